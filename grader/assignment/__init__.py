@@ -1,0 +1,1 @@
+"""From a YAML file to an Exercise that is ready to grade with."""

@@ -1,0 +1,79 @@
+"""Finds assignments: by path, by ID, or from what a student's file defines."""
+
+import os
+import re
+from difflib import get_close_matches
+from pathlib import Path
+
+from grader.assignment.exercise import Exercise
+from grader.errors import UsageError
+from grader.i18n import _
+from grader.registry import Registry
+from grader.submission import read_source
+
+_PACKAGE = Path(__file__).parents[1]
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+"""A wheel carries the bank inside the package; a checkout has it at the top."""
+
+
+def files_in(bank: Path) -> dict[str, Path]:
+    return {file.stem: file for file in sorted(bank.glob("assignments/*.yaml"))}
+
+
+def catalogue() -> dict[str, Path]:
+    """The bundled assignments, overlaid by those of the bank that GRADE_BANK names."""
+    own = os.environ.get("GRADE_BANK")
+    if own and not files_in(Path(own)):
+        raise UsageError(_("GRADE_BANK is {folder}, which holds no assignments/*.yaml.").format(folder=own))
+    return files_in(BUNDLED) | (files_in(Path(own)) if own else {})
+
+
+def open_exercise(name: str | Path) -> Exercise:
+    if Path(name).suffix.lower() in (".yaml", ".yml"):
+        return Exercise(Path(name))
+    known, local = catalogue(), files_in(Path()).get(str(name))
+    file = known.get(str(name)) or known.get(str(name).lower()) or local
+    if not file:
+        raise UsageError(
+            _("There is no assignment {name}. Choose from: {ids}.").format(name=name, ids=", ".join(known))
+        )
+    # The working folder may be a student's, so it never silently replaces a known assignment.
+    if local and local.read_bytes() != file.read_bytes():
+        message = _("{name} could mean {first} or {second}. Give the path of the one you mean.")
+        raise UsageError(message.format(name=name, first=local, second=file))
+    return Exercise(file)
+
+
+def selector(exercise: Exercise) -> str:
+    """What to give `-a` to get this exercise again."""
+    return exercise.id if catalogue().get(exercise.id) == exercise.file else str(exercise.file)
+
+
+def recognise(file: Path) -> Exercise:
+    """The assignment whose function the file defines, or whose name it has, or whose function it nearly defines."""
+    language = Registry().language_of(file.name)
+    defined = language.functions(language.text(read_source(file))) - {"main"}
+    known = catalogue()
+    named = [id_ for id_ in known if Path(language.stub_name(id_)).stem.lower() == file.stem.lower().replace("-", "_")]
+    # Opening every assignment is slow, so look first at those that mention one of the names.
+    mentioning = [id_ for id_, path in known.items() if defined & set(re.findall(r"\w+", path.read_text("latin-1")))]
+    opened = [Exercise(known[id_]) for id_ in mentioning]
+    matches = [exercise for exercise in opened if defined & _functions(exercise)]
+    if len(matches) != 1 and named:
+        return Exercise(known[named[0]])
+    if not matches:
+        lowered = [name.lower() for name in defined]
+        matches = [
+            exercise
+            for exercise in map(Exercise, known.values())
+            if any(get_close_matches(name.lower(), lowered, cutoff=0.8) for name in _functions(exercise))
+        ]
+    if len(matches) != 1:
+        choices = ", ".join([exercise.id for exercise in matches] or known)
+        message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
+        raise UsageError(message.format(file=file, ids=choices))
+    return matches[0]
+
+
+def _functions(exercise: Exercise) -> set[str]:
+    return {name for case in exercise.cases for name in case.call.function}

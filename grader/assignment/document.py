@@ -1,0 +1,115 @@
+"""A YAML file as plain data that remembers the line of every value."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from grader.errors import AssignmentError, UsageError
+
+FILE_BYTES = 1 << 20
+NESTING = 40
+VALUES = 200_000
+"""After aliases are expanded."""
+
+Key = tuple[str | int, ...]
+TAG = "tag:yaml.org,2002:"
+PLAIN_TAGS = {TAG + name for name in ("null", "bool", "int", "float", "str", "seq", "map", "timestamp", "value")}
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    def construct_number(self, node: yaml.ScalarNode) -> Any:
+        """YAML 1.1 would read the maze row 0010 as octal and 1:30 as ninety."""
+        if (node.value.startswith("0") and node.value != "0") or ":" in node.value:
+            return node.value
+        return self.construct_yaml_int(node)
+
+
+_Loader.add_constructor(TAG + "int", _Loader.construct_number)
+_Loader.add_constructor(TAG + "timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor(TAG + "value", _Loader.construct_yaml_str)
+
+
+class Document:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._nodes: dict[Key, yaml.Node] = {}
+        self._lines: dict[Key, int] = {(): 1}
+        try:
+            with file.open("rb") as stream:
+                self.raw = stream.read(FILE_BYTES + 1)
+        except OSError as error:
+            raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
+        if len(self.raw) > FILE_BYTES:
+            raise self._error(f"The file is larger than the limit of {FILE_BYTES >> 20} MB.", 1)
+        try:
+            self.data = self._parse()
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            problem = ", ".join(filter(None, (error.context, error.problem)))
+            fix = "Indent with spaces, and put quotes around text that holds ': ' or starts with a symbol."
+            raise self._error(f"Not valid YAML: {problem}. {fix}", mark.line + 1 if mark else 1) from None
+        except yaml.reader.ReaderError as error:
+            line = self.raw.count(b"\n", 0, error.position) + 1
+            raise self._error("This is not UTF-8 text. Save the file as UTF-8.", line) from None
+
+    def line_of(self, key: Key) -> int:
+        """The line of the nearest value that exists. A number below a block of text counts its lines."""
+        known = next(key[:length] for length in range(len(key), -1, -1) if key[:length] in self._lines)
+        node, rest = self._nodes.get(known), key[len(known) :]
+        if isinstance(node, yaml.ScalarNode) and node.style == "|" and rest and isinstance(rest[0], int):
+            return node.start_mark.line + 2 + rest[0]
+        return self._lines[known]
+
+    def _error(self, problem: str, line: int) -> AssignmentError:
+        return AssignmentError(problem).at(self.file, line)
+
+    def _parse(self) -> Any:
+        depth = 0
+        for event in yaml.parse(self.raw, _Loader):  # libyaml's composer would overflow the C stack
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > NESTING and event.start_mark:
+                raise self._error(f"Values are nested more than {NESTING} deep.", event.start_mark.line + 1)
+        self._loader = _Loader(self.raw)
+        self._count = 0
+        root = self._loader.get_single_node()
+        return root and self._value(root, ())
+
+    def _value(self, node: yaml.Node, key: Key) -> Any:
+        line = node.start_mark.line + 1
+        self._nodes[key] = node
+        self._lines.setdefault(key, line)
+        self._count += 1
+        if self._count > VALUES or len(key) > NESTING:
+            raise self._error(f"Aliases expand past the limit of {VALUES:,} values or {NESTING} levels.", line)
+        if node.tag not in PLAIN_TAGS:
+            raise self._error(f"The tag {node.tag} is not allowed: an assignment is plain data. Remove it.", line)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, (*key, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, key)
+        try:
+            return self._loader.construct_object(node, deep=True)
+        except (ValueError, LookupError):
+            raise self._error(f"Cannot read {node.value[:40]!r} as a value. Put quotes around it.", line) from None
+
+    def _mapping(self, node: yaml.MappingNode, key: Key) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for name_node, value_node in node.value:
+            name, line = name_node.value, name_node.start_mark.line + 1
+            if not isinstance(name, str):
+                raise self._error("A key must be plain text.", line)
+            if name in own:
+                first = self._lines[(*key, name)]
+                raise self._error(f"The key `{name}` is already set on line {first}. Keep one of the two.", line)
+            self._lines[(*key, name)] = line
+            value = self._value(value_node, (*key, name))
+            if name != "<<":
+                own[name] = value
+                continue
+            for other in value if isinstance(value, list) else [value]:
+                if not isinstance(other, dict):
+                    raise self._error("`<<` takes the alias of a mapping.", line)
+                merged = other | merged
+        return merged | own

@@ -1,0 +1,58 @@
+"""Plain data into typed records, with msgspec's complaints turned into a place and a fix."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any
+
+import msgspec
+
+from grader.assignment.document import Key
+from grader.errors import AssignmentError
+
+PLAIN_WORDS = {
+    "str": "text", "int": "a whole number", "float": "a number", "bool": "true or false",
+    "array": "a list", "object": "keys and values", "null": "nothing",
+}  # fmt: skip
+
+
+def validate(data: Any, record: Any, *at: str | int) -> Any:
+    try:
+        return msgspec.convert(data, record)
+    except msgspec.ValidationError as error:
+        complaint, _, path = str(error).partition(" - at `$")
+        key: Key = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path.split("[...]")[0]))
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", complaint, re.DOTALL):
+        known = [field.encode_name for each in _types_at(record, key) for field in getattr(each, "fields", ())]
+        raise AssignmentError(not_one_of("key", unknown[1], known), *at, *key, unknown[1])
+    if missing := re.fullmatch(r"Object missing required field `(.*)`", complaint):
+        raise AssignmentError(f"The key `{missing[1]}` is missing. Add it.", *at, *key)
+    name = next((part for part in reversed((*at, *key)) if isinstance(part, str)), "the file")
+    if allowed := [str(value) for each in _types_at(record, key) for value in getattr(each, "values", ())]:
+        raise AssignmentError(f"`{name}` must be {' or '.join(allowed)}.", *at, *key)
+    plain = re.sub(r"`([a-z |]+)`", lambda types: " or ".join(map(_plain_word, types[1].split(" | "))), complaint)
+    raise AssignmentError(f"Bad value for `{name}`. {plain}.", *at, *key)
+
+
+def not_one_of(what: str, given: object, known: Iterable[str]) -> str:
+    choices = sorted(known)
+    close = get_close_matches(str(given).lower(), choices, 1)
+    fix = f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(choices)}." if choices else "Remove it."
+    return f"Unknown {what} `{given}`. {fix}"
+
+
+def _plain_word(type_name: str) -> str:
+    return PLAIN_WORDS.get(type_name, type_name)
+
+
+def _types_at(record: Any, key: Key) -> list[Any]:
+    def members(info: Any) -> list[Any]:
+        inner = getattr(info, "types", None) or ([info.type] if isinstance(info, msgspec.inspect.Metadata) else [])
+        return [member for each in inner for member in members(each)] or [info]
+
+    found = members(msgspec.inspect.type_info(record))
+    for part in key:
+        fields = [field.type for each in found for field in getattr(each, "fields", ()) if field.encode_name == part]
+        items = [each.item_type for each in found if hasattr(each, "item_type") and isinstance(part, int)]
+        found = [member for each in fields + items for member in members(each)]
+    return found

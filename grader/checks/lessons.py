@@ -1,0 +1,101 @@
+"""For each general finding code: its title, the idea behind it, and what to do next."""
+
+from typing import Any, NamedTuple
+
+from grader.i18n import N_, _
+from grader.model import Finding
+
+
+class Lesson(NamedTuple):
+    title: str
+    idea: str
+    next_step: str
+
+
+def finding(lessons: dict[str, Lesson], code: str, message: str, line: int | None = None, **details: Any) -> Finding:
+    title, idea, next_step = (_(text) if text else "" for text in lessons[code])
+    return Finding(code, message, line, title, idea, details.pop("next_step", "") or next_step, **details)
+
+
+LESSONS = {
+    "encoding": Lesson(
+        N_("The file is not UTF-8 text"),
+        "",
+        N_("In your editor, choose Save As and pick the encoding UTF-8."),
+    ),
+    "syntax-error": Lesson(
+        N_("The file has a syntax error"),
+        "",
+        N_("Look at this line and the one before it: check brackets, quotes and punctuation."),
+    ),
+    "function-missing": Lesson(
+        N_("The graded function is missing"),
+        N_("The grader finds your function by its exact name."),
+        N_("Define it with the name that the task gives."),
+    ),
+    "wrong-signature": Lesson(
+        N_("The function takes the wrong parameters"),
+        N_("The grader calls your function exactly as the task describes."),
+        N_("Keep the parameters of the starting file. If you need more, pass them to a helper function."),
+    ),
+    "not-implemented": Lesson(
+        N_("The function is not written yet"),
+        N_("Base case: a recursive function starts with the inputs that it can answer at once."),
+        N_("Which inputs are so simple that you know the answer without another call? Write those first."),
+    ),
+    "infinite-loop": Lesson(
+        N_("A loop is stuck"),
+        N_("Progress: every round must change something that brings the loop nearer to its end."),
+        N_("What has to become true for this loop to end, and which line makes it so?"),
+    ),
+    "infinite-recursion": Lesson(
+        N_("The recursion never ends"),
+        N_("Progress: every call must move towards a base case."),
+        N_("What is different in each new call, and how does that bring it nearer to a base case?"),
+    ),
+    "step-limit": Lesson(
+        N_("Still going when the steps ran out"),
+        N_("Progress: no state repeated, so the code may be endless or only very slow."),
+        N_("Trace a small input by hand. Is the same work done many times, or does a value run past its goal?"),
+    ),
+    "timeout": Lesson(
+        N_("Time ran out"),
+        "",
+        N_("Look for a long pause, a wait for something, or one very large calculation."),
+    ),
+    "memory-limit": Lesson(
+        N_("Memory ran out"),
+        "",
+        N_("Is something built far larger than the input needs, or does it grow without end?"),
+    ),
+    "output-limit": Lesson(
+        N_("Too much output"),
+        "",
+        N_("Is something printed, written or returned by a loop that does not end?"),
+    ),
+    "exited": Lesson(
+        N_("The program ended instead of returning"),
+        N_("Returning the result: each call hands its answer to the call that made it."),
+        N_("Return the answer, and let each caller pass it on."),
+    ),
+    "exception": Lesson(
+        N_("An error stopped the run"),
+        "",
+        N_("Read the error, then check the value of each name on this line."),
+    ),
+    "forbidden-action": Lesson(
+        N_("The sandbox stopped an action"),
+        N_("Graded code cannot open other files, use the network or start programs."),
+        N_("Remove this action: everything the task needs is given to your function."),
+    ),
+    "not-recursive": Lesson(
+        N_("The work is not done by recursion"),
+        N_("Recursion: solve one step yourself, and call the function again for the smaller problem that is left."),
+        N_("After one step, what is left to solve? Could a call to the same function answer that?"),
+    ),
+    "wrong-answer": Lesson(
+        N_("The answer is wrong"),
+        "",
+        N_("Step through the replay and find the first call that returns something you did not expect."),
+    ),
+}

@@ -1,0 +1,126 @@
+"""Explains why a call gave no result: it did not load, did not finish, or failed."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from grader.checks.lessons import LESSONS, finding
+from grader.i18n import N_, _
+from grader.model import Attempt, CaseResult, Finding, source_lines
+from grader.runs import LOAD_FAILURES, Frame, Run, Stop, show_call
+
+CODES = {
+    "encoding": "encoding", "syntax": "syntax-error", "missing": "function-missing", "signature": "wrong-signature",
+    "unimplemented": "not-implemented", "loop": "infinite-loop", "depth": "infinite-recursion", "steps": "step-limit",
+    "time": "timeout", "skipped": "timeout", "memory": "memory-limit", "output": "output-limit", "exit": "exited",
+    "exception": "exception", "crash": "exception", "denied": "forbidden-action",
+}  # fmt: skip
+PLAIN_MESSAGES = {
+    "encoding": N_("The file holds characters that are not UTF-8, so it cannot be read as a program."),
+    "unimplemented": N_("The function says that it is not implemented."),
+    "time": N_("The call was still running, or waiting, when the clock ran out."),
+    "skipped": N_("Not run, because earlier cases kept running out of time."),
+    "memory": N_("The code asked for more memory than the limit allows."),
+    "output": N_("The code printed, wrote or returned more than the limit allows."),
+    "exit": N_("The whole program ended in the middle of the call, so no answer came back."),
+    "crash": N_("The process that ran your code crashed."),
+}
+TRACEBACK_LINES = 10
+
+
+def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
+    stop, call = result.run.stop, result.case.call
+    assert stop
+    lines = source_lines(attempt.source)
+    text = lines[stop.line - 1] if stop.line and 0 < stop.line <= len(lines) else ""
+    message, advice = describe_stop(result.run), attempt.language.hint(stop, call, text)
+    if stop.reason == "missing":
+        message = _("The file defines no function named `{name}`.").format(name=call.function[0])
+        by_lower = {name.lower(): name for name in stop.names}
+        if close := get_close_matches(call.function[0].lower(), by_lower, 1):
+            advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.").format(
+                theirs=by_lower[close[0]], name=call.function[0]
+            )
+    elif stop.reason == "signature":
+        message = _("The grader calls `{call}`, but your function takes ({parameters}).").format(
+            call=show_call(call.function[0], tuple(repr(arg)[:40] for arg in call.args)),
+            parameters=", ".join(stop.names),
+        )
+    return finding(
+        LESSONS,
+        CODES[stop.reason],
+        message,
+        stop.line,
+        next_step=advice,
+        case=None if stop.reason in LOAD_FAILURES and not result.case.hidden else result.case.name,
+        traceback=fold(stop.frames, len(lines)) if len(stop.frames) > 1 and stop.reason != "depth" else (),
+    )
+
+
+def describe_stop(run: Run) -> str:
+    stop = run.stop
+    assert stop
+    if stop.reason in PLAIN_MESSAGES:
+        return _(PLAIN_MESSAGES[stop.reason])
+    if stop.reason in ("loop", "steps"):
+        return _overrun(stop, run.steps)
+    if stop.reason == "depth":
+        return _too_deep(stop, run.depth)
+    return ": ".join(filter(None, (stop.error, stop.message))) or _(LESSONS[CODES[stop.reason]].title)
+
+
+def _overrun(stop: Stop, steps: int) -> str:
+    if stop.reason == "loop":
+        message = _("The loop on line {line} starts round after round in the same state, so it can never end.")
+    elif stop.line:
+        message = _("The loop on line {line} was still going after {steps} steps.")
+    else:
+        message = _("The calls were still going after {steps} steps.")
+    message = message.format(line=stop.line, steps=f"{steps:,}")
+    if stop.variables:
+        values = ", ".join(f"`{name} = {value}`" for name, value in stop.variables.items())
+        message += " " + _("These stopped changing: {values}.").format(values=values)
+    return message
+
+
+def _too_deep(stop: Stop, depth: int) -> str:
+    if cycle := call_cycle(stop.frames):
+        shown = [show_call(frame.function, frame.args) for frame in cycle]
+        chain = " → ".join([*(shown if len(shown) <= 5 else [*shown[:4], "…"]), shown[0]])
+        return _("The calls are stuck in a circle: {chain}.").format(chain=chain)
+    last = " → ".join(show_call(frame.function, frame.args) for frame in stop.frames[-3:])
+    return _("The calls were {depth} deep and still going deeper: … → {chain}.").format(depth=depth, chain=last)
+
+
+def call_cycle(frames: Sequence[Frame]) -> Sequence[Frame]:
+    """The calls that the innermost frames keep repeating with the same arguments, if any."""
+    if any(frame.args is None for frame in frames):
+        return ()
+    for period in range(1, len(frames) // 2 + 1):
+        span = min(len(frames) - period, max(period, 20))
+        if frames[-span:] == frames[-span - period : -period]:
+            return frames[-period:]
+    return ()
+
+
+def fold(frames: Sequence[Frame], last_line: int) -> tuple[str, ...]:
+    """A traceback in which a frame, or a few frames, that repeat stand once."""
+    places = [(frame.function, frame.line) for frame in frames]
+    lines = []
+    while places:
+        period, times = max(
+            ((size, _repeats(places, size)) for size in (1, 2, 3)), key=lambda each: each[0] * (each[1] - 1)
+        )
+        for function, line in places[:period]:
+            place = _("line {line}, in {function}") if 0 < line <= last_line else _("a helper file, in {function}")
+            lines.append(place.format(line=line, function=function))
+        if times > 1:
+            lines[-1] += "  " + _("(repeated {times} times)").format(times=times)
+        del places[: period * times]
+    return tuple(lines if len(lines) <= TRACEBACK_LINES else [*lines[:3], "…", *lines[4 - TRACEBACK_LINES :]])
+
+
+def _repeats(places: list[tuple[str, int]], size: int) -> int:
+    times = 1
+    while places[times * size : (times + 1) * size] == places[:size]:
+        times += 1
+    return times

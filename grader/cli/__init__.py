@@ -1,0 +1,82 @@
+"""The `grade` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import io
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
+from grader.i18n import LANGUAGES, N_, _, locale_language, speaking
+
+COMMANDS = {
+    "list": N_("show the assignments"),
+    "start": N_("write an assignment's starting file"),
+    "submit": N_("grade a file on this machine"),
+    "trace": N_("show the calls of one run"),
+    "doctor": N_("test the sandbox on this machine"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}\n{self.format_usage().strip()}")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        return _run(arguments)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except GraderError as error:
+        return _report(error, arguments)
+    except Exception as error:
+        if os.environ.get("GRADE_DEBUG"):
+            raise
+        return _report(GraderFault(f"{type(error).__name__}: {error}. GRADE_DEBUG=1 shows where."), arguments)
+
+
+def _run(arguments: list[str]) -> int:
+    common = _Parser(prog="grade", add_help=False, allow_abbrev=False)
+    common.add_argument("--lang", choices=LANGUAGES, help="English / 한국어")
+    chosen, rest = common.parse_known_args(arguments)
+    with speaking(chosen.lang or locale_language()):
+        parser = _Parser(prog="grade", description=_("An autograder that teaches recursion."), parents=[common])
+        subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
+        for name, summary in COMMANDS.items():
+            subparser = subparsers.add_parser(
+                name, help=_(summary), description=_(summary), parents=[common], allow_abbrev=False
+            )
+            if rest[:1] == [name]:  # only the chosen command is imported
+                command = import_module(f"grader.cli.{name}")
+                command.add_arguments(subparser)
+        options = parser.parse_args(rest)
+        if not options.command:
+            parser.print_help()
+            return UsageError.exit_status
+        status: int = command.run(options)
+        sys.stdout.flush()
+        return status
+
+
+def _report(error: GraderError, arguments: list[str]) -> int:
+    from grader.cli.output import complain
+
+    complain(error)
+    if "--json" in arguments:
+        details = {"message": str(error), "file": None, "line": None}
+        if isinstance(error, AssignmentError) and error.file:
+            details |= {"file": str(error.file), "line": error.line}  # type: ignore[dict-item]
+        print(json.dumps({"format": 1, "error": details}, indent=2))
+    return error.exit_status

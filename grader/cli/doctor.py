@@ -1,0 +1,29 @@
+"""grade doctor"""
+
+import platform
+from argparse import ArgumentParser, Namespace
+
+from grader.cli.output import say
+from grader.doctor import examine
+from grader.i18n import _
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    pass
+
+
+def run(options: Namespace) -> int:
+    say(f"Python {platform.python_version()}, {platform.system()} {platform.release()} {platform.machine()}")
+    outcomes = examine()
+    for protection, attempt, stopped in outcomes:
+        say(f"{protection:10} {_(attempt)}: {_('stopped') if stopped else _('NOT stopped')}")
+    if all(stopped for *_rest, stopped in outcomes):
+        say(_("Every protection works."))
+        return 0
+    say(
+        _(
+            "Grading works here, but run only code that you trust. "
+            "Full protection needs Linux 5.13 or later with Landlock, and libseccomp."
+        )
+    )
+    return 1

@@ -1,0 +1,41 @@
+"""grade start"""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from grader.assignment.bank import open_exercise, selector
+from grader.assignment.validation import not_one_of
+from grader.cli.output import say
+from grader.errors import UsageError
+from grader.i18n import _
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignment", help=_("an ID from `grade list`, or a YAML file"))
+    parser.add_argument("file", nargs="?", type=Path, help=_("where to write it"))
+    parser.add_argument("--language", type=str.lower, help=_("the programming language"))
+
+
+def run(options: Namespace) -> int:
+    exercise = open_exercise(options.assignment)
+    languages = exercise.registry.languages
+    if options.language and options.language not in languages:
+        raise UsageError(not_one_of("language", options.language, languages))
+    language = languages.get(options.language) or exercise.registry.language_of(
+        str(options.file or exercise.reference.name)
+    )
+    stub = exercise.stub(language)
+    file: Path = options.file or Path(language.stub_name(exercise.id))
+    try:
+        with file.open("x", encoding="utf-8") as stream:
+            stream.write(stub)
+    except FileExistsError:
+        message = _("{file} already exists and was left as it is. For a fresh copy, add another file name.")
+        raise UsageError(message.format(file=file)) from None
+    except OSError as error:
+        raise UsageError(_("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)) from None
+    flags = [] if selector(exercise) == exercise.id else ["-a", selector(exercise)]
+    command = shlex.join(["grade", "submit", str(file), *flags])
+    say(_("Wrote {file}. Fill it in, then run: {command}").format(file=file, command=command))
+    return 0

@@ -1,0 +1,117 @@
+"""grade submit"""
+
+import json
+import sys
+import tempfile
+import time
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from grader.assignment.exercise import Exercise
+from grader.assignment.validation import not_one_of
+from grader.cli.output import complain, say, write_file
+from grader.errors import GraderError, UsageError, blamed_on
+from grader.grading import grade_submission, open_work
+from grader.i18n import _
+from grader.model import Report
+from grader.redaction import redact
+from grader.reports import data, terminal
+from grader.reports.text import sandbox_status
+
+WATCH_SECONDS = 0.2
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path)
+    parser.add_argument("-a", "--assignment", help=_("an ID from `grade list`, or a YAML file"))
+    parser.add_argument("--html", type=Path, metavar="PATH", help=_("where to write the feedback page"))
+    parser.add_argument("--open", action="store_true", help=_("open the page in a browser"))
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--json", action="store_true", help=_("print the result as one JSON object"))
+    mode.add_argument("--watch", action="store_true", help=_("grade again whenever the file is saved"))
+    parser.add_argument(
+        "--export",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FORMAT", "PATH"),
+        help=_("also write another format"),
+    )
+    parser.add_argument("--require-sandbox", action="store_true", help=_("refuse to run without every protection"))
+
+
+def run(options: Namespace) -> int:
+    return _watch(options) if options.watch else _submit(options)
+
+
+def _submit(options: Namespace) -> int:
+    exercise, submission = open_work(options.file, options.assignment)
+    for name, path in [*options.export, *([("html", options.html)] if options.html else [])]:
+        if name not in exercise.registry.exporters:
+            raise UsageError(not_one_of("format", name, exercise.registry.exporters))
+        if Path(path).exists() and Path(path).samefile(options.file):
+            raise UsageError(_("{file} is your own work. Choose another name for the report.").format(file=path))
+    report = redact(grade_submission(exercise, submission, require_sandbox=options.require_sandbox))
+    for name, path in options.export:
+        write_file(Path(path), _export(exercise, name, report))
+    page = _write_page(options, _export(exercise, "html", report))
+    if options.json:
+        print(json.dumps(data.as_data(report) | {"html": str(page)}, indent=2))
+    else:
+        print(terminal.render(report, exercise.kind, exercise.assignment, colour=terminal.wants_colour()))
+        say(_("Feedback page: {page}").format(page=page))
+        say(_("Nothing was handed in anywhere: this ran only on your machine."))
+        if not all(report.protections.values()):
+            say(sandbox_status(report.protections))
+    if options.open:
+        import webbrowser
+
+        webbrowser.open(page.as_uri())
+        options.open = False  # once is enough while watching
+    return 0 if report.passed else 1
+
+
+def _export(exercise: Exercise, name: str, report: Report) -> str:
+    with blamed_on(f"The exporter {name}"):
+        return exercise.registry.exporters[name].render(report, exercise.kind, exercise.assignment)
+
+
+def _write_page(options: Namespace, html: str) -> Path:
+    page: Path = options.html or Path(f"{options.file.stem}-feedback.html")
+    try:
+        write_file(page, html)
+    except UsageError:
+        if options.html:
+            raise
+        page = Path(tempfile.mkdtemp(prefix="feedback-"), page.name)  # the working folder is read-only
+        write_file(page, html)
+    return page.absolute()
+
+
+def _watch(options: Namespace) -> int:
+    graded = options.file.stat().st_mtime_ns if options.file.exists() else 0
+    status = _submit(options)
+    with suppress(KeyboardInterrupt):
+        while True:
+            say(_("Watching {file}. Ctrl-C stops.").format(file=options.file))
+            sys.stdout.flush()
+            graded = _next_save(options.file, graded)
+            print("\x1b[H\x1b[2J" if terminal.wants_colour() else "")
+            try:
+                status = _submit(options)
+            except GraderError as error:
+                complain(error)
+                status = error.exit_status
+    return status
+
+
+def _next_save(file: Path, graded: int) -> int:
+    """Waits until the file has a new time and has kept it for a moment: editors save in several steps."""
+    last = graded
+    while True:
+        time.sleep(WATCH_SECONDS)
+        with suppress(OSError):
+            last, before = file.stat().st_mtime_ns, last
+            if last == before != graded:
+                return last

@@ -1,0 +1,65 @@
+"""grade trace"""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from grader.assignment.exercise import Exercise
+from grader.checks.stops import explain_stop
+from grader.cli.output import say
+from grader.errors import UsageError, blamed_on
+from grader.grading import open_work, run_cases
+from grader.i18n import _
+from grader.model import Case
+from grader.reports.calltree import call_tree
+from grader.submission import read_source
+
+CALLS = 200
+CALLS_WHEN_ENDLESS = 20
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path)
+    parser.add_argument("-a", "--assignment", help=_("an ID from `grade list`, or a YAML file"))
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--case", metavar="NAME", help=_("a public case; the first one by default"))
+    which.add_argument(
+        "--maze", "--input", dest="own", metavar="INPUT", help=_("your own input: a file, or text such as 00/10")
+    )
+    parser.add_argument("--limit", type=int, metavar="CALLS", help=_("how many calls to show"))
+
+
+def run(options: Namespace) -> int:
+    exercise, submission = open_work(options.file, options.assignment)
+    case = _own_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
+    attempt, _protections = run_cases(exercise, submission, [(case, exercise.expected_for(case))])
+    [result] = attempt.results
+    stop = result.run.stop
+    with blamed_on(f"The kind {exercise.kind.name}"):
+        say(f"{_('Case')}: {case.name}\n{exercise.kind.describe(exercise.assignment, result)}\n")
+    endless = stop and stop.reason in ("depth", "steps")
+    say("\n".join(call_tree(result.run, options.limit or (CALLS_WHEN_ENDLESS if endless else CALLS))))
+    say("\n" + _("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))
+    if stop:
+        finding = explain_stop(attempt, result)
+        say((f"{_('line {line}').format(line=finding.line)}: " if finding.line else "") + finding.message)
+    else:
+        say("\n".join(dict.fromkeys(result.faults.values())) or _("This case passes."))
+    return 0 if result.passed else 1
+
+
+def _named_case(exercise: Exercise, name: str | None) -> Case:
+    public = {case.name: case for case in exercise.cases if not case.hidden}
+    case = public.get(name) if name else next(iter(public.values()), None)
+    if not case:
+        raise UsageError(_("There is no such public case. Choose from: {names}.").format(names=", ".join(public)))
+    return case
+
+
+def _own_case(exercise: Exercise, given: str) -> Case:
+    if os.path.isfile(given) or given.lower().endswith((".txt", ".csv")):
+        text, origin = read_source(Path(given)).decode("utf-8-sig", errors="replace"), given
+    else:
+        text, origin = given, "--input"
+    with blamed_on(f"The kind {exercise.kind.name}"):
+        return exercise.kind.own_case(exercise.assignment, text, origin)

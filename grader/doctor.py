@@ -1,0 +1,47 @@
+"""Tries each thing that the sandbox should stop, on canaries made for the purpose."""
+
+import os
+import socket
+import tempfile
+from pathlib import Path
+
+from grader.i18n import N_
+from grader.model import Submission
+from grader.registry import Registry
+from grader.runs import Budget, Call
+from grader.sandbox.jail.limits import FILE_BYTES
+from grader.schema import Assignment, Limits
+
+LIMITS = Limits(seconds=1, memory_mb=128)
+
+# The protection, what is tried, the code that tries it, and the only stop that counts as stopping it.
+PROBES = (
+    ("files", N_("read a file outside the scratch folder"), "open(canary).read()", "denied"),
+    ("files", N_("write a file outside the scratch folder"), "open(canary, 'a').write('x')", "denied"),
+    ("files", N_("change a file's permissions"), "os.chmod(canary, 0o600)", "denied"),
+    ("files", N_("read the grader's own files"), "open(package).read()", "denied"),
+    ("network", N_("connect to a port"), "socket.socket().connect(('127.0.0.1', port))", "denied"),
+    ("processes", N_("start a process"), "os.fork() or os._exit(0)", "denied"),
+    # Signal 0 only asks whether a signal would arrive. On Windows it would be a real one.
+    ("processes", N_("signal the grader"), "os.name == 'posix' and os.kill(grader, 0)", "denied"),
+    ("memory", N_("take too much memory"), f"bytearray({2 * LIMITS.memory_mb} << 20)", "memory"),
+    ("cpu", N_("compute without end"), "sum(range(10**12))", "time"),
+    ("file-size", N_("write a huge file"), f"pathlib.Path('big').write_bytes(bytes({FILE_BYTES + 1}))", "output"),
+)
+
+
+def examine() -> list[tuple[str, str, bool]]:
+    """For each probe: the protection, what was tried, and whether it was stopped."""
+    python = Registry().languages["python"]
+    assignment = Assignment(format=1, kind="doctor", title="", limits=LIMITS)
+    outcomes = []
+    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as listener:
+        canary = Path(folder, "canary")
+        canary.write_text("canary")
+        arguments = (str(canary), __file__, listener.getsockname()[1], os.getpid())
+        for protection, attempt, code, reason in PROBES:
+            source = f"import os, pathlib, socket\ndef probe(canary, package, port, grader):\n    {code}\n"
+            with python.session(Submission("probe.py", source.encode()), assignment) as session:
+                stop = session.run(Call(("probe",), arguments), Budget(1000, 10)).stop
+            outcomes.append((protection, attempt, bool(stop and stop.reason == reason)))
+    return outcomes

@@ -1,0 +1,129 @@
+"""One submission and one exercise in, one report out."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.assignment.bank import open_exercise, recognise, selector
+from grader.assignment.exercise import Exercise
+from grader.checks.stops import explain_stop
+from grader.errors import GraderFault, UsageError, blamed_on
+from grader.i18n import _, localised
+from grader.model import (
+    Attempt,
+    Case,
+    CaseResult,
+    Criterion,
+    Diagnosis,
+    Example,
+    Finding,
+    Report,
+    Submission,
+    source_lines,
+)
+from grader.redaction import redact
+from grader.running import Pacer, never_loaded
+from grader.runs import Budget, Call, Run
+from grader.submission import read_submission
+
+
+def grade(file: str | Path, assignment: str | Path | None = None, *, require_sandbox: bool = False) -> Report:
+    """Grade a file as `grade submit` does. The report is the student's: hidden cases are redacted."""
+    exercise, submission = open_work(Path(file), assignment)
+    return redact(grade_submission(exercise, submission, require_sandbox=require_sandbox))
+
+
+def open_work(file: Path, assignment: str | Path | None) -> tuple[Exercise, Submission]:
+    exercise = open_exercise(assignment) if assignment else recognise(file)
+    return exercise, read_submission(file, exercise.registry.language_of(file.name))
+
+
+def grade_submission(exercise: Exercise, submission: Submission, *, require_sandbox: bool = False) -> Report:
+    """The whole report, hidden cases included."""
+    cases = list(zip(exercise.cases, exercise.expected, strict=True))
+    attempt, protections = run_cases(exercise, submission, cases, require_sandbox=require_sandbox)
+    loaded = not never_loaded(result.run for result in attempt.results)
+    with blamed_on(f"The kind {exercise.kind.name}"):
+        criteria = list(exercise.kind.score(attempt))
+        diagnosis = (
+            exercise.kind.diagnose(attempt) if loaded else Diagnosis((explain_stop(attempt, attempt.results[0]),))
+        )
+    findings = list(diagnosis.findings)
+    if not findings and not all(result.passed for result in attempt.results):
+        raise GraderFault(f"The kind {exercise.kind.name} failed a case without saying why.")
+
+    attempted = loaded and not any(finding.code == "not-implemented" for finding in findings)
+    counts = attempted
+    for use, check, options in exercise.checks:
+        with blamed_on(f"The check {check.name}"):
+            found = [_verified(finding) for finding in check.run(attempt, options)] if attempted else []
+        findings += found
+        counts &= not (found and use.required)
+        criteria.append(Criterion(check.name, _(check.title or check.name), 0 if found else use.points, use.points))
+
+    criteria = [replace(each, score=_rounded_down(each.score) if counts else 0) for each in criteria if each.max_score]
+    lines = range(1, len(source_lines(attempt.source)) + 1)
+    return Report(
+        assignment=exercise.id,
+        selector=selector(exercise),
+        title=localised(exercise.assignment.title),
+        statement=localised(exercise.assignment.statement),
+        kind=exercise.kind.name,
+        file=submission.name,
+        language=attempt.language.name,
+        source=attempt.source,
+        score=_rounded_down(sum(each.score for each in criteria)),
+        max_score=_rounded_down(sum(each.max_score for each in criteria)),
+        criteria=tuple(criteria),
+        findings=tuple(each if each.line in lines else replace(each, line=None) for each in findings),
+        results=attempt.results,
+        example=diagnosis.example or _default_example(attempt.results),
+        protections=protections,
+    )
+
+
+def run_cases(
+    exercise: Exercise, submission: Submission, cases: Sequence[tuple[Case, Run]], *, require_sandbox: bool = False
+) -> tuple[Attempt, dict[str, bool]]:
+    """Run and judge cases, each given with the reference's run. Also returns the protections that held."""
+    kind, assignment, pacer = exercise.kind, exercise.assignment, Pacer()
+    language = exercise.registry.language_of(submission.name)
+
+    def probe(calls: Sequence[tuple[Call, Budget]]) -> list[Run]:
+        with language.session(submission, assignment) as session:
+            return pacer.run(session, calls)
+
+    with blamed_on(f"The kind {kind.name}"):
+        calls = [(case.call, kind.budget(assignment, case, expected)) for case, expected in cases]
+    with blamed_on(f"The language {language.name}"), language.session(submission, assignment) as session:
+        if missing := [name for name, holds in session.start().items() if require_sandbox and not holds]:
+            message = _("Refusing to run the code: this machine lacks these protections: {names}. See `grade doctor`.")
+            raise UsageError(message.format(names=", ".join(missing)))
+        runs = pacer.run(session, calls)
+        source = language.text(submission.source)
+    with blamed_on(f"The kind {kind.name}"):
+        results = tuple(
+            CaseResult(case, run, expected, kind.judge(assignment, case, run, expected))
+            for (case, expected), run in zip(cases, runs, strict=True)
+        )
+    return Attempt(assignment, submission, language, source, results, probe), session.protections
+
+
+def _default_example(results: Sequence[CaseResult]) -> Example | None:
+    shown = [result for result in results if not result.case.hidden and result.run.trace]
+    result = min(shown, key=lambda result: result.passed, default=None)
+    return Example(result, rerun=("--case", result.case.name)) if result else None
+
+
+def _verified(finding: object) -> Finding:
+    if not isinstance(finding, Finding) or not isinstance(finding.message, str) or not isinstance(finding.code, str):
+        raise TypeError(f"expected a Finding, got {finding!r}")
+    return finding
+
+
+def _rounded_down(points: float) -> float:
+    """To two decimals, and never up to full marks."""
+    rounded = math.floor(points * 100 + 1e-6) / 100
+    return int(rounded) if rounded.is_integer() else rounded

@@ -1,0 +1,35 @@
+"""The hooks. Each only registers parts, so installing a plugin changes no grade until an assignment names one."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pluggy
+
+from grader.parts import Check, Exporter, Kind, Language
+
+hookspec = pluggy.HookspecMarker("grader")
+hookimpl = pluggy.HookimplMarker("grader")
+
+
+@hookspec
+def grader_kinds() -> Iterable[Kind[Any]]:
+    """Add families of exercises, which assignments name under `kind`."""
+    return ()
+
+
+@hookspec
+def grader_checks() -> Iterable[Check]:
+    """Add rules, which assignments name under `checks`."""
+    return ()
+
+
+@hookspec
+def grader_languages() -> Iterable[Language]:
+    """Add programming languages, chosen by a file's suffix."""
+    return ()
+
+
+@hookspec
+def grader_exporters() -> Iterable[Exporter]:
+    """Add report formats, chosen with `grade submit --export`."""
+    return ()

@@ -1,0 +1,1 @@
+"""Kinds of exercise. None knows a programming language."""

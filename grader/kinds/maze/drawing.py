@@ -1,0 +1,35 @@
+"""A case's mazes, ready to be shown."""
+
+from grader.i18n import _
+from grader.kinds.maze.grid import Grid, repainted
+from grader.kinds.maze.scene import Scene
+from grader.kinds.maze.schema import MazeAssignment
+from grader.model import CaseResult
+
+SYMBOLS = ".#x*?"
+
+
+def pictures(assignment: MazeAssignment, result: CaseResult) -> list[tuple[str, Grid]]:
+    """Captions and grids: before, after, and the reference's where it ran."""
+    grids = (
+        (_("Before"), result.case.data),
+        (_("Yours"), assignment.final_grid(result.case, result.run)),
+        (_("Reference"), assignment.final_grid(result.case, result.expected)),
+    )
+    return [(caption, grid) for caption, grid in grids if grid]
+
+
+def replay_is_whole(assignment: MazeAssignment, result: CaseResult) -> bool:
+    """False if the code coloured a copy, or replaced rows: the trace does not see those writes."""
+    scene = Scene(assignment, result, None)
+    size = len(scene.before)
+    last = {(paint.cell[0] % size, paint.cell[1] % size): paint.new for paint in scene.paints}
+    return bool(result.run.stop or result.run.trace_cut) or repainted(scene.before, last.get) == scene.after
+
+
+def as_text(assignment: MazeAssignment, result: CaseResult) -> str:
+    captions, grids = zip(*pictures(assignment, result)[:2], strict=True)
+    lines = [" → ".join(captions) + "   " + _("(. open  # wall  * path  x dead end)")]
+    for rows in zip(*grids, strict=True):
+        lines.append("  " + "     ".join(" ".join(SYMBOLS[colour] for colour in row) for row in rows))
+    return "\n".join(lines)

@@ -1,0 +1,55 @@
+"""The verdict on one case, and the points for all of them."""
+
+from collections.abc import Sequence
+
+from grader.checks.stops import describe_stop
+from grader.i18n import N_, _
+from grader.kinds.maze.colouring import colouring_faults
+from grader.kinds.maze.grid import Cell, has_way_out
+from grader.kinds.maze.recursion import search_recurses
+from grader.kinds.maze.schema import MazeAssignment
+from grader.model import Attempt, Case, CaseResult, Criterion
+from grader.runs import Run, Write
+from grader.values import show_value
+
+TITLES = {"answer": N_("Answer"), "path": N_("Path"), "dead_ends": N_("Dead ends"), "recursion": N_("Recursion")}
+
+
+def judge(assignment: MazeAssignment, case: Case, run: Run, expected: Run | None) -> dict[str, str]:
+    """The right answer is read off the grid; the reference is held to the same one. Probes have no `expected`."""
+    if run.stop:
+        return dict.fromkeys(("answer", "path", "dead_ends"), describe_stop(run))
+    faults = {}
+    if run.value != has_way_out(case.data):
+        right = _("There is a way out") if has_way_out(case.data) else _("There is no way out")
+        faults["answer"] = _("{truth}, but the answer was {value}.").format(truth=right, value=show_value(run.value))
+    after = assignment.final_grid(case, run)
+    if after is None:
+        return faults | dict.fromkeys(("path", "dead_ends"), _("After the call, `maze` is no longer an N by N grid."))
+    faults |= colouring_faults(case.data, after, written_cells(run))
+    if not faults and expected and assignment.order == "exact" and after != assignment.final_grid(case, expected):
+        faults["path"] = _("The colouring is that of another neighbour order than the one the task states.")
+    return faults
+
+
+def written_cells(run: Run) -> list[Cell]:
+    return [(event.index[0], event.index[1]) for event in run.trace if type(event) is Write and len(event.index) == 2]
+
+
+def score(attempt: Attempt) -> list[Criterion]:
+    results = attempt.results
+    solvable = [result for result in results if has_way_out(result.case.data)]
+    sealed = [result for result in results if not has_way_out(result.case.data)]
+    shares = {
+        # A product, so that always giving the same answer earns nothing.
+        "answer": _share(solvable, "answer") * _share(sealed, "answer"),
+        "path": _share(solvable or results, "path"),
+        "dead_ends": _share(results, "dead_ends"),
+        "recursion": bool(search_recurses(attempt)),
+    }
+    points = {name: getattr(attempt.assignment.rubric, name) for name in shares}
+    return [Criterion(name, _(TITLES[name]), share * points[name], points[name]) for name, share in shares.items()]
+
+
+def _share(results: Sequence[CaseResult], criterion: str) -> float:
+    return sum(criterion not in result.faults for result in results) / len(results) if results else 1

@@ -1,0 +1,93 @@
+"""For each maze finding code: its title, the idea behind it, and a question. None gives the solution away."""
+
+from grader.checks.lessons import LESSONS as GENERAL
+from grader.checks.lessons import Lesson
+from grader.i18n import N_
+
+LESSONS = GENERAL | {
+    "missing-visited-mark": Lesson(
+        N_("The search walks in circles"),
+        N_("Progress: marking a cell makes the maze that is left smaller. Without it, no call nears a base case."),
+        N_("When the search comes back to a cell, what tells it that it has been there?"),
+    ),
+    "missing-bounds-check": Lesson(
+        N_("The search steps outside the maze"),
+        N_("Base case: a position outside the maze needs its answer before the maze is read."),
+        N_("Which rows and columns exist? Does your test cover all four edges, and does it come first?"),
+    ),
+    "missing-direction": Lesson(
+        N_("One direction is never tried"),
+        N_("A cell is a dead end only when all four neighbours have failed."),
+        N_("Write down the neighbours that your calls reach from one cell. Which is missing?"),
+    ),
+    "illegal-move": Lesson(
+        N_("The search makes a move that is not allowed"),
+        N_("One step changes the row or the column by one, never both."),
+        N_("Draw where each of your calls goes from one cell. Which one is not a neighbour?"),
+    ),
+    "through-wall": Lesson(
+        N_("The search walks through a wall"),
+        N_("Base case: only an open cell can be part of a path, and that holds for the start too."),
+        N_("Which colours does your test let in? Is every cell tested, the first one included?"),
+    ),
+    "wrong-exit": Lesson(
+        N_("The exit is not recognised correctly"),
+        N_("Base case: exactly one cell, the bottom right one, means success."),
+        N_("For which cells is your exit test true? Try it on a 3x3 maze."),
+    ),
+    "walled-exit": Lesson(
+        N_("A wall on the exit counts as a way out"),
+        N_("Base case: the order of the tests matters, because the first one that applies decides."),
+        N_("What must you know about a cell before you ask whether it is the exit?"),
+    ),
+    "hard-coded-size": Lesson(
+        N_("The code works for one size of maze only"),
+        N_("The edges and the exit depend on `N`, and mazes come in many sizes."),
+        N_("Which numbers in your code would have to change for a maze of another size?"),
+    ),
+    "result-ignored": Lesson(
+        N_("The answer of a recursive call is not used"),
+        N_("Returning the result: a call's answer reaches the top only if every caller passes it on."),
+        N_("When a neighbour answers yes, what should this call do next?"),
+    ),
+    "gives-up-early": Lesson(
+        N_("The search gives up after one neighbour"),
+        N_("Backtracking: one yes settles the answer, but one no only rules out that neighbour."),
+        N_("When a neighbour answers no, what do you really know about this cell?"),
+    ),
+    "missing-return": Lesson(
+        N_("A call ends without an answer"),
+        N_("Returning the result: every way through the function must end by returning yes or no."),
+        N_("Follow the function to this line. What should it tell its caller here?"),
+    ),
+    "exit-not-coloured": Lesson(
+        N_("The exit is left out of the path"),
+        N_("Marking: the path runs from the start to the exit, both included."),
+        N_("What happens to the exit's colour before your base case returns?"),
+    ),
+    "dead-end-not-blocked": Lesson(
+        N_("Dead ends are not coloured as dead ends"),
+        N_("Backtracking: a cell is on the path only until all its neighbours have failed."),
+        N_("At which point do you know that a cell leads nowhere, and what should its colour be then?"),
+    ),
+    "dead-end-reopened": Lesson(
+        N_("Dead ends are opened again"),
+        N_("Marking: a cell that failed once will fail again. Forgetting that repeats the work many times over."),
+        N_("How can the search tell a cell that has failed from one that it has never seen?"),
+    ),
+    "colours-swapped": Lesson(
+        N_("The two colours are swapped"),
+        N_("Marking: the search is right, but some notes give the two colours the other way round."),
+        N_("Compare your colour constants, and where you use each, with the task."),
+    ),
+    "maze-not-coloured": Lesson(
+        N_("The maze is not coloured"),
+        N_("Marking: the colours in `maze` are both the search's memory and half of its result."),
+        N_("Where do you record a visit? Could `maze` itself hold that?"),
+    ),
+    "wrong-colouring": Lesson(
+        N_("The colouring is wrong"),
+        "",
+        N_("Step through the replay and find the first cell that gets a colour you did not expect."),
+    ),
+}

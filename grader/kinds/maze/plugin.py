@@ -1,0 +1,66 @@
+"""The maze as a kind plugin."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.hookspecs import hookimpl
+from grader.i18n import _
+from grader.kinds.maze import drawing, judging
+from grader.kinds.maze.diagnosis import diagnose
+from grader.kinds.maze.grid import BadGrid, parse
+from grader.kinds.maze.scene import Scene, learn_style
+from grader.kinds.maze.schema import MazeAssignment, grid_of
+from grader.model import Attempt, Case, CaseResult, Criterion, Diagnosis
+from grader.parts import Kind
+from grader.runs import Budget, Run
+
+
+class Maze(Kind[MazeAssignment]):
+    name = "maze"
+    schema = MazeAssignment
+    template = Path(__file__).with_name("case.html")
+
+    def cases(self, assignment: MazeAssignment) -> list[Case]:
+        return [
+            assignment.case(case.name, grid_of(case, n), hidden=case.hidden) for n, case in enumerate(assignment.cases)
+        ]
+
+    def budget(self, assignment: MazeAssignment, case: Case, expected: Run) -> Budget:
+        # The reference's order may be lucky; another may have to try all four sides of every cell.
+        cells, limits = len(case.data) ** 2, assignment.limits
+        return Budget(
+            limits.step_factor * max(expected.steps, 4 * cells, 40),
+            limits.depth_factor * max(expected.depth, cells) + 50,
+        )
+
+    def judge(self, assignment: MazeAssignment, case: Case, run: Run, expected: Run) -> dict[str, str]:
+        return judging.judge(assignment, case, run, expected)
+
+    def score(self, attempt: Attempt) -> Sequence[Criterion]:
+        return judging.score(attempt)
+
+    def diagnose(self, attempt: Attempt) -> Diagnosis:
+        return diagnose(attempt, lambda case: self.budget(attempt.assignment, case, Run()))
+
+    def own_case(self, assignment: MazeAssignment, text: str, origin: str) -> Case:
+        try:
+            return assignment.case(_("your maze"), parse(text.splitlines()))
+        except BadGrid as error:
+            raise UsageError(f"{origin}:{error.row + 1}: {error}") from None
+
+    def describe(self, assignment: MazeAssignment, result: CaseResult) -> str:
+        return drawing.as_text(assignment, result)
+
+    def focus(self, assignment: MazeAssignment, result: CaseResult) -> dict[int, str]:
+        visits = Scene(assignment, result, learn_style([result.run])).visits
+        return {visit.call.index: ",".join(map(str, visit.cell)) for visit in visits if visit.cell}
+
+    # For case.html.
+    pictures = staticmethod(drawing.pictures)
+    replay_is_whole = staticmethod(drawing.replay_is_whole)
+
+
+@hookimpl
+def grader_kinds() -> list[Kind[MazeAssignment]]:
+    return [Maze()]

@@ -1,0 +1,91 @@
+"""Is it the search that recurses, or only something beside it?"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from grader.checks.recursion import recurses
+from grader.kinds.maze.grid import has_way_out
+from grader.model import Attempt, CaseResult
+from grader.runs import Activation, Run, Write, activations
+
+SIZEABLE = 8
+"""Cells that a run must colour before it says anything about how the search works."""
+LEVELS = 3
+
+
+def search_recurses(attempt: Attempt) -> bool | None:
+    """None when the code failed before it could show either.
+
+    Mazes with and without a way out must each show it once: recursion that only paints a path found by a
+    loop has nothing to do where there is no path.
+    """
+    sizeable: dict[bool, list[tuple[Run, int]]] = defaultdict(list)
+    for result in attempt.results:
+        if not result.run.stop and (coloured := _coloured(attempt, result)) >= SIZEABLE:
+            sizeable[has_way_out(result.case.data)].append((result.run, coloured))
+    if sizeable:
+        return all(
+            any(_colours_as_it_recurses(*each) for each in runs)
+            or (any(_explores_a_copy(*each) for each in runs) and _follows_the_maze(attempt))
+            for runs in sizeable.values()
+        )
+    if any(recurses(result.run) for result in attempt.results):
+        return True
+    if all(result.expected.depth < LEVELS for result in attempt.results):
+        return True  # these cases are too small to need recursion
+    return False if all(result.passed for result in attempt.results) else None
+
+
+def _coloured(attempt: Attempt, result: CaseResult) -> int:
+    after = attempt.assignment.final_grid(result.case, result.run) or ()
+    return sum(
+        old != new for rows in zip(result.case.data, after, strict=False) for old, new in zip(*rows, strict=True)
+    )
+
+
+def _trees(run: Run) -> Iterator[list[Activation]]:
+    """Each outermost call that recursion starts from, with every call below it."""
+    trees: dict[int, list[Activation]] = {}
+    root_of: dict[int, int] = {}
+    for call in activations(run):
+        root_of[call.index] = root_of[call.parent.index] if call.recursion and call.parent else call.index
+        trees.setdefault(root_of[call.index], []).append(call)
+    return (tree for tree in trees.values() if len(tree) > 1)
+
+
+def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
+    """One recursion both reads and colours the maze at several depths, and colours a good part of it."""
+    for tree in _trees(run):
+        cells, writing, reading = set(), set(), set()
+        for call in tree:
+            for position in call.accesses:
+                if isinstance(event := run.trace[position], Write):
+                    cells.add(event.index)
+                    writing.add(call.recursion)
+                else:
+                    reading.add(call.recursion)
+        if len(writing) >= LEVELS - 1 and len(reading) >= LEVELS - 1 and (run.trace_cut or 3 * len(cells) >= coloured):
+            return True
+    return False
+
+
+def _explores_a_copy(run: Run, coloured: int) -> bool:
+    """For a search on data of its own: one recursion that branches and meets about as many states as cells."""
+    for tree in _trees(run):
+        states: set[Any] = {repr(call.enter.args) for call in tree}
+        branches = any(sum(child.recursion > call.recursion for child in call.children) > 1 for call in tree)
+        forks = branches or any(sum(bool(child.children) for child in call.children) > 1 for call in tree)
+        if forks and len(states) >= coloured and max(call.recursion for call in tree) >= LEVELS:
+            return True
+    return False
+
+
+def _follows_the_maze(attempt: Attempt) -> bool:
+    """A recursion that is the same for all mazes of one size, such as a sweep of the grid, searches none."""
+    shapes = defaultdict(list)
+    for result in attempt.results:
+        shapes[len(result.case.data)].append(tuple(len(tree) for tree in _trees(result.run)))
+    comparable = [[shape for shape in same_size if shape] for same_size in shapes.values()]
+    comparable = [same_size for same_size in comparable if len(same_size) > 2]
+    return not comparable or any(len({max(shape) for shape in same_size}) > 1 for same_size in comparable)

@@ -1,0 +1,87 @@
+"""Mistakes in how answers travel back up."""
+
+from grader.i18n import _
+from grader.kinds.maze.clues import Clue, Habits, at_edge
+from grader.kinds.maze.grid import show_cell
+from grader.kinds.maze.scene import Scene, Visit
+from grader.kinds.maze.search_mistakes import passed_over
+
+
+def _answers_by_returning(habits: Habits) -> bool:
+    """False for a search that reports through a flag or an exception, whose returns mean nothing."""
+    return any(visit.answer is not None for scene in habits.scenes for visit in scene.visits)
+
+
+def ignores_success(scene: Scene, habits: Habits) -> Clue | None:
+    for child in sorted((visit for visit in scene.visits if visit.said_yes), key=lambda visit: visit.call.end or 0):
+        parent = child.parent
+        if not parent or not parent.cell or not child.cell or not _reached_the_exit(scene, child):
+            continue
+        if parent.said_no and (parent.answer is not None or not _returns_at_once(parent, child, habits)):
+            message = _(
+                "The call for {child} answers yes, but its caller at {cell} drops that answer and returns {value}."
+            )
+        elif any(later.call.index > child.call.index and scene.entered(later) for later in parent.children):
+            message = _("The call for {child} answers yes, but its caller at {cell} goes on searching.")
+        else:
+            continue
+        text = message.format(child=show_cell(child.cell), cell=show_cell(parent.cell), value=parent.answer)
+        return Clue("result-ignored", text, child.call.enter.line, child.call.end)
+    return None
+
+
+def _reached_the_exit(scene: Scene, visit: Visit) -> bool:
+    return any(
+        other.cell == scene.exit and (other is visit or visit.during(other.call.index)) for other in scene.visits
+    )
+
+
+def _returns_at_once(parent: Visit, child: Visit, habits: Habits) -> bool:
+    """Whether success leads to a return of its own: the answer was heard, and only the value is missing."""
+    failures = {
+        visit.call.leave.line
+        for scene in habits.scenes
+        for visit in scene.visits
+        if visit.call.leave and visit.children and all(each.said_no for each in visit.children)
+    }
+    return bool(parent.children[-1] is child and parent.call.leave and parent.call.leave.line not in failures)
+
+
+def returns_nothing(scene: Scene, habits: Habits) -> Clue | None:
+    if not scene.finished or "answer" not in scene.result.faults:
+        return None
+    silent = [visit for visit in scene.visits if visit.returned and visit.answer is None and visit.cell]
+    # None from a dead end works as a no; it matters at the exit, on the way back from it, and at the top.
+    telling = [
+        visit
+        for visit in silent
+        if _answers_by_returning(habits) or scene.run.value is None
+        if not visit.parent
+        or (visit.cell == scene.exit and scene.entered(visit))
+        or any(c.said_yes for c in visit.children)
+    ]
+    visit = min(telling, key=lambda each: each.call.end or 0, default=None)
+    if visit and visit.cell and visit.call.leave and (visit.parent or scene.run.value is None):
+        message = _("The call for {cell} ends without a return value, so its caller gets None instead of an answer.")
+        return Clue("missing-return", message.format(cell=show_cell(visit.cell)), visit.call.leave.line, visit.call.end)
+    if scene.run.value is None and scene.run.trace and not scene.run.trace_cut:
+        message = _("The function ends without a return value, so the answer is None.")
+        return Clue("missing-return", message, scene.run.trace[-1].line, len(scene.run.trace) - 1)
+    return None
+
+
+def gives_up_early(scene: Scene, habits: Habits) -> Clue | None:
+    for visit, direction, cell in sorted(passed_over(scene), key=lambda each: each[0].call.end or 0):
+        if not visit.children or any(child.cell == cell for child in visit.children):
+            continue
+        last = visit.children[-1]
+        elsewhere = direction in habits.moves and (
+            not at_edge(scene, cell, direction) or direction in habits.edges_entered
+        )
+        if last.said_no and last.cell and last.move != (0, 0) and (elsewhere or not habits.tries_again):
+            message = _(
+                "When {tried} fails, the call for {cell} answers no at once. It never tries {target}, which is open."
+            )
+            text = message.format(tried=show_cell(last.cell), cell=show_cell(visit.cell or ()), target=show_cell(cell))
+            return Clue("gives-up-early", text, last.call.enter.line, visit.call.end)
+    return None

@@ -1,0 +1,1 @@
+"""Programming languages. None knows a kind of exercise."""

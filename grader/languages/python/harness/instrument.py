@@ -1,0 +1,122 @@
+"""Rewrites a module so that it reports to the Monitor. Line numbers are kept.
+
+Counting in the syntax tree gives the same numbers on every Python version, which tracing does not.
+"""
+
+import ast
+from types import CodeType
+from typing import Any
+
+HOOK = "_grade_"
+"""The Monitor's methods are builtins under this prefix."""
+
+HELPER_LINES = 1_000_000
+"""Added to line numbers in helper files, so that none is taken for a line of the main file."""
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def compile_statements(tree: ast.Module, file: str) -> list[CodeType]:
+    """One code object for each top-level statement, so that loading can go on after one of them fails."""
+    future = compile(tree, file, "exec", dont_inherit=True).co_flags & ~0xFFF  # also finds the later syntax errors
+    body = _Instrumenter().visit(tree).body
+    statements = [node for node in body if not (isinstance(node, ast.ImportFrom) and node.module == "__future__")]
+    return [compile(ast.Module([node], []), file, "exec", future, dont_inherit=True) for node in statements]
+
+
+def _at(place: Any, node: Any) -> Any:
+    node.lineno = node.end_lineno = place.lineno
+    node.col_offset = node.end_col_offset = 0
+    return node
+
+
+def _name(place: ast.AST, name: str) -> ast.expr:
+    node: ast.expr = _at(place, ast.Name(name, ast.Load()))
+    return node
+
+
+def _hook(place: ast.AST, name: str, *args: Any) -> ast.expr:
+    values = [arg if isinstance(arg, ast.AST) else _at(place, ast.Constant(arg)) for arg in args]
+    node: ast.expr = _at(place, ast.Call(_name(place, HOOK + name), values, []))  # type: ignore[arg-type]
+    return node
+
+
+def _do(place: ast.AST, name: str, *args: Any) -> ast.stmt:
+    node: ast.stmt = _at(place, ast.Expr(_hook(place, name, *args)))
+    return node
+
+
+def _own_nodes(function: Function) -> list[ast.AST]:
+    nodes: list[ast.AST] = list(function.body)
+    for node in nodes:
+        if not isinstance(node, Function | ast.Lambda):
+            nodes.extend(ast.iter_child_nodes(node))
+    return nodes
+
+
+class _Instrumenter(ast.NodeTransformer):
+    def __init__(self) -> None:
+        self._in_traced_function = False
+        self._binds_globals = True
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        return node
+
+    def visit_FunctionDef(self, node: Function) -> ast.AST:
+        own = _own_nodes(node)
+        is_generator = any(isinstance(child, ast.Yield | ast.YieldFrom) for child in own)
+        is_async = isinstance(node, ast.AsyncFunctionDef)
+        outer = self._in_traced_function, self._binds_globals
+        self._in_traced_function = not is_generator and not is_async
+        self._binds_globals = any(isinstance(child, ast.Global) for child in own)
+        self.generic_visit(node)
+        self._in_traced_function, self._binds_globals = outer
+        if is_async:
+            node.body.insert(0, _do(node, "step"))
+        elif is_generator:
+            node.decorator_list.append(_name(node, HOOK + "generator"))
+        else:
+            self._trace(node)
+        return node
+
+    visit_AsyncFunctionDef = visit_FunctionDef
+
+    def _trace(self, node: Function) -> None:
+        parameters = [*node.args.posonlyargs, *node.args.args, *filter(None, [node.args.vararg]), *node.args.kwonlyargs]
+        names = [_name(node, each.arg) for each in parameters if each.arg not in ("self", "cls")]
+        docstring = node.body[:1] if ast.get_docstring(node, clean=False) is not None else []
+        body = [*node.body[len(docstring) :], _do(node, "result", node.end_lineno, None)]
+        node.body = [
+            *docstring,
+            _do(node, "enter", node.name, node.lineno, _at(node, ast.Tuple(names, ast.Load()))),
+            _at(node, ast.Try(body, [], [], [_do(node, "leave")])),
+        ]
+
+    def visit_Return(self, node: ast.Return) -> ast.AST:
+        self.generic_visit(node)
+        if self._in_traced_function:
+            node.value = _hook(node, "result", node.lineno, node.value)
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        return _hook(node, "anonymous", self.generic_visit(node))
+
+    def visit_While(self, node: ast.While | ast.For) -> Any:
+        tested = ast.walk(node.test) if isinstance(node, ast.While) else ()
+        names = tuple(dict.fromkeys(each.id for each in tested if isinstance(each, ast.Name)))
+        self.generic_visit(node)
+        node.body.insert(0, _do(node, "round", node.lineno, names if isinstance(node, ast.While) else None))
+        return _at(node, ast.If(_hook(node, "loop", node.lineno), [node], []))
+
+    visit_For = visit_While
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
+        self.generic_visit(node)
+        node.ifs.insert(0, _hook(node.target, "step"))
+        return node
+
+    def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> Any:
+        self.generic_visit(node)
+        return [node, _do(node, "assigned")] if self._binds_globals else node
+
+    visit_AnnAssign = visit_AugAssign = visit_Assign

@@ -1,0 +1,121 @@
+"""Loads the student's module afresh for one call, so that its top-level code cannot affect the case.
+
+A top-level statement that calls the graded function or `input`, exits, fails or runs out of steps is
+abandoned, and loading goes on. One that changes the case's data is left out of a second loading.
+"""
+
+import sys
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+from grader.languages.python.harness.failures import stop_for
+from grader.languages.python.harness.monitor import Halt, Monitor
+from grader.languages.python.harness.source import MAIN_FILE, HelperFinder, Source
+from grader.languages.python.harness.watched import watch
+from grader.sandbox import wire
+
+LOADING_STEPS = 2_000_000
+"""For each top-level statement. A table may be large however small the case is."""
+
+
+class Loader:
+    def __init__(self, source: Source, request: dict[str, Any], monitor: Monitor) -> None:
+        self._source, self._request, self._monitor = source, request, monitor
+        self._pristine = {name: wire.decode(value) for name, value in request["globals"].items()}
+        self._left_out: set[CodeType] = set(source.endless)
+        self.finder = HelperFinder(source, self._execute)
+
+    def load(self) -> None:
+        self._monitor.off_limits = tuple(self._request["function"])
+        self._monitor.on_assignment = self._after_assignment
+        known = -1
+        while known < len(self._left_out):
+            known = len(self._left_out)
+            self._load_once()
+        self._monitor.off_limits, self._monitor.on_assignment = (), None
+        self._monitor.restart(LOADING_STEPS, traced=False)
+
+    def _load_once(self) -> None:
+        self.failures: dict[str | None, dict[str, Any]] = {}
+        """Why a name may be unbound: the first failed statement that mentions it."""
+        self.given = {name: wire.decode(value) for name, value in self._request["globals"].items()}
+        if name := self._request["watch"]:
+            self.given[name] = watch(self.given[name], self._monitor)
+        self._loaded: list[ModuleType] = []
+        for name in self._source.modules:
+            sys.modules.pop(name, None)
+        self.module = sys.modules["__main__"] = ModuleType("__main__")
+        self.module.__file__ = "submission.py"
+        self._execute(self.module, self._source.statements)
+
+    def _execute(self, module: ModuleType, statements: list[CodeType]) -> None:
+        namespace = vars(module)
+        namespace.update(self.given)
+        self._loaded.append(module)
+        for statement in statements:
+            if statement in self._left_out:
+                continue
+            intact = self.given == self._pristine
+            self._monitor.restart(LOADING_STEPS, traced=False)
+            try:
+                exec(statement, namespace)
+            except (Halt, SystemExit, EOFError):
+                pass
+            except BaseException as error:
+                unbound = error.name if isinstance(error, NameError) else None
+                stop = self.failures.get(unbound) or stop_for(error)
+                self.failures = {name: stop for name in statement.co_names if name != unbound} | self.failures
+            if self._monitor.steps > LOADING_STEPS:
+                self._source.endless.add(statement)
+            self._pin(namespace)
+            if intact and self.given != self._pristine and len(self._left_out) < 20 and not self._is_import(statement):
+                self._left_out.add(statement)
+
+    def _is_import(self, statement: CodeType) -> bool:
+        """A helper's driver is the helper's own statement to leave out."""
+        return any(name in self._source.modules for name in statement.co_names)
+
+    def _after_assignment(self, frame: FrameType) -> None:
+        self._pin(frame.f_globals)
+        if frame.f_code.co_name != "<module>" and not frame.f_code.co_flags & 1:  # a class body
+            self._pin(frame.f_locals)
+
+    def _pin(self, namespace: dict[str, Any]) -> None:
+        for name, value in self.given.items():
+            theirs = namespace.get(name, value)
+            if theirs is not value:
+                aliases = [other for other, held in namespace.items() if held is theirs and isinstance(held, list)]
+                namespace.update(dict.fromkeys([name, *aliases], value))
+
+    def _classes(self) -> list[type]:
+        return [each for each in vars(self.module).values() if isinstance(each, type) and each.__module__ == "__main__"]
+
+    def find(self) -> Any:
+        """The graded function: at the top level or, as a port from Java has it, in a class."""
+        for name in self._request["function"]:
+            if callable(function := vars(self.module).get(name)):
+                return function
+        for name in self._request["function"]:
+            for owner in self._classes():
+                if isinstance(method := vars(owner).get(name), FunctionType):
+                    wants_self = method.__code__.co_varnames[:1] == ("self",)
+                    return getattr(owner(), name) if wants_self else method
+                if method:
+                    return getattr(owner, name)
+        return None
+
+    def defined_functions(self) -> dict[str, int]:
+        found = {}
+        for name, value in vars(self.module).items():
+            code = getattr(getattr(value, "__wrapped__", value), "__code__", None)
+            if code and code.co_filename == MAIN_FILE:
+                found[name] = code.co_firstlineno
+        return found
+
+    def globals_now(self) -> dict[str, Any]:
+        """The case's globals, following the student's code if it bound a name to a new object."""
+        holders = [vars(holder) for holder in (*self._loaded, *self._classes())]
+        return {
+            name: next((held[name] for held in holders if held.get(name, value) is not value), value)
+            for name, value in self.given.items()
+        }

@@ -1,0 +1,85 @@
+"""Once the step budget is spent, watches a little longer to tell a stuck loop from a slow one."""
+
+from collections import deque
+from types import FrameType, ModuleType
+from typing import Any
+
+from grader.languages.python.harness.sketch import show
+
+STATE_SIZE = 3000
+
+
+class _Loop:
+    def __init__(self, frame: FrameType) -> None:
+        self.frame = frame  # held, so that no later frame gets its id
+        self.rounds = 0
+        self.began_late = False
+        self.unchanged: dict[str, Any] | None = None
+        self.shown: dict[str, str] = {}
+        self.local_states: set[Any] = set()
+        self.whole_states: set[Any] = set()
+
+
+class LoopWatch:
+    def __init__(self) -> None:
+        self._loops: dict[tuple[int, int], _Loop] = {}
+
+    def begin(self, frame: FrameType, line: int) -> None:
+        """A loop that starts while we watch is inside the one to blame."""
+        loop = self._loops[id(frame), line] = _Loop(frame)
+        loop.began_late = True
+
+    def repeats(self, frame: FrameType, line: int, tested: tuple[str, ...] | None) -> dict[str, Any] | None:
+        """A stop, if this round of a while loop starts exactly as an earlier one did."""
+        loop = self._loops.setdefault((id(frame), line), _Loop(frame))
+        loop.rounds += 1
+        if tested is None or loop.rounds > 100:
+            return None
+        local = dict(frame.f_locals)
+        visible = {name: value for name, value in (frame.f_globals | local).items() if not name.startswith("__")}
+        names = [name for name in tested if name in visible and not callable(visible[name])] or list(local)
+        states = {name: _state(visible[name]) for name in names if name in visible}
+        before = states if loop.unchanged is None else loop.unchanged
+        loop.unchanged = {name: state for name, state in states.items() if before.get(name) == state}
+        loop.shown = {name: show(visible[name]) for name in list(loop.unchanged)[:6]}
+        if _seen(loop.local_states, _state(local)) and _seen(loop.whole_states, _state(visible)):
+            return {"reason": "loop", "line": line, "variables": loop.shown}
+        return None
+
+    def busiest(self) -> dict[str, Any]:
+        """The stop when nothing repeated."""
+        running = [(loop.rounds, line, loop) for (_, line), loop in self._loops.items() if not loop.began_late]
+        rounds, line, loop = max(running, key=lambda each: each[:2], default=(0, 0, None))
+        if not loop or rounds < 10:
+            return {"reason": "steps"}
+        return {"reason": "steps", "line": line, "variables": loop.shown}
+
+
+def _seen(states: set[Any], state: Any) -> bool:
+    known = state in states
+    states.add(state)
+    return known
+
+
+def _state(root: Any) -> Any:
+    """A comparable copy. What we cannot see into, or is too large, equals nothing."""
+    parts: list[Any] = []
+    pending, visited = [root], set()
+    while pending:
+        value = pending.pop()
+        if len(parts) + len(pending) > STATE_SIZE:
+            return object()
+        if value is None or type(value) in (int, bool, float, str, bytes, complex, range):
+            parts.append(value)
+        elif id(value) in visited or callable(value) or isinstance(value, ModuleType):
+            parts.append(type(value).__name__)
+        elif isinstance(value, dict | list | tuple | set | frozenset | deque):
+            visited.add(id(value))
+            parts.append(len(value))
+            pending += [*value.keys(), *value.values()] if isinstance(value, dict) else value
+        elif hasattr(value, "__dict__"):
+            visited.add(id(value))
+            pending.append(vars(value))
+        else:
+            return object()
+    return tuple(parts)

@@ -1,0 +1,157 @@
+"""Counts steps and depth, and records the trace. Instrumented code calls these methods.
+
+A stop cannot be swallowed. Once there is one, every call and every round of a loop raises it again, and a
+loop's own check sits outside any `try` in its body, so the stack always unwinds.
+"""
+
+import sys
+from collections.abc import Callable, Generator
+from functools import wraps
+from typing import Any, NoReturn
+
+from grader.languages.python.harness.loops import LoopWatch
+from grader.languages.python.harness.sketch import sketch
+
+HOOKS = ("enter", "result", "leave", "step", "loop", "round", "anonymous", "generator", "assigned")
+TRACE_EVENTS = 12_000
+TRACE_READS = 6_000
+OVERTIME_STEPS = 2_000
+FRAMES_SHOWN = 200
+_UNSET = object()
+
+
+class Halt(BaseException):
+    """Unwinds the student's code. The reason is in Monitor.stop."""
+
+
+class Monitor:
+    def __init__(self, depth: int) -> None:
+        self._depth_budget = depth
+        self.on_assignment: Callable[[Any], None] | None = None
+        self.off_limits: tuple[str, ...] = ()
+        """Functions that may not be called yet, because the module is still loading."""
+        self.restart(0, traced=False)
+
+    def restart(self, steps: int, *, traced: bool) -> None:
+        self.steps = self.calls = self.depth = self.reads = 0
+        self.stop: dict[str, Any] | None = None
+        self.trace: list[Any] = []
+        self.recording, self.trace_cut = traced, False
+        self._stack: list[list[Any]] = []
+        self._limit = self._budget = steps
+        self._loops: LoopWatch | None = None
+
+    def halt(self, stop: dict[str, Any]) -> NoReturn:
+        if not self.stop:
+            self.stop, self._limit, self.recording = stop, -1, False
+        raise Halt
+
+    def record(self, event: tuple[Any, ...]) -> None:
+        self.trace.append(event)
+        if len(self.trace) >= TRACE_EVENTS:
+            self.recording, self.trace_cut = False, True
+
+    def enter(self, name: str, start: int, args: tuple[Any, ...]) -> None:
+        self.steps += 1
+        if self.steps > self._limit:
+            self._over_budget()
+        if name in self.off_limits:
+            self.halt({"reason": "exit"})
+        self.calls += 1
+        stack = self._stack
+        line = sys._getframe(2).f_lineno if stack else 0
+        if self.recording:
+            self.record(("call", line, name, [sketch(arg) for arg in args], start))
+        if len(stack) >= self.depth:
+            if len(stack) >= self._depth_budget:
+                self.halt(self.too_deep())
+            self.depth += 1
+        stack.append([name, line, args, start, _UNSET])
+
+    def result(self, line: int, value: Any) -> Any:
+        if self._stack:
+            self._stack[-1][3:] = line, value
+        return value
+
+    def leave(self) -> None:
+        if self._stack:
+            _, _, _, line, value = self._stack.pop()
+            if self.recording:
+                self.record(("return", line, None, True) if value is _UNSET else ("return", line, sketch(value)))
+
+    def too_deep(self) -> dict[str, Any]:
+        stack = self._stack[-FRAMES_SHOWN - 1 :]
+        # A frame is at the line from which the next one was called.
+        pairs = zip(stack, stack[1:], strict=False)
+        frames = [(outer[0], inner[1], [sketch(arg) for arg in outer[2]]) for outer, inner in pairs]
+        return {"reason": "depth", "line": frames[-1][1] if frames else None, "frames": frames}
+
+    def step(self) -> bool:
+        self.steps += 1
+        if self.steps > self._limit:
+            self._over_budget()
+        return True
+
+    def loop(self, line: int) -> bool:
+        if self._loops:
+            self._loops.begin(sys._getframe(1), line)
+        return True
+
+    def round(self, line: int, tested: tuple[str, ...] | None) -> None:
+        self.steps += 1
+        if self.steps > self._limit:
+            stuck = self._over_budget().repeats(sys._getframe(1), line, tested)
+            if stuck:
+                self.halt(stuck)
+
+    def _over_budget(self) -> LoopWatch:
+        self._loops = self._loops or LoopWatch()
+        if self.stop or self.steps > self._budget + OVERTIME_STEPS:
+            self.halt(self.stop or self._loops.busiest())
+        return self._loops
+
+    def finish(self) -> None:
+        """Overtime is only for watching: a call that ends during it was still over budget."""
+        if self._loops and not self.stop:
+            self.stop = self._loops.busiest()
+
+    def assigned(self) -> None:
+        if self.on_assignment:
+            self.on_assignment(sys._getframe(1))
+
+    def anonymous(self, function: Any) -> Any:
+        line = function.__code__.co_firstlineno
+
+        @wraps(function)
+        def traced(*args: Any, **kwargs: Any) -> Any:
+            self.enter("lambda", line, args)
+            try:
+                return self.result(line, function(*args, **kwargs))
+            finally:
+                self.leave()
+
+        return traced
+
+    def generator(self, function: Any) -> Any:
+        """A generator is on the stack only while it runs, so each resumption counts as a call."""
+        name, line = function.__name__, function.__code__.co_firstlineno
+
+        def drive(inner: Any, args: tuple[Any, ...]) -> Generator[Any, Any, Any]:
+            resume, sent = inner.send, None
+            while True:
+                self.enter(name, line, args)
+                try:
+                    item = self.result(line, resume(sent))
+                except StopIteration as end:
+                    return self.result(line, end.value)
+                finally:
+                    self.leave()
+                try:
+                    resume, sent = inner.send, (yield item)
+                except GeneratorExit:
+                    inner.close()
+                    raise
+                except BaseException as error:
+                    resume, sent = inner.throw, error
+
+        return wraps(function)(lambda *args, **kwargs: drive(function(*args, **kwargs), args))

@@ -1,0 +1,80 @@
+"""The student's files, compiled once, and their helper modules, served from memory."""
+
+import ast
+import warnings
+from importlib.machinery import ModuleSpec
+from importlib.util import decode_source
+from types import CodeType, ModuleType
+from typing import Any
+
+from grader.languages.python.harness.instrument import HELPER_LINES, compile_statements
+
+MAIN_FILE = "<submission>"
+HELPER_FILE = "<helper>"
+
+
+class Unloadable(Exception):
+    def __init__(self, stop: dict[str, Any]) -> None:
+        self.stop = stop
+
+
+class Source:
+    def __init__(self, main: bytes, files: dict[str, bytes]) -> None:
+        self.imports: set[str] = set()
+        self.statements = self._compile(main, MAIN_FILE)
+        self.modules = {name[:-3]: data for name, data in files.items() if name.endswith(".py")}
+        self.data_files = {name: data for name, data in files.items() if not name.endswith(".py")}
+        self.endless: set[CodeType] = set()
+        """Top-level statements that ran out of steps, and are not worth waiting for again."""
+        self._compiled: dict[str, list[CodeType]] = {}
+
+    def helper(self, name: str) -> list[CodeType]:
+        if name not in self._compiled:
+            try:
+                self._compiled[name] = self._compile(self.modules[name], HELPER_FILE)
+            except Unloadable as error:
+                stop = error.stop
+                raise SyntaxError(f"{name}.py:{stop['line']}: {stop.get('message', '')}") from None
+        return self._compiled[name]
+
+    def _compile(self, data: bytes, file: str) -> list[CodeType]:
+        try:
+            text = decode_source(data)
+        except UnicodeDecodeError as error:
+            raise Unloadable({"reason": "encoding", "line": data.count(b"\n", 0, error.start) + 1}) from None
+        except (SyntaxError, LookupError):  # the same fault in the first two lines, or an unknown coding line
+            raise Unloadable({"reason": "encoding", "line": None}) from None
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                tree = ast.parse(text, file)
+                for node in ast.walk(tree) if "import" in text else ():
+                    if isinstance(node, ast.Import):
+                        self.imports.update(alias.name for alias in node.names)
+                    elif isinstance(node, ast.ImportFrom):
+                        self.imports.add(node.module or "")
+                if file == HELPER_FILE:
+                    ast.increment_lineno(tree, HELPER_LINES)
+                return compile_statements(tree, file)
+        except SyntaxError as error:
+            stop = {"reason": "syntax", "line": error.lineno, "error": type(error).__name__, "message": error.msg}
+            raise Unloadable(stop) from None
+        except (ValueError, RecursionError, MemoryError) as error:  # a NUL byte, or nesting past the parser's limit
+            stop = {"reason": "syntax", "line": None, "error": type(error).__name__, "message": str(error)}
+            raise Unloadable(stop) from None
+
+
+class HelperFinder:
+    """An importer for sys.meta_path. `run` executes a module's statements as the main file's are."""
+
+    def __init__(self, source: Source, run: Any) -> None:
+        self._source, self._run = source, run
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in self._source.modules else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._run(module, self._source.helper(module.__name__))

@@ -1,0 +1,97 @@
+"""What a program finds around it: its streams, the clock, and the modules that calls might share."""
+
+import builtins
+import io
+import os
+import sys
+import time
+from importlib import import_module
+from typing import Any
+
+from grader.languages.python.harness.instrument import HOOK
+from grader.languages.python.harness.monitor import HOOKS, Monitor
+from grader.languages.python.harness.source import MAIN_FILE, Source
+
+OUTPUT_KEPT = 64 << 10
+FRAMES_PER_CALL = 4
+
+# With no other imports, whatever a call leaves behind by accident shows in these modules' own names.
+STATELESS = {
+    "__future__", "bisect", "collections", "copy", "dataclasses", "enum", "functools", "heapq", "itertools", "math",
+    "operator", "random", "string", "sys", "time", "typing",
+}  # fmt: skip
+
+_set_recursion_limit = sys.setrecursionlimit
+
+
+def current_line() -> int | None:
+    frame: Any = sys._getframe()
+    while frame and frame.f_code.co_filename != MAIN_FILE:
+        frame = frame.f_back
+    return frame.f_lineno if frame else None
+
+
+class Output(io.RawIOBase):
+    def __init__(self, monitor: Monitor, limit: int) -> None:
+        self._monitor, self._limit = monitor, limit
+        self.clear()
+
+    def clear(self) -> None:
+        self.kept, self._size = bytearray(), 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._size += len(data)
+        self.kept += data[: max(0, OUTPUT_KEPT - len(self.kept))]
+        if self._size > self._limit:
+            self._size = 0
+            self._monitor.halt({"reason": "output", "line": current_line()})
+        return len(data)
+
+
+class Surroundings:
+    def __init__(self, source: Source, monitor: Monitor, setup: dict[str, Any], depth: int) -> None:
+        self._source, self._monitor, self._seconds = source, monitor, setup["seconds"]
+        self.output, self.errors = (Output(monitor, setup["output_bytes"]) for _ in range(2))
+        sys.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
+        sys.stdout = io.TextIOWrapper(self.output, "utf-8", "replace", "\n", write_through=True)
+        sys.stderr = io.TextIOWrapper(self.errors, "utf-8", "replace", "\n", write_through=True)
+        sys.argv = ["submission.py"]
+        # The depth budget is the only limit on recursion, whatever the student sets.
+        _set_recursion_limit(depth * FRAMES_PER_CALL + 1000)
+        vars(sys).update(setrecursionlimit=lambda limit: None)
+        vars(time).update(sleep=self._sleep)
+        vars(builtins).update({HOOK + name: getattr(monitor, name) for name in HOOKS})
+        vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input)
+        for name, data in source.data_files.items():
+            with open(name, "wb") as file:
+                file.write(data)
+        shared = [import_module(name) for name in source.imports & STATELESS]
+        if "random" in source.imports:
+            import_module("random").seed(0)
+        self._before = [(vars(module), dict(vars(module))) for module in (builtins, *shared)]
+
+    def _sleep(self, seconds: float) -> None:
+        """Pauses for an animation are skipped; one that outlasts the clock needs no waiting for."""
+        if seconds >= self._seconds:
+            self._monitor.halt({"reason": "time", "line": current_line()})
+
+    def _input(self, prompt: object = "") -> str:
+        if self._monitor.off_limits:
+            self._monitor.halt({"reason": "exit"})
+        raise EOFError("EOF when reading a line")
+
+    def untouched(self) -> bool:
+        """Whether the next call can have this process without meeting anything of this one's."""
+        return (
+            self._source.imports <= STATELESS
+            and all(now == before for now, before in self._before)
+            and not os.listdir()
+        )
+
+    def restore(self) -> None:
+        """Take back patched builtins, which the harness itself needs."""
+        for now, before in self._before:
+            now.update(before)

@@ -1,0 +1,46 @@
+"""Advice for errors that Python's own message explains badly, above all habits from Java."""
+
+import re
+
+from grader.i18n import N_, _
+from grader.runs import Stop
+
+SYNTAX_HABITS = (
+    (r"\belse\s+if\b", N_("Python writes `else if` as one word: `elif`.")),
+    (r"&&", N_("Python writes `&&` as `and`.")),
+    (r"\|\|", N_("Python writes `||` as `or`.")),
+    (r"!(?!=)", N_("Python writes `!` as `not`.")),
+    (r"\w(\+\+|--)\s*(;|\)|$)", N_("Python has no `++` or `--`: write `+= 1` or `-= 1`.")),
+    (r"^\s*(//|/\*)", N_("A comment in Python starts with `#`.")),
+    (
+        r"(^\s*|[(,]\s*)(public|private|static|final|boolean|int|void)(\[\])*\s+\w",
+        N_("Python does not put a type before a name. A function starts `def name(a, b):`, a variable `name = value`."),
+    ),
+    (r"\)\s*\{\s*$|^\s*\}", N_("Python marks a block with a colon and indentation, not with braces.")),
+    (r"^\s*(if|elif|while)\b[^:]*[^=!<>:]=[^=]", N_("To compare, write `==`. A single `=` assigns.")),
+    (r"^\s*(if|elif|else|for|while|def)\b[^:]*$", N_("This line needs a colon at its end.")),
+)
+SPELLINGS = {"true": "True", "false": "False", "null": "None", "TRUE": "True", "FALSE": "False", "System": "print"}
+STRINGS_AND_COMMENTS = r"\"[^\"]*\"|'[^']*'|#.*"
+
+
+def hint(stop: Stop, line: str) -> str:
+    if stop.error in ("IndentationError", "TabError"):
+        return _("Lines of one block must be indented alike. Use four spaces for each level, and no tabs.")
+    if stop.reason == "syntax":
+        code = re.sub(STRINGS_AND_COMMENTS, "", line)
+        return next((_(advice) for pattern, advice in SYNTAX_HABITS if re.search(pattern, code)), "")
+    quoted = re.findall(r"'(\w+)'", stop.message)
+    if stop.error == "NameError" and quoted and quoted[0] in SPELLINGS:
+        return _("Python writes `{java}` as `{python}`.").format(java=quoted[0], python=SPELLINGS[quoted[0]])
+    if stop.error == "AttributeError" and quoted[-1:] in (["length"], ["size"]):
+        return _("Python asks for a length with `len(...)`.")
+    if stop.error == "UnboundLocalError" and quoted:
+        return _("Assigning to `{name}` in a function makes it local. To share it, declare `global {name}`.").format(
+            name=quoted[0]
+        )
+    if stop.error == "EOFError":
+        return _("Nobody types anything during grading. Keep `input()` outside the graded function.")
+    if stop.error in ("ModuleNotFoundError", "ImportError"):
+        return _("Only the standard library, your own files and what the assignment allows can be imported.")
+    return ""

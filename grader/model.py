@@ -1,0 +1,118 @@
+"""What grading starts from and what it concludes."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from grader.runs import Budget, Call, Run
+
+
+class Submission(Struct, frozen=True):
+    name: str
+    """The main file as the student would type it. Its suffix picks the language."""
+    source: bytes
+    files: dict[str, bytes] = {}
+    """Helper files by plain name."""
+
+
+class Case(Struct, frozen=True):
+    name: str
+    call: Call
+    hidden: bool = False
+    data: Any = None
+    """Whatever else the kind needs to judge it."""
+
+
+class CaseResult(Struct, frozen=True):
+    case: Case
+    run: Run
+    expected: Run
+    """The reference's run, without its trace."""
+    faults: dict[str, str] = {}
+    """For each criterion that the run misses, a sentence that says how."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.faults
+
+
+class Finding(Struct, frozen=True):
+    code: str
+    message: str
+    """What happened."""
+    line: int | None = None
+    title: str = ""
+    """The mistake in a few words that hold for any student and any case."""
+    idea: str = ""
+    next_step: str = ""
+    case: str | None = None
+    """The case whose details are quoted. Redaction removes them if it is hidden."""
+    traceback: tuple[str, ...] = ()
+    symptoms: tuple[str, ...] = ()
+
+
+class Example(Struct, frozen=True):
+    """A run worth showing and replaying."""
+
+    result: CaseResult
+    wrong_step: int | None = None
+    """A position in the trace."""
+    rerun: tuple[str, ...] = ()
+    """The arguments of `grade trace` that select this input."""
+
+
+class Diagnosis(Struct, frozen=True):
+    findings: tuple[Finding, ...] = ()
+    """The root cause first."""
+    example: Example | None = None
+
+
+class Criterion(Struct, frozen=True):
+    name: str
+    title: str
+    score: float
+    max_score: float
+
+
+class Attempt(Struct, frozen=True):
+    """One submission after its cases ran: what kinds and checks look at."""
+
+    assignment: Any
+    submission: Submission
+    language: Any
+    source: str
+    results: tuple[CaseResult, ...]
+    """Public cases first."""
+    probe: Callable[[Sequence[tuple[Call, Budget]]], list[Run]]
+    """Run further calls, in a process that has seen no hidden case."""
+
+
+class Report(Struct, frozen=True):
+    assignment: str
+    selector: str
+    """What to give `-a` to get this assignment again."""
+    title: str
+    statement: str
+    kind: str
+    file: str
+    language: str
+    source: str
+    score: float
+    max_score: float
+    criteria: tuple[Criterion, ...]
+    findings: tuple[Finding, ...]
+    results: tuple[CaseResult, ...]
+    example: Example | None
+    protections: dict[str, bool]
+    redacted: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return not self.findings
+
+
+def source_lines(source: str) -> list[str]:
+    """Split as compilers do; str.splitlines would also break at form feeds."""
+    return re.split(r"\r\n|\r|\n", source.rstrip("\r\n"))

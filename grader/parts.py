@@ -1,0 +1,113 @@
+"""The four things a plugin can add: kinds, checks, languages and exporters."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+
+from grader.errors import UsageError
+from grader.i18n import _
+from grader.model import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
+from grader.runs import Budget, Call, Run, Stop
+from grader.sandbox.session import Session
+from grader.schema import Assignment, CheckUse, Section
+
+A = TypeVar("A", bound=Assignment)
+
+
+class Kind(ABC, Generic[A]):
+    """A family of exercises. It knows no programming language."""
+
+    name: str
+    schema: type[A]
+    template: Path | None = None
+    """A Jinja file that draws one case. Without one, the page shows `describe`."""
+
+    @abstractmethod
+    def cases(self, assignment: A) -> Sequence[Case]:
+        """Raise AssignmentError for anything that the schema could not catch."""
+
+    @abstractmethod
+    def judge(self, assignment: A, case: Case, run: Run, expected: Run) -> dict[str, str]:
+        """The faults of a run by criterion: empty if it passes."""
+
+    @abstractmethod
+    def diagnose(self, attempt: Attempt) -> Diagnosis:
+        """Called for every submission that loads. A failed case needs at least one finding."""
+
+    def score(self, attempt: Attempt) -> Sequence[Criterion]:
+        share = sum(result.passed for result in attempt.results) / len(attempt.results)
+        return [Criterion("cases", _("Cases"), 100 * share, 100)]
+
+    def checks(self, assignment: A) -> Sequence[CheckUse]:
+        """Checks that the kind's own keys ask for."""
+        return ()
+
+    def budget(self, assignment: A, case: Case, expected: Run) -> Budget:
+        limits = assignment.limits
+        return Budget(limits.step_factor * max(expected.steps, 1000), max(limits.depth_factor * expected.depth, 1000))
+
+    def own_case(self, assignment: A, text: str, origin: str) -> Case:
+        """A case from input that a student gave to `grade trace`. `origin` names it in errors."""
+        raise UsageError(_("This assignment takes no input of your own. Use --case."))
+
+    def describe(self, assignment: A, result: CaseResult) -> str:
+        """The case and its outcome as plain text."""
+        return "\n".join(result.faults.values())
+
+    def focus(self, assignment: A, result: CaseResult) -> dict[int, str]:
+        """For the replay: by trace position of a call, the `data-index` of the element that it works on."""
+        return {}
+
+
+class Language(ABC):
+    """Runs source files in the sandbox. It knows no kind."""
+
+    name: str
+    """Also the name of its Pygments lexer."""
+    suffixes: tuple[str, ...]
+
+    @abstractmethod
+    def session(self, submission: Submission, assignment: Assignment) -> Session:
+        """Raise UsageError if a tool that the language needs is not installed."""
+
+    @abstractmethod
+    def functions(self, source: str) -> set[str]:
+        """The names that a file seems to define, even if it does not compile."""
+
+    def text(self, source: bytes) -> str:
+        return source.decode("utf-8-sig", errors="replace")
+
+    def companions(self, file: Path, source: str) -> dict[str, bytes]:
+        """The student's helper files that belong with this one."""
+        return {}
+
+    def stub_name(self, assignment_id: str) -> str:
+        return assignment_id.replace("-", "_") + self.suffixes[0]
+
+    def hint(self, stop: Stop, call: Call, line: str) -> str:
+        """Advice that is particular to the language. `line` is the text of the line that stopped."""
+        return ""
+
+
+class Check(Struct, frozen=True):
+    """A rule that an assignment can name under `checks`."""
+
+    name: str
+    run: Callable[[Attempt, Any], Iterable[Finding]]
+    """Gets the attempt and the options. No findings means the check is passed."""
+    title: str = ""
+    options: Any = dict[str, Any]
+    """A type that msgspec can validate the YAML's options into."""
+
+
+class NoOptions(Section, frozen=True):
+    pass
+
+
+class Exporter(Struct, frozen=True):
+    name: str
+    render: Callable[[Report, Kind[Any], Assignment], str]
+    """Gets a report that is already redacted, unless it is for the instructor."""

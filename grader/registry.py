@@ -1,0 +1,75 @@
+"""Collects the parts that built-in, installed and per-assignment plugins offer."""
+
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from pathlib import Path, PurePath
+from types import ModuleType
+from typing import Any
+
+import pluggy
+
+from grader import hookspecs
+from grader.errors import GraderFault, UsageError, blamed_on
+from grader.i18n import _
+from grader.parts import Check, Exporter, Kind, Language
+
+BUILT_IN = (
+    "grader.kinds.maze.plugin",
+    "grader.languages.python.plugin",
+    "grader.checks.recursion",
+    "grader.reports.plugin",
+)
+
+
+class Registry:
+    def __init__(self, plugin_files: Iterable[Path] = ()) -> None:
+        manager = pluggy.PluginManager("grader")
+        manager.add_hookspecs(hookspecs)
+        for name, plugin in _shared_plugins():
+            with blamed_on(f"The plugin {name}"):
+                manager.register(plugin, name)
+        for file in plugin_files:
+            with blamed_on(f"The plugin {file}"):
+                manager.register(_load(file), str(file))
+        with blamed_on("A plugin"):
+            manager.check_pending()
+            self.kinds: dict[str, Kind[Any]] = _by_name(manager.hook.grader_kinds())
+            self.checks: dict[str, Check] = _by_name(manager.hook.grader_checks())
+            self.languages: dict[str, Language] = _by_name(manager.hook.grader_languages())
+            self.exporters: dict[str, Exporter] = _by_name(manager.hook.grader_exporters())
+
+    def language_of(self, file_name: str) -> Language:
+        for language in self.languages.values():
+            if PurePath(file_name).suffix.lower() in language.suffixes:
+                return language
+        known = ", ".join(sorted(suffix for language in self.languages.values() for suffix in language.suffixes))
+        raise UsageError(
+            _("{file} is not a source file: its name must end in {known}.").format(file=file_name, known=known)
+        )
+
+
+@cache
+def _shared_plugins() -> list[tuple[str, object]]:
+    installed = pluggy.PluginManager("grader")
+    with blamed_on("An installed plugin"):
+        installed.load_setuptools_entrypoints("grader")
+    return [(name, import_module(name)) for name in BUILT_IN] + installed.list_name_plugin()
+
+
+def _load(file: Path) -> ModuleType:
+    module = ModuleType(f"grader_plugin_{file.stem}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module  # dataclasses and msgspec look their classes' modules up here
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    return module
+
+
+def _by_name(offers: Iterable[Iterable[Any]]) -> dict[str, Any]:
+    parts: dict[str, Any] = {}
+    for offer in offers:
+        for part in offer:
+            if parts.setdefault(part.name, part) is not part:
+                raise GraderFault(f"Two plugins both offer {part.name!r}. Remove or rename one.")
+    return dict(sorted(parts.items()))

@@ -1,0 +1,42 @@
+"""The report as one self-contained HTML page."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from grader.model import Report
+from grader.parts import Kind
+from grader.reports.listing import listing
+from grader.reports.replay import replay_data
+from grader.reports.templating import HERE, environment
+from grader.reports.text import cases_passed, rerun_command, sandbox_status
+from grader.schema import Assignment
+
+CASES_BYTES = 400_000
+"""With the limits in listing.py and replay.py, this keeps a page under 2 MB."""
+
+
+def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
+    template = kind.template or HERE / "templates" / "plain_case.html"
+    drawings: Any = environment(template.parent).get_template(template.name).module
+    cases, room = [], CASES_BYTES
+    for result in sorted(report.results, key=lambda each: (each.case.hidden, each.passed)):
+        drawn = room > 0 and not (result.case.hidden and report.redacted)
+        cases.append((result, drawings.case(kind, assignment, result) if drawn else Markup()))
+        room -= len(cases[-1][1].encode()) + (len(result.run.output[:1000]) * 5 if drawn else 0)
+    example = report.example
+    lines, source_cut = listing(report.source, report.language)
+    page = environment().get_template("report.html")
+    return page.render(
+        report=report,
+        kind=kind,
+        assignment=assignment,
+        drawings=drawings,
+        cases=cases,
+        lines=lines,
+        source_cut=source_cut,
+        replay=example and replay_data(example, kind.focus(assignment, example.result)),
+        rerun=rerun_command(report),
+        cases_passed=cases_passed(report),
+        sandbox=sandbox_status(report.protections),
+    )

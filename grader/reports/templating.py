@@ -1,0 +1,40 @@
+"""The Jinja environment for every page. Everything is escaped unless a template says otherwise."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup, escape
+
+from grader.i18n import _, current_language, ngettext
+from grader.reports.text import clipped, visible
+
+HERE = Path(__file__).parent
+
+
+def prose(text: str) -> Markup:
+    """A message, with `backticks` as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(visible(clipped(text, 2000)))))
+
+
+@cache
+def static(name: str) -> Markup:
+    return Markup((HERE / "static" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def environment(*folders: Path) -> jinja2.Environment:
+    """Templates are looked for in `folders`, then among our own."""
+    made = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, HERE / "templates"]),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        undefined=jinja2.StrictUndefined,
+    )
+    made.globals.update(_=_, ngettext=ngettext, language=current_language, static=static)
+    made.filters.update(prose=prose, visible=visible, clipped=clipped, number="{:g}".format)
+    made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return made

@@ -1,0 +1,64 @@
+"""The report in one screen."""
+
+import os
+import shutil
+import sys
+import textwrap
+from typing import Any
+
+from grader.i18n import _
+from grader.model import Finding, Report, source_lines
+from grader.parts import Kind
+from grader.reports.text import cases_passed, clipped, rerun_command, visible
+from grader.schema import Assignment
+
+BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
+OTHER_FINDINGS = 3
+EXAMPLE_LINES = 14
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def render(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: bool = False) -> str:
+    verdict = _("PASSED") if report.passed else _("NOT YET")
+    criteria = "  ".join(f"{each.title} {each.score:g}/{each.max_score:g}" for each in report.criteria)
+    lines = [
+        (f"{verdict}  {report.score:g}/{report.max_score:g}  {report.title}", GREEN if report.passed else RED),
+        (f"{cases_passed(report)}. {criteria}", DIM),
+    ]
+    if report.findings:
+        root = report.findings[0]
+        lines += [("", ""), (_heading(root), BOLD), *((line, "") for line in _evidence(report, root))]
+        if report.example and report.example.result.case.name == root.case:
+            picture = kind.describe(assignment, report.example.result).split("\n")[:EXAMPLE_LINES]
+            lines += [(f"  {clipped(line, 200)}", "") for line in picture]
+        lines += [(_wrapped(root.idea), DIM)] if root.idea else []
+        lines += [(_wrapped(f"{_('Next')}: {root.next_step}"), BOLD)] if root.next_step else []
+        for other in report.findings[1 : OTHER_FINDINGS + 1]:
+            lines += [(f"{_('Also')}: {_heading(other)}", BOLD), (_wrapped(other.message), "")]
+        if command := rerun_command(report):
+            lines.append((f"{_('Trace it')}: {command}", ""))
+    return "".join(
+        f"\x1b[{style}m{visible(text)}\x1b[0m\n" if colour and style else f"{visible(text)}\n" for text, style in lines
+    )
+
+
+def _heading(finding: Finding) -> str:
+    return f"{finding.title} [{finding.code}]" if finding.title else finding.code
+
+
+def _evidence(report: Report, finding: Finding) -> list[str]:
+    lines = []
+    if finding.line:
+        code = clipped(source_lines(report.source)[finding.line - 1].strip(), 160)
+        lines.append(f"  {_('line {line}').format(line=finding.line)} | {code}")
+    return [*lines, _wrapped(finding.message), *(f"    {clipped(line, 100)}" for line in finding.traceback[-4:])]
+
+
+def _wrapped(text: str) -> str:
+    width = min(shutil.get_terminal_size().columns, 100)
+    # Hangul takes two columns a letter.
+    narrow = width * len(text) // max(len(text) + sum(letter >= "\u1100" for letter in text), 1)
+    return textwrap.fill(clipped(text, 600), max(narrow, 20), initial_indent="  ", subsequent_indent="  ")

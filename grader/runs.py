@@ -1,0 +1,159 @@
+"""What a language is asked to run, and what it observed. Facts only: verdicts are in model.py."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class Budget(Struct, frozen=True):
+    steps: int
+    """Calls plus loop rounds."""
+    depth: int
+
+
+class Call(Struct, frozen=True):
+    function: tuple[str, ...]
+    """Accepted names, the proper one first."""
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] = {}
+    globals: dict[str, Any] = {}
+    """Values that take the place of the student's own assignments to these names."""
+    watch: str | None = None
+    """The global, a list or list of lists, whose reads and writes go into the trace."""
+
+
+class _Event(Struct, frozen=True, array_like=True, gc=False):
+    line: int
+    """In the student's main file; 0 or past its end when the event happened elsewhere."""
+
+
+class Enter(_Event, frozen=True, tag="call"):
+    """`line` is the caller's. Arguments are sketches: numbers, short lists of numbers, or text to show."""
+
+    function: str
+    args: tuple[Any, ...]
+    start: int
+    """The line on which the function is defined."""
+
+
+class Leave(_Event, frozen=True, tag="return"):
+    value: Any
+    """A sketch, like the arguments of Enter."""
+    raised: bool = False
+
+
+class Read(_Event, frozen=True, tag="read"):
+    """Logged before the access, with the index as written. A row is logged only when it does not exist."""
+
+    index: tuple[int, ...]
+
+
+class Write(_Event, frozen=True, tag="write"):
+    index: tuple[int, ...]
+    value: Any
+
+
+Event = Enter | Leave | Read | Write
+
+
+class Frame(Struct, frozen=True, array_like=True):
+    function: str
+    line: int
+    args: tuple[Any, ...] | None = None
+
+
+StopReason = Literal[
+    "encoding", "syntax", "missing", "signature", "unimplemented",
+    "loop", "steps", "depth", "time", "memory", "output", "exit", "exception", "denied", "crash", "skipped",
+]  # fmt: skip
+LOAD_FAILURES = ("encoding", "syntax", "missing", "signature")
+
+
+class Stop(Struct, frozen=True):
+    """Why a call gave no result."""
+
+    reason: StopReason
+    line: int | None = None
+    error: str = ""
+    """The type of the exception."""
+    message: str = ""
+    frames: tuple[Frame, ...] = ()
+    """The student's own innermost frames, outermost first."""
+    variables: dict[str, str] = {}
+    """For "loop" and "steps": what stopped changing, with its value."""
+    names: tuple[str, ...] = ()
+    """For "missing": the functions that are defined. For "signature": the parameters."""
+
+
+class Run(Struct, frozen=True):
+    stop: Stop | None = None
+    value: Any = None
+    args: Any = ()
+    """The arguments after the call."""
+    globals: dict[str, Any] = {}
+    """The call's globals after it."""
+    output: str = ""
+    steps: int = 0
+    calls: int = 0
+    depth: int = 0
+    trace: tuple[Event, ...] = ()
+    """Student code can forge this. It may explain a result, never replace one."""
+    trace_cut: bool = False
+
+
+class Activation(Struct, eq=False):
+    """One call in a trace, from its Enter to its Leave."""
+
+    enter: Enter
+    index: int
+    parent: "Activation | None"
+    children: "list[Activation]" = []
+    accesses: list[int] = []
+    """Trace positions of its own reads and writes."""
+    leave: Leave | None = None
+    end: int | None = None
+    recursion: int = 0
+    """How many calls on the stack, this one included, re-entered a function that was already running."""
+
+    def ancestors(self) -> "Iterator[Activation]":
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+
+def activations(run: Run) -> list[Activation]:
+    """The call tree, in the order of the calls."""
+    found: list[Activation] = []
+    running: dict[tuple[str, int], int] = {}
+    top: Activation | None = None
+    for index, event in enumerate(run.trace):
+        if isinstance(event, Enter):
+            function = event.function, event.start
+            again = running.get(function, 0)
+            running[function] = again + 1
+            node = Activation(event, index, top, recursion=(top.recursion if top else 0) + (again > 0))
+            if top:
+                top.children.append(node)
+            found.append(node)
+            top = node
+        elif top is None:
+            continue
+        elif isinstance(event, Leave):
+            top.leave, top.end = event, index
+            running[top.enter.function, top.enter.start] -= 1
+            top = top.parent
+        else:
+            top.accesses.append(index)
+    return found
+
+
+def show_sketch(sketch: Any) -> str:
+    if isinstance(sketch, list | tuple):
+        return f"({', '.join(map(str, sketch))})"
+    return str(sketch)
+
+
+def show_call(function: str, args: tuple[Any, ...] | None) -> str:
+    return function if args is None else f"{function}({', '.join(map(show_sketch, args))})"

@@ -1,0 +1,1 @@
+"""Runs untrusted programs. See docs/security.md."""

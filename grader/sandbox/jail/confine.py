@@ -1,0 +1,38 @@
+"""Applies every Linux protection that this machine has."""
+
+import os
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from grader.sandbox.jail import kernel, landlock, limits, seccomp
+
+
+@cache
+def _shared_rules(read: tuple[str, ...], execute: tuple[str, ...], secret: tuple[str, ...]) -> landlock.Rules:
+    return (
+        *landlock.rules_around(read, landlock.READ, secret),
+        *landlock.rules_around(execute, landlock.READ | landlock.EXECUTE, secret),
+        (os.devnull, landlock.READ_FILE | landlock.WRITE_FILE),
+    )
+
+
+def prepare(policy: dict[str, Any]) -> tuple[landlock.Rules, bytes | None]:
+    """The slow half. The server calls it before forking, so that children find it cached."""
+    rules = _shared_rules(tuple(policy["read"]), tuple(policy["execute"]), tuple(policy["secret"]))
+    return rules, seccomp.compile_filter(tuple(policy["system_calls"]))
+
+
+def confine(policy: dict[str, Any], scratch: str) -> list[str]:
+    """Returns the protections that now hold."""
+    rules, program = prepare(policy)
+    kernel.drop_privileges()
+    active = limits.restrict(policy["memory_mb"], policy["cpu_seconds"])
+    if landlock.version():
+        landlock.restrict((*rules, (scratch, landlock.SCRATCH)))
+    if program:
+        with suppress(OSError):  # a kernel built without seccomp filters
+            seccomp.restrict(program)
+            # Alone, Landlock leaves chmod open, and seccomp leaves /proc/PID/mem open.
+            active += ["network", "files", "processes"] if landlock.version() else ["network"]
+    return active

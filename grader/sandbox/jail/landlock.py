@@ -1,0 +1,59 @@
+"""Limits which files a process can open, with Landlock (Linux 5.13 and later)."""
+
+import os
+import stat
+import struct
+from collections.abc import Iterable
+from functools import cache
+
+from grader.sandbox.jail.kernel import call
+
+# The same numbers on every architecture but Alpha.
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
+ASK_VERSION = RULE_PATH_BENEATH = 1
+
+EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, REMOVE_FILE, MAKE_FILE, TRUNCATE = 1, 2, 4, 8, 1 << 5, 1 << 8, 1 << 14
+FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
+READ = READ_FILE | READ_DIR
+# Plain files only: without folders and links, a scratch folder is safe to measure and to delete.
+SCRATCH = READ | WRITE_FILE | REMOVE_FILE | MAKE_FILE | TRUNCATE
+
+Rules = tuple[tuple[str, int], ...]
+
+
+@cache
+def version() -> int:
+    try:
+        return call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
+    except OSError:
+        return 0
+
+
+def rules_around(roots: Iterable[str], rights: int, secret: Iterable[str]) -> Rules:
+    """Grant `rights` below `roots`, except below `secret`. Landlock has no deny rule, so we go around those."""
+    secrets = {os.path.realpath(path) for path in secret}
+    rules = []
+    pending = list({os.path.realpath(root) for root in roots})
+    while pending:
+        path = pending.pop()
+        if path in secrets or not os.path.exists(path):
+            continue
+        if any(other.startswith(path + os.sep) for other in secrets):
+            rules.append((path, READ_DIR))  # imports list the folder
+            pending += [entry.path for entry in os.scandir(path) if not entry.is_symlink()]
+        else:
+            rules.append((path, rights))
+    return tuple(rules)
+
+
+def restrict(rules: Rules) -> None:
+    known = (1 << {1: 13, 2: 14}.get(version(), 15)) - 1
+    ruleset = call("syscall", CREATE_RULESET, struct.pack("=Q", known), 8, 0)
+    for path, rights in rules:
+        descriptor = os.open(path, os.O_PATH)
+        if not stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            rights &= FILE_RIGHTS
+        call("syscall", ADD_RULE, ruleset, RULE_PATH_BENEATH, struct.pack("=Qi", rights & known, descriptor), 0)
+        os.close(descriptor)
+    call("syscall", RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)

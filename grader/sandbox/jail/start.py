@@ -1,0 +1,46 @@
+"""Where a sandboxed process begins: `start.py serve`, or `start.py PROGRAM` where there is no fork server."""
+
+import json
+import os
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+PACKAGE_PARENT = os.path.abspath(os.path.join(__file__, *[os.pardir] * 4))
+
+
+def load(module: str) -> Any:
+    """Import one of our modules, without leaving site-packages on the path."""
+    sys.path.append(PACKAGE_PARENT)
+    try:
+        return import_module(module)
+    finally:
+        sys.path.pop()
+
+
+def become(program: dict[str, Any], protections: list[str]) -> NoReturn:
+    """Tell the grader what holds, before any untrusted code can speak, and hand over."""
+    os.write(1, json.dumps(protections).encode() + b"\n")
+    if program["module"]:
+        sys.modules[program["module"]].main()
+    elif sys.platform == "win32":  # exec there leaves a process that we could not stop
+        os._exit(import_module("subprocess").call(program["command"]))
+    else:
+        os.execv(program["command"][0], program["command"])
+    os._exit(0)
+
+
+def main() -> None:
+    del sys.path[0]
+    if sys.argv[1] == "serve":
+        load("grader.sandbox.jail.server").serve(load, become)
+        return
+    program = json.loads(sys.argv[1])
+    if program["module"]:
+        load(program["module"])
+    policy = program["policy"]
+    become(program, load("grader.sandbox.jail.limits").restrict(policy["memory_mb"], policy["cpu_seconds"]))
+
+
+if __name__ == "__main__":
+    main()

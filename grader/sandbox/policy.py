@@ -1,0 +1,45 @@
+"""What a language asks the sandbox to start, and what that process may do."""
+
+import site
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+PROTECTIONS = ("files", "network", "processes", "memory", "cpu", "file-size")
+SHARED_LIBRARIES = ("/lib64", "/usr/lib64", "/etc/ld.so.cache")
+
+
+class Policy(Struct, frozen=True):
+    memory_mb: int
+    """Address space."""
+    cpu_seconds: int
+    """For the life of the process: a backstop behind the limit on each call."""
+    read: tuple[str, ...] = ()
+    execute: tuple[str, ...] = ()
+    secret: tuple[str, ...] = ()
+    """Stays unreadable even below `read` and `execute`."""
+    system_calls: tuple[str, ...] = ()
+    """Allowed beyond the list in jail/seccomp.py."""
+
+
+class Program(Struct, frozen=True):
+    """A module of ours with a `main()`, or else a command. It talks on its standard input and output."""
+
+    policy: Policy
+    module: str = ""
+    command: tuple[str, ...] = ()
+
+
+def shared_libraries() -> tuple[str, ...]:
+    multiarch = sysconfig.get_config_var("MULTIARCH")
+    return (*SHARED_LIBRARIES, *((f"/usr/lib/{multiarch}", f"/lib/{multiarch}") if multiarch else ()))
+
+
+@cache
+def installed_packages() -> tuple[str, ...]:
+    """Every place where this package, and so the bundled references, could sit."""
+    folders = site.getsitepackages([sys.prefix, sys.base_prefix])
+    return (*folders, str(Path(sysconfig.get_path("stdlib"), "site-packages")), str(Path(__file__).parents[1]))

@@ -1,0 +1,128 @@
+"""The conversation with a language's harness: one line of JSON each way.
+
+    jail    -> the protections that hold
+    grader  -> the language's setup message (the source)
+    harness -> a Reply, whose run has a stop if the source does not compile
+    grader  -> a call, with its budget                 } repeated
+    harness -> a Reply                                 }
+
+A process gets one call at a time, and never an expected value. When it dies, or says that it is no longer
+clean, the next call gets a new one.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.errors import GraderFault
+from grader.runs import Budget, Call, Run, Stop
+from grader.sandbox import wire
+from grader.sandbox.launch import Process, launch
+from grader.sandbox.policy import PROTECTIONS, Program
+from grader.sandbox.watchdog import Watchdog
+
+REPLY_BYTES = 8 << 20
+STARTUP_SECONDS = 15
+
+
+class Reply(Struct):
+    run: Run = Run()
+    reusable: bool = False
+
+
+_reply_decoder = msgspec.json.Decoder(Reply)
+
+
+def read_reply(line: bytes) -> Reply:
+    """Anything can be in the line: student code shares a process with the harness."""
+    if len(line) >= REPLY_BYTES:
+        return Reply(Run(Stop("output")))
+    try:
+        reply = _reply_decoder.decode(line)
+        run = reply.run
+        if run.stop and run.stop.reason == "skipped":
+            raise ValueError("only the grader skips a case")
+        after = {name: wire.decode(value) for name, value in run.globals.items()}
+        reply.run = replace(run, value=wire.decode(run.value), args=wire.decode(run.args), globals=after)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return Reply(Run(Stop("crash")))
+    return reply
+
+
+class Session:
+    """Runs calls against one submission. Use it as a context manager."""
+
+    def __init__(self, program: Program, setup: dict[str, Any], seconds: int) -> None:
+        self._program, self._setup, self._seconds = program, setup, seconds
+        self._live: tuple[Process, Watchdog] | None = None
+        self._unloadable: Run | None = None
+        self.protections = dict.fromkeys(PROTECTIONS, False)
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._end()
+
+    def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
+        self.start()
+        if self._unloadable:
+            return self._unloadable
+        request = msgspec.structs.asdict(call) | {
+            "args": [wire.encode(value) for value in call.args],
+            "kwargs": {name: wire.encode(value) for name, value in call.kwargs.items()},
+            "globals": {name: wire.encode(value) for name, value in call.globals.items()},
+            "budget": budget,
+            "traced": traced,
+        }
+        return self._exchange(request, self._seconds)
+
+    def start(self) -> dict[str, bool]:
+        """Have a process ready, and say which protections hold in it. No student code runs yet."""
+        if not self._live and not self._unloadable:
+            self._launch()
+        return self.protections
+
+    def _launch(self) -> None:
+        process = launch(self._program)
+        watchdog = Watchdog(process)
+        self._live = process, watchdog
+        with watchdog.allowing(STARTUP_SECONDS):
+            greeting = process.replies.readline(4096)
+        try:
+            active = msgspec.json.decode(greeting, type=list[str])
+        except msgspec.DecodeError:
+            raise GraderFault(f"The sandbox did not start: {greeting.decode(errors='replace').strip()}") from None
+        self.protections = {name: name in active for name in PROTECTIONS}
+        loaded = self._exchange(self._setup, STARTUP_SECONDS)
+        if loaded.stop:
+            self._unloadable = loaded
+
+    def _exchange(self, request: dict[str, Any], seconds: int) -> Run:
+        assert self._live
+        process, watchdog = self._live
+        with watchdog.allowing(seconds):
+            with suppress(OSError):  # it died; the read below finds that out
+                process.requests.write(msgspec.json.encode(request) + b"\n")
+                process.requests.flush()
+            line = process.replies.readline(REPLY_BYTES)
+        if not line.endswith(b"\n") and len(line) < REPLY_BYTES:
+            status = self._end()
+            return Run(Stop(watchdog.verdict or ("exit" if status >= 0 else "crash")))
+        reply = read_reply(line)
+        if not reply.reusable or watchdog.verdict:
+            self._end()
+        return reply.run
+
+    def _end(self) -> int:
+        if not self._live:
+            return 0
+        (process, watchdog), self._live = self._live, None
+        try:
+            watchdog.close()
+        finally:
+            status = process.end()
+        return status

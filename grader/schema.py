@@ -1,0 +1,40 @@
+"""The keys that every assignment file has. A kind adds its own by subclassing Assignment."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from grader.i18n import Text
+
+Points = Annotated[float, Meta(gt=0, le=10_000)]
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A mapping in an assignment file."""
+
+
+class Limits(Section, frozen=True, kw_only=True):
+    seconds: Annotated[int, Meta(ge=1, le=60, description="CPU seconds for one case.")] = 2
+    memory_mb: Annotated[int, Meta(ge=64, le=8192)] = 512
+    output_kb: Annotated[int, Meta(ge=1, le=4096, description="Printed output for one case.")] = 1024
+    step_factor: Annotated[int, Meta(ge=1, le=100_000, description="Steps allowed per reference step.")] = 500
+    depth_factor: Annotated[int, Meta(ge=1, le=100, description="Depth allowed per reference frame.")] = 4
+
+
+class CheckUse(Section, frozen=True, kw_only=True):
+    name: str
+    points: Annotated[float, Meta(ge=0, le=10_000, description="Earned when the check finds nothing.")] = 10
+    required: Annotated[bool, Meta(description="Failing the check sets the whole score to 0.")] = False
+    options: dict[str, Any] = {}
+
+
+class Assignment(Section, frozen=True, kw_only=True):
+    format: Literal[1]
+    kind: str
+    title: Text
+    statement: Text = ""
+    reference: Annotated[str, Meta(description="Relative to this file. Default: ../reference/ID.py.")] = ""
+    stub: Annotated[str | dict[str, Text], Meta(description="Starting code, or one per programming language.")] = ""
+    limits: Limits = Limits()
+    plugins: Annotated[tuple[str, ...], Meta(description="Python files, relative to this file.")] = ()
+    checks: tuple[CheckUse, ...] = ()
