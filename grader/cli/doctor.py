@@ -16,7 +16,7 @@ def run(options: Namespace) -> int:
     say(f"Python {platform.python_version()}, {platform.system()} {platform.release()} {platform.machine()}")
     outcomes = examine()
     for protection, attempt, stopped in outcomes:
-        say(f"{protection:10} {_(attempt)}: {_('stopped') if stopped else _('NOT stopped')}")
+        say(f"{protection:10} " + _(attempt) + ": " + (_("stopped") if stopped else _("NOT stopped")))
     if all(stopped for *_rest, stopped in outcomes):
         say(_("Every protection works."))
         return 0

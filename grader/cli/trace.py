@@ -36,13 +36,13 @@ def run(options: Namespace) -> int:
     [result] = attempt.results
     stop = result.run.stop
     with blamed_on(f"The kind {exercise.kind.name}"):
-        say(f"{_('Case')}: {case.name}\n{exercise.kind.describe(exercise.assignment, result)}\n")
+        say(_("Case") + f": {case.name}\n{exercise.kind.describe(exercise.assignment, result)}\n")
     endless = stop and stop.reason in ("depth", "steps")
     say("\n".join(call_tree(result.run, options.limit or (CALLS_WHEN_ENDLESS if endless else CALLS))))
     say("\n" + _("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))
     if stop:
         finding = explain_stop(attempt, result)
-        say((f"{_('line {line}').format(line=finding.line)}: " if finding.line else "") + finding.message)
+        say((_("line {line}").format(line=finding.line) + ": " if finding.line else "") + finding.message)
     else:
         say("\n".join(dict.fromkeys(result.faults.values())) or _("This case passes."))
     return 0 if result.passed else 1

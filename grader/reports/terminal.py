@@ -35,11 +35,11 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: b
             picture = kind.describe(assignment, report.example.result).split("\n")[:EXAMPLE_LINES]
             lines += [(f"  {clipped(line, 200)}", "") for line in picture]
         lines += [(_wrapped(root.idea), DIM)] if root.idea else []
-        lines += [(_wrapped(f"{_('Next')}: {root.next_step}"), BOLD)] if root.next_step else []
+        lines += [(_wrapped(_("Next") + f": {root.next_step}"), BOLD)] if root.next_step else []
         for other in report.findings[1 : OTHER_FINDINGS + 1]:
-            lines += [(f"{_('Also')}: {_heading(other)}", BOLD), (_wrapped(other.message), "")]
+            lines += [(_("Also") + f": {_heading(other)}", BOLD), (_wrapped(other.message), "")]
         if command := rerun_command(report):
-            lines.append((f"{_('Trace it')}: {command}", ""))
+            lines.append((_("Trace it") + f": {command}", ""))
     return "".join(
         f"\x1b[{style}m{visible(text)}\x1b[0m\n" if colour and style else f"{visible(text)}\n" for text, style in lines
     )
@@ -53,7 +53,7 @@ def _evidence(report: Report, finding: Finding) -> list[str]:
     lines = []
     if finding.line:
         code = clipped(source_lines(report.source)[finding.line - 1].strip(), 160)
-        lines.append(f"  {_('line {line}').format(line=finding.line)} | {code}")
+        lines.append("  " + _("line {line}").format(line=finding.line) + f" | {code}")
     return [*lines, _wrapped(finding.message), *(f"    {clipped(line, 100)}" for line in finding.traceback[-4:])]
 
 

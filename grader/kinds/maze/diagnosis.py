@@ -10,7 +10,7 @@ from grader.checks.stops import CODES, explain_stop
 from grader.i18n import N_, _, ngettext
 from grader.kinds.maze import colour_mistakes, return_mistakes, search_mistakes
 from grader.kinds.maze.clues import Clue, Detector, Habits
-from grader.kinds.maze.grid import Grid, as_text
+from grader.kinds.maze.grid import Grid, as_text, parse
 from grader.kinds.maze.judging import judge
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.probes import PROBES, corridor, shrink
@@ -54,6 +54,7 @@ DETECTORS: tuple[Detector, ...] = (
     search_mistakes.runs_off_the_grid,
     _too_slow_from_reopening,
     _stopped,
+    search_mistakes.searches_another_maze,
     search_mistakes.enters_a_wall,
     search_mistakes.jumps,
     search_mistakes.stops_at_the_wrong_cell,
@@ -77,7 +78,7 @@ EXPLAINS_THEM = ("through-wall", "wrong-exit", "hard-coded-size", "colours-swapp
 
 
 def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
-    if unwritten := _unwritten(attempt):
+    if unwritten := _unwritten(attempt, budget):
         return Diagnosis((unwritten,))
     diagnosis = Diagnosis() if all(each.passed for each in attempt.results) else _Inquiry(attempt, budget).conclude()
     if attempt.assignment.rubric.recursion and search_recurses(attempt) is False:
@@ -86,13 +87,18 @@ def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
     return diagnosis
 
 
-def _unwritten(attempt: Attempt) -> Finding | None:
+def _unwritten(attempt: Attempt, budget: Callable[[Case], Budget]) -> Finding | None:
     runs = [result.run for result in attempt.results]
-    if any(run.stop or run.steps > 2 or run.value != runs[0].value for run in runs):
+
+    def idle(run: Run) -> bool:
+        looks = any(isinstance(event, Read | Write) for event in run.trace)
+        return not run.stop and run.steps <= 2 and run.value == runs[0].value and not looks
+
+    if all(each.passed for each in attempt.results) or not all(map(idle, runs)):
         return None
-    if all(each.passed for each in attempt.results) or any(
-        isinstance(e, Read | Write) for run in runs for e in run.trace
-    ):
+    # A bounds test that turns down the corner looks the same, until the search starts in the middle.
+    case = attempt.assignment.case("", parse(["000/000/000"]))
+    if not idle(attempt.probe([(replace(case.call, args=(1, 1)), budget(case))])[0]):
         return None
     message = _("`{function}` returns {value} for every maze, without looking at `maze`.")
     line = next((event.line for event in runs[0].trace if isinstance(event, Leave)), None)

@@ -102,8 +102,9 @@ def learn_style(runs: Sequence[Run]) -> Style | None:
             for row, column in permutations(range(len(numbers)), 2):
                 off = abs(numbers[row] - touch[0]) + abs(numbers[column] - touch[1]) if touch else 2
                 fit[Style(_function(call), (row, column))] += {0: 100, 1: 60}.get(off, 0) + ((row, column) == (0, 1))
-    if not touched:
-        return None
+    if not touched:  # nothing recursed, so the only call of the search is the first
+        first = next((call for run in runs for call in activations(run)[:1]), None)
+        return Style(_function(first), (0, 1)) if first and all(run.calls <= 1 for run in runs) else None
     best, points = max(fit.items(), key=lambda each: each[1], default=(None, 0))
     if best and points >= 50 * touched[best.function]:
         return best

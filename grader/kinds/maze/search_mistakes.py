@@ -108,6 +108,16 @@ def _circle(scene: Scene, circle: list[Visit]) -> Clue:
     return Clue("missing-visited-mark", text, again.call.enter.line, again.call.index)
 
 
+def searches_another_maze(scene: Scene, habits: Habits) -> Clue | None:
+    same_size = [other for other in habits.scenes if len(other.before) == len(scene.before)]
+    alike = len({(other.run.steps, repr(other.run.trace[-1:])) for other in same_size}) == 1
+    if scene.run.steps <= 2 or not alike or len({other.way_out for other in same_size}) < 2:
+        return None
+    if any(isinstance(event, Read | Write) for other in habits.scenes for event in other.run.trace):
+        return None
+    return Clue("wrong-answer", _("Your code never reads `maze`, the list in which the grader puts each maze."))
+
+
 def enters_a_wall(scene: Scene, habits: Habits) -> Clue | None:
     message = _("{cell} is a wall, but the search treats it as a cell to walk on.")
     for paint in scene.paints:

@@ -1,0 +1,26 @@
+# Made-up student work.
+import random
+import sys
+
+N = 4
+maze = [[0, 0, 1, 0], [1, 0, 0, 0], [0, 0, 1, 1], [1, 0, 0, 0]]
+OPEN, WALL, DEAD, PATH = 0, 1, 2, 3
+
+
+def findMazePath(row, col):
+    if not (0 <= row < N and 0 <= col < N) or maze[row][col] != OPEN:
+        return False
+    maze[row][col] = PATH
+    if (row, col) == (N - 1, N - 1):
+        return True
+    for down, right in random.sample([(1, 0), (0, 1), (-1, 0), (0, -1)], 4):
+        if findMazePath(row + down, col + right):
+            return True
+    maze[row][col] = DEAD
+    return False
+
+
+sys.setrecursionlimit(10**6)
+input("Press Enter to start")
+print(findMazePath(0, 0), maze)
+sys.exit()

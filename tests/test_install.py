@@ -1,0 +1,69 @@
+"""The product as a user gets it: installed from a git URL or a wheel, away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, SAMPLES, need, starting_with
+
+NOBODY = 65534
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def python_for_anyone():
+    """Root's own Python may sit in a folder that others cannot enter."""
+    for python in (os.path.realpath(sys.executable), "/usr/bin/python3"):
+        if not IS_ROOT or all(folder.stat().st_mode & 1 for folder in Path(python).parents):
+            return python
+    return need(False, "no Python that an ordinary user can run")
+
+
+@pytest.fixture
+def open_folder():
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        yield Path(folder)
+
+
+def test_git_url_and_wheel_both_grade_anywhere_as_any_user(open_folder, tmp_path):
+    repository, venv = tmp_path / "repository", open_folder / "venv"
+    shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    for step in (["init"], ["add", "."], ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t"]):
+        run("git", *step, cwd=repository)
+    run(python_for_anyone(), "-m", "venv", "--without-pip", venv)
+    pip = (sys.executable, "-m", "pip", "--python", venv / "bin/python")
+    run(*pip, "wheel", "--no-deps", repository, "-w", tmp_path)
+    [wheel] = tmp_path.glob("*.whl")
+    assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(wheel).namelist()} == {
+        "grader",
+        "recursion_grader",
+    }
+    shutil.copy(SAMPLES / "correct_in_a_class.py", open_folder / "work.py")
+
+    for source in ([f"git+{repository.as_uri()}"], ["--force-reinstall", "--no-deps", wheel]):
+        run(*pip, "install", *source)
+        assert not list(venv.rglob("submissions"))
+        assert "100/100" in run(
+            venv / "bin/grade", "submit", "work.py", "--html", tmp_path / "page.html", cwd=open_folder
+        )
+
+    [reference] = venv.rglob("reference/maze.py")
+    (open_folder / "thief.py").write_text(starting_with(f"open({str(reference)!r}).read()"))
+    for user in [{}, {"user": NOBODY, "group": NOBODY, "extra_groups": []}] if IS_ROOT else [{}]:
+        options = {"cwd": open_folder, **user}
+        assert "Every protection works" in run(venv / "bin/grade", "doctor", **options)
+        assert "100/100" in run(venv / "bin/grade", "submit", "work.py", "--require-sandbox", "--lang", "ko", **options)
+        theft = subprocess.run([venv / "bin/grade", "submit", "thief.py", "--json"], capture_output=True, **options)
+        assert json.loads(theft.stdout)["findings"][0]["code"] == "forbidden-action"

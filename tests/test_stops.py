@@ -1,0 +1,101 @@
+"""Runs that do not finish, and files that do not load."""
+
+import pytest
+from helpers import REFERENCE, codes, edited, grade_text, small_maze_assignment, starting_with
+
+from grader.assignment.exercise import Exercise
+
+SWALLOWING = {
+    "loop": (["while True:", " try: x = 0", " except BaseException: pass"], "infinite-loop"),
+    "nested loops": (["while True:", " try:", "  while True: pass", " except BaseException: continue"], "infinite-loop"),
+    "finally": (["while True:", " try: x += 1", " finally: continue"], "step-limit"),
+    "recursion": (["try: return findMazePath(x, y)", "except BaseException: return findMazePath(x, y)"], "infinite-recursion"),
+    "then answers": (["try:", " while True: pass", "except BaseException: pass"], "infinite-loop"),
+    "comprehension": (["import itertools", "[0 for _ in itertools.count() if False]"], "step-limit"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("way", SWALLOWING)
+def test_a_stop_cannot_be_swallowed(way):
+    lines, code = SWALLOWING[way]
+    report = grade_text(starting_with(*lines))
+    assert codes(report) == [code]
+    assert not any(result.passed for result in report.results)
+
+
+def test_a_stuck_loop_names_its_line_and_variables_not_the_loop_inside():
+    [finding] = grade_text(starting_with("k = 0", "while k < N:", " j = 0", " while j < 2: j += 1")).findings
+    assert (finding.code, finding.line) == ("infinite-loop", 12)
+    assert "`k = 0`" in finding.message
+
+
+def test_a_loop_whose_state_moves_is_not_called_stuck():
+    [finding] = grade_text("class C: n = 0\n" + starting_with("c = C()", "while x < N: c.n += 1")).findings
+    assert finding.code == "step-limit"
+    assert "still going" in finding.message and "`x = 0`" in finding.message
+
+
+def test_a_file_that_hangs_everywhere_gets_three_timeouts():
+    cases = ", ".join(f'{{name: c{n}, grid: "00/00"}}' for n in range(20))
+    exercise = Exercise(small_maze_assignment("limits: {seconds: 1}", f"[{cases}]"))
+    report = grade_text(starting_with("sum(range(10**12))"), exercise)
+    assert codes(report) == ["timeout"]
+    assert [result.run.stop.reason for result in report.results] == ["time"] * 3 + ["skipped"] * 17
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "while N == 10: pass",
+        "N == 10 and __import__('os')._exit(0)",
+        "N == 10 and __import__('select').select([], [], [])",
+    ],
+)
+def test_one_bad_case_leaves_the_others(line):
+    report = grade_text(starting_with(line))
+    assert [result.case.name for result in report.results if not result.passed] == ["random-10"]
+    assert report.score > 85
+
+
+def test_a_traceback_has_only_the_students_frames_folded():
+    [finding] = grade_text("def down(n):\n return down(n - 1) if n else 1 / n\n" + starting_with("down(30)")).findings
+    assert finding.traceback == ("line 13, in findMazePath", "line 2, in down  (repeated 31 times)")
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("else if x < 0:", "`elif`"),
+        ("if x < 0 && y < 0: pass", "`and`"),
+        ("if x < 0 || y < 0: pass", "`or`"),
+        ("if !x: pass", "`not`"),
+        ("x++", "`+= 1`"),
+        ("int k = 0;", "type before a name"),
+        ("if x = 0: pass", "`==`"),
+        ("if x < 0", "colon"),
+        ("x = true", "`True`"),
+        ("x = maze.length", "`len(...)`"),
+    ],
+)
+def test_java_habits_get_a_hint(line, advice):
+    [finding] = grade_text(starting_with(line)).findings
+    assert finding.line == 11
+    assert advice in finding.next_step
+
+
+def test_a_misspelt_function_is_named():
+    [finding] = grade_text(REFERENCE.replace("findMazePath", "findMasePath")).findings
+    assert finding.code == "function-missing"
+    assert "`findMasePath`" in finding.next_step
+
+
+def test_a_failed_top_level_line_is_shown_when_the_search_needs_it():
+    [finding] = grade_text(edited(REFERENCE, "PATH_COLOUR = 3", "PATH_COLOUR = int('three')")).findings
+    assert (finding.code, finding.line) == ("exception", 7)
+    assert "ValueError" in finding.message
+
+
+@pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
+def test_a_file_that_python_cannot_decode_says_so(encoding):
+    report = grade_text((REFERENCE + "# 미로\n").encode(encoding))
+    assert (codes(report), report.score) == (["encoding"], 0)
