@@ -72,6 +72,48 @@ stub:
         printMaze()
         print(findMazePath(0, 0))
         printMaze()
+  java: |
+    public class Maze {
+        private static int N = 8;
+        private static int[][] maze = {
+            {0, 0, 0, 0, 0, 0, 0, 1},
+            {0, 1, 1, 1, 0, 1, 0, 1},
+            {0, 1, 0, 1, 0, 0, 0, 1},
+            {0, 0, 0, 1, 1, 1, 0, 0},
+            {1, 0, 1, 1, 0, 0, 1, 1},
+            {0, 0, 0, 0, 0, 1, 0, 1},
+            {1, 0, 1, 1, 0, 0, 0, 1},
+            {0, 0, 1, 1, 1, 1, 0, 0},
+        };
+
+        private static final int PATHWAY_COLOUR = 0;
+        private static final int WALL_COLOUR = 1;
+        private static final int BLOCKED_COLOUR = 2;
+        private static final int PATH_COLOUR = 3;
+
+        /**
+         * {{statement}}
+         */
+        public static boolean findMazePath(int x, int y) {
+            return false;
+        }
+
+        public static void printMaze() {
+            for (int[] row : maze) {
+                for (int cell : row) {
+                    System.out.print(cell + " ");
+                }
+                System.out.println();
+            }
+            System.out.println();
+        }
+
+        public static void main(String[] args) {
+            printMaze();
+            System.out.println(findMazePath(0, 0));
+            printMaze();
+        }
+    }
 
 cases:
   - name: exercise

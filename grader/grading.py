@@ -81,6 +81,7 @@ def grade_submission(exercise: Exercise, submission: Submission, *, require_sand
         results=attempt.results,
         example=diagnosis.example or _default_example(attempt.results),
         protections=protections,
+        withheld=exercise.withheld,
     )
 
 

@@ -106,6 +106,8 @@ class Report(Struct, frozen=True):
     results: tuple[CaseResult, ...]
     example: Example | None
     protections: dict[str, bool]
+    withheld: int = 0
+    """Hidden cases that were not run, because this is a student copy of the assignment."""
     redacted: bool = False
 
     @property

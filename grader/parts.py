@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -62,6 +62,15 @@ class Kind(ABC, Generic[A]):
         return {}
 
 
+class Use(Struct, frozen=True):
+    """Something in a source file that an assignment may forbid."""
+
+    what: Literal["call", "import", "loop"]
+    name: str
+    """A dotted name as written or imported; for a loop, "for" or "while"."""
+    line: int
+
+
 class Language(ABC):
     """Runs source files in the sandbox. It knows no kind."""
 
@@ -86,6 +95,17 @@ class Language(ABC):
 
     def stub_name(self, assignment_id: str) -> str:
         return assignment_id.replace("-", "_") + self.suffixes[0]
+
+    def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
+        """Starting code made from the calls' signatures, for an assignment that has none in this language."""
+        return ""
+
+    def uses(self, source: str) -> Iterable[Use]:
+        raise UsageError(f"The language {self.name} cannot check what this assignment forbids.")
+
+    def mutants(self, source: str) -> Iterable[str]:
+        """Copies of a reference, each with one small mistake, for `grade bank check`."""
+        return ()
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         """Advice that is particular to the language. `line` is the text of the line that stopped."""

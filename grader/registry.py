@@ -15,12 +15,8 @@ from grader.errors import GraderFault, UsageError, blamed_on
 from grader.i18n import _
 from grader.parts import Check, Exporter, Kind, Language
 
-BUILT_IN = (
-    "grader.kinds.maze.plugin",
-    "grader.languages.python.plugin",
-    "grader.checks.recursion",
-    "grader.reports.plugin",
-)
+PACKAGE = Path(__file__).parent
+BUILT_IN = ("kinds/*/plugin.py", "languages/*/plugin.py", "checks/plugin.py", "reports/plugin.py")
 
 
 class Registry:
@@ -55,7 +51,9 @@ def _shared_plugins() -> list[tuple[str, object]]:
     installed = pluggy.PluginManager("grader")
     with blamed_on("An installed plugin"):
         installed.load_setuptools_entrypoints("grader")
-    return [(name, import_module(name)) for name in BUILT_IN] + installed.list_name_plugin()
+    files = [file.relative_to(PACKAGE.parent) for pattern in BUILT_IN for file in sorted(PACKAGE.glob(pattern))]
+    names = [".".join(file.with_suffix("").parts) for file in files]
+    return [(name, import_module(name)) for name in names] + installed.list_name_plugin()
 
 
 def _load(file: Path) -> ModuleType:

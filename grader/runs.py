@@ -12,15 +12,24 @@ class Budget(Struct, frozen=True):
     depth: int
 
 
+class Signature(Struct, frozen=True, forbid_unknown_fields=True):
+    """For languages that need types: int, long, float, bool, str or void, each with any number of `[]`."""
+
+    parameters: dict[str, str] = {}
+    returns: str = "void"
+
+
 class Call(Struct, frozen=True):
     function: tuple[str, ...]
-    """Accepted names, the proper one first."""
+    """Accepted names, the proper one first. With none, the file is run as a program."""
     args: tuple[Any, ...] = ()
     kwargs: dict[str, Any] = {}
     globals: dict[str, Any] = {}
     """Values that take the place of the student's own assignments to these names."""
     watch: str | None = None
     """The global, a list or list of lists, whose reads and writes go into the trace."""
+    stdin: str = ""
+    signature: Signature | None = None
 
 
 class _Event(Struct, frozen=True, array_like=True, gc=False):

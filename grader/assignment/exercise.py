@@ -23,6 +23,9 @@ STATEMENT_SLOT = "{{statement}}"
 
 
 class Exercise:
+    withheld = 0
+    """How many hidden cases a student copy leaves out."""
+
     def __init__(self, file: Path) -> None:
         self.file, self.id = file, file.stem
         self.document = Document(file)
@@ -62,7 +65,7 @@ class Exercise:
         stubs = self.assignment.stub
         if isinstance(stubs, str):
             stubs = {self.registry.language_of(self.reference.name).name: stubs}
-        text = localised(stubs.get(language.name, ""))
+        text = localised(stubs.get(language.name, "")) or language.stub(self.id, [case.call for case in self.cases])
         if not text:
             raise UsageError(_("{id} has no starting file for {language}.").format(id=self.id, language=language.name))
         lines = []

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from grader.checks.lessons import LESSONS, finding
-from grader.hookspecs import hookimpl
-from grader.i18n import N_, _
+from grader.i18n import _
 from grader.model import Attempt, Finding
-from grader.parts import Check, NoOptions
+from grader.parts import NoOptions
 from grader.runs import Run, activations
 
 
@@ -17,8 +16,3 @@ def recurses(run: Run) -> bool:
 def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
     if not any(recurses(result.run) for result in attempt.results):
         yield finding(LESSONS, "not-recursive", _("No function called itself, directly or through another."))
-
-
-@hookimpl
-def grader_checks() -> list[Check]:
-    return [Check("recursion", check_recursion, N_("Recursion"), NoOptions)]

@@ -18,6 +18,8 @@ COMMANDS = {
     "start": N_("write an assignment's starting file"),
     "submit": N_("grade a file on this machine"),
     "trace": N_("show the calls of one run"),
+    "batch": N_("grade a whole class"),
+    "bank": N_("write, check and hand out assignments"),
     "doctor": N_("test the sandbox on this machine"),
 }
 

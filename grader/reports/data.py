@@ -24,6 +24,7 @@ def as_data(report: Report) -> dict[str, Any]:
         "cases": [
             {"name": each.case.name, "passed": each.passed, "hidden": each.case.hidden} for each in report.results
         ],
+        "withheld_cases": report.withheld,
         "criteria": msgspec.to_builtins(report.criteria),
         "rerun": rerun_command(report),
         "sandbox": report.protections,

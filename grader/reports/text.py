@@ -28,7 +28,10 @@ def rerun_command(report: Report) -> str | None:
 
 def cases_passed(report: Report) -> str:
     passed = sum(result.passed for result in report.results)
-    return _("{passed} of {total} cases pass").format(passed=passed, total=len(report.results))
+    text = _("{passed} of {total} cases pass").format(passed=passed, total=len(report.results))
+    if report.withheld:
+        text += ". " + _("Hidden cases remain, to be run after you hand in: {count}").format(count=report.withheld)
+    return text
 
 
 def sandbox_status(protections: dict[str, bool]) -> str:

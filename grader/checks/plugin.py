@@ -1,0 +1,11 @@
+"""The built-in checks."""
+
+from grader.checks.recursion import check_recursion
+from grader.hookspecs import hookimpl
+from grader.i18n import N_
+from grader.parts import Check, NoOptions
+
+
+@hookimpl
+def grader_checks() -> list[Check]:
+    return [Check("recursion", check_recursion, N_("Recursion"), NoOptions)]
