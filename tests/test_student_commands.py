@@ -111,7 +111,7 @@ def test_trace_reads_a_maze_file_as_a_spreadsheet_saves_it():
     Path("mine.csv").write_bytes(b"\xef\xbb\xbf0;0\r\n1;0\r\n;\r\n")
     traced = cli("trace", SAMPLES / "correct_loop_over_offsets.py", "--maze", "mine.csv")
     assert traced.returncode == 0
-    assert "  # .     # *" in traced.stdout and "| | findMazePath(1, 1) -> True" in traced.stdout
+    assert " 1 # .     # *" in traced.stdout and "| | findMazePath(1, 1) -> True" in traced.stdout
 
 
 def test_hidden_cases_stay_hidden_even_from_code_that_prints_them():

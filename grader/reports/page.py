@@ -1,5 +1,6 @@
 """The report as one self-contained HTML page."""
 
+from pathlib import PurePath
 from typing import Any
 
 from markupsafe import Markup
@@ -29,6 +30,7 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     page = environment().get_template("report.html")
     return page.render(
         report=report,
+        file_name=PurePath(report.file).name,
         kind=kind,
         assignment=assignment,
         drawings=drawings,

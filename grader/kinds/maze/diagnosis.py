@@ -13,7 +13,7 @@ from grader.kinds.maze.clues import Clue, Detector, Habits
 from grader.kinds.maze.grid import Grid, as_text, parse
 from grader.kinds.maze.judging import judge
 from grader.kinds.maze.lessons import LESSONS
-from grader.kinds.maze.probes import PROBES, corridor, shrink
+from grader.kinds.maze.probes import PROBES, SMALL, corridor, shrink
 from grader.kinds.maze.recursion import search_recurses
 from grader.kinds.maze.scene import Scene, learn_style
 from grader.kinds.maze.schema import MazeAssignment
@@ -48,13 +48,13 @@ def _unknown_colouring(scene: Scene, habits: Habits) -> Clue | None:
 
 # A mistake stands before those that it can bring about.
 DETECTORS: tuple[Detector, ...] = (
+    search_mistakes.searches_another_maze,
     search_mistakes.walks_in_circles,
     search_mistakes.wraps_round,
     search_mistakes.crashes_off_the_grid,
     search_mistakes.runs_off_the_grid,
     _too_slow_from_reopening,
     _stopped,
-    search_mistakes.searches_another_maze,
     search_mistakes.enters_a_wall,
     search_mistakes.jumps,
     search_mistakes.stops_at_the_wrong_cell,
@@ -117,11 +117,7 @@ class _Inquiry:
         self._try = (lambda grids: []) if waits else self._run
         scenes = self._try(PROBES) + self._graded
         self._habits = Habits(scenes)
-        # A 1x1 maze shows too little, and a hidden one nothing at all.
-        self._failed = sorted(
-            (scene for scene in scenes if not scene.result.passed),
-            key=lambda scene: (scene.result.case.hidden, len(scene.before) == 1, len(scene.before)),
-        )
+        self._failed = sorted((scene for scene in scenes if not scene.result.passed), key=_teaching_order)
 
     def _run(self, grids: Sequence[Grid]) -> list[Scene]:
         cases = [self._assignment.case(_(PROBE), grid) for grid in grids if grid not in self._secret]
@@ -192,6 +188,12 @@ class _Inquiry:
             line.format(title=_(LESSONS[code].title), count=ngettext("{n} case", "{n} cases", n).format(n=n))
             for code, n in counts.most_common()
         )
+
+
+def _teaching_order(scene: Scene) -> tuple[int, ...]:
+    """Small mazes first, and among them those with a wrong answer. A 1x1 shows too little, a hidden one nothing."""
+    size, result = len(scene.before), scene.result
+    return result.case.hidden, size == 1, max(size, SMALL), "answer" not in result.faults, size
 
 
 def _symptom(result: CaseResult) -> str:

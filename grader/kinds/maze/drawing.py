@@ -30,6 +30,8 @@ def replay_is_whole(assignment: MazeAssignment, result: CaseResult) -> bool:
 def as_text(assignment: MazeAssignment, result: CaseResult) -> str:
     captions, grids = zip(*pictures(assignment, result)[:2], strict=True)
     lines = [" → ".join(captions) + "   " + _("(. open  # wall  * path  x dead end)")]
-    for rows in zip(*grids, strict=True):
-        lines.append("  " + "     ".join(" ".join(SYMBOLS[colour] for colour in row) for row in rows))
+    columns = " ".join(str(column % 10) for column in range(len(grids[0])))
+    lines.append("   " + "     ".join([columns] * len(grids)))
+    for number, rows in enumerate(zip(*grids, strict=True)):
+        lines.append(f"{number:2} " + "     ".join(" ".join(SYMBOLS[colour] for colour in row) for row in rows))
     return "\n".join(lines)

@@ -111,7 +111,7 @@ def _circle(scene: Scene, circle: list[Visit]) -> Clue:
 def searches_another_maze(scene: Scene, habits: Habits) -> Clue | None:
     same_size = [other for other in habits.scenes if len(other.before) == len(scene.before)]
     alike = len({(other.run.steps, repr(other.run.trace[-1:])) for other in same_size}) == 1
-    if scene.run.steps <= 2 or not alike or len({other.way_out for other in same_size}) < 2:
+    if not scene.finished or scene.run.steps <= 2 or not alike or len({other.way_out for other in same_size}) < 2:
         return None
     if any(isinstance(event, Read | Write) for other in habits.scenes for event in other.run.trace):
         return None
