@@ -15,6 +15,7 @@ from grader.reports.text import clipped, visible
 LINES = 2000
 CHARACTERS = 60_000
 HIGHLIGHTED_CHARACTERS = 15_000
+ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 CLASSES = ((Comment, "c"), (String, "s"), (Keyword, "k"), (Operator.Word, "k"), (Number, "n"), (Name.Function, "f"))
 
 
@@ -28,7 +29,7 @@ def listing(source: str, language: str) -> tuple[list[Markup], bool]:
         return [escape(line) for line in text.split("\n")], cut
     html = []
     for _position, token, piece in lexer.get_tokens_unprocessed(text + "\n"):
-        style, piece = _class_of(token), str(escape(piece))
+        style, piece = _class_of(token), piece.translate(ENTITIES)
         html.append(f"<b class={style}>" + piece.replace("\n", f"</b>\n<b class={style}>") + "</b>" if style else piece)
     return [Markup(line) for line in "".join(html).split("\n")[:-1]], cut
 

@@ -74,7 +74,14 @@ DETECTORS: tuple[Detector, ...] = (
 )
 # Slips that no other mistake brings about, so they are worth naming beside the root cause.
 SEPARATE: tuple[Detector, ...] = (search_mistakes.accepts_a_walled_exit, colour_mistakes.skips_the_exit)
-EXPLAINS_THEM = ("through-wall", "wrong-exit", "hard-coded-size", "colours-swapped", "missing-bounds-check")
+MAY_EXPLAIN_THEM = (
+    "wrong-answer",
+    "through-wall",
+    "wrong-exit",
+    "hard-coded-size",
+    "colours-swapped",
+    "missing-bounds-check",
+)
 
 
 def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
@@ -131,7 +138,7 @@ class _Inquiry:
     def conclude(self) -> Diagnosis:
         scene, clue = self._fixed_size() or self._root_cause()
         findings = [replace(self._finding(scene, clue), symptoms=self._symptoms())]
-        for detector in () if clue.code in EXPLAINS_THEM else SEPARATE:
+        for detector in () if clue.code in MAY_EXPLAIN_THEM else SEPARATE:
             if (other := self._first(detector)) and other[1].code != clue.code:
                 findings.append(self._finding(*other, name_the_maze=True))
         case = scene.result.case

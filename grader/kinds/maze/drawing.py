@@ -1,5 +1,7 @@
 """A case's mazes, ready to be shown."""
 
+from functools import lru_cache
+
 from grader.i18n import _
 from grader.kinds.maze.grid import Grid, repainted
 from grader.kinds.maze.scene import Scene
@@ -7,6 +9,7 @@ from grader.kinds.maze.schema import MazeAssignment
 from grader.model import CaseResult
 
 SYMBOLS = ".#x*?"
+CELL_TAGS = [f"<i class={style}></i>" for style in "owbpq"]
 
 
 def pictures(assignment: MazeAssignment, result: CaseResult) -> list[tuple[str, Grid]]:
@@ -25,6 +28,14 @@ def replay_is_whole(assignment: MazeAssignment, result: CaseResult) -> bool:
     size = len(scene.before)
     last = {(paint.cell[0] % size, paint.cell[1] % size): paint.new for paint in scene.paints}
     return bool(result.run.stop or result.run.trace_cut) or repainted(scene.before, last.get) == scene.after
+
+
+@lru_cache(maxsize=256)
+def as_html(grid: Grid) -> str:
+    """Built here, and cached, because a template takes long over thousands of cells. It holds no student text."""
+    label = " ".join("".join(map(str, row)) for row in grid)
+    cells = "".join([CELL_TAGS[colour] for row in grid for colour in row])
+    return f'<div class="maze" style="--n:{len(grid)}" role="img" aria-label="{label}">{cells}</div>'
 
 
 def as_text(assignment: MazeAssignment, result: CaseResult) -> str:

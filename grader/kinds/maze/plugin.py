@@ -1,6 +1,7 @@
 """The maze as a kind plugin."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 from grader.errors import UsageError
@@ -8,7 +9,7 @@ from grader.hookspecs import hookimpl
 from grader.i18n import _
 from grader.kinds.maze import drawing, judging
 from grader.kinds.maze.diagnosis import diagnose
-from grader.kinds.maze.grid import BadGrid, parse
+from grader.kinds.maze.grid import BadGrid, as_text, parse, random_grids
 from grader.kinds.maze.scene import Scene, learn_style
 from grader.kinds.maze.schema import MazeAssignment, grid_of
 from grader.model import Attempt, Case, CaseResult, Criterion, Diagnosis
@@ -43,6 +44,11 @@ class Maze(Kind[MazeAssignment]):
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         return diagnose(attempt, lambda case: self.budget(attempt.assignment, case, Run()))
 
+    def more_cases(self, assignment: MazeAssignment, count: int) -> list[Case]:
+        sizes = cycle(range(2, 7))
+        grids = (next(random_grids(next(sizes), 0.3, seed)) for seed in range(count))
+        return [assignment.case(as_text(grid), grid) for grid in dict.fromkeys(grids)]
+
     def own_case(self, assignment: MazeAssignment, text: str, origin: str) -> Case:
         try:
             return assignment.case(_("your maze"), parse(text.splitlines()))
@@ -57,6 +63,7 @@ class Maze(Kind[MazeAssignment]):
         return {visit.call.index: ",".join(map(str, visit.cell)) for visit in visits if visit.cell}
 
     # For case.html.
+    as_html = staticmethod(drawing.as_html)
     pictures = staticmethod(drawing.pictures)
     replay_is_whole = staticmethod(drawing.replay_is_whole)
 

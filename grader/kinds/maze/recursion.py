@@ -20,21 +20,28 @@ def search_recurses(attempt: Attempt) -> bool | None:
     Mazes with and without a way out must each show it once: recursion that only paints a path found by a
     loop has nothing to do where there is no path.
     """
-    sizeable: dict[bool, list[tuple[Run, int]]] = defaultdict(list)
-    for result in attempt.results:
-        if not result.run.stop and (coloured := _coloured(attempt, result)) >= SIZEABLE:
-            sizeable[has_way_out(result.case.data)].append((result.run, coloured))
-    if sizeable:
-        return all(
-            any(_colours_as_it_recurses(*each) for each in runs)
-            or (any(_explores_a_copy(*each) for each in runs) and _follows_the_maze(attempt))
-            for runs in sizeable.values()
-        )
+    verdicts = [shown for way_out in (True, False) if (shown := _shown(attempt, way_out)) is not None]
+    if verdicts:
+        return all(verdicts)
     if any(recurses(result.run) for result in attempt.results):
         return True
     if all(result.expected.depth < LEVELS for result in attempt.results):
         return True  # these cases are too small to need recursion
     return False if all(result.passed for result in attempt.results) else None
+
+
+def _shown(attempt: Attempt, way_out: bool) -> bool | None:
+    sizeable = []
+    for result in sorted(attempt.results, key=lambda each: len(each.run.trace)):  # the cheapest to read first
+        if has_way_out(result.case.data) == way_out and not result.run.stop:
+            coloured = _coloured(attempt, result)
+            if coloured >= SIZEABLE:
+                if _colours_as_it_recurses(result.run, coloured):
+                    return True
+                sizeable.append((result.run, coloured))
+    if not sizeable:
+        return None
+    return any(_explores_a_copy(*each) for each in sizeable) and _follows_the_maze(attempt)
 
 
 def _coloured(attempt: Attempt, result: CaseResult) -> int:

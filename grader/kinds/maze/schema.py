@@ -1,5 +1,6 @@
 """The keys of a maze assignment, and the cases that they describe."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -34,6 +35,12 @@ class Colours(Section, frozen=True, kw_only=True):
     def standard(self, value: Any) -> int:
         numbers = astuple(self)
         return numbers.index(value) if value in numbers else OTHER
+
+    def standard_row(self, row: Sequence[Any]) -> tuple[int, ...]:
+        try:
+            return tuple(map(astuple(self).index, row))
+        except ValueError:
+            return tuple(map(self.standard, row))
 
 
 class Rubric(Section, frozen=True, kw_only=True):
@@ -81,8 +88,7 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
             return None
         if not all(isinstance(row, list | tuple) and len(row) == size for row in rows):
             return None
-        numbers = astuple(self.colours)
-        return tuple(tuple(numbers.index(value) if value in numbers else OTHER for value in row) for row in rows)
+        return tuple(self.colours.standard_row(row) for row in rows)
 
 
 def grid_of(case: MazeCase, index: int) -> Grid:

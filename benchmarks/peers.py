@@ -1,0 +1,152 @@
+"""Times grade, check50 and gradescope-utils on the same 20 mazes, in one run.
+
+    python -m venv /tmp/peers && /tmp/peers/bin/pip install check50 gradescope-utils
+    python benchmarks/peers.py /tmp/peers
+
+Each figure is the median wall time of a whole process. The tools take turns, so that drift hits all alike. The
+peers only compare the answer and the final grid, in the grader's own process.
+"""
+
+import argparse
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import yaml
+
+from grader.assignment.exercise import Exercise
+
+ROOT = Path(__file__).parents[1]
+GRADE = Path(sys.executable).with_name("grade")
+CASES, WORKERS = 20, 2
+FAULTY = (
+    "forgets_to_count_up", "counts_the_wrong_way", "never_marks", "resets_dead_ends", "never_goes_up",
+    "wraps_past_the_edge",
+)  # fmt: skip
+
+SHARED = """
+import importlib.util, json
+CASES = json.loads({cases!r})
+def is_right(index):
+    grid, answer, final = CASES[index]
+    spec = importlib.util.spec_from_file_location("work", "work.py")
+    work = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(work)
+    work.maze, work.N = grid, len(grid)
+    return work.findMazePath(0, 0) == answer and work.maze == final
+"""
+CHECK50_CASE = '''
+@check50.check()
+def case_{n}():
+    """case {n}"""
+    if not is_right({n}):
+        raise check50.Failure("wrong")
+'''
+UNITTEST_HEAD = """
+import unittest
+from gradescope_utils.autograder_utils.decorators import weight
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+class Maze(unittest.TestCase):
+"""
+UNITTEST_CASE = "    @weight(5)\n    def test_{n}(self): self.assertTrue(is_right({n}))\n"
+UNITTEST_TAIL = """
+with open("results.json", "w") as stream:
+    result = JSONTestRunner(stream=stream).run(unittest.defaultTestLoader.loadTestsFromTestCase(Maze))
+raise SystemExit(not result.wasSuccessful())
+"""
+
+
+def write_graders(folder: Path) -> None:
+    """The bundled maze cut to 20 cases, as an assignment for each of the three."""
+    assignment = yaml.safe_load((ROOT / "assignments/maze.yaml").read_text("utf-8"))
+    assignment |= {"cases": assignment["cases"][:CASES], "reference": str(ROOT / "reference/maze.py")}
+    (folder / "maze.yaml").write_text(yaml.safe_dump(assignment))
+    exercise = Exercise(folder / "maze.yaml")
+    pairs = zip(exercise.cases, exercise.expected, strict=True)
+    shared = SHARED.format(cases=json.dumps([(case.data, run.value, run.globals["maze"]) for case, run in pairs]))
+    (folder / "checks").mkdir()
+    (folder / "checks/.cs50.yml").write_text("check50: true\n")
+    checks = "".join(CHECK50_CASE.format(n=n) for n in range(CASES))
+    (folder / "checks/__init__.py").write_text("import check50\n" + shared + checks)
+    tests = "".join(UNITTEST_CASE.format(n=n) for n in range(CASES))
+    (folder / "run_tests.py").write_text(shared + UNITTEST_HEAD + tests + UNITTEST_TAIL)
+
+
+def write_class(folder: Path, size: int) -> list[Path]:
+    source = (ROOT / "reference/maze.py").read_text()
+    students = [folder / f"student{n}" for n in range(size)]
+    for n, student in enumerate(students):
+        student.mkdir(parents=True)
+        (student / "work.py").write_text(source.replace("next_x", f"row_{n}"))
+    return students
+
+
+def run(command: list[str | Path], folder: Path, status: int = 0) -> None:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode != status:
+        sys.exit(f"{command} gave status {done.returncode}:\n{done.stdout}{done.stderr}")
+
+
+def medians(jobs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(rounds):
+        for name, job in jobs.items():
+            start = time.perf_counter()
+            job()
+            times[name].append(time.perf_counter() - start)
+    return {name: statistics.median(each) for name, each in times.items()}
+
+
+def show(title: str, times: dict[str, float], against: str) -> None:
+    print(title)
+    for name, seconds in times.items():
+        print(f"  {name:36} {seconds:7.3f} s  {seconds / times[against]:5.2f} of {against}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("peers", type=Path, help="a virtual environment with check50 and gradescope-utils")
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--class-size", type=int, default=500)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        write_graders(folder)
+        [one] = write_class(folder / "one", 1)
+        flags = ["-a", folder / "maze.yaml", "--require-sandbox"]
+        submit = [GRADE, "submit", *flags, "--html", folder / "page.html"]
+        unittests = partial(run, [options.peers / "bin/python", folder / "run_tests.py"])
+        ours = {"grade": partial(run, [*submit, "work.py"], one)}
+        peers = {
+            "check50": partial(run, [options.peers / "bin/check50", "--dev", folder / "checks"], one),
+            "gradescope-utils": partial(unittests, one),
+        }
+        show("One correct file", medians(ours | peers, options.rounds), "check50")
+        faulty = {name: partial(run, [*submit, ROOT / f"submissions/maze/{name}.py"], one, 1) for name in FAULTY}
+        show("One faulty file", medians(ours | faulty, options.rounds), "grade")
+
+        students = write_class(folder / "class", options.class_size)
+
+        def our_class() -> None:
+            shutil.rmtree(folder / "out", ignore_errors=True)
+            run([GRADE, "batch", "class", *flags, "--out", "out", "-j", str(WORKERS)], folder)
+
+        def their_class() -> None:
+            with ThreadPoolExecutor(WORKERS) as pool:
+                list(pool.map(unittests, students))
+
+        if students:
+            times = medians({"grade": our_class, "gradescope-utils": their_class}, 3)
+            show(f"{len(students)} correct files, {WORKERS} workers", times, "gradescope-utils")
+
+
+if __name__ == "__main__":
+    main()
