@@ -41,3 +41,31 @@ def test_a_separate_slip_is_named_after_the_root_cause():
 def test_a_search_of_its_own_grid_is_told_so():
     [finding] = grade_text(REFERENCE.replace("maze", "grid").replace("N", "SIZE")).findings
     assert "never reads `maze`" in finding.message
+
+
+RETURNS_A_TRAIL = """
+def trail(x, y, seen):
+    if x in range(N) and y in range(N) and not maze[x][y] and (x, y) not in seen:
+        if x + y == 2 * N - 2:
+            return []
+        for step in (x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1):
+            if (onward := trail(*step, seen | {(x, y)})) is not None:
+                return [(x, y), *onward]
+        maze[x][y] = 2
+def findMazePath(x, y):
+    found = trail(x, y, set())
+    for x, y in found or ():
+        maze[x][y] = 3
+    return found is not None
+"""
+OTHER_STYLES = {
+    "through-wall": "seen = set()\n" + edited(REFERENCE, "maze[x][y] != PATHWAY_COLOUR:\n        return False", "(x, y) in seen:\n        return False\n    seen.add((x, y))"),
+    "walled-exit": edited(REFERENCE, "        if findMazePath(", "        if next_x == next_y == N - 1:\n            maze[-1][-1] = 3\n            return True\n        if findMazePath("),
+    "missing-bounds-check": edited(REFERENCE, "findMazePath(next_x, next_y)", "findMazePath(next_x % N, next_y % N)"),
+    "exit-not-coloured": RETURNS_A_TRAIL,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("code", OTHER_STYLES)
+def test_the_same_mistake_in_another_style(code):
+    assert codes(grade_text(OTHER_STYLES[code])) == [code]

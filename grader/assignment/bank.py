@@ -52,7 +52,8 @@ def selector(exercise: Exercise) -> str:
 def recognise(file: Path) -> Exercise:
     """The assignment whose function the file defines, or whose name it has, or whose function it nearly defines."""
     language = Registry().language_of(file.name)
-    defined = language.functions(language.text(read_source(file))) - {"main"}
+    # Without its NULs, a file saved as UTF-16 is recognised too, and so gets the finding about its encoding.
+    defined = language.functions(language.text(read_source(file).replace(b"\0", b""))) - {"main"}
     known = catalogue()
     named = [id_ for id_ in known if Path(language.stub_name(id_)).stem.lower() == file.stem.lower().replace("-", "_")]
     # Opening every assignment is slow, so look first at those that mention one of the names.

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from grader.checks.recursion import recurses
 from grader.kinds.maze.grid import has_way_out
@@ -62,7 +61,7 @@ def _trees(run: Run) -> Iterator[list[Activation]]:
 
 
 def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
-    """One recursion both reads and colours the maze at several depths, and colours a good part of it."""
+    """One recursion colours a good part of the maze at several depths, and looks or chooses as it goes."""
     for tree in _trees(run):
         cells, writing, reading = set(), set(), set()
         for call in tree:
@@ -72,7 +71,8 @@ def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
                     writing.add(call.recursion)
                 else:
                     reading.add(call.recursion)
-        if len(writing) >= LEVELS - 1 and len(reading) >= LEVELS - 1 and (run.trace_cut or 3 * len(cells) >= coloured):
+        searches = len(reading) >= LEVELS - 1 or _branches(tree)
+        if len(writing) >= LEVELS - 1 and searches and (run.trace_cut or 3 * len(cells) >= coloured):
             return True
     return False
 
@@ -80,12 +80,16 @@ def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
 def _explores_a_copy(run: Run, coloured: int) -> bool:
     """For a search on data of its own: one recursion that branches and meets about as many states as cells."""
     for tree in _trees(run):
-        states: set[Any] = {repr(call.enter.args) for call in tree}
-        branches = any(sum(child.recursion > call.recursion for child in call.children) > 1 for call in tree)
-        forks = branches or any(sum(bool(child.children) for child in call.children) > 1 for call in tree)
-        if forks and len(states) >= coloured and max(call.recursion for call in tree) >= LEVELS:
+        states = {repr(call.enter.args) for call in tree}
+        if _branches(tree) and len(states) >= coloured and max(call.recursion for call in tree) >= LEVELS:
             return True
     return False
+
+
+def _branches(tree: list[Activation]) -> bool:
+    """Whether two recursive calls were made from the same level, as when one neighbour fails and the next is tried."""
+    levels = [call.recursion for call in tree if call.parent and call.recursion > call.parent.recursion]
+    return len(levels) > len(set(levels))
 
 
 def _follows_the_maze(attempt: Attempt) -> bool:

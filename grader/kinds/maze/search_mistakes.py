@@ -60,11 +60,16 @@ def wraps_round(scene: Scene, habits: Habits) -> Clue | None:
                     uses[0][1].line,
                     visit.call.index,
                 )
-        elif move and size > 3 and sorted(map(abs, move)) == [0, size - 1] and visit.parent and visit.parent.cell:
+        elif move and _comes_back_in(move, size) and visit.parent and visit.parent.cell:
             message = _("From {cell} the search steps over the edge and comes back in at {landing}.")
             text = message.format(cell=show_cell(visit.parent.cell), landing=show_cell(cell))
             return Clue("missing-bounds-check", text, visit.call.enter.line, visit.call.index)
     return None
+
+
+def _comes_back_in(move: Cell, size: int) -> bool:
+    """By `% N`, or by a flat index that runs from the end of one row into the next. Smaller mazes are ambiguous."""
+    return size > 3 and (sorted(map(abs, move)) == [0, size - 1] or move in ((-1, size - 1), (1, 1 - size)))
 
 
 def runs_off_the_grid(scene: Scene, habits: Habits) -> Clue | None:
@@ -138,7 +143,7 @@ def accepts_a_walled_exit(scene: Scene, habits: Habits) -> Clue | None:
     for visit in scene.visits:
         if visit.cell == scene.exit and visit.said_yes and visit.call.leave:
             return Clue("walled-exit", message, visit.call.leave.line, visit.call.end)
-    paints = scene.paints_of(scene.exit)
+    paints = scene.paints_of(scene.exit) or scene.paints_of((-1, -1))
     return Clue("walled-exit", message, paints[0].line, paints[0].step) if paints else None
 
 
@@ -216,7 +221,7 @@ def shuns_an_edge(scene: Scene, habits: Habits) -> Clue | None:
         for _visit, direction, cell in passed_over(scene)
         if at_edge(scene, cell, direction) and direction not in habits.edges_entered
     ]
-    if not refused or not refused[0] or not scene.finished:
+    if not refused or not refused[0] or not scene.finished or "answer" not in scene.result.faults:
         return None
     message = _("{cell} is open and inside the maze, but the search turns it down. Which of your tests rejects it?")
     visit = next((visit for visit in scene.visits if visit.cell == refused[0] and visit.call.leave), None)
