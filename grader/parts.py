@@ -1,7 +1,7 @@
 """The four things a plugin can add: kinds, checks, languages and exporters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
@@ -37,6 +37,10 @@ class Kind(ABC, Generic[A]):
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         """Called for every submission that loads. A failed case needs at least one finding."""
 
+    def more_cases(self, assignment: A, count: int) -> Sequence[Case]:
+        """Up to `count` further inputs from the exercise's domain, the same each time, for `grade bank check`."""
+        return ()
+
     def score(self, attempt: Attempt) -> Sequence[Criterion]:
         share = sum(result.passed for result in attempt.results) / len(attempt.results)
         return [Criterion("cases", _("Cases"), 100 * share, 100)]
@@ -69,6 +73,7 @@ class Use(Struct, frozen=True):
     name: str
     """A dotted name as written or imported; for a loop, "for" or "while"."""
     line: int
+    """0 in a helper file."""
 
 
 class Language(ABC):
@@ -102,6 +107,10 @@ class Language(ABC):
 
     def uses(self, source: str) -> Iterable[Use]:
         raise UsageError(f"The language {self.name} cannot check what this assignment forbids.")
+
+    def reachable_uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
+        """The uses that a call of these functions can depend on; with none, those of the file as a program."""
+        return self.uses(self.text(submission.source))
 
     def mutants(self, source: str) -> Iterable[str]:
         """Copies of a reference, each with one small mistake, for `grade bank check`."""

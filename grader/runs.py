@@ -30,6 +30,8 @@ class Call(Struct, frozen=True):
     """The global, a list or list of lists, whose reads and writes go into the trace."""
     stdin: str = ""
     signature: Signature | None = None
+    whole_output: bool = False
+    """What is printed will be judged, so a harness must keep all of it, up to the output limit."""
 
 
 class _Event(Struct, frozen=True, array_like=True, gc=False):
@@ -92,14 +94,15 @@ class Stop(Struct, frozen=True):
     variables: dict[str, str] = {}
     """For "loop" and "steps": what stopped changing, with its value."""
     names: tuple[str, ...] = ()
-    """For "missing": the functions that are defined. For "signature": the parameters."""
+    """For "missing": the functions that are defined. For "signature": the parameters.
+    For "exception": the types that it inherits from."""
 
 
 class Run(Struct, frozen=True):
     stop: Stop | None = None
     value: Any = None
     args: Any = ()
-    """The arguments after the call."""
+    """The arguments after the call, keyword arguments last."""
     globals: dict[str, Any] = {}
     """The call's globals after it."""
     output: str = ""
@@ -109,6 +112,9 @@ class Run(Struct, frozen=True):
     trace: tuple[Event, ...] = ()
     """Student code can forge this. It may explain a result, never replace one."""
     trace_cut: bool = False
+    prompts: tuple[tuple[int, str], ...] = ()
+    """For reads of standard input: how many UTF-8 bytes of `output` came before, and the prompt that was
+    passed to the reading call itself, which is not in `output`."""
 
 
 class Activation(Struct, eq=False):

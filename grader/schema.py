@@ -13,8 +13,13 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A mapping in an assignment file."""
 
 
+Seconds = Annotated[int, Meta(ge=1, le=60, description="CPU seconds for one case.")]
+Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
+FileName = Annotated[str, Meta(pattern=r"^\w[\w. -]{0,99}$")]
+
+
 class Limits(Section, frozen=True, kw_only=True):
-    seconds: Annotated[int, Meta(ge=1, le=60, description="CPU seconds for one case.")] = 2
+    seconds: Seconds = 2
     memory_mb: Annotated[int, Meta(ge=64, le=8192)] = 512
     output_kb: Annotated[int, Meta(ge=1, le=4096, description="Printed output for one case.")] = 1024
     step_factor: Annotated[int, Meta(ge=1, le=100_000, description="Steps allowed per reference step.")] = 500
@@ -38,3 +43,12 @@ class Assignment(Section, frozen=True, kw_only=True):
     limits: Limits = Limits()
     plugins: Annotated[tuple[str, ...], Meta(description="Python files, relative to this file.")] = ()
     checks: tuple[CheckUse, ...] = ()
+    files: Annotated[
+        tuple[str, ...] | dict[FileName, str],
+        Meta(description="Helper modules and data for every run: paths relative to this file, or name: text."),
+    ] = ()
+    imports: Annotated[tuple[Name, ...], Meta(description="Installed packages that may be imported.")] = ()
+
+    def helper_files(self) -> dict[str, bytes]:
+        """Paths are replaced by the files' text when the assignment is opened."""
+        return {name: text.encode() for name, text in self.files.items()} if isinstance(self.files, dict) else {}

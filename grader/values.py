@@ -1,6 +1,7 @@
 """Values from a run, shown to people."""
 
 import reprlib
+from collections import deque
 from typing import Any
 
 
@@ -17,3 +18,14 @@ vars(_bounded).update(maxlist=30, maxtuple=30, maxset=30, maxdict=20, maxstring=
 def show_value(value: Any, width: int = 300) -> str:
     text = _bounded.repr(value)
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def size_of(value: Any, *, numbers_count: bool = False) -> int:
+    """How many items and letters a value holds. With `numbers_count`, an integer is as large as it says."""
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list | tuple | set | frozenset | deque):
+        return 1 + sum(size_of(item, numbers_count=numbers_count) for item in value)
+    if isinstance(value, str | bytes):
+        return 1 + len(value)
+    return 1 + abs(value) if numbers_count and isinstance(value, int) else 1

@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.assignment.document import Document
 from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, UsageError, blamed_on
@@ -15,7 +17,7 @@ from grader.parts import Check, Kind, Language
 from grader.registry import Registry
 from grader.runs import Budget, Run
 from grader.schema import Assignment, CheckUse
-from grader.submission import read_submission
+from grader.submission import read_source, read_submission
 
 REFERENCE_BUDGET = Budget(steps=20_000_000, depth=5_000)
 CASES = 200
@@ -35,7 +37,7 @@ class Exercise:
             self.plugin_files = [self.beside(name, "plugins", index) for index, name in enumerate(plugins)]
             self.registry = Registry(self.plugin_files)
             self.kind = self._kind(data)
-            self.assignment: Assignment = validate(data, self.kind.schema)
+            self.assignment: Assignment = self._with_helper_files(validate(data, self.kind.schema))
             with blamed_on(f"The kind {self.kind.name}"):
                 self.cases = self._cases()
                 uses = (*self.assignment.checks, *self.kind.checks(self.assignment))
@@ -107,6 +109,22 @@ class Exercise:
         if str(data["kind"]) not in kinds:
             raise AssignmentError(not_one_of("kind", data["kind"], kinds), "kind")
         return kinds[data["kind"]]
+
+    def _with_helper_files(self, assignment: Assignment) -> Assignment:
+        if isinstance(assignment.files, dict):
+            return assignment
+        texts = {}
+        for index, name in enumerate(assignment.files):
+            file = self.beside(name, "files", index)
+            if file.name in texts:
+                raise AssignmentError(f"Two helper files are named {file.name}. Rename one.", "files", index)
+            try:
+                texts[file.name] = read_source(file).decode("utf-8-sig")
+            except UsageError as error:
+                raise AssignmentError(str(error), "files", index) from None
+            except UnicodeDecodeError:
+                raise AssignmentError(f"{file} is not UTF-8 text. Save it as UTF-8.", "files", index) from None
+        return replace(assignment, files=texts)
 
     def _cases(self) -> tuple[Case, ...]:
         cases = self.kind.cases(self.assignment)

@@ -93,6 +93,11 @@ LESSONS = {
         N_("Recursion: solve one step yourself, and call the function again for the smaller problem that is left."),
         N_("After one step, what is left to solve? Could a call to the same function answer that?"),
     ),
+    "forbidden-call": Lesson(
+        N_("The code uses something that the task forbids"),
+        N_("The task is about doing this work yourself."),
+        N_("Write that step with your own code."),
+    ),
     "wrong-answer": Lesson(
         N_("The answer is wrong"),
         "",

@@ -3,13 +3,17 @@
 import re
 import sys
 import sysconfig
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
+from grader.errors import UsageError
 from grader.hookspecs import hookimpl
+from grader.i18n import _
 from grader.languages.python.hints import hint
 from grader.model import Submission
-from grader.parts import Language
+from grader.parts import Language, Use
 from grader.runs import Call, Stop
 from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
 from grader.sandbox.session import Session
@@ -27,12 +31,17 @@ class Python(Language):
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
         limits = assignment.limits
+        files = submission.files | assignment.helper_files()
+        packages = _packages(assignment.imports, b"\n".join([submission.source, *files.values()]))
+        # A wheel keeps the libraries behind its extension modules in NAME.libs.
+        readable = (*_standard_library(), *(path + suffix for path in packages.values() for suffix in ("", ".libs")))
         policy = Policy(
-            limits.memory_mb, limits.seconds * CALLS_PER_PROCESS, read=_standard_library(), secret=installed_packages()
+            limits.memory_mb, limits.seconds * CALLS_PER_PROCESS, read=readable, secret=installed_packages()
         )
         setup = {
             "source": submission.source,
-            "files": submission.files,
+            "files": files,
+            "packages": packages,
             "seconds": limits.seconds,
             "output_bytes": limits.output_kb << 10,
         }
@@ -54,8 +63,45 @@ class Python(Language):
                         pending.append(self.text(found[module.name]))
         return found
 
+    def uses(self, source: str) -> Iterable[Use]:
+        from grader.languages.python.uses import all_uses
+
+        return all_uses(source)
+
+    def reachable_uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
+        from grader.languages.python.uses import reachable_uses
+
+        helpers = {name[:-3]: data for name, data in submission.files.items() if name.endswith(".py")}
+        return reachable_uses(submission.source, helpers, functions)
+
+    def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
+        parts = ["# {{statement}}"]
+        for name, call in {call.function[0]: call for call in calls if call.function}.items():
+            numbered = [f"arg{number}" for number in range(1, len(call.args) + 1)]
+            parameters = call.signature.parameters if call.signature else [*numbered, *call.kwargs]
+            parts.append(f"def {name}({', '.join(parameters)}):\n    raise NotImplementedError")
+        return "\n\n\n".join(parts if parts[1:] else [*parts, "raise NotImplementedError"])
+
+    def mutants(self, source: str) -> Iterable[str]:
+        from grader.languages.python.mutants import mutants
+
+        return mutants(source)
+
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         return hint(stop, line)
+
+
+def _packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:
+    """Where each allowed package that the code mentions is installed."""
+    found = {}
+    for name in allowed:
+        if name in sys.stdlib_module_names or name.encode() not in sources:
+            continue
+        spec = find_spec(name)
+        if not spec or not spec.origin or name == "grader":
+            raise UsageError(_("The assignment allows `{name}`, but it is not installed here.").format(name=name))
+        found[name] = str(Path(spec.origin).parent) if spec.submodule_search_locations else spec.origin
+    return found
 
 
 @cache

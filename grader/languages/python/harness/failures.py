@@ -38,4 +38,5 @@ def stop_for(error: BaseException) -> dict[str, Any]:
         "error": type(error).__name__,
         "message": message,
         "frames": frames[-FRAMES_SHOWN:],
+        "names": [base.__name__ for base in type(error).__mro__[1:-1]] if reason == "exception" else [],
     }

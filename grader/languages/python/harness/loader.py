@@ -5,6 +5,7 @@ abandoned, and loading goes on. One that changes the case's data is left out of 
 """
 
 import sys
+from contextlib import suppress
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -16,6 +17,11 @@ from grader.sandbox import wire
 
 LOADING_STEPS = 2_000_000
 """For each top-level statement. A table may be large however small the case is."""
+
+
+def _execute_plainly(module: ModuleType, statements: list[CodeType]) -> None:
+    for statement in statements:
+        exec(statement, vars(module))
 
 
 class Loader:
@@ -35,7 +41,18 @@ class Loader:
         self._monitor.off_limits, self._monitor.on_assignment = (), None
         self._monitor.restart(LOADING_STEPS, traced=False)
 
+    def run_program(self) -> None:
+        """Run the file as Python would, with nothing left out."""
+        self.finder.run = _execute_plainly
+        self._begin()
+        with suppress(SystemExit):
+            _execute_plainly(self.module, self._source.statements)
+
     def _load_once(self) -> None:
+        self._begin()
+        self._execute(self.module, self._source.statements)
+
+    def _begin(self) -> None:
         self.failures: dict[str | None, dict[str, Any]] = {}
         """Why a name may be unbound: the first failed statement that mentions it."""
         self.given = {name: wire.decode(value) for name, value in self._request["globals"].items()}
@@ -46,7 +63,6 @@ class Loader:
             sys.modules.pop(name, None)
         self.module = sys.modules["__main__"] = ModuleType("__main__")
         self.module.__file__ = "submission.py"
-        self._execute(self.module, self._source.statements)
 
     def _execute(self, module: ModuleType, statements: list[CodeType]) -> None:
         namespace = vars(module)

@@ -9,7 +9,7 @@ from typing import Any
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.loader import Loader
 from grader.languages.python.harness.monitor import Halt, Monitor
-from grader.languages.python.harness.source import Source, Unloadable
+from grader.languages.python.harness.source import PackageFinder, Source, Unloadable
 from grader.languages.python.harness.surroundings import Surroundings
 from grader.sandbox import wire
 
@@ -32,6 +32,7 @@ def main() -> None:
     except Unloadable as error:
         reply({"stop": error.stop}, False)
         return
+    sys.meta_path.append(PackageFinder(setup["packages"]))
     reply({}, True)
     for line in requests:
         try:
@@ -42,16 +43,18 @@ def main() -> None:
 
 def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tuple[dict[str, Any], bool]:
     monitor = Monitor(request["budget"]["depth"])
-    surroundings = Surroundings(source, monitor, setup, request["budget"]["depth"])
+    surroundings = Surroundings(source, monitor, setup, request)
     loader = Loader(source, request, monitor)
     args = wire.decode(request["args"])
     kwargs = {name: wire.decode(value) for name, value in request["kwargs"].items()}
     sys.meta_path.insert(0, loader.finder)
-    loader.load()
-    surroundings.output.clear()
+    is_program = not request["function"]
+    if not is_program:
+        loader.load()
+        surroundings.clear_output()
     value = function = stop = error = None
     try:
-        function = loader.find()
+        function = loader.run_program if is_program else loader.find()
         monitor.restart(request["budget"]["steps"], traced=request["traced"])
         if function:
             value = function(*args, **kwargs)
@@ -59,20 +62,22 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
         pass
     except BaseException as raised:
         error = raised
+    printed = surroundings.printed()
     reusable = surroundings.untouched()
     surroundings.restore()
     sys.meta_path.remove(loader.finder)
     monitor.finish()
     monitor.recording = False
     if monitor.stop or error or not function:
-        stop = monitor.stop or _explain(error, function, loader, monitor)
+        stop = monitor.stop or (stop_for(error) if is_program and error else _explain(error, function, loader, monitor))
         error = None  # its frames may hold all the memory there is
     run = {
         "stop": stop,
         "value": _encoded(value),
-        "args": _encoded(tuple(args)),
+        "args": _encoded((*args, *kwargs.values())),
         "globals": {name: _encoded(held) for name, held in loader.globals_now().items()},
-        "output": surroundings.output.kept.decode(errors="replace"),
+        "output": printed,
+        "prompts": surroundings.input.prompts,
         "steps": monitor.steps,
         "calls": monitor.calls,
         "depth": monitor.depth,

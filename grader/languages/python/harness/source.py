@@ -1,9 +1,10 @@
 """The student's files, compiled once, and their helper modules, served from memory."""
 
 import ast
+import os
 import warnings
 from importlib.machinery import ModuleSpec
-from importlib.util import decode_source
+from importlib.util import decode_source, spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -64,11 +65,24 @@ class Source:
             raise Unloadable(stop) from None
 
 
+class PackageFinder:
+    """Finds the allowed packages by their paths, because the folder around them cannot be read."""
+
+    def __init__(self, paths: dict[str, str]) -> None:
+        self._paths = paths
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        path = self._paths.get(name)
+        if not path:
+            return None
+        return spec_from_file_location(name, os.path.join(path, "__init__.py") if os.path.isdir(path) else path)
+
+
 class HelperFinder:
     """An importer for sys.meta_path. `run` executes a module's statements as the main file's are."""
 
     def __init__(self, source: Source, run: Any) -> None:
-        self._source, self._run = source, run
+        self._source, self.run = source, run
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         return ModuleSpec(name, self) if name in self._source.modules else None  # type: ignore[arg-type]
@@ -77,4 +91,4 @@ class HelperFinder:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        self._run(module, self._source.helper(module.__name__))
+        self.run(module, self._source.helper(module.__name__))

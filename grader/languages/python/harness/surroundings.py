@@ -5,14 +5,16 @@ import io
 import os
 import sys
 import time
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 from grader.languages.python.harness.instrument import HOOK
-from grader.languages.python.harness.monitor import HOOKS, Monitor
+from grader.languages.python.harness.monitor import HOOKS, Halt, Monitor
 from grader.languages.python.harness.source import MAIN_FILE, Source
 
 OUTPUT_KEPT = 64 << 10
+PROMPTS_KEPT = 10_000
 FRAMES_PER_CALL = 4
 
 # With no other imports, whatever a call leaves behind by accident shows in these modules' own names.
@@ -22,6 +24,7 @@ STATELESS = {
 }  # fmt: skip
 
 _set_recursion_limit = sys.setrecursionlimit
+_open = open
 
 
 def current_line() -> int | None:
@@ -32,39 +35,73 @@ def current_line() -> int | None:
 
 
 class Output(io.RawIOBase):
-    def __init__(self, monitor: Monitor, limit: int) -> None:
-        self._monitor, self._limit = monitor, limit
+    def __init__(self, monitor: Monitor, limit: int, keep: int) -> None:
+        self._monitor, self._limit, self._keep = monitor, limit, keep
         self.clear()
 
     def clear(self) -> None:
         self.kept, self._size = bytearray(), 0
+
+    def close(self) -> None:
+        """A wrapper that the student drops would close this with it."""
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
         self._size += len(data)
-        self.kept += data[: max(0, OUTPUT_KEPT - len(self.kept))]
+        self.kept += data[: max(0, self._keep - len(self.kept))]
         if self._size > self._limit:
             self._size = 0
             self._monitor.halt({"reason": "output", "line": current_line()})
         return len(data)
 
 
+class Input(io.BytesIO):
+    """Gives text readers one line at a time, as a terminal does, and notes what was printed before each."""
+
+    def __init__(self, text: str, output: Output) -> None:
+        super().__init__(text.encode())
+        self._output = output
+        self.prompts: list[tuple[int, str]] = []
+
+    def note(self, prompt: str = "") -> None:
+        position = len(self._output.kept)
+        if len(self.prompts) < PROMPTS_KEPT and (prompt or position > (self.prompts[-1][0] if self.prompts else 0)):
+            self.prompts.append((position, prompt[:200]))
+
+    def read(self, size: int | None = -1) -> bytes:
+        self.note()
+        return super().read(size)
+
+    def readline(self, size: int | None = -1) -> bytes:
+        self.note()
+        return super().readline(size)
+
+    read1 = readline
+
+    def close(self) -> None:
+        """As for Output."""
+
+
 class Surroundings:
-    def __init__(self, source: Source, monitor: Monitor, setup: dict[str, Any], depth: int) -> None:
+    def __init__(self, source: Source, monitor: Monitor, setup: dict[str, Any], request: dict[str, Any]) -> None:
         self._source, self._monitor, self._seconds = source, monitor, setup["seconds"]
-        self.output, self.errors = (Output(monitor, setup["output_bytes"]) for _ in range(2))
-        sys.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
+        limit, depth = setup["output_bytes"], request["budget"]["depth"]
+        self.output = Output(monitor, limit, limit if request["whole_output"] else OUTPUT_KEPT)
+        self.errors = Output(monitor, limit, 0)
+        self.input = Input(request["stdin"], self.output)
+        sys.stdin = io.TextIOWrapper(self.input, "utf-8")
         sys.stdout = io.TextIOWrapper(self.output, "utf-8", "replace", "\n", write_through=True)
         sys.stderr = io.TextIOWrapper(self.errors, "utf-8", "replace", "\n", write_through=True)
+        vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
         sys.argv = ["submission.py"]
         # The depth budget is the only limit on recursion, whatever the student sets.
         _set_recursion_limit(depth * FRAMES_PER_CALL + 1000)
         vars(sys).update(setrecursionlimit=lambda limit: None)
         vars(time).update(sleep=self._sleep)
         vars(builtins).update({HOOK + name: getattr(monitor, name) for name in HOOKS})
-        vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input)
+        vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
         for name, data in source.data_files.items():
             with open(name, "wb") as file:
                 file.write(data)
@@ -81,7 +118,27 @@ class Surroundings:
     def _input(self, prompt: object = "") -> str:
         if self._monitor.off_limits:
             self._monitor.halt({"reason": "exit"})
-        raise EOFError("EOF when reading a line")
+        self.input.note(str(prompt))
+        line = sys.stdin.readline()
+        if not line:
+            raise EOFError("EOF when reading a line")
+        return line.removesuffix("\n")
+
+    def _open(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        if file in (0, "/dev/stdin"):
+            return self.input if "b" in mode else io.TextIOWrapper(self.input, "utf-8")
+        return _open(file, mode, *args, **kwargs)
+
+    def clear_output(self) -> None:
+        """Forget what was printed while the module loaded."""
+        self.printed()
+        self.output.clear()
+        self.input.prompts.clear()
+
+    def printed(self) -> str:
+        with suppress(Exception, Halt):  # the student may have put a stream with a buffer in our place
+            sys.stdout.flush()
+        return self.output.kept.decode(errors="replace")
 
     def untouched(self) -> bool:
         """Whether the next call can have this process without meeting anything of this one's."""

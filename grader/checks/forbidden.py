@@ -1,0 +1,51 @@
+"""The `forbid` check: calls, imports and loops that an assignment rules out."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from grader.checks.lessons import LESSONS, finding
+from grader.i18n import N_, _
+from grader.model import Attempt, Finding
+from grader.parts import Use
+from grader.schema import Section
+
+Rules = Annotated[
+    tuple[Annotated[str, Meta(pattern=r"^(\*\*|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],
+    Meta(description="Names such as sorted or math.gcd, `import itertools`, `for`, `while`, `loops` or `**`."),
+]
+LOOPS = {"for": ("for",), "while": ("while",), "loop": ("for", "while"), "loops": ("for", "while")}
+MESSAGES = {
+    "call": N_("This assignment does not allow `{name}`."),
+    "import": N_("This assignment does not allow importing `{name}`."),
+    "loop": N_("This assignment does not allow `{name}` loops."),
+}
+
+
+class Forbidden(Section, frozen=True):
+    names: Rules
+
+
+def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
+    functions = {name for result in attempt.results for name in result.case.call.function}
+    given = attempt.assignment.helper_files()
+    # The assignment's own helpers may do what the student may not.
+    submission = replace(attempt.submission, files=attempt.submission.files | dict.fromkeys(given, b""))
+    uses = sorted(attempt.language.reachable_uses(submission, functions), key=lambda use: (not use.line, use.line))
+    broken = {next((use for use in uses if breaks(rule, use)), None): rule for rule in options.names}
+    for use in dict.fromkeys(use for use in uses if use in broken):
+        message = _(MESSAGES[use.what]).format(name=broken[use] if use.what == "call" else use.name)
+        if not use.line:
+            message += " " + _("It is in one of your helper files.")
+        yield finding(LESSONS, "forbidden-call", message, use.line or None)
+
+
+def breaks(rule: str, use: Use) -> bool:
+    if rule in LOOPS or use.what == "loop":
+        return use.what == "loop" and use.name in LOOPS.get(rule, ())
+    name = rule.removeprefix("import ")
+    if use.what == "import":
+        return f"{use.name}.".startswith(f"{name}.")
+    return name == rule and f".{use.name}".endswith(f".{name}")

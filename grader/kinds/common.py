@@ -1,0 +1,153 @@
+"""What the function and program kinds share: keys, generated cases, points and budgets."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import cycle, islice
+from typing import Annotated, Any, TypeVar
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from grader.checks.forbidden import Rules
+from grader.errors import AssignmentError
+from grader.i18n import _
+from grader.kinds.recipes import BadValue, Literals, Recipes, parse
+from grader.model import Attempt, Case, Criterion
+from grader.parts import Kind
+from grader.runs import Budget, Run
+from grader.schema import Assignment, CheckUse, Limits, Name, Points, Seconds, Section
+from grader.values import size_of
+
+CASES = 200
+REDRAWS = 20
+RECURSION_SHARE = 0.15
+STEPS_FLOOR = 6_000
+"""Times the default step factor, this lets the plain recursive Fibonacci reach 30."""
+EFFICIENT_FACTOR, EFFICIENT_FLOOR = 20, 1_000
+DEPTH_FLOOR, DEPTH_CEILING = 1_000, 10_000
+
+Efficient = Annotated[bool, Meta(description="Allow only 20 times the reference's steps.")]
+
+
+class Generate(Section, frozen=True, kw_only=True):
+    seed: Annotated[int, Meta(description="The same seed gives the same cases everywhere.")]
+    count: Annotated[int, Meta(ge=1, le=CASES, description="How many cases to make.")] = 1
+    values: Annotated[
+        dict[Name, str | int | float], Meta(description="Named recipes, drawn in order, such as n: int(0, 12).")
+    ] = {}
+
+
+class Entry(Section, frozen=True, kw_only=True):
+    name: Annotated[str, Meta(max_length=80, description="Default: made from the input.")] = ""
+    hidden: Annotated[bool, Meta(description="Students see only whether it passes.")] = False
+    generate: Annotated[Generate | None, Meta(description="Make seeded random cases from this one.")] = None
+    efficient: Efficient | None = None
+
+
+class PatientLimits(Limits, frozen=True, kw_only=True):
+    seconds: Seconds = 10
+
+
+class CaseAssignment(Assignment, frozen=True, kw_only=True):
+    points: Annotated[Points, Meta(description="Full marks, shared equally among the cases.")] = 100
+    recursion: Annotated[bool, Meta(description="Require recursion, for 15% of the points.")] = False
+    efficient: Efficient = False
+    forbid: Rules = ()
+    limits: PatientLimits = PatientLimits()
+    cases: tuple[Entry, ...]
+
+
+A = TypeVar("A", bound=CaseAssignment)
+
+
+@contextmanager
+def reading(*key: str | int) -> Iterator[None]:
+    try:
+        yield
+    except BadValue as error:
+        raise AssignmentError(str(error), *key) from None
+
+
+class CaseKind(Kind[A]):
+    """Each case passes or fails whole. Its `data` is a dict with at least the key "efficient"."""
+
+    @abstractmethod
+    def case(self, assignment: A, index: int, values: Literals) -> Case:
+        """One case of an entry under `cases`, named after its input."""
+
+    def cases(self, assignment: A) -> list[Case]:
+        counts = [entry.generate.count if entry.generate else 1 for entry in assignment.cases]
+        if sum(counts) > CASES:
+            raise AssignmentError(f"An assignment needs 1 to {CASES} cases; this has {sum(counts)}.", "cases")
+        cases: list[Case] = []
+        taken = {entry.name for entry in assignment.cases if not entry.generate}
+        for index, entry in enumerate(assignment.cases):
+            for number, case in enumerate(self._different(assignment, index, counts[index]), 1):
+                if entry.name and not entry.generate:
+                    name = entry.name
+                else:
+                    name = _unused(f"{entry.name}-{number}" if entry.name else case.name, taken)
+                cases.append(replace(case, name=name, hidden=entry.hidden))
+        return cases
+
+    def more_cases(self, assignment: A, count: int) -> list[Case]:
+        generated = [index for index, entry in enumerate(assignment.cases) if entry.generate]
+        cases: list[Case] = []
+        taken: set[str] = set()
+        for number, index in enumerate(islice(cycle(generated), count)):
+            case = self._draw(assignment, index, f"more {number}")
+            if all(case.call != other.call for other in cases):
+                cases.append(replace(case, name=_unused(case.name, taken)))
+        return cases
+
+    def _different(self, assignment: A, index: int, count: int) -> list[Case]:
+        """A recipe with few outcomes gives each once."""
+        cases: list[Case] = []
+        for number in range(count + REDRAWS):
+            case = self._draw(assignment, index, str(number))
+            if all(case.call != other.call for other in cases):
+                cases.append(case)
+            if len(cases) == count:
+                break
+        return cases
+
+    def _draw(self, assignment: A, index: int, draw: str) -> Case:
+        generate = assignment.cases[index].generate
+        values = Recipes(f"{generate.seed} {draw}") if generate else Literals()
+        for name, recipe in generate.values.items() if generate else ():
+            with reading("cases", index, "generate", "values", name):
+                values.names[name] = values.value(parse(str(recipe)))
+        return self.case(assignment, index, values)
+
+    def checks(self, assignment: A) -> Sequence[CheckUse]:
+        forbid = CheckUse(name="forbid", points=0, required=True, options={"names": assignment.forbid})
+        recursion = CheckUse(name="recursion", points=_recursion_points(assignment))
+        return [forbid] * bool(assignment.forbid) + [recursion] * assignment.recursion
+
+    def score(self, attempt: Attempt) -> Sequence[Criterion]:
+        points = attempt.assignment.points - _recursion_points(attempt.assignment)
+        share = sum(result.passed for result in attempt.results) / len(attempt.results)
+        return [Criterion("cases", _("Cases"), points * share, points)]
+
+    def budget(self, assignment: A, case: Case, expected: Run) -> Budget:
+        # A reference that calls a built-in takes one step, so the input's size counts too.
+        limits, call = assignment.limits, case.call
+        given: list[Any] = [call.args, call.kwargs, call.globals, call.stdin]
+        steps = limits.step_factor * max(expected.steps, STEPS_FLOOR, size_of(given) ** 2 // 100)
+        if case.data["efficient"]:
+            steps = max(EFFICIENT_FACTOR * expected.steps, EFFICIENT_FLOOR)
+        numbers = [int(word[:9]) for word in call.stdin.split()[:100] if word.isdecimal()]
+        linear = DEPTH_FLOOR + 2 * size_of([given, numbers], numbers_count=True)
+        return Budget(steps, max(limits.depth_factor * expected.depth, min(linear, DEPTH_CEILING)))
+
+
+def _recursion_points(assignment: CaseAssignment) -> float:
+    return round(assignment.points * RECURSION_SHARE, 2) if assignment.recursion else 0
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    numbered = (f"{name} #{number}" if number > 1 else name for number in range(1, len(taken) + 2))
+    free = next(each for each in numbered if each not in taken)
+    taken.add(free)
+    return free

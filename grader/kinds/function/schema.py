@@ -1,0 +1,39 @@
+"""The keys of a function assignment."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta
+
+from grader.kinds.common import CaseAssignment, Entry
+from grader.runs import Signature
+from grader.schema import Name
+
+Aspect = Literal["result", "arguments", "globals", "printed"]
+Compare = Annotated[tuple[Aspect, ...], Meta(min_length=1, description="What must match the reference after a call.")]
+Order = Annotated[
+    Literal["exact", "any", "any-nested"],
+    Meta(description="any: the items may come in any order. any-nested: so may the items inside them."),
+]
+Tolerance = Annotated[float | str, Meta(description="How far floats may differ, relatively or absolutely: 1e-9.")]
+Globals = Annotated[dict[Name, Any], Meta(description="Global variables to set, in place of the student's own.")]
+
+
+class FunctionCase(Entry, frozen=True, kw_only=True):
+    call: Annotated[str, Meta(description="Such as gcd(12, 18). Arguments are Python literals.")]
+    globals: Globals = {}
+    returns: Annotated[Any, Meta(description="The expected value. Default: what the reference returns.")] = UNSET
+    raises: Annotated[Name | tuple[Name, ...], Meta(description="The expected exception, or any of several.")] = ()
+    prints: Annotated[str | int | None, Meta(description="The expected printed text.")] = None
+    compare: Compare | None = None
+    order: Order | None = None
+    tolerance: Tolerance | None = None
+
+
+class FunctionAssignment(CaseAssignment, frozen=True, kw_only=True):
+    compare: Compare = ("result",)
+    order: Order = "exact"
+    tolerance: Tolerance = 0.0
+    globals: Globals = {}
+    aliases: Annotated[dict[Name, tuple[Name, ...]], Meta(description="Other accepted names of a function.")] = {}
+    types: Annotated[dict[Name, Signature], Meta(description="Each function's types, for Java.")] = {}
+    cases: tuple[FunctionCase, ...]

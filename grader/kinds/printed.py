@@ -1,0 +1,105 @@
+"""Compares printed text, and shows a difference so that it can be seen."""
+
+import re
+import unicodedata
+from itertools import zip_longest
+from os.path import commonprefix
+from typing import Literal, NamedTuple
+
+from grader.i18n import _
+
+Whitespace = Literal["exact", "trailing", "any"]
+MARKS = {" ": "·", "\t": "→", "\n": "↵"}
+WIDTH = 60
+DIFF_LINES = 10
+
+
+class Piece(NamedTuple):
+    key: str
+    """What is compared."""
+    line: int
+
+
+class Style(NamedTuple):
+    whitespace: Whitespace = "trailing"
+    ignore_case: bool = False
+
+    def pieces(self, text: str) -> list[Piece]:
+        lines = _lines(text.casefold() if self.ignore_case else text)
+        if self.whitespace == "any":
+            return [Piece(word, number) for number, line in enumerate(lines) for word in line.split()]
+        if self.whitespace == "trailing":
+            lines = [line.rstrip() for line in lines]
+            while lines and not lines[-1]:
+                lines.pop()
+        return [Piece(line, number) for number, line in enumerate(lines)]
+
+    def same(self, wanted: str, got: str) -> bool:
+        return [piece.key for piece in self.pieces(wanted)] == [piece.key for piece in self.pieces(got)]
+
+    def first_difference(self, wanted: str, got: str) -> tuple[int | None, int | None]:
+        """The line of each text, from 0, or None for one that has ended."""
+        for ours, theirs in zip_longest(self.pieces(wanted), self.pieces(got)):
+            if not ours or not theirs or ours.key != theirs.key:
+                return ours and ours.line, theirs and theirs.line
+        return None, None
+
+    def explain(self, wanted: str, got: str) -> str:
+        ours, theirs = self.first_difference(wanted, got)
+        left = "" if ours is None else _lines(wanted)[ours]
+        right = "" if theirs is None else _lines(got)[theirs]
+        start = _window(left, right)
+        if self.whitespace != "exact":
+            left, right = left.rstrip() or left, right.rstrip() or right
+        if not got:
+            message = _("Nothing was printed, but the output should start with `{wanted}`.")
+        elif theirs is None:
+            message = _("The output ends too soon: `{wanted}` should come next.")
+        elif ours is None:
+            message = _("The output should have ended, but line {line} goes on with `{got}`.")
+        else:
+            message = _("Line {line} of the output should be `{wanted}`, but it is `{got}`.")
+        shown = {"wanted": _marked(left, right, start), "got": _marked(right, left, start)}
+        message = message.format(line=(theirs or 0) + 1, **shown)
+        if self._replace(whitespace="any").same(wanted, got):
+            return message + " " + _("Only spaces or line breaks differ: · is a space, → a tab, ↵ a line break.")
+        if self._replace(ignore_case=True).same(wanted, got):
+            return message + " " + _("Only upper and lower case differ.")
+        return message
+
+    def diff(self, wanted: str, got: str) -> list[str]:
+        """From just before the first difference: `-` marks an expected line, `+` a printed one."""
+        ours, theirs = _lines(wanted), _lines(got)
+        left, right = self.first_difference(wanted, got)
+        left, right = len(ours) if left is None else left, len(theirs) if right is None else right
+        shown = [f"  {_marked(line, line, 0)}" for line in theirs[max(right - 1, 0) : right]]
+        for one, other in zip_longest(ours[left : left + DIFF_LINES], theirs[right : right + DIFF_LINES], fillvalue=""):
+            if one and other and self.same(one, other):
+                shown.append(f"  {_marked(other, other, 0)}")
+                continue
+            start = _window(one, other)
+            shown += [f"- {_marked(one, other, start)}"] * bool(one)
+            shown += [f"+ {_marked(other, one, start)}"] * bool(other)
+        return [_("- expected, + printed; · space, → tab, ↵ line break"), *shown[:DIFF_LINES]]
+
+
+def _lines(text: str) -> list[str]:
+    """With their line breaks. Windows line breaks, and Hangul saved in parts as on macOS, are no difference."""
+    return re.findall(r"[^\n]*\n|[^\n]+", unicodedata.normalize("NFC", text).replace("\r\n", "\n"))
+
+
+def _window(one: str, other: str) -> int:
+    shared = len(commonprefix([one, other]))
+    return shared - WIDTH // 3 if shared > WIDTH - 10 else 0
+
+
+def _marked(line: str, other: str, start: int) -> str:
+    """A letter that cannot be seen, or that may pass for the other line's, is written as its code."""
+    at = len(commonprefix([line, other]))
+    lookalike = at < min(len(line), len(other)) and not line[at].isascii() and other[at].isascii()
+    marked = "".join(
+        MARKS.get(letter)
+        or (f"<U+{ord(letter):04X}>" if not letter.isprintable() or (lookalike and position == at) else letter)
+        for position, letter in enumerate(line[start : start + WIDTH], start)
+    )
+    return "…" * bool(start) + marked + "…" * (len(line) > start + WIDTH)

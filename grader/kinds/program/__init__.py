@@ -1,0 +1,1 @@
+"""Exercises in which a program reads standard input and writes standard output."""

@@ -1,0 +1,22 @@
+"""The keys of a program assignment."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from grader.kinds.common import CaseAssignment, Entry
+from grader.kinds.printed import Whitespace
+
+
+class ProgramCase(Entry, frozen=True, kw_only=True):
+    stdin: Annotated[str | int | float, Meta(description="The input. When generated, {name} is a drawn value.")] = ""
+    stdout: Annotated[str | int | float | None, Meta(description="Default: what the reference prints.")] = None
+
+
+class ProgramAssignment(CaseAssignment, frozen=True, kw_only=True):
+    whitespace: Annotated[
+        Whitespace,
+        Meta(description="trailing: ignore it at the end of lines and of the output. any: compare only the words."),
+    ] = "trailing"
+    ignore_case: Annotated[bool, Meta(description="Treat upper and lower case alike.")] = False
+    cases: tuple[ProgramCase, ...]

@@ -1,0 +1,168 @@
+"""Python literals, and the recipes that make seeded random ones. Both are read from a syntax tree, never run."""
+
+import ast
+import math
+import operator
+import warnings
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from grader.i18n import _
+
+ITEMS = 200_000
+"""How many values one case may draw."""
+BITS = 100_000
+CONSTANTS = {"nan": math.nan, "inf": math.inf}
+OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.FloorDiv: operator.floordiv,
+    ast.Div: operator.truediv, ast.Mod: operator.mod, ast.Pow: operator.pow,
+}  # fmt: skip
+COLLECTIONS: dict[type, Any] = {ast.List: list, ast.Tuple: tuple, ast.Set: set}
+CONVERSIONS: dict[str, Any] = {"set": set, "frozenset": frozenset, "tuple": tuple, "float": float}
+
+
+class BadValue(Exception):
+    pass
+
+
+def parse(text: str) -> ast.expr:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(text.strip(), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        reason = getattr(error, "msg", type(error).__name__)
+        raise BadValue(_("Cannot read `{text}`: {reason}.").format(text=text.strip()[:60], reason=reason)) from None
+
+
+class Literals:
+    def __init__(self) -> None:
+        self.names: dict[str, Any] = dict(CONSTANTS)
+        self._left = ITEMS
+
+    def value(self, node: ast.expr) -> Any:
+        try:
+            return self._value(node)
+        except (TypeError, ValueError, LookupError, ArithmeticError, RecursionError) as error:
+            raise BadValue(_("Cannot work out this value: {reason}.").format(reason=error)) from None
+
+    def _value(self, node: ast.expr) -> Any:
+        self._spend(not isinstance(node, ast.Constant))
+        match node:
+            case ast.Constant(value) if value is not ...:
+                return value
+            case ast.Name(name) if name in self.names:
+                self._spend(_items(self.names[name]))
+                return self.names[name]
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+                return COLLECTIONS[type(node)](map(self._value, items))
+            case ast.Dict(keys, items) if all(keys):
+                return {self._value(key): self._value(item) for key, item in zip(keys, items, strict=True) if key}
+            case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
+                return -self._value(operand) if isinstance(sign, ast.USub) else +self._value(operand)
+            case ast.BinOp(left, how, right) if type(how) in OPERATORS:
+                return self._arithmetic(self._value(left), type(how), self._value(right))
+            case ast.Call(ast.Name(name), args, []):
+                return self._call(name, args)
+        raise self._unknown(ast.unparse(node))
+
+    def _call(self, name: str, args: list[ast.expr]) -> Any:
+        if name not in CONVERSIONS:
+            raise self._unknown(f"{name}(…)")
+        return CONVERSIONS[name](*map(self._value, args))
+
+    def _unknown(self, text: str) -> BadValue:
+        return BadValue(_("`{text}` is not a Python literal. Text needs quotes around it.").format(text=text[:60]))
+
+    def _arithmetic(self, left: Any, how: type, right: Any) -> Any:
+        for one, other in ((left, right), (right, left)):
+            if how is ast.Mult and isinstance(one, str | bytes | list | tuple) and isinstance(other, int):
+                self._spend(_items(one) * max(other, 0))
+        if how is ast.Mod and isinstance(left, str | bytes):
+            raise TypeError("% is for numbers")
+        if isinstance(left, int) and isinstance(right, int):
+            bits = (left.bit_length() - 1) * right if how is ast.Pow else left.bit_length() + right.bit_length()
+            if bits > BITS:
+                raise OverflowError(f"more than {BITS:,} bits")
+        return OPERATORS[how](left, right)
+
+    def _spend(self, items: int) -> None:
+        self._left -= items
+        if self._left < 0:
+            raise OverflowError(f"more than {ITEMS:,} items")
+
+
+class Recipes(Literals):
+    """Draws only on Random.random, the one stream that Python keeps the same in every version."""
+
+    NAMES = "int, float, choice, list, distinct, text, sorted, shuffled, len, tuple, set"
+
+    def __init__(self, seed: str) -> None:
+        super().__init__()
+        self._random = Random(seed).random
+
+    def _call(self, name: str, args: list[ast.expr]) -> Any:
+        match name, args:
+            case "list", [item, size]:
+                return [self._drawn(item) for _n in range(self._size(size))]
+            case "distinct", [item, size]:
+                wanted = self._size(size)
+                found: dict[str, Any] = {}
+                for _n in range(20 * wanted + 200):
+                    if len(found) == wanted:
+                        return list(found.values())
+                    value = self._drawn(item)
+                    found[repr(value)] = value
+                raise ValueError(f"{ast.unparse(item)} does not give {wanted} different values")
+            case "text", [letters, size]:
+                alphabet = self._value(letters)
+                return "".join(self._one_of(alphabet) for _n in range(self._size(size)))
+        match name, [self._value(arg) for arg in args]:
+            case "int", [int(low), int(high)] if low <= high:
+                return low + self._below(high - low + 1)
+            case "float", [low, high]:
+                return low + (high - low) * self._random()
+            case "choice", [options] | [*options]:
+                return self._one_of(options)
+            case "sorted", [items]:
+                return sorted(items)
+            case "shuffled", [list(items)]:
+                return sorted(items, key=lambda item: self._random())
+            case "len", [items]:
+                return len(items)
+            case _, values if name in CONVERSIONS:
+                return CONVERSIONS[name](*values)
+        raise self._unknown(f"{name}({', '.join(map(ast.unparse, args))})")
+
+    def _unknown(self, text: str) -> BadValue:
+        return BadValue(f"`{text[:60]}` is not a literal, an earlier name of `values`, or a use of: {self.NAMES}.")
+
+    def _drawn(self, item: ast.expr) -> Any:
+        self._spend(isinstance(item, ast.Constant))
+        return self._value(item)
+
+    def _size(self, node: ast.expr) -> int:
+        size = operator.index(self._value(node))
+        if not 0 <= size <= ITEMS:
+            raise ValueError(f"a size must be 0 to {ITEMS:,}")
+        return size
+
+    def _one_of(self, options: Any) -> Any:
+        if not options:
+            raise ValueError("nothing to choose from")
+        return options[self._below(len(options))]
+
+    def _below(self, bound: int) -> int:
+        number = 0
+        for _n in range(bound.bit_length() // 32 + 2):
+            number = number << 32 | int(self._random() * 2**32)
+        return number % bound
+
+
+def _items(value: Any) -> int:
+    if isinstance(value, dict):
+        return _items(list(value.items()))
+    if isinstance(value, list | tuple | set | frozenset):
+        return 1 + sum(map(_items, value))
+    return len(value) if isinstance(value, str | bytes) else 1

@@ -1,0 +1,148 @@
+"""Says what a name in a module stands for: something of the student's own, a built-in, or an import."""
+
+import ast
+from collections import defaultdict
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+BUILTINS = ("builtins", "__builtins__")
+IMPORTERS = ("__import__", "importlib.import_module", "importlib.__import__")
+
+
+class Scope:
+    def __init__(self, node: ast.AST, parent: "Scope | None") -> None:
+        self.node, self.parent = node, parent
+        self.bound: dict[str, list[str | ast.AST]] = defaultdict(list)
+        """For each name: an imported dotted name, the expression assigned, or else the node that binds it."""
+        self.outer: dict[str, type] = {}
+        """Names declared `global` or `nonlocal`."""
+
+
+class Names:
+    def __init__(self, tree: ast.Module) -> None:
+        self.top = Scope(tree, None)
+        self.starred: list[str] = []
+        self._scopes: dict[ast.AST, Scope] = {}
+        self._values: dict[ast.AST, ast.expr] = {}
+        pending: list[tuple[ast.AST, Scope]] = [(tree, self.top)]
+        while pending:
+            node, scope = pending.pop()
+            self._scopes[node] = scope
+            self._bind(node, scope)
+            pending += reversed(_children(node, scope))
+
+    def adopt(self, tree: ast.AST, place: ast.AST) -> None:
+        """Read code that was in a string as if it stood at `place`."""
+        self._scopes.update(dict.fromkeys(ast.walk(tree), self._scopes[place]))
+
+    def home(self, node: ast.Name) -> Scope | None:
+        """The scope that binds a name, if any does."""
+        scope: Scope | None = self._scopes[node]
+        start = scope
+        while scope:
+            if scope.outer.get(node.id) is ast.Global:
+                return self.top if node.id in self.top.bound else None
+            if node.id in scope.bound and (scope is start or not isinstance(scope.node, ast.ClassDef)):
+                return scope
+            scope = scope.parent
+        return None
+
+    def meanings(self, node: ast.AST, seen: frozenset[ast.AST] = frozenset()) -> list[str]:
+        """The dotted names of what an expression may be. Empty for the student's own."""
+        if node in seen or len(seen) > 8:
+            return []
+        seen |= {node}
+        if isinstance(node, ast.Name):
+            return self._of_name(node, seen)
+        if isinstance(node, ast.Call) and set(self.meanings(node.func, seen)) & set(IMPORTERS):
+            return [name] if node.args and (name := text_of(node.args[0])) else []
+        if found := member(node):
+            owner, name = found
+            return [name if each in BUILTINS else f"{each}.{name}" for each in self.meanings(owner, seen)]
+        return []
+
+    def _of_name(self, node: ast.Name, seen: frozenset[ast.AST]) -> list[str]:
+        home = self.home(node)
+        bindings = home.bound[node.id] if home else []
+        # In `sorted = sorted`, outside a function, the right side is still the built-in.
+        if not bindings or (bindings[0] is node and home and not isinstance(home.node, FUNCTIONS)):
+            return [node.id, *(f"{module}.{node.id}" for module in self.starred)]
+        found = [
+            name for each in bindings[:4] for name in ([each] if isinstance(each, str) else self.meanings(each, seen))
+        ]
+        return list(dict.fromkeys(found))
+
+    def _bind(self, node: ast.AST, scope: Scope) -> None:
+        def bind(name: str, what: str | ast.AST) -> None:
+            if scope.outer.get(name) is not ast.Nonlocal:
+                (self.top if name in scope.outer else scope).bound[name].append(what)
+
+        match node:
+            case ast.Global(names) | ast.Nonlocal(names):
+                scope.outer.update(dict.fromkeys(names, type(node)))
+            case ast.Assign(targets, value):
+                self._values.update(dict.fromkeys(targets, value))
+            case ast.Name(name, ast.Store()):
+                bind(name, self._values.get(node, ast.Pass()))
+            case ast.Import(aliases):
+                for alias in aliases:
+                    first = alias.name.split(".")[0]
+                    bind(alias.asname or first, alias.name if alias.asname else first)
+            case ast.ImportFrom(module, aliases):
+                for alias in aliases:
+                    if alias.name == "*":
+                        self.starred.append(module or "")
+                    else:
+                        bind(alias.asname or alias.name, alias.name if module in BUILTINS else f"{module}.{alias.name}")
+            case ast.arg(name):
+                bind(name, node)
+            case (
+                ast.FunctionDef()
+                | ast.AsyncFunctionDef()
+                | ast.ClassDef()
+                | ast.ExceptHandler()
+                | ast.MatchAs()
+                | ast.MatchStar()
+            ):
+                bind(node.name or "", node)
+
+
+def _children(node: ast.AST, scope: Scope) -> list[tuple[ast.AST, Scope]]:
+    """Defaults, decorators and a comprehension's first iterable belong to the scope outside."""
+    children = list(ast.iter_child_nodes(node))
+    if isinstance(node, COMPREHENSIONS):
+        inner, first = Scope(node, scope), node.generators[0]
+        inside = [first.target, *first.ifs, *(child for child in children if child is not first)]
+        return [(first.iter, scope), *((child, inner) for child in inside)]
+    if not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+        return [(child, scope) for child in children]
+    inner = Scope(node, scope)
+    body = set(node.body) if isinstance(node.body, list) else {node.body}
+    if not isinstance(node, ast.ClassDef):
+        children = [*ast.iter_child_nodes(node.args), *(child for child in children if child is not node.args)]
+    return [(child, inner if child in body or isinstance(child, ast.arg) else scope) for child in children]
+
+
+def text_of(node: ast.AST) -> str:
+    """The value of a string, even one that is joined from parts."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        parts = [part for part in ast.walk(node) if isinstance(part, ast.expr) and not isinstance(part, ast.BinOp)]
+        if all(isinstance(part, ast.Constant) for part in parts):
+            return "".join(map(text_of, sorted(parts, key=lambda part: (part.lineno, part.col_offset))))
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+
+
+def member(node: ast.AST) -> tuple[ast.expr, str] | None:
+    """`owner.name`, however it is spelt."""
+    match node:
+        case ast.Attribute(owner, name):
+            return owner, name
+        case ast.Call(ast.Name("getattr"), [owner, key, *_]) | ast.Subscript(
+            ast.Attribute(owner, "__dict__")
+            | ast.Call(ast.Name("vars"), [owner])
+            | (ast.Name("__builtins__") as owner),
+            key,
+        ):
+            return (owner, text_of(key)) if text_of(key) else None
+    return None
