@@ -1,6 +1,7 @@
 """The `grade` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import io
 import json
 import os
@@ -34,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    gc.set_threshold(100_000)  # start-up makes many objects and little garbage
     try:
         return _run(arguments)
     except KeyboardInterrupt:
@@ -47,6 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if os.environ.get("GRADE_DEBUG"):
             raise
         return _report(GraderFault(f"{type(error).__name__}: {error}. GRADE_DEBUG=1 shows where."), arguments)
+    finally:
+        gc.freeze()  # spares the interpreter a last collection on its way out
 
 
 def _run(arguments: list[str]) -> int:

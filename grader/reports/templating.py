@@ -1,16 +1,27 @@
 """The Jinja environment for every page. Everything is escaped unless a template says otherwise."""
 
 import re
+import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup, escape
 
+from grader.cache import cache_folder
 from grader.i18n import _, current_language, ngettext
 from grader.reports.text import clipped, visible
 
 HERE = Path(__file__).parent
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling the templates takes longer than grading does."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):  # a full disk must not cost a grade
+            super().dump_bytecode(bucket)
 
 
 def prose(text: str) -> Markup:
@@ -26,7 +37,9 @@ def static(name: str) -> Markup:
 @cache
 def environment(*folders: Path) -> jinja2.Environment:
     """Templates are looked for in `folders`, then among our own."""
+    kept = cache_folder(f"jinja-{jinja2.__version__}-{sys.implementation.cache_tag}")
     made = jinja2.Environment(
+        bytecode_cache=_CompiledTemplates(str(kept)) if kept else None,
         loader=jinja2.FileSystemLoader([*folders, HERE / "templates"]),
         autoescape=True,
         trim_blocks=True,
