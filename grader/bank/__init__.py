@@ -1,0 +1,1 @@
+"""For assignment authors: checking a bank, and starting an assignment."""

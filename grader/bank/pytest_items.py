@@ -1,0 +1,61 @@
+"""A bank as pytest items: one for each assignment and one for each sample."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from grader.bank.checker import Checker
+from grader.bank.layout import assignment_files, default_bank
+from grader.bank.outcome import Outcome
+from grader.errors import UsageError
+from grader.reports.text import visible
+
+
+def collect(session: pytest.Session, place: Path | None) -> Iterator[pytest.Item]:
+    try:
+        files = assignment_files(place or default_bank())
+    except UsageError as error:
+        raise pytest.UsageError(str(error)) from None
+    for file in files:
+        yield from session.genitems(
+            AssignmentFile.from_parent(session, path=file.absolute(), nodeid=f"assignments/{file.name}")
+        )
+
+
+class AssignmentFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        checker, name = Checker(self.path), self.path.stem
+        yield Check.from_parent(self, name=name, check=partial(_whole_assignment, checker))
+        for sample in checker.sample_names():
+            yield Check.from_parent(self, name=f"{name}[{sample}]", check=partial(_sample, checker, sample))
+
+
+class Check(pytest.Item):
+    def __init__(self, *, check: Callable[[], Outcome], **options: Any) -> None:
+        super().__init__(**options)
+        self._check = check
+
+    def runtest(self) -> None:
+        outcome = self._check()
+        self.add_report_section("call", "notes", visible("\n".join(outcome.notes + outcome.skipped)))
+        if outcome.problems:
+            pytest.fail(visible("\n".join(outcome.problems)), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+def _whole_assignment(checker: Checker) -> Outcome:
+    outcome = checker.basics()
+    outcome.add(checker.mutants())
+    return outcome
+
+
+def _sample(checker: Checker, name: str) -> Outcome:
+    outcome = checker.sample(name)
+    if outcome.skipped:
+        pytest.skip(outcome.skipped[0])
+    return outcome
