@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from grader.assignment.document import Document
+from grader.assignment.document import Document, Key
 from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import _, localised
@@ -19,20 +19,26 @@ from grader.runs import Budget, Run
 from grader.schema import Assignment, CheckUse
 from grader.submission import read_source, read_submission
 
+if TYPE_CHECKING:
+    from grader.assignment.recording import Recording
+
 REFERENCE_BUDGET = Budget(steps=20_000_000, depth=5_000)
 CASES = 200
 STATEMENT_SLOT = "{{statement}}"
+RECORDING_SUFFIX = ".expected.json"
+"""What a student copy names under `reference`."""
 
 
 class Exercise:
-    withheld = 0
-    """How many hidden cases a student copy leaves out."""
-
     def __init__(self, file: Path) -> None:
         self.file, self.id = file, file.stem
         self.document = Document(file)
+        self.named_files: dict[Key, Path] = {}
+        """The files that the YAML names, by the key that names each: what an export must carry."""
         with self.located():
             data = validate(self.document.data, dict[str, Any])
+            self.recording = self._recording(data)
+            """Only a student copy has one. Its `reference` is then an empty file in the right language."""
             plugins = validate(data.get("plugins", ()), tuple[str, ...], "plugins")
             self.plugin_files = [self.beside(name, "plugins", index) for index, name in enumerate(plugins)]
             self.registry = Registry(self.plugin_files)
@@ -43,6 +49,11 @@ class Exercise:
                 uses = (*self.assignment.checks, *self.kind.checks(self.assignment))
             self.checks = [self._check(use, index) for index, use in enumerate(uses)]
             self.reference = self._reference()
+
+    @property
+    def withheld(self) -> int:
+        """How many hidden cases a student copy leaves out."""
+        return self.recording.withheld if self.recording else 0
 
     @contextmanager
     def located(self) -> Iterator[None]:
@@ -56,8 +67,11 @@ class Exercise:
 
     def beside(self, name: str, *key: str | int) -> Path:
         file = self.file.parent / name
+        if self.recording:
+            self.recording.require_same_file(file, name)
         try:
             if file.is_file():
+                self.named_files[key] = file
                 return file
         except OSError:  # a name too long for the system
             pass
@@ -80,16 +94,37 @@ class Exercise:
     @cached_property
     def expected(self) -> tuple[Run, ...]:
         """The reference's run of each case."""
+        if self.recording:
+            return self.recording.runs()
         language = self.registry.language_of(self.reference.name)
         with language.session(self.reference, self.assignment) as session:
             return tuple(
                 self._vetted(case, session.run(case.call, REFERENCE_BUDGET, traced=False)) for case in self.cases
             )
 
+    def knows(self, case: Case) -> bool:
+        """Whether there is a right result to compare with. A student copy has one only for its own cases."""
+        return not self.recording or case in self.cases
+
     def expected_for(self, case: Case) -> Run:
-        """The reference's run of a case that is not one of the assignment's."""
+        """The reference's run of any case that this exercise `knows`."""
+        if self.recording:
+            if not self.knows(case):
+                raise UsageError(_("This assignment takes no input of your own. Use --case."))
+            return self.expected[self.cases.index(case)]
         with self.registry.language_of(self.reference.name).session(self.reference, self.assignment) as session:
             return session.run(case.call, REFERENCE_BUDGET, traced=False)
+
+    def stand_in(self, case: Case, submission: Submission) -> Run:
+        """For a case that it does not know: the student's own result, with the reference's greatest effort.
+
+        Judged against itself, a run shows only the faults that need no reference.
+        """
+        longest = max(self.expected, key=lambda run: run.steps)
+        with blamed_on(f"The kind {self.kind.name}"):
+            budget = self.kind.budget(self.assignment, case, longest)
+        with self.registry.language_of(submission.name).session(submission, self.assignment) as session:
+            return replace(session.run(case.call, budget, traced=False), steps=longest.steps, depth=longest.depth)
 
     def _vetted(self, case: Case, run: Run) -> Run:
         with blamed_on(f"The kind {self.kind.name}"):
@@ -101,6 +136,16 @@ class Exercise:
         where = f"{self.reference.name}:{stop.line}" if stop and stop.line else self.reference.name
         with self.located():
             raise AssignmentError(f"The reference fails the case `{case.name}` ({where}): {why} Mend it.", "reference")
+
+    def _recording(self, data: dict[str, Any]) -> "Recording | None":
+        name = str(data.get("reference"))
+        if not name.endswith(RECORDING_SUFFIX):
+            return None
+        from grader.assignment.recording import read
+
+        recording = read(self.file.parent / name)
+        recording.require_same_assignment(self.file, data)
+        return recording
 
     def _kind(self, data: dict[str, Any]) -> Kind[Any]:
         kinds = self.registry.kinds
@@ -130,6 +175,8 @@ class Exercise:
         cases = self.kind.cases(self.assignment)
         if not 1 <= len(cases) <= CASES:
             raise AssignmentError(f"An assignment needs 1 to {CASES} cases; this has {len(cases)}.", "cases")
+        if self.recording:
+            cases = self.recording.named(self.file, cases)
         names: set[str] = set()
         for index, case in enumerate(cases):
             if case.name in names:
@@ -146,6 +193,8 @@ class Exercise:
         return use, check, validate(use.options, check.options, "checks", index, "options")
 
     def _reference(self) -> Submission:
+        if self.recording:
+            return Submission(self.id + self.recording.suffix, b"")
         file = self.beside(self.assignment.reference or f"../reference/{self.id}.py", "reference")
         try:
             return read_submission(file, self.registry.language_of(file.name))

@@ -8,7 +8,7 @@ from grader.model import Report
 from grader.parts import Exporter, Kind
 from grader.schema import Assignment
 
-MODULES = {"html": "page", "json": "data", "text": "terminal"}
+MODULES = {"classroom50": "classroom50", "gradescope": "gradescope", "html": "page", "json": "data", "text": "terminal"}
 
 
 def _exporter(name: str, module: str) -> Exporter:

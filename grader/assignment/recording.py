@@ -1,0 +1,129 @@
+"""The reference's results, which a student copy has in place of the reference.
+
+Its fingerprints catch accidents, not cheats: a student copy decides no grade.
+"""
+
+import codecs
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.errors import UsageError
+from grader.i18n import _
+from grader.model import Case
+from grader.runs import Run
+from grader.sandbox import wire
+
+FORMAT = 1
+
+
+class Recorded(Struct, frozen=True):
+    name: str
+    inputs: str
+    """A fingerprint."""
+    run: Run
+    """With its values encoded."""
+
+
+class Recording(Struct, frozen=True):
+    format: int
+    suffix: str
+    """The reference's, which picks the stub's language."""
+    withheld: int
+    assignment: str
+    files: dict[str, str]
+    """Like `assignment`, fingerprints."""
+    cases: tuple[Recorded, ...]
+    fingerprint: str = ""
+
+    def require_same_assignment(self, file: Path, data: Any) -> None:
+        if self.assignment != _fingerprint(data):
+            raise _edited(file)
+
+    def require_same_file(self, file: Path, name: str) -> None:
+        if not file.is_file() or self.files.get(name) != _file_fingerprint(file.read_bytes()):
+            raise _edited(file)
+
+    def named(self, file: Path, cases: Sequence[Case]) -> tuple[Case, ...]:
+        """The cases under their names in the original, where a name may have counted the hidden ones too."""
+        if inputs_of(cases) != [each.inputs for each in self.cases]:
+            raise _stale(file)
+        return tuple(replace(case, name=each.name) for case, each in zip(cases, self.cases, strict=True))
+
+    def runs(self) -> tuple[Run, ...]:
+        return tuple(_with_values(each.run, wire.decode) for each in self.cases)
+
+
+def record(
+    data: Any, files: Mapping[str, bytes], results: Iterable[tuple[Case, Run]], suffix: str, withheld: int
+) -> bytes:
+    cases = []
+    for case, run in results:
+        stop = run.stop and replace(run.stop, line=None, frames=(), variables={})  # these quote the reference
+        cases.append(Recorded(case.name, _inputs(case), _with_values(replace(run, stop=stop), wire.encode)))
+    prints = {name: _file_fingerprint(content) for name, content in files.items()}
+    content = msgspec.to_builtins(Recording(FORMAT, suffix, withheld, _fingerprint(data), prints, tuple(cases)))
+    return json.dumps(content | {"fingerprint": _fingerprint(content)}).encode() + b"\n"
+
+
+def read(file: Path) -> Recording:
+    try:
+        content = json.loads(file.read_bytes())
+        if content["format"] != FORMAT:
+            raise _stale(file)
+        if content["fingerprint"] != _fingerprint(content | {"fingerprint": ""}):
+            raise _edited(file)
+        return msgspec.convert(content, Recording)
+    except (OSError, ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError):
+        raise _edited(file) from None
+
+
+def inputs_of(cases: Iterable[Case]) -> list[str]:
+    return [_inputs(case) for case in cases]
+
+
+def _inputs(case: Case) -> str:
+    call = case.call
+    return _fingerprint(_ordered(wire.encode([call.function, call.args, call.kwargs, call.globals, call.stdin])))
+
+
+def _ordered(data: Any) -> Any:
+    """The order of a set differs from one process to the next."""
+    if isinstance(data, list):
+        return [_ordered(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    [(tag, content)] = data.items()
+    return {tag: sorted(_ordered(content), key=json.dumps) if tag in ("set", "frozenset") else _ordered(content)}
+
+
+def _with_values(run: Run, convert: Any) -> Run:
+    after = {name: convert(value) for name, value in run.globals.items()}
+    return replace(run, value=convert(run.value), args=convert(run.args), globals=after)
+
+
+def _fingerprint(data: Any) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _file_fingerprint(content: bytes) -> str:
+    """Git and editors on Windows rewrite a text file without changing what it says."""
+    return _fingerprint(content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").hex())
+
+
+def _edited(file: Path) -> UsageError:
+    message = _(
+        "{file} is missing, or is not as it was handed out. Keep your own work and get a fresh copy of the rest."
+    )
+    return UsageError(message.format(file=file))
+
+
+def _stale(file: Path) -> UsageError:
+    message = _("{file} was made with another version of grade. Install the course's version, or get a fresh copy.")
+    return UsageError(message.format(file=file))

@@ -1,0 +1,44 @@
+"""grade bank export"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from grader.assignment.bank import open_exercise
+from grader.cli.output import say
+from grader.errors import UsageError
+from grader.handout import bundles, students
+from grader.handout.files import write
+
+TARGETS = ("students", "gradescope", "classroom50")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("assignment", metavar="ID", help="an ID from `grade list`, or a YAML file")
+    parser.add_argument("--for", dest="target", required=True, type=str.lower, choices=TARGETS, help="who gets it")
+    parser.add_argument("--out", type=Path, metavar="PATH", help="a new folder, or a new file that ends in .zip")
+    parser.add_argument("--java", action="store_true", help="students may also write Java")
+
+
+def run(options: Namespace) -> int:
+    exercise = open_exercise(options.assignment)
+    if exercise.recording:
+        raise UsageError(f"{exercise.file} is a student copy. Export the original assignment.")
+    registry = exercise.registry
+    files = [exercise.reference.name, "any.py", *(["Any.java"] if options.java else [])]
+    languages = list(dict.fromkeys(map(registry.language_of, files)))
+    hidden = sum(case.hidden for case in exercise.cases)
+    counts = f"{len(exercise.cases) - hidden} public cases"
+    out = options.out or Path(f"{exercise.id}-{options.target}" + (".zip" if options.target == "gradescope" else ""))
+
+    if options.target == "students":
+        write(students.with_stubs(exercise, students.student_copy(exercise), languages), out)
+        say(f"Wrote {out}: {counts}, without the reference or the {hidden} hidden ones.")
+    elif options.target == "gradescope":
+        write(bundles.gradescope(exercise, languages), out)
+        say(f"Wrote {out}: {counts}, {hidden} hidden ones and the reference. Upload it, and keep it from students.")
+    else:
+        write(bundles.classroom50(exercise, languages), out)
+        say(f"Wrote {out}: {counts}. Commit it as CLASSROOM/autograders/ASSIGNMENT in your classroom50 repository.")
+        if hidden:
+            say(f"That folder is published, so it leaves out the {hidden} hidden cases. Run them with `grade batch`.")
+    return 0

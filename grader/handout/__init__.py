@@ -1,0 +1,1 @@
+"""An assignment packed for someone else: students, Gradescope or Classroom 50."""

@@ -1,0 +1,91 @@
+"""Files held in memory until all of them are ready, and the ones that an assignment needs around it."""
+
+import copy
+import os
+import zipfile
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from grader.assignment.exercise import Exercise
+from grader.errors import UsageError
+
+Files = dict[str, bytes]
+"""By relative path."""
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        # Only double quotes keep a next-line character, which a reader would otherwise take for a line break.
+        style = '"' if "\x85" in text else "|" if "\n" in text else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def as_yaml(data: Any) -> bytes:
+    """Written afresh, so no comment or anchor of the original survives."""
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000).encode()
+
+
+def gathered(exercise: Exercise) -> tuple[dict[str, Any], Files]:
+    """The assignment's data and the files it names but the reference, with paths that hold in any folder."""
+    data = copy.deepcopy(exercise.document.data)
+    files: Files = {}
+    for key, file in exercise.named_files.items():
+        if key != ("reference",):
+            name = f"plugins/{file.name}" if key[0] == "plugins" else file.name
+            add(files, name, file.read_bytes())
+            reduce(getitem, key[:-1], data)[key[-1]] = name
+    template = exercise.kind.template
+    for plugin in exercise.plugin_files:
+        if template and type(exercise.kind).__module__ == f"grader_plugin_{plugin.stem}":
+            add(files, f"plugins/{Path(os.path.relpath(template, plugin.parent)).as_posix()}", template.read_bytes())
+    return data, files
+
+
+def add(files: Files, name: str, content: bytes) -> None:
+    name = Path(os.path.normpath(name)).as_posix()
+    if name.startswith("../"):
+        raise UsageError(f"{name} would lie outside the export. Move it beside the plugin that uses it.")
+    if files.setdefault(name, content) != content:
+        raise UsageError(f"The export would hold two different files named {name}. Rename one.")
+
+
+def under(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def write(files: Files, target: Path) -> None:
+    """As a zip if the name says so, otherwise as a folder. Nothing that exists is replaced."""
+    try:
+        if target.exists() and not (target.is_dir() and not any(target.iterdir())):
+            raise UsageError(f"{target} already exists and was left as it is. Remove it, or choose another --out.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        (_write_zip if target.suffix.lower() == ".zip" else _write_folder)(files, target)
+    except OSError as error:
+        raise UsageError(f"Cannot write {target}: {error.strerror}.") from None
+
+
+def _mode(content: bytes) -> int:
+    return 0o755 if content.startswith(b"#!") else 0o644
+
+
+def _write_zip(files: Files, target: Path) -> None:
+    with zipfile.ZipFile(target, "x") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, (0o100000 | _mode(content)) << 16  # Unix, a plain file
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+
+
+def _write_folder(files: Files, target: Path) -> None:
+    for name, content in files.items():
+        file = target / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+        file.chmod(_mode(content))

@@ -1,0 +1,95 @@
+"""What an exported autograder runs: `python -m grader.handout.hosted BUNDLE WORK FORMAT`.
+
+It prints the result in that format. After a fault it prints none and exits with status 3, so that the site
+records an error and not a zero.
+"""
+
+import json
+import os
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.assignment.exercise import Exercise
+from grader.errors import GraderError, GraderFault, UsageError
+from grader.grading import grade_submission
+from grader.handout.handed_in import find_work
+from grader.i18n import _, speaking
+from grader.model import Finding, Report, Submission
+from grader.parts import Language
+from grader.redaction import redact
+from grader.reports.text import sandbox_status, visible
+
+NOBODY = 65534
+
+
+def main(bundle: str, work: str, exporter: str) -> int:
+    try:
+        settings = json.loads(Path(bundle, "settings.json").read_bytes())
+        with speaking(settings["lang"]):
+            exercise = Exercise(Path(bundle, "assignment", settings["assignment"]))
+            languages = [exercise.registry.languages[name] for name in settings["languages"]]
+            # The student's own copy is where a `grade trace` command from the report will be run.
+            report = replace(redact(_grade(exercise, Path(work), languages)), selector=settings["assignment"])
+            print(exercise.registry.exporters[exporter].render(report, exercise.kind, exercise.assignment), end="")
+        return 0
+    except Exception as error:
+        why = str(error) if isinstance(error, GraderError) else traceback.format_exc()
+        _log(f"Fault of the grader, not of the work; nothing was scored.\n{why}")
+        return GraderFault.exit_status
+
+
+def _grade(exercise: Exercise, work: Path, languages: list[Language]) -> Report:
+    try:
+        submission, problem = find_work(exercise, work, languages), ""
+    except UsageError as error:
+        submission, problem = Submission(languages[0].stub_name(exercise.id), b""), str(error)
+    apart = _leave_root()
+    report = grade_submission(exercise, submission)
+    _log(sandbox_status(report.protections))
+    if not apart and not report.protections["files"]:
+        _log("Warning: nothing on this machine kept the student's code from the autograder's files.")
+    if not problem:
+        return report
+    return replace(  # the empty file was graded only to learn the maximum
+        report,
+        file="",
+        score=0,
+        criteria=tuple(replace(each, score=0) for each in report.criteria),
+        findings=(Finding("file-missing", problem, title=_("No file was graded")),),
+        results=(),
+        example=None,
+    )
+
+
+def _leave_root() -> bool:
+    """With everything read, go on as a user who can open neither the assignment nor the results.
+
+    That holds without Landlock too. The kernel also closes a process that changed its user to the others of
+    that user, so student code cannot read this one's memory or write to its output.
+    """
+    if sys.platform != "linux" or os.geteuid() != 0:
+        return False
+    needs = {sys.executable: os.X_OK, os.__file__: os.R_OK, __file__: os.R_OK, tempfile.gettempdir(): os.W_OK}
+    try:
+        os.setgroups([])
+        os.setresgid(NOBODY, 0, 0)
+        os.setresuid(NOBODY, 0, 0)  # access() answers for the real user
+    except OSError:  # a container with a single user
+        return False
+    possible = all(os.access(path, mode) for path, mode in needs.items())
+    user = NOBODY if possible else 0
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    return possible
+
+
+def _log(text: str) -> None:
+    print(visible(text), file=sys.stderr)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main(*sys.argv[1:]))

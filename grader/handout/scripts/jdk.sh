@@ -1,0 +1,1 @@
+command -v javac >/dev/null || missing+=(default-jdk-headless)

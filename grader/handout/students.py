@@ -1,0 +1,118 @@
+"""The student copy: public cases and the reference's results on them."""
+
+import shlex
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
+from grader.assignment.recording import inputs_of, record
+from grader.assignment.validation import validate
+from grader.errors import AssignmentError, UsageError, blamed_on
+from grader.grading import grade_submission
+from grader.handout.files import Files, add, as_yaml, gathered, write
+from grader.i18n import _
+from grader.model import Case
+from grader.parts import Language
+
+
+def student_copy(exercise: Exercise) -> Files:
+    results = [(case, run) for case, run in zip(exercise.cases, exercise.expected, strict=True) if not case.hidden]
+    with exercise.located():
+        if not results:
+            raise AssignmentError("Every case is hidden, so students would have none to run. Make one public.", "cases")
+        data, files = gathered(exercise)
+        for name, content in files.items():
+            if content == exercise.reference.source:
+                raise AssignmentError(f"{name} is the reference, and students would get it. Split it.", "reference")
+        data = _public_part(exercise, data) | {"reference": exercise.id + RECORDING_SUFFIX}
+        suffix, withheld = Path(exercise.reference.name).suffix, len(exercise.cases) - len(results)
+        add(files, data["reference"], record(data, files, results, suffix, withheld))
+        add(files, f"{exercise.id}.yaml", as_yaml(data))
+        _require_passable(exercise, files)
+    return files
+
+
+def with_stubs(exercise: Exercise, files: Files, languages: Iterable[Language]) -> Files:
+    """Adds what a student starts from."""
+    files, names = dict(files), []
+    for language in languages:
+        names.append(language.stub_name(exercise.id))
+        try:
+            stub = exercise.stub(language)
+        except UsageError:  # the assignment has none
+            continue
+        add(files, names[-1], stub.encode())
+    arguments = shlex.join([names[0], "-a", f"{exercise.id}.yaml"])
+    lines = [
+        _("Write your solution in {file}, and leave the other files as they are.").format(file=" / ".join(names)),
+        _("In this folder, grade it on the public cases, or trace its calls:"),
+        f"\n    grade submit {arguments}\n    grade trace {arguments}\n",
+    ]
+    return {"README.txt": "\n".join(lines).encode()} | files
+
+
+def _public_part(exercise: Exercise, data: dict[str, Any]) -> dict[str, Any]:
+    """Drops each entry that makes only hidden cases. The kind says which those are, so this works for any kind."""
+    wanted = inputs_of(case for case in exercise.cases if not case.hidden)
+    hidden = sum(case.hidden for case in exercise.cases)
+
+    def improves(trial: dict[str, Any]) -> bool:
+        nonlocal hidden
+        cases = _cases_of(exercise, trial)
+        left = sum(case.hidden for case in cases)
+        if left < hidden and inputs_of(case for case in cases if not case.hidden) == wanted:
+            hidden = left
+            return True
+        return False
+
+    while hidden:
+        smaller = next(filter(improves, _smaller(data)), None)
+        if smaller is None:
+            problem = "The hidden cases cannot be taken out without changing the public ones."
+            raise AssignmentError(f"{problem} Give them entries, and seeds, of their own.", "cases")
+        data = smaller
+    return data
+
+
+def _smaller(data: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    # The usual spelling goes in one step, which saves building the cases once for every entry.
+    yield {key: _unmarked(value) for key, value in data.items()}
+    yield from _less_one_entry(data)
+
+
+def _unmarked(value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    return [item for item in value if not (isinstance(item, dict) and item.get("hidden") is True)]
+
+
+def _less_one_entry(value: Any) -> Iterator[Any]:
+    """Whole entries before their parts."""
+    if isinstance(value, dict):
+        yield from ({other: item for other, item in value.items() if other != key} for key in value)
+        for key, item in value.items():
+            yield from (value | {key: less} for less in _less_one_entry(item))
+    elif isinstance(value, list):
+        yield from (value[:index] + value[index + 1 :] for index in range(len(value)))
+        for index, item in enumerate(value):
+            yield from ([*value[:index], less, *value[index + 1 :]] for less in _less_one_entry(item))
+
+
+def _cases_of(exercise: Exercise, data: dict[str, Any]) -> list[Case]:
+    with blamed_on(f"The kind {exercise.kind.name}"), suppress(AssignmentError):
+        return list(exercise.kind.cases(validate(data, exercise.kind.schema)))
+    return []
+
+
+def _require_passable(exercise: Exercise, files: Files) -> None:
+    """A check may need what only the hidden cases show, and would then fail every correct student."""
+    with tempfile.TemporaryDirectory() as folder:
+        write(files, Path(folder))
+        report = grade_submission(Exercise(Path(folder, f"{exercise.id}.yaml")), exercise.reference)
+    if not report.passed:
+        finding = report.findings[0]
+        problem = f"The reference misses full marks on the public cases alone ({finding.code}): {finding.message}"
+        raise AssignmentError(f"{problem} Mend it, or make a larger case public.", "cases")
