@@ -2,21 +2,35 @@
 
 from importlib import import_module
 
-# Names load on first use: the sandbox imports this package where only the standard library exists.
-_HOMES = {
-    "errors": ("AssignmentError", "GraderError", "GraderFault", "UsageError"),
-    "grading": ("grade",),
-    "hookspecs": ("hookimpl",),
-    "model": ("Attempt", "Case", "CaseResult", "Criterion", "Diagnosis", "Finding", "Report", "Submission"),
-    "parts": ("Check", "Exporter", "Kind", "Language"),
-    "runs": ("Budget", "Call", "Run", "Stop"),
-    "schema": ("Assignment",),
-}
-__all__ = [name for names in _HOMES.values() for name in names]
+__all__ = [
+    "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check", "CheckUse",
+    "Criterion", "Diagnosis", "Example", "Exporter", "Finding", "GraderError", "GraderFault", "Kind", "Language",
+    "Policy", "Program", "Python", "Report", "Run", "Section", "Session", "Signature", "Stop", "Submission",
+    "UsageError", "Use", "explain_stop", "grade", "hookimpl",
+]  # fmt: skip
 
+TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
+if TYPE_CHECKING:
+    from grader.checks.stops import explain_stop
+    from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
+    from grader.grading import grade
+    from grader.hookspecs import hookimpl
+    from grader.languages.python.plugin import Python
+    from grader.model import Attempt, Case, CaseResult, Criterion, Diagnosis, Example, Finding, Report, Submission
+    from grader.parts import Check, Exporter, Kind, Language, Use
+    from grader.runs import Budget, Call, Run, Signature, Stop
+    from grader.sandbox.policy import Policy, Program
+    from grader.sandbox.session import Session
+    from grader.schema import Assignment, CheckUse, Section
+else:
+    # Names load on first use, lightest module first: the sandbox imports this package with only the standard library.
+    _HOMES = (
+        "errors", "runs", "model", "schema", "sandbox.policy", "sandbox.session", "parts", "hookspecs",
+        "checks.stops", "languages.python.plugin", "grading",
+    )  # fmt: skip
 
-def __getattr__(name: str) -> object:
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"grader.{module}"), name)
-    raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    def __getattr__(name: str) -> object:
+        for home in _HOMES if name in __all__ else ():
+            if name in (names := vars(import_module(f"grader.{home}"))):
+                return names[name]
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
