@@ -55,6 +55,8 @@ def _script(name: str) -> bytes:
 
 def _runtime(exercise: Exercise, languages: Sequence[Language]) -> Files:
     packages, requirements = _tree(PACKAGE), _requirements(metadata.distribution(DISTRIBUTION))
+    with exercise.located():
+        requirements += _distributions(exercise.assignment.imports)
     for entry in _installed_plugins(exercise, languages):
         module = sys.modules[entry.module.partition(".")[0]]
         packages |= _tree(Path(module.__path__[0] if hasattr(module, "__path__") else str(module.__file__)))
@@ -84,6 +86,22 @@ def _requirements(distribution: metadata.Distribution) -> list[str]:
     """Without extras, and without ourselves: whatever an index has under our name is somebody else's."""
     unwanted = re.compile(r"^recursion[-_.]+grader(?![\w.-])|\bextra\s*==", re.IGNORECASE)
     return [line for line in distribution.requires or () if not unwanted.search(line)]
+
+
+def _distributions(imports: Sequence[str]) -> Iterator[str]:
+    """An import's name need not be its distribution's, and a guess could install a stranger's code."""
+    for index, name in enumerate(imports):
+        if name in sys.stdlib_module_names:
+            continue
+        providers = [
+            each.name
+            for each in metadata.distributions()
+            if each.name != DISTRIBUTION and any(file.parts[0].partition(".")[0] == name for file in each.files or ())
+        ]
+        if not providers:
+            problem = f"Install `{name}` here with pip, so that the autograder can be told to install the same."
+            raise AssignmentError(problem, "imports", index)
+        yield from providers
 
 
 def _installed_plugins(exercise: Exercise, languages: Sequence[Language]) -> Iterator[metadata.EntryPoint]:

@@ -2,8 +2,7 @@
 
 import shlex
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -59,21 +58,15 @@ def _public_part(exercise: Exercise, data: dict[str, Any]) -> dict[str, Any]:
     wanted = inputs_of(case for case in exercise.cases if not case.hidden)
     hidden = sum(case.hidden for case in exercise.cases)
 
-    def improves(trial: dict[str, Any]) -> bool:
-        nonlocal hidden
-        cases = _cases_of(exercise, trial)
-        left = sum(case.hidden for case in cases)
-        if left < hidden and inputs_of(case for case in cases if not case.hidden) == wanted:
-            hidden = left
-            return True
-        return False
-
     while hidden:
-        smaller = next(filter(improves, _smaller(data)), None)
-        if smaller is None:
+        for trial, cases in (_opened(exercise, each) for each in _smaller(data)):
+            left = sum(case.hidden for case in cases)
+            if left < hidden and inputs_of(case for case in cases if not case.hidden) == wanted:
+                data, hidden = trial, left
+                break
+        else:
             problem = "The hidden cases cannot be taken out without changing the public ones."
             raise AssignmentError(f"{problem} Give them entries, and seeds, of their own.", "cases")
-        data = smaller
     return data
 
 
@@ -101,10 +94,17 @@ def _less_one_entry(value: Any) -> Iterator[Any]:
             yield from ([*value[:index], less, *value[index + 1 :]] for less in _less_one_entry(item))
 
 
-def _cases_of(exercise: Exercise, data: dict[str, Any]) -> list[Case]:
-    with blamed_on(f"The kind {exercise.kind.name}"), suppress(AssignmentError):
-        return list(exercise.kind.cases(validate(data, exercise.kind.schema)))
-    return []
+def _opened(exercise: Exercise, data: dict[str, Any]) -> tuple[dict[str, Any], Sequence[Case]]:
+    """The data and its cases; none if it is no assignment. A setting that no case needs any more is dropped."""
+    try:
+        with blamed_on(f"The kind {exercise.kind.name}"):
+            return data, exercise.kind.cases(validate(data, exercise.kind.schema))
+    except AssignmentError as error:
+        match error.key:
+            case (str(section), name) if isinstance(data.get(section), dict) and name in data[section]:
+                rest = {key: value for key, value in data[section].items() if key != name}
+                return _opened(exercise, data | {section: rest})
+        return data, ()
 
 
 def _require_passable(exercise: Exercise, files: Files) -> None:
