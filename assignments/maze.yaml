@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../assignment.schema.json
 format: 1
 kind: maze
 title:

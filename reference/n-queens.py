@@ -1,0 +1,9 @@
+def countQueens(n, placed=()):
+    row = len(placed)
+    if row == n:
+        return 1
+    ways = 0
+    for column in range(n):
+        if all(other != column and abs(other - column) != row - above for above, other in enumerate(placed)):
+            ways += countQueens(n, (*placed, column))
+    return ways

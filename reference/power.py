@@ -1,0 +1,4 @@
+def power(x, n):
+    if n == 0:
+        return 1
+    return x * power(x, n - 1)

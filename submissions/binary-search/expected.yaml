@@ -1,0 +1,4 @@
+# The made-up work in this folder, and the first finding that each file should get. Model-labelled.
+correct_with_slices.py: passes
+keeps_the_middle.py: {finding: infinite-recursion}
+looks_at_every_item.py: {finding: step-limit}

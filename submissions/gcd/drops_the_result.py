@@ -1,0 +1,4 @@
+def gcd(m, n):
+    if n == 0:
+        return m
+    gcd(n, m % n)

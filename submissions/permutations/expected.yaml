@@ -1,0 +1,4 @@
+# The made-up work in this folder, and the first finding that each file should get. Model-labelled.
+correct_by_swapping.py: passes
+keeps_no_copy.py: {finding: wrong-answer}
+uses_itertools.py: {finding: forbidden-call}

@@ -1,0 +1,2 @@
+def power(x, n):
+    return x**n
