@@ -26,7 +26,10 @@ class Checker:
 
     @cached_property
     def exercise(self) -> Exercise:
-        return Exercise(self.file)
+        exercise = Exercise(self.file)
+        if exercise.recording:
+            raise UsageError(f"{self.file} is an exported copy, with no reference. Check the assignment it came from.")
+        return exercise
 
     @cached_property
     def mutation(self) -> Mutation:
@@ -77,7 +80,7 @@ class Checker:
                 outcome.mutants += 1
                 if survivor := mutation.survivor(mutant):
                     outcome.survivors += 1
-                    (outcome.fail if survivor.catcher else outcome.notes.append)(mutation.explain(survivor))
+                    (outcome.fail if survivor.wrong else outcome.notes.append)(mutation.explain(survivor))
             if share == 0 and not total:
                 outcome.skipped.append("Mutants: none can be made of this reference.")
             elif share == 0 and total < mutation.possible:

@@ -10,23 +10,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
+from grader.bank.inputs import Inputs, Solved, cheapest_first, more_inputs
 from grader.errors import blamed_on
 from grader.grading import grade_submission
-from grader.model import Case, CaseResult, Submission, source_lines
-from grader.runs import Budget, Run
+from grader.model import CaseResult, Submission, source_lines
 
 MUTANTS = 300
-MORE_CASES = 120
-EFFORT_FACTOR = 4
-EFFORT_FLOOR = 10_000
-"""A generated input is dropped if it costs the reference much more than the dearest case."""
-SLOW_INPUTS = 2
 
 
 class Survivor(Struct, frozen=True):
-    diff: str
-    catcher: CaseResult | None
-    """An input on which the mutant is wrong."""
+    mutant: Submission
+    difference: CaseResult | None
+    """An input on which it parts from the reference."""
+    wrong: bool
+    """That input is one that the exercise allows."""
 
 
 class Mutation:
@@ -43,12 +40,20 @@ class Mutation:
             for index in range(count)
         ]
 
-    def survivor(self, mutant: Submission) -> Survivor | None:
-        if self.first_failure(mutant, self._own_cases) or not grade_submission(self._exercise, mutant).passed:
-            return None
-        return Survivor(self._diff(mutant), self.first_failure(mutant, self.more_cases))
+    @cached_property
+    def inputs(self) -> Inputs:
+        return more_inputs(self._exercise)
 
-    def first_failure(self, mutant: Submission, cases: Iterable[tuple[Case, Run]]) -> CaseResult | None:
+    def survivor(self, mutant: Submission) -> Survivor | None:
+        exercise = self._exercise
+        cases = cheapest_first(zip(exercise.cases, exercise.expected, strict=True))
+        # Few get as far as the whole grading, which the assignment's checks need.
+        if self.first_failure(mutant, cases) or not grade_submission(exercise, mutant).passed:
+            return None
+        failure = self.first_failure(mutant, self.inputs.valid)
+        return Survivor(mutant, failure or self.first_failure(mutant, self.inputs.doubtful), failure is not None)
+
+    def first_failure(self, mutant: Submission, cases: Iterable[Solved]) -> CaseResult | None:
         kind, assignment = self._exercise.kind, self._exercise.assignment
         with blamed_on(f"The kind {kind.name}"), self._language.session(mutant, assignment) as session:
             for case, expected in cases:
@@ -58,45 +63,21 @@ class Mutation:
         return None
 
     def explain(self, survivor: Survivor) -> str:
-        diff, catcher = textwrap.indent(survivor.diff, "  "), survivor.catcher
-        if not catcher:
-            tried = len(self.more_cases)
-            why = f"{tried} more inputs show no mistake" if tried else "no more inputs could be generated"
-            return f"A mutant gets full marks, and may well be correct: {why}.\n{diff}"
+        diff, difference = textwrap.indent(self._diff(survivor.mutant), "  "), survivor.difference
+        if not difference:
+            tried = len(self.inputs.valid)
+            why = f"no mistake showed on {tried} more inputs" if tried else "no more inputs could be generated"
+            return f"A mutant gets full marks, and may be correct: {why}.\n{diff}"
         with blamed_on(f"The kind {self._exercise.kind.name}"):
-            shown = self._exercise.kind.describe(self._exercise.assignment, catcher)
-        evidence = textwrap.indent(shown, "  ")
-        return f"A wrong mutant gets full marks.\n{diff}\nAdd this input as a case to catch it:\n{evidence}"
-
-    @cached_property
-    def _own_cases(self) -> list[tuple[Case, Run]]:
-        return _cheapest_first(zip(self._exercise.cases, self._exercise.expected, strict=True))
-
-    @cached_property
-    def more_cases(self) -> list[tuple[Case, Run]]:
-        """Generated inputs that would do as cases: the reference handles them, at no unusual cost."""
-        exercise, kind, assignment = self._exercise, self._exercise.kind, self._exercise.assignment
-        budget = Budget(
-            max(EFFORT_FACTOR * max(run.steps for run in exercise.expected), EFFORT_FLOOR),
-            EFFORT_FACTOR * max(run.depth for run in exercise.expected) + 100,
-        )
-        usable, slow = [], 0
-        with blamed_on(f"The kind {kind.name}"), self._language.session(exercise.reference, assignment) as session:
-            for case in kind.more_cases(assignment, MORE_CASES):
-                run = session.run(case.call, budget, traced=False)
-                if not kind.judge(assignment, case, run, run):
-                    usable.append((case, run))
-                slow += bool(run.stop and run.stop.reason in ("time", "memory"))
-                if slow == SLOW_INPUTS:
-                    break
-        return _cheapest_first(usable)
+            shown = self._exercise.kind.describe(self._exercise.assignment, difference)
+        evidence = textwrap.indent("\n".join(dict.fromkeys([shown, *difference.faults.values()])), "  ")
+        if not survivor.wrong:
+            advice = "If the exercise allows this input, which is unlike the cases, add it"
+            return f"A mutant gets full marks, and may be correct.\n{diff}\n{advice}:\n{evidence}"
+        otherwise = " (or, if it is not allowed, a `generate` case that says what is)" if self.inputs.guessed else ""
+        return f"A wrong mutant gets full marks.\n{diff}\nTo catch it, add this input{otherwise}:\n{evidence}"
 
     def _diff(self, mutant: Submission) -> str:
         name = os.path.normpath(self._exercise.reference.name)
         before, after = source_lines(self._source), source_lines(self._language.text(mutant.source))
         return "\n".join(difflib.unified_diff(before, after, name, "mutant", n=1, lineterm=""))
-
-
-def _cheapest_first(cases: Iterable[tuple[Case, Run]]) -> list[tuple[Case, Run]]:
-    """A mutant that never ends uses up the smallest budget, and the input that is shown is a small one."""
-    return sorted(cases, key=lambda pair: pair[1].steps)

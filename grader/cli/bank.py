@@ -4,7 +4,10 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 
 COMMANDS = {
+    "new": "start an assignment from a solution",
     "check": "prove that the assignments work and that their cases catch mistakes",
+    "schema": "print the JSON Schema of assignment files, for editors",
+    "export": "pack an assignment for students, Gradescope or Classroom 50",
 }
 
 

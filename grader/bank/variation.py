@@ -1,0 +1,165 @@
+"""Random inputs that resemble some examples, for an assignment that has no recipe for them.
+
+Nothing says which inputs an exercise allows. So an input counts as *alike* only if it has every trait that all the
+examples share, such as being sorted or never negative.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from random import Random
+from typing import Any
+
+DRAWS = 1500
+LONGEST = 7
+NUMBER = r"(?<![\w.])-?\d{1,9}(?![\w.])"
+
+Arguments = tuple[Any, ...]
+
+
+class Variation:
+    def __init__(self, source: str) -> None:
+        self._random = Random(0)
+        self._landmarks = sorted({abs(int(number)) for number in re.findall(NUMBER, source)})
+        """The reference's own numbers: its boundaries are likely to lie there."""
+
+    def arguments(self, examples: Sequence[Arguments]) -> Iterator[tuple[Arguments, bool]]:
+        """Each with whether it is alike. The examples are all of one length."""
+        shared = set.intersection(*map(_traits, examples))
+        columns = list(zip(*examples, strict=True))
+        for _draw in range(DRAWS):
+            kept = self._random.choice(examples)
+            drawn: list[Any] = []
+            for old, column in zip(kept, columns, strict=True):
+                drawn.append(old if self._chance(0.2) else self._argument(column, drawn))
+            yield tuple(drawn), shared <= _traits(tuple(drawn))
+
+    def texts(self, examples: Sequence[str]) -> Iterator[tuple[str, bool]]:
+        """Standard input with other numbers or letters in it. Its shape stays, and any number that may give it."""
+        signed = any(re.search(r"-\d", example) for example in examples)
+        numbers = [int(number) for example in examples for number in re.findall(NUMBER, example)]
+        words = [word for example in examples for word in example.split() if not re.search(r"\d", word)]
+        for _draw in range(DRAWS):
+            example = self._random.choice(examples)
+            rows = [line.split() for line in example.splitlines()]
+            sizes = {len(rows) - 1, *(len(row) for row in rows[1:]), *(len(row) - 1 for row in rows if len(row) > 2)}
+            varied = [
+                [
+                    word if number == 0 and word in map(str, sizes - {0}) else self._word(word, numbers, words)
+                    for word in row
+                ]
+                for number, row in enumerate(rows)
+            ]
+            alike = _row_traits(rows) <= _row_traits(varied)
+            text = "".join(" ".join(row) + "\n" for row in varied)
+            yield text, alike and (signed or not re.search(r"-\d", text))
+
+    def _word(self, word: str, numbers: list[int], words: list[str]) -> str:
+        if re.fullmatch(NUMBER, word):
+            return str(self._integer(numbers))
+        return (self._text(words) or word) if word in words else word
+
+    def _chance(self, share: float) -> bool:
+        return self._random.random() < share
+
+    def _argument(self, column: Sequence[Any], earlier: list[Any]) -> Any:
+        """A number often means something to a list beside it: one of its items, or its length."""
+        value, lists = self._like(column), [each for each in earlier if isinstance(each, list | tuple | str) and each]
+        if type(value) is int and lists and self._chance(0.5):
+            items = self._random.choice(lists)
+            options = [len(items), len(items) - 1, *(item for item in items if type(item) is int)]
+            return self._random.choice(options)
+        return value
+
+    def _like(self, values: Sequence[Any]) -> Any:
+        model = self._random.choice(values)
+        peers = [value for value in values if type(value) is type(model)]
+        match model:
+            case bool():
+                return self._chance(0.5)
+            case int():
+                return self._integer(peers)
+            case float():
+                return round(self._random.choice([model * self._random.uniform(0, 2), self._integer([3]) + 0.0]), 2)
+            case str():
+                return self._text(peers)
+            case tuple() if len({len(peer) for peer in peers}) == 1:
+                return tuple(self._like(column) for column in zip(*peers, strict=True))
+            case list() | tuple():
+                return type(model)(self._items(peers))
+            case dict():
+                return {key: self._like([item]) for key, item in model.items() if self._chance(0.9)}
+        return model
+
+    def _integer(self, seen: Sequence[int]) -> int:
+        pick = self._random.choice
+        if len(seen) > 3 and set(seen) == {0, 1}:
+            return pick(seen)
+        near = pick([pick(seen), pick(self._landmarks or [0]), pick(self._landmarks or [0]) * pick([2, 3, 5])])
+        reach = min(2 * max(map(abs, seen)), 10**6) + 3
+        number = pick([pick(range(4)), pick(range(10)), near + pick([-1, 0, 0, 1]), self._random.randrange(reach)])
+        return -number if self._chance(0.3 if min(seen) < 0 else 0.05) else number
+
+    def _items(self, peers: Sequence[Sequence[Any]]) -> list[Any]:
+        pool = [item for peer in peers for item in peer] or [1, 5]
+        size = self._random.randint(0, LONGEST)
+        if all(isinstance(row, list) and row for row in pool) and self._chance(0.7):
+            width = self._random.choice([size, len(pool[0])])
+            cells = [cell for row in pool for cell in row]
+            return [[self._like(cells) for _cell in range(width)] for _row in range(size)]
+        items = [self._like(pool) for _item in range(size)]
+        sortable = all(type(item) is int for item in items)
+        return sorted(set(items)) if sortable and self._chance(0.4) else items
+
+    def _text(self, seen: Sequence[str]) -> str:
+        pick = self._random.choice
+        if all(len(text) == 1 for text in seen):  # labels, such as the pegs of Hanoi
+            return pick(seen)
+        model, letters = pick(seen)[: 3 * LONGEST], "".join(seen) or "ab"
+        cut = self._random.randint(0, len(model))
+        fresh = "".join(pick(letters) for _letter in range(self._random.randint(0, LONGEST)))
+        changed = model[:cut] + pick(letters) + model[cut + 1 :]
+        return pick([model, model[:cut], model[cut:], changed, fresh, fresh[:3] + fresh[2::-1]])
+
+
+def _traits(arguments: Arguments) -> set[tuple[Any, ...]]:
+    traits: set[tuple[Any, ...]] = {(place, name) for place, value in enumerate(arguments) for name in _own(value)}
+    sizes = {place: size for place, value in enumerate(arguments) if (size := _size(value)) is not None}
+    for (one, left), (other, right) in permutations(sizes.items(), 2):
+        relations = {"<=": left <= right}
+        if not isinstance(arguments[other], int):  # an index, a count, or a list that goes with another
+            relations |= {"<": left < right, "==": left == right, "last": left == right - 1}
+        if isinstance(arguments[one], int) or not isinstance(arguments[other], int):
+            traits |= {(one, name, other) for name, holds in relations.items() if holds}
+    return traits
+
+
+def _size(value: Any) -> int | None:
+    return value if type(value) is int else len(value) if isinstance(value, list | tuple | str) else None
+
+
+def _own(value: Any) -> Iterator[str]:
+    numbers = list(_numbers(value))
+    if all(number >= 0 for number in numbers):
+        yield "not negative"
+    if isinstance(value, list | tuple):
+        if list(value) == numbers == sorted(numbers):
+            yield "sorted"
+            if len(set(numbers)) == len(numbers):
+                yield "rising"
+        if all(isinstance(row, list | tuple) for row in value):
+            widths = {len(row) for row in value}
+            yield from (name for name, fits in (("even", len(widths) <= 1), ("square", widths <= {len(value)})) if fits)
+
+
+def _numbers(value: Any) -> Iterator[float]:
+    if isinstance(value, int | float):
+        yield value
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _numbers(item)
+
+
+def _row_traits(rows: list[list[str]]) -> set[tuple[Any, ...]]:
+    numbers = [[int(word) for word in row if re.fullmatch(NUMBER, word)] for row in rows]
+    return {(place, name) for place, row in enumerate(numbers) for name in _own(row) if name in ("sorted", "rising")}
