@@ -24,8 +24,8 @@ from grader.model import (
     source_lines,
 )
 from grader.redaction import redact
-from grader.running import Pacer, never_loaded
-from grader.runs import Budget, Call, Run
+from grader.running import Pacer
+from grader.runs import LOAD_FAILURES, Budget, Call, Run
 from grader.submission import read_submission
 
 
@@ -44,7 +44,7 @@ def grade_submission(exercise: Exercise, submission: Submission, *, require_sand
     """The whole report, hidden cases included."""
     cases = list(zip(exercise.cases, exercise.expected, strict=True))
     attempt, protections = run_cases(exercise, submission, cases, require_sandbox=require_sandbox)
-    loaded = not never_loaded(result.run for result in attempt.results)
+    loaded = not all(each.run.stop and each.run.stop.reason in LOAD_FAILURES for each in attempt.results)
     with blamed_on(f"The kind {exercise.kind.name}"):
         criteria = list(exercise.kind.score(attempt))
         diagnosis = (
@@ -94,22 +94,22 @@ def run_cases(
 
     def probe(calls: Sequence[tuple[Call, Budget]]) -> list[Run]:
         with language.session(submission, assignment) as session:
-            return pacer.run(session, calls)
+            return [pacer.keep(pacer.run(session, call, budget)) for call, budget in calls]
 
-    with blamed_on(f"The kind {kind.name}"):
-        calls = [(case.call, kind.budget(assignment, case, expected)) for case, expected in cases]
+    results = []
     with blamed_on(f"The language {language.name}"), language.session(submission, assignment) as session:
         if missing := [name for name, holds in session.start().items() if require_sandbox and not holds]:
             message = _("Refusing to run the code: this machine lacks these protections: {names}. See `grade doctor`.")
             raise UsageError(message.format(names=", ".join(missing)))
-        runs = pacer.run(session, calls)
+        for case, expected in cases:
+            with blamed_on(f"The kind {kind.name}"):
+                budget = kind.budget(assignment, case, expected)
+            run = pacer.run(session, case.call, budget)
+            with blamed_on(f"The kind {kind.name}"):
+                faults = kind.judge(assignment, case, run, expected)
+            results.append(CaseResult(case, pacer.keep(run), expected, faults))
         source = language.text(submission.source)
-    with blamed_on(f"The kind {kind.name}"):
-        results = tuple(
-            CaseResult(case, run, expected, kind.judge(assignment, case, run, expected))
-            for (case, expected), run in zip(cases, runs, strict=True)
-        )
-    return Attempt(assignment, submission, language, source, results, probe), session.protections
+    return Attempt(assignment, submission, language, source, tuple(results), probe), session.protections
 
 
 def _default_example(results: Sequence[CaseResult]) -> Example | None:

@@ -1,44 +1,70 @@
-"""Runs a series of calls without letting a file that never finishes cost the full price on each."""
+"""Runs one submission's calls, without letting a file that misbehaves on each cost the full price on each."""
 
-from collections.abc import Iterable
+from collections import deque
+from typing import Any
 
 from msgspec.structs import replace
 
-from grader.runs import LOAD_FAILURES, Budget, Call, Run, Stop
+from grader.runs import Budget, Call, Run, Stop
 from grader.sandbox.session import Session
+from grader.sandbox.wire import Opaque
 
 TIMEOUTS_IN_A_ROW = 3
 TIMEOUTS_IN_ALL = 6
 FULL_OVERRUNS = 2
 CUT_FACTOR = 20
 CUT_FLOOR = 2_000
-TRACE_EVENTS_IN_ALL = 400_000
+
+# Roughly, in bytes: what all of a submission's runs may hold on to, and what one may hold after that.
+KEPT_IN_ALL = 40 << 20
+KEPT_LATER = 100 << 10
+ITEM_BYTES = 80
 
 
 class Pacer:
-    """Remembers how one submission has behaved so far."""
-
     def __init__(self) -> None:
-        self._overruns = self._timeouts = self._timeouts_in_a_row = self._events = 0
+        self._overruns = self._timeouts = self._timeouts_in_a_row = self._kept = 0
 
-    def run(self, session: Session, calls: Iterable[tuple[Call, Budget]]) -> list[Run]:
-        return [self._run(session, call, budget) for call, budget in calls]
-
-    def _run(self, session: Session, call: Call, budget: Budget) -> Run:
+    def run(self, session: Session, call: Call, budget: Budget) -> Run:
         if self._timeouts_in_a_row >= TIMEOUTS_IN_A_ROW or self._timeouts >= TIMEOUTS_IN_ALL:
             return Run(Stop("skipped"))
-        cut = min(budget.steps, max(budget.steps // CUT_FACTOR, CUT_FLOOR))
-        run = session.run(call, replace(budget, steps=cut) if self._overruns >= FULL_OVERRUNS else budget)
-        reason = run.stop and run.stop.reason
-        self._overruns += reason in ("loop", "steps", "output")
-        timed_out = reason == "time" and not (run.stop and run.stop.line)  # with a line, it was stopped at once
+        cut = replace(budget, steps=min(budget.steps, max(budget.steps // CUT_FACTOR, CUT_FLOOR)))
+        run = session.run(call, cut) if self._overruns else None
+        # A loop that is stuck again needs no second look. Anything else may only need its whole budget.
+        if not run or (_reason(run) == "steps" and self._overruns < FULL_OVERRUNS):
+            run = session.run(call, budget)
+            self._overruns += _reason(run) in ("loop", "steps", "output")
+        timed_out = _reason(run) == "time" and not (run.stop and run.stop.line)  # with a line, it cost no waiting
         self._timeouts += timed_out
         self._timeouts_in_a_row = self._timeouts_in_a_row + 1 if timed_out else 0
-        self._events += len(run.trace)
-        if self._events > TRACE_EVENTS_IN_ALL:
-            return replace(run, trace=run.trace[:2000], trace_cut=run.trace_cut or len(run.trace) > 2000)
         return run
 
+    def keep(self, run: Run) -> Run:
+        """What to hold on to of a run that has been judged, so that the grader's memory stays bounded."""
+        values = _size([run.value, run.args, run.globals, run.output, run.prompts])
+        self._kept += values + len(run.trace) * 3 * ITEM_BYTES
+        if self._kept <= KEPT_IN_ALL:
+            return run
+        if values > KEPT_LATER:
+            run = replace(
+                run, value=Opaque("too large to show"), args=(), globals={}, output=run.output[:2000], prompts=()
+            )
+        return replace(run, trace=run.trace[:1000], trace_cut=run.trace_cut or len(run.trace) > 1000)
 
-def never_loaded(runs: Iterable[Run]) -> bool:
-    return all(run.stop and run.stop.reason in LOAD_FAILURES for run in runs)
+
+def _reason(run: Run) -> str | None:
+    return run.stop.reason if run.stop else None
+
+
+def _size(values: list[Any]) -> int:
+    size = 0
+    for value in values:  # grows as containers are opened
+        if type(value) is int:
+            size += value.bit_length() >> 3
+        elif isinstance(value, str | bytes):
+            size += len(value)
+        elif isinstance(value, dict):
+            values += (*value, *value.values())
+        elif isinstance(value, list | tuple | set | frozenset | deque):
+            values += value
+    return size + len(values) * ITEM_BYTES

@@ -57,6 +57,13 @@ def test_one_bad_case_leaves_the_others(line):
     assert report.score > 85
 
 
+def test_a_stuck_case_leaves_a_slow_solution_its_whole_budget_elsewhere():
+    report = grade_text(
+        starting_with("while N == 8 and maze[1][:4] == [0, 1, 1, 1]: pass", "for _ in range(200): pass")
+    )
+    assert [result.case.name for result in report.results if not result.passed] == ["exercise"]
+
+
 def test_a_traceback_has_only_the_students_frames_folded():
     [finding] = grade_text("def down(n):\n return down(n - 1) if n else 1 / n\n" + starting_with("down(30)")).findings
     assert finding.traceback == ("line 13, in findMazePath", "line 2, in down  (repeated 31 times)")

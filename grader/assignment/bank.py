@@ -5,7 +5,7 @@ import re
 from difflib import get_close_matches
 from pathlib import Path
 
-from grader.assignment.exercise import Exercise
+from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.registry import Registry
@@ -51,6 +51,12 @@ def selector(exercise: Exercise) -> str:
 
 def recognise(file: Path) -> Exercise:
     """The assignment whose function the file defines, or whose name it has, or whose function it nearly defines."""
+    # Opening a YAML file unasked could run its plugins, and a bundled namesake would be the wrong assignment.
+    for recording in sorted(file.parent.glob("*" + RECORDING_SUFFIX)):
+        copy = recording.with_name(recording.name.removesuffix(RECORDING_SUFFIX) + ".yaml")
+        raise UsageError(
+            _("{file} lies in a student copy of an assignment. Add: -a {copy}").format(file=file, copy=copy)
+        )
     language = Registry().language_of(file.name)
     # Without its NULs, a file saved as UTF-16 is recognised too, and so gets the finding about its encoding.
     defined = language.functions(language.text(read_source(file).replace(b"\0", b""))) - {"main"}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.assignment.bank import open_exercise, selector
 from grader.assignment.validation import not_one_of
-from grader.cli.output import say
+from grader.cli.output import say, write_file
 from grader.errors import UsageError
 from grader.i18n import _
 
@@ -35,6 +35,9 @@ def run(options: Namespace) -> int:
         raise UsageError(message.format(file=file)) from None
     except OSError as error:
         raise UsageError(_("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)) from None
+    for name, data in exercise.assignment.helper_files().items():
+        if not file.with_name(name).exists():
+            write_file(file.with_name(name), data.decode())
     flags = [] if selector(exercise) == exercise.id else ["-a", selector(exercise)]
     command = shlex.join(["grade", "submit", str(file), *flags])
     say(_("Wrote {file}. Fill it in, then run: {command}").format(file=file, command=command))

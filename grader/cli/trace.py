@@ -4,6 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.assignment.exercise import Exercise
 from grader.checks.stops import explain_stop
 from grader.cli.output import say
@@ -12,6 +14,7 @@ from grader.grading import open_work, run_cases
 from grader.i18n import _
 from grader.model import Case
 from grader.reports.calltree import call_tree
+from grader.runs import Run, Stop
 from grader.submission import read_source
 
 CALLS = 200
@@ -24,7 +27,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--case", metavar="NAME", help=_("a public case; the first one by default"))
     which.add_argument(
-        "--maze", "--input", dest="own", metavar="INPUT", help=_("your own input: a file, or text such as 00/10")
+        "--maze",
+        "--input",
+        dest="own",
+        metavar="INPUT",
+        help=_("your own input: a file, or text such as 00/10 or gcd(4, 6)"),
     )
     parser.add_argument("--limit", type=int, metavar="CALLS", help=_("how many calls to show"))
 
@@ -32,8 +39,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     exercise, submission = open_work(options.file, options.assignment)
     case = _own_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
-    attempt, _protections = run_cases(exercise, submission, [(case, exercise.expected_for(case))])
-    [result] = attempt.results
+    known = exercise.knows(case)
+    expected = exercise.expected_for(case) if known else exercise.stand_in(case, submission)
+    attempt, _protections = run_cases(exercise, submission, [(case, expected)])
+    result = attempt.results[0] if known else replace(attempt.results[0], expected=Run(Stop("skipped")))
     stop = result.run.stop
     with blamed_on(f"The kind {exercise.kind.name}"):
         say(_("Case") + f": {case.name}\n{exercise.kind.describe(exercise.assignment, result)}\n")
@@ -44,7 +53,8 @@ def run(options: Namespace) -> int:
         finding = explain_stop(attempt, result)
         say((_("line {line}").format(line=finding.line) + ": " if finding.line else "") + finding.message)
     else:
-        say("\n".join(dict.fromkeys(result.faults.values())) or _("This case passes."))
+        unchecked = _("A student copy has no reference, so your result on this input was not compared with one.")
+        say("\n".join(dict.fromkeys(result.faults.values())) or (_("This case passes.") if known else unchecked))
     return 0 if result.passed else 1
 
 

@@ -11,10 +11,11 @@ from grader.errors import AssignmentError
 from grader.kinds.maze import grid as grids
 from grader.kinds.maze.grid import LARGEST, OTHER, START, BadGrid, Grid
 from grader.model import Case
-from grader.runs import Call, Run
+from grader.runs import Call, Run, Signature
 from grader.schema import Assignment, Section
 
 GRID, SIZE = "maze", "N"
+SIGNATURE = Signature({"x": "int", "y": "int"}, "bool")
 DRAWS = 200
 
 Colour = Annotated[int, Meta(ge=-99, le=99)]
@@ -79,7 +80,7 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
         numbers = astuple(self.colours)
         given = {GRID: [[numbers[value] for value in row] for row in grid], SIZE: len(grid)}
         names = (self.function,) if isinstance(self.function, str) else self.function
-        return Case(name, Call(names, START, globals=given, watch=GRID), hidden, grid)
+        return Case(name, Call(names, START, globals=given, watch=GRID, signature=SIGNATURE), hidden, grid)
 
     def final_grid(self, case: Case, run: Run) -> Grid | None:
         """In the standard colours, or None if what came back is no grid of the right size."""

@@ -120,7 +120,7 @@ def searches_another_maze(scene: Scene, habits: Habits) -> Clue | None:
         return None
     if any(isinstance(event, Read | Write) for other in habits.scenes for event in other.run.trace):
         return None
-    return Clue("wrong-answer", _("Your code never reads `maze`, the list in which the grader puts each maze."))
+    return Clue("wrong-answer", _("Your code never reads `maze`, the variable in which the grader puts each maze."))
 
 
 def enters_a_wall(scene: Scene, habits: Habits) -> Clue | None:
