@@ -26,8 +26,9 @@ def test_list_shows_the_maze():
     assert "Find a path through a maze" in cli("list").stdout
 
 
-def test_submit_needs_no_flags():
-    Path("mysolution.py").write_text(REFERENCE)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_submit_needs_no_flags(line_end):
+    Path("mysolution.py").write_text(REFERENCE, newline=line_end)
     done = cli("submit", "mysolution.py")
     assert done.returncode == 0
     assert "100/100" in done.stdout and "Nothing was handed in" in done.stdout

@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.model import source_lines
 from grader.registry import Registry
 from grader.submission import read_source
 
@@ -59,7 +60,8 @@ def recognise(file: Path) -> Exercise:
         )
     language = Registry().language_of(file.name)
     # Without its NULs, a file saved as UTF-16 is recognised too, and so gets the finding about its encoding.
-    defined = language.functions(language.text(read_source(file).replace(b"\0", b""))) - {"main"}
+    source = language.text(read_source(file).replace(b"\0", b""))
+    defined = language.functions("\n".join(source_lines(source))) - {"main"}
     known = catalogue()
     named = [id_ for id_ in known if Path(language.stub_name(id_)).stem.lower() == file.stem.lower().replace("-", "_")]
     # Opening every assignment is slow, so look first at those that mention one of the names.

@@ -27,9 +27,11 @@ def validate(data: Any, record: Any, *at: str | int) -> Any:
         raise AssignmentError(not_one_of("key", unknown[1], known), *at, *key, unknown[1])
     if missing := re.fullmatch(r"Object missing required field `(.*)`", complaint):
         raise AssignmentError(f"The key `{missing[1]}` is missing. Add it.", *at, *key)
-    name = next((part for part in reversed((*at, *key)) if isinstance(part, str)), "the file")
+    name = next((part for part in reversed((*at, *key)) if isinstance(part, str)), None)
+    if not name:
+        raise AssignmentError("The file must hold keys and values. Begin it with `format: 1`.")
     if allowed := [str(value) for each in _types_at(record, key) for value in getattr(each, "values", ())]:
-        raise AssignmentError(f"`{name}` must be {' or '.join(allowed)}.", *at, *key)
+        raise AssignmentError(f"`{name}` must be {' or '.join(allowed)}, written just so.", *at, *key)
     plain = re.sub(r"`([a-z |]+)`", lambda types: " or ".join(map(_plain_word, types[1].split(" | "))), complaint)
     raise AssignmentError(f"Bad value for `{name}`. {plain}.", *at, *key)
 
