@@ -1,0 +1,119 @@
+"""Takes each student from the download to a verdict: from the store if it is there, or else from a worker."""
+
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+
+from tqdm import tqdm
+
+from grader.classroom.fingerprint import digest
+from grader.classroom.intake.choosing import Chooser
+from grader.classroom.intake.students import Intake
+from grader.classroom.intake.tree import Unusable
+from grader.classroom.records import FAULT, Change, Outcome, Problem, Student, number
+from grader.classroom.store import Standing, Store
+from grader.classroom.workers.work import Job, Pool
+from grader.errors import GraderFault
+from grader.i18n import N_, _
+from grader.model import Submission
+
+WAKE_SECONDS = 0.5
+"""On Windows, Ctrl-C does not interrupt a wait."""
+REASONS = {
+    "submission": N_("the submission changed"),
+    "assignment": N_("the assignment changed"),
+    "reference": N_("the reference changed"),
+    "plugins": N_("a plugin changed"),
+    "grader": N_("the grader changed"),
+    "override": N_("the override changed"),
+}
+
+
+class Coordinator:
+    """Holds only the sources in flight, so its memory does not grow with their size."""
+
+    def __init__(self, job: Job, store: Store, pool: Callable[[], Pool]) -> None:
+        self._job, self._store, self._pool = job, store, pool
+        self._fingerprint = digest(job.fingerprint)
+        self._flying: dict[Future[Outcome], str] = {}
+        self._waiting: dict[str, list[Student]] = {}
+        self.graded = self.reused = 0
+
+    def grade_all(self, intake: Intake, chooser: Chooser) -> None:
+        students = [student for student in intake.students if student.handed_in]
+        self._progress = tqdm(total=len(students), unit=" students", disable=None, leave=False)
+        with self._progress:
+            for student in students:
+                try:
+                    submission, student.file, notes = chooser.choose(intake.entries[student.key])
+                except Unusable as error:
+                    student.problem = Problem(error.cause, str(error))
+                    self._progress.update()
+                else:
+                    student.notes += notes
+                    self._grade(student, submission)
+            while self._flying:
+                self._collect(WAKE_SECONDS)
+
+    def _grade(self, student: Student, submission: Submission) -> None:
+        student.source_digest = digest(submission)
+        key = student.result_key = digest((student.source_digest, self._fingerprint, self._job.selector))
+        known = self._store.verdict(key)
+        if known and not (known.unprotected and self._job.require_sandbox):
+            student.verdict = known
+            self.reused += 1
+            self._progress.update()
+        elif key in self._waiting:
+            self._waiting[key].append(student)
+            self.reused += 1
+        else:
+            pool = self._pool()
+            self._waiting[key] = [student]
+            self._flying[pool.submit(submission)] = key
+            self._collect(0)
+            while len(self._flying) >= pool.appetite:
+                self._collect(WAKE_SECONDS)
+
+    def _collect(self, seconds: float) -> None:
+        for future in wait(self._flying, seconds, FIRST_COMPLETED).done:
+            key, outcome = self._flying.pop(future), _outcome(future)
+            if not isinstance(outcome, Problem):  # a fault is never stored, so the next run tries again
+                self._store.save(key, self._fingerprint, outcome)
+                self.graded += 1
+            for student in self._waiting.pop(key):
+                if isinstance(outcome, Problem):
+                    student.problem = outcome
+                else:
+                    student.verdict = outcome.verdict
+                self._progress.update()
+
+
+def _outcome(future: Future[Outcome]) -> Outcome:
+    try:
+        return future.result()
+    except CancelledError:
+        raise GraderFault("The scheduler went away. When it is back, the same command resumes.") from None
+    except Exception as error:  # such as Dask giving up on a task that killed several workers
+        return Problem(FAULT, f"The worker failed: {type(error).__name__}: {error}"[:500])
+
+
+def standing(student: Student, fingerprint: dict[str, str]) -> Standing:
+    override = number(student.override.score) if student.override else ""
+    inputs = fingerprint | {"submission": student.source_digest, "override": override}
+    return Standing(student.score, student.verdict.score if student.verdict else None, student.cause, inputs)
+
+
+def changes(before: dict[str, Standing], after: dict[str, Standing]) -> list[Change]:
+    """Whose score moved since the last finished run, and why. A new student's has not moved."""
+    found = []
+    for key, old in before.items():
+        new = after.get(key)
+        if not new:
+            found += [Change(key, old.score, None, _("no longer in the download"))] if old.score is not None else []
+        elif (old.score, old.graded) != (new.score, new.graded):
+            why = [_(reason) for part, reason in REASONS.items() if old.inputs.get(part) != new.inputs[part]]
+            if old.cause != new.cause:
+                why.append(f"{old.cause or 'passed'} -> {new.cause or 'passed'}")
+            if old.score == new.score:
+                why.append(_("the override stands, but the grader now gives {score}").format(score=number(new.graded)))
+            found.append(Change(key, old.score, new.score, "; ".join(why) or _("graded again")))
+    return found

@@ -1,0 +1,57 @@
+"""Everything besides the submission that a result depends on, part by part, so a regrade can say what changed."""
+
+import hashlib
+import sys
+from collections.abc import Iterable, Iterator
+from importlib.metadata import entry_points
+from pathlib import Path
+
+import msgspec
+
+from grader.assignment.exercise import Exercise
+from grader.i18n import current_language
+from grader.registry import PACKAGE
+
+CODE = (".py", ".java", ".html", ".css", ".js", ".po")
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(value, order="sorted")).hexdigest()[:32]
+
+
+def fingerprint(exercise: Exercise) -> dict[str, str]:
+    """It holds no path, so it is the same on every machine that would grade alike."""
+    reference = exercise.reference
+    own = [file.read_bytes() for file in plugin_files(exercise)]
+    return {
+        "assignment": digest((exercise.id, exercise.document.raw)),
+        "reference": digest((reference.source, reference.files)),
+        "plugins": digest((own, sorted(_installed_plugins()))),
+        "grader": digest((sys.version_info[:2], _code(PACKAGE))),
+        "language": current_language(),
+    }
+
+
+def plugin_files(exercise: Exercise) -> list[Path]:
+    """The assignment's own plugins, and the template of a kind that one of them adds."""
+    template = exercise.kind.template
+    own = template and any(template.is_relative_to(file.parent) for file in exercise.plugin_files)
+    return [*exercise.plugin_files, *([template] if template and own and PACKAGE not in template.parents else [])]
+
+
+def _installed_plugins() -> Iterator[tuple[str, str, str]]:
+    """With their code, which can change under one version number while they are being written."""
+    for point in entry_points(group="grader"):
+        package = sys.modules[point.module.partition(".")[0]]
+        code = (
+            _code(Path(package.__path__[0])) if hasattr(package, "__path__") else _files([Path(str(package.__file__))])
+        )
+        yield point.value, point.dist.version if point.dist else "", code
+
+
+def _code(package: Path) -> str:
+    return _files(file for file in package.rglob("*") if "bundled" not in file.relative_to(package).parts)
+
+
+def _files(files: Iterable[Path]) -> str:
+    return digest([file.read_bytes() for file in sorted(files, key=Path.as_posix) if file.suffix in CODE])

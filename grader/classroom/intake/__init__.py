@@ -1,0 +1,1 @@
+"""From what an instructor has, a folder or a zip, to students and their submissions."""

@@ -1,0 +1,137 @@
+"""Decides which of a student's files is the answer, and which are its helpers."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from grader.assignment.exercise import Exercise
+from grader.classroom.intake.files import Handin, SourceFile
+from grader.classroom.intake.students import Entry
+from grader.classroom.intake.tree import Unusable, from_disk, to_disk
+from grader.errors import UsageError
+from grader.i18n import LANGUAGES, _, speaking
+from grader.model import Submission
+from grader.parts import Language
+from grader.reports.text import clipped
+
+
+class Chooser:
+    def __init__(self, exercise: Exercise) -> None:
+        self._exercise = exercise
+        self._suffixes = suffixes_of(exercise.registry.languages)
+        self._wanted = {case.call.function for case in exercise.cases}
+        self._stubs = set()
+        for language in exercise.registry.languages.values():
+            for spoken in LANGUAGES:
+                with speaking(spoken), suppress(UsageError):
+                    self._stubs.add("".join(exercise.stub(language).split()))
+
+    def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
+        """The submission, the path of its main file, and notes for the instructor."""
+        handin = Handin(entries, self._suffixes)
+        if not handin.sources:
+            raise handin.problems[0] if handin.problems else self._no_source(handin.others)
+        rivals = _best(handin.sources, self._promise) if len(handin.sources) > 1 else handin.sources
+        problems = [*handin.problems, *(file.problem for file in handin.sources if file.problem)]
+        if problems and not rivals[0].problem and not self._promise(rivals[0])[0]:
+            raise problems[0]  # the answer is more likely in what could not be read
+        main = self._break_tie(rivals, handin.sources)
+        if main.problem:
+            raise main.problem
+        notes = [str(problem) for problem in problems[:3]]
+        if passed_over := [file for file in rivals if file.data != main.data]:
+            notes.append(_("Also handed in, not graded: {files}.").format(files=_listed(passed_over)))
+        return Submission(safe_name(main.name), main.data, self._helpers(main, handin.sources)), str(main.path), notes
+
+    def _language(self, file: SourceFile) -> Language:
+        return self._exercise.registry.language_of(file.name)
+
+    def _promise(self, file: SourceFile) -> tuple[int, bool]:
+        """How many of the wanted functions it works on; failing that, whether it has the assignment's name."""
+        if file.problem and self._named(file):
+            return len(self._wanted), False
+        language = self._language(file)
+        text = language.text(file.data)
+        defined = set() if "".join(text.split()) in self._stubs else language.functions(text)
+        count = sum(not defined.isdisjoint(names) for names in self._wanted)
+        return count, not count and self._named(file)
+
+    def _named(self, file: SourceFile) -> bool:
+        return _stem(file.plain_name) in (_stem(self._language(file).stub_name(self._exercise.id)), "main")
+
+    def _break_tie(self, rivals: list[SourceFile], sources: list[SourceFile]) -> SourceFile:
+        if len(rivals) > 1:
+            rivals = _best(rivals, lambda file: (self._named(file), self._named(file) and _stem(file.name) != "main"))
+        if len(rivals) > 1 and len({_stem(file.plain_name) for file in rivals}) == 1:  # copies of one file
+            rivals = _best(rivals, lambda file: (file.upload, -len(file.path.parts), file.path.name == file.plain_name))
+        if 1 < len(rivals) <= 10:
+            used = {name for file in rivals for name in self._helpers(file, sources)}
+            rivals = [file for file in rivals if file.name not in used] or rivals
+        if len({file.data for file in rivals}) > 1:
+            message = _("Cannot tell which file is the answer: {files}.")
+            raise Unusable("ambiguous", message.format(files=_listed(rivals)))
+        return rivals[0]
+
+    def _helpers(self, main: SourceFile, sources: list[SourceFile]) -> dict[str, bytes]:
+        """The language looks for them on disk, so it is shown a folder with this student's files alone."""
+        if len(sources) == 1:
+            return {}
+        by_name: dict[str, SourceFile] = {}
+        for file in sorted(
+            sources, key=lambda f: (f.path.parent == main.path.parent, f.upload, f.name == f.plain_name)
+        ):
+            if file.plain_name != main.plain_name:
+                by_name[safe_name(file.name)] = by_name[safe_name(file.plain_name)] = file
+        by_name[safe_name(main.name)] = main
+        language = self._language(main)
+        with laid_out({name: file.data for name, file in by_name.items()}) as folder:
+            try:
+                found = language.companions(folder / to_disk(safe_name(main.name)), language.text(main.data))
+            except UsageError as error:
+                raise Unusable("unreadable", str(error).replace(str(folder), "")) from None
+        helpers = {from_disk(name): data for name, data in found.items()}
+        for name, file in by_name.items():
+            if file.problem and name in helpers:
+                raise file.problem
+        return helpers
+
+    def _no_source(self, others: list[str]) -> Unusable:
+        if not others:
+            return Unusable("empty", _("The submission holds no files."))
+        known = ", ".join(self._suffixes)
+        message = _("No source file ({known}) was handed in, only: {files}.")
+        return Unusable("no-source", message.format(known=known, files=clipped(", ".join(others), 300)))
+
+
+def suffixes_of(languages: dict[str, Language]) -> list[str]:
+    return sorted(suffix for language in languages.values() for suffix in language.suffixes)
+
+
+def safe_name(name: str) -> str:
+    """A file name that every system accepts."""
+    name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. ]|[. ]$', "_", name if len(name) <= 50 else name[:40] + name[-10:])
+    return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d|)(\.|$)", name, re.IGNORECASE) else name
+
+
+@contextmanager
+def laid_out(files: dict[str, bytes]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="grade-") as folder:
+        for name, data in files.items():
+            Path(folder, to_disk(name)).write_bytes(data)
+        yield Path(folder)
+
+
+def _best(files: Sequence[SourceFile], merit: Callable[[SourceFile], tuple[int, ...]]) -> list[SourceFile]:
+    merits = [merit(file) for file in files]
+    best = max(merits)
+    return [file for file, each in zip(files, merits, strict=True) if each == best]
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[-_ ]", "", PurePosixPath(name).stem.lower())
+
+
+def _listed(files: Sequence[SourceFile]) -> str:
+    return clipped(", ".join(str(file.path) for file in files), 300)

@@ -1,0 +1,74 @@
+"""What a learning platform says in the name of each entry of its download."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+from msgspec import Struct
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_+assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
+BLACKBOARD = re.compile(r"(?P<id>.+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<file>.+)|\.txt)?")
+BRIGHTSPACE = re.compile(
+    r"(?P<id>[0-9]+)-[0-9]+ - (?P<name>.+?) - (?P<time>[^-]*[0-9]{4}[^-]*[0-9]{3}[^-]*?)(?: - (?P<file>.+))?"
+)
+BRIGHTSPACE_TIME = re.compile(
+    r"(?:(?P<first>[0-9]{1,2}) )?(?P<month>[a-z]{3})[a-z.]*(?: (?P<day>[0-9]{1,2}))?,? (?P<year>[0-9]{4}),? "
+    r"(?P<hour>[0-9]{1,2})(?P<minute>[0-9]{2})(?:\s?(?P<half>[ap])m)?"
+)
+CANVAS_ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?(?P<name>anon_[A-Za-z0-9]{5})_(?:(?P<upload>[0-9]{1,20})_|(?=(?:text|link)\.html))(?P<file>.+)"
+)
+CANVAS = re.compile(
+    r"(?P<name>[^ .]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9][0-9]*)_"
+    r"(?:(?P<upload>[1-9][0-9]{0,19})_|(?=(?:text|link)\.html))(?P<file>.+)"
+)
+LONGEST_NAME = 600
+
+
+class Origin(Struct, frozen=True):
+    platform: str
+    """Empty for a plain file or folder."""
+    id: str
+    name: str = ""
+    file: str = ""
+    """The student's own name for the file. Empty for a folder or a receipt."""
+    time: str = ""
+    """Of the attempt, as YYYY-MM-DD HH:MM[:SS] in the platform's own zone."""
+    late: bool = False
+    upload: int = 0
+    """Canvas numbers its uploads in order."""
+
+
+def origin_of(entry: str) -> Origin | None:
+    if len(entry) > LONGEST_NAME:
+        return None
+    if found := MOODLE.fullmatch(entry):
+        return Origin("moodle", found["id"] or "", found["name"].replace("_", " "), found["file"] or "")
+    if found := BLACKBOARD.fullmatch(entry):
+        time = "{}-{}-{} {}:{}:{}".format(*found["time"].split("-"))
+        return Origin("blackboard", found["id"], "", found["file"] or "", time)
+    if found := BRIGHTSPACE.fullmatch(entry):
+        return Origin("brightspace", found["id"], found["name"], found["file"] or "", _brightspace_time(found["time"]))
+    if found := CANVAS_ANONYMOUS.fullmatch(entry) or CANVAS.fullmatch(entry):
+        user, upload = found.groupdict().get("id", ""), int(found["upload"] or 0)
+        return Origin("canvas", user, found["name"], found["file"], late=bool(found["late"]), upload=upload)
+    return None
+
+
+def _brightspace_time(text: str) -> str:
+    """Not strptime, which reads 115 PM as five past eleven."""
+    found = BRIGHTSPACE_TIME.fullmatch(text.strip().lower())
+    if found and (day := found["day"] or found["first"]):
+        hour = int(found["hour"]) % 12 + 12 * (found["half"] == "p") if found["half"] else int(found["hour"])
+        with suppress(ValueError):
+            month = MONTHS.index(found["month"]) + 1
+            return datetime(int(found["year"]), month, int(day), hour, int(found["minute"])).isoformat(" ", "minutes")
+    return ""
+
+
+def blackboard_person(receipt: bytes) -> tuple[str, str]:
+    """The name and the username on a receipt's first line, whose label depends on the site's language."""
+    found = re.match(r"[^:\n]*:(.*)\(([^()\n]+)\)", receipt[:LONGEST_NAME].decode("utf-8-sig", errors="replace"))
+    return (found[1].strip(), found[2]) if found else ("", "")

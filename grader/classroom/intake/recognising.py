@@ -1,0 +1,44 @@
+"""Works out which assignment a download is for."""
+
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from grader.assignment.bank import catalogue, open_exercise, recognise
+from grader.assignment.exercise import Exercise
+from grader.classroom.intake.choosing import laid_out, safe_name, suffixes_of
+from grader.classroom.intake.files import Handin
+from grader.classroom.intake.students import Entry, take_in
+from grader.classroom.intake.tree import Node, Unusable, to_disk
+from grader.errors import UsageError
+from grader.registry import Registry
+
+ASKED = 20
+VOTES = 5
+FILES_EACH = 5
+
+
+def recognise_class(source: Path, root: Node) -> Exercise:
+    """The assignment that the download is named after, or else the one that most of a few students answer."""
+    name = source.resolve().stem
+    if name in catalogue():
+        return open_exercise(name)
+    suffixes = suffixes_of(Registry().languages)
+    everyone = list(take_in(root, [], suffixes).entries.values())
+    answers = (_answered(entries, suffixes) for entries in everyone[:: len(everyone) // ASKED + 1])
+    votes = Counter(islice(filter(None, answers), VOTES))
+    for file, count in votes.items():
+        if 2 * count > votes.total():
+            return Exercise(file)
+    choices = ", ".join([file.stem for file in votes] or catalogue())
+    raise UsageError(f"Cannot tell which assignment {source} is for. Add -a and a YAML file or one of: {choices}.")
+
+
+def _answered(entries: list[Entry], suffixes: list[str]) -> Path | None:
+    with suppress(Unusable):
+        for file in Handin(entries, suffixes).sources[:FILES_EACH]:
+            name = safe_name(file.plain_name)
+            with laid_out({name: file.data}) as folder, suppress(UsageError):
+                return recognise(folder / to_disk(name)).file
+    return None

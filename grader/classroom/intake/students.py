@@ -1,0 +1,120 @@
+"""Sorts the entries at the top of a download into students."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from unicodedata import normalize
+
+from msgspec import Struct
+
+from grader.classroom.intake.files import is_clutter, without_txt
+from grader.classroom.intake.names import LONGEST_NAME, Origin, blackboard_person, origin_of
+from grader.classroom.intake.tree import Node, OnDisk, Unusable
+from grader.classroom.records import STORE, Student
+from grader.i18n import _
+
+COURSE_FILE = re.compile(r".*\.(ya?ml|csv|tsv|xlsx|json|toml)|index\.html|(readme|licen[cs]e)(\.md|\.txt)?", re.I)
+
+Entry = tuple[Origin, Node]
+
+
+class Intake(Struct):
+    students: list[Student]
+    entries: dict[str, list[Entry]]
+    """By student: what the attempt that counts is made of."""
+    set_aside: list[str]
+    """What was not taken as anyone's work, and why."""
+
+
+def take_in(root: Node, outside: list[str], suffixes: Collection[str], out: Path | None = None) -> Intake:
+    set_aside = [_("{file}: its path leaves the zip").format(file=name) for name in outside]
+    nodes = _top_level(root, out, set_aside)
+    origins = [origin_of(normalize("NFC", node.name)) for node in nodes]
+    # A lone `lab_3_2027_kim.py` only looks like Canvas.
+    work = sum(bool(origin) or not COURSE_FILE.fullmatch(n.name) for origin, n in zip(origins, nodes, strict=True))
+    canvas = 2 * sum(bool(origin) for origin in origins) > work
+    groups: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    for origin, node in zip(origins, nodes, strict=True):
+        if origin and (canvas or origin.platform != "canvas"):
+            # Moodle's groups and people are numbered separately, and Brightspace's numbers are undocumented.
+            name = "" if origin.platform == "canvas" and origin.id else origin.name
+            groups[origin.platform, origin.id, name].append((origin, node))
+        elif not node.is_folder and COURSE_FILE.fullmatch(node.name):
+            set_aside.append(_("{file}: not a student's work").format(file=node.name))
+        else:
+            stem = node.name if node.is_folder else PurePosixPath(without_txt(node.name, suffixes)).stem
+            groups["", stem].append((Origin("", stem, file="" if node.is_folder else node.name), node))
+
+    title = os.path.commonprefix([key[1] for key in groups if key[0] == "blackboard"])
+    intake, seen = Intake([], {}, set_aside), Counter[str]()
+    for entries in groups.values():
+        newest = max(origin.time for origin, _node in entries)
+        counted = [entry for entry in entries if entry[0].time in (newest, "")]
+        student = _student(counted, title[: title.rfind("_") + 1])
+        if earlier := len({origin.time for origin, _node in entries} - {newest, ""}):
+            student.notes.append(_("The newest attempt counts. Earlier attempts: {count}.").format(count=earlier))
+        student.key = unique(student.key, seen)
+        intake.students.append(student)
+        intake.entries[student.key] = [entry for entry in counted if entry[0].file or entry[1].is_folder]
+    return intake
+
+
+def unique(key: str, seen: Counter[str]) -> str:
+    seen[key] += 1
+    return key if seen[key] == 1 else unique(f"{key} #{seen[key]}", seen)
+
+
+def _top_level(folder: Node, out: Path | None, set_aside: list[str]) -> list[Node]:
+    nodes = []
+    for node in folder.children():
+        if is_clutter(node.name):
+            set_aside.append(_("{file}: a hidden or system file").format(file=node.name))
+        elif isinstance(node, OnDisk) and node.is_folder and _is_output(Path(node.path), out):
+            set_aside.append(_("{file}: the output of `grade batch`").format(file=node.name))
+        else:
+            nodes.append(node)
+    work = [node for node in nodes if node.is_folder or not COURSE_FILE.fullmatch(node.name)]
+    if len(work) == 1 and _wraps_a_class(work[0]):
+        set_aside += [_("{file}: not a student's work").format(file=n.name) for n in nodes if n is not work[0]]
+        return _top_level(work[0], out, set_aside)
+    return nodes
+
+
+def _is_output(folder: Path, out: Path | None) -> bool:
+    return os.path.exists(folder / STORE) or bool(out and out.resolve().is_relative_to(folder.resolve()))
+
+
+def _wraps_a_class(node: Node) -> bool:
+    """Zipping a folder puts that folder at the top of the zip."""
+    if not node.is_folder or origin_of(node.name):
+        return False
+    inside = [child for child in node.children() if not is_clutter(child.name)]
+    if any(origin_of(child.name) for child in inside):
+        return True
+    return not isinstance(node, OnDisk) and (len(inside) > 1 or any(child.is_folder for child in inside))
+
+
+def _student(entries: list[Entry], blackboard_title: str) -> Student:
+    origin = entries[-1][0]
+    identifier, name = normalize("NFC", origin.id), origin.name
+    key = "_".join(filter(None, (name, identifier))) or origin.platform
+    if origin.platform == "blackboard":
+        username = ""
+        for receipt in (node for each, node in entries if not each.file and not node.is_folder):
+            with suppress(Unusable):
+                name, username = blackboard_person(receipt.read(LONGEST_NAME))
+        known = username and identifier.endswith(f"_{username}")
+        key = identifier = username if known else identifier.removeprefix(blackboard_title) or identifier
+    late = any(each.late for each, _node in entries) if origin.platform == "canvas" else None
+    return Student(
+        key=key,
+        name=normalize("NFC", name),
+        id=identifier if origin.platform else "",
+        platform=origin.platform,
+        platform_id=identifier,
+        late=late,
+        submitted=origin.time,
+    )

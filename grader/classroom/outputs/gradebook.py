@@ -1,0 +1,77 @@
+"""The class as a whole, and as grades.csv and grades.json. Their columns and keys are a contract."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from grader.assignment.exercise import Exercise
+from grader.classroom.outputs.folder import FEEDBACK, INSTRUCTOR
+from grader.classroom.records import Change, Student, number
+from grader.classroom.tables import as_text, csv_bytes
+from grader.reports.data import FORMAT
+from grader.reports.text import visible
+
+COLUMNS = (
+    "student", "score", "max_score", "cause", "status", "name", "id", "late", "submitted", "file", "note", "feedback",
+)  # fmt: skip
+
+
+class Gradebook(Struct, frozen=True):
+    exercise: Exercise
+    max_score: float
+    students: list[Student]
+    file_names: dict[str, str]
+    changes: list[Change] = []
+    set_aside: list[str] = []
+
+    def page(self, student: Student) -> str:
+        return f"{FEEDBACK}/{self.file_names[student.key]}.html"
+
+    def hidden_failures(self, student: Student) -> int:
+        return sum(self.exercise.cases[at].hidden for at in student.verdict.failed) if student.verdict else 0
+
+    def detail(self, student: Student) -> str | None:
+        return f"{INSTRUCTOR}/{self.file_names[student.key]}.html" if self.hidden_failures(student) else None
+
+    def scaled(self, score: float, points: float) -> float:
+        """To two decimals, and never up to full marks."""
+        scaled = round(score * points / self.max_score + 1e-9, 2)
+        return min(scaled, max(points - 0.01, 0)) if score < self.max_score else points
+
+    def row(self, student: Student) -> dict[str, Any]:
+        own = {"student": student.key, "max_score": self.max_score, "feedback": self.page(student)}
+        return {column: own[column] if column in own else getattr(student, column) for column in COLUMNS}
+
+
+def grades_csv(book: Gradebook) -> bytes:
+    return csv_bytes([COLUMNS, *([_cell(value) for value in book.row(student).values()] for student in book.students)])
+
+
+def _cell(value: str | float | bool | None) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return as_text(visible(value)) if isinstance(value, str) else number(value)
+
+
+def grades_json(book: Gradebook) -> bytes:
+    cases = book.exercise.cases
+    students = [
+        book.row(student)
+        | {
+            "graded_score": student.verdict.score if student.verdict else None,
+            "findings": student.verdict.findings if student.verdict else [],
+            "failed_cases": [cases[at].name for at in student.verdict.failed] if student.verdict else [],
+        }
+        for student in book.students
+    ]
+    data = {
+        "format": FORMAT,
+        "assignment": book.exercise.id,
+        "max_score": book.max_score,
+        "cases": [{"name": case.name, "hidden": case.hidden} for case in cases],
+        "students": students,
+        "changes": book.changes,
+        "set_aside": book.set_aside,
+    }
+    return msgspec.json.format(msgspec.json.encode(data), indent=2) + b"\n"

@@ -1,0 +1,105 @@
+"""What a class run knows about each student."""
+
+from msgspec import Struct
+
+STORE = "grades.sqlite"
+
+
+class Mistake(Struct, frozen=True, gc=False):
+    code: str
+    title: str
+    message: str
+    line: int | None
+
+
+class Verdict(Struct, frozen=True, gc=False):
+    """The small part of a report that gradebooks and the dashboard need."""
+
+    score: float
+    max_score: float
+    findings: tuple[Mistake, ...] = ()
+    failed: tuple[int, ...] = ()
+    """Positions among the exercise's cases."""
+    excerpt: tuple[tuple[int, str], ...] = ()
+    """The numbered lines around the root cause."""
+    unprotected: tuple[str, ...] = ()
+    """The sandbox's protections that were missing."""
+
+
+class Graded(Struct, frozen=True, tag=True):
+    verdict: Verdict
+    page: bytes
+    """Compressed, like `detail`."""
+    detail: bytes = b""
+    """The page with its hidden cases, if one of them failed."""
+
+
+class Problem(Struct, frozen=True, tag=True):
+    """Why there is no verdict."""
+
+    cause: str
+    reason: str
+
+
+Outcome = Graded | Problem
+FAULT = "grader-fault"
+
+
+class Override(Struct, frozen=True):
+    score: float
+    note: str
+
+
+class Student(Struct, kw_only=True):
+    key: str
+    """Unique in the class: the `student` column."""
+    name: str = ""
+    id: str = ""
+    """From the roster, or else the platform's."""
+    platform: str = ""
+    platform_id: str = ""
+    late: bool | None = None
+    """None where the download does not say."""
+    submitted: str = ""
+    handed_in: bool = True
+    file: str = ""
+    notes: list[str] = []
+    source_digest: str = ""
+    result_key: str = ""
+    verdict: Verdict | None = None
+    problem: Problem | None = None
+    override: Override | None = None
+
+    @property
+    def score(self) -> float | None:
+        return self.override.score if self.override else self.verdict.score if self.verdict else None
+
+    @property
+    def cause(self) -> str:
+        if self.verdict:
+            return self.verdict.findings[0].code if self.verdict.findings else ""
+        return self.problem.cause if self.problem else ""
+
+    @property
+    def status(self) -> str:
+        if self.override:
+            return "overridden"
+        if self.verdict:
+            return "graded"
+        return "flagged" if self.handed_in else "missing"
+
+    @property
+    def note(self) -> str:
+        reasons = (self.override and self.override.note, self.problem and self.problem.reason, *self.notes)
+        return " ".join(reason for reason in reasons if reason)
+
+
+class Change(Struct, frozen=True):
+    student: str
+    before: float | None
+    after: float | None
+    why: str
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")

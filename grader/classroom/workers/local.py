@@ -1,0 +1,138 @@
+"""Worker processes on this machine, each served by a thread and spoken to in lines of JSON.
+
+Not a ProcessPoolExecutor: there one worker's death fails every submission in flight, a stuck worker cannot be
+stopped, and a new interpreter imports from the working folder, which may be full of students' files.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO
+
+import msgspec
+
+from grader.assignment.exercise import Exercise
+from grader.classroom.records import FAULT, Outcome, Problem
+from grader.classroom.workers.work import Job, Pool, Worker
+from grader.model import Submission
+
+START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+TRIES = 2
+GRACE_SECONDS = 1
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def local_pool(job: Job, workers: int, deadline: float) -> Iterator[Pool]:
+    """`deadline` is the seconds after which a worker counts as stuck."""
+    processes = _Processes(job, deadline)
+    with ThreadPoolExecutor(workers) as threads:
+        try:
+            yield Pool(lambda submission: threads.submit(processes.grade, submission), 4 * workers)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+            processes.close()
+    processes.reap()
+
+
+class _Process:
+    def __init__(self, job: Job) -> None:
+        # In a session of its own, so that Ctrl-C reaches the coordinator alone.
+        self.popen = subprocess.Popen(
+            [sys.executable, "-c", START, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+        )
+        assert self.popen.stdin and self.popen.stdout
+        self.requests, self.replies = self.popen.stdin, self.popen.stdout
+        self.send(job)
+
+    def send(self, message: Job | Submission) -> None:
+        with suppress(OSError, ValueError):  # it has ended; the next read finds that out
+            self.requests.write(msgspec.json.encode(message) + b"\n")
+            self.requests.flush()
+
+    def dismiss(self) -> None:
+        with suppress(OSError):
+            self.requests.close()
+
+    def reap(self) -> None:
+        self.dismiss()
+        self.popen.wait()
+        self.replies.close()
+
+
+class _Processes:
+    def __init__(self, job: Job, deadline: float) -> None:
+        self._job, self._deadline = job, deadline
+        self._by_thread: dict[int, _Process] = {}
+        self._lock, self._closed = threading.Lock(), False
+
+    def grade(self, submission: Submission) -> Outcome:
+        for _try in range(TRIES):
+            with self._lock:
+                if self._closed:
+                    break
+                process = self._by_thread.get(threading.get_ident()) or _Process(self._job)
+                self._by_thread[threading.get_ident()] = process
+            started, alarm = time.monotonic(), threading.Timer(self._deadline, process.popen.kill)
+            alarm.start()
+            process.send(submission)
+            line = process.replies.readline()
+            alarm.cancel()
+            if line.endswith(b"\n"):
+                outcome: Outcome = msgspec.json.decode(line, type=Outcome)
+                return outcome
+            with self._lock:
+                del self._by_thread[threading.get_ident()]
+            process.reap()
+            if time.monotonic() - started >= self._deadline:
+                return Problem(FAULT, f"The grader was stuck on this submission for {self._deadline:g} seconds.")
+        return Problem(FAULT, "The worker died each time it graded this submission.")
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._by_thread.values():
+                process.dismiss()
+
+    def reap(self) -> None:
+        for process in self._by_thread.values():
+            process.reap()
+
+
+def serve() -> None:
+    """The worker's side."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # a plugin may print
+    lines: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, lines), daemon=True).start()
+    if not (first := lines.get()):
+        return
+    job = msgspec.json.decode(first, type=Job)
+    worker = Worker(job, lambda: Exercise(Path(os.fsdecode(job.file))))
+    with suppress(OSError), replies:  # the coordinator is gone
+        while line := lines.get():
+            replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=Submission))) + b"\n")
+            replies.flush()
+
+
+def _listen(requests: IO[bytes], lines: SimpleQueue[bytes]) -> None:
+    """The pipe closes however the coordinator ends, and then the worker ends too, even if it is busy."""
+    for line in requests:
+        lines.put(line if line.endswith(b"\n") else b"")
+    lines.put(b"")
+    time.sleep(GRACE_SECONDS)
+    os._exit(1)

@@ -1,0 +1,93 @@
+"""What a worker does with one submission, wherever the worker is."""
+
+import zlib
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.assignment.exercise import Exercise
+from grader.classroom.fingerprint import fingerprint
+from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, Verdict
+from grader.errors import GraderError, GraderFault, UsageError, blamed_on
+from grader.grading import grade_submission
+from grader.i18n import speaking
+from grader.model import Report, Submission, source_lines
+from grader.redaction import redact
+from grader.reports.text import clipped, visible
+
+FINDINGS = 10
+EXCERPT_MARGIN = 3
+
+
+class Job(Struct, frozen=True):
+    """What is the same for every submission of a run."""
+
+    file: bytes
+    """The assignment's path, as the coordinator's system spells it."""
+    selector: str
+    """What a student would give `-a`: never a path of the instructor's."""
+    fingerprint: dict[str, str]
+    require_sandbox: bool
+
+
+class Pool(Struct, frozen=True):
+    submit: Callable[[Submission], Future[Outcome]]
+    appetite: int
+    """How many submissions to keep in flight: enough to feed every worker, and few enough to bound memory."""
+
+
+def _verified(exercise: Exercise, job: Job) -> Exercise:
+    """A result is stored under the coordinator's fingerprint, so the worker's must be the same."""
+    if parts := [part for part, mine in fingerprint(exercise).items() if mine != job.fingerprint.get(part)]:
+        raise GraderFault(f"The worker and the coordinator differ in: {', '.join(parts)}.")
+    return exercise
+
+
+class Worker:
+    """Opens the exercise, and so runs its reference, once."""
+
+    def __init__(self, job: Job, opener: Callable[[], Exercise]) -> None:
+        self._job = job
+        self._exercise = cache(lambda: _verified(opener(), job))
+
+    def grade(self, submission: Submission) -> Outcome:
+        try:
+            with speaking(self._job.fingerprint["language"]), blamed_on("The grader"):
+                return self._grade(self._exercise(), submission)
+        except GraderError as error:
+            return Problem("cannot-run" if isinstance(error, UsageError) else FAULT, visible(clipped(str(error), 500)))
+
+    def _grade(self, exercise: Exercise, submission: Submission) -> Graded:
+        report = grade_submission(exercise, submission, require_sandbox=self._job.require_sandbox)
+        report = replace(report, selector=self._job.selector)
+        public = redact(report)
+        hides_a_failure = any(result.case.hidden and not result.passed for result in report.results)
+        return Graded(_verdict(public), _page(exercise, public), _page(exercise, report) if hides_a_failure else b"")
+
+
+def _page(exercise: Exercise, report: Report) -> bytes:
+    html = exercise.registry.exporters["html"].render(report, exercise.kind, exercise.assignment)
+    return zlib.compress(html.encode(errors="replace"), 1)
+
+
+def _verdict(report: Report) -> Verdict:
+    line = report.findings[0].line if report.findings else None
+    lines = list(enumerate(source_lines(report.source), 1)) if line else []
+    return Verdict(
+        score=report.score,
+        max_score=report.max_score,
+        findings=tuple(
+            Mistake(_short(each.code, 80), _short(each.title, 200), _short(each.message, 600), each.line)
+            for each in report.findings[:FINDINGS]
+        ),
+        failed=tuple(index for index, result in enumerate(report.results) if not result.passed),
+        excerpt=tuple((at, _short(text, 120)) for at, text in lines if line and abs(at - line) <= EXCERPT_MARGIN),
+        unprotected=tuple(name for name, holds in report.protections.items() if not holds),
+    )
+
+
+def _short(text: str, width: int) -> str:
+    return clipped(visible(clipped(text, width)), width)

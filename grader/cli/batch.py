@@ -1,0 +1,91 @@
+"""grade batch"""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.classroom.batch import DASHBOARD, Request, Summary, run_batch
+from grader.classroom.outputs.dashboard import causes
+from grader.classroom.outputs.folder import GRADES
+from grader.classroom.records import FAULT, number
+from grader.cli.output import say
+from grader.errors import GraderFault
+from grader.i18n import localised
+
+LISTED = 20
+CAUSES = 5
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, help="a folder, or the zip from Canvas, Moodle, Blackboard or Brightspace")
+    add("-a", "--assignment", help="an ID from `grade list`, or a YAML file (default: recognised from the work)")
+    add("--out", type=Path, metavar="DIR", help="where results go (default: SOURCE-ASSIGNMENT-grades)")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("-j", "--workers", type=_workers, help="worker processes (default: one for each core)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="grade on the workers of this Dask scheduler")
+    add("--roster", type=Path, metavar="FILE", help="the class list, as CSV or .xlsx")
+    add("--points", type=_points, help="what full marks are worth in Canvas or Moodle")
+    add("--canvas", metavar="COLUMN", help='the column of the Canvas gradebook, such as "Lab 3 (60412)"')
+    add("--moodle", type=Path, metavar="WORKSHEET", help="Moodle's grading worksheet, to be filled in")
+    add("--sources", action="store_true", help="also write a folder of source for each student, for Dolos or JPlag")
+    add("--require-sandbox", action="store_true", help="refuse to run without every protection")
+
+
+def _workers(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1024:
+        raise ArgumentTypeError("give a whole number from 1 to 1024")
+    return int(text)
+
+
+def _points(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not 0.01 <= float(text) <= 100_000:
+        raise ArgumentTypeError("give a number from 0.01 to 100000, such as 20 or 7.5")
+    return round(float(text), 2)
+
+
+def run(options: Namespace) -> int:
+    try:
+        summary = run_batch(Request(**{name: getattr(options, name) for name in Request.__struct_fields__}))
+    except KeyboardInterrupt:
+        say("Stopped. What was graded is kept, and the same command resumes.")
+        raise
+    _tell(summary)
+    students = summary.book.students
+    if any(student.cause == FAULT and student.status == "flagged" for student in students):
+        return GraderFault.exit_status
+    return int(any(student.status == "flagged" for student in students))
+
+
+def _tell(summary: Summary) -> None:
+    book, out = summary.book, summary.out
+    students = book.students
+    full = sum(student.score == book.max_score for student in students)
+    say(f"{localised(book.exercise.assignment.title)}: {len(students)} students, {full} with full marks.")
+    say(f"Graded now: {summary.graded}. Already graded: {summary.reused}.")
+    _list("Commonest causes", [f"{each.count:>4}  {each.title} ({each.code})" for each in causes(students)[:CAUSES]])
+    _list("No score; these need you", [f"{s.key}: {s.note}" for s in students if s.status == "flagged"])
+    _list("In the roster only", [f"{s.key}: {s.note}" for s in students if s.status == "missing"])
+    _list("Scored, with a note", [f"{s.key}: {s.note}" for s in students if s.status == "graded" and s.notes])
+    _list("Not taken as anyone's work", book.set_aside)
+    _list(
+        "Scores that moved",
+        [f"{c.student}: {number(c.before) or 'blank'} -> {number(c.after) or 'blank'} ({c.why})" for c in book.changes],
+    )
+    missing = sorted({name for student in students if student.verdict for name in student.verdict.unprotected})
+    unprotected = [f"Work ran without these sandbox protections: {', '.join(missing)}."] if missing else []
+    _list("Warnings", [*summary.warnings, *unprotected])
+    say()
+    say(f"Dashboard: {out / DASHBOARD}")
+    say(f"Grades:    {out / GRADES}")
+    for name in summary.uploads:
+        say(f"To upload: {out / name}")
+
+
+def _list(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        say(f"\n{heading}:")
+        for line in lines[:LISTED]:
+            say(f"  {line}")
+        if len(lines) > LISTED:
+            say(f"  and {len(lines) - LISTED} more, listed in {DASHBOARD}")

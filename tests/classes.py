@@ -1,0 +1,66 @@
+"""Made-up classes for the tests of `grade batch`."""
+
+import csv
+import io
+import zipfile
+from pathlib import Path
+
+from helpers import REFERENCE, SAMPLES, bundled, small_maze_assignment
+
+from grader.classroom.intake.choosing import Chooser
+from grader.classroom.intake.students import take_in
+from grader.classroom.intake.tree import Unusable, opened
+from grader.cli import main
+
+RIGHT = REFERENCE
+WRONG = (SAMPLES / "leaves_dead_ends_green.py").read_text()
+CASES = '[{name: open, grid: "000/000/000"}, {name: shut, grid: "00/11"}, {name: secret, grid: "000/011/010", hidden: true}]'
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def write_class(files, name="class"):
+    """A folder, or a zip if the name says so. A name that ends in a slash is an empty folder."""
+    if name.endswith(".zip"):
+        Path(name).write_bytes(zipped(files))
+        return Path(name)
+    for file, content in files.items():
+        path = Path(name, file)
+        (path if file.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
+        if not file.endswith("/"):
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(name)
+
+
+def taken(source):
+    """The intake, and by student the chosen submission or the cause of there being none."""
+    chooser, chosen = Chooser(bundled("maze")), {}
+    with opened(Path(source)) as (root, outside):
+        intake = take_in(root, outside, [".py", ".java"])
+        for key, entries in intake.entries.items():
+            try:
+                chosen[key] = chooser.choose(entries)[0]
+            except Unusable as error:
+                chosen[key] = error.cause
+    return intake, chosen
+
+
+def batch(source, *flags, extra="", cases=CASES):
+    assignment = small_maze_assignment(extra, cases)
+    return main(["batch", str(source), "-a", str(assignment), "--out", "out", *map(str, flags or ("-j", 1))])
+
+
+def table(file):
+    with open(file, encoding="utf-8-sig", newline="") as stream:
+        return list(csv.reader(stream))
+
+
+def grades(folder="out"):
+    headings, *rows = table(Path(folder, "grades.csv"))
+    return {row[0]: dict(zip(headings, row, strict=True)) for row in rows}

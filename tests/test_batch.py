@@ -1,0 +1,194 @@
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+from classes import CASES, RIGHT, WRONG, batch, grades, write_class
+from helpers import SAMPLES, cli, edited, small_maze_assignment
+
+from grader.classroom import batch as running
+from grader.cli import main
+
+# A check whose behaviour a comment in the submission chooses.
+PLUGIN = """
+import os, time
+from grader import Check, hookimpl
+
+def run(attempt, options):
+    print("plugins may print")
+    if "# crash" in attempt.source and not os.path.exists("mended"):
+        raise RuntimeError("/home/teacher/secret")
+    if "# die" in attempt.source:
+        os._exit(9)
+    while "# stall" in attempt.source and not os.path.exists("mended"):
+        open("stalled", "w").write(str(os.getpid()))
+        time.sleep(0.05)
+    return []
+
+@hookimpl
+def grader_checks():
+    return [Check("moody", run)]
+"""
+WITH_PLUGIN = "plugins: [plugin.py]\nchecks: [{name: moody, points: 0}]\n"
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def stored():
+    with suppress(sqlite3.Error), closing(sqlite3.connect("file:out/grades.sqlite?mode=ro", uri=True)) as store:
+        return store.execute("SELECT count(*) FROM results").fetchone()[0]
+    return 0
+
+
+def test_the_demonstration_needs_no_flag_and_its_output_is_not_intake(monkeypatch, capsys):
+    Path("lab").mkdir()
+    for name in ("never_marks.py", "correct_in_a_class.py", "expected.yaml"):
+        shutil.copy(SAMPLES / name, "lab")
+    Path("lab/msgspec.py").write_text("open('canary', 'w')")
+    monkeypatch.chdir("lab")
+    assert (main(["batch", "."]), main(["batch", "."])) == (0, 0)
+    found = {student: row["cause"] for student, row in grades("lab-maze-grades").items()}
+    assert found == {"correct_in_a_class": "", "never_marks": "missing-visited-mark", "msgspec": "function-missing"}
+    said = capsys.readouterr().out
+    assert "expected.yaml" in said and "Graded now: 0. Already graded: 3." in said
+    assert not Path("canary").exists()
+
+
+def test_every_student_has_a_row_and_a_page_without_secrets(tmp_path):
+    files = {"eva.py": RIGHT, "Eva.py": WRONG, "=cmd.py": RIGHT, "bo.pdf": "", "li/maze.py": RIGHT + "import aid\n"}
+    Path("roster.csv").write_text("id,name\n00417,Absent\n")
+    assert batch(write_class(files | {"li/aid.py": "A = 1"}), "--roster", "roster.csv", "--sources") == 1
+    rows = grades()
+    assert {
+        student: (row["score"], row["status"], row["cause"]) for student, row in rows.items() if student != "Eva"
+    } == {
+        "eva": ("100", "graded", ""),
+        "'=cmd": ("100", "graded", ""),
+        "li": ("100", "graded", ""),
+        "bo": ("", "flagged", "no-source"),
+        "00417": ("", "missing", "no-submission"),
+    }
+    pages = {row["feedback"].lower(): Path("out", row["feedback"]).read_text() for row in rows.values()}
+    assert len(pages) == 6 and "bo.pdf" in pages["feedback/bo.html"]
+    assert not any("secret" in page or str(tmp_path) in page for page in pages.values())
+    assert [file.name for file in Path("out/instructor").iterdir()] == ["Eva.html"]
+    assert "secret" in Path("out/instructor/Eva.html").read_text()
+    data = json.loads(Path("out/grades.json").read_text())
+    assert [each["failed_cases"] for each in data["students"] if each["student"] == "Eva"] == [["shut", "secret"]]
+    assert sorted(os.listdir("out/sources/li")) == ["aid.py", "maze.py"]
+
+
+def test_a_rerun_does_what_changed_keeps_overrides_and_says_what_moved(capsys):
+    folder = write_class({"00417.py": WRONG, "bo.py": WRONG + "\n", "eva.py": RIGHT, "li.py": WRONG + "\n\n"})
+    assert batch(folder) == 0
+    first = grades()["bo"]["score"]
+    Path("out/overrides.csv").write_text("Student;Score;Note\n417;87,5;Talked it through\n")
+    Path("out/feedback/mine.html").write_text("not the grader's")
+    (folder / "bo.py").write_text(RIGHT)
+    (folder / "eva.py").unlink()
+    capsys.readouterr()
+    assert batch(folder) == 0
+    said = capsys.readouterr().out
+    assert "Graded now: 1. Already graded: 2." in said and f"bo: {first} -> 100 (the submission changed" in said
+    assert "eva: 100 -> blank" in said
+    assert sorted(os.listdir("out/feedback")) == ["00417.html", "bo.html", "li.html", "mine.html"]
+
+    assert batch(folder, extra="rubric: {answer: 80, path: 5, dead_ends: 15, recursion: 0}") == 0
+    said = capsys.readouterr().out
+    assert "Graded now: 3." in said and f"li: {first} -> 90 (the assignment changed)" in said
+    assert (grades()["00417"]["score"], grades()["00417"]["note"]) == ("87.5", "Talked it through")
+    assert "87.5 out of 100" in Path("out/feedback/00417.html").read_text()
+
+
+@pytest.mark.parametrize("row", ["nobody,5,x", "eva,101,x", "eva,nan,x", "eva,,x"])
+def test_a_bad_override_stops_the_run_with_its_line(row, capsys):
+    write_class({"overrides.csv": f"student,score,note\n{row}\n"}, "out")
+    assert batch(write_class({"eva.py": RIGHT})) == 2
+    assert "overrides.csv:2: " in capsys.readouterr().err
+
+
+def test_a_fault_is_blank_touches_nobody_else_and_is_tried_again():
+    Path("plugin.py").write_text(PLUGIN)
+    folder = write_class({"a.py": RIGHT + "# crash", "b.py": RIGHT + "# die", "c.py": RIGHT})
+    assert batch(folder, extra=WITH_PLUGIN) == 3
+    assert [(row["score"], row["cause"]) for row in grades().values()] == [*[("", "grader-fault")] * 2, ("100", "")]
+    assert "teacher" in grades()["a"]["note"] and "teacher" not in Path("out/feedback/a.html").read_text()
+    Path("mended").touch()
+    (folder / "b.py").unlink()
+    assert batch(folder, extra=WITH_PLUGIN) == 0
+
+
+def test_a_stuck_worker_is_stopped(monkeypatch):
+    Path("plugin.py").write_text(PLUGIN)
+    monkeypatch.setattr(running, "SPARE_SECONDS", 2 - 4 * 3 * 2)
+    assert batch(write_class({"a.py": RIGHT + "# stall"}), extra=WITH_PLUGIN) == 3
+    assert "stuck" in grades()["a"]["note"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_run_resumes_and_a_second_run_is_refused(ending, capsys):
+    Path("plugin.py").write_text(PLUGIN)
+    folder = write_class({"a.py": RIGHT, "b.py": WRONG, "c.py": RIGHT + "# stall"})
+    command = ["-m", "grader", "batch", folder, "-a", small_maze_assignment(WITH_PLUGIN, CASES), "--out", "out", "-j1"]
+    with subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as first:
+        try:
+            wait_for(lambda: stored() == 2 and Path("stalled").exists())
+            assert main(list(map(str, command[2:]))) == 2
+            assert "Another `grade batch` is running" in capsys.readouterr().err
+        finally:
+            first.send_signal(ending)
+        assert b"Traceback" not in first.stderr.read()  # which ends only when the worker has ended too
+    assert not Path("out/grades.csv").exists()
+    Path("mended").touch()
+    assert batch(folder, extra=WITH_PLUGIN) == 0
+    assert "Graded now: 1. Already graded: 2." in capsys.readouterr().out
+
+
+def test_a_full_disk_loses_nothing(capsys):
+    resource = pytest.importorskip("resource")
+    folder = write_class({f"{n}.py": RIGHT for n in range(12)})
+    arguments = ("batch", folder, "-a", small_maze_assignment("", CASES), "--out", "out", "-j1")
+    full = cli(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000)))
+    assert (full.returncode, "the same command then resumes" in full.stderr) == (2, True)
+    kept = stored()
+    assert 0 < kept < 12 and batch(folder) == 0
+    assert f"Already graded: {kept}." in capsys.readouterr().out
+    assert [row["score"] for row in grades().values()] == ["100"] * 12
+
+
+def test_a_store_from_the_future_is_left_alone(capsys):
+    Path("out").mkdir()
+    with closing(sqlite3.connect("out/grades.sqlite")) as store:
+        store.execute("PRAGMA user_version = 99")
+    assert batch(write_class({"eva.py": RIGHT})) == 2
+    assert "newer version" in capsys.readouterr().err
+
+
+def test_korean_paths_in_a_c_locale_without_unix_modules():
+    """Only the sandbox's own processes may import them."""
+    folder = write_class(
+        {"김 하늘/미로.py": edited(RIGHT, "def find", "import aid\ndef find"), "김 하늘/aid.py": ""}, "1 분반"
+    )
+    script = (
+        "import sys, multiprocessing; multiprocessing.set_start_method('spawn');"
+        "sys.modules.update(dict.fromkeys(['resource', 'pwd', 'grp', 'termios']));"
+        "from grader.cli import main; sys.exit(main())"
+    )
+    plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    flags = ["-a", small_maze_assignment(), "--out", "결과 폴더", "--lang", "ko", "--sources"]
+    subprocess.run([sys.executable, "-c", script, "batch", folder, *flags], env=plain, check=True)
+    assert grades("결과 폴더")["김 하늘"]["score"] == "100"
+    assert '<html lang="ko">' in Path("결과 폴더/feedback/김 하늘.html").read_text()
+    assert Path("결과 폴더/sources/김 하늘/미로.py").exists()

@@ -1,0 +1,179 @@
+import json
+import os
+import unicodedata
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from classes import RIGHT, WRONG, taken, write_class, zipped
+from helpers import bundled
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grader.classroom.intake import tree
+from grader.classroom.intake.names import origin_of
+from grader.errors import UsageError
+
+USES_HELPER = "import steps\n" + RIGHT
+STUB = bundled("maze").stub(bundled("maze").registry.languages["python"])
+
+
+def notebook(*cells):
+    code = [{"cell_type": "code", "source": cell.splitlines(True), "outputs": []} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Prose!"}, *code], "metadata": {}})
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ("ruizeva_52_9001_my_maze-1.py", ("canvas", "52", "ruizeva", "my_maze-1.py", "", False)),
+        ("ruizeva_LATE_52_9001_2_maze.py", ("canvas", "52", "ruizeva", "2_maze.py", "", True)),
+        ("Ruiz_Eva_52_link.html", ("canvas", "52", "Ruiz_Eva", "link.html", "", False)),
+        ("LATE_anon_12345_9001_maze.py", ("canvas", "", "anon_12345", "maze.py", "", True)),
+        ("김하늘_52_9001_미로.py", ("canvas", "52", "김하늘", "미로.py", "", False)),
+        ("Eva Ruiz_52_assignsubmission_file", ("moodle", "52", "Eva Ruiz", "", "", False)),
+        ("Eva Ruiz_52_assignsubmission_file_", ("moodle", "52", "Eva Ruiz", "", "", False)),
+        ("Eva Ruiz_52_assignsubmission_file_a_1_2_b.py", ("moodle", "52", "Eva Ruiz", "a_1_2_b.py", "", False)),
+        ("Default group_assignsubmission_file", ("moodle", "", "Default group", "", "", False)),
+        ("A_1_e_r_attempt_2027-03-01-09-05-00_m.py", ("blackboard", "A_1_e_r", "", "m.py", "2027-03-01 09:05:00", False)),
+        ("7-88 - Eva Ruiz-Li - Mar 1, 2027 115 PM", ("brightspace", "7", "Eva Ruiz-Li", "", "2027-03-01 13:15", False)),
+        ("7-88 - er - Eva - Mar 1, 2027 1205 AM - a - b.py", ("brightspace", "7", "er - Eva", "a - b.py", "2027-03-01 00:05", False)),
+    ],
+)  # fmt: skip
+def test_platform_names(entry, expected):
+    origin = origin_of(entry)
+    assert (origin.platform, origin.id, origin.name, origin.file, origin.time, origin.late) == expected
+
+
+PIECES = ["_", "-", " - ", "12", "0", "²", "LATE", "anon_ab123", "_assignsubmission_file", "_attempt_", "/", "..", "\\"]
+PIECES += ["2027-13-45-99-00-00", "Feb 31, 2027 904 PM", "7-8", ".py", ".txt", ".zip", ".ipynb", "text.html", "é", "\n"]
+NAMES = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), min_size=1, max_size=9).map("".join)
+
+
+@given(st.lists(NAMES.filter(lambda name: name[:1] not in ("", "\0")), max_size=6))
+def test_any_names_give_each_student_a_submission_or_a_cause(names):
+    intake, chosen = taken(write_class(dict.fromkeys((name.partition("\0")[0] for name in names), RIGHT), "any.zip"))
+    assert [student.key for student in intake.students] == list(chosen)
+    assert all(chosen.values())
+
+
+@given(st.integers(0, 700), st.binary(min_size=1, max_size=4))
+def test_a_damaged_zip_gives_students_or_a_message(at, noise):
+    whole = zipped({"이.py": "x = 1", "b.zip": zipped({"c/maze.py": "y = 2"}), "d.ipynb": notebook("z = 3")})
+    Path("c.zip").write_bytes(whole[:at] + noise + whole[at + len(noise) :])
+    with suppress(UsageError):
+        assert all(taken("c.zip")[1].values())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"maze-1.py": RIGHT},
+        {"maze (1).py": RIGHT, "report.pdf": "%PDF"},
+        {"Maze.PY.txt": RIGHT},
+        {"lab.zip": zipped({"lab/maze.py": RIGHT, "__MACOSX/lab/._maze.py": "\0"})},
+        {".git/hooks/maze.py": WRONG, "tests/test_maze.py": "import maze", "src/미로.py": RIGHT, "main.py": "pass"},
+        {"maze.py": STUB, "mine.py": RIGHT},
+        {"maze.py": RIGHT, "maze (1).py": WRONG, "old/maze.py": WRONG, "draft.py": WRONG},
+        {"a.py": RIGHT, "b.py": RIGHT},
+        {"maze.py": RIGHT, "data.py": "#" * 300_000, "broken.zip": "no"},
+    ],
+)
+def test_the_answer_is_found(files):
+    _intake, chosen = taken(write_class({f"eva/{name}": text for name, text in files.items()}))
+    assert chosen["eva"].source.decode() == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"": ""}, "empty"),
+        ({"maze.pdf": "%PDF"}, "no-source"),
+        ({"first.py": WRONG, "second.py": RIGHT}, "ambiguous"),
+        ({"maze.py": "#" * 300_000, "old.py": WRONG}, "too-large"),
+        ({"maze.py": USES_HELPER, "steps.py": "#" * 300_000}, "too-large"),
+        ({"maze.py": STUB, "work.zip": "no"}, "unreadable"),
+        ({"maze.ipynb": "[" * 100_000}, "unreadable"),
+        ({"a.zip": zipped({"maze.py": RIGHT}, zipfile.ZIP_BZIP2)}, "unreadable"),
+        ({"a.zip": zipped({"../maze.py": RIGHT})}, "unreadable"),
+        ({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.zip": zipped({"maze.py": RIGHT})})})})}, "too-large"),
+        ({"a.zip": zipped(dict.fromkeys(map(str, range(5001)), ""), zipfile.ZIP_STORED)}, "too-large"),
+    ],
+)
+def test_work_that_cannot_be_graded_has_a_cause(files, cause):
+    assert taken(write_class({f"eva/{name}": text for name, text in files.items()}))[1] == {"eva": cause}
+
+
+def test_a_notebook_is_its_code_cells():
+    cells = ["%%bash\nls -l", "%matplotlib inline\n!pip list\nif 1:\n    %time f()", "x = (7\n     % 2\n     != 0)"]
+    source = taken(write_class({"eva.ipynb": notebook(*cells)}))[1]["eva"].source
+    exec(source, found := {})
+    assert found["x"] is True
+
+
+def test_a_flat_folder_has_no_helpers_and_hides_nothing():
+    files = {"eva.py": USES_HELPER, "steps.py": WRONG, "s-1.py": RIGHT, "s-2.py.txt": RIGHT, "lab_3_2027_li.py": RIGHT}
+    intake, chosen = taken(write_class(files | {"bo.pdf": "", "expected.yaml": "", ".DS_Store": ""}))
+    assert list(chosen) == ["bo", "eva", "lab_3_2027_li", "s-1", "s-2", "steps"]
+    assert chosen["eva"].files == {}
+    assert [line.partition(":")[0] for line in intake.set_aside] == [".DS_Store", "expected.yaml"]
+
+
+def test_canvas_namesakes_uploads_and_renamed_helpers():
+    files = {
+        "kimhana_11_901_maze.py": WRONG,
+        "kimhana_11_950_maze-1.py": USES_HELPER,
+        "kimhana_11_951_steps-2.py": "NEW = 1",
+        "kimhana_LATE_12_902_maze.py": RIGHT,
+        "liubo_13_text.html": "<p>sorry</p>",
+    }
+    intake, chosen = taken(write_class(files, "submissions.zip"))
+    assert [(each.id, each.late) for each in intake.students] == [("11", False), ("12", True), ("13", False)]
+    assert (chosen["kimhana_11"].source.decode(), chosen["kimhana_11"].files) == (USES_HELPER, {"steps.py": b"NEW = 1"})
+    assert chosen["liubo_13"] == "no-source"
+
+
+def test_the_newest_attempt_counts():
+    early, late = "Lab_3_e_ruiz_attempt_2027-03-01-09-05-00", "Lab_3_e_ruiz_attempt_2027-03-02-08-00-00"
+    receipt = "Name: Eva Ruiz (e_ruiz)\nAssignment: Lab_3\n"
+    files = {f"{early}.txt": receipt, f"{early}_maze.py": WRONG, f"{late}.txt": receipt, f"{late}_mine.py": RIGHT}
+    intake, chosen = taken(write_class(files, "blackboard.zip"))
+    assert (intake.students[0].name, chosen["e_ruiz"].source.decode()) == ("Eva Ruiz", RIGHT)
+
+    files = {"7-88 - Bo - Mar 1, 2027 1105 AM/maze.py": WRONG, "7-88 - Bo - Mar 1, 2027 115 PM/maze.py": RIGHT}
+    assert taken(write_class(files | {"index.html": ""}, "brightspace.zip"))[1]["Bo_7"].source.decode() == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "encoding"),
+    [("김하늘", "NFD", "utf-8"), ("김하늘", "NFC", "cp949"), ("José", "NFD", "utf-8"), ("Müller", "NFC", "cp850")],
+)
+def test_names_in_zips_from_macos_and_windows(name, form, encoding):
+    raw = unicodedata.normalize(form, name).encode(encoding)
+    stand_in = "Q" * len(raw)
+    data = zipped({f"lab/{stand_in}.py": RIGHT, "lab/bo.py": RIGHT, "__MACOSX/lab/._bo.py": ""})
+    Path("lab.zip").write_bytes(data.replace(stand_in.encode(), raw))
+    assert set(taken("lab.zip")[1]) == {name, "bo"}
+
+
+def test_links_are_not_followed():
+    Path("canary").mkdir()
+    Path("canary/maze.py").write_text(RIGHT)
+    folder = write_class({"eva/": ""})
+    (folder / "eva/maze.py").symlink_to(Path("canary/maze.py").absolute())
+    (folder / "bo").symlink_to(Path("canary").absolute())
+    os.mkfifo(folder / "li.py")
+    assert taken(folder)[1] == {"bo": "no-source", "eva": "unreadable", "li": "unreadable"}
+
+    link = zipfile.ZipInfo("eva.py")
+    link.external_attr = 0o120777 << 16
+    intake, chosen = taken(write_class({link: "canary/maze.py", "../bo.py": RIGHT, "/li.py": RIGHT}, "c.zip"))
+    assert (chosen, len(intake.set_aside)) == ({"eva": "unreadable"}, 2)
+
+
+@pytest.mark.parametrize(("limit", "value"), [("ENTRIES", 2), ("ENTRIES", 19), ("EXPANDED_BYTES", 100)])
+def test_a_download_past_a_limit_is_refused(monkeypatch, limit, value):
+    monkeypatch.setattr(tree, limit, value)
+    with pytest.raises(UsageError, match="more than"):
+        taken(write_class({f"{n}.py": RIGHT for n in range(20)}, "c.zip"))
