@@ -23,15 +23,16 @@ def run(options: Namespace) -> int:
     exercise = open_exercise(options.assignment)
     if exercise.recording:
         raise UsageError(f"{exercise.file} is a student copy. Export the original assignment.")
-    registry = exercise.registry
-    files = [exercise.reference.name, "any.py", *(["Any.java"] if options.java else [])]
-    languages = list(dict.fromkeys(map(registry.language_of, files)))
+    own = exercise.registry.language_of(exercise.reference.name)
+    others = [each for each in exercise.registry.languages.values() if each is not own]
+    languages = [own, *(each for each in others if each.name != "java" or options.java)]
     hidden = sum(case.hidden for case in exercise.cases)
     counts = f"{len(exercise.cases) - hidden} public cases"
     out = options.out or Path(f"{exercise.id}-{options.target}" + (".zip" if options.target == "gradescope" else ""))
 
     if options.target == "students":
-        write(students.with_stubs(exercise, students.student_copy(exercise), languages), out)
+        started = [each for each in languages if each is own or each.name == "java"]
+        write(students.with_stubs(exercise, students.student_copy(exercise), started), out)
         say(f"Wrote {out}: {counts}, without the reference or the {hidden} hidden ones.")
     elif options.target == "gradescope":
         write(bundles.gradescope(exercise, languages), out)
