@@ -1,0 +1,67 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, cli, small_maze_assignment
+
+import grader
+
+EXAMPLE = ROOT / "examples" / "depth-plugin"
+
+# Its harness answers every call with the same result: enough to show that the public names make a language.
+LANGUAGE = """
+from grader import Language, Policy, Program, Session, hookimpl
+
+HARNESS = '''while read -r request; do echo '{"run": {"value": 42}, "reusable": true}'; done'''
+
+class Constant(Language):
+    name, suffixes = "constant", (".constant",)
+
+    def session(self, submission, assignment):
+        policy = Policy(64, 5, read=("/etc/ld.so.cache",), execute=("/bin", "/lib", "/lib64"), system_calls=("execve", "arch_prctl"))
+        return Session(Program(policy, command=("/bin/sh", "-c", HARNESS)), {}, 5)
+
+    def functions(self, source):
+        return set()
+
+@hookimpl
+def grader_languages():
+    return [Constant()]
+"""
+
+
+def test_every_public_name_is_the_one_that_type_checkers_are_shown():
+    source = (ROOT / "grader" / "__init__.py").read_text()
+    shown = {}
+    exec(source.replace("TYPE_CHECKING = False", "TYPE_CHECKING = True"), shown)
+    assert {name: shown[name] for name in grader.__all__} == {name: getattr(grader, name) for name in grader.__all__}
+    assert not hasattr(grader, "Struct")
+
+
+def test_importing_the_package_loads_nothing_more():
+    code = "import sys, grader; print(*(name for name in sys.modules if name.startswith(('grader', 'typing'))))"
+    assert subprocess.check_output([sys.executable, "-S", "-c", code], cwd=ROOT, text=True) == "grader\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="its policy lists Linux's folders")
+def test_a_new_language_needs_only_public_names():
+    Path("constant.py").write_text(LANGUAGE)
+    Path("r.py").write_text("def f(n):\n    return n")
+    Path("work.constant").touch()
+    keys = "reference: r.py, plugins: [constant.py], cases: [{call: f(42)}, {call: f(1)}]"
+    Path("f.yaml").write_text(f"{{format: 1, kind: function, title: F, {keys}}}")
+    assert [result.passed for result in grader.grade("work.constant", "f.yaml").results] == [True, False]
+
+
+def test_the_example_plugin_works_through_its_entry_point(tmp_path):
+    def submit(file, assignment=EXAMPLE / "halving.yaml", **options):
+        return cli("submit", file, "-a", assignment, **options)
+
+    assert "Unknown check `max-depth`" in submit(EXAMPLE / "halving.py").stderr
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", "site", EXAMPLE], check=True)
+    installed = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    deep = submit(EXAMPLE / "one_at_a_time.py", env=installed).stdout
+    assert "100/120" in deep and "went 101 calls deep" in deep
+    assert "100/100" in submit("solution.py", small_maze_assignment(), env=installed).stdout
