@@ -15,6 +15,7 @@ from helpers import REFERENCE, ROOT, bundled, edited, need, small_maze_assignmen
 from test_sandbox import hide_landlock
 
 from grader import UsageError
+from grader.assignment.exercise import Exercise
 from grader.cli import main
 from grader.handout.handed_in import find_work
 
@@ -218,6 +219,14 @@ def test_which_file_is_graded(files, name):
     assert chosen(files).name == name
 
 
+def test_the_assignments_own_files_are_not_the_work():
+    Path("small.py").touch()
+    exercise = Exercise(small_maze_assignment("plugins: [small.py]\nfiles: {tools.py: ''}"))
+    for name in ("small.py", "other.py"):
+        folder = put(Path("handed-in"), {name: REFERENCE if name == "small.py" else "", "tools.py": ""})
+        assert find_work(exercise, folder, [exercise.registry.languages["python"]]).name == name
+
+
 def test_helper_modules_come_along_but_not_through_a_link():
     work = chosen({"maze.py": "import mine, theirs", "mine.py": "x = 1", "theirs.py": ROOT / "reference/maze.py"})
     assert work.files == {"mine.py": b"x = 1"}
@@ -235,3 +244,10 @@ def test_helper_modules_come_along_but_not_through_a_link():
 def test_nothing_to_grade_says_what_to_hand_in(files, message):
     with pytest.raises(UsageError, match=message):
         chosen(files)
+
+
+def test_a_broken_reference_is_reported_in_the_original(capsys):
+    file = small_maze_assignment()
+    Path("solution.py").write_text(starting_with("1 / 0"))
+    assert main(["bank", "export", str(file), "--for", "gradescope"]) == 2
+    assert capsys.readouterr().err.startswith(f"grade: {file}:4: The reference fails")

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from grader.assignment.exercise import Exercise
 from grader.errors import AssignmentError
-from grader.grading import grade_submission
-from grader.handout.files import Files, add, as_yaml, gathered, under
+from grader.handout.files import Files, add, as_yaml, gathered, require_full_marks, under
 from grader.handout.students import student_copy
 from grader.i18n import current_language
 from grader.parts import Language
@@ -24,11 +23,11 @@ LEFT_BEHIND = {"__pycache__", "bundled"}
 
 
 def gradescope(exercise: Exercise, languages: Sequence[Language]) -> Files:
-    _require_full_marks(exercise)
     data, files = gathered(exercise)
     reference = f"reference/{Path(exercise.reference.name).name}"
     files |= under("reference", exercise.reference.files) | {reference: exercise.reference.source}
     add(files, f"{exercise.id}.yaml", as_yaml(data | {"reference": reference}))
+    require_full_marks(exercise, files, "in the export", "Mend it.")
     java = any(language.name == "java" for language in languages)
     setup = _script("setup.sh").replace(b"@JDK@\n", _script("jdk.sh") if java else b"")
     work = shlex.join([f"assignment/{reference}", "-a", f"assignment/{exercise.id}.yaml"])
@@ -40,13 +39,6 @@ def classroom50(exercise: Exercise, languages: Sequence[Language]) -> Files:
     """Anyone can read this bundle, so it holds only what students get anyway."""
     scripts = {"autograder.py": _script("autograder.py")}
     return scripts | under("assignment", student_copy(exercise)) | _runtime(exercise, languages)
-
-
-def _require_full_marks(exercise: Exercise) -> None:
-    for finding in grade_submission(exercise, exercise.reference).findings:
-        with exercise.located():
-            problem = f"The reference misses full marks ({finding.code}): {finding.message} Mend it."
-            raise AssignmentError(problem, "reference")
 
 
 def _script(name: str) -> bytes:

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import tempfile
 import zipfile
 from functools import reduce
 from operator import getitem
@@ -11,7 +12,8 @@ from typing import Any
 import yaml
 
 from grader.assignment.exercise import Exercise
-from grader.errors import UsageError
+from grader.errors import AssignmentError, UsageError
+from grader.grading import grade_submission
 
 Files = dict[str, bytes]
 """By relative path."""
@@ -46,6 +48,18 @@ def gathered(exercise: Exercise) -> tuple[dict[str, Any], Files]:
         if template and type(exercise.kind).__module__ == f"grader_plugin_{plugin.stem}":
             add(files, f"plugins/{Path(os.path.relpath(template, plugin.parent)).as_posix()}", template.read_bytes())
     return data, files
+
+
+def require_full_marks(exercise: Exercise, files: Files, where: str, fix: str) -> None:
+    """Grades the reference with nothing but these files, as whoever gets them will."""
+    _ = exercise.expected  # a failed case is reported at the original's line, not at a temporary file's
+    with tempfile.TemporaryDirectory() as folder:
+        write(files, Path(folder))
+        findings = grade_submission(Exercise(Path(folder, f"{exercise.id}.yaml")), exercise.reference).findings
+    if findings:
+        problem = f"The reference misses full marks {where} ({findings[0].code}): {findings[0].message} {fix}"
+        with exercise.located():
+            raise AssignmentError(problem, "reference")
 
 
 def add(files: Files, name: str, content: bytes) -> None:

@@ -23,7 +23,8 @@ NOT_WORK = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 def find_work(exercise: Exercise, folder: Path, languages: Sequence[Language]) -> Submission:
     """Raises UsageError with what to hand in instead."""
     received = sorted(_plain_files(folder))
-    given = {file.name for key, file in exercise.named_files.items() if key != ("reference",)}
+    wanted = [language.stub_name(exercise.id) for language in languages]
+    given = {*exercise.assignment.helper_files(), *(file.name for file in exercise.plugin_files)} - set(wanted)
     sources = {path: each for path in received for each in languages if path.suffix.lower() in each.suffixes}
     ranks = {path: _rank(exercise, folder, path, each) for path, each in sources.items() if path.name not in given}
     top = max(ranks.values(), default=None)
@@ -34,9 +35,8 @@ def find_work(exercise: Exercise, folder: Path, languages: Sequence[Language]) -
             if best
             else _("There is no file to grade. Hand in your work as {name}. Received: {files}.")
         )
-        names = " / ".join(language.stub_name(exercise.id) for language in languages)
         listing = clipped(", ".join(path.as_posix() for path in best or received), 300)
-        raise UsageError(message.format(name=names, files=listing or _("none")))
+        raise UsageError(message.format(name=" / ".join(wanted), files=listing or _("none")))
     [main] = best
     # Helper modules are looked for in a copy, which has no links that could lead to the reference.
     with tempfile.TemporaryDirectory() as stage:

@@ -1,7 +1,6 @@
 """The student copy: public cases and the reference's results on them."""
 
 import shlex
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,7 @@ from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.recording import inputs_of, record
 from grader.assignment.validation import validate
 from grader.errors import AssignmentError, UsageError, blamed_on
-from grader.grading import grade_submission
-from grader.handout.files import Files, add, as_yaml, gathered, write
+from grader.handout.files import Files, add, as_yaml, gathered, require_full_marks
 from grader.i18n import _
 from grader.model import Case
 from grader.parts import Language
@@ -30,13 +28,14 @@ def student_copy(exercise: Exercise) -> Files:
         suffix, withheld = Path(exercise.reference.name).suffix, len(exercise.cases) - len(results)
         add(files, data["reference"], record(data, files, results, suffix, withheld))
         add(files, f"{exercise.id}.yaml", as_yaml(data))
-        _require_passable(exercise, files)
+    # A check may need what only the hidden cases show, and would then fail every correct student.
+    require_full_marks(exercise, files, "on the public cases alone", "Mend it, or make a larger case public.")
     return files
 
 
 def with_stubs(exercise: Exercise, files: Files, languages: Iterable[Language]) -> Files:
     """Adds what a student starts from."""
-    files, names = dict(files), []
+    files, names = exercise.assignment.helper_files() | files, []  # also those written inside the YAML
     for language in languages:
         names.append(language.stub_name(exercise.id))
         try:
@@ -105,14 +104,3 @@ def _opened(exercise: Exercise, data: dict[str, Any]) -> tuple[dict[str, Any], S
                 rest = {key: value for key, value in data[section].items() if key != name}
                 return _opened(exercise, data | {section: rest})
         return data, ()
-
-
-def _require_passable(exercise: Exercise, files: Files) -> None:
-    """A check may need what only the hidden cases show, and would then fail every correct student."""
-    with tempfile.TemporaryDirectory() as folder:
-        write(files, Path(folder))
-        report = grade_submission(Exercise(Path(folder, f"{exercise.id}.yaml")), exercise.reference)
-    if not report.passed:
-        finding = report.findings[0]
-        problem = f"The reference misses full marks on the public cases alone ({finding.code}): {finding.message}"
-        raise AssignmentError(f"{problem} Mend it, or make a larger case public.", "cases")
