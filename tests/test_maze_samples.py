@@ -62,6 +62,7 @@ OTHER_STYLES = {
     "through-wall": "seen = set()\n" + edited(REFERENCE, "maze[x][y] != PATHWAY_COLOUR:\n        return False", "(x, y) in seen:\n        return False\n    seen.add((x, y))"),
     "walled-exit": edited(REFERENCE, "        if findMazePath(", "        if next_x == next_y == N - 1:\n            maze[-1][-1] = 3\n            return True\n        if findMazePath("),
     "missing-bounds-check": edited(REFERENCE, "findMazePath(next_x, next_y)", "findMazePath(next_x % N, next_y % N)"),
+    "maze-not-coloured": edited((SAMPLES / "correct_tests_before_calling.py").read_text(), "    def explore", "    maze = [row[:] for row in globals()['maze']]\n    def explore"),
     "exit-not-coloured": RETURNS_A_TRAIL,
 }  # fmt: skip
 

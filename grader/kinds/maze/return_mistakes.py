@@ -72,7 +72,7 @@ def returns_nothing(scene: Scene, habits: Habits) -> Clue | None:
 
 def gives_up_early(scene: Scene, habits: Habits) -> Clue | None:
     for visit, direction, cell in sorted(passed_over(scene), key=lambda each: each[0].call.end or 0):
-        if not visit.children or any(child.cell == cell for child in visit.children):
+        if not visit.children:
             continue
         last = visit.children[-1]
         elsewhere = direction in habits.moves and (

@@ -189,13 +189,14 @@ def stops_at_the_wrong_cell(scene: Scene, habits: Habits) -> Clue | None:
     return None
 
 
-def passed_over(scene: Scene) -> list[tuple[Visit, Cell, Cell]]:
-    """Calls that gave up beside an open cell that was never entered: the call, the direction and the cell."""
-    taken = {visit.cell for visit in scene.visits if scene.entered(visit)} | {paint.cell for paint in scene.paints}
+def passed_over(scene: Scene, *, or_refused: bool = False) -> list[tuple[Visit, Cell, Cell]]:
+    """Calls that gave up beside an open cell that was never tried: the call, the direction and the cell."""
+    taken = {visit.cell for visit in scene.visits if not or_refused or scene.entered(visit)}
+    taken |= {paint.cell for paint in scene.paints}
     return [
         (visit, direction, cell)
         for visit in scene.visits
-        if visit.cell and visit.said_no and scene.found_open(visit) and visit.cell in taken
+        if visit.cell and visit.said_no and scene.found_open(visit) and scene.entered(visit)
         for direction, cell in zip(DIRECTIONS, neighbours(visit.cell), strict=True)
         if colour_at(scene.before, cell) == OPEN and cell not in taken
     ]
@@ -218,7 +219,7 @@ def shuns_an_edge(scene: Scene, habits: Habits) -> Clue | None:
     refused = [visit.cell for visit in scene.visits[:1] if scene.found_open(visit) and not scene.entered(visit)]
     refused += [
         cell
-        for _visit, direction, cell in passed_over(scene)
+        for _visit, direction, cell in passed_over(scene, or_refused=True)
         if at_edge(scene, cell, direction) and direction not in habits.edges_entered
     ]
     if not refused or not refused[0] or not scene.finished or "answer" not in scene.result.faults:
