@@ -112,6 +112,10 @@ class Language(ABC):
         """The uses that a call of these functions can depend on; with none, those of the file as a program."""
         return self.uses(self.text(submission.source))
 
+    def discarded_calls(self, source: str) -> Collection[tuple[int, str]]:
+        """The line and the function's plain name for each call whose result the code throws away."""
+        return ()
+
     def mutants(self, source: str) -> Iterable[str]:
         """Copies of a reference, each with one small mistake, for `grade bank check`."""
         return ()

@@ -19,6 +19,13 @@ class Signature(Struct, frozen=True, forbid_unknown_fields=True):
     returns: str = "void"
 
 
+class StandIn(Struct, frozen=True):
+    """What a skipped call returns: its argument at this position, or else the value."""
+
+    argument: int | None = None
+    value: int | bool | None = None
+
+
 class Call(Struct, frozen=True):
     function: tuple[str, ...]
     """Accepted names, the proper one first. With none, the file is run as a program."""
@@ -32,6 +39,8 @@ class Call(Struct, frozen=True):
     signature: Signature | None = None
     whole_output: bool = False
     """What is printed will be judged, so a harness must keep all of it, up to the output limit."""
+    stand_in: StandIn | None = None
+    """Skip, and leave out of the counts and the trace, every call of a function that is already running."""
 
 
 class _Event(Struct, frozen=True, array_like=True, gc=False):
@@ -52,6 +61,8 @@ class Leave(_Event, frozen=True, tag="return"):
     value: Any
     """A sketch, like the arguments of Enter."""
     raised: bool = False
+    bare: bool = False
+    """It ran off its end, or its `return` names no value."""
 
 
 class Read(_Event, frozen=True, tag="read"):

@@ -1,19 +1,54 @@
 """From failed cases to findings, for any exercise."""
 
-from grader.checks.lessons import LESSONS, finding
+from msgspec.structs import replace
+
+from grader.checks.endless import endless_recursion, failed_at_the_bottom, repeated_subproblem
+from grader.checks.lessons import LESSONS, Clue, finding
+from grader.checks.returns import lost_answer
 from grader.checks.stops import explain_stop
-from grader.model import Attempt, Diagnosis, Example
+from grader.i18n import _
+from grader.model import Attempt, CaseResult, Diagnosis, Example, Finding
+from grader.values import size_of
+
+DETECTIVES = (endless_recursion, repeated_subproblem, lost_answer, failed_at_the_bottom)
+LOOKS = 3
+"""How many of the smallest cases that fail in one way are looked into."""
+CAUSES = ("result-ignored", "missing-return", "repeated-subproblem")
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
-    failed = [result for result in attempt.results if not result.passed]
-    if not failed:
-        return Diagnosis()
-    result = min(failed, key=lambda each: (each.case.hidden, each.expected.steps))
-    message = next(iter(result.faults.values()))
-    found = (
-        explain_stop(attempt, result)
-        if result.run.stop
-        else finding(LESSONS, "wrong-answer", message, case=result.case.name)
-    )
-    return Diagnosis((found,), Example(result, rerun=("--case", result.case.name)))
+    """Each finding comes from the smallest case that shows it; from a hidden one only if no public case fails."""
+    failed = sorted((result for result in attempt.results if not result.passed), key=_size)
+    failed = [result for result in failed if not result.case.hidden] or failed
+    failed = [result for result in failed if not result.run.stop or result.run.stop.reason != "skipped"] or failed
+    ways: dict[str | None, list[CaseResult]] = {}
+    for result in failed:
+        ways.setdefault(result.run.stop.reason if result.run.stop else None, []).append(result)
+    found: dict[str, tuple[Finding, Example]] = {}
+    for results in ways.values():
+        clues = ((result, look(attempt, result)) for result in results[:LOOKS] for look in DETECTIVES)
+        result, clue = next((each for each in clues if each[1]), (results[0], None))
+        cause, wrong_step = clue or _symptom(attempt, result)
+        example = Example(result, wrong_step, ("--case", result.case.name))
+        mistake = "missing-return" if cause.code == "result-ignored" else cause.code  # one lost answer, two looks
+        found.setdefault(mistake, (replace(cause, case=result.case.name), example))
+    ranked = sorted(found.values(), key=lambda each: each[0].code not in CAUSES)
+    return Diagnosis(tuple(cause for cause, _shown in ranked), ranked[0][1] if ranked else None)
+
+
+def _size(result: CaseResult) -> tuple[int, int, int]:
+    call = result.case.call
+    given = [call.args, call.kwargs, call.globals, call.stdin]
+    return size_of(given), result.expected.steps, size_of(given, numbers_count=True)
+
+
+def _symptom(attempt: Attempt, result: CaseResult) -> Clue:
+    stop = result.run.stop
+    if stop:
+        plain = explain_stop(attempt, result)
+        if stop.reason == "steps":
+            message = _("The reference takes {steps}.").format(steps=f"{result.expected.steps:,}")
+            plain = replace(plain, message=f"{plain.message} {message}")
+        return plain, None
+    advice = "" if result.run.calls > 1 else _("Work this input out by hand, then follow your code line by line.")
+    return finding(LESSONS, "wrong-answer", next(iter(result.faults.values())), next_step=advice), None

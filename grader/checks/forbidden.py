@@ -36,7 +36,9 @@ def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
     uses = sorted(attempt.language.reachable_uses(submission, functions), key=lambda use: (not use.line, use.line))
     broken = {next((use for use in uses if breaks(rule, use)), None): rule for rule in options.names}
     for use in dict.fromkeys(use for use in uses if use in broken):
-        message = _(MESSAGES[use.what]).format(name=broken[use] if use.what == "call" else use.name)
+        message = _(MESSAGES[use.what]).format(
+            name=broken[use].removeprefix("import ") if use.what == "call" else use.name
+        )
         if not use.line:
             message += " " + _("It is in one of your helper files.")
         yield finding(LESSONS, "forbidden-call", message, use.line or None)
@@ -48,4 +50,5 @@ def breaks(rule: str, use: Use) -> bool:
     name = rule.removeprefix("import ")
     if use.what == "import":
         return f"{use.name}.".startswith(f"{name}.")
-    return name == rule and f".{use.name}".endswith(f".{name}")
+    is_inside = "." in name and f"{use.name}.".startswith(f"{name}.")  # os.path.join, after `from os import path`
+    return is_inside or (name == rule and f".{use.name}".endswith(f".{name}"))

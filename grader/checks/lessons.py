@@ -12,11 +12,25 @@ class Lesson(NamedTuple):
     next_step: str
 
 
+Clue = tuple[Finding, int | None]
+"""A finding, and the position in the trace of the first wrong step."""
+
+
 def finding(lessons: dict[str, Lesson], code: str, message: str, line: int | None = None, **details: Any) -> Finding:
     title, idea, next_step = (_(text) if text else "" for text in lessons[code])
     return Finding(code, message, line, title, idea, details.pop("next_step", "") or next_step, **details)
 
 
+NO_BASE_CASE = Lesson(
+    N_("No base case is reached"),
+    N_("Base case: a recursive function starts with the inputs that it can answer at once."),
+    N_("At which of these calls do you know the answer without another call? Test for it, and return."),
+)
+NO_PROGRESS = Lesson(
+    N_("The argument does not move towards a base case"),
+    N_("Progress: every call must move towards a base case."),
+    N_("What is different in each new call, and how does that bring it nearer to a base case?"),
+)
 LESSONS = {
     "encoding": Lesson(
         N_("The file is not UTF-8 text"),
@@ -92,6 +106,21 @@ LESSONS = {
         N_("The work is not done by recursion"),
         N_("Recursion: solve one step yourself, and call the function again for the smaller problem that is left."),
         N_("After one step, what is left to solve? Could a call to the same function answer that?"),
+    ),
+    "result-ignored": Lesson(
+        N_("The answer of a recursive call is not used"),
+        N_("Returning the result: a call's answer reaches the top only if every caller passes it on."),
+        N_("How does this call's answer follow from the smaller one's? Return that."),
+    ),
+    "missing-return": Lesson(
+        N_("A call ends without an answer"),
+        N_("Returning the result: every way through the function must end by returning a value."),
+        N_("Follow the function to this line. What should it tell its caller here?"),
+    ),
+    "repeated-subproblem": Lesson(
+        N_("The same subproblem is solved over and over"),
+        N_("Overlapping subproblems: when calls branch and meet again, the work multiplies at every level."),
+        N_("Keep each answer the first time you work it out and look it up later, or pass it along as an argument."),
     ),
     "forbidden-call": Lesson(
         N_("The code uses something that the task forbids"),

@@ -1,18 +1,121 @@
-"""The `recursion` check: some function is called again while it is still running."""
+"""The `recursion` check: a function is called again while it is still running, and the answer depends on that."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from grader.checks.lessons import LESSONS, finding
 from grader.i18n import _
-from grader.model import Attempt, Finding
+from grader.model import Attempt, CaseResult, Finding
 from grader.parts import NoOptions
-from grader.runs import Run, activations
+from grader.runs import Activation, Budget, Run, StandIn, activations
+from grader.sandbox import wire
+
+DEEP = 4
+"""A reference that goes this deep is taken to recurse."""
+SPARE = 1_000
 
 
 def recurses(run: Run) -> bool:
-    return bool(run.stop and run.stop.reason == "depth") or any(call.recursion for call in activations(run))
+    if run.stop and run.stop.reason == "depth":
+        return True
+    calls = activations(run)
+    # Past the end of a cut trace, only recursion explains a stack much deeper than there are functions.
+    unseen = run.trace_cut and run.depth > len({call.enter.start for call in calls}) + 2
+    return unseen or any(call.recursion for call in calls)
+
+
+def reentries(run: Run) -> list[Activation]:
+    """The calls of a function that was already running."""
+    return [call for call in activations(run) if call.parent and call.recursion > call.parent.recursion]
 
 
 def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
-    if not any(recurses(result.run) for result in attempt.results):
-        yield finding(LESSONS, "not-recursive", _("No function called itself, directly or through another."))
+    by_function: dict[tuple[str, ...], list[CaseResult]] = defaultdict(list)
+    for result in attempt.results:
+        by_function[result.case.call.function].append(result)
+    deep = [results for results in by_function.values() if any(each.expected.depth >= DEEP for each in results)]
+    for results in deep or [list(attempt.results)]:
+        if message := _objection(attempt, results):
+            start = next(
+                (event.start for each in results for event in each.run.trace[:1] if hasattr(event, "start")), None
+            )
+            yield finding(LESSONS, "not-recursive", message, start)
+            return
+
+
+def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
+    recursing = [result for result in results if recurses(result.run)]
+    if not recursing:
+        return _("No function called itself, directly or through another.")
+    if 2 * sum(result.passed for result in results) <= len(results) or any(each.run.stop for each in recursing):
+        return ""  # mostly wrong answers say nothing about what does the work
+    if _only_hands_over(results, recursing):
+        return _("The recursion only hands the whole problem to another call, which solves it without recursion.")
+    deepest = max(recursing, key=lambda result: result.run.depth)
+    for stand_in in _stand_ins(recursing):
+        if same_without_recursion(attempt, [deepest], stand_in) and same_without_recursion(
+            attempt, recursing, stand_in
+        ):
+            return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
+    return ""
+
+
+def same_without_recursion(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> bool:
+    """False, too, in a language that cannot skip calls."""
+    runs = attempt.probe([
+        (replace(each.case.call, stand_in=stand_in), Budget(each.run.steps + SPARE, each.run.depth + SPARE))
+        for each in results
+    ])  # fmt: skip
+    return all(
+        not run.stop
+        and run.calls < each.run.calls
+        and not recurses(run)
+        and _outcome(each, run) == _outcome(each, each.run)
+        for each, run in zip(results, runs, strict=True)
+    )
+
+
+def _outcome(result: CaseResult, run: Run) -> object:
+    printed = run.output if result.case.call.whole_output else ""
+    return wire.encode([run.value, run.args, run.globals, printed], 10 * wire.NESTING)
+
+
+def _stand_ins(results: Sequence[CaseResult]) -> Iterator[StandIn]:
+    """Nothing; and what every recursive call returned anyway, be it one constant or one of its own arguments."""
+    yield StandIn()
+    returned = [(call.enter.args, call.leave.value) for each in results for call in reentries(each.run) if call.leave]
+    if not returned:
+        return
+    args, first = returned[0]
+    if isinstance(first, int) and all(value == first for _args, value in returned):
+        yield StandIn(value=first)
+    for position in range(len(args)):
+        if all(args[position : position + 1] == (value,) for args, value in returned):
+            yield StandIn(argument=position)
+
+
+def _only_hands_over(results: Sequence[CaseResult], recursing: Sequence[CaseResult]) -> bool:
+    """Each recursive call gives its caller's whole answer, and the calls do not follow the size of the problem."""
+    chains = [reentries(result.run) for result in recursing]
+    if any(result.run.trace_cut for result in recursing) or not all(
+        _answers_for_caller(call) for chain in chains for call in chain
+    ):
+        return False
+    if all(len(chain) == 1 for chain in chains):
+        loops = any(each.run.steps > each.run.calls + 1 for each in results)
+        work = max(each.expected.steps for each in results)
+        return work >= (DEEP if loops else 4 * DEEP)
+    changes = {repr([_changed_arguments(call) for call in chain]) for chain in chains}
+    return len(changes) == 1 and len({result.expected.steps for result in recursing}) >= 3
+
+
+def _answers_for_caller(call: Activation) -> bool:
+    theirs = call.parent and call.parent.leave
+    return bool(call.leave and theirs and theirs.value is not None and call.leave.value == theirs.value)
+
+
+def _changed_arguments(call: Activation) -> list[object]:
+    before = call.parent.enter.args if call.parent else ()
+    return [new for old, new in zip(before, call.enter.args, strict=False) if old != new]

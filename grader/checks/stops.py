@@ -7,6 +7,7 @@ from grader.checks.lessons import LESSONS, finding
 from grader.i18n import N_, _
 from grader.model import Attempt, CaseResult, Finding, source_lines
 from grader.runs import LOAD_FAILURES, Frame, Run, Stop, show_call
+from grader.values import show_value
 
 CODES = {
     "encoding": "encoding", "syntax": "syntax-error", "missing": "function-missing", "signature": "wrong-signature",
@@ -42,7 +43,7 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
             )
     elif stop.reason == "signature":
         message = _("The grader calls `{call}`, but your function takes ({parameters}).").format(
-            call=show_call(call.function[0], tuple(repr(arg)[:40] for arg in call.args)),
+            call=show_call(call.function[0], tuple(show_value(arg, 40) for arg in call.args)),
             parameters=", ".join(stop.names),
         )
     return finding(

@@ -80,10 +80,16 @@ class CaseKind(Kind[A]):
         counts = [entry.generate.count if entry.generate else 1 for entry in assignment.cases]
         if sum(counts) > CASES:
             raise AssignmentError(f"An assignment needs 1 to {CASES} cases; this has {sum(counts)}.", "cases")
+        made: dict[int, list[Case]] = {}
+        # Public first, so that a student copy has the same public cases, and no hidden draw repeats one.
+        entries = sorted(enumerate(assignment.cases), key=lambda each: (each[1].hidden, bool(each[1].generate)))
+        for index, entry in entries:
+            known = [case for earlier in made.values() for case in earlier] if entry.generate else []
+            made[index] = self._different(assignment, index, counts[index], known)
         cases: list[Case] = []
         taken = {entry.name for entry in assignment.cases if not entry.generate}
         for index, entry in enumerate(assignment.cases):
-            for number, case in enumerate(self._different(assignment, index, counts[index]), 1):
+            for number, case in enumerate(made[index], 1):
                 if entry.name and not entry.generate:
                     name = entry.name
                 else:
@@ -101,12 +107,12 @@ class CaseKind(Kind[A]):
                 cases.append(replace(case, name=_unused(case.name, taken)))
         return cases
 
-    def _different(self, assignment: A, index: int, count: int) -> list[Case]:
+    def _different(self, assignment: A, index: int, count: int, known: list[Case]) -> list[Case]:
         """A recipe with few outcomes gives each once."""
         cases: list[Case] = []
         for number in range(count + REDRAWS):
             case = self._draw(assignment, index, str(number))
-            if all(case.call != other.call for other in cases):
+            if all(case.call != other.call for other in (*known, *cases)):
                 cases.append(case)
             if len(cases) == count:
                 break

@@ -7,10 +7,13 @@ student's is ever consulted.
 import math
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 SAFE_INTEGER = 2**53
 NESTING = 100
+RATIOS = (("fractions", "Fraction"), ("decimal", "Decimal"))
+RATIO_DIGITS = 3_000
 CONTAINERS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque}
 
 
@@ -48,15 +51,27 @@ def encode(value: Any, levels: int = NESTING) -> Any:
         return {"bytes": value.hex()}
     if kind is complex:
         return {"complex": repr(value)}
+    if (kind.__module__, kind.__name__) in RATIOS:
+        with suppress(ArithmeticError, ValueError):  # not finite
+            return {"ratio": [hex(part) for part in value.as_integer_ratio()]}
     if kind.__module__ == "numpy" and hasattr(kind, "tolist"):
         return encode(value.tolist(), levels - 1)
     return {"opaque": kind.__name__}
+
+
+def _ratio(parts: list[str]) -> Any:
+    from fractions import Fraction  # slow to import, and rarely needed
+
+    if sum(map(len, parts)) > RATIO_DIGITS:  # reducing it would take long
+        return Opaque("very long fraction")
+    return Fraction(*(int(part, 16) for part in parts))
 
 
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "int": lambda text: int(text, 16),
     "float": float,
     "complex": complex,
+    "ratio": _ratio,
     "bytes": bytes.fromhex,
     "opaque": lambda name: Opaque(str(name)[:80]),
     "dict": lambda pairs: {decode(key): decode(item) for key, item in pairs},
@@ -72,5 +87,5 @@ def decode(data: Any) -> Any:
     try:
         [(tag, content)] = data.items()
         return CONTAINERS[tag](map(decode, content)) if tag in CONTAINERS else _DECODERS[tag](content)
-    except (KeyError, TypeError, OverflowError) as error:
+    except (KeyError, TypeError, ArithmeticError) as error:
         raise ValueError("not an encoded value") from error

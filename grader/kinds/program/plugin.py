@@ -1,6 +1,7 @@
 """Programs as a kind plugin."""
 
 import re
+from itertools import product
 from typing import Any
 
 from grader.assignment.validation import not_one_of
@@ -10,7 +11,7 @@ from grader.hookspecs import hookimpl
 from grader.i18n import _
 from grader.kinds.common import CaseKind
 from grader.kinds.printed import Style
-from grader.kinds.program.prompts import readings
+from grader.kinds.program.prompts import readings, wordings
 from grader.kinds.program.schema import ProgramAssignment
 from grader.kinds.recipes import Literals
 from grader.model import Attempt, Case, CaseResult, Diagnosis
@@ -85,12 +86,9 @@ def _as_input(value: Any) -> str:
 def _texts(assignment: ProgramAssignment, case: Case, run: Run, expected: Run) -> tuple[Style, str, str]:
     """How to compare, the expected text, and the reading of the output that is nearest to it."""
     style = Style(assignment.whitespace, assignment.ignore_case)
-    wanted = expected.output if case.data["stdout"] is None else case.data["stdout"]
-    texts = list(dict.fromkeys(readings(run)))
-    matching = next((text for text in texts if style.same(wanted, text)), None)
-    if matching is not None:
-        return style, wanted, matching
-    return style, wanted, min(texts, key=lambda text: abs(len(text) - len(wanted)))
+    ours = wordings(expected) if case.data["stdout"] is None else [case.data["stdout"]]
+    pairs = sorted(dict.fromkeys(product(ours, readings(run))), key=lambda pair: abs(len(pair[0]) - len(pair[1])))
+    return style, *next((pair for pair in pairs if style.same(*pair)), pairs[0])
 
 
 @hookimpl

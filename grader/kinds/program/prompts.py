@@ -5,6 +5,7 @@ other text, so the output is tried with and without such text.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from grader.runs import Run
 
@@ -15,9 +16,7 @@ def readings(run: Run) -> Iterator[str]:
     yield run.output
     if not run.prompts:
         return
-    output = run.output.encode(errors="replace")
-    starts = [0, *(position for position, _prompt in run.prompts)]
-    before = [output[start:end] for start, end in zip(starts, starts[1:], strict=False)]
+    rest, before = _split(run)
     for parts in (
         map(_without_open_line, before),
         map(_without_question, before),
@@ -25,7 +24,21 @@ def readings(run: Run) -> Iterator[str]:
         [_without_open_line(before[0]), *before[1:]],
         (text + prompt.encode(errors="replace") for text, (_at, prompt) in zip(before, run.prompts, strict=True)),
     ):
-        yield (b"".join(parts) + output[starts[-1] :]).decode(errors="replace")
+        yield (b"".join(parts) + rest).decode(errors="replace")
+
+
+def wordings(expected: Run) -> list[str]:
+    """The reference's output, and the same without the questions that it left open for an answer."""
+    rest, before = _split(expected)
+    asked = [_without_open_line(text) if text.rstrip(b" ").endswith(PROMPT_ENDINGS) else text for text in before]
+    return [expected.output, (b"".join(asked) + rest).decode(errors="replace")]
+
+
+def _split(run: Run) -> tuple[bytes, list[bytes]]:
+    """What was printed after the last read, and what before each."""
+    output = run.output.encode(errors="replace")
+    starts = [0, *(position for position, _prompt in run.prompts)]
+    return output[starts[-1] :], [output[start:end] for start, end in pairwise(starts)]
 
 
 def _without_open_line(text: bytes) -> bytes:

@@ -3,7 +3,7 @@
 import re
 
 from grader.i18n import N_, _
-from grader.runs import Stop
+from grader.runs import Call, Stop
 
 SYNTAX_HABITS = (
     (r"\belse\s+if\b", N_("Python writes `else if` as one word: `elif`.")),
@@ -24,7 +24,7 @@ SPELLINGS = {"true": "True", "false": "False", "null": "None", "TRUE": "True", "
 STRINGS_AND_COMMENTS = r"\"[^\"]*\"|'[^']*'|#.*"
 
 
-def hint(stop: Stop, line: str) -> str:
+def hint(stop: Stop, call: Call, line: str) -> str:
     if stop.error in ("IndentationError", "TabError"):
         return _("Lines of one block must be indented alike. Use four spaces for each level, and no tabs.")
     if stop.reason == "syntax":
@@ -39,6 +39,8 @@ def hint(stop: Stop, line: str) -> str:
         return _("Assigning to `{name}` in a function makes it local. To share it, declare `global {name}`.").format(
             name=quoted[0]
         )
+    if stop.error == "EOFError" and not call.function:
+        return _("The program reads more lines than the input has. Does one line hold several values?")
     if stop.error == "EOFError":
         return _("Nobody types anything during grading. Keep `input()` outside the graded function.")
     if stop.error in ("ModuleNotFoundError", "ImportError"):

@@ -65,8 +65,13 @@ class Names:
     def _of_name(self, node: ast.Name, seen: frozenset[ast.AST]) -> list[str]:
         home = self.home(node)
         bindings = home.bound[node.id] if home else []
-        # In `sorted = sorted`, outside a function, the right side is still the built-in.
-        if not bindings or (bindings[0] is node and home and not isinstance(home.node, FUNCTIONS)):
+        if home is self._scopes[node] and not isinstance(home.node, FUNCTIONS):
+            # Outside a function, `sorted = sorted` and what stands above `def sorted` still mean the built-in.
+            bindings = [each for each in bindings if each is not node and not _is_defined_after(each, node)]
+        # A definition replaces what the name meant before it.
+        last = max((n for n, each in enumerate(bindings) if isinstance(each, DEFINITIONS)), default=0)
+        bindings = bindings[last:]
+        if not bindings:
             return [node.id, *(f"{module}.{node.id}" for module in self.starred)]
         found = [
             name for each in bindings[:4] for name in ([each] if isinstance(each, str) else self.meanings(each, seen))
@@ -106,6 +111,10 @@ class Names:
                 | ast.MatchStar()
             ):
                 bind(node.name or "", node)
+
+
+def _is_defined_after(binding: str | ast.AST, node: ast.Name) -> bool:
+    return isinstance(binding, DEFINITIONS) and binding.lineno > node.lineno
 
 
 def _children(node: ast.AST, scope: Scope) -> list[tuple[ast.AST, Scope]]:

@@ -74,6 +74,11 @@ class Python(Language):
         helpers = {name[:-3]: data for name, data in submission.files.items() if name.endswith(".py")}
         return reachable_uses(submission.source, helpers, functions)
 
+    def discarded_calls(self, source: str) -> Collection[tuple[int, str]]:
+        from grader.languages.python.uses import discarded_calls
+
+        return discarded_calls(source)
+
     def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
         parts = ["# {{statement}}"]
         for name, call in {call.function[0]: call for call in calls if call.function}.items():
@@ -88,7 +93,7 @@ class Python(Language):
         return mutants(source)
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
-        return hint(stop, line)
+        return hint(stop, call, line)
 
 
 def _packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:

@@ -85,17 +85,18 @@ class _Instrumenter(ast.NodeTransformer):
         parameters = [*node.args.posonlyargs, *node.args.args, *filter(None, [node.args.vararg]), *node.args.kwonlyargs]
         names = [_name(node, each.arg) for each in parameters if each.arg not in ("self", "cls")]
         docstring = node.body[:1] if ast.get_docstring(node, clean=False) is not None else []
-        body = [*node.body[len(docstring) :], _do(node, "result", node.end_lineno, None)]
+        body = [*node.body[len(docstring) :], _do(node, "result", node.end_lineno)]
+        enter = _hook(node, "enter", node.name, node.lineno, _at(node, ast.Tuple(names, ast.Load())))
         node.body = [
             *docstring,
-            _do(node, "enter", node.name, node.lineno, _at(node, ast.Tuple(names, ast.Load()))),
+            _at(node, ast.If(enter, [_at(node, ast.Return(_hook(node, "skipped")))], [])),
             _at(node, ast.Try(body, [], [], [_do(node, "leave")])),
         ]
 
     def visit_Return(self, node: ast.Return) -> ast.AST:
         self.generic_visit(node)
         if self._in_traced_function:
-            node.value = _hook(node, "result", node.lineno, node.value)
+            node.value = _hook(node, "result", node.lineno, *filter(None, [node.value]))
         return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:

@@ -47,6 +47,10 @@ class Loader:
         self._begin()
         with suppress(SystemExit):
             _execute_plainly(self.module, self._source.statements)
+        # Programs start a thread to get a larger stack.
+        for thread in sys.modules["threading"].enumerate()[1:] if "threading" in sys.modules else ():
+            if not thread.daemon:
+                thread.join()
 
     def _load_once(self) -> None:
         self._begin()

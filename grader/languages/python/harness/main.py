@@ -9,7 +9,7 @@ from typing import Any
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.loader import Loader
 from grader.languages.python.harness.monitor import Halt, Monitor
-from grader.languages.python.harness.source import PackageFinder, Source, Unloadable
+from grader.languages.python.harness.source import MAIN_FILE, PackageFinder, Source, Unloadable
 from grader.languages.python.harness.surroundings import Surroundings
 from grader.sandbox import wire
 
@@ -48,7 +48,7 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
     args = wire.decode(request["args"])
     kwargs = {name: wire.decode(value) for name, value in request["kwargs"].items()}
     sys.meta_path.insert(0, loader.finder)
-    is_program = not request["function"]
+    is_program = monitor.is_program = not request["function"]
     if not is_program:
         loader.load()
         surroundings.clear_output()
@@ -56,6 +56,10 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
     try:
         function = loader.run_program if is_program else loader.find()
         monitor.restart(request["budget"]["steps"], traced=request["traced"])
+        monitor.stand_in = request["stand_in"]
+        code = _code(function)
+        if code and code.co_filename == MAIN_FILE and code.co_firstlineno in source.empty:
+            monitor.halt({"reason": "unimplemented", "line": code.co_firstlineno})
         if function:
             value = function(*args, **kwargs)
     except Halt:
@@ -93,14 +97,18 @@ def _explain(error: BaseException | None, function: Any, loader: Loader, monitor
     stop = stop_for(error)
     if isinstance(error, NameError) and error.name in loader.failures:
         return loader.failures[error.name]
-    code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
-    if isinstance(error, TypeError) and not monitor.calls:
+    code = _code(function)
+    if isinstance(error, TypeError) and not monitor.calls and "argument" in stop["message"]:
         return stop | {
             "reason": "signature",
             "line": code and code.co_firstlineno,
             "names": code.co_varnames[: code.co_argcount] if code else (),
         }
     return stop
+
+
+def _code(function: Any) -> Any:
+    return getattr(getattr(function, "__wrapped__", function), "__code__", None)
 
 
 def _encoded(value: Any) -> Any:

@@ -12,12 +12,12 @@ from typing import Any, NoReturn
 from grader.languages.python.harness.loops import LoopWatch
 from grader.languages.python.harness.sketch import sketch
 
-HOOKS = ("enter", "result", "leave", "step", "loop", "round", "anonymous", "generator", "assigned")
+HOOKS = ("enter", "skipped", "result", "leave", "step", "loop", "round", "anonymous", "generator", "assigned")
 TRACE_EVENTS = 12_000
 TRACE_READS = 6_000
 OVERTIME_STEPS = 2_000
 FRAMES_SHOWN = 200
-_UNSET = object()
+_UNSET, _BARE = object(), object()
 
 
 class Halt(BaseException):
@@ -30,6 +30,8 @@ class Monitor:
         self.on_assignment: Callable[[Any], None] | None = None
         self.off_limits: tuple[str, ...] = ()
         """Functions that may not be called yet, because the module is still loading."""
+        self.is_program = False
+        self.stand_in: dict[str, Any] | None = None
         self.restart(0, traced=False)
 
     def restart(self, steps: int, *, traced: bool) -> None:
@@ -51,7 +53,11 @@ class Monitor:
         if len(self.trace) >= TRACE_EVENTS:
             self.recording, self.trace_cut = False, True
 
-    def enter(self, name: str, start: int, args: tuple[Any, ...]) -> None:
+    def enter(self, name: str, start: int, args: tuple[Any, ...]) -> bool:
+        """True if the call is to be skipped."""
+        if self.stand_in and any(call[0] == name and call[5] == start for call in self._stack):
+            self._skipped = args
+            return self.step()
         self.steps += 1
         if self.steps > self._limit:
             self._over_budget()
@@ -59,25 +65,35 @@ class Monitor:
             self.halt({"reason": "exit"})
         self.calls += 1
         stack = self._stack
-        line = sys._getframe(2).f_lineno if stack else 0
+        line = sys._getframe(2).f_lineno if stack or self.is_program else 0
         if self.recording:
             self.record(("call", line, name, [sketch(arg) for arg in args], start))
         if len(stack) >= self.depth:
             if len(stack) >= self._depth_budget:
                 self.halt(self.too_deep())
             self.depth += 1
-        stack.append([name, line, args, start, _UNSET])
+        stack.append([name, line, args, start, _UNSET, start])
+        return False
 
-    def result(self, line: int, value: Any) -> Any:
+    def skipped(self) -> Any:
+        assert self.stand_in
+        position = self.stand_in["argument"]
+        return self.stand_in["value"] if position is None else self._skipped[position]
+
+    def result(self, line: int, value: Any = _BARE) -> Any:
         if self._stack:
-            self._stack[-1][3:] = line, value
-        return value
+            self._stack[-1][3:5] = line, value
+        return None if value is _BARE else value
 
     def leave(self) -> None:
         if self._stack:
-            _, _, _, line, value = self._stack.pop()
-            if self.recording:
-                self.record(("return", line, None, True) if value is _UNSET else ("return", line, sketch(value)))
+            _, _, _, line, value, _ = self._stack.pop()
+            if not self.recording:
+                return
+            if value is _UNSET or value is _BARE:
+                self.record(("return", line, None, value is _UNSET, value is _BARE))
+            else:
+                self.record(("return", line, sketch(value)))
 
     def too_deep(self) -> dict[str, Any]:
         stack = self._stack[-FRAMES_SHOWN - 1 :]
@@ -124,7 +140,8 @@ class Monitor:
 
         @wraps(function)
         def traced(*args: Any, **kwargs: Any) -> Any:
-            self.enter("lambda", line, args)
+            if self.enter("lambda", line, args):
+                return self.skipped()
             try:
                 return self.result(line, function(*args, **kwargs))
             finally:
@@ -138,8 +155,7 @@ class Monitor:
 
         def drive(inner: Any, args: tuple[Any, ...]) -> Generator[Any, Any, Any]:
             resume, sent = inner.send, None
-            while True:
-                self.enter(name, line, args)
+            while not self.enter(name, line, args):
                 try:
                     item = self.result(line, resume(sent))
                 except StopIteration as end:
@@ -153,5 +169,6 @@ class Monitor:
                     raise
                 except BaseException as error:
                     resume, sent = inner.throw, error
+            return None
 
         return wraps(function)(lambda *args, **kwargs: drive(function(*args, **kwargs), args))

@@ -22,6 +22,8 @@ class Unloadable(Exception):
 class Source:
     def __init__(self, main: bytes, files: dict[str, bytes]) -> None:
         self.imports: set[str] = set()
+        self.empty: set[int] = set()
+        """The lines on which functions start that hold nothing but `pass`, `...` or a docstring."""
         self.statements = self._compile(main, MAIN_FILE)
         self.modules = {name[:-3]: data for name, data in files.items() if name.endswith(".py")}
         self.data_files = {name: data for name, data in files.items() if not name.endswith(".py")}
@@ -56,6 +58,7 @@ class Source:
                         self.imports.add(node.module or "")
                 if file == HELPER_FILE:
                     ast.increment_lineno(tree, HELPER_LINES)
+                self.empty.update(node.lineno for node in tree.body if _is_empty_function(node))
                 return compile_statements(tree, file)
         except SyntaxError as error:
             stop = {"reason": "syntax", "line": error.lineno, "error": type(error).__name__, "message": error.msg}
@@ -63,6 +66,13 @@ class Source:
         except (ValueError, RecursionError, MemoryError) as error:  # a NUL byte, or nesting past the parser's limit
             stop = {"reason": "syntax", "line": None, "error": type(error).__name__, "message": str(error)}
             raise Unloadable(stop) from None
+
+
+def _is_empty_function(node: ast.stmt) -> bool:
+    return isinstance(node, ast.FunctionDef) and all(
+        isinstance(each, ast.Pass) or (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
+        for each in node.body
+    )
 
 
 class PackageFinder:

@@ -1,0 +1,114 @@
+"""Which top-level statements a graded call can depend on. The rest is driver code."""
+
+import ast
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from grader.languages.python.names import DEFINITIONS, Names, member, text_of
+
+ANY_NAME = "*"
+
+
+def parse(source: str | bytes) -> ast.Module:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # then it does not run either
+        return ast.Module([], [])
+
+
+class Module:
+    def __init__(self, source: str | bytes) -> None:
+        self.tree = parse(source)
+        self.names = Names(self.tree)
+        self.statements = list(_opened(self.tree.body))
+        self._functions = {node.name: node for node in self.statements if isinstance(node, ast.FunctionDef)}
+
+    def walk(self, root: ast.AST) -> Iterator[ast.AST]:
+        """Also into strings that are given to eval or exec."""
+        for node in ast.walk(root):
+            yield node
+            match node:
+                case ast.Call(ast.Name("eval" | "exec" | "compile"), [code, *_]) if text_of(code):
+                    inner = parse(text_of(code).strip())
+                    for each in ast.walk(inner):
+                        ast.copy_location(each, node)
+                    self.names.adopt(inner, node)
+                    yield from self.walk(inner)
+
+    def mentions(self, statement: ast.AST, modules: Collection[str]) -> set[str]:
+        """The global names that it reads, here or in one of `modules`."""
+        found: set[str] = set()
+        for node in self.walk(statement):
+            if isinstance(node, ast.Name) and self.names.home(node) in (None, self.names.top):
+                found.add(node.id)
+            elif isinstance(node, ast.alias):
+                found.add(node.name)
+            elif (attribute := member(node)) and set(self.names.meanings(attribute[0])) & set(modules):
+                found.add(attribute[1])
+            elif isinstance(node, ast.Subscript) and isinstance(node.value, ast.Call):  # globals()["name"]
+                found.add(text_of(node.slice))
+        return found
+
+    def provides(self, statement: ast.stmt, graded: Collection[str]) -> set[str]:
+        """The global names that it binds or may change."""
+        if isinstance(statement, DEFINITIONS):
+            inside = statement.body if isinstance(statement, ast.ClassDef) else []
+            methods = {each.name for each in inside if isinstance(each, DEFINITIONS)}
+            return {statement.name} | (methods & set(graded))
+        run = [statement, *(self._functions[name] for name in _called(statement) & self._functions.keys())]
+        defines = any(isinstance(node, (*DEFINITIONS, ast.Lambda)) for node in ast.walk(statement))
+        if graded and not defines and any(_called(each) & {*graded, "input"} for each in run):
+            return set()  # loading abandons it
+        found = {node.name for node in ast.walk(statement) if isinstance(node, DEFINITIONS)}
+        for node in (node for root in run for node in ast.walk(root)):
+            if isinstance(node, ast.alias):
+                found.add(node.asname or node.name.split(".")[0])
+            found.update(name.id for name in _changed(node) if self.names.home(name) is self.names.top)
+        return found
+
+
+def live_statements(modules: Sequence[Module], helpers: Collection[str], graded: Collection[str]) -> set[ast.stmt]:
+    """The main module comes first. With no graded function it is a program: all but its unused functions is live."""
+    providers: dict[str, list[tuple[Module, ast.stmt]]] = defaultdict(list)
+    for module in modules:
+        for statement in module.statements:
+            runs = not graded and (not isinstance(statement, ast.FunctionDef) or statement.decorator_list)
+            for name in [ANY_NAME] if runs else module.provides(statement, graded):
+                providers[name].append((module, statement))
+    live: set[ast.stmt] = set()
+    needed = [*graded, ANY_NAME]
+    for name in needed:
+        for module, statement in providers.pop(name, ()):
+            if statement not in live:
+                live.add(statement)
+                needed += module.mentions(statement, helpers)
+    return live
+
+
+def _opened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """With `if` blocks opened, so that each statement of a driver is judged by itself."""
+    for statement in body:
+        if isinstance(statement, ast.If):
+            yield ast.copy_location(ast.Expr(statement.test), statement)
+            yield from _opened(statement.body + statement.orelse)
+        else:
+            yield statement
+
+
+def _called(root: ast.AST) -> set[str]:
+    return {node.func.id for node in ast.walk(root) if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)}
+
+
+def _changed(node: ast.AST) -> Iterator[ast.Name]:
+    """The variable that is assigned to, or whose item is, or whose method is called for its effect."""
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
+        node = node.value.func
+    elif not isinstance(getattr(node, "ctx", None), ast.Store):
+        return
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    if isinstance(node, ast.Name):
+        yield node

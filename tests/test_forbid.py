@@ -1,0 +1,105 @@
+import pytest
+from exercises import calls, exercise
+from helpers import codes, grade_text
+
+from grader.checks.forbidden import breaks
+from grader.languages.python.plugin import Python
+from grader.model import Submission
+
+
+def is_caught(rules, source, functions=("f",), **helpers):
+    files = {f"{name}.py": text.encode() for name, text in helpers.items()}
+    uses = Python().reachable_uses(Submission("work.py", source.encode(), files), functions)
+    return any(breaks(rule, use) for use in uses for rule in rules.split(", "))
+
+
+@pytest.mark.parametrize(
+    ("rules", "source"),
+    [
+        ("sort", "def f(xs): xs.sort()"),
+        ("sort", "def f(xs): list.sort(xs)"),
+        ("sort", "def f(xs): getattr(xs, 'so' + 'rt')()"),
+        ("sort", "def sort(xs): xs.sort()\ndef f(xs): sort(xs)"),
+        ("sort", "class Unused:\n    def sort(self): pass\ndef f(xs): xs.sort()"),
+        ("sort", "class S:\n    def sort(self, xs):\n        ys = xs[:]\n        ys.sort()\ndef f(xs): S().sort(xs)"),
+        ("sorted", "s = sorted\ndef f(xs): return s(xs)"),
+        ("sorted", "sorted = sorted\ndef f(xs): return sorted(xs)"),
+        ("sorted", "s = sorted\ndef sorted(xs): return s(xs)\ndef f(xs): return sorted(xs)"),
+        ("sorted", "def f(xs, sorted=sorted): return sorted(xs)"),
+        ("sorted", "def g(sorted): pass\ndef f(xs): return g(0) or sorted(xs)"),
+        ("sorted", "import builtins as b\ndef f(xs): return b.sorted(xs)"),
+        ("sorted", "from builtins import sorted as s\ndef f(xs): return s(xs)"),
+        ("sorted", "def f(xs): return __builtins__['sorted'](xs)"),
+        ("sorted", "def f(xs): return eval('sorted(xs)')"),
+        ("sorted", "def f(xs): return list(map(sorted, [xs]))[0]"),
+        ("sorted", "tools = []\ntools.append(sorted)\ndef f(xs): return tools[0](xs)"),
+        ("sorted", "def setup():\n    global s\n    s = sorted\nsetup()\ndef f(xs): return s(xs)"),
+        ("sorted", "def g(xs): return sorted(xs)\ndef f(xs): return globals()['g'](xs)"),
+        ("sorted", "class Solution:\n    def f(self, xs): return sorted(xs)"),
+        ("sorted", "if __name__ == '__main__':\n    f = lambda xs: sorted(xs)"),
+        ("sorted", "f = sorted"),
+        ("math.gcd", "import math as m\nn = m\ndef f(a): return n.gcd(a)"),
+        ("math.gcd", "from math import *\ndef f(a): return gcd(a)"),
+        ("gcd", "from math import gcd as f"),
+        ("math.f", "from math import *"),
+        ("itertools", "from itertools import permutations"),
+        ("import heapq", "def f(xs): return __import__('heapq').nlargest(1, xs)"),
+        ("import os.path", "from os import path\ndef f(x): return path.join(x)"),
+        ("loops", "def f(xs): return [x for x in xs]"),
+        ("while", "def g():\n    while 1: pass\ndef f(): g()"),
+        ("for", "T = [1]\nfor i in range(9): T.append(i)\ndef f(n): return T[n]"),
+        ("**", "def f(x): return x ** 2"),
+    ],
+)
+def test_caught(rules, source):
+    assert is_caught(rules, source)
+
+
+@pytest.mark.parametrize(
+    ("rules", "source"),
+    [
+        ("sorted, sort", "def f(xs):\n    'sorted(xs)'\n    return xs  # xs.sort()"),
+        ("sorted, sort", "def sort(xs): return xs\ndef f(xs):\n    sorted = sort(xs)\n    return sorted"),
+        ("sorted", "def f(xs): return sorted(xs)\ndef sorted(xs): return xs"),
+        ("sorted", "def f(xs, sorted=False): return g(sorted=sorted)"),
+        ("sorted", "def f(xs):\n    def g(): return sorted\n    sorted = xs\n    return g()"),
+        ("max", "def f(xs): return [max for max in xs]"),
+        (
+            "sort, max",
+            "class H:\n    def sort(self): self.max = 1\ndef f(xs):\n    h = H()\n    h.sort()\n    return h.max",
+        ),
+        ("sorted, loops", "def f(xs): return xs\nfor xs in [[1]]:\n    assert f(xs) == sorted(xs)"),
+        ("sorted, sort", "def f(xs): return xs\nxs = [2, 1]\nxs.sort()\nprint(sorted(xs))"),
+        (
+            "sorted, while",
+            "def f(xs): return xs\ndef main():\n    while 1: print(sorted(f([])))\nif __name__ == '__main__': main()",
+        ),
+        ("for", "memo = {}\ndef f(n): return memo\nfor n in range(3):\n    memo.clear()\n    print(f(n))"),
+        ("for", "grid = [[0]]\ndef f(): return grid\ndef show():\n    for row in grid: print(row)\nshow()"),
+        ("math.gcd", "from math import gcd\ndef f(a): return a\nprint(f(1) == gcd(1))"),
+        ("math.f", "from math import *\ndef f(a): return f(a)"),
+        ("math.f", "from math import f\ndef f(a): return f(a)"),
+        ("list", "def f(xs: list) -> list: return xs"),
+        ("while, import random", "def f(xs): return [random for random in xs]"),
+    ],
+)
+def test_allowed(rules, source):
+    assert not is_caught(rules, source)
+
+
+def test_the_students_helper_files_count():
+    assert is_caught("sorted", "import h\ndef f(xs): return h.g(xs)", h="def g(xs): return sorted(xs)")
+    for source in ("import h\ndef f(xs): return h.sort(xs)", "from h import *\ndef f(xs): return sort(xs)"):
+        assert not is_caught("sort, sorted", source, h="def sort(xs): return xs\nprint(sorted([]))")
+
+
+def test_a_program_runs_its_top_level():
+    assert is_caught("sorted", "print(sorted(input()))", ())
+    assert not is_caught("sorted", "def unused(): sorted([])\nprint(1)", ())
+
+
+def test_the_check_can_cost_only_some_points():
+    work = "def f(xs):\n    return sorted(xs)"
+    keys = "points: 80\nchecks: [{name: forbid, points: 20, options: {names: [sorted]}}]\n"
+    report = grade_text(work, exercise(work, keys + calls("f([2, 1])")))
+    assert (codes(report), report.score, report.max_score) == (["forbidden-call"], 80, 100)

@@ -1,0 +1,220 @@
+import pytest
+from exercises import calls, exercise
+from helpers import codes, grade_text
+
+from grader.checks.lessons import NO_BASE_CASE, NO_PROGRESS
+from grader.redaction import redact
+
+TASKS = {
+    "fact": ("def f(n):\n    return 1 if n == 0 else n * f(n - 1)", ["f(0)", "f(1)", "f(3)", "f(6)", "f(12)"]),
+    "total": (
+        "def f(xs):\n    return xs[0] + f(xs[1:]) if xs else 0",
+        ["f([])", "f([4])", "f([1, 2, 3])", "f([5, 1, 2, 8, 9, 3])"],
+    ),
+    "gcd": ("def f(a, b):\n    return f(b, a % b) if b else a", ["f(5, 0)", "f(12, 18)", "f(21, 13)", "f(9, 6)"]),
+    "find": (
+        "def f(xs, x):\n    return xs.index(x) if x in xs else -1",
+        [f"f([1, 3, 5, 7, 9, 11, 13], {x})" for x in (7, 1, 11, 13, 4)],
+    ),
+    "fib": (
+        "def f(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a",
+        ["f(0)", "f(1)", "f(6)", "f(40)"],
+    ),
+    "subsets": (
+        "def f(xs):\n    return [s + t for s in f(xs[1:]) for t in ([], xs[:1])] if xs else [[]]",
+        ["f([])", "f([1])", "f([1, 2, 3])"],
+    ),
+}
+LOOP = "    r = 1\n    for i in range(1, n + 1):\n        r *= i\n"
+SEARCH = """def f(xs, x, lo=0, hi=6):
+    if lo > hi:
+        return -1
+    mid = (lo + hi) // 2
+    if xs[mid] == x:
+        return mid
+    if xs[mid] < x:
+        return f(xs, x, mid + 1, hi)
+    return f(xs, x, lo, mid - 1)
+"""
+
+
+def graded(task, work):
+    reference, texts = TASKS[task]
+    keys = f"recursion: true\norder: any-nested\nefficient: {task == 'fib'}\n"
+    return grade_text(work, exercise(reference, keys + calls(*texts)))
+
+
+@pytest.mark.parametrize(
+    ("task", "work", "lesson", "line", "words"),
+    [
+        ("fact", "def f(n):\n    return n * f(n - 1)", NO_BASE_CASE, 2, "f(0) → f(-1)"),
+        (
+            "fact",
+            "def f(n):\n    if n == 0:\n        return 1\n    return n * f(n - 2)",
+            NO_BASE_CASE,
+            4,
+            "jump over the base case `f(0)`: f(1) → f(-1)",
+        ),
+        (
+            "fact",
+            "def f(n):\n    if n == 1:\n        return 1\n    return n * f(n - 1)",
+            NO_PROGRESS,
+            4,
+            "from the base case `f(1)`: f(0) → f(-1)",
+        ),
+        ("fact", "def f(n):\n    if n == 0:\n        return 1\n    return n * f(n)", NO_PROGRESS, 4, "f(1) → f(1)."),
+        ("fact", "def f(n):\n    if n == 0:\n        return 1\n    return n * f(n + 1)", NO_PROGRESS, 4, "f(1) → f(2)"),
+        ("total", "def f(xs):\n    return sum(xs[:1]) + f(xs[1:])", NO_BASE_CASE, 2, "f([]) → f([])"),
+        ("find", SEARCH.replace("mid + 1", "mid"), NO_PROGRESS, 8, "same arguments"),
+    ],
+)
+def test_endless_recursion(task, work, lesson, line, words):
+    found = graded(task, work).findings[0]
+    assert (found.code, found.title, found.line) == ("infinite-recursion", lesson.title, line)
+    assert words in found.message
+
+
+@pytest.mark.parametrize(
+    ("task", "work", "code", "line", "words"),
+    [
+        (
+            "fact",
+            "def f(n):\n    if n == 0:\n        return 1\n    n * f(n - 1)",
+            "result-ignored",
+            4,
+            "`f(0)` returned `1`",
+        ),
+        (
+            "fact",
+            "def f(n):\n    if n == 0:\n        return 1\n    r = n * f(n - 1)",
+            "missing-return",
+            4,
+            "`f(1)` ended",
+        ),
+        (
+            "fact",
+            "def f(n):\n    if n == 0:\n        return\n    return n * f(n - 1)",
+            "missing-return",
+            3,
+            "`f(0)` ended",
+        ),
+        (
+            "fact",
+            "def f(n):\n    if n == 0:\n        return 1\n    rest = f(n - 1)\n    return n",
+            "result-ignored",
+            4,
+            "did nothing",
+        ),
+        (
+            "gcd",
+            "def f(a, b):\n    if b == 0:\n        return a\n    f(b, a % b)",
+            "result-ignored",
+            4,
+            "`f(3, 0)` returned `3`",
+        ),
+        (
+            "gcd",
+            "def f(a, b):\n    if b == 0:\n        print(a)\n    else:\n        f(b, a % b)",
+            "missing-return",
+            5,
+            "Printing",
+        ),
+        ("find", SEARCH.replace("return f(xs, x, mid", "f(xs, x, mid"), "result-ignored", 8, "returned `5`"),
+        (
+            "total",
+            "def f(xs):\n    return xs[0] + f(xs[1:])",
+            "exception",
+            2,
+            "`f([])`, and no call had reached a base case",
+        ),
+        (
+            "fib",
+            "def f(n):\n    return n if n < 2 else f(n - 1) + f(n - 2)",
+            "repeated-subproblem",
+            2,
+            "`f(2)` was worked out",
+        ),
+        (
+            "fact",
+            "def f(n):\n    return 0 if n == 0 else n * f(n - 1)",
+            "wrong-answer",
+            None,
+            "`f(0)` should return `1`",
+        ),
+        (
+            "total",
+            "def f(xs, out=[0]):\n    if xs:\n        out[0] -= xs[0]\n        f(xs[1:])\n    return out[0]",
+            "wrong-answer",
+            None,
+            "-4",
+        ),
+        ("subsets", "def f(xs):\n    return f(xs[1:]) + [xs] if xs else [[]]", "wrong-answer", None, "is missing"),
+    ],
+)
+def test_causes(task, work, code, line, words):
+    [found] = graded(task, work).findings
+    assert (found.code, found.line) == (code, line)
+    assert words in found.message
+
+
+def test_no_base_case_is_quoted_from_a_hidden_case():
+    keys = "cases: [{call: f(5)}, {call: f(4242), hidden: true}]"
+    report = grade_text("def f(n):\n    return 0 if n == 4242 else f(n - 1)", exercise("def f(n):\n    return 0", keys))
+    assert codes(report) == ["infinite-recursion"] and "4242" not in repr(redact(report).findings)
+
+
+@pytest.mark.parametrize(
+    ("task", "work"),
+    [
+        ("fact", f"def f(n):\n{LOOP}    return r"),
+        ("fact", f"def d(k):\n    if k: d(k - 1)\ndef f(n):\n    d(3)\n{LOOP}    return r"),
+        ("fact", f"def f(n):\n    if n: f(n - 1)\n{LOOP}    return r"),
+        ("fact", f"def d(k):\n    return d(k - 1) if k else 0\ndef f(n):\n{LOOP}    return r + d(n)"),
+        ("fact", f"def d(r, k):\n    return d(r, k - 1) if k else r\ndef f(n):\n{LOOP}    return d(r, n)"),
+        ("fact", f"def f(n, again=True):\n    if again: return f(n, False)\n{LOOP}    return r"),
+        ("fact", "import math\ndef f(n, k=5):\n    return f(n, k - 1) if k else math.factorial(n)"),
+        ("gcd", "def f(a, b):\n    if a < b: return f(b, a)\n    while b: a, b = b, a % b\n    return a"),
+    ],
+)
+def test_a_decoy_is_not_recursion(task, work):
+    report = graded(task, work)
+    assert (codes(report), report.score) == (["not-recursive"], 85)
+
+
+@pytest.mark.parametrize(
+    ("task", "work"),
+    [
+        ("fact", "def f(n, acc=1):\n    return f(n - 1, acc * n) if n > 1 else acc"),
+        ("fact", "f = lambda n: n * f(n - 1) if n else 1"),
+        ("fact", "def f(n):\n    return g(n) if n else 1\ndef g(n):\n    return n * f(n - 1)"),
+        (
+            "fact",
+            "def f(n):\n    def p(a, b):\n        return max(a, 1) if a >= b else p(a, (a + b) // 2) * p((a + b) // 2 + 1, b)\n    return p(1, n)",
+        ),
+        ("gcd", "def f(a, b):\n    return a + b if not a * b else f(a - b, b) if a > b else f(a, b - a)"),
+        ("find", SEARCH),
+        (
+            "find",
+            "def f(xs, x, lo=0, hi=6):\n    m = (lo + hi) // 2\n    if lo == hi: return lo if xs[lo] == x else -1\n    return f(xs, x, m + 1, hi) if xs[m] < x else f(xs, x, lo, m)",
+        ),
+        (
+            "fib",
+            "from functools import cache\n@cache\ndef f(n):\n    return n if n < 2 else f(n - 1) + f(n - 2)\nprint(f(50))",
+        ),
+        (
+            "subsets",
+            "def f(xs):\n    out = []\n    def go(i, s):\n        out.append(s)\n        for j in range(i, len(xs)): go(j + 1, s + [xs[j]])\n    go(0, [])\n    return out",
+        ),
+        (
+            "subsets",
+            "def g(xs):\n    if not xs: yield []\n    else:\n        for s in g(xs[1:]): yield from (s, s + xs[:1])\ndef f(xs):\n    return list(g(xs))",
+        ),
+        (
+            "total",
+            "def h(): return 0\ndef g(xs): return xs[0] + g(xs[1:]) if xs else 0\ndef f(xs):\n    return sum(h() for _ in range(7000)) + g(xs)",
+        ),
+    ],
+)
+def test_real_recursion_passes(task, work):
+    report = graded(task, work)
+    assert (codes(report), report.score) == ([], 100)
