@@ -55,29 +55,27 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
         return _("The recursion only hands the whole problem to another call, which solves it without recursion.")
     deepest = max(recursing, key=lambda result: result.run.depth)
     for stand_in in _stand_ins(recursing):
-        if same_without_recursion(attempt, [deepest], stand_in) and same_without_recursion(
-            attempt, recursing, stand_in
-        ):
+        if _unchanged(attempt, [deepest], stand_in) and _unchanged(attempt, recursing, stand_in):
             return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
     return ""
 
 
-def same_without_recursion(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> bool:
-    """False, too, in a language that cannot skip calls."""
-    runs = attempt.probe([
+def without_recursion(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> list[Run | None]:
+    """The cases run again with recursive calls skipped. None if that fails, or the language cannot do it."""
+    calls = [
         (replace(each.case.call, stand_in=stand_in), Budget(each.run.steps + SPARE, each.run.depth + SPARE))
         for each in results
-    ])  # fmt: skip
-    return all(
-        not run.stop
-        and run.calls < each.run.calls
-        and not recurses(run)
-        and _outcome(each, run) == _outcome(each, each.run)
-        for each, run in zip(results, runs, strict=True)
-    )
+    ]
+    return [None if run.stop or recurses(run) else run for run in attempt.probe(calls)]
+
+
+def _unchanged(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> bool:
+    pairs = zip(results, without_recursion(attempt, results, stand_in), strict=True)
+    return all(run and _outcome(each, run) == _outcome(each, each.run) for each, run in pairs)
 
 
 def _outcome(result: CaseResult, run: Run) -> object:
+    """Encoded, so that NaN equals NaN."""
     printed = run.output if result.case.call.whole_output else ""
     return wire.encode([run.value, run.args, run.globals, printed], 10 * wire.NESTING)
 

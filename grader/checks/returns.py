@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from grader.checks.lessons import LESSONS, Clue, finding
-from grader.checks.recursion import reentries, same_without_recursion
+from grader.checks.recursion import reentries, without_recursion
 from grader.i18n import _
 from grader.model import Attempt, CaseResult
 from grader.runs import Activation, StandIn, activations, show_call, show_sketch
@@ -73,9 +73,8 @@ def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[i
         return _dropped(telling[0])
     # Skipping a base case proves nothing if it only reports a shared total.
     matters = (call.children or _value(call) != _value(call.parent or call) for call in telling if call.recursion == 1)
-    if any(matters) and same_without_recursion(attempt, [result], StandIn()):
-        return _dropped(telling[0])
-    return None
+    skipping = without_recursion(attempt, [result], StandIn())[0] if any(matters) else None
+    return _dropped(telling[0]) if skipping and skipping.value == result.run.value else None
 
 
 def _dropped(call: Activation) -> Clue:
