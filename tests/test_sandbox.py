@@ -12,7 +12,7 @@ import pytest
 from helpers import REFERENCE, ROOT, SAMPLES, bundled, cli, codes, grade_text, starting_with
 
 from grader import Budget, Call, Submission, UsageError, grade
-from grader.sandbox import launch
+from grader.sandbox import forkserver, launch
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
@@ -107,7 +107,9 @@ def test_resources_are_capped(action, reason):
 
 
 def test_the_environment_is_clean():
-    assert set(attempt("return list(os.environ)").value) - set(launch.NEEDED_TO_START) == set(launch.ENVIRONMENT)
+    assert set(attempt("return list(os.environ)").value) - set(forkserver.NEEDED_TO_START) == set(
+        forkserver.ENVIRONMENT
+    )
 
 
 @pytest.mark.parametrize("store", ["vars(sys)", "vars(__import__('builtins'))", "globals()", "os.environb._data"])

@@ -26,6 +26,8 @@ from grader.sandbox.watchdog import Watchdog
 
 REPLY_BYTES = 8 << 20
 STARTUP_SECONDS = 15
+CALLS_PER_PROCESS = 200
+"""For a policy's limit on CPU time over the life of a process."""
 
 
 class Reply(Struct):
@@ -52,6 +54,16 @@ def read_reply(line: bytes) -> Reply:
     return reply
 
 
+def call_request(call: Call, budget: Budget, traced: bool) -> dict[str, Any]:
+    return msgspec.structs.asdict(call) | {
+        "args": [wire.encode(value) for value in call.args],
+        "kwargs": {name: wire.encode(value) for name, value in call.kwargs.items()},
+        "globals": {name: wire.encode(value) for name, value in call.globals.items()},
+        "budget": budget,
+        "traced": traced,
+    }
+
+
 class Session:
     """Runs calls against one submission. Use it as a context manager."""
 
@@ -65,20 +77,22 @@ class Session:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the process. Another call would get a new one."""
         self._end()
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        self.start()
-        if self._unloadable:
-            return self._unloadable
-        request = msgspec.structs.asdict(call) | {
-            "args": [wire.encode(value) for value in call.args],
-            "kwargs": {name: wire.encode(value) for name, value in call.kwargs.items()},
-            "globals": {name: wire.encode(value) for name, value in call.globals.items()},
-            "budget": budget,
-            "traced": traced,
-        }
-        return self._exchange(request, self._seconds)
+        return self.ask(call_request(call, budget, traced))
+
+    def ask(self, request: dict[str, Any]) -> Run:
+        try:
+            self.start()
+            return self._unloadable or self._exchange(request, self._seconds)
+        except BaseException:  # Ctrl-C: the reply we left unread would be taken for the next one
+            self._end()
+            raise
 
     def start(self) -> dict[str, bool]:
         """Have a process ready, and say which protections hold in it. No student code runs yet."""
@@ -98,6 +112,8 @@ class Session:
             raise GraderFault(f"The sandbox did not start: {greeting.decode(errors='replace').strip()}") from None
         self.protections = {name: name in active for name in PROTECTIONS}
         loaded = self._exchange(self._setup, STARTUP_SECONDS)
+        if loaded.stop and self._program.command and loaded.stop.reason in ("exit", "crash", "time"):
+            raise GraderFault(f"{self._program.command[0]} did not start in the sandbox. See `grade doctor`.")
         if loaded.stop:
             self._unloadable = loaded
 

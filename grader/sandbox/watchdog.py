@@ -14,6 +14,7 @@ POLL_SECONDS = 0.05
 WALL_PER_CPU_SECOND = 2
 SCRATCH_BYTES = 32 << 20
 SCRATCH_FILES = 1000
+THREADS_WATCHED = 32
 
 
 class Watchdog:
@@ -54,24 +55,35 @@ class _Allowance:
     def __init__(self, pid: int, seconds: float) -> None:
         self._pid, self._seconds = pid, seconds
         self._start: tuple[float, float] | None = None
+        self._queued_at_start: dict[str, float] = {}
+        self._queued = 0.0
 
     def spent(self) -> bool:
-        cpu, wall = _clocks(self._pid)
-        self._start = self._start or (cpu, wall)
-        return cpu - self._start[0] > self._seconds or wall - self._start[1] > self._seconds * WALL_PER_CPU_SECOND
+        cpu, wall, queued = _cpu_seconds(self._pid), time.monotonic(), _queueing(self._pid)
+        if not self._start:
+            self._start, self._queued_at_start = (cpu, wall), queued
+        # Time spent waiting for a core is the machine's load, not the code's fault.
+        waits = (seconds - self._queued_at_start.get(thread, 0) for thread, seconds in queued.items())
+        self._queued = max([self._queued, *waits])
+        elapsed = wall - self._start[1] - self._queued
+        return cpu - self._start[0] > self._seconds or elapsed > self._seconds * WALL_PER_CPU_SECOND
 
 
-def _clocks(pid: int) -> tuple[float, float]:
-    """CPU time, and wall time less what the process spent queueing for a core: load is not its fault."""
+def _cpu_seconds(pid: int) -> float:
     try:
         ticks = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[11:13]
-        cpu = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
     except OSError:
-        return 0, time.monotonic()
-    queued = 0
+        return 0
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def _queueing(pid: int) -> dict[str, float]:
+    """For each thread, how long it has waited for a core. A JVM's first thread does none of the work."""
+    found = {}
     with suppress(OSError):
-        queued = int(Path(f"/proc/{pid}/schedstat").read_bytes().split()[1])
-    return cpu, time.monotonic() - queued / 1e9
+        for thread in os.listdir(f"/proc/{pid}/task")[:THREADS_WATCHED]:
+            found[thread] = int(Path(f"/proc/{pid}/task/{thread}/schedstat").read_bytes().split()[1]) / 1e9
+    return found
 
 
 def _overfull(scratch: Path) -> bool:

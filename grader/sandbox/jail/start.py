@@ -1,4 +1,4 @@
-"""Where a sandboxed process begins: `start.py serve`, or `start.py PROGRAM` where there is no fork server."""
+"""Where a sandbox begins: `start.py serve [MODULE...]`, or `start.py PROGRAM` where there is no fork server."""
 
 import json
 import os
@@ -33,6 +33,8 @@ def become(program: dict[str, Any], protections: list[str]) -> NoReturn:
 def main() -> None:
     del sys.path[0]
     if sys.argv[1] == "serve":
+        for module in sys.argv[2:]:
+            load(module)
         load("grader.sandbox.jail.server").serve(load, become)
         return
     program = json.loads(sys.argv[1])

@@ -1,0 +1,1 @@
+"""Java submissions. See docs/java.md."""

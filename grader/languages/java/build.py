@@ -1,0 +1,49 @@
+"""Compiles the harness once for each JDK, into the user's cache. Sandboxed code can read it but not write it."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from grader.cache import cache_folder
+from grader.errors import GraderFault
+from grader.languages.java.jdk import Jdk
+
+SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
+JAR = "harness.jar"
+
+
+@cache
+def harness_jar(jdk: Jdk) -> Path:
+    key = hashlib.sha256(b"\0".join([repr(jdk).encode(), *map(Path.read_bytes, SOURCES)])).hexdigest()[:20]
+    if folder := cache_folder(f"java-{key}"):
+        with suppress(OSError):  # a full disk
+            return _built(jdk, folder.absolute())
+    from multiprocessing.util import Finalize  # unlike atexit, it also runs when a worker process ends
+
+    own = tempfile.mkdtemp(prefix="grade-")
+    Finalize(None, shutil.rmtree, (own, True), exitpriority=0)
+    return _built(jdk, Path(own))
+
+
+def _built(jdk: Jdk, folder: Path) -> Path:
+    if not (folder / JAR).is_file():
+        with tempfile.TemporaryDirectory(dir=folder) as work:
+            _compile(jdk, Path(work))
+            Path(work, JAR).replace(folder / JAR)  # atomic, so graders may race
+    return folder / JAR
+
+
+def _compile(jdk: Jdk, work: Path) -> None:
+    options = ["-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData", "-proc:none", "-XDstringConcat=inline", "-cp", "."]
+    done = subprocess.run([jdk.tool("javac"), *options, "-d", ".", *SOURCES], capture_output=True, cwd=work)
+    if done.returncode:
+        raise GraderFault(f"The JDK in {jdk.home} could not compile the harness: {os.fsdecode(done.stderr)[-1000:]}")
+    with zipfile.ZipFile(work / JAR, "w") as jar:
+        for file in sorted(work.rglob("*.class")):
+            jar.write(file, file.relative_to(work))

@@ -1,0 +1,53 @@
+"""A warm, confined javac for each grading process: starting one costs ten times more than using it."""
+
+import atexit
+import os
+import threading
+from functools import cache
+
+from grader.errors import GraderFault
+from grader.languages.java.build import harness_jar
+from grader.languages.java.jdk import Jdk, confined_jvm
+from grader.runs import Run
+from grader.sandbox.session import Session
+
+SECONDS = 10
+HEAP_MB = 384
+COMPILATIONS_PER_PROCESS = 1000
+
+
+class Compiler:
+    def __init__(self, jdk: Jdk) -> None:
+        lifetime = SECONDS * COMPILATIONS_PER_PROCESS
+        program = confined_jvm(jdk, harness_jar(jdk), "Compiler", "-Xss16m", heap_mb=HEAP_MB, cpu_seconds=lifetime)
+        self._session = Session(program, {}, SECONDS)
+        self._lock = threading.Lock()
+        self._compilations = 0
+        self._owner = os.getpid()
+        atexit.register(self.close)
+
+    def compile(self, sources: dict[str, str]) -> Run:
+        """The value is the classes. A stop is an error in the source, or the compiler's time or memory running out."""
+        with self._lock:
+            self._compilations += 1
+            if self._compilations % COMPILATIONS_PER_PROCESS == 0:
+                self._session.close()
+            for _attempt in range(2):  # it may have been killed while it was idle
+                run = self._session.ask(sources)
+                if not run.stop or run.stop.reason not in ("exit", "crash"):
+                    return run
+        raise GraderFault(f"The Java compiler stopped working. {run.stop.message if run.stop else ''}")
+
+    def close(self) -> None:
+        if self._owner == os.getpid():
+            self._session.close()
+
+
+@cache
+def _compiler(jdk: Jdk, pid: int) -> Compiler:
+    return Compiler(jdk)
+
+
+def warm_compiler(jdk: Jdk) -> Compiler:
+    """A forked worker never shares its parent's."""
+    return _compiler(jdk, os.getpid())

@@ -1,0 +1,41 @@
+package grader_harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.util.Map;
+
+/** The Java end of the conversation described in sandbox/session.py. */
+final class Channel {
+    private final BufferedReader requests =
+            new BufferedReader(new InputStreamReader(new FileInputStream(FileDescriptor.in), UTF_8));
+    private final OutputStream replies = new FileOutputStream(FileDescriptor.out);
+    /** Made now: when it is needed, nothing can be made. */
+    private final byte[] outOfMemory = line(Json.object("stop", Json.object("reason", "memory")), false);
+
+    /** Ends the process when the grader has gone. */
+    Map<String, Object> request() throws IOException {
+        String line = requests.readLine();
+        if (line == null) Runtime.getRuntime().halt(0);
+        return Json.read(line);
+    }
+
+    void reply(Map<String, Object> run, boolean reusable) throws IOException {
+        replies.write(line(run, reusable));
+    }
+
+    void replyOutOfMemory() throws IOException {
+        replies.write(outOfMemory);
+    }
+
+    private static byte[] line(Map<String, Object> run, boolean reusable) {
+        StringBuilder text = Json.write(Json.object("run", run, "reusable", reusable), new StringBuilder());
+        return text.append('\n').toString().getBytes(UTF_8);
+    }
+}

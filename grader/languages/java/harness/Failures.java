@@ -1,0 +1,55 @@
+package grader_harness;
+
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Turns a Throwable into a stop that holds only the student's own frames. */
+final class Failures {
+    private static final int CAUSES = 10;
+
+    static Map<String, Object> stopFor(Throwable error) {
+        if (error instanceof ExceptionInInitializerError && error.getCause() != null) error = error.getCause();
+        List<Object> frames = new ArrayList<>();
+        Integer line = null;
+        StackTraceElement[] stack = {};
+        String reason = "exception", message = "";
+        try {
+            stack = error.getStackTrace();
+            message = error.getMessage() == null ? "" : Sketch.cut(error.getMessage(), 300);
+            reason = reason(error, stack);
+        } catch (RuntimeException | Monitor.Halt theirs) {
+            // Their own class overrides these methods.
+        }
+        for (StackTraceElement frame : stack) {
+            int at = Classes.line(frame);
+            if (at == 0 || frames.size() == Monitor.FRAMES_SHOWN) continue;
+            if (line == null) line = Classes.inMainFile(at);
+            frames.add(0, List.of(frame.getMethodName().startsWith("lambda$") ? "lambda" : frame.getMethodName(), at));
+        }
+        List<Object> types = new ArrayList<>();
+        for (Class<?> type = error.getClass(); type != Object.class; type = type.getSuperclass()) {
+            types.add(type.getSimpleName());
+        }
+        return Json.object(
+                "reason", reason, "line", line, "error", types.remove(0), "message", message, "frames", frames,
+                "names", types);
+    }
+
+    private static String reason(Throwable error, StackTraceElement[] stack) {
+        // The JDK throws the same for a list that cannot be changed.
+        boolean theirs = stack.length > 0 && Classes.line(stack[0]) > 0;
+        if (error instanceof UnsupportedOperationException && theirs) return "unimplemented";
+        // Checked exceptions usually arrive wrapped.
+        for (int n = 0; error != null && n < CAUSES; n++, error = error.getCause()) {
+            if (error instanceof OutOfMemoryError) return "memory";
+            if (error instanceof StackOverflowError) return "depth";
+            String text = error instanceof java.io.IOException ? String.valueOf(error.getMessage()) : "";
+            if (text.contains("File too large")) return "output";
+            boolean refused = text.contains("Permission denied") || text.contains("Operation not permitted");
+            if (refused || error instanceof AccessDeniedException) return "denied";
+        }
+        return "exception";
+    }
+}

@@ -1,0 +1,122 @@
+package grader_harness;
+
+import java.lang.reflect.Type;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+
+/** What the rewritten source calls: see instrument.py. */
+public final class Hooks {
+    private static final ThreadLocal<Integer> INDEX = new ThreadLocal<>();
+
+    private static Monitor monitor;
+    private static Given given;
+    private static Random random;
+    private static long seconds;
+
+    static void attach(Monitor newMonitor, Given newGiven, long newSeconds) {
+        monitor = newMonitor;
+        given = newGiven;
+        seconds = newSeconds;
+        random = null;
+    }
+
+    static void watch(Object array) {
+        monitor.watched = new Watched(monitor, array);
+    }
+
+    // Calls and loops.
+
+    /** False if the method must return at once: the class is still loading, and may not start the work. */
+    public static boolean enter(String function, int start, Object[] arguments) {
+        return monitor.enter(function, start, arguments);
+    }
+
+    public static <T> T lambdaResult(int line, T value) {
+        result(line, value);
+        return value;
+    }
+
+    public static void result(int line, Object value) {
+        monitor.result(line, value, false);
+    }
+
+    public static void raised(int line) {
+        monitor.result(line, null, true);
+    }
+
+    public static void leave(int lastLine) {
+        monitor.leave(lastLine);
+    }
+
+    public static void loop(int id, int line) {
+        monitor.beginLoop(id, line);
+    }
+
+    public static boolean step() {
+        return monitor.step();
+    }
+
+    public static void round(int id, int line, String names, String tested, Object[] values) {
+        monitor.round(id, line, names, tested, values);
+    }
+
+    // `a[i]` becomes `at(a, i, ...)[index()]`, and an assignment to it is passed through `wrote`.
+
+    public static <T> T at(T array, int index, int line, boolean reading, boolean writing) {
+        synchronized (monitor) {
+            if (monitor.recording) monitor.watched.access(array, index, line, reading, writing);
+        }
+        INDEX.set(index);
+        return array;
+    }
+
+    public static int index() {
+        return INDEX.get();
+    }
+
+    public static <T> T wrote(T value) {
+        synchronized (monitor) {
+            if (monitor.recording) monitor.watched.wrote();
+        }
+        return value;
+    }
+
+    public static int wrote(int value) {
+        return wrote((Integer) value);
+    }
+
+    // The case's values.
+
+    /** Not a constant, so that the compiler neither drops the student's initialiser nor inlines the field. */
+    public static boolean always() {
+        return true;
+    }
+
+    public static Object given(String name, Type type) {
+        return given.as(name, type);
+    }
+
+    /** While loading, an assignment to one of the case's fields assigns the case's value. */
+    @SuppressWarnings("unchecked")
+    public static <T> T pinned(String name, T theirs) {
+        return monitor.loading && theirs != null ? (T) given.as(name, theirs.getClass()) : theirs;
+    }
+
+    // In place of the JDK's own.
+
+    public static void exit(int status) {
+        monitor.haltHere("exit");
+    }
+
+    /** Pauses for an animation are skipped; one that outlasts the clock needs no waiting for. */
+    public static void sleep(TimeUnit unit, long length) throws InterruptedException {
+        if (Thread.currentThread().isDaemon()) unit.sleep(length);
+        else if (unit.toSeconds(length) >= seconds) monitor.haltHere("time");
+        else if (Thread.interrupted()) throw new InterruptedException();
+    }
+
+    /** Seeded, so that a file gets the same grade every time. */
+    public static Random random() {
+        return random == null ? random = new Random(0) : random;
+    }
+}

@@ -1,0 +1,178 @@
+package grader_harness;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.List;
+import java.util.Map;
+
+/** One case: loads the classes, calls the method, and says what happened. */
+final class Invocation implements Runnable {
+    final boolean isProgram;
+
+    private final Map<String, Object> request;
+    private final Classes classes;
+    private final Monitor monitor;
+    private final Given given;
+    private final Streams streams;
+    private Object[] arguments = {};
+    private Object instance, value;
+    private volatile Throwable failure;
+
+    Invocation(Map<String, Object> setup, Map<String, Object> request) {
+        this.request = request;
+        isProgram = Json.list(request.get("function")).isEmpty();
+        classes = new Classes(Json.list(request.get("classes")));
+        monitor = new Monitor(classes, (Long) Json.map(request.get("budget")).get("depth"));
+        given = new Given(Json.map(request.get("globals")), Json.map(request.get("fields")));
+        streams = new Streams(monitor, (Long) setup.get("output_bytes"), (Boolean) request.get("whole_output"));
+        Hooks.attach(monitor, given, (Long) setup.get("seconds"));
+    }
+
+    @Override
+    public void run() {
+        try {
+            if (isProgram) runProgram();
+            else callFunction();
+        } catch (InvocationTargetException error) {
+            fail(error.getCause());
+        } catch (Throwable error) {
+            fail(error);
+        }
+    }
+
+    void fail(Throwable error) {
+        if (failure == null) failure = error;
+    }
+
+    boolean stopped() {
+        return failure != null || monitor.stop != null;
+    }
+
+    boolean ranOutOfMemory() {
+        return failure instanceof OutOfMemoryError;
+    }
+
+    private void begin() {
+        streams.restart((String) request.get("stdin"));
+        monitor.restart((Long) Json.map(request.get("budget")).get("steps"), (Boolean) request.get("traced"));
+    }
+
+    private void runProgram() throws ReflectiveOperationException {
+        Method main = main();
+        if (main == null) monitor.halt(Json.object("reason", "missing"));
+        begin();
+        runMain(main);
+    }
+
+    private void runMain(Method main) throws ReflectiveOperationException {
+        main.invoke(receiver(main), main.getParameterCount() == 0 ? new Object[0] : new Object[] {new String[0]});
+    }
+
+    private Method main() throws ClassNotFoundException {
+        for (Class<?> type : classes.all()) {
+            for (Method method : type.getDeclaredMethods()) {
+                List<Class<?>> parameters = List.of(method.getParameterTypes());
+                boolean fits = parameters.isEmpty() || parameters.equals(List.of(String[].class));
+                if (fits && method.getName().equals("main") && method.trySetAccessible()) return method;
+            }
+        }
+        return null;
+    }
+
+    private void callFunction() throws ReflectiveOperationException {
+        Method method = function();
+        streams.restart(given.asInput(Json.list(request.get("args"))));
+        monitor.load(Json.list(request.get("off_limits")));
+        Class.forName(method.getDeclaringClass().getName(), true, classes);
+        given.initialise(classes);
+        if ((Boolean) request.get("prepare")) prepare();
+        instance = receiver(method);
+        given.restore();
+        Hooks.watch(given.held((String) request.get("watch")));
+        begin();
+        value = method.invoke(instance, arguments);
+    }
+
+    /** Runs `main` until it calls the graded method, or fails, for the tables that it sets up. */
+    private void prepare() throws ClassNotFoundException {
+        Method main = main();
+        monitor.abandons = true;
+        try {
+            if (main != null) runMain(main);
+        } catch (ReflectiveOperationException | LinkageError abandoned) {
+            // What it did so far stands.
+        }
+        monitor.load(Json.list(request.get("off_limits")));
+    }
+
+    /** Of the methods with the first accepted name that take the arguments, the nearest to the stated types. */
+    private Method function() throws ClassNotFoundException {
+        List<?> wanted = Json.list(request.get("args")), types = Json.list(request.get("types"));
+        boolean named = false;
+        for (Object name : Json.list(request.get("function"))) {
+            Method best = null;
+            int bestFit = -1;
+            for (Class<?> type : classes.all()) {
+                for (Method method : type.getDeclaredMethods()) {
+                    if (!method.getName().equals(name) || Modifier.isAbstract(method.getModifiers())) continue;
+                    named = true;
+                    Object[] converted = converted(wanted, method.getGenericParameterTypes());
+                    int fit = Modifier.isStatic(method.getModifiers()) ? 1 : 0;
+                    for (int i = 0; converted != null && i < Math.min(converted.length, types.size()); i++) {
+                        fit += method.getParameterTypes()[i].getSimpleName().equals(types.get(i)) ? 2 : 0;
+                    }
+                    if (converted == null || fit <= bestFit || !method.trySetAccessible()) continue;
+                    best = method;
+                    bestFit = fit;
+                    arguments = converted;
+                }
+            }
+            if (best != null) return best;
+        }
+        throw monitor.halt(Json.object("reason", named ? "signature" : "missing"));
+    }
+
+    private static Object[] converted(List<?> values, Type[] types) {
+        if (values.size() != types.length) return null;
+        Object[] converted = new Object[types.length];
+        try {
+            for (int i = 0; i < types.length; i++) converted[i] = Decoder.decode(values.get(i), types[i]);
+        } catch (IllegalArgumentException unfit) {
+            return null;
+        }
+        return converted;
+    }
+
+    /** For a method that is not static: an object made by the shortest constructor that the case's values can fill. */
+    private Object receiver(Method method) throws ReflectiveOperationException {
+        if (Modifier.isStatic(method.getModifiers())) return null;
+        Constructor<?> best = null;
+        for (Constructor<?> each : method.getDeclaringClass().getDeclaredConstructors()) {
+            boolean shorter = best == null || each.getParameterCount() < best.getParameterCount();
+            if (shorter && given.fill(each.getParameterTypes()) != null && each.trySetAccessible()) best = each;
+        }
+        if (best == null) throw monitor.halt(Json.object("reason", "signature"));
+        return best.newInstance(given.fill(best.getParameterTypes()));
+    }
+
+    Map<String, Object> outcome() {
+        Map<String, Object> stop = monitor.finish(), run = monitor.counts();
+        if (stop == null && failure != null) stop = Failures.stopFor(failure);
+        if (isProgram && stop != null && stop.get("reason").equals("exit")) stop = null;
+        try {
+            Encoder encoder = new Encoder();
+            run.put("value", encoder.encode(value));
+            run.put("args", Json.object("tuple", encoder.encode(arguments)));
+            run.put("globals", stop == null || monitor.calls > 0 ? given.now(classes, instance, encoder) : Map.of());
+        } catch (Encoder.TooLarge error) {
+            stop = Json.object("reason", "output");
+        }
+        run.put("output", streams.printed());
+        run.put("prompts", streams.prompts);
+        run.put("stop", stop);
+        return run;
+    }
+}

@@ -1,0 +1,165 @@
+package grader_harness;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Counts steps and depth, and records the trace.
+ *
+ * <p>A stop cannot be swallowed. Once there is one, every call and every round of a loop throws it again, and a
+ * loop's own check sits outside any `try` in its body, so the stack always unwinds.
+ */
+final class Monitor {
+    static final int FRAMES_SHOWN = 200;
+    private static final int TRACE_EVENTS = 12_000, OVERTIME_STEPS = 2_000, LOADING_STEPS = 20_000_000;
+    private static final Halt HALT = new Halt();
+
+    /** Unwinds the student's code. The reason is in `stop`. */
+    static final class Halt extends Error {
+        private Halt() {
+            super(null, null, false, false);
+        }
+    }
+
+    private static final class Frame {
+        String function;
+        Object[] arguments;
+        Object value;
+        int calledFrom, leftAt, pendingWrites;
+        boolean raised;
+    }
+
+    volatile Map<String, Object> stop;
+    boolean loading, recording;
+    /** While loading: whether a call that is off limits ends the caller, or is only skipped. */
+    boolean abandons;
+    long calls;
+    Watched watched = new Watched(this, null);
+
+    private final Classes classes;
+    private final long depthBudget;
+    private final List<Frame> stack = new ArrayList<>();
+    private final List<Object> trace = new ArrayList<>();
+    private List<?> offLimits = List.of();
+    private LoopWatch loops;
+    private long steps, budget, depth;
+    private boolean traceCut;
+
+    Monitor(Classes classes, long depthBudget) {
+        this.classes = classes;
+        this.depthBudget = depthBudget;
+    }
+
+    void load(List<?> functions) {
+        restart(LOADING_STEPS, false);
+        offLimits = functions;
+        loading = true;
+    }
+
+    synchronized void restart(long allowed, boolean traced) {
+        steps = calls = depth = 0;
+        budget = allowed;
+        recording = traced;
+        loading = abandons = false;
+        stop = null;
+        loops = null;
+        stack.clear();
+    }
+
+    synchronized Halt halt(Map<String, Object> why) {
+        if (stop == null) stop = why;
+        recording = false;
+        throw HALT;
+    }
+
+    void haltHere(String reason) {
+        halt(stop != null ? stop : Json.object("reason", reason, "line", Classes.inMainFile(Caller.line(0))));
+    }
+
+    synchronized void record(Object... event) {
+        trace.add(event);
+        if (trace.size() < TRACE_EVENTS) return;
+        recording = false;
+        traceCut = true;
+    }
+
+    /** Whether the budget is spent, and loops are now being watched. */
+    synchronized boolean step() {
+        if (stop != null) throw HALT;
+        if (++steps <= budget) return false;
+        if (loops == null) loops = new LoopWatch(classes);
+        if (steps > budget + OVERTIME_STEPS) halt(loops.busiest());
+        return true;
+    }
+
+    synchronized boolean enter(String function, int start, Object[] arguments) {
+        step();
+        if (loading && offLimits.contains(function)) {
+            if (abandons) haltHere("exit");
+            return false;
+        }
+        calls++;
+        Frame frame = new Frame();
+        frame.function = function;
+        frame.arguments = arguments;
+        frame.pendingWrites = watched.pending();
+        boolean shown = recording || stack.size() + FRAMES_SHOWN >= depthBudget;
+        frame.calledFrom = shown && !stack.isEmpty() ? Caller.line(1) : 0;
+        if (recording) record("call", frame.calledFrom, function, Sketch.ofAll(arguments), start);
+        if (stack.size() >= depthBudget && !loading) halt(tooDeep());
+        stack.add(frame);
+        depth = Math.max(depth, stack.size());
+        return true;
+    }
+
+    synchronized void result(int line, Object value, boolean raised) {
+        if (stack.isEmpty()) return;
+        Frame frame = stack.get(stack.size() - 1);
+        frame.leftAt = line;
+        frame.value = value;
+        frame.raised = raised;
+    }
+
+    synchronized void leave(int lastLine) {
+        if (stack.isEmpty()) return;
+        Frame frame = stack.remove(stack.size() - 1);
+        watched.dropPending(frame.pendingWrites);
+        if (recording) record("return", frame.leftAt == 0 ? lastLine : frame.leftAt, Sketch.of(frame.value), frame.raised);
+    }
+
+    private Map<String, Object> tooDeep() {
+        List<Object> frames = new ArrayList<>();
+        int line = 0;
+        for (int i = Math.max(1, stack.size() - FRAMES_SHOWN); i < stack.size(); i++) {
+            line = stack.get(i).calledFrom; // a frame is at the line from which the next one was called
+            frames.add(List.of(stack.get(i - 1).function, line, Sketch.ofAll(stack.get(i - 1).arguments)));
+        }
+        return Json.object("reason", "depth", "line", Classes.inMainFile(line), "frames", frames);
+    }
+
+    synchronized void beginLoop(int id, int line) {
+        if (loops != null) loops.begin(top(), id, line);
+    }
+
+    synchronized void round(int id, int line, String names, String tested, Object[] values) {
+        Map<String, Object> stuck = loops == null ? null : loops.repeats(top(), id, line, names, tested, values);
+        if (stuck != null) halt(stuck);
+    }
+
+    private Object top() {
+        return stack.isEmpty() ? this : stack.get(stack.size() - 1);
+    }
+
+    /** Overtime is only for watching: a call that ends during it was still over budget. No student code runs after. */
+    synchronized Map<String, Object> finish() {
+        Map<String, Object> why = stop == null && loops != null ? loops.busiest() : stop;
+        stop = Map.of();
+        recording = false;
+        return why;
+    }
+
+    synchronized Map<String, Object> counts() {
+        return Json.object("steps", steps, "calls", calls, "depth", depth, "trace", trace.toArray(), "trace_cut", traceCut);
+    }
+}

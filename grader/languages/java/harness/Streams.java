@@ -1,0 +1,104 @@
+package grader_harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/** System.in, out and err for one case. They outlast a restart, since a static field may hold them. */
+final class Streams {
+    private static final int OUTPUT_KEPT = 64 << 10, PROMPTS_KEPT = 10_000;
+
+    /** For each read that follows new output, how much output there was. */
+    final List<Object> prompts = new ArrayList<>();
+
+    private final Monitor monitor;
+    private final long limit, keep;
+    private final Input input = new Input();
+    private final Output output = new Output(), errors = new Output();
+
+    Streams(Monitor monitor, long limit, boolean keepAll) {
+        this.monitor = monitor;
+        this.limit = limit;
+        keep = keepAll ? limit : OUTPUT_KEPT;
+        System.setIn(input);
+        System.setOut(new PrintStream(output, true, UTF_8));
+        System.setErr(new PrintStream(errors, true, UTF_8));
+    }
+
+    void restart(String text) {
+        input.restart(text.getBytes(UTF_8));
+        output.clear();
+        errors.clear();
+    }
+
+    String printed() {
+        return output.kept.toString(UTF_8);
+    }
+
+    /** Gives one line at a time, as a terminal does. */
+    private final class Input extends ByteArrayInputStream {
+        private int printed;
+
+        Input() {
+            super(new byte[0]);
+        }
+
+        synchronized void restart(byte[] bytes) {
+            buf = bytes;
+            pos = printed = 0;
+            count = bytes.length;
+            prompts.clear();
+        }
+
+        private void notePrompt() {
+            if (output.kept.size() == printed || prompts.size() == PROMPTS_KEPT) return;
+            printed = output.kept.size();
+            prompts.add(List.of(printed, ""));
+        }
+
+        @Override
+        public synchronized int read() {
+            notePrompt();
+            return super.read();
+        }
+
+        @Override
+        public synchronized int read(byte[] bytes, int start, int length) {
+            notePrompt();
+            int end = pos;
+            while (end < count && end - pos < length && buf[end++] != '\n') continue;
+            return super.read(bytes, start, end - pos);
+        }
+
+        @Override
+        public int readNBytes(byte[] bytes, int start, int length) {
+            return Math.max(0, super.read(bytes, start, length));
+        }
+    }
+
+    private final class Output extends OutputStream {
+        private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
+        private long size;
+
+        void clear() {
+            kept.reset();
+            size = 0;
+        }
+
+        @Override
+        public void write(int one) {
+            write(new byte[] {(byte) one}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int start, int length) {
+            kept.write(bytes, start, (int) Math.max(0, Math.min(length, keep - kept.size())));
+            if ((size += length) > limit) monitor.haltHere("output");
+        }
+    }
+}

@@ -1,0 +1,34 @@
+"""Advice for errors that Java's own message explains badly, above all habits from Python."""
+
+import re
+
+from grader.i18n import N_, _
+from grader.languages.java.stubs import header
+from grader.runs import Call, Stop
+
+MESSAGES = (
+    (r"missing return statement", N_("Java needs a `return` on every path. What is the answer when no `if` applies?")),
+    (r"non-static .* static context", N_("A static method can use only static fields and methods. Add `static`.")),
+    (r"symbol: variable (True|False|None)\b", N_("Java writes `true`, `false` and `null` in lower case.")),
+    (r"cannot find symbol", N_("Check the name's spelling and capitals, and that it is declared or imported.")),
+    (r"int cannot be converted to boolean", N_("A number is no condition in Java. To compare, write `==`.")),
+    (r"end of file while parsing", N_("A `{` has no matching `}`.")),
+)
+PYTHON_WORDS = r"\b(elif|and|or|not|def)\b"
+STRINGS_AND_COMMENTS = r"\"[^\"]*\"|//.*|/\*.*"
+
+
+def hint(stop: Stop, call: Call, line: str) -> str:
+    if stop.error == "TooComplex":
+        return _("The code is too long or too deeply nested to compile. Split it into smaller methods.")
+    if stop.reason == "syntax":
+        if re.search(PYTHON_WORDS, re.sub(STRINGS_AND_COMMENTS, "", line)):
+            return _("Java writes `else if`, `&&`, `||` and `!`, and starts a method with its return type.")
+        return next((_(advice) for pattern, advice in MESSAGES if re.search(pattern, stop.message)), "")
+    if stop.reason in ("missing", "signature") and call.signature:
+        return _("Declare it as `{header}`. If you need more parameters, use a helper.").format(header=header(call))
+    if stop.error == "NoSuchElementException" and call.function and re.search(r"\.next[A-Z]", line):
+        return _("Nobody types anything during grading. Read input in `main`, outside the graded method.")
+    if stop.error == "NullPointerException":
+        return _("Something on this line was never given a value. Where is it created with `new`?")
+    return ""

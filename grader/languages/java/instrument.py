@@ -1,0 +1,208 @@
+"""Rewrites a file so that it reports to harness/Hooks.java. Line numbers are kept."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from grader.languages.java import scope as scopes
+from grader.languages.java.loading import Field
+from grader.languages.java.scope import Scope
+from grader.languages.java.syntax import (
+    LOOPS,
+    Edits,
+    Unit,
+    children,
+    field,
+    modifiers,
+    name_of,
+    one_line,
+    parameters,
+    text,
+    words,
+)
+
+HOOKS = "grader_harness.Hooks"
+LAMBDA = "->"
+"""Stands for a lambda's return type, which the source does not show."""
+MAYBE_VOID = ("method_invocation", "assignment_expression", "update_expression", "object_creation_expression")
+NOTHING = {"void_type": "", "boolean_type": "false", "integral_type": "0", "floating_point_type": "0"}
+STAND_INS = {
+    r"(java\.lang\.)?System\.exit|Runtime\.getRuntime\(\)\.(exit|halt)": HOOKS + ".exit(",
+    r"(java\.lang\.)?Math\.random": HOOKS + ".random().nextDouble(",
+    r"(java\.lang\.)?Thread\.sleep": HOOKS + ".sleep(java.util.concurrent.TimeUnit.MILLISECONDS, ",
+    r"(TimeUnit\.\w+)\.sleep": HOOKS + r".sleep(\1, ",
+}
+
+
+class Place(NamedTuple):
+    node: Node
+    scope: Scope
+    returns: str
+    """The type that a `return` here gives; empty where returns are not traced."""
+
+
+def without_unused_imports(unit: Unit) -> Edits:
+    """An editor's leftover import may name a library that is not here."""
+    edits = Edits(unit.source)
+    used = Counter(text(node) for node in unit.find("identifier", "type_identifier"))
+    for node in unit.find("import_declaration"):
+        parts = children(node)
+        if parts and not node.has_error and parts[-1].type != "asterisk" and used[name_of(parts[0])] == 1:
+            edits.replace(node.start_byte, node.end_byte, "")
+    return edits
+
+
+class Rewriting(NamedTuple):
+    given: Mapping[str, Field]
+    """The fields that take the case's values."""
+    constants: Mapping[str, str]
+    """Those values that are written into the source."""
+    watch: bool
+    """Whether to report the accesses of arrays."""
+    cautious: bool
+    """Leave out what could upset type inference or definite assignment in unusual code."""
+
+
+class Instrumenter:
+    def __init__(self, unit: Unit, how: Rewriting) -> None:
+        self._unit, self._constants, self._watch, self._cautious = unit, how.constants, how.watch, how.cautious
+        self._given = {each.declarator: (name, each) for name, each in how.given.items()}
+        self._pinned = {each.name: name for name, each in how.given.items()}
+        self._imported = {name_of(part): part for node in unit.find("import_declaration") for part in children(node)}
+        self._targets: dict[Node, bool] = {}
+        """The array elements that are assigned to, and whether they are also read."""
+        self._edits = without_unused_imports(unit)
+
+    def rewrite(self) -> str:
+        pending = [Place(self._unit.root, {}, "")]
+        while pending:
+            place = pending.pop()
+            visit = self._loop if place.node.type in LOOPS else getattr(self, f"_{place.node.type}", None)
+            node, scope, returns = (visit and visit(place)) or place
+            pending += reversed([Place(child, inner, returns) for child, inner in scopes.in_turn(node, scope)])
+        return self._edits.apply()
+
+    def _class_body(self, place: Place) -> Place:
+        return Place(place.node, {}, "")
+
+    def _tracing(self, node: Node, name: str, start: int) -> tuple[str, str]:
+        """The call that enters a function, and what closes the `try` round its body."""
+        enter = f'{HOOKS}.enter("{name}", {start}, new java.lang.Object[] {{{", ".join(parameters(node))}}})'
+        leave = f"finally {{ {HOOKS}.leave({self._unit.line(node, last=True)}); }}"
+        return enter, f" catch (java.lang.Throwable $error) {{ {HOOKS}.raised({start}); throw $error; }} {leave}"
+
+    def _method_declaration(self, place: Place) -> Place:
+        node, kind = place.node, field(place.node, "type")
+        dimensions = one_line(node.child_by_field_name("dimensions"))
+        if body := node.child_by_field_name("body"):
+            enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")))
+            nothing = "null" if dimensions else NOTHING.get(kind.type, "null")
+            self._edits.wrap(body, f"{{ if (!{enter}) return {nothing}; try ", leave + " }")
+        this = [] if "static" in modifiers(node) else ["this"]
+        return Place(node, dict.fromkeys([*this, *parameters(node)], True), one_line(kind) + dimensions)
+
+    def _constructor_declaration(self, place: Place) -> Place:
+        node, body = place.node, field(place.node, "body")
+        delegation = [child for child in children(body) if child.type == "explicit_constructor_invocation"]
+        enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")))
+        self._edits.after((delegation or body.children)[0], f" {enter}; try {{")
+        self._edits.after(body, leave + " }")
+        return Place(node, dict.fromkeys(parameters(node), True), "void")
+
+    def _lambda_expression(self, place: Place) -> Place:
+        node, body, line = place.node, field(place.node, "body"), self._unit.line(place.node)
+        traced = not self._cautious and body.type not in MAYBE_VOID
+        enter, leave = self._tracing(node, "lambda", line)
+        if traced and body.type == "block":
+            self._edits.wrap(body, f"{{ {enter}; try ", leave + " }")
+        elif traced:
+            self._edits.wrap(body, f"{{ {enter}; try {{ return {HOOKS}.lambdaResult({line}, ", f"); }}{leave} }}")
+        return Place(node, dict.fromkeys(parameters(node), True), LAMBDA if traced else "")
+
+    def _return_statement(self, place: Place) -> None:
+        node, line, value = place.node, self._unit.line(place.node), children(place.node)
+        if place.returns and not value:
+            self._edits.wrap(node, f"{{ {HOOKS}.result({line}, null); ", " }")
+        elif place.returns == LAMBDA:
+            self._edits.wrap(value[0], f" {HOOKS}.lambdaResult({line}, ", ")")
+        elif place.returns:
+            # A variable of the declared type converts the value exactly as `return` would.
+            self._edits.after(node, f" {HOOKS}.result({line}, $value); return $value; }}")
+            self._edits.replace(node.start_byte, node.children[0].end_byte, f"{{ {place.returns} $value = ")
+
+    def _loop(self, place: Place) -> None:
+        node = whole = place.node
+        while whole.parent and whole.parent.type == "labeled_statement":
+            whole = whole.parent
+        which = f"{node.start_byte}, {self._unit.line(node)}"
+        in_block = whole.parent and whole.parent.type == "block"
+        self._edits.wrap(whole, f"{'' if in_block else '{ '}{HOOKS}.loop({which}); ", "" if in_block else " }")
+        state = None if self._cautious else scopes.loop_state(node, place.scope)
+        watched = "null, null, null"
+        if state is not None:
+            tested = [word for word in words(node.child_by_field_name("condition")) if word != "true"]
+            watched = f'"{" ".join(state)}", "{" ".join(tested)}", new java.lang.Object[] {{{", ".join(state)}}}'
+        self._edits.wrap(field(node, "body"), f"{{ if ({HOOKS}.step()) {HOOKS}.round({which}, {watched}); ", " }")
+
+    def _array_access(self, place: Place) -> None:
+        node = place.node
+        brackets = [child for child in node.children if child.type in ("[", "]")]
+        if not self._watch or len(brackets) != 2:
+            return
+        how = f"{self._unit.line(node)}, {self._targets.get(node, True)}, {node in self._targets}".lower()
+        self._edits.before(node, f" {HOOKS}.at(")
+        self._edits.replace(brackets[0].start_byte, brackets[0].end_byte, ", ")
+        self._edits.before(brackets[1], f", {how})[{HOOKS}.index()")
+
+    def _write(self, node: Node, target: Node, *, also_read: bool) -> None:
+        if self._watch and target.type == "array_access":
+            self._targets[target] = also_read
+            self._edits.wrap(node, f" {HOOKS}.wrote(", ")")
+
+    def _update_expression(self, place: Place) -> None:
+        for target in children(place.node):
+            self._write(place.node, target, also_read=True)
+
+    def _assignment_expression(self, place: Place) -> None:
+        node, target = place.node, field(place.node, "left")
+        plain = text(field(node, "operator")) == "="
+        self._write(node, target, also_read=not plain)
+        name = text(field(target, "field")) if target.type in ("identifier", "field_access") else ""
+        if plain and name in self._pinned and (name not in place.scope or target.type == "field_access"):
+            self._edits.wrap(field(node, "right"), f'{HOOKS}.pinned("{self._pinned[name]}", ', ")")
+
+    def _variable_declarator(self, place: Place) -> None:
+        if place.node not in self._given:
+            return
+        node, (name, declared) = place.node, self._given[place.node]
+        kind = one_line(field(declared.declaration, "type")) + one_line(node.child_by_field_name("dimensions"))
+        value = f'({kind}) {HOOKS}.given("{name}", {re.sub("<.*>", "", kind)}.class)'
+        theirs = node.child_by_field_name("value")
+        if theirs and name in self._constants:
+            self._edits.wrap(theirs, f"true ? {self._constants[name]} : (", ")")
+        elif theirs:
+            new = f"new {kind} " if theirs.type == "array_initializer" else f"({kind}) ("
+            self._edits.wrap(theirs, f"{HOOKS}.always() ? {value} : {new}", ")" * new.endswith("("))
+        elif "final" not in modifiers(declared.declaration):
+            self._edits.after(node, f" = {value}")
+
+    def _method_invocation(self, place: Place) -> None:
+        node, arguments = place.node, field(place.node, "arguments")
+        if name_of(node) not in ("exit", "halt", "random", "sleep", "shuffle") or len(children(arguments)) > 1:
+            return
+        owner = node.child_by_field_name("object")
+        called = f"{one_line(owner)}.{name_of(node)}"
+        if not owner and (statically := self._imported.get(name_of(node))):
+            called = one_line(statically)
+        if called.endswith("Collections.shuffle") and not self._cautious:
+            self._edits.before(arguments.children[-1], f", {HOOKS}.random()")
+        for pattern, stand_in in STAND_INS.items():
+            if (match := re.fullmatch(pattern, called)) and not self._cautious:
+                self._edits.replace(node.start_byte, arguments.start_byte + 1, match.expand(stand_in))
+
+    def _object_creation_expression(self, place: Place) -> None:
+        if not self._cautious and re.fullmatch(r"new (java\.util\.)?Random ?\(\)", text(place.node)):
+            self._edits.before(field(place.node, "arguments").children[-1], f"{HOOKS}.random().nextLong()")

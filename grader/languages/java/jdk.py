@@ -1,0 +1,96 @@
+"""Finds the JDK, and says how to start a confined JVM from it."""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.errors import UsageError
+from grader.i18n import _
+from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
+
+OLDEST = 17
+OVERHEAD_MB = 640
+"""Address space beyond the heap: the JDK's classes, compiled code and stacks."""
+UTF8_LOCALE = ("/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8")
+"""Without it, the JVM cannot open a path that is not ASCII."""
+OPTIONS = (
+    "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms32m", "-Xshare:auto", "-XX:-UsePerfData",
+    "-XX:ReservedCodeCacheSize=48m", "-XX:CompressedClassSpaceSize=48m", "-XX:MaxMetaspaceSize=128m",
+    "-XX:MaxDirectMemorySize=32m", "-XX:ActiveProcessorCount=2", "-XX:+DisableAttachMechanism", "-Xrs",
+    # Standard output is for replies alone.
+    "-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:+SuppressFatalErrorMessage",
+    "-Dfile.encoding=UTF-8", "-Dline.separator=\n", "-Duser.language=en", "-Duser.timezone=UTC",
+    "-Djava.io.tmpdir=.", "-Djava.awt.headless=true",
+)  # fmt: skip
+
+
+class Jdk(NamedTuple):
+    home: Path
+    version: str
+
+    def tool(self, name: str) -> str:
+        return shutil.which(name, path=self.home / "bin") or name
+
+
+def find_jdk() -> Jdk:
+    jdk = _find(os.environ.get("JAVA_HOME"), os.environ.get("PATH"))
+    if not jdk:
+        message = _(
+            "Grading Java needs a JDK, version {version} or later, on PATH or in JAVA_HOME. "
+            "On Debian or Ubuntu: sudo apt install default-jdk-headless"
+        )
+        raise UsageError(message.format(version=OLDEST))
+    return jdk
+
+
+@cache
+def _find(java_home: str | None, path: str | None) -> Jdk | None:
+    for folder in ([os.path.join(java_home, "bin")] if java_home else []) + (path or "").split(os.pathsep):
+        javac = shutil.which("javac", path=folder)
+        jdk = _describe(Path(javac).resolve()) if javac else None
+        if jdk and int(re.split(r"\D", jdk.version)[0]) >= OLDEST:
+            return jdk
+    return None
+
+
+def _describe(javac: Path) -> Jdk | None:
+    import subprocess
+
+    home = javac.parents[1]
+    with suppress(OSError, subprocess.SubprocessError):
+        if not (home / "release").is_file():  # a stand-in, such as macOS's or a version manager's
+            asked = subprocess.run([javac, "-J-XshowSettings:properties", "-version"], capture_output=True, timeout=60)
+            if found := re.search(r"java\.home = (.*)", os.fsdecode(asked.stderr)):
+                home = Path(found[1].strip())
+        if version := re.search(r'^JAVA_VERSION="(\d[^"]*)', (home / "release").read_text("latin-1"), re.MULTILINE):
+            return Jdk(home, version[1])
+    return None
+
+
+def confined_jvm(jdk: Jdk, harness: Path, main: str, *options: str, heap_mb: int, cpu_seconds: int) -> Program:
+    java = jdk.tool("java")
+    policy = Policy(
+        heap_mb + OVERHEAD_MB,
+        cpu_seconds,
+        read=(*_files(jdk.home), *UTF8_LOCALE, str(harness.parent)),
+        execute=(java, *shared_libraries()),  # the dynamic linker is among them
+        secret=installed_packages(),
+        # It can replace itself with a program that is as confined, but never start a second process.
+        # JDK 17 makes a socket pair before it uses any file channel; the pair can be connected to nothing else.
+        system_calls=("execve", "arch_prctl", "socketpair"),
+    )
+    command = (java, *OPTIONS, *options, f"-Xmx{heap_mb}m", "-cp", str(harness), f"grader_harness.{main}")
+    return Program(policy, command=command)
+
+
+@cache
+def _files(home: Path) -> tuple[str, ...]:
+    """Distributions keep a JDK's settings, and conda its libraries, elsewhere."""
+    folders = [home / "lib", home / "conf"]
+    links = [path for folder in folders for path in folder.rglob("*") if path.is_symlink() and path.is_file()]
+    beside = [] if home.is_relative_to("/usr") else home.parent.glob("lib*.so*")
+    return tuple(map(str, [*folders, home / "release", *links, *beside]))

@@ -1,0 +1,87 @@
+"""What the source says about loading: where the case's values go, and whether `main` has to prepare the call."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from grader.languages.java.names import spellings
+from grader.languages.java.syntax import FIELDS, MEMBERS, Unit, field, modifiers, name_of, text, walk
+
+UNCHANGING = ("integral_type", "floating_point_type", "boolean_type")
+
+
+class Field(NamedTuple):
+    owner: str
+    declaration: Node
+    declarator: Node
+
+    @property
+    def name(self) -> str:
+        return name_of(self.declarator)
+
+    @property
+    def constant(self) -> bool:
+        is_scalar = field(self.declaration, "type").type in UNCHANGING
+        is_array = self.declarator.child_by_field_name("dimensions")
+        return "final" in modifiers(self.declaration) and is_scalar and not is_array
+
+
+def fields(units: Sequence[Unit]) -> list[Field]:
+    return [
+        Field(_owner(declaration), declaration, declarator)
+        for unit in units
+        for declaration in unit.find(*FIELDS, "local_variable_declaration")
+        # A file with no class, as Java 25 allows, has its fields at the top.
+        if declaration.type in FIELDS or declaration.parent == unit.root
+        for declarator in declaration.children_by_field_name("declarator")
+    ]
+
+
+def _owner(node: Node | None) -> str:
+    while node and not node.type.endswith("_body"):
+        node = node.parent
+    while node and node.type.endswith("_body"):
+        node = node.parent
+    return name_of(node) if node else "Submission"
+
+
+def given_fields(units: Sequence[Unit], names: Collection[str]) -> dict[str, Field]:
+    """For each name its field, by preference a static one in the class that declares the most of them."""
+    found = [(name, each) for each in fields(units) for name in names if each.name in spellings(name)]
+    declared = Counter(each.owner for _name, each in found)
+    found.sort(key=lambda pair: ("static" not in modifiers(pair[1].declaration), -declared[pair[1].owner]))
+    return dict(reversed(found))
+
+
+class Reach:
+    """What the graded methods can come to, and what `main` can without them. It goes by names alone."""
+
+    def __init__(self, units: Sequence[Unit], function: Collection[str]) -> None:
+        self._mentions: dict[str, set[str]] = {}
+        for unit in units:
+            for node in unit.find(*MEMBERS):
+                self._mentions.setdefault(name_of(node), set()).update(names_in(field(node, "body")))
+        recursive = {name for name, names in self._mentions.items() if name in names}
+        declared = fields(units)
+        for each in declared:
+            self._mentions.setdefault(each.name, set()).update(names_in(each.declarator))
+        self.graded = self.starting_from(function)
+        self.off_limits = {*function, *(self.graded & recursive)}
+        """The methods that do the graded work, and so must not run during loading."""
+        self.driver = self.starting_from(["main"], self.off_limits)
+        self.shared = {each.name for each in declared if not each.constant} & self.graded & self.driver
+        """The fields that `main` may set up for them, as in `Arrays.fill(memo, -1)`."""
+
+    def starting_from(self, names: Iterable[str], avoiding: Collection[str] = ()) -> set[str]:
+        found, pending = set(), list(names)
+        while pending:
+            if (name := pending.pop()) not in found and name not in avoiding:
+                found.add(name)
+                pending += self._mentions.get(name, ())
+        return found
+
+
+def names_in(root: Node) -> set[str]:
+    return {text(node) for node in walk(root) if node.type in ("identifier", "type_identifier")}

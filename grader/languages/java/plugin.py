@@ -1,0 +1,77 @@
+"""Java as a language plugin. Its parser and its JDK are touched only when a Java file comes."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from grader.hookspecs import hookimpl
+from grader.languages.java.names import class_name, snake_case
+from grader.model import Submission
+from grader.parts import Language, Use
+from grader.runs import Call, Stop
+from grader.sandbox.session import Session
+from grader.schema import Assignment
+from grader.submission import read_source
+
+HELPER_FILES = 20
+
+
+class Java(Language):
+    name = "java"
+    suffixes = (".java",)
+
+    def session(self, submission: Submission, assignment: Assignment) -> Session:
+        from grader.languages.java.session import JavaSession
+
+        files = submission.files | assignment.helper_files()
+        helpers = self._sources(files)
+        others = {name: data for name, data in files.items() if name not in helpers and not name.endswith(".py")}
+        return JavaSession(self.text(submission.source), helpers, others, assignment.limits)
+
+    def _sources(self, files: dict[str, bytes]) -> dict[str, str]:
+        return {name: self.text(data) for name, data in files.items() if name.endswith(".java")}
+
+    def functions(self, source: str) -> set[str]:
+        names = re.findall(r"[\w\]>]\s+(\w+)\s*\([^(){};]*\)\s*(?:\{|throws\b)", source)
+        return {each for name in names for each in (name, snake_case(name))} - {"if", "for", "while", "switch"}
+
+    def companions(self, file: Path, source: str) -> dict[str, bytes]:
+        """The files beside this one that hold the classes it uses, and those that they use."""
+        from grader.languages.java.uses import foreign_classes
+
+        found: dict[str, bytes] = {}
+        pending = [source]
+        while pending:
+            for name in foreign_classes(pending.pop()):
+                helper = file.with_name(f"{name[:200]}.java")
+                if helper.name not in found and helper != file and len(found) < HELPER_FILES and helper.is_file():
+                    found[helper.name] = read_source(helper)
+                    pending.append(self.text(found[helper.name]))
+        return found
+
+    def stub_name(self, assignment_id: str) -> str:
+        return class_name(assignment_id) + ".java"
+
+    def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
+        from grader.languages.java.stubs import stub
+
+        return stub(assignment_id, calls)
+
+    def uses(self, source: str) -> Iterable[Use]:
+        return self.reachable_uses(Submission("", source.encode()), ())
+
+    def reachable_uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
+        from grader.languages.java.syntax import units
+        from grader.languages.java.uses import reachable_uses
+
+        return reachable_uses(units(self.text(submission.source), self._sources(submission.files).values()), functions)
+
+    def hint(self, stop: Stop, call: Call, line: str) -> str:
+        from grader.languages.java.hints import hint
+
+        return hint(stop, call, line)
+
+
+@hookimpl
+def grader_languages() -> list[Language]:
+    return [Java()]

@@ -1,0 +1,122 @@
+"""From a submission's files to classes that report to the harness, or to the reason why there are none."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.errors import GraderFault
+from grader.languages.java.compiler import warm_compiler
+from grader.languages.java.instrument import Instrumenter, Rewriting, without_unused_imports
+from grader.languages.java.jdk import Jdk
+from grader.languages.java.loading import Field, Reach, given_fields
+from grader.languages.java.names import literal, spellings
+from grader.languages.java.syntax import MAIN_FILE, name_of, parameters, text, units
+from grader.model import source_lines
+from grader.runs import Call, Stop
+
+TOO_COMPLEX = Stop("syntax", error="TooComplex")
+LITERALS_AND_COMMENTS = r'//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"'
+
+
+class Program:
+    def __init__(self, jdk: Jdk, main: str, helpers: tuple[tuple[str, str], ...]) -> None:
+        self._jdk = jdk
+        self._units = units(main, dict(helpers).values())
+        self._real_names = {unit.name: name for unit, (name, _source) in zip(self._units[1:], helpers, strict=True)}
+        self._prepared: dict[Any, Stop | dict[str, Any]] = {}
+        self._classes: dict[Any, Stop | list[list[str]]] = {}
+        self._needs_constants = False
+        """Whether a value of the case must stay a constant, as in `case N - 1:`, and so be compiled in."""
+
+    def prepare(self, call: Call) -> Stop | dict[str, Any]:
+        """What the harness needs, besides the call itself."""
+        if (self._shape(call), call.function) not in self._prepared:
+            details = self._prepare(call)  # which may change the shape
+            self._prepared[self._shape(call), call.function] = details
+        return self._prepared[self._shape(call), call.function]
+
+    def _constants(self, call: Call) -> dict[str, str]:
+        scalars = {name: value for name, value in call.globals.items() if isinstance(value, int | str)}
+        return {name: literal(value) for name, value in scalars.items() if self._needs_constants}
+
+    def _shape(self, call: Call) -> Any:
+        """Calls of one shape can share their classes."""
+        return tuple(call.globals), call.watch, tuple(self._constants(call).values())
+
+    def _prepare(self, call: Call) -> Stop | dict[str, Any]:
+        if any(unit.too_deep for unit in self._units):
+            return TOO_COMPLEX
+        given = given_fields(self._units, call.globals)
+        classes = self._classes.get(self._shape(call)) or self._compile(call, given)
+        self._classes[self._shape(call)] = classes
+        if isinstance(classes, Stop):
+            return classes
+        function = spellings(*call.function)
+        reach = Reach(self._units, function)
+        return {
+            "function": function,
+            "classes": classes,
+            "fields": {name: (each.owner, each.name) for name, each in given.items()},
+            "off_limits": sorted(reach.off_limits),
+            "prepare": bool(reach.shared - {each.name for each in given.values()}),
+        }
+
+    def _compile(self, call: Call, given: dict[str, Field]) -> Stop | list[list[str]]:
+        # Rewriting a broken tree could mend it by accident.
+        if any(unit.root.has_error for unit in self._units) and (error := self._own_error()):
+            return error
+        for cautious in (False, True):
+            how = Rewriting(given, self._constants(call), bool(call.watch), cautious)
+            run = warm_compiler(self._jdk).compile({each.name: Instrumenter(each, how).rewrite() for each in self._units})
+            if not run.stop:
+                return self._main_file_first(run.value)
+            if run.stop.reason != "syntax":
+                return TOO_COMPLEX
+            if not cautious and (error := self._own_error()):
+                return error
+            if "too large" in run.stop.message:
+                return TOO_COMPLEX
+            if "constant" in run.stop.message and not self._needs_constants:
+                self._needs_constants = True
+                return self._compile(call, given)
+            problem = f"line {run.stop.line}: {run.stop.message}"
+        raise GraderFault(f"The file compiles, but not once it is rewritten for grading ({problem}).")
+
+    def _main_file_first(self, classes: list[list[str]]) -> list[list[str]]:
+        """A helper may have a `main`, or a method of the same name, too."""
+        own = [name_of(node) for node in self._units[0].root.named_children]
+        return sorted(classes, key=lambda each: re.split(r"\$", each[0].rpartition(".")[2])[0] not in own)
+
+    def _own_error(self) -> Stop | None:
+        """The compiler's first complaint about the files as the student wrote them."""
+        sources = {unit.name: without_unused_imports(unit).apply() for unit in self._units}
+        stop = warm_compiler(self._jdk).compile(sources).stop
+        if not stop or stop.reason != "syntax":
+            return stop and TOO_COMPLEX
+        message = "; ".join(" ".join(line.split()) for line in stop.message.splitlines()[:3])[:300]
+        if helper := self._real_names.get(stop.names[0]):
+            return Stop("syntax", message=f"{helper}:{stop.line}: {message}")
+        line = stop.line if stop.line and stop.line > 0 else None
+        code = re.sub(LITERALS_AND_COMMENTS, lambda match: "\n" * match[0].count("\n"), sources[MAIN_FILE])
+        if line and "\N{REPLACEMENT CHARACTER}" in "".join(source_lines(code)[line - 1 : line]):
+            return Stop("encoding", line)
+        return Stop("syntax", line, message=message)
+
+    def with_source_details(self, stop: Stop, call: Call) -> Stop:
+        """Class files do not say where a method starts."""
+        unit = self._units[0]
+        methods = unit.find("method_declaration")
+        if stop.reason == "missing":
+            return replace(stop, names=tuple(dict.fromkeys(map(name_of, methods))))
+        method = next((each for each in methods if name_of(each) in spellings(*call.function)), None)
+        if stop.reason != "signature" or not method:
+            return stop
+        listed = " ".join(text(method.child_by_field_name("parameters"))[1:-1].split())
+        names = (listed,) if parameters(method) else ()
+        return replace(stop, line=unit.line(method.child_by_field_name("name") or method), names=names)
+
+
+load_program = lru_cache(maxsize=1)(Program)
+"""Diagnosis opens several sessions on one submission, and only the first should compile it."""

@@ -1,0 +1,129 @@
+"""A Java file as a syntax tree, and edits to its text that keep every line where it was."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import tree_sitter_java
+from tree_sitter import Language, Node, Parser
+
+MAIN_FILE = "Submission.java"
+HELPER_LINES = 1_000_000
+"""Added to line numbers in helper files, so that none is taken for a line of the main file."""
+NESTING = 1000
+
+TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+FIELDS = ("field_declaration", "constant_declaration")
+MEMBERS = ("method_declaration", "constructor_declaration")
+LOOPS = ("while_statement", "do_statement", "for_statement", "enhanced_for_statement")
+COMMENTS = ("line_comment", "block_comment")
+
+_JAVA = Language(tree_sitter_java.language())
+
+
+class Unit:
+    def __init__(self, text: str, name: str = MAIN_FILE) -> None:
+        self.name = name
+        self.source = re.sub(r"\r\n?", "\n", text).encode()
+        self.root = Parser(_JAVA).parse(self.source).root_node
+        self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.source))]
+
+    def line(self, node: Node, *, last: bool = False) -> int:
+        line = bisect_right(self._line_starts, node.end_byte - 1 if last else node.start_byte)
+        return line if self.name == MAIN_FILE else line + HELPER_LINES
+
+    @cached_property
+    def too_deep(self) -> bool:
+        level, depth = [self.root], 0
+        while level and depth < NESTING:
+            level, depth = [child for node in level for child in node.named_children], depth + 1
+        return bool(level)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return list(walk(self.root))
+
+    def find(self, *types: str) -> list[Node]:
+        return [node for node in self.nodes if node.type in types]
+
+
+def units(main: str, helpers: Iterable[str]) -> list[Unit]:
+    return [Unit(main), *(Unit(source, f"Helper{n}.java") for n, source in enumerate(helpers))]
+
+
+def walk(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(node.named_children)
+
+
+def children(node: Node | None) -> list[Node]:
+    return [child for child in node.named_children if child.type not in COMMENTS] if node else []
+
+
+def field(node: Node, name: str) -> Node:
+    """A child that the grammar requires. In a broken tree, the node itself stands in for it."""
+    return node.child_by_field_name(name) or node
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def one_line(node: Node | None) -> str:
+    """The text of a type or a name, fit to be repeated elsewhere."""
+    return " ".join(re.sub(r"//.*|/\*[\s\S]*?\*/", " ", text(node)).split())
+
+
+def name_of(node: Node) -> str:
+    return text(node.child_by_field_name("name"))
+
+
+def words(node: Node | None) -> list[str]:
+    """Every name in it, and the words of its strings and comments too."""
+    return list(dict.fromkeys(re.findall(r"(?!\d)[\w$]+", text(node))))
+
+
+def modifiers(node: Node) -> set[str]:
+    return {word.type for child in node.children if child.type == "modifiers" for word in child.children}
+
+
+def parameters(node: Node) -> list[str]:
+    """Of a method, a constructor or a lambda."""
+    listed = field(node, "parameters")
+    names = [
+        text(each) if each.type == "identifier" else name_of(each) or name_of(children(each)[-1])
+        for each in ([listed] if listed.type == "identifier" else children(listed))
+        if each.type in ("identifier", "formal_parameter", "spread_parameter")
+    ]
+    return [name for name in names if name not in ("", "_")]
+
+
+class Edits:
+    """Make them from the outside in: at one place, the earlier edit ends up outermost."""
+
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        self._edits: list[tuple[int, int, int, str]] = []
+
+    def replace(self, start: int, end: int, new: str) -> None:
+        self._edits.append((start, len(self._edits) + 1, end, new + "\n" * self._source.count(b"\n", start, end)))
+
+    def before(self, node: Node, new: str) -> None:
+        self.replace(node.start_byte, node.start_byte, new)
+
+    def after(self, node: Node, new: str) -> None:
+        self._edits.append((node.end_byte, -len(self._edits), node.end_byte, new))
+
+    def wrap(self, node: Node, opening: str, closing: str) -> None:
+        self.before(node, opening)
+        self.after(node, closing)
+
+    def apply(self) -> str:
+        pieces, done = [], 0
+        for start, _order, end, new in sorted(self._edits):
+            pieces += [self._source[done:start], new.encode()]
+            done = max(done, end)
+        return b"".join([*pieces, self._source[done:]]).decode(errors="replace")

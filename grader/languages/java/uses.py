@@ -1,0 +1,123 @@
+"""What a file takes from outside itself: calls, imports and loops for `forbid`, and classes from other files."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from tree_sitter import Node
+
+from grader.languages.java.loading import Reach, fields, names_in
+from grader.languages.java.names import spellings
+from grader.languages.java.syntax import (
+    LOOPS,
+    MAIN_FILE,
+    MEMBERS,
+    TYPES,
+    Unit,
+    children,
+    field,
+    name_of,
+    one_line,
+    text,
+    walk,
+)
+from grader.parts import Use
+
+STREAM_LOOPS = ("forEach", "forEachOrdered", "range", "rangeClosed", "iterate")
+CHANGES = ("fill", "setAll", "add", "addAll", "put", "set")
+
+
+def foreign_classes(source: str) -> list[str]:
+    unit = Unit(source)
+    own = {name_of(node) for node in unit.find(*TYPES)}
+    mentioned = {text(node) for node in unit.find("type_identifier")}
+    mentioned |= {_last_name(node.children[0]) for node in unit.find("method_invocation", "field_access")}
+    mentioned |= {part for node in unit.find("import_declaration") for part in names_in(node)}
+    return sorted(name for name in mentioned - own if name[:1].isupper())
+
+
+def _last_name(node: Node) -> str:
+    return text(node) if node.type == "identifier" else text(node.child_by_field_name("field"))
+
+
+def reachable_uses(units: Sequence[Unit], functions: Collection[str]) -> list[Use]:
+    if any(unit.too_deep for unit in units):  # then it does not run either
+        return []
+    live = _live(units, spellings(*functions)) if functions else {unit.root for unit in units}
+    own_types = {name_of(node) for unit in units for node in unit.find(*TYPES)}
+    own_methods = {name_of(node) for unit in units for node in unit.find("method_declaration")}
+    return [use for unit in units for use in _Uses(unit, own_types, own_methods).below(live)]
+
+
+def _live(units: Sequence[Unit], functions: list[str]) -> set[Node]:
+    """The code that the graded methods can come to, and the statements elsewhere that fill their fields."""
+    reach = Reach(units, functions)
+    members = [node for unit in units for node in unit.find(*MEMBERS)]
+    blocks = [field(node, "body") for node in members if name_of(node) in reach.driver]
+    blocks += [children(node)[-1] for unit in units for node in unit.find("static_initializer")]
+    used_fields = [each for each in fields(units) if each.name in reach.graded]
+    names = {each.name for each in used_fields}
+    filling = [each for block in blocks for each in children(block) if _fills(each, names, reach.off_limits)]
+    needed = reach.graded | reach.starting_from(name for each in filling for name in names_in(each))
+    # A class that is used may be called through an interface, by a name that the source never writes.
+    classes = [node for unit in units for node in unit.find(*TYPES) if name_of(node) in needed]
+    return {
+        *filling,
+        *(node for node in members if name_of(node) in needed),
+        *(each.declarator for each in used_fields),
+        *(node for node in classes if node.child_by_field_name("interfaces")),
+    }
+
+
+def _fills(statement: Node, names: set[str], off_limits: set[str]) -> bool:
+    changed = [field(node, "left") for node in walk(statement) if node.type == "assignment_expression"]
+    changed += [node for node in walk(statement) if node.type == "method_invocation" and name_of(node) in CHANGES]
+    return not names_in(statement) & off_limits and any(names_in(node) & names for node in changed)
+
+
+class _Uses:
+    def __init__(self, unit: Unit, own_types: set[str], own_methods: set[str]) -> None:
+        self._unit, self._own_types, self._own_methods = unit, own_types, own_methods
+        self._imports = [children(node) for node in unit.find("import_declaration") if children(node)]
+
+    def _use(self, what: str, name: str, node: Node) -> Use:
+        return Use(what, name, self._unit.line(node) if self._unit.name == MAIN_FILE else 0)  # type: ignore[arg-type]
+
+    def below(self, live: set[Node]) -> Iterator[Use]:
+        yield from (self._use("import", one_line(parts[0]), parts[0]) for parts in self._imports)
+        end = 0
+        for node in self._unit.nodes:
+            end = max(end, node.end_byte) if node in live else end
+            if node.start_byte < end:
+                yield from self._at(node)
+
+    def _at(self, node: Node) -> Iterator[Use]:
+        if node.type in LOOPS:
+            yield self._use("loop", "for" if "for" in node.type else "while", node)
+        elif node.type == "method_invocation":
+            yield from self._call(node.child_by_field_name("object"), field(node, "name"))
+        elif node.type == "method_reference":
+            yield from self._call(node.children[0], node.children[-1])
+        elif node.type == "object_creation_expression":
+            name = one_line(field(node, "type")).partition("<")[0]
+            yield from [] if name in self._own_types else self._named(name, node)
+
+    def _call(self, owner: Node | None, method: Node) -> Iterator[Use]:
+        name, holder = text(method), _last_name(owner) if owner else ""
+        of_a_library = holder[:1].isupper() and not holder.isupper() and holder not in self._own_types
+        if name in self._own_methods and not of_a_library:
+            return
+        if name in STREAM_LOOPS:
+            yield self._use("loop", "for", method)
+        yield from self._named(f"{one_line(owner)}.{name}" if of_a_library else name, method)
+        if (name, holder) == ("pow", "Math"):
+            yield self._use("call", "**", method)
+
+    def _named(self, name: str, node: Node) -> Iterator[Use]:
+        """The name as written, and as each import may complete it."""
+        yield self._use("call", name, node)
+        if name.startswith(("java.", "javax.")):
+            yield self._use("import", name, node)
+        for parts in self._imports[:50]:
+            imported = one_line(parts[0])
+            if parts[-1].type == "asterisk" or name_of(parts[0]) == name.partition(".")[0]:
+                whole = f"{imported if parts[-1].type == 'asterisk' else imported.rpartition('.')[0]}.{name}"
+                yield from (self._use("call", whole, node), self._use("import", whole, node))

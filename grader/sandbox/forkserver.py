@@ -1,0 +1,77 @@
+"""The grader's end of jail/server.py. It imports little, so that the server can boot while the rest loads."""
+
+import atexit
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+from functools import cache
+from typing import Any
+
+from grader.errors import GraderFault
+
+# Not -I, which would ignore PYTHONHASHSEED.
+INTERPRETER = (sys.executable, "-S", "-s", "-X", "utf8", os.path.join(os.path.dirname(__file__), "jail", "start.py"))
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8", "MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
+NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
+
+_preloaded: list[str] = []
+
+
+def interpreter(*arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+    environment = ENVIRONMENT | {name: os.environ[name] for name in NEEDED_TO_START if name in os.environ}
+    return subprocess.Popen(
+        [*INTERPRETER, *arguments], env=environment, stderr=subprocess.DEVNULL, start_new_session=True, **options
+    )
+
+
+class Server:
+    def __init__(self) -> None:
+        self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._process = interpreter("serve", *_preloaded, stdin=theirs, stdout=subprocess.DEVNULL, cwd="/")
+        self._lock = threading.Lock()
+        self._owner = os.getpid()
+        atexit.register(self._stop)
+
+    def ask(self, request: dict[str, Any], *pipes: int) -> int:
+        with self._lock:
+            try:
+                socket.send_fds(self._socket, [json.dumps(request).encode()], pipes)
+                return int(self._socket.recv(64))
+            except (OSError, ValueError) as error:
+                self._stop()
+                raise GraderFault("The sandbox could not start a process. Is the temporary folder full?") from error
+            except BaseException:  # Ctrl-C: the answer we left unread would be taken for the next one
+                self._stop()
+                raise
+
+    def _stop(self) -> None:
+        if self._owner == os.getpid() and self._socket.fileno() >= 0:
+            _server.cache_clear()
+            self._socket.shutdown(socket.SHUT_RDWR)
+            self._socket.close()
+            self._process.wait()
+
+    @property
+    def running(self) -> bool:
+        return self._socket.fileno() >= 0
+
+
+@cache
+def _server(pid: int) -> Server:
+    return Server()
+
+
+def server() -> Server:
+    """One for each grading process, so that a forked worker never shares its parent's."""
+    return _server(os.getpid())
+
+
+def warm_up(*modules: str) -> None:
+    """Start the server without waiting for it. It imports these harness modules at once."""
+    if sys.platform == "linux":
+        _preloaded[:] = modules
+        server()
