@@ -5,6 +5,7 @@ import socket
 import tempfile
 from pathlib import Path
 
+from grader.errors import GraderError, UsageError
 from grader.i18n import N_
 from grader.model import Submission
 from grader.registry import Registry
@@ -13,6 +14,7 @@ from grader.sandbox.jail.limits import FILE_BYTES
 from grader.schema import Assignment, Limits
 
 LIMITS = Limits(seconds=1, memory_mb=128)
+ASSIGNMENT = Assignment(format=1, kind="doctor", title="", limits=LIMITS)
 
 # The protection, what is tried, the code that tries it, and the only stop that counts as stopping it.
 PROBES = (
@@ -30,10 +32,22 @@ PROBES = (
 )
 
 
+def examine_languages() -> list[tuple[str, str, bool]]:
+    """For each language: its name, what runs it or why nothing does, and whether that is free of faults."""
+    found = []
+    for name, language in Registry().languages.items():
+        try:
+            with language.session(Submission(f"probe{language.suffixes[0]}", b""), ASSIGNMENT) as session:
+                session.run(Call(()), Budget(1000, 10))
+                found.append((name, session.executable, True))
+        except GraderError as error:
+            found.append((name, str(error), isinstance(error, UsageError)))  # a tool that is not installed is no fault
+    return found
+
+
 def examine() -> list[tuple[str, str, bool]]:
     """For each probe: the protection, what was tried, and whether it was stopped."""
     python = Registry().languages["python"]
-    assignment = Assignment(format=1, kind="doctor", title="", limits=LIMITS)
     outcomes = []
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as listener:
         canary = Path(folder, "canary")
@@ -41,7 +55,7 @@ def examine() -> list[tuple[str, str, bool]]:
         arguments = (str(canary), __file__, listener.getsockname()[1], os.getpid())
         for protection, attempt, code, reason in PROBES:
             source = f"import os, pathlib, socket\ndef probe(canary, package, port, grader):\n    {code}\n"
-            with python.session(Submission("probe.py", source.encode()), assignment) as session:
+            with python.session(Submission("probe.py", source.encode()), ASSIGNMENT) as session:
                 stop = session.run(Call(("probe",), arguments), Budget(1000, 10)).stop
             outcomes.append((protection, attempt, bool(stop and stop.reason == reason)))
     return outcomes

@@ -10,6 +10,8 @@ A process gets one call at a time, and never an expected value. When it dies, or
 clean, the next call gets a new one.
 """
 
+import re
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -25,6 +27,8 @@ from grader.sandbox.policy import PROTECTIONS, Program
 from grader.sandbox.watchdog import Watchdog
 
 REPLY_BYTES = 8 << 20
+REPLY_CONTAINERS = 400_000
+"""Each takes the grader far more memory than its two bytes in a reply."""
 STARTUP_SECONDS = 15
 CALLS_PER_PROCESS = 200
 """For a policy's limit on CPU time over the life of a process."""
@@ -40,7 +44,7 @@ _reply_decoder = msgspec.json.Decoder(Reply)
 
 def read_reply(line: bytes) -> Reply:
     """Anything can be in the line: student code shares a process with the harness."""
-    if len(line) >= REPLY_BYTES:
+    if len(line) >= REPLY_BYTES or _containers(line) > REPLY_CONTAINERS:
         return Reply(Run(Stop("output")))
     try:
         reply = _reply_decoder.decode(line)
@@ -52,6 +56,15 @@ def read_reply(line: bytes) -> Reply:
     except (ValueError, msgspec.DecodeError, RecursionError):
         return Reply(Run(Stop("crash")))
     return reply
+
+
+def _containers(line: bytes) -> int:
+    count = line.count(b"[") + line.count(b"{")
+    if count <= REPLY_CONTAINERS:
+        return count
+    # Brackets in printed text are none. Without its escapes, a line's strings lie between pairs of quotes.
+    outside = re.sub(b'"[^"]*"', b"", line.replace(b"\\\\", b"").replace(b'\\"', b""))
+    return outside.count(b"[") + outside.count(b"{")
 
 
 def call_request(call: Call, budget: Budget, traced: bool) -> dict[str, Any]:
@@ -72,6 +85,10 @@ class Session:
         self._live: tuple[Process, Watchdog] | None = None
         self._unloadable: Run | None = None
         self.protections = dict.fromkeys(PROTECTIONS, False)
+
+    @property
+    def executable(self) -> str:
+        return self._program.command[0] if self._program.command else sys.executable
 
     def __enter__(self) -> "Session":
         return self
@@ -113,7 +130,7 @@ class Session:
         self.protections = {name: name in active for name in PROTECTIONS}
         loaded = self._exchange(self._setup, STARTUP_SECONDS)
         if loaded.stop and self._program.command and loaded.stop.reason in ("exit", "crash", "time"):
-            raise GraderFault(f"{self._program.command[0]} did not start in the sandbox. See `grade doctor`.")
+            raise GraderFault(f"{self.executable} did not start in the sandbox.")
         if loaded.stop:
             self._unloadable = loaded
 

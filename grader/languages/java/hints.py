@@ -12,7 +12,7 @@ MESSAGES = (
     (r"symbol: variable (True|False|None)\b", N_("Java writes `true`, `false` and `null` in lower case.")),
     (r"cannot find symbol", N_("Check the name's spelling and capitals, and that it is declared or imported.")),
     (r"int cannot be converted to boolean", N_("A number is no condition in Java. To compare, write `==`.")),
-    (r"end of file while parsing", N_("A `{` has no matching `}`.")),
+    (r"end of file while parsing", N_("An opening brace has no closing one.")),
 )
 PYTHON_WORDS = r"\b(elif|and|or|not|def)\b"
 STRINGS_AND_COMMENTS = r"\"[^\"]*\"|//.*|/\*.*"

@@ -41,7 +41,7 @@ def find_jdk() -> Jdk:
     if not jdk:
         message = _(
             "Grading Java needs a JDK, version {version} or later, on PATH or in JAVA_HOME. "
-            "On Debian or Ubuntu: sudo apt install default-jdk-headless"
+            "On Debian, install default-jdk-headless; on Ubuntu 22.04, openjdk-17-jdk-headless."
         )
         raise UsageError(message.format(version=OLDEST))
     return jdk

@@ -2,7 +2,6 @@
 
 import json
 import re
-from typing import Any
 
 SCALARS = {"int": "int", "long": "long", "float": "double", "bool": "boolean", "str": "String", "void": "void"}
 
@@ -29,10 +28,5 @@ def java_type(declared: str) -> str:
     return SCALARS[scalar] + bracket + rest
 
 
-def literal(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return "{" + ", ".join(map(literal, value)) + "}"
-    if isinstance(value, float):
-        return repr(value).replace("inf", "Double.POSITIVE_INFINITY").replace("nan", "Double.NaN")
-    suffix = "L" if type(value) is int and abs(value) >= 2**31 else ""
-    return json.dumps(value, ensure_ascii=False, default=str) + suffix
+def literal(value: int | str) -> str:
+    return json.dumps(value) + ("L" if isinstance(value, int) and abs(value) >= 2**31 else "")

@@ -69,7 +69,9 @@ class Program:
             return error
         for cautious in (False, True):
             how = Rewriting(given, self._constants(call), bool(call.watch), cautious)
-            run = warm_compiler(self._jdk).compile({each.name: Instrumenter(each, how).rewrite() for each in self._units})
+            run = warm_compiler(self._jdk).compile(
+                {each.name: Instrumenter(each, how).rewrite() for each in self._units}
+            )
             if not run.stop:
                 return self._main_file_first(run.value)
             if run.stop.reason != "syntax":

@@ -23,7 +23,7 @@ class JavaSession(Session):
         self._source = load_program(jdk, main, tuple(helpers.items()))
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        if call.function and not call.signature and not call.watch:
+        if call.function and not call.signature:
             message = _("This assignment gives no types for `{function}`, so it cannot be done in Java.")
             raise UsageError(message.format(function=call.function[0]))
         details = self._source.prepare(call)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from grader.languages.java.names import camel_case, class_name, java_type, literal
+from grader.languages.java.names import camel_case, class_name, java_type
 from grader.runs import Call
 
 STATEMENT = "// {{statement}}"
@@ -18,7 +18,7 @@ def stub(assignment_id: str, calls: Sequence[Call]) -> str:
     values: dict[str, list[Any]] = {}
     for name, value in (pair for call in calls for pair in call.globals.items()):
         values.setdefault(name, []).append(value)
-    fields = [f"    static {_type(seen)} {camel_case(name)} = {literal(seen[0])};" for name, seen in values.items()]
+    fields = [_field(camel_case(name), _type(seen)) for name, seen in values.items()]
     members = ["\n".join(fields)] if fields else []
     members += [_method(firsts[name]) for name in dict.fromkeys(call.function[0] for call in calls if call.function)]
     main = _example(calls[0]) if firsts else f"        Scanner in = new Scanner(System.in);\n{UNWRITTEN}"
@@ -33,16 +33,25 @@ def header(call: Call) -> str:
     return f"static {java_type(call.signature.returns)} {camel_case(call.function[0])}({listed})"
 
 
+def _made_up(kind: str, number: int) -> str:
+    """Never a case's own value, since the case may be hidden."""
+    if kind.endswith("[]"):
+        return "{" + ", ".join([_made_up(kind[:-2], 0)] * 2) + "}"
+    return {"boolean": "false", "String": '"abc"'}.get(kind, str(number))
+
+
+def _field(name: str, kind: str) -> str:
+    return f"    static {kind} {name} = {_made_up(kind, 2)};"
+
+
 def _method(call: Call) -> str:
     return f"    public {header(call)} {{\n{UNWRITTEN}\n    }}"
 
 
 def _example(call: Call) -> str:
     assert call.signature
-    arguments = [
-        (f"new {java_type(kind)} " if "[" in kind else "") + literal(value)
-        for kind, value in zip(call.signature.parameters.values(), call.args, strict=False)
-    ]
+    kinds = map(java_type, call.signature.parameters.values())
+    arguments = [(f"new {kind} " if "[" in kind else "") + _made_up(kind, 1) for kind in kinds]
     code, returns = f"{camel_case(call.function[0])}({', '.join(arguments)})", call.signature.returns
     if "[" in returns:
         code = f"java.util.Arrays.{'deepToString' if '[][' in returns else 'toString'}({code})"
@@ -57,5 +66,3 @@ def _type(values: Sequence[Any]) -> str:
     if kinds <= {int}:
         return "int" if all(abs(value) < 2**31 for value in values) else "long"
     return "double" if kinds <= {int, float} else "boolean" if kinds == {bool} else "String"
-
-
