@@ -20,6 +20,8 @@ TASKS = {
         "def f(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a",
         ["f(0)", "f(1)", "f(6)", "f(40)"],
     ),
+    "mirror": ("def f(s):\n    return s == s[::-1]", ["f('racecar')", "f('ab')", "f('noon')"]),
+    "power": ("def f(x, n):\n    return x**n", ["f(2, 0)", "f(3, 2)"]),
     "subsets": (
         "def f(xs):\n    return [s + t for s in f(xs[1:]) for t in ([], xs[:1])] if xs else [[]]",
         ["f([])", "f([1])", "f([1, 2, 3])"],
@@ -65,6 +67,7 @@ def graded(task, work):
         ("fact", "def f(n):\n    if n == 0:\n        return 1\n    return n * f(n)", NO_PROGRESS, 4, "f(1) → f(1)."),
         ("fact", "def f(n):\n    if n == 0:\n        return 1\n    return n * f(n + 1)", NO_PROGRESS, 4, "f(1) → f(2)"),
         ("total", "def f(xs):\n    return sum(xs[:1]) + f(xs[1:])", NO_BASE_CASE, 2, "f([]) → f([])"),
+        ("power", "def f(x, n):\n    return x * f(x, n + 0.5) if n else 1", NO_PROGRESS, 2, "such as `f(2, 0)`"),
         ("find", SEARCH.replace("mid + 1", "mid"), NO_PROGRESS, 8, "same arguments"),
     ],
 )
@@ -173,6 +176,7 @@ def test_no_base_case_is_quoted_from_a_hidden_case():
         ("fact", f"def d(r, k):\n    return d(r, k - 1) if k else r\ndef f(n):\n{LOOP}    return d(r, n)"),
         ("fact", f"def f(n, again=True):\n    if again: return f(n, False)\n{LOOP}    return r"),
         ("fact", "import math\ndef f(n, k=5):\n    return f(n, k - 1) if k else math.factorial(n)"),
+        ("fact", f"def f(n):\n{LOOP}    return r + 0 * f(n - 1) if n else 1"),
         ("gcd", "def f(a, b):\n    if a < b: return f(b, a)\n    while b: a, b = b, a % b\n    return a"),
     ],
 )
@@ -193,6 +197,7 @@ def test_a_decoy_is_not_recursion(task, work):
         ),
         ("gcd", "def f(a, b):\n    return a + b if not a * b else f(a - b, b) if a > b else f(a, b - a)"),
         ("find", SEARCH),
+        ("mirror", "def f(s):\n    return len(s) < 2 or s[0] == s[-1] and f(s[1:-1])"),
         (
             "find",
             "def f(xs, x, lo=0, hi=6):\n    m = (lo + hi) // 2\n    if lo == hi: return lo if xs[lo] == x else -1\n    return f(xs, x, m + 1, hi) if xs[m] < x else f(xs, x, lo, m)",

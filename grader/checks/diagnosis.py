@@ -13,6 +13,8 @@ from grader.values import size_of
 DETECTIVES = (endless_recursion, repeated_subproblem, lost_answer, failed_at_the_bottom)
 LOOKS = 3
 """How many of the smallest cases that fail in one way are looked into."""
+ENDLESS = ("infinite-loop", "infinite-recursion", "repeated-subproblem")
+LIMITS = ("timeout", "memory-limit", "step-limit")
 CAUSES = ("result-ignored", "missing-return", "repeated-subproblem")
 
 
@@ -32,6 +34,8 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         example = Example(result, wrong_step, ("--case", result.case.name))
         mistake = "missing-return" if cause.code == "result-ignored" else cause.code  # one lost answer, two looks
         found.setdefault(mistake, (replace(cause, case=result.case.name), example))
+    if found.keys() & set(ENDLESS):  # on a large input, the same mistake meets another limit first
+        found = {code: each for code, each in found.items() if code not in LIMITS}
     ranked = sorted(found.values(), key=lambda each: each[0].code not in CAUSES)
     return Diagnosis(tuple(cause for cause, _shown in ranked), ranked[0][1] if ranked else None)
 

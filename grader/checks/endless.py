@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -16,6 +16,9 @@ from grader.runs import Activation, Frame, activations, show_call
 CHAIN_SHOWN = 5
 REPEATS = 5
 
+Cause = tuple[Lesson, str, int]
+"""The lesson, the message, and which call of the endless chain is the first wrong one."""
+
 
 def endless_recursion(attempt: Attempt, result: CaseResult) -> Clue | None:
     stop = result.run.stop
@@ -26,54 +29,63 @@ def endless_recursion(attempt: Attempt, result: CaseResult) -> Clue | None:
     chain = [call for call in unfinished if _function(call) == function]
     if len(chain) < 2 * CHAIN_SHOWN:
         return None
-    lesson, message, wrong = _cause(attempt, chain)
-    line = chain[min(wrong, len(chain) - 1)].enter.line or stop.line
+    bases = _base_cases(attempt, chain[0])
+    drifts = filter(None, (_drift(chain, bases, position) for position in range(len(chain[0].enter.args))))
+    lesson, message, wrong = _circle(attempt, chain) or next(drifts, None) or _runaway(chain, bases)
+    line = chain[wrong].enter.line or stop.line
     return finding({"infinite-recursion": lesson}, "infinite-recursion", message, line), chain[wrong].index
 
 
-def _cause(attempt: Attempt, chain: Sequence[Activation]) -> tuple[Lesson, str, int]:
-    """The lesson, the message, and which call of the chain is the first wrong one."""
-    bases = _base_cases(attempt, chain[0])
+def _circle(attempt: Attempt, chain: Sequence[Activation]) -> Cause | None:
     frames = [Frame(call.enter.function, 0, call.enter.args) for call in chain]
-    if cycle := call_cycle(frames):
-        start = next(
-            n for n in range(len(frames)) if frames[n:][: len(cycle)] == frames[n + len(cycle) :][: len(cycle)]
-        )
-        again = start + len(cycle)
-        path = _path(chain[max(start - 2, 0) : again + 1])
-        if not _ever_returns(attempt, chain[0]) and _ever_moves(attempt):
-            return (
-                NO_BASE_CASE,
-                _("No base case stops the calls, and they end up repeating: {path}.").format(path=path),
-                again,
-            )
-        if not any("..." in str(arg) or "<" in str(arg) for frame in cycle for arg in frame.args or ()):
-            return NO_PROGRESS, _("A call is made again with the same arguments: {path}.").format(path=path), again
+    cycle = call_cycle(frames)
+    if not cycle:
+        return None
+    size = len(cycle)
+    again = next(n for n in range(size, len(frames)) if frames[n - size : n] == frames[n : n + size])
+    path = _path(chain[max(again - size - 2, 0) : again + 1])
+    if not _ever_returns(attempt, chain[0]) and _ever_moves(attempt):
+        message = _("No base case stops the calls, and they end up repeating: {path}.")
+        return NO_BASE_CASE, message.format(path=path), again
+    if any("..." in str(arg) or "<" in str(arg) for frame in cycle for arg in frame.args or ()):
+        return None  # shortened arguments may only look the same
+    return NO_PROGRESS, _("A call is made again with the same arguments: {path}.").format(path=path), again
+
+
+def _drift(chain: Sequence[Activation], bases: Sequence[Activation], position: int) -> Cause | None:
+    """An integer argument that keeps going one way, compared with the values at which calls did stop."""
+    values = [value for call in chain for value in call.enter.args[position:][:1] if type(value) is int]
+    directions = {(new > old) - (new < old) for old, new in pairwise(values)}
+    if directions not in ({1}, {-1}):
+        return None
+    sign, path = directions.pop(), _path(chain[:CHAIN_SHOWN])
+    stops = {value: base for base in bases for value in base.enter.args[position:][:1] if type(value) is int}
+    if not stops and sign > 0 and values[0] > 0 and not _any_falls(chain):
+        return NO_PROGRESS, _("An argument grows with every call: {path} → …").format(path=path), 1
+    if not 1 <= len(stops) <= 2:  # with more, it is not this argument that stops the calls
+        return None
+    mark = min(stops, key=lambda each: abs(each - values[0]))
+    past = next((n for n, value in enumerate(values) if sign * (value - mark) > 0), None)
+    if past == 0:
+        message = _("Each call moves further from the base case `{base}`: {path} → …")
+        return NO_PROGRESS, message.format(base=_shown(stops[mark]), path=path), 1
+    if past and mark not in values:
+        message = _("The calls jump over the base case `{base}`: {path} → …")
+        path = _path(chain[max(past - 2, 0) : past + 2])
+        return NO_BASE_CASE, message.format(base=_shown(stops[mark]), path=path), past
+    return None
+
+
+def _runaway(chain: Sequence[Activation], bases: Sequence[Activation]) -> Cause:
     path = _path(chain[:CHAIN_SHOWN])
-    for position in range(len(chain[0].enter.args)):
-        values = [call.enter.args[position] for call in chain[: 100 * CHAIN_SHOWN] if position < len(call.enter.args)]
-        values = [value for value in values if type(value) is int]
-        direction = {(new > old) - (new < old) for old, new in zip(values, values[1:], strict=False)}
-        if direction not in ({1}, {-1}):
-            continue
-        sign, stops = direction.pop(), [base for base in bases if base.enter.args[position:]]
-        marks: list[Any] = [base.enter.args[position] for base in stops]
-        if not stops or len(set(map(repr, marks))) > 2 or not all(type(mark) is int for mark in marks):
-            if sign > 0 and values[0] > 0 and not _any_falls(chain):
-                return NO_PROGRESS, _("An argument grows with every call: {path} → …").format(path=path), 1
-            continue
-        mark, base = min(zip(marks, stops, strict=True), key=lambda each: abs(each[0] - values[0]))
-        past = next((n for n, value in enumerate(values) if sign * (value - mark) > 0), None)
-        if past == 0:
-            message = _("Each call moves further from the base case `{base}`: {path} → …")
-            return NO_PROGRESS, message.format(base=_shown(base), path=path), 1
-        if past and mark not in values:
-            message = _("The calls jump over the base case `{base}`: {path} → …")
-            return NO_BASE_CASE, message.format(base=_shown(base), path=_path(chain[max(past - 2, 0) : past + 2])), past
-    small = next((n for n, call in enumerate(chain) if any(type(arg) is int and arg < 0 for arg in call.enter.args)), 0)
-    if small >= CHAIN_SHOWN:
-        path = f"{_path(chain[:2])} → … → {_path(chain[small - 2 : small + 1])}"
-    return NO_BASE_CASE, _("No base case stops the calls: {path} → …").format(path=path), small or CHAIN_SHOWN
+    if bases:
+        message = _("The calls never come to a base case such as `{base}`: {path} → …")
+        return NO_PROGRESS, message.format(base=_shown(bases[0]), path=path), 1
+    negative = (n for n, call in enumerate(chain) if any(type(arg) is int and arg < 0 for arg in call.enter.args))
+    wrong = next(negative, 0)
+    if wrong >= CHAIN_SHOWN:
+        path = f"{_path(chain[:2])} → … → {_path(chain[wrong - 2 : wrong + 1])}"
+    return NO_BASE_CASE, _("No base case stops the calls: {path} → …").format(path=path), wrong or CHAIN_SHOWN
 
 
 def _any_falls(chain: Sequence[Activation]) -> bool:

@@ -9,8 +9,9 @@ from grader.checks.lessons import LESSONS, finding
 from grader.i18n import _
 from grader.model import Attempt, CaseResult, Finding
 from grader.parts import NoOptions
-from grader.runs import Activation, Budget, Run, StandIn, activations
+from grader.runs import Activation, Budget, Enter, Run, StandIn, activations
 from grader.sandbox import wire
+from grader.values import show_value
 
 DEEP = 4
 """A reference that goes this deep is taken to recurse."""
@@ -38,10 +39,8 @@ def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
     deep = [results for results in by_function.values() if any(each.expected.depth >= DEEP for each in results)]
     for results in deep or [list(attempt.results)]:
         if message := _objection(attempt, results):
-            start = next(
-                (event.start for each in results for event in each.run.trace[:1] if hasattr(event, "start")), None
-            )
-            yield finding(LESSONS, "not-recursive", message, start)
+            starts = (event.start for each in results for event in each.run.trace[:1] if isinstance(event, Enter))
+            yield finding(LESSONS, "not-recursive", message, next(starts, None))
             return
 
 
@@ -54,8 +53,9 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
     if _only_hands_over(results, recursing):
         return _("The recursion only hands the whole problem to another call, which solves it without recursion.")
     deepest = max(recursing, key=lambda result: result.run.depth)
-    for stand_in in _stand_ins(recursing):
-        if _unchanged(attempt, [deepest], stand_in) and _unchanged(attempt, recursing, stand_in):
+    for stand_ins in _experiments(recursing):
+        # Honest work shows itself on one case, so that one goes first.
+        if all(_unchanged(attempt, cases, each) for cases in ([deepest], recursing) for each in stand_ins):
             return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
     return ""
 
@@ -80,18 +80,22 @@ def _outcome(result: CaseResult, run: Run) -> object:
     return wire.encode([run.value, run.args, run.globals, printed], 10 * wire.NESTING)
 
 
-def _stand_ins(results: Sequence[CaseResult]) -> Iterator[StandIn]:
-    """Nothing; and what every recursive call returned anyway, be it one constant or one of its own arguments."""
-    yield StandIn()
-    returned = [(call.enter.args, call.leave.value) for each in results for call in reentries(each.run) if call.leave]
-    if not returned:
+def _experiments(results: Sequence[CaseResult]) -> Iterator[list[StandIn]]:
+    """Sets of stand-ins that expose a decoy if none of them changes an answer."""
+    # One value might happen to be right wherever the cases are few; two different ones cannot both be.
+    yield [StandIn(value=0), StandIn(value=1)]
+    recursive = {call.enter.start for result in results for call in reentries(result.run)}
+    calls = [call for result in results for call in activations(result.run) if call.enter.start in recursive]
+    returned = [(call.enter.args, call.leave.value) for call in calls if call.leave]
+    if not returned or len({show_value(result.run.value) for result in results}) < 3:
         return
-    args, first = returned[0]
+    # The answers vary, yet the function always returns one constant, or one of its own arguments.
+    first_args, first = returned[0]
     if isinstance(first, int) and all(value == first for _args, value in returned):
-        yield StandIn(value=first)
-    for position in range(len(args)):
+        yield [StandIn(value=first)]
+    for position in range(len(first_args)):
         if all(args[position : position + 1] == (value,) for args, value in returned):
-            yield StandIn(argument=position)
+            yield [StandIn(argument=position)]
 
 
 def _only_hands_over(results: Sequence[CaseResult], recursing: Sequence[CaseResult]) -> bool:

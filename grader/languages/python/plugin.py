@@ -97,15 +97,16 @@ class Python(Language):
 
 
 def _packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:
-    """Where each allowed package that the code mentions is installed."""
+    """Where each allowed package is installed. A missing one matters only if the code mentions it."""
     found = {}
     for name in allowed:
-        if name in sys.stdlib_module_names or name.encode() not in sources:
+        if name in sys.stdlib_module_names:
             continue
         spec = find_spec(name)
-        if not spec or not spec.origin or name == "grader":
+        if spec and spec.origin and name != "grader":
+            found[name] = str(Path(spec.origin).parent) if spec.submodule_search_locations else spec.origin
+        elif name.encode() in sources:
             raise UsageError(_("The assignment allows `{name}`, but it is not installed here.").format(name=name))
-        found[name] = str(Path(spec.origin).parent) if spec.submodule_search_locations else spec.origin
     return found
 
 

@@ -40,6 +40,7 @@ class Monitor:
         self.trace: list[Any] = []
         self.recording, self.trace_cut = traced, False
         self._stack: list[list[Any]] = []
+        """Each call's name, caller's line, arguments, line of return, value and first line."""
         self._limit = self._budget = steps
         self._loops: LoopWatch | None = None
 
