@@ -70,7 +70,10 @@ def test_a_folder_with_no_assignment_is_no_pass():
         ({"extra": "stub: 'def fact(n:'"}, "stub does not load"),
         ({"extra": "stub: 'def fakt(n): pass'"}, "stub does not load"),
         ({"extra": "stub: 'from math import factorial as fact'"}, "stub gets full marks"),
-        ({"extra": "statement: {en: Hello, ko: '예: fact( 12 )'}"}, "`fact(12)` appears in the title, statement or stub"),
+        (
+            {"extra": "statement: {en: Hello, ko: '예: fact( 12 )'}"},
+            "`fact(12)` appears in the title, statement or stub",
+        ),
         ({"extra": 'stub: "def fact(n): pass  # try fact(12)"'}, "`fact(12)` appears in the title, statement or stub"),
         ({"cases": "[{call: fact(4)}, {call: fact(4), hidden: true}]"}, "has the input of the public case"),
     ],
@@ -116,7 +119,12 @@ def test_a_sample_is_held_to_its_label(labels, status, problem):
 
 
 def test_the_helper_file_of_a_sample_needs_no_label():
-    samples = {"work.py": "from tools import fact", "tools.py": REFERENCE, "stray.py": "", "expected.yaml": "work.py: passes"}
+    samples = {
+        "work.py": "from tools import fact",
+        "tools.py": REFERENCE,
+        "stray.py": "",
+        "expected.yaml": "work.py: passes",
+    }
     assert bank(samples=samples).sample_names() == ["stray.py", "work.py"]
 
 
@@ -125,8 +133,16 @@ def test_the_helper_file_of_a_sample_needs_no_label():
     [
         ({"cases": "[{call: fact(4)}]"}, "+    if n == 1:", "fact(0)"),
         ({"cases": "[{call: 'fact(choice(0, 4, 4, 4, 4, 4))', generate: {seed: 1}}]"}, "+    if n == 1:", "fact(0)"),
-        ({"cases": "[{call: f(3)}]", "reference": "def f(n):\n    if n < 0:\n        return -n\n    return n"}, "+        return n", "f(-"),
-        ({"cases": "[{stdin: 2}]", "reference": "print(int(input()) * 2)", "kind": "program"}, "+print(int(input()) + 2)", "input: "),
+        (
+            {"cases": "[{call: f(3)}]", "reference": "def f(n):\n    if n < 0:\n        return -n\n    return n"},
+            "+        return n",
+            "f(-",
+        ),
+        (
+            {"cases": "[{stdin: 2}]", "reference": "print(int(input()) * 2)", "kind": "program"},
+            "+print(int(input()) + 2)",
+            "input: ",
+        ),
     ],
 )
 def test_a_wrong_survivor_comes_with_its_diff_and_an_input(options, change, catcher):
@@ -144,7 +160,9 @@ def test_a_difference_outside_the_exercise_fails_nothing():
 
 
 def test_pytest_gets_an_item_for_each_assignment_and_sample():
-    bank(samples={"good.py": REFERENCE, "bad.py": "", "left.py": "", "expected.yaml": "good.py: passes\nbad.py: passes"})
+    bank(
+        samples={"good.py": REFERENCE, "bad.py": "", "left.py": "", "expected.yaml": "good.py: passes\nbad.py: passes"}
+    )
     arguments = ["--grade-bank", ".", "-k", "not left", "--junitxml", "out.xml"]
     assert subprocess.run([sys.executable, "-m", "pytest", *arguments], capture_output=True).returncode == 1
     cases = ElementTree.parse("out.xml").iter("testcase")

@@ -45,8 +45,9 @@ def more_inputs(exercise: Exercise) -> Inputs:
     valid = _solved(exercise, generated, exercise.expected) + answered(exercise, alike, exercise.expected)
     doubtful = answered(exercise, unlike, exercise.expected)
     # If the reference has a `return` that only such an input reaches, it was written to handle that input.
-    reached = _exits(exercise, exercise.cases) if doubtful else set()
-    valid += [pair for pair in doubtful if not _exits(exercise, [pair[0]]) <= reached]
+    reached = set().union(*_exits(exercise, exercise.cases if doubtful else ()))
+    exits = _exits(exercise, (case for case, _run in doubtful))
+    valid += [pair for pair, lines in zip(doubtful, exits, strict=True) if lines - reached]
     return Inputs(cheapest_first(valid), cheapest_first(doubtful), bool(alike or unlike))
 
 
@@ -89,11 +90,12 @@ def _solved(exercise: Exercise, cases: Sequence[Case], yardstick: Sequence[Run])
     return usable
 
 
-def _exits(exercise: Exercise, cases: Iterable[Case]) -> set[int]:
+def _exits(exercise: Exercise, cases: Iterable[Case]) -> list[set[int]]:
+    """For each case, the lines from which the reference returns."""
     language, budget = exercise.registry.language_of(exercise.reference.name), Budget(EFFORT_FLOOR * 100, 5_000)
     with language.session(exercise.reference, exercise.assignment) as session:
-        traces = [session.run(case.call, budget).trace for case in cases]
-    return {event.line for trace in traces for event in trace if isinstance(event, Leave)}
+        traces = (session.run(case.call, budget).trace for case in cases)
+        return [{event.line for event in trace if isinstance(event, Leave)} for trace in traces]
 
 
 def _varied(exercise: Exercise, examples: Sequence[Call]) -> tuple[list[str], list[str]]:
