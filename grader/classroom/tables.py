@@ -10,14 +10,12 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-import charset_normalizer
-
+from grader.classroom.decoding import decode
 from grader.errors import UsageError
 
 TABLE_BYTES = 16 << 20
 ROWS = 50_000
 COLUMNS = 500
-ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
 
 Row = tuple[int, list[str]]
@@ -42,8 +40,8 @@ def read_table(file: Path) -> list[Row]:
 
 
 def _delimited(file: Path, data: bytes) -> list[Row]:
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=9).best()
-    if decoded is None or "\0" in (text := str(decoded).lstrip("\ufeff")):
+    decoded = decode(data, "utf_16", "cp949", "cp1252")
+    if decoded is None or "\0" in (text := decoded.lstrip("\ufeff")):
         raise UsageError(f"{file} is not a table. Save it as CSV UTF-8 or as .xlsx.")
     lines = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()
     # Names and scores may hold commas, but only the separator is on every line.

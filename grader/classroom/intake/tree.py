@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import charset_normalizer
-
+from grader.classroom.decoding import decode
 from grader.errors import UsageError
 from grader.i18n import _
 
@@ -162,8 +161,8 @@ def _names(members: list[zipfile.ZipInfo]) -> list[str]:
         if not (each.flag_bits & UTF8_NAME or each.filename.isascii()) and each.filename == each.orig_filename
     ]
     raw = "\0".join(unmarked).encode("cp437")
-    text = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "cp949", "cp850"], threshold=9).best()
-    proper = dict(zip(unmarked, str(text).split("\0"), strict=False))
+    text = decode(raw, "cp949", "cp850") or "\0".join(unmarked)
+    proper = dict(zip(unmarked, text.split("\0"), strict=True))
     return [proper.get(each.filename, each.filename) for each in members]
 
 

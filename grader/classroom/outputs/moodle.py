@@ -29,7 +29,7 @@ class Worksheet:
         if start is None:
             problem = "No row starts with an identifier such as `Participant 7315`"
             raise UsageError(f"{file}:1: {problem}. Use the file from Moodle's `Download grading worksheet`.")
-        line, self._headings = rows[start - 1]
+        line, self._headings = max(rows[:start], key=lambda row: sum(map(bool, row[1])))
         self._rows = [cells for _line, cells in rows[start:] if _participant(cells)]
         headings = [letters(cell) for cell in self._headings]
         self._comment = headings.index("feedbackcomments") if "feedbackcomments" in headings else None

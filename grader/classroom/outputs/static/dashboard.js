@@ -10,7 +10,7 @@ const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCas
 const rows = [...body.rows].map((element) => {
   element.classList.remove("later");
   const cells = [...element.cells].map((cell) => cell.textContent.trim());
-  return { element, cells, text: plain(cells.join(" ")) };
+  return { element, cells, text: plain([...cells, element.querySelector("a").title].join(" ")) };
 });
 let limit = Number(table.dataset.firstRows);
 let group = "";
