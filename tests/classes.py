@@ -42,7 +42,7 @@ def taken(source):
     """The intake, and by student the chosen submission or the cause of there being none."""
     chooser, chosen = Chooser(bundled("maze")), {}
     with opened(Path(source)) as (root, outside):
-        intake = take_in(root, outside, [".py", ".java"])
+        intake = take_in(root, outside, [".py", ".java"], "maze")
         for key, entries in intake.entries.items():
             try:
                 chosen[key] = chooser.choose(entries)[0]

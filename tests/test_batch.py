@@ -13,7 +13,9 @@ import pytest
 from classes import CASES, RIGHT, WRONG, batch, grades, write_class
 from helpers import SAMPLES, cli, edited, small_maze_assignment
 
+from grader.assignment.exercise import Exercise
 from grader.classroom import batch as running
+from grader.classroom.fingerprint import fingerprint
 from grader.cli import main
 
 # A check whose behaviour a comment in the submission chooses.
@@ -110,6 +112,23 @@ def test_a_rerun_does_what_changed_keeps_overrides_and_says_what_moved(capsys):
     assert "Graded now: 3." in said and f"li: {first} -> 90 (the assignment changed)" in said
     assert (grades()["00417"]["score"], grades()["00417"]["note"]) == ("87.5", "Talked it through")
     assert "87.5 out of 100" in Path("out/feedback/00417.html").read_text()
+
+
+def test_a_change_in_anything_that_a_grade_depends_on_changes_the_fingerprint():
+    write_class({"plugin.py": PLUGIN, "given.txt": "", "aid.py": ""}, ".")
+    file = small_maze_assignment(WITH_PLUGIN + "files: [given.txt]")
+    Path("solution.py").write_text("import aid\n" + RIGHT)
+    parts = {file: "assignment", "given.txt": "assignment", "aid.py": "reference", "plugin.py": "plugins"}
+    for changed, part in parts.items():
+        before = fingerprint(Exercise(file))
+        Path(changed).write_text(Path(changed).read_text() + "\n# changed")
+        assert [name for name, now in fingerprint(Exercise(file)).items() if now != before[name]] == [part]
+
+
+def test_a_student_copy_is_refused(capsys):
+    assert main(["bank", "export", str(small_maze_assignment("", CASES)), "--for", "students", "--out", "copy"]) == 0
+    assert main(["batch", str(write_class({"eva.py": RIGHT})), "-a", "copy/small.yaml"]) == 2
+    assert "is a student copy" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("row", ["nobody,5,x", "eva,101,x", "eva,nan,x", "eva,,x"])

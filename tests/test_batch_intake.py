@@ -77,6 +77,7 @@ def test_a_damaged_zip_gives_students_or_a_message(at, noise):
         {"maze.py": STUB, "mine.py": RIGHT},
         {"maze.py": RIGHT, "maze (1).py": WRONG, "old/maze.py": WRONG, "draft.py": WRONG},
         {"a.py": RIGHT, "b.py": RIGHT},
+        {"a.zip": zipped({"-1" * 30_000 + "x.py": RIGHT, "aid.py": ""})},
         {"maze.py": RIGHT, "data.py": "#" * 300_000, "broken.zip": "no"},
     ],
 )
@@ -96,6 +97,7 @@ def test_the_answer_is_found(files):
         ({"maze.py": STUB, "work.zip": "no"}, "unreadable"),
         ({"maze.ipynb": "[" * 100_000}, "unreadable"),
         ({"a.zip": zipped({"maze.py": RIGHT}, zipfile.ZIP_BZIP2)}, "unreadable"),
+        ({"a.zip": zipped({"d/" * 5000 + "maze.py": RIGHT})}, "too-large"),
         ({"a.zip": zipped({"../maze.py": RIGHT})}, "unreadable"),
         ({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.zip": zipped({"maze.py": RIGHT})})})})}, "too-large"),
         ({"a.zip": zipped(dict.fromkeys(map(str, range(5001)), ""), zipfile.ZIP_STORED)}, "too-large"),
@@ -155,6 +157,14 @@ def test_names_in_zips_from_macos_and_windows(name, form, encoding):
     data = zipped({f"lab/{stand_in}.py": RIGHT, "lab/bo.py": RIGHT, "__MACOSX/lab/._bo.py": ""})
     Path("lab.zip").write_bytes(data.replace(stand_in.encode(), raw))
     assert set(taken("lab.zip")[1]) == {name, "bo"}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["eva/maze.py", "eva/aid.py"], ["eva/src/a.py"], ["c/eva/a.py"], ["c/eva.py"], ["x/y/eva/a.py", "x/y/README.md"]],
+)
+def test_a_class_of_one_is_told_from_a_wrapping_folder(names):
+    assert list(taken(write_class(dict.fromkeys(names, RIGHT), "c.zip"))[1]) == ["eva"]
 
 
 def test_links_are_not_followed():

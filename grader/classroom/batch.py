@@ -66,7 +66,7 @@ def run_batch(request: Request) -> Summary:
                 open_exercise(request.assignment) if request.assignment else recognise_class(request.source, root)
             )
             out = _output_folder(request, exercise)
-            intake = take_in(root, outside, suffixes_of(exercise.registry.languages), out)
+            intake = take_in(root, outside, suffixes_of(exercise.registry.languages), exercise.id, out)
         except Unusable as error:
             raise UsageError(str(error)) from None
         students = intake.students
@@ -89,7 +89,7 @@ def run_batch(request: Request) -> Summary:
             def pool() -> Pool:
                 folder.withdraw_gradebooks()
                 if request.scheduler:
-                    return workers.enter_context(cluster_pool(job, request.scheduler))
+                    return workers.enter_context(cluster_pool(job, exercise, request.scheduler))
                 deadline = SPARE_SECONDS + 4 * len(exercise.cases) * exercise.assignment.limits.seconds
                 return workers.enter_context(local_pool(job, request.workers or cores(), deadline))
 
@@ -122,7 +122,7 @@ def _output_folder(request: Request, exercise: Exercise) -> Path:
 
 def _max_score(exercise: Exercise, *, require_sandbox: bool) -> float:
     """Grading the reference also shows a broken assignment or sandbox once, not once for each student."""
-    if exercise.withheld or not exercise.reference.source:
+    if exercise.recording:
         raise UsageError(f"{exercise.file} is a student copy. Grade with the original assignment and its hidden cases.")
     return grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox).max_score
 

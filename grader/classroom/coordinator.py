@@ -1,5 +1,6 @@
 """Takes each student from the download to a verdict: from the store if it is there, or else from a worker."""
 
+import shutil
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 
@@ -12,7 +13,6 @@ from grader.classroom.intake.tree import Unusable
 from grader.classroom.records import FAULT, Change, Outcome, Problem, Student, number
 from grader.classroom.store import Standing, Store
 from grader.classroom.workers.work import Job, Pool
-from grader.errors import GraderFault
 from grader.i18n import N_, _
 from grader.model import Submission
 
@@ -40,7 +40,8 @@ class Coordinator:
 
     def grade_all(self, intake: Intake, chooser: Chooser) -> None:
         students = [student for student in intake.students if student.handed_in]
-        self._progress = tqdm(total=len(students), unit=" students", disable=None, leave=False)
+        width = (shutil.get_terminal_size().columns or 80) - 1  # tqdm draws nothing where a terminal claims no size
+        self._progress = tqdm(total=len(students), unit=" students", disable=None, leave=False, ncols=width, nrows=24)
         with self._progress:
             for student in students:
                 try:
@@ -91,7 +92,7 @@ def _outcome(future: Future[Outcome]) -> Outcome:
     try:
         return future.result()
     except CancelledError:
-        raise GraderFault("The scheduler went away. When it is back, the same command resumes.") from None
+        raise  # the whole pool is gone
     except Exception as error:  # such as Dask giving up on a task that killed several workers
         return Problem(FAULT, f"The worker failed: {type(error).__name__}: {error}"[:500])
 

@@ -24,7 +24,7 @@ def fingerprint(exercise: Exercise) -> dict[str, str]:
     reference = exercise.reference
     own = [file.read_bytes() for file in plugin_files(exercise)]
     return {
-        "assignment": digest((exercise.id, exercise.document.raw)),
+        "assignment": digest((exercise.id, exercise.document.raw, exercise.assignment.helper_files())),
         "reference": digest((reference.source, reference.files)),
         "plugins": digest((own, sorted(_installed_plugins()))),
         "grader": digest((sys.version_info[:2], _code(PACKAGE))),

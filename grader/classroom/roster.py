@@ -16,7 +16,8 @@ from grader.i18n import _
 ID_HEADINGS = (
     "id", "student id", "student number", "student no", "id number", "학번", "org defined id", "user id",
     "sis user id", "sis login id", "identifier", "roster identifier", "username", "github username", "github",
-    "login", "login id", "netid", "아이디", "email", "email address", "이메일",
+    "login", "login id", "netid", "sid", "uid", "matriculation number", "roll number", "아이디",
+    "email", "email address", "이메일",
 )  # fmt: skip
 NAME_HEADINGS = ("name", "full name", "student name", "student", "성명", "이름")
 FIRST_HEADINGS = ("first name", "given name", "first", "이름")

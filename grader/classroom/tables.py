@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -32,11 +32,14 @@ def read_table(file: Path) -> list[Row]:
     if len(data) > TABLE_BYTES:
         raise UsageError(f"{file} is larger than the limit of {TABLE_BYTES >> 20} MB.")
     rows = _workbook(file, data) if data.startswith(b"PK\3\4") else _delimited(file, data)
-    rows = [(line, cells) for line, cells in rows if "".join(cells).strip()]
     width = max((len(cells) for _line, cells in rows), default=0)
     if len(rows) >= ROWS or width > COLUMNS:
         raise UsageError(f"{file} is past the limit of {ROWS:,} rows or {COLUMNS} columns.")
     return [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return islice(((line, cells) for line, cells in rows if "".join(cells).strip()), ROWS)
 
 
 def _delimited(file: Path, data: bytes) -> list[Row]:
@@ -49,9 +52,9 @@ def _delimited(file: Path, data: bytes) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:
-        for cells in islice(filter(None, reader), ROWS):
-            rows.append((reader.line_num, cells))
-        if text.count('"') % 2 and any("\n" in cell or "\r" in cell for cell in rows[-1][1]):
+        for row in _filled((reader.line_num, cells) for cells in reader):
+            rows.append(row)
+        if text.count('"') % 2 and rows and any("\n" in cell or "\r" in cell for cell in rows[-1][1]):
             raise csv.Error("a quotation mark is never closed")
     except csv.Error as error:
         line += rows[-2][0] if len(rows) > 1 else 0
@@ -66,8 +69,8 @@ def _workbook(file: Path, data: bytes) -> list[Row]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets[0]
-            rows = enumerate(islice(sheet.iter_rows(), ROWS), 1)
-            return [(line, [_shown(cell) for cell in cells[:COLUMNS]]) for line, cells in rows]
+            rows = enumerate(sheet.iter_rows(), 1)
+            return list(_filled((line, [_shown(cell) for cell in cells[:COLUMNS]]) for line, cells in rows))
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise
         raise UsageError(f"{file} is not a workbook that can be read. Save it as CSV UTF-8.") from None
 

@@ -33,7 +33,9 @@ class Chooser:
         handin = Handin(entries, self._suffixes)
         if not handin.sources:
             raise handin.problems[0] if handin.problems else self._no_source(handin.others)
-        rivals = _best(handin.sources, self._promise) if len(handin.sources) > 1 else handin.sources
+        provided = self._exercise.assignment.helper_files()
+        own = [file for file in handin.sources if file.plain_name not in provided] or handin.sources
+        rivals = _best(own, self._promise) if len(own) > 1 else own
         problems = [*handin.problems, *(file.problem for file in handin.sources if file.problem)]
         if problems and not rivals[0].problem and not self._promise(rivals[0])[0]:
             raise problems[0]  # the answer is more likely in what could not be read

@@ -14,6 +14,7 @@ from grader.classroom.intake.files import is_clutter, without_txt
 from grader.classroom.intake.names import LONGEST_NAME, Origin, blackboard_person, origin_of
 from grader.classroom.intake.tree import Node, OnDisk, Unusable
 from grader.classroom.records import STORE, Student
+from grader.classroom.tables import letters
 from grader.i18n import _
 
 COURSE_FILE = re.compile(r".*\.(ya?ml|csv|tsv|xlsx|json|toml)|index\.html|(readme|licen[cs]e)(\.md|\.txt)?", re.I)
@@ -29,9 +30,11 @@ class Intake(Struct):
     """What was not taken as anyone's work, and why."""
 
 
-def take_in(root: Node, outside: list[str], suffixes: Collection[str], out: Path | None = None) -> Intake:
+def take_in(
+    root: Node, outside: list[str], suffixes: Collection[str], assignment: str = "", out: Path | None = None
+) -> Intake:
     set_aside = [_("{file}: its path leaves the zip").format(file=name) for name in outside]
-    nodes = _top_level(root, out, set_aside)
+    nodes = _top_level(root, assignment, out, set_aside)
     origins = [origin_of(normalize("NFC", node.name)) for node in nodes]
     # A lone `lab_3_2027_kim.py` only looks like Canvas.
     work = sum(bool(origin) or not COURSE_FILE.fullmatch(n.name) for origin, n in zip(origins, nodes, strict=True))
@@ -67,7 +70,7 @@ def unique(key: str, seen: Counter[str]) -> str:
     return key if seen[key] == 1 else unique(f"{key} #{seen[key]}", seen)
 
 
-def _top_level(folder: Node, out: Path | None, set_aside: list[str]) -> list[Node]:
+def _top_level(folder: Node, assignment: str, out: Path | None, set_aside: list[str]) -> list[Node]:
     nodes = []
     for node in folder.children():
         if is_clutter(node.name):
@@ -77,9 +80,9 @@ def _top_level(folder: Node, out: Path | None, set_aside: list[str]) -> list[Nod
         else:
             nodes.append(node)
     work = [node for node in nodes if node.is_folder or not COURSE_FILE.fullmatch(node.name)]
-    if len(work) == 1 and _wraps_a_class(work[0]):
+    if len(work) == 1 and _wraps_a_class(work[0], folder, assignment):
         set_aside += [_("{file}: not a student's work").format(file=n.name) for n in nodes if n is not work[0]]
-        return _top_level(work[0], out, set_aside)
+        return _top_level(work[0], assignment, out, set_aside)
     return nodes
 
 
@@ -87,14 +90,19 @@ def _is_output(folder: Path, out: Path | None) -> bool:
     return os.path.exists(folder / STORE) or bool(out and out.resolve().is_relative_to(folder.resolve()))
 
 
-def _wraps_a_class(node: Node) -> bool:
-    """Zipping a folder puts that folder at the top of the zip."""
+def _wraps_a_class(node: Node, parent: Node, assignment: str) -> bool:
+    """Zipping a folder puts that folder at the top of the zip. But a class may also have one student."""
     if not node.is_folder or origin_of(node.name):
         return False
     inside = [child for child in node.children() if not is_clutter(child.name)]
     if any(origin_of(child.name) for child in inside):
         return True
-    return not isinstance(node, OnDisk) and (len(inside) > 1 or any(child.is_folder for child in inside))
+    answers = (letters(child.name.partition(".")[0]) == letters(assignment) for child in inside if not child.is_folder)
+    if isinstance(node, OnDisk) or any(answers):
+        return False
+    if len(inside) == 1 and parent.name != f"{node.name}.zip":
+        return _wraps_a_class(inside[0], node, assignment)
+    return bool(inside)
 
 
 def _student(entries: list[Entry], blackboard_title: str) -> Student:

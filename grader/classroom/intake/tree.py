@@ -18,6 +18,7 @@ ENTRIES = 100_000
 EXPANDED_BYTES = 8 << 30
 INDEX_BYTES_PER_ENTRY = 200
 NAME_PARTS = 50
+NAME_ENDS = 300
 UTF8_NAME, ENCRYPTED = 0x800, 0x1
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, NotImplementedError)
 
@@ -143,12 +144,14 @@ def open_zip(name: str, stream: io.FileIO | io.BytesIO, entries: int, expanded_b
     for member, path in zip(members, _names(members), strict=True):
         path = path.replace("\\", "/")
         parts = [part for part in path.split("/") if part not in ("", ".")]
-        if ".." in parts or path.startswith("/") or path[1:3] == ":/" or len(parts) > NAME_PARTS:
-            outside += [path] if parts else []
+        if ".." in parts or path.startswith("/") or path[1:3] == ":/":
+            outside += [path[:NAME_ENDS]] if parts else []
         elif parts:
+            # A zip allows names far longer than any disk does.
+            parts = [part[:NAME_ENDS] + part[NAME_ENDS:][-NAME_ENDS:] for part in parts[:-1][:NAME_PARTS] + parts[-1:]]
             root.add(parts, member, is_folder=path.endswith("/"))
-        folders += len(parts)
-        if folders > entries * 4:
+            folders += len(parts)
+        if folders > entries * 10:
             raise too_many
     return root, outside
 
@@ -162,7 +165,7 @@ def _names(members: list[zipfile.ZipInfo]) -> list[str]:
     ]
     raw = "\0".join(unmarked).encode("cp437")
     text = decode(raw, "cp949", "cp850") or "\0".join(unmarked)
-    proper = dict(zip(unmarked, text.split("\0"), strict=True))
+    proper = dict(zip(unmarked, text.split("\0"), strict=False))
     return [proper.get(each.filename, each.filename) for each in members]
 
 

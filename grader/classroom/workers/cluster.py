@@ -1,16 +1,19 @@
 """The same work on Dask distributed. Each task carries the assignment, so workers need no shared disk."""
 
+import logging
 import os
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from msgspec import Struct
 
+from grader.assignment.document import Key
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import digest, plugin_files
 from grader.classroom.records import Outcome
@@ -28,18 +31,8 @@ class Parcel(Struct, frozen=True):
 
     files: dict[str, bytes]
     assignment: str
-    named: dict[str, str]
-    """Where each file that the YAML names went."""
-
-
-class _Packing(Exercise):
-    def __init__(self, file: Path) -> None:
-        self.named: dict[str, Path] = {}
-        super().__init__(file)
-
-    def beside(self, name: str, *key: str | int) -> Path:
-        self.named[name] = super().beside(name, *key)
-        return self.named[name]
+    named: dict[Key, str]
+    """Where each file that the YAML names went: the YAML may give it an absolute path."""
 
 
 class _Unpacked(Exercise):
@@ -47,27 +40,29 @@ class _Unpacked(Exercise):
         for name, data in parcel.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-        self._named = {name: folder / path for name, path in parcel.named.items()}
+        self._named = {key: folder / path for key, path in parcel.named.items()}
         super().__init__(folder / parcel.assignment)
 
     def beside(self, name: str, *key: str | int) -> Path:
-        return self._named[name]
+        return self._named[key]
 
 
-def pack(file: Path) -> Parcel:
-    exercise = _Packing(file)
+def pack(exercise: Exercise) -> Parcel:
+    file = exercise.file
     helpers = [Path(exercise.reference.name).with_name(name) for name in exercise.reference.files]
-    files = [file, *exercise.named.values(), *plugin_files(exercise), *helpers]
+    files = [file, *exercise.named_files.values(), *plugin_files(exercise), *helpers]
     top = os.path.commonpath([os.path.dirname(os.path.abspath(each)) for each in files])
     place = {each: str(PurePosixPath(*Path(os.path.relpath(each, top)).parts)) for each in files}
-    named = {name: place[each] for name, each in exercise.named.items()}
+    named = {key: place[each] for key, each in exercise.named_files.items()}
     return Parcel({place[each]: each.read_bytes() for each in files}, place[file], named)
 
 
 @contextmanager
-def cluster_pool(job: Job, address: str) -> Iterator[Pool]:
+def cluster_pool(job: Job, exercise: Exercise, address: str) -> Iterator[Pool]:
     distributed = _distributed()
-    parcel = pack(Path(os.fsdecode(job.file)))
+    if not os.environ.get("GRADE_DEBUG"):  # Dask logs a traceback for each thing that we say in one line
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    parcel = pack(exercise)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -78,7 +73,10 @@ def cluster_pool(job: Job, address: str) -> Iterator[Pool]:
             client.wait_for_workers(1)
         executor = client.get_executor(pure=False)
         appetite = max(LEAST_APPETITE, 4 * sum(client.nthreads().values()))
-        yield Pool(lambda submission: executor.submit(grade_remotely, job, parcel, submission), appetite)
+        try:
+            yield Pool(lambda submission: executor.submit(grade_remotely, job, parcel, submission), appetite)
+        except (CancelledError, distributed.client.ClosedClientError, distributed.comm.CommClosedError):
+            raise UsageError(f"Lost the scheduler at {address}. When it is back, the same command resumes.") from None
 
 
 def _distributed() -> Any:
