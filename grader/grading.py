@@ -54,7 +54,7 @@ def grade_submission(exercise: Exercise, submission: Submission, *, require_sand
     if not findings and not all(result.passed for result in attempt.results):
         raise GraderFault(f"The kind {exercise.kind.name} failed a case without saying why.")
 
-    attempted = loaded and not any(finding.code == "not-implemented" for finding in findings)
+    attempted = loaded and not _nothing_written(attempt.results, findings)
     counts = attempted
     for use, check, options in exercise.checks:
         with blamed_on(f"The check {check.name}"):
@@ -110,6 +110,13 @@ def run_cases(
             results.append(CaseResult(case, pacer.keep(run), expected, faults))
         source = language.text(submission.source)
     return Attempt(assignment, submission, language, source, tuple(results), probe), session.protections
+
+
+def _nothing_written(results: Sequence[CaseResult], findings: Sequence[Finding]) -> bool:
+    """A stub passes a case or a check only by luck. Of several functions, though, one may be finished."""
+    if not any(finding.code == "not-implemented" for finding in findings):
+        return False
+    return len({each.case.call.function for each in results}) == 1 or not any(each.passed for each in results)
 
 
 def _default_example(results: Sequence[CaseResult]) -> Example | None:

@@ -9,10 +9,12 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
 from grader.i18n import LANGUAGES, N_, _, locale_language, speaking
+from grader.sandbox.forkserver import warm_up
 
 COMMANDS = {
     "list": N_("show the assignments"),
@@ -54,6 +56,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    if arguments[:1] in (["submit"], ["trace"]):
+        # The sandbox boots on another core while this process is still importing.
+        harnesses = Path(__file__).parents[1].glob("languages/*/harness/main.py")
+        warm_up(*(".".join(file.with_suffix("").parts[-5:]) for file in harnesses))
     common = _Parser(prog="grade", add_help=False, allow_abbrev=False)
     common.add_argument("--lang", choices=LANGUAGES, help="English / 한국어")
     chosen, rest = common.parse_known_args(arguments)
