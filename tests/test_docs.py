@@ -18,7 +18,7 @@ from helpers import REFERENCE, ROOT, codes, edited, grade_text
 import grader
 from grader import hookspecs
 from grader.assignment.exercise import Exercise
-from grader.cli import COMMANDS
+from grader.cli import COMMANDS, main
 from grader.grading import grade_submission
 from grader.registry import Registry
 
@@ -29,14 +29,6 @@ BUILT_IN_KINDS = [kind for kind in Registry().kinds.values() if type(kind).__mod
 ASSIGNMENT_KEYS = {key for kind in BUILT_IN_KINDS for key in kind.schema.__struct_fields__}
 
 every_page = pytest.mark.parametrize("page_file", PAGES, ids=lambda page: page.name)
-
-
-def main(arguments):
-    vars(grader.cli).pop("list", None)  # the command's module would hide the builtin
-    try:
-        return grader.cli.main(arguments)
-    finally:
-        vars(grader.cli).pop("list", None)
 
 
 def blocks(page, *languages):
