@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 from classes import CASES, RIGHT, WRONG, batch, grades, write_class
-from helpers import SAMPLES, cli, edited, small_maze_assignment
+from helpers import SAMPLES, cli, edited, need, small_maze_assignment
+from test_sandbox import hide_landlock
 
 from grader.assignment.exercise import Exercise
 from grader.classroom import batch as running
@@ -185,6 +186,44 @@ def test_a_full_disk_loses_nothing(capsys):
     assert 0 < kept < 12 and batch(folder) == 0
     assert f"Already graded: {kept}." in capsys.readouterr().out
     assert [row["score"] for row in grades().values()] == ["100"] * 12
+
+
+JAVA = """
+public class Maze {
+    static int N = 1;
+    static int[][] maze = {{0}};
+
+    static boolean findMazePath(int x, int y) {
+        if (!Bounds.hold(x, y, N) || maze[x][y] != 0) return false;
+        maze[x][y] = 3;
+        if (x + y == 2 * N - 2 || findMazePath(x + 1, y) || findMazePath(x, y + 1)
+                || findMazePath(x - 1, y) || findMazePath(x, y - 1)) return true;
+        maze[x][y] = 2;
+        return false;
+    }
+}
+"""
+BOUNDS = "class Bounds { static boolean hold(int x, int y, int n) { return x >= 0 && y >= 0 && x < n && y < n; } }"
+
+
+def test_a_class_may_mix_languages_and_a_missing_jdk_is_no_zero(monkeypatch):
+    files = {"liubo_1_901_Maze-1.java": JAVA, "liubo_1_902_Bounds-1.java": BOUNDS, "ruizeva_2_903_maze.py": RIGHT}
+    with monkeypatch.context() as bare:
+        bare.setenv("PATH", "")
+        bare.delenv("JAVA_HOME", raising=False)
+        assert batch(write_class(files)) == 1
+    assert [(row["score"], row["cause"]) for row in grades().values()] == [("", "cannot-run"), ("100", "")]
+    need(shutil.which("javac"), "no JDK")
+    assert batch("class") == 0
+    assert [row["score"] for row in grades().values()] == ["100", "100"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+def test_without_the_full_sandbox_it_warns_or_if_asked_refuses():
+    arguments = ("batch", write_class({"eva.py": RIGHT}), "-a", small_maze_assignment(), "--out", "out")
+    assert cli(*arguments, "--require-sandbox", preexec_fn=hide_landlock).returncode == 2
+    assert "without these sandbox protections: files" in cli(*arguments, preexec_fn=hide_landlock).stdout
+    assert "Graded now: 1." in cli(*arguments, "--require-sandbox").stdout
 
 
 def test_a_store_from_the_future_is_left_alone(capsys):

@@ -55,7 +55,7 @@ NAMES = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), min_size=1, max_
 def test_any_names_give_each_student_a_submission_or_a_cause(names):
     intake, chosen = taken(write_class(dict.fromkeys((name.partition("\0")[0] for name in names), RIGHT), "any.zip"))
     assert [student.key for student in intake.students] == list(chosen)
-    assert all(chosen.values())
+    assert "grader-fault" not in chosen.values()
 
 
 @given(st.integers(0, 700), st.binary(min_size=1, max_size=4))
@@ -63,7 +63,7 @@ def test_a_damaged_zip_gives_students_or_a_message(at, noise):
     whole = zipped({"이.py": "x = 1", "b.zip": zipped({"c/maze.py": "y = 2"}), "d.ipynb": notebook("z = 3")})
     Path("c.zip").write_bytes(whole[:at] + noise + whole[at + len(noise) :])
     with suppress(UsageError):
-        assert all(taken("c.zip")[1].values())
+        assert "grader-fault" not in taken("c.zip")[1].values()
 
 
 @pytest.mark.parametrize(
@@ -105,6 +105,12 @@ def test_the_answer_is_found(files):
 )
 def test_work_that_cannot_be_graded_has_a_cause(files, cause):
     assert taken(write_class({f"eva/{name}": text for name, text in files.items()}))[1] == {"eva": cause}
+
+
+def test_a_language_that_crashes_on_one_student_flags_only_them(monkeypatch):
+    monkeypatch.setattr(type(bundled("maze").registry.languages["python"]), "companions", lambda *_: 1 / 0)
+    chosen = taken(write_class({"eva/maze.py": USES_HELPER, "eva/steps.py": "", "bo.py": RIGHT}))[1]
+    assert (chosen["eva"], chosen["bo"].name) == ("grader-fault", "bo.py")
 
 
 def test_a_notebook_is_its_code_cells():

@@ -10,6 +10,7 @@ from grader.assignment.exercise import Exercise
 from grader.classroom.intake.files import Handin, SourceFile
 from grader.classroom.intake.students import Entry
 from grader.classroom.intake.tree import Unusable, from_disk, to_disk
+from grader.classroom.records import FAULT
 from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _, speaking
 from grader.model import Submission
@@ -30,7 +31,14 @@ class Chooser:
 
     def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
         """The submission, the path of its main file, and notes for the instructor."""
-        handin = Handin(entries, self._suffixes)
+        try:
+            return self._choose(Handin(entries, self._suffixes))
+        except Unusable:
+            raise
+        except Exception as error:  # a language plugin that trips over one student's file must not end the run
+            raise Unusable(FAULT, f"Reading the files crashed: {type(error).__name__}: {error}") from error
+
+    def _choose(self, handin: Handin) -> tuple[Submission, str, list[str]]:
         if not handin.sources:
             raise handin.problems[0] if handin.problems else self._no_source(handin.others)
         provided = self._exercise.assignment.helper_files()

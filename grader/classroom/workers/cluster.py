@@ -61,7 +61,8 @@ def pack(exercise: Exercise) -> Parcel:
 def cluster_pool(job: Job, exercise: Exercise, address: str) -> Iterator[Pool]:
     distributed = _distributed()
     if not os.environ.get("GRADE_DEBUG"):  # Dask logs a traceback for each thing that we say in one line
-        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        for name in ("distributed.client", "tornado.application"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
     parcel = pack(exercise)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
