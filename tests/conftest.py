@@ -1,4 +1,7 @@
+import os
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,6 +18,14 @@ def plain_surroundings(monkeypatch, tmp_path):
     monkeypatch.setenv("LANGUAGE", "en")
     for name in ("GRADE_BANK", "GRADE_DEBUG", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def open_folder():
+    """Unlike tmp_path, one that another user can work in."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        yield Path(folder)
 
 
 @pytest.fixture(scope="session")

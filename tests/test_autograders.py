@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
 from pathlib import Path
 
@@ -79,13 +78,6 @@ def python310(folder):
         environment["LD_LIBRARY_PATH"] = str(prefix / "lib")
     put(folder / "bin", {"python3": prefix / "bin/python3.10"})
     return environment | {"PATH": f"{folder / 'bin'}:{environment['PATH']}"}
-
-
-@pytest.fixture
-def open_folder():
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o755)
-        yield Path(folder)
 
 
 def test_gradescope_from_installed_wheels_to_results(open_folder, tmp_path):

@@ -5,11 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
 from pathlib import Path
 
-import pytest
 from helpers import ROOT, SAMPLES, need, starting_with
 
 NOBODY = 65534
@@ -28,13 +26,6 @@ def python_for_anyone():
         if not IS_ROOT or all(folder.stat().st_mode & 1 for folder in Path(python).parents):
             return python
     return need(False, "no Python that an ordinary user can run")
-
-
-@pytest.fixture
-def open_folder():
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o777)
-        yield Path(folder)
 
 
 def test_git_url_and_wheel_both_grade_anywhere_as_any_user(open_folder, tmp_path):
