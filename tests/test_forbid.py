@@ -38,6 +38,13 @@ def is_caught(rules, source, functions=("f",), **helpers):
         ("sorted", "class Solution:\n    def f(self, xs): return sorted(xs)"),
         ("sorted", "if __name__ == '__main__':\n    f = lambda xs: sorted(xs)"),
         ("sorted", "f = sorted"),
+        ("sorted", "def f(xs): return sorted(xs)\nsorted = f([2, 1])"),
+        ("sort", "import operator\ndef f(xs): operator.methodcaller('sort')(xs)"),
+        pytest.param(
+            "sorted",
+            "def f(a):\n" + "    a = b; b = c; c = a; a = c; b = a; c = b\n" * 200 + "    sorted(a)",
+            id="tangle",
+        ),
         ("math.gcd", "import math as m\nn = m\ndef f(a): return n.gcd(a)"),
         ("math.gcd", "from math import *\ndef f(a): return gcd(a)"),
         ("gcd", "from math import gcd as f"),

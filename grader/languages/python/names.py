@@ -9,6 +9,9 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 BUILTINS = ("builtins", "__builtins__")
 IMPORTERS = ("__import__", "importlib.import_module", "importlib.__import__")
 
+DEPTH, BREADTH = 30, 8
+"""How far aliases are followed, so that a tangle of them takes no time."""
+
 
 class Scope:
     def __init__(self, node: ast.AST, parent: "Scope | None") -> None:
@@ -25,6 +28,7 @@ class Names:
         self.starred: list[str] = []
         self._scopes: dict[ast.AST, Scope] = {}
         self._values: dict[ast.AST, ast.expr] = {}
+        self._meanings: dict[ast.AST, list[str]] = {}
         pending: list[tuple[ast.AST, Scope]] = [(tree, self.top)]
         while pending:
             node, scope = pending.pop()
@@ -48,35 +52,36 @@ class Names:
             scope = scope.parent
         return None
 
-    def meanings(self, node: ast.AST, seen: frozenset[ast.AST] = frozenset()) -> list[str]:
+    def meanings(self, node: ast.AST, depth: int = 0) -> list[str]:
         """The dotted names of what an expression may be. Empty for the student's own."""
-        if node in seen or len(seen) > 8:
-            return []
-        seen |= {node}
+        if node not in self._meanings and depth < DEPTH:
+            self._meanings[node] = []  # what a name in a circle of aliases sees of itself
+            self._meanings[node] = list(dict.fromkeys(self._work_out(node, depth + 1)))[:BREADTH]
+        return self._meanings.get(node, [])
+
+    def _work_out(self, node: ast.AST, depth: int) -> list[str]:
         if isinstance(node, ast.Name):
-            return self._of_name(node, seen)
-        if isinstance(node, ast.Call) and set(self.meanings(node.func, seen)) & set(IMPORTERS):
+            bindings = self._bindings(node)
+            if not bindings:
+                return [node.id, *(f"{module}.{node.id}" for module in self.starred[:BREADTH])]
+            return [
+                name for each in bindings for name in ([each] if isinstance(each, str) else self.meanings(each, depth))
+            ]
+        if isinstance(node, ast.Call) and set(self.meanings(node.func, depth)) & set(IMPORTERS):
             return [name] if node.args and (name := text_of(node.args[0])) else []
         if found := member(node):
             owner, name = found
-            return [name if each in BUILTINS else f"{each}.{name}" for each in self.meanings(owner, seen)]
+            return [name if each in BUILTINS else f"{each}.{name}" for each in self.meanings(owner, depth)]
         return []
 
-    def _of_name(self, node: ast.Name, seen: frozenset[ast.AST]) -> list[str]:
+    def _bindings(self, node: ast.Name) -> list[str | ast.AST]:
         home = self.home(node)
-        bindings = home.bound[node.id] if home else []
+        bindings = home.bound[node.id][:BREADTH] if home else []
         if home is self._scopes[node] and not isinstance(home.node, FUNCTIONS):
             # Outside a function, `sorted = sorted` and what stands above `def sorted` still mean the built-in.
             bindings = [each for each in bindings if each is not node and not _is_defined_after(each, node)]
         # A definition replaces what the name meant before it.
-        last = max((n for n, each in enumerate(bindings) if isinstance(each, DEFINITIONS)), default=0)
-        bindings = bindings[last:]
-        if not bindings:
-            return [node.id, *(f"{module}.{node.id}" for module in self.starred)]
-        found = [
-            name for each in bindings[:4] for name in ([each] if isinstance(each, str) else self.meanings(each, seen))
-        ]
-        return list(dict.fromkeys(found))
+        return bindings[max((n for n, each in enumerate(bindings) if isinstance(each, DEFINITIONS)), default=0) :]
 
     def _bind(self, node: ast.AST, scope: Scope) -> None:
         def bind(name: str, what: str | ast.AST) -> None:
@@ -147,6 +152,13 @@ def member(node: ast.AST) -> tuple[ast.expr, str] | None:
     match node:
         case ast.Attribute(owner, name):
             return owner, name
+        case ast.Call(ast.Attribute(owner, "__getattribute__"), [key]) | (
+            ast.Call(
+                ast.Name("methodcaller" | "attrgetter") | ast.Attribute(attr="methodcaller" | "attrgetter") as owner,
+                [key, *_],
+            )
+        ) if text_of(key):
+            return owner, text_of(key)
         case ast.Call(ast.Name("getattr"), [owner, key, *_]) | ast.Subscript(
             ast.Attribute(owner, "__dict__")
             | ast.Call(ast.Name("vars"), [owner])

@@ -38,6 +38,13 @@ class Module:
                     self.names.adopt(inner, node)
                     yield from self.walk(inner)
 
+    def forget_results_of(self, graded: Collection[str]) -> None:
+        """A driver's `sorted = f(xs)` is abandoned while loading, so it hides no built-in."""
+        bound = self.names.top.bound
+        for name, bindings in list(bound.items()):
+            if all(isinstance(each, ast.Call) and _called(each) & set(graded) for each in bindings):
+                del bound[name]
+
     def mentions(self, statement: ast.AST, modules: Collection[str]) -> set[str]:
         """The global names that it reads, here or in one of `modules`."""
         found: set[str] = set()

@@ -19,6 +19,7 @@ def all_uses(source: str) -> list[Use]:
 def reachable_uses(source: bytes, helpers: dict[str, bytes], functions: Collection[str]) -> list[Use]:
     main, others = Module(source), {name: Module(data) for name, data in helpers.items()}
     modules = [main, *others.values()]
+    main.forget_results_of(functions)
     live = live_statements(modules, helpers, functions)
     own = _own_attributes(live)
     found = [use for use in _borrowed(main, functions) if use.name.split(".")[0] not in helpers]
