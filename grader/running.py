@@ -14,6 +14,7 @@ TIMEOUTS_IN_ALL = 6
 FULL_OVERRUNS = 2
 CUT_FACTOR = 20
 CUT_FLOOR = 2_000
+SHORT_TRACE = 1_000
 
 # Roughly, in bytes: what all of a submission's runs may hold on to, and what one may hold after that.
 KEPT_IN_ALL = 40 << 20
@@ -23,24 +24,36 @@ ITEM_BYTES = 80
 
 class Pacer:
     def __init__(self) -> None:
-        self._overruns = self._timeouts = self._timeouts_in_a_row = self._kept = 0
+        self._overruns: list[int | None] = []
+        """The line of each loop that used up a whole budget; None where calls did."""
+        self._timeouts = self._timeouts_in_a_row = self._kept = 0
 
     def run(self, session: Session, call: Call, budget: Budget) -> Run:
         if self._timeouts_in_a_row >= TIMEOUTS_IN_A_ROW or self._timeouts >= TIMEOUTS_IN_ALL:
             return Run(Stop("skipped"))
-        cut = replace(budget, steps=min(budget.steps, max(budget.steps // CUT_FACTOR, CUT_FLOOR)))
-        run = session.run(call, cut) if self._overruns else None
-        # A loop that is stuck again needs no second look. Anything else may only need its whole budget.
-        if not run or (_reason(run) == "steps" and self._overruns < FULL_OVERRUNS):
+        run = None
+        if self._overruns:
+            steps = min(budget.steps, max(budget.steps // CUT_FACTOR, CUT_FLOOR))
+            run = session.run(call, Budget(steps, budget.depth, SHORT_TRACE))
+        if not run or self._deserves_its_whole_budget(run):
             run = session.run(call, budget)
-            self._overruns += _reason(run) in ("loop", "steps", "output")
+            if run.stop and run.stop.reason in ("loop", "steps", "output"):
+                self._overruns.append(run.stop.line)
         timed_out = _reason(run) == "time" and not (run.stop and run.stop.line)  # with a line, it cost no waiting
         self._timeouts += timed_out
         self._timeouts_in_a_row = self._timeouts_in_a_row + 1 if timed_out else 0
         return run
 
+    def _deserves_its_whole_budget(self, short: Run) -> bool:
+        """Not if a loop is stuck, or is the very one that overran before."""
+        if not short.stop or short.stop.reason != "steps" or len(self._overruns) >= FULL_OVERRUNS:
+            return False
+        return not short.stop.line or short.stop.line not in self._overruns
+
     def keep(self, run: Run) -> Run:
         """What to hold on to of a run that has been judged, so that the grader's memory stays bounded."""
+        if _reason(run) in ("loop", "steps"):  # its beginning shows all there is to see
+            run = _shortened(run)
         values = _size([run.value, run.args, run.globals, run.output, run.prompts])
         self._kept += values + len(run.trace) * 3 * ITEM_BYTES
         if self._kept <= KEPT_IN_ALL:
@@ -49,7 +62,11 @@ class Pacer:
             run = replace(
                 run, value=Opaque("too large to show"), args=(), globals={}, output=run.output[:2000], prompts=()
             )
-        return replace(run, trace=run.trace[:1000], trace_cut=run.trace_cut or len(run.trace) > 1000)
+        return _shortened(run)
+
+
+def _shortened(run: Run) -> Run:
+    return replace(run, trace=run.trace[:SHORT_TRACE], trace_cut=run.trace_cut or len(run.trace) > SHORT_TRACE)
 
 
 def _reason(run: Run) -> str | None:

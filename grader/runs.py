@@ -10,6 +10,8 @@ class Budget(Struct, frozen=True):
     steps: int
     """Calls plus loop rounds."""
     depth: int
+    events: int = 12_000
+    """How much of the trace to record."""
 
 
 class Signature(Struct, frozen=True, forbid_unknown_fields=True):

@@ -38,7 +38,8 @@ def encode(value: Any, levels: int = NESTING) -> Any:
     if issubclass(kind, str):
         return str.__str__(value)
     if issubclass(kind, list):
-        return [encode(item, levels - 1) for item in list.__iter__(value)]
+        items = list.__iter__(value)  # most are small integers, which need no call
+        return [n if type(n) is int and -SAFE_INTEGER < n < SAFE_INTEGER else encode(n, levels - 1) for n in items]
     if issubclass(kind, float):
         real = float.__float__(value)
         return real if math.isfinite(real) else {"float": repr(real)}
@@ -81,7 +82,7 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
 def decode(data: Any) -> Any:
     """Raises ValueError or RecursionError for what `encode` could not have written."""
     if isinstance(data, list):
-        return [decode(item) for item in data]
+        return [item if type(item) is int else decode(item) for item in data]
     if not isinstance(data, dict):
         return data
     try:

@@ -27,6 +27,10 @@ class Habits:
         return [(scene, visit) for scene in self.scenes for visit in scene.visits if visit.move in DIRECTIONS]
 
     @cached_property
+    def stops(self) -> set[tuple[str, int | None]]:
+        return {(scene.run.stop.reason, scene.run.stop.line) for scene in self.scenes if scene.run.stop}
+
+    @cached_property
     def moves(self) -> set[Cell | None]:
         return {visit.move for _, visit in self._steps}
 

@@ -26,13 +26,15 @@ def _stopped(scene: Scene, habits: Habits) -> Clue | None:
     stop, trace = scene.run.stop, scene.run.trace
     if not stop or stop.reason == "skipped":
         return None
+    if stop.reason == "steps" and ("loop", stop.line) in habits.stops:
+        return None  # another run proves more about the same loop
     step = next((n - 1 for n in range(len(trace), 0, -1) if not getattr(trace[n - 1], "raised", False)), None)
     return Clue(CODES[stop.reason], "", stop.line, None if scene.run.trace_cut else step)
 
 
 def _too_slow_from_reopening(scene: Scene, habits: Habits) -> Clue | None:
-    stops = {other.run.stop.reason for other in habits.scenes if other.run.stop}
-    return colour_mistakes.reopens_dead_ends(scene, habits) if stops == {"steps"} else None
+    only_slow = {reason for reason, _line in habits.stops} == {"steps"}
+    return colour_mistakes.reopens_dead_ends(scene, habits) if only_slow else None
 
 
 def _unknown_answer(scene: Scene, habits: Habits) -> Clue | None:

@@ -88,11 +88,11 @@ def walks_in_circles(scene: Scene, habits: Habits) -> Clue | None:
     if not scene.run.stop or scene.run.stop.reason not in ("depth", "steps"):
         return None
     trail: list[Visit] = []
-    for visit in scene.visits:
+    for visit in (each for each in scene.visits if each.children):
         while trail and trail[-1] is not visit.parent:
             trail.pop()
         cells = [each.cell for each in trail]
-        if visit.cell and visit.move in DIRECTIONS and visit.children and visit.cell in cells and None not in cells:
+        if visit.cell and visit.move in DIRECTIONS and visit.cell in cells and None not in cells:
             return _circle(scene, [*trail[cells.index(visit.cell) :], visit])
         trail.append(visit)
     return None

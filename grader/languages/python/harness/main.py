@@ -42,7 +42,7 @@ def main() -> None:
 
 
 def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tuple[dict[str, Any], bool]:
-    monitor = Monitor(request["budget"]["depth"])
+    monitor = Monitor(request["budget"]["depth"], request["budget"]["events"])
     surroundings = Surroundings(source, monitor, setup, request)
     loader = Loader(source, request, monitor)
     args = wire.decode(request["args"])

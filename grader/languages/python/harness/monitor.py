@@ -13,9 +13,9 @@ from grader.languages.python.harness.loops import LoopWatch
 from grader.languages.python.harness.sketch import sketch
 
 HOOKS = ("enter", "skipped", "result", "leave", "step", "loop", "round", "anonymous", "generator", "assigned")
-TRACE_EVENTS = 12_000
 TRACE_READS = 6_000
-OVERTIME_STEPS = 2_000
+OVERTIME_STEPS = range(400, 2_000)
+"""A tenth of the budget, within these bounds."""
 FRAMES_SHOWN = 200
 _UNSET, _BARE = object(), object()
 
@@ -25,8 +25,9 @@ class Halt(BaseException):
 
 
 class Monitor:
-    def __init__(self, depth: int) -> None:
-        self._depth_budget = depth
+    def __init__(self, depth: int, events: int) -> None:
+        self._depth_budget, self._events = depth, events
+        self.on_trace_full: list[Callable[[], None]] = []
         self.on_assignment: Callable[[Any], None] | None = None
         self.off_limits: tuple[str, ...] = ()
         """Functions that may not be called yet, because the module is still loading."""
@@ -41,7 +42,8 @@ class Monitor:
         self.recording, self.trace_cut = traced, False
         self._stack: list[list[Any]] = []
         """Each call's name, caller's line, arguments, line of return, value and first line."""
-        self._limit = self._budget = steps
+        self._limit = steps
+        self._last_step = steps + min(max(steps // 10, OVERTIME_STEPS.start), OVERTIME_STEPS.stop)
         self._loops: LoopWatch | None = None
 
     def halt(self, stop: dict[str, Any]) -> NoReturn:
@@ -51,8 +53,10 @@ class Monitor:
 
     def record(self, event: tuple[Any, ...]) -> None:
         self.trace.append(event)
-        if len(self.trace) >= TRACE_EVENTS:
+        if len(self.trace) >= self._events:
             self.recording, self.trace_cut = False, True
+            for notify in self.on_trace_full:
+                notify()
 
     def enter(self, name: str, start: int, args: tuple[Any, ...]) -> bool:
         """True if the call is to be skipped."""
@@ -123,7 +127,7 @@ class Monitor:
 
     def _over_budget(self) -> LoopWatch:
         self._loops = self._loops or LoopWatch()
-        if self.stop or self.steps > self._budget + OVERTIME_STEPS:
+        if self.stop or self.steps > self._last_step:
             self.halt(self.stop or self._loops.busiest())
         return self._loops
 

@@ -13,6 +13,7 @@ def watch(value: Any, monitor: Monitor, position: tuple[int, ...] = ()) -> Any:
     nested = bool(value) and type(value[0]) is list
     watched = _Rows(watch(row, monitor, (*position, n)) for n, row in enumerate(value)) if nested else _Cells(value)
     watched.monitor, watched.position, watched.asked_as = monitor, position, position
+    monitor.on_trace_full.append(watched.fall_silent)
     return watched
 
 
@@ -22,6 +23,10 @@ class _Watched(list[Any]):
     position: tuple[int, ...]
     asked_as: tuple[int, ...]
     """The position as the student last wrote it, which keeps a negative index visible."""
+
+    def fall_silent(self) -> None:
+        """Become as fast as a plain list."""
+        self.__class__ = _Watched
 
     def __reduce_ex__(self, protocol: object) -> Any:
         return list, (), None, iter(self)  # a copy is an ordinary list
@@ -61,4 +66,4 @@ class _Cells(_Watched):
 
 
 # Error messages quote the type's name.
-_Rows.__name__ = _Cells.__name__ = "list"
+_Watched.__name__ = _Rows.__name__ = _Cells.__name__ = "list"
