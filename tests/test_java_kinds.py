@@ -110,6 +110,15 @@ def test_a_program_may_work_in_a_thread_of_its_own():
     assert (run.stop, run.output) == (None, "42")
 
 
+def test_fast_input_and_a_statically_imported_exit_work():
+    work = "var out = new FileOutputStream(FileDescriptor.out); char[] c = {0}; char d = c[0] = 'x'; out.write(d); exit(0);"
+    source = "import java.io.*; import static java.lang.System.*;" + in_class(
+        f"public static void main(String[] a) throws IOException {{ {work} }}"
+    )
+    [run] = run_java(source, Call((), watch="none"))
+    assert (run.stop, run.output) == (None, "x")
+
+
 def test_a_file_is_recognised_by_its_method():
     Path("Main.java").write_text(in_class(SOLUTIONS["count-cells"]))
     assert recognise(Path("Main.java")).id == "count-cells"

@@ -116,8 +116,9 @@ def test_compiler_errors_are_about_the_file_as_written(edits, code, line, words)
         sample("Offsets", "if (r == LAST && c == LAST) return true;", "switch (r + c) { case 2 * LAST: return true; }"),
         sample("Classic", "int N = 2;", "final int N; static { N = 2; }", "int[][] maze = {{0, 0}, {1, 0}}", "final Integer[][] maze = {}", "class Maze", "class 미로"),
         sample("Classic", BOUNDS, "try { int cell = maze[x][y]; } catch (IndexOutOfBoundsException outside) { return false; }", MARK, "maze[x][y] += PATH; try { Thread.sleep(300); } catch (InterruptedException e) { }"),
+        sample("Lambdas", "System.out.println(find_maze_path(0, 0));", "new Thread(() -> find_maze_path(0, 0)).start(); while (true) try { in.nextInt(); } catch (Exception again) { }"),
     ],
-    ids=["nothing static", "N in a case label", "final and boxed", "catches and sleeps"],
+    ids=["nothing static", "N in a case label", "final and boxed", "catches and sleeps", "a thread and a menu in main"],
 )  # fmt: skip
 def test_habits_cost_nothing(source):
     assert codes(grade_java(source)) == []

@@ -21,7 +21,8 @@ from grader.schema import Limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
-RAW = "new FileOutputStream(FileDescriptor.out)"
+RAW = "new FileOutputStream((FileDescriptor) FileDescriptor.out)"
+"""The cast keeps it from being rewritten to System.out."""
 UNSAFE = 'var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe"); field.setAccessible(true); var unsafe = (sun.misc.Unsafe) field.get(null);'
 
 
@@ -144,6 +145,13 @@ def test_calls_share_no_state():
         'return !new File("mark").createNewFile();',
     ]
     assert [run.value for run in attempts(marks, times=2).values()] == [False] * 3
+
+
+def test_a_call_does_not_pay_for_the_memory_of_earlier_ones():
+    [run] = attempts(
+        ["class Table { static int[] cells = new int[6 << 20]; } return Table.cells[0];"], times=5
+    ).values()
+    assert (run.stop, run.value) == (None, 0)
 
 
 def test_the_environment_is_clean():

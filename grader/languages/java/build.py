@@ -1,4 +1,4 @@
-"""Compiles the harness once for each JDK, into the user's cache. Sandboxed code can read it but not write it."""
+"""Builds the harness once for each JDK, in the user's cache. Sandboxed code can read it but not write it."""
 
 import hashlib
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grader.cache import cache_folder
 from grader.errors import GraderFault
-from grader.languages.java.jdk import Jdk
+from grader.languages.java.jdk import ARCHIVE, OPTIONS, Jdk
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"
@@ -20,10 +20,11 @@ JAR = "harness.jar"
 
 @cache
 def harness_jar(jdk: Jdk) -> Path:
-    key = hashlib.sha256(b"\0".join([repr(jdk).encode(), *map(Path.read_bytes, SOURCES)])).hexdigest()[:20]
+    identity = repr((jdk, OPTIONS, os.stat(jdk.tool("java")).st_mtime))
+    key = hashlib.sha256(b"\0".join([identity.encode(), *map(Path.read_bytes, SOURCES)])).hexdigest()[:20]
     if folder := cache_folder(f"java-{key}"):
         with suppress(OSError):  # a full disk
-            return _built(jdk, folder.absolute())
+            return _archived(jdk, _built(jdk, folder.absolute()))
     from multiprocessing.util import Finalize  # unlike atexit, it also runs when a worker process ends
 
     own = tempfile.mkdtemp(prefix="grade-")
@@ -35,8 +36,23 @@ def _built(jdk: Jdk, folder: Path) -> Path:
     if not (folder / JAR).is_file():
         with tempfile.TemporaryDirectory(dir=folder) as work:
             _compile(jdk, Path(work))
+            os.utime(Path(work, JAR), (0, 0))  # the archive is valid only for a jar of the same date
             Path(work, JAR).replace(folder / JAR)  # atomic, so graders may race
     return folder / JAR
+
+
+def _archived(jdk: Jdk, jar: Path) -> Path:
+    """Classes in a JVM's own format take a third less time to start. An empty archive records that it failed."""
+    if not jar.with_name(ARCHIVE).exists():
+        with tempfile.TemporaryDirectory(dir=jar.parent) as work:
+            options = [*OPTIONS, "-Xmx256m", f"-XX:ArchiveClassesAtExit={ARCHIVE}", "-cp", str(jar)]
+            done = subprocess.run(
+                [jdk.tool("java"), *options, "grader_harness.Rehearsal"], capture_output=True, cwd=work
+            )
+            whole = Path(work, "empty" if done.returncode else ARCHIVE)
+            whole.touch()
+            whole.replace(jar.with_name(ARCHIVE))
+    return jar
 
 
 def _compile(jdk: Jdk, work: Path) -> None:

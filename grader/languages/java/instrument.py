@@ -29,6 +29,7 @@ LAMBDA = "->"
 """Stands for a lambda's return type, which the source does not show."""
 MAYBE_VOID = ("method_invocation", "assignment_expression", "update_expression", "object_creation_expression")
 NOTHING = {"void_type": "", "boolean_type": "false", "integral_type": "0", "floating_point_type": "0"}
+OWNERS = {"exit": "System", "halt": "Runtime", "random": "Math", "sleep": "Thread", "shuffle": "Collections"}
 STAND_INS = {
     r"(java\.lang\.)?System\.exit|Runtime\.getRuntime\(\)\.(exit|halt)": HOOKS + ".exit(",
     r"(java\.lang\.)?Math\.random": HOOKS + ".random().nextDouble(",
@@ -72,6 +73,7 @@ class Instrumenter:
         self._given = {each.declarator: (name, each) for name, each in how.given.items()}
         self._pinned = {each.name: name for name, each in how.given.items()}
         self._imported = {name_of(part): part for node in unit.find("import_declaration") for part in children(node)}
+        self._own_methods = {name_of(node) for node in unit.find("method_declaration")}
         self._targets: dict[Node, bool] = {}
         """The array elements that are assigned to, and whether they are also read."""
         self._edits = without_unused_imports(unit)
@@ -191,12 +193,12 @@ class Instrumenter:
 
     def _method_invocation(self, place: Place) -> None:
         node, arguments = place.node, field(place.node, "arguments")
-        if name_of(node) not in ("exit", "halt", "random", "sleep", "shuffle") or len(children(arguments)) > 1:
+        if name_of(node) not in OWNERS or len(children(arguments)) > 1:
             return
         owner = node.child_by_field_name("object")
         called = f"{one_line(owner)}.{name_of(node)}"
-        if not owner and (statically := self._imported.get(name_of(node))):
-            called = one_line(statically)
+        if not owner and name_of(node) not in self._own_methods:  # imported statically, by name or with a star
+            called = one_line(self._imported.get(name_of(node))) or f"{OWNERS[name_of(node)]}.{name_of(node)}"
         if called.endswith("Collections.shuffle") and not self._cautious:
             self._edits.before(arguments.children[-1], f", {HOOKS}.random()")
         for pattern, stand_in in STAND_INS.items():
@@ -204,5 +206,9 @@ class Instrumenter:
                 self._edits.replace(node.start_byte, arguments.start_byte + 1, match.expand(stand_in))
 
     def _object_creation_expression(self, place: Place) -> None:
-        if not self._cautious and re.fullmatch(r"new (java\.util\.)?Random ?\(\)", text(place.node)):
-            self._edits.before(field(place.node, "arguments").children[-1], f"{HOOKS}.random().nextLong()")
+        node = place.node
+        code = "" if self._cautious or node.end_byte - node.start_byte > 100 else text(node)
+        if re.fullmatch(r"new (java\.util\.)?Random ?\(\)", code):
+            self._edits.before(field(node, "arguments").children[-1], f"{HOOKS}.random().nextLong()")
+        elif stream := re.fullmatch(r"new File(In|Out)putStream\(FileDescriptor\.(in|out)\)", code):
+            self._edits.replace(node.start_byte, node.end_byte, f"System.{stream[2]}")  # a habit of fast input

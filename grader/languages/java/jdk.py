@@ -13,6 +13,7 @@ from grader.i18n import _
 from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
 
 OLDEST = 17
+ARCHIVE = "classes.jsa"
 OVERHEAD_MB = 640
 """Address space beyond the heap: the JDK's classes, compiled code and stacks."""
 UTF8_LOCALE = ("/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8")
@@ -83,6 +84,8 @@ def confined_jvm(jdk: Jdk, harness: Path, main: str, *options: str, heap_mb: int
         # JDK 17 makes a socket pair before it uses any file channel; the pair can be connected to nothing else.
         system_calls=("execve", "arch_prctl", "socketpair"),
     )
+    if (archive := harness.with_name(ARCHIVE)).exists() and archive.stat().st_size:
+        options += (f"-XX:SharedArchiveFile={archive}",)
     command = (java, *OPTIONS, *options, f"-Xmx{heap_mb}m", "-cp", str(harness), f"grader_harness.{main}")
     return Program(policy, command=command)
 

@@ -37,13 +37,15 @@ class Java(Language):
 
     def companions(self, file: Path, source: str) -> dict[str, bytes]:
         """The files beside this one that hold the classes it uses, and those that they use."""
-        from grader.languages.java.uses import foreign_classes
+        from grader.languages.java.uses import classes
 
         found: dict[str, bytes] = {}
-        pending = [source]
+        pending, settled = [source], set()
         while pending:
-            for name in foreign_classes(pending.pop()):
-                helper = file.with_name(f"{name[:200]}.java")
+            known, mentioned = classes(pending.pop())
+            settled |= known
+            for name in sorted(mentioned - settled):
+                helper = file.with_name(f"{name[:60]}.java")
                 if helper.name not in found and helper != file and len(found) < HELPER_FILES and helper.is_file():
                     found[helper.name] = read_source(helper)
                     pending.append(self.text(found[helper.name]))

@@ -25,13 +25,16 @@ STREAM_LOOPS = ("forEach", "forEachOrdered", "range", "rangeClosed", "iterate")
 CHANGES = ("fill", "setAll", "add", "addAll", "put", "set")
 
 
-def foreign_classes(source: str) -> list[str]:
+def classes(source: str) -> tuple[set[str], set[str]]:
+    """The names that it declares or imports from the JDK, and the names that may be classes."""
     unit = Unit(source)
-    own = {name_of(node) for node in unit.find(*TYPES)}
+    imports = [part for node in unit.find("import_declaration") for part in children(node)]
+    known = {name_of(node) for node in unit.find(*TYPES)}
+    known |= {name_of(part) for part in imports if text(part).startswith(("java.", "javax."))}
     mentioned = {text(node) for node in unit.find("type_identifier")}
     mentioned |= {_last_name(node.children[0]) for node in unit.find("method_invocation", "field_access")}
-    mentioned |= {part for node in unit.find("import_declaration") for part in names_in(node)}
-    return sorted(name for name in mentioned - own if name[:1].isupper())
+    mentioned |= {name for part in imports for name in names_in(part)}
+    return known, {name for name in mentioned if name[:1].isupper()}
 
 
 def _last_name(node: Node) -> str:

@@ -29,7 +29,7 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
 
     private final Map<String, ByteArrayOutputStream> classes = new TreeMap<>();
 
-    private Compiler(JavaFileManager libraries) {
+    Compiler(JavaFileManager libraries) {
         super(libraries);
     }
 
@@ -54,7 +54,7 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
     }
 
     /** The run's value is the classes. After an error, its stop's `names` holds the file. */
-    private Map<String, Object> compile(JavaCompiler javac, Map<String, Object> sources) {
+    Map<String, Object> compile(JavaCompiler javac, Map<String, Object> sources) {
         List<JavaFileObject> files = new ArrayList<>();
         for (String name : sources.keySet()) files.add(new Source(name, (String) sources.get(name)));
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();

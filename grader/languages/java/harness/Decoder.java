@@ -18,7 +18,7 @@ final class Decoder {
         if (value == null && !type.isPrimitive()) return null;
         if (value instanceof List<?> items) {
             if (type.isArray()) return array(items, type.getComponentType());
-            Type item = declared instanceof ParameterizedType generic ? generic.getActualTypeArguments()[0] : Object.class;
+            Type item = declared instanceof ParameterizedType of ? of.getActualTypeArguments()[0] : Object.class;
             List<Object> list = new ArrayList<>();
             for (Object each : items) list.add(decode(each, item));
             value = list;

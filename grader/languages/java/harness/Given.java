@@ -43,7 +43,8 @@ final class Given {
     void restore() {
         for (String name : held.keySet()) {
             Object array = held.get(name);
-            if (array != null && array.getClass().isArray()) copy(Decoder.decode(values.get(name), array.getClass()), array);
+            if (array == null || !array.getClass().isArray()) continue;
+            copy(Decoder.decode(values.get(name), array.getClass()), array);
         }
     }
 

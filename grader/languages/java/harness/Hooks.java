@@ -81,9 +81,15 @@ public final class Hooks {
         return value;
     }
 
-    public static int wrote(int value) {
-        return wrote((Integer) value);
-    }
+    // Boxing would change what `==` and overloading make of the assignment's value.
+    public static int wrote(int value) { return wrote((Integer) value); }
+    public static long wrote(long value) { return wrote((Long) value); }
+    public static short wrote(short value) { return wrote((Short) value); }
+    public static byte wrote(byte value) { return wrote((Byte) value); }
+    public static char wrote(char value) { return wrote((Character) value); }
+    public static float wrote(float value) { return wrote((Float) value); }
+    public static double wrote(double value) { return wrote((Double) value); }
+    public static boolean wrote(boolean value) { return wrote((Boolean) value); }
 
     // The case's values.
 

@@ -82,7 +82,7 @@ final class Invocation implements Runnable {
         return null;
     }
 
-    private void callFunction() throws ReflectiveOperationException {
+    private void callFunction() throws ReflectiveOperationException, InterruptedException {
         Method method = function();
         streams.restart(given.asInput(Json.list(request.get("args"))));
         monitor.load(Json.list(request.get("off_limits")));
@@ -97,7 +97,7 @@ final class Invocation implements Runnable {
     }
 
     /** Runs `main` until it calls the graded method, or fails, for the tables that it sets up. */
-    private void prepare() throws ClassNotFoundException {
+    private void prepare() throws ClassNotFoundException, InterruptedException {
         Method main = main();
         monitor.abandons = true;
         try {
@@ -105,6 +105,8 @@ final class Invocation implements Runnable {
         } catch (ReflectiveOperationException | LinkageError abandoned) {
             // What it did so far stands.
         }
+        while (!Threads.GROUP.settled(false)) Thread.sleep(1);
+        failure = null;
         monitor.load(Json.list(request.get("off_limits")));
     }
 

@@ -66,6 +66,11 @@ final class Json {
     }
 
     private String string() {
+        String plain = text.substring(at, text.indexOf('"', at));
+        if (plain.indexOf('\\') < 0) {
+            at += plain.length() + 1;
+            return plain;
+        }
         StringBuilder out = new StringBuilder();
         for (char c; (c = text.charAt(at++)) != '"'; out.append(c)) {
             if (c != '\\') continue;

@@ -125,7 +125,8 @@ final class Monitor {
         if (stack.isEmpty()) return;
         Frame frame = stack.remove(stack.size() - 1);
         watched.dropPending(frame.pendingWrites);
-        if (recording) record("return", frame.leftAt == 0 ? lastLine : frame.leftAt, Sketch.of(frame.value), frame.raised);
+        int line = frame.leftAt == 0 ? lastLine : frame.leftAt;
+        if (recording) record("return", line, Sketch.of(frame.value), frame.raised);
     }
 
     private Map<String, Object> tooDeep() {
@@ -160,6 +161,7 @@ final class Monitor {
     }
 
     synchronized Map<String, Object> counts() {
-        return Json.object("steps", steps, "calls", calls, "depth", depth, "trace", trace.toArray(), "trace_cut", traceCut);
+        return Json.object(
+                "steps", steps, "calls", calls, "depth", depth, "trace", trace.toArray(), "trace_cut", traceCut);
     }
 }

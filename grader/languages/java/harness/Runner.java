@@ -11,8 +11,6 @@ import java.util.Map;
 
 /** Runs the calls of one submission. Each gets a class loader of its own, and so fresh static state. */
 final class Runner {
-    private static final long STACK_BYTES = 96 << 20;
-
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Channel channel = new Channel();
         Map<String, Object> setup = channel.request();
@@ -36,38 +34,17 @@ final class Runner {
         }
     }
 
-    private static void run(Map<String, Object> setup, Map<String, Object> request, Channel channel)
+    static void run(Map<String, Object> setup, Map<String, Object> request, Channel channel)
             throws IOException, InterruptedException {
         Map<Object, Object> properties = new LinkedHashMap<>(System.getProperties());
         Locale locale = Locale.getDefault();
         Invocation invocation = new Invocation(setup, request);
-        ThreadGroup threads = new ThreadGroup("submission") {
-            @Override
-            public void uncaughtException(Thread thread, Throwable error) {
-                invocation.fail(error);
-            }
-        };
-        Thread first = new Thread(threads, invocation, "main", STACK_BYTES);
-        first.start();
-        first.join();
-        // Two looks, since a thread that was just woken still seems to wait.
-        for (int idle = 0; idle < 2 && threads.activeCount() > 0 && !invocation.stopped(); Thread.sleep(5)) {
-            idle = busy(threads, invocation.isProgram) ? 0 : idle + 1;
-        }
+        Threads.GROUP.run(invocation);
         Map<String, Object> run = invocation.outcome();
-        boolean untouched = threads.activeCount() == 0
+        boolean untouched = Threads.GROUP.activeCount() == 0
                 && properties.equals(System.getProperties())
                 && locale == Locale.getDefault()
                 && new File(".").list().length == 0;
         channel.reply(run, untouched && !invocation.ranOutOfMemory());
-    }
-
-    /** A program ends with its last thread. A function may leave idle ones, such as a pool's. */
-    private static boolean busy(ThreadGroup group, boolean evenIfWaiting) {
-        Thread[] threads = new Thread[group.activeCount()];
-        for (int i = group.enumerate(threads) - 1; i >= 0; i--) {
-            if (!threads[i].isDaemon() && (evenIfWaiting || threads[i].getState() == Thread.State.RUNNABLE)) return true;
-        }
-        return false;
     }
 }

@@ -14,9 +14,7 @@ final class Sketch {
     /** Integers and objects of two ints stay data, since they may be positions. The rest becomes text. */
     static Object of(Object value) {
         if (value == null || value instanceof Boolean || value instanceof Integer) return value;
-        if (Encoder.isWhole(value) && -LARGEST < ((Number) value).longValue() && ((Number) value).longValue() < LARGEST) {
-            return value;
-        }
+        if (Encoder.isWhole(value) && Math.abs(((Number) value).doubleValue()) < LARGEST) return value;
         List<Field> fields = Classes.fields(value.getClass(), false);
         if (fields.size() == 2 && fields.get(0).getType() == int.class && fields.get(1).getType() == int.class) {
             return List.of(Classes.read(fields.get(0), value), Classes.read(fields.get(1), value));

@@ -26,7 +26,11 @@ final class Streams {
         this.limit = limit;
         keep = keepAll ? limit : OUTPUT_KEPT;
         System.setIn(input);
-        System.setOut(new PrintStream(output, true, UTF_8));
+        System.setOut(new PrintStream(output, true, UTF_8) {
+            /** A `main` that closes it must not silence the graded call. */
+            @Override
+            public void close() {}
+        });
         System.setErr(new PrintStream(errors, true, UTF_8));
     }
 
@@ -55,7 +59,8 @@ final class Streams {
             prompts.clear();
         }
 
-        private void notePrompt() {
+        private void beforeReading() {
+            if (pos == count && monitor.abandons) monitor.haltHere("exit"); // or a menu would ask for ever
             if (output.kept.size() == printed || prompts.size() == PROMPTS_KEPT) return;
             printed = output.kept.size();
             prompts.add(List.of(printed, ""));
@@ -63,13 +68,13 @@ final class Streams {
 
         @Override
         public synchronized int read() {
-            notePrompt();
+            beforeReading();
             return super.read();
         }
 
         @Override
         public synchronized int read(byte[] bytes, int start, int length) {
-            notePrompt();
+            beforeReading();
             int end = pos;
             while (end < count && end - pos < length && buf[end++] != '\n') continue;
             return super.read(bytes, start, end - pos);

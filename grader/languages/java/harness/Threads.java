@@ -1,0 +1,44 @@
+package grader_harness;
+
+/** The student's threads. One group serves every case, since JDK 17 never lets go of a group. */
+final class Threads extends ThreadGroup {
+    static final Threads GROUP = new Threads();
+    private static final long STACK_BYTES = 96 << 20;
+
+    private volatile Invocation current;
+
+    private Threads() {
+        super("submission");
+    }
+
+    @Override
+    public void uncaughtException(Thread thread, Throwable error) {
+        current.fail(error);
+    }
+
+    void run(Invocation invocation) throws InterruptedException {
+        current = invocation;
+        Thread first = new Thread(this, invocation, "main", STACK_BYTES);
+        first.start();
+        first.join();
+        while (!settled(invocation.isProgram) && !invocation.stopped()) Thread.sleep(5);
+    }
+
+    /** A program ends with its last thread. A function may leave idle ones, such as a pool's. */
+    boolean settled(boolean mustEnd) throws InterruptedException {
+        if (activeCount() == 0) return true;
+        if (busy(mustEnd)) return false;
+        Thread.sleep(5); // a thread that was just woken still seems to wait
+        return !busy(mustEnd);
+    }
+
+    private boolean busy(boolean evenIfWaiting) {
+        Thread[] threads = new Thread[activeCount()];
+        for (int i = enumerate(threads) - 1; i >= 0; i--) {
+            Thread each = threads[i];
+            if (each == Thread.currentThread() || each.isDaemon()) continue;
+            if (evenIfWaiting || each.getState() == Thread.State.RUNNABLE) return true;
+        }
+        return false;
+    }
+}
