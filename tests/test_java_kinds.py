@@ -50,6 +50,18 @@ def test_each_exercise_of_the_bank_can_be_done(name):
     assert grade_java(in_class(SOLUTIONS[name]), bundled(name)).findings == ()
 
 
+@pytest.mark.parametrize(
+    ("members", "code"),
+    [
+        ("static int decoy(int n) { return n == 0 ? 0 : decoy(n - 1); } static long factorial(int n) { decoy(n); long p = 1; while (n > 1) p *= n--; return p; }", "not-recursive"),
+        ("static long factorial(int n) { if (n == 0) return 1; factorial(n - 1); return n; }", "result-ignored"),
+        ("static long factorial(int n) { return n * factorial(n - 1); }", "infinite-recursion"),
+    ],
+)  # fmt: skip
+def test_recursion_feedback(members, code):
+    assert codes(grade_java(in_class(members), bundled("factorial")))[0] == code
+
+
 def test_the_stub_has_the_types_and_no_hidden_value():
     exercise = assignment(TYPED)
     stub = exercise.stub(exercise.registry.languages["java"])

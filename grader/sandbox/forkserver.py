@@ -20,10 +20,14 @@ NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
 _preloaded: list[str] = []
 
 
+def clean_environment() -> dict[str, str]:
+    return ENVIRONMENT | {name: os.environ[name] for name in NEEDED_TO_START if name in os.environ}
+
+
 def interpreter(*arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
-    environment = ENVIRONMENT | {name: os.environ[name] for name in NEEDED_TO_START if name in os.environ}
+    command = [*INTERPRETER, *arguments]
     return subprocess.Popen(
-        [*INTERPRETER, *arguments], env=environment, stderr=subprocess.DEVNULL, start_new_session=True, **options
+        command, env=clean_environment(), stderr=subprocess.DEVNULL, start_new_session=True, **options
     )
 
 

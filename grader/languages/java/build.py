@@ -13,6 +13,7 @@ from pathlib import Path
 from grader.cache import cache_folder
 from grader.errors import GraderFault
 from grader.languages.java.jdk import ARCHIVE, OPTIONS, Jdk
+from grader.sandbox.forkserver import clean_environment
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"
@@ -46,19 +47,21 @@ def _archived(jdk: Jdk, jar: Path) -> Path:
     if not jar.with_name(ARCHIVE).exists():
         with tempfile.TemporaryDirectory(dir=jar.parent) as work:
             options = [*OPTIONS, "-Xmx256m", f"-XX:ArchiveClassesAtExit={ARCHIVE}", "-cp", str(jar)]
-            done = subprocess.run(
-                [jdk.tool("java"), *options, "grader_harness.Rehearsal"], capture_output=True, cwd=work
-            )
+            done = _run(jdk.tool("java"), *options, "grader_harness.Rehearsal", folder=Path(work))
             whole = Path(work, "empty" if done.returncode else ARCHIVE)
             whole.touch()
             whole.replace(jar.with_name(ARCHIVE))
     return jar
 
 
+def _run(*command: str, folder: Path) -> "subprocess.CompletedProcess[bytes]":
+    return subprocess.run(command, cwd=folder, env=clean_environment(), stdin=subprocess.DEVNULL, capture_output=True)
+
+
 def _compile(jdk: Jdk, work: Path) -> None:
     options = ["-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData", "-proc:none", "-XDstringConcat=inline", "-cp", "."]
-    done = subprocess.run([jdk.tool("javac"), *options, "-d", ".", *SOURCES], capture_output=True, cwd=work)
-    if done.returncode:
+    done = _run(jdk.tool("javac"), *options, "-d", ".", *map(str, SOURCES), folder=work)
+    if done.returncode or not any(work.rglob("*.class")):
         raise GraderFault(f"The JDK in {jdk.home} could not compile the harness: {os.fsdecode(done.stderr)[-1000:]}")
     with zipfile.ZipFile(work / JAR, "w") as jar:
         for file in sorted(work.rglob("*.class")):

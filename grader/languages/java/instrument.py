@@ -12,6 +12,7 @@ from grader.languages.java.loading import Field
 from grader.languages.java.scope import Scope
 from grader.languages.java.syntax import (
     LOOPS,
+    PRIMITIVES,
     Edits,
     Unit,
     children,
@@ -28,7 +29,6 @@ HOOKS = "grader_harness.Hooks"
 LAMBDA = "->"
 """Stands for a lambda's return type, which the source does not show."""
 MAYBE_VOID = ("method_invocation", "assignment_expression", "update_expression", "object_creation_expression")
-NOTHING = {"void_type": "", "boolean_type": "false", "integral_type": "0", "floating_point_type": "0"}
 OWNERS = {"exit": "System", "halt": "Runtime", "random": "Math", "sleep": "Thread", "shuffle": "Collections"}
 STAND_INS = {
     r"(java\.lang\.)?System\.exit|Runtime\.getRuntime\(\)\.(exit|halt)": HOOKS + ".exit(",
@@ -90,21 +90,22 @@ class Instrumenter:
     def _class_body(self, place: Place) -> Place:
         return Place(place.node, {}, "")
 
-    def _tracing(self, node: Node, name: str, start: int) -> tuple[str, str]:
+    def _tracing(self, node: Node, name: str, start: int, hook: str = "enter") -> tuple[str, str]:
         """The call that enters a function, and what closes the `try` round its body."""
-        enter = f'{HOOKS}.enter("{name}", {start}, new java.lang.Object[] {{{", ".join(parameters(node))}}})'
+        enter = f'{HOOKS}.{hook}("{name}", {start}, new java.lang.Object[] {{{", ".join(parameters(node))}}})'
         leave = f"finally {{ {HOOKS}.leave({self._unit.line(node, last=True)}); }}"
         return enter, f" catch (java.lang.Throwable $error) {{ {HOOKS}.raised({start}); throw $error; }} {leave}"
 
     def _method_declaration(self, place: Place) -> Place:
         node, kind = place.node, field(place.node, "type")
-        dimensions = one_line(node.child_by_field_name("dimensions"))
+        returns = one_line(kind) + one_line(node.child_by_field_name("dimensions"))
         if body := node.child_by_field_name("body"):
-            enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")))
-            nothing = "null" if dimensions else NOTHING.get(kind.type, "null")
-            self._edits.wrap(body, f"{{ if (!{enter}) return {nothing}; try ", leave + " }")
+            enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")), "mayEnter")
+            erased = returns if kind.type in PRIMITIVES else "java.lang.Object"
+            instead = "" if returns == "void" else f"({returns}) {HOOKS}.skipped({erased}.class)"
+            self._edits.wrap(body, f"{{ if (!{enter}) return {instead}; try ", leave + " }")
         this = [] if "static" in modifiers(node) else ["this"]
-        return Place(node, dict.fromkeys([*this, *parameters(node)], True), one_line(kind) + dimensions)
+        return Place(node, dict.fromkeys([*this, *parameters(node)], True), returns)
 
     def _constructor_declaration(self, place: Place) -> Place:
         node, body = place.node, field(place.node, "body")

@@ -7,9 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from grader.languages.java.names import spellings
-from grader.languages.java.syntax import FIELDS, MEMBERS, Unit, field, modifiers, name_of, text, walk
-
-UNCHANGING = ("integral_type", "floating_point_type", "boolean_type")
+from grader.languages.java.syntax import FIELDS, MEMBERS, PRIMITIVES, Unit, field, modifiers, name_of, text, walk
 
 
 class Field(NamedTuple):
@@ -23,7 +21,7 @@ class Field(NamedTuple):
 
     @property
     def constant(self) -> bool:
-        is_scalar = field(self.declaration, "type").type in UNCHANGING
+        is_scalar = field(self.declaration, "type").type in PRIMITIVES
         is_array = self.declarator.child_by_field_name("dimensions")
         return "final" in modifiers(self.declaration) and is_scalar and not is_array
 

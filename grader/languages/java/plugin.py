@@ -68,6 +68,11 @@ class Java(Language):
 
         return reachable_uses(units(self.text(submission.source), self._sources(submission.files).values()), functions)
 
+    def discarded_calls(self, source: str) -> Collection[tuple[int, str]]:
+        from grader.languages.java.uses import discarded_calls
+
+        return discarded_calls(source)
+
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         from grader.languages.java.hints import hint
 

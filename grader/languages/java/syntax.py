@@ -17,6 +17,7 @@ TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "reco
 FIELDS = ("field_declaration", "constant_declaration")
 MEMBERS = ("method_declaration", "constructor_declaration")
 LOOPS = ("while_statement", "do_statement", "for_statement", "enhanced_for_statement")
+PRIMITIVES = ("integral_type", "floating_point_type", "boolean_type")
 COMMENTS = ("line_comment", "block_comment")
 
 _JAVA = Language(tree_sitter_java.language())

@@ -41,6 +41,19 @@ def _last_name(node: Node) -> str:
     return text(node) if node.type == "identifier" else text(node.child_by_field_name("field"))
 
 
+def discarded_calls(source: str) -> set[tuple[int, str]]:
+    unit = Unit(source)
+    statements = [node for node in unit.find("expression_statement") if not _is_switch_value(node)]
+    calls = [call for node in statements for call in children(node) if call.type == "method_invocation"]
+    return {(unit.line(field(call, "name")), name_of(call)) for call in calls}
+
+
+def _is_switch_value(statement: Node) -> bool:
+    """The grammar takes the value in `case 1 -> f(n);` for a statement."""
+    before = statement.prev_sibling
+    return bool(before and before.type == "->")
+
+
 def reachable_uses(units: Sequence[Unit], functions: Collection[str]) -> list[Use]:
     if any(unit.too_deep for unit in units):  # then it does not run either
         return []

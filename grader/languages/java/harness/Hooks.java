@@ -26,9 +26,24 @@ public final class Hooks {
 
     // Calls and loops.
 
-    /** False if the method must return at once: the class is still loading, and may not start the work. */
-    public static boolean enter(String function, int start, Object[] arguments) {
-        return monitor.enter(function, start, arguments);
+    public static void enter(String function, int start, Object[] arguments) {
+        monitor.enter(function, start, arguments);
+    }
+
+    /** False if the method must return what `skipped` gives instead. */
+    public static boolean mayEnter(String function, int start, Object[] arguments) {
+        if (monitor.skips(function, start, arguments)) return false;
+        enter(function, start, arguments);
+        return true;
+    }
+
+    public static Object skipped(Class<?> type) {
+        Object value = monitor.standInValue;
+        if (!type.isPrimitive()) return monitor.standsInArgument() ? value : null;
+        if (value instanceof Character || value instanceof Double || value instanceof Float) return value;
+        long number = value instanceof Number whole ? whole.longValue() : Boolean.TRUE.equals(value) ? 1 : 0;
+        if (type == boolean.class) return number != 0;
+        return type == char.class ? (Object) (char) number : Decoder.decode(number, type);
     }
 
     public static <T> T lambdaResult(int line, T value) {

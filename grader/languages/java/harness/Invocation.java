@@ -57,6 +57,7 @@ final class Invocation implements Runnable {
 
     private void begin() {
         streams.restart((String) request.get("stdin"));
+        monitor.standIn = Json.map(request.get("stand_in"));
         monitor.restart((Long) Json.map(request.get("budget")).get("steps"), (Boolean) request.get("traced"));
     }
 

@@ -26,8 +26,8 @@ final class Monitor {
         String function;
         Object[] arguments;
         Object value;
-        int calledFrom, leftAt, pendingWrites;
-        boolean raised;
+        int start, calledFrom, leftAt, pendingWrites;
+        boolean raised, bare = true;
     }
 
     volatile Map<String, Object> stop;
@@ -35,6 +35,8 @@ final class Monitor {
     /** While loading: whether a call that is off limits ends the caller, or is only skipped. */
     boolean abandons;
     long calls;
+    Map<String, Object> standIn;
+    Object standInValue;
     Watched watched = new Watched(this, null);
 
     private final Classes classes;
@@ -93,15 +95,31 @@ final class Monitor {
         return true;
     }
 
-    synchronized boolean enter(String function, int start, Object[] arguments) {
+    /** Whether a call is off limits during loading, or is a recursive one that the grader asked to leave out. */
+    synchronized boolean skips(String function, int start, Object[] arguments) {
+        if (loading && abandons && offLimits.contains(function)) haltHere("exit");
+        if (!(loading ? offLimits.contains(function) : standIn != null && isRunning(function, start))) return false;
         step();
-        if (loading && offLimits.contains(function)) {
-            if (abandons) haltHere("exit");
-            return false;
-        }
+        if (standsInArgument()) standInValue = arguments[((Long) standIn.get("argument")).intValue()];
+        else standInValue = standIn == null ? null : standIn.get("value");
+        return true;
+    }
+
+    boolean standsInArgument() {
+        return standIn != null && standIn.get("argument") != null;
+    }
+
+    private boolean isRunning(String function, int start) {
+        for (Frame frame : stack) if (frame.start == start && frame.function.equals(function)) return true;
+        return false;
+    }
+
+    synchronized void enter(String function, int start, Object[] arguments) {
+        step();
         calls++;
         Frame frame = new Frame();
         frame.function = function;
+        frame.start = start;
         frame.arguments = arguments;
         frame.pendingWrites = watched.pending();
         boolean shown = recording || stack.size() + FRAMES_SHOWN >= depthBudget;
@@ -110,7 +128,6 @@ final class Monitor {
         if (stack.size() >= depthBudget && !loading) halt(tooDeep());
         stack.add(frame);
         depth = Math.max(depth, stack.size());
-        return true;
     }
 
     synchronized void result(int line, Object value, boolean raised) {
@@ -119,6 +136,7 @@ final class Monitor {
         frame.leftAt = line;
         frame.value = value;
         frame.raised = raised;
+        frame.bare = false;
     }
 
     synchronized void leave(int lastLine) {
@@ -126,7 +144,7 @@ final class Monitor {
         Frame frame = stack.remove(stack.size() - 1);
         watched.dropPending(frame.pendingWrites);
         int line = frame.leftAt == 0 ? lastLine : frame.leftAt;
-        if (recording) record("return", line, Sketch.of(frame.value), frame.raised);
+        if (recording) record("return", line, Sketch.of(frame.value), frame.raised, frame.bare);
     }
 
     private Map<String, Object> tooDeep() {
