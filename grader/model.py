@@ -14,7 +14,7 @@ class Submission(Struct, frozen=True):
     """The main file as the student would type it. Its suffix picks the language."""
     source: bytes
     files: dict[str, bytes] = {}
-    """Helper files by plain name."""
+    """Helper files by their paths from the main file's folder, with `/`."""
 
 
 class Case(Struct, frozen=True):

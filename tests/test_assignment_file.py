@@ -45,6 +45,7 @@ def load(text):
         ("kind: maze", "kind: mase", 2, "Did you mean `maze`?"),
         ("format: 1", "format: 2", 1, "`format` must be 1"),
         ("title: 미로\n", "", 1, "`title` is missing"),
+        ("limits:", "files: {a/b.txt: x}\nlimits:", 5, "Bad value for `files`"),
         ("limits:", "order: sorted\nlimits:", 5, "must be any or exact"),
         ("limits:", "colours: {path: 2}\nlimits:", 5, "a number of its own"),
         ("limits:", "checks: [{name: recursoin}]\nlimits:", 5, "Did you mean `recursion`?"),

@@ -3,6 +3,8 @@
 import pytest
 from helpers import REFERENCE, SAMPLES, codes, edited, grade_text, starting_with
 
+from grader import grade
+
 LOOP = (SAMPLES / "stack_with_a_decoy.py").read_text().replace("        findMazePath(-1, -1)\n", "")
 WITH_SEEN = edited(
     REFERENCE,
@@ -66,6 +68,13 @@ CORRECT = {
     "driver calls a helper": WITH_SEEN + "print(search(0, 0))\n",
     "driver edits the maze": REFERENCE + "maze[N - 1][N - 1] = 1\nfindMazePath(0, 0)\n",
     "driver sets up": WITH_SEEN.replace("seen = set()", "") + "if __name__ == '__main__':\n seen = set()\n findMazePath(0, 0)",
+    "driver calls a helper that colours nothing": ON_A_FLAT_COPY.replace("def findMazePath", "tried = []\ndef once(n):\n tried.append(n)\n return once(n - 1) if n else len(tried)\ndef findMazePath").replace("    cells = [", "    assert once(1) == 2\n    cells = [") + "print(once(3))",
+    "driver goes through a decorator": edited(REFERENCE, "def findMazePath", "asked = set()\ndef guard(f):\n def inner(*at):\n  return at not in asked and (asked.add(at) or f(*at))\n return inner\n@guard\ndef findMazePath") + "findMazePath(0, 0)",
+    "table made by a recursive helper": "def total(n): return n and n + total(n - 1)\nTHREE = total(2)\n" + edited(REFERENCE, "= PATH_COLOUR\n", "= THREE * total(1)\n"),
+    "input, then derived values": REFERENCE.replace("x == N - 1", "x == END") + "if __name__ == '__main__':\n N = int(input())\n END = N - 1\n findMazePath(0, 0)",
+    "main reads, then derives": REFERENCE.replace("x == N - 1", "x == END") + "def main():\n global N, END\n size = int(input())\n N = size\n END = N - 1\n findMazePath(0, 0)\nmain()",
+    "only a class, given the maze": (SAMPLES / "correct_in_a_class.py").read_text().partition("def findMazePath")[0].replace("walk", "findMazePath"),
+    "positions as objects, on a copy": edited(ON_A_FLAT_COPY, "def go(at):", "def go(box):\n        at = box()", "go(each)", "go(lambda: each)", "go(x * N + y)", "go(lambda: x * N + y)"),
     "driver clears the screen": "import os\nos.system('clear')\n" + REFERENCE,
     "driver in a thread": REFERENCE + "import threading\nthreading.Thread(target=findMazePath, args=(0, 0)).start()",
     "maze built row by row": edited(REFERENCE, "maze = [[0, 0], [1, 0]]", "maze = []\nfor _ in 'ab': maze.append([0, 0])"),
@@ -103,6 +112,14 @@ def test_search_may_live_in_a_helper_module():
     assert report.score == 100
 
 
+def test_helper_packages_beside_the_file_are_found(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/colours.py").write_text("GREEN = 3")
+    (tmp_path / "lib/search.py").write_text("from .colours import GREEN\n" + REFERENCE.replace("= 3", "= GREEN"))
+    (tmp_path / "work.py").write_text("from lib.search import findMazePath")
+    assert grade(tmp_path / "work.py", "maze").score == 100
+
+
 def with_decoy(definition, call):
     return edited(LOOP, "def findMazePath", f"{definition}\ndef findMazePath", "        r, c = trail[-1]\n", f"        r, c = trail[-1]\n        {call}\n")  # fmt: skip
 
@@ -114,6 +131,7 @@ NOT_RECURSIVE = {
     "decoy on the cell": with_decoy("def up(r, c): return r > 0 and maze[r][c] < 9 and up(r - 1, c)", "up(r, c)"),
     "sweep": with_decoy("def sweep(a, b): return maze[a // N][a % N] if b - a < 2 else sweep(a, (a + b) // 2) + sweep((a + b) // 2, b)", "len(trail) == 1 and sweep(0, N * N)"),
     "calls itself once": edited(LOOP, "(x, y):", "(x, y, again=True):\n    if again:\n        return findMazePath(x, y, False)"),
+    "paints and fills afterwards": edited(LOOP, "def findMazePath(x, y):", "def paint(t):\n if t and not maze[t[0][0]][t[0][1]]:\n  maze[t[0][0]][t[0][1]] = 3\n  paint(t[1:])\ndef fill(r, c):\n if r in range(N) and c in range(N) and not maze[r][c]:\n  maze[r][c] = 2\n  [fill(r + a, c + b) for a, b in ((0, 1), (1, 0), (0, -1), (-1, 0))]\ndef findMazePath(x, y):\n    trail = search([list(row) for row in maze], x, y)\n    paint(trail) if trail else fill(x, y)\n    return bool(trail)\ndef search(maze, x, y):", "return True", "return trail"),
     "only paints the path": edited(with_decoy("def paint(t):\n if t and maze[t[0][0]][t[0][1]]:\n  maze[t[0][0]][t[0][1]] = 3\n  paint(t[1:])", "pass"), "            return True", "            paint(trail)\n            return True"),
 }  # fmt: skip
 

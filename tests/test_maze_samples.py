@@ -63,6 +63,8 @@ OTHER_STYLES = {
     "walled-exit": edited(REFERENCE, "        if findMazePath(", "        if next_x == next_y == N - 1:\n            maze[-1][-1] = 3\n            return True\n        if findMazePath("),
     "missing-bounds-check": edited(REFERENCE, "findMazePath(next_x, next_y)", "findMazePath(next_x % N, next_y % N)"),
     "maze-not-coloured": edited((SAMPLES / "correct_tests_before_calling.py").read_text(), "    def explore", "    maze = [row[:] for row in globals()['maze']]\n    def explore"),
+    "illegal-move": edited(REFERENCE, "next_x, next_y in ((x - 1, y), (x, y + 1), (x + 1, y), (x, y - 1)):", "a, b in ((-1, 0), (0, 1), (1, 0), (0, -1)):\n        next_x, next_y = x, y = x + a, y + b"),
+    "wrong-answer": edited(REFERENCE, "if findMazePath(next_x, next_y):", "if findMazePath:"),
     "exit-not-coloured": RETURNS_A_TRAIL,
 }  # fmt: skip
 

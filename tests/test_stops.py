@@ -106,3 +106,25 @@ def test_a_failed_top_level_line_is_shown_when_the_search_needs_it():
 def test_a_file_that_python_cannot_decode_says_so(encoding):
     report = grade_text((REFERENCE + "# 미로\n").encode(encoding))
     assert (codes(report), report.score) == (["encoding"], 0)
+
+
+PROGRAM = """format: 1
+kind: program
+title: Twice
+reference: twice.py
+cases: [{name: one, stdin: "4"}]
+"""
+PROGRAM_IDIOMS = {
+    "waits at the end": "print(2 * int(input()))\ninput('Press Enter')",
+    "opens its input by number": "import sys\nprint(2 * int(open(sys.stdin.fileno()).read()))",
+    "uses raw descriptors": "import os\nos.write(1, b'%d' % (2 * int(os.read(0, 99))))",
+    "prints on exit": "import atexit\natexit.register(print, 2 * int(input()))",
+    "asks for a huge stack": "import threading as t\nt.stack_size(1 << 30)\nt.Thread(target=print, args=[2 * int(input())]).start()",
+}
+
+
+@pytest.mark.parametrize("idiom", PROGRAM_IDIOMS)
+def test_a_programs_idiom_is_no_stop(idiom, tmp_path):
+    (tmp_path / "twice.py").write_text("print(2 * int(input()))")
+    (tmp_path / "twice.yaml").write_text(PROGRAM)
+    assert grade_text(PROGRAM_IDIOMS[idiom], Exercise(tmp_path / "twice.yaml")).findings == ()

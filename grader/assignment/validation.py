@@ -20,7 +20,7 @@ def validate(data: Any, record: Any, *at: str | int) -> Any:
     try:
         return msgspec.convert(data, record)
     except msgspec.ValidationError as error:
-        complaint, _, path = str(error).partition(" - at `$")
+        complaint, _, path = str(error).replace("`key` in ", "").partition(" - at `$")
         key: Key = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path.split("[...]")[0]))
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", complaint, re.DOTALL):
         known = [field.encode_name for each in _types_at(record, key) for field in getattr(each, "fields", ())]

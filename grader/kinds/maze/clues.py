@@ -44,6 +44,16 @@ class Habits:
         }
 
     @cached_property
+    def exit_lines(self) -> set[int]:
+        """The lines that have answered yes on the real exit."""
+        return {
+            visit.call.leave.line
+            for scene in self.scenes
+            for visit in scene.visits
+            if visit.cell == scene.exit and visit.said_yes and visit.call.leave
+        }
+
+    @cached_property
     def tries_again(self) -> bool:
         """Whether any call ever tries another neighbour after one has failed."""
         return any(child.said_no for scene in self.scenes for visit in scene.visits for child in visit.children[:-1])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from grader.checks.recursion import recurses
 from grader.kinds.maze.grid import has_way_out
 from grader.model import Attempt, CaseResult
-from grader.runs import Activation, Run, Write, activations
+from grader.runs import Activation, Read, Run, Write, activations
 
 SIZEABLE = 8
 """Cells that a run must colour before it says anything about how the search works."""
@@ -61,17 +61,18 @@ def _trees(run: Run) -> Iterator[list[Activation]]:
 
 
 def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
-    """One recursion colours a good part of the maze at several depths, and looks or chooses as it goes."""
+    """One recursion colours a good part of the maze at several depths, and looks beyond it or chooses as it goes."""
     for tree in _trees(run):
-        cells, writing, reading = set(), set(), set()
+        cells, writing = set(), set()
+        looked_at: set[tuple[int, ...]] = set()
         for call in tree:
             for position in call.accesses:
                 if isinstance(event := run.trace[position], Write):
                     cells.add(event.index)
                     writing.add(call.recursion)
                 else:
-                    reading.add(call.recursion)
-        searches = len(reading) >= LEVELS - 1 or _branches(tree)
+                    looked_at.update([event.index] if call.recursion and isinstance(event, Read) else ())
+        searches = looked_at - cells or _branches(tree)
         if len(writing) >= LEVELS - 1 and searches and (run.trace_cut or 3 * len(cells) >= coloured):
             return True
     return False
@@ -80,8 +81,10 @@ def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
 def _explores_a_copy(run: Run, coloured: int) -> bool:
     """For a search on data of its own: one recursion that branches and meets about as many states as cells."""
     for tree in _trees(run):
-        states = {repr(call.enter.args) for call in tree}
-        if _branches(tree) and len(states) >= coloured and max(call.recursion for call in tree) >= LEVELS:
+        # Objects, or no arguments at all, do not show whether two calls met the same state.
+        legible = any(isinstance(arg, int | list) for call in tree[1:] for arg in call.enter.args)
+        states = len({repr(call.enter.args) for call in tree}) if legible else len(tree)
+        if _branches(tree) and states >= coloured and max(call.recursion for call in tree) >= LEVELS:
             return True
     return False
 

@@ -149,24 +149,20 @@ def accepts_a_walled_exit(scene: Scene, habits: Habits) -> Clue | None:
 
 def jumps(scene: Scene, habits: Habits) -> Clue | None:
     for visit in scene.visits:
-        far = visit.move and sum(map(abs, visit.move)) > 1
-        if (
-            far
-            and visit.cell
-            and visit.parent
-            and visit.parent.cell
-            and scene.found_open(visit)
-            and scene.entered(visit)
-        ):
+        if visit.cell and (clue := _illegal(visit)) and scene.found_open(visit) and scene.entered(visit):
             # A recursion that takes its next cell from a list, or runs along corridors, jumps without cheating.
-            if any(
-                scene.colour_when(cell, visit.call.index) not in (OPEN, WALL, None) for cell in neighbours(visit.cell)
-            ):
-                continue
-            message = _("From {cell} the search moves to {target}, which is not one of its four neighbours.")
-            text = message.format(cell=show_cell(visit.parent.cell), target=show_cell(visit.cell))
-            return Clue("illegal-move", text, visit.call.enter.line, visit.call.index)
+            beside = (scene.colour_when(cell, visit.call.index) for cell in neighbours(visit.cell))
+            if all(colour in (OPEN, WALL, None) for colour in beside):
+                return clue
     return None
+
+
+def _illegal(visit: Visit) -> Clue | None:
+    if not (visit.move and sum(map(abs, visit.move)) > 1 and visit.cell and visit.parent and visit.parent.cell):
+        return None
+    message = _("From {cell} the search moves to {target}, which is not one of its four neighbours.")
+    text = message.format(cell=show_cell(visit.parent.cell), target=show_cell(visit.cell))
+    return Clue("illegal-move", text, visit.call.enter.line, visit.call.index)
 
 
 def stops_at_the_wrong_cell(scene: Scene, habits: Habits) -> Clue | None:
@@ -176,6 +172,8 @@ def stops_at_the_wrong_cell(scene: Scene, habits: Habits) -> Clue | None:
             continue
         looked_around = any(event.index not in (cell, (-1, -1)) for _step, event in scene.accesses(visit))
         if visit.said_yes and cell != scene.exit and not visit.children and not looked_around:
+            if not habits.moves and habits.exit_lines - {leave.line}:
+                return None  # the exit has a test of its own, and this yes comes from elsewhere
             message = _("The search reports success at {cell}, but the exit is {exit}.")
             return Clue(
                 "wrong-exit",
@@ -205,6 +203,8 @@ def passed_over(scene: Scene, *, or_refused: bool = False) -> list[tuple[Visit, 
 def never_tries_a_direction(scene: Scene, habits: Habits) -> Clue | None:
     for visit, direction, cell in passed_over(scene):
         if habits.moves and direction not in habits.moves:
+            if in_its_place := next(filter(None, map(_illegal, visit.children)), None):
+                return in_its_place
             message = _("At {cell} the way on is {direction}, to {target}, but no call ever goes {direction}.")
             text = message.format(
                 cell=show_cell(visit.cell or ()), direction=_(DIRECTION_NAMES[direction]), target=show_cell(cell)

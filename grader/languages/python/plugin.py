@@ -6,6 +6,7 @@ import sysconfig
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 
 from grader.errors import UsageError
@@ -16,13 +17,12 @@ from grader.model import Submission
 from grader.parts import Language, Use
 from grader.runs import Call, Stop
 from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
-from grader.sandbox.session import Session
+from grader.sandbox.session import CALLS_PER_PROCESS, Session
 from grader.schema import Assignment
 from grader.submission import read_source
 
 HARNESS = "grader.languages.python.harness.main"
 HELPER_MODULES = 20
-CALLS_PER_PROCESS = 200
 
 
 class Python(Language):
@@ -48,19 +48,21 @@ class Python(Language):
         return Session(Program(policy, module=HARNESS), setup, limits.seconds)
 
     def functions(self, source: str) -> set[str]:
-        return set(re.findall(r"^[ \t]*def[ \t]+(\w+)", source, re.MULTILINE))
+        return set(re.findall(r"^[ \t]*(?:def[ \t]+|(?=\w+[ \t]*=[ \t]*lambda\b))(\w+)", source, re.MULTILINE))
 
     def companions(self, file: Path, source: str) -> dict[str, bytes]:
-        """The modules beside the file that it imports, and those that they import."""
+        """The modules and packages beside the file that it imports, and those that they import."""
         found: dict[str, bytes] = {}
         pending = [source]
         while pending and len(found) < HELPER_MODULES:
             for names in re.findall(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w, \t]+))", pending.pop(), re.MULTILINE):
                 for name in re.findall(r"\w+", " ".join(names)):
-                    module = file.with_name(f"{name}.py")
-                    if module.name not in found and module != file and module.is_file():
-                        found[module.name] = read_source(module)
-                        pending.append(self.text(found[module.name]))
+                    package = sorted(islice(file.with_name(name).rglob("*.py"), HELPER_MODULES))
+                    for module in (file.with_name(f"{name}.py"), *package):
+                        path = module.relative_to(file.parent).as_posix()
+                        if path not in found and module != file and module.is_file():
+                            found[path] = read_source(module)
+                            pending.append(self.text(found[path]))
         return found
 
     def uses(self, source: str) -> Iterable[Use]:
@@ -71,7 +73,7 @@ class Python(Language):
     def reachable_uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
         from grader.languages.python.uses import reachable_uses
 
-        helpers = {name[:-3]: data for name, data in submission.files.items() if name.endswith(".py")}
+        helpers = {name[:-3].replace("/", "."): data for name, data in submission.files.items() if name.endswith(".py")}
         return reachable_uses(submission.source, helpers, functions)
 
     def discarded_calls(self, source: str) -> Collection[tuple[int, str]]:

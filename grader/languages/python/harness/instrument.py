@@ -16,12 +16,12 @@ HELPER_LINES = 1_000_000
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def compile_statements(tree: ast.Module, file: str) -> list[CodeType]:
-    """One code object for each top-level statement, so that loading can go on after one of them fails."""
+def compile_statements(tree: ast.Module, statements: list[ast.stmt], file: str) -> list[CodeType]:
+    """One code object for each of the tree's statements, so that loading can go on after one of them fails."""
     future = compile(tree, file, "exec", dont_inherit=True).co_flags & ~0xFFF  # also finds the later syntax errors
-    body = _Instrumenter().visit(tree).body
-    statements = [node for node in body if not (isinstance(node, ast.ImportFrom) and node.module == "__future__")]
-    return [compile(ast.Module([node], []), file, "exec", future, dont_inherit=True) for node in statements]
+    instrumenter = _Instrumenter()
+    modules = [instrumenter.visit(ast.Module([node], [])) for node in statements]
+    return [compile(module, file, "exec", future, dont_inherit=True) for module in modules]
 
 
 def _at(place: Any, node: Any) -> Any:
@@ -54,10 +54,18 @@ def _own_nodes(function: Function) -> list[ast.AST]:
     return nodes
 
 
+def _excusable(node: ast.stmt) -> ast.stmt:
+    """A `main()` that reads the case's data with `input` may still go on to set up other globals."""
+    unless = _at(node, ast.If(_hook(node, "excused"), [_at(node, ast.Pass())], [_at(node, ast.Raise())]))
+    guarded: ast.stmt = _at(node, ast.Try([node], [_at(node, ast.ExceptHandler(None, None, [unless]))], [], []))
+    return guarded
+
+
 class _Instrumenter(ast.NodeTransformer):
     def __init__(self) -> None:
         self._in_traced_function = False
         self._binds_globals = True
+        self._lambdas: dict[int, int] = {}
 
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
         return node
@@ -70,6 +78,8 @@ class _Instrumenter(ast.NodeTransformer):
         self._in_traced_function = not is_generator and not is_async
         self._binds_globals = any(isinstance(child, ast.Global) for child in own)
         self.generic_visit(node)
+        if self._binds_globals:
+            node.body[1:] = map(_excusable, node.body[1:])  # the first is the declaration, or the docstring
         self._in_traced_function, self._binds_globals = outer
         if is_async:
             node.body.insert(0, _do(node, "step"))
@@ -100,7 +110,9 @@ class _Instrumenter(ast.NodeTransformer):
         return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
-        return _hook(node, "anonymous", self.generic_visit(node))
+        # A function is known by its name and line, so two on one line need different names.
+        count = self._lambdas[node.lineno] = self._lambdas.get(node.lineno, 0) + 1
+        return _hook(node, "anonymous", self.generic_visit(node), f"lambda {count}" if count > 1 else "lambda")
 
     def visit_While(self, node: ast.While | ast.For) -> Any:
         tested = ast.walk(node.test) if isinstance(node, ast.While) else ()

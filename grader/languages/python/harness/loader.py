@@ -1,7 +1,8 @@
 """Loads the student's module afresh for one call, so that its top-level code cannot affect the case.
 
-A top-level statement that calls the graded function or `input`, exits, fails or runs out of steps is
-abandoned, and loading goes on. One that changes the case's data is left out of a second loading.
+A top-level statement that calls the graded function, a recursive helper of it or `input`, or that exits, fails
+or runs out of steps, is abandoned, and loading goes on. One that changes the case's data is left out of a
+second loading.
 """
 
 import sys
@@ -32,7 +33,6 @@ class Loader:
         self.finder = HelperFinder(source, self._execute)
 
     def load(self) -> None:
-        self._monitor.off_limits = tuple(self._request["function"])
         self._monitor.on_assignment = self._after_assignment
         known = -1
         while known < len(self._left_out):
@@ -45,12 +45,15 @@ class Loader:
         """Run the file as Python would, with nothing left out."""
         self.finder.run = _execute_plainly
         self._begin()
+        statements = self._source.statements
         with suppress(SystemExit):
-            _execute_plainly(self.module, self._source.statements)
+            _execute_plainly(self.module, statements[:-1] if self._source.ends_with_pause else statements)
         # Programs start a thread to get a larger stack.
         for thread in sys.modules["threading"].enumerate()[1:] if "threading" in sys.modules else ():
             if not thread.daemon:
                 thread.join()
+        if "atexit" in self._source.imports:
+            sys.modules["atexit"]._run_exitfuncs()
 
     def _load_once(self) -> None:
         self._begin()
@@ -77,6 +80,7 @@ class Loader:
                 continue
             intact = self.given == self._pristine
             self._monitor.restart(LOADING_STEPS, traced=False)
+            self._monitor.off_limits = self._off_limits(statement, namespace)
             try:
                 exec(statement, namespace)
             except (Halt, SystemExit, EOFError):
@@ -91,9 +95,18 @@ class Loader:
             if intact and self.given != self._pristine and len(self._left_out) < 20 and not self._is_import(statement):
                 self._left_out.add(statement)
 
+    def _off_limits(self, statement: CodeType, namespace: dict[str, Any]) -> tuple[str, ...]:
+        """The graded function under any name or wrapper and, unless it needs what the statement makes, its workers."""
+        graded = tuple(self._request["function"])
+        for bound in [namespace[name] for name in graded if name in namespace]:
+            codes = (getattr(each, "__code__", None) for each in (bound, getattr(bound, "__wrapped__", None)))
+            graded += tuple(code.co_name for code in codes if code and code.co_name not in graded)
+        data, workers = self._source.graph.behind(graded)
+        return graded if data & self._source.changes[id(statement)] else graded + workers
+
     def _is_import(self, statement: CodeType) -> bool:
         """A helper's driver is the helper's own statement to leave out."""
-        return any(name in self._source.modules for name in statement.co_names)
+        return any(name.partition(".")[0] in self._source.modules for name in statement.co_names)
 
     def _after_assignment(self, frame: FrameType) -> None:
         self._pin(frame.f_globals)
@@ -119,10 +132,27 @@ class Loader:
             for owner in self._classes():
                 if isinstance(method := vars(owner).get(name), FunctionType):
                     wants_self = method.__code__.co_varnames[:1] == ("self",)
-                    return getattr(owner(), name) if wants_self else method
+                    return getattr(self._instance(owner), name) if wants_self else method
                 if method:
                     return getattr(owner, name)
         return None
+
+    def _instance(self, owner: type) -> Any:
+        """The case's globals go to the constructor's parameters, by name or else in order, and to its attributes."""
+        constructor = vars(owner).get("__init__")
+        code = getattr(constructor, "__code__", None)
+        required = (
+            code.co_varnames[1 : code.co_argcount - len(getattr(constructor, "__defaults__", None) or ())]
+            if code
+            else ()
+        )
+        by_name = {name.lower(): value for name, value in self.given.items()}
+        unnamed = iter([value for name, value in by_name.items() if name not in map(str.lower, required)])
+        instance = owner(
+            *(by_name[name.lower()] if name.lower() in by_name else next(unnamed, None) for name in required)
+        )
+        self._pin(getattr(instance, "__dict__", {}))
+        return instance
 
     def defined_functions(self) -> dict[str, int]:
         found = {}

@@ -12,11 +12,24 @@ from typing import Any, NoReturn
 from grader.languages.python.harness.loops import LoopWatch
 from grader.languages.python.harness.sketch import sketch
 
-HOOKS = ("enter", "skipped", "result", "leave", "step", "loop", "round", "anonymous", "generator", "assigned")
+HOOKS = (
+    "enter",
+    "skipped",
+    "result",
+    "leave",
+    "step",
+    "loop",
+    "round",
+    "anonymous",
+    "generator",
+    "assigned",
+    "excused",
+)
 TRACE_READS = 6_000
 OVERTIME_STEPS = range(400, 2_000)
 """A tenth of the budget, within these bounds."""
 FRAMES_SHOWN = 200
+ASKED_FOR_INPUT = {"reason": "exit"}
 _UNSET, _BARE = object(), object()
 
 
@@ -140,12 +153,19 @@ class Monitor:
         if self.on_assignment:
             self.on_assignment(sys._getframe(1))
 
-    def anonymous(self, function: Any) -> Any:
+    def excused(self) -> bool:
+        """Whether loading may go on past the statement that just failed: it asked for input, or needed some."""
+        if self.off_limits and self.stop is ASKED_FOR_INPUT:
+            self.stop, self._limit = None, self._last_step
+            return True
+        return bool(self.off_limits) and isinstance(sys.exc_info()[1], NameError | EOFError)
+
+    def anonymous(self, function: Any, name: str) -> Any:
         line = function.__code__.co_firstlineno
 
         @wraps(function)
         def traced(*args: Any, **kwargs: Any) -> Any:
-            if self.enter("lambda", line, args):
+            if self.enter(name, line, args):
                 return self.skipped()
             try:
                 return self.result(line, function(*args, **kwargs))

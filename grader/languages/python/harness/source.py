@@ -8,6 +8,7 @@ from importlib.util import decode_source, spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
+from grader.languages.python.harness.drivers import CallGraph, is_pause, names_changed, top_level
 from grader.languages.python.harness.instrument import HELPER_LINES, compile_statements
 
 MAIN_FILE = "<submission>"
@@ -24,9 +25,17 @@ class Source:
         self.imports: set[str] = set()
         self.empty: set[int] = set()
         """The lines on which functions start that hold nothing but `pass`, `...` or a docstring."""
+        self.graph = CallGraph()
+        self.changes: dict[int, set[str]] = {}
+        """The globals that each top-level statement changes, by the id of its code."""
+        self.ends_with_pause = False
         self.statements = self._compile(main, MAIN_FILE)
-        self.modules = {name[:-3]: data for name, data in files.items() if name.endswith(".py")}
-        self.data_files = {name: data for name, data in files.items() if not name.endswith(".py")}
+        paths = {name[:-3].replace("/", "."): data for name, data in files.items() if name.endswith(".py")}
+        self.packages = {name[:dot] for name in paths for dot, letter in enumerate(name) if letter == "."}
+        self.modules = dict.fromkeys(self.packages, b"") | {
+            name.removesuffix(".__init__"): data for name, data in paths.items()
+        }
+        self.data_files = {name: data for name, data in files.items() if not name.endswith(".py") and "/" not in name}
         self.endless: set[CodeType] = set()
         """Top-level statements that ran out of steps, and are not worth waiting for again."""
         self._compiled: dict[str, list[CodeType]] = {}
@@ -59,13 +68,23 @@ class Source:
                 if file == HELPER_FILE:
                     ast.increment_lineno(tree, HELPER_LINES)
                 self.empty.update(node.lineno for node in tree.body if _is_empty_function(node))
-                return compile_statements(tree, file)
+                return self._statements(tree, file)
         except SyntaxError as error:
             stop = {"reason": "syntax", "line": error.lineno, "error": type(error).__name__, "message": error.msg}
             raise Unloadable(stop) from None
         except (ValueError, RecursionError, MemoryError) as error:  # a NUL byte, or nesting past the parser's limit
             stop = {"reason": "syntax", "line": None, "error": type(error).__name__, "message": str(error)}
             raise Unloadable(stop) from None
+
+    def _statements(self, tree: ast.Module, file: str) -> list[CodeType]:
+        nodes = top_level(tree.body) if file == MAIN_FILE else tree.body
+        nodes = [node for node in nodes if not (isinstance(node, ast.ImportFrom) and node.module == "__future__")]
+        self.ends_with_pause |= file == MAIN_FILE and any(map(is_pause, nodes[-1:]))
+        changes = [names_changed(node) for node in nodes]
+        statements = compile_statements(tree, nodes, file)
+        self.changes.update(zip(map(id, statements), changes, strict=True))
+        self.graph.add(statements)
+        return statements
 
 
 def _is_empty_function(node: ast.stmt) -> bool:
@@ -95,7 +114,9 @@ class HelperFinder:
         self._source, self.run = source, run
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name in self._source.modules else None  # type: ignore[arg-type]
+        if name not in self._source.modules:
+            return None
+        return ModuleSpec(name, self, is_package=name in self._source.packages)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None

@@ -1,5 +1,6 @@
 """What a program finds around it: its streams, the clock, and the modules that calls might share."""
 
+import _thread
 import builtins
 import io
 import os
@@ -10,12 +11,13 @@ from importlib import import_module
 from typing import Any
 
 from grader.languages.python.harness.instrument import HOOK
-from grader.languages.python.harness.monitor import HOOKS, Halt, Monitor
+from grader.languages.python.harness.monitor import ASKED_FOR_INPUT, HOOKS, Halt, Monitor
 from grader.languages.python.harness.source import MAIN_FILE, Source
 
 OUTPUT_KEPT = 64 << 10
 PROMPTS_KEPT = 10_000
 FRAMES_PER_CALL = 4
+THREAD_STACK_BYTES = 32 << 20
 
 # With no other imports, whatever a call leaves behind by accident shows in these modules' own names.
 STATELESS = {
@@ -24,7 +26,7 @@ STATELESS = {
 }  # fmt: skip
 
 _set_recursion_limit = sys.setrecursionlimit
-_open = open
+_open, _read, _write, _stack_size = open, os.read, os.write, _thread.stack_size
 
 
 def current_line() -> int | None:
@@ -80,6 +82,9 @@ class Input(io.BytesIO):
 
     read1 = readline
 
+    def fileno(self) -> int:
+        return 0
+
     def close(self) -> None:
         """As for Output."""
 
@@ -99,6 +104,11 @@ class Surroundings:
         # The depth budget is the only limit on recursion, whatever the student sets.
         _set_recursion_limit(depth * FRAMES_PER_CALL + 1000)
         vars(sys).update(setrecursionlimit=lambda limit: None)
+        vars(_thread).update(stack_size=lambda size=0: _stack_size(min(size, THREAD_STACK_BYTES)))
+        vars(os).update(
+            read=lambda fd, size: self.input.read(size) if fd == 0 else _read(fd, size),
+            write=lambda fd, data: self.output.write(data) if fd == 1 else _write(fd, data),
+        )
         vars(time).update(sleep=self._sleep)
         vars(builtins).update({HOOK + name: getattr(monitor, name) for name in HOOKS})
         vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
@@ -117,7 +127,7 @@ class Surroundings:
 
     def _input(self, prompt: object = "") -> str:
         if self._monitor.off_limits:
-            self._monitor.halt({"reason": "exit"})
+            self._monitor.halt(ASKED_FOR_INPUT)
         self.input.note(str(prompt))
         line = sys.stdin.readline()
         if not line:
