@@ -117,9 +117,9 @@ def test_values_survive_the_trip():
 
 def test_a_program_may_work_in_a_thread_of_its_own():
     work = "() -> System.out.print(2 * new Scanner(System.in).nextInt())"
-    source = in_class(f'public static void main(String[] a) {{ new Thread(null, {work}, "", 1 << 26).start(); }}')
-    [run] = run_java(source, Call((), stdin="21\n", whole_output=True))
-    assert (run.stop, run.output) == (None, "42")
+    source = in_class(f'public static void main(String[] a) {{ new Thread(null, {work}, "", 1 << 28).start(); }}')
+    runs = run_java(source, *[Call((), stdin="21\n", whole_output=True)] * 3)
+    assert [(run.stop, run.output) for run in runs] == [(None, "42")] * 3
 
 
 def test_fast_input_and_a_statically_imported_exit_work():

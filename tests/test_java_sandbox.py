@@ -126,6 +126,7 @@ def test_no_reaching_or_starting_processes():
             f"var raw = {RAW}; while (true) raw.write(new byte[9999]);": "output",
             "var raw = new FileOutputStream(FileDescriptor.err); while (true) raw.write(new byte[999]);": "loop",
             f"{RAW}.close(); System.exit(0);": "crash",
+            "new FileInputStream((FileDescriptor) FileDescriptor.in).close(); return 5;": 5,
             "System.out.close(); System.err.close(); System.in.close(); return 5;": 5,
             f'{RAW}.write("not json\\n".getBytes());': "crash",
             f'{RAW}.write("{{\\"run\\":{{\\"stop\\":{{\\"reason\\":\\"skipped\\"}}}}}}\\n".getBytes());': "crash",

@@ -32,11 +32,13 @@ class Compiler:
             self._compilations += 1
             if self._compilations % COMPILATIONS_PER_PROCESS == 0:
                 self._session.close()
-            for _attempt in range(2):  # it may have been killed while it was idle
+            run = self._session.ask(sources)
+            if run.stop and run.stop.reason != "syntax":  # not to be blamed on the file before a fresh one agrees
+                self._session.close()
                 run = self._session.ask(sources)
-                if not run.stop or run.stop.reason not in ("exit", "crash"):
-                    return run
-        raise GraderFault(f"The Java compiler stopped working. {run.stop.message if run.stop else ''}")
+        if run.stop and run.stop.reason in ("exit", "crash"):
+            raise GraderFault(f"The Java compiler stopped working. {run.stop.message}")
+        return run
 
     def close(self) -> None:
         if self._owner == os.getpid():

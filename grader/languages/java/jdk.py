@@ -14,8 +14,8 @@ from grader.sandbox.policy import Policy, Program, installed_packages, shared_li
 
 OLDEST = 17
 ARCHIVE = "classes.jsa"
-OVERHEAD_MB = 640
-"""Address space beyond the heap: the JDK's classes, compiled code and stacks."""
+OVERHEAD_MB = 1024
+"""Address space beyond the heap: under 600 for the JVM itself, and the rest for a student's threads."""
 UTF8_LOCALE = ("/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8")
 """Without it, the JVM cannot open a path that is not ASCII."""
 OPTIONS = (

@@ -13,8 +13,8 @@ import java.util.Map;
 
 /** The Java end of the conversation described in sandbox/session.py. */
 final class Channel {
-    private final BufferedReader requests =
-            new BufferedReader(new InputStreamReader(new FileInputStream(FileDescriptor.in), UTF_8));
+    private final FileInputStream input = new FileInputStream(FileDescriptor.in);
+    private final BufferedReader requests = new BufferedReader(new InputStreamReader(input, UTF_8));
     private final OutputStream replies = new FileOutputStream(FileDescriptor.out);
     /** Made now: when it is needed, nothing can be made. */
     private final byte[] outOfMemory = line(Json.object("stop", Json.object("reason", "memory")), false);
@@ -27,7 +27,16 @@ final class Channel {
     }
 
     void reply(Map<String, Object> run, boolean reusable) throws IOException {
-        replies.write(line(run, reusable));
+        replies.write(line(run, reusable && canListen()));
+    }
+
+    /** Student code can close the descriptor, and JDK 25 does when it fails to start a process. */
+    private boolean canListen() {
+        try {
+            return input.available() == 0;
+        } catch (IOException closed) {
+            return false;
+        }
     }
 
     void replyOutOfMemory() throws IOException {

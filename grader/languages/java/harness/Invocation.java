@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** One case: loads the classes, calls the method, and says what happened. */
-final class Invocation implements Runnable {
+final class Invocation {
     final boolean isProgram;
 
     private final Map<String, Object> request;
@@ -31,8 +31,7 @@ final class Invocation implements Runnable {
         Hooks.attach(monitor, given, (Long) setup.get("seconds"));
     }
 
-    @Override
-    public void run() {
+    void run() {
         try {
             if (isProgram) runProgram();
             else callFunction();
@@ -106,6 +105,7 @@ final class Invocation implements Runnable {
         } catch (ReflectiveOperationException | LinkageError abandoned) {
             // What it did so far stands.
         }
+        Thread.interrupted();
         while (!Threads.GROUP.settled(false)) Thread.sleep(1);
         failure = null;
         monitor.load(Json.list(request.get("off_limits")));

@@ -10,8 +10,21 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Runs the calls of one submission. Each gets a class loader of its own, and so fresh static state. */
-final class Runner {
-    public static void main(String[] arguments) throws IOException, InterruptedException {
+final class Runner implements Runnable {
+    public static void main(String[] arguments) {
+        Threads.GROUP.startMain(new Runner());
+    }
+
+    @Override
+    public void run() {
+        try {
+            serve();
+        } catch (IOException | InterruptedException | RuntimeException | Error error) {
+            Runtime.getRuntime().halt(1);
+        }
+    }
+
+    private static void serve() throws IOException, InterruptedException {
         Channel channel = new Channel();
         Map<String, Object> setup = channel.request();
         channel.reply(Json.object(), true);
@@ -39,9 +52,9 @@ final class Runner {
         Map<Object, Object> properties = new LinkedHashMap<>(System.getProperties());
         Locale locale = Locale.getDefault();
         Invocation invocation = new Invocation(setup, request);
-        Threads.GROUP.run(invocation);
+        boolean madeThreads = Threads.GROUP.run(invocation);
         Map<String, Object> run = invocation.outcome();
-        boolean untouched = Threads.GROUP.activeCount() == 0
+        boolean untouched = !madeThreads
                 && properties.equals(System.getProperties())
                 && locale == Locale.getDefault()
                 && new File(".").list().length == 0;

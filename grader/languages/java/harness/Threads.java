@@ -16,17 +16,25 @@ final class Threads extends ThreadGroup {
         current.fail(error);
     }
 
-    void run(Invocation invocation) throws InterruptedException {
+    /** One thread runs every case: an ended one keeps its large stack for a while, and the next might not fit. */
+    void startMain(Runnable work) {
+        new Thread(this, work, "main", STACK_BYTES).start();
+    }
+
+    /** Whether the call made any thread. Its stack, too, may outlast it. */
+    boolean run(Invocation invocation) throws InterruptedException {
         current = invocation;
-        Thread first = new Thread(this, invocation, "main", STACK_BYTES);
-        first.start();
-        first.join();
+        long before = new Thread("").getId();
+        invocation.run();
+        Thread.interrupted();
+        if (new Thread("").getId() == before + 1) return false;
         while (!settled(invocation.isProgram) && !invocation.stopped()) Thread.sleep(5);
+        return true;
     }
 
     /** A program ends with its last thread. A function may leave idle ones, such as a pool's. */
     boolean settled(boolean mustEnd) throws InterruptedException {
-        if (activeCount() == 0) return true;
+        if (activeCount() <= 1) return true;
         if (busy(mustEnd)) return false;
         Thread.sleep(5); // a thread that was just woken still seems to wait
         return !busy(mustEnd);
