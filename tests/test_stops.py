@@ -115,6 +115,7 @@ reference: twice.py
 cases: [{name: one, stdin: "4"}]
 """
 PROGRAM_IDIOMS = {
+    "greets first": "print('Enter a number')\nprint(2 * int(input()))",
     "waits at the end": "print(2 * int(input()))\ninput('Press Enter')",
     "opens its input by number": "import sys\nprint(2 * int(open(sys.stdin.fileno()).read()))",
     "uses raw descriptors": "import os\nos.write(1, b'%d' % (2 * int(os.read(0, 99))))",

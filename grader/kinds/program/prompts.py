@@ -22,6 +22,7 @@ def readings(run: Run) -> Iterator[str]:
         map(_without_question, before),
         [_without_question(before[0]), *before[1:]],
         [_without_open_line(before[0]), *before[1:]],
+        [b"", *map(_without_question, before[1:])],  # what comes before any input cannot be an answer to it
         (text + prompt.encode(errors="replace") for text, (_at, prompt) in zip(before, run.prompts, strict=True)),
     ):
         yield (b"".join(parts) + rest).decode(errors="replace")
