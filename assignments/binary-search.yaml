@@ -11,8 +11,8 @@ statement:
     if it is not there. binarySearch([2, 3, 5, 7, 11], 7) is 3.
 
     Look at the middle item and go on in one half only: looking at every item
-    is too slow for the long case. Give the range that is left to a helper
-    function as parameters.
+    is too slow for the long cases. Give the range that is left to a helper
+    function as parameters. Do not call bisect, index() or indexOf().
   ko: |
     binarySearch(data, target)을 재귀로 작성하세요. data에는 서로 다른 정수가
     오름차순으로 들어 있고, 비어 있을 수도 있습니다. target의 인덱스를, 없으면
@@ -20,9 +20,10 @@ statement:
 
     가운데 값을 본 다음 한쪽 절반에서만 계속 찾으세요. 모든 값을 하나씩 보면
     긴 입력에서 너무 느립니다. 남은 범위는 보조 함수에 매개변수로 넘기세요.
+    bisect, index(), indexOf()는 호출하지 마세요.
 
 recursion: true
-forbid: [import bisect, Arrays.binarySearch]
+forbid: [import bisect, Arrays.binarySearch, index, indexOf]
 aliases: {binarySearch: [binary_search]}
 types:
   binarySearch: {parameters: {data: "int[]", target: int}, returns: int}
@@ -53,6 +54,14 @@ cases:
     call: binarySearch(sorted(distinct(int(-9999, 9999), 2500)), 0)
     efficient: true
     generate: {seed: 1}
+  - name: long-found
+    call: binarySearch(below + [0] + above, 0)
+    efficient: true
+    generate:
+      seed: 4
+      values:
+        below: sorted(distinct(int(-9999, -1), 1100))
+        above: sorted(distinct(int(1, 9999), 1400))
   - call: binarySearch(data, choice(data))
     hidden: true
     generate:

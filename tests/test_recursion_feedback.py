@@ -22,12 +22,17 @@ TASKS = {
     ),
     "mirror": ("def f(s):\n    return s == s[::-1]", ["f('racecar')", "f('ab')", "f('noon')"]),
     "power": ("def f(x, n):\n    return x**n", ["f(2, 0)", "f(3, 2)"]),
+    "flat": (
+        "def f(x):\n    return [x] if type(x) is int else x and f(x[0]) + f(x[1:])",
+        ["f([1])", "f([1, [2, 3], 4, 5, 6, [7], 8, 9])"],
+    ),
     "subsets": (
         "def f(xs):\n    return [s + t for s in f(xs[1:]) for t in ([], xs[:1])] if xs else [[]]",
         ["f([])", "f([1])", "f([1, 2, 3])"],
     ),
 }
 LOOP = "    r = 1\n    for i in range(1, n + 1):\n        r *= i\n"
+LOGGED = "def log(g):\n    def w(*a): return g(*a)\n    return w\n"
 SEARCH = """def f(xs, x, lo=0, hi=6):
     if lo > hi:
         return -1
@@ -151,6 +156,13 @@ def test_endless_recursion(task, work, lesson, line, words):
             None,
             "-4",
         ),
+        (
+            "fact",
+            "def f(n, m={0: 1}):\n    if n not in m:\n        f(n - 1)\n        m[n] = n + m[n - 1]\n    return m[n]",
+            "wrong-answer",
+            None,
+            "`f(1)` should return `1`",
+        ),
         ("subsets", "def f(xs):\n    return f(xs[1:]) + [xs] if xs else [[]]", "wrong-answer", None, "is missing"),
     ],
 )
@@ -158,6 +170,16 @@ def test_causes(task, work, code, line, words):
     [found] = graded(task, work).findings
     assert (found.code, found.line) == (code, line)
     assert words in found.message
+
+
+@pytest.mark.parametrize("step", ["n * f(n - '1')", "n * ff(n - 1)"])
+def test_a_crash_before_the_first_self_call_is_not_called_a_loop(step):
+    report = graded("fact", f"def f(n):\n    return {step} if n else 1")
+    assert (set(codes(report)), report.criteria[-1].score) == ({"exception"}, 0)
+
+
+def test_a_loop_that_crashes_on_one_case_is_still_not_recursive():
+    assert codes(graded("fact", f"def f(n):\n{LOOP}    return r * n // n")) == ["exception", "not-recursive"]
 
 
 def test_no_base_case_is_quoted_from_a_hidden_case():
@@ -177,6 +199,17 @@ def test_no_base_case_is_quoted_from_a_hidden_case():
         ("fact", f"def f(n, again=True):\n    if again: return f(n, False)\n{LOOP}    return r"),
         ("fact", "import math\ndef f(n, k=5):\n    return f(n, k - 1) if k else math.factorial(n)"),
         ("fact", f"def f(n):\n{LOOP}    return r + 0 * f(n - 1) if n else 1"),
+        (
+            "fact",
+            f"{LOGGED}@log\ndef times(a, b): return a * b\n@log\ndef f(n):\n{LOOP.replace('*= i', '= times(r, i)')}    return r",
+        ),
+        (
+            "fact",
+            f"{LOGGED}@log\ndef one(): return 1\n@log\ndef g(n):\n{LOOP}    return r * one()\n@log\ndef f(n): return g(n)",
+        ),
+        ("fact", "import functools\nf = lambda n: functools.reduce(lambda r, i: r * (i + 1), range(n), 1)"),
+        ("fact", f"def f(n):\n{LOOP}    return r * f(0) if n else 1"),
+        ("fact", f"def f(n, top=True):\n    if top and n: return n * f(n - 1, False)\n{LOOP}    return r"),
         ("gcd", "def f(a, b):\n    if a < b: return f(b, a)\n    while b: a, b = b, a % b\n    return a"),
     ],
 )
@@ -196,6 +229,18 @@ def test_a_decoy_is_not_recursion(task, work):
             "def f(n):\n    def p(a, b):\n        return max(a, 1) if a >= b else p(a, (a + b) // 2) * p((a + b) // 2 + 1, b)\n    return p(1, n)",
         ),
         ("gcd", "def f(a, b):\n    return a + b if not a * b else f(a - b, b) if a > b else f(a, b - a)"),
+        ("fact", f"{LOGGED}@log\ndef f(n):\n    return n * f(n - 1) if n else 1"),
+        (
+            "fact",
+            "def g(n, m):\n    if n not in m: m[n] = n * g(n - 1, m)\n    return m[n]\n"
+            "def f(n):\n    m = {0: 1}\n    return [g(i, m) for i in range(n + 1)][-1]",
+        ),
+        (
+            "fact",
+            "def h(): return 0\ndef g(n): return n * g(n - 1) if n else 1\n"
+            "def f(n):\n    return sum(h() for _ in range(7000 * (n > 1))) + g(n)",
+        ),
+        ("flat", "def f(xs):\n    return [y for x in xs for y in (f(x) if type(x) is list else [x])]"),
         ("find", SEARCH),
         ("mirror", "def f(s):\n    return len(s) < 2 or s[0] == s[-1] and f(s[1:-1])"),
         (

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from grader.checks.lessons import LESSONS, finding
+from grader.checks.nesting import stays_shallow
+from grader.checks.stops import CODES
 from grader.i18n import _
 from grader.model import Attempt, CaseResult, Finding
 from grader.parts import NoOptions
@@ -38,10 +40,22 @@ def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
         by_function[result.case.call.function].append(result)
     deep = [results for results in by_function.values() if any(each.expected.depth >= DEEP for each in results)]
     for results in deep or [list(attempt.results)]:
+        if unseen := _stopped_too_soon(results):
+            yield unseen
+            return
         if message := _objection(attempt, results):
             starts = (event.start for each in results for event in each.run.trace[:1] if isinstance(event, Enter))
             yield finding(LESSONS, "not-recursive", message, next(starts, None))
             return
+
+
+def _stopped_too_soon(results: Sequence[CaseResult]) -> Finding | None:
+    """Work that stops before it could call itself earns no points here, but may well be recursive."""
+    stops = [each.run.stop for each in results if each.run.stop and not each.passed]
+    if not stops or any(recurses(each.run) or (each.expected.depth >= DEEP and not each.run.stop) for each in results):
+        return None
+    message = _("The code stopped before any function called itself. Mend that first.")
+    return Finding(CODES[stops[0].reason], message, title=_("Recursion could not be checked yet"))
 
 
 def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
@@ -57,6 +71,8 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
         # Honest work shows itself on one case, so that one goes first.
         if all(_unchanged(attempt, cases, each) for cases in ([deepest], recursing) for each in stand_ins):
             return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
+    if stays_shallow(results):
+        return _("Even on the largest input, no recursive call leads to another one, so other code does the work.")
     return ""
 
 

@@ -62,6 +62,8 @@ def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[i
     calls = sorted(reentries(result.run), key=lambda call: call.end or 0)
     answers = [call for call in calls if _value(call) is not None]
     dropped = [call for call in answers if _is_in(discarded, call)]
+    if dropped and _works_by_effects(attempt, result, discarded):
+        return None
     wanted = result.expected.value
     for call in dropped:
         if _value(call) == (wanted if isinstance(wanted, int) else repr(wanted)):
@@ -75,6 +77,18 @@ def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[i
     matters = (call.children or _value(call) != _value(call.parent or call) for call in telling if call.recursion == 1)
     skipping = without_recursion(attempt, [result], StandIn())[0] if any(matters) else None
     return _dropped(telling[0]) if skipping and skipping.value == result.run.value else None
+
+
+def _works_by_effects(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> bool:
+    """Every recursive call's value is dropped, yet the answer needs those calls, as when they fill a memo."""
+    alike = [each for each in attempt.results if each.case.call.function == result.case.call.function]
+    # On a small case the calls may have nothing to do.
+    deepest = max((each for each in alike if not each.run.stop), key=lambda each: each.run.depth)
+    calls = [call for each in (result, deepest) for call in reentries(each.run)]
+    if not all(_is_in(discarded, call) for call in calls):
+        return False
+    [skipping] = without_recursion(attempt, [deepest], StandIn())
+    return not skipping or skipping.value != deepest.run.value
 
 
 def _dropped(call: Activation) -> Clue:

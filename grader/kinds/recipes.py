@@ -50,6 +50,8 @@ class Literals:
     def _value(self, node: ast.expr) -> Any:
         self._spend(not isinstance(node, ast.Constant))
         match node:
+            case ast.Constant(str(text)):
+                return text.encode().decode()  # refuses a lone surrogate, which cannot be sent or shown
             case ast.Constant(value) if value is not ...:
                 return value
             case ast.Name(name) if name in self.names:

@@ -1,4 +1,6 @@
 # The made-up work in this folder, and the first finding that each file should get. Model-labelled.
+asks_the_list.py: {finding: forbidden-call}
 correct_with_slices.py: passes
 keeps_the_middle.py: {finding: infinite-recursion}
 looks_at_every_item.py: {finding: step-limit}
+walks_once_it_is_there.py: {finding: step-limit}

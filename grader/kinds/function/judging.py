@@ -10,7 +10,7 @@ from grader.kinds.function.equality import as_arrays, same, unmatched
 from grader.kinds.printed import Style
 from grader.model import Case
 from grader.runs import LOAD_FAILURES, Run, Stop
-from grader.sandbox.wire import Opaque
+from grader.sandbox.wire import NESTING, Opaque
 from grader.values import show_value
 
 WIDTH = 120
@@ -99,6 +99,11 @@ def _difference(wanted: Wanted, ours: Any, theirs: Any, type_name: str, message:
     ours, theirs = as_arrays(ours, type_name), as_arrays(theirs, type_name)
     if same(ours, theirs, wanted["order"], wanted["tolerance"]):
         return ""
+    if not same(ours, ours):
+        problem = _(
+            "The expected value `{wanted}` cannot be compared: it must be plain data, at most {levels} levels deep."
+        )
+        return problem.format(wanted=show_value(ours, WIDTH), levels=NESTING)
     message = message.format(wanted=show_value(ours, WIDTH), got=show_value(theirs, WIDTH), **parts)
     return f"{message} {_detail(wanted, ours, theirs)}".rstrip()
 
