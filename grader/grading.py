@@ -59,7 +59,7 @@ def grade_submission(exercise: Exercise, submission: Submission, *, require_sand
     for use, check, options in exercise.checks:
         with blamed_on(f"The check {check.name}"):
             found = [_verified(finding) for finding in check.run(attempt, options)] if attempted else []
-        findings += found
+        findings += [each for each in found if all(each.code != known.code for known in diagnosis.findings)]
         counts &= not (found and use.required)
         criteria.append(Criterion(check.name, _(check.title or check.name), 0 if found else use.points, use.points))
 
