@@ -1,4 +1,3 @@
-import json
 import os
 import unicodedata
 import zipfile
@@ -6,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from classes import RIGHT, WRONG, taken, write_class, zipped
+from classes import RIGHT, WRONG, batch, grades, notebook, taken, write_class, zipped
 from helpers import bundled
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,11 +16,6 @@ from grader.errors import UsageError
 
 USES_HELPER = "import steps\n" + RIGHT
 STUB = bundled("maze").stub(bundled("maze").registry.languages["python"])
-
-
-def notebook(*cells):
-    code = [{"cell_type": "code", "source": cell.splitlines(True), "outputs": []} for cell in cells]
-    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Prose!"}, *code], "metadata": {}})
 
 
 @pytest.mark.parametrize(
@@ -38,6 +32,7 @@ def notebook(*cells):
         ("Default group_assignsubmission_file", ("moodle", "", "Default group", "", "", False)),
         ("A_1_e_r_attempt_2027-03-01-09-05-00_m.py", ("blackboard", "A_1_e_r", "", "m.py", "2027-03-01 09:05:00", False)),
         ("7-88 - Eva Ruiz-Li - Mar 1, 2027 115 PM", ("brightspace", "7", "Eva Ruiz-Li", "", "2027-03-01 13:15", False)),
+        ("7-88 - Eva - Mar 1, 2027 904 p.m.", ("brightspace", "7", "Eva", "", "2027-03-01 21:04", False)),
         ("7-88 - er - Eva - Mar 1, 2027 1205 AM - a - b.py", ("brightspace", "7", "er - Eva", "a - b.py", "2027-03-01 00:05", False)),
     ],
 )  # fmt: skip
@@ -77,6 +72,9 @@ def test_a_damaged_zip_gives_students_or_a_message(at, noise):
         {"maze.py": STUB, "mine.py": RIGHT},
         {"maze.py": RIGHT, "maze (1).py": WRONG, "old/maze.py": WRONG, "draft.py": WRONG},
         {"a.py": RIGHT, "b.py": RIGHT},
+        {"maze.py": "def findMazePath(x, y):\r\n    # TODO\r\n    pass\r\n", "maze_final.py": RIGHT},
+        {"maze.py": 'def findMazePath(x, y):\n    """Fill in."""\n    return False\nN = 2', "src/maze.py": RIGHT},
+        {"Maze.java": "class Maze { boolean findMazePath(int x, int y) { /* ? */ return false; } }", "a.py": RIGHT},
         {"a.zip": zipped({"-1" * 30_000 + "x.py": RIGHT, "aid.py": ""})},
         {"maze.py": RIGHT, "data.py": "#" * 300_000, "broken.zip": "no"},
     ],
@@ -111,13 +109,6 @@ def test_a_language_that_crashes_on_one_student_flags_only_them(monkeypatch):
     monkeypatch.setattr(type(bundled("maze").registry.languages["python"]), "companions", lambda *_: 1 / 0)
     chosen = taken(write_class({"eva/maze.py": USES_HELPER, "eva/steps.py": "", "bo.py": RIGHT}))[1]
     assert (chosen["eva"], chosen["bo"].name) == ("grader-fault", "bo.py")
-
-
-def test_a_notebook_is_its_code_cells():
-    cells = ["%%bash\nls -l", "%matplotlib inline\n!pip list\nif 1:\n    %time f()", "x = (7\n     % 2\n     != 0)"]
-    source = taken(write_class({"eva.ipynb": notebook(*cells)}))[1]["eva"].source
-    exec(source, found := {})
-    assert found["x"] is True
 
 
 def test_a_flat_folder_has_no_helpers_and_hides_nothing():
@@ -193,3 +184,66 @@ def test_a_download_past_a_limit_is_refused(monkeypatch, limit, value):
     monkeypatch.setattr(tree, limit, value)
     with pytest.raises(UsageError, match="more than"):
         taken(write_class({f"{n}.py": RIGHT for n in range(20)}, "c.zip"))
+
+
+@pytest.mark.parametrize(
+    "stems",
+    [
+        ["task_4_270417_maze", "task_4_270418_maze"],
+        ["hw_2_270417_eva", "hw_2_270418_bo", "HW_2_270419_li"],
+        ["eva_2027_1_maze", "bo_2027_1_maze"],
+    ],
+)
+def test_ordinary_names_are_not_canvas(stems):
+    intake, chosen = taken(write_class({f"{stem}.py": RIGHT for stem in stems}))
+    assert (set(chosen), {student.platform for student in intake.students}) == (set(stems), {""})
+
+
+def test_a_number_in_a_canvas_name_is_not_the_user_id():
+    stems = ["ruiz_51_7001", "liu_52_7002_270417", "kim_53_7003", "lab_4_54_7004", "lab_4_55_7005"]
+    intake, _chosen = taken(write_class({f"{stem}_maze.py": RIGHT for stem in stems}, "submissions.zip"))
+    assert sorted(student.platform_id for student in intake.students) == ["51", "52", "53", "54", "55"]
+
+
+@pytest.mark.parametrize("name", ["all.zip", "all"])
+def test_a_wrapped_class_may_hold_the_starting_file(name):
+    files = {f"week3/{stem}.py": RIGHT for stem in ("eva", "bo", "li", "maze")}
+    assert set(taken(write_class(files, name))[1]) == {"eva", "bo", "li", "maze"}
+
+
+def test_one_students_project_is_not_a_class():
+    files = {"maze.py": "import grid, steps\n" + RIGHT, "grid.py": "", "steps.py": "", "test_a.py": "", "main.py": ""}
+    assert list(taken(write_class({f"eva/{name}": text for name, text in files.items()}, "c.zip"))[1]) == ["eva"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "findMazePath = lambda x, y: x < y",
+        "def findMazePath(x, y):\n    pass\n    return x < y",
+        "def findMazePath(x, y): return False or x < y",
+    ],
+)
+def test_short_work_is_not_a_placeholder(source):
+    assert taken(write_class({"eva/maze.py": source, "eva/old.py": WRONG}))[1]["eva"].source.decode() == source
+
+
+def test_what_was_passed_over_is_named():
+    files = {"group/eva.py": RIGHT, "group/bo.py": RIGHT, "li/small.py": "def typo(x): 1", "li/old.py": RIGHT}
+    attempts = [f"7-88 - Cy - {day}. März 2027 0904 - maze.py" for day in (1, 2)]
+    assert batch(write_class(files | dict(zip(attempts, (RIGHT, WRONG), strict=True)))) == 1
+    assert {key: row["note"].partition(": ")[2] for key, row in grades().items()} == {
+        "Cy_7": ", ".join(attempts) + ".",
+        "group": "eva.py.",
+        "li": "small.py.",
+    }
+
+
+def test_packages_are_graded_and_written_with_their_paths():
+    main = "from aid.deep import steps\n" + RIGHT + "assert steps.ONE\n"
+    files = {"maze.py": main, "aid/__init__.py": "", "aid/deep/steps.py": "ONE = 1", "aid/odd:name/x.py": ""}
+    source = write_class({f"eva/src/{name}": text for name, text in files.items()} | {"bo.py": RIGHT}, "c.zip")
+    assert batch(source, "-j", 1, "--sources") == 0
+    assert grades()["eva"]["score"] == "100"
+    folder = Path("out/sources/eva")
+    assert {file.relative_to(folder).as_posix() for file in folder.rglob("*.py")} == set(files) - {"aid/odd:name/x.py"}

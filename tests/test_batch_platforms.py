@@ -67,3 +67,21 @@ def test_a_worksheet_that_moodle_would_not_take_is_refused(sheet, message, capsy
     Path("sheet.csv").write_text(sheet)
     assert batch(write_class({"eva.py": RIGHT}), "--moodle", "sheet.csv", "--points", 20) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_number_that_the_worksheet_gives_to_another_name_gets_nothing(capsys):
+    names = ["Team Owl_71", "Participant_72"]
+    source = write_class({f"{name}_assignsubmission_file/maze.py": RIGHT for name in names}, "moodle.zip")
+    Path("sheet.csv").write_text(HEADINGS + "Participant 71,Al,,,20.00,-,\nParticipant 72,Bo Liu,,,20.00,-,\n")
+    assert batch(source, "--moodle", "sheet.csv") == 0
+    assert [row[3] for row in table("out/moodle.csv")[1:]] == ["", "20.00"]
+    assert "no row for 1 with a score: Team Owl_71" in capsys.readouterr().out
+    with zipfile.ZipFile("out/moodle-feedback.zip") as archive:
+        assert archive.namelist() == ["Participant_72_assignsubmission_file/feedback.html"]
+
+
+def test_moodles_number_is_not_written_as_an_sis_id():
+    source = write_class({f"{name}_assignsubmission_file/maze.py": RIGHT for name in ("Al Stone_5", "Bo Liu_6")})
+    Path("roster.csv").write_text("id,name\n5,Eva Ruiz\n8,Bo Liu\n")
+    assert batch(source, "--roster", "roster.csv", "--canvas", "Lab") == 0
+    assert [row[:4] for row in table("out/canvas.csv")[2:]] == [["Al Stone", "", "", ""], ["Bo Liu", "", "8", "8"]]

@@ -6,7 +6,8 @@ from classes import RIGHT, taken, write_class
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.classroom.roster import Person, enrol, read_roster
+from grader.classroom.matching import Person
+from grader.classroom.roster import enrol, read_roster
 from grader.errors import UsageError
 
 CLEAN = "ID,Name\n00417,{}\n00418,Bo Liu\n"
@@ -76,7 +77,7 @@ def test_any_roster_gives_people_or_a_message(content):
 
 def enrolled(names, text):
     students = taken(write_class(dict.fromkeys(names, RIGHT), "class.zip"))[0].students
-    enrol(students, roster(text))
+    enrol(students, roster(text), "maze")
     return {student.key: (student.id, student.cause) for student in students}
 
 
@@ -102,3 +103,28 @@ def test_a_platforms_number_is_not_taken_for_another_students_and_namesakes_are_
         "3": ("3", "unmatched"),
         "4": ("4", "unmatched"),
     }
+
+
+@pytest.mark.parametrize(
+    ("entry", "person", "noted"),
+    [
+        ("maze-eva", "501", False),
+        ("maze-eva-r", "502", False),
+        ("270417_liu", "270417", False),
+        ("final-eva-r", "502", True),
+        ("hw_270417_v2", "270417", True),
+        ("maze-eva-k", None, True),
+        ("lab-3-stone", None, True),
+        ("270417_ruiz", None, True),
+        ("Tom Stone_3_assignsubmission_file", None, True),
+        ("Jiho Kim_3_assignsubmission_file", None, True),
+        ("Stone Eva_9_assignsubmission_file", None, True),
+        ("Hana J Kim_3_assignsubmission_file", "3", False),
+    ],
+)
+def test_nobody_is_credited_silently_on_thin_evidence(entry, person, noted):
+    students = taken(write_class({f"{entry}/maze.py": RIGHT}))[0].students
+    people = "id,name,github\n501,Eva Ruiz,eva\n502,Eva Roth,eva-r\n3,Hana Kim,\n270417,Bo Liu,\n"
+    enrol(students, roster(people), "maze")
+    absent = {student.id for student in students if not student.handed_in}
+    assert ({"501", "502", "3", "270417"} - absent, bool(students[0].notes)) == ({person} - {None}, noted)

@@ -73,7 +73,7 @@ def run_batch(request: Request) -> Summary:
         if not students:
             raise UsageError(" ".join([f"{request.source} holds no submissions.", *intake.set_aside[:5]]))
         if request.roster:
-            enrol(students, read_roster(request.roster))
+            enrol(students, read_roster(request.roster), exercise.id)
         worksheet = moodle.Worksheet(request.moodle, request.points) if request.moodle else None
         if request.canvas is not None:
             canvas.check_column(request.canvas)
@@ -152,6 +152,6 @@ def _write_gradebooks(
     uploads = list(for_upload)
     if "moodle" in platforms:
         with folder.whole(moodle.FEEDBACK_ZIP) as stream:
-            moodle.write_feedback_zip(book, folder.path, stream)
+            moodle.write_feedback_zip(book, worksheet, folder.path, stream)
         uploads.append(moodle.FEEDBACK_ZIP)
     return uploads, [warning for _data, warnings in for_upload.values() for warning in warnings]

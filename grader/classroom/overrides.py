@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from grader.classroom.matching import id_key
 from grader.classroom.records import Override, Student, number
-from grader.classroom.roster import id_key
 from grader.classroom.tables import csv_bytes, letters, read_table, tidy
 from grader.errors import UsageError
 

@@ -62,6 +62,7 @@ class Student(Struct, kw_only=True):
     """None where the download does not say."""
     submitted: str = ""
     handed_in: bool = True
+    roster_id: str = ""
     file: str = ""
     notes: list[str] = []
     source_digest: str = ""

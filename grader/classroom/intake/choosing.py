@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from grader.assignment.exercise import Exercise
+from grader.classroom.intake.drafts import bound_names, without_placeholders
 from grader.classroom.intake.files import Handin, SourceFile
 from grader.classroom.intake.students import Entry
 from grader.classroom.intake.tree import Unusable, from_disk, to_disk
@@ -17,12 +18,15 @@ from grader.model import Submission
 from grader.parts import Language
 from grader.reports.text import clipped
 
+PACKAGES_DEEP = 8
+
 
 class Chooser:
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
         self._suffixes = suffixes_of(exercise.registry.languages)
         self._wanted = {case.call.function for case in exercise.cases}
+        self._graded = {name for names in self._wanted for name in names}
         self._stubs = set()
         for language in exercise.registry.languages.values():
             for spoken in LANGUAGES:
@@ -32,7 +36,7 @@ class Chooser:
     def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
         """The submission, the path of its main file, and notes for the instructor."""
         try:
-            return self._choose(Handin(entries, self._suffixes))
+            return self._choose(Handin(entries, self._suffixes, self._graded))
         except Unusable:
             raise
         except Exception as error:  # a language plugin that trips over one student's file must not end the run
@@ -51,22 +55,43 @@ class Chooser:
         if main.problem:
             raise main.problem
         notes = [str(problem) for problem in problems[:3]]
-        if passed_over := [file for file in rivals if file.data != main.data]:
-            notes.append(_("Also handed in, not graded: {files}.").format(files=_listed(passed_over)))
-        return Submission(safe_name(main.name), main.data, self._helpers(main, handin.sources)), str(main.path), notes
+        if main.scratch_cells:
+            message = _("Code cells left out for a syntax error: {cells}.")
+            notes.append(message.format(cells=clipped(", ".join(map(str, main.scratch_cells)), 100)))
+        helpers = self._helpers(main, handin.sources)
+        if passed_over := [file for file in own if self._is_alternative(file, main, helpers, rivals)]:
+            notes.append(_("Also handed in, not graded: {files}.").format(files=_listed(passed_over, main)))
+        return Submission(safe_name(main.name), main.data, helpers), str(main.path), notes
+
+    def _is_alternative(
+        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], rivals: list[SourceFile]
+    ) -> bool:
+        if file.data == main.data:  # under another name, it may be another student's
+            return file.plain_name != main.plain_name
+        if file.problem or file.data in helpers.values():
+            return False
+        titled = self._named(file) and _stem(file.plain_name) != "main" and not self._named(main)
+        return titled or file in rivals or self._promise(file)[1] > 0
 
     def _language(self, file: SourceFile) -> Language:
         return self._exercise.registry.language_of(file.name)
 
-    def _promise(self, file: SourceFile) -> tuple[int, bool]:
-        """How many of the wanted functions it works on; failing that, whether it has the assignment's name."""
+    def _promise(self, file: SourceFile) -> tuple[int, int, bool]:
+        """How many wanted functions it works on, and has at all; failing that, whether it has the assignment's name."""
         if file.problem and self._named(file):
-            return len(self._wanted), False
+            return len(self._wanted), len(self._wanted), False
         language = self._language(file)
         text = language.text(file.data)
-        defined = set() if "".join(text.split()) in self._stubs else language.functions(text)
-        count = sum(not defined.isdisjoint(names) for names in self._wanted)
-        return count, not count and self._named(file)
+        if "".join(text.split()) in self._stubs:
+            return 0, 0, bool(self._graded) and self._named(file)
+        bound = bound_names(language.name, text) if self._named(file) else set()
+        worked_on, present = (
+            sum(not defined.isdisjoint(names) for names in self._wanted)
+            for defined in (
+                language.functions(each) | bound for each in (without_placeholders(language.name, text), text)
+            )
+        )
+        return worked_on, worked_on or present, not present and self._named(file)
 
     def _named(self, file: SourceFile) -> bool:
         return _stem(file.plain_name) in (_stem(self._language(file).stub_name(self._exercise.id)), "main")
@@ -77,7 +102,7 @@ class Chooser:
         if len(rivals) > 1 and len({_stem(file.plain_name) for file in rivals}) == 1:  # copies of one file
             rivals = _best(rivals, lambda file: (file.upload, -len(file.path.parts), file.path.name == file.plain_name))
         if 1 < len(rivals) <= 10:
-            used = {name for file in rivals for name in self._helpers(file, sources)}
+            used = {PurePosixPath(name).name for file in rivals for name in self._helpers(file, sources)}
             rivals = [file for file in rivals if file.name not in used] or rivals
         if len({file.data for file in rivals}) > 1:
             message = _("Cannot tell which file is the answer: {files}.")
@@ -94,6 +119,9 @@ class Chooser:
         ):
             if file.plain_name != main.plain_name:
                 by_name[safe_name(file.name)] = by_name[safe_name(file.plain_name)] = file
+        for file in sources:
+            if packages := _packages(file, main):
+                by_name["/".join([*packages, safe_name(file.name)])] = file
         by_name[safe_name(main.name)] = main
         language = self._language(main)
         with laid_out({name: file.data for name, file in by_name.items()}) as folder:
@@ -129,8 +157,17 @@ def safe_name(name: str) -> str:
 def laid_out(files: dict[str, bytes]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="grade-") as folder:
         for name, data in files.items():
-            Path(folder, to_disk(name)).write_bytes(data)
+            file = Path(folder, to_disk(name))
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
         yield Path(folder)
+
+
+def _packages(file: SourceFile, main: SourceFile) -> tuple[str, ...]:
+    """The folders from the main file's down to this one's, if all could be imported, and so are safe to write."""
+    parts = file.path.parent.parts[len(main.path.parent.parts) :] if file.path.is_relative_to(main.path.parent) else ()
+    importable = all(part.isidentifier() and part == safe_name(part) for part in parts)
+    return parts if importable and len(parts) <= PACKAGES_DEEP else ()
 
 
 def _best(files: Sequence[SourceFile], merit: Callable[[SourceFile], tuple[int, ...]]) -> list[SourceFile]:
@@ -143,5 +180,6 @@ def _stem(name: str) -> str:
     return re.sub(r"[-_ ]", "", PurePosixPath(name).stem.lower())
 
 
-def _listed(files: Sequence[SourceFile]) -> str:
-    return clipped(", ".join(str(file.path) for file in files), 300)
+def _listed(files: Sequence[SourceFile], *beside: SourceFile) -> str:
+    paths = [file.path for file in (*files, *beside)]
+    return clipped(", ".join(file.in_download if paths.count(file.path) > 1 else str(file.path) for file in files), 300)

@@ -11,13 +11,15 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from grader.classroom.intake.files import is_clutter, without_txt
-from grader.classroom.intake.names import LONGEST_NAME, Origin, blackboard_person, origin_of
+from grader.classroom.intake.names import LONGEST_NAME, Origin, blackboard_person, origin_of, origins_of
 from grader.classroom.intake.tree import Node, OnDisk, Unusable
 from grader.classroom.records import STORE, Student
 from grader.classroom.tables import letters
 from grader.i18n import _
+from grader.submission import SOURCE_BYTES
 
 COURSE_FILE = re.compile(r".*\.(ya?ml|csv|tsv|xlsx|json|toml)|index\.html|(readme|licen[cs]e)(\.md|\.txt)?", re.I)
+SAMPLED = 20
 
 Entry = tuple[Origin, Node]
 
@@ -34,8 +36,8 @@ def take_in(
     root: Node, outside: list[str], suffixes: Collection[str], assignment: str = "", out: Path | None = None
 ) -> Intake:
     set_aside = [_("{file}: its path leaves the zip").format(file=name) for name in outside]
-    nodes = _top_level(root, assignment, out, set_aside)
-    origins = [origin_of(normalize("NFC", node.name)) for node in nodes]
+    nodes = _top_level(root, suffixes, assignment, out, set_aside)
+    origins = origins_of([normalize("NFC", node.name) for node in nodes])
     # A lone `lab_3_2027_kim.py` only looks like Canvas.
     work = sum(bool(origin) or not COURSE_FILE.fullmatch(n.name) for origin, n in zip(origins, nodes, strict=True))
     canvas = 2 * sum(bool(origin) for origin in origins) > work
@@ -43,8 +45,7 @@ def take_in(
     for origin, node in zip(origins, nodes, strict=True):
         if origin and (canvas or origin.platform != "canvas"):
             # Moodle's groups and people are numbered separately, and Brightspace's numbers are undocumented.
-            name = "" if origin.platform == "canvas" and origin.id else origin.name
-            groups[origin.platform, origin.id, name].append((origin, node))
+            groups[origin.platform, origin.id, origin.name].append((origin, node))
         elif not node.is_folder and COURSE_FILE.fullmatch(node.name):
             set_aside.append(_("{file}: not a student's work").format(file=node.name))
         else:
@@ -70,7 +71,9 @@ def unique(key: str, seen: Counter[str]) -> str:
     return key if seen[key] == 1 else unique(f"{key} #{seen[key]}", seen)
 
 
-def _top_level(folder: Node, assignment: str, out: Path | None, set_aside: list[str]) -> list[Node]:
+def _top_level(
+    folder: Node, suffixes: Collection[str], assignment: str, out: Path | None, set_aside: list[str]
+) -> list[Node]:
     nodes = []
     for node in folder.children():
         if is_clutter(node.name):
@@ -80,9 +83,9 @@ def _top_level(folder: Node, assignment: str, out: Path | None, set_aside: list[
         else:
             nodes.append(node)
     work = [node for node in nodes if node.is_folder or not COURSE_FILE.fullmatch(node.name)]
-    if len(work) == 1 and _wraps_a_class(work[0], folder, assignment):
+    if len(work) == 1 and _wraps_a_class(work[0], folder, suffixes, assignment):
         set_aside += [_("{file}: not a student's work").format(file=n.name) for n in nodes if n is not work[0]]
-        return _top_level(work[0], assignment, out, set_aside)
+        return _top_level(work[0], suffixes, assignment, out, set_aside)
     return nodes
 
 
@@ -90,19 +93,39 @@ def _is_output(folder: Path, out: Path | None) -> bool:
     return os.path.exists(folder / STORE) or bool(out and out.resolve().is_relative_to(folder.resolve()))
 
 
-def _wraps_a_class(node: Node, parent: Node, assignment: str) -> bool:
+def _wraps_a_class(node: Node, parent: Node, suffixes: Collection[str], assignment: str) -> bool:
     """Zipping a folder puts that folder at the top of the zip. But a class may also have one student."""
     if not node.is_folder or origin_of(node.name):
         return False
     inside = [child for child in node.children() if not is_clutter(child.name)]
     if any(origin_of(child.name) for child in inside):
         return True
+    if _strangers(inside, suffixes, assignment) >= (3 if isinstance(node, OnDisk) else 2):
+        return True
     answers = (letters(child.name.partition(".")[0]) == letters(assignment) for child in inside if not child.is_folder)
     if isinstance(node, OnDisk) or any(answers):
         return False
     if len(inside) == 1 and parent.name != f"{node.name}.zip":
-        return _wraps_a_class(inside[0], node, assignment)
+        return _wraps_a_class(inside[0], node, suffixes, assignment)
     return bool(inside)
+
+
+def _strangers(nodes: list[Node], suffixes: Collection[str], assignment: str) -> int:
+    """How many source files are neither named like a part of one project nor imported by a neighbour."""
+    texts: dict[str, str] = {}
+    for node in nodes:
+        file = PurePosixPath(without_txt(node.name, suffixes))
+        if len(texts) < SAMPLED and not node.is_folder and file.suffix.lower() in (*suffixes, ".ipynb"):
+            with suppress(Unusable):
+                texts[file.stem] = node.read(SOURCE_BYTES).decode(errors="replace")
+    part = re.compile(rf"test|^(main|setup|init|old|draft|{re.escape(letters(assignment))})\d*$")
+    used = {stem for stem in texts for other in texts if other != stem and _imports(texts[other], stem)}
+    return sum(not part.search(letters(stem)) for stem in texts.keys() - used)
+
+
+def _imports(text: str, stem: str) -> bool:
+    name = re.escape(stem)
+    return stem in text and bool(re.search(rf"\b(import|from|new) {name}\b|\b{name}\.[a-z]\w*\(", text))
 
 
 def _student(entries: list[Entry], blackboard_title: str) -> Student:

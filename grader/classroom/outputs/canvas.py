@@ -2,6 +2,7 @@
 
 import re
 
+from grader.classroom.matching import NUMBERED
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Student, number
 from grader.classroom.tables import as_text, csv_bytes
@@ -35,4 +36,6 @@ def gradebook(book: Gradebook, column: str, points: float) -> tuple[bytes, list[
 def _identity(student: Student) -> list[str]:
     """Canvas tries its own id, then the two SIS ids, then the name."""
     name, known_as = student.name or student.key, student.id or student.key
+    if student.platform in NUMBERED:  # another platform's number may be someone else's SIS id
+        known_as = student.roster_id
     return [name, student.platform_id, "", ""] if student.platform == "canvas" else [name, "", known_as, known_as]

@@ -8,9 +8,9 @@ from typing import IO
 
 from grader.classroom.intake.choosing import safe_name
 from grader.classroom.intake.tree import to_disk
+from grader.classroom.matching import Matcher, Person, names_agree
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Student
-from grader.classroom.roster import Person, match
 from grader.classroom.tables import as_text, csv_bytes, letters, read_table, tidy
 from grader.errors import UsageError
 
@@ -31,6 +31,7 @@ class Worksheet:
             raise UsageError(f"{file}:1: {problem}. Use the file from Moodle's `Download grading worksheet`.")
         line, self._headings = max(rows[:start], key=lambda row: sum(map(bool, row[1])))
         self._rows = [cells for _line, cells in rows[start:] if _participant(cells)]
+        self._by_number = {_participant(cells): cells for cells in self._rows}
         headings = [letters(cell) for cell in self._headings]
         self._comment = headings.index("feedbackcomments") if "feedbackcomments" in headings else None
         maximum = headings.index("maximumgrade") if "maximumgrade" in headings else self._constant_column()
@@ -53,7 +54,7 @@ class Worksheet:
         """The file, and warnings."""
         scored = [student for student in book.students if student.score is not None]
         rows, placed = [self._headings], set()
-        for cells, student in zip(self._rows, self._owners(book.students), strict=True):
+        for cells, student in zip(self._rows, self._owners(book.students, book.exercise.id), strict=True):
             row = [cell if at == self._comment else as_text(cell) for at, cell in enumerate(cells)]
             if student and student.score is not None:
                 placed.add(student.key)
@@ -65,8 +66,20 @@ class Worksheet:
         warnings = [f"The Moodle worksheet has no row for {len(left)} with a score: {', '.join(left[:10])}."]
         return csv_bytes(rows), warnings if left else []
 
-    def _owners(self, students: list[Student]) -> list[Student | None]:
-        """A group's number may equal some participant's, so groups are found by name."""
+    def strays(self, book: Gradebook) -> set[str]:
+        """Whose feedback Moodle would hand to someone else."""
+        placed = {student.key for student in self._owners(book.students, book.exercise.id) if student}
+        return {student.key for student in book.students if self._gives_number_to_another(student)} - placed
+
+    def _gives_number_to_another(self, student: Student) -> bool:
+        """A group's number, or one from another assignment's download, may equal some participant's."""
+        cells, name = self._by_number.get(student.platform_id), student.key.partition("_")[0]
+        if not cells or letters(name + student.platform_id) == letters(cells[0]):  # anonymous marking
+            return False
+        return not any(names_agree(name, tidy(cell)) for cell in cells[1 : self._grade])
+
+    def _owners(self, students: list[Student], assignment: str) -> list[Student | None]:
+        """For each row. Groups are found by name."""
         rows = [[tidy(cell) for cell in cells] for cells in self._rows]
         group_names = {letters(cell) for cells in rows for cell in cells[2 : self._grade]}
         group_names -= {"", *(letters(cells[1]) for cells in rows)}
@@ -76,10 +89,11 @@ class Worksheet:
                 others.append(student)
             elif letters(student.key.partition("_")[0]) in group_names:
                 groups[letters(student.key.partition("_")[0])] = student
-            else:
+            elif not self._gives_number_to_another(student):
                 numbered[student.platform_id] = student
         people = [Person(tuple(filter(None, cells[2 : self._grade])), cells[1]) for cells in rows]
-        by_name = {row: others[index] for index, row in match(others, people).items()}
+        matches = Matcher(others, people, assignment).matches()
+        by_name = {match.person: others[index] for index, match in matches.items() if match.sure}
         return [
             numbered.get(_participant(cells))
             or next(filter(None, (groups.get(letters(cell)) for cell in cells[2 : self._grade])), None)
@@ -101,10 +115,11 @@ def _comment(existing: str, student: Student) -> str:
     return f"{theirs} {ours}".strip() if ours or OUR_MARK in existing else existing
 
 
-def write_feedback_zip(book: Gradebook, folder: Path, stream: IO[bytes]) -> None:
+def write_feedback_zip(book: Gradebook, worksheet: Worksheet | None, folder: Path, stream: IO[bytes]) -> None:
+    strays = worksheet.strays(book) if worksheet else set()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         for student in book.students:
-            if student.platform == "moodle" and student.platform_id:
+            if student.platform == "moodle" and student.platform_id and student.key not in strays:
                 name = safe_name(student.key.partition("_")[0]).replace("_", " ").lstrip("~ ")
                 entry = f"{name}_{student.platform_id}_assignsubmission_file/feedback.html"
                 archive.write(folder / to_disk(book.page(student)), entry)

@@ -1,0 +1,140 @@
+"""Finds the students of a download in a list of people: by the surest evidence first, and never by a guess."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+
+from grader.classroom.records import Student
+from grader.classroom.tables import letters
+
+NUMBERED = ("canvas", "moodle", "brightspace")
+WORD = re.compile(r"[^\W_]+")
+WORDS = 8
+SHORT_NUMBER = re.compile(r"[0-9]{1,3}")
+"""In a file's name, as likely the number of a lab as of a student."""
+
+
+class Person(Struct, frozen=True):
+    ids: tuple[str, ...]
+    """The one to show comes first."""
+    name: str
+
+
+class Match(Struct, frozen=True):
+    person: int
+    sure: bool = True
+
+
+class Matcher:
+    def __init__(self, students: Sequence[Student], people: Sequence[Person], assignment: str = "") -> None:
+        self._students, self._people = students, people
+        self._by_id, self._by_name = self._index(_ids), self._index(lambda person: spellings(person.name))
+        self._name_words = {word for person in people for word in _words(person.name)}
+        counts = Counter(word for student in students for word in set(_words(student.name or student.key)))
+        common = {word for word, count in counts.items() if count >= max(2, len(students) / 2)}
+        self._boilerplate = common - self._name_words | {*_words(assignment), letters(assignment)}
+
+    def matches(self) -> dict[int, Match]:
+        """By the student's position. Each is unique both ways."""
+        exact = self._index(lambda person: person.ids)
+        stages: list[Callable[[Student], Iterable[Match]]] = [
+            lambda s: map(Match, self._with_id(s) & self._by_name[letters(s.name)]),
+            lambda s: () if s.platform in NUMBERED else map(Match, exact[s.platform_id]),
+            lambda s: () if s.platform in NUMBERED else map(Match, self._with_id(s)),
+            lambda s: map(Match, self._by_name[letters(s.name or s.key)]),
+            self._by_number,
+            self._by_piece,
+        ]
+        matched: dict[int, Match] = {}
+        for stage in stages:
+            taken, claims = {match.person for match in matched.values()}, defaultdict(list)
+            for index, student in enumerate(self._students):
+                found = [] if index in matched else [match for match in stage(student) if match.person not in taken]
+                if len(found) == 1:
+                    claims[found[0].person].append((index, found[0]))
+            matched.update(claimants[0] for claimants in claims.values() if len(claimants) == 1)
+        return matched
+
+    def candidates(self, student: Student) -> set[int]:
+        """Everyone whose name or id is in the student's."""
+        name = student.name or student.key
+        pieces = [piece for piece, _rest in _pieces(name) if not SHORT_NUMBER.fullmatch(piece)]
+        return {at for piece in (name, *pieces) for at in self._called(piece)}
+
+    def _index(self, keys: Callable[[Person], Iterable[str]]) -> dict[str, set[int]]:
+        holders = defaultdict(set)
+        for at, person in enumerate(self._people):
+            for key in filter(None, keys(person)):
+                holders[key].add(at)
+        return holders
+
+    def _with_id(self, student: Student) -> set[int]:
+        return self._by_id[id_key(student.platform_id)]
+
+    def _called(self, piece: str) -> set[int]:
+        return self._by_id.get(id_key(piece), set()) | self._by_name.get(letters(piece), set())
+
+    def _conflict(self, student: Student, at: int) -> bool:
+        name = self._people[at].name
+        return bool(student.platform and student.name and name) and not names_agree(student.name, name)
+
+    def _by_number(self, student: Student) -> list[Match]:
+        """A platform's own number may equal someone else's student number."""
+        found = (at for at in self._with_id(student) if not self._conflict(student, at))
+        return [Match(at, sure=bool(self._people[at].name)) for at in found]
+
+    def _by_piece(self, student: Student) -> list[Match]:
+        """The longest id or name inside the student's. It is sure if every other word is accounted for."""
+        name, found = student.name or student.key, defaultdict[int, dict[int, Match]](dict)
+        for piece, rest in _pieces(name):
+            for at in self._called(piece):
+                person = self._people[at]
+                odd = set(rest) - self._boilerplate - set(_words(" ".join([person.name, *person.ids])))
+                odd -= spellings(person.name)
+                # `kim` at the start of `kim-j` is probably part of another login.
+                whole = piece.isdigit() or name.endswith(piece) or letters(piece) in spellings(person.name)
+                likely = whole and not SHORT_NUMBER.fullmatch(piece) and odd.isdisjoint(self._name_words)
+                if (likely or not odd) and letters(piece) not in self._boilerplate and not self._conflict(student, at):
+                    found[len(piece)][at] = Match(at, sure=not odd)
+        return list(found[max(found, default=0)].values())
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Whether they may be one person's: the order may differ, and one may have a middle name or no spaces."""
+    fewer, more = sorted((_words(one), _words(other)), key=len)
+    if len(fewer) == 1 and sum(word in fewer[0] for word in more if len(word) > 1) > 1:
+        return True
+    shared = len(set(fewer) & set(more))
+    return shared >= min(2, len(fewer) or 1) or not spellings(one).isdisjoint(spellings(other))
+
+
+def id_key(identifier: str) -> str:
+    """A spreadsheet may have dropped the zeros of 00417."""
+    return identifier.lstrip("0") or "0" if identifier.isdigit() else identifier.casefold()
+
+
+def spellings(name: str) -> set[str]:
+    """Platforms differ on whether the surname comes first."""
+    words = name.replace(",", " ").split()[:WORDS]
+    return {letters("".join(words[at:] + words[:at])) for at in range(len(words))}
+
+
+def _ids(person: Person) -> set[str]:
+    """With an email address's first half, and the number in Moodle's `Participant 7315`."""
+    return {id_key(form) for each in person.ids for form in (each, re.sub(r"@.*|^\D+ (?=\d+$)", "", each))}
+
+
+def _words(name: str) -> list[str]:
+    return [letters(word) for word in WORD.findall(name)]
+
+
+def _pieces(name: str) -> list[tuple[str, list[str]]]:
+    """Every run of whole words, with the words around it, to find `ada-ok` in the repository `maze-ada-ok`."""
+    spans, words = list(WORD.finditer(name))[:WORDS], _words(name)
+    return [
+        (name[spans[first].start() : spans[last].end()], words[:first] + words[last + 1 :])
+        for first in range(len(spans))
+        for last in range(first, len(spans))
+    ]
