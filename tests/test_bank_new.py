@@ -35,8 +35,18 @@ def new(source, name="task"):
         ("def shout(text):\n    print(text.upper())", "def shout(s): print(s.swapcase())", "def shout(s): print(s)"),
         ("def flip(xs):\n    xs.reverse()", "def flip(xs): xs[:] = xs[::-1]", "def flip(xs): xs = xs[::-1]"),
         ("a, b = map(int, input().split())\nprint(a + b)", "print(sum(map(int, input('? ').split())))", "print(30)"),
+        (
+            "def longest(text):\n    return max(map(len, text.split()), default=0)",
+            "def longest(s): return max(len(word) for word in s.split(' '))",
+            "def longest(s): return len(s)",
+        ),
+        (
+            "print(max(int(input()) for _ in range(int(input()))))",
+            "print(max(map(int, open(0).read().split()[1:])))",
+            "input()\nprint(max(int(input()) for _ in range(3)))",
+        ),
     ],
-    ids=["recursive", "float with a helper", "printing", "in place", "program"],
+    ids=["recursive", "float with a helper", "printing", "in place", "program", "words", "counted lines"],
 )
 def test_a_solution_becomes_a_sound_assignment(source, other_way, wrong):
     assert new(source) == 0
@@ -83,3 +93,10 @@ def test_the_schema_takes_the_bundled_bank_and_refuses_mistakes():
     gcd = Document(ROOT / "assignments/gcd.yaml").data
     for mistake in {"recursoin": True}, {"kind": "funktion"}, {"kind": "maze"}, {"cases": [{"hidden": True}]}:
         assert not validator.is_valid(gcd | mistake)
+
+
+def test_a_solutions_package_is_copied_with_it():
+    Path("aid").mkdir()
+    Path("aid/factor.py").write_text("TWO = 2")
+    assert new("from aid.factor import TWO\ndef twice(n):\n    return TWO * n") == 0
+    assert grade_text("def twice(n): return n + n", Exercise(Path("assignments/task.yaml"))).passed

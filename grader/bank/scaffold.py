@@ -14,7 +14,7 @@ from grader.bank import json_schema
 from grader.bank.inputs import Solved, answered, as_text, more_inputs
 from grader.bank.leaks import quoted_in
 from grader.bank.mutation import Mutation
-from grader.bank.solution import INPUTS, Solution, guesses, parameters
+from grader.bank.solution import Solution, guesses, parameters
 from grader.checks.recursion import recurses
 from grader.errors import AssignmentError, UsageError
 from grader.grading import grade_submission
@@ -51,7 +51,7 @@ def assignment_text(assignment_id: str, reference: Submission, solution: Solutio
 class _Draft:
     def __init__(self, folder: Path, assignment_id: str, reference: Submission, solution: Solution, kind: str) -> None:
         for name, data in {**reference.files, f"{assignment_id}.py": reference.source}.items():
-            (folder / "reference").mkdir(exist_ok=True)
+            (folder / "reference" / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / "reference" / name).write_bytes(data)
         self._file = folder / "assignments" / f"{assignment_id}.yaml"
         self._file.parent.mkdir()
@@ -114,7 +114,8 @@ class _Draft:
     def _seeds(self, function: ast.FunctionDef) -> list[Solved]:
         exercise = self._exercise([f"{function.name}()"])
         found = answered(exercise, self._solution.examples(function)[:EXAMPLES])
-        found = found or next(filter(None, (answered(exercise, [guess]) for guess in guesses(function))), [])
+        guessed = (answered(exercise, [guess]) for guess in guesses(function, self._solution.separator))
+        found = found or next(filter(None, guessed), [])
         if not found:
             raise AssignmentError(
                 f"Found no arguments for which `{function.name}` returns plain data. Add a call with literal "
@@ -124,7 +125,7 @@ class _Draft:
 
     def _program_seeds(self) -> list[Solved]:
         exercise = self._exercise([""])
-        found = answered(exercise, INPUTS if self._solution.reads_input else [""])
+        found = answered(exercise, self._solution.inputs)
         printing = [pair for pair in found if pair[1].output.strip()]
         if not printing:
             raise AssignmentError("Found no input for which it prints an answer. Write its YAML yourself.")

@@ -24,6 +24,7 @@ SAMPLES: dict[str, list[Any]] = {
     "bool": [True, False],
     "dict": [{"a": 1, "b": 2}, {"b": 3}],
 }
+WORDS = ("to", "be", "or", "not", "to", "be")
 HINTS = {
     "nested": r"^nested",
     "grid": r"(list|sequence)\[(list|sequence)|^(grid|matrix|board|maze|rows)$",
@@ -48,11 +49,18 @@ class Solution:
         self._source = source
         self.reads_input = bool(re.search(r"\binput\(|\bstdin\b|\bopen\(0\)", ast.unparse(self._tree)))
         self.functions = self._graded(assignment_id)
+        self.separator = _separator(self._tree)
 
     @property
     def description(self) -> str:
         texts = [ast.get_docstring(self._tree), *map(ast.get_docstring, self.functions)]
         return "\n\n".join(text for text in texts if text)
+
+    @property
+    def inputs(self) -> list[str]:
+        """For a program, the likeliest first. One that splits a line wants several things on it."""
+        texts = [text.replace(" ", self.separator or " ") for text in INPUTS] if self.reads_input else [""]
+        return sorted(texts, key=lambda text: self.separator not in text)
 
     def examples(self, function: ast.FunctionDef) -> list[str]:
         """Calls with literal arguments, from the code that tries the function out and from docstrings."""
@@ -91,18 +99,36 @@ def parameters(function: ast.FunctionDef) -> list[ast.arg]:
     return every[: len(every) - len(function.args.defaults)]
 
 
-def guesses(function: ast.FunctionDef) -> Iterator[str]:
+def guesses(function: ast.FunctionDef, separator: str) -> Iterator[str]:
     """Calls with arguments of one type after another, the likeliest first."""
     choices = [_likely_types(parameter) for parameter in parameters(function)]
     if choices and re.search(r"isinstance\(\w+, \(?list|type\(\w+\) (is|==) list", ast.unparse(function)):
         choices[0].sort(key=lambda name: name != "nested")
+    samples = SAMPLES | ({"str": [separator.join(WORDS), "to", "fig"]} if separator else {})
     needs_order = re.search(r"search|bisect|merge(?!_?sort)", function.name, re.IGNORECASE)
     ranks = sorted(islice(product(range(len(SAMPLES)), repeat=len(choices)), 5000), key=sum)
     for rank in ranks[:GUESSES]:
         types = [options[index] for options, index in zip(choices, rank, strict=True)]
-        values = [SAMPLES[name][place % len(SAMPLES[name])] for place, name in enumerate(types)]
+        values = [samples[name][place % len(samples[name])] for place, name in enumerate(types)]
         values = [sorted(value) if needs_order and isinstance(value, list) else value for value in values]
         yield as_text(Call((function.name,), tuple(values)))
+
+
+def _separator(tree: ast.AST) -> str:
+    """What the solution cuts text at, if it does."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Attribute(attr="split" | "rsplit" | "isspace"), []):
+                return " "
+            case ast.Call(ast.Attribute(attr="split" | "rsplit" | "partition"), [ast.Constant(str(text)), *_]) if (
+                len(text) <= 2
+            ):
+                return text
+            case ast.Compare(comparators=[ast.Constant(" ")]):
+                return " "
+            case ast.Call(ast.Attribute(attr="count" | "find" | "index" | "replace"), [ast.Constant(" "), *_]):
+                return " "
+    return ""
 
 
 def _likely_types(parameter: ast.arg) -> list[str]:

@@ -22,6 +22,7 @@ class Variation:
         self._random = Random(0)
         self._landmarks = sorted({abs(int(number)) for number in re.findall(NUMBER, source)})
         """The reference's own numbers: its boundaries are likely to lie there."""
+        self._loops = bool(re.search(r"\b(for|while|stdin|split)\b", source))
 
     def arguments(self, examples: Sequence[Arguments]) -> Iterator[tuple[Arguments, bool]]:
         """Each with whether it is alike. The examples are all of one length."""
@@ -35,13 +36,14 @@ class Variation:
             yield tuple(drawn), shared <= _traits(tuple(drawn))
 
     def texts(self, examples: Sequence[str]) -> Iterator[tuple[str, bool]]:
-        """Standard input with other numbers or letters in it. Its shape stays, and any number that may give it."""
+        """Standard input with other numbers or letters in it. Its shape changes only with a count that gives it."""
         signed = any(re.search(r"-\d", example) for example in examples)
         numbers = [int(number) for example in examples for number in re.findall(NUMBER, example)]
         words = [word for example in examples for word in example.split() if not re.search(r"\d", word)]
         for _draw in range(DRAWS):
             example = self._random.choice(examples)
-            rows = [line.split() for line in example.splitlines()]
+            original = [line.split() for line in example.splitlines()]
+            rows = self._recounted(original)
             sizes = {len(rows) - 1, *(len(row) for row in rows[1:]), *(len(row) - 1 for row in rows if len(row) > 2)}
             varied = [
                 [
@@ -50,9 +52,22 @@ class Variation:
                 ]
                 for number, row in enumerate(rows)
             ]
-            alike = _row_traits(rows) <= _row_traits(varied)
+            alike = {trait for trait in _row_traits(original) if trait[0] < len(varied)} <= _row_traits(varied)
             text = "".join(" ".join(row) + "\n" for row in varied)
             yield text, alike and (signed or not re.search(r"-\d", text))
+
+    def _recounted(self, rows: list[list[str]]) -> list[list[str]]:
+        """If the first line only counts the items on the next, or the lines that follow, another number of them."""
+        if not self._loops or len(rows) < 2 or len(rows[0]) != 1:
+            return rows
+        (count,), *rest = rows
+        size = self._random.randint(1, LONGEST)
+        by_row, by_item = count == str(len(rest)), count == str(len(rest[0]))
+        if by_item and not by_row and len(rest) == 1:
+            return [[str(size)], self._random.choices(rest[0], k=size)] if rest[0] else rows
+        if by_row and not by_item and len({len(row) for row in rest}) == 1:
+            return [[str(size)], *self._random.choices(rest, k=size)]
+        return rows
 
     def _word(self, word: str, numbers: list[int], words: list[str]) -> str:
         if re.fullmatch(NUMBER, word):
@@ -115,6 +130,12 @@ class Variation:
         pick = self._random.choice
         if all(len(text) == 1 for text in seen):  # labels, such as the pegs of Hanoi
             return pick(seen)
+        gap = next((gap for gap in (", ", " ", ",") if any(gap in text for text in seen)), "")
+        words = [word for text in seen for word in text.split(gap)] if gap else []
+        if words and all(word.isalnum() for word in words if word):  # a phrase stays one, with no stray gaps
+            pool = [word for word in words if word] or ["a"]
+            phrase = [word if self._chance(0.6) else self._text(pool) or word for word in pool]
+            return gap.join(self._random.choices(phrase, k=self._random.randint(0, LONGEST)))
         model, letters = pick(seen)[: 3 * LONGEST], "".join(seen) or "ab"
         cut = self._random.randint(0, len(model))
         fresh = "".join(pick(letters) for _letter in range(self._random.randint(0, LONGEST)))
