@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from grader.languages.java import scope as scopes
-from grader.languages.java.loading import Field
+from grader.languages.java.guards import guard
+from grader.languages.java.loading import Field, fields
 from grader.languages.java.scope import Scope
 from grader.languages.java.syntax import (
+    HOOKS,
     LOOPS,
     PRIMITIVES,
     Edits,
@@ -25,7 +27,6 @@ from grader.languages.java.syntax import (
     words,
 )
 
-HOOKS = "grader_harness.Hooks"
 LAMBDA = "->"
 """Stands for a lambda's return type, which the source does not show."""
 MAYBE_VOID = ("method_invocation", "assignment_expression", "update_expression", "object_creation_expression")
@@ -51,7 +52,11 @@ def without_unused_imports(unit: Unit) -> Edits:
     used = Counter(text(node) for node in unit.find("identifier", "type_identifier"))
     for node in unit.find("import_declaration"):
         parts = children(node)
-        if parts and not node.has_error and parts[-1].type != "asterisk" and used[name_of(parts[0])] == 1:
+        if not parts or node.has_error:
+            continue
+        path = text(parts[0])
+        missing = unit.missing_packages & {path, path.rpartition(".")[0]}  # a static import ends in a class
+        if missing if parts[-1].type == "asterisk" else used[name_of(parts[0])] == 1:
             edits.replace(node.start_byte, node.end_byte, "")
     return edits
 
@@ -63,17 +68,25 @@ class Rewriting(NamedTuple):
     """Those values that are written into the source."""
     watch: bool
     """Whether to report the accesses of arrays."""
+    set_up: Collection[str]
+    """The methods and constructors that may run during loading."""
     cautious: bool
     """Leave out what could upset type inference or definite assignment in unusual code."""
 
 
-class Instrumenter:
+def rewrite(unit: Unit, how: Rewriting) -> str:
+    return _Instrumenter(unit, how).rewrite()
+
+
+class _Instrumenter:
     def __init__(self, unit: Unit, how: Rewriting) -> None:
         self._unit, self._constants, self._watch, self._cautious = unit, how.constants, how.watch, how.cautious
         self._given = {each.declarator: (name, each) for name, each in how.given.items()}
         self._pinned = {each.name: name for name, each in how.given.items()}
         self._imported = {name_of(part): part for node in unit.find("import_declaration") for part in children(node)}
         self._own_methods = {name_of(node) for node in unit.find("method_declaration")}
+        self._set_up = () if how.cautious else how.set_up
+        self._finals = {each.name for each in fields([unit]) if "final" in modifiers(each.declaration)}
         self._targets: dict[Node, bool] = {}
         """The array elements that are assigned to, and whether they are also read."""
         self._edits = without_unused_imports(unit)
@@ -90,22 +103,32 @@ class Instrumenter:
     def _class_body(self, place: Place) -> Place:
         return Place(place.node, {}, "")
 
-    def _tracing(self, node: Node, name: str, start: int, hook: str = "enter") -> tuple[str, str]:
+    def _static_initializer(self, place: Place) -> None:
+        if not self._cautious:
+            guard(self._edits, children(place.node)[-1], {}, self._finals, void=True)
+
+    def _guard(self, place: Place) -> Place:
+        if name_of(place.node) in self._set_up and (body := place.node.child_by_field_name("body")):
+            guard(self._edits, body, place.scope, self._finals, void=place.returns == "void")
+        return place
+
+    def _tracing(self, node: Node, name: str, start: int, hook: str = "enter(") -> tuple[str, str]:
         """The call that enters a function, and what closes the `try` round its body."""
-        enter = f'{HOOKS}.{hook}("{name}", {start}, new java.lang.Object[] {{{", ".join(parameters(node))}}})'
+        enter = f'{HOOKS}.{hook}"{name}", {start}, new java.lang.Object[] {{{", ".join(parameters(node))}}})'
         leave = f"finally {{ {HOOKS}.leave({self._unit.line(node, last=True)}); }}"
         return enter, f" catch (java.lang.Throwable $error) {{ {HOOKS}.raised({start}); throw $error; }} {leave}"
 
     def _method_declaration(self, place: Place) -> Place:
         node, kind = place.node, field(place.node, "type")
         returns = one_line(kind) + one_line(node.child_by_field_name("dimensions"))
+        this = [] if "static" in modifiers(node) else ["this"]
         if body := node.child_by_field_name("body"):
-            enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")), "mayEnter")
+            hook = f"mayEnter({'this' if this else 'null'}, "
+            enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")), hook)
             erased = returns if kind.type in PRIMITIVES else "java.lang.Object"
             instead = "" if returns == "void" else f"({returns}) {HOOKS}.skipped({erased}.class)"
             self._edits.wrap(body, f"{{ if (!{enter}) return {instead}; try ", leave + " }")
-        this = [] if "static" in modifiers(node) else ["this"]
-        return Place(node, dict.fromkeys([*this, *parameters(node)], True), returns)
+        return self._guard(Place(node, dict.fromkeys([*this, *parameters(node)], True), returns))
 
     def _constructor_declaration(self, place: Place) -> Place:
         node, body = place.node, field(place.node, "body")
@@ -113,7 +136,7 @@ class Instrumenter:
         enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")))
         self._edits.after((delegation or body.children)[0], f" {enter}; try {{")
         self._edits.after(body, leave + " }")
-        return Place(node, dict.fromkeys(parameters(node), True), "void")
+        return self._guard(Place(node, dict.fromkeys(parameters(node), True), "void"))
 
     def _lambda_expression(self, place: Place) -> Place:
         node, body, line = place.node, field(place.node, "body"), self._unit.line(place.node)

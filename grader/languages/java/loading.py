@@ -48,9 +48,16 @@ def _owner(node: Node | None) -> str:
 def given_fields(units: Sequence[Unit], names: Collection[str]) -> dict[str, Field]:
     """For each name its field, by preference a static one in the class that declares the most of them."""
     found = [(name, each) for each in fields(units) for name in names if each.name in spellings(name)]
+    absent = set(names) - {name for name, _each in found}
+    found += [(name, each) for each in fields(units) for name in absent if _is_other_case(each.name, name, names)]
     declared = Counter(each.owner for _name, each in found)
     found.sort(key=lambda pair: ("static" not in modifiers(pair[1].declaration), -declared[pair[1].owner]))
     return dict(reversed(found))
+
+
+def _is_other_case(theirs: str, name: str, names: Collection[str]) -> bool:
+    """Java's habit is a small letter for a field, as in `n` for `N`."""
+    return theirs.lower() == name.lower() and theirs not in names
 
 
 class Reach:

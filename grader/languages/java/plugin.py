@@ -25,7 +25,7 @@ class Java(Language):
 
         files = submission.files | assignment.helper_files()
         helpers = self._sources(files)
-        others = {name: data for name, data in files.items() if name not in helpers and not name.endswith(".py")}
+        others = {name: data for name, data in files.items() if name not in helpers and not re.search(r"/|\.py$", name)}
         return JavaSession(self.text(submission.source), helpers, others, assignment.limits)
 
     def _sources(self, files: dict[str, bytes]) -> dict[str, str]:

@@ -1,21 +1,23 @@
 """From a submission's files to classes that report to the harness, or to the reason why there are none."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from grader.errors import GraderFault
 from grader.languages.java.compiler import warm_compiler
-from grader.languages.java.instrument import Instrumenter, Rewriting, without_unused_imports
+from grader.languages.java.instrument import Rewriting, rewrite, without_unused_imports
 from grader.languages.java.jdk import Jdk
 from grader.languages.java.loading import Field, Reach, given_fields
 from grader.languages.java.names import literal, spellings
-from grader.languages.java.syntax import MAIN_FILE, name_of, parameters, text, units
+from grader.languages.java.syntax import MEMBERS, Unit, name_of, parameters, text, units
 from grader.model import source_lines
-from grader.runs import Call, Stop
+from grader.runs import Call, Run, Stop
 
+MISSING_PACKAGES = 10
 TOO_COMPLEX = Stop("syntax", error="TooComplex")
 LITERALS_AND_COMMENTS = r'//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"'
 
@@ -26,16 +28,15 @@ class Program:
         self._units = units(main, dict(helpers).values())
         self._real_names = {unit.name: name for unit, (name, _source) in zip(self._units[1:], helpers, strict=True)}
         self._prepared: dict[Any, Stop | dict[str, Any]] = {}
-        self._classes: dict[Any, Stop | list[list[str]]] = {}
         self._needs_constants = False
         """Whether a value of the case must stay a constant, as in `case N - 1:`, and so be compiled in."""
 
     def prepare(self, call: Call) -> Stop | dict[str, Any]:
         """What the harness needs, besides the call itself."""
-        if (self._shape(call), call.function) not in self._prepared:
+        if self._shape(call) not in self._prepared:
             details = self._prepare(call)  # which may change the shape
-            self._prepared[self._shape(call), call.function] = details
-        return self._prepared[self._shape(call), call.function]
+            self._prepared[self._shape(call)] = details
+        return self._prepared[self._shape(call)]
 
     def _constants(self, call: Call) -> dict[str, str]:
         scalars = {name: value for name, value in call.globals.items() if isinstance(value, int | str)}
@@ -43,35 +44,35 @@ class Program:
 
     def _shape(self, call: Call) -> Any:
         """Calls of one shape can share their classes."""
-        return tuple(call.globals), call.watch, tuple(self._constants(call).values())
+        return call.function, tuple(call.globals), call.watch, tuple(self._constants(call).values())
 
     def _prepare(self, call: Call) -> Stop | dict[str, Any]:
         if any(unit.too_deep for unit in self._units):
             return TOO_COMPLEX
         given = given_fields(self._units, call.globals)
-        classes = self._classes.get(self._shape(call)) or self._compile(call, given)
-        self._classes[self._shape(call)] = classes
-        if isinstance(classes, Stop):
-            return classes
         function = spellings(*call.function)
         reach = Reach(self._units, function)
+        prepare = bool(reach.shared - {each.name for each in given.values()})
+        loads = prepare or any(unit.find("static_initializer", "constructor_declaration") for unit in self._units)
+        members = {name_of(node) for unit in self._units for node in unit.find(*MEMBERS)}
+        classes = self._compile(call, given, members - reach.off_limits if function and loads else set())
+        if isinstance(classes, Stop):
+            return classes
         return {
             "function": function,
             "classes": classes,
             "fields": {name: (each.owner, each.name) for name, each in given.items()},
             "off_limits": sorted(reach.off_limits),
-            "prepare": bool(reach.shared - {each.name for each in given.values()}),
+            "prepare": prepare,
         }
 
-    def _compile(self, call: Call, given: dict[str, Field]) -> Stop | list[list[str]]:
+    def _compile(self, call: Call, given: dict[str, Field], set_up: set[str]) -> Stop | list[list[str]]:
         # Rewriting a broken tree could mend it by accident.
         if any(unit.root.has_error for unit in self._units) and (error := self._own_error()):
             return error
         for cautious in (False, True):
-            how = Rewriting(given, self._constants(call), bool(call.watch), cautious)
-            run = warm_compiler(self._jdk).compile(
-                {each.name: Instrumenter(each, how).rewrite() for each in self._units}
-            )
+            how = Rewriting(given, self._constants(call), bool(call.watch), set_up, cautious)
+            run = self._javac(partial(rewrite, how=how))
             if not run.stop:
                 return self._main_file_first(run.value)
             if run.stop.reason != "syntax":
@@ -82,9 +83,20 @@ class Program:
                 return TOO_COMPLEX
             if "constant" in run.stop.message and not self._needs_constants:
                 self._needs_constants = True
-                return self._compile(call, given)
+                return self._compile(call, given, set_up)
             problem = f"line {run.stop.line}: {run.stop.message}"
         raise GraderFault(f"The file compiles, but not once it is rewritten for grading ({problem}).")
+
+    def _javac(self, render: Callable[[Unit], str]) -> Run:
+        """Only javac knows whether the package of a star import exists. If it is needed, its uses fail next."""
+        while True:
+            run = warm_compiler(self._jdk).compile({unit.name: render(unit) for unit in self._units})
+            missing = re.fullmatch(r"package (\S+) does not exist", run.stop.message) if run.stop else None
+            known = self._units[0].missing_packages
+            if not missing or missing[1] in known or len(known) >= MISSING_PACKAGES:
+                return run
+            for unit in self._units:
+                unit.missing_packages.add(missing[1])
 
     def _main_file_first(self, classes: list[list[str]]) -> list[list[str]]:
         """A helper may have a `main`, or a method of the same name, too."""
@@ -93,15 +105,14 @@ class Program:
 
     def _own_error(self) -> Stop | None:
         """The compiler's first complaint about the files as the student wrote them."""
-        sources = {unit.name: without_unused_imports(unit).apply() for unit in self._units}
-        stop = warm_compiler(self._jdk).compile(sources).stop
+        stop = self._javac(lambda unit: without_unused_imports(unit).apply()).stop
         if not stop or stop.reason != "syntax":
             return stop and TOO_COMPLEX
         message = "; ".join(" ".join(line.split()) for line in stop.message.splitlines()[:3])[:300]
         if helper := self._real_names.get(stop.names[0]):
             return Stop("syntax", message=f"{helper}:{stop.line}: {message}")
         line = stop.line if stop.line and stop.line > 0 else None
-        code = re.sub(LITERALS_AND_COMMENTS, lambda match: "\n" * match[0].count("\n"), sources[MAIN_FILE])
+        code = re.sub(LITERALS_AND_COMMENTS, lambda match: "\n" * match[0].count("\n"), self._units[0].source.decode())
         if line and "\N{REPLACEMENT CHARACTER}" in "".join(source_lines(code)[line - 1 : line]):
             return Stop("encoding", line)
         return Stop("syntax", line, message=message)

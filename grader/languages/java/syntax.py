@@ -8,6 +8,7 @@ from functools import cached_property
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
+HOOKS = "grader_harness.Hooks"
 MAIN_FILE = "Submission.java"
 HELPER_LINES = 1_000_000
 """Added to line numbers in helper files, so that none is taken for a line of the main file."""
@@ -28,6 +29,8 @@ class Unit:
         self.name = name
         self.source = re.sub(r"\r\n?", "\n", text).encode()
         self.root = Parser(_JAVA).parse(self.source).root_node
+        self.missing_packages: set[str] = set()
+        """Those that it imports with a star, and javac has said do not exist."""
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.source))]
 
     def line(self, node: Node, *, last: bool = False) -> int:

@@ -1,5 +1,6 @@
 """What a file takes from outside itself: calls, imports and loops for `forbid`, and classes from other files."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node
@@ -93,6 +94,10 @@ class _Uses:
     def __init__(self, unit: Unit, own_types: set[str], own_methods: set[str]) -> None:
         self._unit, self._own_types, self._own_methods = unit, own_types, own_methods
         self._imports = [children(node) for node in unit.find("import_declaration") if children(node)]
+        self._declared: dict[str, set[str]] = {}
+        for node in unit.find("formal_parameter", "local_variable_declaration", "field_declaration"):
+            for each in node.children_by_field_name("declarator") or [node]:
+                self._declared.setdefault(name_of(each), set()).add(one_line(field(node, "type")))
 
     def _use(self, what: str, name: str, node: Node) -> Use:
         return Use(what, name, self._unit.line(node) if self._unit.name == MAIN_FILE else 0)  # type: ignore[arg-type]
@@ -119,13 +124,30 @@ class _Uses:
     def _call(self, owner: Node | None, method: Node) -> Iterator[Use]:
         name, holder = text(method), _last_name(owner) if owner else ""
         of_a_library = holder[:1].isupper() and not holder.isupper() and holder not in self._own_types
-        if name in self._own_methods and not of_a_library:
+        if name in self._own_methods and not of_a_library and not self._is_library_object(owner):
             return
         if name in STREAM_LOOPS:
             yield self._use("loop", "for", method)
         yield from self._named(f"{one_line(owner)}.{name}" if of_a_library else name, method)
         if (name, holder) == ("pow", "Math"):
             yield self._use("call", "**", method)
+
+    def _is_library_object(self, node: Node | None) -> bool:
+        """Plainly so, as in `BigInteger.valueOf(m)` or a variable declared a `List`, whatever the student defines."""
+        chained = bool(node and node.type == "method_invocation")
+        while node and node.type == "method_invocation":
+            node = node.child_by_field_name("object")
+        if node and node.type == "object_creation_expression":
+            kinds = {one_line(field(node, "type"))}
+        else:
+            name = _last_name(node) if node else ""
+            kinds = self._declared.get(name) or ({name} if name[:1].isupper() else set())
+        # What a container hands out may be the student's own.
+        heads = {kind if chained else kind.partition("<")[0] for kind in kinds}
+        return bool(heads) and all(
+            re.fullmatch(r"[\w.]+", head) and head != "var" and head.rpartition(".")[2] not in self._own_types
+            for head in heads
+        )
 
     def _named(self, name: str, node: Node) -> Iterator[Use]:
         """The name as written, and as each import may complete it."""

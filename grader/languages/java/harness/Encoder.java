@@ -36,7 +36,9 @@ final class Encoder {
         }
         if (Classes.owns(value.getClass())) return null;
         try {
-            if (value instanceof Map.Entry<?, ?> pair) return items(new Object[] {pair.getKey(), pair.getValue()}, most);
+            if (value instanceof Map.Entry<?, ?> pair) {
+                return items(new Object[] {pair.getKey(), pair.getValue()}, most);
+            }
             if (!((value instanceof Map<?, ?> map ? map.entrySet() : value) instanceof Collection<?> all)) return null;
             for (Object item : all) {
                 if (items.size() >= most) break;

@@ -8,6 +8,8 @@ import java.util.Map;
 /** Turns a Throwable into a stop that holds only the student's own frames. */
 final class Failures {
     private static final int CAUSES = 10;
+    /** A NullPointerException quotes the rewritten code. */
+    private static final String OUR_CALL = "(the return value of )?\"[^\"]*grader_harness[^\"]*\"";
 
     static Map<String, Object> stopFor(Throwable error) {
         if (error instanceof ExceptionInInitializerError && error.getCause() != null) error = error.getCause();
@@ -18,6 +20,7 @@ final class Failures {
         try {
             stack = error.getStackTrace();
             message = error.getMessage() == null ? "" : Sketch.cut(error.getMessage(), 300);
+            message = message.replaceAll(OUR_CALL, "the array");
             reason = reason(error, stack);
         } catch (RuntimeException | Monitor.Halt theirs) {
             // Their own class overrides these methods.

@@ -31,10 +31,15 @@ public final class Hooks {
     }
 
     /** False if the method must return what `skipped` gives instead. */
-    public static boolean mayEnter(String function, int start, Object[] arguments) {
-        if (monitor.skips(function, start, arguments)) return false;
+    public static boolean mayEnter(Object receiver, String function, int start, Object[] arguments) {
+        if (monitor.skips(receiver, function, start, arguments)) return false;
         enter(function, start, arguments);
         return true;
+    }
+
+    /** Whether loading goes on after a statement threw this. */
+    public static boolean forgives(Throwable error) {
+        return monitor.loading && (error instanceof Exception || error instanceof AssertionError);
     }
 
     public static Object skipped(Class<?> type) {

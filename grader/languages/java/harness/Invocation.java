@@ -25,7 +25,7 @@ final class Invocation {
         this.request = request;
         isProgram = Json.list(request.get("function")).isEmpty();
         classes = new Classes(Json.list(request.get("classes")));
-        monitor = new Monitor(classes, (Long) Json.map(request.get("budget")).get("depth"));
+        monitor = new Monitor(classes, Json.map(request.get("budget")));
         given = new Given(Json.map(request.get("globals")), Json.map(request.get("fields")));
         streams = new Streams(monitor, (Long) setup.get("output_bytes"), (Boolean) request.get("whole_output"));
         Hooks.attach(monitor, given, (Long) setup.get("seconds"));
@@ -149,7 +149,7 @@ final class Invocation {
         return converted;
     }
 
-    /** For a method that is not static: an object made by the shortest constructor that the case's values can fill. */
+    /** For a method that is not static: main's object, or one from the shortest constructor that the case fills. */
     private Object receiver(Method method) throws ReflectiveOperationException {
         if (Modifier.isStatic(method.getModifiers())) return null;
         Constructor<?> best = null;
@@ -157,6 +157,9 @@ final class Invocation {
             boolean shorter = best == null || each.getParameterCount() < best.getParameterCount();
             if (shorter && given.fill(each.getParameterTypes()) != null && each.trySetAccessible()) best = each;
         }
+        // One that `main` built from arguments holds its own data, not the case's.
+        boolean asPrepared = best == null || best.getParameterCount() == 0;
+        if (asPrepared && method.getDeclaringClass().isInstance(monitor.prepared)) return monitor.prepared;
         if (best == null) throw monitor.halt(Json.object("reason", "signature"));
         return best.newInstance(given.fill(best.getParameterTypes()));
     }

@@ -12,7 +12,7 @@ import java.util.Map;
  */
 final class Monitor {
     static final int FRAMES_SHOWN = 200;
-    private static final int TRACE_EVENTS = 12_000, OVERTIME_STEPS = 2_000, LOADING_STEPS = 20_000_000;
+    private static final int OVERTIME_STEPS = 2_000, LOADING_STEPS = 20_000_000;
     private static final Halt HALT = new Halt();
 
     /** Unwinds the student's code. The reason is in `stop`. */
@@ -37,10 +37,12 @@ final class Monitor {
     long calls;
     Map<String, Object> standIn;
     Object standInValue;
+    /** The object on which `main` was about to start the work. */
+    Object prepared;
     Watched watched = new Watched(this, null);
 
     private final Classes classes;
-    private final long depthBudget;
+    private final long depthBudget, eventBudget;
     private final List<Frame> stack = new ArrayList<>();
     private final List<Object> trace = new ArrayList<>();
     private List<?> offLimits = List.of();
@@ -48,9 +50,10 @@ final class Monitor {
     private long steps, budget, depth;
     private boolean traceCut;
 
-    Monitor(Classes classes, long depthBudget) {
+    Monitor(Classes classes, Map<String, Object> budget) {
         this.classes = classes;
-        this.depthBudget = depthBudget;
+        depthBudget = (Long) budget.get("depth");
+        eventBudget = (Long) budget.get("events");
     }
 
     void load(List<?> functions) {
@@ -81,7 +84,7 @@ final class Monitor {
 
     synchronized void record(Object... event) {
         trace.add(event);
-        if (trace.size() < TRACE_EVENTS) return;
+        if (trace.size() < eventBudget) return;
         recording = false;
         traceCut = true;
     }
@@ -96,8 +99,11 @@ final class Monitor {
     }
 
     /** Whether a call is off limits during loading, or is a recursive one that the grader asked to leave out. */
-    synchronized boolean skips(String function, int start, Object[] arguments) {
-        if (loading && abandons && offLimits.contains(function)) haltHere("exit");
+    synchronized boolean skips(Object receiver, String function, int start, Object[] arguments) {
+        if (loading && abandons && offLimits.contains(function)) {
+            prepared = receiver;
+            haltHere("exit");
+        }
         if (!(loading ? offLimits.contains(function) : standIn != null && isRunning(function, start))) return false;
         step();
         if (standsInArgument()) standInValue = arguments[((Long) standIn.get("argument")).intValue()];

@@ -29,7 +29,8 @@ final class Rehearsal {
         """;
     private static final String CALL = """
         {"function":["go"],"args":[1],"types":[],"globals":{"table":[[0]]},"watch":"table","fields":{},"stdin":"",\
-        "budget":{"steps":99,"depth":9},"traced":true,"whole_output":false,"off_limits":[],"prepare":false}""";
+        "budget":{"steps":99,"depth":9,"events":99},\
+        "traced":true,"whole_output":false,"off_limits":[],"prepare":false}""";
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();

@@ -46,7 +46,7 @@ final class Streams {
 
     /** Gives one line at a time, as a terminal does. */
     private final class Input extends ByteArrayInputStream {
-        private int printed;
+        private int printed, readsPastTheEnd;
 
         Input() {
             super(new byte[0]);
@@ -60,7 +60,8 @@ final class Streams {
         }
 
         private void beforeReading() {
-            if (pos == count && monitor.abandons) monitor.haltHere("exit"); // or a menu would ask for ever
+            // A menu would ask for ever.
+            if (pos == count && monitor.abandons && ++readsPastTheEnd > 100) monitor.haltHere("exit");
             if (output.kept.size() == printed || prompts.size() == PROMPTS_KEPT) return;
             printed = output.kept.size();
             prompts.add(List.of(printed, ""));

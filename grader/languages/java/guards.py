@@ -1,0 +1,46 @@
+"""Lets loading go on after a statement fails, as a driver written for one size of input does on another."""
+
+from collections.abc import Collection
+
+from tree_sitter import Node
+
+from grader.languages.java import scope as scopes
+from grader.languages.java.scope import Scope
+from grader.languages.java.syntax import HOOKS, PRIMITIVES, Edits, field, one_line, text, walk
+
+CATCH = f" catch (java.lang.Throwable $failure) {{ if (!{HOOKS}.forgives($failure)) throw $failure;"
+COMPOUND = (
+    "if_statement", "for_statement", "enhanced_for_statement", "while_statement", "do_statement", "try_statement",
+    "try_with_resources_statement", "labeled_statement",
+)  # fmt: skip
+MAY_FAIL = ("method_invocation", "object_creation_expression", "array_access")
+STATEMENT_BYTES = 20_000
+
+
+def guard(edits: Edits, body: Node, scope: Scope, finals: Collection[str], *, void: bool) -> None:
+    """Only where javac will still find every variable assigned, and every path returning."""
+    for statement, known in scopes.in_turn(body, scope):
+        if statement.end_byte - statement.start_byte > STATEMENT_BYTES:
+            continue
+        assigned = {_target(node) for node in walk(statement) if node.type == "assignment_expression"}
+        if any(name in finals or not known.get(name, True) for name in assigned):
+            continue
+        if statement.type == "expression_statement" or (void and statement.type in COMPOUND):
+            edits.wrap(statement, " try { ", f" }}{CATCH} }}")
+        elif statement.type == "local_variable_declaration":
+            _guard_values(edits, statement)
+
+
+def _target(assignment: Node) -> str:
+    left = field(assignment, "left")
+    return text(field(left, "field"))
+
+
+def _guard_values(edits: Edits, declaration: Node) -> None:
+    kind = field(declaration, "type")
+    for declarator in declaration.children_by_field_name("declarator") if one_line(kind) != "var" else ():
+        value = declarator.child_by_field_name("value")
+        if value and value.type != "array_initializer" and any(node.type in MAY_FAIL for node in walk(value)):
+            is_scalar = kind.type in PRIMITIVES and not declarator.child_by_field_name("dimensions")
+            nothing = ("false" if kind.type == "boolean_type" else "0") if is_scalar else "null"
+            edits.wrap(value, "switch (0) { default -> { try { yield (", f"); }}{CATCH} yield {nothing}; }} }} }}")
