@@ -53,14 +53,16 @@ def case_{n}():
 UNITTEST_HEAD = """
 import unittest
 from gradescope_utils.autograder_utils.decorators import weight
-from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
 class Maze(unittest.TestCase):
 """
 UNITTEST_CASE = "    @weight(5)\n    def test_{n}(self): self.assertTrue(is_right({n}))\n"
-UNITTEST_TAIL = """
+UNITTEST_RUNNER = """
+import os, unittest
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+suite = unittest.defaultTestLoader.discover(os.path.join(os.path.dirname(__file__), "tests"))
 with open("results.json", "w") as stream:
-    result = JSONTestRunner(stream=stream).run(unittest.defaultTestLoader.loadTestsFromTestCase(Maze))
-raise SystemExit(not result.wasSuccessful())
+    result = JSONTestRunner(stream=stream).run(suite)
+raise SystemExit(not (result.testsRun and result.wasSuccessful()))
 """
 
 
@@ -77,7 +79,9 @@ def write_graders(folder: Path) -> None:
     checks = "".join(CHECK50_CASE.format(n=n) for n in range(CASES))
     (folder / "checks/__init__.py").write_text("import check50\n" + shared + checks)
     tests = "".join(UNITTEST_CASE.format(n=n) for n in range(CASES))
-    (folder / "run_tests.py").write_text(shared + UNITTEST_HEAD + tests + UNITTEST_TAIL)
+    (folder / "tests").mkdir()
+    (folder / "tests/test_maze.py").write_text(shared + UNITTEST_HEAD + tests)
+    (folder / "run_tests.py").write_text(UNITTEST_RUNNER)
 
 
 def write_class(folder: Path, size: int) -> list[Path]:

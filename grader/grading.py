@@ -24,7 +24,7 @@ from grader.model import (
     source_lines,
 )
 from grader.redaction import redact
-from grader.running import Pacer
+from grader.running import Pacer, with_trace
 from grader.runs import LOAD_FAILURES, Budget, Call, Run
 from grader.submission import read_submission
 
@@ -73,6 +73,7 @@ def grade_submission(exercise: Exercise, submission: Submission, *, require_sand
         kind=exercise.kind.name,
         file=submission.name,
         language=attempt.language.name,
+        syntax=attempt.language.syntax,
         source=attempt.source,
         score=_rounded_down(sum(each.score for each in criteria)),
         max_score=_rounded_down(sum(each.max_score for each in criteria)),
@@ -96,7 +97,7 @@ def run_cases(
         with language.session(submission, assignment) as session:
             return [pacer.keep(pacer.run(session, call, budget)) for call, budget in calls]
 
-    results = []
+    results: list[CaseResult] = []
     with blamed_on(f"The language {language.name}"), language.session(submission, assignment) as session:
         if missing := [name for name, holds in session.start().items() if require_sandbox and not holds]:
             message = _("Refusing to run the code: this machine lacks these protections: {names}. See `grade doctor`.")
@@ -104,9 +105,13 @@ def run_cases(
         for case, expected in cases:
             with blamed_on(f"The kind {kind.name}"):
                 budget = kind.budget(assignment, case, expected)
-            run = pacer.run(session, case.call, budget)
+                looked_into = exercise.checks or not all(each.passed for each in results)
+                traced = bool(looked_into) or kind.needs_trace(assignment, case, results)
+            run = pacer.run(session, case.call, budget, traced=traced)
             with blamed_on(f"The kind {kind.name}"):
                 faults = kind.judge(assignment, case, run, expected)
+            if faults and not traced:
+                run = with_trace(session, case.call, budget, run)
             results.append(CaseResult(case, pacer.keep(run), expected, faults))
         source = language.text(submission.source)
     return Attempt(assignment, submission, language, source, tuple(results), probe), session.protections

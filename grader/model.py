@@ -98,6 +98,7 @@ class Report(Struct, frozen=True):
     kind: str
     file: str
     language: str
+    syntax: str
     source: str
     score: float
     max_score: float

@@ -37,6 +37,10 @@ class Kind(ABC, Generic[A]):
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         """Called for every submission that loads. A failed case needs at least one finding."""
 
+    def needs_trace(self, assignment: A, case: Case, earlier: Sequence[CaseResult]) -> bool:
+        """Tracing is slow. This is asked only while every case passes; a run that fails is traced anyway."""
+        return True
+
     def more_cases(self, assignment: A, count: int) -> Sequence[Case]:
         """Up to `count` further inputs from the exercise's domain, the same each time, for `grade bank check`."""
         return ()
@@ -80,8 +84,12 @@ class Language(ABC):
     """Runs source files in the sandbox. It knows no kind."""
 
     name: str
-    """Also the name of its Pygments lexer."""
     suffixes: tuple[str, ...]
+    syntax = ""
+    """Colours the page's listing: a pattern with the groups comment, literal and keyword.
+
+    A highlighting library costs a sixth of a whole `grade submit` to load.
+    """
 
     @abstractmethod
     def session(self, submission: Submission, assignment: Assignment) -> Session:

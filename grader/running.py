@@ -12,9 +12,9 @@ from grader.sandbox.wire import Opaque
 TIMEOUTS_IN_A_ROW = 3
 TIMEOUTS_IN_ALL = 6
 FULL_OVERRUNS = 2
-CUT_FACTOR = 20
+CUT_FACTOR = 40
 CUT_FLOOR = 2_000
-SHORT_TRACE = 1_000
+SHORT_TRACE = 500
 
 # Roughly, in bytes: what all of a submission's runs may hold on to, and what one may hold after that.
 KEPT_IN_ALL = 40 << 20
@@ -28,7 +28,7 @@ class Pacer:
         """The line of each loop that used up a whole budget; None where calls did."""
         self._timeouts = self._timeouts_in_a_row = self._kept = 0
 
-    def run(self, session: Session, call: Call, budget: Budget) -> Run:
+    def run(self, session: Session, call: Call, budget: Budget, *, traced: bool = True) -> Run:
         if self._timeouts_in_a_row >= TIMEOUTS_IN_A_ROW or self._timeouts >= TIMEOUTS_IN_ALL:
             return Run(Stop("skipped"))
         run = None
@@ -36,7 +36,7 @@ class Pacer:
             steps = min(budget.steps, max(budget.steps // CUT_FACTOR, CUT_FLOOR))
             run = session.run(call, Budget(steps, budget.depth, SHORT_TRACE))
         if not run or self._deserves_its_whole_budget(run):
-            run = session.run(call, budget)
+            run = session.run(call, budget, traced=traced)
             if run.stop and run.stop.reason in ("loop", "steps", "output"):
                 self._overruns.append(run.stop.line)
         timed_out = _reason(run) == "time" and not (run.stop and run.stop.line)  # with a line, it cost no waiting
@@ -63,6 +63,14 @@ class Pacer:
                 run, value=Opaque("too large to show"), args=(), globals={}, output=run.output[:2000], prompts=()
             )
         return _shortened(run)
+
+
+def with_trace(session: Session, call: Call, budget: Budget, run: Run) -> Run:
+    """Adds the trace of a second run to one that was made without. The first run's outcome stands."""
+    if _reason(run) in ("time", "skipped"):
+        return run
+    again = session.run(call, replace(budget, steps=min(budget.steps, budget.events)))
+    return replace(run, trace=again.trace, trace_cut=again.trace_cut or again.steps != run.steps)
 
 
 def _shortened(run: Run) -> Run:

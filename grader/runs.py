@@ -1,6 +1,5 @@
 """What a language is asked to run, and what it observed. Facts only: verdicts are in model.py."""
 
-from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -111,7 +110,7 @@ class Stop(Struct, frozen=True):
     For "exception": the types that it inherits from."""
 
 
-class Run(Struct, frozen=True):
+class Run(Struct, frozen=True, dict=True):
     stop: Stop | None = None
     value: Any = None
     args: Any = ()
@@ -144,15 +143,16 @@ class Activation(Struct, eq=False):
     recursion: int = 0
     """How many calls on the stack, this one included, re-entered a function that was already running."""
 
-    def ancestors(self) -> "Iterator[Activation]":
-        node = self.parent
-        while node:
-            yield node
-            node = node.parent
-
 
 def activations(run: Run) -> list[Activation]:
-    """The call tree, in the order of the calls."""
+    """The call tree, in the order of the calls. Built once for a run, and shared."""
+    if "tree" not in vars(run):
+        vars(run)["tree"] = _tree(run)
+    tree: list[Activation] = vars(run)["tree"]
+    return tree
+
+
+def _tree(run: Run) -> list[Activation]:
     found: list[Activation] = []
     running: dict[tuple[str, int], int] = {}
     top: Activation | None = None

@@ -1,9 +1,10 @@
 """Correct work gets full marks however it is written, and only a search that recurses counts as recursive."""
 
 import pytest
-from helpers import REFERENCE, SAMPLES, codes, edited, grade_text, starting_with
+from helpers import REFERENCE, SAMPLES, codes, edited, grade_text, small_maze_assignment, starting_with
 
 from grader import grade
+from grader.assignment.exercise import Exercise
 
 LOOP = (SAMPLES / "stack_with_a_decoy.py").read_text().replace("        findMazePath(-1, -1)\n", "")
 WITH_SEEN = edited(
@@ -140,3 +141,10 @@ NOT_RECURSIVE = {
 def test_recursion_beside_the_search_does_not_count(decoy):
     report = grade_text(NOT_RECURSIVE[decoy])
     assert (codes(report), report.score) == (["not-recursive"], 85)
+
+
+@pytest.mark.parametrize("grid", ["000/000/000", "00000/11110/11110/11110/11110", "01111/01111/01111/01111/00000"])
+def test_recursion_is_seen_even_if_the_only_maze_has_no_dead_end(grid):
+    exercise = Exercise(small_maze_assignment(cases=f'[{{name: only, grid: "{grid}"}}]'))
+    for file in SAMPLES.glob("correct_*.py"):
+        assert grade_text(file.read_text(), exercise).findings == (), file.name

@@ -1,6 +1,8 @@
+import shutil
+
 import pytest
 import yaml
-from helpers import REFERENCE, SAMPLES, bundled, codes, edited, grade_text
+from helpers import REFERENCE, SAMPLES, bundled, codes, edited, grade_text, need
 
 EXPECTED = yaml.safe_load((SAMPLES / "expected.yaml").read_text())
 
@@ -11,6 +13,7 @@ def test_every_sample_is_labelled():
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_sample_gets_its_finding(name):
+    need(name.endswith(".py") or shutil.which("javac"), "no JDK on PATH")
     report, label = grade_text((SAMPLES / name).read_bytes(), name=name), EXPECTED[name]
     if label == "passes":
         assert (report.findings, report.score) == ((), 100)

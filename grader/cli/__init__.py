@@ -56,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    if arguments[:1] in (["submit"], ["trace"]):
+    if arguments[:1] in (["submit"], ["trace"], ["batch"]):
         # The sandbox boots on another core while this process is still importing.
         harnesses = Path(__file__).parents[1].glob("languages/*/harness/main.py")
         warm_up(*(".".join(file.with_suffix("").parts[-5:]) for file in harnesses))

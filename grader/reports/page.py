@@ -26,7 +26,7 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         cases.append((result, drawings.case(kind, assignment, result) if drawn else Markup()))
         room -= len(cases[-1][1].encode()) + (len(result.run.output[:1000]) * 5 if drawn else 0)
     example = report.example
-    lines, source_cut = listing(report.source, report.language)
+    lines, source_cut = listing(report.source, report.syntax)
     page = environment().get_template("report.html")
     return page.render(
         report=report,

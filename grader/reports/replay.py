@@ -1,5 +1,6 @@
 """A trace as the steps that replay.js plays."""
 
+from functools import lru_cache
 from typing import Any
 
 from grader.i18n import _
@@ -27,7 +28,7 @@ def replay_data(example: Example, focus: dict[int, str]) -> dict[str, Any] | Non
         if position == example.wrong_step:
             wrong = len(steps) + 1
         steps.append(_step(event, focus.get(position)))
-        characters += sum(len(part) for part in steps[-1][2:] if isinstance(part, str))
+        characters += len(steps[-1][2]) + len(steps[-1][-1] or "")
     if not steps:
         return None
     words = {
@@ -59,5 +60,6 @@ def _step(event: Event, focus: str | None) -> list[Any]:
     )
 
 
+@lru_cache(maxsize=4096)
 def _short(text: str) -> str:
     return clipped(visible(text[:200]), 100)

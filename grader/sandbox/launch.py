@@ -28,7 +28,7 @@ class Process(Protocol):
         """Safe from another thread, until `end` is called."""
 
     def end(self) -> int:
-        """Kill it, remove its scratch folder and return its status (negative for a signal)."""
+        """Kill it, give up its scratch folder and return its status (negative for a signal)."""
 
 
 def launch(program: Program) -> Process:

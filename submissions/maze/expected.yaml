@@ -35,3 +35,5 @@ takes_the_maze_as_a_parameter.py: {finding: wrong-signature, line: 27}
 wrapper_returns_nothing.py: {finding: missing-return}
 wraps_past_the_edge.py: {finding: missing-bounds-check, line: 18}
 writes_true_as_in_java.py: {finding: exception, line: 20}
+ChecksBoundsLast.java: {finding: missing-bounds-check, line: 21}
+CorrectClassic.java: passes

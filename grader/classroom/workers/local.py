@@ -4,6 +4,7 @@ Not a ProcessPoolExecutor: there one worker's death fails every submission in fl
 stopped, and a new interpreter imports from the working folder, which may be full of students' files.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -117,6 +118,7 @@ def serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # a plugin may print
+    gc.set_threshold(20_000)  # by default the collector would run several times for each submission
     lines: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, lines), daemon=True).start()
     if not (first := lines.get()):
@@ -127,6 +129,7 @@ def serve() -> None:
         while line := lines.get():
             replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=Submission))) + b"\n")
             replies.flush()
+    gc.freeze()  # spares the interpreter a last collection
 
 
 def _listen(requests: IO[bytes], lines: SimpleQueue[bytes]) -> None:

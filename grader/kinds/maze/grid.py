@@ -98,6 +98,7 @@ def reachable(grid: Grid) -> frozenset[Cell]:
     return frozenset(flood([START], cells_of(grid, OPEN)))
 
 
+@lru_cache(maxsize=1024)
 def has_way_out(grid: Grid) -> bool:
     return exit_of(grid) in reachable(grid)
 

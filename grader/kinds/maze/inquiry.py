@@ -19,6 +19,7 @@ from grader.kinds.maze.schema import MazeAssignment
 from grader.model import Attempt, Case, CaseResult, Diagnosis, Example, Finding
 from grader.runs import Budget, Run
 
+ENDLESS = ("loop", "steps", "depth")
 PROBE = N_("small maze")
 
 
@@ -93,7 +94,10 @@ class Inquiry:
         self._graded = [Scene(self._assignment, result, self._style) for result in attempt.results]
         waits = any(scene.run.stop and scene.run.stop.reason == "time" for scene in self._graded)
         self._try = (lambda grids: []) if waits else self._run
-        scenes = self._try(PROBES) + self._graded
+        # Code that hardly ever finishes shows that in the very smallest maze, and is slow in every other.
+        endless = sum(bool(scene.run.stop and scene.run.stop.reason in ENDLESS) for scene in self._graded)
+        tiny_only = 2 * endless > len(self._graded)
+        scenes = self._try([grid for grid in PROBES if len(grid) == 2 or not tiny_only]) + self._graded
         self._habits = Habits(scenes)
         self._failed = sorted((scene for scene in scenes if not scene.result.passed), key=_teaching_order)
 

@@ -1,11 +1,12 @@
 """The verdict on one case, and the points for all of them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from grader.checks.stops import describe_stop
-from grader.i18n import N_, _
+from grader.i18n import N_, _, current_language
 from grader.kinds.maze.colouring import colouring_faults
-from grader.kinds.maze.grid import Cell, has_way_out
+from grader.kinds.maze.grid import Cell, Grid, has_way_out
 from grader.kinds.maze.recursion import search_recurses
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model import Attempt, Case, CaseResult, Criterion
@@ -26,10 +27,16 @@ def judge(assignment: MazeAssignment, case: Case, run: Run, expected: Run | None
     after = assignment.final_grid(case, run)
     if after is None:
         return faults | dict.fromkeys(("path", "dead_ends"), _("After the call, `maze` is no longer an N by N grid."))
-    faults |= colouring_faults(case.data, after, written_cells(run))
+    faults |= _colouring_faults(case.data, after, tuple(written_cells(run)), current_language())
     if not faults and expected and assignment.order == "exact" and after != assignment.final_grid(case, expected):
         faults["path"] = _("The colouring is that of another neighbour order than the one the task states.")
     return faults
+
+
+@lru_cache(maxsize=512)
+def _colouring_faults(before: Grid, after: Grid, written: tuple[Cell, ...], language: str) -> dict[str, str]:
+    """Cached, because a class leaves the same few colourings again and again."""
+    return colouring_faults(before, after, written)
 
 
 def written_cells(run: Run) -> list[Cell]:

@@ -1,10 +1,11 @@
 """Is it the search that recurses, or only something beside it?"""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from grader.checks.recursion import recurses
 from grader.kinds.maze.grid import has_way_out
+from grader.kinds.maze.schema import MazeAssignment
 from grader.model import Attempt, CaseResult
 from grader.runs import Activation, Read, Run, Write, activations
 
@@ -29,11 +30,20 @@ def search_recurses(attempt: Attempt) -> bool | None:
     return False if all(result.passed for result in attempt.results) else None
 
 
+def has_shown_it(assignment: MazeAssignment, way_out: bool, results: Sequence[CaseResult]) -> bool:
+    """Whether these passed cases have settled it for such mazes. Once they have, later ones come without a trace."""
+    last = next((each for each in reversed(results) if has_way_out(each.case.data) == way_out), None)
+    if not last or not last.run.trace:
+        return bool(last)
+    coloured = _coloured(assignment, last)
+    return coloured >= SIZEABLE and _colours_as_it_recurses(last.run, coloured)
+
+
 def _shown(attempt: Attempt, way_out: bool) -> bool | None:
     sizeable = []
     for result in sorted(attempt.results, key=lambda each: len(each.run.trace)):  # the cheapest to read first
-        if has_way_out(result.case.data) == way_out and not result.run.stop:
-            coloured = _coloured(attempt, result)
+        if has_way_out(result.case.data) == way_out and result.run.trace and not result.run.stop:
+            coloured = _coloured(attempt.assignment, result)
             if coloured >= SIZEABLE:
                 if _colours_as_it_recurses(result.run, coloured):
                     return True
@@ -43,8 +53,8 @@ def _shown(attempt: Attempt, way_out: bool) -> bool | None:
     return any(_explores_a_copy(*each) for each in sizeable) and _follows_the_maze(attempt)
 
 
-def _coloured(attempt: Attempt, result: CaseResult) -> int:
-    after = attempt.assignment.final_grid(result.case, result.run) or ()
+def _coloured(assignment: MazeAssignment, result: CaseResult) -> int:
+    after = assignment.final_grid(result.case, result.run) or ()
     return sum(
         old != new for rows in zip(result.case.data, after, strict=False) for old, new in zip(*rows, strict=True)
     )
@@ -61,19 +71,18 @@ def _trees(run: Run) -> Iterator[list[Activation]]:
 
 
 def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
-    """One recursion colours a good part of the maze at several depths, and looks beyond it or chooses as it goes."""
+    """One recursion colours a good part of the maze at several depths, and looks around or chooses as it goes."""
     for tree in _trees(run):
-        cells, writing = set(), set()
-        looked_at: set[tuple[int, ...]] = set()
+        written, read = set(), set()
         for call in tree:
-            for position in call.accesses:
-                if isinstance(event := run.trace[position], Write):
-                    cells.add(event.index)
-                    writing.add(call.recursion)
-                else:
-                    looked_at.update([event.index] if call.recursion and isinstance(event, Read) else ())
-        searches = looked_at - cells or _branches(tree)
-        if len(writing) >= LEVELS - 1 and searches and (run.trace_cut or 3 * len(cells) >= coloured):
+            for event in (run.trace[position] for position in call.accesses):
+                if isinstance(event, Write):
+                    written.add((call.recursion, event.index))
+                elif isinstance(event, Read) and call.recursion:
+                    read.add((call.recursion, event.index))
+        depths, cells = {depth for depth, _cell in written}, {cell for _depth, cell in written}
+        searches = read - written or _branches(tree)
+        if len(depths) >= LEVELS - 1 and searches and (run.trace_cut or 3 * len(cells) >= coloured):
             return True
     return False
 

@@ -18,7 +18,7 @@ from grader.kinds.maze.schema import MazeAssignment
 from grader.model import CaseResult
 from grader.runs import Activation, Read, Run, Write, activations
 
-SAMPLE_CALLS = 60
+SAMPLE_CALLS = 30
 
 
 class Style(NamedTuple):

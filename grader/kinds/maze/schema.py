@@ -16,6 +16,7 @@ from grader.schema import Assignment, Section
 
 GRID, SIZE = "maze", "N"
 SIGNATURE = Signature({"x": "int", "y": "int"}, "bool")
+NAMES = ("findMazePath", "find_maze_path", "findPath")
 DRAWS = 200
 
 Colour = Annotated[int, Meta(ge=-99, le=99)]
@@ -70,7 +71,7 @@ class MazeCase(Section, frozen=True, kw_only=True):
 
 
 class MazeAssignment(Assignment, frozen=True, kw_only=True):
-    function: Name | Annotated[tuple[Name, ...], Meta(min_length=1)] = "findMazePath"
+    function: Name | Annotated[tuple[Name, ...], Meta(min_length=1)] = NAMES
     colours: Colours = Colours()
     order: Annotated[Literal["any", "exact"], Meta(description="exact: demand the reference's own colouring.")] = "any"
     rubric: Rubric = Rubric()

@@ -19,6 +19,11 @@ HELPER_FILES = 20
 class Java(Language):
     name = "java"
     suffixes = (".java",)
+    syntax = (
+        r"""(?P<comment>//.*|(?s:/\*.*?\*/))|(?P<literal>'(?:\\.|[^\\'\n])*'|"(?:\\.|[^\\"\n])*"|\b\d+)"""
+        r"|(?P<keyword>\b(?:boolean|break|case|catch|char|class|continue|do|double|else|false|final|for|if|import|int"
+        r"|long|new|null|package|private|public|return|static|switch|this|throw|true|try|void|while)\b)"
+    )
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
         from grader.languages.java.session import JavaSession

@@ -1,5 +1,6 @@
 """Python as a language plugin."""
 
+import keyword
 import re
 import sys
 import sysconfig
@@ -28,6 +29,10 @@ HELPER_MODULES = 20
 class Python(Language):
     name = "python"
     suffixes = (".py",)
+    syntax = (
+        r"""(?P<comment>#.*)|(?P<literal>(?s:'{3}.*?'{3}|"{3}.*?"{3})|'(?:\\.|[^\\'\n])*'|"(?:\\.|[^\\"\n])*"|\b\d+)"""
+        rf"|(?P<keyword>\b(?:{'|'.join(keyword.kwlist)})\b)"
+    )
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
         limits = assignment.limits

@@ -1,6 +1,7 @@
 """Applies every Linux protection that this machine has."""
 
 import os
+import resource  # noqa: F401 - loaded here once, not by limits.py in every child
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -23,13 +24,14 @@ def prepare(policy: dict[str, Any]) -> tuple[landlock.Rules, bytes | None]:
     return rules, seccomp.compile_filter(tuple(policy["system_calls"]))
 
 
-def confine(policy: dict[str, Any], scratch: str) -> list[str]:
+def confine(policy: dict[str, Any], ruleset: int | None) -> list[str]:
     """Returns the protections that now hold."""
-    rules, program = prepare(policy)
+    program = prepare(policy)[1]
     kernel.drop_privileges()
     active = limits.restrict(policy["memory_mb"], policy["cpu_seconds"])
-    if landlock.version():
-        landlock.restrict((*rules, (scratch, landlock.SCRATCH)))
+    if ruleset is not None:
+        landlock.restrict(ruleset)
+    os.closerange(3, 1024)
     if program:
         with suppress(OSError):  # a kernel built without seccomp filters
             seccomp.restrict(program)

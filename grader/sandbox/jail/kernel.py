@@ -12,7 +12,7 @@ _libc = cache(lambda: ctypes.CDLL(None, use_errno=True))
 
 
 def call(function: str, *args: int | bytes | None) -> int:
-    result: int = getattr(_libc(), function)(*(ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args))
+    result: int = getattr(_libc(), function)(*[ctypes.c_long(arg) if type(arg) is int else arg for arg in args])
     if result < 0:
         raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
     return result

@@ -1,7 +1,6 @@
 """Limits which files a process can open, with Landlock (Linux 5.13 and later)."""
 
 import os
-import stat
 import struct
 from collections.abc import Iterable
 from functools import cache
@@ -31,7 +30,7 @@ def version() -> int:
 
 def rules_around(roots: Iterable[str], rights: int, secret: Iterable[str]) -> Rules:
     """Grant `rights` below `roots`, except below `secret`. Landlock has no deny rule, so we go around those."""
-    secrets = {os.path.realpath(path) for path in secret}
+    secrets = {os.path.realpath(path) for path in secret if os.path.exists(path)}
     rules = []
     pending = list({os.path.realpath(root) for root in roots})
     while pending:
@@ -42,18 +41,20 @@ def rules_around(roots: Iterable[str], rights: int, secret: Iterable[str]) -> Ru
             rules.append((path, READ_DIR))  # imports list the folder
             pending += [entry.path for entry in os.scandir(path) if not entry.is_symlink()]
         else:
-            rules.append((path, rights))
+            rules.append((path, rights if os.path.isdir(path) else rights & FILE_RIGHTS))
     return tuple(rules)
 
 
-def restrict(rules: Rules) -> None:
+def ruleset(rules: Rules) -> int:
+    """A descriptor for `restrict`."""
     known = (1 << {1: 13, 2: 14}.get(version(), 15)) - 1
-    ruleset = call("syscall", CREATE_RULESET, struct.pack("=Q", known), 8, 0)
+    made = call("syscall", CREATE_RULESET, struct.pack("=Q", known), 8, 0)
     for path, rights in rules:
         descriptor = os.open(path, os.O_PATH)
-        if not stat.S_ISDIR(os.fstat(descriptor).st_mode):
-            rights &= FILE_RIGHTS
-        call("syscall", ADD_RULE, ruleset, RULE_PATH_BENEATH, struct.pack("=Qi", rights & known, descriptor), 0)
+        call("syscall", ADD_RULE, made, RULE_PATH_BENEATH, struct.pack("=Qi", rights & known, descriptor), 0)
         os.close(descriptor)
-    call("syscall", RESTRICT_SELF, ruleset, 0)
-    os.close(ruleset)
+    return made
+
+
+def restrict(descriptor: int) -> None:
+    call("syscall", RESTRICT_SELF, descriptor, 0)

@@ -12,6 +12,7 @@ from functools import cache
 from grader.sandbox.jail.kernel import PR_SET_SECCOMP, prctl
 
 ALLOW, ERRNO, MODE_FILTER, MASKED_EQUAL = 0x7FFF0000, 0x00050000, 2, 7
+OPTIMISE, AS_A_TREE = 8, 2
 CLONE_THREAD, INT, POINTER = 0x10000, 2**32 - 1, 2**64 - 1
 
 # Landlock decides which paths the file calls may touch. Left out: sockets, fork, signals to others,
@@ -59,6 +60,7 @@ def compile_filter(extra_calls: tuple[str, ...]) -> bytes | None:
         return None
     library.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(library.seccomp_init(ERRNO | errno.EPERM))
+    library.seccomp_attr_set(context, OPTIMISE, AS_A_TREE)  # quicker to load; an old libseccomp ignores it
 
     def add(action: int, name: str, condition: Condition | None = None) -> None:
         number = library.seccomp_syscall_resolve_name(name.encode())

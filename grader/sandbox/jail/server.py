@@ -14,13 +14,16 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from grader.sandbox.jail import confine, kernel
+from grader.sandbox.jail.scratch import Scratch, Scratches
 
 Become = Callable[[dict[str, Any], list[str]], NoReturn]
 
 
 def serve(load: Callable[[str], object], become: Become) -> None:
     grader = socket.socket(fileno=0)
-    scratch_of: dict[int, str] = {}
+    gc.set_threshold(20_000)  # for the children, most of which end before that
+    scratches = Scratches()
+    scratch_of: dict[int, Scratch] = {}
     try:
         while True:
             message, pipes, _, _ = socket.recv_fds(grader, 1 << 16, 2)
@@ -28,13 +31,13 @@ def serve(load: Callable[[str], object], become: Become) -> None:
                 return
             request = json.loads(message)
             if "end" in request:
-                answer = _end(request["end"], scratch_of.pop(request["end"]))
+                answer = _end(request["end"])
+                scratches.give_back(scratch_of.pop(request["end"]))
             else:
-                program, scratch = request["program"], request["scratch"]
+                program = request["program"]
                 if program["module"]:
                     load(program["module"])
-                confine.prepare(program["policy"])
-                os.mkdir(scratch, 0o700)
+                scratch = scratches.take(request["scratch"], confine.prepare(program["policy"])[0])
                 gc.freeze()  # keeps the collector off pages that children share
                 answer = os.fork()
                 if answer == 0:
@@ -47,34 +50,28 @@ def serve(load: Callable[[str], object], become: Become) -> None:
         return
     finally:
         for pid, scratch in scratch_of.items():
-            _end(pid, scratch)
+            _end(pid)
+            scratch.remove()
+        scratches.give_back(None)
 
 
-def _child(program: dict[str, Any], scratch: str, pipes: list[int], become: Become) -> NoReturn:
+def _child(program: dict[str, Any], scratch: Scratch, pipes: list[int], become: Become) -> NoReturn:
     try:
         kernel.die_with_parent()
         os.setsid()
         os.dup2(pipes[0], 0)
         os.dup2(pipes[1], 1)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-        os.closerange(3, 256)
-        os.chdir(scratch)
-        become(program, confine.confine(program["policy"], scratch))
+        os.chdir(scratch.path)
+        become(program, confine.confine(program["policy"], scratch.ruleset))
     except BaseException as error:
         os.write(1, f"{error!r}\n".encode())
     finally:
         os._exit(1)
 
 
-def _end(pid: int, scratch: str) -> int:
+def _end(pid: int) -> int:
     os.kill(pid, signal.SIGKILL)
     with suppress(ProcessLookupError):
         os.killpg(pid, signal.SIGKILL)
-    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    try:
-        os.rmdir(scratch)
-    except OSError:
-        import shutil  # rarely needed, and every import makes each fork slower
-
-        shutil.rmtree(scratch, ignore_errors=True)
-    return status
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

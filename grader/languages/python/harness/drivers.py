@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable
+from itertools import groupby
 from types import CodeType
 
 
@@ -16,6 +17,29 @@ def _is_guard(node: ast.stmt) -> bool:
         return False
     sides = [getattr(side, "id", None) or getattr(side, "value", None) for side in (test.left, *test.comparators)]
     return sides in (["__name__", "__main__"], ["__main__", "__name__"])
+
+
+def grouped(nodes: list[ast.stmt]) -> list[list[ast.stmt]]:
+    """Neighbours that cannot fail or call anything are loaded as one, which is quicker."""
+    groups: list[list[ast.stmt]] = []
+    for inert, run in groupby(nodes, _is_inert):
+        neighbours = list(run)
+        groups += [neighbours] if inert else [[node] for node in neighbours]
+    return groups
+
+
+def _is_inert(node: ast.stmt) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        simple = all(isinstance(part, ast.arguments | ast.arg) for part in ast.walk(node.args))
+        return simple and not node.decorator_list and not node.returns
+    names_only = isinstance(node, ast.Assign) and all(isinstance(target, ast.Name) for target in node.targets)
+    return names_only and _is_literal(node.value)  # type: ignore[attr-defined]
+
+
+def _is_literal(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) or (
+        isinstance(node, ast.List | ast.Tuple) and all(map(_is_literal, node.elts))
+    )
 
 
 def is_pause(node: ast.stmt) -> bool:

@@ -16,11 +16,16 @@ HELPER_LINES = 1_000_000
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def compile_statements(tree: ast.Module, statements: list[ast.stmt], file: str) -> list[CodeType]:
-    """One code object for each of the tree's statements, so that loading can go on after one of them fails."""
-    future = compile(tree, file, "exec", dont_inherit=True).co_flags & ~0xFFF  # also finds the later syntax errors
+def is_future_import(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
+
+
+def compile_statements(tree: ast.Module, groups: list[list[ast.stmt]], file: str) -> list[CodeType]:
+    """One code object for each group of the tree's statements, so that loading can go on after one of them fails."""
+    futures = ast.Module([node for node in tree.body if is_future_import(node)], [])
+    future = compile(futures, file, "exec", dont_inherit=True).co_flags & ~0xFFF
     instrumenter = _Instrumenter()
-    modules = [instrumenter.visit(ast.Module([node], [])) for node in statements]
+    modules = [instrumenter.visit(ast.Module(group, [])) for group in groups]
     return [compile(module, file, "exec", future, dont_inherit=True) for module in modules]
 
 
@@ -67,8 +72,10 @@ class _Instrumenter(ast.NodeTransformer):
         self._binds_globals = True
         self._lambdas: dict[int, int] = {}
 
-    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+    def visit_Name(self, node: ast.expr) -> ast.AST:
         return node
+
+    visit_Constant = visit_Name
 
     def visit_FunctionDef(self, node: Function) -> ast.AST:
         own = _own_nodes(node)

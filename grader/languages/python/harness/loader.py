@@ -63,7 +63,7 @@ class Loader:
         self.failures: dict[str | None, dict[str, Any]] = {}
         """Why a name may be unbound: the first failed statement that mentions it."""
         self.given = {name: wire.decode(value) for name, value in self._request["globals"].items()}
-        if name := self._request["watch"]:
+        if self._request["traced"] and (name := self._request["watch"]):
             self.given[name] = watch(self.given[name], self._monitor)
         self._loaded: list[ModuleType] = []
         for name in self._source.modules:

@@ -19,6 +19,9 @@ class _Loop:
         self.local_states: set[Any] = set()
         self.whole_states: set[Any] = set()
 
+    def variables(self) -> dict[str, str]:
+        return dict([(name, text) for name, text in self.shown.items() if name in (self.unchanged or ())][:6])
+
 
 class LoopWatch:
     def __init__(self) -> None:
@@ -36,14 +39,16 @@ class LoopWatch:
         if tested is None or loop.rounds > 100:
             return None
         local = dict(frame.f_locals)
-        visible = {name: value for name, value in (frame.f_globals | local).items() if not name.startswith("__")}
-        names = [name for name in tested if name in visible and not callable(visible[name])] or list(local)
-        states = {name: _state(visible[name]) for name in names if name in visible}
-        before = states if loop.unchanged is None else loop.unchanged
-        loop.unchanged = {name: state for name, state in states.items() if before.get(name) == state}
-        loop.shown = {name: show(visible[name]) for name in list(loop.unchanged)[:6]}
-        if _seen(loop.local_states, _state(local)) and _seen(loop.whole_states, _state(visible)):
-            return {"reason": "loop", "line": line, "variables": loop.shown}
+        visible = frame.f_globals | local
+        if loop.unchanged is None:
+            names = [name for name in tested if name in visible and not callable(visible[name])] or list(local)
+            loop.unchanged = {name: _state(visible[name]) for name in names}
+            loop.shown = {name: show(visible[name]) for name in names[:20]}
+        loop.unchanged = {name: old for name, old in loop.unchanged.items() if _state(visible.get(name)) == old}
+        if _seen(loop.local_states, _state(local)):
+            whole = {name: value for name, value in visible.items() if not name.startswith("__")}
+            if _seen(loop.whole_states, _state(whole)):
+                return {"reason": "loop", "line": line, "variables": loop.variables()}
         return None
 
     def busiest(self) -> dict[str, Any]:
@@ -52,7 +57,7 @@ class LoopWatch:
         rounds, line, loop = max(running, key=lambda each: each[:2], default=(0, 0, None))
         if not loop or rounds < 10:
             return {"reason": "steps"}
-        return {"reason": "steps", "line": line, "variables": loop.shown}
+        return {"reason": "steps", "line": line, "variables": loop.variables()}
 
 
 def _seen(states: set[Any], state: Any) -> bool:

@@ -15,6 +15,9 @@ from grader.sandbox import wire
 
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
+# The compiler sets itself up on first use. Done here, in the fork server, no child pays for that.
+Source(b"a = [0]\ndef f(n):\n for n in a:\n  if n < 0 or f(n - 1): return a[n]", {})
+
 
 def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

@@ -83,7 +83,9 @@ class Monitor:
             self.halt({"reason": "exit"})
         self.calls += 1
         stack = self._stack
-        line = sys._getframe(2).f_lineno if stack or self.is_program else 0
+        # Asking for the line is slow, and only the trace and the innermost frames of a stop show it.
+        shown = self.recording or len(stack) + FRAMES_SHOWN >= self._depth_budget
+        line = sys._getframe(2).f_lineno if shown and (stack or self.is_program) else 0
         if self.recording:
             self.record(("call", line, name, [sketch(arg) for arg in args], start))
         if len(stack) >= self.depth:
@@ -100,14 +102,16 @@ class Monitor:
 
     def result(self, line: int, value: Any = _BARE) -> Any:
         if self._stack:
-            self._stack[-1][3:5] = line, value
+            call = self._stack[-1]
+            call[3], call[4] = line, value
         return None if value is _BARE else value
 
     def leave(self) -> None:
         if self._stack:
-            _, _, _, line, value, _ = self._stack.pop()
+            call = self._stack.pop()
             if not self.recording:
                 return
+            line, value = call[3:5]
             if value is _UNSET or value is _BARE:
                 self.record(("return", line, None, value is _UNSET, value is _BARE))
             else:

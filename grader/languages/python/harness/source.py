@@ -8,8 +8,8 @@ from importlib.util import decode_source, spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.languages.python.harness.drivers import CallGraph, is_pause, names_changed, top_level
-from grader.languages.python.harness.instrument import HELPER_LINES, compile_statements
+from grader.languages.python.harness.drivers import CallGraph, grouped, is_pause, names_changed, top_level
+from grader.languages.python.harness.instrument import HELPER_LINES, compile_statements, is_future_import
 
 MAIN_FILE = "<submission>"
 HELPER_FILE = "<helper>"
@@ -78,10 +78,11 @@ class Source:
 
     def _statements(self, tree: ast.Module, file: str) -> list[CodeType]:
         nodes = top_level(tree.body) if file == MAIN_FILE else tree.body
-        nodes = [node for node in nodes if not (isinstance(node, ast.ImportFrom) and node.module == "__future__")]
+        nodes = [node for node in nodes if not is_future_import(node)]
         self.ends_with_pause |= file == MAIN_FILE and any(map(is_pause, nodes[-1:]))
-        changes = [names_changed(node) for node in nodes]
-        statements = compile_statements(tree, nodes, file)
+        groups = grouped(nodes)
+        changes = [names_changed(group[0]) if len(group) == 1 else set() for group in groups]
+        statements = compile_statements(tree, groups, file)
         self.changes.update(zip(map(id, statements), changes, strict=True))
         self.graph.add(statements)
         return statements

@@ -1,0 +1,44 @@
+"""Scratch folders, each with the Landlock rules that go with it."""
+
+import os
+from contextlib import suppress
+
+from grader.sandbox.jail import landlock
+
+
+class Scratch:
+    def __init__(self, path: str, rules: landlock.Rules) -> None:
+        os.mkdir(path, 0o700)
+        self.path, self.rules = path, rules
+        self.ruleset = landlock.ruleset((*rules, (path, landlock.SCRATCH))) if landlock.version() else None
+
+    def remove(self) -> None:
+        if self.ruleset is not None:
+            os.close(self.ruleset)
+        try:
+            os.rmdir(self.path)
+        except OSError:
+            import shutil  # rarely needed, and every import makes each fork slower
+
+            shutil.rmtree(self.path, ignore_errors=True)
+
+
+class Scratches:
+    """Making the rules takes longer than a fork. They follow a folder, so the last one left empty is used again."""
+
+    def __init__(self) -> None:
+        self._spare: Scratch | None = None
+
+    def take(self, path: str, rules: landlock.Rules) -> Scratch:
+        spare = self._spare
+        with suppress(OSError):
+            if spare and spare.rules is rules and not os.listdir(spare.path):
+                os.rename(spare.path, path)
+                spare.path, self._spare = path, None
+                return spare
+        return Scratch(path, rules)
+
+    def give_back(self, scratch: Scratch | None) -> None:
+        if self._spare:
+            self._spare.remove()
+        self._spare = scratch
