@@ -34,7 +34,7 @@ function: [findMazePath, find_maze_path, findPath]
 reference: ../reference/maze.py
 colours: {pathway: 0, wall: 1, blocked: 2, path: 3}
 order: any
-limits: {seconds: 2, memory_mb: 512, output_kb: 1024, step_factor: 500, depth_factor: 4}
+limits: {seconds: 2, memory_mb: 512, output_kb: 1024, step_factor: 400, depth_factor: 4}
 rubric: {answer: 40, path: 25, dead_ends: 20, recursion: 15}
 
 stub:

@@ -69,7 +69,8 @@ def with_trace(session: Session, call: Call, budget: Budget, run: Run) -> Run:
     """Adds the trace of a second run to one that was made without. The first run's outcome stands."""
     if _reason(run) in ("time", "skipped"):
         return run
-    again = session.run(call, replace(budget, steps=min(budget.steps, budget.events)))
+    events = SHORT_TRACE if _reason(run) in ("loop", "steps") else budget.events
+    again = session.run(call, Budget(min(budget.steps, events), budget.depth, events))
     return replace(run, trace=again.trace, trace_cut=again.trace_cut or again.steps != run.steps)
 
 

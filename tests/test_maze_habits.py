@@ -88,6 +88,7 @@ CORRECT = {
     "other name": REFERENCE.replace("findMazePath", "findPath"),
     "answers 1 and 0": REFERENCE.replace("True", "1").replace("False", "0"),
     "prints the maze at each call": starting_with("for i in range(N):", " for j in range(N): print(maze[i][j], end=' ')"),
+    "draws it twice, cell by cell": "def sign(v): return '.#x*'[v]\n" + starting_with("for _ in 'ab':", " for row in maze: print(*[sign(v) for v in row])"),
     "animates": "import time\n" + starting_with("time.sleep(0.3)"),
     "cached": "import functools\n" + edited(WITH_SEEN, "def findMazePath", "@functools.cache\ndef findMazePath"),
     "catches IndexError": edited(REFERENCE, " or x >= N or y >= N:", ":\n        return False\n    try:\n        maze[x][y]\n    except IndexError:"),

@@ -90,7 +90,7 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
             return None
         if not all(isinstance(row, list | tuple) and len(row) == size for row in rows):
             return None
-        return tuple(self.colours.standard_row(row) for row in rows)
+        return tuple(map(self.colours.standard_row, rows))
 
 
 def grid_of(case: MazeCase, index: int) -> Grid:
