@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from helpers import REFERENCE, SAMPLES, cli
+from helpers import REFERENCE, ROOT, SAMPLES, cli
 
 C_LOCALE = {"LC_ALL": "C", "LANGUAGE": "", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 
@@ -46,3 +46,12 @@ def test_the_path_for_other_platforms_imports_no_unix_module():
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "")
     assert "missing-visited-mark" in done.stdout and "NOT active" in done.stdout
+
+
+def test_bank_check_under_the_spawn_start_method():
+    script = (
+        "import multiprocessing as m, sys; m.set_start_method('spawn'); from grader.cli import main; sys.exit(main())"
+    )
+    command = [sys.executable, "-c", script, "bank", "check", ROOT / "assignments" / "factorial.yaml"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

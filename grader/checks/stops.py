@@ -17,7 +17,7 @@ CODES = {
 }  # fmt: skip
 PLAIN_MESSAGES = {
     "encoding": N_("The file holds characters that are not UTF-8, so it cannot be read as a program."),
-    "unimplemented": N_("The function says that it is not implemented."),
+    "unimplemented": N_("The function is empty, or says that it is not implemented."),
     "time": N_("The call was still running, or waiting, when the clock ran out."),
     "skipped": N_("Not run, because earlier cases kept running out of time."),
     "memory": N_("The code asked for more memory than the limit allows."),

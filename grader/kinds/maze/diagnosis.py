@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from grader.checks.lessons import finding
+from grader.checks.stops import explain_stop
 from grader.i18n import _
 from grader.kinds.maze.grid import parse
 from grader.kinds.maze.lessons import LESSONS
@@ -30,6 +31,9 @@ def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
 
 def _unwritten(attempt: Attempt, budget: Callable[[Case], Budget]) -> Finding | None:
     runs = [result.run for result in attempt.results]
+
+    if all(run.stop and run.stop.reason == "unimplemented" for run in runs):
+        return replace(explain_stop(attempt, attempt.results[0]), case=None)
 
     def idle(run: Run) -> bool:
         looks = any(isinstance(event, Read | Write) for event in run.trace)

@@ -175,7 +175,7 @@ class Inquiry:
 def _teaching_order(scene: Scene) -> tuple[int, ...]:
     """Small mazes first, and among them those with a wrong answer. A 1x1 shows too little, a hidden one nothing."""
     size, result = len(scene.before), scene.result
-    return result.case.hidden, size == 1, max(size, SMALL), "answer" not in result.faults, size
+    return result.case.hidden, size == 1, max(size, SMALL), "answer" not in result.faults, size, not scene.way_out
 
 
 def _symptom(result: CaseResult) -> str:
