@@ -150,6 +150,22 @@ def test_a_fault_is_blank_touches_nobody_else_and_is_tried_again():
     assert batch(folder, extra=WITH_PLUGIN) == 0
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ties a process to a core")
+@pytest.mark.parametrize("spare", [0, 1])
+def test_workers_take_a_core_each_only_when_there_is_one_worker_for_each_core(spare):
+    ours = os.sched_getaffinity(0)
+    noting = '    open("cores", "a").write(f"{os.getpid()} {sorted(os.sched_getaffinity(0))}\\n")\n'
+    Path("plugin.py").write_text(edited(PLUGIN, '    print("plugins may print")\n', noting))
+    folder = write_class({f"{n}.py": f"{RIGHT}# {n}" for n in range(4)})
+    assert batch(folder, "-j", len(ours) + spare, extra=WITH_PLUGIN) == 0
+    cores = dict(line.split(" ", 1) for line in Path("cores").read_text().splitlines())
+    assert cores.pop(str(os.getpid())) == str(sorted(os.sched_getaffinity(0))) == str(sorted(ours))
+    if spare:
+        assert set(cores.values()) == {str(sorted(ours))}
+    else:
+        assert len(cores) == len(set(cores.values()) & {str([core]) for core in ours}) > 0
+
+
 def test_a_stuck_worker_is_stopped(monkeypatch):
     Path("plugin.py").write_text(PLUGIN)
     monkeypatch.setattr(running, "SPARE_SECONDS", 2 - 4 * 3 * 2)

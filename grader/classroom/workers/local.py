@@ -37,13 +37,21 @@ def cores() -> int:
 def local_pool(job: Job, workers: int, deadline: float) -> Iterator[Pool]:
     """`deadline` is the seconds after which a worker counts as stuck."""
     processes = _Processes(job, deadline)
-    with ThreadPoolExecutor(workers) as threads:
+    free_cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" and workers == cores() else []
+    with ThreadPoolExecutor(workers, initializer=_take_a_core, initargs=(free_cores,)) as threads:
         try:
             yield Pool(lambda submission: threads.submit(processes.grade, submission), 4 * workers)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             processes.close()
     processes.reap()
+
+
+def _take_a_core(free: list[int]) -> None:
+    """A thread's worker and sandboxes inherit its core. They take turns, and are quicker for not moving about."""
+    if free:
+        with suppress(OSError):  # a container may forbid it
+            os.sched_setaffinity(0, {free.pop()})
 
 
 class _Process:
