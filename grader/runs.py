@@ -1,8 +1,11 @@
 """What a language is asked to run, and what it observed. Facts only: verdicts are in model.py."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
+
+T = TypeVar("T")
 
 
 class Budget(Struct, frozen=True):
@@ -144,12 +147,17 @@ class Activation(Struct, eq=False):
     """How many calls on the stack, this one included, re-entered a function that was already running."""
 
 
+def remembered(run: Run, name: str, work: Callable[[], T]) -> T:
+    """What judging, scoring and drawing all ask about a run is worked out once, and kept with it."""
+    known: dict[str, T] = vars(run)
+    if name not in known:
+        known[name] = work()
+    return known[name]
+
+
 def activations(run: Run) -> list[Activation]:
-    """The call tree, in the order of the calls. Built once for a run, and shared."""
-    if "tree" not in vars(run):
-        vars(run)["tree"] = _tree(run)
-    tree: list[Activation] = vars(run)["tree"]
-    return tree
+    """The call tree, in the order of the calls."""
+    return remembered(run, "tree", lambda: _tree(run))
 
 
 def _tree(run: Run) -> list[Activation]:

@@ -149,3 +149,9 @@ def test_recursion_is_seen_even_if_the_only_maze_has_no_dead_end(grid):
     exercise = Exercise(small_maze_assignment(cases=f'[{{name: only, grid: "{grid}"}}]'))
     for file in SAMPLES.glob("correct_*.py"):
         assert grade_text(file.read_text(), exercise).findings == (), file.name
+
+
+def test_correct_work_is_traced_only_until_both_sorts_of_maze_have_shown_recursion():
+    report = grade_text(REFERENCE)
+    assert report.score == 100
+    assert [each.case.name for each in report.results if each.run.trace] == ["exercise", "sealed-room"]

@@ -3,6 +3,7 @@
 import os
 import re
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
@@ -45,6 +46,7 @@ def open_exercise(name: str | Path) -> Exercise:
     return Exercise(file)
 
 
+@lru_cache(maxsize=1)  # a class asks once for each student
 def selector(exercise: Exercise) -> str:
     """What to give `-a` to get this exercise again."""
     return exercise.id if catalogue().get(exercise.id) == exercise.file else str(exercise.file)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
+import msgspec
 from markupsafe import Markup, escape
 
 from grader.cache import cache_folder
@@ -49,5 +50,5 @@ def environment(*folders: Path) -> jinja2.Environment:
     )
     made.globals.update(_=_, ngettext=ngettext, language=current_language, static=static)
     made.filters.update(prose=prose, visible=visible, clipped=clipped, number="{:g}".format)
-    made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    made.policies["json.dumps_function"] = lambda value, **options: msgspec.json.encode(value).decode()
     return made

@@ -9,8 +9,8 @@ from grader.hookspecs import hookimpl
 from grader.i18n import _
 from grader.kinds.maze import drawing, judging
 from grader.kinds.maze.diagnosis import diagnose
-from grader.kinds.maze.grid import BadGrid, as_text, has_way_out, parse, random_grids
-from grader.kinds.maze.recursion import has_shown_it
+from grader.kinds.maze.grid import BadGrid, as_text, parse, random_grids
+from grader.kinds.maze.recursion import could_settle_it
 from grader.kinds.maze.scene import Scene, learn_style
 from grader.kinds.maze.schema import MazeAssignment, grid_of
 from grader.model import Attempt, Case, CaseResult, Criterion, Diagnosis
@@ -37,7 +37,7 @@ class Maze(Kind[MazeAssignment]):
         )
 
     def needs_trace(self, assignment: MazeAssignment, case: Case, earlier: Sequence[CaseResult]) -> bool:
-        return not has_shown_it(assignment, has_way_out(case.data), earlier)
+        return could_settle_it(assignment, case, earlier)
 
     def judge(self, assignment: MazeAssignment, case: Case, run: Run, expected: Run) -> dict[str, str]:
         return judging.judge(assignment, case, run, expected)

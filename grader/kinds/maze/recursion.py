@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from grader.checks.recursion import recurses
-from grader.kinds.maze.grid import has_way_out
+from grader.kinds.maze.grid import has_way_out, reachable
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model import Attempt, CaseResult
-from grader.runs import Activation, Read, Run, Write, activations
+from grader.model import Attempt, Case, CaseResult
+from grader.runs import Activation, Read, Run, Write, activations, remembered
 
 SIZEABLE = 8
 """Cells that a run must colour before it says anything about how the search works."""
@@ -30,27 +30,30 @@ def search_recurses(attempt: Attempt) -> bool | None:
     return False if all(result.passed for result in attempt.results) else None
 
 
-def has_shown_it(assignment: MazeAssignment, way_out: bool, results: Sequence[CaseResult]) -> bool:
-    """Whether these passed cases have settled it for such mazes. Once they have, later ones come without a trace."""
-    last = next((each for each in reversed(results) if has_way_out(each.case.data) == way_out), None)
-    if not last or not last.run.trace:
-        return bool(last)
-    coloured = _coloured(assignment, last)
-    return coloured >= SIZEABLE and _colours_as_it_recurses(last.run, coloured)
+def could_settle_it(assignment: MazeAssignment, case: Case, passed: Sequence[CaseResult]) -> bool:
+    """Whether a trace of this case could add to what the cases before it have shown."""
+    shown = {has_way_out(each.case.data) for each in passed if each.run.trace and _shows_it(assignment, each)}
+    return not shown or (has_way_out(case.data) not in shown and len(reachable(case.data)) >= SIZEABLE)
 
 
 def _shown(attempt: Attempt, way_out: bool) -> bool | None:
-    sizeable = []
-    for result in sorted(attempt.results, key=lambda each: len(each.run.trace)):  # the cheapest to read first
-        if has_way_out(result.case.data) == way_out and result.run.trace and not result.run.stop:
-            coloured = _coloured(attempt.assignment, result)
-            if coloured >= SIZEABLE:
-                if _colours_as_it_recurses(result.run, coloured):
-                    return True
-                sizeable.append((result.run, coloured))
+    assignment = attempt.assignment
+    alike = (each for each in attempt.results if has_way_out(each.case.data) == way_out)
+    traced = [each for each in alike if each.run.trace and not each.run.stop]
+    if any(_shows_it(assignment, each) for each in traced):
+        return True
+    sizeable = [(each.run, coloured) for each in traced if (coloured := _coloured(assignment, each)) >= SIZEABLE]
     if not sizeable:
         return None
     return any(_explores_a_copy(*each) for each in sizeable) and _follows_the_maze(attempt)
+
+
+def _shows_it(assignment: MazeAssignment, result: CaseResult) -> bool:
+    def look() -> bool:
+        coloured = _coloured(assignment, result)
+        return coloured >= SIZEABLE and _colours_as_it_recurses(result.run, coloured)
+
+    return remembered(result.run, "search recurses", look)
 
 
 def _coloured(assignment: MazeAssignment, result: CaseResult) -> int:
@@ -73,15 +76,11 @@ def _trees(run: Run) -> Iterator[list[Activation]]:
 def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
     """One recursion colours a good part of the maze at several depths, and looks around or chooses as it goes."""
     for tree in _trees(run):
-        written, read = set(), set()
-        for call in tree:
-            for event in (run.trace[position] for position in call.accesses):
-                if isinstance(event, Write):
-                    written.add((call.recursion, event.index))
-                elif isinstance(event, Read) and call.recursion:
-                    read.add((call.recursion, event.index))
+        touched = [(call.recursion, run.trace[position]) for call in tree for position in call.accesses]
+        written = {(depth, event.index) for depth, event in touched if isinstance(event, Write)}
+        read = ((depth, event.index) for depth, event in touched if depth and isinstance(event, Read))
         depths, cells = {depth for depth, _cell in written}, {cell for _depth, cell in written}
-        searches = read - written or _branches(tree)
+        searches = _branches(tree) or not written.issuperset(read)
         if len(depths) >= LEVELS - 1 and searches and (run.trace_cut or 3 * len(cells) >= coloured):
             return True
     return False

@@ -71,8 +71,7 @@ class Visit(Struct, eq=False):
 
 
 def _integers(call: Activation) -> list[int]:
-    flat = [item for arg in call.enter.args for item in (arg if isinstance(arg, list) else [arg])]
-    return [item for item in flat if type(item) is int][:5]
+    return [n for arg in call.enter.args for n in (arg if type(arg) is list else (arg,)) if type(n) is int][:5]
 
 
 def _first_touch(run: Run, call: Activation) -> Cell | None:

@@ -1,6 +1,5 @@
 """The keys of a maze assignment, and the cases that they describe."""
 
-from collections.abc import Sequence
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -11,8 +10,8 @@ from grader.errors import AssignmentError
 from grader.kinds.maze import grid as grids
 from grader.kinds.maze.grid import LARGEST, OTHER, START, BadGrid, Grid
 from grader.model import Case
-from grader.runs import Call, Run, Signature
-from grader.schema import Assignment, Section
+from grader.runs import Call, Run, Signature, remembered
+from grader.schema import Assignment, Name, Section
 
 GRID, SIZE = "maze", "N"
 SIGNATURE = Signature({"x": "int", "y": "int"}, "bool")
@@ -21,7 +20,6 @@ DRAWS = 200
 
 Colour = Annotated[int, Meta(ge=-99, le=99)]
 Share = Annotated[float, Meta(ge=0, le=10_000)]
-Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
 
 
 class Colours(Section, frozen=True, kw_only=True):
@@ -38,11 +36,16 @@ class Colours(Section, frozen=True, kw_only=True):
         numbers = astuple(self)
         return numbers.index(value) if value in numbers else OTHER
 
-    def standard_row(self, row: Sequence[Any]) -> tuple[int, ...]:
+    def standard_grid(self, rows: Any, size: int) -> Grid | None:
+        if not isinstance(rows, (list, tuple)) or len(rows) != size:
+            return None
+        if not all(isinstance(row, (list, tuple)) and len(row) == size for row in rows):
+            return None
+        position = astuple(self).index
         try:
-            return tuple(map(astuple(self).index, row))
+            return tuple([tuple(map(position, row)) for row in rows])
         except ValueError:
-            return tuple(map(self.standard, row))
+            return tuple(tuple(map(self.standard, row)) for row in rows)
 
 
 class Rubric(Section, frozen=True, kw_only=True):
@@ -85,12 +88,7 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
 
     def final_grid(self, case: Case, run: Run) -> Grid | None:
         """In the standard colours, or None if what came back is no grid of the right size."""
-        rows, size = run.globals.get(GRID), len(case.data)
-        if not isinstance(rows, list | tuple) or len(rows) != size:
-            return None
-        if not all(isinstance(row, list | tuple) and len(row) == size for row in rows):
-            return None
-        return tuple(map(self.colours.standard_row, rows))
+        return remembered(run, "grid", lambda: self.colours.standard_grid(run.globals.get(GRID), len(case.data)))
 
 
 def grid_of(case: MazeCase, index: int) -> Grid:

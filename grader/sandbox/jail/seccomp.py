@@ -84,5 +84,5 @@ def compile_filter(extra_calls: tuple[str, ...]) -> bytes | None:
 
 
 def restrict(program: bytes) -> None:
-    instructions = ctypes.create_string_buffer(program)
-    prctl(PR_SET_SECCOMP, MODE_FILTER, struct.pack("HP", len(program) // 8, ctypes.addressof(instructions)))
+    address = ctypes.cast(ctypes.c_char_p(program), ctypes.c_void_p).value
+    prctl(PR_SET_SECCOMP, MODE_FILTER, struct.pack("HP", len(program) // 8, address))

@@ -40,6 +40,8 @@ class Halt(BaseException):
 class Monitor:
     def __init__(self, depth: int, events: int) -> None:
         self._depth_budget, self._events = depth, events
+        self._shown_from = max(depth - FRAMES_SHOWN, depth // 2, 1)
+        """The depth from which frames go into the stop of a run that is too deep."""
         self.on_trace_full: list[Callable[[], None]] = []
         self.on_assignment: Callable[[Any], None] | None = None
         self.off_limits: tuple[str, ...] = ()
@@ -84,7 +86,7 @@ class Monitor:
         self.calls += 1
         stack = self._stack
         # Asking for the line is slow, and only the trace and the innermost frames of a stop show it.
-        shown = self.recording or len(stack) + FRAMES_SHOWN >= self._depth_budget
+        shown = self.recording or len(stack) >= self._shown_from
         line = sys._getframe(2).f_lineno if shown and (stack or self.is_program) else 0
         if self.recording:
             self.record(("call", line, name, [sketch(arg) for arg in args], start))
@@ -118,7 +120,7 @@ class Monitor:
                 self.record(("return", line, sketch(value)))
 
     def too_deep(self) -> dict[str, Any]:
-        stack = self._stack[-FRAMES_SHOWN - 1 :]
+        stack = self._stack[self._shown_from - 1 :]
         # A frame is at the line from which the next one was called.
         pairs = zip(stack, stack[1:], strict=False)
         frames = [(outer[0], inner[1], [sketch(arg) for arg in outer[2]]) for outer, inner in pairs]
