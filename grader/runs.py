@@ -132,57 +132,12 @@ class Run(Struct, frozen=True, dict=True):
     passed to the reading call itself, which is not in `output`."""
 
 
-class Activation(Struct, eq=False):
-    """One call in a trace, from its Enter to its Leave."""
-
-    enter: Enter
-    index: int
-    parent: "Activation | None"
-    children: "list[Activation]" = []
-    accesses: list[int] = []
-    """Trace positions of its own reads and writes."""
-    leave: Leave | None = None
-    end: int | None = None
-    recursion: int = 0
-    """How many calls on the stack, this one included, re-entered a function that was already running."""
-
-
 def remembered(run: Run, name: str, work: Callable[[], T]) -> T:
     """What judging, scoring and drawing all ask about a run is worked out once, and kept with it."""
     known: dict[str, T] = vars(run)
     if name not in known:
         known[name] = work()
     return known[name]
-
-
-def activations(run: Run) -> list[Activation]:
-    """The call tree, in the order of the calls."""
-    return remembered(run, "tree", lambda: _tree(run))
-
-
-def _tree(run: Run) -> list[Activation]:
-    found: list[Activation] = []
-    running: dict[tuple[str, int], int] = {}
-    top: Activation | None = None
-    for index, event in enumerate(run.trace):
-        if isinstance(event, Enter):
-            function = event.function, event.start
-            again = running.get(function, 0)
-            running[function] = again + 1
-            node = Activation(event, index, top, recursion=(top.recursion if top else 0) + (again > 0))
-            if top:
-                top.children.append(node)
-            found.append(node)
-            top = node
-        elif top is None:
-            continue
-        elif isinstance(event, Leave):
-            top.leave, top.end = event, index
-            running[top.enter.function, top.enter.start] -= 1
-            top = top.parent
-        else:
-            top.accesses.append(index)
-    return found
 
 
 def show_sketch(sketch: Any) -> str:

@@ -9,7 +9,7 @@ from helpers import ROOT
 # A part may import from the rows above its own, never from its own row or one below.
 LAYERS = (
     {"errors", "i18n", "runs", "cache", "values"},
-    {"model", "schema", "sandbox"},
+    {"calls", "model", "schema", "sandbox"},
     {"parts", "running", "redaction"},
     {"hookspecs", "submission"},
     {"registry", "checks", "languages", "reports"},

@@ -6,12 +6,13 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from grader.calls import Activation, activations, reentries
 from grader.checks.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, Clue, Lesson, finding
-from grader.checks.recursion import recurses, reentries
+from grader.checks.recursion import recurses
 from grader.checks.stops import call_cycle, explain_stop
 from grader.i18n import _
 from grader.model import Attempt, CaseResult
-from grader.runs import Activation, Frame, activations, show_call
+from grader.runs import Frame
 
 CHAIN_SHOWN = 5
 REPEATS = 5
@@ -22,11 +23,11 @@ Cause = tuple[Lesson, str, int]
 
 def endless_recursion(attempt: Attempt, result: CaseResult) -> Clue | None:
     stop = result.run.stop
-    unfinished = [call for call in activations(result.run) if not call.leave or call.leave.raised]
+    unfinished = [call for call in activations(result.run) if not call.returned]
     if not stop or stop.reason != "depth" or not unfinished:
         return None
-    function = Counter(map(_function, unfinished)).most_common(1)[0][0]
-    chain = [call for call in unfinished if _function(call) == function]
+    function = Counter(call.function for call in unfinished).most_common(1)[0][0]
+    chain = [call for call in unfinished if call.function == function]
     if len(chain) < 2 * CHAIN_SHOWN:
         return None
     bases = _base_cases(attempt, chain[0])
@@ -68,11 +69,11 @@ def _drift(chain: Sequence[Activation], bases: Sequence[Activation], position: i
     past = next((n for n, value in enumerate(values) if sign * (value - mark) > 0), None)
     if past == 0:
         message = _("Each call moves further from the base case `{base}`: {path} → …")
-        return NO_PROGRESS, message.format(base=_shown(stops[mark]), path=path), 1
+        return NO_PROGRESS, message.format(base=stops[mark], path=path), 1
     if past and mark not in values:
         message = _("The calls jump over the base case `{base}`: {path} → …")
         path = _path(chain[max(past - 2, 0) : past + 2])
-        return NO_BASE_CASE, message.format(base=_shown(stops[mark]), path=path), past
+        return NO_BASE_CASE, message.format(base=stops[mark], path=path), past
     return None
 
 
@@ -80,7 +81,7 @@ def _runaway(chain: Sequence[Activation], bases: Sequence[Activation]) -> Cause:
     path = _path(chain[:CHAIN_SHOWN])
     if bases:
         message = _("The calls never come to a base case such as `{base}`: {path} → …")
-        return NO_PROGRESS, message.format(base=_shown(bases[0]), path=path), 1
+        return NO_PROGRESS, message.format(base=bases[0], path=path), 1
     negative = (n for n, call in enumerate(chain) if any(type(arg) is int and arg < 0 for arg in call.enter.args))
     wrong = next(negative, 0)
     if wrong >= CHAIN_SHOWN:
@@ -102,18 +103,16 @@ def _any_falls(chain: Sequence[Activation]) -> bool:
 def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Clue | None:
     """Without a base case, a recursion often ends in an error, such as an index into an empty list."""
     stop, calls = result.run.stop, activations(result.run)
-    last = next((call for call in reversed(calls) if not call.leave or call.leave.raised), None)
+    last = next((call for call in reversed(calls) if not call.returned), None)
     if not stop or stop.reason != "exception" or not last or result.run.trace_cut or _ever_returns(attempt, last):
         return None
     went_down = (
-        call.recursion and _function(call) == _function(last)
-        for each in attempt.results
-        for call in activations(each.run)
+        call.recursion and call.function == last.function for each in attempt.results for call in activations(each.run)
     )
     if not any(went_down):
         return None
     plain = explain_stop(attempt, result)
-    message = _("It happened in `{call}`, and no call had reached a base case.").format(call=_shown(last))
+    message = _("It happened in `{call}`, and no call had reached a base case.").format(call=last)
     next_step = _("Should this call have been answered at once, as a base case?")
     return replace(
         plain, message=f"{plain.message.rstrip('.')}. {message}", idea=_(NO_BASE_CASE.idea), next_step=next_step
@@ -126,29 +125,17 @@ def repeated_subproblem(attempt: Attempt, result: CaseResult) -> Clue | None:
         return None
     solved: dict[str, list[Activation]] = defaultdict(list)
     for call in activations(result.run):
-        if (
-            call.recursion
-            and call.leave
-            and not call.leave.raised
-            and any(each.recursion > call.recursion for each in call.children)
-        ):
-            solved[repr((_function(call), call.enter.args))].append(call)
+        if call.recursion and call.returned and any(child.reenters for child in call.children):
+            solved[repr((call.function, call.enter.args))].append(call)
     # Backtracking meets the same arguments too, but in another state, so the work below them differs.
-    outcomes = (
-        {repr((call.leave and call.leave.value, (call.end or 0) - call.index)) for call in same}
-        for same in solved.values()
-    )
+    outcomes = ({repr((call.answer, (call.end or 0) - call.index)) for call in same} for same in solved.values())
     most = max(solved.values(), key=len, default=[])
     if len(most) < REPEATS or any(len(each) > 1 for each in outcomes):
         return None
     message = _("`{call}` was worked out at least {times} times, with the same result each time.")
-    message = message.format(call=_shown(most[0]), times=f"{len(most):,}")
+    message = message.format(call=most[0], times=f"{len(most):,}")
     message += " " + _("The calls were still going after {steps} steps.").format(steps=f"{result.run.steps:,}")
     return finding(LESSONS, "repeated-subproblem", message, most[1].enter.line), most[1].index
-
-
-def _function(call: Activation) -> tuple[str, int]:
-    return call.enter.function, call.enter.start
 
 
 def _base_cases(attempt: Attempt, like: Activation) -> list[Activation]:
@@ -158,14 +145,14 @@ def _base_cases(attempt: Attempt, like: Activation) -> list[Activation]:
         for result in attempt.results
         if not result.case.hidden
         for call in activations(result.run)
-        if _function(call) == _function(like) and call.leave and not call.leave.raised
-        if not any(child.recursion > call.recursion for child in call.children)
+        if call.function == like.function and call.returned
+        if not any(child.reenters for child in call.children)
     ]
 
 
 def _ever_returns(attempt: Attempt, like: Activation) -> bool:
     calls = (call for result in attempt.results for call in activations(result.run))
-    return any(_function(call) == _function(like) and call.leave and not call.leave.raised for call in calls)
+    return any(call.function == like.function and call.returned for call in calls)
 
 
 def _ever_moves(attempt: Attempt) -> bool:
@@ -173,10 +160,6 @@ def _ever_moves(attempt: Attempt) -> bool:
     return any(call.parent and call.enter.args != call.parent.enter.args for call in calls)
 
 
-def _shown(call: Activation) -> str:
-    return show_call(call.enter.function, call.enter.args)
-
-
 def _path(calls: Sequence[Activation]) -> str:
-    shown = [_shown(call) for call in calls]
+    shown = [str(call) for call in calls]
     return " → ".join(shown if len(shown) <= CHAIN_SHOWN + 1 else [*shown[: CHAIN_SHOWN - 1], "…", shown[-1]])

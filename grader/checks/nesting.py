@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
+from grader.calls import Activation, Function, activations
 from grader.model import CaseResult
-from grader.runs import Activation, Run, activations
+from grader.runs import Run
 
 VERY_DEEP = 7
 """Where a reference goes this deep, even halving the problem takes more than one level."""
 COLLECTIONS = (list, tuple, dict, set, frozenset)
-
-Function = tuple[str, int]
 
 
 def stays_shallow(results: Sequence[CaseResult]) -> bool:
@@ -42,7 +41,7 @@ def _may_nest(run: Run) -> bool:
     for call in sorted(calls, key=lambda call: (call.end or len(run.trace), -call.index)):
         pairs = set(below.get(_problem(call), ()))
         for child in call.children:
-            pair, deeper = (_function(call), _function(child)), below[_problem(child)]
+            pair, deeper = (call.function, child.function), below[_problem(child)]
             if pair in deeper:
                 return True
             pairs |= {pair, *deeper}
@@ -50,11 +49,7 @@ def _may_nest(run: Run) -> bool:
     return False
 
 
-def _function(call: Activation) -> Function:
-    return call.enter.function, call.enter.start
-
-
 def _problem(call: Activation) -> object:
     """Told by its numbers if it has any, since a memo that is passed along keeps changing."""
     args = call.enter.args
-    return _function(call), repr([arg for arg in args if isinstance(arg, int)] or args)
+    return call.function, repr([arg for arg in args if isinstance(arg, int)] or args)

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from grader.calls import Activation, activations, reentries
 from grader.checks.lessons import LESSONS, finding
 from grader.checks.nesting import stays_shallow
 from grader.checks.stops import CODES
 from grader.i18n import _
 from grader.model import Attempt, CaseResult, Finding
 from grader.parts import NoOptions
-from grader.runs import Activation, Budget, Enter, Run, StandIn, activations
+from grader.runs import Budget, Enter, Run, StandIn
 from grader.sandbox import wire
 from grader.values import show_value
 
@@ -27,11 +28,6 @@ def recurses(run: Run) -> bool:
     # Past the end of a cut trace, only recursion explains a stack much deeper than there are functions.
     unseen = run.trace_cut and run.depth > len({call.enter.start for call in calls}) + 2
     return unseen or any(call.recursion for call in calls)
-
-
-def reentries(run: Run) -> list[Activation]:
-    """The calls of a function that was already running."""
-    return [call for call in activations(run) if call.parent and call.recursion > call.parent.recursion]
 
 
 def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:

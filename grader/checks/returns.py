@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 
+from grader.calls import Activation, activations, reentries
 from grader.checks.lessons import LESSONS, Clue, finding
-from grader.checks.recursion import reentries, without_recursion
+from grader.checks.recursion import without_recursion
 from grader.i18n import _
 from grader.model import Attempt, CaseResult
-from grader.runs import Activation, StandIn, activations, show_call, show_sketch
+from grader.runs import StandIn, show_sketch
 
 
 def lost_answer(attempt: Attempt, result: CaseResult) -> Clue | None:
@@ -15,7 +16,7 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Clue | None:
         return None
     discarded = attempt.language.discarded_calls(attempt.source)
     if run.stop:
-        failing = next((call for call in reversed(calls) if not call.leave or call.leave.raised), None)
+        failing = next((call for call in reversed(calls) if not call.returned), None)
         below = failing.children if failing else calls
         used = [call for call in below if call.enter.line == run.stop.line or not _is_in(discarded, call)]
         empty = [call for call in used if _gave_nothing(call)] if "NoneType" in run.stop.message else []
@@ -35,12 +36,12 @@ def _source_of_nothing(result: CaseResult, call: Activation, discarded: Collecti
     while below := [each for each in call.children if _gave_nothing(each) and _passes_on(call, each, discarded)]:
         call = below[-1]
     assert call.leave
-    answered = [each for each in call.children if _value(each) is not None and _is_in(discarded, each)]
-    if answered and (answered[-1].recursion > call.recursion or answered[-1].children):
+    answered = [each for each in call.children if each.answer is not None and _is_in(discarded, each)]
+    if answered and (answered[-1].reenters or answered[-1].children):
         return _dropped(answered[-1])
     if not call.leave.bare:
         return None  # it chose to return nothing
-    message = _("`{call}` ended without returning a value.").format(call=_shown(call))
+    message = _("`{call}` ended without returning a value.").format(call=call)
     if result.run.output.strip() and result.case.call.function and not result.expected.output:
         message += " " + _("Printing a value does not return it.")
     return finding(
@@ -53,28 +54,28 @@ def _passes_on(caller: Activation, call: Activation, discarded: Collection[tuple
         below = [call]
         for each in below:
             below += [child for child in each.children if child.enter.start == call.enter.start]
-        return any(_value(each) is not None for each in below)
-    return call.recursion > caller.recursion or bool(caller.leave and caller.leave.line == call.enter.line)
+        return any(each.answer is not None for each in below)
+    return call.reenters or bool(caller.leave and caller.leave.line == call.enter.line)
 
 
 def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> Clue | None:
     """A dropped result is no mistake where the calls work by their effects, so it takes a second sign."""
     calls = sorted(reentries(result.run), key=lambda call: call.end or 0)
-    answers = [call for call in calls if _value(call) is not None]
+    answers = [call for call in calls if call.answer is not None]
     dropped = [call for call in answers if _is_in(discarded, call)]
     if dropped and _works_by_effects(attempt, result, discarded):
         return None
     wanted = result.expected.value
     for call in dropped:
-        if _value(call) == (wanted if isinstance(wanted, int) else repr(wanted)):
+        if call.answer == (wanted if isinstance(wanted, int) else repr(wanted)):
             return _dropped(call)
-    telling = [call for call in dropped or answers if _value(call) not in (0, "[]", "''")]
+    telling = [call for call in dropped or answers if call.answer not in (0, "[]", "''")]
     if not telling:
         return None
     if 0 < len(dropped) < len(answers):
         return _dropped(telling[0])
     # Skipping a base case proves nothing if it only reports a shared total.
-    matters = (call.children or _value(call) != _value(call.parent or call) for call in telling if call.recursion == 1)
+    matters = (call.children or call.answer != (call.parent or call).answer for call in telling if call.recursion == 1)
     skipping = without_recursion(attempt, [result], StandIn())[0] if any(matters) else None
     return _dropped(telling[0]) if skipping and skipping.value == result.run.value else None
 
@@ -94,7 +95,7 @@ def _works_by_effects(attempt: Attempt, result: CaseResult, discarded: Collectio
 def _dropped(call: Activation) -> Clue:
     assert call.parent
     message = _("`{call}` returned `{value}`, but `{caller}` did nothing with it.")
-    message = message.format(call=_shown(call), value=show_sketch(_value(call)), caller=_shown(call.parent))
+    message = message.format(call=call, value=show_sketch(call.answer), caller=call.parent)
     return finding(LESSONS, "result-ignored", message, call.enter.line), call.end
 
 
@@ -102,13 +103,5 @@ def _is_in(discarded: Collection[tuple[int, str]], call: Activation) -> bool:
     return (call.enter.line, call.enter.function) in discarded
 
 
-def _value(call: Activation) -> object:
-    return call.leave.value if call.leave else None
-
-
 def _gave_nothing(call: Activation) -> bool:
-    return bool(call.leave and not call.leave.raised and call.leave.value is None)
-
-
-def _shown(call: Activation) -> str:
-    return show_call(call.enter.function, call.enter.args)
+    return call.returned and call.answer is None

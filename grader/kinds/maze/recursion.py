@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from grader.calls import Activation, activations
 from grader.checks.recursion import recurses
 from grader.kinds.maze.grid import has_way_out, reachable
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model import Attempt, Case, CaseResult
-from grader.runs import Activation, Read, Run, Write, activations, remembered
+from grader.runs import Read, Run, Write, remembered
 
 SIZEABLE = 8
 """Cells that a run must colour before it says anything about how the search works."""
@@ -99,7 +100,7 @@ def _explores_a_copy(run: Run, coloured: int) -> bool:
 
 def _branches(tree: list[Activation]) -> bool:
     """Whether two recursive calls were made from the same level, as when one neighbour fails and the next is tried."""
-    levels = [call.recursion for call in tree if call.parent and call.recursion > call.parent.recursion]
+    levels = [call.recursion for call in tree if call.reenters]
     return len(levels) > len(set(levels))
 
 

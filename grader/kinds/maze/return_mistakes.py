@@ -9,7 +9,7 @@ from grader.kinds.maze.search_mistakes import passed_over
 
 def _answers_by_returning(habits: Habits) -> bool:
     """False for a search that reports through a flag or an exception, whose returns mean nothing."""
-    return any(visit.answer is not None for scene in habits.scenes for visit in scene.visits)
+    return any(visit.call.answer is not None for scene in habits.scenes for visit in scene.visits)
 
 
 def ignores_success(scene: Scene, habits: Habits) -> Clue | None:
@@ -17,7 +17,7 @@ def ignores_success(scene: Scene, habits: Habits) -> Clue | None:
         parent = child.parent
         if not parent or not parent.cell or not child.cell or not _reached_the_exit(scene, child):
             continue
-        if parent.said_no and (parent.answer is not None or not _returns_at_once(parent, child, habits)):
+        if parent.said_no and (parent.call.answer is not None or not _returns_at_once(parent, child, habits)):
             message = _(
                 "The call for {child} answers yes, but its caller at {cell} drops that answer and returns {value}."
             )
@@ -25,7 +25,7 @@ def ignores_success(scene: Scene, habits: Habits) -> Clue | None:
             message = _("The call for {child} answers yes, but its caller at {cell} goes on searching.")
         else:
             continue
-        text = message.format(child=show_cell(child.cell), cell=show_cell(parent.cell), value=parent.answer)
+        text = message.format(child=show_cell(child.cell), cell=show_cell(parent.cell), value=parent.call.answer)
         return Clue("result-ignored", text, child.call.enter.line, child.call.end)
     return None
 
@@ -50,7 +50,7 @@ def _returns_at_once(parent: Visit, child: Visit, habits: Habits) -> bool:
 def returns_nothing(scene: Scene, habits: Habits) -> Clue | None:
     if not scene.finished or "answer" not in scene.result.faults:
         return None
-    silent = [visit for visit in scene.visits if visit.returned and visit.answer is None and visit.cell]
+    silent = [visit for visit in scene.visits if visit.call.returned and visit.call.answer is None and visit.cell]
     # None from a dead end works as a no; it matters at the exit, on the way back from it, and at the top.
     telling = [
         visit

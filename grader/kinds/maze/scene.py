@@ -9,21 +9,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from grader.calls import Activation, Function, activations
 from grader.kinds.maze.grid import OPEN, Cell, Grid, colour_at, exit_of, has_way_out
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model import CaseResult
-from grader.runs import Activation, Read, Run, Write, activations
+from grader.runs import Read, Run, Write
 
 SAMPLE_CALLS = 30
 
 
 class Style(NamedTuple):
-    function: tuple[str, int]
-    """The recursive function: its name and line."""
+    function: Function
+    """The one that recurses."""
     coordinates: tuple[int, int] | None
     """Where row and column are among its integer arguments. None: take the first cell that it touches."""
 
@@ -44,20 +45,12 @@ class Visit(Struct, eq=False):
     children: "list[Visit]" = []
 
     @property
-    def returned(self) -> bool:
-        return bool(self.call.leave and not self.call.leave.raised)
-
-    @property
-    def answer(self) -> Any:
-        return self.call.leave.value if self.call.leave else None
-
-    @property
     def said_yes(self) -> bool:
-        return self.returned and self.answer in (True, 1)
+        return self.call.returned and self.call.answer in (True, 1)
 
     @property
     def said_no(self) -> bool:
-        return self.returned and self.answer in (False, 0, None)
+        return self.call.returned and self.call.answer in (False, 0, None)
 
     @property
     def move(self) -> Cell | None:
@@ -91,27 +84,23 @@ def _first_touch(run: Run, call: Activation) -> Cell | None:
 
 def learn_style(runs: Sequence[Run]) -> Style | None:
     fit: Counter[Style] = Counter()
-    touched: Counter[tuple[str, int]] = Counter()
+    touched: Counter[Function] = Counter()
     for run in runs:
         calls = activations(run)
-        recursive = {_function(call) for call in calls if call.parent and call.recursion > call.parent.recursion}
-        for call in [call for call in calls if _function(call) in recursive][:SAMPLE_CALLS]:
+        recursive = {call.function for call in calls if call.reenters}
+        for call in [call for call in calls if call.function in recursive][:SAMPLE_CALLS]:
             numbers, touch = _integers(call), _first_touch(run, call)
-            touched[_function(call)] += bool(touch)
+            touched[call.function] += bool(touch)
             for row, column in permutations(range(len(numbers)), 2):
                 off = abs(numbers[row] - touch[0]) + abs(numbers[column] - touch[1]) if touch else 2
-                fit[Style(_function(call), (row, column))] += {0: 100, 1: 60}.get(off, 0) + ((row, column) == (0, 1))
+                fit[Style(call.function, (row, column))] += {0: 100, 1: 60}.get(off, 0) + ((row, column) == (0, 1))
     if not touched:  # nothing recursed, so the only call of the search is the first
         first = next((call for run in runs for call in activations(run)[:1]), None)
-        return Style(_function(first), (0, 1)) if first and all(run.calls <= 1 for run in runs) else None
+        return Style(first.function, (0, 1)) if first and all(run.calls <= 1 for run in runs) else None
     best, points = max(fit.items(), key=lambda each: each[1], default=(None, 0))
     if best and points >= 50 * touched[best.function]:
         return best
     return Style(touched.most_common(1)[0][0], None)
-
-
-def _function(call: Activation) -> tuple[str, int]:
-    return call.enter.function, call.enter.start
 
 
 class Scene:
@@ -132,7 +121,7 @@ class Scene:
         nearest: dict[int, Visit | None] = {}
         for call in activations(self.run) if self._style else ():
             visit = parent = nearest[call.parent.index] if call.parent else None
-            if self._style and _function(call) == self._style.function:
+            if self._style and call.function == self._style.function:
                 visit = Visit(self._cell(call, self._style), call, parent)
                 found.append(visit)
                 if parent:

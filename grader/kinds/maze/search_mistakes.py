@@ -27,7 +27,7 @@ def crashes_off_the_grid(scene: Scene, habits: Habits) -> Clue | None:
     if not stop or stop.reason != "exception" or "index" not in stop.error.lower():
         return None
     message = _("The search steps to {cell}, outside the {size}x{size} maze, and line {line} uses it as an index.")
-    running = [visit for visit in scene.visits if not visit.returned]
+    running = [visit for visit in scene.visits if not visit.call.returned]
     accesses = [(step, event) for step, event in enumerate(scene.run.trace) if isinstance(event, Read | Write)]
     step, cell = None, None
     if running and running[-1].cell and not inside(scene.before, running[-1].cell):
