@@ -36,11 +36,15 @@ class Registry:
             self.languages: dict[str, Language] = _by_name(manager.hook.grader_languages())
             self.exporters: dict[str, Exporter] = _by_name(manager.hook.grader_exporters())
 
+    @property
+    def suffixes(self) -> list[str]:
+        return sorted(suffix for language in self.languages.values() for suffix in language.suffixes)
+
     def language_of(self, file_name: str) -> Language:
         for language in self.languages.values():
             if PurePath(file_name).suffix.lower() in language.suffixes:
                 return language
-        known = ", ".join(sorted(suffix for language in self.languages.values() for suffix in language.suffixes))
+        known = ", ".join(self.suffixes)
         raise UsageError(
             _("{file} is not a source file: its name must end in {known}.").format(file=file_name, known=known)
         )

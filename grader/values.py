@@ -15,9 +15,12 @@ _bounded = _Bounded()
 vars(_bounded).update(maxlist=30, maxtuple=30, maxset=30, maxdict=20, maxstring=200, maxlong=80, maxother=100)
 
 
-def show_value(value: Any, width: int = 300) -> str:
-    text = _bounded.repr(value)
+def clipped(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def show_value(value: Any, width: int = 300) -> str:
+    return clipped(_bounded.repr(value), width)
 
 
 def size_of(value: Any, *, numbers_count: bool = False) -> int:

@@ -8,7 +8,7 @@ from helpers import ROOT
 
 # A part may import from the rows above its own, never from its own row or one below.
 LAYERS = (
-    {"errors", "i18n", "runs", "cache", "values"},
+    {"errors", "i18n", "runs", "cache", "cores", "values"},
     {"calls", "model", "schema", "sandbox"},
     {"parts", "running", "redaction"},
     {"hookspecs", "submission"},

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from grader import UsageError
 from grader.assignment.document import Document
 from grader.assignment.exercise import Exercise
+from grader.assignment.writing import as_yaml
 from grader.cli import main
-from grader.handout.files import as_yaml
 
 SOLUTION = """
 from tools import twice
@@ -242,5 +242,5 @@ TRICKY = st.sampled_from(
 @settings(max_examples=25)
 @given(st.lists(TRICKY | st.text() | st.integers() | st.floats(allow_nan=False) | st.booleans() | st.none()))
 def test_rewriting_the_yaml_keeps_every_value(values):
-    Path("values.yaml").write_bytes(as_yaml({"values": values}))
+    Path("values.yaml").write_bytes(as_yaml({"values": values}).encode())
     assert Document(Path("values.yaml")).data == {"values": values}

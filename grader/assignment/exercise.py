@@ -12,10 +12,11 @@ from grader.assignment.document import Document, Key
 from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import _, localised
-from grader.model import Case, Submission
+from grader.model import Case, Report, Submission
 from grader.parts import Check, Kind, Language
 from grader.registry import Registry
 from grader.runs import Budget, Run
+from grader.sandbox.session import Session
 from grader.schema import Assignment, CheckUse
 from grader.submission import read_source, read_submission
 
@@ -55,6 +56,18 @@ class Exercise:
         """How many hidden cases a student copy leaves out."""
         return self.recording.withheld if self.recording else 0
 
+    @property
+    def language(self) -> Language:
+        """The reference's."""
+        return self.registry.language_of(self.reference.name)
+
+    def session(self, submission: Submission) -> Session:
+        return self.registry.language_of(submission.name).session(submission, self.assignment)
+
+    def export(self, name: str, report: Report) -> str:
+        with blamed_on(f"The exporter {name}"):
+            return self.registry.exporters[name].render(report, self.kind, self.assignment)
+
     @contextmanager
     def located(self) -> Iterator[None]:
         """Give an AssignmentError its file and line."""
@@ -80,7 +93,7 @@ class Exercise:
     def stub(self, language: Language) -> str:
         stubs = self.assignment.stub
         if isinstance(stubs, str):
-            stubs = {self.registry.language_of(self.reference.name).name: stubs}
+            stubs = {self.language.name: stubs}
         text = localised(stubs.get(language.name, "")) or language.stub(self.id, [case.call for case in self.cases])
         if not text:
             raise UsageError(_("{id} has no starting file for {language}.").format(id=self.id, language=language.name))
@@ -96,8 +109,7 @@ class Exercise:
         """The reference's run of each case."""
         if self.recording:
             return self.recording.runs()
-        language = self.registry.language_of(self.reference.name)
-        with language.session(self.reference, self.assignment) as session:
+        with self.session(self.reference) as session:
             return tuple(
                 self._vetted(case, session.run(case.call, REFERENCE_BUDGET, traced=False)) for case in self.cases
             )
@@ -112,10 +124,10 @@ class Exercise:
             if not self.knows(case):
                 raise UsageError(_("This assignment takes no input of your own. Use --case."))
             return self.expected[self.cases.index(case)]
-        with self.registry.language_of(self.reference.name).session(self.reference, self.assignment) as session:
+        with self.session(self.reference) as session:
             return session.run(case.call, REFERENCE_BUDGET, traced=False)
 
-    def stand_in(self, case: Case, submission: Submission) -> Run:
+    def expected_from_own_run(self, case: Case, submission: Submission) -> Run:
         """For a case that it does not know: the student's own result, with the reference's greatest effort.
 
         Judged against itself, a run shows only the faults that need no reference.
@@ -123,7 +135,7 @@ class Exercise:
         longest = max(self.expected, key=lambda run: run.steps)
         with blamed_on(f"The kind {self.kind.name}"):
             budget = self.kind.budget(self.assignment, case, longest)
-        with self.registry.language_of(submission.name).session(submission, self.assignment) as session:
+        with self.session(submission) as session:
             return replace(session.run(case.call, budget, traced=False), steps=longest.steps, depth=longest.depth)
 
     def _vetted(self, case: Case, run: Run) -> Run:

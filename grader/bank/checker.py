@@ -98,10 +98,8 @@ class Checker:
 
     def _graded(self, submission: Submission, what: str, outcome: Outcome) -> Report | None:
         exercise = self.exercise
-        language = exercise.registry.language_of(submission.name)
         try:
-            with language.session(submission, exercise.assignment):
-                pass
+            exercise.session(submission).close()
         except UsageError as missing_tool:
             outcome.skipped.append(f"{what}: {missing_tool}")
             return None

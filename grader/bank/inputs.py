@@ -78,8 +78,7 @@ def _solved(exercise: Exercise, cases: Sequence[Case], yardstick: Sequence[Run])
         max([EFFORT_FLOOR, *(EFFORT_FACTOR * run.steps for run in yardstick)]),
         max([100, *(EFFORT_FACTOR * run.depth for run in yardstick)]),
     )
-    language = exercise.registry.language_of(exercise.reference.name)
-    with blamed_on(f"The kind {kind.name}"), language.session(exercise.reference, assignment) as session:
+    with blamed_on(f"The kind {kind.name}"), exercise.session(exercise.reference) as session:
         for case in cases:
             run = session.run(case.call, budget, traced=False)
             if not kind.judge(assignment, case, run, run):
@@ -92,8 +91,8 @@ def _solved(exercise: Exercise, cases: Sequence[Case], yardstick: Sequence[Run])
 
 def _exits(exercise: Exercise, cases: Iterable[Case]) -> list[set[int]]:
     """For each case, the lines from which the reference returns."""
-    language, budget = exercise.registry.language_of(exercise.reference.name), Budget(EFFORT_FLOOR * 100, 5_000)
-    with language.session(exercise.reference, exercise.assignment) as session:
+    budget = Budget(EFFORT_FLOOR * 100, 5_000)
+    with exercise.session(exercise.reference) as session:
         traces = (session.run(case.call, budget).trace for case in cases)
         return [{event.line for event in trace if isinstance(event, Leave)} for trace in traces]
 

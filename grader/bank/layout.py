@@ -66,8 +66,7 @@ def labels(exercise: Exercise) -> dict[str, Label]:
 def sample_names(exercise: Exercise) -> list[str]:
     """The labelled files, and any other source file that is not a helper of one."""
     folder, registry = samples_folder(exercise), exercise.registry
-    suffixes = {suffix for language in registry.languages.values() for suffix in language.suffixes}
-    sources = [file for file in folder.glob("*") if file.suffix.lower() in suffixes and _is_visible_file(file)]
+    sources = [file for file in folder.glob("*") if file.suffix.lower() in registry.suffixes and _is_visible_file(file)]
     labelled = labels(exercise)
     helpers = {
         name

@@ -8,7 +8,6 @@ from copy import copy
 from typing import Any
 
 from grader.assignment.exercise import Exercise
-from grader.errors import blamed_on
 from grader.grading import grade_submission
 from grader.model import Case, Report, Submission
 from grader.redaction import redact
@@ -39,7 +38,7 @@ def quoted_in(exercise: Exercise, text: str) -> list[Case]:
 def report_leaks(exercise: Exercise, submission: Submission, report: Report) -> Iterator[str]:
     if not any(case.hidden for case in exercise.cases):
         return
-    found = {name: quoted_in(exercise, _export(exercise, name, report)) for name in exercise.registry.exporters}
+    found = {name: quoted_in(exercise, exercise.export(name, redact(report))) for name in exercise.registry.exporters}
     innocent = _shown_anyway(exercise, submission) if any(found.values()) else set()
     for case in exercise.cases:
         if formats := [name for name, cases in found.items() if case.name in {each.name for each in cases} - innocent]:
@@ -56,14 +55,9 @@ def _shown_anyway(exercise: Exercise, submission: Submission) -> set[str]:
     blind.expected = exercise.expected[: len(blind.cases)]
     texts = [exercise.registry.language_of(submission.name).text(submission.source)]
     if blind.cases:
-        report = grade_submission(blind, submission)
-        texts += [_export(blind, name, report) for name in OWN_EXPORTERS]
+        report = redact(grade_submission(blind, submission))
+        texts += [blind.export(name, report) for name in OWN_EXPORTERS]
     return {case.name for text in texts for case in quoted_in(exercise, text)}
-
-
-def _export(exercise: Exercise, name: str, report: Report) -> str:
-    with blamed_on(f"The exporter {name}"):
-        return exercise.registry.exporters[name].render(redact(report), exercise.kind, exercise.assignment)
 
 
 def _values(call: Call) -> list[Any]:

@@ -29,7 +29,7 @@ class Survivor(Struct, frozen=True):
 class Mutation:
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
-        self._language = exercise.registry.language_of(exercise.reference.name)
+        self._language = exercise.language
         self._source = self._language.text(exercise.reference.source)
         with blamed_on(f"The language {self._language.name}"):
             sources = list(self._language.mutants(self._source))
@@ -55,7 +55,7 @@ class Mutation:
 
     def first_failure(self, mutant: Submission, cases: Iterable[Solved]) -> CaseResult | None:
         kind, assignment = self._exercise.kind, self._exercise.assignment
-        with blamed_on(f"The kind {kind.name}"), self._language.session(mutant, assignment) as session:
+        with blamed_on(f"The kind {kind.name}"), self._exercise.session(mutant) as session:
             for case, expected in cases:
                 run = session.run(case.call, kind.budget(assignment, case, expected), traced=False)
                 if faults := kind.judge(assignment, case, run, expected):

@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from grader.assignment.exercise import Exercise
+from grader.assignment.writing import as_yaml
 from grader.bank import json_schema
 from grader.bank.inputs import Solved, answered, as_text, more_inputs
 from grader.bank.leaks import quoted_in
@@ -25,17 +24,6 @@ PUBLIC, HIDDEN = 3, 4
 EXAMPLES = 10
 ROUNDS = 5
 HEADER = f"# yaml-language-server: $schema=../{json_schema.FILE}\n"
-
-
-class _Dumper(yaml.SafeDumper):
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, indentless=False)
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def assignment_text(assignment_id: str, reference: Submission, solution: Solution, kind: str) -> str:
@@ -78,8 +66,7 @@ class _Draft:
             for text in sorted(hidden, key=hidden.__getitem__)
         ]
         parts = (part for part in (self._head, self._stub, {"cases": cases}) if part)
-        style: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": 1000}
-        return HEADER + "\n".join(yaml.dump(part, Dumper=_Dumper, **style) for part in parts)
+        return HEADER + "\n".join(map(as_yaml, parts))
 
     def fill(self) -> None:
         seeds = [pair for function in self._functions for pair in self._seeds(function)] or self._program_seeds()

@@ -12,7 +12,7 @@ from grader.assignment.exercise import Exercise
 from grader.classroom import overrides
 from grader.classroom.coordinator import Coordinator, changes, standing
 from grader.classroom.fingerprint import digest, fingerprint
-from grader.classroom.intake.choosing import Chooser, suffixes_of
+from grader.classroom.intake.choosing import Chooser
 from grader.classroom.intake.recognising import recognise_class
 from grader.classroom.intake.students import take_in
 from grader.classroom.intake.tree import Unusable, opened
@@ -24,8 +24,9 @@ from grader.classroom.outputs.students import write_pages, write_sources
 from grader.classroom.roster import enrol, read_roster
 from grader.classroom.store import open_store
 from grader.classroom.workers.cluster import cluster_pool
-from grader.classroom.workers.local import cores, local_pool
+from grader.classroom.workers.local import local_pool
 from grader.classroom.workers.work import Job, Pool
+from grader.cores import cores
 from grader.errors import UsageError
 from grader.grading import grade_submission
 from grader.i18n import localised
@@ -66,7 +67,7 @@ def run_batch(request: Request) -> Summary:
                 open_exercise(request.assignment) if request.assignment else recognise_class(request.source, root)
             )
             out = _output_folder(request, exercise)
-            intake = take_in(root, outside, suffixes_of(exercise.registry.languages), exercise.id, out)
+            intake = take_in(root, outside, exercise.registry.suffixes, exercise.id, out)
         except Unusable as error:
             raise UsageError(str(error)) from None
         students = intake.students

@@ -1,6 +1,5 @@
 """grade bank check"""
 
-import os
 import signal
 import sys
 import textwrap
@@ -14,6 +13,7 @@ from grader.bank.checker import Checker
 from grader.bank.layout import assignment_files, default_bank
 from grader.bank.outcome import Outcome
 from grader.cli.output import say
+from grader.cores import cores
 from grader.i18n import speaking
 
 VERDICTS = {0: "ok", 1: "FAILED", 2: "INVALID", 3: "FAULT"}
@@ -35,8 +35,7 @@ def run(options: Namespace) -> int:
     files = assignment_files(place)
     say(f"Checking {place.absolute()}")
     sys.stdout.flush()
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, MOST_WORKERS)
+    workers = min(cores(), MOST_WORKERS)
     # On Ctrl-C the workers just end, with no traceback each.
     pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
     try:

@@ -23,7 +23,7 @@ def run(options: Namespace) -> int:
     exercise = open_exercise(options.assignment)
     if exercise.recording:
         raise UsageError(f"{exercise.file} is a student copy. Export the original assignment.")
-    own = exercise.registry.language_of(exercise.reference.name)
+    own = exercise.language
     others = [each for each in exercise.registry.languages.values() if each is not own]
     languages = [own, *(each for each in others if each.name != "java" or options.java)]
     hidden = sum(case.hidden for case in exercise.cases)

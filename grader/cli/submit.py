@@ -8,13 +8,11 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from grader.assignment.exercise import Exercise
 from grader.assignment.validation import not_one_of
 from grader.cli.output import complain, say, write_file
-from grader.errors import GraderError, UsageError, blamed_on
+from grader.errors import GraderError, UsageError
 from grader.grading import grade_submission, open_work
 from grader.i18n import _
-from grader.model import Report
 from grader.redaction import redact
 from grader.reports import data, terminal
 from grader.reports.text import sandbox_status
@@ -54,8 +52,8 @@ def _submit(options: Namespace) -> int:
             raise UsageError(_("{file} is your own work. Choose another name for the report.").format(file=path))
     report = redact(grade_submission(exercise, submission, require_sandbox=options.require_sandbox))
     for name, path in options.export:
-        write_file(Path(path), _export(exercise, name, report))
-    page = _write_page(options, _export(exercise, "html", report))
+        write_file(Path(path), exercise.export(name, report))
+    page = _write_page(options, exercise.export("html", report))
     if options.json:
         print(json.dumps(data.as_data(report) | {"html": str(page)}, indent=2))
     else:
@@ -70,11 +68,6 @@ def _submit(options: Namespace) -> int:
         webbrowser.open(page.as_uri())
         options.open = False  # once is enough while watching
     return 0 if report.passed else 1
-
-
-def _export(exercise: Exercise, name: str, report: Report) -> str:
-    with blamed_on(f"The exporter {name}"):
-        return exercise.registry.exporters[name].render(report, exercise.kind, exercise.assignment)
 
 
 def _write_page(options: Namespace, html: str) -> Path:

@@ -40,7 +40,7 @@ def run(options: Namespace) -> int:
     exercise, submission = open_work(options.file, options.assignment)
     case = _own_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
     known = exercise.knows(case)
-    expected = exercise.expected_for(case) if known else exercise.stand_in(case, submission)
+    expected = exercise.expected_for(case) if known else exercise.expected_from_own_run(case, submission)
     attempt, _protections = run_cases(exercise, submission, [(case, expected)])
     result = attempt.results[0] if known else replace(attempt.results[0], expected=Run(Stop("skipped")))
     stop = result.run.stop

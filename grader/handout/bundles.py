@@ -9,8 +9,9 @@ from importlib import metadata
 from pathlib import Path
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.writing import as_yaml
 from grader.errors import AssignmentError
-from grader.handout.files import Files, add, as_yaml, gathered, require_full_marks, under
+from grader.handout.files import Files, add, gathered, require_full_marks, under
 from grader.handout.students import student_copy
 from grader.i18n import current_language
 from grader.parts import Language
@@ -26,7 +27,7 @@ def gradescope(exercise: Exercise, languages: Sequence[Language]) -> Files:
     data, files = gathered(exercise)
     reference = f"reference/{Path(exercise.reference.name).name}"
     files |= under("reference", exercise.reference.files) | {reference: exercise.reference.source}
-    add(files, f"{exercise.id}.yaml", as_yaml(data | {"reference": reference}))
+    add(files, f"{exercise.id}.yaml", as_yaml(data | {"reference": reference}).encode())
     require_full_marks(exercise, files, "in the export", "Mend it.")
     java = any(language.name == "java" for language in languages)
     setup = _script("setup.sh").replace(b"@JDK@\n", _script("jdk.sh") if java else b"")

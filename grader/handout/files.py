@@ -9,29 +9,12 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from grader.assignment.exercise import Exercise
 from grader.errors import AssignmentError, UsageError
 from grader.grading import grade_submission
 
 Files = dict[str, bytes]
 """By relative path."""
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        # Only double quotes keep a next-line character, which a reader would otherwise take for a line break.
-        style = '"' if "\x85" in text else "|" if "\n" in text else None
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
-
-
-def as_yaml(data: Any) -> bytes:
-    """Written afresh, so no comment or anchor of the original survives."""
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000).encode()
 
 
 def gathered(exercise: Exercise) -> tuple[dict[str, Any], Files]:

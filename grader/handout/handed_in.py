@@ -14,8 +14,8 @@ from grader.errors import UsageError
 from grader.i18n import _
 from grader.model import Submission
 from grader.parts import Language
-from grader.reports.text import clipped
 from grader.submission import read_source, read_submission
+from grader.values import clipped
 
 NOT_WORK = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 

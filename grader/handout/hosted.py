@@ -34,7 +34,7 @@ def main(bundle: str, work: str, exporter: str) -> int:
             languages = [exercise.registry.languages[name] for name in settings["languages"]]
             # The student's own copy is where a `grade trace` command from the report will be run.
             report = replace(redact(_grade(exercise, Path(work), languages)), selector=settings["assignment"])
-            print(exercise.registry.exporters[exporter].render(report, exercise.kind, exercise.assignment), end="")
+            print(exercise.export(exporter, report), end="")
         return 0
     except Exception as error:
         why = str(error) if isinstance(error, GraderError) else traceback.format_exc()

@@ -8,8 +8,9 @@ from typing import Any
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.recording import inputs_of, record
 from grader.assignment.validation import validate
+from grader.assignment.writing import as_yaml
 from grader.errors import AssignmentError, UsageError, blamed_on
-from grader.handout.files import Files, add, as_yaml, gathered, require_full_marks
+from grader.handout.files import Files, add, gathered, require_full_marks
 from grader.i18n import _
 from grader.model import Case
 from grader.parts import Language
@@ -27,7 +28,7 @@ def student_copy(exercise: Exercise) -> Files:
         data = _public_part(exercise, data) | {"reference": exercise.id + RECORDING_SUFFIX}
         suffix, withheld = Path(exercise.reference.name).suffix, len(exercise.cases) - len(results)
         add(files, data["reference"], record(data, files, results, suffix, withheld))
-        add(files, f"{exercise.id}.yaml", as_yaml(data))
+        add(files, f"{exercise.id}.yaml", as_yaml(data).encode())
     # A check may need what only the hidden cases show, and would then fail every correct student.
     require_full_marks(exercise, files, "on the public cases alone", "Mend it, or make a larger case public.")
     return files

@@ -2,8 +2,8 @@
 
 from grader.calls import activations
 from grader.i18n import _
-from grader.reports.text import clipped
 from grader.runs import Run, show_sketch
+from grader.values import clipped
 
 INDENT_LEVELS = 40
 

@@ -7,8 +7,9 @@ from grader.i18n import _
 from grader.model import CaseResult, Report
 from grader.parts import Kind
 from grader.reports.hosted import feedback
-from grader.reports.text import clipped, visible
+from grader.reports.text import visible
 from grader.schema import Assignment
+from grader.values import clipped
 
 CASE_CHARACTERS = 2000
 

@@ -9,8 +9,9 @@ from typing import Any
 from grader.i18n import _
 from grader.model import Finding, Report, source_lines
 from grader.parts import Kind
-from grader.reports.text import cases_passed, clipped, rerun_command, visible
+from grader.reports.text import cases_passed, rerun_command, visible
 from grader.schema import Assignment
+from grader.values import clipped
 
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
 OTHER_FINDINGS = 3

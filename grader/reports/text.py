@@ -15,10 +15,6 @@ def visible(text: str) -> str:
     return _UNSAFE.sub(lambda found: "    " if found[0] == "\t" else ascii(found[0])[1:-1], text)
 
 
-def clipped(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
-
-
 def rerun_command(report: Report) -> str | None:
     if not report.example or not report.example.rerun:
         return None

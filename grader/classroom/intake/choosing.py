@@ -16,7 +16,7 @@ from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _, speaking
 from grader.model import Submission
 from grader.parts import Language
-from grader.reports.text import clipped
+from grader.values import clipped
 
 PACKAGES_DEEP = 8
 
@@ -24,7 +24,7 @@ PACKAGES_DEEP = 8
 class Chooser:
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
-        self._suffixes = suffixes_of(exercise.registry.languages)
+        self._suffixes = exercise.registry.suffixes
         self._wanted = {case.call.function for case in exercise.cases}
         self._graded = {name for names in self._wanted for name in names}
         self._stubs = set()
@@ -141,10 +141,6 @@ class Chooser:
         known = ", ".join(self._suffixes)
         message = _("No source file ({known}) was handed in, only: {files}.")
         return Unusable("no-source", message.format(known=known, files=clipped(", ".join(others), 300)))
-
-
-def suffixes_of(languages: dict[str, Language]) -> list[str]:
-    return sorted(suffix for language in languages.values() for suffix in language.suffixes)
 
 
 def safe_name(name: str) -> str:

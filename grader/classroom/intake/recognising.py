@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.assignment.bank import catalogue, open_exercise, recognise
 from grader.assignment.exercise import Exercise
-from grader.classroom.intake.choosing import laid_out, safe_name, suffixes_of
+from grader.classroom.intake.choosing import laid_out, safe_name
 from grader.classroom.intake.files import Handin
 from grader.classroom.intake.students import Entry, take_in
 from grader.classroom.intake.tree import Node, Unusable, to_disk
@@ -24,7 +24,7 @@ def recognise_class(source: Path, root: Node) -> Exercise:
     name = source.resolve().stem
     if name in catalogue():
         return open_exercise(name)
-    suffixes = suffixes_of(Registry().languages)
+    suffixes = Registry().suffixes
     everyone = list(take_in(root, [], suffixes).entries.values())
     answers = (_answered(entries, suffixes) for entries in everyone[:: len(everyone) // ASKED + 1])
     votes = Counter(islice(filter(None, answers), VOTES))

@@ -22,15 +22,12 @@ import msgspec
 from grader.assignment.exercise import Exercise
 from grader.classroom.records import FAULT, Outcome, Problem
 from grader.classroom.workers.work import Job, Pool, Worker
+from grader.cores import cores
 from grader.model import Submission
 
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 TRIES = 2
 GRACE_SECONDS = 1
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -16,7 +16,8 @@ from grader.grading import grade_submission
 from grader.i18n import speaking
 from grader.model import Report, Submission, source_lines
 from grader.redaction import redact
-from grader.reports.text import clipped, visible
+from grader.reports.text import visible
+from grader.values import clipped
 
 FINDINGS = 10
 EXCERPT_MARGIN = 3
@@ -69,8 +70,7 @@ class Worker:
 
 
 def _page(exercise: Exercise, report: Report) -> bytes:
-    html = exercise.registry.exporters["html"].render(report, exercise.kind, exercise.assignment)
-    return zlib.compress(html.encode(errors="replace"), 1)
+    return zlib.compress(exercise.export("html", report).encode(errors="replace"), 1)
 
 
 def _verdict(report: Report) -> Verdict:

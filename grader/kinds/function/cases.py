@@ -14,7 +14,7 @@ from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
 from grader.model import Case
 from grader.runs import Call
-from grader.values import show_value
+from grader.values import clipped, show_value
 
 TYPES = ("int", "long", "float", "bool", "str", "void")
 NAME_WIDTH = 60
@@ -48,7 +48,7 @@ def read_call(text: str, values: Literals) -> Call:
 def written(call: Call, width: int) -> str:
     named = (f"{name}={show_value(value, width)}" for name, value in call.kwargs.items())
     arguments = ", ".join([*(show_value(arg, width) for arg in call.args), *named])
-    return f"{call.function[0]}({arguments if len(arguments) <= width else arguments[: width - 1] + '…'})"
+    return f"{call.function[0]}({clipped(arguments, width)})"
 
 
 def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> Case:

@@ -17,7 +17,7 @@ from grader.kinds.recipes import Literals
 from grader.model import Attempt, Case, CaseResult, Diagnosis
 from grader.parts import Kind
 from grader.runs import Call, Run
-from grader.values import show_value
+from grader.values import clipped, show_value
 
 NAME_WIDTH = 40
 SHOWN_LINES = 10
@@ -70,8 +70,7 @@ class Program(CaseKind[ProgramAssignment]):
 
 
 def _case(stdin: str, stdout: str | None, *, efficient: bool, own: bool) -> Case:
-    words = " ".join(stdin.split())
-    name = words if len(words) <= NAME_WIDTH else words[: NAME_WIDTH - 1] + "…"
+    name = clipped(" ".join(stdin.split()), NAME_WIDTH)
     typed = stdin if stdin.endswith("\n") or not stdin else stdin + "\n"
     data = {"stdout": stdout, "efficient": efficient, "own": own}
     return Case(f"input {name}" if name else "no input", Call((), stdin=typed, whole_output=True), data=data)
