@@ -99,6 +99,14 @@ class Language(ABC):
     def functions(self, source: str) -> set[str]:
         """The names that a file seems to define, even if it does not compile."""
 
+    def without_placeholders(self, source: str) -> str:
+        """Less the functions that are not written yet. It helps to pick the answer among a student's files."""
+        return source
+
+    def bound_names(self, source: str) -> set[str]:
+        """The names that a file binds in other ways, and that may stand for functions."""
+        return set()
+
     def text(self, source: bytes) -> str:
         return source.decode("utf-8-sig", errors="replace")
 
@@ -113,12 +121,9 @@ class Language(ABC):
         """Starting code made from the calls' signatures, for an assignment that has none in this language."""
         return ""
 
-    def uses(self, source: str) -> Iterable[Use]:
+    def uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
+        """Those that a call of these functions can depend on; with none, those of the file as a program."""
         raise UsageError(f"The language {self.name} cannot check what this assignment forbids.")
-
-    def reachable_uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
-        """The uses that a call of these functions can depend on; with none, those of the file as a program."""
-        return self.uses(self.text(submission.source))
 
     def discarded_calls(self, source: str) -> Collection[tuple[int, str]]:
         """The line and the function's plain name for each call whose result the code throws away."""

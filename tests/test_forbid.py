@@ -9,7 +9,7 @@ from grader.model import Submission
 
 def is_caught(rules, source, functions=("f",), **helpers):
     files = {f"{name}.py": text.encode() for name, text in helpers.items()}
-    uses = Python().reachable_uses(Submission("work.py", source.encode(), files), functions)
+    uses = Python().uses(Submission("work.py", source.encode(), files), functions)
     return any(breaks(rule, use) for use in uses for rule in rules.split(", "))
 
 

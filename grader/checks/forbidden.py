@@ -33,7 +33,7 @@ def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
     given = attempt.assignment.helper_files()
     # The assignment's own helpers may do what the student may not.
     submission = replace(attempt.submission, files=attempt.submission.files | dict.fromkeys(given, b""))
-    uses = sorted(attempt.language.reachable_uses(submission, functions), key=lambda use: (not use.line, use.line))
+    uses = sorted(attempt.language.uses(submission, functions), key=lambda use: (not use.line, use.line))
     broken = {next((use for use in uses if breaks(rule, use)), None): rule for rule in options.names}
     for use in dict.fromkeys(use for use in uses if use in broken):
         message = _(MESSAGES[use.what]).format(

@@ -1,16 +1,15 @@
 """Decides which of a student's files is the answer, and which are its helpers."""
 
 import re
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
 
 from grader.assignment.exercise import Exercise
-from grader.classroom.intake.drafts import bound_names, without_placeholders
+from grader.classroom.disk import from_disk, laid_out, safe_name, to_disk
 from grader.classroom.intake.files import Handin, SourceFile
 from grader.classroom.intake.students import Entry
-from grader.classroom.intake.tree import Unusable, from_disk, to_disk
+from grader.classroom.intake.tree import Unusable
 from grader.classroom.records import FAULT
 from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _, speaking
@@ -84,12 +83,10 @@ class Chooser:
         text = language.text(file.data)
         if "".join(text.split()) in self._stubs:
             return 0, 0, bool(self._graded) and self._named(file)
-        bound = bound_names(language.name, text) if self._named(file) else set()
+        bound = language.bound_names(text) if self._named(file) else set()
         worked_on, present = (
             sum(not defined.isdisjoint(names) for names in self._wanted)
-            for defined in (
-                language.functions(each) | bound for each in (without_placeholders(language.name, text), text)
-            )
+            for defined in (language.functions(each) | bound for each in (language.without_placeholders(text), text))
         )
         return worked_on, worked_on or present, not present and self._named(file)
 
@@ -141,22 +138,6 @@ class Chooser:
         known = ", ".join(self._suffixes)
         message = _("No source file ({known}) was handed in, only: {files}.")
         return Unusable("no-source", message.format(known=known, files=clipped(", ".join(others), 300)))
-
-
-def safe_name(name: str) -> str:
-    """A file name that every system accepts."""
-    name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. ]|[. ]$', "_", name if len(name) <= 50 else name[:40] + name[-10:])
-    return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d|)(\.|$)", name, re.IGNORECASE) else name
-
-
-@contextmanager
-def laid_out(files: dict[str, bytes]) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="grade-") as folder:
-        for name, data in files.items():
-            file = Path(folder, to_disk(name))
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(data)
-        yield Path(folder)
 
 
 def _packages(file: SourceFile, main: SourceFile) -> tuple[str, ...]:

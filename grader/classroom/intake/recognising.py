@@ -7,10 +7,10 @@ from pathlib import Path
 
 from grader.assignment.bank import catalogue, open_exercise, recognise
 from grader.assignment.exercise import Exercise
-from grader.classroom.intake.choosing import laid_out, safe_name
+from grader.classroom.disk import laid_out, safe_name, to_disk
 from grader.classroom.intake.files import Handin
 from grader.classroom.intake.students import Entry, take_in
-from grader.classroom.intake.tree import Node, Unusable, to_disk
+from grader.classroom.intake.tree import Node, Unusable
 from grader.errors import UsageError
 from grader.registry import Registry
 

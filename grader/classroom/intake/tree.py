@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from grader.classroom.decoding import decode
+from grader.classroom.disk import from_disk
 from grader.errors import UsageError
 from grader.i18n import _
 
@@ -45,15 +46,6 @@ class Node(ABC):
 
     def unreadable(self, why: object) -> Unusable:
         return Unusable("unreadable", _("Cannot read {file}: {reason}.").format(file=self.name, reason=why))
-
-
-def from_disk(name: str) -> str:
-    """File names are UTF-8 whatever the locale says."""
-    return os.fsencode(name).decode(errors="backslashreplace")
-
-
-def to_disk(name: str) -> str:
-    return os.fsdecode(name.encode())
 
 
 class OnDisk(Node):

@@ -5,9 +5,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from grader.classroom.disk import safe_name, to_disk
 from grader.classroom.fingerprint import digest
-from grader.classroom.intake.choosing import safe_name
-from grader.classroom.intake.tree import to_disk
 from grader.classroom.store import Store
 
 GRADES, PREVIOUS_GRADES = "grades.csv", "grades.previous.csv"

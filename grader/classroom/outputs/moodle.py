@@ -6,8 +6,7 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
-from grader.classroom.intake.choosing import safe_name
-from grader.classroom.intake.tree import to_disk
+from grader.classroom.disk import safe_name, to_disk
 from grader.classroom.matching import Matcher, Person, names_agree
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Student

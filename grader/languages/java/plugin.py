@@ -14,6 +14,9 @@ from grader.schema import Assignment
 from grader.submission import read_source
 
 HELPER_FILES = 20
+COMMENT = r"//.*|(?s:/\*.*?(?:\*/|\Z))"
+NOTHING = r'throw new [^;{}]*|return(?: +(?:null|true|false|-?[01](?:\.0)?|""))?'
+PLACEHOLDER = rf"\b\w+\s*\([^(){{}};]*\)\s*\{{\s*(?:(?:{NOTHING});\s*)?\}}"
 
 
 class Java(Language):
@@ -40,6 +43,9 @@ class Java(Language):
         names = re.findall(r"[\w\]>]\s+(\w+)\s*\([^(){};]*\)\s*(?:\{|throws\b)", source)
         return {each for name in names for each in (name, snake_case(name))} - {"if", "for", "while", "switch"}
 
+    def without_placeholders(self, source: str) -> str:
+        return re.sub(PLACEHOLDER, "", " ".join(re.sub(COMMENT, "", source).split()))
+
     def companions(self, file: Path, source: str) -> dict[str, bytes]:
         """The files beside this one that hold the classes it uses, and those that they use."""
         from grader.languages.java.uses import classes
@@ -64,10 +70,7 @@ class Java(Language):
 
         return stub(assignment_id, calls)
 
-    def uses(self, source: str) -> Iterable[Use]:
-        return self.reachable_uses(Submission("", source.encode()), ())
-
-    def reachable_uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
+    def uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
         from grader.languages.java.syntax import units
         from grader.languages.java.uses import reachable_uses
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from grader.errors import UsageError
 from grader.hookspecs import hookimpl
 from grader.i18n import _
+from grader.languages.python import outline
 from grader.languages.python.hints import hint
 from grader.model import Submission
 from grader.parts import Language, Use
@@ -53,7 +54,13 @@ class Python(Language):
         return Session(Program(policy, module=HARNESS), setup, limits.seconds)
 
     def functions(self, source: str) -> set[str]:
-        return set(re.findall(r"^[ \t]*(?:def[ \t]+|(?=\w+[ \t]*=[ \t]*lambda\b))(\w+)", source, re.MULTILINE))
+        return outline.functions(source)
+
+    def without_placeholders(self, source: str) -> str:
+        return outline.without_placeholders(source)
+
+    def bound_names(self, source: str) -> set[str]:
+        return outline.bound_names(source)
 
     def companions(self, file: Path, source: str) -> dict[str, bytes]:
         """The modules and packages beside the file that it imports, and those that they import."""
@@ -70,12 +77,7 @@ class Python(Language):
                             pending.append(self.text(found[path]))
         return found
 
-    def uses(self, source: str) -> Iterable[Use]:
-        from grader.languages.python.uses import all_uses
-
-        return all_uses(source)
-
-    def reachable_uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
+    def uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
         from grader.languages.python.uses import reachable_uses
 
         helpers = {name[:-3].replace("/", "."): data for name, data in submission.files.items() if name.endswith(".py")}

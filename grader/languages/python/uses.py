@@ -10,12 +10,6 @@ from grader.parts import Use
 CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
 
 
-def all_uses(source: str) -> list[Use]:
-    module = Module(source)
-    own = _own_attributes(module.statements)
-    return [use for statement in module.statements for use in _uses(module, statement, own)]
-
-
 def reachable_uses(source: bytes, helpers: dict[str, bytes], functions: Collection[str]) -> list[Use]:
     main, others = Module(source), {name: Module(data) for name, data in helpers.items()}
     modules = [main, *others.values()]

@@ -1,0 +1,33 @@
+"""Students' file names on this machine's disk."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def from_disk(name: str) -> str:
+    """File names are UTF-8 whatever the locale says."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def to_disk(name: str) -> str:
+    return os.fsdecode(name.encode())
+
+
+def safe_name(name: str) -> str:
+    """A file name that every system accepts."""
+    name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. ]|[. ]$', "_", name if len(name) <= 50 else name[:40] + name[-10:])
+    return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d|)(\.|$)", name, re.IGNORECASE) else name
+
+
+@contextmanager
+def laid_out(files: dict[str, bytes]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="grade-") as folder:
+        for name, data in files.items():
+            file = Path(folder, to_disk(name))
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
+        yield Path(folder)
