@@ -10,13 +10,14 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from classes import notebook
 from helpers import REFERENCE, ROOT, bundled, edited, need, small_maze_assignment, starting_with
 from test_sandbox import hide_landlock
 
 from grader import UsageError
 from grader.assignment.exercise import Exercise
 from grader.cli import main
-from grader.handout.handed_in import find_work
+from grader.handout.hosted import find_work
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sites run Linux")
 
@@ -122,8 +123,8 @@ def test_gradescope_from_installed_wheels_to_results(open_folder, tmp_path):
     assert nosy["tests"][-1] == {"name": "Case: hidden-1", "status": "failed", "output": ""}
     assert "201" not in json.dumps(nosy)
 
-    missing = hand_in({"halving.py.txt": POWER, "halving.py": root / "source/assignment/reference/halving.py"})
-    assert missing["score"] == 0 and "as halving.py. Received: halving.py.txt." in missing["output"]
+    missing = hand_in({"halving.pdf": POWER, "halving.py": root / "source/assignment/reference/halving.py"})
+    assert missing["score"] == 0 and "it is a link, not a file. Hand in your work as halving.py." in missing["output"]
 
     if os.geteuid() == 0:
         source = f"ROOT = {str(root)!r}\n{PRYING}" + edited(POWER, "    if exp", "    pry()\n    if exp")
@@ -208,7 +209,9 @@ def chosen(files):
 @pytest.mark.parametrize(
     ("files", "name"),
     [
-        ({"MAZE.PY": "syntax error", "old.py": REFERENCE}, "MAZE.PY"),
+        ({"MAZE.PY": REFERENCE + "syntax error", "old.py": REFERENCE}, "MAZE.py"),
+        ({"maze.py.txt": REFERENCE}, "maze.py"),
+        ({"lab/maze.ipynb": notebook(REFERENCE)}, "lab/maze.py"),
         ({"maze (1).py": REFERENCE, "test_maze.py": "import maze"}, "maze (1).py"),
         ({"maze.py": "stub", "mine.py": REFERENCE}, "mine.py"),
         ({"maze.py": "stub", "notes.py": ""}, "maze.py"),
@@ -228,16 +231,18 @@ def test_the_assignments_own_files_are_not_the_work():
 
 
 def test_helper_modules_come_along_but_not_through_a_link():
-    work = chosen({"maze.py": "import mine, theirs", "mine.py": "x = 1", "theirs.py": ROOT / "reference/maze.py"})
-    assert work.files == {"mine.py": b"x = 1"}
+    files = {"mine.py": "x = 1", "theirs.py": ROOT / "reference/maze.py"}
+    assert chosen(files | {"maze.py": f"import mine\n{REFERENCE}"}).files == {"mine.py": b"x = 1"}
+    with pytest.raises(UsageError, match="theirs.py: it is a link"):
+        chosen(files | {"maze.py": f"import mine, theirs\n{REFERENCE}"})
 
 
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({}, r"Hand in your work as maze\.py\. Received: none"),
-        ({"Maze.java": ""}, r"Hand in your work as maze\.py\. Received: Maze\.java"),
-        ({"a.py": REFERENCE, "b.py": REFERENCE}, r"a\.py, b\.py\. Hand in just one, named maze\.py"),
+        ({}, r"holds no files\. Hand in your work as maze\.py"),
+        ({"Maze.java": ""}, r"only: Maze\.java\. Hand in your work as maze\.py"),
+        ({"a.py": REFERENCE, "b.py": REFERENCE + "#"}, r"a\.py, b\.py\. Hand in your work as maze\.py"),
         ({"maze.py": "#" * 300_000}, r"^maze\.py is larger than"),
     ],
 )

@@ -16,7 +16,8 @@ LAYERS = (
     {"assignment"},
     {"kinds"},
     {"grading", "doctor"},
-    {"bank", "classroom", "handout"},
+    {"bank", "classroom"},
+    {"handout"},
     {"cli", "pytest_plugin"},
     {"__main__", "__init__"},
 )

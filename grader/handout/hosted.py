@@ -9,14 +9,17 @@ import os
 import sys
 import tempfile
 import traceback
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
+from grader.classroom.intake.choosing import Chooser
+from grader.classroom.intake.names import Origin
+from grader.classroom.intake.tree import OnDisk, Unusable
+from grader.classroom.records import FAULT
 from grader.errors import GraderError, GraderFault, UsageError
 from grader.grading import grade_submission
-from grader.handout.handed_in import find_work
 from grader.i18n import _, speaking
 from grader.model import Finding, Report, Submission
 from grader.parts import Language
@@ -40,6 +43,19 @@ def main(bundle: str, work: str, exporter: str) -> int:
         why = str(error) if isinstance(error, GraderError) else traceback.format_exc()
         _log(f"Fault of the grader, not of the work; nothing was scored.\n{why}")
         return GraderFault.exit_status
+
+
+def find_work(exercise: Exercise, folder: Path, languages: list[Language]) -> Submission:
+    """The file that `grade batch` would pick. Raises UsageError with what to hand in instead."""
+    try:
+        entry = Origin("", ""), OnDisk(str(folder), is_folder=True)
+        submission, path, _notes = Chooser(exercise, languages).choose([entry])
+    except Unusable as error:
+        if error.cause == FAULT:
+            raise GraderFault(str(error)) from error
+        names = " / ".join(language.stub_name(exercise.id) for language in languages)
+        raise UsageError(f"{error} " + _("Hand in your work as {name}.").format(name=names)) from None
+    return replace(submission, name=str(PurePosixPath(path).with_name(submission.name)))
 
 
 def _grade(exercise: Exercise, work: Path, languages: list[Language]) -> Report:

@@ -21,13 +21,17 @@ PACKAGES_DEEP = 8
 
 
 class Chooser:
-    def __init__(self, exercise: Exercise) -> None:
+    def __init__(self, exercise: Exercise, languages: Sequence[Language] = ()) -> None:
+        """Without `languages`, work may be in any."""
+        languages = languages or list(exercise.registry.languages.values())
         self._exercise = exercise
-        self._suffixes = exercise.registry.suffixes
+        self._suffixes = sorted(suffix for language in languages for suffix in language.suffixes)
+        provided = {*exercise.assignment.helper_files(), *(file.name for file in exercise.plugin_files)}
+        self._provided = provided - {language.stub_name(exercise.id) for language in languages}
         self._wanted = {case.call.function for case in exercise.cases}
         self._graded = {name for names in self._wanted for name in names}
         self._stubs = set()
-        for language in exercise.registry.languages.values():
+        for language in languages:
             for spoken in LANGUAGES:
                 with speaking(spoken), suppress(UsageError):
                     self._stubs.add("".join(exercise.stub(language).split()))
@@ -44,8 +48,7 @@ class Chooser:
     def _choose(self, handin: Handin) -> tuple[Submission, str, list[str]]:
         if not handin.sources:
             raise handin.problems[0] if handin.problems else self._no_source(handin.others)
-        provided = self._exercise.assignment.helper_files()
-        own = [file for file in handin.sources if file.plain_name not in provided] or handin.sources
+        own = [file for file in handin.sources if file.plain_name not in self._provided] or handin.sources
         rivals = _best(own, self._promise) if len(own) > 1 else own
         problems = [*handin.problems, *(file.problem for file in handin.sources if file.problem)]
         if problems and not rivals[0].problem and not self._promise(rivals[0])[0]:
