@@ -22,7 +22,7 @@ def roster(content):
     ("text", "encoding", "name"),
     [
         (CLEAN.replace("\n", "\r\n"), "utf-8-sig", "Zoë Núñez"),
-        (CLEAN, "utf-8", "Éễło Ễéễ"),  # also valid CP949, and likelier in it
+        (CLEAN, "utf-8", "Åß Oéé"),  # also valid CP949, and likelier in it
         ("sep=;\n" + CLEAN.replace(",", ";"), "cp1252", "Núñez, Zoë"),
         (CLEAN.replace(",", "\t"), "utf-16", "김하늘"),
         ("알고리즘 출석부,\n,\n" + CLEAN.replace("ID,Name", "학번,성명") + ",\n", "cp949", "김하늘"),
