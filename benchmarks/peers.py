@@ -1,7 +1,7 @@
 """Times grade, check50 and gradescope-utils on the same 20 mazes, in one run.
 
-    python -m venv /tmp/peers && /tmp/peers/bin/pip install check50 gradescope-utils
-    python benchmarks/peers.py /tmp/peers
+    python -m venv ../peers && ../peers/bin/pip install check50 gradescope-utils
+    python benchmarks/peers.py ../peers
 
 Each figure is the median wall time of a whole process. The tools take turns, so that drift hits all alike. The
 peers only compare the answer and the final grid, in the grader's own process.
@@ -26,7 +26,7 @@ from grader.assignment.exercise import Exercise
 
 ROOT = Path(__file__).parents[1]
 GRADE = Path(sys.executable).with_name("grade")
-CASES, WORKERS = 20, 2
+CASES, WORKERS, CLASS_ROUNDS = 20, 2, 5
 FAULTY = (
     "forgets_to_count_up", "counts_the_wrong_way", "never_marks", "resets_dead_ends", "never_goes_up",
     "wraps_past_the_edge",
@@ -148,7 +148,7 @@ def main() -> None:
                 list(pool.map(unittests, students))
 
         if students:
-            times = medians({"grade": our_class, "gradescope-utils": their_class}, 3)
+            times = medians({"grade": our_class, "gradescope-utils": their_class}, CLASS_ROUNDS)
             show(f"{len(students)} correct files, {WORKERS} workers", times, "gradescope-utils")
 
 
