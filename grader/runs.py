@@ -30,7 +30,7 @@ class StandIn(Struct, frozen=True):
     value: int | bool | None = None
 
 
-class Call(Struct, frozen=True):
+class Call(Struct, frozen=True, dict=True):
     function: tuple[str, ...]
     """Accepted names, the proper one first. With none, the file is run as a program."""
     args: tuple[Any, ...] = ()
@@ -132,9 +132,9 @@ class Run(Struct, frozen=True, dict=True):
     passed to the reading call itself, which is not in `output`."""
 
 
-def remembered(run: Run, name: str, work: Callable[[], T]) -> T:
-    """What judging, scoring and drawing all ask about a run is worked out once, and kept with it."""
-    known: dict[str, T] = vars(run)
+def remembered(record: Call | Run, name: str, work: Callable[[], T]) -> T:
+    """What is asked of a record again and again is worked out once, and kept with it."""
+    known: dict[str, T] = vars(record)
     if name not in known:
         known[name] = work()
     return known[name]

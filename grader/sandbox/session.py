@@ -20,7 +20,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import GraderFault
-from grader.runs import Budget, Call, Run, Stop
+from grader.runs import Budget, Call, Run, Stop, remembered
 from grader.sandbox import wire
 from grader.sandbox.launch import Process, launch
 from grader.sandbox.policy import PROTECTIONS, Program
@@ -68,12 +68,14 @@ def _containers(line: bytes) -> int:
 
 
 def call_request(call: Call, budget: Budget, traced: bool) -> dict[str, Any]:
+    return remembered(call, "request", lambda: _encoded(call)) | {"budget": budget, "traced": traced}
+
+
+def _encoded(call: Call) -> dict[str, Any]:
     return msgspec.structs.asdict(call) | {
         "args": [wire.encode(value) for value in call.args],
         "kwargs": {name: wire.encode(value) for name, value in call.kwargs.items()},
         "globals": {name: wire.encode(value) for name, value in call.globals.items()},
-        "budget": budget,
-        "traced": traced,
     }
 
 
