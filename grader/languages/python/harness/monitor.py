@@ -75,7 +75,7 @@ class Monitor:
 
     def enter(self, name: str, start: int, args: tuple[Any, ...]) -> bool:
         """True if the call is to be skipped."""
-        if self.stand_in and any(call[0] == name and call[5] == start for call in self._stack):
+        if self.stand_in and self._is_running(name, start):
             self._skipped = args
             return self.step()
         self.steps += 1
@@ -84,18 +84,22 @@ class Monitor:
         if name in self.off_limits:
             self.halt({"reason": "exit"})
         self.calls += 1
-        stack = self._stack
+        level, line = len(self._stack), 0
         # Asking for the line is slow, and only the trace and the innermost frames of a stop show it.
-        shown = self.recording or len(stack) >= self._shown_from
-        line = sys._getframe(2).f_lineno if shown and (stack or self.is_program) else 0
-        if self.recording:
-            self.record(("call", line, name, [sketch(arg) for arg in args], start))
-        if len(stack) >= self.depth:
-            if len(stack) >= self._depth_budget:
+        if self.recording or level >= self._shown_from:
+            line = sys._getframe(2).f_lineno if level or self.is_program else 0
+            if self.recording:
+                self.record(("call", line, name, [sketch(arg) for arg in args], start))
+        if level >= self.depth:
+            if level >= self._depth_budget:
                 self.halt(self.too_deep())
             self.depth += 1
-        stack.append([name, line, args, start, _UNSET, start])
+        self._stack.append([name, line, args, start, _UNSET, start])
         return False
+
+    def _is_running(self, name: str, start: int) -> bool:
+        """Apart from `enter`, which would otherwise build a closure on every call."""
+        return any(call[0] == name and call[5] == start for call in self._stack)
 
     def skipped(self) -> Any:
         assert self.stand_in
