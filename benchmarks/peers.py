@@ -121,16 +121,17 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--class-size", type=int, default=500)
     options = parser.parse_args()
+    programs = options.peers.resolve() / "bin"  # The peers run in other folders.
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         write_graders(folder)
         [one] = write_class(folder / "one", 1)
         flags = ["-a", folder / "maze.yaml", "--require-sandbox"]
         submit = [GRADE, "submit", *flags, "--html", folder / "page.html"]
-        unittests = partial(run, [options.peers / "bin/python", folder / "run_tests.py"])
+        unittests = partial(run, [programs / "python", folder / "run_tests.py"])
         ours = {"grade": partial(run, [*submit, "work.py"], one)}
         peers = {
-            "check50": partial(run, [options.peers / "bin/check50", "--dev", folder / "checks"], one),
+            "check50": partial(run, [programs / "check50", "--dev", folder / "checks"], one),
             "gradescope-utils": partial(unittests, one),
         }
         show("One correct file", medians(ours | peers, options.rounds), "check50")
