@@ -1,10 +1,13 @@
 """Time and the coordinator's peak memory for classes of distinct correct submissions, each from an empty store.
 
-python benchmarks/scale.py [-j WORKERS] [SIZE ...]
+    python benchmarks/scale.py [-j WORKERS] [--rounds 3] [SIZE ...]
+
+Each time is a median. The sizes take turns, so that drift hits all alike.
 """
 
 import argparse
 import csv
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -44,13 +47,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="*", default=[1_000, 10_000], metavar="SIZE")
     parser.add_argument("-j", "--workers", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    print("submissions   seconds   against the first   coordinator MB")
+    rounds = [[measure(size, options.workers) for size in options.sizes] for _ in range(options.rounds)]
+    print("submissions   seconds   against the first   coordinator MB   each run")
     first = None
-    for size in options.sizes:
-        seconds, megabytes = measure(size, options.workers)
+    for size, runs in zip(options.sizes, zip(*rounds, strict=True), strict=True):
+        times, peaks = zip(*runs, strict=True)
+        seconds = statistics.median(times)
         first = first or seconds
-        print(f"{size:>11,} {seconds:>9.1f} {seconds / first:>18.1f}x {megabytes:>16.0f}", flush=True)
+        each = " ".join(f"{one:.1f}" for one in times)
+        print(f"{size:>11,} {seconds:>9.1f} {seconds / first:>18.1f}x {max(peaks):>16.0f}   {each}")
 
 
 if __name__ == "__main__":
