@@ -1,0 +1,8 @@
+
+
+def triangle(arg1):
+    raise NotImplementedError
+
+
+def pairs(arg1):
+    raise NotImplementedError

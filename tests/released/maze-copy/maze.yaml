@@ -1,0 +1,238 @@
+format: 1
+kind: maze
+title:
+  en: Find a path through a maze
+  ko: 미로 찾기
+statement:
+  en: |
+    Write findMazePath(x, y) with recursion. It answers whether the exit,
+    (N-1, N-1), can be reached from row x, column y, by steps up, down, left
+    and right over open cells. It is called with (0, 0).
+
+    Colour the maze as you search. When the search ends:
+    - the cells on the path you found, start and exit included, are PATH_COLOUR;
+    - the cells you visited that led nowhere are BLOCKED_COLOUR;
+    - walls, and cells you never visited, are as they were.
+
+    You may try the neighbours in any order. The grader puts other mazes, of
+    other sizes, in `maze` and `N`.
+  ko: |
+    findMazePath(x, y)를 재귀로 작성하세요. 이 함수는 x행 y열에서 출발해
+    상하좌우의 빈 칸으로만 움직여 출구 (N-1, N-1)에 갈 수 있는지 답합니다.
+    처음에는 (0, 0)으로 호출됩니다.
+
+    탐색하면서 미로를 칠하세요. 탐색이 끝났을 때:
+    - 찾은 경로 위의 칸은 입구와 출구를 포함해 PATH_COLOUR입니다.
+    - 방문했지만 막다른 길이었던 칸은 BLOCKED_COLOUR입니다.
+    - 벽과 방문하지 않은 칸은 처음 그대로입니다.
+
+    이웃 칸은 어떤 순서로 시도해도 됩니다. 채점기는 `maze`와 `N`에 크기가
+    다른 여러 미로를 넣어 봅니다.
+function:
+  - findMazePath
+  - find_maze_path
+  - findPath
+reference: maze.expected.json
+colours:
+  pathway: 0
+  wall: 1
+  blocked: 2
+  path: 3
+order: any
+limits:
+  seconds: 2
+  memory_mb: 512
+  output_kb: 1024
+  step_factor: 400
+  depth_factor: 4
+rubric:
+  answer: 40
+  path: 25
+  dead_ends: 20
+  recursion: 15
+stub:
+  python: |
+    N = 8
+    maze = [
+        [0, 0, 0, 0, 0, 0, 0, 1],
+        [0, 1, 1, 1, 0, 1, 0, 1],
+        [0, 1, 0, 1, 0, 0, 0, 1],
+        [0, 0, 0, 1, 1, 1, 0, 0],
+        [1, 0, 1, 1, 0, 0, 1, 1],
+        [0, 0, 0, 0, 0, 1, 0, 1],
+        [1, 0, 1, 1, 0, 0, 0, 1],
+        [0, 0, 1, 1, 1, 1, 0, 0],
+    ]
+
+    PATHWAY_COLOUR = 0
+    WALL_COLOUR = 1
+    BLOCKED_COLOUR = 2
+    PATH_COLOUR = 3
+
+
+    def findMazePath(x, y):
+        """
+        {{statement}}
+        """
+
+
+    def printMaze():
+        for row in maze:
+            print(*row)
+        print()
+
+
+    if __name__ == "__main__":
+        printMaze()
+        print(findMazePath(0, 0))
+        printMaze()
+  java: |
+    public class Maze {
+        private static int N = 8;
+        private static int[][] maze = {
+            {0, 0, 0, 0, 0, 0, 0, 1},
+            {0, 1, 1, 1, 0, 1, 0, 1},
+            {0, 1, 0, 1, 0, 0, 0, 1},
+            {0, 0, 0, 1, 1, 1, 0, 0},
+            {1, 0, 1, 1, 0, 0, 1, 1},
+            {0, 0, 0, 0, 0, 1, 0, 1},
+            {1, 0, 1, 1, 0, 0, 0, 1},
+            {0, 0, 1, 1, 1, 1, 0, 0},
+        };
+
+        private static final int PATHWAY_COLOUR = 0;
+        private static final int WALL_COLOUR = 1;
+        private static final int BLOCKED_COLOUR = 2;
+        private static final int PATH_COLOUR = 3;
+
+        /**
+         * {{statement}}
+         */
+        public static boolean findMazePath(int x, int y) {
+            return false;
+        }
+
+        public static void printMaze() {
+            for (int[] row : maze) {
+                for (int cell : row) {
+                    System.out.print(cell + " ");
+                }
+                System.out.println();
+            }
+            System.out.println();
+        }
+
+        public static void main(String[] args) {
+            printMaze();
+            System.out.println(findMazePath(0, 0));
+            printMaze();
+        }
+    }
+cases:
+  - name: exercise
+    grid: |
+      00000001
+      01110101
+      01010001
+      00011100
+      10110011
+      00000101
+      10110001
+      00111100
+  - name: lecture
+    grid: |
+      00000001
+      01101101
+      00010001
+      01001100
+      01110011
+      01000101
+      00010001
+      01110100
+  - name: must-go-right
+    grid: |
+      0000
+      1110
+      1110
+      1110
+  - name: must-go-down
+    grid: |
+      0111
+      0111
+      0111
+      0000
+  - name: must-go-left
+    grid: |
+      00000
+      11110
+      00000
+      01111
+      00000
+  - name: must-go-up
+    grid: |
+      01000
+      01010
+      01010
+      01010
+      00010
+  - name: wrapping-would-help
+    grid: |
+      0010
+      0010
+      1110
+      0000
+  - name: diagonal-would-help
+    grid: |
+      0011
+      0011
+      1100
+      1100
+  - name: walled-start
+    grid: |
+      100
+      000
+      000
+  - name: walled-exit
+    grid: |
+      000
+      010
+      001
+  - name: one-cell
+    grid: |
+      0
+  - name: sealed-room
+    grid: |
+      000000
+      000000
+      000000
+      000000
+      000001
+      000010
+  - name: open-room
+    grid: |
+      00000
+      00000
+      00000
+      00000
+      00000
+  - name: dead-ends-in-any-order
+    grid: |
+      00001
+      01011
+      11000
+      11010
+      10010
+  - name: no-way-out
+    grid: |
+      00000001
+      01101101
+      00010001
+      01001100
+      01110011
+      01000101
+      00010011
+      01110100
+  - name: random-10
+    generate:
+      size: 10
+      seed: 1

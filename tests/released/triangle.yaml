@@ -1,0 +1,14 @@
+format: 1
+title: Triangle numbers
+kind: function
+reference: triangle.py
+points: 20
+recursion: true
+cases:
+  - call: triangle(0)
+  - call: triangle(9)
+  - call: triangle(n)
+    generate: {seed: 1, count: 2, values: {n: "int(10, 40)"}}
+  - call: pairs({"a"})
+  - call: triangle(77)
+    hidden: true
