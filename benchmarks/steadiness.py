@@ -16,8 +16,8 @@ from functools import cache
 from pathlib import Path
 
 from grader.assignment.bank import open_exercise
-from grader.grading import grade_submission
-from grader.submission import read_submission
+from grader.assignment.submission import read_submission
+from grader.grading.grade import grade_submission
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = sorted(file for file in ROOT.glob("submissions/*/*") if file.is_file() and file.suffix != ".yaml")

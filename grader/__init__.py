@@ -11,22 +11,32 @@ __all__ = [
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
 if TYPE_CHECKING:
-    from grader.checks.stops import explain_stop
+    from grader.diagnosis.stops import explain_stop
     from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
-    from grader.grading import grade
-    from grader.hookspecs import hookimpl
+    from grader.grading.grade import grade
     from grader.languages.python.plugin import Python
-    from grader.model import Attempt, Case, CaseResult, Criterion, Diagnosis, Example, Finding, Report, Submission
-    from grader.parts import Check, Exporter, Kind, Language, Use
-    from grader.runs import Budget, Call, Run, Signature, Stop
+    from grader.model.runs import Budget, Call, Run, Signature, Stop
+    from grader.model.schema import Assignment, CheckUse, Section
+    from grader.model.verdicts import (
+        Attempt,
+        Case,
+        CaseResult,
+        Criterion,
+        Diagnosis,
+        Example,
+        Finding,
+        Report,
+        Submission,
+    )
+    from grader.plugins.hookspecs import hookimpl
+    from grader.plugins.parts import Check, Exporter, Kind, Language, Use
     from grader.sandbox.policy import Policy, Program
     from grader.sandbox.session import Session
-    from grader.schema import Assignment, CheckUse, Section
 else:
     # Names load on first use, lightest module first: the sandbox imports this package with only the standard library.
     _HOMES = (
-        "errors", "runs", "model", "schema", "sandbox.policy", "sandbox.session", "parts", "hookspecs",
-        "checks.stops", "languages.python.plugin", "grading",
+        "errors", "model.runs", "model.verdicts", "model.schema", "sandbox.policy", "sandbox.session",
+        "plugins.parts", "plugins.hookspecs", "diagnosis.stops", "languages.python.plugin", "grading.grade",
     )  # fmt: skip
 
     def __getattr__(name: str) -> object:

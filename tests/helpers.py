@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from grader.assignment.bank import open_exercise
-from grader.grading import grade_submission
-from grader.model import Submission
+from grader.grading.grade import grade_submission
+from grader.model.verdicts import Submission
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "submissions" / "maze"

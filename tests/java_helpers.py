@@ -5,7 +5,7 @@ import pytest
 from helpers import bundled, edited, grade_text, need
 
 from grader import Budget, Call, Submission
-from grader.runs import Signature
+from grader.model.runs import Signature
 
 
 @pytest.fixture(autouse=True)

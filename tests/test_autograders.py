@@ -16,8 +16,8 @@ from test_sandbox import hide_landlock
 
 from grader import UsageError
 from grader.assignment.exercise import Exercise
+from grader.bank.handout.hosted import find_work
 from grader.cli import main
-from grader.handout.hosted import find_work
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sites run Linux")
 

@@ -16,11 +16,11 @@ import yaml
 from helpers import REFERENCE, ROOT, codes, edited, grade_text
 
 import grader
-from grader import hookspecs
 from grader.assignment.exercise import Exercise
 from grader.cli import COMMANDS, main
-from grader.grading import grade_submission
-from grader.registry import Registry
+from grader.grading.grade import grade_submission
+from grader.plugins import hookspecs
+from grader.plugins.registry import Registry
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]

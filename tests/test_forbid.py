@@ -4,7 +4,7 @@ from helpers import codes, grade_text
 
 from grader.checks.forbidden import breaks
 from grader.languages.python.plugin import Python
-from grader.model import Submission
+from grader.model.verdicts import Submission
 
 
 def is_caught(rules, source, functions=("f",), **helpers):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from grader.assignment.exercise import Exercise
 from grader.errors import AssignmentError, UsageError
+from grader.grading.redaction import redact
 from grader.kinds.function.equality import same
-from grader.redaction import redact
-from grader.sandbox import wire
+from grader.model import wire
 
 TOP_K = "def top_k(xs, k):\n    return sorted(xs, reverse=True)[:k]\n"
 BY_SELECTION = """

@@ -8,17 +8,17 @@ from helpers import ROOT
 
 # A part may import from the rows above its own, never from its own row or one below.
 LAYERS = (
-    {"errors", "i18n", "runs", "cache", "cores", "values"},
-    {"calls", "model", "schema", "sandbox"},
-    {"parts", "running", "redaction"},
-    {"hookspecs", "submission"},
-    {"registry", "checks", "languages", "reports"},
-    {"assignment"},
+    {"errors", "i18n", "cache", "decoding"},
+    {"model", "files"},
+    {"sandbox"},
+    {"plugins"},
+    {"diagnosis", "languages", "reports"},
+    {"checks", "assignment"},
     {"kinds"},
-    {"grading", "doctor"},
-    {"bank", "classroom"},
-    {"handout"},
-    {"cli", "pytest_plugin"},
+    {"grading"},
+    {"classroom"},
+    {"bank"},
+    {"cli"},
     {"__main__", "__init__"},
 )
 LAYER_OF = {part: number for number, parts in enumerate(LAYERS) for part in parts}
@@ -56,6 +56,6 @@ def test_kinds_and_languages_are_reached_only_through_hooks():
 
 
 def test_code_in_the_sandbox_needs_only_the_standard_library():
-    inside = {name for name in FILES if ".jail." in name or ".harness." in name} | {"grader.sandbox.wire"}
+    inside = {name for name in FILES if ".jail." in name or ".harness." in name} | {"grader.model.wire"}
     outside = {other.split(".")[0] for name in inside for other in IMPORTS[name] - inside}
     assert outside - sys.stdlib_module_names == set()

@@ -16,8 +16,8 @@ from test_sandbox import wait_until, working_in
 
 from grader.languages.java.build import harness_jar
 from grader.languages.java.jdk import find_jdk
+from grader.model.schema import Limits
 from grader.sandbox import forkserver, launch
-from grader.schema import Limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 

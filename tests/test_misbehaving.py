@@ -10,7 +10,7 @@ import pytest
 from helpers import REFERENCE, grade_text, small_maze_assignment, starting_with
 
 from grader.assignment.exercise import Exercise
-from grader.redaction import redact
+from grader.grading.redaction import redact
 from grader.reports import data, page, terminal
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from grader import AssignmentError, Attempt, CaseResult, Run, Submission
 from grader.assignment.exercise import Exercise
-from grader.sandbox import wire
+from grader.model import wire
 from grader.sandbox.session import read_reply
 
 SCALARS = (

@@ -2,8 +2,8 @@ import pytest
 from exercises import calls, exercise
 from helpers import codes, grade_text
 
-from grader.checks.lessons import NO_BASE_CASE, NO_PROGRESS
-from grader.redaction import redact
+from grader.diagnosis.lessons import NO_BASE_CASE, NO_PROGRESS
+from grader.grading.redaction import redact
 
 TASKS = {
     "fact": ("def f(n):\n    return 1 if n == 0 else n * f(n - 1)", ["f(0)", "f(1)", "f(3)", "f(6)", "f(12)"]),

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.errors import UsageError
+from grader.files import read_source
 from grader.i18n import _
-from grader.model import source_lines
-from grader.registry import Registry
-from grader.submission import read_source
+from grader.model.verdicts import source_lines
+from grader.plugins.registry import Registry
 
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent

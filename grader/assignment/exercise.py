@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from grader.assignment.document import Document, Key
+from grader.assignment.submission import read_submission
 from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, UsageError, blamed_on
+from grader.files import read_source
 from grader.i18n import _, localised
-from grader.model import Case, Report, Submission
-from grader.parts import Check, Kind, Language
-from grader.registry import Registry
-from grader.runs import Budget, Run
+from grader.model.runs import Budget, Run
+from grader.model.schema import Assignment, CheckUse
+from grader.model.verdicts import Case, Report, Submission
+from grader.plugins.parts import Check, Kind, Language
+from grader.plugins.registry import Registry
 from grader.sandbox.session import Session
-from grader.schema import Assignment, CheckUse
-from grader.submission import read_source, read_submission
 
 if TYPE_CHECKING:
     from grader.assignment.recording import Recording

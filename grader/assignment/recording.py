@@ -16,9 +16,9 @@ from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.model import Case
-from grader.runs import Run
-from grader.sandbox import wire
+from grader.model import wire
+from grader.model.runs import Run
+from grader.model.verdicts import Case
 
 FORMAT = 1
 

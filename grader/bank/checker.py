@@ -4,18 +4,18 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.submission import read_submission
 from grader.bank import layout
 from grader.bank.leaks import quoted_in, report_leaks
 from grader.bank.mutation import Mutation
 from grader.bank.outcome import Outcome
 from grader.errors import AssignmentError, GraderError, UsageError
-from grader.grading import grade_submission
+from grader.grading.grade import grade_submission
 from grader.i18n import LANGUAGES, localised, speaking
-from grader.model import Finding, Report, Submission
-from grader.parts import Language
-from grader.runs import LOAD_FAILURES
-from grader.sandbox import wire
-from grader.submission import read_submission
+from grader.model import wire
+from grader.model.runs import LOAD_FAILURES
+from grader.model.verdicts import Finding, Report, Submission
+from grader.plugins.parts import Language
 
 WRONG_WORK_TRIES = 10
 

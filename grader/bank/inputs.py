@@ -9,9 +9,9 @@ from msgspec import Struct
 from grader.assignment.exercise import Exercise
 from grader.bank.variation import Arguments, Variation
 from grader.errors import UsageError, blamed_on
-from grader.model import Case
-from grader.runs import Budget, Call, Leave, Run
-from grader.values import size_of
+from grader.model.runs import Budget, Call, Leave, Run
+from grader.model.values import size_of
+from grader.model.verdicts import Case
 
 GENERATED = 120
 ALIKE, UNLIKE = 150, 60

@@ -4,7 +4,7 @@ import json
 
 import msgspec
 
-from grader.registry import Registry
+from grader.plugins.registry import Registry
 
 FILE = "assignment.schema.json"
 

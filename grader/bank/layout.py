@@ -8,10 +8,10 @@ from msgspec import Meta
 from grader.assignment.bank import BUNDLED
 from grader.assignment.document import Document
 from grader.assignment.exercise import Exercise
+from grader.assignment.submission import read_submission
 from grader.assignment.validation import validate
 from grader.errors import AssignmentError, UsageError
-from grader.schema import Section
-from grader.submission import read_submission
+from grader.model.schema import Section
 
 LABELS = "expected.yaml"
 SUFFIXES = (".yaml", ".yml")

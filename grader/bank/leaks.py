@@ -8,10 +8,10 @@ from copy import copy
 from typing import Any
 
 from grader.assignment.exercise import Exercise
-from grader.grading import grade_submission
-from grader.model import Case, Report, Submission
-from grader.redaction import redact
-from grader.runs import Call
+from grader.grading.grade import grade_submission
+from grader.grading.redaction import redact
+from grader.model.runs import Call
+from grader.model.verdicts import Case, Report, Submission
 
 INPUT_BITS = 15
 VALUE_BITS = 20

@@ -14,10 +14,10 @@ from grader.bank.inputs import Solved, answered, as_text, more_inputs
 from grader.bank.leaks import quoted_in
 from grader.bank.mutation import Mutation
 from grader.bank.solution import Solution, guesses, parameters
-from grader.checks.recursion import recurses
 from grader.errors import AssignmentError, UsageError
-from grader.grading import grade_submission
-from grader.model import Submission
+from grader.grading.grade import grade_submission
+from grader.model.calls import recurses
+from grader.model.verdicts import Submission
 
 PUBLIC, HIDDEN = 3, 4
 """Cases for each function, besides the solution's own examples and those that mutants call for."""

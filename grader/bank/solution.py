@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.bank.inputs import as_text
 from grader.errors import UsageError
-from grader.runs import Call
+from grader.model.runs import Call
 
 GUESSES = 100
 SAMPLES: dict[str, list[Any]] = {

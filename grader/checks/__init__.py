@@ -1,1 +1,1 @@
-"""What can be said about any run, whatever the exercise."""
+"""Rules that carry points."""

@@ -6,11 +6,11 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from grader.checks.lessons import LESSONS, finding
+from grader.diagnosis.lessons import LESSONS, finding
 from grader.i18n import N_, _
-from grader.model import Attempt, Finding
-from grader.parts import Use
-from grader.schema import Section
+from grader.model.schema import Section
+from grader.model.verdicts import Attempt, Finding
+from grader.plugins.parts import Use
 
 Rules = Annotated[
     tuple[Annotated[str, Meta(pattern=r"^(\*\*|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from grader.calls import Activation, Function, activations
-from grader.model import CaseResult
-from grader.runs import Run
+from grader.model.calls import Activation, Function, activations
+from grader.model.runs import Run
+from grader.model.verdicts import CaseResult
 
 VERY_DEEP = 7
 """Where a reference goes this deep, even halving the problem takes more than one level."""

@@ -2,9 +2,9 @@
 
 from grader.checks.forbidden import Forbidden, check_forbidden
 from grader.checks.recursion import check_recursion
-from grader.hookspecs import hookimpl
 from grader.i18n import N_
-from grader.parts import Check, NoOptions
+from grader.plugins.hookspecs import hookimpl
+from grader.plugins.parts import Check, NoOptions
 
 
 @hookimpl

@@ -3,31 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
-from grader.calls import Activation, activations, reentries
-from grader.checks.lessons import LESSONS, finding
 from grader.checks.nesting import stays_shallow
-from grader.checks.stops import CODES
+from grader.diagnosis.lessons import LESSONS, finding
+from grader.diagnosis.skipping import without_recursion
+from grader.diagnosis.stops import CODES
 from grader.i18n import _
-from grader.model import Attempt, CaseResult, Finding
-from grader.parts import NoOptions
-from grader.runs import Budget, Enter, Run, StandIn
-from grader.sandbox import wire
-from grader.values import show_value
+from grader.model import wire
+from grader.model.calls import Activation, activations, recurses, reentries
+from grader.model.runs import Enter, Run, StandIn
+from grader.model.values import show_value
+from grader.model.verdicts import Attempt, CaseResult, Finding
+from grader.plugins.parts import NoOptions
 
 DEEP = 4
 """A reference that goes this deep is taken to recurse."""
-SPARE = 1_000
-
-
-def recurses(run: Run) -> bool:
-    if run.stop and run.stop.reason == "depth":
-        return True
-    calls = activations(run)
-    # Past the end of a cut trace, only recursion explains a stack much deeper than there are functions.
-    unseen = run.trace_cut and run.depth > len({call.enter.start for call in calls}) + 2
-    return unseen or any(call.recursion for call in calls)
 
 
 def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
@@ -70,15 +59,6 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
     if stays_shallow(results):
         return _("Even on the largest input, no recursive call leads to another one, so other code does the work.")
     return ""
-
-
-def without_recursion(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> list[Run | None]:
-    """The cases run again with recursive calls skipped. None if that fails, or the language cannot do it."""
-    calls = [
-        (replace(each.case.call, stand_in=stand_in), Budget(each.run.steps + SPARE, each.run.depth + SPARE))
-        for each in results
-    ]
-    return [None if run.stop or recurses(run) else run for run in attempt.probe(calls)]
 
 
 def _unchanged(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> bool:

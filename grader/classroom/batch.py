@@ -26,10 +26,10 @@ from grader.classroom.store import open_store
 from grader.classroom.workers.cluster import cluster_pool
 from grader.classroom.workers.local import local_pool
 from grader.classroom.workers.work import Job, Pool
-from grader.cores import cores
 from grader.errors import UsageError
-from grader.grading import grade_submission
+from grader.grading.grade import grade_submission
 from grader.i18n import localised
+from grader.sandbox.cores import cores
 
 DASHBOARD = "index.html"
 SPARE_SECONDS = 120

@@ -14,7 +14,7 @@ from grader.classroom.records import FAULT, Change, Outcome, Problem, Student, n
 from grader.classroom.store import Standing, Store
 from grader.classroom.workers.work import Job, Pool
 from grader.i18n import N_, _
-from grader.model import Submission
+from grader.model.verdicts import Submission
 
 WAKE_SECONDS = 0.5
 """On Windows, Ctrl-C does not interrupt a wait."""

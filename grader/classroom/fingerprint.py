@@ -10,7 +10,7 @@ import msgspec
 
 from grader.assignment.exercise import Exercise
 from grader.i18n import current_language
-from grader.registry import PACKAGE
+from grader.plugins.registry import PACKAGE
 
 CODE = (".py", ".java", ".html", ".css", ".js", ".po")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from grader.classroom.decoding import decode
+from grader.decoding import decode
 from grader.errors import UsageError
 
 TABLE_BYTES = 16 << 20

@@ -13,8 +13,8 @@ from grader.bank.checker import Checker
 from grader.bank.layout import assignment_files, default_bank
 from grader.bank.outcome import Outcome
 from grader.cli.output import say
-from grader.cores import cores
 from grader.i18n import speaking
+from grader.sandbox.cores import cores
 
 VERDICTS = {0: "ok", 1: "FAILED", 2: "INVALID", 3: "FAULT"}
 MOST_WORKERS = 8

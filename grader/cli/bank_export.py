@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from grader.assignment.bank import open_exercise
+from grader.bank.handout import bundles, students
+from grader.bank.handout.files import write
 from grader.cli.output import say
 from grader.errors import UsageError
-from grader.handout import bundles, students
-from grader.handout.files import write
 
 TARGETS = ("students", "gradescope", "classroom50")
 

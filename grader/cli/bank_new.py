@@ -5,14 +5,14 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from grader.assignment.submission import read_submission
 from grader.bank import json_schema
 from grader.bank.layout import LABELS
 from grader.bank.scaffold import assignment_text
 from grader.bank.solution import Solution
 from grader.cli.output import say
 from grader.errors import UsageError
-from grader.registry import Registry
-from grader.submission import read_submission
+from grader.plugins.registry import Registry
 
 LABELS_TEXT = """\
 # Put sample work in this folder, and list the first finding that each file should get:

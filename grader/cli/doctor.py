@@ -4,7 +4,7 @@ import platform
 from argparse import ArgumentParser, Namespace
 
 from grader.cli.output import say
-from grader.doctor import examine, examine_languages
+from grader.grading.doctor import examine, examine_languages
 from grader.i18n import _
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from grader.assignment.validation import not_one_of
 from grader.cli.output import complain, say, write_file
 from grader.errors import GraderError, UsageError
-from grader.grading import grade_submission, open_work
+from grader.grading.grade import grade_submission, open_work
+from grader.grading.redaction import redact
 from grader.i18n import _
-from grader.redaction import redact
 from grader.reports import data, terminal
 from grader.reports.text import sandbox_status
 

@@ -7,15 +7,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.checks.stops import explain_stop
 from grader.cli.output import say
+from grader.diagnosis.stops import explain_stop
 from grader.errors import UsageError, blamed_on
-from grader.grading import open_work, run_cases
+from grader.files import read_source
+from grader.grading.grade import open_work, run_cases
 from grader.i18n import _
-from grader.model import Case
+from grader.model.runs import Run, Stop
+from grader.model.verdicts import Case
 from grader.reports.calltree import call_tree
-from grader.runs import Run, Stop
-from grader.submission import read_source
 
 CALLS = 200
 CALLS_WHEN_ENDLESS = 20

@@ -13,11 +13,11 @@ from grader.checks.forbidden import Rules
 from grader.errors import AssignmentError
 from grader.i18n import _
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
-from grader.model import Attempt, Case, Criterion
-from grader.parts import Kind
-from grader.runs import Budget, Run
-from grader.schema import Assignment, CheckUse, Limits, Name, Points, Seconds, Section
-from grader.values import size_of
+from grader.model.runs import Budget, Run
+from grader.model.schema import Assignment, CheckUse, Limits, Name, Points, Seconds, Section
+from grader.model.values import size_of
+from grader.model.verdicts import Attempt, Case, Criterion
+from grader.plugins.parts import Kind
 
 CASES = 200
 REDRAWS = 20

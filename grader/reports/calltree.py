@@ -1,9 +1,9 @@
 """A run's calls as an indented tree."""
 
-from grader.calls import activations
 from grader.i18n import _
-from grader.runs import Run, show_sketch
-from grader.values import clipped
+from grader.model.calls import activations
+from grader.model.runs import Run, show_sketch
+from grader.model.values import clipped
 
 INDENT_LEVELS = 40
 

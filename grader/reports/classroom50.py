@@ -7,10 +7,10 @@ from datetime import datetime, timezone
 from typing import Any
 
 from grader.i18n import _
-from grader.model import Report
-from grader.parts import Kind
+from grader.model.schema import Assignment
+from grader.model.verdicts import Report
+from grader.plugins.parts import Kind
 from grader.reports.hosted import feedback
-from grader.schema import Assignment
 
 VARIABLES = {
     "classroom": "CLASSROOM",

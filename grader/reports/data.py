@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-from grader.model import Report
-from grader.parts import Kind
+from grader.model.schema import Assignment
+from grader.model.verdicts import Report
+from grader.plugins.parts import Kind
 from grader.reports.text import rerun_command
-from grader.schema import Assignment
 
 FORMAT = 1
 

@@ -4,12 +4,12 @@ import json
 from typing import Any
 
 from grader.i18n import _
-from grader.model import CaseResult, Report
-from grader.parts import Kind
+from grader.model.schema import Assignment
+from grader.model.values import clipped
+from grader.model.verdicts import CaseResult, Report
+from grader.plugins.parts import Kind
 from grader.reports.hosted import feedback
 from grader.reports.text import visible
-from grader.schema import Assignment
-from grader.values import clipped
 
 CASE_CHARACTERS = 2000
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from grader.i18n import _
-from grader.model import Report
-from grader.parts import Kind
+from grader.model.schema import Assignment
+from grader.model.verdicts import Report
+from grader.plugins.parts import Kind
 from grader.reports import terminal
 from grader.reports.text import visible
-from grader.schema import Assignment
 
 
 def feedback(report: Report, kind: Kind[Any], assignment: Assignment) -> str:

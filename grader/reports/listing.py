@@ -5,9 +5,9 @@ from html import escape
 
 from markupsafe import Markup
 
-from grader.model import source_lines
+from grader.model.values import clipped
+from grader.model.verdicts import source_lines
 from grader.reports.text import visible
-from grader.values import clipped
 
 LINES = 2000
 CHARACTERS = 60_000

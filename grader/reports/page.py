@@ -5,13 +5,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from grader.model import Report
-from grader.parts import Kind
+from grader.model.schema import Assignment
+from grader.model.verdicts import Report
+from grader.plugins.parts import Kind
 from grader.reports.listing import listing
 from grader.reports.replay import replay_data
 from grader.reports.templating import HERE, environment
 from grader.reports.text import cases_passed, rerun_command, sandbox_status
-from grader.schema import Assignment
 
 CASES_BYTES = 400_000
 """With the limits in listing.py and replay.py, this keeps a page under 2 MB."""

@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import Any
 
-from grader.hookspecs import hookimpl
-from grader.model import Report
-from grader.parts import Exporter, Kind
-from grader.schema import Assignment
+from grader.model.schema import Assignment
+from grader.model.verdicts import Report
+from grader.plugins.hookspecs import hookimpl
+from grader.plugins.parts import Exporter, Kind
 
 MODULES = {"classroom50": "classroom50", "gradescope": "gradescope", "html": "page", "json": "data", "text": "terminal"}
 

@@ -4,10 +4,10 @@ from functools import lru_cache
 from typing import Any
 
 from grader.i18n import _
-from grader.model import Example
+from grader.model.runs import Enter, Event, Leave, Read, show_call, show_sketch
+from grader.model.values import clipped
+from grader.model.verdicts import Example
 from grader.reports.text import visible
-from grader.runs import Enter, Event, Leave, Read, show_call, show_sketch
-from grader.values import clipped
 
 STEPS = 3000
 CHARACTERS = 60_000

@@ -12,8 +12,8 @@ from markupsafe import Markup, escape
 
 from grader.cache import cache_folder
 from grader.i18n import _, current_language, ngettext
+from grader.model.values import clipped
 from grader.reports.text import visible
-from grader.values import clipped
 
 HERE = Path(__file__).parent
 

@@ -7,11 +7,11 @@ import textwrap
 from typing import Any
 
 from grader.i18n import _
-from grader.model import Finding, Report, source_lines
-from grader.parts import Kind
+from grader.model.schema import Assignment
+from grader.model.values import clipped
+from grader.model.verdicts import Finding, Report, source_lines
+from grader.plugins.parts import Kind
 from grader.reports.text import cases_passed, rerun_command, visible
-from grader.schema import Assignment
-from grader.values import clipped
 
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
 OTHER_FINDINGS = 3

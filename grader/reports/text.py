@@ -4,7 +4,7 @@ import re
 import shlex
 
 from grader.i18n import _
-from grader.model import Report
+from grader.model.verdicts import Report
 
 # Control characters but the line feed, and the marks that reverse text or hide a file name's real bytes.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

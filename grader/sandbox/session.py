@@ -20,8 +20,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import GraderFault
-from grader.runs import Budget, Call, Run, Stop, remembered
-from grader.sandbox import wire
+from grader.model import wire
+from grader.model.runs import Budget, Call, Run, Stop, remembered
 from grader.sandbox.launch import Process, launch
 from grader.sandbox.policy import PROTECTIONS, Program
 from grader.sandbox.watchdog import Watchdog

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grader.runs import StopReason
+from grader.model.runs import StopReason
 from grader.sandbox.launch import Process
 
 POLL_SECONDS = 0.05

@@ -13,9 +13,9 @@ from grader.classroom.intake.tree import Unusable
 from grader.classroom.records import FAULT
 from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _, speaking
-from grader.model import Submission
-from grader.parts import Language
-from grader.values import clipped
+from grader.model.values import clipped
+from grader.model.verdicts import Submission
+from grader.plugins.parts import Language
 
 PACKAGES_DEEP = 8
 

@@ -11,8 +11,8 @@ from msgspec import Struct
 from grader.classroom.intake.names import Origin
 from grader.classroom.intake.notebooks import notebook_code
 from grader.classroom.intake.tree import Node, Unusable, open_zip
+from grader.files import SOURCE_BYTES
 from grader.i18n import _
-from grader.submission import SOURCE_BYTES
 
 FILES = 5_000
 SOURCE_FILES = 200

@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from grader.classroom.intake.tree import Node
+from grader.files import SOURCE_BYTES
 from grader.i18n import _
-from grader.submission import SOURCE_BYTES
 
 OTHER_LANGUAGE_CELL = re.compile(r"\s*%%(?!time|capture|writefile|prun)")
 COMMAND = re.compile(

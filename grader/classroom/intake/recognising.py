@@ -12,7 +12,7 @@ from grader.classroom.intake.files import Handin
 from grader.classroom.intake.students import Entry, take_in
 from grader.classroom.intake.tree import Node, Unusable
 from grader.errors import UsageError
-from grader.registry import Registry
+from grader.plugins.registry import Registry
 
 ASKED = 20
 VOTES = 5

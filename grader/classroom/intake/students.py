@@ -15,8 +15,8 @@ from grader.classroom.intake.names import LONGEST_NAME, Origin, blackboard_perso
 from grader.classroom.intake.tree import Node, OnDisk, Unusable
 from grader.classroom.records import STORE, Student
 from grader.classroom.tables import letters
+from grader.files import SOURCE_BYTES
 from grader.i18n import _
-from grader.submission import SOURCE_BYTES
 
 COURSE_FILE = re.compile(r".*\.(ya?ml|csv|tsv|xlsx|json|toml)|index\.html|(readme|licen[cs]e)(\.md|\.txt)?", re.I)
 SAMPLED = 20

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.classroom.decoding import decode
 from grader.classroom.disk import from_disk
+from grader.decoding import decode
 from grader.errors import UsageError
 from grader.i18n import _
 

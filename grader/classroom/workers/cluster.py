@@ -19,7 +19,7 @@ from grader.classroom.fingerprint import digest, plugin_files
 from grader.classroom.records import Outcome
 from grader.classroom.workers.work import Job, Pool, Worker
 from grader.errors import UsageError
-from grader.model import Submission
+from grader.model.verdicts import Submission
 
 CONNECT_SECONDS = 15
 LEAST_APPETITE = 64

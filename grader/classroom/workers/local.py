@@ -22,8 +22,8 @@ import msgspec
 from grader.assignment.exercise import Exercise
 from grader.classroom.records import FAULT, Outcome, Problem
 from grader.classroom.workers.work import Job, Pool, Worker
-from grader.cores import cores
-from grader.model import Submission
+from grader.model.verdicts import Submission
+from grader.sandbox.cores import cores
 
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 TRIES = 2

@@ -12,12 +12,12 @@ from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import fingerprint
 from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, Verdict
 from grader.errors import GraderError, GraderFault, UsageError, blamed_on
-from grader.grading import grade_submission
+from grader.grading.grade import grade_submission
+from grader.grading.redaction import redact
 from grader.i18n import speaking
-from grader.model import Report, Submission, source_lines
-from grader.redaction import redact
+from grader.model.values import clipped
+from grader.model.verdicts import Report, Submission, source_lines
 from grader.reports.text import visible
-from grader.values import clipped
 
 FINDINGS = 10
 EXCERPT_MARGIN = 3

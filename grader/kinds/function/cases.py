@@ -12,9 +12,9 @@ from grader.i18n import _
 from grader.kinds.common import reading
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
-from grader.model import Case
-from grader.runs import Call
-from grader.values import clipped, show_value
+from grader.model.runs import Call
+from grader.model.values import clipped, show_value
+from grader.model.verdicts import Case
 
 TYPES = ("int", "long", "float", "bool", "str", "void")
 NAME_WIDTH = 60

@@ -3,15 +3,15 @@
 from collections import deque
 from typing import Any
 
-from grader.checks.stops import describe_stop
+from grader.diagnosis.stops import describe_stop
 from grader.i18n import _
 from grader.kinds.function.cases import Wanted, written
 from grader.kinds.function.equality import as_arrays, same, unmatched
 from grader.kinds.printed import Style
-from grader.model import Case
-from grader.runs import LOAD_FAILURES, Run, Stop
-from grader.sandbox.wire import NESTING, Opaque
-from grader.values import show_value
+from grader.model.runs import LOAD_FAILURES, Run, Stop
+from grader.model.values import show_value
+from grader.model.verdicts import Case
+from grader.model.wire import NESTING, Opaque
 
 WIDTH = 120
 COLLECTIONS = (list, tuple, set, frozenset, deque)

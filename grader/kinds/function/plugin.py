@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from grader.errors import AssignmentError, UsageError
-from grader.hookspecs import hookimpl
 from grader.i18n import _
 from grader.kinds.common import CaseKind
 from grader.kinds.function import judging
@@ -11,10 +10,11 @@ from grader.kinds.function.cases import check_names, check_types, make_case, rea
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.printed import Style
 from grader.kinds.recipes import BadValue, Literals
-from grader.model import Attempt, Case, CaseResult, Diagnosis
-from grader.parts import Kind
-from grader.runs import Run
-from grader.values import show_value
+from grader.model.runs import Run
+from grader.model.values import show_value
+from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis
+from grader.plugins.hookspecs import hookimpl
+from grader.plugins.parts import Kind
 
 WIDTH = 180
 
@@ -36,7 +36,7 @@ class Function(CaseKind[FunctionAssignment]):
         return judging.judge(case, run, expected)
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
-        from grader.checks.diagnosis import diagnose
+        from grader.diagnosis.causes import diagnose
 
         return diagnose(attempt)
 

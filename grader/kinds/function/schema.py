@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta
 
 from grader.kinds.common import CaseAssignment, Entry
-from grader.runs import Signature
-from grader.schema import Name
+from grader.model.runs import Signature
+from grader.model.schema import Name
 
 Aspect = Literal["result", "arguments", "globals", "printed"]
 Compare = Annotated[tuple[Aspect, ...], Meta(min_length=1, description="What must match the reference after a call.")]

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from grader.checks.lessons import finding
-from grader.checks.stops import explain_stop
+from grader.diagnosis.lessons import finding
+from grader.diagnosis.stops import explain_stop
 from grader.i18n import _
 from grader.kinds.maze.grid import parse
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.recursion import search_recurses
-from grader.model import Attempt, Case, Diagnosis, Finding
-from grader.runs import Budget, Leave, Read, Run, Write
-from grader.values import show_value
+from grader.model.runs import Budget, Leave, Read, Run, Write
+from grader.model.values import show_value
+from grader.model.verdicts import Attempt, Case, Diagnosis, Finding
 
 
 def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:

@@ -6,7 +6,7 @@ from grader.i18n import _
 from grader.kinds.maze.grid import Grid, repainted
 from grader.kinds.maze.scene import Scene
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model import CaseResult
+from grader.model.verdicts import CaseResult
 
 SYMBOLS = ".#x*?"
 CELL_TAGS = [f"<i class={style}></i>" for style in "owbpq"]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from grader.checks.lessons import finding
-from grader.checks.stops import CODES, explain_stop
+from grader.diagnosis.lessons import finding
+from grader.diagnosis.stops import CODES, explain_stop
 from grader.i18n import N_, _, ngettext
 from grader.kinds.maze import colour_mistakes, return_mistakes, search_mistakes
 from grader.kinds.maze.clues import Clue, Detector, Habits
@@ -16,8 +16,8 @@ from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.probes import PROBES, SMALL, corridor, shrink
 from grader.kinds.maze.scene import Scene, learn_style
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model import Attempt, Case, CaseResult, Diagnosis, Example, Finding
-from grader.runs import Budget, Run
+from grader.model.runs import Budget, Run
+from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis, Example, Finding
 
 ENDLESS = ("loop", "steps", "depth")
 PROBE = N_("small maze")

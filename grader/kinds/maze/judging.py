@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from grader.checks.stops import describe_stop
+from grader.diagnosis.stops import describe_stop
 from grader.i18n import N_, _, current_language
 from grader.kinds.maze.colouring import colouring_faults
 from grader.kinds.maze.grid import Cell, Grid, has_way_out
 from grader.kinds.maze.recursion import search_recurses
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model import Attempt, Case, CaseResult, Criterion
-from grader.runs import Run, Write
-from grader.values import show_value
+from grader.model.runs import Run, Write
+from grader.model.values import show_value
+from grader.model.verdicts import Attempt, Case, CaseResult, Criterion
 
 TITLES = {"answer": N_("Answer"), "path": N_("Path"), "dead_ends": N_("Dead ends"), "recursion": N_("Recursion")}
 

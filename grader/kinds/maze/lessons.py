@@ -1,7 +1,7 @@
 """For each maze finding code: its title, the idea behind it, and a question. None gives the solution away."""
 
-from grader.checks.lessons import LESSONS as GENERAL
-from grader.checks.lessons import Lesson
+from grader.diagnosis.lessons import LESSONS as GENERAL
+from grader.diagnosis.lessons import Lesson
 from grader.i18n import N_
 
 LESSONS = GENERAL | {

@@ -5,7 +5,6 @@ from itertools import cycle
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.hookspecs import hookimpl
 from grader.i18n import _
 from grader.kinds.maze import drawing, judging
 from grader.kinds.maze.diagnosis import diagnose
@@ -13,9 +12,10 @@ from grader.kinds.maze.grid import BadGrid, as_text, parse, random_grids
 from grader.kinds.maze.recursion import could_settle_it
 from grader.kinds.maze.scene import Scene, learn_style
 from grader.kinds.maze.schema import MazeAssignment, grid_of
-from grader.model import Attempt, Case, CaseResult, Criterion, Diagnosis
-from grader.parts import Kind
-from grader.runs import Budget, Run
+from grader.model.runs import Budget, Run
+from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis
+from grader.plugins.hookspecs import hookimpl
+from grader.plugins.parts import Kind
 
 
 class Maze(Kind[MazeAssignment]):

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from grader.calls import Activation, activations
-from grader.checks.recursion import recurses
 from grader.kinds.maze.grid import has_way_out, reachable
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model import Attempt, Case, CaseResult
-from grader.runs import Read, Run, Write, remembered
+from grader.model.calls import Activation, activations, recurses
+from grader.model.runs import Read, Run, Write, remembered
+from grader.model.verdicts import Attempt, Case, CaseResult
 
 SIZEABLE = 8
 """Cells that a run must colour before it says anything about how the search works."""

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from grader.calls import Activation, Function, activations
 from grader.kinds.maze.grid import OPEN, Cell, Grid, colour_at, exit_of, has_way_out
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model import CaseResult
-from grader.runs import Read, Run, Write
+from grader.model.calls import Activation, Function, activations
+from grader.model.runs import Read, Run, Write
+from grader.model.verdicts import CaseResult
 
 SAMPLE_CALLS = 30
 

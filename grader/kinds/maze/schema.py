@@ -9,9 +9,9 @@ from msgspec.structs import astuple
 from grader.errors import AssignmentError
 from grader.kinds.maze import grid as grids
 from grader.kinds.maze.grid import LARGEST, OTHER, START, BadGrid, Grid
-from grader.model import Case
-from grader.runs import Call, Run, Signature, remembered
-from grader.schema import Assignment, Name, Section
+from grader.model.runs import Call, Run, Signature, remembered
+from grader.model.schema import Assignment, Name, Section
+from grader.model.verdicts import Case
 
 GRID, SIZE = "maze", "N"
 SIGNATURE = Signature({"x": "int", "y": "int"}, "bool")

@@ -17,7 +17,7 @@ from grader.kinds.maze.grid import (
     show_cell,
 )  # fmt: skip
 from grader.kinds.maze.scene import Scene, Visit
-from grader.runs import Read, Write
+from grader.model.runs import Read, Write
 
 DIRECTION_NAMES = {UP: N_("up"), RIGHT: N_("right"), DOWN: N_("down"), LEFT: N_("left")}
 

@@ -5,19 +5,19 @@ from itertools import product
 from typing import Any
 
 from grader.assignment.validation import not_one_of
-from grader.checks.stops import describe_stop
+from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError
-from grader.hookspecs import hookimpl
 from grader.i18n import _
 from grader.kinds.common import CaseKind
 from grader.kinds.printed import Style
 from grader.kinds.program.prompts import readings, wordings
 from grader.kinds.program.schema import ProgramAssignment
 from grader.kinds.recipes import Literals
-from grader.model import Attempt, Case, CaseResult, Diagnosis
-from grader.parts import Kind
-from grader.runs import Call, Run
-from grader.values import clipped, show_value
+from grader.model.runs import Call, Run
+from grader.model.values import clipped, show_value
+from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis
+from grader.plugins.hookspecs import hookimpl
+from grader.plugins.parts import Kind
 
 NAME_WIDTH = 40
 SHOWN_LINES = 10
@@ -54,7 +54,7 @@ class Program(CaseKind[ProgramAssignment]):
         return {} if style.same(wanted, got) else {"output": style.explain(wanted, got)}
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
-        from grader.checks.diagnosis import diagnose
+        from grader.diagnosis.causes import diagnose
 
         return diagnose(attempt)
 

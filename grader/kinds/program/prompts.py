@@ -7,7 +7,7 @@ other text, so the output is tried with and without such text.
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.runs import Run
+from grader.model.runs import Run
 
 PROMPT_ENDINGS = (b":", b"?", b">")
 

@@ -8,7 +8,7 @@ from functools import cache
 from grader.errors import GraderFault
 from grader.languages.java.build import harness_jar
 from grader.languages.java.jdk import Jdk, confined_jvm
-from grader.runs import Run
+from grader.model.runs import Run
 from grader.sandbox.session import Session
 
 SECONDS = 10

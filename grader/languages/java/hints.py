@@ -4,7 +4,7 @@ import re
 
 from grader.i18n import N_, _
 from grader.languages.java.stubs import header
-from grader.runs import Call, Stop
+from grader.model.runs import Call, Stop
 
 MESSAGES = (
     (r"missing return statement", N_("Java needs a `return` on every path. What is the answer when no `if` applies?")),

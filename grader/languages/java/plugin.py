@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from grader.hookspecs import hookimpl
+from grader.files import read_source
 from grader.languages.java.names import class_name, snake_case
-from grader.model import Submission
-from grader.parts import Language, Use
-from grader.runs import Call, Stop
+from grader.model.runs import Call, Stop
+from grader.model.schema import Assignment
+from grader.model.verdicts import Submission
+from grader.plugins.hookspecs import hookimpl
+from grader.plugins.parts import Language, Use
 from grader.sandbox.session import Session
-from grader.schema import Assignment
-from grader.submission import read_source
 
 HELPER_FILES = 20
 COMMENT = r"//.*|(?s:/\*.*?(?:\*/|\Z))"

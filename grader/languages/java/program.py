@@ -14,8 +14,8 @@ from grader.languages.java.jdk import Jdk
 from grader.languages.java.loading import Field, Reach, given_fields
 from grader.languages.java.names import literal, spellings
 from grader.languages.java.syntax import MEMBERS, Unit, name_of, parameters, text, units
-from grader.model import source_lines
-from grader.runs import Call, Run, Stop
+from grader.model.runs import Call, Run, Stop
+from grader.model.verdicts import source_lines
 
 MISSING_PACKAGES = 10
 TOO_COMPLEX = Stop("syntax", error="TooComplex")

@@ -8,9 +8,9 @@ from grader.languages.java.build import harness_jar
 from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.names import java_type
 from grader.languages.java.program import load_program
-from grader.runs import Budget, Call, Run, Stop
+from grader.model.runs import Budget, Call, Run, Stop
+from grader.model.schema import Limits
 from grader.sandbox.session import CALLS_PER_PROCESS, Session, call_request
-from grader.schema import Limits
 
 
 class JavaSession(Session):

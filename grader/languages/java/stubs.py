@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from grader.languages.java.names import camel_case, class_name, java_type
-from grader.runs import Call
+from grader.model.runs import Call
 
 STATEMENT = "// {{statement}}"
 UNWRITTEN = '        throw new UnsupportedOperationException("not written yet");'

@@ -20,7 +20,7 @@ from grader.languages.java.syntax import (
     text,
     walk,
 )
-from grader.parts import Use
+from grader.plugins.parts import Use
 
 STREAM_LOOPS = ("forEach", "forEachOrdered", "range", "rangeClosed", "iterate")
 CHANGES = ("fill", "setAll", "add", "addAll", "put", "set")

@@ -3,7 +3,7 @@
 import re
 
 from grader.i18n import N_, _
-from grader.runs import Call, Stop
+from grader.model.runs import Call, Stop
 
 SYNTAX_HABITS = (
     (r"\belse\s+if\b", N_("Python writes `else if` as one word: `elif`.")),

@@ -11,17 +11,17 @@ from itertools import islice
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.hookspecs import hookimpl
+from grader.files import read_source
 from grader.i18n import _
 from grader.languages.python import outline
 from grader.languages.python.hints import hint
-from grader.model import Submission
-from grader.parts import Language, Use
-from grader.runs import Call, Stop
+from grader.model.runs import Call, Stop
+from grader.model.schema import Assignment
+from grader.model.verdicts import Submission
+from grader.plugins.hookspecs import hookimpl
+from grader.plugins.parts import Language, Use
 from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
 from grader.sandbox.session import CALLS_PER_PROCESS, Session
-from grader.schema import Assignment
-from grader.submission import read_source
 
 HARNESS = "grader.languages.python.harness.main"
 HELPER_MODULES = 20

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from grader.languages.python.names import COMPREHENSIONS, DEFINITIONS, IMPORTERS, Names, member
 from grader.languages.python.reach import Module, live_statements, parse
-from grader.parts import Use
+from grader.plugins.parts import Use
 
 CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
 

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** From the encoding of sandbox/wire.py to the type that the student declared. */
+/** From the encoding of model/wire.py to the type that the student declared. */
 final class Decoder {
     /** Throws IllegalArgumentException if the value does not fit. */
     static Object decode(Object data, Type declared) {

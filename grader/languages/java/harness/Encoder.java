@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** From Java values to the encoding of sandbox/wire.py. An object of the student's own class is opaque. */
+/** From Java values to the encoding of model/wire.py. An object of the student's own class is opaque. */
 final class Encoder {
     private static final int NESTING = 100;
     private static final long SAFE_INTEGER = 1L << 53;

@@ -14,7 +14,7 @@ from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.monitor import Halt, Monitor
 from grader.languages.python.harness.source import MAIN_FILE, HelperFinder, Source
 from grader.languages.python.harness.watched import watch
-from grader.sandbox import wire
+from grader.model import wire
 
 LOADING_STEPS = 2_000_000
 """For each top-level statement. A table may be large however small the case is."""

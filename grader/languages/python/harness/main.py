@@ -11,7 +11,7 @@ from grader.languages.python.harness.loader import Loader
 from grader.languages.python.harness.monitor import Halt, Monitor
 from grader.languages.python.harness.source import MAIN_FILE, PackageFinder, Source, Unloadable
 from grader.languages.python.harness.surroundings import Surroundings
-from grader.sandbox import wire
+from grader.model import wire
 
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 

@@ -1,4 +1,4 @@
-"""What an exported autograder runs: `python -m grader.handout.hosted BUNDLE WORK FORMAT`.
+"""What an exported autograder runs: `python -m grader.bank.handout.hosted BUNDLE WORK FORMAT`.
 
 It prints the result in that format. After a fault it prints none and exits with status 3, so that the site
 records an error and not a zero.
@@ -19,11 +19,11 @@ from grader.classroom.intake.names import Origin
 from grader.classroom.intake.tree import OnDisk, Unusable
 from grader.classroom.records import FAULT
 from grader.errors import GraderError, GraderFault, UsageError
-from grader.grading import grade_submission
+from grader.grading.grade import grade_submission
+from grader.grading.redaction import redact
 from grader.i18n import _, speaking
-from grader.model import Finding, Report, Submission
-from grader.parts import Language
-from grader.redaction import redact
+from grader.model.verdicts import Finding, Report, Submission
+from grader.plugins.parts import Language
 from grader.reports.text import sandbox_status, visible
 
 NOBODY = 65534

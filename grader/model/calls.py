@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from grader.runs import Enter, Leave, Run, remembered, show_call
+from grader.model.runs import Enter, Leave, Run, remembered, show_call
 
 Function = tuple[str, int]
 """Its name, and the line on which it is defined."""
@@ -52,6 +52,15 @@ def activations(run: Run) -> list[Activation]:
 
 def reentries(run: Run) -> list[Activation]:
     return [call for call in activations(run) if call.reenters]
+
+
+def recurses(run: Run) -> bool:
+    if run.stop and run.stop.reason == "depth":
+        return True
+    calls = activations(run)
+    # Past the end of a cut trace, only recursion explains a stack much deeper than there are functions.
+    unseen = run.trace_cut and run.depth > len({call.enter.start for call in calls}) + 2
+    return unseen or any(call.recursion for call in calls)
 
 
 def _tree(run: Run) -> list[Activation]:

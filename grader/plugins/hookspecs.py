@@ -5,7 +5,7 @@ from typing import Any
 
 import pluggy
 
-from grader.parts import Check, Exporter, Kind, Language
+from grader.plugins.parts import Check, Exporter, Kind, Language
 
 hookspec = pluggy.HookspecMarker("grader")
 hookimpl = pluggy.HookimplMarker("grader")

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.model import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
-from grader.runs import Budget, Call, Run, Stop
+from grader.model.runs import Budget, Call, Run, Stop
+from grader.model.schema import Assignment, CheckUse, Section
+from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
 from grader.sandbox.session import Session
-from grader.schema import Assignment, CheckUse, Section
 
 A = TypeVar("A", bound=Assignment)
 

@@ -10,12 +10,12 @@ from typing import Any
 
 import pluggy
 
-from grader import hookspecs
 from grader.errors import GraderFault, UsageError, blamed_on
 from grader.i18n import _
-from grader.parts import Check, Exporter, Kind, Language
+from grader.plugins import hookspecs
+from grader.plugins.parts import Check, Exporter, Kind, Language
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 BUILT_IN = ("kinds/*/plugin.py", "languages/*/plugin.py", "checks/plugin.py", "reports/plugin.py")
 
 

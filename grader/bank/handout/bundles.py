@@ -10,14 +10,14 @@ from pathlib import Path
 
 from grader.assignment.exercise import Exercise
 from grader.assignment.writing import as_yaml
+from grader.bank.handout.files import Files, add, gathered, require_full_marks, under
+from grader.bank.handout.students import student_copy
 from grader.errors import AssignmentError
-from grader.handout.files import Files, add, gathered, require_full_marks, under
-from grader.handout.students import student_copy
 from grader.i18n import current_language
-from grader.parts import Language
+from grader.plugins.parts import Language
 
 DISTRIBUTION = "recursion-grader"
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 SCRIPTS = Path(__file__).with_name("scripts")
 LEFT_BEHIND = {"__pycache__", "bundled"}
 """The bundled bank holds references and hidden cases."""

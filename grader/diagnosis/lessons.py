@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from grader.i18n import N_, _
-from grader.model import Finding
+from grader.model.verdicts import Finding
 
 
 class Lesson(NamedTuple):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from grader.errors import GraderError, UsageError
 from grader.i18n import N_
-from grader.model import Submission
-from grader.registry import Registry
-from grader.runs import Budget, Call
+from grader.model.runs import Budget, Call
+from grader.model.schema import Assignment, Limits
+from grader.model.verdicts import Submission
+from grader.plugins.registry import Registry
 from grader.sandbox.jail.limits import FILE_BYTES
-from grader.schema import Assignment, Limits
 
 LIMITS = Limits(seconds=1, memory_mb=128)
 ASSIGNMENT = Assignment(format=1, kind="doctor", title="", limits=LIMITS)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from grader.checks.lessons import LESSONS, finding
+from grader.diagnosis.lessons import LESSONS, finding
 from grader.i18n import N_, _
-from grader.model import Attempt, CaseResult, Finding, source_lines
-from grader.runs import LOAD_FAILURES, Frame, Run, Stop, show_call
-from grader.values import show_value
+from grader.model.runs import LOAD_FAILURES, Frame, Run, Stop, show_call
+from grader.model.values import show_value
+from grader.model.verdicts import Attempt, CaseResult, Finding, source_lines
 
 CODES = {
     "encoding": "encoding", "syntax": "syntax-error", "missing": "function-missing", "signature": "wrong-signature",

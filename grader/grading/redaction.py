@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from grader.i18n import _
-from grader.model import Case, CaseResult, Finding, Report
-from grader.runs import Call, Run
+from grader.model.runs import Call, Run
+from grader.model.verdicts import Case, CaseResult, Finding, Report
 
 
 def redact(report: Report) -> Report:

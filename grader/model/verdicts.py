@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from grader.runs import Budget, Call, Run
+from grader.model.runs import Budget, Call, Run
 
 
 class Submission(Struct, frozen=True):

@@ -6,13 +6,12 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from grader.calls import Activation, activations, reentries
-from grader.checks.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, Clue, Lesson, finding
-from grader.checks.recursion import recurses
-from grader.checks.stops import call_cycle, explain_stop
+from grader.diagnosis.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, Clue, Lesson, finding
+from grader.diagnosis.stops import call_cycle, explain_stop
 from grader.i18n import _
-from grader.model import Attempt, CaseResult
-from grader.runs import Frame
+from grader.model.calls import Activation, activations, recurses, reentries
+from grader.model.runs import Frame
+from grader.model.verdicts import Attempt, CaseResult
 
 CHAIN_SHOWN = 5
 REPEATS = 5

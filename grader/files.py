@@ -1,11 +1,9 @@
-"""Reads a student's files from disk."""
+"""Reads a user's file, up to a limit."""
 
 from pathlib import Path
 
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.model import Submission
-from grader.parts import Language
 
 SOURCE_BYTES = 256 << 10
 
@@ -19,8 +17,3 @@ def read_source(file: Path) -> bytes:
     if len(source) > SOURCE_BYTES:
         raise UsageError(_("{file} is larger than the limit of {size} KB.").format(file=file, size=SOURCE_BYTES >> 10))
     return source
-
-
-def read_submission(file: Path, language: Language) -> Submission:
-    source = read_source(file)
-    return Submission(str(file), source, language.companions(file, language.text(source)))

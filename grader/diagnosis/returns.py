@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from grader.calls import Activation, activations, reentries
-from grader.checks.lessons import LESSONS, Clue, finding
-from grader.checks.recursion import without_recursion
+from grader.diagnosis.lessons import LESSONS, Clue, finding
+from grader.diagnosis.skipping import without_recursion
 from grader.i18n import _
-from grader.model import Attempt, CaseResult
-from grader.runs import StandIn, show_sketch
+from grader.model.calls import Activation, activations, reentries
+from grader.model.runs import StandIn, show_sketch
+from grader.model.verdicts import Attempt, CaseResult
 
 
 def lost_answer(attempt: Attempt, result: CaseResult) -> Clue | None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from grader.assignment.exercise import Exercise
 from grader.errors import AssignmentError, UsageError
-from grader.grading import grade_submission
+from grader.grading.grade import grade_submission
 
 Files = dict[str, bytes]
 """By relative path."""

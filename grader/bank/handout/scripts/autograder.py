@@ -20,7 +20,7 @@ def main() -> int:
         install = ["install", "-q", "--no-compile", "--target", libraries, "-r", "requirements.txt"]
         subprocess.run([sys.executable, "-m", "pip", *install], cwd=BUNDLE, check=True)
         graded = subprocess.run(
-            [sys.executable, "-X", "utf8", "-m", "grader.handout.hosted", BUNDLE, Path.cwd(), "classroom50"],
+            [sys.executable, "-X", "utf8", "-m", "grader.bank.handout.hosted", BUNDLE, Path.cwd(), "classroom50"],
             cwd=BUNDLE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join([str(BUNDLE / "packages"), libraries])},
             stdout=subprocess.PIPE,

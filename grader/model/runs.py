@@ -1,4 +1,4 @@
-"""What a language is asked to run, and what it observed. Facts only: verdicts are in model.py."""
+"""What a language is asked to run, and what it observed. Facts only: verdicts are in verdicts.py."""
 
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar

@@ -9,11 +9,11 @@ from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.recording import inputs_of, record
 from grader.assignment.validation import validate
 from grader.assignment.writing import as_yaml
+from grader.bank.handout.files import Files, add, gathered, require_full_marks
 from grader.errors import AssignmentError, UsageError, blamed_on
-from grader.handout.files import Files, add, gathered, require_full_marks
 from grader.i18n import _
-from grader.model import Case
-from grader.parts import Language
+from grader.model.verdicts import Case
+from grader.plugins.parts import Language
 
 
 def student_copy(exercise: Exercise) -> Files:

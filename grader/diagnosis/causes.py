@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from grader.checks.endless import endless_recursion, failed_at_the_bottom, repeated_subproblem
-from grader.checks.lessons import LESSONS, Clue, finding
-from grader.checks.returns import lost_answer
-from grader.checks.stops import explain_stop
+from grader.diagnosis.endless import endless_recursion, failed_at_the_bottom, repeated_subproblem
+from grader.diagnosis.lessons import LESSONS, Clue, finding
+from grader.diagnosis.returns import lost_answer
+from grader.diagnosis.stops import explain_stop
 from grader.i18n import _
-from grader.model import Attempt, CaseResult, Diagnosis, Example, Finding
-from grader.values import size_of
+from grader.model.values import size_of
+from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding
 
 DETECTIVES = (endless_recursion, repeated_subproblem, lost_answer, failed_at_the_bottom)
 LOOKS = 3

@@ -8,10 +8,14 @@ from msgspec.structs import replace
 
 from grader.assignment.bank import open_exercise, recognise, selector
 from grader.assignment.exercise import Exercise
-from grader.checks.stops import explain_stop
+from grader.assignment.submission import read_submission
+from grader.diagnosis.stops import explain_stop
 from grader.errors import GraderFault, UsageError, blamed_on
+from grader.grading.pacing import Pacer, with_trace
+from grader.grading.redaction import redact
 from grader.i18n import _, localised
-from grader.model import (
+from grader.model.runs import LOAD_FAILURES, Budget, Call, Run
+from grader.model.verdicts import (
     Attempt,
     Case,
     CaseResult,
@@ -23,10 +27,6 @@ from grader.model import (
     Submission,
     source_lines,
 )
-from grader.redaction import redact
-from grader.running import Pacer, with_trace
-from grader.runs import LOAD_FAILURES, Budget, Call, Run
-from grader.submission import read_submission
 
 
 def grade(file: str | Path, assignment: str | Path | None = None, *, require_sandbox: bool = False) -> Report:

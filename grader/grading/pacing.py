@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.runs import Budget, Call, Run, Stop
+from grader.model.runs import Budget, Call, Run, Stop
+from grader.model.wire import Opaque
 from grader.sandbox.session import Session
-from grader.sandbox.wire import Opaque
 
 TIMEOUTS_IN_A_ROW = 3
 TIMEOUTS_IN_ALL = 6

@@ -1,0 +1,1 @@
+"""Says why a run is wrong. Nothing here changes a score."""

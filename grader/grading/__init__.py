@@ -1,0 +1,1 @@
+"""Runs the cases, scores them and hides what students may not see."""

@@ -1,0 +1,1 @@
+"""The hooks, the parts that they add, and the registry that collects them."""
