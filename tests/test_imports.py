@@ -17,7 +17,8 @@ LAYERS = (
     {"kinds"},
     {"grading"},
     {"classroom"},
-    {"bank"},
+    {"course"},
+    {"bank", "server"},
     {"cli"},
     {"__main__", "__init__"},
 )

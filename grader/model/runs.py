@@ -31,6 +31,8 @@ class StandIn(Struct, frozen=True):
 
 
 class Call(Struct, frozen=True, dict=True):
+    """What a case asks of a submission: `Call(("gcd",), (12, 18))`, a script, or a run as a program."""
+
     function: tuple[str, ...]
     """Accepted names, the proper one first. With none, the file is run as a program."""
     args: tuple[Any, ...] = ()
@@ -45,6 +47,18 @@ class Call(Struct, frozen=True, dict=True):
     """What is printed will be judged, so a harness must keep all of it, up to the output limit."""
     stand_in: StandIn | None = None
     """Skip, and leave out of the counts and the trace, every call of a function that is already running."""
+    script: tuple[str, ...] = ()
+    """Steps in Python's syntax, run in place of a plain call. The value of the last one is the result."""
+    needs: tuple[str, ...] = ()
+    """The names that the script takes from the submission. `function` has the first of them."""
+    stepwise: bool = False
+    """Report each step of the script as an Outcome, and go on after one that raises an exception."""
+    argv: tuple[str, ...] = ()
+    """A program's command-line arguments."""
+    files: dict[str, str] = {}
+    """Text files that lie in the working folder for this call alone."""
+    writes: tuple[str, ...] = ()
+    """Files to collect from the working folder after the call."""
 
 
 class _Event(Struct, frozen=True, array_like=True, gc=False):
@@ -113,7 +127,18 @@ class Stop(Struct, frozen=True):
     For "exception": the types that it inherits from."""
 
 
+class Outcome(Struct, frozen=True):
+    """What one step of a script did."""
+
+    value: Any = None
+    output: str = ""
+    stop: Stop | None = None
+    """The exception that it raised."""
+
+
 class Run(Struct, frozen=True, dict=True):
+    """What a harness saw of one call: a `value`, or a `stop` that says why there is none."""
+
     stop: Stop | None = None
     value: Any = None
     args: Any = ()
@@ -130,6 +155,12 @@ class Run(Struct, frozen=True, dict=True):
     prompts: tuple[tuple[int, str], ...] = ()
     """For reads of standard input: how many UTF-8 bytes of `output` came before, and the prompt that was
     passed to the reading call itself, which is not in `output`."""
+    outcomes: tuple[Outcome, ...] = ()
+    """One for each step of a stepwise script that ended. A `stop` belongs to the step after them."""
+    args_before: Any = ()
+    """For a script: the arguments of its first call into the submission. `args` has the same ones afterwards."""
+    written: dict[str, str] = {}
+    """The text of each file under the call's `writes` that exists."""
 
 
 def remembered(record: Call | Run, name: str, work: Callable[[], T]) -> T:

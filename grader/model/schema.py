@@ -48,6 +48,10 @@ class Assignment(Section, frozen=True, kw_only=True):
         Meta(description="Helper modules and data for every run: paths relative to this file, or name: text."),
     ] = ()
     imports: Annotated[tuple[Name, ...], Meta(description="Installed packages that may be imported.")] = ()
+    hints: Annotated[
+        Literal["none", "line", "fix"],
+        Meta(description="line: say where to look. fix: also show the change. none: do not search for one."),
+    ] = "line"
 
     def helper_files(self) -> dict[str, bytes]:
         """Paths are replaced by the files' text when the assignment is opened."""

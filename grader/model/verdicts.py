@@ -18,11 +18,16 @@ class Submission(Struct, frozen=True):
 
 
 class Case(Struct, frozen=True):
+    """One input, such as `Case("small", Call(("gcd",), (12, 18)))`."""
+
     name: str
     call: Call
     hidden: bool = False
     data: Any = None
     """Whatever else the kind needs to judge it."""
+    weight: float = 1
+    question: str = ""
+    """Set by the grader. Empty in an assignment without questions."""
 
 
 class CaseResult(Struct, frozen=True):
@@ -38,7 +43,21 @@ class CaseResult(Struct, frozen=True):
         return not self.faults
 
 
+class Fix(Struct, frozen=True, omit_defaults=True):
+    """A small change to the student's file that was run and passed."""
+
+    lines: tuple[int, ...]
+    source: str = ""
+    """The whole file with the change made. Students get it only with `hints: fix`."""
+    summary: str = ""
+    """The change in a few words, by which staff group a class. Students get it only with `source`."""
+    public_only: bool = False
+    """It was checked on the public cases alone."""
+
+
 class Finding(Struct, frozen=True):
+    """A mistake, such as `Finding("too-long", "Keep the file within 20 lines.", line=21)`."""
+
     code: str
     message: str
     """What happened."""
@@ -51,6 +70,13 @@ class Finding(Struct, frozen=True):
     """The case whose details are quoted. Redaction removes them if it is hidden."""
     traceback: tuple[str, ...] = ()
     symptoms: tuple[str, ...] = ()
+    question: str = ""
+    """Set by the grader, like a case's."""
+    fix: Fix | None = None
+
+
+class Remark(Finding, frozen=True):
+    """Worth saying, but no mistake: a check that yields one still gives its points."""
 
 
 class Example(Struct, frozen=True):
@@ -90,6 +116,8 @@ class Attempt(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
+    """The grade of one submission, with all that an exporter needs to explain it."""
+
     assignment: str
     selector: str
     """What to give `-a` to get this assignment again."""
@@ -110,10 +138,20 @@ class Report(Struct, frozen=True):
     withheld: int = 0
     """Hidden cases that were not run, because this is a student copy of the assignment."""
     redacted: bool = False
+    remarks: tuple[Finding, ...] = ()
+    questions: tuple[str, ...] = ()
+    """Their names, in order. Each has the criterion of that name. Empty in an assignment without questions."""
+    examples: tuple[Example, ...] = ()
+    """With questions: the example of each that failed, `example` first."""
+    hints: str = "line"
 
     @property
     def passed(self) -> bool:
         return not self.findings
+
+    def cause(self, question: str) -> Finding | None:
+        """The root cause of a question's lost points."""
+        return next((finding for finding in self.findings if finding.question == question), None)
 
 
 def source_lines(source: str) -> list[str]:
