@@ -1,6 +1,7 @@
 """Function and program assignments, done in Java."""
 
 import csv
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from java_helpers import call, grade_java, jdk, run_java, sample  # noqa: F401
 
 from grader import Call, Submission, UsageError
 from grader.assignment.bank import catalogue, open_exercise, recognise
+from grader.cli import main
 
 SOLUTIONS = {
     "binary-search": "static int binarySearch(int[] a, int t) { return binarySearch(a, t, 0, a.length - 1); } static int binarySearch(int[] a, int t, int b, int e) { int m = (b + e) / 2; return b > e ? -1 : a[m] == t ? m : a[m] < t ? binarySearch(a, t, m + 1, e) : binarySearch(a, t, b, m - 1); }",
@@ -98,6 +100,18 @@ def test_forbid_sees_what_the_graded_method_depends_on(source, calls):
 def test_without_types_there_is_a_message_and_no_score():
     with pytest.raises(UsageError, match="no types for `top_k`"):
         grade_java(in_class(TOP_K), assignment('cases: [{call: "top_k([1], 1)"}]'))
+
+
+def test_values_are_written_as_java_writes_them(capsys):
+    Path("solution.py").write_text("def vowel(text):\n    return text in 'aeiou'\n")
+    keys = "types: {vowel: {parameters: {text: str}, returns: bool}}\ncases: [{name: one, call: vowel('a')}]"
+    Path("task.yaml").write_text(f"format: 1\nkind: function\ntitle: Vowel\nreference: solution.py\n{keys}")
+    Path("A.java").write_text(in_class("static Boolean vowel(String s) { return f(false); } static Boolean f(boolean b) { return null; }"))  # fmt: skip
+    main(["submit", "A.java", "-a", "task.yaml", "--html", "page.html"])
+    main(["trace", "A.java", "-a", "task.yaml"])
+    said, page = capsys.readouterr().out, Path("page.html").read_text()
+    assert '`vowel("a")` should return `true`, but it returned `null`' in said and "f(false) -> null" in said
+    assert "f(false)" in page and not re.search(r"\b(True|False|None)\b", said + page)
 
 
 def test_values_survive_the_trip():

@@ -14,6 +14,7 @@ from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.files import read_source
 from grader.i18n import _, localised
+from grader.model.notation import writing
 from grader.model.runs import Budget, Run
 from grader.model.schema import Assignment, CheckUse
 from grader.model.verdicts import Case, Report, Submission
@@ -66,7 +67,7 @@ class Exercise:
         return self.registry.language_of(submission.name).session(submission, self.assignment)
 
     def export(self, name: str, report: Report) -> str:
-        with blamed_on(f"The exporter {name}"):
+        with blamed_on(f"The exporter {name}"), writing(self.registry.languages[report.language].notation):
             return self.registry.exporters[name].render(report, self.kind, self.assignment)
 
     @contextmanager

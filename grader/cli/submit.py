@@ -14,6 +14,7 @@ from grader.errors import GraderError, UsageError
 from grader.grading.grade import grade_submission, open_work
 from grader.grading.redaction import redact
 from grader.i18n import _
+from grader.model.notation import writing
 from grader.reports import data, terminal
 from grader.reports.text import sandbox_status
 
@@ -57,7 +58,8 @@ def _submit(options: Namespace) -> int:
     if options.json:
         print(json.dumps(data.as_data(report) | {"html": str(page)}, indent=2))
     else:
-        print(terminal.render(report, exercise.kind, exercise.assignment, colour=terminal.wants_colour()))
+        with writing(exercise.registry.languages[report.language].notation):
+            print(terminal.render(report, exercise.kind, exercise.assignment, colour=terminal.wants_colour()))
         say(_("Feedback page: {page}").format(page=page))
         say(_("Nothing was handed in anywhere: this ran only on your machine."))
         if not all(report.protections.values()):

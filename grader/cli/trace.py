@@ -13,8 +13,9 @@ from grader.errors import UsageError, blamed_on
 from grader.files import read_source
 from grader.grading.grade import open_work, run_cases
 from grader.i18n import _
+from grader.model.notation import writing
 from grader.model.runs import Run, Stop
-from grader.model.verdicts import Case
+from grader.model.verdicts import Case, Submission
 from grader.reports.calltree import call_tree
 
 CALLS = 200
@@ -39,6 +40,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     exercise, submission = open_work(options.file, options.assignment)
     case = _own_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
+    with writing(exercise.registry.language_of(submission.name).notation):
+        return _trace(exercise, submission, case, options.limit)
+
+
+def _trace(exercise: Exercise, submission: Submission, case: Case, limit: int | None) -> int:
     known = exercise.knows(case)
     expected = exercise.expected_for(case) if known else exercise.expected_from_own_run(case, submission)
     attempt, _protections = run_cases(exercise, submission, [(case, expected)])
@@ -47,7 +53,7 @@ def run(options: Namespace) -> int:
     with blamed_on(f"The kind {exercise.kind.name}"):
         say(_("Case") + f": {case.name}\n{exercise.kind.describe(exercise.assignment, result)}\n")
     endless = stop and stop.reason in ("depth", "steps")
-    say("\n".join(call_tree(result.run, options.limit or (CALLS_WHEN_ENDLESS if endless else CALLS))))
+    say("\n".join(call_tree(result.run, limit or (CALLS_WHEN_ENDLESS if endless else CALLS))))
     say("\n" + _("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))
     if stop:
         finding = explain_stop(attempt, result)

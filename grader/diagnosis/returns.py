@@ -7,6 +7,7 @@ from grader.diagnosis.skipping import without_recursion
 from grader.i18n import _
 from grader.model.calls import Activation, activations, reentries
 from grader.model.runs import StandIn, show_sketch
+from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult
 
 
@@ -67,9 +68,9 @@ def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[i
         return None
     wanted = result.expected.value
     for call in dropped:
-        if call.answer == (wanted if isinstance(wanted, int) else repr(wanted)):
+        if call.answer == (wanted if isinstance(wanted, int) else show_value(wanted)):
             return _dropped(call)
-    telling = [call for call in dropped or answers if call.answer not in (0, "[]", "''")]
+    telling = [call for call in dropped or answers if call.answer not in (0, "[]", "''", '""')]
     if not telling:
         return None
     if 0 < len(dropped) < len(answers):

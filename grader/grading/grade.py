@@ -14,6 +14,7 @@ from grader.errors import GraderFault, UsageError, blamed_on
 from grader.grading.pacing import Pacer, with_trace
 from grader.grading.redaction import redact
 from grader.i18n import _, localised
+from grader.model.notation import writing
 from grader.model.runs import LOAD_FAILURES, Budget, Call, Run
 from grader.model.verdicts import (
     Attempt,
@@ -43,6 +44,11 @@ def open_work(file: Path, assignment: str | Path | None) -> tuple[Exercise, Subm
 def grade_submission(exercise: Exercise, submission: Submission, *, require_sandbox: bool = False) -> Report:
     """The whole report, hidden cases included."""
     cases = list(zip(exercise.cases, exercise.expected, strict=True))
+    with writing(exercise.registry.language_of(submission.name).notation):  # after the cases got their names
+        return _graded(exercise, submission, cases, require_sandbox)
+
+
+def _graded(exercise: Exercise, submission: Submission, cases: list[tuple[Case, Run]], require_sandbox: bool) -> Report:
     attempt, protections = run_cases(exercise, submission, cases, require_sandbox=require_sandbox)
     loaded = not all(each.run.stop and each.run.stop.reason in LOAD_FAILURES for each in attempt.results)
     with blamed_on(f"The kind {exercise.kind.name}"):

@@ -5,6 +5,8 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
+from grader.model.notation import show_constant
+
 T = TypeVar("T")
 
 
@@ -173,8 +175,8 @@ def remembered(record: Call | Run, name: str, work: Callable[[], T]) -> T:
 
 def show_sketch(sketch: Any) -> str:
     if isinstance(sketch, list | tuple):
-        return f"({', '.join(map(str, sketch))})"
-    return str(sketch)
+        return f"({', '.join(map(show_sketch, sketch))})"
+    return show_constant(sketch) if sketch is None or isinstance(sketch, bool) else str(sketch)
 
 
 def show_call(function: str, args: tuple[Any, ...] | None) -> str:

@@ -4,8 +4,19 @@ import reprlib
 from collections import deque
 from typing import Any
 
+from grader.model.notation import current_notation, show_constant
+
 
 class _Bounded(reprlib.Repr):
+    def repr1(self, value: Any, level: int) -> str:
+        return show_constant(value) if value is None or isinstance(value, bool) else super().repr1(value, level)
+
+    def repr_str(self, value: str, level: int) -> str:
+        shown = super().repr_str(value, level)
+        if not current_notation().double_quotes or shown.startswith('"'):
+            return shown
+        return '"' + shown[1:-1].replace("\\'", "'").replace('"', '\\"') + '"'
+
     def repr_int(self, value: int, level: int) -> str:
         # Python refuses to print an integer of more than 4,300 digits.
         return f"<{value.bit_length()}-bit int>" if value.bit_length() > 10_000 else super().repr_int(value, level)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.model.notation import PYTHON, Notation
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Assignment, CheckUse, Section
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
@@ -90,6 +91,8 @@ class Language(ABC):
 
     A highlighting library costs a sixth of a whole `grade submit` to load.
     """
+    notation: Notation = PYTHON
+    """How messages and pages write values for a file in this language."""
 
     @abstractmethod
     def session(self, submission: Submission, assignment: Assignment) -> Session:

@@ -57,7 +57,7 @@ def _step(event: Event, focus: str | None) -> list[Any]:
     return (
         ["read", event.line, "", cell]
         if isinstance(event, Read)
-        else ["write", event.line, _short(str(event.value)), cell]
+        else ["write", event.line, _short(show_sketch(event.value)), cell]
     )
 
 

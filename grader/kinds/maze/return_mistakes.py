@@ -5,6 +5,7 @@ from grader.kinds.maze.clues import Clue, Habits, at_edge
 from grader.kinds.maze.grid import show_cell
 from grader.kinds.maze.scene import Scene, Visit
 from grader.kinds.maze.search_mistakes import passed_over
+from grader.model.notation import show_constant
 
 
 def _answers_by_returning(habits: Habits) -> bool:
@@ -62,10 +63,13 @@ def returns_nothing(scene: Scene, habits: Habits) -> Clue | None:
     ]
     visit = min(telling, key=lambda each: each.call.end or 0, default=None)
     if visit and visit.cell and visit.call.leave and (visit.parent or scene.run.value is None):
-        message = _("The call for {cell} ends without a return value, so its caller gets None instead of an answer.")
-        return Clue("missing-return", message.format(cell=show_cell(visit.cell)), visit.call.leave.line, visit.call.end)
+        message = _("The call for {cell} ends without a return value, so its caller gets {none} instead of an answer.")
+        message = message.format(cell=show_cell(visit.cell), none=show_constant(None))
+        return Clue("missing-return", message, visit.call.leave.line, visit.call.end)
     if scene.run.value is None and scene.run.trace and not scene.run.trace_cut:
-        message = _("The function ends without a return value, so the answer is None.")
+        message = _("The function ends without a return value, so the answer is {none}.").format(
+            none=show_constant(None)
+        )
         return Clue("missing-return", message, scene.run.trace[-1].line, len(scene.run.trace) - 1)
     return None
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.files import read_source
 from grader.languages.java.names import class_name, snake_case
+from grader.model.notation import Notation
 from grader.model.runs import Call, Stop
 from grader.model.schema import Assignment
 from grader.model.verdicts import Submission
@@ -27,6 +28,7 @@ class Java(Language):
         r"|(?P<keyword>\b(?:boolean|break|case|catch|char|class|continue|do|double|else|false|final|for|if|import|int"
         r"|long|new|null|package|private|public|return|static|switch|this|throw|true|try|void|while)\b)"
     )
+    notation = Notation("true", "false", "null", double_quotes=True)
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
         from grader.languages.java.session import JavaSession

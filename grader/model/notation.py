@@ -1,0 +1,36 @@
+"""How the student's programming language writes values. Like the language of messages, it is set for a whole task."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from msgspec import Struct
+
+
+class Notation(Struct, frozen=True):
+    true: str = "True"
+    false: str = "False"
+    none: str = "None"
+    double_quotes: bool = False
+
+
+PYTHON = Notation()
+_current = ContextVar("notation", default=PYTHON)
+
+
+def current_notation() -> Notation:
+    return _current.get()
+
+
+@contextmanager
+def writing(notation: Notation) -> Iterator[None]:
+    token = _current.set(notation)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def show_constant(value: bool | None) -> str:
+    notation = current_notation()
+    return notation.none if value is None else notation.true if value else notation.false
