@@ -10,6 +10,7 @@ from msgspec import Struct
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.notation import PYTHON, Notation
+from grader.model.edits import Edit
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Assignment, CheckUse, Section
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
@@ -135,6 +136,15 @@ class Language(ABC):
     def mutants(self, source: str) -> Iterable[str]:
         """Copies of a reference, each with one small mistake, for `grade bank check`."""
         return ()
+
+    def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
+        """Small changes that might fix a student's file. `reference` is empty unless it is in this language."""
+        return ()
+
+    def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
+        """A session for a variant of the file that `session` has: the same one, if its process can be kept."""
+        session.close()
+        return self.session(submission, assignment)
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         """Advice that is particular to the language. `line` is the text of the line that stopped."""

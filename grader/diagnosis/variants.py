@@ -1,0 +1,33 @@
+"""Runs variants of one file in a warm sandbox."""
+
+from msgspec.structs import replace
+
+from grader.model.runs import Budget, Call, Run
+from grader.model.schema import Assignment
+from grader.model.verdicts import Submission
+from grader.plugins.parts import Language
+
+
+class Variants:
+    """Serves one submission. Use it as a context manager.
+
+    Variants share a process, so one can leave things behind for the next. Once a hidden case or text of the
+    reference has been in it, nothing that it returns may be shown to a student.
+    """
+
+    def __init__(self, language: Language, submission: Submission, assignment: Assignment) -> None:
+        self._language, self._submission, self._assignment = language, submission, assignment
+        self._session = language.session(submission, assignment)
+
+    def __enter__(self) -> "Variants":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._session.close()
+
+    def run(self, source: bytes, call: Call, budget: Budget, *, traced: bool = False) -> Run:
+        """Run a call with `source` as the main file. A variant that does not compile gives a stop."""
+        if source != self._submission.source:
+            self._submission = replace(self._submission, source=source)
+            self._session = self._language.reload(self._session, self._submission, self._assignment)
+        return self._session.run(call, budget, traced=traced)

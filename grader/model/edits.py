@@ -1,0 +1,41 @@
+"""Small changes to a source file: what a language offers, and what the search for a fix concludes."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+EditKind = Literal[
+    "operator", "bound", "constant", "name", "order", "condition", "expression", "type", "copy",
+    "return", "guard", "insert", "drop", "move", "indent",
+]  # fmt: skip
+"""`bound` is off by one, `order` swaps arguments or operands, `return` adds a missing one, and `guard` adds an `if`
+that answers early."""
+
+Part = Literal["", "base-case", "subproblem", "combination", "undo"]
+"""Of a recursive function: the test or value that ends it, the arguments of an inner call, what is done with inner
+answers, or a statement after an inner call that takes a change back."""
+
+
+class Edit(Struct, frozen=True):
+    """Puts `text` in place of `source[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+    line: int
+    """The line at fault. For a missing statement, the line that it should follow or come before."""
+    kind: EditKind
+    cost: float = 1
+    """How unlikely it is to be the fix: 1 for a common slip such as `<` for `<=`, up to 10 for a long shot."""
+    part: Part = ""
+    from_reference: bool = False
+
+    def apply(self, source: str) -> str:
+        return source[: self.start] + self.text + source[self.end :]
+
+
+class Repair(Struct, frozen=True):
+    """A file that passes, and the edits that made it. Their lines are those of the student's own file."""
+
+    source: str
+    edits: tuple[Edit, ...]
