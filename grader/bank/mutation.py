@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.bank.inputs import Inputs, Solved, cheapest_first, more_inputs
+from grader.assignment.inputs import Inputs, Solved, cheapest_first, more_inputs
 from grader.errors import blamed_on
 from grader.grading.grade import grade_submission
 from grader.model.verdicts import CaseResult, Submission, source_lines

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.inputs import Solved, answered, as_text, more_inputs
 from grader.assignment.writing import as_yaml
 from grader.bank import json_schema
-from grader.bank.inputs import Solved, answered, as_text, more_inputs
 from grader.bank.leaks import quoted_in
 from grader.bank.mutation import Mutation
 from grader.bank.solution import Solution, guesses, parameters

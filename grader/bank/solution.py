@@ -8,7 +8,7 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from grader.bank.inputs import as_text
+from grader.assignment.inputs import as_text
 from grader.errors import UsageError
 from grader.model.runs import Call
 

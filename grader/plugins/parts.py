@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.model.notation import PYTHON, Notation
 from grader.model.edits import Edit
+from grader.model.notation import PYTHON, Notation
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Assignment, CheckUse, Section
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission

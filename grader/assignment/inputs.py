@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
-from grader.bank.variation import Arguments, Variation
+from grader.diagnosis.variation import Arguments, Variation
 from grader.errors import UsageError, blamed_on
 from grader.model.runs import Budget, Call, Leave, Run
 from grader.model.values import size_of
