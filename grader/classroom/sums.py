@@ -1,0 +1,55 @@
+"""How a final score is added up from the automatic score, marks by hand and the late penalty."""
+
+from msgspec import Struct
+
+BY_CAUSE, BY_FIX = "cause:", "fix:"
+
+
+class Mark(Struct, frozen=True):
+    """Points or a comment from the staff. The student sees the item and the comment."""
+
+    target: str
+    """A student's key, or everyone with one cause or fix: `cause:CODE` or `fix:SUMMARY`."""
+    item: str = ""
+    points: float | None = None
+    comment: str = ""
+    line: int | None = None
+    stale: bool = False
+    """The student handed in new work after it was given."""
+
+
+class Sum(Struct, frozen=True, kw_only=True):
+    automatic: float | None
+    """None if nothing was graded."""
+    automatic_max: float
+    by_hand: dict[str, float] = {}
+    """The points that are reserved for marking by hand, by item."""
+    marks: tuple[Mark, ...] = ()
+    penalty: float = 0
+    why_late: str = ""
+    override: float | None = None
+    """A final score set by hand, which replaces the whole sum."""
+
+    @property
+    def max_score(self) -> float:
+        return round(self.automatic_max + sum(self.by_hand.values()), 2)
+
+    @property
+    def unmarked(self) -> list[str]:
+        """The reserved items that have no points yet."""
+        given = {mark.item.casefold() for mark in self.marks if mark.points is not None}
+        return [item for item in self.by_hand if item.casefold() not in given]
+
+    @property
+    def unfinished(self) -> bool:
+        return self.override is None and self.automatic is not None and bool(self.unmarked)
+
+    @property
+    def score(self) -> float | None:
+        """From 0 to the maximum. None until there is an automatic score and every reserved item is marked."""
+        if self.override is not None:
+            return self.override
+        if self.automatic is None or self.unfinished:
+            return None
+        earned = min(self.automatic + sum(mark.points or 0 for mark in self.marks), self.max_score)
+        return round(max(earned - self.penalty, 0), 2)
