@@ -57,6 +57,9 @@ def test_kinds_and_languages_are_reached_only_through_hooks():
 
 
 def test_code_in_the_sandbox_needs_only_the_standard_library():
-    inside = {name for name in FILES if ".jail." in name or ".harness." in name} | {"grader.model.wire"}
+    inside = {name for name in FILES if ".jail." in name or ".harness." in name} | {
+        "grader.model.wire",
+        "grader.model.objects",
+    }
     outside = {other.split(".")[0] for name in inside for other in IMPORTS[name] - inside}
     assert outside - sys.stdlib_module_names == set()

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model import wire
-from grader.model.runs import Run
+from grader.model.runs import Run, with_values
 from grader.model.verdicts import Case
 
 FORMAT = 1
@@ -57,7 +57,7 @@ class Recording(Struct, frozen=True):
         return tuple(replace(case, name=each.name) for case, each in zip(cases, self.cases, strict=True))
 
     def runs(self) -> tuple[Run, ...]:
-        return tuple(_with_values(each.run, wire.decode) for each in self.cases)
+        return tuple(with_values(each.run, wire.decode) for each in self.cases)
 
 
 def record(
@@ -66,7 +66,7 @@ def record(
     cases = []
     for case, run in results:
         stop = run.stop and replace(run.stop, line=None, frames=(), variables={})  # these quote the reference
-        cases.append(Recorded(case.name, _inputs(case), _with_values(replace(run, stop=stop), wire.encode)))
+        cases.append(Recorded(case.name, _inputs(case), with_values(replace(run, stop=stop), wire.encode)))
     prints = {name: _file_fingerprint(content) for name, content in files.items()}
     content = msgspec.to_builtins(Recording(FORMAT, suffix, withheld, _fingerprint(data), prints, tuple(cases)))
     return json.dumps(content | {"fingerprint": _fingerprint(content)}).encode() + b"\n"
@@ -101,11 +101,6 @@ def _ordered(data: Any) -> Any:
         return data
     [(tag, content)] = data.items()
     return {tag: sorted(_ordered(content), key=json.dumps) if tag in ("set", "frozenset") else _ordered(content)}
-
-
-def _with_values(run: Run, convert: Any) -> Run:
-    after = {name: convert(value) for name, value in run.globals.items()}
-    return replace(run, value=convert(run.value), args=convert(run.args), globals=after)
 
 
 def _fingerprint(data: Any) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.model.objects import Opaque
 from grader.model.runs import Budget, Call, Run, Stop
-from grader.model.wire import Opaque
 from grader.sandbox.session import Session
 
 TIMEOUTS_IN_A_ROW = 3

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.model.notation import show_constant
 
@@ -163,6 +164,18 @@ class Run(Struct, frozen=True, dict=True):
     """For a script: the arguments of its first call into the submission. `args` has the same ones afterwards."""
     written: dict[str, str] = {}
     """The text of each file under the call's `writes` that exists."""
+
+
+def with_values(run: Run, convert: Callable[[Any], Any]) -> Run:
+    """The run with each of its values encoded, or decoded."""
+    return replace(
+        run,
+        value=convert(run.value),
+        args=convert(run.args),
+        args_before=convert(run.args_before),
+        globals={name: convert(value) for name, value in run.globals.items()},
+        outcomes=tuple(replace(each, value=convert(each.value)) for each in run.outcomes),
+    )
 
 
 def remembered(record: Call | Run, name: str, work: Callable[[], T]) -> T:

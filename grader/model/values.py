@@ -5,9 +5,18 @@ from collections import deque
 from typing import Any
 
 from grader.model.notation import current_notation, show_constant
+from grader.model.objects import Items, Record
+
+OBJECTS_SHOWN = 40
 
 
 class _Bounded(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        vars(self).update(maxlist=30, maxtuple=30, maxset=30, maxdict=20, maxstring=200, maxlong=80, maxother=100)
+        self._open: list[Record] = []
+        self._objects_left = OBJECTS_SHOWN
+
     def repr1(self, value: Any, level: int) -> str:
         return show_constant(value) if value is None or isinstance(value, bool) else super().repr1(value, level)
 
@@ -21,9 +30,41 @@ class _Bounded(reprlib.Repr):
         # Python refuses to print an integer of more than 4,300 digits.
         return f"<{value.bit_length()}-bit int>" if value.bit_length() > 10_000 else super().repr_int(value, level)
 
+    def repr_Items(self, items: Items, level: int) -> str:
+        return f"generator({self.repr_list(items, level)})"
 
-_bounded = _Bounded()
-vars(_bounded).update(maxlist=30, maxtuple=30, maxset=30, maxdict=20, maxstring=200, maxlong=80, maxother=100)
+    def repr_Record(self, record: Record, level: int) -> str:
+        """As the call of its constructor would be written: `Tree(1, [Tree(2)])`."""
+        if record in self._open:
+            return f"<back to {record.class_name}>"
+        if self._objects_left <= 0:
+            return "..."
+        self._objects_left -= 1
+        self._open.append(record)
+        shown = [label + self.repr1(value, 3) for label, value in _arguments(record)[: self.maxdict]]
+        self._open.pop()
+        return f"{record.class_name}({', '.join(shown)})"
+
+
+def _arguments(record: Record) -> list[tuple[str, Any]]:
+    """Each attribute with its `name=`, if it needs one. An empty one that the constructor fills in is left out."""
+    if not record.constructor:
+        return [("", value) for value in record.attributes.values()]
+    parameters, required = record.constructor
+    rest = {name.lstrip("_"): value for name, value in record.attributes.items()}
+    names = list(rest) if len(rest) == len(parameters) and set(rest) != set(parameters) else parameters
+    given = []
+    for name in names:
+        if name not in rest:
+            break
+        given.append(rest.pop(name))
+    while len(given) > required and _is_empty(given[-1]):
+        given.pop()
+    return [("", value) for value in given] + [(f"{n}=", value) for n, value in rest.items() if value is not None]
+
+
+def _is_empty(value: Any) -> bool:
+    return value is None or (isinstance(value, list | tuple) and not value)
 
 
 def clipped(text: str, width: int) -> str:
@@ -31,15 +72,22 @@ def clipped(text: str, width: int) -> str:
 
 
 def show_value(value: Any, width: int = 300) -> str:
-    return clipped(_bounded.repr(value), width)
+    return clipped(_Bounded().repr(value), width)
 
 
 def size_of(value: Any, *, numbers_count: bool = False) -> int:
-    """How many items and letters a value holds. With `numbers_count`, an integer is as large as it says."""
-    if isinstance(value, dict):
-        value = [*value, *value.values()]
-    if isinstance(value, list | tuple | set | frozenset | deque):
-        return 1 + sum(size_of(item, numbers_count=numbers_count) for item in value)
-    if isinstance(value, str | bytes):
-        return 1 + len(value)
-    return 1 + abs(value) if numbers_count and isinstance(value, int) else 1
+    """How many items, objects and letters a value holds. With `numbers_count`, an integer is as large as it says."""
+    size, parts, seen = 0, [value], set()
+    for part in parts:  # grows as containers are opened
+        if isinstance(part, str | bytes):
+            size += len(part)
+        elif isinstance(part, int):
+            size += abs(part) if numbers_count else 0
+        elif isinstance(part, dict):
+            parts += (*part, *part.values())
+        elif isinstance(part, list | tuple | set | frozenset | deque):
+            parts += part
+        elif isinstance(part, Record) and part not in seen:
+            seen.add(part)
+            parts += part.attributes.values()
+    return size + len(parts)

@@ -1,63 +1,123 @@
 """Values as JSON, tagged so that a tuple stays a tuple. Shared with the child: standard library only.
 
-Only plain data crosses. Any other object arrives as an Opaque, which equals nothing, so no `__eq__` of a
-student's is ever consulted.
+Only data crosses, so no `__eq__` or `__repr__` of a student's is ever consulted. A value that holds objects is
+
+    {"graph": [value, [[class name, {attribute: value}], ...], {class name: [[parameter, ...], required]}]}
+
+where {"ref": n} stands for row n of the table. A flat table takes long chains, shared nodes and cycles alike.
+An iterator is {"items": [[value, ...], whether it was cut]}.
 """
 
 import math
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
+
+from grader.model.objects import Items, Opaque, Record
 
 SAFE_INTEGER = 2**53
 NESTING = 100
+OBJECTS = 50_000
 RATIOS = (("fractions", "Fraction"), ("decimal", "Decimal"))
 RATIO_DIGITS = 3_000
 CONTAINERS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque}
-
-
-class Opaque:
-    def __init__(self, description: str) -> None:
-        self.description = description
-
-    def __repr__(self) -> str:
-        return f"<{self.description}>"
+CODE = (FunctionType, MethodType, ModuleType, type)
 
 
 def encode(value: Any, levels: int = NESTING) -> Any:
-    """Raises RecursionError for a value nested deeper than NESTING, or inside itself."""
+    """Raises RecursionError for containers nested deeper than NESTING, or for more than OBJECTS objects."""
+    encoder = _Encoder()
+    root = encoder.value(value, levels)
+    if not encoder.records:
+        return root
+    table = [  # `records` grows as its rows are written
+        [record.class_name, {name: encoder.value(item, levels) for name, item in record.attributes.items()}]
+        for _original, record in encoder.records
+    ]
+    constructors = {
+        record.class_name: record.constructor for _original, record in encoder.records if record.constructor
+    }
+    return {"graph": [root, table, constructors]}
+
+
+class _Encoder:
+    def __init__(self) -> None:
+        self.records: list[tuple[Any, Record]] = []
+        self._rows: dict[int, int] = {}
+
+    def value(self, value: Any, levels: int) -> Any:
+        kind = type(value)
+        if levels < 0:
+            raise RecursionError("nested too deep")
+        if value is None or kind is bool:
+            return value
+        if issubclass(kind, int):
+            number = int.__int__(value)
+            return number if abs(number) < SAFE_INTEGER else {"int": hex(number)}
+        if issubclass(kind, str):
+            return str.__str__(value)
+        if issubclass(kind, list):
+            items = [  # most are small integers, which need no call
+                n if type(n) is int and -SAFE_INTEGER < n < SAFE_INTEGER else self.value(n, levels - 1)
+                for n in list.__iter__(value)
+            ]
+            return {"items": [items, value.cut]} if kind is Items else items
+        if issubclass(kind, float):
+            real = float.__float__(value)
+            return real if math.isfinite(real) else {"float": repr(real)}
+        if issubclass(kind, dict):
+            return {"dict": [[self.value(part, levels - 1) for part in pair] for pair in dict.items(value)]}
+        for tag, container in CONTAINERS.items():
+            if issubclass(kind, container):
+                return {tag: [self.value(item, levels - 1) for item in container.__iter__(value)]}
+        if kind in (bytes, bytearray):
+            return {"bytes": value.hex()}
+        if kind is complex:
+            return {"complex": repr(value)}
+        if (kind.__module__, kind.__name__) in RATIOS:
+            with suppress(ArithmeticError, ValueError):  # not finite
+                return {"ratio": [hex(part) for part in value.as_integer_ratio()]}
+        if kind.__module__ == "numpy" and hasattr(kind, "tolist"):
+            return self.value(value.tolist(), levels - 1)
+        return self._object(value)
+
+    def _object(self, value: Any) -> Any:
+        if id(value) not in self._rows:
+            record = _as_record(value)
+            if not record:
+                return {"opaque": value.description if type(value) is Opaque else type(value).__name__}
+            if len(self.records) >= OBJECTS:
+                raise RecursionError("too many objects")
+            self._rows[id(value)] = len(self.records)
+            self.records.append((value, record))
+        return {"ref": self._rows[id(value)]}
+
+
+def _as_record(value: Any) -> Record | None:
     kind = type(value)
-    if levels < 0:
-        raise RecursionError("nested too deep")
-    if value is None or kind is bool:
-        return value
-    if issubclass(kind, int):
-        number = int.__int__(value)
-        return number if abs(number) < SAFE_INTEGER else {"int": hex(number)}
-    if issubclass(kind, str):
-        return str.__str__(value)
-    if issubclass(kind, list):
-        items = list.__iter__(value)  # most are small integers, which need no call
-        return [n if type(n) is int and -SAFE_INTEGER < n < SAFE_INTEGER else encode(n, levels - 1) for n in items]
-    if issubclass(kind, float):
-        real = float.__float__(value)
-        return real if math.isfinite(real) else {"float": repr(real)}
-    if issubclass(kind, dict):
-        return {"dict": [[encode(key, levels - 1), encode(item, levels - 1)] for key, item in dict.items(value)]}
-    for tag, container in CONTAINERS.items():
-        if issubclass(kind, container):
-            return {tag: [encode(item, levels - 1) for item in container.__iter__(value)]}
-    if kind in (bytes, bytearray):
-        return {"bytes": value.hex()}
-    if kind is complex:
-        return {"complex": repr(value)}
-    if (kind.__module__, kind.__name__) in RATIOS:
-        with suppress(ArithmeticError, ValueError):  # not finite
-            return {"ratio": [hex(part) for part in value.as_integer_ratio()]}
-    if kind.__module__ == "numpy" and hasattr(kind, "tolist"):
-        return encode(value.tolist(), levels - 1)
-    return {"opaque": kind.__name__}
+    if kind is Record:
+        return value  # type: ignore[no-any-return]
+    if kind is range or kind.__module__ == "datetime":
+        return Record(kind.__name__, {"value": list(value[:OBJECTS]) if kind is range else str(value)})
+    if kind is Opaque or issubclass(kind, CODE) or kind.__module__ in ("builtins", "_io"):
+        return None
+    if any(base.__module__ == "enum" for base in kind.__mro__):
+        return Record(kind.__name__, {"name": value._name_})
+    slots = [each for base in kind.__mro__ for each in vars(base).values() if type(each) is MemberDescriptorType]
+    if not kind.__dictoffset__ and not slots:
+        return None
+    attributes = dict(object.__getattribute__(value, "__dict__")) if kind.__dictoffset__ else {}
+    for slot in slots:
+        with suppress(AttributeError):  # never set
+            attributes[slot.__name__] = slot.__get__(value)
+    data = {str(name): item for name, item in attributes.items() if not isinstance(item, CODE)}
+    record = Record(kind.__name__, {name: item for name, item in data.items() if not name.startswith("__")})
+    if type(init := kind.__init__) is FunctionType:
+        names = list(init.__code__.co_varnames[1 : init.__code__.co_argcount])
+        record.constructor = names, len(names) - len(init.__defaults__ or ())
+    return record
 
 
 def _ratio(parts: list[str]) -> Any:
@@ -68,25 +128,47 @@ def _ratio(parts: list[str]) -> Any:
     return Fraction(*(int(part, 16) for part in parts))
 
 
-_DECODERS: dict[str, Callable[[Any], Any]] = {
+_SCALARS: dict[str, Callable[[Any], Any]] = {
     "int": lambda text: int(text, 16),
     "float": float,
     "complex": complex,
     "ratio": _ratio,
     "bytes": bytes.fromhex,
     "opaque": lambda name: Opaque(str(name)[:80]),
-    "dict": lambda pairs: {decode(key): decode(item) for key, item in pairs},
 }
 
 
 def decode(data: Any) -> Any:
     """Raises ValueError or RecursionError for what `encode` could not have written."""
+    try:
+        return _decode(data, [])
+    except (LookupError, TypeError, AttributeError, ArithmeticError) as error:
+        raise ValueError("not an encoded value") from error
+
+
+def _decode(data: Any, records: list[Record]) -> Any:
     if isinstance(data, list):
-        return [item if type(item) is int else decode(item) for item in data]
+        return [item if type(item) is int else _decode(item, records) for item in data]
     if not isinstance(data, dict):
         return data
-    try:
-        [(tag, content)] = data.items()
-        return CONTAINERS[tag](map(decode, content)) if tag in CONTAINERS else _DECODERS[tag](content)
-    except (KeyError, TypeError, ArithmeticError) as error:
-        raise ValueError("not an encoded value") from error
+    [(tag, content)] = data.items()
+    if tag == "ref":
+        return records[content]
+    if tag == "dict":
+        return {_decode(key, records): _decode(item, records) for key, item in content}
+    if tag == "graph":
+        return _graph(*content)
+    if tag == "items":
+        items = Items(_decode(content[0], records))
+        items.cut = bool(content[1])
+        return items
+    return CONTAINERS[tag](_decode(content, records)) if tag in CONTAINERS else _SCALARS[tag](content)
+
+
+def _graph(root: Any, table: list[Any], constructors: dict[str, Any]) -> Any:
+    known = {name: ([str(each) for each in names], int(required)) for name, (names, required) in constructors.items()}
+    records = [Record(str(name)[:80], {}) for name, _attributes in table]
+    for record, (_name, attributes) in zip(records, table, strict=True):
+        record.attributes = {name: _decode(item, records) for name, item in attributes.items()}
+        record.constructor = known.get(record.class_name)
+    return _decode(root, records)

@@ -12,6 +12,7 @@ clean, the next call gets a new one.
 
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -21,7 +22,8 @@ from msgspec.structs import replace
 
 from grader.errors import GraderFault
 from grader.model import wire
-from grader.model.runs import Budget, Call, Run, Stop, remembered
+from grader.model.runs import Budget, Call, Run, Stop, remembered, with_values
+from grader.sandbox import casefiles
 from grader.sandbox.launch import Process, launch
 from grader.sandbox.policy import PROTECTIONS, Program
 from grader.sandbox.watchdog import Watchdog
@@ -51,8 +53,7 @@ def read_reply(line: bytes) -> Reply:
         run = reply.run
         if run.stop and run.stop.reason == "skipped":
             raise ValueError("only the grader skips a case")
-        after = {name: wire.decode(value) for name, value in run.globals.items()}
-        reply.run = replace(run, value=wire.decode(run.value), args=wire.decode(run.args), globals=after)
+        reply.run = with_values(run, wire.decode)
     except (ValueError, msgspec.DecodeError, RecursionError):
         return Reply(Run(Stop("crash")))
     return reply
@@ -108,7 +109,9 @@ class Session:
     def ask(self, request: dict[str, Any]) -> Run:
         try:
             self.start()
-            return self._unloadable or self._exchange(request, self._seconds)
+            return self._unloadable or self._exchange(
+                request, self._seconds, request.get("files"), request.get("writes")
+            )
         except BaseException:  # Ctrl-C: the reply we left unread would be taken for the next one
             self._end()
             raise
@@ -136,9 +139,16 @@ class Session:
         if loaded.stop:
             self._unloadable = loaded
 
-    def _exchange(self, request: dict[str, Any], seconds: int) -> Run:
+    def _exchange(
+        self,
+        request: dict[str, Any],
+        seconds: int,
+        files: dict[str, str] | None = None,
+        writes: Sequence[str] | None = None,
+    ) -> Run:
         assert self._live
         process, watchdog = self._live
+        casefiles.put(process.scratch, files or {})
         with watchdog.allowing(seconds):
             with suppress(OSError):  # it died; the read below finds that out
                 process.requests.write(msgspec.json.encode(request) + b"\n")
@@ -148,6 +158,9 @@ class Session:
             status = self._end()
             return Run(Stop(watchdog.verdict or ("exit" if status >= 0 else "crash")))
         reply = read_reply(line)
+        if writes:
+            reply.run = replace(reply.run, written=casefiles.collect(process.scratch, writes))
+        casefiles.remove(process.scratch, [*(files or ()), *(writes or ())])
         if not reply.reusable or watchdog.verdict:
             self._end()
         return reply.run

@@ -8,10 +8,11 @@ from grader.i18n import _
 from grader.kinds.function.cases import Wanted, written
 from grader.kinds.function.equality import as_arrays, same, unmatched
 from grader.kinds.printed import Style
+from grader.model.objects import Opaque
 from grader.model.runs import LOAD_FAILURES, Run, Stop
 from grader.model.values import show_value
 from grader.model.verdicts import Case
-from grader.model.wire import NESTING, Opaque
+from grader.model.wire import NESTING
 
 WIDTH = 120
 COLLECTIONS = (list, tuple, set, frozenset, deque)
