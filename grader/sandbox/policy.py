@@ -23,6 +23,8 @@ class Policy(Struct, frozen=True):
     """Stays unreadable even below `read` and `execute`."""
     system_calls: tuple[str, ...] = ()
     """Allowed beyond the list in jail/seccomp.py."""
+    folders: bool = False
+    """Whether it may make folders inside its scratch folder, as test runners do."""
 
 
 class Program(Struct, frozen=True):
@@ -31,6 +33,8 @@ class Program(Struct, frozen=True):
     policy: Policy
     module: str = ""
     command: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()
+    """Where the libraries are that the module imports. They are searched only while it loads."""
 
 
 def shared_libraries() -> tuple[str, ...]:

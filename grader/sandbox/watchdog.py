@@ -14,6 +14,8 @@ POLL_SECONDS = 0.05
 WALL_PER_CPU_SECOND = 2
 SCRATCH_BYTES = 32 << 20
 SCRATCH_FILES = 1000
+SCRATCH_DEPTH = 12
+"""Deeper down, a path could be too long to measure."""
 THREADS_WATCHED = 32
 
 
@@ -87,10 +89,14 @@ def _queueing(pid: int) -> dict[str, float]:
 
 
 def _overfull(scratch: Path) -> bool:
-    total = 0
-    with suppress(OSError), os.scandir(scratch) as entries:
-        for count, entry in enumerate(entries):
-            total += entry.stat(follow_symlinks=False).st_size
-            if total > SCRATCH_BYTES or count >= SCRATCH_FILES:
-                return True
+    total = count = 0
+    pending = [(str(scratch), 0)]
+    for folder, depth in pending:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                total, count = total + entry.stat(follow_symlinks=False).st_size, count + 1
+                if total > SCRATCH_BYTES or count > SCRATCH_FILES or depth > SCRATCH_DEPTH:
+                    return True
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append((entry.path, depth + 1))
     return False

@@ -21,7 +21,7 @@ def _shared_rules(read: tuple[str, ...], execute: tuple[str, ...], secret: tuple
 def prepare(policy: dict[str, Any]) -> tuple[landlock.Rules, bytes | None]:
     """The slow half. The server calls it before forking, so that children find it cached."""
     rules = _shared_rules(tuple(policy["read"]), tuple(policy["execute"]), tuple(policy["secret"]))
-    return rules, seccomp.compile_filter(tuple(policy["system_calls"]))
+    return rules, seccomp.compile_filter(tuple(policy["system_calls"]), policy["folders"])
 
 
 def confine(policy: dict[str, Any], ruleset: int | None) -> list[str]:

@@ -14,8 +14,10 @@ ASK_VERSION = RULE_PATH_BENEATH = 1
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, REMOVE_FILE, MAKE_FILE, TRUNCATE = 1, 2, 4, 8, 1 << 5, 1 << 8, 1 << 14
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
 READ = READ_FILE | READ_DIR
-# Plain files only: without folders and links, a scratch folder is safe to measure and to delete.
+# Without links, a scratch folder is safe to measure and to delete.
 SCRATCH = READ | WRITE_FILE | REMOVE_FILE | MAKE_FILE | TRUNCATE
+REMOVE_DIR, MAKE_DIR, MOVE_BETWEEN_DIRS = 1 << 4, 1 << 7, 1 << 13
+FOLDERS = REMOVE_DIR | MAKE_DIR | MOVE_BETWEEN_DIRS
 
 Rules = tuple[tuple[str, int], ...]
 

@@ -7,10 +7,11 @@ from grader.sandbox.jail import landlock
 
 
 class Scratch:
-    def __init__(self, path: str, rules: landlock.Rules) -> None:
+    def __init__(self, path: str, rules: landlock.Rules, folders: bool) -> None:
         os.mkdir(path, 0o700)
-        self.path, self.rules = path, rules
-        self.ruleset = landlock.ruleset((*rules, (path, landlock.SCRATCH))) if landlock.version() else None
+        self.path, self.rules, self.folders = path, rules, folders
+        rights = landlock.SCRATCH | (landlock.FOLDERS if folders else 0)
+        self.ruleset = landlock.ruleset((*rules, (path, rights))) if landlock.version() else None
 
     def remove(self) -> None:
         if self.ruleset is not None:
@@ -20,7 +21,19 @@ class Scratch:
         except OSError:
             import shutil  # rarely needed, and every import makes each fork slower
 
+            _flatten(self.path)
             shutil.rmtree(self.path, ignore_errors=True)
+
+
+def _flatten(top: str) -> None:
+    """Moves every folder to the top, because rmtree fails on a long chain of them."""
+    pending = [top]
+    for folder in pending:
+        with suppress(OSError):
+            for entry in list(os.scandir(folder)):
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(os.path.join(top, os.urandom(8).hex()))
+                    os.rename(entry.path, pending[-1])
 
 
 class Scratches:
@@ -29,14 +42,14 @@ class Scratches:
     def __init__(self) -> None:
         self._spare: Scratch | None = None
 
-    def take(self, path: str, rules: landlock.Rules) -> Scratch:
+    def take(self, path: str, rules: landlock.Rules, folders: bool) -> Scratch:
         spare = self._spare
         with suppress(OSError):
-            if spare and spare.rules is rules and not os.listdir(spare.path):
+            if spare and spare.rules is rules and spare.folders == folders and not os.listdir(spare.path):
                 os.rename(spare.path, path)
                 spare.path, self._spare = path, None
                 return spare
-        return Scratch(path, rules)
+        return Scratch(path, rules, folders)
 
     def give_back(self, scratch: Scratch | None) -> None:
         if self._spare:

@@ -52,7 +52,7 @@ def _conditional_calls() -> Iterator[tuple[str, Condition]]:
 
 
 @cache
-def compile_filter(extra_calls: tuple[str, ...]) -> bytes | None:
+def compile_filter(extra_calls: tuple[str, ...], folders: bool = False) -> bytes | None:
     """The BPF program, or None on a machine without libseccomp."""
     try:
         library = ctypes.CDLL("libseccomp.so.2")
@@ -73,6 +73,11 @@ def compile_filter(extra_calls: tuple[str, ...]) -> bytes | None:
         add(ALLOW, name)
     for name, condition in _conditional_calls():
         add(ALLOW, name, condition)
+    if folders:
+        for name in ("rmdir", "chdir", "fchdir"):
+            add(ALLOW, name)
+        for name, mode in (("mkdir", 1), ("mkdirat", 2)):  # never one that the grader could not measure or delete
+            add(ALLOW, name, (mode, 0o700, 0o700))
     add(ERRNO | errno.ENOSYS, "clone3")  # its flags cannot be inspected; libc then uses clone
 
     reader, writer = os.pipe()

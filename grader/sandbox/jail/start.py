@@ -9,13 +9,14 @@ from typing import Any, NoReturn
 PACKAGE_PARENT = os.path.abspath(os.path.join(__file__, *[os.pardir] * 4))
 
 
-def load(module: str) -> Any:
+def load(module: str, *path: str) -> Any:
     """Import one of our modules, without leaving site-packages on the path."""
-    sys.path.append(PACKAGE_PARENT)
+    before = len(sys.path)
+    sys.path += [PACKAGE_PARENT, *path]
     try:
         return import_module(module)
     finally:
-        sys.path.pop()
+        del sys.path[before:]
 
 
 def become(program: dict[str, Any], protections: list[str]) -> NoReturn:
@@ -39,7 +40,7 @@ def main() -> None:
         return
     program = json.loads(sys.argv[1])
     if program["module"]:
-        load(program["module"])
+        load(program["module"], *program["path"])
     policy = program["policy"]
     become(program, load("grader.sandbox.jail.limits").restrict(policy["memory_mb"], policy["cpu_seconds"]))
 
