@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+from grader.classroom.sums import Mark, Sum
+from grader.model.verdicts import Fix
+
 STORE = "grades.sqlite"
 
 
@@ -10,6 +13,17 @@ class Mistake(Struct, frozen=True, gc=False):
     title: str
     message: str
     line: int | None
+    question: str = ""
+    fix: Fix | None = None
+    """As staff see it, with the changed source. Never show it to a student."""
+
+
+class QuestionScore(Struct, frozen=True, gc=False):
+    name: str
+    score: float
+    max_score: float
+    cause: str = ""
+    """The code of the question's first finding."""
 
 
 class Verdict(Struct, frozen=True, gc=False):
@@ -24,6 +38,16 @@ class Verdict(Struct, frozen=True, gc=False):
     """The numbered lines around the root cause."""
     unprotected: tuple[str, ...] = ()
     """The sandbox's protections that were missing."""
+    questions: tuple[QuestionScore, ...] = ()
+    """Empty in an assignment without questions."""
+
+    @property
+    def root_causes(self) -> list[Mistake]:
+        """The first finding of each question, or of an assignment without questions."""
+        first: dict[str, Mistake] = {}
+        for finding in self.findings:
+            first.setdefault(finding.question, finding)
+        return list(first.values())
 
 
 class Graded(Struct, frozen=True, tag=True):
@@ -31,7 +55,9 @@ class Graded(Struct, frozen=True, tag=True):
     page: bytes
     """Compressed, like `detail`."""
     detail: bytes = b""
-    """The page with its hidden cases, if one of them failed."""
+    """The page for staff, with the hidden cases. Empty if it would be the same as `page`."""
+    public: "Graded | None" = None
+    """The result of the public cases alone, if the job asks for it and there are hidden cases."""
 
 
 class Problem(Struct, frozen=True, tag=True):
@@ -70,10 +96,27 @@ class Student(Struct, kw_only=True):
     verdict: Verdict | None = None
     problem: Problem | None = None
     override: Override | None = None
+    automatic_max: float = 0
+    by_hand: dict[str, float] = {}
+    marks: tuple[Mark, ...] = ()
+    penalty: float = 0
+    why_late: str = ""
+
+    @property
+    def sum(self) -> Sum:
+        return Sum(
+            automatic=self.verdict.score if self.verdict else None,
+            automatic_max=self.verdict.max_score if self.verdict else self.automatic_max,
+            by_hand=self.by_hand,
+            marks=self.marks,
+            penalty=self.penalty,
+            why_late=self.why_late,
+            override=self.override.score if self.override else None,
+        )
 
     @property
     def score(self) -> float | None:
-        return self.override.score if self.override else self.verdict.score if self.verdict else None
+        return self.sum.score
 
     @property
     def cause(self) -> str:
@@ -86,7 +129,7 @@ class Student(Struct, kw_only=True):
         if self.override:
             return "overridden"
         if self.verdict:
-            return "graded"
+            return "unfinished" if self.sum.unfinished else "graded"
         return "flagged" if self.handed_in else "missing"
 
     @property

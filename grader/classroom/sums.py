@@ -16,6 +16,8 @@ class Mark(Struct, frozen=True):
     line: int | None = None
     stale: bool = False
     """The student handed in new work after it was given."""
+    work: str = ""
+    """The digest of the submission that was marked. Empty for a mark that is addressed to a group."""
 
 
 class Sum(Struct, frozen=True, kw_only=True):

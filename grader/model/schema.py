@@ -52,6 +52,10 @@ class Assignment(Section, frozen=True, kw_only=True):
         Literal["none", "line", "fix"],
         Meta(description="line: say where to look. fix: also show the change. none: do not search for one."),
     ] = "line"
+    by_hand: Annotated[
+        dict[Annotated[str, Meta(pattern=r"^\S(.*\S)?$")], Points],
+        Meta(description="Points that staff give in marks.csv, by item. They add to the maximum of a class's grades."),
+    ] = {}
 
     def helper_files(self) -> dict[str, bytes]:
         """Paths are replaced by the files' text when the assignment is opened."""

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import fingerprint
-from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, Verdict
+from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, QuestionScore, Verdict
 from grader.errors import GraderError, GraderFault, UsageError, blamed_on
 from grader.grading.grade import grade_submission
 from grader.grading.redaction import redact
 from grader.i18n import speaking
 from grader.model.values import clipped
-from grader.model.verdicts import Report, Submission, source_lines
+from grader.model.verdicts import Finding, Fix, Report, Submission, source_lines
 from grader.reports.text import visible
 
 FINDINGS = 10
@@ -32,6 +32,8 @@ class Job(Struct, frozen=True):
     """What a student would give `-a`: never a path of the instructor's."""
     fingerprint: dict[str, str]
     require_sandbox: bool
+    public_too: bool = False
+    """Also give the result of the public cases alone, for a student who may not yet learn about the hidden ones."""
 
 
 class Pool(Struct, frozen=True):
@@ -64,29 +66,44 @@ class Worker:
     def _grade(self, exercise: Exercise, submission: Submission) -> Graded:
         report = grade_submission(exercise, submission, require_sandbox=self._job.require_sandbox)
         report = replace(report, selector=self._job.selector)
-        public = redact(report)
-        hides_a_failure = any(result.case.hidden and not result.passed for result in report.results)
-        return Graded(_verdict(public), _page(exercise, public), _page(exercise, report) if hides_a_failure else b"")
+        shown = redact(report)
+        hides = any(case.hidden for case in exercise.cases) or shown.findings != report.findings
+        return Graded(_verdict(shown, report), _page(exercise, shown), _page(exercise, report) if hides else b"")
 
 
 def _page(exercise: Exercise, report: Report) -> bytes:
     return zlib.compress(exercise.export("html", report).encode(errors="replace"), 1)
 
 
-def _verdict(report: Report) -> Verdict:
+def _verdict(report: Report, whole: Report) -> Verdict:
+    """Its words come from the student's report, since some go into a platform's comments. Its fixes are for staff."""
+    fixes = {(each.question, each.code): each.fix for each in reversed(whole.findings) if each.fix}
+    causes = {name: report.cause(name) for name in report.questions}
+    kept = [each for at, each in enumerate(report.findings) if at < FINDINGS or each is causes.get(each.question)]
     line = report.findings[0].line if report.findings else None
     lines = list(enumerate(source_lines(report.source), 1)) if line else []
     return Verdict(
         score=report.score,
         max_score=report.max_score,
-        findings=tuple(
-            Mistake(_short(each.code, 80), _short(each.title, 200), _short(each.message, 600), each.line)
-            for each in report.findings[:FINDINGS]
-        ),
+        findings=tuple(_mistake(each, fixes.get((each.question, each.code))) for each in kept),
         failed=tuple(index for index, result in enumerate(report.results) if not result.passed),
         excerpt=tuple((at, _short(text, 120)) for at, text in lines if line and abs(at - line) <= EXCERPT_MARGIN),
         unprotected=tuple(name for name, holds in report.protections.items() if not holds),
+        questions=tuple(
+            QuestionScore(each.name, each.score, each.max_score, _code(causes[each.name]))
+            for each in report.criteria
+            if each.name in causes
+        ),
     )
+
+
+def _mistake(finding: Finding, fix: Fix | None) -> Mistake:
+    title, message = _short(finding.title, 200), _short(finding.message, 600)
+    return Mistake(_code(finding), title, message, finding.line, finding.question, fix)
+
+
+def _code(finding: Finding | None) -> str:
+    return _short(finding.code, 80) if finding else ""
 
 
 def _short(text: str, width: int) -> str:
