@@ -28,7 +28,8 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
 
 def prose(text: str) -> Markup:
     """A message, with `backticks` as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(visible(clipped(text, 2000)))))
+    escaped = str(escape(visible(clipped(text, 2000))))  # given Markup, Python 3.11's `sub` would escape our tags too
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
 
 
 @cache

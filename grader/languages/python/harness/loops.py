@@ -1,6 +1,7 @@
 """Once the step budget is spent, watches a little longer to tell a stuck loop from a slow one."""
 
 from collections import deque
+from collections.abc import Iterable, Mapping
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -38,17 +39,15 @@ class LoopWatch:
         loop.rounds += 1
         if tested is None or loop.rounds > 100:
             return None
-        local = dict(frame.f_locals)
-        visible = frame.f_globals | local
+        local = _without_internals(frame.f_locals)
+        visible = _without_internals(frame.f_globals) | local
         if loop.unchanged is None:
-            names = [name for name in tested if name in visible and not callable(visible[name])] or list(local)
+            names = _variables(tested, visible) or _variables(local, visible)
             loop.unchanged = {name: _state(visible[name]) for name in names}
             loop.shown = {name: show(visible[name]) for name in names[:20]}
         loop.unchanged = {name: old for name, old in loop.unchanged.items() if _state(visible.get(name)) == old}
-        if _seen(loop.local_states, _state(local)):
-            whole = {name: value for name, value in visible.items() if not name.startswith("__")}
-            if _seen(loop.whole_states, _state(whole)):
-                return {"reason": "loop", "line": line, "variables": loop.variables()}
+        if _seen(loop.local_states, _state(local)) and _seen(loop.whole_states, _state(visible)):
+            return {"reason": "loop", "line": line, "variables": loop.variables()}
         return None
 
     def busiest(self) -> dict[str, Any]:
@@ -58,6 +57,16 @@ class LoopWatch:
         if not loop or rounds < 10:
             return {"reason": "steps"}
         return {"reason": "steps", "line": line, "variables": loop.variables()}
+
+
+def _without_internals(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if not name.startswith("__")}
+
+
+def _variables(names: Iterable[str], values: dict[str, Any]) -> list[str]:
+    """Those that hold the student's data. At the top level, functions and modules are local too."""
+    known = (name for name in names if name in values)
+    return [name for name in known if not callable(values[name]) and not isinstance(values[name], ModuleType)]
 
 
 def _seen(states: set[Any], state: Any) -> bool:
