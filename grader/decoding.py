@@ -1,13 +1,32 @@
-"""Text from programs that do not say which encoding they wrote, such as Excel and zip tools."""
+"""Text from programs that do not say which encoding they wrote, such as editors, Excel and zip tools."""
+
+import tokenize
+from io import BytesIO
 
 import charset_normalizer
 
+WINDOWS_ENCODINGS = ("utf_16", "cp949", "cp1252")
+
 
 def decode(data: bytes, *others: str) -> str | None:
-    """As UTF-8 if that is possible, or else as the likeliest of the others."""
-    # No reading is too odd, since names are not prose.
+    """As UTF-8 if that is possible, or else as the likeliest of the others: by default, those that Windows saves."""
+    # Names and code are not prose. So no reading is too odd, and none is preferred for looking like a language,
+    # which would take the one Korean word in a long program for Western letters.
     readings = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", *others], threshold=99, preemptive_behaviour=False
+        data,
+        cp_isolation=["utf_8", *(others or WINDOWS_ENCODINGS)],
+        threshold=99,
+        language_threshold=99,
+        preemptive_behaviour=False,
     )
     best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
     return None if best is None else str(best)
+
+
+def decode_python(source: bytes) -> str | None:
+    """As Python reads it, under its coding line if it has one, or else as any other file."""
+    try:
+        declared, _lines = tokenize.detect_encoding(BytesIO(source).readline)
+        return source.decode(declared).encode().decode()  # refuses a lone surrogate, which cannot be sent or shown
+    except (SyntaxError, UnicodeError, LookupError):
+        return decode(source)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from grader.decoding import decode
 from grader.errors import UsageError
 from grader.i18n import _
 
@@ -17,3 +18,10 @@ def read_source(file: Path) -> bytes:
     if len(source) > SOURCE_BYTES:
         raise UsageError(_("{file} is larger than the limit of {size} KB.").format(file=file, size=SOURCE_BYTES >> 10))
     return source
+
+
+def read_text(file: Path) -> str:
+    text = decode(read_source(file))
+    if text is None:
+        raise UsageError(_("{file} cannot be read as text. Save it as UTF-8.").format(file=file))
+    return text

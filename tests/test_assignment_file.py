@@ -72,9 +72,9 @@ def test_an_alias_bomb_is_refused():
         load("k0: &k0 x\n" + levels)
 
 
-def test_another_encoding_names_the_line():
-    with pytest.raises(AssignmentError, match=r"a\.yaml:3: .*UTF-8"):
-        load(GOOD.encode("cp949"))
+def test_a_control_character_is_named_with_its_line():
+    with pytest.raises(AssignmentError, match=r"a\.yaml:4: .*U\+0007"):
+        load(edited(GOOD, "solution.py", "solution\a.py"))
 
 
 @pytest.mark.parametrize(
@@ -82,12 +82,13 @@ def test_another_encoding_names_the_line():
     [
         "\ufeff" + GOOD.replace("\n", "\r\n"),
         GOOD.encode("utf-16"),
+        GOOD.encode("cp949"),
         edited(GOOD, GRID, "[001, 101, 100]"),
         edited(GOOD, GRID, "[[0, 0, 1], [1, 0, 1], [1, 0, 0]]"),
         edited(GOOD, GRID, "001 101 100"),
         edited(GOOD, GRID, "|\n      0 0 1\n\n      1, 0, 1\n      1\t0\t0"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_other_ways_to_save_or_type_it_mean_the_same(text):
     assert load(text).cases == load(GOOD).cases

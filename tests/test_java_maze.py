@@ -100,13 +100,17 @@ def test_korean_comments_and_line_ends_move_no_line(encoding, newline):
         (("        return false;\n    }", "    }"), "syntax-error", 19, "missing return statement"),
         (("= PATH;", "= path;"), "syntax-error", 12, "symbol: variable path"),
         (("{{0, 0}, {1, 0}}", '{{0, "0"}}'), "syntax-error", 6, "incompatible types"),
-        (("N = 2;", "N = 2; static char 벽 = '■';"), "encoding", 5, "UTF-8"),
     ],
 )
 def test_compiler_errors_are_about_the_file_as_written(edits, code, line, words):
     [finding] = grade_java(sample("Classic", *edits).encode("cp949")).findings
     assert (finding.code, finding.line) == (code, line)
     assert words in finding.message
+
+
+def test_code_that_cannot_be_decoded_says_so():
+    [finding] = grade_java(sample("Classic").encode().replace(b"N = 2;", b"N = \x81\xff;")).findings
+    assert (finding.code, finding.line) == ("encoding", 5)
 
 
 @pytest.mark.parametrize(

@@ -102,9 +102,8 @@ def test_a_failed_top_level_line_is_shown_when_the_search_needs_it():
     assert "ValueError" in finding.message
 
 
-@pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
-def test_a_file_that_python_cannot_decode_says_so(encoding):
-    report = grade_text((REFERENCE + "# 미로\n").encode(encoding))
+def test_a_file_that_cannot_be_decoded_says_so():
+    report = grade_text(REFERENCE.encode() + b"# \x81\xff\n")
     assert (codes(report), report.score) == (["encoding"], 0)
 
 

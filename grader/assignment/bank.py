@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
+from grader.decoding import decode
 from grader.errors import UsageError
 from grader.files import read_source
 from grader.i18n import _
@@ -61,13 +62,13 @@ def recognise(file: Path) -> Exercise:
             _("{file} lies in a student copy of an assignment. Add: -a {copy}").format(file=file, copy=copy)
         )
     language = Registry().language_of(file.name)
-    # Without its NULs, a file saved as UTF-16 is recognised too, and so gets the finding about its encoding.
-    source = language.text(read_source(file).replace(b"\0", b""))
+    source = language.text(read_source(file))
     defined = language.functions("\n".join(source_lines(source))) - {"main"}
     known = catalogue()
     named = [id_ for id_ in known if Path(language.stub_name(id_)).stem.lower() == file.stem.lower().replace("-", "_")]
     # Opening every assignment is slow, so look first at those that mention one of the names.
-    mentioning = [id_ for id_, path in known.items() if defined & set(re.findall(r"\w+", path.read_text("latin-1")))]
+    texts = {id_: decode(path.read_bytes()) or "" for id_, path in known.items()}
+    mentioning = [id_ for id_, text in texts.items() if defined & set(re.findall(r"\w+", text))]
     opened = [Exercise(known[id_]) for id_ in mentioning]
     matches = [exercise for exercise in opened if defined & _functions(exercise)]
     if len(matches) != 1 and named:

@@ -5,6 +5,7 @@ from typing import Any
 
 import yaml
 
+from grader.decoding import decode
 from grader.errors import AssignmentError, UsageError
 
 FILE_BYTES = 1 << 20
@@ -42,16 +43,19 @@ class Document:
             raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
         if len(self.raw) > FILE_BYTES:
             raise self._error(f"The file is larger than the limit of {FILE_BYTES >> 20} MB.", 1)
+        text = decode(self.raw)
+        if text is None:
+            raise self._error("This file cannot be read as text. Save it as UTF-8.", 1)
         try:
-            self.data = self._parse()
+            self.data = self._parse(text)
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             problem = ", ".join(filter(None, (error.context, error.problem)))
             fix = "Indent with spaces, and put quotes around text that holds ': ' or starts with a symbol."
             raise self._error(f"Not valid YAML: {problem}. {fix}", mark.line + 1 if mark else 1) from None
         except yaml.reader.ReaderError as error:
-            line = self.raw.count(b"\n", 0, error.position) + 1
-            raise self._error("This is not UTF-8 text. Save the file as UTF-8.", line) from None
+            line = text.partition(chr(error.character))[0].count("\n") + 1
+            raise self._error(f"YAML does not allow the character U+{error.character:04X}. Remove it.", line) from None
 
     def line_of(self, key: Key) -> int:
         """The line of the nearest value that exists. A number below a block of text counts its lines."""
@@ -64,13 +68,13 @@ class Document:
     def _error(self, problem: str, line: int) -> AssignmentError:
         return AssignmentError(problem).at(self.file, line)
 
-    def _parse(self) -> Any:
+    def _parse(self, text: str) -> Any:
         depth = 0
-        for event in yaml.parse(self.raw, _Loader):  # libyaml's composer would overflow the C stack
+        for event in yaml.parse(text, _Loader):  # libyaml's composer would overflow the C stack
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > NESTING and event.start_mark:
                 raise self._error(f"Values are nested more than {NESTING} deep.", event.start_mark.line + 1)
-        self._loader = _Loader(self.raw)
+        self._loader = _Loader(text)
         self._count = 0
         root = self._loader.get_single_node()
         return root and self._value(root, ())

@@ -105,7 +105,7 @@ def _varied(exercise: Exercise, examples: Sequence[Call]) -> tuple[list[str], li
         if not call.globals and size_of([call.args, call.kwargs, call.stdin]) <= SMALL:
             groups[call.function, len(call.args), tuple(call.kwargs)].append(call)
     for calls in groups.values() if exercise.kind.name in ("function", "program") else ():
-        drawn = dict(_variations(Variation(exercise.reference.source.decode(errors="replace")), calls))
+        drawn = dict(_variations(Variation(exercise.language.text(exercise.reference.source)), calls))
         for alike, count in (True, ALIKE), (False, UNLIKE):
             found[alike] += [text for text in drawn if drawn[text] == alike][:count]
     return found[True], found[False]

@@ -10,7 +10,7 @@ from grader.assignment.exercise import Exercise
 from grader.cli.output import say
 from grader.diagnosis.stops import explain_stop
 from grader.errors import UsageError, blamed_on
-from grader.files import read_source
+from grader.files import read_text
 from grader.grading.grade import open_work, run_cases
 from grader.i18n import _
 from grader.model.notation import writing
@@ -74,7 +74,7 @@ def _named_case(exercise: Exercise, name: str | None) -> Case:
 
 def _own_case(exercise: Exercise, given: str) -> Case:
     if os.path.isfile(given) or given.lower().endswith((".txt", ".csv")):
-        text, origin = read_source(Path(given)).decode("utf-8-sig", errors="replace"), given
+        text, origin = read_text(Path(given)), given
     else:
         text, origin = given, "--input"
     with blamed_on(f"The kind {exercise.kind.name}"):

@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from grader.decoding import decode
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.edits import Edit
@@ -112,7 +113,8 @@ class Language(ABC):
         return set()
 
     def text(self, source: bytes) -> str:
-        return source.decode("utf-8-sig", errors="replace")
+        """A file that cannot be decoded is still listed, with a mark for each bad byte."""
+        return decode(source) or source.decode("utf-8-sig", errors="replace")
 
     def companions(self, file: Path, source: str) -> dict[str, bytes]:
         """The student's helper files that belong with this one."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import pluggy
 
+from grader.decoding import decode_python
 from grader.errors import GraderFault, UsageError, blamed_on
 from grader.i18n import _
 from grader.plugins import hookspecs
@@ -64,7 +65,8 @@ def _load(file: Path) -> ModuleType:
     module = ModuleType(f"grader_plugin_{file.stem}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module  # dataclasses and msgspec look their classes' modules up here
-    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    source = file.read_bytes()
+    exec(compile(decode_python(source) or source, file, "exec"), vars(module))
     return module
 
 

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
+from grader.decoding import decode_python
 from grader.errors import UsageError
 from grader.files import read_source
 from grader.i18n import _
@@ -37,21 +38,26 @@ class Python(Language):
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
         limits = assignment.limits
-        files = submission.files | assignment.helper_files()
-        packages = _packages(assignment.imports, b"\n".join([submission.source, *files.values()]))
+        source = _as_utf8(submission.source)
+        own = {name: _as_utf8(data) if name.endswith(".py") else data for name, data in submission.files.items()}
+        files = own | assignment.helper_files()
+        packages = _packages(assignment.imports, b"\n".join([source, *files.values()]))
         # A wheel keeps the libraries behind its extension modules in NAME.libs.
         readable = (*_standard_library(), *(path + suffix for path in packages.values() for suffix in ("", ".libs")))
         policy = Policy(
             limits.memory_mb, limits.seconds * CALLS_PER_PROCESS, read=readable, secret=installed_packages()
         )
         setup = {
-            "source": submission.source,
+            "source": source,
             "files": files,
             "packages": packages,
             "seconds": limits.seconds,
             "output_bytes": limits.output_kb << 10,
         }
         return Session(Program(policy, module=HARNESS), setup, limits.seconds)
+
+    def text(self, source: bytes) -> str:
+        return _as_utf8(source).decode(errors="replace")
 
     def functions(self, source: str) -> set[str]:
         return outline.functions(source)
@@ -80,8 +86,9 @@ class Python(Language):
     def uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
         from grader.languages.python.uses import reachable_uses
 
-        helpers = {name[:-3].replace("/", "."): data for name, data in submission.files.items() if name.endswith(".py")}
-        return reachable_uses(submission.source, helpers, functions)
+        modules = {name: data for name, data in submission.files.items() if name.endswith(".py")}
+        helpers = {name[:-3].replace("/", "."): self.text(data) for name, data in modules.items()}
+        return reachable_uses(self.text(submission.source), helpers, functions)
 
     def discarded_calls(self, source: str) -> Collection[tuple[int, str]]:
         from grader.languages.python.uses import discarded_calls
@@ -103,6 +110,12 @@ class Python(Language):
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         return hint(stop, call, line)
+
+
+def _as_utf8(source: bytes) -> bytes:
+    """What cannot be decoded stays as it is, for the harness to report with its line."""
+    text = decode_python(source)
+    return source if text is None else text.encode()
 
 
 def _packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:

@@ -10,8 +10,8 @@ from grader.plugins.parts import Use
 CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
 
 
-def reachable_uses(source: bytes, helpers: dict[str, bytes], functions: Collection[str]) -> list[Use]:
-    main, others = Module(source), {name: Module(data) for name, data in helpers.items()}
+def reachable_uses(source: str, helpers: dict[str, str], functions: Collection[str]) -> list[Use]:
+    main, others = Module(source), {name: Module(text) for name, text in helpers.items()}
     modules = [main, *others.values()]
     main.forget_results_of(functions)
     live = live_statements(modules, helpers, functions)

@@ -1,10 +1,10 @@
-"""The student's files, compiled once, and their helper modules, served from memory."""
+"""The student's files, compiled once, and their helper modules, served from memory. All arrive as UTF-8."""
 
 import ast
 import os
 import warnings
 from importlib.machinery import ModuleSpec
-from importlib.util import decode_source, spec_from_file_location
+from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -51,11 +51,9 @@ class Source:
 
     def _compile(self, data: bytes, file: str) -> list[CodeType]:
         try:
-            text = decode_source(data)
+            text = data.decode()
         except UnicodeDecodeError as error:
             raise Unloadable({"reason": "encoding", "line": data.count(b"\n", 0, error.start) + 1}) from None
-        except (SyntaxError, LookupError):  # the same fault in the first two lines, or an unknown coding line
-            raise Unloadable({"reason": "encoding", "line": None}) from None
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
