@@ -17,6 +17,10 @@ def sample(name, *edits):
     return edited((Path(__file__).with_name("java_samples") / f"{name}.java").read_text(), *edits)
 
 
+def in_class(members):
+    return f"import java.util.*;\npublic class Main {{\n{members}\n}}"
+
+
 def grade_java(source, exercise=None, **options):
     return grade_text(source, exercise, "homework 1.java", **options)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from helpers import SAMPLES, bundled, cli, codes
-from java_helpers import call, grade_java, jdk, run_java, sample  # noqa: F401
+from java_helpers import call, grade_java, in_class, jdk, run_java, sample  # noqa: F401
 
 from grader import Call, Submission, UsageError
 from grader.assignment.bank import catalogue, open_exercise, recognise
@@ -27,10 +27,6 @@ SOLUTIONS = {
     "power": "static long power(long x, int n) { return n == 0 ? 1 : x * power(x, n - 1); } public static void main(String[] args) { System.out.println(power(2, 3) == Math.pow(2, 3)); }",
     "stairs": "static long[] memo = new long[200]; static long countClimbs(int n) { if (n < 0) return 0; if (n == 0) return 1; return memo[n] != -1 ? memo[n] : (memo[n] = countClimbs(n - 1) + countClimbs(n - 2) + countClimbs(n - 3)); } public static void main(String[] args) { Arrays.fill(memo, -1); System.out.println(countClimbs(new Scanner(System.in).nextInt())); }",
 }  # fmt: skip
-
-
-def in_class(members):
-    return f"import java.util.*;\npublic class Main {{\n{members}\n}}"
 
 
 def assignment(extra):

@@ -35,11 +35,12 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
     text = lines[stop.line - 1] if stop.line and 0 < stop.line <= len(lines) else ""
     message, advice = describe_stop(result.run), attempt.language.hint(stop, call, text)
     if stop.reason == "missing":
-        message = _("The file defines no function named `{name}`.").format(name=call.function[0])
+        wanted = call.function[0] if call.function else "main"
+        message = _("The file defines no function named `{name}`.").format(name=wanted)
         by_lower = {name.lower(): name for name in stop.names}
-        if close := get_close_matches(call.function[0].lower(), by_lower, 1):
+        if close := get_close_matches(wanted.lower(), by_lower, 1):
             advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.").format(
-                theirs=by_lower[close[0]], name=call.function[0]
+                theirs=by_lower[close[0]], name=wanted
             )
     elif stop.reason == "signature":
         message = _("The grader calls `{call}`, but your function takes ({parameters}).").format(

@@ -5,7 +5,9 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 import zipfile
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,14 +19,28 @@ from grader.sandbox.forkserver import clean_environment
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"
+OTHER_BUILDS_KEPT = 2
+IDLE_SECONDS = 3600
+"""A build that was used more lately may belong to a grader that is still running."""
+
+
+def harness_jar(jdk: Jdk) -> Path:
+    jar = _harness_jar(jdk)
+    if not jar.is_file():  # the cache was emptied while this process ran
+        _harness_jar.cache_clear()
+        jar = _harness_jar(jdk)
+    with suppress(OSError):
+        os.utime(jar.parent)  # its date says when it was last used
+    return jar
 
 
 @cache
-def harness_jar(jdk: Jdk) -> Path:
+def _harness_jar(jdk: Jdk) -> Path:
     identity = repr((jdk, OPTIONS, os.stat(jdk.tool("java")).st_mtime))
     key = hashlib.sha256(b"\0".join([identity.encode(), *map(Path.read_bytes, SOURCES)])).hexdigest()[:20]
     if folder := cache_folder(f"java-{key}"):
         with suppress(OSError):  # a full disk
+            _prune(folder)
             return _archived(jdk, _built(jdk, folder.absolute()))
     from multiprocessing.util import Finalize  # unlike atexit, it also runs when a worker process ends
 
@@ -33,24 +49,51 @@ def harness_jar(jdk: Jdk) -> Path:
     return _built(jdk, Path(own))
 
 
+def _prune(current: Path) -> None:
+    """Each update of the JDK or of the grader leaves a build behind."""
+    with suppress(OSError):  # another grader is pruning too
+        used = {folder: folder.stat().st_mtime for folder in current.parent.glob("java-*") if folder != current}
+        for folder in sorted(used, key=used.__getitem__, reverse=True)[OTHER_BUILDS_KEPT:]:
+            if time.time() - used[folder] > IDLE_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _checksum(file: Path) -> bytes:
+    return b"%08x" % zlib.crc32(file.read_bytes())
+
+
+def _is_whole(file: Path) -> bool:
+    try:
+        return file.with_suffix(".crc").read_bytes() == _checksum(file)
+    except OSError:
+        return False
+
+
+def _install(new: Path, place: Path) -> None:
+    """Each step is atomic, so graders may race: at worst, the next one builds the file again."""
+    new.with_suffix(".crc").write_bytes(_checksum(new))
+    new.replace(place)
+    new.with_suffix(".crc").replace(place.with_suffix(".crc"))
+
+
 def _built(jdk: Jdk, folder: Path) -> Path:
-    if not (folder / JAR).is_file():
+    if not _is_whole(folder / JAR):
         with tempfile.TemporaryDirectory(dir=folder) as work:
             _compile(jdk, Path(work))
             os.utime(Path(work, JAR), (0, 0))  # the archive is valid only for a jar of the same date
-            Path(work, JAR).replace(folder / JAR)  # atomic, so graders may race
+            _install(Path(work, JAR), folder / JAR)
     return folder / JAR
 
 
 def _archived(jdk: Jdk, jar: Path) -> Path:
     """Classes in a JVM's own format take a third less time to start. An empty archive records that it failed."""
-    if not jar.with_name(ARCHIVE).exists():
+    if not _is_whole(jar.with_name(ARCHIVE)):
         with tempfile.TemporaryDirectory(dir=jar.parent) as work:
             options = [*OPTIONS, "-Xmx256m", f"-XX:ArchiveClassesAtExit={ARCHIVE}", "-cp", str(jar)]
             done = _run(jdk.tool("java"), *options, "grader_harness.Rehearsal", folder=Path(work))
             whole = Path(work, "empty" if done.returncode else ARCHIVE)
             whole.touch()
-            whole.replace(jar.with_name(ARCHIVE))
+            _install(whole, jar.with_name(ARCHIVE))
     return jar
 
 

@@ -29,6 +29,8 @@ def hint(stop: Stop, call: Call, line: str) -> str:
         if re.search(PYTHON_WORDS, re.sub(STRINGS_AND_COMMENTS, "", line)):
             return _("Java writes `else if`, `&&`, `||` and `!`, and starts a method with its return type.")
         return next((_(advice) for pattern, advice in MESSAGES if re.search(pattern, stop.message)), "")
+    if stop.reason == "missing" and not call.function:
+        return _("A Java program starts in `public static void main(String[] args)`. Write that line exactly.")
     if stop.reason in ("missing", "signature") and call.signature:
         return _("Declare it as `{header}`. If you need more parameters, use a helper.").format(header=header(call))
     if stop.error == "NoSuchElementException" and call.function and re.search(r"\.next[A-Z]", line):

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from grader.languages.java import scope as scopes
+from grader.languages.java.driver import fit_to_case
 from grader.languages.java.guards import guard
-from grader.languages.java.loading import Field, fields
+from grader.languages.java.loading import Field, Reach, fields
 from grader.languages.java.scope import Scope
 from grader.languages.java.syntax import (
     HOOKS,
@@ -70,6 +71,8 @@ class Rewriting(NamedTuple):
     """Whether to report the accesses of arrays."""
     set_up: Collection[str]
     """The methods and constructors that may run during loading."""
+    driver: Reach | None
+    """Present if `main` has to prepare the call."""
     cautious: bool
     """Leave out what could upset type inference or definite assignment in unusual code."""
 
@@ -90,6 +93,8 @@ class _Instrumenter:
         self._targets: dict[Node, bool] = {}
         """The array elements that are assigned to, and whether they are also read."""
         self._edits = without_unused_imports(unit)
+        if how.driver and not how.cautious:
+            fit_to_case(self._edits, unit, how.driver, self._pinned)
 
     def rewrite(self) -> str:
         pending = [Place(self._unit.root, {}, "")]

@@ -64,6 +64,7 @@ class Reach:
     """What the graded methods can come to, and what `main` can without them. It goes by names alone."""
 
     def __init__(self, units: Sequence[Unit], function: Collection[str]) -> None:
+        self.functions = function
         self._mentions: dict[str, set[str]] = {}
         for unit in units:
             for node in unit.find(*MEMBERS):

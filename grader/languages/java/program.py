@@ -11,13 +11,14 @@ from grader.errors import GraderFault
 from grader.languages.java.compiler import warm_compiler
 from grader.languages.java.instrument import Rewriting, rewrite, without_unused_imports
 from grader.languages.java.jdk import Jdk
-from grader.languages.java.loading import Field, Reach, given_fields
+from grader.languages.java.loading import Reach, given_fields
 from grader.languages.java.names import literal, spellings
-from grader.languages.java.syntax import MEMBERS, Unit, name_of, parameters, text, units
+from grader.languages.java.syntax import MEMBERS, Unit, field, name_of, parameters, text, units
 from grader.model.runs import Call, Run, Stop
 from grader.model.verdicts import source_lines
 
 MISSING_PACKAGES = 10
+POLLS = ("ready", "available")
 TOO_COMPLEX = Stop("syntax", error="TooComplex")
 LITERALS_AND_COMMENTS = r'//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"'
 
@@ -55,7 +56,8 @@ class Program:
         prepare = bool(reach.shared - {each.name for each in given.values()})
         loads = prepare or any(unit.find("static_initializer", "constructor_declaration") for unit in self._units)
         members = {name_of(node) for unit in self._units for node in unit.find(*MEMBERS)}
-        classes = self._compile(call, given, members - reach.off_limits if function and loads else set())
+        set_up = members - reach.off_limits if function and loads else set()
+        classes = self._compile(call, Rewriting(given, {}, bool(call.watch), set_up, reach if prepare else None, False))
         if isinstance(classes, Stop):
             return classes
         return {
@@ -64,14 +66,15 @@ class Program:
             "fields": {name: (each.owner, each.name) for name, each in given.items()},
             "off_limits": sorted(reach.off_limits),
             "prepare": prepare,
+            "polls": any(name_of(node) in POLLS for unit in self._units for node in unit.find("method_invocation")),
         }
 
-    def _compile(self, call: Call, given: dict[str, Field], set_up: set[str]) -> Stop | list[list[str]]:
+    def _compile(self, call: Call, how: Rewriting) -> Stop | list[list[str]]:
         # Rewriting a broken tree could mend it by accident.
         if any(unit.root.has_error for unit in self._units) and (error := self._own_error()):
             return error
         for cautious in (False, True):
-            how = Rewriting(given, self._constants(call), bool(call.watch), set_up, cautious)
+            how = how._replace(constants=self._constants(call), cautious=cautious)
             run = self._javac(partial(rewrite, how=how))
             if not run.stop:
                 return self._main_file_first(run.value)
@@ -83,7 +86,7 @@ class Program:
                 return TOO_COMPLEX
             if "constant" in run.stop.message and not self._needs_constants:
                 self._needs_constants = True
-                return self._compile(call, given, set_up)
+                return self._compile(call, how)
             problem = f"line {run.stop.line}: {run.stop.message}"
         raise GraderFault(f"The file compiles, but not once it is rewritten for grading ({problem}).")
 
@@ -121,6 +124,9 @@ class Program:
         """Class files do not say where a method starts."""
         unit = self._units[0]
         methods = unit.find("method_declaration")
+        if not call.function and stop.reason in ("missing", "signature"):
+            unfit = next((unit.line(field(each, "name")) for each in methods if name_of(each) == "main"), None)
+            return Stop("missing", unfit)
         if stop.reason == "missing":
             return replace(stop, names=tuple(dict.fromkeys(map(name_of, methods))))
         method = next((each for each in methods if name_of(each) in spellings(*call.function)), None)

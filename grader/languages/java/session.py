@@ -12,6 +12,8 @@ from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Limits
 from grader.sandbox.session import CALLS_PER_PROCESS, Session, call_request
 
+LARGEST_TABLE = 10_000_000
+
 
 class JavaSession(Session):
     def __init__(self, main: str, helpers: dict[str, str], files: dict[str, bytes], limits: Limits) -> None:
@@ -30,5 +32,14 @@ class JavaSession(Session):
         if isinstance(details, Stop):
             return Run(details)
         types = [java_type(each) for each in call.signature.parameters.values()] if call.signature else []
-        run = self.ask(call_request(call, budget, traced) | details | {"types": types})
+        request = call_request(call, budget, traced) | details | {"types": types}
+        run = self.ask(request)
+        if details["prepare"] and run.stop and run.stop.error == "ArrayIndexOutOfBoundsException":
+            grown = self.ask(request | {"least_size": _largest_size(call) + 1})  # see driver.py
+            run = run if grown.stop and grown.stop.reason in ("memory", "time") else grown
         return replace(run, stop=self._source.with_source_details(run.stop, call)) if run.stop else run
+
+
+def _largest_size(call: Call) -> int:
+    sizes = [len(each) if isinstance(each, str | list | tuple) else each for each in call.args]
+    return max((size for size in sizes if isinstance(size, int) and size < LARGEST_TABLE), default=0)

@@ -9,13 +9,28 @@ import java.util.Map;
 
 /** The case's values, which take the place of the student's own in the fields of those names. */
 final class Given {
+    /** The size to which the tables that `main` makes must grow. */
+    final int leastSize;
+
     private final Map<String, Object> values, fields;
+    private final List<?> arguments;
     private final Map<String, Object> held = new HashMap<>();
 
-    /** `fields` has, for each name that the source declares, its class's simple name and its own. */
-    Given(Map<String, Object> values, Map<String, Object> fields) {
-        this.values = values;
-        this.fields = fields;
+    /** The request's `fields` has, for each name that the source declares, its class's simple name and its own. */
+    Given(Map<String, Object> request) {
+        values = Json.map(request.get("globals"));
+        fields = Json.map(request.get("fields"));
+        arguments = Json.list(request.get("args"));
+        leastSize = ((Long) request.getOrDefault("least_size", 0L)).intValue();
+    }
+
+    /** A copy of one of the call's arguments, or else the student's value. */
+    Object argument(int position, Class<?> type, Object theirs) {
+        try {
+            return position < arguments.size() ? Decoder.decode(arguments.get(position), type) : theirs;
+        } catch (IllegalArgumentException unfit) {
+            return theirs;
+        }
     }
 
     /** An array is made once, so that every field and alias shares it. */
@@ -74,7 +89,7 @@ final class Given {
     }
 
     /** What someone would type for code that reads the case while loading: numbers, then rows, then arguments. */
-    String asInput(List<?> arguments) {
+    String asInput() {
         StringBuilder text = new StringBuilder();
         for (Object value : values.values()) if (!(value instanceof List)) type(value, text);
         for (Object value : values.values()) if (value instanceof List) type(value, text);

@@ -128,6 +128,21 @@ public final class Hooks {
         return monitor.loading && theirs != null ? (T) given.as(name, theirs.getClass()) : theirs;
     }
 
+    // What `main` sets up for its own example: see driver.py.
+
+    public static Object argument(int position, Class<?> type, Object theirs) {
+        return monitor.abandons ? given.argument(position, type, theirs) : theirs;
+    }
+
+    @SuppressWarnings("unchecked")
+    public static <T> T argument(int position, T theirs) {
+        return theirs == null ? null : (T) argument(position, theirs.getClass(), theirs);
+    }
+
+    public static int size(int theirs) {
+        return monitor.loading ? Math.max(theirs, given.leastSize) : theirs;
+    }
+
     // In place of the JDK's own.
 
     public static void exit(int status) {

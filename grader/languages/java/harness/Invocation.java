@@ -26,8 +26,8 @@ final class Invocation {
         isProgram = Json.list(request.get("function")).isEmpty();
         classes = new Classes(Json.list(request.get("classes")));
         monitor = new Monitor(classes, Json.map(request.get("budget")));
-        given = new Given(Json.map(request.get("globals")), Json.map(request.get("fields")));
-        streams = new Streams(monitor, (Long) setup.get("output_bytes"), (Boolean) request.get("whole_output"));
+        given = new Given(request);
+        streams = new Streams(monitor, (Long) setup.get("output_bytes"), request);
         Hooks.attach(monitor, given, (Long) setup.get("seconds"));
     }
 
@@ -68,7 +68,8 @@ final class Invocation {
     }
 
     private void runMain(Method main) throws ReflectiveOperationException {
-        main.invoke(receiver(main), main.getParameterCount() == 0 ? new Object[0] : new Object[] {new String[0]});
+        Object argv = Decoder.decode(request.get("argv"), String[].class);
+        main.invoke(receiver(main), main.getParameterCount() == 0 ? new Object[0] : new Object[] {argv});
     }
 
     private Method main() throws ClassNotFoundException {
@@ -84,7 +85,7 @@ final class Invocation {
 
     private void callFunction() throws ReflectiveOperationException, InterruptedException {
         Method method = function();
-        streams.restart(given.asInput(Json.list(request.get("args"))));
+        streams.restart(given.asInput());
         monitor.load(Json.list(request.get("off_limits")));
         Class.forName(method.getDeclaringClass().getName(), true, classes);
         given.initialise(classes);

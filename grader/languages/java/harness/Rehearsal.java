@@ -30,13 +30,13 @@ final class Rehearsal {
     private static final String CALL = """
         {"function":["go"],"args":[1],"types":[],"globals":{"table":[[0]]},"watch":"table","fields":{},"stdin":"",\
         "budget":{"steps":99,"depth":9,"events":99},\
-        "traced":true,"whole_output":false,"off_limits":[],"prepare":false}""";
+        "traced":true,"whole_output":false,"off_limits":[],"prepare":false,"files":{},"writes":[],"script":[]}""";
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         Compiler compiler = new Compiler(javac.getStandardFileManager(null, null, null));
         Map<String, Object> request = Json.read(CALL);
         request.put("classes", compiler.compile(javac, Json.object("Sample.java", SAMPLE)).get("value"));
-        Runner.run(Json.object("seconds", 1L, "output_bytes", 99L), request, new Channel());
+        Runner.run(Json.object("seconds", 1L, "output_bytes", 99L, "files", Map.of()), request, new Channel());
     }
 }

@@ -31,7 +31,7 @@ final class Runner implements Runnable {
         while (true) {
             Map<String, Object> request = channel.request();
             try {
-                writeFiles(Json.map(setup.get("files")));
+                writeFiles(Json.map(setup.get("files")), Json.map(request.get("files")));
                 run(setup, request, channel);
             } catch (OutOfMemoryError error) {
                 channel.replyOutOfMemory();
@@ -39,8 +39,10 @@ final class Runner implements Runnable {
         }
     }
 
-    private static void writeFiles(Map<String, Object> files) throws IOException {
+    /** The grader has put the case's own files there already. */
+    private static void writeFiles(Map<String, Object> files, Map<String, Object> ofCase) throws IOException {
         for (String name : files.keySet()) {
+            if (ofCase.containsKey(name)) continue;
             try (OutputStream file = new FileOutputStream(name)) {
                 file.write(Base64.getDecoder().decode((String) files.get(name)));
             }
@@ -57,7 +59,19 @@ final class Runner implements Runnable {
         boolean untouched = !madeThreads
                 && properties.equals(System.getProperties())
                 && locale == Locale.getDefault()
-                && new File(".").list().length == 0;
+                && !leftFiles(setup, request);
         channel.reply(run, untouched && !invocation.ranOutOfMemory());
+    }
+
+    /** Other than those that are removed, or written afresh, before the next call. */
+    private static boolean leftFiles(Map<String, Object> setup, Map<String, Object> request) {
+        for (File file : new File(".").listFiles()) {
+            String name = file.getName();
+            boolean known = Json.map(setup.get("files")).containsKey(name)
+                    || Json.map(request.get("files")).containsKey(name)
+                    || Json.list(request.get("writes")).contains(name);
+            if (!known || !file.isFile()) return true;
+        }
+        return false;
     }
 }

@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** System.in, out and err for one case. They outlast a restart, since a static field may hold them. */
 final class Streams {
@@ -18,13 +19,16 @@ final class Streams {
 
     private final Monitor monitor;
     private final long limit, keep;
+    /** Whether the student's own code asks if input is waiting, as in `while (reader.ready())`. */
+    private final boolean polled;
     private final Input input = new Input();
     private final Output output = new Output(), errors = new Output();
 
-    Streams(Monitor monitor, long limit, boolean keepAll) {
+    Streams(Monitor monitor, long limit, Map<String, Object> request) {
         this.monitor = monitor;
         this.limit = limit;
-        keep = keepAll ? limit : OUTPUT_KEPT;
+        keep = (Boolean) request.get("whole_output") ? limit : OUTPUT_KEPT;
+        polled = Boolean.TRUE.equals(request.get("polls"));
         System.setIn(input);
         System.setOut(new PrintStream(output, true, UTF_8) {
             /** A `main` that closes it must not silence the graded call. */
@@ -79,6 +83,12 @@ final class Streams {
             int end = pos;
             while (end < count && end - pos < length && buf[end++] != '\n') continue;
             return super.read(bytes, start, end - pos);
+        }
+
+        /** A reader takes all that is waiting, and would leave nothing for the next reader. */
+        @Override
+        public synchronized int available() {
+            return polled ? super.available() : 0;
         }
 
         @Override

@@ -1,0 +1,99 @@
+"""Makes a `main` that sets up tables for its own example set them up for the case instead.
+
+In `int n = 10; memo = new long[n + 1]; fib(n)`, the variable `n` takes the case's argument. A size that is tied to no
+argument is left alone, unless the call runs past the end of an array: then the session asks for it to grow.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+
+from tree_sitter import Node
+
+from grader.languages.java.loading import Reach, fields, names_in
+from grader.languages.java.syntax import (
+    HOOKS,
+    MEMBERS,
+    Edits,
+    Unit,
+    children,
+    field,
+    modifiers,
+    name_of,
+    one_line,
+    text,
+    walk,
+)
+
+
+def fit_to_case(edits: Edits, unit: Unit, reach: Reach, given: Collection[str]) -> None:
+    """`given` names the fields that take the case's globals."""
+    own_fields = [each.declarator for each in fields([unit]) if each.name not in given]
+    grown: set[Node] = set()
+    for member in unit.find(*MEMBERS):
+        if name_of(member) not in reach.driver:
+            continue
+        variables = {name_of(each): each for each in [*own_fields, *_locals(member)]}
+        passed = _passed(member, reach.functions)
+        for name, position in passed.items():
+            if name in variables:
+                _take_argument(edits, member, variables[name], position)
+        for size in _sizes(member, reach.shared - set(given)):
+            if not names_in(size) & {*passed, *given}:
+                limits = [variables[name] for name in names_in(size) if name in variables]
+                grown |= {size, *(field(each, "value") for each in limits if _is_int_with_value(each))}
+    for size in sorted(grown, key=lambda node: node.start_byte):
+        edits.wrap(size, f" {HOOKS}.size(", ")")
+
+
+def _locals(member: Node) -> list[Node]:
+    declarations = [node for node in walk(member) if node.type == "local_variable_declaration"]
+    declarators = [each for node in declarations for each in node.children_by_field_name("declarator")]
+    return [*children(member.child_by_field_name("parameters")), *declarators]
+
+
+def _passed(member: Node, functions: Collection[str]) -> dict[str, int]:
+    """The variables that are arguments of the first graded call, with their positions. A loop's counter is none."""
+    call = next(
+        (node for node in walk(member) if node.type == "method_invocation" and name_of(node) in functions), None
+    )
+    arguments = children(field(call, "arguments")) if call else []
+    counters = {text(children(node)[0]) for node in walk(member) if node.type == "update_expression"}
+    counters |= {text(field(node, "left")) for node in _assignments(member) if text(field(node, "operator")) != "="}
+    return {
+        text(each): n for n, each in enumerate(arguments) if each.type == "identifier" and text(each) not in counters
+    }
+
+
+def _assignments(member: Node) -> list[Node]:
+    return [node for node in walk(member) if node.type == "assignment_expression"]
+
+
+def _type(variable: Node) -> str:
+    declaration = variable.parent if variable.type == "variable_declarator" and variable.parent else variable
+    return one_line(field(declaration, "type")) + one_line(variable.child_by_field_name("dimensions"))
+
+
+def _is_int_with_value(variable: Node) -> bool:
+    return _type(variable) == "int" and variable.child_by_field_name("value") is not None
+
+
+def _take_argument(edits: Edits, member: Node, variable: Node, position: int) -> None:
+    name, kind = name_of(variable), _type(variable)
+    opening = f" ({kind}) {HOOKS}.argument({position}, {re.sub('<.*>', '', kind)}.class, ({kind}) ("
+    if kind == "var":
+        opening = f" {HOOKS}.argument({position}, ("
+    values = [field(node, "right") for node in _assignments(member) if text(field(node, "left")) == name]
+    if member.start_byte < variable.start_byte < member.end_byte and (value := variable.child_by_field_name("value")):
+        values.append(value)
+    for value in values:
+        edits.wrap(value, opening + (f"new {kind} " if value.type == "array_initializer" else ""), "))")
+    is_parameter = variable.type == "formal_parameter" and member.type == "method_declaration"
+    if is_parameter and "final" not in modifiers(variable):
+        edits.after(field(member, "body").children[0], f" {name} = {opening}{name}));")
+
+
+def _sizes(member: Node, tables: Collection[str]) -> Iterator[Node]:
+    for node in _assignments(member):
+        if text(field(field(node, "left"), "field")) in tables:
+            lengths = [each for each in children(field(node, "right")) if each.type == "dimensions_expr"]
+            yield from (children(each)[-1] for each in lengths)

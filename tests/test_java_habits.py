@@ -1,0 +1,95 @@
+"""Java that works on the student's machine works here too."""
+
+import os
+import shutil
+
+import pytest
+from helpers import bundled, codes
+from java_helpers import call, grade_java, in_class, jdk, run_java  # noqa: F401
+
+from grader import Call
+from grader.languages.java import build
+from grader.languages.java.jdk import find_jdk
+
+FIB = "static long[] memo; static final int LIMIT = 5; static int top; static long fib(int n) { return n < 2 ? n : memo[n] >= 0 ? memo[n] : (memo[n] = fib(n - 1) + fib(n - 2)); }"
+FILL = "Arrays.fill(memo, -1);"
+
+
+def with_main(members, body):
+    return in_class(f"{members}\npublic static void main(String[] args) throws Exception {{ {body} }}")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "final int n = 10; memo = new long[n + 1]; for (int i = 0; i <= n; i++) memo[i] = -1; fib(n);",
+        f"int n = Integer.parseInt(args[0]); memo = new long[n + 1]; {FILL} fib(n);",
+        f"var n = 10; memo = new long[n + 1]; {FILL} fib(n);",
+        f"top = 10; memo = new long[top + 1]; {FILL} fib(top);",
+        "int n = 9, i; memo = new long[n]; for (i = 0; i < n; i++) memo[i] = -1; for (i = 0; i < n; i++) fib(i);",
+        "memo = new long[LIMIT + 1]; for (int i = 0; i <= LIMIT; i++) memo[i] = -1; fib(3);",
+        f"memo = new long[11]; {FILL} fib(10);",
+        f"show(10); }} static void show(int n) {{ memo = new long[n + 1]; {FILL} fib(n);",
+    ],
+)
+def test_a_memo_that_main_sizes_fits_the_case(body):
+    assert [run.value for run in run_java(with_main(FIB, body), call("fib", 3), call("fib", 50))] == [2, 12586269025]
+
+
+def test_a_memo_that_is_one_short_still_fails():
+    [run] = run_java(with_main(FIB, f"int n = 10; memo = new long[n]; {FILL} fib(n);"), call("fib", 20))
+    assert run.stop.message == "Index 20 out of bounds for length 20"
+
+
+def test_a_table_follows_text_and_arrays_too():
+    members = "static int[][] t; static int f(String a, int[] b) { return t.length * 10 + t[0].length; }"
+    body = 'String s = "x"; int xs[] = {1}; int m = s.length(); t = new int[m][xs.length]; f(s, xs);'
+    assert run_java(with_main(members, body), call("f", "abc", [1, 2]))[0].value == 32
+
+
+def test_each_line_may_have_a_reader_of_its_own():
+    reader = "new java.io.BufferedReader(new java.io.InputStreamReader(System.in))"
+    body = f"""
+        var out = System.out;
+        out.print(new Scanner(System.in).nextInt());
+        out.print({reader}.readLine());
+        out.print(new Scanner(new java.io.BufferedInputStream(System.in)).nextLine());
+        for (var rest = new Scanner(System.in); rest.hasNext(); ) out.print(rest.next());"""
+    [run] = run_java(with_main("", body), Call((), stdin="1\n2\n3\n4\n\n5\n"))
+    assert (run.stop, run.output) == (None, "12345")
+    polling = f"for (var in = {reader}; in.ready(); ) System.out.print(in.readLine());"
+    assert run_java(with_main("", polling), Call((), stdin="1\n\n2\n"))[0].output == "12"
+
+
+def test_a_program_has_arguments_and_files():
+    body = """
+        var text = java.nio.file.Files.readString(java.nio.file.Path.of(args[0]));
+        try (var out = new java.io.PrintWriter(args[1])) { out.print(text + new java.io.File(".").list().length); }"""
+    calls = [Call((), argv=(name, "out.txt"), files={name: "한"}, writes=("out.txt",)) for name in ("a b.txt", "c")]
+    assert [run.written for run in run_java(with_main("", body), *calls)] == [{"out.txt": "한2"}] * 2
+
+
+@pytest.mark.parametrize(
+    ("members", "line"),
+    [("static void move() {}", None), ("static void main(String a) {}", 3), ("Main(int n) {} void main() {}", 3)],
+)
+def test_a_program_without_main_gets_a_finding(members, line):
+    report = grade_java(in_class(members), bundled("hanoi"))
+    assert codes(report) == ["function-missing"] and report.findings[0].line == line
+    assert "`main`" in report.findings[0].message and "String[] args" in report.findings[0].next_step
+
+
+def test_a_damaged_cache_is_rebuilt_and_old_builds_go(tmp_path, monkeypatch, request):
+    whole = build.harness_jar(find_jdk()).parent
+    folder = shutil.copytree(whole, tmp_path / "recursion-grader" / whole.name)
+    for name in ("harness.jar", "classes.jsa"):
+        os.truncate(folder / name, 9000)
+    for age in range(4):
+        folder.with_name(f"java-{age}").mkdir()
+        os.utime(folder.with_name(f"java-{age}"), (9 - age, 9 - age))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    build._harness_jar.cache_clear()
+    request.addfinalizer(build._harness_jar.cache_clear)
+    assert run_java(in_class("int f() { return 7; }"), call("f"))[0].value == 7
+    assert (folder / "classes.jsa").stat().st_size > 9000
+    assert {each.name for each in folder.parent.glob("java-*")} == {"java-0", "java-1", whole.name}
