@@ -15,8 +15,8 @@ from helpers import SAMPLES, cli, edited, need, small_maze_assignment
 from test_sandbox import hide_landlock
 
 from grader.assignment.exercise import Exercise
-from grader.classroom import batch as running
 from grader.classroom.fingerprint import fingerprint
+from grader.classroom.workers import pool
 from grader.cli import main
 
 # A check whose behaviour a comment in the submission chooses.
@@ -86,8 +86,11 @@ def test_every_student_has_a_row_and_a_page_without_secrets(tmp_path):
     pages = {row["feedback"].lower(): Path("out", row["feedback"]).read_text() for row in rows.values()}
     assert len(pages) == 6 and "bo.pdf" in pages["feedback/bo.html"]
     assert not any("secret" in page or str(tmp_path) in page for page in pages.values())
-    assert [file.name for file in Path("out/instructor").iterdir()] == ["Eva.html"]
-    assert "secret" in Path("out/instructor/Eva.html").read_text()
+    staff = {
+        key: Path("out", row["feedback"].replace("feedback", "instructor")).read_text() for key, row in rows.items()
+    }
+    assert all("secret" in staff[key] and f"<h2>{key}</h2>" in staff[key] for key in ("eva", "Eva", "li"))
+    assert "<h2>Absent</h2>" in staff["00417"] and "bo.pdf" in staff["bo"]
     data = json.loads(Path("out/grades.json").read_text())
     assert [each["failed_cases"] for each in data["students"] if each["student"] == "Eva"] == [["shut", "secret"]]
     assert sorted(os.listdir("out/sources/li")) == ["aid.py", "maze.py"]
@@ -168,7 +171,7 @@ def test_workers_take_a_core_each_only_when_there_is_one_worker_for_each_core(sp
 
 def test_a_stuck_worker_is_stopped(monkeypatch):
     Path("plugin.py").write_text(PLUGIN)
-    monkeypatch.setattr(running, "SPARE_SECONDS", 2 - 4 * 3 * 2)
+    monkeypatch.setattr(pool, "SPARE_SECONDS", 2 - 4 * 3 * 2)
     assert batch(write_class({"a.py": RIGHT + "# stall"}), extra=WITH_PLUGIN) == 3
     assert "stuck" in grades()["a"]["note"]
 

@@ -27,7 +27,7 @@ def run(attempt, options):
         assert __file__.startswith(os.getcwd()), "read from the coordinator's disk"
         if "# kill" in attempt.source and not os.path.exists(mark):
             open(mark, "w").close()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getppid(), signal.SIGKILL)
     return []
 
 @hookimpl

@@ -1,38 +1,35 @@
 """One run of `grade batch`, from the download to the output folder."""
 
-import os
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
 
-from grader.assignment.bank import open_exercise, selector
+from grader.assignment.bank import open_exercise
 from grader.assignment.exercise import Exercise
-from grader.classroom import overrides
+from grader.classroom import marks, overrides
 from grader.classroom.coordinator import Coordinator, changes, standing
-from grader.classroom.fingerprint import digest, fingerprint
+from grader.classroom.fingerprint import digest
 from grader.classroom.intake.choosing import Chooser
 from grader.classroom.intake.recognising import recognise_class
-from grader.classroom.intake.students import take_in
+from grader.classroom.intake.students import Intake, take_in
 from grader.classroom.intake.tree import Unusable, opened
-from grader.classroom.outputs import canvas, moodle
-from grader.classroom.outputs.dashboard import write_dashboard
-from grader.classroom.outputs.folder import GRADES, SUBFOLDERS, Folder, file_names
-from grader.classroom.outputs.gradebook import Gradebook, grades_csv, grades_json
-from grader.classroom.outputs.students import write_pages, write_sources
+from grader.classroom.outputs import canvas, history, moodle
+from grader.classroom.outputs.folder import SUBFOLDERS, Folder, file_names
+from grader.classroom.outputs.gradebook import Gradebook
+from grader.classroom.outputs.publish import Uploads, publish, write_sources
+from grader.classroom.records import Override, Student, number
 from grader.classroom.roster import enrol, read_roster
-from grader.classroom.store import open_store
-from grader.classroom.workers.cluster import cluster_pool
-from grader.classroom.workers.local import local_pool
-from grader.classroom.workers.work import Job, Pool
+from grader.classroom.sheets import start_sheet
+from grader.classroom.store import Standing, Store, open_store
+from grader.classroom.sums import Mark, Sum
+from grader.classroom.workers.pool import job_for, open_pool
+from grader.classroom.workers.work import Pool
 from grader.errors import UsageError
 from grader.grading.grade import grade_submission
-from grader.i18n import localised
-from grader.sandbox.cores import cores
-
-DASHBOARD = "index.html"
-SPARE_SECONDS = 120
+from grader.i18n import _
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -56,63 +53,81 @@ class Summary(Struct, frozen=True):
     reused: int
     uploads: list[str]
     warnings: list[str]
+    replaced: list[str] = []
+    """Where the copies are of files that staff had made or edited."""
 
 
 def run_batch(request: Request) -> Summary:
     """Everything that the instructor supplies is checked before any grading starts."""
+    with ExitStack() as stack:
+        exercise, intake = stack.enter_context(open_download(request))
+        out, students, by_hand = output_folder(request, exercise), intake.students, exercise.assignment.by_hand
+        if request.roster:
+            enrol(students, read_roster(request.roster), exercise.id)
+        uploads = uploads_for(request)
+        automatic = automatic_max(exercise, require_sandbox=request.require_sandbox and not request.scheduler)
+        max_score = Sum(automatic=None, automatic_max=automatic, by_hand=by_hand).max_score
+
+        store = stack.enter_context(open_store(out))
+        before, old_max = store.standings(), store.max_score() or max_score
+        if not request.out:
+            _require_same_class(out, before, students)
+        overridden = overrides.read_overrides(out / overrides.FILE, students, max_score, _overrides(before, old_max))
+        written = marks.read_marks(out / marks.FILE, students, automatic, by_hand)
+        for sheet in (overrides, marks):
+            start_sheet(out / sheet.FILE, sheet.HEADINGS)
+        for student in students:
+            student.automatic_max, student.by_hand, student.override = automatic, by_hand, overridden.get(student.key)
+
+        folder, chooser = Folder(out, store), Chooser(exercise)
+        job = job_for(exercise, require_sandbox=request.require_sandbox)
+        with ExitStack() as workers:
+
+            @cache
+            def pool() -> Pool:
+                folder.withdraw_gradebooks()
+                return workers.enter_context(open_pool(job, exercise, request.workers, request.scheduler))
+
+            coordinator = Coordinator(job, store, pool)
+            coordinator.grade_all(intake, chooser)
+
+        nobody = marks.give_marks(students, _keep_marks(store, written, students, before))
+        standings = {student.key: standing(student, job.fingerprint) for student in students}
+        moved = changes(before, standings)
+        book = Gradebook(exercise, max_score, students, file_names(standings), moved, intake.set_aside)
+        if standings != before:
+            folder.withdraw_gradebooks()
+        names, warnings = publish(book, folder, lambda student: store.pages(student.result_key), uploads)
+        if request.sources:
+            write_sources(book, intake, chooser, folder)
+        if revisions := store.history():
+            folder.write(history.FILE, history.history_csv(revisions))
+        folder.remove_stale()
+        store.finish(standings, digest(job.fingerprint))
+    warnings += [_("Nobody is in the group `{group}` of marks.csv.").format(group=group) for group in nobody]
+    if old_max != max_score and (overridden or written):
+        warning = _("The maximum went from {old} to {new}. Check that your overrides and marks still fit.")
+        warnings.append(warning.format(old=number(old_max), new=number(max_score)))
+    return Summary(book, out, coordinator.graded, coordinator.reused, names, warnings, folder.replaced)
+
+
+@contextmanager
+def open_download(request: Request) -> Iterator[tuple[Exercise, Intake]]:
     with ExitStack() as stack:
         try:
             root, outside = stack.enter_context(opened(request.source))
             exercise = (
                 open_exercise(request.assignment) if request.assignment else recognise_class(request.source, root)
             )
-            out = _output_folder(request, exercise)
-            intake = take_in(root, outside, exercise.registry.suffixes, exercise.id, out)
+            intake = take_in(root, outside, exercise.registry.suffixes, exercise.id, output_folder(request, exercise))
         except Unusable as error:
             raise UsageError(str(error)) from None
-        students = intake.students
-        if not students:
+        if not intake.students:
             raise UsageError(" ".join([f"{request.source} holds no submissions.", *intake.set_aside[:5]]))
-        if request.roster:
-            enrol(students, read_roster(request.roster), exercise.id)
-        worksheet = moodle.Worksheet(request.moodle, request.points) if request.moodle else None
-        if request.canvas is not None:
-            canvas.check_column(request.canvas)
-        max_score = _max_score(exercise, require_sandbox=request.require_sandbox and not request.scheduler)
-
-        store = stack.enter_context(open_store(out))
-        overrides.apply_overrides(out / overrides.FILE, students, max_score)
-        folder, chooser = Folder(out, store), Chooser(exercise)
-        job = _job(request, exercise)
-        with ExitStack() as workers:
-
-            @cache
-            def pool() -> Pool:
-                folder.withdraw_gradebooks()
-                if request.scheduler:
-                    return workers.enter_context(cluster_pool(job, exercise, request.scheduler))
-                deadline = SPARE_SECONDS + 4 * len(exercise.cases) * exercise.assignment.limits.seconds
-                return workers.enter_context(local_pool(job, request.workers or cores(), deadline))
-
-            coordinator = Coordinator(job, store, pool)
-            coordinator.grade_all(intake, chooser)
-
-        standings = {student.key: standing(student, job.fingerprint) for student in students}
-        before = store.standings()
-        moved = changes(before, standings)
-        book = Gradebook(exercise, max_score, students, file_names(standings), moved, intake.set_aside)
-        if standings != before:
-            folder.withdraw_gradebooks()
-        write_pages(book, store, folder)
-        if request.sources:
-            write_sources(book, intake, chooser, folder)
-        uploads, warnings = _write_gradebooks(book, request, worksheet, folder)
-        folder.remove_stale()
-        store.finish(standings, digest(job.fingerprint))
-    return Summary(book, out, coordinator.graded, coordinator.reused, uploads, warnings)
+        yield exercise, intake
 
 
-def _output_folder(request: Request, exercise: Exercise) -> Path:
+def output_folder(request: Request, exercise: Exercise) -> Path:
     source = request.source.resolve()
     # Canvas calls every download submissions.zip, so the assignment is in the name too.
     out = request.out or Path("-".join(dict.fromkeys([source.stem, exercise.id, "grades"])))
@@ -121,38 +136,42 @@ def _output_folder(request: Request, exercise: Exercise) -> Path:
     return out
 
 
-def _max_score(exercise: Exercise, *, require_sandbox: bool) -> float:
+def uploads_for(request: Request) -> Uploads:
+    if request.canvas is not None:
+        canvas.check_column(request.canvas)
+    worksheet = moodle.Worksheet(request.moodle, request.points) if request.moodle else None
+    return Uploads(request.points, request.canvas, worksheet)
+
+
+def automatic_max(exercise: Exercise, *, require_sandbox: bool = False) -> float:
     """Grading the reference also shows a broken assignment or sandbox once, not once for each student."""
     if exercise.recording:
         raise UsageError(f"{exercise.file} is a student copy. Grade with the original assignment and its hidden cases.")
     return grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox).max_score
 
 
-def _job(request: Request, exercise: Exercise) -> Job:
-    shown = exercise.id if selector(exercise) == exercise.id else exercise.file.name
-    return Job(os.fsencode(exercise.file.absolute()), shown, fingerprint(exercise), request.require_sandbox)
+def _require_same_class(out: Path, before: dict[str, Standing], students: list[Student]) -> None:
+    """A newer download of one class has most of its students again. Another section's has at most a few namesakes."""
+    old = {key for key, each in before.items() if each.cause not in ("no-submission", "unmatched")}
+    if old and 2 * len(old & {student.key for student in students if student.handed_in}) <= len(old):
+        message = _(
+            "{out} holds the grades of another class. Give this one a folder of its own with --out. "
+            "If it is the same class, add `--out {out}`."
+        )
+        raise UsageError(message.format(out=out))
 
 
-def _write_gradebooks(
-    book: Gradebook, request: Request, worksheet: moodle.Worksheet | None, folder: Folder
-) -> tuple[list[str], list[str]]:
-    """Returns the files that are for uploading, and warnings."""
-    platforms = {student.platform for student in book.students}
-    for_upload = {}
-    if request.canvas or "canvas" in platforms:
-        column = request.canvas or localised(book.exercise.assignment.title)
-        for_upload[canvas.FILE] = canvas.gradebook(book, column, request.points or book.max_score)
-    if worksheet:
-        for_upload[moodle.WORKSHEET] = worksheet.filled(book)
-    files = {GRADES: grades_csv(book), "grades.json": grades_json(book)}
-    for name, data in (files | {name: data for name, (data, _warnings) in for_upload.items()}).items():
-        with folder.whole(name) as stream:
-            stream.write(data)
-    with folder.whole(DASHBOARD) as stream:
-        write_dashboard(book, stream)
-    uploads = list(for_upload)
-    if "moodle" in platforms:
-        with folder.whole(moodle.FEEDBACK_ZIP) as stream:
-            moodle.write_feedback_zip(book, worksheet, folder.path, stream)
-        uploads.append(moodle.FEEDBACK_ZIP)
-    return uploads, [warning for _data, warnings in for_upload.values() for warning in warnings]
+def _overrides(standings: dict[str, Standing], max_score: float) -> dict[str, Override]:
+    scores = {key: each.inputs.get("override") for key, each in standings.items()}
+    return {key: Override(float(score), "", max_score) for key, score in scores.items() if score}
+
+
+def _keep_marks(store: Store, written: list[Mark], students: list[Student], before: dict[str, Standing]) -> list[Mark]:
+    """Stores the marks and the overrides, with their changes. Returns the marks, each with the work that it is for."""
+    # What staff marked between two runs is the work that the first of them showed.
+    seen = {key: each.inputs["submission"] for key, each in before.items()}
+    work = {student.key: seen.get(student.key) or student.source_digest for student in students}
+    set_by_hand = [Mark(each.key, "", each.override.score, each.override.note) for each in students if each.override]
+    for file, now in (overrides.FILE, set_by_hand), (marks.FILE, written):
+        store.save_marks(file, *marks.revise(store.marks(file), now, work))
+    return store.marks(marks.FILE)

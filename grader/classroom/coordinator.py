@@ -25,6 +25,7 @@ REASONS = {
     "plugins": N_("a plugin changed"),
     "grader": N_("the grader changed"),
     "override": N_("the override changed"),
+    "marks": N_("the marks changed"),
 }
 
 
@@ -99,8 +100,10 @@ def _outcome(future: Future[Outcome]) -> Outcome:
 
 def standing(student: Student, fingerprint: dict[str, str]) -> Standing:
     override = number(student.override.score) if student.override else ""
-    inputs = fingerprint | {"submission": student.source_digest, "override": override}
-    return Standing(student.score, student.verdict.score if student.verdict else None, student.cause, inputs)
+    points = " ".join(number(mark.points) for mark in student.marks if mark.points is not None)
+    inputs = fingerprint | {"submission": student.source_digest, "override": override, "marks": points}
+    total = student.sum
+    return Standing(total.score, total.automatic, student.cause, inputs, total.max_score)
 
 
 def changes(before: dict[str, Standing], after: dict[str, Standing]) -> list[Change]:
@@ -111,10 +114,10 @@ def changes(before: dict[str, Standing], after: dict[str, Standing]) -> list[Cha
         if not new:
             found += [Change(key, old.score, None, _("no longer in the download"))] if old.score is not None else []
         elif (old.score, old.graded) != (new.score, new.graded):
-            why = [_(reason) for part, reason in REASONS.items() if old.inputs.get(part) != new.inputs[part]]
+            why = [_(reason) for part, reason in REASONS.items() if old.inputs.get(part, "") != new.inputs[part]]
             if old.cause != new.cause:
                 why.append(f"{old.cause or 'passed'} -> {new.cause or 'passed'}")
-            if old.score == new.score:
+            if old.score == new.score and new.inputs["override"]:
                 why.append(_("the override stands, but the grader now gives {score}").format(score=number(new.graded)))
             found.append(Change(key, old.score, new.score, "; ".join(why) or _("graded again")))
     return found

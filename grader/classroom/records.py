@@ -74,6 +74,8 @@ FAULT = "grader-fault"
 class Override(Struct, frozen=True):
     score: float
     note: str
+    out_of: float = 0
+    """The maximum when it was read."""
 
 
 class Student(Struct, kw_only=True):

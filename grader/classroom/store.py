@@ -1,26 +1,37 @@
 """The SQLite file that makes a run resumable. Each result is committed as it arrives."""
 
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from grader.classroom.marks import Revision
 from grader.classroom.records import STORE, Graded, Verdict
+from grader.classroom.sums import Mark
 from grader.errors import UsageError
+from grader.i18n import _
 
-SCHEMA_VERSION = 1
-SCHEMA = f"""
-BEGIN;
-CREATE TABLE results (key TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, verdict TEXT NOT NULL, page BLOB, detail BLOB);
-CREATE TABLE standings (student TEXT PRIMARY KEY, standing TEXT NOT NULL);
-CREATE TABLE written (path TEXT PRIMARY KEY);
-PRAGMA user_version = {SCHEMA_VERSION};
-COMMIT;
-"""
+MIGRATIONS = (
+    """
+    CREATE TABLE results (
+        key TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, verdict TEXT NOT NULL, page BLOB, detail BLOB
+    );
+    CREATE TABLE standings (student TEXT PRIMARY KEY, standing TEXT NOT NULL);
+    CREATE TABLE written (path TEXT PRIMARY KEY);
+    """,
+    """
+    ALTER TABLE written ADD COLUMN checksum TEXT NOT NULL DEFAULT '';
+    CREATE TABLE marks (file TEXT PRIMARY KEY, marks TEXT NOT NULL);
+    CREATE TABLE history (time TEXT NOT NULL, file TEXT NOT NULL, revision TEXT NOT NULL);
+    """,
+)
+"""A store's `user_version` is how many of these it has had. Add steps; never change one."""
 LOCK = ".lock"
 
 
@@ -29,9 +40,11 @@ class Standing(Struct, frozen=True):
 
     score: float | None
     graded: float | None
-    """The score before any override."""
+    """The score before any mark or override."""
     cause: str
     inputs: dict[str, str]
+    max_score: float | None = None
+    """None from a store of version 1."""
 
 
 class Store:
@@ -39,8 +52,12 @@ class Store:
         self._db = connection
 
     def verdict(self, key: str) -> Verdict | None:
-        row = self._db.execute("SELECT verdict FROM results WHERE key = ?", (key,)).fetchone()
-        return msgspec.json.decode(row[0], type=Verdict) if row else None
+        """None also for a result that is damaged, so that it is graded again."""
+        if row := self._db.execute("SELECT verdict FROM results WHERE key = ?", (key,)).fetchone():
+            with suppress(msgspec.DecodeError, zlib.error, TypeError):
+                self.pages(key)
+                return msgspec.json.decode(row[0], type=Verdict)
+        return None
 
     def pages(self, key: str) -> tuple[bytes, bytes]:
         """The student's, and the instructor's if there is one."""
@@ -55,6 +72,31 @@ class Store:
         rows = self._db.execute("SELECT student, standing FROM standings")
         return {student: msgspec.json.decode(standing, type=Standing) for student, standing in rows}
 
+    def max_score(self) -> float | None:
+        """In the last finished run. A store of version 1 has it only in its results."""
+        if row := self._db.execute("SELECT standing FROM standings").fetchone():
+            oldest = self._db.execute("SELECT key FROM results ORDER BY rowid").fetchone()
+            verdict = self.verdict(oldest[0]) if oldest else None
+            return msgspec.json.decode(row[0], type=Standing).max_score or (verdict.max_score if verdict else None)
+        return None
+
+    def marks(self, file: str) -> list[Mark]:
+        """What this table held in the last run."""
+        row = self._db.execute("SELECT marks FROM marks WHERE file = ?", (file,)).fetchone()
+        return msgspec.json.decode(row[0], type=list[Mark]) if row else []
+
+    def save_marks(self, file: str, marks: list[Mark], revisions: list[Revision]) -> None:
+        now = datetime.now().astimezone().isoformat(" ", "seconds")
+        with self._db:
+            self._db.execute("BEGIN")
+            self._db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (file, msgspec.json.encode(marks).decode()))
+            rows = ((now, file, msgspec.json.encode(revision).decode()) for revision in revisions)
+            self._db.executemany("INSERT INTO history VALUES (?, ?, ?)", rows)
+
+    def history(self) -> list[tuple[str, str, Revision]]:
+        rows = self._db.execute("SELECT time, file, revision FROM history ORDER BY rowid")
+        return [(time, file, msgspec.json.decode(revision, type=Revision)) for time, file, revision in rows]
+
     def finish(self, standings: dict[str, Standing], fingerprint: str) -> None:
         rows = ((student, msgspec.json.encode(standing).decode()) for student, standing in standings.items())
         with self._db:
@@ -63,11 +105,12 @@ class Store:
             self._db.executemany("INSERT INTO standings VALUES (?, ?)", rows)
             self._db.execute("DELETE FROM results WHERE fingerprint != ?", (fingerprint,))
 
-    def written(self) -> set[str]:
-        return {path for (path,) in self._db.execute("SELECT path FROM written")}
+    def written(self) -> dict[str, str]:
+        """The checksum of each file that was written. Version 1 kept none, so its files count as edited."""
+        return dict(self._db.execute("SELECT path, checksum FROM written"))
 
-    def mark_written(self, path: str) -> None:
-        self._db.execute("INSERT OR IGNORE INTO written VALUES (?)", (path,))
+    def mark_written(self, path: str, checksum: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO written VALUES (?, ?)", (path, checksum))
 
     def mark_removed(self, path: str) -> None:
         self._db.execute("DELETE FROM written WHERE path = ?", (path,))
@@ -76,32 +119,55 @@ class Store:
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
     """Also turns any failure to write in the folder, such as a full disk, into a message."""
+    file = folder / STORE
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with _locked(folder), closing(sqlite3.connect(folder / STORE, isolation_level=None)) as connection:
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-            if version > SCHEMA_VERSION:
-                raise UsageError(f"{folder / STORE} is from a newer version of `grade`. Upgrade, or change --out.")
-            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-            if not version:
-                connection.executescript(SCHEMA)
+        with _locked(folder), closing(_migrated(file)) as connection:
             yield Store(connection)
     except (sqlite3.OperationalError, OSError) as error:
-        why = getattr(error, "strerror", None) or error
-        advice = "If the disk is full, make room: the same command then resumes."
-        raise UsageError(f"Cannot write {getattr(error, 'filename', None) or folder}: {why}. {advice}") from None
-    except (sqlite3.DatabaseError, zlib.error) as error:
-        raise UsageError(f"{folder / STORE} is damaged ({error}). Delete it to grade afresh; overrides stay.") from None
+        if isinstance(error, sqlite3.Error) and (file.is_dir() or re.search("no such|already exists", str(error))):
+            raise _damaged(file, error) from None
+        message = _(
+            "Cannot write {file}: {reason}. If the disk is full, make room. If something else is in the way or has "
+            "the file open, move or close it: the same command then resumes."
+        )
+        where = getattr(error, "filename2", None) or getattr(error, "filename", None) or folder
+        raise UsageError(message.format(file=where, reason=getattr(error, "strerror", None) or error)) from None
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        raise _damaged(file, error) from None
+
+
+def _migrated(file: Path) -> sqlite3.Connection:
+    with ExitStack() as on_error:
+        connection = on_error.enter_context(closing(sqlite3.connect(file, isolation_level=None)))
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise UsageError(f"{file} is from a newer version of `grade`. Upgrade, or change --out.")
+        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        for number, step in enumerate(MIGRATIONS[version:], version + 1):
+            connection.executescript(f"BEGIN; {step} PRAGMA user_version = {number}; COMMIT;")
+        on_error.pop_all()
+    return connection
+
+
+def _damaged(file: Path, error: Exception) -> UsageError:
+    message = _("{file} is damaged ({reason}). Delete it and run the same command again. Overrides and marks stay.")
+    return UsageError(message.format(file=file, reason=error))
 
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """SQLite's lock works on every system and ends with its process, however that ends."""
-    with closing(sqlite3.connect(folder / LOCK, timeout=0.2, isolation_level=None)) as lock:
+    file = folder / LOCK
+    with ExitStack() as stack:
         try:
+            lock = stack.enter_context(closing(sqlite3.connect(file, timeout=0.2, isolation_level=None)))
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
-        except sqlite3.OperationalError as error:
-            if "locked" not in str(error):
+        except sqlite3.DatabaseError as error:
+            if "locked" in str(error):
+                message = f"Another `grade batch` is running in {folder}. Wait for it, or change --out."
+                raise UsageError(message) from None
+            if isinstance(error, sqlite3.OperationalError) and not file.is_dir():
                 raise
-            raise UsageError(f"Another `grade batch` is running in {folder}. Wait for it, or change --out.") from None
+            raise _damaged(file, error) from None
         yield

@@ -42,6 +42,15 @@ class Sum(Struct, frozen=True, kw_only=True):
         given = {mark.item.casefold() for mark in self.marks if mark.points is not None}
         return [item for item in self.by_hand if item.casefold() not in given]
 
+    def reserved(self, mark: Mark) -> float | None:
+        """The points that are reserved for this mark's item."""
+        return next((points for item, points in self.by_hand.items() if item.casefold() == mark.item.casefold()), None)
+
+    @property
+    def earned(self) -> float:
+        """The automatic score and the marks, before the maximum and the penalty."""
+        return round((self.automatic or 0) + sum(mark.points or 0 for mark in self.marks), 2)
+
     @property
     def unfinished(self) -> bool:
         return self.override is None and self.automatic is not None and bool(self.unmarked)
@@ -53,5 +62,10 @@ class Sum(Struct, frozen=True, kw_only=True):
             return self.override
         if self.automatic is None or self.unfinished:
             return None
-        earned = min(self.automatic + sum(mark.points or 0 for mark in self.marks), self.max_score)
-        return round(max(earned - self.penalty, 0), 2)
+        return round(max(min(self.earned, self.max_score) - self.penalty, 0), 2)
+
+
+def scaled(score: float, out_of: float, points: float) -> float:
+    """The same share of other points: to two decimals, and never up to full marks."""
+    share = round(score * points / out_of + 1e-9, 2)
+    return min(share, round(max(points - 0.01, 0), 2)) if score < out_of else points

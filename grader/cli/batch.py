@@ -4,13 +4,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.classroom.batch import DASHBOARD, Request, Summary, run_batch
+from grader.classroom.batch import Request, Summary, run_batch
 from grader.classroom.outputs.dashboard import causes
-from grader.classroom.outputs.folder import GRADES
+from grader.classroom.outputs.folder import GRADES, REPLACED
+from grader.classroom.outputs.publish import DASHBOARD
 from grader.classroom.records import FAULT, number
 from grader.cli.output import say
 from grader.errors import GraderFault
-from grader.i18n import localised
+from grader.i18n import _, localised, ngettext
 
 LISTED = 20
 CAUSES = 5
@@ -48,7 +49,7 @@ def run(options: Namespace) -> int:
     try:
         summary = run_batch(Request(**{name: getattr(options, name) for name in Request.__struct_fields__}))
     except KeyboardInterrupt:
-        say("Stopped. What was graded is kept, and the same command resumes.")
+        say(_("Stopped. What was graded is kept, and the same command resumes."))
         raise
     _tell(summary)
     students = summary.book.students
@@ -59,33 +60,48 @@ def run(options: Namespace) -> int:
 
 def _tell(summary: Summary) -> None:
     book, out = summary.book, summary.out
-    students = book.students
+    students, title = book.students, localised(book.exercise.assignment.title)
     full = sum(student.score == book.max_score for student in students)
-    say(f"{localised(book.exercise.assignment.title)}: {len(students)} students, {full} with full marks.")
-    say(f"Graded now: {summary.graded}. Already graded: {summary.reused}.")
-    _list("Commonest causes", [f"{each.count:>4}  {each.title} ({each.code})" for each in causes(students)[:CAUSES]])
-    _list("No score; these need you", [f"{s.key}: {s.note}" for s in students if s.status == "flagged"])
-    _list("In the roster only", [f"{s.key}: {s.note}" for s in students if s.status == "missing"])
-    _list("Scored, with a note", [f"{s.key}: {s.note}" for s in students if s.status == "graded" and s.notes])
-    _list("Not taken as anyone's work", book.set_aside)
-    _list(
-        "Scores that moved",
-        [f"{c.student}: {number(c.before) or 'blank'} -> {number(c.after) or 'blank'} ({c.why})" for c in book.changes],
+    heading = ngettext(
+        "{title}: {count} student, {full} with full marks.",
+        "{title}: {count} students, {full} with full marks.",
+        len(students),
     )
-    missing = sorted({name for student in students if student.verdict for name in student.verdict.unprotected})
-    unprotected = [f"Work ran without these sandbox protections: {', '.join(missing)}."] if missing else []
-    _list("Warnings", [*summary.warnings, *unprotected])
+    say(heading.format(title=title, count=len(students), full=full))
+    say(_("Graded now: {graded}. Already graded: {reused}.").format(graded=summary.graded, reused=summary.reused))
+
+    def noted(status: str) -> list[str]:
+        return [f"{student.key}: {student.note}" for student in students if student.status == status and student.note]
+
+    _list(_("Commonest causes"), [f"{each.count:>4}  {each.title} ({each.code})" for each in causes(students)[:CAUSES]])
+    _list(_("No score; these need you"), noted("flagged"))
+    _list(_("Unfinished until you give points in marks.csv"), noted("unfinished"))
+    _list(_("In the roster only"), noted("missing"))
+    scored = [student for student in students if student.score is not None]
+    _list(_("Scored, with a note"), [f"{student.key}: {student.note}" for student in scored if student.notes])
+    _list(_("Not taken as anyone's work"), book.set_aside)
+    moves = [f"{each.student}: {_score(each.before)} -> {_score(each.after)} ({each.why})" for each in book.changes]
+    _list(_("Scores that moved"), moves)
+    _list(_("Replaced, and a copy kept"), summary.replaced, rest=out / REPLACED)
+    warnings = list(summary.warnings)
+    if missing := sorted({name for student in students if student.verdict for name in student.verdict.unprotected}):
+        warnings.append(_("Some work ran without these sandbox protections: {names}.").format(names=", ".join(missing)))
+    _list(_("Warnings"), warnings)
     say()
-    say(f"Dashboard: {out / DASHBOARD}")
-    say(f"Grades:    {out / GRADES}")
+    say(_("Dashboard: {file}").format(file=out / DASHBOARD))
+    say(_("Grades:    {file}").format(file=out / GRADES))
     for name in summary.uploads:
-        say(f"To upload: {out / name}")
+        say(_("To upload: {file}").format(file=out / name))
 
 
-def _list(heading: str, lines: Sequence[str]) -> None:
+def _score(score: float | None) -> str:
+    return number(score) or _("blank")
+
+
+def _list(heading: str, lines: Sequence[str], rest: Path | str = DASHBOARD) -> None:
     if lines:
         say(f"\n{heading}:")
         for line in lines[:LISTED]:
             say(f"  {line}")
         if len(lines) > LISTED:
-            say(f"  and {len(lines) - LISTED} more, listed in {DASHBOARD}")
+            say("  " + _("and {count} more, in {place}").format(count=len(lines) - LISTED, place=rest))

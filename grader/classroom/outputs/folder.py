@@ -1,63 +1,124 @@
-"""The output folder. It removes only files that an earlier run wrote."""
+"""The output folder. A file is replaced or removed only if it is just as an earlier run wrote it; others are kept."""
 
+import hashlib
+import os
+import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from grader.classroom.disk import safe_name, to_disk
 from grader.classroom.fingerprint import digest
 from grader.classroom.store import Store
+from grader.i18n import _
+from grader.reports.text import visible
 
 GRADES, PREVIOUS_GRADES = "grades.csv", "grades.previous.csv"
-SUBFOLDERS = FEEDBACK, INSTRUCTOR, SOURCES = ("feedback", "instructor", "sources")
+SUBFOLDERS = FEEDBACK, INSTRUCTOR, SOURCES, REPLACED = ("feedback", "instructor", "sources", "replaced")
 
 
 class Folder:
     def __init__(self, path: Path, store: Store) -> None:
         self.path, self._store = path, store
-        self._stale = store.written()
+        self._ours = store.written()
+        self._stale = self._ours.keys() - {PREVIOUS_GRADES}
+        self.replaced: list[str] = []
+        """Where each file went that staff had made or edited."""
 
     def write(self, name: str, data: bytes) -> None:
-        self._claim(name).write_bytes(data)
+        checksum = _checksum(data)
+        if _checksum_of(self._file(name)) != checksum:
+            self._make_room(name).write_bytes(data)
+        self._record(name, checksum)
 
     @contextmanager
     def whole(self, name: str) -> Iterator[IO[bytes]]:
         """For a gradebook, half of which would look like all of it."""
-        file = self._claim(name)
-        partial = file.with_name(f".{file.name}.part")
+        partial = self._file(f".{name}.part")
         try:
             with partial.open("wb") as stream:
                 yield stream
-            partial.replace(file)
+            self._move(partial, name)
         finally:
             partial.unlink(missing_ok=True)
 
     def withdraw_gradebooks(self) -> None:
         """So that a regrade that is interrupted leaves no old grades that look current."""
-        if GRADES in self._stale and (self.path / GRADES).exists():
-            (self.path / GRADES).replace(self.path / PREVIOUS_GRADES)
+        if GRADES in self._stale and self._unedited(GRADES):
+            self._move(self._file(GRADES), PREVIOUS_GRADES)
         self._remove([name for name in self._stale if "/" not in name])
 
     def remove_stale(self) -> None:
         self._remove(list(self._stale))
 
-    def _claim(self, name: str) -> Path:
-        file = self.path / to_disk(name)
-        if name not in self._stale:
-            self._store.mark_written(name)
+    def _file(self, name: str) -> Path:
+        return self.path / to_disk(name)
+
+    def _unedited(self, name: str) -> bool:
+        return _checksum_of(self._file(name)) == self._ours.get(name, "")
+
+    def _move(self, file: Path, name: str) -> None:
+        checksum = _checksum(file.read_bytes())
+        file.replace(self._file(name) if _checksum_of(self._file(name)) == checksum else self._make_room(name))
+        self._record(name, checksum)
+
+    def _record(self, name: str, checksum: str) -> None:
+        if self._ours.get(name) != checksum:
+            self._store.mark_written(name, checksum)
+        self._ours[name] = checksum
         self._stale.discard(name)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        return file
+
+    def _make_room(self, name: str) -> Path:
+        for parent in map(str, list(PurePosixPath(name).parents)[:-1]):
+            if not self._file(parent).is_dir():
+                self._keep(parent)
+        if not self._unedited(name):
+            self._keep(name)
+        self._file(name).parent.mkdir(parents=True, exist_ok=True)
+        return self._file(name)
+
+    def _keep(self, name: str) -> None:
+        if os.path.lexists(self._file(name)):
+            copy = self._copies / to_disk(name)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            self._file(name).rename(copy)
+            self.replaced.append(f"{name} -> {copy}")
+
+    @cached_property
+    def _copies(self) -> Path:
+        """A new folder for each run. It is announced at once, since the run may never reach its summary."""
+        folders = (self.path / REPLACED / f"{time.strftime('%Y-%m-%d')}-{number}" for number in count(1))
+        folder = next(each for each in folders if not each.exists())
+        folder.mkdir(parents=True)
+        message = _("Files that you made or edited are about to be replaced. A copy of each is in {folder}.")
+        print(visible(message.format(folder=folder)), file=sys.stderr)
+        return folder
 
     def _remove(self, names: list[str]) -> None:
         for name in names:
-            (self.path / to_disk(name)).unlink(missing_ok=True)
+            if self._unedited(name):
+                self._file(name).unlink()
+            else:
+                self._keep(name)
             with suppress(OSError):  # not empty
                 for parent in list(PurePosixPath(name).parents)[:-1]:
-                    (self.path / to_disk(str(parent))).rmdir()
+                    self._file(str(parent)).rmdir()
             self._store.mark_removed(name)
+            del self._ours[name]
             self._stale.discard(name)
+
+
+def _checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def _checksum_of(file: Path) -> str | None:
+    """None for anything but a plain file."""
+    return _checksum(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
 
 
 def file_names(keys: Iterable[str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from grader.assignment.exercise import Exercise
 from grader.classroom.outputs.folder import FEEDBACK, INSTRUCTOR
 from grader.classroom.records import Change, Student, number
+from grader.classroom.sums import scaled
 from grader.classroom.tables import as_text, csv_bytes
 from grader.reports.data import FORMAT
 from grader.reports.text import visible
@@ -15,6 +16,7 @@ from grader.reports.text import visible
 COLUMNS = (
     "student", "score", "max_score", "cause", "status", "name", "id", "late", "submitted", "file", "note", "feedback",
 )  # fmt: skip
+MARK_KEYS = ("item", "points", "comment", "line", "stale")
 
 
 class Gradebook(Struct, frozen=True):
@@ -31,13 +33,11 @@ class Gradebook(Struct, frozen=True):
     def hidden_failures(self, student: Student) -> int:
         return sum(self.exercise.cases[at].hidden for at in student.verdict.failed) if student.verdict else 0
 
-    def detail(self, student: Student) -> str | None:
-        return f"{INSTRUCTOR}/{self.file_names[student.key]}.html" if self.hidden_failures(student) else None
+    def detail(self, student: Student) -> str:
+        return f"{INSTRUCTOR}/{self.file_names[student.key]}.html"
 
     def scaled(self, score: float, points: float) -> float:
-        """To two decimals, and never up to full marks."""
-        scaled = round(score * points / self.max_score + 1e-9, 2)
-        return min(scaled, max(points - 0.01, 0)) if score < self.max_score else points
+        return scaled(score, self.max_score, points)
 
     def row(self, student: Student) -> dict[str, Any]:
         own = {"student": student.key, "max_score": self.max_score, "feedback": self.page(student)}
@@ -45,7 +45,20 @@ class Gradebook(Struct, frozen=True):
 
 
 def grades_csv(book: Gradebook) -> bytes:
-    return csv_bytes([COLUMNS, *([_cell(value) for value in book.row(student).values()] for student in book.students)])
+    verdicts = (student.verdict for student in book.students if student.verdict)
+    questions = list(dict.fromkeys(question.name for verdict in verdicts for question in verdict.questions))
+    headings = list(COLUMNS)
+    for heading in (name + suffix for suffix in ("", "_cause") for name in questions):
+        headings.append(f"question {heading}" if heading in headings else heading)
+    rows = ([*book.row(student).values(), *_question_cells(student, questions)] for student in book.students)
+    return csv_bytes([_cell(value) for value in row] for row in (headings, *rows))
+
+
+def _question_cells(student: Student, names: list[str]) -> list[str | float | None]:
+    """Each question's score, then each one's cause."""
+    by_name = {question.name: question for question in student.verdict.questions} if student.verdict else {}
+    questions = [by_name.get(name) for name in names]
+    return [*(each.score if each else None for each in questions), *(each.cause if each else "" for each in questions)]
 
 
 def _cell(value: str | float | bool | None) -> str:
@@ -62,6 +75,8 @@ def grades_json(book: Gradebook) -> bytes:
             "graded_score": student.verdict.score if student.verdict else None,
             "findings": student.verdict.findings if student.verdict else [],
             "failed_cases": [cases[at].name for at in student.verdict.failed] if student.verdict else [],
+            "questions": student.verdict.questions if student.verdict else [],
+            "marks": [{key: getattr(mark, key) for key in MARK_KEYS} for mark in student.marks],
         }
         for student in book.students
     ]

@@ -4,20 +4,21 @@ import logging
 import os
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.assignment.document import Key
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import digest, plugin_files
 from grader.classroom.records import Outcome
-from grader.classroom.workers.work import Job, Pool, Worker
+from grader.classroom.workers.local import Processes
+from grader.classroom.workers.work import Job, Pool
 from grader.errors import UsageError
 from grader.model.verdicts import Submission
 
@@ -32,19 +33,7 @@ class Parcel(Struct, frozen=True):
     files: dict[str, bytes]
     assignment: str
     named: dict[Key, str]
-    """Where each file that the YAML names went: the YAML may give it an absolute path."""
-
-
-class _Unpacked(Exercise):
-    def __init__(self, parcel: Parcel, folder: Path) -> None:
-        for name, data in parcel.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(data)
-        self._named = {key: folder / path for key, path in parcel.named.items()}
-        super().__init__(folder / parcel.assignment)
-
-    def beside(self, name: str, *key: str | int) -> Path:
-        return self._named[key]
+    """Where each file that the YAML names went."""
 
 
 def pack(exercise: Exercise) -> Parcel:
@@ -58,7 +47,7 @@ def pack(exercise: Exercise) -> Parcel:
 
 
 @contextmanager
-def cluster_pool(job: Job, exercise: Exercise, address: str) -> Iterator[Pool]:
+def cluster_pool(job: Job, exercise: Exercise, address: str, deadline: float) -> Iterator[Pool]:
     distributed = _distributed()
     if not os.environ.get("GRADE_DEBUG"):  # Dask logs a traceback for each thing that we say in one line
         for name in ("distributed.client", "tornado.application"):
@@ -75,7 +64,7 @@ def cluster_pool(job: Job, exercise: Exercise, address: str) -> Iterator[Pool]:
         executor = client.get_executor(pure=False)
         appetite = max(LEAST_APPETITE, 4 * sum(client.nthreads().values()))
         try:
-            yield Pool(lambda submission: executor.submit(grade_remotely, job, parcel, submission), appetite)
+            yield Pool(lambda submission: executor.submit(grade_remotely, job, parcel, deadline, submission), appetite)
         except (CancelledError, distributed.client.ClosedClientError, distributed.comm.CommClosedError):
             raise UsageError(f"Lost the scheduler at {address}. When it is back, the same command resumes.") from None
 
@@ -88,15 +77,30 @@ def _distributed() -> Any:
     return distributed
 
 
-_workers: dict[str, Worker] = {}
-_one_at_a_time = threading.Lock()
+_open_job: dict[str, Processes] = {}
+_one_thread = ThreadPoolExecutor(1)
+"""A worker's threads take turns, so that a new job can close the last one's process."""
 
 
-def grade_remotely(job: Job, parcel: Parcel, submission: Submission) -> Outcome:
-    """Runs in a Dask worker. Its threads take turns, because plugins need not be thread-safe."""
+def grade_remotely(job: Job, parcel: Parcel, deadline: float, submission: Submission) -> Outcome:
+    """Runs in a Dask worker. A thread cannot be stopped, so it hands the work to a process that can."""
+    key, folder = digest(job), _distributed().get_worker().local_directory
 
-    def unpack() -> Exercise:
-        return _Unpacked(parcel, Path(tempfile.mkdtemp(dir=_distributed().get_worker().local_directory)))
+    def grade() -> Outcome:
+        if key not in _open_job:
+            while _open_job:
+                _key, old = _open_job.popitem()
+                old.close()
+                old.reap()
+            _open_job[key] = Processes(_unpacked(job, parcel, Path(tempfile.mkdtemp(dir=folder))), deadline)
+        return _open_job[key].grade(submission)
 
-    with _one_at_a_time:
-        return _workers.setdefault(digest(job), Worker(job, unpack)).grade(submission)
+    return _one_thread.submit(grade).result()
+
+
+def _unpacked(job: Job, parcel: Parcel, folder: Path) -> Job:
+    for name, data in parcel.files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    places = tuple((key, os.fsencode(folder / path)) for key, path in parcel.named.items())
+    return replace(job, file=os.fsencode(folder / parcel.assignment), places=places)

@@ -13,13 +13,11 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from queue import SimpleQueue
 from typing import IO
 
 import msgspec
 
-from grader.assignment.exercise import Exercise
 from grader.classroom.records import FAULT, Outcome, Problem
 from grader.classroom.workers.work import Job, Pool, Worker
 from grader.model.verdicts import Submission
@@ -33,7 +31,7 @@ GRACE_SECONDS = 1
 @contextmanager
 def local_pool(job: Job, workers: int, deadline: float) -> Iterator[Pool]:
     """`deadline` is the seconds after which a worker counts as stuck."""
-    processes = _Processes(job, deadline)
+    processes = Processes(job, deadline)
     free_cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" and workers == cores() else []
     with ThreadPoolExecutor(workers, initializer=_take_a_core, initargs=(free_cores,)) as threads:
         try:
@@ -79,7 +77,9 @@ class _Process:
         self.replies.close()
 
 
-class _Processes:
+class Processes:
+    """A worker process for each thread that calls `grade`."""
+
     def __init__(self, job: Job, deadline: float) -> None:
         self._job, self._deadline = job, deadline
         self._by_thread: dict[int, _Process] = {}
@@ -129,7 +129,7 @@ def serve() -> None:
     if not (first := lines.get()):
         return
     job = msgspec.json.decode(first, type=Job)
-    worker = Worker(job, lambda: Exercise(Path(os.fsdecode(job.file))))
+    worker = Worker(job)
     with suppress(OSError), replies:  # the coordinator is gone
         while line := lines.get():
             replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=Submission))) + b"\n")

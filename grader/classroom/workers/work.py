@@ -1,13 +1,16 @@
 """What a worker does with one submission, wherever the worker is."""
 
+import os
 import zlib
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache
+from functools import cached_property
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.assignment.document import Key
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import fingerprint
 from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, QuestionScore, Verdict
@@ -34,6 +37,8 @@ class Job(Struct, frozen=True):
     require_sandbox: bool
     public_too: bool = False
     """Also give the result of the public cases alone, for a student who may not yet learn about the hidden ones."""
+    places: tuple[tuple[Key, bytes], ...] = ()
+    """On a cluster: where each file that the YAML names went. The YAML may give it an absolute path."""
 
 
 class Pool(Struct, frozen=True):
@@ -42,24 +47,34 @@ class Pool(Struct, frozen=True):
     """How many submissions to keep in flight: enough to feed every worker, and few enough to bound memory."""
 
 
-def _verified(exercise: Exercise, job: Job) -> Exercise:
-    """A result is stored under the coordinator's fingerprint, so the worker's must be the same."""
-    if parts := [part for part, mine in fingerprint(exercise).items() if mine != job.fingerprint.get(part)]:
-        raise GraderFault(f"The worker and the coordinator differ in: {', '.join(parts)}.")
-    return exercise
+class _Moved(Exercise):
+    def __init__(self, file: Path, places: dict[Key, bytes]) -> None:
+        self._places = places
+        super().__init__(file)
+
+    def beside(self, name: str, *key: str | int) -> Path:
+        return Path(os.fsdecode(self._places[key]))
 
 
 class Worker:
     """Opens the exercise, and so runs its reference, once."""
 
-    def __init__(self, job: Job, opener: Callable[[], Exercise]) -> None:
+    def __init__(self, job: Job) -> None:
         self._job = job
-        self._exercise = cache(lambda: _verified(opener(), job))
+
+    @cached_property
+    def _exercise(self) -> Exercise:
+        job, file = self._job, Path(os.fsdecode(self._job.file))
+        exercise = _Moved(file, dict(job.places)) if job.places else Exercise(file)
+        # A result is stored under the coordinator's fingerprint, so the worker's must be the same.
+        if parts := [part for part, mine in fingerprint(exercise).items() if mine != job.fingerprint.get(part)]:
+            raise GraderFault(f"The worker and the coordinator differ in: {', '.join(parts)}.")
+        return exercise
 
     def grade(self, submission: Submission) -> Outcome:
         try:
             with speaking(self._job.fingerprint["language"]), blamed_on("The grader"):
-                return self._grade(self._exercise(), submission)
+                return self._grade(self._exercise, submission)
         except GraderError as error:
             return Problem("cannot-run" if isinstance(error, UsageError) else FAULT, visible(clipped(str(error), 500)))
 

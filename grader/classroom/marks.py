@@ -1,0 +1,145 @@
+"""Points and comments that staff give by hand: reading them, following their changes, and handing them out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.classroom.records import Student, number
+from grader.classroom.sheets import DECIMAL, Directory, Row, decimal, read_sheet
+from grader.classroom.sums import BY_CAUSE, BY_FIX, Mark
+from grader.i18n import _
+
+FILE = "marks.csv"
+HEADINGS = ("student", "item", "points", "comment", "line")
+TEXT_LENGTH = 2000
+
+
+class Revision(Struct, frozen=True):
+    """A mark that was added (no `before`), changed, or removed (no `after`)."""
+
+    before: Mark | None
+    after: Mark | None
+
+
+def read_marks(
+    file: Path, students: Sequence[Student], automatic_max: float, by_hand: Mapping[str, float]
+) -> list[Mark]:
+    directory, max_score = Directory(students), automatic_max + sum(by_hand.values())
+    reserved = {item.casefold(): points for item, points in by_hand.items()}
+    rows: dict[Mark, Row] = {}
+    given: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+    for row in read_sheet(file, HEADINGS[:-1], number="points", text="comment"):
+        target = _group(row.cells["student"]) or directory.key_in(row)
+        mark = Mark(target, row.cells["item"], _points(row, max_score), row.cells["comment"], _line(row))
+        if mark.points is None and not mark.comment:  # a row that waits to be filled in
+            continue
+        if max(len(mark.item), len(mark.comment)) > TEXT_LENGTH:
+            raise row.error(_("The text is longer than the limit of {limit} characters.").format(limit=TEXT_LENGTH))
+        if mark in rows:
+            raise row.error(_("This row repeats line {line}. Remove one of the two.").format(line=rows[mark].line))
+        rows[mark] = row
+        if mark.points is not None and mark.item.casefold() in reserved:
+            if _group(target):
+                problem = _("Points for `{item}` go to one student at a time. Name a student, or another item.")
+                raise row.error(problem.format(item=mark.item))
+            given[target, mark.item.casefold()].append(mark)
+    for (target, item), marks in given.items():
+        if not 0 <= (total := round(sum(mark.points or 0 for mark in marks), 2)) <= reserved[item]:
+            problem = _("{who} has {total} points for `{item}`. They must add up to between 0 and {most}.")
+            problem = problem.format(who=target, total=number(total), item=item, most=number(reserved[item]))
+            raise rows[marks[-1]].error(problem)
+    return list(rows)
+
+
+def _group(who: str) -> str:
+    """The one spelling of a group's name. Empty if `who` is not a group."""
+    prefix, colon, name = who.partition(":")
+    prefix = prefix.strip().lower() + colon
+    if prefix not in (BY_CAUSE, BY_FIX):
+        return ""
+    return prefix + " ".join((name.lower() if prefix == BY_CAUSE else name.replace("`", "")).split())
+
+
+def _points(row: Row, max_score: float) -> float | None:
+    text = re.sub(r"^[\u2212\u2013]", "-", row.cells["points"])  # editors put in a longer minus sign
+    if text and not (re.fullmatch(rf"[+-]?{DECIMAL}", text) and abs(decimal(text)) <= max_score):
+        problem = _("The points `{points}` must be blank, or from -{most} to {most} with at most two decimals.")
+        raise row.error(problem.format(points=text, most=number(max_score)))
+    return decimal(text) if text else None
+
+
+def _line(row: Row) -> int | None:
+    text = row.cells.get("line", "")
+    if text and not re.fullmatch(r"[1-9][0-9]{0,5}", text):
+        problem = _("`{text}` is not a line number. If it is part of the comment, put the comment in quotes.")
+        raise row.error(problem.format(text=text))
+    return int(text) if text else None
+
+
+def revise(old: Sequence[Mark], new: Sequence[Mark], work: Mapping[str, str]) -> tuple[list[Mark], list[Revision]]:
+    """The marks to keep, and what changed.
+
+    `work` has, by student, the digest of what staff have been looking at. A new or changed mark belongs to that work,
+    and an unchanged one stays with the work that it was given for.
+    """
+    known = {replace(mark, work=""): mark for mark in old}
+    written, gone = set(new), defaultdict(list)
+    for plain, mark in known.items():
+        if plain not in written:
+            gone[mark.target, mark.item].append(mark)
+    kept, revisions = [], []
+    for mark in new:
+        kept.append(known.get(mark) or replace(mark, work=work.get(mark.target, "")))
+        if mark not in known:
+            alike = gone[mark.target, mark.item]
+            revisions.append(Revision(alike.pop(0) if alike else None, kept[-1]))
+    return kept, revisions + [Revision(mark, None) for marks in gone.values() for mark in marks]
+
+
+def give_marks(students: Iterable[Student], marks: Sequence[Mark]) -> list[str]:
+    """Gives each graded or ungraded student their marks, with notes for staff. Returns the groups that nobody is in."""
+    by_target = defaultdict(list)
+    for mark in marks:
+        by_target[mark.target].append(mark)
+    reached = set()
+    for student in students:
+        groups = _groups_of(student)
+        reached.update(groups, [student.key])
+        own = [replace(mark, stale=mark.work != student.source_digest) for mark in by_target.get(student.key, ())]
+        # A comment for a group stands beside the line of each student's own mistake.
+        shared = [
+            replace(mark, line=mark.line or at) for name, at in groups.items() for mark in by_target.get(name, ())
+        ]
+        student.marks = (*own, *shared)
+        student.notes += _notes(student)
+    return [target for target in by_target if _group(target) and target not in reached]
+
+
+def _groups_of(student: Student) -> dict[str, int | None]:
+    """With the line of the mistake."""
+    groups: dict[str, int | None] = {}
+    for cause in student.verdict.root_causes if student.verdict else ():
+        groups.setdefault(_group(BY_CAUSE + cause.code), cause.line)
+        if cause.fix and cause.fix.summary:
+            groups.setdefault(_group(BY_FIX + cause.fix.summary), cause.line)
+    if student.problem:
+        groups[_group(BY_CAUSE + student.problem.cause)] = None
+    return groups
+
+
+def _notes(student: Student) -> list[str]:
+    total, notes = student.sum, []
+    if stale := dict.fromkeys(mark.item or "-" for mark in student.marks if mark.stale):
+        notes.append(_("New work came in after these marks: {items}. Check them.").format(items=", ".join(stale)))
+    if total.unfinished:
+        note = _("The automatic score is {score}. Still to mark: {items}.")
+        notes.append(note.format(score=number(total.automatic), items=", ".join(total.unmarked)))
+    if any(mark.points for mark in student.marks) and (student.override or not student.verdict):
+        notes.append(_("The marks add no points, since they need an automatic score and no override."))
+    elif total.earned > total.max_score:
+        notes.append(_("The sum, {sum}, is cut to the maximum.").format(sum=number(total.earned)))
+    return notes
