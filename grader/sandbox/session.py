@@ -116,6 +116,12 @@ class Session:
             self._end()
             raise
 
+    def amend(self, changes: dict[str, Any]) -> None:
+        """Change part of the setup, for a harness that takes such a message between calls."""
+        self._setup, self._unloadable = self._setup | changes, None
+        if self._live and (loaded := self.ask(changes)).stop:
+            self._unloadable = loaded
+
     def start(self) -> dict[str, bool]:
         """Have a process ready, and say which protections hold in it. No student code runs yet."""
         if not self._live and not self._unloadable:
