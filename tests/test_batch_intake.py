@@ -230,7 +230,7 @@ def test_short_work_is_not_a_placeholder(source):
 
 def test_what_was_passed_over_is_named():
     files = {"group/eva.py": RIGHT, "group/bo.py": RIGHT, "li/small.py": "def typo(x): 1", "li/old.py": RIGHT}
-    attempts = [f"7-88 - Cy - {day}. März 2027 0904 - maze.py" for day in (1, 2)]
+    attempts = [f"7-88 - Cy - {day}.3.2027 0904 - maze.py" for day in (1, 2)]
     assert batch(write_class(files | dict(zip(attempts, (RIGHT, WRONG), strict=True)))) == 1
     assert {key: row["note"].partition(": ")[2] for key, row in grades().items()} == {
         "Cy_7": ", ".join(attempts) + ".",

@@ -6,7 +6,7 @@ from classes import RIGHT, taken, write_class
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.classroom.matching import Person
+from grader.classroom.records import Person
 from grader.classroom.roster import enrol, read_roster
 from grader.errors import UsageError
 

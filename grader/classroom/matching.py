@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
-from grader.classroom.records import Student
+from grader.classroom.records import Person, Student
 from grader.classroom.tables import letters
 
 NUMBERED = ("canvas", "moodle", "brightspace")
@@ -14,12 +14,6 @@ WORD = re.compile(r"[^\W_]+")
 WORDS = 8
 SHORT_NUMBER = re.compile(r"[0-9]{1,3}")
 """In a file's name, as likely the number of a lab as of a student."""
-
-
-class Person(Struct, frozen=True):
-    ids: tuple[str, ...]
-    """The one to show comes first."""
-    name: str
 
 
 class Match(Struct, frozen=True):
@@ -31,6 +25,7 @@ class Matcher:
     def __init__(self, students: Sequence[Student], people: Sequence[Person], assignment: str = "") -> None:
         self._students, self._people = students, people
         self._by_id, self._by_name = self._index(_ids), self._index(lambda person: spellings(person.name))
+        self._by_email = self._index(lambda person: [each.casefold() for each in person.ids if "@" in each])
         self._name_words = {word for person in people for word in _words(person.name)}
         counts = Counter(word for student in students for word in set(_words(student.name or student.key)))
         common = {word for word, count in counts.items() if count >= max(2, len(students) / 2)}
@@ -39,7 +34,10 @@ class Matcher:
     def matches(self) -> dict[int, Match]:
         """By the student's position. Each is unique both ways."""
         exact = self._index(lambda person: person.ids)
+        in_canvas = self._index(lambda person: [person.canvas_id])
         stages: list[Callable[[Student], Iterable[Match]]] = [
+            lambda s: map(Match, in_canvas[s.platform_id]) if s.platform == "canvas" else (),
+            lambda s: map(Match, {at for each in s.ids for at in self._by_email.get(each.casefold(), ())}),
             lambda s: map(Match, self._with_id(s) & self._by_name[letters(s.name)]),
             lambda s: () if s.platform in NUMBERED else map(Match, exact[s.platform_id]),
             lambda s: () if s.platform in NUMBERED else map(Match, self._with_id(s)),
@@ -52,7 +50,7 @@ class Matcher:
             taken, claims = {match.person for match in matched.values()}, defaultdict(list)
             for index, student in enumerate(self._students):
                 found = [] if index in matched else [match for match in stage(student) if match.person not in taken]
-                if len(found) == 1:
+                if len(found) == 1 and not self._other_canvas_user(student, found[0].person):
                     claims[found[0].person].append((index, found[0]))
             matched.update(claimants[0] for claimants in claims.values() if len(claimants) == 1)
         return matched
@@ -61,7 +59,13 @@ class Matcher:
         """Everyone whose name or id is in the student's."""
         name = student.name or student.key
         pieces = [piece for piece, _rest in _pieces(name) if not SHORT_NUMBER.fullmatch(piece)]
-        return {at for piece in (name, *pieces) for at in self._called(piece)}
+        called = {at for piece in (name, *pieces) for at in self._called(piece)}
+        return {at for at in called if not self._other_canvas_user(student, at)}
+
+    def _other_canvas_user(self, student: Student, at: int) -> bool:
+        """Where both come from Canvas, its id decides, whatever the names are."""
+        theirs = self._people[at].canvas_id
+        return bool(student.platform == "canvas" and student.platform_id and theirs) and theirs != student.platform_id
 
     def _index(self, keys: Callable[[Person], Iterable[str]]) -> dict[str, set[int]]:
         holders = defaultdict(set)

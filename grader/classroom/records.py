@@ -78,6 +78,19 @@ class Override(Struct, frozen=True):
     """The maximum when it was read."""
 
 
+class Person(Struct, frozen=True):
+    """A row of a roster."""
+
+    ids: tuple[str, ...]
+    """The one to show comes first."""
+    name: str
+    section: str = ""
+    canvas_id: str = ""
+    sis_id: str = ""
+    login: str = ""
+    """These three are the ids in Canvas's own export."""
+
+
 class Student(Struct, kw_only=True):
     key: str
     """Unique in the class: the `student` column."""
@@ -103,6 +116,12 @@ class Student(Struct, kw_only=True):
     marks: tuple[Mark, ...] = ()
     penalty: float = 0
     why_late: str = ""
+    ids: tuple[str, ...] = ()
+    """Every id that the roster and Moodle's worksheet give."""
+    section: str = ""
+    person: Person | None = None
+    members: tuple[Person, ...] = ()
+    """Of a group, where the platform names them."""
 
     @property
     def sum(self) -> Sum:

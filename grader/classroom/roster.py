@@ -1,12 +1,15 @@
 """The class list: reading it, and finding each student in it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from grader.classroom.intake.students import unique
-from grader.classroom.matching import Matcher, Person
-from grader.classroom.records import Problem, Student
+from grader.classroom.matching import Matcher
+from grader.classroom.records import Person, Problem, Student
 from grader.classroom.tables import letters, read_table, tidy
 from grader.errors import UsageError
 from grader.i18n import _
@@ -20,8 +23,10 @@ ID_HEADINGS = (
 NAME_HEADINGS = ("name", "full name", "student name", "student", "성명", "이름")
 FIRST_HEADINGS = ("first name", "given name", "first", "이름")
 LAST_HEADINGS = ("last name", "surname", "family name", "last", "성")
+SECTION_HEADINGS = ("section", "sections", "section name", "lab section", "class section", "분반")
 NOT_PEOPLE = ("pointspossible", "studenttest")
 """Rows of Canvas's gradebook export."""
+ROUNDED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
 
 
 def read_roster(file: Path) -> list[Person]:
@@ -32,18 +37,51 @@ def read_roster(file: Path) -> list[Person]:
         where = f"{file}:{rows[0][0] if rows else 1}"
         raise UsageError(f"{where}: No heading says who is who. Name a column `id`, `name`, `username` or `email`.")
     start = scores.index(max(scores))
-    headings = rows[start][1]
-    ids, first, last = (_columns(headings, each) for each in (ID_HEADINGS, FIRST_HEADINGS, LAST_HEADINGS))
-    names = first[:1] + last[:1] if first and last else _columns(headings, NAME_HEADINGS)[:1] or last[:1]
+    headings, body = rows[start][1], [row for row in rows[start + 1 :] if row[1] != rows[start][1]]
+    layout = _Layout(headings, [cells for _line, cells in body])
     people: dict[object, tuple[int, Person]] = {}
-    for line, cells in rows[start + 1 :]:
-        person = Person(tuple(cells[at] for at in ids if cells[at]), " ".join(cells[at] for at in names).strip())
-        if cells == headings or letters(person.name) in NOT_PEOPLE or not (person.ids or person.name):
+    for line, cells in body:
+        person = layout.person(cells)
+        if letters(person.name) in NOT_PEOPLE or not (person.ids or person.name):
             continue
+        if person.ids and ROUNDED.fullmatch(person.ids[0]):
+            advice = "Format the column as text and enter the ids again, or give the .xlsx file."
+            raise UsageError(f"{file}:{line}: A spreadsheet has rounded the id to {person.ids[0]}. {advice}")
         earlier_line, earlier = people.setdefault(person.ids[:1] or line, (line, person))
         if letters(earlier.name) != letters(person.name):
-            raise UsageError(f"{file}:{line}: The id {person.ids[0]} is already on line {earlier_line}. Mend one.")
+            raise UsageError(f"{file}:{line}: The id {person.ids[0]} is already on line {earlier_line}. Fix one.")
     return [person for _line, person in people.values()]
+
+
+class _Layout:
+    """Which column of a roster holds what."""
+
+    def __init__(self, headings: list[str], rows: list[list[str]]) -> None:
+        first, last = _columns(headings, FIRST_HEADINGS), _columns(headings, LAST_HEADINGS)
+        self._names = first[:1] + last[:1] if first and last else _columns(headings, NAME_HEADINGS)[:1] or last[:1]
+        self._ids = _columns(headings, ID_HEADINGS)
+        for at, heading in enumerate(headings):  # such as `Campus ID`, but not a `Course ID` that all share
+            if at not in self._ids and re.search(r"(?i)[ _]id$", heading):
+                values = [cells[at] for cells in rows if cells[at]]
+                self._ids += [at] if len(set(values)) == len(values) else []
+        self._section = _columns(headings, SECTION_HEADINGS)
+        self._sis_id, self._login = _columns(headings, ["sis user id"]), _columns(headings, ["sis login id"])
+        exported = self._sis_id or self._login or any(letters(cells[0]) in NOT_PEOPLE for cells in rows)
+        self._canvas_id = _columns(headings, ["id"]) if exported else []
+
+    def person(self, cells: list[str]) -> Person:
+        def identifiers(columns: list[int]) -> list[str]:
+            """A program that took them for numbers writes 417 as 417.0."""
+            return [re.sub(r"^([0-9]+)\.0$", r"\1", cells[at]) for at in columns if cells[at]]
+
+        return Person(
+            ids=tuple(dict.fromkeys(identifiers(self._ids))),
+            name=" ".join(cells[at] for at in self._names).strip(),
+            section=next((cells[at] for at in self._section), ""),
+            canvas_id="".join(identifiers(self._canvas_id)),
+            sis_id="".join(identifiers(self._sis_id)),
+            login="".join(identifiers(self._login)),
+        )
 
 
 def _columns(cells: list[str], headings: Sequence[str]) -> list[int]:
@@ -52,27 +90,65 @@ def _columns(cells: list[str], headings: Sequence[str]) -> list[int]:
 
 
 def enrol(students: list[Student], people: list[Person], assignment: str = "") -> None:
-    """Give students their roster's id and name, and add the people who handed in nothing."""
-    matcher = Matcher(students, people, assignment)
+    """Give students what the roster says about them, and add the people who handed in nothing."""
+    alone = [student for student in students if not student.members]
+    matcher = Matcher(alone, people, assignment)
     matched, namesakes = matcher.matches(), defaultdict(list)
-    for index, student in enumerate(students):
+    people = _with_canvas_ids(people, [(alone[index], people[match.person]) for index, match in matched.items()])
+    for index, student in enumerate(alone):
         if match := matched.get(index):
-            person = people[match.person]
-            student.roster_id = person.ids[0] if person.ids else ""
-            student.id, student.name = student.roster_id or student.id, person.name or student.name
+            _identify(student, people[match.person])
             if not match.sure:
                 note = _("Matched to {person} in the roster on weak evidence: please check.")
-                student.notes.append(note.format(person=person.name or student.id))
+                student.notes.append(note.format(person=people[match.person].name or student.id))
         else:
             student.notes.append(_("Not found in the roster."))
             for at in matcher.candidates(student):
                 namesakes[at].append(student.key)
-    seen, present = Counter(student.key for student in students), {match.person for match in matched.values()}
+    present = {match.person for match in matched.values()}
+    present |= _enrol_groups([student for student in students if student.members], people)
+    seen = Counter(student.key for student in students)
     for at, person in ((at, person) for at, person in enumerate(people) if at not in present):
         problem = Problem("no-submission", _("Nothing was handed in."))
         if maybe := sorted(namesakes[at]):
             message = _("The name is not enough to tell whether this is {students}.")
             problem = Problem("unmatched", message.format(students=", ".join(maybe[:5])))
-        identifier = person.ids[0] if person.ids else ""
-        key = unique(identifier or person.name, seen)
-        students.append(Student(key=key, name=person.name, id=identifier, handed_in=False, problem=problem))
+        key = unique(person.ids[0] if person.ids else person.name, seen)
+        students.append(Student(key=key, handed_in=False, problem=problem))
+        _identify(students[-1], person)
+
+
+def members_of(group: Student, people: Sequence[Person]) -> list[Person]:
+    """Those of a group's members who are in the roster. `enrol` has put the roster's own records in their place."""
+    return [member for member in group.members if member in people]
+
+
+def _identify(student: Student, person: Person) -> None:
+    student.person, student.section = person, person.section
+    student.ids = tuple(dict.fromkeys([*person.ids, *student.ids]))
+    student.roster_id = person.ids[0] if person.ids else ""
+    student.id, student.name = student.roster_id or student.id, person.name or student.name
+
+
+def _enrol_groups(groups: list[Student], people: list[Person]) -> set[int]:
+    """Returns the positions of the people who are in one."""
+    members = [(group, member) for group in groups for member in group.members]
+    stand_ins = [Student(key=member.name, name=member.name, ids=member.ids) for _group, member in members]
+    found = {index: match.person for index, match in Matcher(stand_ins, people).matches().items() if match.sure}
+    for group in groups:
+        group.members = ()
+    for index, (group, member) in enumerate(members):
+        group.members += (people[found[index]] if index in found else member,)
+        if index not in found:
+            group.notes.append(_("{person} is not in the roster.").format(person=member.name))
+    for group in groups:
+        group.section = ", ".join(sorted({member.section for member in group.members} - {""}))
+    return set(found.values())
+
+
+def _with_canvas_ids(people: list[Person], matches: list[tuple[Student, Person]]) -> list[Person]:
+    """A roster whose ids are those of a Canvas download gives Canvas's id for the absent too."""
+    from_canvas = [(student, person) for student, person in matches if student.platform == "canvas"]
+    if not from_canvas or any(person.ids[:1] != (student.platform_id,) for student, person in from_canvas):
+        return people
+    return [structs.replace(person, canvas_id=person.canvas_id or "".join(person.ids[:1])) for person in people]

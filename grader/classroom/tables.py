@@ -4,7 +4,9 @@ import csv
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,11 +14,15 @@ from unicodedata import normalize
 
 from grader.decoding import decode
 from grader.errors import UsageError
+from grader.reports.text import visible
 
 TABLE_BYTES = 16 << 20
 ROWS = 50_000
 COLUMNS = 500
-FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
+SHEET_ROWS = 1 << 20
+"""As many as Excel has."""
+WORKBOOK_BYTES = 128 << 20
+FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)
 
 Row = tuple[int, list[str]]
 """A line number and the cells."""
@@ -43,7 +49,7 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _delimited(file: Path, data: bytes) -> list[Row]:
-    decoded = decode(data, "utf_16", "cp949", "cp1252")
+    decoded = decode(data)
     if decoded is None or "\0" in (text := decoded.lstrip("\ufeff")):
         raise UsageError(f"{file} is not a table. Save it as CSV UTF-8 or as .xlsx.")
     lines = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()
@@ -63,23 +69,40 @@ def _delimited(file: Path, data: bytes) -> list[Row]:
 
 
 def _workbook(file: Path, data: bytes) -> list[Row]:
+    """The first sheet that is shown and holds anything."""
     import openpyxl  # slow to import, and most runs have no workbook
 
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets[0]
-            rows = enumerate(sheet.iter_rows(), 1)
-            return list(_filled((line, [_shown(cell) for cell in cells[:COLUMNS]]) for line, cells in rows))
+        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) <= WORKBOOK_BYTES:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+                tables = (list(_filled(_sheet_rows(sheet))) for sheet in sheets if sheet.sheet_state == "visible")
+                return next(filter(None, tables), [])
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise
         raise UsageError(f"{file} is not a workbook that can be read. Save it as CSV UTF-8.") from None
+    raise UsageError(f"{file} unpacks to more than {WORKBOOK_BYTES >> 20} MB. Save it as CSV UTF-8.")
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # the size that a sheet states may be far too large, or cut off most of it
+    for line, cells in enumerate(islice(sheet.iter_rows(), SHEET_ROWS), 1):
+        if cells:
+            texts = [_shown(cell) for cell in cells[: COLUMNS + 1]]
+            while texts and not texts[-1]:
+                texts.pop()
+            yield line, texts
 
 
 def _shown(cell: Any) -> str:
-    """Excel holds 00417 as the number 417 with the format 00000."""
-    if isinstance(cell.value, int) and set(cell.number_format) == {"0"}:
-        return str(cell.value).zfill(len(cell.number_format))
-    return "" if cell.value is None else str(cell.value)
+    value = cell.value
+    if isinstance(value, float):  # Google Sheets holds the id 20271234 as 2.0271234E7
+        value = int(value) if value.is_integer() else f"{value:.15g}"
+    if isinstance(value, int) and set(cell.number_format) == {"0"}:  # 00417 is 417 with the format 00000
+        return str(value).zfill(len(cell.number_format))
+    if isinstance(value, datetime) and value.time() == datetime.min.time() and "h" not in cell.number_format.lower():
+        return value.date().isoformat()
+    return "" if value is None else str(value)
 
 
 def tidy(cell: str) -> str:
@@ -94,8 +117,9 @@ def letters(text: str) -> str:
 
 
 def as_text(cell: str) -> str:
-    """What a spreadsheet will not run as a formula."""
-    return f"'{cell}" if FORMULA.match(cell) else cell
+    """What a spreadsheet will not run as a formula, and a terminal will not obey."""
+    text = visible(cell)
+    return f"'{text}" if FORMULA.match(text) else text
 
 
 def csv_bytes(rows: Iterable[Sequence[str]], encoding: str = "utf-8-sig") -> bytes:

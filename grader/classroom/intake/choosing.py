@@ -10,21 +10,26 @@ from grader.classroom.disk import from_disk, laid_out, safe_name, to_disk
 from grader.classroom.intake.files import Handin, SourceFile
 from grader.classroom.intake.students import Entry
 from grader.classroom.intake.tree import Unusable
+from grader.classroom.intake.typed import typed_code
 from grader.classroom.records import FAULT
+from grader.decoding import decode
 from grader.errors import UsageError
+from grader.files import SOURCE_BYTES
 from grader.i18n import LANGUAGES, _, speaking
 from grader.model.values import clipped
 from grader.model.verdicts import Submission
 from grader.plugins.parts import Language
 
 PACKAGES_DEEP = 8
+DOCUMENTS = (b"%PDF-", b"{\\rtf", b"PK\3\4")
+"""How a PDF, rich text and a Word file start, whatever they were renamed to."""
 
 
 class Chooser:
     def __init__(self, exercise: Exercise, languages: Sequence[Language] = ()) -> None:
         """Without `languages`, work may be in any."""
         languages = languages or list(exercise.registry.languages.values())
-        self._exercise = exercise
+        self._exercise, self._languages = exercise, languages
         self._suffixes = sorted(suffix for language in languages for suffix in language.suffixes)
         provided = {*exercise.assignment.helper_files(), *(file.name for file in exercise.plugin_files)}
         self._provided = provided - {language.stub_name(exercise.id) for language in languages}
@@ -47,6 +52,8 @@ class Chooser:
 
     def _choose(self, handin: Handin) -> tuple[Submission, str, list[str]]:
         if not handin.sources:
+            if not handin.problems and (typed := self._typed(handin)):
+                return typed
             raise handin.problems[0] if handin.problems else self._no_source(handin.others)
         own = [file for file in handin.sources if file.plain_name not in self._provided] or handin.sources
         rivals = _best(own, self._promise) if len(own) > 1 else own
@@ -56,14 +63,51 @@ class Chooser:
         main = self._break_tie(rivals, handin.sources)
         if main.problem:
             raise main.problem
+        self._check_readable(main)
         notes = [str(problem) for problem in problems[:3]]
         if main.scratch_cells:
             message = _("Code cells left out for a syntax error: {cells}.")
             notes.append(message.format(cells=clipped(", ".join(map(str, main.scratch_cells)), 100)))
         helpers = self._helpers(main, handin.sources)
+        if later := [file for file in own if self._may_replace(file, main, helpers, handin.sources)]:
+            raise _ambiguous([main, *later])
         if passed_over := [file for file in own if self._is_alternative(file, main, helpers, rivals)]:
             notes.append(_("Also handed in, not graded: {files}.").format(files=_listed(passed_over, main)))
         return Submission(safe_name(main.name), main.data, helpers), str(main.path), notes
+
+    def _typed(self, handin: Handin) -> tuple[Submission, str, list[str]] | None:
+        """Code in the platform's text box, in the first language in which it defines something wanted."""
+        for path, node in handin.text_boxes:
+            page = node.read(SOURCE_BYTES)
+            if len(page) > SOURCE_BYTES:
+                continue
+            code = typed_code(decode(page) or "")
+            for language in self._languages:
+                defined = language.functions(code)
+                if defined & self._graded or (defined and not self._graded):
+                    note = _("The code was typed into the text box, not handed in as a file.")
+                    return Submission(language.stub_name(self._exercise.id), code.encode()), str(path), [note]
+        return None
+
+    def _check_readable(self, file: SourceFile) -> None:
+        """An upload that went wrong says nothing about the work, so it must not score 0."""
+        text = self._language(file).text(file.data)
+        if not text.strip():
+            raise Unusable("empty", _("{file} is empty.").format(file=file.path))
+        if "\0" in text or file.data.startswith(DOCUMENTS):
+            message = _("Cannot read {file}: {reason}.").format(file=file.path, reason=_("it is not plain text"))
+            raise Unusable("unreadable", message)
+
+    def _may_replace(
+        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], sources: list[SourceFile]
+    ) -> bool:
+        """A later upload that answers as much. It may be the fixed version, or an old draft sent along."""
+        if file.upload <= main.upload or file.problem or file.data in (main.data, *helpers.values()):
+            return False
+        worked_on = self._promise(file)[0]
+        if self._graded and worked_on < max(self._promise(main)[0], 1):
+            return False
+        return main.data not in self._helpers(file, sources).values()
 
     def _is_alternative(
         self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], rivals: list[SourceFile]
@@ -105,8 +149,7 @@ class Chooser:
             used = {PurePosixPath(name).name for file in rivals for name in self._helpers(file, sources)}
             rivals = [file for file in rivals if file.name not in used] or rivals
         if len({file.data for file in rivals}) > 1:
-            message = _("Cannot tell which file is the answer: {files}.")
-            raise Unusable("ambiguous", message.format(files=_listed(rivals)))
+            raise _ambiguous(rivals)
         return rivals[0]
 
     def _helpers(self, main: SourceFile, sources: list[SourceFile]) -> dict[str, bytes]:
@@ -141,6 +184,10 @@ class Chooser:
         known = ", ".join(self._suffixes)
         message = _("No source file ({known}) was handed in, only: {files}.")
         return Unusable("no-source", message.format(known=known, files=clipped(", ".join(others), 300)))
+
+
+def _ambiguous(files: list[SourceFile]) -> Unusable:
+    return Unusable("ambiguous", _("Cannot tell which file is the answer: {files}.").format(files=_listed(files)))
 
 
 def _packages(file: SourceFile, main: SourceFile) -> tuple[str, ...]:

@@ -8,9 +8,10 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from grader.classroom.intake.names import Origin
+from grader.classroom.intake.names import COPY_MARK, Origin
 from grader.classroom.intake.notebooks import notebook_code
 from grader.classroom.intake.tree import Node, Unusable, open_zip
+from grader.classroom.intake.typed import PAGES
 from grader.files import SOURCE_BYTES
 from grader.i18n import _
 
@@ -22,7 +23,6 @@ PACKED_BYTES = 32 << 20
 """For one student's zips and notebooks together."""
 EXPANDED_BYTES = 256 << 20
 CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
-COPY_MARK = r"(?:-[0-9]+| ?\([0-9]+\))*"
 
 
 class SourceFile(Struct, frozen=True):
@@ -62,10 +62,12 @@ class Handin:
     ) -> None:
         self.sources: list[SourceFile] = []
         self.others: list[str] = []
+        self.text_boxes: list[tuple[PurePosixPath, Node]] = []
         self.problems: list[Unusable] = []
         self._suffixes, self._graded, self._seen, self._packed = suffixes, graded, 0, 0
         for origin, node in entries:
             self._upload, self._entry = origin.upload, PurePosixPath(normalize("NFC", node.name))
+            self._text_box = PAGES.get(origin.platform)
             self._top = PurePosixPath(normalize("NFC", origin.file))
             self._visit(node, self._top, 0)
 
@@ -100,6 +102,8 @@ class Handin:
                 self._add(path, file.stem + suffix, b"", problem)
         else:
             self.others.append(str(path))
+            if str(path) == self._text_box:
+                self.text_boxes.append((path, node))
         return []
 
     def _add(

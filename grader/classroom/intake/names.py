@@ -1,25 +1,26 @@
 """What a learning platform says in the name of each entry of its download."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
+from pathlib import PurePosixPath
 from statistics import median_high
+from unicodedata import normalize
 
 from msgspec import Struct, structs
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from grader.classroom.intake.times import read_time
+from grader.classroom.tables import letters
+from grader.decoding import decode
 
 MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_+assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
-BLACKBOARD = re.compile(r"(?P<id>.+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<file>.+)|\.txt)?")
+BLACKBOARD = re.compile(
+    r"(?P<id>.+?)_(?P<word>[^_0-9]+)_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))?"
+)
 BRIGHTSPACE = re.compile(
     r"(?P<id>[0-9]+)-[0-9]+ - (?P<name>.+?) - (?P<time>[^-]*[0-9]{4}[^-]*[0-9]{3}[^-]*?)(?: - (?P<file>.+))?"
 )
-BRIGHTSPACE_TIME = re.compile(
-    r"(?:(?P<first>[0-9]{1,2}) )?(?P<month>[a-z]{3})[a-z.]*(?: (?P<day>[0-9]{1,2}))?,? (?P<year>[0-9]{4}),? "
-    r"(?P<hour>[0-9]{1,2})(?P<minute>[0-9]{2})(?:\s?(?P<half>[ap])\.?\s?m\.?)?"
-)
+BRIGHTSPACE_CLOCK = re.compile(r"([0-9]{1,2})([0-9]{2})(?=[^0-9]*$)")
 CANVAS_ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?(?P<name>anon_[A-Za-z0-9]{5})_(?:(?P<upload>[0-9]{1,20})_|(?=(?:text|link)\.html))(?P<file>.+)"
 )
@@ -27,6 +28,10 @@ CANVAS = re.compile(
     r"(?P<name>[^ .]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9][0-9]*)_"
     r"(?:(?P<upload>[1-9][0-9]{0,19})_|(?=(?:text|link)\.html))(?P<file>.+)"
 )
+COURSEWORK = re.compile(
+    r"(hw|homework|lab|task|assignment|ex|exercise|problem|ps|pset|project|quiz|week|과제|실습)[0-9]*"
+)
+COPY_MARK = r"(?:-[0-9]+| ?\([0-9]+\))*"
 LONGEST_NAME = 600
 
 
@@ -44,37 +49,87 @@ class Origin(Struct, frozen=True):
     """Canvas numbers its uploads in order."""
 
 
-def origin_of(entry: str) -> Origin | None:
+def origin_of(entry: str, attempt_word: str = "attempt") -> Origin | None:
     if len(entry) > LONGEST_NAME:
         return None
     if found := MOODLE.fullmatch(entry):
         return Origin("moodle", found["id"] or "", found["name"].replace("_", " "), found["file"] or "")
-    if found := BLACKBOARD.fullmatch(entry):
+    if (found := BLACKBOARD.fullmatch(entry)) and found["word"] in ("attempt", attempt_word):
         time = "{}-{}-{} {}:{}:{}".format(*found["time"].split("-"))
         return Origin("blackboard", found["id"], "", found["file"] or "", time)
     if found := BRIGHTSPACE.fullmatch(entry):
-        return Origin("brightspace", found["id"], found["name"], found["file"] or "", _brightspace_time(found["time"]))
-    if found := CANVAS_ANONYMOUS.fullmatch(entry) or CANVAS.fullmatch(entry):
-        user, upload = found.groupdict().get("id", ""), int(found["upload"] or 0)
-        return Origin("canvas", user, found["name"], found["file"], late=bool(found["late"]), upload=upload)
-    return None
+        when = read_time(BRIGHTSPACE_CLOCK.sub(r"\1:\2", found["time"]))
+        time = when.isoformat(" ", "minutes") if when else ""
+        return Origin("brightspace", found["id"], found["name"], found["file"] or "", time)
+    return _canvas_origin(entry)
 
 
-def origins_of(entries: Sequence[str]) -> list[Origin | None]:
-    """Many ordinary names, such as `hw_1_20270417_kim.py`, look like Canvas's. Only the whole download can tell."""
-    origins = [origin_of(entry) for entry in entries]
+def _canvas_origin(entry: str) -> Origin | None:
+    found = len(entry) <= LONGEST_NAME and (CANVAS_ANONYMOUS.fullmatch(entry) or CANVAS.fullmatch(entry))
+    if not found:
+        return None
+    user, upload = found.groupdict().get("id", ""), int(found["upload"] or 0)
+    return Origin("canvas", user, found["name"], found["file"], late=bool(found["late"]), upload=upload)
+
+
+def origins_of(entries: Sequence[str], assignment: str = "", download: str = "") -> list[Origin | None]:
+    """Many ordinary names, such as `hw_1_20270417_kim.py`, look like a platform's. Only the whole download can tell."""
+    word = attempt_word(entries)
+    origins = [origin_of(entry, word) for entry in entries]
+    if 2 * sum(origin.platform == "canvas" for origin in origins if origin) >= len(list(filter(None, origins))):
+        # A student's own name for a file may look like another platform's.
+        origins = [_canvas_origin(entry) or origin for entry, origin in zip(entries, origins, strict=True)]
     canvas = {at: origin for at, origin in enumerate(origins) if origin and origin.platform == "canvas"}
     usual = median_high([origin.upload for origin in canvas.values() if origin.upload] or [0])
-    canvas = {at: _realigned(origin, usual) for at, origin in canvas.items()}
-    names = defaultdict(set)
-    for origin in canvas.values():
-        names[origin.id or origin.name].add(origin.name)
-    # In Canvas a user has one name, and a class has several.
-    one_name = len(canvas) > 1 and len({origin.name for origin in canvas.values()}) == 1
-    plain = one_name and not any(origin.late or not (origin.upload and origin.id) for origin in canvas.values())
+    moved = {at: _realigned(origin, usual) for at, origin in canvas.items()}
+    settled = {(origin.name, origin.id) for at, origin in canvas.items() if moved[at] == origin}
+    canvas = {at: origin if (origin.name, origin.id) in settled else moved[at] for at, origin in canvas.items()}
+    users = _canvas_users(list(canvas.values()), assignment, download)
     for at, origin in canvas.items():
-        origins[at] = None if plain or len(names[origin.id or origin.name]) > 1 else origin
+        origins[at] = origin if (origin.id or origin.name) in users else None
     return origins
+
+
+def attempt_word(entries: Sequence[str]) -> str:
+    """Blackboard translates `attempt`. Any word will do that stands before most times, with receipts or for a class."""
+    stamped = [found for entry in entries if (found := BLACKBOARD.fullmatch(entry[:LONGEST_NAME]))]
+    for word, count in Counter(found["word"] for found in stamped).most_common(1):
+        own = [found for found in stamped if found["word"] == word and "_" in found["id"]]
+        confirmed = any(found["receipt"] for found in own) or len({found["id"] for found in own}) > 1
+        if confirmed and 2 * count > len(stamped):
+            return word
+    return "attempt"
+
+
+def _canvas_users(origins: list[Origin], assignment: str, download: str) -> set[str]:
+    """Those that are really Canvas's. There a class has several names, and a user has one unless it was changed."""
+    names = defaultdict(set)
+    for origin in origins:
+        names[origin.id or origin.name].add(origin.name)
+    marked = any(origin.late or not (origin.upload and origin.id) for origin in origins)
+    if len(origins) > 1 and len({origin.name for origin in origins}) == 1 and not marked:
+        return set(names) if _are_namesakes_or_one_user(origins, assignment, download) else set()
+    with_one_name = {user for user in names if len(names[user]) == 1}
+    renamed = {user for user in names if len(names[user]) == 2}
+    if len(with_one_name) >= len(renamed) and _uploads_differ(origins):
+        return with_one_name | renamed
+    return with_one_name
+
+
+def _are_namesakes_or_one_user(origins: list[Origin], assignment: str, download: str) -> bool:
+    name = letters(origins[0].name)
+    if COURSEWORK.fullmatch(name) or name == letters(assignment) or not _uploads_differ(origins):
+        return False
+    if len({(origin.id, origin.file) for origin in origins}) < len(origins):  # Canvas would have added a number
+        return False
+    stems = {letters(re.sub(f"{COPY_MARK}$", "", PurePosixPath(origin.file).stem)) for origin in origins}
+    from_canvas = re.fullmatch(rf"submissions{COPY_MARK}\.zip", download) is not None
+    return from_canvas or letters(assignment) in stems or len({origin.id for origin in origins}) > 1
+
+
+def _uploads_differ(origins: list[Origin]) -> bool:
+    uploads = [origin.upload for origin in origins if origin.upload]
+    return len(set(uploads)) == len(uploads)
 
 
 def _realigned(origin: Origin, usual: int) -> Origin:
@@ -89,18 +144,8 @@ def _realigned(origin: Origin, usual: int) -> Origin:
     return moved
 
 
-def _brightspace_time(text: str) -> str:
-    """Not strptime, which reads 115 PM as five past eleven."""
-    found = BRIGHTSPACE_TIME.fullmatch(text.strip().lower())
-    if found and (day := found["day"] or found["first"]):
-        hour = int(found["hour"]) % 12 + 12 * (found["half"] == "p") if found["half"] else int(found["hour"])
-        with suppress(ValueError):
-            month = MONTHS.index(found["month"]) + 1
-            return datetime(int(found["year"]), month, int(day), hour, int(found["minute"])).isoformat(" ", "minutes")
-    return ""
-
-
 def blackboard_person(receipt: bytes) -> tuple[str, str]:
     """The name and the username on a receipt's first line, whose label depends on the site's language."""
-    found = re.match(r"[^:\n]*:(.*)\(([^()\n]+)\)", receipt[:LONGEST_NAME].decode("utf-8-sig", errors="replace"))
+    text = normalize("NFKC", decode(receipt.partition(b"\n")[0]) or "")  # for wide punctuation
+    found = re.match(r"[^:\n]*:(.*)\(([^()\n]+)\)", text)
     return (found[1].strip(), found[2]) if found else ("", "")

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.classroom.intake.tree import Node
+from grader.decoding import decode
 from grader.files import SOURCE_BYTES
 from grader.i18n import _
 
@@ -53,7 +54,7 @@ class _Notebook(Struct):
 def notebook_code(data: bytes, node: Node, graded: Collection[str]) -> tuple[str, bytes, list[int]]:
     """The suffix of its language, its code, and the numbers of the broken code cells that were left out."""
     try:
-        notebook = msgspec.json.decode(data.decode("utf-8-sig"), type=_Notebook)
+        notebook = msgspec.json.decode(decode(data) or "", type=_Notebook)
     except (msgspec.DecodeError, ValueError, RecursionError):
         raise node.unreadable(_("it is not a Jupyter notebook")) from None
     suffix = notebook.metadata.language_info.file_extension

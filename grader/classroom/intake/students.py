@@ -5,16 +5,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
 from msgspec import Struct
 
 from grader.classroom.intake.files import is_clutter, without_txt
-from grader.classroom.intake.names import LONGEST_NAME, Origin, blackboard_person, origin_of, origins_of
+from grader.classroom.intake.names import LONGEST_NAME, Origin, attempt_word, blackboard_person, origin_of, origins_of
 from grader.classroom.intake.tree import Node, OnDisk, Unusable
 from grader.classroom.records import STORE, Student
 from grader.classroom.tables import letters
+from grader.decoding import decode
 from grader.files import SOURCE_BYTES
 from grader.i18n import _
 
@@ -24,12 +26,24 @@ SAMPLED = 20
 Entry = tuple[Origin, Node]
 
 
+class RecordedAttempt(Struct):
+    """One time that a student handed in, with what the platform says about it. None is for what it does not say."""
+
+    entries: list[Entry]
+    time: datetime | None = None
+    """In the platform's own zone."""
+    late: bool | None = None
+    draft: bool = False
+
+
 class Intake(Struct):
     students: list[Student]
     entries: dict[str, list[Entry]]
     """By student: what the attempt that counts is made of."""
     set_aside: list[str]
     """What was not taken as anyone's work, and why."""
+    attempts: dict[str, list[RecordedAttempt]] = {}
+    """By student, the oldest first."""
 
 
 def take_in(
@@ -37,7 +51,7 @@ def take_in(
 ) -> Intake:
     set_aside = [_("{file}: its path leaves the zip").format(file=name) for name in outside]
     nodes = _top_level(root, suffixes, assignment, out, set_aside)
-    origins = origins_of([normalize("NFC", node.name) for node in nodes])
+    origins = origins_of([normalize("NFC", node.name) for node in nodes], assignment, root.name)
     # A lone `lab_3_2027_kim.py` only looks like Canvas.
     work = sum(bool(origin) or not COURSE_FILE.fullmatch(n.name) for origin, n in zip(origins, nodes, strict=True))
     canvas = 2 * sum(bool(origin) for origin in origins) > work
@@ -45,7 +59,8 @@ def take_in(
     for origin, node in zip(origins, nodes, strict=True):
         if origin and (canvas or origin.platform != "canvas"):
             # Moodle's groups and people are numbered separately, and Brightspace's numbers are undocumented.
-            groups[origin.platform, origin.id, origin.name].append((origin, node))
+            name = "" if origin.platform == "canvas" and origin.id else origin.name
+            groups[origin.platform, origin.id, name].append((origin, node))
         elif not node.is_folder and COURSE_FILE.fullmatch(node.name):
             set_aside.append(_("{file}: not a student's work").format(file=node.name))
         else:
@@ -55,15 +70,24 @@ def take_in(
     title = os.path.commonprefix([key[1] for key in groups if key[0] == "blackboard"])
     intake, seen = Intake([], {}, set_aside), Counter[str]()
     for entries in groups.values():
-        newest = max(origin.time for origin, _node in entries)
-        counted = [entry for entry in entries if entry[0].time in (newest, "")]
-        student = _student(counted, title[: title.rfind("_") + 1])
-        if earlier := len({origin.time for origin, _node in entries} - {newest, ""}):
+        times = sorted({origin.time for origin, _node in entries} - {""}) or [""]
+        parts = [[entry for entry in entries if entry[0].time == time] for time in times[:-1]]
+        parts.append([entry for entry in entries if entry[0].time in (times[-1], "")])
+        student = _student(parts[-1], title[: title.rfind("_") + 1])
+        if earlier := len(times) - 1:
             student.notes.append(_("The newest attempt counts. Earlier attempts: {count}.").format(count=earlier))
-        student.key = unique(student.key, seen)
+        student.key, student.submitted = unique(student.key, seen), times[-1]
+        attempts = [_attempt(part, time, student.late) for part, time in zip(parts, times, strict=True)]
         intake.students.append(student)
-        intake.entries[student.key] = [entry for entry in counted if entry[0].file or entry[1].is_folder]
+        intake.attempts[student.key], intake.entries[student.key] = attempts, attempts[-1].entries
     return intake
+
+
+def _attempt(entries: list[Entry], time: str, late: bool | None) -> RecordedAttempt:
+    attempt = RecordedAttempt([(origin, node) for origin, node in entries if origin.file or node.is_folder], late=late)
+    with suppress(ValueError):  # no time, or one that does not exist
+        attempt.time = datetime.fromisoformat(time)
+    return attempt
 
 
 def unique(key: str, seen: Counter[str]) -> str:
@@ -98,7 +122,8 @@ def _wraps_a_class(node: Node, parent: Node, suffixes: Collection[str], assignme
     if not node.is_folder or origin_of(node.name):
         return False
     inside = [child for child in node.children() if not is_clutter(child.name)]
-    if any(origin_of(child.name) for child in inside):
+    word = attempt_word([child.name for child in inside])
+    if any(origin_of(child.name, word) for child in inside):
         return True
     if _strangers(inside, suffixes, assignment) >= (3 if isinstance(node, OnDisk) else 2):
         return True
@@ -117,7 +142,7 @@ def _strangers(nodes: list[Node], suffixes: Collection[str], assignment: str) ->
         file = PurePosixPath(without_txt(node.name, suffixes))
         if len(texts) < SAMPLED and not node.is_folder and file.suffix.lower() in (*suffixes, ".ipynb"):
             with suppress(Unusable):
-                texts[file.stem] = node.read(SOURCE_BYTES).decode(errors="replace")
+                texts[file.stem] = decode(node.read(SOURCE_BYTES)) or ""
     part = re.compile(rf"test|^(main|setup|init|old|draft|{re.escape(letters(assignment))})\d*$")
     used = {stem for stem in texts for other in texts if other != stem and _imports(texts[other], stem)}
     return sum(not part.search(letters(stem)) for stem in texts.keys() - used)
@@ -129,7 +154,7 @@ def _imports(text: str, stem: str) -> bool:
 
 
 def _student(entries: list[Entry], blackboard_title: str) -> Student:
-    origin = entries[-1][0]
+    origin = max((each for each, _node in entries), key=lambda each: each.upload)
     identifier, name = normalize("NFC", origin.id), origin.name
     key = "_".join(filter(None, (name, identifier))) or origin.platform
     if origin.platform == "blackboard":
@@ -147,5 +172,4 @@ def _student(entries: list[Entry], blackboard_title: str) -> Student:
         platform=origin.platform,
         platform_id=identifier,
         late=late,
-        submitted=origin.time,
     )

@@ -2,40 +2,67 @@
 
 import re
 
+from msgspec import structs
+
 from grader.classroom.matching import NUMBERED
 from grader.classroom.outputs.gradebook import Gradebook
-from grader.classroom.records import Student, number
+from grader.classroom.records import Person, Student, number
 from grader.classroom.tables import as_text, csv_bytes
 from grader.errors import UsageError
+from grader.i18n import _
 
 FILE = "canvas.csv"
-IGNORED_BY_CANVAS = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
+HEADINGS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
+IGNORED_BY_CANVAS = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)")
+
+
+def ignored(column: str) -> bool:
+    """Whether Canvas drops a column of this title without a word."""
+    return bool(IGNORED_BY_CANVAS.search(column)) or not column.strip()
 
 
 def check_column(column: str) -> None:
-    if IGNORED_BY_CANVAS.search(column) or not column.strip():
-        raise UsageError(f"Canvas would silently ignore a column called `{column}`. Give --canvas another name.")
+    if ignored(column):
+        raise UsageError(_ignored_message(column))
+
+
+def _ignored_message(column: str) -> str:
+    return _("Canvas would silently ignore a column called `{column}`. Give --canvas another name.").format(
+        column=column
+    )
 
 
 def gradebook(book: Gradebook, column: str, points: float) -> tuple[bytes, list[str]]:
     """The file, and warnings. A student with no score has no row, since a blank could erase a grade."""
-    rows = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(column)],
-        ["Points Possible", "", "", "", "", number(points)],
-    ]
+    rows = [[*HEADINGS, as_text(column)], ["Points Possible", "", "", "", "", number(points)]]
     anonymous = 0
     for student in book.students:
         if student.platform == "canvas" and not student.platform_id:
             anonymous += 1
         elif student.score is not None:
-            rows.append([*map(as_text, _identity(student)), "", number(book.scaled(student.score, points))])
-    warnings = [f"{FILE} leaves out {anonymous} anonymous submissions: their names carry no user id."]
-    return csv_bytes(rows), warnings if anonymous else []
+            score = number(book.scaled(student.score, points))
+            rows += [[*identity(person), score] for person in student.members or [_person(student)]]
+    warnings = [_ignored_message(column)] if ignored(column) else []
+    if anonymous:
+        message = _("{file} leaves out anonymous submissions, whose names carry no user id: {count}.")
+        warnings.append(message.format(file=FILE, count=anonymous))
+    return csv_bytes(rows), warnings
 
 
-def _identity(student: Student) -> list[str]:
-    """Canvas tries its own id, then the two SIS ids, then the name."""
-    name, known_as = student.name or student.key, student.id or student.key
-    if student.platform in NUMBERED:  # another platform's number may be someone else's SIS id
-        known_as = student.roster_id
-    return [name, student.platform_id, "", ""] if student.platform == "canvas" else [name, "", known_as, known_as]
+def identity(person: Person) -> list[str]:
+    """The cells under HEADINGS. Canvas tries its own id, then the two SIS ids, then the name."""
+    # An id of unknown sort may be either SIS id. Canvas's own number may be someone else's.
+    known_as = "" if person.canvas_id else "".join(person.ids[:1])
+    cells = [person.name or known_as, person.canvas_id, person.sis_id or known_as, person.login or known_as, ""]
+    return [as_text(cell) for cell in cells]
+
+
+def _person(student: Student) -> Person:
+    name = student.name or student.key
+    if student.platform == "canvas":
+        return Person((), name, canvas_id=student.platform_id)
+    if student.person and student.person.ids:
+        return structs.replace(student.person, name=name)
+    if student.platform in NUMBERED or not student.handed_in:  # another platform's number is no SIS id
+        return Person((), name)
+    return Person((student.id or student.key,), name)
