@@ -62,9 +62,13 @@ def run_batch(request: Request) -> Summary:
     with ExitStack() as stack:
         exercise, intake = stack.enter_context(open_download(request))
         out, students, by_hand = output_folder(request, exercise), intake.students, exercise.assignment.by_hand
+        uploads = uploads_for(request)
+        if uploads.worksheet:
+            uploads.worksheet.annotate(intake)
         if request.roster:
             enrol(students, read_roster(request.roster), exercise.id)
-        uploads = uploads_for(request)
+        elif uploads.worksheet:
+            uploads.worksheet.add_absent(students)
         automatic = automatic_max(exercise, require_sandbox=request.require_sandbox and not request.scheduler)
         max_score = Sum(automatic=None, automatic_max=automatic, by_hand=by_hand).max_score
 

@@ -7,10 +7,10 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from tqdm import tqdm
 
 from grader.classroom.fingerprint import digest
-from grader.classroom.intake.choosing import Chooser
+from grader.classroom.intake.choosing import Chooser, misread
 from grader.classroom.intake.students import Intake
 from grader.classroom.intake.tree import Unusable
-from grader.classroom.records import FAULT, Change, Outcome, Problem, Student, number
+from grader.classroom.records import FAULT, Change, Outcome, Problem, Student, Verdict, number
 from grader.classroom.store import Standing, Store
 from grader.classroom.workers.work import Job, Pool
 from grader.i18n import N_, _
@@ -61,7 +61,7 @@ class Coordinator:
         key = student.result_key = digest((student.source_digest, self._fingerprint, self._job.selector))
         known = self._store.verdict(key)
         if known and not (known.unprotected and self._job.require_sandbox):
-            student.verdict = known
+            _give(student, known)
             self.reused += 1
             self._progress.update()
         elif key in self._waiting:
@@ -85,8 +85,13 @@ class Coordinator:
                 if isinstance(outcome, Problem):
                     student.problem = outcome
                 else:
-                    student.verdict = outcome.verdict
+                    _give(student, outcome.verdict)
                 self._progress.update()
+
+
+def _give(student: Student, verdict: Verdict) -> None:
+    student.problem = misread(student.file, verdict)
+    student.verdict = None if student.problem else verdict
 
 
 def _outcome(future: Future[Outcome]) -> Outcome:

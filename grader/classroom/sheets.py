@@ -64,15 +64,17 @@ class Directory:
 
     def __init__(self, students: Sequence[Student]) -> None:
         self._keys = {student.key for student in students}
-        self._by_alias = defaultdict(list)
+        self._by_alias, self._by_other_id = defaultdict(list), defaultdict(list)
         for student in students:
             names = (student.key, student.id, student.platform_id, student.name)
             for alias in {id_key(each) for each in names if each}:
                 self._by_alias[alias].append(student.key)
+            for alias in set(map(id_key, student.ids)):
+                self._by_other_id[alias].append(student.key)
 
     def key_in(self, row: Row) -> str:
         who = row.cells["student"]
-        found = [who] if who in self._keys else self._by_alias[id_key(who)]
+        found = [who] if who in self._keys else self._by_alias[id_key(who)] or self._by_other_id[id_key(who)]
         if not found:
             problem = _("There is no student `{who}`. Copy the `student` cell from grades.csv, or remove the row.")
             raise row.error(problem.format(who=who))

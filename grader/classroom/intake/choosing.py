@@ -10,8 +10,8 @@ from grader.classroom.disk import from_disk, laid_out, safe_name, to_disk
 from grader.classroom.intake.files import Handin, SourceFile
 from grader.classroom.intake.students import Entry
 from grader.classroom.intake.tree import Unusable
-from grader.classroom.intake.typed import typed_code
-from grader.classroom.records import FAULT
+from grader.classroom.intake.typed import PAGES, typed_code
+from grader.classroom.records import FAULT, Problem, Verdict
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
@@ -184,6 +184,16 @@ class Chooser:
         known = ", ".join(self._suffixes)
         message = _("No source file ({known}) was handed in, only: {files}.")
         return Unusable("no-source", message.format(known=known, files=clipped(", ".join(others), 300)))
+
+
+def misread(file: str, verdict: Verdict) -> Problem | None:
+    """Why a verdict is not about the student's code: a file could not be decoded, or a text box spoilt its layout."""
+    unread = ("encoding", "syntax-error") if file in PAGES.values() else ("encoding",)
+    for finding in verdict.findings[:1]:
+        if finding.code in unread:
+            reason = finding.message.rstrip(".")
+            return Problem("unreadable", _("Cannot read {file}: {reason}.").format(file=file, reason=reason))
+    return None
 
 
 def _ambiguous(files: list[SourceFile]) -> Unusable:

@@ -52,11 +52,12 @@ def publish(
     with folder.whole(DASHBOARD) as stream:
         write_dashboard(book, stream)
     names = list(for_upload)
+    warnings = [warning for _data, each in for_upload.values() for warning in each]
     if "moodle" in platforms:
         with folder.whole(moodle.FEEDBACK_ZIP) as stream:
-            moodle.write_feedback_zip(book, uploads.worksheet, folder.path, stream)
+            warnings += moodle.write_feedback_zip(book, uploads.worksheet, folder.path, stream)
         names.append(moodle.FEEDBACK_ZIP)
-    return names, [warning for _data, warnings in for_upload.values() for warning in warnings]
+    return names, warnings
 
 
 def _write_pages(book: Gradebook, folder: Folder, pages: Pages, shown: Sequence[Student] | None) -> None:
