@@ -1,6 +1,8 @@
 """Where work that can be redone is kept between runs."""
 
 import os
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -12,3 +14,21 @@ def cache_folder(name: str) -> Path | None:
     except (OSError, RuntimeError):
         return None
     return folder if os.access(folder, os.W_OK) else None
+
+
+def read_cached(file: Path) -> bytes:
+    """Empty if the file is missing, damaged, or half written."""
+    with suppress(OSError):
+        content = file.read_bytes()
+        if content[:4] == _checksum(content[4:]):
+            return content[4:]
+    return b""
+
+
+def write_cached(file: Path, data: bytes) -> None:
+    with suppress(OSError):  # a full disk must not cost a grade
+        file.write_bytes(_checksum(data) + data)
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4, "big")

@@ -1,8 +1,14 @@
 """Everything that ends a command without a grade."""
 
+import signal
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+PLUGIN_SECONDS = 120
+TICK_SECONDS = 1.0
 
 
 class GraderError(Exception):
@@ -39,12 +45,51 @@ class GraderFault(GraderError):
     exit_status = 3
 
 
+class _Stuck(BaseException):
+    """Not an Exception, which the plugin might catch."""
+
+
+_seconds_left: list[float] = []
+"""For each open block of `time_limit` in the main thread. Only the innermost counts down."""
+
+
+def _tick(_signal: int, _frame: object) -> None:
+    # Counting ticks, not reading a clock, leaves out any time for which the whole program was suspended.
+    if _seconds_left:
+        _seconds_left[-1] -= TICK_SECONDS
+        if _seconds_left[-1] < 0:
+            raise _Stuck
+
+
 @contextmanager
-def blamed_on(part: str) -> Iterator[None]:
-    """Turn a crash of a plugin, even a call of sys.exit, into a fault that names it."""
+def time_limit(seconds: float) -> Iterator[None]:
+    """It needs the alarm signal: so the main thread of a Unix process that has no other use for that signal."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    starts = not _seconds_left and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
+    if starts:
+        signal.signal(signal.SIGALRM, _tick)
+        signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
+    _seconds_left.append(seconds)
     try:
         yield
+    finally:
+        _seconds_left.pop()
+        if starts:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
+@contextmanager
+def blamed_on(part: str) -> Iterator[None]:
+    """Turn a crash of a plugin, even a call of sys.exit, or a hang into a fault that names it."""
+    try:
+        with time_limit(PLUGIN_SECONDS):
+            yield
     except GraderError:
         raise
+    except _Stuck:
+        raise GraderFault(f"{part} was stuck for {PLUGIN_SECONDS:g} seconds, and was stopped.") from None
     except (Exception, SystemExit) as error:
         raise GraderFault(f"{part} crashed: {type(error).__name__}: {error}") from error

@@ -173,7 +173,7 @@ def test_a_stuck_worker_is_stopped(monkeypatch):
     Path("plugin.py").write_text(PLUGIN)
     monkeypatch.setattr(pool, "SPARE_SECONDS", 2 - 4 * 3 * 2)
     assert batch(write_class({"a.py": RIGHT + "# stall"}), extra=WITH_PLUGIN) == 3
-    assert "stuck" in grades()["a"]["note"]
+    assert "stuck on this submission" in grades()["a"]["note"]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import jinja2
 import msgspec
 from markupsafe import Markup, escape
 
-from grader.cache import cache_folder
+from grader.cache import cache_folder, read_cached, write_cached
 from grader.i18n import _, current_language, ngettext
 from grader.model.values import clipped
 from grader.reports.text import visible
@@ -18,12 +17,17 @@ from grader.reports.text import visible
 HERE = Path(__file__).parent
 
 
-class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
-    """Compiling the templates takes longer than grading does."""
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Compiling the templates takes longer than grading does. Jinja's own cache would run a damaged file."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        bucket.bytecode_from_string(read_cached(self._folder / bucket.key))
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-        with suppress(OSError):  # a full disk must not cost a grade
-            super().dump_bytecode(bucket)
+        write_cached(self._folder / bucket.key, bucket.bytecode_to_string())
 
 
 def prose(text: str) -> Markup:
@@ -42,7 +46,7 @@ def environment(*folders: Path) -> jinja2.Environment:
     """Templates are looked for in `folders`, then among our own."""
     kept = cache_folder(f"jinja-{jinja2.__version__}-{sys.implementation.cache_tag}")
     made = jinja2.Environment(
-        bytecode_cache=_CompiledTemplates(str(kept)) if kept else None,
+        bytecode_cache=_CompiledTemplates(kept) if kept else None,
         loader=jinja2.FileSystemLoader([*folders, HERE / "templates"]),
         autoescape=True,
         trim_blocks=True,

@@ -7,10 +7,9 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from functools import cache
 from typing import Any
-
-from grader.errors import GraderFault
 
 # Not -I, which would ignore PYTHONHASHSEED.
 INTERPRETER = (sys.executable, "-S", "-s", "-X", "utf8", os.path.join(os.path.dirname(__file__), "jail", "start.py"))
@@ -41,13 +40,14 @@ class Server:
         atexit.register(self._stop)
 
     def ask(self, request: dict[str, Any], *pipes: int) -> int:
+        """Raises OSError if the server has ended. The next call of `server` then starts another."""
         with self._lock:
             try:
                 socket.send_fds(self._socket, [json.dumps(request).encode()], pipes)
                 return int(self._socket.recv(64))
             except (OSError, ValueError) as error:
                 self._stop()
-                raise GraderFault("The sandbox could not start a process. Is the temporary folder full?") from error
+                raise OSError("the fork server has ended. Is the temporary folder full, or memory short?") from error
             except BaseException:  # Ctrl-C: the answer we left unread would be taken for the next one
                 self._stop()
                 raise
@@ -55,13 +55,10 @@ class Server:
     def _stop(self) -> None:
         if self._owner == os.getpid() and self._socket.fileno() >= 0:
             _server.cache_clear()
-            self._socket.shutdown(socket.SHUT_RDWR)
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
             self._socket.close()
             self._process.wait()
-
-    @property
-    def running(self) -> bool:
-        return self._socket.fileno() >= 0
 
 
 @cache
@@ -78,4 +75,5 @@ def warm_up(*modules: str) -> None:
     """Start the server without waiting for it. It imports these harness modules at once."""
     if sys.platform == "linux":
         _preloaded[:] = modules
-        server()
+        with suppress(OSError):  # the first run tries again, and reports it
+            server()

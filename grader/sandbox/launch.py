@@ -2,11 +2,12 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -27,11 +28,14 @@ class Process(Protocol):
     def kill(self) -> None:
         """Safe from another thread, until `end` is called."""
 
+    def alive(self) -> bool: ...
+
     def end(self) -> int:
         """Kill it, give up its scratch folder and return its status (negative for a signal)."""
 
 
 def launch(program: Program) -> Process:
+    """Raises OSError if the machine cannot start it."""
     return _Forked(program) if FORK_SERVER else _Spawned(program)
 
 
@@ -45,24 +49,30 @@ class _Forked:
     def __init__(self, program: Program) -> None:
         self._server = server()
         self.scratch = Path(tempfile.gettempdir(), f"grade-{os.urandom(8).hex()}")
-        their_input, ours_to_write = os.pipe()
-        ours_to_read, their_output = os.pipe()
-        self.requests: IO[bytes] = os.fdopen(ours_to_write, "wb")
-        self.replies: IO[bytes] = os.fdopen(ours_to_read, "rb")
-        try:
+        with ExitStack() as theirs, ExitStack() as ours:
+            their_input, ours_to_write = os.pipe()
+            theirs.callback(os.close, their_input)
+            self.requests: IO[bytes] = ours.enter_context(os.fdopen(ours_to_write, "wb"))
+            ours_to_read, their_output = os.pipe()
+            theirs.callback(os.close, their_output)
+            self.replies: IO[bytes] = ours.enter_context(os.fdopen(ours_to_read, "rb"))
             request = {"program": msgspec.to_builtins(program), "scratch": str(self.scratch)}
             self.pid = self._server.ask(request, their_input, their_output)
-        finally:
-            os.close(their_input)
-            os.close(their_output)
+            ours.pop_all()
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):  # the server reaps it only in `end`, so the id is still its own
             os.killpg(self.pid, signal.SIGKILL)
 
+    def alive(self) -> bool:
+        return bool(self._server.ask({"alive": self.pid}))
+
     def end(self) -> int:
         try:
-            return self._server.ask({"end": self.pid}) if self._server.running else -signal.SIGKILL
+            return self._server.ask({"end": self.pid})
+        except OSError:  # the server has ended, and its children end with it
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            return -signal.SIGKILL
         finally:
             _close(self)
 
@@ -82,6 +92,9 @@ class _Spawned:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, signal.SIGKILL)
         self._process.kill()
+
+    def alive(self) -> bool:
+        return self._process.poll() is None
 
     def end(self) -> int:
         self.kill()

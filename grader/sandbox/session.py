@@ -7,24 +7,25 @@
     harness -> a Reply                                 }
 
 A process gets one call at a time, and never an expected value. When it dies, or says that it is no longer
-clean, the next call gets a new one.
+clean, the next call gets a new one. Only a fault of the machine gives a call another try.
 """
 
 import re
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.errors import GraderFault
 from grader.model import wire
 from grader.model.runs import Budget, Call, Run, Stop, remembered, with_values
 from grader.sandbox import casefiles
 from grader.sandbox.launch import Process, launch
+from grader.sandbox.machine import MachineFault, check_death, check_resources
 from grader.sandbox.policy import PROTECTIONS, Program
 from grader.sandbox.watchdog import Watchdog
 
@@ -34,6 +35,10 @@ REPLY_CONTAINERS = 400_000
 STARTUP_SECONDS = 15
 CALLS_PER_PROCESS = 200
 """For a policy's limit on CPU time over the life of a process."""
+RETRY_PAUSES = (0.1, 1.0)
+"""In seconds, before each further try."""
+
+T = TypeVar("T")
 
 
 class Reply(Struct):
@@ -80,6 +85,10 @@ def _encoded(call: Call) -> dict[str, Any]:
     }
 
 
+def _failed(error: Exception) -> MachineFault:
+    return MachineFault(f"This machine could not run the code: {getattr(error, 'strerror', None) or error}")
+
+
 class Session:
     """Runs calls against one submission. Use it as a context manager."""
 
@@ -87,6 +96,7 @@ class Session:
         self._program, self._setup, self._seconds = program, setup, seconds
         self._live: tuple[Process, Watchdog] | None = None
         self._unloadable: Run | None = None
+        self._trying = False
         self.protections = dict.fromkeys(PROTECTIONS, False)
 
     @property
@@ -107,14 +117,31 @@ class Session:
         return self.ask(call_request(call, budget, traced))
 
     def ask(self, request: dict[str, Any]) -> Run:
-        try:
+        def attempt() -> Run:
             self.start()
-            return self._unloadable or self._exchange(
-                request, self._seconds, request.get("files"), request.get("writes")
-            )
+            files, writes = request.get("files"), request.get("writes")
+            return self._unloadable or self._exchange(request, self._seconds, files, writes)
+
+        return self._with_retries(attempt)
+
+    def _with_retries(self, attempt: Callable[[], T]) -> T:
+        """Each try after a fault of the machine has a new process. Of nested uses, only the outermost tries again."""
+        nested, self._trying = self._trying, True
+        pauses = [] if nested else list(RETRY_PAUSES)
+        try:
+            while True:
+                try:
+                    return attempt()
+                except (MachineFault, OSError) as error:
+                    self._end()
+                    if not pauses:
+                        raise error if isinstance(error, MachineFault) else _failed(error) from None
+                    time.sleep(pauses.pop(0))
         except BaseException:  # Ctrl-C: the reply we left unread would be taken for the next one
             self._end()
             raise
+        finally:
+            self._trying = nested
 
     def amend(self, changes: dict[str, Any]) -> None:
         """Change part of the setup, for a harness that takes such a message between calls."""
@@ -125,23 +152,27 @@ class Session:
     def start(self) -> dict[str, bool]:
         """Have a process ready, and say which protections hold in it. No student code runs yet."""
         if not self._live and not self._unloadable:
-            self._launch()
+            self._with_retries(self._launch)
         return self.protections
 
     def _launch(self) -> None:
         process = launch(self._program)
-        watchdog = Watchdog(process)
+        try:
+            watchdog = Watchdog(process)
+        except RuntimeError as error:  # no thread can be started
+            process.end()
+            raise _failed(error) from None
         self._live = process, watchdog
         with watchdog.allowing(STARTUP_SECONDS):
             greeting = process.replies.readline(4096)
         try:
             active = msgspec.json.decode(greeting, type=list[str])
         except msgspec.DecodeError:
-            raise GraderFault(f"The sandbox did not start: {greeting.decode(errors='replace').strip()}") from None
+            raise MachineFault(f"The sandbox did not start: {greeting.decode(errors='replace').strip()}") from None
         self.protections = {name: name in active for name in PROTECTIONS}
         loaded = self._exchange(self._setup, STARTUP_SECONDS)
         if loaded.stop and self._program.command and loaded.stop.reason in ("exit", "crash", "time"):
-            raise GraderFault(f"{self.executable} did not start in the sandbox.")
+            raise MachineFault(f"{self.executable} did not start in the sandbox.")
         if loaded.stop:
             self._unloadable = loaded
 
@@ -160,16 +191,30 @@ class Session:
                 process.requests.write(msgspec.json.encode(request) + b"\n")
                 process.requests.flush()
             line = process.replies.readline(REPLY_BYTES)
-        if not line.endswith(b"\n") and len(line) < REPLY_BYTES:
-            status = self._end()
-            return Run(Stop(watchdog.verdict or ("exit" if status >= 0 else "crash")))
+            ended = not line.endswith(b"\n") and len(line) < REPLY_BYTES
+            while ended and process.alive():  # were we to kill it now, we could not tell how it ended
+                time.sleep(0.002)
+        if ended:
+            return self._last_run(process, watchdog)
         reply = read_reply(line)
+        check_resources(reply.run, process.scratch, self._program)
         if writes:
             reply.run = replace(reply.run, written=casefiles.collect(process.scratch, writes))
         casefiles.remove(process.scratch, [*(files or ()), *(writes or ())])
         if not reply.reusable or watchdog.verdict:
             self._end()
         return reply.run
+
+    def _last_run(self, process: Process, watchdog: Watchdog) -> Run:
+        """Of a process that ended with no reply."""
+        if watchdog.suspended:
+            raise MachineFault("Something else on this machine suspended the code.")
+        verdict = watchdog.verdict
+        check_resources(Run(Stop(verdict or "exit")), process.scratch, self._program)
+        status = self._end()
+        if not verdict:
+            check_death(status)
+        return Run(Stop(verdict or ("exit" if status >= 0 else "crash")))
 
     def _end(self) -> int:
         if not self._live:

@@ -1,16 +1,20 @@
 """Kills a sandboxed process that overruns while the grader is blocked waiting for it."""
 
+import math
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from grader.errors import time_limit
 from grader.model.runs import StopReason
 from grader.sandbox.launch import Process
 
 POLL_SECONDS = 0.05
+LONGEST_GAP_SECONDS = 0.5
 WALL_PER_CPU_SECOND = 2
 SCRATCH_BYTES = 32 << 20
 SCRATCH_FILES = 1000
@@ -25,6 +29,8 @@ class Watchdog:
         self._allowance: _Allowance | None = None
         self._closed = threading.Event()
         self.verdict: StopReason | None = None
+        self.suspended = False
+        """Whether its time ran out while something else had stopped it."""
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
@@ -32,7 +38,8 @@ class Watchdog:
     def allowing(self, seconds: float) -> Iterator[None]:
         self._allowance = _Allowance(self._process.pid, seconds)
         try:
-            yield
+            with time_limit(math.inf):  # a plugin is not stuck while it waits for the student's code
+                yield
         finally:
             self._allowance = None
 
@@ -44,8 +51,8 @@ class Watchdog:
         while not self.verdict and not self._closed.wait(POLL_SECONDS):
             allowance = self._allowance
             if allowance and allowance.spent():
-                self.verdict = "time"
-            elif _overfull(self._process.scratch):
+                self.suspended, self.verdict = _suspended(self._process.pid), "time"
+            elif overfull(self._process.scratch):
                 self.verdict = "output"
         if self.verdict:
             self._process.kill()
@@ -56,27 +63,38 @@ class _Allowance:
 
     def __init__(self, pid: int, seconds: float) -> None:
         self._pid, self._seconds = pid, seconds
-        self._start: tuple[float, float] | None = None
+        self._last_poll: float | None = None
+        self._cpu_at_start = self._wall = self._queued = 0.0
         self._queued_at_start: dict[str, float] = {}
-        self._queued = 0.0
 
     def spent(self) -> bool:
-        cpu, wall, queued = _cpu_seconds(self._pid), time.monotonic(), _queueing(self._pid)
-        if not self._start:
-            self._start, self._queued_at_start = (cpu, wall), queued
+        cpu, now, queued = _cpu_seconds(self._pid), time.monotonic(), _queueing(self._pid)
+        if self._last_poll is None:
+            self._last_poll, self._cpu_at_start, self._queued_at_start = now, cpu or 0, queued
+        # A long gap between two polls means that the grader or the whole machine was suspended.
+        self._wall, self._last_poll = self._wall + min(now - self._last_poll, LONGEST_GAP_SECONDS), now
+        if cpu is None:
+            return self._wall > self._seconds
         # Time spent waiting for a core is the machine's load, not the code's fault.
         waits = (seconds - self._queued_at_start.get(thread, 0) for thread, seconds in queued.items())
         self._queued = max([self._queued, *waits])
-        elapsed = wall - self._start[1] - self._queued
-        return cpu - self._start[0] > self._seconds or elapsed > self._seconds * WALL_PER_CPU_SECOND
+        elapsed = self._wall - self._queued
+        return cpu - self._cpu_at_start > self._seconds or elapsed > self._seconds * WALL_PER_CPU_SECOND
 
 
-def _cpu_seconds(pid: int) -> float:
+def _cpu_seconds(pid: int) -> float | None:
+    """From the clock that clock_getcpuclockid(3) would name, which needs no /proc. None where there is none."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return time.clock_gettime(~pid << 3 | 2)
+    return None
+
+
+def _suspended(pid: int) -> bool:
     try:
-        ticks = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[11:13]
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] in b"Tt"
     except OSError:
-        return 0
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+        return False
 
 
 def _queueing(pid: int) -> dict[str, float]:
@@ -88,7 +106,7 @@ def _queueing(pid: int) -> dict[str, float]:
     return found
 
 
-def _overfull(scratch: Path) -> bool:
+def overfull(scratch: Path) -> bool:
     total = count = 0
     pending = [(str(scratch), 0)]
     for folder, depth in pending:

@@ -13,6 +13,12 @@ class Scratch:
         rights = landlock.SCRATCH | (landlock.FOLDERS if folders else 0)
         self.ruleset = landlock.ruleset((*rules, (path, rights))) if landlock.version() else None
 
+    def is_empty(self) -> bool:
+        try:
+            return not os.listdir(self.path)
+        except OSError:
+            return False
+
     def remove(self) -> None:
         if self.ruleset is not None:
             os.close(self.ruleset)
@@ -45,7 +51,7 @@ class Scratches:
     def take(self, path: str, rules: landlock.Rules, folders: bool) -> Scratch:
         spare = self._spare
         with suppress(OSError):
-            if spare and spare.rules is rules and spare.folders == folders and not os.listdir(spare.path):
+            if spare and spare.rules is rules and spare.folders == folders and spare.is_empty():
                 os.rename(spare.path, path)
                 spare.path, self._spare = path, None
                 return spare
@@ -55,3 +61,5 @@ class Scratches:
         if self._spare:
             self._spare.remove()
         self._spare = scratch
+        if scratch and not scratch.is_empty():  # its files would take the next run's room on a small disk
+            self.give_back(None)

@@ -33,6 +33,8 @@ def serve(load: Callable[..., object], become: Become) -> None:
             if "end" in request:
                 answer = _end(request["end"])
                 scratches.give_back(scratch_of.pop(request["end"]))
+            elif "alive" in request:
+                answer = int(not os.waitid(os.P_PID, request["alive"], os.WEXITED | os.WNOHANG | os.WNOWAIT))
             else:
                 program = request["program"]
                 if program["module"]:
@@ -60,6 +62,7 @@ def _child(program: dict[str, Any], scratch: Scratch, pipes: list[int], become: 
     try:
         kernel.die_with_parent()
         os.setsid()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would become an exception in the student's code
         os.dup2(pipes[0], 0)
         os.dup2(pipes[1], 1)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
