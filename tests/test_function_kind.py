@@ -142,7 +142,7 @@ def test_a_reference_value_that_cannot_be_compared_is_the_assignments_error():
     chain = "def f(n):\n    return (n, f(n - 1)) if n else None"
     assert grade_text(chain, exercise(chain, calls(f"f({wire.NESTING})"))).passed
     for reference in (chain, "def f(n):\n    return [object()]"):
-        with pytest.raises(AssignmentError, match="must be plain data, at most 100 levels deep"):
+        with pytest.raises(AssignmentError, match="must be data, at most 100 levels deep"):
             grade_text(chain, exercise(reference, calls(f"f({wire.NESTING + 1})")))
 
 
@@ -225,7 +225,7 @@ def test_a_package_can_be_imported_only_if_allowed():
         ("cases:\n  - call: f(1", 6, "Cannot read"),
         ("cases:\n  - call: f", 6, "not a call"),
         ("cases:\n  - call: f(abc)", 6, "quotes"),
-        ("cases:\n  - call: f(open('x', 'w'))", 6, "not a Python literal"),
+        ("cases:\n  - call: f(word)", 6, "put quotes around it"),
         ("cases:\n  - call: f(['\\ud800'])", 6, "surrogate"),
         ("cases:\n  - call: f(9**9**9)", 6, "bits"),
         ("cases:\n  - call: f([[0] * 9999] * 9999)", 6, "items"),

@@ -88,4 +88,4 @@ def recognise(file: Path) -> Exercise:
 
 
 def _functions(exercise: Exercise) -> set[str]:
-    return {name for case in exercise.cases for name in case.call.function}
+    return {name for case in exercise.cases for name in (*case.call.function, *case.call.needs)}

@@ -1,22 +1,27 @@
-"""An assignment file with everything that it names: its kind, cases, checks and reference."""
+"""An assignment file with everything that it names: its kind, questions, cases, checks and reference."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from grader.assignment.document import Document, Key
+from grader.assignment.document import Document
+from grader.assignment.folder import AssignmentFolder
+from grader.assignment.questions import Part, Question, split
+from grader.assignment.scripts import with_needs
+from grader.assignment.secrets import files_of_hidden_cases, with_files_moved
 from grader.assignment.submission import read_submission
 from grader.assignment.validation import not_one_of, validate
+from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError, UsageError, blamed_on
-from grader.files import read_source
 from grader.i18n import _, localised
 from grader.model.notation import writing
 from grader.model.runs import Budget, Run
-from grader.model.schema import Assignment, CheckUse
+from grader.model.schema import Assignment, CheckUse, Files, Limits, inherits
 from grader.model.verdicts import Case, Report, Submission
 from grader.plugins.parts import Check, Kind, Language
 from grader.plugins.registry import Registry
@@ -25,7 +30,7 @@ from grader.sandbox.session import Session
 if TYPE_CHECKING:
     from grader.assignment.recording import Recording
 
-REFERENCE_BUDGET = Budget(steps=20_000_000, depth=5_000)
+REFERENCE_BUDGET = Budget(steps=20_000_000, depth=20_000)
 CASES = 200
 STATEMENT_SLOT = "{{statement}}"
 RECORDING_SUFFIX = ".expected.json"
@@ -33,38 +38,93 @@ RECORDING_SUFFIX = ".expected.json"
 
 
 class Exercise:
+    assignment: Assignment
+    """With several questions, only the keys that hold for the whole file mean anything here."""
+
     def __init__(self, file: Path) -> None:
         self.file, self.id = file, file.stem
         self.document = Document(file)
-        self.named_files: dict[Key, Path] = {}
-        """The files that the YAML names, by the key that names each: what an export must carry."""
+        self._runs: dict[str, Run] = {}
         with self.located():
             data = validate(self.document.data, dict[str, Any])
             self.recording = self._recording(data)
             """Only a student copy has one. Its `reference` is then an empty file in the right language."""
+            self.withheld = self.recording.withheld if self.recording else 0
+            """How many hidden cases are left out."""
+            self.folder = AssignmentFolder(file, self.recording)
+            self.named_files = self.folder.named
             plugins = validate(data.get("plugins", ()), tuple[str, ...], "plugins")
-            self.plugin_files = [self.beside(name, "plugins", index) for index, name in enumerate(plugins)]
+            self.plugin_files = [self.folder.path(name, "plugins", index) for index, name in enumerate(plugins)]
             self.registry = Registry(self.plugin_files)
             self.kind = self._kind(data)
-            self.assignment: Assignment = self._with_helper_files(validate(data, self.kind.schema))
-            with blamed_on(f"The kind {self.kind.name}"):
-                self.cases = self._cases()
-                uses = (*self.assignment.checks, *self.kind.checks(self.assignment))
-            self.checks = [self._check(use, index) for index, use in enumerate(uses)]
-            self.reference = self._reference()
+            parts = split(data, self.kind.schema)
+            assignments = [self._assignment(part) for part in parts]
+            self.reference = self.folder.reference = self._reference(assignments[0])
+            self._given = self._given_files(assignments[0])
+            questions = self._with_unique_names(map(self._question, parts, assignments))
+            self.private_files = files_of_hidden_cases(questions, self.reference, self.registry.suffixes)
+            """Those under `files` that only hidden cases name. They become those cases' own."""
+            self._hold([with_files_moved(question, self.private_files) for question in questions])
 
-    @property
-    def withheld(self) -> int:
-        """How many hidden cases a student copy leaves out."""
-        return self.recording.withheld if self.recording else 0
+    def _hold(self, questions: Iterable[Question]) -> None:
+        self.questions = tuple(questions)
+        if self.questions:
+            self.assignment = self.questions[0].assignment
+        # Public cases run first, so that none can echo what the process saw of a hidden one.
+        self.cases = tuple(sorted((case for each in self.questions for case in each.cases), key=lambda c: c.hidden))
+
+    def only(self, name: str) -> "Exercise":
+        """The exercise with one of its questions."""
+        chosen = [question for question in self.questions if question.name.lower() == name.lower()]
+        if not chosen:
+            names = ", ".join(question.name for question in self.questions)
+            message = _("There is no question {name}. Choose from: {names}.")
+            raise UsageError(
+                message.format(name=name, names=names) if names else _("This assignment has no questions.")
+            )
+        part = copy(self)
+        part._hold(chosen)
+        return part
+
+    def public(self) -> "Exercise":
+        """The exercise without its hidden cases, which grades as a student copy does."""
+        part = copy(self)
+        questions = (replace(each, cases=tuple(c for c in each.cases if not c.hidden)) for each in self.questions)
+        part._hold(question for question in questions if question.cases)
+        part.withheld += len(self.cases) - len(part.cases)
+        return part
+
+    def question_of(self, case: Case) -> Question:
+        return next((question for question in self.questions if question.name == case.question), self.questions[0])
 
     @property
     def language(self) -> Language:
         """The reference's."""
         return self.registry.language_of(self.reference.name)
 
+    @property
+    def statement(self) -> str:
+        """With that of each question."""
+        headings = [each.heading for each in self.questions if each.heading and each.heading.statement]
+        texts = [f"{localised(each.title) or each.name}: {localised(each.statement)}" for each in headings]
+        return "\n\n".join(text.rstrip("\n") for text in [localised(self.assignment.statement), *texts] if text)
+
     def session(self, submission: Submission) -> Session:
         return self.registry.language_of(submission.name).session(submission, self.assignment)
+
+    @contextmanager
+    def sessions(self, submission: Submission) -> Iterator[Callable[[Case], Session]]:
+        """Gives the session for each case. Questions with the same limits share one, which spares a compilation."""
+        language, opened = self.registry.language_of(submission.name), dict[Limits, Session]()
+        with ExitStack() as stack:
+
+            def session_for(case: Case) -> Session:
+                assignment = self.question_of(case).assignment
+                if assignment.limits not in opened:
+                    opened[assignment.limits] = stack.enter_context(language.session(submission, assignment))
+                return opened[assignment.limits]
+
+            yield session_for
 
     def export(self, name: str, report: Report) -> str:
         with blamed_on(f"The exporter {name}"), writing(self.registry.languages[report.language].notation):
@@ -80,18 +140,6 @@ class Exercise:
                 error.at(self.file, self.document.line_of(error.key))
             raise
 
-    def beside(self, name: str, *key: str | int) -> Path:
-        file = self.file.parent / name
-        if self.recording:
-            self.recording.require_same_file(file, name)
-        try:
-            if file.is_file():
-                self.named_files[key] = file
-                return file
-        except OSError:  # a name too long for the system
-            pass
-        raise AssignmentError(f"There is no file {file}. Create it, or give its path relative to this file.", *key)
-
     def stub(self, language: Language) -> str:
         stubs = self.assignment.stub
         if isinstance(stubs, str):
@@ -102,19 +150,20 @@ class Exercise:
         lines = []
         for line in text.splitlines():
             margin, slot, _rest = line.partition(STATEMENT_SLOT)
-            statement = localised(self.assignment.statement).strip().splitlines()
-            lines += [(margin + part).rstrip() for part in statement] if slot else [line]
+            lines += [(margin + part).rstrip() for part in self.statement.strip().splitlines()] if slot else [line]
         return "\n".join(lines) + "\n"
 
-    @cached_property
+    @property
     def expected(self) -> tuple[Run, ...]:
         """The reference's run of each case."""
-        if self.recording:
-            return self.recording.runs()
-        with self.session(self.reference) as session:
-            return tuple(
-                self._vetted(case, session.run(case.call, REFERENCE_BUDGET, traced=False)) for case in self.cases
-            )
+        if self.recording and not self._runs:
+            self._runs.update(self.recording.runs())
+        if waiting := [case for case in self.cases if case.name not in self._runs]:
+            with self.sessions(self.reference) as session_for:
+                for case in waiting:
+                    run = session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
+                    self._runs[case.name] = self._vetted(case, run)
+        return tuple(self._runs[case.name] for case in self.cases)
 
     def knows(self, case: Case) -> bool:
         """Whether there is a right result to compare with. A student copy has one only for its own cases."""
@@ -126,8 +175,8 @@ class Exercise:
             if not self.knows(case):
                 raise UsageError(_("This assignment takes no input of your own. Use --case."))
             return self.expected[self.cases.index(case)]
-        with self.session(self.reference) as session:
-            return session.run(case.call, REFERENCE_BUDGET, traced=False)
+        with self.sessions(self.reference) as session_for:
+            return session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
 
     def expected_from_own_run(self, case: Case, submission: Submission) -> Run:
         """For a case that it does not know: the student's own result, with the reference's greatest effort.
@@ -136,20 +185,52 @@ class Exercise:
         """
         longest = max(self.expected, key=lambda run: run.steps)
         with blamed_on(f"The kind {self.kind.name}"):
-            budget = self.kind.budget(self.assignment, case, longest)
-        with self.session(submission) as session:
-            return replace(session.run(case.call, budget, traced=False), steps=longest.steps, depth=longest.depth)
+            budget = self.kind.budget(self.question_of(case).assignment, case, longest)
+        with self.sessions(submission) as session_for:
+            run = session_for(case).run(case.call, budget, traced=False)
+        return replace(run, steps=longest.steps, depth=longest.depth)
+
+    def own_case(self, text: str, origin: str) -> Case:
+        """A case from a student's input, for the question whose functions it calls. `origin` names it in errors."""
+        found, errors = [], []
+        for question in self.questions:
+            try:
+                with blamed_on(f"The kind {self.kind.name}"):
+                    found.append(self.adopted(self.kind.own_case(question.assignment, text, origin), question))
+            except UsageError as error:
+                errors.append(error)
+            except AssignmentError as error:
+                errors.append(UsageError(f"{origin}: {error}"))
+        if not found:
+            raise errors[0]
+        return max(
+            found, key=lambda own: any(c.call.function == own.call.function for c in self.question_of(own).cases)
+        )
+
+    def adopted(self, case: Case, question: Question) -> Case:
+        """A case that the kind made, ready to run as one of this question's."""
+        if case.call.script:
+            case = with_needs(case, self._graded_names, "\n".join(self._given.values()))
+        return replace(case, question=question.name)
+
+    @cached_property
+    def _graded_names(self) -> set[str]:
+        if self.recording:
+            return {name for case in self.recording.cases for name in case.needs}
+        given = (self.registry.language_of(name).defines(text) for name, text in self._given.items())
+        return self.language.defines(self.language.text(self.reference.source)).difference(*given)
 
     def _vetted(self, case: Case, run: Run) -> Run:
         with blamed_on(f"The kind {self.kind.name}"):
-            faults = self.kind.judge(self.assignment, case, run, run)
+            faults = self.kind.judge(self.question_of(case).assignment, case, run, run)
         if not faults:
             return run
         stop = run.stop
-        why = f"{stop.error or stop.reason} {stop.message}".strip() + "." if stop else next(iter(faults.values()))
+        why = describe_stop(run) if stop else next(iter(faults.values()))
         where = f"{self.reference.name}:{stop.line}" if stop and stop.line else self.reference.name
+        problem = _("The reference fails the case `{case}` ({where}): {why}. Fix the reference, or the case.")
         with self.located():
-            raise AssignmentError(f"The reference fails the case `{case.name}` ({where}): {why} Mend it.", "reference")
+            raise AssignmentError(problem.format(case=case.name, where=where, why=why.rstrip(".")), "reference")
 
     def _recording(self, data: dict[str, Any]) -> "Recording | None":
         name = str(data.get("reference"))
@@ -164,52 +245,65 @@ class Exercise:
     def _kind(self, data: dict[str, Any]) -> Kind[Any]:
         kinds = self.registry.kinds
         if "kind" not in data:
-            raise AssignmentError(f"The key `kind` is missing. Add one of: {', '.join(kinds)}.")
+            raise AssignmentError(_("The key `kind` is missing. Add one of: {kinds}.").format(kinds=", ".join(kinds)))
         if str(data["kind"]) not in kinds:
             raise AssignmentError(not_one_of("kind", data["kind"], kinds), "kind")
         return kinds[data["kind"]]
 
-    def _with_helper_files(self, assignment: Assignment) -> Assignment:
-        if isinstance(assignment.files, dict):
-            return assignment
-        texts = {}
-        for index, name in enumerate(assignment.files):
-            file = self.beside(name, "files", index)
-            if file.name in texts:
-                raise AssignmentError(f"Two helper files are named {file.name}. Rename one.", "files", index)
-            try:
-                texts[file.name] = read_source(file).decode("utf-8-sig")
-            except UsageError as error:
-                raise AssignmentError(str(error), "files", index) from None
-            except UnicodeDecodeError:
-                raise AssignmentError(f"{file} is not UTF-8 text. Save it as UTF-8.", "files", index) from None
-        return replace(assignment, files=texts)
+    def _assignment(self, part: Part) -> Assignment:
+        with part.placed():
+            assignment: Assignment = validate(part.data, self.kind.schema)
+        return assignment
 
-    def _cases(self) -> tuple[Case, ...]:
-        cases = self.kind.cases(self.assignment)
-        if not 1 <= len(cases) <= CASES:
-            raise AssignmentError(f"An assignment needs 1 to {CASES} cases; this has {len(cases)}.", "cases")
-        if self.recording:
-            cases = self.recording.named(self.file, cases)
-        names: set[str] = set()
-        for index, case in enumerate(cases):
-            if case.name in names:
-                raise AssignmentError(f"Two cases are named `{case.name}`. Rename one.", "cases", index, "name")
-            names.add(case.name)
-        # Public cases run first, so that none can echo what the process saw of a hidden one.
-        return tuple(sorted(cases, key=lambda case: case.hidden))
+    def _given_files(self, assignment: Assignment) -> dict[str, str]:
+        given: Files | str = assignment.given if inherits(self.kind.schema, "given") else ()
+        texts = self.folder.texts(given, "given")
+        try:
+            return {name: text for name, text in texts.items() if self.registry.language_of(name)}
+        except UsageError as error:
+            raise AssignmentError(str(error), "given") from None
+
+    def _question(self, part: Part, assignment: Assignment) -> Question:
+        assignment = replace(assignment, files=self.folder.texts(assignment.files, "files") | self._given)
+        if self._given:
+            assignment = replace(assignment, given=self._given)
+        with part.placed(), blamed_on(f"The kind {self.kind.name}"):
+            assignment = self.kind.prepare(assignment, self.folder.within(part.place))
+            cases = self.kind.cases(assignment)
+            if not 1 <= len(cases) <= CASES:
+                problem = _("There must be 1 to {most} cases; this has {count}.")
+                raise AssignmentError(problem.format(most=CASES, count=len(cases)), "cases")
+            for index, case in enumerate(cases):
+                if any(case.name == other.name for other in cases[:index]):
+                    problem = _("Two cases are named `{name}`. Rename one.").format(name=case.name)
+                    raise AssignmentError(problem, *(case.key or ("cases", index)), "name")
+            uses = (*assignment.checks, *self.kind.checks(assignment))
+            question = Question(part.heading, assignment, (), tuple(map(self._check, uses, range(len(uses)))))
+            adopted = [replace(self.adopted(case, question), key=part.place(case.key)) for case in cases]
+        return replace(question, cases=tuple(sorted(adopted, key=lambda case: case.hidden)))
+
+    def _with_unique_names(self, questions: Iterable[Question]) -> list[Question]:
+        """Two questions may each have a case named `small`. A student copy keeps the names of the original."""
+        found, taken = list(questions), set[tuple[str, bool]]()
+        cases = []
+        for case in sorted((case for question in found for case in question.cases), key=lambda case: case.hidden):
+            clashes = {(case.name, False), (case.name, case.hidden)} & taken
+            taken.add((case.name, case.hidden))
+            cases.append(replace(case, name=f"{case.question}: {case.name}") if clashes else case)
+        named = self.recording.named(self.file, cases) if self.recording else cases
+        return [replace(each, cases=tuple(case for case in named if case.question == each.name)) for each in found]
 
     def _check(self, use: CheckUse, index: int) -> tuple[CheckUse, Check, Any]:
         check = self.registry.checks.get(use.name)
         if not check:
-            problem = not_one_of("check", use.name, self.registry.checks)
-            raise AssignmentError(f"{problem} A check of your own needs its file under `plugins`.", "checks", index)
+            advice = _("A check of your own needs its file under `plugins`.")
+            raise AssignmentError(f"{not_one_of('check', use.name, self.registry.checks)} {advice}", "checks", index)
         return use, check, validate(use.options, check.options, "checks", index, "options")
 
-    def _reference(self) -> Submission:
+    def _reference(self, assignment: Assignment) -> Submission:
         if self.recording:
             return Submission(self.id + self.recording.suffix, b"")
-        file = self.beside(self.assignment.reference or f"../reference/{self.id}.py", "reference")
+        file = self.folder.path(assignment.reference or f"../reference/{self.id}.py", "reference")
         try:
             return read_submission(file, self.registry.language_of(file.name))
         except UsageError as error:

@@ -34,7 +34,11 @@ class Inputs(Struct, frozen=True):
 
 def more_inputs(exercise: Exercise) -> Inputs:
     with blamed_on(f"The kind {exercise.kind.name}"):
-        generated = exercise.kind.more_cases(exercise.assignment, GENERATED)
+        generated = [
+            exercise.adopted(case, question)
+            for question in exercise.questions
+            for case in exercise.kind.more_cases(question.assignment, GENERATED)
+        ]
     covered = {case.call.function for case in generated}
     examples = [
         case.call
@@ -55,12 +59,14 @@ def answered(exercise: Exercise, texts: Iterable[str], yardstick: Sequence[Run] 
     """Of some inputs, written as for `grade trace --input`, those that the reference answers."""
     cases = []
     for text in texts:
-        with suppress(UsageError), blamed_on(f"The kind {exercise.kind.name}"):
-            cases.append(exercise.kind.own_case(exercise.assignment, text, "guess"))
+        with suppress(UsageError):
+            cases.append(exercise.own_case(text, "guess"))
     return [(case, run) for case, run in _solved(exercise, cases, yardstick) if not run.stop]
 
 
 def as_text(call: Call) -> str:
+    if call.script:
+        return call.script[-1]
     if not call.function:
         return call.stdin
     arguments = [*map(repr, call.args), *(f"{name}={value!r}" for name, value in call.kwargs.items())]
@@ -73,7 +79,7 @@ def cheapest_first(cases: Iterable[Solved]) -> list[Solved]:
 
 
 def _solved(exercise: Exercise, cases: Sequence[Case], yardstick: Sequence[Run]) -> list[Solved]:
-    kind, assignment, usable, slow = exercise.kind, exercise.assignment, [], 0
+    kind, usable, slow = exercise.kind, [], 0
     budget = Budget(
         max([EFFORT_FLOOR, *(EFFORT_FACTOR * run.steps for run in yardstick)]),
         max([100, *(EFFORT_FACTOR * run.depth for run in yardstick)]),
@@ -81,7 +87,7 @@ def _solved(exercise: Exercise, cases: Sequence[Case], yardstick: Sequence[Run])
     with blamed_on(f"The kind {kind.name}"), exercise.session(exercise.reference) as session:
         for case in cases:
             run = session.run(case.call, budget, traced=False)
-            if not kind.judge(assignment, case, run, run):
+            if not kind.judge(exercise.question_of(case).assignment, case, run, run):
                 usable.append((case, run))
             slow += bool(run.stop and run.stop.reason in ("time", "memory"))
             if slow == SLOW_INPUTS:
@@ -102,7 +108,10 @@ def _varied(exercise: Exercise, examples: Sequence[Call]) -> tuple[list[str], li
     groups: dict[object, list[Call]] = defaultdict(list)
     for call in examples:
         # Globals are not varied, and other arguments need not suit them.
-        if not call.globals and size_of([call.args, call.kwargs, call.stdin]) <= SMALL:
+        if (
+            not (call.globals or call.script or call.files or call.argv)
+            and size_of([call.args, call.kwargs, call.stdin]) <= SMALL
+        ):
             groups[call.function, len(call.args), tuple(call.kwargs)].append(call)
     for calls in groups.values() if exercise.kind.name in ("function", "program") else ():
         drawn = dict(_variations(Variation(exercise.language.text(exercise.reference.source)), calls))

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model import wire
-from grader.model.runs import Run, with_values
+from grader.model.runs import Run, Stop, with_values
 from grader.model.verdicts import Case
 
 FORMAT = 1
@@ -29,6 +29,7 @@ class Recorded(Struct, frozen=True):
     """A fingerprint."""
     run: Run
     """With its values encoded."""
+    needs: tuple[str, ...] = ()
 
 
 class Recording(Struct, frozen=True):
@@ -56,8 +57,8 @@ class Recording(Struct, frozen=True):
             raise _stale(file)
         return tuple(replace(case, name=each.name) for case, each in zip(cases, self.cases, strict=True))
 
-    def runs(self) -> tuple[Run, ...]:
-        return tuple(with_values(each.run, wire.decode) for each in self.cases)
+    def runs(self) -> dict[str, Run]:
+        return {each.name: with_values(each.run, wire.decode) for each in self.cases}
 
 
 def record(
@@ -65,11 +66,17 @@ def record(
 ) -> bytes:
     cases = []
     for case, run in results:
-        stop = run.stop and replace(run.stop, line=None, frames=(), variables={})  # these quote the reference
-        cases.append(Recorded(case.name, _inputs(case), with_values(replace(run, stop=stop), wire.encode)))
+        outcomes = tuple(replace(each, stop=_without_lines(each.stop)) for each in run.outcomes)
+        kept = with_values(replace(run, stop=_without_lines(run.stop), outcomes=outcomes), wire.encode)
+        cases.append(Recorded(case.name, _inputs(case), kept, case.call.needs))
     prints = {name: _file_fingerprint(content) for name, content in files.items()}
     content = msgspec.to_builtins(Recording(FORMAT, suffix, withheld, _fingerprint(data), prints, tuple(cases)))
     return json.dumps(content | {"fingerprint": _fingerprint(content)}).encode() + b"\n"
+
+
+def _without_lines(stop: Stop | None) -> Stop | None:
+    """These quote the reference."""
+    return stop and replace(stop, line=None, frames=(), variables={})
 
 
 def read(file: Path) -> Recording:
@@ -90,7 +97,9 @@ def inputs_of(cases: Iterable[Case]) -> list[str]:
 
 def _inputs(case: Case) -> str:
     call = case.call
-    return _fingerprint(_ordered(wire.encode([call.function, call.args, call.kwargs, call.globals, call.stdin])))
+    plain = [call.script or call.function, call.args, call.kwargs, call.globals, call.stdin]
+    further = [call.argv, call.files, call.writes]  # left out when unused, as copies of format 1 were first made
+    return _fingerprint(_ordered(wire.encode(plain + further if any(further) else plain)))
 
 
 def _ordered(data: Any) -> Any:

@@ -1,9 +1,11 @@
 """The JSON Schema of assignment files, made from the types that validate them."""
 
 import json
+from typing import Any
 
 import msgspec
 
+from grader.assignment.questions import FILE_KEYS, Heading
 from grader.plugins.registry import Registry
 
 FILE = "assignment.schema.json"
@@ -12,9 +14,12 @@ FILE = "assignment.schema.json"
 def schema_text() -> str:
     """Draft 7, which editors support best."""
     kinds = Registry().kinds
-    references, definitions = msgspec.json.schema_components(
-        [kind.schema for kind in kinds.values()], ref_template="#/definitions/{name}"
+    (_heading, *references), definitions = msgspec.json.schema_components(
+        [Heading, *(kind.schema for kind in kinds.values())], ref_template="#/definitions/{name}"
     )
+    heading = definitions.pop(Heading.__name__)
+    for kind in kinds.values():
+        _add_questions(definitions[kind.schema.__name__], heading)
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "An assignment for grade",
@@ -31,3 +36,14 @@ def schema_text() -> str:
         "definitions": definitions,
     }
     return json.dumps(msgspec.to_builtins(schema), indent=2) + "\n"
+
+
+def _add_questions(assignment: dict[str, Any], heading: dict[str, Any]) -> None:
+    """A question takes the kind's keys, and those that a kind requires may then stand in the questions instead."""
+    properties = assignment["properties"]
+    own = {key: value for key, value in properties.items() if key not in FILE_KEYS}
+    name = {"anyOf": [heading["properties"]["name"], {"type": "number"}]}
+    question = {"properties": own | heading["properties"] | {"name": name}, "required": ["name"]}
+    properties["questions"] = properties["questions"] | {"items": question | {"additionalProperties": False}}
+    common = [key for key in assignment["required"] if key in (*FILE_KEYS, "title")]
+    assignment |= {"required": common, "if": {"required": ["questions"]}, "else": {"required": assignment["required"]}}

@@ -4,8 +4,9 @@ import html
 import math
 import re
 from collections.abc import Iterator
-from copy import copy
 from typing import Any
+
+from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.grading.grade import grade_submission
@@ -50,9 +51,8 @@ def report_leaks(exercise: Exercise, submission: Submission, report: Report) -> 
 
 def _shown_anyway(exercise: Exercise, submission: Submission) -> set[str]:
     """Hidden cases that a report shows with no knowledge of them, as the call tree of f(5) shows f(3)."""
-    blind = copy(exercise)
-    blind.cases, blind.checks = tuple(case for case in exercise.cases if not case.hidden), []
-    blind.expected = exercise.expected[: len(blind.cases)]
+    blind = exercise.public()
+    blind.questions = tuple(replace(question, checks=()) for question in blind.questions)
     texts = [exercise.registry.language_of(submission.name).text(submission.source)]
     if blind.cases:
         report = redact(grade_submission(blind, submission))
@@ -61,11 +61,13 @@ def _shown_anyway(exercise: Exercise, submission: Submission) -> set[str]:
 
 
 def _values(call: Call) -> list[Any]:
-    return [*call.args, *call.kwargs.values(), *call.globals.values(), call.stdin]
+    return [*call.args, *call.kwargs.values(), *call.globals.values(), call.stdin, *call.argv, *call.files.values()]
 
 
 def _spellings(call: Call) -> list[str]:
-    if call.globals or call.stdin:  # the call alone does not tell the case
+    if call.script:
+        return [] if call.stepwise else [_compact(call.script[-1])]
+    if call.globals or call.stdin or call.files:  # the call alone does not tell the case
         return []
     arguments = [*map(_written, call.args), *(f"{name}={_written(value)}" for name, value in call.kwargs.items())]
     return [_compact(f"{name}({','.join(arguments)})") for name in call.function]

@@ -24,6 +24,7 @@ WATCH_SECONDS = 0.2
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("-a", "--assignment", help=_("an ID from `grade list`, or a YAML file"))
+    parser.add_argument("-q", "--question", metavar="NAME", help=_("only this question"))
     parser.add_argument("--html", type=Path, metavar="PATH", help=_("where to write the feedback page"))
     parser.add_argument("--open", action="store_true", help=_("open the page in a browser"))
     mode = parser.add_mutually_exclusive_group()
@@ -45,7 +46,7 @@ def run(options: Namespace) -> int:
 
 
 def _submit(options: Namespace) -> int:
-    exercise, submission = open_work(options.file, options.assignment)
+    exercise, submission = open_work(options.file, options.assignment, options.question)
     for name, path in [*options.export, *([("html", options.html)] if options.html else [])]:
         if name not in exercise.registry.exporters:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))

@@ -11,7 +11,8 @@ from grader.cli.output import say
 from grader.diagnosis.stops import explain_stop
 from grader.errors import UsageError, blamed_on
 from grader.files import read_text
-from grader.grading.grade import open_work, run_cases
+from grader.grading.grade import open_work
+from grader.grading.running import attempt_of, run_cases
 from grader.i18n import _
 from grader.model.notation import writing
 from grader.model.runs import Run, Stop
@@ -25,6 +26,7 @@ CALLS_WHEN_ENDLESS = 20
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("-a", "--assignment", help=_("an ID from `grade list`, or a YAML file"))
+    parser.add_argument("-q", "--question", metavar="NAME", help=_("only this question"))
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--case", metavar="NAME", help=_("a public case; the first one by default"))
     which.add_argument(
@@ -38,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    exercise, submission = open_work(options.file, options.assignment)
+    exercise, submission = open_work(options.file, options.assignment, options.question)
     case = _own_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
     with writing(exercise.registry.language_of(submission.name).notation):
         return _trace(exercise, submission, case, options.limit)
@@ -47,11 +49,12 @@ def run(options: Namespace) -> int:
 def _trace(exercise: Exercise, submission: Submission, case: Case, limit: int | None) -> int:
     known = exercise.knows(case)
     expected = exercise.expected_for(case) if known else exercise.expected_from_own_run(case, submission)
-    attempt, _protections = run_cases(exercise, submission, [(case, expected)])
+    results, _protections = run_cases(exercise, submission, [(case, expected)])
+    attempt = attempt_of(exercise, exercise.question_of(case), submission, results)
     result = attempt.results[0] if known else replace(attempt.results[0], expected=Run(Stop("skipped")))
     stop = result.run.stop
     with blamed_on(f"The kind {exercise.kind.name}"):
-        say(_("Case") + f": {case.name}\n{exercise.kind.describe(exercise.assignment, result)}\n")
+        say(_("Case") + f": {case.name}\n{exercise.kind.describe(attempt.assignment, result)}\n")
     endless = stop and stop.reason in ("depth", "steps")
     say("\n".join(call_tree(result.run, limit or (CALLS_WHEN_ENDLESS if endless else CALLS))))
     say("\n" + _("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))
@@ -77,5 +80,4 @@ def _own_case(exercise: Exercise, given: str) -> Case:
         text, origin = read_text(Path(given)), given
     else:
         text, origin = given, "--input"
-    with blamed_on(f"The kind {exercise.kind.name}"):
-        return exercise.kind.own_case(exercise.assignment, text, origin)
+    return exercise.own_case(text, origin)

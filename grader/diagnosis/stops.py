@@ -13,7 +13,7 @@ CODES = {
     "encoding": "encoding", "syntax": "syntax-error", "missing": "function-missing", "signature": "wrong-signature",
     "unimplemented": "not-implemented", "loop": "infinite-loop", "depth": "infinite-recursion", "steps": "step-limit",
     "time": "timeout", "skipped": "timeout", "memory": "memory-limit", "output": "output-limit", "exit": "exited",
-    "exception": "exception", "crash": "exception", "denied": "forbidden-action",
+    "exception": "exception", "crash": "exception", "denied": "forbidden-action", "input": "exception",
 }  # fmt: skip
 PLAIN_MESSAGES = {
     "encoding": N_("The file holds characters that are not UTF-8, so it cannot be read as a program."),
@@ -23,6 +23,7 @@ PLAIN_MESSAGES = {
     "memory": N_("The code asked for more memory than the limit allows."),
     "output": N_("The code printed, wrote or returned more than the limit allows."),
     "exit": N_("The whole program ended in the middle of the call, so no answer came back."),
+    "input": N_("This line reads input, so the grader skipped it. Your function needs a value that comes from it."),
     "crash": N_("The process that ran your code crashed."),
 }
 TRACEBACK_LINES = 10
@@ -34,10 +35,12 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
     lines = source_lines(attempt.source)
     text = lines[stop.line - 1] if stop.line and 0 < stop.line <= len(lines) else ""
     message, advice = describe_stop(result.run), attempt.language.hint(stop, call, text)
-    if stop.reason == "missing":
-        wanted = call.function[0] if call.function else "main"
-        message = _("The file defines no function named `{name}`.").format(name=wanted)
-        by_lower = {name.lower(): name for name in stop.names}
+    if stop.reason == "input":
+        advice = _("Nobody types anything during grading. Work that value out from the function's arguments.")
+    elif stop.reason == "missing":
+        wanted = stop.message if stop.message in call.needs else call.function[0] if call.function else "main"
+        message = _("The file defines no function or class named `{name}`.").format(name=wanted)
+        by_lower = {each.lower(): each for each in stop.names}
         if close := get_close_matches(wanted.lower(), by_lower, 1):
             advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.").format(
                 theirs=by_lower[close[0]], name=wanted

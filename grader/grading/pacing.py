@@ -1,11 +1,12 @@
 """Runs one submission's calls, without letting a file that misbehaves on each cost the full price on each."""
 
-from collections import deque
+import re
+from collections import defaultdict, deque
 from typing import Any
 
 from msgspec.structs import replace
 
-from grader.model.objects import Opaque
+from grader.model.objects import Opaque, Record
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.sandbox.session import Session
 
@@ -24,9 +25,35 @@ ITEM_BYTES = 80
 
 class Pacer:
     def __init__(self) -> None:
+        self._paces: dict[object, _Pace] = defaultdict(_Pace)
+        self._kept = 0
+
+    def run(self, session: Session, call: Call, budget: Budget, *, traced: bool = True, question: str = "") -> Run:
+        """A function that hangs slows the pace of its own cases only."""
+        methods = frozenset(re.findall(r"\.(\w+)\(", " ".join(call.script)))
+        return self._paces[question, call.function, call.needs, methods].run(session, call, budget, traced=traced)
+
+    def keep(self, run: Run) -> Run:
+        """What to hold on to of a run that has been judged, so that the grader's memory stays bounded."""
+        if _reason(run) in ("loop", "steps"):  # its beginning shows all there is to see
+            run = _shortened(run)
+        values = _size([run.value, run.args, run.globals, run.output, run.prompts, run.written, run.args_before])
+        values += _size([[each.value, each.output] for each in run.outcomes])
+        self._kept += values + len(run.trace) * 3 * ITEM_BYTES
+        if self._kept <= KEPT_IN_ALL:
+            return run
+        if values > KEPT_LATER:
+            lost = Opaque("too large to show")
+            run = replace(run, value=lost, args=(), args_before=(), globals={}, written={}, outcomes=(), prompts=())
+            run = replace(run, output=run.output[:2000])
+        return _shortened(run)
+
+
+class _Pace:
+    def __init__(self) -> None:
         self._overruns: list[int | None] = []
         """The line of each loop that used up a whole budget; None where calls did."""
-        self._timeouts = self._timeouts_in_a_row = self._kept = 0
+        self._timeouts = self._timeouts_in_a_row = 0
 
     def run(self, session: Session, call: Call, budget: Budget, *, traced: bool = True) -> Run:
         if self._timeouts_in_a_row >= TIMEOUTS_IN_A_ROW or self._timeouts >= TIMEOUTS_IN_ALL:
@@ -50,20 +77,6 @@ class Pacer:
             return False
         return not short.stop.line or short.stop.line not in self._overruns
 
-    def keep(self, run: Run) -> Run:
-        """What to hold on to of a run that has been judged, so that the grader's memory stays bounded."""
-        if _reason(run) in ("loop", "steps"):  # its beginning shows all there is to see
-            run = _shortened(run)
-        values = _size([run.value, run.args, run.globals, run.output, run.prompts])
-        self._kept += values + len(run.trace) * 3 * ITEM_BYTES
-        if self._kept <= KEPT_IN_ALL:
-            return run
-        if values > KEPT_LATER:
-            run = replace(
-                run, value=Opaque("too large to show"), args=(), globals={}, output=run.output[:2000], prompts=()
-            )
-        return _shortened(run)
-
 
 def with_trace(session: Session, call: Call, budget: Budget, run: Run) -> Run:
     """Adds the trace of a second run to one that was made without. The first run's outcome stands."""
@@ -83,7 +96,7 @@ def _reason(run: Run) -> str | None:
 
 
 def _size(values: list[Any]) -> int:
-    size = 0
+    size, seen = 0, set()
     for value in values:  # grows as containers are opened
         if type(value) is int:
             size += value.bit_length() >> 3
@@ -93,4 +106,7 @@ def _size(values: list[Any]) -> int:
             values += (*value, *value.values())
         elif isinstance(value, list | tuple | set | frozenset | deque):
             values += value
+        elif isinstance(value, Record) and value not in seen:
+            seen.add(value)
+            values += value.attributes.values()
     return size + len(values) * ITEM_BYTES

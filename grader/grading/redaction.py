@@ -1,10 +1,23 @@
-"""The one place where hidden cases leave a report."""
+"""The one place where the student's view of a report is made.
+
+It is built from the fields named here, so a field that is added later stays private until it is named too.
+Of a hidden case, only pass or fail and a finding's code and line get through.
+"""
+
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from grader.diagnosis.lessons import LESSONS
 from grader.i18n import _
 from grader.model.runs import Call, Run
-from grader.model.verdicts import Case, CaseResult, Finding, Report
+from grader.model.verdicts import Case, CaseResult, Finding, Fix, Report
+
+REPORT_FIELDS = (
+    "assignment", "selector", "title", "statement", "kind", "file", "language", "syntax", "source", "score",
+    "max_score", "criteria", "protections", "withheld", "questions", "hints",
+)  # fmt: skip
+FINDING_FIELDS = ("code", "message", "line", "title", "idea", "next_step", "case", "traceback", "symptoms", "question")
 
 
 def redact(report: Report) -> Report:
@@ -12,22 +25,49 @@ def redact(report: Report) -> Report:
         return report
     hidden = [result.case.name for result in report.results if result.case.hidden]
     aliases = {name: f"hidden-{number}" for number, name in enumerate(hidden, 1)}
-    example = report.example
-    return replace(
-        report,
+    examples = tuple(each for each in report.examples if not each.result.case.hidden)
+    public = report.example and not report.example.result.case.hidden
+    return Report(
+        **{name: getattr(report, name) for name in REPORT_FIELDS},
         results=tuple(_blank(each, aliases[each.case.name]) if each.case.hidden else each for each in report.results),
-        findings=tuple(
-            _general(each, aliases[each.case]) if each.case in aliases else each for each in report.findings
-        ),
-        example=None if example and example.result.case.hidden else example,
+        findings=tuple(_finding(each, aliases, report) for each in report.findings),
+        remarks=tuple(_finding(each, aliases, report) for each in report.remarks),
+        example=report.example if public else next(iter(examples), None),
+        examples=examples,
         redacted=True,
     )
 
 
 def _blank(result: CaseResult, alias: str) -> CaseResult:
-    return CaseResult(Case(alias, Call(()), hidden=True), Run(), Run(), dict.fromkeys(result.faults, ""))
+    case = Case(alias, Call(()), hidden=True, question=result.case.question)
+    return CaseResult(case, Run(), Run(), {} if result.passed else {"hidden": ""})
 
 
-def _general(finding: Finding, alias: str) -> Finding:
-    message = _("This happened on a hidden case, so the details are not shown.")
-    return replace(finding, message=message, case=alias, traceback=())
+def _finding(finding: Finding, aliases: Mapping[str, str], report: Report) -> Finding:
+    if finding.case is not None and finding.case in aliases:
+        shown = _on_hidden_case(finding, aliases[finding.case], {**LESSONS, **report.lessons})
+    else:
+        shown = Finding(**{name: getattr(finding, name) for name in FINDING_FIELDS})
+    return replace(shown, fix=_fix(finding.fix, report.hints))
+
+
+def _on_hidden_case(finding: Finding, alias: str, lessons: Mapping[str, tuple[str, str, str]]) -> Finding:
+    """Its words are those that go with its code, whatever the run did."""
+    title, idea, _next_step = (_(text) if text else "" for text in lessons.get(finding.code, ("", "", "")))
+    return Finding(
+        finding.code,
+        _("This happened on a hidden case, so the details are not shown."),
+        finding.line,
+        title,
+        idea,
+        _("Try inputs of your own with `grade trace --input`: very small ones, large ones and unusual ones."),
+        case=alias,
+        question=finding.question,
+    )
+
+
+def _fix(fix: Fix | None, hints: str) -> Fix | None:
+    if not fix:
+        return None
+    shown = Fix(fix.lines, public_only=fix.public_only)
+    return replace(shown, source=fix.source, summary=fix.summary) if hints == "fix" else shown

@@ -1,8 +1,9 @@
 """What the function and program kinds share: keys, generated cases, points and budgets."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import cycle, islice
 from typing import Annotated, Any, TypeVar
 
@@ -12,12 +13,13 @@ from msgspec.structs import replace
 from grader.checks.forbidden import Rules
 from grader.errors import AssignmentError
 from grader.i18n import _
+from grader.kinds.printed import Style
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
 from grader.model.runs import Budget, Run
-from grader.model.schema import Assignment, CheckUse, Limits, Name, Points, Seconds, Section
+from grader.model.schema import Assignment, CheckUse, FileName, Files, Limits, Name, Points, Seconds, Section
 from grader.model.values import size_of
 from grader.model.verdicts import Attempt, Case, Criterion
-from grader.plugins.parts import Kind
+from grader.plugins.parts import Folder, Kind
 
 CASES = 200
 REDRAWS = 20
@@ -28,6 +30,8 @@ EFFICIENT_FACTOR, EFFICIENT_FLOOR = 20, 1_000
 DEPTH_FLOOR, DEPTH_CEILING = 1_000, 10_000
 
 Efficient = Annotated[bool, Meta(description="Allow only 20 times the reference's steps.")]
+Tolerance = Annotated[float | str, Meta(description="How far floats may differ, relatively or absolutely: 1e-9.")]
+Writes = Annotated[tuple[FileName, ...], Meta(description="Files that must be written as the reference writes them.")]
 
 
 class Generate(Section, frozen=True, kw_only=True):
@@ -43,6 +47,10 @@ class Entry(Section, frozen=True, kw_only=True):
     hidden: Annotated[bool, Meta(description="Students see only whether it passes.")] = False
     generate: Annotated[Generate | None, Meta(description="Make seeded random cases from this one.")] = None
     efficient: Efficient | None = None
+    weight: Annotated[Points, Meta(description="Its share of the points, beside the other cases' weights.")] = 1
+    files: Annotated[Files, Meta(description="Data for this case alone: paths, or name: text.")] = ()
+    writes: Writes | None = None
+    tolerance: Tolerance | None = None
 
 
 class PatientLimits(Limits, frozen=True, kw_only=True):
@@ -50,11 +58,13 @@ class PatientLimits(Limits, frozen=True, kw_only=True):
 
 
 class CaseAssignment(Assignment, frozen=True, kw_only=True):
-    points: Annotated[Points, Meta(description="Full marks, shared equally among the cases.")] = 100
+    points: Annotated[Points, Meta(description="Full marks, shared among the cases.")] = 100
     recursion: Annotated[bool, Meta(description="Require recursion, for 15% of the points.")] = False
     efficient: Efficient = False
     forbid: Rules = ()
     limits: PatientLimits = PatientLimits()
+    writes: Writes = ()
+    tolerance: Tolerance = 0.0
     cases: tuple[Entry, ...]
 
 
@@ -76,10 +86,16 @@ class CaseKind(Kind[A]):
     def case(self, assignment: A, index: int, values: Literals) -> Case:
         """One case of an entry under `cases`, named after its input."""
 
+    def prepare(self, assignment: A, folder: Folder) -> A:
+        entries = enumerate(assignment.cases)
+        cases = tuple(replace(entry, files=folder.texts(entry.files, "cases", n, "files")) for n, entry in entries)
+        return replace(assignment, cases=cases)
+
     def cases(self, assignment: A) -> list[Case]:
         counts = [entry.generate.count if entry.generate else 1 for entry in assignment.cases]
         if sum(counts) > CASES:
-            raise AssignmentError(f"An assignment needs 1 to {CASES} cases; this has {sum(counts)}.", "cases")
+            problem = _("There must be 1 to {most} cases; this has {count}.")
+            raise AssignmentError(problem.format(most=CASES, count=sum(counts)), "cases")
         made: dict[int, list[Case]] = {}
         # Public first, so that a student copy has the same public cases, and no hidden draw repeats one.
         entries = sorted(enumerate(assignment.cases), key=lambda each: (each[1].hidden, bool(each[1].generate)))
@@ -94,7 +110,7 @@ class CaseKind(Kind[A]):
                     name = entry.name
                 else:
                     name = _unused(f"{entry.name}-{number}" if entry.name else case.name, taken)
-                cases.append(replace(case, name=name, hidden=entry.hidden))
+                cases.append(replace(case, name=name, hidden=entry.hidden, weight=entry.weight))
         return cases
 
     def more_cases(self, assignment: A, count: int) -> list[Case]:
@@ -119,33 +135,70 @@ class CaseKind(Kind[A]):
         return cases
 
     def _draw(self, assignment: A, index: int, draw: str) -> Case:
-        generate = assignment.cases[index].generate
+        entry = assignment.cases[index]
+        generate = entry.generate
         values = Recipes(f"{generate.seed} {draw}") if generate else Literals()
         for name, recipe in generate.values.items() if generate else ():
             with reading("cases", index, "generate", "values", name):
                 values.names[name] = values.value(parse(str(recipe)))
-        return self.case(assignment, index, values)
+        case = self.case(assignment, index, values)
+        texts = entry.files.items() if isinstance(entry.files, dict) else ()
+        files = {name: filled(text, entry, values) for name, text in texts}
+        writes = assignment.writes if entry.writes is None else entry.writes
+        return replace(case, call=replace(case.call, files=files, writes=writes), key=("cases", index))
 
     def checks(self, assignment: A) -> Sequence[CheckUse]:
         forbid = CheckUse(name="forbid", points=0, required=True, options={"names": assignment.forbid})
         recursion = CheckUse(name="recursion", points=_recursion_points(assignment))
-        return [forbid] * bool(assignment.forbid) + [recursion] * assignment.recursion
+        return [use for use, wanted in ((forbid, assignment.forbid), (recursion, assignment.recursion)) if wanted]
 
     def score(self, attempt: Attempt) -> Sequence[Criterion]:
         points = attempt.assignment.points - _recursion_points(attempt.assignment)
-        share = sum(result.passed for result in attempt.results) / len(attempt.results)
-        return [Criterion("cases", _("Cases"), points * share, points)]
+        return [Criterion("cases", _("Cases"), points * attempt.share_passed, points)]
 
     def budget(self, assignment: A, case: Case, expected: Run) -> Budget:
         # A reference that calls a built-in takes one step, so the input's size counts too.
         limits, call = assignment.limits, case.call
-        given: list[Any] = [call.args, call.kwargs, call.globals, call.stdin]
+        given: list[Any] = [call.args, call.kwargs, call.globals, call.stdin, call.files, expected.args_before]
         steps = limits.step_factor * max(expected.steps, STEPS_FLOOR, size_of(given) ** 2 // 100)
         if case.data["efficient"]:
             steps = max(EFFICIENT_FACTOR * expected.steps, EFFICIENT_FLOOR)
-        numbers = [int(word[:9]) for word in call.stdin.split()[:100] if word.isdecimal()]
+        words = re.findall(r"\w+", " ".join([call.stdin[:2000], *call.argv, *call.script[-50:]]))
+        numbers = [int(word[:9]) for word in words[:100] if word.isdecimal()]
         linear = DEPTH_FLOOR + 2 * size_of([given, numbers], numbers_count=True)
         return Budget(steps, max(limits.depth_factor * expected.depth, min(linear, DEPTH_CEILING)))
+
+
+def filled(text: str, entry: Entry, values: Literals) -> str:
+    """With each drawn value in the place of its `{name}`."""
+    drawn = entry.generate.values if entry.generate else {}
+    return re.sub(r"\{(\w+)\}", lambda slot: _as_input(values.names[slot[1]]) if slot[1] in drawn else slot[0], text)
+
+
+def _as_input(value: Any) -> str:
+    if not isinstance(value, list | tuple):
+        return str(value)
+    return ("\n" if value and isinstance(value[0], list | tuple) else " ").join(map(_as_input, value))
+
+
+def tolerance_of(assignment: CaseAssignment, index: int) -> float:
+    """YAML reads 1e-9 as text."""
+    own = assignment.cases[index].tolerance
+    with suppress(ValueError):
+        if 0 <= (tolerance := float(assignment.tolerance if own is None else own)) < 1:
+            return tolerance
+    key = ("tolerance",) if own is None else ("cases", index, "tolerance")
+    raise AssignmentError(_("`tolerance` must be a number from 0 to below 1, such as 1e-9."), *key)
+
+
+def file_fault(style: Style, case: Case, run: Run, expected: Run) -> str:
+    """What is wrong with the first of the files under `writes` that differs from the reference's."""
+    for name in case.call.writes:
+        if name not in run.written:
+            return _("The file `{name}` was not written.").format(name=name)
+        if not style.same(expected.written.get(name, ""), run.written[name]):
+            return style.explain(expected.written.get(name, ""), run.written[name], name)
+    return ""
 
 
 def _recursion_points(assignment: CaseAssignment) -> float:

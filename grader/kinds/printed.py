@@ -1,5 +1,6 @@
 """Compares printed text, and shows a difference so that it can be seen."""
 
+import math
 import re
 import unicodedata
 from itertools import zip_longest
@@ -12,6 +13,7 @@ Whitespace = Literal["exact", "trailing", "any"]
 MARKS = {" ": "·", "\t": "→", "\n": "↵"}
 WIDTH = 60
 DIFF_LINES = 10
+NUMBER = re.compile(r"((?:(?<![\w.)])[-+])?(?:\d+\.\d+|(?<![\w.])\.\d+|\d+)(?:[eE][-+]?\d+)?)", re.ASCII)
 
 
 class Piece(NamedTuple):
@@ -23,6 +25,7 @@ class Piece(NamedTuple):
 class Style(NamedTuple):
     whitespace: Whitespace = "trailing"
     ignore_case: bool = False
+    tolerance: float = 0
 
     def pieces(self, text: str) -> list[Piece]:
         lines = _lines(text.casefold() if self.ignore_case else text)
@@ -35,23 +38,42 @@ class Style(NamedTuple):
         return [Piece(line, number) for number, line in enumerate(lines)]
 
     def same(self, wanted: str, got: str) -> bool:
-        return [piece.key for piece in self.pieces(wanted)] == [piece.key for piece in self.pieces(got)]
+        return self.first_difference(wanted, got) == (None, None)
+
+    def _alike(self, one: str, other: str) -> bool:
+        if one == other or not self.tolerance:
+            return one == other
+        ours, theirs = NUMBER.split(one), NUMBER.split(other)  # text and numbers in turn
+        numbers = zip(ours[1::2], theirs[1::2], strict=False)
+        return ours[::2] == theirs[::2] and all(self._close(*pair) for pair in numbers)
+
+    def _close(self, one: str, other: str) -> bool:
+        if (one.lstrip("+-") + other.lstrip("+-")).isdecimal():
+            return one == other  # a count is right or wrong, however large
+        return math.isclose(float(one), float(other), rel_tol=self.tolerance, abs_tol=self.tolerance)
 
     def first_difference(self, wanted: str, got: str) -> tuple[int | None, int | None]:
         """The line of each text, from 0, or None for one that has ended."""
         for ours, theirs in zip_longest(self.pieces(wanted), self.pieces(got)):
-            if not ours or not theirs or ours.key != theirs.key:
+            if not ours or not theirs or not self._alike(ours.key, theirs.key):
                 return ours and ours.line, theirs and theirs.line
         return None, None
 
-    def explain(self, wanted: str, got: str) -> str:
+    def explain(self, wanted: str, got: str, file: str = "") -> str:
+        """About printed output, or else about the named file."""
         ours, theirs = self.first_difference(wanted, got)
         left = "" if ours is None else _lines(wanted)[ours]
         right = "" if theirs is None else _lines(got)[theirs]
         start = _window(left, right)
         if self.whitespace != "exact":
             left, right = left.rstrip() or left, right.rstrip() or right
-        if not got:
+        if file and theirs is None:
+            message = _("The file `{file}` ends too soon: `{wanted}` should come next.")
+        elif file and ours is None:
+            message = _("The file `{file}` should have ended, but line {line} goes on with `{got}`.")
+        elif file:
+            message = _("Line {line} of the file `{file}` should be `{wanted}`, but it is `{got}`.")
+        elif not got:
             message = _("Nothing was printed, but the output should start with `{wanted}`.")
         elif theirs is None:
             message = _("The output ends too soon: `{wanted}` should come next.")
@@ -60,7 +82,7 @@ class Style(NamedTuple):
         else:
             message = _("Line {line} of the output should be `{wanted}`, but it is `{got}`.")
         shown = {"wanted": _marked(left, right, start), "got": _marked(right, left, start)}
-        message = message.format(line=(theirs or 0) + 1, **shown)
+        message = message.format(line=(theirs or 0) + 1, file=file, **shown)
         if self._replace(whitespace="any").same(wanted, got):
             return message + " " + _("Only spaces or line breaks differ: · is a space, → a tab, ↵ a line break.")
         if self._replace(ignore_case=True).same(wanted, got):

@@ -9,6 +9,7 @@ from random import Random
 from typing import Any
 
 from grader.i18n import _
+from grader.kinds.structures import Builder, Code
 
 ITEMS = 200_000
 """How many values one case may draw."""
@@ -26,6 +27,10 @@ class BadValue(Exception):
     pass
 
 
+class NotLiteral(BadValue):
+    """It may still be code for the sandbox to run."""
+
+
 def parse(text: str) -> ast.expr:
     try:
         with warnings.catch_warnings():
@@ -39,6 +44,7 @@ def parse(text: str) -> ast.expr:
 class Literals:
     def __init__(self) -> None:
         self.names: dict[str, Any] = dict(CONSTANTS)
+        self.builder = Builder()
         self._left = ITEMS
 
     def value(self, node: ast.expr) -> Any:
@@ -75,7 +81,7 @@ class Literals:
         return CONVERSIONS[name](*map(self._value, args))
 
     def _unknown(self, text: str) -> BadValue:
-        return BadValue(_("`{text}` is not a Python literal. Text needs quotes around it.").format(text=text[:60]))
+        return NotLiteral(_("`{text}` is not a Python literal. Text needs quotes around it.").format(text=text[:60]))
 
     def _arithmetic(self, left: Any, how: type, right: Any) -> Any:
         for one, other in ((left, right), (right, left)):
@@ -98,7 +104,7 @@ class Literals:
 class Recipes(Literals):
     """Draws only on Random.random, the one stream that Python keeps the same in every version."""
 
-    NAMES = "int, float, choice, list, distinct, text, sorted, shuffled, len, tuple, set"
+    NAMES = "int, float, choice, list, distinct, text, sorted, shuffled, len, tuple, set, linked, tree, binary, bst"
 
     def __init__(self, seed: str) -> None:
         super().__init__()
@@ -120,6 +126,13 @@ class Recipes(Literals):
             case "text", [letters, size]:
                 alphabet = self._value(letters)
                 return "".join(self._one_of(alphabet) for _n in range(self._size(size)))
+            case "linked", [ast.Name(node), items, *end] if len(end) <= 1:
+                return self.builder.linked(node, self._value(items), Code(ast.unparse(end[0])) if end else None)
+            case "tree", [ast.Name(node), items]:
+                return self.builder.tree(node, self._value(items), self._below)
+            case "binary" | "bst", [ast.Name(node), items]:
+                labels = self._value(items)
+                return self.builder.binary(node, labels, labels if name == "bst" else [self._random() for _n in labels])
         match name, [self._value(arg) for arg in args]:
             case "int", [int(low), int(high)] if low <= high:
                 return low + self._below(high - low + 1)
@@ -129,16 +142,19 @@ class Recipes(Literals):
                 return self._one_of(options)
             case "sorted", [items]:
                 return sorted(items)
-            case "shuffled", [list(items)]:
-                return sorted(items, key=lambda item: self._random())
+            case "shuffled", [list(deck)]:
+                return sorted(deck, key=lambda item: self._random())
             case "len", [items]:
                 return len(items)
             case _, values if name in CONVERSIONS:
                 return CONVERSIONS[name](*values)
+            case _, values if name[0].isupper():
+                return self.builder.construct(name, *values)
         raise self._unknown(f"{name}({', '.join(map(ast.unparse, args))})")
 
     def _unknown(self, text: str) -> BadValue:
-        return BadValue(f"`{text[:60]}` is not a literal, an earlier name of `values`, or a use of: {self.NAMES}.")
+        problem = _("`{text}` is not a literal, an earlier name of `values`, or a use of: {recipes}.")
+        return NotLiteral(problem.format(text=text[:60], recipes=self.NAMES))
 
     def _drawn(self, item: ast.expr) -> Any:
         self._spend(isinstance(item, ast.Constant))
@@ -163,6 +179,8 @@ class Recipes(Literals):
 
 
 def _items(value: Any) -> int:
+    if isinstance(value, Code):
+        return len(value.text) // 10
     if isinstance(value, dict):
         return _items(list(value.items()))
     if isinstance(value, list | tuple | set | frozenset):

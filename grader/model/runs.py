@@ -109,6 +109,7 @@ class Frame(Struct, frozen=True, array_like=True):
 StopReason = Literal[
     "encoding", "syntax", "missing", "signature", "unimplemented",
     "loop", "steps", "depth", "time", "memory", "output", "exit", "exception", "denied", "crash", "skipped",
+    "input",
 ]  # fmt: skip
 LOAD_FAILURES = ("encoding", "syntax", "missing", "signature")
 

@@ -1,5 +1,6 @@
 """The keys that every assignment file has. A kind adds its own by subclassing Assignment."""
 
+from inspect import get_annotations
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -16,6 +17,8 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 Seconds = Annotated[int, Meta(ge=1, le=60, description="CPU seconds for one case.")]
 Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
 FileName = Annotated[str, Meta(pattern=r"^\w[\w. -]{0,99}$")]
+Files = tuple[str, ...] | dict[FileName, str]
+"""Paths relative to the assignment, or each file's name and text."""
 
 
 class Limits(Section, frozen=True, kw_only=True):
@@ -44,7 +47,7 @@ class Assignment(Section, frozen=True, kw_only=True):
     plugins: Annotated[tuple[str, ...], Meta(description="Python files, relative to this file.")] = ()
     checks: tuple[CheckUse, ...] = ()
     files: Annotated[
-        tuple[str, ...] | dict[FileName, str],
+        Files,
         Meta(description="Helper modules and data for every run: paths relative to this file, or name: text."),
     ] = ()
     imports: Annotated[tuple[Name, ...], Meta(description="Installed packages that may be imported.")] = ()
@@ -56,7 +59,22 @@ class Assignment(Section, frozen=True, kw_only=True):
         dict[Annotated[str, Meta(pattern=r"^\S(.*\S)?$")], Points],
         Meta(description="Points that staff give in marks.csv, by item. They add to the maximum of a class's grades."),
     ] = {}
+    given: Annotated[
+        Files | str, Meta(description="The instructor's classes and helpers, which cases and students can use by name.")
+    ] = ()
+    questions: Annotated[
+        tuple[dict[str, Any], ...], Meta(description="Parts with their own name, points, cases and rules.")
+    ] = ()
 
     def helper_files(self) -> dict[str, bytes]:
-        """Paths are replaced by the files' text when the assignment is opened."""
+        """With the given ones. Paths are replaced by the files' text when the assignment is opened."""
         return {name: text.encode() for name, text in self.files.items()} if isinstance(self.files, dict) else {}
+
+    def given_files(self) -> list[str]:
+        return list(self.given) if inherits(type(self), "given") and isinstance(self.given, dict) else []
+
+
+def inherits(schema: type[Assignment], key: str) -> bool:
+    """A plugin's kind may have used a key for something of its own before every assignment had it."""
+    subclasses = schema.__mro__[: schema.__mro__.index(Assignment)]
+    return not any(key in get_annotations(each) for each in subclasses)

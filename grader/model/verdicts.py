@@ -1,7 +1,7 @@
 """What grading starts from and what it concludes."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -28,6 +28,8 @@ class Case(Struct, frozen=True):
     weight: float = 1
     question: str = ""
     """Set by the grader. Empty in an assignment without questions."""
+    key: tuple[str | int, ...] = ()
+    """Where it is written in the assignment, such as ("cases", 3)."""
 
 
 class CaseResult(Struct, frozen=True):
@@ -93,6 +95,8 @@ class Diagnosis(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     """The root cause first."""
     example: Example | None = None
+    notes: tuple[str, ...] = ()
+    """For staff only."""
 
 
 class Criterion(Struct, frozen=True):
@@ -113,6 +117,13 @@ class Attempt(Struct, frozen=True):
     """Public cases first."""
     probe: Callable[[Sequence[tuple[Call, Budget]]], list[Run]]
     """Run further calls, in a process that has seen no hidden case."""
+
+    @property
+    def share_passed(self) -> float:
+        """By the cases' weights, from 0 to 1."""
+        weights = [(result.case.weight, result.passed) for result in self.results]
+        total = sum(weight for weight, _passed in weights)
+        return sum(weight for weight, passed in weights if passed) / total if total else 1
 
 
 class Report(Struct, frozen=True):
@@ -142,8 +153,12 @@ class Report(Struct, frozen=True):
     questions: tuple[str, ...] = ()
     """Their names, in order. Each has the criterion of that name. Empty in an assignment without questions."""
     examples: tuple[Example, ...] = ()
-    """With questions: the example of each that failed, `example` first."""
+    """The example of each question that failed."""
     hints: str = "line"
+    notes: tuple[str, ...] = ()
+    """For staff only: something that needs their attention."""
+    lessons: Mapping[str, tuple[str, str, str]] = {}
+    """The kind's."""
 
     @property
     def passed(self) -> bool:

@@ -1,9 +1,9 @@
 """The four things a plugin can add: kinds, checks, languages and exporters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -13,11 +13,22 @@ from grader.i18n import _
 from grader.model.edits import Edit
 from grader.model.notation import PYTHON, Notation
 from grader.model.runs import Budget, Call, Run, Stop
-from grader.model.schema import Assignment, CheckUse, Section
+from grader.model.schema import Assignment, CheckUse, Files, Section
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
 from grader.sandbox.session import Session
 
 A = TypeVar("A", bound=Assignment)
+
+
+class Folder(Protocol):
+    """Reads the files that an assignment names. `key` leads to the name in the YAML, for errors and exports."""
+
+    reference: Submission
+
+    def path(self, name: str, *key: str | int) -> Path: ...
+
+    def texts(self, files: Files | str, *key: str | int) -> dict[str, str]:
+        """The text of each file, by its name without the folder."""
 
 
 class Kind(ABC, Generic[A]):
@@ -27,6 +38,8 @@ class Kind(ABC, Generic[A]):
     schema: type[A]
     template: Path | None = None
     """A Jinja file that draws one case. Without one, the page shows `describe`."""
+    lessons: Mapping[str, tuple[str, str, str]] = {}
+    """The title, idea and next step for each finding code of its own. A finding on a hidden case shows only these."""
 
     @abstractmethod
     def cases(self, assignment: A) -> Sequence[Case]:
@@ -40,6 +53,10 @@ class Kind(ABC, Generic[A]):
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         """Called for every submission that loads. A failed case needs at least one finding."""
 
+    def prepare(self, assignment: A, folder: Folder) -> A:
+        """Called before `cases`, to read the files that the kind's own keys name."""
+        return assignment
+
     def needs_trace(self, assignment: A, case: Case, earlier: Sequence[CaseResult]) -> bool:
         """Tracing is slow. This is asked only while every case passes; a run that fails is traced anyway."""
         return True
@@ -49,8 +66,7 @@ class Kind(ABC, Generic[A]):
         return ()
 
     def score(self, attempt: Attempt) -> Sequence[Criterion]:
-        share = sum(result.passed for result in attempt.results) / len(attempt.results)
-        return [Criterion("cases", _("Cases"), 100 * share, 100)]
+        return [Criterion("cases", _("Cases"), 100 * attempt.share_passed, 100)]
 
     def checks(self, assignment: A) -> Sequence[CheckUse]:
         """Checks that the kind's own keys ask for."""
@@ -103,6 +119,10 @@ class Language(ABC):
     @abstractmethod
     def functions(self, source: str) -> set[str]:
         """The names that a file seems to define, even if it does not compile."""
+
+    def defines(self, source: str) -> set[str]:
+        """The functions, classes and variables that a case's code can take from a reference or a given file."""
+        return self.functions(source)
 
     def without_placeholders(self, source: str) -> str:
         """Less the functions that are not written yet. It helps to pick the answer among a student's files."""

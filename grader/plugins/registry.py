@@ -29,7 +29,7 @@ class Registry:
                 manager.register(plugin, name)
         for file in plugin_files:
             with blamed_on(f"The plugin {file}"):
-                manager.register(_load(file), str(file))
+                manager.register(load_module(file), str(file))
         with blamed_on("A plugin"):
             manager.check_pending()
             self.kinds: dict[str, Kind[Any]] = _by_name(manager.hook.grader_kinds())
@@ -61,7 +61,7 @@ def _shared_plugins() -> list[tuple[str, object]]:
     return [(name, import_module(name)) for name in names] + installed.list_name_plugin()
 
 
-def _load(file: Path) -> ModuleType:
+def load_module(file: Path) -> ModuleType:
     module = ModuleType(f"grader_plugin_{file.stem}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module  # dataclasses and msgspec look their classes' modules up here

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from grader.model.schema import Assignment
-from grader.model.verdicts import Report
+from grader.model.verdicts import Finding, Report
 from grader.plugins.parts import Kind
 from grader.reports.text import rerun_command
 
@@ -20,15 +20,26 @@ def as_data(report: Report) -> dict[str, Any]:
         "passed": report.passed,
         "score": report.score,
         "max_score": report.max_score,
-        "findings": msgspec.to_builtins(report.findings),
+        "findings": [_finding(each) for each in report.findings],
+        "remarks": [_finding(each) for each in report.remarks],
         "cases": [
-            {"name": each.case.name, "passed": each.passed, "hidden": each.case.hidden} for each in report.results
+            {"name": each.case.name, "passed": each.passed, "hidden": each.case.hidden} | _question(each.case.question)
+            for each in report.results
         ],
         "withheld_cases": report.withheld,
         "criteria": msgspec.to_builtins(report.criteria),
         "rerun": rerun_command(report),
         "sandbox": report.protections,
     }
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    data: dict[str, Any] = msgspec.to_builtins(finding)
+    return {key: value for key, value in data.items() if value or key not in ("question", "fix")}
+
+
+def _question(name: str) -> dict[str, str]:
+    return {"question": name} if name else {}
 
 
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:

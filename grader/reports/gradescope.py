@@ -17,7 +17,8 @@ CASE_CHARACTERS = 2000
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     # The points belong to criteria, so cases carry a status and no score.
     tests: list[dict[str, Any]] = [
-        {"name": each.title, "score": each.score, "max_score": each.max_score} for each in report.criteria
+        {"name": each.title, "score": each.score, "max_score": each.max_score} | _cause(report, each.name)
+        for each in report.criteria
     ]
     tests += [
         {
@@ -40,6 +41,15 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         "tests": tests,
     }
     return json.dumps(results, indent=2) + "\n"
+
+
+def _cause(report: Report, question: str) -> dict[str, str]:
+    cause = report.cause(question)
+    if not cause:
+        return {}
+    line = _("line {line}").format(line=cause.line) if cause.line else ""
+    parts = (f"{cause.title} [{cause.code}]".strip(), line, cause.message, cause.next_step)
+    return {"output": visible(clipped("\n".join(filter(None, parts)), CASE_CHARACTERS))}
 
 
 def _details(result: CaseResult, kind: Kind[Any], assignment: Assignment) -> str:

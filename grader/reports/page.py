@@ -11,7 +11,7 @@ from grader.plugins.parts import Kind
 from grader.reports.listing import listing
 from grader.reports.replay import replay_data
 from grader.reports.templating import HERE, environment
-from grader.reports.text import cases_passed, rerun_command, sandbox_status
+from grader.reports.text import cases_passed, rerun_command, sandbox_status, topics
 
 CASES_BYTES = 400_000
 """With the limits in listing.py and replay.py, this keeps a page under 2 MB."""
@@ -34,6 +34,7 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         kind=kind,
         assignment=assignment,
         drawings=drawings,
+        topics=topics(report),
         cases=cases,
         lines=lines,
         source_cut=source_cut,

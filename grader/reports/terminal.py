@@ -11,7 +11,7 @@ from grader.model.schema import Assignment
 from grader.model.values import clipped
 from grader.model.verdicts import Finding, Report, source_lines
 from grader.plugins.parts import Kind
-from grader.reports.text import cases_passed, rerun_command, visible
+from grader.reports.text import Topic, cases_passed, rerun_command, topics, visible
 
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
 OTHER_FINDINGS = 3
@@ -29,21 +29,32 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: b
         (f"{verdict}  {report.score:g}/{report.max_score:g}  {report.title}", GREEN if report.passed else RED),
         (f"{cases_passed(report)}. {criteria}", DIM),
     ]
-    if report.findings:
-        root = report.findings[0]
-        lines += [("", ""), (_heading(root), BOLD), *((line, "") for line in _evidence(report, root))]
-        if report.example and report.example.result.case.name == root.case:
-            picture = kind.describe(assignment, report.example.result).split("\n")[:EXAMPLE_LINES]
-            lines += [(f"  {clipped(line, 200)}", "") for line in picture]
-        lines += [(_wrapped(root.idea), DIM)] if root.idea else []
-        lines += [(_wrapped(_("Next") + f": {root.next_step}"), BOLD)] if root.next_step else []
-        for other in report.findings[1 : OTHER_FINDINGS + 1]:
-            lines += [(_("Also") + f": {_heading(other)}", BOLD), (_wrapped(other.message), "")]
-        if command := rerun_command(report):
-            lines.append((_("Trace it") + f": {command}", ""))
+    for topic in topics(report):
+        lines += [("", ""), *([(topic.title, RED)] if topic.title else []), *_topic(report, topic, kind, assignment)]
+    for remark in report.remarks[:OTHER_FINDINGS]:
+        lines += [
+            ("", ""),
+            (_("Note") + f": {_heading(remark)}", BOLD),
+            *((line, "") for line in _evidence(report, remark)),
+        ]
     return "".join(
         f"\x1b[{style}m{visible(text)}\x1b[0m\n" if colour and style else f"{visible(text)}\n" for text, style in lines
     )
+
+
+def _topic(report: Report, topic: Topic, kind: Kind[Any], assignment: Assignment) -> list[tuple[str, str]]:
+    root, *others = topic.findings
+    lines = [(_heading(root), BOLD), *((line, "") for line in _evidence(report, root))]
+    if topic.example and topic.example.result.case.name == root.case:
+        picture = kind.describe(assignment, topic.example.result).split("\n")
+        lines += [(f"  {clipped(line, 200)}", "") for line in picture[:EXAMPLE_LINES]]
+    lines += [(_wrapped(root.idea), DIM)] if root.idea else []
+    lines += [(_wrapped(_("Next") + f": {root.next_step}"), BOLD)] if root.next_step else []
+    for other in others[:OTHER_FINDINGS]:
+        lines += [(_("Also") + f": {_heading(other)}", BOLD), (_wrapped(other.message), "")]
+    if (topic.example or not topic.title) and (command := rerun_command(report, topic.example)):
+        lines.append((_("Trace it") + f": {command}", ""))
+    return lines
 
 
 def _heading(finding: Finding) -> str:

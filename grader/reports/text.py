@@ -2,9 +2,10 @@
 
 import re
 import shlex
+from typing import NamedTuple
 
 from grader.i18n import _
-from grader.model.verdicts import Report
+from grader.model.verdicts import Example, Finding, Report
 
 # Control characters but the line feed, and the marks that reverse text or hide a file name's real bytes.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -15,11 +16,37 @@ def visible(text: str) -> str:
     return _UNSAFE.sub(lambda found: "    " if found[0] == "\t" else ascii(found[0])[1:-1], text)
 
 
-def rerun_command(report: Report) -> str | None:
-    if not report.example or not report.example.rerun:
+def rerun_command(report: Report, example: Example | None = None) -> str | None:
+    example = example or report.example
+    if not example or not example.rerun:
         return None
     file = f"./{report.file}" if report.file.startswith("-") else report.file
-    return shlex.join(["grade", "trace", file, "-a", report.selector, *report.example.rerun])
+    return shlex.join(["grade", "trace", file, "-a", report.selector, *example.rerun])
+
+
+class Topic(NamedTuple):
+    """What went wrong in one question, or in several for the very same reason, such as a syntax error."""
+
+    title: str
+    """The questions with their scores. Empty in an assignment without questions."""
+    findings: list[Finding]
+    example: Example | None
+
+
+def topics(report: Report) -> list[Topic]:
+    titles = {each.name: f"{each.title} {each.score:g}/{each.max_score:g}" for each in report.criteria}
+    found: dict[object, Topic] = {}
+    for question in dict.fromkeys(finding.question for finding in report.findings):
+        findings = [finding for finding in report.findings if finding.question == question]
+        examples = (
+            each for each in (report.example, *report.examples) if each and each.result.case.question == question
+        )
+        title, reason = titles[question] if question else "", (findings[0].code, findings[0].line, findings[0].message)
+        if reason in found and len(findings) == 1:
+            found[reason] = found[reason]._replace(title=f"{found[reason].title}, {title}")
+        else:
+            found[question if reason in found else reason] = Topic(title, findings, next(examples, None))
+    return list(found.values())
 
 
 def cases_passed(report: Report) -> str:

@@ -101,7 +101,7 @@ def _installed_plugins(exercise: Exercise, languages: Sequence[Language]) -> Ite
     """Only those that this assignment uses."""
     used = {
         "grader_kinds": {exercise.kind.name},
-        "grader_checks": {check.name for _use, check, _options in exercise.checks},
+        "grader_checks": {check.name for each in exercise.questions for _use, check, _options in each.checks},
         "grader_languages": {language.name for language in languages},
     }
     for entry in metadata.entry_points(group="grader"):

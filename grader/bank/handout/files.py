@@ -11,6 +11,7 @@ from typing import Any
 
 from grader.assignment.exercise import Exercise
 from grader.errors import AssignmentError, UsageError
+from grader.files import read_text
 from grader.grading.grade import grade_submission
 
 Files = dict[str, bytes]
@@ -22,10 +23,18 @@ def gathered(exercise: Exercise) -> tuple[dict[str, Any], Files]:
     data = copy.deepcopy(exercise.document.data)
     files: Files = {}
     for key, file in exercise.named_files.items():
-        if key != ("reference",):
+        if key[-2:-1] == ("files",) and "cases" in key:  # written out, they leave a copy together with their case
+            entry = reduce(getitem, key[:-2], data)
+            entry["files"] = {
+                **(entry["files"] if isinstance(entry["files"], dict) else {}),
+                file.name: read_text(file),
+            }
+        elif key != ("reference",):
             name = f"plugins/{file.name}" if key[0] == "plugins" else file.name
             add(files, name, file.read_bytes())
-            reduce(getitem, key[:-1], data)[key[-1]] = name
+            holder = reduce(getitem, key[:-1], data)
+            function = holder[key[-1]].rpartition(file.name)[2]  # as in accept.py:is_route
+            holder[key[-1]] = name + function
     template = exercise.kind.template
     for plugin in exercise.plugin_files:
         if template and type(exercise.kind).__module__ == f"grader_plugin_{plugin.stem}":

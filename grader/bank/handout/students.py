@@ -1,11 +1,12 @@
 """The student copy: public cases and the reference's results on them."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
+from grader.assignment.questions import shared_keys, split
 from grader.assignment.recording import inputs_of, record
 from grader.assignment.validation import validate
 from grader.assignment.writing import as_yaml
@@ -14,6 +15,9 @@ from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import _
 from grader.model.verdicts import Case
 from grader.plugins.parts import Language
+
+Whole = Callable[[dict[str, Any]], dict[str, Any]]
+"""From the keys of a question to the assignment that its kind reads."""
 
 
 def student_copy(exercise: Exercise) -> Files:
@@ -25,12 +29,14 @@ def student_copy(exercise: Exercise) -> Files:
         for name, content in files.items():
             if content == exercise.reference.source:
                 raise AssignmentError(f"{name} is the reference, and students would get it. Split it.", "reference")
-        data = _public_part(exercise, data) | {"reference": exercise.id + RECORDING_SUFFIX}
+        data = _public_part(exercise, _without_private_files(exercise, data))
+        data["reference"] = exercise.id + RECORDING_SUFFIX
+        files = {name: content for name, content in files.items() if "/" in name or name in repr(data)}
         suffix, withheld = Path(exercise.reference.name).suffix, len(exercise.cases) - len(results)
         add(files, data["reference"], record(data, files, results, suffix, withheld))
         add(files, f"{exercise.id}.yaml", as_yaml(data).encode())
     # A check may need what only the hidden cases show, and would then fail every correct student.
-    require_full_marks(exercise, files, "on the public cases alone", "Mend it, or make a larger case public.")
+    require_full_marks(exercise, files, "on the public cases alone", "Fix it, or make a larger case public.")
     return files
 
 
@@ -53,13 +59,39 @@ def with_stubs(exercise: Exercise, files: Files, languages: Iterable[Language]) 
     return {"README.txt": "\n".join(lines).encode()} | files
 
 
+def _without_private_files(exercise: Exercise, data: dict[str, Any]) -> dict[str, Any]:
+    if not exercise.private_files:
+        return data
+    files = data["files"]
+    names = [name for name in files if name not in exercise.private_files]
+    return data | {"files": {name: files[name] for name in names} if isinstance(files, dict) else names}
+
+
 def _public_part(exercise: Exercise, data: dict[str, Any]) -> dict[str, Any]:
+    """A question whose cases are all hidden is left out whole."""
+    if not exercise.questions[0].heading:
+        return _public_entries(exercise, data, exercise.cases, lambda trial: trial)
+    shared = shared_keys(data)
+
+    def alone(own: dict[str, Any]) -> dict[str, Any]:
+        [part] = split(shared | {"questions": [own]}, exercise.kind.schema)
+        return part.data | {"questions": data["questions"]}
+
+    questions = [
+        _public_entries(exercise, own, question.cases, alone)
+        for own, question in zip(data["questions"], exercise.questions, strict=True)
+        if not all(case.hidden for case in question.cases)
+    ]
+    return shared | {"questions": questions}
+
+
+def _public_entries(exercise: Exercise, data: dict[str, Any], cases: Sequence[Case], whole: Whole) -> dict[str, Any]:
     """Drops each entry that makes only hidden cases. The kind says which those are, so this works for any kind."""
-    wanted = inputs_of(case for case in exercise.cases if not case.hidden)
-    hidden = sum(case.hidden for case in exercise.cases)
+    wanted = inputs_of(case for case in cases if not case.hidden)
+    hidden = sum(case.hidden for case in cases)
 
     while hidden:
-        for trial, cases in (_opened(exercise, each) for each in _smaller(data)):
+        for trial, cases in (_opened(exercise, each, whole) for each in _smaller(data)):
             left = sum(case.hidden for case in cases)
             if left < hidden and inputs_of(case for case in cases if not case.hidden) == wanted:
                 data, hidden = trial, left
@@ -94,14 +126,14 @@ def _less_one_entry(value: Any) -> Iterator[Any]:
             yield from ([*value[:index], less, *value[index + 1 :]] for less in _less_one_entry(item))
 
 
-def _opened(exercise: Exercise, data: dict[str, Any]) -> tuple[dict[str, Any], Sequence[Case]]:
+def _opened(exercise: Exercise, data: dict[str, Any], whole: Whole) -> tuple[dict[str, Any], Sequence[Case]]:
     """The data and its cases; none if it is no assignment. A setting that no case needs any more is dropped."""
     try:
         with blamed_on(f"The kind {exercise.kind.name}"):
-            return data, exercise.kind.cases(validate(data, exercise.kind.schema))
+            return data, exercise.kind.cases(validate(whole(data), exercise.kind.schema))
     except AssignmentError as error:
         match error.key:
             case (str(section), name) if isinstance(data.get(section), dict) and name in data[section]:
                 rest = {key: value for key, value in data[section].items() if key != name}
-                return _opened(exercise, data | {section: rest})
+                return _opened(exercise, data | {section: rest}, whole)
         return data, ()

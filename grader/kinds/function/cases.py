@@ -2,17 +2,22 @@
 
 import ast
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from typing import Any, TypedDict
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from grader.assignment.validation import not_one_of
 from grader.errors import AssignmentError
 from grader.i18n import _
-from grader.kinds.common import reading
+from grader.kinds.common import reading, tolerance_of
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
-from grader.kinds.recipes import BadValue, Literals, Recipes, parse
+from grader.kinds.recipes import BadValue, Literals, NotLiteral, Recipes, parse
+from grader.kinds.structures import as_code, holds_code
 from grader.model.runs import Call
+from grader.model.script import free_names, parse_step
 from grader.model.values import clipped, show_value
 from grader.model.verdicts import Case
 
@@ -33,19 +38,74 @@ class Wanted(TypedDict):
     prints: str | None
     own: bool
     """A student's own input, for which the reference may well raise an exception."""
+    accept: str | None
+    written: tuple[Any, ...]
+    """For a session: doctest's example for each step, which has what is written under it."""
 
 
-def read_call(text: str, values: Literals) -> Call:
+def read_call(text: str, values: Literals, keep: Collection[str] = ()) -> Call:
+    """A plain call if its arguments are literals, and otherwise a script. Names in `keep` stay names in a script."""
     node = parse(text)
-    if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Name):
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        with suppress(NotLiteral):
+            return _plain_call(node.func.id, node, values)
+    if not any(isinstance(part, ast.Name | ast.Attribute) for part in ast.walk(node)) or isinstance(node, ast.Name):
         raise BadValue(_("`{text}` is not a call. Write it as name(arguments).").format(text=text.strip()[:60]))
+    return Call((), script=(*values.builder.steps, _filled(text.strip(), values, keep)))
+
+
+def _plain_call(name: str, node: ast.Call, values: Literals) -> Call:
     kwargs = {each.arg or "": values.value(each.value) for each in node.keywords}
     if "" in kwargs or len(kwargs) < len(node.keywords):
         raise BadValue(_("Write each keyword argument once, as name=value."))
-    return Call((node.func.id,), tuple(map(values.value, node.args)), kwargs)
+    args = tuple(map(values.value, node.args))
+    if not isinstance(values, Recipes) or not holds_code([args, kwargs]):
+        return Call((name,), args, kwargs)
+    arguments = [*map(as_code, args), *(f"{key}={as_code(value)}" for key, value in kwargs.items())]
+    return Call((), script=(*values.builder.steps, f"{name}({', '.join(arguments)})"))
+
+
+def _filled(step: str, values: Literals, keep: Collection[str]) -> str:
+    """With each drawn value written in the place of its name."""
+    names = {name for name in free_names([step]) if name in values.names and name not in keep}
+    if not names:
+        return step
+
+    class Filler(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            return parse(as_code(values.names[node.id])) if node.id in names else node
+
+    return ast.unparse(Filler().visit(parse_step(step)))
+
+
+def _read_session(text: str, values: Literals, keep: Collection[str], index: int) -> tuple[Call, tuple[Any, ...]]:
+    import doctest  # slow to import
+
+    key = ("cases", index, "session")
+    try:
+        examples = [each for each in doctest.DocTestParser().get_examples(text) if not each.options.get(doctest.SKIP)]
+    except ValueError as error:
+        line = re.match(r"line (\d+)", str(error))
+        problem = _("Write a space after `>>>` and `...`, and indent the lines of a step alike.")
+        raise AssignmentError(problem, *key, int(line[1]) - 1 if line else 0) from None
+    if not examples:
+        raise AssignmentError(_("A session needs steps. Start each with `>>> `."), *key)
+    steps = []
+    for example in examples:
+        try:
+            steps.append(_filled(example.source.rstrip(), values, keep))
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            problem = _("Cannot read `{text}`: {reason}.")
+            problem = problem.format(text=example.source.strip()[:60], reason=getattr(error, "msg", error))
+            raise AssignmentError(problem, *key, example.lineno) from None
+    setup = values.builder.steps
+    unwritten = [doctest.Example(step, "") for step in setup]
+    return Call((), script=(*setup, *steps), stepwise=True), (*unwritten, *examples)
 
 
 def written(call: Call, width: int) -> str:
+    if call.script:
+        return clipped(" ".join(("; ".join(call.script) if call.stepwise else call.script[-1]).split()), width + 20)
     named = (f"{name}={show_value(value, width)}" for name, value in call.kwargs.items())
     arguments = ", ".join([*(show_value(arg, width) for arg in call.args), *named])
     return f"{call.function[0]}({clipped(arguments, width)})"
@@ -53,30 +113,39 @@ def written(call: Call, width: int) -> str:
 
 def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> Case:
     entry = assignment.cases[index]
-    given = {}
+    if bool(entry.call) == bool(entry.session):
+        raise AssignmentError(_("A case needs `call` or `session`, and not both."), "cases", index)
+    shared = {}
     for name, value in assignment.globals.items():
         with reading("globals", name):
-            given[name] = values.names[name] = _value(value, Literals())
+            shared[name] = values.names[name] = _value(value, Literals())
     for name, value in entry.globals.items():
         with reading("cases", index, "globals", name):
-            given[name] = values.names[name] = _value(value, values)
-    with reading("cases", index, "call"):
-        call = _typed(assignment, read_call(entry.call, values))
+            shared[name] = values.names[name] = _value(value, values)
     wanted = _wanted(assignment, entry, index)
-    if "globals" in (entry.compare or ()) and not given:
-        raise AssignmentError("Only globals that the case sets can be compared. Add `globals`.", "cases", index)
-    names = (*call.function, *assignment.aliases.get(call.function[0], ()))
-    signature, printed = call.signature, "printed" in wanted["compare"]
-    call = Call(names, call.args, call.kwargs, given, signature=signature, whole_output=printed)
+    if entry.session:
+        call, wanted["written"] = _read_session(entry.session, values, shared, index)
+    else:
+        with reading("cases", index, "call"):
+            call = _typed(assignment, read_call(entry.call, values, shared))
+    if "globals" in (entry.compare or ()) and not shared:
+        raise AssignmentError(_("Only globals that the case sets can be compared. Add `globals`."), "cases", index)
+    # Of a script's names, the grader later finds those that are the student's.
+    first = call.function or [name for name in free_names(call.script) if name in assignment.aliases][:1]
+    names = (first[0], *assignment.aliases.get(first[0], ())) if first else ()
+    printed = call.stepwise or "printed" in wanted["compare"]
+    call = replace(call, function=names, globals=shared, whole_output=printed)
     return Case(written(call, NAME_WIDTH), call, data=wanted)
 
 
 def check_names(assignment: FunctionAssignment, cases: list[Case]) -> None:
-    called = {case.call.function[0] for case in cases}
+    """`types` and `aliases` may be about a method, or about another question's function."""
+    called = {name for case in cases for name in case.call.function[:1]}
+    called.update(re.findall(r"\w+", " ".join(step for case in cases for step in case.call.script)))
     for key, names in (("types", assignment.types), ("aliases", assignment.aliases)):
         for name in names:
-            if name not in called:
-                raise AssignmentError(f"{not_one_of('function', name, called)} No case calls it.", key, name)
+            if name not in called and not re.search(rf"\b{name}\(", str(assignment.questions)):
+                raise AssignmentError(not_one_of("function", name, called) + " " + _("No case calls it."), key, name)
 
 
 def check_types(assignment: FunctionAssignment) -> None:
@@ -91,7 +160,7 @@ def check_types(assignment: FunctionAssignment) -> None:
 
 def _typed(assignment: FunctionAssignment, call: Call) -> Call:
     """With types, keywords become positions, which every language has."""
-    signature = assignment.types.get(call.function[0])
+    signature = None if call.script else assignment.types.get(call.function[0])
     if not signature:
         return call
     rest = list(signature.parameters)[len(call.args) :]
@@ -111,27 +180,24 @@ def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> 
     implied = ["result"] * returns + ["printed"] * (entry.prints is not None)
     with reading("cases", index, "returns"):
         value = (_value(entry.returns, Literals()),) if returns else ()
-    tolerance = _tolerance(assignment.tolerance, "tolerance")
+    if entry.session and (returns or entry.raises or entry.prints is not None or entry.accept):
+        problem = _(
+            "In a session, write what a step gives under it. Remove `returns`, `raises`, `prints` and `accept`."
+        )
+        raise AssignmentError(problem, "cases", index, "session")
+    compare = (*(entry.compare or assignment.compare), *implied)
     return Wanted(
-        compare=(*(entry.compare or assignment.compare), *implied),
+        compare=tuple(each for each in compare if each == "globals") if entry.session else compare,
         order=entry.order or assignment.order,
-        tolerance=tolerance if entry.tolerance is None else _tolerance(entry.tolerance, "cases", index, "tolerance"),
+        tolerance=tolerance_of(assignment, index),
         efficient=assignment.efficient if entry.efficient is None else entry.efficient,
         returns=value,
         raises=(entry.raises,) if isinstance(entry.raises, str) else entry.raises,
         prints=None if entry.prints is None else str(entry.prints),
         own=False,
+        accept=entry.accept or assignment.accept,
+        written=(),
     )
-
-
-def _tolerance(given: float | str, *key: str | int) -> float:
-    """YAML reads 1e-9 as text."""
-    try:
-        if 0 <= float(given) < 1:
-            return float(given)
-    except ValueError:
-        pass
-    raise AssignmentError("`tolerance` must be a number from 0 to below 1, such as 1e-9.", *key)
 
 
 def _value(given: Any, values: Literals) -> Any:

@@ -1,35 +1,72 @@
-"""Compares plain values as `==` does, except that NaN equals NaN and where the assignment is more lenient."""
+"""Compares values as `==` does, and objects by class name and attributes.
+
+NaN equals NaN, and an assignment may be lenient about order and about floats.
+"""
 
 import cmath
 from collections import deque
-from itertools import count
+from itertools import count, groupby
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
-FREE_LEVELS = {"exact": 0, "any": 1, "any-nested": 1_000}
+from grader.model.objects import Items, Record
+from grader.model.values import show_value
+
+FREE_LEVELS = {"exact": 0, "any": 1, "any-nested": 1_000_000}
+COLLECTIONS = (list, tuple, deque, set, frozenset)
+REPEATS_SHOWN = 4
 _unique = count()
 
 Key = tuple[str, Any]
 """Sortable, and equal for equal values."""
+Path = tuple["Path", str] | None
+"""The last step into a structure, after the path to its container."""
+
+
+class Difference(NamedTuple):
+    path: Path
+    wanted: Any
+    got: Any
+
+    @property
+    def place(self) -> str:
+        """Such as `.branches[0].label`."""
+        steps, path = [], self.path
+        while path:
+            path, step = path
+            steps.append(step)
+        runs = [(step, len(list(same))) for step, same in groupby(reversed(steps))]
+        return "".join(step * times if times <= REPEATS_SHOWN else f"({step} ×{times})" for step, times in runs)
 
 
 def same(wanted: Any, got: Any, order: str = "exact", tolerance: float = 0) -> bool:
-    ours, theirs = _key(wanted, FREE_LEVELS[order]), _key(got, FREE_LEVELS[order])
-    return ours == theirs or (tolerance > 0 and _close(ours, theirs, tolerance))
+    if holds_objects(wanted):
+        return not first_difference(wanted, got, order, tolerance)
+    return _same_data(wanted, got, FREE_LEVELS[order], tolerance)
+
+
+def first_difference(wanted: Any, got: Any, order: str = "exact", tolerance: float = 0) -> Difference | None:
+    try:
+        return _Walk(tolerance).difference(wanted, got, FREE_LEVELS[order])
+    except RecursionError:  # a very long chain through sets
+        return Difference(None, wanted, got)
 
 
 def unmatched(items: Any, others: Any, order: str) -> list[Any]:
     """The items that `others` has none of, or fewer of."""
-    spare: dict[Key, int] = {}
-    for other in others:
-        key = _key(other, FREE_LEVELS[order] - 1)
-        spare[key] = spare.get(key, 0) + 1
-    left = []
-    for item in items:
-        key = _key(item, FREE_LEVELS[order] - 1)
-        spare[key] = spare.get(key, 0) - 1
-        left += [item] * (spare[key] < 0)
-    return left
+    return _Walk(0).unmatched(items, others, FREE_LEVELS[order] - 1)
+
+
+def holds_objects(value: Any) -> bool:
+    parts = [value]
+    for part in parts:  # grows as containers are opened
+        if isinstance(part, Record):
+            return True
+        if isinstance(part, dict):
+            parts += (*part, *part.values())
+        elif isinstance(part, COLLECTIONS):
+            parts += part
+    return False
 
 
 def as_arrays(value: Any, type_name: str) -> Any:
@@ -39,17 +76,105 @@ def as_arrays(value: Any, type_name: str) -> Any:
     return value
 
 
+class _Walk:
+    """Goes through two structures side by side, with no recursion along a chain of objects.
+
+    Two objects that meet again are taken to be equal, so cycles end, and a shared node equals its copies.
+    """
+
+    def __init__(self, tolerance: float) -> None:
+        self._tolerance = tolerance
+        self._met: dict[tuple[Record, Record], None] = {}
+
+    def difference(self, wanted: Any, got: Any, free: int) -> Difference | None:
+        pending: list[tuple[Path, Any, Any, int]] = [(None, wanted, got, free)]
+        while pending:
+            path, ours, theirs, free = pending.pop()
+            parts = self._parts(ours, theirs, free)
+            if parts is None:
+                return Difference(path, ours, theirs)
+            pending += [((path, step), one, other, free - 1) for step, one, other in reversed(parts)]
+        return None
+
+    def _parts(self, ours: Any, theirs: Any, free: int) -> list[tuple[str, Any, Any]] | None:
+        """The pairs that are left to compare, each with the step that leads to it. None if the two already differ."""
+        if isinstance(ours, Record) and isinstance(theirs, Record):
+            if (ours, theirs) in self._met:
+                return []
+            self._met[ours, theirs] = None
+            if ours.class_name != theirs.class_name or ours.attributes.keys() != theirs.attributes.keys():
+                return None
+            return [(f".{name}", value, theirs.attributes[name]) for name, value in ours.attributes.items()]
+        if isinstance(ours, dict) and isinstance(theirs, dict):
+            if ours.keys() == theirs.keys():
+                return [(f"[{show_value(key, 20)}]", value, theirs[key]) for key, value in ours.items()]
+            return self._as_bags([*ours.items()], [*theirs.items()], 0)
+        if isinstance(ours, COLLECTIONS) and isinstance(theirs, COLLECTIONS):
+            if _tag(ours, free) != _tag(theirs, free) or len(ours) != len(theirs):
+                return None
+            if _tag(ours, free).endswith("bag"):
+                return self._as_bags(ours, theirs, free - 1)
+            return [(f"[{n}]", one, other) for n, (one, other) in enumerate(zip(ours, theirs, strict=True))]
+        return [] if _same_data(ours, theirs, free, self._tolerance) else None
+
+    def _as_bags(self, ours: Any, theirs: Any, free: int) -> list[Any] | None:
+        return [] if len(ours) == len(theirs) and not self.unmatched(ours, theirs, free) else None
+
+    def unmatched(self, items: Any, others: Any, free: int) -> list[Any]:
+        spare: dict[object, list[Any]] = {}
+        for other in others:
+            spare.setdefault(self._likeness(other, free), []).append(other)
+        left = []
+        for item in items:
+            alike = spare.get(self._likeness(item, free), [])
+            position = next((n for n, other in enumerate(alike) if self._matches(item, other, free)), None)
+            if position is None:
+                left.append(item)
+            else:
+                del alike[position]
+        return left
+
+    def _likeness(self, value: Any, free: int) -> object:
+        """Equal for values that match, so that few pairs need a full comparison."""
+        if isinstance(value, Record):
+            texts = {(name, part) for name, part in value.attributes.items() if isinstance(part, str)}
+            numbers = {(name, part) for name, part in value.attributes.items() if _is_ordinary_number(part)}
+            return value.class_name, frozenset(texts if self._tolerance else texts | numbers)
+        return None if self._tolerance or holds_objects(value) else _key(value, free)
+
+    def _matches(self, one: Any, other: Any, free: int) -> bool:
+        known = len(self._met)
+        if not self.difference(one, other, free):
+            return True
+        while len(self._met) > known:  # what was taken to be equal on the way may not be
+            self._met.popitem()
+        return False
+
+
+def _is_ordinary_number(value: Any) -> bool:
+    return isinstance(value, Number) and value == value
+
+
+def _same_data(wanted: Any, got: Any, free: int, tolerance: float) -> bool:
+    ours, theirs = _key(wanted, free), _key(got, free)
+    return ours == theirs or (tolerance > 0 and _close(ours, theirs, tolerance))
+
+
+def _tag(collection: Any, free: int) -> str:
+    if free > 0 or isinstance(collection, set | frozenset):
+        return "generator bag" if isinstance(collection, Items) else "bag"
+    return type(collection).__name__
+
+
 def _key(value: Any, free: int) -> Key:
     if isinstance(value, Number):
         number: Any = value
         return ("nan", 0) if number != number else ("number", (number.real, number.imag))
     if isinstance(value, dict):
         return "dict", tuple(sorted(("pair", (_key(key, 0), _key(item, free - 1))) for key, item in value.items()))
-    if isinstance(value, list | tuple | deque | set | frozenset):
-        items = [_key(item, free - 1) for item in value]
-        if free > 0 or isinstance(value, set | frozenset):
-            return "bag", tuple(sorted(items))
-        return type(value).__name__, tuple(items)
+    if isinstance(value, COLLECTIONS):
+        tag, items = _tag(value, free), [_key(item, free - 1) for item in value]
+        return tag, tuple(sorted(items) if tag.endswith("bag") else items)
     if value is None or isinstance(value, str | bytes):
         return type(value).__name__, 0 if value is None else value
     return "opaque", next(_unique)
@@ -66,9 +191,9 @@ def _close(ours: Key, theirs: Key, tolerance: float) -> bool:
             return cmath.isclose(complex(*wanted), complex(*got), rel_tol=tolerance, abs_tol=tolerance)
         except OverflowError:
             return False
-    if tag not in ("list", "tuple", "deque", "pair", "bag", "dict") or len(wanted) != len(got):
+    if not isinstance(wanted, tuple) or len(wanted) != len(got):
         return False
-    if tag not in ("bag", "dict"):
+    if not tag.endswith(("bag", "dict")):
         return all(_close(one, other, tolerance) for one, other in zip(wanted, got, strict=True))
     spare = deque(got)
     for one in wanted:

@@ -1,21 +1,18 @@
-"""The verdict on one call."""
+"""The verdict on one case."""
 
-from collections import deque
 from typing import Any
 
 from grader.diagnosis.stops import describe_stop
 from grader.i18n import _
+from grader.kinds.common import file_fault
+from grader.kinds.function import acceptance, sessions
 from grader.kinds.function.cases import Wanted, written
-from grader.kinds.function.equality import as_arrays, same, unmatched
+from grader.kinds.function.differences import WIDTH, difference, odd_item
 from grader.kinds.printed import Style
 from grader.model.objects import Opaque
 from grader.model.runs import LOAD_FAILURES, Run, Stop
 from grader.model.values import show_value
 from grader.model.verdicts import Case
-from grader.model.wire import NESTING
-
-WIDTH = 120
-COLLECTIONS = (list, tuple, set, frozenset, deque)
 
 
 def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
@@ -23,27 +20,45 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
     call, raises = written(case.call, WIDTH), expected_errors(case, expected)
     if wanted["own"] and expected.stop and not raises:
         return {"result": _("The reference has no answer for this input, so there is nothing to compare with.")}
-    if run.stop and not _is_one_of(run.stop, raises):
+    if case.call.stepwise:
+        if wrong := sessions.first_wrong_step(case, run, expected):
+            return {"result": wrong[1]}
+    elif run.stop and not _is_one_of(run.stop, raises):
         return {"result": describe_stop(run)}
     faults = {}
     if raises and not run.stop:
         message = _("`{call}` should raise {error}, but it returned `{got}`.")
         faults["result"] = message.format(call=call, error=" / ".join(raises), got=show_value(run.value, WIDTH))
     elif "result" in wanted["compare"] and not raises:
-        returns = case.call.signature.returns if case.call.signature else ""
-        message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
-        faults["result"] = _difference(wanted, expected_value(case, expected), run.value, returns, message, call=call)
+        faults["result"] = _wrong_result(case, run, expected)
     message = _("After `{call}`, {what} should be `{wanted}`, but it is `{got}`.")
     for aspect, what, type_name, ours, theirs in left_behind(case, run, expected):
-        difference = _difference(wanted, ours, theirs, type_name, message, call=call, what=what)
-        faults[aspect] = faults.get(aspect) or difference
+        faults[aspect] = faults.get(aspect) or difference(
+            wanted, ours, theirs, type_name, message, call=call, what=what
+        )
+    style = Style(tolerance=wanted["tolerance"])
     if "printed" in wanted["compare"]:
         ours, theirs = printed_texts(case, run, expected)
         if not Style().same(ours, theirs):
             faults["printed"] = f"`{call}`: " + (
                 _unordered_lines(wanted, ours, theirs) or Style().explain(ours, theirs)
             )
+    faults["files"] = file_fault(style, case, run, expected)
     return {aspect: fault for aspect, fault in faults.items() if fault}
+
+
+def ruling(case: Case, run: Run, expected: Run) -> acceptance.Ruling:
+    return acceptance.rule(case, run, expected, expected_value(case, expected), written(case.call, WIDTH))
+
+
+def _wrong_result(case: Case, run: Run, expected: Run) -> str:
+    if case.data["accept"]:
+        fault, error = ruling(case, run, expected)
+        return f"`accept`: {error}." if error and run is expected else fault
+    returns = case.call.signature.returns if case.call.signature else ""
+    message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
+    ours = expected_value(case, expected)
+    return difference(case.data, ours, run.value, returns, message, call=written(case.call, WIDTH))
 
 
 def expected_value(case: Case, expected: Run) -> Any:
@@ -61,7 +76,8 @@ def left_behind(case: Case, run: Run, expected: Run) -> list[tuple[str, str, str
     call, found = case.call, []
     if "arguments" in case.data["compare"]:
         types = list(call.signature.parameters.values()) if call.signature else []
-        labels = [*map(str, range(1, len(call.args) + 1)), *call.kwargs]
+        positional = expected.args_before if call.script else call.args
+        labels = [*map(str, range(1, len(positional) + 1)), *call.kwargs]
         for position, label in enumerate(labels):
             what, type_name = _("argument {name}").format(name=label), types[position] if types else ""
             found.append(("arguments", what, type_name, _argument(expected, position), _argument(run, position)))
@@ -93,56 +109,4 @@ def _is_one_of(stop: Stop, errors: tuple[str, ...]) -> bool:
 
 
 def _unordered_lines(wanted: Wanted, ours: str, theirs: str) -> str:
-    return "" if wanted["order"] == "exact" else _odd_item(ours.splitlines(), theirs.splitlines(), "any")
-
-
-def _difference(wanted: Wanted, ours: Any, theirs: Any, type_name: str, message: str, **parts: str) -> str:
-    ours, theirs = as_arrays(ours, type_name), as_arrays(theirs, type_name)
-    if same(ours, theirs, wanted["order"], wanted["tolerance"]):
-        return ""
-    if not same(ours, ours):
-        problem = _(
-            "The expected value `{wanted}` cannot be compared: it must be plain data, at most {levels} levels deep."
-        )
-        return problem.format(wanted=show_value(ours, WIDTH), levels=NESTING)
-    message = message.format(wanted=show_value(ours, WIDTH), got=show_value(theirs, WIDTH), **parts)
-    return f"{message} {_detail(wanted, ours, theirs)}".rstrip()
-
-
-def _detail(wanted: Wanted, ours: Any, theirs: Any) -> str:
-    """What is hard to see from the two values alone."""
-    if isinstance(theirs, Opaque):
-        return _("Only plain data can be compared: numbers, text, lists, tuples, sets and dicts.")
-    both_collections = isinstance(ours, COLLECTIONS) and isinstance(theirs, COLLECTIONS)
-    if both_collections and (wanted["order"] != "exact" or type(ours) is type(theirs) is set):
-        return "" if wanted["tolerance"] else _odd_item(ours, theirs, wanted["order"])
-    if type(ours) is not type(theirs) and (both_collections or isinstance(ours, str) != isinstance(theirs, str)):
-        message = _("The type should be {wanted}, not {got}.")
-        return "" if theirs is None else message.format(wanted=type(ours).__name__, got=type(theirs).__name__)
-    if both_collections and len(ours) == len(theirs) > 1 and same(ours, theirs, "any"):
-        return _("The items are right, but their order is not.")
-    place, ours, theirs = _first_difference(ours, theirs, wanted["tolerance"])
-    if not place:
-        return ""
-    message = _("At `{place}` it should be `{wanted}`, not `{got}`.")
-    return message.format(place=place, wanted=show_value(ours, 40), got=show_value(theirs, 40))
-
-
-def _odd_item(ours: Any, theirs: Any, order: str) -> str:
-    if missing := unmatched(ours, theirs, order):
-        return _("`{item}` is missing.").format(item=show_value(missing[0], 60))
-    extra = unmatched(theirs, ours, order)
-    return _("`{item}` is one too many.").format(item=show_value(extra[0], 60)) if extra else ""
-
-
-def _first_difference(ours: Any, theirs: Any, tolerance: float) -> tuple[str, Any, Any]:
-    keys: Any = ()
-    if type(ours) is type(theirs) is dict:
-        keys = [key for key in ours if key in theirs]
-    elif type(ours) is type(theirs) and isinstance(ours, list | tuple | str) and len(show_value(ours)) > 40:
-        keys = range(min(len(ours), len(theirs)))
-    for key in keys:
-        if not same(ours[key], theirs[key], tolerance=tolerance):
-            place, one, other = _first_difference(ours[key], theirs[key], tolerance)
-            return f"[{show_value(key, 20)}]{place}", one, other
-    return "", ours, theirs
+    return "" if wanted["order"] == "exact" else odd_item(ours.splitlines(), theirs.splitlines(), "any")

@@ -1,20 +1,23 @@
 """Function exercises as a kind plugin."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
 from grader.kinds.common import CaseKind
-from grader.kinds.function import judging
+from grader.kinds.function import acceptance, judging, sessions
 from grader.kinds.function.cases import check_names, check_types, make_case, read_call, written
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.printed import Style
 from grader.kinds.recipes import BadValue, Literals
-from grader.model.runs import Run
+from grader.model.runs import Call, Run
+from grader.model.script import free_names
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis
 from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Kind
+from grader.plugins.parts import Folder, Kind
 
 WIDTH = 180
 
@@ -22,6 +25,14 @@ WIDTH = 180
 class Function(CaseKind[FunctionAssignment]):
     name = "function"
     schema = FunctionAssignment
+
+    def prepare(self, assignment: FunctionAssignment, folder: Folder) -> FunctionAssignment:
+        cases = list(super().prepare(assignment, folder).cases)
+        for index, entry in enumerate(cases):
+            if entry.accept:
+                cases[index] = replace(entry, accept=acceptance.located(entry.accept, folder, "cases", index, "accept"))
+        accept = assignment.accept and acceptance.located(assignment.accept, folder, "accept")
+        return replace(assignment, cases=tuple(cases), accept=accept)
 
     def cases(self, assignment: FunctionAssignment) -> list[Case]:
         check_types(assignment)
@@ -38,40 +49,73 @@ class Function(CaseKind[FunctionAssignment]):
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         from grader.diagnosis.causes import diagnose
 
-        return diagnose(attempt)
+        diagnosis = diagnose(replace(attempt, results=tuple(map(_stopped_at_its_wrong_step, attempt.results))))
+        return replace(diagnosis, notes=tuple(_accept_errors(attempt))[:1])
 
     def own_case(self, assignment: FunctionAssignment, text: str, origin: str) -> Case:
         """Judged like the first public case of the same function, and with that case's globals."""
-        cases = self.cases(assignment)
+        cases = [case for case in self.cases(assignment) if not case.call.stepwise]
         try:
-            name = read_call(text, Literals()).function[0]
-            known = [case for case in cases if name in case.call.function]
-            if not known:
-                names = ", ".join(dict.fromkeys(case.call.function[0] for case in cases))
-                raise BadValue(
-                    _("This assignment does not call `{name}`. Use: {names}.").format(name=name, names=names)
-                )
-            model = min(known, key=lambda case: case.hidden)
-            entry = FunctionCase(call=text.replace(name, model.call.function[0], 1))
-            case = make_case(replace(assignment, cases=(entry,)), 0, Literals())
+            own = read_call(text, Literals())
+            known = [case for case in cases if _names(own) & _names(case.call)]
+            if not known and not own.script:
+                names = ", ".join(dict.fromkeys(name for case in cases for name in case.call.function[:1]))
+                message = _("This assignment does not call `{name}`. Use: {names}.")
+                raise BadValue(message.format(name=own.function[0], names=names))
+            model = min(known, key=lambda case: (case.hidden, -len(_names(own) & _names(case.call))), default=None)
+            if model and own.function and own.function[0] in model.call.function:
+                text = text.replace(own.function[0], model.call.function[0], 1)
+            case = make_case(replace(assignment, cases=(FunctionCase(call=text),)), 0, Literals())
         except (BadValue, AssignmentError) as error:
             raise UsageError(f"{origin}: {error}") from None
-        given = case.call.globals if model.hidden else model.call.globals
-        call = replace(case.call, globals=given, whole_output=model.call.whole_output)
-        return Case(case.name, call, data=model.data | {"returns": (), "raises": (), "prints": None, "own": True})
+        model = model or case
+        inputs = case.call if model.hidden else model.call
+        call = replace(case.call, globals=inputs.globals, files=inputs.files, writes=inputs.writes)
+        data = model.data | {"returns": (), "raises": (), "prints": None, "own": True}
+        return Case(case.name, replace(call, whole_output=model.call.whole_output), data=data)
 
     def describe(self, assignment: FunctionAssignment, result: CaseResult) -> str:
         case, run, expected = result.case, result.run, result.expected
+        if case.call.stepwise:
+            return "\n".join(sessions.transcript(case, run, expected))
         lines = [written(case.call, WIDTH)]
-        lines += [f"{name} = {show_value(value, WIDTH)}" for name, value in case.call.globals.items()]
+        lines += [
+            f"{name} = {show_value(value, WIDTH)}" for name, value in (case.call.globals | case.call.files).items()
+        ]
         raises = judging.expected_errors(case, expected)
         if raises or ("result" in case.data["compare"] and not expected.stop):
             ours = " / ".join(raises) or show_value(judging.expected_value(case, expected), WIDTH)
             theirs = (run.stop.error or _("no result")) if run.stop else show_value(run.value, WIDTH)
-            lines += [_("expected: {value}").format(value=ours), _("got:      {value}").format(value=theirs)]
+            label = _("one right answer: {value}") if case.data["accept"] else _("expected: {value}")
+            lines += [label.format(value=ours), _("got:      {value}").format(value=theirs)]
         if "printed" in result.faults and case.data["order"] == "exact":
             lines += Style().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)
+
+
+def _names(call: Call) -> set[str]:
+    return {*call.function, *free_names(call.script)}
+
+
+def _stopped_at_its_wrong_step(result: CaseResult) -> CaseResult:
+    """A session goes on after a wrong step, but what happens after that step is no cause."""
+    run = result.run
+    wrong = result.case.call.stepwise and result.faults and sessions.first_wrong_step(result.case, run, result.expected)
+    if not wrong or wrong[0] >= len(run.outcomes):
+        return result
+    return replace(result, run=replace(run, stop=run.outcomes[wrong[0]].stop))
+
+
+def _accept_errors(attempt: Attempt) -> Iterator[str]:
+    for result in attempt.results:
+        judged = result.case.data["accept"] and not result.case.call.stepwise and not result.run.stop
+        if (
+            judged
+            and "result" in result.faults
+            and (error := judging.ruling(result.case, result.run, result.expected).error)
+        ):
+            message = _("`accept` broke on the answer to `{case}`, so that case failed: {error}.")
+            yield message.format(case=result.case.name, error=error)
 
 
 @hookimpl

@@ -14,25 +14,28 @@ Order = Annotated[
     Literal["exact", "any", "any-nested"],
     Meta(description="any: the items may come in any order. any-nested: so may the items inside them."),
 ]
-Tolerance = Annotated[float | str, Meta(description="How far floats may differ, relatively or absolutely: 1e-9.")]
+Accept = Annotated[
+    str, Meta(pattern=r"^.+\.py:\w+$", description="A trusted function that judges an answer: accept.py:is_route.")
+]
 Globals = Annotated[dict[Name, Any], Meta(description="Global variables to set, in place of the student's own.")]
 
 
 class FunctionCase(Entry, frozen=True, kw_only=True):
-    call: Annotated[str, Meta(description="Such as gcd(12, 18). Arguments are Python literals.")]
+    call: Annotated[str, Meta(description="Any Python expression, such as gcd(12, 18).")] = ""
+    session: Annotated[str, Meta(description="Steps in doctest's form, in place of `call`.")] = ""
     globals: Globals = {}
     returns: Annotated[Any, Meta(description="The expected value. Default: what the reference returns.")] = UNSET
     raises: Annotated[Name | tuple[Name, ...], Meta(description="The expected exception, or any of several.")] = ()
     prints: Annotated[str | int | None, Meta(description="The expected printed text.")] = None
     compare: Compare | None = None
     order: Order | None = None
-    tolerance: Tolerance | None = None
+    accept: Accept | None = None
 
 
 class FunctionAssignment(CaseAssignment, frozen=True, kw_only=True):
     compare: Compare = ("result",)
     order: Order = "exact"
-    tolerance: Tolerance = 0.0
+    accept: Accept | None = None
     globals: Globals = {}
     aliases: Annotated[dict[Name, tuple[Name, ...]], Meta(description="Other accepted names of a function.")] = {}
     types: Annotated[dict[Name, Signature], Meta(description="Each function's types, for Java.")] = {}

@@ -9,6 +9,7 @@ from grader.i18n import _
 from grader.kinds.maze import drawing, judging
 from grader.kinds.maze.diagnosis import diagnose
 from grader.kinds.maze.grid import BadGrid, as_text, parse, random_grids
+from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.recursion import could_settle_it
 from grader.kinds.maze.scene import Scene, learn_style
 from grader.kinds.maze.schema import MazeAssignment, grid_of
@@ -22,6 +23,7 @@ class Maze(Kind[MazeAssignment]):
     name = "maze"
     schema = MazeAssignment
     template = Path(__file__).with_name("case.html")
+    lessons = LESSONS
 
     def cases(self, assignment: MazeAssignment) -> list[Case]:
         return [

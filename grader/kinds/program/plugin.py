@@ -1,14 +1,17 @@
 """Programs as a kind plugin."""
 
 import re
+import shlex
 from itertools import product
 from typing import Any
+
+from msgspec.structs import replace
 
 from grader.assignment.validation import not_one_of
 from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError
 from grader.i18n import _
-from grader.kinds.common import CaseKind
+from grader.kinds.common import CaseKind, file_fault, filled, tolerance_of
 from grader.kinds.printed import Style
 from grader.kinds.program.prompts import readings, wordings
 from grader.kinds.program.schema import ProgramAssignment
@@ -37,21 +40,36 @@ class Program(CaseKind[ProgramAssignment]):
             for name in re.findall(r"\{(\w+)\}", stdin):
                 if name not in entry.generate.values:
                     raise AssignmentError(not_one_of("value", name, entry.generate.values), "cases", index, "stdin")
-            stdin = re.sub(r"\{(\w+)\}", lambda slot: _as_input(values.names[slot[1]]), stdin)
-        efficient = assignment.efficient if entry.efficient is None else entry.efficient
-        return _case(stdin, None if entry.stdout is None else str(entry.stdout), efficient=efficient, own=False)
+        try:
+            args = shlex.split(entry.args) if isinstance(entry.args, str) else entry.args
+        except ValueError:
+            raise AssignmentError(_("A quote in `args` is not closed."), "cases", index, "args") from None
+        data = {
+            "stdout": None if entry.stdout is None else str(entry.stdout),
+            "efficient": assignment.efficient if entry.efficient is None else entry.efficient,
+            "style": Style(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
+            "own": False,
+        }
+        return _case(filled(stdin, entry, values), tuple(filled(str(arg), entry, values) for arg in args), data)
 
     def own_case(self, assignment: ProgramAssignment, text: str, origin: str) -> Case:
+        """With the arguments and files of the first public case."""
         typed = text.replace("\\n", "\n") if origin == "--input" else text
-        return _case(typed.replace("\r\n", "\n"), None, efficient=assignment.efficient, own=True)
+        model = min(self.cases(assignment), key=lambda case: case.hidden)
+        inputs = Call(()) if model.hidden else model.call
+        data = model.data | {"stdout": None, "efficient": assignment.efficient, "own": True}
+        case = _case(typed.replace("\r\n", "\n"), inputs.argv, data)
+        return replace(case, call=replace(case.call, files=inputs.files, writes=inputs.writes))
 
     def judge(self, assignment: ProgramAssignment, case: Case, run: Run, expected: Run) -> dict[str, str]:
         if case.data["own"] and expected.stop:
             return {"output": _("The reference has no answer for this input, so there is nothing to compare with.")}
         if run.stop:
             return {"output": describe_stop(run)}
-        style, wanted, got = _texts(assignment, case, run, expected)
-        return {} if style.same(wanted, got) else {"output": style.explain(wanted, got)}
+        style, wanted, got = _texts(case, run, expected)
+        printed = "" if style.same(wanted, got) else style.explain(wanted, got)
+        faults = {"output": printed, "files": file_fault(style, case, run, expected)}
+        return {aspect: fault for aspect, fault in faults.items() if fault}
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         from grader.diagnosis.causes import diagnose
@@ -59,8 +77,12 @@ class Program(CaseKind[ProgramAssignment]):
         return diagnose(attempt)
 
     def describe(self, assignment: ProgramAssignment, result: CaseResult) -> str:
-        style, wanted, got = _texts(assignment, result.case, result.run, result.expected)
-        lines = [_("input: {text}").format(text=show_value(result.case.call.stdin, 180))]
+        style, wanted, got = _texts(result.case, result.run, result.expected)
+        call = result.case.call
+        lines = [_("arguments: {text}").format(text=clipped(shlex.join(call.argv), 180))] if call.argv else []
+        lines += [f"{name}: {show_value(text, 180)}" for name, text in call.files.items()]
+        if call.stdin or not lines:
+            lines.append(_("input: {text}").format(text=show_value(call.stdin, 180)))
         if result.run.prompts and (prompt := result.run.prompts[0][1]):
             lines.append(_("prompt, not compared: {text}").format(text=show_value(prompt, 100)))
         if result.expected.stop or style.same(wanted, got):
@@ -69,22 +91,16 @@ class Program(CaseKind[ProgramAssignment]):
         return "\n".join([*lines, *style.diff(wanted, got)])
 
 
-def _case(stdin: str, stdout: str | None, *, efficient: bool, own: bool) -> Case:
-    name = clipped(" ".join(stdin.split()), NAME_WIDTH)
+def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
+    name = clipped(" ".join([*argv, *stdin.split()]), NAME_WIDTH)
     typed = stdin if stdin.endswith("\n") or not stdin else stdin + "\n"
-    data = {"stdout": stdout, "efficient": efficient, "own": own}
-    return Case(f"input {name}" if name else "no input", Call((), stdin=typed, whole_output=True), data=data)
+    call = Call((), stdin=typed, whole_output=True, argv=argv)
+    return Case(f"input {name}" if name else "no input", call, data=data)
 
 
-def _as_input(value: Any) -> str:
-    if not isinstance(value, list | tuple):
-        return str(value)
-    return ("\n" if value and isinstance(value[0], list | tuple) else " ").join(map(_as_input, value))
-
-
-def _texts(assignment: ProgramAssignment, case: Case, run: Run, expected: Run) -> tuple[Style, str, str]:
+def _texts(case: Case, run: Run, expected: Run) -> tuple[Style, str, str]:
     """How to compare, the expected text, and the reading of the output that is nearest to it."""
-    style = Style(assignment.whitespace, assignment.ignore_case)
+    style: Style = case.data["style"]
     ours = wordings(expected) if case.data["stdout"] is None else [case.data["stdout"]]
     pairs = sorted(dict.fromkeys(product(ours, readings(run))), key=lambda pair: abs(len(pair[0]) - len(pair[1])))
     return style, *next((pair for pair in pairs if style.same(*pair)), pairs[0])

@@ -11,6 +11,9 @@ from grader.kinds.printed import Whitespace
 class ProgramCase(Entry, frozen=True, kw_only=True):
     stdin: Annotated[str | int | float, Meta(description="The input. When generated, {name} is a drawn value.")] = ""
     stdout: Annotated[str | int | float | None, Meta(description="Default: what the reference prints.")] = None
+    args: Annotated[
+        tuple[str | int | float, ...] | str, Meta(description="Command-line arguments: a list, or one line to split.")
+    ] = ()
 
 
 class ProgramAssignment(CaseAssignment, frozen=True, kw_only=True):

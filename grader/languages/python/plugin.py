@@ -50,6 +50,7 @@ class Python(Language):
         setup = {
             "source": source,
             "files": files,
+            "given": [name.removesuffix(".py") for name in assignment.given_files() if name.endswith(".py")],
             "packages": packages,
             "seconds": limits.seconds,
             "output_bytes": limits.output_kb << 10,
@@ -61,6 +62,12 @@ class Python(Language):
 
     def functions(self, source: str) -> set[str]:
         return outline.functions(source)
+
+    def defines(self, source: str) -> set[str]:
+        from grader.languages.python.reach import Module
+
+        bound = Module(source).names.top.bound
+        return {name for name, ways in bound.items() if not all(isinstance(way, str) for way in ways)}  # less imports
 
     def without_placeholders(self, source: str) -> str:
         return outline.without_placeholders(source)

@@ -5,14 +5,17 @@ or runs out of steps, is abandoned, and loading goes on. One that changes the ca
 second loading.
 """
 
+import builtins
 import sys
 from contextlib import suppress
+from importlib import import_module
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.monitor import Halt, Monitor
 from grader.languages.python.harness.source import MAIN_FILE, HelperFinder, Source
+from grader.languages.python.harness.surroundings import Input
 from grader.languages.python.harness.watched import watch
 from grader.model import wire
 
@@ -20,14 +23,13 @@ LOADING_STEPS = 2_000_000
 """For each top-level statement. A table may be large however small the case is."""
 
 
-def _execute_plainly(module: ModuleType, statements: list[CodeType]) -> None:
-    for statement in statements:
-        exec(statement, vars(module))
+def code_of(function: Any) -> Any:
+    return getattr(getattr(function, "__wrapped__", function), "__code__", None)
 
 
 class Loader:
-    def __init__(self, source: Source, request: dict[str, Any], monitor: Monitor) -> None:
-        self._source, self._request, self._monitor = source, request, monitor
+    def __init__(self, source: Source, request: dict[str, Any], monitor: Monitor, stdin: Input) -> None:
+        self._source, self._request, self._monitor, self._stdin = source, request, monitor, stdin
         self._pristine = {name: wire.decode(value) for name, value in request["globals"].items()}
         self._left_out: set[CodeType] = set(source.endless)
         self.finder = HelperFinder(source, self._execute)
@@ -39,15 +41,16 @@ class Loader:
             known = len(self._left_out)
             self._load_once()
         self._monitor.off_limits, self._monitor.on_assignment = (), None
+        self.finder.run = self._execute_plainly
         self._monitor.restart(LOADING_STEPS, traced=False)
 
     def run_program(self) -> None:
         """Run the file as Python would, with nothing left out."""
-        self.finder.run = _execute_plainly
+        self.finder.run = self._execute_plainly
         self._begin()
         statements = self._source.statements
         with suppress(SystemExit):
-            _execute_plainly(self.module, statements[:-1] if self._source.ends_with_pause else statements)
+            self._execute_plainly(self.module, statements[:-1] if self._source.ends_with_pause else statements)
         # Programs start a thread to get a larger stack.
         for thread in sys.modules["threading"].enumerate()[1:] if "threading" in sys.modules else ():
             if not thread.daemon:
@@ -58,10 +61,18 @@ class Loader:
     def _load_once(self) -> None:
         self._begin()
         self._execute(self.module, self._source.statements)
+        # A helper that a function imports is loaded now too, so that its driver code is left out like any other.
+        tried = set[str]()
+        while waiting := sorted(self._source.imports & self._source.modules.keys() - tried):
+            tried.update(waiting)
+            for name in waiting:
+                with suppress(SyntaxError):  # it is reported if the import is reached
+                    import_module(name)
 
     def _begin(self) -> None:
-        self.failures: dict[str | None, dict[str, Any]] = {}
+        self._failures: dict[str | None, dict[str, Any]] = {}
         """Why a name may be unbound: the first failed statement that mentions it."""
+        self._skipped_input: dict[str, Any] | None = None
         self.given = {name: wire.decode(value) for name, value in self._request["globals"].items()}
         if self._request["traced"] and (name := self._request["watch"]):
             self.given[name] = watch(self.given[name], self._monitor)
@@ -70,10 +81,26 @@ class Loader:
             sys.modules.pop(name, None)
         self.module = sys.modules["__main__"] = ModuleType("__main__")
         self.module.__file__ = "submission.py"
+        self.supplied: dict[str, Any] = {}
+        """The names of the given modules."""
+        self._classes_given: dict[str, type] = {}
+        for module in map(import_module, self._source.given):
+            self.supplied |= {name: value for name, value in vars(module).items() if not name.startswith("_")}
+        self._classes_given = {
+            name: value
+            for name, value in self.supplied.items()
+            if isinstance(value, type) and value.__module__ in self._source.given
+        }
+
+    def _execute_plainly(self, module: ModuleType, statements: list[CodeType]) -> None:
+        vars(module).update(self.supplied)
+        for statement in statements:
+            exec(statement, vars(module))
+            vars(module).update(self._classes_given)
 
     def _execute(self, module: ModuleType, statements: list[CodeType]) -> None:
         namespace = vars(module)
-        namespace.update(self.given)
+        namespace.update(self.supplied | self.given)
         self._loaded.append(module)
         for statement in statements:
             if statement in self._left_out:
@@ -81,19 +108,40 @@ class Loader:
             intact = self.given == self._pristine
             self._monitor.restart(LOADING_STEPS, traced=False)
             self._monitor.off_limits = self._off_limits(statement, namespace)
-            try:
-                exec(statement, namespace)
-            except (Halt, SystemExit, EOFError):
-                pass
-            except BaseException as error:
-                unbound = error.name if isinstance(error, NameError) else None
-                stop = self.failures.get(unbound) or stop_for(error)
-                self.failures = {name: stop for name in statement.co_names if name != unbound} | self.failures
+            self._try(statement, namespace)
+            namespace.update(self._classes_given)  # a student's copy of one gives way
             if self._monitor.steps > LOADING_STEPS:
                 self._source.endless.add(statement)
             self._pin(namespace)
             if intact and self.given != self._pristine and len(self._left_out) < 20 and not self._is_import(statement):
                 self._left_out.add(statement)
+
+    def _try(self, statement: CodeType, namespace: dict[str, Any]) -> None:
+        self._stdin.read_on.clear()
+        stop, unbound = None, None
+        try:
+            exec(statement, namespace)
+        except (Halt, SystemExit, EOFError):
+            pass
+        except BaseException as error:
+            unbound = error.name if isinstance(error, NameError) else None
+            from_input = (
+                each for name in statement.co_names if (each := self._failures.get(name)) is self._skipped_input
+            )
+            stop = self._failures.get(unbound) or next(from_input, None) or stop_for(error)
+        if self._stdin.read_on:
+            stop = self._skipped_input = self._skipped_input or {"reason": "input", "line": self._stdin.read_on[0]}
+        if stop:
+            names = [name for name in statement.co_names if name != unbound and not hasattr(builtins, name)]
+            self._failures = dict.fromkeys(names, stop) | self._failures
+
+    def explained(self, error: BaseException) -> dict[str, Any] | None:
+        """For a name that is missing because of what happened while loading: the stop that says so."""
+        if not isinstance(error, NameError):
+            return None
+        return self._failures.get(error.name) or (
+            self._skipped_input if error.name in self._source.declared_global else None
+        )
 
     def _off_limits(self, statement: CodeType, namespace: dict[str, Any]) -> tuple[str, ...]:
         """The graded function under any name or wrapper and, unless it needs what the statement makes, its workers."""
@@ -123,12 +171,28 @@ class Loader:
     def _classes(self) -> list[type]:
         return [each for each in vars(self.module).values() if isinstance(each, type) and each.__module__ == "__main__"]
 
-    def find(self) -> Any:
+    def need(self, name: str) -> Any:
+        """What a case's code takes from the submission under this name. Stops the run if there is nothing."""
+        accepted = self._request["function"] if name in self._request["function"] else [name]
+        if name in vars(self.module):
+            return vars(self.module)[name]
+        return self.find(accepted) or self._monitor.halt(self._failures.get(name) or self.missing(name))
+
+    def missing(self, name: str) -> dict[str, Any]:
+        defined = [*self.defined_functions(), *(each.__name__ for each in self._classes())]
+        return {"reason": "missing", "message": name, "names": defined}
+
+    def require_written(self, function: Any) -> None:
+        code = code_of(function)
+        if code and code.co_filename == MAIN_FILE and code.co_firstlineno in self._source.empty:
+            self._monitor.halt({"reason": "unimplemented", "line": code.co_firstlineno})
+
+    def find(self, names: list[str]) -> Any:
         """The graded function: at the top level or, as a port from Java has it, in a class."""
-        for name in self._request["function"]:
+        for name in names:
             if callable(function := vars(self.module).get(name)):
                 return function
-        for name in self._request["function"]:
+        for name in names:
             for owner in self._classes():
                 if isinstance(method := vars(owner).get(name), FunctionType):
                     wants_self = method.__code__.co_varnames[:1] == ("self",)
@@ -157,7 +221,7 @@ class Loader:
     def defined_functions(self) -> dict[str, int]:
         found = {}
         for name, value in vars(self.module).items():
-            code = getattr(getattr(value, "__wrapped__", value), "__code__", None)
+            code = code_of(value)
             if code and code.co_filename == MAIN_FILE:
                 found[name] = code.co_firstlineno
         return found

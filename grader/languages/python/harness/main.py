@@ -7,9 +7,10 @@ from binascii import a2b_base64
 from typing import Any
 
 from grader.languages.python.harness.failures import stop_for
-from grader.languages.python.harness.loader import Loader
+from grader.languages.python.harness.loader import Loader, code_of
 from grader.languages.python.harness.monitor import Halt, Monitor
-from grader.languages.python.harness.source import MAIN_FILE, PackageFinder, Source, Unloadable
+from grader.languages.python.harness.script import Script, drained, encoded
+from grader.languages.python.harness.source import PackageFinder, Source, Unloadable
 from grader.languages.python.harness.surroundings import Surroundings
 from grader.model import wire
 
@@ -31,7 +32,8 @@ def main() -> None:
 
     setup = json.loads(requests.readline())
     try:
-        source = Source(a2b_base64(setup["source"]), {name: a2b_base64(data) for name, data in setup["files"].items()})
+        files = {name: a2b_base64(data) for name, data in setup["files"].items()}
+        source = Source(a2b_base64(setup["source"]), files, setup["given"])
     except Unloadable as error:
         reply({"stop": error.stop}, False)
         return
@@ -47,42 +49,45 @@ def main() -> None:
 def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tuple[dict[str, Any], bool]:
     monitor = Monitor(request["budget"]["depth"], request["budget"]["events"])
     surroundings = Surroundings(source, monitor, setup, request)
-    loader = Loader(source, request, monitor)
+    loader = Loader(source, request, monitor, surroundings.input)
+    script = Script(request, loader, monitor, surroundings.printed) if request["script"] else None
     args = wire.decode(request["args"])
     kwargs = {name: wire.decode(value) for name, value in request["kwargs"].items()}
     sys.meta_path.insert(0, loader.finder)
     is_program = monitor.is_program = not request["function"]
-    if not is_program:
-        loader.load()
-        surroundings.clear_output()
     value = function = stop = error = None
     try:
-        function = loader.run_program if is_program else loader.find()
+        if not is_program:
+            loader.load()
+            surroundings.clear_output()
+        function = script.run if script else loader.run_program if is_program else loader.find(request["function"])
         monitor.restart(request["budget"]["steps"], traced=request["traced"])
         monitor.stand_in = request["stand_in"]
-        code = _code(function)
-        if code and code.co_filename == MAIN_FILE and code.co_firstlineno in source.empty:
-            monitor.halt({"reason": "unimplemented", "line": code.co_firstlineno})
-        if function:
-            value = function(*args, **kwargs)
+        if not function:
+            monitor.halt(loader.missing(request["function"][0]))
+        loader.require_written(function)
+        value = drained(function(*args, **kwargs))
     except Halt:
         pass
     except BaseException as raised:
         error = raised
     printed = surroundings.printed()
+    surroundings.flush_files()
     reusable = surroundings.untouched()
     surroundings.restore()
     sys.meta_path.remove(loader.finder)
     monitor.finish()
     monitor.recording = False
-    if monitor.stop or error or not function:
-        stop = monitor.stop or (stop_for(error) if is_program and error else _explain(error, function, loader, monitor))
+    if monitor.stop or error:
+        stop = monitor.stop or _explain(error, None if script or is_program else function, loader, monitor)
         error = None  # its frames may hold all the memory there is
     run = {
         "stop": stop,
-        "value": _encoded(value),
-        "args": _encoded((*args, *kwargs.values())),
-        "globals": {name: _encoded(held) for name, held in loader.globals_now().items()},
+        "value": encoded(value),
+        "args": encoded(script.args if script else (*args, *kwargs.values())),
+        "args_before": script.args_before if script else (),
+        "outcomes": script.outcomes if script else (),
+        "globals": {name: encoded(held) for name, held in loader.globals_now().items()},
         "output": printed,
         "prompts": surroundings.input.prompts,
         "steps": monitor.steps,
@@ -94,28 +99,13 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
     return run, reusable and not (stop and stop["reason"] == "memory")
 
 
-def _explain(error: BaseException | None, function: Any, loader: Loader, monitor: Monitor) -> dict[str, Any]:
-    if error is None:
-        return {"reason": "missing", "names": list(loader.defined_functions())}
-    stop = stop_for(error)
-    if isinstance(error, NameError) and error.name in loader.failures:
-        return loader.failures[error.name]
-    code = _code(function)
-    if isinstance(error, TypeError) and not monitor.calls and "argument" in stop["message"]:
+def _explain(error: Any, function: Any, loader: Loader, monitor: Monitor) -> dict[str, Any]:
+    """`function` is the one that a plain call went to."""
+    stop, code = loader.explained(error) or stop_for(error), code_of(function)
+    if function and isinstance(error, TypeError) and not monitor.calls and "argument" in stop["message"]:
         return stop | {
             "reason": "signature",
             "line": code and code.co_firstlineno,
             "names": code.co_varnames[: code.co_argcount] if code else (),
         }
     return stop
-
-
-def _code(function: Any) -> Any:
-    return getattr(getattr(function, "__wrapped__", function), "__code__", None)
-
-
-def _encoded(value: Any) -> Any:
-    try:
-        return wire.encode(value)
-    except RecursionError:
-        return {"opaque": f"{type(value).__name__} nested too deep"}

@@ -3,6 +3,8 @@
 import ast
 import os
 import warnings
+from collections.abc import Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
@@ -13,6 +15,7 @@ from grader.languages.python.harness.instrument import HELPER_LINES, compile_sta
 
 MAIN_FILE = "<submission>"
 HELPER_FILE = "<helper>"
+CASE_FILE = "<case>"
 
 
 class Unloadable(Exception):
@@ -21,13 +24,16 @@ class Unloadable(Exception):
 
 
 class Source:
-    def __init__(self, main: bytes, files: dict[str, bytes]) -> None:
+    def __init__(self, main: bytes, files: dict[str, bytes], given: Sequence[str] = ()) -> None:
+        self.given = given
+        """The instructor's modules, whose names every other file sees."""
         self.imports: set[str] = set()
         self.empty: set[int] = set()
         """The lines on which functions start that hold nothing but `pass`, `...` or a docstring."""
         self.graph = CallGraph()
         self.changes: dict[int, set[str]] = {}
         """The globals that each top-level statement changes, by the id of its code."""
+        self.declared_global: set[str] = set()
         self.ends_with_pause = False
         self.statements = self._compile(main, MAIN_FILE)
         paths = {name[:-3].replace("/", "."): data for name, data in files.items() if name.endswith(".py")}
@@ -39,6 +45,9 @@ class Source:
         self.endless: set[CodeType] = set()
         """Top-level statements that ran out of steps, and are not worth waiting for again."""
         self._compiled: dict[str, list[CodeType]] = {}
+        for name in given:  # now, so that what they import is known before a call
+            with suppress(SyntaxError):
+                self.helper(name)
 
     def helper(self, name: str) -> list[CodeType]:
         if name not in self._compiled:
@@ -58,11 +67,13 @@ class Source:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 tree = ast.parse(text, file)
-                for node in ast.walk(tree) if "import" in text else ():
+                for node in ast.walk(tree) if "import" in text or "global" in text else ():
                     if isinstance(node, ast.Import):
                         self.imports.update(alias.name for alias in node.names)
                     elif isinstance(node, ast.ImportFrom):
                         self.imports.add(node.module or "")
+                    elif isinstance(node, ast.Global):
+                        self.declared_global.update(node.names)
                 if file == HELPER_FILE:
                     ast.increment_lineno(tree, HELPER_LINES)
                 self.empty.update(node.lineno for node in tree.body if _is_empty_function(node))

@@ -6,9 +6,11 @@ import io
 import os
 import sys
 import time
+from collections import deque
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
+from weakref import WeakSet
 
 from grader.languages.python.harness.instrument import HOOK
 from grader.languages.python.harness.monitor import ASKED_FOR_INPUT, HOOKS, Halt, Monitor
@@ -66,8 +68,11 @@ class Input(io.BytesIO):
         super().__init__(text.encode())
         self._output = output
         self.prompts: list[tuple[int, str]] = []
+        self.read_on: deque[int | None] = deque(maxlen=1)
+        """The line of the last read."""
 
     def note(self, prompt: str = "") -> None:
+        self.read_on.append(current_line())
         position = len(self._output.kept)
         if len(self.prompts) < PROMPTS_KEPT and (prompt or position > (self.prompts[-1][0] if self.prompts else 0)):
             self.prompts.append((position, prompt[:200]))
@@ -100,7 +105,7 @@ class Surroundings:
         sys.stdout = io.TextIOWrapper(self.output, "utf-8", "replace", "\n", write_through=True)
         sys.stderr = io.TextIOWrapper(self.errors, "utf-8", "replace", "\n", write_through=True)
         vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
-        sys.argv = ["submission.py"]
+        sys.argv = ["submission.py", *request["argv"]]
         # The depth budget is the only limit on recursion, whatever the student sets.
         _set_recursion_limit(depth * FRAMES_PER_CALL + 1000)
         vars(sys).update(setrecursionlimit=lambda limit: None)
@@ -113,8 +118,10 @@ class Surroundings:
         vars(builtins).update({HOOK + name: getattr(monitor, name) for name in HOOKS})
         vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
         for name, data in source.data_files.items():
-            with open(name, "wb") as file:
-                file.write(data)
+            if name not in request["files"]:
+                with _open(name, "wb") as file:
+                    file.write(data)
+        self._opened: WeakSet[Any] = WeakSet()
         shared = [import_module(name) for name in source.imports & STATELESS]
         if "random" in source.imports:
             import_module("random").seed(0)
@@ -126,9 +133,9 @@ class Surroundings:
             self._monitor.halt({"reason": "time", "line": current_line()})
 
     def _input(self, prompt: object = "") -> str:
+        self.input.note(str(prompt))
         if self._monitor.off_limits:
             self._monitor.halt(ASKED_FOR_INPUT)
-        self.input.note(str(prompt))
         line = sys.stdin.readline()
         if not line:
             raise EOFError("EOF when reading a line")
@@ -137,7 +144,15 @@ class Surroundings:
     def _open(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if file in (0, "/dev/stdin"):
             return self.input if "b" in mode else io.TextIOWrapper(self.input, "utf-8")
-        return _open(file, mode, *args, **kwargs)
+        opened = _open(file, mode, *args, **kwargs)
+        self._opened.add(opened)
+        return opened
+
+    def flush_files(self) -> None:
+        """As Python does on its way out, for a file that the code never closed."""
+        for file in list(self._opened):
+            with suppress(OSError, ValueError):
+                file.flush()
 
     def clear_output(self) -> None:
         """Forget what was printed while the module loaded."""

@@ -1,0 +1,138 @@
+"""Splits an assignment's data into its questions.
+
+Each question is the top-level keys with its own laid over them, so a kind sees an ordinary assignment.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from grader.assignment.document import Key
+from grader.assignment.validation import validate
+from grader.errors import AssignmentError
+from grader.i18n import Text, _
+from grader.model.schema import Assignment, CheckUse, Points, inherits
+from grader.model.verdicts import Case
+from grader.plugins.parts import Check
+
+FILE_KEYS = (
+    "format",
+    "kind",
+    "reference",
+    "stub",
+    "plugins",
+    "files",
+    "given",
+    "imports",
+    "hints",
+    "by_hand",
+    "questions",
+)
+"""These hold for the whole file."""
+ADDED_KEYS = ("forbid", "checks")
+CHECK_SHARE = 0.1
+QUESTIONS = 50
+
+
+class Heading(Struct, frozen=True):
+    """The keys that only a question has."""
+
+    name: Annotated[str, Meta(pattern=r"^\w[\w. ()-]{0,59}$", description="Names it in reports, and for -q.")]
+    points: Annotated[Points, Meta(description="Its full marks, with its rules and checks.")] = 10
+    title: Text = ""
+    statement: Text = ""
+
+
+class Question(Struct, frozen=True):
+    heading: Heading | None
+    """None for the one question of an assignment that has no `questions`."""
+    assignment: Assignment
+    cases: tuple[Case, ...]
+    checks: tuple[tuple[CheckUse, Check, Any], ...]
+    """Each with its options. Those named under `checks` come first."""
+
+    @property
+    def name(self) -> str:
+        return self.heading.name if self.heading else ""
+
+
+class Part(Struct, frozen=True):
+    """A question before its kind has read it."""
+
+    data: dict[str, Any]
+    heading: Heading | None = None
+    position: int = 0
+    inherited: frozenset[str] = frozenset()
+
+    def place(self, key: Key) -> Key:
+        """Where one of its keys stands in the whole file."""
+        if not self.heading or (key and key[0] in self.inherited):
+            return key
+        return ("questions", self.position, *key)
+
+    @contextmanager
+    def placed(self) -> Iterator[None]:
+        try:
+            yield
+        except AssignmentError as error:
+            error.key = self.place(error.key)
+            raise
+
+
+def split(data: dict[str, Any], schema: type[Assignment]) -> list[Part]:
+    if "questions" not in data or not inherits(schema, "questions"):
+        return [Part(data)]
+    questions = validate(data["questions"], tuple[dict[str, Any], ...], "questions")
+    if not 1 <= len(questions) <= QUESTIONS:
+        raise AssignmentError(_("There must be 1 to {most} questions.").format(most=QUESTIONS), "questions")
+    if "cases" in data:
+        raise AssignmentError(_("With `questions`, each case belongs under its question. Move these there."), "cases")
+    shared = shared_keys(data)
+    parts = [_part(shared, own, position) for position, own in enumerate(questions)]
+    headings = [part.heading for part in parts if part.heading]
+    for position, heading in enumerate(headings):
+        if any(heading.name.lower() == other.name.lower() for other in headings[:position]):
+            problem = _("Two questions are named `{name}`. Rename one.").format(name=heading.name)
+            raise AssignmentError(problem, "questions", position, "name")
+    total = round(sum(heading.points for heading in headings), 2)
+    if "points" not in shared and data.get("points", total) != total:
+        problem = _("The questions add up to {total} points. Remove `points` here, or change theirs.")
+        raise AssignmentError(problem.format(total=f"{total:g}"), "points")
+    return parts
+
+
+def shared_keys(data: dict[str, Any]) -> dict[str, Any]:
+    """What every question starts from. A total of points is not, but the way a kind shares its points out is."""
+    return {key: value for key, value in data.items() if key != "points" or isinstance(value, dict)}
+
+
+def _part(shared: dict[str, Any], own: dict[str, Any], position: int) -> Part:
+    at = ("questions", position)
+    for key in own:
+        if key in FILE_KEYS:
+            problem = _("`{key}` holds for the whole assignment. Move it out of the question.")
+            raise AssignmentError(problem.format(key=key), *at, key)
+    if type(own.get("name")) in (int, float):  # as in `name: 1`
+        own = own | {"name": str(own["name"])}
+    heading = validate(own, Heading, *at)
+    rules = {key: value for key, value in own.items() if key not in Heading.__struct_fields__}
+    data = shared | {key: _laid_over(key, shared.get(key), value) for key, value in rules.items()}
+    part = Part(data, heading, position, frozenset(shared.keys() - rules.keys()))
+    if isinstance(data.get("checks"), list):
+        share = {"points": heading.points * CHECK_SHARE}
+        data["checks"] = [share | each if isinstance(each, dict) else each for each in data["checks"]]
+        with part.placed():
+            if sum(use.points for use in validate(data["checks"], list[CheckUse], "checks")) >= heading.points:
+                problem = _("The checks take all {points} points of `{name}`. Give them fewer, or the question more.")
+                raise AssignmentError(problem.format(points=f"{heading.points:g}", name=heading.name), "checks")
+    return part
+
+
+def _laid_over(key: str, shared: Any, own: Any) -> Any:
+    if isinstance(shared, dict) and isinstance(own, dict):
+        return shared | own
+    if key in ADDED_KEYS and own and isinstance(shared, list) and isinstance(own, list):
+        return own + shared
+    return own

@@ -1,0 +1,47 @@
+"""A data file that only hidden cases name is theirs, even where the assignment lists it for every run."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from grader.assignment.questions import Question
+from grader.model.verdicts import Case, Submission
+
+
+def files_of_hidden_cases(
+    questions: Sequence[Question], reference: Submission, suffixes: Collection[str]
+) -> dict[str, str]:
+    assignment = questions[0].assignment
+    files = {name: data.decode() for name, data in assignment.helper_files().items()}
+    data_files = [name for name in files if not name.endswith(tuple(suffixes))]
+    if not data_files:
+        return {}
+    cases = [case for question in questions for case in question.cases]
+    hidden = " ".join(_inputs(case) for case in cases if case.hidden)
+    public = [_inputs(case) for case in cases if not case.hidden]
+    texts = (assignment.statement, assignment.stub, [each.heading for each in questions], reference.source)
+    elsewhere = " ".join([*public, *files.values(), repr(texts), repr(reference.files)])
+    return {name: files[name] for name in data_files if name in hidden and name not in elsewhere}
+
+
+def with_files_moved(question: Question, private: dict[str, str]) -> Question:
+    if not private:
+        return question
+    assert isinstance(question.assignment.files, dict)
+    shared = {name: text for name, text in question.assignment.files.items() if name not in private}
+    cases = tuple(
+        replace(case, call=replace(case.call, files=private | case.call.files)) if case.hidden else case
+        for case in question.cases
+    )
+    return replace(question, assignment=replace(question.assignment, files=shared), cases=cases)
+
+
+def _inputs(case: Case) -> str:
+    call = case.call
+    parts = [call.args, call.kwargs, call.globals, call.stdin, call.argv, call.script, call.files]
+    for part in parts:  # grows as containers are opened
+        if isinstance(part, dict):
+            parts += (*part, *part.values())
+        elif isinstance(part, list | tuple | set | frozenset):
+            parts += part
+    return " ".join(part for part in parts if isinstance(part, str))

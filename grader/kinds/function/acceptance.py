@@ -1,0 +1,69 @@
+"""`accept`: a trusted function of the instructor's that judges a problem with many right answers."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grader.errors import AssignmentError
+from grader.i18n import _
+from grader.model import wire
+from grader.model.runs import Run
+from grader.model.values import show_value
+from grader.model.verdicts import Case
+from grader.plugins.parts import Folder
+from grader.plugins.registry import load_module
+
+
+class Ruling(NamedTuple):
+    fault: str = ""
+    """For the student. Empty if the answer is accepted."""
+    error: str = ""
+    """For staff: how the function broke."""
+
+
+def located(accept: str, folder: Folder, *key: str | int) -> str:
+    """The same `file.py:function`, with a path that holds in any working folder."""
+    file, _colon, name = accept.rpartition(":")
+    whole = f"{folder.path(file, *key).absolute()}:{name}"
+    try:
+        function = _function(whole)
+    except (Exception, SystemExit) as error:
+        problem = _("{file} cannot be loaded: {error}. Fix that file.")
+        raise AssignmentError(problem.format(file=file, error=_named(error)), *key) from None
+    if not callable(function):
+        raise AssignmentError(_("{file} has no function named `{name}`.").format(file=file, name=name), *key)
+    return whole
+
+
+def rule(case: Case, run: Run, expected: Run, wanted: Any, shown: str) -> Ruling:
+    """`wanted` is the expected value, and `shown` the call as a student reads it."""
+    call = case.call
+    # The arguments come from the reference's run, since a student's could forge them.
+    args = expected.args_before if call.script else (*call.args, *call.kwargs.values())
+    copies = [wire.decode(wire.encode(each, 2 * wire.NESTING)) for each in (tuple(args), run.value, wanted)]
+    opening = _("`{call}` returned `{got}`.").format(call=shown, got=show_value(run.value, 120))
+    try:
+        verdict = _function(case.data["accept"])(*copies)
+    except (Exception, SystemExit) as error:
+        return Ruling(opening + " " + _("That does not have the form that the task asks for."), _named(error))
+    if verdict is True:
+        return Ruling()
+    reason = verdict if verdict and isinstance(verdict, str) else _("That is not a right answer.")
+    return Ruling(f"{opening} {reason}")
+
+
+def _named(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def _function(accept: str) -> Callable[..., Any]:
+    file, _colon, name = accept.rpartition(":")
+    function: Any = _names(file, Path(file).read_bytes()).get(name)
+    return function  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=16)
+def _names(file: str, source: bytes) -> dict[str, Any]:
+    """The source is an argument so that an edited file is loaded again."""
+    return vars(load_module(Path(file)))

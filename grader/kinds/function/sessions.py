@@ -1,0 +1,98 @@
+"""Cases in doctest's form: each step must give, print and raise what the reference's does."""
+
+import ast
+from typing import Any
+
+from grader.diagnosis.stops import describe_stop
+from grader.i18n import _
+from grader.kinds.function.differences import WIDTH, difference
+from grader.kinds.function.equality import holds_objects, same
+from grader.kinds.printed import Style
+from grader.model.runs import Outcome, Run
+from grader.model.values import clipped, show_value
+from grader.model.verdicts import Case
+
+LINES_SHOWN = 14
+
+
+def first_wrong_step(case: Case, run: Run, expected: Run) -> tuple[int, str] | None:
+    """Its position, and what is wrong with it."""
+    for position, step in enumerate(case.call.script):
+        if position >= len(run.outcomes) or position >= len(expected.outcomes):
+            return position, describe_stop(run) if run.stop else _("This step gave no result.")
+        got, code = run.outcomes[position], clipped(step.strip().splitlines()[0], WIDTH)
+        written = _agrees(case.data["written"][position], got)
+        if written is False and run is expected:
+            return position, _("`{call}` does not give what is written under it.").format(call=code)
+        if not written and (fault := _fault(case, code, expected.outcomes[position], got)):
+            return position, fault
+    return (len(case.call.script) - 1, describe_stop(run)) if run.stop else None
+
+
+def transcript(case: Case, run: Run, expected: Run) -> list[str]:
+    """The steps up to the one that went wrong, with what each gave."""
+    wrong = first_wrong_step(case, run, expected)
+    last = wrong[0] if wrong else len(case.call.script) - 1
+    lines = []
+    for position in range(last + 1):
+        lines += (">>> " + case.call.script[position].rstrip().replace("\n", "\n... ")).splitlines()
+        got = _shown(run.outcomes[position]) if position < len(run.outcomes) else _("no result")
+        if wrong and position == last and position < len(expected.outcomes):
+            ours, nothing = _shown(expected.outcomes[position]), _("nothing")
+            lines += [
+                _("expected: {value}").format(value=ours or nothing),
+                _("got:      {value}").format(value=got or nothing),
+            ]
+        else:
+            lines += got.splitlines()
+    return lines if len(lines) <= LINES_SHOWN else ["…", *lines[1 - LINES_SHOWN :]]
+
+
+def _shown(outcome: Outcome) -> str:
+    result = outcome.stop.error if outcome.stop else "" if outcome.value is None else show_value(outcome.value, WIDTH)
+    return (clipped(outcome.output, WIDTH) + result).rstrip("\n")
+
+
+def _fault(case: Case, code: str, wanted: Outcome, got: Outcome) -> str:
+    if got.stop and not (wanted.stop and wanted.stop.error in (got.stop.error, *got.stop.names)):
+        return f"`{code}`: {describe_stop(Run(got.stop))}"
+    if wanted.stop and not got.stop:
+        message = _("`{call}` should raise {error}, but it returned `{got}`.")
+        return message.format(call=code, error=wanted.stop.error, got=show_value(got.value, WIDTH))
+    message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
+    if fault := difference(case.data, wanted.value, got.value, "", message, call=code):
+        return fault
+    style = Style(tolerance=case.data["tolerance"])
+    return "" if style.same(wanted.output, got.output) else f"`{code}`: {style.explain(wanted.output, got.output)}"
+
+
+def _agrees(example: Any, got: Outcome) -> bool | None:
+    """Whether a step did what is written under it. None where that takes the student's own `__repr__` to tell."""
+    from doctest import OutputChecker
+
+    if not example.want:
+        return None
+    if example.exc_msg is not None:
+        name = example.exc_msg.partition(":")[0].strip().rpartition(".")[2]
+        return bool(got.stop and name in (got.stop.error, *got.stop.names))
+    if got.stop:
+        return False
+    if holds_objects(got.value):
+        return None
+    flags = sum(flag for flag, on in example.options.items() if on)
+    if OutputChecker().check_output(example.want, got.output + _as_printed(got.value), flags):
+        return True
+    if got.value is None:
+        return None if Style("any").same(example.want, got.output) else False
+    try:
+        literal = ast.literal_eval(example.want.removeprefix(got.output).strip())
+    except (ValueError, TypeError, SyntaxError):  # such as Counter({...}), which arrives as a dict
+        return None
+    return None if same(literal, got.value, tolerance=1e-9) else False
+
+
+def _as_printed(value: Any) -> str:
+    try:
+        return "" if value is None else f"{value!r}\n"
+    except ValueError:  # an integer with too many digits
+        return "?"
