@@ -18,6 +18,7 @@ Accept = Annotated[
     str, Meta(pattern=r"^.+\.py:\w+$", description="A trusted function that judges an answer: accept.py:is_route.")
 ]
 Globals = Annotated[dict[Name, Any], Meta(description="Global variables to set, in place of the student's own.")]
+CALL_OR_SESSION = {"oneOf": [{"required": ["call"]}, {"required": ["session"]}]}
 
 
 class FunctionCase(Entry, frozen=True, kw_only=True):
@@ -39,4 +40,4 @@ class FunctionAssignment(CaseAssignment, frozen=True, kw_only=True):
     globals: Globals = {}
     aliases: Annotated[dict[Name, tuple[Name, ...]], Meta(description="Other accepted names of a function.")] = {}
     types: Annotated[dict[Name, Signature], Meta(description="Each function's types, for Java.")] = {}
-    cases: tuple[FunctionCase, ...]
+    cases: Annotated[tuple[FunctionCase, ...], Meta(extra_json_schema={"allOf": [{"items": CALL_OR_SESSION}]})]
