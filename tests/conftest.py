@@ -49,3 +49,19 @@ def page(browser):
     yield tab
     tab.close()
     assert problems == []
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    from courses import throwaway_postgresql
+
+    with throwaway_postgresql() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request):
+    """For a course file's `database`: nothing, and then the URL of an empty PostgreSQL database."""
+    from courses import new_database
+
+    return new_database(request.getfixturevalue("postgresql")) if request.param == "postgresql" else ""

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from typing import NoReturn
 
 from tqdm import tqdm
 
@@ -26,6 +27,7 @@ REASONS = {
     "grader": N_("the grader changed"),
     "override": N_("the override changed"),
     "marks": N_("the marks changed"),
+    "penalty": N_("the late penalty changed"),
 }
 
 
@@ -41,8 +43,7 @@ class Coordinator:
 
     def grade_all(self, intake: Intake, chooser: Chooser) -> None:
         students = [student for student in intake.students if student.handed_in]
-        width = (shutil.get_terminal_size().columns or 80) - 1  # tqdm draws nothing where a terminal claims no size
-        self._progress = tqdm(total=len(students), unit=" students", disable=None, leave=False, ncols=width, nrows=24)
+        self._progress = progress_bar(len(students))
         with self._progress:
             for student in students:
                 try:
@@ -77,7 +78,7 @@ class Coordinator:
 
     def _collect(self, seconds: float) -> None:
         for future in wait(self._flying, seconds, FIRST_COMPLETED).done:
-            key, outcome = self._flying.pop(future), _outcome(future)
+            key, outcome = self._flying.pop(future), outcome_of(future)
             if not isinstance(outcome, Problem):  # a fault is never stored, so the next run tries again
                 self._store.save(key, self._fingerprint, outcome)
                 self.graded += 1
@@ -89,12 +90,17 @@ class Coordinator:
                 self._progress.update()
 
 
+def progress_bar(total: int) -> "tqdm[NoReturn]":
+    width = (shutil.get_terminal_size().columns or 80) - 1  # tqdm draws nothing where a terminal claims no size
+    return tqdm(total=total, unit=" submissions", disable=None, leave=False, ncols=width, nrows=24)
+
+
 def _give(student: Student, verdict: Verdict) -> None:
     student.problem = misread(student.file, verdict)
     student.verdict = None if student.problem else verdict
 
 
-def _outcome(future: Future[Outcome]) -> Outcome:
+def outcome_of(future: Future[Outcome]) -> Outcome:
     try:
         return future.result()
     except CancelledError:
@@ -107,6 +113,7 @@ def standing(student: Student, fingerprint: dict[str, str]) -> Standing:
     override = number(student.override.score) if student.override else ""
     points = " ".join(number(mark.points) for mark in student.marks if mark.points is not None)
     inputs = fingerprint | {"submission": student.source_digest, "override": override, "marks": points}
+    inputs["penalty"] = number(student.penalty or None)
     total = student.sum
     return Standing(total.score, total.automatic, student.cause, inputs, total.max_score)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.classroom.records import Student, number
+from grader.classroom.records import Problem, Student, Verdict, number
 from grader.classroom.sheets import DECIMAL, Directory, Row, decimal, read_sheet
 from grader.classroom.sums import BY_CAUSE, BY_FIX, Mark
 from grader.i18n import _
@@ -105,29 +105,30 @@ def give_marks(students: Iterable[Student], marks: Sequence[Mark]) -> list[str]:
     by_target = defaultdict(list)
     for mark in marks:
         by_target[mark.target].append(mark)
-    reached = set()
+    reached: set[str] = set()
     for student in students:
-        groups = _groups_of(student)
+        groups = groups_of(student.verdict, student.problem)
         reached.update(groups, [student.key])
         own = [replace(mark, stale=mark.work != student.source_digest) for mark in by_target.get(student.key, ())]
-        # A comment for a group stands beside the line of each student's own mistake.
-        shared = [
-            replace(mark, line=mark.line or at) for name, at in groups.items() for mark in by_target.get(name, ())
-        ]
-        student.marks = (*own, *shared)
+        student.marks = (*own, *shared_marks(groups, [mark for name in groups for mark in by_target.get(name, ())]))
         student.notes += _notes(student)
     return [target for target in by_target if _group(target) and target not in reached]
 
 
-def _groups_of(student: Student) -> dict[str, int | None]:
+def shared_marks(groups: Mapping[str, int | None], marks: Iterable[Mark]) -> list[Mark]:
+    """A comment for a group stands beside the line of each student's own mistake."""
+    return [replace(mark, line=mark.line or groups[mark.target]) for mark in marks if mark.target in groups]
+
+
+def groups_of(verdict: Verdict | None, problem: Problem | None = None) -> dict[str, int | None]:
     """With the line of the mistake."""
     groups: dict[str, int | None] = {}
-    for cause in student.verdict.root_causes if student.verdict else ():
+    for cause in verdict.root_causes if verdict else ():
         groups.setdefault(_group(BY_CAUSE + cause.code), cause.line)
         if cause.fix and cause.fix.summary:
             groups.setdefault(_group(BY_FIX + cause.fix.summary), cause.line)
-    if student.problem:
-        groups[_group(BY_CAUSE + student.problem.cause)] = None
+    if problem:
+        groups[_group(BY_CAUSE + problem.cause)] = None
     return groups
 
 

@@ -53,7 +53,9 @@ class Sum(Struct, frozen=True, kw_only=True):
 
     @property
     def unfinished(self) -> bool:
-        return self.override is None and self.automatic is not None and bool(self.unmarked)
+        """Work whose penalty takes everything needs no marking."""
+        lost = self.penalty >= self.max_score
+        return self.override is None and self.automatic is not None and bool(self.unmarked) and not lost
 
     @property
     def score(self) -> float | None:

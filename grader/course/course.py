@@ -1,0 +1,129 @@
+"""A course file with what it names: the roster, the staff and the assignments. Opening it runs no code."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo, available_timezones
+
+from msgspec import Struct
+
+from grader.assignment.bank import catalogue, files_in
+from grader.assignment.document import Document
+from grader.assignment.validation import not_one_of, validate
+from grader.classroom.records import Person
+from grader.classroom.roster import read_roster
+from grader.course.schema import Entry, Late, Settings, Staff
+from grader.course.store.database import store_url
+from grader.course.times import read_time
+from grader.errors import AssignmentError, UsageError
+
+RESERVED = ("student", "total")
+"""The gradebook's own columns."""
+
+
+class Homework(Struct, frozen=True):
+    """An assignment as this course sets it."""
+
+    id: str
+    file: Path
+    due: datetime
+    late: Late
+    entry: Entry
+
+
+class Course:
+    def __init__(self, file: Path) -> None:
+        self.file, self.document = file, Document(file)
+        try:
+            self.settings: Settings = validate(self.document.data, Settings)
+            self.zone = self._zone()
+            self.store_url = store_url(file, self.settings.database)
+            self.assignments = self._assignments()
+            self.roster_file = self._beside(self.settings.roster, "roster")
+            extensions = self.settings.extensions
+            self.extensions_file = self._beside(extensions, "extensions") if extensions else None
+            self.students = students_in(self.roster_file)
+            self.staff = self._staff()
+            """Their names, by id."""
+        except AssignmentError as error:
+            raise error.at(file, self.document.line_of(error.key)) from None
+
+    def homework(self, name: str) -> Homework:
+        """By its ID, in any letter case, or by the path of its file."""
+        wanted = Path(name).stem if _is_path(name) else name
+        for homework in self.assignments.values():
+            if homework.id.casefold() == wanted.casefold():
+                return homework
+        problem = f"There is no assignment `{name}` in {self.file}." if name else "Say which assignment is meant."
+        raise UsageError(f"{problem} Choose from: {', '.join(self.assignments)}.")
+
+    def relative(self, file: Path) -> str:
+        """A name for a file that stays the same if the course's folder moves."""
+        folder, file = self.file.resolve().parent, file.resolve()
+        return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
+
+    def _zone(self) -> ZoneInfo:
+        try:
+            return ZoneInfo(self.settings.timezone)
+        except (KeyError, ValueError, OSError):
+            given = self.settings.timezone.casefold().replace(" ", "_")
+            alike = sorted(name for name in available_timezones() if given in name.casefold())
+            fix = f"Did you mean `{alike[0]}`?" if given and alike else "Give its IANA name, such as Asia/Seoul."
+            raise AssignmentError(f"Unknown time zone `{self.settings.timezone}`. {fix}", "timezone") from None
+
+    def _assignments(self) -> dict[str, Homework]:
+        found: dict[str, Homework] = {}
+        for index, entry in enumerate(self.settings.assignments):
+            file = self._assignment_file(entry.assignment, "assignments", index, "assignment")
+            if file.stem.casefold() in (*RESERVED, *map(str.casefold, found)):
+                problem = f"The gradebook already has a column `{file.stem}`. Give this assignment's file another name."
+                raise AssignmentError(problem, "assignments", index, "assignment")
+            try:
+                due = read_time(entry.due, self.zone)
+            except ValueError as error:
+                raise AssignmentError(str(error), "assignments", index, "due") from None
+            found[file.stem] = Homework(file.stem, file, due, entry.late or self.settings.late, entry)
+        if self.settings.grace_days and all(each.late.days == 0 for each in found.values()):
+            problem = "Grace days need a rule under which late work counts. Add: late: {percent_per_day: 10, days: 3}"
+            raise AssignmentError(problem, "grace_days")
+        if self.settings.drop_lowest >= len(found):
+            raise AssignmentError(f"`drop_lowest` must be less than the {len(found)} assignments.", "drop_lowest")
+        return found
+
+    def _assignment_file(self, name: str, *key: str | int) -> Path:
+        if _is_path(name):
+            return self._beside(name, *key)
+        known = catalogue() | files_in(self.file.parent)
+        if name not in known:
+            raise AssignmentError(not_one_of("assignment", name, known), *key)
+        return known[name]
+
+    def _beside(self, name: str, *key: str | int) -> Path:
+        file = self.file.parent / name
+        if not os.path.isfile(file):
+            raise AssignmentError(f"There is no file {file}. Create it, or give its path relative to this file.", *key)
+        return file
+
+    def _staff(self) -> dict[str, str]:
+        names = {}
+        for index, each in enumerate(self.settings.staff):
+            member = each if isinstance(each, Staff) else Staff(id=each)
+            if str(member.id) in self.students:
+                problem = f"`{member.id}` is a student in the roster too. Give the member of staff another id."
+                raise AssignmentError(problem, "staff", index)
+            names[str(member.id)] = member.name or str(member.id)
+        return names
+
+
+def students_in(roster: Path) -> dict[str, Person]:
+    """By id. Records are kept under it all term, so everyone needs one."""
+    people = read_roster(roster)
+    if not people:
+        raise UsageError(f"{roster} lists no students.")
+    if unnumbered := [person.name for person in people if not person.ids]:
+        raise UsageError(f"{roster}: {unnumbered[0]} has no id. In a course, each student needs one, in a column `id`.")
+    return {person.ids[0]: person for person in people}
+
+
+def _is_path(name: str) -> bool:
+    return Path(name).suffix.lower() in (".yaml", ".yml")

@@ -1,0 +1,49 @@
+"""What being late costs. The Gradescope autograder uses it too."""
+
+import math
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from grader.classroom.records import number
+from grader.course.schema import Late
+from grader.i18n import _
+
+DAY = timedelta(hours=24)
+
+
+class Lateness(Struct, frozen=True, gc=False):
+    days: int = 0
+    """Started periods of 24 hours after the due time."""
+    grace: int = 0
+    """How many of them are paid for with grace days."""
+    percent: float = 0
+    """The cost, as a share of the maximum."""
+    too_late: bool = False
+
+    def penalty(self, max_score: float) -> float:
+        return round(max_score * self.percent / 100, 2)
+
+    def why(self, due: str) -> str:
+        if not self.days:
+            return ""
+        sentences = [_("The work was due at {due}. Days late: {days}.").format(due=due, days=self.days)]
+        if self.grace:
+            sentences.append(_("Grace days used: {days}.").format(days=self.grace))
+        if self.too_late:
+            sentences.append(_("That is too late to count."))
+        elif self.percent:
+            sentences.append(_("That costs {percent}% of the maximum.").format(percent=number(self.percent)))
+        return " ".join(sentences)
+
+
+def days_late(handed_in: datetime, due: datetime) -> int:
+    return max(math.ceil((handed_in - due) / DAY), 0)
+
+
+def lateness(days: int, rule: Late, grace_left: int = 0) -> Lateness:
+    """Grace days pay for late days, but do not move the last day on which work counts."""
+    if rule.days is not None and days > rule.days:
+        return Lateness(days, percent=100, too_late=True)
+    grace = min(days, grace_left) if rule.percent_per_day else 0
+    return Lateness(days, grace, min((days - grace) * rule.percent_per_day, 100))

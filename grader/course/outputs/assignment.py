@@ -1,0 +1,129 @@
+"""One assignment's output folder, written from the store with the batch's own pages and gradebooks."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from grader.assignment.exercise import Exercise
+from grader.classroom.batch import Summary
+from grader.classroom.coordinator import changes, standing
+from grader.classroom.fingerprint import digest
+from grader.classroom.intake.students import Intake, unique
+from grader.classroom.outputs import canvas, moodle
+from grader.classroom.outputs.folder import SOURCES, Folder, file_names
+from grader.classroom.outputs.gradebook import Gradebook
+from grader.classroom.outputs.publish import Uploads, publish
+from grader.classroom.records import Student
+from grader.classroom.store import Store as Ledger
+from grader.classroom.workers.work import Job
+from grader.course import times
+from grader.course.filing import owners
+from grader.course.rows import student_row
+from grader.course.standing import UNKNOWN_TIME
+from grader.course.store import attempts, results
+from grader.course.term import Term
+from grader.i18n import _, localised
+
+
+def write_assignment(
+    term: Term,
+    exercise: Exercise,
+    job: Job,
+    intake: Intake,
+    folder: Folder,
+    ledger: Ledger,
+    uploads: Uploads,
+    *,
+    sources: bool,
+) -> Summary:
+    """It covers the whole roster, whichever download came last. `reused` counts every graded attempt."""
+    id_, now = exercise.id, times.now()
+    transcripts = term.enrolled(now=now)
+    standings = [each.standings[id_] for each in transcripts]
+    rows = {each.student: student_row(each, id_) for each in transcripts}
+    withheld = {each.student for each in transcripts if not each.standings[id_].terms.hidden_shown}
+    strays, seen = [], Counter(rows.keys())
+    for student in intake.students:
+        for owner in rows.keys() & owners(term, student):
+            rows[owner].notes += student.notes
+        if student.problem:
+            strays.append(replace(student, key=unique(student.key, seen), platform="", members=()))
+    students = [*rows.values(), *strays]
+    shown = None
+    if withheld:
+        views = [student_row(each, id_) for each in term.enrolled(as_student=True, now=now)]
+        shown = [*views, *strays]
+
+    def pages(student: Student) -> tuple[bytes, bytes]:
+        attempt, own_view = int(student.result_key), student is not rows[student.key]
+        with term.store.reading() as db:
+            if own_view and student.key in withheld:
+                return results.page(db, attempt, "public_page"), b""
+            return results.page(db, attempt, "page"), results.page(db, attempt, "detail")
+
+    before, after = ledger.standings(), {student.key: standing(student, job.fingerprint) for student in students}
+    max_score = standings[0].terms.scale.max_score
+    book = Gradebook(exercise, max_score, students, file_names(after), changes(before, after), intake.set_aside)
+    if after != before:
+        folder.withdraw_gradebooks()
+    _names, warnings = publish(book, folder, pages, Uploads(), shown)
+    names = _write_uploads(book, rows, withheld, term, intake, folder, uploads, warnings)
+    if sources:
+        _write_sources(book, term, folder)
+    folder.remove_stale()
+    ledger.finish(after, digest(job.fingerprint))
+    if withheld:
+        warning = _("Hidden results are withheld from {count} students, and their grades are in no file for uploading.")
+        warnings.append(warning.format(count=len(withheld)))
+    if undated := [each.attempt.id for one in standings for each in one.rivals if each.excluded == UNKNOWN_TIME]:
+        command = f'grade course amend {term.course.file} {undated[0]} --time "{times.EXAMPLE}"'
+        warnings.append(_("Give each late attempt its time, as in: {command}").format(command=command))
+    graded = sum(bool(each.verdict) for one in standings for each in one.attempts)
+    return Summary(book, folder.path, 0, graded, names, warnings, folder.replaced)
+
+
+def _write_uploads(
+    book: Gradebook,
+    rows: dict[str, Student],
+    withheld: set[str],
+    term: Term,
+    intake: Intake,
+    folder: Folder,
+    uploads: Uploads,
+    warnings: list[str],
+) -> list[str]:
+    """Returns their names, and adds to `warnings`."""
+    released, files = [row for row in rows.values() if row.key not in withheld], {}
+    if released and (uploads.canvas or any(row.person and row.person.canvas_id for row in released)):
+        column = uploads.canvas or localised(book.exercise.assignment.title)
+        files[canvas.FILE] = canvas.gradebook(
+            replace(book, students=released), column, uploads.points or book.max_score
+        )
+    # Moodle knows a student by the name and number in its own download. A group's members go by their own names.
+    in_moodle, names = dict(rows), dict(book.file_names)
+    for student in intake.students:
+        if student.platform == "moodle" and student.roster_id in rows:
+            row = rows[student.roster_id]
+            in_moodle[row.key] = replace(row, key=student.key, platform="moodle", platform_id=student.platform_id)
+            names[student.key] = book.file_names[row.key]
+    as_in_moodle = replace(book, students=list(in_moodle.values()), file_names=names)
+    if released and uploads.worksheet:
+        scored = [in_moodle[row.key] for row in released]
+        files[moodle.WORKSHEET] = uploads.worksheet.filled(replace(as_in_moodle, students=scored))
+    for name, (data, problems) in files.items():
+        warnings += problems
+        with folder.whole(name) as stream:
+            stream.write(data)
+    if not any(student.platform for student in in_moodle.values()):
+        return list(files)
+    with folder.whole(moodle.FEEDBACK_ZIP) as stream:
+        warnings += moodle.write_feedback_zip(as_in_moodle, uploads.worksheet, folder.path, stream)
+    return [*files, moodle.FEEDBACK_ZIP]
+
+
+def _write_sources(book: Gradebook, term: Term, folder: Folder) -> None:
+    with term.store.reading() as db:
+        for student in book.students:
+            if student.result_key and (work := attempts.submission_of(db, int(student.result_key))):
+                for name, data in (work.files | {work.name: work.source}).items():
+                    folder.write(f"{SOURCES}/{book.file_names[student.key]}/{name}", data)

@@ -1,0 +1,69 @@
+"""A standing as the batch's record of a student, from which pages, gradebooks and the dashboard are made."""
+
+from grader.classroom.records import FAULT, Override, Person, Problem, Student
+from grader.classroom.sums import Mark
+from grader.course.records import FAULTY
+from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, Judged, Standing
+from grader.course.term import Transcript
+from grader.course.times import shown
+from grader.i18n import _
+
+
+def row_for(student: str, person: Person) -> Student:
+    return Student(
+        key=student,
+        id=student,
+        roster_id=student,
+        name=person.name,
+        ids=person.ids,
+        section=person.section,
+        person=person,
+    )
+
+
+def student_row(transcript: Transcript, assignment: str) -> Student:
+    """Its `result_key` is the id of the attempt whose page it shows."""
+    standing, row = transcript.standings[assignment], row_for(transcript.student, transcript.person)
+    total, displayed = standing.sum, standing.displayed
+    row.automatic_max, row.by_hand, row.notes = total.automatic_max, total.by_hand, list(standing.flags)
+    row.marks, row.penalty, row.why_late = (*total.marks, *_notices(standing)), total.penalty, total.why_late
+    if standing.status == "excused" or not displayed:
+        excused = Problem("excused", _("Excused from this assignment."))
+        row.handed_in = False
+        row.problem = excused if standing.terms.excused else Problem("no-submission", _("Nothing was handed in."))
+    else:
+        _describe(row, standing, displayed)
+    if standing.status == "overridden":
+        row.override = Override(total.override or 0, standing.override_note, total.max_score)
+    return row
+
+
+def _describe(row: Student, standing: Standing, displayed: Judged) -> None:
+    attempt = displayed.attempt
+    row.file, row.result_key = attempt.file, str(attempt.id)
+    row.source_digest, row.notes = attempt.submission or "", [*filter(None, [attempt.note]), *row.notes]
+    row.submitted = shown(displayed.time, standing.terms.zone) if displayed.time else ""
+    row.late = bool(displayed.lateness.days) if displayed.time and displayed.lateness else attempt.late
+    # Until the grader has got through every rival, the score is not one to upload.
+    faulty = [each.attempt for each in standing.rivals if each.attempt.state == FAULTY and not each.attempt.free]
+    if faulty:
+        row.problem = Problem(faulty[0].cause or FAULT, faulty[0].reason)
+    elif attempt.verdict and (standing.sum.automatic is not None or standing.status == "overridden"):
+        row.verdict = attempt.verdict
+    else:
+        row.problem = Problem(attempt.cause or displayed.excluded, attempt.reason or _(EXCLUSIONS[displayed.excluded]))
+        row.notes = [note for note in row.notes if not note.endswith(row.problem.reason)] + [f"#{attempt.id}"]
+
+
+def _notices(standing: Standing) -> list[Mark]:
+    """What the student must know about the score, shown like comments."""
+    notices = []
+    if standing.terms.public_only and standing.displayed:
+        notices.append(_("This score is from the public cases only. The results of the hidden cases come later."))
+    for each in standing.attempts:
+        if each.excluded in (TOO_LATE, OVER_LIMIT) and each is not standing.displayed:
+            time = shown(each.time, standing.terms.zone) if each.time else each.attempt.file
+            notices.append(
+                _("Your other attempt ({time}) does not count.").format(time=time) + " " + _(EXCLUSIONS[each.excluded])
+            )
+    return [Mark("", comment=notice) for notice in notices]

@@ -1,0 +1,67 @@
+"""The keys of a course file."""
+
+import json
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from grader.model.schema import Points, Section
+
+SCHEMA_FILE = "course.schema.json"
+
+Days = Annotated[int, Meta(ge=0, le=1000)]
+
+
+class Late(Section, frozen=True, kw_only=True):
+    percent_per_day: Annotated[
+        float, Meta(ge=0, le=100, description="The share of the maximum that each started day costs.")
+    ] = 0
+    days: Annotated[Days | None, Meta(description="Work later than this does not count. Default: no limit.")] = None
+
+
+class Staff(Section, frozen=True, kw_only=True):
+    id: Annotated[str | int, Meta(description="A login, an email address or a number.")]
+    name: str = ""
+
+
+class Entry(Section, frozen=True, kw_only=True):
+    assignment: Annotated[str, Meta(min_length=1, description="An ID, or a YAML file relative to this file.")]
+    due: Annotated[str, Meta(description="Such as 2027-03-01 23:59, in the course's time zone.")]
+    weight: Annotated[float, Meta(ge=0, le=10_000, description="Its share of the total, beside the others'.")] = 1
+    keep: Annotated[Literal["last", "best"], Meta(description="Which attempt counts.")] = "last"
+    attempts: Annotated[int, Meta(ge=1, le=10_000, description="Default: no limit.")] | None = None
+    show_hidden: Annotated[
+        Literal["now", "after-due", "on-release"], Meta(description="When a student learns which hidden cases passed.")
+    ] = "now"
+    released: Annotated[bool, Meta(description="Show the results of the hidden cases from now on.")] = False
+    late: Annotated[Late | None, Meta(description="Replaces the course's late rule.")] = None
+    never_drop: Annotated[bool, Meta(description="`drop_lowest` passes over it.")] = False
+    canvas: Annotated[str, Meta(description='Its column in Canvas, such as "Lab 3 (60412)".')] = ""
+    points: Annotated[Points | None, Meta(description="What full marks are worth in Canvas or Moodle.")] = None
+
+
+class Settings(Section, frozen=True, kw_only=True):
+    format: Literal[1]
+    title: str
+    timezone: Annotated[str, Meta(description="An IANA name, such as Asia/Seoul.")]
+    roster: Annotated[str, Meta(description="The class list, as CSV or .xlsx, relative to this file.")]
+    extensions: Annotated[str, Meta(description="A table with the columns student, assignment and due.")] = ""
+    late: Annotated[Late, Meta(description="Default: late work does not count.")] = Late(days=0)
+    grace_days: Annotated[Days, Meta(description="Late days in the term that cost a student nothing.")] = 0
+    drop_lowest: Annotated[int, Meta(ge=0, description="How many scores each student's total leaves out.")] = 0
+    staff: tuple[str | int | Staff, ...] = ()
+    database: Annotated[str, Meta(description="A postgresql:// URL. Default: a SQLite file beside this file.")] = ""
+    assignments: Annotated[tuple[Entry, ...], Meta(min_length=1, max_length=200)]
+
+
+def schema_text() -> str:
+    """Draft 7, which editors support best."""
+    (reference,), definitions = msgspec.json.schema_components([Settings], ref_template="#/definitions/{name}")
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A course for grade",
+        "allOf": [reference],
+        "definitions": definitions,
+    }
+    return json.dumps(msgspec.to_builtins(schema), indent=2) + "\n"

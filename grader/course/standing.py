@@ -1,0 +1,230 @@
+"""Where one student stands in one assignment. It is worked out from the facts each time, and never stored."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta, tzinfo
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.classroom.marks import groups_of, shared_marks
+from grader.classroom.records import Verdict, number
+from grader.classroom.sums import Sum, scaled
+from grader.course.course import Homework
+from grader.course.lateness import Lateness, days_late, lateness
+from grader.course.records import FAULTY, WAITING, Attempt, Scale, StoredMark
+from grader.course.times import moments, shown
+from grader.i18n import N_, _
+
+VOID, OVER_LIMIT, TOO_LATE, UNKNOWN_TIME, NO_VERDICT = "void", "over-limit", "too-late", "unknown-time", "no-verdict"
+EXCLUSIONS = {
+    VOID: N_("The staff struck it out."),
+    OVER_LIMIT: N_("It is past the limit of attempts."),
+    TOO_LATE: N_("That is too late to count."),
+    UNKNOWN_TIME: N_("It may be late, but the download does not say by how much."),
+    NO_VERDICT: N_("It has not been graded."),
+}
+
+
+class Terms(Struct, frozen=True, kw_only=True):
+    """What holds for this student in this assignment."""
+
+    homework: Homework
+    scale: Scale
+    zone: tzinfo
+    due: datetime
+    """With any extension."""
+    excused: bool
+    grace_left: int
+    """After the assignments that are due earlier."""
+    hidden_shown: bool
+    """Whether the student may know the results of the hidden cases yet."""
+    public_only: bool
+    """This is the student's view, and they may not."""
+
+    def lateness_at(self, time: datetime) -> Lateness:
+        return lateness(days_late(time, self.due), self.homework.late, self.grace_left)
+
+
+class Judged(Struct, frozen=True, gc=False):
+    attempt: Attempt
+    """Under `public_only`, its verdict is the public one."""
+    time: datetime | None
+    lateness: Lateness | None
+    """None if it cannot be told."""
+    excluded: str
+    """Why it cannot count: a key of EXCLUSIONS. Empty if it can."""
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.attempt.verdict
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    terms: Terms
+    attempts: list[Judged]
+    """Oldest first."""
+    counted: Judged | None
+    rivals: list[Judged]
+    """The one that counts, and those that could take its place."""
+    sum: Sum
+    status: str
+    """graded, overridden; missing, too-late (both 0); unfinished, open, excused (none of the three has a score)."""
+    flags: list[str]
+    """What the staff should look at."""
+    override_note: str
+    """For the staff alone."""
+
+    @property
+    def score(self) -> float | None:
+        if self.status in ("missing", TOO_LATE):
+            return 0
+        return None if self.status == "excused" else self.sum.score
+
+    @property
+    def share(self) -> float | None:
+        """The score, from 0 to 1."""
+        score = self.score
+        return score and score / self.sum.max_score
+
+    @property
+    def grace_used(self) -> int:
+        spent = self.counted and self.status not in ("overridden", "excused") and self.counted.lateness
+        return spent.grace if spent else 0
+
+    @property
+    def attempts_left(self) -> int | None:
+        limit = self.terms.homework.entry.attempts
+        return limit and max(limit - sum(each.attempt.uses_an_attempt for each in self.attempts), 0)
+
+    @property
+    def displayed(self) -> Judged | None:
+        """The attempt whose feedback stands for the assignment: the one that counts, or else the newest."""
+        return self.counted or _displayed(self.rivals)
+
+
+def standing(terms: Terms, attempts: Sequence[Attempt], marks: Sequence[StoredMark], now: datetime) -> Standing:
+    """`marks` are the student's own, and those for everyone with some cause or fix."""
+    judged = _judge(terms, attempts)
+    counted = _kept(terms, [each for each in judged if not each.excluded])
+    live = [each for each in judged if each.excluded != VOID]
+    only_too_late = bool(live) and all(each.excluded == TOO_LATE for each in live)
+    total = _sum(
+        terms, _displayed(live) if only_too_late else counted, marks, max((each.attempt.id for each in live), default=0)
+    )
+    if terms.excused:
+        status = "excused"
+    elif total.override is not None:
+        status = "overridden"
+    elif counted:
+        status = "unfinished" if total.unfinished else "graded"
+    elif any(each.excluded in (NO_VERDICT, UNKNOWN_TIME) for each in live):
+        status = "unfinished"
+    else:
+        status = TOO_LATE if live else "missing" if now > terms.due else "open"
+    rivals = live[live.index(counted) :] if counted and terms.homework.entry.keep == "last" else live
+    flags = [] if terms.excused else _flags(rivals, counted, total, marks)
+    note = " ".join(each.mark.comment for each in marks if each.out_of)
+    return Standing(
+        terms=terms,
+        attempts=judged,
+        counted=counted,
+        rivals=rivals,
+        sum=total,
+        status=status,
+        flags=flags,
+        override_note=note,
+    )
+
+
+def _displayed(attempts: list[Judged]) -> Judged | None:
+    return next(reversed([each for each in attempts if each.verdict] or attempts), None)
+
+
+def _judge(terms: Terms, attempts: Sequence[Attempt]) -> list[Judged]:
+    def order(attempt: Attempt) -> tuple[datetime, int, int]:
+        assumed = terms.due + timedelta(seconds=1 if attempt.late else 0)
+        return moments(attempt.time, terms.zone)[0] if attempt.time else assumed, attempt.upload, attempt.id
+
+    judged, used, limit = [], 0, terms.homework.entry.attempts
+    for attempt in sorted(attempts, key=order):
+        used += attempt.uses_an_attempt
+        late = _lateness(terms, attempt)
+        if attempt.void:
+            excluded = VOID
+        elif late and late.too_late:
+            excluded = TOO_LATE
+        elif limit and used > limit and attempt.uses_an_attempt:
+            excluded = OVER_LIMIT
+        elif not attempt.verdict:
+            excluded = NO_VERDICT
+        else:
+            excluded = "" if late else UNKNOWN_TIME
+        visible = replace(attempt, verdict=attempt.public) if terms.public_only else attempt
+        judged.append(Judged(visible, order(attempt)[0] if attempt.time else None, late, excluded))
+    return judged
+
+
+def _lateness(terms: Terms, attempt: Attempt) -> Lateness | None:
+    if attempt.time:
+        first, second = map(terms.lateness_at, moments(attempt.time, terms.zone))
+        return first if first == second else None
+    rule = terms.homework.late
+    costs_nothing = not rule.percent_per_day and rule.days is None
+    return None if attempt.late and not costs_nothing else Lateness()
+
+
+def _kept(terms: Terms, eligible: list[Judged]) -> Judged | None:
+    def merit(each: Judged) -> tuple[float, int]:
+        assert each.verdict and each.lateness
+        maximum = each.verdict.max_score + sum(terms.scale.by_hand.values())
+        return round(each.verdict.score - each.lateness.penalty(maximum), 2), -each.lateness.grace
+
+    if terms.homework.entry.keep == "best":
+        return max(eligible, key=merit, default=None)
+    return eligible[-1] if eligible else None
+
+
+def _sum(terms: Terms, counted: Judged | None, marks: Sequence[StoredMark], newest: int) -> Sum:
+    verdict = counted.verdict if counted else None
+    own = [replace(each.mark, stale=each.predates(newest)) for each in marks if not (each.out_of or each.for_group)]
+    for_groups = [each.mark for each in marks if each.for_group]
+    shared = shared_marks(groups_of(verdict), for_groups) if for_groups else []
+    total = Sum(
+        automatic=verdict.score if verdict else None,
+        automatic_max=verdict.max_score if verdict else terms.scale.automatic_max,
+        by_hand=terms.scale.by_hand,
+        marks=(*own, *shared),
+    )
+    if counted and counted.lateness and counted.lateness.days:
+        why = counted.lateness.why(shown(terms.due, terms.zone))
+        total = replace(total, penalty=counted.lateness.penalty(total.max_score), why_late=why)
+    for each in marks:
+        # A final score would give the hidden cases away. It keeps its share of a maximum that has changed.
+        if each.out_of and not terms.public_only:
+            total = replace(total, override=scaled(each.mark.points or 0, each.out_of, total.max_score))
+    return total
+
+
+def _flags(rivals: list[Judged], counted: Judged | None, total: Sum, marks: Sequence[StoredMark]) -> list[str]:
+    flags = []
+    newest = max((each.attempt.id for each in rivals), default=0)
+    if any(each.predates(newest) for each in marks):
+        flags.append(_("New work came in after it was marked."))
+    for mark in marks:
+        if mark.out_of and mark.out_of != total.max_score:
+            message = _("The override was {score} out of {out_of}, and is scaled to the new maximum.")
+            flags.append(message.format(score=number(mark.mark.points), out_of=number(mark.out_of)))
+    if total.override is not None:
+        return flags
+    for each in rivals:
+        attempt = each.attempt
+        if each.excluded:
+            why = attempt.reason if each.excluded == NO_VERDICT and attempt.reason else _(EXCLUSIONS[each.excluded])
+            flags.append(_("Attempt #{id} does not count.").format(id=attempt.id) + f" {why}")
+        elif attempt.state in (WAITING, FAULTY):
+            flags.append(_("Attempt #{id} still has its score from before the regrade.").format(id=attempt.id))
+    if counted and not counted.time and counted.attempt.late is None:
+        flags.append(_("The download gives no time, so lateness was not checked."))
+    if not rivals and any(mark.points for mark in total.marks):
+        flags.append(_("There are marks but no work. To give a score, use an override."))
+    return flags

@@ -1,0 +1,27 @@
+"""Who changed what, and when. Rows are only ever added."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection, select
+
+from grader.course import times
+from grader.course.records import Change
+from grader.course.store.tables import history
+
+
+def record(
+    db: Connection, by: str, action: str, assignment: str, student: str = "", before: str = "", after: str = ""
+) -> None:
+    row = {"author": by, "action": action, "assignment": assignment, "student": student}
+    db.execute(history.insert(), row | {"at": times.now().isoformat(), "before": before, "after": after})
+
+
+def changes(db: Connection, assignment: str | None = None, student: str | None = None) -> list[Change]:
+    """Oldest first."""
+    wanted = {name: value for name, value in (("assignment", assignment), ("student", student)) if value}
+    return [
+        Change(
+            datetime.fromisoformat(row.at), row.author, row.action, row.assignment, row.student, row.before, row.after
+        )
+        for row in db.execute(select(history).filter_by(**wanted).order_by(history.c.id))
+    ]

@@ -1,0 +1,115 @@
+"""The tables as they are now. A change here needs a revision in migrations/versions."""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+
+
+class SafeText(TypeDecorator[str]):
+    """PostgreSQL refuses a NUL, and both databases refuse half of a surrogate pair."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd").encode(errors="replace").decode()
+
+
+def _required(kind: Any, *names: str) -> list[Column[Any]]:
+    return [Column(name, kind, nullable=False) for name in names]
+
+
+metadata = MetaData()
+
+students = Table(
+    "students",
+    metadata,
+    Column("id", SafeText, primary_key=True),
+    Column("person", LargeBinary, nullable=False),
+)
+scales = Table(
+    "scales",
+    metadata,
+    Column("assignment", SafeText, primary_key=True),
+    Column("scale", LargeBinary, nullable=False),
+)
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("digest", SafeText, primary_key=True),
+    Column("files", LargeBinary, nullable=False),
+)
+# Equal work shares a result. The verdicts come first, so that SQLite reads them without the pages.
+results = Table(
+    "results",
+    metadata,
+    Column("key", SafeText, primary_key=True),
+    *_required(LargeBinary, "verdict", "public_verdict", "page", "public_page", "detail"),
+)
+# Times are ISO 8601 text, because a platform's time has no zone and is kept as it was stated.
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    *_required(SafeText, "student", "assignment", "key", "download", "file", "note", "cause", "reason"),
+    Column("time", SafeText),
+    Column("late", Boolean),
+    Column("upload", BigInteger, nullable=False),
+    Column("state", SafeText, nullable=False, index=True),
+    *_required(Boolean, "free", "void"),
+    Column("submission", SafeText),
+    Column("result", SafeText, index=True),
+    Column("job", SafeText),
+    UniqueConstraint("student", "assignment", "key", name="one_attempt_per_key"),
+)
+marks = Table(
+    "marks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    *_required(Integer, "version", "seen"),
+    *_required(SafeText, "assignment", "target", "item", "comment", "author"),
+    Column("points", Double),
+    Column("line", Integer),
+    Column("out_of", Double),
+    Index("marks_by_target", "target", "assignment"),
+    sqlite_autoincrement=True,  # so that an editor of a removed mark cannot hit a new one
+)
+# What each marks.csv or overrides.csv held when it was last read.
+sheets = Table(
+    "sheets",
+    metadata,
+    Column("assignment", SafeText, primary_key=True),
+    Column("path", SafeText, primary_key=True),
+    Column("marks", LargeBinary, nullable=False),
+)
+extensions = Table(
+    "extensions",
+    metadata,
+    *(Column(name, SafeText, primary_key=True) for name in ("assignment", "student", "section")),
+    Column("due", SafeText),
+)
+# The checksums of the gradebooks that we wrote, by which an edited one is known.
+written = Table(
+    "written", metadata, Column("path", SafeText, primary_key=True), Column("checksum", SafeText, nullable=False)
+)
+releases = Table("releases", metadata, Column("assignment", SafeText, primary_key=True))
+history = Table(
+    "history",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    *_required(SafeText, "at", "author", "action", "assignment", "student", "before", "after"),
+)

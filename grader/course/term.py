@@ -1,0 +1,136 @@
+"""A course together with its store: each student's standings and total, as they are now."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.classroom.records import Person
+from grader.course import times
+from grader.course.course import Course, Homework
+from grader.course.extensions import Directory, read_extensions
+from grader.course.records import Extension, Scale
+from grader.course.standing import Standing, Terms, standing
+from grader.course.store import attempts, grants, marks, register
+from grader.course.store.database import Store, open_store
+
+
+class Transcript(Struct, frozen=True):
+    student: str
+    person: Person
+    standings: dict[str, Standing]
+    """By assignment, in the order of the course file."""
+    dropped: set[str]
+    total: float | None
+    """Out of 100. None while nothing has a score."""
+    grace_left: int
+
+
+class Term:
+    """The course's files are read once, here. The store is read at each call."""
+
+    def __init__(self, course: Course, store: Store) -> None:
+        self.course, self.store = course, store
+        with store.reading() as db:
+            known = register.people(db)
+        self.former = {student: person for student, person in known.items() if student not in course.students}
+        """Those who have left the roster. Their records stay."""
+        # A download may have told us a Canvas id that the roster lacks.
+        enrolled = {
+            student: replace(person, canvas_id=person.canvas_id or known.get(student, person).canvas_id)
+            for student, person in course.students.items()
+        }
+        self.people = enrolled | self.former
+        self.directory = Directory(self.people)
+        self.extensions = read_extensions(course, self.directory)
+        if changed := {student: person for student, person in enrolled.items() if known.get(student) != person}:
+            with store.writing() as db:
+                register.remember(db, changed)
+
+    def transcript(self, student: str, *, as_student: bool = False, now: datetime | None = None) -> Transcript:
+        return self.transcripts(student, as_student=as_student, now=now)[0]
+
+    def enrolled(self, *, as_student: bool = False, now: datetime | None = None) -> list[Transcript]:
+        return [each for each in self.transcripts(as_student=as_student, now=now) if each.student not in self.former]
+
+    def transcripts(
+        self, only: str | None = None, *, as_student: bool = False, now: datetime | None = None
+    ) -> list[Transcript]:
+        """Of everyone in the roster, then of those who left it.
+
+        `as_student` works everything out from the public cases wherever hidden results are still withheld, so that
+        neither the attempt that counts, nor the grace days, nor the total gives them away.
+        """
+        now = now or times.now()
+        with self.store.reading() as db:
+            handed_in, given = attempts.all_attempts(db, only), marks.marks_for(db, only)
+            granted, released, scales = grants.extensions(db), grants.released(db), register.scales(db)
+        work, marked, extended = defaultdict(list), defaultdict(list), defaultdict(list)
+        for attempt in handed_in:
+            work[attempt.assignment, attempt.student].append(attempt)
+        for each in given:
+            marked[each.assignment, "" if each.for_group else each.mark.target].append(each)
+        for extension in (*self.extensions, *granted):
+            extended[extension.assignment, extension.student, extension.section].append(extension)
+
+        def transcript(student: str) -> Transcript:
+            person, grace_left, standings = self.people[student], self.course.settings.grace_days, {}
+            own = {id_: extended[id_, student, ""] + extended[id_, "", person.section] for id_ in assignments}
+            dues = {id_: _due(homework, own[id_]) for id_, homework in assignments.items()}
+            for id_ in sorted(assignments, key=dues.__getitem__):
+                shown = _hidden_shown(assignments[id_], id_ in released, now > dues[id_])
+                terms = Terms(
+                    homework=assignments[id_],
+                    scale=scales.get(id_) or Scale(id_),
+                    zone=self.course.zone,
+                    due=dues[id_],
+                    excused=any(extension.due is None for extension in own[id_]),
+                    grace_left=grace_left,
+                    hidden_shown=shown,
+                    public_only=as_student and not shown,
+                )
+                standings[id_] = standing(terms, work[id_, student], marked[id_, student] + marked[id_, ""], now)
+                grace_left -= standings[id_].grace_used
+            standings = {id_: standings[id_] for id_ in assignments}
+            dropped, total = _total(standings, self.course.settings.drop_lowest)
+            return Transcript(student, person, standings, dropped, total, grace_left)
+
+        assignments = self.course.assignments
+        return [transcript(student) for student in ([only] if only else self.people)]
+
+
+@contextmanager
+def open_term(file: Path) -> Iterator[Term]:
+    course = Course(file)
+    with open_store(course.store_url) as store:
+        yield Term(course, store)
+
+
+def _due(homework: Homework, extensions: list[Extension]) -> datetime:
+    """An extension never shortens anyone's time, even after the deadline itself has moved."""
+    return max([homework.due, *(extension.due for extension in extensions if extension.due)])
+
+
+def _hidden_shown(homework: Homework, released: bool, past_due: bool) -> bool:
+    entry = homework.entry
+    return released or entry.released or entry.show_hidden == "now" or (entry.show_hidden == "after-due" and past_due)
+
+
+def _total(standings: dict[str, Standing], drop: int) -> tuple[set[str], float | None]:
+    """The dropped assignments, and the weighted mean of the rest. Of equal scores, the heavier one is dropped."""
+    entries = {id_: each.terms.homework.entry for id_, each in standings.items()}
+    shares = {
+        id_: share for id_, each in standings.items() if (share := each.share) is not None and entries[id_].weight
+    }
+    droppable = [id_ for id_ in shares if not entries[id_].never_drop]
+    lowest = sorted(droppable, key=lambda id_: (round(shares[id_], 9), -entries[id_].weight))
+    dropped = set(lowest[: min(drop, len(shares) - 1)])
+    kept = [(share, entries[id_].weight) for id_, share in shares.items() if id_ not in dropped]
+    if not kept:
+        return dropped, None
+    mean = sum(share * weight for share, weight in kept) / sum(weight for _share, weight in kept)
+    return dropped, round(100 * mean + 1e-9, 2)
