@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from grader.classroom.sums import Mark, Sum
+from grader.i18n import _
 from grader.model.verdicts import Fix
 
 STORE = "grades.sqlite"
@@ -122,6 +123,8 @@ class Student(Struct, kw_only=True):
     person: Person | None = None
     members: tuple[Person, ...] = ()
     """Of a group, where the platform names them."""
+    earlier_attempts: int = 0
+    """How many the download has before the one that counts."""
 
     @property
     def sum(self) -> Sum:
@@ -154,8 +157,17 @@ class Student(Struct, kw_only=True):
         return "flagged" if self.handed_in else "missing"
 
     @property
+    def needs_attention(self) -> bool:
+        """Whether staff have something to decide or check. An override has settled it."""
+        unsure = self.status == "flagged" or self.cause == "unmatched"
+        return not self.override and (unsure or bool(self.notes))
+
+    @property
     def note(self) -> str:
-        reasons = (self.override and self.override.note, self.problem and self.problem.reason, *self.notes)
+        reasons = [self.override and self.override.note, self.problem and self.problem.reason, *self.notes]
+        if self.earlier_attempts:
+            message = _("The newest attempt counts. Earlier attempts: {count}.")
+            reasons.append(message.format(count=self.earlier_attempts))
         return " ".join(reason for reason in reasons if reason)
 
 

@@ -141,8 +141,6 @@ def _enrol_groups(groups: list[Student], people: list[Person]) -> set[int]:
         group.members += (people[found[index]] if index in found else member,)
         if index not in found:
             group.notes.append(_("{person} is not in the roster.").format(person=member.name))
-    for group in groups:
-        group.section = ", ".join(sorted({member.section for member in group.members} - {""}))
     return set(found.values())
 
 

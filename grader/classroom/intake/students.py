@@ -74,8 +74,7 @@ def take_in(
         parts = [[entry for entry in entries if entry[0].time == time] for time in times[:-1]]
         parts.append([entry for entry in entries if entry[0].time in (times[-1], "")])
         student = _student(parts[-1], title[: title.rfind("_") + 1])
-        if earlier := len(times) - 1:
-            student.notes.append(_("The newest attempt counts. Earlier attempts: {count}.").format(count=earlier))
+        student.earlier_attempts = len(times) - 1
         student.key, student.submitted = unique(student.key, seen), times[-1]
         attempts = [_attempt(part, time, student.late) for part, time in zip(parts, times, strict=True)]
         intake.students.append(student)

@@ -9,7 +9,7 @@ from grader.classroom.intake.choosing import Chooser
 from grader.classroom.intake.students import Intake
 from grader.classroom.intake.tree import Unusable
 from grader.classroom.outputs import canvas, moodle
-from grader.classroom.outputs.dashboard import write_dashboard
+from grader.classroom.outputs.dashboard import navigation, write_dashboard
 from grader.classroom.outputs.folder import GRADES, SOURCES, Folder
 from grader.classroom.outputs.gradebook import Gradebook, grades_csv, grades_json
 from grader.classroom.outputs.pages import page_with_sum, staff_page, ungraded_page
@@ -68,7 +68,7 @@ def _write_pages(book: Gradebook, folder: Folder, pages: Pages, shown: Sequence[
 
     for student in book.students:
         page, detail = stored(student)
-        folder.write(book.detail(student), staff_page(detail or page, student))
+        folder.write(book.detail(student), staff_page(detail or page, student, navigation(student, f"../{DASHBOARD}")))
         if shown is None:
             folder.write(book.page(student), page_with_sum(page, student))
     for student in shown or ():

@@ -1,54 +1,125 @@
 "use strict";
+// The filter, the search and the order are kept in the address, so that they survive Back and can be bookmarked.
 const byId = (id) => document.getElementById(id);
 const table = document.querySelector("#students table");
-const body = table.tBodies[0];
+const headings = [...table.tHead.rows[0].cells];
+const controls = [...document.querySelectorAll(".tools [name]")];
 const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
 
-// Without case or accents, and with Korean syllables taken apart, so that half-typed ones match.
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+// Letters that Unicode does not take apart into a plain letter and an accent.
+const BASE_LETTERS = { đ: "d", ð: "d", ø: "o", ł: "l", ħ: "h", ŧ: "t", ŋ: "n", ı: "i", ə: "e", æ: "ae", œ: "oe", ß: "ss", þ: "th" };
+// Without case, accents or apostrophes, and with Korean syllables taken apart, so that half-typed ones match.
+const plain = (text) =>
+  text.normalize("NFKD").toLowerCase().replace(/[\p{M}'’ʻʼ]/gu, "").replace(/[^ -~]/g, (c) => BASE_LETTERS[c] ?? c);
 
-const rows = [...body.rows].map((element) => {
-  element.classList.remove("later");
+const rows = [...table.tBodies[0].rows].map((element) => {
   const cells = [...element.cells].map((cell) => cell.textContent.trim());
-  return { element, cells, text: plain([...cells, element.querySelector("a").title].join(" ")) };
+  const { key, words, tags } = element.dataset;
+  const text = plain([...cells.slice(0, 3), words].join(" "));
+  return { element, key, cells, text, tags: JSON.parse(tags), link: element.querySelector("a") };
 });
-let limit = Number(table.dataset.firstRows);
-let group = "";
+let state;
+
+function passes(row) {
+  const question = state.get("question");
+  const has = (name) =>
+    row.tags.some((tag) => tag[0] === name && tag[1] === state.get(name) && (!question || !tag[2] || tag[2] === question));
+  return controls.every(({ name }) => name === "search" || !state.has(name) || has(name));
+}
+
+// All the rows in order, and those of them that pass the filters and the search.
+function select() {
+  const column = state.get("sort");
+  const ordered = [...rows];
+  if (headings[column]) {
+    const amount = (text) => (Number.isNaN(parseFloat(text)) ? -1 : parseFloat(text));
+    const compare = "numeric" in headings[column].dataset ? (a, b) => amount(a) - amount(b) : collator.compare;
+    const direction = state.has("descending") ? -1 : 1;
+    ordered.sort((a, b) => direction * compare(a.cells[column], b.cells[column]));
+  }
+  const words = plain(state.get("search") ?? "").split(/\s+/);
+  return [ordered, ordered.filter((row) => passes(row) && words.every((word) => row.text.includes(word)))];
+}
+
+const placeIn = (found, index) => `${state}&at=${index + 1}&of=${found.length}`;
 
 function show() {
-  const words = plain(byId("search").value).split(/\s+/);
-  const inGroup = ({ dataset }) => !group || dataset.cause === group || dataset.status === group;
-  const found = rows.filter((row) => inGroup(row.element) && words.every((word) => row.text.includes(word)));
-  body.replaceChildren(...found.slice(0, limit).map((row) => row.element));
+  const [, found] = select();
+  const limit = state.has("all") ? Infinity : Number(table.dataset.firstRows);
+  found.forEach((row, index) => {
+    row.element.classList.toggle("later", index >= limit);
+    if (index < limit) row.link.hash = placeIn(found, index);
+  });
+  table.tBodies[0].replaceChildren(...found.map((row) => row.element));
+  for (const control of controls) {
+    const value = state.get(control.name) ?? "";
+    if (control.type === "checkbox") control.checked = Boolean(value);
+    else if (control.value !== value) control.value = value;
+  }
+  for (const heading of headings) heading.removeAttribute("aria-sort");
+  headings[state.get("sort")]?.setAttribute("aria-sort", state.has("descending") ? "descending" : "ascending");
   byId("count").value = `${found.length} / ${rows.length}`;
   byId("more").hidden = found.length <= limit;
-  byId("filter").hidden = !group;
-  byId("filter").textContent = `${group} ✕`;
+  byId("clear").hidden = !controls.some(({ name }) => state.has(name));
 }
 
-function sortBy(heading) {
-  const direction = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
-  const amount = (text) => (Number.isNaN(parseFloat(text)) ? -1 : parseFloat(text));
-  const compare = "numeric" in heading.dataset ? (a, b) => amount(a) - amount(b) : collator.compare;
-  rows.sort((a, b) => direction * compare(a.cells[heading.cellIndex], b.cells[heading.cellIndex]));
+function change(values) {
+  for (const [name, value] of Object.entries(values)) {
+    if (value) state.set(name, value);
+    else state.delete(name);
+  }
+  history.replaceState(null, "", `#${state}`);
   show();
 }
 
-function showGroup(name) {
-  group = name;
-  byId("search").value = "";
-  show();
+function filterBy(values) {
+  change(Object.fromEntries(controls.map(({ name }) => [name, values[name]])));
+  byId("students").scrollIntoView();
 }
 
-for (const heading of table.tHead.rows[0].cells) heading.onclick = () => sortBy(heading);
-for (const link of document.querySelectorAll("[data-show]")) link.onclick = () => showGroup(link.dataset.show);
-byId("filter").onclick = () => showGroup("");
-byId("search").oninput = show;
-byId("more").onclick = () => {
-  limit = Infinity;
-  show();
-};
+// A staff page comes back with its `student`, and with a `step` if it asks for the next or the previous one.
+function arrive() {
+  state = new URLSearchParams(location.hash.slice(1));
+  const from = rows.find((row) => row.key === state.get("student"));
+  const step = Number(state.get("step"));
+  state.delete("student");
+  state.delete("step");
+  if (!from) return show();
+  const [ordered, found] = select();
+  if (step) {
+    // The student may have left the filter since, so the search starts from their place in the whole class.
+    const onward = step > 0 ? ordered : ordered.reverse();
+    const passing = new Set(found);
+    const next = onward.slice(onward.indexOf(from) + 1).find((row) => passing.has(row));
+    if (next) {
+      document.body.hidden = true;
+      next.link.hash = placeIn(found, found.indexOf(next));
+      return location.replace(next.link.href);
+    }
+  }
+  change(found.indexOf(from) >= Number(table.dataset.firstRows) ? { all: "1" } : {});
+  (from.element.isConnected ? from.element : table).scrollIntoView({ block: "center" });
+  from.link.focus({ preventScroll: true });
+}
+
+for (const heading of headings) {
+  heading.addEventListener("click", () => {
+    const descending = heading.getAttribute("aria-sort") === "ascending" ? "1" : "";
+    change({ sort: String(heading.cellIndex), descending });
+  });
+}
+for (const control of controls) {
+  const value = () => (control.type === "checkbox" && !control.checked ? "" : control.value);
+  control.addEventListener("input", () => change({ [control.name]: value() }));
+}
+for (const link of document.querySelectorAll('a[href="#students"]')) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    filterBy(link.dataset);
+  });
+}
+byId("clear").addEventListener("click", () => filterBy({}));
+byId("more").addEventListener("click", () => change({ all: "1" }));
+addEventListener("hashchange", arrive);
 document.querySelector(".tools").hidden = false;
-show();
+arrive();
