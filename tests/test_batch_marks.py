@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from classes import grades, table, write_class
 
-from grader.classroom.marks import read_marks, revise, shared_marks
+from grader.classroom.marks import groups_of, read_marks, revise, shared_marks
 from grader.classroom.outputs.pages import page_with_sum, ungraded_page
 from grader.classroom.overrides import read_overrides
 from grader.classroom.records import Mistake, Problem, Student, Verdict
@@ -134,7 +134,9 @@ def test_a_comment_reaches_everyone_with_one_fix_in_any_question():
     fix = Fix((3,), "", "`<=` in place of `<`")
     findings = (Mistake("a", "", "", 1, "q1"), Mistake("b", "", "", 2, "q1"), Mistake("c", "", "", 3, "q2", fix))
     marks = marks_in(HEADINGS + "fix:<= in place of <,,,Ends count,\ncause:b,,,Only a symptom,\n")
-    assert [(mark.comment, mark.line) for mark in shared_marks(Verdict(0, 20, findings), marks)] == [("Ends count", 3)]
+    assert [(mark.comment, mark.line) for mark in shared_marks(groups_of(Verdict(0, 20, findings)), marks)] == [
+        ("Ends count", 3)
+    ]
 
 
 @pytest.mark.parametrize(

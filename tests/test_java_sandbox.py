@@ -125,7 +125,7 @@ def test_no_reaching_or_starting_processes():
             'while (true) System.err.println("x".repeat(999));': "output",
             f"var raw = {RAW}; while (true) raw.write(new byte[9999]);": "output",
             "var raw = new FileOutputStream(FileDescriptor.err); while (true) raw.write(new byte[999]);": "loop",
-            f"{RAW}.close(); System.exit(0);": "crash",
+            f"{RAW}.close(); System.exit(0);": "exit",
             "new FileInputStream((FileDescriptor) FileDescriptor.in).close(); return 5;": 5,
             "System.out.close(); System.err.close(); System.in.close(); return 5;": 5,
             f'{RAW}.write("not json\\n".getBytes());': "crash",

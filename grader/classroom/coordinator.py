@@ -98,6 +98,7 @@ def progress_bar(total: int) -> "tqdm[NoReturn]":
 def _give(student: Student, verdict: Verdict) -> None:
     student.problem = misread(student.file, verdict)
     student.verdict = None if student.problem else verdict
+    student.notes += verdict.notes
 
 
 def outcome_of(future: Future[Outcome]) -> Outcome:

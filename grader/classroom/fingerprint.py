@@ -22,21 +22,29 @@ def digest(value: object) -> str:
 def fingerprint(exercise: Exercise) -> dict[str, str]:
     """It holds no path, so it is the same on every machine that would grade alike."""
     reference = exercise.reference
-    own = [file.read_bytes() for file in plugin_files(exercise)]
+    named = [file for key, file in exercise.named_files.items() if key[0] not in ("reference", "plugins")]
+    data = sorted(digest(_contents(files)) for files in exercise.registry.data_files.values())
     return {
-        "assignment": digest((exercise.id, exercise.document.raw, exercise.assignment.helper_files())),
+        "assignment": digest(
+            (exercise.id, exercise.document.raw, exercise.assignment.helper_files(), _contents(named))
+        ),
         "reference": digest((reference.source, reference.files)),
-        "plugins": digest((own, sorted(_installed_plugins()))),
+        "plugins": digest((_contents(plugin_files(exercise)), data, sorted(_installed_plugins()))),
         "grader": digest((sys.version_info[:2], _code(PACKAGE))),
         "language": current_language(),
     }
 
 
 def plugin_files(exercise: Exercise) -> list[Path]:
-    """The assignment's own plugins, and the template of a kind that one of them adds."""
-    template = exercise.kind.template
-    own = template and any(template.is_relative_to(file.parent) for file in exercise.plugin_files)
-    return [*exercise.plugin_files, *([template] if template and own and PACKAGE not in template.parents else [])]
+    """The assignment's own plugins, their data, and the template of a kind that one of them adds."""
+    plugins, template = [file.absolute() for file in exercise.plugin_files], exercise.kind.template
+    files = [*plugins, *(file for plugin in plugins for file in exercise.registry.data_files.get(plugin, ()))]
+    own = template and any(template.is_relative_to(file.parent) for file in plugins)
+    return [*files, template] if template and own and PACKAGE not in template.parents else files
+
+
+def _contents(files: Iterable[Path]) -> list[bytes]:
+    return [file.read_bytes() for file in files]
 
 
 def _installed_plugins() -> Iterator[tuple[str, str, str]]:
@@ -54,4 +62,4 @@ def _code(package: Path) -> str:
 
 
 def _files(files: Iterable[Path]) -> str:
-    return digest([file.read_bytes() for file in sorted(files, key=Path.as_posix) if file.suffix in CODE])
+    return digest(_contents(file for file in sorted(files, key=Path.as_posix) if file.suffix in CODE))

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.classroom.records import Student, Verdict, number
+from grader.classroom.records import Problem, Student, Verdict, number
 from grader.classroom.sheets import DECIMAL, Directory, Row, decimal, read_sheet
 from grader.classroom.sums import BY_CAUSE, BY_FIX, Mark
 from grader.i18n import _
@@ -101,27 +101,35 @@ def revise(old: Sequence[Mark], new: Sequence[Mark], work: Mapping[str, str]) ->
 
 
 def give_marks(students: Iterable[Student], marks: Sequence[Mark]) -> list[str]:
-    """Gives each student their marks, with notes for staff. Returns the groups that nobody is in."""
-    by_target, for_groups = defaultdict(list), [mark for mark in marks if _group(mark.target)]
+    """Gives each graded or ungraded student their marks, with notes for staff. Returns the groups that nobody is in."""
+    by_target = defaultdict(list)
     for mark in marks:
         by_target[mark.target].append(mark)
-    reached = set()
+    reached: set[str] = set()
     for student in students:
-        own = [replace(mark, stale=mark.work != student.source_digest) for mark in by_target[student.key]]
-        student.marks = (*own, *shared_marks(student.verdict, for_groups))
+        groups = groups_of(student.verdict, student.problem)
+        reached.update(groups, [student.key])
+        own = [replace(mark, stale=mark.work != student.source_digest) for mark in by_target.get(student.key, ())]
+        student.marks = (*own, *shared_marks(groups, [mark for name in groups for mark in by_target.get(name, ())]))
         student.notes += _notes(student)
-        reached.update(mark.target for mark in student.marks)
-    return list(dict.fromkeys(mark.target for mark in for_groups if mark.target not in reached))
+    return [target for target in by_target if _group(target) and target not in reached]
 
 
-def shared_marks(verdict: Verdict | None, marks: Iterable[Mark]) -> list[Mark]:
-    """Those that are addressed to one of the verdict's root causes or fixes, each on the line of that mistake."""
-    lines: dict[str, int | None] = {}
+def shared_marks(groups: Mapping[str, int | None], marks: Iterable[Mark]) -> list[Mark]:
+    """A comment for a group stands beside the line of each student's own mistake."""
+    return [replace(mark, line=mark.line or groups[mark.target]) for mark in marks if mark.target in groups]
+
+
+def groups_of(verdict: Verdict | None, problem: Problem | None = None) -> dict[str, int | None]:
+    """With the line of the mistake."""
+    groups: dict[str, int | None] = {}
     for cause in verdict.root_causes if verdict else ():
-        lines.setdefault(_group(BY_CAUSE + cause.code), cause.line)
+        groups.setdefault(_group(BY_CAUSE + cause.code), cause.line)
         if cause.fix and cause.fix.summary:
-            lines.setdefault(_group(BY_FIX + cause.fix.summary), cause.line)
-    return [replace(mark, line=mark.line or lines[mark.target]) for mark in marks if mark.target in lines]
+            groups.setdefault(_group(BY_FIX + cause.fix.summary), cause.line)
+    if problem:
+        groups[_group(BY_CAUSE + problem.cause)] = None
+    return groups
 
 
 def _notes(student: Student) -> list[str]:

@@ -41,6 +41,8 @@ class Verdict(Struct, frozen=True, gc=False):
     """The sandbox's protections that were missing."""
     questions: tuple[QuestionScore, ...] = ()
     """Empty in an assignment without questions."""
+    notes: tuple[str, ...] = ()
+    """For staff only, such as that the assignment's `accept` raised on an answer."""
 
     @property
     def root_causes(self) -> list[Mistake]:

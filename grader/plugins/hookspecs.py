@@ -1,6 +1,7 @@
 """The hooks. Each only registers parts, so installing a plugin changes no grade until an assignment names one."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import pluggy
@@ -32,4 +33,10 @@ def grader_languages() -> Iterable[Language]:
 @hookspec
 def grader_exporters() -> Iterable[Exporter]:
     """Add report formats, chosen with `grade submit --export`."""
+    return ()
+
+
+@hookspec
+def grader_data_files() -> Iterable[str | Path]:
+    """Name the files that the plugin reads, relative to its own, so that they travel with it and a change regrades."""
     return ()

@@ -1,5 +1,6 @@
 """Collects the parts that built-in, installed and per-assignment plugins offer."""
 
+import inspect
 import sys
 from collections.abc import Iterable
 from functools import cache
@@ -36,6 +37,8 @@ class Registry:
             self.checks: dict[str, Check] = _by_name(manager.hook.grader_checks())
             self.languages: dict[str, Language] = _by_name(manager.hook.grader_languages())
             self.exporters: dict[str, Exporter] = _by_name(manager.hook.grader_exporters())
+            self.data_files = dict(map(_data_files, manager.hook.grader_data_files.get_hookimpls()))
+            """By the absolute path of the plugin that declares them."""
 
     @property
     def suffixes(self) -> list[str]:
@@ -63,11 +66,21 @@ def _shared_plugins() -> list[tuple[str, object]]:
 
 def load_module(file: Path) -> ModuleType:
     module = ModuleType(f"grader_plugin_{file.stem}")
-    module.__file__ = str(file)
+    module.__file__ = str(file.absolute())
     sys.modules[module.__name__] = module  # dataclasses and msgspec look their classes' modules up here
     source = file.read_bytes()
     exec(compile(decode_python(source) or source, file, "exec"), vars(module))
     return module
+
+
+def _data_files(hook: pluggy.HookImpl) -> tuple[Path, list[Path]]:
+    plugin = Path(getattr(hook.plugin, "__file__", None) or inspect.getfile(hook.function))
+    names: Any = hook.function()
+    files = [plugin.parent / name for name in names]
+    for file in files:
+        if not file.is_file():
+            raise GraderFault(f"The plugin {plugin} declares the data file {file}, which does not exist.")
+    return plugin, files
 
 
 def _by_name(offers: Iterable[Iterable[Any]]) -> dict[str, Any]:

@@ -74,7 +74,12 @@ class Worker:
     def grade(self, submission: Submission) -> Outcome:
         try:
             with speaking(self._job.fingerprint["language"]), blamed_on("The grader"):
-                return self._grade(self._exercise, submission)
+                exercise = self._exercise
+                graded = self._grade(exercise, submission)
+                if self._job.public_too and any(case.hidden for case in exercise.cases):
+                    # A run of its own, since any part of the whole result may depend on the hidden cases.
+                    return replace(graded, public=replace(self._grade(exercise.public(), submission), detail=b""))
+                return graded
         except GraderError as error:
             return Problem("cannot-run" if isinstance(error, UsageError) else FAULT, visible(clipped(str(error), 500)))
 
@@ -82,7 +87,7 @@ class Worker:
         report = grade_submission(exercise, submission, require_sandbox=self._job.require_sandbox)
         report = replace(report, selector=self._job.selector)
         shown = redact(report)
-        hides = any(case.hidden for case in exercise.cases) or shown.findings != report.findings
+        hides = any(case.hidden for case in exercise.cases) or any(each.fix for each in report.findings)
         return Graded(_verdict(shown, report), _page(exercise, shown), _page(exercise, report) if hides else b"")
 
 
@@ -109,6 +114,7 @@ def _verdict(report: Report, whole: Report) -> Verdict:
             for each in report.criteria
             if each.name in causes
         ),
+        notes=tuple(_short(note, 600) for note in dict.fromkeys(whole.notes))[:FINDINGS],
     )
 
 
