@@ -92,7 +92,7 @@ def test_the_plugin_guide_names_all_that_is_public_and_imports_nothing_else():
 @pytest.mark.parametrize("kind", BUILT_IN_KINDS, ids=lambda kind: kind.name)
 def test_every_yaml_key_is_documented(kind):
     keys = set(keys_of(msgspec.inspect.type_info(kind.schema)))
-    assert {"cases", "hidden", "memory_mb"} <= keys
+    assert "memory_mb" in keys and ({"cases", "hidden"} <= keys or "hidden_tests" in keys)
     assert keys - words_in_code(*DOCS.glob("*.md")) == set()
 
 

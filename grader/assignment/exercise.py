@@ -1,5 +1,6 @@
 """An assignment file with everything that it names: its kind, questions, cases, checks and reference."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from grader.assignment.recording import Recording
 
 REFERENCE_BUDGET = Budget(steps=20_000_000, depth=20_000)
-CASES = 200
 STATEMENT_SLOT = "{{statement}}"
 RECORDING_SUFFIX = ".expected.json"
 """What a student copy names under `reference`."""
@@ -51,7 +51,7 @@ class Exercise:
             """Only a student copy has one. Its `reference` is then an empty file in the right language."""
             self.withheld = self.recording.withheld if self.recording else 0
             """How many hidden cases are left out."""
-            self.folder = AssignmentFolder(file, self.recording)
+            self.folder = AssignmentFolder(file, data, self.recording)
             self.named_files = self.folder.named
             plugins = validate(data.get("plugins", ()), tuple[str, ...], "plugins")
             self.plugin_files = [self.folder.path(name, "plugins", index) for index, name in enumerate(plugins)]
@@ -60,6 +60,7 @@ class Exercise:
             parts = split(data, self.kind.schema)
             assignments = [self._assignment(part) for part in parts]
             self.reference = self.folder.reference = self._reference(assignments[0])
+            self.folder.language = self.language
             self._given = self._given_files(assignments[0])
             questions = self._with_unique_names(map(self._question, parts, assignments))
             self.private_files = files_of_hidden_cases(questions, self.reference, self.registry.suffixes)
@@ -144,7 +145,7 @@ class Exercise:
         stubs = self.assignment.stub
         if isinstance(stubs, str):
             stubs = {self.language.name: stubs}
-        text = localised(stubs.get(language.name, "")) or language.stub(self.id, [case.call for case in self.cases])
+        text = localised(stubs.get(language.name, "")) or self._made_stub(language)
         if not text:
             raise UsageError(_("{id} has no starting file for {language}.").format(id=self.id, language=language.name))
         lines = []
@@ -152,6 +153,20 @@ class Exercise:
             margin, slot, _rest = line.partition(STATEMENT_SLOT)
             lines += [(margin + part).rstrip() for part in self.statement.strip().splitlines()] if slot else [line]
         return "\n".join(lines) + "\n"
+
+    def _made_stub(self, language: Language) -> str:
+        suites = {id(case.call.suite): case.call.suite for case in self.cases if case.call.suite}.values()
+        if not suites:
+            return language.stub(self.id, [case.call for case in self.cases])
+        if language is not self.language:
+            return ""
+        texts = (language.text(suite.files[path]) for suite in suites for path in suite.tests)
+        names = {*re.findall(r"\w+", " ".join(texts)), *(name for case in self.cases for name in case.call.needs)}
+        return language.suite_runner().stub(language.text(self.reference.source), names)
+
+    def stub_name(self, language: Language) -> str:
+        suite = self.assignment.suite()
+        return suite.module.rpartition(".")[2] + language.suffixes[0] if suite else language.stub_name(self.id)
 
     @property
     def expected(self) -> tuple[Run, ...]:
@@ -161,7 +176,7 @@ class Exercise:
         if waiting := [case for case in self.cases if case.name not in self._runs]:
             with self.sessions(self.reference) as session_for:
                 for case in waiting:
-                    run = session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
+                    run = self.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
                     self._runs[case.name] = self._vetted(case, run)
         return tuple(self._runs[case.name] for case in self.cases)
 
@@ -176,7 +191,7 @@ class Exercise:
                 raise UsageError(_("This assignment takes no input of your own. Use --case."))
             return self.expected[self.cases.index(case)]
         with self.sessions(self.reference) as session_for:
-            return session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
+            return self.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
 
     def expected_from_own_run(self, case: Case, submission: Submission) -> Run:
         """For a case that it does not know: the student's own result, with the reference's greatest effort.
@@ -268,11 +283,11 @@ class Exercise:
         if self._given:
             assignment = replace(assignment, given=self._given)
         with part.placed(), blamed_on(f"The kind {self.kind.name}"):
-            assignment = self.kind.prepare(assignment, self.folder.within(part.place))
+            assignment = self.kind.prepare(assignment, self.folder.within(part))
             cases = self.kind.cases(assignment)
-            if not 1 <= len(cases) <= CASES:
+            if not 1 <= len(cases) <= self.kind.most_cases:
                 problem = _("There must be 1 to {most} cases; this has {count}.")
-                raise AssignmentError(problem.format(most=CASES, count=len(cases)), "cases")
+                raise AssignmentError(problem.format(most=self.kind.most_cases, count=len(cases)), "cases")
             for index, case in enumerate(cases):
                 if any(case.name == other.name for other in cases[:index]):
                     problem = _("Two cases are named `{name}`. Rename one.").format(name=case.name)

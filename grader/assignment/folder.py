@@ -3,36 +3,44 @@
 from collections.abc import Callable
 from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from grader.assignment.document import Key
+from grader.assignment.questions import Part
 from grader.errors import AssignmentError, UsageError
 from grader.files import read_text
 from grader.i18n import _
 from grader.model.schema import Files
 from grader.model.verdicts import Submission
+from grader.plugins.parts import Language
 
 if TYPE_CHECKING:
-    from grader.assignment.recording import Recording
+    from grader.assignment.recording import Recorded, Recording
 
 
 class AssignmentFolder:
     reference: Submission
+    language: Language
 
-    def __init__(self, file: Path, recording: "Recording | None") -> None:
-        self._parent, self._recording = file.parent, recording
+    def __init__(self, file: Path, data: dict[str, Any], recording: "Recording | None") -> None:
+        self.directory, self.data, self._recording = file.parent, data, recording
+        self._question = ""
         self._place: Callable[[Key], Key] = lambda key: key
         self.named: dict[Key, Path] = {}
         """By the key that names each."""
 
-    def within(self, place: Callable[[Key], Key]) -> "AssignmentFolder":
-        """The same folder for a question. `place` says where each of its keys stands in the whole file."""
+    def within(self, part: Part) -> "AssignmentFolder":
+        """The same folder for a question."""
         view = copy(self)
-        view._place = place
+        view._place, view._question = part.place, part.heading.name if part.heading else ""
         return view
 
+    @property
+    def recorded(self) -> "list[Recorded] | None":
+        return self._recording and [case for case in self._recording.cases if case.question == self._question]
+
     def path(self, name: str, *key: str | int) -> Path:
-        file = self._parent / name
+        file = self.directory / name
         if self._recording:
             self._recording.require_same_file(file, name)
         try:

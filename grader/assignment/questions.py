@@ -28,6 +28,8 @@ FILE_KEYS = (
     "imports",
     "hints",
     "by_hand",
+    "module",
+    "classpath",
     "questions",
 )
 """These hold for the whole file."""

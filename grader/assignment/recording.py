@@ -30,6 +30,9 @@ class Recorded(Struct, frozen=True):
     run: Run
     """With its values encoded."""
     needs: tuple[str, ...] = ()
+    question: str = ""
+    test: str = ""
+    weight: float = 1
 
 
 class Recording(Struct, frozen=True):
@@ -68,7 +71,9 @@ def record(
     for case, run in results:
         outcomes = tuple(replace(each, stop=_without_lines(each.stop)) for each in run.outcomes)
         kept = with_values(replace(run, stop=_without_lines(run.stop), outcomes=outcomes), wire.encode)
-        cases.append(Recorded(case.name, _inputs(case), kept, case.call.needs))
+        cases.append(
+            Recorded(case.name, _inputs(case), kept, case.call.needs, case.question, case.call.test, case.weight)
+        )
     prints = {name: _file_fingerprint(content) for name, content in files.items()}
     content = msgspec.to_builtins(Recording(FORMAT, suffix, withheld, _fingerprint(data), prints, tuple(cases)))
     return json.dumps(content | {"fingerprint": _fingerprint(content)}).encode() + b"\n"
@@ -99,7 +104,7 @@ def _inputs(case: Case) -> str:
     call = case.call
     plain = [call.script or call.function, call.args, call.kwargs, call.globals, call.stdin]
     further = [call.argv, call.files, call.writes]  # left out when unused, as copies of format 1 were first made
-    return _fingerprint(_ordered(wire.encode(plain + further if any(further) else plain)))
+    return _fingerprint(call.test or _ordered(wire.encode(plain + further if any(further) else plain)))
 
 
 def _ordered(data: Any) -> Any:

@@ -147,7 +147,7 @@ class Checker:
         what = f"The {language.name} stub"
         for text in dict.fromkeys(texts):
             self._check_text(text, outcome)
-            report = self._graded(Submission(language.stub_name(self.exercise.id), text.encode()), what, outcome)
+            report = self._graded(Submission(self.exercise.stub_name(language), text.encode()), what, outcome)
             if not report:
                 return
             if report.passed:

@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
         str(options.file or exercise.reference.name)
     )
     stub = exercise.stub(language)
-    file: Path = options.file or Path(language.stub_name(exercise.id))
+    file: Path = options.file or Path(exercise.stub_name(language))
     try:
         with file.open("x", encoding="utf-8") as stream:
             stream.write(stub)

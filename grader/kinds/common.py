@@ -57,17 +57,21 @@ class PatientLimits(Limits, frozen=True, kw_only=True):
     seconds: Seconds = 10
 
 
-class CaseAssignment(Assignment, frozen=True, kw_only=True):
+class RuledAssignment(Assignment, frozen=True, kw_only=True):
     points: Annotated[Points, Meta(description="Full marks, shared among the cases.")] = 100
     recursion: Annotated[bool, Meta(description="Require recursion, for 15% of the points.")] = False
     efficient: Efficient = False
     forbid: Rules = ()
     limits: PatientLimits = PatientLimits()
+
+
+class CaseAssignment(RuledAssignment, frozen=True, kw_only=True):
     writes: Writes = ()
     tolerance: Tolerance = 0.0
     cases: tuple[Entry, ...]
 
 
+R = TypeVar("R", bound=RuledAssignment)
 A = TypeVar("A", bound=CaseAssignment)
 
 
@@ -79,7 +83,24 @@ def reading(*key: str | int) -> Iterator[None]:
         raise AssignmentError(str(error), *key) from None
 
 
-class CaseKind(Kind[A]):
+class RuledKind(Kind[R]):
+    """Shares the points between the cases and the recursion rule."""
+
+    def checks(self, assignment: R) -> Sequence[CheckUse]:
+        forbid = CheckUse(name="forbid", points=0, required=True, options={"names": assignment.forbid})
+        recursion = CheckUse(name="recursion", points=_recursion_points(assignment))
+        return [use for use, wanted in ((forbid, assignment.forbid), (recursion, assignment.recursion)) if wanted]
+
+    def score(self, attempt: Attempt) -> Sequence[Criterion]:
+        points = attempt.assignment.points - _recursion_points(attempt.assignment)
+        return [Criterion("cases", _("Cases"), points * self.share(attempt), points)]
+
+    def share(self, attempt: Attempt) -> float:
+        """Of the cases' points."""
+        return attempt.share_passed
+
+
+class CaseKind(RuledKind[A]):
     """Each case passes or fails whole. Its `data` is a dict with at least the key "efficient"."""
 
     @abstractmethod
@@ -147,26 +168,21 @@ class CaseKind(Kind[A]):
         writes = assignment.writes if entry.writes is None else entry.writes
         return replace(case, call=replace(case.call, files=files, writes=writes), key=("cases", index))
 
-    def checks(self, assignment: A) -> Sequence[CheckUse]:
-        forbid = CheckUse(name="forbid", points=0, required=True, options={"names": assignment.forbid})
-        recursion = CheckUse(name="recursion", points=_recursion_points(assignment))
-        return [use for use, wanted in ((forbid, assignment.forbid), (recursion, assignment.recursion)) if wanted]
-
-    def score(self, attempt: Attempt) -> Sequence[Criterion]:
-        points = attempt.assignment.points - _recursion_points(attempt.assignment)
-        return [Criterion("cases", _("Cases"), points * attempt.share_passed, points)]
-
     def budget(self, assignment: A, case: Case, expected: Run) -> Budget:
         # A reference that calls a built-in takes one step, so the input's size counts too.
         limits, call = assignment.limits, case.call
         given: list[Any] = [call.args, call.kwargs, call.globals, call.stdin, call.files, expected.args_before]
-        steps = limits.step_factor * max(expected.steps, STEPS_FLOOR, size_of(given) ** 2 // 100)
-        if case.data["efficient"]:
-            steps = max(EFFICIENT_FACTOR * expected.steps, EFFICIENT_FLOOR)
+        steps = steps_allowed(limits, expected.steps, size_of(given), efficient=case.data["efficient"])
         words = re.findall(r"\w+", " ".join([call.stdin[:2000], *call.argv, *call.script[-50:]]))
         numbers = [int(word[:9]) for word in words[:100] if word.isdecimal()]
         linear = DEPTH_FLOOR + 2 * size_of([given, numbers], numbers_count=True)
         return Budget(steps, max(limits.depth_factor * expected.depth, min(linear, DEPTH_CEILING)))
+
+
+def steps_allowed(limits: Limits, reference_steps: int, input_size: int = 0, *, efficient: bool) -> int:
+    if efficient:
+        return max(EFFICIENT_FACTOR * reference_steps, EFFICIENT_FLOOR)
+    return limits.step_factor * max(reference_steps, STEPS_FLOOR, input_size**2 // 100)
 
 
 def filled(text: str, entry: Entry, values: Literals) -> str:
@@ -201,7 +217,7 @@ def file_fault(style: Style, case: Case, run: Run, expected: Run) -> str:
     return ""
 
 
-def _recursion_points(assignment: CaseAssignment) -> float:
+def _recursion_points(assignment: RuledAssignment) -> float:
     return round(assignment.points * RECURSION_SHARE, 2) if assignment.recursion else 0
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.model.notation import show_constant
+from grader.model.suites import Suite
 
 T = TypeVar("T")
 
@@ -62,6 +63,9 @@ class Call(Struct, frozen=True, dict=True):
     """Text files that lie in the working folder for this call alone."""
     writes: tuple[str, ...] = ()
     """Files to collect from the working folder after the call."""
+    suite: Suite | None = None
+    """With one, the call runs the `test` of that id or, if there is none, lists the tests."""
+    test: str = ""
 
 
 class _Event(Struct, frozen=True, array_like=True, gc=False):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from grader.i18n import Text
+from grader.model.suites import Suite
 
 Points = Annotated[float, Meta(gt=0, le=10_000)]
 
@@ -69,6 +70,10 @@ class Assignment(Section, frozen=True, kw_only=True):
     def helper_files(self) -> dict[str, bytes]:
         """With the given ones. Paths are replaced by the files' text when the assignment is opened."""
         return {name: text.encode() for name, text in self.files.items()} if isinstance(self.files, dict) else {}
+
+    def suite(self) -> Suite | None:
+        """The visible tests, if an instructor's own test suite does the grading."""
+        return None
 
     def given_files(self) -> list[str]:
         return list(self.given) if inherits(type(self), "given") and isinstance(self.given, dict) else []

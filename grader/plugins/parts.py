@@ -15,6 +15,7 @@ from grader.model.notation import PYTHON, Notation
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Assignment, CheckUse, Files, Section
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
+from grader.plugins.runners import SuiteRunner
 from grader.sandbox.session import Session
 
 A = TypeVar("A", bound=Assignment)
@@ -24,6 +25,15 @@ class Folder(Protocol):
     """Reads the files that an assignment names. `key` leads to the name in the YAML, for errors and exports."""
 
     reference: Submission
+    language: "Language"
+    """The reference's."""
+    directory: Path
+    data: dict[str, Any]
+    """The whole YAML file, as it is written."""
+
+    @property
+    def recorded(self) -> Sequence[Any] | None:
+        """In a student copy: what was recorded of this question's cases."""
 
     def path(self, name: str, *key: str | int) -> Path: ...
 
@@ -38,6 +48,9 @@ class Kind(ABC, Generic[A]):
     schema: type[A]
     template: Path | None = None
     """A Jinja file that draws one case. Without one, the page shows `describe`."""
+    most_cases = 200
+    exported_keys: tuple[str, ...] = ()
+    """The keys whose files an export takes from `exported`, instead of copying them."""
     lessons: Mapping[str, tuple[str, str, str]] = {}
     """The title, idea and next step for each finding code of its own. A finding on a hidden case shows only these."""
 
@@ -56,6 +69,14 @@ class Kind(ABC, Generic[A]):
     def prepare(self, assignment: A, folder: Folder) -> A:
         """Called before `cases`, to read the files that the kind's own keys name."""
         return assignment
+
+    def solved(self, case: Case) -> Run | None:
+        """The reference's run, if `prepare` has made it already."""
+        return None
+
+    def exported(self, assignment: A, *, public: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """For a kind with `exported_keys`: a question's keys and files in an export, `public` or with hidden cases."""
+        return {}, {}
 
     def needs_trace(self, assignment: A, case: Case, earlier: Sequence[CaseResult]) -> bool:
         """Tracing is slow. This is asked only while every case passes; a run that fails is traced anyway."""
@@ -167,6 +188,10 @@ class Language(ABC):
         """A session for a variant of the file that `session` has: the same one, if its process can be kept."""
         session.close()
         return self.session(submission, assignment)
+
+    def suite_runner(self) -> SuiteRunner:
+        """For `kind: tests`."""
+        raise UsageError(f"The language {self.name} cannot run a test suite.")
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         """Advice that is particular to the language. `line` is the text of the line that stopped."""

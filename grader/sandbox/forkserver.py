@@ -71,6 +71,12 @@ def server() -> Server:
     return _server(os.getpid())
 
 
+def shut_down() -> None:
+    """For a process that is about to change its user. Its next sandbox starts a new server."""
+    if _server.cache_info().currsize:
+        server()._stop()
+
+
 def warm_up(*modules: str) -> None:
     """Start the server without waiting for it. It imports these harness modules at once."""
     if sys.platform == "linux":

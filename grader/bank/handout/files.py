@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignment.exercise import Exercise
-from grader.errors import AssignmentError, UsageError
+from grader.assignment.questions import FILE_KEYS
+from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.files import read_text
 from grader.grading.grade import grade_submission
 
@@ -18,11 +19,13 @@ Files = dict[str, bytes]
 """By relative path."""
 
 
-def gathered(exercise: Exercise) -> tuple[dict[str, Any], Files]:
+def gathered(exercise: Exercise, *, public: bool = False) -> tuple[dict[str, Any], Files]:
     """The assignment's data and the files it names but the reference, with paths that hold in any folder."""
     data = copy.deepcopy(exercise.document.data)
     files: Files = {}
     for key, file in exercise.named_files.items():
+        if set(key) & set(exercise.kind.exported_keys):
+            continue
         if key[-2:-1] == ("files",) and "cases" in key:  # written out, they leave a copy together with their case
             entry = reduce(getitem, key[:-2], data)
             entry["files"] = {
@@ -35,11 +38,34 @@ def gathered(exercise: Exercise) -> tuple[dict[str, Any], Files]:
             holder = reduce(getitem, key[:-1], data)
             function = holder[key[-1]].rpartition(file.name)[2]  # as in accept.py:is_route
             holder[key[-1]] = name + function
+    if exercise.kind.exported_keys:
+        _take_from_kind(exercise, data, files, public)
     template = exercise.kind.template
     for plugin in exercise.plugin_files:
         if template and type(exercise.kind).__module__ == f"grader_plugin_{plugin.stem}":
             add(files, f"plugins/{Path(os.path.relpath(template, plugin.parent)).as_posix()}", template.read_bytes())
     return data, files
+
+
+def _take_from_kind(exercise: Exercise, data: dict[str, Any], files: Files, public: bool) -> None:
+    questions = data.get("questions", [data])
+    for part in (data, *questions):
+        for key in exercise.kind.exported_keys:
+            part.pop(key, None)
+    for own, question in zip(list(questions), exercise.questions, strict=True):
+        if public and all(case.hidden for case in question.cases):
+            questions.remove(own)
+            continue
+        with blamed_on(f"The kind {exercise.kind.name}"):
+            keys, needed = exercise.kind.exported(question.assignment, public=public)
+        for key, value in keys.items():
+            (data if key in FILE_KEYS else own)[key] = value
+        for name, content in needed.items():
+            add(files, name, content)
+    if public and not data.get("stub"):  # it is made from the reference, which stays behind
+        data["stub"] = exercise.stub(exercise.language)
+    if "questions" in data:
+        data.pop("points", None)
 
 
 def require_full_marks(exercise: Exercise, files: Files, where: str, fix: str) -> None:

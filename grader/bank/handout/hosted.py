@@ -25,6 +25,7 @@ from grader.i18n import _, speaking
 from grader.model.verdicts import Finding, Report, Submission
 from grader.plugins.parts import Language
 from grader.reports.text import sandbox_status, visible
+from grader.sandbox.forkserver import shut_down
 
 NOBODY = 65534
 
@@ -53,7 +54,7 @@ def find_work(exercise: Exercise, folder: Path, languages: list[Language]) -> Su
     except Unusable as error:
         if error.cause == FAULT:
             raise GraderFault(str(error)) from error
-        names = " / ".join(language.stub_name(exercise.id) for language in languages)
+        names = " / ".join(exercise.stub_name(language) for language in languages)
         raise UsageError(f"{error} " + _("Hand in your work as {name}.").format(name=names)) from None
     return replace(submission, name=str(PurePosixPath(path).with_name(submission.name)))
 
@@ -62,7 +63,7 @@ def _grade(exercise: Exercise, work: Path, languages: list[Language]) -> Report:
     try:
         submission, problem = find_work(exercise, work, languages), ""
     except UsageError as error:
-        submission, problem = Submission(languages[0].stub_name(exercise.id), b""), str(error)
+        submission, problem = Submission(exercise.stub_name(languages[0]), b""), str(error)
     apart = _leave_root()
     report = grade_submission(exercise, submission)
     _log(sandbox_status(report.protections))
@@ -89,6 +90,7 @@ def _leave_root() -> bool:
     """
     if sys.platform != "linux" or os.geteuid() != 0:
         return False
+    shut_down()  # opening a test suite runs the reference, which has started a server as root
     needs = {sys.executable: os.X_OK, os.__file__: os.R_OK, __file__: os.R_OK, tempfile.gettempdir(): os.W_OK}
     try:
         os.setgroups([])

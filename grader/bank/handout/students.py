@@ -25,11 +25,12 @@ def student_copy(exercise: Exercise) -> Files:
     with exercise.located():
         if not results:
             raise AssignmentError("Every case is hidden, so students would have none to run. Make one public.", "cases")
-        data, files = gathered(exercise)
+        data, files = gathered(exercise, public=True)
         for name, content in files.items():
             if content == exercise.reference.source:
                 raise AssignmentError(f"{name} is the reference, and students would get it. Split it.", "reference")
-        data = _public_part(exercise, _without_private_files(exercise, data))
+        if not exercise.kind.exported_keys:
+            data = _public_part(exercise, _without_private_files(exercise, data))
         data["reference"] = exercise.id + RECORDING_SUFFIX
         files = {name: content for name, content in files.items() if "/" in name or name in repr(data)}
         suffix, withheld = Path(exercise.reference.name).suffix, len(exercise.cases) - len(results)
@@ -44,7 +45,7 @@ def with_stubs(exercise: Exercise, files: Files, languages: Iterable[Language]) 
     """Adds what a student starts from."""
     files, names = exercise.assignment.helper_files() | files, []  # also those written inside the YAML
     for language in languages:
-        names.append(language.stub_name(exercise.id))
+        names.append(exercise.stub_name(language))
         try:
             stub = exercise.stub(language)
         except UsageError:  # the assignment has none

@@ -32,7 +32,10 @@ class Chooser:
         self._exercise, self._languages = exercise, languages
         self._suffixes = sorted(suffix for language in languages for suffix in language.suffixes)
         provided = {*exercise.assignment.helper_files(), *(file.name for file in exercise.plugin_files)}
-        self._provided = provided - {language.stub_name(exercise.id) for language in languages}
+        provided |= {
+            PurePosixPath(path).name for case in exercise.cases if case.call.suite for path in case.call.suite.tests
+        }
+        self._provided = provided - {exercise.stub_name(language) for language in languages}
         self._wanted = {case.call.function for case in exercise.cases}
         self._graded = {name for names in self._wanted for name in names}
         self._stubs = set()
@@ -86,7 +89,7 @@ class Chooser:
                 defined = language.functions(code)
                 if defined & self._graded or (defined and not self._graded):
                     note = _("The code was typed into the text box, not handed in as a file.")
-                    return Submission(language.stub_name(self._exercise.id), code.encode()), str(path), [note]
+                    return Submission(self._exercise.stub_name(language), code.encode()), str(path), [note]
         return None
 
     def _check_readable(self, file: SourceFile) -> None:
@@ -138,7 +141,7 @@ class Chooser:
         return worked_on, worked_on or present, not present and self._named(file)
 
     def _named(self, file: SourceFile) -> bool:
-        return _stem(file.plain_name) in (_stem(self._language(file).stub_name(self._exercise.id)), "main")
+        return _stem(file.plain_name) in (_stem(self._exercise.stub_name(self._language(file))), "main")
 
     def _break_tie(self, rivals: list[SourceFile], sources: list[SourceFile]) -> SourceFile:
         if len(rivals) > 1:

@@ -25,8 +25,9 @@ IDLE_SECONDS = 3600
 
 
 def harness_jar(jdk: Jdk) -> Path:
+    jdk = jdk._replace(libraries=())
     jar = _harness_jar(jdk)
-    if not jar.is_file():  # the cache was emptied while this process ran
+    if not os.path.isfile(jar):  # the cache was emptied while this process ran, or it has changed its user
         _harness_jar.cache_clear()
         jar = _harness_jar(jdk)
     with suppress(OSError):

@@ -32,6 +32,8 @@ OPTIONS = (
 class Jdk(NamedTuple):
     home: Path
     version: str
+    libraries: tuple[str, ...] = ()
+    """Jars for the class path of its compiler and of the code that it runs."""
 
     def tool(self, name: str) -> str:
         return shutil.which(name, path=self.home / "bin") or name
@@ -77,7 +79,7 @@ def confined_jvm(jdk: Jdk, harness: Path, main: str, *options: str, heap_mb: int
     policy = Policy(
         heap_mb + OVERHEAD_MB,
         cpu_seconds,
-        read=(*_files(jdk.home), *UTF8_LOCALE, str(harness.parent)),
+        read=(*_files(jdk.home), *UTF8_LOCALE, str(harness.parent), *jdk.libraries),
         execute=(java, *shared_libraries()),  # the dynamic linker is among them
         secret=installed_packages(),
         # It can replace itself with a program that is as confined, but never start a second process.
@@ -86,7 +88,9 @@ def confined_jvm(jdk: Jdk, harness: Path, main: str, *options: str, heap_mb: int
     )
     if (archive := harness.with_name(ARCHIVE)).exists() and archive.stat().st_size:
         options += (f"-XX:SharedArchiveFile={archive}",)
-    command = (java, *OPTIONS, *options, f"-Xmx{heap_mb}m", "-cp", str(harness), f"grader_harness.{main}")
+    # With libraries come tests, which may load their data files as resources.
+    class_path = os.pathsep.join([str(harness), *jdk.libraries, *(["."] if jdk.libraries else [])])
+    command = (java, *OPTIONS, *options, f"-Xmx{heap_mb}m", "-cp", class_path, f"grader_harness.{main}")
     return Program(policy, command=command)
 
 

@@ -12,6 +12,7 @@ from grader.model.schema import Assignment
 from grader.model.verdicts import Submission
 from grader.plugins.hookspecs import hookimpl
 from grader.plugins.parts import Language, Use
+from grader.plugins.runners import SuiteRunner
 from grader.sandbox.session import Session
 
 HELPER_FILES = 20
@@ -33,10 +34,17 @@ class Java(Language):
     def session(self, submission: Submission, assignment: Assignment) -> Session:
         from grader.languages.java.session import JavaSession
 
+        if suite := assignment.suite():
+            return self.suite_runner().session(submission, assignment, suite)
         files = submission.files | assignment.helper_files()
         helpers = self._sources(files)
         others = {name: data for name, data in files.items() if name not in helpers and not re.search(r"/|\.py$", name)}
         return JavaSession(self.text(submission.source), helpers, others, assignment.limits)
+
+    def suite_runner(self) -> SuiteRunner:
+        from grader.languages.java.suites.runner import JUnit
+
+        return JUnit(self.text)
 
     def _sources(self, files: dict[str, bytes]) -> dict[str, str]:
         return {name: self.text(data) for name, data in files.items() if name.endswith(".java")}

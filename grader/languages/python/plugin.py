@@ -9,6 +9,7 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from grader.decoding import decode_python
 from grader.errors import UsageError
@@ -21,6 +22,7 @@ from grader.model.schema import Assignment
 from grader.model.verdicts import Submission
 from grader.plugins.hookspecs import hookimpl
 from grader.plugins.parts import Language, Use
+from grader.plugins.runners import SuiteRunner
 from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
 from grader.sandbox.session import CALLS_PER_PROCESS, Session
 
@@ -37,6 +39,18 @@ class Python(Language):
     )
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
+        if suite := assignment.suite():
+            return self.suite_runner().session(submission, assignment, suite)
+        policy, setup = self._confined(submission, assignment)
+        return Session(Program(policy, module=HARNESS), setup, assignment.limits.seconds)
+
+    def suite_runner(self) -> SuiteRunner:
+        from grader.languages.python.suites.runner import Pytest
+
+        return Pytest(self._confined)
+
+    def _confined(self, submission: Submission, assignment: Assignment) -> tuple[Policy, dict[str, Any]]:
+        """What a process may do, and its first message."""
         limits = assignment.limits
         source = _as_utf8(submission.source)
         own = {name: _as_utf8(data) if name.endswith(".py") else data for name, data in submission.files.items()}
@@ -55,7 +69,7 @@ class Python(Language):
             "seconds": limits.seconds,
             "output_bytes": limits.output_kb << 10,
         }
-        return Session(Program(policy, module=HARNESS), setup, limits.seconds)
+        return policy, setup
 
     def text(self, source: bytes) -> str:
         return _as_utf8(source).decode(errors="replace")

@@ -1,0 +1,1 @@
+"""Assignments that an instructor's existing test suite grades."""

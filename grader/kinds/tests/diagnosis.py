@@ -1,0 +1,87 @@
+"""From failed tests to findings. A failed assertion is traced to the student's call whose answer it checked."""
+
+import re
+from difflib import get_close_matches
+
+from msgspec.structs import replace
+
+from grader.diagnosis import causes
+from grader.diagnosis.lessons import LESSONS, finding
+from grader.diagnosis.returns import lost_answer
+from grader.i18n import _
+from grader.kinds.tests.verdicts import fault, verdict_of
+from grader.model.calls import Activation, activations
+from grader.model.runs import LOAD_FAILURES, Run
+from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding
+
+CODES = {"undefined": "function-missing", "signature": "wrong-signature"}
+
+
+def diagnose(attempt: Attempt) -> Diagnosis:
+    public = tuple(result for result in attempt.results if not result.case.hidden)
+    if all(result.passed for result in public):
+        hidden = [result.case.name for result in attempt.results if not result.passed]
+        message = _("A hidden test failed. Only pass or fail is known of it.")
+        return Diagnosis(tuple(finding(LESSONS, "wrong-answer", message, case=name) for name in hidden[:1]))
+    unfit = {verdict_of(each.run).outcome: each for each in reversed(public) if _is_unfit(each)}
+    found = [_unfit(attempt, result) for result in unfit.values()]
+    general = causes.diagnose(replace(attempt, results=tuple(each for each in public if not _is_unfit(each))))
+    by_name, example = {result.case.name: result for result in public}, general.example
+    for cause in general.findings:
+        result = by_name.get(cause.case or "")
+        if result and not result.run.stop and cause.code == "wrong-answer":
+            cause, step = _traced_to_a_line(attempt, result, cause)
+            example = replace(example, wrong_step=step) if example and example.result.case == result.case else example
+        found.append(cause)
+    if unfit:
+        first = next(iter(unfit.values()))
+        example = Example(first, rerun=("--case", first.case.name))
+    return Diagnosis(tuple(found), example)
+
+
+def _is_unfit(result: CaseResult) -> bool:
+    stop = result.run.stop
+    return bool(stop and stop.reason not in LOAD_FAILURES and verdict_of(result.run).outcome in CODES)
+
+
+def _unfit(attempt: Attempt, result: CaseResult) -> Finding:
+    verdict, advice = verdict_of(result.run), ""
+    name = re.sub(r".*\.|\(.*", "", verdict.message.partition("(")[0])
+    defined = set(re.findall(r"\w+", attempt.source)) & attempt.language.functions(attempt.source)
+    wanted = {each for other in attempt.results for each in other.case.call.needs}
+    if verdict.outcome == "undefined" and (close := get_close_matches(name, defined - wanted - {name}, 1)):
+        advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.").format(theirs=close[0], name=name)
+    return finding(LESSONS, CODES[verdict.outcome], fault(result.run), next_step=advice, case=result.case.name)
+
+
+def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> tuple[Finding, int | None]:
+    call = _checked_call(result)
+    if not call:
+        return plain, None
+    if not call.leave:  # the trace was cut
+        return replace(plain, line=call.enter.start), None
+    if call.answer is None and re.search(r"\bNone|\bnull\b|Got nothing", verdict_of(result.run).message):
+        trace = result.run.trace[call.index : (call.end or 0) + 1]
+        alone = replace(result, run=Run(trace=trace), faults={"result": plain.message})
+        if clue := lost_answer(attempt, alone):
+            return replace(clue[0], case=result.case.name), clue[1] and call.index + clue[1]
+    return replace(plain, line=call.leave.line), call.end
+
+
+def _checked_call(result: CaseResult) -> Activation | None:
+    """The last one that the failed statement names, or else the last of all.
+
+    After the failure the runner may call `__repr__` or `__eq__` for its message, and a fixture may clean up.
+    """
+    verdict = verdict_of(result.run)
+    if verdict.outcome != "failed":
+        return None
+    named = set(re.findall(r"\w+", verdict.statement.rpartition(">>> ")[2]))
+    calls = [call for call in activations(result.run) if not call.parent]
+    ranked = sorted(calls, key=lambda call: (_is_named(call, named), not call.enter.function.startswith("__")))
+    return ranked[-1] if ranked else None
+
+
+def _is_named(call: Activation, names: set[str]) -> bool:
+    """`len(stack)` names `__len__`."""
+    return call.enter.function.strip("_") in names

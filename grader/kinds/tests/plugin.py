@@ -1,0 +1,84 @@
+"""Test suites as a kind plugin. What runs and reads a suite is imported only for an assignment that has one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from grader.kinds.common import DEPTH_CEILING, DEPTH_FLOOR, RuledKind, steps_allowed
+from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
+from grader.kinds.tests.verdicts import account, fault, passed, share_earned
+from grader.model.runs import Budget, Call, Run
+from grader.model.values import clipped
+from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis
+from grader.plugins.hookspecs import hookimpl
+from grader.plugins.parts import Folder, Kind
+
+NAME_WIDTH = 120
+
+
+class Tests(RuledKind[Any]):
+    """A case's `data` is its KnownTest."""
+
+    name = "tests"
+    schema = SuiteAssignment
+    most_cases = 1000
+    exported_keys = ("tests", "hidden_tests", "classpath")
+
+    def prepare(self, assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
+        from grader.kinds.tests.preparing import prepare
+
+        return prepare(assignment, folder)
+
+    def cases(self, assignment: PreparedSuite) -> Sequence[Case]:
+        files = {test.name.partition("::")[0] for test in assignment.known if not test.hidden}
+        cases: dict[str, Case] = {}
+        for number, test in enumerate(assignment.known, 1):
+            name = clipped(test.name.removeprefix(f"{min(files)}::") if len(files) == 1 else test.name, NAME_WIDTH)
+            name = f"{name} #{number}" if name in cases else name
+            suite = assignment.whole if test.hidden else assignment.visible
+            call = Call(test.needs[:1], needs=test.needs, suite=suite, test=test.id)
+            cases[name] = Case(name, call, test.hidden, test, test.weight or 0, key=("tests",))
+        return list(cases.values())
+
+    def solved(self, case: Case) -> Run:
+        """A student's run of a hidden test shows no calls, so the checks must not expect any."""
+        test: KnownTest = case.data
+        return Run(value=test.run.value) if test.hidden and passed(test.run) else test.run
+
+    def budget(self, assignment: PreparedSuite, case: Case, expected: Run) -> Budget:
+        # The inputs are the test's own, so the reference's steps stand for their size.
+        run, limits = case.data.run, assignment.limits
+        depth = max(limits.depth_factor * run.depth, min(DEPTH_FLOOR + 2 * run.steps, DEPTH_CEILING))
+        return Budget(steps_allowed(limits, run.steps, efficient=assignment.efficient), depth)
+
+    def judge(self, assignment: PreparedSuite, case: Case, run: Run, expected: Run) -> dict[str, str]:
+        return {} if passed(run) else {"test": fault(run)}
+
+    def share(self, attempt: Attempt) -> float:
+        weights = sum(result.case.weight for result in attempt.results)
+        earned = sum(result.case.weight * share_earned(result.run) for result in attempt.results)
+        return earned / weights if weights else float(all(result.passed for result in attempt.results))
+
+    def diagnose(self, attempt: Attempt) -> Diagnosis:
+        from grader.kinds.tests.diagnosis import diagnose
+
+        return diagnose(attempt)
+
+    def describe(self, assignment: PreparedSuite, result: CaseResult) -> str:
+        return "\n".join([result.case.name, *account(result.run)])
+
+    def exported(self, assignment: PreparedSuite, *, public: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
+        suite = assignment.visible if public else assignment.whole
+        named = {entry.partition("::")[0] for entries in assignment.entries.values() for entry in entries}
+        data = [path for path in suite.files if "/" in path and path not in named]  # from `files`
+        tests = [entry for entry in assignment.entries["tests"] if entry.partition("::")[0] in suite.files]
+        keys: dict[str, Any] = {"module": suite.module, "tests": tests + data}
+        if not public and assignment.entries["hidden_tests"]:
+            keys["hidden_tests"] = assignment.entries["hidden_tests"]
+        libraries = {f"lib/{name}": content for name, content in suite.libraries.items()}
+        files = {path: content for path, content in suite.files.items() if path in named or path in data}
+        return keys | ({"classpath": list(libraries)} if libraries else {}), files | libraries
+
+
+@hookimpl
+def grader_kinds() -> list[Kind[Any]]:
+    return [Tests()]

@@ -1,0 +1,91 @@
+"""From the keys to a suite with a known list of tests."""
+
+import hashlib
+import os
+import sys
+import sysconfig
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from grader.cache import cache_folder
+from grader.errors import AssignmentError
+from grader.i18n import _
+from grader.kinds.tests.layout import KEYS, Layout, libraries
+from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
+from grader.kinds.tests.survey import Cuts, Survey, visible_suite
+from grader.kinds.tests.verdicts import passed
+from grader.model.suites import Suite
+from grader.plugins.parts import Folder
+from grader.plugins.registry import PACKAGE
+
+SURVEYS_KEPT = 200
+Surveyed = tuple[tuple[KnownTest, ...], Cuts]
+
+
+def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
+    if not assignment.tests and not assignment.hidden_tests:
+        raise AssignmentError(_("The key `tests` is missing. Add the test files, as in `tests: [test_stack.py]`."))
+    language = folder.language
+    module = assignment.module or Path(folder.reference.name).stem.replace("-", "_")
+    layout = Layout(assignment, module, folder)
+    paths = dict.fromkeys(entry.path for entry in layout.entries)
+    tests = tuple(path for path in paths if language.suite_runner().holds_tests(path, layout.files[path]))
+    whole = Suite(language.name, module, layout.files, tests, libraries(assignment, folder, language))
+    if folder.recorded is None:
+        known, cuts = _cached(
+            (assignment, whole, folder.reference.source, folder.reference.files, layout.entries, layout.secrets),
+            lambda: Survey(assignment, whole, language, folder.reference).run(layout),
+        )
+    else:  # a student copy, whose files are cut already
+        known = tuple(KnownTest(e.test, e.name, e.weight, False, e.needs, e.run) for e in folder.recorded)
+        cuts = {}
+    if not known:
+        raise AssignmentError(_("Every test is skipped, even with the reference. Remove a skip."), "tests")
+    if assignment.recursion and all(test.hidden for test in known):
+        raise AssignmentError(_("Recursion is checked on the visible tests. Make one visible."), "recursion")
+    weights = sum(test.weight or 0 for test in known)
+    # As on Gradescope, a test without a weight counts for nothing beside those that have one.
+    known = tuple(replace(test, weight=(test.weight or 0) if weights else 1) for test in known)
+    entries = {key: list(dict.fromkeys(str(each) for each in layout.entries if each.key[0] == key)) for key in KEYS}
+    return PreparedSuite(
+        **asdict(assignment) | {"module": module, "points": assignment.points or weights or 100},
+        visible=visible_suite(whole, layout, cuts),
+        whole=replace(whole, hidden=True),
+        known=known,
+        entries=entries,
+    )
+
+
+def _cached(inputs: object, survey: Callable[[], Surveyed]) -> Surveyed:
+    """A survey costs as much as grading, and every command that opens the assignment needs it."""
+    folder = cache_folder("suites")
+    if not folder:
+        return survey()
+    file = folder / hashlib.sha256(msgspec.msgpack.encode((inputs, _installation()), order="sorted")).hexdigest()[:32]
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(file.read_bytes(), type=Surveyed)
+    known, cuts = survey()
+    with suppress(OSError):
+        if all(passed(test.run) for test in known):
+            file.write_bytes(msgspec.json.encode((known, cuts)))  # half a file fails to decode, and is made again
+            for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-SURVEYS_KEPT]:
+                old.unlink()
+    return known, cuts
+
+
+def _installation() -> list[object]:
+    """Changes when the grader does, or when a package such as pytest is installed or updated."""
+    code = [
+        os.path.getmtime(os.path.join(parent, name))
+        for part in ("kinds/tests", "languages", "model")
+        for parent, _folders, names in os.walk(PACKAGE / part)
+        for name in names
+        if name.endswith((".py", ".java"))
+    ]
+    with suppress(OSError):
+        code.append(os.path.getmtime(sysconfig.get_path("purelib")))
+    return [sys.executable, sys.version, os.environ.get("JAVA_HOME"), sorted(code)]

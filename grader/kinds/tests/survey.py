@@ -1,0 +1,121 @@
+"""Runs the reference against the suite. That run fixes which tests there are."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.assignment.exercise import REFERENCE_BUDGET
+from grader.diagnosis.stops import describe_stop
+from grader.errors import AssignmentError
+from grader.i18n import _
+from grader.kinds.tests.layout import Layout, name_parts
+from grader.kinds.tests.schema import KnownTest, SuiteAssignment
+from grader.kinds.tests.verdicts import verdict_of
+from grader.model.calls import activations, recurses
+from grader.model.runs import Call, Run
+from grader.model.suites import ListedTest, Suite
+from grader.model.verdicts import Submission
+from grader.plugins.parts import Language
+
+TESTS = 1000
+Cuts = dict[str, str]
+"""The text of each file that hidden tests were cut from."""
+
+
+class Survey:
+    def __init__(self, assignment: SuiteAssignment, whole: Suite, language: Language, reference: Submission) -> None:
+        self._whole, self._language, self._reference = whole, language, reference
+        self._session = language.suite_runner().session(reference, assignment, whole)
+
+    def run(self, layout: Layout) -> tuple[tuple[KnownTest, ...], Cuts]:
+        """Each test runs as a student's will: the hidden ones together, and the others with those cut out."""
+        with self._session:
+            listed = [
+                replace(test, hidden=test.hidden or any(entry.picks(test.name) for entry in layout.secrets))
+                for test in self._list(self._whole)
+            ]
+            chosen = _chosen(listed, layout)
+            cuts = self._cuts([test for test in listed if test.hidden], layout)
+            visible = visible_suite(self._whole, layout, cuts)
+            hidden = [self._run(test, self._whole) for test in chosen if test.hidden]
+            if visible != self._whole:
+                self._require_clean_cut(listed, visible)
+            public = [self._run(test, visible) for test in chosen if not test.hidden]
+        return tuple(test for test in public + hidden if verdict_of(test.run).outcome != "skipped"), cuts
+
+    def _list(self, suite: Suite, advice: str = "") -> list[ListedTest]:
+        run = self._session.run(Call((), suite=suite), REFERENCE_BUDGET, traced=False) if suite.tests else Run(value=[])
+        if run.stop:
+            verdict = verdict_of(run)
+            why = describe_stop(run) if run.stop.error or not verdict.message else verdict.message
+            where = f"{self._reference.name}:{run.stop.line}" if run.stop.line else verdict.place
+            problem = _("The tests cannot be loaded with the reference: {why}.")
+            problem = problem.format(why=": ".join(filter(None, [where, why.rstrip(".")])))
+            advice = advice or _("Check `module`. Name all that they use under `tests`, `imports` or `classpath`.")
+            raise AssignmentError(f"{problem} {advice}", "tests")
+        try:
+            return msgspec.convert(run.value, list[ListedTest])
+        except msgspec.ValidationError:
+            raise AssignmentError(_("The weight of a test must be a number."), "tests") from None
+
+    def _cuts(self, hidden: Sequence[ListedTest], layout: Layout) -> Cuts:
+        cuts = {}
+        for path, content in layout.visible_files().items():
+            if names := {name_parts(test.name) for test in hidden if test.name.startswith(f"{path}::")}:
+                cuts[path] = self._language.suite_runner().without_tests(self._language.text(content), names)
+        return cuts
+
+    def _require_clean_cut(self, listed: Sequence[ListedTest], visible: Suite) -> None:
+        advice = _("Move the hidden tests to a file of their own, under `hidden_tests`.")
+        left = {test.id for test in self._list(visible, advice)}
+        shown = {test.name.partition("::")[0] for test in listed} & set(visible.tests)
+        # A test that is written in one file may be listed under another, which inherits it.
+        for test in (test for test in listed if test.name.partition("::")[0] in shown):
+            if test.hidden == (test.id in left):
+                problem = _("The hidden tests cannot be cut from their file: `{name}` would be on the wrong side.")
+                raise AssignmentError(f"{problem.format(name=test.name)} {advice}", "tests")
+
+    def _run(self, test: ListedTest, suite: Suite) -> KnownTest:
+        run = self._session.run(Call((), suite=suite, test=test.id), REFERENCE_BUDGET)
+        # The recursion rule takes a deep run for a recursive one, and one test may go through many helpers.
+        plain = replace(run, trace=(), trace_cut=False, output="", depth=run.depth if recurses(run) else 1)
+        return KnownTest(test.id, test.name, test.weight, test.hidden, self._needs(run, suite), plain)
+
+    def _needs(self, run: Run, suite: Suite) -> tuple[str, ...]:
+        """Only names that the suite mentions: the reference's own helpers are no part of the exercise."""
+        text = b" ".join(content for path, content in suite.files.items() if path.endswith(self._language.suffixes))
+        text += b" ".join(suite.files[path] for path in suite.tests)
+        mentioned = set(re.findall(r"\w+", text.decode(errors="replace"))) | {"__init__"}
+        calls = [call for call in activations(run) if call.enter.function in mentioned]
+        recursive = next((call for call in activations(run) if call.reenters), None)
+        about = [call.enter.function for call in calls if not call.parent][::-1]
+        while recursive:
+            about[:0] = mentioned & {recursive.enter.function}
+            recursive = recursive.parent
+        unseen = self._language.functions(self._language.text(self._reference.source)) if run.trace_cut else set()
+        return tuple(dict.fromkeys([*about, *(call.enter.function for call in calls), *sorted(unseen & mentioned)]))
+
+
+def visible_suite(whole: Suite, layout: Layout, cuts: Cuts) -> Suite:
+    files = layout.visible_files() | {path: text.encode() for path, text in cuts.items()}
+    return replace(whole, files=files, tests=tuple(path for path in whole.tests if path in files))
+
+
+def _chosen(listed: Sequence[ListedTest], layout: Layout) -> list[ListedTest]:
+    for entry in layout.entries:
+        if entry.pattern and not any(entry.picks(test.name) for test in listed):
+            _refuse(_("There is no test {name}. Check its spelling."), entry.key, name=entry)
+    chosen = [test for test in listed if any(entry.picks(test.name) for entry in layout.entries)]
+    if not 1 <= len(chosen) <= TESTS:
+        _refuse(_("There must be 1 to {most} tests; {count} were found."), ("tests",), most=TESTS, count=len(chosen))
+    for test in chosen:
+        if not 0 <= (test.weight or 0) <= 10_000:
+            _refuse(_("The weight of `{name}` must be from 0 to 10,000."), ("tests",), name=test.name)
+    return chosen
+
+
+def _refuse(problem: str, key: tuple[str | int, ...], **parts: Any) -> NoReturn:
+    raise AssignmentError(problem.format(**parts), *key)

@@ -1,0 +1,62 @@
+"""What a test's run says, in words."""
+
+import msgspec
+
+from grader.diagnosis.stops import describe_stop
+from grader.i18n import _
+from grader.model.runs import Run
+from grader.model.suites import Verdict
+from grader.model.values import clipped
+
+WIDTH = 200
+LINES = 12
+
+
+def verdict_of(run: Run) -> Verdict:
+    """Anything can be in the value: the student's code shares a process with the runner."""
+    try:
+        return msgspec.convert(run.value, Verdict)
+    except msgspec.ValidationError:
+        return Verdict("failed")
+
+
+def passed(run: Run) -> bool:
+    return not run.stop and verdict_of(run).outcome == "passed"
+
+
+def share_earned(run: Run) -> float:
+    share = verdict_of(run).share
+    return 1 if passed(run) else share if 0 < share < 1 and not run.stop else 0
+
+
+def fault(run: Run) -> str:
+    """One sentence."""
+    verdict = verdict_of(run)
+    if verdict.outcome == "undefined":
+        return _("The test uses `{name}`, but your file does not define it.").format(name=clipped(verdict.message, 80))
+    if verdict.outcome == "signature":
+        message = _("The test cannot call your code as it is written: {error}")
+        return message.format(error=clipped(verdict.message, WIDTH))
+    if run.stop:
+        return describe_stop(run)
+    if verdict.outcome == "skipped":
+        return _("The test was skipped, and that counts as failed.")
+    if verdict.outcome == "missing":
+        return _("The test was not found when your file was loaded, and that counts as failed.")
+    if share := share_earned(run):
+        return _("The test gave {percent}% of its points.").format(percent=int(share * 100))
+    if not verdict.message.strip():
+        return _("The test failed.")
+    lines = verdict.message.strip().splitlines()
+    # A first line such as "Expected:" says nothing without the next ones.
+    summary = " ".join(verdict.message.split()) if lines[0].endswith(":") else lines[0]
+    return _("The test failed: {why}").format(why=clipped(summary, WIDTH))
+
+
+def account(run: Run) -> list[str]:
+    """The statement that failed, and what the runner said about it."""
+    verdict = verdict_of(run)
+    lines = [clipped(verdict.place, WIDTH)] if verdict.place else []
+    lines += [f"  {clipped(line, WIDTH)}" for line in verdict.statement.splitlines()[-LINES:]]
+    said = [line for line in verdict.message.splitlines() if line.strip()] if verdict.outcome == "failed" else []
+    return lines + [clipped(line, WIDTH) for line in said[:LINES]] + (["…"] if said[LINES:] else [])

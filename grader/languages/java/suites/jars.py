@@ -1,0 +1,69 @@
+"""The jars under `classpath`, as one jar that a confined JVM may read."""
+
+import hashlib
+import io
+import re
+import shutil
+import tempfile
+import zipfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from grader.cache import cache_folder
+from grader.errors import UsageError
+from grader.i18n import _
+
+LEFT_OUT = re.compile(r"META-INF/(?!services/).*|.*module-info\.class|.*/")
+"""A manifest would send the JVM to jars outside the sandbox."""
+
+
+def with_dependencies(jar: Path) -> list[Path]:
+    """Those that manifests name under Class-Path, as Debian's do."""
+    found = [jar]
+    for each in found:
+        try:
+            with zipfile.ZipFile(each) as archive, suppress(KeyError):
+                manifest = re.sub(r"\r?\n ", "", archive.read("META-INF/MANIFEST.MF").decode(errors="replace"))
+                names = " ".join(re.findall(r"(?m)^Class-Path: (.*)", manifest)).split()
+                needed = [each.parent / unquote(name) for name in names]
+                found += [path for path in dict.fromkeys(needed) if path.is_file() and path not in found]
+        except zipfile.BadZipFile:
+            raise UsageError(_("{file} is not a jar. Download it again.").format(file=each)) from None
+    return found
+
+
+def merged(jars: tuple[bytes, ...]) -> Path:
+    jar = _place(jars, cache_folder("jars"))
+    if not jar.is_file():
+        with tempfile.TemporaryDirectory(dir=jar.parent) as work:
+            _write(jars, Path(work, jar.name)).replace(jar)  # atomic, so graders may race
+    return jar
+
+
+@cache
+def _place(jars: tuple[bytes, ...], folder: Path | None) -> Path:
+    name = hashlib.sha256(b"".join(jars)).hexdigest()[:20] + ".jar"
+    if folder:
+        return folder.absolute() / name
+    from multiprocessing.util import Finalize  # unlike atexit, it also runs when a worker process ends
+
+    own = tempfile.mkdtemp(prefix="grade-")
+    Finalize(None, shutil.rmtree, (own, True), exitpriority=0)
+    return Path(own, name)
+
+
+def _write(jars: tuple[bytes, ...], target: Path) -> Path:
+    entries: dict[str, bytes] = {}
+    for jar in jars:
+        with zipfile.ZipFile(io.BytesIO(jar)) as archive:
+            for name in (name for name in archive.namelist() if not LEFT_OUT.fullmatch(name)):
+                if name.startswith("META-INF/services/"):
+                    entries[name] = entries.get(name, b"") + archive.read(name) + b"\n"
+                elif name not in entries:  # as on a class path, the first one counts
+                    entries[name] = archive.read(name)
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    return target

@@ -1,0 +1,1 @@
+"""pytest, unittest and doctest suites."""

@@ -1,0 +1,100 @@
+"""Cuts hidden tests out of a Python file."""
+
+import ast
+import re
+from collections.abc import Collection
+
+from grader.languages.python.reach import parse
+from grader.model.verdicts import source_lines
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Function | ast.ClassDef
+IMPLICIT = re.compile(r"(?i)test|pytest|setup|teardown|__")
+
+
+def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
+    """Less these tests, each a class and function name, and what only they used. The other lines keep their numbers."""
+    tree, lines = parse(source), source_lines(source)
+    cut = [node for name in names for node in _definitions(tree, name)]
+    removed = ""
+    while cut:
+        for node in cut:
+            removed += _blank(lines, node)
+        for owner in [node for node in ast.walk(tree) if isinstance(node, ast.Module | ast.ClassDef)]:
+            owner.body = [node for node in owner.body if node not in cut]
+        classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+        members = [*tree.body, *(node for owner in classes for node in owner.body)]
+        cut = [node for node in members if _is_left_over(node, tree, lines, removed, names)]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ClassDef) and not node.body:  # another class inherits from it
+            lines[(node.end_lineno or 1) - 1] = " " * (node.col_offset + 4) + "pass"
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def _definitions(tree: ast.Module, name: tuple[str, ...]) -> list[ast.stmt]:
+    """An inherited test is written in another class than the one that it is listed under."""
+    anywhere = [node for node in ast.walk(tree) if isinstance(node, Definition) and node.name == name[-1]]
+    found: list[ast.Module | Definition] = [tree]
+    for part in name:
+        found = [node for owner in found for node in owner.body if isinstance(node, Definition) and node.name == part]
+    return [node for node in found if not isinstance(node, ast.Module)] or list(anywhere)
+
+
+def _span(node: ast.stmt) -> range:
+    first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
+    return range(first - 1, node.end_lineno or first)
+
+
+def _blank(lines: list[str], node: ast.stmt) -> str:
+    """Also the comments just above it, and those that end its body. Returns the text that was there."""
+    start, end = _span(node).start, _span(node).stop
+    while start and lines[start - 1].lstrip().startswith("#"):
+        start -= 1
+    while end < len(lines) and re.match(rf"\s{{{node.col_offset + 1},}}#|\s*$", lines[end]):
+        end += 1
+    text = "\n".join(lines[start:end]) + "\n"
+    lines[start:end] = [""] * (end - start)
+    return text
+
+
+def _is_left_over(
+    node: ast.stmt, tree: ast.Module, lines: list[str], removed: str, tests: Collection[tuple[str, ...]]
+) -> bool:
+    """A class with no test left, or a value, helper or fixture that only the removed text mentioned."""
+    names = _bound(node)
+    if isinstance(node, ast.ClassDef) and any(node.name in test[:-1] for test in tests):
+        if any(isinstance(each, Definition) and each.name.lower().startswith("test") for each in node.body):
+            return False
+        own = {each.name for each in tree.body if isinstance(each, ast.ClassDef)}
+        if any(getattr(base, "id", "") in own for base in node.bases):  # it may inherit visible tests
+            return False
+    elif not _mentions(removed, names) or _is_found_by_the_runner(node):
+        return False
+    users = (each for each in ast.walk(tree) if isinstance(each, ast.stmt) and _bound(each) == names)
+    own_lines = {number for each in users for number in _span(each)}
+    return not _mentions("\n".join(line for number, line in enumerate(lines) if number not in own_lines), names)
+
+
+def _is_found_by_the_runner(node: ast.stmt) -> bool:
+    """And so is in use, though nothing mentions it."""
+    if not isinstance(node, Definition):
+        return "pytestmark" in _bound(node)
+    return bool(IMPLICIT.match(node.name)) or any("autouse" in ast.unparse(each) for each in node.decorator_list)
+
+
+def _bound(node: ast.stmt) -> set[str]:
+    """The names that it defines, or adds to as in `CASES += [...]` and `CASES.append(...)`."""
+    match node:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            return {name}
+        case ast.Assign(targets):
+            return {each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)}
+        case ast.AnnAssign(ast.Name(name)) | ast.AugAssign(ast.Name(name)):
+            return {name}
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "add" | "update"))):
+            return {name}
+    return set()
+
+
+def _mentions(text: str, names: Collection[str]) -> bool:
+    return any(re.search(rf"\b{name}\b", text) for name in names)

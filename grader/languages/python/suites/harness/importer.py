@@ -1,0 +1,110 @@
+"""Gives the tests the student's file as an ordinary module, which reports to the Monitor."""
+
+import ast
+import linecache
+import os
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import CodeType, ModuleType
+from typing import Any, NoReturn
+
+from grader.languages.python.harness.failures import stop_for
+from grader.languages.python.harness.instrument import compile_statements, is_future_import
+from grader.languages.python.harness.monitor import Halt, Monitor
+from grader.languages.python.harness.source import MAIN_FILE, Source
+
+LOADING_STEPS = 2_000_000
+
+
+class ModuleSource(Source):
+    """The `__main__` guard stays shut, as in any import."""
+
+    def _statements(self, tree: ast.Module, file: str) -> list[CodeType]:
+        return compile_statements(tree, [[node] for node in tree.body if not is_future_import(node)], file)
+
+
+class Undefined(BaseException):
+    """A test used a name that the student's file lacks. No `except Exception` in a test may take it for an answer."""
+
+
+class Absent:
+    """Imported in place of a missing name, so that it costs only the tests that use it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _used(self, *_: object, **__: object) -> NoReturn:
+        raise Undefined(self._name)
+
+    __call__ = __bool__ = __iter__ = __getitem__ = __len__ = __instancecheck__ = __mro_entries__ = _used
+
+    def __eq__(self, other: object) -> bool:
+        return self._used()
+
+    __hash__ = object.__hash__
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(("_", "pytest")):  # pytest asks every name in a test file whether it is a fixture
+            raise AttributeError(name)
+        return self._used()
+
+
+class Importer:
+    """For sys.meta_path. It also serves the student's helper modules."""
+
+    def __init__(self, source: Source, text: str, name: str, given: list[str], monitor: Monitor) -> None:
+        self.name, self._source, self._text, self._monitor = name, source, text, monitor
+        self._given = given
+        self.testing = False
+        """An import inside a test is part of that test, as when it runs a script."""
+        self.failures: dict[str | None, dict[str, Any]] = {}
+        """Why a name may be unbound: the first failed top-level statement that mentions it."""
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name != self.name and name not in self._source.modules:
+            return None
+        is_package = name != self.name and name in self._source.packages
+        path = os.path.abspath(name.replace(".", "/"))
+        spec = ModuleSpec(name, self, origin=path + ".py", is_package=is_package)  # type: ignore[arg-type]
+        spec.has_location = True
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        is_main = module.__name__ == self.name
+        if is_main:  # for tests that call inspect.getsource
+            linecache.cache[MAIN_FILE] = (len(self._text), None, self._text.splitlines(keepends=True), MAIN_FILE)
+        members = (member for each in self._given for member in vars(import_module(each)).items())
+        given = {name: value for name, value in members if not name.startswith("_")}
+        classes = {n: each for n, each in given.items() if isinstance(each, type) and each.__module__ in self._given}
+        vars(module).update(given)
+        for statement in self._source.statements if is_main else self._source.helper(module.__name__):
+            if self.testing:
+                self._execute_in_test(statement, module)
+            elif statement not in self._source.endless:
+                self._execute(statement, module)
+            vars(module).update(classes)  # a student's copy of one gives way
+
+    def _execute_in_test(self, statement: CodeType, module: ModuleType) -> None:
+        try:
+            exec(statement, vars(module))
+        except EOFError as error:
+            self._note(statement, error)
+
+    def _execute(self, statement: CodeType, module: ModuleType) -> None:
+        """A statement that fails, exits, asks for input or never ends is abandoned, and loading goes on."""
+        self._monitor.restart(LOADING_STEPS, traced=False)
+        try:
+            exec(statement, vars(module))
+        except Halt:
+            self._source.endless.add(statement)
+        except BaseException as error:
+            self._note(statement, error)
+        self._monitor.restart(LOADING_STEPS, traced=False)
+
+    def _note(self, statement: CodeType, error: BaseException) -> None:
+        unbound = error.name if isinstance(error, NameError) else None
+        stop = self.failures.get(unbound) or stop_for(error)
+        self.failures = {name: stop for name in statement.co_names if name != unbound} | self.failures

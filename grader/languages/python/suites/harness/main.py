@@ -1,0 +1,149 @@
+"""The Python end of the conversation about a suite: see sandbox/session.py and languages/suites.py."""
+
+import builtins
+import io
+import json
+import os
+import random
+import sys
+import unittest
+from binascii import a2b_base64
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any, NoReturn
+
+from grader.languages.python.harness.instrument import HOOK
+from grader.languages.python.harness.monitor import HOOKS, Monitor
+from grader.languages.python.harness.source import PackageFinder, Unloadable
+from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, OUTPUT_KEPT, Output
+from grader.languages.python.suites.harness import gradescope
+from grader.languages.python.suites.harness.driver import Driver
+from grader.languages.python.suites.harness.importer import LOADING_STEPS, Importer, ModuleSource
+
+_set_recursion_limit = sys.setrecursionlimit
+# Taken now, because a test may leave a mock in their place.
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_from_json = json.JSONDecoder().decode
+
+
+def main() -> None:
+    channel = Channel()
+    setup = channel.request()
+    main_file = a2b_base64(setup["source"])
+    try:
+        source = ModuleSource(main_file, _decoded(setup["files"]))
+    except Unloadable as error:
+        channel.reply({"stop": error.stop}, reusable=False)
+        return
+    channel.reply({})
+    Conversation(channel, setup, source, main_file).start()
+
+
+class Channel:
+    def __init__(self) -> None:
+        self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for descriptor in (0, 1, 2):
+            os.dup2(nowhere, descriptor)
+
+    def request(self) -> Any:
+        line = self._requests.readline()
+        if not line:
+            os._exit(0)
+        return _from_json(line.decode())
+
+    def reply(self, run: dict[str, Any], *, reusable: bool = True) -> None:
+        self._replies.write(_to_json({"run": run, "reusable": reusable}).encode(errors="replace") + b"\n")
+        self._replies.flush()
+
+
+class Conversation:
+    def __init__(self, channel: Channel, setup: dict[str, Any], source: ModuleSource, main_file: bytes) -> None:
+        self._channel, self._setup, self._source, self._main_file = channel, setup, source, main_file
+        self._request = channel.request()
+        self._suite = self._request["suite"]
+        # One for all the tests: the module is imported once, and its functions hold on to their monitor.
+        self._monitor = Monitor(self._request["budget"]["depth"], 0)
+        self._importer = Importer(
+            source, decode_source(main_file), self._suite["module"], setup["given"], self._monitor
+        )
+        self._output = Output(self._monitor, setup["output_bytes"], OUTPUT_KEPT)
+        self._errors = Output(self._monitor, setup["output_bytes"], 0)
+
+    def start(self) -> None:
+        own_path = self._importer.name.replace(".", "/") + ".py"
+        files = _decoded(self._setup["files"] | self._suite["files"]) | {own_path: self._main_file}
+        for name, data in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(data)
+        os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", TMPDIR=os.getcwd())
+        sys.dont_write_bytecode = True
+        sys.path.insert(0, os.getcwd())
+        sys.meta_path[:] = [self._importer, *sys.meta_path, PackageFinder(self._setup["packages"])]
+        gradescope.install()
+        vars(unittest).update(main=lambda *_, **__: None)  # for a file that calls it with no guard
+        vars(builtins).update({HOOK + name: getattr(self._monitor, name) for name in HOOKS})
+        vars(builtins).update(exit=sys.exit, quit=sys.exit)
+        # The depth budget is the only limit on recursion, whatever the student sets.
+        vars(sys).update(setrecursionlimit=lambda limit: None)
+        random.seed(0)
+        self._allow(LOADING_STEPS, traced=False)
+        Driver(self._suite, self._importer, self._serve).start(self._setup["plugins"])
+
+    def _allow(self, steps: int, *, traced: bool) -> None:
+        budget = self._request["budget"]
+        Monitor.__init__(self._monitor, budget["depth"], budget["events"])
+        self._monitor.restart(steps, traced=traced)
+        self._monitor.stand_in = self._request["stand_in"]
+        _set_recursion_limit(budget["depth"] * FRAMES_PER_CALL + 1000)
+
+    def _serve(self, driver: Driver) -> NoReturn:
+        random.seed(0)
+        self._importer.testing = True
+        for name, output in (("stdout", self._output), ("stderr", self._errors)):
+            stream = io.TextIOWrapper(output, "utf-8", "replace", "\n", write_through=True)
+            vars(sys).update({name: stream, f"__{name}__": stream})
+        while True:
+            try:
+                run = self._run(driver) if self._request["test"] else self._list(driver)
+            except MemoryError:
+                run = {"stop": {"reason": "memory"}}
+            self._channel.reply(run, reusable=(run["stop"] or {}).get("reason") != "memory")
+            self._request = self._channel.request()
+
+    def _list(self, driver: Driver) -> dict[str, Any]:
+        rows, stop = driver.listing()
+        return {"value": rows, "stop": stop}
+
+    def _run(self, driver: Driver) -> dict[str, Any]:
+        request, monitor = self._request, self._monitor
+        self._output.clear()
+        self._errors.clear()
+        self._allow(request["budget"]["steps"], traced=request["traced"])
+        verdict, stop = driver.run(request["test"])
+        monitor.finish()
+        monitor.recording = False
+        stop = monitor.stop or stop
+        if stop or verdict[0] != "passed":
+            if message := driver.message_in_place_of_errors(request["test"]):
+                overrun = monitor.stop and {"reason": monitor.stop["reason"]}
+                return {"value": ["failed", message, "", "", *verdict[4:]], "stop": overrun}
+            stop = self._empty_function() or stop
+        return {
+            "value": verdict,
+            "stop": stop,
+            "output": self._output.kept.decode(errors="replace"),
+            "steps": monitor.steps,
+            "calls": monitor.calls,
+            "depth": monitor.depth,
+            "trace": monitor.trace,
+            "trace_cut": monitor.trace_cut,
+        }
+
+    def _empty_function(self) -> dict[str, Any] | None:
+        starts = [event[4] for event in self._monitor.trace if event[0] == "call" and event[4] in self._source.empty]
+        return {"reason": "unimplemented", "line": starts[-1]} if starts and not self._monitor.stop else None
+
+
+def _decoded(files: dict[str, str]) -> dict[str, bytes]:
+    return {name: a2b_base64(data) for name, data in files.items()}

@@ -1,0 +1,68 @@
+"""The grader's side of a Python suite."""
+
+from collections.abc import Callable, Collection
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.languages.python.suites.cutting import without_tests
+from grader.languages.python.suites.skeletons import only_examples, stub
+from grader.languages.suites import SuiteSession, require_language
+from grader.model.schema import Assignment
+from grader.model.suites import Suite
+from grader.model.verdicts import Submission
+from grader.plugins.runners import SuiteRunner
+from grader.sandbox.policy import Policy, Program
+
+HARNESS = "grader.languages.python.suites.harness.main"
+PYTEST = (
+    "pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments",
+    "exceptiongroup", "tomli", "typing_extensions", "colorama",
+)  # fmt: skip
+"""With what it needs on one version of Python or another."""
+
+
+class PythonSession(SuiteSession):
+    def describe(self, suite: Suite) -> dict[str, Any]:
+        return {"module": suite.module, "files": suite.files, "tests": suite.tests}
+
+
+class Pytest(SuiteRunner):
+    folder_files = ("conftest.py", "__init__.py", "pytest.ini")
+
+    def __init__(self, confined: Callable[[Submission, Assignment], tuple[Policy, dict[str, Any]]]) -> None:
+        self._confined = confined
+
+    def session(self, submission: Submission, assignment: Assignment, suite: Suite) -> PythonSession:
+        require_language(suite, "python")
+        # The suite's files are imported from the working folder, and none of their steps is counted.
+        own = {name: data for name, data in submission.files.items() if name not in suite.files}
+        imports = (*(name for name in assignment.imports if name != "gradescope_utils"), *_pytest())
+        policy, setup = self._confined(replace(submission, files=own), replace(assignment, files=(), imports=imports))
+        setup["plugins"] = [name for name in setup["packages"] if name.startswith("pytest_")]
+        path = tuple(dict.fromkeys(str(Path(setup["packages"][name]).parent) for name in _pytest()))
+        program = Program(replace(policy, folders=True), module=HARNESS, path=path)
+        return PythonSession(program, setup, assignment.limits.seconds)
+
+    def holds_tests(self, name: str, content: bytes) -> bool:
+        path = PurePosixPath(name)
+        if path.suffix == ".py":
+            return path.name not in self.folder_files
+        return path.suffix in (".txt", ".md", ".rst", ".doctest") and b">>> " in content
+
+    def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:
+        return without_tests(source, names)
+
+    def stub(self, source: str, names: Collection[str]) -> str:
+        return stub(source, names)
+
+    def examples(self, source: str) -> str:
+        return only_examples(source) if ">>>" in source else ""
+
+
+@cache
+def _pytest() -> tuple[str, ...]:
+    return tuple(filter(find_spec, PYTEST))

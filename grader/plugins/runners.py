@@ -1,0 +1,39 @@
+"""How a language lists and runs an instructor's tests."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from pathlib import Path
+
+from grader.model.schema import Assignment
+from grader.model.suites import Suite
+from grader.model.verdicts import Submission
+from grader.sandbox.session import Session
+
+
+class SuiteRunner(ABC):
+    folder_files: tuple[str, ...] = ()
+    """Files that belong to the tests in their folder and below it, without being named."""
+
+    @abstractmethod
+    def session(self, submission: Submission, assignment: Assignment, suite: Suite) -> Session:
+        """Its calls have a `suite`, and give ListedTest rows or a Verdict."""
+
+    @abstractmethod
+    def holds_tests(self, name: str, content: bytes) -> bool:
+        """Whether to look for tests in a file. The others are data, or serve the tests."""
+
+    @abstractmethod
+    def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:
+        """A test file less these tests, each given as its classes and function. Lines keep their numbers."""
+
+    @abstractmethod
+    def stub(self, source: str, names: Collection[str]) -> str:
+        """A solution with no bodies, and only the classes and functions that have these names."""
+
+    def examples(self, source: str) -> str:
+        """A test file made of the examples in a solution's documentation, with none of its code."""
+        return ""
+
+    def libraries(self, file: Path) -> list[Path]:
+        """A file under `classpath`, and those that it needs."""
+        return [file]
