@@ -45,6 +45,7 @@ cases:
   - call: power(2, 10)
     returns: 1024
   - call: power(3, 30)
+  - call: power(3, 39)  # too long for a float to hold exactly, though it fits a Java long
   - call: power(choice(-9, -5, -3, -1, 1, 4, 6, 9), int(0, 15))
     hidden: true
     generate: {seed: 1, count: 5}

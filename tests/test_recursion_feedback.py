@@ -1,12 +1,12 @@
 import pytest
 from exercises import calls, exercise
-from helpers import codes, grade_text
+from helpers import bundled, codes, grade_text
 
 from grader.diagnosis.lessons import NO_BASE_CASE, NO_PROGRESS
 from grader.grading.redaction import redact
 
 TASKS = {
-    "fact": ("def f(n):\n    return 1 if n == 0 else n * f(n - 1)", ["f(0)", "f(1)", "f(3)", "f(6)", "f(12)"]),
+    "fact": ("def f(n):\n    return 1 if n == 0 else n * f(n - 1)", ["f(0)", "f(1)", "f(3)", "f(6)", "f(18)"]),
     "total": (
         "def f(xs):\n    return xs[0] + f(xs[1:]) if xs else 0",
         ["f([])", "f([4])", "f([1, 2, 3])", "f([5, 1, 2, 8, 9, 3])"],
@@ -210,6 +210,13 @@ def test_no_base_case_is_quoted_from_a_hidden_case():
         ("fact", "import functools\nf = lambda n: functools.reduce(lambda r, i: r * (i + 1), range(n), 1)"),
         ("fact", f"def f(n):\n{LOOP}    return r * f(0) if n else 1"),
         ("fact", f"def f(n, top=True):\n    if top and n: return n * f(n - 1, False)\n{LOOP}    return r"),
+        ("fact", f"def d(k):\n    return 1 + d(k - 1) if k else 0\ndef f(n):\n{LOOP}    return r + d(3) - 3"),
+        ("fact", f"def d(k):\n    return 1 + d(k - 1) if k else 0\ndef f(n):\n{LOOP}    return r + d(50) - 50"),
+        (
+            "fact",
+            "import math\ndef d(r, k):\n    return d(r, k - 1) + 1 if k else r\ndef f(n):\n    return d(math.factorial(n) - 3, 3)",
+        ),
+        ("fact", f"def f(n, k=2):\n    if n and k: return n * f(n - 1, k - 1)\n{LOOP}    return r"),
         ("gcd", "def f(a, b):\n    if a < b: return f(b, a)\n    while b: a, b = b, a % b\n    return a"),
     ],
 )
@@ -242,6 +249,10 @@ def test_a_decoy_is_not_recursion(task, work):
         ),
         ("flat", "def f(xs):\n    return [y for x in xs for y in (f(x) if type(x) is list else [x])]"),
         ("find", SEARCH),
+        (
+            "fact",
+            "def t(k):\n    return [1] if k == 0 else (p := t(k - 1)) + [p[-1] * k]\ndef f(n):\n    return t(20)[n]",
+        ),
         ("mirror", "def f(s):\n    return len(s) < 2 or s[0] == s[-1] and f(s[1:-1])"),
         (
             "find",
@@ -268,3 +279,43 @@ def test_a_decoy_is_not_recursion(task, work):
 def test_real_recursion_passes(task, work):
     report = graded(task, work)
     assert (codes(report), report.score) == ([], 100)
+
+
+@pytest.mark.parametrize(
+    ("body", "points"),
+    [("f(n)", 0), ("n * f(n - 1)", 0), ("n * f(n) if n else 1", 0), ("n * f(n - 2) if n else 1", 15)],
+)
+def test_only_calling_itself_for_ever_earns_no_points(body, points):
+    report = graded("fact", f"def f(n):\n    return {body}")
+    assert (report.criteria[-1].score, "not-recursive" in codes(report)) == (points, False)
+
+
+@pytest.mark.parametrize(
+    ("work", "files", "score"),
+    [
+        ("def size(s):\n    n = 0\n    while s: n, s = n + 1, s[1]\n    return n", {}, 85),
+        ("def size(s):\n    n = 0\n    while s: n, s = n + 1, s[1]\n    return n", {"own.py": b"def g(): pass"}, 85),
+        ("def size(s): return 1 + size(s[1]) if s else 0", {}, 100),
+        ("from own import size", {"own.py": b"def size(s): return 1 + size(s[1]) if s else 0"}, 100),
+    ],
+)
+def test_the_instructors_recursion_is_not_the_students(work, files, score):
+    head = "from links import link\ndef f(xs): return size(link(xs))\n"
+    keys = "recursion: true\nfiles: {links.py: 'def link(xs): return xs and [xs[0], link(xs[1:])]'}\n"
+    task = exercise(
+        head + "def size(s): return 1 + size(s[1]) if s else 0", keys + calls("f([1])", "f([1, 2, 3, 4, 5])")
+    )
+    assert grade_text(head + work, task, files=files).score == score
+
+
+def test_floats_do_not_pass_the_bundled_power():
+    report = grade_text("def power(x, n):\n    return power(x, n - 1) * float(x) if n else 1", bundled("power"))
+    assert [each.case.name for each in report.results if not each.passed] == ["power(3, 39)"]
+
+
+@pytest.mark.parametrize(("name", "largest"), [("factorial", 20), ("fibonacci", 20), ("stairs", 60)])
+def test_in_the_other_bundled_ranges_floats_are_exact(name, largest):
+    task = bundled(name)
+    function = task.cases[0].call.function[0]
+    answer = task.expected_for(task.kind.own_case(task.assignment, f"{function}({largest})", "test")).value
+    assert f"0 to {largest}" in " ".join(task.assignment.statement["en"].split()) and float(answer) == answer

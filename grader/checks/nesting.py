@@ -1,14 +1,74 @@
-"""Tells recursion that goes level after level from a function that is merely entered a second time."""
+"""Tells recursion that follows the problem from one that is shallow, of a fixed depth, or only endless."""
 
+import re
 from collections.abc import Sequence
 
-from grader.model.calls import Activation, Function, activations
+from grader.model.calls import Activation, Function, activations, recurses, reentries
 from grader.model.runs import Run
+from grader.model.values import size_of
 from grader.model.verdicts import CaseResult
 
 VERY_DEEP = 7
 """Where a reference goes this deep, even halving the problem takes more than one level."""
+GROWTH = 4
+"""An input this many times as large takes more levels, even if each one halves it."""
 COLLECTIONS = (list, tuple, dict, set, frozenset)
+
+
+def only_calls_itself(runs: Sequence[Run]) -> bool:
+    """Every recursion is endless, and either has no base case at all or never changes its arguments."""
+    recursing = [run for run in runs if recurses(run)]
+    if not recursing or not all(run.stop and run.stop.reason == "depth" for run in recursing):
+        return False
+    again = [call for run in recursing for call in reentries(run)]
+    functions = {call.function for call in again}
+    ends = any(call.returned and call.function in functions for run in runs for call in activations(run))
+    return not ends or not any(map(_may_move, again))
+
+
+def _may_move(call: Activation) -> bool:
+    """An object, a shortened list or a method's `self` may change without showing it."""
+    args = call.enter.args
+    unseen = not args or any("<" in str(arg) or "..." in str(arg) for arg in args)
+    return unseen or not call.parent or args != call.parent.enter.args
+
+
+def has_fixed_depth(results: Sequence[CaseResult]) -> bool:
+    """The input and the reference's depth grow several times over, and the student's recursion gets no deeper."""
+    passed = sorted((each for each in results if each.passed), key=lambda each: each.expected.depth)
+    depths = [(_levels(each.run), each.run.depth) for each in passed]
+    if not passed or depths[-1] != max(depths) or any(map(_has_nested_input, passed)):
+        return False
+    first = depths.index(depths[-1])
+    small, large = passed[first], passed[-1]
+    if len(set(depths[first:])) > 1 or large.expected.depth < max(VERY_DEEP, GROWTH * small.expected.depth):
+        return False
+    # A table that is always filled to its end is deep enough for every input, and leaves no work to a loop.
+    is_table = 2 * large.run.depth > large.expected.depth and large.run.steps == small.run.steps
+    return not is_table and _size(large) >= 2 * _size(small)
+
+
+def _size(result: CaseResult) -> int:
+    """Beside a collection, a number is more often something to look for than the size of the problem."""
+    call = result.case.call
+    words = [int(word) if word.isdecimal() and len(word) < 20 else word for word in call.stdin.split()]
+    given = [*call.args, *call.kwargs.values(), *call.globals.values(), *words]
+    if call.script:
+        given = list(result.expected.args_before or call.script)
+    return size_of(given, numbers_count=all(isinstance(each, int | float) for each in given))
+
+
+def _levels(run: Run) -> int:
+    """How deep the calls go, where an answer from a memo counts with the calls that first worked it out."""
+    heights: dict[object, int] = {}
+    for call in _innermost_first(run):
+        below = (heights[_problem(child)] + 1 for child in call.children)
+        heights[_problem(call)] = max([heights.get(_problem(call), 0), *below])
+    return max(heights.values(), default=0)
+
+
+def _innermost_first(run: Run) -> list[Activation]:
+    return sorted(activations(run), key=lambda call: (call.end or len(run.trace), -call.index))
 
 
 def stays_shallow(results: Sequence[CaseResult]) -> bool:
@@ -20,6 +80,8 @@ def stays_shallow(results: Sequence[CaseResult]) -> bool:
 
 def _has_nested_input(result: CaseResult) -> bool:
     call = result.case.call
+    if any(re.search(r"\[[^\]]*[\[(]", step) for step in call.script):  # a list of lists, or of nodes
+        return True
     given = [each for each in (*call.args, *call.kwargs.values()) if isinstance(each, COLLECTIONS)]
     items = (item for each in given for item in (each.values() if isinstance(each, dict) else each))
     return any(isinstance(item, COLLECTIONS) for item in items)
@@ -38,7 +100,7 @@ def _may_nest(run: Run) -> bool:
         return True
     # Kept by problem, so that an answer from a memo counts with the calls that first worked it out.
     below: dict[object, set[tuple[Function, Function]]] = {}
-    for call in sorted(calls, key=lambda call: (call.end or len(run.trace), -call.index)):
+    for call in _innermost_first(run):
         pairs = set(below.get(_problem(call), ()))
         for child in call.children:
             pair, deeper = (call.function, child.function), below[_problem(child)]

@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from grader.checks.nesting import stays_shallow
+from msgspec.structs import replace
+
+from grader.checks.given import given_functions, without_calls
+from grader.checks.nesting import has_fixed_depth, only_calls_itself, stays_shallow
 from grader.diagnosis.lessons import LESSONS, finding
 from grader.diagnosis.skipping import without_recursion
 from grader.diagnosis.stops import CODES
@@ -20,11 +23,13 @@ DEEP = 4
 
 
 def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
+    given = given_functions(attempt)
+    own = [replace(result, run=without_calls(result.run, given)) for result in attempt.results]
     by_function: dict[tuple[str, ...], list[CaseResult]] = defaultdict(list)
-    for result in attempt.results:
+    for result in own:
         by_function[result.case.call.function].append(result)
     deep = [results for results in by_function.values() if any(each.expected.depth >= DEEP for each in results)]
-    for results in deep or [list(attempt.results)]:
+    for results in deep or [own]:
         if unseen := _stopped_too_soon(results):
             yield unseen
             return
@@ -35,12 +40,17 @@ def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
 
 
 def _stopped_too_soon(results: Sequence[CaseResult]) -> Finding | None:
-    """Work that stops before it could call itself earns no points here, but may well be recursive."""
+    """Work that stops before it could call itself, or never stops, earns no points here, but may well be recursive."""
+    title = _("Recursion could not be checked yet")
+    if only_calls_itself([each.run for each in results]):
+        return Finding(
+            "infinite-recursion", _("The function only calls itself, for ever. Fix that first."), title=title
+        )
     stops = [each.run.stop for each in results if each.run.stop and not each.passed]
     if not stops or any(recurses(each.run) or (each.expected.depth >= DEEP and not each.run.stop) for each in results):
         return None
     message = _("The code stopped before any function called itself. Mend that first.")
-    return Finding(CODES[stops[0].reason], message, title=_("Recursion could not be checked yet"))
+    return Finding(CODES[stops[0].reason], message, title=title)
 
 
 def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
@@ -58,6 +68,8 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
             return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
     if stays_shallow(results):
         return _("Even on the largest input, no recursive call leads to another one, so other code does the work.")
+    if has_fixed_depth(results):
+        return _("The recursion gets no deeper when the input grows, so other code does the work.")
     return ""
 
 
@@ -69,7 +81,8 @@ def _unchanged(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandI
 def _outcome(result: CaseResult, run: Run) -> object:
     """Encoded, so that NaN equals NaN."""
     printed = run.output if result.case.call.whole_output else ""
-    return wire.encode([run.value, run.args, run.globals, printed], 10 * wire.NESTING)
+    steps = [(each.value, each.stop and each.stop.error) for each in run.outcomes]
+    return wire.encode([run.value, run.args, run.globals, printed, steps, run.written], 10 * wire.NESTING)
 
 
 def _experiments(results: Sequence[CaseResult]) -> Iterator[list[StandIn]]:
