@@ -70,6 +70,7 @@ def test_a_damaged_zip_gives_students_or_a_message(at, noise):
         {"lab.zip": zipped({"lab/maze.py": RIGHT, "__MACOSX/lab/._maze.py": "\0"})},
         {".git/hooks/maze.py": WRONG, "tests/test_maze.py": "import maze", "src/미로.py": RIGHT, "main.py": "pass"},
         {"maze.py": STUB, "mine.py": RIGHT},
+        {"maze.py": "", "mine.py": RIGHT},
         {"maze.py": RIGHT, "maze (1).py": WRONG, "old/maze.py": WRONG, "draft.py": WRONG},
         {"a.py": RIGHT, "b.py": RIGHT},
         {"maze.py": "def findMazePath(x, y):\r\n    # TODO\r\n    pass\r\n", "maze_final.py": RIGHT},
@@ -88,6 +89,12 @@ def test_the_answer_is_found(files):
     ("files", "cause"),
     [
         ({"": ""}, "empty"),
+        ({"maze.py": ""}, "empty"),
+        ({"maze.py": "\ufeff \r\n"}, "empty"),
+        ({"maze.ipynb": notebook("")}, "empty"),
+        ({"maze.py": b"\0" * 4096}, "unreadable"),
+        ({"Maze.java": "%PDF-1.7 text"}, "unreadable"),
+        ({"maze.py": "{\\rtf1 def findMazePath(x, y):}"}, "unreadable"),
         ({"maze.pdf": "%PDF"}, "no-source"),
         ({"first.py": WRONG, "second.py": RIGHT}, "ambiguous"),
         ({"maze.py": "#" * 300_000, "old.py": WRONG}, "too-large"),
@@ -103,6 +110,13 @@ def test_the_answer_is_found(files):
 )
 def test_work_that_cannot_be_graded_has_a_cause(files, cause):
     assert taken(write_class({f"eva/{name}": text for name, text in files.items()}))[1] == {"eva": cause}
+
+
+def test_a_file_that_cannot_be_decoded_is_flagged_on_every_run():
+    source = write_class({"eva.py": RIGHT.encode() + b"x = '\x81\x20\x8d'"})
+    for _run in range(2):
+        assert batch(source) == 1
+        assert (grades()["eva"]["score"], grades()["eva"]["cause"]) == ("", "unreadable")
 
 
 def test_a_language_that_crashes_on_one_student_flags_only_them(monkeypatch):

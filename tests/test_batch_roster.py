@@ -1,13 +1,17 @@
+import re
+import zipfile
+from datetime import date, datetime
 from pathlib import Path
 
 import openpyxl
 import pytest
-from classes import RIGHT, taken, write_class
+from classes import RIGHT, taken, write_class, zipped
 from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.classroom.records import Person
 from grader.classroom.roster import enrol, read_roster
+from grader.classroom.tables import read_table
 from grader.errors import UsageError
 
 CLEAN = "ID,Name\n00417,{}\n00418,Bo Liu\n"
@@ -43,16 +47,45 @@ def test_a_workbook_keeps_zeros_that_are_only_a_format():
     assert read_roster(Path("roster.xlsx")) == [Person(("00417",), "김하늘"), Person(("00418",), "Bo Liu")]
 
 
+@pytest.mark.parametrize("size", ["A1", "A1:A2", "A1:XFD1048576"])
+def test_a_workbook_is_read_whatever_size_it_states(size):
+    book = openpyxl.Workbook()
+    book.active.append(["old"])
+    book.active.sheet_state = "hidden"
+    book.active = sheet = book.create_sheet()
+    for row in (["id", "when"], [20271234, date(2027, 3, 5)], [0.1 + 0.2, datetime(2027, 3, 5)]):
+        sheet.append(row)
+    sheet["XFD1048576"].number_format = "0"
+    book.save("saved.xlsx")
+    with zipfile.ZipFile("saved.xlsx") as saved:
+        parts = {name: saved.read(name).replace(b">20271234<", b">2.0271234E7<") for name in saved.namelist()}
+    stated = f'<dimension ref="{size}"'.encode()
+    Path("r.xlsx").write_bytes(
+        zipped({name: re.sub(rb'<dimension ref="[^"]*"', stated, parts[name]) for name in parts})
+    )
+    assert read_table(Path("r.xlsx")) == [
+        (1, ["id", "when"]),
+        (2, ["20271234", "2027-03-05"]),
+        (3, ["0.3", "2027-03-05 00:00:00"]),
+    ]
+
+
+def test_a_row_gives_its_section_and_every_id():
+    text = "Course ID,Campus ID,Email,분반,ID,Name\nc1,x7,eva@example.edu,01,417.0,Eva\nc1,x8,,02,418.0,Bo\n"
+    assert roster(text) == [Person(("417", "eva@example.edu", "x7"), "Eva", "01"), Person(("418", "x8"), "Bo", "02")]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("417,Eva\n418,Bo\n", "roster.csv:1: No heading"),
         ("id,name\n1,Eva\n\n1,Bo\n", "roster.csv:4: The id 1 is already on line 2"),
         ('id,name\n1,"Eva\n2,Bo\n', "roster.csv:2: .* never closed"),
+        ("id,name\n2.02712E+11,Eva\n", "roster.csv:2: A spreadsheet has rounded the id"),
         (b"PK\3\4 nonsense", "not a workbook"),
         ("id\n" + "1\n" * 50_000, "past the limit"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_roster_says_where(content, message):
     with pytest.raises(UsageError, match=message):
