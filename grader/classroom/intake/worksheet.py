@@ -120,7 +120,7 @@ class Sheet:
 
     def owners(self, students: list[Student], assignment: str = "") -> list[Student | None]:
         """Whose score belongs in each row."""
-        groups, owners = self._groups(students), {}
+        groups, owners = self._groups(students), dict[str, Student]()
         for student in students:
             if student.key in groups:
                 owners |= {row.number: student for row in groups[student.key]}
