@@ -37,6 +37,7 @@ def test_one_user_id_is_one_student(names, ids):
 def test_one_name_and_one_number_is_canvas_only_with_other_evidence():
     assert users(["algo_1_270417_eva.py", "algo_1_270418_bo.py"]) == ([], 2)
     assert users(["algo_1_270417_maze.py", "algo_1_270418_maze.py"], "submissions.zip") == ([], 2)
+    assert users(["eva_1_270417_a.py", "bo_1_270418_a.py", "cy_2_270419_a.py"], "sections") == ([], 3)
     assert users(["kim_11_901_a.py", "kim_11_902_b.py"], "submissions (1).zip") == (["11"], 1)
 
 

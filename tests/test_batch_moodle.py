@@ -11,7 +11,7 @@ from helpers import bundled
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.outputs.moodle import Worksheet, write_feedback_zip
 from grader.classroom.records import Change, Person, Verdict
-from grader.classroom.roster import enrol, members_of
+from grader.classroom.roster import enrol
 from grader.classroom.tables import csv_bytes
 
 ENGLISH = ["Identifier", "Full name", "Email address", "Status", "Group", "Grade", "Maximum Grade"]
@@ -113,16 +113,21 @@ def test_a_second_upload_comes_with_the_setting_that_it_needs():
     assert "Allow updating" in filled(*read(["Al_1"], [row(1, "Al")]), [Change("Al_1", 5, 1, "")])[1]
 
 
-def test_the_worksheets_emails_find_namesakes_and_group_members_in_the_roster():
+def test_the_worksheets_ids_find_namesakes_and_group_members_in_the_roster():
     people = [Person((f"s{n}", f"P{n}@example.edu"), "Hana Kim") for n in (2, 1)]
     intake, _worksheet = read(["Hana Kim_1", "Hana Kim_2"], [row(1, "Hana Kim"), row(2, "Hana Kim")])
+    enrol(intake.students, people)
+    assert [student.roster_id for student in intake.students] == ["s1", "s2"]
+
+    rows = [[*row(n, "Hana Kim")[:2], f"s{n}", *row(n, "")[3:]] for n in (1, 2)]
+    intake, _worksheet = read(["Hana Kim_1", "Hana Kim_2"], rows)
     enrol(intake.students, people)
     assert [student.roster_id for student in intake.students] == ["s1", "s2"]
 
     intake, _worksheet = read(["Owl_1"], [row(1, "Hana Kim", "Owl"), row(3, "Guest", "Owl")])
     enrol(intake.students, people)
     group, absent = intake.students
-    assert (members_of(group, people), group.note, absent.id) == ([people[1]], "Guest is not in the roster.", "s2")
+    assert (group.members[0], group.note, absent.id) == (people[1], "Guest is not in the roster.", "s2")
 
 
 CODE = html.escape(RIGHT)

@@ -38,6 +38,7 @@ class Matcher:
         stages: list[Callable[[Student], Iterable[Match]]] = [
             lambda s: map(Match, in_canvas[s.platform_id]) if s.platform == "canvas" else (),
             lambda s: map(Match, {at for each in s.ids for at in self._by_email.get(each.casefold(), ())}),
+            lambda s: map(Match, self._with_other_id(s) & self._by_name[letters(s.name)]),
             lambda s: map(Match, self._with_id(s) & self._by_name[letters(s.name)]),
             lambda s: () if s.platform in NUMBERED else map(Match, exact[s.platform_id]),
             lambda s: () if s.platform in NUMBERED else map(Match, self._with_id(s)),
@@ -76,6 +77,9 @@ class Matcher:
 
     def _with_id(self, student: Student) -> set[int]:
         return self._by_id[id_key(student.platform_id)]
+
+    def _with_other_id(self, student: Student) -> set[int]:
+        return {at for each in student.ids for at in self._by_id.get(id_key(each), ())}
 
     def _called(self, piece: str) -> set[int]:
         return self._by_id.get(id_key(piece), set()) | self._by_name.get(letters(piece), set())

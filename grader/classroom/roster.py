@@ -118,11 +118,6 @@ def enrol(students: list[Student], people: list[Person], assignment: str = "") -
         _identify(students[-1], person)
 
 
-def members_of(group: Student, people: Sequence[Person]) -> list[Person]:
-    """Those of a group's members who are in the roster. `enrol` has put the roster's own records in their place."""
-    return [member for member in group.members if member in people]
-
-
 def _identify(student: Student, person: Person) -> None:
     student.person, student.section = person, person.section
     student.ids = tuple(dict.fromkeys([*person.ids, *student.ids]))
@@ -131,7 +126,7 @@ def _identify(student: Student, person: Person) -> None:
 
 
 def _enrol_groups(groups: list[Student], people: list[Person]) -> set[int]:
-    """Returns the positions of the people who are in one."""
+    """Puts the roster's records in place of the members that it has, and returns their positions."""
     members = [(group, member) for group in groups for member in group.members]
     stand_ins = [Student(key=member.name, name=member.name, ids=member.ids) for _group, member in members]
     found = {index: match.person for index, match in Matcher(stand_ins, people).matches().items() if match.sure}

@@ -111,25 +111,25 @@ def _canvas_users(origins: list[Origin], assignment: str, download: str) -> set[
         return set(names) if _are_namesakes_or_one_user(origins, assignment, download) else set()
     with_one_name = {user for user in names if len(names[user]) == 1}
     renamed = {user for user in names if len(names[user]) == 2}
-    if len(with_one_name) >= len(renamed) and _uploads_differ(origins):
+    if len(with_one_name) >= len(renamed) and _are_distinct_uploads(origins):
         return with_one_name | renamed
     return with_one_name
 
 
 def _are_namesakes_or_one_user(origins: list[Origin], assignment: str, download: str) -> bool:
     name = letters(origins[0].name)
-    if COURSEWORK.fullmatch(name) or name == letters(assignment) or not _uploads_differ(origins):
-        return False
-    if len({(origin.id, origin.file) for origin in origins}) < len(origins):  # Canvas would have added a number
+    if COURSEWORK.fullmatch(name) or name == letters(assignment) or not _are_distinct_uploads(origins):
         return False
     stems = {letters(re.sub(f"{COPY_MARK}$", "", PurePosixPath(origin.file).stem)) for origin in origins}
     from_canvas = re.fullmatch(rf"submissions{COPY_MARK}\.zip", download) is not None
     return from_canvas or letters(assignment) in stems or len({origin.id for origin in origins}) > 1
 
 
-def _uploads_differ(origins: list[Origin]) -> bool:
+def _are_distinct_uploads(origins: list[Origin]) -> bool:
+    """Canvas gives each upload a number of its own, and adds one to a name that the user has already used."""
     uploads = [origin.upload for origin in origins if origin.upload]
-    return len(set(uploads)) == len(uploads)
+    files = {(origin.id or origin.name, origin.file) for origin in origins}
+    return len(set(uploads)) == len(uploads) and len(files) == len(origins)
 
 
 def _realigned(origin: Origin, usual: int) -> Origin:

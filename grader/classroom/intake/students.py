@@ -74,6 +74,9 @@ def take_in(
         parts = [[entry for entry in entries if entry[0].time == time] for time in times[:-1]]
         parts.append([entry for entry in entries if entry[0].time in (times[-1], "")])
         student = _student(parts[-1], title[: title.rfind("_") + 1])
+        if len(names := sorted({origin.name for origin, _node in entries})) > 1:
+            message = _("The files of this user id carry several names: {names}.")
+            student.notes.append(message.format(names=", ".join(names)))
         student.earlier_attempts = len(times) - 1
         student.key, student.submitted = unique(student.key, seen), times[-1]
         attempts = [_attempt(part, time, student.late) for part, time in zip(parts, times, strict=True)]

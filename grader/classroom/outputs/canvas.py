@@ -17,8 +17,8 @@ IGNORED_BY_CANVAS = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (
 
 
 def ignored(column: str) -> bool:
-    """Whether Canvas drops a column of this title without a word."""
-    return bool(IGNORED_BY_CANVAS.search(column)) or not column.strip()
+    """Whether Canvas drops a column of this title without a word, or takes it for one of its own."""
+    return bool(IGNORED_BY_CANVAS.search(column)) or column.strip() in ("", *HEADINGS)
 
 
 def check_column(column: str) -> None:

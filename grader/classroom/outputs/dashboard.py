@@ -10,9 +10,9 @@ from urllib.parse import quote
 from markupsafe import Markup
 from msgspec import Struct
 
-from grader.classroom.marks import BY_CAUSE, BY_FIX
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Mistake, Student, number
+from grader.classroom.sums import BY_CAUSE, BY_FIX
 from grader.i18n import localised
 from grader.reports.templating import environment
 
@@ -100,8 +100,6 @@ def tags(student: Student) -> list[list[str]]:
     if student.needs_attention:
         found.append(["attention", "1"])
     found += [["section", section] for section in _sections(student)]
-    if student.problem:
-        found.append(["group", BY_CAUSE + student.problem.cause])
     if not student.handed_in:
         found.append(["group", "missing"])
     if verdict := student.verdict:
