@@ -73,7 +73,7 @@ def _points(row: Row, max_score: float) -> float | None:
 
 
 def _line(row: Row) -> int | None:
-    text = row.cells.get("line", "")
+    text = row.cells.get("line", "").removesuffix(".0")
     if text and not re.fullmatch(r"[1-9][0-9]{0,5}", text):
         problem = _("`{text}` is not a line number. If it is part of the comment, put the comment in quotes.")
         raise row.error(problem.format(text=text))

@@ -25,7 +25,7 @@ def ungraded_page(title: str, student: Student) -> bytes:
     assert student.problem
     reason = _("This is no fault of your work.") if student.problem.cause in OURS else student.problem.reason
     page = environment(TEMPLATES).get_template("ungraded.html")
-    return page.render(title=title, reason=reason).encode(errors="replace")
+    return page.render(title=title, reason=reason, decided=bool(student.override)).encode(errors="replace")
 
 
 def page_with_sum(page: bytes, student: Student) -> bytes:
