@@ -35,6 +35,27 @@ class Record:
         return f"<{self.class_name}>"
 
 
+def arguments(record: Record) -> list[tuple[str, Any]]:
+    """Each attribute with its `name=`, if it needs one. An empty one that the constructor fills in is left out."""
+    if not record.constructor:
+        return [("", value) for value in record.attributes.values()]
+    parameters, required = record.constructor
+    rest = {name.lstrip("_"): value for name, value in record.attributes.items()}
+    names = list(rest) if len(rest) == len(parameters) and set(rest) != set(parameters) else parameters
+    given = []
+    for name in names:
+        if name not in rest:
+            break
+        given.append(rest.pop(name))
+    while len(given) > required and _is_empty(given[-1]):
+        given.pop()
+    return [("", value) for value in given] + [(f"{n}=", value) for n, value in rest.items() if value is not None]
+
+
+def _is_empty(value: Any) -> bool:
+    return value is None or (type(value) in (list, tuple) and not value)
+
+
 class Items(list[Any]):
     """What a generator or other iterator gave."""
 

@@ -43,8 +43,9 @@ class Call(Struct, frozen=True, dict=True):
     kwargs: dict[str, Any] = {}
     globals: dict[str, Any] = {}
     """Values that take the place of the student's own assignments to these names."""
-    watch: str | None = None
-    """The global, a list or list of lists, whose reads and writes go into the trace."""
+    watch: str | int | None = None
+    """The list or list of lists whose reads and writes go into the trace: a global's name or an argument's position.
+    The student's own variables for the size of such a global follow it. With "*", the writes to any list go in."""
     stdin: str = ""
     signature: Signature | None = None
     whole_output: bool = False
@@ -169,6 +170,8 @@ class Run(Struct, frozen=True, dict=True):
     """For a script: the arguments of its first call into the submission. `args` has the same ones afterwards."""
     written: dict[str, str] = {}
     """The text of each file under the call's `writes` that exists."""
+    prints: tuple[tuple[int, int, int], ...] = ()
+    """For printing while the trace was recorded: its length then, the line, and the UTF-8 bytes of `output` so far."""
 
 
 def with_values(run: Run, convert: Callable[[Any], Any]) -> Run:

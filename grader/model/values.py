@@ -5,7 +5,7 @@ from collections import deque
 from typing import Any
 
 from grader.model.notation import current_notation, show_constant
-from grader.model.objects import Items, Record
+from grader.model.objects import Items, Record, arguments
 
 OBJECTS_SHOWN = 40
 
@@ -41,30 +41,9 @@ class _Bounded(reprlib.Repr):
             return "..."
         self._objects_left -= 1
         self._open.append(record)
-        shown = [label + self.repr1(value, 3) for label, value in _arguments(record)[: self.maxdict]]
+        shown = [label + self.repr1(value, 3) for label, value in arguments(record)[: self.maxdict]]
         self._open.pop()
         return f"{record.class_name}({', '.join(shown)})"
-
-
-def _arguments(record: Record) -> list[tuple[str, Any]]:
-    """Each attribute with its `name=`, if it needs one. An empty one that the constructor fills in is left out."""
-    if not record.constructor:
-        return [("", value) for value in record.attributes.values()]
-    parameters, required = record.constructor
-    rest = {name.lstrip("_"): value for name, value in record.attributes.items()}
-    names = list(rest) if len(rest) == len(parameters) and set(rest) != set(parameters) else parameters
-    given = []
-    for name in names:
-        if name not in rest:
-            break
-        given.append(rest.pop(name))
-    while len(given) > required and _is_empty(given[-1]):
-        given.pop()
-    return [("", value) for value in given] + [(f"{n}=", value) for n, value in rest.items() if value is not None]
-
-
-def _is_empty(value: Any) -> bool:
-    return value is None or (isinstance(value, list | tuple) and not value)
 
 
 def clipped(text: str, width: int) -> str:

@@ -85,7 +85,7 @@ class _Encoder:
 
     def _object(self, value: Any) -> Any:
         if id(value) not in self._rows:
-            record = _as_record(value)
+            record = as_record(value)
             if not record:
                 return {"opaque": value.description if type(value) is Opaque else type(value).__name__}
             if len(self.records) >= OBJECTS:
@@ -95,7 +95,7 @@ class _Encoder:
         return {"ref": self._rows[id(value)]}
 
 
-def _as_record(value: Any) -> Record | None:
+def as_record(value: Any) -> Record | None:
     kind = type(value)
     if kind is Record:
         return value  # type: ignore[no-any-return]
