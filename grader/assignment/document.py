@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from msgspec import Struct, inspect
 
 from grader.decoding import decode
 from grader.errors import AssignmentError, UsageError
@@ -31,6 +32,13 @@ _Loader.add_constructor(TAG + "timestamp", _Loader.construct_yaml_str)
 _Loader.add_constructor(TAG + "value", _Loader.construct_yaml_str)
 
 
+class _Unquoted(Struct, frozen=True):
+    """A scalar that YAML takes for a number, a truth value or nothing."""
+
+    value: Any
+    text: str
+
+
 class Document:
     def __init__(self, file: Path) -> None:
         self.file = file
@@ -47,7 +55,7 @@ class Document:
         if text is None:
             raise self._error("This file cannot be read as text. Save it as UTF-8.", 1)
         try:
-            self.data = self._parse(text)
+            self._tree = self._parse(text)
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             problem = ", ".join(filter(None, (error.context, error.problem)))
@@ -56,6 +64,12 @@ class Document:
         except yaml.reader.ReaderError as error:
             line = text.partition(chr(error.character))[0].count("\n") + 1
             raise self._error(f"YAML does not allow the character U+{error.character:04X}. Remove it.", line) from None
+        self.data = _plain(self._tree, [])
+
+    def read_as(self, schema: type) -> Any:
+        """The data again, with `+5`, `1.50` or `yes` left as written wherever the schema asks for text."""
+        self.data = _plain(self._tree, members(inspect.type_info(schema)))
+        return self.data
 
     def line_of(self, key: Key) -> int:
         """The line of the nearest value that exists. A number below a block of text counts its lines."""
@@ -93,9 +107,10 @@ class Document:
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, key)
         try:
-            return self._loader.construct_object(node, deep=True)
+            value = self._loader.construct_object(node, deep=True)
         except (ValueError, LookupError):
             raise self._error(f"Cannot read {node.value[:40]!r} as a value. Put quotes around it.", line) from None
+        return value if isinstance(value, str) else _Unquoted(value, node.value)
 
     def _mapping(self, node: yaml.MappingNode, key: Key) -> dict[str, Any]:
         merged: dict[str, Any] = {}
@@ -117,3 +132,48 @@ class Document:
                     raise self._error("`<<` takes the alias of a mapping.", line)
                 merged = other | merged
         return merged | own
+
+
+def members(info: Any) -> list[Any]:
+    """The alternatives of one of msgspec's types."""
+    inner = getattr(info, "types", None) or ([info.type] if isinstance(info, inspect.Metadata) else [])
+    return [member for each in inner for member in members(each)] or [info]
+
+
+def types_below(types: list[Any], part: str | int) -> list[Any]:
+    """What may stand at a key, or a position, in a value of one of these types."""
+    found = [field.type for each in types for field in getattr(each, "fields", ()) if field.encode_name == part]
+    slot = "item_type" if isinstance(part, int) else "value_type"
+    found += [getattr(each, slot) for each in types if hasattr(each, slot)]
+    return [member for each in found for member in members(each)]
+
+
+def _plain(tree: Any, types: list[Any]) -> Any:
+    if isinstance(tree, list):
+        below = types_below(types, 0)
+        return [_plain(item, below) for item in tree]
+    if isinstance(tree, dict):
+        data = {name: _plain(item, types_below(types, name)) for name, item in tree.items()}
+        if isinstance(tree.get("questions"), list) and types_below(types, "kind"):
+            data["questions"] = [_question(each, types) for each in tree["questions"]]
+        return data
+    if not isinstance(tree, _Unquoted):
+        return tree
+    return tree.text if _means_text(tree, [type(each) for each in types]) else tree.value
+
+
+def _question(tree: Any, types: list[Any]) -> Any:
+    """It takes the assignment's own keys, and a name."""
+    data = _plain(tree, types)
+    if isinstance(tree, dict) and "name" in tree:
+        data["name"] = _plain(tree["name"], [inspect.StrType()])
+    return data
+
+
+def _means_text(scalar: _Unquoted, allowed: list[type]) -> bool:
+    """A type that lists `str` first is text. It may list numbers too, so that an editor lets them go unquoted."""
+    if allowed[:1] != [inspect.StrType]:
+        return False
+    if scalar.value is None:
+        return bool(scalar.text) and inspect.NoneType not in allowed
+    return not isinstance(scalar.value, bool) or inspect.BoolType not in allowed

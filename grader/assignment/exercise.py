@@ -57,7 +57,7 @@ class Exercise:
             self.plugin_files = [self.folder.path(name, "plugins", index) for index, name in enumerate(plugins)]
             self.registry = Registry(self.plugin_files)
             self.kind = self._kind(data)
-            parts = split(data, self.kind.schema)
+            parts = split(self.document.read_as(self.kind.schema), self.kind.schema)
             assignments = [self._assignment(part) for part in parts]
             self.reference = self.folder.reference = self._reference(assignments[0])
             self.folder.language = self.language

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import reduce
 from typing import Any
 
 import msgspec
 
-from grader.assignment.document import Key
+from grader.assignment.document import Key, members, types_below
 from grader.errors import AssignmentError
 
 PLAIN_WORDS = {
@@ -33,7 +34,8 @@ def validate(data: Any, record: Any, *at: str | int) -> Any:
     if allowed := [str(value) for each in _types_at(record, key) for value in getattr(each, "values", ())]:
         raise AssignmentError(f"`{name}` must be {' or '.join(allowed)}, written just so.", *at, *key)
     plain = re.sub(r"`([a-z |]+)`", lambda types: " or ".join(map(_plain_word, types[1].split(" | "))), complaint)
-    raise AssignmentError(f"Bad value for `{name}`. {plain}.", *at, *key)
+    advice = " If it is meant as text, put quotes around it." if re.match(r"Expected .*\btext\b.*, got", plain) else ""
+    raise AssignmentError(f"Bad value for `{name}`. {plain}.{advice}", *at, *key)
 
 
 def not_one_of(what: str, given: object, known: Iterable[str]) -> str:
@@ -48,13 +50,4 @@ def _plain_word(type_name: str) -> str:
 
 
 def _types_at(record: Any, key: Key) -> list[Any]:
-    def members(info: Any) -> list[Any]:
-        inner = getattr(info, "types", None) or ([info.type] if isinstance(info, msgspec.inspect.Metadata) else [])
-        return [member for each in inner for member in members(each)] or [info]
-
-    found = members(msgspec.inspect.type_info(record))
-    for part in key:
-        fields = [field.type for each in found for field in getattr(each, "fields", ()) if field.encode_name == part]
-        items = [each.item_type for each in found if hasattr(each, "item_type") and isinstance(part, int)]
-        found = [member for each in fields + items for member in members(each)]
-    return found
+    return reduce(types_below, key, members(msgspec.inspect.type_info(record)))
