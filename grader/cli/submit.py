@@ -12,6 +12,7 @@ from grader.assignment.validation import not_one_of
 from grader.cli.output import complain, say, write_file
 from grader.errors import GraderError, UsageError
 from grader.grading.grade import grade_submission, open_work
+from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.i18n import _
 from grader.model.notation import writing
@@ -52,7 +53,10 @@ def _submit(options: Namespace) -> int:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))
         if Path(path).exists() and Path(path).samefile(options.file):
             raise UsageError(_("{file} is your own work. Choose another name for the report.").format(file=path))
-    report = redact(grade_submission(exercise, submission, require_sandbox=options.require_sandbox))
+    scored = grade_submission(exercise, submission, require_sandbox=options.require_sandbox)
+    if not options.json:
+        print(terminal.verdict(redact(scored), colour=terminal.wants_colour()), end="", flush=True)
+    report = redact(with_hints(exercise, submission, scored))
     for name, path in options.export:
         write_file(Path(path), exercise.export(name, report))
     page = _write_page(options, exercise.export("html", report))
@@ -60,7 +64,7 @@ def _submit(options: Namespace) -> int:
         print(json.dumps(data.as_data(report) | {"html": str(page)}, indent=2))
     else:
         with writing(exercise.registry.languages[report.language].notation):
-            print(terminal.render(report, exercise.kind, exercise.assignment, colour=terminal.wants_colour()))
+            print(terminal.details(report, exercise.kind, exercise.assignment, colour=terminal.wants_colour()))
         say(_("Feedback page: {page}").format(page=page))
         say(_("Nothing was handed in anywhere: this ran only on your machine."))
         if not all(report.protections.values()):

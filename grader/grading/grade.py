@@ -6,6 +6,7 @@ from pathlib import Path
 from grader.assignment.bank import open_exercise, recognise, selector
 from grader.assignment.exercise import Exercise
 from grader.assignment.submission import read_submission
+from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.grading.running import attempt_of, run_cases
 from grader.grading.scoring import rounded_down, score
@@ -17,7 +18,8 @@ from grader.model.verdicts import CaseResult, Example, Report, Submission
 def grade(file: str | Path, assignment: str | Path | None = None, *, require_sandbox: bool = False) -> Report:
     """Grade a file as `grade submit` does. The report is the student's: hidden cases are redacted."""
     exercise, submission = open_work(Path(file), assignment)
-    return redact(grade_submission(exercise, submission, require_sandbox=require_sandbox))
+    report = grade_submission(exercise, submission, require_sandbox=require_sandbox)
+    return redact(with_hints(exercise, submission, report))
 
 
 def open_work(file: Path, assignment: str | Path | None, question: str | None = None) -> tuple[Exercise, Submission]:
@@ -27,7 +29,7 @@ def open_work(file: Path, assignment: str | Path | None, question: str | None = 
 
 
 def grade_submission(exercise: Exercise, submission: Submission, *, require_sandbox: bool = False) -> Report:
-    """The whole report, hidden cases included. For the public cases alone, give it `exercise.public()`."""
+    """The whole report, with hidden cases and no hints yet. For the public cases alone, pass `exercise.public()`."""
     cases = list(zip(exercise.cases, exercise.expected, strict=True))
     language = exercise.registry.language_of(submission.name)
     with writing(language.notation):

@@ -69,5 +69,5 @@ def _on_hidden_case(finding: Finding, alias: str, lessons: Mapping[str, tuple[st
 def _fix(fix: Fix | None, hints: str) -> Fix | None:
     if not fix:
         return None
-    shown = Fix(fix.lines, public_only=fix.public_only)
+    shown = Fix(fix.lines, public_only=fix.public_only, kinds=fix.kinds)
     return replace(shown, source=fix.source, summary=fix.summary) if hints == "fix" else shown

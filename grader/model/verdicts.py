@@ -55,6 +55,8 @@ class Fix(Struct, frozen=True, omit_defaults=True):
     """The change in a few words, by which staff group a class. Students get it only with `source`."""
     public_only: bool = False
     """It was checked on the public cases alone."""
+    kinds: tuple[str, ...] = ()
+    """For each of `lines`, the kind of edit, such as `operator`."""
 
 
 class Finding(Struct, frozen=True):

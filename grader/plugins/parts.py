@@ -125,6 +125,8 @@ class Language(ABC):
 
     name: str
     suffixes: tuple[str, ...]
+    candidates = 1500
+    """How many variants the search for a fix may try."""
     syntax = ""
     """Colours the page's listing: a pattern with the groups comment, literal and keyword.
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from grader.model.schema import Assignment
 from grader.model.verdicts import Report
 from grader.plugins.parts import Kind
+from grader.reports.hints import changed_rows, hint
 from grader.reports.listing import listing
 from grader.reports.replay import replay_data
 from grader.reports.templating import HERE, environment
@@ -35,6 +36,8 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         assignment=assignment,
         drawings=drawings,
         topics=topics(report),
+        hint=hint,
+        changed_rows=changed_rows,
         cases=cases,
         lines=lines,
         source_cut=source_cut,

@@ -11,6 +11,7 @@ from grader.model.schema import Assignment
 from grader.model.values import clipped
 from grader.model.verdicts import Finding, Report, source_lines
 from grader.plugins.parts import Kind
+from grader.reports.hints import hint
 from grader.reports.text import Topic, cases_passed, rerun_command, topics, visible
 
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
@@ -23,12 +24,21 @@ def wants_colour() -> bool:
 
 
 def render(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: bool = False) -> str:
-    verdict = _("PASSED") if report.passed else _("NOT YET")
+    return verdict(report, colour=colour) + details(report, kind, assignment, colour=colour)
+
+
+def verdict(report: Report, *, colour: bool) -> str:
+    word = _("PASSED") if report.passed else _("NOT YET")
     criteria = "  ".join(f"{each.title} {each.score:g}/{each.max_score:g}" for each in report.criteria)
     lines = [
-        (f"{verdict}  {report.score:g}/{report.max_score:g}  {report.title}", GREEN if report.passed else RED),
+        (f"{word}  {report.score:g}/{report.max_score:g}  {report.title}", GREEN if report.passed else RED),
         (f"{cases_passed(report)}. {criteria}", DIM),
     ]
+    return _styled(lines, colour)
+
+
+def details(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: bool) -> str:
+    lines = []
     for topic in topics(report):
         lines += [("", ""), *([(topic.title, RED)] if topic.title else []), *_topic(report, topic, kind, assignment)]
     for remark in report.remarks[:OTHER_FINDINGS]:
@@ -37,6 +47,10 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: b
             (_("Note") + f": {_heading(remark)}", BOLD),
             *((line, "") for line in _evidence(report, remark)),
         ]
+    return _styled(lines, colour)
+
+
+def _styled(lines: list[tuple[str, str]], colour: bool) -> str:
     return "".join(
         f"\x1b[{style}m{visible(text)}\x1b[0m\n" if colour and style else f"{visible(text)}\n" for text, style in lines
     )
@@ -50,6 +64,9 @@ def _topic(report: Report, topic: Topic, kind: Kind[Any], assignment: Assignment
         lines += [(f"  {clipped(line, 200)}", "") for line in picture[:EXAMPLE_LINES]]
     lines += [(_wrapped(root.idea), DIM)] if root.idea else []
     lines += [(_wrapped(_("Next") + f": {root.next_step}"), BOLD)] if root.next_step else []
+    lines += [(_wrapped(_("Hint") + f": {hint(root.fix)}"), BOLD)] if root.fix else []
+    if root.fix and root.fix.source:
+        lines.append((_wrapped(_("Try it yourself first. The feedback page can show the change.")), DIM))
     for other in others[:OTHER_FINDINGS]:
         lines += [(_("Also") + f": {_heading(other)}", BOLD), (_wrapped(other.message), "")]
     if (topic.example or not topic.title) and (command := rerun_command(report, topic.example)):

@@ -17,6 +17,7 @@ from grader.files import read_source
 from grader.i18n import _
 from grader.languages.python import outline
 from grader.languages.python.hints import hint
+from grader.model.edits import Edit
 from grader.model.runs import Call, Stop
 from grader.model.schema import Assignment
 from grader.model.verdicts import Submission
@@ -128,6 +129,15 @@ class Python(Language):
         from grader.languages.python.mutants import mutants
 
         return mutants(source)
+
+    def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
+        from grader.languages.python.edits.listing import edits
+
+        return edits(source, reference)
+
+    def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
+        session.amend({"source": _as_utf8(submission.source)})
+        return session
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         return hint(stop, call, line)

@@ -4,8 +4,10 @@ import json
 import os
 import sys
 from binascii import a2b_base64
+from itertools import chain
 from typing import Any
 
+from grader.languages.python.harness.coverage import Coverage
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.loader import Loader, code_of
 from grader.languages.python.harness.monitor import Halt, Monitor
@@ -31,17 +33,17 @@ def main() -> None:
         replies.flush()
 
     setup = json.loads(requests.readline())
-    try:
-        files = {name: a2b_base64(data) for name, data in setup["files"].items()}
-        source = Source(a2b_base64(setup["source"]), files, setup["given"])
-    except Unloadable as error:
-        reply({"stop": error.stop}, False)
-        return
+    files = {name: a2b_base64(data) for name, data in setup["files"].items()}
     sys.meta_path.append(PackageFinder(setup["packages"]))
-    reply({}, True)
-    for line in requests:
+    for request in chain([setup], map(json.loads, requests)):
         try:
-            reply(*_run(source, setup, json.loads(line)))
+            if "source" in request:  # the setup, or a variant of its main file
+                source = Source(a2b_base64(request["source"]), files, setup["given"])
+                reply({}, True)
+            else:
+                reply(*_run(source, setup, request))
+        except Unloadable as error:
+            reply({"stop": error.stop}, request is not setup)
         except MemoryError:
             reply({"stop": {"reason": "memory"}}, False)
 
@@ -56,13 +58,14 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
     sys.meta_path.insert(0, loader.finder)
     is_program = monitor.is_program = not request["function"]
     value = function = stop = error = None
+    coverage = Coverage(request.get("coverage", False))
     try:
         if not is_program:
             loader.load()
             surroundings.clear_output()
         function = script.run if script else loader.run_program if is_program else loader.find(request["function"])
         monitor.restart(request["budget"]["steps"], traced=request["traced"])
-        monitor.stand_in = request["stand_in"]
+        monitor.stand_in, coverage.loading = request["stand_in"], False
         if not function:
             monitor.halt(loader.missing(request["function"][0]))
         loader.require_written(function)
@@ -71,6 +74,7 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
         pass
     except BaseException as raised:
         error = raised
+    lines = coverage.finish()
     printed = surroundings.printed()
     surroundings.flush_files()
     reusable = surroundings.untouched()
@@ -95,6 +99,7 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
         "depth": monitor.depth,
         "trace": monitor.trace,
         "trace_cut": monitor.trace_cut,
+        "lines": lines,
     }
     return run, reusable and not (stop and stop["reason"] == "memory")
 

@@ -1,0 +1,1 @@
+"""Small changes that might fix a Python file."""

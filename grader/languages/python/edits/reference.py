@@ -1,0 +1,235 @@
+"""Expressions and statements of the reference, put into the student's names."""
+
+import ast
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice, product
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.languages.python.edits.file import BINDING, File, called, is_docstring, parse
+from grader.languages.python.edits.scope import JUMPS, Scope, can_finish, scopes
+from grader.model.edits import Edit
+
+TOKEN = re.compile(r"""'(?:\\.|[^\\'])*'|"(?:\\.|[^\\"])*"|\.?\w+|[<>=!+\-*/%]+|[\[:]""")
+LONGEST = 32
+"""Tokens. More than that is no small edit."""
+CHOICES = 2
+RENAMINGS = 4
+DEAREST = 8
+SIMPLE = ast.Assign | ast.AugAssign | ast.Expr | ast.Delete | JUMPS
+
+
+class Piece(Struct, frozen=True):
+    """A node of the reference, as the student might have written it."""
+
+    node: Any
+    place: str
+    text: str
+    tokens: Counter[str]
+    doubt: float
+    """0 if each name has its likeliest counterpart."""
+    setting: Counter[str]
+
+
+@lru_cache(maxsize=2)
+def _scopes(reference: str) -> list[Scope]:
+    tree = parse(reference)
+    return scopes(File(reference, tree)) if tree else []
+
+
+def _tokens(text: str) -> Counter[str]:
+    return Counter(token.strip("'\"") for token in TOKEN.findall(text))
+
+
+def _likeness(one: Counter[str], other: Counter[str]) -> float:
+    shared = sum(min(count, other[token]) for token, count in one.items() if token in other)
+    return 2 * shared / (one.total() + other.total() or 1)
+
+
+def _place(file: File, node: ast.AST) -> str:
+    """Nodes with the same place can stand in for each other."""
+    parent, field = file.parent[node], file.field[node]
+    if isinstance(node, ast.stmt):
+        return "statement" if isinstance(node, SIMPLE) else ""
+    if field in ("test", "ifs") or isinstance(parent, ast.BoolOp):
+        return "test"
+    if field == "func" or isinstance(getattr(node, "ctx", None), ast.Store) or isinstance(parent, ast.Expr):
+        return ""
+    if isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):
+        return "value"
+    return "operand" if isinstance(parent, ast.Compare | ast.BinOp) else field
+
+
+def _setting(file: File, block: list[ast.stmt], start: int, end: int) -> Counter[str]:
+    """The sorts of statement that lie around `block[start:end]`."""
+    holders = "/".join(type(each).__name__ for each in file.around(file.parent[block[0]]))
+    setting = Counter({holders: 2, f"in {holders.partition('/')[0]} {file.field[block[0]]}": 1})
+    for side, others in (("before", block[:start][::-1]), ("after", block[end:])):
+        other = next((each for each in others if not isinstance(each, ast.Pass) and not is_docstring(each)), None)
+        head = getattr(other, "test", None) or getattr(other, "iter", None) or other
+        shape = [type(each).__name__ for each in ast.walk(head)] if head else []
+        setting.update([f"{side} {type(other).__name__}", f"{side} {shape}"])
+    return setting
+
+
+def _roles(scope: Scope) -> dict[str, Counter[str]]:
+    """How each variable is used."""
+    file = scope.file
+    roles: dict[str, Counter[str]] = defaultdict(Counter)
+    for node in (each for each in scope.expressions if isinstance(each, ast.Name)):
+        role = ""
+        for each in islice(file.around(node), 3):
+            parent = file.parent[each]
+            detail = called(parent) or getattr(parent, "attr", "") or type(getattr(parent, "op", None)).__name__
+            position = parent.args.index(each) if file.field[each] == "args" and called(parent) else ""
+            role += f"/{type(parent).__name__}.{file.field[each]}.{detail}{position}"
+            roles[node.id][role] += 1
+            if isinstance(parent, ast.stmt):
+                break
+        if isinstance(assignment := file.parent[node], ast.Assign) and file.field[node] == "targets":
+            roles[node.id][f"= {type(assignment.value).__name__} {getattr(assignment.value, 'value', '') == 0}"] += 2
+    return roles
+
+
+def _counterparts(ours: Scope, theirs: Scope) -> dict[str, list[tuple[str, float]]]:
+    """For each variable of the reference, the student's that may play its part, each with a doubt."""
+    our_roles, their_roles = _roles(ours), _roles(theirs)
+    variables = theirs.variables(len(theirs.file.lines))
+    same_signature = len(ours.parameters) == len(theirs.parameters)
+    found = {}
+    for name in ours.variables(len(ours.file.lines)):
+        scores = {
+            other: _likeness(our_roles[name], their_roles[other])
+            + 0.4 * (name == other)
+            + 0.2 * (ours.shape_of(name) == theirs.shape_of(other))
+            + 0.2 * ((name in ours.parameters) == (other in theirs.parameters))
+            for other in variables
+        }
+        if same_signature and name in ours.parameters and name != "self":
+            parameter = theirs.parameters[ours.parameters.index(name)]
+            scores[parameter] = scores.get(parameter, 0) + (1 if ours.name == theirs.name else 0.3)
+        best = sorted(scores, key=lambda other: -scores[other])[:CHOICES]
+        found[name] = [
+            (other, 0 if other == best[0] else 0.5 + 2 * (scores[best[0]] - scores[other])) for other in best
+        ]
+        if name not in ours.bound_on and not theirs.knows(name):  # a global that the case sets
+            found[name].insert(0, (name, 0))
+    return found
+
+
+def _pieces(ours: Scope, theirs: Scope) -> Iterator[Piece]:
+    counterparts = _counterparts(ours, theirs) | ({ours.name: [(theirs.name, 0)]} if ours.name else {})
+    for node in (*ours.statements, *ours.expressions):
+        is_guard = isinstance(node, ast.If) and len(node.body) == 1 and isinstance(node.body[0], SIMPLE)
+        place = "guard" if is_guard else _place(ours.file, node)
+        text = ast.unparse(ast.If(node.test, node.body, []) if isinstance(node, ast.If) else node) if place else ""
+        tokens = TOKEN.findall(text)
+        names = [name for name in dict.fromkeys(tokens) if name in counterparts]
+        lacking = [name for name in tokens if name in ours.definitions and name != ours.name and not theirs.knows(name)]
+        if not text or len(tokens) > LONGEST or lacking:
+            continue
+        renamings, setting = [], Counter[str]()
+        if isinstance(node, ast.stmt):
+            block = ours.file.block(node)
+            setting = _setting(ours.file, block, block.index(node), block.index(node) + 1)
+        for chosen in islice(product(*(counterparts[name] for name in names)), 64):
+            new = [other for other, _doubt in chosen]
+            renamings.append((sum(doubt for _other, doubt in chosen) + 2 * (len(new) - len(set(new))), new))
+        for doubt, new in sorted(renamings)[:RENAMINGS]:
+            renamed = _renamed(text, dict(zip(names, new, strict=True)))
+            yield Piece(node, place, renamed, _tokens(renamed), doubt, setting)
+
+
+def _renamed(text: str, names: dict[str, str]) -> str:
+    return TOKEN.sub(lambda token: names.get(token[0], token[0]), text)
+
+
+class Comparison:
+    """One function of the student's beside the functions of the reference that may do its job."""
+
+    def __init__(self, scope: Scope, reference: str) -> None:
+        self._scope = scope
+        every = _scopes(reference)
+        helpers = [each for each in every if each.name and each.name not in scope.definitions]
+        namesakes = [each for each in every if each.name == scope.name]
+        others = helpers if namesakes else [each for each in every if each.name] or every
+        self._pieces = [piece for each in namesakes for piece in _pieces(each, scope)]
+        extra = 1.5 if namesakes else 0
+        self._pieces += [replace(it, doubt=it.doubt + extra) for each in others[:4] for it in _pieces(each, scope)]
+        self._nodes = {
+            node: place for node in (*scope.statements, *scope.expressions) if (place := _place(scope.file, node))
+        }
+        self._texts = {node: ast.unparse(node) for node in self._nodes}
+        ours = {(piece.place, piece.text) for piece in self._pieces if piece.doubt < 1}
+        self._shared = {node for node, place in self._nodes.items() if (place, self._texts[node]) in ours}
+        written = {(self._nodes[node], self._texts[node]) for node in self._shared}
+        self._present = {piece.node for piece in self._pieces if (piece.place, piece.text) in written}
+
+    def agrees(self, node: ast.AST) -> bool:
+        """Whether the reference has the statement, or the test or range, that the node is part of."""
+        file = self._scope.file
+        heads = (getattr(node, field, None) for field in ("test", "iter"))
+        whole = (
+            each for each in file.around(node) if isinstance(each, ast.stmt) or file.field[each] in ("test", "iter")
+        )
+        return (next(filter(None, heads), None) or next(whole)) in self._shared
+
+    def edits(self) -> Iterator[tuple[ast.AST | None, Edit]]:
+        """Each with the node that it replaces."""
+        file = self._scope.file
+        by_place = defaultdict(list)
+        for piece in self._pieces:
+            by_place[piece.place].append(piece)
+        for node, place in self._nodes.items():
+            tokens = _tokens(self._texts[node])
+            whole = place in ("statement", "test", "value", "iter")
+            for piece in by_place[place] if whole or not self.agrees(node) else ():
+                base = (1 if whole else 2) + piece.doubt + 2.5 * (piece.node in self._present)
+                unlike = isinstance(node, ast.stmt) and isinstance(node, JUMPS) != isinstance(piece.node, JUMPS)
+                if base < DEAREST and (cost := base + 2 * unlike + 4 * (1 - _likeness(tokens, piece.tokens))) < DEAREST:
+                    yield node, file.replace(node, piece.text, "condition" if place == "test" else "expression", cost)
+                if file.field[node] in ("test", "ifs") and piece.node not in self._present and base < 3:
+                    yield from ((node, edit) for edit in self._joined(node, piece, base + 3))
+        settings = {
+            (id(block), index): _setting(file, block, index, index)
+            for block in self._scope.blocks
+            for index in range(len(block) + 1)
+        }
+        for piece in (*by_place["statement"], *by_place["guard"]):
+            is_guard = piece.place == "guard"
+            if (
+                not {piece.node.test, piece.node.body[0]} <= self._present
+                if is_guard
+                else piece.node not in self._present
+            ):
+                yield from ((None, edit) for edit in self._inserted(piece, settings))
+
+    def _joined(self, node: ast.AST, piece: Piece, cost: float) -> Iterator[Edit]:
+        file = self._scope.file
+        other = f"({piece.text})" if isinstance(piece.node, ast.BoolOp | ast.IfExp) else piece.text
+        for word, level in (("and", BINDING[ast.And]), ("or", BINDING[ast.Or])):
+            yield file.replace(node, f"{other} {word} {file.text(node, level)}", "condition", cost)
+            yield file.replace(node, f"{file.text(node, level)} {word} {other}", "condition", cost + 0.5)
+
+    def _inserted(self, piece: Piece, settings: dict[tuple[int, int], Counter[str]]) -> Iterator[Edit]:
+        """Cheapest where the statements around it are like those around it in the reference."""
+        scope, is_guard = self._scope, piece.place == "guard"
+        ends = isinstance(piece.node.body[0] if is_guard else piece.node, ast.Return)
+        for block in scope.blocks:
+            for index in range(len(block) + 1):
+                last = index == len(block) or isinstance(block[index], ast.Pass)
+                if not can_finish(block[:index]) or (isinstance(piece.node, JUMPS) and not last):
+                    continue
+                cost = 1.5 + piece.doubt + 4 * (1 - _likeness(piece.setting, settings[id(block), index]))
+                for edit in scope.file.insert(block, index, piece.text, "insert", cost) if cost < DEAREST else ():
+                    after_call = any(map(scope.recurses_in, block[:index]))
+                    if ends:
+                        base = is_guard and bool(scope.inner_calls) and not after_call
+                        yield replace(edit, kind="guard" if is_guard else "return", part="base-case" if base else "")
+                    else:
+                        yield replace(edit, part="undo" if after_call and not is_guard else "")

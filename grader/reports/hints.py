@@ -1,0 +1,44 @@
+"""A fix in words, and as the lines that it changes."""
+
+from grader.i18n import N_, _
+from grader.model.verdicts import Fix, source_lines
+
+KINDS = {
+    "operator": N_("On line {line}, an operator or a keyword is not the right one."),
+    "bound": N_("On line {line}, a limit or a position is a little off."),
+    "constant": N_("On line {line}, a fixed value is not the right one."),
+    "name": N_("On line {line}, a name is not the right one."),
+    "order": N_("On line {line}, something is in the wrong order."),
+    "condition": N_("On line {line}, the condition does not test the right thing."),
+    "expression": N_("On line {line}, the code does not do quite the right thing."),
+    "type": N_("On line {line}, a value has the wrong type."),
+    "copy": N_("On line {line}, a copy is needed."),
+    "return": N_("Near line {line}, a result is not kept or not returned."),
+    "guard": N_("Near line {line}, a case that needs its own answer is missing."),
+    "insert": N_("Near line {line}, a statement is missing."),
+    "drop": N_("Line {line} does something that should not happen."),
+    "move": N_("Line {line} runs at the wrong time."),
+    "indent": N_("Line {line} is in the wrong block."),
+}
+
+
+def hint(fix: Fix) -> str:
+    """Where to look and for what. It quotes no code."""
+    places = [_(KINDS[kind]).format(line=line) for line, kind in zip(fix.lines, fix.kinds, strict=False)]
+    if fix.public_only:
+        proof = _("A small change there makes the public cases pass. It was not checked on any other case.")
+    else:
+        proof = _("A small change there makes every case pass.")
+    return " ".join([*places, proof])
+
+
+def changed_rows(source: str, fix: Fix) -> list[tuple[str, str, str]]:
+    """The changed lines and those beside them, each with its HTML element and its mark."""
+    from difflib import SequenceMatcher
+
+    old, new, rows = source_lines(source), source_lines(fix.source), []
+    for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(1):
+        for tag, start, end, new_start, new_end in group:
+            rows += [("span", " ", line) if tag == "equal" else ("del", "-", line) for line in old[start:end]]
+            rows += [("ins", "+", line) for line in new[new_start:new_end] if tag != "equal"]
+    return rows
