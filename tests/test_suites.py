@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from helpers import codes, edited, grade_text
 
+from grader import Budget
 from grader.assignment.exercise import Exercise
 from grader.cli import main
 from grader.errors import AssignmentError
@@ -359,3 +360,14 @@ def test_a_changed_test_file_is_not_graded_from_the_cache(capsys):
 def test_a_mistake_in_the_assignment_is_explained(keys, tests, complaint):
     with pytest.raises(AssignmentError, match=complaint):
         _ = suite(keys, {"test_work.py": tests}).expected
+
+
+def test_a_variant_of_the_file_runs_in_the_same_process():
+    exercise = suite()
+    runs = []
+    with exercise.session(exercise.reference) as session:
+        for text in (FIRST_ONLY, SOLUTION, FIRST_ONLY, "(", SOLUTION):
+            session.amend({"source": text.encode()})
+            runs.append(session.run(exercise.cases[1].call, Budget(1000, 100)))
+    outcomes = [run.stop.reason if run.stop else run.value[0] for run in runs]
+    assert outcomes == ["failed", "passed", "failed", "syntax", "passed"]

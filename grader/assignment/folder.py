@@ -36,8 +36,9 @@ class AssignmentFolder:
         return view
 
     @property
-    def recorded(self) -> "list[Recorded] | None":
-        return self._recording and [case for case in self._recording.cases if case.question == self._question]
+    def recorded(self) -> "list[Recorded]":
+        cases = self._recording.cases if self._recording else ()
+        return [case for case in cases if case.question == self._question]
 
     def path(self, name: str, *key: str | int) -> Path:
         file = self.directory / name

@@ -24,7 +24,11 @@ def run(options: Namespace) -> int:
     if exercise.recording:
         raise UsageError(f"{exercise.file} is a student copy. Export the original assignment.")
     own = exercise.language
-    others = [each for each in exercise.registry.languages.values() if each is not own]
+    others = [
+        each for each in exercise.registry.languages.values() if each is not own and not exercise.assignment.suite()
+    ]
+    if exercise.assignment.suite():  # its tests are in one language
+        others = []
     languages = [own, *(each for each in others if each.name != "java" or options.java)]
     hidden = sum(case.hidden for case in exercise.cases)
     counts = f"{len(exercise.cases) - hidden} public cases"

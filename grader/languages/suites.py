@@ -25,6 +25,9 @@ class SuiteSession(Session):
         return self._with_retries(lambda: self._run(call, budget, traced))
 
     def _run(self, call: Call, budget: Budget, traced: bool) -> Run:
+        return self._with_retries(lambda: self._run(call, budget, traced))
+
+    def _run(self, call: Call, budget: Budget, traced: bool) -> Run:
         suite = call.suite
         assert suite
         if self._suite != suite:
@@ -47,6 +50,11 @@ class SuiteSession(Session):
         self._suite = suite
         run = self.ask(request)
         return _pass_or_fail(run) if suite.hidden else run
+
+    def amend(self, changes: dict[str, Any]) -> None:
+        if not self._suite:  # the process still waits for its suite
+            self.close()
+        super().amend(changes)
 
     def _end(self) -> int:
         self._suite = None

@@ -13,6 +13,8 @@ from grader.sandbox.session import Session
 class SuiteRunner(ABC):
     folder_files: tuple[str, ...] = ()
     """Files that belong to the tests in their folder and below it, without being named."""
+    takes_variants = False
+    """Whether a session can swap the student's file quickly enough to search for a fix."""
 
     @abstractmethod
     def session(self, submission: Submission, assignment: Assignment, suite: Suite) -> Session:

@@ -28,6 +28,8 @@ DOCUMENTS = (b"%PDF-", b"{\\rtf", b"PK\3\4")
 class Chooser:
     def __init__(self, exercise: Exercise, languages: Sequence[Language] = ()) -> None:
         """Without `languages`, work may be in any."""
+        if exercise.assignment.suite():
+            languages = [exercise.language]
         languages = languages or list(exercise.registry.languages.values())
         self._exercise, self._languages = exercise, languages
         self._suffixes = sorted(suffix for language in languages for suffix in language.suffixes)

@@ -12,7 +12,7 @@ from grader.i18n import _
 from grader.kinds.tests.verdicts import fault, verdict_of
 from grader.model.calls import Activation, activations
 from grader.model.runs import LOAD_FAILURES, Run
-from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding
+from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding, source_lines
 
 CODES = {"undefined": "function-missing", "signature": "wrong-signature"}
 
@@ -55,7 +55,7 @@ def _unfit(attempt: Attempt, result: CaseResult) -> Finding:
 
 
 def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> tuple[Finding, int | None]:
-    call = _checked_call(result)
+    call = _checked_call(result, len(source_lines(attempt.source)))
     if not call:
         return plain, None
     if not call.leave:  # the trace was cut
@@ -68,7 +68,7 @@ def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> t
     return replace(plain, line=call.leave.line), call.end
 
 
-def _checked_call(result: CaseResult) -> Activation | None:
+def _checked_call(result: CaseResult, last_line: int) -> Activation | None:
     """The last one that the failed statement names, or else the last of all.
 
     After the failure the runner may call `__repr__` or `__eq__` for its message, and a fixture may clean up.
@@ -77,7 +77,7 @@ def _checked_call(result: CaseResult) -> Activation | None:
     if verdict.outcome != "failed":
         return None
     named = set(re.findall(r"\w+", verdict.statement.rpartition(">>> ")[2]))
-    calls = [call for call in activations(result.run) if not call.parent]
+    calls = [call for call in activations(result.run) if not call.parent and call.enter.start <= last_line]
     ranked = sorted(calls, key=lambda call: (_is_named(call, named), not call.enter.function.startswith("__")))
     return ranked[-1] if ranked else None
 

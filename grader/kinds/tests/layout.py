@@ -158,9 +158,12 @@ def libraries(assignment: SuiteAssignment, folder: Folder, language: Language) -
         names = [str(Path(pattern).with_name(file.name)) for file in sorted(place.parent.glob(place.name or "*"))]
         try:
             for name in names or [pattern]:
-                for file in language.suite_runner().libraries(folder.path(name, "classpath", index, name)):
-                    if file.name not in found:
-                        found[file.name] = file.read_bytes()
+                library = folder.path(name, "classpath", index, name)
+                # A student copy names every one that it needs.
+                for file in [library] if folder.recorded else language.suite_runner().libraries(library):
+                    if file != library:  # noted, so that a class is graded again when it changes
+                        folder.path(str(file.absolute()), "classpath", index, file.name)
+                    found.setdefault(file.name, file.read_bytes())
         except AssignmentError:
             raise
         except UsageError as error:

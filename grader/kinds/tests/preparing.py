@@ -35,7 +35,7 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     paths = dict.fromkeys(entry.path for entry in layout.entries)
     tests = tuple(path for path in paths if language.suite_runner().holds_tests(path, layout.files[path]))
     whole = Suite(language.name, module, layout.files, tests, libraries(assignment, folder, language))
-    if folder.recorded is None:
+    if not folder.recorded:
         known, cuts = _cached(
             (assignment, whole, folder.reference.source, folder.reference.files, layout.entries, layout.secrets),
             lambda: Survey(assignment, whole, language, folder.reference).run(layout),
@@ -52,7 +52,7 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     known = tuple(replace(test, weight=(test.weight or 0) if weights else 1) for test in known)
     entries = {key: list(dict.fromkeys(str(each) for each in layout.entries if each.key[0] == key)) for key in KEYS}
     return PreparedSuite(
-        **asdict(assignment) | {"module": module, "points": assignment.points or weights or 100},
+        **asdict(replace(assignment, module=module, points=assignment.points or weights or 100)),
         visible=visible_suite(whole, layout, cuts),
         whole=replace(whole, hidden=True),
         known=known,

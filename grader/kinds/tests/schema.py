@@ -13,9 +13,9 @@ Module = Annotated[str, Meta(pattern=r"^([^\W\d]\w*(\.[^\W\d]\w*)*)?$")]
 
 
 class SuiteAssignment(RuledAssignment, frozen=True, kw_only=True):
-    points: Annotated[  # type: ignore[assignment]
+    points: Annotated[
         Points | None, Meta(description="Full marks. Default: the sum of the tests' weights, or else 100.")
-    ] = None
+    ] = None  # type: ignore[assignment]
     module: Annotated[
         Module, Meta(description="The name under which the tests import the student's file. Default: the reference's.")
     ] = ""

@@ -25,9 +25,9 @@ def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
         classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
         members = [*tree.body, *(node for owner in classes for node in owner.body)]
         cut = [node for node in members if _is_left_over(node, tree, lines, removed, names)]
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ClassDef) and not node.body:  # another class inherits from it
-            lines[(node.end_lineno or 1) - 1] = " " * (node.col_offset + 4) + "pass"
+    for each in ast.walk(tree):
+        if isinstance(each, ast.ClassDef) and not each.body:  # another class inherits from it
+            lines[(each.end_lineno or 1) - 1] = " " * (each.col_offset + 4) + "pass"
     return "\n".join(lines).rstrip() + "\n"
 
 

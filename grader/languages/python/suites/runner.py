@@ -32,6 +32,7 @@ class PythonSession(SuiteSession):
 
 class Pytest(SuiteRunner):
     folder_files = ("conftest.py", "__init__.py", "pytest.ini")
+    takes_variants = True
 
     def __init__(self, confined: Callable[[Submission, Assignment], tuple[Policy, dict[str, Any]]]) -> None:
         self._confined = confined

@@ -137,10 +137,13 @@ class Driver:
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent)
         except BaseException as error:  # pytest lets KeyboardInterrupt and its own Exit through
-            with suppress(BaseException):
-                item.session._setupstate.teardown_exact(None)
+            self.forget_fixtures()
             return explain(error, self._importer, self._paths)
         return self._ending(item)
+
+    def forget_fixtures(self) -> None:
+        with suppress(BaseException):
+            next(iter(self._items.values())).session._setupstate.teardown_exact(None)
 
     def _ending(self, item: pytest.Item) -> Ending:
         for report, error in self._endings:

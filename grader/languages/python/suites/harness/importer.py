@@ -3,6 +3,7 @@
 import ast
 import linecache
 import os
+import sys
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
@@ -54,7 +55,8 @@ class Importer:
 
     def __init__(self, source: Source, text: str, name: str, given: list[str], monitor: Monitor) -> None:
         self.name, self._source, self._text, self._monitor = name, source, text, monitor
-        self._given = given
+        self._given, self._folder = given, os.getcwd()
+        self._importers: list[dict[str, Any]] | None = None
         self.testing = False
         """An import inside a test is part of that test, as when it runs a script."""
         self.failures: dict[str | None, dict[str, Any]] = {}
@@ -64,7 +66,7 @@ class Importer:
         if name != self.name and name not in self._source.modules:
             return None
         is_package = name != self.name and name in self._source.packages
-        path = os.path.abspath(name.replace(".", "/"))
+        path = os.path.join(self._folder, *name.split("."))
         spec = ModuleSpec(name, self, origin=path + ".py", is_package=is_package)  # type: ignore[arg-type]
         spec.has_location = True
         return spec
@@ -86,6 +88,24 @@ class Importer:
             elif statement not in self._source.endless:
                 self._execute(statement, module)
             vars(module).update(classes)  # a student's copy of one gives way
+
+    def swap(self, source: Source) -> None:
+        """Loads a variant of the file into the same module, and points the tests' own names for its parts at that.
+
+        What the tests built from the old one stays, so a variant that passes here must be graded afresh.
+        """
+        self._source, self.failures, module = source, {}, sys.modules.get(self.name)
+        if not module:
+            return
+        old = {name: vars(module).pop(name) for name in list(vars(module)) if not name.startswith("__")}
+        self.testing = False
+        self.exec_module(module)
+        self.testing = True
+        if self._importers is None:
+            files = ((each, getattr(each, "__file__", None) or "") for each in list(sys.modules.values()))
+            self._importers = [vars(each) for each, file in files if file.startswith(self._folder)]
+        for names in self._importers:
+            names.update({n: new for n, new in vars(module).items() if n in old and names.get(n, self) is old[n]})
 
     def _execute_in_test(self, statement: CodeType, module: ModuleType) -> None:
         try:

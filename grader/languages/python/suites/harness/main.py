@@ -10,7 +10,7 @@ import unittest
 from binascii import a2b_base64
 from importlib.util import decode_source
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from grader.languages.python.harness.instrument import HOOK
 from grader.languages.python.harness.monitor import HOOKS, Monitor
@@ -101,15 +101,26 @@ class Conversation:
         random.seed(0)
         self._importer.testing = True
         for name, output in (("stdout", self._output), ("stderr", self._errors)):
-            stream = io.TextIOWrapper(output, "utf-8", "replace", "\n", write_through=True)
+            stream = io.TextIOWrapper(cast(Any, output), "utf-8", "replace", "\n", write_through=True)
             vars(sys).update({name: stream, f"__{name}__": stream})
         while True:
             try:
-                run = self._run(driver) if self._request["test"] else self._list(driver)
+                run = self._answer(driver)
             except MemoryError:
                 run = {"stop": {"reason": "memory"}}
             self._channel.reply(run, reusable=(run["stop"] or {}).get("reason") != "memory")
             self._request = self._channel.request()
+
+    def _answer(self, driver: Driver) -> dict[str, Any]:
+        if "source" not in self._request:
+            return self._run(driver) if self._request["test"] else self._list(driver)
+        try:
+            self._source = ModuleSource(a2b_base64(self._request["source"]), _decoded(self._setup["files"]))
+        except Unloadable as error:
+            return {"stop": error.stop}
+        self._importer.swap(self._source)
+        driver.forget_fixtures()
+        return {"stop": None}
 
     def _list(self, driver: Driver) -> dict[str, Any]:
         rows, stop = driver.listing()
