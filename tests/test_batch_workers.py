@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from classes import grades, write_class
 
+from grader import grade
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import fingerprint
 from grader.classroom.workers.pool import job_for
@@ -94,3 +95,10 @@ def test_a_missing_data_file_is_named():
     Path("bank/tools/data/words.txt").unlink()
     with pytest.raises(GraderFault, match=r"words\.txt, which does not exist"):
         Exercise(FILE)
+
+
+def test_a_plugins_data_goes_into_a_student_copy():
+    assert main(["bank", "export", str(FILE), "--for", "students", "--out", "copy"]) == 0
+    Path("bank").rename("gone")
+    Path("work.py").write_text(REFERENCE + "# goto\n")
+    assert {finding.code for finding in grade("work.py", "copy/task.yaml").findings} == {"banned"}

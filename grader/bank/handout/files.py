@@ -44,6 +44,8 @@ def gathered(exercise: Exercise, *, public: bool = False) -> tuple[dict[str, Any
     for plugin in exercise.plugin_files:
         if template and type(exercise.kind).__module__ == f"grader_plugin_{plugin.stem}":
             add(files, f"plugins/{Path(os.path.relpath(template, plugin.parent)).as_posix()}", template.read_bytes())
+        for file in exercise.registry.data_files.get(plugin.absolute(), ()):
+            add(files, f"plugins/{Path(os.path.relpath(file, plugin.parent)).as_posix()}", file.read_bytes())
     return data, files
 
 

@@ -16,6 +16,7 @@ from grader.classroom.fingerprint import fingerprint
 from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, QuestionScore, Verdict
 from grader.errors import GraderError, GraderFault, UsageError, blamed_on
 from grader.grading.grade import grade_submission
+from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.i18n import speaking
 from grader.model.values import clipped
@@ -85,7 +86,7 @@ class Worker:
 
     def _grade(self, exercise: Exercise, submission: Submission) -> Graded:
         report = grade_submission(exercise, submission, require_sandbox=self._job.require_sandbox)
-        report = replace(report, selector=self._job.selector)
+        report = replace(with_hints(exercise, submission, report), selector=self._job.selector)
         shown = redact(report)
         hides = any(case.hidden for case in exercise.cases) or any(each.fix for each in report.findings)
         return Graded(_verdict(shown, report), _page(exercise, shown), _page(exercise, report) if hides else b"")

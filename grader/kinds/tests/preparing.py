@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import asdict, replace
 
-from grader.cache import cache_folder
+from grader.cache import cache_folder, read_cached, write_cached
 from grader.errors import AssignmentError
 from grader.i18n import _
 from grader.kinds.tests.layout import KEYS, Layout, libraries
@@ -66,12 +66,12 @@ def _cached(inputs: object, survey: Callable[[], Surveyed]) -> Surveyed:
     if not folder:
         return survey()
     file = folder / hashlib.sha256(msgspec.msgpack.encode((inputs, _installation()), order="sorted")).hexdigest()[:32]
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(file.read_bytes(), type=Surveyed)
+    with suppress(msgspec.DecodeError):
+        return msgspec.json.decode(read_cached(file), type=Surveyed)
     known, cuts = survey()
     with suppress(OSError):
         if all(passed(test.run) for test in known):
-            file.write_bytes(msgspec.json.encode((known, cuts)))  # half a file fails to decode, and is made again
+            write_cached(file, msgspec.json.encode((known, cuts)))
             for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-SURVEYS_KEPT]:
                 old.unlink()
     return known, cuts
