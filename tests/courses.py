@@ -14,10 +14,12 @@ from pathlib import Path
 
 import psycopg
 import yaml
+from classes import write_class
 from helpers import need
 
 from grader.classroom.records import Graded, Mistake, Verdict
 from grader.classroom.workers.work import Job
+from grader.cli import main
 from grader.course.records import Scale
 from grader.course.store import attempts, register, results
 from grader.model.verdicts import Submission
@@ -89,3 +91,42 @@ def scored(term, student, time, score, assignment="maze", by_hand=None, **detail
         attempt = attempts.hand_in(db, student, assignment, work(), key=key, limit=None, time=time)
         results.finish(db, attempt.id, JOB, result(score, **details))
     return attempt.id
+
+
+DOUBLE = """\
+format: 1
+title: Double
+kind: function
+reference: solution.py
+cases:
+  - call: double(1)
+  - call: double(2)
+  - call: double(3)
+  - {call: double(-4), hidden: true}
+"""
+ANSWERS = {
+    100: "def double(n):\n    return 2 * n\n",
+    75: "def double(n):\n    return 2 * abs(n)\n",
+    25: "def double(n):\n    return n * n\n",
+}
+"""By their score."""
+
+
+def write_double(name="double", extra=""):
+    Path("solution.py").write_text(ANSWERS[100])
+    Path(f"{name}.yaml").write_text(DOUBLE + extra)
+    return {"assignment": f"{name}.yaml"}
+
+
+def blackboard(*handed_in, name="download.zip"):
+    """Each is a student, a time in 2027 such as 03-01-23-00, and the score of the answer."""
+    files = {f"Lab_{who}_attempt_2027-{time}-00_double.py": ANSWERS[score] for who, time, score in handed_in}
+    return write_class(files, name)
+
+
+def file_into_course(source, *flags):
+    return main(["batch", str(source), "-a", "double", "--course", "course.yaml", "--out", "out", "-j", "1", *flags])
+
+
+def course_command(name, *arguments):
+    return main(["course", name, "course.yaml", *arguments])

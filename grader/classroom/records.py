@@ -119,6 +119,7 @@ class Student(Struct, kw_only=True):
     marks: tuple[Mark, ...] = ()
     penalty: float = 0
     why_late: str = ""
+    public_only: bool = False
     ids: tuple[str, ...] = ()
     """Every id that the roster and Moodle's worksheet give."""
     section: str = ""
@@ -138,6 +139,7 @@ class Student(Struct, kw_only=True):
             penalty=self.penalty,
             why_late=self.why_late,
             override=self.override.score if self.override else None,
+            public_only=self.public_only,
         )
 
     @property

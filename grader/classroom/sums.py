@@ -31,6 +31,8 @@ class Sum(Struct, frozen=True, kw_only=True):
     why_late: str = ""
     override: float | None = None
     """A final score set by hand, which replaces the whole sum."""
+    public_only: bool = False
+    """The results of the hidden cases are still withheld, so the score may change."""
 
     @property
     def max_score(self) -> float:

@@ -22,6 +22,7 @@ COMMANDS = {
     "submit": N_("grade a file on this machine"),
     "trace": N_("show the calls of one run"),
     "batch": N_("grade a whole class"),
+    "course": N_("run a whole term: deadlines, marks and one gradebook"),
     "bank": N_("write, check and hand out assignments"),
     "doctor": N_("test the sandbox on this machine"),
 }

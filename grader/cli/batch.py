@@ -9,6 +9,7 @@ from grader.classroom.outputs.dashboard import causes
 from grader.classroom.outputs.folder import GRADES, REPLACED
 from grader.classroom.outputs.publish import DASHBOARD
 from grader.classroom.records import FAULT, number
+from grader.cli.course_common import opened, user
 from grader.cli.output import say
 from grader.errors import GraderFault
 from grader.i18n import _, localised, ngettext
@@ -22,10 +23,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("source", type=Path, help="a folder, or the zip from Canvas, Moodle, Blackboard or Brightspace")
     add("-a", "--assignment", help="an ID from `grade list`, or a YAML file (default: recognised from the work)")
     add("--out", type=Path, metavar="DIR", help="where results go (default: SOURCE-ASSIGNMENT-grades)")
+    add("--roster", type=Path, metavar="FILE", help="the class list, as CSV or .xlsx")
+    add("--course", type=Path, metavar="FILE", help="file every attempt in this course, and apply its rules")
+    add_grading_arguments(parser)
+
+
+def add_grading_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
     where = parser.add_mutually_exclusive_group()
     where.add_argument("-j", "--workers", type=_workers, help="worker processes (default: one for each core)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="grade on the workers of this Dask scheduler")
-    add("--roster", type=Path, metavar="FILE", help="the class list, as CSV or .xlsx")
     add("--points", type=_points, help="what full marks are worth in Canvas or Moodle")
     add("--canvas", metavar="COLUMN", help='the column of the Canvas gradebook, such as "Lab 3 (60412)"')
     add("--moodle", type=Path, metavar="WORKSHEET", help="Moodle's grading worksheet, to be filled in")
@@ -46,8 +53,9 @@ def _points(text: str) -> float:
 
 
 def run(options: Namespace) -> int:
+    request = Request(**{name: getattr(options, name) for name in Request.__struct_fields__})
     try:
-        summary = run_batch(Request(**{name: getattr(options, name) for name in Request.__struct_fields__}))
+        summary = _run_in_course(request, options.course) if options.course else run_batch(request)
     except KeyboardInterrupt:
         say(_("Stopped. What was graded is kept, and the same command resumes."))
         raise
@@ -56,6 +64,17 @@ def run(options: Namespace) -> int:
     if any(student.cause == FAULT and student.status == "flagged" for student in students):
         return GraderFault.exit_status
     return int(any(student.status == "flagged" for student in students))
+
+
+def _run_in_course(request: Request, course: Path) -> Summary:
+    with opened(course) as term:
+        from grader.course.batch import run_course_batch
+
+        filed = run_course_batch(term, request, by=user(), download=request.source != course)
+    if filed.new:
+        message = _("New attempts filed in the course: {count} (#{first} to #{last}).")
+        say(message.format(count=len(filed.new), first=filed.new[0], last=filed.new[-1]))
+    return filed.summary
 
 
 def _tell(summary: Summary) -> None:

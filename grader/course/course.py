@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Struct
 
-from grader.assignment.bank import catalogue, files_in
+from grader.assignment.bank import BUNDLED, catalogue, files_in
 from grader.assignment.document import Document
 from grader.assignment.validation import not_one_of, validate
 from grader.classroom.records import Person
@@ -30,13 +30,17 @@ class Homework(Struct, frozen=True):
     late: Late
     entry: Entry
 
+    @property
+    def bundled(self) -> bool:
+        return self.file.parent == BUNDLED / "assignments"
+
 
 class Course:
     def __init__(self, file: Path) -> None:
         self.file, self.document = file, Document(file)
         try:
             self.settings: Settings = validate(self.document.data, Settings)
-            self.zone = self._zone()
+            self.zone = read_zone(self.settings.timezone)
             self.store_url = store_url(file, self.settings.database)
             self.assignments = self._assignments()
             self.roster_file = self._beside(self.settings.roster, "roster")
@@ -57,19 +61,14 @@ class Course:
         problem = f"There is no assignment `{name}` in {self.file}." if name else "Say which assignment is meant."
         raise UsageError(f"{problem} Choose from: {', '.join(self.assignments)}.")
 
+    def own_files(self) -> list[Path]:
+        """The course file first."""
+        return [self.file, self.roster_file, *filter(None, [self.extensions_file])]
+
     def relative(self, file: Path) -> str:
         """A name for a file that stays the same if the course's folder moves."""
         folder, file = self.file.resolve().parent, file.resolve()
         return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
-
-    def _zone(self) -> ZoneInfo:
-        try:
-            return ZoneInfo(self.settings.timezone)
-        except (KeyError, ValueError, OSError):
-            given = self.settings.timezone.casefold().replace(" ", "_")
-            alike = sorted(name for name in available_timezones() if given in name.casefold())
-            fix = f"Did you mean `{alike[0]}`?" if given and alike else "Give its IANA name, such as Asia/Seoul."
-            raise AssignmentError(f"Unknown time zone `{self.settings.timezone}`. {fix}", "timezone") from None
 
     def _assignments(self) -> dict[str, Homework]:
         found: dict[str, Homework] = {}
@@ -113,6 +112,16 @@ class Course:
                 raise AssignmentError(problem, "staff", index)
             names[str(member.id)] = member.name or str(member.id)
         return names
+
+
+def read_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        given = name.casefold().replace(" ", "_")
+        alike = sorted(each for each in available_timezones() if each.casefold().endswith(given))
+        fix = f"Did you mean `{alike[0]}`?" if given and alike else "Give its IANA name, such as Asia/Seoul."
+        raise AssignmentError(f"Unknown time zone `{name}`. {fix}", "timezone") from None
 
 
 def students_in(roster: Path) -> dict[str, Person]:

@@ -49,17 +49,16 @@ def _describe(row: Student, standing: Standing, displayed: Judged) -> None:
     if faulty:
         row.problem = Problem(faulty[0].cause or FAULT, faulty[0].reason)
     elif attempt.verdict and (standing.sum.automatic is not None or standing.status == "overridden"):
-        row.verdict = attempt.verdict
+        row.verdict, row.public_only = attempt.verdict, standing.sum.public_only
+        row.notes += attempt.verdict.notes
     else:
         row.problem = Problem(attempt.cause or displayed.excluded, attempt.reason or _(EXCLUSIONS[displayed.excluded]))
         row.notes = [note for note in row.notes if not note.endswith(row.problem.reason)] + [f"#{attempt.id}"]
 
 
 def _notices(standing: Standing) -> list[Mark]:
-    """What the student must know about the score, shown like comments."""
+    """Tells the student of attempts that do not count, among the comments."""
     notices = []
-    if standing.terms.public_only and standing.displayed:
-        notices.append(_("This score is from the public cases only. The results of the hidden cases come later."))
     for each in standing.attempts:
         if each.excluded in (TOO_LATE, OVER_LIMIT) and each is not standing.displayed:
             time = shown(each.time, standing.terms.zone) if each.time else each.attempt.file

@@ -194,6 +194,7 @@ def _sum(terms: Terms, counted: Judged | None, marks: Sequence[StoredMark], newe
         automatic_max=verdict.max_score if verdict else terms.scale.automatic_max,
         by_hand=terms.scale.by_hand,
         marks=(*own, *shared),
+        public_only=terms.public_only,
     )
     if counted and counted.lateness and counted.lateness.days:
         why = counted.lateness.why(shown(terms.due, terms.zone))

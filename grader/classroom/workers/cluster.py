@@ -36,14 +36,17 @@ class Parcel(Struct, frozen=True):
     """Where each file that the YAML names went."""
 
 
-def pack(exercise: Exercise) -> Parcel:
-    file = exercise.file
+def files_of(exercise: Exercise) -> list[Path]:
     helpers = [Path(exercise.reference.name).with_name(name) for name in exercise.reference.files]
-    files = [file, *exercise.named_files.values(), *plugin_files(exercise), *helpers]
+    return [exercise.file, *exercise.named_files.values(), *plugin_files(exercise), *helpers]
+
+
+def pack(exercise: Exercise) -> Parcel:
+    files = files_of(exercise)
     top = os.path.commonpath([os.path.dirname(os.path.abspath(each)) for each in files])
     place = {each: str(PurePosixPath(*Path(os.path.relpath(each, top)).parts)) for each in files}
     named = {key: place[each] for key, each in exercise.named_files.items()}
-    return Parcel({place[each]: each.read_bytes() for each in files}, place[file], named)
+    return Parcel({place[each]: each.read_bytes() for each in files}, place[exercise.file], named)
 
 
 @contextmanager

@@ -1,0 +1,29 @@
+"""grade course backup"""
+
+from argparse import ArgumentParser, Namespace
+from datetime import datetime
+from pathlib import Path
+
+from grader.cli.course_common import add_course
+from grader.cli.output import say
+from grader.i18n import _
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_course(parser)
+    parser.add_argument("--out", type=Path, metavar="FILE", help="a new file (default: COURSE-DATE-TIME.backup)")
+
+
+def run(options: Namespace) -> int:
+    from grader.course.backup import back_up
+    from grader.course.course import Course
+    from grader.course.store.database import open_store
+
+    course = Course(options.course)
+    out = options.out or course.file.with_name(f"{course.file.stem}-{datetime.now():%Y-%m-%d-%H%M%S}.backup")
+    with open_store(course.store_url) as store:
+        outside = back_up(course, store, out)
+    say(_("Wrote {file}").format(file=out))
+    for file in outside:
+        say(_("Not in it, because it is outside the course's folder: {file}").format(file=file))
+    return 0

@@ -1,0 +1,28 @@
+"""grade course book"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from grader.cli.course_common import add_course, opened
+from grader.cli.output import say
+from grader.i18n import _
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_course(parser)
+    help_ = "the CSV; the .xlsx, the file for Canvas and the page go beside it (default: term.csv, beside COURSE)"
+    parser.add_argument("--out", type=Path, metavar="FILE", help=help_)
+
+
+def run(options: Namespace) -> int:
+    from grader.course.book import write_book
+
+    with opened(options.course) as term:
+        book = write_book(term, options.out or options.course.with_name("term.csv"))
+    for file in book.files:
+        say(_("Wrote {file}").format(file=file))
+    if book.warnings:
+        say("\n" + _("Warnings") + ":")
+    for warning in book.warnings:
+        say(f"  {warning}")
+    return 0

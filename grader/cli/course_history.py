@@ -1,0 +1,31 @@
+"""grade course history"""
+
+import csv
+import sys
+from argparse import ArgumentParser, Namespace
+
+from grader.cli.course_common import add_assignment, add_course, opened
+
+HEADINGS = ("time", "by", "change", "assignment", "student", "before", "after")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_course(parser)
+    add_assignment(parser, required=False)
+    parser.add_argument("--student", help="only this student's changes")
+
+
+def run(options: Namespace) -> int:
+    from grader.classroom.tables import as_text
+    from grader.course.store import history
+    from grader.course.times import shown
+
+    with opened(options.course) as term, term.store.reading() as db:
+        assignment = options.assignment and term.course.homework(options.assignment).id
+        changes = history.changes(db, assignment, options.student and term.directory.student(options.student))
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(HEADINGS)
+    for each in changes:
+        cells = (each.by, each.action, each.assignment, each.student, each.before, each.after)
+        writer.writerow([shown(each.at, term.course.zone), *map(as_text, cells)])
+    return 0

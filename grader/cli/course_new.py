@@ -1,0 +1,58 @@
+"""grade course new"""
+
+from argparse import ArgumentParser, Namespace
+from datetime import date
+from pathlib import Path
+
+from grader.cli.output import say
+from grader.errors import AssignmentError, UsageError
+from grader.i18n import _
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("assignments", nargs="*", metavar="ASSIGNMENT", help="IDs or YAML files, in order (default: the whole bank)")
+    add("--roster", type=Path, required=True, metavar="FILE", help="the class list, as CSV or .xlsx")
+    add("--timezone", required=True, metavar="ZONE", help="such as Asia/Seoul")
+    add("--bank", type=Path, metavar="DIR", help="a folder with assignments/*.yaml (default: this one, or the bundled)")
+    add("--out", type=Path, default=Path("course.yaml"), metavar="FILE", help="default: course.yaml")
+
+
+def run(options: Namespace) -> int:
+    from grader.classroom.tables import csv_bytes
+    from grader.course import extensions, scaffold, schema
+    from grader.course.course import read_zone, students_in
+    from grader.course.writing import write_whole
+
+    out = options.out
+    if out.exists():
+        raise UsageError(_("{file} already exists, so nothing was written. Choose another name.").format(file=out))
+    students, zone = students_in(options.roster), read_zone(options.timezone)
+    assignments = _assignments(options.assignments, options.bank)
+    files = {
+        out.with_name(schema.SCHEMA_FILE): schema.schema_text().encode(),
+        out.with_name(scaffold.EXTENSIONS): csv_bytes([(*extensions.HEADINGS, "section")]),
+        out: scaffold.course_text(out, options.roster, zone.key, assignments, date.today()).encode(),
+    }
+    for file, data in files.items():
+        if not file.exists():
+            write_whole(file, data)
+            say(_("Wrote {file}").format(file=file))
+    summary = _("Students: {students}. Assignments: {assignments}. Now set the due times and the late rule in {file}.")
+    say(summary.format(students=len(students), assignments=len(assignments), file=out))
+    return 0
+
+
+def _assignments(names: list[str], bank: Path | None) -> list[str]:
+    """Each as the path of its file, or as the ID of one that is installed."""
+    from grader.assignment.bank import catalogue, files_in
+    from grader.assignment.validation import not_one_of
+
+    own = files_in(bank or Path())
+    if bank and not own:
+        raise UsageError(_("{folder} holds no assignments/*.yaml.").format(folder=bank))
+    known = {id_: id_ for id_ in catalogue()} | {id_: str(file) for id_, file in own.items()}
+    for name in names:
+        if name not in known and not Path(name).is_file():
+            raise AssignmentError(not_one_of("assignment", name, known))
+    return [known.get(name, name) for name in dict.fromkeys(names or own or known)]

@@ -1,0 +1,24 @@
+"""grade course release"""
+
+from argparse import ArgumentParser, Namespace
+
+from grader.cli.course_common import add_assignment, add_course, opened, user
+from grader.cli.output import say
+from grader.i18n import _
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_course(parser)
+    add_assignment(parser)
+    parser.add_argument("--undo", action="store_true", help="take the release back")
+
+
+def run(options: Namespace) -> int:
+    from grader.course.store import grants
+
+    with opened(options.course) as term, term.store.writing() as db:
+        id_ = term.course.homework(options.assignment).id
+        grants.release(db, id_, by=user(), shown=not options.undo)
+    command = f"grade course regrade {options.course} -a {id_}"
+    say(_("Saved. To write the students' pages again, run: {command}").format(command=command))
+    return 0

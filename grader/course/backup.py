@@ -1,0 +1,96 @@
+"""A backup is one SQLite file: the whole store, from either database, and the course's own files."""
+
+import shutil
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Column, Connection, LargeBinary, MetaData, Table, Text, func, inspect, select, tuple_
+
+from grader.assignment.exercise import Exercise
+from grader.classroom.workers.cluster import files_of
+from grader.course.course import Course
+from grader.course.store import tables
+from grader.course.store.database import Store, open_store, sqlite_url
+from grader.course.writing import whole, write_whole
+from grader.errors import GraderError, UsageError
+from grader.i18n import _
+
+FILES = Table("files", MetaData(), Column("path", Text, primary_key=True), Column("data", LargeBinary, nullable=False))
+COURSE_FILE = ""
+"""Its path in FILES, since a restore may give it another name."""
+ROWS_AT_ONCE = 200
+
+
+def back_up(course: Course, store: Store, out: Path) -> list[Path]:
+    """Returns the files that were left out because they lie outside the course's folder."""
+    if out.exists():
+        raise UsageError(_("{file} already exists, so nothing was written. Choose another name.").format(file=out))
+    files = course.own_files()[1:]
+    for homework in course.assignments.values():
+        if not homework.bundled:
+            files.append(homework.file)
+            with suppress(GraderError):  # a mistake in an assignment must not stand in the way of a backup
+                files += files_of(Exercise(homework.file))
+    by_path = {course.relative(file): file for file in files}
+    inside = {path: file for path, file in by_path.items() if not Path(path).is_absolute()}
+    with whole(out) as partial, open_store(sqlite_url(partial)) as copy, store.reading() as old, copy.writing() as new:
+        _copy(old, new)
+        FILES.create(new)
+        for path, file in ({COURSE_FILE: course.file} | inside).items():
+            new.execute(FILES.insert(), {"path": path, "data": file.read_bytes()})
+    return [file for path, file in by_path.items() if path not in inside]
+
+
+def restore(backup: Path, course_file: Path) -> list[Path]:
+    """Fills an empty store, and writes those of the course's files that are missing. Returns them."""
+    with TemporaryDirectory() as folder:
+        # An old backup is brought up to date in a copy, so that the backup itself never changes.
+        try:
+            scratch = shutil.copyfile(backup, Path(folder, "backup"))
+        except OSError as error:
+            raise UsageError(_("Cannot read {file}: {reason}.").format(file=backup, reason=error.strerror)) from None
+        with closing(Store(sqlite_url(scratch))) as source:
+            written = _restore_files(_files_in(source, backup), course_file)
+            source.upgrade()
+            with open_store(Course(course_file).store_url) as store, source.reading() as old, store.writing() as new:
+                if new.scalar(select(func.count()).select_from(tables.history)):
+                    message = _("The store {name} already holds records. Move it aside, or name an empty database.")
+                    raise UsageError(message.format(name=store.name))
+                _copy(old, new)
+    return written
+
+
+def _files_in(source: Store, backup: Path) -> dict[str, bytes]:
+    with suppress(UsageError), source.reading() as db:
+        if inspect(db).has_table(FILES.name) and db.exec_driver_sql("PRAGMA quick_check").scalar() == "ok":
+            return {row.path: row.data for row in db.execute(select(FILES))}
+    raise UsageError(_("{file} is not a backup of a course, or it is damaged.").format(file=backup))
+
+
+def _restore_files(files: dict[str, bytes], course_file: Path) -> list[Path]:
+    folder, written = course_file.parent, []
+    for path, data in files.items():
+        file = course_file if path == COURSE_FILE else folder / path
+        if not file.exists() and file.resolve().is_relative_to(folder.resolve()):
+            write_whole(file, data)
+            written.append(file)
+    return written
+
+
+def _copy(source: Connection, target: Connection) -> None:
+    for table in reversed(tables.metadata.sorted_tables):
+        target.execute(table.delete())
+    for table in tables.metadata.sorted_tables:
+        # In slices by key: PostgreSQL's driver would otherwise hold every page of the term in memory.
+        keys = tuple_(*table.primary_key)
+        query = select(table).order_by(*table.primary_key).limit(ROWS_AT_ONCE)
+        rows = source.execute(query).mappings().all()
+        while rows:
+            target.execute(table.insert(), [dict(row) for row in rows])
+            last = tuple(rows[-1][column.name] for column in table.primary_key)
+            rows = source.execute(query.where(keys > last)).mappings().all()
+        counter = table.autoincrement_column
+        if counter is not None and target.dialect.name == "postgresql":
+            sequence = func.pg_get_serial_sequence(table.name, counter.name)
+            target.execute(select(func.setval(sequence, func.coalesce(func.max(counter), 0) + 1, False)))

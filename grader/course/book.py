@@ -1,0 +1,80 @@
+"""`grade course book`: writes the term's gradebooks and its page side by side."""
+
+import hashlib
+from collections import Counter
+from itertools import count
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.course.outputs.books import canvas_csv, term_csv, term_xlsx
+from grader.course.outputs.page import has_records, term_page
+from grader.course.records import FAULTY, WAITING
+from grader.course.store import register
+from grader.course.term import Term, Transcript
+from grader.course.writing import whole
+from grader.errors import UsageError
+from grader.i18n import _
+
+
+class Book(Struct, frozen=True):
+    transcripts: list[Transcript]
+    files: list[Path]
+    warnings: list[str]
+
+
+def write_book(term: Term, out: Path) -> Book:
+    """`out` is any one of the files. The others take its stem."""
+    if out.suffix.lower() not in (".csv", ".xlsx", ".html"):
+        raise UsageError(_("--out must end in .csv, .xlsx or .html, such as term.csv."))
+    names = {end: out.with_name(out.stem + end) for end in (".csv", ".xlsx", "-canvas.csv", ".html")}
+    names[out.suffix.lower()] = out
+    for file in names.values():
+        if file.resolve() in [each.resolve() for each in term.course.own_files()]:
+            raise UsageError(_("{file} is one of the course's own files. Give --out another name.").format(file=file))
+    everyone = term.transcripts()
+    enrolled = [each for each in everyone if each.student not in term.former]
+    for_canvas, warnings = canvas_csv(enrolled)
+    page = b"".join(piece.encode(errors="replace") for piece in term_page(term, everyone))
+    for file, data in zip(names.values(), (term_csv(enrolled), term_xlsx(enrolled), for_canvas, page), strict=True):
+        if kept := _write(term, file, data):
+            warnings.append(_("{file} was made or edited by hand. It is kept as {copy}.").format(file=file, copy=kept))
+    if left := [each.student for each in everyone if each.student in term.former and has_records(each)]:
+        warning = _("No longer in the roster, and only on the term's page: {students}.")
+        warnings.append(warning.format(students=", ".join(left)))
+    return Book(enrolled, list(names.values()), _doubts(term, enrolled) + warnings)
+
+
+def _doubts(term: Term, transcripts: list[Transcript]) -> list[str]:
+    """Why a total may not be final."""
+    doubts = []
+    for id_ in term.course.assignments:
+        standings = [each.standings[id_] for each in transcripts]
+        statuses = Counter(each.status for each in standings)
+        if statuses["missing"] and not any(each.attempts for each in standings):
+            doubts.append(_("{id} is past due, but no work was filed. It counts as 0.").format(id=id_))
+        if statuses["unfinished"]:
+            doubt = _("Unfinished grades in {id}, which the totals leave out: {count}.")
+            doubts.append(doubt.format(id=id_, count=statuses["unfinished"]))
+        if any(one.attempt.state in (WAITING, FAULTY) for each in standings for one in each.rivals):
+            command = f"grade course regrade {term.course.file} -a {id_}"
+            doubts.append(_("Some attempts at {id} wait to be graded. Run: {command}").format(id=id_, command=command))
+        if flagged := sum(bool(each.flags) for each in standings):
+            doubts.append(_("Students with a note in {id}, on the term's page: {count}.").format(id=id_, count=flagged))
+    return doubts
+
+
+def _write(term: Term, file: Path, data: bytes) -> Path | None:
+    """Returns where the old file went, if it was not just as we wrote it."""
+    key, kept = term.course.relative(file), None
+    with term.store.writing() as db, whole(file) as partial:
+        partial.write_bytes(data)
+        if file.is_file() and _checksum(file.read_bytes()) not in (register.checksum(db, key), _checksum(data)):
+            copies = (file.with_name(f"{file.stem}.kept-{number}{file.suffix}") for number in count(1))
+            kept = file.rename(next(each for each in copies if not each.exists()))
+        register.set_checksum(db, key, _checksum(data))
+    return kept
+
+
+def _checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
