@@ -1,4 +1,3 @@
-"use strict";
 // The filter, the search and the order are kept in the address, so that they survive Back and can be bookmarked.
 const byId = (id) => document.getElementById(id);
 const table = document.querySelector("#students table");

@@ -1,4 +1,3 @@
-"use strict";
 const search = document.getElementById("search");
 const students = [...document.querySelectorAll(".student")].map((row) => [row, plain(row.querySelector("span").textContent)]);
 
