@@ -52,6 +52,10 @@ class Settings(Section, frozen=True, kw_only=True):
     drop_lowest: Annotated[int, Meta(ge=0, description="How many scores each student's total leaves out.")] = 0
     staff: tuple[str | int | Staff, ...] = ()
     database: Annotated[str, Meta(description="A postgresql:// URL. Default: a SQLite file beside this file.")] = ""
+    url: Annotated[
+        str,
+        Meta(pattern=r"^(https?://[\w.:\[\]-]+(/[\w./~-]*)?)?$", description="Where students reach `grade serve`."),
+    ] = ""
     assignments: Annotated[tuple[Entry, ...], Meta(min_length=1, max_length=200)]
 
 

@@ -113,3 +113,15 @@ history = Table(
     Column("id", Integer, primary_key=True),
     *_required(SafeText, "at", "author", "action", "assignment", "student", "before", "after"),
 )
+# Personal links and signed-in browsers. Only a token's hash is kept.
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", SafeText, primary_key=True),
+    Column("person", SafeText, nullable=False, index=True),
+    *_required(SafeText, "kind", "issued"),
+)
+# The server's own keys, such as the one that signs its cookies.
+secrets = Table(
+    "secrets", metadata, Column("name", SafeText, primary_key=True), Column("value", SafeText, nullable=False)
+)

@@ -1,0 +1,113 @@
+"""Who is asking, and whether a route is open to them. A route without a rule is open to nobody."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from flask import Flask, abort, current_app, g, request, session
+from flask.sessions import SecureCookieSessionInterface
+from msgspec import Struct
+
+from grader.course.store import tokens
+from grader.i18n import _
+from grader.server.site import site
+
+STRANGER, STUDENT, STAFF = "stranger", "student", "staff"
+ANYONE = (STRANGER, STUDENT, STAFF)
+
+View = TypeVar("View", bound=Callable[..., object])
+
+
+class Visitor(Struct, frozen=True):
+    id: str = ""
+    name: str = ""
+    role: str = STRANGER
+
+
+class Rule(Struct, frozen=True):
+    roles: tuple[str, ...]
+    bearer: bool
+
+
+def open_to(*roles: str, bearer: bool = False) -> Callable[[View], View]:
+    """Goes under a route's decorator. With `bearer`, the Authorization header signs in and cookies do not."""
+
+    def mark(view: View) -> View:
+        vars(view)["rule"] = Rule(roles, bearer)
+        return view
+
+    return mark
+
+
+def visitor() -> Visitor:
+    found: Visitor = g.get("visitor", Visitor())
+    return found
+
+
+def person(id_: str | None) -> Visitor:
+    """The course's files decide the role at each request, so whoever is taken out of them is out at once."""
+    course = site().term.course
+    if id_ in course.staff:
+        return Visitor(id_, course.staff[id_], STAFF)
+    if id_ in course.students:
+        return Visitor(id_, course.students[id_].name or id_, STUDENT)
+    return Visitor()
+
+
+def owner_of(token: str, kind: str) -> Visitor:
+    if not token:
+        return Visitor()
+    with site().store.reading() as db:
+        return person(tokens.owner(db, token, kind))
+
+
+def sign_in(id_: str, *, framed_by: str = "") -> Visitor:
+    """`framed_by` lists the origins that may show this visit's pages in a frame, with spaces between."""
+    who = person(id_)
+    if who.role == STRANGER:
+        abort(403, _("You are not in this course. Ask your instructor to add you."))
+    sign_out()
+    with site().store.writing() as db:
+        session["token"] = tokens.for_browser(db, id_)
+    if framed_by:
+        session["framed_by"] = framed_by
+        fetched = request.headers.get("Sec-Fetch-Dest"), request.headers.get("Sec-Fetch-Site")
+        session["cross_site"] = fetched[0] == "iframe" and fetched[1] != "none"
+    g.visitor = who
+    return who
+
+
+def sign_out() -> None:
+    if token := session.get("token"):
+        with site().store.writing() as db:
+            tokens.forget(db, token)
+    for key in set(session) - {"language"}:
+        del session[key]
+
+
+def check_access() -> None:
+    if request.routing_exception:
+        return
+    rule: Rule | None = getattr(current_app.view_functions[request.endpoint or ""], "rule", None)
+    if rule and rule.bearer:
+        header = request.authorization
+        g.visitor = owner_of((header.token or "") if header and header.type == "bearer" else "", tokens.LINK)
+    else:
+        g.visitor = owner_of(session.get("token", ""), tokens.BROWSER)
+    if rule and visitor().role in rule.roles:
+        return
+    if visitor().role == STRANGER:
+        abort(401, _("You are not signed in, or your link no longer works. Ask your instructor for a new link."))
+    abort(403, _("Only students can do this.") if visitor().role == STAFF else _("Only the staff can do this."))
+
+
+class Sessions(SecureCookieSessionInterface):
+    """A frame in another site gets no SameSite=Lax cookie, so there the cookie is one that only that site can use."""
+
+    def get_cookie_partitioned(self, app: Flask) -> bool:
+        return bool(session.get("cross_site"))
+
+    def get_cookie_samesite(self, app: Flask) -> str:
+        return "None" if self.get_cookie_partitioned(app) else "Lax"
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return self.get_cookie_partitioned(app) or site().url.startswith("https:")

@@ -1,0 +1,61 @@
+"""The front page, signing in with a personal link, and the choice of language."""
+
+from urllib.parse import urlsplit
+
+from flask import Blueprint, abort, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.course.store import tokens
+from grader.i18n import LANGUAGES, _
+from grader.server import access
+from grader.server.access import ANYONE, STRANGER, open_to, visitor
+from grader.server.pages import render
+from grader.server.site import site
+
+blueprint = Blueprint("front", __name__)
+
+
+@blueprint.get("/")
+@open_to(*ANYONE)
+def home() -> ResponseReturnValue:
+    return render("sign_in.html" if visitor().role == STRANGER else "site.html")
+
+
+@blueprint.get("/health")
+@open_to(*ANYONE)
+def health() -> ResponseReturnValue:
+    with site().store.reading():
+        return {"status": "ok"}
+
+
+@blueprint.get("/sign-in")
+@open_to(*ANYONE)
+def sign_in_page() -> ResponseReturnValue:
+    """A link has its token after the #, which a browser never sends: so no log or proxy sees it."""
+    return render("sign_in.html")
+
+
+@blueprint.post("/sign-in")
+@open_to(*ANYONE)
+def sign_in() -> ResponseReturnValue:
+    who = access.owner_of(request.form.get("token", "").rpartition("#")[2].strip(), tokens.LINK)
+    if who.role == STRANGER:
+        abort(401, _("This link does not work. Copy all of it, or ask your instructor for a new one."))
+    access.sign_in(who.id)
+    return redirect(url_for(".home"), 303)
+
+
+@blueprint.post("/sign-out")
+@open_to(*ANYONE)
+def sign_out() -> ResponseReturnValue:
+    access.sign_out()
+    return redirect(url_for(".home"), 303)
+
+
+@blueprint.post("/language")
+@open_to(*ANYONE)
+def language() -> ResponseReturnValue:
+    if request.form.get("language") in LANGUAGES:
+        session["language"] = request.form["language"]
+    path = urlsplit(request.referrer or "").path.removeprefix(request.script_root)
+    return redirect(url_for(".home") + path.lstrip("/\\\t\r\n"), 303)
