@@ -63,7 +63,7 @@ def test_a_solution_becomes_a_sound_assignment(source, other_way, wrong):
     ("source", "name", "message"),
     [
         ("\ndef f(n:", "task", "solution.py:2: Not valid Python"),
-        ("def f(tree):\n    return tree.left", "task", "Add a call with literal arguments"),
+        ("def f(tree):\n    return tree.left", "task", "Add a doctest, or a call such as"),
         ("", "task", "no input for which it prints"),
         (DIGITS, "../task", "cannot be an ID"),
     ],
@@ -100,3 +100,80 @@ def test_a_solutions_package_is_copied_with_it():
     Path("aid/factor.py").write_text("TWO = 2")
     assert new("from aid.factor import TWO\ndef twice(n):\n    return TWO * n") == 0
     assert grade_text("def twice(n): return n + n", Exercise(Path("assignments/task.yaml"))).passed
+
+
+HOMEWORK = """
+import random
+
+class Tree:
+    def __init__(self, label, branches=()):
+        self.label, self.branches = label, list(branches)
+
+def height(t):
+    '''The longest path.
+
+    >>> height(Tree(1, [Tree(2, [Tree(3, [Tree(4)])]), Tree(5)]))
+    3
+    '''
+    return 1 + max(map(height, t.branches)) if t.branches else 0
+
+def make_adder(n):
+    '''
+    >>> add = make_adder(2)
+    >>> add(3)
+    5
+    >>> from checker import check
+    >>> add(4)
+    7
+    '''
+    return lambda k: n + k
+
+def scale(xs, *, by, start=0):
+    return [start + by * x for x in xs]
+
+def left(node):
+    return node.left
+
+def roll(n):
+    return [random.SystemRandom().random() for _ in range(n + 1)]
+
+class Stack:
+    def __init__(self):
+        self._items = []
+    def push(self, n):
+        self._items.append(n)
+    def pop(self):
+        return self._items.pop()
+    def __len__(self):
+        return len(self._items)
+"""
+
+
+def test_each_function_and_class_becomes_a_question_and_the_rest_is_told(capsys):
+    assert new(HOMEWORK) == 0
+    said, exercise = capsys.readouterr().out, Exercise(Path("assignments/task.yaml"))
+    assert [question.name for question in exercise.questions] == ["height", "make_adder", "scale", "Stack"]
+    for told in (
+        "`Tree` is given",
+        "Left out `left`",
+        "Left out `roll`",
+        "step `from checker import check`",
+        "step `add(4)`",
+    ):
+        assert told in said
+    assert Checker(exercise.file).basics().problems == []
+    own = HOMEWORK.replace("_items", "data").replace("class Tree", "class Unused")
+    assert grade_text(own, exercise).passed
+    report = grade_text(own.replace("pop()", "pop(0)").replace("n + k", "n * k"), exercise)
+    assert {finding.question for finding in report.findings} <= {"make_adder", "Stack"} and report.cause("make_adder")
+    assert not grade_text(own.replace("append(n)", "append(0)"), exercise).passed
+
+
+def test_an_existing_test_file_is_taken_as_it_is():
+    Path("test_digits.py").write_text(
+        "from digits import digit_sum\n\ndef test_it():\n    assert digit_sum(19) == 10\n"
+    )
+    Path("solution.py").write_text(DIGITS, "utf-8")
+    assert main(["bank", "new", "task", "--from", "solution.py", "--tests", "test_digits.py"]) == 0
+    exercise = Exercise(Path("assignments/task.yaml"))
+    assert (grade_text(DIGITS, exercise).score, grade_text("def digit_sum(n): return n", exercise).score) == (100, 0)

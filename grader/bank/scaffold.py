@@ -1,136 +1,107 @@
-"""From a solution to the YAML of an assignment whose cases catch the solution's mutants."""
+"""From a solution to the sections of an assignment whose cases catch the solution's mutants."""
 
 import ast
-import re
-import tempfile
-from collections.abc import Iterable
-from pathlib import Path
+import doctest
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs import Solved, answered, as_text, more_inputs
-from grader.assignment.writing import as_yaml
-from grader.bank import json_schema
+from grader.bank import sessions
+from grader.bank.draft import Draft, Section
+from grader.bank.guesses import guesses, parameters
 from grader.bank.leaks import quoted_in
 from grader.bank.mutation import Mutation
-from grader.bank.solution import Solution, guesses, parameters
-from grader.errors import AssignmentError, UsageError
+from grader.bank.solution import Definition, Solution
 from grader.grading.grade import grade_submission
+from grader.model import wire
 from grader.model.calls import recurses
-from grader.model.verdicts import Submission
+from grader.model.runs import Run
+from grader.model.verdicts import Case
 
 PUBLIC, HIDDEN = 3, 4
 """Cases for each function, besides the solution's own examples and those that mutants call for."""
 EXAMPLES = 10
 ROUNDS = 5
-HEADER = f"# yaml-language-server: $schema=../{json_schema.FILE}\n"
 
 
-def assignment_text(assignment_id: str, reference: Submission, solution: Solution, kind: str) -> str:
-    with tempfile.TemporaryDirectory(prefix="grade-new-") as folder:
-        draft = _Draft(Path(folder), assignment_id, reference, solution, kind)
-        try:
-            draft.fill()
-        except AssignmentError as error:
-            raise UsageError(f"No assignment can be made of {reference.name}. {error.problem}") from None
-        return draft.text()
+class Scaffold:
+    def __init__(self, draft: Draft, solution: Solution, kind: str) -> None:
+        self._draft, self._solution = draft, solution
+        self.skipped: list[str] = []
+        """What could not be used, and why."""
+        made = [self._program()] if kind == "program" else map(self._section, solution.graded)
+        self.sections = [section for section in made if section.cases and self._complete(section)]
+        if self.sections:
+            self._catch_mutants()
+            exercise = draft.exercise(*self.sections)
+            for case in quoted_in(exercise, exercise.statement):
+                self._section_of(case).cases[_entry(case)] = False
 
+    def _program(self) -> Section:
+        section = Section("program", "Write the program.")
+        found = answered(self._draft.exercise(Section("", "", cases={("stdin", ""): False})), self._solution.inputs)
+        _add(section, [pair for pair in found if pair[1].output.strip()][:1], hidden=False)
+        if not section.cases:
+            self.skipped.append("Found no input for which it prints an answer. Write its YAML yourself.")
+        return section
 
-class _Draft:
-    def __init__(self, folder: Path, assignment_id: str, reference: Submission, solution: Solution, kind: str) -> None:
-        for name, data in {**reference.files, f"{assignment_id}.py": reference.source}.items():
-            (folder / "reference" / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / "reference" / name).write_bytes(data)
-        self._file = folder / "assignments" / f"{assignment_id}.yaml"
-        self._file.parent.mkdir()
-        self._solution, self._name = solution, reference.name
-        self._functions = solution.functions if kind == "function" else []
-        self._key = "call" if kind == "function" else "stdin"
-        headers = [f"{each.name}({', '.join(arg.arg for arg in parameters(each))})" for each in self._functions]
-        task = f"Write {' and '.join(headers)}." if headers else "Write the program."
-        self._head: dict[str, Any] = {
-            "format": 1,
-            "kind": kind,
-            "title": re.sub(r"[-_]", " ", assignment_id).capitalize(),
-            "statement": f"{task}\n\n{solution.description}".strip() + "\n",
-        }
-        bodies = [f"def {header}:\n    raise NotImplementedError" for header in headers]
-        self._stub = {"stub": "\n\n\n".join(["# {{statement}}", *bodies]) + "\n"} if bodies else {}
-        self._hidden: dict[str, bool] = {}
-        """By the input of each case."""
+    def _section(self, definition: Definition) -> Section:
+        name, is_class = definition.name, isinstance(definition, ast.ClassDef)
+        task = f"the class {name}" if isinstance(definition, ast.ClassDef) else _header(definition)
+        section = Section(name, f"Write {task}.\n\n{ast.get_docstring(definition) or ''}".strip())
+        calls: list[str] = []
+        for steps in self._solution.doctests(definition):
+            if not is_class and all(
+                _is_call_of(name, step) and self._draft.run("session", f">>> {step.source}{step.want}")
+                for step in steps
+            ):
+                calls += [step.source.strip() for step in steps]
+                continue
+            session, dropped = sessions.from_doctest(self._draft, name, steps)
+            section.cases |= {("session", session): False} if session else {}
+            self.skipped += [f"Left out the step `{step}` of `{name}`: it fails, or gives no data." for step in dropped]
+        if isinstance(definition, ast.FunctionDef):
+            self._add_calls(section, definition, [*calls, *self._solution.driver_calls(definition)])
+        elif not section.cases:
+            tried = (sessions.guessed(self._draft, definition, self._solution.separator, shift) for shift in (0, 1))
+            for number, session in enumerate(filter(None, tried)):
+                section.cases.setdefault(("session", session), number > 0)
+        if not section.cases:
+            example = (
+                "a doctest" if is_class else f"a doctest, or a call such as print({name}(...)) at the end of the file"
+            )
+            self.skipped.append(f"Left out `{name}`: found no way to call it that gives data. Add {example}.")
+        return section
 
-    def text(self, inputs: Iterable[str] = ()) -> str:
-        hidden = dict.fromkeys(inputs, False) or self._hidden
-        cases = [
-            {self._key: text} | ({"hidden": True} if hidden[text] else {})
-            for text in sorted(hidden, key=hidden.__getitem__)
+    def _add_calls(self, section: Section, function: ast.FunctionDef, examples: Sequence[str]) -> None:
+        exercise = self._draft.exercise(Section("", "", cases={("call", f"{function.name}()"): False}))
+        found = answered(exercise, examples[:EXAMPLES])
+        if not found and not section.cases:
+            tries = (
+                answered(exercise, [f"{function.name}({each})"]) for each in guesses(function, self._solution.separator)
+            )
+            found = next(filter(None, tries), [])
+        _add(section, found, hidden=False)
+        section.rules |= _comparison(found)
+
+    def _complete(self, section: Section) -> bool:
+        """Adds variations of its first cases, and requires recursion if the solution recurses."""
+        more = [
+            pair for pair in more_inputs(self._draft.exercise(section)).valid if _entry(pair[0]) not in section.cases
         ]
-        parts = (part for part in (self._head, self._stub, {"cases": cases}) if part)
-        return HEADER + "\n".join(map(as_yaml, parts))
-
-    def fill(self) -> None:
-        seeds = [pair for function in self._functions for pair in self._seeds(function)] or self._program_seeds()
-        self._add(seeds, hidden=False)
-        self._choose_comparison(seeds)
-        more = [pair for pair in more_inputs(self._exercise()).valid if as_text(pair[0].call) not in self._hidden]
-        for function in dict.fromkeys(case.call.function for case, _run in seeds):
-            own = [pair for pair in more if pair[0].call.function == function]
-            spread = own[:: max(len(own) // (PUBLIC + HIDDEN), 1)][: PUBLIC + HIDDEN]
-            self._add(spread[: 2 * PUBLIC : 2], hidden=False)
-            self._add(spread, hidden=True)
-        exercise = self._exercise()
+        spread = more[:: max(len(more) // (PUBLIC + HIDDEN), 1)][: PUBLIC + HIDDEN]
+        _add(section, spread[: 2 * PUBLIC : 2], hidden=False)
+        _add(section, spread, hidden=True)
+        exercise = self._draft.exercise(section)
         report = grade_submission(exercise, exercise.reference)
         if not report.passed:
-            raise AssignmentError(f"It does not give the same results twice: {report.findings[0].message}")
-        if any(recurses(result.run) for result in report.results):
-            self._head["recursion"] = True
-            if not grade_submission(self._exercise(), exercise.reference).passed:
-                del self._head["recursion"]
-        self._catch_mutants()
-        for case in quoted_in(self._exercise(), self._head["statement"]):
-            self._hidden[as_text(case.call)] = False
-
-    def _exercise(self, inputs: Iterable[str] = ()) -> Exercise:
-        self._file.write_text(self.text(inputs), encoding="utf-8")
-        return Exercise(self._file)
-
-    def _add(self, solved: Iterable[Solved], *, hidden: bool) -> None:
-        for case, _run in solved:
-            self._hidden.setdefault(as_text(case.call), hidden)
-
-    def _seeds(self, function: ast.FunctionDef) -> list[Solved]:
-        exercise = self._exercise([f"{function.name}()"])
-        found = answered(exercise, self._solution.examples(function)[:EXAMPLES])
-        guessed = (answered(exercise, [guess]) for guess in guesses(function, self._solution.separator))
-        found = found or next(filter(None, guessed), [])
-        if not found:
-            raise AssignmentError(
-                f"Found no arguments for which `{function.name}` returns plain data. Add a call with literal "
-                f"arguments at the end of the file, such as print({function.name}(...)), and check that it works."
-            )
-        return found
-
-    def _program_seeds(self) -> list[Solved]:
-        exercise = self._exercise([""])
-        found = answered(exercise, self._solution.inputs)
-        printing = [pair for pair in found if pair[1].output.strip()]
-        if not printing:
-            raise AssignmentError("Found no input for which it prints an answer. Write its YAML yourself.")
-        return printing[:1]
-
-    def _choose_comparison(self, seeds: list[Solved]) -> None:
-        if not self._functions:
-            return
-        silent = [(case, run) for case, run in seeds if run.value is None]
-        aspects = {
-            "result": len(silent) < len(seeds),
-            "printed": any(run.output for _case, run in silent),
-            "arguments": any(list(run.args) != [*case.call.args, *case.call.kwargs.values()] for case, run in silent),
-        }
-        if aspects["printed"] or aspects["arguments"]:
-            self._head["compare"] = [name for name, needed in aspects.items() if needed]
-        if any(_has_float(run.value) for _case, run in seeds):
-            self._head["tolerance"] = 1e-9
+            self.skipped.append(f"Left out `{section.name}`: it does not give the same results twice.")
+        elif any(recurses(result.run) for result in report.results):
+            section.rules["recursion"] = True
+            if not grade_submission(self._draft.exercise(section), exercise.reference).passed:
+                del section.rules["recursion"]
+        return report.passed
 
     def _catch_mutants(self) -> None:
         """New cases lead to new variations, which may show more of the survivors to be wrong."""
@@ -144,8 +115,53 @@ class _Draft:
                     added.append((survivor.difference.case, survivor.difference.expected))
             if not added:
                 return
-            self._add(added, hidden=True)
+            for pair in added:
+                _add(self._section_of(pair[0]), [pair], hidden=True)
             suspects = [survivor.mutant for survivor in survivors if not survivor.wrong]
+
+    def _exercise(self) -> Exercise:
+        return self._draft.exercise(*self.sections)
+
+    def _section_of(self, case: Case) -> Section:
+        return next((section for section in self.sections if section.name == case.question), self.sections[0])
+
+
+def _header(function: ast.FunctionDef) -> str:
+    return f"{function.name}({', '.join(each.arg for each in parameters(function))})"
+
+
+def _is_call_of(name: str, step: doctest.Example) -> bool:
+    """Such a step can be a case by itself, and be varied."""
+    return step.source.startswith(f"{name}(") and not step.exc_msg and step.want.count("\n") == 1
+
+
+def _entry(case: Case) -> tuple[str, str]:
+    return "call" if case.call.function else "stdin", as_text(case.call)
+
+
+def _add(section: Section, solved: Iterable[Solved], *, hidden: bool) -> None:
+    for case, _run in solved:
+        section.cases.setdefault(_entry(case), hidden)
+
+
+def _comparison(solved: Sequence[Solved]) -> dict[str, Any]:
+    silent = [(case, run) for case, run in solved if run.value is None]
+    aspects = {
+        "result": len(silent) < len(solved),
+        "printed": any(run.output for _case, run in silent),
+        "arguments": any(_changes_arguments(case, run) for case, run in silent),
+    }
+    rules: dict[str, Any] = {}
+    if aspects["printed"] or aspects["arguments"]:
+        rules["compare"] = [name for name, needed in aspects.items() if needed]
+    if any(_has_float(run.value) for _case, run in solved):
+        rules["tolerance"] = 1e-9
+    return rules
+
+
+def _changes_arguments(case: Case, run: Run) -> bool:
+    before = run.args_before if case.call.script else (*case.call.args, *case.call.kwargs.values())
+    return bool(wire.encode(list(before)) != wire.encode(list(run.args)))
 
 
 def _has_float(value: Any) -> bool:

@@ -1,42 +1,20 @@
-"""What a Python solution tells about its exercise: the functions to grade, and inputs to try. It is read, not run."""
+"""What a Python solution tells about its exercise: what to grade, what to give, and examples. It is read, not run."""
 
 import ast
+import builtins
+import doctest
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from itertools import islice, product
+from copy import deepcopy
 from pathlib import Path
-from typing import Any
 
-from grader.assignment.inputs import as_text
 from grader.errors import UsageError
-from grader.model.runs import Call
+from grader.model.script import free_names
 
-GUESSES = 100
-SAMPLES: dict[str, list[Any]] = {
-    "int": [5, 2, 3, 4, 1, 6],
-    "list": [[4, 1, 3, 2, 7], [6, 2, 5], [3, 9, 1, 8]],
-    "str": ["abcba", "ab", "hello"],
-    "grid": [[[1, 0, 1], [0, 1, 1], [0, 0, 1]], [[0, 0], [1, 0]]],
-    "nested": [[1, [2, [3, 4]], [], 5]],
-    "words": [["pear", "fig", "apple"], ["b", "a"]],
-    "float": [2.5, 0.5, 4.0],
-    "bool": [True, False],
-    "dict": [{"a": 1, "b": 2}, {"b": 3}],
-}
-WORDS = ("to", "be", "or", "not", "to", "be")
-HINTS = {
-    "nested": r"^nested",
-    "grid": r"(list|sequence)\[(list|sequence)|^(grid|matrix|board|maze|rows)$",
-    "words": r"(list|sequence)\[str|^(words|names|strings)$",
-    "dict": r"^(dict|mapping)",
-    "list": r"^(list|sequence|iterable)|^(arr|array|lst|data|seq|\w+s)$",
-    "str": r"^(s\d?|t|str|string|text|word|sentence)$",
-    "float": r"^float",
-    "bool": r"^bool",
-}
-"""Matched against a parameter's annotation, or else its name."""
 INPUTS = ("5\n", "12 18\n", "3\n4 1 7\n", "12\n18\n", "3\n4\n1\n7\n", "4 1 7\n", "3 2\n4 1 7\n", "hello world\n")
+
+Definition = ast.FunctionDef | ast.ClassDef
 
 
 class Solution:
@@ -46,15 +24,15 @@ class Solution:
         except (SyntaxError, ValueError) as error:
             line = getattr(error, "lineno", None) or 1
             raise UsageError(f"{file}:{line}: Not valid Python: {getattr(error, 'msg', error)}.") from None
-        self._source = source
+        self._lines = re.split(r"\r\n|\r|\n", source)
+        self._defined = {node.name: node for node in self._tree.body if isinstance(node, Definition)}
+        self._imports = [node for node in self._tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+        self.description = ast.get_docstring(self._tree) or ""
         self.reads_input = bool(re.search(r"\binput\(|\bstdin\b|\bopen\(0\)", ast.unparse(self._tree)))
-        self.functions = self._graded(assignment_id)
         self.separator = _separator(self._tree)
-
-    @property
-    def description(self) -> str:
-        texts = [ast.get_docstring(self._tree), *map(ast.get_docstring, self.functions)]
-        return "\n\n".join(text for text in texts if text)
+        self._in_examples = self._names_in_examples()
+        self.given_classes = self._given_classes()
+        self.graded = self._graded(assignment_id)
 
     @property
     def inputs(self) -> list[str]:
@@ -62,56 +40,98 @@ class Solution:
         texts = [text.replace(" ", self.separator or " ") for text in INPUTS] if self.reads_input else [""]
         return sorted(texts, key=lambda text: self.separator not in text)
 
-    def examples(self, function: ast.FunctionDef) -> list[str]:
-        """Calls with literal arguments, from the code that tries the function out and from docstrings."""
-        drivers: list[ast.AST] = [node for node in self._tree.body if not _takes_arguments(node)]
-        for line in re.findall(r">>> (.*)", self._source):
-            with suppress(SyntaxError, ValueError):
-                drivers.append(ast.parse(line))
+    @property
+    def helpers(self) -> list[str]:
+        """Public functions and classes that are neither graded nor given."""
+        rest = (node for node in self._defined.values() if node not in (*self.graded, *self.given_classes))
+        return [node.name for node in rest if not node.name.startswith("_") and node.name != "main"]
+
+    def given_source(self) -> str:
+        used = _names(self.given_classes)
+        nodes = [*(node for node in self._imports if _imported(node) & used), *self.given_classes]
+        return "\n\n\n".join(map(self._text, nodes)) + "\n"
+
+    def given_modules(self, helper_files: Mapping[str, bytes]) -> list[str]:
+        """The solution's own modules that the examples take names from."""
+        starred_or_used = (node for node in self._imports if _imported(node) & {"*", *self._in_examples})
+        names = (f"{node.module}.py" for node in starred_or_used if isinstance(node, ast.ImportFrom))
+        return [name for name in dict.fromkeys(names) if name in helper_files]
+
+    def doctests(self, definition: Definition) -> list[list[doctest.Example]]:
+        """Those of its own docstrings, and the module's if that one uses it."""
+        found = [steps for node in ast.walk(definition) if (steps := _doctest(node))]
+        of_module = _doctest(self._tree)
+        first = next((name for name in _used(of_module) if name in (node.name for node in self.graded)), None)
+        return [*found, of_module] if first == definition.name else found
+
+    def driver_calls(self, function: ast.FunctionDef) -> list[str]:
+        """Its calls in the code that tries it out, with that code's variables written in."""
+        drivers = [
+            node for node in self._tree.body if not isinstance(node, ast.ClassDef) and not _takes_arguments(node)
+        ]
         nodes = [node for driver in drivers for node in ast.walk(driver)]
         known = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
+        calls = [
+            deepcopy(node) for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == function.name
+        ]
+        for call in calls:
+            call.args = [known.get(ast.unparse(arg), arg) for arg in call.args]
+            for keyword in call.keywords:
+                keyword.value = known.get(ast.unparse(keyword.value), keyword.value)
+        return list(dict.fromkeys(map(ast.unparse, calls)))
 
-        def value(node: ast.expr) -> Any:
-            return ast.literal_eval(known.get(ast.unparse(node), node))
+    def _names_in_examples(self) -> set[str]:
+        """What examples use besides the thing that they are examples of."""
+        found: set[str] = set()
+        for node in self._defined.values():
+            if isinstance(node, ast.FunctionDef):
+                steps = [step.source for step in _doctest(node)] + self.driver_calls(node)
+                found.update(name for name in _used_in(steps) if name != node.name)
+        return found
 
-        calls = []
-        for node in nodes:
-            if isinstance(node, ast.Call) and ast.unparse(node.func) == function.name:
-                with suppress(ValueError, TypeError):
-                    named = {each.arg or "": value(each.value) for each in node.keywords}
-                    calls.append(as_text(Call((function.name,), tuple(map(value, node.args)), named)))
-        return list(dict.fromkeys(calls))
+    def _given_classes(self) -> list[ast.ClassDef]:
+        """A class whose objects the examples pass to functions is the course's, if it can stand in a file alone."""
+        classes = [node for node in self._defined.values() if isinstance(node, ast.ClassDef)]
+        given = [node for node in classes if node.name in self._in_examples]
+        outside = {name for node in self._imports for name in _imported(node)} | set(dir(builtins))
+        return [] if set(free_names(map(ast.unparse, given))) - outside else given
 
-    def _graded(self, assignment_id: str) -> list[ast.FunctionDef]:
-        """The one that the ID names, or else those that are nobody's helper."""
-        defined = {node.name: node for node in self._tree.body if isinstance(node, ast.FunctionDef)}.values()
-        public = [node for node in defined if _takes_arguments(node) and not node.name.startswith("_")]
+    def _graded(self, assignment_id: str) -> list[Definition]:
+        """The one that the ID names, or else each that has a doctest or is nobody's helper."""
+        candidates = (node for node in self._defined.values() if node not in self.given_classes)
+        public = [node for node in candidates if not node.name.startswith("_") and _can_be_graded(node)]
         named = [node for node in public if _plain(node.name) == _plain(assignment_id)]
-        helpers = {
-            used.id for node in public for used in ast.walk(node) if isinstance(used, ast.Name) and used.id != node.name
-        }
-        return named or [node for node in public if node.name not in helpers] or public
+        if named and not any(_doctest(node) for node in public if node not in named):
+            return named
+        helpers = {name for node in public for name in _names([node]) - {node.name}}
+        return [node for node in public if node.name not in helpers or any(map(_doctest, ast.walk(node)))] or public
+
+    def _text(self, node: ast.stmt) -> str:
+        first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+        return "\n".join(self._lines[first - 1 : node.end_lineno])
 
 
-def parameters(function: ast.FunctionDef) -> list[ast.arg]:
-    """Those without a default: the others are the solution's own business."""
-    every = [*function.args.posonlyargs, *function.args.args]
-    return every[: len(every) - len(function.args.defaults)]
+def _doctest(node: ast.AST) -> list[doctest.Example]:
+    if isinstance(node, ast.Module | Definition):
+        with suppress(ValueError):  # badly indented
+            return doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
+    return []
 
 
-def guesses(function: ast.FunctionDef, separator: str) -> Iterator[str]:
-    """Calls with arguments of one type after another, the likeliest first."""
-    choices = [_likely_types(parameter) for parameter in parameters(function)]
-    if choices and re.search(r"isinstance\(\w+, \(?list|type\(\w+\) (is|==) list", ast.unparse(function)):
-        choices[0].sort(key=lambda name: name != "nested")
-    samples = SAMPLES | ({"str": [separator.join(WORDS), "to", "fig"]} if separator else {})
-    needs_order = re.search(r"search|bisect|merge(?!_?sort)", function.name, re.IGNORECASE)
-    ranks = sorted(islice(product(range(len(SAMPLES)), repeat=len(choices)), 5000), key=sum)
-    for rank in ranks[:GUESSES]:
-        types = [options[index] for options, index in zip(choices, rank, strict=True)]
-        values = [samples[name][place % len(samples[name])] for place, name in enumerate(types)]
-        values = [sorted(value) if needs_order and isinstance(value, list) else value for value in values]
-        yield as_text(Call((function.name,), tuple(values)))
+def _used(steps: Iterable[doctest.Example]) -> list[str]:
+    return _used_in(step.source for step in steps)
+
+
+def _used_in(texts: Iterable[str]) -> list[str]:
+    return [name for text in texts for name in re.findall(r"(?<![\w.])[^\W\d]\w*(?=[(.])", text)]
+
+
+def _names(nodes: Iterable[ast.AST]) -> set[str]:
+    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _imported(node: ast.Import | ast.ImportFrom) -> set[str]:
+    return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
 
 
 def _separator(tree: ast.AST) -> str:
@@ -131,14 +151,12 @@ def _separator(tree: ast.AST) -> str:
     return ""
 
 
-def _likely_types(parameter: ast.arg) -> list[str]:
-    clue = (ast.unparse(parameter.annotation) if parameter.annotation else parameter.arg).lower()
-    hinted = [name for name in ("str", *HINTS) if re.search(HINTS[name], clue.removeprefix("typing."))]
-    return list(dict.fromkeys([*hinted[:1], *SAMPLES]))
+def _can_be_graded(node: Definition) -> bool:
+    return isinstance(node, ast.ClassDef) or _takes_arguments(node) or bool(_doctest(node))
 
 
 def _takes_arguments(node: ast.AST) -> bool:
-    return isinstance(node, ast.FunctionDef) and bool(node.args.posonlyargs or node.args.args)
+    return isinstance(node, ast.FunctionDef) and bool(ast.unparse(node.args))
 
 
 def _plain(name: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.assignment.submission import read_submission
 from grader.bank import json_schema
 from grader.bank.layout import LABELS
-from grader.bank.scaffold import assignment_text
+from grader.bank.new import assignment_file, from_solution, from_tests, reference_files
 from grader.bank.solution import Solution
 from grader.cli.output import say
 from grader.errors import UsageError
@@ -24,9 +24,9 @@ LABELS_TEXT = """\
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="the name of its files, such as digit-sum")
     parser.add_argument("--from", dest="solution", type=Path, required=True, metavar="FILE", help="a Python solution")
-    parser.add_argument(
-        "--kind", choices=("function", "program"), help="default: program if the solution reads standard input"
-    )
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--kind", choices=("function", "program"), help="default: program if it reads standard input")
+    how.add_argument("--tests", type=Path, nargs="+", metavar="FILE", help="grade with these existing test files")
 
 
 def run(options: Namespace) -> int:
@@ -37,30 +37,38 @@ def run(options: Namespace) -> int:
         raise UsageError(f"{file} is not a Python file. Only a Python solution can be turned into an assignment.")
     python = Registry().language_of(file.name)
     reference = read_submission(file, python)
-    assignment = Path("assignments", f"{name}.yaml")
-    copies = {
-        Path("reference", each): data for each, data in {f"{name}.py": reference.source, **reference.files}.items()
-    }
-    for path in assignment, *copies:
-        if path.exists() and (path == assignment or not path.is_file() or path.read_bytes() != copies[path]):
-            raise UsageError(f"{path} already exists, so nothing was written. Choose another ID, or remove it.")
+    assignment = assignment_file(name)
+    _refuse_to_replace(reference_files(name, reference) | {assignment: b""})
 
     solution = Solution(file, python.text(reference.source), name)
-    kind = options.kind or ("function" if solution.functions and not solution.reads_input else "program")
-    if kind == "function" and not solution.functions:
-        raise UsageError(f"{file} has no function that takes arguments.")
-    text = assignment_text(name, reference, solution, kind)
+    kind = options.kind or ("function" if solution.graded and not solution.reads_input else "program")
+    if options.tests:
+        new = from_tests(name, reference, solution, options.tests)
+    elif kind == "function" and not solution.graded:
+        raise UsageError(f"{file} has no class, and no function that takes arguments.")
+    else:
+        new = from_solution(name, reference, solution, kind)
+    _refuse_to_replace(new.files)
     extras = {Path("submissions", name, LABELS): LABELS_TEXT, Path(json_schema.FILE): json_schema.schema_text()}
-    files = copies | {path: each.encode() for path, each in {**extras, assignment: text}.items()}
-    for path, data in files.items():
+    for path, data in ({path: text.encode() for path, text in extras.items()} | new.files).items():
         if not path.exists():
             _write(path, data)
 
-    if kind == "program" and solution.functions and not options.kind:
+    for note in new.notes:
+        say(note)
+    if kind == "program" and solution.graded and not (options.kind or options.tests):
         say("It reads standard input, so it is graded as a program. `--kind function` grades its functions instead.")
-    say(f"\nIn {assignment}, write the statement and read the cases: their inputs are guesses, so remove any that")
-    say(f"the exercise does not allow. Then run: {shlex.join(['grade', 'bank', 'check', str(assignment)])}")
+    say(f"\nIn {assignment}, write the statement.")
+    if not options.tests:
+        say("Read the cases too: their inputs are guesses, so remove any that the exercise does not allow.")
+    say(f"Then run: {shlex.join(['grade', 'bank', 'check', str(assignment)])}")
     return 0
+
+
+def _refuse_to_replace(files: dict[Path, bytes]) -> None:
+    for path, data in files.items():
+        if path.exists() and (path.suffix == ".yaml" or not path.is_file() or path.read_bytes() != data):
+            raise UsageError(f"{path} already exists, so nothing was written. Choose another ID, or remove it.")
 
 
 def _write(path: Path, data: bytes) -> None:

@@ -1,0 +1,63 @@
+"""Arguments to try, guessed from a function's annotations and the names of its parameters."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import Any
+
+GUESSES = 100
+SAMPLES: dict[str, list[Any]] = {
+    "int": [5, 2, 3, 4, 1, 6],
+    "list": [[4, 1, 3, 2, 7], [6, 2, 5], [3, 9, 1, 8]],
+    "str": ["abcba", "ab", "hello"],
+    "grid": [[[1, 0, 1], [0, 1, 1], [0, 0, 1]], [[0, 0], [1, 0]]],
+    "nested": [[1, [2, [3, 4]], [], 5]],
+    "words": [["pear", "fig", "apple"], ["b", "a"]],
+    "float": [2.5, 0.5, 4.0],
+    "bool": [True, False],
+    "dict": [{"a": 1, "b": 2}, {"b": 3}],
+}
+WORDS = ("to", "be", "or", "not", "to", "be")
+HINTS = {
+    "nested": r"^nested",
+    "grid": r"(list|sequence)\[(list|sequence)|^(grid|matrix|board|maze|rows)$",
+    "words": r"(list|sequence)\[str|^(words|names|strings)$",
+    "dict": r"^(dict|mapping)",
+    "list": r"^(list|sequence|iterable)|^(arr|array|lst|data|seq|\w+s)$",
+    "str": r"^(s\d?|t|str|string|text|word|sentence)$",
+    "float": r"^float",
+    "bool": r"^bool",
+}
+"""Matched against a parameter's annotation, or else its name."""
+
+
+def parameters(function: ast.FunctionDef) -> list[ast.arg]:
+    """Those without a default: the others are the solution's own business."""
+    every = [*function.args.posonlyargs, *function.args.args]
+    return [each for each in every[: len(every) - len(function.args.defaults)] if each.arg not in ("self", "cls")]
+
+
+def guesses(function: ast.FunctionDef, separator: str, shift: int = 0) -> Iterator[str]:
+    """Lists of arguments, of one type after another and the likeliest first. Another `shift` gives other values."""
+    keywords = [
+        each for each, default in zip(function.args.kwonlyargs, function.args.kw_defaults, strict=True) if not default
+    ]
+    labels = ["" for _each in parameters(function)] + [f"{each.arg}=" for each in keywords]
+    choices = [_likely_types(parameter) for parameter in (*parameters(function), *keywords)]
+    if choices and re.search(r"isinstance\(\w+, \(?list|type\(\w+\) (is|==) list", ast.unparse(function)):
+        choices[0].sort(key=lambda name: name != "nested")
+    samples = SAMPLES | ({"str": [separator.join(WORDS), "to", "fig"]} if separator else {})
+    needs_order = re.search(r"search|bisect|merge(?!_?sort)", function.name, re.IGNORECASE)
+    ranks = sorted(islice(product(range(len(SAMPLES)), repeat=len(choices)), 5000), key=sum)
+    for rank in ranks[:GUESSES]:
+        types = [options[index] for options, index in zip(choices, rank, strict=True)]
+        values = [samples[name][(place + shift) % len(samples[name])] for place, name in enumerate(types)]
+        values = [sorted(value) if needs_order and isinstance(value, list) else value for value in values]
+        yield ", ".join(label + repr(value) for label, value in zip(labels, values, strict=True))
+
+
+def _likely_types(parameter: ast.arg) -> list[str]:
+    clue = (ast.unparse(parameter.annotation) if parameter.annotation else parameter.arg).lower()
+    hinted = [name for name in ("str", *HINTS) if re.search(HINTS[name], clue.removeprefix("typing."))]
+    return list(dict.fromkeys([*hinted[:1], *SAMPLES]))

@@ -1,0 +1,98 @@
+"""Starting code: the reference's signatures without its bodies, and the given code to read."""
+
+import ast
+import builtins
+from collections.abc import Collection, Iterable, Mapping
+
+from grader.languages.python.reach import parse
+
+NOT_WRITTEN = "raise NotImplementedError"
+KEPT_DECORATORS = ("property", "setter", "staticmethod", "classmethod", "dataclass")
+"""Any other, such as a cache, is part of the solution."""
+
+
+def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
+    body = parse(reference).body
+    imports = {
+        _bound(alias): _import_of(node, alias)
+        for node in body
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    }
+    constants = {name: node for node in body if (name := _constant_name(node))}
+    supplied = {file.removesuffix(".py"): _defined(text) for file, text in given.items() if file.endswith(".py")}
+    wanted = [name for name in names if not any(name in each for each in supplied.values())]
+    known = {*dir(builtins), *imports, *constants, *names, *(name for each in supplied.values() for name in each)}
+    definitions = {node.name: node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    emptied = [_emptied(node, known) for name, node in definitions.items() if name in wanted]
+    used = _names(emptied) - {name for each in supplied.values() for name in each}
+    top = [text for name, text in imports.items() if name in used]
+    top += [f"from {module} import {', '.join(each)}" for module, each in supplied.items() if each]
+    top += [ast.unparse(node) for name, node in constants.items() if name in used and name not in wanted]
+    top += [f"{name} = None" for name in wanted if name not in definitions]
+    shown = [f"{file}:\n\n{text.strip()}" for file, text in given.items() if file.endswith(".py")]
+    comments = ["\n".join(f"# {line}".rstrip() for line in text.splitlines()) for text in shown]
+    return "\n\n\n".join(
+        filter(
+            None,
+            ["\n\n".join(filter(None, ["# {{statement}}", "\n".join(top), *comments])), *map(ast.unparse, emptied)],
+        )
+    )
+
+
+def _emptied(node: ast.FunctionDef | ast.ClassDef, known: Collection[str]) -> ast.stmt:
+    """What mentions a private name of the reference is left out, so that the stub loads and gives nothing away."""
+
+    def usable(part: ast.expr) -> bool:
+        return all(name in known for name in _names([part]))
+
+    node.decorator_list = [
+        each for each in node.decorator_list if ast.unparse(each).partition("(")[0].endswith(KEPT_DECORATORS)
+    ]
+    if isinstance(node, ast.ClassDef):
+        fields = [
+            each
+            for each in node.body
+            if isinstance(each, ast.AnnAssign)
+            and node.decorator_list
+            and _names([each.annotation, *filter(None, [each.value])]) <= set(known)
+        ]
+        methods = [each for each in node.body if isinstance(each, ast.FunctionDef) and _is_public(each.name)]
+        node.bases, node.keywords = [base for base in node.bases if usable(base)], []
+        node.body = [*fields, *(_emptied(method, known) for method in methods)] or [ast.Pass()]
+        return node
+    for parameter in (part for part in ast.walk(node.args) if isinstance(part, ast.arg)):
+        parameter.annotation = None
+    node.args.defaults = [each if usable(each) else ast.Constant(None) for each in node.args.defaults]
+    node.args.kw_defaults = [each if not each or usable(each) else ast.Constant(None) for each in node.args.kw_defaults]
+    node.returns, node.body = None, ast.parse(NOT_WRITTEN).body
+    return node
+
+
+def _is_public(name: str) -> bool:
+    return not name.startswith("_") or name.endswith("__")
+
+
+def _defined(source: str) -> list[str]:
+    nodes = (node for node in parse(source).body if isinstance(node, ast.FunctionDef | ast.ClassDef))
+    return [node.name for node in nodes if not node.name.startswith("_")]
+
+
+def _names(nodes: Iterable[ast.AST]) -> set[str]:
+    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _constant_name(node: ast.stmt) -> str:
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Constant() | ast.UnaryOp(operand=ast.Constant())):
+            return name
+    return ""
+
+
+def _bound(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def _import_of(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:
+    start = f"from {node.module} " if isinstance(node, ast.ImportFrom) else ""
+    return f"{start}import {ast.unparse(alias)}"
