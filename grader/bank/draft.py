@@ -41,8 +41,8 @@ class Draft:
             ]
             return yaml_text(self._head, {"questions": questions})
         [section] = sections
-        statement = f"{section.statement}\n\n{self._head['statement']}".strip() + "\n"
-        return yaml_text(self._head | {"statement": statement}, _body(section))
+        statement = f"{section.statement}\n\n{self._head['statement']}".strip()
+        return yaml_text(self._head | {"statement": statement and statement + "\n"}, _body(section))
 
     def exercise(self, *sections: Section) -> Exercise:
         self._file.write_text(self.text(sections), encoding="utf-8")
