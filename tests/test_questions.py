@@ -11,6 +11,7 @@ import grader
 from grader import AssignmentError
 from grader.cli import main
 from grader.grading.redaction import redact
+from grader.i18n import speaking
 
 RIGHT = """
 def total(items):
@@ -161,3 +162,12 @@ def test_a_mistake_in_a_question_gets_its_line(old, new, at, words):
     with pytest.raises(AssignmentError, match=words) as caught:
         exercise(RIGHT, edited(QUESTIONS, old, new))
     assert at in caught.value.file.read_text().splitlines()[caught.value.line - 1]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    ["cases: 3", "points: 0\ncases: [call: f(1)]", "cases: [call: f(1)]\nordre: any", "cases: [cal: f(1)", "forbid: ['a b']\ncases: [call: f(1)]", "cases: [call: g(1)]"],
+)  # fmt: skip
+def test_a_mistake_in_an_assignment_is_told_in_korean_too(keys):
+    with speaking("ko"), pytest.raises(AssignmentError, match=r"task.yaml:\d+: .*[가-힣]"):
+        _ = exercise("def f(n): return n", keys).expected

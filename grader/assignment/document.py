@@ -8,6 +8,7 @@ from msgspec import Struct, inspect
 
 from grader.decoding import decode
 from grader.errors import AssignmentError, UsageError
+from grader.i18n import _
 
 FILE_BYTES = 1 << 20
 NESTING = 40
@@ -48,22 +49,25 @@ class Document:
             with file.open("rb") as stream:
                 self.raw = stream.read(FILE_BYTES + 1)
         except OSError as error:
-            raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
+            raise UsageError(_("Cannot read {file}: {reason}.").format(file=file, reason=error.strerror)) from None
         if len(self.raw) > FILE_BYTES:
-            raise self._error(f"The file is larger than the limit of {FILE_BYTES >> 20} MB.", 1)
+            problem = _("The file is larger than the limit of {size} MB.")
+            raise self._error(problem.format(size=FILE_BYTES >> 20), 1)
         text = decode(self.raw)
         if text is None:
-            raise self._error("This file cannot be read as text. Save it as UTF-8.", 1)
+            raise self._error(_("This file cannot be read as text. Save it as UTF-8."), 1)
         try:
             self._tree = self._parse(text)
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            problem = ", ".join(filter(None, (error.context, error.problem)))
-            fix = "Indent with spaces, and put quotes around text that holds ': ' or starts with a symbol."
-            raise self._error(f"Not valid YAML: {problem}. {fix}", mark.line + 1 if mark else 1) from None
+            reason = ", ".join(filter(None, (error.context, error.problem)))
+            fix = _("Indent with spaces, and put quotes around text that holds ': ' or starts with a symbol.")
+            problem = _("Not valid YAML: {reason}. {fix}")
+            raise self._error(problem.format(reason=reason, fix=fix), mark.line + 1 if mark else 1) from None
         except yaml.reader.ReaderError as error:
             line = text.partition(chr(error.character))[0].count("\n") + 1
-            raise self._error(f"YAML does not allow the character U+{error.character:04X}. Remove it.", line) from None
+            problem = _("YAML does not allow the character U+{character}. Remove it.")
+            raise self._error(problem.format(character=f"{error.character:04X}"), line) from None
         self.data = _plain(self._tree, [])
 
     def read_as(self, schema: type) -> Any:
@@ -87,7 +91,8 @@ class Document:
         for event in yaml.parse(text, _Loader):  # libyaml's composer would overflow the C stack
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > NESTING and event.start_mark:
-                raise self._error(f"Values are nested more than {NESTING} deep.", event.start_mark.line + 1)
+                problem = _("Values are nested more than {nesting} deep.")
+                raise self._error(problem.format(nesting=NESTING), event.start_mark.line + 1)
         self._loader = _Loader(text)
         self._count = 0
         root = self._loader.get_single_node()
@@ -99,9 +104,11 @@ class Document:
         self._lines.setdefault(key, line)
         self._count += 1
         if self._count > VALUES or len(key) > NESTING:
-            raise self._error(f"Aliases expand past the limit of {VALUES:,} values or {NESTING} levels.", line)
+            problem = _("Aliases expand past the limit of {values} values or {nesting} levels.")
+            raise self._error(problem.format(values=f"{VALUES:,}", nesting=NESTING), line)
         if node.tag not in PLAIN_TAGS:
-            raise self._error(f"The tag {node.tag} is not allowed: an assignment is plain data. Remove it.", line)
+            problem = _("The tag {tag} is not allowed: an assignment is plain data. Remove it.")
+            raise self._error(problem.format(tag=node.tag), line)
         if isinstance(node, yaml.SequenceNode):
             return [self._value(item, (*key, index)) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
@@ -109,7 +116,8 @@ class Document:
         try:
             value = self._loader.construct_object(node, deep=True)
         except (ValueError, LookupError):
-            raise self._error(f"Cannot read {node.value[:40]!r} as a value. Put quotes around it.", line) from None
+            problem = _("Cannot read {value} as a value. Put quotes around it.")
+            raise self._error(problem.format(value=f"{node.value[:40]!r}"), line) from None
         return value if isinstance(value, str) else _Unquoted(value, node.value)
 
     def _mapping(self, node: yaml.MappingNode, key: Key) -> dict[str, Any]:
@@ -118,10 +126,11 @@ class Document:
         for name_node, value_node in node.value:
             name, line = name_node.value, name_node.start_mark.line + 1
             if not isinstance(name, str):
-                raise self._error("A key must be plain text.", line)
+                raise self._error(_("A key must be plain text."), line)
             if name in own:
                 first = self._lines[(*key, name)]
-                raise self._error(f"The key `{name}` is already set on line {first}. Keep one of the two.", line)
+                problem = _("The key `{name}` is already set on line {first}. Keep one of the two.")
+                raise self._error(problem.format(name=name, first=first), line)
             self._lines[(*key, name)] = line
             value = self._value(value_node, (*key, name))
             if name != "<<":
@@ -129,7 +138,7 @@ class Document:
                 continue
             for other in value if isinstance(value, list) else [value]:
                 if not isinstance(other, dict):
-                    raise self._error("`<<` takes the alias of a mapping.", line)
+                    raise self._error(_("`<<` takes the alias of a mapping."), line)
                 merged = other | merged
         return merged | own
 

@@ -11,6 +11,7 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.submission import read_submission
 from grader.assignment.validation import validate
 from grader.errors import AssignmentError, UsageError
+from grader.i18n import _
 from grader.model.schema import Section
 
 LABELS = "expected.yaml"
@@ -35,7 +36,11 @@ def assignment_files(place: Path) -> list[Path]:
     candidates = sorted(folder.iterdir()) if folder.is_dir() else [place]
     files = [file for file in candidates if file.suffix.lower() in SUFFIXES and _is_visible_file(file)]
     if not files:
-        raise UsageError(f"There is no assignment in {place}. Give a folder that holds assignments/, or a YAML file.")
+        raise UsageError(
+            _("There is no assignment in {place}. Give a folder that holds assignments/, or a YAML file.").format(
+                place=place
+            )
+        )
     return files
 
 
@@ -57,7 +62,12 @@ def labels(exercise: Exercise) -> dict[str, Label]:
             if entry != "passes" and not isinstance(entry, dict):
                 raise AssignmentError(f"Label {name} either `passes` or `{{finding: CODE}}`.", name)
             if not (file.parent / name).is_file():
-                raise AssignmentError(f"There is no sample {name} in {file.parent}. Add it, or remove this line.", name)
+                raise AssignmentError(
+                    _("There is no sample {name} in {parent}. Add it, or remove this line.").format(
+                        name=name, parent=file.parent
+                    ),
+                    name,
+                )
         return {name: validate(entry, Label, name) for name, entry in entries.items()}
     except AssignmentError as error:
         raise error.at(file, document.line_of(error.key)) from None

@@ -88,17 +88,17 @@ class Literals:
             if how is ast.Mult and isinstance(one, str | bytes | list | tuple) and isinstance(other, int):
                 self._spend(_items(one) * max(other, 0))
         if how is ast.Mod and isinstance(left, str | bytes):
-            raise TypeError("% is for numbers")
+            raise TypeError(_("% is for numbers"))
         if isinstance(left, int) and isinstance(right, int):
             bits = (left.bit_length() - 1) * right if how is ast.Pow else left.bit_length() + right.bit_length()
             if bits > BITS:
-                raise OverflowError(f"more than {BITS:,} bits")
+                raise OverflowError(_("more than {bits} bits").format(bits=f"{BITS:,}"))
         return OPERATORS[how](left, right)
 
     def _spend(self, items: int) -> None:
         self._left -= items
         if self._left < 0:
-            raise OverflowError(f"more than {ITEMS:,} items")
+            raise OverflowError(_("more than {items} items").format(items=f"{ITEMS:,}"))
 
 
 class Recipes(Literals):
@@ -122,7 +122,9 @@ class Recipes(Literals):
                         return list(found.values())
                     value = self._drawn(item)
                     found[repr(value)] = value
-                raise ValueError(f"{ast.unparse(item)} does not give {wanted} different values")
+                raise ValueError(
+                    _("{item} does not give {wanted} different values").format(item=ast.unparse(item), wanted=wanted)
+                )
             case "text", [letters, size]:
                 alphabet = self._value(letters)
                 return "".join(self._one_of(alphabet) for _n in range(self._size(size)))
@@ -163,12 +165,12 @@ class Recipes(Literals):
     def _size(self, node: ast.expr) -> int:
         size = operator.index(self._value(node))
         if not 0 <= size <= ITEMS:
-            raise ValueError(f"a size must be 0 to {ITEMS:,}")
+            raise ValueError(_("a size must be 0 to {items}").format(items=f"{ITEMS:,}"))
         return size
 
     def _one_of(self, options: Any) -> Any:
         if not options:
-            raise ValueError("nothing to choose from")
+            raise ValueError(_("nothing to choose from"))
         return options[self._below(len(options))]
 
     def _below(self, bound: int) -> int:

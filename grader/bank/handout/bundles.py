@@ -13,7 +13,7 @@ from grader.assignment.writing import as_yaml
 from grader.bank.handout.files import Files, add, gathered, require_full_marks, under
 from grader.bank.handout.students import student_copy
 from grader.errors import AssignmentError
-from grader.i18n import current_language
+from grader.i18n import _, current_language
 from grader.plugins.parts import Language
 
 DISTRIBUTION = "recursion-grader"
@@ -92,7 +92,9 @@ def _distributions(imports: Sequence[str]) -> Iterator[str]:
             if each.name != DISTRIBUTION and any(file.parts[0].partition(".")[0] == name for file in each.files or ())
         ]
         if not providers:
-            problem = f"Install `{name}` here with pip, so that the autograder can be told to install the same."
+            problem = _(
+                "Install `{name}` here with pip, so that the autograder can be told to install the same."
+            ).format(name=name)
             raise AssignmentError(problem, "imports", index)
         yield from providers
 
