@@ -282,6 +282,8 @@ class Exercise:
         assignment = replace(assignment, files=self.folder.texts(assignment.files, "files") | self._given)
         if self._given:
             assignment = replace(assignment, given=self._given)
+        if self.recording:  # a language can then tell what the reference was written in
+            assignment = replace(assignment, reference=self.reference.name)
         with part.placed(), blamed_on(f"The kind {self.kind.name}"):
             assignment = self.kind.prepare(assignment, self.folder.within(part))
             cases = self.kind.cases(assignment)

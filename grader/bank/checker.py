@@ -45,7 +45,7 @@ class Checker:
         """The schema, the reference, the stubs and the secrecy of hidden cases."""
         outcome = Outcome()
         with outcome.catching():
-            if not self._reference_fails(outcome):
+            if not self._cannot_run(outcome) and not self._reference_fails(outcome):
                 self._check_reference(outcome)
                 self._check_statement(outcome)
                 for language in self.exercise.registry.languages.values():
@@ -86,6 +86,28 @@ class Checker:
             elif share == 0 and total < mutation.possible:
                 outcome.notes.append(f"The reference has {mutation.possible} mutants; {total} were graded.")
         return outcome
+
+    def _cannot_run(self, outcome: Outcome) -> bool:
+        """Names each case that a language cannot express. That is a problem where the assignment is written for it."""
+        exercise, blocked = self.exercise, False
+        for language in exercise.registry.languages.values():
+            found = {}
+            for case in exercise.cases:
+                if obstacle := language.obstacle(case.call, exercise.question_of(case).assignment):
+                    place = f"{self.file}:{exercise.document.line_of(case.key)}"
+                    found[place] = f"{place}: The case `{case.name}` cannot be run in {language.name}. {obstacle}"
+            if found and self._is_offered(language):
+                blocked = True
+                for problem in found.values():
+                    outcome.fail(problem)
+        return blocked
+
+    def _is_offered(self, language: Language) -> bool:
+        exercise = self.exercise
+        files = [exercise.reference.name, *exercise.assignment.helper_files()]
+        typed = any(case.call.signature for case in exercise.cases)
+        has_stub = isinstance(exercise.assignment.stub, dict) and language.name in exercise.assignment.stub
+        return typed or has_stub or any(name.endswith(language.suffixes) for name in files)
 
     def _reference_fails(self, outcome: Outcome) -> bool:
         """A file that is valid but has a failing reference is unsound, not malformed."""

@@ -147,6 +147,10 @@ class Language(ABC):
         """The functions, classes and variables that a case's code can take from a reference or a given file."""
         return self.functions(source)
 
+    def obstacle(self, call: Call, assignment: Assignment) -> str:
+        """A sentence that says why the language cannot run this call. Empty if it can."""
+        return ""
+
     def without_placeholders(self, source: str) -> str:
         """Less the functions that are not written yet. It helps to pick the answer among a student's files."""
         return source

@@ -18,10 +18,10 @@ from grader.kinds.recipes import BadValue, Literals, NotLiteral, Recipes, parse
 from grader.kinds.structures import as_code, holds_code
 from grader.model.runs import Call
 from grader.model.script import free_names, parse_step
+from grader.model.types import parse_type
 from grader.model.values import clipped, show_value
 from grader.model.verdicts import Case
 
-TYPES = ("int", "long", "float", "bool", "str", "void")
 NAME_WIDTH = 60
 
 
@@ -143,19 +143,30 @@ def check_names(assignment: FunctionAssignment, cases: list[Case]) -> None:
     called = {name for case in cases for name in case.call.function[:1]}
     called.update(re.findall(r"\w+", " ".join(step for case in cases for step in case.call.script)))
     for key, names in (("types", assignment.types), ("aliases", assignment.aliases)):
-        for name in names:
+        for member in names:
+            name = member.partition(".")[0]
             if name not in called and not re.search(rf"\b{name}\(", str(assignment.questions)):
-                raise AssignmentError(not_one_of("function", name, called) + " " + _("No case calls it."), key, name)
+                raise AssignmentError(not_one_of("function", name, called) + " " + _("No case calls it."), key, member)
 
 
 def check_types(assignment: FunctionAssignment) -> None:
     for function, signature in assignment.types.items():
         places: dict[tuple[str, ...], str] = {("parameters", name): each for name, each in signature.parameters.items()}
-        for key, name in (places | {("returns",): signature.returns}).items():
-            known = TYPES if key == ("returns",) and "[" not in name else TYPES[:-1]
-            if re.sub(r"(\[\])+$", "", name) not in known:
-                problem = f"Unknown type `{name}`. Use one of {', '.join(known)}, with [] after it for an array."
-                raise AssignmentError(problem, "types", function, *key)
+        for key, text in (places | {("returns",): signature.returns}).items():
+            if not _is_type(assignment, text) or (text == "void" and key != ("returns",)):
+                problem = _("Unknown type `{name}`. Use int, long, float, bool, str, a class, int[] or list[str].")
+                raise AssignmentError(problem.format(name=text), "types", function, *key)
+
+
+def _is_type(assignment: FunctionAssignment, text: str) -> bool:
+    """A class is one that is given, or one that has types of its own."""
+    try:
+        classes = [name for name in parse_type(text).names() if name[0].isupper() and len(name) > 1]
+    except ValueError:
+        return False
+    typed = {name.partition(".")[0] for name in assignment.types}
+    given = b"\n".join(assignment.helper_files().values()).decode()
+    return all(name in typed or re.search(rf"\b(class|record|interface|enum) +{name}\b", given) for name in classes)
 
 
 def _typed(assignment: FunctionAssignment, call: Call) -> Call:

@@ -17,6 +17,7 @@ Order = Annotated[
 Accept = Annotated[
     str, Meta(pattern=r"^.+\.py:\w+$", description="A trusted function that judges an answer: accept.py:is_route.")
 ]
+Member = Annotated[str, Meta(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)?$")]
 Globals = Annotated[dict[Name, Any], Meta(description="Global variables to set, in place of the student's own.")]
 CALL_OR_SESSION = {"oneOf": [{"required": ["call"]}, {"required": ["session"]}]}
 
@@ -39,5 +40,7 @@ class FunctionAssignment(CaseAssignment, frozen=True, kw_only=True):
     accept: Accept | None = None
     globals: Globals = {}
     aliases: Annotated[dict[Name, tuple[Name, ...]], Meta(description="Other accepted names of a function.")] = {}
-    types: Annotated[dict[Name, Signature], Meta(description="Each function's types, for Java.")] = {}
+    types: Annotated[
+        dict[Member, Signature], Meta(description="For Java: the types of each function, constructor and Class.method.")
+    ] = {}
     cases: Annotated[tuple[FunctionCase, ...], Meta(extra_json_schema={"allOf": [{"items": CALL_OR_SESSION}]})]

@@ -16,10 +16,10 @@ from grader.languages.java.syntax import (
     Edits,
     Unit,
     children,
+    declared_type,
     field,
     modifiers,
     name_of,
-    one_line,
     text,
     walk,
 )
@@ -68,17 +68,12 @@ def _assignments(member: Node) -> list[Node]:
     return [node for node in walk(member) if node.type == "assignment_expression"]
 
 
-def _type(variable: Node) -> str:
-    declaration = variable.parent if variable.type == "variable_declarator" and variable.parent else variable
-    return one_line(field(declaration, "type")) + one_line(variable.child_by_field_name("dimensions"))
-
-
 def _is_int_with_value(variable: Node) -> bool:
-    return _type(variable) == "int" and variable.child_by_field_name("value") is not None
+    return declared_type(variable) == "int" and variable.child_by_field_name("value") is not None
 
 
 def _take_argument(edits: Edits, member: Node, variable: Node, position: int) -> None:
-    name, kind = name_of(variable), _type(variable)
+    name, kind = name_of(variable), declared_type(variable)
     opening = f" ({kind}) {HOOKS}.argument({position}, {re.sub('<.*>', '', kind)}.class, ({kind}) ("
     if kind == "var":
         opening = f" {HOOKS}.argument({position}, ("

@@ -3,7 +3,8 @@
 import re
 
 from grader.i18n import N_, _
-from grader.languages.java.stubs import header
+from grader.languages.java.names import camel_case
+from grader.languages.java.stubs import header, signatures
 from grader.model.runs import Call, Stop
 
 MESSAGES = (
@@ -31,10 +32,21 @@ def hint(stop: Stop, call: Call, line: str) -> str:
         return next((_(advice) for pattern, advice in MESSAGES if re.search(pattern, stop.message)), "")
     if stop.reason == "missing" and not call.function:
         return _("A Java program starts in `public static void main(String[] args)`. Write that line exactly.")
-    if stop.reason in ("missing", "signature") and call.signature:
-        return _("Declare it as `{header}`. If you need more parameters, use a helper.").format(header=header(call))
+    if name := _wanted(stop, call):
+        advice = _("Declare it as `{header}`. If you need more parameters, use a helper.")
+        return advice.format(header=header(name, signatures(call)))
     if stop.error == "NoSuchElementException" and call.function and re.search(r"\.next[A-Z]", line):
         return _("Nobody types anything during grading. Read input in `main`, outside the graded method.")
     if stop.error == "NullPointerException":
         return _("Something on this line was never given a value. Where is it created with `new`?")
     return ""
+
+
+def _wanted(stop: Stop, call: Call) -> str:
+    """What the case could not find or call, if its types are known."""
+    if stop.reason in ("missing", "signature"):
+        names = [stop.message or call.function[0]] if call.function else []
+    else:
+        names = re.findall(r"`(\w+)`", stop.message)[-1:] if stop.error == "NoSuchMethodError" else []
+    spelt = {camel_case(name) for name in names}
+    return next((name for name in signatures(call) if camel_case(name.rpartition(".")[2]) in spelt), "")

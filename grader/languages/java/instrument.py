@@ -119,9 +119,11 @@ class _Instrumenter:
 
     def _tracing(self, node: Node, name: str, start: int, hook: str = "enter(") -> tuple[str, str]:
         """The call that enters a function, and what closes the `try` round its body."""
-        enter = f'{HOOKS}.{hook}"{name}", {start}, new java.lang.Object[] {{{", ".join(parameters(node))}}})'
+        values = f"new java.lang.Object[] {{{', '.join(parameters(node))}}}"
+        enter = f'{HOOKS}.{hook}"{name}", {start}, {values})'
+        raised = f'{HOOKS}.raised({start}, $error, "{" ".join(parameters(node))}", {values})'
         leave = f"finally {{ {HOOKS}.leave({self._unit.line(node, last=True)}); }}"
-        return enter, f" catch (java.lang.Throwable $error) {{ {HOOKS}.raised({start}); throw $error; }} {leave}"
+        return enter, f" catch (java.lang.Throwable $error) {{ {raised}; throw $error; }} {leave}"
 
     def _method_declaration(self, place: Place) -> Place:
         node, kind = place.node, field(place.node, "type")

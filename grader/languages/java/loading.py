@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from grader.languages.java.names import spellings
-from grader.languages.java.syntax import FIELDS, MEMBERS, PRIMITIVES, Unit, field, modifiers, name_of, text, walk
+from grader.languages.java.syntax import FIELDS, MEMBERS, PRIMITIVES, TYPES, Unit, field, modifiers, name_of, text, walk
 
 
 class Field(NamedTuple):
@@ -69,6 +69,9 @@ class Reach:
         for unit in units:
             for node in unit.find(*MEMBERS):
                 self._mentions.setdefault(name_of(node), set()).update(names_in(field(node, "body")))
+        for node in (node for unit in units for node in unit.find(*TYPES) if name_of(node) in function):
+            members = {name_of(each) for each in walk(node) if each.type in MEMBERS}  # a case may call any of them
+            self._mentions.setdefault(name_of(node), set()).update(members - {"main"})
         recursive = {name for name, names in self._mentions.items() if name in names}
         declared = fields(units)
         for each in declared:

@@ -2,8 +2,36 @@
 
 import json
 import re
+from collections.abc import Iterable
+
+from grader.model.types import Type, parse_type
 
 SCALARS = {"int": "int", "long": "long", "float": "double", "bool": "boolean", "str": "String", "void": "void"}
+BOXED = {"int": "Integer", "long": "Long", "float": "Double", "bool": "Boolean", "str": "String"}
+GENERICS = {"list": "List", "set": "Set", "dict": "Map", "iterator": "Iterator"}
+FUNCTIONS = {1: "Supplier", 2: "Function", 3: "BiFunction"}
+ERRORS = {
+    "IllegalArgumentException": ("ValueError", "TypeError", "AssertionError"),
+    "IllegalStateException": ("ValueError", "IndexError", "RuntimeError", "AssertionError"),
+    "NoSuchElementException": ("ValueError", "IndexError", "KeyError", "LookupError", "StopIteration"),
+    "EmptyStackException": ("ValueError", "IndexError", "LookupError"),
+    "IndexOutOfBoundsException": ("IndexError", "LookupError"),
+    "ArithmeticException": ("ZeroDivisionError", "OverflowError", "ArithmeticError"),
+    "ClassCastException": ("TypeError",),
+    "UnsupportedOperationException": ("NotImplementedError",),
+    "FileNotFoundException": ("FileNotFoundError",),
+    "NoSuchFileException": ("FileNotFoundError",),
+    "IOException": ("OSError",),
+}
+"""What a Python programmer would raise where a Java programmer throws each of these."""
+
+
+def python_errors(error: str, inherited: Iterable[str]) -> list[str]:
+    """A class of the student's own may be `EmptyException` in Java and `EmptyError` in Python."""
+    return [
+        re.sub("Exception$", "Error", error),
+        *(each for name in (error, *inherited) for each in ERRORS.get(name, ())),
+    ]
 
 
 def camel_case(name: str) -> str:
@@ -24,8 +52,14 @@ def class_name(assignment_id: str) -> str:
 
 
 def java_type(declared: str) -> str:
-    scalar, bracket, rest = declared.partition("[")
-    return SCALARS[scalar] + bracket + rest
+    return _written(parse_type(declared), SCALARS)
+
+
+def _written(kind: Type, scalars: dict[str, str]) -> str:
+    if kind.name == "array":
+        return _written(kind.arguments[0], SCALARS) + "[]"
+    name = FUNCTIONS[len(kind.arguments)] if kind.name == "function" else (scalars | GENERICS).get(kind.name, kind.name)
+    return f"{name}<{', '.join(_written(each, BOXED) for each in kind.arguments)}>" if kind.arguments else name
 
 
 def literal(value: int | str) -> str:

@@ -37,9 +37,22 @@ class Java(Language):
         if suite := assignment.suite():
             return self.suite_runner().session(submission, assignment, suite)
         files = submission.files | assignment.helper_files()
-        helpers = self._sources(files)
-        others = {name: data for name, data in files.items() if name not in helpers and not re.search(r"/|\.py$", name)}
-        return JavaSession(self.text(submission.source), helpers, others, assignment.limits)
+        return JavaSession(
+            self.text(submission.source), tuple(self._sources(submission.files).items()), files, assignment
+        )
+
+    def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
+        from grader.languages.java.session import JavaSession
+
+        if not isinstance(session, JavaSession):  # a test suite's
+            return super().reload(session, submission, assignment)
+        session.load(self.text(submission.source), tuple(self._sources(submission.files).items()))
+        return session
+
+    def obstacle(self, call: Call, assignment: Assignment) -> str:
+        from grader.languages.java.session import Supplied
+
+        return Supplied(assignment).obstacle(call)
 
     def suite_runner(self) -> SuiteRunner:
         from grader.languages.java.suites.runner import JUnit
@@ -52,6 +65,11 @@ class Java(Language):
     def functions(self, source: str) -> set[str]:
         names = re.findall(r"[\w\]>]\s+(\w+)\s*\([^(){};]*\)\s*(?:\{|throws\b)", source)
         return {each for name in names for each in (name, snake_case(name))} - {"if", "for", "while", "switch"}
+
+    def defines(self, source: str) -> set[str]:
+        from grader.languages.java.given import declared_names
+
+        return declared_names(source)
 
     def without_placeholders(self, source: str) -> str:
         return re.sub(PLACEHOLDER, "", " ".join(re.sub(COMMENT, "", source).split()))

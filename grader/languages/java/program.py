@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from grader.errors import GraderFault
 from grader.languages.java.compiler import warm_compiler
+from grader.languages.java.given import Files, arrangements
 from grader.languages.java.instrument import Rewriting, rewrite, without_unused_imports
 from grader.languages.java.jdk import Jdk
 from grader.languages.java.loading import Reach, given_fields
 from grader.languages.java.names import literal, spellings
-from grader.languages.java.syntax import MEMBERS, Unit, field, name_of, parameters, text, units
+from grader.languages.java.syntax import MEMBERS, TYPES, Unit, field, name_of, parameters, text, units
 from grader.model.runs import Call, Run, Stop
 from grader.model.verdicts import source_lines
 
@@ -24,7 +25,7 @@ LITERALS_AND_COMMENTS = r'//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"'
 
 
 class Program:
-    def __init__(self, jdk: Jdk, main: str, helpers: tuple[tuple[str, str], ...]) -> None:
+    def __init__(self, jdk: Jdk, main: str, helpers: Files) -> None:
         self._jdk = jdk
         self._units = units(main, dict(helpers).values())
         self._real_names = {unit.name: name for unit, (name, _source) in zip(self._units[1:], helpers, strict=True)}
@@ -45,15 +46,17 @@ class Program:
 
     def _shape(self, call: Call) -> Any:
         """Calls of one shape can share their classes."""
-        return call.function, tuple(call.globals), call.watch, tuple(self._constants(call).values())
+        return call.function, call.needs, tuple(call.globals), call.watch, tuple(self._constants(call).values())
 
     def _prepare(self, call: Call) -> Stop | dict[str, Any]:
         if any(unit.too_deep for unit in self._units):
             return TOO_COMPLEX
         given = given_fields(self._units, call.globals)
-        function = spellings(*call.function)
+        function = spellings(*call.function, *call.needs)
         reach = Reach(self._units, function)
-        prepare = bool(reach.shared - {each.name for each in given.values()})
+        # Beside a class that is graded, `main` only tries it out, and would leave its objects counted in static fields.
+        grades_class = any(name_of(node) in function for unit in self._units for node in unit.find(*TYPES))
+        prepare = bool(reach.shared - {each.name for each in given.values()}) and not grades_class
         loads = prepare or any(unit.find("static_initializer", "constructor_declaration") for unit in self._units)
         members = {name_of(node) for unit in self._units for node in unit.find(*MEMBERS)}
         set_up = members - reach.off_limits if function and loads else set()
@@ -71,7 +74,7 @@ class Program:
 
     def _compile(self, call: Call, how: Rewriting) -> Stop | list[list[str]]:
         # Rewriting a broken tree could mend it by accident.
-        if any(unit.root.has_error for unit in self._units) and (error := self._own_error()):
+        if any(unit.root.has_error for unit in self._units) and (error := self.own_error()):
             return error
         for cautious in (False, True):
             how = how._replace(constants=self._constants(call), cautious=cautious)
@@ -80,7 +83,7 @@ class Program:
                 return self._main_file_first(run.value)
             if run.stop.reason != "syntax":
                 return TOO_COMPLEX
-            if not cautious and (error := self._own_error()):
+            if not cautious and (error := self.own_error()):
                 return error
             if "too large" in run.stop.message:
                 return TOO_COMPLEX
@@ -106,7 +109,7 @@ class Program:
         own = [name_of(node) for node in self._units[0].root.named_children]
         return sorted(classes, key=lambda each: re.split(r"\$", each[0].rpartition(".")[2])[0] not in own)
 
-    def _own_error(self) -> Stop | None:
+    def own_error(self) -> Stop | None:
         """The compiler's first complaint about the files as the student wrote them."""
         stop = self._javac(lambda unit: without_unused_imports(unit).apply()).stop
         if not stop or stop.reason != "syntax":
@@ -128,7 +131,10 @@ class Program:
             unfit = next((unit.line(field(each, "name")) for each in methods if name_of(each) == "main"), None)
             return Stop("missing", unfit)
         if stop.reason == "missing":
-            return replace(stop, names=tuple(dict.fromkeys(map(name_of, methods))))
+            return replace(stop, names=tuple(dict.fromkeys(map(name_of, [*methods, *unit.find(*TYPES)]))))
+        if unfit := stop.error == "NoSuchMethodError" and re.match(r"no `(\w+)`", stop.message):
+            lines = (unit.line(field(each, "name")) for each in unit.find(*MEMBERS) if name_of(each) == unfit[1])
+            return replace(stop, line=next(lines, None))
         method = next((each for each in methods if name_of(each) in spellings(*call.function)), None)
         if stop.reason != "signature" or not method:
             return stop
@@ -137,5 +143,7 @@ class Program:
         return replace(stop, line=unit.line(method.child_by_field_name("name") or method), names=names)
 
 
-load_program = lru_cache(maxsize=1)(Program)
-"""Diagnosis opens several sessions on one submission, and only the first should compile it."""
+@lru_cache(maxsize=1)  # diagnosis opens several sessions on one submission, and only the first should compile it
+def load_program(jdk: Jdk, main: str, helpers: Files, given: Files = ()) -> Program:
+    programs = [Program(jdk, *sources) for sources in arrangements(main, dict(helpers), dict(given))]
+    return next((each for each in programs if len(programs) == 1 or not each.own_error()), programs[0])

@@ -1,43 +1,93 @@
 """Runs calls against a Java submission, in a JVM that no other submission ever enters."""
 
+import re
+from functools import cached_property
+from typing import Any
+
 from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.languages.java import script
 from grader.languages.java.build import harness_jar
+from grader.languages.java.given import Files, declared_names, top_classes
 from grader.languages.java.jdk import confined_jvm, find_jdk
-from grader.languages.java.names import java_type
+from grader.languages.java.names import java_type, python_errors
 from grader.languages.java.program import load_program
-from grader.model.runs import Budget, Call, Run, Stop
-from grader.model.schema import Limits
+from grader.model.runs import Budget, Call, Run, Stop, remembered
+from grader.model.schema import Assignment
 from grader.sandbox.session import CALLS_PER_PROCESS, Session, call_request
 
 LARGEST_TABLE = 10_000_000
 
 
+class Supplied:
+    """The assignment's side: its Java files, and whether Java can run its cases."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        files = assignment.helper_files()
+        self.sources: Files = tuple((name, data.decode()) for name, data in files.items() if name.endswith(".java"))
+        self._expects_java = bool(self.sources) or assignment.reference.endswith(".java")
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return [name for _file, source in self.sources for name in top_classes(source)]
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {name for _file, source in self.sources for name in declared_names(source)}
+
+    def lacks_types(self, call: Call) -> bool:
+        """`types` is how an assignment with nothing else in Java says that its values fit Java."""
+        return bool(call.function) and not (call.signature or call.script or (self._expects_java and not call.kwargs))
+
+    def obstacle(self, call: Call) -> str:
+        if self.lacks_types(call):
+            message = _("This assignment gives no types for `{function}`, so it cannot be done in Java.")
+            return message.format(function=call.function[0])
+        return script.obstacle(call, self._names)
+
+
 class JavaSession(Session):
-    def __init__(self, main: str, helpers: dict[str, str], files: dict[str, bytes], limits: Limits) -> None:
-        jdk = find_jdk()
+    def __init__(self, main: str, helpers: Files, files: dict[str, bytes], assignment: Assignment) -> None:
+        self._jdk, self._supplied, limits = find_jdk(), Supplied(assignment), assignment.limits
         lifetime = limits.seconds * CALLS_PER_PROCESS
-        jvm = confined_jvm(jdk, harness_jar(jdk), "Runner", heap_mb=limits.memory_mb, cpu_seconds=lifetime)
-        setup = {"files": files, "seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
+        jvm = confined_jvm(self._jdk, harness_jar(self._jdk), "Runner", heap_mb=limits.memory_mb, cpu_seconds=lifetime)
+        data = {name: content for name, content in files.items() if not re.search(r"/|\.(py|java)$", name)}
+        setup = {"files": data, "seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
         super().__init__(jvm, setup, limits.seconds)
-        self._source = load_program(jdk, main, tuple(helpers.items()))
+        self.load(main, helpers)
+
+    def load(self, main: str, helpers: Files) -> None:
+        """Each call brings its classes with it, so the JVM can stay."""
+        self._source = load_program(self._jdk, main, helpers, self._supplied.sources)
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        if call.function and not call.signature:
-            message = _("This assignment gives no types for `{function}`, so it cannot be done in Java.")
-            raise UsageError(message.format(function=call.function[0]))
+        if obstacle := remembered(call, "java obstacle", lambda: self._supplied.obstacle(call)):
+            # Any other obstacle quotes the case, which may be hidden.
+            general = _("Java cannot run some cases of this assignment. `grade bank check` names them for its author.")
+            raise UsageError(obstacle if self._supplied.lacks_types(call) else general)
         details = self._source.prepare(call)
         if isinstance(details, Stop):
             return Run(details)
-        types = [java_type(each) for each in call.signature.parameters.values()] if call.signature else []
-        request = call_request(call, budget, traced) | details | {"types": types}
+        request = call_request(call, budget, traced) | details | self._case_details(call)
         run = self.ask(request)
         if details["prepare"] and run.stop and run.stop.error == "ArrayIndexOutOfBoundsException":
             grown = self.ask(request | {"least_size": _largest_size(call) + 1})  # see driver.py
             run = run if grown.stop and grown.stop.reason in ("memory", "time") else grown
-        return replace(run, stop=self._source.with_source_details(run.stop, call)) if run.stop else run
+        outcomes = tuple(replace(each, stop=self._completed(each.stop, call)) for each in run.outcomes)
+        return replace(run, stop=self._completed(run.stop, call), outcomes=outcomes)
+
+    def _case_details(self, call: Call) -> dict[str, Any]:
+        if call.script:
+            return script.request(call) | {"given_classes": self._supplied.classes}
+        types = call.signature.parameters.values() if call.signature else ()
+        return {"parameters": [java_type(each).partition("<")[0] for each in types]}
+
+    def _completed(self, stop: Stop | None, call: Call) -> Stop | None:
+        if stop and stop.reason == "exception":
+            stop = replace(stop, names=(*stop.names, *python_errors(stop.error, stop.names)))
+        return stop and self._source.with_source_details(stop, call)
 
 
 def _largest_size(call: Call) -> int:

@@ -1,36 +1,75 @@
 """Starting code made from an assignment's types."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from grader.languages.java.names import camel_case, class_name, java_type
-from grader.model.runs import Call
+from grader.model.runs import Call, Signature
+from grader.model.types import Type, parse_type
 
 STATEMENT = "// {{statement}}"
 UNWRITTEN = '        throw new UnsupportedOperationException("not written yet");'
+PACKAGES = {"java.util": r"\b(List|Set|Map|Iterator)<", "java.util.function": r"\b(Supplier|Function|BiFunction)<"}
 
 
 def stub(assignment_id: str, calls: Sequence[Call]) -> str:
-    """Empty if a function has no types."""
-    if any(call.function and not call.signature for call in calls):
+    """Empty if a function or a class has no types."""
+    types = {name: each for call in calls for name, each in signatures(call).items()}
+    needed = list(dict.fromkeys(name for call in calls for name in call.needs or call.function[:1]))
+    classes = [name for name in needed if _is_class(name, types)]
+    if any(name not in types and name not in classes for name in needed):
         return ""
-    firsts = {call.function[0]: call for call in reversed(calls) if call.function}
-    values: dict[str, list[Any]] = {}
-    for name, value in (pair for call in calls for pair in call.globals.items()):
-        values.setdefault(name, []).append(value)
-    fields = [_field(camel_case(name), _type(seen)) for name, seen in values.items()]
-    members = ["\n".join(fields)] if fields else []
-    members += [_method(firsts[name]) for name in dict.fromkeys(call.function[0] for call in calls if call.function)]
-    main = _example(calls[0]) if firsts else f"        Scanner in = new Scanner(System.in);\n{UNWRITTEN}"
+    members = _fields(calls) + [_method(header(name, types)) for name in needed if name not in classes]
+    main = _example(calls) if needed else f"        Scanner in = new Scanner(System.in);\n{UNWRITTEN}"
     members.append(f"    public static void main(String[] args) {{\n{main}\n    }}")
-    imports = "" if firsts else "import java.util.Scanner;\n\n"
-    return f"{imports}{STATEMENT}\npublic class {class_name(assignment_id)} {{\n" + "\n\n".join(members) + "\n}\n"
+    own = class_name(assignment_id)
+    parts = [_class(name, types, members if name == own else []) for name in classes]
+    if own not in classes:
+        parts.insert(0, f"public class {own} {{\n" + "\n\n".join(members) + "\n}\n")
+    code = "\n".join(parts)
+    imports = [f"import {package}.*;\n" for package, pattern in PACKAGES.items() if re.search(pattern, code)]
+    imports = imports if needed else ["import java.util.Scanner;\n"]
+    return "".join([*imports, "\n" if imports else "", f"{STATEMENT}\n{code}"])
 
 
-def header(call: Call) -> str:
-    assert call.signature
-    listed = ", ".join(f"{java_type(kind)} {camel_case(name)}" for name, kind in call.signature.parameters.items())
-    return f"static {java_type(call.signature.returns)} {camel_case(call.function[0])}({listed})"
+def signatures(call: Call) -> dict[str, Signature]:
+    return {call.function[0]: call.signature} if call.signature else {}
+
+
+def header(name: str, types: Mapping[str, Signature]) -> str:
+    """Of a function, a constructor such as `Stack` or a method such as `Stack.push`."""
+    signature, (owner, _dot, method) = types[name], name.rpartition(".")
+    listed = ", ".join(f"{java_type(kind)} {camel_case(each)}" for each, kind in signature.parameters.items())
+    if _is_class(name, types):
+        return f"{name}({listed})"
+    start = "" if owner else f"static {_variables([signature])} ".replace("  ", " ")
+    return f"{start}{java_type(signature.returns)} {camel_case(method)}({listed})"
+
+
+def _is_class(name: str, types: Mapping[str, Signature]) -> bool:
+    has_constructor = name in types and "." not in name and name[0].isupper() and types[name].returns == "void"
+    return has_constructor or any(each.startswith(f"{name}.") for each in types)
+
+
+def _variables(members: Iterable[Signature]) -> str:
+    kinds = [parse_type(kind) for each in members for kind in (*each.parameters.values(), each.returns)]
+    letters = dict.fromkeys(name for kind in kinds for name in kind.names() if len(name) == 1)
+    return f"<{', '.join(letters)}>" if letters else ""
+
+
+def _class(name: str, types: Mapping[str, Signature], others: list[str]) -> str:
+    """The class that has the file's name also has the `others`: the functions, and `main`."""
+    own = {key: each for key, each in types.items() if key.partition(".")[0] == name}
+    iterator = java_type(own.get(f"{name}.iterator", Signature()).returns)
+    iterable = " implements " + iterator.replace("Iterator", "Iterable", 1) if iterator.startswith("Iterator<") else ""
+    members = [*(_method(header(key, types)) for key in sorted(own, key=lambda key: key != name)), *others]
+    start = f"{'public ' if others else ''}class {name}{_variables(own.values())}{iterable}"
+    return f"{start} {{\n" + "\n\n".join(members) + "\n}\n"
+
+
+def _method(heading: str) -> str:
+    return f"    public {heading} {{\n{UNWRITTEN}\n    }}"
 
 
 def _made_up(kind: str, number: int) -> str:
@@ -40,22 +79,31 @@ def _made_up(kind: str, number: int) -> str:
     return {"boolean": "false", "String": '"abc"'}.get(kind, str(number))
 
 
-def _field(name: str, kind: str) -> str:
-    return f"    static {kind} {name} = {_made_up(kind, 2)};"
+def _fields(calls: Sequence[Call]) -> list[str]:
+    values: dict[str, list[Any]] = {}
+    for name, value in (pair for call in calls for pair in call.globals.items()):
+        values.setdefault(name, []).append(value)
+    kinds = {camel_case(name): _type(seen) for name, seen in values.items()}
+    return (
+        ["\n".join(f"    static {kind} {name} = {_made_up(kind, 2)};" for name, kind in kinds.items())] if kinds else []
+    )
 
 
-def _method(call: Call) -> str:
-    return f"    public {header(call)} {{\n{UNWRITTEN}\n    }}"
+def _is_simple(kind: Type) -> bool:
+    return _is_simple(kind.arguments[0]) if kind.name == "array" else kind.name.islower() and not kind.arguments
 
 
-def _example(call: Call) -> str:
-    assert call.signature
-    kinds = map(java_type, call.signature.parameters.values())
-    arguments = [(f"new {kind} " if "[" in kind else "") + _made_up(kind, 1) for kind in kinds]
-    code, returns = f"{camel_case(call.function[0])}({', '.join(arguments)})", call.signature.returns
-    if "[" in returns:
-        code = f"java.util.Arrays.{'deepToString' if '[][' in returns else 'toString'}({code})"
-    return f"        {code};" if returns == "void" else f"        System.out.println({code});"
+def _example(calls: Sequence[Call]) -> str:
+    """A call of the first function whose arguments can be made up."""
+    for call in calls:
+        if call.signature and all(_is_simple(parse_type(each)) for each in call.signature.parameters.values()):
+            kinds = map(java_type, call.signature.parameters.values())
+            arguments = [(f"new {kind} " if "[" in kind else "") + _made_up(kind, 1) for kind in kinds]
+            code, returns = f"{camel_case(call.function[0])}({', '.join(arguments)})", call.signature.returns
+            if returns.endswith("[]"):
+                code = f"java.util.Arrays.{'deepToString' if returns.endswith('[][]') else 'toString'}({code})"
+            return f"        {code};" if returns == "void" else f"        System.out.println({code});"
+    return "        // Try your code here. This method is not graded."
 
 
 def _type(values: Sequence[Any]) -> str:

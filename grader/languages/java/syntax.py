@@ -85,6 +85,12 @@ def name_of(node: Node) -> str:
     return text(node.child_by_field_name("name"))
 
 
+def declared_type(variable: Node) -> str:
+    """Of a declarator, a parameter or the variable of a for-each loop."""
+    declaration = variable.parent if variable.type == "variable_declarator" and variable.parent else variable
+    return one_line(field(declaration, "type")) + one_line(variable.child_by_field_name("dimensions"))
+
+
 def words(node: Node | None) -> list[str]:
     """Every name in it, and the words of its strings and comments too."""
     return list(dict.fromkeys(re.findall(r"(?!\d)[\w$]+", text(node))))

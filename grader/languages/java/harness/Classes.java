@@ -63,6 +63,28 @@ final class Classes extends ClassLoader {
         return found;
     }
 
+    /** An object's own data, a superclass's first. */
+    static List<Field> attributes(Class<?> type) {
+        List<Field> found = owns(type) ? attributes(type.getSuperclass()) : new ArrayList<>();
+        for (Field field : fields(type, false)) {
+            if (field.getDeclaringClass() == type && !field.isSynthetic()) found.add(field);
+        }
+        return found;
+    }
+
+    /** A constant of an enum may have a nameless class of its own. */
+    static Class<?> namedType(Object value) {
+        return value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass();
+    }
+
+    static void write(Field field, Object owner, Object value) {
+        try {
+            field.set(owner, value);
+        } catch (IllegalAccessException error) {
+            throw new IllegalAccessError("`" + field.getName() + "` is final");
+        }
+    }
+
     static Object read(Field field, Object owner) {
         try {
             return field.get(owner);

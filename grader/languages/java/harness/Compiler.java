@@ -25,7 +25,7 @@ import javax.tools.ToolProvider;
 final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
     // Joining strings by invokedynamic would cost each new JVM some 30 ms.
     private static final List<String> OPTIONS =
-            List.of("-proc:none", "-implicit:none", "-nowarn", "-g", "-XDstringConcat=inline");
+            List.of("-proc:none", "-implicit:none", "-nowarn", "-g", "-parameters", "-XDstringConcat=inline");
 
     private final Map<String, ByteArrayOutputStream> classes = new TreeMap<>();
 

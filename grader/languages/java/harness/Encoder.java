@@ -1,20 +1,26 @@
 package grader_harness;
 
 import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Parameter;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** From Java values to the encoding of model/wire.py. An object of the student's own class is opaque. */
+/** From Java values to the encoding of model/wire.py. It calls none of the student's methods. */
 final class Encoder {
-    private static final int NESTING = 100;
+    private static final int NESTING = 100, OBJECTS = 50_000;
     private static final long SAFE_INTEGER = 1L << 53;
 
     /** No more than this fits in a reply. */
     private long room = 4 << 20;
+    private final List<Object> objects = new ArrayList<>();
+    private final Map<Object, Integer> rows = new IdentityHashMap<>();
 
     static final class TooLarge extends Error {}
 
@@ -51,11 +57,68 @@ final class Encoder {
     }
 
     Object encode(Object value) {
+        return whole(value, false);
+    }
+
+    /** As a tuple. */
+    Object encodeAll(Object[] values) {
+        return whole(values, true);
+    }
+
+    private Object whole(Object value, boolean asTuple) {
+        objects.clear();
+        rows.clear();
         try {
-            return encode(value, NESTING);
+            Object root = asTuple ? Json.object("tuple", encode(value, NESTING)) : encode(value, NESTING);
+            return objects.isEmpty() ? root : graph(root);
         } catch (IllegalStateException tooDeep) {
             return Json.object("opaque", value.getClass().getSimpleName() + " nested too deep");
         }
+    }
+
+    private Object graph(Object root) {
+        List<Object> table = new ArrayList<>();
+        Map<String, Object> constructors = Json.object();
+        for (int row = 0; row < objects.size(); row++) { // `objects` grows as its rows are written
+            Object object = objects.get(row);
+            Class<?> type = Classes.namedType(object);
+            Map<String, Object> attributes = Json.object();
+            if (object instanceof Enum<?> constant) {
+                attributes.put("name", constant.name());
+            } else {
+                for (Field field : Classes.attributes(type)) {
+                    Object held = Classes.read(field, object);
+                    if (!Functions.isFunction(held)) attributes.put(field.getName(), encode(held, NESTING));
+                }
+                if (!constructors.containsKey(type.getSimpleName())) describe(type, constructors);
+            }
+            table.add(List.of(type.getSimpleName(), attributes));
+        }
+        return Json.object("graph", List.of(root, table, constructors));
+    }
+
+    /** The parameters of the longest constructor, and how many the shortest has. */
+    private static void describe(Class<?> type, Map<String, Object> constructors) {
+        List<String> longest = List.of();
+        int fewest = Integer.MAX_VALUE;
+        for (Constructor<?> constructor : type.getDeclaredConstructors()) {
+            List<String> names = new ArrayList<>();
+            for (Parameter each : constructor.getParameters()) {
+                if (!each.isImplicit() && !each.isSynthetic()) names.add(each.getName());
+            }
+            if (names.size() > longest.size()) longest = names;
+            fewest = Math.min(fewest, names.size() - (constructor.isVarArgs() ? 1 : 0));
+        }
+        constructors.put(type.getSimpleName(), List.of(longest, fewest));
+    }
+
+    private Object reference(Object value) {
+        Class<?> type = Classes.namedType(value);
+        if (Functions.isFunction(value)) return Json.object("opaque", "function");
+        if (!Classes.owns(type)) return Json.object("opaque", type.getSimpleName());
+        if (rows.putIfAbsent(value, objects.size()) == null) objects.add(value);
+        if (objects.size() > OBJECTS) throw new IllegalStateException();
+        return Json.object("ref", rows.get(value));
     }
 
     private Object encode(Object value, int levels) {
@@ -64,6 +127,9 @@ final class Encoder {
         if (room < 0) throw new TooLarge();
         if (value == null || value instanceof Boolean) return value;
         if (isText(value)) return value.toString();
+        if (value instanceof Protocols.Items read) {
+            return Json.object("items", List.of(encode(read.items(), levels), read.cut()));
+        }
         if (isWhole(value)) {
             long number = ((Number) value).longValue();
             if (-SAFE_INTEGER < number && number < SAFE_INTEGER) return value;
@@ -76,7 +142,7 @@ final class Encoder {
         }
         if (value.getClass().isArray() && Array.getLength(value) > room) throw new TooLarge();
         List<Object> items = items(value, room + 1);
-        if (items == null) return Json.object("opaque", value.getClass().getSimpleName());
+        if (items == null) return reference(value);
         for (int i = 0; i < items.size(); i++) items.set(i, encode(items.get(i), levels - 1));
         if (value instanceof Map) return hashable(items, true) ? Json.object("dict", items) : items;
         return value instanceof Set && hashable(items, false) ? Json.object("set", items) : items;

@@ -37,7 +37,7 @@ final class Failures {
         }
         return Json.object(
                 "reason", reason, "line", line, "error", types.remove(0), "message", message, "frames", frames,
-                "names", types);
+                "names", types, "variables", Hooks.variablesAt(error));
     }
 
     private static String reason(Throwable error, StackTraceElement[] stack) {

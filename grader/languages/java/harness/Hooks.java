@@ -1,6 +1,7 @@
 package grader_harness;
 
 import java.lang.reflect.Type;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 
@@ -22,6 +23,10 @@ public final class Hooks {
 
     static void watch(Object array) {
         monitor.watched = new Watched(monitor, array);
+    }
+
+    static Map<String, Object> variablesAt(Throwable error) {
+        return monitor.variablesAt(error);
     }
 
     // Calls and loops.
@@ -60,8 +65,8 @@ public final class Hooks {
         monitor.result(line, value, false);
     }
 
-    public static void raised(int line) {
-        monitor.result(line, null, true);
+    public static void raised(int line, Throwable error, String names, Object[] values) {
+        monitor.raised(line, error, names, values);
     }
 
     public static void leave(int lastLine) {

@@ -5,6 +5,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -18,6 +19,8 @@ final class Invocation {
     private final Given given;
     private final Streams streams;
     private Object[] arguments = {};
+    private final Map<Class<?>, Object> instances = new HashMap<>();
+    private Script script;
     private Object instance, value;
     private volatile Throwable failure;
 
@@ -34,6 +37,7 @@ final class Invocation {
     void run() {
         try {
             if (isProgram) runProgram();
+            else if (request.containsKey("steps")) runScript();
             else callFunction();
         } catch (InvocationTargetException error) {
             fail(error.getCause());
@@ -85,16 +89,29 @@ final class Invocation {
 
     private void callFunction() throws ReflectiveOperationException, InterruptedException {
         Method method = function();
-        streams.restart(given.asInput());
-        monitor.load(Json.list(request.get("off_limits")));
-        Class.forName(method.getDeclaringClass().getName(), true, classes);
-        given.initialise(classes);
-        if ((Boolean) request.get("prepare")) prepare();
+        load(List.of(method.getDeclaringClass()));
         instance = receiver(method);
         given.restore();
         Hooks.watch(given.held((String) request.get("watch")));
         begin();
-        value = method.invoke(instance, arguments);
+        value = Protocols.settled(method.invoke(instance, arguments));
+    }
+
+    private void runScript() throws ReflectiveOperationException, InterruptedException {
+        script = new Script(request, classes.all(), monitor, streams, this::instanceOf);
+        load(script.owners());
+        given.restore();
+        Hooks.watch(given.held((String) request.get("watch")));
+        begin();
+        value = Protocols.settled(script.run());
+    }
+
+    private void load(List<Class<?>> owners) throws ClassNotFoundException, InterruptedException {
+        streams.restart(given.asInput());
+        monitor.load(Json.list(request.get("off_limits")));
+        for (Class<?> owner : owners) Class.forName(owner.getName(), true, classes);
+        given.initialise(classes);
+        if ((Boolean) request.get("prepare")) prepare();
     }
 
     /** Runs `main` until it calls the graded method, or fails, for the tables that it sets up. */
@@ -114,7 +131,7 @@ final class Invocation {
 
     /** Of the methods with the first accepted name that take the arguments, the nearest to the stated types. */
     private Method function() throws ClassNotFoundException {
-        List<?> wanted = Json.list(request.get("args")), types = Json.list(request.get("types"));
+        List<?> wanted = Json.list(request.get("args")), types = Json.list(request.get("parameters"));
         boolean named = false;
         for (Object name : Json.list(request.get("function"))) {
             Method best = null;
@@ -150,19 +167,27 @@ final class Invocation {
         return converted;
     }
 
-    /** For a method that is not static: main's object, or one from the shortest constructor that the case fills. */
-    private Object receiver(Method method) throws ReflectiveOperationException {
-        if (Modifier.isStatic(method.getModifiers())) return null;
+    private Object receiver(Method method) {
+        return Modifier.isStatic(method.getModifiers()) ? null : newInstance(method.getDeclaringClass());
+    }
+
+    private Object instanceOf(Class<?> type) {
+        if (!instances.containsKey(type)) instances.put(type, newInstance(type));
+        return instances.get(type);
+    }
+
+    /** For methods that are not static: main's object, or one from the shortest constructor that the case fills. */
+    private Object newInstance(Class<?> type) {
         Constructor<?> best = null;
-        for (Constructor<?> each : method.getDeclaringClass().getDeclaredConstructors()) {
+        for (Constructor<?> each : type.getDeclaredConstructors()) {
             boolean shorter = best == null || each.getParameterCount() < best.getParameterCount();
             if (shorter && given.fill(each.getParameterTypes()) != null && each.trySetAccessible()) best = each;
         }
         // One that `main` built from arguments holds its own data, not the case's.
         boolean asPrepared = best == null || best.getParameterCount() == 0;
-        if (asPrepared && method.getDeclaringClass().isInstance(monitor.prepared)) return monitor.prepared;
+        if (asPrepared && type.isInstance(monitor.prepared)) return monitor.prepared;
         if (best == null) throw monitor.halt(Json.object("reason", "signature"));
-        return best.newInstance(given.fill(best.getParameterTypes()));
+        return Overloads.invoke(best, null, given.fill(best.getParameterTypes()));
     }
 
     Map<String, Object> outcome() {
@@ -172,12 +197,14 @@ final class Invocation {
         try {
             Encoder encoder = new Encoder();
             run.put("value", encoder.encode(value));
-            run.put("args", Json.object("tuple", encoder.encode(arguments)));
+            run.put("args", encoder.encodeAll(script == null ? arguments : script.arguments));
+            if (script != null) run.put("args_before", script.argumentsBefore);
+            if (script != null) run.put("outcomes", script.outcomes);
             run.put("globals", stop == null || monitor.calls > 0 ? given.now(classes, instance, encoder) : Map.of());
         } catch (Encoder.TooLarge error) {
             stop = Json.object("reason", "output");
         }
-        run.put("output", streams.printed());
+        run.put("output", streams.printed(0));
         run.put("prompts", streams.prompts);
         run.put("stop", stop);
         return run;

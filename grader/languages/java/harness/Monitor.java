@@ -49,6 +49,8 @@ final class Monitor {
     private LoopWatch loops;
     private long steps, budget, depth;
     private boolean traceCut;
+    private Throwable lastRaised;
+    private Map<String, Object> lastVariables;
 
     Monitor(Classes classes, Map<String, Object> budget) {
         this.classes = classes;
@@ -70,6 +72,12 @@ final class Monitor {
         stop = null;
         loops = null;
         stack.clear();
+    }
+
+    /** What a script did until now only built the input. */
+    synchronized void startCounting(boolean traced) {
+        calls = depth = 0;
+        recording = traced && stop == null;
     }
 
     synchronized Halt halt(Map<String, Object> why) {
@@ -143,6 +151,19 @@ final class Monitor {
         frame.value = value;
         frame.raised = raised;
         frame.bare = false;
+    }
+
+    /** The first method that an exception leaves is the one whose line the finding shows. */
+    synchronized void raised(int line, Throwable error, String names, Object[] values) {
+        result(line, null, true);
+        if (error == lastRaised || !(error instanceof Exception) || Classes.inMainFile(line) == null) return;
+        lastRaised = error;
+        lastVariables = Json.object();
+        for (int i = 0; i < values.length; i++) lastVariables.put(names.split(" ")[i], Sketch.show(values[i]));
+    }
+
+    synchronized Map<String, Object> variablesAt(Throwable error) {
+        return error == lastRaised ? lastVariables : Map.of();
     }
 
     synchronized void leave(int lastLine) {

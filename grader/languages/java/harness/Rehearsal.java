@@ -28,9 +28,9 @@ final class Rehearsal {
         }
         """;
     private static final String CALL = """
-        {"function":["go"],"args":[1],"types":[],"globals":{"table":[[0]]},"watch":"table","fields":{},"stdin":"",\
+        {"function":["go"],"args":[1],"parameters":[],"globals":{"table":[[0]]},"watch":"table","fields":{},"stdin":"",\
         "budget":{"steps":99,"depth":9,"events":99},\
-        "traced":true,"whole_output":false,"off_limits":[],"prepare":false,"files":{},"writes":[],"script":[]}""";
+        "traced":true,"whole_output":false,"off_limits":[],"prepare":false,"files":{},"writes":[]}""";
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();

@@ -46,7 +46,7 @@ final class Sketch {
             return huge ? "<" + ((BigInteger) value).bitLength() + "-bit int>" : value.toString();
         }
         List<Object> items = Encoder.items(value, ITEMS + 1);
-        if (items == null) return "<" + value.getClass().getSimpleName() + ">";
+        if (items == null) return object(value, levels);
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < items.size(); i++) {
             if (i > 0) text.append(value instanceof Map.Entry ? "=" : ", ");
@@ -55,5 +55,22 @@ final class Sketch {
         }
         if (value instanceof Map.Entry) return text.toString();
         return value instanceof Map || value instanceof Set ? "{" + text + "}" : "[" + text + "]";
+    }
+
+    /** As its constructor would be called, with nulls at the end left out. */
+    private static String object(Object value, int levels) {
+        Class<?> type = value.getClass();
+        if (Functions.isFunction(value)) return "<function>";
+        List<Field> fields = Classes.attributes(type);
+        if (fields.isEmpty()) return "<" + type.getSimpleName() + ">";
+        if (levels == 0) return type.getSimpleName() + "(...)";
+        int count = fields.size();
+        while (count > 1 && Classes.read(fields.get(count - 1), value) == null) count--;
+        StringBuilder text = new StringBuilder(type.getSimpleName()).append('(');
+        for (int i = 0; i < Math.min(count, ITEMS + 1); i++) {
+            if (i > 0) text.append(", ");
+            text.append(i == ITEMS ? "..." : show(Classes.read(fields.get(i), value), levels - 1));
+        }
+        return text.append(')').toString();
     }
 }

@@ -44,8 +44,13 @@ final class Streams {
         errors.clear();
     }
 
-    String printed() {
-        return output.kept.toString(UTF_8);
+    int printedBytes() {
+        return output.kept.size();
+    }
+
+    String printed(int start) {
+        if (start == printedBytes()) return "";
+        return new String(output.kept.toByteArray(), start, printedBytes() - start, UTF_8);
     }
 
     /** Gives one line at a time, as a terminal does. */

@@ -98,7 +98,7 @@ public final class SuiteRunner {
         Map<String, Object> stop = monitor.finish();
         if (stop != null) run.put("stop", stop);
         run.putAll(monitor.counts());
-        run.put("output", streams.printed());
+        run.put("output", streams.printed(0));
         stop = Json.map(run.get("stop"));
         // A thread that a test left running would count its steps for the next test.
         channel.reply(run, stop == null || (!stop.get("reason").equals("memory") && !othersRun()));
