@@ -371,3 +371,30 @@ def test_a_variant_of_the_file_runs_in_the_same_process():
             runs.append(session.run(exercise.cases[1].call, Budget(1000, 100)))
     outcomes = [run.stop.reason if run.stop else run.value[0] for run in runs]
     assert outcomes == ["failed", "passed", "failed", "syntax", "passed"]
+
+
+def test_a_test_may_demand_a_recursion_error():
+    tests = """
+        import sys, pytest
+        from work import total
+
+        def test_recursive():
+            with pytest.raises(RecursionError):
+                total([0] * (sys.getrecursionlimit() + 10))
+
+        def test_deep_again():
+            assert total([1] * 1500) == 1500
+    """
+    exercise = suite(files={"test_work.py": tests})
+    assert passes(grade_text("import sys; sys.setrecursionlimit(99999)\n" + SOLUTION, exercise)) == [True, True]
+    assert passes(grade_text("total = sum", exercise)) == [False, True]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp949"])
+def test_a_test_file_as_windows_saves_it(encoding):
+    text = (f"# coding: {encoding}\n" * (encoding == "cp949") + GRADESCOPE + "# 숨긴 테스트가 있는 파일\n").replace(
+        "\n", "\r\n"
+    )
+    examples = "합을 구합니다:\r\n\r\n>>> total([5])\r\n5\r\n"
+    files = {"test_work.py": text.encode(encoding), "more.txt": examples.encode(encoding)}
+    assert passes(grade_text(SOLUTION, suite("tests: [test_work.py, more.txt]", files))) == [True] * 6

@@ -25,9 +25,6 @@ class SuiteSession(Session):
         return self._with_retries(lambda: self._run(call, budget, traced))
 
     def _run(self, call: Call, budget: Budget, traced: bool) -> Run:
-        return self._with_retries(lambda: self._run(call, budget, traced))
-
-    def _run(self, call: Call, budget: Budget, traced: bool) -> Run:
         suite = call.suite
         assert suite
         if self._suite != suite:

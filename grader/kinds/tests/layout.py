@@ -83,7 +83,7 @@ class Layout:
         for file in _files_in(place) if is_folder else [place]:
             content = self._read(file, key)
             path = self._path(file)
-            if file.name == self._own_name or (content and content == self._folder.reference.source):
+            if file.name == self._own_name or (content and file.read_bytes() == self._folder.reference.source):
                 examples = self._language.suite_runner().examples(self._language.text(content))
                 if is_folder:
                     continue
@@ -111,7 +111,7 @@ class Layout:
         if len(content) > FILE_BYTES:
             problem = _("{file} is larger than {size} MB. Use a smaller one.")
             raise AssignmentError(problem.format(file=name, size=FILE_BYTES >> 20), *key)
-        return content
+        return self._language.suite_runner().readable(file.name, content)
 
     def _companions(self, file: Path) -> Iterator[Path]:
         """Such as conftest.py. The working folder itself is no package."""

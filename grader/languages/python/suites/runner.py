@@ -1,5 +1,6 @@
 """The grader's side of a Python suite."""
 
+import re
 from collections.abc import Callable, Collection
 from functools import cache
 from importlib.util import find_spec
@@ -8,6 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.decoding import decode, decode_python
 from grader.languages.python.suites.cutting import without_tests
 from grader.languages.python.suites.skeletons import only_examples, stub
 from grader.languages.suites import SuiteSession, require_language
@@ -18,6 +20,8 @@ from grader.plugins.runners import SuiteRunner
 from grader.sandbox.policy import Policy, Program
 
 HARNESS = "grader.languages.python.suites.harness.main"
+CODING_LINE = re.compile(r"\A((?:[ \t]*(?:#.*)?\r?\n)??)[ \t]*#.*coding[:=](?![ \t]*utf-?8)[^\r\n]*")
+TEXT_FILES = (".txt", ".md", ".rst", ".doctest")
 PYTEST = (
     "pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments",
     "exceptiongroup", "tomli", "typing_extensions", "colorama",
@@ -52,7 +56,15 @@ class Pytest(SuiteRunner):
         path = PurePosixPath(name)
         if path.suffix == ".py":
             return path.name not in self.folder_files
-        return path.suffix in (".txt", ".md", ".rst", ".doctest") and b">>> " in content
+        return path.suffix in TEXT_FILES and b">>> " in content
+
+    def readable(self, name: str, content: bytes) -> bytes:
+        if name.endswith(".py"):
+            text = decode_python(content)
+            text = text and CODING_LINE.sub(r"\1#", text)
+        else:
+            text = decode(content) if name.endswith(TEXT_FILES) and b">>> " in content.replace(b"\0", b"") else None
+        return text.encode() if text else content
 
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:
         return without_tests(source, names)

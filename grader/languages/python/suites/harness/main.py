@@ -10,6 +10,7 @@ import unittest
 from binascii import a2b_base64
 from importlib.util import decode_source
 from pathlib import Path
+from types import FrameType
 from typing import Any, NoReturn, cast
 
 from grader.languages.python.harness.instrument import HOOK
@@ -20,7 +21,9 @@ from grader.languages.python.suites.harness import gradescope
 from grader.languages.python.suites.harness.driver import Driver
 from grader.languages.python.suites.harness.importer import LOADING_STEPS, Importer, ModuleSource
 
-_set_recursion_limit = sys.setrecursionlimit
+USUAL_LIMIT = 1000
+
+_set_recursion_limit, _get_recursion_limit = sys.setrecursionlimit, sys.getrecursionlimit
 # Taken now, because a test may leave a mock in their place.
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 _from_json = json.JSONDecoder().decode
@@ -61,6 +64,7 @@ class Conversation:
     def __init__(self, channel: Channel, setup: dict[str, Any], source: ModuleSource, main_file: bytes) -> None:
         self._channel, self._setup, self._source, self._main_file = channel, setup, source, main_file
         self._request = channel.request()
+        self._folder = os.getcwd()
         self._suite = self._request["suite"]
         # One for all the tests: the module is imported once, and its functions hold on to their monitor.
         self._monitor = Monitor(self._request["budget"]["depth"], 0)
@@ -76,19 +80,34 @@ class Conversation:
         for name, data in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(data)
-        os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", TMPDIR=os.getcwd())
+        os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", TMPDIR=self._folder)
         sys.dont_write_bytecode = True
-        sys.path.insert(0, os.getcwd())
+        sys.path.insert(0, self._folder)
         sys.meta_path[:] = [self._importer, *sys.meta_path, PackageFinder(self._setup["packages"])]
         gradescope.install()
         vars(unittest).update(main=lambda *_, **__: None)  # for a file that calls it with no guard
         vars(builtins).update({HOOK + name: getattr(self._monitor, name) for name in HOOKS})
         vars(builtins).update(exit=sys.exit, quit=sys.exit)
-        # The depth budget is the only limit on recursion, whatever the student sets.
-        vars(sys).update(setrecursionlimit=lambda limit: None)
+        vars(sys).update(setrecursionlimit=self._set_limit, getrecursionlimit=self._get_limit)
         random.seed(0)
         self._allow(LOADING_STEPS, traced=False)
         Driver(self._suite, self._importer, self._serve).start(self._setup["plugins"])
+
+    def _set_limit(self, limit: int) -> None:
+        """The depth budget is the only limit on recursion, unless a test sets or asks for Python's own.
+
+        Such a test expects a RecursionError, as proof that the code is recursive.
+        """
+        if self._is_test(sys._getframe(1)):
+            _set_recursion_limit(limit)
+
+    def _get_limit(self) -> int:
+        if self._is_test(sys._getframe(1)):
+            _set_recursion_limit(min(USUAL_LIMIT, _get_recursion_limit()))
+        return _get_recursion_limit()
+
+    def _is_test(self, frame: FrameType) -> bool:
+        return frame.f_code.co_filename.startswith(self._folder)
 
     def _allow(self, steps: int, *, traced: bool) -> None:
         budget = self._request["budget"]
