@@ -10,6 +10,7 @@ from classes import grades, write_class
 from grader import grade
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import fingerprint
+from grader.classroom.workers.cluster import _unpacked, pack
 from grader.classroom.workers.pool import job_for
 from grader.classroom.workers.work import Worker
 from grader.cli import main
@@ -102,3 +103,12 @@ def test_a_plugins_data_goes_into_a_student_copy():
     Path("bank").rename("gone")
     Path("work.py").write_text(REFERENCE + "# goto\n")
     assert {finding.code for finding in grade("work.py", "copy/task.yaml").findings} == {"banned"}
+
+
+def test_a_parcel_for_a_cluster_needs_none_of_the_coordinators_files(tmp_path):
+    FILE.write_text(TASK.replace("tools/banned.py", json.dumps(str(tmp_path / "bank/tools/banned.py"))))
+    exercise = Exercise(FILE)
+    job = _unpacked(job_for(exercise), pack(exercise), tmp_path / "worker")
+    Path("bank").rename("gone")
+    verdict = Worker(job).grade(Submission("a.py", (REFERENCE + "# goto\n").encode())).verdict
+    assert {finding.code for finding in verdict.findings} == {"banned"}

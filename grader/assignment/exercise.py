@@ -41,7 +41,8 @@ class Exercise:
     assignment: Assignment
     """With several questions, only the keys that hold for the whole file mean anything here."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, moved: dict[Path, Path] | None = None) -> None:
+        """`moved` is for a copy on another machine: where the files went that the YAML names by absolute path."""
         self.file, self.id = file, file.stem
         self.document = Document(file)
         self._runs: dict[str, Run] = {}
@@ -51,7 +52,7 @@ class Exercise:
             """Only a student copy has one. Its `reference` is then an empty file in the right language."""
             self.withheld = self.recording.withheld if self.recording else 0
             """How many hidden cases are left out."""
-            self.folder = AssignmentFolder(file, data, self.recording)
+            self.folder = AssignmentFolder(file, data, self.recording, moved or {})
             self.named_files = self.folder.named
             plugins = validate(data.get("plugins", ()), tuple[str, ...], "plugins")
             self.plugin_files = [self.folder.path(name, "plugins", index) for index, name in enumerate(plugins)]

@@ -22,7 +22,10 @@ class AssignmentFolder:
     reference: Submission
     language: Language
 
-    def __init__(self, file: Path, data: dict[str, Any], recording: "Recording | None") -> None:
+    def __init__(
+        self, file: Path, data: dict[str, Any], recording: "Recording | None", moved: dict[Path, Path]
+    ) -> None:
+        self._moved = moved
         self.directory, self.data, self._recording = file.parent, data, recording
         self._question = ""
         self._place: Callable[[Key], Key] = lambda key: key
@@ -41,7 +44,7 @@ class AssignmentFolder:
         return [case for case in cases if case.question == self._question]
 
     def path(self, name: str, *key: str | int) -> Path:
-        file = self.directory / name
+        file = self._moved.get(Path(name), self.directory / name)
         if self._recording:
             self._recording.require_same_file(file, name)
         try:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.classroom.batch import Request, Summary, run_batch
-from grader.classroom.outputs.dashboard import causes
+from grader.classroom.outputs.dashboard import Group, causes
 from grader.classroom.outputs.folder import GRADES, REPLACED
 from grader.classroom.outputs.publish import DASHBOARD
 from grader.classroom.records import FAULT, number
@@ -92,7 +92,7 @@ def _tell(summary: Summary) -> None:
     def noted(status: str) -> list[str]:
         return [f"{student.key}: {student.note}" for student in students if student.status == status and student.note]
 
-    _list(_("Commonest causes"), [f"{each.count:>4}  {each.title} ({each.code})" for each in causes(students)[:CAUSES]])
+    _list(_("Commonest causes"), [_cause(group) for group in causes(students)[:CAUSES]])
     _list(_("No score; these need you"), noted("flagged"))
     _list(_("Unfinished until you give points in marks.csv"), noted("unfinished"))
     _list(_("In the roster only"), noted("missing"))
@@ -111,6 +111,11 @@ def _tell(summary: Summary) -> None:
     say(_("Grades:    {file}").format(file=out / GRADES))
     for name in summary.uploads:
         say(_("To upload: {file}").format(file=out / name))
+
+
+def _cause(group: Group) -> str:
+    question = f"{group.question}: " if group.question else ""
+    return f"{group.count:>4}  {question}{group.title} ({group.code})"
 
 
 def _score(score: float | None) -> str:

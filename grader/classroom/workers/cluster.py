@@ -13,7 +13,6 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.assignment.document import Key
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import digest, plugin_files
 from grader.classroom.records import Outcome
@@ -32,8 +31,8 @@ class Parcel(Struct, frozen=True):
 
     files: dict[str, bytes]
     assignment: str
-    named: dict[Key, str]
-    """Where each file that the YAML names went."""
+    absolute: dict[bytes, str]
+    """Where each file went that the YAML may name by an absolute path."""
 
 
 def files_of(exercise: Exercise) -> list[Path]:
@@ -45,8 +44,8 @@ def pack(exercise: Exercise) -> Parcel:
     files = files_of(exercise)
     top = os.path.commonpath([os.path.dirname(os.path.abspath(each)) for each in files])
     place = {each: str(PurePosixPath(*Path(os.path.relpath(each, top)).parts)) for each in files}
-    named = {key: place[each] for key, each in exercise.named_files.items()}
-    return Parcel({place[each]: each.read_bytes() for each in files}, place[exercise.file], named)
+    absolute = {os.fsencode(each): place[each] for each in exercise.named_files.values() if each.is_absolute()}
+    return Parcel({place[each]: each.read_bytes() for each in files}, place[exercise.file], absolute)
 
 
 @contextmanager
@@ -105,5 +104,5 @@ def _unpacked(job: Job, parcel: Parcel, folder: Path) -> Job:
     for name, data in parcel.files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
-    places = tuple((key, os.fsencode(folder / path)) for key, path in parcel.named.items())
-    return replace(job, file=os.fsencode(folder / parcel.assignment), places=places)
+    moved = tuple((old, os.fsencode(folder / path)) for old, path in parcel.absolute.items())
+    return replace(job, file=os.fsencode(folder / parcel.assignment), moved=moved)

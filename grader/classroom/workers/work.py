@@ -10,7 +10,6 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.assignment.document import Key
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import fingerprint
 from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, QuestionScore, Verdict
@@ -38,23 +37,14 @@ class Job(Struct, frozen=True):
     require_sandbox: bool
     public_too: bool = False
     """Also give the result of the public cases alone, for a student who may not yet learn about the hidden ones."""
-    places: tuple[tuple[Key, bytes], ...] = ()
-    """On a cluster: where each file that the YAML names went. The YAML may give it an absolute path."""
+    moved: tuple[tuple[bytes, bytes], ...] = ()
+    """On a cluster: each file's absolute path on the coordinator, and on the worker."""
 
 
 class Pool(Struct, frozen=True):
     submit: Callable[[Submission], Future[Outcome]]
     appetite: int
     """How many submissions to keep in flight: enough to feed every worker, and few enough to bound memory."""
-
-
-class _Moved(Exercise):
-    def __init__(self, file: Path, places: dict[Key, bytes]) -> None:
-        self._places = places
-        super().__init__(file)
-
-    def beside(self, name: str, *key: str | int) -> Path:
-        return Path(os.fsdecode(self._places[key]))
 
 
 class Worker:
@@ -65,8 +55,8 @@ class Worker:
 
     @cached_property
     def _exercise(self) -> Exercise:
-        job, file = self._job, Path(os.fsdecode(self._job.file))
-        exercise = _Moved(file, dict(job.places)) if job.places else Exercise(file)
+        job = self._job
+        exercise = Exercise(_path(job.file), {_path(old): _path(new) for old, new in job.moved})
         # A result is stored under the coordinator's fingerprint, so the worker's must be the same.
         if parts := [part for part, mine in fingerprint(exercise).items() if mine != job.fingerprint.get(part)]:
             raise GraderFault(f"The worker and the coordinator differ in: {', '.join(parts)}.")
@@ -90,6 +80,10 @@ class Worker:
         shown = redact(report)
         hides = any(case.hidden for case in exercise.cases) or any(each.fix for each in report.findings)
         return Graded(_verdict(shown, report), _page(exercise, shown), _page(exercise, report) if hides else b"")
+
+
+def _path(spelt: bytes) -> Path:
+    return Path(os.fsdecode(spelt))
 
 
 def _page(exercise: Exercise, report: Report) -> bytes:
