@@ -7,36 +7,38 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.assignment.exercise import Exercise
+from grader.kinds.grid.cells import DIRECTIONS
 from grader.kinds.maze.colouring import can_walk, colouring_faults
-from grader.kinds.maze.grid import DIRECTIONS, as_text, has_way_out
+from grader.kinds.maze.mazes import Maze, as_text
 
 ORDERS = list(permutations(DIRECTIONS))
 
 
 def solve(grid, order):
     """`order` gives the directions to try at each cell. Returns the final grid and the cells as entered."""
-    size, cells, entered = len(grid), [list(row) for row in grid], []
+    cells, entered = [list(row) for row in grid], []
 
     def go(x, y):
-        if not (0 <= x < size and 0 <= y < size) or cells[x][y]:
+        if not (0 <= x < len(grid) and 0 <= y < len(grid[0])) or cells[x][y]:
             return False
         cells[x][y] = 3
         entered.append((x, y))
-        if x == y == size - 1 or any(go(x + a, y + b) for a, b in order()):
+        if (x, y) == grid.exit or any(go(x + a, y + b) for a, b in order()):
             return True
         cells[x][y] = 2
         return False
 
-    go(0, 0)
+    go(*grid.start)
     return tuple(map(tuple, cells)), entered
 
 
 def grids(largest):
     def of_size(size):
-        row = st.tuples(*[st.sampled_from([0, 0, 0, 1])] * size)
-        return st.tuples(*[row] * size)
+        row = st.tuples(*[st.sampled_from([0, 0, 0, 1])] * size[1])
+        cell = st.tuples(*(st.integers(0, side - 1) for side in size))
+        return st.builds(Maze, st.tuples(*[row] * size[0]), st.tuples(cell, cell))
 
-    return st.integers(1, largest).flatmap(of_size)
+    return st.tuples(*[st.integers(1, largest)] * 2).flatmap(of_size)
 
 
 @given(grids(9), st.integers())
@@ -49,8 +51,7 @@ def test_every_order_and_random_orders_pass(grid, seed):
 
 
 def brute_force_accepts(before, after):
-    size = len(before)
-    cells = set(product(range(size), repeat=2))
+    cells = set(product(range(len(before)), range(len(before[0]))))
     having = lambda grid, colour: {(x, y) for x, y in cells if grid[x][y] == colour}  # noqa: E731
     beside = lambda a, b: abs(a[0] - b[0]) + abs(a[1] - b[1]) == 1  # noqa: E731
 
@@ -61,15 +62,15 @@ def brute_force_accepts(before, after):
     def walks(cell, left):
         return any(walks(on, left - {on}) for on in left if beside(cell, on)) if left else cell == goal
 
-    goal, path, dead = (size - 1, size - 1), having(after, 3), having(after, 2)
-    reach = spread({(0, 0)} & having(before, 0), having(before, 0))
+    (start, goal), path, dead = before.ends, having(after, 3), having(after, 2)
+    reach = spread({start} & having(before, 0), having(before, 0))
     if having(before, 1) != having(after, 1):
         return False
     if goal not in reach:
         return dead == reach and not path
     return (
-        (0, 0) in path
-        and walks((0, 0), path - {(0, 0)})
+        start in path
+        and walks(start, path - {start})
         and not any(beside(cell, other) for cell in dead for other in having(after, 0) | {goal})
         and dead <= spread(path, dead)
     )
@@ -78,12 +79,13 @@ def brute_force_accepts(before, after):
 def test_agrees_with_brute_force_on_corrupted_grids():
     chance, verdicts = random.Random(7), set()
     for _ in range(4000):
-        size = chance.randint(1, 4)
-        grid = tuple(tuple(int(chance.random() < 0.2) for _ in range(size)) for _ in range(size))
+        rows, columns = chance.randint(1, 4), chance.randint(1, 4)
+        ends = [(chance.randrange(rows), chance.randrange(columns)) for _ in range(2)]
+        grid = Maze([tuple(int(chance.random() < 0.2) for _ in range(columns)) for _ in range(rows)], ends)
         after, entered = solve(grid, lambda: chance.choice(ORDERS))
         cells = [list(row) for row in after]
         for _ in range(chance.randint(1, 3)):
-            cells[chance.randrange(size)][chance.randrange(size)] = chance.choice([0, 1, 2, 3, 3, 3])
+            cells[chance.randrange(rows)][chance.randrange(columns)] = chance.choice([0, 1, 2, 3, 3, 3])
         after = tuple(map(tuple, cells))
         accepted = not colouring_faults(grid, after, entered)
         assert accepted == brute_force_accepts(grid, after), (grid, after)
@@ -92,8 +94,8 @@ def test_agrees_with_brute_force_on_corrupted_grids():
 
 
 def test_a_large_blob_is_decided_within_the_bound():
-    assert can_walk(set(product(range(15), repeat=2)), (14, 14))
-    assert not can_walk(set(product(range(14), repeat=2)), (13, 13))
+    assert can_walk(set(product(range(15), repeat=2)), (0, 0), (14, 14))
+    assert not can_walk(set(product(range(14), repeat=2)), (0, 0), (13, 13))
 
 
 def case_grid(name):
@@ -103,7 +105,8 @@ def case_grid(name):
 def test_reference_colours_the_course_mazes_as_the_course_does():
     runs = dict(zip((case.name for case in bundled("maze").cases), bundled("maze").expected, strict=True))
     found = [
-        (as_text(runs[name].globals["maze"]), runs[name].calls, runs[name].depth) for name in ("exercise", "lecture")
+        ("/".join("".join(map(str, row)) for row in run.globals["maze"]), run.calls, run.depth)
+        for run in (runs["exercise"], runs["lecture"])
     ]
     assert found == [
         ("32222221/31112121/31212221/33211122/13112211/03333121/10113331/00111133", 108, 15),
@@ -114,13 +117,13 @@ def test_reference_colours_the_course_mazes_as_the_course_does():
 @pytest.mark.parametrize(("name", "direction"), list(zip(("up", "right", "down", "left"), DIRECTIONS, strict=True)))
 def test_a_case_forces_each_direction(name, direction):
     grid = case_grid(f"must-go-{name}")
-    assert has_way_out(grid)
+    assert grid.way_out
     assert solve(grid, lambda: [other for other in DIRECTIONS if other != direction])[0][-1][-1] != 3
 
 
 def test_no_order_avoids_every_dead_end_of_a_maze_with_a_way_out():
     grid = case_grid("dead-ends-in-any-order")
-    assert has_way_out(grid)
+    assert grid.way_out
     assert all(any(2 in row for row in solve(grid, lambda order=order: order)[0]) for order in ORDERS)
 
 

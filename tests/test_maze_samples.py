@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 import yaml
-from helpers import REFERENCE, SAMPLES, bundled, codes, edited, grade_text, need
+from helpers import REFERENCE, SAMPLES, bundled, codes, edited, grade_text, need, small_maze_assignment
+
+from grader.assignment.exercise import Exercise
 
 EXPECTED = yaml.safe_load((SAMPLES / "expected.yaml").read_text())
 
@@ -39,6 +41,32 @@ def test_a_mistake_that_no_probe_shows_is_shrunk_from_a_public_case():
 def test_a_separate_slip_is_named_after_the_root_cause():
     source = edited((SAMPLES / "leaves_the_exit_open.py").read_text(), "(-1, 0), ", "")
     assert codes(grade_text(source)) == ["missing-direction", "exit-not-coloured"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "found"),
+    [
+        (("x < 0 or y < 0 or x >= N or y >= N", "0 <= x < N and 0 <= y < N"), [("wrong-base-case", 11)]),
+        (("!= PATHWAY_COLOUR", '!= "."'), [("wrong-base-case", 13)]),
+        (("PATHWAY_COLOUR:\n        return False", "PATHWAY_COLOUR:\n        return True"), [("wrong-base-case", 14)]),
+        (("maze[x][y] = PATH_", "maze[y][x] = PATH_"), [("missing-visited-mark", 15)]),
+        (("= 2\nPATH_COLOUR = 3", "= 3\nPATH_COLOUR = 2", "N - 1:\n", "N - 1:\n        maze[x][y] = 0\n"), [("colours-swapped", None), ("exit-not-coloured", 18)]),
+    ],
+)  # fmt: skip
+def test_a_wrong_guard_or_mark_is_found_on_its_own_line(edits, found):
+    report = grade_text(edited(REFERENCE, *edits))
+    assert codes(report) == [code for code, _line in found]
+    assert all(line in (None, each.line) for each, (_code, line) in zip(report.findings, found, strict=True))
+    assert not report.example.result.case.hidden
+
+
+def test_a_mistake_that_only_hidden_cases_show_gets_a_maze_of_our_own():
+    hides = Exercise(
+        small_maze_assignment(cases="[{name: a, grid: 00/00}, {name: b, hidden: true, generate: {size: 6, seed: 1}}]")
+    )
+    report = grade_text(edited(REFERENCE, "y >= N:", "y >= N or N == 6 and x == 3:"), hides)
+    assert [result.passed for result in report.results] == [True, False]
+    assert report.example.rerun[0] == "--maze" and report.example.result.case.data != hides.cases[1].data
 
 
 def test_a_search_of_its_own_grid_is_told_so():

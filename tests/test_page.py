@@ -30,7 +30,7 @@ def test_replay_of_a_correct_run_ends_on_its_final_grid(page):
     page.goto(write_page(REFERENCE).as_uri())
     start = board(page)
     assert "Calls: 108. Greatest depth: 15." in page.inner_text("main")
-    assert page.locator("#wrong").count() == 0
+    assert not page.is_visible("#wrong")
 
     for _ in range(3):
         page.click("#step")
@@ -83,7 +83,7 @@ def test_fits_a_phone_without_javascript(browser, language):
         tab = browser.new_page(viewport={"width": 340, "height": 700}, java_script_enabled=scripts)
         tab.goto(file.as_uri())
         assert tab.evaluate("document.documentElement.scrollWidth") <= 340
-        assert tab.is_visible(".finding .maze") and tab.is_visible("#replay") == scripts
+        assert tab.is_visible(".finding .cell-grid") and tab.is_visible("#replay") == scripts
         tab.close()
 
 

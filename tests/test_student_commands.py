@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from helpers import REFERENCE, SAMPLES, bundled, cli, starting_with
 
-from grader.kinds.maze.grid import as_text
+from grader.kinds.maze.mazes import as_text
 
 
 def test_start_writes_a_stub_that_runs_and_never_overwrites():

@@ -152,7 +152,7 @@ def test_an_edited_copy_names_the_file(spread, name, old, new):
 
 def test_a_copy_from_a_version_that_draws_other_cases_is_stale(monkeypatch):
     export(small_maze_assignment(cases="[{name: drawn, generate: {size: 4, seed: 1}}]"))
-    monkeypatch.setattr("grader.kinds.maze.schema._generated", lambda *_: ((0, 0), (0, 0)))
+    monkeypatch.setattr("grader.kinds.maze.schema._generated", lambda assignment, *_: assignment.parse(["00/00"]))
     with pytest.raises(UsageError, match="another version"):
         Exercise(Path("copy/small.yaml"))
 

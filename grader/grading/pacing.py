@@ -84,11 +84,12 @@ def with_trace(session: Session, call: Call, budget: Budget, run: Run) -> Run:
         return run
     events = SHORT_TRACE if _reason(run) in ("loop", "steps") else budget.events
     again = session.run(call, Budget(min(budget.steps, events), budget.depth, events))
-    return replace(run, trace=again.trace, trace_cut=again.trace_cut or again.steps != run.steps)
+    return replace(run, trace=again.trace, prints=again.prints, trace_cut=again.trace_cut or again.steps != run.steps)
 
 
 def _shortened(run: Run) -> Run:
-    return replace(run, trace=run.trace[:SHORT_TRACE], trace_cut=run.trace_cut or len(run.trace) > SHORT_TRACE)
+    cut = run.trace_cut or len(run.trace) > SHORT_TRACE
+    return replace(run, trace=run.trace[:SHORT_TRACE], prints=run.prints[:SHORT_TRACE], trace_cut=cut)
 
 
 def _reason(run: Run) -> str | None:

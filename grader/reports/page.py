@@ -10,12 +10,13 @@ from grader.model.verdicts import Report
 from grader.plugins.parts import Kind
 from grader.reports.hints import changed_rows, hint
 from grader.reports.listing import listing
-from grader.reports.replay import replay_data
+from grader.reports.replay import replay_data, words
 from grader.reports.templating import HERE, environment
 from grader.reports.text import cases_passed, rerun_command, sandbox_status, topics
 
 CASES_BYTES = 400_000
 """With the limits in listing.py and replay.py, this keeps a page under 2 MB."""
+REPLAYS = 8
 
 
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
@@ -26,7 +27,10 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         drawn = room > 0 and not (result.case.hidden and report.redacted)
         cases.append((result, drawings.case(kind, assignment, result) if drawn else Markup()))
         room -= len(cases[-1][1].encode()) + (len(result.run.output[:1000]) * 5 if drawn else 0)
-    example = report.example
+    examples = [each for each in report.examples if each != report.example][:REPLAYS]
+    examples = [report.example, *examples] if report.example else examples
+    played = ((each, replay_data(each, kind.focus(assignment, each.result), len(examples))) for each in examples)
+    replays = [(example, data) for example, data in played if data]
     lines, source_cut = listing(report.source, report.syntax)
     page = environment().get_template("report.html")
     return page.render(
@@ -41,8 +45,9 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         cases=cases,
         lines=lines,
         source_cut=source_cut,
-        replay=example and replay_data(example, kind.focus(assignment, example.result)),
-        rerun=rerun_command(report),
+        replays=replays,
+        replay_words=words(),
+        rerun_command=rerun_command,
         cases_passed=cases_passed(report),
         sandbox=sandbox_status(report.protections),
     )

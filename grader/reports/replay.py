@@ -1,66 +1,136 @@
 """A trace as the steps that replay.js plays."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 from grader.i18n import _
-from grader.model.runs import Enter, Event, Leave, Read, show_call, show_sketch
+from grader.model.runs import Enter, Event, Leave, Read, Run, Write, show_call, show_sketch
 from grader.model.values import clipped
-from grader.model.verdicts import Example
+from grader.model.verdicts import CaseResult, Example
 from grader.reports.text import visible
 
 STEPS = 3000
-CHARACTERS = 60_000
+CHARACTERS = 100_000
+"""These two are shared among the replays of a page."""
 AFTER_ENDLESS = 40
 """Steps shown past the first wrong one of a run that never ends."""
 
+Step = list[Any]
+"""What happens, on which line, its text, and the element of the board that it concerns."""
 
-def replay_data(example: Example, focus: dict[int, str]) -> dict[str, Any] | None:
-    run = example.result.run
-    steps: list[list[Any]] = []
-    wrong, characters, cut = None, 0, run.trace_cut
-    for position, event in enumerate(run.trace):
-        if isinstance(event, Read) and position != example.wrong_step:
-            continue
-        endless = run.stop and wrong is not None and len(steps) > wrong + AFTER_ENDLESS
-        if len(steps) >= STEPS or characters > CHARACTERS or endless:
-            cut = True
-            break
-        if position == example.wrong_step:
-            wrong = len(steps) + 1
-        steps.append(_step(event, focus.get(position)))
-        characters += len(steps[-1][2]) + len(steps[-1][-1] or "")
-    if not steps:
-        return None
-    words = {
-        "start": _("Press Play, or step with the arrow keys."),
+
+def words() -> dict[str, str]:
+    return {
+        "start": _("Press Play, or go step by step."),
         "call": _("Call {text}"),
         "return": _("{call} returns {text}"),
         "raise": _("{call} ends with an error"),
         "read": _("Look at {cell}"),
         "write": _("Set {cell} to {text}"),
+        "print": _("Print {text}"),
+        "stop": _("Stopped on line {line}. {text}"),
         "wrong": _("First wrong step:"),
+        "should": _("should be {text}"),
+        "checked": _("This answer is right"),
+        "fold": _("Show or hide the inner calls"),
+        "given": _("Given to this call"),
+        "returned": _("Returned"),
         "play": _("Play"),
         "pause": _("Pause"),
         "more": _("… {count} more below"),
     }
-    return {"steps": steps, "wrong": wrong, "cut": cut, "words": words}
 
 
-def _step(event: Event, focus: str | None) -> list[Any]:
-    """What happens, on which line, its text, and the element concerned."""
+def replay_data(example: Example, focus: dict[int, str], replays: int = 1) -> dict[str, Any] | None:
+    run = example.result.run
+    steps: list[Step] = []
+    numbers: dict[int | None, int] = {}
+    """For each trace position, its step, counted from 1."""
+    characters, cut = 0, run.trace_cut
+    endless = run.stop and run.stop.reason in ("depth", "steps") and example.wrong_step is not None
+    for position, step in _steps(example, focus):
+        seen_enough = endless and len(steps) > numbers.get(example.wrong_step, STEPS) + AFTER_ENDLESS
+        if len(steps) >= STEPS // replays or characters > CHARACTERS // replays or seen_enough:
+            cut = True
+            break
+        steps.append(step)
+        characters += len(step[2])
+        if position is not None:
+            numbers[position] = len(steps)
+    if not steps:
+        return None
+    wrong, last_stack = numbers.get(example.wrong_step), None
+    if run.stop and run.stop.line and not endless:
+        steps.append(["stop", run.stop.line, _why_it_stopped(example.result)])
+        if wrong is None or not _went_wrong_before_it_stopped(example):
+            wrong = len(steps)
+        if cut and run.stop.frames:
+            last_stack = [_short(show_call(frame.function, frame.args)) for frame in run.stop.frames]
+    return {
+        "steps": steps,
+        "wrong": wrong,
+        "cut": cut,
+        "last_stack": last_stack,
+        "wrong_call": None,
+        "expected": {},
+        "right_calls": [],
+    }
+
+
+def _went_wrong_before_it_stopped(example: Example) -> bool:
+    """A wrong answer or a wrong write may lead to an error later. A call or a read on the way to one is sound."""
+    event = example.result.run.trace[example.wrong_step or 0]
+    return isinstance(event, Write) or (isinstance(event, Leave) and not event.raised)
+
+
+def _why_it_stopped(result: CaseResult) -> str:
+    stop = result.run.stop
+    assert stop
+    error = ": ".join(filter(None, (stop.error, stop.message)))
+    return _short(error or next(iter(result.faults.values()), "").replace("`", ""))
+
+
+def _steps(example: Example, focus: dict[int, str]) -> Iterator[tuple[int | None, Step]]:
+    """Each with its position in the trace. They end where an error is raised, before the calls unwind."""
+    run, watch = example.result.run, example.result.case.call.watch
+    end = len(run.trace)
+    while run.stop and run.stop.line and end and getattr(run.trace[end - 1], "raised", False):
+        end -= 1
+    printed = _printed(run)
+    for position, event in enumerate(run.trace[:end]):
+        if position in printed:
+            yield None, printed[position]
+        # Writes to lists of the student's own serve only to find what a call works on.
+        skipped = isinstance(event, Read) or (isinstance(event, Write) and watch == "*")
+        if not skipped or position == example.wrong_step:
+            yield position, _step(event, focus.get(position), grid_is_passed=isinstance(watch, int))
+    if end in printed:
+        yield None, printed[end]
+
+
+def _printed(run: Run) -> dict[int, Step]:
+    """By the trace position that comes next."""
+    output, steps, done = run.output.encode(errors="replace"), {}, 0
+    for position, line, size in run.prints[:STEPS]:
+        if text := output[done:size][:8000].decode(errors="replace"):
+            steps[position] = ["print", line, clipped(visible(text), 2000)]
+        done = size
+    return steps
+
+
+def _step(event: Event, focus: str | None, *, grid_is_passed: bool) -> Step:
     if isinstance(event, Enter):
-        return ["call", event.line or event.start, _short(show_call(event.function, event.args)), focus]
+        args = tuple("[…]" if grid_is_passed and str(arg).startswith("[[") else arg for arg in event.args)
+        return ["call", event.line or event.start, _short(show_call(event.function, args)), focus]
     if isinstance(event, Leave):
         return ["raise" if event.raised else "return", event.line, _short(show_sketch(event.value))]
     cell = ",".join(map(str, event.index[:3]))
-    return (
-        ["read", event.line, "", cell]
-        if isinstance(event, Read)
-        else ["write", event.line, _short(show_sketch(event.value)), cell]
-    )
+    if isinstance(event, Read):
+        return ["read", event.line, "", cell]
+    return ["write", event.line, _short(show_sketch(event.value)), cell]
 
 
 @lru_cache(maxsize=4096)
 def _short(text: str) -> str:
-    return clipped(visible(text[:200]), 100)
+    return clipped(visible(text[:600]), 500)

@@ -12,7 +12,7 @@ counts_the_wrong_way.py: {finding: step-limit, line: 14}
 enters_dead_ends_again.py: {finding: dead-end-reopened}
 exits_at_the_goal.py: {finding: exited, line: 18}
 forgets_to_count_up.py: {finding: infinite-loop, line: 14}
-keeps_off_the_top_row.py: {finding: wrong-answer}
+keeps_off_the_top_row.py: {finding: wrong-base-case, line: 8}
 leaves_dead_ends_green.py: {finding: dead-end-not-blocked}
 leaves_the_exit_open.py: {finding: exit-not-coloured}
 marks_but_never_looks.py: {finding: missing-visited-mark}

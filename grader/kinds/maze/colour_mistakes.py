@@ -1,42 +1,47 @@
 """Mistakes in the colours that the search leaves."""
 
 from grader.i18n import _
-from grader.kinds.maze.clues import Clue, Habits
+from grader.kinds.grid.cells import BLOCKED, OPEN, PATH, Grid, cells_of, colour_at, repainted, show_cell
+from grader.kinds.grid.clues import Clue
+from grader.kinds.grid.watched import watched
 from grader.kinds.maze.colouring import colouring_faults
-from grader.kinds.maze.grid import BLOCKED, OPEN, PATH, cells_of, colour_at, reachable, repainted, show_cell
-from grader.kinds.maze.scene import Scene
+from grader.kinds.maze.scene import Habits, MazeScene
+from grader.model.values import show_value
 
 
-def leaves_no_colour(scene: Scene, habits: Habits) -> Clue | None:
-    untouched = all(other.after == other.before and not other.paints for other in habits.scenes if other.finished)
+def leaves_no_colour(scene: MazeScene, habits: Habits) -> Clue | None:
+    def untouched(each: MazeScene) -> bool:
+        call = each.result.case.call
+        return watched(call, each.run) == watched(call) and not each.paints
+
     answers_well = all("answer" not in other.result.faults for other in habits.scenes)
-    if not scene.finished or not untouched or not answers_well:
+    if not scene.finished or not answers_well or not all(untouched(other) for other in habits.scenes if other.finished):
         return None
-    return Clue(
-        "maze-not-coloured", _("The answers are right, but after the search `maze` is exactly as it was before.")
-    )
+    message = _("The answers are right, but after the search `{maze}` is exactly as it was before.")
+    return Clue("maze-not-coloured", message.format(maze=scene.assignment.maze_name))
 
 
-def swaps_the_colours(scene: Scene, habits: Habits) -> Clue | None:
-    def right_when_swapped(each: Scene) -> bool:
-        swap = {BLOCKED: PATH, PATH: BLOCKED}
-        return bool(each.after) and not colouring_faults(
-            each.before, repainted(each.after or (), lambda _cell, colour: swap.get(colour, colour))
-        )
-
+def swaps_the_colours(scene: MazeScene, habits: Habits) -> Clue | None:
     # One maze is not enough: a search that never blocks looks swapped wherever there is no way out.
-    if not scene.after or not scene.way_out or not cells_of(scene.after, PATH) or not right_when_swapped(scene):
+    if not scene.after or not scene.way_out or not _is_swapped(scene, scene.after):
         return None
-    colours = scene.assignment.colours
+    blocked, path = (show_value(scene.assignment.colours.values[colour]) for colour in (BLOCKED, PATH))
     message = _(
         "The path is coloured {blocked} and the dead ends {path}. "
         "The task wants {path} for the path and {blocked} for dead ends."
     )
     step = scene.paints[0].step if scene.paints else None
-    return Clue("colours-swapped", message.format(blocked=colours.blocked, path=colours.path), None, step)
+    return Clue("colours-swapped", message.format(blocked=blocked, path=path), None, step)
 
 
-def reopens_dead_ends(scene: Scene, habits: Habits) -> Clue | None:
+def _is_swapped(scene: MazeScene, after: Grid) -> bool:
+    """Whether the colouring is right once the two colours are exchanged. The ends are a matter of their own."""
+    swap, ends = {BLOCKED: PATH, PATH: BLOCKED}, scene.before.ends
+    swapped = repainted(after, lambda cell, colour: PATH if cell in ends else swap.get(colour, colour))
+    return bool(cells_of(after, PATH) - set(ends)) and not colouring_faults(scene.before, swapped)
+
+
+def reopens_dead_ends(scene: MazeScene, habits: Habits) -> Clue | None:
     for paint in scene.paints:
         if paint.new == OPEN and paint.old in (PATH, BLOCKED):
             message = _("{cell} was explored, then set back to open, so the search no longer knows that it was there.")
@@ -56,16 +61,16 @@ def reopens_dead_ends(scene: Scene, habits: Habits) -> Clue | None:
     return None
 
 
-def skips_the_exit(scene: Scene, habits: Habits) -> Clue | None:
-    if (
-        not scene.after
-        or not scene.way_out
-        or "answer" in scene.result.faults
-        or colour_at(scene.after, scene.exit) == PATH
-    ):
+def skips_the_exit(scene: MazeScene, habits: Habits) -> Clue | None:
+    after = scene.after
+    if not after or not scene.way_out or "answer" in scene.result.faults or scene.before.start == scene.exit:
         return None
-    mended = repainted(scene.after, lambda cell, colour: PATH if cell == scene.exit else colour)
-    if len(scene.before) == 1 or "path" in colouring_faults(scene.before, mended):
+    if _is_swapped(scene, after):
+        skipped = colour_at(after, scene.exit) == OPEN
+    else:
+        coloured = repainted(after, lambda cell, colour: PATH if cell == scene.exit else colour)
+        skipped = coloured != after and "path" not in colouring_faults(scene.before, coloured)
+    if not skipped:
         return None
     message = _("The path is coloured up to the exit, but the exit {cell} itself does not get the path colour.")
     visit = next((visit for visit in scene.visits if visit.cell == scene.exit and visit.said_yes), None)
@@ -73,7 +78,7 @@ def skips_the_exit(scene: Scene, habits: Habits) -> Clue | None:
     return Clue("exit-not-coloured", message.format(cell=show_cell(scene.exit)), line, step)
 
 
-def leaves_dead_ends(scene: Scene, habits: Habits) -> Clue | None:
+def leaves_dead_ends(scene: MazeScene, habits: Habits) -> Clue | None:
     if not scene.after or "answer" in scene.result.faults or "dead_ends" not in scene.result.faults:
         return None
     message = _("Every way on from {cell} fails, but it does not end up in the dead-end colour.")
@@ -82,6 +87,6 @@ def leaves_dead_ends(scene: Scene, habits: Habits) -> Clue | None:
         gave_up = visit.said_no and scene.found_open(visit) and scene.entered(visit) and not scene.way_out
         if cell and leave and gave_up and colour_at(scene.after, cell) != BLOCKED:
             return Clue("dead-end-not-blocked", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
-    if not scene.way_out and (left := reachable(scene.before) & cells_of(scene.after, PATH)):
+    if not scene.way_out and (left := scene.before.reachable & cells_of(scene.after, PATH)):
         return Clue("dead-end-not-blocked", message.format(cell=show_cell(max(left))))
     return None

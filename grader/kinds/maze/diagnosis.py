@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from grader.diagnosis.lessons import finding
 from grader.diagnosis.stops import explain_stop
 from grader.i18n import _
-from grader.kinds.maze.grid import parse
 from grader.kinds.maze.lessons import LESSONS
+from grader.kinds.maze.mazes import parse
 from grader.kinds.maze.recursion import search_recurses
 from grader.model.runs import Budget, Leave, Read, Run, Write
 from grader.model.values import show_value
@@ -41,11 +41,19 @@ def _unwritten(attempt: Attempt, budget: Callable[[Case], Budget]) -> Finding | 
 
     if all(each.passed for each in attempt.results) or not all(map(idle, runs)):
         return None
-    # A bounds test that turns down the corner looks the same, until the search starts in the middle.
-    case = attempt.assignment.case("", parse(["000/000/000"]))
-    if not idle(attempt.probe([(replace(case.call, args=(1, 1)), budget(case))])[0]):
+    # A wrong bounds test looks the same, until the search starts in the middle of a maze or outside it.
+    assignment = attempt.assignment
+    case = assignment.case("", parse(["000/000/000"]))
+    starts = [
+        tuple(
+            at if what.startswith("start") else arg
+            for what, arg in zip(assignment.parameters.values(), case.call.args, strict=True)
+        )
+        for at in (1, -1, 3)
+    ]
+    if not all(map(idle, attempt.probe([(replace(case.call, args=args), budget(case)) for args in starts]))):
         return None
-    message = _("`{function}` returns {value} for every maze, without looking at `maze`.")
+    message = _("`{function}` returns {value} for every maze, without looking at `{maze}`.")
     line = next((event.line for event in runs[0].trace if isinstance(event, Leave)), None)
-    text = message.format(function=attempt.results[0].case.call.function[0], value=show_value(runs[0].value))
+    text = message.format(function=case.call.function[0], value=show_value(runs[0].value), maze=assignment.maze_name)
     return finding(LESSONS, "not-implemented", text, line)

@@ -3,13 +3,15 @@
 from functools import lru_cache
 
 from grader.i18n import _
-from grader.kinds.maze.grid import Grid, repainted
-from grader.kinds.maze.scene import Scene
+from grader.kinds.grid import drawing
+from grader.kinds.grid.cells import Cell, Grid, from_the_end, repainted
+from grader.kinds.maze.mazes import Maze
+from grader.kinds.maze.scene import MazeScene
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model.verdicts import CaseResult
 
 SYMBOLS = ".#x*?"
-CELL_TAGS = [f"<i class={style}></i>" for style in "owbpq"]
+CLASSES = "owbpq"
 
 
 def pictures(assignment: MazeAssignment, result: CaseResult) -> list[tuple[str, Grid]]:
@@ -22,27 +24,53 @@ def pictures(assignment: MazeAssignment, result: CaseResult) -> list[tuple[str, 
     return [(caption, grid) for caption, grid in grids if grid]
 
 
-def replay_is_whole(assignment: MazeAssignment, result: CaseResult) -> bool:
-    """False if the code coloured a copy, or replaced rows: the trace does not see those writes."""
-    scene = Scene(assignment, result, None)
-    size = len(scene.before)
-    last = {(paint.cell[0] % size, paint.cell[1] % size): paint.new for paint in scene.paints}
-    return bool(result.run.stop or result.run.trace_cut) or repainted(scene.before, last.get) == scene.after
+def _labels(assignment: MazeAssignment, maze: Maze) -> dict[Cell, str]:
+    """The start and the exit, unless they are plain cells in the usual corners."""
+    colours = assignment.colours
+    if maze.ends == Maze(maze).ends and colours.start is None and colours.exit is None:
+        return {}
+    return {maze.start: colours.letters["start"], maze.exit: colours.letters["exit"]}
+
+
+def _drawn(grid: Grid, labels: dict[Cell, str]) -> drawing.Drawn:
+    return [[(CLASSES[colour], labels.get((x, y), "")) for y, colour in enumerate(row)] for x, row in enumerate(grid)]
+
+
+def as_html(assignment: MazeAssignment, result: CaseResult, grid: Grid) -> str:
+    return _picture(grid, tuple(_labels(assignment, result.case.data).items()))
 
 
 @lru_cache(maxsize=256)
-def as_html(grid: Grid) -> str:
-    """Built here, and cached, because a template takes long over thousands of cells. It holds no student text."""
-    label = " ".join("".join(map(str, row)) for row in grid)
-    cells = "".join([CELL_TAGS[colour] for row in grid for colour in row])
-    return f'<div class="maze" style="--n:{len(grid)}" role="img" aria-label="{label}">{cells}</div>'
+def _picture(grid: Grid, labels: tuple[tuple[Cell, str], ...]) -> str:
+    """Cached, because a class leaves the same few colourings again and again."""
+    return drawing.picture(_drawn(grid, dict(labels)), " ".join("".join(map(str, row)) for row in grid))
+
+
+def board(assignment: MazeAssignment, result: CaseResult) -> str:
+    maze, colours = result.case.data, assignment.colours
+    classes = {str(mark): "o" for mark in (colours.start, colours.exit) if mark is not None}
+    classes |= zip(map(str, colours.values), CLASSES, strict=False)
+    return drawing.board(_drawn(maze, _labels(assignment, maze)), classes, other="q")
+
+
+def replay_is_whole(assignment: MazeAssignment, result: CaseResult) -> bool:
+    """False if the code coloured a copy, or replaced rows: the trace does not see those writes."""
+    scene = MazeScene(assignment, result, None)
+    if result.run.stop or result.run.trace_cut or not scene.after:
+        return not scene.finished or result.run.trace_cut
+    last = {from_the_end(scene.before, paint.cell): paint.new for paint in scene.paints}
+    ends = {(x, y): scene.after[x][y] for x, y in _labels(assignment, scene.before)}
+    return repainted(scene.before, (last | ends).get) == scene.after
 
 
 def as_text(assignment: MazeAssignment, result: CaseResult) -> str:
     captions, grids = zip(*pictures(assignment, result)[:2], strict=True)
+    labels = _labels(assignment, result.case.data)
     lines = [" → ".join(captions) + "   " + _("(. open  # wall  * path  x dead end)")]
-    columns = " ".join(str(column % 10) for column in range(len(grids[0])))
+    columns = " ".join(str(column % 10) for column in range(len(grids[0][0])))
     lines.append("   " + "     ".join([columns] * len(grids)))
-    for number, rows in enumerate(zip(*grids, strict=True)):
-        lines.append(f"{number:2} " + "     ".join(" ".join(SYMBOLS[colour] for colour in row) for row in rows))
+    for x, rows in enumerate(zip(*grids, strict=True)):
+        symbols = [[SYMBOLS[colour] for colour in row] for row in rows]
+        symbols[0] = [labels.get((x, y), symbol) for y, symbol in enumerate(symbols[0])]
+        lines.append(f"{x:2} " + "     ".join(map(" ".join, symbols)))
     return "\n".join(lines)

@@ -8,60 +8,70 @@ from msgspec.structs import replace
 from grader.diagnosis.lessons import finding
 from grader.diagnosis.stops import CODES, explain_stop
 from grader.i18n import N_, _, ngettext
+from grader.kinds.grid import mistakes
+from grader.kinds.grid.cells import shape, show_shape
+from grader.kinds.grid.clues import Clue
+from grader.kinds.grid.scene import learn_style
 from grader.kinds.maze import colour_mistakes, return_mistakes, search_mistakes
-from grader.kinds.maze.clues import Clue, Detector, Habits
-from grader.kinds.maze.grid import Grid, as_text
 from grader.kinds.maze.judging import judge
 from grader.kinds.maze.lessons import LESSONS
-from grader.kinds.maze.probes import PROBES, SMALL, corridor, shrink
-from grader.kinds.maze.scene import Scene, learn_style
+from grader.kinds.maze.mazes import Maze
+from grader.kinds.maze.probes import Layout
+from grader.kinds.maze.scene import Habits, MazeScene
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model.runs import Budget, Run
 from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis, Example, Finding
 
 ENDLESS = ("loop", "steps", "depth")
 PROBE = N_("small maze")
+RANDOM_PROBES = 60
+SHRINK_ROUNDS = 8
+SMALL = 4
+
+Detector = Callable[[MazeScene, Habits], Clue | None]
 
 
-def _stopped(scene: Scene, habits: Habits) -> Clue | None:
-    stop, trace = scene.run.stop, scene.run.trace
+def _stopped(scene: MazeScene, habits: Habits) -> Clue | None:
+    stop = scene.run.stop
     if not stop or stop.reason == "skipped":
         return None
     if stop.reason == "steps" and ("loop", stop.line) in habits.stops:
         return None  # another run proves more about the same loop
-    step = next((n - 1 for n in range(len(trace), 0, -1) if not getattr(trace[n - 1], "raised", False)), None)
-    return Clue(CODES[stop.reason], "", stop.line, None if scene.run.trace_cut else step)
+    return Clue(CODES[stop.reason], "", stop.line)
 
 
-def _too_slow_from_reopening(scene: Scene, habits: Habits) -> Clue | None:
+def _too_slow_from_reopening(scene: MazeScene, habits: Habits) -> Clue | None:
     only_slow = {reason for reason, _line in habits.stops} == {"steps"}
     return colour_mistakes.reopens_dead_ends(scene, habits) if only_slow else None
 
 
-def _unknown_answer(scene: Scene, habits: Habits) -> Clue | None:
+def _unknown_answer(scene: MazeScene, habits: Habits) -> Clue | None:
     fault = scene.result.faults.get("answer")
     return Clue("wrong-answer", fault) if fault else None
 
 
-def _unknown_colouring(scene: Scene, habits: Habits) -> Clue | None:
+def _unknown_colouring(scene: MazeScene, habits: Habits) -> Clue | None:
     return Clue("wrong-colouring", next(iter(scene.result.faults.values())))
 
 
 # A mistake stands before those that it can bring about.
 DETECTORS: tuple[Detector, ...] = (
     search_mistakes.searches_another_maze,
-    search_mistakes.walks_in_circles,
-    search_mistakes.wraps_round,
-    search_mistakes.crashes_off_the_grid,
-    search_mistakes.runs_off_the_grid,
+    search_mistakes.refuses_every_cell,
+    mistakes.marks_another_cell,
+    mistakes.walks_in_circles,
+    mistakes.wraps_round,
+    mistakes.crashes_off_the_grid,
+    mistakes.runs_off_the_grid,
     _too_slow_from_reopening,
     _stopped,
     search_mistakes.enters_a_wall,
-    search_mistakes.jumps,
+    mistakes.jumps,
     search_mistakes.stops_at_the_wrong_cell,
+    search_mistakes.says_yes_to_a_closed_cell,
     return_mistakes.ignores_success,
     return_mistakes.gives_up_early,
-    search_mistakes.never_tries_a_direction,
+    mistakes.never_tries_a_direction,
     return_mistakes.returns_nothing,
     search_mistakes.accepts_a_walled_exit,
     search_mistakes.shuns_an_edge,
@@ -77,35 +87,46 @@ DETECTORS: tuple[Detector, ...] = (
 SEPARATE: tuple[Detector, ...] = (search_mistakes.accepts_a_walled_exit, colour_mistakes.skips_the_exit)
 MAY_EXPLAIN_THEM = (
     "wrong-answer",
+    "wrong-base-case",
     "through-wall",
     "wrong-exit",
     "hard-coded-size",
-    "colours-swapped",
     "missing-bounds-check",
 )
 
 
 class Inquiry:
+    """Hidden cases are looked at only when no other maze fails, so that nothing we show depends on them."""
+
     def __init__(self, attempt: Attempt, budget: Callable[[Case], Budget]) -> None:
         self._attempt, self._budget = attempt, budget
         self._assignment: MazeAssignment = attempt.assignment
-        self._secret = {result.case.data for result in attempt.results if result.case.hidden}
-        self._style = learn_style([result.run for result in attempt.results[:8]])
-        self._graded = [Scene(self._assignment, result, self._style) for result in attempt.results]
-        waits = any(scene.run.stop and scene.run.stop.reason == "time" for scene in self._graded)
-        self._try = (lambda grids: []) if waits else self._run
+        public = [result for result in attempt.results if not result.case.hidden]
+        self._layout = Layout(self._assignment, [result.case.data for result in public])
+        self._style = learn_style([result.run for result in public[:8]])
+        self._graded = [MazeScene(self._assignment, result, self._style) for result in public]
+        self._waits = any(result.run.stop and result.run.stop.reason == "time" for result in public)
         # Code that hardly ever finishes shows that in the very smallest maze, and is slow in every other.
-        endless = sum(bool(scene.run.stop and scene.run.stop.reason in ENDLESS) for scene in self._graded)
-        tiny_only = 2 * endless > len(self._graded)
-        scenes = self._try([grid for grid in PROBES if len(grid) == 2 or not tiny_only]) + self._graded
-        self._habits = Habits(scenes)
+        endless = sum(bool(result.run.stop and result.run.stop.reason in ENDLESS) for result in public)
+        probes = self._layout.probes()
+        if 2 * endless > len(public):
+            probes = [maze for maze in probes if shape(maze) == shape(probes[0])]
+        scenes = self._try(probes) + self._graded
+        if all(scene.result.passed for scene in scenes):
+            scenes += self._try(self._layout.random(RANDOM_PROBES))
+        if all(scene.result.passed for scene in scenes):
+            style = self._style or learn_style([result.run for result in attempt.results])
+            scenes += [MazeScene(self._assignment, result, style) for result in attempt.results if result.case.hidden]
+        self._habits = Habits(scenes, attempt.source)
         self._failed = sorted((scene for scene in scenes if not scene.result.passed), key=_teaching_order)
 
-    def _run(self, grids: Sequence[Grid]) -> list[Scene]:
-        cases = [self._assignment.case(_(PROBE), grid) for grid in grids if grid not in self._secret]
+    def _try(self, mazes: Sequence[Maze]) -> list[MazeScene]:
+        cases = [] if self._waits else [self._assignment.case(_(PROBE), maze) for maze in mazes]
         runs = self._attempt.probe([(case.call, self._budget(case)) for case in cases]) if cases else []
         return [
-            Scene(self._assignment, CaseResult(case, run, Run(), judge(self._assignment, case, run, None)), self._style)
+            MazeScene(
+                self._assignment, CaseResult(case, run, Run(), judge(self._assignment, case, run, None)), self._style
+            )
             for case, run in zip(cases, runs, strict=True)
             if not (run.stop and run.stop.reason == "skipped")
         ]
@@ -116,51 +137,56 @@ class Inquiry:
         for detector in () if clue.code in MAY_EXPLAIN_THEM else SEPARATE:
             if (other := self._first(detector)) and other[1].code != clue.code:
                 findings.append(self._finding(*other, name_the_maze=True))
-        case = scene.result.case
-        rerun = ("--maze", as_text(scene.before)) if case.name == _(PROBE) else ("--case", case.name)
+        name = scene.result.case.name
+        rerun = ("--maze", self._assignment.as_text(scene.before)) if name == _(PROBE) else ("--case", name)
         return Diagnosis(tuple(findings), Example(scene.result, clue.step, rerun))
 
-    def _first(self, detector: Detector) -> tuple[Scene, Clue] | None:
+    def _first(self, detector: Detector) -> tuple[MazeScene, Clue] | None:
         return next(((scene, clue) for scene in self._failed if (clue := detector(scene, self._habits))), None)
 
-    def _root_cause(self) -> tuple[Scene, Clue]:
+    def _root_cause(self) -> tuple[MazeScene, Clue]:
+        """With its maze shrunk for as long as the mistake still shows."""
         detector, (scene, clue) = next((each, found) for each in DETECTORS if (found := self._first(each)))
+        for _round in range(SHRINK_ROUNDS):
+            if scene.result.case.hidden or max(shape(scene.before)) <= SMALL:
+                break
+            failed = (each for each in self._try(self._layout.smaller(scene.before)) if not each.result.passed)
+            clues = ((each, detector(each, self._habits)) for each in failed)
+            better = next(((each, found) for each, found in clues if found and found.code == clue.code), None)
+            if not better:
+                break
+            scene, clue = better
+        return scene, clue
 
-        def shows(other: Scene) -> bool:
-            found = not other.result.passed and detector(other, self._habits)
-            return bool(found and found.code == clue.code)
-
-        smaller = scene if scene.result.case.hidden else shrink(scene, self._try, shows)
-        return smaller, detector(smaller, self._habits) or clue
-
-    def _fixed_size(self) -> tuple[Scene, Clue] | None:
+    def _fixed_size(self) -> tuple[MazeScene, Clue] | None:
         """The same corridor is solved at one size and not at others."""
 
-        def solved(scenes: Sequence[Scene]) -> bool:
-            return all("answer" not in scene.result.faults for scene in scenes)
+        def solved(scene: MazeScene) -> bool:
+            return "answer" not in scene.result.faults
 
-        sizes = Counter(len(scene.before) for scene in self._graded)
-        for size, count in sizes.most_common(2):
-            others = [scene for scene in self._graded if len(scene.before) != size]
-            if count < 2 or solved(others) or not solved([s for s in self._graded if len(s.before) == size]):
-                continue
-            scenes = self._try([corridor(each) for each in (size, 3 if size != 3 else 4, size + 2)])
-            failing = next((scene for scene in scenes if not solved([scene])), None)
-            if failing and len(failing.before) != size and len(scenes[0].before) == size:
-                message = _(
-                    "Your code solves a plain corridor at {size}x{size}, but not the same corridor at {other}x{other}."
-                )
-                stop = _stopped(failing, self._habits)
-                text = message.format(size=size, other=len(failing.before))
-                return failing, Clue("hard-coded-size", text, None, stop and stop.step)
-        return None
+        missed = {shape(scene.before) for scene in self._graded if not solved(scene)}
+        sizes = Counter(shape(scene.before) for scene in self._graded if scene.way_out)
+        size = max(sizes.keys() - missed, key=lambda each: (sizes[each], each), default=None)
+        others = [scene for scene in self._habits.scenes if scene.way_out and shape(scene.before) != size]
+        if not size or max(size) == 1 or 2 * sum(map(solved, others)) >= len(others):
+            return None
+        tried = (size, (4, 4) if size == (3, 3) else (3, 3), (size[0] + 2, size[1] + 2))
+        scenes = self._try([maze for each in tried if (maze := self._layout.corridor(each))])
+        failing = next((scene for scene in scenes if not solved(scene)), None)
+        if not failing or failing is scenes[0] or shape(scenes[0].before) != size:
+            return None
+        message = _("Your code solves a plain corridor at {size}, but not the same corridor at {other}.")
+        text = message.format(size=show_shape(scenes[0].before), other=show_shape(failing.before))
+        return failing, Clue("hard-coded-size", text)
 
-    def _finding(self, scene: Scene, clue: Clue, *, name_the_maze: bool = False) -> Finding:
+    def _finding(self, scene: MazeScene, clue: Clue, *, name_the_maze: bool = False) -> Finding:
         if not clue.message:
             return explain_stop(self._attempt, scene.result)
         message = clue.message
         if name_the_maze:
-            message = _("In the maze {rows}: {message}").format(rows=as_text(scene.before), message=message)
+            message = _("In the maze {rows}: {message}").format(
+                rows=self._assignment.as_text(scene.before), message=message
+            )
         return finding(LESSONS, clue.code, message, clue.line, case=scene.result.case.name)
 
     def _symptoms(self) -> tuple[str, ...]:
@@ -172,10 +198,10 @@ class Inquiry:
         )
 
 
-def _teaching_order(scene: Scene) -> tuple[int, ...]:
-    """Small mazes first, and among them those with a wrong answer. A 1x1 shows too little, a hidden one nothing."""
-    size, result = len(scene.before), scene.result
-    return result.case.hidden, size == 1, max(size, SMALL), "answer" not in result.faults, size, not scene.way_out
+def _teaching_order(scene: MazeScene) -> tuple[int, ...]:
+    """Small mazes first, and among them those with a wrong answer. A 1x1 shows too little."""
+    size, result = max(shape(scene.before)), scene.result
+    return size == 1, max(size, SMALL), "answer" not in result.faults, size, not scene.way_out
 
 
 def _symptom(result: CaseResult) -> str:

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from grader.diagnosis.stops import describe_stop
 from grader.i18n import N_, _, current_language
+from grader.kinds.grid.cells import Cell, Grid
 from grader.kinds.maze.colouring import colouring_faults
-from grader.kinds.maze.grid import Cell, Grid, has_way_out
+from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.recursion import search_recurses
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model.runs import Run, Write
@@ -21,20 +22,21 @@ def judge(assignment: MazeAssignment, case: Case, run: Run, expected: Run | None
     if run.stop:
         return dict.fromkeys(("answer", "path", "dead_ends"), describe_stop(run))
     faults = {}
-    if run.value != has_way_out(case.data):
-        right = _("There is a way out") if has_way_out(case.data) else _("There is no way out")
+    if run.value != case.data.way_out:
+        right = _("There is a way out") if case.data.way_out else _("There is no way out")
         faults["answer"] = _("{truth}, but the answer was {value}.").format(truth=right, value=show_value(run.value))
     after = assignment.final_grid(case, run)
     if after is None:
-        return faults | dict.fromkeys(("path", "dead_ends"), _("After the call, `maze` is no longer an N by N grid."))
-    faults |= _colouring_faults(case.data, after, tuple(written_cells(run)), current_language())
+        message = _("After the call, `{maze}` is no longer a grid of the same size.").format(maze=assignment.maze_name)
+        return faults | dict.fromkeys(("path", "dead_ends"), message)
+    faults |= _colouring_faults(case.data, after, tuple(written_cells(run)), case.data.ends, current_language())
     if not faults and expected and assignment.order == "exact" and after != assignment.final_grid(case, expected):
         faults["path"] = _("The colouring is that of another neighbour order than the one the task states.")
     return faults
 
 
 @lru_cache(maxsize=512)
-def _colouring_faults(before: Grid, after: Grid, written: tuple[Cell, ...], language: str) -> dict[str, str]:
+def _colouring_faults(before: Maze, after: Grid, written: tuple[Cell, ...], *_key: object) -> dict[str, str]:
     """Cached, because a class leaves the same few colourings again and again."""
     return colouring_faults(before, after, written)
 
@@ -45,8 +47,8 @@ def written_cells(run: Run) -> list[Cell]:
 
 def score(attempt: Attempt) -> list[Criterion]:
     results = attempt.results
-    solvable = [result for result in results if has_way_out(result.case.data)]
-    sealed = [result for result in results if not has_way_out(result.case.data)]
+    solvable = [result for result in results if result.case.data.way_out]
+    sealed = [result for result in results if not result.case.data.way_out]
     shares = {
         # A product, so that always giving the same answer earns nothing.
         "answer": _share(solvable, "answer") * _share(sealed, "answer"),

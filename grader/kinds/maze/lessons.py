@@ -1,38 +1,18 @@
 """For each maze finding code: its title, the idea behind it, and a question. None gives the solution away."""
 
-from grader.diagnosis.lessons import LESSONS as GENERAL
 from grader.diagnosis.lessons import Lesson
 from grader.i18n import N_
+from grader.kinds.grid.lessons import LESSONS as GENERAL
 
 LESSONS = GENERAL | {
-    "missing-visited-mark": Lesson(
-        N_("The search walks in circles"),
-        N_("Progress: marking a cell makes the maze that is left smaller. Without it, no call nears a base case."),
-        N_("When the search comes back to a cell, what tells it that it has been there?"),
-    ),
-    "missing-bounds-check": Lesson(
-        N_("The search steps outside the maze"),
-        N_("Base case: a position outside the maze needs its answer before the maze is read."),
-        N_("Which rows and columns exist? Does your test cover all four edges, and does it come first?"),
-    ),
-    "missing-direction": Lesson(
-        N_("One direction is never tried"),
-        N_("A cell is a dead end only when all four neighbours have failed."),
-        N_("Write down the neighbours that your calls reach from one cell. Which is missing?"),
-    ),
-    "illegal-move": Lesson(
-        N_("The search makes a move that is not allowed"),
-        N_("One step changes the row or the column by one, never both."),
-        N_("Draw where each of your calls goes from one cell. Which one is not a neighbour?"),
-    ),
-    "through-wall": Lesson(
-        N_("The search walks through a wall"),
-        N_("Base case: only an open cell can be part of a path, and that holds for the start too."),
-        N_("Which colours does your test let in? Is every cell tested, the first one included?"),
+    "wrong-base-case": Lesson(
+        N_("A base case is wrong"),
+        N_("Base case: a wall, a visited cell or a place outside the maze means no. Only the exit means yes at once."),
+        N_("For which cells is this test true, and what should the answer be for them?"),
     ),
     "wrong-exit": Lesson(
         N_("The exit is not recognised correctly"),
-        N_("Base case: exactly one cell, the bottom right one, means success."),
+        N_("Base case: exactly one cell, the exit, means success."),
         N_("For which cells is your exit test true? Try it on a 3x3 maze."),
     ),
     "walled-exit": Lesson(
@@ -42,7 +22,7 @@ LESSONS = GENERAL | {
     ),
     "hard-coded-size": Lesson(
         N_("The code works for one size of maze only"),
-        N_("The edges and the exit depend on `N`, and mazes come in many sizes."),
+        N_("The edges and the exit depend on the maze's size, and mazes come in many sizes."),
         N_("Which numbers in your code would have to change for a maze of another size?"),
     ),
     "result-ignored": Lesson(
@@ -82,8 +62,8 @@ LESSONS = GENERAL | {
     ),
     "maze-not-coloured": Lesson(
         N_("The maze is not coloured"),
-        N_("Marking: the colours in `maze` are both the search's memory and half of its result."),
-        N_("Where do you record a visit? Could `maze` itself hold that?"),
+        N_("Marking: the colours in the maze are both the search's memory and half of its result."),
+        N_("Where do you record a visit? Could the maze itself hold that?"),
     ),
     "wrong-colouring": Lesson(
         N_("The colouring is wrong"),

@@ -1,38 +1,41 @@
 """The maze as a kind plugin."""
 
 from collections.abc import Sequence
-from itertools import cycle
 from pathlib import Path
 
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.kinds.grid.drawing import cell_of_each_call
+from grader.kinds.grid.scene import learn_style
 from grader.kinds.maze import drawing, judging
 from grader.kinds.maze.diagnosis import diagnose
-from grader.kinds.maze.grid import BadGrid, as_text, parse, random_grids
 from grader.kinds.maze.lessons import LESSONS
+from grader.kinds.maze.mazes import BadGrid
 from grader.kinds.maze.recursion import could_settle_it
-from grader.kinds.maze.scene import Scene, learn_style
-from grader.kinds.maze.schema import MazeAssignment, grid_of
+from grader.kinds.maze.scene import MazeScene
+from grader.kinds.maze.schema import MazeAssignment, check_inputs, maze_of
 from grader.model.runs import Budget, Run
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis
 from grader.plugins.hookspecs import hookimpl
 from grader.plugins.parts import Kind
 
 
-class Maze(Kind[MazeAssignment]):
+class MazeKind(Kind[MazeAssignment]):
     name = "maze"
     schema = MazeAssignment
     template = Path(__file__).with_name("case.html")
     lessons = LESSONS
 
     def cases(self, assignment: MazeAssignment) -> list[Case]:
+        check_inputs(assignment)
         return [
-            assignment.case(case.name, grid_of(case, n), hidden=case.hidden) for n, case in enumerate(assignment.cases)
+            assignment.case(case.name, maze_of(assignment, n), hidden=case.hidden)
+            for n, case in enumerate(assignment.cases)
         ]
 
     def budget(self, assignment: MazeAssignment, case: Case, expected: Run) -> Budget:
         # The reference's order may be lucky; another may have to try all four sides of every cell.
-        cells, limits = len(case.data) ** 2, assignment.limits
+        cells, limits = len(case.data) * len(case.data[0]), assignment.limits
         return Budget(
             limits.step_factor * max(expected.steps, 4 * cells, 40),
             limits.depth_factor * max(expected.depth, cells) + 50,
@@ -51,13 +54,14 @@ class Maze(Kind[MazeAssignment]):
         return diagnose(attempt, lambda case: self.budget(attempt.assignment, case, Run()))
 
     def more_cases(self, assignment: MazeAssignment, count: int) -> list[Case]:
-        sizes = cycle(range(2, 7))
-        grids = (next(random_grids(next(sizes), 0.3, seed)) for seed in range(count))
-        return [assignment.case(as_text(grid), grid) for grid in dict.fromkeys(grids)]
+        from grader.kinds.maze.probes import Layout
+
+        layout = Layout(assignment, [case.data for case in self.cases(assignment) if not case.hidden])
+        return [assignment.case(assignment.as_text(maze), maze) for maze in layout.random(count)]
 
     def own_case(self, assignment: MazeAssignment, text: str, origin: str) -> Case:
         try:
-            return assignment.case(_("your maze"), parse(text.splitlines()))
+            return assignment.case(_("your maze"), assignment.parse(text.splitlines()))
         except BadGrid as error:
             raise UsageError(f"{origin}:{error.row + 1}: {error}") from None
 
@@ -65,15 +69,15 @@ class Maze(Kind[MazeAssignment]):
         return drawing.as_text(assignment, result)
 
     def focus(self, assignment: MazeAssignment, result: CaseResult) -> dict[int, str]:
-        visits = Scene(assignment, result, learn_style([result.run])).visits
-        return {visit.call.index: ",".join(map(str, visit.cell)) for visit in visits if visit.cell}
+        return cell_of_each_call(MazeScene(assignment, result, learn_style([result.run])))
 
     # For case.html.
     as_html = staticmethod(drawing.as_html)
-    pictures = staticmethod(drawing.pictures)
+    board = staticmethod(drawing.board)
     replay_is_whole = staticmethod(drawing.replay_is_whole)
+    pictures = staticmethod(drawing.pictures)
 
 
 @hookimpl
 def grader_kinds() -> list[Kind[MazeAssignment]]:
-    return [Maze()]
+    return [MazeKind()]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from grader.kinds.maze.grid import has_way_out, reachable
+from grader.kinds.grid.cells import shape
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model.calls import Activation, activations, recurses
 from grader.model.runs import Read, Run, Write, remembered
@@ -23,26 +23,41 @@ def search_recurses(attempt: Attempt) -> bool | None:
     verdicts = [shown for way_out in (True, False) if (shown := _shown(attempt, way_out)) is not None]
     if verdicts:
         return all(verdicts)
-    if any(recurses(result.run) for result in attempt.results):
+    if any(_tries_to_search(result.run) for result in attempt.results):
         return True
-    if all(result.expected.depth < LEVELS for result in attempt.results):
-        return True  # these cases are too small to need recursion
-    return False if all(result.passed for result in attempt.results) else None
+    if not all(result.passed for result in attempt.results):
+        return None
+    too_small_to_need_it = all(result.expected.depth < LEVELS for result in attempt.results)
+    return too_small_to_need_it or any(recurses(result.run) for result in attempt.results)
+
+
+def _tries_to_search(run: Run) -> bool:
+    """A recursion that moves on, and looks at the maze or branches. One that never ends must have a base case."""
+    endless = run.stop and run.stop.reason in ("depth", "steps")
+    for tree in _trees(run):
+        inner = [call for call in tree if call.reenters]
+        moves = any(call.enter.args != tree[0].enter.args or not call.enter.args for call in inner)
+        looks = any(call.accesses for call in tree)
+        if moves and (looks or _branches(tree)) and (not endless or any(call.returned for call in inner)):
+            return True
+    return False
 
 
 def could_settle_it(assignment: MazeAssignment, case: Case, passed: Sequence[CaseResult]) -> bool:
     """Whether a trace of this case could add to what the cases before it have shown."""
-    shown = {has_way_out(each.case.data) for each in passed if each.run.trace and _shows_it(assignment, each)}
-    return not shown or (has_way_out(case.data) not in shown and len(reachable(case.data)) >= SIZEABLE)
+    shown = {each.case.data.way_out for each in passed if each.run.trace and _shows_it(assignment, each)}
+    return not shown or (case.data.way_out not in shown and len(case.data.reachable) >= SIZEABLE)
 
 
 def _shown(attempt: Attempt, way_out: bool) -> bool | None:
     assignment = attempt.assignment
-    alike = (each for each in attempt.results if has_way_out(each.case.data) == way_out)
+    alike = (each for each in attempt.results if each.case.data.way_out == way_out)
     traced = [each for each in alike if each.run.trace and not each.run.stop]
     if any(_shows_it(assignment, each) for each in traced):
         return True
-    sizeable = [(each.run, coloured) for each in traced if (coloured := _coloured(assignment, each)) >= SIZEABLE]
+    # A wrong search may run down one line of cells without looking around, just as a decoy that only paints does.
+    telling = (each for each in traced if each.passed or not _colours_at_depth(each.run))
+    sizeable = [(each.run, coloured) for each in telling if (coloured := _coloured(assignment, each)) >= SIZEABLE]
     if not sizeable:
         return None
     return any(_explores_a_copy(*each) for each in sizeable) and _follows_the_maze(attempt)
@@ -54,6 +69,11 @@ def _shows_it(assignment: MazeAssignment, result: CaseResult) -> bool:
         return coloured >= SIZEABLE and _colours_as_it_recurses(result.run, coloured)
 
     return remembered(result.run, "search recurses", look)
+
+
+def _colours_at_depth(run: Run) -> bool:
+    deep = (call for call in activations(run) if call.recursion >= LEVELS)
+    return any(isinstance(run.trace[position], Write) for call in deep for position in call.accesses)
 
 
 def _coloured(assignment: MazeAssignment, result: CaseResult) -> int:
@@ -107,7 +127,7 @@ def _follows_the_maze(attempt: Attempt) -> bool:
     """A recursion that is the same for all mazes of one size, such as a sweep of the grid, searches none."""
     shapes = defaultdict(list)
     for result in attempt.results:
-        shapes[len(result.case.data)].append(tuple(len(tree) for tree in _trees(result.run)))
-    comparable = [[shape for shape in same_size if shape] for same_size in shapes.values()]
+        shapes[shape(result.case.data)].append(tuple(len(tree) for tree in _trees(result.run)))
+    comparable = [[sizes for sizes in same_size if sizes] for same_size in shapes.values()]
     comparable = [same_size for same_size in comparable if len(same_size) > 2]
-    return not comparable or any(len({max(shape) for shape in same_size}) > 1 for same_size in comparable)
+    return not comparable or any(len({max(sizes) for sizes in same_size}) > 1 for same_size in comparable)

@@ -1,11 +1,13 @@
 """Mistakes in how answers travel back up."""
 
 from grader.i18n import _
-from grader.kinds.maze.clues import Clue, Habits, at_edge
-from grader.kinds.maze.grid import show_cell
-from grader.kinds.maze.scene import Scene, Visit
-from grader.kinds.maze.search_mistakes import passed_over
+from grader.kinds.grid.cells import show_cell
+from grader.kinds.grid.clues import Clue, at_edge
+from grader.kinds.grid.mistakes import passed_over
+from grader.kinds.grid.scene import Visit
+from grader.kinds.maze.scene import Habits, MazeScene
 from grader.model.notation import show_constant
+from grader.model.runs import show_sketch
 
 
 def _answers_by_returning(habits: Habits) -> bool:
@@ -13,7 +15,7 @@ def _answers_by_returning(habits: Habits) -> bool:
     return any(visit.call.answer is not None for scene in habits.scenes for visit in scene.visits)
 
 
-def ignores_success(scene: Scene, habits: Habits) -> Clue | None:
+def ignores_success(scene: MazeScene, habits: Habits) -> Clue | None:
     for child in sorted((visit for visit in scene.visits if visit.said_yes), key=lambda visit: visit.call.end or 0):
         parent = child.parent
         if not parent or not parent.cell or not child.cell or not _reached_the_exit(scene, child):
@@ -26,12 +28,14 @@ def ignores_success(scene: Scene, habits: Habits) -> Clue | None:
             message = _("The call for {child} answers yes, but its caller at {cell} goes on searching.")
         else:
             continue
-        text = message.format(child=show_cell(child.cell), cell=show_cell(parent.cell), value=parent.call.answer)
+        text = message.format(
+            child=show_cell(child.cell), cell=show_cell(parent.cell), value=show_sketch(parent.call.answer)
+        )
         return Clue("result-ignored", text, child.call.enter.line, child.call.end)
     return None
 
 
-def _reached_the_exit(scene: Scene, visit: Visit) -> bool:
+def _reached_the_exit(scene: MazeScene, visit: Visit) -> bool:
     return any(
         other.cell == scene.exit and (other is visit or visit.during(other.call.index)) for other in scene.visits
     )
@@ -48,7 +52,7 @@ def _returns_at_once(parent: Visit, child: Visit, habits: Habits) -> bool:
     return bool(parent.children[-1] is child and parent.call.leave and parent.call.leave.line not in failures)
 
 
-def returns_nothing(scene: Scene, habits: Habits) -> Clue | None:
+def returns_nothing(scene: MazeScene, habits: Habits) -> Clue | None:
     if not scene.finished or "answer" not in scene.result.faults:
         return None
     silent = [visit for visit in scene.visits if visit.call.returned and visit.call.answer is None and visit.cell]
@@ -74,7 +78,7 @@ def returns_nothing(scene: Scene, habits: Habits) -> Clue | None:
     return None
 
 
-def gives_up_early(scene: Scene, habits: Habits) -> Clue | None:
+def gives_up_early(scene: MazeScene, habits: Habits) -> Clue | None:
     for visit, direction, cell in sorted(passed_over(scene), key=lambda each: each[0].call.end or 0):
         if not visit.children:
             continue

@@ -1,187 +1,32 @@
-"""A run seen as a search: which call stood on which cell, and what it did there.
+"""A run on a maze, seen as a search."""
 
-Nothing here reads source. Which function is the search, and which of its arguments are the cell, is learnt
-from how calls line up with reads and writes of the grid.
-"""
-
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import permutations
-from typing import NamedTuple
+from typing import Any
 
-from msgspec import Struct
-
-from grader.kinds.maze.grid import OPEN, Cell, Grid, colour_at, exit_of, has_way_out
+from grader.kinds.grid import clues
+from grader.kinds.grid.cells import Cell, Grid
+from grader.kinds.grid.scene import Scene, Style, Visit
+from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model.calls import Activation, Function, activations
-from grader.model.runs import Read, Run, Write
 from grader.model.verdicts import CaseResult
 
-SAMPLE_CALLS = 30
 
+class MazeScene(Scene):
+    before: Maze
 
-class Style(NamedTuple):
-    function: Function
-    """The one that recurses."""
-    coordinates: tuple[int, int] | None
-    """Where row and column are among its integer arguments. None: take the first cell that it touches."""
-
-
-class Paint(NamedTuple):
-    step: int
-    line: int
-    cell: Cell
-    """As written, so perhaps negative."""
-    old: int | None
-    new: int
-
-
-class Visit(Struct, eq=False):
-    cell: Cell | None
-    call: Activation
-    parent: "Visit | None"
-    children: "list[Visit]" = []
-
-    @property
-    def said_yes(self) -> bool:
-        return self.call.returned and self.call.answer in (True, 1)
-
-    @property
-    def said_no(self) -> bool:
-        return self.call.returned and self.call.answer in (False, 0, None)
-
-    @property
-    def move(self) -> Cell | None:
-        """The step from the caller's cell to this one."""
-        if not (self.cell and self.parent and self.parent.cell):
-            return None
-        return self.cell[0] - self.parent.cell[0], self.cell[1] - self.parent.cell[1]
-
-    def during(self, step: int) -> bool:
-        return self.call.index < step and (self.call.end is None or step < self.call.end)
-
-
-def _integers(call: Activation) -> list[int]:
-    return [n for arg in call.enter.args for n in (arg if type(arg) is list else (arg,)) if type(n) is int][:5]
-
-
-def _first_touch(run: Run, call: Activation) -> Cell | None:
-    """The first cell that a call writes, or else reads, before it calls its own function again."""
-    reads = []
-    for position in range(call.index + 1, min(call.end or len(run.trace), call.index + 40)):
-        event = run.trace[position]
-        if isinstance(event, Read | Write):
-            if len(event.index) == 2:
-                reads.append((event.index[0], event.index[1]))
-                if isinstance(event, Write):
-                    return reads[-1]
-        elif getattr(event, "start", None) == call.enter.start:
-            break
-    return reads[0] if reads else None
-
-
-def learn_style(runs: Sequence[Run]) -> Style | None:
-    fit: Counter[Style] = Counter()
-    touched: Counter[Function] = Counter()
-    for run in runs:
-        calls = activations(run)
-        recursive = {call.function for call in calls if call.reenters}
-        for call in [call for call in calls if call.function in recursive][:SAMPLE_CALLS]:
-            numbers, touch = _integers(call), _first_touch(run, call)
-            touched[call.function] += bool(touch)
-            for row, column in permutations(range(len(numbers)), 2):
-                off = abs(numbers[row] - touch[0]) + abs(numbers[column] - touch[1]) if touch else 2
-                fit[Style(call.function, (row, column))] += {0: 100, 1: 60}.get(off, 0) + ((row, column) == (0, 1))
-    if not touched:  # nothing recursed, so the only call of the search is the first
-        first = next((call for run in runs for call in activations(run)[:1]), None)
-        return Style(first.function, (0, 1)) if first and all(run.calls <= 1 for run in runs) else None
-    best, points = max(fit.items(), key=lambda each: each[1], default=(None, 0))
-    if best and points >= 50 * touched[best.function]:
-        return best
-    return Style(touched.most_common(1)[0][0], None)
-
-
-class Scene:
     def __init__(self, assignment: MazeAssignment, result: CaseResult, style: Style | None) -> None:
-        self.result, self.run, self._style, self.assignment = result, result.run, style, assignment
-        self.before: Grid = result.case.data
-        self.exit, self.way_out = exit_of(self.before), has_way_out(self.before)
-        self.finished = not result.run.stop
+        super().__init__(result, style, result.case.data)
+        self.assignment, self.exit, self.way_out = assignment, self.before.exit, self.before.way_out
 
     @cached_property
     def after(self) -> Grid | None:
         return self.assignment.final_grid(self.result.case, self.run)
 
-    @cached_property
-    def visits(self) -> list[Visit]:
-        """In the order of the calls."""
-        found: list[Visit] = []
-        nearest: dict[int, Visit | None] = {}
-        for call in activations(self.run) if self._style else ():
-            visit = parent = nearest[call.parent.index] if call.parent else None
-            if self._style and call.function == self._style.function:
-                visit = Visit(self._cell(call, self._style), call, parent)
-                found.append(visit)
-                if parent:
-                    parent.children.append(visit)
-            nearest[call.index] = visit
-        return found
+    def colour_of(self, cell: Cell, value: Any) -> int:
+        return self.assignment.colours.standard(value)
 
-    def _cell(self, call: Activation, style: Style) -> Cell | None:
-        if not style.coordinates:
-            return _first_touch(self.run, call)
-        numbers, (row, column) = _integers(call), style.coordinates
-        return (numbers[row], numbers[column]) if len(numbers) > max(row, column) else None
+    def gave_up(self, visit: Visit) -> bool:
+        return visit.said_no
 
-    @cached_property
-    def paints(self) -> list[Paint]:
-        found, size = [], len(self.before)
-        now: dict[Cell, int] = {}
-        for step, event in enumerate(self.run.trace):
-            if isinstance(event, Write) and len(event.index) == 2:
-                row, column = event.index
-                cell = (row + size if row < 0 else row, column + size if column < 0 else column)
-                new = self.assignment.colours.standard(event.value)
-                found.append(Paint(step, event.line, (row, column), now.get(cell, colour_at(self.before, cell)), new))
-                now[cell] = new
-        return found
 
-    @cached_property
-    def _paints_by_cell(self) -> dict[Cell, list[Paint]]:
-        found: dict[Cell, list[Paint]] = {}
-        for paint in self.paints:
-            found.setdefault(paint.cell, []).append(paint)
-        return found
-
-    def paints_of(self, cell: Cell | None) -> list[Paint]:
-        return self._paints_by_cell.get(cell, []) if cell else []
-
-    def colour_when(self, cell: Cell, step: int) -> int | None:
-        paints = self.paints_of(cell)
-        earlier = bisect_left(paints, step, key=lambda paint: paint.step)
-        return paints[earlier - 1].new if earlier else colour_at(self.before, cell)
-
-    def found_open(self, visit: Visit) -> bool:
-        """Whether its cell was open when it was called, or was coloured for it just before."""
-        if not visit.cell or colour_at(self.before, visit.cell) != OPEN:
-            return False
-        return self._first_visits[visit.cell] is visit
-
-    @cached_property
-    def _first_visits(self) -> dict[Cell | None, Visit]:
-        return {visit.cell: visit for visit in reversed(self.visits)}
-
-    def entered(self, visit: Visit) -> bool:
-        """Whether the call took its cell, rather than turning it down."""
-        return bool(visit.children or visit.said_yes or any(visit.during(p.step) for p in self.paints_of(visit.cell)))
-
-    def accesses(self, visit: Visit) -> Iterator[tuple[int, Read | Write]]:
-        """The reads and writes of a call and its helpers, without those of the calls it makes to the search."""
-        deeper = {child.call.index: child.call.end for child in visit.children}
-        position: int | None = visit.call.index
-        while position is not None and position < (visit.call.end or len(self.run.trace)):
-            if isinstance(event := self.run.trace[position], Read | Write):
-                yield position, event
-            position = deeper.get(position, position + 1)
+Habits = clues.Habits[MazeScene]

@@ -1,77 +1,61 @@
-"use strict";
+// The controls of the replay. panels.js and structures.js come before this file.
 (() => {
-  const byId = (id) => document.getElementById(id);
-  const { steps, wrong, words } = JSON.parse(byId("replay-data").textContent);
-  const STACK_SHOWN = 40;
-  const PLAY_MS = steps.length > 150 ? 150 : 600;
+  const { replays, words } = JSON.parse(byId("replay-data").textContent);
+  let replay, panels, position, timer;
 
-  const board = byId("board");
-  const classes = board ? JSON.parse(board.dataset.classes) : {};
-  const cells = new Map([...(board?.querySelectorAll("[data-index]") ?? [])].map((cell) => [cell.dataset.index, cell]));
-  const original = new Map([...cells.values()].map((cell) => [cell, cell.className]));
-  const code = byId("source").cloneNode(true);
-  code.removeAttribute("id");
-  code.querySelectorAll(".blamed").forEach((line) => line.classList.remove("blamed"));
-  byId("follow").append(code);
-
-  let position = 0;
-  let timer = null;
-
-  const fill = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
-  // A negative index counts from the far end.
-  const landing = (index) => index.split(",").map((n) => (n < 0 ? +n + +board.dataset.size : n)).join(",");
-
-  function stateAt(count) {
+  // Gives each call its parent, its depth and the step that ends it.
+  function linked(steps) {
     const stack = [];
-    const painted = new Map();
-    let left = null;
-    for (const [what, , text, index] of steps.slice(0, count)) {
-      left = null;
-      if (what === "call") stack.push({ text, index: index ?? stack.at(-1)?.index });
-      else if (what === "write" && board) painted.set(cells.get(landing(index)), classes[text] ?? board.dataset.other);
-      else if (what === "return" || what === "raise") left = stack.pop();
-    }
-    return { stack, painted, left };
+    return steps.map(([what, line, text, index], n) => {
+      const step = { what, line, text, index, number: n + 1 };
+      if (what === "call") {
+        const parent = stack.at(-1);
+        stack.push(Object.assign(step, { parent, depth: stack.length, index: index ?? parent?.index }));
+      } else if ((what === "return" || what === "raise") && stack.length) {
+        step.ends = stack.pop();
+        step.ends.end = step;
+      }
+      step.running = stack.at(-1);
+      return step;
+    });
   }
 
-  function drawBoard({ stack, painted, left }, index) {
-    const focus = index ?? (left ?? stack.at(-1))?.index;
-    for (const [key, cell] of cells) {
-      cell.className = painted.get(cell) ?? original.get(cell);
-      cell.toggleAttribute("data-current", key === focus);
-    }
-    board?.toggleAttribute("data-outside", Boolean(focus) && !cells.has(focus));
+  function load(number) {
+    replay = { ...replays[number], steps: linked(replays[number].steps) };
+    for (const part of document.querySelectorAll("[data-replay]")) part.hidden = +part.dataset.replay !== number;
+    byId("picture").replaceChildren(byId(`board-${number}`).content.cloneNode(true));
+    byId("picture").hidden = false;
+    panels = [
+      byId("board") ? boardPanel(byId("board")) : structurePanel(replay, words),
+      codePanel(replay),
+      outputPanel(replay),
+      treePanel(replay, words, goTo),
+      stackPanel(replay, words),
+    ];
+    byId("wrong").hidden = byId("wrong-key").hidden = !replay.wrong;
+    byId("slider").max = replay.steps.length;
+    goTo(0);
   }
 
-  function drawStack({ stack, left }, outcome) {
-    const item = (textContent, className) => Object.assign(document.createElement("li"), { textContent, className });
-    const items = stack.slice(-STACK_SHOWN).reverse().map((call, n) => item(call.text, n ? "" : "top"));
-    if (left) items.unshift(item(`${left.text} → ${outcome}`, "left"));
-    if (stack.length > STACK_SHOWN) items.push(item(fill(words.more, { count: stack.length - STACK_SHOWN }), "muted"));
-    byId("stack").replaceChildren(...items);
-  }
-
-  function drawLine(number) {
-    code.querySelector(".now")?.classList.remove("now");
-    const line = code.children[(number ?? steps[0][1]) - 1];
-    if (!line) return;
-    if (number) line.classList.add("now");
-    const offset = line.offsetTop - code.scrollTop;
-    if (offset < 0 || offset + line.offsetHeight > code.clientHeight) code.scrollTop = line.offsetTop - 30;
+  function narrate(step) {
+    const text = shorten((step.text ?? "").trim(), step.what === "stop" ? 200 : 70);
+    const call = shorten(step.ends?.text ?? "", 70);
+    const sentence = fill(words[step.what], { text, call, line: step.line, cell: `(${step.index})` });
+    const should = replay.expected[step.ends?.number];
+    return should ? `${sentence}; ${fill(words.should, { text: shorten(should, 70) })}` : sentence;
   }
 
   function show(wanted) {
-    position = Math.max(0, Math.min(steps.length, wanted));
-    const state = stateAt(position);
-    const [what, line, text, index] = steps[position - 1] ?? ["start"];
-    drawBoard(state, index);
-    drawStack(state, what === "raise" ? "✗" : text);
-    drawLine(line);
-    const sentence = fill(words[what], { text, call: state.left?.text, cell: `(${index})` });
-    byId("narration").textContent = position === wrong ? `${words.wrong} ${sentence}` : sentence;
-    byId("narration").className = position === wrong ? "wrong" : "";
+    position = Math.max(0, Math.min(replay.steps.length, wanted));
+    const step = replay.steps[position - 1] ?? { what: "start" };
+    const isWrong = position === replay.wrong;
+    const stack = [];
+    for (let call = step.running; call; call = call.parent) stack.unshift(call);
+    for (const draw of panels) draw({ position, step, isWrong, stack, left: step.ends, done: replay.steps.slice(0, position) });
+    byId("narration").textContent = isWrong && step.what !== "stop" ? `${words.wrong} ${narrate(step)}` : narrate(step);
+    byId("narration").className = isWrong ? "wrong" : "";
     byId("slider").value = position;
-    byId("position").textContent = `${position} / ${steps.length}`;
+    byId("position").textContent = `${position} / ${replay.steps.length}`;
   }
 
   function pause() {
@@ -87,36 +71,47 @@
 
   function togglePlay() {
     if (timer) return pause();
-    if (position === steps.length) show(0);
+    if (position === replay.steps.length) show(0);
     byId("play").textContent = words.pause;
-    timer = setInterval(() => {
+    const next = () => {
       show(position + 1);
-      if (position === steps.length || position === wrong) pause();
-    }, PLAY_MS);
+      if (position === replay.steps.length || position === replay.wrong) pause();
+    };
+    timer = setInterval(next, replay.steps.length > 150 ? 150 : 600);
   }
 
   const keys = {
     ArrowLeft: () => goTo(position - 1),
     ArrowRight: () => goTo(position + 1),
     Home: () => goTo(0),
-    End: () => goTo(steps.length),
-    KeyW: () => goTo(wrong ?? position),
+    End: () => goTo(replay.steps.length),
+    KeyW: () => goTo(replay.wrong ?? position),
     Space: togglePlay,
   };
-  byId("play").onclick = togglePlay;
-  byId("back").onclick = keys.ArrowLeft;
-  byId("step").onclick = keys.ArrowRight;
-  if (wrong) byId("wrong").onclick = keys.KeyW;
-  byId("slider").oninput = (event) => goTo(+event.target.value);
-  document.addEventListener("keydown", (event) => {
+
+  // While the replay is on the screen the keys are its own, even on a button: Enter still presses that.
+  function isOurs(event) {
     const box = byId("replay").getBoundingClientRect();
     const inView = box.bottom > 0 && box.top < innerHeight;
-    const pressesItself = event.code === "Space" && event.target.matches("button, summary");
-    if (!keys[event.code] || !inView || pressesItself || event.ctrlKey || event.metaKey || event.altKey) return;
+    return event.code in keys && inView && !event.ctrlKey && !event.metaKey && !event.altKey;
+  }
+
+  document.addEventListener("keydown", (event) => {
+    if (!isOurs(event)) return;
     event.preventDefault();
     keys[event.code]();
   });
+  // Firefox presses a button when Space is released.
+  document.addEventListener("keyup", (event) => isOurs(event) && event.preventDefault());
+  // Paper has room for one step: the one that matters.
+  addEventListener("beforeprint", () => goTo(position || replay.wrong || replay.steps.length));
+  byId("play").onclick = togglePlay;
+  byId("back").onclick = keys.ArrowLeft;
+  byId("step").onclick = keys.ArrowRight;
+  byId("wrong").onclick = keys.KeyW;
+  byId("slider").oninput = (event) => goTo(+event.target.value);
+  byId("which")?.addEventListener("change", (event) => load(event.target.selectedIndex));
 
   byId("replay").hidden = false;
-  goTo(0);
+  load(byId("which")?.selectedIndex ?? 0);
 })();

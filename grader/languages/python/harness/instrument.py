@@ -20,11 +20,13 @@ def is_future_import(node: ast.stmt) -> bool:
     return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 
 
-def compile_statements(tree: ast.Module, groups: list[list[ast.stmt]], file: str) -> list[CodeType]:
+def compile_statements(
+    tree: ast.Module, groups: list[list[ast.stmt]], file: str, *, watching: bool = False
+) -> list[CodeType]:
     """One code object for each group of the tree's statements, so that loading can go on after one of them fails."""
     futures = ast.Module([node for node in tree.body if is_future_import(node)], [])
     future = compile(futures, file, "exec", dont_inherit=True).co_flags & ~0xFFF
-    instrumenter = _Instrumenter()
+    instrumenter = _WatchingInstrumenter() if watching else _Instrumenter()
     modules = [instrumenter.visit(ast.Module(group, [])) for group in groups]
     return [compile(module, file, "exec", future, dont_inherit=True) for module in modules]
 
@@ -140,3 +142,25 @@ class _Instrumenter(ast.NodeTransformer):
         return [node, _do(node, "assigned")] if self._binds_globals else node
 
     visit_AnnAssign = visit_AugAssign = visit_Assign
+
+
+class _WatchingInstrumenter(_Instrumenter):
+    """Also reports indexing, for watched.py. That slows every `a[i]`, so it is only for calls that watch a list."""
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        node.value = _hook(node.value, "indexed", node.value)
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        self.generic_visit(node)
+        if node.attr in ("__getitem__", "__setitem__"):
+            node.value = _hook(node.value, "indexed", node.value)
+        return node
+
+    def visit_AnnAssign(self, node: Any) -> Any:
+        # A dataclass reads the text of an annotation such as `ClassVar[int]`.
+        annotation, node.annotation = node.annotation, _name(node, "_")
+        statements = self.visit_Assign(node)
+        node.annotation = annotation
+        return statements

@@ -7,6 +7,7 @@ second loading.
 
 import builtins
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
 from types import CodeType, FrameType, FunctionType, ModuleType
@@ -14,9 +15,9 @@ from typing import Any
 
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.monitor import Halt, Monitor
+from grader.languages.python.harness.sizes import sides, size_names
 from grader.languages.python.harness.source import MAIN_FILE, HelperFinder, Source
 from grader.languages.python.harness.surroundings import Input
-from grader.languages.python.harness.watched import watch
 from grader.model import wire
 
 LOADING_STEPS = 2_000_000
@@ -30,12 +31,15 @@ def code_of(function: Any) -> Any:
 class Loader:
     def __init__(self, source: Source, request: dict[str, Any], monitor: Monitor, stdin: Input) -> None:
         self._source, self._request, self._monitor, self._stdin = source, request, monitor, stdin
-        self._pristine = {name: wire.decode(value) for name, value in request["globals"].items()}
+        self._give(request["globals"])
         self._left_out: set[CodeType] = set(source.endless)
         self.finder = HelperFinder(source, self._execute)
 
     def load(self) -> None:
         self._monitor.on_assignment = self._after_assignment
+        if lengths := sides(self._pristine.get(grid := self._request["watch"])):
+            sizes = {name: lengths[axis] for name, axis in self._size_names(grid).items()}
+            self._give(sizes | self._request["globals"])
         known = -1
         while known < len(self._left_out):
             known = len(self._left_out)
@@ -43,6 +47,20 @@ class Loader:
         self._monitor.off_limits, self._monitor.on_assignment = (), None
         self.finder.run = self._execute_plainly
         self._monitor.restart(LOADING_STEPS, traced=False)
+
+    def _give(self, values: dict[str, Any]) -> None:
+        self._encoded = values
+        self._pristine = {name: wire.decode(value) for name, value in values.items()}
+
+    def _size_names(self, grid: str) -> dict[str, int]:
+        """Loads the files once with their own values, to see which of them are the size of their own grid."""
+        if grid not in self._source.sizes:
+            self._give({})
+            self._load_once()
+            own = {name: value for holder in self._holders() for name, value in holder.items()}
+            others = {name: value for name, value in own.items() if name not in self._request["globals"]}
+            self._source.sizes[grid] = size_names(others, own.get(grid), self._source.trees)
+        return self._source.sizes[grid]
 
     def run_program(self) -> None:
         """Run the file as Python would, with nothing left out."""
@@ -73,9 +91,7 @@ class Loader:
         self._failures: dict[str | None, dict[str, Any]] = {}
         """Why a name may be unbound: the first failed statement that mentions it."""
         self._skipped_input: dict[str, Any] | None = None
-        self.given = {name: wire.decode(value) for name, value in self._request["globals"].items()}
-        if self._request["traced"] and (name := self._request["watch"]):
-            self.given[name] = watch(self.given[name], self._monitor)
+        self.given = {name: wire.decode(value) for name, value in self._encoded.items()}
         self._loaded: list[ModuleType] = []
         for name in self._source.modules:
             sys.modules.pop(name, None)
@@ -210,7 +226,7 @@ class Loader:
             if code
             else ()
         )
-        by_name = {name.lower(): value for name, value in self.given.items()}
+        by_name = {name.lower(): self.given[name] for name in self._request["globals"]}
         unnamed = iter([value for name, value in by_name.items() if name not in map(str.lower, required)])
         instance = owner(
             *(by_name[name.lower()] if name.lower() in by_name else next(unnamed, None) for name in required)
@@ -226,10 +242,14 @@ class Loader:
                 found[name] = code.co_firstlineno
         return found
 
+    def _holders(self) -> list[Mapping[str, Any]]:
+        return [vars(holder) for holder in (*self._loaded, *self._classes())]
+
     def globals_now(self) -> dict[str, Any]:
         """The case's globals, following the student's code if it bound a name to a new object."""
-        holders = [vars(holder) for holder in (*self._loaded, *self._classes())]
+        holders = self._holders()
         return {
             name: next((held[name] for held in holders if held.get(name, value) is not value), value)
             for name, value in self.given.items()
+            if name in self._request["globals"]
         }

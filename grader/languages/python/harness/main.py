@@ -14,6 +14,7 @@ from grader.languages.python.harness.monitor import Halt, Monitor
 from grader.languages.python.harness.script import Script, drained, encoded
 from grader.languages.python.harness.source import PackageFinder, Source, Unloadable
 from grader.languages.python.harness.surroundings import Surroundings
+from grader.languages.python.harness.watched import watch
 from grader.model import wire
 
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
@@ -49,6 +50,8 @@ def main() -> None:
 
 
 def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    watching = request["traced"] and request["watch"] is not None
+    source = source.for_watching if watching else source
     monitor = Monitor(request["budget"]["depth"], request["budget"]["events"])
     surroundings = Surroundings(source, monitor, setup, request)
     loader = Loader(source, request, monitor, surroundings.input)
@@ -63,6 +66,8 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
         if not is_program:
             loader.load()
             surroundings.clear_output()
+        if watching:
+            watch(request["watch"], loader.given, args, monitor)
         function = script.run if script else loader.run_program if is_program else loader.find(request["function"])
         monitor.restart(request["budget"]["steps"], traced=request["traced"])
         monitor.stand_in, coverage.loading = request["stand_in"], False
@@ -98,6 +103,7 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
         "calls": monitor.calls,
         "depth": monitor.depth,
         "trace": monitor.trace,
+        "prints": monitor.prints,
         "trace_cut": monitor.trace_cut,
         "lines": lines,
     }

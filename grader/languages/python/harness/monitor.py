@@ -24,8 +24,11 @@ HOOKS = (
     "generator",
     "assigned",
     "excused",
+    "indexed",
 )
 TRACE_READS = 6_000
+DETAILED_EVENTS = 400
+"""Detailed sketches are slow, so only the beginning of a trace has them."""
 OVERTIME_STEPS = range(400, 2_000)
 """A tenth of the budget, within these bounds."""
 FRAMES_SHOWN = 200
@@ -42,7 +45,7 @@ class Monitor:
         self._depth_budget, self._events = depth, events
         self._shown_from = max(depth - FRAMES_SHOWN, depth // 2, 1)
         """The depth from which frames go into the stop of a run that is too deep."""
-        self.on_trace_full: list[Callable[[], None]] = []
+        self.proxy_for: Callable[[Any], Any] | None = None
         self.on_assignment: Callable[[Any], None] | None = None
         self.off_limits: tuple[str, ...] = ()
         """Functions that may not be called yet, because the module is still loading."""
@@ -54,6 +57,7 @@ class Monitor:
         self.steps = self.calls = self.depth = self.reads = 0
         self.stop: dict[str, Any] | None = None
         self.trace: list[Any] = []
+        self.prints: list[list[int]] = []
         self.recording, self.trace_cut = traced, False
         self._stack: list[list[Any]] = []
         """Each call's name, caller's line, arguments, line of return, value and first line."""
@@ -70,8 +74,17 @@ class Monitor:
         self.trace.append(event)
         if len(self.trace) >= self._events:
             self.recording, self.trace_cut = False, True
-            for notify in self.on_trace_full:
-                notify()
+
+    def indexed(self, value: Any) -> Any:
+        """What `value[i]` is to use in place of `value`."""
+        return self.proxy_for(value) if self.recording and self.proxy_for else value
+
+    def note_printing(self, size: int, line: Callable[[], int | None]) -> None:
+        """`size` is how many bytes of output there are now."""
+        if self.prints and self.prints[-1][0] == len(self.trace):
+            self.prints[-1][2] = size
+        else:
+            self.prints.append([len(self.trace), line() or 0, size])
 
     def enter(self, name: str, start: int, args: tuple[Any, ...]) -> bool:
         """True if the call is to be skipped."""
@@ -89,7 +102,8 @@ class Monitor:
         if self.recording or level >= self._shown_from:
             line = sys._getframe(2).f_lineno if level or self.is_program else 0
             if self.recording:
-                self.record(("call", line, name, [sketch(arg) for arg in args], start))
+                detailed = len(self.trace) < DETAILED_EVENTS
+                self.record(("call", line, name, [sketch(arg, detailed) for arg in args], start))
         if level >= self.depth:
             if level >= self._depth_budget:
                 self.halt(self.too_deep())
@@ -121,7 +135,7 @@ class Monitor:
             if value is _UNSET or value is _BARE:
                 self.record(("return", line, None, value is _UNSET, value is _BARE))
             else:
-                self.record(("return", line, sketch(value)))
+                self.record(("return", line, sketch(value, len(self.trace) < DETAILED_EVENTS)))
 
     def too_deep(self) -> dict[str, Any]:
         stack = self._stack[self._shown_from - 1 :]

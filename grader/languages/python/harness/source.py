@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
@@ -24,7 +25,12 @@ class Unloadable(Exception):
 
 
 class Source:
-    def __init__(self, main: bytes, files: dict[str, bytes], given: Sequence[str] = ()) -> None:
+    def __init__(
+        self, main: bytes, files: dict[str, bytes], given: Sequence[str] = (), *, watching: bool = False
+    ) -> None:
+        self._main, self._files, self._watching = main, files, watching
+        self.sizes: dict[str, dict[str, int]] = {}
+        """For each grid that a call has watched, what sizes.py found."""
         self.given = given
         """The instructor's modules, whose names every other file sees."""
         self.imports: set[str] = set()
@@ -48,6 +54,19 @@ class Source:
         for name in given:  # now, so that what they import is known before a call
             with suppress(SyntaxError):
                 self.helper(name)
+
+    @cached_property
+    def for_watching(self) -> "Source":
+        """The same files, compiled so that watched.py sees their indexing."""
+        other = Source(self._main, self._files, self.given, watching=True)
+        other.sizes = self.sizes
+        return other
+
+    def trees(self) -> list[ast.Module]:
+        """Of the main file, and of the helpers that have been loaded."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return [ast.parse(data.decode()) for data in (self._main, *map(self.modules.__getitem__, self._compiled))]
 
     def helper(self, name: str) -> list[CodeType]:
         if name not in self._compiled:
@@ -91,7 +110,7 @@ class Source:
         self.ends_with_pause |= file == MAIN_FILE and any(map(is_pause, nodes[-1:]))
         groups = grouped(nodes)
         changes = [names_changed(group[0]) if len(group) == 1 else set() for group in groups]
-        statements = compile_statements(tree, groups, file)
+        statements = compile_statements(tree, groups, file, watching=self._watching)
         self.changes.update(zip(map(id, statements), changes, strict=True))
         self.graph.add(statements)
         return statements

@@ -55,6 +55,8 @@ class Output(io.RawIOBase):
     def write(self, data: Any) -> int:
         self._size += len(data)
         self.kept += data[: max(0, self._keep - len(self.kept))]
+        if self._keep and self._monitor.recording:
+            self._monitor.note_printing(len(self.kept), current_line)
         if self._size > self._limit:
             self._size = 0
             self._monitor.halt({"reason": "output", "line": current_line()})

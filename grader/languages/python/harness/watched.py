@@ -1,69 +1,84 @@
-"""Lists that report their reads and writes to the Monitor."""
+"""Puts the reads and writes of a list, or list of lists, into the trace.
+
+The student's code holds the real lists, so that nothing in it can tell a traced run from a plain one. Each
+`a[i]` is rewritten to ask the Monitor for `a` first, and a watched list is then indexed through a proxy.
+"""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from grader.languages.python.harness.monitor import TRACE_READS, Monitor
 from grader.languages.python.harness.sketch import LARGEST, sketch
 
-
-def watch(value: Any, monitor: Monitor, position: tuple[int, ...] = ()) -> Any:
-    if type(value) is not list:
-        return value
-    nested = bool(value) and type(value[0]) is list
-    watched = _Rows(watch(row, monitor, (*position, n)) for n, row in enumerate(value)) if nested else _Cells(value)
-    watched.monitor, watched.position, watched.asked_as = monitor, position, position
-    monitor.on_trace_full.append(watched.fall_silent)
-    return watched
+EVERY_LIST = "*"
 
 
-class _Watched(list[Any]):
-    __slots__ = ("asked_as", "monitor", "position")
-    monitor: Monitor
-    position: tuple[int, ...]
-    asked_as: tuple[int, ...]
-    """The position as the student last wrote it, which keeps a negative index visible."""
+def watch(which: str | int, given: dict[str, Any], args: list[Any], monitor: Monitor) -> None:
+    """`which` is as in Call.watch."""
+    if which == EVERY_LIST:
+        monitor.proxy_for = _writes_of_every_list(monitor)
+        return
+    value = args[which] if isinstance(which, int) else given[which]
+    proxies: dict[int, _Proxy] = {}
+    if type(value) is list and value and type(value[0]) in (list, str):
+        proxies.update({id(row): _Cells(row, monitor, (number,)) for number, row in enumerate(value)})
+        proxies[id(value)] = _Rows(value, monitor, ())
+    elif type(value) is list:
+        proxies[id(value)] = _Cells(value, monitor, ())
+    monitor.proxy_for = lambda indexed: proxies.get(id(indexed), indexed)
 
-    def fall_silent(self) -> None:
-        """Become as fast as a plain list."""
-        self.__class__ = _Watched
 
-    def __reduce_ex__(self, protocol: object) -> Any:
-        return list, (), None, iter(self)  # a copy is an ordinary list
+def _writes_of_every_list(monitor: Monitor) -> Callable[[Any], Any]:
+    def proxy_for(indexed: Any) -> Any:
+        monitor.reads += 1
+        if type(indexed) is not list or monitor.reads > TRACE_READS:
+            return indexed
+        return _Proxy(indexed, monitor, ())
+
+    return proxy_for
 
 
-class _Rows(_Watched):
-    __slots__ = ()
+def _is_small(index: Any) -> bool:
+    return type(index) is int and -LARGEST < index < LARGEST
+
+
+class _Proxy:
+    """Records writes alone."""
+
+    def __init__(self, items: Any, monitor: Monitor, position: tuple[int, ...]) -> None:
+        self.items, self.monitor, self.position = items, monitor, position
 
     def __getitem__(self, index: Any) -> Any:
-        try:
-            row = list.__getitem__(self, index)
-        except IndexError:
-            if self.monitor.recording and type(index) is int and abs(index) < LARGEST:
-                self.monitor.record(("read", sys._getframe(1).f_lineno, (*self.asked_as, index)))
-            raise
-        if type(index) is int and isinstance(row, _Watched):
-            row.asked_as = (*self.asked_as, index) if index < 0 else row.position
+        return self.items[index]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if _is_small(index) and type(value) is not list:
+            self.monitor.record(("write", sys._getframe(1).f_lineno, (*self.position, index), sketch(value)))
+        self.items[index] = value
+
+    def __delitem__(self, index: Any) -> None:
+        del self.items[index]
+
+
+class _Rows(_Proxy):
+    def __getitem__(self, index: Any) -> Any:
+        if not _is_small(index):
+            return self.items[index]
+        if not -len(self.items) <= index < len(self.items):
+            self.monitor.record(("read", sys._getframe(1).f_lineno, (index,)))
+        row = self.items[index]
+        # A row is known by the index last used for it, which keeps a negative index visible.
+        if isinstance(proxy := self.monitor.indexed(row), _Cells):
+            proxy.position = (index,)
         return row
 
 
-class _Cells(_Watched):
-    __slots__ = ()
-
+class _Cells(_Proxy):
     def __getitem__(self, index: Any) -> Any:
-        monitor = self.monitor
-        if monitor.recording and type(index) is int and -LARGEST < index < LARGEST:
-            monitor.reads += 1
+        if _is_small(index):
+            self.monitor.reads += 1
             # Printing the grid at every step must not crowd the calls out of the trace.
-            if monitor.reads < TRACE_READS or not 0 <= index < len(self):
-                monitor.record(("read", sys._getframe(1).f_lineno, (*self.asked_as, index)))
-        return list.__getitem__(self, index)
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        if self.monitor.recording and type(index) is int and -LARGEST < index < LARGEST:
-            self.monitor.record(("write", sys._getframe(1).f_lineno, (*self.asked_as, index), sketch(value)))
-        list.__setitem__(self, index, value)
-
-
-# Error messages quote the type's name.
-_Watched.__name__ = _Rows.__name__ = _Cells.__name__ = "list"
+            if self.monitor.reads < TRACE_READS or not 0 <= index < len(self.items):
+                self.monitor.record(("read", sys._getframe(1).f_lineno, (*self.position, index)))
+        return self.items[index]

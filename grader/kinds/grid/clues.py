@@ -1,11 +1,16 @@
-"""What a detector is given and what it gives back."""
+"""What a detector is given and what it gives back.
 
-from collections.abc import Callable, Sequence
+A detector looks at one failed run, and answers only when the run itself shows the mistake.
+"""
+
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from grader.kinds.maze.grid import DIRECTIONS, Cell
-from grader.kinds.maze.scene import Scene, Visit
+from grader.kinds.grid.cells import Cell, shape
+from grader.kinds.grid.scene import Scene, Visit
+
+S_co = TypeVar("S_co", bound=Scene, covariant=True)
 
 
 class Clue(NamedTuple):
@@ -16,15 +21,15 @@ class Clue(NamedTuple):
     """Where in the trace the run first goes wrong."""
 
 
-class Habits:
+class Habits(Generic[S_co]):
     """What the code does in any of its runs. Some mistakes show only as something it never does."""
 
-    def __init__(self, scenes: Sequence[Scene]) -> None:
-        self.scenes = scenes
+    def __init__(self, scenes: Sequence[S_co], source: str) -> None:
+        self.scenes, self.source = scenes, source
 
     @cached_property
     def _steps(self) -> list[tuple[Scene, Visit]]:
-        return [(scene, visit) for scene in self.scenes for visit in scene.visits if visit.move in DIRECTIONS]
+        return [(scene, visit) for scene in self.scenes for visit in scene.visits if visit.move in scene.moves]
 
     @cached_property
     def stops(self) -> set[tuple[str, int | None]]:
@@ -44,25 +49,11 @@ class Habits:
         }
 
     @cached_property
-    def exit_lines(self) -> set[int]:
-        """The lines that have answered yes on the real exit."""
-        return {
-            visit.call.leave.line
-            for scene in self.scenes
-            for visit in scene.visits
-            if visit.cell == scene.exit and visit.said_yes and visit.call.leave
-        }
-
-    @cached_property
     def tries_again(self) -> bool:
         """Whether any call ever tries another neighbour after one has failed."""
         return any(child.said_no for scene in self.scenes for visit in scene.visits for child in visit.children[:-1])
 
 
 def at_edge(scene: Scene, cell: Cell, direction: Cell) -> bool:
-    along = cell[0] if direction[0] else cell[1]
-    return along == (len(scene.before) - 1 if sum(direction) > 0 else 0)
-
-
-Detector = Callable[[Scene, Habits], Clue | None]
-"""Looks at one failed run. It answers only when the run itself shows the mistake."""
+    axis = 0 if direction[0] else 1
+    return cell[axis] == (shape(scene.before)[axis] - 1 if direction[axis] > 0 else 0)

@@ -1,0 +1,202 @@
+"""Mistakes in where a search of any grid goes."""
+
+from grader.i18n import N_, _
+from grader.kinds.grid.cells import (
+    DOWN,
+    LEFT,
+    OPEN,
+    RIGHT,
+    UP,
+    WALL,
+    Cell,
+    colour_at,
+    from_the_end,
+    inside,
+    moved,
+    shape,
+    show_cell,
+    show_shape,
+)
+from grader.kinds.grid.clues import Clue, Habits
+from grader.kinds.grid.scene import Scene, Visit
+from grader.model.runs import Read, Write
+
+DIRECTION_NAMES = {
+    UP: N_("up"), RIGHT: N_("right"), DOWN: N_("down"), LEFT: N_("left"),
+    (-1, 1): N_("up and right"), (1, 1): N_("down and right"),
+    (1, -1): N_("down and left"), (-1, -1): N_("up and left"),
+}  # fmt: skip
+
+
+def crashes_off_the_grid(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+    stop, sides = scene.run.stop, shape(scene.before)
+    if not stop or stop.reason != "exception" or "index" not in stop.error.lower():
+        return None
+    message = _("The search steps to {cell}, outside the {size} grid, and line {line} uses it as an index.")
+    running = [visit for visit in scene.visits if not visit.call.returned]
+    accesses = [(step, event) for step, event in enumerate(scene.run.trace) if isinstance(event, Read | Write)]
+    step, cell = None, None
+    if running and running[-1].cell and not inside(scene.before, running[-1].cell):
+        step, cell = running[-1].call.index, show_cell(running[-1].cell)
+    elif accesses and accesses[-1][1].line == stop.line and _is_outside(accesses[-1][1].index, sides):
+        step, index = accesses[-1][0], accesses[-1][1].index
+        cell = show_cell(index) if len(index) == 2 else _("row {row}").format(row=index[0])
+    if cell is None:
+        return None
+    text = message.format(cell=cell, size=show_shape(scene.before), line=stop.line)
+    return Clue("missing-bounds-check", text, stop.line, step)
+
+
+def _is_outside(index: tuple[int, ...], sides: Cell) -> bool:
+    return any(not 0 <= n < side for n, side in zip(index, sides, strict=False))
+
+
+def wraps_round(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+    sides = shape(scene.before)
+    for visit in scene.visits:
+        cell, move = visit.cell, visit.move
+        if not cell or not scene.entered(visit):
+            continue
+        if min(cell) < 0 and (visit.children or scene.paints_of(cell)):
+            uses = [(s, e) for s, e in enumerate(scene.run.trace) if isinstance(e, Read | Write) and e.index == cell]
+            if uses and (max(sides) > 1 or not scene.finished):
+                message = _(
+                    "The search steps off the grid to {cell}. "
+                    "A negative index counts from the far end, so it lands on {landing}."
+                )
+                landing = show_cell(from_the_end(scene.before, cell))
+                return Clue(
+                    "missing-bounds-check",
+                    message.format(cell=show_cell(cell), landing=landing),
+                    uses[0][1].line,
+                    visit.call.index,
+                )
+        elif move and _comes_back_in(move, *sides) and visit.parent and visit.parent.cell:
+            message = _("From {cell} the search steps over the edge and comes back in at {landing}.")
+            text = message.format(cell=show_cell(visit.parent.cell), landing=show_cell(cell))
+            return Clue("missing-bounds-check", text, visit.call.enter.line, visit.call.index)
+    return None
+
+
+def _comes_back_in(move: Cell, rows: int, columns: int) -> bool:
+    """By `% N`, or by a flat index that runs from the end of one row into the next. Smaller grids are ambiguous."""
+    down, across = map(abs, move)
+    sideways = (down, across) == (0, columns - 1) or move in ((-1, columns - 1), (1, 1 - columns))
+    return (rows > 3 and (down, across) == (rows - 1, 0)) or (columns > 3 and sideways)
+
+
+def runs_off_the_grid(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+    """With a table of its own in place of the grid, nothing crashes: the search just keeps going."""
+    outside = [visit for visit in scene.visits if visit.cell and not inside(scene.before, visit.cell)]
+    astray = next((visit for visit in outside if any(child.move in scene.moves for child in visit.children)), None)
+    if not astray or not astray.cell:
+        return None
+    message = _("The search steps to {cell}, outside the grid, and goes on from there.")
+    return Clue(
+        "missing-bounds-check", message.format(cell=show_cell(astray.cell)), astray.call.enter.line, astray.call.index
+    )
+
+
+def walks_in_circles(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+    if not scene.run.stop or scene.run.stop.reason not in ("depth", "steps"):
+        return None
+    trail: list[Visit] = []
+    for visit in (each for each in scene.visits if each.children):
+        while trail and trail[-1] is not visit.parent:
+            trail.pop()
+        cells = [each.cell for each in trail]
+        if visit.cell and visit.move in scene.moves and visit.cell in cells and None not in cells:
+            return _circle(scene, [*trail[cells.index(visit.cell) :], visit])
+        trail.append(visit)
+    return None
+
+
+def _circle(scene: Scene, circle: list[Visit]) -> Clue:
+    again = circle[-1]
+    cells = list(dict.fromkeys(show_cell(visit.cell or ()) for visit in circle))
+    between = " → ".join(cells[1:] if len(cells) <= 5 else [*cells[1:3], "…", cells[-1]])
+    if again.cell and scene.colour_when(again.cell, again.call.index) != OPEN:
+        message = _(
+            "{first} calls {between}, which calls {first} again. "
+            "{first} is already marked, but nothing turns that call away."
+        )
+    else:
+        message = _("{first} calls {between}, which calls {first} again: {first} was not marked before moving on.")
+    text = message.format(first=cells[0], between=between)
+    return Clue("missing-visited-mark", text, again.call.enter.line, again.call.index)
+
+
+def marks_another_cell(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+    """A call tests its own cell, and then marks one that the search has neither looked at nor come to."""
+    first_look = {
+        event.index: step for step, event in reversed(list(enumerate(scene.run.trace))) if isinstance(event, Read)
+    }
+    for visit in scene.visits:
+        own = list(scene.accesses(visit))
+        step, write = next(((step, event) for step, event in own if isinstance(event, Write)), (0, None))
+        if not write or not visit.cell or not visit.children or step > visit.children[0].call.index:
+            continue
+        tested = any(event.index == visit.cell for earlier, event in own if earlier < step)
+        unseen = first_look.get(write.index, step) >= step and write.index not in (visit.cell, visit.children[0].cell)
+        if tested and unseen and scene.colour_when(visit.cell, visit.children[0].call.index) == OPEN:
+            message = _("The call for {cell} marks {other}, and leaves its own cell unmarked.")
+            text = message.format(cell=show_cell(visit.cell), other=show_cell(write.index))
+            return Clue("missing-visited-mark", text, write.line, step)
+    return None
+
+
+def walks_on_a_wall(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+    for visit in scene.visits:
+        if visit.cell and colour_at(scene.before, visit.cell) == WALL and any(child.move for child in visit.children):
+            return through_wall(visit.cell, visit.call.enter.line, visit.call.index)
+    return None
+
+
+def through_wall(cell: Cell, line: int, step: int) -> Clue:
+    message = _("{cell} is not an open cell, but the search treats it as one to walk on.")
+    return Clue("through-wall", message.format(cell=show_cell(cell)), line, step)
+
+
+def jumps(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+    for visit in scene.visits:
+        if visit.cell and (clue := _illegal(scene, visit)) and scene.found_open(visit) and scene.entered(visit):
+            # A recursion that takes its next cell from a list, or runs along corridors, jumps without cheating.
+            beside = (scene.colour_when(moved(visit.cell, move), visit.call.index) for move in scene.moves)
+            if all(colour in (OPEN, WALL, None) for colour in beside):
+                return clue
+    return None
+
+
+def _illegal(scene: Scene, visit: Visit) -> Clue | None:
+    if not (visit.cell and visit.parent and visit.parent.cell) or visit.move in ((0, 0), *scene.moves):
+        return None
+    message = _("From {cell} the search moves to {target}, which is not one of its {count} neighbours.")
+    text = message.format(count=len(scene.moves), cell=show_cell(visit.parent.cell), target=show_cell(visit.cell))
+    return Clue("illegal-move", text, visit.call.enter.line, visit.call.index)
+
+
+def passed_over(scene: Scene, *, or_refused: bool = False) -> list[tuple[Visit, Cell, Cell]]:
+    """Calls that gave up beside an open cell that was never tried: the call, the direction and the cell."""
+    taken = {visit.cell for visit in scene.visits if not or_refused or scene.entered(visit)}
+    taken |= {paint.cell for paint in scene.paints}
+    return [
+        (visit, direction, cell)
+        for visit in scene.visits
+        if visit.cell and scene.gave_up(visit) and scene.found_open(visit) and scene.entered(visit)
+        for direction in scene.moves
+        if colour_at(scene.before, cell := moved(visit.cell, direction)) == OPEN and cell not in taken
+    ]
+
+
+def never_tries_a_direction(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+    for visit, direction, cell in passed_over(scene):
+        if habits.moves and direction not in habits.moves:
+            if in_its_place := next(filter(None, (_illegal(scene, child) for child in visit.children)), None):
+                return in_its_place
+            message = _("At {cell} the way on is {direction}, to {target}, but no call ever goes {direction}.")
+            text = message.format(
+                cell=show_cell(visit.cell or ()), direction=_(DIRECTION_NAMES[direction]), target=show_cell(cell)
+            )
+            line = visit.children[-1].call.enter.line if visit.children else None
+            return Clue("missing-direction", text, line, visit.call.end)
+    return None

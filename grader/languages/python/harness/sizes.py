@@ -1,0 +1,119 @@
+"""Finds the student's own names for the size of a grid, so that they can follow the case's grid.
+
+Such a name is a top-level or class-level integer that equals a side of the student's own grid and bounds an index.
+The search goes by names alone, whatever their scope.
+"""
+
+import ast
+from collections.abc import Callable, Iterator
+from typing import Any
+
+Pair = tuple[set[str], set[str]]
+
+
+def sides(grid: Any) -> tuple[int, ...]:
+    """Rows and columns; nothing if it is no grid."""
+    is_grid = type(grid) in (list, tuple) and grid and type(grid[0]) in (list, tuple, str)
+    return (len(grid), len(grid[0])) if is_grid else ()
+
+
+def size_names(own: dict[str, Any], grid: Any, trees: Callable[[], list[ast.Module]]) -> dict[str, int]:
+    """Each name with its axis: 0 for rows, 1 for columns. `own` and `grid` are as the student's files set them."""
+    lengths = sides(grid)
+    equal = [name for name, value in own.items() if type(value) is int and value in lengths]
+    if not equal:
+        return {}
+    uses = _Uses([node for tree in trees() for node in ast.walk(tree)])
+    found = {}
+    for name in equal:
+        axes = [axis for axis, length in enumerate(lengths) if length == own[name] and uses.bounds(name, axis)]
+        if axes and name not in uses.cell_values:
+            found[name] = axes[0]
+    return found
+
+
+class _Uses:
+    def __init__(self, nodes: list[ast.AST]) -> None:
+        self._indexes: Pair = set(), set()
+        self._flows: list[Pair] = []
+        """What an assignment or an argument is made of, and the names that it goes to."""
+        self._compared: list[Pair] = []
+        self.cell_values: set[str] = set()
+        """What is stored in a cell, or compared with one."""
+        self._parameters = {
+            node.name: [each.arg for each in node.args.args if each.arg not in ("self", "cls")]
+            for node in nodes
+            if isinstance(node, ast.FunctionDef)
+        }
+        for node in nodes:
+            if isinstance(node, ast.ClassDef):
+                made = (each for each in node.body if isinstance(each, ast.FunctionDef) and each.name == "__init__")
+                self._parameters[node.name] = [each.arg for function in made for each in function.args.args[1:]]
+        for node in nodes:
+            self._note(node)
+
+    def bounds(self, name: str, axis: int) -> bool:
+        sizes = _spread({name}, self._flows)
+        others = [(made_of - sizes, names - sizes) for made_of, names in self._flows]
+        indexes = _spread(self._indexes[axis] - sizes, others + [(names, made_of) for made_of, names in others])
+        return any((a & sizes and b & indexes) or (b & sizes and a & indexes) for a, b in self._compared)
+
+    def _note(self, node: ast.AST) -> None:
+        if _is_cell(node):
+            self._indexes[0].update(_terms(node.value.slice))  # type: ignore[attr-defined]
+            self._indexes[1].update(_terms(node.slice))  # type: ignore[attr-defined]
+        elif isinstance(node, ast.Assign):
+            for target in node.targets:
+                self._relate(node.value, target, self._flows)
+        elif isinstance(node, ast.AnnAssign | ast.NamedExpr) and node.value:
+            self._relate(node.value, node.target, self._flows)
+        elif isinstance(node, ast.Compare):
+            for left, right in zip([node.left, *node.comparators], node.comparators, strict=False):
+                self._relate(left, right, self._compared)
+        elif isinstance(node, ast.For | ast.comprehension) and _name(getattr(node.iter, "func", None)) == "range":
+            self._relate(node.iter, node.target, self._compared)
+        elif isinstance(node, ast.Call):
+            passed = zip(node.args, self._parameters.get(_name(node.func), ()), strict=False)
+            self._flows += [(_terms(value), {parameter}) for value, parameter in passed]
+            self._flows += [(_terms(each.value), {each.arg or ""}) for each in node.keywords]
+
+    def _relate(self, left: ast.expr, right: ast.expr, pairs: list[Pair]) -> None:
+        if isinstance(left, ast.Tuple | ast.List) and isinstance(right, ast.Tuple | ast.List):
+            for each in zip(left.elts, right.elts, strict=False):
+                self._relate(*each, pairs)
+        elif _is_cell(left) or _is_cell(right):
+            self.cell_values |= _terms(left) | _terms(right)
+        else:
+            pairs.append((_terms(left), _terms(right)))
+
+
+def _is_cell(node: ast.AST) -> bool:
+    """As in `a[x][y]`, but not `steps[d][0]`."""
+    if not isinstance(node, ast.Subscript) or not isinstance(node.value, ast.Subscript):
+        return False
+    return not isinstance(node.slice, ast.Constant) and not isinstance(node.value.slice, ast.Constant)
+
+
+def _name(node: ast.AST | None) -> str:
+    return getattr(node, "id", None) or getattr(node, "attr", "")
+
+
+def _terms(node: ast.AST) -> set[str]:
+    return set(_each_term(node))
+
+
+def _each_term(node: ast.AST) -> Iterator[str]:
+    """What a value is worked out from. `dx[d]` is one term, so that `d` is not taken for an index of the grid."""
+    if isinstance(node, ast.Name | ast.Attribute):
+        yield _name(node)
+    elif isinstance(node, ast.Subscript):
+        yield ast.unparse(node)
+    elif not isinstance(node, ast.Compare):
+        for child in node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
+            yield from _each_term(child)
+
+
+def _spread(names: set[str], links: list[Pair]) -> set[str]:
+    while more := {name for sources, targets in links if sources & names for name in targets} - names:
+        names = names | more
+    return names
