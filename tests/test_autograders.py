@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from classes import notebook
+from courses import write_course, write_double
 from helpers import REFERENCE, ROOT, bundled, edited, need, small_maze_assignment, starting_with
 from test_sandbox import hide_landlock
 
@@ -129,6 +130,15 @@ def test_gradescope_from_installed_wheels_to_results(open_folder, tmp_path):
     if os.geteuid() == 0:
         source = f"ROOT = {str(root)!r}\n{PRYING}" + edited(POWER, "    if exp", "    pry()\n    if exp")
         assert hand_in({"halving.py": source}, preexec_fn=hide_landlock)["score"] == 120
+
+    # With a course's rules, and none of the extra `course` in the image.
+    write_course(write_double() | {"show_hidden": "after-due"})
+    assert main(["bank", "export", "double", "--for", "gradescope", "--course", "course.yaml", "--out", "ruled"]) == 0
+    shutil.copy("ruled/rules.json", root / "source")
+    (root / "submission_metadata.json").write_text('{"created_at": "2027-03-02T09:00:00.000000-08:00"}')
+    put(root / "submission", {"halving.py": POWER})
+    succeed(root / "run_autograder", cwd=root, env=environment)
+    assert json.loads((root / "results/results.json").read_text())["score"] == 96
 
     [plugin] = root.glob("runtime/lib/*/site-packages/grader_depth.py")
     plugin.write_text(edited(plugin.read_text(), "result.run.depth >", "1 / 0 >"))

@@ -3,11 +3,16 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+import msgspec
+
 from grader.assignment.bank import open_exercise
-from grader.bank.handout import bundles, students
-from grader.bank.handout.files import write
+from grader.assignment.exercise import Exercise
+from grader.bank.handout import bundles, rules, students
+from grader.bank.handout.files import Files, write
+from grader.cli.course_common import opened
 from grader.cli.output import say
 from grader.errors import UsageError
+from grader.i18n import _
 
 TARGETS = ("students", "gradescope", "classroom50")
 
@@ -17,10 +22,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--for", dest="target", required=True, type=str.lower, choices=TARGETS, help="who gets it")
     parser.add_argument("--out", type=Path, metavar="PATH", help="a new folder, or a new file that ends in .zip")
     parser.add_argument("--java", action="store_true", help="students may also write Java")
+    parser.add_argument("--course", type=Path, metavar="FILE", help="for Gradescope: follow this course's rules")
 
 
 def run(options: Namespace) -> int:
-    exercise = open_exercise(options.assignment)
+    exercise, course_files = _in_course(options) if options.course else (open_exercise(options.assignment), {})
     if exercise.recording:
         raise UsageError(f"{exercise.file} is a student copy. Export the original assignment.")
     own = exercise.language
@@ -39,7 +45,7 @@ def run(options: Namespace) -> int:
         write(students.with_stubs(exercise, students.student_copy(exercise), started), out)
         say(f"Wrote {out}: {counts}, without the reference or the {hidden} hidden ones.")
     elif options.target == "gradescope":
-        write(bundles.gradescope(exercise, languages), out)
+        write(bundles.gradescope(exercise, languages) | course_files, out)
         say(f"Wrote {out}: {counts}, {hidden} hidden ones and the reference. Upload it, and keep it from students.")
     else:
         write(bundles.classroom50(exercise, languages), out)
@@ -47,3 +53,14 @@ def run(options: Namespace) -> int:
         if hidden:
             say(f"That folder is published, so it leaves out the {hidden} hidden cases. Run them with `grade batch`.")
     return 0
+
+
+def _in_course(options: Namespace) -> tuple[Exercise, Files]:
+    if options.target != "gradescope":
+        raise UsageError(_("--course goes with `--for gradescope` only."))
+    with opened(options.course) as term:
+        homework = term.course.homework(options.assignment)
+        found, warnings = rules.rules_for(term, homework.id)
+    for warning in warnings:
+        say(warning)
+    return Exercise(homework.file), {rules.FILE: msgspec.json.format(msgspec.json.encode(found))}

@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from functools import cache
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -78,11 +77,6 @@ def run_course_batch(term: Term, request: Request, *, by: str, download: bool = 
 
 def _completed(request: Request, term: Term, homework: Homework) -> Request:
     """What the command line leaves out comes from the course file. All downloads of an assignment share a folder."""
-    given = Path(request.assignment or "")
-    if given.suffix and given.is_file() and not given.samefile(homework.file):
-        raise UsageError(
-            _("In this course, {id} is {file}. Give `-a {id}`.").format(id=homework.id, file=homework.file)
-        )
     return replace(
         request,
         assignment=str(homework.file),

@@ -57,6 +57,8 @@ class Course:
         wanted = Path(name).stem if _is_path(name) else name
         for homework in self.assignments.values():
             if homework.id.casefold() == wanted.casefold():
+                if _is_path(name) and os.path.isfile(name) and not homework.file.samefile(name):
+                    raise UsageError(f"In this course, {homework.id} is {homework.file}, not {name}.")
                 return homework
         problem = f"There is no assignment `{name}` in {self.file}." if name else "Say which assignment is meant."
         raise UsageError(f"{problem} Choose from: {', '.join(self.assignments)}.")

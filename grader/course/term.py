@@ -54,6 +54,10 @@ class Term:
     def transcript(self, student: str, *, as_student: bool = False, now: datetime | None = None) -> Transcript:
         return self.transcripts(student, as_student=as_student, now=now)[0]
 
+    def released(self, assignment: str) -> bool:
+        with self.store.reading() as db:
+            return self.course.assignments[assignment].entry.released or assignment in grants.released(db)
+
     def enrolled(self, *, as_student: bool = False, now: datetime | None = None) -> list[Transcript]:
         return [each for each in self.transcripts(as_student=as_student, now=now) if each.student not in self.former]
 

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
+from grader.bank.handout.rules import read_ruling
 from grader.classroom.intake.choosing import Chooser
 from grader.classroom.intake.names import Origin
 from grader.classroom.intake.tree import OnDisk, Unusable
@@ -36,9 +37,21 @@ def main(bundle: str, work: str, exporter: str) -> int:
         with speaking(settings["lang"]):
             exercise = Exercise(Path(bundle, "assignment", settings["assignment"]))
             languages = [exercise.registry.languages[name] for name in settings["languages"]]
+            ruling = read_ruling(Path(bundle))
+            if ruling and (refusal := ruling.refusal()):
+                print(json.dumps(refusal, indent=2))
+                return 0
+            withheld = ruling and ruling.visibility and any(case.hidden for case in exercise.cases)
+            parts = [exercise, exercise.public()] if withheld else [exercise]
             # The student's own copy is where a `grade trace` command from the report will be run.
-            report = replace(redact(_grade(exercise, Path(work), languages)), selector=settings["assignment"])
-            print(exercise.export(exporter, report), end="")
+            whole, *public = (
+                exercise.export(exporter, replace(redact(report), selector=settings["assignment"]))
+                for report in _grade(parts, Path(work), languages)
+            )
+            if ruling:
+                by_hand = sum(exercise.assignment.by_hand.values())
+                whole = json.dumps(ruling.results(by_hand, *map(json.loads, [whole, *public])), indent=2) + "\n"
+            print(whole, end="")
         return 0
     except Exception as error:
         why = str(error) if isinstance(error, GraderError) else traceback.format_exc()
@@ -59,18 +72,22 @@ def find_work(exercise: Exercise, folder: Path, languages: list[Language]) -> Su
     return replace(submission, name=str(PurePosixPath(path).with_name(submission.name)))
 
 
-def _grade(exercise: Exercise, work: Path, languages: list[Language]) -> Report:
+def _grade(parts: list[Exercise], work: Path, languages: list[Language]) -> list[Report]:
+    """`parts` are the exercise, and perhaps its public cases alone."""
+    exercise = parts[0]
     try:
         submission, problem = find_work(exercise, work, languages), ""
     except UsageError as error:
         submission, problem = Submission(exercise.stub_name(languages[0]), b""), str(error)
     apart = _leave_root()
-    report = grade_submission(exercise, submission)
-    _log(sandbox_status(report.protections))
-    if not apart and not report.protections["files"]:
+    reports = [grade_submission(part, submission) for part in parts]
+    _log(sandbox_status(reports[0].protections))
+    if not apart and not reports[0].protections["files"]:
         _log("Warning: nothing on this machine kept the student's code from the autograder's files.")
-    if not problem:
-        return report
+    return [_without_work(report, problem) for report in reports] if problem else reports
+
+
+def _without_work(report: Report, problem: str) -> Report:
     return replace(  # the empty file was graded only to learn the maximum
         report,
         file="",

@@ -1,0 +1,159 @@
+"""A course's rules inside a Gradescope autograder: hidden results, the attempt limit and lateness.
+
+Every time comes from the submission's metadata, so running the autograder again changes nothing.
+"""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec import Struct
+
+from grader.classroom.records import number
+from grader.course.lateness import days_late, lateness
+from grader.course.schema import Late
+from grader.errors import GraderFault
+from grader.i18n import _
+
+if TYPE_CHECKING:  # the autograder has no store
+    from grader.course.term import Term
+
+FILE, METADATA = "rules.json", "submission_metadata.json"
+VISIBILITY = {"after-due": "after_due_date", "on-release": "after_published"}
+
+Results = dict[str, Any]
+"""What results.json holds."""
+
+
+class Rules(Struct, frozen=True, kw_only=True):
+    show_hidden: str
+    attempts: int | None
+    late: Late
+    due: datetime
+    """For an assignment that has no due date on Gradescope."""
+    extensions: dict[str, datetime]
+    """By each of a student's ids, in lower case."""
+
+
+class _Dates(Struct):
+    due_date: datetime | None = None
+
+
+class _User(Struct):
+    email: str | None = None
+    sid: str | int | None = None
+    assignment: _Dates | None = None
+    """With an extension given on Gradescope. Published autograders read it and `sid`; the specification has neither."""
+
+
+class _Previous(Struct):
+    submission_time: datetime
+    score: float | None = None
+    autograder_error: bool | None = None
+    results: Results | None = None
+
+
+class _Metadata(Struct):
+    created_at: datetime
+    assignment: _Dates | None = None
+    users: list[_User] = []
+    previous_submissions: list[_Previous] = []
+
+
+class Ruling:
+    """What the rules say about one submission."""
+
+    def __init__(self, rules: Rules, metadata_file: Path) -> None:
+        try:
+            metadata = msgspec.json.decode(metadata_file.read_bytes(), type=_Metadata, strict=False)
+        except (OSError, msgspec.DecodeError) as error:
+            raise GraderFault(f"Cannot read {metadata_file}: {error}") from None
+        due = _due(rules, metadata)
+        self._lateness = lateness(days_late(metadata.created_at, due), rules.late)
+        self._why_late = self._lateness.why(due.astimezone(metadata.created_at.tzinfo).isoformat(" ", "minutes"))
+        self._earlier = [
+            each
+            for each in metadata.previous_submissions
+            if not each.autograder_error and each.submission_time < metadata.created_at
+        ]
+        self._limit, self.visibility = rules.attempts, VISIBILITY.get(rules.show_hidden)
+
+    def refusal(self) -> Results | None:
+        """For work that cannot count: the results of the last that did, since Gradescope keeps the newest."""
+        if self._lateness.too_late:
+            notice = self._why_late
+        elif self._limit and len(self._earlier) >= self._limit:
+            notice = _("You have used all your attempts ({limit}).").format(limit=self._limit)
+        else:
+            return None
+        last = max(self._earlier, key=lambda each: each.submission_time, default=None)
+        notice += " " + (_("Your earlier result stands.") if last else _("This work was not graded.")) + "\n\n"
+        results = dict(last.results or {}) if last else {}
+        extra = results.get("extra_data") or {}
+        if not results.get("tests") and self.visibility:  # one test that is not shown hides the score
+            results["tests"] = [{"name": _("All cases"), "visibility": self.visibility}]
+        return results | {
+            "score": (last.score or 0) if last else 0,
+            "output": notice + (results.get("output") or "").removeprefix(extra.get("refusal", "")),
+            "output_format": "text",
+            "extra_data": extra | {"refusal": notice},
+        }
+
+    def results(self, by_hand: float, whole: Results, public: Results | None = None) -> Results:
+        """`public` is given if hidden results are withheld. `by_hand` points are part of the maximum."""
+        penalty = self._lateness.penalty(whole["extra_data"]["max_score"] + by_hand)
+        notices = [self._why_late] if self._why_late else []
+        if penalty:
+            notices.append(_("Late penalty") + f": -{number(penalty)}")
+        if self._limit:
+            notices.append(_("Attempt {number} of {limit}.").format(number=len(self._earlier) + 1, limit=self._limit))
+        results = whole | {"score": round(max(whole["score"] - penalty, 0), 2)}
+        if public:
+            notices.append(_("This score is from the public cases only. The results of the hidden cases come later."))
+            # The points of the public cases are not part of the score, so only the withheld tests carry points.
+            shown = [test for test in public["tests"] if "score" not in test]
+            withheld = [{"name": _("All cases"), "output": whole["output"]}]
+            withheld += [test for test in whole["tests"] if test not in shown]
+            tests = [*shown, *(test | {"visibility": self.visibility} for test in withheld)]
+            results = public | {"score": results["score"], "tests": tests}
+        return results | {"output": "\n".join([*notices, "", results["output"]]).lstrip("\n")}
+
+
+def read_ruling(bundle: Path) -> Ruling | None:
+    """None for an autograder that was exported without a course."""
+    if not (bundle / FILE).exists():
+        return None
+    return Ruling(msgspec.json.decode((bundle / FILE).read_bytes(), type=Rules), bundle.absolute().parent / METADATA)
+
+
+def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
+    """The rules, and warnings about what Gradescope cannot follow."""
+    homework, extensions, unreachable = term.course.homework(assignment), {}, []
+    for transcript in term.enrolled():
+        terms, ids = transcript.standings[homework.id].terms, transcript.person.ids
+        if terms.due > homework.due:
+            extensions |= {each.casefold(): terms.due for each in ids}
+            unreachable += [] if any("@" in each for each in ids) else [transcript.student]
+    released = term.released(homework.id)
+    warnings = []
+    if unreachable:
+        warning = _("The roster has no email address for {students}. Give them their extensions on Gradescope.")
+        warnings.append(warning.format(students=", ".join(unreachable)))
+    if term.course.settings.grace_days:
+        warnings.append(_("Gradescope sees one assignment at a time, so it does not use grace days."))
+    if homework.entry.keep == "best":
+        warnings.append(_("Gradescope keeps the last attempt, unless the student chooses another."))
+    show_hidden, limit = "now" if released else homework.entry.show_hidden, homework.entry.attempts
+    rules = Rules(show_hidden=show_hidden, attempts=limit, late=homework.late, due=homework.due, extensions=extensions)
+    return rules, warnings
+
+
+def _due(rules: Rules, metadata: _Metadata) -> datetime:
+    """The latest that any member of a group has."""
+    dues = [metadata.assignment and metadata.assignment.due_date or rules.due]
+    for user in metadata.users:
+        ids = (str(each).casefold() for each in (user.email, user.sid) if each)
+        dues += [rules.extensions[each] for each in ids if each in rules.extensions]
+        dues += [user.assignment.due_date] if user.assignment and user.assignment.due_date else []
+    return max(dues)
