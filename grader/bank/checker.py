@@ -76,11 +76,12 @@ class Checker:
                 return outcome
             mutation = self.mutation
             total = len(mutation.mutants)
-            for mutant in mutation.mutants[total * share // shares : total * (share + 1) // shares]:
-                outcome.mutants += 1
-                if survivor := mutation.survivor(mutant):
-                    outcome.survivors += 1
-                    (outcome.fail if survivor.wrong else outcome.notes.append)(mutation.explain(survivor))
+            with mutation:
+                for mutant in mutation.mutants[total * share // shares : total * (share + 1) // shares]:
+                    outcome.mutants += 1
+                    if survivor := mutation.survivor(mutant):
+                        outcome.survivors += 1
+                        (outcome.fail if survivor.wrong else outcome.notes.append)(mutation.explain(survivor))
             if share == 0 and not total:
                 outcome.skipped.append("Mutants: none can be made of this reference.")
             elif share == 0 and total < mutation.possible:
@@ -181,10 +182,13 @@ class Checker:
         """A leak is likeliest where a hidden case gets a wrong answer, and there may be no such sample."""
         exercise = self.exercise
         hidden = [pair for pair in zip(exercise.cases, exercise.expected, strict=True) if pair[0].hidden]
-        for mutant in self.mutation.mutants[: -WRONG_WORK_TRIES - 1 : -1] if hidden else ():
-            if (failure := self.mutation.first_failure(mutant, hidden)) and not failure.run.stop:
-                self._graded(mutant, "A mutant", outcome)
-                return
+        if not hidden:
+            return
+        with self.mutation as mutation:
+            for mutant in mutation.mutants[: -WRONG_WORK_TRIES - 1 : -1]:
+                if (failure := mutation.first_failure(mutant, hidden)) and not failure.run.stop:
+                    self._graded(mutant, "A mutant", outcome)
+                    return
 
 
 def _inputs(exercise: Exercise) -> list[object]:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs import Inputs, Solved, cheapest_first, more_inputs
+from grader.diagnosis.variants import Variants
 from grader.errors import blamed_on
 from grader.grading.grade import grade_submission
 from grader.model.verdicts import CaseResult, Submission, source_lines
@@ -27,6 +28,8 @@ class Survivor(Struct, frozen=True):
 
 
 class Mutation:
+    """Keeps a sandbox warm while it is used as a context manager."""
+
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
         self._language = exercise.language
@@ -39,6 +42,13 @@ class Mutation:
             replace(exercise.reference, source=sources[index * self.possible // count].encode())
             for index in range(count)
         ]
+        self._variants = Variants(self._language, exercise.reference, exercise.assignment)
+
+    def __enter__(self) -> "Mutation":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._variants.close()
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -54,10 +64,11 @@ class Mutation:
         return Survivor(mutant, failure or self.first_failure(mutant, self.inputs.doubtful), failure is not None)
 
     def first_failure(self, mutant: Submission, cases: Iterable[Solved]) -> CaseResult | None:
-        kind, assignment = self._exercise.kind, self._exercise.assignment
-        with blamed_on(f"The kind {kind.name}"), self._exercise.session(mutant) as session:
+        kind = self._exercise.kind
+        with blamed_on(f"The kind {kind.name}"):
             for case, expected in cases:
-                run = session.run(case.call, kind.budget(assignment, case, expected), traced=False)
+                assignment = self._exercise.question_of(case).assignment
+                run = self._variants.run(mutant.source, case.call, kind.budget(assignment, case, expected))
                 if faults := kind.judge(assignment, case, run, expected):
                     return CaseResult(case, run, expected, faults)
         return None

@@ -107,12 +107,12 @@ class Scaffold:
         """New cases lead to new variations, which may show more of the survivors to be wrong."""
         suspects = Mutation(self._exercise()).mutants
         for _round in range(ROUNDS):
-            mutation = Mutation(self._exercise())
-            survivors = [survivor for mutant in suspects if (survivor := mutation.survivor(mutant))]
             added: list[Solved] = []
-            for survivor in survivors:
-                if survivor.wrong and survivor.difference and not mutation.first_failure(survivor.mutant, added):
-                    added.append((survivor.difference.case, survivor.difference.expected))
+            with Mutation(self._exercise()) as mutation:
+                survivors = [survivor for mutant in suspects if (survivor := mutation.survivor(mutant))]
+                for survivor in survivors:
+                    if survivor.wrong and survivor.difference and not mutation.first_failure(survivor.mutant, added):
+                        added.append((survivor.difference.case, survivor.difference.expected))
             if not added:
                 return
             for pair in added:

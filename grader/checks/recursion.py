@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from grader.checks.given import given_functions, without_calls
 from grader.checks.nesting import has_fixed_depth, only_calls_itself, stays_shallow
 from grader.diagnosis.lessons import LESSONS, finding
-from grader.diagnosis.skipping import without_recursion
+from grader.diagnosis.skipping import skipping
 from grader.diagnosis.stops import CODES
+from grader.diagnosis.variants import Variants
 from grader.i18n import _
 from grader.model import wire
 from grader.model.calls import Activation, activations, recurses, reentries
@@ -62,10 +63,13 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
     if _only_hands_over(results, recursing):
         return _("The recursion only hands the whole problem to another call, which solves it without recursion.")
     deepest = max(recursing, key=lambda result: result.run.depth)
-    for stand_ins in _experiments(recursing):
-        # Honest work shows itself on one case, so that one goes first.
-        if all(_unchanged(attempt, cases, each) for cases in ([deepest], recursing) for each in stand_ins):
-            return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
+    with Variants(attempt.language, attempt.submission, attempt.assignment) as variants:
+        for stand_ins in _experiments(recursing):
+            # Honest work shows itself on one case, so that one goes first.
+            if all(
+                _unchanged(variants, attempt, result, each) for result in (deepest, *recursing) for each in stand_ins
+            ):
+                return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
     if stays_shallow(results):
         return _("Even on the largest input, no recursive call leads to another one, so other code does the work.")
     if has_fixed_depth(results):
@@ -73,9 +77,9 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
     return ""
 
 
-def _unchanged(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> bool:
-    pairs = zip(results, without_recursion(attempt, results, stand_in), strict=True)
-    return all(run and _outcome(each, run) == _outcome(each, each.run) for each, run in pairs)
+def _unchanged(variants: Variants, attempt: Attempt, result: CaseResult, stand_in: StandIn) -> bool:
+    run = skipping(variants, attempt, result, stand_in)
+    return run is not None and _outcome(result, run) == _outcome(result, result.run)
 
 
 def _outcome(result: CaseResult, run: Run) -> object:

@@ -2,11 +2,12 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 from grader.i18n import _
 from grader.model.values import clipped
 
-TOKEN = re.compile(r"\w+|[<>=!+\-*/%&|]+|\S")
+TOKEN = re.compile(r"""'[^'\n]*'|"[^"\n]*"|\w+|[<>=!+\-*/%&|]+|\S""")
 
 
 def hunks(before: list[str], after: list[str]) -> list[tuple[str, int, int, int, int]]:
@@ -33,15 +34,10 @@ def summary(old: str, new: str, kind: str) -> str:
         return _("a statement in another place")
     if kind == "indent":
         return _("other indentation")
-    before, after = list(TOKEN.finditer(old)), list(TOKEN.finditer(new))
-    found = hunks([token[0] for token in before], [token[0] for token in after])
-    if kind in ("drop", "guard", "insert") or not found:
-        removed, added = _short(old), _short(new)
-    else:
-        removed, added = (
-            _between(old, before[found[0][1] : found[-1][2]]),
-            _between(new, after[found[0][3] : found[-1][4]]),
-        )
+    removed, added = (old, new) if kind in ("drop", "guard", "insert") else _differing(old, new)
+    removed, added = _short(removed), _short(added)
+    if kind == "bound":  # so that `+1` and `+ 1` fall into one group
+        removed, added = (re.sub(r"^([+-])1$", r"\1 1", text) for text in (removed, added))
     if kind == "drop" or not added:
         return _("no `{old}`").format(old=removed)
     if kind in ("guard", "insert") or not removed:
@@ -49,8 +45,23 @@ def summary(old: str, new: str, kind: str) -> str:
     return _("`{new}` in place of `{old}`").format(new=added, old=removed)
 
 
-def _between(text: str, tokens: list[re.Match[str]]) -> str:
-    return _short(text[tokens[0].start() : tokens[-1].end()]) if tokens else ""
+def _differing(old: str, new: str) -> tuple[str, str]:
+    """Both texts without the start and the end that they share, unless that would part a pair of brackets."""
+    before, after = list(TOKEN.finditer(old)), list(TOKEN.finditer(new))
+    found = hunks(*([token[0].replace("'", '"') for token in tokens] for tokens in (before, after)))
+    if not found:
+        return old, new
+    removed, added = _span(old, before[found[0][1] : found[-1][2]]), _span(new, after[found[0][3] : found[-1][4]])
+    return (removed, added) if _is_balanced(removed) and _is_balanced(added) else (old, new)
+
+
+def _span(text: str, tokens: list[re.Match[str]]) -> str:
+    return text[tokens[0].start() : tokens[-1].end()] if tokens else ""
+
+
+def _is_balanced(text: str) -> bool:
+    depths = [0, *accumulate((letter in "([{") - (letter in ")]}") for letter in text)]
+    return min(depths) == depths[-1] == 0
 
 
 def _short(text: str) -> str:

@@ -23,6 +23,10 @@ class Variants:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the process. Another run would get a new one."""
         self._session.close()
 
     def run(self, source: bytes, call: Call, budget: Budget, *, traced: bool = False) -> Run:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import combinations
+from typing import TypeGuard
 
 from grader.languages.python.edits.file import ATOM, BINDING, File, binding, called
 from grader.languages.python.edits.scope import Scope
@@ -189,13 +190,16 @@ def _calls(scope: Scope, node: ast.expr) -> Iterator[Change]:
     for at in range(len(everything)) if len(everything) > 1 or name in ("pop", "sort", "split") else ():
         yield call(*everything[:at], *everything[at + 1 :]), "expression", 2 if at >= len(arguments) else 3.5
     if file.field[node] != "value" or not isinstance(file.parent[node], ast.Expr):
-        yield from ((file.text(each), "expression", 3) for each in node.args[:1])
+        yield from ((file.text(each), "expression", 1 if name == "print" else 3) for each in node.args[:1])
         if isinstance(node.func, ast.Attribute):
             yield file.text(node.func.value), "expression", 3
     if len(arguments) == 1 and name in scope.bound_on:
         yield f"{function}[{arguments[0]}]", "operator", 1
     elif name in ("sort", "sorted"):
-        yield call(*everything, "reverse=True"), "expression", 2
+        yield call(*everything, "reverse=True"), "order", 2
+        if "key" not in (each.arg for each in node.keywords):
+            for key in ("lambda item: item[1]", "lambda item: item[0]", "len"):
+                yield call(*arguments, f"key={key}", *keywords), "order", 2.5
     elif name == "pop" and not arguments:
         yield call("0"), "expression", 2
     elif name == "insert" and len(arguments) == 2:
@@ -217,6 +221,16 @@ def _conditions(scope: Scope, node: ast.expr) -> Iterator[Change]:
             yield f"len({file.text(left)}) {'==' if equal else '>'} 0", "condition", 1
         case ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()]) as first, other]) if binding(other) == ATOM:
             yield f"{file.text(first)} or {file.text(left)} == {file.text(other)}", "condition", 1
+    match node:
+        case ast.Compare(left, [ast.Eq()], [ast.Constant(0)]):
+            yield f"{file.text(left, 7)} <= 1", "bound", 2.5
+        case ast.Compare(left, [_], [right]) if not isinstance(right, ast.Constant):
+            # Both sides look at the wrong part of a record.
+            between = file.source[file.end(left) : file.start(right)]
+            sides = [each.value if _has_fixed_index(each) else each for each in (left, right)]
+            if "number" not in map(scope.shape, sides) and between.count("(") == between.count(")") == 0:
+                for form in ("{}[1]", "{}[0]", "len({})"):
+                    yield between.join(form.format(file.text(each, ATOM)) for each in sides), "condition", 3
     is_test = file.field[node] in ("test", "ifs")
     if (is_test or isinstance(file.parent[node], ast.BoolOp)) and not isinstance(node, ast.Compare | ast.UnaryOp):
         yield f"not {file.text(node, BINDING[ast.Not])}", "condition", 2
@@ -230,6 +244,10 @@ def _conditions(scope: Scope, node: ast.expr) -> Iterator[Change]:
         elif not isinstance(access.slice, ast.Slice):
             for guard in (f"{index} < len({items}) and", f"{index} >= len({items}) or", f"{index} >= 0 and"):
                 yield f"{guard} {test}", "condition", 3.5
+
+
+def _has_fixed_index(node: ast.AST) -> TypeGuard[ast.Subscript]:
+    return isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant)
 
 
 def _bounds(scope: Scope, node: ast.expr) -> Iterator[Change]:
@@ -270,6 +288,8 @@ def _conversions(scope: Scope, node: ast.expr) -> Iterator[Change]:
         yield from ((f"{name}({text})", "type", 3.5) for name in ("list", "tuple"))
         yield from ((each, "order", 4) for each in (f"{file.text(node, ATOM)}[::-1]", f"sorted({text})"))
         yield f"[{text}]", "type", 4
+        for name in (name for name in scope.parameters if scope.shape_of(name) != "collection" and name != text):
+            yield f"{file.text(node, ATOM)}[:{name}]", "bound", 4
     if shape == "collection" and (isinstance(parent, ast.Compare | ast.Return) or called(parent) == "range"):
         yield f"len({text})", "type", 1.5 if called(parent) == "range" else 3.5
     if called(node) == "input" or isinstance(getattr(node, "op", None), ast.Div | ast.Pow):

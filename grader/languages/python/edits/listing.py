@@ -15,6 +15,7 @@ from grader.languages.python.edits.statements import insertions, statement_edits
 from grader.model.edits import Edit
 
 READS_INPUT = r"\b(input\(|stdin\b|argv\b|open\()"
+WORD = re.compile(r"\w+")
 AGREEMENT = 2
 """Added to the cost of changing what the reference has too."""
 
@@ -27,7 +28,18 @@ def edits(source: str, reference: str) -> Iterator[Edit]:
         # Beside functions, the top level only sets values up and tries the functions out.
         settings = [each for each in scope.node.body if isinstance(each, ast.Assign)]
         lines = {line for each in settings for line in range(each.lineno, (each.end_lineno or 0) + 1)}
-        yield from (edit for edit in _edits(scope, reference) if scope.name or is_program or edit.line in lines)
+        found = _favoured(scope, _edits(scope, reference))
+        yield from (edit for edit in found if scope.name or is_program or edit.line in lines)
+
+
+def _favoured(scope: Scope, edits: Iterator[Edit]) -> Iterator[Edit]:
+    """A variable that nothing reads was probably meant to be used."""
+    read = {node.id for node in ast.walk(scope.node) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    unread = set(scope.bound_on) - read - {"_", "self"}
+    for edit in edits:
+        old = scope.file.source[edit.start : edit.end]
+        uses = unread and unread.intersection(WORD.findall(edit.text)).difference(WORD.findall(old))
+        yield replace(edit, cost=max(1, edit.cost - 1)) if uses else edit
 
 
 def _edits(scope: Scope, reference: str) -> Iterator[Edit]:

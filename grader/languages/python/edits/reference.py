@@ -18,6 +18,7 @@ from grader.model.edits import Edit
 TOKEN = re.compile(r"""'(?:\\.|[^\\'])*'|"(?:\\.|[^\\"])*"|\.?\w+|[<>=!+\-*/%]+|[\[:]""")
 LONGEST = 32
 """Tokens. More than that is no small edit."""
+WHOLE = ("statement", "test", "value", "iter")
 CHOICES = 2
 RENAMINGS = 4
 DEAREST = 8
@@ -30,6 +31,8 @@ class Piece(Struct, frozen=True):
     node: Any
     place: str
     text: str
+    normal: str
+    """As `ast.unparse` writes it."""
     tokens: Counter[str]
     doubt: float
     """0 if each name has its likeliest counterpart."""
@@ -75,6 +78,12 @@ def _setting(file: File, block: list[ast.stmt], start: int, end: int) -> Counter
         shape = [type(each).__name__ for each in ast.walk(head)] if head else []
         setting.update([f"{side} {type(other).__name__}", f"{side} {shape}"])
     return setting
+
+
+@lru_cache(maxsize=256)
+def _setting_of(file: File, statement: ast.stmt) -> Counter[str]:
+    block = file.block(statement)
+    return _setting(file, block, block.index(statement), block.index(statement) + 1)
 
 
 def _roles(scope: Scope) -> dict[str, Counter[str]]:
@@ -133,16 +142,15 @@ def _pieces(ours: Scope, theirs: Scope) -> Iterator[Piece]:
         lacking = [name for name in tokens if name in ours.definitions and name != ours.name and not theirs.knows(name)]
         if not text or len(tokens) > LONGEST or lacking:
             continue
-        renamings, setting = [], Counter[str]()
-        if isinstance(node, ast.stmt):
-            block = ours.file.block(node)
-            setting = _setting(ours.file, block, block.index(node), block.index(node) + 1)
+        renamings, setting = [], _setting_of(ours.file, ours.file.statement(node))
+        one_line = node.lineno == node.end_lineno and not is_guard
         for chosen in islice(product(*(counterparts[name] for name in names)), 64):
             new = [other for other, _doubt in chosen]
             renamings.append((sum(doubt for _other, doubt in chosen) + 2 * (len(new) - len(set(new))), new))
         for doubt, new in sorted(renamings)[:RENAMINGS]:
             renamed = _renamed(text, dict(zip(names, new, strict=True)))
-            yield Piece(node, place, renamed, _tokens(renamed), doubt, setting)
+            shown = _renamed(ours.file.text(node), dict(zip(names, new, strict=True))) if one_line else renamed
+            yield Piece(node, place, shown, renamed, _tokens(renamed), doubt, setting)
 
 
 def _renamed(text: str, names: dict[str, str]) -> str:
@@ -165,10 +173,10 @@ class Comparison:
             node: place for node in (*scope.statements, *scope.expressions) if (place := _place(scope.file, node))
         }
         self._texts = {node: ast.unparse(node) for node in self._nodes}
-        ours = {(piece.place, piece.text) for piece in self._pieces if piece.doubt < 1}
+        ours = {(piece.place, piece.normal) for piece in self._pieces if piece.doubt < 1}
         self._shared = {node for node, place in self._nodes.items() if (place, self._texts[node]) in ours}
         written = {(self._nodes[node], self._texts[node]) for node in self._shared}
-        self._present = {piece.node for piece in self._pieces if (piece.place, piece.text) in written}
+        self._present = {piece.node for piece in self._pieces if (piece.place, piece.normal) in written}
 
     def agrees(self, node: ast.AST) -> bool:
         """Whether the reference has the statement, or the test or range, that the node is part of."""
@@ -186,15 +194,8 @@ class Comparison:
         for piece in self._pieces:
             by_place[piece.place].append(piece)
         for node, place in self._nodes.items():
-            tokens = _tokens(self._texts[node])
-            whole = place in ("statement", "test", "value", "iter")
-            for piece in by_place[place] if whole or not self.agrees(node) else ():
-                base = (1 if whole else 2) + piece.doubt + 2.5 * (piece.node in self._present)
-                unlike = isinstance(node, ast.stmt) and isinstance(node, JUMPS) != isinstance(piece.node, JUMPS)
-                if base < DEAREST and (cost := base + 2 * unlike + 4 * (1 - _likeness(tokens, piece.tokens))) < DEAREST:
-                    yield node, file.replace(node, piece.text, "condition" if place == "test" else "expression", cost)
-                if file.field[node] in ("test", "ifs") and piece.node not in self._present and base < 3:
-                    yield from ((node, edit) for edit in self._joined(node, piece, base + 3))
+            if place in WHOLE or not self.agrees(node):
+                yield from ((node, edit) for edit in self._replaced(node, by_place[place]))
         settings = {
             (id(block), index): _setting(file, block, index, index)
             for block in self._scope.blocks
@@ -208,6 +209,22 @@ class Comparison:
                 else piece.node not in self._present
             ):
                 yield from ((None, edit) for edit in self._inserted(piece, settings))
+
+    def _replaced(self, node: ast.stmt | ast.expr, pieces: list[Piece]) -> Iterator[Edit]:
+        """Cheapest where the two have much in common, and lie among the same sorts of statement."""
+        file, place = self._scope.file, self._nodes[node]
+        tokens, setting = _tokens(self._texts[node]), _setting_of(file, file.statement(node))
+        for piece in pieces:
+            present = piece.node in self._present
+            cost = (1 if place in WHOLE else 2) + piece.doubt + 2.5 * present
+            if file.field[node] in ("test", "ifs") and cost < 3:
+                yield from self._joined(node, piece, cost + 3)
+            likeness = _likeness(tokens, piece.tokens)
+            if place in WHOLE:
+                likeness = max(likeness, (likeness + _likeness(setting, piece.setting)) / 2)
+            cost += 4 * (1 - likeness) + 2 * (isinstance(node, JUMPS) != isinstance(piece.node, JUMPS))
+            if cost < DEAREST and piece.normal != self._texts[node]:
+                yield file.replace(node, piece.text, "condition" if place == "test" else "expression", cost)
 
     def _joined(self, node: ast.AST, piece: Piece, cost: float) -> Iterator[Edit]:
         file = self._scope.file
@@ -225,7 +242,7 @@ class Comparison:
                 last = index == len(block) or isinstance(block[index], ast.Pass)
                 if not can_finish(block[:index]) or (isinstance(piece.node, JUMPS) and not last):
                     continue
-                cost = 1.5 + piece.doubt + 4 * (1 - _likeness(piece.setting, settings[id(block), index]))
+                cost = 2.2 + is_guard + piece.doubt + 4 * (1 - _likeness(piece.setting, settings[id(block), index]))
                 for edit in scope.file.insert(block, index, piece.text, "insert", cost) if cost < DEAREST else ():
                     after_call = any(map(scope.recurses_in, block[:index]))
                     if ends:

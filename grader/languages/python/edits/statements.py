@@ -76,7 +76,8 @@ def _rewritten(scope: Scope, node: ast.stmt) -> Iterator[Change]:
         case ast.Return(value):
             yield from ((f"return {each}", "expression", cost + 2) for each, cost in _answers(scope, node.lineno))
             if value and file.in_loop(node):
-                yield f"if {text(value)}:\n    return True", "return", 3
+                yield f"if {text(value)}:\n    return True", "return", 1.5
+                yield f"if not {text(value, 5)}:\n    return False", "return", 2.5
                 yield from ((f"{name} += {text(value)}", "return", 4) for name in scope.variables(node.lineno))
     if isinstance(node, JUMPS) and file.in_loop(node):
         yield from ((word, "operator", 3.5 if isinstance(node, ast.Return) else 2) for word in ("break", "continue"))
@@ -179,6 +180,7 @@ def insertions(scope: Scope) -> Iterator[Edit]:
         if file.in_loop(block[0]) and can_finish(block) and isinstance(file.parent[block[0]], ast.If):
             yield from file.insert(block, end, "break", "insert", 2.5)
             yield from file.insert(block, end, "continue", "insert", 4)
+        yield from _records(scope, block)
         yield from _steps(scope, block)
         yield from _undoing(scope, block)
 
@@ -223,6 +225,24 @@ def _definitions(scope: Scope, top: int) -> Iterator[Edit]:
                 yield from file.insert(
                     body, top, f"{name} = {value}", "insert", 4 if assigned and not reads_itself else 2
                 )
+
+
+def _records(scope: Scope, block: list[ast.stmt]) -> Iterator[Edit]:
+    """A test in a loop that nothing keeps up to date: the best so far, or what has been seen."""
+    file = scope.file
+    for index, node in enumerate(block):
+        if not isinstance(node, ast.If) or not (file.in_loop(node) or scope.inner_calls):
+            continue
+        place = (node.body, 0) if can_finish(node.body) else (block, index + 1)
+        for test in (each for each in ast.walk(node.test) if isinstance(each, ast.Compare)):
+            left, right = test.left, test.comparators[0]
+            if isinstance(test.ops[0], ast.In | ast.NotIn):
+                texts = [f"{file.text(right)}.{method}({file.text(left)})" for method in UNDO]
+            else:
+                pairs = [(one, other) for one, other in ((left, right), (right, left)) if isinstance(one, ast.Name)]
+                texts = [f"{file.text(one)} = {file.text(other)}" for one, other in pairs]
+            for text in texts:
+                yield from file.insert(*place, text, "insert", 3)
 
 
 def _steps(scope: Scope, block: list[ast.stmt]) -> Iterator[Edit]:
