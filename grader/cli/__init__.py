@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -56,11 +57,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.freeze()  # spares the interpreter a last collection on its way out
 
 
+def _is_suite(argument: str) -> bool:
+    """A guess, made before YAML can be read: pytest takes as long to import as all of this process's modules."""
+    with suppress(OSError):
+        return argument.endswith(".yaml") and os.path.isfile(argument) and b"kind: tests" in Path(argument).read_bytes()
+    return False
+
+
 def _run(arguments: list[str]) -> int:
     if arguments[:1] in (["submit"], ["trace"], ["batch"]):
         # The sandbox boots on another core while this process is still importing.
-        harnesses = Path(__file__).parents[1].glob("languages/*/harness/main.py")
-        warm_up(*(".".join(file.with_suffix("").parts[-5:]) for file in harnesses))
+        package = Path(__file__).parents[1]
+        harnesses = package.glob(f"languages/*/{'suites/' if any(map(_is_suite, arguments)) else ''}harness/main.py")
+        warm_up(*(".".join(file.relative_to(package.parent).with_suffix("").parts) for file in harnesses))
     common = _Parser(prog="grade", add_help=False, allow_abbrev=False)
     common.add_argument("--lang", choices=LANGUAGES, help="English / 한국어")
     chosen, rest = common.parse_known_args(arguments)

@@ -30,9 +30,7 @@ def run(options: Namespace) -> int:
     if exercise.recording:
         raise UsageError(f"{exercise.file} is a student copy. Export the original assignment.")
     own = exercise.language
-    others = [
-        each for each in exercise.registry.languages.values() if each is not own and not exercise.assignment.suite()
-    ]
+    others = [each for each in exercise.registry.languages.values() if each is not own]
     if exercise.assignment.suite():  # its tests are in one language
         others = []
     languages = [own, *(each for each in others if each.name != "java" or options.java)]

@@ -9,12 +9,15 @@ import sys
 import threading
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 # Not -I, which would ignore PYTHONHASHSEED.
 INTERPRETER = (sys.executable, "-S", "-s", "-X", "utf8", os.path.join(os.path.dirname(__file__), "jail", "start.py"))
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8", "MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
 NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
+LIBRARIES = os.path.dirname(os.path.dirname(getattr(find_spec("pluggy"), "origin", "")))
+"""Where our dependencies are installed, for a preloaded module that needs one."""
 
 _preloaded: list[str] = []
 
@@ -34,7 +37,9 @@ class Server:
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            self._process = interpreter("serve", *_preloaded, stdin=theirs, stdout=subprocess.DEVNULL, cwd="/")
+            self._process = interpreter(
+                "serve", LIBRARIES, *_preloaded, stdin=theirs, stdout=subprocess.DEVNULL, cwd="/"
+            )
         self._lock = threading.Lock()
         self._owner = os.getpid()
         atexit.register(self._stop)

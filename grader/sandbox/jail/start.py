@@ -1,8 +1,9 @@
-"""Where a sandbox begins: `start.py serve [MODULE...]`, or `start.py PROGRAM` where there is no fork server."""
+"""Where a sandbox begins: `start.py serve LIBRARIES [MODULE...]`, or `start.py PROGRAM` with no fork server."""
 
 import json
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -34,8 +35,9 @@ def become(program: dict[str, Any], protections: list[str]) -> NoReturn:
 def main() -> None:
     del sys.path[0]
     if sys.argv[1] == "serve":
-        for module in sys.argv[2:]:
-            load(module)
+        for module in sys.argv[3:]:
+            with suppress(ImportError):  # its library is elsewhere: the first request for it says where
+                load(module, sys.argv[2])
         load("grader.sandbox.jail.server").serve(load, become)
         return
     program = json.loads(sys.argv[1])
