@@ -50,7 +50,9 @@ def grades_csv(book: Gradebook) -> bytes:
     headings = list(COLUMNS)
     for heading in (name + suffix for suffix in ("", "_cause") for name in questions):
         headings.append(f"question {heading}" if heading in headings else heading)
-    rows = [[*book.row(student).values(), *_question_cells(student, questions)] for student in book.students]
+    rows: list[list[Any]] = [
+        [*book.row(student).values(), *_question_cells(student, questions)] for student in book.students
+    ]
     return csv_bytes([_cell(value) for value in row] for row in [headings, *rows])
 
 
