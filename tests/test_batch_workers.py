@@ -6,16 +6,18 @@ from pathlib import Path
 
 import pytest
 from classes import grades, write_class
+from msgspec.structs import replace
 
 from grader import grade
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import fingerprint
+from grader.classroom.workers import work
 from grader.classroom.workers.cluster import _unpacked, pack
 from grader.classroom.workers.pool import job_for
 from grader.classroom.workers.work import Worker
 from grader.cli import main
 from grader.errors import GraderFault
-from grader.model.verdicts import Submission
+from grader.model.verdicts import Fix, Submission
 
 REFERENCE = "def double(n):\n    return 2 * n\n\n\ndef score(n):\n    return n + 1\n"
 WRONG = "def double(n):\n    return 2 * n if n < 50 else 0\n"
@@ -112,3 +114,15 @@ def test_a_parcel_for_a_cluster_needs_none_of_the_coordinators_files(tmp_path):
     Path("bank").rename("gone")
     verdict = Worker(job).grade(Submission("a.py", (REFERENCE + "# goto\n").encode())).verdict
     assert {finding.code for finding in verdict.findings} == {"banned"}
+
+
+def test_staff_get_the_whole_fix_and_the_student_none_of_it(monkeypatch):
+    fix = Fix((2,), "MENDED SOURCE", "`n` in place of `0`")
+
+    def with_fix(exercise, submission, report):
+        return replace(report, findings=(replace(report.findings[0], fix=fix), *report.findings[1:]))
+
+    monkeypatch.setattr(work, "with_hints", with_fix)
+    graded = Worker(job_for(Exercise(FILE))).grade(Submission("a.py", WRONG.encode()))
+    assert [finding.fix for finding in graded.verdict.findings] == [fix, None]
+    assert b"MENDED" not in zlib.decompress(graded.page)

@@ -15,6 +15,7 @@ from helpers import bundled, cli, need, small_maze_assignment
 from test_sandbox import wait_until
 
 from grader import Budget, Call, GraderFault, Submission, errors
+from grader.classroom.intake import tree
 from grader.cli import main
 from grader.reports import templating
 from grader.sandbox import forkserver, launch, session, watchdog
@@ -84,6 +85,16 @@ def test_a_machine_that_keeps_failing_gives_a_fault(monkeypatch):
     with pytest.raises(GraderFault, match="Too many open files"):
         running.run(CALL, BUDGET)
     assert len(tries) == 3
+
+
+def test_a_file_that_the_machine_cannot_open_is_not_called_unreadable(monkeypatch):
+    def no_descriptors(*_):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    monkeypatch.setattr(tree, "open", no_descriptors, raising=False)
+    with pytest.raises(tree.Unusable) as raised:
+        tree.OnDisk(__file__, is_folder=False).read(10)
+    assert raised.value.cause == "grader-fault"
 
 
 @pytest.mark.parametrize(
@@ -181,7 +192,8 @@ def grader_checks():
 def test_a_plugin_that_hangs_is_stopped_and_named(command, at_import, monkeypatch, capsys):
     Path("stuck.py").write_text(STUCK + ("hang()" if at_import else ""))
     small_maze_assignment("plugins: [stuck.py]\nchecks: [{name: stuck}]")
-    shutil.copy("solution.py", Path("class").mkdir() or "class/ana.py")
+    Path("class").mkdir()
+    shutil.copy("solution.py", "class/ana.py")
     sleep = time.sleep
 
     def long_sleep(seconds):

@@ -1,5 +1,6 @@
 """A folder or a zip as one kind of tree. Nothing is unpacked to disk and no link is followed."""
 
+import errno
 import io
 import os
 import stat
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from grader.classroom.disk import from_disk
+from grader.classroom.records import FAULT
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.i18n import _
@@ -22,6 +24,7 @@ NAME_PARTS = 50
 NAME_ENDS = 300
 UTF8_NAME, ENCRYPTED = 0x800, 0x1
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError, NotImplementedError)
+MACHINE_ERRORS = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)
 
 
 class Unusable(Exception):
@@ -58,7 +61,7 @@ class OnDisk(Node):
             with os.scandir(self.path) as entries:
                 found: list[Node] = [OnDisk(e.path, is_folder=e.is_dir(follow_symlinks=False)) for e in entries]
         except OSError as error:
-            raise self.unreadable(error.strerror) from None
+            raise self._failed(error) from None
         return sorted(found, key=lambda node: node.name)
 
     def read(self, limit: int) -> bytes:
@@ -68,7 +71,11 @@ class OnDisk(Node):
             with open(self.path, "rb") as stream:
                 return stream.read(limit + 1)
         except OSError as error:
-            raise self.unreadable(error.strerror) from None
+            raise self._failed(error) from None
+
+    def _failed(self, error: OSError) -> Unusable:
+        problem = self.unreadable(error.strerror)
+        return Unusable(FAULT, str(problem)) if error.errno in MACHINE_ERRORS else problem
 
 
 class InZip(Node):
