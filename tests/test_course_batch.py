@@ -7,10 +7,12 @@ import subprocess
 import sys
 import time
 import zipfile
+from importlib import import_module
 from pathlib import Path
 
 from classes import grades, table, write_class
 from courses import ANSWERS, ROSTER, blackboard, course_command, file_into_course, write_course, write_double
+from helpers import ROOT
 
 from grader.cli import main
 from grader.course.records import GRADED
@@ -179,3 +181,8 @@ def test_a_plain_batch_imports_nothing_of_a_course_and_a_course_names_its_extra(
     monkeypatch.setitem(sys.modules, "alembic", None)
     assert course_command("book") == file_into_course("download.zip") == 2
     assert capsys.readouterr().err.count("pip install '.[course]'") == 2
+
+
+def test_a_small_term_agrees_with_a_second_calculation(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    assert import_module("term").play(30, assignments=3) > 100

@@ -1,0 +1,203 @@
+"""Runs a made-up term with the commands of docs/course.md, checks every grade, and times the gradebook.
+
+    python benchmarks/term.py [--rounds 3] [--distinct] [--keep DIR] [SIZE ...]
+
+The term has ten assignments, two sections, every rule of the course file, marks, a regrade, a moved deadline, a late
+joiner and a student who leaves. The check is a second calculation, in fractions, that shares no code with the grader.
+Students with the same mistake hand in the same file, which is graded once, unless --distinct is given.
+"""
+
+import argparse
+import contextlib
+import csv
+import io
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from datetime import datetime, timedelta, timezone
+from fractions import Fraction
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from scale import MEASURED
+
+from grader.cli import main as grade
+
+ZONE = ZoneInfo("America/New_York")
+START = datetime(2021, 3, 5, 4, 59, tzinfo=timezone.utc)
+"""Times are minutes after this. The term crosses the start of daylight saving."""
+DAY, GRACE_DAYS, LATE_DAYS, STYLE = 24 * 60, 2, 3, 20
+ASSIGNMENT = """\
+format: 1
+title: Lab {number}
+kind: function
+reference: double.py
+hints: none
+cases: [{{call: double(1)}}, {{call: double(2)}}, {{call: double(3)}}, {{call: double({last}), hidden: true}}]
+"""
+BODIES = ("return n + n", "return 2 * abs(n)", "return n * n", "n + n", "return double(n)", "return n +")
+POINTS = {-4: (100, 75, 25, 0, 0, 0), 4: (100, 100, 25, 0, 0, 0)}
+"""Of each body, by the argument of the hidden case."""
+
+
+class Lab:
+    def __init__(self, number: int) -> None:
+        self.number, self.id, self.due = number, f"lab{number}", 7 * DAY * (number - 1)
+        self.weight, self.last = 1 + number % 3, -4
+        self.best, self.limit, self.style = number % 2 == 0, 2 if number % 3 == 0 else None, STYLE * (number == 2)
+        self.attempts: dict[str, list[tuple[int, int]]] = {}
+        """By student: the time and the body of each."""
+        self.marks: dict[str, int] = {}
+        self.extensions: dict[str, int | None] = {}
+        """By student or section. None excuses."""
+
+
+def local(minutes: int, form: str = "%Y-%m-%d %H:%M") -> str:
+    return (START + timedelta(minutes=minutes)).astimezone(ZONE).strftime(form)
+
+
+def expected_row(student: str, section: str, labs: list[Lab]) -> list[Fraction | str]:
+    """The student's scores and total, from the rules as the manual states them."""
+    granted = {lab: [lab.extensions[who] for who in (student, section) if who in lab.extensions] for lab in labs}
+    due = {lab: max([lab.due, *filter(None, granted[lab])]) for lab in labs}
+    grace, scores = GRACE_DAYS, {}
+    for lab in sorted((lab for lab in labs if None not in granted[lab]), key=due.get):
+        most, choices = 100 + lab.style, []
+        for minutes, body in sorted(lab.attempts.get(student, []))[: lab.limit]:
+            days = max(0, -((due[lab] - minutes) // DAY))
+            if days <= LATE_DAYS:
+                choices.append((POINTS[lab.last][body], Fraction(most * max(0, days - grace), 10), min(days, grace)))
+        if lab.best:
+            choices.sort(key=lambda choice: (choice[0] - choice[1], -choice[2]))
+        scores[lab] = Fraction(0)
+        if choices:
+            points, penalty, spent = choices[-1]
+            grace -= spent
+            scores[lab] = max(Fraction(0), min(points + lab.marks.get(student, 0), most) - penalty)
+    kept = sorted((Fraction(score, 100 + lab.style), -lab.weight) for lab, score in scores.items())[1:]
+    total = 100 * sum(share * weight for share, weight in kept) / sum(weight for _share, weight in kept)
+    return [*(scores.get(lab, "excused") for lab in labs), total]
+
+
+def write_table(file: str, rows: list[tuple[object, ...]]) -> None:
+    with open(file, "w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows(rows)
+
+
+def write_course(roster: dict[str, str], labs: list[Lab]) -> None:
+    write_table("roster.csv", [("id", "name", "section"), *((who, f"Made-up {who}", at) for who, at in roster.items())])
+    rows = [(who, lab.id, local(due) if due else "excused") for lab in labs for who, due in lab.extensions.items()]
+    write_table("extensions.csv", [("student", "assignment", "due"), *rows])
+    lines = [
+        f"format: 1\ntitle: A made-up term\ntimezone: {ZONE.key}\nroster: roster.csv\nextensions: extensions.csv",
+        f"late: {{percent_per_day: 10, days: {LATE_DAYS}}}\ngrace_days: {GRACE_DAYS}\ndrop_lowest: 1\nassignments:",
+    ]
+    for lab in labs:
+        by_hand = f"by_hand: {{style: {lab.style}}}\n" if lab.style else ""
+        Path(f"{lab.id}.yaml").write_text(ASSIGNMENT.format(number=lab.number, last=lab.last) + by_hand)
+        rules = f"weight: {lab.weight}, keep: {'best' if lab.best else 'last'}, attempts: {lab.limit or 'null'}"
+        lines.append(f"  - {{assignment: {lab.id}.yaml, due: {local(lab.due)}, {rules}}}")
+    Path("course.yaml").write_text("\n".join(lines) + "\n")
+
+
+def run(*arguments: str) -> None:
+    with contextlib.redirect_stdout(io.StringIO()) as said:
+        status = grade(arguments)
+    assert status == 0, said.getvalue()
+
+
+def file_download(lab: Lab, students: list[str], distinct: bool) -> None:
+    with zipfile.ZipFile("download.zip", "w") as archive:
+        for student in students:
+            for minutes, body in lab.attempts.get(student, []):
+                name = f"Lab_{student}_attempt_{local(minutes, '%Y-%m-%d-%H-%M-00')}_double.py"
+                archive.writestr(name, f"def double(n):\n    {BODIES[body]}\n" + (f"# {name}\n" if distinct else ""))
+    run("batch", "download.zip", "-a", lab.id, "--course", "course.yaml")
+
+
+def play(size: int, assignments: int = 10, distinct: bool = False) -> int:
+    """Runs the term in the working folder, checks its gradebook and returns the number of attempts."""
+    dice, labs = random.Random(size), [Lab(number) for number in range(1, assignments + 1)]
+    roster = {f"s{number:05}": ("Monday", "Friday")[number % 2] for number in range(size)}
+    for student in roster:
+        skill, leaves = dice.uniform(1, 12), dice.randint(3, 80)
+        for lab in labs[:leaves]:
+            offsets = {
+                dice.choice([0, DAY, round(dice.gauss(-DAY, 2.5 * DAY))])
+                for _ in range(dice.choice([0, 1, 1, 1, 1, 2, 2, 3]))
+            }
+            lab.attempts[student] = [
+                (lab.due + offset, dice.choices(range(6), [skill, 3, 1, 0.6, 0.4, 0.2])[0])
+                for offset in sorted(offsets)
+            ]
+            if dice.random() < 0.05:
+                lab.extensions[student] = lab.due + dice.randint(1, 9) * DAY
+    labs[2].extensions["Friday"] = labs[2].due + DAY
+    Path("double.py").write_text(f"def double(n):\n    {BODIES[0]}\n")
+    write_course(roster, labs)
+    for lab in labs:
+        sections = ["Monday", "Friday"] if lab.number == 1 else [""]
+        for section in sections:
+            file_download(lab, [student for student in roster if section in (roster[student], "")], distinct)
+
+    first, second, third = labs[:3]
+    second.marks = {student: dice.randint(0, STYLE) for student in roster}
+    rows = [(student, "style", points, "Made-up comment") for student, points in second.marks.items()]
+    write_table("lab2-grades/marks.csv", [("student", "item", "points", "comment"), *rows])
+    second.last, first.due = 4, first.due + DAY
+    roster["joiner"], first.extensions["joiner"] = "Monday", None
+    third.extensions["joiner"], third.attempts["joiner"] = third.due + 20 * DAY, [(third.due + 19 * DAY, 1)]
+    del roster["s00001"]
+    write_course(roster, labs)
+    run("course", "regrade", "course.yaml", "-a", second.id)
+    file_download(third, [*roster], distinct)
+
+    run("course", "book", "course.yaml", "--out", "term.csv")
+    with open("term.csv", encoding="utf-8-sig") as stream:
+        _headings, *book = csv.reader(stream)
+    assert [row[0] for row in book] == list(roster)
+    for student, *cells in book:
+        for cell, expected in zip(cells, expected_row(student, roster[student], labs), strict=True):
+            assert cell == expected or abs(Fraction(cell) - expected) <= Fraction(1, 200), (student, cells, expected)
+    return sum(len(each) for lab in labs for each in lab.attempts.values())
+
+
+def measure(folder: Path) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and megabytes of one `grade course book`."""
+    command = [sys.executable, "-c", MEASURED, "course", "book", folder / "course.yaml"]
+    started, before = time.perf_counter(), os.times()
+    said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    cpu = sum(os.times()[2:4]) - sum(before[2:4])
+    return time.perf_counter() - started, cpu, float(said.splitlines()[-1])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", type=int, nargs="*", default=[400, 4_000], metavar="SIZE")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--distinct", action="store_true", help="grade every attempt by itself")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder in which to leave the terms")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folders, counts = [Path(options.keep or scratch, str(size)).absolute() for size in options.sizes], []
+        for size, folder in zip(options.sizes, folders, strict=True):
+            folder.mkdir(parents=True)
+            os.chdir(folder)
+            counts.append(play(size, distinct=options.distinct))
+        rounds = [[measure(folder) for folder in folders] for _ in range(options.rounds)]
+    print("Every score and total agrees with the second calculation.")
+    print("students   attempts   seconds   against the first   CPU seconds    MB")
+    first = None
+    for size, count, runs in zip(options.sizes, counts, zip(*rounds, strict=True), strict=True):
+        seconds, cpu, peak = (statistics.median(each) for each in zip(*runs, strict=True))
+        first = first or seconds
+        print(f"{size:>8,} {count:>10,} {seconds:>9.1f} {seconds / first:>18.1f}x {cpu:>13.1f} {peak:>5.0f}")
+
+
+if __name__ == "__main__":
+    main()
