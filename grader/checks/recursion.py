@@ -13,7 +13,7 @@ from grader.diagnosis.stops import CODES
 from grader.diagnosis.variants import Variants
 from grader.i18n import _
 from grader.model import wire
-from grader.model.calls import Activation, activations, recurses, reentries
+from grader.model.calls import Activation, Function, activations, recurses, reentries
 from grader.model.runs import Enter, Run, StandIn
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult, Finding
@@ -34,7 +34,7 @@ def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
         if unseen := _stopped_too_soon(results):
             yield unseen
             return
-        if message := _objection(attempt, results):
+        if message := _objection(attempt, results, tuple(given)):
             starts = (event.start for each in results for event in each.run.trace[:1] if isinstance(event, Enter))
             yield finding(LESSONS, "not-recursive", message, next(starts, None))
             return
@@ -54,7 +54,7 @@ def _stopped_too_soon(results: Sequence[CaseResult]) -> Finding | None:
     return Finding(CODES[stops[0].reason], message, title=title)
 
 
-def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
+def _objection(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[Function, ...]) -> str:
     recursing = [result for result in results if recurses(result.run)]
     if not recursing:
         return _("No function called itself, directly or through another.")
@@ -64,7 +64,8 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult]) -> str:
         return _("The recursion only hands the whole problem to another call, which solves it without recursion.")
     deepest = max(recursing, key=lambda result: result.run.depth)
     with Variants(attempt.language, attempt.submission, attempt.assignment) as variants:
-        for stand_ins in _experiments(recursing):
+        for experiment in _experiments(recursing):
+            stand_ins = [replace(each, spared=spared) for each in experiment]
             # Honest work shows itself on one case, so that one goes first.
             if all(
                 _unchanged(variants, attempt, result, each) for result in (deepest, *recursing) for each in stand_ins

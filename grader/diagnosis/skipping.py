@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.diagnosis.variants import Variants
-from grader.model.calls import recurses
+from grader.model.calls import recurses, reentries
 from grader.model.runs import Budget, Run, StandIn
 from grader.model.verdicts import Attempt, CaseResult
 
@@ -23,4 +23,6 @@ def skipping(variants: Variants, attempt: Attempt, result: CaseResult, stand_in:
     call = replace(result.case.call, stand_in=stand_in)
     budget = Budget(result.run.steps + SPARE, result.run.depth + SPARE)
     run = variants.run(attempt.submission.source, call, budget, traced=True)
+    if stand_in.spared:
+        return None if run.stop or any(each.function not in stand_in.spared for each in reentries(run)) else run
     return None if run.stop or recurses(run) else run

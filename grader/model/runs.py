@@ -32,6 +32,8 @@ class StandIn(Struct, frozen=True):
 
     argument: int | None = None
     value: int | bool | None = None
+    spared: tuple[tuple[str, int], ...] = ()
+    """The name and first line of each function whose calls are never skipped."""
 
 
 class Call(Struct, frozen=True, dict=True):
@@ -67,6 +69,10 @@ class Call(Struct, frozen=True, dict=True):
     suite: Suite | None = None
     """With one, the call runs the `test` of that id or, if there is none, lists the tests."""
     test: str = ""
+    coverage: bool = False
+    """Note which lines run. A language need not."""
+    types: dict[str, Signature] = {}
+    """For a script: the signature of each function, constructor and Class.method."""
 
 
 class _Event(Struct, frozen=True, array_like=True, gc=False):
@@ -172,6 +178,10 @@ class Run(Struct, frozen=True, dict=True):
     """The text of each file under the call's `writes` that exists."""
     prints: tuple[tuple[int, int, int], ...] = ()
     """For printing while the trace was recorded: its length then, the line, and the UTF-8 bytes of `output` so far."""
+    lines: tuple[int, ...] = ()
+    """With `coverage`: the lines of the main file that ran."""
+    loose: bool = False
+    """Its language has no tuples or generators, and spells names its own way."""
 
 
 def with_values(run: Run, convert: Callable[[Any], Any]) -> Run:

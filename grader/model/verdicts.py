@@ -91,6 +91,12 @@ class Example(Struct, frozen=True):
     """A position in the trace."""
     rerun: tuple[str, ...] = ()
     """The arguments of `grade trace` that select this input."""
+    wrong_call: int | None = None
+    """Where the first wrong call begins in the trace: its own inner calls were right, and its answer was not."""
+    expected: dict[int, str] = {}
+    """What each call that is known to be wrong should have given, by where it begins."""
+    right_calls: tuple[int, ...] = ()
+    """Where the calls begin that are known to be right."""
 
 
 class Diagnosis(Struct, frozen=True):

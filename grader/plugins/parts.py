@@ -118,6 +118,8 @@ class Use(Struct, frozen=True):
     """A dotted name as written or imported; for a loop, "for" or "while"."""
     line: int
     """0 in a helper file."""
+    unused: bool = False
+    """An import that the graded code never needs."""
 
 
 class Language(ABC):

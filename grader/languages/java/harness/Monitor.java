@@ -112,7 +112,7 @@ final class Monitor {
             prepared = receiver;
             haltHere("exit");
         }
-        if (!(loading ? offLimits.contains(function) : standIn != null && isRunning(function, start))) return false;
+        if (!(loading ? offLimits.contains(function) : standIn != null && isSkipped(function, start))) return false;
         step();
         if (standsInArgument()) standInValue = arguments[((Long) standIn.get("argument")).intValue()];
         else standInValue = standIn == null ? null : standIn.get("value");
@@ -123,7 +123,8 @@ final class Monitor {
         return standIn != null && standIn.get("argument") != null;
     }
 
-    private boolean isRunning(String function, int start) {
+    private boolean isSkipped(String function, int start) {
+        if (((List<?>) standIn.get("spared")).contains(List.of(function, (long) start))) return false;
         for (Frame frame : stack) if (frame.start == start && frame.function.equals(function)) return true;
         return false;
     }

@@ -88,7 +88,7 @@ class Monitor:
 
     def enter(self, name: str, start: int, args: tuple[Any, ...]) -> bool:
         """True if the call is to be skipped."""
-        if self.stand_in and self._is_running(name, start):
+        if self.stand_in and [name, start] not in self.stand_in["spared"] and self._is_running(name, start):
             self._skipped = args
             return self.step()
         self.steps += 1
