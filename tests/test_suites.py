@@ -118,7 +118,7 @@ def test_a_failure_shows_the_assertion_and_the_students_line():
     report = grade_text(edited(SOLUTION, "items.pop()", "items.pop(0)"), exercise)
     assert (report.score, codes(report), report.findings[0].line) == (66.66, ["wrong-answer"], 19)
     text = exercise.export("text", report)
-    assert "test_work.py:14\n    assert stack.pop() == 2\n  assert 1 == 2" in text
+    assert "assert 1 == 2\n  test_work.py:14\n    assert stack.pop() == 2" in text
 
 
 def test_each_way_of_failing_costs_only_its_own_tests():
@@ -322,6 +322,9 @@ def test_exports_grade_alike_and_students_get_no_hidden_test(target, capsys):
 def test_start_trace_and_batch(capsys):
     suite()
     assert main(["start", "suite.yaml"]) == 0
+    Path("home").mkdir()
+    assert main(["start", "suite.yaml", "home/mine.py"]) == 0
+    assert Path("home/test_work.py").read_text() == TESTS
     assert main(["submit", "work.py", "-a", "suite.yaml"]) == 1
     assert "not-implemented" in capsys.readouterr().out
     assert main(["trace", "solution.py", "-a", "suite.yaml", "--case", "test_total[items1]"]) == 0
@@ -398,3 +401,18 @@ def test_a_test_file_as_windows_saves_it(encoding):
     examples = "합을 구합니다:\r\n\r\n>>> total([5])\r\n5\r\n"
     files = {"test_work.py": text.encode(encoding), "more.txt": examples.encode(encoding)}
     assert passes(grade_text(SOLUTION, suite("tests: [test_work.py, more.txt]", files))) == [True] * 6
+
+
+def test_tests_left_in_the_reference_are_no_cases():
+    tests = edited(TESTS, "import Stack, total", "import *")
+    exercise = suite(files={"test_work.py": tests}, solution=SOLUTION + "def test_my_own(): pass")
+    assert passes(grade_text(SOLUTION, exercise)) == [True] * 3
+
+
+def test_given_classes_reach_the_students_file_and_replace_its_copies():
+    tests = "import box, work\ndef test_wrap():\n    assert type(work.wrap()) is box.Box"
+    solution = "def wrap():\n    return Box()\n"
+    exercise = suite(
+        "tests: [test_work.py]\ngiven: box.py", {"test_work.py": tests, "box.py": "class Box: pass"}, solution
+    )
+    assert grade_text("class Box: pass\n" + solution, exercise).passed

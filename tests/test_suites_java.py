@@ -87,11 +87,11 @@ def test_junit4():
         1,
         {("infinite-recursion", 5), ("wrong-answer", 8)},
     )
-    assert exercise.kind.describe(exercise.assignment, report.results[2]).splitlines()[1:] == [
+    assert exercise.kind.describe(exercise.assignment, report.results[2]).splitlines() == [
         "SumsTest.java:18",
         "  assertEquals(6, Sums.twice(3));",
-        "expected:<6> but was:<9>",
     ]
+    assert report.results[2].faults == {"test": "The test failed: expected:<6> but was:<9>"}
     with pytest.raises(UsageError, match="java"):
         grade_text("x = 1", exercise)
 

@@ -19,9 +19,12 @@ def complain(error: GraderError) -> None:
     print(visible(f"{whose}: {error}"), file=sys.stderr)
 
 
-def write_file(file: Path, text: str) -> None:
+def write_file(file: Path, content: str | bytes) -> None:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text, encoding="utf-8", errors="replace")
+        if isinstance(content, bytes):
+            file.write_bytes(content)
+        else:
+            file.write_text(content, encoding="utf-8", errors="replace")
     except OSError as error:
         raise UsageError(_("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)) from None

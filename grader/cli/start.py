@@ -35,9 +35,13 @@ def run(options: Namespace) -> int:
         raise UsageError(message.format(file=file)) from None
     except OSError as error:
         raise UsageError(_("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)) from None
-    for name, data in exercise.assignment.helper_files().items():
-        if not file.with_name(name).exists():
-            write_file(file.with_name(name), data.decode())
+    files = exercise.assignment.helper_files()
+    for question in exercise.questions:
+        if suite := question.assignment.suite():
+            files |= suite.files
+    for name, data in files.items():
+        if not (file.parent / name).exists():
+            write_file(file.parent / name, data)
     flags = [] if selector(exercise) == exercise.id else ["-a", selector(exercise)]
     command = shlex.join(["grade", "submit", str(file), *flags])
     say(_("Wrote {file}. Fill it in, then run: {command}").format(file=file, command=command))

@@ -46,6 +46,8 @@ def _blank(result: CaseResult, alias: str) -> CaseResult:
 def _finding(finding: Finding, aliases: Mapping[str, str], report: Report) -> Finding:
     if finding.case is not None and finding.case in aliases:
         shown = _on_hidden_case(finding, aliases[finding.case], {**LESSONS, **report.lessons})
+        if any(result.case.call.suite for result in report.results):  # it takes no input of the student's own
+            shown = replace(shown, next_step=_("Read the task again, and test the inputs that the tests leave out."))
     else:
         shown = Finding(**{name: getattr(finding, name) for name in FINDING_FIELDS})
     return replace(shown, fix=_fix(finding.fix, report.hints))

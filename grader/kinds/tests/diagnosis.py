@@ -65,7 +65,7 @@ def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> t
         alone = replace(result, run=Run(trace=trace), faults={"result": plain.message})
         if clue := lost_answer(attempt, alone):
             return replace(clue[0], case=result.case.name), clue[1] and call.index + clue[1]
-    return replace(plain, line=call.leave.line), call.end
+    return replace(plain, line=call.enter.start if call.leave.bare else call.leave.line), call.end
 
 
 def _checked_call(result: CaseResult, last_line: int) -> Activation | None:

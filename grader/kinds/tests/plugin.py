@@ -1,8 +1,10 @@
 """Test suites as a kind plugin. What runs and reads a suite is imported only for an assignment that has one."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
+from grader.i18n import _
 from grader.kinds.common import DEPTH_CEILING, DEPTH_FLOOR, RuledKind, steps_allowed
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
 from grader.kinds.tests.verdicts import account, fault, passed, share_earned
@@ -32,7 +34,9 @@ class Tests(RuledKind[Any]):
         files = {test.name.partition("::")[0] for test in assignment.known if not test.hidden}
         cases: dict[str, Case] = {}
         for number, test in enumerate(assignment.known, 1):
-            name = clipped(test.name.removeprefix(f"{min(files)}::") if len(files) == 1 else test.name, NAME_WIDTH)
+            file, _separator, inside = test.name.partition("::")
+            goes_without_saying = files == {file} or inside.startswith(f"{PurePosixPath(file).stem}::")
+            name = clipped(inside if goes_without_saying else test.name, NAME_WIDTH)
             name = f"{name} #{number}" if name in cases else name
             suite = assignment.whole if test.hidden else assignment.visible
             call = Call(test.needs[:1], needs=test.needs, suite=suite, test=test.id)
@@ -64,7 +68,7 @@ class Tests(RuledKind[Any]):
         return diagnose(attempt)
 
     def describe(self, assignment: PreparedSuite, result: CaseResult) -> str:
-        return "\n".join([result.case.name, *account(result.run)])
+        return _("The test passed.") if result.passed else "\n".join(account(result.run) or [result.case.name])
 
     def exported(self, assignment: PreparedSuite, *, public: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
         suite = assignment.visible if public else assignment.whole

@@ -54,9 +54,11 @@ def fault(run: Run) -> str:
 
 
 def account(run: Run) -> list[str]:
-    """The statement that failed, and what the runner said about it."""
+    """The statement that failed, and what else the runner said about it."""
     verdict = verdict_of(run)
     lines = [clipped(verdict.place, WIDTH)] if verdict.place else []
     lines += [f"  {clipped(line, WIDTH)}" for line in verdict.statement.splitlines()[-LINES:]]
     said = [line for line in verdict.message.splitlines() if line.strip()] if verdict.outcome == "failed" else []
+    if said and not said[0].endswith(":"):  # `fault` has that line
+        del said[0]
     return lines + [clipped(line, WIDTH) for line in said[:LINES]] + (["…"] if said[LINES:] else [])

@@ -37,7 +37,7 @@ class JUnitSession(SuiteSession):
 
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
         given = self._java(self._given)
-        tests = self._java({name: suite.files[name] for name in suite.tests})
+        tests = self._java({name: suite.files[name] for name in suite.tests if Path(name).name not in given})
         taken = {Path(name).name for name in suite.files}
         own = self._java({name: data for name, data in self._submission.files.items() if name not in taken})
         # Editors put a student's files in packages of their own choosing.

@@ -1,5 +1,6 @@
 """The pytest plugin that collects a suite once, then runs one test for each request."""
 
+import inspect
 import os
 import re
 import sys
@@ -11,6 +12,7 @@ from typing import Any
 
 import pytest
 
+from grader.languages.python.harness.source import MAIN_FILE
 from grader.languages.python.suites.harness import doctests, gradescope
 from grader.languages.python.suites.harness.importer import Absent, Importer
 from grader.languages.python.suites.harness.verdicts import Ending, explain
@@ -108,6 +110,8 @@ class Driver:
         # Known by its position among a function's runs, since its parameters' text may depend on the student's file.
         counts: Counter[str] = Counter()
         for item in session.items:
+            if _is_the_submissions_own(item):
+                continue
             function = item.nodeid.partition("[")[0]
             counts[function] += 1
             self._items[f"{function}#{counts[function]}"] = item
@@ -160,6 +164,12 @@ class Driver:
     def message_in_place_of_errors(self, test: str) -> str | None:
         message = gradescope.attribute(self._items.get(test), "hide_errors")
         return message and str(message)
+
+
+def _is_the_submissions_own(item: pytest.Item) -> bool:
+    """`from module import *` also brings in the tests that its author left in it."""
+    code = getattr(inspect.unwrap(getattr(item, "function", print)), "__code__", None)
+    return bool(code and code.co_filename == MAIN_FILE)
 
 
 def _weight(item: pytest.Item) -> object:
