@@ -27,6 +27,7 @@ statement:
     다른 여러 이미지를 넣어 봅니다.
 
 recursion: true
+grid: {variable: grid, walls: [0], moves: 8}
 aliases: {countCells: [count_cells]}
 types:
   countCells: {parameters: {x: int, y: int}, returns: int}

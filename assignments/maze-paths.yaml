@@ -28,6 +28,7 @@ statement:
     여러 미로를 넣어 봅니다.
 
 recursion: true
+grid: {variable: maze, walls: [1], moves: 4}
 aliases: {countMazePaths: [count_maze_paths, countPaths, count_paths]}
 types:
   countMazePaths: {parameters: {x: int, y: int}, returns: int}

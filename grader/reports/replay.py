@@ -72,9 +72,9 @@ def replay_data(example: Example, focus: dict[int, str], replays: int = 1) -> di
         "wrong": wrong,
         "cut": cut,
         "last_stack": last_stack,
-        "wrong_call": None,
-        "expected": {},
-        "right_calls": [],
+        "wrong_call": numbers.get(example.wrong_call),
+        "expected": {numbers[at]: _short(text) for at, text in example.expected.items() if at in numbers},
+        "right_calls": [numbers[at] for at in example.right_calls if at in numbers],
     }
 
 

@@ -1,6 +1,7 @@
 """Function exercises as a kind plugin."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -10,6 +11,8 @@ from grader.kinds.common import CaseKind
 from grader.kinds.function import acceptance, judging, sessions
 from grader.kinds.function.cases import check_names, check_types, make_case, read_call, written
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
+from grader.kinds.grid.lessons import LESSONS
+from grader.kinds.grid.schema import as_text, check_grid, keys_of, with_grid
 from grader.kinds.printed import Style
 from grader.kinds.recipes import BadValue, Literals
 from grader.model.runs import Call, Run
@@ -25,6 +28,8 @@ WIDTH = 180
 class Function(CaseKind[FunctionAssignment]):
     name = "function"
     schema = FunctionAssignment
+    template = Path(__file__).with_name("case.html")
+    lessons = LESSONS
 
     def prepare(self, assignment: FunctionAssignment, folder: Folder) -> FunctionAssignment:
         cases = list(super().prepare(assignment, folder).cases)
@@ -38,10 +43,11 @@ class Function(CaseKind[FunctionAssignment]):
         check_types(assignment)
         cases = super().cases(assignment)
         check_names(assignment, cases)
+        check_grid(assignment.grid, cases)
         return cases
 
     def case(self, assignment: FunctionAssignment, index: int, values: Literals) -> Case:
-        return make_case(assignment, index, values)
+        return with_grid(assignment.grid, make_case(assignment, index, values))
 
     def judge(self, assignment: FunctionAssignment, case: Case, run: Run, expected: Run) -> dict[str, str]:
         return judging.judge(case, run, expected)
@@ -49,7 +55,13 @@ class Function(CaseKind[FunctionAssignment]):
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         from grader.diagnosis.causes import diagnose
 
-        diagnosis = diagnose(replace(attempt, results=tuple(map(_stopped_at_its_wrong_step, attempt.results))))
+        diagnosis = None
+        if attempt.assignment.grid and not all(result.passed for result in attempt.results):
+            from grader.kinds.grid.exercise import diagnose_search
+
+            diagnosis = diagnose_search(attempt.assignment.grid, attempt)
+        results = tuple(map(_stopped_at_its_wrong_step, attempt.results))
+        diagnosis = diagnosis or diagnose(replace(attempt, results=results))
         return replace(diagnosis, notes=tuple(_accept_errors(attempt))[:1])
 
     def own_case(self, assignment: FunctionAssignment, text: str, origin: str) -> Case:
@@ -72,16 +84,17 @@ class Function(CaseKind[FunctionAssignment]):
         inputs = case.call if model.hidden else model.call
         call = replace(case.call, globals=inputs.globals, files=inputs.files, writes=inputs.writes)
         data = model.data | {"returns": (), "raises": (), "prints": None, "own": True}
-        return Case(case.name, replace(call, whole_output=model.call.whole_output), data=data)
+        call = replace(call, whole_output=model.call.whole_output)
+        return with_grid(assignment.grid, Case(case.name, call, data=data))
 
     def describe(self, assignment: FunctionAssignment, result: CaseResult) -> str:
         case, run, expected = result.case, result.run, result.expected
         if case.call.stepwise:
             return "\n".join(sessions.transcript(case, run, expected))
         lines = [written(case.call, WIDTH)]
-        lines += [
-            f"{name} = {show_value(value, WIDTH)}" for name, value in (case.call.globals | case.call.files).items()
-        ]
+        given = (case.call.globals | case.call.files).items()
+        lines += [f"{name} = {show_value(value, WIDTH)}" for name, value in given if name != case.call.watch]
+        lines += as_text(case)
         raises = judging.expected_errors(case, expected)
         if raises or ("result" in case.data["compare"] and not expected.stop):
             ours = " / ".join(raises) or show_value(judging.expected_value(case, expected), WIDTH)
@@ -91,6 +104,21 @@ class Function(CaseKind[FunctionAssignment]):
         if "printed" in result.faults and case.data["order"] == "exact":
             lines += Style().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)
+
+    def focus(self, assignment: FunctionAssignment, result: CaseResult) -> dict[int, str]:
+        if not (keys := keys_of(result.case)):
+            return {}
+        from grader.kinds.grid.exercise import focus
+
+        return focus(keys, result)
+
+    def board(self, result: CaseResult) -> str:
+        """For case.html."""
+        if not (keys := keys_of(result.case)):
+            return ""
+        from grader.kinds.grid.exercise import board
+
+        return board(keys, result)
 
 
 def _names(call: Call) -> set[str]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta
 
 from grader.kinds.common import CaseAssignment, Entry
+from grader.kinds.grid.schema import GridKeys
 from grader.model.runs import Signature
 from grader.model.schema import Name
 
@@ -43,4 +44,5 @@ class FunctionAssignment(CaseAssignment, frozen=True, kw_only=True):
     types: Annotated[
         dict[Member, Signature], Meta(description="For Java: the types of each function, constructor and Class.method.")
     ] = {}
+    grid: Annotated[GridKeys | None, Meta(description="Draw a grid, and diagnose a search of it.")] = None
     cases: Annotated[tuple[FunctionCase, ...], Meta(extra_json_schema={"allOf": [{"items": CALL_OR_SESSION}]})]

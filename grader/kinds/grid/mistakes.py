@@ -105,7 +105,9 @@ def walks_in_circles(scene: Scene, habits: Habits[Scene]) -> Clue | None:
         while trail and trail[-1] is not visit.parent:
             trail.pop()
         cells = [each.cell for each in trail]
-        if visit.cell and visit.move in scene.moves and visit.cell in cells and None not in cells:
+        # A loop over offsets may include (0, 0), which is sound once the cell is marked.
+        among_moves = visit.move == (0, 0) and visit.parent and visit.parent.children[0].move in scene.moves
+        if visit.cell and (visit.move in scene.moves or among_moves) and visit.cell in cells and None not in cells:
             return _circle(scene, [*trail[cells.index(visit.cell) :], visit])
         trail.append(visit)
     return None
@@ -115,7 +117,9 @@ def _circle(scene: Scene, circle: list[Visit]) -> Clue:
     again = circle[-1]
     cells = list(dict.fromkeys(show_cell(visit.cell or ()) for visit in circle))
     between = " → ".join(cells[1:] if len(cells) <= 5 else [*cells[1:3], "…", cells[-1]])
-    if again.cell and scene.colour_when(again.cell, again.call.index) != OPEN:
+    if not between:
+        message = _("{first} calls itself as one of its neighbours, and no mark turns that call away.")
+    elif again.cell and scene.colour_when(again.cell, again.call.index) != OPEN:
         message = _(
             "{first} calls {between}, which calls {first} again. "
             "{first} is already marked, but nothing turns that call away."

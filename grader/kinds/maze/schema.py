@@ -36,9 +36,9 @@ class Colours(Section, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         given = [each for each in (*self.values, self.start, self.exit) if each is not None]
         if len({type(each) for each in given}) > 1:
-            raise ValueError("Give pathway, wall, blocked, path and any marks all as numbers or all as characters")
+            raise ValueError(_("Give pathway, wall, blocked, path and any marks all as numbers or all as characters"))
         if len(set(given)) < len(given):
-            raise ValueError("Give each colour a value of its own")
+            raise ValueError(_("Give each colour a value of its own"))
 
     @property
     def values(self) -> tuple[int | str, ...]:
@@ -92,7 +92,7 @@ class Rubric(Section, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if not (self.answer and self.path and self.dead_ends):
-            raise ValueError("Give answer, path and dead_ends more than 0 points each")
+            raise ValueError(_("Give answer, path and dead_ends more than 0 points each"))
 
 
 class Generate(Section, frozen=True, kw_only=True):
@@ -198,7 +198,7 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
 def check_inputs(assignment: MazeAssignment) -> None:
     if [*assignment.parameters.values(), *assignment.variables.values()].count("maze") != 1:
         key = "arguments" if assignment.globals is None else "globals"
-        raise AssignmentError("Give the `maze` to exactly one name under `arguments` or `globals`.", key)
+        raise AssignmentError(_("Give the `maze` to exactly one name under `arguments` or `globals`."), key)
 
 
 def maze_of(assignment: MazeAssignment, index: int) -> Maze:
@@ -207,7 +207,7 @@ def maze_of(assignment: MazeAssignment, index: int) -> Maze:
     if case.generate and case.grid is None:
         return _generated(assignment, case.generate, ends, index)
     if case.generate or case.grid is None:
-        raise AssignmentError("Give a case either `grid` or `generate`.", "cases", index)
+        raise AssignmentError(_("Give a case either `grid` or `generate`."), "cases", index)
     rows = case.grid if isinstance(case.grid, list) else str(case.grid).split("\n")
     try:
         return assignment.parse(["".join(map(str, row)) if isinstance(row, list) else str(row) for row in rows], ends)
@@ -218,12 +218,12 @@ def maze_of(assignment: MazeAssignment, index: int) -> Maze:
 def _generated(assignment: MazeAssignment, wanted: Generate, ends: tuple[Cell, Cell], index: int) -> Maze:
     size = (wanted.size, wanted.size) if isinstance(wanted.size, int) else (wanted.size[0], wanted.size[1])
     if size[0] != size[1] and assignment.shape == "square":
-        raise AssignmentError("This maze is not square. Add `shape: rectangle`.", "cases", index, "generate", "size")
+        raise AssignmentError(_("This maze is not square. Add `shape: rectangle`."), "cases", index, "generate", "size")
     for maze in islice(mazes.random_mazes(size, wanted.walls, wanted.seed, ends), DRAWS):
         if problem := assignment.problem_with(maze):
             raise AssignmentError(problem, "cases", index, "generate")
         # A search that is walled in after a step or two would test little.
         if maze.way_out == wanted.way_out and (wanted.way_out or len(maze.reachable) >= min(size) - 1):
             return maze
-    fix = "Lower" if wanted.way_out else "Change"
-    raise AssignmentError(f"None of {DRAWS} random mazes fits. {fix} `walls`.", "cases", index, "generate")
+    problem = _("None of {count} random mazes fits. Change `walls`: with fewer, a way out is more likely.")
+    raise AssignmentError(problem.format(count=DRAWS), "cases", index, "generate")

@@ -61,7 +61,10 @@ const structures = (() => {
     const edges = [];
     const nodes = [];
     let [width, height] = [0, 0];
+    const hasSides = (node) => Boolean(node) && !node.branches && (node.children.length > 1 || node.children.some(hasSides));
+    const binary = hasSides(root);
     const place = (node, y) => {
+      if (binary && node?.children.length === 1) node.children.push(null); // the text leaves an empty last child out
       const size = node ? Math.max(30, node.label.length * LETTER + 12) : 22;
       const left = width;
       const below = node?.children.map((child) => place(child, y + LEVEL)) ?? [];

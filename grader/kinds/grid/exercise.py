@@ -1,0 +1,80 @@
+"""What the `grid` keys give an exercise of another kind: a board to draw, and the causes that a search can have."""
+
+from typing import Any
+
+from grader.diagnosis.lessons import finding
+from grader.kinds.grid import drawing, mistakes
+from grader.kinds.grid.cells import DIAGONALS, DIRECTIONS, OPEN, OTHER, WALL, Cell, colour_at
+from grader.kinds.grid.clues import Habits
+from grader.kinds.grid.lessons import LESSONS
+from grader.kinds.grid.pieces import placed_cells
+from grader.kinds.grid.scene import Scene, Style, Visit, learn_style
+from grader.kinds.grid.schema import GridKeys, cell_text, keys_of
+from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example
+
+# A mistake stands before those that it can bring about.
+LEAVING = (
+    mistakes.marks_another_cell,
+    mistakes.walks_in_circles,
+    mistakes.wraps_round,
+    mistakes.crashes_off_the_grid,
+    mistakes.runs_off_the_grid,
+)
+STRAYING = (mistakes.walks_on_a_wall, mistakes.jumps, mistakes.never_tries_a_direction)
+
+
+class GridScene(Scene):
+    def __init__(self, keys: GridKeys, result: CaseResult, style: Style | None) -> None:
+        self._values = keys.value(result.case.call)
+        before = tuple(tuple(WALL if value in keys.walls else OPEN for value in row) for row in self._values)
+        super().__init__(result, style, before, DIRECTIONS + DIAGONALS if keys.moves == 8 else DIRECTIONS)
+
+    def colour_of(self, cell: Cell, value: Any) -> int:
+        """Any value but the one that the cell began with is a mark."""
+        colour = colour_at(self.before, cell)
+        return colour if colour is not None and value == self._values[cell[0]][cell[1]] else OTHER
+
+    def gave_up(self, visit: Visit) -> bool:
+        return visit.call.returned and visit.call.answer is not True
+
+
+def diagnose_search(keys: GridKeys, attempt: Attempt) -> Diagnosis | None:
+    """From the smallest public case that shows a mistake of the search, if one does."""
+    results = [each for each in attempt.results if not each.case.hidden and keys_of(each.case)]
+    if keys.piece or all(result.passed for result in results):
+        return None
+    style = learn_style([result.run for result in results[:8]])
+    scenes = [GridScene(keys, result, style) for result in results]
+    habits = Habits(scenes, attempt.source)
+    failed = sorted((scene for scene in scenes if not scene.result.passed), key=_teaching_order)
+    finished = all(scene.finished for scene in failed)
+    detectors = (*LEAVING, *(STRAYING if finished else ())) if keys.moves else (mistakes.crashes_off_the_grid,)
+    for detector in detectors:
+        for scene in failed:
+            if clue := detector(scene, habits):
+                name = scene.result.case.name
+                cause = finding(LESSONS, clue.code, clue.message, clue.line, case=name)
+                return Diagnosis((cause,), Example(scene.result, clue.step, ("--case", name)))
+    return None
+
+
+def _teaching_order(scene: Scene) -> tuple[bool, int]:
+    """Small grids first, but a single cell shows too little."""
+    cells = len(scene.before) * len(scene.before[0])
+    return cells == 1, cells
+
+
+def focus(keys: GridKeys, result: CaseResult) -> dict[int, str]:
+    if keys.piece:
+        return {call: f"{x},{y}" for call, (x, y) in placed_cells(result.run, keys.value(result.case.call)).items()}
+    return drawing.cell_of_each_call(GridScene(keys, result, learn_style([result.run])))
+
+
+def board(keys: GridKeys, result: CaseResult) -> str:
+    value = keys.value(result.case.call)
+    if not keys.piece:
+        rows = [[("d" if cell in keys.walls else "o", cell_text(cell)) for cell in row] for row in value]
+        return drawing.board(rows, {}, other="m", values="")
+    if not placed_cells(result.run, value):
+        return ""
+    return drawing.board([[("od"[(x + y) % 2], "") for y in range(value)] for x in range(value)], {}, piece=keys.piece)
