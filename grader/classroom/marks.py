@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from grader.classroom.records import Problem, Student, Verdict, number
 from grader.classroom.sheets import DECIMAL, Directory, Row, decimal, read_sheet
 from grader.classroom.sums import BY_CAUSE, BY_FIX, Mark
+from grader.errors import UsageError
 from grader.i18n import _
 
 FILE = "marks.csv"
@@ -29,30 +31,53 @@ def read_marks(
     file: Path, students: Sequence[Student], automatic_max: float, by_hand: Mapping[str, float]
 ) -> list[Mark]:
     directory, max_score = Directory(students), automatic_max + sum(by_hand.values())
-    reserved = {item.casefold(): points for item, points in by_hand.items()}
     rows: dict[Mark, Row] = {}
     given: dict[tuple[str, str], list[Mark]] = defaultdict(list)
     for row in read_sheet(file, HEADINGS[:-1], number="points", text="comment"):
         target = _group(row.cells["student"]) or directory.key_in(row)
-        mark = Mark(target, row.cells["item"], _points(row, max_score), row.cells["comment"], _line(row))
+        with _blamed_on(row):
+            mark = typed_mark(target, row.cells, max_score)
         if mark.points is None and not mark.comment:  # a row that waits to be filled in
             continue
-        if max(len(mark.item), len(mark.comment)) > TEXT_LENGTH:
-            raise row.error(_("The text is longer than the limit of {limit} characters.").format(limit=TEXT_LENGTH))
         if mark in rows:
             raise row.error(_("This row repeats line {line}. Remove one of the two.").format(line=rows[mark].line))
         rows[mark] = row
-        if mark.points is not None and mark.item.casefold() in reserved:
-            if _group(target):
-                problem = _("Points for `{item}` go to one student at a time. Name a student, or another item.")
-                raise row.error(problem.format(item=mark.item))
+        if mark.points is not None:
             given[target, mark.item.casefold()].append(mark)
-    for (target, item), marks in given.items():
-        if not 0 <= (total := round(sum(mark.points or 0 for mark in marks), 2)) <= reserved[item]:
-            problem = _("{who} has {total} points for `{item}`. They must add up to between 0 and {most}.")
-            problem = problem.format(who=target, total=number(total), item=item, most=number(reserved[item]))
-            raise rows[marks[-1]].error(problem)
+    for marks in given.values():
+        with _blamed_on(rows[marks[-1]]):
+            check_reserved(marks, by_hand)
     return list(rows)
+
+
+def typed_mark(target: str, cells: Mapping[str, str], max_score: float) -> Mark:
+    """From the text under each heading, in a sheet or in a form."""
+    points, line = _points(cells["points"], max_score), _line(cells.get("line", ""))
+    if max(len(cells["item"]), len(cells["comment"])) > TEXT_LENGTH:
+        raise UsageError(_("The text is longer than the limit of {limit} characters.").format(limit=TEXT_LENGTH))
+    return Mark(target, cells["item"], points, cells["comment"], line)
+
+
+def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float]) -> None:
+    """`marks` are all those with points for one target and one item."""
+    target, item = marks[0].target, marks[0].item.casefold()
+    most = next((points for name, points in by_hand.items() if name.casefold() == item), None)
+    if most is None:
+        return
+    if _group(target):
+        problem = _("Points for `{item}` go to one student at a time. Name a student, or another item.")
+        raise UsageError(problem.format(item=marks[0].item))
+    if not 0 <= (total := round(sum(mark.points or 0 for mark in marks), 2)) <= most:
+        problem = _("{who} has {total} points for `{item}`. They must add up to between 0 and {most}.")
+        raise UsageError(problem.format(who=target, total=number(total), item=item, most=number(most)))
+
+
+@contextmanager
+def _blamed_on(row: Row) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise row.error(str(error)) from None
 
 
 def _group(who: str) -> str:
@@ -64,19 +89,19 @@ def _group(who: str) -> str:
     return prefix + " ".join((name.lower() if prefix == BY_CAUSE else name.replace("`", "")).split())
 
 
-def _points(row: Row, max_score: float) -> float | None:
-    text = re.sub(r"^[\u2212\u2013]", "-", row.cells["points"])  # editors put in a longer minus sign
+def _points(text: str, max_score: float) -> float | None:
+    text = re.sub(r"^[\u2212\u2013]", "-", text)  # editors put in a longer minus sign
     if text and not (re.fullmatch(rf"[+-]?{DECIMAL}", text) and abs(decimal(text)) <= max_score):
         problem = _("The points `{points}` must be blank, or from -{most} to {most} with at most two decimals.")
-        raise row.error(problem.format(points=text, most=number(max_score)))
+        raise UsageError(problem.format(points=text, most=number(max_score)))
     return decimal(text) if text else None
 
 
-def _line(row: Row) -> int | None:
-    text = row.cells.get("line", "").removesuffix(".0")
+def _line(text: str) -> int | None:
+    text = text.removesuffix(".0")
     if text and not re.fullmatch(r"[1-9][0-9]{0,5}", text):
         problem = _("`{text}` is not a line number. If it is part of the comment, put the comment in quotes.")
-        raise row.error(problem.format(text=text))
+        raise UsageError(problem.format(text=text))
     return int(text) if text else None
 
 

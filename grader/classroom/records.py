@@ -61,6 +61,8 @@ class Graded(Struct, frozen=True, tag=True):
     """The page for staff, with the hidden cases. Empty if it would be the same as `page`."""
     public: "Graded | None" = None
     """The result of the public cases alone, if the job asks for it and there are hidden cases."""
+    exports: bytes = b""
+    """What an order's wish asks for, packed. The page is left out where it would be `page`."""
 
 
 class Problem(Struct, frozen=True, tag=True):

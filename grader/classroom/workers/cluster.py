@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -17,7 +18,7 @@ from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import digest, plugin_files
 from grader.classroom.records import Outcome
 from grader.classroom.workers.local import Processes
-from grader.classroom.workers.work import Job, Pool
+from grader.classroom.workers.work import Job, Order, Pool
 from grader.errors import UsageError
 from grader.model.verdicts import Submission
 
@@ -64,9 +65,10 @@ def cluster_pool(job: Job, exercise: Exercise, address: str, deadline: float) ->
             print(f"Waiting for a worker. Start one with: dask worker {address}", file=sys.stderr)
             client.wait_for_workers(1)
         executor = client.get_executor(pure=False)
-        appetite = max(LEAST_APPETITE, 4 * sum(client.nthreads().values()))
+        threads = client.nthreads()
+        appetite = max(LEAST_APPETITE, 4 * sum(threads.values()))
         try:
-            yield Pool(lambda submission: executor.submit(grade_remotely, job, parcel, deadline, submission), appetite)
+            yield Pool(partial(executor.submit, grade_remotely, job, parcel, deadline), appetite, len(threads))
         except (CancelledError, distributed.client.ClosedClientError, distributed.comm.CommClosedError):
             raise UsageError(f"Lost the scheduler at {address}. When it is back, the same command resumes.") from None
 
@@ -84,7 +86,7 @@ _one_thread = ThreadPoolExecutor(1)
 """A worker's threads take turns, so that a new job can close the last one's process."""
 
 
-def grade_remotely(job: Job, parcel: Parcel, deadline: float, submission: Submission) -> Outcome:
+def grade_remotely(job: Job, parcel: Parcel, deadline: float, submission: Submission | Order) -> Outcome:
     """Runs in a Dask worker. A thread cannot be stopped, so it hands the work to a process that can."""
     key, folder = digest(job), _distributed().get_worker().local_directory
 

@@ -19,7 +19,7 @@ from typing import IO
 import msgspec
 
 from grader.classroom.records import FAULT, Outcome, Problem
-from grader.classroom.workers.work import Job, Pool, Worker
+from grader.classroom.workers.work import Job, Order, Pool, Worker, as_order
 from grader.model.verdicts import Submission
 from grader.sandbox.cores import cores
 
@@ -35,7 +35,7 @@ def local_pool(job: Job, workers: int, deadline: float) -> Iterator[Pool]:
     free_cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" and workers == cores() else []
     with ThreadPoolExecutor(workers, initializer=_take_a_core, initargs=(free_cores,)) as threads:
         try:
-            yield Pool(lambda submission: threads.submit(processes.grade, submission), 4 * workers)
+            yield Pool(lambda submission: threads.submit(processes.grade, submission), 4 * workers, workers)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             processes.close()
@@ -62,7 +62,7 @@ class _Process:
         self.requests, self.replies = self.popen.stdin, self.popen.stdout
         self.send(job)
 
-    def send(self, message: Job | Submission) -> None:
+    def send(self, message: Job | Order) -> None:
         with suppress(OSError, ValueError):  # it has ended; the next read finds that out
             self.requests.write(msgspec.json.encode(message) + b"\n")
             self.requests.flush()
@@ -85,7 +85,7 @@ class Processes:
         self._by_thread: dict[int, _Process] = {}
         self._lock, self._closed = threading.Lock(), False
 
-    def grade(self, submission: Submission) -> Outcome:
+    def grade(self, submission: Submission | Order) -> Outcome:
         for _try in range(TRIES):
             with self._lock:
                 if self._closed:
@@ -94,7 +94,7 @@ class Processes:
                 self._by_thread[threading.get_ident()] = process
             started, alarm = time.monotonic(), threading.Timer(self._deadline, process.popen.kill)
             alarm.start()
-            process.send(submission)
+            process.send(as_order(submission))
             line = process.replies.readline()
             alarm.cancel()
             if line.endswith(b"\n"):
@@ -132,7 +132,7 @@ def serve() -> None:
     worker = Worker(job)
     with suppress(OSError), replies:  # the coordinator is gone
         while line := lines.get():
-            replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=Submission))) + b"\n")
+            replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=Order))) + b"\n")
             replies.flush()
     gc.freeze()  # spares the interpreter a last collection
 

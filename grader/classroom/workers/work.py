@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -17,7 +18,7 @@ from grader.errors import GraderError, GraderFault, UsageError, blamed_on
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
-from grader.i18n import speaking
+from grader.i18n import current_language, speaking
 from grader.model.values import clipped
 from grader.model.verdicts import Finding, Fix, Report, Submission, source_lines
 from grader.reports.text import visible
@@ -41,10 +42,30 @@ class Job(Struct, frozen=True):
     """On a cluster: each file's absolute path on the coordinator, and on the worker."""
 
 
+class Wish(Struct, frozen=True):
+    """The feedback that a student who waits for it asks for."""
+
+    language: str
+    formats: tuple[str, ...] = ("html",)
+
+
+class Order(Struct, frozen=True):
+    """A submission, with more to say than "grade it"."""
+
+    submission: Submission
+    hints: bool = True
+    wish: Wish | None = None
+    check: bool = False
+    """It is no hand-in: run the public cases alone, in the language of the wish."""
+    question: str = ""
+
+
 class Pool(Struct, frozen=True):
-    submit: Callable[[Submission], Future[Outcome]]
+    submit: Callable[[Submission | Order], Future[Outcome]]
     appetite: int
     """How many submissions to keep in flight: enough to feed every worker, and few enough to bound memory."""
+    workers: int = 1
+    """When the pool was opened."""
 
 
 class Worker:
@@ -62,24 +83,57 @@ class Worker:
             raise GraderFault(f"The worker and the coordinator differ in: {', '.join(parts)}.")
         return exercise
 
-    def grade(self, submission: Submission) -> Outcome:
+    def grade(self, work: Submission | Order) -> Outcome:
+        order = as_order(work)
         try:
             with speaking(self._job.fingerprint["language"]), blamed_on("The grader"):
                 exercise = self._exercise
-                graded = self._grade(exercise, submission)
+                if order.check and order.wish:
+                    with speaking(order.wish.language):
+                        public = exercise.public()
+                        return self._grade(public.only(order.question) if order.question else public, order)
+                graded = self._grade(exercise, order)
                 if self._job.public_too and any(case.hidden for case in exercise.cases):
                     # A run of its own, since any part of the whole result may depend on the hidden cases.
-                    return replace(graded, public=replace(self._grade(exercise.public(), submission), detail=b""))
+                    return replace(graded, public=replace(self._grade(exercise.public(), order), detail=b""))
                 return graded
         except GraderError as error:
             return Problem("cannot-run" if isinstance(error, UsageError) else FAULT, visible(clipped(str(error), 500)))
 
-    def _grade(self, exercise: Exercise, submission: Submission) -> Graded:
-        report = grade_submission(exercise, submission, require_sandbox=self._job.require_sandbox)
-        report = replace(with_hints(exercise, submission, report), selector=self._job.selector)
+    def _grade(self, exercise: Exercise, order: Order) -> Graded:
+        report = self._report(exercise, order)
         shown = redact(report)
         hides = any(case.hidden for case in exercise.cases) or any(each.fix for each in report.findings)
-        return Graded(_verdict(shown, report), _page(exercise, shown), _page(exercise, report) if hides else b"")
+        graded = Graded(_verdict(shown, report), _page(exercise, shown), _page(exercise, report) if hides else b"")
+        return replace(graded, exports=self._exports(exercise, order, order.wish, shown)) if order.wish else graded
+
+    def _report(self, exercise: Exercise, order: Order) -> Report:
+        report = grade_submission(exercise, order.submission, require_sandbox=self._job.require_sandbox)
+        report = with_hints(exercise, order.submission, report) if order.hints else report
+        return replace(report, selector=self._job.selector)
+
+    def _exports(self, exercise: Exercise, order: Order, wish: Wish, shown: Report) -> bytes:
+        formats = [name for name in wish.formats if name != "html"]
+        # Messages are worded while the work is judged, so another language takes another run.
+        if wish.language != current_language():
+            with speaking(wish.language):
+                again = redact(self._report(exercise, order))
+                if again.score == shown.score:  # work that relies on chance may differ
+                    return _packed({name: exercise.export(name, again) for name in wish.formats})
+        return _packed({name: exercise.export(name, shown) for name in formats})
+
+
+def as_order(work: Submission | Order) -> Order:
+    return work if isinstance(work, Order) else Order(work)
+
+
+def _packed(exports: dict[str, str]) -> bytes:
+    encoded = {name: text.encode(errors="replace") for name, text in exports.items()}
+    return zlib.compress(msgspec.msgpack.encode(encoded), 1)
+
+
+def unpacked(exports: bytes) -> dict[str, bytes]:
+    return msgspec.msgpack.decode(zlib.decompress(exports), type=dict[str, bytes]) if exports else {}
 
 
 def _path(spelt: bytes) -> Path:

@@ -121,6 +121,15 @@ tokens = Table(
     Column("person", SafeText, nullable=False, index=True),
     *_required(SafeText, "kind", "issued"),
 )
+# For an attempt that was handed in to the server: the feedback in the language and the formats that were asked for.
+feedback = Table(
+    "feedback",
+    metadata,
+    Column("attempt", Integer, primary_key=True, autoincrement=False),
+    Column("hints_due", Boolean, nullable=False, index=True),
+    Column("result", SafeText),
+    *_required(LargeBinary, "wish", "exports", "public_exports"),
+)
 # The server's own keys, such as the one that signs its cookies.
 secrets = Table(
     "secrets", metadata, Column("name", SafeText, primary_key=True), Column("value", SafeText, nullable=False)

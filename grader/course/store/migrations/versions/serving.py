@@ -1,7 +1,7 @@
-"""What the web site needs: tokens and its own keys."""
+"""What the web site needs: tokens, its own keys, and feedback as each student asked for it."""
 
 from alembic import op
-from sqlalchemy import Column, Text
+from sqlalchemy import Boolean, Column, Integer, LargeBinary, Text
 
 revision = "serving"
 down_revision = "term"
@@ -15,3 +15,11 @@ def upgrade() -> None:
     )
     op.create_index("ix_tokens_person", "tokens", ["person"])
     op.create_table("secrets", Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
+    op.create_table(
+        "feedback",
+        Column("attempt", Integer, primary_key=True, autoincrement=False),
+        Column("hints_due", Boolean, nullable=False),
+        Column("result", Text),
+        *(Column(name, LargeBinary, nullable=False) for name in ("wish", "exports", "public_exports")),
+    )
+    op.create_index("ix_feedback_hints_due", "feedback", ["hints_due"])
