@@ -3,6 +3,7 @@ from exercises import calls, exercise
 from helpers import codes, grade_text
 
 from grader.checks.forbidden import breaks
+from grader.languages.java.plugin import Java
 from grader.languages.python.plugin import Python
 from grader.model.verdicts import Submission
 
@@ -10,7 +11,7 @@ from grader.model.verdicts import Submission
 def is_caught(rules, source, functions=("f",), **helpers):
     files = {f"{name}.py": text.encode() for name, text in helpers.items()}
     uses = Python().uses(Submission("work.py", source.encode(), files), functions)
-    return any(breaks(rule, use) for use in uses for rule in rules.split(", "))
+    return any(breaks(rule, use) for use in uses if not use.unused for rule in rules.split(", "))
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,9 @@ def is_caught(rules, source, functions=("f",), **helpers):
         ("math.gcd", "from math import *\ndef f(a): return gcd(a)"),
         ("gcd", "from math import gcd as f"),
         ("math.f", "from math import *"),
-        ("itertools", "from itertools import permutations"),
+        ("itertools", "from itertools import permutations as f"),
+        ("itertools", "from itertools import *\ndef f(xs): return permutations(xs)"),
+        ("itertools", "import itertools\ndef f(xs): return eval('itertools').product(xs)"),
         ("import heapq", "def f(xs): return __import__('heapq').nlargest(1, xs)"),
         ("import os.path", "from os import path\ndef f(x): return path.join(x)"),
         ("loops", "def f(xs): return [x for x in xs]"),
@@ -110,3 +113,40 @@ def test_the_check_can_cost_only_some_points():
     keys = "points: 80\nchecks: [{name: forbid, points: 20, options: {names: [sorted]}}]\n"
     report = grade_text(work, exercise(work, keys + calls("f([2, 1])")))
     assert (codes(report), report.score, report.max_score) == (["forbidden-call"], 80, 100)
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        ("import itertools\ndef f(xs): return xs", 1),
+        ("from itertools import *\ndef f(xs): return list(xs)", 1),
+        ("import math, itertools as it\ndef f(xs): return xs if math.pi else 0", 1),
+        ("def f(xs):\n    from itertools import chain\n    return xs", 2),
+        ("from itertools import chain\ndef f(xs): return xs\nassert f([]) == list(chain())", 1),
+    ],
+)
+def test_an_unused_import_gets_a_remark_and_keeps_the_score(source, line):
+    task = exercise("def f(xs): return xs", "forbid: [import itertools]\n" + calls("f([1])"))
+    report = grade_text(source, task)
+    assert (report.score, report.passed) == (100, True)
+    assert [(remark.code, remark.line) for remark in report.remarks] == [("forbidden-call", line)]
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "used"),
+    [
+        ("import java.util.stream.IntStream;", "Math.abs(1)", False),
+        ("import java.util.stream.*;", "Math.abs(text.length())", False),
+        ("import java.util.stream.IntStream;", "IntStream.of(1).sum()", True),
+        ("import java.util.stream.*;", "IntStream.of(1).sum()", True),
+        ("import static java.util.stream.IntStream.*;", "of(1).sum()", True),
+    ],
+)
+def test_a_java_import_counts_only_if_it_is_used(head, body, used):
+    source = f"{head} class A {{ int f(String text) {{ return {body}; }} }}"
+    uses = [
+        use
+        for use in Java().uses(Submission("A.java", source.encode()), ["f"])
+        if breaks("import java.util.stream", use)
+    ]
+    assert uses and any(not use.unused for use in uses) == used

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.diagnosis.lessons import LESSONS, finding
 from grader.i18n import N_, _
 from grader.model.schema import Section
-from grader.model.verdicts import Attempt, Finding
+from grader.model.verdicts import Attempt, Finding, Remark
 from grader.plugins.parts import Use
 
 Rules = Annotated[
@@ -29,12 +29,14 @@ class Forbidden(Section, frozen=True):
 
 
 def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
-    functions = {name for result in attempt.results for name in result.case.call.function}
+    calls = [result.case.call for result in attempt.results]
+    functions = {name for call in calls for name in (*call.function, *call.needs)}
     given = attempt.assignment.helper_files()
     # The assignment's own helpers may do what the student may not.
     submission = replace(attempt.submission, files=attempt.submission.files | dict.fromkeys(given, b""))
     uses = sorted(attempt.language.uses(submission, functions), key=lambda use: (not use.line, use.line))
-    broken = {next((use for use in uses if breaks(rule, use)), None): rule for rule in options.names}
+    in_use = [use for use in uses if not use.unused]
+    broken = {next((use for use in in_use if breaks(rule, use)), None): rule for rule in options.names}
     for use in dict.fromkeys(use for use in uses if use in broken):
         message = _(MESSAGES[use.what]).format(
             name=broken[use].removeprefix("import ") if use.what == "call" else use.name
@@ -42,6 +44,15 @@ def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
         if not use.line:
             message += " " + _("It is in one of your helper files.")
         yield finding(LESSONS, "forbidden-call", message, use.line or None)
+    for rule in (rule for rule in options.names if not any(breaks(rule, use) for use in in_use)):
+        if unused := next((use for use in uses if breaks(rule, use)), None):
+            yield _unused_import(unused)
+
+
+def _unused_import(use: Use) -> Remark:
+    message = _("This assignment does not allow `{name}`. Your answer never uses it, so no points are lost.")
+    title, next_step = _("An import is not needed"), _("Remove the import.")
+    return Remark("forbidden-call", message.format(name=use.name), use.line or None, title, next_step=next_step)
 
 
 def breaks(rule: str, use: Use) -> bool:

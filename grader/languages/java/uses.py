@@ -23,6 +23,7 @@ from grader.languages.java.syntax import (
 from grader.plugins.parts import Use
 
 STREAM_LOOPS = ("forEach", "forEachOrdered", "range", "rangeClosed", "iterate")
+JAVA_LANG = ("Math", "System", "String", "StringBuilder", "Integer", "Long", "Double", "Character", "Boolean", "Object")
 CHANGES = ("fill", "setAll", "add", "addAll", "put", "set")
 
 
@@ -99,11 +100,15 @@ class _Uses:
             for each in node.children_by_field_name("declarator") or [node]:
                 self._declared.setdefault(name_of(each), set()).add(one_line(field(node, "type")))
 
-    def _use(self, what: str, name: str, node: Node) -> Use:
-        return Use(what, name, self._unit.line(node) if self._unit.name == MAIN_FILE else 0)  # type: ignore[arg-type]
+    def _use(self, what: str, name: str, node: Node, *, unused: bool = False) -> Use:
+        return Use(what, name, self._unit.line(node) if self._unit.name == MAIN_FILE else 0, unused)  # type: ignore[arg-type]
 
     def below(self, live: set[Node]) -> Iterator[Use]:
-        yield from (self._use("import", one_line(parts[0]), parts[0]) for parts in self._imports)
+        code = [node for node in self._unit.root.named_children if node.type != "import_declaration"]
+        mentioned = {name for node in (code if self._unit.root in live else live) for name in names_in(node)}
+        for parts in self._imports:  # what is used of a star import is found where it is named
+            unused = parts[-1].type == "asterisk" or name_of(parts[0]) not in mentioned
+            yield self._use("import", one_line(parts[0]), parts[0], unused=unused)
         end = 0
         for node in self._unit.nodes:
             end = max(end, node.end_byte) if node in live else end
@@ -158,4 +163,10 @@ class _Uses:
             imported = one_line(parts[0])
             if parts[-1].type == "asterisk" or name_of(parts[0]) == name.partition(".")[0]:
                 whole = f"{imported if parts[-1].type == 'asterisk' else imported.rpartition('.')[0]}.{name}"
-                yield from (self._use("call", whole, node), self._use("import", whole, node))
+                if parts[-1].type != "asterisk" or self._may_come_from(imported, name):
+                    yield from (self._use("call", whole, node), self._use("import", whole, node))
+
+    def _may_come_from(self, starred: str, name: str) -> bool:
+        """A package gives classes, and a class gives methods. Those of java.lang need no import."""
+        from_class, first = starred.rpartition(".")[2][:1].isupper(), name.partition(".")[0]
+        return first[:1].isupper() != from_class and first not in JAVA_LANG

@@ -1,9 +1,10 @@
 """Finds the calls, imports and loops in Python source. Naming a function counts as calling it."""
 
 import ast
+import builtins
 from collections.abc import Collection, Iterable, Iterator
 
-from grader.languages.python.names import COMPREHENSIONS, DEFINITIONS, IMPORTERS, Names, member
+from grader.languages.python.names import COMPREHENSIONS, DEFINITIONS, IMPORTERS, Names, member, text_of
 from grader.languages.python.reach import Module, live_statements, parse
 from grader.plugins.parts import Use
 
@@ -17,18 +18,34 @@ def reachable_uses(source: str, helpers: dict[str, str], functions: Collection[s
     live = live_statements(modules, helpers, functions)
     own = _own_attributes(live)
     found = [use for use in _borrowed(main, functions) if use.name.split(".")[0] not in helpers]
+    mentioned = {*functions, *(name for module in modules for name in _mentioned(module, live, helpers))}
     for module in modules:
         starred = {name for each in module.names.starred if each in others for name in others[each].names.top.bound}
         for statement in module.statements:
-            uses: Iterable[Use] = _uses(module, statement, own) if statement in live else ()
-            if statement not in live and statement in module.tree.body:  # even unused, it is imported
-                uses = [Use("import", name, statement.lineno) for name in _modules(statement)]
+            uses: Iterable[Use] = _uses(module, statement, own, mentioned) if statement in live else ()
+            if statement not in live and statement in module.tree.body:
+                uses = _imports(statement, mentioned=())
             found += [
-                use if module is main else Use(use.what, use.name, 0)
+                use if module is main else Use(use.what, use.name, 0, use.unused)
                 for use in uses
                 if use.name.split(".")[0] not in helpers and use.name not in starred
             ]
     return found
+
+
+def _mentioned(module: Module, live: Collection[ast.stmt], helpers: Collection[str]) -> Iterator[str]:
+    """Every name by which the code may reach an import. `*` stands for one that only a star import can explain."""
+    for node in (node for statement in module.statements if statement in live for node in module.walk(statement)):
+        if isinstance(node, ast.Name):
+            yield node.id
+            if not module.names.home(node) and not hasattr(builtins, node.id):
+                yield "*"
+        elif isinstance(node, ast.ImportFrom) and node.module in helpers:
+            yield from (alias.name for alias in node.names)
+        elif (attribute := member(node)) and set(module.names.meanings(attribute[0])) & set(helpers):
+            yield attribute[1]
+        elif isinstance(node, ast.Subscript):  # globals()["name"] or sys.modules["name"]
+            yield text_of(node.slice)
 
 
 def _borrowed(module: Module, functions: Collection[str]) -> Iterator[Use]:
@@ -41,6 +58,7 @@ def _borrowed(module: Module, functions: Collection[str]) -> Iterator[Use]:
                         name,
                         "*",
                     ):
+                        yield Use("import", node.module or "", node.lineno)
                         yield Use("call", f"{node.module}.{alias.name.replace('*', name)}", node.lineno)
 
 
@@ -58,24 +76,24 @@ def discarded_calls(source: str) -> set[tuple[int, str]]:
     return found
 
 
-def _uses(module: Module, statement: ast.stmt, own: set[str]) -> Iterator[Use]:
+def _uses(module: Module, statement: ast.stmt, own: set[str], mentioned: Collection[str]) -> Iterator[Use]:
     hints = {part for node in ast.walk(statement) for part in _annotation(node)}
     for node in module.walk(statement):
         line = getattr(node, "lineno", 0)
         if isinstance(node, (ast.For, ast.AsyncFor, ast.While, *COMPREHENSIONS)):
             yield Use("loop", "while" if isinstance(node, ast.While) else "for", line)
-        imported = _modules(node)
+        yield from _imports(node, mentioned)
         if isinstance(node, ast.Call) and set(module.names.meanings(node.func)) & set(IMPORTERS):
-            imported = module.names.meanings(node)
-        yield from (Use("import", name, line) for name in imported)
+            yield from (Use("import", name, line) for name in module.names.meanings(node))
         if node not in hints:
             yield from (Use("call", name, line) for name in _named(module.names, node, own))
 
 
-def _modules(node: ast.AST) -> list[str]:
-    if isinstance(node, ast.Import):
-        return [alias.name for alias in node.names]
-    return [node.module or ""] if isinstance(node, ast.ImportFrom) else []
+def _imports(node: ast.AST, mentioned: Collection[str]) -> Iterator[Use]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        for alias in node.names:
+            module = alias.name if isinstance(node, ast.Import) else node.module or ""
+            yield Use("import", module, node.lineno, (alias.asname or alias.name.split(".")[0]) not in mentioned)
 
 
 def _named(names: Names, node: ast.AST, own: set[str]) -> list[str]:
