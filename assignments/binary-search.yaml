@@ -23,6 +23,7 @@ statement:
     bisect, index(), indexOf()는 호출하지 마세요.
 
 recursion: true
+valid: data == sorted(set(data))
 forbid: [import bisect, Arrays.binarySearch, index, indexOf]
 aliases: {binarySearch: [binary_search]}
 types:

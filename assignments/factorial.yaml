@@ -19,6 +19,7 @@ statement:
     그 기저 사례에 가까워지는 호출입니다.
 
 recursion: true
+valid: 0 <= n <= 20
 forbid: [math.factorial]
 types:
   factorial: {parameters: {n: int}, returns: long}

@@ -17,6 +17,7 @@ statement:
     재귀 호출이 두 번이라면 기저 사례는 몇 개가 필요할까요?
 
 recursion: true
+valid: 0 <= n <= 20
 aliases: {fibonacci: [fib]}
 types:
   fibonacci: {parameters: {n: int}, returns: long}

@@ -21,6 +21,7 @@ statement:
     것을 알아냈습니다.
 
 recursion: true
+valid: m >= 0 and n >= 0 and m + n > 0
 forbid: [math.gcd]
 types:
   gcd: {parameters: {m: int, n: int}, returns: int}

@@ -29,6 +29,7 @@ statement:
     B C
 
 recursion: true
+valid: 1 <= numbers[0] <= 10
 whitespace: any
 
 stub: |

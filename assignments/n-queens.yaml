@@ -21,6 +21,7 @@ statement:
     이것이 백트래킹(되추적)입니다.
 
 recursion: true
+valid: 1 <= n <= 8
 aliases: {countQueens: [count_queens, nQueens, n_queens]}
 types:
   countQueens: {parameters: {n: int}, returns: int}

@@ -21,6 +21,7 @@ statement:
     각 원소가 차례로 맨 앞에 옵니다. 그러고 나면 어떤 문제가 남을까요?
 
 recursion: true
+valid: 0 < len(items) == len(set(items))
 forbid: [import itertools]
 order: any
 aliases: {permutations: [permute]}

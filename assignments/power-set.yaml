@@ -21,6 +21,7 @@ statement:
     모든 부분집합은 첫 번째 원소를 포함하거나 포함하지 않습니다.
 
 recursion: true
+valid: len(items) == len(set(items))
 forbid: [import itertools]
 order: any-nested
 aliases: {powerSet: [power_set, powerset]}

@@ -21,6 +21,7 @@ statement:
     하는 인자는 둘 중 하나뿐입니다.
 
 recursion: true
+valid: n >= 0
 forbid: ["**", pow]
 types:
   power: {parameters: {x: long, n: int}, returns: long}

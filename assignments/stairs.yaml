@@ -21,6 +21,7 @@ statement:
     구한 답을 기억해 두고, 계산하기 전에 먼저 찾아보세요.
 
 recursion: true
+valid: 0 <= n <= 60
 efficient: true
 aliases: {countClimbs: [count_climbs]}
 types:

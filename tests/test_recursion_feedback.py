@@ -2,7 +2,7 @@ import pytest
 from exercises import calls, exercise
 from helpers import bundled, codes, grade_text
 
-from grader.diagnosis.lessons import NO_BASE_CASE, NO_PROGRESS
+from grader.diagnosis.lessons import NO_BASE_CASE, NO_PROGRESS, STUCK
 from grader.grading.redaction import redact
 
 TASKS = {
@@ -73,7 +73,7 @@ def graded(task, work):
         ("fact", "def f(n):\n    if n == 0:\n        return 1\n    return n * f(n + 1)", NO_PROGRESS, 4, "f(1) → f(2)"),
         ("total", "def f(xs):\n    return sum(xs[:1]) + f(xs[1:])", NO_BASE_CASE, 2, "f([]) → f([])"),
         ("power", "def f(x, n):\n    return x * f(x, n + 0.5) if n else 1", NO_PROGRESS, 2, "such as `f(2, 0)`"),
-        ("find", SEARCH.replace("mid + 1", "mid"), NO_PROGRESS, 8, "same arguments"),
+        ("find", SEARCH.replace("mid + 1", "mid"), STUCK, 8, "same arguments"),
     ],
 )
 def test_endless_recursion(task, work, lesson, line, words):

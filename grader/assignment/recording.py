@@ -45,6 +45,8 @@ class Recording(Struct, frozen=True):
     """Like `assignment`, fingerprints."""
     cases: tuple[Recorded, ...]
     fingerprint: str = ""
+    inner: dict[str, Run] = {}
+    """The reference's answers to the calls that it makes of itself on those cases, by their inputs."""
 
     def require_same_assignment(self, file: Path, data: Any) -> None:
         if self.assignment != _fingerprint(data):
@@ -63,20 +65,36 @@ class Recording(Struct, frozen=True):
     def runs(self) -> dict[str, Run]:
         return {each.name: with_values(each.run, wire.decode) for each in self.cases}
 
+    def run_of(self, case: Case) -> Run | None:
+        """For any input whose answer was recorded."""
+        inputs = _inputs(case)
+        run = self.inner.get(inputs) or next((each.run for each in self.cases if each.inputs == inputs), None)
+        return with_values(run, wire.decode) if run and not run.stop else None
+
 
 def record(
-    data: Any, files: Mapping[str, bytes], results: Iterable[tuple[Case, Run]], suffix: str, withheld: int
+    data: Any,
+    files: Mapping[str, bytes],
+    results: Iterable[tuple[Case, Run]],
+    suffix: str,
+    withheld: int,
+    inner: Iterable[tuple[Case, Run]] = (),
 ) -> bytes:
-    cases = []
-    for case, run in results:
-        outcomes = tuple(replace(each, stop=_without_lines(each.stop)) for each in run.outcomes)
-        kept = with_values(replace(run, stop=_without_lines(run.stop), outcomes=outcomes), wire.encode)
-        cases.append(
-            Recorded(case.name, _inputs(case), kept, case.call.needs, case.question, case.call.test, case.weight)
-        )
+    cases = tuple(
+        Recorded(case.name, _inputs(case), _kept(run), case.call.needs, case.question, case.call.test, case.weight)
+        for case, run in results
+    )
+    answers = {_inputs(case): _kept(run) for case, run in inner}
     prints = {name: _file_fingerprint(content) for name, content in files.items()}
-    content = msgspec.to_builtins(Recording(FORMAT, suffix, withheld, _fingerprint(data), prints, tuple(cases)))
+    content = msgspec.to_builtins(Recording(FORMAT, suffix, withheld, _fingerprint(data), prints, cases, inner=answers))
     return json.dumps(content | {"fingerprint": _fingerprint(content)}).encode() + b"\n"
+
+
+def _kept(run: Run) -> Run:
+    """Only its results. A trace would show how the reference works."""
+    outcomes = tuple(replace(each, stop=_without_lines(each.stop)) for each in run.outcomes)
+    kept = replace(run, stop=_without_lines(run.stop), outcomes=outcomes, trace=(), trace_cut=False, prints=())
+    return with_values(kept, wire.encode)
 
 
 def _without_lines(stop: Stop | None) -> Stop | None:

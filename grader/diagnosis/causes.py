@@ -5,12 +5,13 @@ from msgspec.structs import replace
 from grader.diagnosis.endless import endless_recursion, failed_at_the_bottom, repeated_subproblem
 from grader.diagnosis.lessons import LESSONS, Clue, finding
 from grader.diagnosis.returns import lost_answer
+from grader.diagnosis.signs import overflow, shared_rows
 from grader.diagnosis.stops import explain_stop
 from grader.i18n import _
 from grader.model.values import size_of
 from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding
 
-DETECTIVES = (endless_recursion, repeated_subproblem, lost_answer, failed_at_the_bottom)
+DETECTORS = (endless_recursion, repeated_subproblem, overflow, lost_answer, shared_rows, failed_at_the_bottom)
 LOOKS = 3
 """How many of the smallest cases that fail in one way are looked into."""
 ENDLESS = ("infinite-loop", "infinite-recursion", "repeated-subproblem")
@@ -20,19 +21,21 @@ CAUSES = ("result-ignored", "missing-return", "repeated-subproblem")
 
 def diagnose(attempt: Attempt) -> Diagnosis:
     """Each finding comes from the smallest case that shows it; from a hidden one only if no public case fails."""
+    public = tuple(result for result in attempt.results if not result.case.hidden)
+    if not all(result.passed for result in public):  # then no word of a finding may depend on a hidden case
+        attempt = replace(attempt, results=public)
     failed = sorted((result for result in attempt.results if not result.passed), key=_size)
-    failed = [result for result in failed if not result.case.hidden] or failed
     failed = [result for result in failed if not result.run.stop or result.run.stop.reason != "skipped"] or failed
     ways: dict[str | None, list[CaseResult]] = {}
     for result in failed:
         ways.setdefault(result.run.stop.reason if result.run.stop else None, []).append(result)
     found: dict[str, tuple[Finding, Example]] = {}
     for results in ways.values():
-        clues = ((result, look(attempt, result)) for result in results[:LOOKS] for look in DETECTIVES)
+        clues = ((result, look(attempt, result)) for result in results[:LOOKS] for look in DETECTORS)
         result, clue = next((each for each in clues if each[1]), (results[0], None))
         cause, wrong_step = clue or _symptom(attempt, result)
         example = Example(result, wrong_step, ("--case", result.case.name))
-        mistake = "missing-return" if cause.code == "result-ignored" else cause.code  # one lost answer, two looks
+        mistake = "missing-return" if cause.code == "result-ignored" else cause.code  # two signs of one mistake
         found.setdefault(mistake, (replace(cause, case=result.case.name), example))
     if found.keys() & set(ENDLESS):  # on a large input, the same mistake meets another limit first
         found = {code: each for code, each in found.items() if code not in LIMITS}
@@ -42,7 +45,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
 
 def _size(result: CaseResult) -> tuple[int, int, int]:
     call = result.case.call
-    given = [call.args, call.kwargs, call.globals, call.stdin]
+    given = [call.args, call.kwargs, call.globals, call.stdin, call.script]
     return size_of(given), result.expected.steps, size_of(given, numbers_count=True)
 
 

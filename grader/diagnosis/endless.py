@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from grader.diagnosis.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, Clue, Lesson, finding
+from grader.diagnosis.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, STUCK, Clue, Lesson, finding
 from grader.diagnosis.stops import call_cycle, explain_stop
 from grader.i18n import _
 from grader.model.calls import Activation, activations, recurses, reentries
@@ -29,6 +29,7 @@ def endless_recursion(attempt: Attempt, result: CaseResult) -> Clue | None:
     chain = [call for call in unfinished if call.function == function]
     if len(chain) < 2 * CHAIN_SHOWN:
         return None
+    del chain[-len(chain) // 10 :]  # the innermost calls may have met the limit on their way to a base case
     bases = _base_cases(attempt, chain[0])
     drifts = filter(None, (_drift(chain, bases, position) for position in range(len(chain[0].enter.args))))
     lesson, message, wrong = _circle(attempt, chain) or next(drifts, None) or _runaway(chain, bases)
@@ -49,7 +50,11 @@ def _circle(attempt: Attempt, chain: Sequence[Activation]) -> Cause | None:
         return NO_BASE_CASE, message.format(path=path), again
     if any("..." in str(arg) or "<" in str(arg) for frame in cycle for arg in frame.args or ()):
         return None  # shortened arguments may only look the same
-    return NO_PROGRESS, _("A call is made again with the same arguments: {path}.").format(path=path), again
+    message = _("A call is made again with the same arguments: {path}.").format(path=path)
+    if size == 1 and _ever_moves(attempt):
+        stuck = _("Other calls get a smaller input, but this one does not, and no base case answers `{call}`.")
+        return STUCK, f"{message} {stuck.format(call=chain[again])}", again
+    return NO_PROGRESS, message, again
 
 
 def _drift(chain: Sequence[Activation], bases: Sequence[Activation], position: int) -> Cause | None:
@@ -113,9 +118,8 @@ def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Clue | None:
     plain = explain_stop(attempt, result)
     message = _("It happened in `{call}`, and no call had reached a base case.").format(call=last)
     next_step = _("Should this call have been answered at once, as a base case?")
-    return replace(
-        plain, message=f"{plain.message.rstrip('.')}. {message}", idea=_(NO_BASE_CASE.idea), next_step=next_step
-    ), last.index
+    said = plain.message.removesuffix(_("It happened in `{call}`.").format(call=last)).rstrip(". ")
+    return replace(plain, message=f"{said}. {message}", idea=_(NO_BASE_CASE.idea), next_step=next_step), last.index
 
 
 def repeated_subproblem(attempt: Attempt, result: CaseResult) -> Clue | None:

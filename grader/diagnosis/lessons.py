@@ -31,6 +31,11 @@ NO_PROGRESS = Lesson(
     N_("Progress: every call must move towards a base case."),
     N_("What is different in each new call, and how does that bring it nearer to a base case?"),
 )
+STUCK = Lesson(
+    N_("The recursion gets stuck on one input"),
+    NO_PROGRESS.idea,
+    N_("Should this input be a base case? If not, what must change in the call so that it gets smaller?"),
+)
 LESSONS = {
     "encoding": Lesson(
         N_("The file is not UTF-8 text"),
@@ -121,6 +126,36 @@ LESSONS = {
         N_("The same subproblem is solved over and over"),
         N_("Overlapping subproblems: when calls branch and meet again, the work multiplies at every level."),
         N_("Keep each answer the first time you work it out and look it up later, or pass it along as an argument."),
+    ),
+    "wrong-base-case": Lesson(
+        N_("A base case is wrong or missing"),
+        N_("Base case: every other answer is built on it, so both its test and its value must be right."),
+        N_("Which inputs need no further call, and what is the answer for each? Compare that with your code."),
+    ),
+    "wrong-combination": Lesson(
+        N_("The smaller answers are put together wrongly"),
+        N_("Combining: trust the calls for the smaller problems, and build this call's answer from theirs."),
+        N_("By hand, how do you get the right answer from the smaller answers? Compare that with your code."),
+    ),
+    "wrong-subproblem": Lesson(
+        N_("The recursive call asks the wrong question"),
+        N_("Subproblem: a recursive call must get exactly the part of the problem that is left."),
+        N_("After this step, what is left to solve? Compare that with the arguments of the call."),
+    ),
+    "missing-undo": Lesson(
+        N_("A change is not taken back"),
+        N_("Backtracking: make a choice, explore it, then undo it, so that the next choice starts clean."),
+        N_("What do you change before the recursive call? Put it back after the call returns."),
+    ),
+    "shared-value": Lesson(
+        N_("One value is shared where each needs its own"),
+        N_("Sharing: storing a list or an object does not copy it, so a later change shows everywhere."),
+        N_("Which list or variable is changed after it is stored or used? Make a copy, or a new one each time."),
+    ),
+    "overflow": Lesson(
+        N_("A number is too large for its type"),
+        N_("Overflow: an `int` in Java ends near 2 billion, a `long` near 9 × 10^18, and a float loses digits."),
+        N_("Check the type of every variable, array and result that this number passes through."),
     ),
     "forbidden-call": Lesson(
         N_("The code uses something that the task forbids"),

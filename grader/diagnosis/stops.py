@@ -1,10 +1,12 @@
 """Explains why a call gave no result: it did not load, did not finish, or failed."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from grader.diagnosis.lessons import LESSONS, finding
 from grader.i18n import N_, _
+from grader.model.calls import activations
 from grader.model.runs import LOAD_FAILURES, Frame, Run, Stop, show_call
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult, Finding, source_lines
@@ -27,6 +29,7 @@ PLAIN_MESSAGES = {
     "crash": N_("The process that ran your code crashed."),
 }
 TRACEBACK_LINES = 10
+VALUES_SHOWN = 6
 
 
 def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
@@ -37,6 +40,8 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
     message, advice = describe_stop(result.run), attempt.language.hint(stop, call, text)
     if stop.reason == "input":
         advice = _("Nobody types anything during grading. Work that value out from the function's arguments.")
+    elif stop.reason == "exception" and (values := _values_on_line(result.run, text)):
+        message = f"{message.rstrip('.')}. {values}"
     elif stop.reason == "missing":
         wanted = stop.message if stop.message in call.needs else call.function[0] if call.function else "main"
         message = _("The file defines no function or class named `{name}`.").format(name=wanted)
@@ -59,6 +64,21 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
         case=None if stop.reason in LOAD_FAILURES and not result.case.hidden else result.case.name,
         traceback=fold(stop.frames, len(lines)) if len(stop.frames) > 1 and stop.reason != "depth" else (),
     )
+
+
+def _values_on_line(run: Run, line: str) -> str:
+    """Where a language reports no variables, the arguments of the call are the next best thing."""
+    assert run.stop
+    code = re.sub(r"\"[^\"]*\"|'[^']*'", "", line)
+    names = dict.fromkeys(re.findall(r"(?<![\w.])(?:self\.)?\w+", code))
+    shown = [f"`{name} = {value}`" for name in names if (value := run.stop.variables.get(name))]
+    if shown:
+        return _("On this line: {values}.").format(values=", ".join(shown[:VALUES_SHOWN]))
+    failing = next((call for call in reversed(activations(run)) if not call.returned), None)
+    if run.stop.variables or run.trace_cut or not failing or not failing.enter.args:
+        return ""
+    is_innermost = run.stop.frames and run.stop.frames[-1].function == failing.enter.function
+    return _("It happened in `{call}`.").format(call=failing) if is_innermost else ""
 
 
 def describe_stop(run: Run) -> str:

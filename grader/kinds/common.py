@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import cycle, islice
+from types import SimpleNamespace
 from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta
@@ -15,13 +16,14 @@ from grader.errors import AssignmentError
 from grader.i18n import _
 from grader.kinds.printed import Style
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
-from grader.model.runs import Budget, Run
+from grader.model.runs import Budget, Call, Run
 from grader.model.schema import Assignment, CheckUse, FileName, Files, Limits, Name, Points, Seconds, Section
-from grader.model.values import size_of
+from grader.model.values import clipped, show_value, size_of
 from grader.model.verdicts import Attempt, Case, Criterion
 from grader.plugins.parts import Folder, Kind
 
 CASES = 200
+NAME_WIDTH = 60
 REDRAWS = 20
 RECURSION_SHARE = 0.15
 STEPS_FLOOR = 6_000
@@ -113,6 +115,9 @@ class CaseKind(RuledKind[A]):
         return replace(assignment, cases=cases)
 
     def cases(self, assignment: A) -> list[Case]:
+        for condition in assignment.valid.values() if isinstance(assignment.valid, dict) else [assignment.valid]:
+            with reading("valid"):
+                parse(condition or "True")
         counts = [entry.generate.count if entry.generate else 1 for entry in assignment.cases]
         if sum(counts) > CASES:
             problem = _("There must be 1 to {most} cases; this has {count}.")
@@ -133,6 +138,13 @@ class CaseKind(RuledKind[A]):
                     name = _unused(f"{entry.name}-{number}" if entry.name else case.name, taken)
                 cases.append(replace(case, name=name, hidden=entry.hidden, weight=entry.weight))
         return cases
+
+    def with_input(self, case: Case, call: Call) -> Case:
+        """What the author wrote out holds only for the author's input, so the reference decides."""
+        steps = (SimpleNamespace(want=""),) * len(call.script)
+        data = case.data | {"returns": (), "raises": (), "prints": None, "stdout": None, "written": steps}
+        name = _("{input} (made by the grader)").format(input=clipped(" ".join(_input_of(call).split()), NAME_WIDTH))
+        return Case(name, call, data=data, question=case.question)
 
     def more_cases(self, assignment: A, count: int) -> list[Case]:
         generated = [index for index, entry in enumerate(assignment.cases) if entry.generate]
@@ -215,6 +227,11 @@ def file_fault(style: Style, case: Case, run: Run, expected: Run) -> str:
         if not style.same(expected.written.get(name, ""), run.written[name]):
             return style.explain(expected.written.get(name, ""), run.written[name], name)
     return ""
+
+
+def _input_of(call: Call) -> str:
+    arguments = [*map(show_value, call.args), *(f"{name}={show_value(value)}" for name, value in call.kwargs.items())]
+    return "; ".join(call.script) or (f"{call.function[0]}({', '.join(arguments)})" if call.function else call.stdin)
 
 
 def _recursion_points(assignment: RuledAssignment) -> float:

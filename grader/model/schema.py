@@ -67,6 +67,13 @@ class Assignment(Section, frozen=True, kw_only=True):
         tuple[dict[str, Any], ...], Meta(description="Parts with their own name, points, cases and rules.")
     ] = ()
 
+    valid: Annotated[
+        str | dict[Name, str],
+        Meta(
+            description="Which inputs the task allows, such as 0 <= n <= 20: for every function, or for each by name."
+        ),
+    ] = ""
+
     def helper_files(self) -> dict[str, bytes]:
         """With the given ones. Paths are replaced by the files' text when the assignment is opened."""
         return {name: text.encode() for name, text in self.files.items()} if isinstance(self.files, dict) else {}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from grader.assignment.answers import inner_answers
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.questions import shared_keys, split
 from grader.assignment.recording import inputs_of, record
@@ -34,7 +35,7 @@ def student_copy(exercise: Exercise) -> Files:
         data["reference"] = exercise.id + RECORDING_SUFFIX
         files = {name: content for name, content in files.items() if "/" in name or name in repr(data)}
         suffix, withheld = Path(exercise.reference.name).suffix, len(exercise.cases) - len(results)
-        add(files, data["reference"], record(data, files, results, suffix, withheld))
+        add(files, data["reference"], record(data, files, results, suffix, withheld, inner_answers(exercise)))
         add(files, f"{exercise.id}.yaml", as_yaml(data).encode())
     # A check may need what only the hidden cases show, and would then fail every correct student.
     require_full_marks(exercise, files, "on the public cases alone", "Fix it, or make a larger case public.")

@@ -7,11 +7,12 @@ from grader.i18n import _
 from grader.kinds.function.cases import Wanted
 from grader.kinds.function.equality import COLLECTIONS, as_arrays, first_difference, holds_objects, same, unmatched
 from grader.model.objects import ITEMS, Items, Opaque, Record, kind_of
-from grader.model.values import show_value
+from grader.model.values import clipped, show_value
 from grader.model.wire import NESTING
 
 WIDTH = 120
 SHORT = 40
+LEAD_IN, LONGEST = 20, 10_000
 
 
 def difference(rules: Wanted, ours: Any, theirs: Any, type_name: str, message: str, **parts: str) -> str:
@@ -22,8 +23,24 @@ def difference(rules: Wanted, ours: Any, theirs: Any, type_name: str, message: s
     if not same(ours, ours):
         problem = _("The expected value `{wanted}` cannot be compared: it must be data, at most {levels} levels deep.")
         return problem.format(wanted=show_value(ours, WIDTH), levels=NESTING)
-    message = message.format(wanted=show_value(ours, WIDTH), got=show_value(theirs, WIDTH), **parts)
+    wanted, got = show_both(ours, theirs, WIDTH)
+    message = message.format(wanted=wanted, got=got, **parts)
     return f"{message} {_detail(rules, ours, theirs)}".rstrip()
+
+
+def show_both(ours: Any, theirs: Any, width: int) -> tuple[str, str]:
+    """If cutting their ends would leave the same text, their beginnings are cut, up to where they differ."""
+    wanted, got = show_value(ours, width), show_value(theirs, width)
+    if wanted != got:
+        return wanted, got
+    try:
+        whole = [show_value(each, LONGEST) if holds_objects(each) else repr(each) for each in (ours, theirs)]
+    except (ValueError, RecursionError):  # too many digits, or levels, to write
+        return wanted, got
+    start = len(commonprefix(whole)) - LEAD_IN
+    if whole[0] == whole[1] or start <= 0:
+        return wanted, got
+    return clipped("…" + whole[0][start:], width), clipped("…" + whole[1][start:], width)
 
 
 def odd_item(ours: Any, theirs: Any, order: str) -> str:

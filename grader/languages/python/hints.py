@@ -9,6 +9,9 @@ SYNTAX_HABITS = (
     (r"\belse\s+if\b", N_("Python writes `else if` as one word: `elif`.")),
     (r"&&", N_("Python writes `&&` as `and`.")),
     (r"\|\|", N_("Python writes `||` as `or`.")),
+    (r"(?<![=<>!])=!|<>", N_("Python writes “is not equal to” as `!=`.")),
+    (r"=[<>]", N_("The equals sign comes second: write `<=` or `>=`.")),
+    (r"===|!==", N_("Python compares with `==` and `!=`, two signs each.")),
     (r"!(?!=)", N_("Python writes `!` as `not`.")),
     (r"\w(\+\+|--)\s*(;|\)|$)", N_("Python has no `++` or `--`: write `+= 1` or `-= 1`.")),
     (r"^\s*(//|/\*)", N_("A comment in Python starts with `#`.")),
@@ -35,6 +38,11 @@ def hint(stop: Stop, call: Call, line: str) -> str:
         return _("Python writes `{java}` as `{python}`.").format(java=quoted[0], python=SPELLINGS[quoted[0]])
     if stop.error == "AttributeError" and quoted[-1:] in (["length"], ["size"]):
         return _("Python asks for a length with `len(...)`.")
+    if stop.error in ("NameError", "UnboundLocalError") and quoted and f"self.{quoted[0]}" in stop.variables:
+        return _("`{name}` belongs to the object. Write `self.{name}`.").format(name=quoted[0])
+    if stop.error == "UnboundLocalError" and quoted and f"global {quoted[0]}" not in stop.variables:
+        advice = _("Give `{name}` a value before this line. If it belongs to an outer function, add `nonlocal {name}`.")
+        return advice.format(name=quoted[0])
     if stop.error == "UnboundLocalError" and quoted:
         return _("Assigning to `{name}` in a function makes it local. To share it, declare `global {name}`.").format(
             name=quoted[0]

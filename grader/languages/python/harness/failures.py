@@ -1,11 +1,16 @@
 """Turns an exception into a stop that holds only the student's own frames."""
 
 import errno
+from types import FrameType, ModuleType
 from typing import Any
 
 from grader.languages.python.harness.monitor import FRAMES_SHOWN
+from grader.languages.python.harness.sketch import show
 from grader.languages.python.harness.source import HELPER_FILE, MAIN_FILE
+from grader.model.wire import as_record
 
+VARIABLES = 60
+_UNSEEN = object()
 REASONS = (
     (SystemExit, "exit"),
     (MemoryError, "memory"),
@@ -17,11 +22,14 @@ REASONS = (
 
 def stop_for(error: BaseException) -> dict[str, Any]:
     frames, line = [], None
+    innermost: list[FrameType] = []
     entry = error.__traceback__
     while entry:
         code = entry.tb_frame.f_code
         if code.co_filename in (MAIN_FILE, HELPER_FILE):
-            line = entry.tb_lineno if code.co_filename == MAIN_FILE else line
+            if code.co_filename == MAIN_FILE:  # a comprehension has a frame of its own, on the same line
+                inside = entry.tb_lineno == line and code.co_name.startswith("<")
+                line, innermost = entry.tb_lineno, [*innermost, entry.tb_frame] if inside else [entry.tb_frame]
             if code.co_name not in ("<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>"):
                 frames.append((code.co_name, entry.tb_lineno or 0))
         entry = entry.tb_next
@@ -39,4 +47,26 @@ def stop_for(error: BaseException) -> dict[str, Any]:
         "message": message,
         "frames": frames[-FRAMES_SHOWN:],
         "names": [base.__name__ for base in type(error).__mro__[1:-1]] if reason == "exception" else [],
+        "variables": _variables(innermost) if reason == "exception" else {},
     }
+
+
+def _variables(frames: list[FrameType]) -> dict[str, str]:
+    """What the failing code could see. An empty text marks a name that exists, but is no data or is out of reach."""
+    values: dict[str, Any] = {}
+    for frame in frames:
+        code, shared = frame.f_code, frame.f_globals
+        values |= {name: shared[name] for name in code.co_names if name in shared} | dict(frame.f_locals)
+        values |= {f"global {name}": _UNSEEN for name in code.co_varnames if name in shared}
+    if "self" in values:
+        record = as_record(values["self"])
+        members = {name: _UNSEEN for kind in type(values["self"]).__mro__[:-1] for name in vars(kind)}
+        own = members | (record.attributes if record else {})
+        values |= {f"self.{name}": value for name, value in own.items() if not name.startswith("__")}
+    names = [name for name in values if type(name) is str and not name.startswith(("__", "."))]
+    return {name: _shown(values[name]) for name in names[:VARIABLES]}
+
+
+def _shown(value: Any) -> str:
+    is_data = value is not _UNSEEN and not callable(value) and type(value) is not ModuleType
+    return show(value, detailed=True) if is_data else ""

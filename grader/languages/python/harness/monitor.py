@@ -88,7 +88,7 @@ class Monitor:
 
     def enter(self, name: str, start: int, args: tuple[Any, ...]) -> bool:
         """True if the call is to be skipped."""
-        if self.stand_in and [name, start] not in self.stand_in["spared"] and self._is_running(name, start):
+        if self.stand_in and self._skips(name, start):
             self._skipped = args
             return self.step()
         self.steps += 1
@@ -111,8 +111,12 @@ class Monitor:
         self._stack.append([name, line, args, start, _UNSET, start])
         return False
 
-    def _is_running(self, name: str, start: int) -> bool:
+    def _skips(self, name: str, start: int) -> bool:
         """Apart from `enter`, which would otherwise build a closure on every call."""
+        assert self.stand_in
+        builds_the_input = not self.recording and not self.trace_cut
+        if builds_the_input or [name, start] in self.stand_in["spared"]:
+            return False
         return any(call[0] == name and call[5] == start for call in self._stack)
 
     def skipped(self) -> Any:

@@ -1,0 +1,74 @@
+"""The public cases of each function, as models for inputs of our own."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from grader.assignment.exercise import Exercise
+from grader.assignment.questions import Question
+from grader.assignment.validity import Validity
+from grader.diagnosis.domain import Domain
+from grader.diagnosis.guesses import SMALL, guesses, spread
+from grader.diagnosis.input_search import with_input
+from grader.model.runs import Call
+from grader.model.values import size_of
+from grader.model.verdicts import Case
+
+DRAWS, DRAWS_IF_LARGE = 40, 4
+LIKELY, DOUBTFUL = 120, 40
+
+
+class Examples:
+    """Public cases that differ only in their arguments or their input, and more from the same recipes."""
+
+    def __init__(self, cases: list[Case], drawn: list[Call], stated: list[int]) -> None:
+        self.cases, self._stated = cases, stated
+        self._calls = [*(case.call for case in cases), *drawn]
+
+    @cached_property
+    def domain(self) -> Domain:
+        return Domain(self._calls, self._stated)
+
+    def guesses(self, source: str) -> tuple[list[Call], list[Call]]:
+        """New inputs that are like the examples, and then some that the task may not allow."""
+        new = [call for call in guesses(self._calls, source) if all(call != case.call for case in self.cases)]
+        likely = {repr(call): call for call in new if self.domain.is_alike(call)}
+        doubtful = [call for call in new if repr(call) not in likely and self.domain.keeps_the_form(call)]
+        return spread(list(likely.values()), LIKELY), spread(doubtful, DOUBTFUL)
+
+
+def public_examples(exercise: Exercise, question: Question, validity: Validity) -> list[Examples]:
+    """Empty for a kind that takes no inputs of our own."""
+    public = [case for case in question.cases if not case.hidden and with_input(exercise.kind, case, case.call)]
+    groups: dict[object, list[Case]] = defaultdict(list)
+    for case in public:
+        groups[_form(case.call)].append(case)
+    drawn = _drawn(exercise, question, public) if public else []
+    # `grade trace --input` takes the rest from a function's first case, so only that can be run again.
+    firsts = {case.call.function: _setting(case.call) for case in reversed(public)}
+    return [
+        Examples(cases, [call for call in drawn if _form(call) == form], validity.stated(cases[0]))
+        for form, cases in groups.items()
+        if firsts[cases[0].call.function] == _setting(cases[0].call) and not _has_shared_state(cases[0].call)
+    ]
+
+
+def _drawn(exercise: Exercise, question: Question, public: list[Case]) -> list[Call]:
+    entries = tuple(entry for entry in getattr(question.assignment, "cases", ()) if not entry.hidden)
+    large = any(size_of([case.call.args, case.call.stdin, case.call.script]) > 5 * SMALL for case in public)
+    cases = exercise.kind.more_cases(replace(question.assignment, cases=entries), DRAWS_IF_LARGE if large else DRAWS)
+    return [exercise.adopted(case, question).call for case in cases]
+
+
+def _form(call: Call) -> object:
+    return call.function, len(call.args), tuple(call.kwargs), bool(call.script), call.stepwise, _setting(call)
+
+
+def _setting(call: Call) -> str:
+    return repr((call.globals, call.files, call.argv))
+
+
+def _has_shared_state(call: Call) -> bool:
+    """Other arguments need not suit a grid or table that the case sets."""
+    return any(isinstance(value, list | dict | set) for value in call.globals.values())

@@ -1,0 +1,85 @@
+"""An assignment's `valid` condition. Like all code in a YAML file, it runs only in the sandbox."""
+
+import ast
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
+
+from grader.diagnosis.shrinking import integer
+from grader.model.runs import Budget, Call, Run
+from grader.model.schema import inherits
+from grader.model.script import free_names, parse_step
+from grader.model.verdicts import Case, Submission
+from grader.sandbox.session import Session
+
+if TYPE_CHECKING:
+    from grader.assignment.exercise import Exercise
+
+BUDGET = Budget(steps=200_000, depth=2_000)
+PROGRAM_NAMES = ("stdin", "numbers")
+
+
+class Validity:
+    """Use it as a context manager."""
+
+    def __init__(self, exercise: "Exercise") -> None:
+        self._exercise = exercise
+        self._sessions: dict[str, Session] = {}
+        self._stack = ExitStack()
+
+    def __enter__(self) -> "Validity":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def condition(self, case: Case) -> tuple[str, list[str]]:
+        """The one that holds for this case, if any, and the names of the values that it is given."""
+        assignment, call = self._exercise.question_of(case).assignment, case.call
+        valid = assignment.valid if inherits(type(assignment), "valid") and not call.stepwise else ""
+        text = valid if isinstance(valid, str) else valid.get(call.function[0], "") if call.function else ""
+        names = self._parameters(call) if text else []
+        return (text, names) if set(names) & set(free_names([text.strip()])) else ("", [])
+
+    def stated(self, case: Case) -> list[int]:
+        """The positions of the arguments that the condition is about."""
+        text, names = self.condition(case)
+        if text and not case.call.function:
+            return list(range(4))
+        return [place for place, name in enumerate(names) if name in free_names([text.strip()])]
+
+    def allows(self, case: Case, expected: Run | None = None) -> bool:
+        """A script's arguments are known only from a run of it, so without `expected` it is allowed."""
+        text, names = self.condition(case)
+        call = case.call
+        if not text or (call.script and not expected):
+            return True
+        if expected and call.script:
+            asked = Call(("valid",), tuple(expected.args_before))
+        elif call.function:
+            asked = Call(("valid",), call.args, call.kwargs, call.globals)
+        else:
+            numbers = [number for word in call.stdin.split() if (number := integer(word)) is not None]
+            asked = Call(("valid",), (call.stdin, numbers))
+        parameters = ", ".join(f"{name}=None" for name in names)
+        source = f"def valid({parameters}, *_):\n    return bool(\n{text}\n)\n"
+        if source not in self._sessions:
+            python, assignment = (
+                self._exercise.registry.languages["python"],
+                self._exercise.question_of(case).assignment,
+            )
+            self._sessions[source] = self._stack.enter_context(
+                python.session(Submission("valid.py", source.encode()), assignment)
+            )
+        return self._sessions[source].run(asked, BUDGET, traced=False).value is True
+
+    def _parameters(self, call: Call) -> list[str]:
+        if not call.function:
+            return list(PROGRAM_NAMES)
+        if call.signature:
+            return list(call.signature.parameters)
+        found: list[str] = []
+        with suppress(SyntaxError, ValueError):  # a reference in another language has `types`
+            for node in parse_step(self._exercise.language.text(self._exercise.reference.source)).body:
+                if isinstance(node, ast.FunctionDef) and node.name in call.function:
+                    found = [each.arg for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
+        return found

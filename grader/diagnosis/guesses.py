@@ -1,0 +1,81 @@
+"""Inputs to try when every public case passes. They are made from the public cases alone."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.diagnosis.shrinking import arguments_of, integer, rows_of, smaller_calls, text_of, with_arguments
+from grader.diagnosis.variation import Variation
+from grader.model.runs import Call
+from grader.model.script import parse_step
+from grader.model.values import size_of
+
+DRAWS = 400
+SMALL = 200
+"""A larger example is not varied."""
+LADDER = (*range(-1, 26), 30, 35, 40, 50, 60, 64, 100, 128, 256, 1000, 10**4, 10**5, 10**6, 2**31 - 1)
+
+
+def guesses(examples: Sequence[Call], source: str) -> list[Call]:
+    """The smallest first. The examples call one function alike, and the numbers in `source` are worth trying."""
+    found = list(examples)
+    small = [call for call in examples if _size(call)[0] <= SMALL]
+    for call in small[:8]:
+        found += [*islice(smaller_calls(call), 30), *_with_other_numbers(call)]
+    if small and not small[0].function:
+        texts = Variation(source).texts([call.stdin for call in small])
+        found += [replace(small[0], stdin=text) for text, _alike in islice(texts, DRAWS)]
+    elif small and not small[0].script:
+        drawn = Variation(source).arguments([arguments_of(call) for call in small])
+        found += [with_arguments(small[0], values) for values, _alike in islice(drawn, DRAWS)]
+    return sorted({repr(call): call for call in found}.values(), key=_size)
+
+
+def spread(calls: Sequence[Call], count: int) -> list[Call]:
+    """The smallest ones, and as many again from all over the rest, the largest among them."""
+    half = count // 2
+    rest = calls[half:]
+    return [*calls[:half], *reversed(rest[:: -max(1, -(-len(rest) // half))])]
+
+
+def _size(call: Call) -> tuple[int, int]:
+    given = [arguments_of(call), call.script, [integer(word) or word for word in call.stdin.split()]]
+    return size_of(given), size_of(given, numbers_count=True)
+
+
+def _with_other_numbers(call: Call) -> Iterator[Call]:
+    if call.script:
+        yield from (replace(call, script=script) for script in _relabelled(call.script))
+    elif call.function:
+        values = arguments_of(call)
+        for place, value in enumerate(values):
+            yield from (with_arguments(call, [*values[:place], each, *values[place + 1 :]]) for each in _others(value))
+    elif (rows := rows_of(call.stdin)) and len(rows[0]) == 1 and integer(rows[0][0]) is not None:
+        yield from (replace(call, stdin=text_of([[str(number)], *rows[1:]])) for number in LADDER)
+
+
+def _others(value: Any) -> Sequence[Any]:
+    if type(value) is int:
+        return LADDER
+    if not isinstance(value, list | tuple | str):
+        return ()
+    found = [value[:0], value[::-1], value[:1] * 2, value * 2, value * 5]
+    if isinstance(value, list) and all(type(item) is int for item in value):
+        found += [sorted(value * 2), sorted(-item for item in value), list(range(1, 13)), list(range(1, 41))]
+    return found
+
+
+def _relabelled(script: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """With every number changed in a way that keeps their order."""
+    for factor, shift in ((1, 1), (3, 0), (10, 1), (1, -1), (1, -100)):
+        trees = [parse_step(step) for step in script]
+        nodes = [node for tree in trees for node in ast.walk(tree)]
+        if any(isinstance(node, ast.UnaryOp | ast.Subscript) for node in nodes):
+            return
+        for node in nodes:
+            if isinstance(node, ast.Constant) and type(node.value) is int:
+                node.value = node.value * factor + shift
+        yield tuple(map(ast.unparse, trees))

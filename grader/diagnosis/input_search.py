@@ -1,0 +1,113 @@
+"""Tries the student's code on inputs of our own, within a budget that is counted and never timed."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol, runtime_checkable
+
+from msgspec.structs import replace
+
+from grader.diagnosis.domain import fits
+from grader.diagnosis.shrinking import smaller_calls
+from grader.model.runs import Budget, Call, Run
+from grader.model.verdicts import Case, CaseResult
+from grader.plugins.parts import Kind
+from grader.sandbox.session import Session
+
+RUNS = 400
+STEPS = 600_000
+"""For all of the student's and the reference's runs together."""
+STEPS_EACH, STEPS_FACTOR = 10_000, 20
+CANDIDATES = 3_000
+"""Those that the task does not allow cost no run, but are not free."""
+EVENTS = 2_000
+
+
+@runtime_checkable
+class TakesInputs(Protocol):
+    """A kind whose cases can be given another input."""
+
+    def with_input(self, case: Case, call: Call) -> Case: ...
+
+
+def with_input(kind: Kind[Any], case: Case, call: Call) -> Case | None:
+    """A case that is judged like this one, but has another input."""
+    return kind.with_input(case, call) if isinstance(kind, TakesInputs) else None
+
+
+class InputSearch:
+    """`session` has the student's code and must never have run a hidden case.
+
+    `solve` gives the reference's run of a case, or None if it has no answer or the task does not allow the input.
+    """
+
+    def __init__(self, kind: Kind[Any], assignment: Any, session: Session, solve: Callable[[Case], Run | None]) -> None:
+        self._kind, self._assignment, self._session, self._solve = kind, assignment, session, solve
+        self._results: dict[str, CaseResult | None] = {}
+        self._steps = 0
+
+    @property
+    def exhausted(self) -> bool:
+        return len(self._results) >= RUNS or self._steps >= STEPS
+
+    def run(self, like: Case, call: Call) -> CaseResult | None:
+        """An input judged as the case `like` is. None if that settles nothing."""
+        key = repr(call)
+        if key not in self._results and not self.exhausted:
+            self._results[key] = self._judged(like, call)
+        return self._results.get(key)
+
+    def traced(self, result: CaseResult) -> CaseResult:
+        """Run again as a case of the assignment would be, with its whole budget and trace."""
+        budget = self._kind.budget(self._assignment, result.case, result.expected)
+        if result.run.stop and result.run.stop.reason == "loop":  # a longer wait shows no more
+            budget = Budget(min(budget.steps, STEPS_EACH), budget.depth, EVENTS)
+        run = self._session.run(result.case.call, budget)
+        return replace(result, run=run, faults=self._kind.judge(self._assignment, result.case, run, result.expected))
+
+    def first_failure(self, like: Case, calls: Iterable[Call]) -> CaseResult | None:
+        return next((result for call in calls if (result := self.run(like, call)) and not result.passed), None)
+
+    def smallest(self, failed: CaseResult, allows: Callable[[Call], bool]) -> CaseResult:
+        """Takes the first smaller input that fails in the same way, until there is none."""
+        left = CANDIDATES
+        while not self.exhausted:
+            for call in smaller_calls(failed.case.call):
+                left -= 1 + len(repr(call)) // 500
+                if left < 0:
+                    return failed
+                result = self.run(failed.case, call) if allows(call) else None
+                if result and _way(result) == _way(failed) and _errors(result.expected) <= _errors(failed.expected):
+                    failed = result
+                    break
+            else:
+                break
+        return failed
+
+    def _judged(self, like: Case, call: Call) -> CaseResult | None:
+        case = with_input(self._kind, like, call)
+        expected = self._solve(case) if case else None
+        if not case or not expected:
+            self._steps += STEPS_EACH // 10
+            return None
+        types = [*call.signature.parameters.values(), call.signature.returns] if call.signature else []
+        if not all(map(fits, [*call.args, expected.value], types)):
+            return None
+        whole = self._kind.budget(self._assignment, case, expected)
+        steps = min(whole.steps, max(STEPS_EACH, STEPS_FACTOR * expected.steps))
+        run = self._session.run(call, Budget(steps, whole.depth, EVENTS))
+        self._steps += run.steps + expected.steps
+        reason = run.stop.reason if run.stop else None
+        if reason in ("time", "memory", "crash"):  # each further one could cost seconds
+            self._steps = STEPS
+        if self._steps == STEPS or (reason == "steps" and steps < whole.steps):
+            return None
+        return CaseResult(case, run, expected, self._kind.judge(self._assignment, case, run, expected))
+
+
+def _way(result: CaseResult) -> object:
+    stop = result.run.stop
+    return (stop.reason, stop.error) if stop else (frozenset(result.faults), _errors(result.run))
+
+
+def _errors(run: Run) -> set[str]:
+    """Of a session. A step that lost what it needs raises an error that was not there before."""
+    return {outcome.stop.error for outcome in run.outcomes if outcome.stop}

@@ -1,0 +1,45 @@
+"""Finds a session that fails only because of earlier steps that have nothing to do with the wrong one."""
+
+import ast
+
+from msgspec.structs import replace
+
+from grader.diagnosis.input_search import InputSearch
+from grader.diagnosis.lessons import LESSONS, finding
+from grader.i18n import _
+from grader.model import wire
+from grader.model.script import free_names, parse_step
+from grader.model.verdicts import CaseResult, Finding
+
+
+def leftover_state(search: InputSearch, smallest: CaseResult) -> Finding | None:
+    """`smallest` has been shrunk, so its last step is the wrong one."""
+    call = smallest.case.call
+    own = _steps_behind_the_last(call.script) if call.stepwise else call.script
+    alone = search.run(smallest.case, replace(call, script=own)) if own != call.script else None
+    if not alone or not alone.passed or _last_outcome(alone) != _last_outcome(smallest):
+        return None
+    other = next(step for step in reversed(call.script) if step not in own)
+    message = _("It is right on its own, but not after `{step}`, so something is left over from that step.")
+    advice = _("Look for a default argument, or a class or global variable, that is changed and never made anew.")
+    fault = next(iter(smallest.faults.values()))
+    text = f"{fault} {message.format(step=other)}"
+    return finding(LESSONS, "shared-value", text, next_step=advice, case=smallest.case.name)
+
+
+def _last_outcome(result: CaseResult) -> object:
+    """If the reference's differs, the task itself shares state between those steps."""
+    outcome = result.expected.outcomes[-1]
+    return wire.encode(outcome.value), outcome.output, outcome.stop and outcome.stop.error
+
+
+def _steps_behind_the_last(script: tuple[str, ...]) -> tuple[str, ...]:
+    """Those that share a variable with it, directly or through one another."""
+    outside = set(free_names(script))
+    names = [
+        {node.id for node in ast.walk(parse_step(step)) if isinstance(node, ast.Name)} - outside for step in script
+    ]
+    linked = set(names[-1])
+    for _round in script:
+        linked = linked.union(*(each for each in names if each & linked))
+    return (*(step for step, each in zip(script[:-1], names, strict=False) if each & linked), script[-1])

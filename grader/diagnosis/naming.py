@@ -1,0 +1,48 @@
+"""Names a mistake by the verified fix that mends it, which is better evidence than the trace."""
+
+import re
+
+from msgspec.structs import replace
+
+from grader.diagnosis.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, STUCK, Lesson
+from grader.i18n import _
+from grader.model.edits import Edit, Repair
+from grader.model.verdicts import Finding
+
+WIDER_TYPES = r"\b(long|Long|BigInteger)\b|\dL\b"
+BY_KIND = {"copy": "shared-value", "return": "missing-return"}
+BY_PART = {
+    "base-case": "wrong-base-case", "subproblem": "wrong-subproblem", "combination": "wrong-combination",
+    "undo": "missing-undo",
+}  # fmt: skip
+GUESSES = ("wrong-answer", "wrong-base-case", "wrong-subproblem", "wrong-combination")
+LOST_ANSWERS = ("missing-return", "result-ignored")
+ENDLESS = {"wrong-base-case": NO_BASE_CASE, "wrong-subproblem": NO_PROGRESS}
+
+
+def named_by_fix(finding: Finding, repair: Repair) -> Finding:
+    """The message stays, since it says what happened. A stop keeps its code too."""
+    edits = sorted(repair.edits, key=lambda edit: edit.line != finding.line)
+    code = next(filter(None, map(_cause, edits)), None)
+    if finding.code == "infinite-recursion" and code in ENDLESS and finding.title in _endless_titles():
+        return _with_lesson(finding, finding.code, ENDLESS[code])
+    if finding.code in LOST_ANSWERS and (code == "missing-return" or edits[0].line == finding.line):
+        return finding
+    if code and code != finding.code and finding.code in GUESSES + LOST_ANSWERS:
+        return _with_lesson(finding, code, LESSONS[code])
+    return finding
+
+
+def _cause(edit: Edit) -> str | None:
+    if edit.kind == "type" and re.search(WIDER_TYPES, edit.text):
+        return "overflow"
+    return BY_KIND.get(edit.kind) or BY_PART.get(edit.part)
+
+
+def _endless_titles() -> list[str]:
+    """A kind may have a lesson of its own for this code."""
+    return [_(lesson.title) for lesson in (*ENDLESS.values(), STUCK, LESSONS["infinite-recursion"])]
+
+
+def _with_lesson(finding: Finding, code: str, lesson: Lesson) -> Finding:
+    return replace(finding, code=code, title=_(lesson.title), idea=_(lesson.idea), next_step=_(lesson.next_step))

@@ -1,0 +1,141 @@
+"""After the verdict: a small input that fails, and the first wrong call on it.
+
+Both run in new sandboxes and start from the public cases, so nothing that they show depends on a hidden one.
+"""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from grader.assignment.answers import Solve, reference_answers
+from grader.assignment.examples import Examples, public_examples
+from grader.assignment.exercise import Exercise
+from grader.assignment.inputs import as_text
+from grader.assignment.questions import Question
+from grader.assignment.validity import Validity
+from grader.diagnosis.input_search import InputSearch, TakesInputs
+from grader.diagnosis.leftovers import leftover_state
+from grader.diagnosis.wrong_call import first_wrong_call, marked, named
+from grader.grading.running import attempt_of
+from grader.i18n import _
+from grader.model.calls import reentries
+from grader.model.runs import LOAD_FAILURES, Call
+from grader.model.values import clipped
+from grader.model.verdicts import Attempt, CaseResult, Example, Finding, Report, Submission, source_lines
+
+NOT_ABOUT_THE_INPUT = (*LOAD_FAILURES, "unimplemented", "denied", "input", "skipped")
+TOO_DEAR = ("steps", "time", "memory", "output", "crash")
+WRONG_VALUES = ("wrong-answer", "overflow", "shared-value")
+
+
+def with_causes(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    if not isinstance(exercise.kind, TakesInputs):
+        return report
+    with Validity(exercise) as validity, reference_answers(exercise, validity) as solve:
+        for question in exercise.questions:
+            root = report.cause(question.name)
+            failed = next((each for each in report.results if root and each.case.name == root.case), None)
+            if not root or not failed or failed.passed or _reason(failed) in NOT_ABOUT_THE_INPUT:
+                continue
+            public = [each for each in report.results if not each.case.hidden]
+            attempt = attempt_of(exercise, question, submission, public)
+            examples = public_examples(exercise, question, validity)
+            if examples and (found := _cause(exercise, question, attempt, failed, examples, solve)):
+                report = _replaced(report, root, *found)
+    return report
+
+
+def _cause(
+    exercise: Exercise,
+    question: Question,
+    attempt: Attempt,
+    failed: CaseResult,
+    groups: Sequence[Examples],
+    solve: Solve,
+) -> tuple[Finding, Example] | None:
+    with attempt.language.session(attempt.submission, question.assignment) as session:
+        search = InputSearch(exercise.kind, question.assignment, session, solve)
+        if failed.case.hidden:
+            source = attempt.source + "\n" + exercise.language.text(exercise.reference.source)
+            start = _own_failure(search, groups, source)
+        else:
+            start = _public_failure(search, groups, failed)
+        if not start:
+            return None
+        result, examples, certain = start
+        allows: Callable[[Call], bool] = examples.domain.is_alike if certain else examples.domain.keeps_the_form
+        if exercise.recording:  # it can answer only for inputs that the reference itself had
+            allows = _any_input
+        small = result if _reason(result) in TOO_DEAR else search.smallest(result, allows)
+        # A public case is better known under its own name.
+        shown = next((each for each in attempt.results if each.case.call == small.case.call), None) or search.traced(
+            small
+        )
+        if shown.passed:  # the code does not do the same thing twice
+            return None
+        others = [each for each in attempt.results if each is not shown]
+        diagnosis = exercise.kind.diagnose(replace(attempt, results=(*others, shown)))
+        cause, example = diagnosis.findings[0], diagnosis.example or Example(shown)
+        if example.result.case is shown.case and cause.code in WRONG_VALUES:
+            if wrong := first_wrong_call(search, replace(shown, expected=small.expected), allows):
+                example = marked(example, wrong)
+                recursive = {call.function for each in (*others, shown) for call in reentries(each.run)}
+                better = named(wrong, recursive) if cause.code == "wrong-answer" else None
+                if better:
+                    said = () if wrong.result.case.call == shown.case.call else (cause.message,)
+                    cause = replace(better, case=cause.case, symptoms=said)
+            elif cause.code == "wrong-answer":
+                cause = leftover_state(search, shown) or cause
+    if all(example.result.case is not each.case for each in attempt.results):
+        cause, example = _on_our_input(cause, example, certain)
+    in_file = cause.line and cause.line <= len(source_lines(attempt.source))
+    return replace(cause, question=question.name, line=cause.line if in_file else None), example
+
+
+def _public_failure(
+    search: InputSearch, groups: Sequence[Examples], failed: CaseResult
+) -> tuple[CaseResult, Examples, bool] | None:
+    examples = next((each for each in groups if failed.case in each.cases), None)
+    again = examples and _reason(failed) not in TOO_DEAR and search.run(failed.case, failed.case.call)
+    return (again, examples, True) if examples and again and not again.passed else None
+
+
+def _own_failure(
+    search: InputSearch, groups: Sequence[Examples], source: str
+) -> tuple[CaseResult, Examples, bool] | None:
+    """The last value says whether the input is like the public ones."""
+    guesses = [examples.guesses(source) for examples in groups]
+    for tier, certain in enumerate((True, False)):
+        for examples, calls in zip(groups, guesses, strict=True):
+            if result := search.first_failure(examples.cases[0], calls[tier]):
+                return result, examples, certain
+    return None
+
+
+def _on_our_input(cause: Finding, example: Example, certain: bool) -> tuple[Finding, Example]:
+    call = example.result.case.call
+    text = "; ".join(call.script) or as_text(call).rstrip("\n").replace("\n", "\\n")
+    sentences = [cause.message if cause.message.endswith((".", "…")) else f"{cause.message}."]
+    if not call.function or all(text[:40] not in said for said in (cause.message, *cause.symptoms)):
+        sentences.append(_("The input was `{input}`.").format(input=clipped(text, 200)))
+    if not certain:
+        sentences.append(_("The public cases have no input like this, so check that the task allows it."))
+    rerun = () if len(call.script) > 1 or call.stepwise else ("--input", text)
+    result = replace(example.result, expected=replace(example.result.expected, trace=()))
+    return replace(cause, message=" ".join(sentences)), replace(example, result=result, rerun=rerun)
+
+
+def _replaced(report: Report, root: Finding, cause: Finding, example: Example) -> Report:
+    repeats = [each for each in report.findings if (each.question, each.code) == (root.question, cause.code)]
+    findings = [cause if each is root else each for each in report.findings if each is root or each not in repeats]
+    by_question = {each.result.case.question: each for each in (*report.examples, example)}
+    examples = tuple(by_question.values())
+    return replace(report, findings=tuple(findings), example=examples[0], examples=examples)
+
+
+def _any_input(call: Call) -> bool:
+    return True
+
+
+def _reason(result: CaseResult) -> str | None:
+    return result.run.stop.reason if result.run.stop else None
