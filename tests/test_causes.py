@@ -10,6 +10,8 @@ from helpers import bundled, grade_text, need
 from grader.assignment.exercise import Exercise
 from grader.bank.handout.files import write
 from grader.bank.handout.students import student_copy
+from grader.bank.outcome import Outcome
+from grader.bank.overlap import check_own_inputs
 from grader.diagnosis.lessons import NO_BASE_CASE, STUCK, Lesson
 from grader.diagnosis.naming import named_by_fix
 from grader.errors import AssignmentError
@@ -219,8 +221,28 @@ def test_an_error_shows_its_values_and_fitting_advice(work, words):
 
 def test_long_values_are_cut_where_they_differ():
     task = exercise("def f(): return ['a' * 300, 'b']", calls("f()"))
-    [found] = grade_text("def f(): return ['a' * 300, 'c']", task).findings
-    assert "aaa', 'b']`" in found.message and "aaa', 'c']`" in found.message
+    report = grade_text("def f(): return ['a' * 300, 'c']", task)
+    for text in report.findings[0].message, task.kind.describe(task.assignment, report.results[0]):
+        assert "aaa', 'b']" in text and "aaa', 'c']" in text
+
+
+def test_the_arguments_that_differ_are_shown_and_not_the_result():
+    task = exercise("def f(n, xs): return xs.sort() or True", "compare: [result, arguments]\n" + calls("f(1, [2, 1])"))
+    lines = task.kind.describe(task.assignment, grade_text("def f(n, xs): return True", task).results[0]).splitlines()
+    assert lines[1:] == ["argument 2 after the call:", "expected: [1, 2]", "got:      [2, 1]"]
+
+
+def test_bank_check_notes_an_overlap_and_refuses_a_case_outside_valid():
+    def checked(valid):
+        outcome = Outcome()
+        cases = "cases: [{call: f(9)}, {call: f(12), hidden: true}, {call: f(7777), hidden: true}]"
+        check_own_inputs(exercise("def f(n): return n", f"valid: {valid}\n{cases}"), outcome)
+        return outcome
+
+    sound = checked("n > 0")
+    assert not sound.problems and "`f(12)`" in sound.notes[0] and "7777" not in sound.notes[0]
+    assert checked("n < 100").problems == ["The case `f(7777)` does not meet `valid`. Fix the condition, or the case."]
+    assert "names no parameter" in checked("m > 0").problems[0]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.validity import Validity
 from grader.diagnosis.variation import Arguments, Variation
 from grader.errors import UsageError, blamed_on
 from grader.model.runs import Budget, Call, Leave, Run
@@ -84,10 +85,15 @@ def _solved(exercise: Exercise, cases: Sequence[Case], yardstick: Sequence[Run])
         max([EFFORT_FLOOR, *(EFFORT_FACTOR * run.steps for run in yardstick)]),
         max([100, *(EFFORT_FACTOR * run.depth for run in yardstick)]),
     )
-    with blamed_on(f"The kind {kind.name}"), exercise.session(exercise.reference) as session:
-        for case in cases:
+    with (
+        blamed_on(f"The kind {kind.name}"),
+        exercise.session(exercise.reference) as session,
+        Validity(exercise) as validity,
+    ):
+        for case in filter(validity.allows, cases):
             run = session.run(case.call, budget, traced=False)
-            if not kind.judge(exercise.question_of(case).assignment, case, run, run):
+            allowed = not case.call.script or validity.allows(case, run)
+            if allowed and not kind.judge(exercise.question_of(case).assignment, case, run, run):
                 usable.append((case, run))
             slow += bool(run.stop and run.stop.reason in ("time", "memory"))
             if slow == SLOW_INPUTS:

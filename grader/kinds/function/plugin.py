@@ -10,6 +10,7 @@ from grader.i18n import _
 from grader.kinds.common import CaseKind
 from grader.kinds.function import acceptance, judging, sessions
 from grader.kinds.function.cases import check_names, check_types, make_case, read_call, written
+from grader.kinds.function.differences import difference, show_both
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.schema import as_text, check_grid, keys_of, with_grid
@@ -96,11 +97,18 @@ class Function(CaseKind[FunctionAssignment]):
         lines += [f"{name} = {show_value(value, WIDTH)}" for name, value in given if name != case.call.watch]
         lines += as_text(case)
         raises = judging.expected_errors(case, expected)
-        if raises or ("result" in case.data["compare"] and not expected.stop):
-            ours = " / ".join(raises) or show_value(judging.expected_value(case, expected), WIDTH)
-            theirs = (run.stop.error or _("no result")) if run.stop else show_value(run.value, WIDTH)
+        is_beside_the_point = result.faults and "result" not in result.faults
+        if not is_beside_the_point and (raises or ("result" in case.data["compare"] and not expected.stop)):
+            ours, theirs = show_both(judging.expected_value(case, expected), run.value, WIDTH)
+            ours = " / ".join(raises) or ours
+            theirs = (run.stop.error or _("no result")) if run.stop else theirs
             label = _("one right answer: {value}") if case.data["accept"] else _("expected: {value}")
             lines += [label.format(value=ours), _("got:      {value}").format(value=theirs)]
+        for aspect, what, type_name, wanted, got in judging.left_behind(case, run, expected):
+            if aspect in result.faults and difference(case.data, wanted, got, type_name, "-"):
+                ours, theirs = show_both(wanted, got, WIDTH)
+                lines += [_("{what} after the call:").format(what=what), _("expected: {value}").format(value=ours)]
+                lines.append(_("got:      {value}").format(value=theirs))
         if "printed" in result.faults and case.data["order"] == "exact":
             lines += Style().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)
