@@ -20,6 +20,19 @@ def plain_surroundings(monkeypatch, tmp_path):
         monkeypatch.delenv(name, raising=False)
 
 
+@pytest.fixture(autouse=True)
+def no_search_unless_asked(request, monkeypatch):
+    """The search for a fix takes far longer than grading."""
+    if "search_for_fixes" not in request.fixturenames:
+        monkeypatch.setattr("grader.grading.fixing.find_repair", lambda *_: None)
+
+
+@pytest.fixture
+def search_for_fixes(monkeypatch):
+    """Turns the search on, and lets a fault in it show."""
+    monkeypatch.setenv("GRADE_DEBUG", "1")
+
+
 @pytest.fixture
 def open_folder():
     """Unlike tmp_path, one that another user can work in."""

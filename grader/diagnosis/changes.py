@@ -51,6 +51,8 @@ def _differing(old: str, new: str) -> tuple[str, str]:
     found = hunks(*([token[0].replace("'", '"') for token in tokens] for tokens in (before, after)))
     if not found:
         return old, new
+    if len({(_span(old, before[each[1] : each[2]]), _span(new, after[each[3] : each[4]])) for each in found}) == 1:
+        found = found[:1]  # the same change in several places
     removed, added = _span(old, before[found[0][1] : found[-1][2]]), _span(new, after[found[0][3] : found[-1][4]])
     return (removed, added) if _is_balanced(removed) and _is_balanced(added) else (old, new)
 

@@ -3,10 +3,37 @@
 It takes far longer than scoring, and changes no score, so a caller can give the score first.
 """
 
+import os
+
+from msgspec.structs import replace
+
 from grader.assignment.exercise import Exercise
+from grader.model.notation import writing
 from grader.model.verdicts import Report, Submission
+from grader.sandbox.machine import MachineFault
 
 
 def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Report:
     """Takes and gives a whole report, which still has to be redacted."""
-    return report
+    if all(result.passed for result in report.results):
+        return report
+    try:
+        with writing(exercise.registry.language_of(submission.name).notation):
+            return report if report.hints == "none" else _with_fixes(exercise, submission, report)
+    except Exception as error:  # no grade may be lost for the sake of a hint
+        if isinstance(error, MachineFault) or os.environ.get("GRADE_DEBUG"):
+            raise
+        return report
+
+
+def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    from grader.grading.fixing import as_fix, find_repair
+
+    findings = list(report.findings)
+    for question in exercise.questions:
+        root = report.cause(question.name)
+        if root and (repair := find_repair(exercise, question, submission, report)):
+            fix = as_fix(repair, report.source, public_only=bool(exercise.withheld or exercise.recording))
+            line = root.line if root.line in fix.lines else repair.edits[0].line
+            findings[findings.index(root)] = replace(root, line=line, fix=fix)
+    return replace(report, findings=tuple(findings))

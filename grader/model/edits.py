@@ -29,6 +29,8 @@ class Edit(Struct, frozen=True):
     """How unlikely it is to be the fix: 1 for a common slip such as `<` for `<=`, up to 10 for a long shot."""
     part: Part = ""
     from_reference: bool = False
+    other_lines: tuple[int, ...] = ()
+    """Further lines with the same mistake."""
 
     def apply(self, source: str) -> str:
         return source[: self.start] + self.text + source[self.end :]

@@ -1,9 +1,10 @@
 """Changes to one expression."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import TypeGuard
 
 from grader.languages.python.edits.file import ATOM, BINDING, File, binding, called
@@ -54,6 +55,28 @@ def expression_edits(scope: Scope, node: ast.expr) -> Iterator[Edit]:
     if isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and file.field[node] != "func":
         changes += [*_conditions(scope, node), *_bounds(scope, node), *_conversions(scope, node)]
     yield from (file.replace(node, *change) for change in changes)
+
+
+def repeated_edits(scope: Scope) -> Iterator[Edit]:
+    """One mistake in several places: an undefined name, or the wrong name or index throughout a statement."""
+    file = scope.file
+    groups: dict[tuple[object, str], list[ast.expr]] = defaultdict(list)
+    for node in scope.expressions:
+        if isinstance(node, ast.Name) and not scope.knows(node.id):
+            groups[None, node.id].append(node)
+        elif getattr(node, "id", "") in scope.bound_on or (
+            file.field[node] == "slice" and isinstance(node, ast.Constant)
+        ):
+            groups[file.statement(node), file.text(node)].append(node)
+    for (statement, old), nodes in groups.items():
+        nodes.sort(key=file.start)
+        shape, first = scope.shape(nodes[0]), nodes[0].lineno
+        others = [name for name in scope.variables(first) if not statement or scope.shape_of(name) == shape]
+        gaps = [file.source[file.end(one) : file.start(other)] for one, other in pairwise(nodes)]
+        lines = tuple(sorted({node.lineno for node in nodes} - {first}))
+        for new in (["0", "1"] if old.isdecimal() else others) if gaps else ():
+            text, cost = new.join(["", *gaps, ""]), 3.5 if statement else 1
+            yield Edit(file.start(nodes[0]), file.end(nodes[-1]), text, first, "name", cost, other_lines=lines)
 
 
 def _names(scope: Scope, node: ast.expr) -> Iterator[Change]:
@@ -283,7 +306,7 @@ def _conversions(scope: Scope, node: ast.expr) -> Iterator[Change]:
         yield f"enumerate({text})", "type", 2 if isinstance(parent.target, ast.Tuple) else 8
         yield f"reversed({text})", "order", 3.5
     if shape != "number" and (is_kept or field == "iter") and isinstance(node, ast.Name | ast.Attribute):
-        yield f"list({text})", "copy", 2 if shape or called(parent) == "append" else 3.5
+        yield f"list({text})", "copy", 1 if called(parent) == "append" and shape else 2.5 if shape else 3.5
     if shape != "number" and isinstance(parent, ast.Return | ast.Assign):
         yield from ((f"{name}({text})", "type", 3.5) for name in ("list", "tuple"))
         yield from ((each, "order", 4) for each in (f"{file.text(node, ATOM)}[::-1]", f"sorted({text})"))

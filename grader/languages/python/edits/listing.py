@@ -7,7 +7,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from grader.languages.python.edits.expressions import expression_edits
+from grader.languages.python.edits.expressions import expression_edits, repeated_edits
 from grader.languages.python.edits.file import File, parse
 from grader.languages.python.edits.reference import Comparison
 from grader.languages.python.edits.scope import Scope, scopes
@@ -54,6 +54,7 @@ def _edits(scope: Scope, reference: str) -> Iterator[Edit]:
         yield from (placed(statement, edit) for edit in statement_edits(scope, statement))
     for expression in scope.expressions:
         yield from (placed(expression, edit) for edit in expression_edits(scope, expression))
+    yield from repeated_edits(scope)
     yield from insertions(scope)
     for node, edit in comparison.edits():
         yield replace(placed(node, edit) if node else edit, from_reference=True)

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.languages.python.edits.file import BINDING, File, called, is_docstring, parse
+from grader.languages.python.edits.file import BINDING, File, called, is_docstring, names_in, parse
 from grader.languages.python.edits.scope import JUMPS, Scope, can_finish, scopes
 from grader.model.edits import Edit
 
@@ -65,7 +65,9 @@ def _place(file: File, node: ast.AST) -> str:
         return ""
     if isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):
         return "value"
-    return "operand" if isinstance(parent, ast.Compare | ast.BinOp) else field
+    if isinstance(parent, ast.Compare | ast.BinOp):
+        return "operand"
+    return "item" if field in ("args", "elts", "elt") else field
 
 
 def _setting(file: File, block: list[ast.stmt], start: int, end: int) -> Counter[str]:
@@ -105,11 +107,22 @@ def _roles(scope: Scope) -> dict[str, Counter[str]]:
     return roles
 
 
+def _constants(file: File) -> dict[str, str]:
+    """The numbers and texts that a file names at its top level."""
+    pairs: list[tuple[Any, Any]] = []
+    for node in (each for each in file.tree.body if isinstance(each, ast.Assign)):
+        target, value = node.targets[0], node.value
+        pairs += zip(getattr(target, "elts", [target]), getattr(value, "elts", [value]), strict=False)
+    named = ((name, value) for name, value in pairs if isinstance(name, ast.Name) and isinstance(value, ast.Constant))
+    return {name.id: file.text(value) for name, value in named}
+
+
 def _counterparts(ours: Scope, theirs: Scope) -> dict[str, list[tuple[str, float]]]:
     """For each variable of the reference, the student's that may play its part, each with a doubt."""
     our_roles, their_roles = _roles(ours), _roles(theirs)
     variables = theirs.variables(len(theirs.file.lines))
     same_signature = len(ours.parameters) == len(theirs.parameters)
+    their_names, constants = names_in(theirs.file.tree), _constants(ours.file)
     found = {}
     for name in ours.variables(len(ours.file.lines)):
         scores = {
@@ -126,8 +139,8 @@ def _counterparts(ours: Scope, theirs: Scope) -> dict[str, list[tuple[str, float
         found[name] = [
             (other, 0 if other == best[0] else 0.5 + 2 * (scores[best[0]] - scores[other])) for other in best
         ]
-        if name not in ours.bound_on and not theirs.knows(name):  # a global that the case sets
-            found[name].insert(0, (name, 0))
+        if name not in ours.bound_on and (name in their_names or name in constants):
+            found[name] = [(name if name in their_names else constants[name], 0)]
     return found
 
 
@@ -143,7 +156,7 @@ def _pieces(ours: Scope, theirs: Scope) -> Iterator[Piece]:
         if not text or len(tokens) > LONGEST or lacking:
             continue
         renamings, setting = [], _setting_of(ours.file, ours.file.statement(node))
-        one_line = node.lineno == node.end_lineno and not is_guard
+        one_line = "\n" not in ours.file.text(node) and not is_guard
         for chosen in islice(product(*(counterparts[name] for name in names)), 64):
             new = [other for other, _doubt in chosen]
             renamings.append((sum(doubt for _other, doubt in chosen) + 2 * (len(new) - len(set(new))), new))
@@ -210,7 +223,7 @@ class Comparison:
             ):
                 yield from ((None, edit) for edit in self._inserted(piece, settings))
 
-    def _replaced(self, node: ast.stmt | ast.expr, pieces: list[Piece]) -> Iterator[Edit]:
+    def _replaced(self, node: ast.AST, pieces: list[Piece]) -> Iterator[Edit]:
         """Cheapest where the two have much in common, and lie among the same sorts of statement."""
         file, place = self._scope.file, self._nodes[node]
         tokens, setting = _tokens(self._texts[node]), _setting_of(file, file.statement(node))

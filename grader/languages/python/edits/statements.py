@@ -31,7 +31,9 @@ def statement_edits(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
     yield from _keywords(file, node)
     if file.stands_alone(node):
         rows = [] if len(file.block(node)) > 1 else [file.indent(node) + "pass"]
-        yield file.replace_rows(node.lineno, _last(node), rows, node.lineno, "drop", 2.5)
+        yield file.replace_rows(
+            node.lineno, _last(node), rows, node.lineno, "drop", 1.8 if isinstance(node, ast.Expr) else 2.5
+        )
         yield from _moves(file, node)
 
 
@@ -145,6 +147,23 @@ def _moves(file: File, node: ast.stmt) -> Iterator[Edit]:
             yield file.replace_rows(first - 1, last, file.rows(node, file.indent(other)), first, "indent", 2)
 
 
+def _shifts(file: File, block: list[ast.stmt]) -> Iterator[Edit]:
+    """A few neighbours that are all one level too far in or out."""
+
+    def shifted(nodes: list[ast.stmt], like: ast.stmt) -> Edit:
+        rows = [row for node in nodes for row in file.rows(node, file.indent(like))]
+        edit = file.replace_rows(nodes[0].lineno, _last(nodes[-1]), rows, nodes[0].lineno, "indent", 1 + len(nodes) / 2)
+        return replace(edit, other_lines=tuple(node.lineno for node in nodes[1:]))
+
+    holder = file.parent[block[0]]
+    for count in (2, 3) if all(map(file.stands_alone, block)) else ():
+        if count < len(block) and isinstance(holder, Loop | ast.If) and _last(holder) == _last(block[-1]):
+            yield shifted(block[-count:], holder)
+        for index, node in enumerate(block[:-count]):
+            if isinstance(node, Loop | ast.If):
+                yield shifted(block[index + 1 : index + 1 + count], (node.orelse or node.body)[-1])
+
+
 def _answers(scope: Scope, line: int) -> list[tuple[str, float]]:
     """What a `return` on this line might give, each with a cost."""
     returned = [each.value for each in scope.statements if isinstance(each, ast.Return) and each.value]
@@ -156,6 +175,9 @@ def _answers(scope: Scope, line: int) -> list[tuple[str, float]]:
     shapes = {scope.shape(each) for each in returned}
     if any(isinstance(getattr(each, "value", None), bool) for each in returned):
         costs |= {"True": 0.5, "False": 0.5}
+        for name in (name for name in variables if name not in scope.parameters and scope.shape_of(name)):
+            size = name if scope.shape_of(name) == "number" else f"len({name})"
+            costs |= {f"{size} {test}": 1.5 for test in ("== 0", "== 1", "> 0")}
     elif "collection" in shapes:
         costs |= {"[]": 1, '""': 1.5}
     else:
@@ -180,6 +202,7 @@ def insertions(scope: Scope) -> Iterator[Edit]:
         if file.in_loop(block[0]) and can_finish(block) and isinstance(file.parent[block[0]], ast.If):
             yield from file.insert(block, end, "break", "insert", 2.5)
             yield from file.insert(block, end, "continue", "insert", 4)
+        yield from _shifts(file, block)
         yield from _records(scope, block)
         yield from _steps(scope, block)
         yield from _undoing(scope, block)

@@ -1,0 +1,163 @@
+"""How often the hint is right, and what it costs. docs/hints.md has the method.
+
+python benchmarks/hints.py bank | algorithms | refactory FOLDER | humaneval FILE
+"""
+
+import argparse
+import ast
+import json
+import os
+import random
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from grader.assignment.bank import open_exercise
+from grader.diagnosis.changes import changed_lines, hunks
+from grader.errors import AssignmentError
+from grader.grading.grade import grade_submission
+from grader.grading.hints import with_hints
+from grader.languages.python.plugin import Python
+from grader.model.verdicts import Submission
+
+MISTAKE = re.compile("«(.*?)¦(.*?)(?:¦(.*?))?»")
+exercise_of = cache(open_exercise)
+
+
+class Sample(NamedTuple):
+    label: str
+    assignment: str
+    source: str
+    lines: set[int] = set()
+    """Any of these is the right line."""
+    cause: str = ""
+
+
+def written(folder: Path, name: str, reference: str, calls: list[str], **keys: Any) -> str:
+    (folder / f"{name}.py").write_text(reference, "utf-8")
+    data = {"format": 1, "kind": "function", "title": name, "reference": f"{name}.py", **keys}
+    (folder / f"{name}.yaml").write_text(yaml.safe_dump(data | {"cases": [{"call": call} for call in calls]}), "utf-8")
+    return str(folder / f"{name}.yaml")
+
+
+def differing(wrong: str, right: str) -> set[int]:
+    """For a missing statement, the lines on both sides of the gap."""
+    found = hunks(wrong.split("\n"), right.split("\n"))
+    return {line for _tag, start, end, *_new in found for line in range(start + 1, end + 1) or (start, start + 1)}
+
+
+def planted(name: str, folder: Path) -> Iterator[Sample]:
+    entries = yaml.safe_load((Path(__file__).parent / "mistakes" / f"{name}.yaml").read_text("utf-8"))
+    for number, entry in enumerate(entries):
+        assignment = entry.get("assignment") or written(
+            folder, f"task{number}", entry["reference"], entry["calls"], forbid=entry.get("forbid", [])
+        )
+        for program in entry["programs"]:
+            for mistake in MISTAKE.finditer(program):
+                before, after = program[: mistake.start()], program[mistake.end() :]
+                text = before + mistake[2] + after if mistake[2] else before.rstrip(" ") + after[1:]
+                wrong, right = MISTAKE.sub(r"\1", text), MISTAKE.sub(r"\1", program)
+                yield Sample(
+                    f"{Path(assignment).stem} {mistake[0]}", assignment, wrong, differing(wrong, right), mistake[3]
+                )
+
+
+def refactory(data: Path, folder: Path) -> Iterator[Sample]:
+    for name in ("question_1", "question_3"):
+        code = data / name / "code"
+        calls = [file.read_text().strip() for file in sorted((data / name / "ans").glob("input_*"))]
+        assignment = written(
+            folder, name, (code / "reference" / "reference.py").read_text(), list(dict.fromkeys(calls))
+        )
+        for file in sorted((code / "wrong").glob("*.py")):
+            yield Sample(file.name, assignment, file.read_text("utf-8"))
+
+
+def humaneval(file: Path, folder: Path) -> Iterator[Sample]:
+    for task in map(json.loads, file.read_text("utf-8").splitlines()):
+        name, calls = task["entry_point"], []
+        for node in ast.walk(ast.parse(task["test"])):
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == name:
+                with suppress(ValueError):
+                    calls.append(f"{name}({', '.join(repr(ast.literal_eval(each)) for each in node.args)})")
+        right, wrong = (task["declaration"] + task[key] for key in ("canonical_solution", "buggy_solution"))
+        label = task["task_id"].replace("/", "")
+        yield Sample(label, written(folder, label, right, list(dict.fromkeys(calls))), wrong, differing(wrong, right))
+
+
+def cpu_seconds(process: str = "self") -> float:
+    """Of a process and all that it started, as Linux counts them."""
+    with suppress(OSError):
+        ticks = sum(map(int, Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:15]))
+        children = " ".join(file.read_text() for file in Path(f"/proc/{process}/task").glob("*/children"))
+        return ticks / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children.split()))
+    return 0
+
+
+def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
+    exercise = exercise_of(sample.assignment)
+    java = re.search(r"public class (\w+)", sample.source)
+    submission = Submission(f"{java[1]}.java" if java else "work.py", sample.source.encode())
+    started = cpu_seconds()
+    report = grade_submission(exercise, submission)
+    if all(result.passed for result in report.results):
+        counts["left out: passes every case"] += 1
+        return
+    root = with_hints(exercise, submission, report).findings[0]
+    counts["milliseconds"] += round(1000 * (cpu_seconds() - started))
+    fixed = root.fix and root.fix.source
+    outcome = {
+        "wrong programs": True,
+        "fixed in at most four lines": fixed
+        and changed_lines(sample.source.rstrip() + "\n", fixed.rstrip() + "\n") <= 4,
+        "fix fails afresh": fixed
+        and not grade_submission(exercise, Submission(submission.name, fixed.encode())).passed,
+        "right line": root.line in sample.lines,
+        "wrong line": sample.lines and root.line and root.line not in sample.lines,
+        "right cause": root.code == sample.cause,
+    }
+    counts.update({name: int(bool(holds)) for name, holds in outcome.items()})
+    if verbose:
+        marks = [name for name, holds in list(outcome.items())[1:] if holds]
+        print(sample.label, "|", root.code, root.line, root.fix and root.fix.summary, marks)
+        print("" if fixed else re.sub(r"\n\s*\n", "\n", sample.source), end="")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", choices=["bank", "algorithms", "refactory", "humaneval"])
+    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument("--half", choices=["tuning", "held-out"], help="the even or the odd programs")
+    parser.add_argument("--sample", type=int, help="a seeded sample of this many")
+    parser.add_argument("--general", action="store_true", help="use no text of the reference, as a student copy must")
+    parser.add_argument("--verbose", action="store_true")
+    options = parser.parse_args()
+    os.environ["GRADE_DEBUG"] = "1"
+    if options.general:
+        edits = Python.edits
+        Python.edits = lambda self, source, reference="": edits(self, source)  # type: ignore[method-assign]
+    counts: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as temporary:
+        outside = {"refactory": refactory, "humaneval": humaneval}.get(options.set)
+        samples = list(outside(options.data, Path(temporary)) if outside else planted(options.set, Path(temporary)))
+        samples = samples[options.half == "held-out" :: 2] if options.half else samples
+        for sample in random.Random(1).sample(samples, options.sample) if options.sample else samples:
+            try:
+                measure(sample, counts, options.verbose)
+            except AssignmentError:
+                counts["left out: no literal calls"] += 1
+    total = counts.pop("wrong programs")
+    print(f"{total} wrong programs, {counts.pop('milliseconds') / total / 1000:.2f} CPU seconds each")
+    for name, count in counts.items():
+        print(f"{name}: {count}" + ("" if name.startswith("left out") else f" ({count / total:.0%})"))
+
+
+if __name__ == "__main__":
+    main()

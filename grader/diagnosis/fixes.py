@@ -1,0 +1,245 @@
+"""Searches for up to three edits that make a file pass. It knows no language and no exercise.
+
+The search is best first. An edit's priority is its cost, plus a penalty if the failing cases have little to do with
+its line, plus a handicap of the draft that it changes. A draft that passes more cases has a small handicap.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import reduce
+from itertools import count, pairwise
+from math import sqrt
+
+from msgspec import Struct
+
+from grader.diagnosis.changes import TOKEN, changed_lines, new_tokens
+from grader.diagnosis.drafts import Draft, original, without
+from grader.diagnosis.trials import Test, Trial, Trials
+from grader.model.edits import Edit, Repair
+from grader.model.runs import Run
+from grader.model.values import show_value
+
+EDITS, LINES = 3, 4
+SCREEN = 6
+"""How many failing cases, and how many passing ones, a candidate meets first."""
+LISTED_PER_CANDIDATE = 50
+"""Listing this many edits takes about as long as trying one."""
+UNPLACED = ("return", "guard", "insert", "move", "indent")
+"""These can change a run that never reaches their line."""
+
+
+class Survey(Struct, frozen=True):
+    """How a draft does on the cases."""
+
+    draft: Draft
+    handicap: float
+    failing: list[Test]
+    passing: list[Test]
+    first: Run
+    """Its run of the first failing case."""
+
+
+class Search:
+    def __init__(
+        self,
+        trials: Trials,
+        edits: Callable[[str], Iterable[Edit]],
+        failing: Sequence[Test],
+        passing: Sequence[Test],
+        fresh: Callable[[], Sequence[Test]],
+    ) -> None:
+        self._trials, self._edits, self._fresh = trials, edits, fresh
+        failing, passing = (sorted(tests, key=lambda test: test.size) for tests in (failing, passing))
+        self._screen = [*_spread(failing), *_spread(passing)]
+        self._rest = [test for test in (*failing, *passing) if test not in self._screen]
+        self._queue: list[tuple[float, int, Draft | Survey | Repair, Edit | None]] = []
+        self._order = count()
+        self._seen: set[int] = set()
+        self._alike: Counter[object] = Counter()
+        self._ran: set[int] = set()
+
+    def repairs(self, source: str, blamed: Collection[int] = ()) -> Iterator[Repair]:
+        """Those that pass every test and keep the student's method, the likeliest first. Call it once."""
+        self._source, self._blamed = source, blamed
+        self._seen.add(hash(source))
+        self._push(0, original(source))
+        while self._queue:
+            priority, _order, item, edit = heapq.heappop(self._queue)
+            if isinstance(item, Repair):
+                if self._keeps_the_method(item):
+                    yield item
+            elif self._trials.exhausted:
+                continue
+            elif isinstance(item, Draft):
+                self._survey(item, priority)
+            elif edit and (draft := self._try(item, edit, priority - item.handicap)):
+                repair = self._trimmed(Repair(draft.source, draft.edits))
+                self._push(priority + self._bulk(repair), repair)
+
+    def _push(self, priority: float, item: Draft | Survey | Repair, edit: Edit | None = None) -> None:
+        heapq.heappush(self._queue, (priority, next(self._order), item, edit))
+
+    def _survey(self, draft: Draft, handicap: float) -> None:
+        """Queue a draft's edits."""
+        trials = {test: self._trials.run(draft.source, test, coverage=True) for test in self._screen}
+        failing = [test for test in self._screen if not trials[test].passed]
+        if not failing:
+            return
+        # An exception says more about where to look than a wrong answer does.
+        failing.sort(key=lambda test: not _raised(trials[test].run))
+        survey = Survey(
+            draft, handicap, failing, [test for test in trials if trials[test].passed], trials[failing[0]].run
+        )
+        if not draft.edits:
+            self._ran = {line for trial in trials.values() for line in trial.run.lines}
+        suspicion, stop = _suspicion(list(trials.values())), survey.first.stop
+        never_true = _before_unused_blocks(draft.source, {line for each in trials.values() for line in each.run.lines})
+        edits = list(self._edits(draft.source))
+        self._trials.candidates -= len(edits) // LISTED_PER_CANDIDATE
+        for edit in edits:
+            penalty = 0.0
+            if edit.line in survey.first.lines:
+                penalty = 3 * (1 - suspicion[edit.line])
+            elif survey.first.lines:
+                penalty = 1 if edit.kind in UNPLACED else 8
+            if stop and _raised(survey.first) and stop.line != edit.line:
+                penalty += 0.5 if edit.kind in UNPLACED else 1
+            if edit.line in never_true:
+                penalty -= 0.7
+            if not draft.edits and edit.line in self._blamed:
+                penalty -= 0.5
+            self._push(handicap + edit.cost + penalty, survey, edit)
+
+    def _try(self, parent: Survey, edit: Edit, cost: float) -> Draft | None:
+        """The changed draft if it passes everything. If it only gains something, it is queued."""
+        source = edit.apply(parent.draft.source)
+        if hash(source) in self._seen:
+            return None
+        self._seen.add(hash(source))
+        if changed_lines(self._source, source) > LINES:
+            return None
+        self._trials.candidates -= 1
+        first, *others = parent.failing
+        trial = self._trials.run(source, first)
+        if not trial.passed:
+            if (penalty := _progress(parent.first, trial.run, first.expected)) is not None:
+                self._follow(parent, edit, parent.handicap + cost + penalty, (first, _outcome(trial.run)))
+            return None
+        failed = []
+        for test in (*others, *parent.passing, *self._screen[len(parent.failing) + len(parent.passing) :]):
+            if not self._trials.run(source, test).passed:
+                failed.append(test)
+                if len(failed) > len(parent.failing) or (failed and len(parent.draft.edits) == EDITS - 1):
+                    return None
+        if not failed:
+            if not (counterexample := self._counterexample(source)):
+                return parent.draft.changed(edit)
+            self._screen.append(counterexample)
+        broken = sum(test in parent.passing for test in failed)
+        share = len(failed) / len(parent.failing)
+        self._follow(parent, edit, parent.handicap / 2 + cost / 2 + share + min(broken, 2), frozenset(failed))
+        return None
+
+    def _follow(self, parent: Survey, edit: Edit, handicap: float, behaviour: object) -> None:
+        """Of drafts that behave alike, each waits longer than the one before."""
+        if len(parent.draft.edits) < EDITS - 1:
+            self._push(handicap + 1.5 * self._alike[behaviour], parent.draft.changed(edit))
+            self._alike[behaviour] += 1
+
+    def _counterexample(self, source: str) -> Test | None:
+        for tests in (lambda: self._rest, self._fresh):
+            for test in map(self._trials.patient, tests()):
+                if not self._trials.run(source, test).passed:
+                    return test
+        return None
+
+    def _trimmed(self, repair: Repair) -> Repair:
+        """Without the early edits that later ones made needless."""
+        for index in reversed(range(len(repair.edits) - 1)):
+            fewer = without(repair.edits, index)
+            source = reduce(lambda source, edit: edit.apply(source), fewer, self._source)
+            if fewer and self._trials.passes(source, self._screen) and not self._counterexample(source):
+                repair = Repair(source, fewer)
+        return repair
+
+    def _bulk(self, repair: Repair) -> float:
+        """How much further to look for a neater one. A line that no longer runs was probably the one to change."""
+        bulk = len(repair.edits) - 1 + min(2, new_tokens(self._source, repair.source) / 3)
+        if any(edit.kind in ("guard", "insert") for edit in repair.edits):
+            running = Counter(_rows(repair.source, self._lines_run(repair.source)))
+            idle = (Counter(_rows(self._source, self._ran)) & Counter(repair.source.split("\n"))) - running
+            bulk += 3 * bool(idle)
+        return bulk
+
+    def _lines_run(self, source: str) -> set[int]:
+        return {line for test in self._screen for line in self._trials.run(source, test, coverage=True).run.lines}
+
+    def _keeps_the_method(self, repair: Repair) -> bool:
+        """Not if text of the reference does most of the work, or most of the student's code could now be left out."""
+        if not any(edit.from_reference for edit in repair.edits):
+            return True
+        source = rest = repair.source
+        drops = sorted((edit for edit in self._edits(source) if edit.kind == "drop"), key=lambda e: (-e.end, e.start))
+        statements, idle, untouched = set[int](), set[int](), len(source)
+        for edit in drops:  # from the end, so that the places of the others stay as they are
+            lines = range(edit.line, source.count("\n", 0, edit.end - 1) + 2)
+            statements.update(lines)
+            if edit.end <= untouched and self._trials.passes(edit.apply(rest), self._screen):
+                rest, untouched = edit.apply(rest), edit.start
+                idle.update(lines)
+        ran, new = self._lines_run(source) or statements, new_tokens(self._source, source)
+        kept = _size(source, (ran & statements) - idle) - new
+        return kept >= max(new, (_size(self._source, self._ran) - _size(source, ran - statements)) / 3)
+
+
+def _rows(source: str, lines: set[int]) -> list[str]:
+    return [row for number, row in enumerate(source.split("\n"), 1) if number in lines]
+
+
+def _size(source: str, lines: set[int]) -> int:
+    return sum(len(TOKEN.findall(row)) for row in _rows(source, lines))
+
+
+def _spread(tests: Sequence[Test]) -> Sequence[Test]:
+    """The smallest are quick, but too much alike."""
+    return [*tests[: SCREEN // 2], *tests[SCREEN // 2 :: max(1, len(tests) // (2 * SCREEN))]][:SCREEN]
+
+
+def _suspicion(trials: Sequence[Trial]) -> dict[int, float]:
+    """Ochiai's measure for each line that a failing case ran, with 1 for the most suspect."""
+    failing = Counter(line for trial in trials if not trial.passed for line in trial.run.lines)
+    every = Counter(line for trial in trials for line in trial.run.lines)
+    scores = {line: failing[line] / sqrt(every[line]) for line in failing}
+    return {line: score / max(scores.values()) for line, score in scores.items()}
+
+
+def _before_unused_blocks(source: str, ran: set[int]) -> set[int]:
+    """The lines that ran, though the indented line under them never did."""
+    rows = [(number, len(row) - len(row.lstrip())) for number, row in enumerate(source.split("\n"), 1) if row.strip()]
+    return {one for (one, outer), (other, inner) in pairwise(rows) if inner > outer and one in ran and other not in ran}
+
+
+def _raised(run: Run) -> bool:
+    return run.stop is not None and run.stop.reason == "exception"
+
+
+def _outcome(run: Run) -> str:
+    if run.stop:
+        return f"{run.stop.reason} {run.stop.error} {run.stop.message}"
+    return show_value([run.value, run.args, run.globals, run.output[:200]])
+
+
+def _progress(before: Run, after: Run, expected: Run) -> float | None:
+    """For a case that still fails, a penalty that is lower if it got further. None if nothing was gained."""
+    if _outcome(before) == _outcome(after) and (before.stop and before.stop.line) == (after.stop and after.stop.line):
+        return None
+    if after.stop:
+        if not before.stop or not _raised(after):
+            return None
+        return 1 if (after.steps, after.stop.line or 0) > (before.steps, before.stop.line or 0) else 2.5
+    if before.stop:
+        return 1
+    old, new = (SequenceMatcher(None, _outcome(run), _outcome(expected)).ratio() for run in (before, after))
+    return 1.5 if new > old else 3.5

@@ -1,0 +1,89 @@
+"""Sets up the search for a fix to one question, and grades what it finds afresh."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import islice
+
+from msgspec.structs import replace
+
+from grader.assignment.exercise import Exercise
+from grader.assignment.inputs import Solved, more_inputs
+from grader.assignment.questions import Question
+from grader.diagnosis.changes import summary
+from grader.diagnosis.fixes import Search
+from grader.diagnosis.trials import Test, Trials, encoded
+from grader.diagnosis.variants import Variants
+from grader.grading.running import attempt_of, run_cases
+from grader.grading.scoring import score
+from grader.model.edits import Repair
+from grader.model.runs import LOAD_FAILURES
+from grader.model.verdicts import Fix, Report, Submission
+
+LONGEST_FILE = 30_000
+GRADINGS = 4
+FRESH = 60
+SECONDS = 1
+"""For one run of a candidate. Steps stop nearly all of them long before."""
+
+
+def find_repair(exercise: Exercise, question: Question, submission: Submission, report: Report) -> Repair | None:
+    results = [result for result in report.results if result.case.question == question.name]
+    language, assignment = exercise.registry.language_of(submission.name), question.assignment
+    is_suite = assignment.suite() is not None
+    if is_suite and not language.suite_runner().takes_variants:
+        return None
+    # A hidden test of a suite may tell only whether it passes, which the fresh grading asks.
+    results = [result for result in results if not (is_suite and result.case.hidden)]
+    stops = [result.run.stop and result.run.stop.reason for result in results if not result.passed]
+    if all(stop in (*LOAD_FAILURES, "unimplemented") for stop in stops) or len(report.source) > LONGEST_FILE:
+        return None
+    reference = _plain(language.text(exercise.reference.source)) if language is exercise.language else ""
+    hurried = replace(assignment, limits=replace(assignment.limits, seconds=SECONDS))
+    with Variants(language, submission, hurried) as variants:
+        trials = Trials(exercise.kind, assignment, variants, language.candidates)
+        tests: dict[bool, list[Test]] = {False: [], True: []}
+        for result in results:
+            tests[result.passed].append(trials.test(result.case, result.expected, result.run))
+        fresh = cache(lambda: [trials.test(*each) for each in _fresh(exercise, question.name)])
+        search = Search(trials, lambda source: language.edits(source, reference), tests[False], tests[True], fresh)
+        blamed = [each.line for each in report.findings if each.question == question.name and each.line]
+        for repair in islice(search.repairs(_plain(report.source), blamed[:1]), GRADINGS):
+            if _passes_afresh(exercise, question, replace(submission, source=encoded(repair.source)), report):
+                return repair
+    return None
+
+
+def _passes_afresh(exercise: Exercise, question: Question, fixed: Submission, report: Report) -> bool:
+    """In a new sandbox, with the question's rules, and without breaking a case of another question."""
+    wanted = [each for each in report.results if each.passed or each.case.question == question.name]
+    results, _protections = run_cases(exercise, fixed, [(each.case, each.expected) for each in wanted])
+    if not all(result.passed for result in results):
+        return False
+    return not score(exercise.kind, question, attempt_of(exercise, question, fixed, results)).diagnosis.findings
+
+
+def as_fix(repair: Repair, source: str, *, public_only: bool) -> Fix:
+    draft, summaries = _plain(source), []
+    for edit in repair.edits:
+        summaries.append((edit.line, summary(draft[edit.start : edit.end], edit.text, edit.kind)))
+        draft = edit.apply(draft)
+    kinds = {line: edit.kind for edit in reversed(repair.edits) for line in (edit.line, *edit.other_lines)}
+    lines = tuple(sorted(kinds))
+    words = "; ".join(dict.fromkeys(words for _line, words in sorted(summaries)))
+    fixed = repair.source.replace("\n", "\r\n") if "\r\n" in source else repair.source
+    return Fix(lines, fixed, words, public_only, tuple(kinds[line] for line in lines))
+
+
+def _plain(source: str) -> str:
+    """Edits take it that every line ends with a line feed."""
+    return re.sub(r"\r\n?", "\n", source).removesuffix("\n") + "\n"
+
+
+@lru_cache(maxsize=64)
+def _fresh(exercise: Exercise, question: str) -> Sequence[Solved]:
+    """Inputs that are no case of the exercise. They are made once for a whole class."""
+    if exercise.recording:
+        return ()
+    inputs = more_inputs(exercise.only(question) if question else exercise).valid
+    return inputs[:: max(1, len(inputs) // FRESH)]
