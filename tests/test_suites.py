@@ -416,3 +416,25 @@ def test_given_classes_reach_the_students_file_and_replace_its_copies():
         "tests: [test_work.py]\ngiven: box.py", {"test_work.py": tests, "box.py": "class Box: pass"}, solution
     )
     assert grade_text("class Box: pass\n" + solution, exercise).passed
+
+
+def test_bank_check_lists_the_mutants_that_an_ordered_suite_misses(capsys):
+    tests = """
+        import work
+        SEEN = []
+        def test_first():
+            SEEN.append(work.size(4))
+        def test_then():
+            assert SEEN == [4]
+    """
+    suite(files={"test_work.py": tests}, solution="def size(n):\n    return n if n >= 0 else -n\n")
+    assert main(["bank", "check", "suite.yaml"]) == 0
+    assert "+    return n if n > 0 else -n" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("tests", "maximum"), [(TESTS, 100), (GRADESCOPE, 10)], ids=["plain", "weighted"])
+def test_a_student_copy_has_the_same_maximum(tests, maximum):
+    suite(files={"test_work.py": tests})
+    assert main(["bank", "export", "suite.yaml", "--for", "students", "--out", "out"]) == 0
+    report = grade_text(SOLUTION, Exercise(Path("out/suite.yaml")))
+    assert (report.score, report.max_score) == (maximum, maximum)

@@ -56,7 +56,11 @@ class Mutation:
 
     def survivor(self, mutant: Submission) -> Survivor | None:
         exercise = self._exercise
-        cases = cheapest_first(zip(exercise.cases, exercise.expected, strict=True))
+        cases = list(zip(exercise.cases, exercise.expected, strict=True))
+        if exercise.assignment.suite():  # tests may share state, so they need their order and a new process
+            self._variants.close()
+        else:
+            cases = cheapest_first(cases)
         # Few get as far as the whole grading, which the assignment's checks need.
         if self.first_failure(mutant, cases) or not grade_submission(exercise, mutant).passed:
             return None

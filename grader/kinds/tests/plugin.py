@@ -76,6 +76,8 @@ class Tests(RuledKind[Any]):
         data = [path for path in suite.files if "/" in path and path not in named]  # from `files`
         tests = [entry for entry in assignment.entries["tests"] if entry.partition("::")[0] in suite.files]
         keys: dict[str, Any] = {"module": suite.module, "tests": tests + data}
+        if public and not assignment.questions:  # the weights that are left no longer add up to it
+            keys["points"] = assignment.points
         if not public and assignment.entries["hidden_tests"]:
             keys["hidden_tests"] = assignment.entries["hidden_tests"]
         libraries = {f"lib/{name}": content for name, content in suite.libraries.items()}

@@ -19,6 +19,8 @@ from grader.model.verdicts import Submission
 from grader.plugins.runners import SuiteRunner
 from grader.sandbox.session import CALLS_PER_PROCESS
 
+ENTROPY = ("/dev/random", "/dev/urandom")
+"""Without these, the JVM spends seconds on a seed for the name of a temporary file."""
 Decoder = Callable[[bytes], str]
 
 
@@ -32,7 +34,8 @@ class JUnitSession(SuiteSession):
         lifetime = limits.seconds * CALLS_PER_PROCESS
         jvm = confined_jvm(self._jdk, harness_jar(jdk), "SuiteRunner", heap_mb=limits.memory_mb, cpu_seconds=lifetime)
         setup = {"seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
-        super().__init__(replace(jvm, policy=replace(jvm.policy, folders=True)), setup, limits.seconds)
+        policy = replace(jvm.policy, read=(*jvm.policy.read, *ENTROPY), folders=True)
+        super().__init__(replace(jvm, policy=policy), setup, limits.seconds)
         self._submission, self._given = submission, assignment.helper_files()
 
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
