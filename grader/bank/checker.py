@@ -106,7 +106,7 @@ class Checker:
     def _is_offered(self, language: Language) -> bool:
         exercise = self.exercise
         files = [exercise.reference.name, *exercise.assignment.helper_files()]
-        typed = any(case.call.signature for case in exercise.cases)
+        typed = any(case.call.signature or case.call.types for case in exercise.cases)
         has_stub = isinstance(exercise.assignment.stub, dict) and language.name in exercise.assignment.stub
         return typed or has_stub or any(name.endswith(language.suffixes) for name in files)
 

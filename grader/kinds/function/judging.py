@@ -6,6 +6,7 @@ from grader.diagnosis.stops import describe_stop
 from grader.i18n import _
 from grader.kinds.common import file_fault
 from grader.kinds.function import acceptance, sessions
+from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted, written
 from grader.kinds.function.differences import WIDTH, difference, odd_item
 from grader.kinds.printed import Style
@@ -17,6 +18,7 @@ from grader.model.verdicts import Case
 
 def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
     wanted: Wanted = case.data
+    run = aligned(run, expected)
     call, raises = written(case.call, WIDTH), expected_errors(case, expected)
     if wanted["own"] and expected.stop and not raises:
         return {"result": _("The reference has no answer for this input, so there is nothing to compare with.")}
@@ -48,7 +50,9 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
 
 
 def ruling(case: Case, run: Run, expected: Run) -> acceptance.Ruling:
-    return acceptance.rule(case, run, expected, expected_value(case, expected), written(case.call, WIDTH))
+    return acceptance.rule(
+        case, aligned(run, expected), expected, expected_value(case, expected), written(case.call, WIDTH)
+    )
 
 
 def _wrong_result(case: Case, run: Run, expected: Run) -> str:

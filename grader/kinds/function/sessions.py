@@ -5,6 +5,7 @@ from typing import Any
 
 from grader.diagnosis.stops import describe_stop
 from grader.i18n import _
+from grader.kinds.function.alignment import aligned
 from grader.kinds.function.differences import WIDTH, difference
 from grader.kinds.function.equality import holds_objects, same
 from grader.kinds.printed import Style
@@ -17,6 +18,7 @@ LINES_SHOWN = 14
 
 def first_wrong_step(case: Case, run: Run, expected: Run) -> tuple[int, str] | None:
     """Its position, and what is wrong with it."""
+    run = aligned(run, expected)
     for position, step in enumerate(case.call.script):
         if position >= len(run.outcomes) or position >= len(expected.outcomes):
             return position, describe_stop(run) if run.stop else _("This step gave no result.")

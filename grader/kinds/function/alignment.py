@@ -1,0 +1,145 @@
+"""Reshapes one language's values after another's, where they differ only in idiom.
+
+Java has no tuples and no generators, and writes `firstName` for `_first_name`. Items, their order and their number are
+never changed.
+"""
+
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.model.objects import Items, Record
+from grader.model.runs import Run, Stop, remembered
+
+SEQUENCES = (list, tuple, deque)
+CONTAINERS = (*SEQUENCES, set, frozenset, dict)
+UNKNOWN = object()
+
+
+def aligned(run: Run, expected: Run) -> Run:
+    if run is expected or not (run.loose or expected.loose):
+        return run
+    return remembered(run, "aligned", lambda: _aligned(run, expected))
+
+
+def _aligned(run: Run, expected: Run) -> Run:
+    shaper = _Shaper([expected.value, expected.args, expected.args_before, *(each.value for each in expected.outcomes)])
+    steps = [
+        replace(theirs, value=shaper.whole(theirs.value, ours.value), stop=_stop(theirs.stop, ours.stop))
+        for theirs, ours in zip(run.outcomes, expected.outcomes, strict=False)
+    ]
+    return replace(
+        run,
+        stop=_stop(run.stop, expected.stop),
+        value=shaper.whole(run.value, expected.value),
+        args=shaper.whole(run.args, expected.args),
+        globals=shaper.whole(run.globals, expected.globals),
+        outcomes=(*steps, *run.outcomes[len(steps) :]),
+    )
+
+
+def _stop(theirs: Stop | None, ours: Stop | None) -> Stop | None:
+    """A Java exception lists its Python counterparts among its names, after the classes that it extends."""
+    if theirs and ours and theirs.error.endswith("Error") and theirs.error in ours.names:
+        return replace(theirs, names=(*theirs.names, ours.error))
+    return theirs
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _is_nothing(value: Any) -> bool:
+    """Some courses end a linked list with `()`."""
+    return value is None or (type(value) is tuple and not value)
+
+
+class _Shaper:
+    def __init__(self, expected: list[Any]) -> None:
+        self._names: dict[tuple[str, str], str] = {}
+        self._models: dict[tuple[str, str], list[Any]] = {}
+        """For each class and attribute, the values that the reference's objects have there."""
+        self._copies: dict[Record, Record] = {}
+        self._unfilled: list[Record] = []
+        parts, seen = list(expected), set()
+        for part in parts:  # grows as containers are opened
+            if isinstance(part, CONTAINERS):
+                parts += part.values() if isinstance(part, dict) else part
+            elif isinstance(part, Record) and part not in seen:
+                seen.add(part)
+                parts += part.attributes.values()
+                for name, value in part.attributes.items():
+                    self._names[part.class_name, _plain(name)] = name
+                    self._models.setdefault((part.class_name, name), []).append(value)
+        for models in self._models.values():
+            models[:] = {type(each): each for each in sorted(models, key=bool)}.values()
+
+    def whole(self, value: Any, model: Any) -> Any:
+        """Objects are filled in from a list, since a chain of them can be far longer than Python's stack."""
+        shaped = self._shaped(value, model)
+        while self._unfilled:
+            original = self._unfilled.pop()
+            for theirs, part in original.attributes.items():
+                name = self._names.get((original.class_name, _plain(theirs)), theirs)
+                name = theirs if name in original.attributes else name
+                models = self._models.get((original.class_name, name), [])
+                self._copies[original].attributes[name] = self._shaped(part, _likeliest(part, models))
+        return shaped
+
+    def _shaped(self, value: Any, model: Any) -> Any:
+        if _is_nothing(value) and _is_nothing(model):
+            return model
+        if isinstance(value, Record):
+            if type(model) is tuple and model and len(model) == len(value.attributes):  # such as a Pair
+                return self._shaped(list(value.attributes.values()), model)
+            return self._copy(value)
+        if isinstance(model, dict) and isinstance(value, list) and value and all(map(_is_pair, value)):
+            with suppress(TypeError):  # Java's map with lists for keys arrives as a list of pairs
+                keyed = {_frozen(key): item for key, item in value if isinstance(key, list)}
+                value = keyed if len(keyed) == len(value) else value
+        if isinstance(value, dict):
+            models = model if isinstance(model, dict) else {}
+            return {self._shaped(key, UNKNOWN): self._shaped(v, models.get(key, UNKNOWN)) for key, v in value.items()}
+        return self._collection(value, model) if isinstance(value, CONTAINERS) else value
+
+    def _collection(self, value: Any, model: Any) -> Any:
+        models = list(model) if isinstance(model, CONTAINERS) else []
+        usual = list({type(each): each for each in sorted(models, key=bool)}.values())
+        items = [self._shaped(item, _likeliest(item, models[n : n + 1] + usual)) for n, item in enumerate(value)]
+        if isinstance(value, Items) and value.cut:
+            cut = Items(items)
+            cut.cut = True
+            return cut
+        if isinstance(value, SEQUENCES) and isinstance(model, SEQUENCES):
+            return type(model)(items)
+        if isinstance(model, set | frozenset) and any(isinstance(item, tuple) for item in items):
+            with suppress(TypeError):  # and its set of lists as a list
+                return set(items) if len(set(items)) == len(items) else items
+        return type(value)(items)
+
+    def _copy(self, record: Record) -> Record:
+        if record not in self._copies:
+            copy = self._copies[record] = Record(record.class_name, {})
+            if record.constructor:
+                names = [self._names.get((record.class_name, _plain(each)), each) for each in record.constructor[0]]
+                copy.constructor = [name.lstrip("_") for name in names], record.constructor[1]
+            self._unfilled.append(record)
+        return self._copies[record]
+
+
+def _likeliest(value: Any, models: list[Any]) -> Any:
+    """The first that could be the same thing in another language."""
+    if value is None:
+        return None if any(each is None for each in models) else next(filter(_is_nothing, models), UNKNOWN)
+    fitting = (each for each in models if isinstance(each, CONTAINERS) or (each is None and _is_nothing(value)))
+    return next(fitting, UNKNOWN) if isinstance(value, (*CONTAINERS, Record)) else UNKNOWN
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 2
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
