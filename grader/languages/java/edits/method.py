@@ -1,0 +1,190 @@
+"""One method of a file: its variables and their types, its recursion, and edits to its text.
+
+Compiling a candidate costs far more than making it, so edits go by the types that the source shows.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from tree_sitter import Node
+
+from grader.languages.java.loading import fields, names_in
+from grader.languages.java.syntax import (
+    LOOPS,
+    MEMBERS,
+    Unit,
+    children,
+    declared_type,
+    field,
+    is_statement,
+    name_of,
+    one_line,
+    text,
+    walk,
+)
+from grader.model.edits import Edit, EditKind, Part
+
+WHOLE = ("int", "long", "short", "byte", "Integer", "Long")
+NUMBERS = (*WHOLE, "double", "float", "Double")
+LITERALS = {
+    "decimal_integer_literal": "int", "decimal_floating_point_literal": "double", "string_literal": "String",
+    "character_literal": "char", "true": "boolean", "false": "boolean",
+}  # fmt: skip
+RESULTS = {
+    "length": "int", "size": "int", "indexOf": "int", "compareTo": "int", "nextInt": "int", "parseInt": "int",
+    "charAt": "char", "substring": "String", "equals": "boolean", "isEmpty": "boolean", "contains": "boolean",
+    "containsKey": "boolean", "pow": "double", "sqrt": "double",
+}  # fmt: skip
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+JUMPS = ("return_statement", "break_statement", "continue_statement", "throw_statement")
+VARIABLES = ("variable_declarator", "formal_parameter", "enhanced_for_statement")
+LOOSE = ("binary_expression", "ternary_expression", "assignment_expression", "cast_expression", "instanceof_expression")
+
+
+class Method:
+    def __init__(self, unit: Unit, node: Node) -> None:
+        self.unit, self.node, self.name = unit, node, name_of(node)
+        self.body = field(node, "body") if node.type in MEMBERS else node
+        self.nodes = list(walk(self.body))
+        self.returns = one_line(node.child_by_field_name("type")) if node.type in MEMBERS else ""
+        self.parameters = [each for each in children(node.child_by_field_name("parameters")) if name_of(each)]
+        self._locals = [*self.parameters, *(each for each in self.nodes if each.type in VARIABLES)]
+        self._fields = [each.declarator for each in fields([unit])]
+
+    def variables(self, at: Node) -> dict[str, Node]:
+        """Those in scope there, each with its declaration."""
+        found = {name_of(each): each for each in self._fields}
+        for each in self._locals:
+            holder = each.parent.parent if each.type == "variable_declarator" and each.parent else each
+            end = self.node.end_byte if each in self.parameters else (holder or each).end_byte
+            if field(each, "value" if each.type in LOOPS else "").end_byte <= at.start_byte < end:
+                found[name_of(each)] = each
+        return found
+
+    def named(self, at: Node, kind: str) -> list[str]:
+        """The variables in scope that can stand where one of this type does."""
+        alike = WHOLE if kind in WHOLE else (kind,)
+        return [name for name, each in self.variables(at).items() if declared_type(each) in alike]
+
+    def is_local(self, declaration: Node) -> bool:
+        return declaration not in self._fields
+
+    def type_of(self, node: Node) -> str:
+        """Empty where the source does not show it."""
+        match node.type:
+            case "identifier" if variable := self.variables(node).get(text(node)):
+                return declared_type(variable)
+            case "field_access":
+                name = text(field(node, "field"))
+                return next(
+                    (declared_type(each) for each in self._fields if name_of(each) == name), RESULTS.get(name, "")
+                )
+            case "array_access":
+                return self.type_of(field(node, "array")).removesuffix("[]")
+            case "method_invocation" if name_of(node) in ("min", "max", "abs") and arguments(node):
+                return self.type_of(arguments(node)[0])
+            case "method_invocation":
+                own = (each for each in self.unit.find("method_declaration") if name_of(each) == name_of(node))
+                return next((one_line(field(each, "type")) for each in own), RESULTS.get(name_of(node), ""))
+            case "binary_expression" if operator(node) in (*COMPARISONS, "&&", "||"):
+                return "boolean"
+            case "binary_expression":
+                kinds = [self.type_of(each) for each in children(node)]
+                return next((kind for kind in ("String", "double", "long", "int") if kind in kinds), "")
+            case "cast_expression":
+                return one_line(field(node, "type"))
+            case "parenthesized_expression" | "unary_expression" | "update_expression" | "ternary_expression":
+                return self.type_of(children(node)[-1])
+        return "long" if re.fullmatch(r"\d+[lL]", text(node)) else LITERALS.get(node.type, "")
+
+    @cached_property
+    def inner_calls(self) -> list[Node]:
+        """Its calls that can come back to it."""
+        calls = {name_of(each): _called(each) for each in self.unit.find("method_declaration")}
+        leading_back = {self.name}
+        while more := {name for name, called in calls.items() if called & leading_back} - leading_back:
+            leading_back |= more
+        return [each for each in self.nodes if each.type == "method_invocation" and name_of(each) in leading_back]
+
+    def recurses_in(self, node: Node) -> bool:
+        return any(node.start_byte <= each.start_byte < node.end_byte for each in self.inner_calls)
+
+    def around(self, node: Node) -> Iterator[Node]:
+        """The node, then all that hold it inside the method."""
+        while node.parent and node != self.node:
+            yield node
+            node = node.parent
+
+    def part(self, node: Node) -> Part:
+        """What the node does in a recursive method."""
+        if not self.inner_calls:
+            return ""
+        holders = list(self.around(node))
+        if any(each.type == "argument_list" and each.parent in self.inner_calls for each in holders):
+            return "subproblem"
+        if any(
+            each.parent and each.parent.type == "ternary_expression" and not self.recurses_in(each) for each in holders
+        ):
+            return "base-case"
+        statement = next((each for each in holders if is_statement(each)), node)
+        own = field(statement, "condition")
+        if self.recurses_in(own) or self._assigned(filter(self.recurses_in, self.nodes)) & names_in(own):
+            return "combination"
+        tests = [each for each in holders if each.type == "if_statement" and not any(h.type in LOOPS for h in holders)]
+        branches = [field(each, "consequence") for each in tests]
+        if statement.type == "return_statement" or any(ends(b) and not self.recurses_in(b) for b in branches):
+            return "base-case"
+        passed = {name for call in self.inner_calls for name in names_in(field(call, "arguments"))}
+        return "subproblem" if self._assigned(walk(own)) & passed else ""
+
+    @staticmethod
+    def _assigned(nodes: Iterator[Node]) -> set[str]:
+        kinds = {"assignment_expression": "left", "variable_declarator": "name"}
+        return {text(field(each, kinds[each.type])) for each in nodes if each.type in kinds}
+
+    def splice(self, start: int, end: int, new: str, at: Node, kind: EditKind, cost: float) -> Edit:
+        """`start` and `end` count bytes, and an Edit counts characters."""
+        source = self.unit.source
+        first, last = (len(source[:place].decode(errors="replace")) for place in (start, end))
+        return Edit(first, last, new, self.unit.line(at), kind, cost, self.part(at))
+
+    def replace(self, node: Node, new: str, kind: EditKind, cost: float) -> Edit:
+        return self.splice(node.start_byte, node.end_byte, new, node, kind, cost)
+
+    def gap(self, statement: Node) -> str:
+        """What stands between it and a statement put beside it: a line break and its indentation, or a space."""
+        before = self.unit.source[: statement.start_byte].rpartition(b"\n")[2].decode()
+        return " " if before.strip() else "\n" + before
+
+    def insert(self, statement: Node, new: str, kind: EditKind, cost: float, *, before: bool = False) -> Edit:
+        """Beside a statement of a block."""
+        place = statement.start_byte if before else statement.end_byte
+        new = new + self.gap(statement) if before else self.gap(statement) + new
+        return self.splice(place, place, new, statement, kind, cost)
+
+
+def _called(method: Node) -> set[str]:
+    return {name_of(each) for each in walk(method) if each.type == "method_invocation"}
+
+
+def arguments(call: Node) -> list[Node]:
+    return children(call.child_by_field_name("arguments"))
+
+
+def operator(node: Node) -> str:
+    return text(node.child_by_field_name("operator"))
+
+
+def ends(statement: Node) -> bool:
+    """Whether its last step is always a jump."""
+    if statement.type == "block":
+        return any(map(ends, children(statement)[-1:]))
+    if statement.type == "if_statement" and (otherwise := statement.child_by_field_name("alternative")):
+        return ends(field(statement, "consequence")) and ends(otherwise)
+    return statement.type in JUMPS
+
+
+def tight(node: Node) -> str:
+    """Its text, fit to be the operand of any operator."""
+    return f"({text(node)})" if node.type in LOOSE else text(node)
