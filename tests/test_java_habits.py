@@ -5,11 +5,12 @@ import shutil
 
 import pytest
 from helpers import bundled, codes
-from java_helpers import call, grade_java, in_class, jdk, run_java  # noqa: F401
+from java_helpers import call, grade_java, in_class, jdk, run_java, sample  # noqa: F401
 
 from grader import Call
 from grader.languages.java import build
 from grader.languages.java.jdk import find_jdk
+from grader.model.runs import Read, Write
 
 FIB = "static long[] memo; static final int LIMIT = 5; static int top; static long fib(int n) { return n < 2 ? n : memo[n] >= 0 ? memo[n] : (memo[n] = fib(n - 1) + fib(n - 2)); }"
 FILL = "Arrays.fill(memo, -1);"
@@ -45,6 +46,42 @@ def test_a_table_follows_text_and_arrays_too():
     members = "static int[][] t; static int f(String a, int[] b) { return t.length * 10 + t[0].length; }"
     body = 'String s = "x"; int xs[] = {1}; int m = s.length(); t = new int[m][xs.length]; f(s, xs);'
     assert run_java(with_main(members, body), call("f", "abc", [1, 2]))[0].value == 32
+
+
+SIDE_OF_THREE = {
+    "int N = 2": "final int SIZE = 3, LAST = SIZE - 1, DIRECTIONS = 3",
+    "{{0, 0}, {1, 0}}": "{{0, 0, 0}, {1, 1, 0}, {0, 0, 0}}",
+    "x >= N || y >= N": "!inside(x) || !inside(y)",
+    "x == N - 1 && y == N - 1": "x == LAST && y == LAST && DIRECTIONS == 3",
+    "    public static void main": "static boolean inside(int at) { return at < SIZE; } public static void main",
+}
+
+
+def test_a_size_under_another_name_follows_the_maze_but_a_colour_or_a_literal_does_not():
+    source = sample("Classic", *(text for pair in SIDE_OF_THREE.items() for text in pair))  # PATH is 3 too
+    assert grade_java(source).findings == ()
+    assert not grade_java(source.replace("at < SIZE", "at < 3")).passed
+
+
+def test_rows_and_columns_each_follow_their_own_side():
+    members = """static int rows = 2, columns = 2; static char[][] grid = new char[rows][columns];
+        static int f() { int n = 0;
+            for (int r = 0; r < rows; r++) for (int c = 0; c < columns; c++) n += grid[r][c] == '#' ? 1 : 0;
+            return n; }"""
+    [run] = run_java(in_class(members), call("f", globals={"grid": [list("#.#"), list("###")]}, watch="grid"))
+    assert (run.value, run.globals) == (5, {"grid": [list("#.#"), list("###")]})
+
+
+def test_the_trace_has_for_each_loops_library_writes_and_printing():
+    members = """static void f(int[][] a) {
+        for (int[] row : a) for (int cell : row) System.out.print(cell);
+        Arrays.fill(a[1], 3);
+        int[] own = {0}; own[0] = 7; }"""
+    rows = [[1], [3, 4]]
+    one, every = run_java(in_class(members), call("f", rows, watch=0), call("f", rows, watch="*"))
+    assert one.trace[1:-1] == (Read(4, (0, 0)), Read(4, (1, 0)), Read(4, (1, 1)), Write(5, (1, 1), 3))
+    assert one.prints == ((2, 4, 1), (3, 4, 2), (4, 4, 3))
+    assert every.trace[1:-1] == (Write(6, (0,), 7),)
 
 
 def test_each_line_may_have_a_reader_of_its_own():

@@ -4,7 +4,7 @@ import ast
 import re
 from typing import NamedTuple
 
-SCALARS = ("int", "long", "float", "bool", "str")
+SCALARS = ("int", "long", "float", "bool", "str", "char")
 GENERICS = {"list": (1,), "set": (1,), "iterator": (1,), "dict": (2,), "function": (1, 2, 3)}
 """With the numbers of arguments that each can have. A function's result comes last."""
 

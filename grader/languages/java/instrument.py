@@ -8,13 +8,16 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from grader.languages.java import scope as scopes
+from grader.languages.java.coverage import report_lines
 from grader.languages.java.driver import fit_to_case
 from grader.languages.java.guards import guard
 from grader.languages.java.loading import Field, Reach, fields
+from grader.languages.java.masking import DELEGATIONS
 from grader.languages.java.scope import Scope
 from grader.languages.java.syntax import (
     HOOKS,
     LOOPS,
+    MAIN_FILE,
     PRIMITIVES,
     Edits,
     Unit,
@@ -32,6 +35,8 @@ LAMBDA = "->"
 """Stands for a lambda's return type, which the source does not show."""
 MAYBE_VOID = ("method_invocation", "assignment_expression", "update_expression", "object_creation_expression")
 OWNERS = {"exit": "System", "halt": "Runtime", "random": "Math", "sleep": "Thread", "shuffle": "Collections"}
+ARRAY_WRITERS = {"Arrays.fill": 0, "Arrays.setAll": 0, "Arrays.sort": 0, "System.arraycopy": 2}
+"""With the position of the argument that each writes to."""
 STAND_INS = {
     r"(java\.lang\.)?System\.exit|Runtime\.getRuntime\(\)\.(exit|halt)": HOOKS + ".exit(",
     r"(java\.lang\.)?Math\.random": HOOKS + ".random().nextDouble(",
@@ -50,10 +55,11 @@ class Place(NamedTuple):
 def without_unused_imports(unit: Unit) -> Edits:
     """An editor's leftover import may name a library that is not here."""
     edits = Edits(unit.source)
-    used = Counter(text(node) for node in unit.find("identifier", "type_identifier"))
+    names = map(text, unit.find("identifier", "type_identifier"))
+    used = Counter(re.findall(r"[\w$]+", unit.source.decode()) if unit.misread else names)  # some may be masked
     for node in unit.find("import_declaration"):
         parts = children(node)
-        if not parts or node.has_error:
+        if not parts or node.has_error or node.text != unit.source[node.start_byte : node.end_byte]:  # masked
             continue
         path = text(parts[0])
         missing = unit.missing_packages & {path, path.rpartition(".")[0]}  # a static import ends in a class
@@ -73,6 +79,8 @@ class Rewriting(NamedTuple):
     """The methods and constructors that may run during loading."""
     driver: Reach | None
     """Present if `main` has to prepare the call."""
+    coverage: bool
+    """Whether to report the lines that run."""
     cautious: bool
     """Leave out what could upset type inference or definite assignment in unusual code."""
 
@@ -93,6 +101,8 @@ class _Instrumenter:
         self._targets: dict[Node, bool] = {}
         """The array elements that are assigned to, and whether they are also read."""
         self._edits = without_unused_imports(unit)
+        if how.coverage and unit.name == MAIN_FILE and not how.cautious:
+            report_lines(self._edits, unit)
         if how.driver and not how.cautious:
             fit_to_case(self._edits, unit, how.driver, self._pinned)
 
@@ -139,11 +149,15 @@ class _Instrumenter:
 
     def _constructor_declaration(self, place: Place) -> Place:
         node, body = place.node, field(place.node, "body")
-        delegation = [child for child in children(body) if child.type == "explicit_constructor_invocation"]
+        late = [child for child in children(body) if text(child).startswith(DELEGATIONS)]
+        delegation = late or [child for child in children(body) if child.type == "explicit_constructor_invocation"]
+        if self._unit.misread and not children(body):  # masked: it may start with a call that must come first
+            return place
         enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")))
         self._edits.after((delegation or body.children)[0], f" {enter}; try {{")
         self._edits.after(body, leave + " }")
-        return self._guard(Place(node, dict.fromkeys(parameters(node), True), "void"))
+        inside = Place(node, dict.fromkeys(parameters(node), True), "void")
+        return inside if late else self._guard(inside)
 
     def _lambda_expression(self, place: Place) -> Place:
         node, body, line = place.node, field(place.node, "body"), self._unit.line(place.node)
@@ -178,7 +192,21 @@ class _Instrumenter:
         if state is not None:
             tested = [word for word in words(node.child_by_field_name("condition")) if word != "true"]
             watched = f'"{" ".join(state)}", "{" ".join(tested)}", new java.lang.Object[] {{{", ".join(state)}}}'
-        self._edits.wrap(field(node, "body"), f"{{ if ({HOOKS}.step()) {HOOKS}.round({which}, {watched}); ", " }")
+        each_round = f"if ({HOOKS}.step()) {HOOKS}.round({which}, {watched});"
+        if self._watch and not self._cautious and node.type == "enhanced_for_statement":
+            self._edits.wrap(field(node, "value"), f" {HOOKS}.visited(", f", {node.start_byte})")
+            each_round += f" {HOOKS}.visit({which});"
+        self._edits.wrap(field(node, "body"), f"{{ {each_round} ", " }")
+
+    def _expression_statement(self, place: Place) -> None:
+        """A library call that writes to an array."""
+        node = place.node
+        for call in children(node) if self._watch and not self._cautious else ():
+            position = ARRAY_WRITERS.get(f"{text(field(field(call, 'object'), 'field'))}.{name_of(call)}")
+            arguments = children(call.child_by_field_name("arguments"))
+            if position is not None and position < len(arguments):
+                self._edits.wrap(node, "{ ", f" {HOOKS}.returned({self._unit.line(node)}); }}")
+                self._edits.wrap(arguments[position], f" {HOOKS}.lent(", ")")
 
     def _array_access(self, place: Place) -> None:
         node = place.node

@@ -24,7 +24,8 @@ OPTIONS = (
     "-XX:MaxDirectMemorySize=32m", "-XX:ActiveProcessorCount=2", "-XX:+DisableAttachMechanism", "-Xrs",
     # Standard output is for replies alone.
     "-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:+SuppressFatalErrorMessage",
-    "-Dfile.encoding=UTF-8", "-Dline.separator=\n", "-Duser.language=en", "-Duser.timezone=UTC",
+    "-Dfile.encoding=UTF-8", "-Dstdin.encoding=UTF-8",
+    "-Dline.separator=\n", "-Duser.language=en", "-Duser.timezone=UTC",
     "-Djava.io.tmpdir=.", "-Djava.awt.headless=true",
 )  # fmt: skip
 

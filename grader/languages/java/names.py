@@ -6,8 +6,16 @@ from collections.abc import Iterable
 
 from grader.model.types import Type, parse_type
 
-SCALARS = {"int": "int", "long": "long", "float": "double", "bool": "boolean", "str": "String", "void": "void"}
-BOXED = {"int": "Integer", "long": "Long", "float": "Double", "bool": "Boolean", "str": "String"}
+SCALARS = {
+    "int": "int",
+    "long": "long",
+    "float": "double",
+    "bool": "boolean",
+    "str": "String",
+    "char": "char",
+    "void": "void",
+}
+BOXED = {"int": "Integer", "long": "Long", "float": "Double", "bool": "Boolean", "str": "String", "char": "Character"}
 GENERICS = {"list": "List", "set": "Set", "dict": "Map", "iterator": "Iterator"}
 FUNCTIONS = {1: "Supplier", 2: "Function", 3: "BiFunction"}
 ERRORS = {

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.files import read_source
 from grader.languages.java.names import class_name, snake_case
+from grader.model.edits import Edit
 from grader.model.notation import Notation
 from grader.model.runs import Call, Stop
 from grader.model.schema import Assignment
@@ -29,6 +30,7 @@ class Java(Language):
         r"|(?P<keyword>\b(?:boolean|break|case|catch|char|class|continue|do|double|else|false|final|for|if|import|int"
         r"|long|new|null|package|private|public|return|static|switch|this|throw|true|try|void|while)\b)"
     )
+    candidates = 300  # each must be compiled
     notation = Notation("true", "false", "null", double_quotes=True)
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
@@ -108,6 +110,16 @@ class Java(Language):
         from grader.languages.java.uses import discarded_calls
 
         return discarded_calls(source)
+
+    def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
+        from grader.languages.java.edits.listing import edits
+
+        return edits(source)
+
+    def mutants(self, source: str) -> Iterable[str]:
+        from grader.languages.java.edits.listing import mutants
+
+        return mutants(source)
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         from grader.languages.java.hints import hint

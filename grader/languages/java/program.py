@@ -14,7 +14,8 @@ from grader.languages.java.instrument import Rewriting, rewrite, without_unused_
 from grader.languages.java.jdk import Jdk
 from grader.languages.java.loading import Reach, given_fields
 from grader.languages.java.names import literal, spellings
-from grader.languages.java.syntax import MEMBERS, TYPES, Unit, field, name_of, parameters, text, units
+from grader.languages.java.sizes import size_names
+from grader.languages.java.syntax import MAIN_FILE, MEMBERS, TYPES, Unit, field, name_of, parameters, text, units
 from grader.model.runs import Call, Run, Stop
 from grader.model.verdicts import source_lines
 
@@ -30,8 +31,25 @@ class Program:
         self._units = units(main, dict(helpers).values())
         self._real_names = {unit.name: name for unit, (name, _source) in zip(self._units[1:], helpers, strict=True)}
         self._prepared: dict[Any, Stop | dict[str, Any]] = {}
+        self._size_names: dict[Any, dict[str, int]] = {}
         self._needs_constants = False
         """Whether a value of the case must stay a constant, as in `case N - 1:`, and so be compiled in."""
+
+    def sizes(self, call: Call) -> dict[str, int]:
+        """The values of the student's own variables for the size of the case's grid."""
+        grid = call.globals.get(call.watch) if isinstance(call.watch, str) else None
+        if not (isinstance(grid, list) and grid and isinstance(grid[0], list | str)) or self._too_deep:
+            return {}
+        key = call.watch, tuple(call.globals)
+        if key not in self._size_names:
+            given = given_fields(self._units, call.globals)
+            found = size_names(self._units, given[str(call.watch)]) if call.watch in given else {}
+            self._size_names[key] = {n: axis for n, axis in found.items() if all(n != f.name for f in given.values())}
+        return {name: len(grid[0] if axis else grid) for name, axis in self._size_names[key].items()}
+
+    @property
+    def _too_deep(self) -> bool:
+        return any(unit.too_deep for unit in self._units)
 
     def prepare(self, call: Call) -> Stop | dict[str, Any]:
         """What the harness needs, besides the call itself."""
@@ -46,10 +64,17 @@ class Program:
 
     def _shape(self, call: Call) -> Any:
         """Calls of one shape can share their classes."""
-        return call.function, call.needs, tuple(call.globals), call.watch, tuple(self._constants(call).values())
+        return (
+            call.function,
+            call.needs,
+            tuple(call.globals),
+            call.watch,
+            call.coverage,
+            tuple(self._constants(call).values()),
+        )
 
     def _prepare(self, call: Call) -> Stop | dict[str, Any]:
-        if any(unit.too_deep for unit in self._units):
+        if self._too_deep:
             return TOO_COMPLEX
         given = given_fields(self._units, call.globals)
         function = spellings(*call.function, *call.needs)
@@ -60,7 +85,9 @@ class Program:
         loads = prepare or any(unit.find("static_initializer", "constructor_declaration") for unit in self._units)
         members = {name_of(node) for unit in self._units for node in unit.find(*MEMBERS)}
         set_up = members - reach.off_limits if function and loads else set()
-        classes = self._compile(call, Rewriting(given, {}, bool(call.watch), set_up, reach if prepare else None, False))
+        classes = self._compile(
+            call, Rewriting(given, {}, call.watch is not None, set_up, reach if prepare else None, call.coverage, False)
+        )
         if isinstance(classes, Stop):
             return classes
         return {
@@ -74,7 +101,7 @@ class Program:
 
     def _compile(self, call: Call, how: Rewriting) -> Stop | list[list[str]]:
         # Rewriting a broken tree could mend it by accident.
-        if any(unit.root.has_error for unit in self._units) and (error := self.own_error()):
+        if any(unit.misread for unit in self._units) and (error := self.own_error()):
             return error
         for cautious in (False, True):
             how = how._replace(constants=self._constants(call), cautious=cautious)
@@ -106,7 +133,7 @@ class Program:
 
     def _main_file_first(self, classes: list[list[str]]) -> list[list[str]]:
         """A helper may have a `main`, or a method of the same name, too."""
-        own = [name_of(node) for node in self._units[0].root.named_children]
+        own = [name_of(node) for node in self._units[0].root.named_children] + [MAIN_FILE.removesuffix(".java")]
         return sorted(classes, key=lambda each: re.split(r"\$", each[0].rpartition(".")[2])[0] not in own)
 
     def own_error(self) -> Stop | None:
@@ -132,8 +159,8 @@ class Program:
             return Stop("missing", unfit)
         if stop.reason == "missing":
             return replace(stop, names=tuple(dict.fromkeys(map(name_of, [*methods, *unit.find(*TYPES)]))))
-        if unfit := stop.error == "NoSuchMethodError" and re.match(r"no `(\w+)`", stop.message):
-            lines = (unit.line(field(each, "name")) for each in unit.find(*MEMBERS) if name_of(each) == unfit[1])
+        if stop.error == "NoSuchMethodError" and (called := re.match(r"no `(\w+)`", stop.message)):
+            lines = (unit.line(field(each, "name")) for each in unit.find(*MEMBERS) if name_of(each) == called[1])
             return replace(stop, line=next(lines, None))
         method = next((each for each in methods if name_of(each) in spellings(*call.function)), None)
         if stop.reason != "signature" or not method:

@@ -4,6 +4,7 @@ Nothing is compiled for a case: the harness finds each name by reflection, so th
 """
 
 import ast
+import builtins
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import reduce
@@ -39,6 +40,8 @@ def obstacle(call: Call, given: Collection[str]) -> str:
         return _("Java has nothing like `{code}`.").format(code=clipped(" ".join(str(error).split()), 60))
     for name in free_names(call.script):
         if name not in (*call.needs, *call.globals, *BUILTINS, "_") and not {name, camel_case(name)} & set(given):
+            if hasattr(builtins, name):
+                return _("Java has nothing like `{code}`.").format(code=name)
             return _("No `.java` file under `given` declares `{name}`.").format(name=name)
     return ""
 

@@ -67,6 +67,13 @@ class JavaSession(Session):
             # Any other obstacle quotes the case, which may be hidden.
             general = _("Java cannot run some cases of this assignment. `grade bank check` names them for its author.")
             raise UsageError(obstacle if self._supplied.lacks_types(call) else general)
+        sizes = self._source.sizes(call)
+        run = self._run(replace(call, globals=call.globals | sizes) if sizes else call, budget, traced)
+        after = {name: value for name, value in run.globals.items() if name not in sizes}
+        outcomes = tuple(replace(each, stop=self._completed(each.stop, call)) for each in run.outcomes)
+        return replace(run, stop=self._completed(run.stop, call), globals=after, outcomes=outcomes, loose=True)
+
+    def _run(self, call: Call, budget: Budget, traced: bool) -> Run:
         details = self._source.prepare(call)
         if isinstance(details, Stop):
             return Run(details)
@@ -75,8 +82,7 @@ class JavaSession(Session):
         if details["prepare"] and run.stop and run.stop.error == "ArrayIndexOutOfBoundsException":
             grown = self.ask(request | {"least_size": _largest_size(call) + 1})  # see driver.py
             run = run if grown.stop and grown.stop.reason in ("memory", "time") else grown
-        outcomes = tuple(replace(each, stop=self._completed(each.stop, call)) for each in run.outcomes)
-        return replace(run, stop=self._completed(run.stop, call), outcomes=outcomes)
+        return run
 
     def _case_details(self, call: Call) -> dict[str, Any]:
         if call.script:

@@ -34,7 +34,7 @@ def stub(assignment_id: str, calls: Sequence[Call]) -> str:
 
 
 def signatures(call: Call) -> dict[str, Signature]:
-    return {call.function[0]: call.signature} if call.signature else {}
+    return call.types | ({call.function[0]: call.signature} if call.signature else {})
 
 
 def header(name: str, types: Mapping[str, Signature]) -> str:
@@ -76,7 +76,7 @@ def _made_up(kind: str, number: int) -> str:
     """Never a case's own value, since the case may be hidden."""
     if kind.endswith("[]"):
         return "{" + ", ".join([_made_up(kind[:-2], 0)] * 2) + "}"
-    return {"boolean": "false", "String": '"abc"'}.get(kind, str(number))
+    return {"boolean": "false", "String": '"abc"', "char": "'.'"}.get(kind, str(number))
 
 
 def _fields(calls: Sequence[Call]) -> list[str]:
@@ -106,11 +106,14 @@ def _example(calls: Sequence[Call]) -> str:
     return "        // Try your code here. This method is not graded."
 
 
-def _type(values: Sequence[Any]) -> str:
+def _type(values: Sequence[Any], *, in_grid: bool = False) -> str:
     """Globals have no stated types, so take the narrowest that holds every case's value."""
     if any(isinstance(value, list | tuple) for value in values):
-        return _type([item for value in values if isinstance(value, list | tuple) for item in value]) + "[]"
+        items = [item for value in values if isinstance(value, list | tuple) for item in value]
+        return _type(items, in_grid=True) + "[]"
     kinds = {type(value) for value in values}
+    if in_grid and kinds == {str} and all(len(value) == 1 for value in values):
+        return "char"
     if kinds <= {int}:
         return "int" if all(abs(value) < 2**31 for value in values) else "long"
     return "double" if kinds <= {int, float} else "boolean" if kinds == {bool} else "String"

@@ -8,11 +8,14 @@ from functools import cached_property
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
+from grader.languages.java.masking import readable
+
 HOOKS = "grader_harness.Hooks"
 MAIN_FILE = "Submission.java"
 HELPER_LINES = 1_000_000
 """Added to line numbers in helper files, so that none is taken for a line of the main file."""
 NESTING = 1000
+MASKED_BYTES = 100_000
 
 TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
 FIELDS = ("field_declaration", "constant_declaration")
@@ -24,11 +27,19 @@ COMMENTS = ("line_comment", "block_comment")
 _JAVA = Language(tree_sitter_java.language())
 
 
+def _parse(source: bytes) -> Node:
+    return Parser(_JAVA).parse(source).root_node
+
+
 class Unit:
     def __init__(self, text: str, name: str = MAIN_FILE) -> None:
         self.name = name
         self.source = re.sub(r"\r\n?", "\n", text).encode()
-        self.root = Parser(_JAVA).parse(self.source).root_node
+        self.root = _parse(self.source)
+        self.misread = self.root.has_error
+        """Whether it has a syntax error, or syntax that is too new for the parser. Only javac can tell which."""
+        if self.misread and len(self.source) < MASKED_BYTES:
+            self.root = readable(self.source, _parse)
         self.missing_packages: set[str] = set()
         """Those that it imports with a star, and javac has said do not exist."""
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.source))]
@@ -83,6 +94,10 @@ def one_line(node: Node | None) -> str:
 
 def name_of(node: Node) -> str:
     return text(node.child_by_field_name("name"))
+
+
+def is_statement(node: Node) -> bool:
+    return node.type.endswith("_statement") or node.type == "local_variable_declaration"
 
 
 def declared_type(variable: Node) -> str:

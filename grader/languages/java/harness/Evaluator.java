@@ -97,7 +97,7 @@ final class Evaluator {
             default -> {
                 List<?> targets = Json.list(target.get(1)), items = Protocols.unpacked(value);
                 if (items.size() != targets.size()) {
-                    throw new ClassCastException(Sketch.show(value) + " should hold " + targets.size() + " values");
+                    throw new ClassCastException(Sketch.detailed(value) + " should hold " + targets.size() + " values");
                 }
                 for (int i = 0; i < items.size(); i++) assign(targets.get(i), items.get(i), scope);
             }
@@ -135,7 +135,7 @@ final class Evaluator {
             if (constructors.length > 0) return function(List.of(constructors), null).call(arguments, keywords);
         }
         List<Method> methods = callee == null || callee instanceof Class ? List.of() : Functions.of(callee);
-        if (methods.isEmpty()) throw new NoSuchMethodError(Sketch.show(callee) + " cannot be called");
+        if (methods.isEmpty()) throw new NoSuchMethodError(Sketch.detailed(callee) + " cannot be called");
         return function(methods, callee).call(arguments, keywords);
     }
 

@@ -21,10 +21,6 @@ public final class Hooks {
         random = null;
     }
 
-    static void watch(Object array) {
-        monitor.watched = new Watched(monitor, array);
-    }
-
     static Map<String, Object> variablesAt(Throwable error) {
         return monitor.variablesAt(error);
     }
@@ -73,6 +69,10 @@ public final class Hooks {
         monitor.leave(lastLine);
     }
 
+    public static void ran(int firstLine, int lastLine) {
+        monitor.ran(firstLine, lastLine);
+    }
+
     public static void loop(int id, int line) {
         monitor.beginLoop(id, line);
     }
@@ -104,6 +104,35 @@ public final class Hooks {
             if (monitor.recording) monitor.watched.wrote();
         }
         return value;
+    }
+
+    /** In place of the array in `for (cell : array)`, whose every round calls `visit`. */
+    public static <T> T visited(T array, int loop) {
+        synchronized (monitor) {
+            if (monitor.recording) monitor.watched.beginVisit(array, loop);
+        }
+        return array;
+    }
+
+    public static void visit(int loop, int line) {
+        synchronized (monitor) {
+            if (monitor.recording) monitor.watched.visit(loop, line);
+        }
+    }
+
+    /** In place of the array in a library call that may write to it, such as `Arrays.fill`. */
+    public static <T> T lent(T array) {
+        synchronized (monitor) {
+            if (monitor.recording) monitor.watched.lend(array);
+        }
+        return array;
+    }
+
+    /** After that call. */
+    public static void returned(int line) {
+        synchronized (monitor) {
+            monitor.watched.takeBack(line);
+        }
     }
 
     // Boxing would change what `==` and overloading make of the assignment's value.

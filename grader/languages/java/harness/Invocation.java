@@ -67,6 +67,7 @@ final class Invocation {
     private void runProgram() throws ReflectiveOperationException {
         Method main = main();
         if (main == null) monitor.halt(Json.object("reason", "missing"));
+        watch();
         begin();
         runMain(main);
     }
@@ -92,7 +93,7 @@ final class Invocation {
         load(List.of(method.getDeclaringClass()));
         instance = receiver(method);
         given.restore();
-        Hooks.watch(given.held((String) request.get("watch")));
+        watch();
         begin();
         value = Protocols.settled(method.invoke(instance, arguments));
     }
@@ -101,9 +102,16 @@ final class Invocation {
         script = new Script(request, classes.all(), monitor, streams, this::instanceOf);
         load(script.owners());
         given.restore();
-        Hooks.watch(given.held((String) request.get("watch")));
+        watch();
         begin();
         value = Protocols.settled(script.run());
+    }
+
+    private void watch() {
+        Object which = request.get("watch");
+        if (which instanceof Long position) which = position < arguments.length ? arguments[position.intValue()] : null;
+        else if (!Watched.EVERY_ARRAY.equals(which)) which = given.held((String) which);
+        monitor.watched = new Watched(monitor, which);
     }
 
     private void load(List<Class<?>> owners) throws ClassNotFoundException, InterruptedException {

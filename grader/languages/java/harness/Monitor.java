@@ -3,6 +3,8 @@ package grader_harness;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * Counts steps and depth, and records the trace.
@@ -12,7 +14,7 @@ import java.util.Map;
  */
 final class Monitor {
     static final int FRAMES_SHOWN = 200;
-    private static final int OVERTIME_STEPS = 2_000, LOADING_STEPS = 20_000_000;
+    private static final int DETAILED_EVENTS = 400, OVERTIME_STEPS = 2_000, LOADING_STEPS = 20_000_000;
     private static final Halt HALT = new Halt();
 
     /** Unwinds the student's code. The reason is in `stop`. */
@@ -45,6 +47,8 @@ final class Monitor {
     private final long depthBudget, eventBudget;
     private final List<Frame> stack = new ArrayList<>();
     private final List<Object> trace = new ArrayList<>();
+    private final List<Object[]> prints = new ArrayList<>();
+    private final Set<Integer> lines = new TreeSet<>();
     private List<?> offLimits = List.of();
     private LoopWatch loops;
     private long steps, budget, depth;
@@ -97,6 +101,23 @@ final class Monitor {
         traceCut = true;
     }
 
+    /** Whether values are still sketched in enough detail to be drawn. */
+    private boolean isEarly() {
+        return trace.size() < DETAILED_EVENTS;
+    }
+
+    /** `size` is how many bytes of output there are now. */
+    synchronized void notePrinting(int size) {
+        if (!recording) return;
+        Object[] last = prints.isEmpty() ? null : prints.get(prints.size() - 1);
+        if (last != null && last[0].equals(trace.size())) last[2] = size;
+        else prints.add(new Object[] {trace.size(), Caller.line(0), size});
+    }
+
+    synchronized void ran(int firstLine, int lastLine) {
+        for (int line = firstLine; line <= lastLine && !loading && stop == null; line++) lines.add(line);
+    }
+
     /** Whether the budget is spent, and loops are now being watched. */
     synchronized boolean step() {
         if (stop != null) throw HALT;
@@ -139,7 +160,7 @@ final class Monitor {
         frame.pendingWrites = watched.pending();
         boolean shown = recording || stack.size() + FRAMES_SHOWN >= depthBudget;
         frame.calledFrom = shown && !stack.isEmpty() ? Caller.line(1) : 0;
-        if (recording) record("call", frame.calledFrom, function, Sketch.ofAll(arguments), start);
+        if (recording) record("call", frame.calledFrom, function, Sketch.ofAll(arguments, isEarly()), start);
         if (stack.size() >= depthBudget && !loading) halt(tooDeep());
         stack.add(frame);
         depth = Math.max(depth, stack.size());
@@ -160,7 +181,7 @@ final class Monitor {
         if (error == lastRaised || !(error instanceof Exception) || Classes.inMainFile(line) == null) return;
         lastRaised = error;
         lastVariables = Json.object();
-        for (int i = 0; i < values.length; i++) lastVariables.put(names.split(" ")[i], Sketch.show(values[i]));
+        for (int i = 0; i < values.length; i++) lastVariables.put(names.split(" ")[i], Sketch.detailed(values[i]));
     }
 
     synchronized Map<String, Object> variablesAt(Throwable error) {
@@ -172,7 +193,7 @@ final class Monitor {
         Frame frame = stack.remove(stack.size() - 1);
         watched.dropPending(frame.pendingWrites);
         int line = frame.leftAt == 0 ? lastLine : frame.leftAt;
-        if (recording) record("return", line, Sketch.of(frame.value), frame.raised, frame.bare);
+        if (recording) record("return", line, Sketch.of(frame.value, isEarly()), frame.raised, frame.bare);
     }
 
     private Map<String, Object> tooDeep() {
@@ -180,7 +201,7 @@ final class Monitor {
         int line = 0;
         for (int i = Math.max(1, stack.size() - FRAMES_SHOWN); i < stack.size(); i++) {
             line = stack.get(i).calledFrom; // a frame is at the line from which the next one was called
-            frames.add(List.of(stack.get(i - 1).function, line, Sketch.ofAll(stack.get(i - 1).arguments)));
+            frames.add(List.of(stack.get(i - 1).function, line, Sketch.ofAll(stack.get(i - 1).arguments, false)));
         }
         return Json.object("reason", "depth", "line", Classes.inMainFile(line), "frames", frames);
     }
@@ -194,7 +215,7 @@ final class Monitor {
         if (stuck != null) halt(stuck);
     }
 
-    private Object top() {
+    Object top() {
         return stack.isEmpty() ? this : stack.get(stack.size() - 1);
     }
 
@@ -208,6 +229,7 @@ final class Monitor {
 
     synchronized Map<String, Object> counts() {
         return Json.object(
-                "steps", steps, "calls", calls, "depth", depth, "trace", trace.toArray(), "trace_cut", traceCut);
+                "steps", steps, "calls", calls, "depth", depth, "trace", trace.toArray(), "trace_cut", traceCut,
+                "prints", prints.toArray(), "lines", lines.toArray());
     }
 }

@@ -52,8 +52,8 @@ final class Overloads {
         Executable first = candidates.get(0);
         String name = first instanceof Method ? first.getName() : first.getDeclaringClass().getSimpleName();
         List<String> shown = new ArrayList<>();
-        for (Object argument : arguments) shown.add(Sketch.show(argument));
-        for (String keyword : keywords.keySet()) shown.add(keyword + "=" + Sketch.show(keywords.get(keyword)));
+        for (Object argument : arguments) shown.add(Sketch.detailed(argument));
+        for (String keyword : keywords.keySet()) shown.add(keyword + "=" + Sketch.detailed(keywords.get(keyword)));
         throw new NoSuchMethodError("no `" + name + "` takes the arguments (" + String.join(", ", shown) + ")");
     }
 

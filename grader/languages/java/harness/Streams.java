@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -13,6 +15,25 @@ import java.util.Map;
 /** System.in, out and err for one case. They outlast a restart, since a static field may hold them. */
 final class Streams {
     private static final int OUTPUT_KEPT = 64 << 10, PROMPTS_KEPT = 10_000;
+
+    /** One stream serves every case, because `IO.readln` keeps the first that it is given. */
+    private static final InputStream IN = new InputStream() {
+        @Override
+        public int read() throws IOException {
+            return current.read();
+        }
+
+        @Override
+        public int read(byte[] bytes, int start, int length) throws IOException {
+            return current.read(bytes, start, length);
+        }
+
+        @Override
+        public int available() throws IOException {
+            return current.available();
+        }
+    };
+    private static volatile InputStream current;
 
     /** For each read that follows new output, how much output there was. */
     final List<Object> prompts = new ArrayList<>();
@@ -29,7 +50,8 @@ final class Streams {
         this.limit = limit;
         keep = (Boolean) request.get("whole_output") ? limit : OUTPUT_KEPT;
         polled = Boolean.TRUE.equals(request.get("polls"));
-        System.setIn(input);
+        current = input;
+        System.setIn(IN);
         System.setOut(new PrintStream(output, true, UTF_8) {
             /** A `main` that closes it must not silence the graded call. */
             @Override
@@ -95,11 +117,6 @@ final class Streams {
         public synchronized int available() {
             return polled ? super.available() : 0;
         }
-
-        @Override
-        public int readNBytes(byte[] bytes, int start, int length) {
-            return Math.max(0, super.read(bytes, start, length));
-        }
     }
 
     private final class Output extends OutputStream {
@@ -119,6 +136,7 @@ final class Streams {
         @Override
         public void write(byte[] bytes, int start, int length) {
             kept.write(bytes, start, (int) Math.max(0, Math.min(length, keep - kept.size())));
+            if (this == output) monitor.notePrinting(kept.size());
             if ((size += length) > limit) monitor.haltHere("output");
         }
     }

@@ -2,12 +2,15 @@ package grader_harness;
 
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Puts the reads and writes of one array into the trace. It knows the rows by identity, so aliases count. */
 final class Watched {
+    /** In place of an array: the writes to any array are wanted, and no reads. */
+    static final String EVERY_ARRAY = "*";
     private static final int TRACE_READS = 6_000;
 
     private record Target(Object array, int index, int line) {}
@@ -16,10 +19,16 @@ final class Watched {
     private final Map<Object, List<Integer>> positions = new IdentityHashMap<>();
     /** Assignments whose right-hand side is still being worked out. */
     private final List<Target> targets = new ArrayList<>();
+    private final boolean everyArray;
+    /** For each for-each loop that is running, by call and loop: its array, and the index that comes next. */
+    private final Map<List<Object>, Target> visits = new HashMap<>();
+    private Object lent;
+    private List<Object> lentCells;
     private int reads;
 
     Watched(Monitor monitor, Object array) {
         this.monitor = monitor;
+        everyArray = EVERY_ARRAY.equals(array);
         add(array, List.of());
     }
 
@@ -30,7 +39,7 @@ final class Watched {
     }
 
     private List<Integer> position(Object array, int index) {
-        List<Integer> position = new ArrayList<>(positions.get(array));
+        List<Integer> position = new ArrayList<>(positions.getOrDefault(array, List.of()));
         position.add(index);
         return position;
     }
@@ -51,10 +60,45 @@ final class Watched {
 
     void wrote() {
         Target target = targets.isEmpty() ? null : targets.remove(targets.size() - 1);
-        if (target == null || !positions.containsKey(target.array) || !holdsCells(target.array)) return;
-        if (target.index < 0 || target.index >= Array.getLength(target.array)) return;
-        Object value = Sketch.of(Array.get(target.array, target.index));
+        if (target == null || !showsWrites(target.array)) return;
+        if (0 <= target.index && target.index < Array.getLength(target.array)) recordWrite(target);
+    }
+
+    private boolean showsWrites(Object array) {
+        return (everyArray ? array != null : positions.containsKey(array)) && holdsCells(array);
+    }
+
+    private void recordWrite(Target target) {
+        Object value = Sketch.of(Array.get(target.array, target.index), false);
         monitor.record("write", target.line, position(target.array, target.index), value);
+    }
+
+    void beginVisit(Object array, int loop) {
+        if (positions.containsKey(array)) visits.put(List.of(monitor.top(), loop), new Target(array, 0, 0));
+        else visits.remove(List.of(monitor.top(), loop));
+    }
+
+    void visit(int loop, int line) {
+        Target next = visits.get(List.of(monitor.top(), loop));
+        if (next == null) return;
+        access(next.array, next.index, line, true, false);
+        visits.put(List.of(monitor.top(), loop), new Target(next.array, next.index + 1, line));
+    }
+
+    /** A table that is only being cleared would fill the trace, so this is for the one watched array alone. */
+    void lend(Object array) {
+        lent = positions.containsKey(array) && holdsCells(array) ? array : null;
+        if (lent != null) lentCells = Encoder.items(lent, Integer.MAX_VALUE);
+    }
+
+    /** What the library changed goes into the trace as writes. */
+    void takeBack(int line) {
+        for (int i = 0; lent != null && monitor.recording && i < lentCells.size(); i++) {
+            if (!Sketch.show(lentCells.get(i)).equals(Sketch.show(Array.get(lent, i)))) {
+                recordWrite(new Target(lent, i, line));
+            }
+        }
+        lent = null;
     }
 
     int pending() {

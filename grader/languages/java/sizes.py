@@ -1,0 +1,118 @@
+"""Finds the student's own names for the size of a grid, so that they can follow the case's grid.
+
+Such a name is an `int` field that gives a side of the student's own grid and bounds an index. The search goes by names
+alone, whatever their scope.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from grader.languages.java.loading import Field, fields
+from grader.languages.java.syntax import MEMBERS, Unit, children, declared_type, field, name_of, parameters, text
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+
+Link = tuple[set[str], set[str]]
+
+
+def size_names(units: Sequence[Unit], grid: Field) -> dict[str, int]:
+    """Each name with its axis: 0 for rows, 1 for columns."""
+    nodes = [node for unit in units for node in unit.nodes]
+    sides = [_sides(value) for value in _values(nodes, grid.name)]
+    uses, found = _Uses(nodes), {}
+    for name in (each.name for each in fields(units) if declared_type(each.declarator) == "int"):
+        own = {name, *map(text, _values(nodes, name))}
+        axes = [axis for pair in sides for axis, side in enumerate(pair) if side in own and uses.bounds(name, axis)]
+        if axes and name not in uses.cell_values:
+            found[name] = axes[0]
+    return found
+
+
+def _values(nodes: Sequence[Node], name: str) -> Iterator[Node]:
+    for node in nodes:
+        if node.type == "variable_declarator" and name_of(node) == name:
+            yield field(node, "value")
+        elif node.type == "assignment_expression" and _name(field(node, "left")) == name:
+            yield field(node, "right")
+
+
+def _sides(value: Node) -> list[str]:
+    """As they are written, or as counted."""
+    rows = field(value, "value") if value.type == "array_creation_expression" else value
+    if rows.type == "array_initializer" and children(rows):
+        first = children(rows)[0]
+        letters = text(field(first, "object"))  # as in "#..#".toCharArray()
+        width = len(letters) - 2 if letters.startswith('"') else len(children(field(first, "value")))
+        return [str(len(children(rows))), str(width)]
+    return [_name(children(each)[-1]) for each in children(value) if each.type == "dimensions_expr"][:2]
+
+
+class _Uses:
+    def __init__(self, nodes: Sequence[Node]) -> None:
+        self._indexes: Link = set(), set()
+        self._flows: list[Link] = []
+        """What an assignment or an argument is made of, and the names that it goes to."""
+        self._compared: list[Link] = []
+        self.cell_values: set[str] = set()
+        """What is stored in a cell, or compared with one."""
+        self._members = [node for node in nodes if node.type in (*MEMBERS, "record_declaration")]
+        for node in nodes:
+            self._note(node)
+
+    def bounds(self, name: str, axis: int) -> bool:
+        sizes = _spread({name}, self._flows)
+        others = [(made_of - sizes, names - sizes) for made_of, names in self._flows]
+        indexes = _spread(self._indexes[axis] - sizes, others + [(names, made_of) for made_of, names in others])
+        return any((a & sizes and b & indexes) or (b & sizes and a & indexes) for a, b in self._compared)
+
+    def _note(self, node: Node) -> None:
+        if _is_cell(node):
+            self._indexes[0].update(_terms(field(field(node, "array"), "index")))
+            self._indexes[1].update(_terms(field(node, "index")))
+        elif node.type == "variable_declarator":
+            self._relate(field(node, "value"), field(node, "name"), self._flows)
+        elif node.type == "assignment_expression":
+            self._relate(field(node, "right"), field(node, "left"), self._flows)
+        elif node.type == "binary_expression" and text(field(node, "operator")) in COMPARISONS:
+            self._relate(field(node, "left"), field(node, "right"), self._compared)
+        elif node.type in ("method_invocation", "object_creation_expression"):
+            called, passed = name_of(node) or text(field(node, "type")), children(field(node, "arguments"))
+            for member in (each for each in self._members if name_of(each) == called):
+                self._flows += [(_terms(value), {to}) for value, to in zip(passed, parameters(member), strict=False)]
+
+    def _relate(self, one: Node, other: Node, links: list[Link]) -> None:
+        if _is_cell(one) or _is_cell(other):
+            self.cell_values |= _terms(one) | _terms(other)
+        else:
+            links.append((_terms(one), _terms(other)))
+
+
+def _is_cell(node: Node) -> bool:
+    """As in `a[x][y]`, but not `steps[d][0]`."""
+    row = field(node, "array")
+    is_double = node.type == row.type == "array_access"
+    return is_double and not any(text(field(each, "index")).isdecimal() for each in (node, row))
+
+
+def _name(node: Node) -> str:
+    return text(field(node, "field"))
+
+
+def _terms(root: Node) -> set[str]:
+    """What a value is worked out from. `dx[d]` is one term, so that `d` is not taken for an index of the grid."""
+    found, parts = set(), [root]
+    for node in parts:  # grows as expressions are opened
+        if node.type in ("identifier", "field_access", "array_access"):
+            found.add(_name(node))
+        elif node.type == "method_invocation" and not children(field(node, "arguments")):
+            found.add(name_of(node))  # a record's component
+        elif text(node.child_by_field_name("operator")) not in COMPARISONS:
+            parts += children(field(node, "arguments"))
+    return found
+
+
+def _spread(names: set[str], links: list[Link]) -> set[str]:
+    while more := {name for sources, targets in links if sources & names for name in targets} - names:
+        names = names | more
+    return names
