@@ -52,10 +52,12 @@ cases:
   - call: binarySearch([4], 4)
   - call: binarySearch([], 4)
   - name: long
+    title: {ko: 긴 리스트}
     call: binarySearch(sorted(distinct(int(-9999, 9999), 2500)), 0)
     efficient: true
     generate: {seed: 1}
   - name: long-found
+    title: {ko: 긴 리스트에서 찾기}
     call: binarySearch(below + [0] + above, 0)
     efficient: true
     generate:

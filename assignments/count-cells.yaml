@@ -57,6 +57,7 @@ stub: |
 
 cases:
   - name: lecture
+    title: {ko: 강의 예제}
     call: countCells(5, 3)
     returns: 13
     globals: &lecture
@@ -71,16 +72,20 @@ cases:
         - [1, 0, 0, 0, 1, 0, 0, 1]
         - [0, 1, 1, 0, 0, 1, 1, 1]
   - name: top-left-blob
+    title: {ko: 왼쪽 위 블롭}
     call: countCells(0, 0)
     globals: *lecture
   - name: lone-cell
+    title: {ko: 외딴 셀}
     call: countCells(0, 7)
     globals: *lecture
   - name: background
+    title: {ko: 배경}
     call: countCells(0, 1)
     globals: *lecture
     returns: 0
   - name: corners
+    title: {ko: 꼭짓점으로 닿은 셀}
     call: countCells(1, 1)
     globals:
       N: 3
@@ -89,6 +94,7 @@ cases:
         - [0, 1, 0]
         - [1, 0, 1]
   - name: full
+    title: {ko: 가득 찬 이미지}
     call: countCells(0, 0)
     globals:
       N: 2
@@ -96,6 +102,7 @@ cases:
         - [1, 1]
         - [1, 1]
   - name: row
+    title: {ko: 한 행}
     call: countCells(1, 1)
     globals:
       N: 3
@@ -104,6 +111,7 @@ cases:
         - [1, 1, 1]
         - [0, 0, 0]
   - name: column
+    title: {ko: 한 열}
     call: countCells(1, 1)
     globals:
       N: 3
@@ -112,6 +120,7 @@ cases:
         - [0, 1, 0]
         - [0, 1, 0]
   - name: edges-do-not-meet
+    title: {ko: 가장자리는 이어지지 않음}
     call: countCells(0, 0)
     globals:
       N: 3

@@ -53,6 +53,7 @@ stub: |
 
 cases:
   - name: open-3
+    title: {ko: 벽 없는 3x3}
     call: countMazePaths(0, 0)
     returns: 12
     globals:
@@ -62,6 +63,7 @@ cases:
         - [0, 0, 0]
         - [0, 0, 0]
   - name: open-2
+    title: {ko: 벽 없는 2x2}
     call: countMazePaths(0, 0)
     returns: 2
     globals:
@@ -70,6 +72,7 @@ cases:
         - [0, 0]
         - [0, 0]
   - name: open-4
+    title: {ko: 벽 없는 4x4}
     call: countMazePaths(0, 0)
     returns: 184
     globals:
@@ -80,12 +83,14 @@ cases:
         - [0, 0, 0, 0]
         - [0, 0, 0, 0]
   - name: one-cell
+    title: {ko: 한 칸}
     call: countMazePaths(0, 0)
     globals:
       N: 1
       maze:
         - [0]
   - name: pillar
+    title: {ko: 가운데 기둥}
     call: countMazePaths(0, 0)
     globals:
       N: 3
@@ -94,6 +99,7 @@ cases:
         - [0, 1, 0]
         - [0, 0, 0]
   - name: no-way-out
+    title: {ko: 나가는 길 없음}
     call: countMazePaths(0, 0)
     globals:
       N: 3
@@ -102,6 +108,7 @@ cases:
         - [0, 1, 0]
         - [1, 0, 0]
   - name: walled-start
+    title: {ko: 입구가 벽}
     call: countMazePaths(0, 0)
     globals:
       N: 2
@@ -109,6 +116,7 @@ cases:
         - [1, 0]
         - [0, 0]
   - name: walled-exit
+    title: {ko: 출구가 벽}
     call: countMazePaths(0, 0)
     globals:
       N: 2

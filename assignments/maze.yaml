@@ -118,6 +118,7 @@ stub:
 
 cases:
   - name: exercise
+    title: {ko: 연습 미로}
     grid: |
       00000001
       01110101
@@ -128,6 +129,7 @@ cases:
       10110001
       00111100
   - name: lecture
+    title: {ko: 강의 예제}
     grid: |
       00000001
       01101101
@@ -138,18 +140,21 @@ cases:
       00010001
       01110100
   - name: must-go-right
+    title: {ko: 오른쪽으로 가야 하는 미로}
     grid: |
       0000
       1110
       1110
       1110
   - name: must-go-down
+    title: {ko: 아래로 가야 하는 미로}
     grid: |
       0111
       0111
       0111
       0000
   - name: must-go-left
+    title: {ko: 왼쪽으로 가야 하는 미로}
     grid: |
       00000
       11110
@@ -157,6 +162,7 @@ cases:
       01111
       00000
   - name: must-go-up
+    title: {ko: 위로 가야 하는 미로}
     grid: |
       01000
       01010
@@ -164,31 +170,37 @@ cases:
       01010
       00010
   - name: wrapping-would-help
+    title: {ko: 가장자리를 넘으면 안 되는 미로}
     grid: |
       0010
       0010
       1110
       0000
   - name: diagonal-would-help
+    title: {ko: 대각선으로 가면 안 되는 미로}
     grid: |
       0011
       0011
       1100
       1100
   - name: walled-start
+    title: {ko: 입구가 벽}
     grid: |
       100
       000
       000
   - name: walled-exit
+    title: {ko: 출구가 벽}
     grid: |
       000
       010
       001
   - name: one-cell
+    title: {ko: 한 칸}
     grid: |
       0
   - name: sealed-room
+    title: {ko: 막힌 방}
     grid: |
       000000
       000000
@@ -197,6 +209,7 @@ cases:
       000001
       000010
   - name: open-room
+    title: {ko: 벽 없는 방}
     grid: |
       00000
       00000
@@ -204,6 +217,7 @@ cases:
       00000
       00000
   - name: dead-ends-in-any-order
+    title: {ko: 어느 순서로도 막다른 길이 생기는 미로}
     grid: |
       00001
       01011
@@ -211,6 +225,7 @@ cases:
       11010
       10010
   - name: no-way-out
+    title: {ko: 나가는 길 없음}
     grid: |
       00000001
       01101101
@@ -253,6 +268,7 @@ cases:
       110000
       000110
   - name: random-10
+    title: {ko: 무작위 10x10}
     generate: {size: 10, seed: 1}
   - name: random-8
     hidden: true

@@ -21,6 +21,7 @@ statement:
     이것이 백트래킹(되추적)입니다.
 
 recursion: true
+grid: {argument: 1, piece: ♛}
 valid: 1 <= n <= 8
 aliases: {countQueens: [count_queens, nQueens, n_queens]}
 types:

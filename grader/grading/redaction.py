@@ -39,7 +39,8 @@ def redact(report: Report) -> Report:
 
 
 def _blank(result: CaseResult, alias: str) -> CaseResult:
-    case = Case(alias, Call(()), hidden=True, question=result.case.question)
+    title = _("hidden-{number}").format(number=alias.removeprefix("hidden-"))
+    case = Case(alias, Call(()), hidden=True, question=result.case.question, title=title)
     return CaseResult(case, Run(), Run(), {} if result.passed else {"hidden": ""})
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from grader.checks.forbidden import Rules
 from grader.errors import AssignmentError
-from grader.i18n import _
+from grader.i18n import Text, _
 from grader.kinds.printed import Style
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
 from grader.model.runs import Budget, Call, Run
@@ -46,6 +46,7 @@ class Generate(Section, frozen=True, kw_only=True):
 
 class Entry(Section, frozen=True, kw_only=True):
     name: Annotated[str, Meta(max_length=80, description="Default: made from the input.")] = ""
+    title: Annotated[Text, Meta(description="What the feedback page shows in place of the name.")] = ""
     hidden: Annotated[bool, Meta(description="Students see only whether it passes.")] = False
     generate: Annotated[Generate | None, Meta(description="Make seeded random cases from this one.")] = None
     efficient: Efficient | None = None
@@ -136,7 +137,9 @@ class CaseKind(RuledKind[A]):
                     name = entry.name
                 else:
                     name = _unused(f"{entry.name}-{number}" if entry.name else case.name, taken)
-                cases.append(replace(case, name=name, hidden=entry.hidden, weight=entry.weight))
+                title = _numbered(entry.title, number) if entry.generate else entry.title
+                title = title or ("" if entry.name else case.title)
+                cases.append(replace(case, name=name, hidden=entry.hidden, weight=entry.weight, title=title))
         return cases
 
     def with_input(self, case: Case, call: Call) -> Case:
@@ -236,6 +239,12 @@ def _input_of(call: Call) -> str:
 
 def _recursion_points(assignment: RuledAssignment) -> float:
     return round(assignment.points * RECURSION_SHARE, 2) if assignment.recursion else 0
+
+
+def _numbered(title: Text, number: int) -> Text:
+    if isinstance(title, dict):
+        return {language: f"{text} {number}" for language, text in title.items()}
+    return title and f"{title} {number}"
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from grader.i18n import Text, current_language
 from grader.model.runs import Budget, Call, Run
 
 
@@ -30,6 +31,12 @@ class Case(Struct, frozen=True):
     """Set by the grader. Empty in an assignment without questions."""
     key: tuple[str | int, ...] = ()
     """Where it is written in the assignment, such as ("cases", 3)."""
+    title: Text = ""
+
+    @property
+    def shown_name(self) -> str:
+        """What a page calls it: its title in the reader's language, or else its name."""
+        return (self.title if isinstance(self.title, str) else self.title.get(current_language())) or self.name
 
 
 class CaseResult(Struct, frozen=True):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.kinds.grid.drawing import cell_of_each_call
@@ -29,7 +31,7 @@ class MazeKind(Kind[MazeAssignment]):
     def cases(self, assignment: MazeAssignment) -> list[Case]:
         check_inputs(assignment)
         return [
-            assignment.case(case.name, maze_of(assignment, n), hidden=case.hidden)
+            replace(assignment.case(case.name, maze_of(assignment, n), hidden=case.hidden), title=case.title)
             for n, case in enumerate(assignment.cases)
         ]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from grader.errors import AssignmentError
-from grader.i18n import _
+from grader.i18n import Text, _
 from grader.kinds.grid.cells import BLOCKED, LARGEST, OPEN, OTHER, PATH, WALL, Cell, Grid, inside, repainted, shape
 from grader.kinds.grid.watched import watched
 from grader.kinds.maze import mazes
@@ -110,6 +110,7 @@ class MazeCase(Section, frozen=True, kw_only=True):
     hidden: bool = False
     start: End | None = None
     exit: End | None = None
+    title: Annotated[Text, Meta(description="What the feedback page shows in place of the name.")] = ""
 
 
 class MazeAssignment(Assignment, frozen=True, kw_only=True):

@@ -91,7 +91,7 @@
 
   // While the replay is on the screen the keys are its own, even on a button: Enter still presses that.
   function isOurs(event) {
-    const box = byId("replay").getBoundingClientRect();
+    const box = byId("replay").parentElement.getBoundingClientRect();
     const inView = box.bottom > 0 && box.top < innerHeight;
     return event.code in keys && inView && !event.ctrlKey && !event.metaKey && !event.altKey;
   }
