@@ -438,3 +438,22 @@ def test_a_student_copy_has_the_same_maximum(tests, maximum):
     assert main(["bank", "export", "suite.yaml", "--for", "students", "--out", "out"]) == 0
     report = grade_text(SOLUTION, Exercise(Path("out/suite.yaml")))
     assert (report.score, report.max_score) == (maximum, maximum)
+
+
+def test_a_suite_may_run_the_file_as_a_script():
+    tests = """
+        import io, runpy
+        def test_doubles(monkeypatch, capsys):
+            monkeypatch.setattr("sys.stdin", io.StringIO("3\\n"))
+            runpy.run_module("work", run_name="__main__")
+            assert capsys.readouterr().out == "n? 6\\n"
+    """
+    script = "if __name__ == '__main__':\n    print(2 * int(input('n? ')))\n"
+    exercise = suite(files={"test_work.py": tests}, solution=script)
+    assert grade_text(script, exercise).passed
+    assert codes(grade_text(script + "    while True: pass\n", exercise)) == ["infinite-loop"]
+
+
+def test_a_students_helper_modules_are_used_but_not_their_tests():
+    files = {"mine.py": SOLUTION.encode(), "conftest.py": b"raise SystemExit", "test_work.py": b""}
+    assert passes(grade_text("from mine import *", suite(), files=files)) == [True] * 3

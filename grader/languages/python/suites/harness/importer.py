@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.instrument import compile_statements, is_future_import
 from grader.languages.python.harness.monitor import Halt, Monitor
-from grader.languages.python.harness.source import MAIN_FILE, Source
+from grader.languages.python.harness.source import HELPER_FILE, MAIN_FILE, Source
 
 LOADING_STEPS = 2_000_000
 
@@ -74,6 +74,12 @@ class Importer:
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
+    def get_code(self, name: str) -> CodeType:
+        """For a test that runs the file as a script, with runpy.run_module."""
+        tree = ast.parse(self._text if name == self.name else self._source.modules[name])
+        body = [node for node in tree.body if not is_future_import(node)]
+        return compile_statements(tree, [body], MAIN_FILE if name == self.name else HELPER_FILE)[0]
+
     def exec_module(self, module: ModuleType) -> None:
         is_main = module.__name__ == self.name
         if is_main:  # for tests that call inspect.getsource
@@ -89,12 +95,13 @@ class Importer:
                 self._execute(statement, module)
             vars(module).update(classes)  # a student's copy of one gives way
 
-    def swap(self, source: Source) -> None:
+    def swap(self, source: Source, text: str) -> None:
         """Loads a variant of the file into the same module, and points the tests' own names for its parts at that.
 
         What the tests built from the old one stays, so a variant that passes here must be graded afresh.
         """
-        self._source, self.failures, module = source, {}, sys.modules.get(self.name)
+        self._source, self._text, self.failures = source, text, {}
+        module = sys.modules.get(self.name)
         if not module:
             return
         old = {name: vars(module).pop(name) for name in list(vars(module)) if not name.startswith("__")}

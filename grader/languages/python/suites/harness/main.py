@@ -76,7 +76,8 @@ class Conversation:
 
     def start(self) -> None:
         own_path = self._importer.name.replace(".", "/") + ".py"
-        files = _decoded(self._setup["files"] | self._suite["files"]) | {own_path: self._main_file}
+        helpers = {name: data for name, data in self._setup["files"].items() if Path(name).name != "conftest.py"}
+        files = _decoded(helpers | self._suite["files"]) | {own_path: self._main_file}
         for name, data in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(data)
@@ -133,11 +134,12 @@ class Conversation:
     def _answer(self, driver: Driver) -> dict[str, Any]:
         if "source" not in self._request:
             return self._run(driver) if self._request["test"] else self._list(driver)
+        variant = a2b_base64(self._request["source"])
         try:
-            self._source = ModuleSource(a2b_base64(self._request["source"]), _decoded(self._setup["files"]))
+            self._source = ModuleSource(variant, _decoded(self._setup["files"]))
         except Unloadable as error:
             return {"stop": error.stop}
-        self._importer.swap(self._source)
+        self._importer.swap(self._source, decode_source(variant))
         driver.forget_fixtures()
         return {"stop": None}
 
