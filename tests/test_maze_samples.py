@@ -49,6 +49,7 @@ def test_a_separate_slip_is_named_after_the_root_cause():
         (("x < 0 or y < 0 or x >= N or y >= N", "0 <= x < N and 0 <= y < N"), [("wrong-base-case", 11)]),
         (("!= PATHWAY_COLOUR", '!= "."'), [("wrong-base-case", 13)]),
         (("PATHWAY_COLOUR:\n        return False", "PATHWAY_COLOUR:\n        return True"), [("wrong-base-case", 14)]),
+        (("BLOCKED_COLOUR\n    return False", "BLOCKED_COLOUR\n    return True"), [("wrong-combination", 22)]),
         (("maze[x][y] = PATH_", "maze[y][x] = PATH_"), [("missing-visited-mark", 15)]),
         (("= 2\nPATH_COLOUR = 3", "= 3\nPATH_COLOUR = 2", "N - 1:\n", "N - 1:\n        maze[x][y] = 0\n"), [("colours-swapped", None), ("exit-not-coloured", 18)]),
     ],

@@ -1,11 +1,12 @@
 """Mazes that are rectangles, are made of characters, have their own start and exit, or are passed in."""
 
+import shutil
 from functools import partial
 from pathlib import Path
 
 import pytest
 from exercises import exercise
-from helpers import REFERENCE, codes, edited, grade_text
+from helpers import REFERENCE, codes, edited, grade_text, need
 
 from grader.cli import main
 from grader.errors import AssignmentError
@@ -54,6 +55,18 @@ cases:
       #   ###
       #   # #
       #######
+"""
+MARKED_JAVA = """
+public class Walk {
+    static boolean solve(char[][] grid, int row, int col) {
+        if (grid[row][col] == 'E') return true;
+        if (grid[row][col] != ' ' && grid[row][col] != 'S') return false;
+        grid[row][col] = '*';
+        if (solve(grid, row + 1, col) || solve(grid, row - 1, col) || solve(grid, row, col + 1) || solve(grid, row, col - 1)) return true;
+        grid[row][col] = '.';
+        return false;
+    }
+}
 """
 TOLD = edited(REFERENCE, "x == N - 1 and y == N - 1", "(x, y) == (GOAL_X, GOAL_Y)")
 TOLD_KEYS = """
@@ -124,6 +137,14 @@ def test_shrinking_keeps_the_wall_and_both_marks():
     assert codes(report) == ["wrong-exit"]
     assert len(rows[0]) < 9 and {row[0] + row[-1] for row in rows} == {"##"} and set(rows[0] + rows[-1]) == {"#"}
     assert sorted(set("".join(rows))) == sorted(" #SE")
+
+
+def test_java_gets_a_grid_of_chars_as_an_argument():
+    need(shutil.which("javac"), "no JDK on PATH")
+    task = maze(MARKED, MARKED_KEYS)
+    assert grade_text(MARKED_JAVA, task, "Walk.java").score == 100
+    reopens = grade_text(edited(MARKED_JAVA, "= '.'", "= ' '"), task, "Walk.java").findings[0]
+    assert (reopens.code, reopens.line) == ("dead-end-reopened", 8)
 
 
 @pytest.mark.parametrize(

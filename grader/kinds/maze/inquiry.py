@@ -74,6 +74,7 @@ DETECTORS: tuple[Detector, ...] = (
     mistakes.never_tries_a_direction,
     return_mistakes.returns_nothing,
     search_mistakes.accepts_a_walled_exit,
+    return_mistakes.says_yes_after_failing,
     search_mistakes.shuns_an_edge,
     colour_mistakes.leaves_no_colour,
     colour_mistakes.swaps_the_colours,

@@ -78,6 +78,17 @@ def returns_nothing(scene: MazeScene, habits: Habits) -> Clue | None:
     return None
 
 
+def says_yes_after_failing(scene: MazeScene, habits: Habits) -> Clue | None:
+    if scene.way_out or not scene.finished:
+        return None
+    for visit in sorted(scene.visits, key=lambda each: each.call.end or 0):
+        cell, leave = visit.cell, visit.call.leave
+        if cell and leave and visit.said_yes and visit.children and all(child.said_no for child in visit.children):
+            message = _("Every call that {cell} makes answers no, but its own call answers yes.")
+            return Clue("wrong-combination", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
+    return None
+
+
 def gives_up_early(scene: MazeScene, habits: Habits) -> Clue | None:
     for visit, direction, cell in sorted(passed_over(scene), key=lambda each: each[0].call.end or 0):
         if not visit.children:
