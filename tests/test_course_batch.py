@@ -14,6 +14,7 @@ from classes import grades, table, write_class
 from courses import ANSWERS, ROSTER, blackboard, course_command, file_into_course, write_course, write_double
 from helpers import ROOT
 
+from grader.classroom.records import FAULT, Problem
 from grader.cli import main
 from grader.course.records import GRADED
 from grader.course.store import attempts, history
@@ -150,6 +151,26 @@ def test_moodles_worksheet_gives_the_times_and_gets_the_final_scores():
     assert table("out/moodle.csv")[1][3] == "18.00" and Path("out/sources/ana/double.py").read_text() == ANSWERS[100]
     names = zipfile.ZipFile("out/moodle-feedback.zip").namelist()
     assert names == ["Ana Example_71_assignsubmission_file/feedback.html"]
+
+
+def test_one_assignments_marks_do_not_reach_another(capsys):
+    write_course(write_double(), write_double("twice"))
+    Path("out").mkdir()
+    Path("out/marks.csv").write_text("student,item,points,comment\nana,style,-5,\n")
+    file_into_course(blackboard(("ana", "03-01-09-00", 100)))
+    assert scores()["ana"] == "95" and "New work" not in grades()["ana"]["note"]
+    assert course_command("regrade", "-a", "twice", "--out", "out") == 2
+    assert "holds the marks of double" in capsys.readouterr().err
+
+
+def test_a_fault_of_the_grader_is_no_score_and_is_tried_again(monkeypatch):
+    write_course(write_double() | {"attempts": 2})
+    file_into_course(blackboard(("ana", "03-01-09-00", 25)))
+    with monkeypatch.context() as broken:
+        broken.setattr("grader.course.queue.outcome_of", lambda future: Problem(FAULT, "The worker died."))
+        assert file_into_course(blackboard(("ana", "03-01-10-00", 100), name="b.zip")) == 3
+    assert (scores()["ana"], grades()["ana"]["cause"]) == ("", FAULT)
+    assert course_command("regrade", "-a", "double", "--out", "out") == 0 and scores()["ana"] == "100"
 
 
 def test_a_killed_batch_resumes_beside_another():

@@ -63,6 +63,10 @@ def test_the_terms_page(page):
     assert page.locator("#assignments tbody tr").first.locator(".heat").all_inner_texts() == ["91", "82", "100"]
     assert page.locator("#recurring tbody td").all_inner_texts() == ["1", "1", "1", ""]
     assert page.locator("#stopped a").all_inner_texts() == ["=1+1", "<img src=x onerror=boom()>"]
+    assert max(bar.bounding_box()["height"] for bar in page.locator(".histogram svg").all()) > 100
+    page.check("#noted")
+    assert page.locator(".student:visible").count() == 1
+    page.uncheck("#noted")
     page.fill("#search", "dang")
     page.locator(".student:visible summary").click()
     assert "<b>Good</b>" in page.locator(".student:visible").inner_text()

@@ -137,3 +137,12 @@ def test_a_student_who_leaves_the_roster_keeps_their_records(course):
     term = course(roster=ROSTER.partition("cho")[0], extended="cho,maze,2027-03-09")
     assert list(term.former) == ["cho"] and term.transcript("cho").total == 70
     assert Path("course.sqlite").exists() and course().former == {}
+
+
+@pytest.mark.parametrize(
+    ("roster", "student", "total"),
+    [("id,name\n417,Ana Example", "00417", 70), ("id,student number\n9001,00417", "00417", 70), ("id,name\n417,Ben Other", "417", 0)],
+)  # fmt: skip
+def test_a_roster_that_was_saved_again_loses_nobodys_records(course, roster, student, total):
+    scored(course(roster="id,name\n00417,Ana Example"), "00417", "2027-03-01 09:00", 70)
+    assert [(each.student, each.total) for each in course(roster=roster).enrolled(now=AFTER)] == [(student, total)]

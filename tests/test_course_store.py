@@ -100,6 +100,9 @@ def test_a_download_adds_only_what_is_new(term):
         added = [attempts.file_download(db, each, files, by="kim") for each in (undated, first, first, second, undated)]
         assert added == [1, None, None, 2, None]
         assert [each.time for each in attempts.all_attempts(db)] == [first.time, second.time]
+        # The instructor repaired a file in the download. It is still one attempt.
+        assert [attempts.file_download(db, second, each, by="kim") for each in (work(), files)] == [3, None]
+        assert [each.void for each in attempts.all_attempts(db)] == [False, True, False]
 
 
 def test_two_editors_cannot_overwrite_each_other(term):
@@ -137,7 +140,7 @@ def test_a_sheet_changes_only_what_was_edited_in_it(term):
         theirs = marks.change(db, mine.id, mine.version, replace(style, points=-5), by="ta").mark
         assert take(style) == ([], [theirs])
         assert take(replace(style, points=-1)) == (["ta"], [replace(style, points=-1)])
-        sheets.forget(db, "maze", "marks.csv")
+        sheets.forget(db, "marks.csv")
         assert take() == ([], [replace(style, points=-1)])
 
 

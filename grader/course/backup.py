@@ -35,6 +35,7 @@ def back_up(course: Course, store: Store, out: Path) -> list[Path]:
     by_path = {course.relative(file): file for file in files}
     inside = {path: file for path, file in by_path.items() if not Path(path).is_absolute()}
     with whole(out) as partial, open_store(sqlite_url(partial)) as copy, store.reading() as old, copy.writing() as new:
+        partial.chmod(0o600)  # it holds every grade, and the server's keys
         _copy(old, new)
         FILES.create(new)
         for path, file in ({COURSE_FILE: course.file} | inside).items():

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.course.outputs.books import canvas_csv, term_csv, term_xlsx
-from grader.course.outputs.page import has_records, term_page
+from grader.course.outputs.page import has_notes, has_records, term_page
 from grader.course.records import FAULTY, WAITING
 from grader.course.store import register
 from grader.course.term import Term, Transcript
@@ -59,8 +59,8 @@ def _doubts(term: Term, transcripts: list[Transcript]) -> list[str]:
         if any(one.attempt.state in (WAITING, FAULTY) for each in standings for one in each.rivals):
             command = f"grade course regrade {term.course.file} -a {id_}"
             doubts.append(_("Some attempts at {id} wait to be graded. Run: {command}").format(id=id_, command=command))
-        if flagged := sum(bool(each.flags) for each in standings):
-            doubts.append(_("Students with a note in {id}, on the term's page: {count}.").format(id=id_, count=flagged))
+    if noted := sum(map(has_notes, transcripts)):
+        doubts.append(_("Students with a note on the term's page: {count}.").format(count=noted))
     return doubts
 
 

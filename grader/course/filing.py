@@ -20,6 +20,7 @@ from grader.course.rows import row_for
 from grader.course.store import attempts, marks, register, sheets
 from grader.course.term import Term
 from grader.course.writing import write_whole
+from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.verdicts import Submission
 
@@ -93,6 +94,11 @@ class Sheets:
         earlier = {each.mark.target: Override(each.mark.points or 0, "", each.out_of or 0) for each in set_by_hand}
         self._overrides = overrides.read_overrides(out / overrides.FILE, students, scale.max_score, earlier)
         self._marks = marks_sheet.read_marks(out / marks_sheet.FILE, students, scale.automatic_max, scale.by_hand)
+        with term.store.reading() as db:
+            other = sheets.assignment_of(db, self._key(marks_sheet.FILE)) or assignment
+        if other != assignment and (self._marks or self._overrides):
+            message = _("{out} holds the marks of {other}. Give {id} a folder of its own with --out.")
+            raise UsageError(message.format(out=out, other=other, id=assignment))
 
     def apply(self, db: Connection, by: str) -> Iterator[str]:
         """Yields warnings."""
@@ -109,7 +115,7 @@ class Sheets:
         """A new folder's sheet begins with what the store has, so that losing a folder loses no mark."""
         if not (self._out / name).exists():
             with self._term.store.writing() as db:
-                sheets.forget(db, self._assignment, self._key(name))
+                sheets.forget(db, self._key(name))
             write_whole(self._out / name, csv_bytes(rows))
 
     def _key(self, name: str) -> str:

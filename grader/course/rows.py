@@ -1,6 +1,6 @@
 """A standing as the batch's record of a student, from which pages, gradebooks and the dashboard are made."""
 
-from grader.classroom.records import FAULT, Override, Person, Problem, Student
+from grader.classroom.records import FAULT, Override, Person, Problem, Student, number
 from grader.classroom.sums import Mark
 from grader.course.records import FAULTY
 from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, Judged, Standing
@@ -33,6 +33,9 @@ def student_row(transcript: Transcript, assignment: str) -> Student:
         row.problem = excused if standing.terms.excused else Problem("no-submission", _("Nothing was handed in."))
     else:
         _describe(row, standing, displayed)
+    if row.sum.unfinished and standing.status == "unfinished":
+        note = _("The automatic score is {score}. Still to mark: {items}.")
+        row.notes.append(note.format(score=number(total.automatic), items=", ".join(total.unmarked)))
     if standing.status == "overridden":
         row.override = Override(total.override or 0, standing.override_note, total.max_score)
     return row

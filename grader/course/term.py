@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.classroom.matching import id_key, names_agree
 from grader.classroom.records import Person
 from grader.course import times
 from grader.course.course import Course, Homework
@@ -37,6 +38,7 @@ class Term:
         self.course, self.store = course, store
         with store.reading() as db:
             known = register.people(db)
+        course.students = _under_known_ids(course.students, known)
         self.former = {student: person for student, person in known.items() if student not in course.students}
         """Those who have left the roster. Their records stay."""
         # A download may have told us a Canvas id that the roster lacks.
@@ -112,6 +114,22 @@ def open_term(file: Path) -> Iterator[Term]:
     course = Course(file)
     with open_store(course.store_url) as store:
         yield Term(course, store)
+
+
+def _under_known_ids(roster: dict[str, Person], known: dict[str, Person]) -> dict[str, Person]:
+    """A roster that was saved again may spell an id in another way, or have another id first."""
+    absent = {id_key(student): student for student in known.keys() - roster.keys()}
+    students = {}
+    for student, person in roster.items():
+        old = next((absent[key] for key in map(id_key, person.ids) if key in absent), None)
+        if old and student not in known and old not in students and _may_be_one(person, known[old]):
+            student, person = old, replace(person, ids=tuple(dict.fromkeys([old, *person.ids])))
+        students[student] = person
+    return students
+
+
+def _may_be_one(one: Person, other: Person) -> bool:
+    return not (one.name and other.name) or names_agree(one.name, other.name)
 
 
 def _due(homework: Homework, extensions: list[Extension]) -> datetime:

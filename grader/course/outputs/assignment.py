@@ -20,7 +20,7 @@ from grader.course import times
 from grader.course.filing import owners
 from grader.course.rows import student_row
 from grader.course.standing import UNKNOWN_TIME
-from grader.course.store import attempts, results
+from grader.course.store import attempts, marks, results
 from grader.course.term import Term
 from grader.i18n import _, localised
 
@@ -78,6 +78,12 @@ def write_assignment(
     if undated := [each.attempt.id for one in standings for each in one.rivals if each.excluded == UNKNOWN_TIME]:
         command = f'grade course amend {term.course.file} {undated[0]} --time "{times.EXAMPLE}"'
         warnings.append(_("Give each late attempt its time, as in: {command}").format(command=command))
+    reached = {mark.target for row in rows.values() for mark in row.marks}
+    with term.store.reading() as db:
+        groups = {each.mark.target for each in marks.all_marks(db, assignment=id_) if each.for_group}
+    warnings += [
+        _("Nobody is in the group `{group}` of marks.csv.").format(group=each) for each in sorted(groups - reached)
+    ]
     graded = sum(bool(each.verdict) for one in standings for each in one.attempts)
     return Summary(book, folder.path, 0, graded, names, warnings, folder.replaced)
 
@@ -106,6 +112,9 @@ def _write_uploads(
             row = rows[student.roster_id]
             in_moodle[row.key] = replace(row, key=student.key, platform="moodle", platform_id=student.platform_id)
             names[student.key] = book.file_names[row.key]
+    if groups := [student.key for student in intake.students if student.members]:
+        warning = _("In a course each member has a page of their own, so Moodle's feedback zip leaves out: {groups}.")
+        warnings.append(warning.format(groups=", ".join(groups)))
     as_in_moodle = replace(book, students=list(in_moodle.values()), file_names=names)
     if released and uploads.worksheet:
         scored = [in_moodle[row.key] for row in released]

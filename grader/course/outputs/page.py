@@ -60,10 +60,15 @@ def term_page(term: Term, transcripts: Sequence[Transcript]) -> Iterator[str]:
         causes=recurring(enrolled)[:CAUSES],
         stopped=[(each, missed) for each in enrolled if len(missed := missed_lately(each)) >= STOPPED_AFTER],
         unfinished=sum(one.status == "unfinished" for each in enrolled for one in each.standings.values()),
+        noted=has_notes,
         exclusions=EXCLUSIONS,
         when=lambda time: times.shown(time, term.course.zone),
         figure=number,
     )
+
+
+def has_notes(transcript: Transcript) -> bool:
+    return any(each.flags or each.status == "unfinished" for each in transcript.standings.values())
 
 
 def has_records(transcript: Transcript) -> bool:

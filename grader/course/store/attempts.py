@@ -67,16 +67,21 @@ def hand_in(
 def file_download(db: Connection, attempt: Attempt, submission: Submission | None, *, by: str) -> int | None:
     """Adds an attempt from a download, and returns its id if it was new.
 
-    One that is known only learns what this download adds: a time, or a changed mark of lateness.
+    One that is known only learns what this download adds: a time, or a changed mark of lateness. Other files under
+    a known time or upload number are a repair of that attempt, and take its place.
     """
     content, time = digest(submission or attempt.cause), _text(attempt.time)
     own = select(attempts).filter_by(student=attempt.student, assignment=attempt.assignment, upload=attempt.upload)
-    alike = [row for row in db.execute(own.order_by(attempts.c.id.desc())) if row.key.startswith(content)]
+    rows, stamp = db.execute(own.order_by(attempts.c.id.desc())).all(), f" {attempt.upload} {time}"
+    alike = [row for row in rows if row.key.startswith(content)]
     # Moodle's zip has times only if its worksheet comes with it, so work with no time is the same as work with one.
-    same = [row for row in alike if row.time == time or row.key == f"{content} {attempt.upload} {time}"]
+    same = [row for row in alike if row.time == time or row.key == content + stamp]
     same = same or [row for row in alike if not row.time or not time]
     if not same:
-        return _insert(db, attempt, submission, f"{content} {attempt.upload} {time}", by=by)
+        for row in rows:
+            if (time or attempt.upload) and row.key.endswith(stamp) and submission:
+                set_void(db, row.id, True, by=by)
+        return _insert(db, attempt, submission, content + stamp, by=by)
     known = same[0]
     if time and not known.time:
         set_time(db, known.id, attempt.time, by=by)

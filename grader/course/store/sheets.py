@@ -38,14 +38,19 @@ def take(
                 marks.write(db, assignment, old, new, out_of, by)
             else:
                 marks.remove(db, old.id, old.version, by=by)
-    forget(db, assignment, path)
+    forget(db, path)
     db.execute(sheets.insert(), {"assignment": assignment, "path": path, "marks": msgspec.json.encode((rows, out_of))})
     return replaced
 
 
-def forget(db: Connection, assignment: str, path: str) -> None:
+def assignment_of(db: Connection, path: str) -> str | None:
+    """The one for which this sheet was last read."""
+    return db.scalars(select(sheets.c.assignment).filter_by(path=path)).first()
+
+
+def forget(db: Connection, path: str) -> None:
     """For a sheet that is gone. Its marks stay."""
-    db.execute(sheets.delete().filter_by(assignment=assignment, path=path))
+    db.execute(sheets.delete().filter_by(path=path))
 
 
 def _by_place(rows: list[Mark]) -> defaultdict[marks.Place, list[Mark]]:
