@@ -1,0 +1,19 @@
+def length(s):
+    count = 0
+    while s:
+        count, s = count + 1, s.rest
+    return count
+
+
+def without(s, x):
+    if s is None:
+        return None
+    if s.first == x:
+        return without(s.rest, x)
+    return Link(s.first, without(s.rest, x))
+
+
+def insert(s, x):
+    if s is None or x <= s.first:
+        return Link(x, s)
+    return Link(s.first, insert(s.rest, x))
