@@ -1,3 +1,6 @@
+from link import Link
+
+
 def length(s):
     if s is None:
         return 0

@@ -1,3 +1,6 @@
+from tree import Tree
+
+
 def height(t):
     if not t.branches:
         return 0

@@ -28,3 +28,9 @@ def test_an_assignment_speaks_both_languages_and_is_recognised(name, tmp_path):
     file.write_text(stub, encoding="utf-8")
     assert recognise(file).id == name
     assert f"`{name}`" in (ROOT / "docs/bank.md").read_text("utf-8")
+
+
+def test_a_helper_with_the_name_of_another_assignments_function_does_not_confuse(tmp_path):
+    file = tmp_path / "work.py"
+    file.write_text("def insert(x, xs): ...\ndef permutations(items): ...\n")
+    assert recognise(file).id == "permutations"

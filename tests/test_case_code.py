@@ -239,3 +239,36 @@ def test_objects_compare_by_their_attributes(one, other):
     ours, theirs, again = (wire.decode(wire.encode(each)) for each in (one, other, one))
     assert same(ours, theirs) == (one == other)
     assert same(ours, wire.decode(wire.encode(again))) and same([ours, theirs], [theirs, again], "any", 1e-9)
+
+
+def test_a_stub_keeps_the_signatures_shows_the_given_code_and_nothing_else():
+    reference = """
+        from functools import cache
+        from shapes import Link
+        LIMIT, SECRET = 3, 4
+        STEP = 2
+
+        @cache
+        def walk(t, step=STEP, *, key=len, seen=Link.empty, trick=SECRET):
+            "SECRET"
+            return helper(t)
+
+        def helper(t):
+            return t.label
+
+        class Tally:
+            def __init__(self, start=0):
+                self.count = start
+            def total(self):
+                return self.private()
+            def private(self):
+                return self.count
+    """
+    task = with_given(reference, calls("walk(Tree(1))", "Tally().total()"))
+    stub = task.stub(task.language)
+    assert "def walk(t, step=STEP, *, key=len, seen=Link.empty, trick=None):" in stub and "STEP = 2" in stub
+    assert "def __init__(self, start=0):" in stub and "def total(self):" in stub and "# class Tree:" in stub
+    assert not [word for word in ("SECRET", "cache", "helper", "private") if word in stub]
+    assert codes(grade_text(stub, task)) == ["not-implemented"]
+    assert main(["bank", "export", "task.yaml", "--for", "students", "--out", "copy"]) == 0
+    assert main(["start", "copy/task.yaml", "again.py"]) == 0 and Path("again.py").read_text() == stub

@@ -70,7 +70,9 @@ def recognise(file: Path) -> Exercise:
     texts = {id_: decode(path.read_bytes()) or "" for id_, path in known.items()}
     mentioning = [id_ for id_, text in texts.items() if defined & set(re.findall(r"\w+", text))]
     opened = [Exercise(known[id_]) for id_ in mentioning]
-    matches = [exercise for exercise in opened if defined & _functions(exercise)]
+    # A helper named `insert` or `merge` must not count as much as the whole of another assignment.
+    shares = {exercise: _share_defined(exercise, defined) for exercise in opened}
+    matches = [exercise for exercise, share in shares.items() if 0 < share == max(shares.values())]
     if len(matches) != 1 and named:
         return Exercise(known[named[0]])
     if not matches:
@@ -89,3 +91,8 @@ def recognise(file: Path) -> Exercise:
 
 def _functions(exercise: Exercise) -> set[str]:
     return {name for case in exercise.cases for name in (*case.call.function, *case.call.needs)}
+
+
+def _share_defined(exercise: Exercise, defined: set[str]) -> float:
+    wanted = {frozenset((*case.call.function, *case.call.needs)) for case in exercise.cases}
+    return sum(bool(names & defined) for names in wanted) / len(wanted)

@@ -19,7 +19,7 @@ from grader.assignment.submission import read_submission
 from grader.assignment.validation import not_one_of, validate
 from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError, UsageError, blamed_on
-from grader.i18n import _, localised
+from grader.i18n import Text, _, localised
 from grader.model.notation import writing
 from grader.model.runs import Budget, Run
 from grader.model.schema import Assignment, CheckUse, Files, Limits, inherits
@@ -142,11 +142,14 @@ class Exercise:
                 error.at(self.file, self.document.line_of(error.key))
             raise
 
-    def stub(self, language: Language) -> str:
+    @property
+    def stubs(self) -> dict[str, Text]:
+        """Those that the assignment has written out, by language."""
         stubs = self.assignment.stub
-        if isinstance(stubs, str):
-            stubs = {self.language.name: stubs}
-        text = localised(stubs.get(language.name, "")) or self._made_stub(language)
+        return stubs if isinstance(stubs, dict) else {self.language.name: stubs} if stubs else {}
+
+    def stub(self, language: Language) -> str:
+        text = localised(self.stubs.get(language.name, "")) or self.made_stub(language)
         if not text:
             raise UsageError(_("{id} has no starting file for {language}.").format(id=self.id, language=language.name))
         lines = []
@@ -155,15 +158,16 @@ class Exercise:
             lines += [(margin + part).rstrip() for part in self.statement.strip().splitlines()] if slot else [line]
         return "\n".join(lines) + "\n"
 
-    def _made_stub(self, language: Language) -> str:
-        suites = {id(case.call.suite): case.call.suite for case in self.cases if case.call.suite}.values()
-        if not suites:
-            return language.stub(self.id, [case.call for case in self.cases])
-        if language is not self.language:
-            return ""
-        texts = (language.text(suite.files[path]) for suite in suites for path in suite.tests)
-        names = {*re.findall(r"\w+", " ".join(texts)), *(name for case in self.cases for name in case.call.needs)}
-        return language.suite_runner().stub(language.text(self.reference.source), names)
+    def made_stub(self, language: Language) -> str:
+        calls = [case.call for case in self.cases]
+        suites = {id(call.suite): call.suite for call in calls if call.suite}.values()
+        if language is self.language and not self.recording and (suites or any(call.function for call in calls)):
+            texts = [language.text(suite.files[path]) for suite in suites for path in suite.tests]
+            texts += [text for call in calls for text in (*call.function, *call.needs, *call.script)]
+            names = dict.fromkeys(re.findall(r"\w+", " ".join(texts)))
+            if text := language.skeleton(language.text(self.reference.source), names, self._given):
+                return text
+        return "" if suites else language.stub(self.id, calls)
 
     def stub_name(self, language: Language) -> str:
         suite = self.assignment.suite()

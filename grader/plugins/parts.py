@@ -176,6 +176,10 @@ class Language(ABC):
         """Starting code made from the calls' signatures, for an assignment that has none in this language."""
         return ""
 
+    def skeleton(self, reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
+        """Starting code from a reference in this language: the definitions with these names, less their bodies."""
+        return ""
+
     def uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
         """Those that a call of these functions can depend on; with none, those of the file as a program."""
         raise UsageError(f"The language {self.name} cannot check what this assignment forbids.")

@@ -25,14 +25,20 @@ def student_copy(exercise: Exercise) -> Files:
     results = [(case, run) for case, run in zip(exercise.cases, exercise.expected, strict=True) if not case.hidden]
     with exercise.located():
         if not results:
-            raise AssignmentError("Every case is hidden, so students would have none to run. Make one public.", "cases")
+            raise AssignmentError(
+                _("Every case is hidden, so students would have none to run. Make one public."), "cases"
+            )
         data, files = gathered(exercise, public=True)
         for name, content in files.items():
             if content == exercise.reference.source:
-                raise AssignmentError(f"{name} is the reference, and students would get it. Split it.", "reference")
+                raise AssignmentError(
+                    _("{name} is the reference, and students would get it. Split it.").format(name=name), "reference"
+                )
         if not exercise.kind.exported_keys:
             data = _public_part(exercise, _without_private_files(exercise, data))
         data["reference"] = exercise.id + RECORDING_SUFFIX
+        if exercise.language.name not in exercise.stubs and (stub := exercise.made_stub(exercise.language)):
+            data["stub"] = exercise.stubs | {exercise.language.name: stub}  # a copy has no reference to make it from
         files = {name: content for name, content in files.items() if "/" in name or name in repr(data)}
         suffix, withheld = Path(exercise.reference.name).suffix, len(exercise.cases) - len(results)
         add(files, data["reference"], record(data, files, results, suffix, withheld, inner_answers(exercise)))
@@ -99,8 +105,10 @@ def _public_entries(exercise: Exercise, data: dict[str, Any], cases: Sequence[Ca
                 data, hidden = trial, left
                 break
         else:
-            problem = "The hidden cases cannot be taken out without changing the public ones."
-            raise AssignmentError(f"{problem} Give them entries, and seeds, of their own.", "cases")
+            problem = _("The hidden cases cannot be taken out without changing the public ones.")
+            raise AssignmentError(
+                _("{problem} Give them entries, and seeds, of their own.").format(problem=problem), "cases"
+            )
     return data
 
 

@@ -184,9 +184,9 @@ def _typed(assignment: FunctionAssignment, call: Call) -> Call:
 def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> Wanted:
     returns = entry.returns is not UNSET
     if returns and entry.raises:
-        raise AssignmentError("A call either `returns` or `raises`. Keep one of the two.", "cases", index, "raises")
+        raise AssignmentError(_("A call either `returns` or `raises`. Keep one of the two."), "cases", index, "raises")
     if entry.generate and (returns or entry.prints is not None):
-        problem = "The reference says what a generated case gives. Remove `returns` and `prints`."
+        problem = _("The reference says what a generated case gives. Remove `returns` and `prints`.")
         raise AssignmentError(problem, "cases", index, "generate")
     implied = ["result"] * returns + ["printed"] * (entry.prints is not None)
     with reading("cases", index, "returns"):

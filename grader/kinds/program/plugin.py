@@ -35,7 +35,7 @@ class Program(CaseKind[ProgramAssignment]):
         stdin = str(entry.stdin)
         if entry.generate:
             if entry.stdout is not None:
-                problem = "The reference says what a generated case prints. Remove `stdout`."
+                problem = _("The reference says what a generated case prints. Remove `stdout`.")
                 raise AssignmentError(problem, "cases", index, "stdout")
             for name in re.findall(r"\{(\w+)\}", stdin):
                 if name not in entry.generate.values:

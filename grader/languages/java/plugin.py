@@ -1,7 +1,7 @@
 """Java as a language plugin. Its parser and its JDK are touched only when a Java file comes."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from grader.files import read_source
@@ -94,6 +94,11 @@ class Java(Language):
 
     def stub_name(self, assignment_id: str) -> str:
         return class_name(assignment_id) + ".java"
+
+    def skeleton(self, reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
+        from grader.languages.java.suites.sources import stub
+
+        return stub(reference, names)
 
     def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
         from grader.languages.java.stubs import stub

@@ -9,7 +9,7 @@ PLACEHOLDER = rf"(?m)^([ \t]*)def +\w+ *\([^()]*\)[^:\n]*:(?:\s*(?:{NOTHING})[ \
 
 
 def functions(source: str) -> set[str]:
-    return set(re.findall(r"(?m)^[ \t]*(?:def[ \t]+|(?=\w+[ \t]*=[ \t]*lambda\b))(\w+)", source))
+    return set(re.findall(r"(?m)^[ \t]*(?:(?:def|class)[ \t]+|(?=\w+[ \t]*=[ \t]*lambda\b))(\w+)", source))
 
 
 def without_placeholders(source: str) -> str:

@@ -4,7 +4,7 @@ import keyword
 import re
 import sys
 import sysconfig
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from importlib.util import find_spec
 from itertools import islice
@@ -116,6 +116,11 @@ class Python(Language):
         from grader.languages.python.uses import discarded_calls
 
         return discarded_calls(source)
+
+    def skeleton(self, reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
+        from grader.languages.python.stubs import skeleton
+
+        return skeleton(reference, names, given)
 
     def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
         parts = ["# {{statement}}"]

@@ -22,14 +22,15 @@ def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -
     constants = {name: node for node in body if (name := _constant_name(node))}
     supplied = {file.removesuffix(".py"): _defined(text) for file, text in given.items() if file.endswith(".py")}
     wanted = [name for name in names if not any(name in each for each in supplied.values())]
+    assigned = [target for node in body if isinstance(node, ast.Assign) for target in node.targets]
     known = {*dir(builtins), *imports, *constants, *names, *(name for each in supplied.values() for name in each)}
     definitions = {node.name: node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    emptied = [_emptied(node, known) for name, node in definitions.items() if name in wanted]
+    emptied = [_emptied(node, known, names) for name, node in definitions.items() if name in wanted]
     used = _names(emptied) - {name for each in supplied.values() for name in each}
     top = [text for name, text in imports.items() if name in used]
     top += [f"from {module} import {', '.join(each)}" for module, each in supplied.items() if each]
     top += [ast.unparse(node) for name, node in constants.items() if name in used and name not in wanted]
-    top += [f"{name} = None" for name in wanted if name not in definitions]
+    top += [f"{name} = None" for name in wanted if name in _names(assigned) and name not in definitions]
     shown = [f"{file}:\n\n{text.strip()}" for file, text in given.items() if file.endswith(".py")]
     comments = ["\n".join(f"# {line}".rstrip() for line in text.splitlines()) for text in shown]
     return "\n\n\n".join(
@@ -40,7 +41,7 @@ def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -
     )
 
 
-def _emptied(node: ast.FunctionDef | ast.ClassDef, known: Collection[str]) -> ast.stmt:
+def _emptied(node: ast.FunctionDef | ast.ClassDef, known: Collection[str], names: Collection[str]) -> ast.stmt:
     """What mentions a private name of the reference is left out, so that the stub loads and gives nothing away."""
 
     def usable(part: ast.expr) -> bool:
@@ -57,9 +58,13 @@ def _emptied(node: ast.FunctionDef | ast.ClassDef, known: Collection[str]) -> as
             and node.decorator_list
             and _names([each.annotation, *filter(None, [each.value])]) <= set(known)
         ]
-        methods = [each for each in node.body if isinstance(each, ast.FunctionDef) and _is_public(each.name)]
+        methods = [
+            each
+            for each in node.body
+            if isinstance(each, ast.FunctionDef) and (each.name in names or each.name.endswith("__"))
+        ]
         node.bases, node.keywords = [base for base in node.bases if usable(base)], []
-        node.body = [*fields, *(_emptied(method, known) for method in methods)] or [ast.Pass()]
+        node.body = [*fields, *(_emptied(method, known, names) for method in methods)] or [ast.Pass()]
         return node
     for parameter in (part for part in ast.walk(node.args) if isinstance(part, ast.arg)):
         parameter.annotation = None
@@ -67,10 +72,6 @@ def _emptied(node: ast.FunctionDef | ast.ClassDef, known: Collection[str]) -> as
     node.args.kw_defaults = [each if not each or usable(each) else ast.Constant(None) for each in node.args.kw_defaults]
     node.returns, node.body = None, ast.parse(NOT_WRITTEN).body
     return node
-
-
-def _is_public(name: str) -> bool:
-    return not name.startswith("_") or name.endswith("__")
 
 
 def _defined(source: str) -> list[str]:

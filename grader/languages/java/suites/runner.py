@@ -79,8 +79,5 @@ class JUnit(SuiteRunner):
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:
         return sources.without_tests(source, names)
 
-    def stub(self, source: str, names: Collection[str]) -> str:
-        return sources.stub(source, names)
-
     def libraries(self, file: Path) -> list[Path]:
         return jars.with_dependencies(file)

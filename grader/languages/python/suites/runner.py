@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.decoding import decode, decode_python
 from grader.languages.python.suites.cutting import without_tests
-from grader.languages.python.suites.skeletons import only_examples, stub
+from grader.languages.python.suites.skeletons import only_examples
 from grader.languages.suites import SuiteSession, require_language
 from grader.model.schema import Assignment
 from grader.model.suites import Suite
@@ -68,9 +68,6 @@ class Pytest(SuiteRunner):
 
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:
         return without_tests(source, names)
-
-    def stub(self, source: str, names: Collection[str]) -> str:
-        return stub(source, names)
 
     def examples(self, source: str) -> str:
         return only_examples(source) if ">>>" in source else ""

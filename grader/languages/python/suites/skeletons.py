@@ -1,13 +1,10 @@
-"""What students may have of the reference: its doctests, and its outline."""
+"""What students may have of the reference: its doctests."""
 
 import ast
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from grader.languages.python.reach import parse
 from grader.languages.python.suites.cutting import Definition, Function
-
-KEPT_DECORATORS = re.compile(r"property|staticmethod|classmethod|\w+\.setter|(dataclasses\.)?dataclass.*")
 
 
 def only_examples(source: str) -> str:
@@ -24,27 +21,3 @@ def _skeleton(node: ast.Module | Definition, indent: str) -> Iterator[str]:
         if isinstance(inner, Definition) and (parts := list(_skeleton(inner, indent + "    "))):
             header = f"class {inner.name}:" if isinstance(inner, ast.ClassDef) else f"def {inner.name}():"
             yield f"{indent}{header}\n" + "\n\n".join(parts)
-
-
-def stub(source: str, names: Collection[str]) -> str:
-    tree = parse(source)
-    definitions = [ast.unparse(node) for node in _outlines(tree.body, names)]
-    words = set(re.findall(r"\w+", " ".join(definitions))) | {"annotations", "*"}
-    imports = [
-        ast.unparse(node)
-        for node in tree.body
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        and any((each.asname or each.name).partition(".")[0] in words for each in node.names)
-    ]
-    return "\n\n\n".join(["\n".join(["# {{statement}}", *imports]), *definitions])
-
-
-def _outlines(body: list[ast.stmt], names: Collection[str]) -> Iterator[ast.stmt]:
-    for node in body:
-        if isinstance(node, Definition) and (node.name in names or node.name.startswith("__")):
-            node.decorator_list = [each for each in node.decorator_list if KEPT_DECORATORS.fullmatch(ast.unparse(each))]
-            if isinstance(node, ast.ClassDef):
-                node.body = list(_outlines(node.body, names)) or [ast.Pass()]
-            else:
-                node.body = [ast.Raise(ast.Name("NotImplementedError"))]
-            yield node
