@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from exercises import calls, exercise
-from helpers import edited, grade_text
+from helpers import codes, edited, grade_text
 from java_helpers import grade_java, jdk  # noqa: F401
 
 from grader import UsageError
@@ -178,6 +178,11 @@ def test_the_trace_starts_at_the_students_function_and_an_error_shows_its_argume
     [result] = grade_java(edited(WORK, "s == null ? null : ", ""), homework("doubled(Link(1, Link(2)))")).results
     assert (result.run.trace[0].function, result.run.trace[0].args) == ("doubled", ("Link(1, Link(2))",))
     assert (result.run.stop.line, result.run.stop.variables) == (6, {"s": "null"})
+
+
+def test_a_constructor_that_built_the_input_is_not_blamed_for_a_null():
+    task = exercise("class Box:\n    def get(self):\n        return 1", calls("Box().get()"))
+    assert codes(grade_java("class Box { Box() {} Integer get() { return null; } }", task)) == ["wrong-answer"]
 
 
 def test_a_java_reference_grades_both_languages():

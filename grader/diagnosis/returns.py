@@ -27,8 +27,9 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Clue | None:
         return _source_of_nothing(result, empty[0], discarded) if empty and "None" in run.output else None
     if "result" not in result.faults or result.expected.stop or result.expected.value is None:
         return None
-    if run.value is None and _gave_nothing(calls[0]):
-        return _source_of_nothing(result, calls[0], discarded)
+    last = next(call for call in reversed(calls) if not call.parent)  # a script's earlier calls only built its input
+    if run.value is None and _gave_nothing(last):
+        return _source_of_nothing(result, last, discarded)
     return _ignored(attempt, result, discarded)
 
 
