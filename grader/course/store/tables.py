@@ -134,3 +134,54 @@ feedback = Table(
 secrets = Table(
     "secrets", metadata, Column("name", SafeText, primary_key=True), Column("value", SafeText, nullable=False)
 )
+
+# LTI. A platform is one registration at an LMS, a context is a course there, and a link is an activity in it.
+lti_platforms = Table(
+    "lti_platforms",
+    metadata,
+    Column("id", SafeText, primary_key=True),
+    *_required(SafeText, "issuer", "client_id", "login_url", "token_url", "keys_url"),
+    *_required(SafeText, "audience", "deployments", "addresses"),
+)
+lti_invitations = Table(
+    "lti_invitations",
+    metadata,
+    Column("digest", SafeText, primary_key=True),
+    *_required(SafeText, "addresses", "author", "issued"),
+)
+lti_contexts = Table(
+    "lti_contexts",
+    metadata,
+    Column("id", SafeText, primary_key=True),
+    *_required(SafeText, "platform", "title", "members_url", "problem", "detail"),
+    Column("connected", Boolean, nullable=False),
+    Column("fetched", Double, nullable=False),  # when its members were last asked for, in Unix time
+)
+lti_accounts = Table(
+    "lti_accounts",
+    metadata,
+    *(Column(name, SafeText, primary_key=True) for name in ("platform", "sub")),
+    *_required(SafeText, "name", "number", "login", "email"),
+    Column("teaches", Boolean, nullable=False),
+    Column("person", SafeText),  # null until it is matched, and empty if the staff said that it is nobody here
+)
+lti_learners = Table(
+    "lti_learners", metadata, *(Column(name, SafeText, primary_key=True) for name in ("context", "sub"))
+)
+lti_links = Table(
+    "lti_links",
+    metadata,
+    Column("id", SafeText, primary_key=True),
+    *_required(SafeText, "context", "title", "assignment", "lineitem"),
+)
+# What each cell of the platform's gradebook should hold, and whether it does.
+lti_scores = Table(
+    "lti_scores",
+    metadata,
+    *(Column(name, SafeText, primary_key=True) for name in ("link", "sub")),
+    Column("score", Double),  # null empties the cell
+    *_required(Double, "out_of", "next_try"),
+    *_required(Integer, "attempt", "announced", "tries"),  # `announced` is the newest attempt that was sent as new
+    *_required(SafeText, "handed_in", "problem", "detail"),
+    Column("arrived", Boolean, nullable=False, index=True),
+)
