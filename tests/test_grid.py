@@ -55,6 +55,15 @@ def test_a_mistake_that_is_not_in_the_search_gets_the_usual_diagnosis():
     assert finding.code in ("wrong-answer", "wrong-combination")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "undone"),
+    [("    maze[x][y] = 0\n", "", False), ("maze[x][y] = 0", "maze[x][y] == 0", False), ("return 1", "return 2", True)],
+)
+def test_a_mark_that_stays_is_named_only_when_it_stays(old, new, undone):
+    source = edited((ROOT / "reference/maze-paths.py").read_text(), old, new)
+    assert (codes(grade_text(source, bundled("maze-paths"))) == ["missing-undo"]) != undone
+
+
 def test_a_size_under_another_name_follows_the_grid():
     assert grade_text(BLOB.replace("N", "side"), bundled("count-cells")).score == 100
 

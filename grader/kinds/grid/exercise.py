@@ -3,14 +3,34 @@
 from typing import Any
 
 from grader.diagnosis.lessons import finding
+from grader.i18n import _
 from grader.kinds.grid import drawing, mistakes
-from grader.kinds.grid.cells import DIAGONALS, DIRECTIONS, OPEN, OTHER, WALL, Cell, colour_at
-from grader.kinds.grid.clues import Habits
+from grader.kinds.grid.cells import DIAGONALS, DIRECTIONS, OPEN, OTHER, WALL, Cell, colour_at, show_cell
+from grader.kinds.grid.clues import Clue, Habits
 from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.pieces import placed_cells
 from grader.kinds.grid.scene import Scene, Style, Visit, learn_style
 from grader.kinds.grid.schema import GridKeys, cell_text, keys_of
+from grader.kinds.grid.watched import watched
+from grader.model.runs import Read
 from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example
+
+
+def _keeps_its_mark(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+    """The reference always leaves the grid as it was, but a call leaves a mark that the search runs into later."""
+    results = [each.result for each in habits.scenes]
+    if any(watched(each.case.call, each.expected) != watched(each.case.call) for each in results):
+        return None
+    last_look = {event.index: step for step, event in enumerate(scene.run.trace) if isinstance(event, Read)}
+    for visit in sorted(scene.visits, key=lambda each: each.call.end or 0):
+        cell, end, leave = visit.cell, visit.call.end, visit.call.leave
+        if not cell or not end or not leave or last_look.get(cell, 0) < end:
+            continue
+        if (scene.colour_when(cell, visit.call.index), scene.colour_when(cell, end)) == (OPEN, OTHER):
+            message = _("The call for {cell} returns with its mark still on the cell, so a later path cannot use it.")
+            return Clue("missing-undo", message.format(cell=show_cell(cell)), leave.line, end)
+    return None
+
 
 # A mistake stands before those that it can bring about.
 LEAVING = (
@@ -20,7 +40,7 @@ LEAVING = (
     mistakes.crashes_off_the_grid,
     mistakes.runs_off_the_grid,
 )
-STRAYING = (mistakes.walks_on_a_wall, mistakes.jumps, mistakes.never_tries_a_direction)
+STRAYING = (mistakes.walks_on_a_wall, mistakes.jumps, mistakes.never_tries_a_direction, _keeps_its_mark)
 
 
 class GridScene(Scene):

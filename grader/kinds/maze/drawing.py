@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from grader.i18n import _
 from grader.kinds.grid import drawing
-from grader.kinds.grid.cells import Cell, Grid, from_the_end, repainted
+from grader.kinds.grid.cells import OPEN, Cell, Grid, from_the_end, repainted
 from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.scene import MazeScene
 from grader.kinds.maze.schema import MazeAssignment
@@ -70,7 +70,8 @@ def as_text(assignment: MazeAssignment, result: CaseResult) -> str:
     columns = " ".join(str(column % 10) for column in range(len(grids[0][0])))
     lines.append("   " + "     ".join([columns] * len(grids)))
     for x, rows in enumerate(zip(*grids, strict=True)):
-        symbols = [[SYMBOLS[colour] for colour in row] for row in rows]
-        symbols[0] = [labels.get((x, y), symbol) for y, symbol in enumerate(symbols[0])]
+        symbols = [
+            [(colour == OPEN and labels.get((x, y))) or SYMBOLS[colour] for y, colour in enumerate(row)] for row in rows
+        ]
         lines.append(f"{x:2} " + "     ".join(map(" ".join, symbols)))
     return "\n".join(lines)

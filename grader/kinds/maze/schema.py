@@ -58,7 +58,7 @@ class Colours(Section, frozen=True, kw_only=True):
     def standard(self, value: Any) -> int:
         return self.values.index(value) if value in self.values else OTHER
 
-    def standard_grid(self, rows: Any, maze: Maze) -> Grid | None:
+    def standard_grid(self, rows: Any, maze: Maze, *, finished: bool) -> Grid | None:
         """A start or exit that keeps its mark counts as coloured, since many courses leave the marks in place."""
         if not isinstance(rows, list | tuple) or len(rows) != len(maze):
             return None
@@ -70,6 +70,7 @@ class Colours(Section, frozen=True, kw_only=True):
         except ValueError:
             grid = tuple(tuple(map(self.standard, row)) for row in rows)
         right = (PATH, PATH) if maze.way_out else (BLOCKED, OPEN)
+        right = right if finished else (OPEN, OPEN)
         ends = zip(maze.ends, (self.start, self.exit), right, strict=True)
         kept = {(x, y): colour for (x, y), mark, colour in ends if mark is not None and rows[x][y] == mark}
         return repainted(grid, kept.get)
@@ -170,7 +171,8 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
 
     def final_grid(self, case: Case, run: Run) -> Grid | None:
         """In the standard colours, or None if what came back is no grid of the right size."""
-        return remembered(run, "grid", lambda: self.colours.standard_grid(watched(case.call, run), case.data))
+        rows = watched(case.call, run)
+        return remembered(run, "grid", lambda: self.colours.standard_grid(rows, case.data, finished=not run.stop))
 
     def parse(self, lines: list[str], ends: tuple[Cell, Cell] | None = None) -> Maze:
         maze = mazes.parse(lines, self.colours.letters, ends or self.ends, square=self.shape == "square")
