@@ -28,6 +28,10 @@ class SuiteRunner(ABC):
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:
         """A test file less these tests, each given as its classes and function. Lines keep their numbers."""
 
+    def readable(self, name: str, content: bytes) -> bytes:
+        """A file of tests in the encoding that the runner needs, however it was saved. Data stays as it is."""
+        return content
+
     def examples(self, source: str) -> str:
         """A test file made of the examples in a solution's documentation, with none of its code."""
         return ""
