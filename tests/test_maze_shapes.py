@@ -147,6 +147,35 @@ def test_java_gets_a_grid_of_chars_as_an_argument():
     assert (reopens.code, reopens.line) == ("dead-end-reopened", 8)
 
 
+@pytest.mark.parametrize("shape", ["marked", "told"])
+def test_a_stub_runs_on_the_first_public_maze(shape):
+    reference, keys = SHAPES[shape]
+    task = maze(reference, keys)
+    stub = task.stub(task.language)
+    assert codes(grade_text(stub, task)) == ["not-implemented"]
+    tried = []
+    exec(
+        edited(stub, "raise NotImplementedError", "tried.append((locals(), globals()))"),
+        {"__name__": "__main__", "tried": tried},
+    )
+    [(arguments, variables)], call = tried, task.cases[0].call
+    assert tuple(arguments.values()) == call.args and {name: variables[name] for name in call.globals} == call.globals
+
+
+def test_a_java_stub_compiles_with_its_maze():
+    need(shutil.which("javac"), "no JDK on PATH")
+    reference = edited(MARKED, "(grid, ", "(", "grid[", "maze[")
+    task = maze(reference, edited(MARKED_KEYS, "arguments: {grid: maze, ", "arguments: {").replace("#", "'"))
+    stub = task.stub(task.registry.languages["java"])
+    assert grade_text(stub, task, "Task.java").results[0].run.stop.reason == "unimplemented"
+    assert "static int M = 9;" in stub and "solve(3, 5)" in stub and "{'\\'', 'E', '\\''," in stub
+
+
+def test_a_stub_shows_no_hidden_maze():
+    task = maze(REFERENCE, "cases: [{name: a, hidden: true, grid: 011/001/100}]")
+    assert all("0, 1, 1" not in task.stub(language) for language in task.registry.languages.values())
+
+
 @pytest.mark.parametrize(
     ("keys", "line", "words"),
     [

@@ -24,7 +24,7 @@ from grader.model.notation import writing
 from grader.model.runs import Budget, Run
 from grader.model.schema import Assignment, CheckUse, Files, Limits, inherits
 from grader.model.verdicts import Case, Report, Submission
-from grader.plugins.parts import Check, Kind, Language
+from grader.plugins.parts import Check, Kind, Language, call_on_a_grid
 from grader.plugins.registry import Registry
 from grader.sandbox.session import Session
 
@@ -159,7 +159,9 @@ class Exercise:
         return "\n".join(lines) + "\n"
 
     def made_stub(self, language: Language) -> str:
-        calls = [case.call for case in self.cases]
+        calls = [replace(case.call, watch=None) if case.hidden else case.call for case in self.cases]
+        if call_on_a_grid(calls) and all(call.signature for call in calls) and not self._given:
+            return language.stub(self.id, calls)
         suites = {id(call.suite): call.suite for call in calls if call.suite}.values()
         if language is self.language and not self.recording and (suites or any(call.function for call in calls)):
             texts = [language.text(suite.files[path]) for suite in suites for path in suite.tests]

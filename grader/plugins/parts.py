@@ -173,7 +173,10 @@ class Language(ABC):
         return assignment_id.replace("-", "_") + self.suffixes[0]
 
     def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
-        """Starting code made from the calls' signatures, for an assignment that has none in this language."""
+        """Starting code made from the calls' signatures, for an assignment that has none in this language.
+
+        A call may be hidden, so show the values of none but `call_on_a_grid(calls)`.
+        """
         return ""
 
     def skeleton(self, reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
@@ -208,6 +211,11 @@ class Language(ABC):
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         """Advice that is particular to the language. `line` is the text of the line that stopped."""
         return ""
+
+
+def call_on_a_grid(calls: Sequence[Call]) -> Call | None:
+    """Of the calls given to `Language.stub`, the first public one that has a grid. Hidden ones watch nothing there."""
+    return next((call for call in calls if call.watch not in (None, "*")), None)
 
 
 class Check(Struct, frozen=True):

@@ -1,12 +1,14 @@
 """Starting code made from an assignment's types."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from grader.languages.java.names import camel_case, class_name, java_type
+from grader.languages.java.names import camel_case, class_name, java_type, literal
 from grader.model.runs import Call, Signature
 from grader.model.types import Type, parse_type
+from grader.plugins.parts import call_on_a_grid
 
 STATEMENT = "// {{statement}}"
 UNWRITTEN = '        throw new UnsupportedOperationException("not written yet");'
@@ -83,10 +85,26 @@ def _fields(calls: Sequence[Call]) -> list[str]:
     values: dict[str, list[Any]] = {}
     for name, value in (pair for call in calls for pair in call.globals.items()):
         values.setdefault(name, []).append(value)
-    kinds = {camel_case(name): _type(seen) for name, seen in values.items()}
-    return (
-        ["\n".join(f"    static {kind} {name} = {_made_up(kind, 2)};" for name, kind in kinds.items())] if kinds else []
-    )
+    example = call_on_a_grid(calls)
+    shown = example.globals if example else {}
+    fields = []
+    for name, seen in values.items():
+        kind = _type(seen)
+        value = _literal(shown[name], kind, "    ") if name in shown else _made_up(kind, 2)
+        fields.append(f"    static {kind} {camel_case(name)} = {value};")
+    return ["\n".join(fields)] if fields else []
+
+
+def _literal(value: Any, kind: str, margin: str) -> str:
+    """A grid gets a line for each row."""
+    if kind.endswith("[]"):
+        items = [_literal(item, kind[:-2], margin) for item in value]
+        if kind.endswith("[][]"):
+            return "{\n" + "".join(f"{margin}    {item},\n" for item in items) + margin + "}"
+        return "{" + ", ".join(items) + "}"
+    if kind == "char":
+        return "'" + json.dumps(value, ensure_ascii=False)[1:-1].replace("'", "\\'") + "'"
+    return literal(value)
 
 
 def _is_simple(kind: Type) -> bool:
@@ -95,10 +113,13 @@ def _is_simple(kind: Type) -> bool:
 
 def _example(calls: Sequence[Call]) -> str:
     """A call of the first function whose arguments can be made up."""
-    for call in calls:
+    example = call_on_a_grid(calls)
+    for call in (example, *calls) if example else calls:
         if call.signature and all(_is_simple(parse_type(each)) for each in call.signature.parameters.values()):
-            kinds = map(java_type, call.signature.parameters.values())
-            arguments = [(f"new {kind} " if "[" in kind else "") + _made_up(kind, 1) for kind in kinds]
+            arguments = []
+            for position, kind in enumerate(map(java_type, call.signature.parameters.values())):
+                value = _literal(call.args[position], kind, " " * 8) if call is example else _made_up(kind, 1)
+                arguments.append(f"new {kind} {value}" if "[" in kind else value)
             code, returns = f"{camel_case(call.function[0])}({', '.join(arguments)})", call.signature.returns
             if returns.endswith("[]"):
                 code = f"java.util.Arrays.{'deepToString' if returns.endswith('[][]') else 'toString'}({code})"

@@ -123,12 +123,9 @@ class Python(Language):
         return skeleton(reference, names, given)
 
     def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
-        parts = ["# {{statement}}"]
-        for name, call in {call.function[0]: call for call in calls if call.function}.items():
-            numbered = [f"arg{number}" for number in range(1, len(call.args) + 1)]
-            parameters = call.signature.parameters if call.signature else [*numbered, *call.kwargs]
-            parts.append(f"def {name}({', '.join(parameters)}):\n    raise NotImplementedError")
-        return "\n\n\n".join(parts if parts[1:] else [*parts, "raise NotImplementedError"])
+        from grader.languages.python.stubs import stub
+
+        return stub(calls)
 
     def mutants(self, source: str) -> Iterable[str]:
         from grader.languages.python.mutants import mutants

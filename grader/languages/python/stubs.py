@@ -2,13 +2,39 @@
 
 import ast
 import builtins
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from grader.languages.python.reach import parse
+from grader.model.runs import Call
+from grader.plugins.parts import call_on_a_grid
 
 NOT_WRITTEN = "raise NotImplementedError"
 KEPT_DECORATORS = ("property", "setter", "staticmethod", "classmethod", "dataclass")
 """Any other, such as a cache, is part of the solution."""
+
+
+def stub(calls: Sequence[Call]) -> str:
+    """From the calls alone. An exercise on a grid starts with a grid to try."""
+    parts = ["# {{statement}}"]
+    example = call_on_a_grid(calls)
+    if example and example.globals:
+        parts.append("\n".join(f"{name} = {_literal(value, '')}" for name, value in example.globals.items()))
+    for name, call in {call.function[0]: call for call in calls if call.function}.items():
+        numbered = [f"arg{number}" for number in range(1, len(call.args) + 1)]
+        parameters = call.signature.parameters if call.signature else [*numbered, *call.kwargs]
+        parts.append(f"def {name}({', '.join(parameters)}):\n    {NOT_WRITTEN}")
+    if example:
+        arguments = ", ".join(_literal(value, "    ") for value in example.args)
+        parts.append(f'if __name__ == "__main__":\n    print({example.function[0]}({arguments}))')
+    return "\n\n\n".join(parts if parts[1:] else [*parts, NOT_WRITTEN])
+
+
+def _literal(value: Any, margin: str) -> str:
+    """A grid gets a line for each row."""
+    if not isinstance(value, list) or not any(isinstance(row, list) for row in value):
+        return repr(value)
+    return "[\n" + "".join(f"{margin}    {row!r},\n" for row in value) + f"{margin}]"
 
 
 def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
