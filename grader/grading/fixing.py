@@ -1,14 +1,13 @@
 """Sets up the search for a fix to one question, and grades what it finds afresh."""
 
 import re
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import islice
 
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs import Solved, more_inputs
+from grader.assignment.fresh import fresh_inputs
 from grader.assignment.questions import Question
 from grader.diagnosis.changes import summary
 from grader.diagnosis.fixes import Search
@@ -22,7 +21,6 @@ from grader.model.verdicts import Fix, Report, Submission
 
 LONGEST_FILE = 30_000
 GRADINGS = 4
-FRESH = 60
 SECONDS = 1
 """For one run of a candidate. Steps stop nearly all of them long before."""
 
@@ -45,7 +43,7 @@ def find_repair(exercise: Exercise, question: Question, submission: Submission, 
         tests: dict[bool, list[Test]] = {False: [], True: []}
         for result in results:
             tests[result.passed].append(trials.test(result.case, result.expected, result.run))
-        fresh = cache(lambda: [trials.test(*each) for each in _fresh(exercise, question.name)])
+        fresh = cache(lambda: [trials.test(*each) for each in fresh_inputs(exercise, question.name)])
         search = Search(trials, lambda source: language.edits(source, reference), tests[False], tests[True], fresh)
         blamed = [each.line for each in report.findings if each.question == question.name and each.line]
         for repair in islice(search.repairs(_plain(report.source), blamed[:1]), GRADINGS):
@@ -78,12 +76,3 @@ def as_fix(repair: Repair, source: str, *, public_only: bool) -> Fix:
 def _plain(source: str) -> str:
     """Edits take it that every line ends with a line feed."""
     return re.sub(r"\r\n?", "\n", source).removesuffix("\n") + "\n"
-
-
-@lru_cache(maxsize=64)
-def _fresh(exercise: Exercise, question: str) -> Sequence[Solved]:
-    """Inputs that are no case of the exercise. They are made once for a whole class."""
-    if exercise.recording:
-        return ()
-    inputs = more_inputs(exercise.only(question) if question else exercise).valid
-    return inputs[:: max(1, len(inputs) // FRESH)]

@@ -1,4 +1,4 @@
-"""What comes after the verdict: for each failed question, the line at fault, proved by a fix.
+"""What comes after the verdict: for each failed question, a small input, the cause, and a line proved by a fix.
 
 It takes far longer than scoring, and changes no score, so a caller can give the score first.
 """
@@ -17,16 +17,20 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
     """Takes and gives a whole report, which still has to be redacted."""
     if all(result.passed for result in report.results):
         return report
-    try:
-        with writing(exercise.registry.language_of(submission.name).notation):
-            return report if report.hints == "none" else _with_fixes(exercise, submission, report)
-    except Exception as error:  # no grade may be lost for the sake of a hint
-        if isinstance(error, MachineFault) or os.environ.get("GRADE_DEBUG"):
-            raise
-        return report
+    from grader.grading.causes import with_causes
+
+    for step in (with_causes,) if report.hints == "none" else (with_causes, _with_fixes):
+        try:
+            with writing(exercise.registry.language_of(submission.name).notation):
+                report = step(exercise, submission, report)
+        except Exception as error:  # no grade may be lost for the sake of a hint
+            if isinstance(error, MachineFault) or os.environ.get("GRADE_DEBUG"):
+                raise
+    return report
 
 
 def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    from grader.diagnosis.naming import named_by_fix
     from grader.grading.fixing import as_fix, find_repair
 
     findings = list(report.findings)
@@ -35,5 +39,9 @@ def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> R
         if root and (repair := find_repair(exercise, question, submission, report)):
             fix = as_fix(repair, report.source, public_only=bool(exercise.withheld or exercise.recording))
             line = root.line if root.line in fix.lines else repair.edits[0].line
-            findings[findings.index(root)] = replace(root, line=line, fix=fix)
+            cause = replace(named_by_fix(root, repair), line=line, fix=fix)
+            others = [
+                each for each in findings if each is root or (each.question, each.code) != (root.question, cause.code)
+            ]
+            findings = [cause if each is root else each for each in others]
     return replace(report, findings=tuple(findings))

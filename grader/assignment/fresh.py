@@ -1,0 +1,58 @@
+"""Inputs that are no case of a question, which a fix must pass too."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from grader.assignment.answers import reference_answers
+from grader.assignment.examples import public_examples
+from grader.assignment.exercise import Exercise
+from grader.assignment.inputs import Solved
+from grader.assignment.questions import Question
+from grader.assignment.validity import Validity
+from grader.diagnosis.domain import fits
+from grader.diagnosis.guesses import spread
+from grader.diagnosis.input_search import with_input
+from grader.model.runs import Call
+from grader.model.values import size_of
+from grader.model.verdicts import Case
+
+DRAWN, GUESSED = 30, 60
+GROWTH, SIZE_FLOOR = 2, 30
+"""A guess is not much larger than the cases, since a sound method may be too slow for more."""
+
+
+@lru_cache(maxsize=64)
+def fresh_inputs(exercise: Exercise, name: str) -> list[Solved]:
+    """Made once for a whole class. A student copy has no reference to answer any."""
+    if exercise.recording:
+        return []
+    question = next(each for each in exercise.questions if each.name == name)
+    with Validity(exercise) as validity, reference_answers(exercise, validity) as solve:
+        solved = ((case, solve(case)) for case in _cases(exercise, question, validity))
+        return [(case, replace(run, trace=())) for case, run in solved if run and _fits_its_types(case.call, run.value)]
+
+
+def _cases(exercise: Exercise, question: Question, validity: Validity) -> Iterator[Case]:
+    """From the recipes, or else like the public cases. Where hidden cases are left out, so are their recipes."""
+    drawn = () if exercise.withheld else exercise.kind.more_cases(question.assignment, DRAWN)
+    cases = [exercise.adopted(case, question) for case in drawn]
+    yield from cases
+    largest = max(SIZE_FLOOR, *(GROWTH * _size(case.call) for case in question.cases))
+    for examples in public_examples(exercise, question, validity):
+        model = examples.cases[0]
+        if all(case.call.function != model.call.function for case in cases):
+            likely, _doubtful = examples.guesses(exercise.language.text(exercise.reference.source))
+            calls = spread([call for call in likely if _size(call) <= largest], GUESSED)
+            yield from filter(None, (with_input(exercise.kind, model, call) for call in calls))
+
+
+def _size(call: Call) -> int:
+    words = [int(word[:9]) if word.isdecimal() else word for word in call.stdin.split()]
+    return size_of([call.args, call.kwargs, call.script, words], numbers_count=True)
+
+
+def _fits_its_types(call: Call, answer: object) -> bool:
+    types = [*call.signature.parameters.values(), call.signature.returns] if call.signature else []
+    return all(map(fits, [*call.args, answer], types))
