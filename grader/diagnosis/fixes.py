@@ -7,25 +7,27 @@ its line, plus a handicap of the draft that it changes. A draft that passes more
 import heapq
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 from functools import reduce
-from itertools import count, pairwise
-from math import sqrt
+from itertools import count
+from math import inf
+from operator import itemgetter
 
 from msgspec import Struct
 
 from grader.diagnosis.changes import TOKEN, changed_lines, new_tokens
 from grader.diagnosis.drafts import Draft, original, without
-from grader.diagnosis.trials import Test, Trial, Trials
+from grader.diagnosis.evidence import before_unused_blocks, outcome, progress, raised, suspicion
+from grader.diagnosis.trials import Test, Trials
 from grader.model.edits import Edit, Repair
 from grader.model.runs import Run
-from grader.model.values import show_value
 
 EDITS, LINES = 3, 4
 SCREEN = 6
 """How many failing cases, and how many passing ones, a candidate meets first."""
-LISTED_PER_CANDIDATE = 50
+LISTED_PER_CANDIDATE = 40
 """Listing this many edits takes about as long as trying one."""
+PATIENCE = 120
+"""How many more candidates may be tried for the sake of a neater fix."""
 UNPLACED = ("return", "guard", "insert", "move", "indent")
 """These can change a run that never reaches their line."""
 
@@ -54,7 +56,7 @@ class Search:
         failing, passing = (sorted(tests, key=lambda test: test.size) for tests in (failing, passing))
         self._screen = [*_spread(failing), *_spread(passing)]
         self._rest = [test for test in (*failing, *passing) if test not in self._screen]
-        self._queue: list[tuple[float, int, Draft | Survey | Repair, Edit | None]] = []
+        self._queue: list[tuple[float, int, Draft | Survey, Edit | None]] = []
         self._order = count()
         self._seen: set[int] = set()
         self._alike: Counter[object] = Counter()
@@ -65,20 +67,24 @@ class Search:
         self._source, self._blamed = source, blamed
         self._seen.add(hash(source))
         self._push(0, original(source))
-        while self._queue:
+        while found := self._next_few():
+            yield from (repair for _rank, repair in sorted(found, key=itemgetter(0)) if self._keeps_the_method(repair))
+
+    def _next_few(self) -> list[tuple[float, Repair]]:
+        """The next repair, and any that turn up while there is still hope of a neater one. Each has its rank."""
+        found: list[tuple[float, Repair]] = []
+        best, reserve = inf, 0
+        while self._queue and self._queue[0][0] < best and self._trials.candidates > reserve and self._trials.steps > 0:
             priority, _order, item, edit = heapq.heappop(self._queue)
-            if isinstance(item, Repair):
-                if self._keeps_the_method(item):
-                    yield item
-            elif self._trials.exhausted:
-                continue
-            elif isinstance(item, Draft):
+            if isinstance(item, Draft):
                 self._survey(item, priority)
             elif edit and (draft := self._try(item, edit, priority - item.handicap)):
                 repair = self._trimmed(Repair(draft.source, draft.edits))
-                self._push(priority + self._bulk(repair), repair)
+                found.append((priority + self._bulk(repair), repair))
+                best, reserve = min(best, found[-1][0]), max(reserve, self._trials.candidates - PATIENCE)
+        return found
 
-    def _push(self, priority: float, item: Draft | Survey | Repair, edit: Edit | None = None) -> None:
+    def _push(self, priority: float, item: Draft | Survey, edit: Edit | None = None) -> None:
         heapq.heappush(self._queue, (priority, next(self._order), item, edit))
 
     def _survey(self, draft: Draft, handicap: float) -> None:
@@ -88,23 +94,23 @@ class Search:
         if not failing:
             return
         # An exception says more about where to look than a wrong answer does.
-        failing.sort(key=lambda test: not _raised(trials[test].run))
+        failing.sort(key=lambda test: not raised(trials[test].run))
         survey = Survey(
             draft, handicap, failing, [test for test in trials if trials[test].passed], trials[failing[0]].run
         )
         if not draft.edits:
             self._ran = {line for trial in trials.values() for line in trial.run.lines}
-        suspicion, stop = _suspicion(list(trials.values())), survey.first.stop
-        never_true = _before_unused_blocks(draft.source, {line for each in trials.values() for line in each.run.lines})
+        suspect, stop = suspicion(list(trials.values())), survey.first.stop
+        never_true = before_unused_blocks(draft.source, {line for each in trials.values() for line in each.run.lines})
         edits = list(self._edits(draft.source))
         self._trials.candidates -= len(edits) // LISTED_PER_CANDIDATE
         for edit in edits:
             penalty = 0.0
             if edit.line in survey.first.lines:
-                penalty = 3 * (1 - suspicion[edit.line])
+                penalty = 3 * (1 - suspect[edit.line])
             elif survey.first.lines:
                 penalty = 1 if edit.kind in UNPLACED else 8
-            if stop and _raised(survey.first) and stop.line != edit.line:
+            if stop and raised(survey.first) and stop.line != edit.line:
                 penalty += 0.5 if edit.kind in UNPLACED else 1
             if edit.line in never_true:
                 penalty -= 0.7
@@ -124,8 +130,8 @@ class Search:
         first, *others = parent.failing
         trial = self._trials.run(source, first)
         if not trial.passed:
-            if (penalty := _progress(parent.first, trial.run, first.expected)) is not None:
-                self._follow(parent, edit, parent.handicap + cost + penalty, (first, _outcome(trial.run)))
+            if (penalty := progress(parent.first, trial.run, first.expected)) is not None:
+                self._follow(parent, edit, parent.handicap + cost + penalty, (first, outcome(trial.run)))
             return None
         failed = []
         for test in (*others, *parent.passing, *self._screen[len(parent.failing) + len(parent.passing) :]):
@@ -205,41 +211,3 @@ def _size(source: str, lines: set[int]) -> int:
 def _spread(tests: Sequence[Test]) -> Sequence[Test]:
     """The smallest are quick, but too much alike."""
     return [*tests[: SCREEN // 2], *tests[SCREEN // 2 :: max(1, len(tests) // (2 * SCREEN))]][:SCREEN]
-
-
-def _suspicion(trials: Sequence[Trial]) -> dict[int, float]:
-    """Ochiai's measure for each line that a failing case ran, with 1 for the most suspect."""
-    failing = Counter(line for trial in trials if not trial.passed for line in trial.run.lines)
-    every = Counter(line for trial in trials for line in trial.run.lines)
-    scores = {line: failing[line] / sqrt(every[line]) for line in failing}
-    return {line: score / max(scores.values()) for line, score in scores.items()}
-
-
-def _before_unused_blocks(source: str, ran: set[int]) -> set[int]:
-    """The lines that ran, though the indented line under them never did."""
-    rows = [(number, len(row) - len(row.lstrip())) for number, row in enumerate(source.split("\n"), 1) if row.strip()]
-    return {one for (one, outer), (other, inner) in pairwise(rows) if inner > outer and one in ran and other not in ran}
-
-
-def _raised(run: Run) -> bool:
-    return run.stop is not None and run.stop.reason == "exception"
-
-
-def _outcome(run: Run) -> str:
-    if run.stop:
-        return f"{run.stop.reason} {run.stop.error} {run.stop.message}"
-    return show_value([run.value, run.args, run.globals, run.output[:200]])
-
-
-def _progress(before: Run, after: Run, expected: Run) -> float | None:
-    """For a case that still fails, a penalty that is lower if it got further. None if nothing was gained."""
-    if _outcome(before) == _outcome(after) and (before.stop and before.stop.line) == (after.stop and after.stop.line):
-        return None
-    if after.stop:
-        if not before.stop or not _raised(after):
-            return None
-        return 1 if (after.steps, after.stop.line or 0) > (before.steps, before.stop.line or 0) else 2.5
-    if before.stop:
-        return 1
-    old, new = (SequenceMatcher(None, _outcome(run), _outcome(expected)).ratio() for run in (before, after))
-    return 1.5 if new > old else 3.5

@@ -42,12 +42,8 @@ class Trial(Struct, frozen=True):
 class Trials:
     def __init__(self, kind: Kind[Any], assignment: Assignment, variants: Variants, candidates: int) -> None:
         self._kind, self._assignment, self._variants = kind, assignment, variants
-        self.candidates, self._steps = candidates, STEPS
+        self.candidates, self.steps = candidates, STEPS
         """What is left of the budget."""
-
-    @property
-    def exhausted(self) -> bool:
-        return self.candidates <= 0 or self._steps <= 0
 
     def test(self, case: Case, expected: Run, own: Run | None = None) -> Test:
         """Many candidates never end, so each gets only a few times what the reference or the student needed."""
@@ -68,7 +64,7 @@ class Trials:
         call = replace(test.case.call, coverage=True) if coverage else test.case.call
         run = self._variants.run(encoded(source), call, test.budget)
         killed = run.stop and run.stop.reason in ("time", "memory", "crash")
-        self._steps -= KILLED_STEPS if killed else RUN_STEPS + max(run.steps, 0)
+        self.steps -= KILLED_STEPS if killed else RUN_STEPS + max(run.steps, 0)
         return Trial(not self._kind.judge(self._assignment, test.case, run, test.expected), run)
 
     def passes(self, source: str, tests: Sequence[Test]) -> bool:

@@ -12,6 +12,9 @@ from grader.model.notation import writing
 from grader.model.verdicts import Report, Submission
 from grader.sandbox.machine import MachineFault
 
+AT_THE_ACCESS = ("missing-bounds-check",)
+"""These findings are about the line that lacks a guard. The fix says where the guard is."""
+
 
 def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Report:
     """Takes and gives a whole report, which still has to be redacted."""
@@ -38,7 +41,8 @@ def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> R
         root = report.cause(question.name)
         if root and (repair := find_repair(exercise, question, submission, report)):
             fix = as_fix(repair, report.source, public_only=bool(exercise.withheld or exercise.recording))
-            line = root.line if root.line in fix.lines else repair.edits[0].line
+            stays = root.line in fix.lines or (root.line and root.code in AT_THE_ACCESS)
+            line = root.line if stays else repair.edits[0].line
             cause = replace(named_by_fix(root, repair), line=line, fix=fix)
             others = [
                 each for each in findings if each is root or (each.question, each.code) != (root.question, cause.code)
