@@ -26,6 +26,8 @@ SCREEN = 6
 """How many failing cases, and how many passing ones, a candidate meets first."""
 LISTED_PER_CANDIDATE = 40
 """Listing this many edits takes about as long as trying one."""
+CHEAPEST = 1
+"""A draft's edits are listed only when the likeliest of them would have its turn."""
 PATIENCE = 120
 """How many more candidates may be tried for the sake of a neater fix."""
 UNPLACED = ("return", "guard", "insert", "move", "indent")
@@ -66,7 +68,7 @@ class Search:
         """Those that pass every test and keep the student's method, the likeliest first. Call it once."""
         self._source, self._blamed = source, blamed
         self._seen.add(hash(source))
-        self._push(0, original(source))
+        self._push(CHEAPEST, original(source))
         while found := self._next_few():
             yield from (repair for _rank, repair in sorted(found, key=itemgetter(0)) if self._keeps_the_method(repair))
 
@@ -77,7 +79,7 @@ class Search:
         while self._queue and self._queue[0][0] < best and self._trials.candidates > reserve and self._trials.steps > 0:
             priority, _order, item, edit = heapq.heappop(self._queue)
             if isinstance(item, Draft):
-                self._survey(item, priority)
+                self._survey(item, priority - CHEAPEST)
             elif edit and (draft := self._try(item, edit, priority - item.handicap)):
                 repair = self._trimmed(Repair(draft.source, draft.edits))
                 found.append((priority + self._bulk(repair), repair))
@@ -151,7 +153,7 @@ class Search:
     def _follow(self, parent: Survey, edit: Edit, handicap: float, behaviour: object) -> None:
         """Of drafts that behave alike, each waits longer than the one before."""
         if len(parent.draft.edits) < EDITS - 1:
-            self._push(handicap + 1.5 * self._alike[behaviour], parent.draft.changed(edit))
+            self._push(CHEAPEST + handicap + 1.5 * self._alike[behaviour], parent.draft.changed(edit))
             self._alike[behaviour] += 1
 
     def _counterexample(self, source: str) -> Test | None:

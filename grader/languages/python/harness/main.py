@@ -12,7 +12,7 @@ from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.loader import Loader, code_of
 from grader.languages.python.harness.monitor import Halt, Monitor
 from grader.languages.python.harness.script import Script, drained, encoded
-from grader.languages.python.harness.source import PackageFinder, Source, Unloadable
+from grader.languages.python.harness.source import Known, PackageFinder, Source, Unloadable
 from grader.languages.python.harness.surroundings import Surroundings
 from grader.languages.python.harness.watched import watch
 from grader.model import wire
@@ -36,10 +36,12 @@ def main() -> None:
     setup = json.loads(requests.readline())
     files = {name: a2b_base64(data) for name, data in setup["files"].items()}
     sys.meta_path.append(PackageFinder(setup["packages"]))
+    known: Known = {}
     for request in chain([setup], map(json.loads, requests)):
         try:
             if "source" in request:  # the setup, or a variant of its main file
-                source = Source(a2b_base64(request["source"]), files, setup["given"])
+                text = a2b_base64(request["source"])
+                source = Source(text, files, setup["given"], known=None if request is setup else known)
                 reply({}, True)
             else:
                 reply(*_run(source, setup, request))

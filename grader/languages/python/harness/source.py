@@ -18,6 +18,9 @@ MAIN_FILE = "<submission>"
 HELPER_FILE = "<helper>"
 CASE_FILE = "<case>"
 
+Known = dict[tuple[int, int, str], tuple[CodeType, set[str]]]
+"""By a top-level statement's line, column and text: its code, and the globals that it changes."""
+
 
 class Unloadable(Exception):
     def __init__(self, stop: dict[str, Any]) -> None:
@@ -26,8 +29,16 @@ class Unloadable(Exception):
 
 class Source:
     def __init__(
-        self, main: bytes, files: dict[str, bytes], given: Sequence[str] = (), *, watching: bool = False
+        self,
+        main: bytes,
+        files: dict[str, bytes],
+        given: Sequence[str] = (),
+        *,
+        watching: bool = False,
+        known: Known | None = None,
     ) -> None:
+        """With `known`, the file is a variant, and only statements that no earlier variant had are compiled."""
+        self._known = known
         self._main, self._files, self._watching = main, files, watching
         self.sizes: dict[str, dict[str, int]] = {}
         """For each grid that a call has watched, what sizes.py found."""
@@ -96,7 +107,7 @@ class Source:
                 if file == HELPER_FILE:
                     ast.increment_lineno(tree, HELPER_LINES)
                 self.empty.update(node.lineno for node in tree.body if _is_empty_function(node))
-                return self._statements(tree, file)
+                return self._statements(tree, file, text)
         except SyntaxError as error:
             stop = {"reason": "syntax", "line": error.lineno, "error": type(error).__name__, "message": error.msg}
             raise Unloadable(stop) from None
@@ -104,16 +115,30 @@ class Source:
             stop = {"reason": "syntax", "line": None, "error": type(error).__name__, "message": str(error)}
             raise Unloadable(stop) from None
 
-    def _statements(self, tree: ast.Module, file: str) -> list[CodeType]:
+    def _statements(self, tree: ast.Module, file: str, text: str) -> list[CodeType]:
         nodes = top_level(tree.body) if file == MAIN_FILE else tree.body
         nodes = [node for node in nodes if not is_future_import(node)]
         self.ends_with_pause |= file == MAIN_FILE and any(map(is_pause, nodes[-1:]))
-        groups = grouped(nodes)
-        changes = [names_changed(group[0]) if len(group) == 1 else set() for group in groups]
-        statements = compile_statements(tree, groups, file, watching=self._watching)
-        self.changes.update(zip(map(id, statements), changes, strict=True))
+        if self._known is None or file != MAIN_FILE:
+            compiled = self._compiled_groups(tree, grouped(nodes), file)
+        else:
+            lines, compiled = text.split("\n"), []
+            for node in nodes:
+                first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+                key = first, node.col_offset, "\n".join(lines[first - 1 : node.end_lineno])
+                if key not in self._known:
+                    [self._known[key]] = self._compiled_groups(tree, [[node]], file)
+                compiled.append(self._known[key])
+        self.changes.update((id(code), changes) for code, changes in compiled)
+        statements = [code for code, _changes in compiled]
         self.graph.add(statements)
         return statements
+
+    def _compiled_groups(
+        self, tree: ast.Module, groups: list[list[ast.stmt]], file: str
+    ) -> list[tuple[CodeType, set[str]]]:
+        changes = [names_changed(group[0]) if len(group) == 1 else set() for group in groups]
+        return list(zip(compile_statements(tree, groups, file, watching=self._watching), changes, strict=True))
 
 
 def _is_empty_function(node: ast.stmt) -> bool:
