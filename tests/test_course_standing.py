@@ -146,3 +146,13 @@ def test_a_student_who_leaves_the_roster_keeps_their_records(course):
 def test_a_roster_that_was_saved_again_loses_nobodys_records(course, roster, student, total):
     scored(course(roster="id,name\n00417,Ana Example"), "00417", "2027-03-01 09:00", 70)
     assert [(each.student, each.total) for each in course(roster=roster).enrolled(now=AFTER)] == [(student, total)]
+
+
+def test_canvas_uploads_keep_their_order_when_an_extension_covers_the_late_one(course):
+    term = course(extended="ana,maze,2027-03-09")
+    stated = {40: {"upload": 901, "late": False}, 90: {"upload": 902, "late": True, "time": datetime(2027, 3, 2, 9)}}
+    with term.store.writing() as db:
+        for score, facts in stated.items():
+            number = attempts.file_download(db, Attempt(student="ana", assignment="maze", **facts), work(), by="kim")
+            results.finish(db, number, JOB, result(score))
+    assert maze(term).score == 90

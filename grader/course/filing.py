@@ -76,6 +76,8 @@ def _attempt(
         submission, file, notes = chooser.choose(recorded.entries)
     except Unusable as error:
         return replace(attempt, state=UNUSABLE, cause=error.cause, reason=str(error)), None
+    if recorded.draft:
+        notes.append(_("Moodle has this as a draft, which was never submitted."))
     return replace(attempt, file=file, note=" ".join(notes)), submission
 
 

@@ -108,9 +108,8 @@ def standing(terms: Terms, attempts: Sequence[Attempt], marks: Sequence[StoredMa
     counted = _kept(terms, [each for each in judged if not each.excluded])
     live = [each for each in judged if each.excluded != VOID]
     only_too_late = bool(live) and all(each.excluded == TOO_LATE for each in live)
-    total = _sum(
-        terms, _displayed(live) if only_too_late else counted, marks, max((each.attempt.id for each in live), default=0)
-    )
+    newest = max((each.attempt.id for each in live), default=0)
+    total = _sum(terms, _displayed(live) if only_too_late else counted, marks, newest)
     if terms.excused:
         status = "excused"
     elif total.override is not None:
@@ -122,7 +121,7 @@ def standing(terms: Terms, attempts: Sequence[Attempt], marks: Sequence[StoredMa
     else:
         status = TOO_LATE if live else "missing" if now > terms.due else "open"
     rivals = live[live.index(counted) :] if counted and terms.homework.entry.keep == "last" else live
-    flags = [] if terms.excused else _flags(rivals, counted, total, marks)
+    flags = [] if terms.excused else _flags(rivals, counted, total, marks, newest)
     note = " ".join(each.mark.comment for each in marks if each.out_of)
     return Standing(
         terms=terms,
@@ -146,7 +145,9 @@ def _judge(terms: Terms, attempts: Sequence[Attempt]) -> list[Judged]:
         return moments(attempt.time, terms.zone)[0] if attempt.time else assumed, attempt.upload, attempt.id
 
     judged, used, limit = [], 0, terms.homework.entry.attempts
-    for attempt in sorted(attempts, key=order):
+    # Canvas's numbers give the true order, wherever the deadline moves.
+    numbered = all(attempt.upload for attempt in attempts)
+    for attempt in sorted(attempts, key=lambda each: (each.upload if numbered else 0, order(each))):
         used += attempt.uses_an_attempt
         late = _lateness(terms, attempt)
         if attempt.void:
@@ -206,9 +207,10 @@ def _sum(terms: Terms, counted: Judged | None, marks: Sequence[StoredMark], newe
     return total
 
 
-def _flags(rivals: list[Judged], counted: Judged | None, total: Sum, marks: Sequence[StoredMark]) -> list[str]:
+def _flags(
+    rivals: list[Judged], counted: Judged | None, total: Sum, marks: Sequence[StoredMark], newest: int
+) -> list[str]:
     flags = []
-    newest = max((each.attempt.id for each in rivals), default=0)
     if any(each.predates(newest) for each in marks):
         flags.append(_("New work came in after it was marked."))
     for mark in marks:

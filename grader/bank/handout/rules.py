@@ -129,7 +129,9 @@ def read_ruling(bundle: Path) -> Ruling | None:
 
 def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
     """The rules, and warnings about what Gradescope cannot follow."""
-    homework, extensions, unreachable = term.course.homework(assignment), {}, []
+    homework = term.course.homework(assignment)
+    extensions: dict[str, datetime] = {}
+    unreachable: list[str] = []
     for transcript in term.enrolled():
         terms, ids = transcript.standings[homework.id].terms, transcript.person.ids
         if terms.due > homework.due:

@@ -45,7 +45,7 @@ def write_assignment(
     strays, seen = [], Counter(rows.keys())
     for student in intake.students:
         for owner in rows.keys() & owners(term, student):
-            rows[owner].notes += student.notes
+            rows[owner].notes += [note for note in student.notes if note not in rows[owner].note]
         if student.problem:
             strays.append(replace(student, key=unique(student.key, seen), platform="", members=()))
     students = [*rows.values(), *strays]
