@@ -191,7 +191,11 @@ def _bounds(method: Method, node: Node) -> Iterator[Change]:
         new = f"{text(node)} {step}"
         yield f"({new})" if in_sum and operator(parent) != "+" else new, "bound", cost
     if operator(node) == "-":
-        yield f"Math.abs({text(node)})", "expression", 3.5
+        yield f"Math.abs({text(node)})", "expression", 2 if operator(parent) in COMPARISONS else 3.5
+    if parent.type == "return_statement" and method.inner_calls:  # a term or a factor is missing
+        for name in (name for name in method.named(node, "int") if method.is_local(method.variables(node)[name])):
+            yield f"{text(node)} + {name}", "expression", 3
+            yield f"{text(node) if operator(node) == '*' else tight(node)} * {name}", "expression", 3
     if node.type == "identifier" and parent.type != "array_access":
         yield from ((f"{items}[{text(node)}]", "expression", 4) for items in method.named(node, "int[]"))
 

@@ -65,6 +65,7 @@ def _widenings(method: Method) -> Iterator[Edit]:
     counters = {name for node in method.nodes if node.type == "array_access" for name in names_in(field(node, "index"))}
     declarations = [each.parent for name, each in variables.items() if name not in counters and each.parent]
     own = [field(method.node, "type")] if method.returns == "int" else []
+    own += [field(node, "type") for value in values for node in walk(value) if node.type == "cast_expression"]
     for holders in dict.fromkeys([tuple(declarations), *((each,) for each in declarations)]):
         words = [*own, *(word for each in holders for word in _type_words(each))]
         for more in ([], [field(each, "type") for each in method.parameters if name_of(each) not in counters]):
