@@ -194,6 +194,27 @@ def test_a_java_reference_grades_both_languages():
     assert list(faults(grade_text(edited(REFERENCE, "2 * s", "3 * s"), task))) == [CALLS[0]]
 
 
+TYPES = """
+types:
+  doubled: {parameters: {s: "Link[long]"}, returns: "Link[long]"}
+  each: {parameters: {s: "Link[T]"}, returns: "iterator[T]"}
+  counts: {parameters: {words: "str[]", table: "dict[str, int]"}, returns: "dict[list[str], int]"}
+  twice: {parameters: {f: "function[int, int]"}, returns: "function[int, int]"}
+  Bag: {}
+  Bag.add_all: {parameters: {items: "list[T]"}}
+  Bag.iterator: {returns: "iterator[T]"}
+"""
+
+
+def test_the_stub_has_classes_and_generic_types():
+    task = homework(CALLS[0], CALLS[3], *CALLS[5:7], "Bag().add_all([1])", more=TYPES)
+    stub = task.stub(task.registry.languages["java"])
+    assert "static <T> Iterator<T> each(Link<T> s)" in stub and "class Bag<T> implements Iterable<T>" in stub
+    assert codes(grade_java(stub, task)) == ["not-implemented"]
+    [finding] = grade_java(WORK.replace(" addAll", " put").replace("all.addAll", "all.put"), task).findings
+    assert "`void addAll(List<T> items)`" in finding.next_step
+
+
 def test_bank_check_names_what_java_cannot_run_and_a_student_is_not_shown_it():
     task = homework("doubled(Link(1))", "ends([b'x', 2])", "list(map(doubled, []))", more="  - {call: \"f'{ends([1, 987])}'\", hidden: true}")  # fmt: skip
     problems = [each for each in Checker(task.file).basics().problems if "Java" in each]

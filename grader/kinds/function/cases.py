@@ -134,7 +134,9 @@ def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> C
     first = call.function or [name for name in free_names(call.script) if name in assignment.aliases][:1]
     names = (first[0], *assignment.aliases.get(first[0], ())) if first else ()
     printed = call.stepwise or "printed" in wanted["compare"]
-    call = replace(call, function=names, globals=shared, whole_output=printed)
+    call = replace(
+        call, function=names, globals=shared, whole_output=printed, types=assignment.types if call.script else {}
+    )
     return Case(written(call, NAME_WIDTH), call, data=wanted)
 
 
