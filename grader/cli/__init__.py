@@ -21,9 +21,11 @@ COMMANDS = {
     "list": N_("show the assignments"),
     "start": N_("write an assignment's starting file"),
     "submit": N_("grade a file on this machine"),
+    "login": N_("save your sign-in to a course's site"),
     "trace": N_("show the calls of one run"),
     "batch": N_("grade a whole class"),
     "course": N_("run a whole term: deadlines, marks and one gradebook"),
+    "serve": N_("serve a course as a web site"),
     "bank": N_("write, check and hand out assignments"),
     "doctor": N_("test the sandbox on this machine"),
 }
@@ -65,7 +67,7 @@ def _is_suite(argument: str) -> bool:
 
 
 def _run(arguments: list[str]) -> int:
-    if arguments[:1] in (["submit"], ["trace"], ["batch"]):
+    if arguments[:1] in (["submit"], ["trace"], ["batch"]) and "--to" not in arguments:
         # The sandbox boots on another core while this process is still importing.
         package = Path(__file__).parents[1]
         harnesses = package.glob(f"languages/*/{'suites/' if any(map(_is_suite, arguments)) else ''}harness/main.py")

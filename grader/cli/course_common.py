@@ -13,9 +13,11 @@ from grader.i18n import _
 if TYPE_CHECKING:
     from grader.course.term import Term
 
+DEFAULT_PORT = 8000
 
-def need_extra() -> None:
-    if not all(map(find_spec, ("sqlalchemy", "alembic"))):
+
+def need_extra(*more: str) -> None:
+    if not all(map(find_spec, ("sqlalchemy", "alembic", *more))):
         command = "pip install '.[course]'"
         raise UsageError(
             _("A course needs the extra `course`. In the grader's folder, run: {command}").format(command=command)
@@ -35,6 +37,11 @@ def opened(course: Path) -> AbstractContextManager["Term"]:
     from grader.course.term import open_term
 
     return open_term(course)
+
+
+def personal_link(url: str, token: str) -> str:
+    """A browser never sends what follows the #, so the token is in no server's or proxy's log."""
+    return f"{url.rstrip('/')}/sign-in#{token}"
 
 
 def user() -> str:

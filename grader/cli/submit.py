@@ -39,20 +39,33 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar=("FORMAT", "PATH"),
         help=_("also write another format"),
     )
+    parser.add_argument("--to", metavar="URL", help=_("hand the file in to your course's site"))
+    parser.add_argument("--check", action="store_true", help=_("with --to: only run the public cases there"))
     parser.add_argument("--require-sandbox", action="store_true", help=_("refuse to run without every protection"))
 
 
 def run(options: Namespace) -> int:
+    if options.check and options.to is None:
+        raise UsageError(_("--check needs --to and the address of your course's site."))
     return _watch(options) if options.watch else _submit(options)
 
 
 def _submit(options: Namespace) -> int:
+    for path in filter(None, [*(path for _name, path in options.export), options.html]):
+        if Path(path).exists() and options.file.exists() and Path(path).samefile(options.file):
+            raise UsageError(_("{file} is your own work. Choose another name for the report.").format(file=path))
+    if options.to is None:
+        return _grade_here(options)
+    from grader.cli import remote
+
+    return remote.submit(options, lambda html: _write_page(options, html))
+
+
+def _grade_here(options: Namespace) -> int:
     exercise, submission = open_work(options.file, options.assignment, options.question)
-    for name, path in [*options.export, *([("html", options.html)] if options.html else [])]:
+    for name, _path in options.export:
         if name not in exercise.registry.exporters:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))
-        if Path(path).exists() and Path(path).samefile(options.file):
-            raise UsageError(_("{file} is your own work. Choose another name for the report.").format(file=path))
     scored = grade_submission(exercise, submission, require_sandbox=options.require_sandbox)
     if not options.json:
         print(terminal.verdict(redact(scored), colour=terminal.wants_colour()), end="", flush=True)
@@ -69,11 +82,6 @@ def _submit(options: Namespace) -> int:
         say(_("Nothing was handed in anywhere: this ran only on your machine."))
         if not all(report.protections.values()):
             say(sandbox_status(report.protections))
-    if options.open:
-        import webbrowser
-
-        webbrowser.open(page.as_uri())
-        options.open = False  # once is enough while watching
     return 0 if report.passed else 1
 
 
@@ -86,6 +94,11 @@ def _write_page(options: Namespace, html: str) -> Path:
             raise
         page = Path(tempfile.mkdtemp(prefix="feedback-"), page.name)  # the working folder is read-only
         write_file(page, html)
+    if options.open:
+        import webbrowser
+
+        webbrowser.open(page.absolute().as_uri())
+        options.open = False  # once is enough while watching
     return page.absolute()
 
 

@@ -72,7 +72,7 @@ def read_extensions(course: Course, directory: Directory) -> list[Extension]:
     found = []
     for line, row in rows_of(course.extensions_file, HEADINGS) if course.extensions_file else ():
         try:
-            student, section = _whose(row["student"], row.get("section", ""), directory)
+            student, section = whose(row["student"], row.get("section", ""), directory)
             assignment = course.homework(row["assignment"]).id
             due = read_due(row["due"], course)
         except UsageError as error:
@@ -88,7 +88,7 @@ def read_due(text: str, course: Course) -> datetime | None:
         raise UsageError(str(error)) from None
 
 
-def _whose(who: str, section: str, directory: Directory) -> tuple[str, str]:
+def whose(who: str, section: str, directory: Directory) -> tuple[str, str]:
     if not who:
         if not section:
             raise UsageError("This row names no student and no section.")

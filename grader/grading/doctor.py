@@ -59,3 +59,10 @@ def examine() -> list[tuple[str, str, bool]]:
                 stop = session.run(Call(("probe",), arguments), Budget(1000, 10)).stop
             outcomes.append((protection, attempt, bool(stop and stop.reason == reason)))
     return outcomes
+
+
+def readable(files: list[Path]) -> list[Path]:
+    """Those of the files that code in the sandbox can open."""
+    probe = Submission("probe.py", b"def probe(path):\n    open(path).close()\n")
+    with Registry().languages["python"].session(probe, ASSIGNMENT) as session:
+        return [file for file in files if not session.run(Call(("probe",), (str(file),)), Budget(1000, 10)).stop]

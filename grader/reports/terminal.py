@@ -34,7 +34,7 @@ def verdict(report: Report, *, colour: bool) -> str:
         (f"{word}  {report.score:g}/{report.max_score:g}  {report.title}", GREEN if report.passed else RED),
         (f"{cases_passed(report)}. {criteria}", DIM),
     ]
-    return _styled(lines, colour)
+    return styled(lines, colour)
 
 
 def details(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: bool) -> str:
@@ -47,10 +47,10 @@ def details(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: 
             (_("Note") + f": {_heading(remark)}", BOLD),
             *((line, "") for line in _evidence(report, remark)),
         ]
-    return _styled(lines, colour)
+    return styled(lines, colour)
 
 
-def _styled(lines: list[tuple[str, str]], colour: bool) -> str:
+def styled(lines: list[tuple[str, str]], colour: bool) -> str:
     return "".join(
         f"\x1b[{style}m{visible(text)}\x1b[0m\n" if colour and style else f"{visible(text)}\n" for text, style in lines
     )

@@ -5,21 +5,25 @@ from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 from flask import Flask, g, request, session
-from flask.typing import ResponseReturnValue
-from flask_wtf.csrf import CSRFError, CSRFProtect
+from flask_wtf.csrf import CSRFProtect
 from werkzeug.exceptions import HTTPException
 
+from grader.course import times
 from grader.course.store import tokens
-from grader.i18n import LANGUAGES, _, speaking
-from grader.server import signing_in
+from grader.errors import GraderError
+from grader.i18n import LANGUAGES, N_, speaking
+from grader.server import api, marking, signing_in, staff, student
 from grader.server.access import Sessions, check_access
-from grader.server.pages import protect, render
+from grader.server.limits import UPLOAD_BYTES, Rates, check_rate
+from grader.server.pages import protect
+from grader.server.queue import Queue
+from grader.server.refusals import outage, refusal
 from grader.server.site import Site, site
 
 
-def create_app(site: Site) -> Flask:
+def create_app(site: Site, workers: int | None = None, scheduler: str | None = None) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.extensions["site"] = site
+    app.extensions.update(site=site, queue=Queue(site, workers, scheduler), rates=Rates())
     with site.store.writing() as db:
         key = tokens.secret(db, "cookies")
     app.session_interface = Sessions()
@@ -28,27 +32,26 @@ def create_app(site: Site) -> Flask:
         # Browsers share cookies between the ports of a host, so each course needs a name of its own.
         SESSION_COOKIE_NAME="grade-" + hashlib.sha256(key.encode()).hexdigest()[:8],
         SESSION_COOKIE_PATH=urlsplit(site.url).path or "/",
+        MAX_CONTENT_LENGTH=UPLOAD_BYTES,
+        MAX_FORM_MEMORY_SIZE=UPLOAD_BYTES,
         WTF_CSRF_TIME_LIMIT=None,  # a student may keep the page open all evening
         WTF_CSRF_SSL_STRICT=False,  # it compares the referrer with a Host header that a proxy may have changed
     )
-    app.before_request(_choose_language)
+    app.before_request(_begin)
     app.before_request(check_access)
-    CSRFProtect(app)
+    app.before_request(check_rate)
+    CSRFProtect(app).exempt(api.blueprint)
     app.after_request(protect)
     app.teardown_request(lambda _error: g.pop("language", ExitStack()).close())
-    app.register_error_handler(HTTPException, _refusal)
-    app.register_blueprint(signing_in.blueprint)
+    app.register_error_handler(HTTPException, refusal)
+    app.register_error_handler(GraderError, outage)
+    for part in (signing_in, student, api, staff, marking):
+        app.register_blueprint(part.blueprint)
+    site.staff_links += [("staff.term", N_("The term")), ("staff.changes", N_("History"))]
     return app
 
 
-def _choose_language() -> None:
-    g.language = ExitStack()
+def _begin() -> None:
+    g.arrived, g.language = times.now(), ExitStack()
     wanted = session.get("language") or request.accept_languages.best_match(LANGUAGES, site().language)
     g.language.enter_context(speaking(wanted))
-
-
-def _refusal(error: HTTPException) -> ResponseReturnValue:
-    message = error.description
-    if isinstance(error, CSRFError):
-        message = _("This page is too old, or your browser blocks cookies. Go back, reload it and try again.")
-    return render("refusal.html", message=message, status=error.code), error.code or 500

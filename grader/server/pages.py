@@ -2,13 +2,16 @@
 
 import base64
 import hashlib
+import io
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from flask import Response, g, get_flashed_messages, request, session, url_for
+from flask import Response, g, get_flashed_messages, request, send_file, session, url_for
 from flask_wtf.csrf import generate_csrf
 
+from grader.classroom.outputs import dashboard
 from grader.classroom.records import number
 from grader.course import times
 from grader.reports.templating import environment
@@ -36,6 +39,20 @@ def render(template: str, **values: Any) -> str:
     return page.encode(errors="replace").decode()
 
 
+def dressed(page: bytes, top: str) -> str:
+    """A page that was made for a disk, such as a feedback page or the dashboard, with the site's menu at its top."""
+    text = re.sub(r'<meta http-equiv="Content-Security-Policy"[^>]*>', "", page.decode(), count=1)
+    # A stored page ends with the script of the version that graded it. No student's text comes that far down.
+    if closing := re.fullmatch(r"(?s)(.*)</script>\s*</body>\s*</html>\s*", text.rpartition("<script>")[2]):
+        g.scripts = script_hash(closing[1])
+    return text.replace("<body>", "<body>" + top, 1)
+
+
+def download(name: str, data: bytes) -> Response:
+    """Never shown in the browser, whatever it holds."""
+    return send_file(io.BytesIO(data), "application/octet-stream", True, name.rpartition("/")[2])
+
+
 def script_hash(script: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
@@ -43,7 +60,8 @@ def script_hash(script: str) -> str:
 @cache
 def _our_scripts() -> str:
     """Pages hold their scripts inline, and Jinja's `include` drops a file's last newline."""
-    texts = [file.read_text("utf-8") for file in sorted(HERE.parent.glob("**/static/*.js"))]
+    files = [*sorted(HERE.glob("**/static/*.js")), dashboard.HERE / "static" / "navigation.js"]
+    texts = [file.read_text("utf-8") for file in files]
     return " ".join(script_hash(text.removesuffix("\n")) for text in texts)
 
 

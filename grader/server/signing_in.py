@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from grader.course.store import tokens
 from grader.i18n import LANGUAGES, _
 from grader.server import access
-from grader.server.access import ANYONE, STRANGER, open_to, visitor
+from grader.server.access import ANYONE, STAFF, STRANGER, open_to, visitor
 from grader.server.pages import render
 from grader.server.site import site
 
@@ -18,7 +18,9 @@ blueprint = Blueprint("front", __name__)
 @blueprint.get("/")
 @open_to(*ANYONE)
 def home() -> ResponseReturnValue:
-    return render("sign_in.html" if visitor().role == STRANGER else "site.html")
+    if visitor().role == STRANGER:
+        return render("sign_in.html")
+    return redirect(url_for("staff.overview" if visitor().role == STAFF else "student.overview"))
 
 
 @blueprint.get("/health")

@@ -3,16 +3,19 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from flask import current_app
 
+from grader.course.course import Course
 from grader.course.term import Term
-from grader.errors import GraderError
-from grader.i18n import current_language, speaking
+from grader.errors import GraderError, UsageError
+from grader.i18n import _, current_language, speaking
+from grader.server.offers import Offer, Watched, require_private
 
 log = logging.getLogger("grade.serve")
 STOP_SECONDS = 5
+RELOAD_SECONDS = 2
 
 
 class Site:
@@ -27,6 +30,47 @@ class Site:
         """More pages for the staff's menu: the endpoint, and a label to translate."""
         self._chores: list[tuple[Callable[[], object], float, threading.Event]] = []
         self._stopping = threading.Event()
+        self.at_exit = ExitStack()
+        """Closed once the background work has stopped."""
+        self.offers = {id_: Offer(self.store, homework) for id_, homework in term.course.assignments.items()}
+        require_private(term.course)
+        self.problems: dict[str, str] = {}
+        """Why an edit could not be taken up, by assignment. The course's own files are under the empty name."""
+        self._files = Watched(term.course.own_files())
+        self.in_background(self.reload, RELOAD_SECONDS)
+
+    def reload(self) -> None:
+        """Takes up edited files. After a mistake in one, what was read before stays in use."""
+        if self._files.changed() or "" in self.problems:
+            self._files = self._files.again()
+            with self._noting(""):
+                self._reload_course()
+        for id_, homework in self.term.course.assignments.items():
+            if self.offers[id_].files.changed():
+                with self._noting(id_):
+                    self.offers[id_] = Offer(self.store, homework)
+
+    def _reload_course(self) -> None:
+        old, course = self.term.course, Course(self.term.course.file)
+        if (course.store_url, course.settings.url) != (old.store_url, old.settings.url):
+            raise UsageError(_("A new `database` or `url` needs a restart of `grade serve`."))
+        files, term = Watched(course.own_files()), Term(course, self.store)
+        for id_, homework in course.assignments.items():
+            if id_ not in self.offers or self.offers[id_].exercise.file != homework.file:
+                self.offers[id_] = Offer(self.store, homework)
+        self.term, self._files = term, files
+        for id_ in self.problems.keys() - course.assignments.keys() - {""}:
+            del self.problems[id_]
+
+    @contextmanager
+    def _noting(self, name: str) -> Iterator[None]:
+        try:
+            yield
+            self.problems.pop(name, None)
+        except GraderError as error:
+            if self.problems.get(name) != str(error):
+                log.error("%s", error)
+            self.problems[name] = str(error)
 
     def scores_changed(self, assignment: str, student: str | None = None) -> None:
         """Call it after the commit. Without a student, anyone's score may have changed."""
@@ -52,6 +96,7 @@ class Site:
                 wake.set()
             for thread in threads:
                 thread.join(STOP_SECONDS)
+            self.at_exit.close()
 
     def _repeat(self, work: Callable[[], object], seconds: float, wake: threading.Event) -> None:
         with speaking(self.language):

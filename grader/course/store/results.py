@@ -56,6 +56,11 @@ def reuse(db: Connection, attempt: int, job: Job) -> bool:
     return True
 
 
+def is_current(db: Connection, attempt: int, job: Job) -> bool:
+    """Whether the attempt has its result from this version of the assignment and the grader."""
+    return bool(db.scalar(select(attempts.c.id).filter_by(id=attempt, state=GRADED, job=_version(job))))
+
+
 def requeue(db: Connection, assignment: str, job: Job, *, by: str) -> int:
     """Puts back in the queue what another version graded, and what the grader broke on. Returns how many."""
     outdated = [attempts.c.state == FAULTY, (attempts.c.state != WAITING) & (attempts.c.job != _version(job))]

@@ -1,0 +1,116 @@
+"""Talks to a course's server, and keeps sign-ins. It needs only the standard library."""
+
+import json
+import os
+import time
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+from grader.errors import GraderFault, UsageError
+from grader.i18n import _, current_language
+
+TIMEOUT_SECONDS = 60
+RETRY_SECONDS = (0.5, 1, 2, 4, 8)
+"""Enough to outlast a restart of the server."""
+PASSING = (502, 503, 504)
+
+
+class Refused(UsageError):
+    def __init__(self, status: int, details: dict[str, Any]) -> None:
+        super().__init__(str(details["message"]))
+        self.status, self.details = status, details
+
+
+class Unreachable(UsageError):
+    """Whether the server got the request is not known."""
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """A redirect would take the token to another host, and turn a hand-in into a GET."""
+
+    def redirect_request(self, *_arguments: Any) -> None:
+        return None
+
+
+class Server:
+    def __init__(self, url: str, token: str) -> None:
+        if not (token.isascii() and token.isalnum()):
+            raise UsageError(_("This link does not work. Copy all of it, or ask your instructor for a new one."))
+        self.url, self._token = url, token
+
+    def ask(self, path: str, body: bytes | None = None) -> dict[str, Any]:
+        """Every request may be repeated: a hand-in carries a key."""
+        headers = {"Authorization": f"Bearer {self._token}", "Accept-Language": current_language()}
+        request = Request(f"{self.url}/api/{path}", body, headers | {"Content-Type": "application/json"})
+        for pause in (*RETRY_SECONDS, 0):
+            try:
+                with build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS) as response:
+                    return self._read(response.status, response.read())
+            except HTTPError as error:
+                with error:
+                    if error.code not in PASSING:
+                        return self._read(error.code, error.read())
+                reason: object = f"HTTP {error.code}"
+            except (OSError, HTTPException) as error:
+                reason = getattr(error, "reason", error)
+            time.sleep(pause)
+        message = _("Cannot reach {url}: {reason}. Check the address and your connection.")
+        raise Unreachable(message.format(url=self.url, reason=reason))
+
+    def _read(self, status: int, body: bytes) -> dict[str, Any]:
+        try:
+            answer = json.loads(body)
+        except ValueError:
+            answer = None
+        if not isinstance(answer, dict) or (status >= 300 and "message" not in answer):
+            message = _("{url} does not answer as a course does (HTTP {status}). Check the address.")
+            raise UsageError(message.format(url=self.url, status=status))
+        if status >= 300:
+            raise GraderFault(answer["message"]) if status >= 500 else Refused(status, answer)
+        return answer
+
+
+def site_and_token(text: str) -> tuple[str, str]:
+    """From the site's address, or from a personal link. The token is empty for an address."""
+    address, _hash, token = text.strip().partition("#")
+    try:
+        parts = urlsplit(address if "://" in address else f"https://{address}")
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and address.isascii()
+    except ValueError:
+        usable = False
+    if not usable:
+        raise UsageError(_("Give the address of the course's site, such as https://grade.example.edu."))
+    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/sign-in')}", token
+
+
+def signed_in(text: str) -> Server:
+    url, token = site_and_token(text)
+    token = token or os.environ.get("GRADE_TOKEN", "").strip() or saved_tokens().get(url, "")
+    if not token:
+        raise UsageError(_("You are not signed in to {url}. Run: grade login {url}").format(url=url))
+    return Server(url, token)
+
+
+def tokens_file() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "recursion-grader", "sign-ins.json")
+
+
+def saved_tokens() -> dict[str, str]:
+    try:
+        return {str(url): str(token) for url, token in json.loads(tokens_file().read_bytes()).items()}
+    except (OSError, ValueError, AttributeError):
+        return {}
+
+
+def save_tokens(tokens: dict[str, str]) -> None:
+    file = tokens_file()
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.touch(mode=0o600)
+        file.write_text(json.dumps(tokens, indent=2), "utf-8")
+    except OSError as error:
+        raise UsageError(_("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)) from None

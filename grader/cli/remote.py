@@ -1,0 +1,117 @@
+"""`grade submit --to`: hands in, or checks, on a course's server and waits for the result."""
+
+import json
+import secrets
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from grader.assignment.submission import read_submission
+from grader.cli.client import Refused, Server, Unreachable, signed_in
+from grader.cli.output import complain, say, write_file
+from grader.errors import GraderError, GraderFault, UsageError
+from grader.i18n import _
+from grader.plugins.registry import Registry
+from grader.reports import terminal
+
+HINT_SECONDS = 10
+"""How long to wait for hints once the score is in. A busy server has them later, on its page."""
+LONGEST_PAUSE = 2
+
+
+def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
+    if not options.check and (options.watch or options.question):
+        raise UsageError(_("A hand-in is the whole assignment, sent once. For --watch or -q, add --check."))
+    server, request = signed_in(options.to), _request(options)
+    if options.check:
+        id_ = server.ask("checks", msgspec.json.encode(request))["id"]
+        return _show(options, _result(server, f"checks/{id_}"), {}, write_page)
+    taken = _hand_in(server, request, ask=sys.stdin.isatty() and sys.stdout.isatty() and not options.json)
+    receipt = {"receipt": taken["id"], "hand_in": taken["hand_in"]}
+    handed_in = _("Handed in. Receipt #{id}.").format(id=taken["id"])
+    if not options.json:
+        say(f"{handed_in} {taken['hand_in']['assignment']}, {taken['hand_in']['time']}")
+        sys.stdout.flush()
+    try:
+        answer = _result(server, f"attempts/{taken['id']}")
+        return _show(options, answer, receipt | {"hand_in": answer["hand_in"]}, write_page)
+    except GraderError as error:  # whatever went wrong now, the student must learn that the work was received
+        problem = type(error) if isinstance(error, GraderFault) else UsageError
+        complain(problem(f"{error} {handed_in} {taken['hand_in']['url']}"))
+        if options.json:
+            details = {"message": str(error), "file": None, "line": None}
+            print(json.dumps({"format": 1, "error": details} | receipt, indent=2))
+        return error.exit_status
+
+
+def _request(options: Namespace) -> dict[str, Any]:
+    work = read_submission(options.file, Registry().language_of(options.file.name))
+    assignment = Path(options.assignment).name if options.assignment else ""
+    request = {"name": options.file.name, "source": work.source, "files": work.files, "assignment": assignment}
+    formats = [name for name, _path in options.export]
+    return request | {"formats": formats, "question": options.question or "", "key": secrets.token_hex(16)}
+
+
+def _hand_in(server: Server, request: dict[str, Any], *, ask: bool) -> dict[str, Any]:
+    days = 0 if ask else None
+    while True:
+        try:
+            return server.ask("attempts", msgspec.json.encode(request | {"days_late": days}))
+        except Unreachable as error:
+            advice = _("You have no receipt. Look at the course's site before you try again.")
+            raise UsageError(f"{error} {advice}") from None
+        except Refused as refusal:
+            if ask and "days_late" in refusal.details:
+                say(str(refusal))
+                print(_("Hand in anyway? [y/N]"), end=" ", flush=True)
+                if sys.stdin.readline().strip().lower() in ("y", "yes", "ㅛ", "네", "예"):
+                    days = refusal.details["days_late"]
+                    continue
+                raise UsageError(_("Nothing was handed in.")) from None
+            raise UsageError(_("Nothing was handed in.") + f" {refusal}") from None
+
+
+def _result(server: Server, path: str) -> dict[str, Any]:
+    pause, give_up_on_hints = 0.1, None
+    while True:
+        time.sleep(pause)
+        answer, pause = server.ask(path), min(pause * 1.5, LONGEST_PAUSE)
+        if answer["state"] == "failed":
+            raise (GraderFault if answer["fault"] else UsageError)(answer["problem"])
+        if answer["state"] == "scored":
+            give_up_on_hints = give_up_on_hints or time.monotonic() + HINT_SECONDS
+        if answer["state"] == "done" or (give_up_on_hints and time.monotonic() > give_up_on_hints):
+            return answer
+
+
+def _show(
+    options: Namespace, answer: dict[str, Any], receipt: dict[str, Any], write_page: Callable[[str], Path]
+) -> int:
+    exports = answer["exports"]
+    data, page = json.loads(exports["json"]), write_page(exports["html"])
+    for name, path in options.export:
+        if name not in exports:
+            raise UsageError(_("The server has no `{name}` report for this attempt.").format(name=name))
+        write_file(Path(path), exports[name])
+    if options.json:
+        print(json.dumps(data | {"html": str(page)} | receipt, indent=2))
+    else:
+        headline, *rest = exports["text"].split("\n")
+        tone = terminal.GREEN if data["passed"] else terminal.RED
+        print(terminal.styled([(headline, tone), *((line, "") for line in rest)], terminal.wants_colour()), end="")
+        say(_("Feedback page: {page}").format(page=page))
+        for line in _closing_lines(receipt.get("hand_in")):
+            say(line)
+    return 0 if data["passed"] else 1
+
+
+def _closing_lines(hand_in: dict[str, Any] | None) -> list[str]:
+    if not hand_in:
+        return [_("This is only a check. Nothing was handed in.")]
+    left = [] if hand_in["attempts_left"] is None else [_("Attempts left: {count}")]
+    return [*hand_in["notes"], *(text.format(count=hand_in["attempts_left"]) for text in left), hand_in["url"]]

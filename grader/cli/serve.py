@@ -1,0 +1,65 @@
+"""grade serve"""
+
+import logging
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from grader.cli.course_common import DEFAULT_PORT, need_extra, opened, personal_link
+from grader.cli.output import say
+from grader.errors import UsageError
+from grader.i18n import _
+
+if TYPE_CHECKING:
+    from grader.server.site import Site
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("course", nargs="?", type=Path, metavar="COURSE", help="the course file")
+    what.add_argument("--demo", action="store_true", help="serve a made-up course, which is gone when you stop")
+    parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s; 0 takes any free one")
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument(
+        "-j", "--workers", type=int, metavar="N", help="how many to grade at once (default: one a core)"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="grade on the workers of this Dask scheduler")
+
+
+def run(options: Namespace) -> int:
+    need_extra("flask", "flask_wtf", "waitress")
+    if options.workers is not None and options.workers < 1:
+        raise UsageError(_("-j must be 1 or more."))
+    from grader.server import demo
+    from grader.server.serving import serving
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with ExitStack() as stack:
+        file = options.course or demo.write_course(Path(stack.enter_context(TemporaryDirectory(prefix="grade-demo-"))))
+        term = stack.enter_context(opened(file))
+        site, server = stack.enter_context(
+            serving(term, options.host, options.port, options.workers, options.scheduler)
+        )
+        say(_("Serving {title} at {url}").format(title=term.course.settings.title, url=site.url))
+        if options.demo:
+            demo.hand_in_work(site)
+            say(_("As a student: {link}").format(link=_invite(site, demo.STUDENT)))
+            say(_("As the instructor: {link}").format(link=_invite(site, demo.INSTRUCTOR)))
+        if options.host not in ("127.0.0.1", "localhost", "::1") and not site.url.startswith("https:"):
+            say(_("Warning: without HTTPS, others on the network can read sign-ins and work. See docs/deployment.md."))
+        say(_("Ctrl-C stops."))
+        sys.stdout.flush()
+        server.run()
+    return 0
+
+
+def _invite(site: "Site", person: str) -> str:
+    from grader.course.store import tokens
+
+    with site.store.writing() as db:
+        return personal_link(site.url, tokens.invite(db, person, by="grade"))

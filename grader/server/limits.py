@@ -1,0 +1,43 @@
+"""How much one person may ask for. The counts are by person, since a whole campus may share one address."""
+
+import threading
+import time
+from collections import defaultdict, deque
+
+from flask import current_app, request
+from werkzeug.exceptions import TooManyRequests
+
+from grader.i18n import _
+from grader.server.access import STUDENT, visitor
+
+UPLOAD_BYTES = 5 << 20
+WORK_BYTES = 1 << 20
+"""The source files of one attempt, unpacked."""
+WINDOW_SECONDS = 60
+REQUESTS, UPLOADS = 1200, 60
+"""In each window. Uploads are all that a student posts: checks and hand-ins."""
+
+
+class Rates:
+    def __init__(self) -> None:
+        self._times: dict[tuple[str, int], deque[float]] = defaultdict(deque)
+        self._lock = threading.Lock()
+
+    def count(self, person: str, most: int) -> None:
+        now = time.monotonic()
+        with self._lock:
+            recent = self._times[person, most]
+            while recent and recent[0] <= now - WINDOW_SECONDS:
+                recent.popleft()
+            if len(recent) < most:
+                recent.append(now)
+                return
+            seconds = int(recent[0] + WINDOW_SECONDS - now) + 1
+        message = _("That is too many requests in one minute. Nothing was saved. Try again in {seconds} seconds.")
+        raise TooManyRequests(message.format(seconds=seconds), retry_after=seconds)
+
+
+def check_rate() -> None:
+    if who := visitor().id:
+        uploading = request.method == "POST" and visitor().role == STUDENT
+        current_app.extensions["rates"].count(who, UPLOADS if uploading else REQUESTS)

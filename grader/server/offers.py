@@ -1,0 +1,77 @@
+"""An assignment, opened and proved ready to be served, and the proof that students' code is kept from the course."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from grader.assignment.exercise import Exercise
+from grader.classroom.intake.choosing import Chooser
+from grader.classroom.workers.cluster import files_of
+from grader.classroom.workers.pool import job_for
+from grader.course.course import Course, Homework
+from grader.course.queue import scale_of
+from grader.course.store import register
+from grader.course.store.database import Store
+from grader.errors import UsageError
+from grader.grading.doctor import readable
+from grader.i18n import _
+from grader.plugins.parts import Language
+
+
+class Watched:
+    """Tells whether files were edited."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._files = list(files)
+        self._stamps = self._now()
+
+    def changed(self) -> bool:
+        return self._now() != self._stamps
+
+    def again(self) -> "Watched":
+        return Watched(self._files)
+
+    def _now(self) -> dict[Path, tuple[int, int]]:
+        stamps = {}
+        for file in self._files:
+            with suppress(OSError):
+                status = os.stat(file)
+                stamps[file] = status.st_mtime_ns, status.st_size
+        return stamps
+
+
+class Offer:
+    def __init__(self, store: Store, homework: Homework) -> None:
+        self.id, self.exercise = homework.id, Exercise(homework.file)
+        self.files = Watched(files_of(self.exercise))
+        self.job = job_for(self.exercise, require_sandbox=True, public_too=True)
+        self.chooser = Chooser(self.exercise)
+        self.scale = scale_of(self.exercise, require_sandbox=True)
+        with store.writing() as db:
+            register.set_scale(db, self.id, self.scale)
+
+    def languages(self) -> list[Language]:
+        """That of the reference first. An assignment with tests takes no other."""
+        own = self.exercise.language
+        others = [each for each in self.exercise.registry.languages.values() if each is not own]
+        return [own] if self.exercise.assignment.suite() else [own, *others]
+
+    def stubs(self) -> dict[str, str]:
+        found = {}
+        for language in self.languages():
+            with suppress(UsageError):
+                found[self.exercise.stub_name(language)] = self.exercise.stub(language)
+        return found
+
+    def starting_files(self) -> dict[str, bytes]:
+        """What `grade start` would write."""
+        return self.exercise.assignment.helper_files() | {name: text.encode() for name, text in self.stubs().items()}
+
+
+def require_private(course: Course) -> None:
+    """The sandbox must let Python read its own library, so a course that is kept in there would be open to all."""
+    files = [*course.own_files(), *(homework.file for homework in course.assignments.values())]
+    if exposed := readable([file.resolve() for file in files]):
+        message = _("Students' code could read {file}. Move the course to a folder of its own, and see `grade doctor`.")
+        raise UsageError(message.format(file=exposed[0]))

@@ -1,0 +1,186 @@
+"""The staff's pages about the whole class: the dashboard, the term, gradebooks, extensions, regrades and releases."""
+
+from collections.abc import Callable
+
+from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from msgspec.structs import replace
+
+from grader.classroom.outputs.dashboard import Links, render_dashboard
+from grader.classroom.outputs.gradebook import Gradebook
+from grader.classroom.records import Student
+from grader.course import times
+from grader.course.book import _doubts as doubts
+from grader.course.extensions import read_due, whose
+from grader.course.outputs import books
+from grader.course.outputs.page import term_page
+from grader.course.records import Extension
+from grader.course.rows import student_row
+from grader.course.store import feedback, grants, history, results
+from grader.course.term import Transcript
+from grader.errors import UsageError
+from grader.i18n import _, localised
+from grader.server.access import STAFF, open_to, visitor
+from grader.server.handing import offer_of
+from grader.server.offers import Offer
+from grader.server.pages import download, dressed, render
+from grader.server.queue import queue
+from grader.server.site import site
+
+blueprint = Blueprint("staff", __name__, url_prefix="/staff")
+
+CHANGES_SHOWN = 500
+BOOKS: dict[str, Callable[[list[Transcript]], bytes]] = {
+    "term.csv": books.term_csv,
+    "term.xlsx": books.term_xlsx,
+    "term-canvas.csv": lambda transcripts: books.canvas_csv(transcripts)[0],
+}
+
+
+@blueprint.get("")
+@open_to(STAFF)
+def overview() -> ResponseReturnValue:
+    term, news = site().term, _news()
+    enrolled = term.enrolled()
+    with term.store.reading() as db:
+        backlog = feedback.backlog(db)
+    return render(
+        "overview.html",
+        news=news,
+        standings={id_: [each.standings[id_] for each in enrolled] for id_ in term.course.assignments},
+        titles={id_: _title(offer_of(id_)) for id_ in term.course.assignments},
+        backlog=backlog,
+        books=BOOKS,
+        problems=list(site().problems.values()),
+        doubts=doubts(term, enrolled) + books.canvas_csv(enrolled)[1],
+    )
+
+
+@blueprint.get("/state")
+@open_to(STAFF)
+def state() -> ResponseReturnValue:
+    return {"state": _news()}
+
+
+@blueprint.get("/term")
+@open_to(STAFF)
+def term() -> ResponseReturnValue:
+    term, top = site().term, render("staff_note.html", news=_news(), offer=None)
+    return dressed("".join(term_page(term, term.transcripts())).encode(errors="replace"), top)
+
+
+@blueprint.get("/gradebooks/<name>")
+@open_to(STAFF)
+def gradebook(name: str) -> ResponseReturnValue:
+    return download(name, BOOKS[name](site().term.enrolled())) if name in BOOKS else abort(404)
+
+
+@blueprint.get("/history")
+@open_to(STAFF)
+def changes() -> ResponseReturnValue:
+    with site().store.reading() as db:
+        found = history.changes(db, request.args.get("assignment"), request.args.get("student", "").strip())
+    return render("history.html", changes=found[::-1][:CHANGES_SHOWN], count=len(found))
+
+
+@blueprint.get("/assignments/<assignment>")
+@open_to(STAFF)
+def dashboard(assignment: str) -> ResponseReturnValue:
+    offer = offer_of(assignment)
+    top = render("staff_note.html", news=_news(), offer=offer)
+    rows = [_within(student_row(each, assignment), len(offer.exercise.cases)) for each in site().term.enrolled()]
+    links = Links(lambda row: url_for("marking.student", assignment=assignment, student=row.key))
+    page = "".join(render_dashboard(Gradebook(offer.exercise, offer.scale.max_score, rows, {}), links))
+    return dressed(page.encode(errors="replace"), top)
+
+
+@blueprint.get("/assignments/<assignment>/settings")
+@open_to(STAFF)
+def settings(assignment: str) -> str:
+    offer, term = offer_of(assignment), site().term
+    with term.store.reading() as db:
+        granted, released, backlog = grants.extensions(db), grants.released(db), feedback.backlog(db)
+    return render(
+        "settings.html",
+        offer=offer,
+        title=_title(offer),
+        homework=term.course.assignments[assignment],
+        granted=[each for each in granted if each.assignment == assignment],
+        in_file=[each for each in term.extensions if each.assignment == assignment],
+        released=assignment in released,
+        backlog=backlog,
+        people=term.people,
+        sections=sorted(term.directory.sections.values()),
+    )
+
+
+@blueprint.post("/assignments/<assignment>/extensions")
+@open_to(STAFF)
+def extend(assignment: str) -> ResponseReturnValue:
+    term, due_for_all = site().term, site().term.course.assignments[offer_of(assignment).id].due
+    try:
+        student, section = whose(request.form.get("who", "").strip(), "", term.directory)
+        due = read_due(request.form.get("due", "").strip(), term.course)
+        if due and due <= due_for_all:
+            message = _("An extension must end after the due time, {due}.")
+            raise UsageError(message.format(due=times.shown(due_for_all, term.course.zone)))
+    except UsageError as error:
+        flash(str(error)[:500], "bad")
+        return settings(assignment), 400
+    with term.store.writing() as db:
+        grants.extend(db, Extension(assignment=assignment, student=student, section=section, due=due), by=visitor().id)
+    return _done(assignment, _("Saved."))
+
+
+@blueprint.post("/assignments/<assignment>/extensions/revoke")
+@open_to(STAFF)
+def revoke(assignment: str) -> ResponseReturnValue:
+    student, section = request.form.get("student", ""), request.form.get("section", "")
+    extension = Extension(assignment=offer_of(assignment).id, student=student, section=section, due=None)
+    with site().store.writing() as db:
+        grants.revoke(db, extension, by=visitor().id)
+    return _done(assignment, _("Removed."))
+
+
+@blueprint.post("/assignments/<assignment>/regrade")
+@open_to(STAFF)
+def regrade(assignment: str) -> ResponseReturnValue:
+    offer = offer_of(assignment)
+    if offer.files.changed():
+        abort(409, site().problems.get(assignment) or _("The assignment was just edited. Try again in a moment."))
+    with site().store.writing() as db:
+        count = results.requeue(db, assignment, offer.job, by=visitor().id)
+    queue().wake()
+    message = _("Attempts to grade again: {count}.") if count else _("Every attempt is already up to date.")
+    return _done(assignment, message.format(count=count))
+
+
+@blueprint.post("/assignments/<assignment>/release")
+@open_to(STAFF)
+def release(assignment: str) -> ResponseReturnValue:
+    offer = offer_of(assignment)
+    with site().store.writing() as db:
+        grants.release(db, offer.id, by=visitor().id, shown=request.form.get("shown") == "1")
+    return _done(assignment, _("Saved."))
+
+
+def _done(assignment: str, message: str) -> ResponseReturnValue:
+    site().scores_changed(assignment)
+    flash(message, "good")
+    return redirect(url_for(".settings", assignment=assignment), 303)
+
+
+def _title(offer: Offer) -> str:
+    return localised(offer.exercise.assignment.title)
+
+
+def _news() -> str:
+    with site().store.reading() as db:
+        return feedback.news(db)
+
+
+def _within(row: Student, cases: int) -> Student:
+    """Until a regrade, a verdict may name cases that have since been taken out of the assignment."""
+    if row.verdict:
+        row.verdict = replace(row.verdict, failed=tuple(at for at in row.verdict.failed if at < cases))
+    return row

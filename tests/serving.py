@@ -1,0 +1,135 @@
+"""A made-up course behind the real application, and people who visit it."""
+
+import base64
+import re
+import threading
+import time
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+from courses import write_course
+from werkzeug.serving import make_server
+
+from grader.course import times
+from grader.course.store import attempts, feedback, tokens
+from grader.course.term import open_term
+from grader.server.app import create_app
+from grader.server.site import Site
+
+RIGHT = "def double(n):\n    return 2 * n\n"
+WRONG = "def double(n):\n    return n + 2\n"
+WRONG_IF_HIDDEN = "def double(n):\n    return 2 * abs(n)\n"
+SECRET = "7654321"
+ASSIGNMENT = f"""format: 1
+title: {{en: Twice, ko: 두 배}}
+kind: function
+reference: answer.py
+statement: Return twice n.
+cases:
+  - call: double(3)
+  - call: double(0)
+  - {{call: double(-{SECRET}), hidden: true}}
+"""
+
+
+def hours_from_now(hours):
+    return f"{times.now() + timedelta(hours=hours):%Y-%m-%d %H:%M} UTC"
+
+
+def write_served_course(*entries, more="", **keys):
+    """Its assignment is `double`, due tomorrow. `more` is added to that file. The staff are prof and tutor."""
+    Path("answer.py").write_text(RIGHT)
+    Path("double.yaml").write_text(ASSIGNMENT + more, "utf-8")
+    entries = [{"assignment": "double.yaml", "due": hours_from_now(24)} | entry for entry in entries or [{}]]
+    return write_course(*entries, **{"staff": ["prof", "tutor"]} | keys)
+
+
+class Served:
+    """Nothing is graded until `grade` is called, or inside `listening`."""
+
+    def __init__(self, term, url, **options):
+        self.site = Site(term, url)
+        self.app = create_app(self.site, **{"workers": 1} | options)
+        self.queue, self.store = self.app.extensions["queue"], term.store
+
+    def invite(self, person):
+        with self.store.writing() as db:
+            return tokens.invite(db, person, by="test")
+
+    def visit(self, person=None):
+        return Visit(self, person)
+
+    def attempts(self):
+        with self.store.reading() as db:
+            return attempts.all_attempts(db)
+
+    def due(self):
+        with self.store.reading() as db:
+            return feedback.due(db, list(self.site.offers))
+
+    def grade(self, until=None):
+        """Until nothing is left to do."""
+
+        def idle():
+            return not self.due() and all(each.outcome and not each.hints_due for each in self.queue.checks.all())
+
+        wait_until(lambda: self.queue.step() or (until or idle)())
+
+    @contextmanager
+    def listening(self):
+        """On a free port, with the background work running. Yields the address."""
+        server = make_server("127.0.0.1", 0, self.app, threaded=True)
+        self.site.url = f"http://127.0.0.1:{server.port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        try:
+            with self.site.running():
+                yield self.site.url
+        finally:
+            server.shutdown()
+            server.server_close()
+
+
+@contextmanager
+def served(file, url="http://localhost", **options):
+    with open_term(file.absolute()) as term:
+        course = Served(term, url, **options)
+        with course.site.at_exit:
+            yield course
+
+
+class Visit:
+    """One person's browser and terminal. Without a person, a stranger's."""
+
+    def __init__(self, course, person):
+        self.client = course.app.test_client()
+        self.token = course.invite(person) if person else ""
+        if person:
+            assert self.post("/sign-in", token=self.token).status_code == 303
+
+    def get(self, path, **options):
+        return self.client.get(path, **options)
+
+    def csrf(self):
+        return re.search(r'name="csrf_token" value="([^"]+)"', self.get("/sign-in").text)[1]
+
+    def post(self, path, **form):
+        return self.client.post(path, data={"csrf_token": self.csrf()} | form)
+
+    def hand_in(self, code=RIGHT, assignment="double", **form):
+        return self.post(f"/assignments/{assignment}", **{"action": "hand-in", "code": code} | form)
+
+    def api(self, path, code=None, language="en", **more):
+        headers = {"Authorization": f"Bearer {self.token}", "Accept-Language": language}
+        if code is None:
+            return self.client.get(f"/api/{path}", headers=headers)
+        sent = {"name": "double.py", "source": base64.b64encode(code.encode()).decode()} | more
+        return self.client.post(f"/api/{path}", json=sent, headers=headers)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
