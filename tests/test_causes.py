@@ -175,6 +175,14 @@ def test_an_input_of_our_own_may_equal_a_hidden_case():
     assert shown_input(report) == "f(5)" and "`f(5)` should return `5`" in report.findings[0].message
 
 
+def test_a_grid_of_our_own():
+    keys = "cases:\n  - {call: f(), globals: {g: [[1, 0], [0, 0]]}}\n  - {call: f(), globals: {g: [[0], [1]]}, hidden: true}"
+    report = explained(exercise("def f(): return sum(map(sum, g))", keys), "def f(): return sum(g[0])")
+    grid = report.example.result.case.call.globals["g"]
+    assert (grid[0], sorted(grid[1]), report.example.rerun) == ([0, 0], [0, 1], ())
+    assert f"`g = {grid}`" in report.findings[0].message
+
+
 def test_java_overflow_is_found_beyond_the_public_cases():
     need(shutil.which("javac"), "no JDK is on PATH")
     work = """class S { static int[] m = new int[70];
@@ -204,7 +212,7 @@ def test_the_call_that_repeats_is_blamed_and_not_the_one_that_ends():
 @pytest.mark.parametrize(
     ("work", "words"),
     [
-        ("def f(xs):\n    i = 2\n    return xs[i]", "On this line: `xs = [4, 5]`, `i = 2`."),
+        ("def f(xs):\n    i = 2\n    return xs[i]", "On line 3: `xs = [4, 5]`, `i = 2`."),
         ("def f(xs):\n    return [x / (x - 5) for x in xs]", "`x = 5`, `xs = [4, 5]`"),
         ("def f(xs):\n    if xs =! []: pass", "`!=`"),
         ("def f(xs):\n    if len(xs) => 1: pass", "`>=`"),

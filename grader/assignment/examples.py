@@ -9,21 +9,26 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.questions import Question
 from grader.assignment.validity import Validity
 from grader.diagnosis.domain import Domain
-from grader.diagnosis.guesses import SMALL, guesses, spread
+from grader.diagnosis.guesses import SMALL, guesses, spread, with_other_cells
 from grader.diagnosis.input_search import with_input
 from grader.model.runs import Call
 from grader.model.values import size_of
 from grader.model.verdicts import Case
 
 DRAWS, DRAWS_IF_LARGE = 40, 4
+MARKS = 4
 LIKELY, DOUBTFUL = 120, 40
 
 
 class Examples:
     """Public cases that differ only in their arguments or their input, and more from the same recipes."""
 
-    def __init__(self, cases: list[Case], drawn: list[Call], stated: list[int]) -> None:
+    def __init__(self, cases: list[Case], drawn: list[Call], stated: list[int], *, repeatable: bool) -> None:
         self.cases, self._stated = cases, stated
+        self.has_table = any(isinstance(value, list | dict | set) for value in cases[0].call.globals.values())
+        """Other arguments need not suit a grid or table that the cases set."""
+        self.repeatable = repeatable and not self.has_table
+        """Whether `grade trace --input` can run such an input."""
         self._calls = [*(case.call for case in cases), *drawn]
 
     @cached_property
@@ -32,10 +37,19 @@ class Examples:
 
     def guesses(self, source: str) -> tuple[list[Call], list[Call]]:
         """New inputs that are like the examples, and then some that the task may not allow."""
+        if self.has_table:
+            redrawn = [call for case in self.cases[:2] for call in with_other_cells(case.call) if call != case.call]
+            return (redrawn, []) if self._is_grid() else ([], redrawn)
         new = [call for call in guesses(self._calls, source) if all(call != case.call for case in self.cases)]
         likely = {repr(call): call for call in new if self.domain.is_alike(call)}
         doubtful = [call for call in new if repr(call) not in likely and self.domain.keeps_the_form(call)]
         return spread(list(likely.values()), LIKELY), spread(doubtful, DOUBTFUL)
+
+    def _is_grid(self) -> bool:
+        """Rows of only a few different marks, which may stand anywhere. A table of numbers may have an order."""
+        tables = [value for value in self.cases[0].call.globals.values() if isinstance(value, list)]
+        rows = [row for table in tables for row in table]
+        return all(isinstance(row, list) for row in rows) and len({repr(cell) for row in rows for cell in row}) <= MARKS
 
 
 def public_examples(exercise: Exercise, question: Question, validity: Validity) -> list[Examples]:
@@ -45,12 +59,16 @@ def public_examples(exercise: Exercise, question: Question, validity: Validity) 
     for case in public:
         groups[_form(case.call)].append(case)
     drawn = _drawn(exercise, question, public) if public else []
-    # `grade trace --input` takes the rest from a function's first case, so only that can be run again.
+    # `grade trace --input` takes the globals, files and arguments from a function's first case.
     firsts = {case.call.function: _setting(case.call) for case in reversed(public)}
     return [
-        Examples(cases, [call for call in drawn if _form(call) == form], validity.stated(cases[0]))
+        Examples(
+            cases,
+            [call for call in drawn if _form(call) == form],
+            validity.stated(cases[0]),
+            repeatable=firsts[cases[0].call.function] == _setting(cases[0].call),
+        )
         for form, cases in groups.items()
-        if firsts[cases[0].call.function] == _setting(cases[0].call) and not _has_shared_state(cases[0].call)
     ]
 
 
@@ -67,8 +85,3 @@ def _form(call: Call) -> object:
 
 def _setting(call: Call) -> str:
     return repr((call.globals, call.files, call.argv))
-
-
-def _has_shared_state(call: Call) -> bool:
-    """Other arguments need not suit a grid or table that the case sets."""
-    return any(isinstance(value, list | dict | set) for value in call.globals.values())

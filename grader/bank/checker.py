@@ -9,6 +9,7 @@ from grader.bank import layout
 from grader.bank.leaks import quoted_in, report_leaks
 from grader.bank.mutation import Mutation
 from grader.bank.outcome import Outcome
+from grader.bank.overlap import check_own_inputs
 from grader.errors import AssignmentError, GraderError, UsageError
 from grader.grading.grade import grade_submission
 from grader.i18n import LANGUAGES, localised, speaking
@@ -51,6 +52,7 @@ class Checker:
                 for language in self.exercise.registry.languages.values():
                     self._check_stub(language, outcome)
                 self._check_wrong_work(outcome)
+                check_own_inputs(self.exercise, outcome)
             layout.sample_names(self.exercise)
         return outcome
 

@@ -2,7 +2,9 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from itertools import islice
+from random import Random
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,7 +15,7 @@ from grader.model.runs import Call
 from grader.model.script import parse_step
 from grader.model.values import size_of
 
-DRAWS = 400
+DRAWS, REDRAWS = 400, 30
 SMALL = 200
 """A larger example is not varied."""
 LADDER = (*range(-1, 26), 30, 35, 40, 50, 60, 64, 100, 128, 256, 1000, 10**4, 10**5, 10**6, 2**31 - 1)
@@ -32,6 +34,20 @@ def guesses(examples: Sequence[Call], source: str) -> list[Call]:
         drawn = Variation(source).arguments([arguments_of(call) for call in small])
         found += [with_arguments(small[0], values) for values, _alike in islice(drawn, DRAWS)]
     return sorted({repr(call): call for call in found}.values(), key=_size)
+
+
+def with_other_cells(call: Call) -> Iterator[Call]:
+    """For a case that sets a grid or a table: the same call, with more and more of its cells exchanged."""
+    random = Random(0)
+    for draw in range(REDRAWS):
+        values = deepcopy(call.globals)
+        for rows in (value for value in values.values() if isinstance(value, list)):
+            flat = [rows] if not all(isinstance(row, list) for row in rows) else rows
+            cells = [(row, place) for row in flat for place in range(len(row))]
+            for _swap in range(1 + draw // 4 if cells else 0):
+                (one, here), (other, there) = random.choice(cells), random.choice(cells)
+                one[here], other[there] = other[there], one[here]
+        yield replace(call, globals=values)
 
 
 def spread(calls: Sequence[Call], count: int) -> list[Call]:

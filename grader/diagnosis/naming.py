@@ -28,8 +28,11 @@ def named_by_fix(finding: Finding, repair: Repair) -> Finding:
         return _with_lesson(finding, finding.code, ENDLESS[code])
     if finding.code in LOST_ANSWERS and (code == "missing-return" or edits[0].line == finding.line):
         return finding
-    if code and code != finding.code and finding.code in GUESSES + LOST_ANSWERS:
+    is_open = finding.code in GUESSES + LOST_ANSWERS or (finding.code, code) == ("shared-value", "missing-undo")
+    if code and code != finding.code and is_open:
         return _with_lesson(finding, code, LESSONS[code])
+    if code and finding.code == "exception" and finding.line != edits[0].line:  # the error is only a symptom
+        return replace(finding, idea=_(LESSONS[code].idea), next_step=_(LESSONS[code].next_step))
     return finding
 
 

@@ -10,6 +10,8 @@ from grader.model.runs import StandIn, show_sketch
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult
 
+UNLIKELY = 73
+
 
 def lost_answer(attempt: Attempt, result: CaseResult) -> Clue | None:
     run, calls = result.run, activations(result.run)
@@ -79,7 +81,11 @@ def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[i
     # Skipping a base case proves nothing if it only reports a shared total.
     matters = (call.children or call.answer != (call.parent or call).answer for call in telling if call.recursion == 1)
     skipping = without_recursion(attempt, [result], StandIn())[0] if any(matters) else None
-    return _dropped(telling[0]) if skipping and skipping.value == result.run.value else None
+    if not skipping or skipping.value != result.run.value:
+        return None
+    # Java gives a skipped call 0, which may be what it gave anyway.
+    [again] = without_recursion(attempt, [result], StandIn(value=UNLIKELY))
+    return None if again and again.value != result.run.value else _dropped(telling[0])
 
 
 def _works_by_effects(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> bool:

@@ -73,7 +73,7 @@ def _values_on_line(run: Run, line: str) -> str:
     names = dict.fromkeys(re.findall(r"(?<![\w.])(?:self\.)?\w+", code))
     shown = [f"`{name} = {value}`" for name in names if (value := run.stop.variables.get(name))]
     if shown:
-        return _("On this line: {values}.").format(values=", ".join(shown[:VALUES_SHOWN]))
+        return _("On line {line}: {values}.").format(line=run.stop.line, values=", ".join(shown[:VALUES_SHOWN]))
     failing = next((call for call in reversed(activations(run)) if not call.returned), None)
     if run.stop.variables or run.trace_cut or not failing or not failing.enter.args:
         return ""

@@ -20,7 +20,7 @@ from grader.grading.running import attempt_of
 from grader.i18n import _
 from grader.model.calls import reentries
 from grader.model.runs import LOAD_FAILURES, Call
-from grader.model.values import clipped
+from grader.model.values import clipped, show_value
 from grader.model.verdicts import Attempt, CaseResult, Example, Finding, Report, Submission, source_lines
 
 NOT_ABOUT_THE_INPUT = (*LOAD_FAILURES, "unimplemented", "denied", "input", "skipped")
@@ -66,7 +66,7 @@ def _cause(
         allows: Callable[[Call], bool] = examples.domain.is_alike if certain else examples.domain.keeps_the_form
         if exercise.recording:  # it can answer only for inputs that the reference itself had
             allows = _any_input
-        small = result if _reason(result) in TOO_DEAR else search.smallest(result, allows)
+        small = result if _reason(result) in TOO_DEAR or examples.has_table else search.smallest(result, allows)
         # A public case is better known under its own name.
         shown = next((each for each in attempt.results if each.case.call == small.case.call), None) or search.traced(
             small
@@ -87,7 +87,7 @@ def _cause(
             elif cause.code == "wrong-answer":
                 cause = leftover_state(search, shown) or cause
     if all(example.result.case is not each.case for each in attempt.results):
-        cause, example = _on_our_input(cause, example, certain)
+        cause, example = _on_our_input(cause, example, certain, repeatable=examples.repeatable)
     in_file = cause.line and cause.line <= len(source_lines(attempt.source))
     return replace(cause, question=question.name, line=cause.line if in_file else None), example
 
@@ -95,7 +95,7 @@ def _cause(
 def _public_failure(
     search: InputSearch, groups: Sequence[Examples], failed: CaseResult
 ) -> tuple[CaseResult, Examples, bool] | None:
-    examples = next((each for each in groups if failed.case in each.cases), None)
+    examples = next((each for each in groups if failed.case in each.cases and not each.has_table), None)
     again = examples and _reason(failed) not in TOO_DEAR and search.run(failed.case, failed.case.call)
     return (again, examples, True) if examples and again and not again.passed else None
 
@@ -112,15 +112,18 @@ def _own_failure(
     return None
 
 
-def _on_our_input(cause: Finding, example: Example, certain: bool) -> tuple[Finding, Example]:
+def _on_our_input(cause: Finding, example: Example, certain: bool, *, repeatable: bool) -> tuple[Finding, Example]:
     call = example.result.case.call
     text = "; ".join(call.script) or as_text(call).rstrip("\n").replace("\n", "\\n")
     sentences = [cause.message if cause.message.endswith((".", "…")) else f"{cause.message}."]
     if not call.function or all(text[:40] not in said for said in (cause.message, *cause.symptoms)):
         sentences.append(_("The input was `{input}`.").format(input=clipped(text, 200)))
+    if call.globals:
+        values = ", ".join(f"`{name} = {show_value(value)}`" for name, value in call.globals.items())
+        sentences.append(_("It was run with {values}.").format(values=values))
     if not certain:
         sentences.append(_("The public cases have no input like this, so check that the task allows it."))
-    rerun = () if len(call.script) > 1 or call.stepwise else ("--input", text)
+    rerun = ("--input", text) if repeatable and len(call.script) <= 1 and not call.stepwise else ()
     result = replace(example.result, expected=replace(example.result.expected, trace=()))
     return replace(cause, message=" ".join(sentences)), replace(example, result=result, rerun=rerun)
 

@@ -54,10 +54,12 @@ class Function(CaseKind[FunctionAssignment]):
         return judging.judge(case, run, expected)
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
+        if all(result.passed for result in attempt.results):  # correct work need not load the detectors
+            return Diagnosis()
         from grader.diagnosis.causes import diagnose
 
         diagnosis = None
-        if attempt.assignment.grid and not all(result.passed for result in attempt.results):
+        if attempt.assignment.grid:
             from grader.kinds.grid.exercise import diagnose_search
 
             diagnosis = diagnose_search(attempt.assignment.grid, attempt)

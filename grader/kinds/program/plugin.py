@@ -72,6 +72,8 @@ class Program(CaseKind[ProgramAssignment]):
         return {aspect: fault for aspect, fault in faults.items() if fault}
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
+        if all(result.passed for result in attempt.results):  # correct work need not load the detectors
+            return Diagnosis()
         from grader.diagnosis.causes import diagnose
 
         return diagnose(attempt)

@@ -42,13 +42,21 @@ def _favoured(scope: Scope, edits: Iterator[Edit]) -> Iterator[Edit]:
         yield replace(edit, cost=max(1, edit.cost - 1)) if uses else edit
 
 
+def _calls_the_same(old: str, new: str) -> bool:
+    """Whether only what stands between the brackets of the call differs."""
+    head = old.partition("(")[0] + "("
+    return new.startswith(head) and new.endswith(")") and bool(parse(f"[{new[len(head) : -1].replace('=', '==')}]"))
+
+
 def _edits(scope: Scope, reference: str) -> Iterator[Edit]:
     comparison = Comparison(scope, reference)
     part, agrees = cache(scope.part), cache(comparison.agrees)
 
     def placed(node: ast.AST, edit: Edit) -> Edit:
         sound = agrees(node) and edit.kind not in ("move", "indent")
-        return replace(edit, part=part(node), cost=edit.cost + AGREEMENT * sound)
+        is_inner_call = node in scope.inner_calls or getattr(node, "value", None) in scope.inner_calls
+        changes_arguments = is_inner_call and _calls_the_same(scope.file.text(node), edit.text)
+        return replace(edit, part="subproblem" if changes_arguments else part(node), cost=edit.cost + AGREEMENT * sound)
 
     for statement in scope.statements:
         yield from (placed(statement, edit) for edit in statement_edits(scope, statement))

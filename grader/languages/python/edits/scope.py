@@ -157,24 +157,36 @@ class Scope:
     def recurses_in(self, node: ast.AST) -> bool:
         return bool(self.inner_calls) and any(each in self.inner_calls for each in ast.walk(node))
 
+    def _uses_answers(self, node: ast.AST) -> bool:
+        return self.recurses_in(node) or bool(self._answers & set(names_in(node)))
+
+    def _answers_at_once(self, block: list[ast.stmt]) -> bool:
+        returns_early = not can_finish(block) and not isinstance(block[-1], ast.Continue | ast.Break)
+        before = [call for call in self.inner_calls if returns_early and call.lineno < block[0].lineno]
+        return returns_early and not any(map(self._uses_answers if before else self.recurses_in, block))
+
     def part(self, node: ast.AST) -> Part:
         """What the node does in a recursive function."""
         if not self.inner_calls:
             return ""
         if any(each in self.inner_calls for each in self.file.around(self.file.parent[node])):
             return "subproblem"
+        if any(isinstance(each, ast.arguments) for each in self.file.around(node)):
+            return "base-case"  # a default is the value that the recursion starts from
         statement = self.file.statement(node)
         for each in self.file.around(node):
-            if isinstance(self.file.parent[each], ast.IfExp) and not self.recurses_in(each):
+            if isinstance(self.file.parent[each], ast.IfExp) and not self._uses_answers(each):
                 return "base-case"
         own = getattr(statement, "test", None) or getattr(statement, "iter", None) or statement
-        if self.recurses_in(own) or self._answers & set(names_in(own)):
+        if self._uses_answers(own):
             return "combination"
-        for each in self.file.around(statement):
-            branches = [each.body, each.orelse] if isinstance(each, ast.If) and not self.file.in_loop(each) else []
-            if any(not can_finish(block) and not any(map(self.recurses_in, block)) for block in branches):
+        if isinstance(statement, ast.If) and not self.file.in_loop(statement):
+            if self._answers_at_once(statement.body) or self._answers_at_once(statement.orelse):
                 return "base-case"
-        if isinstance(statement, ast.Return):
+            if self.recurses_in(statement):
+                return "subproblem"  # it chooses the inner call
+            return "combination" if self._uses_answers(statement) else ""
+        if isinstance(statement, ast.Return) or self._answers_at_once(self.file.block(statement)):
             return "base-case"
         arguments = {name for call in self.inner_calls for each in call.args for name in names_in(each)}
         assigned = {name for target in getattr(statement, "targets", ()) for name in [getattr(target, "id", "")]}
