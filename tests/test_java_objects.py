@@ -191,6 +191,7 @@ def test_a_java_reference_grades_both_languages():
     Path("task.yaml").write_text(Path("task.yaml").read_text().replace("solution.py", "Work.java"))
     task = Exercise(Path("task.yaml").absolute())
     assert faults(grade_text(REFERENCE, task)) == faults(grade_java(Path("Work.java").read_text(), task)) == {}
+    assert "public class" not in task.stub(task.language) and "counts" not in task.stub(task.language)
     assert list(faults(grade_text(edited(REFERENCE, "2 * s", "3 * s"), task))) == [CALLS[0]]
 
 
@@ -213,6 +214,12 @@ def test_the_stub_has_classes_and_generic_types():
     assert codes(grade_java(stub, task)) == ["not-implemented"]
     [finding] = grade_java(WORK.replace(" addAll", " put").replace("all.addAll", "all.put"), task).findings
     assert "`void addAll(List<T> items)`" in finding.next_step
+
+
+def test_a_stub_from_a_java_reference_has_what_the_cases_mean():
+    java = homework(CALLS[0]).registry.languages["java"]
+    stub = java.skeleton(WORK, ["Bag", "add_all", "len", "empty"], {})
+    assert all(f" {name}(" in stub for name in ("addAll", "size", "isEmpty")) and "pop" not in stub
 
 
 def test_bank_check_names_what_java_cannot_run_and_a_student_is_not_shown_it():

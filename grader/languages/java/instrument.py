@@ -14,6 +14,7 @@ from grader.languages.java.guards import guard
 from grader.languages.java.loading import Field, Reach, fields
 from grader.languages.java.masking import DELEGATIONS
 from grader.languages.java.scope import Scope
+from grader.languages.java.stand_ins import StandIns
 from grader.languages.java.syntax import (
     HOOKS,
     LOOPS,
@@ -34,15 +35,8 @@ from grader.languages.java.syntax import (
 LAMBDA = "->"
 """Stands for a lambda's return type, which the source does not show."""
 MAYBE_VOID = ("method_invocation", "assignment_expression", "update_expression", "object_creation_expression")
-OWNERS = {"exit": "System", "halt": "Runtime", "random": "Math", "sleep": "Thread", "shuffle": "Collections"}
 ARRAY_WRITERS = {"Arrays.fill": 0, "Arrays.setAll": 0, "Arrays.sort": 0, "System.arraycopy": 2}
 """With the position of the argument that each writes to."""
-STAND_INS = {
-    r"(java\.lang\.)?System\.exit|Runtime\.getRuntime\(\)\.(exit|halt)": HOOKS + ".exit(",
-    r"(java\.lang\.)?Math\.random": HOOKS + ".random().nextDouble(",
-    r"(java\.lang\.)?Thread\.sleep": HOOKS + ".sleep(java.util.concurrent.TimeUnit.MILLISECONDS, ",
-    r"(TimeUnit\.\w+)\.sleep": HOOKS + r".sleep(\1, ",
-}
 
 
 class Place(NamedTuple):
@@ -94,13 +88,12 @@ class _Instrumenter:
         self._unit, self._constants, self._watch, self._cautious = unit, how.constants, how.watch, how.cautious
         self._given = {each.declarator: (name, each) for name, each in how.given.items()}
         self._pinned = {each.name: name for name, each in how.given.items()}
-        self._imported = {name_of(part): part for node in unit.find("import_declaration") for part in children(node)}
-        self._own_methods = {name_of(node) for node in unit.find("method_declaration")}
         self._set_up = () if how.cautious else how.set_up
         self._finals = {each.name for each in fields([unit]) if "final" in modifiers(each.declaration)}
         self._targets: dict[Node, bool] = {}
         """The array elements that are assigned to, and whether they are also read."""
         self._edits = without_unused_imports(unit)
+        self._stand_ins = StandIns(unit, self._edits)
         if how.coverage and unit.name == MAIN_FILE and not how.cautious:
             report_lines(self._edits, unit)
         if how.driver and not how.cautious:
@@ -251,23 +244,9 @@ class _Instrumenter:
             self._edits.after(node, f" = {value}")
 
     def _method_invocation(self, place: Place) -> None:
-        node, arguments = place.node, field(place.node, "arguments")
-        if name_of(node) not in OWNERS or len(children(arguments)) > 1:
-            return
-        owner = node.child_by_field_name("object")
-        called = f"{one_line(owner)}.{name_of(node)}"
-        if not owner and name_of(node) not in self._own_methods:  # imported statically, by name or with a star
-            called = one_line(self._imported.get(name_of(node))) or f"{OWNERS[name_of(node)]}.{name_of(node)}"
-        if called.endswith("Collections.shuffle") and not self._cautious:
-            self._edits.before(arguments.children[-1], f", {HOOKS}.random()")
-        for pattern, stand_in in STAND_INS.items():
-            if (match := re.fullmatch(pattern, called)) and not self._cautious:
-                self._edits.replace(node.start_byte, arguments.start_byte + 1, match.expand(stand_in))
+        if not self._cautious:
+            self._stand_ins.call(place.node)
 
     def _object_creation_expression(self, place: Place) -> None:
-        node = place.node
-        code = "" if self._cautious or node.end_byte - node.start_byte > 100 else text(node)
-        if re.fullmatch(r"new (java\.util\.)?Random ?\(\)", code):
-            self._edits.before(field(node, "arguments").children[-1], f"{HOOKS}.random().nextLong()")
-        elif stream := re.fullmatch(r"new File(In|Out)putStream\(FileDescriptor\.(in|out)\)", code):
-            self._edits.replace(node.start_byte, node.end_byte, f"System.{stream[2]}")  # a habit of fast input
+        if not self._cautious:
+            self._stand_ins.creation(place.node)

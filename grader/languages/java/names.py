@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from grader.model.types import Type, parse_type
 
@@ -18,6 +18,8 @@ SCALARS = {
 BOXED = {"int": "Integer", "long": "Long", "float": "Double", "bool": "Boolean", "str": "String", "char": "Character"}
 GENERICS = {"list": "List", "set": "Set", "dict": "Map", "iterator": "Iterator"}
 FUNCTIONS = {1: "Supplier", 2: "Function", 3: "BiFunction"}
+PROTOCOLS = {"len": ("size", "length"), "bool": ("isEmpty",), "in": ("contains", "containsKey")}
+"""Those that Java has no public interface for."""
 ERRORS = {
     "IllegalArgumentException": ("ValueError", "TypeError", "AssertionError"),
     "IllegalStateException": ("ValueError", "IndexError", "RuntimeError", "AssertionError"),
@@ -52,6 +54,12 @@ def snake_case(name: str) -> str:
 
 def spellings(*names: str) -> list[str]:
     return list(dict.fromkeys(each for name in names for each in (camel_case(name), name)))
+
+
+def members_meant(words: Collection[str]) -> set[str]:
+    """The classes and methods that cases with these words may come to, as the harness finds them."""
+    getters = [f"{start}_{word}" for word in words for start in ("get", "is")]
+    return set(spellings(*words, *getters, *(method for word in words for method in PROTOCOLS.get(word, ()))))
 
 
 def class_name(assignment_id: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from grader.files import read_source
-from grader.languages.java.names import class_name, snake_case
+from grader.languages.java.names import class_name, members_meant, snake_case
 from grader.model.edits import Edit
 from grader.model.notation import Notation
 from grader.model.runs import Call, Stop
@@ -98,7 +98,7 @@ class Java(Language):
     def skeleton(self, reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
         from grader.languages.java.suites.sources import stub
 
-        return stub(reference, names)
+        return stub(reference, members_meant(names))
 
     def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
         from grader.languages.java.stubs import stub

@@ -111,8 +111,11 @@ def stub(source: str, names: Collection[str]) -> str:
             continue
         is_member = node.parent and node.parent.type == "class_body" and node.type not in COMMENTS
         is_wanted = name_of(node) in names or "public" in modifiers(node) or node.type == "constructor_declaration"
-        if node.type in COMMENTS or (is_member and ("private" in modifiers(node) or not is_wanted)):
+        is_hidden = "private" in modifiers(node) and not ("static" in modifiers(node) and name_of(node) in names)
+        if node.type in COMMENTS or (is_member and (is_hidden or not is_wanted)):
             edits.replace(node.start_byte, done := node.end_byte, "")
+        elif node.parent == unit.root and name_of(node) not in names and text(node).startswith("public "):
+            edits.replace(node.start_byte, node.start_byte + len("public "), "")  # the student's file has another name
         elif node.type in MEMBERS and (body := node.child_by_field_name("body")):
             first = "".join(
                 f"{text(each)} " for each in children(body) if each.type == "explicit_constructor_invocation"
