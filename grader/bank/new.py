@@ -87,7 +87,7 @@ def _module(reference: Submission, tests: Sequence[Path]) -> str:
     """The name under which the tests import the solution."""
     stem = Path(reference.name).stem
     imported = re.findall(r"(?m)^[ \t]*(?:>>> )?(?:from|import) +(\w+)", "\n".join(map(read_text, tests)))
-    known = {*sys.stdlib_module_names, *TEST_TOOLS, *(Path(file).stem for file in (*tests, *reference.files))}
+    known = {*sys.stdlib_module_names, *TEST_TOOLS, *(Path(file).stem for file in [*map(str, tests), *reference.files])}
     others = [each for each in imported if each not in known]
     return stem if stem in others or not others else str(others[0])
 

@@ -1,7 +1,8 @@
 """grade bank. Each of its commands is a module bank_NAME with `add_arguments` and `run`."""
 
 from argparse import ArgumentParser, Namespace
-from importlib import import_module
+
+from grader.cli.groups import add_commands
 
 COMMANDS = {
     "new": "start an assignment from a solution",
@@ -12,14 +13,9 @@ COMMANDS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        command = import_module(f"grader.cli.bank_{name}")
-        subparser = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        subparser.set_defaults(bank_command=command.run)
-        command.add_arguments(subparser)
+    add_commands(parser, "bank", COMMANDS)
 
 
 def run(options: Namespace) -> int:
-    status: int = options.bank_command(options)
+    status: int = options.subcommand(options)
     return status

@@ -4,9 +4,9 @@ They import the store inside `run`, so that their help works without the extra.
 """
 
 from argparse import ArgumentParser, Namespace
-from importlib import import_module
 
 from grader.cli.course_common import need_extra
+from grader.cli.groups import add_commands
 
 COMMANDS = {
     "new": "write a course file from a roster and a bank",
@@ -23,15 +23,10 @@ COMMANDS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        command = import_module(f"grader.cli.course_{name}")
-        subparser = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        subparser.set_defaults(course_command=command.run)
-        command.add_arguments(subparser)
+    add_commands(parser, "course", COMMANDS)
 
 
 def run(options: Namespace) -> int:
     need_extra()
-    status: int = options.course_command(options)
+    status: int = options.subcommand(options)
     return status

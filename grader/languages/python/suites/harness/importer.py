@@ -20,7 +20,7 @@ LOADING_STEPS = 2_000_000
 class ModuleSource(Source):
     """The `__main__` guard stays shut, as in any import."""
 
-    def _statements(self, tree: ast.Module, file: str) -> list[CodeType]:
+    def _statements(self, tree: ast.Module, file: str, text: str) -> list[CodeType]:
         return compile_statements(tree, [[node] for node in tree.body if not is_future_import(node)], file)
 
 
