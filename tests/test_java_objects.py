@@ -11,6 +11,7 @@ from java_helpers import grade_java, jdk  # noqa: F401
 from grader import UsageError
 from grader.assignment.exercise import Exercise
 from grader.bank.checker import Checker
+from grader.cli import main
 
 NODES_PY = """
     class Link:
@@ -214,6 +215,12 @@ def test_the_stub_has_classes_and_generic_types():
     assert codes(grade_java(stub, task)) == ["not-implemented"]
     [finding] = grade_java(WORK.replace(" addAll", " put").replace("all.addAll", "all.put"), task).findings
     assert "`void addAll(List<T> items)`" in finding.next_step
+
+
+def test_a_student_copy_keeps_types_that_name_a_given_class():
+    task = homework(CALLS[0], more="  - {call: doubled(Link(7)), hidden: true}\ntypes:\n" + TYPES.splitlines()[2])
+    assert main(["bank", "export", str(task.file), "--for", "students", "--java", "--out", "copy"]) == 0
+    assert grade_java(WORK, Exercise(Path("copy/task.yaml").absolute())).passed
 
 
 def test_a_stub_from_a_java_reference_has_what_the_cases_mean():

@@ -166,6 +166,8 @@ def _is_type(assignment: FunctionAssignment, text: str) -> bool:
         classes = [name for name in parse_type(text).names() if name[0].isupper() and len(name) > 1]
     except ValueError:
         return False
+    if any(files and not isinstance(files, dict) for files in (assignment.given, assignment.files)):
+        return True  # still paths, as when a student copy is made from an assignment that was checked already
     typed = {name.partition(".")[0] for name in assignment.types}
     given = b"\n".join(assignment.helper_files().values()).decode()
     return all(name in typed or re.search(rf"\b(class|record|interface|enum) +{name}\b", given) for name in classes)
