@@ -52,6 +52,7 @@ def shown_input(report):
     [
         ("return 0", "return 1", "wrong-base-case", 3, "`total([])` gave `1` on line 3; it should give `0`."),
         ("not xs", "len(xs) < 2", "wrong-base-case", 3, "`total([4])` gave `0` on line 3; it should give `4`."),
+        ("not xs", "xs or True", "wrong-base-case", 3, "`total([6, 4])` gave `0` on line 3"),
         ("] + t", "] * t", "wrong-combination", 4, "right answers: `total([])` → `0`"),
         ("[1:]", "[2:]", "wrong-subproblem", 4, "`total([6, 4])` gave `6`"),
     ],
@@ -143,6 +144,12 @@ def test_a_linked_list_shrinks():
     task = exercise(size, "given: nodes.py\n" + calls("size(Link(5, Link(6, Link(7, Link(8)))))"), nodes_py=NODES)
     report = explained(task, size.replace("1 +", "2 +"))
     assert (report.findings[0].code, shown_input(report)) == ("wrong-combination", "size(Link(8))")
+
+
+def test_a_generator_is_not_blamed_for_a_base_case():
+    down = "def down(n):\n    if n:\n        yield n\n        yield from down(n - 1)"
+    found = explained(exercise(down, calls("down(3)")), down.replace("yield from ", "")).findings[0]
+    assert (found.code, found.line) == ("wrong-answer", None)
 
 
 def test_state_left_over_from_another_object():

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from grader.diagnosis.shrinking import arguments_of, callee, with_arguments
 from grader.model.calls import Activation, activations
+from grader.model.objects import Items
 from grader.model.runs import Call, Run, show_sketch
 from grader.model.script import parse_step
 
@@ -19,6 +20,8 @@ def outermost(call: Call, run: Run) -> Activation | None:
     if not call.function or call.stepwise or any(isinstance(each, list | dict | set) for each in call.globals.values()):
         return None
     if call.script and not _graded_call(call):
+        return None
+    if isinstance(run.value, Items):  # the trace has a generator's steps, and not its whole answer
         return None
     calls = activations(run)
     named = (each for each in calls if _plain(each.enter.function) in map(_plain, call.function))

@@ -1,6 +1,8 @@
 """Finds the call whose own inner calls were right and whose answer was wrong, and names its mistake."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,10 +11,10 @@ from grader.diagnosis.inner_calls import all_self_calls, as_input, outermost, se
 from grader.diagnosis.input_search import InputSearch
 from grader.diagnosis.lessons import LESSONS, finding
 from grader.i18n import _
-from grader.model.calls import Activation, Function
+from grader.model.calls import Activation, reentries
 from grader.model.runs import Call, show_sketch
 from grader.model.values import show_value, size_of
-from grader.model.verdicts import CaseResult, Example, Finding
+from grader.model.verdicts import Attempt, CaseResult, Example, Finding, source_lines
 
 INNER_CALLS = 12
 """Of one call. With more, it is not known that all were right."""
@@ -79,9 +81,11 @@ def _reference_calls(result: CaseResult, *, direct: bool = False) -> list[Call]:
     return [given for each in inner if (given := as_input(each, root, result.case.call))]
 
 
-def named(wrong: WrongCall, recursive: Collection[Function]) -> Finding | None:
-    """`recursive` has the student's functions that were seen to call themselves."""
+def named(wrong: WrongCall, attempt: Attempt) -> Finding | None:
     call, result = wrong.call, wrong.result
+    recursive = {again.function for each in attempt.results for again in reentries(each.run)}
+    if _names_itself(call, attempt.source):  # a base case may catch every input
+        recursive.add(call.function)
     inner = list(self_calls(call))
     left_to_a_helper = call.children and call.function not in recursive
     if not wrong.checked or not call.leave or not recursive or left_to_a_helper:
@@ -95,6 +99,14 @@ def named(wrong: WrongCall, recursive: Collection[Function]) -> Finding | None:
     if odd := _odd_subproblem(wrong, inner):
         return finding(LESSONS, "wrong-subproblem", message, odd.enter.line)
     return finding(LESSONS, "wrong-combination", message, call.leave.line)
+
+
+def _names_itself(call: Activation, source: str) -> bool:
+    """Its body is taken to be the lines that are indented further than its first."""
+    head, *rest = [line for line in source_lines(source)[call.enter.start - 1 :] if line.strip()] or [""]
+    margin = len(head) - len(head.lstrip())
+    body = takewhile(lambda line: line[: margin + 1].isspace(), rest)
+    return any(re.search(rf"^[^#\"']*(?<![\w.]){re.escape(call.enter.function)}\(", line) for line in body)
 
 
 def _what_it_gave(wrong: WrongCall) -> str:

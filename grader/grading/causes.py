@@ -15,10 +15,10 @@ from grader.assignment.questions import Question
 from grader.assignment.validity import Validity
 from grader.diagnosis.input_search import InputSearch, TakesInputs
 from grader.diagnosis.leftovers import leftover_state
-from grader.diagnosis.wrong_call import first_wrong_call, marked, named
+from grader.diagnosis.wrong_call import WrongCall, first_wrong_call, marked, named
 from grader.grading.running import attempt_of
 from grader.i18n import _
-from grader.model.calls import reentries
+from grader.model.calls import recurses
 from grader.model.runs import LOAD_FAILURES, Call
 from grader.model.values import clipped, show_value
 from grader.model.verdicts import Attempt, CaseResult, Example, Finding, Report, Submission, source_lines
@@ -68,28 +68,30 @@ def _cause(
             allows = _any_input
         small = result if _reason(result) in TOO_DEAR or examples.has_table else search.smallest(result, allows)
         # A public case is better known under its own name.
-        shown = next((each for each in attempt.results if each.case.call == small.case.call), None) or search.traced(
-            small
-        )
+        public = next((each for each in attempt.results if each.case.call == small.case.call), None)
+        shown = public or search.traced(small)
         if shown.passed:  # the code does not do the same thing twice
             return None
-        others = [each for each in attempt.results if each is not shown]
-        diagnosis = exercise.kind.diagnose(replace(attempt, results=(*others, shown)))
+        widened = attempt if public else replace(attempt, results=(*attempt.results, shown))
+        diagnosis = exercise.kind.diagnose(widened)
         cause, example = diagnosis.findings[0], diagnosis.example or Example(shown)
         if example.result.case is shown.case and cause.code in WRONG_VALUES:
-            if wrong := first_wrong_call(search, replace(shown, expected=small.expected), allows):
+            wrong = first_wrong_call(search, replace(shown, expected=small.expected), allows)
+            if cause.code == "wrong-answer":
+                cause = _with_name(cause, shown, wrong, widened) if wrong else leftover_state(search, shown) or cause
+            if wrong and (cause.code != "wrong-answer" or recurses(shown.run)):
                 example = marked(example, wrong)
-                recursive = {call.function for each in (*others, shown) for call in reentries(each.run)}
-                better = named(wrong, recursive) if cause.code == "wrong-answer" else None
-                if better:
-                    said = () if wrong.result.case.call == shown.case.call else (cause.message,)
-                    cause = replace(better, case=cause.case, symptoms=said)
-            elif cause.code == "wrong-answer":
-                cause = leftover_state(search, shown) or cause
     if all(example.result.case is not each.case for each in attempt.results):
         cause, example = _on_our_input(cause, example, certain, repeatable=examples.repeatable)
     in_file = cause.line and cause.line <= len(source_lines(attempt.source))
     return replace(cause, question=question.name, line=cause.line if in_file else None), example
+
+
+def _with_name(plain: Finding, shown: CaseResult, wrong: WrongCall, attempt: Attempt) -> Finding:
+    """If the first wrong call is an inner one, the case's own wrong answer stays as a symptom."""
+    cause = named(wrong, attempt)
+    symptoms = () if wrong.result.case.call == shown.case.call else (plain.message,)
+    return replace(cause, case=plain.case, symptoms=symptoms) if cause else plain
 
 
 def _public_failure(
