@@ -10,6 +10,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# The search for a fix takes far longer than grading. A test that needs it asks for `search_for_fixes`.
+os.environ["GRADE_NO_SEARCH"] = "1"
 
 
 @pytest.fixture(autouse=True)
@@ -20,16 +22,10 @@ def plain_surroundings(monkeypatch, tmp_path):
         monkeypatch.delenv(name, raising=False)
 
 
-@pytest.fixture(autouse=True)
-def no_search_unless_asked(request, monkeypatch):
-    """The search for a fix takes far longer than grading."""
-    if "search_for_fixes" not in request.fixturenames:
-        monkeypatch.setattr("grader.grading.fixing.find_repair", lambda *_: None)
-
-
 @pytest.fixture
 def search_for_fixes(monkeypatch):
     """Turns the search on, and lets a fault in it show."""
+    monkeypatch.delenv("GRADE_NO_SEARCH")
     monkeypatch.setenv("GRADE_DEBUG", "1")
 
 

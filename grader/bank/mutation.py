@@ -42,13 +42,18 @@ class Mutation:
             replace(exercise.reference, source=sources[index * self.possible // count].encode())
             for index in range(count)
         ]
-        self._variants = Variants(self._language, exercise.reference, exercise.assignment)
+        by_limits = {question.assignment.limits: question.assignment for question in exercise.questions}
+        self._variants = {key: Variants(self._language, exercise.reference, each) for key, each in by_limits.items()}
 
     def __enter__(self) -> "Mutation":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._variants.close()
+        self._close()
+
+    def _close(self) -> None:
+        for variants in self._variants.values():
+            variants.close()
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -58,7 +63,7 @@ class Mutation:
         exercise = self._exercise
         cases = list(zip(exercise.cases, exercise.expected, strict=True))
         if exercise.assignment.suite():  # tests may share state, so they need their order and a new process
-            self._variants.close()
+            self._close()
         else:
             cases = cheapest_first(cases)
         # Few get as far as the whole grading, which the assignment's checks need.
@@ -72,7 +77,8 @@ class Mutation:
         with blamed_on(f"The kind {kind.name}"):
             for case, expected in cases:
                 assignment = self._exercise.question_of(case).assignment
-                run = self._variants.run(mutant.source, case.call, kind.budget(assignment, case, expected))
+                variants = self._variants[assignment.limits]
+                run = variants.run(mutant.source, case.call, kind.budget(assignment, case, expected))
                 if faults := kind.judge(assignment, case, run, expected):
                     return CaseResult(case, run, expected, faults)
         return None

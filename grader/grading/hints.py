@@ -22,7 +22,8 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
         return report
     from grader.grading.causes import with_causes
 
-    for step in (with_causes,) if report.hints == "none" else (with_causes, _with_fixes):
+    searches = report.hints != "none" and not os.environ.get("GRADE_NO_SEARCH")
+    for step in (with_causes, _with_fixes) if searches else (with_causes,):
         try:
             with writing(exercise.registry.language_of(submission.name).notation):
                 report = step(exercise, submission, report)

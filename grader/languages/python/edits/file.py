@@ -10,6 +10,8 @@ from typing import Any
 
 from grader.model.edits import Edit, EditKind
 
+Change = tuple[str, EditKind, float]
+"""The new text of a node, with the edit's kind and cost."""
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Loop = ast.For | ast.While
 ATOM = 15
@@ -54,6 +56,10 @@ def called(node: ast.AST) -> str:
 
 def is_docstring(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+
+
+def last_line(node: ast.stmt) -> int:
+    return node.end_lineno or node.lineno
 
 
 def blocks(node: ast.AST) -> Iterator[list[ast.stmt]]:
@@ -134,6 +140,7 @@ class File:
         """A statement's `text` may have several lines, which are indented to match."""
         start, end = self.start(node), self.end(node)
         if isinstance(node, ast.stmt):
+            text = text.replace("\n    ", "\n\t") if "\t" in self.indent(node) else text
             text = text.replace("\n", "\n" + self.indent(node))
         elif self.source[start - 1] + self.source[end : end + 1] != "()" and _binding_of(text) < self._needs(node):
             text = f"({text})"

@@ -7,11 +7,12 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from grader.languages.python.edits.comparison import Comparison
 from grader.languages.python.edits.expressions import expression_edits, repeated_edits
 from grader.languages.python.edits.file import File, parse
-from grader.languages.python.edits.reference import Comparison
+from grader.languages.python.edits.insertions import insertions
 from grader.languages.python.edits.scope import Scope, scopes
-from grader.languages.python.edits.statements import insertions, statement_edits
+from grader.languages.python.edits.statements import shifts, statement_edits
 from grader.model.edits import Edit
 
 READS_INPUT = r"\b(input\(|stdin\b|argv\b|open\()"
@@ -62,6 +63,8 @@ def _edits(scope: Scope, reference: str) -> Iterator[Edit]:
         yield from (placed(statement, edit) for edit in statement_edits(scope, statement))
     for expression in scope.expressions:
         yield from (placed(expression, edit) for edit in expression_edits(scope, expression))
+    for block in scope.blocks:
+        yield from shifts(scope.file, block)
     yield from repeated_edits(scope)
     yield from insertions(scope)
     for node, edit in comparison.edits():

@@ -9,19 +9,15 @@ from itertools import islice, product
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from grader.languages.python.edits.file import BINDING, File, called, is_docstring, names_in, parse
-from grader.languages.python.edits.scope import JUMPS, Scope, can_finish, scopes
-from grader.model.edits import Edit
+from grader.languages.python.edits.file import File, called, is_docstring, names_in, parse
+from grader.languages.python.edits.scope import JUMPS, Scope, scopes
 
 TOKEN = re.compile(r"""'(?:\\.|[^\\'])*'|"(?:\\.|[^\\"])*"|\.?\w+|[<>=!+\-*/%]+|[\[:]""")
 LONGEST = 32
 """Tokens. More than that is no small edit."""
-WHOLE = ("statement", "test", "value", "iter")
 CHOICES = 2
 RENAMINGS = 4
-DEAREST = 8
 SIMPLE = ast.Assign | ast.AugAssign | ast.Expr | ast.Delete | JUMPS
 
 
@@ -40,21 +36,21 @@ class Piece(Struct, frozen=True):
 
 
 @lru_cache(maxsize=2)
-def _scopes(reference: str) -> list[Scope]:
+def reference_scopes(reference: str) -> list[Scope]:
     tree = parse(reference)
     return scopes(File(reference, tree)) if tree else []
 
 
-def _tokens(text: str) -> Counter[str]:
+def tokens_of(text: str) -> Counter[str]:
     return Counter(token.strip("'\"") for token in TOKEN.findall(text))
 
 
-def _likeness(one: Counter[str], other: Counter[str]) -> float:
+def likeness(one: Counter[str], other: Counter[str]) -> float:
     shared = sum(min(count, other[token]) for token, count in one.items() if token in other)
     return 2 * shared / (one.total() + other.total() or 1)
 
 
-def _place(file: File, node: ast.AST) -> str:
+def place_of(file: File, node: ast.AST) -> str:
     """Nodes with the same place can stand in for each other."""
     parent, field = file.parent[node], file.field[node]
     if isinstance(node, ast.stmt):
@@ -70,7 +66,7 @@ def _place(file: File, node: ast.AST) -> str:
     return "item" if field in ("args", "elts", "elt") else field
 
 
-def _setting(file: File, block: list[ast.stmt], start: int, end: int) -> Counter[str]:
+def setting_at(file: File, block: list[ast.stmt], start: int, end: int) -> Counter[str]:
     """The sorts of statement that lie around `block[start:end]`."""
     holders = "/".join(type(each).__name__ for each in file.around(file.parent[block[0]]))
     setting = Counter({holders: 2, f"in {holders.partition('/')[0]} {file.field[block[0]]}": 1})
@@ -83,9 +79,9 @@ def _setting(file: File, block: list[ast.stmt], start: int, end: int) -> Counter
 
 
 @lru_cache(maxsize=256)
-def _setting_of(file: File, statement: ast.stmt) -> Counter[str]:
+def setting_of(file: File, statement: ast.stmt) -> Counter[str]:
     block = file.block(statement)
-    return _setting(file, block, block.index(statement), block.index(statement) + 1)
+    return setting_at(file, block, block.index(statement), block.index(statement) + 1)
 
 
 def _roles(scope: Scope) -> dict[str, Counter[str]]:
@@ -126,7 +122,7 @@ def _counterparts(ours: Scope, theirs: Scope) -> dict[str, list[tuple[str, float
     found = {}
     for name in ours.variables(len(ours.file.lines)):
         scores = {
-            other: _likeness(our_roles[name], their_roles[other])
+            other: likeness(our_roles[name], their_roles[other])
             + 0.4 * (name == other)
             + 0.2 * (ours.shape_of(name) == theirs.shape_of(other))
             + 0.2 * ((name in ours.parameters) == (other in theirs.parameters))
@@ -144,18 +140,18 @@ def _counterparts(ours: Scope, theirs: Scope) -> dict[str, list[tuple[str, float
     return found
 
 
-def _pieces(ours: Scope, theirs: Scope) -> Iterator[Piece]:
+def pieces_of(ours: Scope, theirs: Scope) -> Iterator[Piece]:
     counterparts = _counterparts(ours, theirs) | ({ours.name: [(theirs.name, 0)]} if ours.name else {})
     for node in (*ours.statements, *ours.expressions):
         is_guard = isinstance(node, ast.If) and len(node.body) == 1 and isinstance(node.body[0], SIMPLE)
-        place = "guard" if is_guard else _place(ours.file, node)
+        place = "guard" if is_guard else place_of(ours.file, node)
         text = ast.unparse(ast.If(node.test, node.body, []) if isinstance(node, ast.If) else node) if place else ""
         tokens = TOKEN.findall(text)
         names = [name for name in dict.fromkeys(tokens) if name in counterparts]
         lacking = [name for name in tokens if name in ours.definitions and name != ours.name and not theirs.knows(name)]
         if not text or len(tokens) > LONGEST or lacking:
             continue
-        renamings, setting = [], _setting_of(ours.file, ours.file.statement(node))
+        renamings, setting = [], setting_of(ours.file, ours.file.statement(node))
         one_line = "\n" not in ours.file.text(node) and not is_guard
         for chosen in islice(product(*(counterparts[name] for name in names)), 64):
             new = [other for other, _doubt in chosen]
@@ -163,103 +159,8 @@ def _pieces(ours: Scope, theirs: Scope) -> Iterator[Piece]:
         for doubt, new in sorted(renamings)[:RENAMINGS]:
             renamed = _renamed(text, dict(zip(names, new, strict=True)))
             shown = _renamed(ours.file.text(node), dict(zip(names, new, strict=True))) if one_line else renamed
-            yield Piece(node, place, shown, renamed, _tokens(renamed), doubt, setting)
+            yield Piece(node, place, shown, renamed, tokens_of(renamed), doubt, setting)
 
 
 def _renamed(text: str, names: dict[str, str]) -> str:
     return TOKEN.sub(lambda token: names.get(token[0], token[0]), text)
-
-
-class Comparison:
-    """One function of the student's beside the functions of the reference that may do its job."""
-
-    def __init__(self, scope: Scope, reference: str) -> None:
-        self._scope = scope
-        every = _scopes(reference)
-        helpers = [each for each in every if each.name and each.name not in scope.definitions]
-        namesakes = [each for each in every if each.name == scope.name]
-        others = helpers if namesakes else [each for each in every if each.name] or every
-        self._pieces = [piece for each in namesakes for piece in _pieces(each, scope)]
-        extra = 1.5 if namesakes else 0
-        self._pieces += [replace(it, doubt=it.doubt + extra) for each in others[:4] for it in _pieces(each, scope)]
-        self._nodes = {
-            node: place for node in (*scope.statements, *scope.expressions) if (place := _place(scope.file, node))
-        }
-        self._texts = {node: ast.unparse(node) for node in self._nodes}
-        ours = {(piece.place, piece.normal) for piece in self._pieces if piece.doubt < 1}
-        self._shared = {node for node, place in self._nodes.items() if (place, self._texts[node]) in ours}
-        written = {(self._nodes[node], self._texts[node]) for node in self._shared}
-        self._present = {piece.node for piece in self._pieces if (piece.place, piece.normal) in written}
-
-    def agrees(self, node: ast.AST) -> bool:
-        """Whether the reference has the statement, or the test or range, that the node is part of."""
-        file = self._scope.file
-        heads = (getattr(node, field, None) for field in ("test", "iter"))
-        whole = (
-            each for each in file.around(node) if isinstance(each, ast.stmt) or file.field[each] in ("test", "iter")
-        )
-        return (next(filter(None, heads), None) or next(whole)) in self._shared
-
-    def edits(self) -> Iterator[tuple[ast.AST | None, Edit]]:
-        """Each with the node that it replaces."""
-        file = self._scope.file
-        by_place = defaultdict(list)
-        for piece in self._pieces:
-            by_place[piece.place].append(piece)
-        for node, place in self._nodes.items():
-            if place in WHOLE or not self.agrees(node):
-                yield from ((node, edit) for edit in self._replaced(node, by_place[place]))
-        settings = {
-            (id(block), index): _setting(file, block, index, index)
-            for block in self._scope.blocks
-            for index in range(len(block) + 1)
-        }
-        for piece in (*by_place["statement"], *by_place["guard"]):
-            is_guard = piece.place == "guard"
-            if (
-                not {piece.node.test, piece.node.body[0]} <= self._present
-                if is_guard
-                else piece.node not in self._present
-            ):
-                yield from ((None, edit) for edit in self._inserted(piece, settings))
-
-    def _replaced(self, node: ast.AST, pieces: list[Piece]) -> Iterator[Edit]:
-        """Cheapest where the two have much in common, and lie among the same sorts of statement."""
-        file, place = self._scope.file, self._nodes[node]
-        tokens, setting = _tokens(self._texts[node]), _setting_of(file, file.statement(node))
-        for piece in pieces:
-            present = piece.node in self._present
-            cost = (1 if place in WHOLE else 2) + piece.doubt + 2.5 * present
-            if file.field[node] in ("test", "ifs") and cost < 3:
-                yield from self._joined(node, piece, cost + 3)
-            likeness = _likeness(tokens, piece.tokens)
-            if place in WHOLE:
-                likeness = max(likeness, (likeness + _likeness(setting, piece.setting)) / 2)
-            cost += 4 * (1 - likeness) + 2 * (isinstance(node, JUMPS) != isinstance(piece.node, JUMPS))
-            if cost < DEAREST and piece.normal != self._texts[node]:
-                yield file.replace(node, piece.text, "condition" if place == "test" else "expression", cost)
-
-    def _joined(self, node: ast.AST, piece: Piece, cost: float) -> Iterator[Edit]:
-        file = self._scope.file
-        other = f"({piece.text})" if isinstance(piece.node, ast.BoolOp | ast.IfExp) else piece.text
-        for word, level in (("and", BINDING[ast.And]), ("or", BINDING[ast.Or])):
-            yield file.replace(node, f"{other} {word} {file.text(node, level)}", "condition", cost)
-            yield file.replace(node, f"{file.text(node, level)} {word} {other}", "condition", cost + 0.5)
-
-    def _inserted(self, piece: Piece, settings: dict[tuple[int, int], Counter[str]]) -> Iterator[Edit]:
-        """Cheapest where the statements around it are like those around it in the reference."""
-        scope, is_guard = self._scope, piece.place == "guard"
-        ends = isinstance(piece.node.body[0] if is_guard else piece.node, ast.Return)
-        for block in scope.blocks:
-            for index in range(len(block) + 1):
-                last = index == len(block) or isinstance(block[index], ast.Pass)
-                if not can_finish(block[:index]) or (isinstance(piece.node, JUMPS) and not last):
-                    continue
-                cost = 2.2 + is_guard + piece.doubt + 4 * (1 - _likeness(piece.setting, settings[id(block), index]))
-                for edit in scope.file.insert(block, index, piece.text, "insert", cost) if cost < DEAREST else ():
-                    after_call = any(map(scope.recurses_in, block[:index]))
-                    if ends:
-                        base = is_guard and bool(scope.inner_calls) and not after_call
-                        yield replace(edit, kind="guard" if is_guard else "return", part="base-case" if base else "")
-                    else:
-                        yield replace(edit, part="undo" if after_call and not is_guard else "")
