@@ -20,10 +20,8 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
     """Takes and gives a whole report, which still has to be redacted."""
     if all(result.passed for result in report.results):
         return report
-    from grader.grading.causes import with_causes
-
     searches = report.hints != "none" and not os.environ.get("GRADE_NO_SEARCH")
-    for step in (with_causes, _with_fixes) if searches else (with_causes,):
+    for step in (_with_causes, _with_fixes) if searches else (_with_causes,):
         try:
             with writing(exercise.registry.language_of(submission.name).notation):
                 report = step(exercise, submission, report)
@@ -31,6 +29,12 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
             if isinstance(error, MachineFault) or os.environ.get("GRADE_DEBUG"):
                 raise
     return report
+
+
+def _with_causes(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    from grader.grading.causes import with_causes
+
+    return with_causes(exercise, submission, report)
 
 
 def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:

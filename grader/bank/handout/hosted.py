@@ -21,6 +21,7 @@ from grader.classroom.intake.tree import OnDisk, Unusable
 from grader.classroom.records import FAULT
 from grader.errors import GraderError, GraderFault, UsageError
 from grader.grading.grade import grade_submission
+from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.i18n import _, speaking
 from grader.model.verdicts import Finding, Report, Submission
@@ -80,7 +81,7 @@ def _grade(parts: list[Exercise], work: Path, languages: list[Language]) -> list
     except UsageError as error:
         submission, problem = Submission(exercise.stub_name(languages[0]), b""), str(error)
     apart = _leave_root()
-    reports = [grade_submission(part, submission) for part in parts]
+    reports = [with_hints(part, submission, grade_submission(part, submission)) for part in parts]
     _log(sandbox_status(reports[0].protections))
     if not apart and not reports[0].protections["files"]:
         _log("Warning: nothing on this machine kept the student's code from the autograder's files.")
