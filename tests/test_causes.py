@@ -12,7 +12,7 @@ from grader.bank.handout.files import write
 from grader.bank.handout.students import student_copy
 from grader.bank.outcome import Outcome
 from grader.bank.overlap import check_own_inputs
-from grader.diagnosis.lessons import NO_BASE_CASE, STUCK, Lesson
+from grader.diagnosis.lessons import LESSONS, STUCK, Lesson
 from grader.diagnosis.naming import named_by_fix
 from grader.errors import AssignmentError
 from grader.grading.causes import with_causes
@@ -137,6 +137,13 @@ def test_a_tree_shrinks_to_its_wrong_call():
     report = explained(exercise(HEIGHT, keys, nodes_py=NODES), HEIGHT.replace("max", "min"))
     assert (report.findings[0].code, report.findings[0].line) == ("wrong-combination", 4)
     assert shown_input(report).count("Tree") == 4
+
+
+def test_a_tree_of_our_own_may_have_more_branches_than_any_public_one():
+    keys = "given: nodes.py\n" + calls("height(Tree(1, [Tree(2, [Tree(3)])]))")
+    keys += "  - {call: 'height(Tree(7, [Tree(8, [Tree(9)]), Tree(5, [Tree(6)])]))', hidden: true}"
+    report = explained(exercise(HEIGHT, keys, nodes_py=NODES), HEIGHT.replace("max", "sum"))
+    assert shown_input(report) == "height(Tree(1, [Tree(2, [Tree(3)]), Tree(2, [Tree(3)])]))"
 
 
 def test_a_linked_list_shrinks():
@@ -282,4 +289,7 @@ def test_a_fix_names_the_cause(code, kind, part, text, named):
 def test_a_fix_says_why_a_recursion_is_stuck():
     repair = Repair("", (Edit(0, 0, "", 2, "guard", part="base-case"),))
     found = named_by_fix(Finding("infinite-recursion", "", 6, STUCK.title), repair)
-    assert (found.code, Lesson(found.title, found.idea, found.next_step)) == ("infinite-recursion", NO_BASE_CASE)
+    assert (found.code, Lesson(found.title, found.idea, found.next_step)) == (
+        "infinite-recursion",
+        LESSONS["wrong-base-case"],
+    )

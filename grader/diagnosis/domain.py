@@ -12,7 +12,7 @@ from grader.model.script import parse_step
 Trait = tuple[Any, ...]
 """A name, then the places in the input that it is about."""
 
-OFTEN_CHANCE = ("different items", "is an item", "at most", "no empty list", "no None")
+OFTEN_CHANCE = ("different items", "is an item", "at most", "no empty list", "no None", "no negative number")
 """A few examples often share these without the task asking for them."""
 FIELDS = 4
 SHORT = 2
@@ -94,6 +94,11 @@ def _traits(call: Call) -> Iterator[Trait]:
         yield ("no empty list",)
     if not any(isinstance(node, ast.Constant) and node.value is None for node in nodes):
         yield ("no None",)
+    labels = [node.value for node in nodes if isinstance(node, ast.Constant) and type(node.value) is int]
+    if min(labels, default=0) >= 0 and not any(isinstance(node, ast.USub) for node in nodes):
+        yield ("no negative number",)
+    if len(set(labels)) == len(labels):
+        yield ("different items",)
 
 
 def _of_arguments(values: Sequence[Any]) -> Iterator[Trait]:

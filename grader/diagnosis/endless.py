@@ -52,8 +52,8 @@ def _circle(attempt: Attempt, chain: Sequence[Activation]) -> Cause | None:
         return None  # shortened arguments may only look the same
     message = _("A call is made again with the same arguments: {path}.").format(path=path)
     if size == 1 and _ever_moves(attempt):
-        stuck = _("Other calls get a smaller input, but this one does not, and no base case answers `{call}`.")
-        return STUCK, f"{message} {stuck.format(call=chain[again])}", again
+        stuck = _("Here the call on line {line} gets no smaller input, and no base case answers `{call}`.")
+        return STUCK, f"{message} {stuck.format(line=chain[again].enter.line, call=chain[again])}", again
     return NO_PROGRESS, message, again
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.diagnosis.shrinking import arguments_of, integer, rows_of, smaller_calls, text_of, with_arguments
+from grader.diagnosis.shrinking import arguments_of, callee, integer, rows_of, smaller_calls, text_of, with_arguments
 from grader.diagnosis.variation import Variation
 from grader.model.runs import Call
 from grader.model.script import parse_step
@@ -64,7 +64,7 @@ def _size(call: Call) -> tuple[int, int]:
 
 def _with_other_numbers(call: Call) -> Iterator[Call]:
     if call.script:
-        yield from (replace(call, script=script) for script in _relabelled(call.script))
+        yield from (replace(call, script=script) for script in (*_relabelled(call.script), *_grown(call.script)))
     elif call.function:
         values = arguments_of(call)
         for place, value in enumerate(values):
@@ -95,3 +95,20 @@ def _relabelled(script: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
             if isinstance(node, ast.Constant) and type(node.value) is int:
                 node.value = node.value * factor + shift
         yield tuple(map(ast.unparse, trees))
+
+
+def _grown(script: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """With one node twice: beside itself in a list of branches, or below itself in a chain."""
+    for number, step in enumerate(script):
+        tree = parse_step(step)
+        for node in list(ast.walk(tree)):
+            parts = node.elts if isinstance(node, ast.List) else node.args if isinstance(node, ast.Call) else []
+            for place, part in list(enumerate(parts)):
+                before = list(parts)
+                if isinstance(node, ast.List):
+                    parts.insert(place, part)
+                elif isinstance(node, ast.Call) and callee(part) and callee(part) == callee(node):
+                    parts[place] = deepcopy(node)
+                if parts != before:
+                    yield (*script[:number], ast.unparse(tree), *script[number + 1 :])
+                    parts[:] = before

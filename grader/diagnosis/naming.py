@@ -17,7 +17,7 @@ BY_PART = {
 }  # fmt: skip
 GUESSES = ("wrong-answer", "wrong-base-case", "wrong-subproblem", "wrong-combination")
 LOST_ANSWERS = ("missing-return", "result-ignored")
-ENDLESS = {"wrong-base-case": NO_BASE_CASE, "wrong-subproblem": NO_PROGRESS}
+ENDLESS = {"wrong-base-case": LESSONS["wrong-base-case"], "wrong-subproblem": NO_PROGRESS}
 
 
 def named_by_fix(finding: Finding, repair: Repair) -> Finding:
@@ -25,7 +25,8 @@ def named_by_fix(finding: Finding, repair: Repair) -> Finding:
     edits = sorted(repair.edits, key=lambda edit: edit.line != finding.line)
     code = next(filter(None, map(_cause, edits)), None)
     if finding.code == "infinite-recursion" and code in ENDLESS and finding.title in _endless_titles():
-        return _with_lesson(finding, finding.code, ENDLESS[code])
+        agrees = code == "wrong-base-case" and finding.title == _(NO_BASE_CASE.title)
+        return finding if agrees else _with_lesson(finding, finding.code, ENDLESS[code])
     if finding.code in LOST_ANSWERS and (code == "missing-return" or edits[0].line == finding.line):
         return finding
     is_open = finding.code in GUESSES + LOST_ANSWERS or (finding.code, code) == ("shared-value", "missing-undo")
@@ -44,7 +45,7 @@ def _cause(edit: Edit) -> str | None:
 
 def _endless_titles() -> list[str]:
     """A kind may have a lesson of its own for this code."""
-    return [_(lesson.title) for lesson in (*ENDLESS.values(), STUCK, LESSONS["infinite-recursion"])]
+    return [_(lesson.title) for lesson in (NO_BASE_CASE, NO_PROGRESS, STUCK, LESSONS["infinite-recursion"])]
 
 
 def _with_lesson(finding: Finding, code: str, lesson: Lesson) -> Finding:
