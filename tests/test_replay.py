@@ -145,7 +145,11 @@ def test_controls_picture_and_code_share_one_screen_of_a_phone(page, language):
 def test_a_korean_page_has_korean_case_names():
     with speaking("ko"):
         html = write_page(REFERENCE).read_text()
+        program = write_page(
+            "print(input())", exercise("print(input())", "cases: [{stdin: '2'}]", kind="program")
+        ).read_text()
     assert "</span> 강의 예제" in html and "</span> 비공개 1" in html
+    assert "</span> 입력 2" in program
     assert "must-go" not in html and "hidden-1" not in html
 
 

@@ -97,7 +97,8 @@ def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
     name = clipped(" ".join([*argv, *stdin.split()]), NAME_WIDTH)
     typed = stdin if stdin.endswith("\n") or not stdin else stdin + "\n"
     call = Call((), stdin=typed, whole_output=True, argv=argv)
-    return Case(f"input {name}" if name else "no input", call, data=data)
+    title = _("input {text}").format(text=name) if name else _("no input")
+    return Case(f"input {name}" if name else "no input", call, data=data, title=title)
 
 
 def _texts(case: Case, run: Run, expected: Run) -> tuple[Style, str, str]:
