@@ -107,6 +107,7 @@ def test_values_are_written_as_java_writes_them(capsys):
     main(["trace", "A.java", "-a", "task.yaml"])
     said, page = capsys.readouterr().out, Path("page.html").read_text()
     assert '`vowel("a")` should return `true`, but it returned `null`' in said and "f(false) -> null" in said
+    page = re.sub(r"(?s)<script>.*?</script>", "", page)  # the replay's own code knows both languages
     assert "f(false)" in page and not re.search(r"\b(True|False|None)\b", said + page)
 
 
