@@ -8,6 +8,7 @@ from exercises import calls, exercise
 from helpers import bundled, grade_text, need
 
 from grader.assignment.exercise import Exercise
+from grader.bank.checker import Checker
 from grader.bank.handout.files import write
 from grader.bank.handout.students import student_copy
 from grader.bank.outcome import Outcome
@@ -252,6 +253,19 @@ def test_the_arguments_that_differ_are_shown_and_not_the_result():
     task = exercise("def f(n, xs): return xs.sort() or True", "compare: [result, arguments]\n" + calls("f(1, [2, 1])"))
     lines = task.kind.describe(task.assignment, grade_text("def f(n, xs): return True", task).results[0]).splitlines()
     assert lines[1:] == ["argument 2 after the call:", "expected: [1, 2]", "got:      [2, 1]"]
+
+
+@pytest.mark.parametrize(
+    ("label", "agrees"), [("wrong-answer", True), ("wrong-base-case, line: 3", True), ("wrong-combination", False)]
+)
+def test_a_samples_label_may_name_the_cause(search_for_fixes, label, agrees):
+    for folder in ("assignments", "submissions/total"):
+        Path(folder).mkdir(parents=True)
+    exercise(TOTAL, LISTS)
+    Path("assignments/total.yaml").write_text(Path("task.yaml").read_text().replace("solution.py", "../solution.py"))
+    Path("submissions/total/one.py").write_text(TOTAL.replace("return 0", "return 1"))
+    Path("submissions/total/expected.yaml").write_text(f"one.py: {{finding: {label}}}")
+    assert (not Checker(Path("assignments/total.yaml").absolute()).sample("one.py").problems) == agrees
 
 
 def test_bank_check_notes_an_overlap_and_refuses_a_case_outside_valid():

@@ -12,6 +12,7 @@ from grader.bank.outcome import Outcome
 from grader.bank.overlap import check_own_inputs
 from grader.errors import AssignmentError, GraderError, UsageError
 from grader.grading.grade import grade_submission
+from grader.grading.hints import with_hints
 from grader.i18n import LANGUAGES, localised, speaking
 from grader.model import wire
 from grader.model.runs import LOAD_FAILURES
@@ -19,6 +20,14 @@ from grader.model.verdicts import Finding, Report, Submission
 from grader.plugins.parts import Language
 
 WRONG_WORK_TRIES = 10
+NAMED_WRONG_ANSWERS = (
+    "wrong-base-case",
+    "wrong-combination",
+    "wrong-subproblem",
+    "missing-undo",
+    "shared-value",
+    "overflow",
+)
 
 
 class Checker:
@@ -63,6 +72,8 @@ class Checker:
             submission = read_submission(file, self.exercise.registry.language_of(name))
             if not self._reference_fails(outcome) and (report := self._graded(submission, name, outcome)):
                 label, first = layout.labels(self.exercise).get(name), next(iter(report.findings), None)
+                if label is None or not _agrees(label, first):  # hints are slow, and most labels hold without them
+                    first = next(iter(with_hints(self.exercise, submission, report).findings), None)
                 if label is None:
                     fix = f"If that is right, add to {file.with_name(layout.LABELS)}:\n  {name}: {_as_label(first)}"
                     outcome.fail(f"The sample {name} has no label. It {_verdict(first)} {fix}")
@@ -202,7 +213,10 @@ def _inputs(exercise: Exercise) -> list[object]:
 def _agrees(label: layout.Label, first: Finding | None) -> bool:
     if isinstance(label, str):
         return first is None
-    return first is not None and first.code == label.finding and label.line in (None, first.line)
+    if first is None:
+        return False
+    is_more_exact = label.finding == "wrong-answer" and first.code in NAMED_WRONG_ANSWERS
+    return (first.code == label.finding or is_more_exact) and label.line in (None, first.line)
 
 
 def _wish(label: layout.Label) -> str:
