@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    need_extra("flask", "flask_wtf", "waitress")
+    need_extra("flask", "flask_wtf", "pylti1p3", "waitress")
     if options.workers is not None and options.workers < 1:
         raise UsageError(_("-j must be 1 or more."))
     from grader.server import demo

@@ -1,0 +1,100 @@
+"""Every request to a platform goes through here: only to a registered address, and never without a time limit."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import requests
+from pylti1p3.contrib.flask.service_connector import FlaskServiceConnector
+from pylti1p3.exception import LtiException, LtiServiceException
+
+from grader.i18n import N_, _
+from grader.server.lti.platforms import origin
+
+TIMEOUT_SECONDS = 10
+MALFORMED = (AssertionError, AttributeError, LookupError, TypeError, ValueError)
+"""What the library raises when a message is not shaped as the standard says."""
+
+FOREIGN, SILENT, NO_TOKEN, REFUSED, GARBLED = "foreign", "silent", "no-token", "refused", "garbled"
+PROBLEMS = {
+    FOREIGN: N_("{detail} is not a registered address of this LMS. If it belongs to the LMS, add it to its addresses."),
+    SILENT: N_("The LMS did not answer ({detail})."),
+    NO_TOKEN: N_(
+        "The LMS did not let this site in ({detail}). Check that the tool is active there, and that the LMS can "
+        "reach this site. By default, Moodle does not connect to a private address or an unusual port."
+    ),
+    REFUSED: N_("The LMS refused it ({detail})."),
+    GARBLED: N_("The answer of the LMS is not what LTI 1.3 describes ({detail})."),
+}
+ADVICE = {
+    "HTTP 400": N_("The person may not be a student there, or the LMS has a newer grade."),
+    "HTTP 404": N_("The activity or the course may have been deleted."),
+    "HTTP 409": N_("The LMS has a newer grade, or its clock is ahead."),
+    "HTTP 422": N_("The assignment may be unpublished or out of attempts, or the person is not a student there."),
+}
+
+
+class Failure(Exception):
+    """Its two parts are stored, so that each reader gets it in their own language."""
+
+    def __init__(self, problem: str, detail: str) -> None:
+        self.problem, self.detail = problem, detail[:200]
+
+    def __str__(self) -> str:
+        return _(PROBLEMS[self.problem]).format(detail=self.detail)
+
+
+def explained(problem: str, detail: str) -> str:
+    """A failure of a score or of a request for the members, with its likely cause."""
+    advice = _(ADVICE[detail]) if problem == REFUSED and detail in ADVICE else ""
+    return f"{Failure(problem, detail)} {advice}".strip()
+
+
+class Client(requests.Session):
+    def __init__(self, origins: Collection[str]) -> None:
+        super().__init__()
+        self._origins = origins
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        """Each redirect comes through here too."""
+        url = str(request.url)
+        if origin(url) not in self._origins:
+            raise Failure(FOREIGN, origin(url) or url.partition("?")[0])
+        try:
+            response = super().send(request, **options | {"timeout": TIMEOUT_SECONDS})
+        except requests.RequestException as error:
+            raise Failure(SILENT, type(error).__name__) from None
+        # A redirect may turn a POST into a GET, whose success would pass for the arrival of a score.
+        if request.method == "POST" and response.request.method != "POST":
+            raise Failure(REFUSED, f"HTTP {response.history[0].status_code}")
+        return response
+
+
+class Connector(FlaskServiceConnector):
+    def _scope_key(self, scopes: Iterable[str]) -> str:
+        """The library leaves out the client id, so two registrations at one issuer would share a token."""
+        return super()._scope_key([*scopes, str(self._registration.get_client_id())])
+
+    def get_access_token(self, scopes: Any) -> str:
+        with answering(NO_TOKEN):
+            return super().get_access_token(scopes)
+
+    def make_service_request(self, scopes: Any, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().make_service_request(scopes, *arguments, **options)
+        except LtiServiceException as error:
+            if error.response.status_code == 401:  # the token was withdrawn before its time
+                self.access_tokens.pop(self._scope_key(scopes), None)
+            raise
+
+
+@contextmanager
+def answering(refusal: str = REFUSED) -> Iterator[None]:
+    """Turns whatever goes wrong in an exchange with a platform into a Failure."""
+    try:
+        yield
+    except LtiServiceException as error:
+        response = error.response
+        raise Failure(GARBLED if response.ok else refusal, f"HTTP {response.status_code}") from None
+    except (LtiException, *MALFORMED) as error:
+        raise Failure(GARBLED, str(error) or type(error).__name__) from None

@@ -1,0 +1,239 @@
+"""The way in from a platform: the login, the launch, and the choice of an assignment by Deep Linking."""
+
+from contextlib import suppress
+from datetime import timedelta
+from urllib.parse import urlencode
+
+import jwt
+from flask import Blueprint, abort, g, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+from pylti1p3.deep_link import DeepLink
+from pylti1p3.deep_link_resource import DeepLinkResource
+from pylti1p3.exception import LtiException, OIDCException
+from pylti1p3.lineitem import LineItem
+from pylti1p3.registration import Registration
+from sqlalchemy import Connection, select
+
+from grader.course import times
+from grader.course.records import Extension, Scale
+from grader.course.store import grants, register
+from grader.course.store.history import record
+from grader.course.store.tables import lti_contexts, lti_links, lti_scores
+from grader.errors import UsageError
+from grader.i18n import LANGUAGES, _
+from grader.server import access
+from grader.server.access import ANYONE, STAFF, open_to
+from grader.server.lti import people, protocol
+from grader.server.lti.client import FOREIGN, MALFORMED, Failure
+from grader.server.lti.platforms import Platform, id_of, origin, registered
+from grader.server.lti.protocol import Launch
+from grader.server.lti.tool import SCORE_SCOPE, tool
+from grader.server.pages import render
+from grader.server.site import site
+
+blueprint = Blueprint("lti", __name__, url_prefix="/lti")
+LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint")
+PROBE = "grade-frame"
+CANVAS_DUE = "$Canvas.assignment.dueAt.iso8601"
+
+
+@blueprint.get("/keys")
+@open_to(*ANYONE)
+def keys() -> ResponseReturnValue:
+    return {"keys": [Registration.get_jwk(tool().key_pair[1])]}
+
+
+@blueprint.route("/login", methods=["GET", "POST"])
+@open_to(*ANYONE)
+def login() -> ResponseReturnValue:
+    given = {name: request.values[name] for name in LOGIN_FIELDS if request.values.get(name)}
+    found = [
+        each
+        for each in _platforms().values()
+        if each.issuer == given.get("iss") and each.client_id == given.get("client_id", each.client_id)
+    ]
+    if len(found) != 1:
+        abort(400, _("This LMS is not registered with this course. Tell your instructor."))
+    # A platform answers each login once, so a frame that keeps no cookie must be found out before it is asked.
+    if protocol.in_frame() and PROBE not in request.cookies:
+        if "probed" in request.args:
+            return render("lti_new_tab.html", url=f"{url_for('.login')}?{urlencode(given)}")
+        response = redirect(f"{url_for('.login')}?{urlencode(given | {'probed': '1'})}", 303)
+        response.set_cookie(PROBE, "1", 60, secure=True, httponly=True, samesite="None", partitioned=True)
+        return response
+    try:
+        return protocol.start_login(found[0])
+    except OIDCException as error:
+        abort(400, _cannot_launch(error))
+
+
+@blueprint.post("/launch")
+@open_to(*ANYONE)
+def launch() -> ResponseReturnValue:
+    platform, message = _checked()
+    context, id_ = _arrive(platform, message)
+    who = access.sign_in(id_, framed_by=" ".join(platform.origins))
+    if (language := str(message.presentation.get("locale"))[:2]) in LANGUAGES:
+        session.setdefault("language", language)
+    if message.kind == "LtiDeepLinkingRequest":
+        if who.role != STAFF:
+            abort(403, _("Only the staff can do this."))
+        return render("lti_choose.html", platform=platform, launch=message, titles=_titles())
+    if not message.custom.get("assignment"):
+        return redirect(url_for("front.home"), 303)
+    try:
+        assignment = site().term.course.homework(str(message.custom["assignment"])).id
+    except UsageError:
+        problem = _("This activity leads to `{name}`, which is not in the course. Tell your instructor.")
+        abort(404, problem.format(name=message.custom["assignment"]))
+    if _keep_link(context, message, assignment):
+        tool().recheck()
+    if who.role == STAFF:
+        return redirect(url_for("staff.dashboard", assignment=assignment), 303)
+    _follow_due_date(who.id, assignment, str(message.custom.get("due")))
+    tool().recheck(who.id)
+    return redirect(url_for("student.assignment", assignment=assignment), 303)
+
+
+@blueprint.post("/choose")
+@open_to(STAFF)
+def choose() -> ResponseReturnValue:
+    form, titles = request.form, _titles()
+    platform, assignment = _platforms().get(form["platform"]), form["assignment"]
+    if not platform or assignment not in titles:
+        abort(400, _("This page is too old. Open it from the LMS again."))
+    if origin(form["return_url"]) not in platform.origins:
+        abort(400, str(Failure(FOREIGN, origin(form["return_url"]) or form["return_url"])))
+    with site().store.reading() as db:
+        scale = register.scales(db).get(assignment, Scale())
+    points = site().term.course.assignments[assignment].entry.points or scale.max_score or 100
+    resource = DeepLinkResource().set_url(tool().url("launch")).set_title(titles[assignment])
+    resource.set_custom_params({"assignment": assignment, "due": CANVAS_DUE})
+    resource.set_lineitem(LineItem().set_score_maximum(points).set_label(titles[assignment]))
+    link = DeepLink(tool().registration(platform), form["deployment"], {"data": form.get("data")})
+    claims = {name: value for name, value in link.get_message_jwt([resource]).items() if value is not None}
+    g.form_action = " ".join(platform.origins)
+    return render("lti_return.html", url=form["return_url"], token=link.encode_jwt(claims))  # type: ignore[no-untyped-call]
+
+
+def _platforms() -> dict[str, Platform]:
+    """Any of them may show this answer in a frame, even a refusal."""
+    with site().store.reading() as db:
+        platforms = registered(db)
+    g.framed_by = " ".join(sorted({each for platform in platforms.values() for each in platform.origins}))
+    return platforms
+
+
+def _cannot_launch(error: Exception) -> str:
+    message = _("The LMS could not sign you in. Go back to it and open the activity again. The reason: {reason}")
+    return message.format(reason=error)
+
+
+def _checked() -> tuple[Platform, Launch]:
+    platforms = _platforms()
+    try:
+        platform = protocol.sender(platforms)
+        if not platform:
+            abort(400, _("This LMS is not registered with this course. Tell your instructor."))
+        if not protocol.has_state_cookie():
+            advice = _("This page is too old, or your browser blocks cookies. Open the activity again, in a new tab.")
+            abort(400, advice)
+        return platform, protocol.checked_launch(platform)
+    except Failure as failure:
+        abort(502, _cannot_launch(failure))
+    except (LtiException, jwt.PyJWTError, *MALFORMED) as error:
+        abort(400, _cannot_launch(error))
+
+
+def _arrive(platform: Platform, message: Launch) -> tuple[str, str]:
+    """Returns the platform's course and our id of the person.
+
+    A registration often covers a whole school, where any teacher can add the tool to any course. So a course of the
+    platform counts only once a member of our staff has come from it.
+    """
+    course, context = site().term.course, id_of(platform.id, message.deployment, message.context.id)
+    member = people.Member(
+        user_id=message.sub,
+        roles=message.roles,
+        name=message.name,
+        email=message.email,
+        lis_person_sourcedid=message.lis.get("person_sourcedid"),
+        ext_user_username=message.moodle.get("user_username"),
+    )
+    person = people.NOBODY
+    with site().store.writing() as db:
+        connected = _keep_context(db, platform, context, message)
+        if member.teaches or (connected and member.studies):
+            people.remember(db, platform, [member.account()])
+            person = people.person_of(db, course, platform, message.sub)
+        if member.teaches and person in course.staff and not connected:
+            connected = connect(db, context, True, by=person)
+        if connected:
+            people.enrol(db, context, member)
+    if not (person and connected):
+        access.sign_out()  # or else the frame would still belong to whoever used this browser before
+        abort(403, _why_not(member, connected))
+    return context, person
+
+
+def _why_not(member: people.Member, connected: bool) -> str:
+    if member.teaches:
+        return _(
+            "This course does not know you as staff yet. Sign in with your personal link, and match your account "
+            "on the LMS page. Staff are named in the course file."
+        )
+    if not connected:
+        return _("This activity is not ready. Ask your instructor to open it once.")
+    return _("You are not in this course. Ask your instructor to add you.")
+
+
+def _keep_context(db: Connection, platform: Platform, context: str, message: Launch) -> bool:
+    """Returns whether it is connected."""
+    facts = {"title": message.context.title or message.context.id}
+    if members_url := message.members.get("context_memberships_url"):
+        facts["members_url"] = str(members_url)
+    if not db.execute(lti_contexts.update().filter_by(id=context).values(facts)).rowcount:
+        rest = {"members_url": "", "problem": "", "detail": "", "connected": False, "fetched": 0}
+        db.execute(lti_contexts.insert(), {"id": context, "platform": platform.id} | rest | facts)
+    return bool(db.scalar(select(lti_contexts.c.connected).filter_by(id=context)))
+
+
+def connect(db: Connection, context: str, connected: bool, *, by: str) -> bool:
+    db.execute(lti_contexts.update().filter_by(id=context).values(connected=connected, fetched=0))
+    title = db.scalar(select(lti_contexts.c.title).filter_by(id=context))
+    record(db, by, "lms", "", after=f"{title}: {'connected' if connected else 'disconnected'}")
+    return connected
+
+
+def _keep_link(context: str, message: Launch, assignment: str) -> bool:
+    """Returns whether there is a new place for scores."""
+    link, lineitem = id_of(context, message.link.id), str(message.grades.get("lineitem") or "")
+    if not lineitem or SCORE_SCOPE not in (message.grades.get("scope") or ()):
+        return False
+    row = {"id": link, "context": context, "assignment": assignment, "lineitem": lineitem}
+    with site().store.writing() as db:
+        before = db.execute(select(lti_links).filter_by(id=link)).first()
+        db.execute(lti_links.delete().filter_by(id=link))
+        db.execute(lti_links.insert(), row | {"title": message.link.title or assignment})
+        if before and before.lineitem != lineitem:
+            db.execute(lti_scores.delete().filter_by(link=link))
+    return not before or (before.assignment, before.lineitem) != (assignment, lineitem)
+
+
+def _follow_due_date(student: str, assignment: str, text: str) -> None:
+    """Canvas tells each student's own due date. Where there is none, the name of the variable arrives instead."""
+    term = site().term
+    with suppress(ValueError):
+        due = times.read_time(text, term.course.zone)
+        terms = term.transcript(student, as_student=True).standings[assignment].terms
+        # Canvas's 23:59 is 23:59:59.
+        if due >= terms.due + timedelta(minutes=1) and not terms.excused:
+            with term.store.writing() as db:
+                grants.extend(db, Extension(assignment=assignment, student=student, due=due), by="LMS")
+            site().scores_changed(assignment, student)
+
+
+def _titles() -> dict[str, str]:
+    with site().store.reading() as db:
+        scales = register.scales(db)
+    return {id_: scales.get(id_, Scale()).title or id_ for id_ in site().term.course.assignments}

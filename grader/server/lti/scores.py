@@ -1,0 +1,187 @@
+"""Keeps each platform's gradebook equal to ours.
+
+Nothing is queued when a score changes. What each cell should hold is worked out from the course and compared with
+what was sent, so a kill, a deadline that passes or a change made by a command cannot lose a score.
+"""
+
+import time
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+from pylti1p3.assignments_grades import AssignmentsGradesService
+from pylti1p3.grade import Grade
+from sqlalchemy import Connection, Row, Select, select
+
+from grader.course import times
+from grader.course.standing import Standing
+from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_scores
+from grader.course.term import Term
+from grader.server.lti.client import FOREIGN, NO_TOKEN, SILENT, Failure
+from grader.server.lti.people import NOBODY
+from grader.server.lti.platforms import Platform, registered
+from grader.server.lti.tool import SCORE_SCOPE, Tool
+
+SWEEP_SECONDS = 120
+ROUND_SECONDS = 10
+"""After sending for this long, look again at what should be sent."""
+FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 5, 900
+GAP_SECONDS = 1
+"""Moodle refuses a score that is stamped in the same second as its last write."""
+MANY_STUDENTS = 200
+CANVAS = "https://canvas.instructure.com/lti/submission"
+
+
+class Cell(Struct, frozen=True):
+    score: float | None = None
+    """None empties the cell."""
+    out_of: float = 1
+    attempt: int = 0
+    handed_in: str = ""
+
+
+EMPTY = Cell()
+
+
+def cell_for(standing: Standing) -> Cell | None:
+    """None leaves the cell alone: a platform erases its grade when it is told that one is pending."""
+    if not standing.terms.hidden_shown or standing.status in ("open", "excused"):
+        return EMPTY
+    if standing.score is None or not standing.sum.max_score:
+        return None
+    counted = standing.counted
+    handed_in = counted.time.isoformat(timespec="milliseconds") if counted and counted.time else ""
+    return Cell(standing.score, standing.sum.max_score, counted.attempt.id if counted else 0, handed_in)
+
+
+def _joined(*columns: Any) -> Select[Any]:
+    """A row for each student of a connected course in each of its activities."""
+    return (
+        select(*columns)
+        .select_from(lti_links)
+        .join(lti_contexts, (lti_contexts.c.id == lti_links.c.context) & lti_contexts.c.connected)
+        .join(lti_learners, lti_learners.c.context == lti_contexts.c.id)
+        .join(
+            lti_accounts,
+            (lti_accounts.c.platform == lti_contexts.c.platform) & (lti_accounts.c.sub == lti_learners.c.sub),
+        )
+    )
+
+
+SAME_CELL = (lti_scores.c.link == lti_links.c.id) & (lti_scores.c.sub == lti_learners.c.sub)
+
+
+def waiting(assignments: Collection[str]) -> Select[Any]:
+    """The scores that have not arrived. Those that failed least come first, so that none holds up the rest."""
+    about = lti_links.c.assignment, lti_links.c.lineitem, lti_accounts.c.platform, lti_accounts.c.person
+    query = _joined(lti_scores, lti_accounts.c.name, *about).join(lti_scores, SAME_CELL)
+    query = query.where(~lti_scores.c.arrived, lti_links.c.assignment.in_(assignments))
+    return query.order_by(lti_scores.c.tries, lti_scores.c.next_try)
+
+
+def retry_now(db: Connection) -> None:
+    db.execute(lti_scores.update().where(lti_scores.c.problem != "").values(next_try=0))
+
+
+class Sender:
+    """Only its own thread changes what a cell should hold, so scores leave in the order in which they were given."""
+
+    def __init__(self, tool: Tool) -> None:
+        self._tool = tool
+        self._swept = 0.0
+        self._swept_term: Term | None = None
+
+    def work(self) -> None:
+        changed, term = self._tool.take_unchecked(), self._tool.site.term
+        stale = term is not self._swept_term or time.monotonic() - self._swept > SWEEP_SECONDS
+        if stale or None in changed or len(changed) > MANY_STUDENTS:
+            self._swept_term = None  # until it has succeeded
+            self._plan(term, None)
+            self._swept, self._swept_term = time.monotonic(), term
+        elif changed:
+            self._plan(term, {student for student in changed if student in term.course.students})
+        self._deliver(term)
+
+    def _plan(self, term: Term, students: Collection[Any] | None) -> None:
+        changes = list(_changes(term, students))
+        if not changes:
+            return
+        with term.store.writing() as db:
+            for row, cell in changes:
+                key, values = {"link": row.id, "sub": row.sub}, asdict(cell) | {"arrived": False, "tries": 0}
+                if row.arrived is None:
+                    rest = {"next_try": 0, "announced": 0, "problem": "", "detail": ""}
+                    db.execute(lti_scores.insert(), key | values | rest)
+                else:
+                    next_try = min(row.next_try, time.time() + GAP_SECONDS)
+                    db.execute(lti_scores.update().filter_by(**key).values(values | {"next_try": next_try}))
+
+    def _deliver(self, term: Term) -> None:
+        with term.store.reading() as db:
+            platforms = registered(db)
+            query = waiting(term.course.assignments).where(lti_scores.c.next_try <= time.time())
+            rows = db.execute(query.limit(1000)).all()
+        started, down = time.monotonic(), set()
+        for row in rows:
+            if time.monotonic() - started > ROUND_SECONDS:
+                return
+            if row.link in down:
+                continue
+            this = lti_scores.update().filter_by(link=row.link, sub=row.sub)
+            # Noted first: if the answer is lost, Canvas must not be told of the same attempt as new again.
+            if row.attempt > row.announced:
+                with term.store.writing() as db:
+                    db.execute(this.values(announced=row.attempt))
+            try:
+                self._send(platforms[row.platform], row)
+                outcome = this.values(arrived=True, next_try=time.time() + GAP_SECONDS, problem="", detail="")
+            except Failure as failure:
+                if failure.problem in (FOREIGN, NO_TOKEN, SILENT):  # the activity's other scores would fare no better
+                    this = lti_scores.update().filter_by(link=row.link, arrived=False)
+                    down.add(row.link)
+                retry = time.time() + min(FIRST_RETRY_SECONDS * 2 ** min(row.tries, 20), LAST_RETRY_SECONDS)
+                outcome = this.values(
+                    tries=lti_scores.c.tries + 1, next_try=retry, problem=failure.problem, detail=failure.detail
+                )
+            with term.store.writing() as db:
+                db.execute(outcome)
+
+    def _send(self, platform: Platform, row: Row[Any]) -> None:
+        grade = Grade().set_user_id(row.sub).set_score_maximum(row.out_of)
+        grade.set_activity_progress("Completed" if row.attempt else "Initialized")
+        grade.set_grading_progress("NotReady" if row.score is None else "FullyGraded")
+        if row.score is not None:
+            grade.set_score_given(row.score)
+        if row.handed_in:
+            grade.set_submitted_at(row.handed_in)
+        grade.set_extra_claims({CANVAS: {"new_submission": row.attempt > row.announced}})
+        with self._tool.connector(platform) as connector:
+            connector.get_access_token([SCORE_SCOPE])  # first, because it may take a while and the stamp must be fresh
+            grade.set_timestamp(times.now().isoformat(timespec="milliseconds"))
+            AssignmentsGradesService(connector, {"scope": [SCORE_SCOPE], "lineitem": row.lineitem}).put_grade(grade)
+
+
+def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row[Any], Cell]]:
+    """The cells that should hold something other than what was last planned for them."""
+    planned = [lti_scores.c[name] for name in (*Cell.__struct_fields__, "arrived", "next_try")]
+    query = _joined(lti_links.c.id, lti_links.c.assignment, lti_learners.c.sub, lti_accounts.c.person, *planned)
+    query = query.outerjoin(lti_scores, SAME_CELL).where(lti_links.c.assignment.in_(term.course.assignments))
+    with term.store.reading() as db:
+        rows = db.execute(query if students is None else query.where(lti_accounts.c.person.in_(students))).all()
+    if not rows:
+        return
+    # As the student sees it: a withheld result of one assignment can change the grace days that are left for another.
+    if students is None:
+        transcripts = term.enrolled(as_student=True)
+    else:
+        transcripts = [term.transcript(student, as_student=True) for student in students]
+    standings = {each.student: each.standings for each in transcripts}
+    for row in rows:
+        before = EMPTY if row.arrived is None else Cell(row.score, row.out_of, row.attempt, row.handed_in)
+        if row.person in standings:
+            cell = cell_for(standings[row.person][row.assignment])
+        else:  # someone who left the roster keeps their grades, but an account that was wrongly matched does not
+            cell = EMPTY if row.person == NOBODY else None
+        if cell and cell != before:
+            yield row, cell

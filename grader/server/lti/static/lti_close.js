@@ -1,0 +1,2 @@
+"use strict";
+(opener || parent).postMessage({ subject: "org.imsglobal.lti.close" }, "*");
