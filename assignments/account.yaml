@@ -12,6 +12,7 @@ statement:
     change so far: an amount for a deposit, minus the amount for a withdrawal.
 
     withdraw raises ValueError, and changes nothing, if there is too little money.
+    In Java it throws IllegalArgumentException.
   ko: |
     Account 클래스를 작성하세요. Account(start)는 그만큼의 돈을 가집니다.
     deposit(amount)는 돈을 넣고 withdraw(amount)는 돈을 뺍니다. 둘 다 아무것도
@@ -19,6 +20,14 @@ statement:
     변화를 리스트로 반환합니다. 입금은 금액, 출금은 금액의 음수입니다.
 
     돈이 모자라면 withdraw는 아무것도 바꾸지 않고 ValueError를 일으킵니다.
+    Java에서는 IllegalArgumentException을 던집니다.
+
+types:
+  Account: {parameters: {start: int}}
+  Account.deposit: {parameters: {amount: int}}
+  Account.withdraw: {parameters: {amount: int}}
+  Account.balance: {returns: int}
+  Account.history: {returns: "list[int]"}
 
 cases:
   - session: |

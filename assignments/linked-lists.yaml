@@ -27,6 +27,11 @@ given:
         Link(int first, Link rest) { this.first = first; this.rest = rest; }
     }
 
+types:
+  length: {parameters: {s: Link}, returns: int}
+  without: {parameters: {s: Link, x: int}, returns: Link}
+  insert: {parameters: {s: Link, x: int}, returns: Link}
+
 recursion: true
 questions:
   - name: length

@@ -30,6 +30,10 @@ given:
         Tree(int label, List<Tree> branches) { this.label = label; this.branches = new ArrayList<>(branches); }
     }
 
+types:
+  height: {parameters: {t: Tree}, returns: int}
+  mirror: {parameters: {t: Tree}, returns: Tree}
+
 recursion: true
 questions:
   - name: height

@@ -2,3 +2,4 @@
 correct_with_a_running_total.py: passes
 refuses_the_last_coin.py: {finding: exception}
 shares_one_history.py: {finding: wrong-answer}
+Account.java: passes

@@ -2,3 +2,4 @@
 adds_the_heights.py: {finding: wrong-answer}
 correct_with_its_own_class.py: passes
 counts_the_leaf.py: {finding: wrong-answer}
+Trees.java: passes
