@@ -94,9 +94,9 @@ class Queue:
         return sorted(tasks, key=lambda task: (task.due.stage, self._served.get(task.due.student, 0)))
 
     def _has_room(self, *, urgent: bool) -> bool:
-        """A score never waits for a hint or a regrade to end. Those start only on a worker with nothing else to do."""
+        """A score never waits for a hint or a regrade to end. Those start only when little else runs."""
         if not urgent:
-            return len(self._flying) < self._places
+            return len(self._flying) < max(self._places - 1, 1)
         now = time.monotonic()
         quick = sum(task.urgent and now - flight.started < SLOW_SECONDS for task, flight in self._flying.items())
         return quick < self._places and len(self._flying) < CROWDING * self._places
@@ -150,7 +150,8 @@ class Queue:
         if task.check:
             if task.urgent or isinstance(outcome, Graded):
                 task.check.hints_due, task.check.outcome = hints_due, outcome
-            task.check.hints_due = hints_due
+            else:  # the search for hints broke, and the score stands
+                task.check.hints_due = False
             return
         with self._site.store.writing() as db:
             feedback.save(db, due, offer.job, outcome, hints_due=hints_due)

@@ -1,0 +1,222 @@
+"""No one gets in where they do not belong."""
+
+import csv
+import io
+import logging
+import re
+import socket
+import sys
+from pathlib import Path
+
+import pytest
+from courses import ROSTER
+from serving import RIGHT, SECRET, WRONG_IF_HIDDEN, served, write_served_course
+
+from grader.cli import main
+from grader.course.store import tokens
+from grader.errors import UsageError
+from grader.sandbox.session import Session
+from grader.server import limits
+from grader.server.offers import require_private
+
+EVERYONE = {"stranger", "owner", "other", "staff"}
+STUDENTS, OWNER, STAFF = {"owner", "other"}, {"owner"}, {"staff"}
+
+# Who gets past the door of each route. Any attempt, check or student in its address is the owner's.
+RULES = {
+    "front.home": EVERYONE,
+    "front.health": EVERYONE,
+    "front.sign_in_page": EVERYONE,
+    "front.sign_in": EVERYONE,
+    "front.sign_out": EVERYONE,
+    "front.language": EVERYONE,
+    "student.overview": STUDENTS,
+    "student.assignment": STUDENTS,
+    "student.send": STUDENTS,
+    "student.starting_file": STUDENTS | STAFF,
+    "student.check": OWNER,
+    "student.check_state": OWNER,
+    "student.attempt": OWNER,
+    "student.attempt_state": OWNER,
+    "student.work": OWNER | STAFF,
+    "api.me": STUDENTS | STAFF,
+    "api.start_check": STUDENTS,
+    "api.check": OWNER,
+    "api.hand_in": STUDENTS,
+    "api.attempt": OWNER,
+    "staff.overview": STAFF,
+    "staff.state": STAFF,
+    "staff.term": STAFF,
+    "staff.gradebook": STAFF,
+    "staff.changes": STAFF,
+    "staff.dashboard": STAFF,
+    "staff.settings": STAFF,
+    "staff.extend": STAFF,
+    "staff.revoke": STAFF,
+    "staff.regrade": STAFF,
+    "staff.release": STAFF,
+    "marking.student": STAFF,
+    "marking.save": STAFF,
+    "marking.next_unmarked": STAFF,
+    "marking.attempt": STAFF,
+}
+PEOPLE = {"stranger": None, "owner": "ana", "other": "ben", "staff": "prof"}
+
+
+def test_every_route_lets_in_just_those_that_its_rule_names():
+    with served(write_served_course()) as course:
+        owner = course.visit("ana")
+        attempt, check = owner.api("attempts", RIGHT).json["id"], owner.api("checks", RIGHT).json["id"]
+        course.grade()
+        routes, addresses = list(course.app.url_map.iter_rules()), course.app.url_map.bind("localhost")
+        assert {route.endpoint for route in routes} == set(RULES), "give each new route a rule"
+        link, found = course.invite("cho"), {}
+        for route in routes:
+            values = {"assignment": "double", "student": "ana", "id_": check if "check" in route.rule else attempt}
+            values["name"] = "term.csv" if "gradebook" in route.rule else "double.py"
+            path = addresses.build(route.endpoint, {name: values.get(name, 1) for name in route.arguments})
+            for method in route.methods - {"HEAD", "OPTIONS"}:
+                admitted = set()
+                for role, person in PEOPLE.items():
+                    visit = course.visit(person)
+                    form = {"csrf_token": visit.csrf(), "token": link} if method != "GET" else None
+                    headers = {"Authorization": f"Bearer {visit.token}"}
+                    response = visit.client.open(path, method=method, data=form, headers=headers)
+                    assert response.status_code < 500, (route.endpoint, role)
+                    assert "default-src 'none'" in response.headers["Content-Security-Policy"]
+                    admitted |= {role} if response.status_code not in (401, 403, 404) else set()
+                found[route.endpoint, method] = admitted
+        assert found == {(endpoint, method): RULES[endpoint] for endpoint, method in found}
+
+
+def test_a_route_without_a_rule_is_closed():
+    with served(write_served_course()) as course:
+        course.app.add_url_rule("/forgotten", view_func=lambda: "open")
+        assert [course.visit(who).get("/forgotten").status_code for who in (None, "ana", "prof")] == [401, 403, 403]
+
+
+def test_forms_need_their_token_and_the_api_takes_no_cookie():
+    with served(write_served_course()) as course:
+        visits = {"student": course.visit("ana"), "staff": course.visit("prof")}
+        addresses = course.app.url_map.bind("localhost")
+        for route in course.app.url_map.iter_rules():
+            part = route.endpoint.partition(".")[0]
+            if "POST" in route.methods and part in ("front", "student", "staff", "marking"):
+                path = addresses.build(route.endpoint, {"assignment": "double", "student": "ana"})
+                response = visits.get(part, visits["staff"]).client.post(
+                    path, data={"action": "hand-in", "code": RIGHT}
+                )
+                assert (response.status_code, "too old" in response.text) == (400, True), path
+        assert visits["student"].get("/api/me").status_code == 401
+        assert course.attempts() == []
+
+
+@pytest.mark.parametrize("url", ["http://localhost", "https://localhost"])
+def test_cookies_and_headers(url):
+    with served(write_served_course(), url) as course:
+        response = course.visit().get("/")
+    flags = set(response.headers["Set-Cookie"].split("; "))
+    assert {"HttpOnly", "SameSite=Lax"} <= flags and ("Secure" in flags) == url.startswith("https")
+    policy = dict(each.split(" ", 1) for each in response.headers["Content-Security-Policy"].split("; "))
+    assert "unsafe" not in policy["script-src"] and policy["frame-ancestors"] == "'none'"
+
+
+def test_links_are_stored_hashed_and_can_be_withdrawn(capsys, caplog):
+    caplog.set_level(logging.DEBUG)
+    file = write_served_course(url="https://grade.example/algo")
+    assert main(["course", "invite", str(file)]) == 0
+    rows = {row["student"]: row for row in csv.DictReader(io.StringIO(capsys.readouterr().out))}
+    assert list(rows) == ["ana", "ben", "cho", "prof", "tutor"]
+    token = rows["ana"]["token"]
+    assert rows["ana"] == {"student": "ana", "link": f"https://grade.example/algo/sign-in#{token}", "token": token}
+    with served(file) as course:
+        ana, ben = course.visit(), course.visit("ben")
+        ana.token = token
+        ana.post("/sign-in", token=f" {rows['ana']['link']} ")
+        assert [ana.get("/assignments").status_code, ana.api("me").json["id"]] == [200, "ana"]
+        assert all(token.encode() not in each.read_bytes() for each in Path().glob("course.sqlite*"))
+        assert main(["course", "invite", str(file), "--withdraw"]) == 2
+        assert main(["course", "invite", str(file), "Ana Example", "--withdraw"]) == 0
+        refused = ana.get("/assignments"), ana.api("me"), ana.post("/sign-in", token=token)
+        assert [each.status_code for each in refused] == [401] * 3
+        assert ben.get("/assignments").status_code == 200
+    assert token not in caplog.text + str(capsys.readouterr())
+
+
+def test_a_sign_in_ends_on_signing_out_with_age_and_on_leaving_the_roster(monkeypatch):
+    with served(write_served_course()) as course:
+        ana, ben, cho, copy = (course.visit(who) for who in ("ana", "ben", "cho", None))
+        name = course.app.config["SESSION_COOKIE_NAME"]
+        copy.client.set_cookie(name, ana.client.get_cookie(name).value)
+        assert copy.get("/assignments").status_code == 200
+        ana.post("/sign-out")
+        Path("roster.csv").write_text(re.sub("ben.*\n", "", ROSTER))
+        course.site.reload()
+        assert [each.get("/assignments").status_code for each in (ana, copy, ben, cho)] == [401, 401, 401, 200]
+        monkeypatch.setattr(tokens, "BROWSER_LIFETIME", tokens.BROWSER_LIFETIME * 0)
+        assert [cho.get("/assignments").status_code, cho.api("me").status_code] == [401, 200]
+
+
+def test_limits_are_for_each_student_and_say_what_they_are(monkeypatch):
+    monkeypatch.setattr(limits, "UPLOADS", 7)
+    with served(write_served_course()) as course:
+        ana, ben = course.visit("ana"), course.visit("ben")
+        huge = ana.client.post("/assignments/double", data={"code": "#" * (limits.UPLOAD_BYTES + 1)})
+        assert (huge.status_code, "limit of 5 MB" in huge.text) == (413, True)
+        long = ana.api("attempts", "#" * 300_000)
+        assert (long.status_code, "256 KB" in long.json["message"]) == (413, True)
+        for path in "../up.py", "/top.py", "a//b.py", "double.py/x.py":
+            assert ana.api("attempts", RIGHT, files={path: ""}).status_code == 400
+        assert ana.api("checks", RIGHT).status_code == 202
+        refused = ana.api("attempts", RIGHT)
+        assert refused.status_code == 429 and 0 < int(refused.headers["Retry-After"]) <= 61
+        assert ana.get("/assignments").status_code == 200 and course.attempts() == []
+        assert ben.api("attempts", RIGHT).status_code == 202
+
+
+def test_it_does_not_start_without_the_whole_sandbox(monkeypatch, capsys):
+    start = Session.start
+    monkeypatch.setattr(Session, "start", lambda self: start(self) | {"network": False})
+    monkeypatch.setattr("signal.signal", lambda *_arguments: None)
+    assert main(["serve", str(write_served_course()), "--port", "0"]) == 2
+    assert "lacks these protections: network" in capsys.readouterr().err
+
+
+def test_it_does_not_start_where_students_could_read_the_course(monkeypatch):
+    with served(write_served_course()) as course:
+        monkeypatch.setattr(course.site.term.course, "roster_file", Path(sys.modules["csv"].__file__))
+        with pytest.raises(UsageError, match="could read .*csv.py"):
+            require_private(course.site.term.course)
+
+
+def test_students_code_reaches_neither_the_course_nor_a_port():
+    with served(write_served_course()) as course, socket.create_server(("127.0.0.1", 0)) as listener:
+        reads = [
+            f"open({str(Path(name).absolute())!r}, 'rb')" for name in ("course.sqlite", "answer.py", "double.yaml")
+        ]
+        ana = course.visit("ana")
+        for action in *reads, f"socket.socket().connect({listener.getsockname()})":
+            ana.api("attempts", f"import socket\ndef double(n):\n    {action}\n    return 2 * n\n")
+        course.grade(until=lambda: all(each.verdict for each in course.attempts()))
+        assert [each.verdict.findings[0].code for each in course.attempts()] == ["forbidden-action"] * 4
+
+
+def test_withheld_results_show_nowhere_until_they_are_released():
+    with served(write_served_course({"show_hidden": "on-release"})) as course:
+        ana, prof = course.visit("ana"), course.visit("prof")
+        attempt = ana.api("attempts", WRONG_IF_HIDDEN, language="ko").json["id"]
+        check = ana.api("checks", WRONG_IF_HIDDEN).json["id"]
+        course.grade(until=lambda: course.attempts()[0].verdict)
+        assert ana.get(f"/attempts/{attempt}/state").json == {"state": "done"}  # though a hint is being sought
+        course.grade()
+
+        def seen():
+            paths = "/assignments", "/assignments/double", f"/attempts/{attempt}"
+            return [*(ana.get(path).text for path in paths), *ana.api(f"attempts/{attempt}").json["exports"].values()]
+
+        score = f"{course.attempts()[0].verdict.score:g}"
+        assert score.startswith("66.6") and not any(score in text or SECRET in text for text in seen())
+        prof.post("/staff/assignments/double/release", shown="1")
+        assert all(score in text and SECRET not in text for text in seen())
+        assert '"passed": true' in ana.api(f"checks/{check}").json["exports"]["json"]
+        assert SECRET in prof.get("/staff/assignments/double/students/ana").text

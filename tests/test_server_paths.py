@@ -1,0 +1,200 @@
+"""The student's and the staff's paths, in a real browser and from a terminal, against one running site."""
+
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from courses import ROSTER
+from serving import RIGHT, WRONG, WRONG_IF_HIDDEN, hours_from_now, served, wait_until, write_served_course
+
+from grader.cli import client, main
+from grader.course.store import attempts
+from grader.server import demo
+
+MARKUP = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("course"))
+        roster = ROSTER + f"dev,Dev Example,B\na/b?c,{MARKUP},B\n"
+        entries = {"attempts": 2}, {"assignment": "factorial", "due": hours_from_now(-1)}
+        file = write_served_course(*entries, roster=roster).absolute()
+    with served(file) as course, course.listening():
+        yield course
+
+
+@pytest.fixture
+def tab(browser, course):
+    """Opens someone's link. The test fails if a script throws or is blocked, or a page is wider than the window."""
+    contexts, problems = [], []
+
+    def open_link(person, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(90_000)
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
+        page.on("request", lambda request: token in request.url.partition("#")[0] and problems.append(request.url))
+        token = course.invite(person)
+        page.goto(f"{course.site.url}/sign-in#{token}")
+        page.wait_for_selector(".list")
+        return page
+
+    yield open_link
+    for context in contexts:
+        assert context.pages[0].evaluate("document.documentElement.scrollWidth <= innerWidth")
+        context.close()
+    assert problems == []
+
+
+def press(page, selector):
+    """By keyboard alone."""
+    for _stop in range(40):
+        page.keyboard.press("Tab")
+        if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+            return page.keyboard.press("Enter")
+    raise AssertionError(f"Tab never reaches {selector}")
+
+
+def test_a_student_checks_and_hands_in_on_a_phone_in_korean_by_keyboard(course, tab):
+    page = tab("ana", viewport={"width": 360, "height": 700}, locale="ko-KR")
+    press(page, "a[href$=double]")
+    page.fill("[name=code]", WRONG)
+    assert page.inner_text("h1") == "두 배" and page.evaluate("document.documentElement.scrollWidth") <= 360
+    press(page, "[value=check]")
+    page.wait_for_selector(".finding")
+    assert not [each for each in course.attempts() if each.student == "ana"]
+    page.wait_for_selector("#hint-note", state="detached")
+    press(page, "[value=hand-in]")
+    page.wait_for_selector("#receipt .counts")
+    page.wait_for_selector("#hint-note", state="detached")
+    assert "여기부터" in page.inner_text(".finding")
+    page.click("#step")
+    assert page.inner_text("#position").startswith("1 /")
+    page.click("text=English")
+    page.click("text=Back to the assignment")
+    page.set_input_files("[name=files]", {"name": "mine (1).py", "mimeType": "text/plain", "buffer": RIGHT.encode()})
+    page.click("[value=hand-in]")
+    page.wait_for_selector("text=✓ Passed")
+    page.click("text=Back to the assignment")
+    rows = page.locator("#attempts tbody tr").all_inner_texts()
+    assert ["This one counts" in row for row in rows] == [True, False] and page.is_disabled("[value=hand-in]")
+
+
+def test_staff_mark_in_the_browser_and_students_text_stays_text(course, tab):
+    for who in "a/b?c", "ben":
+        course.visit(who).hand_in(f"def double(n):\n    print('{MARKUP}')\n    return n\n")
+    wait_until(lambda: not course.due())
+    page = tab("prof", viewport={"width": 1100, "height": 2000})
+    page.click("text=Twice")
+    page.fill("#search", "onerror")
+    page.click("tbody tr:visible a")
+    assert page.inner_text("#whose h2") == MARKUP
+    page.click("#source li >> nth=2")
+    page.keyboard.type(f"What would {MARKUP} do?")
+    page.click("[value=save]")
+    assert page.inner_text("#source li >> nth=2 >> .staff-comment").endswith(f"What would {MARKUP} do?")
+    assert page.locator("img").count() == 0 and "search=onerror" in page.url
+    page.click("#next-unmarked")
+    while page.inner_text("#whose h2") != "Ben Example":
+        page.click("#next-unmarked")
+    page.select_option("#earlier", index=1)
+    page.fill("#mark [name=points]", "2")
+    page.select_option("#mark [name=target]", index=1)
+    page.click("[value=save]")
+    page.click(".given .edit")
+    page.fill("#mark [name=points]", "3")
+    page.click("[value=save]")
+    page.wait_for_selector(".given >> text=Comment 3")
+    assert "<b>Comment +3</b>" in course.visit("a/b?c").get("/assignments/double").text
+    for path in "term", "history", "assignments/double/settings", "assignments/double":
+        page.goto(f"{course.site.url}/staff/{path}")
+        assert page.locator("img").count() == 0
+    course.visit("ben").hand_in(RIGHT)
+    page.wait_for_selector("text=There are new results")
+
+
+def submit(capsys, course, text, *flags, name="work.py"):
+    Path(name).write_text(text)
+    status = main(["submit", name, "--to", course.site.url, *flags])
+    out, err = capsys.readouterr()
+    return status, json.loads(out) if "--json" in flags else out + err
+
+
+def test_a_terminal_signs_in_checks_and_hands_in(course, capsys, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(Path("config").absolute()))
+    monkeypatch.delenv("GRADE_TOKEN", raising=False)
+    assert "grade login" in submit(capsys, course, RIGHT)[1]
+    for token, status in ("gwrong", 2), (course.invite("cho"), 0):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(f"{course.site.url}/sign-in#{token}\n"))
+        assert main(["login", course.site.url + "/"]) == status
+    assert token not in str(capsys.readouterr()) and client.tokens_file().stat().st_mode & 0o077 == 0
+
+    status, checked = submit(capsys, course, WRONG_IF_HIDDEN, "--check", "--json")
+    assert (status, checked["score"], "receipt" in checked) == (0, 100, False)
+    status, handed = submit(capsys, course, WRONG_IF_HIDDEN, "--json", "--export", "gradescope", "g.json")
+    assert (status, handed["passed"], handed["hand_in"]["attempts_left"]) == (1, False, 1)
+    assert handed["receipt"] and json.loads(Path("g.json").read_text())["score"] == handed["score"]
+    assert set(handed) == {*checked, "receipt", "hand_in"} and "<html" in Path(handed["html"]).read_text()
+    for flags in ["--watch"], ["-a", "nothing"], ["--export", "nothing", "x"], ["--html", "work.py"]:
+        assert submit(capsys, course, RIGHT, *flags)[0] == 2
+    assert "Add -a" in submit(capsys, course, "x = 1")[1]
+    Path("helper.py").write_text(RIGHT)
+    status, said = submit(capsys, course, "from helper import double", "-a", "copy/double.yaml", "--lang", "ko")
+    assert status == 0 and "접수 번호" in said and "두 배" in said
+    status, refused = submit(capsys, course, RIGHT, "--json")
+    assert (status, "receipt" in refused, "all your attempts" in refused["error"]["message"]) == (2, False, True)
+    assert main(["login", "--forget"]) == 0 and client.saved_tokens() == {}
+
+
+def test_a_terminal_asks_before_a_late_hand_in_only_if_someone_is_there(course, capsys, monkeypatch):
+    monkeypatch.setenv("GRADE_TOKEN", course.invite("dev"))
+    with monkeypatch.context() as terminal:
+        terminal.setattr(sys.stdout, "isatty", lambda: True)
+        for answer, status in ("\n", 2), ("y\n", 0):
+            terminal.setattr(sys, "stdin", io.StringIO(answer))
+            terminal.setattr(sys.stdin, "isatty", lambda: True)
+            done, said = submit(capsys, course, demo.WORK["ben"])
+            assert (done, "costs 10%" in said, "Receipt" in said) == (status, True, not status)
+    status, said = submit(capsys, course, demo.WORK["ben"])
+    assert status == 0 and "costs 10%" in said and "[y/N]" not in said
+
+
+def test_handing_in_needs_no_extra(course):
+    Path("work.py").write_text(RIGHT)
+    hide = "import sys; sys.modules.update(dict.fromkeys(['flask', 'werkzeug', 'sqlalchemy', 'alembic', 'waitress']))"
+    run = [sys.executable, "-c", f"{hide}; from grader.cli import main; sys.exit(main())"]
+    link = f"{course.site.url}/sign-in#{course.invite('dev')}"
+    assert subprocess.run([*run, "submit", "work.py", "--to", link], capture_output=True).returncode == 0
+
+
+def test_uploads_are_read_as_a_download_is():
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("hw/double.py", RIGHT)
+        archive.writestr("__MACOSX/hw/._double.py", "\0")
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": RIGHT}], "metadata": {}}).encode()
+    taken = {"hw.zip": packed.getvalue(), "hw.ipynb": notebook, "과제.PY": RIGHT.encode("utf-16"), "a.py.txt": b"x"}
+    refused = {"empty.py": b"", "essay.pdf": b"%PDF-", "essay.py": b"%PDF-", "cut.zip": b"PK"}
+    with served(write_served_course()) as course:
+        ana = course.visit("ana")
+        for name, data in (taken | refused).items():
+            assert ana.hand_in("", files=(io.BytesIO(data), name)).status_code == (303 if name in taken else 400), name
+        with course.store.reading() as db:
+            assert [attempts.submission_of(db, id_).name for id_ in (1, 2, 3, 4)] == [
+                "double.py", "hw.py", "과제.py", "a.py",
+            ]  # fmt: skip
+        assert ana.get("/attempts/3/work").data == taken["과제.PY"]
+
+
+def test_the_demo_is_a_sound_course():
+    with served(demo.write_course(Path())) as course:
+        demo.hand_in_work(course.site)
+        assert "Hand in late" in course.visit(demo.STUDENT).get("/assignments/factorial").text
+        assert "Waiting to be graded: 6" in course.visit(demo.INSTRUCTOR).get("/staff").text

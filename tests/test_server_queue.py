@@ -1,0 +1,186 @@
+"""Nothing is lost, and nobody holds up the rest."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from serving import ASSIGNMENT, RIGHT, WRONG, hours_from_now, served, wait_until, write_served_course
+
+from grader.classroom.records import FAULT, Graded, Problem, Verdict
+from grader.classroom.workers.work import Pool
+from grader.cli.client import Server
+from grader.course.store import attempts, feedback, tokens
+from grader.course.term import open_term
+from grader.errors import UsageError
+from grader.server import queue
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """Workers that do nothing. Each order is listed with its future, for the test to finish."""
+    orders = []
+
+    @contextmanager
+    def open_pool(*_arguments):
+        yield Pool(lambda order: orders.append((order, Future())) or orders[-1][1], 1)
+
+    monkeypatch.setattr(queue, "open_pool", open_pool)
+    monkeypatch.setattr(queue, "SLOW_SECONDS", 1000)
+    return orders
+
+
+def result(score):
+    return Graded(Verdict(score, 100, failed=() if score == 100 else (0,)), b"")
+
+
+def finish(course, started, outcome):
+    started[-1][1].set_result(outcome)
+    course.queue.step()
+
+
+def names(started):
+    return [order.submission.source.decode()[2:] + "+hints" * order.hints for order, _future in started]
+
+
+def test_repeated_and_simultaneous_requests_stay_within_the_limit(database):
+    with served(write_served_course({"attempts": 3}, database=database)) as course:
+        visits = [course.visit("ana") for _ in range(8)]
+        with ThreadPoolExecutor(8) as threads:
+            repeated = list(threads.map(lambda visit: visit.hand_in(key="same").location, visits))
+            assert len(set(repeated)) == len(course.attempts()) == 1
+            statuses = threads.map(lambda visit: visit.api("attempts", RIGHT, key=visit.token).status_code, visits)
+            assert sorted(statuses) == [202] * 2 + [403] * 6
+        assert visits[0].hand_in(key="same").location == repeated[0]
+        assert visits[0].hand_in(WRONG, key="same").status_code == 403
+        course.grade()
+        assert [each.verdict.score for each in course.attempts()] == [100] * 3
+        with course.store.reading() as db:
+            assert feedback.backlog(db) == {} and feedback.news(db)
+
+
+def test_lateness_is_told_first_and_too_late_is_refused():
+    file = write_served_course({"due": hours_from_now(-30)})
+    with served(file) as course:
+        ana = course.visit("ana")
+        assert "Hand in late (−20%)" in ana.get("/assignments/double").text
+        held = ana.hand_in(days_late=1).location  # the page was opened yesterday
+        page = ana.get(held).text
+        assert "Not handed in yet" in page and "costs 20%" in page and course.attempts() == []
+        assert ana.api("attempts", RIGHT, days_late=0).json["days_late"] == 2
+        form = {"check": held.split("/")[-1].split("?")[0], "days_late": 2, "key": "k"}
+        receipt = ana.hand_in("", **form).location
+        write_served_course({"due": hours_from_now(-100)})
+        course.site.reload()
+        assert ana.hand_in("", **form).location == receipt
+        refused = ana.hand_in(WRONG, days_late=5)
+        assert (refused.status_code, "too late" in refused.text, "n + 2" in refused.text) == (403, True, True)
+        assert len(course.attempts()) == 1
+
+
+def test_scores_come_first_and_students_take_turns(started):
+    with served(write_served_course()) as course:
+        ana, ben = course.visit("ana"), course.visit("ben")
+        for visit, name in (ana, "a1"), (ana, "a2"), (ana, "a3"), (ben, "b1"):
+            visit.hand_in(f"# {name}")
+        course.queue.step()
+        for score in 50, 100, 100, 100:
+            finish(course, started, result(score))
+        assert names(started) == ["a1", "b1", "a2", "a3", "a1+hints"]
+        ben.hand_in("# b2")
+        course.queue.step()
+        assert names(started)[-1] == "b2"
+        started[-2][1].set_result(result(0))  # a second run that differs changes nothing
+        finish(course, started, result(100))
+        assert course.attempts()[0].verdict.score == 50 and course.due() == []
+
+
+def test_endless_work_gives_up_its_place_and_takes_only_one(started, monkeypatch):
+    with served(write_served_course()) as course:
+        for who, name in ("ana", "loop1"), ("ana", "loop2"), ("ben", "quick"):
+            course.visit(who).hand_in(f"# {name}")
+        course.queue.step()
+        assert names(started) == ["loop1"]
+        monkeypatch.setattr(queue, "SLOW_SECONDS", 0)
+        course.queue.step()
+        assert names(started) == ["loop1", "quick"]
+
+
+def test_a_fault_uses_no_attempt_and_tells_the_student_nothing_private(started):
+    with served(write_served_course({"attempts": 1})) as course:
+        ana = course.visit("ana")
+        receipt = ana.hand_in().location
+        course.queue.step()
+        finish(course, started, Problem(FAULT, "/private/plugin.py crashed"))
+        page = ana.get(receipt).text
+        assert "uses no attempt" in page and "/private" not in page + ana.api(receipt[1:]).text
+        assert ana.hand_in().status_code == 303
+        assert "The grader broke on: 1" in course.visit("prof").get("/staff").text
+
+
+def test_work_waits_again_when_the_cluster_or_the_store_fails(started, monkeypatch):
+    def full_disk(*_arguments, **_options):
+        raise UsageError("Cannot use the store /private/course.sqlite")
+
+    with served(write_served_course()) as course:
+        ana = course.visit("ana")
+        ana.hand_in("# one")
+        course.queue.step()
+        started[0][1].cancel()
+        course.queue.step()
+        with monkeypatch.context() as broken, pytest.raises(UsageError):
+            broken.setattr(feedback, "save", full_disk)
+            broken.setattr(feedback, "ask", full_disk)
+            refused = ana.hand_in("# two")
+            finish(course, started, result(100))
+        assert refused.status_code == 503 and "/private" not in refused.text
+        course.queue.step()
+        assert names(started) == ["one", "one"] and [each.verdict.score for each in course.attempts()] == [100]
+
+
+def test_an_edited_assignment_holds_its_work_until_it_is_sound_and_can_be_regraded():
+    with served(write_served_course()) as course:
+        ana, prof = course.visit("ana"), course.visit("prof")
+        ana.hand_in(RIGHT.replace("2 * n", "2 * abs(n)"))
+        course.grade()
+        Path("double.yaml").write_text(ASSIGNMENT + "typo: 1\n", "utf-8")
+        ana.hand_in()
+        course.queue.step()
+        course.site.reload()
+        course.queue.step()
+        assert [each.state for each in course.attempts()] == ["graded", "waiting"]
+        assert "double.yaml:10" in prof.get("/staff").text
+        Path("double.yaml").write_text(ASSIGNMENT.rpartition("  - {")[0], "utf-8")
+        course.site.reload()
+        assert prof.get("/staff/assignments/double").status_code == 200
+        prof.post("/staff/assignments/double/regrade")
+        course.grade()
+        assert [each.verdict.score for each in course.attempts()] == [100, 100]
+        assert '"passed": true' in ana.api("attempts/1").json["exports"]["json"]
+        assert "regrade" in prof.get("/staff/history").text and not course.site.problems
+
+
+def test_a_killed_server_resumes():
+    file = write_served_course()
+    with open_term(file) as term, term.store.writing() as db:
+        token = tokens.invite(db, "ana", by="test")
+
+    @contextmanager
+    def server():
+        command = [sys.executable, "-m", "grader", "serve", file, "--port", "0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ) as process:
+            try:
+                yield Server(process.stdout.readline().split()[-1], token)
+            finally:
+                process.kill()
+
+    with server() as first:
+        assert first.url.startswith("http://127.0.0.1:")
+        receipt = first.ask("attempts", b'{"name": "double.py", "source": "ZG91YmxlID0gbGFtYmRhIG46IDIgKiBu"}')["id"]
+    with open_term(file) as term, term.store.reading() as db:
+        assert attempts.get(db, receipt).state == "waiting"
+    with server() as second:
+        assert "100/100" in wait_until(lambda: second.ask(f"attempts/{receipt}")["exports"])["text"]
