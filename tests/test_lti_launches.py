@@ -110,7 +110,7 @@ def test_a_launch_signs_in_by_number_login_or_email(both):
         assert both.lands_on(sub) == ASSIGNMENT
         page = both.browser.get(ASSIGNMENT)
         assert name in page.text and page.headers["Content-Security-Policy"].endswith(f"ancestors {both.lms.url}")
-    assert both.lands_on(ANA, custom=None, launch_presentation={"locale": "ko-KR"}) == "/"
+    assert both.lands_on(ANA, custom=[], launch_presentation={"locale": "ko-KR"}) == "/"
     assert '<html lang="ko">' in both.browser.get(ASSIGNMENT).text
     assert "gone, which is not in the course" in words(both.launch(ANA, custom={"assignment": "gone"}))
 
@@ -161,7 +161,9 @@ def test_another_course_of_the_lms_gives_no_way_in(both):
     both.lms.people["4"] = {"name": "Dee Example", "role": "Instructor", "number": "ta"}
     both.edit(double(), staff=[STAFF, "ta"])
     assert "does not know you as staff" in words(both.launch("4", **elsewhere))
-    assert "not ready" in words(both.launch(ANA, **elsewhere))
+    refusal = both.launch(ANA, **elsewhere)
+    assert "not ready" in words(refusal) and 'href="/' not in refusal.text
+    assert refusal.headers["Content-Security-Policy"].endswith(f"frame-ancestors {both.lms.url}")
     assert both.launch(ANA, **elsewhere, roles=[ROLE + "Instructor"]).status_code == 403
     assert "<i>Sandbox</i>" in both.page() and "Dee Example" in both.page()
     both.post("/lti/match", platform=next(iter(platforms(both))), sub="4", person="ta")

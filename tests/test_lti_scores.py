@@ -191,6 +191,16 @@ def test_no_score_goes_to_a_teacher_a_leaver_or_a_disconnected_course(both):
     assert both.later() == {"4": 100}
 
 
+def test_a_deleted_activity_can_be_forgotten(both):
+    both.lms.interruptions[SCORES] = lambda: ("", 404)
+    both.score("ana", 75)
+    both.later()
+    assert "may have been deleted" in both.page()
+    both.post("/lti/forget-activity", link=inputs(both.staff.get("/lti/"))["link"])
+    both.later()
+    assert both.lms.paths.count(SCORES) == 1 and "until a graded activity for them is opened: double" in both.page()
+
+
 def test_a_wrong_match_is_put_right_in_the_gradebook_too(both):
     both.score("ana", 75)
     both.later()

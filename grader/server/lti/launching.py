@@ -12,22 +12,19 @@ from pylti1p3.deep_link_resource import DeepLinkResource
 from pylti1p3.exception import LtiException, OIDCException
 from pylti1p3.lineitem import LineItem
 from pylti1p3.registration import Registration
-from sqlalchemy import Connection, select
 
 from grader.course import times
-from grader.course.records import Extension, Scale
-from grader.course.store import grants, register
-from grader.course.store.history import record
-from grader.course.store.tables import lti_contexts, lti_links, lti_scores
+from grader.course.records import Extension
+from grader.course.store import grants
 from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _
 from grader.server import access
 from grader.server.access import ANYONE, STAFF, open_to
-from grader.server.lti import people, protocol
+from grader.server.lti import contexts, people, protocol
 from grader.server.lti.client import FOREIGN, MALFORMED, Failure
 from grader.server.lti.platforms import Platform, id_of, origin, registered
 from grader.server.lti.protocol import Launch
-from grader.server.lti.tool import SCORE_SCOPE, tool
+from grader.server.lti.tool import tool
 from grader.server.pages import render
 from grader.server.site import site
 
@@ -86,7 +83,9 @@ def launch() -> ResponseReturnValue:
     except UsageError:
         problem = _("This activity leads to `{name}`, which is not in the course. Tell your instructor.")
         abort(404, problem.format(name=message.custom["assignment"]))
-    if _keep_link(context, message, assignment):
+    with site().store.writing() as db:
+        new = contexts.remember_activity(db, context, message, assignment)
+    if new:
         tool().recheck()
     if who.role == STAFF:
         return redirect(url_for("staff.dashboard", assignment=assignment), 303)
@@ -104,9 +103,7 @@ def choose() -> ResponseReturnValue:
         abort(400, _("This page is too old. Open it from the LMS again."))
     if origin(form["return_url"]) not in platform.origins:
         abort(400, str(Failure(FOREIGN, origin(form["return_url"]) or form["return_url"])))
-    with site().store.reading() as db:
-        scale = register.scales(db).get(assignment, Scale())
-    points = site().term.course.assignments[assignment].entry.points or scale.max_score or 100
+    points = site().term.course.assignments[assignment].entry.points or site().offers[assignment].scale.max_score
     resource = DeepLinkResource().set_url(tool().url("launch")).set_title(titles[assignment])
     resource.set_custom_params({"assignment": assignment, "due": CANVAS_DUE})
     resource.set_lineitem(LineItem().set_score_maximum(points).set_label(titles[assignment]))
@@ -162,12 +159,13 @@ def _arrive(platform: Platform, message: Launch) -> tuple[str, str]:
     )
     person = people.NOBODY
     with site().store.writing() as db:
-        connected = _keep_context(db, platform, context, message)
+        connected = contexts.remember(db, platform, context, message)
         if member.teaches or (connected and member.studies):
             people.remember(db, platform, [member.account()])
             person = people.person_of(db, course, platform, message.sub)
         if member.teaches and person in course.staff and not connected:
-            connected = connect(db, context, True, by=person)
+            connected = True
+            contexts.set_connected(db, context, connected, by=person)
         if connected:
             people.enrol(db, context, member)
     if not (person and connected):
@@ -187,39 +185,6 @@ def _why_not(member: people.Member, connected: bool) -> str:
     return _("You are not in this course. Ask your instructor to add you.")
 
 
-def _keep_context(db: Connection, platform: Platform, context: str, message: Launch) -> bool:
-    """Returns whether it is connected."""
-    facts = {"title": message.context.title or message.context.id}
-    if members_url := message.members.get("context_memberships_url"):
-        facts["members_url"] = str(members_url)
-    if not db.execute(lti_contexts.update().filter_by(id=context).values(facts)).rowcount:
-        rest = {"members_url": "", "problem": "", "detail": "", "connected": False, "fetched": 0}
-        db.execute(lti_contexts.insert(), {"id": context, "platform": platform.id} | rest | facts)
-    return bool(db.scalar(select(lti_contexts.c.connected).filter_by(id=context)))
-
-
-def connect(db: Connection, context: str, connected: bool, *, by: str) -> bool:
-    db.execute(lti_contexts.update().filter_by(id=context).values(connected=connected, fetched=0))
-    title = db.scalar(select(lti_contexts.c.title).filter_by(id=context))
-    record(db, by, "lms", "", after=f"{title}: {'connected' if connected else 'disconnected'}")
-    return connected
-
-
-def _keep_link(context: str, message: Launch, assignment: str) -> bool:
-    """Returns whether there is a new place for scores."""
-    link, lineitem = id_of(context, message.link.id), str(message.grades.get("lineitem") or "")
-    if not lineitem or SCORE_SCOPE not in (message.grades.get("scope") or ()):
-        return False
-    row = {"id": link, "context": context, "assignment": assignment, "lineitem": lineitem}
-    with site().store.writing() as db:
-        before = db.execute(select(lti_links).filter_by(id=link)).first()
-        db.execute(lti_links.delete().filter_by(id=link))
-        db.execute(lti_links.insert(), row | {"title": message.link.title or assignment})
-        if before and before.lineitem != lineitem:
-            db.execute(lti_scores.delete().filter_by(link=link))
-    return not before or (before.assignment, before.lineitem) != (assignment, lineitem)
-
-
 def _follow_due_date(student: str, assignment: str, text: str) -> None:
     """Canvas tells each student's own due date. Where there is none, the name of the variable arrives instead."""
     term = site().term
@@ -234,6 +199,4 @@ def _follow_due_date(student: str, assignment: str, text: str) -> None:
 
 
 def _titles() -> dict[str, str]:
-    with site().store.reading() as db:
-        scales = register.scales(db)
-    return {id_: scales.get(id_, Scale()).title or id_ for id_ in site().term.course.assignments}
+    return {id_: site().offers[id_].scale.title or id_ for id_ in site().term.course.assignments}

@@ -22,7 +22,7 @@ from grader.server.lti.protocol import CLAIM
 from grader.server.lti.tool import Tool
 
 NOBODY = ""
-MEMBERS_SECONDS = 3600
+MEMBERS_SECONDS, RETRY_SECONDS = 3600, 300
 MAX_PAGES = 2000
 
 
@@ -142,7 +142,7 @@ def fetch_members(tool: Tool, *, now: bool = False) -> bool:
     with tool.site.store.reading() as db:
         platforms = registered(db)
         contexts = db.execute(select(lti_contexts).filter_by(connected=True)).all()
-    due = [each for each in contexts if each.members_url and (now or time.time() - each.fetched > MEMBERS_SECONDS)]
+    due = [each for each in contexts if each.members_url and (now or _stale(each))]
     for context in due:
         platform, this = platforms[context.platform], lti_contexts.update().filter_by(id=context.id)
         try:
@@ -161,12 +161,16 @@ def fetch_members(tool: Tool, *, now: bool = False) -> bool:
     return bool(due)
 
 
+def _stale(context: Row[Any]) -> bool:
+    return bool(time.time() - context.fetched > (RETRY_SECONDS if context.problem else MEMBERS_SECONDS))
+
+
 def _members(tool: Tool, platform: Platform, url: str) -> list[Member]:
     members: list[Member] = []
     with tool.connector(platform) as connector:
         service = NamesRolesProvisioningService(connector, {"context_memberships_url": url})
         for _page in range(MAX_PAGES):
-            answer = service.get_nrps_data(url)  # type: ignore[no-untyped-call]
+            answer = service.get_nrps_data(url)
             members += msgspec.convert(answer["body"]["members"], list[Member])
             if not (url := answer["next_page_url"]):
                 return [each for each in members if each.status in (None, "Active")]

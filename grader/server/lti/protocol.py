@@ -31,14 +31,14 @@ class Named(Struct):
 
 
 class Launch(Struct, kw_only=True):
-    """Platforms send null for what they do not know."""
+    """Platforms send null for what they do not know, and PHP writes an empty object as []."""
 
     sub: str
     name: str | None = None
     email: str | None = None
     kind: str = field(name=CLAIM + "message_type")
     deployment: str = field(name=CLAIM + "deployment_id")
-    roles: list[str] = field(name=CLAIM + "roles")
+    roles: list[str] = field(name=CLAIM + "roles", default_factory=list)
     context: Named = field(name=CLAIM + "context", default_factory=Named)
     link: Named = field(name=CLAIM + "resource_link", default_factory=Named)
     custom: dict[str, Any] = field(name=CLAIM + "custom", default_factory=dict)
@@ -61,7 +61,7 @@ def in_frame() -> bool:
 
 def start_login(platform: Platform) -> ResponseReturnValue:
     asked = _request()
-    login = FlaskOIDCLogin(asked, _Configuration(platform), session_service=_Logins(asked))  # type: ignore[no-untyped-call]
+    login = FlaskOIDCLogin(asked, _Configuration(platform), session_service=_Logins(asked))
     response: ResponseReturnValue = login.redirect(tool().url("launch"))
     return response
 
@@ -81,7 +81,7 @@ def checked_launch(platform: Platform) -> Launch:
     with Client(platform.origins) as client:
         message = _Message(asked, _Configuration(platform), session_service=_Logins(asked), requests_session=client)
         claims = message.validate().get_launch_data()
-    return msgspec.convert({name: value for name, value in claims.items() if value is not None}, Launch)
+    return msgspec.convert({name: value for name, value in claims.items() if value not in (None, [])}, Launch)
 
 
 def _client_id(claims: Any) -> str:

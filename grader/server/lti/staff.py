@@ -7,14 +7,12 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, Row, select
 
 from grader.classroom.tables import as_text, csv_bytes
-from grader.course.store.history import record
 from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_scores
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.server.access import STAFF, open_to, visitor
-from grader.server.lti import people, platforms, registering, scores
+from grader.server.lti import contexts, people, platforms, registering, scores
 from grader.server.lti.client import explained
-from grader.server.lti.launching import connect
 from grader.server.lti.tool import tool
 from grader.server.pages import render
 from grader.server.site import site
@@ -113,7 +111,7 @@ def match() -> ResponseReturnValue:
 def set_connected() -> ResponseReturnValue:
     with site().store.writing() as db:
         context = db.scalar(select(lti_contexts.c.id).filter_by(id=request.form["context"])) or abort(404)
-        connect(db, context, request.form["connected"] == "yes", by=visitor().id)
+        contexts.set_connected(db, context, request.form["connected"] == "yes", by=visitor().id)
     return _done()
 
 
@@ -122,9 +120,7 @@ def set_connected() -> ResponseReturnValue:
 def forget_activity() -> ResponseReturnValue:
     with site().store.writing() as db:
         link = db.execute(select(lti_links).filter_by(id=request.form["link"])).first() or abort(404)
-        db.execute(lti_scores.delete().filter_by(link=link.id))
-        db.execute(lti_links.delete().filter_by(id=link.id))
-        record(db, visitor().id, "lms", link.assignment, before=link.title)
+        contexts.forget_activity(db, link, by=visitor().id)
     return _done()
 
 
