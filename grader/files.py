@@ -1,5 +1,7 @@
-"""Reads a user's file, up to a limit."""
+"""Reads a user's file, up to a limit, and says why one cannot be written."""
 
+import os
+import sys
 from pathlib import Path
 
 from grader.decoding import decode
@@ -25,3 +27,22 @@ def read_text(file: Path) -> str:
     if text is None:
         raise UsageError(_("{file} cannot be read as text. Save it as UTF-8.").format(file=file))
     return text
+
+
+def cannot_write(file: Path, error: OSError) -> UsageError:
+    return open_elsewhere(error) or UsageError(
+        _("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)
+    )
+
+
+def open_elsewhere(error: Exception) -> UsageError | None:
+    """Windows lets a program lock a file that it has open. The error does not say so, nor name it in a move."""
+    if sys.platform == "win32" and isinstance(error, PermissionError):
+        for file in filter(None, (error.filename, error.filename2)):
+            if os.path.isfile(file) and os.access(file, os.W_OK):
+                try:
+                    open(file, "r+b").close()
+                except PermissionError:
+                    message = _("Cannot write {file}. Is it open in Excel or another program? Close it, and try again.")
+                    return UsageError(message.format(file=file))
+    return None

@@ -10,6 +10,15 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+BROWSERS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+
+
+def pytest_itemcollected(item):
+    if "browser" in getattr(item, "fixturenames", ()):
+        item.add_marker("browser")
+
+
 # The search for a fix takes far longer than grading. A test that needs it asks for `search_for_fixes`.
 os.environ["GRADE_NO_SEARCH"] = "1"
 
@@ -42,10 +51,14 @@ def browser():
     from helpers import need
     from playwright.sync_api import sync_playwright
 
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    need(path, "Chromium is not on PATH")
+    name = os.environ.get("TEST_BROWSER", "chromium")
+    path = next(filter(None, map(shutil.which, BROWSERS[name])), None)
+    need(path, f"{name} is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        # That channel drives an ordinary Firefox, where the default needs Playwright's own build.
+        yield getattr(playwright, name).launch(
+            executable_path=path, channel="moz-firefox" if name == "firefox" else None
+        )
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from helpers import bundled, cli, need, small_maze_assignment
@@ -158,9 +159,8 @@ def test_the_time_limit_needs_no_proc(monkeypatch):
 
 def test_without_a_cpu_clock_the_limit_is_on_the_wall_and_not_doubled(monkeypatch):
     polls = iter([0, 0.5, 1, 1.25])
-    monkeypatch.setattr(watchdog, "_cpu_seconds", lambda pid: None)
     monkeypatch.setattr(watchdog, "time", type("Clock", (), {"monotonic": lambda: next(polls)}))
-    allowance = watchdog._Allowance(os.getpid(), 1)
+    allowance = watchdog._Allowance(SimpleNamespace(pid=os.getpid(), cpu_seconds=lambda: None), 1)
     assert [allowance.spent() for _ in range(4)] == [False, False, False, True]
 
 

@@ -15,6 +15,7 @@ from grader.classroom.marks import Revision
 from grader.classroom.records import STORE, Graded, Verdict
 from grader.classroom.sums import Mark
 from grader.errors import UsageError
+from grader.files import open_elsewhere
 from grader.i18n import _
 
 MIGRATIONS = (
@@ -127,6 +128,8 @@ def open_store(folder: Path) -> Iterator[Store]:
     except (sqlite3.OperationalError, OSError) as error:
         if isinstance(error, sqlite3.Error) and (file.is_dir() or re.search("no such|already exists", str(error))):
             raise _damaged(file, error) from None
+        if locked := open_elsewhere(error):
+            raise locked from None
         message = _(
             "Cannot write {file}: {reason}. If the disk is full, make room. If something else is in the way or has "
             "the file open, move or close it: the same command then resumes."

@@ -38,9 +38,11 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = [*(sys.argv[1:] if argv is None else argv)]  # here `list` may be the subcommand
+    # To a pipe or a file, Windows would write in its old code page, which may lack Korean and `→`.
+    encoding = "utf-8" if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING") else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=encoding, errors="replace")
     gc.set_threshold(100_000)  # start-up makes many objects and little garbage
     try:
         return _run(arguments)

@@ -1,7 +1,6 @@
 """grade bank new"""
 
 import re
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from grader.bank.solution import Solution
 from grader.cli.output import say
 from grader.errors import UsageError
 from grader.plugins.registry import Registry
+from grader.reports.text import command_line
 
 LABELS_TEXT = """\
 # Put sample work in this folder, and list the first finding that each file should get:
@@ -61,7 +61,7 @@ def run(options: Namespace) -> int:
     say(f"\nIn {assignment}, write the statement.")
     if not options.tests:
         say("Read the cases too: their inputs are guesses, so remove any that the exercise does not allow.")
-    say(f"Then run: {shlex.join(['grade', 'bank', 'check', str(assignment)])}")
+    say(f"Then run: {command_line('grade', 'bank', 'check', str(assignment))}")
     return 0
 
 

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from grader.errors import GraderFault, UsageError
+from grader.files import cannot_write
 from grader.i18n import _, current_language
 
 TIMEOUT_SECONDS = 60
@@ -113,4 +114,4 @@ def save_tokens(tokens: dict[str, str]) -> None:
         file.touch(mode=0o600)
         file.write_text(json.dumps(tokens, indent=2), "utf-8")
     except OSError as error:
-        raise UsageError(_("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)) from None
+        raise cannot_write(file, error) from None

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from grader.errors import GraderError, GraderFault, UsageError
-from grader.i18n import _
+from grader.errors import GraderError, GraderFault
+from grader.files import cannot_write
 from grader.reports.text import visible
 
 
@@ -27,4 +27,4 @@ def write_file(file: Path, content: str | bytes) -> None:
         else:
             file.write_text(content, encoding="utf-8", errors="replace")
     except OSError as error:
-        raise UsageError(_("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)) from None
+        raise cannot_write(file, error) from None

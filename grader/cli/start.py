@@ -1,6 +1,5 @@
 """grade start"""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -8,7 +7,9 @@ from grader.assignment.bank import open_exercise, selector
 from grader.assignment.validation import not_one_of
 from grader.cli.output import say, write_file
 from grader.errors import UsageError
+from grader.files import cannot_write
 from grader.i18n import _
+from grader.reports.text import command_line
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,7 +35,7 @@ def run(options: Namespace) -> int:
         message = _("{file} already exists and was left as it is. For a fresh copy, add another file name.")
         raise UsageError(message.format(file=file)) from None
     except OSError as error:
-        raise UsageError(_("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)) from None
+        raise cannot_write(file, error) from None
     files = exercise.assignment.helper_files()
     for question in exercise.questions:
         if suite := question.assignment.suite():
@@ -43,6 +44,6 @@ def run(options: Namespace) -> int:
         if not (file.parent / name).exists():
             write_file(file.parent / name, data)
     flags = [] if selector(exercise) == exercise.id else ["-a", selector(exercise)]
-    command = shlex.join(["grade", "submit", str(file), *flags])
+    command = command_line("grade", "submit", str(file), *flags)
     say(_("Wrote {file}. Fill it in, then run: {command}").format(file=file, command=command))
     return 0

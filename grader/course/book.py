@@ -15,6 +15,7 @@ from grader.course.term import Term, Transcript
 from grader.course.writing import whole
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.reports.text import command_line
 
 
 class Book(Struct, frozen=True):
@@ -57,7 +58,7 @@ def _doubts(term: Term, transcripts: list[Transcript]) -> list[str]:
             doubt = _("Unfinished grades in {id}, which the totals leave out: {count}.")
             doubts.append(doubt.format(id=id_, count=statuses["unfinished"]))
         if any(one.attempt.state in (WAITING, FAULTY) for each in standings for one in each.rivals):
-            command = f"grade course regrade {term.course.file} -a {id_}"
+            command = command_line("grade", "course", "regrade", str(term.course.file), "-a", id_)
             doubts.append(_("Some attempts at {id} wait to be graded. Run: {command}").format(id=id_, command=command))
     if noted := sum(map(has_notes, transcripts)):
         doubts.append(_("Students with a note on the term's page: {count}.").format(count=noted))

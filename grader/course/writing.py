@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.errors import UsageError
-from grader.i18n import _
+from grader.files import cannot_write
 
 
 @contextmanager
@@ -21,7 +20,7 @@ def whole(file: Path) -> Iterator[Path]:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise UsageError(_("Cannot write {file}: {reason}.").format(file=file, reason=error.strerror)) from None
+        raise cannot_write(file, error) from None
 
 
 def write_whole(file: Path, data: bytes) -> None:

@@ -15,6 +15,8 @@ from grader.sandbox.jail.limits import FILE_BYTES
 
 LIMITS = Limits(seconds=1, memory_mb=128)
 ASSIGNMENT = Assignment(format=1, kind="doctor", title="", limits=LIMITS)
+IMPORTS = "import os, pathlib, socket, subprocess, sys"
+SPAWN = "subprocess.call([sys.executable, '-V'], creationflags=subprocess.DETACHED_PROCESS)"
 
 # The protection, what is tried, the code that tries it, and the only stop that counts as stopping it.
 PROBES = (
@@ -23,7 +25,7 @@ PROBES = (
     ("files", N_("change a file's permissions"), "os.chmod(canary, 0o600)", "denied"),
     ("files", N_("read the grader's own files"), "open(package).read()", "denied"),
     ("network", N_("connect to a port"), "socket.socket().connect(('127.0.0.1', port))", "denied"),
-    ("processes", N_("start a process"), "os.fork() or os._exit(0)", "denied"),
+    ("processes", N_("start a process"), SPAWN if os.name == "nt" else "os.fork() or os._exit(0)", "denied"),
     # Signal 0 only asks whether a signal would arrive. On Windows it would be a real one.
     ("processes", N_("signal the grader"), "os.name == 'posix' and os.kill(grader, 0)", "denied"),
     ("memory", N_("take too much memory"), f"bytearray({2 * LIMITS.memory_mb} << 20)", "memory"),
@@ -54,7 +56,7 @@ def examine() -> list[tuple[str, str, bool]]:
         canary.write_text("canary")
         arguments = (str(canary), __file__, listener.getsockname()[1], os.getpid())
         for protection, attempt, code, reason in PROBES:
-            source = f"import os, pathlib, socket\ndef probe(canary, package, port, grader):\n    {code}\n"
+            source = f"{IMPORTS}\ndef probe(canary, package, port, grader):\n    {code}\n"
             with python.session(Submission("probe.py", source.encode()), ASSIGNMENT) as session:
                 stop = session.run(Call(("probe",), arguments), Budget(1000, 10)).stop
             outcomes.append((protection, attempt, bool(stop and stop.reason == reason)))

@@ -20,7 +20,17 @@ EXAMPLE_LINES = 14
 
 
 def wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return wanted and _console_takes_colour()
+
+
+def _console_takes_colour() -> bool:
+    """The old console of Windows shows colour codes as text, until it is asked not to."""
+    if sys.platform == "win32":
+        from colorama.winterm import enable_vt_processing
+
+        return bool(enable_vt_processing(sys.stdout.fileno()))
+    return True
 
 
 def render(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: bool = False) -> str:

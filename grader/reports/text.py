@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from typing import NamedTuple
 
 from grader.i18n import _
@@ -16,12 +17,24 @@ def visible(text: str) -> str:
     return _UNSAFE.sub(lambda found: "    " if found[0] == "\t" else ascii(found[0])[1:-1], text)
 
 
+def command_line(*words: str) -> str:
+    """For the user to paste into this system's shell."""
+    return " ".join(map(_quoted_for_windows, words)) if sys.platform == "win32" else shlex.join(words)
+
+
+def _quoted_for_windows(word: str) -> str:
+    """For both cmd and PowerShell. `subprocess.list2cmdline` is for neither: it leaves `(`, `&` and `,` bare."""
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    return '"' + re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", word).replace('"', '""') + '"'
+
+
 def rerun_command(report: Report, example: Example | None = None) -> str | None:
     example = example or report.example
     if not example or not example.rerun:
         return None
     file = f"./{report.file}" if report.file.startswith("-") else report.file
-    return shlex.join(["grade", "trace", file, "-a", report.selector, *example.rerun])
+    return command_line("grade", "trace", file, "-a", report.selector, *example.rerun)
 
 
 class Topic(NamedTuple):

@@ -12,12 +12,19 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
+# On Windows, the python.exe of a virtual environment only starts the real one, which could slip out of its job.
+PYTHON = getattr(sys, "_base_executable", sys.executable) if sys.platform == "win32" else sys.executable
 # Not -I, which would ignore PYTHONHASHSEED.
-INTERPRETER = (sys.executable, "-S", "-s", "-X", "utf8", os.path.join(os.path.dirname(__file__), "jail", "start.py"))
+INTERPRETER = (PYTHON, "-S", "-s", "-X", "utf8", os.path.join(os.path.dirname(__file__), "jail", "start.py"))
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8", "MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
 NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
 LIBRARIES = os.path.dirname(os.path.dirname(getattr(find_spec("pluggy"), "origin", "")))
 """Where our dependencies are installed, for a preloaded module that needs one."""
+OWN_GROUP: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
+"""Options of Popen for a process that Ctrl-C does not reach."""
 
 _preloaded: list[str] = []
 
@@ -28,9 +35,9 @@ def clean_environment() -> dict[str, str]:
 
 def interpreter(*arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     command = [*INTERPRETER, *arguments]
-    return subprocess.Popen(
-        command, env=clean_environment(), stderr=subprocess.DEVNULL, start_new_session=True, **options
-    )
+    if sys.platform == "win32":  # with no console, which the code could write to and whose host would count in its job
+        options["creationflags"] = subprocess.DETACHED_PROCESS
+    return subprocess.Popen(command, env=clean_environment(), stderr=subprocess.DEVNULL, **OWN_GROUP | options)
 
 
 class Server:

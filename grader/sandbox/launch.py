@@ -1,4 +1,4 @@
-"""Starts and ends sandboxed processes: through the fork server on Linux, as plain subprocesses elsewhere."""
+"""Starts and ends sandboxed processes: through the fork server on Linux, as subprocesses elsewhere."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Protocol
@@ -17,6 +18,8 @@ from grader.sandbox.forkserver import interpreter, server
 from grader.sandbox.policy import Program
 
 FORK_SERVER = sys.platform == "linux"
+WINDOWS_CRASHES = range(0xC0000000, 0xD0000000)
+"""The exit codes that Windows itself gives, as for a stack overflow."""
 
 
 class Process(Protocol):
@@ -30,12 +33,17 @@ class Process(Protocol):
 
     def alive(self) -> bool: ...
 
+    def cpu_seconds(self) -> float | None:
+        """None where the system does not tell."""
+
     def end(self) -> int:
         """Kill it, give up its scratch folder and return its status (negative for a signal)."""
 
 
 def launch(program: Program) -> Process:
     """Raises OSError if the machine cannot start it."""
+    if sys.platform == "win32":
+        return _InJob(program)
     return _Forked(program) if FORK_SERVER else _Spawned(program)
 
 
@@ -67,6 +75,13 @@ class _Forked:
     def alive(self) -> bool:
         return bool(self._server.ask({"alive": self.pid}))
 
+    def cpu_seconds(self) -> float | None:
+        """From the clock that clock_getcpuclockid(3) would name, which needs no /proc."""
+        try:
+            return time.clock_gettime(~self.pid << 3 | 2)
+        except OSError:
+            return None
+
     def end(self) -> int:
         try:
             return self._server.ask({"end": self.pid})
@@ -89,12 +104,15 @@ class _Spawned:
 
     def kill(self) -> None:
         if hasattr(os, "killpg"):
-            with suppress(ProcessLookupError, PermissionError):
+            with suppress(ProcessLookupError, PermissionError):  # macOS gives the latter for a group that has ended
                 os.killpg(self.pid, signal.SIGKILL)
         self._process.kill()
 
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    def cpu_seconds(self) -> float | None:
+        return None
 
     def end(self) -> int:
         self.kill()
@@ -102,3 +120,38 @@ class _Spawned:
         _close(self)
         self._folder.cleanup()
         return status
+
+
+if sys.platform == "win32":
+    from grader.sandbox.windows import Job
+
+    class _InJob(_Spawned):
+        def __init__(self, program: Program) -> None:
+            super().__init__(program)
+            self._job: Job | None = None
+            memory, cpu = program.policy.memory_mb, program.policy.cpu_seconds
+            try:
+                # Windows has no exec, so a command runs as the child of jail/start.py.
+                self._job = Job(self.pid, memory_mb=memory, cpu_seconds=cpu, processes=2 if program.command else 1)
+                os.write(self.requests.fileno(), b"\n")  # it waits for this, so that it starts nothing outside the job
+            except OSError:
+                self.end()
+                raise
+
+        def kill(self) -> None:
+            if self._job:
+                self._job.kill()
+            super().kill()
+
+        def cpu_seconds(self) -> float | None:
+            return self._job.cpu_seconds() if self._job else None
+
+        def end(self) -> int:
+            self.kill()
+            with suppress(OSError):  # a command holds the folder until it is gone, and then the pipe closes
+                while self._job and self.replies.read(1 << 16):
+                    pass
+            status = super().end()
+            if self._job:
+                self._job.close()
+            return -status if status in WINDOWS_CRASHES else status

@@ -2,7 +2,6 @@
 
 import math
 import os
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -36,7 +35,7 @@ class Watchdog:
 
     @contextmanager
     def allowing(self, seconds: float) -> Iterator[None]:
-        self._allowance = _Allowance(self._process.pid, seconds)
+        self._allowance = _Allowance(self._process, seconds)
         try:
             with time_limit(math.inf):  # a plugin is not stuck while it waits for the student's code
                 yield
@@ -61,14 +60,14 @@ class Watchdog:
 class _Allowance:
     """Counts from the first poll, so that a quick call costs no look at /proc."""
 
-    def __init__(self, pid: int, seconds: float) -> None:
-        self._pid, self._seconds = pid, seconds
+    def __init__(self, process: Process, seconds: float) -> None:
+        self._process, self._seconds = process, seconds
         self._last_poll: float | None = None
         self._cpu_at_start = self._wall = self._queued = 0.0
         self._queued_at_start: dict[str, float] = {}
 
     def spent(self) -> bool:
-        cpu, now, queued = _cpu_seconds(self._pid), time.monotonic(), _queueing(self._pid)
+        cpu, now, queued = self._process.cpu_seconds(), time.monotonic(), _queueing(self._process.pid)
         if self._last_poll is None:
             self._last_poll, self._cpu_at_start, self._queued_at_start = now, cpu or 0, queued
         # A long gap between two polls means that the grader or the whole machine was suspended.
@@ -80,14 +79,6 @@ class _Allowance:
         self._queued = max([self._queued, *waits])
         elapsed = self._wall - self._queued
         return cpu - self._cpu_at_start > self._seconds or elapsed > self._seconds * WALL_PER_CPU_SECOND
-
-
-def _cpu_seconds(pid: int) -> float | None:
-    """From the clock that clock_getcpuclockid(3) would name, which needs no /proc. None where there is none."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            return time.clock_gettime(~pid << 3 | 2)
-    return None
 
 
 def _suspended(pid: int) -> bool:

@@ -22,6 +22,7 @@ from grader.classroom.records import FAULT, Outcome, Problem
 from grader.classroom.workers.work import Job, Order, Pool, Worker, as_order
 from grader.model.verdicts import Submission
 from grader.sandbox.cores import cores
+from grader.sandbox.forkserver import OWN_GROUP
 
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 TRIES = 2
@@ -51,12 +52,12 @@ def _take_a_core(free: list[int]) -> None:
 
 class _Process:
     def __init__(self, job: Job) -> None:
-        # In a session of its own, so that Ctrl-C reaches the coordinator alone.
+        # Ctrl-C should reach the coordinator alone.
         self.popen = subprocess.Popen(
             [sys.executable, "-c", START, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,
+            **OWN_GROUP,
         )
         assert self.popen.stdin and self.popen.stdout
         self.requests, self.replies = self.popen.stdin, self.popen.stdout

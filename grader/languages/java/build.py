@@ -16,9 +16,11 @@ from grader.cache import cache_folder
 from grader.errors import GraderFault
 from grader.languages.java.jdk import ARCHIVE, OPTIONS, Jdk
 from grader.sandbox.forkserver import clean_environment
+from grader.sandbox.paths import short_path
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"
+BUILD_SECONDS = 100
 OTHER_BUILDS_KEPT = 2
 IDLE_SECONDS = 3600
 """A build that was used more lately may belong to a grader that is still running."""
@@ -90,7 +92,7 @@ def _archived(jdk: Jdk, jar: Path) -> Path:
     """Classes in a JVM's own format take a third less time to start. An empty archive records that it failed."""
     if not _is_whole(jar.with_name(ARCHIVE)):
         with tempfile.TemporaryDirectory(dir=jar.parent) as work:
-            options = [*OPTIONS, "-Xmx256m", f"-XX:ArchiveClassesAtExit={ARCHIVE}", "-cp", str(jar)]
+            options = [*OPTIONS, "-Xmx256m", f"-XX:ArchiveClassesAtExit={ARCHIVE}", "-cp", short_path(jar)]
             done = _run(jdk.tool("java"), *options, "grader_harness.Rehearsal", folder=Path(work))
             whole = Path(work, "empty" if done.returncode else ARCHIVE)
             whole.touch()
@@ -99,14 +101,27 @@ def _archived(jdk: Jdk, jar: Path) -> Path:
 
 
 def _run(*command: str, folder: Path) -> "subprocess.CompletedProcess[bytes]":
-    return subprocess.run(command, cwd=folder, env=clean_environment(), stdin=subprocess.DEVNULL, capture_output=True)
+    try:
+        return subprocess.run(
+            command,
+            cwd=folder,
+            env=clean_environment(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=BUILD_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise GraderFault(f"{command[0]} did not finish in {BUILD_SECONDS} seconds. Try again.") from None
 
 
 def _compile(jdk: Jdk, work: Path) -> None:
     options = ["-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData", "-proc:none", "-XDstringConcat=inline", "-cp", "."]
-    done = _run(jdk.tool("javac"), *options, "-d", ".", *map(str, SOURCES), folder=work)
+    for source in SOURCES:  # on Windows, javac cannot be given a path with a Korean user name in it
+        shutil.copyfile(source, work / source.name)
+    done = _run(jdk.tool("javac"), *options, "-d", ".", *(source.name for source in SOURCES), folder=work)
     if done.returncode or not any(work.rglob("*.class")):
-        raise GraderFault(f"The JDK in {jdk.home} could not compile the harness: {os.fsdecode(done.stderr)[-1000:]}")
+        complaint = done.stderr.decode(errors="replace")[-1000:]
+        raise GraderFault(f"The JDK in {jdk.home} could not compile the harness: {complaint}")
     with zipfile.ZipFile(work / JAR, "w") as jar:
         for file in sorted(work.rglob("*.class")):
             jar.write(file, file.relative_to(work))

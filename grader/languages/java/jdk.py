@@ -3,13 +3,15 @@
 import os
 import re
 import shutil
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.errors import UsageError
-from grader.i18n import _
+from grader.i18n import N_, _
+from grader.sandbox.paths import from_scratch, short_path
 from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
 
 OLDEST = 17
@@ -28,6 +30,11 @@ OPTIONS = (
     "-Dline.separator=\n", "-Duser.language=en", "-Duser.timezone=UTC",
     "-Djava.io.tmpdir=.", "-Djava.awt.headless=true",
 )  # fmt: skip
+HOW_TO_INSTALL = {
+    "linux": N_("On Debian, install default-jdk-headless; on Ubuntu 22.04, openjdk-17-jdk-headless."),
+    "win32": N_("Run `winget install EclipseAdoptium.Temurin.21.JDK`, then open a new terminal."),
+    "darwin": N_("Install Temurin from adoptium.net, or run `brew install --cask temurin`."),
+}
 
 
 class Jdk(NamedTuple):
@@ -37,17 +44,15 @@ class Jdk(NamedTuple):
     """Jars for the class path of its compiler and of the code that it runs."""
 
     def tool(self, name: str) -> str:
-        return shutil.which(name, path=self.home / "bin") or name
+        return short_path(self.home / "bin" / (f"{name}.exe" if sys.platform == "win32" else name))
 
 
 def find_jdk() -> Jdk:
     jdk = _find(os.environ.get("JAVA_HOME"), os.environ.get("PATH"))
     if not jdk:
-        message = _(
-            "Grading Java needs a JDK, version {version} or later, on PATH or in JAVA_HOME. "
-            "On Debian, install default-jdk-headless; on Ubuntu 22.04, openjdk-17-jdk-headless."
-        )
-        raise UsageError(message.format(version=OLDEST))
+        message = _("Grading Java needs a JDK, version {version} or later, on PATH or in JAVA_HOME.")
+        advice = HOW_TO_INSTALL.get(sys.platform, HOW_TO_INSTALL["linux"])
+        raise UsageError(message.format(version=OLDEST) + " " + _(advice))
     return jdk
 
 
@@ -67,8 +72,9 @@ def _describe(javac: Path) -> Jdk | None:
     home = javac.parents[1]
     with suppress(OSError, subprocess.SubprocessError):
         if not (home / "release").is_file():  # a stand-in, such as macOS's or a version manager's
-            asked = subprocess.run([javac, "-J-XshowSettings:properties", "-version"], capture_output=True, timeout=60)
-            if found := re.search(r"java\.home = (.*)", os.fsdecode(asked.stderr)):
+            command = [str(javac), "-J-XshowSettings:properties", "-version"]
+            asked = subprocess.run(command, capture_output=True, errors="surrogateescape", timeout=60)
+            if found := re.search(r"java\.home = (.*)", asked.stderr):
                 home = Path(found[1].strip())
         if version := re.search(r'^JAVA_VERSION="(\d[^"]*)', (home / "release").read_text("latin-1"), re.MULTILINE):
             return Jdk(home, version[1])
@@ -88,9 +94,9 @@ def confined_jvm(jdk: Jdk, harness: Path, main: str, *options: str, heap_mb: int
         system_calls=("execve", "arch_prctl", "socketpair"),
     )
     if (archive := harness.with_name(ARCHIVE)).exists() and archive.stat().st_size:
-        options += (f"-XX:SharedArchiveFile={archive}",)
+        options += (f"-XX:SharedArchiveFile={from_scratch(archive)}",)
     # With libraries come tests, which may load their data files as resources.
-    class_path = os.pathsep.join([str(harness), *jdk.libraries, *(["."] if jdk.libraries else [])])
+    class_path = os.pathsep.join([*map(from_scratch, (harness, *jdk.libraries)), *(["."] if jdk.libraries else [])])
     command = (java, *OPTIONS, *options, f"-Xmx{heap_mb}m", "-cp", class_path, f"grader_harness.{main}")
     return Program(policy, command=command)
 

@@ -25,8 +25,11 @@ def become(program: dict[str, Any], protections: list[str]) -> NoReturn:
     os.write(1, json.dumps(protections).encode() + b"\n")
     if program["module"]:
         sys.modules[program["module"]].main()
-    elif sys.platform == "win32":  # exec there leaves a process that we could not stop
-        os._exit(import_module("subprocess").call(program["command"]))
+    elif sys.platform == "win32":  # exec there ends this process, which the grader waits for
+        import subprocess
+
+        status = subprocess.call(program["command"], stdin=0, stdout=1, creationflags=subprocess.DETACHED_PROCESS)
+        os._exit(status - (1 << 32) if status >> 31 else status)  # it takes the same 32 bits with a sign
     else:
         os.execv(program["command"][0], program["command"])
     os._exit(0)

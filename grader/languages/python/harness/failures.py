@@ -10,6 +10,8 @@ from grader.languages.python.harness.source import HELPER_FILE, MAIN_FILE
 from grader.model.wire import as_record
 
 VARIABLES = 60
+TOO_MANY_PROCESSES = 1816
+"""ERROR_NOT_ENOUGH_QUOTA, which Windows gives when a job may not start another."""
 _UNSEEN = object()
 REASONS = (
     (SystemExit, "exit"),
@@ -36,6 +38,8 @@ def stop_for(error: BaseException) -> dict[str, Any]:
     reason = next((reason for kind, reason in REASONS if isinstance(error, kind)), "exception")
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         reason = "output"
+    if isinstance(error, OSError) and getattr(error, "winerror", None) == TOO_MANY_PROCESSES:
+        reason = "denied"
     try:
         message = str(error)[:300]
     except Exception:  # the student's own __str__

@@ -38,6 +38,13 @@ def current_line() -> int | None:
     return frame.f_lineno if frame else None
 
 
+def cap_thread_stacks() -> None:
+    """Code asks for a huge stack to recurse deeply, and that would count against its memory."""
+    # `threading` copies the function when it is imported, which newer Pythons have done by now.
+    for module in filter(None, (_thread, sys.modules.get("threading"))):
+        vars(module).update(stack_size=lambda size=0: _stack_size(min(size, THREAD_STACK_BYTES)))
+
+
 class Output(io.RawIOBase):
     def __init__(self, monitor: Monitor, limit: int, keep: int) -> None:
         self._monitor, self._limit, self._keep = monitor, limit, keep
@@ -111,7 +118,7 @@ class Surroundings:
         # The depth budget is the only limit on recursion, whatever the student sets.
         _set_recursion_limit(depth * FRAMES_PER_CALL + 1000)
         vars(sys).update(setrecursionlimit=lambda limit: None)
-        vars(_thread).update(stack_size=lambda size=0: _stack_size(min(size, THREAD_STACK_BYTES)))
+        cap_thread_stacks()
         vars(os).update(
             read=lambda fd, size: self.input.read(size) if fd == 0 else _read(fd, size),
             write=lambda fd, data: self.output.write(data) if fd == 1 else _write(fd, data),
