@@ -17,12 +17,13 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+import psutil
 
 from grader.cli.client import Server, Unreachable
 from grader.cli.remote import LONGEST_PAUSE
@@ -113,10 +114,13 @@ def start_dask(stack, workers):
 
 
 def usage(process):
-    """The web process's greatest memory in MB, and its CPU seconds."""
+    """The web process's greatest memory in MB, its CPU seconds, and those of the workers that it has started."""
     peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
-    ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return peak, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+    web, workers = psutil.Process(process.pid), 0
+    for child in web.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            workers += sum(child.cpu_times()[:4])
+    return peak, sum(web.cpu_times()[:2]), workers
 
 
 def percentile(values, share):
@@ -138,7 +142,7 @@ def rush(options, stack):
         return process
 
     process, used, down = serve(), [], (0, 0)
-    start, times, at_start = time.monotonic(), random.Random(2), usage(process)[1]
+    start, times, at_start = time.monotonic(), random.Random(2), usage(process)
     with ThreadPoolExecutor(options.students) as threads:
         futures = [
             threads.submit(
@@ -158,7 +162,9 @@ def rush(options, stack):
     used.append(usage(process))
     with open_term(course) as term, term.store.reading() as db:
         stored = attempts.all_attempts(db)
-    stored_kb = sum(file.stat().st_size for file in Path().glob("course.sqlite")) / 1024
+    process.terminate()
+    process.wait()  # only now is all of SQLite's log in its file
+    stored_kb = 0 if database else Path("course.sqlite").stat().st_size / 1024
     return timings, stored, used, at_start, down, stored_kb
 
 
@@ -169,7 +175,7 @@ def report(timings, stored, used, at_start, down, stored_kb):
     waits = [each.scored - each.received for each in timings if each.right]
     tail = max(each.scored for each in timings) - max(each.received for each in timings)
     lost = len({each.receipt for each in timings} - {each.id for each in stored if each.verdict})
-    misjudged, memory = sum(not each.as_expected for each in timings), max(peak for peak, _cpu in used)
+    misjudged, memory = sum(not each.as_expected for each in timings), max(peak for peak, *_cpu in used)
     rows = [
         (f"receipts {len(timings)}, attempts stored {len(stored)}", len(stored) == len(timings)),
         (f"lost or not scored {lost}, wrong verdicts {misjudged}", not lost and not misjudged),
@@ -183,7 +189,9 @@ def report(timings, stored, used, at_start, down, stored_kb):
     for text, met in rows:
         print("ok    " if met else "MISSED", text)
     print(f"score of correct work: median {percentile(waits, 0.5):.1f} s, 95% {percentile(waits, 0.95):.1f} s")
-    print(f"web process: {1000 * (sum(cpu for _peak, cpu in used) - at_start) / len(timings):.0f} ms of CPU a student")
+    if not down[1]:
+        web, workers = (1000 * (used[0][at] - at_start[at]) / len(timings) for at in (1, 2))
+        print(f"CPU a student: web process {web:.0f} ms; local workers {workers:.0f} ms, with the hints found so far")
     if stored_kb:
         print(f"store: {stored_kb / len(timings):.0f} KB an attempt")
     if down[1]:

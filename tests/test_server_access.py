@@ -59,11 +59,27 @@ RULES = {
     "marking.save": STAFF,
     "marking.next_unmarked": STAFF,
     "marking.attempt": STAFF,
+    "lti.keys": EVERYONE,
+    "lti.login": EVERYONE,
+    "lti.launch": EVERYONE,
+    "lti_registering.register": set(),  # it needs a one-time link from the staff
+    "lti.choose": STAFF,
+    "lti_registering.invite": STAFF,
+    "lti_registering.save": STAFF,
+    "lti_staff.page": STAFF,
+    "lti_staff.roster": STAFF,
+    "lti_staff.refresh": STAFF,
+    "lti_staff.retry": STAFF,
+    "lti_staff.match": STAFF,
+    "lti_staff.set_connected": STAFF,
+    "lti_staff.forget_activity": STAFF,
+    "lti_staff.remove": STAFF,
 }
 PEOPLE = {"stranger": None, "owner": "ana", "other": "ben", "staff": "prof"}
 
 
-def test_every_route_lets_in_just_those_that_its_rule_names():
+def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
+    monkeypatch.setattr(limits, "UPLOADS", 1000)
     with served(write_served_course()) as course:
         owner = course.visit("ana")
         attempt, check = owner.api("attempts", RIGHT).json["id"], owner.api("checks", RIGHT).json["id"]
@@ -158,7 +174,7 @@ def test_a_sign_in_ends_on_signing_out_with_age_and_on_leaving_the_roster(monkey
 
 
 def test_limits_are_for_each_student_and_say_what_they_are(monkeypatch):
-    monkeypatch.setattr(limits, "UPLOADS", 7)
+    monkeypatch.setattr(limits, "UPLOADS", 8)
     with served(write_served_course()) as course:
         ana, ben = course.visit("ana"), course.visit("ben")
         huge = ana.client.post("/assignments/double", data={"code": "#" * (limits.UPLOAD_BYTES + 1)})

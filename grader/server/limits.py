@@ -8,14 +8,14 @@ from flask import current_app, request
 from werkzeug.exceptions import TooManyRequests
 
 from grader.i18n import _
-from grader.server.access import STUDENT, visitor
+from grader.server.access import STUDENT, Visitor, visitor
 
 UPLOAD_BYTES = 5 << 20
 WORK_BYTES = 1 << 20
 """The source files of one attempt, unpacked."""
 WINDOW_SECONDS = 60
 REQUESTS, UPLOADS = 1200, 60
-"""In each window. Uploads are all that a student posts: checks and hand-ins."""
+"""In each window. Uploads are all that a student posts, such as checks and hand-ins."""
 
 
 class Rates:
@@ -38,6 +38,10 @@ class Rates:
 
 
 def check_rate() -> None:
-    if who := visitor().id:
-        uploading = request.method == "POST" and visitor().role == STUDENT
-        current_app.extensions["rates"].count(who, UPLOADS if uploading else REQUESTS)
+    if visitor().id:
+        count_request(visitor())
+
+
+def count_request(who: Visitor) -> None:
+    uploading = request.method == "POST" and who.role == STUDENT
+    current_app.extensions["rates"].count(who.id, UPLOADS if uploading else REQUESTS)

@@ -9,6 +9,7 @@ from grader.course.store import tokens
 from grader.i18n import LANGUAGES, _
 from grader.server import access
 from grader.server.access import ANYONE, STAFF, STRANGER, open_to, visitor
+from grader.server.limits import count_request
 from grader.server.pages import render
 from grader.server.site import site
 
@@ -43,6 +44,7 @@ def sign_in() -> ResponseReturnValue:
     who = access.owner_of(request.form.get("token", "").rpartition("#")[2].strip(), tokens.LINK)
     if who.role == STRANGER:
         abort(401, _("This link does not work. Copy all of it, or ask your instructor for a new one."))
+    count_request(who)
     access.sign_in(who.id)
     return redirect(url_for(".home"), 303)
 
