@@ -79,6 +79,12 @@ def test_a_fix_corrects_a_line_that_only_showed_the_symptom():
     )
 
 
+def test_an_exception_on_a_sound_line_says_where_it_showed():
+    root = hinted(RIGHT.replace("out = []", "out = 0"), exercise(REFERENCE, calls("above([5], 3)"))).findings[0]
+    assert (root.code, root.line) == ("exception", 2)
+    assert "shows on line 5" in root.next_step
+
+
 def test_a_change_that_suits_only_the_cases_is_no_fix():
     task = exercise("def double(n):\n    return n + n\n", calls("double(2)", "double(0)"))
     fix = hinted("def double(n):\n    return n * n * n\n", task).findings[0].fix

@@ -8,8 +8,9 @@ import os
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
+from grader.i18n import _
 from grader.model.notation import writing
-from grader.model.verdicts import Report, Submission
+from grader.model.verdicts import Finding, Report, Submission
 from grader.sandbox.machine import MachineFault
 
 AT_THE_ACCESS = ("missing-bounds-check",)
@@ -46,11 +47,21 @@ def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> R
         root = report.cause(question.name)
         if root and (repair := find_repair(exercise, question, submission, report)):
             fix = as_fix(repair, report.source, public_only=bool(exercise.withheld or exercise.recording))
-            stays = root.line in fix.lines or (root.line and root.code in AT_THE_ACCESS)
-            line = root.line if stays else repair.edits[0].line
-            cause = replace(named_by_fix(root, repair), line=line, fix=fix)
+            cause = replace(named_by_fix(root, repair), fix=fix)
+            if not (cause.line in fix.lines or (cause.line and cause.code in AT_THE_ACCESS)):
+                cause = _moved(cause, repair.edits[0].line)
             others = [
                 each for each in findings if each is root or (each.question, each.code) != (root.question, cause.code)
             ]
             findings = [cause if each is root else each for each in others]
     return replace(report, findings=tuple(findings))
+
+
+def _moved(finding: Finding, line: int) -> Finding:
+    """The advice for an exception is about the line that raised it, which has turned out to be sound."""
+    if finding.code != "exception" or not finding.line:
+        return replace(finding, line=line)
+    where = _("The error shows on line {raised}, but its cause is on line {line}.").format(
+        raised=finding.line, line=line
+    )
+    return replace(finding, line=line, next_step=where)

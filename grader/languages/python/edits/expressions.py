@@ -13,7 +13,7 @@ from grader.model.edits import Edit
 
 OPERATORS: dict[type, str] = {
     ast.Lt: "<= > >= != ==", ast.LtE: "< >= == >", ast.Gt: ">= < <= != ==", ast.GtE: "> <= == <",
-    ast.Eq: "!= <= >= < > in", ast.NotEq: "== < > <= >=", ast.Is: "== is_not", ast.IsNot: "!= is",
+    ast.Eq: "!= <= >= < > in", ast.NotEq: "== < > <= >= not_in", ast.Is: "== is_not", ast.IsNot: "!= is",
     ast.In: "not_in ==", ast.NotIn: "in !=", ast.And: "or", ast.Or: "and",
     ast.Add: "- *", ast.Sub: "+ // %", ast.Mult: "+ ** // -", ast.Pow: "*", ast.Div: "// * %", ast.FloorDiv: "/ % * -",
     ast.Mod: "// /", ast.BitXor: "** & |", ast.BitAnd: "| ^", ast.BitOr: "& ^", ast.LShift: ">>", ast.RShift: "<<",
@@ -97,7 +97,10 @@ def _names(scope: Scope, node: ast.expr) -> Iterator[Change]:
         yield from ((f"{first}.{name}", "name", 1) for first in scope.parameters[:1] if first == "self")
     elif isinstance(node, ast.Name) and not is_called and name not in ("self", "_"):
         stored = isinstance(node.ctx, ast.Store)
-        variables = scope.variables(node.lineno)
+        variables, parent = scope.variables(node.lineno), file.parent[node]
+        is_operand = isinstance(parent, ast.BinOp | ast.AugAssign) and file.field[node] in ("right", "value")
+        if is_operand and scope.shape_of(name) != "collection":
+            yield "1", "constant", 3
         for other in variables if name in variables else ():
             shapes = {scope.shape_of(name), scope.shape_of(other)}
             unlike = 0 if len(shapes) == 1 else 1 if "collection" not in shapes else 2 if "" in shapes else 3

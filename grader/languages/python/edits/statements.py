@@ -63,6 +63,8 @@ def _rewritten(scope: Scope, node: ast.stmt) -> Iterator[Change]:
         case ast.Expr(ast.Call(ast.Attribute(owner, "append" | "remove" as method), [item])):
             test = f"{text(item, 7)} {'in' if method == 'remove' else 'not in'} {text(owner)}"
             yield f"if {test}:\n    {text(node)}", "guard", 3.5
+            if method == "append":
+                yield f"{text(owner)} = [{text(item)}]", "expression", 4
         case ast.Expr(value) if called(value) not in IN_PLACE | {"print"}:
             yield f"return {text(value)}", "return", 1
             used = names_in(value)

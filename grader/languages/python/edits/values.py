@@ -64,6 +64,10 @@ def _bounds(scope: Scope, node: ast.expr) -> Iterator[Change]:
     else:
         return
     yield from ((f"{file.text(node, BINDING[ast.Add])} {step}", "bound", cost) for step in ("+ 1", "- 1"))
+    if isinstance(parent, ast.Return | ast.Assign | ast.Tuple) and isinstance(node, ast.Name | ast.Call):
+        others = [name for name in scope.variables(node.lineno) if scope.shape_of(name) != "collection"]
+        term = file.text(node, BINDING[ast.Mult])
+        yield from ((f"{name} {sign} {term}", "expression", cost + 2) for name in others for sign in "+*")
 
 
 def _conversions(scope: Scope, node: ast.expr) -> Iterator[Change]:
@@ -80,6 +84,9 @@ def _conversions(scope: Scope, node: ast.expr) -> Iterator[Change]:
     if field == "iter":
         yield f"range({text})" if shape == "number" else f"range(len({text}))", "type", 2.5
         yield f"enumerate({text})", "type", 2 if isinstance(parent.target, ast.Tuple) else 8
+        if isinstance(node, ast.Name | ast.Call) and called(node) not in ("range", "enumerate", "zip"):
+            yield f"{text}.items()", "type", 2 if isinstance(parent.target, ast.Tuple) else 8
+            yield f"{text}.values()", "type", 4
         yield f"reversed({text})", "order", 3.5
     if shape != "number" and (is_kept or field == "iter") and isinstance(node, ast.Name | ast.Attribute):
         yield f"list({text})", "copy", 1 if called(parent) == "append" and shape else 2.5 if shape else 3.5
