@@ -85,6 +85,12 @@ def test_an_exception_on_a_sound_line_says_where_it_showed():
     assert "shows on line 5" in root.next_step
 
 
+def test_a_method_far_slower_than_the_reference_gets_its_fix_too():
+    reference = "def fib(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a\n"
+    wrong = "def fib(n):\n    if n == 0 or 1:\n        return n\n    return fib(n - 1) + fib(n - 2)\n"
+    assert hinted(wrong, exercise(reference, calls("fib(1)", "fib(4)", "fib(16)"))).findings[0].fix.lines == (2,)
+
+
 def test_a_change_that_suits_only_the_cases_is_no_fix():
     task = exercise("def double(n):\n    return n + n\n", calls("double(2)", "double(0)"))
     fix = hinted("def double(n):\n    return n * n * n\n", task).findings[0].fix

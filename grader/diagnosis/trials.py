@@ -18,6 +18,7 @@ RUN_STEPS = 200
 """What starting a run counts as."""
 KILLED_STEPS = 1_000_000
 """What a run that ended with its process counts as."""
+PATIENT_STEPS = 50_000
 STEP_FACTOR, STEP_FLOOR = 10, 300
 DEPTH_FACTOR, DEPTH_FLOOR = 3, 30
 
@@ -32,6 +33,8 @@ class Test(Struct, frozen=True, eq=False):
     expected: Run
     budget: Budget
     size: tuple[int, int]
+    allowed_steps: int
+    """In a real grading."""
 
 
 class Trial(Struct, frozen=True):
@@ -53,18 +56,24 @@ class Trials:
         steps = STEP_FLOOR + STEP_FACTOR * max(run.steps for run in needed) + size**2
         depth = DEPTH_FLOOR + DEPTH_FACTOR * max(run.depth for run in needed) + size
         budget = Budget(min(steps, whole.steps), min(depth, whole.depth))
-        return Test(case, expected, budget, (expected.steps, size_of([call.args, size], numbers_count=True)))
+        return Test(
+            case, expected, budget, (expected.steps, size_of([call.args, size], numbers_count=True)), whole.steps
+        )
 
     def patient(self, test: Test) -> Test:
         """For a candidate that has passed enough to deserve it: its method may be slower than the reference's."""
         whole = self._kind.budget(self._assignment, test.case, test.expected)
-        return replace(test, budget=Budget(min(whole.steps, max(test.budget.steps, STEPS // 30)), whole.depth))
+        return replace(test, budget=Budget(min(whole.steps, max(test.budget.steps, PATIENT_STEPS)), whole.depth))
 
     def run(self, source: str, test: Test, *, coverage: bool = False) -> Trial:
         call = replace(test.case.call, coverage=True) if coverage else test.case.call
         run = self._variants.run(encoded(source), call, test.budget)
         killed = run.stop and run.stop.reason in ("time", "memory", "crash")
         self.steps -= KILLED_STEPS if killed else RUN_STEPS + max(run.steps, 0)
+        # Calls that branch without going too deep may only be slow. The fresh grading has the steps to tell.
+        branches = run.stop and run.stop.reason == "steps" and not run.stop.line
+        if branches and test.allowed_steps > STEP_FACTOR * test.budget.steps:
+            return Trial(True, run)
         return Trial(not self._kind.judge(self._assignment, test.case, run, test.expected), run)
 
     def passes(self, source: str, tests: Sequence[Test]) -> bool:
