@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+collect_ignore = [] if sys.platform == "win32" else ["test_windows.py"]
 BROWSERS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
 
 

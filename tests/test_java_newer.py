@@ -1,10 +1,9 @@
-"""Syntax that our parser does not know, and Java after 17. The latter needs a newer JDK in JAVA_HOME."""
+"""Syntax that our parser does not know, and Java after 17. The latter runs in `.ci/platforms jdk-25`."""
 
 import pytest
 from helpers import bundled
 from java_helpers import grade_java, in_class, jdk  # noqa: F401
 
-from grader.languages.java.jdk import find_jdk
 from grader.languages.java.syntax import Unit, name_of
 
 FACTORIAL = "static long factorial(int n) { %s return n <= 1 ? 1 : n * factorial(n - 1); }"
@@ -29,12 +28,6 @@ NEWER = {
 }  # fmt: skip
 
 
-@pytest.fixture
-def jdk_25():
-    if int(find_jdk().version.partition(".")[0]) < 25:
-        pytest.skip("the JDK is older than 25")
-
-
 @pytest.mark.parametrize("name", NEWER)
 def test_newer_syntax_leaves_the_method_in_sight(name):
     unit = Unit(NEWER[name])
@@ -47,12 +40,14 @@ def test_what_only_javac_can_read_costs_nothing(member):
     assert Unit(source).misread and grade_java(source, bundled("factorial")).findings == ()
 
 
+@pytest.mark.jdk25
 @pytest.mark.parametrize("name", NEWER)
-def test_newer_syntax_gets_full_marks(name, jdk_25):
+def test_newer_syntax_gets_full_marks(name):
     assert grade_java(NEWER[name], bundled("factorial")).findings == ()
 
 
-def test_each_case_has_its_own_input_with_readln(jdk_25):
+@pytest.mark.jdk25
+def test_each_case_has_its_own_input_with_readln():
     source = """
         void main() { move(Integer.parseInt(IO.readln("Discs: ")), "A", "B", "C"); }
         void move(int n, String a, String b, String c) {
