@@ -1,5 +1,6 @@
 """Nothing that an instructor wrote in the output folder is lost, and damage there can be put right."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -67,6 +68,17 @@ def test_an_override_of_the_first_release_is_not_taken_out_of_a_new_maximum(caps
     assert main(command) == 0
     shutil.copy(ROOT / "tests" / "released" / "triangle.yaml", ".")
     assert main(command) == 2 and "22 was out of 24" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("edited", [[], ["grades.csv"]])
+def test_of_the_first_releases_output_only_what_was_edited_is_set_aside(edited):
+    shutil.copytree(ROOT / "tests" / "released", ".", dirs_exist_ok=True)
+    Path("out/grades.previous.csv").write_text("from an earlier run")
+    for file in Path("out").iterdir():
+        seconds = 1_700_000_000 + (600 if file.name in edited else 1 if file.name == "grades.sqlite" else 0)
+        os.utime(file, (seconds, seconds))
+    assert main(["batch", "class", "-a", "triangle.yaml", "--out", "out", "-j1"]) == 0
+    assert list(copies()) == edited and grades()["ben"]["score"] == "18"
 
 
 def test_a_second_section_does_not_take_the_first_ones_default_folder(capsys):

@@ -1,5 +1,6 @@
 import html
 import io
+import random
 import zipfile
 from datetime import datetime
 from pathlib import Path
@@ -154,3 +155,15 @@ def test_a_text_box_never_beats_a_file_or_scores_zero_for_its_layout():
     batch(write_class(files | {"Al_1_assignsubmission_file/maze.py": WRONG}))
     assert [(each["file"], each["status"]) for each in grades().values()][:1] == [("maze.py", "graded")]
     assert [(each["score"], each["cause"]) for each in grades().values()][1:] == [("", "no-source"), ("", "unreadable")]
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("korean", [False, True])
+def test_a_worksheet_with_moved_columns_gives_the_same_grades(seed, korean):
+    headings = ["식별자", "전체 이름", "이메일 주소", "상태", "그룹", "성적", "최대 성적", "마지막 수정됨(제출)", "마지막 수정됨(성적)"]  # fmt: skip
+    order = random.Random(seed).sample(range(9), 9)
+    rows = [headings if korean else ENGLISH, row(1, "Al Stone"), row(2, "Bo Liu", status="Submitted - 1 day late")]
+    moved = [[cells[at] for at in order] for cells in rows]
+    intake, worksheet = read(["Bo Liu_2", "Al Stone_1"], moved[1:], moved[0])
+    assert filled(intake, worksheet) == (["2.00", "1.00"], "")
+    assert {each.key: each.late for each in intake.students} == {"Al Stone_1": False, "Bo Liu_2": True}

@@ -1,5 +1,6 @@
 """Students' file names on this machine's disk."""
 
+import hashlib
 import os
 import re
 import tempfile
@@ -21,6 +22,15 @@ def safe_name(name: str) -> str:
     """A file name that every system accepts."""
     name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. ]|[. ]$', "_", name if len(name) <= 50 else name[:40] + name[-10:])
     return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d|)(\.|$)", name, re.IGNORECASE) else name
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def checksum_of(file: Path) -> str | None:
+    """None for anything but a plain file."""
+    return checksum(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from grader.classroom.disk import checksum_of, to_disk
 from grader.classroom.marks import Revision
 from grader.classroom.records import STORE, Graded, Verdict
 from grader.classroom.sums import Mark
@@ -33,7 +34,7 @@ MIGRATIONS = (
     """,
 )
 """A store's `user_version` is how many of these it has had. Add steps; never change one."""
-LOCK = ".lock"
+LOCK, PREVIOUS_GRADES = ".lock", "grades.previous.csv"
 
 
 class Standing(Struct, frozen=True):
@@ -107,7 +108,7 @@ class Store:
             self._db.execute("DELETE FROM results WHERE fingerprint != ?", (fingerprint,))
 
     def written(self) -> dict[str, str]:
-        """The checksum of each file that was written. Version 1 kept none, so its files count as edited."""
+        """The checksum of each file that was written. It is empty for one that may have been edited."""
         return dict(self._db.execute("SELECT path, checksum FROM written"))
 
     def mark_written(self, path: str, checksum: str) -> None:
@@ -141,6 +142,7 @@ def open_store(folder: Path) -> Iterator[Store]:
 
 
 def _migrated(file: Path) -> sqlite3.Connection:
+    last_run = file.stat().st_mtime_ns if file.exists() else 0
     with ExitStack() as on_error:
         connection = on_error.enter_context(closing(sqlite3.connect(file, isolation_level=None)))
         (version,) = connection.execute("PRAGMA user_version").fetchone()
@@ -149,8 +151,18 @@ def _migrated(file: Path) -> sqlite3.Connection:
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         for number, step in enumerate(MIGRATIONS[version:], version + 1):
             connection.executescript(f"BEGIN; {step} PRAGMA user_version = {number}; COMMIT;")
+        if version == 1:
+            _adopt_unedited(Store(connection), file.parent, last_run)
         on_error.pop_all()
     return connection
+
+
+def _adopt_unedited(store: Store, folder: Path, last_run: int) -> None:
+    """Version 1 listed its files with no checksums. It wrote the store last, so a newer file has been edited."""
+    for name in (*store.written(), PREVIOUS_GRADES):
+        file = folder / to_disk(name)
+        if (found := checksum_of(file)) and file.stat().st_mtime_ns <= last_run:
+            store.mark_written(name, found)
 
 
 def _damaged(file: Path, error: Exception) -> UsageError:

@@ -34,6 +34,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     """For an assignment that has no due date on Gradescope."""
     extensions: dict[str, datetime]
     """By each of a student's ids, in lower case."""
+    keep: str = "last"
 
 
 class _Dates(Struct):
@@ -78,6 +79,7 @@ class Ruling:
             if not each.autograder_error and each.submission_time < metadata.created_at
         ]
         self._limit, self.visibility = rules.attempts, VISIBILITY.get(rules.show_hidden)
+        self._best = max((each.score or 0 for each in self._earlier), default=0) if rules.keep == "best" else 0
 
     def refusal(self) -> Results | None:
         """For work that cannot count: the results of the last that did, since Gradescope keeps the newest."""
@@ -94,7 +96,7 @@ class Ruling:
         if not results.get("tests") and self.visibility:  # one test that is not shown hides the score
             results["tests"] = [{"name": _("All cases"), "visibility": self.visibility}]
         return results | {
-            "score": (last.score or 0) if last else 0,
+            "score": max(last.score or 0, self._best) if last else 0,
             "output": notice + (results.get("output") or "").removeprefix(extra.get("refusal", "")),
             "output_format": "text",
             "extra_data": extra | {"refusal": notice},
@@ -108,7 +110,12 @@ class Ruling:
             notices.append(_("Late penalty") + f": -{number(penalty)}")
         if self._limit:
             notices.append(_("Attempt {number} of {limit}.").format(number=len(self._earlier) + 1, limit=self._limit))
-        results = whole | {"score": round(max(whole["score"] - penalty, 0), 2)}
+        score = round(max(whole["score"] - penalty, 0), 2)
+        if score < self._best:  # this goes with the full output, since it would give hidden results away
+            kept = _("This attempt scores {score}. Your best score, {best}, still counts.")
+            kept = kept.format(score=number(score), best=number(self._best))
+            whole = whole | {"output": f"{kept}\n\n{whole['output']}"}
+        results = whole | {"score": max(score, self._best)}
         if public:
             notices.append(_("This score is from the public cases only. The results of the hidden cases come later."))
             # The points of the public cases are not part of the score, so only the withheld tests carry points.
@@ -144,10 +151,14 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
         warnings.append(warning.format(students=", ".join(unreachable)))
     if term.course.settings.grace_days:
         warnings.append(_("Gradescope sees one assignment at a time, so it does not use grace days."))
-    if homework.entry.keep == "best":
-        warnings.append(_("Gradescope keeps the last attempt, unless the student chooses another."))
-    show_hidden, limit = "now" if released else homework.entry.show_hidden, homework.entry.attempts
-    rules = Rules(show_hidden=show_hidden, attempts=limit, late=homework.late, due=homework.due, extensions=extensions)
+    rules = Rules(
+        show_hidden="now" if released else homework.entry.show_hidden,
+        attempts=homework.entry.attempts,
+        late=homework.late,
+        due=homework.due,
+        extensions=extensions,
+        keep=homework.entry.keep,
+    )
     return rules, warnings
 
 

@@ -9,6 +9,7 @@ from grader.classroom.intake.students import Intake, unique
 from grader.classroom.intake.times import CLOCK, read_time
 from grader.classroom.matching import Matcher, names_agree
 from grader.classroom.records import Person, Problem, Student
+from grader.classroom.roster import ID_HEADINGS
 from grader.classroom.tables import letters, read_table, tidy
 from grader.errors import UsageError
 from grader.i18n import _
@@ -19,6 +20,18 @@ NOT_IN_FILE_NAMES = re.compile(r"""[&<>"`|':\\/]""")
 STATUS_HEADINGS = ("status", "상태", "estado", "estatus", "estat", "statut", "stato", "ステータス", "状态", "статус")
 GROUP_HEADINGS = ("group", "그룹", "모둠", "gruppe", "grupo", "groupe", "gruppo", "groep", "グループ")
 NO_TIME = ("", "-")
+MOODLES_ORDER = (
+    ("identifier", "식별자", "id"),
+    ("full name", "전체 이름", "vollständiger name"),
+    (*(each for each in ID_HEADINGS if each not in ("identifier", "id")), "이메일 주소", "e-mail-adresse"),
+    STATUS_HEADINGS,
+    GROUP_HEADINGS,
+    ("grade", "성적", "bewertung"),
+    ("maximum grade", "최대 성적", "bestwertung"),
+    ("last modified (submission)", "마지막 수정됨(제출)", "zuletzt geändert (abgabe)"),
+    ("last modified (grade)", "마지막 수정됨(성적)", "zuletzt geändert (bewertung)"),
+)
+PLACES = {letters(heading): place for place, headings in enumerate(MOODLES_ORDER) for heading in headings}
 
 
 class Row:
@@ -54,7 +67,7 @@ class Sheet:
     """Its headings are in the teacher's language, so columns are also found by what they hold."""
 
     def __init__(self, file: Path) -> None:
-        table = read_table(file)
+        table = _in_moodles_order(read_table(file))
         start = next((at for at, (_line, cells) in enumerate(table) if at and _participant(cells)), None)
         if start is None:
             problem = "No row starts with an identifier such as `Participant 7315`"
@@ -168,6 +181,17 @@ class Sheet:
             if 2 * sum(name in held for name in names) > len(names):
                 return at
         return None
+
+
+def _in_moodles_order(table: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """Undoes a moving of columns in a spreadsheet, where their headings are known. Moodle takes any order back."""
+    rows = ([PLACES.get(letters(cell)) for cell in cells] for _line, cells in table[:20])
+    places = next((row for row in rows if {0, 5, 6} <= set(row)), [])  # the identifier, the grade and the maximum
+    known = [place for place in places if place is not None]
+    if known == sorted(known) and places[:1] in ([], [0]):
+        return table
+    order = sorted(range(len(places)), key=lambda at: (places[at] is None, places[at]))
+    return [(line, [cells[at] for at in order]) for line, cells in table]
 
 
 def downloaded_name(student: Student) -> str:

@@ -1,6 +1,5 @@
 """The output folder. A file is replaced or removed only if it is just as an earlier run wrote it; others are kept."""
 
-import hashlib
 import os
 import sys
 import time
@@ -11,13 +10,13 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from grader.classroom.disk import safe_name, to_disk
+from grader.classroom.disk import checksum, checksum_of, safe_name, to_disk
 from grader.classroom.fingerprint import digest
-from grader.classroom.store import Store
+from grader.classroom.store import PREVIOUS_GRADES, Store
 from grader.i18n import _
 from grader.reports.text import visible
 
-GRADES, PREVIOUS_GRADES = "grades.csv", "grades.previous.csv"
+GRADES = "grades.csv"
 SUBFOLDERS = FEEDBACK, INSTRUCTOR, SOURCES, REPLACED = ("feedback", "instructor", "sources", "replaced")
 
 
@@ -30,10 +29,10 @@ class Folder:
         """Where each file went that staff had made or edited."""
 
     def write(self, name: str, data: bytes) -> None:
-        checksum = _checksum(data)
-        if _checksum_of(self._file(name)) != checksum:
+        new = checksum(data)
+        if checksum_of(self._file(name)) != new:
             self._make_room(name).write_bytes(data)
-        self._record(name, checksum)
+        self._record(name, new)
 
     @contextmanager
     def whole(self, name: str) -> Iterator[IO[bytes]]:
@@ -59,17 +58,17 @@ class Folder:
         return self.path / to_disk(name)
 
     def _unedited(self, name: str) -> bool:
-        return _checksum_of(self._file(name)) == self._ours.get(name, "")
+        return checksum_of(self._file(name)) == self._ours.get(name, "")
 
     def _move(self, file: Path, name: str) -> None:
-        checksum = _checksum(file.read_bytes())
-        file.replace(self._file(name) if _checksum_of(self._file(name)) == checksum else self._make_room(name))
-        self._record(name, checksum)
+        new = checksum(file.read_bytes())
+        file.replace(self._file(name) if checksum_of(self._file(name)) == new else self._make_room(name))
+        self._record(name, new)
 
-    def _record(self, name: str, checksum: str) -> None:
-        if self._ours.get(name) != checksum:
-            self._store.mark_written(name, checksum)
-        self._ours[name] = checksum
+    def _record(self, name: str, new: str) -> None:
+        if self._ours.get(name) != new:
+            self._store.mark_written(name, new)
+        self._ours[name] = new
         self._stale.discard(name)
 
     def _make_room(self, name: str) -> Path:
@@ -110,15 +109,6 @@ class Folder:
             self._store.mark_removed(name)
             del self._ours[name]
             self._stale.discard(name)
-
-
-def _checksum(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
-def _checksum_of(file: Path) -> str | None:
-    """None for anything but a plain file."""
-    return _checksum(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
 
 
 def file_names(keys: Iterable[str]) -> dict[str, str]:
