@@ -6,7 +6,7 @@ __all__ = [
     "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check", "CheckUse",
     "Criterion", "Diagnosis", "Example", "Exporter", "Finding", "GraderError", "GraderFault", "Kind", "Language",
     "Policy", "Program", "Python", "Report", "Run", "Section", "Session", "Signature", "Stop", "Submission",
-    "UsageError", "Use", "explain_stop", "grade", "hookimpl",
+    "UsageError", "Use", "check", "explain_stop", "grade", "hookimpl",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from grader.diagnosis.stops import explain_stop
     from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
     from grader.grading.grade import grade
+    from grader.grading.kernel import check
     from grader.languages.python.plugin import Python
     from grader.model.runs import Budget, Call, Run, Signature, Stop
     from grader.model.schema import Assignment, CheckUse, Section
@@ -37,6 +38,7 @@ else:
     _HOMES = (
         "errors", "model.runs", "model.verdicts", "model.schema", "sandbox.policy", "sandbox.session",
         "plugins.parts", "plugins.hookspecs", "diagnosis.stops", "languages.python.plugin", "grading.grade",
+        "grading.kernel",
     )  # fmt: skip
 
     def __getattr__(name: str) -> object:

@@ -1,7 +1,12 @@
+import json
+from pathlib import Path
+
 import pytest
 from classes import RIGHT, batch, grades, notebook, taken, write_class
 from hypothesis import given
 from hypothesis import strategies as st
+
+from grader.cli import main
 
 ANSWER = "def findMazePath(x, y):\n    return (x\n        %LIMIT\n        != y)"
 
@@ -14,7 +19,7 @@ def code(*cells):
     "cell",
     [
         "%%bash\nls -l",
-        "%matplotlib inline\n!echo it's (\nif 1:\n    %time f()",
+        "%matplotlib inline\n!echo it's (\nif 1:\n    %timeit f()",
         "pip install -U rich",
         "!pip install rich \\\n    tqdm",
         "findMazePath??",
@@ -47,3 +52,15 @@ def test_only_a_broken_cell_that_matters_is_a_syntax_error():
 @given(st.lists(st.sampled_from([*"()'\"\\\n\r !%?=#x", "'''", "if x:"]), max_size=12).map("".join))
 def test_no_scratch_cell_breaks_the_answer(cell):
     compile(code(ANSWER, cell, "LIMIT = 5"), "notebook", "exec")
+
+
+def test_a_batch_names_the_cell():
+    wrong = "def factorial(n):\n    if n == 0:\n        return 1\n    return n * factorial(n - 1) // 0"
+    assert (
+        main(["batch", str(write_class({"eva.ipynb": notebook("x = 1", wrong)})), "-a", "factorial", "--out", "out"])
+        == 0
+    )
+    [finding, *_others] = json.loads(Path("out/grades.json").read_text())["students"][0]["findings"]
+    assert (finding["cell"], finding["cell_line"]) == (2, 4)
+    assert "line 4 of cell 2" in Path("out/feedback/eva.html").read_text()
+    assert "Cell 2" in Path("out/index.html").read_text()

@@ -15,7 +15,7 @@ ROSTER = "id,email\nana,ana@example.edu\nben,Ben@example.edu\n"
 @pytest.fixture
 def autograder(monkeypatch, capsys):
     monkeypatch.setattr(hosted, "_leave_root", lambda: True)  # this process has more tests to run
-    monkeypatch.setattr("grader.bank.handout.bundles._tree", lambda top: {})
+    monkeypatch.setattr("grader.bank.handout.package._tree", lambda top: {})
 
     def export(**entry):
         write_course(write_double() | entry, roster=ROSTER, extended="ben,double,2027-04-03 16:00")

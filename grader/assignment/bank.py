@@ -7,10 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
+from grader.assignment.submission import read_work
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.files import read_source
 from grader.i18n import _
+from grader.model.cells import is_notebook
 from grader.model.verdicts import source_lines
 from grader.plugins.registry import Registry
 
@@ -61,8 +62,12 @@ def recognise(file: Path) -> Exercise:
         raise UsageError(
             _("{file} lies in a student copy of an assignment. Add: -a {copy}").format(file=file, copy=copy)
         )
-    language = Registry().language_of(file.name)
-    source = language.text(read_source(file))
+    registry = Registry()
+    work = read_work(file, registry, ())
+    language = registry.language_of(work.name)
+    # A notebook may keep its answer in a file that a cell writes.
+    parts = [work.source, *(work.files.values() if is_notebook(file.name) else ())]
+    source = "\n".join(map(language.text, parts))
     defined = language.functions("\n".join(source_lines(source))) - {"main"}
     known = catalogue()
     named = [id_ for id_ in known if Path(language.stub_name(id_)).stem.lower() == file.stem.lower().replace("-", "_")]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +20,7 @@ from grader.assignment.validation import not_one_of, validate
 from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import Text, _, localised
+from grader.model.cells import numbering
 from grader.model.notation import writing
 from grader.model.runs import Budget, Run
 from grader.model.schema import Assignment, CheckUse, Files, Limits, inherits
@@ -105,6 +106,14 @@ class Exercise:
         return self.registry.language_of(self.reference.name)
 
     @property
+    def graded_names(self) -> set[str]:
+        """What the cases take from the work. Empty if it runs as a whole program."""
+        if self.assignment.suite():
+            with suppress(UsageError):  # it has no stub
+                return self.language.functions(self.stub(self.language))
+        return {name for case in self.cases for name in (*case.call.function, *case.call.needs)}
+
+    @property
     def statement(self) -> str:
         """With that of each question."""
         headings = [each.heading for each in self.questions if each.heading and each.heading.statement]
@@ -129,7 +138,8 @@ class Exercise:
             yield session_for
 
     def export(self, name: str, report: Report) -> str:
-        with blamed_on(f"The exporter {name}"), writing(self.registry.languages[report.language].notation):
+        notation = self.registry.languages[report.language].notation
+        with blamed_on(f"The exporter {name}"), writing(notation), numbering(report.source):
             return self.registry.exporters[name].render(report, self.kind, self.assignment)
 
     @contextmanager

@@ -1,6 +1,6 @@
 """What a class run knows about each student."""
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from grader.classroom.sums import Mark, Sum
 from grader.i18n import _
@@ -17,6 +17,9 @@ class Mistake(Struct, frozen=True, gc=False):
     question: str = ""
     fix: Fix | None = None
     """As staff see it, with the changed source. Never show it to a student."""
+    cell: int | UnsetType = UNSET
+    cell_line: int | UnsetType = UNSET
+    """In a notebook, where `line` counts through all the cells."""
 
 
 class QuestionScore(Struct, frozen=True, gc=False):

@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--for", dest="target", required=True, type=str.lower, choices=TARGETS, help="who gets it")
     parser.add_argument("--out", type=Path, metavar="PATH", help="a new folder, or a new file that ends in .zip")
     parser.add_argument("--java", action="store_true", help="students may also write Java")
+    parser.add_argument("--install-url", default="", metavar="URL", help="for students: install `grade` from there")
     parser.add_argument("--course", type=Path, metavar="FILE", help="for Gradescope: follow this course's rules")
 
 
@@ -29,6 +30,8 @@ def run(options: Namespace) -> int:
     exercise, course_files = _in_course(options) if options.course else (open_exercise(options.assignment), {})
     if exercise.recording:
         raise UsageError(f"{exercise.file} is a student copy. Export the original assignment.")
+    if options.install_url and options.target != "students":
+        raise UsageError(_("--install-url goes with `--for students` only."))
     own = exercise.language
     others = [each for each in exercise.registry.languages.values() if each is not own]
     if exercise.assignment.suite():  # its tests are in one language
@@ -40,7 +43,7 @@ def run(options: Namespace) -> int:
 
     if options.target == "students":
         started = [each for each in languages if each is own or each.name == "java"]
-        write(students.with_stubs(exercise, students.student_copy(exercise), started), out)
+        write(students.with_stubs(exercise, students.student_copy(exercise), started, options.install_url), out)
         say(f"Wrote {out}: {counts}, without the reference or the {hidden} hidden ones.")
     elif options.target == "gradescope":
         write(bundles.gradescope(exercise, languages) | course_files, out)

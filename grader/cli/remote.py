@@ -11,11 +11,14 @@ from typing import Any
 
 import msgspec
 
-from grader.assignment.submission import read_submission
+from grader.assignment.notebooks import read_notebook
+from grader.assignment.submission import read_work
 from grader.cli.client import Refused, Server, Unreachable, signed_in
 from grader.cli.output import complain, say, write_file
 from grader.errors import GraderError, GraderFault, UsageError
+from grader.files import read_source
 from grader.i18n import _
+from grader.model.cells import is_notebook
 from grader.plugins.registry import Registry
 from grader.reports import terminal
 
@@ -50,9 +53,11 @@ def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
 
 
 def _request(options: Namespace) -> dict[str, Any]:
-    work = read_submission(options.file, Registry().language_of(options.file.name))
+    work = read_work(options.file, Registry(), ())
+    # Only the server knows the assignment, and so which cells are needed.
+    source = read_notebook(options.file) if is_notebook(options.file.name) else read_source(options.file)
     assignment = Path(options.assignment).name if options.assignment else ""
-    request = {"name": options.file.name, "source": work.source, "files": work.files, "assignment": assignment}
+    request = {"name": options.file.name, "source": source, "files": work.files, "assignment": assignment}
     formats = [name for name, _path in options.export]
     return request | {"formats": formats, "question": options.question or "", "key": secrets.token_hex(16)}
 

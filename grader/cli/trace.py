@@ -14,6 +14,7 @@ from grader.files import read_text
 from grader.grading.grade import open_work
 from grader.grading.running import attempt_of, run_cases
 from grader.i18n import _
+from grader.model.cells import line_name, numbering
 from grader.model.notation import writing
 from grader.model.runs import Run, Stop
 from grader.model.verdicts import Case, Submission
@@ -42,7 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     exercise, submission = open_work(options.file, options.assignment, options.question)
     case = _own_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
-    with writing(exercise.registry.language_of(submission.name).notation):
+    language = exercise.registry.language_of(submission.name)
+    with writing(language.notation), numbering(language.text(submission.source)):
         return _trace(exercise, submission, case, options.limit)
 
 
@@ -60,7 +62,7 @@ def _trace(exercise: Exercise, submission: Submission, case: Case, limit: int | 
     say("\n" + _("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))
     if stop:
         finding = explain_stop(attempt, result)
-        say((_("line {line}").format(line=finding.line) + ": " if finding.line else "") + finding.message)
+        say((_("line {line}").format(line=line_name(finding.line)) + ": " if finding.line else "") + finding.message)
     else:
         unchecked = _("A student copy has no reference, so your result on this input was not compared with one.")
         say("\n".join(dict.fromkeys(result.faults.values())) or (_("This case passes.") if known else unchecked))

@@ -10,6 +10,7 @@ from grader.diagnosis.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, STUCK, 
 from grader.diagnosis.stops import call_cycle, explain_stop
 from grader.i18n import _
 from grader.model.calls import Activation, activations, recurses, reentries
+from grader.model.cells import line_name
 from grader.model.runs import Frame
 from grader.model.verdicts import Attempt, CaseResult
 
@@ -53,7 +54,7 @@ def _circle(attempt: Attempt, chain: Sequence[Activation]) -> Cause | None:
     message = _("A call is made again with the same arguments: {path}.").format(path=path)
     if size == 1 and _ever_moves(attempt):
         stuck = _("Here the call on line {line} gets no smaller input, and no base case answers `{call}`.")
-        return STUCK, f"{message} {stuck.format(line=chain[again].enter.line, call=chain[again])}", again
+        return STUCK, f"{message} {stuck.format(line=line_name(chain[again].enter.line), call=chain[again])}", again
     return NO_PROGRESS, message, again
 
 

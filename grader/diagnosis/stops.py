@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from grader.diagnosis.lessons import LESSONS, finding
 from grader.i18n import N_, _
 from grader.model.calls import activations
+from grader.model.cells import line_name
 from grader.model.runs import LOAD_FAILURES, Frame, Run, Stop, show_call
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult, Finding, source_lines
@@ -73,7 +74,8 @@ def _values_on_line(run: Run, line: str) -> str:
     names = dict.fromkeys(re.findall(r"(?<![\w.])(?:self\.)?\w+", code))
     shown = [f"`{name} = {value}`" for name in names if (value := run.stop.variables.get(name))]
     if shown:
-        return _("On line {line}: {values}.").format(line=run.stop.line, values=", ".join(shown[:VALUES_SHOWN]))
+        values = ", ".join(shown[:VALUES_SHOWN])
+        return _("On line {line}: {values}.").format(line=line_name(run.stop.line), values=values)
     failing = next((call for call in reversed(activations(run)) if not call.returned), None)
     if run.stop.variables or run.trace_cut or not failing or not failing.enter.args:
         return ""
@@ -100,7 +102,7 @@ def _overrun(stop: Stop, steps: int) -> str:
         message = _("The loop on line {line} was still going after {steps} steps.")
     else:
         message = _("The calls were still going after {steps} steps.")
-    message = message.format(line=stop.line, steps=f"{steps:,}")
+    message = message.format(line=line_name(stop.line), steps=f"{steps:,}")
     if stop.variables:
         values = ", ".join(f"`{name} = {value}`" for name, value in stop.variables.items())
         message += " " + _("These stopped changing: {values}.").format(values=values)
@@ -137,7 +139,7 @@ def fold(frames: Sequence[Frame], last_line: int) -> tuple[str, ...]:
         )
         for function, line in places[:period]:
             place = _("line {line}, in {function}") if 0 < line <= last_line else _("a helper file, in {function}")
-            lines.append(place.format(line=line, function=function))
+            lines.append(place.format(line=line_name(line), function=function))
         if times > 1:
             lines[-1] += "  " + _("(repeated {times} times)").format(times=times)
         del places[: period * times]

@@ -12,6 +12,7 @@ from grader.diagnosis.input_search import InputSearch
 from grader.diagnosis.lessons import LESSONS, finding
 from grader.i18n import _
 from grader.model.calls import Activation, reentries
+from grader.model.cells import line_name
 from grader.model.runs import Call, show_sketch
 from grader.model.values import show_value, size_of
 from grader.model.verdicts import Attempt, CaseResult, Example, Finding, source_lines
@@ -116,7 +117,7 @@ def _what_it_gave(wrong: WrongCall) -> str:
     if f"`{wanted}`" not in fault or f"`{got}`" not in fault:
         return fault  # it says more: the item that is missing, or what was printed or changed
     message = _("`{call}` gave `{got}` on line {line}; it should give `{wanted}`.")
-    return message.format(call=wrong.call, got=got, line=line, wanted=wanted)
+    return message.format(call=wrong.call, got=got, line=line_name(line), wanted=wanted)
 
 
 def _odd_subproblem(wrong: WrongCall, inner: list[Activation]) -> Activation | None:

@@ -1,16 +1,18 @@
 """One submission and one exercise in, one report out."""
 
 from collections.abc import Sequence
+from os.path import splitext
 from pathlib import Path
 
 from grader.assignment.bank import open_exercise, recognise, selector
 from grader.assignment.exercise import Exercise
-from grader.assignment.submission import read_submission
+from grader.assignment.submission import read_work
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.grading.running import attempt_of, run_cases
 from grader.grading.scoring import rounded_down, score
 from grader.i18n import localised
+from grader.model.cells import NOTEBOOK, has_cells, numbering
 from grader.model.notation import writing
 from grader.model.verdicts import CaseResult, Example, Report, Submission
 
@@ -25,14 +27,15 @@ def grade(file: str | Path, assignment: str | Path | None = None, *, require_san
 def open_work(file: Path, assignment: str | Path | None, question: str | None = None) -> tuple[Exercise, Submission]:
     exercise = open_exercise(assignment) if assignment else recognise(file)
     exercise = exercise.only(question) if question else exercise
-    return exercise, read_submission(file, exercise.registry.language_of(file.name))
+    return exercise, read_work(file, exercise.registry, exercise.graded_names)
 
 
 def grade_submission(exercise: Exercise, submission: Submission, *, require_sandbox: bool = False) -> Report:
     """The whole report, with hidden cases and no hints yet. For the public cases alone, pass `exercise.public()`."""
     cases = list(zip(exercise.cases, exercise.expected, strict=True))
     language = exercise.registry.language_of(submission.name)
-    with writing(language.notation):
+    source = language.text(submission.source)
+    with writing(language.notation), numbering(source):
         results, protections = run_cases(exercise, submission, cases, require_sandbox=require_sandbox)
         scores = [
             score(exercise.kind, each, attempt_of(exercise, each, submission, results)) for each in exercise.questions
@@ -45,10 +48,10 @@ def grade_submission(exercise: Exercise, submission: Submission, *, require_sand
         title=localised(exercise.assignment.title),
         statement=exercise.statement,
         kind=exercise.kind.name,
-        file=submission.name,
+        file=splitext(submission.name)[0] + NOTEBOOK if has_cells(source) else submission.name,
         language=language.name,
         syntax=language.syntax,
-        source=language.text(submission.source),
+        source=source,
         score=rounded_down(sum(each.score for each in criteria)),
         max_score=rounded_down(sum(each.max_score for each in criteria)),
         criteria=criteria,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.i18n import _
+from grader.model.cells import numbering
 from grader.model.notation import writing
 from grader.model.verdicts import Finding, Report, Submission
 from grader.sandbox.machine import MachineFault
@@ -24,7 +25,7 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
     searches = report.hints != "none" and not os.environ.get("GRADE_NO_SEARCH")
     for step in (_with_causes, _with_fixes) if searches else (_with_causes,):
         try:
-            with writing(exercise.registry.language_of(submission.name).notation):
+            with writing(exercise.registry.language_of(submission.name).notation), numbering(report.source):
                 report = step(exercise, submission, report)
         except Exception as error:  # no grade may be lost for the sake of a hint
             if isinstance(error, MachineFault) or os.environ.get("GRADE_DEBUG"):

@@ -15,6 +15,7 @@ from grader.model.notation import PYTHON, Notation
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Assignment, CheckUse, Files, Section
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
+from grader.plugins.notebooks import Notebooks
 from grader.plugins.runners import SuiteRunner
 from grader.sandbox.session import Session
 
@@ -136,6 +137,7 @@ class Language(ABC):
     """
     notation: Notation = PYTHON
     """How messages and pages write values for a file in this language."""
+    notebooks = Notebooks()
 
     @abstractmethod
     def session(self, submission: Submission, assignment: Assignment) -> Session:

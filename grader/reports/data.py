@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from grader.model.cells import cell_keys
 from grader.model.schema import Assignment
 from grader.model.verdicts import Finding, Report
 from grader.plugins.parts import Kind
@@ -20,8 +21,8 @@ def as_data(report: Report) -> dict[str, Any]:
         "passed": report.passed,
         "score": report.score,
         "max_score": report.max_score,
-        "findings": [_finding(each) for each in report.findings],
-        "remarks": [_finding(each) for each in report.remarks],
+        "findings": [_finding(each) | cell_keys(report.source, each.line) for each in report.findings],
+        "remarks": [_finding(each) | cell_keys(report.source, each.line) for each in report.remarks],
         "cases": [
             {"name": each.case.name, "passed": each.passed, "hidden": each.case.hidden} | _question(each.case.question)
             for each in report.results

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from grader.i18n import _
+from grader.model.cells import line_name
 from grader.model.schema import Assignment
 from grader.model.values import clipped
 from grader.model.verdicts import CaseResult, Report
@@ -47,7 +48,7 @@ def _cause(report: Report, question: str) -> dict[str, str]:
     cause = report.cause(question)
     if not cause:
         return {}
-    line = _("line {line}").format(line=cause.line) if cause.line else ""
+    line = _("line {line}").format(line=line_name(cause.line)) if cause.line else ""
     parts = (f"{cause.title} [{cause.code}]".strip(), line, cause.message, cause.next_step)
     return {"output": visible(clipped("\n".join(filter(None, parts)), CASE_CHARACTERS))}
 

@@ -1,6 +1,7 @@
 """A fix in words, and as the lines that it changes."""
 
 from grader.i18n import N_, _
+from grader.model.cells import line_name
 from grader.model.verdicts import Fix, source_lines
 
 KINDS = {
@@ -24,7 +25,7 @@ KINDS = {
 
 def hint(fix: Fix) -> str:
     """Where to look and for what. It quotes no code."""
-    places = [_(KINDS[kind]).format(line=line) for line, kind in zip(fix.lines, fix.kinds, strict=False)]
+    places = [_(KINDS[kind]).format(line=line_name(line)) for line, kind in zip(fix.lines, fix.kinds, strict=False)]
     if fix.public_only:
         proof = _("A small change there makes the public cases pass. It was not checked on any other case.")
     else:

@@ -5,6 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from grader.model.cells import line_name, places
 from grader.model.schema import Assignment
 from grader.model.verdicts import Report
 from grader.plugins.parts import Kind
@@ -44,6 +45,8 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         changed_rows=changed_rows,
         cases=cases,
         lines=lines,
+        places=places(report.source),
+        line_name=line_name,
         source_cut=source_cut,
         replays=replays,
         replay_words=words(),

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from grader.i18n import _
+from grader.model.cells import line_name
 from grader.model.runs import Enter, Event, Leave, Read, Run, Write, show_call, show_sketch
 from grader.model.values import clipped
 from grader.model.verdicts import CaseResult, Example
@@ -29,7 +30,7 @@ def words() -> dict[str, str]:
         "read": _("Look at {cell}"),
         "write": _("Set {cell} to {text}"),
         "print": _("Print {text}"),
-        "stop": _("Stopped on line {line}. {text}"),
+        "stop": "{text}",
         "wrong": _("First wrong step:"),
         "should": _("should be {text}"),
         "checked": _("This answer is right"),
@@ -62,7 +63,7 @@ def replay_data(example: Example, focus: dict[int, str], replays: int = 1) -> di
         return None
     wrong, last_stack = numbers.get(example.wrong_step), None
     if run.stop and run.stop.line and not endless:
-        steps.append(["stop", run.stop.line, _why_it_stopped(example.result)])
+        steps.append(["stop", run.stop.line, _stopped_on(run.stop.line, _why_it_stopped(example.result))])
         if wrong is None or not _went_wrong_before_it_stopped(example):
             wrong = len(steps)
         if cut and run.stop.frames:
@@ -82,6 +83,10 @@ def _went_wrong_before_it_stopped(example: Example) -> bool:
     """A wrong answer or a wrong write may lead to an error later. A call or a read on the way to one is sound."""
     event = example.result.run.trace[example.wrong_step or 0]
     return isinstance(event, Write) or (isinstance(event, Leave) and not event.raised)
+
+
+def _stopped_on(line: int, why: str) -> str:
+    return _("Stopped on line {line}. {text}").format(line=line_name(line), text=why)
 
 
 def _why_it_stopped(result: CaseResult) -> str:

@@ -7,6 +7,7 @@ import textwrap
 from typing import Any
 
 from grader.i18n import _
+from grader.model.cells import line_name, numbering
 from grader.model.schema import Assignment
 from grader.model.values import clipped
 from grader.model.verdicts import Finding, Report, source_lines
@@ -49,14 +50,13 @@ def verdict(report: Report, *, colour: bool) -> str:
 
 def details(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: bool) -> str:
     lines = []
-    for topic in topics(report):
-        lines += [("", ""), *([(topic.title, RED)] if topic.title else []), *_topic(report, topic, kind, assignment)]
-    for remark in report.remarks[:OTHER_FINDINGS]:
-        lines += [
-            ("", ""),
-            (_("Note") + f": {_heading(remark)}", BOLD),
-            *((line, "") for line in _evidence(report, remark)),
-        ]
+    with numbering(report.source):
+        for topic in topics(report):
+            title = [(topic.title, RED)] if topic.title else []
+            lines += [("", ""), *title, *_topic(report, topic, kind, assignment)]
+        for remark in report.remarks[:OTHER_FINDINGS]:
+            lines += [("", ""), (_("Note") + f": {_heading(remark)}", BOLD)]
+            lines += [(line, "") for line in _evidence(report, remark)]
     return styled(lines, colour)
 
 
@@ -92,7 +92,7 @@ def _evidence(report: Report, finding: Finding) -> list[str]:
     lines = []
     if finding.line:
         code = clipped(source_lines(report.source)[finding.line - 1].strip(), 160)
-        lines.append("  " + _("line {line}").format(line=finding.line) + f" | {code}")
+        lines.append("  " + _("line {line}").format(line=line_name(finding.line)) + f" | {code}")
     return [*lines, _wrapped(finding.message), *(f"    {clipped(line, 100)}" for line in finding.traceback[-4:])]
 
 

@@ -1,6 +1,7 @@
 """Files held in memory until all of them are ready, and the ones that an assignment needs around it."""
 
 import copy
+import io
 import os
 import tempfile
 import zipfile
@@ -109,12 +110,19 @@ def _mode(content: bytes) -> int:
     return 0o755 if content.startswith(b"#!") else 0o644
 
 
-def _write_zip(files: Files, target: Path) -> None:
-    with zipfile.ZipFile(target, "x") as archive:
+def zipped(files: Files) -> bytes:
+    """The same files give the same bytes."""
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
             entry.create_system, entry.external_attr = 3, (0o100000 | _mode(content)) << 16  # Unix, a plain file
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return stream.getvalue()
+
+
+def _write_zip(files: Files, target: Path) -> None:
+    with target.open("xb") as stream:
+        stream.write(zipped(files))
 
 
 def _write_folder(files: Files, target: Path) -> None:

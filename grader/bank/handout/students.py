@@ -1,7 +1,8 @@
 """The student copy: public cases and the reference's results on them."""
 
+import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,10 @@ from grader.assignment.questions import shared_keys, split
 from grader.assignment.recording import inputs_of, record
 from grader.assignment.validation import validate
 from grader.assignment.writing import as_yaml
+from grader.bank.handout import starter
 from grader.bank.handout.files import Files, add, gathered, require_full_marks
+from grader.bank.handout.installing import checked_url, instructions
+from grader.bank.handout.package import wheel
 from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import _
 from grader.model.verdicts import Case
@@ -48,9 +52,11 @@ def student_copy(exercise: Exercise) -> Files:
     return files
 
 
-def with_stubs(exercise: Exercise, files: Files, languages: Iterable[Language]) -> Files:
-    """Adds what a student starts from."""
+def with_stubs(exercise: Exercise, files: Files, languages: Sequence[Language], url: str = "") -> Files:
+    """Adds what a student starts from. Without a URL to install this package from, that includes its wheel."""
     files, names = exercise.assignment.helper_files() | files, []  # also those written inside the YAML
+    source, package = (checked_url(url), b"") if url else wheel(exercise, languages)
+    setup = [starter.install_cell(source), *([starter.files_cell(files)] if url else [])]
     for language in languages:
         names.append(exercise.stub_name(language))
         try:
@@ -58,13 +64,27 @@ def with_stubs(exercise: Exercise, files: Files, languages: Iterable[Language]) 
         except UsageError:  # the assignment has none
             continue
         add(files, names[-1], stub.encode())
-    arguments = shlex.join([names[0], "-a", f"{exercise.id}.yaml"])
+    arguments = " ".join(map(_for_any_shell, [names[0], "-a", f"{exercise.id}.yaml"]))
     lines = [
+        *instructions(source),
         _("Write your solution in {file}, and leave the other files as they are.").format(file=" / ".join(names)),
         _("In this folder, grade it on the public cases, or trace its calls:"),
         f"\n    grade submit {arguments}\n    grade trace {arguments}\n",
     ]
-    return {"README.txt": "\n".join(lines).encode()} | files
+    if starter.is_possible(exercise, languages):
+        name = starter.name(exercise)
+        add(files, name, starter.notebook(exercise, exercise.id, setup))
+        lines.append(
+            _("Or open {file} in Jupyter and work there. Its first cell installs `grade`.").format(file=name) + "\n"
+        )
+    return {"README.txt": "\n".join(lines).encode()} | files | ({} if url else {source: package})
+
+
+def _for_any_shell(name: str) -> str:
+    """The reader may be on Windows, where cmd knows only double quotes."""
+    if re.fullmatch(r"[\w.-]+", name):
+        return name
+    return shlex.quote(name) if re.search(r'["$`!\\]', name) else f'"{name}"'
 
 
 def _without_private_files(exercise: Exercise, data: dict[str, Any]) -> dict[str, Any]:

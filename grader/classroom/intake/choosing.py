@@ -40,6 +40,7 @@ class Chooser:
         self._provided = provided - {exercise.stub_name(language) for language in languages}
         self._wanted = {case.call.function for case in exercise.cases}
         self._graded = {name for names in self._wanted for name in names}
+        self._in_cells = exercise.graded_names
         self._stubs = set()
         for language in languages:
             for spoken in LANGUAGES:
@@ -49,7 +50,7 @@ class Chooser:
     def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
         """The submission, the path of its main file, and notes for the instructor."""
         try:
-            return self._choose(Handin(entries, self._suffixes, self._graded))
+            return self._choose(Handin(entries, self._exercise.registry, self._suffixes, self._in_cells))
         except Unusable:
             raise
         except Exception as error:  # a language plugin that trips over one student's file must not end the run
@@ -72,13 +73,13 @@ class Chooser:
         notes = [str(problem) for problem in problems[:3]]
         if main.scratch_cells:
             message = _("Code cells left out for a syntax error: {cells}.")
-            notes.append(message.format(cells=clipped(", ".join(map(str, main.scratch_cells)), 100)))
+            notes.append(message.format(cells=clipped(", ".join(main.scratch_cells), 100)))
         helpers = self._helpers(main, handin.sources)
         if later := [file for file in own if self._may_replace(file, main, helpers, handin.sources)]:
             raise _ambiguous([main, *later])
         if passed_over := [file for file in own if self._is_alternative(file, main, helpers, rivals)]:
             notes.append(_("Also handed in, not graded: {files}.").format(files=_listed(passed_over, main)))
-        return Submission(safe_name(main.name), main.data, helpers), str(main.path), notes
+        return Submission(safe_name(main.name), main.data, helpers | main.written), str(main.path), notes
 
     def _typed(self, handin: Handin) -> tuple[Submission, str, list[str]] | None:
         """Code in the platform's text box, in the first language in which it defines something wanted."""

@@ -8,12 +8,14 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
+from grader.assignment.notebooks import notebook_code
 from grader.classroom.intake.names import COPY_MARK, Origin
-from grader.classroom.intake.notebooks import notebook_code
 from grader.classroom.intake.tree import Node, Unusable, open_zip
 from grader.classroom.intake.typed import PAGES
 from grader.files import SOURCE_BYTES
 from grader.i18n import _
+from grader.plugins.notebooks import Code
+from grader.plugins.registry import Registry
 
 FILES = 5_000
 SOURCE_FILES = 200
@@ -35,7 +37,9 @@ class SourceFile(Struct, frozen=True):
     in_download: str
     """With what the platform put before the path."""
     problem: Unusable | None = None
-    scratch_cells: tuple[int, ...] = ()
+    scratch_cells: tuple[str, ...] = ()
+    written: dict[str, bytes] = {}
+    """The files that a notebook's cells write."""
 
     @property
     def plain_name(self) -> str:
@@ -58,12 +62,17 @@ class Handin:
     """Raises Unusable past a limit. A single file that cannot be read is only noted."""
 
     def __init__(
-        self, entries: Iterable[tuple[Origin, Node]], suffixes: Collection[str], graded: Collection[str] = ()
+        self,
+        entries: Iterable[tuple[Origin, Node]],
+        registry: Registry,
+        suffixes: Collection[str],
+        graded: Collection[str] = (),
     ) -> None:
         self.sources: list[SourceFile] = []
         self.others: list[str] = []
         self.text_boxes: list[tuple[PurePosixPath, Node]] = []
         self.problems: list[Unusable] = []
+        self._registry = registry
         self._suffixes, self._graded, self._seen, self._packed = suffixes, graded, 0, 0
         for origin, node in entries:
             self._upload, self._entry = origin.upload, PurePosixPath(normalize("NFC", node.name))
@@ -93,27 +102,25 @@ class Handin:
         if suffix == ".zip":
             return self._unzip(node, path, nesting)
         if suffix == ".ipynb":
-            suffix, code, scratch = notebook_code(self._read_packed(node), node, self._graded)
-            self._add(path, file.stem + suffix, code, scratch=tuple(scratch))
+            found = notebook_code(self._read_packed(node), self._registry, self._graded)
+            if not found:
+                raise node.unreadable(_("it is not a Jupyter notebook"))
+            self._add(path, file.stem + found[0], found[1])
         elif suffix in self._suffixes:
             try:
-                self._add(path, file.stem + suffix, node.read(SOURCE_BYTES))
+                data, notebooks = node.read(SOURCE_BYTES), self._registry.language_of(file.name).notebooks
+                code = Code(data) if len(data) > SOURCE_BYTES else notebooks.downloaded(data, self._graded)
+                self._add(path, file.stem + suffix, code)
             except Unusable as problem:
-                self._add(path, file.stem + suffix, b"", problem)
+                self._add(path, file.stem + suffix, Code(b""), problem)
         else:
             self.others.append(str(path))
             if str(path) == self._text_box:
                 self.text_boxes.append((path, node))
         return []
 
-    def _add(
-        self,
-        path: PurePosixPath,
-        name: str,
-        data: bytes,
-        problem: Unusable | None = None,
-        scratch: tuple[int, ...] = (),
-    ) -> None:
+    def _add(self, path: PurePosixPath, name: str, code: Code, problem: Unusable | None = None) -> None:
+        data = code.source
         if PurePosixPath(name).suffix not in self._suffixes:
             self.others.append(str(path))
             return
@@ -121,7 +128,7 @@ class Handin:
             message = _("{file} is larger than the limit of {size} KB.").format(file=path, size=SOURCE_BYTES >> 10)
             data, problem = b"", Unusable("too-large", message)
         in_download = str(self._entry / path.relative_to(self._top))
-        self.sources.append(SourceFile(path, name, data, self._upload, in_download, problem, scratch))
+        self.sources.append(SourceFile(path, name, data, self._upload, in_download, problem, code.left_out, code.files))
 
     def _unzip(self, node: Node, path: PurePosixPath, nesting: int) -> list[Node]:
         if nesting >= NESTING:

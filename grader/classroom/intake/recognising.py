@@ -37,7 +37,7 @@ def recognise_class(source: Path, root: Node) -> Exercise:
 
 def _answered(entries: list[Entry], suffixes: list[str]) -> Path | None:
     with suppress(Unusable):
-        for file in Handin(entries, suffixes).sources[:FILES_EACH]:
+        for file in Handin(entries, Registry(), suffixes).sources[:FILES_EACH]:
             name = safe_name(file.plain_name)
             with laid_out({name: file.data}) as folder, suppress(UsageError):
                 return recognise(folder / to_disk(name)).file

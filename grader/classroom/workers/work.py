@@ -19,8 +19,9 @@ from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.i18n import current_language, speaking
+from grader.model.cells import cell_keys, lines_around
 from grader.model.values import clipped
-from grader.model.verdicts import Finding, Fix, Report, Submission, source_lines
+from grader.model.verdicts import Finding, Fix, Report, Submission
 from grader.reports.text import visible
 
 FINDINGS = 10
@@ -150,11 +151,11 @@ def _verdict(report: Report, whole: Report) -> Verdict:
     causes = {name: report.cause(name) for name in report.questions}
     kept = [each for at, each in enumerate(report.findings) if at < FINDINGS or each is causes.get(each.question)]
     line = report.findings[0].line if report.findings else None
-    lines = list(enumerate(source_lines(report.source), 1)) if line else []
+    lines = lines_around(report.source, line) if line else []
     return Verdict(
         score=report.score,
         max_score=report.max_score,
-        findings=tuple(_mistake(each, fixes.get((each.question, each.code))) for each in kept),
+        findings=tuple(_mistake(each, fixes.get((each.question, each.code)), report.source) for each in kept),
         failed=tuple(index for index, result in enumerate(report.results) if not result.passed),
         excerpt=tuple((at, _short(text, 120)) for at, text in lines if line and abs(at - line) <= EXCERPT_MARGIN),
         unprotected=tuple(name for name, holds in report.protections.items() if not holds),
@@ -167,9 +168,11 @@ def _verdict(report: Report, whole: Report) -> Verdict:
     )
 
 
-def _mistake(finding: Finding, fix: Fix | None) -> Mistake:
+def _mistake(finding: Finding, fix: Fix | None, source: str) -> Mistake:
     title, message = _short(finding.title, 200), _short(finding.message, 600)
-    return Mistake(_code(finding), title, message, finding.line, finding.question, fix)
+    return Mistake(
+        _code(finding), title, message, finding.line, finding.question, fix, **cell_keys(source, finding.line)
+    )
 
 
 def _code(finding: Finding | None) -> str:

@@ -19,6 +19,7 @@ from grader.kinds.grid.cells import (
 )
 from grader.kinds.grid.clues import Clue, Habits
 from grader.kinds.grid.scene import Scene, Visit
+from grader.model.cells import line_name
 from grader.model.runs import Read, Write
 
 DIRECTION_NAMES = {
@@ -43,7 +44,7 @@ def crashes_off_the_grid(scene: Scene, habits: Habits[Scene]) -> Clue | None:
         cell = show_cell(index) if len(index) == 2 else _("row {row}").format(row=index[0])
     if cell is None:
         return None
-    text = message.format(cell=cell, size=show_shape(scene.before), line=stop.line)
+    text = message.format(cell=cell, size=show_shape(scene.before), line=line_name(stop.line))
     return Clue("missing-bounds-check", text, stop.line, step)
 
 

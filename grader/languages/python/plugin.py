@@ -17,6 +17,7 @@ from grader.files import read_source
 from grader.i18n import _
 from grader.languages.python import outline
 from grader.languages.python.hints import hint
+from grader.languages.python.notebooks.reader import PythonNotebooks, is_from_notebook
 from grader.model.edits import Edit
 from grader.model.runs import Call, Stop
 from grader.model.schema import Assignment
@@ -34,6 +35,7 @@ HELPER_MODULES = 20
 class Python(Language):
     name = "python"
     suffixes = (".py",)
+    notebooks = PythonNotebooks()
     syntax = (
         r"""(?P<comment>#.*)|(?P<literal>(?s:'{3}.*?'{3}|"{3}.*?"{3})|'(?:\\.|[^\\'\n])*'|"(?:\\.|[^\\"\n])*"|\b\d+)"""
         rf"|(?P<keyword>\b(?:{'|'.join(keyword.kwlist)})\b)"
@@ -67,6 +69,7 @@ class Python(Language):
             "files": files,
             "given": [name.removesuffix(".py") for name in assignment.given_files() if name.endswith(".py")],
             "packages": packages,
+            "notebook": is_from_notebook(source.decode(errors="replace")),
             "seconds": limits.seconds,
             "output_bytes": limits.output_kb << 10,
         }

@@ -40,7 +40,7 @@
   function narrate(step) {
     const text = shorten((step.text ?? "").trim(), step.what === "stop" ? 200 : 70);
     const call = shorten(step.ends?.text ?? "", 70);
-    const sentence = fill(words[step.what], { text, call, line: step.line, cell: `(${step.index})` });
+    const sentence = fill(words[step.what], { text, call, cell: `(${step.index})` });
     const should = replay.expected[step.ends?.number];
     return should ? `${sentence}; ${fill(words.should, { text: shorten(should, 70) })}` : sentence;
   }

@@ -7,6 +7,7 @@ from binascii import a2b_base64
 from itertools import chain
 from typing import Any
 
+from grader.languages.python.harness import jupyter
 from grader.languages.python.harness.coverage import Coverage
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.loader import Loader, code_of
@@ -36,6 +37,8 @@ def main() -> None:
     setup = json.loads(requests.readline())
     files = {name: a2b_base64(data) for name, data in setup["files"].items()}
     sys.meta_path.append(PackageFinder(setup["packages"]))
+    if setup["notebook"]:
+        jupyter.install()
     known: Known = {}
     for request in chain([setup], map(json.loads, requests)):
         try:

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn, cast
 
+from grader.languages.python.harness import jupyter
 from grader.languages.python.harness.instrument import HOOK
 from grader.languages.python.harness.monitor import HOOKS, Monitor
 from grader.languages.python.harness.source import PackageFinder, Unloadable
@@ -32,6 +33,8 @@ _from_json = json.JSONDecoder().decode
 def main() -> None:
     channel = Channel()
     setup = channel.request()
+    if setup["notebook"]:
+        jupyter.install()
     main_file = a2b_base64(setup["source"])
     try:
         source = ModuleSource(main_file, _decoded(setup["files"]))

@@ -1,0 +1,105 @@
+"""The notebook that a student starts from."""
+
+import base64
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from grader.assignment.exercise import Exercise
+from grader.assignment.questions import Question
+from grader.bank.handout.files import Files, zipped
+from grader.bank.handout.installing import quoted
+from grader.i18n import _, current_language, localised
+from grader.model.cells import NOTEBOOK
+from grader.plugins.parts import Language
+
+Cell = dict[str, Any]
+METADATA = {
+    "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+    "language_info": {"name": "python", "file_extension": ".py"},
+}
+
+
+def is_possible(exercise: Exercise, languages: Iterable[Language]) -> bool:
+    """Its students must be able to write Python, and have a stub in it."""
+    python = exercise.registry.languages["python"]
+    if python not in languages or (exercise.assignment.suite() and exercise.language is not python):
+        return False
+    return bool(python.name in exercise.stubs or exercise.made_stub(python))
+
+
+def name(exercise: Exercise) -> str:
+    return Path(exercise.stub_name(exercise.registry.languages["python"])).stem + NOTEBOOK
+
+
+def install_cell(source: str, *, keep_installed: bool = False) -> Cell:
+    install = f"%pip install -q {quoted(source)}"
+    if keep_installed:
+        install = f"try:\n    import grader\nexcept ImportError:\n    %pip install -q {quoted(source)}"
+    return _code(f"{install}\nimport grader")
+
+
+def files_cell(files: Files) -> Cell:
+    """Colab opens a notebook without its folder. The comment keeps the line out of the graded code."""
+    archive = f'io.BytesIO(base64.b64decode("{base64.b64encode(zipped(files)).decode()}"))'
+    line = f"import base64, io, zipfile; zipfile.ZipFile({archive}).extractall()  # grade: setup"
+    title = _("Run this too: it writes the assignment's files.")
+    return _code(f"#@title {title}\n{line}") | {"metadata": {"cellView": "form", "jupyter": {"source_hidden": True}}}
+
+
+def notebook(exercise: Exercise, assignment: str, setup: list[Cell]) -> bytes:
+    """`assignment` is what its check cells name."""
+    statement = localised(exercise.assignment.statement)
+    how = _("Run the next cell once. Then write your code, run its cell, and run the check below it.")
+    cells = [_text(f"# {_plain(localised(exercise.assignment.title))}", how), *setup, _text(_plain(statement))]
+    stubs = _stubs(exercise)
+    cells.append(_code(stubs[""] if exercise.questions[0].heading else ""))
+    for question in exercise.questions:
+        if heading := question.heading:
+            title = localised(heading.title) or heading.name
+            cells.append(_text(f"## {_plain(title)}", _plain(localised(heading.statement))))
+        arguments = [json.dumps(each, ensure_ascii=False) for each in (assignment, question.name) if each]
+        arguments += [f'lang="{current_language()}"'] if current_language() != "en" else []
+        cells += [_code(stubs[question.name]), _code(f"grader.check({', '.join(arguments)})")]
+    cells.append(_code(stubs[None]))
+    cells = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells) if cell["source"]]
+    content = {"cells": cells, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
+    return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def _stubs(exercise: Exercise) -> dict[str | None, str]:
+    """The stub's parts by question. What all share is under "", and code that tries the answer out under None."""
+    language = exercise.registry.languages["python"]
+    comment = "".join(f"# {line}".rstrip() + "\n" for line in exercise.statement.strip().splitlines())
+    parts: dict[str | None, str] = defaultdict(str)
+    owner = ""
+    for defined, text in language.notebooks.pieces(exercise.stub(language).removeprefix(comment)):
+        owner = next((each.name for each in exercise.questions if defined in _names(each)), owner)
+        parts[None if defined is None else owner] += text
+    return parts
+
+
+def _names(question: Question) -> set[str]:
+    return {name for case in question.cases for name in (*case.call.function, *case.call.needs)}
+
+
+def _plain(text: str) -> str:
+    """A statement is plain text with `code`, so Markdown must leave the rest of it, and its lines, alone."""
+
+    def escaped(found: re.Match[str]) -> str:
+        return found[0] if found[1] else "<span>$</span>" if found[0] == "$" else f"&#{ord(found[0])};"
+
+    text = re.sub(r"(`[^`\n]+`)|[\\`*_<>&\[\]#|~$]", escaped, text.strip())
+    text = re.sub(r"(?m)^ +", lambda indent: "&nbsp;" * len(indent[0]), text)
+    return re.sub(r"(?<=\S)\n(?=\S)", "  \n", text)
+
+
+def _text(*paragraphs: str) -> Cell:
+    return {"cell_type": "markdown", "metadata": {}, "source": "\n\n".join(filter(None, paragraphs))}
+
+
+def _code(source: str) -> Cell:
+    return {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": [], "source": source.strip("\n")}

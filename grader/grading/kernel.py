@@ -1,0 +1,74 @@
+"""Grading from inside a running notebook."""
+
+import sys
+from collections.abc import Mapping
+from html import escape
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.assignment.bank import open_exercise
+from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
+from grader.assignment.notebooks import within_limit
+from grader.assignment.submission import with_companions
+from grader.errors import GraderError, UsageError
+from grader.grading.grade import grade_submission
+from grader.grading.hints import with_hints
+from grader.grading.redaction import redact
+from grader.i18n import _, locale_language, speaking
+from grader.model.notation import writing
+from grader.model.verdicts import Report, Submission
+from grader.reports import terminal
+from grader.reports.text import visible
+
+FRAME = "width: 100%; height: 44rem; max-height: 85vh; border: 1px solid #8886; border-radius: 6px; margin-top: .5em"
+
+
+def check(assignment: str | Path, question: str | None = None, *, lang: str | None = None) -> None:
+    """In a notebook's cell, such as `grader.check("trees", "height")`: grade the cells that ran, and show feedback."""
+    ipython: Any = sys.modules.get("IPython")
+    shell = ipython and ipython.get_ipython()
+    with speaking(lang or locale_language()):
+        if not shell:
+            raise UsageError(_("`grader.check` works only in a notebook. For a file, use `grade submit`."))
+        history = {f"[{count}]": cell for count, cell in enumerate(shell.history_manager.input_hist_raw) if count}
+        try:
+            whole = _exercise(assignment)
+            exercise = whole.only(str(question)) if question else whole
+            shown = _shown(exercise, _report(exercise, history))
+        except GraderError as error:  # a traceback through our code would bury the message
+            print(visible(f"grade: {error}"), file=sys.stderr)
+            return
+    import_module("IPython.display").display(shown, raw=True)
+
+
+def _exercise(name: str | Path) -> Exercise:
+    """In a student copy, an ID means that copy."""
+    return open_exercise(f"{name}.yaml" if Path(f"{name}{RECORDING_SUFFIX}").is_file() else name)
+
+
+def _report(exercise: Exercise, history: Mapping[str, str]) -> Report:
+    """The cells run again in the sandbox. Nothing is taken from the kernel's memory, or called there."""
+    language, graded = exercise.registry.languages["python"], exercise.graded_names
+    code = language.notebooks.code(language.notebooks.current(history, graded), graded)
+    if not code.source:
+        raise UsageError(_("There is no code to check yet. Run the cell with your code first."))
+    file = Path("notebook.py")
+    work = with_companions(within_limit(Submission(file.name, code.source, code.files)), file, language)
+    report = redact(with_hints(exercise, work, grade_submission(exercise, work)))
+    # A `grade trace` command would need the notebook's file, whose name a kernel does not know.
+    examples = tuple(replace(each, rerun=()) for each in report.examples)
+    return replace(report, example=report.example and replace(report.example, rerun=()), examples=examples)
+
+
+def _shown(exercise: Exercise, report: Report) -> dict[str, str]:
+    """The frame keeps the page's styles and scripts apart from Jupyter's. The verdict outside it always shows."""
+    with writing(exercise.registry.languages[report.language].notation):
+        text = terminal.render(report, exercise.kind, exercise.assignment)
+    verdict = escape(text.partition("\n")[0])
+    page = escape(exercise.export("html", report))
+    frame = f'<iframe title="{verdict}" sandbox="allow-scripts" style="{FRAME}" srcdoc="{page}"></iframe>'
+    summary = f'<summary style="cursor: pointer"><b>{verdict}</b></summary>'
+    return {"text/plain": text, "text/html": f"<details{'' if report.passed else ' open'}>{summary}{frame}</details>"}
