@@ -3,13 +3,13 @@
 import tokenize
 from io import BytesIO
 
-import charset_normalizer
-
 WINDOWS_ENCODINGS = ("utf_16", "cp949", "cp1252")
 
 
 def decode(data: bytes, *others: str) -> str | None:
     """As UTF-8 if that is possible, or else as the likeliest of the others: by default, those that Windows saves."""
+    import charset_normalizer  # slow to import, and a Python file in UTF-8 never comes here
+
     # Names and code are not prose. So no reading is too odd, and none is preferred for looking like a language,
     # which would take the one Korean word in a long program for Western letters.
     readings = charset_normalizer.from_bytes(

@@ -3,14 +3,13 @@
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
-from importlib.metadata import entry_points
 from pathlib import Path
 
 import msgspec
 
 from grader.assignment.exercise import Exercise
 from grader.i18n import current_language
-from grader.plugins.registry import PACKAGE
+from grader.plugins.registry import PACKAGE, may_have_installed_plugins
 
 CODE = (".py", ".java", ".html", ".css", ".js", ".po")
 
@@ -49,6 +48,10 @@ def _contents(files: Iterable[Path]) -> list[bytes]:
 
 def _installed_plugins() -> Iterator[tuple[str, str, str]]:
     """With their code, which can change under one version number while they are being written."""
+    if not may_have_installed_plugins():
+        return
+    from importlib.metadata import entry_points
+
     for point in entry_points(group="grader"):
         package = sys.modules[point.module.partition(".")[0]]
         code = (

@@ -80,7 +80,8 @@ def _run(arguments: list[str]) -> int:
     with speaking(chosen.lang or locale_language()):
         parser = _Parser(prog="grade", description=_("An autograder that teaches recursion."), parents=[common])
         subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
-        for name, summary in COMMANDS.items():
+        for name in [rest[0]] if rest and rest[0] in COMMANDS else COMMANDS:
+            summary = COMMANDS[name]
             subparser = subparsers.add_parser(
                 name, help=_(summary), description=_(summary), parents=[common], allow_abbrev=False
             )

@@ -37,7 +37,7 @@ class Homework(Struct, frozen=True):
 
 class Course:
     def __init__(self, file: Path) -> None:
-        self.file, self.document = file, Document(file)
+        self.file, self.document = file, Document(file, cache=False)  # it may hold a database's password
         try:
             self.settings: Settings = validate(self.document.data, Settings)
             self.zone = read_zone(self.settings.timezone)

@@ -1,10 +1,13 @@
 """Collects the parts that built-in, installed and per-assignment plugins offer."""
 
 import inspect
+import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from importlib.machinery import PathFinder
 from pathlib import Path, PurePath
 from types import ModuleType
 from typing import Any
@@ -18,13 +21,12 @@ from grader.plugins import hookspecs
 from grader.plugins.parts import Check, Exporter, Kind, Language
 
 PACKAGE = Path(__file__).parents[1]
-BUILT_IN = ("kinds/*/plugin.py", "languages/*/plugin.py", "checks/plugin.py", "reports/plugin.py")
+BUILT_IN = ("languages/*/plugin.py", "checks/plugin.py", "reports/plugin.py")
 
 
 class Registry:
     def __init__(self, plugin_files: Iterable[Path] = ()) -> None:
-        manager = pluggy.PluginManager("grader")
-        manager.add_hookspecs(hookspecs)
+        manager = _manager()
         for name, plugin in _shared_plugins():
             with blamed_on(f"The plugin {name}"):
                 manager.register(plugin, name)
@@ -33,7 +35,7 @@ class Registry:
                 manager.register(load_module(file), str(file))
         with blamed_on("A plugin"):
             manager.check_pending()
-            self.kinds: dict[str, Kind[Any]] = _by_name(manager.hook.grader_kinds())
+            self.kinds = _Kinds(_by_name(manager.hook.grader_kinds()))
             self.checks: dict[str, Check] = _by_name(manager.hook.grader_checks())
             self.languages: dict[str, Language] = _by_name(manager.hook.grader_languages())
             self.exporters: dict[str, Exporter] = _by_name(manager.hook.grader_exporters())
@@ -54,11 +56,64 @@ class Registry:
         )
 
 
+class _Kinds(Mapping[str, Kind[Any]]):
+    """A built-in kind has the name of its folder, and is imported when it is first asked for."""
+
+    def __init__(self, offered: dict[str, Kind[Any]]) -> None:
+        self._kinds = offered
+        for name in offered.keys() & _built_in_kinds():
+            raise _offered_twice(name)
+
+    def __getitem__(self, name: str) -> Kind[Any]:
+        if name not in self._kinds and name in _built_in_kinds():
+            manager = _manager()
+            manager.register(import_module(f"grader.kinds.{name}.plugin"))
+            self._kinds |= _by_name(manager.hook.grader_kinds())
+        return self._kinds[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._kinds.keys() | _built_in_kinds()))
+
+    def __len__(self) -> int:
+        return len(self._kinds.keys() | _built_in_kinds())
+
+
+def _manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("grader")
+    manager.add_hookspecs(hookspecs)
+    return manager
+
+
+@cache
+def _built_in_kinds() -> set[str]:
+    return {file.parent.name for file in PACKAGE.glob("kinds/*/plugin.py")}
+
+
+def may_have_installed_plugins() -> bool:
+    """A quick look that errs towards yes. The real search takes a tenth of the time of `grade submit`."""
+    if any(hasattr(finder, "find_distributions") and finder is not PathFinder for finder in sys.meta_path):
+        return True
+    for folder in sys.path:
+        try:
+            names = os.listdir(folder or ".")
+        except NotADirectoryError:  # a zip file
+            return True
+        except OSError:
+            continue
+        for name in names:
+            if name.lower().endswith(("dist-info", "egg-info")):
+                with suppress(OSError), open(os.path.join(folder, name, "entry_points.txt"), "rb") as points:
+                    if b"[grader]" in points.read():
+                        return True
+    return False
+
+
 @cache
 def _shared_plugins() -> list[tuple[str, object]]:
     installed = pluggy.PluginManager("grader")
-    with blamed_on("An installed plugin"):
-        installed.load_setuptools_entrypoints("grader")
+    if may_have_installed_plugins():
+        with blamed_on("An installed plugin"):
+            installed.load_setuptools_entrypoints("grader")
     files = [file.relative_to(PACKAGE.parent) for pattern in BUILT_IN for file in sorted(PACKAGE.glob(pattern))]
     names = [".".join(file.with_suffix("").parts) for file in files]
     return [(name, import_module(name)) for name in names] + installed.list_name_plugin()
@@ -88,5 +143,9 @@ def _by_name(offers: Iterable[Iterable[Any]]) -> dict[str, Any]:
     for offer in offers:
         for part in offer:
             if parts.setdefault(part.name, part) is not part:
-                raise GraderFault(f"Two plugins both offer {part.name!r}. Remove or rename one.")
+                raise _offered_twice(part.name)
     return dict(sorted(parts.items()))
+
+
+def _offered_twice(name: str) -> GraderFault:
+    return GraderFault(f"Two plugins both offer {name!r}. Remove or rename one.")

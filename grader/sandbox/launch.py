@@ -47,6 +47,15 @@ def launch(program: Program) -> Process:
     return _Forked(program) if FORK_SERVER else _Spawned(program)
 
 
+def guards_files() -> bool:
+    """Whether a sandbox here will have the protection `files`. It does not wait for one to start."""
+    if sys.platform != "linux" or not FORK_SERVER:
+        return False
+    from grader.sandbox.jail import landlock, seccomp
+
+    return bool(landlock.version() and seccomp.libseccomp())
+
+
 def _close(process: Process) -> None:
     with suppress(OSError):  # a request that was never read
         process.requests.close()

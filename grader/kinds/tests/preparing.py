@@ -1,17 +1,12 @@
 """From the keys to a suite with a known list of tests."""
 
-import hashlib
-import os
-import sys
-import sysconfig
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from grader.cache import cache_folder, read_cached, write_cached
+from grader.assignment.cache import cached
 from grader.errors import AssignmentError
 from grader.i18n import _
 from grader.kinds.tests.layout import KEYS, Layout, libraries
@@ -20,9 +15,7 @@ from grader.kinds.tests.survey import Cuts, Survey, visible_suite
 from grader.kinds.tests.verdicts import passed
 from grader.model.suites import Suite
 from grader.plugins.parts import Folder
-from grader.plugins.registry import PACKAGE
 
-SURVEYS_KEPT = 200
 Surveyed = tuple[tuple[KnownTest, ...], Cuts]
 
 
@@ -62,30 +55,12 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
 
 def _cached(inputs: object, survey: Callable[[], Surveyed]) -> Surveyed:
     """A survey costs as much as grading, and every command that opens the assignment needs it."""
-    folder = cache_folder("suites")
-    if not folder:
-        return survey()
-    file = folder / hashlib.sha256(msgspec.msgpack.encode((inputs, _installation()), order="sorted")).hexdigest()[:32]
-    with suppress(msgspec.DecodeError):
-        return msgspec.json.decode(read_cached(file), type=Surveyed)
-    known, cuts = survey()
-    with suppress(OSError):
-        if all(passed(test.run) for test in known):
-            write_cached(file, msgspec.json.encode((known, cuts)))
-            for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-SURVEYS_KEPT]:
-                old.unlink()
-    return known, cuts
 
+    def read(data: bytes) -> Surveyed:
+        return msgspec.json.decode(data, type=Surveyed)
 
-def _installation() -> list[object]:
-    """Changes when the grader does, or when a package such as pytest is installed or updated."""
-    code = [
-        os.path.getmtime(os.path.join(parent, name))
-        for part in ("kinds/tests", "languages", "model")
-        for parent, _folders, names in os.walk(PACKAGE / part)
-        for name in names
-        if name.endswith((".py", ".java"))
-    ]
-    with suppress(OSError):
-        code.append(os.path.getmtime(sysconfig.get_path("purelib")))
-    return [sys.executable, sys.version, os.environ.get("JAVA_HOME"), sorted(code)]
+    def all_passed(data: bytes) -> bool:
+        return all(passed(test.run) for test in read(data)[0])
+
+    code = ("kinds/tests", "languages", "model")
+    return read(cached("suites", inputs, code, lambda: msgspec.json.encode(survey()), keep=all_passed))

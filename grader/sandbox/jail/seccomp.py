@@ -52,11 +52,18 @@ def _conditional_calls() -> Iterator[tuple[str, Condition]]:
 
 
 @cache
+def libseccomp() -> ctypes.CDLL | None:
+    try:
+        return ctypes.CDLL("libseccomp.so.2")
+    except OSError:
+        return None
+
+
+@cache
 def compile_filter(extra_calls: tuple[str, ...], folders: bool = False) -> bytes | None:
     """The BPF program, or None on a machine without libseccomp."""
-    try:
-        library = ctypes.CDLL("libseccomp.so.2")
-    except OSError:
+    library = libseccomp()
+    if not library:
         return None
     library.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(library.seccomp_init(ERRNO | errno.EPERM))

@@ -42,7 +42,7 @@ def main() -> None:
             with suppress(ImportError):  # its library is elsewhere: the first request for it says where
                 load(module, sys.argv[2])
         load("grader.sandbox.jail.server").serve(load, become)
-        return
+        os._exit(0)  # the grader is waiting, and there is nothing left to tidy
     program = json.loads(sys.argv[1])
     if program["module"]:
         load(program["module"], *program["path"])

@@ -1,0 +1,60 @@
+"""Keeps what was worked out from an assignment's files, for the next command that opens them.
+
+An entry holds hidden cases, and decides grades. So there is no cache where student code could read or write one.
+"""
+
+import hashlib
+import os
+import sys
+import sysconfig
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from grader.cache import cache_folder, read_cached, write_cached
+from grader.sandbox.launch import guards_files
+
+PACKAGE = Path(__file__).parents[1]
+ENTRIES_KEPT = 200
+"""For each topic."""
+
+
+def cached(
+    topic: str,
+    inputs: object,
+    code: Sequence[str],
+    work: Callable[[], bytes],
+    keep: Callable[[bytes], bool] = bool,
+) -> bytes:
+    """What `work` gives. It must depend only on `inputs`, and on `code`: files and folders of this package."""
+    folder = cache_folder(topic) if guards_files() else None
+    if not folder:
+        return work()
+    key = msgspec.msgpack.encode((inputs, _installation(code)), order="sorted")
+    file = folder / hashlib.sha256(key).hexdigest()[:32]
+    if data := read_cached(file):
+        return data
+    if keep(data := work()):
+        write_cached(file, data)
+        with suppress(OSError):  # another grader is pruning too
+            for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-ENTRIES_KEPT]:
+                old.unlink()
+    return data
+
+
+def _installation(code: Sequence[str]) -> list[object]:
+    """Changes when that code does, or when a package such as pytest is installed or updated."""
+    stats = [os.stat(file) for part in code for file in _source_files(PACKAGE / part)]
+    with suppress(OSError):
+        stats.append(os.stat(sysconfig.get_path("purelib")))
+    versions = sorted((each.st_mtime_ns, each.st_size) for each in stats)
+    return [os.fsencode(sys.executable), sys.version, os.fsencode(os.environ.get("JAVA_HOME", "")), versions]
+
+
+def _source_files(path: Path) -> Iterator[str]:
+    if path.is_file():
+        yield str(path)
+    for parent, _folders, names in os.walk(path):
+        yield from (os.path.join(parent, name) for name in names if name.endswith((".py", ".java")))
