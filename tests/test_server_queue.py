@@ -121,6 +121,16 @@ def test_a_fault_uses_no_attempt_and_tells_the_student_nothing_private(started):
         assert "The grader broke on: 1" in course.visit("prof").get("/staff").text
 
 
+def test_without_public_cases_nothing_passes(started):
+    with served(write_served_course({"show_hidden": "on-release"})) as course:
+        ana, empty = course.visit("ana"), Graded(Verdict(0, 0), b"")
+        receipt, check = ana.hand_in().location, ana.hand_in(action="check").location
+        course.queue.step()
+        finish(course, started, Graded(Verdict(100, 100), b"", public=empty))
+        finish(course, started, empty)
+        assert all("no public cases" in ana.get(path).text for path in (receipt, check))
+
+
 def test_work_waits_again_when_the_cluster_or_the_store_fails(started, monkeypatch):
     def full_disk(*_arguments, **_options):
         raise UsageError("Cannot use the store /private/course.sqlite")

@@ -19,7 +19,7 @@ from grader.model.verdicts import Submission
 from grader.reports.data import FORMAT
 from grader.server import handing
 from grader.server.access import STAFF, STUDENT, open_to, visitor
-from grader.server.handing import DONE, SCORED, Own, Result
+from grader.server.handing import Own, Result
 from grader.server.offers import Offer
 from grader.server.site import site
 from grader.server.uploads import recognise, submission_from
@@ -76,8 +76,7 @@ def attempt(id_: int) -> ResponseReturnValue:
     result, exports = handing.attempt_result(own), {}
     if own.judged.verdict:
         exports = _in_brief(own.judged.attempt.assignment, own.judged.verdict) | handing.attempt_exports(own)
-    fault = own.judged.attempt.free
-    return _answer(result, exports, fault=fault, hand_in=_receipt(own))
+    return _answer(result, exports, hand_in=_receipt(own))
 
 
 def _read() -> tuple[Sent, Offer, Submission, Wish]:
@@ -101,9 +100,9 @@ def _read() -> tuple[Sent, Offer, Submission, Wish]:
     return sent, offer, submission_from(offer, [(sent.name, sent.source)], sent.files), wish
 
 
-def _answer(result: Result, exports: dict[str, bytes], *, fault: bool = True, **more: Any) -> Response:
-    texts = {name: data.decode() for name, data in exports.items()} if result.state in (SCORED, DONE) else {}
-    problem = {"problem": result.problem, "fault": fault} if result.problem else {}
+def _answer(result: Result, exports: dict[str, bytes], **more: Any) -> Response:
+    texts = {name: data.decode() for name, data in exports.items()} if result.ready else {}
+    problem = {"problem": result.problem, "fault": result.fault} if result.problem else {}
     body = {"state": result.state, "exports": texts} | problem | more
     return Response(msgspec.json.encode(body), mimetype="application/json")
 

@@ -18,7 +18,7 @@ from grader.course.standing import Judged, Standing
 from grader.course.store import attempts, feedback
 from grader.course.term import Transcript
 from grader.errors import UsageError
-from grader.i18n import _
+from grader.i18n import N_, _
 from grader.model.verdicts import Submission
 from grader.server.access import visitor
 from grader.server.checks import Check
@@ -28,6 +28,10 @@ from grader.server.site import site
 
 PENDING, SCORED, DONE, FAILED = "waiting", "scored", "done", "failed"
 """How far grading has come. `scored` means that hints are still to come."""
+
+BROKE = N_("The grader broke. This is no fault of your work. Try again, or tell your instructor.")
+NO_PUBLIC_CASES = N_("This assignment has no public cases, so there is no result to show yet.")
+"""Shown in place of a pass with 0 out of 0."""
 
 
 class Unconfirmed(Conflict):
@@ -41,6 +45,12 @@ class Unconfirmed(Conflict):
 class Result(Struct, frozen=True):
     state: str
     problem: str = ""
+    fault: bool = False
+    """The problem is the grader's own."""
+
+    @property
+    def ready(self) -> bool:
+        return self.state in (SCORED, DONE)
 
 
 class Own(Struct, frozen=True):
@@ -113,9 +123,11 @@ def own_check(id_: str) -> Check:
 def check_result(check: Check) -> Result:
     if not check.outcome:
         return Result(PENDING)
+    if isinstance(check.outcome, Graded) and not check.outcome.verdict.max_score:
+        return Result(FAILED, _(NO_PUBLIC_CASES))
     if isinstance(check.outcome, Graded):
         return Result(SCORED if check.hints_due else DONE)
-    return Result(FAILED, _("The grader broke. This is no fault of your work. Try again, or tell your instructor."))
+    return Result(FAILED, _(BROKE), fault=True)
 
 
 def check_exports(check: Check) -> dict[str, bytes]:
@@ -135,6 +147,8 @@ def own_attempt(id_: int) -> Own:
 
 def attempt_result(own: Own) -> Result:
     attempt = own.judged.attempt
+    if attempt.verdict and not attempt.verdict.max_score:
+        return Result(FAILED, _(NO_PUBLIC_CASES))
     if attempt.verdict:
         with site().store.reading() as db:
             # Hints that are due for hidden cases alone must not show that one failed.
@@ -143,8 +157,7 @@ def attempt_result(own: Own) -> Result:
         return Result(PENDING)
     if attempt.state == UNUSABLE:
         return Result(FAILED, attempt.reason + " " + _("It uses no attempt."))
-    message = _("The grader broke. This is no fault of your work. Try again, or tell your instructor.")
-    return Result(FAILED, message + " " + _("It uses no attempt."))
+    return Result(FAILED, _(BROKE) + " " + _("It uses no attempt."), fault=True)
 
 
 def attempt_exports(own: Own) -> dict[str, bytes]:

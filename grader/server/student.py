@@ -77,7 +77,8 @@ def starting_file(assignment: str, name: str) -> ResponseReturnValue:
 def check(id_: str) -> ResponseReturnValue:
     check = handing.own_check(id_)
     result, offer = handing.check_result(check), offer_of(check.assignment)
-    page, terms = handing.check_exports(check).get("html", b""), _terms(offer, own_transcript().standings[offer.id])
+    page = handing.check_exports(check)["html"] if result.ready else b""
+    terms = _terms(offer, own_transcript().standings[offer.id])
     return _result_page(page, check=check, result=result, **terms)
 
 
@@ -92,7 +93,7 @@ def check_state(id_: str) -> ResponseReturnValue:
 def attempt(id_: int) -> ResponseReturnValue:
     own = handing.own_attempt(id_)
     result, terms = handing.attempt_result(own), _terms(offer_of(own.judged.attempt.assignment), own.standing)
-    page = handing.attempt_exports(own)["html"] if own.judged.verdict else b""
+    page = handing.attempt_exports(own)["html"] if result.ready else b""
     return _result_page(page, check=None, judged=own.judged, result=result, **terms)
 
 
