@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from grader.assignment.exercise import Exercise
 from grader.classroom.disk import from_disk, laid_out, safe_name, to_disk
-from grader.classroom.intake.files import Handin, SourceFile
+from grader.classroom.intake.files import DOCUMENTS, Handin, SourceFile
 from grader.classroom.intake.students import Entry
 from grader.classroom.intake.tree import Unusable
 from grader.classroom.intake.typed import PAGES, typed_code
@@ -21,8 +21,6 @@ from grader.model.verdicts import Submission
 from grader.plugins.parts import Language
 
 PACKAGES_DEEP = 8
-DOCUMENTS = (b"%PDF-", b"{\\rtf", b"PK\3\4")
-"""How a PDF, rich text and a Word file start, whatever they were renamed to."""
 
 
 class Chooser:

@@ -24,6 +24,8 @@ FOLDERS_DEEP = 30
 PACKED_BYTES = 32 << 20
 """For one student's zips and notebooks together."""
 EXPANDED_BYTES = 256 << 20
+DOCUMENTS = (b"%PDF-", b"{\\rtf", b"PK\3\4")
+"""How a PDF, rich text and a Word file start, whatever they were renamed to."""
 CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
 
 
@@ -109,7 +111,9 @@ class Handin:
         elif suffix in self._suffixes:
             try:
                 data, notebooks = node.read(SOURCE_BYTES), self._registry.language_of(file.name).notebooks
-                code = Code(data) if len(data) > SOURCE_BYTES else notebooks.downloaded(data, self._graded)
+                # A PDF's first line would pass for a notebook's magic, and be made a comment.
+                unusable = len(data) > SOURCE_BYTES or data.startswith(DOCUMENTS)
+                code = Code(data) if unusable else notebooks.downloaded(data, self._graded)
                 self._add(path, file.stem + suffix, code)
             except Unusable as problem:
                 self._add(path, file.stem + suffix, Code(b""), problem)
