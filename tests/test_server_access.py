@@ -87,6 +87,7 @@ def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
         routes, addresses = list(course.app.url_map.iter_rules()), course.app.url_map.bind("localhost")
         assert {route.endpoint for route in routes} == set(RULES), "give each new route a rule"
         link, found = course.invite("cho"), {}
+        visits = {role: course.visit(person) for role, person in PEOPLE.items()}
         for route in routes:
             values = {"assignment": "double", "student": "ana", "id_": check if "check" in route.rule else attempt}
             values["name"] = "term.csv" if "gradebook" in route.rule else "double.py"
@@ -94,7 +95,8 @@ def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
             for method in route.methods - {"HEAD", "OPTIONS"}:
                 admitted = set()
                 for role, person in PEOPLE.items():
-                    visit = course.visit(person)
+                    # The front pages sign in and out, so they get visitors of their own.
+                    visit = course.visit(person) if route.endpoint.startswith("front.") else visits[role]
                     form = {"csrf_token": visit.csrf(), "token": link} if method != "GET" else None
                     headers = {"Authorization": f"Bearer {visit.token}"}
                     response = visit.client.open(path, method=method, data=form, headers=headers)
