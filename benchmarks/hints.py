@@ -156,7 +156,8 @@ def main() -> None:
     total = counts.pop("wrong programs")
     print(f"{total} wrong programs, {counts.pop('milliseconds') / total / 1000:.2f} CPU seconds each")
     for name, count in counts.items():
-        print(f"{name}: {count}" + ("" if name.startswith("left out") else f" ({count / total:.0%})"))
+        if count or name not in ("right line", "wrong line", "right cause"):  # not every set has these labels
+            print(f"{name}: {count}" + ("" if name.startswith("left out") else f" ({count / total:.0%})"))
 
 
 if __name__ == "__main__":
