@@ -14,6 +14,11 @@ settings.load_profile("seeded")
 
 collect_ignore = [] if sys.platform == "win32" else ["test_windows.py"]
 BROWSERS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+FIREFOX = {
+    "channel": "moz-firefox",  # an ordinary Firefox, not Playwright's own build
+    # As in Playwright's Chromium: there is a mouse, and Back loads the page again.
+    "firefox_user_prefs": {"ui.primaryPointerCapabilities": 6, "browser.sessionhistory.max_total_viewers": 0},
+}
 
 
 def pytest_itemcollected(item):
@@ -57,10 +62,7 @@ def browser():
     path = next(filter(None, map(shutil.which, BROWSERS[name])), None)
     need(path, f"{name} is not on PATH")
     with sync_playwright() as playwright:
-        # That channel drives an ordinary Firefox, where the default needs Playwright's own build.
-        yield getattr(playwright, name).launch(
-            executable_path=path, channel="moz-firefox" if name == "firefox" else None
-        )
+        yield getattr(playwright, name).launch(executable_path=path, **(FIREFOX if name == "firefox" else {}))
 
 
 @pytest.fixture
