@@ -64,3 +64,11 @@ def test_a_batch_names_the_cell():
     assert (finding["cell"], finding["cell_line"]) == (2, 4)
     assert "line 4 of cell 2" in Path("out/feedback/eva.html").read_text()
     assert "Cell 2" in Path("out/index.html").read_text()
+
+
+def test_the_starting_file_that_a_student_did_not_use_is_passed_over_without_a_note():
+    assert main(["start", "maze"]) == main(["start", "maze", "--notebook"]) == 0
+    stub, untouched = Path("maze.py").read_text(), Path("maze.ipynb").read_text()
+    files = {"eva/maze.py": RIGHT, "eva/maze.ipynb": untouched, "ian/maze.py": stub, "ian/maze.ipynb": notebook(RIGHT)}
+    assert main(["batch", str(write_class(files)), "-a", "maze", "--out", "out"]) == 0
+    assert [(row["score"], row["note"]) for row in grades().values()] == [("100", "")] * 2

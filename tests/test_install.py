@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -58,3 +59,21 @@ def test_git_url_and_wheel_both_grade_anywhere_as_any_user(open_folder, tmp_path
         assert "100/100" in run(venv / "bin/grade", "submit", "work.py", "--require-sandbox", "--lang", "ko", **options)
         theft = subprocess.run([venv / "bin/grade", "submit", "thief.py", "--json"], capture_output=True, **options)
         assert json.loads(theft.stdout)["findings"][0]["code"] == "forbidden-action"
+
+    # That installation, which has the bank, makes a student copy. Its README's command then takes the bank away.
+    run(venv / "bin/grade", "bank", "export", "maze", "--for", "students", cwd=open_folder)
+    copy = open_folder / "maze-students"
+    [command] = re.findall(r"(?m)^ +pip (install .+)", (copy / "README.txt").read_text())
+    run(*pip, *command.split(), cwd=copy)
+    assert not list(venv.rglob("maze.yaml")) and not reference.exists()
+    assert "100/100" in run(venv / "bin/grade", "submit", "../work.py", "-a", "maze.yaml", cwd=copy)
+    assert b"no assignments of its own" in subprocess.run([venv / "bin/grade", "list"], capture_output=True).stderr
+
+
+def test_nothing_offers_the_bare_name_to_an_installer():
+    files = [
+        ROOT / "README.md",
+        *(file for top in ("docs", "examples", "grader") for file in (ROOT / top).rglob("*.*")),
+    ]
+    bare = re.compile(rb"(?:install|add|uvx|run)(?: -[\w-]+)* +['\"]?recursion[-_.]grader(?![-\w])")
+    assert [file for file in files if file.is_file() and bare.search(file.read_bytes())] == []

@@ -166,6 +166,15 @@ def test_a_terminal_asks_before_a_late_hand_in_only_if_someone_is_there(course, 
     assert status == 0 and "costs 10%" in said and "[y/N]" not in said
 
 
+def test_a_terminal_hands_in_a_notebook_without_its_outputs(course, capsys, monkeypatch):
+    monkeypatch.setenv("GRADE_TOKEN", course.invite("cho"))
+    cells = [
+        {"cell_type": "code", "source": text, "outputs": ["x" * 3_000_000]} for text in ("!ls", "%%time\n" + RIGHT)
+    ]
+    status, result = submit(capsys, course, json.dumps({"cells": cells}), "--json", name="work.ipynb")
+    assert (status, result["score"], "receipt" in result) == (0, 100, True)
+
+
 def test_handing_in_needs_no_extra(course):
     Path("work.py").write_text(RIGHT)
     hide = "import sys; sys.modules.update(dict.fromkeys(['flask', 'werkzeug', 'sqlalchemy', 'alembic', 'waitress']))"

@@ -111,7 +111,7 @@ def _names_itself(call: Activation, source: str) -> bool:
 
 
 def _what_it_gave(wrong: WrongCall) -> str:
-    result, line = wrong.result, wrong.call.leave and wrong.call.leave.line
+    result, line = wrong.result, wrong.call.leave.line if wrong.call.leave else None
     fault = next(iter(result.faults.values()))
     wanted, got = (show_value(run.value, WIDTH) for run in (result.expected, result.run))
     if f"`{wanted}`" not in fault or f"`{got}`" not in fault:

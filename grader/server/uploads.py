@@ -7,11 +7,14 @@ from pathlib import PurePosixPath
 from flask import abort
 from msgspec.structs import replace
 
+from grader.assignment.notebooks import NOTEBOOK_BYTES, from_notebook
 from grader.classroom.disk import safe_name
 from grader.classroom.intake.names import Origin
 from grader.classroom.intake.tree import Node, Unusable
 from grader.errors import UsageError
+from grader.files import SOURCE_BYTES
 from grader.i18n import _
+from grader.model.cells import is_notebook
 from grader.model.verdicts import Submission
 from grader.server.limits import WORK_BYTES
 from grader.server.offers import Offer
@@ -61,10 +64,12 @@ def recognise(offers: Iterable[Offer], name: str, source: bytes) -> Offer:
 
 def _answers(offer: Offer, name: str, source: bytes) -> bool:
     exercise = offer.exercise
+    source = source[: NOTEBOOK_BYTES if is_notebook(name) else SOURCE_BYTES]
     try:
-        language = exercise.registry.language_of(name)
+        work = from_notebook(Submission(name, source), exercise.registry, exercise.graded_names)
+        language = exercise.registry.language_of(work.name)
     except UsageError:
         return False
     wanted = {each for case in exercise.cases for each in (*case.call.function, *case.call.needs)} - {"main"}
-    named = name.casefold() == exercise.stub_name(language).casefold()
-    return named or not wanted.isdisjoint(language.functions(language.text(source[:WORK_BYTES])))
+    named = work.name.casefold() == exercise.stub_name(language).casefold()
+    return named or not wanted.isdisjoint(language.functions(language.text(work.source)))

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.assignment.answers import inner_answers
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.questions import shared_keys, split
@@ -18,6 +20,7 @@ from grader.bank.handout.installing import checked_url, instructions
 from grader.bank.handout.package import wheel
 from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import _
+from grader.model.schema import inherits
 from grader.model.verdicts import Case
 from grader.plugins.parts import Language
 
@@ -160,7 +163,10 @@ def _opened(exercise: Exercise, data: dict[str, Any], whole: Whole) -> tuple[dic
     """The data and its cases; none if it is no assignment. A setting that no case needs any more is dropped."""
     try:
         with blamed_on(f"The kind {exercise.kind.name}"):
-            return data, exercise.kind.cases(validate(whole(data), exercise.kind.schema))
+            assignment = validate(whole(data), exercise.kind.schema)
+            if inherits(exercise.kind.schema, "given") and assignment.given:  # cases may name its classes
+                assignment = replace(assignment, given=exercise.assignment.given, files=exercise.assignment.files)
+            return data, exercise.kind.cases(assignment)
     except AssignmentError as error:
         match error.key:
             case (str(section), name) if isinstance(data.get(section), dict) and name in data[section]:

@@ -16,6 +16,7 @@ from grader.decoding import decode
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
 from grader.i18n import LANGUAGES, _, speaking
+from grader.model.cells import has_cells
 from grader.model.values import clipped
 from grader.model.verdicts import Submission
 from grader.plugins.parts import Language
@@ -139,6 +140,8 @@ class Chooser:
             sum(not defined.isdisjoint(names) for names in self._wanted)
             for defined in (language.functions(each) | bound for each in (language.without_placeholders(text), text))
         )
+        if has_cells(text) and present and not worked_on:  # the student copy's notebook, left as it was
+            return 0, 0, False
         return worked_on, worked_on or present, not present and self._named(file)
 
     def _named(self, file: SourceFile) -> bool:

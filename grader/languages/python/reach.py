@@ -76,12 +76,29 @@ class Module:
             found.update(name.id for name in _changed(node) if self.names.home(name) is self.names.top)
         return found
 
+    def replaced(self, graded: Collection[str]) -> set[ast.stmt]:
+        """Drafts, as a notebook keeps them: functions that are defined again before anything could hold on to them."""
+        defined = {node.name for node in ast.walk(self.tree) if isinstance(node, DEFINITIONS)}
+        found: set[ast.stmt] = set()
+        drafts: dict[str, ast.stmt] = {}
+        for statement in self.tree.body:
+            if isinstance(statement, ast.FunctionDef) and not statement.decorator_list:
+                if self.mentions(statement.args, ()) & defined:
+                    drafts.clear()
+                if statement.name in drafts:
+                    found.add(drafts[statement.name])
+                drafts[statement.name] = statement
+            elif drafts and self.provides(statement, graded) and self.mentions(statement, ()) & defined:
+                drafts.clear()
+        return found
+
 
 def live_statements(modules: Sequence[Module], helpers: Collection[str], graded: Collection[str]) -> set[ast.stmt]:
     """The main module comes first. With no graded function it is a program: all but its unused functions is live."""
     providers: dict[str, list[tuple[Module, ast.stmt]]] = defaultdict(list)
     for module in modules:
-        for statement in module.statements:
+        replaced = module.replaced(graded) if graded else set()
+        for statement in (each for each in module.statements if each not in replaced):
             runs = not graded and (not isinstance(statement, ast.FunctionDef) or statement.decorator_list)
             for name in [ANY_NAME] if runs else module.provides(statement, graded):
                 providers[name].append((module, statement))
