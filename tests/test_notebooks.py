@@ -33,6 +33,7 @@ def commented(cell):
         ["%%writefile old.py\ndef factorial(n): return 0", RIGHT],
         ["%%writefile one.txt\n1", RIGHT.replace("else 1", "else int(open('one.txt').read())")],
         ["!pip install rich\nimport grader", "%%time\n" + RIGHT, "grader.check('factorial')"],
+        ["unpack('" + "A" * 300_000 + "')  # grade: setup", RIGHT],
         ["%time ONE = 1", RIGHT.replace("else 1", "else ONE")],
         [RIGHT.replace("    return", "    display(n, clear=True)\n    return")],
         ["from IPython.display import HTML, clear_output", RIGHT.replace("    return", "    clear_output(HTML('a'))\n    return")],

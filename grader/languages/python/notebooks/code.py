@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from grader.files import SOURCE_BYTES
-from grader.languages.python.notebooks.commands import CELL_COMMAND, RUNS_ITS_CELL, as_python, compiles
+from grader.languages.python.notebooks.commands import CELL_COMMAND, RUNS_ITS_CELL, as_python, compiles, without_setup
 from grader.languages.python.reach import parse
 from grader.model.cells import joined
 from grader.plugins.notebooks import Code
@@ -62,7 +62,7 @@ def _translated(
     for number, text in cells.items():
         command = CELL_COMMAND.match(text)
         if not command or command[1] in RUNS_ITS_CELL:
-            code[number] = text
+            code[number] = without_setup(text)  # which may hold a whole assignment, and counts towards no limit
         elif command[1] in ("writefile", "file") and (target := WRITES.fullmatch(command[2])):
             earlier = written.get(target[2], {}) if target[1] else {}
             written[target[2]] = earlier | {number: text[command.end() :].removesuffix("\n") + "\n"}

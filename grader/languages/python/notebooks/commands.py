@@ -15,7 +15,9 @@ COMMAND = re.compile(
     )""",
     re.VERBOSE | re.MULTILINE,
 )
-FOR_THE_KERNEL = re.compile(r"(?m)^([ \t]*)((?:import grader$|import grader;|grader\.check\(.*\)|.*# grade: setup$).*)")
+FOR_THE_KERNEL = re.compile(
+    r"(?m)^([ \t]*)((?:import grader$|import grader;|grader\.check\(.*\)|\S.*# grade: setup$).*)"
+)
 """The lines with which a notebook installs this package and checks itself."""
 TOKEN = re.compile(
     r"""\#.* | ('''|\"\"\")(?:\\[\s\S]|[^\\])*?(?:\1|\\?\Z)
@@ -24,9 +26,13 @@ TOKEN = re.compile(
 )
 
 
+def without_setup(cell: str) -> str:
+    return FOR_THE_KERNEL.sub(lambda line: _disabled(line[1], line[2][:100]), cell)
+
+
 def as_python(cell: str) -> str:
     """Like Jupyter, drop the first line's indent, and see a command only where a statement could start."""
-    cell = FOR_THE_KERNEL.sub(lambda line: _disabled(line[1], line[2][:100]), cell)
+    cell = without_setup(cell)
     if compiles(cell):
         return cell
     indent = re.match(r"(?:[ \t]*\n)*([ \t]*)", cell)
