@@ -98,3 +98,29 @@ def test_a_title_that_canvas_ignores_gets_a_warning_and_names_are_harmless(capsy
     assert main(["batch", str(source), "-a", "t.yaml", "--out", "out", "-j", "1", "--roster", "roster.csv"]) == 0
     assert "ignore a column called `Final Grade`" in capsys.readouterr().out
     assert table("out/canvas.csv")[2][0] == "'=\\x1b[31mKim"
+
+
+GROUPS = """name,canvas_user_id,user_id,login_id,group_name,canvas_group_id,Team (project)
+"Ruiz, Eva",52,S-1,eruiz,Team 1,7,Team 1
+"Liu, Bo",53,S-2,bliu,Team 1,7,
+"Ito, Cy",54,S-3,cito,Ito Cy,8,Team 1
+"Fox, Di",55,S-4,dfox,Ito Cy,8,
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "graded", "unsure"),
+    [
+        ("team1_53", ["52", "53"], False),
+        ("team1_54", ["52", "54"], False),
+        ("team1_52", ["52"], True),
+        ("team1_55", ["55"], True),
+        ("itocy_54", ["54"], False),
+    ],
+)
+def test_a_groups_grade_reaches_the_members_that_the_roster_names(name, graded, unsure):
+    Path("roster.csv").write_text(GROUPS)
+    assert batch(write_class({f"{name}_901_maze.py": RIGHT}, "submissions.zip"), "-j1", "--roster", "roster.csv") == 0
+    assert [(row[1], row[5]) for row in table("out/canvas.csv")[2:]] == [(each, "100") for each in graded]
+    assert sum(row["status"] == "missing" for row in grades().values()) == 4 - len(graded)
+    assert ("who is in the group" in grades()[name]["note"]) == unsure

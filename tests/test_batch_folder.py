@@ -119,3 +119,10 @@ def test_a_damaged_result_is_graded_again(column, capsys):
     sql(f"UPDATE results SET {column} = substr({column}, 1, 30)")
     capsys.readouterr()
     assert batch() == 0 and "Graded now: 1." in capsys.readouterr().out
+
+
+def test_staff_see_the_code_of_work_with_no_verdict():
+    write_class({"ana/one.py": RIGHT + "# <first>", "ana/two.py": RIGHT + "# second", "bo.py": RIGHT})
+    assert batch() == 1 and grades()["ana"]["cause"] == "ambiguous"
+    page = Path("out/instructor/ana.html").read_text("utf-8")
+    assert "# &lt;first&gt;" in page and "# second" in page

@@ -12,7 +12,7 @@ from helpers import bundled
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.outputs.moodle import Worksheet, write_feedback_zip
 from grader.classroom.records import Change, Person, Verdict
-from grader.classroom.roster import enrol
+from grader.classroom.roster import enrol, read_roster
 from grader.classroom.tables import csv_bytes
 
 ENGLISH = ["Identifier", "Full name", "Email address", "Status", "Group", "Grade", "Maximum Grade"]
@@ -167,3 +167,22 @@ def test_a_worksheet_with_moved_columns_gives_the_same_grades(seed, korean):
     intake, worksheet = read(["Bo Liu_2", "Al Stone_1"], moved[1:], moved[0])
     assert filled(intake, worksheet) == (["2.00", "1.00"], "")
     assert {each.key: each.late for each in intake.students} == {"Al Stone_1": False, "Bo Liu_2": True}
+
+
+@pytest.mark.parametrize(("who", "flags"), [("s2", ["--roster", "roster.csv"]), ("p2@example.edu", [])])
+def test_an_override_for_one_member_of_a_group_reaches_them_alone(who, flags):
+    read(["Owl_1"], [row(1, "Hana Kim", "Owl"), row(2, "Hana Kim", "Owl"), row(3, "Hana Kim", "Elk", "No", "-")])
+    Path("roster.csv").write_text("id,name,email\n" + "".join(f"s{n},Hana Kim,p{n}@example.edu\n" for n in (3, 2, 1)))
+    write_class({"overrides.csv": f"student,score,note\n{who},40,Did little"}, "out")
+    assert batch("m.zip", "-j", 1, "--moodle", "sheet.csv", "--canvas", "Lab", *flags) == 0
+    assert (grades()["Owl_1"]["score"], grades()[who]["score"]) == ("100", "40")
+    assert [cells[5] for cells in table("out/moodle.csv")[1:]] == ["100.00", "40.00", ""]
+    assert {cells[2]: cells[5] for cells in table("out/canvas.csv")[2:]} == {who.replace("2", "1"): "100", who: "40"}
+    assert len(table("out/canvas.csv")) == 4
+
+
+def test_a_korean_worksheet_serves_as_the_roster():
+    Path("sheet.csv").write_bytes(
+        csv_bytes([["식별자", "전체 이름", "이메일 주소"], ["참여자 6", "민수 김", "m@example.edu"]])
+    )
+    assert read_roster(Path("sheet.csv")) == [Person(("m@example.edu", "참여자 6"), "민수 김")]

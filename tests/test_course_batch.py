@@ -207,3 +207,21 @@ def test_a_plain_batch_imports_nothing_of_a_course_and_a_course_names_its_extra(
 def test_a_small_term_agrees_with_a_second_calculation(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     assert import_module("term").play(30, assignments=3) > 100
+
+
+def test_a_canvas_groups_work_is_filed_for_each_member():
+    write_course(write_double(), roster="id,name,team\nana,Ana Example,Owl\nben,Ben Example,Owl\ncho,Cho Example,Elk\n")
+    files = {"owl_12_901_double.py": ANSWERS[75], "elk_LATE_13_902_double.py": ANSWERS[25]}
+    file_into_course(write_class(files, "submissions.zip"), "--canvas", "Lab")
+    assert scores() == {"ana": "75", "ben": "75", "cho": ""} and "return n * n" in page("cho", "instructor")
+    assert [row[1:3] for row in table("out/canvas.csv")[2:]] == [["", "ana"], ["", "ben"]]
+
+
+def test_an_extension_that_extends_nothing_and_a_leaver_are_named(capsys):
+    write_course(write_double(), extended="ana,double,2026-03-05,\nben,double,2027-03-05,")
+    file_into_course(blackboard(("cho", "03-01-09-00", 75)))
+    book()
+    assert "so they change nothing: ana." in capsys.readouterr().out
+    write_course(write_double(), roster=ROSTER.replace("cho,Cho Example,B\n", ""))
+    course_command("regrade", "-a", "double", "--out", "out")
+    assert "cho: 75 -> blank (no longer in the roster)" in capsys.readouterr().out

@@ -81,3 +81,12 @@ def test_what_is_visible_is_the_same_whatever_the_hidden_case_says(autograder, s
     assert (wrong["score"], right["score"]) == (75, 100) and visible(wrong) == visible(right)
     assert len(visible(wrong)["tests"]) == 3
     assert visible(hand_in(100, 1, [{"score": 75}])) == visible(hand_in(100, 1, [{"score": 100}]))
+
+
+def test_with_keep_best_a_worse_attempt_does_not_lower_the_score(autograder):
+    hand_in, earlier = autograder(keep="best", show_hidden="after-due"), [{"score": 75}, {"score": 25}]
+    worse, better = hand_in(25, 1, earlier), hand_in(100, 1, earlier)
+    assert (worse["score"], better["score"], hand_in(100, 4, earlier)["score"]) == (75, 100, 75)
+    assert hand_in(100, 9, earlier)["score"] == 75
+    (told,) = [test for test in worse["tests"] if "Your best score, 75" in test.get("output", "")]
+    assert told["visibility"] == "after_due_date" and "best" not in worse["output"]

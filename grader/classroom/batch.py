@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec import Struct
 
 from grader.assignment.bank import open_exercise
 from grader.assignment.exercise import Exercise
-from grader.classroom import marks, overrides
+from grader.classroom import groups, marks, overrides
 from grader.classroom.coordinator import Coordinator, changes, standing
 from grader.classroom.fingerprint import digest
 from grader.classroom.intake.choosing import Chooser
@@ -19,7 +19,7 @@ from grader.classroom.intake.tree import Unusable, opened
 from grader.classroom.outputs import canvas, history, moodle
 from grader.classroom.outputs.folder import SUBFOLDERS, Folder, file_names
 from grader.classroom.outputs.gradebook import Gradebook
-from grader.classroom.outputs.publish import Uploads, publish, write_sources
+from grader.classroom.outputs.publish import Uploads, publish, sources_in, write_sources
 from grader.classroom.records import Override, Student, number
 from grader.classroom.roster import enrol, read_roster
 from grader.classroom.sheets import start_sheet
@@ -74,9 +74,11 @@ def run_batch(request: Request) -> Summary:
 
         store = stack.enter_context(open_store(out))
         before, old_max = store.standings(), store.max_score() or max_score
+        members = groups.members_of(students)
+        everyone = [*students, *(member.stand_in for member in members)]
         if not request.out:
-            _require_same_class(out, before, students)
-        overridden = overrides.read_overrides(out / overrides.FILE, students, max_score, _overrides(before, old_max))
+            _require_same_class(out, before, everyone)
+        overridden = overrides.read_overrides(out / overrides.FILE, everyone, max_score, _overrides(before, old_max))
         written = marks.read_marks(out / marks.FILE, students, automatic, by_hand)
         for sheet in (overrides, marks):
             start_sheet(out / sheet.FILE, sheet.HEADINGS)
@@ -95,13 +97,20 @@ def run_batch(request: Request) -> Summary:
             coordinator = Coordinator(job, store, pool)
             coordinator.grade_all(intake, chooser)
 
+        students += groups.own_rows(members, overridden)
         nobody = marks.give_marks(students, _keep_marks(store, written, students, before))
         standings = {student.key: standing(student, job.fingerprint) for student in students}
         moved = changes(before, standings)
         book = Gradebook(exercise, max_score, students, file_names(standings), moved, intake.set_aside)
         if standings != before:
             folder.withdraw_gradebooks()
-        names, warnings = publish(book, folder, lambda student: store.pages(student.result_key), uploads)
+        names, warnings = publish(
+            book,
+            folder,
+            lambda student: store.pages(student.result_key),
+            partial(sources_in, intake, exercise),
+            uploads,
+        )
         if request.sources:
             write_sources(book, intake, chooser, folder)
         if revisions := store.history():

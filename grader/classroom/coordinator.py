@@ -119,14 +119,15 @@ def standing(student: Student, fingerprint: dict[str, str]) -> Standing:
     return Standing(total.score, total.automatic, student.cause, inputs, total.max_score)
 
 
-def changes(before: dict[str, Standing], after: dict[str, Standing]) -> list[Change]:
-    """Whose score moved since the last finished run, and why. A new student's has not moved."""
+def changes(before: dict[str, Standing], after: dict[str, Standing], gone: str = "") -> list[Change]:
+    """Whose score moved since the last finished run, and why. A new student's has not. `gone` is why a row may go."""
     found = []
     for key, old in before.items():
         new = after.get(key)
         if not new:
-            found += [Change(key, old.score, None, _("no longer in the download"))] if old.score is not None else []
-        elif (old.score, old.graded) != (new.score, new.graded):
+            if old.score is not None:
+                found.append(Change(key, old.score, None, gone or _("no longer in the download")))
+        elif old.score != new.score or (old.graded != new.graded and (new.score is None or new.inputs["override"])):
             why = [_(reason) for part, reason in REASONS.items() if old.inputs.get(part, "") != new.inputs[part]]
             if old.cause != new.cause:
                 why.append(f"{old.cause or 'passed'} -> {new.cause or 'passed'}")

@@ -97,6 +97,8 @@ class Person(Struct, frozen=True):
     sis_id: str = ""
     login: str = ""
     """These three are the ids in Canvas's own export."""
+    groups: tuple[tuple[int, str], ...] = ()
+    """The column of each group set in which they have a group, and that group's name."""
 
 
 class Student(Struct, kw_only=True):
@@ -173,11 +175,12 @@ class Student(Struct, kw_only=True):
 
     @property
     def note(self) -> str:
-        reasons = [self.override and self.override.note, self.problem and self.problem.reason, *self.notes]
+        reasons = [self.problem and self.problem.reason, *self.notes]
         if self.earlier_attempts:
             message = _("The newest attempt counts. Earlier attempts: {count}.")
             reasons.append(message.format(count=self.earlier_attempts))
-        return " ".join(reason for reason in reasons if reason)
+        ours = " ".join(reason for reason in reasons if reason)
+        return " · ".join(filter(None, [self.override.note if self.override else "", ours]))
 
 
 class Change(Struct, frozen=True):

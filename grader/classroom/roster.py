@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from grader.classroom.intake.students import unique
-from grader.classroom.matching import Matcher
+from grader.classroom.matching import Matcher, spellings
 from grader.classroom.records import Person, Problem, Student
 from grader.classroom.tables import letters, read_table, tidy
 from grader.errors import UsageError
@@ -18,12 +18,13 @@ ID_HEADINGS = (
     "id", "student id", "student number", "student no", "id number", "학번", "org defined id", "user id",
     "sis user id", "sis login id", "identifier", "roster identifier", "username", "github username", "github",
     "login", "login id", "netid", "sid", "uid", "matriculation number", "roll number", "아이디",
-    "email", "email address", "이메일",
+    "email", "email address", "이메일", "이메일 주소", "e-mail-adresse", "식별자",
 )  # fmt: skip
-NAME_HEADINGS = ("name", "full name", "student name", "student", "성명", "이름")
+NAME_HEADINGS = ("name", "full name", "student name", "student", "성명", "이름", "전체 이름", "vollständiger name")
 FIRST_HEADINGS = ("first name", "given name", "first", "이름")
 LAST_HEADINGS = ("last name", "surname", "family name", "last", "성")
 SECTION_HEADINGS = ("section", "sections", "section name", "lab section", "class section", "분반")
+GROUP_HEADING = re.compile(r"(group|team|그룹|모둠|팀)(?!.*id$)", re.IGNORECASE)
 NOT_PEOPLE = ("pointspossible", "studenttest")
 """Rows of Canvas's gradebook export."""
 ROUNDED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
@@ -66,8 +67,13 @@ class _Layout:
                 self._ids += [at] if len(set(values)) == len(values) else []
         self._section = _columns(headings, SECTION_HEADINGS)
         self._sis_id, self._login = _columns(headings, ["sis user id"]), _columns(headings, ["sis login id"])
-        exported = self._sis_id or self._login or any(letters(cells[0]) in NOT_PEOPLE for cells in rows)
-        self._canvas_id = _columns(headings, ["id"]) if exported else []
+        exported = (
+            self._sis_id
+            or self._login
+            or any(letters(cells[at]) in NOT_PEOPLE for cells in rows for at in (0, *self._names))
+        )
+        self._canvas_id = _columns(headings, ["canvas user id", *(["id"] if exported else [])])[:1]
+        self._groups = [at for at, heading in enumerate(headings) if GROUP_HEADING.match(heading)]
 
     def person(self, cells: list[str]) -> Person:
         def identifiers(columns: list[int]) -> list[str]:
@@ -81,6 +87,7 @@ class _Layout:
             canvas_id="".join(identifiers(self._canvas_id)),
             sis_id="".join(identifiers(self._sis_id)),
             login="".join(identifiers(self._login)),
+            groups=tuple((at, cells[at]) for at in self._groups if cells[at]),
         )
 
 
@@ -91,6 +98,8 @@ def _columns(cells: list[str], headings: Sequence[str]) -> list[int]:
 
 def enrol(students: list[Student], people: list[Person], assignment: str = "") -> None:
     """Give students what the roster says about them, and add the people who handed in nothing."""
+    in_moodle_groups = [student for student in students if student.members]
+    in_canvas_groups = _find_canvas_groups(students, people)
     alone = [student for student in students if not student.members]
     matcher = Matcher(alone, people, assignment)
     matched, namesakes = matcher.matches(), defaultdict(list)
@@ -106,7 +115,7 @@ def enrol(students: list[Student], people: list[Person], assignment: str = "") -
             for at in matcher.candidates(student):
                 namesakes[at].append(student.key)
     present = {match.person for match in matched.values()}
-    present |= _enrol_groups([student for student in students if student.members], people)
+    present |= in_canvas_groups | _enrol_groups(in_moodle_groups, people)
     seen = Counter(student.key for student in students)
     for at, person in ((at, person) for at, person in enumerate(people) if at not in present):
         problem = Problem("no-submission", _("Nothing was handed in."))
@@ -123,6 +132,32 @@ def _identify(student: Student, person: Person) -> None:
     student.ids = tuple(dict.fromkeys([*person.ids, *student.ids]))
     student.roster_id = person.ids[0] if person.ids else ""
     student.id, student.name = student.roster_id or student.id, person.name or student.name
+
+
+def _find_canvas_groups(students: list[Student], people: list[Person]) -> set[int]:
+    """Canvas names a group and one member. Gives each group all its members, and returns their positions."""
+    by_name: dict[str, dict[tuple[int, str], list[int]]] = defaultdict(lambda: defaultdict(list))
+    for at, person in enumerate(people):
+        for column, name in person.groups:
+            by_name[letters(name)][column, name].append(at)
+    own_names = {spelling for person in people for spelling in spellings(person.name)} if by_name else set()
+    found: set[int] = set()
+    for student in students:
+        name = letters(student.name)
+        if student.platform != "canvas" or not name or name not in by_name or name in own_names:
+            continue
+        fitting = {
+            tuple(members)
+            for members in by_name[name].values()
+            if any(people[at].canvas_id in ("", student.platform_id) for at in members)
+        }
+        if len(fitting) == 1:
+            members = fitting.pop()
+            student.members = tuple(people[at] for at in members)
+            found.update(members)
+        else:
+            student.notes.append(_("This looks like a group's work, but the roster does not tell who is in the group."))
+    return found
 
 
 def _enrol_groups(groups: list[Student], people: list[Person]) -> set[int]:

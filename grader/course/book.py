@@ -49,11 +49,15 @@ def write_book(term: Term, out: Path) -> Book:
 def _doubts(term: Term, transcripts: list[Transcript]) -> list[str]:
     """Why a total may not be final."""
     doubts = []
-    for id_ in term.course.assignments:
+    for id_, homework in term.course.assignments.items():
         standings = [each.standings[id_] for each in transcripts]
         statuses = Counter(each.status for each in standings)
         if statuses["missing"] and not any(each.attempts for each in standings):
             doubts.append(_("{id} is past due, but no work was filed. It counts as 0.").format(id=id_))
+        extensions = [each for each in term.extensions if each.assignment == id_]
+        if idle := [each.student or each.section for each in extensions if each.due and each.due < homework.due]:
+            doubt = _("These extensions for {id} end before it is due, so they change nothing: {students}.")
+            doubts.append(doubt.format(id=id_, students=", ".join(idle)))
         if statuses["unfinished"]:
             doubt = _("Unfinished grades in {id}, which the totals leave out: {count}.")
             doubts.append(doubt.format(id=id_, count=statuses["unfinished"]))

@@ -57,7 +57,7 @@ def file_attempts(
             attempt, submission = _attempt(recorded, chooser, assignment, download)
             for owner in whose:
                 added.append(attempts.file_download(db, replace(attempt, student=owner), submission, by=by))
-        if whose and student.platform == "canvas" and not term.people[whose[0]].canvas_id:
+        if whose and student.platform == "canvas" and not student.members and not term.people[whose[0]].canvas_id:
             learnt[whose[0]] = replace(term.people[whose[0]], canvas_id=student.platform_id)
     if learnt:
         register.remember(db, learnt)

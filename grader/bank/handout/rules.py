@@ -115,7 +115,7 @@ class Ruling:
             kept = _("This attempt scores {score}. Your best score, {best}, still counts.")
             kept = kept.format(score=number(score), best=number(self._best))
             whole = whole | {"output": f"{kept}\n\n{whole['output']}"}
-        results = whole | {"score": max(score, self._best)}
+        results: Results = whole | {"score": max(score, self._best)}
         if public:
             notices.append(_("This score is from the public cases only. The results of the hidden cases come later."))
             # The points of the public cases are not part of the score, so only the withheld tests carry points.

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from grader.classroom.groups import overridden_people
 from grader.classroom.intake.students import Intake, unique
 from grader.classroom.intake.times import CLOCK, read_time
 from grader.classroom.matching import Matcher, names_agree
@@ -17,13 +18,14 @@ from grader.i18n import _
 IDENTIFIER = re.compile(r"\D+?([0-9]+)")
 MAXIMUM = re.compile(r"[0-9]{1,6}([.,][0-9]+)?")
 NOT_IN_FILE_NAMES = re.compile(r"""[&<>"`|':\\/]""")
+IDENTIFIER_HEADINGS = ("identifier", "식별자", "id")
 STATUS_HEADINGS = ("status", "상태", "estado", "estatus", "estat", "statut", "stato", "ステータス", "状态", "статус")
 GROUP_HEADINGS = ("group", "그룹", "모둠", "gruppe", "grupo", "groupe", "gruppo", "groep", "グループ")
 NO_TIME = ("", "-")
 MOODLES_ORDER = (
-    ("identifier", "식별자", "id"),
+    IDENTIFIER_HEADINGS,
     ("full name", "전체 이름", "vollständiger name"),
-    (*(each for each in ID_HEADINGS if each not in ("identifier", "id")), "이메일 주소", "e-mail-adresse"),
+    tuple(each for each in ID_HEADINGS if each not in IDENTIFIER_HEADINGS),
     STATUS_HEADINGS,
     GROUP_HEADINGS,
     ("grade", "성적", "bewertung"),
@@ -134,12 +136,16 @@ class Sheet:
     def owners(self, students: list[Student], assignment: str = "") -> list[Student | None]:
         """Whose score belongs in each row."""
         groups, owners = self._groups(students), dict[str, Student]()
+        apart = overridden_people(students)
         for student in students:
             if student.key in groups:
                 owners |= {row.number: student for row in groups[student.key]}
+                members = zip(groups[student.key], student.members, strict=False)
+                owners |= {row.number: apart[member] for row, member in members if member in apart}
             elif row := self._own_row(student):
                 owners.setdefault(row.number, student)
-        others = [student for student in students if student.platform != "moodle"]
+        placed = {student.key for student in owners.values()}
+        others = [student for student in students if student.platform != "moodle" and student.key not in placed]
         free = [row for row in self.rows if row.number not in owners]
         for index, match in Matcher(others, [row.person for row in free], assignment).matches().items():
             if match.sure:

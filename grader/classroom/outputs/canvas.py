@@ -4,6 +4,7 @@ import re
 
 from msgspec import structs
 
+from grader.classroom.groups import overridden_people
 from grader.classroom.matching import NUMBERED
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Person, Student, number
@@ -35,13 +36,14 @@ def _ignored_message(column: str) -> str:
 def gradebook(book: Gradebook, column: str, points: float) -> tuple[bytes, list[str]]:
     """The file, and warnings. A student with no score has no row, since a blank could erase a grade."""
     rows = [[*HEADINGS, as_text(column)], ["Points Possible", "", "", "", "", number(points)]]
-    anonymous = 0
+    anonymous, apart = 0, overridden_people(book.students)
     for student in book.students:
         if student.platform == "canvas" and not student.platform_id:
             anonymous += 1
         elif student.score is not None:
             score = number(book.scaled(student.score, points))
-            rows += [[*identity(person), score] for person in student.members or [_person(student)]]
+            people = [each for each in student.members if each not in apart] if student.members else [_person(student)]
+            rows += [[*identity(person), score] for person in people]
     warnings = [_ignored_message(column)] if ignored(column) else []
     if anonymous:
         message = _("{file} leaves out anonymous submissions, whose names carry no user id: {count}.")

@@ -13,19 +13,28 @@ from markupsafe import Markup
 
 from grader.classroom.records import FAULT, Student, number
 from grader.classroom.sums import Mark, Sum
+from grader.decoding import decode
 from grader.i18n import _
+from grader.reports.listing import listing
 from grader.reports.templating import environment
 
 TEMPLATES = Path(__file__).with_name("templates")
+FILES_SHOWN = 10
 OURS = (FAULT, "cannot-run", "unmatched")
 """Causes whose reasons name the instructor's files or other students."""
 
 
-def ungraded_page(title: str, student: Student) -> bytes:
+def ungraded_page(title: str, student: Student, sources: dict[str, bytes] | None = None) -> bytes:
+    """Staff see the `sources`, to mark them by hand."""
+    texts = {name: decode(data) or "" for name, data in (sources or {}).items()}
+    readable = [name for name, text in texts.items() if text.strip() and "\0" not in text]
     assert student.problem
     reason = _("This is no fault of your work.") if student.problem.cause in OURS else student.problem.reason
     page = environment(TEMPLATES).get_template("ungraded.html")
-    return page.render(title=title, reason=reason, decided=bool(student.override)).encode(errors="replace")
+    listings = [(name, *listing(texts[name], "")) for name in readable[:FILES_SHOWN]]
+    more = readable[FILES_SHOWN:]
+    html = page.render(title=title, reason=reason, decided=bool(student.override), listings=listings, more=more)
+    return html.encode(errors="replace")
 
 
 def page_with_sum(page: bytes, student: Student) -> bytes:

@@ -5,7 +5,9 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from grader.assignment.exercise import Exercise
 from grader.classroom.intake.choosing import Chooser
+from grader.classroom.intake.files import Handin
 from grader.classroom.intake.students import Intake
 from grader.classroom.intake.tree import Unusable
 from grader.classroom.outputs import canvas, moodle
@@ -20,6 +22,8 @@ DASHBOARD = "index.html"
 
 Pages = Callable[[Student], tuple[bytes, bytes]]
 """A graded student's stored page, and the staff's version of it, which is empty if it is the same."""
+Sources = Callable[[Student], dict[str, bytes]]
+"""By name, the source files of a student who has no verdict."""
 
 
 class Uploads(Struct, frozen=True):
@@ -31,13 +35,18 @@ class Uploads(Struct, frozen=True):
 
 
 def publish(
-    book: Gradebook, folder: Folder, pages: Pages, uploads: Uploads, shown: Sequence[Student] | None = None
+    book: Gradebook,
+    folder: Folder,
+    pages: Pages,
+    sources: Sources,
+    uploads: Uploads,
+    shown: Sequence[Student] | None = None,
 ) -> tuple[list[str], list[str]]:
     """Returns the files that are for uploading, and warnings.
 
     While hidden results are withheld, `shown` has each student as they may see themselves, and no grade is uploaded.
     """
-    _write_pages(book, folder, pages, shown)
+    _write_pages(book, folder, pages, sources, shown)
     platforms = {student.platform for student in book.students}
     for_upload = {}
     if shown is None and (uploads.canvas or "canvas" in platforms):
@@ -60,7 +69,9 @@ def publish(
     return names, warnings
 
 
-def _write_pages(book: Gradebook, folder: Folder, pages: Pages, shown: Sequence[Student] | None) -> None:
+def _write_pages(
+    book: Gradebook, folder: Folder, pages: Pages, sources: Sources, shown: Sequence[Student] | None
+) -> None:
     title = localised(book.exercise.assignment.title)
 
     def stored(student: Student) -> tuple[bytes, bytes]:
@@ -68,11 +79,21 @@ def _write_pages(book: Gradebook, folder: Folder, pages: Pages, shown: Sequence[
 
     for student in book.students:
         page, detail = stored(student)
+        if student.handed_in and not student.verdict:
+            detail = ungraded_page(title, student, sources(student))
         folder.write(book.detail(student), staff_page(detail or page, student, navigation(student, f"../{DASHBOARD}")))
         if shown is None:
             folder.write(book.page(student), page_with_sum(page, student))
     for student in shown or ():
         folder.write(book.page(student), page_with_sum(stored(student)[0], student))
+
+
+def sources_in(intake: Intake, exercise: Exercise, student: Student) -> dict[str, bytes]:
+    try:
+        handin = Handin(intake.entries.get(student.key, []), exercise.registry, exercise.registry.suffixes)
+    except Exception:  # whatever stops this has stopped the grading too, and is the reason on the page
+        return {}
+    return {str(file.path): file.data for file in handin.sources if not file.problem}
 
 
 def write_sources(book: Gradebook, intake: Intake, chooser: Chooser, folder: Folder) -> None:

@@ -12,7 +12,7 @@ from grader.classroom.intake.students import Intake, unique
 from grader.classroom.outputs import canvas, moodle
 from grader.classroom.outputs.folder import SOURCES, Folder, file_names
 from grader.classroom.outputs.gradebook import Gradebook
-from grader.classroom.outputs.publish import Uploads, publish
+from grader.classroom.outputs.publish import Uploads, publish, sources_in
 from grader.classroom.records import Student
 from grader.classroom.store import Store as Ledger
 from grader.classroom.workers.work import Job
@@ -61,12 +61,19 @@ def write_assignment(
                 return results.page(db, attempt, "public_page"), b""
             return results.page(db, attempt, "page"), results.page(db, attempt, "detail")
 
+    in_download = {owner: student for student in intake.students for owner in owners(term, student)}
+
+    def code(student: Student) -> dict[str, bytes]:
+        """The store has no files of an attempt in which none could be chosen."""
+        return _stored_sources(term, student) or sources_in(intake, exercise, in_download.get(student.key, student))
+
     before, after = ledger.standings(), {student.key: standing(student, job.fingerprint) for student in students}
     max_score = standings[0].terms.scale.max_score
-    book = Gradebook(exercise, max_score, students, file_names(after), changes(before, after), intake.set_aside)
+    moved = changes(before, after, gone=_("no longer in the roster"))
+    book = Gradebook(exercise, max_score, students, file_names(after), moved, intake.set_aside)
     if after != before:
         folder.withdraw_gradebooks()
-    _names, warnings = publish(book, folder, pages, Uploads(), shown)
+    _names, warnings = publish(book, folder, pages, code, Uploads(), shown)
     names = _write_uploads(book, rows, withheld, term, intake, folder, uploads, warnings)
     if sources:
         _write_sources(book, term, folder)
@@ -112,7 +119,7 @@ def _write_uploads(
             row = rows[student.roster_id]
             in_moodle[row.key] = replace(row, key=student.key, platform="moodle", platform_id=student.platform_id)
             names[student.key] = book.file_names[row.key]
-    if groups := [student.key for student in intake.students if student.members]:
+    if groups := [student.key for student in intake.students if student.members and student.platform == "moodle"]:
         warning = _("In a course each member has a page of their own, so Moodle's feedback zip leaves out: {groups}.")
         warnings.append(warning.format(groups=", ".join(groups)))
     as_in_moodle = replace(book, students=list(in_moodle.values()), file_names=names)
@@ -131,8 +138,12 @@ def _write_uploads(
 
 
 def _write_sources(book: Gradebook, term: Term, folder: Folder) -> None:
+    for student in book.students:
+        for name, data in _stored_sources(term, student).items():
+            folder.write(f"{SOURCES}/{book.file_names[student.key]}/{name}", data)
+
+
+def _stored_sources(term: Term, student: Student) -> dict[str, bytes]:
     with term.store.reading() as db:
-        for student in book.students:
-            if student.result_key and (work := attempts.submission_of(db, int(student.result_key))):
-                for name, data in (work.files | {work.name: work.source}).items():
-                    folder.write(f"{SOURCES}/{book.file_names[student.key]}/{name}", data)
+        work = attempts.submission_of(db, int(student.result_key)) if student.result_key else None
+    return work.files | {work.name: work.source} if work else {}
