@@ -5,6 +5,7 @@
 Each figure is wall time of whole processes. The single runs take turns, so that drift hits both alike.
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -27,6 +28,7 @@ def seconds(folder: Path, *commands: list[object]) -> float:
 
 
 def main() -> int:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or a checkout would be compiled for each run
     jdk = find_jdk()
     plain = [jdk.tool("javac"), "-d", ".", "Maze.java"], [jdk.tool("java"), "course.week2.Maze"]
     with tempfile.TemporaryDirectory() as name:
@@ -40,7 +42,7 @@ def main() -> int:
         pairs = [(seconds(folder, *plain), seconds(folder, submit)) for _ in range(ROUNDS)]
         batch = seconds(folder, [GRADE, "batch", "class", "-a", "maze", "--out", "out", "-j", WORKERS])
     base, single = map(statistics.median, zip(*pairs, strict=True))
-    rows = [("grade submit", single, 2), ("grade batch, each, per worker", batch * WORKERS / CLASS, 0.5)]
+    rows = [("grade submit", single, 1.0), ("grade batch, each, per worker", batch * WORKERS / CLASS, 0.5)]
     print(f"{'javac + java, JDK ' + jdk.version:32} {base:.2f} s")
     for title, taken, target in rows:
         print(f"{title:32} {taken:.2f} s  {taken / base:.2f} of that (target {target})")

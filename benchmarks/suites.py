@@ -1,46 +1,69 @@
-"""Times `grade submit` on a pytest suite of 20 small tests, beside pytest itself with no plugins.
+"""Times a pytest suite of 20 small tests through `grade`, beside pytest itself with no plugins.
 
-python benchmarks/suites.py [ROUNDS]
+    python benchmarks/suites.py [--rounds 15] [--class-size 200]
+
+For a class, pytest is started once for each student, and both use two workers.
 """
 
+import argparse
 import os
-import statistics
-import subprocess
+import shutil
 import sys
 import tempfile
-import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-FILES = {
-    "calc.py": "def add(a, b):\n    return a + b\n",
-    "test_calc.py": "from calc import add\n"
-    + "".join(f"def test_{n}():\n    assert add({n}, 1) == {n + 1}\n" for n in range(20)),
-    "calc.yaml": "format: 1\ntitle: Add\nkind: tests\nreference: calc.py\ntests: [test_calc.py]\n",
-}
-COMMANDS = {
-    "pytest": ["pytest", "-q"],
-    "grade submit": ["grader", "submit", "calc.py", "-a", "calc.yaml", "--html", "calc.html"],
-}
+from peers import GRADE, WORKERS, medians, run, show
+
+CLASS_ROUNDS = 3
+SOURCE = "def add(a, b):\n    return a + b\n"
+TESTS = "from calc import add\n" + "".join(f"def test_{n}():\n    assert add({n}, 1) == {n + 1}\n" for n in range(20))
+ASSIGNMENT = "format: 1\ntitle: Add\nkind: tests\nreference: calc.py\ntests: [test_calc.py]\n"
 
 
-def main(rounds: int = 15) -> None:
-    seconds: dict[str, list[float]] = {name: [] for name in COMMANDS}
-    with tempfile.TemporaryDirectory() as folder:
-        for name, text in FILES.items():
-            Path(folder, name).write_text(text)
-        environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "XDG_CACHE_HOME": f"{folder}/.cache"}
-        for _ in range(rounds + 1):
-            for name, command in COMMANDS.items():
-                start = time.perf_counter()
-                subprocess.run(
-                    [sys.executable, "-m", *command], cwd=folder, env=environment, check=True, capture_output=True
-                )
-                seconds[name].append(time.perf_counter() - start)
-    medians = {name: statistics.median(times[1:]) for name, times in seconds.items()}
-    for name, times in seconds.items():
-        print(f"{name}: median {medians[name] * 1000:.0f} ms; first run, with no cache, {times[0] * 1000:.0f} ms")
-    print(f"ratio: {medians['grade submit'] / medians['pytest']:.2f}")
+def write(folder: Path, files: dict[str, str]) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--class-size", type=int, default=200)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or a checkout would be compiled for each run
+        os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", XDG_CACHE_HOME=f"{folder}/cache")
+        one = write(folder / "one", {"calc.py": SOURCE, "test_calc.py": TESTS, "calc.yaml": ASSIGNMENT})
+        flags = ["-a", one / "calc.yaml", "--require-sandbox"]
+        pytest = partial(run, [sys.executable, "-m", "pytest", "-q"])
+        jobs = {"grade": partial(run, [GRADE, "submit", "calc.py", *flags], one), "pytest": partial(pytest, one)}
+        show("One file, the first time", medians(jobs, 1), "pytest")
+        show("One file", medians(jobs, options.rounds), "pytest")
+
+        sources = {f"student{n}": f"{SOURCE}STUDENT = {n}\n" for n in range(options.class_size)}
+        write(folder / "class", {f"{name}.py": source for name, source in sources.items()})
+
+        def our_class() -> None:
+            shutil.rmtree(folder / "out", ignore_errors=True)
+            run([GRADE, "batch", "class", *flags, "--out", "out", "-j", str(WORKERS)], folder)
+
+        def their_student(source: str) -> None:
+            with tempfile.TemporaryDirectory() as own:
+                pytest(write(Path(own), {"calc.py": source, "test_calc.py": TESTS}))
+
+        def their_class() -> None:
+            with ThreadPoolExecutor(WORKERS) as pool:
+                list(pool.map(their_student, sources.values()))
+
+        if sources:
+            times = medians({"grade": our_class, "pytest": their_class}, CLASS_ROUNDS)
+            show(f"{len(sources)} correct files, {WORKERS} workers", times, "pytest")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()
