@@ -2,10 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
+import msgspec
+
+from grader.assignment.cache import cached
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.submission import read_work
 from grader.decoding import decode
@@ -72,8 +76,7 @@ def recognise(file: Path) -> Exercise:
     known = catalogue()
     named = [id_ for id_ in known if Path(language.stub_name(id_)).stem.lower() == file.stem.lower().replace("-", "_")]
     # Opening every assignment is slow, so look first at those that mention one of the names.
-    texts = {id_: decode(path.read_bytes()) or "" for id_, path in known.items()}
-    mentioning = [id_ for id_, text in texts.items() if defined & set(re.findall(r"\w+", text))]
+    mentioning = [id_ for id_, words in zip(known, _words(known.values()), strict=True) if defined.intersection(words)]
     opened = [Exercise(known[id_]) for id_ in mentioning]
     # A helper named `insert` or `merge` must not count as much as the whole of another assignment.
     shares = {exercise: _share_defined(exercise, defined) for exercise in opened}
@@ -92,6 +95,17 @@ def recognise(file: Path) -> Exercise:
         message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
         raise UsageError(message.format(file=file, ids=choices))
     return matches[0]
+
+
+def _words(files: Iterable[Path]) -> list[list[str]]:
+    """Those of each file."""
+    contents = [file.read_bytes() for file in files]
+
+    def find() -> bytes:
+        return msgspec.json.encode([set(re.findall(r"\w+", decode(content) or "")) for content in contents])
+
+    data = cached("words", contents, ("assignment/bank.py", "decoding.py"), find)
+    return msgspec.json.decode(data, type=list[list[str]])
 
 
 def _functions(exercise: Exercise) -> set[str]:

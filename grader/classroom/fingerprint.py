@@ -1,6 +1,7 @@
 """Everything besides the submission that a result depends on, part by part, so a regrade can say what changed."""
 
 import hashlib
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -61,7 +62,11 @@ def _installed_plugins() -> Iterator[tuple[str, str, str]]:
 
 
 def _code(package: Path) -> str:
-    return _files(file for file in package.rglob("*") if "bundled" not in file.relative_to(package).parts)
+    files = []
+    for parent, folders, names in os.walk(package):
+        folders[:] = set(folders) - {"bundled", "__pycache__"}
+        files += [Path(parent, name) for name in names]
+    return _files(files)
 
 
 def _files(files: Iterable[Path]) -> str:

@@ -1,6 +1,7 @@
 """The student's source as highlighted lines."""
 
 import re
+from functools import lru_cache
 from html import escape
 
 from markupsafe import Markup
@@ -14,6 +15,7 @@ CHARACTERS = 60_000
 HIGHLIGHTED_CHARACTERS = 15_000
 
 
+@lru_cache(maxsize=1)  # for the staff's page, which follows the student's
 def listing(source: str, syntax: str) -> tuple[list[Markup], bool]:
     """The lines, and whether any text was left out to keep the page small. `syntax` is as in Language."""
     whole = source_lines(source)

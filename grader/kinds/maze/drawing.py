@@ -27,7 +27,8 @@ def pictures(assignment: MazeAssignment, result: CaseResult) -> list[tuple[str, 
 def _labels(assignment: MazeAssignment, maze: Maze) -> dict[Cell, str]:
     """The start and the exit, unless they are plain cells in the usual corners."""
     colours = assignment.colours
-    if maze.ends == Maze(maze).ends and colours.start is None and colours.exit is None:
+    corners = (0, 0), (len(maze) - 1, len(maze[0]) - 1)
+    if maze.ends == corners and colours.start is None and colours.exit is None:
         return {}
     return {maze.start: colours.letters["start"], maze.exit: colours.letters["exit"]}
 

@@ -3,6 +3,7 @@
 import atexit
 import os
 import threading
+from contextlib import suppress
 from functools import cache
 
 from grader.errors import GraderFault
@@ -25,6 +26,15 @@ class Compiler:
         self._compilations = 0
         self._owner = os.getpid()
         atexit.register(self.close)
+
+    def start_soon(self) -> None:
+        """Its JVM then starts while the file is rewritten and the student's JVM starts."""
+        if not self._compilations:
+            threading.Thread(target=self._start).start()
+
+    def _start(self) -> None:
+        with self._lock, suppress(GraderFault):  # `compile` tries again, and reports it
+            self._session.start()
 
     def compile(self, sources: dict[str, str]) -> Run:
         """The value is the classes. A stop is an error in the source, or the compiler's time or memory running out."""

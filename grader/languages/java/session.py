@@ -10,6 +10,7 @@ from grader.errors import UsageError
 from grader.i18n import _
 from grader.languages.java import script
 from grader.languages.java.build import harness_jar
+from grader.languages.java.compiler import warm_compiler
 from grader.languages.java.given import Files, declared_names, top_classes
 from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.names import java_type, python_errors
@@ -56,6 +57,7 @@ class JavaSession(Session):
         data = {name: content for name, content in files.items() if not re.search(r"/|\.(py|java)$", name)}
         setup = {"files": data, "seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
         super().__init__(jvm, setup, limits.seconds)
+        warm_compiler(self._jdk).start_soon()
         self.load(main, helpers)
 
     def load(self, main: str, helpers: Files) -> None:

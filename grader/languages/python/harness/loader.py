@@ -39,7 +39,8 @@ class Loader:
         self._monitor.on_assignment = self._after_assignment
         if lengths := sides(self._pristine.get(grid := self._request["watch"])):
             sizes = {name: lengths[axis] for name, axis in self._size_names(grid).items()}
-            self._give(sizes | self._request["globals"])
+            if (given := sizes | self._request["globals"]) != self._encoded:
+                self._give(given)
         known = -1
         while known < len(self._left_out):
             known = len(self._left_out)
