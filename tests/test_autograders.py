@@ -236,7 +236,7 @@ def test_the_assignments_own_files_are_not_the_work():
     Path("small.py").touch()
     exercise = Exercise(small_maze_assignment("plugins: [small.py]\nfiles: {tools.py: ''}"))
     for name in ("small.py", "other.py"):
-        folder = put(Path("handed-in"), {name: REFERENCE if name == "small.py" else "", "tools.py": ""})
+        folder = put(Path("handed-in"), {name: REFERENCE if name == "small.py" else "x = 1", "tools.py": ""})
         assert find_work(exercise, folder, [exercise.registry.languages["python"]]).name == name
 
 
