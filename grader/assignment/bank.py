@@ -36,12 +36,28 @@ def catalogue() -> dict[str, Path]:
     return files_in(BUNDLED) | (files_in(Path(own)) if own else {})
 
 
+def require_some(known: dict[str, Path]) -> None:
+    """The wheel in a student copy has no bank."""
+    if not known:
+        raise UsageError(
+            _("This `grade` has no assignments of its own. Use the .yaml file in your assignment's folder.")
+        )
+
+
+def is_copy(name: str | Path) -> bool:
+    """Whether the working folder is a student copy of this assignment."""
+    return os.path.isfile(f"{name}{RECORDING_SUFFIX}")
+
+
 def open_exercise(name: str | Path) -> Exercise:
     if Path(name).suffix.lower() in (".yaml", ".yml"):
         return Exercise(Path(name))
     known, local = catalogue(), files_in(Path()).get(str(name))
     file = known.get(str(name)) or known.get(str(name).lower()) or local
+    if not file and is_copy(name):
+        return Exercise(Path(f"{name}.yaml"))
     if not file:
+        require_some(known)
         raise UsageError(
             _("There is no assignment {name}. Choose from: {ids}.").format(name=name, ids=", ".join(known))
         )
@@ -74,6 +90,7 @@ def recognise(file: Path) -> Exercise:
     source = "\n".join(map(language.text, parts))
     defined = language.functions("\n".join(source_lines(source))) - {"main"}
     known = catalogue()
+    require_some(known)
     named = [id_ for id_ in known if Path(language.stub_name(id_)).stem.lower() == file.stem.lower().replace("-", "_")]
     # Opening every assignment is slow, so look first at those that mention one of the names.
     mentioning = [id_ for id_, words in zip(known, _words(known.values()), strict=True) if defined.intersection(words)]

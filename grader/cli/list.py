@@ -2,10 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from grader.assignment.bank import catalogue
+from grader.assignment.bank import catalogue, require_some
 from grader.assignment.exercise import Exercise
 from grader.cli.output import say
-from grader.errors import UsageError
 from grader.i18n import _, localised
 
 
@@ -14,11 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    exercises = [Exercise(file) for file in catalogue().values()]
-    if not exercises:  # the wheel in a student copy has no bank
-        raise UsageError(
-            _("This `grade` has no assignments of its own. Use the .yaml file in your assignment's folder.")
-        )
+    known = catalogue()
+    require_some(known)
+    exercises = [Exercise(file) for file in known.values()]
     width = max(len(exercise.id) for exercise in exercises)
     for exercise in exercises:
         say(f"{exercise.id:{width}}  {localised(exercise.assignment.title)}")

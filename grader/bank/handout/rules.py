@@ -124,7 +124,7 @@ class Ruling:
             withheld += [test for test in whole["tests"] if test not in shown]
             tests = [*shown, *(test | {"visibility": self.visibility} for test in withheld)]
             results = public | {"score": results["score"], "tests": tests}
-        return results | {"output": "\n".join([*notices, "", results["output"]]).lstrip("\n")}
+        return results | {"output": "\n".join([*notices, "", str(results["output"])]).lstrip("\n")}
 
 
 def read_ruling(bundle: Path) -> Ruling | None:
