@@ -140,7 +140,10 @@ class Exercise:
     def export(self, name: str, report: Report) -> str:
         notation = self.registry.languages[report.language].notation
         with blamed_on(f"The exporter {name}"), writing(notation), numbering(report.source):
-            return self.registry.exporters[name].render(report, self.kind, self.assignment)
+            return self.registry.exporters[name].render(self.with_assignments(report), self.kind, self.assignment)
+
+    def with_assignments(self, report: Report) -> Report:
+        return replace(report, assignments={question.name: question.assignment for question in self.questions})
 
     @contextmanager
     def located(self) -> Iterator[None]:

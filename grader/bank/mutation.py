@@ -90,7 +90,7 @@ class Mutation:
             why = f"no mistake showed on {tried} more inputs" if tried else "no more inputs could be generated"
             return f"A mutant gets full marks, and may be correct: {why}.\n{diff}"
         with blamed_on(f"The kind {self._exercise.kind.name}"):
-            shown = self._exercise.kind.describe(self._exercise.assignment, difference)
+            shown = self._exercise.kind.describe(self._exercise.question_of(difference.case).assignment, difference)
         evidence = textwrap.indent("\n".join(dict.fromkeys([shown, *difference.faults.values()])), "  ")
         if not survivor.wrong:
             advice = "If the exercise allows this input, which is unlike the cases, add it"

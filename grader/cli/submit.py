@@ -69,7 +69,7 @@ def _grade_here(options: Namespace) -> int:
     scored = grade_submission(exercise, submission, require_sandbox=options.require_sandbox)
     if not options.json:
         print(terminal.verdict(redact(scored), colour=terminal.wants_colour()), end="", flush=True)
-    report = redact(with_hints(exercise, submission, scored))
+    report = exercise.with_assignments(redact(with_hints(exercise, submission, scored)))
     for name, path in options.export:
         write_file(Path(path), exercise.export(name, report))
     page = _write_page(options, exercise.export("html", report))

@@ -66,7 +66,7 @@ def _report(exercise: Exercise, history: Mapping[str, str]) -> Report:
 def _shown(exercise: Exercise, report: Report) -> dict[str, str]:
     """The frame keeps the page's styles and scripts apart from Jupyter's. The verdict outside it always shows."""
     with writing(exercise.registry.languages[report.language].notation):
-        text = terminal.render(report, exercise.kind, exercise.assignment)
+        text = terminal.render(exercise.with_assignments(report), exercise.kind, exercise.assignment)
     verdict = escape(text.partition("\n")[0])
     page = escape(exercise.export("html", report))
     frame = f'<iframe title="{verdict}" sandbox="allow-scripts" style="{FRAME}" srcdoc="{page}"></iframe>'

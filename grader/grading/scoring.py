@@ -12,7 +12,7 @@ from grader.diagnosis.stops import explain_stop
 from grader.errors import GraderFault, blamed_on
 from grader.i18n import _, localised
 from grader.model.runs import LOAD_FAILURES
-from grader.model.verdicts import Attempt, CaseResult, Criterion, Diagnosis, Finding, Remark, source_lines
+from grader.model.verdicts import Attempt, CaseResult, Criterion, Diagnosis, Example, Finding, Remark, source_lines
 from grader.plugins.parts import Kind
 
 
@@ -50,9 +50,18 @@ def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
         criteria += checked
     return Score(
         tuple(replace(each, score=rounded_down(each.score) if counts else 0) for each in criteria if each.max_score),
-        replace(diagnosis, findings=_placed(findings, question, attempt)),
+        replace(
+            diagnosis, findings=_placed(findings, question, attempt), example=_adopted(diagnosis.example, question)
+        ),
         _placed(remarks, question, attempt),
     )
+
+
+def _adopted(example: Example | None, question: Question) -> Example | None:
+    """A kind that makes up an input of its own does not know which question it is for."""
+    if not example or example.result.case.question == question.name:
+        return example
+    return replace(example, result=replace(example.result, case=replace(example.result.case, question=question.name)))
 
 
 def _as_one(heading: Heading, own: Sequence[Criterion], named: Sequence[Criterion]) -> Criterion:

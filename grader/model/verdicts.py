@@ -174,10 +174,16 @@ class Report(Struct, frozen=True):
     """For staff only: something that needs their attention."""
     lessons: Mapping[str, tuple[str, str, str]] = {}
     """The kind's."""
+    assignments: Mapping[str, Any] = {}
+    """Each question's own, while the report is being written out."""
 
     @property
     def passed(self) -> bool:
         return not self.findings
+
+    def assignment_for(self, result: CaseResult, default: Any) -> Any:
+        """The one to describe or draw a result with, since a question may have keys of its own."""
+        return self.assignments.get(result.case.question, default)
 
     def cause(self, question: str) -> Finding | None:
         """The root cause of a question's lost points."""

@@ -25,7 +25,7 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         {
             "name": visible(_("Case") + f": {result.case.name}"),
             "status": "passed" if result.passed else "failed",
-            "output": _details(result, kind, assignment),
+            "output": _details(result, kind, report.assignment_for(result, assignment)),
         }
         for result in report.results
     ]

@@ -1,5 +1,6 @@
 """The report as one self-contained HTML page."""
 
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -23,14 +24,15 @@ REPLAYS = 8
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     template = kind.template or HERE / "templates" / "plain_case.html"
     drawings: Any = environment(template.parent).get_template(template.name).module
+    own = partial(report.assignment_for, default=assignment)
     cases, room = [], CASES_BYTES
     for result in sorted(report.results, key=lambda each: (each.case.hidden, each.passed)):
         drawn = room > 0 and not (result.case.hidden and report.redacted)
-        cases.append((result, drawings.case(kind, assignment, result) if drawn else Markup()))
+        cases.append((result, drawings.case(kind, own(result), result) if drawn else Markup()))
         room -= len(cases[-1][1].encode()) + (len(result.run.output[:1000]) * 5 if drawn else 0)
     examples = [each for each in report.examples if each != report.example][:REPLAYS]
     examples = [report.example, *examples] if report.example else examples
-    played = ((each, replay_data(each, kind.focus(assignment, each.result), len(examples))) for each in examples)
+    played = ((each, replay_data(each, kind.focus(own(each.result), each.result), len(examples))) for each in examples)
     replays = [(example, data) for example, data in played if data]
     lines, source_cut = listing(report.source, report.syntax)
     page = environment().get_template("report.html")
@@ -38,7 +40,7 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         report=report,
         file_name=PurePath(report.file).name,
         kind=kind,
-        assignment=assignment,
+        assignment_for=own,
         drawings=drawings,
         topics=topics(report),
         hint=hint,

@@ -70,7 +70,8 @@ def _topic(report: Report, topic: Topic, kind: Kind[Any], assignment: Assignment
     root, *others = topic.findings
     lines = [(_heading(root), BOLD), *((line, "") for line in _evidence(report, root))]
     if topic.example and topic.example.result.case.name == root.case:
-        picture = kind.describe(assignment, topic.example.result).split("\n")
+        result = topic.example.result
+        picture = kind.describe(report.assignment_for(result, assignment), result).split("\n")
         lines += [(f"  {clipped(line, 200)}", "") for line in picture[:EXAMPLE_LINES]]
     lines += [(_wrapped(root.idea), DIM)] if root.idea else []
     lines += [(_wrapped(_("Next") + f": {root.next_step}"), BOLD)] if root.next_step else []
