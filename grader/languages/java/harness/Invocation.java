@@ -1,10 +1,12 @@
 package grader_harness;
 
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,13 +91,14 @@ final class Invocation {
     }
 
     private void callFunction() throws ReflectiveOperationException, InterruptedException {
-        Method method = function();
-        load(List.of(method.getDeclaringClass()));
-        instance = receiver(method);
+        Executable function = function();
+        load(List.of(function.getDeclaringClass()));
+        if (function instanceof Method method) instance = receiver(method);
         given.restore();
         watch();
         begin();
-        value = Protocols.settled(method.invoke(instance, arguments));
+        if (function instanceof Method method) value = Protocols.settled(method.invoke(instance, arguments));
+        else value = ((Constructor<?>) function).newInstance(arguments);
     }
 
     private void runScript() throws ReflectiveOperationException, InterruptedException {
@@ -138,15 +141,14 @@ final class Invocation {
     }
 
     /** Of the methods with the first accepted name that take the arguments, the nearest to the stated types. */
-    private Method function() throws ClassNotFoundException {
+    private Executable function() throws ClassNotFoundException {
         List<?> wanted = Json.list(request.get("args")), types = Json.list(request.get("parameters"));
         boolean named = false;
         for (Object name : Json.list(request.get("function"))) {
-            Method best = null;
+            Executable best = null;
             int bestFit = -1;
             for (Class<?> type : classes.all()) {
-                for (Method method : type.getDeclaredMethods()) {
-                    if (!method.getName().equals(name) || Modifier.isAbstract(method.getModifiers())) continue;
+                for (Executable method : called(name, type)) {
                     named = true;
                     Object[] converted = converted(wanted, method.getGenericParameterTypes());
                     int fit = Modifier.isStatic(method.getModifiers()) ? 1 : 0;
@@ -162,6 +164,16 @@ final class Invocation {
             if (best != null) return best;
         }
         throw monitor.halt(Json.object("reason", named ? "signature" : "missing"));
+    }
+
+    /** What a call of this name may mean in a class: its methods, or its constructors if it has the name itself. */
+    private static List<Executable> called(Object name, Class<?> type) {
+        List<Executable> found = new ArrayList<>();
+        for (Method method : type.getDeclaredMethods()) {
+            if (method.getName().equals(name) && !Modifier.isAbstract(method.getModifiers())) found.add(method);
+        }
+        if (found.isEmpty() && type.getSimpleName().equals(name)) found.addAll(List.of(type.getDeclaredConstructors()));
+        return found;
     }
 
     private static Object[] converted(List<?> values, Type[] types) {
