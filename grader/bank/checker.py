@@ -10,6 +10,7 @@ from grader.bank.leaks import quoted_in, report_leaks
 from grader.bank.mutation import Mutation
 from grader.bank.outcome import Outcome
 from grader.bank.overlap import check_own_inputs
+from grader.bank.sessions import unwritten_demands
 from grader.errors import AssignmentError, GraderError, UsageError
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
@@ -58,6 +59,7 @@ class Checker:
             if not self._cannot_run(outcome) and not self._reference_fails(outcome):
                 self._check_reference(outcome)
                 self._check_statement(outcome)
+                self._check_sessions(outcome)
                 for language in self.exercise.registry.languages.values():
                     self._check_stub(language, outcome)
                 self._check_wrong_work(outcome)
@@ -162,10 +164,15 @@ class Checker:
         assignment, cases = self.exercise.assignment, self.exercise.cases
         for spoken in LANGUAGES:
             with speaking(spoken):
-                self._check_text(f"{localised(assignment.title)}\n{localised(assignment.statement)}", outcome)
+                self._check_text(f"{localised(assignment.title)}\n{self.exercise.statement}", outcome)
         for hidden in (case for case in cases if case.hidden):
             if twin := next((case for case in cases if not case.hidden and case.call == hidden.call), None):
                 outcome.fail(f"The hidden case `{hidden.name}` has the input of the public case `{twin.name}`.")
+
+    def _check_sessions(self, outcome: Outcome) -> None:
+        for case, run in zip(self.exercise.cases, self.exercise.expected, strict=True):
+            place = f"{self.file}:{self.exercise.document.line_of(case.key)}"
+            outcome.notes += [f"{place}: {note}" for note in unwritten_demands(case, run)]
 
     def _check_text(self, text: str, outcome: Outcome) -> None:
         for case in quoted_in(self.exercise, text):

@@ -53,6 +53,10 @@ def from_solution(name: str, reference: Submission, solution: Solution, kind: st
         f"`{each.name}` is given to students, since the examples build its objects." for each in solution.given_classes
     ]
     notes += [f"`{each}` is a helper with no doctest, so it gets no cases of its own." for each in solution.helpers]
+    if recursive := ", ".join(f"`{each.name}`" for each in scaffold.sections if each.rules.get("recursion")):
+        notes.append(
+            f"Recursion is required in {recursive}, as your solution recurses. To allow loops, remove `recursion`."
+        )
     files[assignment_file(name)] = draft.text(scaffold.sections).encode()
     return NewAssignment(files, [*(notes if kind == "function" else ()), *scaffold.skipped])
 

@@ -52,15 +52,16 @@ class Scaffold:
         section = Section(name, f"Write {task}.\n\n{ast.get_docstring(definition) or ''}".strip())
         calls: list[str] = []
         for steps in self._solution.doctests(definition):
-            if not is_class and all(
-                _is_call_of(name, step) and self._draft.run("session", f">>> {step.source}{step.want}")
-                for step in steps
-            ):
-                calls += [step.source.strip() for step in steps]
-                continue
             session, dropped = sessions.from_doctest(self._draft, name, steps)
-            section.cases |= {("session", session): False} if session else {}
-            self.skipped += [f"Left out the step `{step}` of `{name}`: it fails, or gives no data." for step in dropped]
+            kept = doctest.DocTestParser().get_examples(session)
+            if not is_class and all(self._stands_alone(name, step) for step in kept):
+                calls += [step.source.strip() for step in kept]
+            elif session:
+                section.cases[("session", session)] = False
+            for step in dropped:
+                self.skipped.append(
+                    f"Left out the step `{' '.join(step.split())}` of `{name}`: it fails, or gives no data."
+                )
         if isinstance(definition, ast.FunctionDef):
             self._add_calls(section, definition, [*calls, *self._solution.driver_calls(definition)])
         elif not section.cases:
@@ -73,6 +74,9 @@ class Scaffold:
             )
             self.skipped.append(f"Left out `{name}`: found no way to call it that gives data. Add {example}.")
         return section
+
+    def _stands_alone(self, name: str, step: doctest.Example) -> bool:
+        return _is_call_of(name, step) and bool(self._draft.run("session", f">>> {step.source}{step.want}"))
 
     def _add_calls(self, section: Section, function: ast.FunctionDef, examples: Sequence[str]) -> None:
         exercise = self._draft.exercise(Section("", "", cases={("call", f"{function.name}()"): False}))

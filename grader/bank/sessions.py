@@ -1,4 +1,4 @@
-"""Sessions for a new assignment: from doctests, or else from trying a class's methods."""
+"""Sessions for a new assignment: from doctests, or else from trying a class's methods. And notes on written ones."""
 
 import ast
 import doctest
@@ -8,7 +8,9 @@ from itertools import islice
 from grader.bank.draft import Draft
 from grader.bank.guesses import guesses
 from grader.model.objects import Record
-from grader.model.runs import Outcome
+from grader.model.runs import Outcome, Run
+from grader.model.values import show_value
+from grader.model.verdicts import Case
 
 TRIES = 12
 ROUNDS = 2
@@ -43,6 +45,26 @@ def guessed(draft: Draft, definition: ast.ClassDef, separator: str, shift: int) 
                 steps.append(doctest.Example(f"_ = {code}" if isinstance(outcome.value, Record) else code, ""))
                 break
     return _text(steps) if steps[1:] else ""
+
+
+def unwritten_demands(case: Case, run: Run) -> Iterator[str]:
+    """What a session asks of students only because the reference happens to do it."""
+    written = case.data.get("written", ()) if case.call.stepwise and isinstance(case.data, dict) else ()
+    states_results = any(example.want for example in written)
+    for example, outcome in zip(written, run.outcomes, strict=False):
+        step = example.source.strip().splitlines()[0]
+        if example.want:
+            continue
+        if outcome.stop:
+            yield (
+                f"The reference raises {outcome.stop.error} at `{step}`, so students must too. "
+                "Correct the step, or write its traceback under it."
+            )
+        elif states_results and outcome.value is not None:
+            yield (
+                f"The reference returns `{show_value(outcome.value, 60)}` at `{step}`, so students must too. "
+                f"Write that under the step or, if the task does not ask for it, write `_ = {step}`."
+            )
 
 
 def _uses(method: ast.FunctionDef, separator: str, shift: int) -> Iterator[str]:

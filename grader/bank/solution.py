@@ -59,7 +59,8 @@ class Solution:
 
     def doctests(self, definition: Definition) -> list[list[doctest.Example]]:
         """Those of its own docstrings, and the module's if that one uses it."""
-        found = [steps for node in ast.walk(definition) if (steps := _doctest(node))]
+        documented = ast.walk(definition) if isinstance(definition, ast.ClassDef) else [definition]
+        found = [steps for node in documented if (steps := _doctest(node))]
         of_module = _doctest(self._tree)
         first = next((name for name in _used(of_module) if name in (node.name for node in self.graded)), None)
         return [*found, of_module] if first == definition.name else found
@@ -85,12 +86,12 @@ class Solution:
         found: set[str] = set()
         for node in self._defined.values():
             if isinstance(node, ast.FunctionDef):
-                steps = [step.source for step in _doctest(node)] + self.driver_calls(node)
+                steps = [step.source + step.want for step in _doctest(node)] + self.driver_calls(node)
                 found.update(name for name in _used_in(steps) if name != node.name)
         return found
 
     def _given_classes(self) -> list[ast.ClassDef]:
-        """A class whose objects the examples pass to functions is the course's, if it can stand in a file alone."""
+        """A class whose objects the functions' examples use is the course's, if it can stand in a file alone."""
         classes = [node for node in self._defined.values() if isinstance(node, ast.ClassDef)]
         given = [node for node in classes if node.name in self._in_examples]
         outside = {name for node in self._imports for name in _imported(node)} | set(dir(builtins))

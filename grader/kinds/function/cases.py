@@ -41,6 +41,8 @@ class Wanted(TypedDict):
     accept: str | None
     written: tuple[Any, ...]
     """For a session: doctest's example for each step, which has what is written under it."""
+    steps_print: bool
+    """For a session: what each step prints is compared."""
 
 
 def read_call(text: str, values: Literals, keep: Collection[str] = ()) -> Call:
@@ -212,6 +214,7 @@ def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> 
         own=False,
         accept=entry.accept or assignment.accept,
         written=(),
+        steps_print=not entry.compare or "printed" in entry.compare,
     )
 
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from grader.diagnosis.stops import describe_stop
 from grader.i18n import _
+from grader.kinds import acceptance
 from grader.kinds.common import file_fault
-from grader.kinds.function import acceptance, sessions
+from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted, written
 from grader.kinds.function.differences import WIDTH, difference, odd_item

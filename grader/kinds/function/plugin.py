@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
+from grader.kinds import acceptance
 from grader.kinds.common import CaseKind
-from grader.kinds.function import acceptance, judging, sessions
+from grader.kinds.function import judging, sessions
 from grader.kinds.function.cases import check_names, check_types, make_case, read_call, written
 from grader.kinds.function.differences import difference, show_both
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
@@ -152,8 +153,7 @@ def _accept_errors(attempt: Attempt) -> Iterator[str]:
             and "result" in result.faults
             and (error := judging.ruling(result.case, result.run, result.expected).error)
         ):
-            message = _("`accept` broke on the answer to `{case}`, so that case failed: {error}.")
-            yield message.format(case=result.case.name, error=error)
+            yield acceptance.broken(result.case, error)
 
 
 @hookimpl

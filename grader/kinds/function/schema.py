@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta
 
+from grader.kinds.acceptance import Accept
 from grader.kinds.common import CaseAssignment, Entry
 from grader.kinds.grid.schema import GridKeys
 from grader.model.runs import Signature
@@ -14,9 +15,6 @@ Compare = Annotated[tuple[Aspect, ...], Meta(min_length=1, description="What mus
 Order = Annotated[
     Literal["exact", "any", "any-nested"],
     Meta(description="any: the items may come in any order. any-nested: so may the items inside them."),
-]
-Accept = Annotated[
-    str, Meta(pattern=r"^.+\.py:\w+$", description="A trusted function that judges an answer: accept.py:is_route.")
 ]
 Member = Annotated[str, Meta(pattern=r"^[^\W\d]\w*(\.[^\W\d]\w*)?$")]
 Globals = Annotated[dict[Name, Any], Meta(description="Global variables to set, in place of the student's own.")]

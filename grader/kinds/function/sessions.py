@@ -64,6 +64,8 @@ def _fault(case: Case, code: str, wanted: Outcome, got: Outcome) -> str:
     message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
     if fault := difference(case.data, wanted.value, got.value, "", message, call=code):
         return fault
+    if not case.data["steps_print"]:
+        return ""
     style = Style(tolerance=case.data["tolerance"])
     return "" if style.same(wanted.output, got.output) else f"`{code}`: {style.explain(wanted.output, got.output)}"
 

@@ -11,6 +11,7 @@ from grader.assignment.validation import not_one_of
 from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError
 from grader.i18n import _
+from grader.kinds import acceptance
 from grader.kinds.common import CaseKind, file_fault, filled, tolerance_of
 from grader.kinds.printed import Style
 from grader.kinds.program.prompts import readings, wordings
@@ -20,7 +21,7 @@ from grader.model.runs import Call, Run
 from grader.model.values import clipped, show_value
 from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis
 from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Kind
+from grader.plugins.parts import Folder, Kind
 
 NAME_WIDTH = 40
 SHOWN_LINES = 10
@@ -29,6 +30,10 @@ SHOWN_LINES = 10
 class Program(CaseKind[ProgramAssignment]):
     name = "program"
     schema = ProgramAssignment
+
+    def prepare(self, assignment: ProgramAssignment, folder: Folder) -> ProgramAssignment:
+        accept = assignment.accept and acceptance.located(assignment.accept, folder, "accept")
+        return replace(super().prepare(assignment, folder), accept=accept)
 
     def case(self, assignment: ProgramAssignment, index: int, values: Literals) -> Case:
         entry = assignment.cases[index]
@@ -41,7 +46,7 @@ class Program(CaseKind[ProgramAssignment]):
                 if name not in entry.generate.values:
                     raise AssignmentError(not_one_of("value", name, entry.generate.values), "cases", index, "stdin")
         try:
-            args = shlex.split(entry.args) if isinstance(entry.args, str) else entry.args
+            args = entry.args if isinstance(entry.args, tuple) else shlex.split(str(entry.args))
         except ValueError:
             raise AssignmentError(_("A quote in `args` is not closed."), "cases", index, "args") from None
         data = {
@@ -49,6 +54,7 @@ class Program(CaseKind[ProgramAssignment]):
             "efficient": assignment.efficient if entry.efficient is None else entry.efficient,
             "style": Style(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
             "own": False,
+            "accept": assignment.accept,
         }
         return _case(filled(stdin, entry, values), tuple(filled(str(arg), entry, values) for arg in args), data)
 
@@ -67,7 +73,10 @@ class Program(CaseKind[ProgramAssignment]):
         if run.stop:
             return {"output": describe_stop(run)}
         style, wanted, got = _texts(case, run, expected)
-        printed = "" if style.same(wanted, got) else style.explain(wanted, got)
+        if case.data["accept"]:
+            printed = _ruling(case, run, expected).fault
+        else:
+            printed = "" if style.same(wanted, got) else style.explain(wanted, got)
         faults = {"output": printed, "files": file_fault(style, case, run, expected)}
         return {aspect: fault for aspect, fault in faults.items() if fault}
 
@@ -76,7 +85,10 @@ class Program(CaseKind[ProgramAssignment]):
             return Diagnosis()
         from grader.diagnosis.causes import diagnose
 
-        return diagnose(attempt)
+        judged = (each for each in attempt.results if each.case.data["accept"] and not each.run.stop)
+        errors = ((each.case, _ruling(each.case, each.run, each.expected).error) for each in judged)
+        notes = tuple(acceptance.broken(case, error) for case, error in errors if error)
+        return replace(diagnose(attempt), notes=notes[:1])
 
     def describe(self, assignment: ProgramAssignment, result: CaseResult) -> str:
         style, wanted, got = _texts(result.case, result.run, result.expected)
@@ -87,7 +99,7 @@ class Program(CaseKind[ProgramAssignment]):
             lines.append(_("input: {text}").format(text=show_value(call.stdin, 180)))
         if result.run.prompts and (prompt := result.run.prompts[0][1]):
             lines.append(_("prompt, not compared: {text}").format(text=show_value(prompt, 100)))
-        if result.expected.stop or style.same(wanted, got):
+        if result.expected.stop or result.case.data["accept"] or style.same(wanted, got):
             printed = got.splitlines()
             return "\n".join([*lines, _("output:"), *printed[:SHOWN_LINES], *["…"] * (len(printed) > SHOWN_LINES)])
         return "\n".join([*lines, *style.diff(wanted, got)])
@@ -107,6 +119,16 @@ def _texts(case: Case, run: Run, expected: Run) -> tuple[Style, str, str]:
     ours = wordings(expected) if case.data["stdout"] is None else [case.data["stdout"]]
     pairs = sorted(dict.fromkeys(product(ours, readings(run))), key=lambda pair: abs(len(pair[0]) - len(pair[1])))
     return style, *next((pair for pair in pairs if style.same(*pair)), pairs[0])
+
+
+def _ruling(case: Case, run: Run, expected: Run) -> acceptance.Ruling:
+    """The output may be read with or without its prompts, so it is enough that one reading is accepted."""
+    args = (*case.call.argv, case.call.stdin)
+    wanted = expected.output if case.data["stdout"] is None else case.data["stdout"]
+    texts = dict.fromkeys(text.replace("\r\n", "\n") for text in readings(run))
+    opening = _("The output is wrong.")
+    rulings = [acceptance.ask(case.data["accept"], (args, text, wanted), opening) for text in texts]
+    return min(rulings, key=lambda each: (bool(each.fault), bool(each.error)))
 
 
 @hookimpl

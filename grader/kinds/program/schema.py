@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from grader.kinds.acceptance import Accept
 from grader.kinds.common import CaseAssignment, Entry
 from grader.kinds.printed import Whitespace
 
@@ -12,7 +13,8 @@ class ProgramCase(Entry, frozen=True, kw_only=True):
     stdin: Annotated[str | int | float, Meta(description="The input. When generated, {name} is a drawn value.")] = ""
     stdout: Annotated[str | int | float | None, Meta(description="Default: what the reference prints.")] = None
     args: Annotated[
-        tuple[str | int | float, ...] | str, Meta(description="Command-line arguments: a list, or one line to split.")
+        str | int | float | tuple[str | int | float, ...],
+        Meta(description="Command-line arguments: a list, or one line to split."),
     ] = ()
 
 
@@ -22,4 +24,5 @@ class ProgramAssignment(CaseAssignment, frozen=True, kw_only=True):
         Meta(description="trailing: ignore it at the end of lines and of the output. any: compare only the words."),
     ] = "trailing"
     ignore_case: Annotated[bool, Meta(description="Treat upper and lower case alike.")] = False
+    accept: Accept | None = None
     cases: tuple[ProgramCase, ...]

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta
 
 from grader.errors import AssignmentError
 from grader.i18n import _
@@ -13,6 +15,10 @@ from grader.model.values import show_value
 from grader.model.verdicts import Case
 from grader.plugins.parts import Folder
 from grader.plugins.registry import load_module
+
+Accept = Annotated[
+    str, Meta(pattern=r"^.+\.py:\w+$", description="A trusted function that judges an answer: accept.py:is_route.")
+]
 
 
 class Ruling(NamedTuple):
@@ -41,16 +47,28 @@ def rule(case: Case, run: Run, expected: Run, wanted: Any, shown: str) -> Ruling
     call = case.call
     # The arguments come from the reference's run, since a student's could forge them.
     args = expected.args_before if call.script else (*call.args, *call.kwargs.values())
-    copies = [wire.decode(wire.encode(each, 2 * wire.NESTING)) for each in (tuple(args), run.value, wanted)]
     opening = _("`{call}` returned `{got}`.").format(call=shown, got=show_value(run.value, 120))
+    return ask(case.data["accept"], (tuple(args), run.value, wanted), opening)
+
+
+def ask(accept: str, values: tuple[Any, Any, Any], opening: str) -> Ruling:
+    """`opening` is the sentence that comes before the reason for a refusal."""
+    copies = [wire.decode(wire.encode(each, 2 * wire.NESTING)) for each in values]
     try:
-        verdict = _function(case.data["accept"])(*copies)
+        verdict = _function(accept)(*copies)
     except (Exception, SystemExit) as error:
         return Ruling(opening + " " + _("That does not have the form that the task asks for."), _named(error))
     if verdict is True:
         return Ruling()
     reason = verdict if verdict and isinstance(verdict, str) else _("That is not a right answer.")
     return Ruling(f"{opening} {reason}")
+
+
+def broken(case: Case, error: str) -> str:
+    """For staff."""
+    return _("`accept` broke on the answer to `{case}`, so that case failed: {error}.").format(
+        case=case.name, error=error
+    )
 
 
 def _named(error: BaseException) -> str:

@@ -1,0 +1,129 @@
+"""What turned up when published homework was ported."""
+
+from pathlib import Path
+
+import pytest
+from exercises import exercise
+from helpers import grade_text
+from java_helpers import jdk  # noqa: F401
+
+from grader.assignment.exercise import Exercise
+from grader.bank.checker import Checker
+from grader.cli import main
+
+PURSE = """
+    class Purse:
+        def __init__(self, coins):
+            if coins < 0:
+                raise ValueError
+            self.coins = coins
+        def add(self, more):
+            self.coins += more
+            return self.coins
+    """
+
+
+def test_a_later_question_is_drawn_with_its_own_keys():
+    search = """
+        def findMazePath(x, y):
+            blocked, path = (2, 3) if N == 2 else (3, 2)
+            if not (0 <= x < N and 0 <= y < N) or maze[x][y]:
+                return False
+            maze[x][y] = path
+            if x == y == N - 1 or any(findMazePath(x + a, y + b) for a, b in [(0, 1), (1, 0), (0, -1), (-1, 0)]):
+                return True
+            maze[x][y] = blocked
+            return False
+        """
+    usual = "  - {name: usual, cases: [{name: a, grid: 00/00}, {name: b, grid: 01/10}]}\n"
+    swapped = (
+        "  - name: swapped\n    colours: {pathway: 0, wall: 1, blocked: 3, path: 2}\n"
+        "    cases: [{name: c, grid: 000/110/110}, {name: d, grid: 000/111/000}]\n"
+    )
+    task = exercise(search, f"questions:\n{usual}{swapped}", "maze")
+    alone = task.only("swapped")
+    report = grade_text(search.replace("N == 2", "True"), alone)
+    assert not report.passed
+    for name in "html", "gradescope":
+        assert task.export(name, report) == alone.export(name, report)
+
+
+def test_the_check_notes_what_a_session_demands_without_saying_so():
+    keys = """
+        cases:
+          - session: |
+              >>> p = Purse(1)
+              >>> p.add(2)
+              >>> _ = p.add(3)
+              >>> p.coins
+              6
+              >>> p.ad(4)
+              >>> Purse(-1)
+              Traceback (most recent call last):
+              ValueError
+          - session: ">>> Purse(1).add(5)"
+        """
+    outcome = Checker(exercise(PURSE, keys).file).basics()
+    returns, raises = outcome.notes
+    assert "task.yaml:6: The reference returns `3` at `p.add(2)`" in returns
+    assert "raises AttributeError at `p.ad(4)`" in raises
+
+
+@pytest.mark.parametrize(("keys", "passes"), [("", False), ("[result]", True), ("[result, printed]", False)])
+def test_a_session_can_leave_printing_out(keys, passes):
+    task = exercise(PURSE, f'cases: [{{session: ">>> Purse(1).add(2)\\n3", compare: {keys}}}]')
+    chatty = PURSE.replace("self.coins = coins", "self.coins = coins; print('Loading')")
+    assert grade_text(chatty, task).passed == passes
+    assert not grade_text(chatty.replace("+=", "-="), task).passed
+
+
+def test_a_plain_call_may_name_a_java_constructor(jdk):  # noqa: F811
+    keys = (
+        "types: {Purse: {parameters: {coins: int}}}\ncases: [{call: Purse(2)}, {call: Purse(-1), raises: ValueError}]"
+    )
+    task = exercise(PURSE, keys)
+    work = "class Purse { int coins; Purse(int c) { if (c < 0) throw new IllegalArgumentException(); coins = c; } }"
+    assert grade_text(work, task, "Purse.java").passed
+    assert grade_text(work.replace("c < 0", "c < -5"), task, "Purse.java").score == 50
+
+
+def test_one_argument_needs_no_quotes():
+    task = exercise("import sys; print(sys.argv[1])", "cases: [{args: 3}, {args: 1.50}, {args: [007]}]", "program")
+    assert [run.output for run in task.expected] == ["3\n", "1.50\n", "007\n"]
+
+
+def test_accept_judges_the_output_of_a_program():
+    judge = """
+        def divides(args, got, expected):
+            return 1 < int(got) < int(args[-1]) and int(args[-1]) % int(got) == 0 or "That is no factor."
+        """
+    reference = "n = int(input())\nprint(next(d for d in range(2, n) if n % d == 0))"
+    task = exercise(reference, "accept: judge.py:divides\ncases: [{stdin: 15}, {stdin: 14}]", "program", judge_py=judge)
+    largest = 'print("Number?")\n' + reference.replace("2, n", "n - 1, 1, -1")
+    assert grade_text(largest, task).passed
+    wrong = grade_text("print(5)", task)
+    assert wrong.score == 50
+    assert "That is no factor." in wrong.findings[0].message
+    assert "ValueError" in grade_text("print('five')", task).notes[0]
+    assert main(["bank", "export", "task.yaml", "--for", "students"]) == 0
+    assert grade_text(largest, Exercise(Path("task-students/task.yaml").absolute())).passed
+
+
+def new(source):
+    Path("solution.py").write_text(source)
+    assert main(["bank", "new", "task", "--from", "solution.py"]) == 0
+    return Exercise(Path("assignments/task.yaml").absolute())
+
+
+def test_a_step_that_is_left_out_does_not_cost_the_hidden_cases():
+    task = new(
+        'def twice(n):\n    """\n    >>> twice(4)\n    8\n    >>> import course_rules\n    """\n    return 2 * n'
+    )
+    assert any(case.hidden for case in task.cases)
+    assert not grade_text("def twice(n): return 8", task).passed
+
+
+def test_a_class_that_an_example_only_shows_is_given():
+    box = "class Box:\n    def __init__(self, item):\n        self.item = item\n"
+    task = new(box + 'def boxed(n):\n    """\n    >>> boxed(4)\n    Box(4)\n    """\n    return Box(n)')
+    assert grade_text("def boxed(n): return Box(n)", task).passed
