@@ -20,7 +20,7 @@ from grader.sandbox.paths import short_path
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"
-BUILD_SECONDS = 100
+BUILD_SECONDS = 600
 OTHER_BUILDS_KEPT = 2
 IDLE_SECONDS = 3600
 """A build that was used more lately may belong to a grader that is still running."""
