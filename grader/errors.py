@@ -12,17 +12,20 @@ TICK_SECONDS = 1.0
 
 
 class GraderError(Exception):
-    """Shown as a message, without a traceback."""
+    """Ends a command with a message and no traceback. `except GraderError` catches all three sorts."""
 
     exit_status = 2
 
 
 class UsageError(GraderError):
-    """The command cannot be carried out as given."""
+    """The command cannot be carried out as given: `UsageError("No JDK is installed.")`."""
 
 
 class AssignmentError(GraderError):
-    """A mistake in an assignment. `key` leads to the value at fault, such as ("cases", 3, "grid")."""
+    """A mistake in an assignment, with the keys that lead to it.
+
+    `AssignmentError("Too large.", "cases", 3, "grid")`.
+    """
 
     def __init__(self, problem: str, *key: str | int) -> None:
         super().__init__(problem)
@@ -40,7 +43,7 @@ class AssignmentError(GraderError):
 
 
 class GraderFault(GraderError):
-    """The grader or a plugin broke. This is never a score."""
+    """The grader or a plugin broke, which is never a score: `GraderFault("The checker gave no answer.")`."""
 
     exit_status = 3
 

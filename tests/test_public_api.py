@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -65,3 +66,8 @@ def test_the_example_plugin_works_through_its_entry_point(tmp_path):
     deep = submit(EXAMPLE / "one_at_a_time.py", env=installed).stdout
     assert "100/120" in deep and "went 101 calls deep" in deep
     assert "100/100" in submit("solution.py", small_maze_assignment(), env=installed).stdout
+
+
+def test_each_public_name_has_a_docstring_with_an_example():
+    ours = [name for name in grader.__all__ if name != "hookimpl"]  # that one is pluggy's
+    assert [name for name in ours if not re.search(r"`|:\n\n", getattr(grader, name).__doc__ or "")] == []

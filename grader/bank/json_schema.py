@@ -17,6 +17,8 @@ def schema_text() -> str:
     (_heading, *references), definitions = msgspec.json.schema_components(
         [Heading, *(kind.schema for kind in kinds.values())], ref_template="#/definitions/{name}"
     )
+    for definition in definitions.values():
+        definition.pop("description", None)  # a class's docstring is for those who write plugins
     heading = definitions.pop(Heading.__name__)
     for kind in kinds.values():
         _add_questions(definitions[kind.schema.__name__], heading)

@@ -34,6 +34,7 @@ VALUES_SHOWN = 6
 
 
 def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
+    """The usual finding for a run that has a stop: `Diagnosis((explain_stop(attempt, failed),))`."""
     stop, call = result.run.stop, result.case.call
     assert stop
     lines = source_lines(attempt.source)

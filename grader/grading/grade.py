@@ -18,7 +18,7 @@ from grader.model.verdicts import CaseResult, Example, Report, Submission
 
 
 def grade(file: str | Path, assignment: str | Path | None = None, *, require_sandbox: bool = False) -> Report:
-    """Grade a file as `grade submit` does. The report is the student's: hidden cases are redacted."""
+    """Grade a file as `grade submit` does: `grade("work.py", "gcd").score`. The report is the student's view."""
     exercise, submission = open_work(Path(file), assignment)
     report = grade_submission(exercise, submission, require_sandbox=require_sandbox)
     return redact(with_hints(exercise, submission, report))

@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class Budget(Struct, frozen=True):
+    """How far one call may go: `Budget(steps=100_000, depth=1_000)`."""
+
     steps: int
     """Calls plus loop rounds."""
     depth: int
@@ -21,7 +23,7 @@ class Budget(Struct, frozen=True):
 
 
 class Signature(Struct, frozen=True, forbid_unknown_fields=True):
-    """For languages that need types: int, long, float, bool, str or void, each with any number of `[]`."""
+    """A function's types, for languages that need them: `Signature({"items": "int[]"}, returns="bool")`."""
 
     parameters: dict[str, str] = {}
     returns: str = "void"
@@ -126,7 +128,7 @@ LOAD_FAILURES = ("encoding", "syntax", "missing", "signature")
 
 
 class Stop(Struct, frozen=True):
-    """Why a call gave no result."""
+    """Why a call gave no result: `Stop("exception", line=3, error="IndexError")`."""
 
     reason: StopReason
     line: int | None = None
@@ -152,7 +154,7 @@ class Outcome(Struct, frozen=True):
 
 
 class Run(Struct, frozen=True, dict=True):
-    """What a harness saw of one call: a `value`, or a `stop` that says why there is none."""
+    """What a harness saw of one call: `Run(value=6)`, or a `stop` that says why there is no value."""
 
     stop: Stop | None = None
     value: Any = None

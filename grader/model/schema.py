@@ -12,7 +12,11 @@ Points = Annotated[float, Meta(gt=0, le=10_000)]
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A mapping in an assignment file."""
+    """A mapping in an assignment file, whose mistakes are reported with their line:
+
+    class Options(Section, frozen=True):
+        lines: int
+    """
 
 
 Seconds = Annotated[int, Meta(ge=1, le=60, description="CPU seconds for one case.")]
@@ -31,6 +35,8 @@ class Limits(Section, frozen=True, kw_only=True):
 
 
 class CheckUse(Section, frozen=True, kw_only=True):
+    """A check as an assignment asks for it: `CheckUse(name="recursion", points=15)`."""
+
     name: str
     points: Annotated[float, Meta(ge=0, le=10_000, description="Earned when the check finds nothing.")] = 10
     required: Annotated[bool, Meta(description="Failing the check sets the whole score to 0.")] = False
@@ -38,6 +44,12 @@ class CheckUse(Section, frozen=True, kw_only=True):
 
 
 class Assignment(Section, frozen=True, kw_only=True):
+    """The keys of an assignment file. A kind adds its own:
+
+    class Sizes(Assignment, frozen=True, kw_only=True):
+        sizes: list[int]
+    """
+
     format: Literal[1]
     kind: str
     title: Text

@@ -11,6 +11,8 @@ from grader.model.runs import Budget, Call, Run
 
 
 class Submission(Struct, frozen=True):
+    """A student's work: `Submission("gcd.py", b"def gcd(m, n): ...")`."""
+
     name: str
     """The main file as the student would type it. Its suffix picks the language."""
     source: bytes
@@ -40,6 +42,8 @@ class Case(Struct, frozen=True):
 
 
 class CaseResult(Struct, frozen=True):
+    """A case with its run and its verdict. `result.run.value` is what the student's code gave."""
+
     case: Case
     run: Run
     expected: Run
@@ -91,7 +95,7 @@ class Remark(Finding, frozen=True):
 
 
 class Example(Struct, frozen=True):
-    """A run worth showing and replaying."""
+    """A run worth showing and replaying: `Example(result, rerun=("--case", result.case.name))`."""
 
     result: CaseResult
     wrong_step: int | None = None
@@ -107,6 +111,8 @@ class Example(Struct, frozen=True):
 
 
 class Diagnosis(Struct, frozen=True):
+    """What a kind has to say of an attempt: `Diagnosis((Finding("wrong-answer", "..."),))`."""
+
     findings: tuple[Finding, ...] = ()
     """The root cause first."""
     example: Example | None = None
@@ -115,6 +121,8 @@ class Diagnosis(Struct, frozen=True):
 
 
 class Criterion(Struct, frozen=True):
+    """One part of a score: `Criterion("cases", "Cases", score=60, max_score=100)`."""
+
     name: str
     title: str
     score: float
@@ -122,7 +130,7 @@ class Criterion(Struct, frozen=True):
 
 
 class Attempt(Struct, frozen=True):
-    """One submission after its cases ran: what kinds and checks look at."""
+    """One question after its cases ran, as kinds and checks see it: `all(each.passed for each in attempt.results)`."""
 
     assignment: Any
     submission: Submission
@@ -142,7 +150,7 @@ class Attempt(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
-    """The grade of one submission, with all that an exporter needs to explain it."""
+    """The grade of one submission, with all that explains it: `grade("work.py", "gcd").findings[0].line`."""
 
     assignment: str
     selector: str

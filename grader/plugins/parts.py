@@ -43,7 +43,10 @@ class Folder(Protocol):
 
 
 class Kind(ABC, Generic[A]):
-    """A family of exercises. It knows no programming language."""
+    """A family of exercises, which knows no programming language. Subclass it.
+
+    `class Factor(Kind[FactorAssignment])`.
+    """
 
     name: str
     schema: type[A]
@@ -112,7 +115,7 @@ class Kind(ABC, Generic[A]):
 
 
 class Use(Struct, frozen=True):
-    """Something in a source file that an assignment may forbid."""
+    """Something in a source file that an assignment may forbid: `Use("call", "sorted", line=4)`."""
 
     what: Literal["call", "import", "loop"]
     name: str
@@ -124,7 +127,7 @@ class Use(Struct, frozen=True):
 
 
 class Language(ABC):
-    """Runs source files in the sandbox. It knows no kind."""
+    """Runs source files in the sandbox, and knows no kind. Subclass it with `name = "c"` and `suffixes = (".c",)`."""
 
     name: str
     suffixes: tuple[str, ...]
@@ -221,7 +224,7 @@ def call_on_a_grid(calls: Sequence[Call]) -> Call | None:
 
 
 class Check(Struct, frozen=True):
-    """A rule that an assignment can name under `checks`."""
+    """A rule that an assignment can name under `checks`: `Check("short", short_enough, title="Length")`."""
 
     name: str
     run: Callable[[Attempt, Any], Iterable[Finding]]
@@ -236,6 +239,8 @@ class NoOptions(Section, frozen=True):
 
 
 class Exporter(Struct, frozen=True):
+    """A format for reports: `Exporter("score", lambda report, kind, assignment: str(report.score))`."""
+
     name: str
     render: Callable[[Report, Kind[Any], Assignment], str]
     """Gets a report that is already redacted, unless it is for the instructor."""

@@ -13,6 +13,8 @@ SHARED_LIBRARIES = ("/lib64", "/usr/lib64", "/etc/ld.so.cache")
 
 
 class Policy(Struct, frozen=True):
+    """What a sandboxed process may do: `Policy(memory_mb=512, cpu_seconds=60, execute=("/usr/bin/lua",))`."""
+
     memory_mb: int
     """Address space."""
     cpu_seconds: int
@@ -28,7 +30,7 @@ class Policy(Struct, frozen=True):
 
 
 class Program(Struct, frozen=True):
-    """A module of ours with a `main()`, or else a command. It talks on its standard input and output."""
+    """A harness that talks on its standard input and output: `Program(policy, command=("/usr/bin/lua", script))`."""
 
     policy: Policy
     module: str = ""

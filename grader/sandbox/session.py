@@ -90,7 +90,11 @@ def _failed(error: Exception) -> MachineFault:
 
 
 class Session:
-    """Runs calls against one submission. Use it as a context manager."""
+    """Runs calls against one submission:
+
+    with language.session(submission, assignment) as session:
+        run = session.run(Call(("gcd",), (12, 18)), Budget(1_000, 100))
+    """
 
     def __init__(self, program: Program, setup: dict[str, Any], seconds: int) -> None:
         self._program, self._setup, self._seconds = program, setup, seconds

@@ -33,6 +33,8 @@ HELPER_MODULES = 20
 
 
 class Python(Language):
+    """The Python language, to build on for files that hold Python in another form: `class Literate(Python)`."""
+
     name = "python"
     suffixes = (".py",)
     notebooks = PythonNotebooks()
