@@ -95,18 +95,26 @@ def test_one_argument_needs_no_quotes():
 def test_accept_judges_the_output_of_a_program():
     judge = """
         def divides(args, got, expected):
+            assert got.isdigit()
             return 1 < int(got) < int(args[-1]) and int(args[-1]) % int(got) == 0 or "That is no factor."
         """
     reference = "n = int(input())\nprint(next(d for d in range(2, n) if n % d == 0))"
     task = exercise(reference, "accept: judge.py:divides\ncases: [{stdin: 15}, {stdin: 14}]", "program", judge_py=judge)
-    largest = 'print("Number?")\n' + reference.replace("2, n", "n - 1, 1, -1")
+    largest = 'print("Number?")\n' + reference.replace("2, n", "n - 1, 1, -1") + "\nprint()"
     assert grade_text(largest, task).passed
     wrong = grade_text("print(5)", task)
     assert wrong.score == 50
     assert "That is no factor." in wrong.findings[0].message
-    assert "ValueError" in grade_text("print('five')", task).notes[0]
+    assert "AssertionError" in grade_text("print('five')", task).notes[0]
     assert main(["bank", "export", "task.yaml", "--for", "students"]) == 0
     assert grade_text(largest, Exercise(Path("task-students/task.yaml").absolute())).passed
+
+
+def test_the_check_notes_a_case_that_an_empty_program_passes():
+    reference = "import sys\nprint(sys.argv[1]) if sys.argv[1:] else sys.exit('Too few')"
+    task = exercise(reference, "cases:\n  - args: a\n  - name: none", "program")
+    (note,) = Checker(task.file).basics().notes
+    assert "task.yaml:7: The reference prints and writes nothing" in note
 
 
 def new(source):

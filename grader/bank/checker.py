@@ -59,7 +59,7 @@ class Checker:
             if not self._cannot_run(outcome) and not self._reference_fails(outcome):
                 self._check_reference(outcome)
                 self._check_statement(outcome)
-                self._check_sessions(outcome)
+                self._check_demands(outcome)
                 for language in self.exercise.registry.languages.values():
                     self._check_stub(language, outcome)
                 self._check_wrong_work(outcome)
@@ -169,10 +169,15 @@ class Checker:
             if twin := next((case for case in cases if not case.hidden and case.call == hidden.call), None):
                 outcome.fail(f"The hidden case `{hidden.name}` has the input of the public case `{twin.name}`.")
 
-    def _check_sessions(self, outcome: Outcome) -> None:
+    def _check_demands(self, outcome: Outcome) -> None:
         for case, run in zip(self.exercise.cases, self.exercise.expected, strict=True):
             place = f"{self.file}:{self.exercise.document.line_of(case.key)}"
             outcome.notes += [f"{place}: {note}" for note in unwritten_demands(case, run)]
+            is_program = not case.call.function and not case.call.suite
+            if is_program and not run.output.strip() and not run.written:
+                outcome.notes.append(
+                    f"{place}: The reference prints and writes nothing, so an empty program passes this case."
+                )
 
     def _check_text(self, text: str, outcome: Outcome) -> None:
         for case in quoted_in(self.exercise, text):

@@ -125,9 +125,10 @@ def _ruling(case: Case, run: Run, expected: Run) -> acceptance.Ruling:
     """The output may be read with or without its prompts, so it is enough that one reading is accepted."""
     args = (*case.call.argv, case.call.stdin)
     wanted = expected.output if case.data["stdout"] is None else case.data["stdout"]
-    texts = dict.fromkeys(text.replace("\r\n", "\n") for text in readings(run))
+    style = Style("exact" if case.data["style"].whitespace == "exact" else "trailing")
+    wanted, *texts = ("\n".join(piece.key for piece in style.pieces(text)) for text in (wanted, *readings(run)))
     opening = _("The output is wrong.")
-    rulings = [acceptance.ask(case.data["accept"], (args, text, wanted), opening) for text in texts]
+    rulings = [acceptance.ask(case.data["accept"], (args, text, wanted), opening) for text in dict.fromkeys(texts)]
     return min(rulings, key=lambda each: (bool(each.fault), bool(each.error)))
 
 
