@@ -19,7 +19,7 @@ VOID, OVER_LIMIT, TOO_LATE, UNKNOWN_TIME, NO_VERDICT = "void", "over-limit", "to
 EXCLUSIONS = {
     VOID: N_("The staff struck it out."),
     OVER_LIMIT: N_("It is past the limit of attempts."),
-    TOO_LATE: N_("That is too late to count."),
+    TOO_LATE: N_("It came too late."),
     UNKNOWN_TIME: N_("It may be late, but the download does not say by how much."),
     NO_VERDICT: N_("It has not been graded."),
 }
