@@ -1,14 +1,17 @@
 """The report as one self-contained HTML page."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 from markupsafe import Markup
 
+from grader.i18n import current_language
 from grader.model.cells import line_name, places
+from grader.model.runs import Run, remembered
 from grader.model.schema import Assignment
-from grader.model.verdicts import Report
+from grader.model.verdicts import Example, Report
 from grader.plugins.parts import Kind
 from grader.reports.hints import changed_rows, hint
 from grader.reports.listing import listing
@@ -20,6 +23,13 @@ CASES_BYTES = 400_000
 """With the limits in listing.py and replay.py, this keeps a page under 2 MB."""
 REPLAYS = 8
 
+T = TypeVar("T")
+
+
+def _once(run: Run, part: str, owner: object, draw: Callable[[], T]) -> T:
+    """A student's page and the staff's share most parts. Each is kept with its owner, whose id then stays its own."""
+    return remembered(run, f"{part} {id(owner)} {current_language()}", lambda: (owner, draw()))[1]
+
 
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     template = kind.template or HERE / "templates" / "plain_case.html"
@@ -28,12 +38,20 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     cases, room = [], CASES_BYTES
     for result in sorted(report.results, key=lambda each: (each.case.hidden, each.passed)):
         drawn = room > 0 and not (result.case.hidden and report.redacted)
-        cases.append((result, drawings.case(kind, own(result), result) if drawn else Markup()))
+        draw = partial(drawings.case, kind, own(result), result)
+        cases.append((result, _once(result.run, "drawing", result, draw) if drawn else Markup()))
         room -= len(cases[-1][1].encode()) + (len(result.run.output[:1000]) * 5 if drawn else 0)
     examples = [each for each in report.examples if each != report.example][:REPLAYS]
     examples = [report.example, *examples] if report.example else examples
-    played = ((each, replay_data(each, kind.focus(own(each.result), each.result), len(examples))) for each in examples)
-    replays = [(example, data) for example, data in played if data]
+
+    def play(example: Example) -> tuple[dict[str, Any] | None, str]:
+        result = example.result
+        data = replay_data(example, kind.focus(own(result), result), len(examples))
+        return data, drawings.board(kind, own(result), result) if data and hasattr(drawings, "board") else ""
+
+    part = f"one of {len(examples)} replays"
+    played = [(each, *_once(each.result.run, part, each, partial(play, each))) for each in examples]
+    replays = [(example, board, data) for example, data, board in played if data]
     lines, source_cut = listing(report.source, report.syntax)
     page = environment().get_template("report.html")
     return page.render(
