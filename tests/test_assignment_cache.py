@@ -6,10 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from exercises import calls, exercise
 from helpers import ROOT
 
 from grader.assignment import cache
 from grader.assignment.document import Document
+from grader.errors import AssignmentError
 from grader.sandbox import launch
 
 guarded = pytest.mark.skipif(
@@ -81,3 +83,35 @@ def test_a_second_submit_loads_no_parser_and_no_other_kind():
     first, second = (set(subprocess.check_output(command, text=True).split()) for _ in range(2))
     assert {"yaml", "charset_normalizer", "grader.kinds.maze"} <= first
     assert not {"yaml", "charset_normalizer", "grader.kinds.function"} & second
+
+
+@guarded
+def test_the_reference_runs_once_and_its_values_keep_their_types(monkeypatch):
+    reference = "def f(n):\n    print(n)\n    return (n, {n: [2**70, 0.5]}, {n}, b'x')"
+    first = exercise(reference, calls("f(1)")).expected
+    monkeypatch.setattr(launch, "server", None)
+    assert repr(exercise(reference, calls("f(1)")).expected) == repr(first)
+
+
+def test_a_change_to_the_reference_a_case_or_a_given_file_is_seen():
+    def answer(body, call, given):
+        return exercise(f"def f(n): return {body}", "given: k.py\n" + calls(call), k_py=given).expected[0].value
+
+    assert answer("n + K", "f(1)", "K = 10") == 11
+    assert answer("n - K", "f(1)", "K = 10") == -9
+    assert answer("n + K", "f(2)", "K = 10") == 12
+    assert answer("n + K", "f(1)", "K = 20") == 21
+
+
+@pytest.mark.parametrize(
+    ("reference", "given"), [("from time import time_ns as now\ndef f(): return now()", ""), ("def f(): return now()", "from time import time_ns as now")]
+)  # fmt: skip
+def test_a_reference_that_may_read_the_clock_runs_each_time(reference, given):
+    first, second = (exercise(reference, "given: k.py\n" + calls("f()"), k_py=given).expected for _ in range(2))
+    assert first[0].value < second[0].value
+
+
+def test_a_reference_that_fails_is_refused_each_time():
+    for _ in range(2):
+        with pytest.raises(AssignmentError, match="The reference fails"):
+            exercise("def f(): return 1 / 0", calls("f()")).expected  # noqa: B018

@@ -1,10 +1,10 @@
 """An assignment file with everything that it names: its kind, questions, cases, checks and reference."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from grader.assignment.document import Document
 from grader.assignment.folder import AssignmentFolder
 from grader.assignment.questions import Part, Question, split
+from grader.assignment.reference import REFERENCE_BUDGET, cached_runs
 from grader.assignment.scripts import with_needs
 from grader.assignment.secrets import files_of_hidden_cases, with_files_moved
 from grader.assignment.submission import read_submission
@@ -22,7 +23,7 @@ from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import Text, _, localised
 from grader.model.cells import numbering
 from grader.model.notation import writing
-from grader.model.runs import Budget, Run
+from grader.model.runs import Run
 from grader.model.schema import Assignment, CheckUse, Files, Limits, inherits
 from grader.model.verdicts import Case, Report, Submission
 from grader.plugins.parts import Check, Kind, Language, call_on_a_grid
@@ -32,7 +33,6 @@ from grader.sandbox.session import Session
 if TYPE_CHECKING:
     from grader.assignment.recording import Recording
 
-REFERENCE_BUDGET = Budget(steps=20_000_000, depth=20_000)
 STATEMENT_SLOT = "{{statement}}"
 RECORDING_SUFFIX = ".expected.json"
 """What a student copy names under `reference`."""
@@ -194,11 +194,22 @@ class Exercise:
         if self.recording and not self._runs:
             self._runs.update(self.recording.runs())
         if waiting := [case for case in self.cases if case.name not in self._runs]:
-            with self.sessions(self.reference) as session_for:
-                for case in waiting:
-                    run = self.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
+            run_all = partial(self._run_reference, waiting)
+            if any(map(self.kind.solved, waiting)):
+                runs = run_all()
+            else:
+                runs = cached_runs(self.reference, self.language, self.questions, waiting, run_all)
+            for case, run in zip(waiting, runs, strict=True):
+                if case.name not in self._runs:  # it came from the cache, and the kind's rules may have changed
                     self._runs[case.name] = self._vetted(case, run)
         return tuple(self._runs[case.name] for case in self.cases)
+
+    def _run_reference(self, cases: Sequence[Case]) -> Sequence[Run]:
+        with self.sessions(self.reference) as session_for:
+            for case in cases:
+                run = self.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
+                self._runs[case.name] = self._vetted(case, run)
+        return [self._runs[case.name] for case in cases]
 
     def knows(self, case: Case) -> bool:
         """Whether there is a right result to compare with. A student copy has one only for its own cases."""

@@ -3,9 +3,11 @@
 import json
 import sys
 import tempfile
+import threading
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from grader.assignment.validation import not_one_of
@@ -66,6 +68,8 @@ def _grade_here(options: Namespace) -> int:
     for name, _path in options.export:
         if name not in exercise.registry.exporters:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))
+    # The page's modules load while this thread waits for the sandbox.
+    threading.Thread(target=import_module, args=["grader.reports.page"]).start()
     scored = grade_submission(exercise, submission, require_sandbox=options.require_sandbox)
     if not options.json:
         print(terminal.verdict(redact(scored), colour=terminal.wants_colour()), end="", flush=True)

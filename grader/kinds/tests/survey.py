@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import msgspec
 from msgspec.structs import replace
 
-from grader.assignment.exercise import REFERENCE_BUDGET
+from grader.assignment.reference import REFERENCE_BUDGET
 from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError
 from grader.i18n import _
