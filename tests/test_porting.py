@@ -1,10 +1,11 @@
 """What turned up when published homework was ported."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 from exercises import exercise
-from helpers import grade_text
+from helpers import grade_text, need
 from java_helpers import jdk  # noqa: F401
 
 from grader.assignment.exercise import Exercise
@@ -135,3 +136,22 @@ def test_a_class_that_an_example_only_shows_is_given():
     box = "class Box:\n    def __init__(self, item):\n        self.item = item\n"
     task = new(box + 'def boxed(n):\n    """\n    >>> boxed(4)\n    Box(4)\n    """\n    return Box(n)')
     assert grade_text("def boxed(n): return Box(n)", task).passed
+
+
+def test_a_program_can_be_held_to_refusing_bad_arguments():
+    need(shutil.which("javac"), "no JDK is on PATH")
+    right = "import sys\nif not sys.argv[1:]:\n    sys.exit('Too few arguments')\nprint(sys.argv[1])\n"
+    task = exercise(right, "cases: [args: a, {name: none, refuses: true}]", "program")
+    assert grade_text(right.replace("sys.exit('Too few arguments')", "print('No.'); exit(2)"), task).passed
+    assert grade_text(right.replace("'Too few arguments'", "0"), task).score == 50
+    java = "class A { public static void main(String[] a) { if (a.length == 0) System.exit(1); System.out.println(a[0]); } }"
+    assert grade_text(java, task, "A.java").passed
+
+
+@pytest.mark.parametrize("line", ["m = n", "n += 0", "(m := n)", "m: int = n"])
+def test_assignment_can_be_forbidden(line):
+    right = "def f(n, step=1):\n    return f(n - step, step=1) if n else 0\n"
+    task = exercise(right, "forbid: ['=']\ncases: [call: f(2)]")
+    assert grade_text(right + "shown = f(3)\n", task).passed
+    [finding] = grade_text(right.replace(":\n", f":\n    {line}\n"), task).findings
+    assert (finding.code, finding.line) == ("forbidden-call", 2)

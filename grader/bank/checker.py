@@ -174,7 +174,7 @@ class Checker:
             place = f"{self.file}:{self.exercise.document.line_of(case.key)}"
             outcome.notes += [f"{place}: {note}" for note in unwritten_demands(case, run)]
             is_program = not case.call.function and not case.call.suite
-            if is_program and not run.output.strip() and not run.written:
+            if is_program and not (run.output.strip() or run.written or run.value):
                 outcome.notes.append(
                     f"{place}: The reference prints and writes nothing, so an empty program passes this case."
                 )

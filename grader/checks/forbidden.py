@@ -13,8 +13,8 @@ from grader.model.verdicts import Attempt, Finding, Remark
 from grader.plugins.parts import Use
 
 Rules = Annotated[
-    tuple[Annotated[str, Meta(pattern=r"^(\*\*|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],
-    Meta(description="Names such as sorted or math.gcd, `import itertools`, `for`, `while`, `loops` or `**`."),
+    tuple[Annotated[str, Meta(pattern=r"^(\*\*|=|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],
+    Meta(description="Names such as sorted or math.gcd, `import itertools`, `for`, `while`, `loops`, `**` or `=`."),
 ]
 LOOPS = {"for": ("for",), "while": ("while",), "loop": ("for", "while"), "loops": ("for", "while")}
 MESSAGES = {

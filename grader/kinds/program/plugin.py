@@ -54,6 +54,7 @@ class Program(CaseKind[ProgramAssignment]):
             "efficient": assignment.efficient if entry.efficient is None else entry.efficient,
             "style": Style(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
             "own": False,
+            "refuses": entry.refuses,
             "accept": assignment.accept,
         }
         return _case(filled(stdin, entry, values), tuple(filled(str(arg), entry, values) for arg in args), data)
@@ -63,7 +64,7 @@ class Program(CaseKind[ProgramAssignment]):
         typed = text.replace("\\n", "\n") if origin == "--input" else text
         model = min(self.cases(assignment), key=lambda case: case.hidden)
         inputs = Call(()) if model.hidden else model.call
-        data = model.data | {"stdout": None, "efficient": assignment.efficient, "own": True}
+        data = model.data | {"stdout": None, "efficient": assignment.efficient, "own": True, "refuses": False}
         case = _case(typed.replace("\r\n", "\n"), inputs.argv, data)
         return replace(case, call=replace(case.call, files=inputs.files, writes=inputs.writes))
 
@@ -72,6 +73,9 @@ class Program(CaseKind[ProgramAssignment]):
             return {"output": _("The reference has no answer for this input, so there is nothing to compare with.")}
         if run.stop:
             return {"output": describe_stop(run)}
+        if case.data["refuses"]:
+            message = _("The program should refuse this input: it should exit with a status other than 0.")
+            return {} if run.value else {"output": message}
         style, wanted, got = _texts(case, run, expected)
         if case.data["accept"]:
             printed = _ruling(case, run, expected).fault
@@ -99,7 +103,7 @@ class Program(CaseKind[ProgramAssignment]):
             lines.append(_("input: {text}").format(text=show_value(call.stdin, 180)))
         if result.run.prompts and (prompt := result.run.prompts[0][1]):
             lines.append(_("prompt, not compared: {text}").format(text=show_value(prompt, 100)))
-        if result.expected.stop or result.case.data["accept"] or style.same(wanted, got):
+        if result.expected.stop or result.case.data["accept"] or result.case.data["refuses"] or style.same(wanted, got):
             printed = got.splitlines()
             return "\n".join([*lines, _("output:"), *printed[:SHOWN_LINES], *["…"] * (len(printed) > SHOWN_LINES)])
         return "\n".join([*lines, *style.diff(wanted, got)])

@@ -16,6 +16,9 @@ class ProgramCase(Entry, frozen=True, kw_only=True):
         str | int | float | tuple[str | int | float, ...],
         Meta(description="Command-line arguments: a list, or one line to split."),
     ] = ()
+    refuses: Annotated[
+        bool, Meta(description="It must end with an exit status other than 0, and may print anything.")
+    ] = False
 
 
 class ProgramAssignment(CaseAssignment, frozen=True, kw_only=True):

@@ -96,7 +96,9 @@ def confined_jvm(jdk: Jdk, harness: Path, main: str, *options: str, heap_mb: int
     if (archive := harness.with_name(ARCHIVE)).exists() and archive.stat().st_size:
         options += (f"-XX:SharedArchiveFile={from_scratch(archive)}",)
     # With libraries come tests, which may load their data files as resources.
-    class_path = os.pathsep.join([*map(from_scratch, (harness, *jdk.libraries)), *(["."] if jdk.libraries else [])])
+    class_path = os.pathsep.join(
+        [*map(from_scratch, (str(harness), *jdk.libraries)), *(["."] if jdk.libraries else [])]
+    )
     command = (java, *OPTIONS, *options, f"-Xmx{heap_mb}m", "-cp", class_path, f"grader_harness.{main}")
     return Program(policy, command=command)
 

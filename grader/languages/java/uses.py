@@ -118,6 +118,8 @@ class _Uses:
     def _at(self, node: Node) -> Iterator[Use]:
         if node.type in LOOPS:
             yield self._use("loop", "for" if "for" in node.type else "while", node)
+        elif node.type in ("assignment_expression", "update_expression", "local_variable_declaration"):
+            yield self._use("call", "=", node)
         elif node.type == "method_invocation":
             yield from self._call(node.child_by_field_name("object"), field(node, "name"))
         elif node.type == "method_reference":

@@ -97,8 +97,11 @@ def _imports(node: ast.AST, mentioned: Collection[str]) -> Iterator[Use]:
 
 
 def _named(names: Names, node: ast.AST, own: set[str]) -> list[str]:
+    assigns = ["="] if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.NamedExpr) else []
     if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(node.op, ast.Pow):
-        return ["**"]
+        return ["**", *assigns]
+    if assigns:
+        return assigns
     if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
         return []
     attribute = member(node)

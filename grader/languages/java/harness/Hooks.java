@@ -180,6 +180,7 @@ public final class Hooks {
     // In place of the JDK's own.
 
     public static void exit(int status) {
+        monitor.exitStatus = status;
         monitor.haltHere("exit");
     }
 

@@ -216,7 +216,7 @@ final class Invocation {
         if (isProgram && stop != null && stop.get("reason").equals("exit")) stop = null;
         try {
             Encoder encoder = new Encoder();
-            run.put("value", encoder.encode(value));
+            run.put("value", encoder.encode(isProgram && monitor.exitStatus != 0 ? (Object) monitor.exitStatus : value));
             run.put("args", encoder.encodeAll(script == null ? arguments : script.arguments));
             if (script != null) run.put("args_before", script.argumentsBefore);
             if (script != null) run.put("outcomes", script.outcomes);

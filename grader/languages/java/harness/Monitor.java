@@ -41,6 +41,7 @@ final class Monitor {
     Object standInValue;
     /** The object on which `main` was about to start the work. */
     Object prepared;
+    int exitStatus;
     Watched watched = new Watched(this, null);
 
     private final Classes classes;

@@ -63,19 +63,23 @@ class Loader:
             self._source.sizes[grid] = size_names(others, own.get(grid), self._source.trees)
         return self._source.sizes[grid]
 
-    def run_program(self) -> None:
-        """Run the file as Python would, with nothing left out."""
+    def run_program(self) -> int | None:
+        """Run the file as Python would, with nothing left out. Gives its exit status, unless that is 0."""
         self.finder.run = self._execute_plainly
         self._begin()
         statements = self._source.statements
-        with suppress(SystemExit):
+        status = None
+        try:
             self._execute_plainly(self.module, statements[:-1] if self._source.ends_with_pause else statements)
+        except SystemExit as end:
+            status = (end.code or None) if isinstance(end.code, int | None) else 1
         # Programs start a thread to get a larger stack.
         for thread in sys.modules["threading"].enumerate()[1:] if "threading" in sys.modules else ():
             if not thread.daemon:
                 thread.join()
         if "atexit" in self._source.imports:
             sys.modules["atexit"]._run_exitfuncs()
+        return status
 
     def _load_once(self) -> None:
         self._begin()
