@@ -21,6 +21,7 @@ SHORT_TRACE = 500
 KEPT_IN_ALL = 40 << 20
 KEPT_LATER = 100 << 10
 ITEM_BYTES = 80
+COLLECTIONS = (list, tuple, set, frozenset, deque)
 
 
 class Pacer:
@@ -37,8 +38,8 @@ class Pacer:
         """What to hold on to of a run that has been judged, so that the grader's memory stays bounded."""
         if _reason(run) in ("loop", "steps"):  # its beginning shows all there is to see
             run = _shortened(run)
-        values = _size([run.value, run.args, run.globals, run.output, run.prompts, run.written, run.args_before])
-        values += _size([[each.value, each.output] for each in run.outcomes])
+        held = [run.value, run.args, run.globals, run.output, run.prompts, run.written, run.args_before]
+        values = _size(held + [[each.value, each.output] for each in run.outcomes])
         self._kept += values + len(run.trace) * 3 * ITEM_BYTES
         if self._kept <= KEPT_IN_ALL:
             return run
@@ -101,12 +102,12 @@ def _size(values: list[Any]) -> int:
     for value in values:  # grows as containers are opened
         if type(value) is int:
             size += value.bit_length() >> 3
+        elif isinstance(value, COLLECTIONS):
+            values += value
         elif isinstance(value, str | bytes):
             size += len(value)
         elif isinstance(value, dict):
             values += (*value, *value.values())
-        elif isinstance(value, list | tuple | set | frozenset | deque):
-            values += value
         elif isinstance(value, Record) and value not in seen:
             seen.add(value)
             values += value.attributes.values()

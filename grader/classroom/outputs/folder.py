@@ -72,13 +72,16 @@ class Folder:
         self._stale.discard(name)
 
     def _make_room(self, name: str) -> Path:
+        file = self._file(name)
+        if os.path.isdir(file.parent) and not os.path.lexists(file):
+            return file
         for parent in map(str, list(PurePosixPath(name).parents)[:-1]):
             if not self._file(parent).is_dir():
                 self._keep(parent)
         if not self._unedited(name):
             self._keep(name)
-        self._file(name).parent.mkdir(parents=True, exist_ok=True)
-        return self._file(name)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        return file
 
     def _keep(self, name: str) -> None:
         if os.path.lexists(self._file(name)):

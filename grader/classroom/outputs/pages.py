@@ -55,8 +55,8 @@ def page_with_sum(page: bytes, student: Student) -> bytes:
 def staff_page(page: bytes, student: Student, links: str = "") -> bytes:
     """From the page with the hidden cases. It says whose it is. `links` is HTML that leads to other pages."""
     parts, text = _parts(), page_with_sum(page, student).decode()
-    text = _swapped(text, r"(?<=<title>)", parts.staff_title(student))
-    text = _swapped(text, r"(?<=<body>)", parts.staff_banner(student, Markup(links)))
+    text = text.replace("<title>", f"<title>{parts.staff_title(student)}", 1)
+    text = text.replace("<body>", f"<body>{parts.staff_banner(student, Markup(links))}", 1)
     return text.encode(errors="replace")
 
 

@@ -11,7 +11,7 @@ Drawn = Sequence[Sequence[tuple[str, str]]]
 
 
 def picture(rows: Drawn, label: str) -> str:
-    cells = "".join([f"<i class={style}>{escape(text)}</i>" for row in rows for style, text in row])
+    cells = "".join([f"<i class={style}>{text and escape(text)}</i>" for row in rows for style, text in row])
     return f'<div class="cell-grid" style="--n:{len(rows[0])}" role="img" aria-label="{escape(label)}">{cells}</div>'
 
 

@@ -14,6 +14,7 @@ HELPER_LINES = 1_000_000
 """Added to line numbers in helper files, so that none is taken for a line of the main file."""
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+NOT_ENTERED = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.Name, ast.Constant}
 
 
 def is_future_import(node: ast.stmt) -> bool:
@@ -53,12 +54,13 @@ def _do(place: ast.AST, name: str, *args: Any) -> ast.stmt:
     return node
 
 
-def _own_nodes(function: Function) -> list[ast.AST]:
+def _own_node_types(function: Function) -> set[type]:
+    """Those of the nodes in its body, but not in the functions that it defines."""
     nodes: list[ast.AST] = list(function.body)
     for node in nodes:
-        if not isinstance(node, Function | ast.Lambda):
-            nodes.extend(ast.iter_child_nodes(node))
-    return nodes
+        if type(node) not in NOT_ENTERED:
+            nodes += ast.iter_child_nodes(node)
+    return set(map(type, nodes))
 
 
 def _excusable(node: ast.stmt) -> ast.stmt:
@@ -80,12 +82,12 @@ class _Instrumenter(ast.NodeTransformer):
     visit_Constant = visit_Name
 
     def visit_FunctionDef(self, node: Function) -> ast.AST:
-        own = _own_nodes(node)
-        is_generator = any(isinstance(child, ast.Yield | ast.YieldFrom) for child in own)
+        own = _own_node_types(node)
+        is_generator = ast.Yield in own or ast.YieldFrom in own
         is_async = isinstance(node, ast.AsyncFunctionDef)
         outer = self._in_traced_function, self._binds_globals
         self._in_traced_function = not is_generator and not is_async
-        self._binds_globals = any(isinstance(child, ast.Global) for child in own)
+        self._binds_globals = ast.Global in own
         self.generic_visit(node)
         if self._binds_globals:
             node.body[1:] = map(_excusable, node.body[1:])  # the first is the declaration, or the docstring

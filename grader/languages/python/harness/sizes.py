@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 Pair = tuple[set[str], set[str]]
+LEAVES = (ast.Name, ast.Constant)
 
 
 def sides(grid: Any) -> tuple[int, ...]:
@@ -23,13 +24,21 @@ def size_names(own: dict[str, Any], grid: Any, trees: Callable[[], list[ast.Modu
     equal = [name for name, value in own.items() if type(value) is int and value in lengths]
     if not equal:
         return {}
-    uses = _Uses([node for tree in trees() for node in ast.walk(tree)])
+    uses = _Uses([node for tree in trees() for node in _walk(tree)])
     found = {}
     for name in equal:
         axes = [axis for axis, length in enumerate(lengths) if length == own[name] and uses.bounds(name, axis)]
         if axes and name not in uses.cell_values:
             found[name] = axes[0]
     return found
+
+
+def _walk(tree: ast.AST) -> list[ast.AST]:
+    """Like `ast.walk`, less the leaves, which are most of the nodes."""
+    nodes = [tree]
+    for node in nodes:
+        nodes += [child for child in ast.iter_child_nodes(node) if child._fields and type(child) not in LEAVES]
+    return nodes
 
 
 class _Uses:
