@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 import requests
-from flask import redirect
+from flask import Response, redirect
 from linked import ANA, BEN, PROF, STAFF, double, inputs, linked, words
 from lms import ROLE, key, running_lms
 from playwright.sync_api import expect
@@ -154,6 +154,23 @@ def test_a_silent_platform_is_given_up_on(both, monkeypatch):
     monkeypatch.setattr(client, "TIMEOUT_SECONDS", 0.05)
     both.lms.interruptions["/keys"] = lambda: time.sleep(2)
     assert "did not answer (ReadTimeout)" in words(both.launch(ANA))
+
+
+@pytest.mark.parametrize("status", [200, 302])
+def test_an_answer_that_never_ends_is_given_up_on(both, monkeypatch, status):
+    def endless(piece, pause):
+        while True:
+            time.sleep(pause)
+            yield piece
+
+    def answer_with(piece, pause):
+        both.lms.interruptions["/keys"] = lambda: Response(endless(piece, pause), status, {"Location": "/keys"})
+        return words(both.launch(ANA))
+
+    monkeypatch.setattr(client, "MAX_MEGABYTES", 1)
+    assert "1 MB)" in answer_with(b" " * 65536, 0)
+    monkeypatch.setattr(client, "WHOLE_SECONDS", 0.2)
+    assert "did not answer (Timeout)" in answer_with(b" ", 0.02)
 
 
 def test_another_course_of_the_lms_gives_no_way_in(both):

@@ -1,17 +1,26 @@
-"""Every request to a platform goes through here: only to a registered address, and never without a time limit."""
+"""Every request to a platform goes through here: only to a registered address, and within limits of time and size."""
 
+import threading
+import time
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from io import BytesIO
 from typing import Any
 
 import requests
 from pylti1p3.contrib.flask.service_connector import FlaskServiceConnector
 from pylti1p3.exception import LtiException, LtiServiceException
+from requests.adapters import HTTPAdapter
 
 from grader.i18n import N_, _
 from grader.server.lti.platforms import origin
 
 TIMEOUT_SECONDS = 10
+WHOLE_SECONDS = 30
+MAX_MEGABYTES = 16
+"""A list of members may come in one piece, at well under 1 KB for each."""
+MAX_REDIRECTS = 3
 MALFORMED = (AssertionError, AttributeError, LookupError, TypeError, ValueError)
 """What the library raises when a message is not shaped as the standard says."""
 
@@ -50,10 +59,44 @@ def explained(problem: str, detail: str) -> str:
     return f"{Failure(problem, detail)} {advice}".strip()
 
 
+class _Bounded(HTTPAdapter):
+    """The timeout of `requests` counts only silence, so it would wait for ever for an answer that trickles."""
+
+    def send(self, request: requests.PreparedRequest, *arguments: Any, **options: Any) -> requests.Response:
+        send, deadline = super().send, time.monotonic() + WHOLE_SECONDS
+        answer: Future[requests.Response] = Future()
+
+        def exchange() -> None:
+            try:
+                answer.set_result(_read_whole(send(request, *arguments, **options), deadline))
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=exchange, daemon=True).start()
+        if not wait([answer], WHOLE_SECONDS).done:
+            raise requests.Timeout
+        return answer.result()
+
+
+def _read_whole(response: requests.Response, deadline: float) -> requests.Response:
+    body = BytesIO()
+    with response.raw:
+        for piece in response.iter_content(1024):
+            body.write(piece)
+            if body.tell() > MAX_MEGABYTES << 20:
+                raise Failure(GARBLED, f"> {MAX_MEGABYTES} MB")
+            if time.monotonic() > deadline:
+                raise requests.Timeout
+    response._content = body.getvalue()  # where `requests` keeps a body that it has read
+    return response
+
+
 class Client(requests.Session):
     def __init__(self, origins: Collection[str]) -> None:
         super().__init__()
-        self._origins = origins
+        self._origins, self.max_redirects = origins, MAX_REDIRECTS
+        for scheme in "http://", "https://":
+            self.mount(scheme, _Bounded())
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         """Each redirect comes through here too."""
