@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from courses import write_course
 from serving import ASSIGNMENT, RIGHT, WRONG, hours_from_now, served, wait_until, write_served_course
 
 from grader.classroom.records import FAULT, Graded, Problem, Verdict
@@ -16,7 +17,7 @@ from grader.cli.client import Server
 from grader.course.store import attempts, feedback, tokens
 from grader.course.term import open_term
 from grader.errors import UsageError
-from grader.server import queue
+from grader.server import queue, trials
 
 
 @pytest.fixture
@@ -171,6 +172,37 @@ def test_an_edited_assignment_holds_its_work_until_it_is_sound_and_can_be_regrad
         assert [each.verdict.score for each in course.attempts()] == [100, 100]
         assert '"passed": true' in ana.api("attempts/1").json["exports"]["json"]
         assert "regrade" in prof.get("/staff/history").text and not course.site.problems
+
+
+STUCK = """import pathlib, time
+from grader import Check, hookimpl
+
+def stuck(attempt, options):
+    pathlib.Path(__file__).with_name("reached").touch()
+    time.sleep(600)
+    return []
+
+@hookimpl
+def grader_checks():
+    return [Check("stuck", stuck, title="Stuck")]
+"""
+
+
+def test_a_plugin_that_hangs_after_an_edit_holds_up_no_other_edit(monkeypatch):
+    with served(write_served_course()) as course:
+        Path("stuck.py").write_text(STUCK)
+        Path("double.yaml").write_text(ASSIGNMENT + "plugins: [stuck.py]\nchecks: [name: stuck]\n", "utf-8")
+        with monkeypatch.context() as patch:
+            patch.setattr(trials, "PATIENCE_SECONDS", 0)
+            wait_until(lambda: course.site.reload() or Path("reached").exists())
+            write_course({"assignment": "double.yaml", "due": hours_from_now(48)}, staff=["prof", "new"])
+            course.site.reload()
+            assert "A plugin may be stuck" in course.visit("new").get("/staff").text
+        Path("double.yaml").write_text(ASSIGNMENT, "utf-8")
+        wait_until(lambda: course.site.reload() or not course.site.problems)
+        course.visit("ana").hand_in()
+        course.grade()
+        assert course.attempts()[0].verdict.score == 100
 
 
 def test_a_killed_server_resumes():

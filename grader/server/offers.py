@@ -23,18 +23,18 @@ class Watched:
     """Tells whether files were edited."""
 
     def __init__(self, files: Iterable[Path]) -> None:
-        self._files = list(files)
+        self.files = list(files)
         self._stamps = self._now()
 
     def changed(self) -> bool:
         return self._now() != self._stamps
 
     def again(self) -> "Watched":
-        return Watched(self._files)
+        return Watched(self.files)
 
     def _now(self) -> dict[Path, tuple[int, int]]:
         stamps = {}
-        for file in self._files:
+        for file in self.files:
             with suppress(OSError):
                 status = os.stat(file)
                 stamps[file] = status.st_mtime_ns, status.st_size

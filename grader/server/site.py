@@ -2,16 +2,17 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from flask import current_app
 
-from grader.course.course import Course
+from grader.course.course import Course, Homework
 from grader.course.term import Term
 from grader.errors import GraderError, UsageError
 from grader.i18n import _, current_language, speaking
 from grader.server.offers import Offer, Watched, require_private
+from grader.server.trials import Trial
 
 log = logging.getLogger("grade.serve")
 STOP_SECONDS = 5
@@ -37,6 +38,8 @@ class Site:
         self.problems: dict[str, str] = {}
         """Why an edit could not be taken up, by assignment. The course's own files are under the empty name."""
         self._files = Watched(term.course.own_files())
+        self._trials: dict[str, Trial] = {}
+        self.at_exit.callback(lambda: self._stop_trials(list(self._trials)))
         self.in_background(self.reload, RELOAD_SECONDS)
 
     def reload(self) -> None:
@@ -48,7 +51,26 @@ class Site:
         for id_, homework in self.term.course.assignments.items():
             if self.offers[id_].files.changed():
                 with self._noting(id_):
-                    self.offers[id_] = Offer(self.store, homework)
+                    self._reopen(homework)
+
+    def _reopen(self, homework: Homework) -> None:
+        id_ = homework.id
+        if id_ in self._trials and self._trials[id_].outdated():
+            self._stop_trials([id_])
+        if id_ not in self._trials:
+            known = self.offers[id_].files.files if id_ in self.offers else []
+            self._trials[id_] = Trial(homework.file, known)
+        self._trials[id_].require_passed()
+        edited_meanwhile = self._trials[id_].outdated()
+        self._stop_trials([id_])
+        if edited_meanwhile:
+            self._reopen(homework)
+        else:
+            self.offers[id_] = Offer(self.store, homework)
+
+    def _stop_trials(self, assignments: Iterable[str]) -> None:
+        for id_ in assignments:
+            self._trials.pop(id_).stop()
 
     def _reload_course(self) -> None:
         old, course = self.term.course, Course(self.term.course.file)
@@ -57,8 +79,9 @@ class Site:
         files, term = Watched(course.own_files()), Term(course, self.store)
         for id_, homework in course.assignments.items():
             if id_ not in self.offers or self.offers[id_].exercise.file != homework.file:
-                self.offers[id_] = Offer(self.store, homework)
+                self._reopen(homework)
         self.term, self._files = term, files
+        self._stop_trials(self._trials.keys() - course.assignments.keys())
         for id_ in self.problems.keys() - course.assignments.keys() - {""}:
             del self.problems[id_]
 
