@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from courses import ROSTER
-from serving import RIGHT, WRONG, WRONG_IF_HIDDEN, hours_from_now, served, wait_until, write_served_course
+from serving import ASSIGNMENT, RIGHT, WRONG, WRONG_IF_HIDDEN, hours_from_now, served, wait_until, write_served_course
 
 from grader.cli import client, main
 from grader.course.store import attempts
@@ -87,6 +87,32 @@ def test_a_student_checks_and_hands_in_on_a_phone_in_korean_by_keyboard(course, 
     assert ["This one counts" in row for row in rows] == [True, False] and page.is_disabled("[value=hand-in]")
 
 
+def test_a_result_that_arrives_during_a_hand_in_does_not_cancel_it(browser):
+    with served(write_served_course()) as course, browser.new_context() as context:
+        course.site._chores.clear()  # nothing is graded, so the page waits until this test says otherwise
+        with course.listening() as url:
+            page, looks, posts = context.new_page(), [], []
+            page.goto(f"{url}/sign-in#{course.invite('ana')}")
+            page.click("text=Twice")
+            page.fill("[name=code]", RIGHT)
+            page.route("**/*", lambda route: looks.append(route) if is_look(route) else route.continue_())
+            page.click("[value=check]")
+            wait_until(lambda: page.wait_for_timeout(20) or looks)
+            page.route(
+                "**/*", lambda route: posts.append(route) if route.request.method == "POST" else route.fallback()
+            )
+            page.click("[value=hand-in]", no_wait_after=True)
+            wait_until(lambda: page.wait_for_timeout(20) or posts)
+            looks[0].fulfill(json={"state": "done"})
+            page.wait_for_timeout(1000)
+            posts[0].continue_()
+            page.wait_for_selector("text=Receipt #1")
+
+
+def is_look(route):
+    return route.request.resource_type == "fetch"
+
+
 def test_staff_mark_in_the_browser_and_students_text_stays_text(course, tab):
     for who in "a/b?c", "ben":
         course.visit(who).hand_in(f"def double(n):\n    print('{MARKUP}')\n    return n\n")
@@ -142,7 +168,7 @@ def test_a_terminal_signs_in_checks_and_hands_in(course, capsys, monkeypatch):
     assert (status, handed["passed"], handed["hand_in"]["attempts_left"]) == (1, False, 1)
     assert handed["receipt"] and json.loads(Path("g.json").read_text())["score"] == handed["score"]
     assert set(handed) == {*checked, "receipt", "hand_in"} and "<html" in Path(handed["html"]).read_text()
-    for flags in ["--watch"], ["-a", "nothing"], ["--export", "nothing", "x"], ["--html", "work.py"]:
+    for flags in ["-q", "nothing"], ["-a", "nothing"], ["--export", "nothing", "x"], ["--html", "work.py"]:
         assert submit(capsys, course, RIGHT, *flags)[0] == 2
     assert "Add -a" in submit(capsys, course, "x = 1")[1]
     Path("helper.py").write_text(RIGHT)
@@ -173,6 +199,33 @@ def test_a_terminal_hands_in_a_notebook_without_its_outputs(course, capsys, monk
     ]
     status, result = submit(capsys, course, json.dumps({"cells": cells}), "--json", name="work.ipynb")
     assert (status, result["score"], "receipt" in result) == (0, 100, True)
+
+
+def test_a_hand_in_takes_one_question_and_watching_hands_in_once(capsys, monkeypatch):
+    file = write_served_course()
+    Path("answer.py").write_text(RIGHT + "def half(n):\n    return n // 2\n")
+    questions = "questions: [{name: Twice, cases: [call: double(3)]}, {name: half, cases: [call: half(4)]}]"
+    Path("double.yaml").write_text(ASSIGNMENT.partition("cases:")[0] + questions, "utf-8")
+    saves = [0]
+
+    def next_save(*_arguments):
+        if not saves:
+            raise KeyboardInterrupt
+        return saves.pop()
+
+    monkeypatch.setattr("grader.cli.submit._next_save", next_save)
+    with served(file) as course, course.listening():
+        monkeypatch.setenv("GRADE_TOKEN", course.invite("ana"))
+        status, data = submit(capsys, course, RIGHT, "-a", "double", "-q", "twice", "--json")
+        assert (status, data["score"], data["max_score"], data["findings"], data["receipt"]) == (0, 10, 10, [], 1)
+        assert [(each.verdict.score, each.verdict.max_score) for each in course.attempts()] == [(10, 20)]
+        status, said = submit(capsys, course, RIGHT, "-a", "double", "--watch")
+        assert (status, said.count("Receipt"), said.count("only a check"), len(course.attempts())) == (1, 1, 1, 2)
+
+
+def test_an_address_without_a_scheme_is_https_unless_it_is_this_machine():
+    for url in "http://127.0.0.1:8000", "http://localhost:8000", "https://localhost.example.edu":
+        assert client.site_and_token(url.partition("://")[2]) == (url, "")
 
 
 def test_handing_in_needs_no_extra(course):

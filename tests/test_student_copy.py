@@ -128,7 +128,7 @@ def test_a_copy_works_in_another_process_after_windows_saved_it(spread):
     done = cli("submit", "spread.py", "-a", "spread.yaml", cwd="copy", env=os.environ | {"PYTHONHASHSEED": "7"})
     assert done.returncode == 0
     for text in (done.stdout, Path("copy/spread-feedback.html").read_text()):
-        assert "Hidden cases remain, to be run after you hand in: 6" in text
+        assert "Hidden cases that are not in this result: 6" in text
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,8 @@ TIMEOUT_SECONDS = 60
 RETRY_SECONDS = (0.5, 1, 2, 4, 8)
 """Enough to outlast a restart of the server."""
 PASSING = (502, 503, 504)
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+"""`grade serve` itself speaks plain HTTP, and never answers a client that opens with TLS."""
 
 
 class Refused(UsageError):
@@ -79,7 +81,8 @@ def site_and_token(text: str) -> tuple[str, str]:
     """From the site's address, or from a personal link. The token is empty for an address."""
     address, _hash, token = text.strip().partition("#")
     try:
-        parts = urlsplit(address if "://" in address else f"https://{address}")
+        scheme = "http" if urlsplit(f"//{address}").hostname in THIS_MACHINE else "https"
+        parts = urlsplit(address if "://" in address else f"{scheme}://{address}")
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and address.isascii()
     except ValueError:
         usable = False

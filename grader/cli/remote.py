@@ -28,13 +28,12 @@ LONGEST_PAUSE = 2
 
 
 def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
-    if not options.check and (options.watch or options.question):
-        raise UsageError(_("A hand-in is the whole assignment, sent once. For --watch or -q, add --check."))
     server, request = signed_in(options.to), _request(options)
     if options.check:
         id_ = server.ask("checks", msgspec.json.encode(request))["id"]
         return _show(options, _result(server, f"checks/{id_}"), {}, write_page)
     taken = _hand_in(server, request, ask=sys.stdin.isatty() and sys.stdout.isatty() and not options.json)
+    options.check = True  # while watching, a save must not use up an attempt
     receipt = {"receipt": taken["id"], "hand_in": taken["hand_in"]}
     handed_in = _("Handed in. Receipt #{id}.").format(id=taken["id"])
     if not options.json:
@@ -103,16 +102,32 @@ def _show(
         if name not in exports:
             raise UsageError(_("The server has no `{name}` report for this attempt.").format(name=name))
         write_file(Path(path), exports[name])
+    if receipt and options.question:
+        data = _one_question(data, options.question)
     if options.json:
         print(json.dumps(data | {"html": str(page)} | receipt, indent=2))
     else:
         headline, *rest = exports["text"].split("\n")
-        tone = terminal.GREEN if data["passed"] else terminal.RED
+        tone = terminal.GREEN if json.loads(exports["json"])["passed"] else terminal.RED
         print(terminal.styled([(headline, tone), *((line, "") for line in rest)], terminal.wants_colour()), end="")
         say(_("Feedback page: {page}").format(page=page))
         for line in _closing_lines(receipt.get("hand_in")):
             say(line)
+        if receipt and options.question:
+            say(_("The whole file was handed in, with every question."))
+        if receipt and options.watch:
+            say(_("From now on, each save is only checked. To hand in again, run the command again."))
     return 0 if data["passed"] else 1
+
+
+def _one_question(data: dict[str, Any], name: str) -> dict[str, Any]:
+    """A hand-in is graded whole, so what -q asks for is picked out of its result."""
+    chosen = next((each for each in data.get("criteria", ()) if each["name"].lower() == name.lower()), None)
+    if not chosen:
+        return data
+    score, most = chosen["score"], chosen["max_score"]
+    own = {key: [each for each in data[key] if each.get("question") == chosen["name"]] for key in ("findings", "cases")}
+    return data | own | {"passed": score >= most, "score": score, "max_score": most, "criteria": [chosen]}
 
 
 def _closing_lines(hand_in: dict[str, Any] | None) -> list[str]:

@@ -66,7 +66,7 @@ def cases_passed(report: Report) -> str:
     passed = sum(result.passed for result in report.results)
     text = _("{passed} of {total} cases pass").format(passed=passed, total=len(report.results))
     if report.withheld:
-        text += ". " + _("Hidden cases remain, to be run after you hand in: {count}").format(count=report.withheld)
+        text += ". " + _("Hidden cases that are not in this result: {count}").format(count=report.withheld)
     return text
 
 

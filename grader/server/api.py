@@ -38,7 +38,7 @@ class Sent(Struct, frozen=True):
     days_late: int | None = None
     """How late the student accepts it to be. None accepts any lateness that still counts."""
     question: str = ""
-    """For a check only."""
+    """A check runs only this one. A hand-in runs them all."""
 
 
 @blueprint.get("/me")
@@ -92,6 +92,11 @@ def _read() -> tuple[Sent, Offer, Submission, Wish]:
             abort(404, not_one_of("assignment", sent.assignment[:100], course.assignments))
     else:
         offer = recognise(map(handing.offer_of, course.assignments), sent.name, sent.source)
+    if sent.question:
+        try:
+            offer.exercise.public().only(sent.question)
+        except UsageError as error:
+            abort(400, str(error))
     exporters = offer.exercise.registry.exporters
     for name in sent.formats:
         if name not in exporters:

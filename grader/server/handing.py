@@ -17,7 +17,6 @@ from grader.course.rows import student_row
 from grader.course.standing import Judged, Standing
 from grader.course.store import attempts, feedback
 from grader.course.term import Transcript
-from grader.errors import UsageError
 from grader.i18n import N_, _
 from grader.model.verdicts import Submission
 from grader.server.access import visitor
@@ -102,11 +101,6 @@ def hand_in(offer: Offer, submission: Submission, wish: Wish, *, key: str, days_
 
 
 def start_check(offer: Offer, submission: Submission, wish: Wish, question: str = "") -> Check:
-    if question:
-        try:
-            offer.exercise.public().only(question)
-        except UsageError as error:
-            abort(400, str(error))
     check = Check(visitor().id, offer.id, Order(submission, wish=wish, check=True, question=question))
     queue().checks.add(check)
     queue().wake()
