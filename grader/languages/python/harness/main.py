@@ -87,6 +87,7 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
     lines = coverage.finish()
     printed = surroundings.printed()
     surroundings.flush_files()
+    surroundings.remove_data_files()
     reusable = surroundings.untouched()
     surroundings.restore()
     sys.meta_path.remove(loader.finder)

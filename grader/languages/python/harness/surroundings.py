@@ -28,7 +28,7 @@ STATELESS = {
 }  # fmt: skip
 
 _set_recursion_limit = sys.setrecursionlimit
-_open, _read, _write, _stack_size = open, os.read, os.write, _thread.stack_size
+_open, _read, _write, _unlink, _stack_size = open, os.read, os.write, os.unlink, _thread.stack_size
 
 
 def current_line() -> int | None:
@@ -126,10 +126,11 @@ class Surroundings:
         vars(time).update(sleep=self._sleep)
         vars(builtins).update({HOOK + name: getattr(monitor, name) for name in HOOKS})
         vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
-        for name, data in source.data_files.items():
-            if name not in request["files"]:
-                with _open(name, "wb") as file:
-                    file.write(data)
+        placed = source.data_files.keys() - request["files"]
+        for name in placed:
+            with _open(name, "wb") as file:
+                file.write(source.data_files[name])
+        self._spent = placed.difference(request.get("writes") or ())
         self._opened: WeakSet[Any] = WeakSet()
         shared = [import_module(name) for name in source.imports & STATELESS]
         if "random" in source.imports:
@@ -163,6 +164,12 @@ class Surroundings:
             with suppress(OSError, ValueError):
                 file.flush()
 
+    def remove_data_files(self) -> None:
+        """The next call writes them again. Left here, they would cost it a new process."""
+        for name in self._spent:
+            with suppress(OSError):
+                _unlink(name)
+
     def clear_output(self) -> None:
         """Forget what was printed while the module loaded."""
         self.printed()
@@ -177,7 +184,7 @@ class Surroundings:
     def untouched(self) -> bool:
         """Whether the next call can have this process without meeting anything of this one's."""
         return (
-            self._source.imports <= STATELESS
+            self._source.imports.difference(self._source.given) <= STATELESS  # given modules load afresh
             and all(now == before for now, before in self._before)
             and not os.listdir()
         )
