@@ -79,6 +79,30 @@ def test_a_program_may_be_written_by_a_cell_and_have_a_broken_one():
     assert graded("import grader", "n = int(input())", "n +", "print(n + n)", assignment="p.yaml").passed
 
 
+@pytest.mark.parametrize(
+    ("cells", "error"),
+    [
+        (["print(old)\nprint('never')", "n = int(input())", "1 / 0", "print(n + n)", "print(gone)"], ""),
+        (["print('Number?')", "n = int(input())", "print(m)"], "NameError"),
+        (["n = int(input())", "m = n / 0", "print(m)"], "ZeroDivisionError"),
+        (["n = int(input())", "m = n / 0", "print('It is')\nprint(m)"], "ZeroDivisionError"),
+        (["print(2 * int(input()))\n[][0]"], "IndexError"),
+    ],
+)
+def test_a_program_goes_on_after_a_scratch_cell_but_not_after_its_own_error(cells, error):
+    Path("r.py").write_text("print(int(input()) * 2)")
+    Path("p.yaml").write_text("{format: 1, kind: program, title: P, reference: r.py, cases: [{stdin: '4'}]}")
+    report = graded(*cells, assignment="p.yaml")
+    stop = report.results[0].run.stop
+    assert (report.passed, stop.error if stop else "") == (not error, error)
+
+
+def test_submit_names_the_cells_that_it_left_out(capsys):
+    Path("work.ipynb").write_text(notebook("factorial(", RIGHT, "1 +"))
+    assert main(["submit", "work.ipynb"]) == 0
+    assert "so they did not run: 1, 3\n" in capsys.readouterr().out
+
+
 def test_findings_name_the_cell_and_its_line(capsys):
     stuck = "%%time\ndef factorial(n):\n    while True:\n        pass"
     Path("work.ipynb").write_text(notebook("import math\n# %% notebook cell 9", "", stuck))

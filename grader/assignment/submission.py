@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from grader.assignment.notebooks import from_notebook, read_notebook
+from grader.assignment.notebooks import from_notebook, notebook_code, read_notebook
 from grader.files import read_source
 from grader.model.cells import is_notebook
 from grader.model.verdicts import Submission
@@ -21,6 +21,12 @@ def read_work(file: Path, registry: Registry, graded: Collection[str]) -> Submis
     source = read_notebook(file) if is_notebook(file.name) else read_source(file)
     work = from_notebook(Submission(str(file), source), registry, graded)
     return with_companions(work, file, registry.language_of(work.name))
+
+
+def cells_left_out(file: Path, registry: Registry, graded: Collection[str]) -> tuple[str, ...]:
+    """The cells of a notebook that are not graded, because they have a syntax error and nothing needs them."""
+    found = notebook_code(read_notebook(file), registry, graded) if is_notebook(file.name) else None
+    return found[1].left_out if found else ()
 
 
 def with_companions(work: Submission, file: Path, language: Language) -> Submission:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from grader.assignment.submission import cells_left_out
 from grader.assignment.validation import not_one_of
 from grader.cli.output import complain, say, write_file
 from grader.errors import GraderError, UsageError
@@ -82,6 +83,8 @@ def _grade_here(options: Namespace) -> int:
     else:
         with writing(exercise.registry.languages[report.language].notation):
             print(terminal.details(report, exercise.kind, exercise.assignment, colour=terminal.wants_colour()))
+        if cells := cells_left_out(options.file, exercise.registry, exercise.graded_names):
+            say(_("These code cells have a syntax error, so they did not run: {cells}").format(cells=", ".join(cells)))
         say(_("Feedback page: {page}").format(page=page))
         say(_("Nothing was handed in anywhere: this ran only on your machine."))
         if not all(report.protections.values()):

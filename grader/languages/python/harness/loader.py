@@ -7,9 +7,11 @@ second loading.
 
 import builtins
 import sys
+from bisect import bisect
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
+from itertools import groupby
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -26,6 +28,10 @@ LOADING_STEPS = 2_000_000
 
 def code_of(function: Any) -> Any:
     return getattr(getattr(function, "__wrapped__", function), "__code__", None)
+
+
+def _last_line(statement: CodeType) -> int:
+    return max(line or 0 for _start, _end, line in statement.co_lines())
 
 
 class Loader:
@@ -64,13 +70,13 @@ class Loader:
         return self._source.sizes[grid]
 
     def run_program(self) -> int | None:
-        """Run the file as Python would, with nothing left out. Gives its exit status, unless that is 0."""
+        """Run the file as Python would, or a notebook as Jupyter would. Gives its exit status, unless that is 0."""
         self.finder.run = self._execute_plainly
         self._begin()
         statements = self._source.statements
         status = None
         try:
-            self._execute_plainly(self.module, statements[:-1] if self._source.ends_with_pause else statements)
+            self._execute_cells(statements[:-1] if self._source.ends_with_pause else statements)
         except SystemExit as end:
             status = (end.code or None) if isinstance(end.code, int | None) else 1
         # Programs start a thread to get a larger stack.
@@ -80,6 +86,27 @@ class Loader:
         if "atexit" in self._source.imports:
             sys.modules["atexit"]._run_exitfuncs()
         return status
+
+    def _execute_cells(self, statements: list[CodeType]) -> None:
+        """A cell that fails before it reads or prints is scratch work, if the other cells give an answer."""
+        starts = self._source.cell_starts
+        if not starts:
+            self._execute_plainly(self.module, statements)
+            return
+        skipped: Exception | None = None
+        for _number, cell in groupby(statements, lambda statement: bisect(starts, _last_line(statement))):
+            before = self._stdin.progress()
+            try:
+                self._execute_plainly(self.module, list(cell))
+            except Exception as error:
+                if self._stdin.progress() == before and not isinstance(error, MemoryError):
+                    skipped = skipped or error
+                elif skipped and isinstance(error, NameError):  # the skipped cell probably makes that name
+                    raise skipped from None
+                else:
+                    raise
+        if skipped and not self._stdin.answered():
+            raise skipped
 
     def _load_once(self) -> None:
         self._begin()

@@ -14,6 +14,7 @@ from typing import Any
 from grader.languages.python.harness.drivers import CallGraph, grouped, is_pause, names_changed, top_level
 from grader.languages.python.harness.instrument import HELPER_LINES, compile_statements, is_future_import
 
+CELL_MARK = b"# %% notebook cell "
 MAIN_FILE = "<submission>"
 HELPER_FILE = "<helper>"
 CASE_FILE = "<case>"
@@ -72,6 +73,12 @@ class Source:
         other = Source(self._main, self._files, self.given, watching=True)
         other.sizes = self.sizes
         return other
+
+    @cached_property
+    def cell_starts(self) -> list[int]:
+        """In a notebook, the lines that model/cells.py puts before each cell."""
+        lines = self._main.splitlines() if self._main.startswith(CELL_MARK) else ()
+        return [number for number, line in enumerate(lines, 1) if line.startswith(CELL_MARK)]
 
     def trees(self) -> list[ast.Module]:
         """Of the main file, and of the helpers that have been loaded."""

@@ -86,6 +86,14 @@ class Input(io.BytesIO):
         if len(self.prompts) < PROMPTS_KEPT and (prompt or position > (self.prompts[-1][0] if self.prompts else 0)):
             self.prompts.append((position, prompt[:200]))
 
+    def progress(self) -> tuple[int, int]:
+        """How much has been read, and how much printed."""
+        return self.tell(), len(self._output.kept)
+
+    def answered(self) -> bool:
+        """Whether anything was printed after the last read."""
+        return len(self._output.kept) > (self.prompts[-1][0] if self.prompts else 0)
+
     def read(self, size: int | None = -1) -> bytes:
         self.note()
         return super().read(size)
