@@ -99,9 +99,11 @@ class Python(Language):
         """The modules and packages beside the file that it imports, and those that they import."""
         found: dict[str, bytes] = {}
         pending = [source]
+        # Python minds the letter case of a module's name even where the disk does not: `queue` is never Queue.py.
+        beside = {each.stem for each in file.parent.glob("*")} if "import" in source else set()
         while pending and len(found) < HELPER_MODULES:
             for names in re.findall(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w, \t]+))", pending.pop(), re.MULTILINE):
-                for name in re.findall(r"\w+", " ".join(names)):
+                for name in sorted(beside.intersection(re.findall(r"\w+", " ".join(names)))):
                     package = sorted(islice(file.with_name(name).rglob("*.py"), HELPER_MODULES))
                     for module in (file.with_name(f"{name}.py"), *package):
                         path = module.relative_to(file.parent).as_posix()

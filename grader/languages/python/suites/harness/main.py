@@ -17,7 +17,7 @@ from grader.languages.python.harness import jupyter
 from grader.languages.python.harness.instrument import HOOK
 from grader.languages.python.harness.monitor import HOOKS, Monitor
 from grader.languages.python.harness.source import PackageFinder, Unloadable
-from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, OUTPUT_KEPT, Output
+from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, OUTPUT_KEPT, Output, cap_thread_stacks
 from grader.languages.python.suites.harness import gradescope
 from grader.languages.python.suites.harness.driver import Driver
 from grader.languages.python.suites.harness.importer import LOADING_STEPS, Importer, ModuleSource
@@ -93,6 +93,7 @@ class Conversation:
         vars(builtins).update({HOOK + name: getattr(self._monitor, name) for name in HOOKS})
         vars(builtins).update(exit=sys.exit, quit=sys.exit)
         vars(sys).update(setrecursionlimit=self._set_limit, getrecursionlimit=self._get_limit)
+        cap_thread_stacks()
         random.seed(0)
         self._allow(LOADING_STEPS, traced=False)
         Driver(self._suite, self._importer, self._serve).start(self._setup["plugins"])
