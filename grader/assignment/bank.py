@@ -80,7 +80,7 @@ def recognise(file: Path) -> Exercise:
     for recording in sorted(file.parent.glob("*" + RECORDING_SUFFIX)):
         copy = recording.with_name(recording.name.removesuffix(RECORDING_SUFFIX) + ".yaml")
         raise UsageError(
-            _("{file} lies in a student copy of an assignment. Add: -a {copy}").format(file=file, copy=copy)
+            _("Name the assignment for {file}. Add this to your command: -a {copy}").format(file=file, copy=copy)
         )
     registry = Registry()
     work = read_work(file, registry, ())

@@ -45,12 +45,12 @@ def _stopped_too_soon(results: Sequence[CaseResult]) -> Finding | None:
     title = _("Recursion could not be checked yet")
     if only_calls_itself([each.run for each in results]):
         return Finding(
-            "infinite-recursion", _("The function only calls itself, for ever. Fix that first."), title=title
+            "infinite-recursion", _("The function only calls itself, and never stops. Fix that first."), title=title
         )
     stops = [each.run.stop for each in results if each.run.stop and not each.passed]
     if not stops or any(recurses(each.run) or (each.expected.depth >= DEEP and not each.run.stop) for each in results):
         return None
-    message = _("The code stopped before any function called itself. Mend that first.")
+    message = _("The code stopped before any function called itself. Fix that first.")
     return Finding(CODES[stops[0].reason], message, title=title)
 
 
@@ -61,7 +61,7 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[Fu
     if 2 * sum(result.passed for result in results) <= len(results) or any(each.run.stop for each in recursing):
         return ""  # mostly wrong answers say nothing about what does the work
     if _only_hands_over(results, recursing):
-        return _("The recursion only hands the whole problem to another call, which solves it without recursion.")
+        return _("The recursion only gives the whole problem to another call, which solves it without recursion.")
     deepest = max(recursing, key=lambda result: result.run.depth)
     with Variants(attempt.language, attempt.submission, attempt.assignment) as variants:
         for experiment in _experiments(recursing):

@@ -72,7 +72,7 @@ def _hand_in(server: Server, request: dict[str, Any], *, ask: bool) -> dict[str,
         except Refused as refusal:
             if ask and "days_late" in refusal.details:
                 say(str(refusal))
-                print(_("Hand in anyway? [y/N]"), end=" ", flush=True)
+                print(_("Do you still want to hand in? [y/N]"), end=" ", flush=True)
                 if sys.stdin.readline().strip().lower() in ("y", "yes", "ㅛ", "네", "예"):
                     days = refusal.details["days_late"]
                     continue

@@ -86,7 +86,7 @@ def _grade_here(options: Namespace) -> int:
         if cells := cells_left_out(options.file, exercise.registry, exercise.graded_names):
             say(_("These code cells have a syntax error, so they did not run: {cells}").format(cells=", ".join(cells)))
         say(_("Feedback page: {page}").format(page=page))
-        say(_("Nothing was handed in anywhere: this ran only on your machine."))
+        say(_("Nothing was handed in. This ran only on your computer."))
         if not all(report.protections.values()):
             say(sandbox_status(report.protections))
     return 0 if report.passed else 1

@@ -18,7 +18,7 @@ from grader.i18n import N_, _
 VOID, OVER_LIMIT, TOO_LATE, UNKNOWN_TIME, NO_VERDICT = "void", "over-limit", "too-late", "unknown-time", "no-verdict"
 EXCLUSIONS = {
     VOID: N_("The staff struck it out."),
-    OVER_LIMIT: N_("It is past the limit of attempts."),
+    OVER_LIMIT: N_("It is over the limit of attempts."),
     TOO_LATE: N_("It came too late."),
     UNKNOWN_TIME: N_("It may be late, but the download does not say by how much."),
     NO_VERDICT: N_("It has not been graded."),

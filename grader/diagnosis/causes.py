@@ -57,5 +57,5 @@ def _symptom(attempt: Attempt, result: CaseResult) -> Clue:
             message = _("The reference takes {steps}.").format(steps=f"{result.expected.steps:,}")
             plain = replace(plain, message=f"{plain.message} {message}")
         return plain, None
-    advice = "" if result.run.calls > 1 else _("Work this input out by hand, then follow your code line by line.")
+    advice = "" if result.run.calls > 1 else _("Solve this input on paper, then follow your code line by line.")
     return finding(LESSONS, "wrong-answer", next(iter(result.faults.values())), next_step=advice), None

@@ -21,7 +21,7 @@ def leftover_state(search: InputSearch, smallest: CaseResult) -> Finding | None:
         return None
     other = next(step for step in reversed(call.script) if step not in own)
     message = _("It is right on its own, but not after `{step}`, so something is left over from that step.")
-    advice = _("Look for a default argument, or a class or global variable, that is changed and never made anew.")
+    advice = _("Look for a default argument, or a class or global variable, that is changed and never reset.")
     fault = next(iter(smallest.faults.values()))
     text = f"{fault} {message.format(step=other)}"
     return finding(LESSONS, "shared-value", text, next_step=advice, case=smallest.case.name)

@@ -64,7 +64,7 @@ LESSONS = {
     ),
     "infinite-loop": Lesson(
         N_("A loop is stuck"),
-        N_("Progress: every round must change something that brings the loop nearer to its end."),
+        N_("Progress: each time a loop repeats, something must change that brings it nearer to its end."),
         N_("What has to become true for this loop to end, and which line makes it so?"),
     ),
     "infinite-recursion": Lesson(
@@ -73,9 +73,9 @@ LESSONS = {
         N_("What is different in each new call, and how does that bring it nearer to a base case?"),
     ),
     "step-limit": Lesson(
-        N_("Still going when the steps ran out"),
-        N_("Progress: no state repeated, so the code may be endless or only very slow."),
-        N_("Trace a small input by hand. Is the same work done many times, or does a value run past its goal?"),
+        N_("The code takes too many steps"),
+        N_("Progress: the values kept changing, so the code may never end, or it may only be very slow."),
+        N_("Trace a small input by hand. Is the same work done many times, or does a value jump over its goal?"),
     ),
     "timeout": Lesson(
         N_("Time ran out"),
@@ -94,8 +94,8 @@ LESSONS = {
     ),
     "exited": Lesson(
         N_("The program ended instead of returning"),
-        N_("Returning the result: each call hands its answer to the call that made it."),
-        N_("Return the answer, and let each caller pass it on."),
+        N_("Returning the result: each call gives its answer to the call that made it."),
+        N_("Use `return` to give the answer back, in every call."),
     ),
     "exception": Lesson(
         N_("An error stopped the run"),
@@ -119,13 +119,13 @@ LESSONS = {
     ),
     "missing-return": Lesson(
         N_("A call ends without an answer"),
-        N_("Returning the result: every way through the function must end by returning a value."),
+        N_("Returning the result: the function must return a value in every case."),
         N_("Follow the function to this line. What should it tell its caller here?"),
     ),
     "repeated-subproblem": Lesson(
-        N_("The same subproblem is solved over and over"),
-        N_("Overlapping subproblems: when calls branch and meet again, the work multiplies at every level."),
-        N_("Keep each answer the first time you work it out and look it up later, or pass it along as an argument."),
+        N_("The same subproblem is solved many times"),
+        N_("Overlapping subproblems: when different calls solve the same problem again, the work grows very fast."),
+        N_("Save each answer the first time you calculate it, and use it again later. Or pass it as an argument."),
     ),
     "wrong-base-case": Lesson(
         N_("A base case is wrong or missing"),
@@ -133,7 +133,7 @@ LESSONS = {
         N_("Which inputs need no further call, and what is the answer for each? Compare that with your code."),
     ),
     "wrong-combination": Lesson(
-        N_("The smaller answers are put together wrongly"),
+        N_("The smaller answers are combined in the wrong way"),
         N_("Combining: trust the calls for the smaller problems, and build this call's answer from theirs."),
         N_("By hand, how do you get the right answer from the smaller answers? Compare that with your code."),
     ),
@@ -143,7 +143,7 @@ LESSONS = {
         N_("After this step, what is left to solve? Compare that with the arguments of the call."),
     ),
     "missing-undo": Lesson(
-        N_("A change is not taken back"),
+        N_("A change is not undone"),
         N_("Backtracking: make a choice, explore it, then undo it, so that the next choice starts clean."),
         N_("What do you change before the recursive call? Put it back after the call returns."),
     ),
@@ -158,13 +158,13 @@ LESSONS = {
         N_("Check the type of every variable, array and result that this number passes through."),
     ),
     "forbidden-call": Lesson(
-        N_("The code uses something that the task forbids"),
+        N_("The code uses something that is not allowed"),
         N_("The task is about doing this work yourself."),
         N_("Write that step with your own code."),
     ),
     "wrong-answer": Lesson(
         N_("The answer is wrong"),
         "",
-        N_("Step through the replay and find the first call that returns something you did not expect."),
+        N_("Go through the replay and find the first call that returns something you did not expect."),
     ),
 }

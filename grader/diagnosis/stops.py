@@ -20,8 +20,8 @@ CODES = {
 }  # fmt: skip
 PLAIN_MESSAGES = {
     "encoding": N_("The file holds characters that are not UTF-8, so it cannot be read as a program."),
-    "unimplemented": N_("The function is empty, or says that it is not implemented."),
-    "time": N_("The call was still running, or waiting, when the clock ran out."),
+    "unimplemented": N_("The function has no code of yours yet."),
+    "time": N_("The call was still running, or waiting, when the time limit was reached."),
     "skipped": N_("Not run, because earlier cases kept running out of time."),
     "memory": N_("The code asked for more memory than the limit allows."),
     "output": N_("The code printed, wrote or returned more than the limit allows."),
@@ -41,7 +41,7 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
     text = lines[stop.line - 1] if stop.line and 0 < stop.line <= len(lines) else ""
     message, advice = describe_stop(result.run), attempt.language.hint(stop, call, text)
     if stop.reason == "input":
-        advice = _("Nobody types anything during grading. Work that value out from the function's arguments.")
+        advice = _("Nobody types anything during grading. Get that value from the function's arguments.")
     elif stop.reason == "exception" and (values := _values_on_line(result.run, text)):
         message = f"{message.rstrip('.')}. {values}"
     elif stop.reason == "missing":
@@ -98,7 +98,7 @@ def describe_stop(run: Run) -> str:
 
 def _overrun(stop: Stop, steps: int) -> str:
     if stop.reason == "loop":
-        message = _("The loop on line {line} starts round after round in the same state, so it can never end.")
+        message = _("The loop on line {line} repeats with the same values, so it can never end.")
     elif stop.line:
         message = _("The loop on line {line} was still going after {steps} steps.")
     else:

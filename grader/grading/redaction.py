@@ -48,7 +48,7 @@ def _finding(finding: Finding, aliases: Mapping[str, str], report: Report) -> Fi
     if finding.case is not None and finding.case in aliases:
         shown = _on_hidden_case(finding, aliases[finding.case], {**LESSONS, **report.lessons})
         if any(result.case.call.suite for result in report.results):  # it takes no input of the student's own
-            shown = replace(shown, next_step=_("Read the task again, and test the inputs that the tests leave out."))
+            shown = replace(shown, next_step=_("Read the task again, and try inputs that the tests do not use."))
     else:
         shown = Finding(**{name: getattr(finding, name) for name in FINDING_FIELDS})
     return replace(shown, fix=_fix(finding.fix, report.hints))

@@ -6,8 +6,8 @@ from grader.model.verdicts import Fix, source_lines
 
 KINDS = {
     "operator": N_("On line {line}, an operator or a keyword is not the right one."),
-    "bound": N_("On line {line}, a limit or a position is a little off."),
-    "constant": N_("On line {line}, a fixed value is not the right one."),
+    "bound": N_("On line {line}, a limit or a position is a little too big or too small."),
+    "constant": N_("On line {line}, a constant, such as a number, is not the right one."),
     "name": N_("On line {line}, a name is not the right one."),
     "order": N_("On line {line}, something is in the wrong order."),
     "condition": N_("On line {line}, the condition does not test the right thing."),

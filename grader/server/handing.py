@@ -28,7 +28,7 @@ from grader.server.site import site
 PENDING, SCORED, DONE, FAILED = "waiting", "scored", "done", "failed"
 """How far grading has come. `scored` means that hints are still to come."""
 
-BROKE = N_("The grader broke. This is no fault of your work. Try again, or tell your instructor.")
+BROKE = N_("The grader had an error. Your work did not cause this. Try again, or tell your instructor.")
 NO_PUBLIC_CASES = N_("This assignment has no public cases, so there is no result to show yet.")
 """Shown in place of a pass with 0 out of 0."""
 

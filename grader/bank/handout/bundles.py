@@ -21,7 +21,7 @@ def gradescope(exercise: Exercise, languages: Sequence[Language]) -> Files:
     reference = f"reference/{Path(exercise.reference.name).name}"
     files |= under("reference", exercise.reference.files) | {reference: exercise.reference.source}
     add(files, f"{exercise.id}.yaml", as_yaml(data | {"reference": reference}).encode())
-    require_full_marks(exercise, files, "in the export", "Mend it.")
+    require_full_marks(exercise, files, "in the export", "Fix it.")
     java = any(language.name == "java" for language in languages)
     setup = _script("setup.sh").replace(b"@JDK@\n", _script("jdk.sh") if java else b"")
     work = shlex.join([f"assignment/{reference}", "-a", f"assignment/{exercise.id}.yaml"])

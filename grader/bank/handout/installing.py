@@ -31,7 +31,7 @@ def instructions(source: str) -> list[str]:
     return [
         _("Install `grade` first. Open a terminal in this folder, and run ONE of these lines:"),
         f"\n{commands}",
-        _("They work on Windows, macOS and Linux, with Python 3.10 or later. If pip refuses, use pipx or uv."),
+        _("They work on Windows, macOS and Linux, with Python 3.10 or later. If pip gives an error, use pipx or uv."),
         _("If `grade` is not found after pip, write `python -m grader` in its place.") + "\n",
     ]
 

@@ -29,7 +29,7 @@ def ungraded_page(title: str, student: Student, sources: dict[str, bytes] | None
     texts = {name: decode(data) or "" for name, data in (sources or {}).items()}
     readable = [name for name, text in texts.items() if text.strip() and "\0" not in text]
     assert student.problem
-    reason = _("This is no fault of your work.") if student.problem.cause in OURS else student.problem.reason
+    reason = _("Your work did not cause this.") if student.problem.cause in OURS else student.problem.reason
     page = environment(TEMPLATES).get_template("ungraded.html")
     listings = [(name, *listing(texts[name], "")) for name in readable[:FILES_SHOWN]]
     more = readable[FILES_SHOWN:]

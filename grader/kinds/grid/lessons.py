@@ -7,7 +7,7 @@ from grader.i18n import N_
 LESSONS = GENERAL | {
     "missing-visited-mark": Lesson(
         N_("The search walks in circles"),
-        N_("Progress: marking a cell leaves fewer cells to search. Without it, no call nears a base case."),
+        N_("Progress: marking a cell leaves fewer cells to search. Without it, the calls never reach a base case."),
         N_("When the search comes back to a cell, what tells it that it has been there?"),
     ),
     "missing-bounds-check": Lesson(
@@ -28,6 +28,6 @@ LESSONS = GENERAL | {
     "through-wall": Lesson(
         N_("The search enters a cell that is closed to it"),
         N_("Base case: the search may enter only an open cell, and that holds for the start too."),
-        N_("Which values does your test let in? Is every cell tested, the first one included?"),
+        N_("Which values does your test accept? Is every cell tested, the first one included?"),
     ),
 }

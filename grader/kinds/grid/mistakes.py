@@ -119,11 +119,11 @@ def _circle(scene: Scene, circle: list[Visit]) -> Clue:
     cells = list(dict.fromkeys(show_cell(visit.cell or ()) for visit in circle))
     between = " → ".join(cells[1:] if len(cells) <= 5 else [*cells[1:3], "…", cells[-1]])
     if not between:
-        message = _("{first} calls itself as one of its neighbours, and no mark turns that call away.")
+        message = _("{first} calls itself as one of its neighbours, and no mark stops that call.")
     elif again.cell and scene.colour_when(again.cell, again.call.index) != OPEN:
         message = _(
             "{first} calls {between}, which calls {first} again. "
-            "{first} is already marked, but nothing turns that call away."
+            "{first} is already marked, but nothing stops that call."
         )
     else:
         message = _("{first} calls {between}, which calls {first} again: {first} was not marked before moving on.")
@@ -144,7 +144,7 @@ def marks_another_cell(scene: Scene, habits: Habits[Scene]) -> Clue | None:
         tested = any(event.index == visit.cell for earlier, event in own if earlier < step)
         unseen = first_look.get(write.index, step) >= step and write.index not in (visit.cell, visit.children[0].cell)
         if tested and unseen and scene.colour_when(visit.cell, visit.children[0].call.index) == OPEN:
-            message = _("The call for {cell} marks {other}, and leaves its own cell unmarked.")
+            message = _("The call for {cell} marks {other}, but does not mark its own cell.")
             text = message.format(cell=show_cell(visit.cell), other=show_cell(write.index))
             return Clue("missing-visited-mark", text, write.line, step)
     return None
@@ -198,7 +198,7 @@ def never_tries_a_direction(scene: Scene, habits: Habits[Scene]) -> Clue | None:
         if habits.moves and direction not in habits.moves:
             if in_its_place := next(filter(None, (_illegal(scene, child) for child in visit.children)), None):
                 return in_its_place
-            message = _("At {cell} the way on is {direction}, to {target}, but no call ever goes {direction}.")
+            message = _("At {cell} the next step is {direction}, to {target}, but no call ever goes {direction}.")
             text = message.format(
                 cell=show_cell(visit.cell or ()), direction=_(DIRECTION_NAMES[direction]), target=show_cell(cell)
             )

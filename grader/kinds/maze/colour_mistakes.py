@@ -81,7 +81,7 @@ def skips_the_exit(scene: MazeScene, habits: Habits) -> Clue | None:
 def leaves_dead_ends(scene: MazeScene, habits: Habits) -> Clue | None:
     if not scene.after or "answer" in scene.result.faults or "dead_ends" not in scene.result.faults:
         return None
-    message = _("Every way on from {cell} fails, but it does not end up in the dead-end colour.")
+    message = _("Every move from {cell} fails, but it does not get the dead-end colour.")
     for visit in sorted(scene.visits, key=lambda each: each.call.end or 0):
         cell, leave = visit.cell, visit.call.leave
         gave_up = visit.said_no and scene.found_open(visit) and scene.entered(visit) and not scene.way_out

@@ -48,7 +48,7 @@ def _dead_end_fault(after: Grid, goal: Cell, path: set[Cell], blocked: set[Cell]
         return _("No cell is coloured.")
     onward = cells_of(after, OPEN) | {goal}
     if hasty := {cell for cell in blocked if cell in onward or not onward.isdisjoint(neighbours(cell))}:
-        return _about(hasty, _("{cell} is coloured as a dead end, but there is a way on from it."))
+        return _about(hasty, _("{cell} is coloured as a dead end, but the search can go on from it."))
     if adrift := blocked - flood(path, path | blocked):
         return _about(adrift, _("The dead end {cell} is not joined to the path."))
     return ""

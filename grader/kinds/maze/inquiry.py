@@ -176,7 +176,7 @@ class Inquiry:
         failing = next((scene for scene in scenes if not solved(scene)), None)
         if not failing or failing is scenes[0] or shape(scenes[0].before) != size:
             return None
-        message = _("Your code solves a plain corridor at {size}, but not the same corridor at {other}.")
+        message = _("Your code solves a simple path at {size}, but not the same path at {other}.")
         text = message.format(size=show_shape(scenes[0].before), other=show_shape(failing.before))
         return failing, Clue("hard-coded-size", text)
 

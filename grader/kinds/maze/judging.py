@@ -31,7 +31,7 @@ def judge(assignment: MazeAssignment, case: Case, run: Run, expected: Run | None
         return faults | dict.fromkeys(("path", "dead_ends"), message)
     faults |= _colouring_faults(case.data, after, tuple(written_cells(run)), case.data.ends, current_language())
     if not faults and expected and assignment.order == "exact" and after != assignment.final_grid(case, expected):
-        faults["path"] = _("The colouring is that of another neighbour order than the one the task states.")
+        faults["path"] = _("The colours show that the neighbours are not tried in the order that the task asks for.")
     return faults
 
 

@@ -11,7 +11,7 @@ LESSONS = GENERAL | {
         N_("For which cells is this test true, and what should the answer be for them?"),
     ),
     "wrong-exit": Lesson(
-        N_("The exit is not recognised correctly"),
+        N_("The test for the exit is wrong"),
         N_("Base case: exactly one cell, the exit, means success."),
         N_("For which cells is your exit test true? Try it on a 3x3 maze."),
     ),
@@ -32,12 +32,12 @@ LESSONS = GENERAL | {
     ),
     "gives-up-early": Lesson(
         N_("The search gives up after one neighbour"),
-        N_("Backtracking: one yes settles the answer, but one no only rules out that neighbour."),
+        N_("Backtracking: one yes is enough. After a no, you must still try the other neighbours."),
         N_("When a neighbour answers no, what do you really know about this cell?"),
     ),
     "missing-return": Lesson(
         N_("A call ends without an answer"),
-        N_("Returning the result: every way through the function must end by returning yes or no."),
+        N_("Returning the result: the function must return yes or no in every case."),
         N_("Follow the function to this line. What should it tell its caller here?"),
     ),
     "exit-not-coloured": Lesson(
@@ -57,7 +57,7 @@ LESSONS = GENERAL | {
     ),
     "colours-swapped": Lesson(
         N_("The two colours are swapped"),
-        N_("Marking: the search is right, but some notes give the two colours the other way round."),
+        N_("Marking: the search is right, but some course notes swap the two colours."),
         N_("Compare your colour constants, and where you use each, with the task."),
     ),
     "maze-not-coloured": Lesson(
@@ -68,6 +68,6 @@ LESSONS = GENERAL | {
     "wrong-colouring": Lesson(
         N_("The colouring is wrong"),
         "",
-        N_("Step through the replay and find the first cell that gets a colour you did not expect."),
+        N_("Go through the replay and find the first cell that gets a colour you did not expect."),
     ),
 }

@@ -22,7 +22,7 @@ def ignores_success(scene: MazeScene, habits: Habits) -> Clue | None:
             continue
         if parent.said_no and (parent.call.answer is not None or not _returns_at_once(parent, child, habits)):
             message = _(
-                "The call for {child} answers yes, but its caller at {cell} drops that answer and returns {value}."
+                "The call for {child} answers yes, but its caller at {cell} ignores that answer and returns {value}."
             )
         elif any(later.call.index > child.call.index and scene.entered(later) for later in parent.children):
             message = _("The call for {child} answers yes, but its caller at {cell} goes on searching.")

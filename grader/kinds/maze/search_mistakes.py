@@ -76,7 +76,7 @@ def stops_at_the_wrong_cell(scene: MazeScene, habits: Habits) -> Clue | None:
                 visit.call.end,
             )
         if cell == scene.exit and visit.said_no and (visit.children or looked_around):
-            message = _("The search stands on the exit {exit}, does not recognise it, and carries on.")
+            message = _("The search is at the exit {exit}, but does not see that, and goes on.")
             return Clue("wrong-exit", message.format(exit=show_cell(cell)), None, visit.call.index)
     return None
 
@@ -98,7 +98,7 @@ def refuses_every_cell(scene: MazeScene, habits: Habits) -> Clue | None:
     if any(other.paints or len(other.visits) > 1 for other in habits.scenes):
         return None
     colours = scene.assignment.colours
-    message = _("The search turns down its first cell in every maze. {cell} is inside the maze, and holds {value}.")
+    message = _("The search does not enter its first cell in any maze. {cell} is inside the maze, and holds {value}.")
     value = show_value(colours.pathway if colours.start is None else colours.start)
     return Clue("wrong-base-case", message.format(cell=show_cell(first.cell), value=value), *_refusal(first, habits))
 
@@ -113,7 +113,7 @@ def shuns_an_edge(scene: MazeScene, habits: Habits) -> Clue | None:
     ]
     if not refused or not refused[0] or not scene.finished or "answer" not in scene.result.faults:
         return None
-    message = _("{cell} is open and inside the maze, but the search turns it down. Which of your tests rejects it?")
+    message = _("{cell} is open and inside the maze, but the search does not enter it. Which of your tests stops it?")
     visit = next((visit for visit in scene.visits if visit.cell == refused[0] and visit.call.leave), None)
     return Clue("wrong-answer", message.format(cell=show_cell(refused[0])), *_refusal(visit, habits))
 

@@ -12,10 +12,10 @@ MESSAGES = (
     (r"non-static .* static context", N_("A static method can use only static fields and methods. Add `static`.")),
     (r"symbol: variable (True|False|None)\b", N_("Java writes `true`, `false` and `null` in lower case.")),
     (r"cannot find symbol", N_("Check the name's spelling and capitals, and that it is declared or imported.")),
-    (r"int cannot be converted to boolean", N_("A number is no condition in Java. To compare, write `==`.")),
+    (r"int cannot be converted to boolean", N_("In Java, a number cannot be a condition. To compare, write `==`.")),
     (
         r"illegal character",
-        N_("This line has a character that may be invisible, as pasted text often does. Retype it."),
+        N_("This line has a wrong character that you may not see. Pasted text often does. Type it again."),
     ),
     (r"end of file while parsing", N_("An opening brace has no closing one.")),
 )

@@ -29,7 +29,9 @@ STRINGS_AND_COMMENTS = r"\"[^\"]*\"|'[^']*'|#.*"
 
 def hint(stop: Stop, call: Call, line: str) -> str:
     if stop.error in ("IndentationError", "TabError"):
-        return _("Lines of one block must be indented alike. Use four spaces for each level, and no tabs.")
+        return _(
+            "Lines of one block must start with the same number of spaces. Use four spaces for each level, and no tabs."
+        )
     if stop.reason == "syntax":
         code = re.sub(STRINGS_AND_COMMENTS, "", line)
         return next((_(advice) for pattern, advice in SYNTAX_HABITS if re.search(pattern, code)), "")
