@@ -168,6 +168,15 @@ def test_the_change_is_folded_away_until_the_student_asks(capsys, page):
     assert change.is_visible()
 
 
+@pytest.mark.parametrize("hints", ["line", "fix"])
+def test_a_site_with_no_page_has_the_change_in_its_text_if_that_is_allowed(hints):
+    task = exercise(REFERENCE, f"hints: {hints}\n" + CASES)
+    text = json.loads(task.export("gradescope", redact(hinted(RIGHT.replace(" + 17", ""), task))))["output"]
+    assert "On line 5" in text
+    assert "feedback page" not in text
+    assert ("+             out += [x * x + 17]" in text) == (hints == "fix")
+
+
 def test_the_verdict_is_printed_before_the_search_starts(capsys, monkeypatch):
     printed = []
     monkeypatch.setattr(Python, "edits", lambda *_: printed.append(capsys.readouterr().out) or ())

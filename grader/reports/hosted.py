@@ -2,15 +2,32 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.i18n import _
 from grader.model.schema import Assignment
+from grader.model.values import clipped
 from grader.model.verdicts import Report
 from grader.plugins.parts import Kind
 from grader.reports import terminal
+from grader.reports.hints import changed_rows
 from grader.reports.text import visible
 
 
 def feedback(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     if not report.results:  # there was no file to run
         return visible("".join(f"{finding.title}\n{finding.message}\n" for finding in report.findings))
-    return terminal.render(report, kind, assignment) + visible(_("Graded file: {file}").format(file=report.file)) + "\n"
+    # With the change in it, the terminal's text would point to a page, and there is none here.
+    hints = tuple(replace(each, fix=each.fix and replace(each.fix, source="")) for each in report.findings)
+    text = terminal.render(replace(report, findings=hints), kind, assignment)
+    return text + visible(_("Graded file: {file}").format(file=report.file)) + "\n" + _changes(report)
+
+
+def _changes(report: Report) -> str:
+    """Plain text cannot be folded away, so they come last."""
+    fixes = {each.fix.source: each.fix for each in report.findings if each.fix and each.fix.source}
+    lines = []
+    for fix in fixes.values():
+        lines += ["", _("Try it yourself first. This is the change:")]
+        lines += [f"{mark} {clipped(row, 300)}" for _tag, mark, row in changed_rows(report.source, fix)]
+    return "".join(visible(line) + "\n" for line in lines)
