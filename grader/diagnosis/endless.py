@@ -112,7 +112,7 @@ def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Clue | None:
     if not stop or stop.reason != "exception" or not last or result.run.trace_cut or _ever_returns(attempt, last):
         return None
     went_down = (
-        call.recursion and call.function == last.function for each in attempt.results for call in activations(each.run)
+        call.reenters and call.function == last.function for each in attempt.results for call in activations(each.run)
     )
     if not any(went_down):
         return None

@@ -27,7 +27,7 @@ def named_by_fix(finding: Finding, repair: Repair) -> Finding:
     if finding.code == "infinite-recursion" and code in ENDLESS and finding.title in _endless_titles():
         agrees = code == "wrong-base-case" and finding.title == _(NO_BASE_CASE.title)
         return finding if agrees else _with_lesson(finding, finding.code, ENDLESS[code])
-    if finding.code in LOST_ANSWERS and (code == "missing-return" or edits[0].line == finding.line):
+    if finding.code in LOST_ANSWERS and (code in LOST_ANSWERS or edits[0].line == finding.line):
         return finding
     is_open = finding.code in GUESSES + LOST_ANSWERS or (finding.code, code) == ("shared-value", "missing-undo")
     if code and code != finding.code and is_open:
@@ -40,6 +40,8 @@ def named_by_fix(finding: Finding, repair: Repair) -> Finding:
 def _cause(edit: Edit) -> str | None:
     if edit.kind == "type" and re.search(WIDER_TYPES, edit.text):
         return "overflow"
+    if edit.kind == "return" and edit.part == "combination":
+        return "result-ignored"
     return BY_KIND.get(edit.kind) or BY_PART.get(edit.part)
 
 

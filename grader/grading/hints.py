@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.i18n import _
 from grader.model.cells import numbering
+from grader.model.edits import Repair
 from grader.model.notation import writing
 from grader.model.verdicts import Finding, Report, Submission
 from grader.sandbox.machine import MachineFault
@@ -50,12 +51,20 @@ def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> R
             fix = as_fix(repair, report.source, public_only=bool(exercise.withheld or exercise.recording))
             cause = replace(named_by_fix(root, repair), fix=fix)
             if not (cause.line in fix.lines or (cause.line and cause.code in AT_THE_ACCESS)):
-                cause = _moved(cause, repair.edits[0].line)
-            others = [
-                each for each in findings if each is root or (each.question, each.code) != (root.question, cause.code)
-            ]
+                cause = _moved(cause, _line_to_show(cause, repair))
+            # A generator that nothing reads never starts, so its recursive call is there but goes unseen.
+            explained = (cause.code, "not-recursive") if cause.code == "result-ignored" else (cause.code,)
+            repeats = [each for each in findings if each.question == root.question and each.code in explained]
+            others = [each for each in findings if each is root or each not in repeats]
             findings = [cause if each is root else each for each in others]
     return replace(report, findings=tuple(findings))
+
+
+def _line_to_show(cause: Finding, repair: Repair) -> int:
+    """Of several edits, one that adds a statement is seldom about a cause in which nothing is missing."""
+    changes = [edit for edit in repair.edits if edit.kind != "insert"]
+    is_about_a_gap = cause.line or cause.code.startswith("missing-")
+    return (repair.edits if is_about_a_gap or not changes else changes)[0].line
 
 
 def _moved(finding: Finding, line: int) -> Finding:

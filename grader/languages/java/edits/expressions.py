@@ -190,6 +190,8 @@ def _bounds(method: Method, node: Node) -> Iterator[Change]:
     for step in ("+ 1", "- 1"):
         new = f"{text(node)} {step}"
         yield f"({new})" if in_sum and operator(parent) != "+" else new, "bound", cost
+    if node.type == "identifier" and parent.type in ("argument_list", "return_statement"):
+        yield f"-{text(node)}", "operator", 3.5
     if operator(node) == "-":
         yield f"Math.abs({text(node)})", "expression", 2 if operator(parent) in COMPARISONS else 3.5
     if parent.type == "return_statement" and method.inner_calls:  # a term or a factor is missing

@@ -65,10 +65,10 @@ def _results(method: Method, node: Node) -> Iterator[Edit]:
     elif node.type == "return_statement" and value != node:
         yield from (method.replace(value, each, "expression", cost + 2) for each, cost in _answers(method, node))
         if method.returns == "boolean" and node.parent != method.body and method.recurses_in(node):
-            yield method.replace(node, f"if ({code}) return true;", "return", 2)
+            yield method.replace(node, f"if ({code}) return true;", "expression", 2)
         if any(each.type in LOOPS for each in method.around(node)) and method.returns in NUMBERS:
             yield from (
-                method.replace(node, f"{n} += {code};", "return", 4) for n in method.named(node, method.returns)
+                method.replace(node, f"{n} += {code};", "expression", 4) for n in method.named(node, method.returns)
             )
     elif value.type == "assignment_expression" and any(each.type in LOOPS for each in method.around(node)):
         target, source = children(value)
@@ -157,6 +157,8 @@ def _answers(method: Method, at: Node) -> list[tuple[str, float]]:
         kind, ("0", "1", "-1") if kind in NUMBERS else ("null",)
     )
     costs = {each: 0.5 + rank / 2 for rank, each in enumerate(usual)}
+    returned = (each for node in method.nodes if node.type == "return_statement" for each in children(node))
+    costs = {text(each): 2.0 for each in returned if not method.recurses_in(each) and "\n" not in text(each)} | costs
     return list((costs | {name: 1.5 for name in method.named(at, kind) if method.is_local(variables[name])}).items())
 
 

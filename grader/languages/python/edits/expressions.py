@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import combinations, pairwise
 
-from grader.languages.python.edits.file import ATOM, Change, File, binding, called
+from grader.languages.python.edits.file import ATOM, Change, File, binding, called, names_in
 from grader.languages.python.edits.scope import Scope
 from grader.languages.python.edits.values import value_changes
 from grader.model.edits import Edit
@@ -101,7 +101,9 @@ def _names(scope: Scope, node: ast.expr) -> Iterator[Change]:
         is_operand = isinstance(parent, ast.BinOp | ast.AugAssign) and file.field[node] in ("right", "value")
         if is_operand and scope.shape_of(name) != "collection":
             yield "1", "constant", 3
-        for other in variables if name in variables else ():
+        # A loop's variable may not hide what the loop runs over.
+        taken = names_in(parent.iter) if stored and isinstance(parent, ast.For | ast.comprehension) else []
+        for other in (each for each in variables if name in variables and each not in taken):
             shapes = {scope.shape_of(name), scope.shape_of(other)}
             unlike = 0 if len(shapes) == 1 else 1 if "collection" not in shapes else 2 if "" in shapes else 3
             yield other, "name", 2 + unlike + stored + len(variables) / 10

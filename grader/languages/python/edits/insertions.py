@@ -144,8 +144,9 @@ def _undoing(scope: Scope, block: list[ast.stmt]) -> Iterator[Edit]:
                 undoing = [UNDO[method].format(text(owner), text(item))]
             case ast.Assign([ast.Tuple()]):
                 undoing = [text(node)]
-            case ast.Assign([ast.Subscript() as target]):
-                undoing = [f"{text(target)} = {value}" for value in ("False", "0", "None")]
+            case ast.Assign([ast.Subscript() as target], mark):
+                blank = "False" if text(mark) in ("True", "False") else "0"  # the two are equal
+                undoing = [f"{text(target)} = {value}" for value in (blank, "None")]
             case ast.AugAssign(target, ast.Add(), value):
                 undoing = [f"{text(target)} -= {text(value)}"]
         for each in undoing:

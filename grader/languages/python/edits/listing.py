@@ -12,7 +12,7 @@ from grader.languages.python.edits.expressions import expression_edits, repeated
 from grader.languages.python.edits.file import File, parse
 from grader.languages.python.edits.insertions import insertions
 from grader.languages.python.edits.scope import Scope, scopes
-from grader.languages.python.edits.statements import shifts, statement_edits
+from grader.languages.python.edits.statements import own_fields, shifts, statement_edits
 from grader.model.edits import Edit
 
 READS_INPUT = r"\b(input\(|stdin\b|argv\b|open\()"
@@ -31,6 +31,7 @@ def edits(source: str, reference: str) -> Iterator[Edit]:
         lines = {line for each in settings for line in range(each.lineno, (each.end_lineno or 0) + 1)}
         found = _favoured(scope, _edits(scope, reference))
         yield from (edit for edit in found if scope.name or is_program or edit.line in lines)
+    yield from own_fields(every[0].file) if every else ()
 
 
 def _favoured(scope: Scope, edits: Iterator[Edit]) -> Iterator[Edit]:

@@ -165,6 +165,17 @@ class Scope:
         before = [call for call in self.inner_calls if returns_early and call.lineno < block[0].lineno]
         return returns_early and not any(map(self._uses_answers if before else self.recurses_in, block))
 
+    def _gathers(self, node: ast.stmt) -> bool:
+        """A loop that makes inner calls, or a statement of one that runs over their answers."""
+        holder = self.file.parent[node]
+        is_over_answers = isinstance(holder, ast.For) and self.recurses_in(holder.iter)
+        return is_over_answers or (isinstance(node, ast.For) and self.recurses_in(node))
+
+    def _follows_a_call(self, node: ast.stmt) -> bool:
+        """Whether an inner call has always been made by then."""
+        block = self.file.block(node)
+        return any(self.recurses_in(each) for each in block[: block.index(node)] if not any(blocks(each)))
+
     def part(self, node: ast.AST) -> Part:
         """What the node does in a recursive function."""
         if not self.inner_calls:
@@ -178,7 +189,7 @@ class Scope:
             if isinstance(self.file.parent[each], ast.IfExp) and not self._uses_answers(each):
                 return "base-case"
         own = getattr(statement, "test", None) or getattr(statement, "iter", None) or statement
-        if self._uses_answers(own):
+        if self._uses_answers(own) or self._gathers(statement):
             return "combination"
         if isinstance(statement, ast.If) and not self.file.in_loop(statement):
             if self._answers_at_once(statement.body) or self._answers_at_once(statement.orelse):
@@ -186,6 +197,8 @@ class Scope:
             if self.recurses_in(statement):
                 return "subproblem"  # it chooses the inner call
             return "combination" if self._uses_answers(statement) else ""
+        if isinstance(statement, ast.Return) and self._follows_a_call(statement):
+            return "combination"
         if isinstance(statement, ast.Return) or self._answers_at_once(self.file.block(statement)):
             return "base-case"
         arguments = {name for call in self.inner_calls for each in call.args for name in names_in(each)}

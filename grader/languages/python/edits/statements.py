@@ -65,8 +65,14 @@ def _rewritten(scope: Scope, node: ast.stmt) -> Iterator[Change]:
             yield f"if {test}:\n    {text(node)}", "guard", 3.5
             if method == "append":
                 yield f"{text(owner)} = [{text(item)}]", "expression", 4
+        case ast.Expr(ast.Yield(item)) if item:
+            yield f"yield from {text(item)}", "operator", 1.5
         case ast.Expr(value) if called(value) not in IN_PLACE | {"print"}:
             yield f"return {text(value)}", "return", 1
+            if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in scope.expressions):
+                yield f"yield from {text(value)}", "return", 0.5
+            for field in (each for each in getattr(value, "args", ()) if isinstance(each, ast.Attribute)):
+                yield f"{text(field)} = {text(value)}", "return", 1.5
             used = names_in(value)
             for name in scope.variables(node.lineno):
                 yield f"{name} = {text(value)}", "return", 2 if name in used else 3.5
@@ -86,10 +92,12 @@ def _rewritten(scope: Scope, node: ast.stmt) -> Iterator[Change]:
             yield f"{text(target)} = {text(value, 11)} + {text(target)}", "order", 3.5
         case ast.Return(value):
             yield from ((f"return {each}", "expression", cost + 2) for each, cost in answers(scope, node.lineno))
-            if value and file.in_loop(node):
-                yield f"if {text(value)}:\n    return True", "return", 1.5
-                yield f"if not {text(value, 5)}:\n    return False", "return", 2.5
-                yield from ((f"{name} += {text(value)}", "return", 4) for name in scope.variables(node.lineno))
+            if value and text(value).partition("(")[0].endswith(("Error", "Exception")):
+                yield f"raise {text(value)}", "operator", 0.5
+            if value and file.in_loop(node):  # it returns too soon
+                yield f"if {text(value)}:\n    return True", "expression", 1.5
+                yield f"if not {text(value, 5)}:\n    return False", "expression", 2.5
+                yield from ((f"{name} += {text(value)}", "expression", 4) for name in scope.variables(node.lineno))
     if isinstance(node, JUMPS) and file.in_loop(node):
         yield from ((word, "operator", 3.5 if isinstance(node, ast.Return) else 2) for word in ("break", "continue"))
 
@@ -173,3 +181,16 @@ def shifts(file: File, block: list[ast.stmt]) -> Iterator[Edit]:
         for index, node in enumerate(block[:-count]):
             if isinstance(node, Loop | ast.If):
                 yield shifted(block[index + 1 : index + 1 + count], (node.orelse or node.body)[-1])
+
+
+def own_fields(file: File) -> Iterator[Edit]:
+    """A variable of the class, which all its objects share, moves into `__init__`."""
+    for holder in (each for each in file.parent if isinstance(each, ast.ClassDef)):
+        start = next((each for each in holder.body if isinstance(each, Function) and each.name == "__init__"), None)
+        if not start or not start.args.args or not file.stands_alone(last := start.body[-1]):
+            continue
+        for node in holder.body[: holder.body.index(start)]:
+            if isinstance(node, ast.Assign) and file.stands_alone(node):
+                moved = f"{file.indent(last)}{start.args.args[0].arg}.{file.text(node)}"
+                rows = [*file.lines[last_line(node) : last_line(last)], moved]
+                yield file.replace_rows(node.lineno, last_line(last), rows, node.lineno, "move", 1)

@@ -64,6 +64,8 @@ def _bounds(scope: Scope, node: ast.expr) -> Iterator[Change]:
     else:
         return
     yield from ((f"{file.text(node, BINDING[ast.Add])} {step}", "bound", cost) for step in ("+ 1", "- 1"))
+    if isinstance(node, ast.Name) and cost > 1.5 and not isinstance(parent, ast.BinOp | ast.AugAssign | ast.Compare):
+        yield f"-{node.id}", "operator", 4.5
     if isinstance(parent, ast.Return | ast.Assign | ast.Tuple) and isinstance(node, ast.Name | ast.Call):
         others = [name for name in scope.variables(node.lineno) if scope.shape_of(name) != "collection"]
         term = file.text(node, BINDING[ast.Mult])
