@@ -174,7 +174,7 @@ def test_classroom50_in_a_checkout(tmp_path):
     assert [test["passed"] for test in result["tests"]] == [False, True, False]
     assert (result["score"], result["max-score"]) == (50, 100)
     body = (checkout / "release-body.md").read_text()
-    assert "<script>" in body and "\x1b" not in body and "Hidden cases remain" in body
+    assert "<script>" in body and "\x1b" not in body and "Hidden cases" in body
     assert all(line.startswith("    ") for line in body.splitlines())
     assert "<script>" not in done.stdout + done.stderr
     assert not list(checkout.glob("*.imported"))

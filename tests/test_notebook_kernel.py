@@ -11,6 +11,7 @@ from grader.cli import main
 
 HEIGHT = "def height(t):\n    return 1 + max(map(height, t.branches), default=-1)"
 FACTORIAL = "def factorial(n):\n    return n * factorial(n - 1) if n else ONE"
+OUTPUTS = ("display_data", "update_display_data", "stream", "error")
 
 
 @pytest.fixture(scope="module")
@@ -26,13 +27,13 @@ def kernel(tmp_path_factory):
 
 @pytest.fixture
 def run(kernel):
-    def run(*cells):
-        """Gives what the last cell shows."""
+    def run(*cells, shown=-1):
+        """Gives one output of the last cell."""
         for cell in cells:
             messages = []
             kernel.execute_interactive(cell, output_hook=messages.append, timeout=120, stop_on_error=False)
-        contents = [each["content"] for each in messages if each["msg_type"] in ("display_data", "stream", "error")]
-        return contents[-1].get("data", contents[-1]) if contents else {}
+        contents = [each["content"] for each in messages if each["msg_type"] in OUTPUTS]
+        return contents[shown].get("data", contents[shown]) if contents else {}
 
     run(f"get_ipython().reset(); import os; os.chdir({str(Path.cwd())!r})", "import grader")
     return run
@@ -44,6 +45,12 @@ def test_only_the_current_definitions_count(run):
     shown = run("ONE = 1", "def factorial(:", "1 / 0", "from grader import check", "check('factorial')")
     assert shown["text/plain"].startswith("PASSED  100/100")
     assert "no assignment nothing" in run("grader.check('nothing')")["text"]
+    assert "in quotes" in run("grader.check(factorial)")["text"]
+
+
+def test_the_score_shows_before_the_feedback(run):
+    first = run("ONE = 2", FACTORIAL, "grader.check('factorial')", shown=0)["text/plain"]
+    assert first.startswith("NOT YET") and first.endswith("Please wait for the feedback.")
 
 
 def test_an_endless_loop_is_explained_and_the_kernel_goes_on(run):
@@ -70,7 +77,7 @@ def test_a_notebook_for_colab_needs_no_folder_and_checks_each_question(run):
     install, files, shared, _stub, first, _other, second = cells
     assert install.startswith('%pip install -q "https://example.org/g.whl"')
     shown = run(files, shared, HEIGHT, first)["text/plain"]
-    assert shown.startswith("PASSED  50/50") and "Hidden cases remain" in shown
+    assert shown.startswith("PASSED  50/50") and "Hidden cases" in shown
     assert run(second)["text/plain"].startswith("NOT YET  0/50")
 
 

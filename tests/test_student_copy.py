@@ -186,7 +186,8 @@ def test_own_input_is_traced_and_never_called_right(spread, capsys):
 def test_a_copy_is_never_mistaken_for_the_whole_assignment(capsys):
     export("maze")
     assert [main(["submit", "copy/maze.py"]), main(["batch", "copy", "-a", "copy/maze.yaml"])] == [2, 2]
-    assert capsys.readouterr().err.count("student copy") == 2
+    errors = capsys.readouterr().err
+    assert "Add this to your command: -a" in errors and "is a student copy" in errors
 
 
 def test_a_program():

@@ -23,6 +23,7 @@ from grader.model.verdicts import Report, Submission
 from grader.reports import terminal
 from grader.reports.text import visible
 
+EXAMPLE = 'grader.check("trees")'
 FRAME = "width: 100%; height: 44rem; max-height: 85vh; border: 1px solid #8886; border-radius: 6px; margin-top: .5em"
 
 
@@ -37,28 +38,38 @@ def check(assignment: str | Path, question: str | None = None, *, lang: str | No
         try:
             whole = _exercise(assignment)
             exercise = whole.only(str(question)) if question else whole
-            shown = _shown(exercise, _report(exercise, history))
+            _show(exercise, _work(exercise, history))
         except GraderError as error:  # a traceback through our code would bury the message
             print(visible(f"grade: {error}"), file=sys.stderr)
-            return
-    import_module("IPython.display").display(shown, raw=True)
 
 
-def _exercise(name: str | Path) -> Exercise:
+def _exercise(name: object) -> Exercise:
     """In a student copy, an ID means that copy."""
+    if not isinstance(name, str | Path):
+        raise UsageError(_("Write the name of the assignment in quotes, as in: {call}").format(call=EXAMPLE))
     return open_exercise(f"{name}.yaml" if Path(f"{name}{RECORDING_SUFFIX}").is_file() else name)
 
 
-def _report(exercise: Exercise, history: Mapping[str, str]) -> Report:
+def _work(exercise: Exercise, history: Mapping[str, str]) -> Submission:
     """The cells run again in the sandbox. Nothing is taken from the kernel's memory, or called there."""
     language, graded = exercise.registry.languages["python"], exercise.graded_names
     code = language.notebooks.code(language.notebooks.current(history, graded), graded)
     if not code.source:
         raise UsageError(_("There is no code to check yet. Run the cell with your code first."))
     file = Path("notebook.py")
-    work = with_companions(within_limit(Submission(file.name, code.source, code.files)), file, language)
-    report = redact(with_hints(exercise, work, grade_submission(exercise, work)))
-    # A `grade trace` command would need the notebook's file, whose name a kernel does not know.
+    return with_companions(within_limit(Submission(file.name, code.source, code.files)), file, language)
+
+
+def _show(exercise: Exercise, work: Submission) -> None:
+    """The score comes at once, so that the search for a hint does not look like a hung kernel."""
+    scored = grade_submission(exercise, work)
+    waiting = terminal.verdict(redact(scored), colour=False) + _("Please wait for the feedback.")
+    output = import_module("IPython.display").display({"text/plain": waiting}, raw=True, display_id=True)
+    output.update(_shown(exercise, _without_commands(redact(with_hints(exercise, work, scored)))), raw=True)
+
+
+def _without_commands(report: Report) -> Report:
+    """A `grade trace` command would need the notebook's file, whose name a kernel does not know."""
     examples = tuple(replace(each, rerun=()) for each in report.examples)
     return replace(report, example=report.example and replace(report.example, rerun=()), examples=examples)
 

@@ -41,10 +41,11 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: b
 def verdict(report: Report, *, colour: bool) -> str:
     word = _("PASSED") if report.passed else _("NOT YET")
     criteria = "  ".join(f"{each.title} {each.score:g}/{each.max_score:g}" for each in report.criteria)
-    lines = [
-        (f"{word}  {report.score:g}/{report.max_score:g}  {report.title}", GREEN if report.passed else RED),
-        (f"{cases_passed(report)}. {criteria}", DIM),
-    ]
+    lines = [(f"{word}  {report.score:g}/{report.max_score:g}  {report.title}", GREEN if report.passed else RED)]
+    if report.withheld:  # their count ends the sentence, and would run into the first score
+        lines += [(f"{cases_passed(report)}.", DIM), (criteria, DIM)]
+    else:
+        lines.append((f"{cases_passed(report)}. {criteria}", DIM))
     return styled(lines, colour)
 
 
