@@ -47,7 +47,7 @@ def _circle(attempt: Attempt, chain: Sequence[Activation]) -> Cause | None:
     again = next(n for n in range(size, len(frames)) if frames[n - size : n] == frames[n : n + size])
     path = _path(chain[max(again - size - 2, 0) : again + 1])
     if not _ever_returns(attempt, chain[0]) and _ever_moves(attempt):
-        message = _("No base case stops the calls, and they end up repeating: {path}.")
+        message = _("No base case stops the calls, and they repeat: {path}.")
         return NO_BASE_CASE, message.format(path=path), again
     if any("..." in str(arg) or "<" in str(arg) for frame in cycle for arg in frame.args or ()):
         return None  # shortened arguments may only look the same
@@ -136,7 +136,7 @@ def repeated_subproblem(attempt: Attempt, result: CaseResult) -> Clue | None:
     most = max(solved.values(), key=len, default=[])
     if len(most) < REPEATS or any(len(each) > 1 for each in outcomes):
         return None
-    message = _("`{call}` was worked out at least {times} times, with the same result each time.")
+    message = _("`{call}` was calculated at least {times} times, with the same result each time.")
     message = message.format(call=most[0], times=f"{len(most):,}")
     message += " " + _("The calls were still going after {steps} steps.").format(steps=f"{result.run.steps:,}")
     return finding(LESSONS, "repeated-subproblem", message, most[1].enter.line), most[1].index
