@@ -95,3 +95,4 @@ def test_an_extension_reopens_an_assignment(course):
     assert "2099-01-01 12:00 (Asia/Seoul)" in ana.get("/assignments/double").text and ana.hand_in().status_code == 303
     prof.post(f"{path}/revoke", student="ana")
     assert ana.hand_in().status_code == 403 and changed == [("double", None)] * 2
+    assert prof.get("/staff/history").text.count("2099-01-01 12:00") == 2

@@ -25,7 +25,8 @@ def run(options: Namespace) -> int:
         changes = history.changes(db, assignment, options.student and term.directory.student(options.student))
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(HEADINGS)
-    for each in changes:
+    for change in changes:
+        each = history.in_zone(change, term.course.zone)
         cells = (each.by, each.action, each.assignment, each.student, each.before, each.after)
         writer.writerow([shown(each.at, term.course.zone), *map(as_text, cells)])
     return 0

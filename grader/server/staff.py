@@ -80,7 +80,8 @@ def gradebook(name: str) -> ResponseReturnValue:
 def changes() -> ResponseReturnValue:
     with site().store.reading() as db:
         found = history.changes(db, request.args.get("assignment"), request.args.get("student", "").strip())
-    return render("history.html", changes=found[::-1][:CHANGES_SHOWN], count=len(found))
+    newest = [history.in_zone(each, site().term.course.zone) for each in found[::-1][:CHANGES_SHOWN]]
+    return render("history.html", changes=newest, count=len(found))
 
 
 @blueprint.get("/assignments/<assignment>")

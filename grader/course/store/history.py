@@ -1,7 +1,8 @@
 """Who changed what, and when. Rows are only ever added."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 
+from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from grader.course import times
@@ -25,3 +26,14 @@ def changes(db: Connection, assignment: str | None = None, student: str | None =
         )
         for row in db.execute(select(history).filter_by(**wanted).order_by(history.c.id))
     ]
+
+
+def in_zone(change: Change, zone: tzinfo) -> Change:
+    """For reading. An extension's due times are stored with any offset, and a page gives times in one zone."""
+    if change.action != "extension":
+        return change
+
+    def shown(due: str) -> str:
+        return due if due in ("", "excused") else times.shown(datetime.fromisoformat(due), zone)
+
+    return replace(change, before=shown(change.before), after=shown(change.after))
