@@ -223,6 +223,18 @@ def test_a_hand_in_takes_one_question_and_watching_hands_in_once(capsys, monkeyp
         assert (status, said.count("Receipt"), said.count("only a check"), len(course.attempts())) == (1, 1, 1, 2)
 
 
+def test_pasted_code_is_not_lost_to_the_list_of_languages():
+    java = "public class Work { public static void main(String[] a) {} }"
+    pastes = [(java, "python", ".java"), (RIGHT, "java", ".py"), ("int x;", "java", ".java"), ("x = 1", "", ".py")]
+    pastes.append(("class main { int get() { return 1; } }", "java", ".java"))  # Python would find `main` here
+    with served(write_served_course()) as course:
+        ana = course.visit("ana")
+        for number, (code, chosen, suffix) in enumerate(pastes, 1):
+            ana.hand_in(code, language=chosen)
+            with course.store.reading() as db:
+                assert attempts.submission_of(db, number).name.endswith(suffix)
+
+
 def test_an_address_without_a_scheme_is_https_unless_it_is_this_machine():
     for url in "http://127.0.0.1:8000", "http://localhost:8000", "https://localhost.example.edu":
         assert client.site_and_token(url.partition("://")[2]) == (url, "")

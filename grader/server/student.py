@@ -20,7 +20,7 @@ from grader.server.offers import Offer
 from grader.server.pages import download, dressed, render
 from grader.server.queue import queue
 from grader.server.site import site
-from grader.server.uploads import submission_from
+from grader.server.uploads import pasted_file, submission_from
 
 blueprint = Blueprint("student", __name__)
 
@@ -127,9 +127,7 @@ def _sent_work(offer: Offer) -> Submission:
     if not files:
         if not (code := request.form.get("code", "")).strip():
             abort(400, _("Choose a file, or paste your code."))
-        languages = offer.languages()
-        language = next((each for each in languages if each.name == request.form.get("language")), languages[0])
-        files = [(offer.exercise.stub_name(language), code.replace("\r\n", "\n").encode(errors="replace"))]
+        files = [pasted_file(offer, code, request.form.get("language", ""))]
     return submission_from(offer, files)
 
 

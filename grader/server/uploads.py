@@ -52,6 +52,15 @@ def submission_from(offer: Offer, files: Iterable[tuple[str, bytes]], helpers: M
     return submission
 
 
+def pasted_file(offer: Offer, code: str, chosen: str) -> tuple[str, bytes]:
+    """The list of languages is easily overlooked, so a language that finds no function at all gives way."""
+    language, *others = sorted(offer.languages(), key=lambda each: each.name != chosen)
+    wanted, text = _graded_names(offer) | {"main"}, code[:SOURCE_BYTES]
+    if not language.functions(text):
+        language = next((each for each in others if wanted & each.functions(text)), language)
+    return offer.exercise.stub_name(language), code.replace("\r\n", "\n").encode(errors="replace")
+
+
 def recognise(offers: Iterable[Offer], name: str, source: bytes) -> Offer:
     """Work that goes to the wrong assignment costs an attempt, so nothing is guessed."""
     offers = list(offers)
@@ -70,6 +79,10 @@ def _answers(offer: Offer, name: str, source: bytes) -> bool:
         language = exercise.registry.language_of(work.name)
     except UsageError:
         return False
-    wanted = {each for case in exercise.cases for each in (*case.call.function, *case.call.needs)} - {"main"}
+    wanted = _graded_names(offer) - {"main"}
     named = work.name.casefold() == exercise.stub_name(language).casefold()
     return named or not wanted.isdisjoint(language.functions(language.text(work.source)))
+
+
+def _graded_names(offer: Offer) -> set[str]:
+    return {each for case in offer.exercise.cases for each in (*case.call.function, *case.call.needs)}
