@@ -193,7 +193,7 @@ def test_a_terminal_asks_before_a_late_hand_in_only_if_someone_is_there(course, 
 
 
 def test_a_terminal_hands_in_a_notebook_without_its_outputs(course, capsys, monkeypatch):
-    monkeypatch.setenv("GRADE_TOKEN", course.invite("cho"))
+    monkeypatch.setenv("GRADE_TOKEN", course.invite("dev"))
     cells = [
         {"cell_type": "code", "source": text, "outputs": ["x" * 3_000_000]} for text in ("!ls", "%%time\n" + RIGHT)
     ]
