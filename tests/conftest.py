@@ -28,6 +28,8 @@ def pytest_itemcollected(item):
 
 # The search for a fix takes far longer than grading. A test that needs it asks for `search_for_fixes`.
 os.environ["GRADE_NO_SEARCH"] = "1"
+# Some machines set this, and each of the hundreds of commands that the tests start would then compile the package.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True)

@@ -101,5 +101,7 @@ def test_a_hidden_cases_file_is_neither_handed_out_nor_readable_by_other_cases(k
     snooping = grade_text("def size(name):\n    return open('b.txt').read()\n", task)
     assert codes(snooping)[0] == "exception" and MARKER not in repr(redact(snooping))
     assert main(["bank", "export", "task.yaml", "--for", "students", "--out", "copy"]) == 0
-    assert not [file for file in Path("copy").iterdir() if MARKER in file.read_text() or "b.txt" in file.read_text()]
+    assert not [
+        file for file in Path("copy").iterdir() if MARKER.encode() in file.read_bytes() or b"b.txt" in file.read_bytes()
+    ]
     assert grader.grade("solution.py", "copy/task.yaml").passed
