@@ -47,7 +47,7 @@ def load(text):
         ("title: 미로\n", "", 1, "`title` is missing"),
         ("limits:", "files: {a/b.txt: x}\nlimits:", 5, "not written as `files` needs"),
         ("limits:", "order: sorted\nlimits:", 5, "must be any or exact"),
-        ("limits:", "colours: {path: 2}\nlimits:", 5, "a number of its own"),
+        ("limits:", "colours: {path: 2}\nlimits:", 5, "a value of its own"),
         ("limits:", "checks: [{name: recursoin}]\nlimits:", 5, "Did you mean `recursion`?"),
         ("  seconds", "\tseconds", 6, "Indent with spaces"),
         ("cases:\n", "cases:\n  - {name: one, grid: '0'}\n", 9, "Rename one"),
