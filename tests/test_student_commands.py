@@ -62,6 +62,7 @@ def test_json_follows_the_contract():
 )
 def test_wrong_usage_is_a_message_and_status_2(arguments, says):
     Path("other.py").write_text("def unrelated(): pass")
+    Path("work.pdf").write_bytes(b"%PDF-1.7\n\xff\x00")
     Path("huge.py").write_text("#" * 300_000)
     done = cli(*arguments)
     assert (done.returncode, done.stdout) == (2, "")

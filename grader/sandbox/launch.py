@@ -51,8 +51,10 @@ def guards_files() -> bool:
     """Whether a sandbox here will have the protection `files`. It does not wait for one to start."""
     if sys.platform != "linux" or not FORK_SERVER:
         return False
-    from grader.sandbox.jail import landlock, seccomp
-
+    try:
+        from grader.sandbox.jail import landlock, seccomp
+    except ImportError:  # a Python that was built without ctypes or termios
+        return False
     return bool(landlock.version() and seccomp.libseccomp())
 
 
