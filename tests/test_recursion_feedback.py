@@ -140,7 +140,7 @@ def test_endless_recursion(task, work, lesson, line, words):
             "def f(n):\n    return n if n < 2 else f(n - 1) + f(n - 2)",
             "repeated-subproblem",
             2,
-            "`f(2)` was worked out",
+            "`f(2)` was calculated",
         ),
         (
             "fact",
