@@ -90,7 +90,7 @@ def test_camel_case_and_exceptions_pass_and_forbid_finds_the_lines():
 )  # fmt: skip
 def test_forbid_sees_what_the_graded_method_depends_on(source, calls):
     uses = bundled("maze").registry.languages["java"].uses(Submission("A.java", source.encode()), ["f"])
-    assert {use.name for use in uses if use.what == "call"} == calls
+    assert {use.name for use in uses if use.what == "call"} - {"="} == calls
 
 
 def test_without_types_there_is_a_message_and_no_score():

@@ -133,7 +133,7 @@ def test_habits_cost_nothing(source):
 
 def test_a_null_array_is_explained_in_the_students_terms():
     [finding] = grade_java(sample("Lambdas", "seen = new boolean[size][size];", "")).findings
-    assert finding.line == 17 and finding.message.endswith("because the array is null")
+    assert finding.line == 17 and "because the array is null. On line 17: `x = 0`" in finding.message
 
 
 def test_start_then_submit_with_a_helper_file():

@@ -16,7 +16,7 @@ from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.i18n import LANGUAGES, localised, speaking
 from grader.model import wire
-from grader.model.runs import LOAD_FAILURES
+from grader.model.runs import LOAD_FAILURES, Run
 from grader.model.verdicts import Finding, Report, Submission
 from grader.plugins.parts import Language
 
@@ -174,7 +174,9 @@ class Checker:
             place = f"{self.file}:{self.exercise.document.line_of(case.key)}"
             outcome.notes += [f"{place}: {note}" for note in unwritten_demands(case, run)]
             is_program = not case.call.function and not case.call.suite
-            if is_program and not (run.output.strip() or run.written or run.value):
+            if is_program and not self.exercise.kind.judge(
+                self.exercise.question_of(case).assignment, case, Run(), run
+            ):
                 outcome.notes.append(
                     f"{place}: The reference prints and writes nothing, so an empty program passes this case."
                 )
