@@ -1,5 +1,8 @@
 """Usual mistakes with objects, generators and loops: the line and the cause that a student is given."""
 
+import shlex
+import sys
+
 import pytest
 from exercises import calls, exercise
 from helpers import bundled
@@ -7,6 +10,7 @@ from java_helpers import in_class
 from test_hints import hinted
 
 from grader.languages.java.edits.listing import edits
+from grader.reports.text import command_line
 
 pytestmark = pytest.mark.usefixtures("search_for_fixes")
 
@@ -89,3 +93,10 @@ def test_java_gets_a_sign_and_an_answer_from_another_return(right, wrong):
     )
     source = correct.replace(right, wrong)
     assert correct in [edit.apply(source) for edit in edits(source)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its shells quote in another way")
+def test_a_call_with_text_in_it_is_quoted_so_that_it_can_be_read():
+    assert command_line("trace", "f('a')") == """trace "f('a')\""""
+    for call in ("f('$HOME')", "f('`id`')", "f('a!')", "f('\\n')", """f('"')"""):
+        assert command_line(call) == shlex.quote(call)

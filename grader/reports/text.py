@@ -19,7 +19,12 @@ def visible(text: str) -> str:
 
 def command_line(*words: str) -> str:
     """For the user to paste into this system's shell."""
-    return " ".join(map(_quoted_for_windows, words)) if sys.platform == "win32" else shlex.join(words)
+    return " ".join(map(_quoted_for_windows if sys.platform == "win32" else _quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """`shlex` spends five marks on each apostrophe, which makes a call with text in it hard to read."""
+    return f'"{word}"' if "'" in word and not re.search(r'["$`\\!]', word) else shlex.quote(word)
 
 
 def _quoted_for_windows(word: str) -> str:
