@@ -9,7 +9,7 @@ from grader.i18n import LANGUAGES, localised, speaking
 IDS = list(catalogue())
 
 
-def test_the_bundled_bank_is_sound():
+def test_the_bundled_bank_is_sound(search_for_fixes):
     done = cli("bank", "check")
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.findall(r"^ok +(\S+) +[1-9]\d* samples", done.stdout, re.MULTILINE) == IDS

@@ -1,6 +1,6 @@
 # The made-up work in this folder, and the first finding that each file should get. Model-labelled.
-accepts_a_walled_exit.py: {finding: walled-exit}
-calls_itself_unchanged.py: {finding: infinite-recursion}
+accepts_a_walled_exit.py: {finding: walled-exit, line: 22}
+calls_itself_unchanged.py: {finding: infinite-recursion, line: 10}
 colours_a_copy.py: {finding: maze-not-coloured}
 correct_colours_on_the_way_back.py: passes
 correct_in_a_class.py: passes
@@ -13,26 +13,26 @@ enters_dead_ends_again.py: {finding: dead-end-reopened}
 exits_at_the_goal.py: {finding: exited, line: 18}
 forgets_to_count_up.py: {finding: infinite-loop, line: 14}
 keeps_off_the_top_row.py: {finding: wrong-base-case, line: 8}
-leaves_dead_ends_green.py: {finding: dead-end-not-blocked}
-leaves_the_exit_open.py: {finding: exit-not-coloured}
+leaves_dead_ends_green.py: {finding: dead-end-not-blocked, line: 23}
+leaves_the_exit_open.py: {finding: exit-not-coloured, line: 11}
 marks_but_never_looks.py: {finding: missing-visited-mark}
 misspells_the_function.py: {finding: function-missing}
 moves_diagonally.py: {finding: illegal-move}
 never_goes_up.py: {finding: missing-direction}
 never_marks.py: {finding: missing-visited-mark}
 never_tests_the_start.py: {finding: through-wall}
-only_returns_false.py: {finding: not-implemented}
-overwrites_the_result.py: {finding: result-ignored}
+only_returns_false.py: {finding: not-implemented, line: 8}
+overwrites_the_result.py: {finding: result-ignored, line: 14}
 reads_before_checking_bounds.py: {finding: missing-bounds-check, line: 8}
-resets_dead_ends.py: {finding: dead-end-reopened}
-returns_the_first_neighbour.py: {finding: gives-up-early}
+resets_dead_ends.py: {finding: dead-end-reopened, line: 23}
+returns_the_first_neighbour.py: {finding: gives-up-early, line: 21}
 size_fixed_at_eight.py: {finding: hard-coded-size}
 stack_with_a_decoy.py: {finding: not-recursive}
 starts_a_program.py: {finding: forbidden-action, line: 13}
 stops_at_the_last_row.py: {finding: wrong-exit}
 swaps_the_colours.py: {finding: colours-swapped}
 takes_the_maze_as_a_parameter.py: {finding: wrong-signature, line: 27}
-wrapper_returns_nothing.py: {finding: missing-return}
+wrapper_returns_nothing.py: {finding: missing-return, line: 28}
 wraps_past_the_edge.py: {finding: missing-bounds-check, line: 18}
 writes_true_as_in_java.py: {finding: exception, line: 20}
 ChecksBoundsLast.java: {finding: missing-bounds-check, line: 21}
