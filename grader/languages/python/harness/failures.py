@@ -23,7 +23,7 @@ REASONS = (
 
 
 def stop_for(error: BaseException) -> dict[str, Any]:
-    frames, line = [], None
+    frames, line, starts_program = [], None, False
     innermost: list[FrameType] = []
     entry = error.__traceback__
     while entry:
@@ -34,11 +34,13 @@ def stop_for(error: BaseException) -> dict[str, Any]:
                 line, innermost = entry.tb_lineno, [*innermost, entry.tb_frame] if inside else [entry.tb_frame]
             if code.co_name not in ("<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>"):
                 frames.append((code.co_name, entry.tb_lineno or 0))
+        starts_program |= entry.tb_frame.f_globals.get("__name__") == "subprocess"
         entry = entry.tb_next
     reason = next((reason for kind, reason in REASONS if isinstance(error, kind)), "exception")
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         reason = "output"
-    if isinstance(error, OSError) and getattr(error, "winerror", None) == TOO_MANY_PROCESSES:
+    # Windows looks for a program before it refuses to start it, but installing the program would not help.
+    if isinstance(error, OSError) and (starts_program or getattr(error, "winerror", None) == TOO_MANY_PROCESSES):
         reason = "denied"
     try:
         message = str(error)[:300]
