@@ -79,9 +79,13 @@ def test_a_class_is_graded_into_a_course_and_its_gradebook():
     assert course_command("backup") == 0
 
 
-def test_the_site_grades_what_is_handed_in():
+def test_the_site_grades_what_is_handed_in_or_refuses_to_start_without_the_sandbox():
     from serving import served, write_served_course
 
+    if sys.platform != "linux":
+        with pytest.raises(UsageError, match="lacks these protections"), served(write_served_course()):
+            pass
+        return
     with served(write_served_course()) as course:
         ana = course.visit("ana")
         result = ana.hand_in().location

@@ -3,7 +3,6 @@
 import logging
 import os
 import socket
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -22,8 +21,6 @@ THREADS = 8
 CONNECTIONS = 900
 OTHER_FILES = 124
 """Kept for the store and the workers."""
-WINDOWS_SOCKETS = 512
-"""Python's `select` there raises an error if it is given more."""
 BUFFERED_BYTES = 8 * UPLOAD_BYTES
 """Up to this, a body that is too large is taken in, so that the browser stays to hear why it is refused."""
 
@@ -42,7 +39,7 @@ def serving(
             create_app(site, workers, scheduler),
             sockets=[listener],
             threads=THREADS,
-            connection_limit=max(THREADS, min(CONNECTIONS, _open_files() - OTHER_FILES)),
+            connection_limit=max(THREADS, min(CONNECTIONS, os.sysconf("SC_OPEN_MAX") - OTHER_FILES)),
             channel_timeout=30,
             asyncore_use_poll=True,
             max_request_body_size=BUFFERED_BYTES,
@@ -52,11 +49,6 @@ def serving(
         )
         with site.running():
             yield site, server
-
-
-def _open_files() -> int:
-    """How many this process may have: usually 1,024 on Linux, and 256 on macOS."""
-    return WINDOWS_SOCKETS if sys.platform == "win32" else os.sysconf("SC_OPEN_MAX")
 
 
 def _listening(host: str, port: int) -> socket.socket:
