@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from grader.assignment.bank import open_exercise
+from grader.assignment.catalogue import open_exercise
 from grader.diagnosis.changes import changed_lines, hunks
 from grader.errors import AssignmentError
 from grader.grading.grade import grade_submission

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.assignment.bank import open_exercise
+from grader.assignment.catalogue import open_exercise
 from grader.grading.grade import grade_submission
 from grader.model.verdicts import Submission
 

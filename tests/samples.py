@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from grader.assignment.bank import open_exercise
+from grader.assignment.catalogue import open_exercise
 from grader.grading.causes import with_causes
 from grader.grading.grade import grade_submission
 from grader.model.verdicts import Submission

@@ -3,7 +3,8 @@ import re
 import pytest
 from helpers import ROOT, bundled, cli
 
-from grader.assignment.bank import catalogue, recognise
+from grader.assignment.catalogue import catalogue
+from grader.assignment.recognising import recognise
 from grader.i18n import LANGUAGES, localised, speaking
 
 IDS = list(catalogue())

@@ -8,7 +8,7 @@ from exercises import calls, exercise
 from helpers import REFERENCE, codes, grade_text, need
 from java_helpers import grade_java
 
-from grader.assignment.bank import recognise
+from grader.assignment.recognising import recognise
 from grader.cli import main
 
 FILLER = "# the rest of a long program, in plain letters\n" * 60

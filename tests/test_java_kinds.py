@@ -10,7 +10,8 @@ from helpers import SAMPLES, bundled, cli, codes
 from java_helpers import call, grade_java, in_class, jdk, run_java, sample  # noqa: F401
 
 from grader import Call, Submission, UsageError
-from grader.assignment.bank import open_exercise, recognise
+from grader.assignment.catalogue import open_exercise
+from grader.assignment.recognising import recognise
 from grader.cli import main
 
 SOLUTIONS = {

@@ -2,6 +2,7 @@ import pytest
 from exercises import calls, exercise
 from helpers import bundled, codes, grade_text
 
+from grader.assignment.inputs.own import expected_for
 from grader.diagnosis.lessons import NO_BASE_CASE, NO_PROGRESS, STUCK
 from grader.grading.redaction import redact
 
@@ -317,5 +318,5 @@ def test_floats_do_not_pass_the_bundled_power():
 def test_in_the_other_bundled_ranges_floats_are_exact(name, largest):
     task = bundled(name)
     function = task.cases[0].call.function[0]
-    answer = task.expected_for(task.kind.own_case(task.assignment, f"{function}({largest})", "test")).value
+    answer = expected_for(task, task.kind.own_case(task.assignment, f"{function}({largest})", "test")).value
     assert f"0 to {largest}" in " ".join(task.assignment.statement["en"].split()) and float(answer) == answer

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 
 from grader.assignment.document import Document
 from grader.assignment.folder import AssignmentFolder
+from grader.assignment.needs import with_needs
+from grader.assignment.private_files import files_of_hidden_cases, with_files_moved
 from grader.assignment.questions import Part, Question, split
 from grader.assignment.reference import REFERENCE_BUDGET, cached_runs
-from grader.assignment.scripts import with_needs
-from grader.assignment.secrets import files_of_hidden_cases, with_files_moved
 from grader.assignment.submission import read_submission
 from grader.assignment.validation import not_one_of, validate
 from grader.diagnosis.stops import describe_stop
@@ -210,48 +210,6 @@ class Exercise:
                 run = self.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
                 self._runs[case.name] = self._vetted(case, run)
         return [self._runs[case.name] for case in cases]
-
-    def knows(self, case: Case) -> bool:
-        """Whether there is a right result to compare with. A student copy has one only for its own cases."""
-        return not self.recording or case in self.cases
-
-    def expected_for(self, case: Case) -> Run:
-        """The reference's run of any case that this exercise `knows`."""
-        if self.recording:
-            if not self.knows(case):
-                raise UsageError(_("This assignment takes no input of your own. Use --case."))
-            return self.expected[self.cases.index(case)]
-        with self.sessions(self.reference) as session_for:
-            return self.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
-
-    def expected_from_own_run(self, case: Case, submission: Submission) -> Run:
-        """For a case that it does not know: the student's own result, with the reference's greatest effort.
-
-        Judged against itself, a run shows only the faults that need no reference.
-        """
-        longest = max(self.expected, key=lambda run: run.steps)
-        with blamed_on(f"The kind {self.kind.name}"):
-            budget = self.kind.budget(self.question_of(case).assignment, case, longest)
-        with self.sessions(submission) as session_for:
-            run = session_for(case).run(case.call, budget, traced=False)
-        return replace(run, steps=longest.steps, depth=longest.depth)
-
-    def own_case(self, text: str, origin: str) -> Case:
-        """A case from a student's input, for the question whose functions it calls. `origin` names it in errors."""
-        found, errors = [], []
-        for question in self.questions:
-            try:
-                with blamed_on(f"The kind {self.kind.name}"):
-                    found.append(self.adopted(self.kind.own_case(question.assignment, text, origin), question))
-            except UsageError as error:
-                errors.append(error)
-            except AssignmentError as error:
-                errors.append(UsageError(f"{origin}: {error}"))
-        if not found:
-            raise errors[0]
-        return max(
-            found, key=lambda own: any(c.call.function == own.call.function for c in self.question_of(own).cases)
-        )
 
     def adopted(self, case: Case, question: Question) -> Case:
         """A case that the kind made, ready to run as one of this question's."""

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from grader.assignment.bank import BUNDLED
+from grader.assignment.catalogue import BUNDLED
 from grader.assignment.document import Document
 from grader.assignment.exercise import Exercise
 from grader.assignment.submission import read_submission

@@ -10,7 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs import Inputs, Solved, cheapest_first, more_inputs
+from grader.assignment.inputs.answers import Solved
+from grader.bank.more_inputs import Inputs, cheapest_first, more_inputs
 from grader.diagnosis.variants import Variants
 from grader.errors import blamed_on
 from grader.grading.grade import grade_submission

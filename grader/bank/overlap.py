@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from grader.assignment.answers import inner_answers
-from grader.assignment.examples import Examples, public_examples
 from grader.assignment.exercise import Exercise
+from grader.assignment.inputs.answers import inner_answers
+from grader.assignment.inputs.examples import Examples, public_examples
+from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.recording import inputs_of
-from grader.assignment.validity import Validity
 from grader.bank.outcome import Outcome
 from grader.diagnosis.input_search import TakesInputs
 from grader.diagnosis.shrinking import smaller_calls
@@ -20,18 +20,18 @@ NAMES_SHOWN = 5
 def check_own_inputs(exercise: Exercise, outcome: Outcome) -> None:
     if not isinstance(exercise.kind, TakesInputs):
         return
-    with Validity(exercise) as validity:
+    with Precondition(exercise) as precondition:
         for case, run in zip(exercise.cases, exercise.expected, strict=True):
-            if not run.stop and not validity.allows(case, run):
+            if not run.stop and not precondition.allows(case, run):
                 outcome.fail(f"The case `{case.name}` does not meet `valid`. Fix the condition, or the case.")
         if any(each.assignment.valid for each in exercise.questions) and not any(
-            validity.condition(case)[0] for case in exercise.cases
+            precondition.condition(case)[0] for case in exercise.cases
         ):
             outcome.fail("`valid` names no parameter of a function that the cases call.")
         hidden = [case for case in exercise.cases if case.hidden]
         if not hidden:
             return
-        groups = [each for question in exercise.questions for each in public_examples(exercise, question, validity)]
+        groups = [each for question in exercise.questions for each in public_examples(exercise, question, precondition)]
     source = exercise.language.text(exercise.reference.source)
     reached = [Case("", call) for examples in groups for call in _reachable(examples, source)]
     shown = set(inputs_of([*reached, *(case for case, _run in inner_answers(exercise))]))

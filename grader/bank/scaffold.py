@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs import Solved, answered, as_text, more_inputs
+from grader.assignment.inputs.answers import Solved
+from grader.assignment.inputs.own import input_text
 from grader.bank import sessions
 from grader.bank.draft import Draft, Section
 from grader.bank.guesses import guesses, parameters
 from grader.bank.leaks import quoted_in
+from grader.bank.more_inputs import answered, more_inputs
 from grader.bank.mutation import Mutation
 from grader.bank.solution import Definition, Solution
 from grader.grading.grade import grade_submission
@@ -140,7 +142,7 @@ def _is_call_of(name: str, step: doctest.Example) -> bool:
 
 
 def _entry(case: Case) -> tuple[str, str]:
-    return "call" if case.call.function else "stdin", as_text(case.call)
+    return "call" if case.call.function else "stdin", input_text(case.call)
 
 
 def _add(section: Section, solved: Iterable[Solved], *, hidden: bool) -> None:

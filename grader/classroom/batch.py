@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.assignment.bank import open_exercise
+from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import Exercise
 from grader.classroom import groups, marks, overrides
 from grader.classroom.coordinator import Coordinator, changes, standing

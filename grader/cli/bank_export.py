@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.assignment.bank import open_exercise
+from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import Exercise
 from grader.bank.handout import bundles, rules, students
 from grader.bank.handout.files import Files, write

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from grader.assignment.bank import catalogue, require_some
+from grader.assignment.catalogue import catalogue, require_some
 from grader.assignment.exercise import Exercise
 from grader.cli.output import say
 from grader.i18n import _, localised

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from grader.assignment.bank import open_exercise, selector
+from grader.assignment.catalogue import open_exercise, selector
 from grader.assignment.exercise import Exercise
 from grader.assignment.validation import not_one_of
 from grader.cli.output import say, write_file

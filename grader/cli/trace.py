@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.inputs.own import expected_for, expected_from_own_run, has_answer, own_case
 from grader.cli.output import say
 from grader.diagnosis.stops import explain_stop
 from grader.errors import UsageError, blamed_on
@@ -42,15 +43,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     exercise, submission = open_work(options.file, options.assignment, options.question)
-    case = _own_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
+    case = _given_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
     language = exercise.registry.language_of(submission.name)
     with writing(language.notation), numbering(language.text(submission.source)):
         return _trace(exercise, submission, case, options.limit)
 
 
 def _trace(exercise: Exercise, submission: Submission, case: Case, limit: int | None) -> int:
-    known = exercise.knows(case)
-    expected = exercise.expected_for(case) if known else exercise.expected_from_own_run(case, submission)
+    known = has_answer(exercise, case)
+    expected = expected_for(exercise, case) if known else expected_from_own_run(exercise, case, submission)
     results, _protections = run_cases(exercise, submission, [(case, expected)])
     attempt = attempt_of(exercise, exercise.question_of(case), submission, results)
     result = attempt.results[0] if known else replace(attempt.results[0], expected=Run(Stop("skipped")))
@@ -77,9 +78,9 @@ def _named_case(exercise: Exercise, name: str | None) -> Case:
     return case
 
 
-def _own_case(exercise: Exercise, given: str) -> Case:
+def _given_case(exercise: Exercise, given: str) -> Case:
     if os.path.isfile(given) or given.lower().endswith((".txt", ".csv")):
         text, origin = read_text(Path(given)), given
     else:
         text, origin = given, "--input"
-    return exercise.own_case(text, origin)
+    return own_case(exercise, text, origin)

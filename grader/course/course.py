@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Struct
 
-from grader.assignment.bank import BUNDLED, catalogue, files_in
+from grader.assignment.catalogue import BUNDLED, catalogue, files_in
 from grader.assignment.document import Document
 from grader.assignment.validation import not_one_of, validate
 from grader.classroom.records import Person

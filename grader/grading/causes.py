@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from grader.assignment.answers import Solve, reference_answers
-from grader.assignment.examples import Examples, public_examples
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs import as_text
+from grader.assignment.inputs.answers import Solve, reference_answers
+from grader.assignment.inputs.examples import Examples, public_examples
+from grader.assignment.inputs.own import input_text
+from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
-from grader.assignment.validity import Validity
 from grader.diagnosis.input_search import InputSearch, TakesInputs
 from grader.diagnosis.leftovers import leftover_state
 from grader.diagnosis.wrong_call import WrongCall, first_wrong_call, marked, named
@@ -31,7 +31,7 @@ WRONG_VALUES = ("wrong-answer", "overflow", "shared-value")
 def with_causes(exercise: Exercise, submission: Submission, report: Report) -> Report:
     if not isinstance(exercise.kind, TakesInputs):
         return report
-    with Validity(exercise) as validity, reference_answers(exercise, validity) as solve:
+    with Precondition(exercise) as precondition, reference_answers(exercise, precondition) as solve:
         for question in exercise.questions:
             root = report.cause(question.name)
             failed = next((each for each in report.results if root and each.case.name == root.case), None)
@@ -39,7 +39,7 @@ def with_causes(exercise: Exercise, submission: Submission, report: Report) -> R
                 continue
             public = [each for each in report.results if not each.case.hidden]
             attempt = attempt_of(exercise, question, submission, public)
-            examples = public_examples(exercise, question, validity)
+            examples = public_examples(exercise, question, precondition)
             if examples and (found := _cause(exercise, question, attempt, failed, examples, solve)):
                 report = _replaced(report, root, *found)
     return report
@@ -116,7 +116,7 @@ def _own_failure(
 
 def _on_our_input(cause: Finding, example: Example, certain: bool, *, repeatable: bool) -> tuple[Finding, Example]:
     call = example.result.case.call
-    text = "; ".join(call.script) or as_text(call).rstrip("\n").replace("\n", "\\n")
+    text = "; ".join(call.script) or input_text(call).rstrip("\n").replace("\n", "\\n")
     sentences = [cause.message if cause.message.endswith((".", "…")) else f"{cause.message}."]
     if not call.function or all(text[:40] not in said for said in (cause.message, *cause.symptoms)):
         sentences.append(_("The input was `{input}`.").format(input=clipped(text, 200)))

@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.fresh import fresh_inputs
+from grader.assignment.inputs.held_out import held_out_inputs
 from grader.assignment.questions import Question
 from grader.diagnosis.changes import summary
 from grader.diagnosis.fixes import Search
@@ -43,7 +43,7 @@ def find_repair(exercise: Exercise, question: Question, submission: Submission, 
         tests: dict[bool, list[Test]] = {False: [], True: []}
         for result in results:
             tests[result.passed].append(trials.test(result.case, result.expected, result.run))
-        fresh = cache(lambda: [trials.test(*each) for each in fresh_inputs(exercise, question.name)])
+        fresh = cache(lambda: [trials.test(*each) for each in held_out_inputs(exercise, question.name)])
         search = Search(trials, lambda source: language.edits(source, reference), tests[False], tests[True], fresh)
         blamed = [each.line for each in report.findings if each.question == question.name and each.line]
         for repair in islice(search.repairs(_plain(report.source), blamed[:1]), GRADINGS):

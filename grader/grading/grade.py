@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from os.path import splitext
 from pathlib import Path
 
-from grader.assignment.bank import open_exercise, recognise, selector
+from grader.assignment.catalogue import open_exercise, selector
 from grader.assignment.exercise import Exercise
+from grader.assignment.recognising import recognise
 from grader.assignment.submission import read_work
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.assignment.bank import open_exercise
+from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.notebooks import within_limit
 from grader.assignment.submission import with_companions

@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.assignment.answers import inner_answers
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
+from grader.assignment.inputs.answers import inner_answers
 from grader.assignment.questions import shared_keys, split
 from grader.assignment.recording import inputs_of, record
 from grader.assignment.validation import validate

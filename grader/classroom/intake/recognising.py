@@ -5,8 +5,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from grader.assignment.bank import catalogue, open_exercise, recognise
+from grader.assignment.catalogue import catalogue, open_exercise
 from grader.assignment.exercise import Exercise
+from grader.assignment.recognising import recognise
 from grader.classroom.disk import laid_out, safe_name, to_disk
 from grader.classroom.intake.files import Handin
 from grader.classroom.intake.students import Entry, take_in

@@ -3,7 +3,7 @@
 import os
 from contextlib import AbstractContextManager
 
-from grader.assignment.bank import selector
+from grader.assignment.catalogue import selector
 from grader.assignment.exercise import Exercise
 from grader.classroom.fingerprint import fingerprint
 from grader.classroom.workers.cluster import cluster_pool

@@ -6,8 +6,8 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
-from grader.assignment.validity import Validity
 from grader.diagnosis.domain import Domain
 from grader.diagnosis.guesses import SMALL, guesses, spread, with_other_cells
 from grader.diagnosis.input_search import with_input
@@ -52,7 +52,7 @@ class Examples:
         return all(isinstance(row, list) for row in rows) and len({repr(cell) for row in rows for cell in row}) <= MARKS
 
 
-def public_examples(exercise: Exercise, question: Question, validity: Validity) -> list[Examples]:
+def public_examples(exercise: Exercise, question: Question, precondition: Precondition) -> list[Examples]:
     """Empty for a kind that takes no inputs of our own."""
     public = [case for case in question.cases if not case.hidden and with_input(exercise.kind, case, case.call)]
     groups: dict[object, list[Case]] = defaultdict(list)
@@ -65,7 +65,7 @@ def public_examples(exercise: Exercise, question: Question, validity: Validity) 
         Examples(
             cases,
             [call for call in drawn if _form(call) == form],
-            validity.stated(cases[0]),
+            precondition.stated(cases[0]),
             repeatable=firsts[cases[0].call.function] == _setting(cases[0].call),
         )
         for form, cases in groups.items()

@@ -18,7 +18,7 @@ BUDGET = Budget(steps=200_000, depth=2_000)
 PROGRAM_NAMES = ("stdin", "numbers")
 
 
-class Validity:
+class Precondition:
     """Use it as a context manager."""
 
     def __init__(self, exercise: "Exercise") -> None:
@@ -26,7 +26,7 @@ class Validity:
         self._sessions: dict[str, Session] = {}
         self._stack = ExitStack()
 
-    def __enter__(self) -> "Validity":
+    def __enter__(self) -> "Precondition":
         return self
 
     def __exit__(self, *_: object) -> None:

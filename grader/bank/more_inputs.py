@@ -7,7 +7,9 @@ from contextlib import suppress
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.validity import Validity
+from grader.assignment.inputs.answers import Solved
+from grader.assignment.inputs.own import input_text, own_case
+from grader.assignment.inputs.precondition import Precondition
 from grader.diagnosis.variation import Arguments, Variation
 from grader.errors import UsageError, blamed_on
 from grader.model.runs import Budget, Call, Leave, Run
@@ -22,8 +24,6 @@ EFFORT_FACTOR = 4
 EFFORT_FLOOR = 10_000
 """An input is dropped if it costs the reference much more than the dearest case."""
 SLOW_INPUTS = 2
-
-Solved = tuple[Case, Run]
 
 
 class Inputs(Struct, frozen=True):
@@ -61,17 +61,8 @@ def answered(exercise: Exercise, texts: Iterable[str], yardstick: Sequence[Run] 
     cases = []
     for text in texts:
         with suppress(UsageError):
-            cases.append(exercise.own_case(text, "guess"))
+            cases.append(own_case(exercise, text, "guess"))
     return [(case, run) for case, run in _solved(exercise, cases, yardstick) if not run.stop]
-
-
-def as_text(call: Call) -> str:
-    if call.script:
-        return call.script[-1]
-    if not call.function:
-        return call.stdin
-    arguments = [*map(repr, call.args), *(f"{name}={value!r}" for name, value in call.kwargs.items())]
-    return f"{call.function[0]}({', '.join(arguments)})"
 
 
 def cheapest_first(cases: Iterable[Solved]) -> list[Solved]:
@@ -88,11 +79,11 @@ def _solved(exercise: Exercise, cases: Sequence[Case], yardstick: Sequence[Run])
     with (
         blamed_on(f"The kind {kind.name}"),
         exercise.session(exercise.reference) as session,
-        Validity(exercise) as validity,
+        Precondition(exercise) as precondition,
     ):
-        for case in filter(validity.allows, cases):
+        for case in filter(precondition.allows, cases):
             run = session.run(case.call, budget, traced=False)
-            allowed = not case.call.script or validity.allows(case, run)
+            allowed = not case.call.script or precondition.allows(case, run)
             if allowed and not kind.judge(exercise.question_of(case).assignment, case, run, run):
                 usable.append((case, run))
             slow += bool(run.stop and run.stop.reason in ("time", "memory"))
@@ -135,4 +126,4 @@ def _variations(variation: Variation, calls: list[Call]) -> Iterator[tuple[str, 
     for values, alike in variation.arguments(examples):
         named = dict(zip(model.kwargs, values[len(model.args) :], strict=True))
         with suppress(ValueError):  # an integer too long to write
-            yield as_text(Call(model.function, values[: len(model.args)], named)), alike
+            yield input_text(Call(model.function, values[: len(model.args)], named)), alike

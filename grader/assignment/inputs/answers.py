@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.validity import Validity
+from grader.assignment.inputs.precondition import Precondition
 from grader.diagnosis.inner_calls import all_self_calls, as_input, outermost
 from grader.diagnosis.input_search import with_input
 from grader.model.runs import Budget, Run
@@ -17,10 +17,12 @@ INNER_CALLS = 40
 """For each case, the innermost."""
 
 Solve = Callable[[Case], Run | None]
+Solved = tuple[Case, Run]
+"""A case with the reference's run of it."""
 
 
 @contextmanager
-def reference_answers(exercise: Exercise, validity: Validity) -> Iterator[Solve]:
+def reference_answers(exercise: Exercise, precondition: Precondition) -> Iterator[Solve]:
     """Gives the reference's traced run of a case, or None if it has no answer or `valid` rules the input out."""
     if recording := exercise.recording:
         yield recording.run_of
@@ -33,13 +35,13 @@ def reference_answers(exercise: Exercise, validity: Validity) -> Iterator[Solve]
 
         def solve(case: Case) -> Run | None:
             nonlocal too_slow
-            if too_slow or not validity.allows(case):
+            if too_slow or not precondition.allows(case):
                 return None
             run = session_for(case).run(case.call, budget)
             too_slow = bool(run.stop and run.stop.reason in ("time", "memory"))
             if run.stop or exercise.kind.judge(exercise.question_of(case).assignment, case, run, run):
                 return None
-            return run if not case.call.script or validity.allows(case, run) else None
+            return run if not case.call.script or precondition.allows(case, run) else None
 
         yield solve
 
@@ -47,7 +49,7 @@ def reference_answers(exercise: Exercise, validity: Validity) -> Iterator[Solve]
 def inner_answers(exercise: Exercise) -> list[tuple[Case, Run]]:
     """The calls that the reference makes of itself on the public cases, each run as a case of its own."""
     found: dict[str, tuple[Case, Run]] = {}
-    with Validity(exercise) as validity, reference_answers(exercise, validity) as solve:
+    with Precondition(exercise) as precondition, reference_answers(exercise, precondition) as solve:
         for case in exercise.public().cases:
             whole = with_input(exercise.kind, case, case.call)
             run = solve(whole) if whole else None

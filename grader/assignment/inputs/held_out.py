@@ -5,12 +5,11 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from grader.assignment.answers import reference_answers
-from grader.assignment.examples import public_examples
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs import Solved
+from grader.assignment.inputs.answers import Solved, reference_answers
+from grader.assignment.inputs.examples import public_examples
+from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
-from grader.assignment.validity import Validity
 from grader.diagnosis.domain import fits
 from grader.diagnosis.guesses import spread
 from grader.diagnosis.input_search import with_input
@@ -24,23 +23,23 @@ GROWTH, SIZE_FLOOR = 2, 30
 
 
 @lru_cache(maxsize=64)
-def fresh_inputs(exercise: Exercise, name: str) -> list[Solved]:
+def held_out_inputs(exercise: Exercise, name: str) -> list[Solved]:
     """Made once for a whole class. A student copy has no reference to answer any."""
     if exercise.recording:
         return []
     question = next(each for each in exercise.questions if each.name == name)
-    with Validity(exercise) as validity, reference_answers(exercise, validity) as solve:
-        solved = ((case, solve(case)) for case in _cases(exercise, question, validity))
+    with Precondition(exercise) as precondition, reference_answers(exercise, precondition) as solve:
+        solved = ((case, solve(case)) for case in _cases(exercise, question, precondition))
         return [(case, replace(run, trace=())) for case, run in solved if run and _fits_its_types(case.call, run.value)]
 
 
-def _cases(exercise: Exercise, question: Question, validity: Validity) -> Iterator[Case]:
+def _cases(exercise: Exercise, question: Question, precondition: Precondition) -> Iterator[Case]:
     """From the recipes, or else like the public cases. Where hidden cases are left out, so are their recipes."""
     drawn = () if exercise.withheld else exercise.kind.more_cases(question.assignment, DRAWN)
     cases = [exercise.adopted(case, question) for case in drawn]
     yield from cases
     largest = max(SIZE_FLOOR, *(GROWTH * _size(case.call) for case in question.cases))
-    for examples in public_examples(exercise, question, validity):
+    for examples in public_examples(exercise, question, precondition):
         model = examples.cases[0]
         if all(case.call.function != model.call.function for case in cases):
             likely, _doubtful = examples.guesses(exercise.language.text(exercise.reference.source))

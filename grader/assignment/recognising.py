@@ -1,15 +1,14 @@
-"""Finds assignments: by path, by ID, or from what a student's file defines."""
+"""Tells which assignment a student's file is for."""
 
-import os
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
 from grader.assignment.cache import cached
+from grader.assignment.catalogue import catalogue, require_some
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.submission import read_work
 from grader.decoding import decode
@@ -18,60 +17,6 @@ from grader.i18n import _
 from grader.model.cells import is_notebook
 from grader.model.verdicts import source_lines
 from grader.plugins.registry import Registry
-
-_PACKAGE = Path(__file__).parents[1]
-BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
-"""A wheel carries the bank inside the package; a checkout has it at the top."""
-
-
-def files_in(bank: Path) -> dict[str, Path]:
-    return {file.stem: file for file in sorted(bank.glob("assignments/*.yaml"))}
-
-
-def catalogue() -> dict[str, Path]:
-    """The bundled assignments, overlaid by those of the bank that GRADE_BANK names."""
-    own = os.environ.get("GRADE_BANK")
-    if own and not files_in(Path(own)):
-        raise UsageError(_("GRADE_BANK is {folder}, which holds no assignments/*.yaml.").format(folder=own))
-    return files_in(BUNDLED) | (files_in(Path(own)) if own else {})
-
-
-def require_some(known: dict[str, Path]) -> None:
-    """The wheel in a student copy has no bank."""
-    if not known:
-        raise UsageError(
-            _("This `grade` has no assignments of its own. Use the .yaml file in your assignment's folder.")
-        )
-
-
-def is_copy(name: str | Path) -> bool:
-    """Whether the working folder is a student copy of this assignment."""
-    return os.path.isfile(f"{name}{RECORDING_SUFFIX}")
-
-
-def open_exercise(name: str | Path) -> Exercise:
-    if Path(name).suffix.lower() in (".yaml", ".yml"):
-        return Exercise(Path(name))
-    known, local = catalogue(), files_in(Path()).get(str(name))
-    file = known.get(str(name)) or known.get(str(name).lower()) or local
-    if not file and is_copy(name):
-        return Exercise(Path(f"{name}.yaml"))
-    if not file:
-        require_some(known)
-        raise UsageError(
-            _("There is no assignment {name}. Choose from: {ids}.").format(name=name, ids=", ".join(known))
-        )
-    # The working folder may be a student's, so it never silently replaces a known assignment.
-    if local and local.read_bytes() != file.read_bytes():
-        message = _("{name} could mean {first} or {second}. Give the path of the one you mean.")
-        raise UsageError(message.format(name=name, first=local, second=file))
-    return Exercise(file)
-
-
-@lru_cache(maxsize=1)  # a class asks once for each student
-def selector(exercise: Exercise) -> str:
-    """What to give `-a` to get this exercise again."""
-    return exercise.id if catalogue().get(exercise.id) == exercise.file else str(exercise.file)
 
 
 def recognise(file: Path) -> Exercise:
@@ -121,7 +66,7 @@ def _words(files: Iterable[Path]) -> list[list[str]]:
     def find() -> bytes:
         return msgspec.json.encode([set(re.findall(r"\w+", decode(content) or "")) for content in contents])
 
-    data = cached("words", contents, ("assignment/bank.py", "decoding.py"), find)
+    data = cached("words", contents, ("assignment/recognising.py", "decoding.py"), find)
     return msgspec.json.decode(data, type=list[list[str]])
 
 

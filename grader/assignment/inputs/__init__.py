@@ -1,0 +1,1 @@
+"""Inputs that are not among an assignment's cases: those of hints, of `grade trace` and of checking a fix."""

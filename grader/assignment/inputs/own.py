@@ -1,0 +1,64 @@
+"""An input that is given as text, as with `grade trace --input`, and what to compare its run with."""
+
+from msgspec.structs import replace
+
+from grader.assignment.exercise import Exercise
+from grader.assignment.reference import REFERENCE_BUDGET
+from grader.errors import AssignmentError, UsageError, blamed_on
+from grader.model.runs import Call, Run
+from grader.model.verdicts import Case, Submission
+
+
+def own_case(exercise: Exercise, text: str, origin: str) -> Case:
+    """A case of the question whose functions the input calls. `origin` names the input in errors."""
+    found, errors = [], []
+    for question in exercise.questions:
+        try:
+            with blamed_on(f"The kind {exercise.kind.name}"):
+                found.append(exercise.adopted(exercise.kind.own_case(question.assignment, text, origin), question))
+        except UsageError as error:
+            errors.append(error)
+        except AssignmentError as error:
+            errors.append(UsageError(f"{origin}: {error}"))
+    if not found:
+        raise errors[0]
+    for own in found:
+        if any(case.call.function == own.call.function for case in exercise.question_of(own).cases):
+            return own
+    return found[0]
+
+
+def input_text(call: Call) -> str:
+    """The text from which `own_case` makes this call."""
+    if call.script:
+        return call.script[-1]
+    if not call.function:
+        return call.stdin
+    arguments = [*map(repr, call.args), *(f"{name}={value!r}" for name, value in call.kwargs.items())]
+    return f"{call.function[0]}({', '.join(arguments)})"
+
+
+def has_answer(exercise: Exercise, case: Case) -> bool:
+    """Whether there is a right result to compare with. A student copy has one only for its own cases."""
+    return not exercise.recording or case in exercise.cases
+
+
+def expected_for(exercise: Exercise, case: Case) -> Run:
+    """The reference's run of a case that `has_answer`."""
+    if exercise.recording:
+        return exercise.expected[exercise.cases.index(case)]
+    with exercise.sessions(exercise.reference) as session_for:
+        return exercise.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
+
+
+def expected_from_own_run(exercise: Exercise, case: Case, submission: Submission) -> Run:
+    """For a case with no answer: the student's own result, with the steps and depth of the reference's longest run.
+
+    Judged against itself, a run shows only the faults that need no reference.
+    """
+    longest = max(exercise.expected, key=lambda run: run.steps)
+    with blamed_on(f"The kind {exercise.kind.name}"):
+        budget = exercise.kind.budget(exercise.question_of(case).assignment, case, longest)
+    with exercise.sessions(submission) as session_for:
+        run = session_for(case).run(case.call, budget, traced=False)
+    return replace(run, steps=longest.steps, depth=longest.depth)
