@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from grader.assignment.exercise import Exercise
 from grader.kinds.grid.cells import DIRECTIONS
 from grader.kinds.maze.colouring import can_walk, colouring_faults
-from grader.kinds.maze.mazes import Maze, as_text
+from grader.kinds.maze.mazes import Maze, format_maze
 
 ORDERS = list(permutations(DIRECTIONS))
 
@@ -128,7 +128,7 @@ def test_no_order_avoids_every_dead_end_of_a_maze_with_a_way_out():
 
 
 def test_generated_cases_never_change():
-    assert as_text(case_grid("random-7-sealed")) == "0100001/0101000/0011100/1010100/0001100/0000110/1000110"
+    assert format_maze(case_grid("random-7-sealed")) == "0100001/0101000/0011100/1010100/0001100/0000110/1000110"
 
 
 @pytest.mark.parametrize("body", ["", "    return True\n", "    return False\n", "    return not maze[x][y]\n"])

@@ -133,7 +133,7 @@ def test_shrinking_keeps_the_wall_and_both_marks():
     report = grade_text(
         edited(MARKED, '== "E":', '== "E" or (col, len(grid)) == (6, 5) and grid[row][col] == " ":'), task
     )
-    rows = task.assignment.as_text(report.example.result.case.data).split("/")
+    rows = task.assignment.format_maze(report.example.result.case.data).split("/")
     assert codes(report) == ["wrong-exit"]
     assert len(rows[0]) < 9 and {row[0] + row[-1] for row in rows} == {"##"} and set(rows[0] + rows[-1]) == {"#"}
     assert sorted(set("".join(rows))) == sorted(" #SE")

@@ -6,7 +6,7 @@ from exercises import exercise
 from helpers import ROOT, cli, codes, grade_text
 
 from grader.assignment.exercise import Exercise
-from grader.kinds.printed import Style
+from grader.kinds.printed import Comparison
 
 TOTAL = "input()\nprint(sum(map(int, input().split())))\n"
 SUM = "print(sum(map(int, xs.split())))"
@@ -88,11 +88,11 @@ def test_options(keys, right, wrong):
     ],
 )
 def test_the_diff_shows_what_cannot_be_seen(got, shown):
-    assert shown in Style("exact").diff("a b\n", got)
+    assert shown in Comparison("exact").diff("a b\n", got)
 
 
 def test_a_difference_far_along_a_line_is_shown():
-    assert "xxx2" in Style().explain("x" * 500 + "1", "x" * 500 + "2")
+    assert "xxx2" in Comparison().explain("x" * 500 + "1", "x" * 500 + "2")
 
 
 def test_tracing_an_input_of_your_own(task):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from helpers import REFERENCE, SAMPLES, bundled, cli, starting_with
 
-from grader.kinds.maze.mazes import as_text
+from grader.kinds.maze.mazes import format_maze
 
 
 def test_start_writes_a_stub_that_runs_and_never_overwrites():
@@ -124,7 +124,7 @@ def test_hidden_cases_stay_hidden_even_from_code_that_prints_them():
     assert str(10 * 1111) in shown and str(12 * 1111) not in shown
     for case in bundled("maze").cases:
         if len(case.data) > 1:
-            assert (case.name in shown, as_text(case.data).replace("/", " ") in shown) == (not case.hidden,) * 2
+            assert (case.name in shown, format_maze(case.data).replace("/", " ") in shown) == (not case.hidden,) * 2
 
 
 def test_watch_grades_each_save():

@@ -21,14 +21,14 @@ Accept = Annotated[
 ]
 
 
-class Ruling(NamedTuple):
+class Decision(NamedTuple):
     fault: str = ""
     """For the student. Empty if the answer is accepted."""
     error: str = ""
     """For staff: how the function broke."""
 
 
-def located(accept: str, folder: Folder, *key: str | int) -> str:
+def resolve(accept: str, folder: Folder, *key: str | int) -> str:
     """The same `file.py:function`, with a path that holds in any working folder."""
     file, _colon, name = accept.rpartition(":")
     whole = f"{folder.path(file, *key).absolute()}:{name}"
@@ -42,7 +42,7 @@ def located(accept: str, folder: Folder, *key: str | int) -> str:
     return whole
 
 
-def rule(case: Case, run: Run, expected: Run, wanted: Any, shown: str) -> Ruling:
+def judge_call(case: Case, run: Run, expected: Run, wanted: Any, shown: str) -> Decision:
     """`wanted` is the expected value, and `shown` the call as a student reads it."""
     call = case.call
     # The arguments come from the reference's run, since a student's could forge them.
@@ -51,20 +51,20 @@ def rule(case: Case, run: Run, expected: Run, wanted: Any, shown: str) -> Ruling
     return ask(case.data["accept"], (tuple(args), run.value, wanted), opening)
 
 
-def ask(accept: str, values: tuple[Any, Any, Any], opening: str) -> Ruling:
+def ask(accept: str, values: tuple[Any, Any, Any], opening: str) -> Decision:
     """`opening` is the sentence that comes before the reason for a refusal."""
     copies = [wire.decode(wire.encode(each, 2 * wire.NESTING)) for each in values]
     try:
         verdict = _function(accept)(*copies)
     except (Exception, SystemExit) as error:
-        return Ruling(opening + " " + _("That does not have the form that the task asks for."), _named(error))
+        return Decision(opening + " " + _("That does not have the form that the task asks for."), _named(error))
     if verdict is True:
-        return Ruling()
+        return Decision()
     reason = verdict if verdict and isinstance(verdict, str) else _("That is not a right answer.")
-    return Ruling(f"{opening} {reason}")
+    return Decision(f"{opening} {reason}")
 
 
-def broken(case: Case, error: str) -> str:
+def error_note(case: Case, error: str) -> str:
     """For staff."""
     return _("`accept` broke on the answer to `{case}`, so that case failed: {error}.").format(
         case=case.name, error=error

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from grader.checks.forbidden import Rules
 from grader.errors import AssignmentError
 from grader.i18n import Text, _
-from grader.kinds.printed import Style
+from grader.kinds.printed import Comparison
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
 from grader.model.runs import Budget, Call, Run
 from grader.model.schema import Assignment, CheckUse, FileName, Files, Limits, Name, Points, Seconds, Section
@@ -222,13 +222,13 @@ def tolerance_of(assignment: CaseAssignment, index: int) -> float:
     raise AssignmentError(_("`tolerance` must be a number from 0 to below 1, such as 1e-9."), *key)
 
 
-def file_fault(style: Style, case: Case, run: Run, expected: Run) -> str:
+def file_fault(comparison: Comparison, case: Case, run: Run, expected: Run) -> str:
     """What is wrong with the first of the files under `writes` that differs from the reference's."""
     for name in case.call.writes:
         if name not in run.written:
             return _("The file `{name}` was not written.").format(name=name)
-        if not style.same(expected.written.get(name, ""), run.written[name]):
-            return style.explain(expected.written.get(name, ""), run.written[name], name)
+        if not comparison.same(expected.written.get(name, ""), run.written[name]):
+            return comparison.explain(expected.written.get(name, ""), run.written[name], name)
     return ""
 
 

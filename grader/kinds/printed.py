@@ -22,7 +22,7 @@ class Piece(NamedTuple):
     line: int
 
 
-class Style(NamedTuple):
+class Comparison(NamedTuple):
     whitespace: Whitespace = "trailing"
     ignore_case: bool = False
     tolerance: float = 0

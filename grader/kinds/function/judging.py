@@ -10,7 +10,7 @@ from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted, written
 from grader.kinds.function.differences import WIDTH, difference, odd_item
-from grader.kinds.printed import Style
+from grader.kinds.printed import Comparison
 from grader.model.objects import Opaque
 from grader.model.runs import LOAD_FAILURES, Run, Stop
 from grader.model.values import show_value
@@ -39,26 +39,26 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
         faults[aspect] = faults.get(aspect) or difference(
             wanted, ours, theirs, type_name, message, call=call, what=what
         )
-    style = Style(tolerance=wanted["tolerance"])
+    comparison = Comparison(tolerance=wanted["tolerance"])
     if "printed" in wanted["compare"]:
         ours, theirs = printed_texts(case, run, expected)
-        if not Style().same(ours, theirs):
+        if not Comparison().same(ours, theirs):
             faults["printed"] = f"`{call}`: " + (
-                _unordered_lines(wanted, ours, theirs) or Style().explain(ours, theirs)
+                _unordered_lines(wanted, ours, theirs) or Comparison().explain(ours, theirs)
             )
-    faults["files"] = file_fault(style, case, run, expected)
+    faults["files"] = file_fault(comparison, case, run, expected)
     return {aspect: fault for aspect, fault in faults.items() if fault}
 
 
-def ruling(case: Case, run: Run, expected: Run) -> acceptance.Ruling:
-    return acceptance.rule(
+def accept_decision(case: Case, run: Run, expected: Run) -> acceptance.Decision:
+    return acceptance.judge_call(
         case, aligned(run, expected), expected, expected_value(case, expected), written(case.call, WIDTH)
     )
 
 
 def _wrong_result(case: Case, run: Run, expected: Run) -> str:
     if case.data["accept"]:
-        fault, error = ruling(case, run, expected)
+        fault, error = accept_decision(case, run, expected)
         return f"`accept`: {error}." if error and run is expected else fault
     returns = case.call.signature.returns if case.call.signature else ""
     message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")

@@ -14,8 +14,8 @@ from grader.kinds.function.cases import check_names, check_types, make_case, rea
 from grader.kinds.function.differences import difference, show_both
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.grid.lessons import LESSONS
-from grader.kinds.grid.schema import as_text, check_grid, keys_of, with_grid
-from grader.kinds.printed import Style
+from grader.kinds.grid.schema import check_grid, grid_lines, keys_of, with_grid
+from grader.kinds.printed import Comparison
 from grader.kinds.recipes import BadValue, Literals
 from grader.model.runs import Call, Run
 from grader.model.script import free_names
@@ -37,8 +37,8 @@ class Function(CaseKind[FunctionAssignment]):
         cases = list(super().prepare(assignment, folder).cases)
         for index, entry in enumerate(cases):
             if entry.accept:
-                cases[index] = replace(entry, accept=acceptance.located(entry.accept, folder, "cases", index, "accept"))
-        accept = assignment.accept and acceptance.located(assignment.accept, folder, "accept")
+                cases[index] = replace(entry, accept=acceptance.resolve(entry.accept, folder, "cases", index, "accept"))
+        accept = assignment.accept and acceptance.resolve(assignment.accept, folder, "accept")
         return replace(assignment, cases=tuple(cases), accept=accept)
 
     def cases(self, assignment: FunctionAssignment) -> list[Case]:
@@ -98,7 +98,7 @@ class Function(CaseKind[FunctionAssignment]):
         lines = [written(case.call, WIDTH)]
         given = (case.call.globals | case.call.files).items()
         lines += [f"{name} = {show_value(value, WIDTH)}" for name, value in given if name != case.call.watch]
-        lines += as_text(case)
+        lines += grid_lines(case)
         raises = judging.expected_errors(case, expected)
         is_beside_the_point = result.faults and "result" not in result.faults
         if not is_beside_the_point and (raises or ("result" in case.data["compare"] and not expected.stop)):
@@ -113,7 +113,7 @@ class Function(CaseKind[FunctionAssignment]):
                 lines += [_("{what} after the call:").format(what=what), _("expected: {value}").format(value=ours)]
                 lines.append(_("got:      {value}").format(value=theirs))
         if "printed" in result.faults and case.data["order"] == "exact":
-            lines += Style().diff(*judging.printed_texts(case, run, expected))
+            lines += Comparison().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)
 
     def focus(self, assignment: FunctionAssignment, result: CaseResult) -> dict[int, str]:
@@ -151,9 +151,9 @@ def _accept_errors(attempt: Attempt) -> Iterator[str]:
         if (
             judged
             and "result" in result.faults
-            and (error := judging.ruling(result.case, result.run, result.expected).error)
+            and (error := judging.accept_decision(result.case, result.run, result.expected).error)
         ):
-            yield acceptance.broken(result.case, error)
+            yield acceptance.error_note(result.case, error)
 
 
 @hookimpl

@@ -8,7 +8,7 @@ from grader.i18n import _
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.differences import WIDTH, difference
 from grader.kinds.function.equality import holds_objects, same
-from grader.kinds.printed import Style
+from grader.kinds.printed import Comparison
 from grader.model.runs import Outcome, Run
 from grader.model.values import clipped, show_value
 from grader.model.verdicts import Case
@@ -66,8 +66,12 @@ def _fault(case: Case, code: str, wanted: Outcome, got: Outcome) -> str:
         return fault
     if not case.data["steps_print"]:
         return ""
-    style = Style(tolerance=case.data["tolerance"])
-    return "" if style.same(wanted.output, got.output) else f"`{code}`: {style.explain(wanted.output, got.output)}"
+    comparison = Comparison(tolerance=case.data["tolerance"])
+    return (
+        ""
+        if comparison.same(wanted.output, got.output)
+        else f"`{code}`: {comparison.explain(wanted.output, got.output)}"
+    )
 
 
 def _agrees(example: Any, got: Outcome) -> bool | None:
@@ -87,7 +91,7 @@ def _agrees(example: Any, got: Outcome) -> bool | None:
     if OutputChecker().check_output(example.want, got.output + _as_printed(got.value), flags):
         return True
     if got.value is None:
-        return None if Style("any").same(example.want, got.output) else False
+        return None if Comparison("any").same(example.want, got.output) else False
     try:
         literal = ast.literal_eval(example.want.removeprefix(got.output).strip())
     except (ValueError, TypeError, SyntaxError):  # such as Counter({...}), which arrives as a dict

@@ -6,19 +6,19 @@ from grader.diagnosis.lessons import finding
 from grader.i18n import _
 from grader.kinds.grid import drawing, mistakes
 from grader.kinds.grid.cells import DIAGONALS, DIRECTIONS, OPEN, OTHER, WALL, Cell, colour_at, show_cell
-from grader.kinds.grid.clues import Clue, Habits
+from grader.kinds.grid.detection import AllRuns, Mistake
 from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.pieces import placed_cells
-from grader.kinds.grid.scene import Scene, Style, Visit, learn_style
+from grader.kinds.grid.scene import Scene, SearchFunction, Visit, find_search_function
 from grader.kinds.grid.schema import GridKeys, cell_text, keys_of
 from grader.kinds.grid.watched import watched
 from grader.model.runs import Read
 from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example
 
 
-def _keeps_its_mark(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+def _missing_undo(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     """The reference always leaves the grid as it was, but a call leaves a mark that the search runs into later."""
-    results = [each.result for each in habits.scenes]
+    results = [each.result for each in all_runs.scenes]
     if any(watched(each.case.call, each.expected) != watched(each.case.call) for each in results):
         return None
     last_look = {event.index: step for step, event in enumerate(scene.run.trace) if isinstance(event, Read)}
@@ -28,23 +28,23 @@ def _keeps_its_mark(scene: Scene, habits: Habits[Scene]) -> Clue | None:
             continue
         if (scene.colour_when(cell, visit.call.index), scene.colour_when(cell, end)) == (OPEN, OTHER):
             message = _("The call for {cell} returns with its mark still on the cell, so a later path cannot use it.")
-            return Clue("missing-undo", message.format(cell=show_cell(cell)), leave.line, end)
+            return Mistake("missing-undo", message.format(cell=show_cell(cell)), leave.line, end)
     return None
 
 
 # A mistake stands before those that it can bring about.
-LEAVING = (
+ANY_RUN_DETECTORS = (
     mistakes.marks_another_cell,
     mistakes.walks_in_circles,
-    mistakes.wraps_round,
+    mistakes.wraps_around,
     mistakes.crashes_off_the_grid,
     mistakes.runs_off_the_grid,
 )
-STRAYING = (mistakes.walks_on_a_wall, mistakes.jumps, mistakes.never_tries_a_direction, _keeps_its_mark)
+FINISHED_RUN_DETECTORS = (mistakes.walks_on_a_wall, mistakes.jumps, mistakes.never_tries_a_direction, _missing_undo)
 
 
 class GridScene(Scene):
-    def __init__(self, keys: GridKeys, result: CaseResult, style: Style | None) -> None:
+    def __init__(self, keys: GridKeys, result: CaseResult, style: SearchFunction | None) -> None:
         self._values = keys.value(result.case.call)
         before = tuple(tuple(WALL if value in keys.walls else OPEN for value in row) for row in self._values)
         super().__init__(result, style, before, DIRECTIONS + DIAGONALS if keys.moves == 8 else DIRECTIONS)
@@ -63,18 +63,22 @@ def diagnose_search(keys: GridKeys, attempt: Attempt) -> Diagnosis | None:
     results = [each for each in attempt.results if not each.case.hidden and keys_of(each.case)]
     if keys.piece or all(result.passed for result in results):
         return None
-    style = learn_style([result.run for result in results[:8]])
+    style = find_search_function([result.run for result in results[:8]])
     scenes = [GridScene(keys, result, style) for result in results]
-    habits = Habits(scenes, attempt.source)
+    all_runs = AllRuns(scenes, attempt.source)
     failed = sorted((scene for scene in scenes if not scene.result.passed), key=_teaching_order)
     finished = all(scene.finished for scene in failed)
-    detectors = (*LEAVING, *(STRAYING if finished else ())) if keys.moves else (mistakes.crashes_off_the_grid,)
+    detectors = (
+        (*ANY_RUN_DETECTORS, *(FINISHED_RUN_DETECTORS if finished else ()))
+        if keys.moves
+        else (mistakes.crashes_off_the_grid,)
+    )
     for detector in detectors:
         for scene in failed:
-            if clue := detector(scene, habits):
+            if mistake := detector(scene, all_runs):
                 name = scene.result.case.name
-                cause = finding(LESSONS, clue.code, clue.message, clue.line, case=name)
-                return Diagnosis((cause,), Example(scene.result, clue.step, ("--case", name)))
+                cause = finding(LESSONS, mistake.code, mistake.message, mistake.line, case=name)
+                return Diagnosis((cause,), Example(scene.result, mistake.step, ("--case", name)))
     return None
 
 
@@ -87,7 +91,7 @@ def _teaching_order(scene: Scene) -> tuple[bool, int]:
 def focus(keys: GridKeys, result: CaseResult) -> dict[int, str]:
     if keys.piece:
         return {call: f"{x},{y}" for call, (x, y) in placed_cells(result.run, keys.value(result.case.call)).items()}
-    return drawing.cell_of_each_call(GridScene(keys, result, learn_style([result.run])))
+    return drawing.cell_of_each_call(GridScene(keys, result, find_search_function([result.run])))
 
 
 def board(keys: GridKeys, result: CaseResult) -> str:

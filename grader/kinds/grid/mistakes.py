@@ -17,7 +17,7 @@ from grader.kinds.grid.cells import (
     show_cell,
     show_shape,
 )
-from grader.kinds.grid.clues import Clue, Habits
+from grader.kinds.grid.detection import AllRuns, Mistake
 from grader.kinds.grid.scene import Scene, Visit
 from grader.model.cells import line_name
 from grader.model.runs import Read, Write
@@ -29,7 +29,7 @@ DIRECTION_NAMES = {
 }  # fmt: skip
 
 
-def crashes_off_the_grid(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+def crashes_off_the_grid(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     stop, sides = scene.run.stop, shape(scene.before)
     if not stop or stop.reason != "exception" or "index" not in stop.error.lower():
         return None
@@ -45,20 +45,20 @@ def crashes_off_the_grid(scene: Scene, habits: Habits[Scene]) -> Clue | None:
     if cell is None:
         return None
     text = message.format(cell=cell, size=show_shape(scene.before), line=line_name(stop.line))
-    return Clue("missing-bounds-check", text, stop.line, step)
+    return Mistake("missing-bounds-check", text, stop.line, step)
 
 
 def _is_outside(index: tuple[int, ...], sides: Cell) -> bool:
     return any(not 0 <= n < side for n, side in zip(index, sides, strict=False))
 
 
-def wraps_round(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+def wraps_around(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     sides = shape(scene.before)
     for visit in scene.visits:
         cell, move = visit.cell, visit.move
         if not cell or not scene.entered(visit):
             continue
-        if min(cell) < 0 and (visit.children or scene.paints_of(cell)):
+        if min(cell) < 0 and (visit.children or scene.writes_to(cell)):
             uses = [(s, e) for s, e in enumerate(scene.run.trace) if isinstance(e, Read | Write) and e.index == cell]
             if uses and (max(sides) > 1 or not scene.finished):
                 message = _(
@@ -66,7 +66,7 @@ def wraps_round(scene: Scene, habits: Habits[Scene]) -> Clue | None:
                     "A negative index counts from the far end, so it lands on {landing}."
                 )
                 landing = show_cell(from_the_end(scene.before, cell))
-                return Clue(
+                return Mistake(
                     "missing-bounds-check",
                     message.format(cell=show_cell(cell), landing=landing),
                     uses[0][1].line,
@@ -75,7 +75,7 @@ def wraps_round(scene: Scene, habits: Habits[Scene]) -> Clue | None:
         elif move and _comes_back_in(move, *sides) and visit.parent and visit.parent.cell:
             message = _("From {cell} the search steps over the edge and comes back in at {landing}.")
             text = message.format(cell=show_cell(visit.parent.cell), landing=show_cell(cell))
-            return Clue("missing-bounds-check", text, visit.call.enter.line, visit.call.index)
+            return Mistake("missing-bounds-check", text, visit.call.enter.line, visit.call.index)
     return None
 
 
@@ -86,19 +86,19 @@ def _comes_back_in(move: Cell, rows: int, columns: int) -> bool:
     return (rows > 3 and (down, across) == (rows - 1, 0)) or (columns > 3 and sideways)
 
 
-def runs_off_the_grid(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+def runs_off_the_grid(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     """With a table of its own in place of the grid, nothing crashes: the search just keeps going."""
     outside = [visit for visit in scene.visits if visit.cell and not inside(scene.before, visit.cell)]
     astray = next((visit for visit in outside if any(child.move in scene.moves for child in visit.children)), None)
     if not astray or not astray.cell:
         return None
     message = _("The search steps to {cell}, outside the grid, and goes on from there.")
-    return Clue(
+    return Mistake(
         "missing-bounds-check", message.format(cell=show_cell(astray.cell)), astray.call.enter.line, astray.call.index
     )
 
 
-def walks_in_circles(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+def walks_in_circles(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     if not scene.run.stop or scene.run.stop.reason not in ("depth", "steps"):
         return None
     trail: list[Visit] = []
@@ -114,7 +114,7 @@ def walks_in_circles(scene: Scene, habits: Habits[Scene]) -> Clue | None:
     return None
 
 
-def _circle(scene: Scene, circle: list[Visit]) -> Clue:
+def _circle(scene: Scene, circle: list[Visit]) -> Mistake:
     again = circle[-1]
     cells = list(dict.fromkeys(show_cell(visit.cell or ()) for visit in circle))
     between = " → ".join(cells[1:] if len(cells) <= 5 else [*cells[1:3], "…", cells[-1]])
@@ -128,10 +128,10 @@ def _circle(scene: Scene, circle: list[Visit]) -> Clue:
     else:
         message = _("{first} calls {between}, which calls {first} again: {first} was not marked before moving on.")
     text = message.format(first=cells[0], between=between)
-    return Clue("missing-visited-mark", text, again.call.enter.line, again.call.index)
+    return Mistake("missing-visited-mark", text, again.call.enter.line, again.call.index)
 
 
-def marks_another_cell(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+def marks_another_cell(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     """A call tests its own cell, and then marks one that the search has neither looked at nor come to."""
     first_look = {
         event.index: step for step, event in reversed(list(enumerate(scene.run.trace))) if isinstance(event, Read)
@@ -146,44 +146,44 @@ def marks_another_cell(scene: Scene, habits: Habits[Scene]) -> Clue | None:
         if tested and unseen and scene.colour_when(visit.cell, visit.children[0].call.index) == OPEN:
             message = _("The call for {cell} marks {other}, but does not mark its own cell.")
             text = message.format(cell=show_cell(visit.cell), other=show_cell(write.index))
-            return Clue("missing-visited-mark", text, write.line, step)
+            return Mistake("missing-visited-mark", text, write.line, step)
     return None
 
 
-def walks_on_a_wall(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+def walks_on_a_wall(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     for visit in scene.visits:
         if visit.cell and colour_at(scene.before, visit.cell) == WALL and any(child.move for child in visit.children):
             return through_wall(visit.cell, visit.call.enter.line, visit.call.index)
     return None
 
 
-def through_wall(cell: Cell, line: int, step: int) -> Clue:
+def through_wall(cell: Cell, line: int, step: int) -> Mistake:
     message = _("{cell} is not an open cell, but the search treats it as one to walk on.")
-    return Clue("through-wall", message.format(cell=show_cell(cell)), line, step)
+    return Mistake("through-wall", message.format(cell=show_cell(cell)), line, step)
 
 
-def jumps(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+def jumps(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     for visit in scene.visits:
-        if visit.cell and (clue := _illegal(scene, visit)) and scene.found_open(visit) and scene.entered(visit):
+        if visit.cell and (mistake := _illegal(scene, visit)) and scene.found_open(visit) and scene.entered(visit):
             # A recursion that takes its next cell from a list, or runs along corridors, jumps without cheating.
             beside = (scene.colour_when(moved(visit.cell, move), visit.call.index) for move in scene.moves)
             if all(colour in (OPEN, WALL, None) for colour in beside):
-                return clue
+                return mistake
     return None
 
 
-def _illegal(scene: Scene, visit: Visit) -> Clue | None:
+def _illegal(scene: Scene, visit: Visit) -> Mistake | None:
     if not (visit.cell and visit.parent and visit.parent.cell) or visit.move in ((0, 0), *scene.moves):
         return None
     message = _("From {cell} the search moves to {target}, which is not one of its {count} neighbours.")
     text = message.format(count=len(scene.moves), cell=show_cell(visit.parent.cell), target=show_cell(visit.cell))
-    return Clue("illegal-move", text, visit.call.enter.line, visit.call.index)
+    return Mistake("illegal-move", text, visit.call.enter.line, visit.call.index)
 
 
 def passed_over(scene: Scene, *, or_refused: bool = False) -> list[tuple[Visit, Cell, Cell]]:
     """Calls that gave up beside an open cell that was never tried: the call, the direction and the cell."""
     taken = {visit.cell for visit in scene.visits if not or_refused or scene.entered(visit)}
-    taken |= {paint.cell for paint in scene.paints}
+    taken |= {write.cell for write in scene.writes}
     return [
         (visit, direction, cell)
         for visit in scene.visits
@@ -193,9 +193,9 @@ def passed_over(scene: Scene, *, or_refused: bool = False) -> list[tuple[Visit, 
     ]
 
 
-def never_tries_a_direction(scene: Scene, habits: Habits[Scene]) -> Clue | None:
+def never_tries_a_direction(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     for visit, direction, cell in passed_over(scene):
-        if habits.moves and direction not in habits.moves:
+        if all_runs.moves and direction not in all_runs.moves:
             if in_its_place := next(filter(None, (_illegal(scene, child) for child in visit.children)), None):
                 return in_its_place
             message = _("At {cell} the next step is {direction}, to {target}, but no call ever goes {direction}.")
@@ -203,5 +203,5 @@ def never_tries_a_direction(scene: Scene, habits: Habits[Scene]) -> Clue | None:
                 cell=show_cell(visit.cell or ()), direction=_(DIRECTION_NAMES[direction]), target=show_cell(cell)
             )
             line = visit.children[-1].call.enter.line if visit.children else None
-            return Clue("missing-direction", text, line, visit.call.end)
+            return Mistake("missing-direction", text, line, visit.call.end)
     return None

@@ -22,14 +22,14 @@ from grader.model.verdicts import CaseResult
 SAMPLE_CALLS = 30
 
 
-class Style(NamedTuple):
+class SearchFunction(NamedTuple):
     function: Function
     """The one that recurses."""
     coordinates: tuple[int, int] | None
     """Where row and column are among its integer arguments. None: take the first cell that it touches."""
 
 
-class Paint(NamedTuple):
+class CellWrite(NamedTuple):
     step: int
     line: int
     cell: Cell
@@ -88,8 +88,8 @@ def _unquoted(sketch: Any) -> Any:
     return sketch[1:-1] if isinstance(sketch, str) and sketch.startswith(("'", '"')) else sketch
 
 
-def learn_style(runs: Sequence[Run]) -> Style | None:
-    fit: Counter[Style] = Counter()
+def find_search_function(runs: Sequence[Run]) -> SearchFunction | None:
+    fit: Counter[SearchFunction] = Counter()
     touched: Counter[Function] = Counter()
     for run in runs:
         calls = activations(run)
@@ -99,19 +99,21 @@ def learn_style(runs: Sequence[Run]) -> Style | None:
             touched[call.function] += bool(touches)
             for row, column in permutations(range(len(numbers)), 2):
                 off = min((abs(numbers[row] - x) + abs(numbers[column] - y) for x, y in touches), default=2)
-                fit[Style(call.function, (row, column))] += {0: 100, 1: 60}.get(off, 0) + ((row, column) == (0, 1))
+                fit[SearchFunction(call.function, (row, column))] += {0: 100, 1: 60}.get(off, 0) + (
+                    (row, column) == (0, 1)
+                )
     if not touched:  # nothing recursed, so the only call of the search is the first
         first = next((call for run in runs for call in activations(run)[:1]), None)
-        return Style(first.function, (0, 1)) if first and all(run.calls <= 1 for run in runs) else None
+        return SearchFunction(first.function, (0, 1)) if first and all(run.calls <= 1 for run in runs) else None
     best, points = max(fit.items(), key=lambda each: each[1], default=(None, 0))
     if best and points >= 50 * touched[best.function]:
         return best
-    return Style(touched.most_common(1)[0][0], None)
+    return SearchFunction(touched.most_common(1)[0][0], None)
 
 
 class Scene(ABC):
     def __init__(
-        self, result: CaseResult, style: Style | None, before: Grid, moves: Sequence[Cell] = DIRECTIONS
+        self, result: CaseResult, style: SearchFunction | None, before: Grid, moves: Sequence[Cell] = DIRECTIONS
     ) -> None:
         self.result, self.run, self._style, self.before, self.moves = result, result.run, style, before, moves
         self.finished = not result.run.stop
@@ -139,14 +141,14 @@ class Scene(ABC):
             nearest[call.index] = visit
         return found
 
-    def _cell(self, call: Activation, style: Style) -> Cell | None:
+    def _cell(self, call: Activation, style: SearchFunction) -> Cell | None:
         if not style.coordinates:
             return next(reversed(_first_touches(self.run, call)), None)
         numbers, (row, column) = _integers(call), style.coordinates
         return (numbers[row], numbers[column]) if len(numbers) > max(row, column) else None
 
     @cached_property
-    def paints(self) -> list[Paint]:
+    def writes(self) -> list[CellWrite]:
         found = []
         now: dict[Cell, int] = {}
         for step, event in enumerate(self.run.trace):
@@ -154,24 +156,26 @@ class Scene(ABC):
                 row, column = event.index
                 cell = from_the_end(self.before, (row, column))
                 new = self.colour_of(cell, _unquoted(event.value))
-                found.append(Paint(step, event.line, (row, column), now.get(cell, colour_at(self.before, cell)), new))
+                found.append(
+                    CellWrite(step, event.line, (row, column), now.get(cell, colour_at(self.before, cell)), new)
+                )
                 now[cell] = new
         return found
 
     @cached_property
-    def _paints_by_cell(self) -> dict[Cell, list[Paint]]:
-        found: dict[Cell, list[Paint]] = {}
-        for paint in self.paints:
-            found.setdefault(paint.cell, []).append(paint)
+    def _writes_by_cell(self) -> dict[Cell, list[CellWrite]]:
+        found: dict[Cell, list[CellWrite]] = {}
+        for write in self.writes:
+            found.setdefault(write.cell, []).append(write)
         return found
 
-    def paints_of(self, cell: Cell | None) -> list[Paint]:
-        return self._paints_by_cell.get(cell, []) if cell else []
+    def writes_to(self, cell: Cell | None) -> list[CellWrite]:
+        return self._writes_by_cell.get(cell, []) if cell else []
 
     def colour_when(self, cell: Cell, step: int) -> int | None:
-        paints = self.paints_of(cell)
-        earlier = bisect_left(paints, step, key=lambda paint: paint.step)
-        return paints[earlier - 1].new if earlier else colour_at(self.before, cell)
+        writes = self.writes_to(cell)
+        earlier = bisect_left(writes, step, key=lambda write: write.step)
+        return writes[earlier - 1].new if earlier else colour_at(self.before, cell)
 
     def found_open(self, visit: Visit) -> bool:
         """Whether its cell was open when it was called, or was coloured for it just before."""
@@ -185,7 +189,7 @@ class Scene(ABC):
 
     def entered(self, visit: Visit) -> bool:
         """Whether the call took its cell, rather than turning it down."""
-        return bool(visit.children or visit.said_yes or any(visit.during(p.step) for p in self.paints_of(visit.cell)))
+        return bool(visit.children or visit.said_yes or any(visit.during(p.step) for p in self.writes_to(visit.cell)))
 
     def accesses(self, visit: Visit) -> Iterator[tuple[int, Read | Write]]:
         """The reads and writes of a call and its helpers, without those of the calls it makes to the search."""

@@ -66,7 +66,7 @@ def check_grid(keys: GridKeys | None, cases: Sequence[Case]) -> None:
         raise AssignmentError(problem.format(most=LARGEST), "grid")
 
 
-def as_text(case: Case) -> list[str]:
+def grid_lines(case: Case) -> list[str]:
     """The lines that draw a case's grid, if it has one."""
     keys = keys_of(case)
     if not keys or keys.piece:

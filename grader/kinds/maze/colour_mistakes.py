@@ -2,26 +2,30 @@
 
 from grader.i18n import _
 from grader.kinds.grid.cells import BLOCKED, OPEN, PATH, Grid, cells_of, colour_at, repainted, show_cell
-from grader.kinds.grid.clues import Clue
+from grader.kinds.grid.detection import Mistake
 from grader.kinds.grid.watched import watched
 from grader.kinds.maze.colouring import colouring_faults
-from grader.kinds.maze.scene import Habits, MazeScene
+from grader.kinds.maze.scene import AllRuns, MazeScene
 from grader.model.values import show_value
 
 
-def leaves_no_colour(scene: MazeScene, habits: Habits) -> Clue | None:
+def leaves_no_colour(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     def untouched(each: MazeScene) -> bool:
         call = each.result.case.call
-        return watched(call, each.run) == watched(call) and not each.paints
+        return watched(call, each.run) == watched(call) and not each.writes
 
-    answers_well = all("answer" not in other.result.faults for other in habits.scenes)
-    if not scene.finished or not answers_well or not all(untouched(other) for other in habits.scenes if other.finished):
+    answers_well = all("answer" not in other.result.faults for other in all_runs.scenes)
+    if (
+        not scene.finished
+        or not answers_well
+        or not all(untouched(other) for other in all_runs.scenes if other.finished)
+    ):
         return None
     message = _("The answers are right, but after the search `{maze}` is exactly as it was before.")
-    return Clue("maze-not-coloured", message.format(maze=scene.assignment.maze_name))
+    return Mistake("maze-not-coloured", message.format(maze=scene.assignment.maze_name))
 
 
-def swaps_the_colours(scene: MazeScene, habits: Habits) -> Clue | None:
+def swaps_the_colours(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     # One maze is not enough: a search that never blocks looks swapped wherever there is no way out.
     if not scene.after or not scene.way_out or not _is_swapped(scene, scene.after):
         return None
@@ -30,8 +34,8 @@ def swaps_the_colours(scene: MazeScene, habits: Habits) -> Clue | None:
         "The path is coloured {blocked} and the dead ends {path}. "
         "The task wants {path} for the path and {blocked} for dead ends."
     )
-    step = scene.paints[0].step if scene.paints else None
-    return Clue("colours-swapped", message.format(blocked=blocked, path=path), None, step)
+    step = scene.writes[0].step if scene.writes else None
+    return Mistake("colours-swapped", message.format(blocked=blocked, path=path), None, step)
 
 
 def _is_swapped(scene: MazeScene, after: Grid) -> bool:
@@ -41,17 +45,17 @@ def _is_swapped(scene: MazeScene, after: Grid) -> bool:
     return bool(cells_of(after, PATH) - set(ends)) and not colouring_faults(scene.before, swapped)
 
 
-def reopens_dead_ends(scene: MazeScene, habits: Habits) -> Clue | None:
-    for paint in scene.paints:
-        if paint.new == OPEN and paint.old in (PATH, BLOCKED):
+def reopens_dead_ends(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
+    for write in scene.writes:
+        if write.new == OPEN and write.old in (PATH, BLOCKED):
             message = _("{cell} was explored, then set back to open, so the search no longer knows that it was there.")
-            return Clue("dead-end-reopened", message.format(cell=show_cell(paint.cell)), paint.line, paint.step)
+            return Mistake("dead-end-reopened", message.format(cell=show_cell(write.cell)), write.line, write.step)
     failed = set()
     for visit in scene.visits:
         if visit.cell and visit.move != (0, 0) and visit.said_no and scene.entered(visit):
             if visit.cell in failed and scene.colour_when(visit.cell, visit.call.index) == BLOCKED:
                 message = _("{cell} is already known to be a dead end, but the search enters it again.")
-                return Clue(
+                return Mistake(
                     "dead-end-reopened",
                     message.format(cell=show_cell(visit.cell)),
                     visit.call.enter.line,
@@ -61,7 +65,7 @@ def reopens_dead_ends(scene: MazeScene, habits: Habits) -> Clue | None:
     return None
 
 
-def skips_the_exit(scene: MazeScene, habits: Habits) -> Clue | None:
+def skips_the_exit(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     after = scene.after
     if not after or not scene.way_out or "answer" in scene.result.faults or scene.before.start == scene.exit:
         return None
@@ -75,10 +79,10 @@ def skips_the_exit(scene: MazeScene, habits: Habits) -> Clue | None:
     message = _("The path is coloured up to the exit, but the exit {cell} itself does not get the path colour.")
     visit = next((visit for visit in scene.visits if visit.cell == scene.exit and visit.said_yes), None)
     line, step = (visit.call.leave.line, visit.call.end) if visit and visit.call.leave else (None, None)
-    return Clue("exit-not-coloured", message.format(cell=show_cell(scene.exit)), line, step)
+    return Mistake("exit-not-coloured", message.format(cell=show_cell(scene.exit)), line, step)
 
 
-def leaves_dead_ends(scene: MazeScene, habits: Habits) -> Clue | None:
+def leaves_dead_ends(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     if not scene.after or "answer" in scene.result.faults or "dead_ends" not in scene.result.faults:
         return None
     message = _("Every move from {cell} fails, but it does not get the dead-end colour.")
@@ -86,7 +90,7 @@ def leaves_dead_ends(scene: MazeScene, habits: Habits) -> Clue | None:
         cell, leave = visit.cell, visit.call.leave
         gave_up = visit.said_no and scene.found_open(visit) and scene.entered(visit) and not scene.way_out
         if cell and leave and gave_up and colour_at(scene.after, cell) != BLOCKED:
-            return Clue("dead-end-not-blocked", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
+            return Mistake("dead-end-not-blocked", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
     if not scene.way_out and (left := scene.before.reachable & cells_of(scene.after, PATH)):
-        return Clue("dead-end-not-blocked", message.format(cell=show_cell(max(left))))
+        return Mistake("dead-end-not-blocked", message.format(cell=show_cell(max(left))))
     return None

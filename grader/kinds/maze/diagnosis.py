@@ -20,9 +20,9 @@ def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
         return Diagnosis((unwritten,))
     diagnosis = Diagnosis()
     if not all(each.passed for each in attempt.results):
-        from grader.kinds.maze.inquiry import Inquiry  # correct work need not load the detectors
+        from grader.kinds.maze.root_cause import RootCauseSearch  # correct work need not load the detectors
 
-        diagnosis = Inquiry(attempt, budget).conclude()
+        diagnosis = RootCauseSearch(attempt, budget).diagnosis()
     if attempt.assignment.rubric.recursion and search_recurses(attempt) is False:
         message = _("The maze is searched without recursion: no function moves from cell to cell by calling itself.")
         return replace(diagnosis, findings=(finding(LESSONS, "not-recursive", message), *diagnosis.findings))

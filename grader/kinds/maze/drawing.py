@@ -59,12 +59,12 @@ def replay_is_whole(assignment: MazeAssignment, result: CaseResult) -> bool:
     scene = MazeScene(assignment, result, None)
     if result.run.stop or result.run.trace_cut or not scene.after:
         return not scene.finished or result.run.trace_cut
-    last = {from_the_end(scene.before, paint.cell): paint.new for paint in scene.paints}
+    last = {from_the_end(scene.before, write.cell): write.new for write in scene.writes}
     ends = {(x, y): scene.after[x][y] for x, y in _labels(assignment, scene.before)}
     return repainted(scene.before, (last | ends).get) == scene.after
 
 
-def as_text(assignment: MazeAssignment, result: CaseResult) -> str:
+def as_characters(assignment: MazeAssignment, result: CaseResult) -> str:
     captions, grids = zip(*pictures(assignment, result)[:2], strict=True)
     labels = _labels(assignment, result.case.data)
     lines = [" → ".join(captions) + "   " + _("(. open  # wall  * path  x dead end)")]

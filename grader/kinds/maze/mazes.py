@@ -95,7 +95,7 @@ def _marked(rows: Sequence[tuple[int, str]], mark: str) -> Cell | None:
     return cells[0] if cells else None
 
 
-def as_text(maze: Maze, letters: Mapping[str, str] = LETTERS, ends: Sequence[Cell] = CORNERS) -> str:
+def format_maze(maze: Maze, letters: Mapping[str, str] = LETTERS, ends: Sequence[Cell] = CORNERS) -> str:
     """What `parse` reads back, with the same letters and ends."""
     rows = [[letters["wall" if colour == WALL else "open"] for colour in row] for row in maze]
     for name, (x, y), usual in zip(("start", "exit"), maze.ends, ends, strict=True):

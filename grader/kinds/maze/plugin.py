@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.kinds.grid.drawing import cell_of_each_call
-from grader.kinds.grid.scene import learn_style
+from grader.kinds.grid.scene import find_search_function
 from grader.kinds.maze import drawing, judging
 from grader.kinds.maze.diagnosis import diagnose
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.mazes import BadGrid
-from grader.kinds.maze.recursion import could_settle_it
+from grader.kinds.maze.recursion import needs_trace
 from grader.kinds.maze.scene import MazeScene
 from grader.kinds.maze.schema import MazeAssignment, check_inputs, maze_of
 from grader.model.runs import Budget, Run
@@ -44,7 +44,7 @@ class MazeKind(Kind[MazeAssignment]):
         )
 
     def needs_trace(self, assignment: MazeAssignment, case: Case, earlier: Sequence[CaseResult]) -> bool:
-        return could_settle_it(assignment, case, earlier)
+        return needs_trace(assignment, case, earlier)
 
     def judge(self, assignment: MazeAssignment, case: Case, run: Run, expected: Run) -> dict[str, str]:
         return judging.judge(assignment, case, run, expected)
@@ -56,10 +56,10 @@ class MazeKind(Kind[MazeAssignment]):
         return diagnose(attempt, lambda case: self.budget(attempt.assignment, case, Run()))
 
     def more_cases(self, assignment: MazeAssignment, count: int) -> list[Case]:
-        from grader.kinds.maze.probes import Layout
+        from grader.kinds.maze.probes import ProbeMazes
 
-        layout = Layout(assignment, [case.data for case in self.cases(assignment) if not case.hidden])
-        return [assignment.case(assignment.as_text(maze), maze) for maze in layout.random(count)]
+        layout = ProbeMazes(assignment, [case.data for case in self.cases(assignment) if not case.hidden])
+        return [assignment.case(assignment.format_maze(maze), maze) for maze in layout.random(count)]
 
     def own_case(self, assignment: MazeAssignment, text: str, origin: str) -> Case:
         try:
@@ -68,10 +68,10 @@ class MazeKind(Kind[MazeAssignment]):
             raise UsageError(f"{origin}:{error.row + 1}: {error}") from None
 
     def describe(self, assignment: MazeAssignment, result: CaseResult) -> str:
-        return drawing.as_text(assignment, result)
+        return drawing.as_characters(assignment, result)
 
     def focus(self, assignment: MazeAssignment, result: CaseResult) -> dict[int, str]:
-        return cell_of_each_call(MazeScene(assignment, result, learn_style([result.run])))
+        return cell_of_each_call(MazeScene(assignment, result, find_search_function([result.run])))
 
     # For case.html.
     as_html = staticmethod(drawing.as_html)

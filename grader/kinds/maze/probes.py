@@ -18,7 +18,7 @@ RECTANGLES = ("000/110", "01/01/00", "001/110", "01/01/10", "0000/0110", "00/01/
 OTHER_ENDS = ("E0/1S", "E1/0S", "1S/E0", "0E0/0S1/000", "S0E/010/000", "000/S1E/110")
 
 
-class Layout:
+class ProbeMazes:
     """What the public mazes have in common. A student may rely on it, so every maze of ours keeps to it."""
 
     def __init__(self, assignment: MazeAssignment, public: Sequence[Maze]) -> None:

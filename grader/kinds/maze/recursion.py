@@ -43,7 +43,7 @@ def _tries_to_search(run: Run) -> bool:
     return False
 
 
-def could_settle_it(assignment: MazeAssignment, case: Case, passed: Sequence[CaseResult]) -> bool:
+def needs_trace(assignment: MazeAssignment, case: Case, passed: Sequence[CaseResult]) -> bool:
     """Whether a trace of this case could add to what the cases before it have shown."""
     shown = {each.case.data.way_out for each in passed if each.run.trace and _shows_it(assignment, each)}
     return not shown or (case.data.way_out not in shown and len(case.data.reachable) >= SIZEABLE)

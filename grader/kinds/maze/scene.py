@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Any
 
-from grader.kinds.grid import clues
+from grader.kinds.grid import detection
 from grader.kinds.grid.cells import Cell, Grid
-from grader.kinds.grid.scene import Scene, Style, Visit
+from grader.kinds.grid.scene import Scene, SearchFunction, Visit
 from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model.verdicts import CaseResult
@@ -14,7 +14,7 @@ from grader.model.verdicts import CaseResult
 class MazeScene(Scene):
     before: Maze
 
-    def __init__(self, assignment: MazeAssignment, result: CaseResult, style: Style | None) -> None:
+    def __init__(self, assignment: MazeAssignment, result: CaseResult, style: SearchFunction | None) -> None:
         super().__init__(result, style, result.case.data)
         self.assignment, self.exit, self.way_out = assignment, self.before.exit, self.before.way_out
 
@@ -29,4 +29,4 @@ class MazeScene(Scene):
         return visit.said_no
 
 
-Habits = clues.Habits[MazeScene]
+AllRuns = detection.AllRuns[MazeScene]

@@ -180,8 +180,8 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
             raise BadGrid(problem)
         return maze
 
-    def as_text(self, maze: Maze) -> str:
-        return mazes.as_text(maze, self.colours.letters, self.ends)
+    def format_maze(self, maze: Maze) -> str:
+        return mazes.format_maze(maze, self.colours.letters, self.ends)
 
     def problem_with(self, maze: Maze) -> str:
         """Why this maze cannot be given to a student's code, if it cannot."""

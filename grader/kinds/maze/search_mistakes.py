@@ -4,45 +4,45 @@ import re
 
 from grader.i18n import _
 from grader.kinds.grid.cells import WALL, colour_at, inside, shape, show_cell
-from grader.kinds.grid.clues import Clue, at_edge
+from grader.kinds.grid.detection import Mistake, at_edge
 from grader.kinds.grid.mistakes import passed_over, through_wall, walks_on_a_wall
 from grader.kinds.grid.scene import Visit
-from grader.kinds.maze.scene import Habits, MazeScene
+from grader.kinds.maze.scene import AllRuns, MazeScene
 from grader.model.runs import Read, Write
 from grader.model.values import show_value
 from grader.model.verdicts import source_lines
 
 
-def searches_another_maze(scene: MazeScene, habits: Habits) -> Clue | None:
-    same_size = [other for other in habits.scenes if shape(other.before) == shape(scene.before)]
+def searches_another_maze(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
+    same_size = [other for other in all_runs.scenes if shape(other.before) == shape(scene.before)]
     alike = len({(other.run.steps, repr(other.run.trace[-1:])) for other in same_size}) == 1
     if not scene.finished or scene.run.steps <= 2 or not alike or len({other.way_out for other in same_size}) < 2:
         return None
-    if any(isinstance(event, Read | Write) for other in habits.scenes for event in other.run.trace):
+    if any(isinstance(event, Read | Write) for other in all_runs.scenes for event in other.run.trace):
         return None
     message = _("Your code never reads `{maze}`, the variable in which the grader puts each maze.")
-    return Clue("wrong-answer", message.format(maze=scene.assignment.maze_name))
+    return Mistake("wrong-answer", message.format(maze=scene.assignment.maze_name))
 
 
-def enters_a_wall(scene: MazeScene, habits: Habits) -> Clue | None:
-    for paint in scene.paints:
-        if paint.old == WALL == colour_at(scene.before, paint.cell) != paint.new and paint.cell != scene.exit:
-            return through_wall(paint.cell, paint.line, paint.step)
-    return walks_on_a_wall(scene, habits)
+def enters_a_wall(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
+    for write in scene.writes:
+        if write.old == WALL == colour_at(scene.before, write.cell) != write.new and write.cell != scene.exit:
+            return through_wall(write.cell, write.line, write.step)
+    return walks_on_a_wall(scene, all_runs)
 
 
-def accepts_a_walled_exit(scene: MazeScene, habits: Habits) -> Clue | None:
+def accepts_a_walled_exit(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     if colour_at(scene.before, scene.exit) != WALL or not scene.finished or scene.run.value not in (True, 1):
         return None
     message = _("The exit {cell} is a wall, but reaching it counts as a way out.").format(cell=show_cell(scene.exit))
     for visit in scene.visits:
         if visit.cell == scene.exit and visit.said_yes and visit.call.leave:
-            return Clue("walled-exit", message, visit.call.leave.line, visit.call.end)
-    paints = scene.paints_of(scene.exit) or scene.paints_of((-1, -1))
-    return Clue("walled-exit", message, paints[0].line, paints[0].step) if paints else None
+            return Mistake("walled-exit", message, visit.call.leave.line, visit.call.end)
+    writes = scene.writes_to(scene.exit) or scene.writes_to((-1, -1))
+    return Mistake("walled-exit", message, writes[0].line, writes[0].step) if writes else None
 
 
-def says_yes_to_a_closed_cell(scene: MazeScene, habits: Habits) -> Clue | None:
+def says_yes_to_a_closed_cell(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     for visit in scene.visits:
         cell, leave = visit.cell, visit.call.leave
         if not cell or not leave or not visit.said_yes or visit.children or cell == scene.exit:
@@ -55,21 +55,21 @@ def says_yes_to_a_closed_cell(scene: MazeScene, habits: Habits) -> Clue | None:
             message = _("The call for {cell} answers yes, but the search has only come back to that cell.")
         else:
             continue
-        return Clue("wrong-base-case", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
+        return Mistake("wrong-base-case", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
     return None
 
 
-def stops_at_the_wrong_cell(scene: MazeScene, habits: Habits) -> Clue | None:
+def stops_at_the_wrong_cell(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     for visit in scene.visits:
         leave, cell = visit.call.leave, visit.cell
         if not leave or not cell or not scene.found_open(visit):
             continue
         looked_around = any(event.index not in (cell, (-1, -1)) for _step, event in scene.accesses(visit))
         if visit.said_yes and cell != scene.exit and not visit.children and not looked_around:
-            if not habits.moves and _exit_lines(habits) - {leave.line}:
+            if not all_runs.moves and _exit_lines(all_runs) - {leave.line}:
                 return None  # the exit has a test of its own, and this yes comes from elsewhere
             message = _("The search reports success at {cell}, but the exit is {exit}.")
-            return Clue(
+            return Mistake(
                 "wrong-exit",
                 message.format(cell=show_cell(cell), exit=show_cell(scene.exit)),
                 leave.line,
@@ -77,52 +77,56 @@ def stops_at_the_wrong_cell(scene: MazeScene, habits: Habits) -> Clue | None:
             )
         if cell == scene.exit and visit.said_no and (visit.children or looked_around):
             message = _("The search is at the exit {exit}, but does not see that, and goes on.")
-            return Clue("wrong-exit", message.format(exit=show_cell(cell)), None, visit.call.index)
+            return Mistake("wrong-exit", message.format(exit=show_cell(cell)), None, visit.call.index)
     return None
 
 
-def _exit_lines(habits: Habits) -> set[int]:
+def _exit_lines(all_runs: AllRuns) -> set[int]:
     """The lines that have answered yes on the real exit."""
     return {
         visit.call.leave.line
-        for scene in habits.scenes
+        for scene in all_runs.scenes
         for visit in scene.visits
         if visit.cell == scene.exit and visit.said_yes and visit.call.leave
     }
 
 
-def refuses_every_cell(scene: MazeScene, habits: Habits) -> Clue | None:
+def refuses_every_cell(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     first = next(iter(scene.visits), None)
     if not first or first.cell != scene.before.start or not first.said_no or not scene.found_open(first):
         return None
-    if any(other.paints or len(other.visits) > 1 for other in habits.scenes):
+    if any(other.writes or len(other.visits) > 1 for other in all_runs.scenes):
         return None
     colours = scene.assignment.colours
     message = _("The search does not enter its first cell in any maze. {cell} is inside the maze, and holds {value}.")
     value = show_value(colours.pathway if colours.start is None else colours.start)
-    return Clue("wrong-base-case", message.format(cell=show_cell(first.cell), value=value), *_refusal(first, habits))
+    return Mistake(
+        "wrong-base-case", message.format(cell=show_cell(first.cell), value=value), *_refusal(first, all_runs)
+    )
 
 
-def shuns_an_edge(scene: MazeScene, habits: Habits) -> Clue | None:
+def refuses_an_edge(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     """A bounds test that is too strict. No code of its own names it, but the run shows what to look at."""
     refused = [visit.cell for visit in scene.visits[:1] if scene.found_open(visit) and not scene.entered(visit)]
     refused += [
         cell
         for _visit, direction, cell in passed_over(scene, or_refused=True)
-        if cell == scene.exit or (at_edge(scene, cell, direction) and direction not in habits.edges_entered)
+        if cell == scene.exit or (at_edge(scene, cell, direction) and direction not in all_runs.edges_entered)
     ]
     if not refused or not refused[0] or not scene.finished or "answer" not in scene.result.faults:
         return None
     message = _("{cell} is open and inside the maze, but the search does not enter it. Which of your tests stops it?")
     visit = next((visit for visit in scene.visits if visit.cell == refused[0] and visit.call.leave), None)
-    return Clue("wrong-answer", message.format(cell=show_cell(refused[0])), *_refusal(visit, habits))
+    return Mistake("wrong-answer", message.format(cell=show_cell(refused[0])), *_refusal(visit, all_runs))
 
 
-def _refusal(visit: Visit | None, habits: Habits) -> tuple[int | None, int | None]:
+def _refusal(visit: Visit | None, all_runs: AllRuns) -> tuple[int | None, int | None]:
     """The line and step at which a call turned its cell down. Saying no is sound: the test before it is at fault."""
     if not visit or not visit.call.leave:
         return None, None
     line = visit.call.leave.line
-    above = [(number, text) for number, text in enumerate(source_lines(habits.source)[:line], 1) if text.strip(" \t{")]
+    above = [
+        (number, text) for number, text in enumerate(source_lines(all_runs.source)[:line], 1) if text.strip(" \t{")
+    ]
     tests = (number for number, text in reversed(above[-2:]) if re.search(r"\b(el)?if\b", text))
     return next(tests, line), visit.call.end

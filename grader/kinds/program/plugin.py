@@ -13,7 +13,7 @@ from grader.errors import AssignmentError
 from grader.i18n import _
 from grader.kinds import acceptance
 from grader.kinds.common import CaseKind, file_fault, filled, tolerance_of
-from grader.kinds.printed import Style
+from grader.kinds.printed import Comparison
 from grader.kinds.program.prompts import readings, wordings
 from grader.kinds.program.schema import ProgramAssignment
 from grader.kinds.recipes import Literals
@@ -32,7 +32,7 @@ class Program(CaseKind[ProgramAssignment]):
     schema = ProgramAssignment
 
     def prepare(self, assignment: ProgramAssignment, folder: Folder) -> ProgramAssignment:
-        accept = assignment.accept and acceptance.located(assignment.accept, folder, "accept")
+        accept = assignment.accept and acceptance.resolve(assignment.accept, folder, "accept")
         return replace(super().prepare(assignment, folder), accept=accept)
 
     def case(self, assignment: ProgramAssignment, index: int, values: Literals) -> Case:
@@ -52,7 +52,7 @@ class Program(CaseKind[ProgramAssignment]):
         data = {
             "stdout": None if entry.stdout is None else str(entry.stdout),
             "efficient": assignment.efficient if entry.efficient is None else entry.efficient,
-            "style": Style(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
+            "comparison": Comparison(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
             "own": False,
             "refuses": entry.refuses,
             "accept": assignment.accept,
@@ -76,12 +76,12 @@ class Program(CaseKind[ProgramAssignment]):
         if case.data["refuses"]:
             message = _("The program should refuse this input: it should exit with a status other than 0.")
             return {} if run.value else {"output": message}
-        style, wanted, got = _texts(case, run, expected)
+        comparison, wanted, got = _texts(case, run, expected)
         if case.data["accept"]:
-            printed = _ruling(case, run, expected).fault
+            printed = _accept_decision(case, run, expected).fault
         else:
-            printed = "" if style.same(wanted, got) else style.explain(wanted, got)
-        faults = {"output": printed, "files": file_fault(style, case, run, expected)}
+            printed = "" if comparison.same(wanted, got) else comparison.explain(wanted, got)
+        faults = {"output": printed, "files": file_fault(comparison, case, run, expected)}
         return {aspect: fault for aspect, fault in faults.items() if fault}
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
@@ -90,12 +90,12 @@ class Program(CaseKind[ProgramAssignment]):
         from grader.diagnosis.causes import diagnose
 
         judged = (each for each in attempt.results if each.case.data["accept"] and not each.run.stop)
-        errors = ((each.case, _ruling(each.case, each.run, each.expected).error) for each in judged)
-        notes = tuple(acceptance.broken(case, error) for case, error in errors if error)
+        errors = ((each.case, _accept_decision(each.case, each.run, each.expected).error) for each in judged)
+        notes = tuple(acceptance.error_note(case, error) for case, error in errors if error)
         return replace(diagnose(attempt), notes=notes[:1])
 
     def describe(self, assignment: ProgramAssignment, result: CaseResult) -> str:
-        style, wanted, got = _texts(result.case, result.run, result.expected)
+        comparison, wanted, got = _texts(result.case, result.run, result.expected)
         call = result.case.call
         lines = [_("arguments: {text}").format(text=clipped(shlex.join(call.argv), 180))] if call.argv else []
         lines += [f"{name}: {show_value(text, 180)}" for name, text in call.files.items()]
@@ -103,10 +103,15 @@ class Program(CaseKind[ProgramAssignment]):
             lines.append(_("input: {text}").format(text=show_value(call.stdin, 180)))
         if result.run.prompts and (prompt := result.run.prompts[0][1]):
             lines.append(_("prompt, not compared: {text}").format(text=show_value(prompt, 100)))
-        if result.expected.stop or result.case.data["accept"] or result.case.data["refuses"] or style.same(wanted, got):
+        if (
+            result.expected.stop
+            or result.case.data["accept"]
+            or result.case.data["refuses"]
+            or comparison.same(wanted, got)
+        ):
             printed = got.splitlines()
             return "\n".join([*lines, _("output:"), *printed[:SHOWN_LINES], *["…"] * (len(printed) > SHOWN_LINES)])
-        return "\n".join([*lines, *style.diff(wanted, got)])
+        return "\n".join([*lines, *comparison.diff(wanted, got)])
 
 
 def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
@@ -117,23 +122,23 @@ def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
     return Case(f"input {name}" if name else "no input", call, data=data, title=title)
 
 
-def _texts(case: Case, run: Run, expected: Run) -> tuple[Style, str, str]:
+def _texts(case: Case, run: Run, expected: Run) -> tuple[Comparison, str, str]:
     """How to compare, the expected text, and the reading of the output that is nearest to it."""
-    style: Style = case.data["style"]
+    comparison: Comparison = case.data["comparison"]
     ours = wordings(expected) if case.data["stdout"] is None else [case.data["stdout"]]
     pairs = sorted(dict.fromkeys(product(ours, readings(run))), key=lambda pair: abs(len(pair[0]) - len(pair[1])))
-    return style, *next((pair for pair in pairs if style.same(*pair)), pairs[0])
+    return comparison, *next((pair for pair in pairs if comparison.same(*pair)), pairs[0])
 
 
-def _ruling(case: Case, run: Run, expected: Run) -> acceptance.Ruling:
+def _accept_decision(case: Case, run: Run, expected: Run) -> acceptance.Decision:
     """The output may be read with or without its prompts, so it is enough that one reading is accepted."""
     args = (*case.call.argv, case.call.stdin)
     wanted = expected.output if case.data["stdout"] is None else case.data["stdout"]
-    style = Style("exact" if case.data["style"].whitespace == "exact" else "trailing")
-    wanted, *texts = ("\n".join(piece.key for piece in style.pieces(text)) for text in (wanted, *readings(run)))
+    comparison = Comparison("exact" if case.data["comparison"].whitespace == "exact" else "trailing")
+    wanted, *texts = ("\n".join(piece.key for piece in comparison.pieces(text)) for text in (wanted, *readings(run)))
     opening = _("The output is wrong.")
-    rulings = [acceptance.ask(case.data["accept"], (args, text, wanted), opening) for text in dict.fromkeys(texts)]
-    return min(rulings, key=lambda each: (bool(each.fault), bool(each.error)))
+    decisions = [acceptance.ask(case.data["accept"], (args, text, wanted), opening) for text in dict.fromkeys(texts)]
+    return min(decisions, key=lambda each: (bool(each.fault), bool(each.error)))
 
 
 @hookimpl

@@ -9,14 +9,14 @@ from msgspec.structs import asdict, replace
 from grader.assignment.cache import cached
 from grader.errors import AssignmentError
 from grader.i18n import _
+from grader.kinds.tests.discovery import Cuts, Discovery, visible_suite
 from grader.kinds.tests.layout import KEYS, Layout, libraries
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
-from grader.kinds.tests.survey import Cuts, Survey, visible_suite
 from grader.kinds.tests.verdicts import passed
 from grader.model.suites import Suite
 from grader.plugins.parts import Folder
 
-Surveyed = tuple[tuple[KnownTest, ...], Cuts]
+Discovered = tuple[tuple[KnownTest, ...], Cuts]
 
 
 def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
@@ -31,7 +31,7 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     if not folder.recorded:
         known, cuts = _cached(
             (assignment, whole, folder.reference.source, folder.reference.files, layout.entries, layout.secrets),
-            lambda: Survey(assignment, whole, language, folder.reference).run(layout),
+            lambda: Discovery(assignment, whole, language, folder.reference).run(layout),
         )
     else:  # a student copy, whose files are cut already
         known = tuple(KnownTest(e.test, e.name, e.weight, False, e.needs, e.run) for e in folder.recorded)
@@ -53,14 +53,14 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     )
 
 
-def _cached(inputs: object, survey: Callable[[], Surveyed]) -> Surveyed:
+def _cached(inputs: object, discover: Callable[[], Discovered]) -> Discovered:
     """A survey costs as much as grading, and every command that opens the assignment needs it."""
 
-    def read(data: bytes) -> Surveyed:
-        return msgspec.json.decode(data, type=Surveyed)
+    def read(data: bytes) -> Discovered:
+        return msgspec.json.decode(data, type=Discovered)
 
     def all_passed(data: bytes) -> bool:
         return all(passed(test.run) for test in read(data)[0])
 
     code = ("kinds/tests", "languages", "model")
-    return read(cached("suites", inputs, code, lambda: msgspec.json.encode(survey()), keep=all_passed))
+    return read(cached("suites", inputs, code, lambda: msgspec.json.encode(discover()), keep=all_passed))

@@ -25,7 +25,7 @@ Cuts = dict[str, str]
 """The text of each file that hidden tests were cut from."""
 
 
-class Survey:
+class Discovery:
     def __init__(self, assignment: SuiteAssignment, whole: Suite, language: Language, reference: Submission) -> None:
         self._whole, self._language, self._reference = whole, language, reference
         self._session = language.suite_runner().session(reference, assignment, whole)

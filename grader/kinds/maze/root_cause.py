@@ -10,14 +10,14 @@ from grader.diagnosis.stops import CODES, explain_stop
 from grader.i18n import N_, _, ngettext
 from grader.kinds.grid import mistakes
 from grader.kinds.grid.cells import shape, show_shape
-from grader.kinds.grid.clues import Clue
-from grader.kinds.grid.scene import learn_style
+from grader.kinds.grid.detection import Mistake
+from grader.kinds.grid.scene import find_search_function
 from grader.kinds.maze import colour_mistakes, return_mistakes, search_mistakes
 from grader.kinds.maze.judging import judge
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.mazes import Maze
-from grader.kinds.maze.probes import Layout
-from grader.kinds.maze.scene import Habits, MazeScene
+from grader.kinds.maze.probes import ProbeMazes
+from grader.kinds.maze.scene import AllRuns, MazeScene
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model.runs import Budget, Run
 from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis, Example, Finding
@@ -28,30 +28,30 @@ RANDOM_PROBES = 60
 SHRINK_ROUNDS = 8
 SMALL = 4
 
-Detector = Callable[[MazeScene, Habits], Clue | None]
+Detector = Callable[[MazeScene, AllRuns], Mistake | None]
 
 
-def _stopped(scene: MazeScene, habits: Habits) -> Clue | None:
+def _stopped(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     stop = scene.run.stop
     if not stop or stop.reason == "skipped":
         return None
-    if stop.reason == "steps" and ("loop", stop.line) in habits.stops:
+    if stop.reason == "steps" and ("loop", stop.line) in all_runs.stops:
         return None  # another run proves more about the same loop
-    return Clue(CODES[stop.reason], "", stop.line)
+    return Mistake(CODES[stop.reason], "", stop.line)
 
 
-def _too_slow_from_reopening(scene: MazeScene, habits: Habits) -> Clue | None:
-    only_slow = {reason for reason, _line in habits.stops} == {"steps"}
-    return colour_mistakes.reopens_dead_ends(scene, habits) if only_slow else None
+def _too_slow_from_reopening(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
+    only_slow = {reason for reason, _line in all_runs.stops} == {"steps"}
+    return colour_mistakes.reopens_dead_ends(scene, all_runs) if only_slow else None
 
 
-def _unknown_answer(scene: MazeScene, habits: Habits) -> Clue | None:
+def _unknown_answer(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     fault = scene.result.faults.get("answer")
-    return Clue("wrong-answer", fault) if fault else None
+    return Mistake("wrong-answer", fault) if fault else None
 
 
-def _unknown_colouring(scene: MazeScene, habits: Habits) -> Clue | None:
-    return Clue("wrong-colouring", next(iter(scene.result.faults.values())))
+def _unknown_colouring(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
+    return Mistake("wrong-colouring", next(iter(scene.result.faults.values())))
 
 
 # A mistake stands before those that it can bring about.
@@ -60,7 +60,7 @@ DETECTORS: tuple[Detector, ...] = (
     search_mistakes.refuses_every_cell,
     mistakes.marks_another_cell,
     mistakes.walks_in_circles,
-    mistakes.wraps_round,
+    mistakes.wraps_around,
     mistakes.crashes_off_the_grid,
     mistakes.runs_off_the_grid,
     _too_slow_from_reopening,
@@ -75,7 +75,7 @@ DETECTORS: tuple[Detector, ...] = (
     return_mistakes.returns_nothing,
     search_mistakes.accepts_a_walled_exit,
     return_mistakes.says_yes_after_failing,
-    search_mistakes.shuns_an_edge,
+    search_mistakes.refuses_an_edge,
     colour_mistakes.leaves_no_colour,
     colour_mistakes.swaps_the_colours,
     colour_mistakes.reopens_dead_ends,
@@ -96,15 +96,15 @@ MAY_EXPLAIN_THEM = (
 )
 
 
-class Inquiry:
+class RootCauseSearch:
     """Hidden cases are looked at only when no other maze fails, so that nothing we show depends on them."""
 
     def __init__(self, attempt: Attempt, budget: Callable[[Case], Budget]) -> None:
         self._attempt, self._budget = attempt, budget
         self._assignment: MazeAssignment = attempt.assignment
         public = [result for result in attempt.results if not result.case.hidden]
-        self._layout = Layout(self._assignment, [result.case.data for result in public])
-        self._style = learn_style([result.run for result in public[:8]])
+        self._layout = ProbeMazes(self._assignment, [result.case.data for result in public])
+        self._style = find_search_function([result.run for result in public[:8]])
         self._graded = [MazeScene(self._assignment, result, self._style) for result in public]
         self._waits = any(result.run.stop and result.run.stop.reason == "time" for result in public)
         # Code that hardly ever finishes shows that in the very smallest maze, and is slow in every other.
@@ -116,9 +116,9 @@ class Inquiry:
         if all(scene.result.passed for scene in scenes):
             scenes += self._try(self._layout.random(RANDOM_PROBES))
         if all(scene.result.passed for scene in scenes):
-            style = self._style or learn_style([result.run for result in attempt.results])
+            style = self._style or find_search_function([result.run for result in attempt.results])
             scenes += [MazeScene(self._assignment, result, style) for result in attempt.results if result.case.hidden]
-        self._habits = Habits(scenes, attempt.source)
+        self._all_runs = AllRuns(scenes, attempt.source)
         self._failed = sorted((scene for scene in scenes if not scene.result.passed), key=_teaching_order)
 
     def _try(self, mazes: Sequence[Maze]) -> list[MazeScene]:
@@ -132,34 +132,34 @@ class Inquiry:
             if not (run.stop and run.stop.reason == "skipped")
         ]
 
-    def conclude(self) -> Diagnosis:
-        scene, clue = self._fixed_size() or self._root_cause()
-        findings = [replace(self._finding(scene, clue), symptoms=self._symptoms())]
-        for detector in () if clue.code in MAY_EXPLAIN_THEM else SEPARATE:
-            if (other := self._first(detector)) and other[1].code != clue.code:
+    def diagnosis(self) -> Diagnosis:
+        scene, mistake = self._fixed_size() or self._root_cause()
+        findings = [replace(self._finding(scene, mistake), symptoms=self._symptoms())]
+        for detector in () if mistake.code in MAY_EXPLAIN_THEM else SEPARATE:
+            if (other := self._first(detector)) and other[1].code != mistake.code:
                 findings.append(self._finding(*other, name_the_maze=True))
         name = scene.result.case.name
-        rerun = ("--maze", self._assignment.as_text(scene.before)) if name == _(PROBE) else ("--case", name)
-        return Diagnosis(tuple(findings), Example(scene.result, clue.step, rerun))
+        rerun = ("--maze", self._assignment.format_maze(scene.before)) if name == _(PROBE) else ("--case", name)
+        return Diagnosis(tuple(findings), Example(scene.result, mistake.step, rerun))
 
-    def _first(self, detector: Detector) -> tuple[MazeScene, Clue] | None:
-        return next(((scene, clue) for scene in self._failed if (clue := detector(scene, self._habits))), None)
+    def _first(self, detector: Detector) -> tuple[MazeScene, Mistake] | None:
+        return next(((scene, mistake) for scene in self._failed if (mistake := detector(scene, self._all_runs))), None)
 
-    def _root_cause(self) -> tuple[MazeScene, Clue]:
+    def _root_cause(self) -> tuple[MazeScene, Mistake]:
         """With its maze shrunk for as long as the mistake still shows."""
-        detector, (scene, clue) = next((each, found) for each in DETECTORS if (found := self._first(each)))
+        detector, (scene, mistake) = next((each, found) for each in DETECTORS if (found := self._first(each)))
         for _round in range(SHRINK_ROUNDS):
             if scene.result.case.hidden or max(shape(scene.before)) <= SMALL:
                 break
             failed = (each for each in self._try(self._layout.smaller(scene.before)) if not each.result.passed)
-            clues = ((each, detector(each, self._habits)) for each in failed)
-            better = next(((each, found) for each, found in clues if found and found.code == clue.code), None)
+            detected = ((each, detector(each, self._all_runs)) for each in failed)
+            better = next(((each, found) for each, found in detected if found and found.code == mistake.code), None)
             if not better:
                 break
-            scene, clue = better
-        return scene, clue
+            scene, mistake = better
+        return scene, mistake
 
-    def _fixed_size(self) -> tuple[MazeScene, Clue] | None:
+    def _fixed_size(self) -> tuple[MazeScene, Mistake] | None:
         """The same corridor is solved at one size and not at others."""
 
         def solved(scene: MazeScene) -> bool:
@@ -168,7 +168,7 @@ class Inquiry:
         missed = {shape(scene.before) for scene in self._graded if not solved(scene)}
         sizes = Counter(shape(scene.before) for scene in self._graded if scene.way_out)
         size = max(sizes.keys() - missed, key=lambda each: (sizes[each], each), default=None)
-        others = [scene for scene in self._habits.scenes if scene.way_out and shape(scene.before) != size]
+        others = [scene for scene in self._all_runs.scenes if scene.way_out and shape(scene.before) != size]
         if not size or max(size) == 1 or 2 * sum(map(solved, others)) >= len(others):
             return None
         tried = (size, (4, 4) if size == (3, 3) else (3, 3), (size[0] + 2, size[1] + 2))
@@ -178,17 +178,17 @@ class Inquiry:
             return None
         message = _("Your code solves a simple path at {size}, but not the same path at {other}.")
         text = message.format(size=show_shape(scenes[0].before), other=show_shape(failing.before))
-        return failing, Clue("hard-coded-size", text)
+        return failing, Mistake("hard-coded-size", text)
 
-    def _finding(self, scene: MazeScene, clue: Clue, *, name_the_maze: bool = False) -> Finding:
-        if not clue.message:
+    def _finding(self, scene: MazeScene, mistake: Mistake, *, name_the_maze: bool = False) -> Finding:
+        if not mistake.message:
             return explain_stop(self._attempt, scene.result)
-        message = clue.message
+        message = mistake.message
         if name_the_maze:
             message = _("In the maze {rows}: {message}").format(
-                rows=self._assignment.as_text(scene.before), message=message
+                rows=self._assignment.format_maze(scene.before), message=message
             )
-        return finding(LESSONS, clue.code, message, clue.line, case=scene.result.case.name)
+        return finding(LESSONS, mistake.code, message, mistake.line, case=scene.result.case.name)
 
     def _symptoms(self) -> tuple[str, ...]:
         counts = Counter(_symptom(scene.result) for scene in self._graded if not scene.result.passed)

@@ -13,7 +13,7 @@ from grader.kinds.grid.scene import Scene, Visit
 S_co = TypeVar("S_co", bound=Scene, covariant=True)
 
 
-class Clue(NamedTuple):
+class Mistake(NamedTuple):
     code: str
     message: str
     line: int | None = None
@@ -21,7 +21,7 @@ class Clue(NamedTuple):
     """Where in the trace the run first goes wrong."""
 
 
-class Habits(Generic[S_co]):
+class AllRuns(Generic[S_co]):
     """What the code does in any of its runs. Some mistakes show only as something it never does."""
 
     def __init__(self, scenes: Sequence[S_co], source: str) -> None:
