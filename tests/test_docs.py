@@ -7,6 +7,7 @@ assignments on its page.
 import re
 import shlex
 import shutil
+import textwrap
 from importlib import import_module
 from pathlib import Path
 
@@ -53,12 +54,15 @@ def write_files_of(page):
             Path(named[1]).write_text(text, "utf-8")
 
 
+def commands_in(text):
+    """The arguments of each `grade` command in a shell block."""
+    for line in text.replace("\\\n", " ").splitlines():
+        for arguments in re.findall(r"(?:^|&& |\$ )(?:\w+=\S+ )*(?:\S*/)?grade ([^&|>;]*)", line):
+            yield shlex.split(arguments, comments=True)
+
+
 def commands(page):
-    """The arguments of each `grade` command in the shell blocks."""
-    for text in blocks(page, "sh", "bash", "console"):
-        for line in text.replace("\\\n", " ").splitlines():
-            for arguments in re.findall(r"(?:^|&& |\$ )(?:\w+=\S+ )*(?:\S*/)?grade ([^&|>;]*)", line):
-                yield shlex.split(arguments, comments=True)
+    return [arguments for text in blocks(page, "sh", "bash", "console") for arguments in commands_in(text)]
 
 
 def keys_of(info):
@@ -144,14 +148,32 @@ def test_commands_parse(page_file, monkeypatch):
         assert main(arguments) == 0, arguments
 
 
-def test_the_students_commands_run():
+def follow(page, capsys, files):
+    """Takes a tutorial's blocks in order, saves those whose language is in `files`, and gives the exit statuses."""
+    statuses, printed = [], ""
+    for _, language, text in FENCE.findall(page.read_text("utf-8")):
+        text = textwrap.dedent(text)
+        if language in files:
+            Path(files[language]).write_text(text, "utf-8")
+        elif language == "text":
+            assert [part for part in text.split("...\n") if part not in printed] == [], printed
+        else:
+            statuses += [main(arguments) for arguments in commands_in(text)]
+            printed = capsys.readouterr().out
+    return statuses
+
+
+def test_the_students_tutorial_prints_what_it_shows(capsys, search_for_fixes):
     Path("mine.txt").write_text("00\n10\n")
-    statuses = []
-    for arguments in commands(DOCS / "students.md"):
-        if arguments[0] in ("submit", "trace") and (solved := ROOT / "reference" / arguments[1]).exists():
-            shutil.copy(solved, arguments[1])
-        statuses.append(main(arguments))
-    assert set(statuses) == {0}
+    Path("maze.py").write_text(REFERENCE)
+    assert follow(DOCS / "students.md", capsys, {"python": "factorial.py"}) == [0, 1, 1, 1, 0, 0, 0]
+
+
+def test_the_instructors_tutorial_gives_the_grades_that_it_names(capsys):
+    shutil.copytree(ROOT / "examples" / "class", ".", dirs_exist_ok=True)
+    files = {"yaml": "course.yaml", "csv": "factorial-grades/marks.csv"}
+    assert follow(DOCS / "instructors.md", capsys, files) == [0] * 5
+    assert {"bliu,35,35", "mkim,90,90"} <= set(Path("term.csv").read_text("utf-8").split())
 
 
 def test_the_hand_out_commands_run(monkeypatch):
