@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.assignment.validation import not_one_of
 from grader.errors import AssignmentError
 from grader.i18n import _
-from grader.kinds.common import reading, tolerance_of
+from grader.kinds.base import reading, tolerance_of
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.recipes import BadValue, Literals, NotLiteral, Recipes, parse
 from grader.kinds.structures import as_code, holds_code

@@ -5,7 +5,7 @@ from typing import Any
 from grader.diagnosis.stops import describe_stop
 from grader.i18n import _
 from grader.kinds import acceptance
-from grader.kinds.common import file_fault
+from grader.kinds.base import file_fault
 from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted, written

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
 from grader.kinds import acceptance
-from grader.kinds.common import CaseKind
+from grader.kinds.base import CaseKind
 from grader.kinds.function import judging, sessions
 from grader.kinds.function.cases import check_names, check_types, make_case, read_call, written
 from grader.kinds.function.differences import difference, show_both

@@ -12,7 +12,7 @@ from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError
 from grader.i18n import _
 from grader.kinds import acceptance
-from grader.kinds.common import CaseKind, file_fault, filled, tolerance_of
+from grader.kinds.base import CaseKind, file_fault, filled, tolerance_of
 from grader.kinds.printed import Comparison
 from grader.kinds.program.prompts import readings, wordings
 from grader.kinds.program.schema import ProgramAssignment

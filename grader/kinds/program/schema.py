@@ -5,8 +5,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from grader.kinds.acceptance import Accept
-from grader.kinds.common import CaseAssignment, Entry
 from grader.kinds.printed import Whitespace
+from grader.kinds.schema import CaseAssignment, Entry
 
 
 class ProgramCase(Entry, frozen=True, kw_only=True):

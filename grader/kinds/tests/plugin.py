@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.i18n import _
-from grader.kinds.common import DEPTH_CEILING, DEPTH_FLOOR, RuledKind, steps_allowed
+from grader.kinds.base import DEPTH_CEILING, DEPTH_FLOOR, RuledKind, steps_allowed
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
 from grader.kinds.tests.verdicts import account, fault, passed, share_earned
 from grader.model.runs import Budget, Call, Run

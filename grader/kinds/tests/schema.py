@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from grader.kinds.common import RuledAssignment
+from grader.kinds.schema import RuledAssignment
 from grader.model.runs import Run
 from grader.model.schema import Points
 from grader.model.suites import Suite

@@ -6,23 +6,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import cycle, islice
 from types import SimpleNamespace
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from msgspec import Meta
 from msgspec.structs import replace
 
-from grader.checks.forbidden import Rules
 from grader.errors import AssignmentError
 from grader.i18n import Text, _
 from grader.kinds.printed import Comparison
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
+from grader.kinds.schema import CASES, CaseAssignment, Entry, RuledAssignment
 from grader.model.runs import Budget, Call, Run
-from grader.model.schema import Assignment, CheckUse, FileName, Files, Limits, Name, Points, Seconds, Section
+from grader.model.schema import CheckUse, Limits
 from grader.model.values import clipped, show_value, size_of
 from grader.model.verdicts import Attempt, Case, Criterion
 from grader.plugins.parts import Folder, Kind
 
-CASES = 200
 NAME_WIDTH = 60
 REDRAWS = 20
 RECURSION_SHARE = 0.15
@@ -30,49 +28,6 @@ STEPS_FLOOR = 6_000
 """Times the default step factor, this lets the plain recursive Fibonacci reach 30."""
 EFFICIENT_FACTOR, EFFICIENT_FLOOR = 20, 1_000
 DEPTH_FLOOR, DEPTH_CEILING = 1_000, 10_000
-
-Efficient = Annotated[bool, Meta(description="Allow only 20 times the reference's steps.")]
-Tolerance = Annotated[float | str, Meta(description="How far floats may differ, relatively or absolutely: 1e-9.")]
-Writes = Annotated[tuple[FileName, ...], Meta(description="Files that must be written as the reference writes them.")]
-
-
-class Generate(Section, frozen=True, kw_only=True):
-    seed: Annotated[int, Meta(description="The same seed gives the same cases everywhere.")]
-    count: Annotated[int, Meta(ge=1, le=CASES, description="How many cases to make.")] = 1
-    values: Annotated[
-        dict[Name, str | int | float], Meta(description="Named recipes, drawn in order, such as n: int(0, 12).")
-    ] = {}
-
-
-class Entry(Section, frozen=True, kw_only=True):
-    name: Annotated[str, Meta(max_length=80, description="Default: made from the input.")] = ""
-    title: Annotated[Text, Meta(description="What the feedback page shows in place of the name.")] = ""
-    hidden: Annotated[bool, Meta(description="Students see only whether it passes.")] = False
-    generate: Annotated[Generate | None, Meta(description="Make seeded random cases from this one.")] = None
-    efficient: Efficient | None = None
-    weight: Annotated[Points, Meta(description="Its share of the points, beside the other cases' weights.")] = 1
-    files: Annotated[Files, Meta(description="Data for this case alone: paths, or name: text.")] = ()
-    writes: Writes | None = None
-    tolerance: Tolerance | None = None
-
-
-class PatientLimits(Limits, frozen=True, kw_only=True):
-    seconds: Seconds = 10
-
-
-class RuledAssignment(Assignment, frozen=True, kw_only=True):
-    points: Annotated[Points, Meta(description="Full marks, shared among the cases.")] = 100
-    recursion: Annotated[bool, Meta(description="Require recursion, for 15% of the points.")] = False
-    efficient: Efficient = False
-    forbid: Rules = ()
-    limits: PatientLimits = PatientLimits()
-
-
-class CaseAssignment(RuledAssignment, frozen=True, kw_only=True):
-    writes: Writes = ()
-    tolerance: Tolerance = 0.0
-    cases: tuple[Entry, ...]
-
 
 R = TypeVar("R", bound=RuledAssignment)
 A = TypeVar("A", bound=CaseAssignment)
