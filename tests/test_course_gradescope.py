@@ -54,9 +54,7 @@ def test_lateness_follows_the_metadata_and_the_extensions(autograder):
     assert hand_in(100, 3, user={"assignment": {"due_date": "2027-04-05T00:00:00.000000-07:00"}})["score"] == 100
     assert hand_in(100, 9)["score"] == 0
     too_late = hand_in(100, 9, [{"score": 80, "results": late}])
-    assert (too_late["score"], too_late["tests"]) == (80, late["tests"]) and "earlier result stands" in too_late[
-        "output"
-    ]
+    assert (too_late["score"], too_late["tests"]) == (80, late["tests"]) and "still counts" in too_late["output"]
 
 
 def test_past_the_limit_the_last_result_stands_and_an_error_uses_no_attempt(autograder):

@@ -9,6 +9,7 @@ from helpers import ROOT, cli, codes, edited, grade_text
 
 import grader
 from grader import AssignmentError
+from grader.assignment.exercise import Exercise
 from grader.cli import main
 from grader.grading.redaction import redact
 from grader.i18n import speaking
@@ -135,6 +136,8 @@ def test_the_public_part_grades_as_the_student_copy_does(task):
     Path("work.py").write_text(wrong := edited(RIGHT, "max(", "min(", "items[0] +", "items[0] % 1000 +"))
     copy, public = grader.grade("work.py", "copy/task.yaml"), grade_text(wrong, task.public())
     assert (copy.score, copy.withheld) == (public.score, public.withheld) == (8.5, 1)
+    for whole in Exercise(Path("copy/task.yaml")), task.public():
+        assert [whole.only(name).withheld for name in ("total", "largest")] == [1, 0]
 
 
 def test_the_json_schema_takes_questions(task):

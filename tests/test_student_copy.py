@@ -146,7 +146,7 @@ def test_a_copy_works_in_another_process_after_windows_saved_it(spread):
 def test_an_edited_copy_names_the_file(spread, name, old, new):
     file = Path("copy", name)
     file.write_text(edited(file.read_text(), old, new)) if old else file.unlink()
-    with pytest.raises(UsageError, match=f"{name} is missing, or is not as it was handed out"):
+    with pytest.raises(UsageError, match=f"{name} is missing or was changed"):
         Exercise(Path("copy/spread.yaml"))
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 FILE_BYTES = 1 << 20
 
 Key = tuple[str | int, ...]
+"""The keys and positions that lead to a value: ("cases", 3, "call")."""
 
 
 class Document:
@@ -83,7 +84,7 @@ def _plain(tree: Any, types: list[Any]) -> Any:
 
 
 def _question(tree: Any, types: list[Any]) -> Any:
-    """It takes the assignment's own keys, and a name."""
+    """A question has the same keys as the assignment, and a name that is text."""
     data = _plain(tree, types)
     if isinstance(tree, dict) and "name" in tree:
         data["name"] = _plain(tree["name"], [inspect.StrType()])

@@ -1,21 +1,22 @@
 """An assignment file with everything that it names: its kind, questions, cases, checks and reference."""
 
-import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from grader.assignment.building import QuestionBuilder, public_first
 from grader.assignment.document import Document
 from grader.assignment.folder import AssignmentFolder
-from grader.assignment.needs import with_needs
 from grader.assignment.private_files import files_of_hidden_cases, with_files_moved
-from grader.assignment.questions import Part, Question, split
+from grader.assignment.questions import Question, split
 from grader.assignment.reference import REFERENCE_BUDGET, cached_runs
+from grader.assignment.stubs import generate_stub, with_statement
 from grader.assignment.submission import read_submission
 from grader.assignment.validation import not_one_of, validate
 from grader.diagnosis.stops import describe_stop
@@ -24,16 +25,16 @@ from grader.i18n import Text, _, localised
 from grader.model.cells import numbering
 from grader.model.notation import writing
 from grader.model.runs import Run
-from grader.model.schema import Assignment, CheckUse, Files, Limits, inherits
+from grader.model.schema import Assignment, Limits
 from grader.model.verdicts import Case, Report, Submission
-from grader.plugins.parts import Check, Kind, Language, call_on_a_grid
+from grader.plugins.parts import Kind, Language
 from grader.plugins.registry import Registry
 from grader.sandbox.session import Session
 
 if TYPE_CHECKING:
     from grader.assignment.recording import Recording
 
-STATEMENT_SLOT = "{{statement}}"
+DEFAULT_REFERENCE = "../reference/{id}.py"
 RECORDING_SUFFIX = ".expected.json"
 """What a student copy names under `reference`."""
 
@@ -51,30 +52,28 @@ class Exercise:
             data = validate(self.document.data, dict[str, Any])
             self.recording = self._recording(data)
             """Only a student copy has one. Its `reference` is then an empty file in the right language."""
-            self.withheld = self.recording.withheld if self.recording else 0
-            """How many hidden cases are left out."""
+            self._withheld = self.recording.withheld_counts() if self.recording else Counter[str]()
             self.folder = AssignmentFolder(file, data, self.recording, moved or {})
             self.named_files = self.folder.named
             plugins = validate(data.get("plugins", ()), tuple[str, ...], "plugins")
             self.plugin_files = [self.folder.path(name, "plugins", index) for index, name in enumerate(plugins)]
             self.registry = Registry(self.plugin_files)
             self.kind = self._kind(data)
-            parts = split(self.document.read_as(self.kind.schema), self.kind.schema)
-            assignments = [self._assignment(part) for part in parts]
+            raw = split(self.document.read_as(self.kind.schema), self.kind.schema)
+            assignments = [question.validated(self.kind.schema) for question in raw]
             self.reference = self.folder.reference = self._reference(assignments[0])
             self.folder.language = self.language
-            self._given = self._given_files(assignments[0])
-            questions = self._with_unique_names(map(self._question, parts, assignments))
+            self._builder = QuestionBuilder(self.kind, self.registry, self.folder, assignments[0])
+            questions = self._builder.questions(file, raw, assignments)
             self.private_files = files_of_hidden_cases(questions, self.reference, self.registry.suffixes)
             """Those under `files` that only hidden cases name. They become those cases' own."""
-            self._hold([with_files_moved(question, self.private_files) for question in questions])
+            self._set_questions([with_files_moved(question, self.private_files) for question in questions])
 
-    def _hold(self, questions: Iterable[Question]) -> None:
+    def _set_questions(self, questions: Iterable[Question]) -> None:
         self.questions = tuple(questions)
         if self.questions:
             self.assignment = self.questions[0].assignment
-        # Public cases run first, so that none can echo what the process saw of a hidden one.
-        self.cases = tuple(sorted((case for each in self.questions for case in each.cases), key=lambda c: c.hidden))
+        self.cases = public_first(self.questions)
 
     def only(self, name: str) -> "Exercise":
         """The exercise with one of its questions."""
@@ -86,16 +85,22 @@ class Exercise:
                 message.format(name=name, names=names) if names else _("This assignment has no questions.")
             )
         part = copy(self)
-        part._hold(chosen)
+        part._set_questions(chosen)
+        part._withheld = Counter({question.name: self._withheld[question.name] for question in chosen})
         return part
 
     def public(self) -> "Exercise":
         """The exercise without its hidden cases, which grades as a student copy does."""
         part = copy(self)
         questions = (replace(each, cases=tuple(c for c in each.cases if not c.hidden)) for each in self.questions)
-        part._hold(question for question in questions if question.cases)
-        part.withheld += len(self.cases) - len(part.cases)
+        part._set_questions(question for question in questions if question.cases)
+        part._withheld = self._withheld + Counter(case.question for case in self.cases if case.hidden)
         return part
+
+    @property
+    def withheld(self) -> int:
+        """How many hidden cases of its questions are left out."""
+        return self._withheld.total()
 
     def question_of(self, case: Case) -> Question:
         return next((question for question in self.questions if question.name == case.question), self.questions[0])
@@ -106,16 +111,26 @@ class Exercise:
         return self.registry.language_of(self.reference.name)
 
     @property
+    def reference_text(self) -> str:
+        return self.language.text(self.reference.source)
+
+    @property
+    def languages(self) -> list[Language]:
+        """Those that work may be written in, the reference's first. A test suite takes no other."""
+        others = [each for each in self.registry.languages.values() if each is not self.language]
+        return [self.language] if self.assignment.suite() else [self.language, *others]
+
+    @property
     def graded_names(self) -> set[str]:
         """What the cases take from the work. Empty if it runs as a whole program."""
         if self.assignment.suite():
             with suppress(UsageError):  # it has no stub
                 return self.language.functions(self.stub(self.language))
-        return {name for case in self.cases for name in (*case.call.function, *case.call.needs)}
+        return {name for question in self.questions for name in question.graded_names}
 
     @property
     def statement(self) -> str:
-        """With that of each question."""
+        """The assignment's statement, followed by that of each question."""
         headings = [each.heading for each in self.questions if each.heading and each.heading.statement]
         texts = [f"{localised(each.title) or each.name}: {localised(each.statement)}" for each in headings]
         return "\n\n".join(text.rstrip("\n") for text in [localised(self.assignment.statement), *texts] if text)
@@ -156,33 +171,23 @@ class Exercise:
             raise
 
     @property
-    def stubs(self) -> dict[str, Text]:
+    def written_stubs(self) -> dict[str, Text]:
         """Those that the assignment has written out, by language."""
         stubs = self.assignment.stub
-        return stubs if isinstance(stubs, dict) else {self.language.name: stubs} if stubs else {}
+        if isinstance(stubs, dict):
+            return stubs
+        return {self.language.name: stubs} if stubs else {}
+
+    def generated_stub(self, language: Language) -> str:
+        has_reference = language is self.language and not self.recording
+        reference = self.reference_text if has_reference else None
+        return generate_stub(language, self.id, self.cases, self._builder.given, reference)
 
     def stub(self, language: Language) -> str:
-        text = localised(self.stubs.get(language.name, "")) or self.made_stub(language)
+        text = localised(self.written_stubs.get(language.name, "")) or self.generated_stub(language)
         if not text:
             raise UsageError(_("{id} has no starting file for {language}.").format(id=self.id, language=language.name))
-        lines = []
-        for line in text.splitlines():
-            margin, slot, _rest = line.partition(STATEMENT_SLOT)
-            lines += [(margin + part).rstrip() for part in self.statement.strip().splitlines()] if slot else [line]
-        return "\n".join(lines) + "\n"
-
-    def made_stub(self, language: Language) -> str:
-        calls = [replace(case.call, watch=None) if case.hidden else case.call for case in self.cases]
-        if call_on_a_grid(calls) and all(call.signature for call in calls) and not self._given:
-            return language.stub(self.id, calls)
-        suites = {id(call.suite): call.suite for call in calls if call.suite}.values()
-        if language is self.language and not self.recording and (suites or any(call.function for call in calls)):
-            texts = [language.text(suite.files[path]) for suite in suites for path in suite.tests]
-            texts += [text for call in calls for text in (*call.function, *call.needs, *call.script)]
-            names = dict.fromkeys(re.findall(r"\w+", " ".join(texts)))
-            if text := language.skeleton(language.text(self.reference.source), names, self._given):
-                return text
-        return "" if suites else language.stub(self.id, calls)
+        return with_statement(text, self.statement)
 
     def stub_name(self, language: Language) -> str:
         suite = self.assignment.suite()
@@ -201,30 +206,27 @@ class Exercise:
                 runs = cached_runs(self.reference, self.language, self.questions, waiting, run_all)
             for case, run in zip(waiting, runs, strict=True):
                 if case.name not in self._runs:  # it came from the cache, and the kind's rules may have changed
-                    self._runs[case.name] = self._vetted(case, run)
+                    self._runs[case.name] = self._passing(case, run)
         return tuple(self._runs[case.name] for case in self.cases)
+
+    @property
+    def solved_cases(self) -> list[tuple[Case, Run]]:
+        """Each case with the reference's run of it."""
+        return list(zip(self.cases, self.expected, strict=True))
 
     def _run_reference(self, cases: Sequence[Case]) -> Sequence[Run]:
         with self.sessions(self.reference) as session_for:
             for case in cases:
                 run = self.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
-                self._runs[case.name] = self._vetted(case, run)
+                self._runs[case.name] = self._passing(case, run)
         return [self._runs[case.name] for case in cases]
 
     def adopted(self, case: Case, question: Question) -> Case:
         """A case that the kind made, ready to run as one of this question's."""
-        if case.call.script:
-            case = with_needs(case, self._graded_names, "\n".join(self._given.values()))
-        return replace(case, question=question.name)
+        return self._builder.adopted(case, question)
 
-    @cached_property
-    def _graded_names(self) -> set[str]:
-        if self.recording:
-            return {name for case in self.recording.cases for name in case.needs}
-        given = (self.registry.language_of(name).defines(text) for name, text in self._given.items())
-        return self.language.defines(self.language.text(self.reference.source)).difference(*given)
-
-    def _vetted(self, case: Case, run: Run) -> Run:
+    def _passing(self, case: Case, run: Run) -> Run:
+        """The reference's run, if it passes the case."""
         with blamed_on(f"The kind {self.kind.name}"):
             faults = self.kind.judge(self.question_of(case).assignment, case, run, run)
         if not faults:
@@ -254,62 +256,10 @@ class Exercise:
             raise AssignmentError(not_one_of("kind", data["kind"], kinds), "kind")
         return kinds[data["kind"]]
 
-    def _assignment(self, part: Part) -> Assignment:
-        with part.placed():
-            assignment: Assignment = validate(part.data, self.kind.schema)
-        return assignment
-
-    def _given_files(self, assignment: Assignment) -> dict[str, str]:
-        given: Files | str = assignment.given if inherits(self.kind.schema, "given") else ()
-        texts = self.folder.texts(given, "given")
-        try:
-            return {name: text for name, text in texts.items() if self.registry.language_of(name)}
-        except UsageError as error:
-            raise AssignmentError(str(error), "given") from None
-
-    def _question(self, part: Part, assignment: Assignment) -> Question:
-        assignment = replace(assignment, files=self.folder.texts(assignment.files, "files") | self._given)
-        if self._given:
-            assignment = replace(assignment, given=self._given)
-        if self.recording:  # a language can then tell what the reference was written in
-            assignment = replace(assignment, reference=self.reference.name)
-        with part.placed(), blamed_on(f"The kind {self.kind.name}"):
-            assignment = self.kind.prepare(assignment, self.folder.within(part))
-            cases = self.kind.cases(assignment)
-            if not 1 <= len(cases) <= self.kind.most_cases:
-                problem = _("There must be 1 to {most} cases; this has {count}.")
-                raise AssignmentError(problem.format(most=self.kind.most_cases, count=len(cases)), "cases")
-            for index, case in enumerate(cases):
-                if any(case.name == other.name for other in cases[:index]):
-                    problem = _("Two cases are named `{name}`. Rename one.").format(name=case.name)
-                    raise AssignmentError(problem, *(case.key or ("cases", index)), "name")
-            uses = (*assignment.checks, *self.kind.checks(assignment))
-            question = Question(part.heading, assignment, (), tuple(map(self._check, uses, range(len(uses)))))
-            adopted = [replace(self.adopted(case, question), key=part.place(case.key)) for case in cases]
-        return replace(question, cases=tuple(sorted(adopted, key=lambda case: case.hidden)))
-
-    def _with_unique_names(self, questions: Iterable[Question]) -> list[Question]:
-        """Two questions may each have a case named `small`. A student copy keeps the names of the original."""
-        found, taken = list(questions), set[tuple[str, bool]]()
-        cases = []
-        for case in sorted((case for question in found for case in question.cases), key=lambda case: case.hidden):
-            clashes = {(case.name, False), (case.name, case.hidden)} & taken
-            taken.add((case.name, case.hidden))
-            cases.append(replace(case, name=f"{case.question}: {case.name}") if clashes else case)
-        named = self.recording.named(self.file, cases) if self.recording else cases
-        return [replace(each, cases=tuple(case for case in named if case.question == each.name)) for each in found]
-
-    def _check(self, use: CheckUse, index: int) -> tuple[CheckUse, Check, Any]:
-        check = self.registry.checks.get(use.name)
-        if not check:
-            advice = _("A check of your own needs its file under `plugins`.")
-            raise AssignmentError(f"{not_one_of('check', use.name, self.registry.checks)} {advice}", "checks", index)
-        return use, check, validate(use.options, check.options, "checks", index, "options")
-
     def _reference(self, assignment: Assignment) -> Submission:
         if self.recording:
             return Submission(self.id + self.recording.suffix, b"")
-        file = self.folder.path(assignment.reference or f"../reference/{self.id}.py", "reference")
+        file = self.folder.path(assignment.reference or DEFAULT_REFERENCE.format(id=self.id), "reference")
         try:
             return read_submission(file, self.registry.language_of(file.name))
         except UsageError as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.assignment.document import Key
-from grader.assignment.questions import Part
+from grader.assignment.questions import RawQuestion
 from grader.errors import AssignmentError, UsageError
 from grader.files import read_text
 from grader.i18n import _
@@ -26,27 +26,27 @@ class AssignmentFolder:
         self, file: Path, data: dict[str, Any], recording: "Recording | None", moved: dict[Path, Path]
     ) -> None:
         self._moved = moved
-        self.directory, self.data, self._recording = file.parent, data, recording
+        self.directory, self.data, self.recording = file.parent, data, recording
         self._question = ""
         self._place: Callable[[Key], Key] = lambda key: key
         self.named: dict[Key, Path] = {}
         """By the key that names each."""
 
-    def within(self, part: Part) -> "AssignmentFolder":
+    def within(self, question: RawQuestion) -> "AssignmentFolder":
         """The same folder for a question."""
         view = copy(self)
-        view._place, view._question = part.place, part.heading.name if part.heading else ""
+        view._place, view._question = question.place, question.heading.name if question.heading else ""
         return view
 
     @property
     def recorded(self) -> "list[Recorded]":
-        cases = self._recording.cases if self._recording else ()
+        cases = self.recording.cases if self.recording else ()
         return [case for case in cases if case.question == self._question]
 
     def path(self, name: str, *key: str | int) -> Path:
         file = self._moved.get(Path(name), self.directory / name)
-        if self._recording:
-            self._recording.require_same_file(file, name)
+        if self.recording:
+            self.recording.require_same_file(file, name)
         try:
             if file.is_file():
                 self.named[self._place(key)] = file

@@ -17,8 +17,6 @@ from grader.model.verdicts import Case
 
 def with_needs(case: Case, graded: Collection[str], given_text: str) -> Case:
     call = case.call
-    if not call.script:
-        return case
     names = [name for name in free_names(call.script) if name not in call.globals]
     key = (*case.key, "session" if call.stepwise else "call")
     for name in names:

@@ -69,7 +69,7 @@ def read_notebook(file: Path) -> bytes:
 
 
 def from_notebook(work: Submission, registry: Registry, graded: Collection[str]) -> Submission:
-    """As a source file. Work that is one already is repaired, if it was saved from a notebook."""
+    """A notebook as a source file. A source file that was saved from a notebook is repaired."""
     if not is_notebook(work.name):
         name, code = work.name, registry.language_of(work.name).notebooks.downloaded(work.source, graded)
     elif found := notebook_code(work.source, registry, graded):

@@ -20,7 +20,7 @@ PLAIN_TAGS = {TAG + name for name in ("null", "bool", "int", "float", "str", "se
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     def construct_number(self, node: yaml.ScalarNode) -> Any:
-        """YAML 1.1 would read the maze row 0010 as octal and 1:30 as ninety."""
+        """YAML 1.1 would read a row of cells such as 0010 as octal, and 1:30 as ninety."""
         if (node.value.startswith("0") and node.value != "0") or ":" in node.value:
             return node.value
         return self.construct_yaml_int(node)

@@ -34,8 +34,10 @@ FILE_KEYS = (
 )
 """These hold for the whole file."""
 ADDED_KEYS = ("forbid", "checks")
+"""A question's list adds to the assignment's, instead of replacing it."""
 CHECK_SHARE = 0.1
-QUESTIONS = 50
+"""Of a question's points, for a check that states none."""
+MOST_QUESTIONS = 50
 
 
 class Heading(Struct, frozen=True):
@@ -59,14 +61,20 @@ class Question(Struct, frozen=True):
     def name(self) -> str:
         return self.heading.name if self.heading else ""
 
+    @property
+    def graded_names(self) -> set[str]:
+        """What its cases take from the work."""
+        return {name for case in self.cases for name in (*case.call.function, *case.call.needs)}
 
-class Part(Struct, frozen=True):
+
+class RawQuestion(Struct, frozen=True):
     """A question before its kind has read it."""
 
     data: dict[str, Any]
     heading: Heading | None = None
     position: int = 0
     inherited: frozenset[str] = frozenset()
+    """The keys that it takes from the top of the file."""
 
     def place(self, key: Key) -> Key:
         """Where one of its keys stands in the whole file."""
@@ -74,8 +82,14 @@ class Part(Struct, frozen=True):
             return key
         return ("questions", self.position, *key)
 
+    def validated(self, schema: type[Assignment]) -> Assignment:
+        with self.placed():
+            assignment: Assignment = validate(self.data, schema)
+        return assignment
+
     @contextmanager
     def placed(self) -> Iterator[None]:
+        """Makes the key of an AssignmentError start from the top of the file."""
         try:
             yield
         except AssignmentError as error:
@@ -83,17 +97,17 @@ class Part(Struct, frozen=True):
             raise
 
 
-def split(data: dict[str, Any], schema: type[Assignment]) -> list[Part]:
+def split(data: dict[str, Any], schema: type[Assignment]) -> list[RawQuestion]:
     if "questions" not in data or not inherits(schema, "questions"):
-        return [Part(data)]
+        return [RawQuestion(data)]
     questions = validate(data["questions"], tuple[dict[str, Any], ...], "questions")
-    if not 1 <= len(questions) <= QUESTIONS:
-        raise AssignmentError(_("There must be 1 to {most} questions.").format(most=QUESTIONS), "questions")
+    if not 1 <= len(questions) <= MOST_QUESTIONS:
+        raise AssignmentError(_("There must be 1 to {most} questions.").format(most=MOST_QUESTIONS), "questions")
     if "cases" in data:
         raise AssignmentError(_("With `questions`, each case belongs under its question. Move these there."), "cases")
     shared = shared_keys(data)
-    parts = [_part(shared, own, position) for position, own in enumerate(questions)]
-    headings = [part.heading for part in parts if part.heading]
+    raw = [_raw_question(shared, own, position) for position, own in enumerate(questions)]
+    headings = [each.heading for each in raw if each.heading]
     for position, heading in enumerate(headings):
         if any(heading.name.lower() == other.name.lower() for other in headings[:position]):
             problem = _("Two questions are named `{name}`. Rename one.").format(name=heading.name)
@@ -102,15 +116,15 @@ def split(data: dict[str, Any], schema: type[Assignment]) -> list[Part]:
     if "points" not in shared and data.get("points", total) != total:
         problem = _("The questions add up to {total} points. Remove `points` here, or change theirs.")
         raise AssignmentError(problem.format(total=f"{total:g}"), "points")
-    return parts
+    return raw
 
 
 def shared_keys(data: dict[str, Any]) -> dict[str, Any]:
-    """What every question starts from. A total of points is not, but the way a kind shares its points out is."""
+    """The keys that every question inherits. `points` is one only as a mapping: as a number, it is their total."""
     return {key: value for key, value in data.items() if key != "points" or isinstance(value, dict)}
 
 
-def _part(shared: dict[str, Any], own: dict[str, Any], position: int) -> Part:
+def _raw_question(shared: dict[str, Any], own: dict[str, Any], position: int) -> RawQuestion:
     at = ("questions", position)
     for key in own:
         if key in FILE_KEYS:
@@ -121,15 +135,15 @@ def _part(shared: dict[str, Any], own: dict[str, Any], position: int) -> Part:
     heading = validate(own, Heading, *at)
     rules = {key: value for key, value in own.items() if key not in Heading.__struct_fields__}
     data = shared | {key: _laid_over(key, shared.get(key), value) for key, value in rules.items()}
-    part = Part(data, heading, position, frozenset(shared.keys() - rules.keys()))
+    question = RawQuestion(data, heading, position, frozenset(shared.keys() - rules.keys()))
     if isinstance(data.get("checks"), list):
         share = {"points": heading.points * CHECK_SHARE}
         data["checks"] = [share | each if isinstance(each, dict) else each for each in data["checks"]]
-        with part.placed():
+        with question.placed():
             if sum(use.points for use in validate(data["checks"], list[CheckUse], "checks")) >= heading.points:
                 problem = _("The checks take all {points} points of `{name}`. Give them fewer, or the question more.")
                 raise AssignmentError(problem.format(points=f"{heading.points:g}", name=heading.name), "checks")
-    return part
+    return question
 
 
 def _laid_over(key: str, shared: Any, own: Any) -> Any:

@@ -16,42 +16,22 @@ from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.cells import is_notebook
 from grader.model.verdicts import source_lines
+from grader.plugins.parts import Language
 from grader.plugins.registry import Registry
 
 
 def recognise(file: Path) -> Exercise:
     """The assignment whose function the file defines, or whose name it has, or whose function it nearly defines."""
-    # Opening a YAML file unasked could run its plugins, and a bundled namesake would be the wrong assignment.
-    for recording in sorted(file.parent.glob("*" + RECORDING_SUFFIX)):
-        copy = recording.with_name(recording.name.removesuffix(RECORDING_SUFFIX) + ".yaml")
-        raise UsageError(
-            _("Name the assignment for {file}. Add this to your command: -a {copy}").format(file=file, copy=copy)
-        )
-    registry = Registry()
-    work = read_work(file, registry, ())
-    language = registry.language_of(work.name)
-    # A notebook may keep its answer in a file that a cell writes.
-    parts = [work.source, *(work.files.values() if is_notebook(file.name) else ())]
-    source = "\n".join(map(language.text, parts))
-    defined = language.functions("\n".join(source_lines(source))) - {"main"}
+    _refuse_in_student_copy(file)
+    language, defined = _defined_in(file)
     known = catalogue()
     require_some(known)
-    named = [id_ for id_ in known if Path(language.stub_name(id_)).stem.lower() == file.stem.lower().replace("-", "_")]
-    # Opening every assignment is slow, so look first at those that mention one of the names.
-    mentioning = [id_ for id_, words in zip(known, _words(known.values()), strict=True) if defined.intersection(words)]
-    opened = [Exercise(known[id_]) for id_ in mentioning]
-    # A helper named `insert` or `merge` must not count as much as the whole of another assignment.
-    shares = {exercise: _share_defined(exercise, defined) for exercise in opened}
-    matches = [exercise for exercise, share in shares.items() if 0 < share == max(shares.values())]
-    if len(matches) != 1 and named:
-        return Exercise(known[named[0]])
-    if not matches:
-        lowered = [name.lower() for name in defined]
-        matches = [
-            exercise
-            for exercise in map(Exercise, known.values())
-            if any(get_close_matches(name.lower(), lowered, cutoff=0.8) for name in _functions(exercise))
-        ]
+    matches = _best_matches(known, defined)
+    if len(matches) != 1:
+        for id_, assignment in known.items():
+            if Path(language.stub_name(id_)).stem.lower() == file.stem.lower().replace("-", "_"):
+                return Exercise(assignment)
+    matches = matches or _near_matches(known, defined)
     if len(matches) != 1:
         choices = ", ".join([exercise.id for exercise in matches] or known)
         message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
@@ -59,8 +39,44 @@ def recognise(file: Path) -> Exercise:
     return matches[0]
 
 
+def _refuse_in_student_copy(file: Path) -> None:
+    """Opening its YAML unasked could run plugins, and a bundled assignment of that name would be the wrong one."""
+    if recording := min(file.parent.glob("*" + RECORDING_SUFFIX), default=None):
+        copy = recording.with_name(recording.name.removesuffix(RECORDING_SUFFIX) + ".yaml")
+        message = _("Name the assignment for {file}. Add this to your command: -a {copy}")
+        raise UsageError(message.format(file=file, copy=copy))
+
+
+def _defined_in(file: Path) -> tuple[Language, set[str]]:
+    registry = Registry()
+    work = read_work(file, registry, ())
+    language = registry.language_of(work.name)
+    # A notebook may keep its answer in a file that a cell writes.
+    parts = [work.source, *(work.files.values() if is_notebook(file.name) else ())]
+    source = "\n".join(map(language.text, parts))
+    return language, language.functions("\n".join(source_lines(source))) - {"main"}
+
+
+def _best_matches(known: dict[str, Path], defined: set[str]) -> list[Exercise]:
+    # Opening every assignment is slow, so open only those that mention one of the names.
+    files = zip(known.values(), _words(known.values()), strict=True)
+    opened = [Exercise(file) for file, words in files if defined.intersection(words)]
+    # A helper named `insert` or `merge` must not count as much as the whole of another assignment.
+    shares = {exercise: _share_defined(exercise, defined) for exercise in opened}
+    return [exercise for exercise, share in shares.items() if 0 < share == max(shares.values())]
+
+
+def _near_matches(known: dict[str, Path], defined: set[str]) -> list[Exercise]:
+    lowered = [name.lower() for name in defined]
+    return [
+        exercise
+        for exercise in map(Exercise, known.values())
+        if any(get_close_matches(name.lower(), lowered, cutoff=0.8) for name in exercise.graded_names)
+    ]
+
+
 def _words(files: Iterable[Path]) -> list[list[str]]:
-    """Those of each file."""
+    """The words in each file."""
     contents = [file.read_bytes() for file in files]
 
     def find() -> bytes:
@@ -68,10 +84,6 @@ def _words(files: Iterable[Path]) -> list[list[str]]:
 
     data = cached("words", contents, ("assignment/recognising.py", "decoding.py"), find)
     return msgspec.json.decode(data, type=list[list[str]])
-
-
-def _functions(exercise: Exercise) -> set[str]:
-    return {name for case in exercise.cases for name in (*case.call.function, *case.call.needs)}
 
 
 def _share_defined(exercise: Exercise, defined: set[str]) -> float:

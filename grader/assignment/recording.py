@@ -6,6 +6,7 @@ Its fingerprints catch accidents, not cheats: a student copy decides no grade.
 import codecs
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ FORMAT = 1
 class Recorded(Struct, frozen=True):
     name: str
     inputs: str
-    """A fingerprint."""
+    """A fingerprint of the case's inputs."""
     run: Run
     """With its values encoded."""
     needs: tuple[str, ...] = ()
@@ -41,12 +42,18 @@ class Recording(Struct, frozen=True):
     """The reference's, which picks the stub's language."""
     withheld: int
     assignment: str
+    """A fingerprint of the YAML's data."""
     files: dict[str, str]
-    """Like `assignment`, fingerprints."""
+    """A fingerprint of each file that the YAML names."""
     cases: tuple[Recorded, ...]
     fingerprint: str = ""
     inner: dict[str, Run] = {}
     """The reference's answers to the calls that it makes of itself on those cases, by their inputs."""
+    withheld_by_question: dict[str, int] = {}
+    """Older copies have only the total, `withheld`."""
+
+    def withheld_counts(self) -> Counter[str]:
+        return Counter(self.withheld_by_question or {"": self.withheld})
 
     def require_same_assignment(self, file: Path, data: Any) -> None:
         if self.assignment != _fingerprint(data):
@@ -77,7 +84,7 @@ def record(
     files: Mapping[str, bytes],
     results: Iterable[tuple[Case, Run]],
     suffix: str,
-    withheld: int,
+    withheld: Counter[str],
     inner: Iterable[tuple[Case, Run]] = (),
 ) -> bytes:
     cases = tuple(
@@ -85,8 +92,9 @@ def record(
         for case, run in results
     )
     answers = {_inputs(case): _kept(run) for case, run in inner}
-    prints = {name: _file_fingerprint(content) for name, content in files.items()}
-    content = msgspec.to_builtins(Recording(FORMAT, suffix, withheld, _fingerprint(data), prints, cases, inner=answers))
+    fingerprints = {name: _file_fingerprint(content) for name, content in files.items()}
+    recording = Recording(FORMAT, suffix, withheld.total(), _fingerprint(data), fingerprints, cases)
+    content = msgspec.to_builtins(replace(recording, inner=answers, withheld_by_question=dict(withheld)))
     return json.dumps(content | {"fingerprint": _fingerprint(content)}).encode() + b"\n"
 
 
@@ -98,7 +106,7 @@ def _kept(run: Run) -> Run:
 
 
 def _without_lines(stop: Stop | None) -> Stop | None:
-    """These quote the reference."""
+    """Its line, frames and variables would give the reference away."""
     return stop and replace(stop, line=None, frames=(), variables={})
 
 
@@ -115,13 +123,14 @@ def read(file: Path) -> Recording:
 
 
 def inputs_of(cases: Iterable[Case]) -> list[str]:
+    """A fingerprint of each one's inputs."""
     return [_inputs(case) for case in cases]
 
 
 def _inputs(case: Case) -> str:
     call = case.call
     plain = [call.script or call.function, call.args, call.kwargs, call.globals, call.stdin]
-    further = [call.argv, call.files, call.writes]  # left out when unused, as copies of format 1 were first made
+    further = [call.argv, call.files, call.writes]  # left out when unused, because older copies lack them
     return _fingerprint(call.test or _ordered(wire.encode(plain + further if any(further) else plain)))
 
 
@@ -145,12 +154,10 @@ def _file_fingerprint(content: bytes) -> str:
 
 
 def _edited(file: Path) -> UsageError:
-    message = _(
-        "{file} is missing, or is not as it was handed out. Keep your own work and get a fresh copy of the rest."
-    )
+    message = _("{file} is missing or was changed. Keep your own code, and get a new copy of the other files.")
     return UsageError(message.format(file=file))
 
 
 def _stale(file: Path) -> UsageError:
-    message = _("{file} was made with another version of grade. Install the course's version, or get a fresh copy.")
+    message = _("{file} needs another version of `grade`. Get a new copy of the assignment, and follow its README.txt.")
     return UsageError(message.format(file=file))

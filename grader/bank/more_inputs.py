@@ -1,4 +1,4 @@
-"""Inputs beyond an assignment's cases, each with the reference's run of it."""
+"""Inputs to try on mutants, beyond an assignment's cases, each with the reference's run of it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,9 +7,10 @@ from contextlib import suppress
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.answers import Solved
+from grader.assignment.inputs.answers import Solved, budget_like, solver
 from grader.assignment.inputs.own import input_text, own_case
 from grader.assignment.inputs.precondition import Precondition
+from grader.diagnosis.input_search import TakesInputs
 from grader.diagnosis.variation import Arguments, Variation
 from grader.errors import UsageError, blamed_on
 from grader.model.runs import Budget, Call, Leave, Run
@@ -20,10 +21,9 @@ GENERATED = 120
 ALIKE, UNLIKE = 150, 60
 SMALL = 200
 """Larger examples are not varied: the result could not be read or pasted."""
-EFFORT_FACTOR = 4
-EFFORT_FLOOR = 10_000
-"""An input is dropped if it costs the reference much more than the dearest case."""
-SLOW_INPUTS = 2
+DEPTH_FLOOR = 100
+TIMEOUTS = 2
+TRACED_BUDGET = Budget(steps=1_000_000, depth=5_000)
 
 
 class Inputs(Struct, frozen=True):
@@ -31,6 +31,7 @@ class Inputs(Struct, frozen=True):
     doubtful: list[Solved]
     """The reference answers these, but the exercise may not allow them."""
     guessed: bool
+    """Some are variations of the cases, and come from no recipe."""
 
 
 def more_inputs(exercise: Exercise) -> Inputs:
@@ -41,28 +42,24 @@ def more_inputs(exercise: Exercise) -> Inputs:
             for case in exercise.kind.more_cases(question.assignment, GENERATED)
         ]
     covered = {case.call.function for case in generated}
-    examples = [
-        case.call
-        for case, run in zip(exercise.cases, exercise.expected, strict=True)
-        if case.call.function not in covered and not run.stop
-    ]
+    examples = [case.call for case, run in exercise.solved_cases if case.call.function not in covered and not run.stop]
     alike, unlike = _varied(exercise, examples)
     valid = _solved(exercise, generated, exercise.expected) + answered(exercise, alike, exercise.expected)
     doubtful = answered(exercise, unlike, exercise.expected)
     # If the reference has a `return` that only such an input reaches, it was written to handle that input.
-    reached = set().union(*_exits(exercise, exercise.cases if doubtful else ()))
-    exits = _exits(exercise, (case for case, _run in doubtful))
+    reached = set().union(*_return_lines(exercise, exercise.cases if doubtful else ()))
+    exits = _return_lines(exercise, (case for case, _run in doubtful))
     valid += [pair for pair, lines in zip(doubtful, exits, strict=True) if lines - reached]
     return Inputs(cheapest_first(valid), cheapest_first(doubtful), bool(alike or unlike))
 
 
-def answered(exercise: Exercise, texts: Iterable[str], yardstick: Sequence[Run] = ()) -> list[Solved]:
+def answered(exercise: Exercise, texts: Iterable[str], runs_of_cases: Sequence[Run] = ()) -> list[Solved]:
     """Of some inputs, written as for `grade trace --input`, those that the reference answers."""
     cases = []
     for text in texts:
         with suppress(UsageError):
             cases.append(own_case(exercise, text, "guess"))
-    return [(case, run) for case, run in _solved(exercise, cases, yardstick) if not run.stop]
+    return [(case, run) for case, run in _solved(exercise, cases, runs_of_cases) if not run.stop]
 
 
 def cheapest_first(cases: Iterable[Solved]) -> list[Solved]:
@@ -70,51 +67,43 @@ def cheapest_first(cases: Iterable[Solved]) -> list[Solved]:
     return sorted(cases, key=lambda pair: (pair[1].steps, len(pair[0].name)))
 
 
-def _solved(exercise: Exercise, cases: Sequence[Case], yardstick: Sequence[Run]) -> list[Solved]:
-    kind, usable, slow = exercise.kind, [], 0
-    budget = Budget(
-        max([EFFORT_FLOOR, *(EFFORT_FACTOR * run.steps for run in yardstick)]),
-        max([100, *(EFFORT_FACTOR * run.depth for run in yardstick)]),
-    )
+def _solved(exercise: Exercise, cases: Sequence[Case], runs_of_cases: Sequence[Run]) -> list[Solved]:
+    budget = budget_like(runs_of_cases, DEPTH_FLOOR)
     with (
-        blamed_on(f"The kind {kind.name}"),
-        exercise.session(exercise.reference) as session,
+        blamed_on(f"The kind {exercise.kind.name}"),
         Precondition(exercise) as precondition,
+        solver(exercise, precondition, budget, traced=False, timeouts=TIMEOUTS) as solve,
     ):
-        for case in filter(precondition.allows, cases):
-            run = session.run(case.call, budget, traced=False)
-            allowed = not case.call.script or precondition.allows(case, run)
-            if allowed and not kind.judge(exercise.question_of(case).assignment, case, run, run):
-                usable.append((case, run))
-            slow += bool(run.stop and run.stop.reason in ("time", "memory"))
-            if slow == SLOW_INPUTS:
-                break
-    return usable
+        return [(case, run) for case in cases if (run := solve(case))]
 
 
-def _exits(exercise: Exercise, cases: Iterable[Case]) -> list[set[int]]:
+def _return_lines(exercise: Exercise, cases: Iterable[Case]) -> list[set[int]]:
     """For each case, the lines from which the reference returns."""
-    budget = Budget(EFFORT_FLOOR * 100, 5_000)
-    with exercise.session(exercise.reference) as session:
-        traces = (session.run(case.call, budget).trace for case in cases)
+    with exercise.sessions(exercise.reference) as session_for:
+        traces = (session_for(case).run(case.call, TRACED_BUDGET).trace for case in cases)
         return [{event.line for event in trace if isinstance(event, Leave)} for trace in traces]
 
 
 def _varied(exercise: Exercise, examples: Sequence[Call]) -> tuple[list[str], list[str]]:
-    found: dict[bool, list[str]] = {True: [], False: []}
+    """Variations of the examples: those that are like them, and those that the exercise may not allow."""
+    if not isinstance(exercise.kind, TakesInputs):
+        return [], []
     groups: dict[object, list[Call]] = defaultdict(list)
-    for call in examples:
-        # Globals are not varied, and other arguments need not suit them.
-        if (
-            not (call.globals or call.script or call.files or call.argv)
-            and size_of([call.args, call.kwargs, call.stdin]) <= SMALL
-        ):
-            groups[call.function, len(call.args), tuple(call.kwargs)].append(call)
-    for calls in groups.values() if exercise.kind.name in ("function", "program") else ():
-        drawn = dict(_variations(Variation(exercise.language.text(exercise.reference.source)), calls))
-        for alike, count in (True, ALIKE), (False, UNLIKE):
-            found[alike] += [text for text in drawn if drawn[text] == alike][:count]
-    return found[True], found[False]
+    for call in filter(_can_be_varied, examples):
+        groups[call.function, len(call.args), tuple(call.kwargs)].append(call)
+    alike, unlike = [], []
+    for calls in groups.values():
+        drawn = dict(_variations(Variation(exercise.reference_text), calls))
+        alike += [text for text, is_alike in drawn.items() if is_alike][:ALIKE]
+        unlike += [text for text, is_alike in drawn.items() if not is_alike][:UNLIKE]
+    return alike, unlike
+
+
+def _can_be_varied(call: Call) -> bool:
+    """Globals and files are not varied, and other arguments need not suit them."""
+    if call.globals or call.script or call.files or call.argv:
+        return False
+    return size_of([call.args, call.kwargs, call.stdin]) <= SMALL
 
 
 def _variations(variation: Variation, calls: list[Call]) -> Iterator[tuple[str, bool]]:

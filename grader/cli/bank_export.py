@@ -43,7 +43,9 @@ def run(options: Namespace) -> int:
 
     if options.target == "students":
         started = [each for each in languages if each is own or each.name == "java"]
-        write(students.with_stubs(exercise, students.student_copy(exercise), started, options.install_url), out)
+        write(
+            students.with_starting_files(exercise, students.student_copy(exercise), started, options.install_url), out
+        )
         say(f"Wrote {out}: {counts}, without the reference or the {hidden} hidden ones.")
     elif options.target == "gradescope":
         write(bundles.gradescope(exercise, languages) | course_files, out)

@@ -1,6 +1,6 @@
-"""What the reference says about inputs of our own. Nothing here depends on a hidden case."""
+"""The reference's runs of inputs that are not among the cases."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from grader.assignment.exercise import Exercise
@@ -11,39 +11,59 @@ from grader.model.runs import Budget, Run
 from grader.model.verdicts import Case
 
 EFFORT_FACTOR, STEPS_FLOOR, DEPTH_FLOOR = 4, 10_000, 300
-"""An input is dropped if it costs the reference much more than the dearest public case."""
+"""An input is dropped if it costs the reference much more than the longest run of a case does."""
 EVENTS = 2_000
 INNER_CALLS = 40
-"""For each case, the innermost."""
+"""How many of the reference's calls of itself are kept for each case. The innermost are."""
 
 Solve = Callable[[Case], Run | None]
 Solved = tuple[Case, Run]
 """A case with the reference's run of it."""
 
 
+def budget_like(runs: Sequence[Run], depth_floor: int = DEPTH_FLOOR) -> Budget:
+    steps = EFFORT_FACTOR * max((run.steps for run in runs), default=0)
+    depth = EFFORT_FACTOR * max((run.depth for run in runs), default=0)
+    return Budget(max(steps, STEPS_FLOOR), max(depth, depth_floor), EVENTS)
+
+
 @contextmanager
-def reference_answers(exercise: Exercise, precondition: Precondition) -> Iterator[Solve]:
-    """Gives the reference's traced run of a case, or None if it has no answer or `valid` rules the input out."""
-    if recording := exercise.recording:
-        yield recording.run_of
-        return
-    runs = exercise.public().expected
-    steps = max([STEPS_FLOOR, *(EFFORT_FACTOR * run.steps for run in runs)])
-    budget = Budget(steps, max([DEPTH_FLOOR, *(EFFORT_FACTOR * run.depth for run in runs)]), EVENTS)
+def solver(
+    exercise: Exercise, precondition: Precondition, budget: Budget, *, traced: bool, timeouts: int
+) -> Iterator[Solve]:
+    """Gives the reference's run of a case, or None if it fails the case or `valid` rules the input out.
+
+    A run that ends at the limit of time or memory costs seconds, so it gives up after `timeouts` of them.
+    """
     with exercise.sessions(exercise.reference) as session_for:
-        too_slow = False
 
         def solve(case: Case) -> Run | None:
-            nonlocal too_slow
-            if too_slow or not precondition.allows(case):
+            nonlocal timeouts
+            if not timeouts or not precondition.allows(case):
                 return None
-            run = session_for(case).run(case.call, budget)
-            too_slow = bool(run.stop and run.stop.reason in ("time", "memory"))
-            if run.stop or exercise.kind.judge(exercise.question_of(case).assignment, case, run, run):
+            run = session_for(case).run(case.call, budget, traced=traced)
+            if run.stop and run.stop.reason in ("time", "memory"):
+                timeouts -= 1
+            if exercise.kind.judge(exercise.question_of(case).assignment, case, run, run):
                 return None
             return run if not case.call.script or precondition.allows(case, run) else None
 
         yield solve
+
+
+@contextmanager
+def reference_answers(exercise: Exercise, precondition: Precondition) -> Iterator[Solve]:
+    """A solver for hints. Its runs are traced and end without an error, and none depends on a hidden case."""
+    if recording := exercise.recording:
+        yield recording.run_of
+        return
+    with solver(exercise, precondition, budget_like(exercise.public().expected), traced=True, timeouts=1) as solve:
+
+        def answer(case: Case) -> Run | None:
+            run = solve(case)
+            return run if run and not run.stop else None
+
+        yield answer
 
 
 def inner_answers(exercise: Exercise) -> list[tuple[Case, Run]]:
@@ -54,7 +74,9 @@ def inner_answers(exercise: Exercise) -> list[tuple[Case, Run]]:
             whole = with_input(exercise.kind, case, case.call)
             run = solve(whole) if whole else None
             root = outermost(case.call, run) if run else None
-            calls = (as_input(inner, root, case.call) for inner in all_self_calls(root)) if root else ()
+            if not root:
+                continue
+            calls = (as_input(inner, root, case.call) for inner in all_self_calls(root))
             different = {repr(call): call for call in calls if call}
             for key, call in list(different.items())[-INNER_CALLS:]:
                 inner = with_input(exercise.kind, case, call)

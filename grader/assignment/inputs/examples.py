@@ -16,8 +16,11 @@ from grader.model.values import size_of
 from grader.model.verdicts import Case
 
 DRAWS, DRAWS_IF_LARGE = 40, 4
-MARKS = 4
+"""How many more cases are made from the recipes."""
+CELL_VALUES = 4
+"""A table with more different values than this is not taken for a grid."""
 LIKELY, DOUBTFUL = 120, 40
+"""How many guesses of each sort are kept."""
 
 
 class Examples:
@@ -46,10 +49,12 @@ class Examples:
         return spread(list(likely.values()), LIKELY), spread(doubtful, DOUBTFUL)
 
     def _is_grid(self) -> bool:
-        """Rows of only a few different marks, which may stand anywhere. A table of numbers may have an order."""
+        """A grid has a few different values, which may stand anywhere. Another table may need its order."""
         tables = [value for value in self.cases[0].call.globals.values() if isinstance(value, list)]
         rows = [row for table in tables for row in table]
-        return all(isinstance(row, list) for row in rows) and len({repr(cell) for row in rows for cell in row}) <= MARKS
+        if not all(isinstance(row, list) for row in rows):
+            return False
+        return len({repr(cell) for row in rows for cell in row}) <= CELL_VALUES
 
 
 def public_examples(exercise: Exercise, question: Question, precondition: Precondition) -> list[Examples]:
@@ -80,6 +85,7 @@ def _drawn(exercise: Exercise, question: Question, public: list[Case]) -> list[C
 
 
 def _form(call: Call) -> object:
+    """Equal for calls that differ only in the values of their arguments or input."""
     return call.function, len(call.args), tuple(call.kwargs), bool(call.script), call.stepwise, _setting(call)
 
 

@@ -1,4 +1,4 @@
-"""Inputs that are no case of a question, which a fix must pass too."""
+"""Inputs that the search for a fix never sees. A fix must pass them too, so it cannot merely fit the cases."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -19,7 +19,7 @@ from grader.model.verdicts import Case
 
 DRAWN, GUESSED = 30, 60
 GROWTH, SIZE_FLOOR = 2, 30
-"""A guess is not much larger than the cases, since a sound method may be too slow for more."""
+"""A guess is not much larger than the cases, since a correct solution may be too slow for more."""
 
 
 @lru_cache(maxsize=64)
@@ -42,7 +42,7 @@ def _cases(exercise: Exercise, question: Question, precondition: Precondition) -
     for examples in public_examples(exercise, question, precondition):
         model = examples.cases[0]
         if all(case.call.function != model.call.function for case in cases):
-            likely, _doubtful = examples.guesses(exercise.language.text(exercise.reference.source))
+            likely, _doubtful = examples.guesses(exercise.reference_text)
             calls = spread([call for call in likely if _size(call) <= largest], GUESSED)
             yield from filter(None, (with_input(exercise.kind, model, call) for call in calls))
 

@@ -32,7 +32,7 @@ def instructions(source: str) -> list[str]:
         _("Install `grade` first. Open a terminal in this folder, and run ONE of these lines:"),
         f"\n{commands}",
         _("They work on Windows, macOS and Linux, with Python 3.10 or later. If pip gives an error, use pipx or uv."),
-        _("If `grade` is not found after pip, write `python -m grader` in its place.") + "\n",
+        _("If you used pip and the command `grade` is not found, type `python -m grader` instead.") + "\n",
     ]
 
 

@@ -90,7 +90,7 @@ class Ruling:
         else:
             return None
         last = max(self._earlier, key=lambda each: each.submission_time, default=None)
-        notice += " " + (_("Your earlier result stands.") if last else _("This work was not graded.")) + "\n\n"
+        notice += " " + (_("Your earlier result still counts.") if last else _("This work was not graded.")) + "\n\n"
         results = dict(last.results or {}) if last else {}
         extra = results.get("extra_data") or {}
         if not results.get("tests") and self.visibility:  # one test that is not shown hides the score

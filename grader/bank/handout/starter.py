@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.questions import Question
 from grader.bank.handout.files import Files, zipped
 from grader.bank.handout.installing import quoted
 from grader.i18n import _, current_language, localised
@@ -28,7 +27,7 @@ def is_possible(exercise: Exercise, languages: Iterable[Language]) -> bool:
     python = exercise.registry.languages["python"]
     if python not in languages or (exercise.assignment.suite() and exercise.language is not python):
         return False
-    return bool(python.name in exercise.stubs or exercise.made_stub(python))
+    return bool(python.name in exercise.written_stubs or exercise.generated_stub(python))
 
 
 def name(exercise: Exercise) -> str:
@@ -77,13 +76,9 @@ def _stubs(exercise: Exercise) -> dict[str | None, str]:
     parts: dict[str | None, str] = defaultdict(str)
     owner = ""
     for defined, text in language.notebooks.pieces(exercise.stub(language).removeprefix(comment)):
-        owner = next((each.name for each in exercise.questions if defined in _names(each)), owner)
+        owner = next((each.name for each in exercise.questions if defined in each.graded_names), owner)
         parts[None if defined is None else owner] += text
     return parts
-
-
-def _names(question: Question) -> set[str]:
-    return {name for case in question.cases for name in (*case.call.function, *case.call.needs)}
 
 
 def _plain(text: str) -> str:
