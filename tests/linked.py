@@ -18,7 +18,7 @@ from grader.course.store.tables import lti_scores
 from grader.course.term import Term, open_term
 from grader.server.app import create_app
 from grader.server.lti.scores import Sender
-from grader.server.lti.wiring import Rosters
+from grader.server.lti.setup import Rosters
 from grader.server.site import Site
 
 PROF, ANA, BEN = "1", "2", "3"

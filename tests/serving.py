@@ -66,7 +66,7 @@ class Served:
 
     def due(self):
         with self.store.reading() as db:
-            return feedback.due(db, list(self.site.offers))
+            return feedback.pending(db, list(self.site.assignments))
 
     def grade(self, until=None):
         """Until nothing is left to do."""

@@ -100,7 +100,7 @@ def test_extensions_as_spreadsheets_save_them():
         with open_term(
             write_course(roster="id,name,section\n00417,김하나,01\n00418,이두리,Lab B", extensions=file)
         ) as term:
-            return [each.standings["maze"].terms.due.astimezone(SEOUL).isoformat()[:19] for each in term.transcripts()]
+            return [each.standings["maze"].rules.due.astimezone(SEOUL).isoformat()[:19] for each in term.transcripts()]
 
     Path("a.csv").write_bytes("연장\r\n;;\r\nDue;Student;Assignment\r\n2027. 3. 5;417;MAZE\r\n15/3/2027 9:00;lab b;maze\r\n".encode("utf-16"))  # fmt: skip
     Path("b.csv").write_text("student,assignment,due\n김하나,maze,March 5, 2027\n00418,maze,2027-03-15 09:00", "utf-8")

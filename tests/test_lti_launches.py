@@ -210,14 +210,14 @@ def test_nobody_takes_another_persons_place(both):
 def test_only_a_real_and_later_due_date_extends(both):
     def due_after(text):
         both.lands_on(ANA, custom={"assignment": "double", "due": text})
-        return both.site.term.transcript("ana").standings["double"].terms.due.isoformat()
+        return both.site.term.transcript("ana").standings["double"].rules.due.isoformat()
 
     usual = both.site.term.course.assignments["double"].due.isoformat()
     unexpanded = "$Canvas.assignment.dueAt.iso8601", "$ResourceLink.submission.endDateTime"
     for text in *unexpanded, "", None, "2099-02-01T00:00:00Z", "2099-03-01T23:59:59+09:00":
         assert due_after(text) == usual
     assert due_after("2099-03-04T06:59:59Z") == "2099-03-04T06:59:59+00:00"
-    assert both.site.term.transcript("ben").standings["double"].terms.due.isoformat() == usual
+    assert both.site.term.transcript("ben").standings["double"].rules.due.isoformat() == usual
 
 
 def test_deep_linking_is_for_staff_and_returns_only_to_the_platform(both):

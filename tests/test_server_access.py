@@ -17,7 +17,7 @@ from grader.course.store import tokens
 from grader.errors import UsageError
 from grader.sandbox.session import Session
 from grader.server import limits
-from grader.server.offers import require_private
+from grader.server.assignments import require_private
 
 EVERYONE = {"stranger", "owner", "other", "staff"}
 STUDENTS, OWNER, STAFF = {"owner", "other"}, {"owner"}, {"staff"}

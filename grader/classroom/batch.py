@@ -10,7 +10,8 @@ from msgspec import Struct
 from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import Exercise
 from grader.classroom import groups, marks, overrides
-from grader.classroom.coordinator import Coordinator, changes, standing
+from grader.classroom.changes import saved_score, score_changes
+from grader.classroom.coordinator import Coordinator
 from grader.classroom.fingerprint import digest
 from grader.classroom.intake.choosing import Chooser
 from grader.classroom.intake.recognising import recognise_class
@@ -23,7 +24,7 @@ from grader.classroom.outputs.publish import Uploads, publish, sources_in, write
 from grader.classroom.records import Override, Student, number
 from grader.classroom.roster import enrol, read_roster
 from grader.classroom.sheets import start_sheet
-from grader.classroom.store import Standing, Store, open_store
+from grader.classroom.store import SavedScore, Store, open_store
 from grader.classroom.sums import Mark, Sum
 from grader.classroom.workers.pool import job_for, open_pool
 from grader.classroom.workers.work import Pool
@@ -73,7 +74,7 @@ def run_batch(request: Request) -> Summary:
         max_score = Sum(automatic=None, automatic_max=automatic, by_hand=by_hand).max_score
 
         store = stack.enter_context(open_store(out))
-        before, old_max = store.standings(), store.max_score() or max_score
+        before, old_max = store.scores(), store.max_score() or max_score
         members = groups.members_of(students)
         everyone = [*students, *(member.stand_in for member in members)]
         if not request.out:
@@ -99,10 +100,10 @@ def run_batch(request: Request) -> Summary:
 
         students += groups.own_rows(members, overridden)
         nobody = marks.give_marks(students, _keep_marks(store, written, students, before))
-        standings = {student.key: standing(student, job.fingerprint) for student in students}
-        moved = changes(before, standings)
-        book = Gradebook(exercise, max_score, students, file_names(standings), moved, intake.set_aside)
-        if standings != before:
+        scores = {student.key: saved_score(student, job.fingerprint) for student in students}
+        moved = score_changes(before, scores)
+        book = Gradebook(exercise, max_score, students, file_names(scores), moved, intake.set_aside)
+        if scores != before:
             folder.withdraw_gradebooks()
         names, warnings = publish(
             book,
@@ -116,7 +117,7 @@ def run_batch(request: Request) -> Summary:
         if revisions := store.history():
             folder.write(history.FILE, history.history_csv(revisions))
         folder.remove_stale()
-        store.finish(standings, digest(job.fingerprint))
+        store.finish(scores, digest(job.fingerprint))
     warnings += [_("Nobody is in the group `{group}` of marks.csv.").format(group=group) for group in nobody]
     if old_max != max_score and (overridden or written):
         warning = _("The maximum went from {old} to {new}. Check that your overrides and marks still fit.")
@@ -163,7 +164,7 @@ def automatic_max(exercise: Exercise, *, require_sandbox: bool = False) -> float
     return grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox).max_score
 
 
-def _require_same_class(out: Path, before: dict[str, Standing], students: list[Student]) -> None:
+def _require_same_class(out: Path, before: dict[str, SavedScore], students: list[Student]) -> None:
     """A newer download of one class has most of its students again. Another section's has at most a few namesakes."""
     old = {key for key, each in before.items() if each.cause not in ("no-submission", "unmatched")}
     if old and 2 * len(old & {student.key for student in students if student.handed_in}) <= len(old):
@@ -174,12 +175,14 @@ def _require_same_class(out: Path, before: dict[str, Standing], students: list[S
         raise UsageError(message.format(out=out))
 
 
-def _overrides(standings: dict[str, Standing], max_score: float) -> dict[str, Override]:
-    scores = {key: each.inputs.get("override") for key, each in standings.items()}
-    return {key: Override(float(score), "", max_score) for key, score in scores.items() if score}
+def _overrides(scores: dict[str, SavedScore], max_score: float) -> dict[str, Override]:
+    given = {key: each.inputs.get("override") for key, each in scores.items()}
+    return {key: Override(float(score), "", max_score) for key, score in given.items() if score}
 
 
-def _keep_marks(store: Store, written: list[Mark], students: list[Student], before: dict[str, Standing]) -> list[Mark]:
+def _keep_marks(
+    store: Store, written: list[Mark], students: list[Student], before: dict[str, SavedScore]
+) -> list[Mark]:
     """Stores the marks and the overrides, with their changes. Returns the marks, each with the work that it is for."""
     # What staff marked between two runs is the work that the first of them showed.
     seen = {key: each.inputs["submission"] for key, each in before.items()}

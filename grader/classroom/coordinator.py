@@ -11,24 +11,13 @@ from grader.classroom.fingerprint import digest
 from grader.classroom.intake.choosing import Chooser, misread
 from grader.classroom.intake.students import Intake
 from grader.classroom.intake.tree import Unusable
-from grader.classroom.records import FAULT, Change, Outcome, Problem, Student, Verdict, number
-from grader.classroom.store import Standing, Store
+from grader.classroom.records import FAULT, Outcome, Problem, Student, Verdict
+from grader.classroom.store import Store
 from grader.classroom.workers.work import Job, Pool
-from grader.i18n import N_, _
 from grader.model.verdicts import Submission
 
 WAKE_SECONDS = 0.5
 """On Windows, Ctrl-C does not interrupt a wait."""
-REASONS = {
-    "submission": N_("the submission changed"),
-    "assignment": N_("the assignment changed"),
-    "reference": N_("the reference changed"),
-    "plugins": N_("a plugin changed"),
-    "grader": N_("the grader changed"),
-    "override": N_("the override changed"),
-    "marks": N_("the marks changed"),
-    "penalty": N_("the late penalty changed"),
-}
 
 
 class Coordinator:
@@ -37,7 +26,7 @@ class Coordinator:
     def __init__(self, job: Job, store: Store, pool: Callable[[], Pool]) -> None:
         self._job, self._store, self._pool = job, store, pool
         self._fingerprint = digest(job.fingerprint)
-        self._flying: dict[Future[Outcome], str] = {}
+        self._running: dict[Future[Outcome], str] = {}
         self._waiting: dict[str, list[Student]] = {}
         self.graded = self.reused = 0
 
@@ -54,7 +43,7 @@ class Coordinator:
                 else:
                     student.notes += notes
                     self._grade(student, submission)
-            while self._flying:
+            while self._running:
                 self._collect(WAKE_SECONDS)
 
     def _grade(self, student: Student, submission: Submission) -> None:
@@ -62,7 +51,7 @@ class Coordinator:
         key = student.result_key = digest((student.source_digest, self._fingerprint, self._job.selector))
         known = self._store.verdict(key)
         if known and not (known.unprotected and self._job.require_sandbox):
-            _give(student, known)
+            _set_verdict(student, known)
             self.reused += 1
             self._progress.update()
         elif key in self._waiting:
@@ -71,14 +60,14 @@ class Coordinator:
         else:
             pool = self._pool()
             self._waiting[key] = [student]
-            self._flying[pool.submit(submission)] = key
+            self._running[pool.submit(submission)] = key
             self._collect(0)
-            while len(self._flying) >= pool.appetite:
+            while len(self._running) >= pool.appetite:
                 self._collect(WAKE_SECONDS)
 
     def _collect(self, seconds: float) -> None:
-        for future in wait(self._flying, seconds, FIRST_COMPLETED).done:
-            key, outcome = self._flying.pop(future), outcome_of(future)
+        for future in wait(self._running, seconds, FIRST_COMPLETED).done:
+            key, outcome = self._running.pop(future), outcome_of(future)
             if not isinstance(outcome, Problem):  # a fault is never stored, so the next run tries again
                 self._store.save(key, self._fingerprint, outcome)
                 self.graded += 1
@@ -86,7 +75,7 @@ class Coordinator:
                 if isinstance(outcome, Problem):
                     student.problem = outcome
                 else:
-                    _give(student, outcome.verdict)
+                    _set_verdict(student, outcome.verdict)
                 self._progress.update()
 
 
@@ -95,7 +84,7 @@ def progress_bar(total: int) -> "tqdm[NoReturn]":
     return tqdm(total=total, unit=" submissions", disable=None, leave=False, ncols=width, nrows=24)
 
 
-def _give(student: Student, verdict: Verdict) -> None:
+def _set_verdict(student: Student, verdict: Verdict) -> None:
     student.problem = misread(student.file, verdict)
     student.verdict = None if student.problem else verdict
     student.notes += verdict.notes
@@ -108,30 +97,3 @@ def outcome_of(future: Future[Outcome]) -> Outcome:
         raise  # the whole pool is gone
     except Exception as error:  # such as Dask giving up on a task that killed several workers
         return Problem(FAULT, f"The worker failed: {type(error).__name__}: {error}"[:500])
-
-
-def standing(student: Student, fingerprint: dict[str, str]) -> Standing:
-    override = number(student.override.score) if student.override else ""
-    points = " ".join(number(mark.points) for mark in student.marks if mark.points is not None)
-    inputs = fingerprint | {"submission": student.source_digest, "override": override, "marks": points}
-    inputs["penalty"] = number(student.penalty or None)
-    total = student.sum
-    return Standing(total.score, total.automatic, student.cause, inputs, total.max_score)
-
-
-def changes(before: dict[str, Standing], after: dict[str, Standing], gone: str = "") -> list[Change]:
-    """Whose score moved since the last finished run, and why. A new student's has not. `gone` is why a row may go."""
-    found = []
-    for key, old in before.items():
-        new = after.get(key)
-        if not new:
-            if old.score is not None:
-                found.append(Change(key, old.score, None, gone or _("no longer in the download")))
-        elif old.score != new.score or (old.graded != new.graded and (new.score is None or new.inputs["override"])):
-            why = [_(reason) for part, reason in REASONS.items() if old.inputs.get(part, "") != new.inputs[part]]
-            if old.cause != new.cause:
-                why.append(f"{old.cause or 'passed'} -> {new.cause or 'passed'}")
-            if old.score == new.score and new.inputs["override"]:
-                why.append(_("the override stands, but the grader now gives {score}").format(score=number(new.graded)))
-            found.append(Change(key, old.score, new.score, "; ".join(why) or _("graded again")))
-    return found

@@ -183,7 +183,7 @@ class Student(Struct, kw_only=True):
         return " · ".join(filter(None, [self.override.note if self.override else "", ours]))
 
 
-class Change(Struct, frozen=True):
+class ScoreChange(Struct, frozen=True):
     student: str
     before: float | None
     after: float | None

@@ -37,7 +37,7 @@ MIGRATIONS = (
 LOCK, PREVIOUS_GRADES = ".lock", "grades.previous.csv"
 
 
-class Standing(Struct, frozen=True):
+class SavedScore(Struct, frozen=True):
     """A student in the last finished run."""
 
     score: float | None
@@ -70,16 +70,16 @@ class Store:
         row = (key, fingerprint, msgspec.json.encode(graded.verdict).decode(), graded.page, graded.detail)
         self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", row)
 
-    def standings(self) -> dict[str, Standing]:
+    def scores(self) -> dict[str, SavedScore]:
         rows = self._db.execute("SELECT student, standing FROM standings")
-        return {student: msgspec.json.decode(standing, type=Standing) for student, standing in rows}
+        return {student: msgspec.json.decode(standing, type=SavedScore) for student, standing in rows}
 
     def max_score(self) -> float | None:
         """In the last finished run. A store of version 1 has it only in its results."""
         if row := self._db.execute("SELECT standing FROM standings").fetchone():
             oldest = self._db.execute("SELECT key FROM results ORDER BY rowid").fetchone()
             verdict = self.verdict(oldest[0]) if oldest else None
-            return msgspec.json.decode(row[0], type=Standing).max_score or (verdict.max_score if verdict else None)
+            return msgspec.json.decode(row[0], type=SavedScore).max_score or (verdict.max_score if verdict else None)
         return None
 
     def marks(self, file: str) -> list[Mark]:
@@ -99,8 +99,8 @@ class Store:
         rows = self._db.execute("SELECT time, file, revision FROM history ORDER BY rowid")
         return [(time, file, msgspec.json.decode(revision, type=Revision)) for time, file, revision in rows]
 
-    def finish(self, standings: dict[str, Standing], fingerprint: str) -> None:
-        rows = ((student, msgspec.json.encode(standing).decode()) for student, standing in standings.items())
+    def finish(self, scores: dict[str, SavedScore], fingerprint: str) -> None:
+        rows = ((student, msgspec.json.encode(standing).decode()) for student, standing in scores.items())
         with self._db:
             self._db.execute("BEGIN")
             self._db.execute("DELETE FROM standings")

@@ -116,14 +116,14 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, normalize("NFKD", text).casefold()))
 
 
-def as_text(cell: str) -> str:
+def spreadsheet_safe(cell: str) -> str:
     """What a spreadsheet will not run as a formula, and a terminal will not obey."""
     text = visible(cell)
     return f"'{text}" if FORMULA.match(text) else text
 
 
-def csv_bytes(rows: Iterable[Sequence[str]], encoding: str = "utf-8-sig") -> bytes:
+def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
     """Excel reads UTF-8 only after a byte-order mark."""
     text = io.StringIO()
     csv.writer(text).writerows(rows)
-    return text.getvalue().encode(encoding, errors="replace")
+    return text.getvalue().encode("utf-8-sig", errors="replace")

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from grader.cli.groups import add_commands
+from grader.cli.subcommands import add_commands
 
 COMMANDS = {
     "new": "start an assignment from a solution",

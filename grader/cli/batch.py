@@ -59,7 +59,7 @@ def run(options: Namespace) -> int:
     except KeyboardInterrupt:
         say(_("Stopped. What was graded is kept, and the same command resumes."))
         raise
-    _tell(summary)
+    _print_summary(summary)
     students = summary.book.students
     if any(student.cause == FAULT and student.status == "flagged" for student in students):
         return GraderFault.exit_status
@@ -77,7 +77,7 @@ def _run_in_course(request: Request, course: Path) -> Summary:
     return filed.summary
 
 
-def _tell(summary: Summary) -> None:
+def _print_summary(summary: Summary) -> None:
     book, out = summary.book, summary.out
     students, title = book.students, localised(book.exercise.assignment.title)
     full = sum(student.score == book.max_score for student in students)

@@ -6,7 +6,7 @@ They import the store inside `run`, so that their help works without the extra.
 from argparse import ArgumentParser, Namespace
 
 from grader.cli.course_common import need_extra
-from grader.cli.groups import add_commands
+from grader.cli.subcommands import add_commands
 
 COMMANDS = {
     "new": "write a course file from a roster and a bank",

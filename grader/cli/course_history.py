@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from grader.classroom.tables import as_text
+    from grader.classroom.tables import spreadsheet_safe
     from grader.course.store import history
     from grader.course.times import shown
 
@@ -28,5 +28,5 @@ def run(options: Namespace) -> int:
     for change in changes:
         each = history.in_zone(change, term.course.zone)
         cells = (each.by, each.action, each.assignment, each.student, each.before, each.after)
-        writer.writerow([shown(each.at, term.course.zone), *map(as_text, cells)])
+        writer.writerow([shown(each.at, term.course.zone), *map(spreadsheet_safe, cells)])
     return 0

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from grader.classroom.tables import as_text
+    from grader.classroom.tables import spreadsheet_safe
     from grader.course.store import tokens
 
     if options.withdraw and not options.people:
@@ -36,6 +36,6 @@ def run(options: Namespace) -> int:
         with term.store.writing() as db:
             issued = {person: tokens.invite(db, person, by=user()) for person in people}
     url = options.url or course.settings.url or f"http://127.0.0.1:{DEFAULT_PORT}"
-    rows = [(as_text(person), personal_link(url, token), token) for person, token in issued.items()]
+    rows = [(spreadsheet_safe(person), personal_link(url, token), token) for person, token in issued.items()]
     csv.writer(sys.stdout, lineterminator="\n").writerows([("student", "link", "token"), *rows])
     return 0

@@ -21,8 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from grader.classroom.tables import csv_bytes
     from grader.course import extensions, scaffold, schema
+    from grader.course.atomic import write_atomically
     from grader.course.course import read_zone, students_in
-    from grader.course.writing import write_whole
 
     out = options.out
     if out.exists():
@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
     }
     for file, data in files.items():
         if not file.exists():
-            write_whole(file, data)
+            write_atomically(file, data)
             say(_("Wrote {file}").format(file=file))
     summary = _("Students: {students}. Assignments: {assignments}. Now set the due times and the late rule in {file}.")
     say(summary.format(students=len(students), assignments=len(assignments), file=out))

@@ -35,7 +35,7 @@ def run(options: Namespace) -> int:
     if options.workers is not None and options.workers < 1:
         raise UsageError(_("-j must be 1 or more."))
     from grader.server import demo
-    from grader.server.serving import serving
+    from grader.server.startup import serving
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)

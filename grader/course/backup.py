@@ -9,10 +9,10 @@ from sqlalchemy import Column, Connection, LargeBinary, MetaData, Table, Text, f
 
 from grader.assignment.exercise import Exercise
 from grader.classroom.workers.cluster import files_of
+from grader.course.atomic import atomic_path, write_atomically
 from grader.course.course import Course
 from grader.course.store import tables
 from grader.course.store.database import Store, open_store, sqlite_url
-from grader.course.writing import whole, write_whole
 from grader.errors import GraderError, UsageError
 from grader.i18n import _
 
@@ -34,7 +34,12 @@ def back_up(course: Course, store: Store, out: Path) -> list[Path]:
                 files += files_of(Exercise(homework.file))
     by_path = {course.relative(file): file for file in files}
     inside = {path: file for path, file in by_path.items() if not Path(path).is_absolute()}
-    with whole(out) as partial, open_store(sqlite_url(partial)) as copy, store.reading() as old, copy.writing() as new:
+    with (
+        atomic_path(out) as partial,
+        open_store(sqlite_url(partial)) as copy,
+        store.reading() as old,
+        copy.writing() as new,
+    ):
         partial.chmod(0o600)  # it holds every grade, and the server's keys
         _copy(old, new)
         FILES.create(new)
@@ -74,7 +79,7 @@ def _restore_files(files: dict[str, bytes], course_file: Path) -> list[Path]:
     for path, data in files.items():
         file = course_file if path == COURSE_FILE else folder / path
         if not file.exists() and file.resolve().is_relative_to(folder.resolve()):
-            write_whole(file, data)
+            write_atomically(file, data)
             written.append(file)
     return written
 

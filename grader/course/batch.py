@@ -16,7 +16,8 @@ from grader.classroom.store import open_store
 from grader.classroom.workers.pool import job_for, open_pool
 from grader.classroom.workers.work import Pool
 from grader.course import filing
-from grader.course.course import Homework
+from grader.course.course import CourseAssignment
+from grader.course.mark_sheets import MarkSheets
 from grader.course.outputs.assignment import write_assignment
 from grader.course.queue import grade_waiting, scale_of
 from grader.course.store import marks, register, results
@@ -50,7 +51,7 @@ def run_course_batch(term: Term, request: Request, *, by: str, download: bool = 
         scale = scale_of(exercise, require_sandbox=request.require_sandbox and not request.scheduler)
         job = job_for(exercise, require_sandbox=request.require_sandbox, public_too=True)
         ledger = stack.enter_context(open_store(out))
-        sheets, folder = filing.Sheets(term, homework.id, scale, out), Folder(out, ledger)
+        sheets, folder = MarkSheets(term, homework.id, scale, out), Folder(out, ledger)
 
         with term.store.writing() as db:
             register.set_scale(db, homework.id, scale)
@@ -75,7 +76,7 @@ def run_course_batch(term: Term, request: Request, *, by: str, download: bool = 
     return Filed(replace(summary, graded=graded, reused=reused, warnings=warnings + summary.warnings), new)
 
 
-def _completed(request: Request, term: Term, homework: Homework) -> Request:
+def _completed(request: Request, term: Term, homework: CourseAssignment) -> Request:
     """What the command line leaves out comes from the course file. All downloads of an assignment share a folder."""
     return replace(
         request,

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.course.outputs.books import canvas_csv, term_csv, term_xlsx
+from grader.course.atomic import atomic_path
+from grader.course.outputs.gradebooks import canvas_csv, term_csv, term_xlsx
 from grader.course.outputs.page import has_notes, has_records, term_page
 from grader.course.records import FAULTY, WAITING
 from grader.course.store import register
 from grader.course.term import Term, Transcript
-from grader.course.writing import whole
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.reports.text import command_line
@@ -43,36 +43,38 @@ def write_book(term: Term, out: Path) -> Book:
     if left := [each.student for each in everyone if each.student in term.former and has_records(each)]:
         warning = _("No longer in the roster, and only on the term's page: {students}.")
         warnings.append(warning.format(students=", ".join(left)))
-    return Book(enrolled, list(names.values()), _doubts(term, enrolled) + warnings)
+    return Book(enrolled, list(names.values()), warnings_about_totals(term, enrolled) + warnings)
 
 
-def _doubts(term: Term, transcripts: list[Transcript]) -> list[str]:
+def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str]:
     """Why a total may not be final."""
-    doubts = []
+    warnings = []
     for id_, homework in term.course.assignments.items():
         standings = [each.standings[id_] for each in transcripts]
         statuses = Counter(each.status for each in standings)
         if statuses["missing"] and not any(each.attempts for each in standings):
-            doubts.append(_("{id} is past due, but no work was filed. It counts as 0.").format(id=id_))
+            warnings.append(_("{id} is past due, but no work was filed. It counts as 0.").format(id=id_))
         extensions = [each for each in term.extensions if each.assignment == id_]
         if idle := [each.student or each.section for each in extensions if each.due and each.due < homework.due]:
-            doubt = _("These extensions for {id} end before it is due, so they change nothing: {students}.")
-            doubts.append(doubt.format(id=id_, students=", ".join(idle)))
+            warning = _("These extensions for {id} end before it is due, so they change nothing: {students}.")
+            warnings.append(warning.format(id=id_, students=", ".join(idle)))
         if statuses["unfinished"]:
-            doubt = _("Unfinished grades in {id}, which the totals leave out: {count}.")
-            doubts.append(doubt.format(id=id_, count=statuses["unfinished"]))
-        if any(one.attempt.state in (WAITING, FAULTY) for each in standings for one in each.rivals):
+            warning = _("Unfinished grades in {id}, which the totals leave out: {count}.")
+            warnings.append(warning.format(id=id_, count=statuses["unfinished"]))
+        if any(one.attempt.state in (WAITING, FAULTY) for each in standings for one in each.candidates):
             command = command_line("grade", "course", "regrade", str(term.course.file), "-a", id_)
-            doubts.append(_("Some attempts at {id} wait to be graded. Run: {command}").format(id=id_, command=command))
+            warnings.append(
+                _("Some attempts at {id} wait to be graded. Run: {command}").format(id=id_, command=command)
+            )
     if noted := sum(map(has_notes, transcripts)):
-        doubts.append(_("Students with a note on the term's page: {count}.").format(count=noted))
-    return doubts
+        warnings.append(_("Students with a note on the term's page: {count}.").format(count=noted))
+    return warnings
 
 
 def _write(term: Term, file: Path, data: bytes) -> Path | None:
     """Returns where the old file went, if it was not just as we wrote it."""
     key, kept = term.course.relative(file), None
-    with term.store.writing() as db, whole(file) as partial:
+    with term.store.writing() as db, atomic_path(file) as partial:
         partial.write_bytes(data)
         if file.is_file() and _checksum(file.read_bytes()) not in (register.checksum(db, key), _checksum(data)):
             copies = (file.with_name(f"{file.stem}.kept-{number}{file.suffix}") for number in count(1))

@@ -21,7 +21,7 @@ RESERVED = ("student", "total")
 """The gradebook's own columns."""
 
 
-class Homework(Struct, frozen=True):
+class CourseAssignment(Struct, frozen=True):
     """An assignment as this course sets it."""
 
     id: str
@@ -52,7 +52,7 @@ class Course:
         except AssignmentError as error:
             raise error.at(file, self.document.line_of(error.key)) from None
 
-    def homework(self, name: str) -> Homework:
+    def homework(self, name: str) -> CourseAssignment:
         """By its ID, in any letter case, or by the path of its file."""
         wanted = Path(name).stem if _is_path(name) else name
         for homework in self.assignments.values():
@@ -72,8 +72,8 @@ class Course:
         folder, file = self.file.resolve().parent, file.resolve()
         return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
 
-    def _assignments(self) -> dict[str, Homework]:
-        found: dict[str, Homework] = {}
+    def _assignments(self) -> dict[str, CourseAssignment]:
+        found: dict[str, CourseAssignment] = {}
         for index, entry in enumerate(self.settings.assignments):
             file = self._assignment_file(entry.assignment, "assignments", index, "assignment")
             if file.stem.casefold() in (*RESERVED, *map(str.casefold, found)):
@@ -83,7 +83,7 @@ class Course:
                 due = read_time(entry.due, self.zone)
             except ValueError as error:
                 raise AssignmentError(str(error), "assignments", index, "due") from None
-            found[file.stem] = Homework(file.stem, file, due, entry.late or self.settings.late, entry)
+            found[file.stem] = CourseAssignment(file.stem, file, due, entry.late or self.settings.late, entry)
         if self.settings.grace_days and all(each.late.days == 0 for each in found.values()):
             problem = "Grace days need a rule under which late work counts. Add: late: {percent_per_day: 10, days: 3}"
             raise AssignmentError(problem, "grace_days")

@@ -29,20 +29,20 @@ def grade_waiting(store: Store, assignment: str, job: Job, pool: Callable[[], Po
         for attempt in attempts.in_state(db, WAITING, assignment):
             if not results.reuse(db, attempt.id, job):
                 alike[attempt.submission].append(attempt.id)
-    flying: dict[Future[Outcome], list[int]] = {}
+    running: dict[Future[Outcome], list[int]] = {}
     queue, graded = list(reversed(alike.values())), 0
     with progress_bar(len(queue)) as progress:
-        while queue or flying:
-            while queue and len(flying) < pool().appetite:
+        while queue or running:
+            while queue and len(running) < pool().appetite:
                 ids = queue.pop()
                 with store.reading() as db:
                     submission = attempts.submission_of(db, ids[0])
                 assert submission
-                flying[pool().submit(submission)] = ids
-            for future in wait(flying, WAKE_SECONDS, FIRST_COMPLETED).done:
+                running[pool().submit(submission)] = ids
+            for future in wait(running, WAKE_SECONDS, FIRST_COMPLETED).done:
                 outcome = outcome_of(future)
                 with store.writing() as db:
-                    for id_ in flying.pop(future):
+                    for id_ in running.pop(future):
                         results.finish(db, id_, job, outcome)
                 graded += isinstance(outcome, Graded)
                 progress.update()

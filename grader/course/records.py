@@ -85,7 +85,7 @@ class Extension(Struct, frozen=True, kw_only=True):
     """None excuses them from the assignment."""
 
 
-class Change(Struct, frozen=True):
+class HistoryEntry(Struct, frozen=True):
     at: datetime
     by: str
     action: str

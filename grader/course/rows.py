@@ -3,7 +3,7 @@
 from grader.classroom.records import FAULT, Override, Person, Problem, Student, number
 from grader.classroom.sums import Mark
 from grader.course.records import FAULTY
-from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, Judged, Standing
+from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, AssessedAttempt, Standing
 from grader.course.term import Transcript
 from grader.course.times import shown
 from grader.i18n import _
@@ -30,7 +30,7 @@ def student_row(transcript: Transcript, assignment: str) -> Student:
     if standing.status == "excused" or not displayed:
         excused = Problem("excused", _("Excused from this assignment."))
         row.handed_in = False
-        row.problem = excused if standing.terms.excused else Problem("no-submission", _("Nothing was handed in."))
+        row.problem = excused if standing.rules.excused else Problem("no-submission", _("Nothing was handed in."))
     else:
         _describe(row, standing, displayed)
     if row.sum.unfinished and standing.status == "unfinished":
@@ -41,14 +41,14 @@ def student_row(transcript: Transcript, assignment: str) -> Student:
     return row
 
 
-def _describe(row: Student, standing: Standing, displayed: Judged) -> None:
+def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> None:
     attempt = displayed.attempt
     row.file, row.result_key = attempt.file, str(attempt.id)
     row.source_digest, row.notes = attempt.submission or "", [*filter(None, [attempt.note]), *row.notes]
-    row.submitted = shown(displayed.time, standing.terms.zone) if displayed.time else ""
+    row.submitted = shown(displayed.time, standing.rules.zone) if displayed.time else ""
     row.late = bool(displayed.lateness.days) if displayed.time and displayed.lateness else attempt.late
     # Until the grader has got through every rival, the score is not one to upload.
-    faulty = [each.attempt for each in standing.rivals if each.attempt.state == FAULTY and not each.attempt.free]
+    faulty = [each.attempt for each in standing.candidates if each.attempt.state == FAULTY and not each.attempt.free]
     if faulty:
         row.problem = Problem(faulty[0].cause or FAULT, faulty[0].reason)
     elif attempt.verdict and (standing.sum.automatic is not None or standing.status == "overridden"):
@@ -64,7 +64,7 @@ def _notices(standing: Standing) -> list[Mark]:
     notices = []
     for each in standing.attempts:
         if each.excluded in (TOO_LATE, OVER_LIMIT) and each is not standing.displayed:
-            time = shown(each.time, standing.terms.zone) if each.time else each.attempt.file
+            time = shown(each.time, standing.rules.zone) if each.time else each.attempt.file
             notices.append(
                 _("Your other attempt ({time}) does not count.").format(time=time) + " " + _(EXCLUSIONS[each.excluded])
             )

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.classroom.marks import groups_of, shared_marks
 from grader.classroom.records import Verdict, number
 from grader.classroom.sums import Sum, scaled
-from grader.course.course import Homework
+from grader.course.course import CourseAssignment
 from grader.course.lateness import Lateness, days_late, lateness
 from grader.course.records import FAULTY, WAITING, Attempt, Scale, StoredMark
 from grader.course.times import moments, shown
@@ -25,10 +25,10 @@ EXCLUSIONS = {
 }
 
 
-class Terms(Struct, frozen=True, kw_only=True):
+class StudentRules(Struct, frozen=True, kw_only=True):
     """What holds for this student in this assignment."""
 
-    homework: Homework
+    homework: CourseAssignment
     scale: Scale
     zone: tzinfo
     due: datetime
@@ -45,7 +45,7 @@ class Terms(Struct, frozen=True, kw_only=True):
         return lateness(days_late(time, self.due), self.homework.late, self.grace_left)
 
 
-class Judged(Struct, frozen=True, gc=False):
+class AssessedAttempt(Struct, frozen=True, gc=False):
     attempt: Attempt
     """Under `public_only`, its verdict is the public one."""
     time: datetime | None
@@ -60,11 +60,11 @@ class Judged(Struct, frozen=True, gc=False):
 
 
 class Standing(Struct, frozen=True, kw_only=True):
-    terms: Terms
-    attempts: list[Judged]
+    rules: StudentRules
+    attempts: list[AssessedAttempt]
     """Oldest first."""
-    counted: Judged | None
-    rivals: list[Judged]
+    counted: AssessedAttempt | None
+    candidates: list[AssessedAttempt]
     """The one that counts, and those that could take its place."""
     sum: Sum
     status: str
@@ -93,24 +93,24 @@ class Standing(Struct, frozen=True, kw_only=True):
 
     @property
     def attempts_left(self) -> int | None:
-        limit = self.terms.homework.entry.attempts
+        limit = self.rules.homework.entry.attempts
         return limit and max(limit - sum(each.attempt.uses_an_attempt for each in self.attempts), 0)
 
     @property
-    def displayed(self) -> Judged | None:
+    def displayed(self) -> AssessedAttempt | None:
         """The attempt whose feedback stands for the assignment: the one that counts, or else the newest."""
-        return self.counted or _displayed(self.rivals)
+        return self.counted or _displayed(self.candidates)
 
 
-def standing(terms: Terms, attempts: Sequence[Attempt], marks: Sequence[StoredMark], now: datetime) -> Standing:
+def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[StoredMark], now: datetime) -> Standing:
     """`marks` are the student's own, and those for everyone with some cause or fix."""
-    judged = _judge(terms, attempts)
-    counted = _kept(terms, [each for each in judged if not each.excluded])
-    live = [each for each in judged if each.excluded != VOID]
+    assessed = _assess(rules, attempts)
+    counted = _kept(rules, [each for each in assessed if not each.excluded])
+    live = [each for each in assessed if each.excluded != VOID]
     only_too_late = bool(live) and all(each.excluded == TOO_LATE for each in live)
     newest = max((each.attempt.id for each in live), default=0)
-    total = _sum(terms, _displayed(live) if only_too_late else counted, marks, newest)
-    if terms.excused:
+    total = _sum(rules, _displayed(live) if only_too_late else counted, marks, newest)
+    if rules.excused:
         status = "excused"
     elif total.override is not None:
         status = "overridden"
@@ -119,15 +119,15 @@ def standing(terms: Terms, attempts: Sequence[Attempt], marks: Sequence[StoredMa
     elif any(each.excluded in (NO_VERDICT, UNKNOWN_TIME) for each in live):
         status = "unfinished"
     else:
-        status = TOO_LATE if live else "missing" if now > terms.due else "open"
-    rivals = live[live.index(counted) :] if counted and terms.homework.entry.keep == "last" else live
-    flags = [] if terms.excused else _flags(rivals, counted, total, marks, newest)
+        status = TOO_LATE if live else "missing" if now > rules.due else "open"
+    candidates = live[live.index(counted) :] if counted and rules.homework.entry.keep == "last" else live
+    flags = [] if rules.excused else _flags(candidates, counted, total, marks, newest)
     note = " ".join(each.mark.comment for each in marks if each.out_of)
     return Standing(
-        terms=terms,
-        attempts=judged,
+        rules=rules,
+        attempts=assessed,
         counted=counted,
-        rivals=rivals,
+        candidates=candidates,
         sum=total,
         status=status,
         flags=flags,
@@ -135,21 +135,21 @@ def standing(terms: Terms, attempts: Sequence[Attempt], marks: Sequence[StoredMa
     )
 
 
-def _displayed(attempts: list[Judged]) -> Judged | None:
+def _displayed(attempts: list[AssessedAttempt]) -> AssessedAttempt | None:
     return next(reversed([each for each in attempts if each.verdict] or attempts), None)
 
 
-def _judge(terms: Terms, attempts: Sequence[Attempt]) -> list[Judged]:
+def _assess(rules: StudentRules, attempts: Sequence[Attempt]) -> list[AssessedAttempt]:
     def order(attempt: Attempt) -> tuple[datetime, int, int]:
-        assumed = terms.due + timedelta(seconds=1 if attempt.late else 0)
-        return moments(attempt.time, terms.zone)[0] if attempt.time else assumed, attempt.upload, attempt.id
+        assumed = rules.due + timedelta(seconds=1 if attempt.late else 0)
+        return moments(attempt.time, rules.zone)[0] if attempt.time else assumed, attempt.upload, attempt.id
 
-    judged, used, limit = [], 0, terms.homework.entry.attempts
+    assessed, used, limit = [], 0, rules.homework.entry.attempts
     # Canvas's numbers give the true order, wherever the deadline moves.
     numbered = all(attempt.upload for attempt in attempts)
     for attempt in sorted(attempts, key=lambda each: (each.upload if numbered else 0, order(each))):
         used += attempt.uses_an_attempt
-        late = _lateness(terms, attempt)
+        late = _lateness(rules, attempt)
         if attempt.void:
             excluded = VOID
         elif late and late.too_late:
@@ -160,55 +160,59 @@ def _judge(terms: Terms, attempts: Sequence[Attempt]) -> list[Judged]:
             excluded = NO_VERDICT
         else:
             excluded = "" if late else UNKNOWN_TIME
-        visible = replace(attempt, verdict=attempt.public) if terms.public_only else attempt
-        judged.append(Judged(visible, order(attempt)[0] if attempt.time else None, late, excluded))
-    return judged
+        visible = replace(attempt, verdict=attempt.public) if rules.public_only else attempt
+        assessed.append(AssessedAttempt(visible, order(attempt)[0] if attempt.time else None, late, excluded))
+    return assessed
 
 
-def _lateness(terms: Terms, attempt: Attempt) -> Lateness | None:
+def _lateness(rules: StudentRules, attempt: Attempt) -> Lateness | None:
     if attempt.time:
-        first, second = map(terms.lateness_at, moments(attempt.time, terms.zone))
+        first, second = map(rules.lateness_at, moments(attempt.time, rules.zone))
         return first if first == second else None
-    rule = terms.homework.late
+    rule = rules.homework.late
     costs_nothing = not rule.percent_per_day and rule.days is None
     return None if attempt.late and not costs_nothing else Lateness()
 
 
-def _kept(terms: Terms, eligible: list[Judged]) -> Judged | None:
-    def merit(each: Judged) -> tuple[float, int]:
+def _kept(rules: StudentRules, eligible: list[AssessedAttempt]) -> AssessedAttempt | None:
+    def rank(each: AssessedAttempt) -> tuple[float, int]:
         assert each.verdict and each.lateness
-        maximum = each.verdict.max_score + sum(terms.scale.by_hand.values())
+        maximum = each.verdict.max_score + sum(rules.scale.by_hand.values())
         return round(each.verdict.score - each.lateness.penalty(maximum), 2), -each.lateness.grace
 
-    if terms.homework.entry.keep == "best":
-        return max(eligible, key=merit, default=None)
+    if rules.homework.entry.keep == "best":
+        return max(eligible, key=rank, default=None)
     return eligible[-1] if eligible else None
 
 
-def _sum(terms: Terms, counted: Judged | None, marks: Sequence[StoredMark], newest: int) -> Sum:
+def _sum(rules: StudentRules, counted: AssessedAttempt | None, marks: Sequence[StoredMark], newest: int) -> Sum:
     verdict = counted.verdict if counted else None
     own = [replace(each.mark, stale=each.predates(newest)) for each in marks if not (each.out_of or each.for_group)]
     for_groups = [each.mark for each in marks if each.for_group]
     shared = shared_marks(groups_of(verdict), for_groups) if for_groups else []
     total = Sum(
         automatic=verdict.score if verdict else None,
-        automatic_max=verdict.max_score if verdict else terms.scale.automatic_max,
-        by_hand=terms.scale.by_hand,
+        automatic_max=verdict.max_score if verdict else rules.scale.automatic_max,
+        by_hand=rules.scale.by_hand,
         marks=(*own, *shared),
-        public_only=terms.public_only,
+        public_only=rules.public_only,
     )
     if counted and counted.lateness and counted.lateness.days:
-        why = counted.lateness.why(shown(terms.due, terms.zone))
+        why = counted.lateness.why(shown(rules.due, rules.zone))
         total = replace(total, penalty=counted.lateness.penalty(total.max_score), why_late=why)
     for each in marks:
         # A final score would give the hidden cases away. It keeps its share of a maximum that has changed.
-        if each.out_of and not terms.public_only:
+        if each.out_of and not rules.public_only:
             total = replace(total, override=scaled(each.mark.points or 0, each.out_of, total.max_score))
     return total
 
 
 def _flags(
-    rivals: list[Judged], counted: Judged | None, total: Sum, marks: Sequence[StoredMark], newest: int
+    candidates: list[AssessedAttempt],
+    counted: AssessedAttempt | None,
+    total: Sum,
+    marks: Sequence[StoredMark],
+    newest: int,
 ) -> list[str]:
     flags = []
     if any(each.predates(newest) for each in marks):
@@ -219,7 +223,7 @@ def _flags(
             flags.append(message.format(score=number(mark.mark.points), out_of=number(mark.out_of)))
     if total.override is not None:
         return flags
-    for each in rivals:
+    for each in candidates:
         attempt = each.attempt
         if each.excluded:
             why = attempt.reason if each.excluded == NO_VERDICT and attempt.reason else _(EXCLUSIONS[each.excluded])
@@ -228,6 +232,6 @@ def _flags(
             flags.append(_("Attempt #{id} still has its score from before the regrade.").format(id=attempt.id))
     if counted and not counted.time and counted.attempt.late is None:
         flags.append(_("The download gives no time, so lateness was not checked."))
-    if not rivals and any(mark.points for mark in total.marks):
+    if not candidates and any(mark.points for mark in total.marks):
         flags.append(_("There are marks but no work. To give a score, use an override."))
     return flags

@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from grader.classroom.matching import id_key, names_agree
 from grader.classroom.records import Person
 from grader.course import times
-from grader.course.course import Course, Homework
-from grader.course.extensions import Directory, read_extensions
+from grader.course.course import Course, CourseAssignment
+from grader.course.directory import Directory
+from grader.course.extensions import read_extensions
 from grader.course.records import Extension, Scale
-from grader.course.standing import Standing, Terms, standing
+from grader.course.standing import Standing, StudentRules, standing
 from grader.course.store import attempts, grants, marks, register
 from grader.course.store.database import Store, open_store
 
@@ -89,7 +90,7 @@ class Term:
             dues = {id_: _due(homework, own[id_]) for id_, homework in assignments.items()}
             for id_ in sorted(assignments, key=dues.__getitem__):
                 shown = _hidden_shown(assignments[id_], id_ in released, now > dues[id_])
-                terms = Terms(
+                rules = StudentRules(
                     homework=assignments[id_],
                     scale=scales.get(id_) or Scale(id_),
                     zone=self.course.zone,
@@ -99,7 +100,7 @@ class Term:
                     hidden_shown=shown,
                     public_only=as_student and not shown,
                 )
-                standings[id_] = standing(terms, work[id_, student], marked[id_, student] + marked[id_, ""], now)
+                standings[id_] = standing(rules, work[id_, student], marked[id_, student] + marked[id_, ""], now)
                 grace_left -= standings[id_].grace_used
             standings = {id_: standings[id_] for id_ in assignments}
             dropped, total = _total(standings, self.course.settings.drop_lowest)
@@ -132,19 +133,19 @@ def _may_be_one(one: Person, other: Person) -> bool:
     return not (one.name and other.name) or names_agree(one.name, other.name)
 
 
-def _due(homework: Homework, extensions: list[Extension]) -> datetime:
+def _due(homework: CourseAssignment, extensions: list[Extension]) -> datetime:
     """An extension never shortens anyone's time, even after the deadline itself has moved."""
     return max([homework.due, *(extension.due for extension in extensions if extension.due)])
 
 
-def _hidden_shown(homework: Homework, released: bool, past_due: bool) -> bool:
+def _hidden_shown(homework: CourseAssignment, released: bool, past_due: bool) -> bool:
     entry = homework.entry
     return released or entry.released or entry.show_hidden == "now" or (entry.show_hidden == "after-due" and past_due)
 
 
 def _total(standings: dict[str, Standing], drop: int) -> tuple[set[str], float | None]:
     """The dropped assignments, and the weighted mean of the rest. Of equal scores, the heavier one is dropped."""
-    entries = {id_: each.terms.homework.entry for id_, each in standings.items()}
+    entries = {id_: each.rules.homework.entry for id_, each in standings.items()}
     shares = {
         id_: share for id_, each in standings.items() if (share := each.share) is not None and entries[id_].weight
     }

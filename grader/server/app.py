@@ -15,7 +15,7 @@ from grader.i18n import LANGUAGES, N_, speaking
 from grader.server import api, marking, signing_in, staff, student
 from grader.server.access import Sessions, check_access
 from grader.server.limits import UPLOAD_BYTES, Rates, check_rate
-from grader.server.lti import wiring
+from grader.server.lti.setup import add_lti
 from grader.server.pages import protect
 from grader.server.queue import Queue
 from grader.server.refusals import outage, refusal
@@ -49,7 +49,7 @@ def create_app(site: Site, workers: int | None = None, scheduler: str | None = N
     for part in (signing_in, student, api, staff, marking):
         app.register_blueprint(part.blueprint)
     site.staff_links += [("staff.term", N_("The term")), ("staff.changes", N_("History"))]
-    wiring.install(app, site)
+    add_lti(app, site)
     return app
 
 

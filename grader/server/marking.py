@@ -22,10 +22,9 @@ from grader.i18n import _, localised
 from grader.model.verdicts import Submission
 from grader.reports.listing import listing
 from grader.server.access import STAFF, open_to, visitor
-from grader.server.handing import offer_of
-from grader.server.offers import Offer
-from grader.server.pages import dressed, render
-from grader.server.site import site
+from grader.server.assignments import ServedAssignment
+from grader.server.pages import render, with_menu
+from grader.server.site import served_assignment, site
 
 blueprint = Blueprint("marking", __name__, url_prefix="/staff")
 
@@ -36,19 +35,19 @@ REUSABLE = 100
 @blueprint.get("/assignments/<assignment>/students/<path:student>")
 @open_to(STAFF)
 def student(assignment: str, student: str) -> ResponseReturnValue:
-    return _page(offer_of(assignment), _transcript(student), dict.fromkeys(FIELDS, ""))
+    return _page(served_assignment(assignment), _transcript(student), dict.fromkeys(FIELDS, ""))
 
 
 @blueprint.post("/assignments/<assignment>/students/<path:student>")
 @open_to(STAFF)
 def save(assignment: str, student: str) -> ResponseReturnValue:
     """After a refusal the form still holds what was typed, and saving it again is a choice made knowingly."""
-    offer, transcript = offer_of(assignment), _transcript(student)
+    served, transcript = served_assignment(assignment), _transcript(student)
     typed = {name: request.form.get(name, "").replace("\r\n", "\n").strip() for name in FIELDS}
     refusal, removing = None, request.form.get("action") == "remove"
     with site().store.writing() as db:
         try:
-            (_remove if removing else _write)(db, offer, transcript, typed)
+            (_remove if removing else _write)(db, served, transcript, typed)
         except UsageError as error:
             refusal = error
     if refusal:
@@ -56,7 +55,7 @@ def save(assignment: str, student: str) -> ResponseReturnValue:
         if isinstance(refusal, marks.Conflict):
             now = refusal.current
             typed |= {"mark": str(now.id), "version": str(now.version)} if now else {"mark": "", "version": ""}
-        page = _page(offer, _transcript(student), dict.fromkeys(FIELDS, "") if removing else typed)
+        page = _page(served, _transcript(student), dict.fromkeys(FIELDS, "") if removing else typed)
         return page, 409 if isinstance(refusal, marks.Conflict) else 400
     site().scores_changed(assignment, student if typed["target"] in ("", student) else None)
     flash(_("Removed.") if removing else _("Saved."), "good")
@@ -69,10 +68,10 @@ def save(assignment: str, student: str) -> ResponseReturnValue:
 @open_to(STAFF)
 def next_unmarked(assignment: str) -> ResponseReturnValue:
     """In the roster's order, round from the one just seen."""
-    offer, everyone, after = offer_of(assignment), site().term.enrolled(), request.args.get("after")
+    served, everyone, after = served_assignment(assignment), site().term.enrolled(), request.args.get("after")
     start = next((at + 1 for at, each in enumerate(everyone) if each.student == after), 0)
     for each in everyone[start:] + everyone[:start]:
-        if _unmarked(each.standings[offer.id]):
+        if _unmarked(each.standings[served.id]):
             return redirect(url_for(".student", assignment=assignment, student=each.student))
     flash(_("Everyone who handed in has been marked."), "good")
     return redirect(url_for("staff.dashboard", assignment=assignment))
@@ -86,7 +85,7 @@ def attempt(id_: int) -> ResponseReturnValue:
         attempt, page = attempts.get(db, id_), results.page(db, id_, "detail")
     if not (attempt and page):
         abort(404)
-    return dressed(page, render("other_attempt.html", attempt=attempt))
+    return with_menu(page, render("other_attempt.html", attempt=attempt))
 
 
 def _transcript(student: str) -> Transcript:
@@ -103,12 +102,12 @@ def _unmarked(standing: Standing) -> bool:
     return all(mark.stale for mark in total.marks)
 
 
-def _write(db: Connection, offer: Offer, transcript: Transcript, typed: dict[str, str]) -> None:
-    standing, who = transcript.standings[offer.id], transcript.student
+def _write(db: Connection, served: ServedAssignment, transcript: Transcript, typed: dict[str, str]) -> None:
+    standing, who = transcript.standings[served.id], transcript.student
     target, most = typed["target"] or who, standing.sum.max_score
     if target not in (who, *_groups(standing)):
         raise UsageError(_("This student is not in that group."))
-    if str(_newest(attempts.all_attempts(db, who), offer.id)) != request.form.get("newest"):
+    if str(_newest(attempts.all_attempts(db, who), served.id)) != request.form.get("newest"):
         raise UsageError(_("New work came in while you were marking. Read it below, then save again."))
     mark, out_of = typed_mark(target, typed, most), most if typed["final"] else None
     if out_of and (mark.points is None or mark.points < 0 or target != who):
@@ -117,23 +116,25 @@ def _write(db: Connection, offer: Offer, transcript: Transcript, typed: dict[str
         mark = Mark(target, points=mark.points, comment=mark.comment)
     if mark.points is None and not mark.comment:
         raise UsageError(_("Give points, a comment, or both."))
-    edited = _edited(db, offer, transcript, typed)
-    others = [each for each in marks.all_marks(db, assignment=offer.id, target=target) if each != edited]
+    edited = _edited(db, served, transcript, typed)
+    others = [each for each in marks.all_marks(db, assignment=served.id, target=target) if each != edited]
     if not edited and any((each.mark, each.out_of) == (mark, out_of) for each in others):
         return  # the same form, sent twice
     if (mark.item or out_of) and (
-        taken := [each for each in marks.at_place(db, offer.id, marks.place_of(mark), bool(out_of)) if each != edited]
+        taken := [each for each in marks.at_place(db, served.id, marks.place_of(mark), bool(out_of)) if each != edited]
     ):
         raise marks.Conflict(taken[0])
     if not out_of:
         _check_points([*(each.mark for each in others if not each.out_of), mark], mark, standing)
-    marks.write(db, offer.id, edited, mark, out_of, visitor().id)
+    marks.write(db, served.id, edited, mark, out_of, visitor().id)
 
 
-def _remove(db: Connection, offer: Offer, transcript: Transcript, typed: dict[str, str]) -> None:
-    edited = _edited(db, offer, transcript, typed) or abort(400)
-    rest = [each.mark for each in marks.all_marks(db, assignment=offer.id, target=edited.mark.target) if each != edited]
-    _check_points(rest, edited.mark, transcript.standings[offer.id])
+def _remove(db: Connection, served: ServedAssignment, transcript: Transcript, typed: dict[str, str]) -> None:
+    edited = _edited(db, served, transcript, typed) or abort(400)
+    rest = [
+        each.mark for each in marks.all_marks(db, assignment=served.id, target=edited.mark.target) if each != edited
+    ]
+    _check_points(rest, edited.mark, transcript.standings[served.id])
     marks.remove(db, edited.id, edited.version, by=visitor().id)
 
 
@@ -142,20 +143,22 @@ def _check_points(given: list[Mark], changed: Mark, standing: Standing) -> None:
         check_reserved(alike, standing.sum.by_hand)
 
 
-def _edited(db: Connection, offer: Offer, transcript: Transcript, typed: dict[str, str]) -> StoredMark | None:
+def _edited(
+    db: Connection, served: ServedAssignment, transcript: Transcript, typed: dict[str, str]
+) -> StoredMark | None:
     """The mark that the form is about, if it is still as the form saw it."""
     if not typed["mark"]:
         return None
-    found = next((each for each in _marks_of(db, offer, transcript) if str(each.id) == typed["mark"]), None)
+    found = next((each for each in _marks_of(db, served, transcript) if str(each.id) == typed["mark"]), None)
     if not found or str(found.version) != typed["version"]:
         raise marks.Conflict(found)
     return found
 
 
-def _marks_of(db: Connection, offer: Offer, transcript: Transcript) -> list[StoredMark]:
-    targets = {transcript.student, *_groups(transcript.standings[offer.id])}
+def _marks_of(db: Connection, served: ServedAssignment, transcript: Transcript) -> list[StoredMark]:
+    targets = {transcript.student, *_groups(transcript.standings[served.id])}
     given = marks.marks_for(db, transcript.student)
-    return [each for each in given if each.assignment == offer.id and each.mark.target in targets]
+    return [each for each in given if each.assignment == served.id and each.mark.target in targets]
 
 
 def _groups(standing: Standing) -> list[str]:
@@ -166,34 +169,34 @@ def _newest(handed_in: list[Attempt], assignment: str) -> int:
     return max((each.id for each in handed_in if each.assignment == assignment), default=0)
 
 
-def _page(offer: Offer, transcript: Transcript, typed: dict[str, str]) -> str:
-    standing, row = transcript.standings[offer.id], student_row(transcript, offer.id)
+def _page(served: ServedAssignment, transcript: Transcript, typed: dict[str, str]) -> str:
+    standing, row = transcript.standings[served.id], student_row(transcript, served.id)
     shown = int(row.result_key or 0)
     with site().store.reading() as db:
         page, work = results.page(db, shown, "detail"), attempts.submission_of(db, shown)
-        given, everyones = _marks_of(db, offer, transcript), marks.all_marks(db, assignment=offer.id)
-    used = Counter((each.mark.item, each.mark.points, each.mark.comment) for each in everyones if not each.out_of)
+        given, all_marks = _marks_of(db, served, transcript), marks.all_marks(db, assignment=served.id)
+    used = Counter((each.mark.item, each.mark.points, each.mark.comment) for each in all_marks if not each.out_of)
     panel = render(
         "marking.html",
-        offer=offer,
+        served=served,
         student=transcript.student,
         standing=standing,
-        newest=_newest([each.attempt for each in standing.attempts], offer.id),
+        newest=_newest([each.attempt for each in standing.attempts], served.id),
         typed=typed,
         given=given,
         groups=_groups(standing),
         earlier=[each for each, _count in used.most_common() if each[2]][:REUSABLE],
-        lines=[] if page or not work else _listings(offer, work)[work.name],
-        helpers={name: lines for name, lines in _listings(offer, work).items() if name != work.name} if work else {},
+        lines=[] if page or not work else _listings(served, work)[work.name],
+        helpers={name: lines for name, lines in _listings(served, work).items() if name != work.name} if work else {},
         exclusions=EXCLUSIONS,
     )
-    text = (page or ungraded_page(localised(offer.exercise.assignment.title), row)).decode()
+    text = (page or ungraded_page(localised(served.exercise.assignment.title), row)).decode()
     page = text.replace("</header>", "</header>" + panel, 1).encode()
-    links = navigation(row, url_for("staff.dashboard", assignment=offer.id))
-    return dressed(staff_page(page, row, links), render("top.html"))
+    links = navigation(row, url_for("staff.dashboard", assignment=served.id))
+    return with_menu(staff_page(page, row, links), render("top.html"))
 
 
-def _listings(offer: Offer, work: Submission) -> dict[str, list[Markup]]:
-    language = offer.exercise.registry.language_of(work.name)
+def _listings(served: ServedAssignment, work: Submission) -> dict[str, list[Markup]]:
+    language = served.exercise.registry.language_of(work.name)
     files = work.files | {work.name: work.source}
     return {name: listing(language.text(data), language.syntax)[0] for name, data in files.items()}

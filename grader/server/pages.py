@@ -39,7 +39,7 @@ def render(template: str, **values: Any) -> str:
     return page.encode(errors="replace").decode()
 
 
-def dressed(page: bytes, top: str) -> str:
+def with_menu(page: bytes, top: str) -> str:
     """A page that was made for a disk, such as a feedback page or the dashboard, with the site's menu at its top."""
     text = re.sub(r'<meta http-equiv="Content-Security-Policy"[^>]*>', "", page.decode(), count=1)
     # A stored page ends with the script of the version that graded it. No student's text comes that far down.

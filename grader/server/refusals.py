@@ -7,10 +7,10 @@ from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from grader.errors import GraderError
 from grader.i18n import N_, _
-from grader.server.handing import Unconfirmed
 from grader.server.limits import UPLOAD_BYTES
 from grader.server.pages import render
 from grader.server.site import log
+from grader.server.submitting import Unconfirmed
 
 BY_STATUS = {
     404: N_("There is no such page. Check the address."),

@@ -5,14 +5,15 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from flask import current_app
+from flask import abort, current_app
 
-from grader.course.course import Course, Homework
+from grader.course.course import Course, CourseAssignment
 from grader.course.term import Term
 from grader.errors import GraderError, UsageError
 from grader.i18n import _, current_language, speaking
-from grader.server.offers import Offer, Watched, require_private
+from grader.server.assignments import ServedAssignment, require_private
 from grader.server.trials import Trial
+from grader.server.watching import WatchedFiles
 
 log = logging.getLogger("grade.serve")
 STOP_SECONDS = 5
@@ -29,15 +30,17 @@ class Site:
         self.on_scores_changed: list[Callable[[str, str | None], None]] = []
         self.staff_links: list[tuple[str, str]] = []
         """More pages for the staff's menu: the endpoint, and a label to translate."""
-        self._chores: list[tuple[Callable[[], object], float, threading.Event]] = []
+        self._jobs: list[tuple[Callable[[], object], float, threading.Event]] = []
         self._stopping = threading.Event()
         self.at_exit = ExitStack()
         """Closed once the background work has stopped."""
-        self.offers = {id_: Offer(self.store, homework) for id_, homework in term.course.assignments.items()}
+        self.assignments = {
+            id_: ServedAssignment(self.store, homework) for id_, homework in term.course.assignments.items()
+        }
         require_private(term.course)
         self.problems: dict[str, str] = {}
         """Why an edit could not be taken up, by assignment. The course's own files are under the empty name."""
-        self._files = Watched(term.course.own_files())
+        self._files = WatchedFiles(term.course.own_files())
         self._trials: dict[str, Trial] = {}
         self.at_exit.callback(lambda: self._stop_trials(list(self._trials)))
         self.in_background(self.reload, RELOAD_SECONDS)
@@ -46,19 +49,19 @@ class Site:
         """Takes up edited files. After a mistake in one, what was read before stays in use."""
         if self._files.changed() or "" in self.problems:
             self._files = self._files.again()
-            with self._noting(""):
+            with self._recording_problem(""):
                 self._reload_course()
         for id_, homework in self.term.course.assignments.items():
-            if self.offers[id_].files.changed():
-                with self._noting(id_):
+            if self.assignments[id_].files.changed():
+                with self._recording_problem(id_):
                     self._reopen(homework)
 
-    def _reopen(self, homework: Homework) -> None:
+    def _reopen(self, homework: CourseAssignment) -> None:
         id_ = homework.id
         if id_ in self._trials and self._trials[id_].outdated():
             self._stop_trials([id_])
         if id_ not in self._trials:
-            known = self.offers[id_].files.files if id_ in self.offers else []
+            known = self.assignments[id_].files.files if id_ in self.assignments else []
             self._trials[id_] = Trial(homework.file, known)
         self._trials[id_].require_passed()
         edited_meanwhile = self._trials[id_].outdated()
@@ -66,7 +69,7 @@ class Site:
         if edited_meanwhile:
             self._reopen(homework)
         else:
-            self.offers[id_] = Offer(self.store, homework)
+            self.assignments[id_] = ServedAssignment(self.store, homework)
 
     def _stop_trials(self, assignments: Iterable[str]) -> None:
         for id_ in assignments:
@@ -76,9 +79,9 @@ class Site:
         old, course = self.term.course, Course(self.term.course.file)
         if (course.store_url, course.settings.url) != (old.store_url, old.settings.url):
             raise UsageError(_("A new `database` or `url` needs a restart of `grade serve`."))
-        files, term = Watched(course.own_files()), Term(course, self.store)
+        files, term = WatchedFiles(course.own_files()), Term(course, self.store)
         for id_, homework in course.assignments.items():
-            if id_ not in self.offers or self.offers[id_].exercise.file != homework.file:
+            if id_ not in self.assignments or self.assignments[id_].exercise.file != homework.file:
                 self._reopen(homework)
         self.term, self._files = term, files
         self._stop_trials(self._trials.keys() - course.assignments.keys())
@@ -86,7 +89,7 @@ class Site:
             del self.problems[id_]
 
     @contextmanager
-    def _noting(self, name: str) -> Iterator[None]:
+    def _recording_problem(self, name: str) -> Iterator[None]:
         try:
             yield
             self.problems.pop(name, None)
@@ -103,19 +106,19 @@ class Site:
     def in_background(self, work: Callable[[], object], seconds: float) -> Callable[[], None]:
         """`work` gets a thread, and runs at the start and then this often. The result makes it run sooner."""
         wake = threading.Event()
-        self._chores.append((work, seconds, wake))
+        self._jobs.append((work, seconds, wake))
         return wake.set
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        threads = [threading.Thread(target=self._repeat, args=chore, daemon=True) for chore in self._chores]
+        threads = [threading.Thread(target=self._repeat, args=job, daemon=True) for job in self._jobs]
         for thread in threads:
             thread.start()
         try:
             yield
         finally:
             self._stopping.set()
-            for _work, _seconds, wake in self._chores:
+            for _work, _seconds, wake in self._jobs:
                 wake.set()
             for thread in threads:
                 thread.join(STOP_SECONDS)
@@ -138,3 +141,9 @@ def site() -> Site:
     """The one that is serving this request."""
     found: Site = current_app.extensions["site"]
     return found
+
+
+def served_assignment(assignment: str) -> ServedAssignment:
+    if assignment not in site().term.course.assignments:
+        abort(404)
+    return site().assignments[assignment]

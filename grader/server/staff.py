@@ -10,9 +10,10 @@ from grader.classroom.outputs.dashboard import Links, render_dashboard
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Student
 from grader.course import times
-from grader.course.book import _doubts as doubts
-from grader.course.extensions import read_due, whose
-from grader.course.outputs import books
+from grader.course.book import warnings_about_totals
+from grader.course.directory import student_or_section
+from grader.course.extensions import read_due
+from grader.course.outputs import gradebooks
 from grader.course.outputs.page import term_page
 from grader.course.records import Extension
 from grader.course.rows import student_row
@@ -21,52 +22,51 @@ from grader.course.term import Transcript
 from grader.errors import UsageError
 from grader.i18n import _, localised
 from grader.server.access import STAFF, open_to, visitor
-from grader.server.handing import offer_of
-from grader.server.offers import Offer
-from grader.server.pages import download, dressed, render
+from grader.server.assignments import ServedAssignment
+from grader.server.pages import download, render, with_menu
 from grader.server.queue import queue
-from grader.server.site import site
+from grader.server.site import served_assignment, site
 
 blueprint = Blueprint("staff", __name__, url_prefix="/staff")
 
 CHANGES_SHOWN = 500
 BOOKS: dict[str, Callable[[list[Transcript]], bytes]] = {
-    "term.csv": books.term_csv,
-    "term.xlsx": books.term_xlsx,
-    "term-canvas.csv": lambda transcripts: books.canvas_csv(transcripts)[0],
+    "term.csv": gradebooks.term_csv,
+    "term.xlsx": gradebooks.term_xlsx,
+    "term-canvas.csv": lambda transcripts: gradebooks.canvas_csv(transcripts)[0],
 }
 
 
 @blueprint.get("")
 @open_to(STAFF)
 def overview() -> ResponseReturnValue:
-    term, news = site().term, _news()
+    term, revision = site().term, _revision()
     enrolled = term.enrolled()
     with term.store.reading() as db:
         backlog = feedback.backlog(db)
     return render(
         "overview.html",
-        news=news,
+        revision=revision,
         standings={id_: [each.standings[id_] for each in enrolled] for id_ in term.course.assignments},
-        titles={id_: _title(offer_of(id_)) for id_ in term.course.assignments},
+        titles={id_: _title(served_assignment(id_)) for id_ in term.course.assignments},
         backlog=backlog,
         books=BOOKS,
         problems=list(site().problems.values()),
-        doubts=doubts(term, enrolled) + books.canvas_csv(enrolled)[1],
+        warnings=warnings_about_totals(term, enrolled) + gradebooks.canvas_csv(enrolled)[1],
     )
 
 
 @blueprint.get("/state")
 @open_to(STAFF)
 def state() -> ResponseReturnValue:
-    return {"state": _news()}
+    return {"state": _revision()}
 
 
 @blueprint.get("/term")
 @open_to(STAFF)
 def term() -> ResponseReturnValue:
-    term, top = site().term, render("staff_note.html", news=_news(), offer=None)
-    return dressed("".join(term_page(term, term.transcripts())).encode(errors="replace"), top)
+    term, top = site().term, render("staff_note.html", revision=_revision(), served=None)
+    return with_menu("".join(term_page(term, term.transcripts())).encode(errors="replace"), top)
 
 
 @blueprint.get("/gradebooks/<name>")
@@ -87,24 +87,27 @@ def changes() -> ResponseReturnValue:
 @blueprint.get("/assignments/<assignment>")
 @open_to(STAFF)
 def dashboard(assignment: str) -> ResponseReturnValue:
-    offer = offer_of(assignment)
-    top = render("staff_note.html", news=_news(), offer=offer)
-    rows = [_within(student_row(each, assignment), len(offer.exercise.cases)) for each in site().term.enrolled()]
+    served = served_assignment(assignment)
+    top = render("staff_note.html", revision=_revision(), served=served)
+    rows = [
+        _without_removed_cases(student_row(each, assignment), len(served.exercise.cases))
+        for each in site().term.enrolled()
+    ]
     links = Links(lambda row: url_for("marking.student", assignment=assignment, student=row.key))
-    page = "".join(render_dashboard(Gradebook(offer.exercise, offer.scale.max_score, rows, {}), links))
-    return dressed(page.encode(errors="replace"), top)
+    page = "".join(render_dashboard(Gradebook(served.exercise, served.scale.max_score, rows, {}), links))
+    return with_menu(page.encode(errors="replace"), top)
 
 
 @blueprint.get("/assignments/<assignment>/settings")
 @open_to(STAFF)
 def settings(assignment: str) -> str:
-    offer, term = offer_of(assignment), site().term
+    served, term = served_assignment(assignment), site().term
     with term.store.reading() as db:
         granted, released, backlog = grants.extensions(db), grants.released(db), feedback.backlog(db)
     return render(
         "settings.html",
-        offer=offer,
-        title=_title(offer),
+        served=served,
+        title=_title(served),
         homework=term.course.assignments[assignment],
         granted=[each for each in granted if each.assignment == assignment],
         in_file=[each for each in term.extensions if each.assignment == assignment],
@@ -118,9 +121,9 @@ def settings(assignment: str) -> str:
 @blueprint.post("/assignments/<assignment>/extensions")
 @open_to(STAFF)
 def extend(assignment: str) -> ResponseReturnValue:
-    term, due_for_all = site().term, site().term.course.assignments[offer_of(assignment).id].due
+    term, due_for_all = site().term, site().term.course.assignments[served_assignment(assignment).id].due
     try:
-        student, section = whose(request.form.get("who", "").strip(), "", term.directory)
+        student, section = student_or_section(request.form.get("who", "").strip(), "", term.directory)
         due = read_due(request.form.get("due", "").strip(), term.course)
         if due and due <= due_for_all:
             message = _("An extension must end after the due time, {due}.")
@@ -137,7 +140,7 @@ def extend(assignment: str) -> ResponseReturnValue:
 @open_to(STAFF)
 def revoke(assignment: str) -> ResponseReturnValue:
     student, section = request.form.get("student", ""), request.form.get("section", "")
-    extension = Extension(assignment=offer_of(assignment).id, student=student, section=section, due=None)
+    extension = Extension(assignment=served_assignment(assignment).id, student=student, section=section, due=None)
     with site().store.writing() as db:
         grants.revoke(db, extension, by=visitor().id)
     return _done(assignment, _("Removed."))
@@ -146,11 +149,11 @@ def revoke(assignment: str) -> ResponseReturnValue:
 @blueprint.post("/assignments/<assignment>/regrade")
 @open_to(STAFF)
 def regrade(assignment: str) -> ResponseReturnValue:
-    offer = offer_of(assignment)
-    if offer.files.changed():
+    served = served_assignment(assignment)
+    if served.files.changed():
         abort(409, site().problems.get(assignment) or _("The assignment was just edited. Try again in a moment."))
     with site().store.writing() as db:
-        count = results.requeue(db, assignment, offer.job, by=visitor().id)
+        count = results.requeue(db, assignment, served.job, by=visitor().id)
     queue().wake()
     message = _("Attempts to grade again: {count}.") if count else _("Every attempt is already up to date.")
     return _done(assignment, message.format(count=count))
@@ -159,9 +162,9 @@ def regrade(assignment: str) -> ResponseReturnValue:
 @blueprint.post("/assignments/<assignment>/release")
 @open_to(STAFF)
 def release(assignment: str) -> ResponseReturnValue:
-    offer = offer_of(assignment)
+    served = served_assignment(assignment)
     with site().store.writing() as db:
-        grants.release(db, offer.id, by=visitor().id, shown=request.form.get("shown") == "1")
+        grants.release(db, served.id, by=visitor().id, shown=request.form.get("shown") == "1")
     return _done(assignment, _("Saved."))
 
 
@@ -171,16 +174,16 @@ def _done(assignment: str, message: str) -> ResponseReturnValue:
     return redirect(url_for(".settings", assignment=assignment), 303)
 
 
-def _title(offer: Offer) -> str:
-    return localised(offer.exercise.assignment.title)
+def _title(served: ServedAssignment) -> str:
+    return localised(served.exercise.assignment.title)
 
 
-def _news() -> str:
+def _revision() -> str:
     with site().store.reading() as db:
-        return feedback.news(db)
+        return feedback.revision(db)
 
 
-def _within(row: Student, cases: int) -> Student:
+def _without_removed_cases(row: Student, cases: int) -> Student:
     """Until a regrade, a verdict may name cases that have since been taken out of the assignment."""
     if row.verdict:
         row.verdict = replace(row.verdict, failed=tuple(at for at in row.verdict.failed if at < cases))

@@ -11,9 +11,9 @@ from grader.assignment.exercise import Exercise
 from grader.course.queue import scale_of
 from grader.errors import GraderError, UsageError
 from grader.i18n import _, current_language, speaking
-from grader.server.offers import Watched
+from grader.server.watching import WatchedFiles
 
-PATIENCE_SECONDS = 20
+WAIT_SECONDS = 20
 """After this, other edits are taken up while the trial goes on."""
 RETRY_SECONDS = 15
 """The mistake may be in a file that the assignment has only just named, and that nothing watches yet."""
@@ -21,7 +21,7 @@ RETRY_SECONDS = 15
 
 class Trial:
     def __init__(self, file: Path, watched: Iterable[Path]) -> None:
-        self._file, self._files, self._started = file, Watched([file, *watched]), time.monotonic()
+        self._file, self._files, self._started = file, WatchedFiles([file, *watched]), time.monotonic()
         self._problem: str | None = None
         context = multiprocessing.get_context("spawn")
         self._answer, sender = context.Pipe(duplex=False)
@@ -34,7 +34,7 @@ class Trial:
 
     def require_passed(self) -> None:
         if self._problem is None:
-            if not self._answer.poll(max(self._started + PATIENCE_SECONDS - time.monotonic(), 0)):
+            if not self._answer.poll(max(self._started + WAIT_SECONDS - time.monotonic(), 0)):
                 message = _("{file} is still grading its reference. A plugin may be stuck.")
                 raise UsageError(message.format(file=self._file))
             try:

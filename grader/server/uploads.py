@@ -16,8 +16,8 @@ from grader.files import SOURCE_BYTES
 from grader.i18n import _
 from grader.model.cells import is_notebook
 from grader.model.verdicts import Submission
+from grader.server.assignments import ServedAssignment
 from grader.server.limits import WORK_BYTES
-from grader.server.offers import Offer
 
 HELPERS, FOLDERS_DEEP = 200, 9
 
@@ -33,11 +33,13 @@ class _Upload(Node):
         return self._data[: limit + 1]
 
 
-def submission_from(offer: Offer, files: Iterable[tuple[str, bytes]], helpers: Mapping[str, bytes] = {}) -> Submission:
+def submission_from(
+    served: ServedAssignment, files: Iterable[tuple[str, bytes]], helpers: Mapping[str, bytes] = {}
+) -> Submission:
     """The answer is chosen among `files`. A terminal, which knows the main file, sends the rest as `helpers`."""
     nodes = [_Upload(name, data) for name, data in files]
     try:
-        submission, _path, _notes = offer.chooser.choose([(Origin("", "", file=each.name), each) for each in nodes])
+        submission, _path, _notes = served.chooser.choose([(Origin("", "", file=each.name), each) for each in nodes])
     except Unusable as problem:
         abort(413 if problem.cause == "too-large" else 400, str(problem))
     submission = replace(submission, files=submission.files | dict(helpers))
@@ -52,37 +54,39 @@ def submission_from(offer: Offer, files: Iterable[tuple[str, bytes]], helpers: M
     return submission
 
 
-def pasted_file(offer: Offer, code: str, chosen: str) -> tuple[str, bytes]:
+def pasted_file(served: ServedAssignment, code: str, chosen: str) -> tuple[str, bytes]:
     """The list of languages is easily overlooked, so a language that finds no function at all gives way."""
-    language, *others = sorted(offer.languages(), key=lambda each: each.name != chosen)
-    wanted, text = _graded_names(offer) | {"main"}, code[:SOURCE_BYTES]
+    language, *others = sorted(served.languages(), key=lambda each: each.name != chosen)
+    wanted, text = _graded_names(served) | {"main"}, code[:SOURCE_BYTES]
     if not language.functions(text):
         language = next((each for each in others if wanted & each.functions(text)), language)
-    return offer.exercise.stub_name(language), code.replace("\r\n", "\n").encode(errors="replace")
+    return served.exercise.stub_name(language), code.replace("\r\n", "\n").encode(errors="replace")
 
 
-def recognise(offers: Iterable[Offer], name: str, source: bytes) -> Offer:
+def recognise(assignments: Iterable[ServedAssignment], name: str, source: bytes) -> ServedAssignment:
     """Work that goes to the wrong assignment costs an attempt, so nothing is guessed."""
-    offers = list(offers)
-    found = [offer for offer in offers if _answers(offer, name, source)] if len(offers) > 1 else offers
+    assignments = list(assignments)
+    found = (
+        [served for served in assignments if _answers(served, name, source)] if len(assignments) > 1 else assignments
+    )
     if len(found) != 1:
         message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
-        abort(400, message.format(file=name[:100], ids=", ".join(offer.id for offer in offers)))
+        abort(400, message.format(file=name[:100], ids=", ".join(served.id for served in assignments)))
     return found[0]
 
 
-def _answers(offer: Offer, name: str, source: bytes) -> bool:
-    exercise = offer.exercise
+def _answers(served: ServedAssignment, name: str, source: bytes) -> bool:
+    exercise = served.exercise
     source = source[: NOTEBOOK_BYTES if is_notebook(name) else SOURCE_BYTES]
     try:
         work = from_notebook(Submission(name, source), exercise.registry, exercise.graded_names)
         language = exercise.registry.language_of(work.name)
     except UsageError:
         return False
-    wanted = _graded_names(offer) - {"main"}
+    wanted = _graded_names(served) - {"main"}
     named = work.name.casefold() == exercise.stub_name(language).casefold()
     return named or not wanted.isdisjoint(language.functions(language.text(work.source)))
 
 
-def _graded_names(offer: Offer) -> set[str]:
-    return {each for case in offer.exercise.cases for each in (*case.call.function, *case.call.needs)}
+def _graded_names(served: ServedAssignment) -> set[str]:
+    return {each for case in served.exercise.cases for each in (*case.call.function, *case.call.needs)}

@@ -140,9 +140,9 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
     extensions: dict[str, datetime] = {}
     unreachable: list[str] = []
     for transcript in term.enrolled():
-        terms, ids = transcript.standings[homework.id].terms, transcript.person.ids
-        if terms.due > homework.due:
-            extensions |= {each.casefold(): terms.due for each in ids}
+        due, ids = transcript.standings[homework.id].rules.due, transcript.person.ids
+        if due > homework.due:
+            extensions |= {each.casefold(): due for each in ids}
             unreachable += [] if any("@" in each for each in ids) else [transcript.student]
     released = term.released(homework.id)
     warnings = []

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 
 from grader.assignment.exercise import Exercise
 from grader.classroom.disk import from_disk, laid_out, safe_name, to_disk
-from grader.classroom.intake.files import DOCUMENTS, Handin, SourceFile
+from grader.classroom.intake.files import DOCUMENTS, SourceFile, StudentFiles
 from grader.classroom.intake.students import Entry
+from grader.classroom.intake.text_box import PAGES, typed_code
 from grader.classroom.intake.tree import Unusable
-from grader.classroom.intake.typed import PAGES, typed_code
 from grader.classroom.records import FAULT, Problem, Verdict
 from grader.decoding import decode
 from grader.errors import UsageError
@@ -49,23 +49,23 @@ class Chooser:
     def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
         """The submission, the path of its main file, and notes for the instructor."""
         try:
-            return self._choose(Handin(entries, self._exercise.registry, self._suffixes, self._in_cells))
+            return self._choose(StudentFiles(entries, self._exercise.registry, self._suffixes, self._in_cells))
         except Unusable:
             raise
         except Exception as error:  # a language plugin that trips over one student's file must not end the run
             raise Unusable(FAULT, f"Reading the files crashed: {type(error).__name__}: {error}") from error
 
-    def _choose(self, handin: Handin) -> tuple[Submission, str, list[str]]:
-        if not handin.sources:
-            if not handin.problems and (typed := self._typed(handin)):
+    def _choose(self, handed_in: StudentFiles) -> tuple[Submission, str, list[str]]:
+        if not handed_in.sources:
+            if not handed_in.problems and (typed := self._from_text_box(handed_in)):
                 return typed
-            raise handin.problems[0] if handin.problems else self._no_source(handin.others)
-        own = [file for file in handin.sources if file.plain_name not in self._provided] or handin.sources
-        rivals = _best(own, self._promise) if len(own) > 1 else own
-        problems = [*handin.problems, *(file.problem for file in handin.sources if file.problem)]
-        if problems and not rivals[0].problem and not self._promise(rivals[0])[0]:
+            raise handed_in.problems[0] if handed_in.problems else self._no_source(handed_in.others)
+        own = [file for file in handed_in.sources if file.plain_name not in self._provided] or handed_in.sources
+        candidates = _best(own, self._coverage) if len(own) > 1 else own
+        problems = [*handed_in.problems, *(file.problem for file in handed_in.sources if file.problem)]
+        if problems and not candidates[0].problem and not self._coverage(candidates[0])[0]:
             raise problems[0]  # the answer is more likely in what could not be read
-        main = self._break_tie(rivals, handin.sources)
+        main = self._break_tie(candidates, handed_in.sources)
         if main.problem:
             raise main.problem
         self._check_readable(main)
@@ -73,16 +73,16 @@ class Chooser:
         if main.scratch_cells:
             message = _("Code cells left out for a syntax error: {cells}.")
             notes.append(message.format(cells=clipped(", ".join(main.scratch_cells), 100)))
-        helpers = self._helpers(main, handin.sources)
-        if later := [file for file in own if self._may_replace(file, main, helpers, handin.sources)]:
+        helpers = self._helpers(main, handed_in.sources)
+        if later := [file for file in own if self._may_replace(file, main, helpers, handed_in.sources)]:
             raise _ambiguous([main, *later])
-        if passed_over := [file for file in own if self._is_alternative(file, main, helpers, rivals)]:
+        if passed_over := [file for file in own if self._is_alternative(file, main, helpers, candidates)]:
             notes.append(_("Also handed in, not graded: {files}.").format(files=_listed(passed_over, main)))
         return Submission(safe_name(main.name), main.data, helpers | main.written), str(main.path), notes
 
-    def _typed(self, handin: Handin) -> tuple[Submission, str, list[str]] | None:
+    def _from_text_box(self, handed_in: StudentFiles) -> tuple[Submission, str, list[str]] | None:
         """Code in the platform's text box, in the first language in which it defines something wanted."""
-        for path, node in handin.text_boxes:
+        for path, node in handed_in.text_boxes:
             page = node.read(SOURCE_BYTES)
             if len(page) > SOURCE_BYTES:
                 continue
@@ -109,25 +109,25 @@ class Chooser:
         """A later upload that answers as much. It may be the fixed version, or an old draft sent along."""
         if file.upload <= main.upload or file.problem or file.data in (main.data, *helpers.values()):
             return False
-        worked_on = self._promise(file)[0]
-        if self._graded and worked_on < max(self._promise(main)[0], 1):
+        worked_on = self._coverage(file)[0]
+        if self._graded and worked_on < max(self._coverage(main)[0], 1):
             return False
         return main.data not in self._helpers(file, sources).values()
 
     def _is_alternative(
-        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], rivals: list[SourceFile]
+        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], candidates: list[SourceFile]
     ) -> bool:
         if file.data == main.data:  # under another name, it may be another student's
             return file.plain_name != main.plain_name
         if file.problem or file.data in helpers.values():
             return False
         titled = self._named(file) and _stem(file.plain_name) != "main" and not self._named(main)
-        return titled or file in rivals or self._promise(file)[1] > 0
+        return titled or file in candidates or self._coverage(file)[1] > 0
 
     def _language(self, file: SourceFile) -> Language:
         return self._exercise.registry.language_of(file.name)
 
-    def _promise(self, file: SourceFile) -> tuple[int, int, bool]:
+    def _coverage(self, file: SourceFile) -> tuple[int, int, bool]:
         """How many wanted functions it works on, and has at all; failing that, whether it has the assignment's name."""
         if file.problem and self._named(file):
             return len(self._wanted), len(self._wanted), False
@@ -147,17 +147,21 @@ class Chooser:
     def _named(self, file: SourceFile) -> bool:
         return _stem(file.plain_name) in (_stem(self._exercise.stub_name(self._language(file))), "main")
 
-    def _break_tie(self, rivals: list[SourceFile], sources: list[SourceFile]) -> SourceFile:
-        if len(rivals) > 1:
-            rivals = _best(rivals, lambda file: (self._named(file), self._named(file) and _stem(file.name) != "main"))
-        if len(rivals) > 1 and len({_stem(file.plain_name) for file in rivals}) == 1:  # copies of one file
-            rivals = _best(rivals, lambda file: (file.upload, -len(file.path.parts), file.path.name == file.plain_name))
-        if 1 < len(rivals) <= 10:
-            used = {PurePosixPath(name).name for file in rivals for name in self._helpers(file, sources)}
-            rivals = [file for file in rivals if file.name not in used] or rivals
-        if len({file.data for file in rivals}) > 1:
-            raise _ambiguous(rivals)
-        return rivals[0]
+    def _break_tie(self, candidates: list[SourceFile], sources: list[SourceFile]) -> SourceFile:
+        if len(candidates) > 1:
+            candidates = _best(
+                candidates, lambda file: (self._named(file), self._named(file) and _stem(file.name) != "main")
+            )
+        if len(candidates) > 1 and len({_stem(file.plain_name) for file in candidates}) == 1:  # copies of one file
+            candidates = _best(
+                candidates, lambda file: (file.upload, -len(file.path.parts), file.path.name == file.plain_name)
+            )
+        if 1 < len(candidates) <= 10:
+            used = {PurePosixPath(name).name for file in candidates for name in self._helpers(file, sources)}
+            candidates = [file for file in candidates if file.name not in used] or candidates
+        if len({file.data for file in candidates}) > 1:
+            raise _ambiguous(candidates)
+        return candidates[0]
 
     def _helpers(self, main: SourceFile, sources: list[SourceFile]) -> dict[str, bytes]:
         """The language looks for them on disk, so it is shown a folder with this student's files alone."""
@@ -214,10 +218,10 @@ def _packages(file: SourceFile, main: SourceFile) -> tuple[str, ...]:
     return parts if importable and len(parts) <= PACKAGES_DEEP else ()
 
 
-def _best(files: Sequence[SourceFile], merit: Callable[[SourceFile], tuple[int, ...]]) -> list[SourceFile]:
-    merits = [merit(file) for file in files]
-    best = max(merits)
-    return [file for file, each in zip(files, merits, strict=True) if each == best]
+def _best(files: Sequence[SourceFile], rank: Callable[[SourceFile], tuple[int, ...]]) -> list[SourceFile]:
+    ranks = [rank(file) for file in files]
+    best = max(ranks)
+    return [file for file, each in zip(files, ranks, strict=True) if each == best]
 
 
 def _stem(name: str) -> str:

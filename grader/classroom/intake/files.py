@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from grader.assignment.notebooks import notebook_code
 from grader.classroom.intake.names import COPY_MARK, Origin
+from grader.classroom.intake.text_box import PAGES
 from grader.classroom.intake.tree import Node, Unusable, open_zip
-from grader.classroom.intake.typed import PAGES
 from grader.files import SOURCE_BYTES
 from grader.i18n import _
 from grader.plugins.notebooks import Code
@@ -60,7 +60,7 @@ def without_txt(name: str, suffixes: Collection[str]) -> str:
     return found[1] if found and found[2].lower() in (*suffixes, ".ipynb") else name
 
 
-class Handin:
+class StudentFiles:
     """Raises Unusable past a limit. A single file that cannot be read is only noted."""
 
     def __init__(

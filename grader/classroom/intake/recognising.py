@@ -9,7 +9,7 @@ from grader.assignment.catalogue import catalogue, open_exercise
 from grader.assignment.exercise import Exercise
 from grader.assignment.recognising import recognise
 from grader.classroom.disk import laid_out, safe_name, to_disk
-from grader.classroom.intake.files import Handin
+from grader.classroom.intake.files import StudentFiles
 from grader.classroom.intake.students import Entry, take_in
 from grader.classroom.intake.tree import Node, Unusable
 from grader.errors import UsageError
@@ -38,7 +38,7 @@ def recognise_class(source: Path, root: Node) -> Exercise:
 
 def _answered(entries: list[Entry], suffixes: list[str]) -> Path | None:
     with suppress(Unusable):
-        for file in Handin(entries, Registry(), suffixes).sources[:FILES_EACH]:
+        for file in StudentFiles(entries, Registry(), suffixes).sources[:FILES_EACH]:
             name = safe_name(file.plain_name)
             with laid_out({name: file.data}) as folder, suppress(UsageError):
                 return recognise(folder / to_disk(name)).file

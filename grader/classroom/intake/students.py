@@ -127,7 +127,7 @@ def _wraps_a_class(node: Node, parent: Node, suffixes: Collection[str], assignme
     word = attempt_word([child.name for child in inside])
     if any(origin_of(child.name, word) for child in inside):
         return True
-    if _strangers(inside, suffixes, assignment) >= (3 if isinstance(node, OnDisk) else 2):
+    if _unrelated_files(inside, suffixes, assignment) >= (3 if isinstance(node, OnDisk) else 2):
         return True
     answers = (letters(child.name.partition(".")[0]) == letters(assignment) for child in inside if not child.is_folder)
     if isinstance(node, OnDisk) or any(answers):
@@ -137,7 +137,7 @@ def _wraps_a_class(node: Node, parent: Node, suffixes: Collection[str], assignme
     return bool(inside)
 
 
-def _strangers(nodes: list[Node], suffixes: Collection[str], assignment: str) -> int:
+def _unrelated_files(nodes: list[Node], suffixes: Collection[str], assignment: str) -> int:
     """How many source files are neither named like a part of one project nor imported by a neighbour."""
     texts: dict[str, str] = {}
     for node in nodes:

@@ -8,7 +8,7 @@ from grader.classroom.groups import overridden_people
 from grader.classroom.matching import NUMBERED
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Person, Student, number
-from grader.classroom.tables import as_text, csv_bytes
+from grader.classroom.tables import csv_bytes, spreadsheet_safe
 from grader.errors import UsageError
 from grader.i18n import _
 
@@ -35,7 +35,7 @@ def _ignored_message(column: str) -> str:
 
 def gradebook(book: Gradebook, column: str, points: float) -> tuple[bytes, list[str]]:
     """The file, and warnings. A student with no score has no row, since a blank could erase a grade."""
-    rows = [[*HEADINGS, as_text(column)], ["Points Possible", "", "", "", "", number(points)]]
+    rows = [[*HEADINGS, spreadsheet_safe(column)], ["Points Possible", "", "", "", "", number(points)]]
     anonymous, apart = 0, overridden_people(book.students)
     for student in book.students:
         if student.platform == "canvas" and not student.platform_id:
@@ -56,7 +56,7 @@ def identity(person: Person) -> list[str]:
     # An id of unknown sort may be either SIS id. Canvas's own number may be someone else's.
     known_as = "" if person.canvas_id else "".join(person.ids[:1])
     cells = [person.name or known_as, person.canvas_id, person.sis_id or known_as, person.login or known_as, ""]
-    return [as_text(cell) for cell in cells]
+    return [spreadsheet_safe(cell) for cell in cells]
 
 
 def _person(student: Student) -> Person:

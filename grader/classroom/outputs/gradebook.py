@@ -7,11 +7,10 @@ from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
 from grader.classroom.outputs.folder import FEEDBACK, INSTRUCTOR
-from grader.classroom.records import Change, Student, number
+from grader.classroom.records import ScoreChange, Student, number
 from grader.classroom.sums import scaled
-from grader.classroom.tables import as_text, csv_bytes
+from grader.classroom.tables import csv_bytes, spreadsheet_safe
 from grader.reports.data import FORMAT
-from grader.reports.text import visible
 
 COLUMNS = (
     "student", "score", "max_score", "cause", "status", "name", "id", "late", "submitted", "file", "note", "feedback",
@@ -24,7 +23,7 @@ class Gradebook(Struct, frozen=True):
     max_score: float
     students: list[Student]
     file_names: dict[str, str]
-    changes: list[Change] = []
+    changes: list[ScoreChange] = []
     set_aside: list[str] = []
 
     def page(self, student: Student) -> str:
@@ -66,7 +65,7 @@ def _question_cells(student: Student, names: list[str]) -> list[str | float | No
 def _cell(value: str | float | bool | None) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return as_text(visible(value)) if isinstance(value, str) else number(value)
+    return spreadsheet_safe(value) if isinstance(value, str) else number(value)
 
 
 def grades_json(book: Gradebook) -> bytes:

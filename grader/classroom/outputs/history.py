@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from grader.classroom.marks import Revision
 from grader.classroom.records import number
 from grader.classroom.sums import Mark
-from grader.classroom.tables import as_text, csv_bytes
-from grader.reports.text import visible
+from grader.classroom.tables import csv_bytes, spreadsheet_safe
 
 FILE = "history.csv"
 HEADINGS = (
@@ -31,4 +30,4 @@ def _cells(mark: Mark | None) -> list[str]:
 
 
 def _text(text: str) -> str:
-    return as_text(visible(text))
+    return spreadsheet_safe(text)

@@ -10,7 +10,7 @@ from grader.classroom.disk import safe_name, to_disk
 from grader.classroom.intake.worksheet import Sheet, downloaded_name
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Student
-from grader.classroom.tables import as_text, csv_bytes
+from grader.classroom.tables import csv_bytes, spreadsheet_safe
 from grader.errors import UsageError
 from grader.i18n import _
 
@@ -34,7 +34,7 @@ class Worksheet(Sheet):
         comment, decimal_mark = self.column("feedback comments"), "," if "," in self.maximum else "."
         table, placed, absent, regraded = [self.headings], set(), [], bool(book.changes)
         for row, student in zip(self.rows, self.owners(book.students, book.exercise.id), strict=True):
-            cells = [cell if at == comment else as_text(cell) for at, cell in enumerate(row.cells)]
+            cells = [cell if at == comment else spreadsheet_safe(cell) for at, cell in enumerate(row.cells)]
             if student and student.score is not None:
                 placed.add(student.key)
                 regraded = regraded or row.graded
@@ -56,7 +56,7 @@ class Worksheet(Sheet):
             )
         return csv_bytes(table), warnings
 
-    def strays(self, book: Gradebook) -> set[str]:
+    def misaddressed(self, book: Gradebook) -> set[str]:
         """Whose feedback Moodle would hand to someone else."""
         placed = {student.key for student in self.owners(book.students, book.exercise.id) if student}
         return {student.key for student in book.students if self.gives_number_to_another(student)} - placed
@@ -76,11 +76,11 @@ def _comment(existing: str, student: Student) -> str:
 
 def write_feedback_zip(book: Gradebook, worksheet: Worksheet | None, folder: Path, stream: IO[bytes]) -> list[str]:
     """Returns warnings. Moodle finds a file's owner by the number in its name, and the default group has none."""
-    strays = worksheet.strays(book) if worksheet else set()
+    misaddressed = worksheet.misaddressed(book) if worksheet else set()
     students = [each for each in book.students if each.platform == "moodle" and each.handed_in]
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         for student in students:
-            if student.platform_id and student.key not in strays:
+            if student.platform_id and student.key not in misaddressed:
                 name = safe_name(downloaded_name(student)).replace("_", " ").lstrip("~ ")
                 entry = f"{name}_{student.platform_id}_assignsubmission_file/feedback.html"
                 archive.write(folder / to_disk(book.page(student)), entry)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
 from grader.classroom.intake.choosing import Chooser
-from grader.classroom.intake.files import Handin
+from grader.classroom.intake.files import StudentFiles
 from grader.classroom.intake.students import Intake
 from grader.classroom.intake.tree import Unusable
 from grader.classroom.outputs import canvas, moodle
@@ -90,10 +90,10 @@ def _write_pages(
 
 def sources_in(intake: Intake, exercise: Exercise, student: Student) -> dict[str, bytes]:
     try:
-        handin = Handin(intake.entries.get(student.key, []), exercise.registry, exercise.registry.suffixes)
+        handed_in = StudentFiles(intake.entries.get(student.key, []), exercise.registry, exercise.registry.suffixes)
     except Exception:  # whatever stops this has stopped the grading too, and is the reason on the page
         return {}
-    return {str(file.path): file.data for file in handin.sources if not file.problem}
+    return {str(file.path): file.data for file in handed_in.sources if not file.problem}
 
 
 def write_sources(book: Gradebook, intake: Intake, chooser: Chooser, folder: Folder) -> None:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.classroom.batch import Summary
-from grader.classroom.coordinator import changes, standing
+from grader.classroom.changes import saved_score, score_changes
 from grader.classroom.fingerprint import digest
 from grader.classroom.intake.students import Intake, unique
 from grader.classroom.outputs import canvas, moodle
@@ -41,18 +41,18 @@ def write_assignment(
     transcripts = term.enrolled(now=now)
     standings = [each.standings[id_] for each in transcripts]
     rows = {each.student: student_row(each, id_) for each in transcripts}
-    withheld = {each.student for each in transcripts if not each.standings[id_].terms.hidden_shown}
-    strays, seen = [], Counter(rows.keys())
+    withheld = {each.student for each in transcripts if not each.standings[id_].rules.hidden_shown}
+    unmatched, seen = [], Counter(rows.keys())
     for student in intake.students:
         for owner in rows.keys() & owners(term, student):
             rows[owner].notes += [note for note in student.notes if note not in rows[owner].note]
         if student.problem:
-            strays.append(replace(student, key=unique(student.key, seen), platform="", members=()))
-    students = [*rows.values(), *strays]
+            unmatched.append(replace(student, key=unique(student.key, seen), platform="", members=()))
+    students = [*rows.values(), *unmatched]
     shown = None
     if withheld:
         views = [student_row(each, id_) for each in term.enrolled(as_student=True, now=now)]
-        shown = [*views, *strays]
+        shown = [*views, *unmatched]
 
     def pages(student: Student) -> tuple[bytes, bytes]:
         attempt, own_view = int(student.result_key), student is not rows[student.key]
@@ -67,9 +67,9 @@ def write_assignment(
         """The store has no files of an attempt in which none could be chosen."""
         return _stored_sources(term, student) or sources_in(intake, exercise, in_download.get(student.key, student))
 
-    before, after = ledger.standings(), {student.key: standing(student, job.fingerprint) for student in students}
-    max_score = standings[0].terms.scale.max_score
-    moved = changes(before, after, gone=_("no longer in the roster"))
+    before, after = ledger.scores(), {student.key: saved_score(student, job.fingerprint) for student in students}
+    max_score = standings[0].rules.scale.max_score
+    moved = score_changes(before, after, gone=_("no longer in the roster"))
     book = Gradebook(exercise, max_score, students, file_names(after), moved, intake.set_aside)
     if after != before:
         folder.withdraw_gradebooks()
@@ -82,7 +82,7 @@ def write_assignment(
     if withheld:
         warning = _("Hidden results are withheld from {count} students, and their grades are in no file for uploading.")
         warnings.append(warning.format(count=len(withheld)))
-    if undated := [each.attempt.id for one in standings for each in one.rivals if each.excluded == UNKNOWN_TIME]:
+    if undated := [each.attempt.id for one in standings for each in one.candidates if each.excluded == UNKNOWN_TIME]:
         command = f'grade course amend {term.course.file} {undated[0]} --time "{times.EXAMPLE}"'
         warnings.append(_("Give each late attempt its time, as in: {command}").format(command=command))
     reached = {mark.target for row in rows.values() for mark in row.marks}

@@ -78,10 +78,10 @@ def has_records(transcript: Transcript) -> bool:
 def missed_lately(transcript: Transcript) -> list[str]:
     """The assignments that they have missed since their last hand-in."""
     missed: list[str] = []
-    for id_, standing in sorted(transcript.standings.items(), key=lambda each: each[1].terms.due):
+    for id_, standing in sorted(transcript.standings.items(), key=lambda each: each[1].rules.due):
         if standing.attempts or standing.status == "overridden":
             missed = []
-        elif standing.status == "missing" and standing.terms.scale.max_score:  # else no download was filed yet
+        elif standing.status == "missing" and standing.rules.scale.max_score:  # else no download was filed yet
             missed.append(id_)
     return missed
 
@@ -115,7 +115,7 @@ def _column(term: Term, id_: str, transcripts: Sequence[Transcript], sections: l
             shares[transcript.person.section].append(100 * share)
     return Column(
         id_,
-        standings[0].terms.scale.title,
+        standings[0].rules.scale.title,
         times.shown(term.course.assignments[id_].due, term.course.zone),
         _mean([share for each in shares.values() for share in each]),
         {section: _mean(shares[section]) for section in sections},

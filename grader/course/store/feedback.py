@@ -26,7 +26,7 @@ class Stage(IntEnum):
     SCORE, HINTS, REGRADE = range(3)
 
 
-class Due(Struct, frozen=True):
+class Pending(Struct, frozen=True):
     stage: Stage
     attempt: int
     student: str
@@ -44,7 +44,7 @@ def wish_of(db: Connection, attempt: int) -> Wish | None:
     return msgspec.json.decode(data, type=Wish) if data else None
 
 
-def due(db: Connection, assignments: Collection[str]) -> list[Due]:
+def pending(db: Connection, assignments: Collection[str]) -> list[Pending]:
     table = tables.attempts
     fresh = table.c.result.is_(None) & feedback.c.attempt.is_not(None)
     conditions = {
@@ -59,10 +59,12 @@ def due(db: Connection, assignments: Collection[str]) -> list[Due]:
         .order_by(table.c.id)
         .limit(AT_ONCE)
     )
-    return [Due(stage, *row) for stage, condition in conditions.items() for row in db.execute(query.where(condition))]
+    return [
+        Pending(stage, *row) for stage, condition in conditions.items() for row in db.execute(query.where(condition))
+    ]
 
 
-def save(db: Connection, task: Due, job: Job, outcome: Outcome, *, hints_due: bool) -> None:
+def save(db: Connection, task: Pending, job: Job, outcome: Outcome, *, hints_due: bool) -> None:
     """A score that is stored never changes here, though work that relies on chance may score otherwise each time."""
     db.execute(feedback.update().filter_by(attempt=task.attempt).values(hints_due=False))
     if task.stage != Stage.HINTS and not results.reuse(db, task.attempt, job):
@@ -101,6 +103,6 @@ def backlog(db: Connection) -> dict[tuple[str, str], int]:
     return {(assignment, state): count for assignment, state, count in rows}
 
 
-def news(db: Connection) -> str:
+def revision(db: Connection) -> str:
     """It differs after anything that a staff page shows has changed."""
     return f"{db.scalar(select(func.max(tables.history.c.id)))} {sum(backlog(db).values())}"

@@ -18,13 +18,13 @@ def extensions(db: Connection) -> list[Extension]:
 
 def extend(db: Connection, extension: Extension, *, by: str) -> None:
     """Replaces any stored extension for the same student or section."""
-    before, due = _take_out(db, extension), extension.due and extension.due.isoformat()
+    before, due = _delete(db, extension), extension.due and extension.due.isoformat()
     db.execute(tables.extensions.insert(), _whose(extension) | {"due": due})
     record(db, by, "extension", extension.assignment, extension.student or extension.section, before, due or "excused")
 
 
 def revoke(db: Connection, extension: Extension, *, by: str) -> None:
-    if before := _take_out(db, extension):
+    if before := _delete(db, extension):
         record(db, by, "extension", extension.assignment, extension.student or extension.section, before)
 
 
@@ -47,7 +47,7 @@ def _whose(extension: Extension) -> dict[str, str | None]:
     return {"assignment": extension.assignment, "student": extension.student, "section": extension.section}
 
 
-def _take_out(db: Connection, extension: Extension) -> str:
+def _delete(db: Connection, extension: Extension) -> str:
     """Returns what it was, for the history."""
     row = db.execute(select(tables.extensions).filter_by(**_whose(extension))).first()
     db.execute(tables.extensions.delete().filter_by(**_whose(extension)))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from grader.course import times
-from grader.course.records import Change
+from grader.course.records import HistoryEntry
 from grader.course.store.tables import history
 
 
@@ -17,18 +17,18 @@ def record(
     db.execute(history.insert(), row | {"at": times.now().isoformat(), "before": before, "after": after})
 
 
-def changes(db: Connection, assignment: str | None = None, student: str | None = None) -> list[Change]:
+def changes(db: Connection, assignment: str | None = None, student: str | None = None) -> list[HistoryEntry]:
     """Oldest first."""
     wanted = {name: value for name, value in (("assignment", assignment), ("student", student)) if value}
     return [
-        Change(
+        HistoryEntry(
             datetime.fromisoformat(row.at), row.author, row.action, row.assignment, row.student, row.before, row.after
         )
         for row in db.execute(select(history).filter_by(**wanted).order_by(history.c.id))
     ]
 
 
-def in_zone(change: Change, zone: tzinfo) -> Change:
+def in_zone(change: HistoryEntry, zone: tzinfo) -> HistoryEntry:
     """For reading. An extension's due times are stored with any offset, and a page gives times in one zone."""
     if change.action != "extension":
         return change

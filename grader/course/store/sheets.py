@@ -23,16 +23,16 @@ def take(
     old_rows, old_out_of = msgspec.json.decode(read, type=tuple[list[Mark], float | None]) if read else ([], out_of)
     before, after, replaced = _by_place(old_rows), _by_place(rows), []
     for place in [place for place in after | before if before[place] != after[place] or old_out_of != out_of]:
-        was, wanted = set(map(_gist, before[place])), set(map(_gist, after[place]))
+        was, wanted = set(map(_content, before[place])), set(map(_content, after[place]))
         stored = marks.at_place(db, assignment, place, bool(out_of))
         # A row replaces another editor's item or override, but not their loose comment. A deleted row replaces nothing.
-        theirs = [each for each in stored if _gist(each.mark) not in was | wanted]
+        theirs = [each for each in stored if _content(each.mark) not in was | wanted]
         if wanted and (out_of or after[place][0].item):
             replaced += theirs
         else:
             stored = [each for each in stored if each not in theirs]
-        current = [each for each in stored if _gist(each.mark) in wanted and each.out_of == out_of]
-        fresh = [mark for mark in after[place] if _gist(mark) not in {_gist(each.mark) for each in current}]
+        current = [each for each in stored if _content(each.mark) in wanted and each.out_of == out_of]
+        fresh = [mark for mark in after[place] if _content(mark) not in {_content(each.mark) for each in current}]
         for old, new in zip_longest([each for each in stored if each not in current], fresh):
             if new:
                 marks.write(db, assignment, old, new, out_of, by)
@@ -60,6 +60,6 @@ def _by_place(rows: list[Mark]) -> defaultdict[marks.Place, list[Mark]]:
     return found
 
 
-def _gist(mark: Mark) -> tuple[str, float | None, str]:
+def _content(mark: Mark) -> tuple[str, float | None, str]:
     """What is left of a mark after a trip through a spreadsheet."""
     return mark.item, mark.points, " ".join(mark.comment.split())

@@ -68,7 +68,7 @@ def login() -> ResponseReturnValue:
 @open_to(*ANYONE)
 def launch() -> ResponseReturnValue:
     platform, message = _checked()
-    context, id_ = _arrive(platform, message)
+    context, id_ = _identify(platform, message)
     who = access.sign_in(id_, framed_by=" ".join(platform.origins))
     if (language := str(message.presentation.get("locale"))[:2]) in LANGUAGES:
         session.setdefault("language", language)
@@ -103,7 +103,7 @@ def choose() -> ResponseReturnValue:
         abort(400, _("This page is too old. Open it from the LMS again."))
     if origin(form["return_url"]) not in platform.origins:
         abort(400, str(Failure(FOREIGN, origin(form["return_url"]) or form["return_url"])))
-    points = site().term.course.assignments[assignment].entry.points or site().offers[assignment].scale.max_score
+    points = site().term.course.assignments[assignment].entry.points or site().assignments[assignment].scale.max_score
     resource = DeepLinkResource().set_url(tool().url("launch")).set_title(titles[assignment])
     resource.set_custom_params({"assignment": assignment, "due": CANVAS_DUE})
     resource.set_lineitem(LineItem().set_score_maximum(points).set_label(titles[assignment]))
@@ -142,7 +142,7 @@ def _checked() -> tuple[Platform, Launch]:
         abort(400, _cannot_launch(error))
 
 
-def _arrive(platform: Platform, message: Launch) -> tuple[str, str]:
+def _identify(platform: Platform, message: Launch) -> tuple[str, str]:
     """Returns the platform's course and our id of the person.
 
     A registration often covers a whole school, where any teacher can add the tool to any course. So a course of the
@@ -190,13 +190,13 @@ def _follow_due_date(student: str, assignment: str, text: str) -> None:
     term = site().term
     with suppress(ValueError):
         due = times.read_time(text, term.course.zone)
-        terms = term.transcript(student, as_student=True).standings[assignment].terms
+        rules = term.transcript(student, as_student=True).standings[assignment].rules
         # Canvas's 23:59 is 23:59:59.
-        if due >= terms.due + timedelta(minutes=1) and not terms.excused:
+        if due >= rules.due + timedelta(minutes=1) and not rules.excused:
             with term.store.writing() as db:
                 grants.extend(db, Extension(assignment=assignment, student=student, due=due), by="LMS")
             site().scores_changed(assignment, student)
 
 
 def _titles() -> dict[str, str]:
-    return {id_: site().offers[id_].scale.title or id_ for id_ in site().term.course.assignments}
+    return {id_: site().assignments[id_].scale.title or id_ for id_ in site().term.course.assignments}

@@ -79,8 +79,8 @@ def remember(db: Connection, platform: Platform, accounts: Sequence[Account]) ->
         if sub not in known:
             db.execute(lti_accounts.insert(), {"platform": platform.id, **account})
         # A platform may tell less in its list of members than in a launch.
-        elif news := {key: value for key, value in account.items() if value not in ("", getattr(known[sub], key))}:
-            db.execute(lti_accounts.update().filter_by(platform=platform.id, sub=sub).values(news))
+        elif changed := {key: value for key, value in account.items() if value not in ("", getattr(known[sub], key))}:
+            db.execute(lti_accounts.update().filter_by(platform=platform.id, sub=sub).values(changed))
 
 
 def person_of(db: Connection, course: Course, platform: Platform, sub: str) -> str:

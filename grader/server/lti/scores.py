@@ -46,7 +46,7 @@ EMPTY = Cell()
 
 def cell_for(standing: Standing) -> Cell | None:
     """None leaves the cell alone: a platform erases its grade when it is told that one is pending."""
-    if not standing.terms.hidden_shown or standing.status in ("open", "excused"):
+    if not standing.rules.hidden_shown or standing.status in ("open", "excused"):
         return EMPTY
     if standing.score is None or not standing.sum.max_score:
         return None

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, Row, select
 
-from grader.classroom.tables import as_text, csv_bytes
+from grader.classroom.tables import csv_bytes, spreadsheet_safe
 from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_scores
 from grader.errors import UsageError
 from grader.i18n import _
@@ -70,7 +70,9 @@ def roster() -> ResponseReturnValue:
         for each in _learners(db):
             known = students.get(each.person)
             id_ = each.person if known else people.usual_id(each)
-            rows[id_] = [as_text(cell) for cell in (id_, each.name, each.email, known.section if known else "")]
+            rows[id_] = [
+                spreadsheet_safe(cell) for cell in (id_, each.name, each.email, known.section if known else "")
+            ]
     headers = {"Content-Disposition": "attachment; filename=roster.csv"}
     return Response(csv_bytes([["id", "name", "email", "section"], *rows.values()]), 200, headers, "text/csv")
 

@@ -9,7 +9,7 @@ from grader.files import cannot_write
 
 
 @contextmanager
-def whole(file: Path) -> Iterator[Path]:
+def atomic_path(file: Path) -> Iterator[Path]:
     """Yields another path to write, which then takes the file's place."""
     partial = file.with_name(f".{file.name}.{os.getpid()}.part")
     try:
@@ -23,6 +23,6 @@ def whole(file: Path) -> Iterator[Path]:
         raise cannot_write(file, error) from None
 
 
-def write_whole(file: Path, data: bytes) -> None:
-    with whole(file) as partial:
+def write_atomically(file: Path, data: bytes) -> None:
+    with atomic_path(file) as partial:
         partial.write_bytes(data)

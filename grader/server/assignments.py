@@ -1,15 +1,12 @@
 """An assignment, opened and proved ready to be served, and the proof that students' code is kept from the course."""
 
-import os
-from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 from grader.assignment.exercise import Exercise
 from grader.classroom.intake.choosing import Chooser
 from grader.classroom.workers.cluster import files_of
 from grader.classroom.workers.pool import job_for
-from grader.course.course import Course, Homework
+from grader.course.course import Course, CourseAssignment
 from grader.course.queue import scale_of
 from grader.course.store import register
 from grader.course.store.database import Store
@@ -17,34 +14,13 @@ from grader.errors import UsageError
 from grader.grading.doctor import readable
 from grader.i18n import _
 from grader.plugins.parts import Language
+from grader.server.watching import WatchedFiles
 
 
-class Watched:
-    """Tells whether files were edited."""
-
-    def __init__(self, files: Iterable[Path]) -> None:
-        self.files = list(files)
-        self._stamps = self._now()
-
-    def changed(self) -> bool:
-        return self._now() != self._stamps
-
-    def again(self) -> "Watched":
-        return Watched(self.files)
-
-    def _now(self) -> dict[Path, tuple[int, int]]:
-        stamps = {}
-        for file in self.files:
-            with suppress(OSError):
-                status = os.stat(file)
-                stamps[file] = status.st_mtime_ns, status.st_size
-        return stamps
-
-
-class Offer:
-    def __init__(self, store: Store, homework: Homework) -> None:
+class ServedAssignment:
+    def __init__(self, store: Store, homework: CourseAssignment) -> None:
         self.id, self.exercise = homework.id, Exercise(homework.file)
-        self.files = Watched(files_of(self.exercise))
+        self.files = WatchedFiles(files_of(self.exercise))
         self.job = job_for(self.exercise, require_sandbox=True, public_too=True)
         self.chooser = Chooser(self.exercise)
         self.scale = scale_of(self.exercise, require_sandbox=True)

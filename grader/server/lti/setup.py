@@ -13,7 +13,7 @@ from grader.server.site import Site
 TICK_SECONDS = 2
 
 
-def install(app: Flask, site: Site) -> None:
+def add_lti(app: Flask, site: Site) -> None:
     tool = app.extensions["lti"] = Tool(site)
     site.on_scores_changed.append(lambda _assignment, student: tool.recheck(student))
     site.in_background(Sender(tool).work, TICK_SECONDS)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from grader.classroom.outputs import canvas
 from grader.classroom.records import number
 from grader.classroom.sums import scaled
-from grader.classroom.tables import as_text, csv_bytes
+from grader.classroom.tables import csv_bytes, spreadsheet_safe
 from grader.course.standing import Standing
 from grader.course.term import Transcript
 from grader.i18n import _
@@ -14,10 +14,10 @@ from grader.reports.text import visible
 
 
 def term_csv(transcripts: Sequence[Transcript]) -> bytes:
-    rows = [["student", *map(as_text, transcripts[0].standings), "total"]]
+    rows = [["student", *map(spreadsheet_safe, transcripts[0].standings), "total"]]
     for each in transcripts:
         cells = [_word(standing) or number(standing.score) for standing in each.standings.values()]
-        rows.append([as_text(each.student), *cells, number(each.total)])
+        rows.append([spreadsheet_safe(each.student), *cells, number(each.total)])
     return csv_bytes(rows)
 
 
@@ -48,9 +48,9 @@ def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
         grades.append([*who, *scores, each.total, text(", ".join(sorted(each.dropped))), each.grace_left])
     assignments.append([text(each, bold) for each in ("assignment", "title", "maximum", "weight")])
     for id_, standing in first.items():
-        scale = standing.terms.scale
+        scale = standing.rules.scale
         assignments.append(
-            [text(id_), text(scale.title), scale.max_score or None, standing.terms.homework.entry.weight]
+            [text(id_), text(scale.title), scale.max_score or None, standing.rules.homework.entry.weight]
         )
     data = io.BytesIO()
     workbook.save(data)
@@ -62,11 +62,11 @@ def canvas_csv(transcripts: Sequence[Transcript]) -> tuple[bytes, list[str]]:
     columns: dict[str, tuple[str, float]] = {}
     warnings = []
     for id_, standing in transcripts[0].standings.items():
-        entry, scale = standing.terms.homework.entry, standing.terms.scale
+        entry, scale = standing.rules.homework.entry, standing.rules.scale
         title = entry.canvas or scale.title
         if not scale.max_score:
             continue
-        if not any(each.standings[id_].terms.hidden_shown for each in transcripts):
+        if not any(each.standings[id_].rules.hidden_shown for each in transcripts):
             warnings.append(_("The file for Canvas leaves out {id}, whose hidden results are withheld.").format(id=id_))
             continue
         if canvas.ignored(title) or title in (other for other, _points in columns.values()):
@@ -74,7 +74,7 @@ def canvas_csv(transcripts: Sequence[Transcript]) -> tuple[bytes, list[str]]:
             warnings.append(warning.format(column=title, id=id_))
         columns[id_] = title, entry.points or scale.max_score
     rows = [
-        [*canvas.HEADINGS, *(as_text(title) for title, _points in columns.values())],
+        [*canvas.HEADINGS, *(spreadsheet_safe(title) for title, _points in columns.values())],
         ["Points Possible", "", "", "", "", *(number(points) for _title, points in columns.values())],
     ]
     for each in transcripts:
@@ -84,9 +84,9 @@ def canvas_csv(transcripts: Sequence[Transcript]) -> tuple[bytes, list[str]]:
 
 
 def _for_canvas(standing: Standing, points: float) -> str:
-    if standing.terms.excused:
+    if standing.rules.excused:
         return "EX"
-    if standing.score is None or not standing.terms.hidden_shown:
+    if standing.score is None or not standing.rules.hidden_shown:
         return ""
     return number(scaled(standing.score, standing.sum.max_score, points))
 

@@ -1,0 +1,108 @@
+"""What a student may see of their own checks and attempts. The pages and the API both use this."""
+
+import zlib
+
+from flask import abort
+from msgspec import Struct
+from werkzeug.exceptions import NotFound
+
+from grader.classroom.outputs.pages import page_with_sum
+from grader.classroom.records import Graded
+from grader.classroom.workers.work import unpacked
+from grader.course.records import UNUSABLE, WAITING
+from grader.course.rows import student_row
+from grader.course.standing import AssessedAttempt, Standing
+from grader.course.store import feedback
+from grader.course.term import Transcript
+from grader.i18n import N_, _
+from grader.server.access import visitor
+from grader.server.checks import Check
+from grader.server.queue import queue
+from grader.server.site import site
+
+PENDING, SCORED, DONE, FAILED = "waiting", "scored", "done", "failed"
+"""How far grading has come. `scored` means that hints are still to come."""
+
+GRADER_ERROR = N_("The grader had an error. Your work did not cause this. Try again, or tell your instructor.")
+NO_PUBLIC_CASES = N_("This assignment has no public cases, so there is no result to show yet.")
+"""Shown in place of a pass with 0 out of 0."""
+
+
+class Result(Struct, frozen=True):
+    state: str
+    problem: str = ""
+    fault: bool = False
+    """The problem is the grader's own."""
+
+    @property
+    def ready(self) -> bool:
+        return self.state in (SCORED, DONE)
+
+
+class OwnAttempt(Struct, frozen=True):
+    """One of the visitor's attempts, as a student may see it."""
+
+    transcript: Transcript
+    standing: Standing
+    assessed: AssessedAttempt
+
+
+def own_transcript() -> Transcript:
+    return site().term.transcript(visitor().id, as_student=True)
+
+
+def own_check(id_: str) -> Check:
+    check = queue().checks.get(id_, visitor().id)
+    if not check:
+        abort(404, _("This check is no longer kept. Check your work again."))
+    return check
+
+
+def check_result(check: Check) -> Result:
+    if not check.outcome:
+        return Result(PENDING)
+    if isinstance(check.outcome, Graded) and not check.outcome.verdict.max_score:
+        return Result(FAILED, _(NO_PUBLIC_CASES))
+    if isinstance(check.outcome, Graded):
+        return Result(SCORED if check.hints_due else DONE)
+    return Result(FAILED, _(GRADER_ERROR), fault=True)
+
+
+def check_exports(check: Check) -> dict[str, bytes]:
+    outcome = check.outcome
+    return {"html": zlib.decompress(outcome.page)} | unpacked(outcome.exports) if isinstance(outcome, Graded) else {}
+
+
+def own_attempt(id_: int) -> OwnAttempt:
+    """Another student's attempt is answered like one that does not exist."""
+    transcript = own_transcript()
+    for standing in transcript.standings.values():
+        for assessed in standing.attempts:
+            if assessed.attempt.id == id_:
+                return OwnAttempt(transcript, standing, assessed)
+    raise NotFound
+
+
+def attempt_result(own: OwnAttempt) -> Result:
+    attempt = own.assessed.attempt
+    if attempt.verdict and not attempt.verdict.max_score:
+        return Result(FAILED, _(NO_PUBLIC_CASES))
+    if attempt.verdict:
+        with site().store.reading() as db:
+            # Hints that are due for hidden cases alone must not show that one failed.
+            return Result(SCORED if attempt.verdict.failed and feedback.hints_due(db, attempt.id) else DONE)
+    if attempt.state == WAITING:
+        return Result(PENDING)
+    if attempt.state == UNUSABLE:
+        return Result(FAILED, attempt.reason + " " + _("It uses no attempt."))
+    return Result(FAILED, _(GRADER_ERROR) + " " + _("It uses no attempt."), fault=True)
+
+
+def attempt_exports(own: OwnAttempt) -> dict[str, bytes]:
+    """The page of the attempt that stands for the assignment has the sum and the staff's comments."""
+    attempt = own.assessed.attempt
+    with site().store.reading() as db:
+        exports = feedback.exports(db, attempt.id, public_only=own.standing.rules.public_only)
+    if exports["html"] and own.assessed is own.standing.displayed:
+        exports["html"] = page_with_sum(exports["html"], student_row(own.transcript, attempt.assignment))
+    return exports
