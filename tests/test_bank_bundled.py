@@ -1,11 +1,15 @@
 import re
 
 import pytest
+import yaml
 from helpers import ROOT, bundled, cli
 
 from grader.assignment.catalogue import catalogue
 from grader.assignment.recognising import recognise
+from grader.grading.grade import grade_submission
+from grader.grading.hints import with_hints
 from grader.i18n import LANGUAGES, localised, speaking
+from grader.model.verdicts import Submission
 
 IDS = list(catalogue())
 
@@ -14,6 +18,19 @@ def test_the_bundled_bank_is_sound(search_for_fixes):
     done = cli("bank", "check")
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.findall(r"^ok +(\S+) +[1-9]\d* samples", done.stdout, re.MULTILINE) == IDS
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_each_wrong_sample_pins_its_line_or_that_it_has_none(name):
+    """`grade bank check` holds a sample to a line, but reads `line: null` as any line."""
+    folder, exercise = ROOT / "submissions" / name, bundled(name)
+    labels = yaml.safe_load((folder / "expected.yaml").read_text())
+    wrong = {file: label for file, label in labels.items() if label != "passes"}
+    assert wrong and [file for file, label in wrong.items() if "line" not in label] == []
+    for file in (file for file, label in wrong.items() if label["line"] is None):
+        submission = Submission(file, (folder / file).read_bytes())
+        first = with_hints(exercise, submission, grade_submission(exercise, submission)).findings[0]
+        assert (first.code, first.line) == (wrong[file]["finding"], None), file
 
 
 @pytest.mark.parametrize("name", IDS)

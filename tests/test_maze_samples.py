@@ -7,6 +7,13 @@ from helpers import REFERENCE, SAMPLES, bundled, codes, edited, grade_text, need
 from grader.assignment.exercise import Exercise
 
 EXPECTED = yaml.safe_load((SAMPLES / "expected.yaml").read_text())
+# These get the line of their label from the search for a fix, which test_bank_bundled.py runs.
+LINE_BEFORE_THE_SEARCH = {
+    "colours_a_copy.py": None,
+    "never_goes_up.py": None,
+    "never_marks.py": 20,
+    "swaps_the_colours.py": None,
+}
 
 
 def test_every_sample_is_labelled():
@@ -21,7 +28,7 @@ def test_sample_gets_its_finding(name):
         assert (report.findings, report.score) == ((), 100)
         return
     first = report.findings[0]
-    assert (first.code, first.line) == (label["finding"], label.get("line", first.line))
+    assert (first.code, first.line) == (label["finding"], LINE_BEFORE_THE_SEARCH.get(name, label["line"]))
     assert report.score < 100
     assert first.title and first.message and first.next_step
     if first.case:
