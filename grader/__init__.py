@@ -3,21 +3,38 @@
 from importlib import import_module
 
 __all__ = [
-    "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check", "CheckUse",
-    "Criterion", "Diagnosis", "Example", "Exporter", "Finding", "GraderError", "GraderFault", "Kind", "Language",
-    "Policy", "Program", "Python", "Report", "Run", "Section", "Session", "Signature", "Stop", "Submission",
-    "UsageError", "Use", "check", "explain_stop", "grade", "hookimpl",
+    "Activation", "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check",
+    "CheckUse", "Criterion", "DataType", "Diagnosis", "Edit", "Enter", "Example", "Exporter", "Finding", "Fix",
+    "Folder", "Frame", "GraderError", "GraderFault", "IteratorItems", "Kind", "Language", "Leave", "Limits", "N_",
+    "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Policy", "Program", "Python", "Read", "Record",
+    "Remark", "Report", "Run", "Section", "Session", "Signature", "StandIn", "Stop", "Submission", "Suite",
+    "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write", "_", "cache_folder", "check", "clipped",
+    "current_language", "decode_text", "decode_value", "describe_stop", "diagnose", "encode_value", "explain_stop",
+    "grade", "hookimpl", "line_name", "make_finding", "ngettext", "show_value", "size_of",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
 if TYPE_CHECKING:
-    from grader.diagnosis.stops import explain_stop
+    from grader.cache import cache_folder
+    from grader.decoding import decode_text
+    from grader.diagnosis.causes import diagnose
+    from grader.diagnosis.lessons import make_finding
+    from grader.diagnosis.stops import describe_stop, explain_stop
     from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
     from grader.grading.grade import grade
     from grader.grading.kernel import check
+    from grader.i18n import N_, _, current_language, ngettext
     from grader.languages.python.plugin import Python
-    from grader.model.runs import Budget, Call, Run, Signature, Stop
-    from grader.model.schema import Assignment, CheckUse, Section
+    from grader.model.cells import line_name
+    from grader.model.edits import Edit
+    from grader.model.notation import Notation
+    from grader.model.objects import IteratorItems, Opaque, Record
+    from grader.model.runs import Budget, Call, Frame, Outcome, Run, Signature, StandIn, Stop
+    from grader.model.schema import Assignment, CheckUse, Limits, Section
+    from grader.model.suites import Suite
+    from grader.model.trace import Activation, Enter, Leave, Read, Write
+    from grader.model.types import DataType
+    from grader.model.values import clipped, decode_value, encode_value, show_value, size_of
     from grader.model.verdicts import (
         Attempt,
         Case,
@@ -26,23 +43,56 @@ if TYPE_CHECKING:
         Diagnosis,
         Example,
         Finding,
+        Fix,
+        Remark,
         Report,
         Submission,
     )
     from grader.plugins.hookspecs import hookimpl
-    from grader.plugins.parts import Check, Exporter, Kind, Language, Use
+    from grader.plugins.notebooks import NotebookCode, NotebookReader
+    from grader.plugins.parts import Check, Exporter, Folder, Kind, Language, Use
+    from grader.plugins.runners import SuiteRunner
     from grader.sandbox.policy import Policy, Program
     from grader.sandbox.session import Session
+    from grader.sandbox.suites import SuiteSession
 else:
-    # Names load on first use, lightest module first: the sandbox imports this package with only the standard library.
-    _HOMES = (
-        "errors", "model.runs", "model.verdicts", "model.schema", "sandbox.policy", "sandbox.session",
-        "plugins.parts", "plugins.hookspecs", "diagnosis.stops", "languages.python.plugin", "grading.grade",
-        "grading.kernel",
-    )  # fmt: skip
+    # A name loads its own module on first use: the sandbox imports this package with only the standard library.
+    _HOMES = {
+        "cache": "cache_folder",
+        "decoding": "decode_text",
+        "diagnosis.causes": "diagnose",
+        "diagnosis.lessons": "make_finding",
+        "diagnosis.stops": "describe_stop explain_stop",
+        "errors": "AssignmentError GraderError GraderFault UsageError",
+        "grading.grade": "grade",
+        "grading.kernel": "check",
+        "i18n": "N_ _ current_language ngettext",
+        "languages.python.plugin": "Python",
+        "model.cells": "line_name",
+        "model.edits": "Edit",
+        "model.notation": "Notation",
+        "model.objects": "IteratorItems Opaque Record",
+        "model.runs": "Budget Call Frame Outcome Run Signature StandIn Stop",
+        "model.schema": "Assignment CheckUse Limits Section",
+        "model.suites": "Suite",
+        "model.trace": "Activation Enter Leave Read Write",
+        "model.types": "DataType",
+        "model.values": "clipped decode_value encode_value show_value size_of",
+        "model.verdicts": "Attempt Case CaseResult Criterion Diagnosis Example Finding Fix Remark Report Submission",
+        "plugins.hookspecs": "hookimpl",
+        "plugins.notebooks": "NotebookCode NotebookReader",
+        "plugins.parts": "Check Exporter Folder Kind Language Use",
+        "plugins.runners": "SuiteRunner",
+        "sandbox.policy": "Policy Program",
+        "sandbox.session": "Session",
+        "sandbox.suites": "SuiteSession",
+    }
+    _HOME_OF = {name: f"grader.{home}" for home, names in _HOMES.items() for name in names.split()}
 
     def __getattr__(name: str) -> object:
-        for home in _HOMES if name in __all__ else ():
-            if name in (names := vars(import_module(f"grader.{home}"))):
-                return names[name]
-        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'grader' has no attribute {name!r}")
+        return getattr(import_module(_HOME_OF[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *__all__]

@@ -7,7 +7,10 @@ from pathlib import Path
 
 
 def cache_folder(name: str) -> Path | None:
-    """None where the user has no writable home: callers then do the work each time."""
+    """A private folder for work that can be redone, such as a compiled harness: `cache_folder("lua-5.4")`.
+
+    None where the user has no writable home: callers then do the work each time.
+    """
     try:
         folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "recursion-grader", name)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,13 +1,22 @@
 """Text from programs that do not say which encoding they wrote, such as editors, Excel and zip tools."""
 
 import tokenize
+from contextlib import suppress
 from io import BytesIO
 
 WINDOWS_ENCODINGS = ("utf_16", "cp949", "cp1252")
 
 
-def decode(data: bytes, *others: str) -> str | None:
-    """As UTF-8 if that is possible, or else as the likeliest of the others: by default, those that Windows saves."""
+def decode_text(data: bytes, *others: str, coding_line: bool = False) -> str | None:
+    """A file's text, or None if it has none: `decode_text(file.read_bytes())`.
+
+    It is read as UTF-8 if possible, or else in the likeliest of `others`: by default, the encodings that Windows saves.
+    With `coding_line`, a comment such as `# coding: latin-1` comes before all of those.
+    """
+    if coding_line:
+        with suppress(SyntaxError, UnicodeError, LookupError):
+            declared, _lines = tokenize.detect_encoding(BytesIO(data).readline)
+            return data.decode(declared).encode().decode()  # refuses a lone surrogate, which cannot be sent or shown
     import charset_normalizer  # slow to import, and a Python file in UTF-8 never comes here
 
     # Names and code are not prose. So no reading is too odd, and none is preferred for looking like a language,
@@ -23,10 +32,8 @@ def decode(data: bytes, *others: str) -> str | None:
     return None if best is None else str(best)
 
 
+decode = decode_text
+
+
 def decode_python(source: bytes) -> str | None:
-    """As Python reads it, under its coding line if it has one, or else as any other file."""
-    try:
-        declared, _lines = tokenize.detect_encoding(BytesIO(source).readline)
-        return source.decode(declared).encode().decode()  # refuses a lone surrogate, which cannot be sent or shown
-    except (SyntaxError, UnicodeError, LookupError):
-        return decode(source)
+    return decode_text(source, coding_line=True)

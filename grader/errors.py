@@ -3,9 +3,11 @@
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from grader.i18n import _
 
 PLUGIN_SECONDS = 120
 TICK_SECONDS = 1.0
@@ -38,8 +40,21 @@ class AssignmentError(GraderError):
         self.file, self.line = file, line
         return self
 
+    def suggesting(self, given: object, known: Iterable[str]) -> "AssignmentError":
+        """The same error about an unknown name, followed by the nearest known one, or else by all of them."""
+        return AssignmentError(f"{self.problem} {suggestion(given, known)}", *self.key)
+
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.problem}" if self.file else self.problem
+
+
+def suggestion(given: object, known: Iterable[str]) -> str:
+    from difflib import get_close_matches  # a command that meets no mistake need not load it
+
+    choices = sorted(known)
+    if close := get_close_matches(str(given).lower(), choices, 1):
+        return _("Did you mean `{name}`?").format(name=close[0])
+    return _("Use one of: {names}.").format(names=", ".join(choices)) if choices else _("Remove it.")
 
 
 class GraderFault(GraderError):

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import copy
 from functools import cache
 from pathlib import Path
 
@@ -17,9 +18,11 @@ Text = str | dict[str, str]
 """An author's text: one string, or one per language."""
 
 _language = ContextVar("language", default="en")
+_plugin_catalogues: dict[Path, gettext.NullTranslations] = {}
 
 
 def current_language() -> str:
+    """The language that messages are worded in just now: `current_language() == "ko"`."""
     return _language.get()
 
 
@@ -38,26 +41,43 @@ def locale_language() -> str:
     return wanted if wanted in LANGUAGES else "en"
 
 
+def add_catalogue(file: Path) -> None:
+    """A plugin's, which is named after its language, as `ko.po` is. It cannot change a message of ours."""
+    _plugin_catalogues[file] = _read_catalogue(file)
+    _translations.cache_clear()
+
+
+def _read_catalogue(file: Path) -> gettext.NullTranslations:
+    import polib  # English needs no catalogue, so it does not pay for this import.
+
+    catalogue = polib.pofile(file)
+    catalogue.metadata.setdefault("Content-Type", "text/plain; charset=UTF-8")
+    return gettext.GNUTranslations(io.BytesIO(catalogue.to_binary()))
+
+
 @cache
 def _translations(language: str) -> gettext.NullTranslations:
     translations = gettext.NullTranslations()
     for file in sorted((CATALOGUES / language).glob("*.po")):
-        import polib  # English needs no catalogue, so it does not pay for this import.
-
-        translations.add_fallback(gettext.GNUTranslations(io.BytesIO(polib.pofile(file).to_binary())))
+        translations.add_fallback(_read_catalogue(file))
+    for file, catalogue in _plugin_catalogues.items():
+        if file.stem == language:
+            translations.add_fallback(copy(catalogue))  # the next one becomes its fallback
     return translations
 
 
 def _(message: str) -> str:
+    """A message in the reader's language: `_("Keep it within {count} lines.").format(count=20)`."""
     return _translations(current_language()).gettext(message)
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
+    """Like `_`, for a message that depends on a number: `ngettext("{n} case", "{n} cases", n).format(n=n)`."""
     return _translations(current_language()).ngettext(singular, plural, count)
 
 
 def N_(message: str) -> str:
-    """Mark a message in a table; `_` translates it where it is used."""
+    """Marks a message for the catalogue, and leaves it for `_` to translate where it is used: `N_("Length")`."""
     return message
 
 

@@ -6,9 +6,12 @@ from graphlib import TopologicalSorter
 
 from helpers import ROOT
 
+import grader
+
 # A part may import from the rows above its own, never from its own row or one below.
 LAYERS = (
-    {"errors", "i18n", "cache", "decoding"},
+    {"i18n", "cache", "decoding"},
+    {"errors"},
     {"model", "files"},
     {"sandbox"},
     {"plugins"},
@@ -30,6 +33,8 @@ def imported_by(file):
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module == "grader":
+            yield from (grader._HOME_OF.get(alias.name, f"grader.{alias.name}") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             names = (f"{node.module}.{alias.name}" for alias in node.names)
             yield from (name if name in FILES else node.module for name in names)

@@ -90,8 +90,8 @@ def test_java_that_waits_for_ever_is_stopped():
 def test_java_works_for_a_user_with_a_korean_name(short_names, tmp_path):
     home = tmp_path / "김 민수"
     (home / "Temp").mkdir(parents=True)
-    script = "import sys; from grader.cli import main; from grader.sandbox import windows\n"
-    script += "" if short_names else "windows.short_path = str\n"
+    script = "import sys; from grader.cli import main; from grader.languages.java import paths\n"
+    script += "" if short_names else "paths._short_name = str\n"
     command = [
         sys.executable,
         "-c",

@@ -1,10 +1,12 @@
 """The files that an assignment names. Each is noted, because exports and cluster workers must carry them all."""
 
+import sys
 from collections.abc import Callable
 from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from grader.assignment.cache import cached
 from grader.assignment.document import Key
 from grader.assignment.questions import RawQuestion
 from grader.errors import AssignmentError, UsageError
@@ -70,3 +72,16 @@ class AssignmentFolder:
             except UsageError as error:
                 raise AssignmentError(str(error), *at) from None
         return texts
+
+    def cached(
+        self, topic: str, inputs: object, work: Callable[[], bytes], keep: Callable[[bytes], bool] = bool
+    ) -> bytes:
+        code = (_code_of(work), _code_of(type(self.language)), "model", "sandbox")
+        return cached(topic, inputs, code, work, keep)
+
+
+def _code_of(part: object) -> str:
+    """The folder of the package that defines it, or the file of a module that is in none."""
+    module = sys.modules[part.__module__]
+    file = Path(str(module.__file__))
+    return str(file.parent if module.__package__ else file)

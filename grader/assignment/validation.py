@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 from functools import reduce
 from operator import getitem
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import msgspec
 
 from grader.assignment.document import Key, members, types_below
-from grader.errors import AssignmentError
+from grader.errors import AssignmentError, suggestion
 from grader.i18n import N_, _
 
 PLAIN_WORDS = {
@@ -54,12 +53,7 @@ def validate(data: Any, record: Any, *at: str | int) -> Any:
 
 
 def not_one_of(what: str, given: object, known: Iterable[str]) -> str:
-    choices = sorted(known)
-    if close := get_close_matches(str(given).lower(), choices, 1):
-        fix = _("Did you mean `{name}`?").format(name=close[0])
-    else:
-        fix = _("Use one of: {names}.").format(names=", ".join(choices)) if choices else _("Remove it.")
-    return _(UNKNOWN[what]).format(given=given) + " " + fix
+    return _(UNKNOWN[what]).format(given=given) + " " + suggestion(given, known)
 
 
 def _in_plain_words(complaint: str, name: str, value: Any) -> str:

@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from grader import Session, encode_value
 from grader.checks.given import given_functions, without_calls
 from grader.checks.nesting import has_fixed_depth, only_calls_itself, stays_shallow
 from grader.diagnosis.lessons import LESSONS, finding
-from grader.diagnosis.skipping import skipping
 from grader.diagnosis.stops import CODES
-from grader.diagnosis.variants import Variants
 from grader.i18n import _
-from grader.model import wire
 from grader.model.calls import Activation, Function, activations, recurses, reentries
 from grader.model.runs import Enter, Run, StandIn
 from grader.model.values import show_value
@@ -63,13 +61,11 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[Fu
     if _only_hands_over(results, recursing):
         return _("The recursion only gives the whole problem to another call, which solves it without recursion.")
     deepest = max(recursing, key=lambda result: result.run.depth)
-    with Variants(attempt.language, attempt.submission, attempt.assignment) as variants:
+    with attempt.language.session(attempt.submission, attempt.assignment) as session:
         for experiment in _experiments(recursing):
             stand_ins = [replace(each, spared=spared) for each in experiment]
             # Honest work shows itself on one case, so that one goes first.
-            if all(
-                _unchanged(variants, attempt, result, each) for result in (deepest, *recursing) for each in stand_ins
-            ):
+            if all(_unchanged(session, result, each) for result in (deepest, *recursing) for each in stand_ins):
                 return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
     if stays_shallow(results):
         return _("Even on the largest input, no recursive call leads to another one, so other code does the work.")
@@ -78,8 +74,8 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[Fu
     return ""
 
 
-def _unchanged(variants: Variants, attempt: Attempt, result: CaseResult, stand_in: StandIn) -> bool:
-    run = skipping(variants, attempt, result, stand_in)
+def _unchanged(session: Session, result: CaseResult, stand_in: StandIn) -> bool:
+    run = session.run_skipping(result, stand_in)
     return run is not None and _outcome(result, run) == _outcome(result, result.run)
 
 
@@ -87,7 +83,7 @@ def _outcome(result: CaseResult, run: Run) -> object:
     """Encoded, so that NaN equals NaN."""
     printed = run.output if result.case.call.whole_output else ""
     steps = [(each.value, each.stop and each.stop.error) for each in run.outcomes]
-    return wire.encode([run.value, run.args, run.globals, printed, steps, run.written], 10 * wire.NESTING)
+    return encode_value([run.value, run.args, run.globals, printed, steps, run.written])
 
 
 def _experiments(results: Sequence[CaseResult]) -> Iterator[list[StandIn]]:

@@ -20,7 +20,10 @@ CAUSES = ("result-ignored", "missing-return", "repeated-subproblem")
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
-    """Each finding comes from the smallest case that shows it; from a hidden one only if no public case fails."""
+    """The causes of failed cases that any exercise can have. A kind's own `diagnose` may `return diagnose(attempt)`.
+
+    Each finding comes from the smallest case that shows it; from a hidden one only if no public case fails.
+    """
     public = tuple(result for result in attempt.results if not result.case.hidden)
     if not all(result.passed for result in public):  # then no word of a finding may depend on a hidden case
         attempt = replace(attempt, results=public)

@@ -1,5 +1,6 @@
 """For each general finding code: its title, the idea behind it, and what to do next."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from grader.i18n import N_, _
@@ -16,9 +17,24 @@ Clue = tuple[Finding, int | None]
 """A finding, and the position in the trace of the first wrong step."""
 
 
+def make_finding(
+    code: str,
+    message: str,
+    line: int | None = None,
+    *,
+    lessons: Mapping[str, tuple[str, str, str]] | None = None,
+    **fields: Any,
+) -> Finding:
+    """A Finding with the title, idea and next step of its code: `make_finding("missing-return", message, line=4)`.
+
+    The code is a general one, or one of `lessons`, which are a kind's own.
+    """
+    title, idea, next_step = (_(text) if text else "" for text in (lessons or {}).get(code) or LESSONS[code])
+    return Finding(code, message, line, title, idea, fields.pop("next_step", "") or next_step, **fields)
+
+
 def finding(lessons: dict[str, Lesson], code: str, message: str, line: int | None = None, **details: Any) -> Finding:
-    title, idea, next_step = (_(text) if text else "" for text in lessons[code])
-    return Finding(code, message, line, title, idea, details.pop("next_step", "") or next_step, **details)
+    return make_finding(code, message, line, lessons=lessons, **details)
 
 
 NO_BASE_CASE = Lesson(

@@ -8,16 +8,11 @@ from grader.diagnosis.lessons import LESSONS, finding
 from grader.i18n import N_, _
 from grader.model.calls import activations
 from grader.model.cells import line_name
+from grader.model.runs import CODES as CODES
 from grader.model.runs import LOAD_FAILURES, Frame, Run, Stop, show_call
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult, Finding, source_lines
 
-CODES = {
-    "encoding": "encoding", "syntax": "syntax-error", "missing": "function-missing", "signature": "wrong-signature",
-    "unimplemented": "not-implemented", "loop": "infinite-loop", "depth": "infinite-recursion", "steps": "step-limit",
-    "time": "timeout", "skipped": "timeout", "memory": "memory-limit", "output": "output-limit", "exit": "exited",
-    "exception": "exception", "crash": "exception", "denied": "forbidden-action", "input": "exception",
-}  # fmt: skip
 PLAIN_MESSAGES = {
     "encoding": N_("The file holds characters that are not UTF-8, so it cannot be read as a program."),
     "unimplemented": N_("The function has no code of yours yet."),
@@ -85,6 +80,7 @@ def _values_on_line(run: Run, line: str) -> str:
 
 
 def describe_stop(run: Run) -> str:
+    """Why a run stopped, as a fault for `Kind.judge`: `if run.stop: return {"result": describe_stop(run)}`."""
     stop = run.stop
     assert stop
     if stop.reason in PLAIN_MESSAGES:

@@ -68,7 +68,7 @@ def numbering(source: str) -> Iterator[None]:
 
 
 def line_name(line: int | None) -> str:
-    """For `{line}` in a message: "12", or "2 of cell 3"."""
+    """A line of the student's file, for a message: `line_name(12)` is "12", or in a notebook "2 of cell 3"."""
     found = place(_source.get(), line)
     return _("{line} of cell {cell}").format(cell=found[0], line=found[1]) if found else str(line)
 

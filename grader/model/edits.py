@@ -4,27 +4,26 @@ from typing import Literal
 
 from msgspec import Struct
 
-EditKind = Literal[
-    "operator", "bound", "constant", "name", "order", "condition", "expression", "type", "copy",
-    "return", "guard", "insert", "drop", "move", "indent",
-]  # fmt: skip
-"""`bound` is off by one, `order` swaps arguments or operands, `return` adds a missing one, and `guard` adds an `if`
-that answers early."""
-
-Part = Literal["", "base-case", "subproblem", "combination", "undo"]
-"""Of a recursive function: the test or value that ends it, the arguments of an inner call, what is done with inner
-answers, or a statement after an inner call that takes a change back."""
-
 
 class Edit(Struct, frozen=True):
-    """Puts `text` in place of `source[start:end]`."""
+    """A change that puts `text` in place of `source[start:end]`: `Edit(40, 41, "<=", line=3, kind="bound")`."""
+
+    Kind = Literal[
+        "operator", "bound", "constant", "name", "order", "condition", "expression", "type", "copy",
+        "return", "guard", "insert", "drop", "move", "indent",
+    ]  # fmt: skip
+    """`bound` is off by one, `order` swaps arguments or operands, `return` adds a missing one, and `guard` adds an
+    `if` that answers early."""
+    Part = Literal["", "base-case", "subproblem", "combination", "undo"]
+    """Of a recursive function: the test or value that ends it, the arguments of an inner call, what is done with
+    inner answers, or a statement after an inner call that takes a change back."""
 
     start: int
     end: int
     text: str
     line: int
     """The line at fault. For a missing statement, the line that it should follow or come before."""
-    kind: EditKind
+    kind: Kind
     cost: float = 1
     """How unlikely it is to be the fix: 1 for a common slip such as `<` for `<=`, up to 10 for a long shot."""
     part: Part = ""
@@ -41,3 +40,7 @@ class Repair(Struct, frozen=True):
 
     source: str
     edits: tuple[Edit, ...]
+
+
+EditKind = Edit.Kind
+Part = Edit.Part

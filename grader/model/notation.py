@@ -8,6 +8,8 @@ from msgspec import Struct
 
 
 class Notation(Struct, frozen=True):
+    """How a language writes values in messages: `Notation("true", "false", "null", double_quotes=True)`."""
+
     true: str = "True"
     false: str = "False"
     none: str = "None"

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-ITEMS = 10_000
-"""How far a generator is read."""
-
 
 class Opaque:
-    """Something that cannot travel as data, such as a function. It equals nothing."""
+    """Stands for a value that cannot leave the sandbox, and equals nothing: `Opaque("function")`."""
+
+    NESTING = 100
+    """Containers that are nested deeper than this cannot leave it either."""
 
     def __init__(self, description: str) -> None:
         self.description = description
@@ -17,7 +17,7 @@ class Opaque:
 
 
 class Record:
-    """An object as its class name and attributes. `record.label` is short for `record.attributes["label"]`."""
+    """An object from the sandbox, as its class name and attributes: `Record("Tree", {"label": 1}).label` is 1."""
 
     __slots__ = ("attributes", "class_name", "constructor")
 
@@ -56,11 +56,18 @@ def _is_empty(value: Any) -> bool:
     return value is None or (type(value) in (list, tuple) and not value)
 
 
-class Items(list[Any]):
-    """What a generator or other iterator gave."""
+class IteratorItems(list[Any]):
+    """What a generator or other iterator gave: `IteratorItems([0, 1])` for `iter(range(2))`."""
+
+    LIMIT = 10_000
+    """How far an iterator is read."""
 
     cut = False
-    """It had more than ITEMS."""
+    """It had more than LIMIT."""
+
+
+Items = IteratorItems
+ITEMS = IteratorItems.LIMIT
 
 
 def kind_of(value: Any) -> str:

@@ -1,13 +1,23 @@
 """What a language is asked to run, and what it observed. Facts only: verdicts are in verdicts.py."""
 
+import ast
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.model.notation import show_constant
+from grader.model.script import free_names, parse_step
 from grader.model.suites import Suite
+from grader.model.trace import Activation, call_tree
+from grader.model.trace import Enter as Enter
+from grader.model.trace import Event as Event
+from grader.model.trace import Leave as Leave
+from grader.model.trace import Read as Read
+from grader.model.trace import Write as Write
+from grader.model.trace import show_call as show_call
+from grader.model.trace import show_sketch as show_sketch
 
 T = TypeVar("T")
 
@@ -21,6 +31,11 @@ class Budget(Struct, frozen=True):
     events: int = 12_000
     """How much of the trace to record."""
 
+    @classmethod
+    def for_reference(cls) -> "Budget":
+        """How far the instructor's own solution may go."""
+        return cls(steps=20_000_000, depth=20_000)
+
 
 class Signature(Struct, frozen=True, forbid_unknown_fields=True):
     """A function's types, for languages that need them: `Signature({"items": "int[]"}, returns="bool")`."""
@@ -30,7 +45,7 @@ class Signature(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class StandIn(Struct, frozen=True):
-    """What a skipped call returns: its argument at this position, or else the value."""
+    """What a skipped call returns: `StandIn(value=0)`, or its own first argument with `StandIn(argument=0)`."""
 
     argument: int | None = None
     value: int | bool | None = None
@@ -38,7 +53,17 @@ class StandIn(Struct, frozen=True):
     """The name and first line of each function whose calls are never skipped."""
 
 
-class Call(Struct, frozen=True, dict=True):
+class _Caching(Struct, frozen=True, dict=True):
+    def cached(self, name: str, work: Callable[[], T]) -> T:
+        """What `work` gives. It is worked out once for each name, and kept with this record."""
+        known: dict[str, T] = vars(self)
+        key = f"cached {name}"  # so that no name hides a method
+        if key not in known:
+            known[key] = work()
+        return known[key]
+
+
+class Call(_Caching, frozen=True):
     """What a case asks of a submission: `Call(("gcd",), (12, 18))`, a script, or a run as a program."""
 
     function: tuple[str, ...]
@@ -76,44 +101,23 @@ class Call(Struct, frozen=True, dict=True):
     types: dict[str, Signature] = {}
     """For a script: the signature of each function, constructor and Class.method."""
 
+    @property
+    def has_grid(self) -> bool:
+        """Whether it watches one list, and not all or none."""
+        return self.watch not in (None, "*")
 
-class _Event(Struct, frozen=True, array_like=True, gc=False):
-    line: int
-    """In the student's main file; 0 or past its end when the event happened elsewhere."""
+    def parse_script(self) -> list[ast.Module]:
+        """The syntax tree of each step."""
+        return [parse_step(step) for step in self.script]
 
-
-class Enter(_Event, frozen=True, tag="call"):
-    """`line` is the caller's. Arguments are sketches: numbers, short lists of numbers, or text to show."""
-
-    function: str
-    args: tuple[Any, ...]
-    start: int
-    """The line on which the function is defined."""
-
-
-class Leave(_Event, frozen=True, tag="return"):
-    value: Any
-    """A sketch, like the arguments of Enter."""
-    raised: bool = False
-    bare: bool = False
-    """It ran off its end, or its `return` names no value."""
-
-
-class Read(_Event, frozen=True, tag="read"):
-    """Logged before the access, with the index as written. A row is logged only when it does not exist."""
-
-    index: tuple[int, ...]
-
-
-class Write(_Event, frozen=True, tag="write"):
-    index: tuple[int, ...]
-    value: Any
-
-
-Event = Enter | Leave | Read | Write
+    def free_names(self) -> list[str]:
+        """The names that the script reads and never binds, in the order in which they are written."""
+        return free_names(self.script)
 
 
 class Frame(Struct, frozen=True, array_like=True):
+    """A call that was running when a run stopped: `Frame("gcd", line=3, args=(6, 0))`."""
+
     function: str
     line: int
     args: tuple[Any, ...] | None = None
@@ -125,6 +129,12 @@ StopReason = Literal[
     "input",
 ]  # fmt: skip
 LOAD_FAILURES = ("encoding", "syntax", "missing", "signature")
+CODES = {
+    "encoding": "encoding", "syntax": "syntax-error", "missing": "function-missing", "signature": "wrong-signature",
+    "unimplemented": "not-implemented", "loop": "infinite-loop", "depth": "infinite-recursion", "steps": "step-limit",
+    "time": "timeout", "skipped": "timeout", "memory": "memory-limit", "output": "output-limit", "exit": "exited",
+    "exception": "exception", "crash": "exception", "denied": "forbidden-action", "input": "exception",
+}  # fmt: skip
 
 
 class Stop(Struct, frozen=True):
@@ -143,9 +153,19 @@ class Stop(Struct, frozen=True):
     """For "missing": the functions that are defined. For "signature": the parameters.
     For "exception": the types that it inherits from."""
 
+    @property
+    def code(self) -> str:
+        """The code of its usual finding, such as `infinite-loop`."""
+        return CODES[self.reason]
+
+    @property
+    def is_load_failure(self) -> bool:
+        """The file does not compile, or has no function that fits the call. So the input played no part."""
+        return self.reason in LOAD_FAILURES
+
 
 class Outcome(Struct, frozen=True):
-    """What one step of a script did."""
+    """What one step of a script did: `Outcome(value=5)`, or `Outcome(output="hello")`."""
 
     value: Any = None
     output: str = ""
@@ -153,7 +173,7 @@ class Outcome(Struct, frozen=True):
     """The exception that it raised."""
 
 
-class Run(Struct, frozen=True, dict=True):
+class Run(_Caching, frozen=True):
     """What a harness saw of one call: `Run(value=6)`, or a `stop` that says why there is no value."""
 
     stop: Stop | None = None
@@ -185,6 +205,25 @@ class Run(Struct, frozen=True, dict=True):
     loose: bool = False
     """Its language has no tuples or generators, and spells names its own way."""
 
+    @cached_property
+    def activations(self) -> list[Activation]:
+        """The trace as a tree of calls, listed in the order in which they begin."""
+        return call_tree(self.trace)
+
+    @property
+    def reentries(self) -> list[Activation]:
+        """The calls of a function that was already running."""
+        return [call for call in self.activations if call.reenters]
+
+    @property
+    def recurses(self) -> bool:
+        if self.stop and self.stop.reason == "depth":
+            return True
+        calls = self.activations
+        # Past the end of a cut trace, only recursion explains a stack much deeper than there are functions.
+        unseen = self.trace_cut and self.depth > len({call.enter.start for call in calls}) + 2
+        return unseen or any(call.recursion for call in calls)
+
 
 def with_values(run: Run, convert: Callable[[Any], Any]) -> Run:
     """The run with each of its values encoded, or decoded."""
@@ -199,18 +238,4 @@ def with_values(run: Run, convert: Callable[[Any], Any]) -> Run:
 
 
 def remembered(record: Call | Run, name: str, work: Callable[[], T]) -> T:
-    """What is asked of a record again and again is worked out once, and kept with it."""
-    known: dict[str, T] = vars(record)
-    if name not in known:
-        known[name] = work()
-    return known[name]
-
-
-def show_sketch(sketch: Any) -> str:
-    if isinstance(sketch, list | tuple):
-        return f"({', '.join(map(show_sketch, sketch))})"
-    return show_constant(sketch) if sketch is None or isinstance(sketch, bool) else str(sketch)
-
-
-def show_call(function: str, args: tuple[Any, ...] | None) -> str:
-    return function if args is None else f"{function}({', '.join(map(show_sketch, args))})"
+    return record.cached(name, work)

@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 from grader.i18n import Text
 from grader.model.suites import Suite
 
+CALLS_PER_PROCESS = 200
+
 Points = Annotated[float, Meta(gt=0, le=10_000)]
 
 
@@ -27,11 +29,18 @@ Files = tuple[str, ...] | dict[FileName, str]
 
 
 class Limits(Section, frozen=True, kw_only=True):
+    """The key `limits`, which a language applies: `Policy(limits.memory_mb, limits.process_seconds)`."""
+
     seconds: Seconds = 2
     memory_mb: Annotated[int, Meta(ge=64, le=8192)] = 512
     output_kb: Annotated[int, Meta(ge=1, le=4096, description="Printed output for one case.")] = 1024
     step_factor: Annotated[int, Meta(ge=1, le=100_000, description="Steps allowed per reference step.")] = 500
     depth_factor: Annotated[int, Meta(ge=1, le=100, description="Depth allowed per reference frame.")] = 4
+
+    @property
+    def process_seconds(self) -> int:
+        """CPU seconds for the whole life of a process, which may run many cases."""
+        return self.seconds * CALLS_PER_PROCESS
 
 
 class CheckUse(Section, frozen=True, kw_only=True):

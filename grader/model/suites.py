@@ -4,9 +4,15 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.errors import UsageError
+from grader.i18n import _
+
 
 class Suite(Struct, frozen=True):
-    """What one process is given. A Call with a suite runs the test that it names or, naming none, lists them."""
+    """An instructor's tests: `Suite("python", "stack", {"test_stack.py": content}, tests=("test_stack.py",))`.
+
+    A Call with a suite runs the test that it names or, naming none, lists them.
+    """
 
     language: str
     module: str
@@ -18,6 +24,12 @@ class Suite(Struct, frozen=True):
     libraries: dict[str, bytes] = {}
     hidden: bool = False
     """Only pass or fail may come back."""
+
+    def require_language(self, name: str) -> None:
+        """Refuse work that is in another language than the tests."""
+        if self.language != name:
+            message = _("The tests of this assignment are written in {language}, so your work must be too.")
+            raise UsageError(message.format(language=self.language))
 
 
 class ListedTest(Struct, frozen=True, array_like=True):

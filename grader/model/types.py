@@ -9,33 +9,39 @@ GENERICS = {"list": (1,), "set": (1,), "iterator": (1,), "dict": (2,), "function
 """With the numbers of arguments that each can have. A function's result comes last."""
 
 
-class Type(NamedTuple):
+class DataType(NamedTuple):
+    """A type of a Signature, in parts: `DataType.parse("int[]")` is `DataType("array", (DataType("int"),))`."""
+
     name: str
     """A scalar, a generic, `array`, `void`, or a name with a capital: a class or, if one letter, a type variable."""
-    arguments: tuple["Type", ...] = ()
+    arguments: tuple["DataType", ...] = ()
 
     def names(self) -> list[str]:
         return [self.name, *(name for each in self.arguments for name in each.names())]
 
+    @staticmethod
+    def parse(text: str) -> "DataType":
+        """Raises ValueError for what is no type."""
+        if text == "void":
+            return DataType(text)
+        try:
+            return _type(ast.parse(re.sub(r"\[ *\]", "[()]", text[:200].strip()), mode="eval").body)
+        except SyntaxError:
+            raise ValueError(text) from None
 
-def parse_type(text: str) -> Type:
-    """Raises ValueError for what is no type."""
-    if text == "void":
-        return Type(text)
-    try:
-        return _type(ast.parse(re.sub(r"\[ *\]", "[()]", text[:200].strip()), mode="eval").body)
-    except SyntaxError:
-        raise ValueError(text) from None
 
-
-def _type(node: ast.expr) -> Type:
+def _type(node: ast.expr) -> DataType:
     match node:
         case ast.Name(name) if name in SCALARS or name[0].isupper():
-            return Type(name)
+            return DataType(name)
         case ast.Subscript(item, ast.Tuple([])):
-            return Type("array", (_type(item),))
+            return DataType("array", (_type(item),))
         case ast.Subscript(ast.Name(name), inside):
             arguments = tuple(map(_type, inside.elts if isinstance(inside, ast.Tuple) else [inside]))
             if name[0].isupper() or len(arguments) in GENERICS.get(name, ()):
-                return Type(name, arguments)
+                return DataType(name, arguments)
     raise ValueError(ast.unparse(node))
+
+
+Type = DataType
+parse_type = DataType.parse

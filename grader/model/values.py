@@ -1,9 +1,10 @@
-"""Values from a run, shown to people."""
+"""Values from a run: shown to people, measured, and encoded."""
 
 import reprlib
 from collections import deque
 from typing import Any
 
+from grader.model import wire
 from grader.model.notation import current_notation, show_constant
 from grader.model.objects import Items, Record, arguments
 
@@ -30,7 +31,7 @@ class _Bounded(reprlib.Repr):
         # Python refuses to print an integer of more than 4,300 digits.
         return f"<{value.bit_length()}-bit int>" if value.bit_length() > 10_000 else super().repr_int(value, level)
 
-    def repr_Items(self, items: Items, level: int) -> str:
+    def repr_IteratorItems(self, items: Items, level: int) -> str:
         return f"generator({self.repr_list(items, level)})"
 
     def repr_Record(self, record: Record, level: int) -> str:
@@ -47,15 +48,20 @@ class _Bounded(reprlib.Repr):
 
 
 def clipped(text: str, width: int) -> str:
+    """Text cut to a width, with a mark if it was longer: `clipped("recursion", 6)` is "recur…"."""
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def show_value(value: Any, width: int = 300) -> str:
+    """Any value from a run, short and as the student's language writes it: `show_value(None)` is "null" in Java."""
     return clipped(_Bounded().repr(value), width)
 
 
 def size_of(value: Any, *, numbers_count: bool = False) -> int:
-    """How many items, objects and letters a value holds. With `numbers_count`, an integer is as large as it says."""
+    """How many items, objects and letters a value holds, itself included: `size_of([7, 8])` is 3.
+
+    With `numbers_count`, an integer is as large as it says.
+    """
     size, parts, seen = 0, [value], set()
     for part in parts:  # grows as containers are opened
         if isinstance(part, str | bytes):
@@ -70,3 +76,13 @@ def size_of(value: Any, *, numbers_count: bool = False) -> int:
             seen.add(part)
             parts += part.attributes.values()
     return size + len(parts)
+
+
+def encode_value(value: Any) -> Any:
+    """A value as data for JSON, in the form that a harness reads: `encode_value((1, 2))` is `{"tuple": [1, 2]}`."""
+    return wire.encode(value, 2 * wire.NESTING)  # with room for containers around the deepest value of a run
+
+
+def decode_value(data: Any) -> Any:
+    """The reverse of `encode_value`. So `decode_value(encode_value(run.value))` is a copy, even of a long chain."""
+    return wire.decode(data)

@@ -57,7 +57,7 @@ class CaseResult(Struct, frozen=True):
 
 
 class Fix(Struct, frozen=True, omit_defaults=True):
-    """A small change to the student's file that was run and passed."""
+    """A small change to the student's file that was run and passed: `finding.fix.lines` may be `(3,)`."""
 
     lines: tuple[int, ...]
     source: str = ""
@@ -91,7 +91,7 @@ class Finding(Struct, frozen=True):
 
 
 class Remark(Finding, frozen=True):
-    """Worth saying, but no mistake: a check that yields one still gives its points."""
+    """Worth saying, but no mistake: a check with `yield Remark("long", "It could be shorter.")` gives its points."""
 
 
 class Example(Struct, frozen=True):
@@ -140,6 +140,11 @@ class Attempt(Struct, frozen=True):
     """Public cases first."""
     probe: Callable[[Sequence[tuple[Call, Budget]]], list[Run]]
     """Run further calls, in a process that has seen no hidden case."""
+
+    @property
+    def lines(self) -> list[str]:
+        """Of the source, as a compiler counts them."""
+        return source_lines(self.source)
 
     @property
     def share_passed(self) -> float:

@@ -18,7 +18,7 @@ from typing import Any
 from grader.model.objects import Items, Opaque, Record
 
 SAFE_INTEGER = 2**53
-NESTING = 100
+NESTING = Opaque.NESTING
 OBJECTS = 50_000
 RATIOS = (("fractions", "Fraction"), ("decimal", "Decimal"))
 RATIO_DIGITS = 3_000

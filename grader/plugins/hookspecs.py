@@ -38,5 +38,8 @@ def grader_exporters() -> Iterable[Exporter]:
 
 @hookspec
 def grader_data_files() -> Iterable[str | Path]:
-    """Name the files that the plugin reads, relative to its own, so that they travel with it and a change regrades."""
+    """Name the files that the plugin reads, relative to its own, so that they travel with it and a change regrades.
+
+    A gettext catalogue among them, such as `ko.po`, translates the plugin's messages.
+    """
     return ()

@@ -4,8 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
+from grader.files import SOURCE_BYTES
+from grader.model.cells import has_cells, joined
 
-class Code(Struct, frozen=True):
+
+class NotebookCode(Struct, frozen=True):
+    """A notebook as one source file: `NotebookCode(NotebookReader.join(cells, "#").encode())`."""
+
     source: bytes
     files: dict[str, bytes] = {}
     """What its cells write, by path."""
@@ -13,16 +18,31 @@ class Code(Struct, frozen=True):
     """The cells with a syntax error that nothing needs."""
 
 
-class Notebooks:
-    """`graded` is the names that the cases take from the work. There are none if it runs as a whole program."""
+class NotebookReader:
+    """Turns cells into source. A language subclasses it, and sets `notebooks = LuaNotebooks()`.
 
-    def code(self, cells: Mapping[str, str], graded: Collection[str]) -> Code:
+    `graded` is the names that the cases take from the work. There are none if it runs as a whole program.
+    """
+
+    MAX_BYTES = SOURCE_BYTES
+    """Longer code is refused."""
+
+    @staticmethod
+    def join(cells: Mapping[str, str], comment: str) -> str:
+        """With a comment before each cell, by which messages can name the cell of a line."""
+        return joined(cells, comment)
+
+    @staticmethod
+    def is_joined(source: str) -> bool:
+        return has_cells(source)
+
+    def code(self, cells: Mapping[str, str], graded: Collection[str]) -> NotebookCode:
         """One source file from the code cells, which come by their numbers. Nothing is run."""
-        return Code(("\n\n".join(cells.values()) + "\n").encode())
+        return NotebookCode(("\n\n".join(cells.values()) + "\n").encode())
 
-    def downloaded(self, source: bytes, graded: Collection[str]) -> Code:
+    def downloaded(self, source: bytes, graded: Collection[str]) -> NotebookCode:
         """Any source file, since it may have been saved from a notebook. Its lines keep their numbers."""
-        return Code(source)
+        return NotebookCode(source)
 
     def current(self, history: Mapping[str, str], graded: Collection[str]) -> Mapping[str, str]:
         """Of all the cells that a kernel ran, those that still count."""
@@ -31,3 +51,7 @@ class Notebooks:
     def pieces(self, stub: str) -> Sequence[tuple[str | None, str]]:
         """The stub in order, each piece with the name that it defines: "" for none, None if it only tries the code."""
         return [("", stub)]
+
+
+Code = NotebookCode
+Notebooks = NotebookReader

@@ -3,18 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from msgspec import Struct
 
 from grader.decoding import decode
 from grader.errors import UsageError
+from grader.files import read_source
 from grader.i18n import _
 from grader.model.edits import Edit
 from grader.model.notation import PYTHON, Notation
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Assignment, CheckUse, Files, Section
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
+from grader.plugins.loading import load_module
 from grader.plugins.notebooks import Notebooks
 from grader.plugins.runners import SuiteRunner
 from grader.sandbox.session import Session
@@ -23,7 +26,10 @@ A = TypeVar("A", bound=Assignment)
 
 
 class Folder(Protocol):
-    """Reads the files that an assignment names. `key` leads to the name in the YAML, for errors and exports."""
+    """Reads the files that an assignment names, in `Kind.prepare`: `folder.path(assignment.words, "words")`.
+
+    `key` leads to the name in the YAML, for errors and exports.
+    """
 
     reference: Submission
     language: "Language"
@@ -40,6 +46,14 @@ class Folder(Protocol):
 
     def texts(self, files: Files | str, *key: str | int) -> dict[str, str]:
         """The text of each file, by its name without the folder."""
+
+    def cached(
+        self, topic: str, inputs: object, work: Callable[[], bytes], keep: Callable[[bytes], bool] = bool
+    ) -> bytes:
+        """What `work` gives, which later commands reuse if `keep` accepts it. Student code cannot reach it.
+
+        It must depend only on `inputs`, which msgspec can encode, on the package that defines it, and on the language.
+        """
 
 
 class Kind(ABC, Generic[A]):
@@ -113,6 +127,11 @@ class Kind(ABC, Generic[A]):
         """For the replay: by trace position of a call, the `data-index` of the element that it works on."""
         return {}
 
+    @staticmethod
+    def load_module(file: Path) -> ModuleType:
+        """Run a Python file of the instructor's as a plugin is run: trusted, and outside the sandbox."""
+        return load_module(file)
+
 
 class Use(Struct, frozen=True):
     """Something in a source file that an assignment may forbid: `Use("call", "sorted", line=4)`."""
@@ -173,6 +192,11 @@ class Language(ABC):
     def companions(self, file: Path, source: str) -> dict[str, bytes]:
         """The student's helper files that belong with this one."""
         return {}
+
+    @staticmethod
+    def read_source(file: Path) -> bytes:
+        """For `companions`. Raises UsageError if the file cannot be read, or is larger than a submission may be."""
+        return read_source(file)
 
     def stub_name(self, assignment_id: str) -> str:
         return assignment_id.replace("-", "_") + self.suffixes[0]

@@ -9,15 +9,14 @@ from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePath
-from types import ModuleType
 from typing import Any
 
 import pluggy
 
-from grader.decoding import decode_python
 from grader.errors import GraderFault, UsageError, blamed_on
-from grader.i18n import _
+from grader.i18n import _, add_catalogue
 from grader.plugins import hookspecs
+from grader.plugins.loading import load_module as load_module
 from grader.plugins.parts import Check, Exporter, Kind, Language
 
 PACKAGE = Path(__file__).parents[1]
@@ -119,15 +118,6 @@ def _shared_plugins() -> list[tuple[str, object]]:
     return [(name, import_module(name)) for name in names] + installed.list_name_plugin()
 
 
-def load_module(file: Path) -> ModuleType:
-    module = ModuleType(f"grader_plugin_{file.stem}")
-    module.__file__ = str(file.absolute())
-    sys.modules[module.__name__] = module  # dataclasses and msgspec look their classes' modules up here
-    source = file.read_bytes()
-    exec(compile(decode_python(source) or source, file, "exec"), vars(module))
-    return module
-
-
 def _data_files(hook: pluggy.HookImpl) -> tuple[Path, list[Path]]:
     plugin = Path(getattr(hook.plugin, "__file__", None) or inspect.getfile(hook.function))
     names: Any = hook.function()
@@ -135,6 +125,8 @@ def _data_files(hook: pluggy.HookImpl) -> tuple[Path, list[Path]]:
     for file in files:
         if not file.is_file():
             raise GraderFault(f"The plugin {plugin} declares the data file {file}, which does not exist.")
+        if file.suffix == ".po":
+            add_catalogue(file)
     return plugin, files
 
 

@@ -11,6 +11,8 @@ from grader.sandbox.session import Session
 
 
 class SuiteRunner(ABC):
+    """A test framework, for `kind: tests`. A language gives one from `def suite_runner(self): return JUnit()`."""
+
     folder_files: tuple[str, ...] = ()
     """Files that belong to the tests in their folder and below it, without being named."""
     takes_variants = False
@@ -18,7 +20,10 @@ class SuiteRunner(ABC):
 
     @abstractmethod
     def session(self, submission: Submission, assignment: Assignment, suite: Suite) -> Session:
-        """Its calls have a `suite`, and give ListedTest rows or a Verdict."""
+        """Usually a SuiteSession. The value of a call that names no test is a row `[id, name]` for each test.
+
+        The value of one that names a test is `["passed"]`, `["skipped"]` or `["failed", message]`.
+        """
 
     @abstractmethod
     def holds_tests(self, name: str, content: bytes) -> bool:

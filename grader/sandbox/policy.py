@@ -8,6 +8,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.sandbox.forkserver import clean_environment
+
 PROTECTIONS = ("files", "network", "processes", "memory", "cpu", "file-size")
 SHARED_LIBRARIES = ("/lib64", "/usr/lib64", "/etc/ld.so.cache")
 
@@ -28,6 +30,19 @@ class Policy(Struct, frozen=True):
     folders: bool = False
     """Whether it may make folders inside its scratch folder, as test runners do."""
 
+    @staticmethod
+    def shared_libraries() -> tuple[str, ...]:
+        """Where this system keeps them, and its dynamic linker: for `read` or `execute`."""
+        multiarch = sysconfig.get_config_var("MULTIARCH")
+        return (*SHARED_LIBRARIES, *((f"/usr/lib/{multiarch}", f"/lib/{multiarch}") if multiarch else ()))
+
+    @staticmethod
+    @cache
+    def installed_packages() -> tuple[str, ...]:
+        """Every place where the grader, and so the bundled references, could sit: for `secret`."""
+        folders = site.getsitepackages([sys.prefix, sys.base_prefix])
+        return (*folders, str(Path(sysconfig.get_path("stdlib"), "site-packages")), str(Path(__file__).parents[1]))
+
 
 class Program(Struct, frozen=True):
     """A harness that talks on its standard input and output: `Program(policy, command=("/usr/bin/lua", script))`."""
@@ -38,14 +53,11 @@ class Program(Struct, frozen=True):
     path: tuple[str, ...] = ()
     """Where the libraries are that the module imports. They are searched only while it loads."""
 
+    @staticmethod
+    def environment() -> dict[str, str]:
+        """All the variables that its process starts with."""
+        return clean_environment()
 
-def shared_libraries() -> tuple[str, ...]:
-    multiarch = sysconfig.get_config_var("MULTIARCH")
-    return (*SHARED_LIBRARIES, *((f"/usr/lib/{multiarch}", f"/lib/{multiarch}") if multiarch else ()))
 
-
-@cache
-def installed_packages() -> tuple[str, ...]:
-    """Every place where this package, and so the bundled references, could sit."""
-    folders = site.getsitepackages([sys.prefix, sys.base_prefix])
-    return (*folders, str(Path(sysconfig.get_path("stdlib"), "site-packages")), str(Path(__file__).parents[1]))
+shared_libraries = Policy.shared_libraries
+installed_packages = Policy.installed_packages

@@ -22,7 +22,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.model import wire
-from grader.model.runs import Budget, Call, Run, Stop, remembered, with_values
+from grader.model.runs import Budget, Call, Run, StandIn, Stop, with_values
+from grader.model.schema import CALLS_PER_PROCESS as CALLS_PER_PROCESS
+from grader.model.verdicts import CaseResult
 from grader.sandbox import casefiles
 from grader.sandbox.launch import Process, launch
 from grader.sandbox.machine import MachineFault, check_death, check_resources
@@ -33,8 +35,8 @@ REPLY_BYTES = 8 << 20
 REPLY_CONTAINERS = 400_000
 """Each takes the grader far more memory than its two bytes in a reply."""
 STARTUP_SECONDS = 15
-CALLS_PER_PROCESS = 200
-"""For a policy's limit on CPU time over the life of a process."""
+SPARE = 1_000
+"""Steps and depth beyond those of the whole run, for one whose recursive calls are skipped."""
 RETRY_PAUSES = (0.1, 1.0)
 """In seconds, before each further try."""
 
@@ -71,10 +73,6 @@ def _containers(line: bytes) -> int:
     # Brackets in printed text are none. Without its escapes, a line's strings lie between pairs of quotes.
     outside = re.sub(b'"[^"]*"', b"", line.replace(b"\\\\", b"").replace(b'\\"', b""))
     return outside.count(b"[") + outside.count(b"{")
-
-
-def call_request(call: Call, budget: Budget, traced: bool) -> dict[str, Any]:
-    return remembered(call, "request", lambda: _encoded(call)) | {"budget": budget, "traced": traced}
 
 
 def _encoded(call: Call) -> dict[str, Any]:
@@ -118,7 +116,20 @@ class Session:
         self._end()
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        return self.ask(call_request(call, budget, traced))
+        return self.ask(self.request(call, budget, traced))
+
+    def run_skipping(self, result: CaseResult, stand_in: StandIn) -> Run | None:
+        """A case run again with its recursive calls skipped. None if that fails, or the language cannot do it."""
+        budget = Budget(result.run.steps + SPARE, result.run.depth + SPARE)
+        run = self.run(replace(result.case.call, stand_in=stand_in), budget)
+        if stand_in.spared:
+            return None if run.stop or any(each.function not in stand_in.spared for each in run.reentries) else run
+        return None if run.stop or run.recurses else run
+
+    @staticmethod
+    def request(call: Call, budget: Budget, traced: bool) -> dict[str, Any]:
+        """The message for a call. A subclass may add to it, and send it with `ask`."""
+        return call.cached("request", lambda: _encoded(call)) | {"budget": budget, "traced": traced}
 
     def ask(self, request: dict[str, Any]) -> Run:
         def attempt() -> Run:
@@ -229,3 +240,6 @@ class Session:
         finally:
             status = process.end()
         return status
+
+
+call_request = Session.request

@@ -1,4 +1,4 @@
-"""Job objects and short paths. Only Windows can import this."""
+"""Job objects. Only Windows can import this."""
 
 import ctypes
 import sys
@@ -12,7 +12,6 @@ PROCESS_TIME, ACTIVE_PROCESSES, PROCESS_MEMORY = 0x2, 0x8, 0x100
 NO_CRASH_DIALOG, KILL_ON_CLOSE = 0x400, 0x2000
 MAY_SET_QUOTA, MAY_TERMINATE = 0x100, 0x1
 TICKS_PER_SECOND = 10_000_000
-LONGEST_PATH = 32_768
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = c_void_p
@@ -76,9 +75,3 @@ class Job:
 
     def close(self) -> None:
         _kernel.CloseHandle(self._handle)
-
-
-def short_path(path: str) -> str:
-    """As in C:\\PROGRA~1. It is the path itself on a disk that keeps no short names."""
-    found = ctypes.create_unicode_buffer(LONGEST_PATH)
-    return found.value if _kernel.GetShortPathNameW(path, found, LONGEST_PATH) else path

@@ -15,8 +15,8 @@ from pathlib import Path
 from grader.cache import cache_folder
 from grader.errors import GraderFault
 from grader.languages.java.jdk import ARCHIVE, OPTIONS, Jdk
+from grader.languages.java.paths import short_path
 from grader.sandbox.forkserver import clean_environment
-from grader.sandbox.paths import short_path
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"

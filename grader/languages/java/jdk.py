@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from grader.errors import UsageError
 from grader.i18n import N_, _
-from grader.sandbox.paths import from_scratch, short_path
+from grader.languages.java.paths import from_scratch, short_path
 from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
 
 OLDEST = 17

@@ -11,13 +11,13 @@ from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.suites import jars, sources
 from grader.languages.java.suites.compiling import compile_suite
 from grader.languages.java.syntax import Unit
-from grader.languages.suites import SuiteSession, require_language
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Assignment
 from grader.model.suites import Suite
 from grader.model.verdicts import Submission
 from grader.plugins.runners import SuiteRunner
 from grader.sandbox.session import CALLS_PER_PROCESS
+from grader.sandbox.suites import SuiteSession
 
 ENTROPY = ("/dev/random", "/dev/urandom")
 """Without these, the JVM spends seconds on a seed for the name of a temporary file."""
@@ -26,7 +26,7 @@ Decoder = Callable[[bytes], str]
 
 class JUnitSession(SuiteSession):
     def __init__(self, submission: Submission, assignment: Assignment, suite: Suite, text: Decoder) -> None:
-        require_language(suite, "java")
+        suite.require_language("java")
         self._text = text
         limits = assignment.limits
         jdk = find_jdk()

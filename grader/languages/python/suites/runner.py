@@ -12,12 +12,12 @@ from msgspec.structs import replace
 from grader.decoding import decode, decode_python
 from grader.languages.python.suites.cutting import without_tests
 from grader.languages.python.suites.skeletons import only_examples
-from grader.languages.suites import SuiteSession, require_language
 from grader.model.schema import Assignment
 from grader.model.suites import Suite
 from grader.model.verdicts import Submission
 from grader.plugins.runners import SuiteRunner
 from grader.sandbox.policy import Policy, Program
+from grader.sandbox.suites import SuiteSession
 
 HARNESS = "grader.languages.python.suites.harness.main"
 CODING_LINE = re.compile(r"\A((?:[ \t]*(?:#.*)?\r?\n)??)[ \t]*#.*coding[:=](?![ \t]*utf-?8)[^\r\n]*")
@@ -42,7 +42,7 @@ class Pytest(SuiteRunner):
         self._confined = confined
 
     def session(self, submission: Submission, assignment: Assignment, suite: Suite) -> PythonSession:
-        require_language(suite, "python")
+        suite.require_language("python")
         # The suite's files are imported from the working folder, and none of their steps is counted.
         own = {name: data for name, data in submission.files.items() if name not in suite.files}
         imports = (*(name for name in assignment.imports if name != "gradescope_utils"), *_pytest())

@@ -1,4 +1,4 @@
-"""Paths for a command on Windows, such as `java`, that loses each letter outside the system's old code page."""
+"""Paths for the JDK's commands on Windows, which lose each letter outside the system's old code page."""
 
 import os
 import sys
@@ -6,14 +6,23 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+LONGEST_PATH = 32_768
+
 
 def short_path(path: str | Path) -> str:
     """In ASCII, if the disk keeps short names."""
-    if sys.platform == "win32" and not str(path).isascii():
-        from grader.sandbox import windows
+    return str(path) if str(path).isascii() else _short_name(str(path))
 
-        return windows.short_path(str(path))
-    return str(path)
+
+def _short_name(path: str) -> str:
+    """As in C:\\PROGRA~1. It is the path itself on a disk that keeps no short names."""
+    if sys.platform == "win32":
+        import ctypes
+
+        found = ctypes.create_unicode_buffer(LONGEST_PATH)
+        if ctypes.WinDLL("kernel32").GetShortPathNameW(path, found, LONGEST_PATH):
+            return found.value
+    return path
 
 
 def from_scratch(path: str | Path) -> str:

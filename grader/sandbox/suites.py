@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from grader.errors import UsageError
-from grader.i18n import _
 from grader.model.runs import LOAD_FAILURES, Budget, Call, Run, Stop
 from grader.model.suites import Suite
 from grader.sandbox.session import Session
@@ -13,7 +11,10 @@ OVERRUNS = ("loop", "steps", "time", "output")
 
 
 class SuiteSession(Session):
-    """A process gets its suite with its first call. Another suite gets another process."""
+    """A Session that runs tests, and lets only pass or fail of a hidden one out. Subclass it with `def describe`.
+
+    A process gets its suite with its first call. Another suite gets another process.
+    """
 
     _suite: Suite | None = None
 
@@ -56,12 +57,6 @@ class SuiteSession(Session):
     def _end(self) -> int:
         self._suite = None
         return super()._end()
-
-
-def require_language(suite: Suite, name: str) -> None:
-    if suite.language != name:
-        message = _("The tests of this assignment are written in {language}, so your work must be too.")
-        raise UsageError(message.format(language=suite.language))
 
 
 def _pass_or_fail(run: Run) -> Run:
