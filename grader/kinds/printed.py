@@ -43,9 +43,9 @@ class Comparison(NamedTuple):
     def _alike(self, one: str, other: str) -> bool:
         if one == other or not self.tolerance:
             return one == other
-        ours, theirs = NUMBER.split(one), NUMBER.split(other)  # text and numbers in turn
-        numbers = zip(ours[1::2], theirs[1::2], strict=False)
-        return ours[::2] == theirs[::2] and all(self._close(*pair) for pair in numbers)
+        reference, student = NUMBER.split(one), NUMBER.split(other)  # text and numbers in turn
+        numbers = zip(reference[1::2], student[1::2], strict=False)
+        return reference[::2] == student[::2] and all(self._close(*pair) for pair in numbers)
 
     def _close(self, one: str, other: str) -> bool:
         if (one.lstrip("+-") + other.lstrip("+-")).isdecimal():
@@ -54,35 +54,35 @@ class Comparison(NamedTuple):
 
     def first_difference(self, wanted: str, got: str) -> tuple[int | None, int | None]:
         """The line of each text, from 0, or None for one that has ended."""
-        for ours, theirs in zip_longest(self.pieces(wanted), self.pieces(got)):
-            if not ours or not theirs or not self._alike(ours.key, theirs.key):
-                return ours and ours.line, theirs and theirs.line
+        for reference, student in zip_longest(self.pieces(wanted), self.pieces(got)):
+            if not reference or not student or not self._alike(reference.key, student.key):
+                return reference and reference.line, student and student.line
         return None, None
 
     def explain(self, wanted: str, got: str, file: str = "") -> str:
         """About printed output, or else about the named file."""
-        ours, theirs = self.first_difference(wanted, got)
-        left = "" if ours is None else _lines(wanted)[ours]
-        right = "" if theirs is None else _lines(got)[theirs]
+        reference, student = self.first_difference(wanted, got)
+        left = "" if reference is None else _lines(wanted)[reference]
+        right = "" if student is None else _lines(got)[student]
         start = _window(left, right)
         if self.whitespace != "exact":
             left, right = left.rstrip() or left, right.rstrip() or right
-        if file and theirs is None:
+        if file and student is None:
             message = _("The file `{file}` ends too soon: `{wanted}` should come next.")
-        elif file and ours is None:
+        elif file and reference is None:
             message = _("The file `{file}` should have ended, but line {line} goes on with `{got}`.")
         elif file:
             message = _("Line {line} of the file `{file}` should be `{wanted}`, but it is `{got}`.")
         elif not got:
             message = _("Nothing was printed, but the output should start with `{wanted}`.")
-        elif theirs is None:
+        elif student is None:
             message = _("The output ends too soon: `{wanted}` should come next.")
-        elif ours is None:
+        elif reference is None:
             message = _("The output should have ended, but line {line} goes on with `{got}`.")
         else:
             message = _("Line {line} of the output should be `{wanted}`, but it is `{got}`.")
         shown = {"wanted": _marked(left, right, start), "got": _marked(right, left, start)}
-        message = message.format(line=(theirs or 0) + 1, file=file, **shown)
+        message = message.format(line=(student or 0) + 1, file=file, **shown)
         if self._replace(whitespace="any").same(wanted, got):
             return message + " " + _("Only spaces or line breaks differ: · is a space, → a tab, ↵ a line break.")
         if self._replace(ignore_case=True).same(wanted, got):
@@ -91,11 +91,13 @@ class Comparison(NamedTuple):
 
     def diff(self, wanted: str, got: str) -> list[str]:
         """From just before the first difference: `-` marks an expected line, `+` a printed one."""
-        ours, theirs = _lines(wanted), _lines(got)
+        reference, student = _lines(wanted), _lines(got)
         left, right = self.first_difference(wanted, got)
-        left, right = len(ours) if left is None else left, len(theirs) if right is None else right
-        shown = [f"  {_marked(line, line, 0)}" for line in theirs[max(right - 1, 0) : right]]
-        for one, other in zip_longest(ours[left : left + DIFF_LINES], theirs[right : right + DIFF_LINES], fillvalue=""):
+        left, right = len(reference) if left is None else left, len(student) if right is None else right
+        shown = [f"  {_marked(line, line, 0)}" for line in student[max(right - 1, 0) : right]]
+        for one, other in zip_longest(
+            reference[left : left + DIFF_LINES], student[right : right + DIFF_LINES], fillvalue=""
+        ):
             if one and other and self.same(one, other):
                 shown.append(f"  {_marked(other, other, 0)}")
                 continue

@@ -27,8 +27,8 @@ def aligned(run: Run, expected: Run) -> Run:
 def _aligned(run: Run, expected: Run) -> Run:
     shaper = _Shaper([expected.value, expected.args, expected.args_before, *(each.value for each in expected.outcomes)])
     steps = [
-        replace(theirs, value=shaper.whole(theirs.value, ours.value), stop=_stop(theirs.stop, ours.stop))
-        for theirs, ours in zip(run.outcomes, expected.outcomes, strict=False)
+        replace(student, value=shaper.whole(student.value, reference.value), stop=_stop(student.stop, reference.stop))
+        for student, reference in zip(run.outcomes, expected.outcomes, strict=False)
     ]
     return replace(
         run,
@@ -40,11 +40,11 @@ def _aligned(run: Run, expected: Run) -> Run:
     )
 
 
-def _stop(theirs: Stop | None, ours: Stop | None) -> Stop | None:
+def _stop(student: Stop | None, reference: Stop | None) -> Stop | None:
     """A Java exception lists its Python counterparts among its names, after the classes that it extends."""
-    if theirs and ours and theirs.error.endswith("Error") and theirs.error in ours.names:
-        return replace(theirs, names=(*theirs.names, ours.error))
-    return theirs
+    if student and reference and student.error.endswith("Error") and student.error in reference.names:
+        return replace(student, names=(*student.names, reference.error))
+    return student
 
 
 def _plain(name: str) -> str:
@@ -81,9 +81,9 @@ class _Shaper:
         shaped = self._shaped(value, model)
         while self._unfilled:
             original = self._unfilled.pop()
-            for theirs, part in original.attributes.items():
-                name = self._names.get((original.class_name, _plain(theirs)), theirs)
-                name = theirs if name in original.attributes else name
+            for student, part in original.attributes.items():
+                name = self._names.get((original.class_name, _plain(student)), student)
+                name = student if name in original.attributes else name
                 models = self._models.get((original.class_name, name), [])
                 self._copies[original].attributes[name] = self._shaped(part, _likeliest(part, models))
         return shaped

@@ -89,36 +89,36 @@ class _Walk:
     def difference(self, wanted: Any, got: Any, free: int) -> Difference | None:
         pending: list[tuple[Path, Any, Any, int]] = [(None, wanted, got, free)]
         while pending:
-            path, ours, theirs, free = pending.pop()
-            parts = self._parts(ours, theirs, free)
+            path, reference, student, free = pending.pop()
+            parts = self._parts(reference, student, free)
             if parts is None:
-                return Difference(path, ours, theirs)
+                return Difference(path, reference, student)
             pending += [((path, step), one, other, free - 1) for step, one, other in reversed(parts)]
         return None
 
-    def _parts(self, ours: Any, theirs: Any, free: int) -> list[tuple[str, Any, Any]] | None:
+    def _parts(self, reference: Any, student: Any, free: int) -> list[tuple[str, Any, Any]] | None:
         """The pairs that are left to compare, each with the step that leads to it. None if the two already differ."""
-        if isinstance(ours, Record) and isinstance(theirs, Record):
-            if (ours, theirs) in self._met:
+        if isinstance(reference, Record) and isinstance(student, Record):
+            if (reference, student) in self._met:
                 return []
-            self._met[ours, theirs] = None
-            if ours.class_name != theirs.class_name or ours.attributes.keys() != theirs.attributes.keys():
+            self._met[reference, student] = None
+            if reference.class_name != student.class_name or reference.attributes.keys() != student.attributes.keys():
                 return None
-            return [(f".{name}", value, theirs.attributes[name]) for name, value in ours.attributes.items()]
-        if isinstance(ours, dict) and isinstance(theirs, dict):
-            if ours.keys() == theirs.keys():
-                return [(f"[{show_value(key, 20)}]", value, theirs[key]) for key, value in ours.items()]
-            return self._as_bags([*ours.items()], [*theirs.items()], 0)
-        if isinstance(ours, COLLECTIONS) and isinstance(theirs, COLLECTIONS):
-            if _tag(ours, free) != _tag(theirs, free) or len(ours) != len(theirs):
+            return [(f".{name}", value, student.attributes[name]) for name, value in reference.attributes.items()]
+        if isinstance(reference, dict) and isinstance(student, dict):
+            if reference.keys() == student.keys():
+                return [(f"[{show_value(key, 20)}]", value, student[key]) for key, value in reference.items()]
+            return self._as_bags([*reference.items()], [*student.items()], 0)
+        if isinstance(reference, COLLECTIONS) and isinstance(student, COLLECTIONS):
+            if _tag(reference, free) != _tag(student, free) or len(reference) != len(student):
                 return None
-            if _tag(ours, free).endswith("bag"):
-                return self._as_bags(ours, theirs, free - 1)
-            return [(f"[{n}]", one, other) for n, (one, other) in enumerate(zip(ours, theirs, strict=True))]
-        return [] if _same_data(ours, theirs, free, self._tolerance) else None
+            if _tag(reference, free).endswith("bag"):
+                return self._as_bags(reference, student, free - 1)
+            return [(f"[{n}]", one, other) for n, (one, other) in enumerate(zip(reference, student, strict=True))]
+        return [] if _same_data(reference, student, free, self._tolerance) else None
 
-    def _as_bags(self, ours: Any, theirs: Any, free: int) -> list[Any] | None:
-        return [] if len(ours) == len(theirs) and not self.unmatched(ours, theirs, free) else None
+    def _as_bags(self, reference: Any, student: Any, free: int) -> list[Any] | None:
+        return [] if len(reference) == len(student) and not self.unmatched(reference, student, free) else None
 
     def unmatched(self, items: Any, others: Any, free: int) -> list[Any]:
         spare: dict[object, list[Any]] = {}
@@ -156,8 +156,8 @@ def _is_ordinary_number(value: Any) -> bool:
 
 
 def _same_data(wanted: Any, got: Any, free: int, tolerance: float) -> bool:
-    ours, theirs = _key(wanted, free), _key(got, free)
-    return ours == theirs or (tolerance > 0 and _close(ours, theirs, tolerance))
+    reference, student = _key(wanted, free), _key(got, free)
+    return reference == student or (tolerance > 0 and _close(reference, student, tolerance))
 
 
 def _tag(collection: Any, free: int) -> str:
@@ -180,10 +180,10 @@ def _key(value: Any, free: int) -> Key:
     return "opaque", next(_unique)
 
 
-def _close(ours: Key, theirs: Key, tolerance: float) -> bool:
-    (tag, wanted), (other_tag, got) = ours, theirs
-    if ours == theirs or tag != other_tag:
-        return ours == theirs
+def _close(reference: Key, student: Key, tolerance: float) -> bool:
+    (tag, wanted), (other_tag, got) = reference, student
+    if reference == student or tag != other_tag:
+        return reference == student
     if tag == "number":
         if isinstance(wanted[0], int) and isinstance(got[0], int):
             return False  # a count is right or wrong, however large

@@ -35,16 +35,16 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
     elif "result" in wanted["compare"] and not raises:
         faults["result"] = _wrong_result(case, run, expected)
     message = _("After `{call}`, {what} should be `{wanted}`, but it is `{got}`.")
-    for aspect, what, type_name, ours, theirs in left_behind(case, run, expected):
+    for aspect, what, type_name, reference, student in left_behind(case, run, expected):
         faults[aspect] = faults.get(aspect) or difference(
-            wanted, ours, theirs, type_name, message, call=call, what=what
+            wanted, reference, student, type_name, message, call=call, what=what
         )
     comparison = Comparison(tolerance=wanted["tolerance"])
     if "printed" in wanted["compare"]:
-        ours, theirs = printed_texts(case, run, expected)
-        if not Comparison().same(ours, theirs):
+        reference, student = printed_texts(case, run, expected)
+        if not Comparison().same(reference, student):
             faults["printed"] = f"`{call}`: " + (
-                _unordered_lines(wanted, ours, theirs) or Comparison().explain(ours, theirs)
+                _unordered_lines(wanted, reference, student) or Comparison().explain(reference, student)
             )
     faults["files"] = file_fault(comparison, case, run, expected)
     return {aspect: fault for aspect, fault in faults.items() if fault}
@@ -62,8 +62,8 @@ def _wrong_result(case: Case, run: Run, expected: Run) -> str:
         return f"`accept`: {error}." if error and run is expected else fault
     returns = case.call.signature.returns if case.call.signature else ""
     message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
-    ours = expected_value(case, expected)
-    return difference(case.data, ours, run.value, returns, message, call=written(case.call, WIDTH))
+    reference = expected_value(case, expected)
+    return difference(case.data, reference, run.value, returns, message, call=written(case.call, WIDTH))
 
 
 def expected_value(case: Case, expected: Run) -> Any:
@@ -113,5 +113,5 @@ def _is_one_of(stop: Stop, errors: tuple[str, ...]) -> bool:
     return stop.reason not in LOAD_FAILURES and any(name in errors for name in (stop.error, *inherited))
 
 
-def _unordered_lines(wanted: Wanted, ours: str, theirs: str) -> str:
-    return "" if wanted["order"] == "exact" else odd_item(ours.splitlines(), theirs.splitlines(), "any")
+def _unordered_lines(wanted: Wanted, reference: str, student: str) -> str:
+    return "" if wanted["order"] == "exact" else odd_item(reference.splitlines(), student.splitlines(), "any")

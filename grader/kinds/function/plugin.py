@@ -102,16 +102,16 @@ class Function(CaseKind[FunctionAssignment]):
         raises = judging.expected_errors(case, expected)
         is_beside_the_point = result.faults and "result" not in result.faults
         if not is_beside_the_point and (raises or ("result" in case.data["compare"] and not expected.stop)):
-            ours, theirs = show_both(judging.expected_value(case, expected), run.value, WIDTH)
-            ours = " / ".join(raises) or ours
-            theirs = (run.stop.error or _("no result")) if run.stop else theirs
+            reference, student = show_both(judging.expected_value(case, expected), run.value, WIDTH)
+            reference = " / ".join(raises) or reference
+            student = (run.stop.error or _("no result")) if run.stop else student
             label = _("one right answer: {value}") if case.data["accept"] else _("expected: {value}")
-            lines += [label.format(value=ours), _("got:      {value}").format(value=theirs)]
+            lines += [label.format(value=reference), _("got:      {value}").format(value=student)]
         for aspect, what, type_name, wanted, got in judging.left_behind(case, run, expected):
             if aspect in result.faults and difference(case.data, wanted, got, type_name, "-"):
-                ours, theirs = show_both(wanted, got, WIDTH)
-                lines += [_("{what} after the call:").format(what=what), _("expected: {value}").format(value=ours)]
-                lines.append(_("got:      {value}").format(value=theirs))
+                reference, student = show_both(wanted, got, WIDTH)
+                lines += [_("{what} after the call:").format(what=what), _("expected: {value}").format(value=reference)]
+                lines.append(_("got:      {value}").format(value=student))
         if "printed" in result.faults and case.data["order"] == "exact":
             lines += Comparison().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)

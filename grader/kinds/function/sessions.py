@@ -40,9 +40,9 @@ def transcript(case: Case, run: Run, expected: Run) -> list[str]:
         lines += (">>> " + case.call.script[position].rstrip().replace("\n", "\n... ")).splitlines()
         got = _shown(run.outcomes[position]) if position < len(run.outcomes) else _("no result")
         if wrong and position == last and position < len(expected.outcomes):
-            ours, nothing = _shown(expected.outcomes[position]), _("nothing")
+            reference, nothing = _shown(expected.outcomes[position]), _("nothing")
             lines += [
-                _("expected: {value}").format(value=ours or nothing),
+                _("expected: {value}").format(value=reference or nothing),
                 _("got:      {value}").format(value=got or nothing),
             ]
         else:

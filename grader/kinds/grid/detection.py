@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from grader.kinds.grid.cells import Cell, shape
-from grader.kinds.grid.scene import Scene, Visit
+from grader.kinds.grid.search import Search, Visit
 
-S_co = TypeVar("S_co", bound=Scene, covariant=True)
+S_co = TypeVar("S_co", bound=Search, covariant=True)
 
 
 class Mistake(NamedTuple):
@@ -24,16 +24,16 @@ class Mistake(NamedTuple):
 class AllRuns(Generic[S_co]):
     """What the code does in any of its runs. Some mistakes show only as something it never does."""
 
-    def __init__(self, scenes: Sequence[S_co], source: str) -> None:
-        self.scenes, self.source = scenes, source
+    def __init__(self, searches: Sequence[S_co], source: str) -> None:
+        self.searches, self.source = searches, source
 
     @cached_property
-    def _steps(self) -> list[tuple[Scene, Visit]]:
-        return [(scene, visit) for scene in self.scenes for visit in scene.visits if visit.move in scene.moves]
+    def _steps(self) -> list[tuple[Search, Visit]]:
+        return [(search, visit) for search in self.searches for visit in search.visits if visit.move in search.moves]
 
     @cached_property
     def stops(self) -> set[tuple[str, int | None]]:
-        return {(scene.run.stop.reason, scene.run.stop.line) for scene in self.scenes if scene.run.stop}
+        return {(search.run.stop.reason, search.run.stop.line) for search in self.searches if search.run.stop}
 
     @cached_property
     def moves(self) -> set[Cell | None]:
@@ -44,16 +44,18 @@ class AllRuns(Generic[S_co]):
         """The directions in which the search has stepped onto the outermost row or column."""
         return {
             visit.move
-            for scene, visit in self._steps
-            if visit.cell and visit.move and at_edge(scene, visit.cell, visit.move) and scene.entered(visit)
+            for search, visit in self._steps
+            if visit.cell and visit.move and at_edge(search, visit.cell, visit.move) and search.entered(visit)
         }
 
     @cached_property
     def tries_again(self) -> bool:
         """Whether any call ever tries another neighbour after one has failed."""
-        return any(child.said_no for scene in self.scenes for visit in scene.visits for child in visit.children[:-1])
+        return any(
+            child.said_no for search in self.searches for visit in search.visits for child in visit.children[:-1]
+        )
 
 
-def at_edge(scene: Scene, cell: Cell, direction: Cell) -> bool:
+def at_edge(search: Search, cell: Cell, direction: Cell) -> bool:
     axis = 0 if direction[0] else 1
-    return cell[axis] == (shape(scene.before)[axis] - 1 if direction[axis] > 0 else 0)
+    return cell[axis] == (shape(search.before)[axis] - 1 if direction[axis] > 0 else 0)

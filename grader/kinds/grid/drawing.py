@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from grader.kinds.grid.scene import Scene
+from grader.kinds.grid.search import Search
 
 Drawn = Sequence[Sequence[tuple[str, str]]]
 """Each cell's class and text."""
@@ -37,5 +37,5 @@ def _numbers(count: int) -> str:
     return "".join(f"<span>{number if count <= 12 or number % 5 == 0 else ''}</span>" for number in range(count))
 
 
-def cell_of_each_call(scene: Scene) -> dict[int, str]:
-    return {visit.call.index: ",".join(map(str, visit.cell)) for visit in scene.visits if visit.cell}
+def cell_of_each_call(search: Search) -> dict[int, str]:
+    return {visit.call.index: ",".join(map(str, visit.cell)) for visit in search.visits if visit.cell}

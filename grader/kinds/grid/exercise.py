@@ -9,24 +9,24 @@ from grader.kinds.grid.cells import DIAGONALS, DIRECTIONS, OPEN, OTHER, WALL, Ce
 from grader.kinds.grid.detection import AllRuns, Mistake
 from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.pieces import placed_cells
-from grader.kinds.grid.scene import Scene, SearchFunction, Visit, find_search_function
 from grader.kinds.grid.schema import GridKeys, cell_text, keys_of
+from grader.kinds.grid.search import Search, SearchFunction, Visit, find_search_function
 from grader.kinds.grid.watched import watched
 from grader.model.runs import Read
 from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example
 
 
-def _missing_undo(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
+def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
     """The reference always leaves the grid as it was, but a call leaves a mark that the search runs into later."""
-    results = [each.result for each in all_runs.scenes]
+    results = [each.result for each in all_runs.searches]
     if any(watched(each.case.call, each.expected) != watched(each.case.call) for each in results):
         return None
-    last_look = {event.index: step for step, event in enumerate(scene.run.trace) if isinstance(event, Read)}
-    for visit in sorted(scene.visits, key=lambda each: each.call.end or 0):
+    last_look = {event.index: step for step, event in enumerate(search.run.trace) if isinstance(event, Read)}
+    for visit in sorted(search.visits, key=lambda each: each.call.end or 0):
         cell, end, leave = visit.cell, visit.call.end, visit.call.leave
         if not cell or not end or not leave or last_look.get(cell, 0) < end:
             continue
-        if (scene.colour_when(cell, visit.call.index), scene.colour_when(cell, end)) == (OPEN, OTHER):
+        if (search.colour_when(cell, visit.call.index), search.colour_when(cell, end)) == (OPEN, OTHER):
             message = _("The call for {cell} returns with its mark still on the cell, so a later path cannot use it.")
             return Mistake("missing-undo", message.format(cell=show_cell(cell)), leave.line, end)
     return None
@@ -43,11 +43,11 @@ ANY_RUN_DETECTORS = (
 FINISHED_RUN_DETECTORS = (mistakes.walks_on_a_wall, mistakes.jumps, mistakes.never_tries_a_direction, _missing_undo)
 
 
-class GridScene(Scene):
-    def __init__(self, keys: GridKeys, result: CaseResult, style: SearchFunction | None) -> None:
+class GridSearch(Search):
+    def __init__(self, keys: GridKeys, result: CaseResult, search_function: SearchFunction | None) -> None:
         self._values = keys.value(result.case.call)
         before = tuple(tuple(WALL if value in keys.walls else OPEN for value in row) for row in self._values)
-        super().__init__(result, style, before, DIRECTIONS + DIAGONALS if keys.moves == 8 else DIRECTIONS)
+        super().__init__(result, search_function, before, DIRECTIONS + DIAGONALS if keys.moves == 8 else DIRECTIONS)
 
     def colour_of(self, cell: Cell, value: Any) -> int:
         """Any value but the one that the cell began with is a mark."""
@@ -63,35 +63,35 @@ def diagnose_search(keys: GridKeys, attempt: Attempt) -> Diagnosis | None:
     results = [each for each in attempt.results if not each.case.hidden and keys_of(each.case)]
     if keys.piece or all(result.passed for result in results):
         return None
-    style = find_search_function([result.run for result in results[:8]])
-    scenes = [GridScene(keys, result, style) for result in results]
-    all_runs = AllRuns(scenes, attempt.source)
-    failed = sorted((scene for scene in scenes if not scene.result.passed), key=_teaching_order)
-    finished = all(scene.finished for scene in failed)
+    search_function = find_search_function([result.run for result in results[:8]])
+    searches = [GridSearch(keys, result, search_function) for result in results]
+    all_runs = AllRuns(searches, attempt.source)
+    failed = sorted((search for search in searches if not search.result.passed), key=_teaching_order)
+    finished = all(search.finished for search in failed)
     detectors = (
         (*ANY_RUN_DETECTORS, *(FINISHED_RUN_DETECTORS if finished else ()))
         if keys.moves
         else (mistakes.crashes_off_the_grid,)
     )
     for detector in detectors:
-        for scene in failed:
-            if mistake := detector(scene, all_runs):
-                name = scene.result.case.name
+        for search in failed:
+            if mistake := detector(search, all_runs):
+                name = search.result.case.name
                 cause = finding(LESSONS, mistake.code, mistake.message, mistake.line, case=name)
-                return Diagnosis((cause,), Example(scene.result, mistake.step, ("--case", name)))
+                return Diagnosis((cause,), Example(search.result, mistake.step, ("--case", name)))
     return None
 
 
-def _teaching_order(scene: Scene) -> tuple[bool, int]:
+def _teaching_order(search: Search) -> tuple[bool, int]:
     """Small grids first, but a single cell shows too little."""
-    cells = len(scene.before) * len(scene.before[0])
+    cells = len(search.before) * len(search.before[0])
     return cells == 1, cells
 
 
 def focus(keys: GridKeys, result: CaseResult) -> dict[int, str]:
     if keys.piece:
         return {call: f"{x},{y}" for call, (x, y) in placed_cells(result.run, keys.value(result.case.call)).items()}
-    return drawing.cell_of_each_call(GridScene(keys, result, find_search_function([result.run])))
+    return drawing.cell_of_each_call(GridSearch(keys, result, find_search_function([result.run])))
 
 
 def board(keys: GridKeys, result: CaseResult) -> str:

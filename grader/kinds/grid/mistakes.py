@@ -18,7 +18,7 @@ from grader.kinds.grid.cells import (
     show_shape,
 )
 from grader.kinds.grid.detection import AllRuns, Mistake
-from grader.kinds.grid.scene import Scene, Visit
+from grader.kinds.grid.search import Search, Visit
 from grader.model.cells import line_name
 from grader.model.runs import Read, Write
 
@@ -29,22 +29,22 @@ DIRECTION_NAMES = {
 }  # fmt: skip
 
 
-def crashes_off_the_grid(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
-    stop, sides = scene.run.stop, shape(scene.before)
+def crashes_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+    stop, sides = search.run.stop, shape(search.before)
     if not stop or stop.reason != "exception" or "index" not in stop.error.lower():
         return None
     message = _("The search steps to {cell}, outside the {size} grid, and line {line} uses it as an index.")
-    running = [visit for visit in scene.visits if not visit.call.returned]
-    accesses = [(step, event) for step, event in enumerate(scene.run.trace) if isinstance(event, Read | Write)]
+    running = [visit for visit in search.visits if not visit.call.returned]
+    accesses = [(step, event) for step, event in enumerate(search.run.trace) if isinstance(event, Read | Write)]
     step, cell = None, None
-    if running and running[-1].cell and not inside(scene.before, running[-1].cell):
+    if running and running[-1].cell and not inside(search.before, running[-1].cell):
         step, cell = running[-1].call.index, show_cell(running[-1].cell)
     elif accesses and accesses[-1][1].line == stop.line and _is_outside(accesses[-1][1].index, sides):
         step, index = accesses[-1][0], accesses[-1][1].index
         cell = show_cell(index) if len(index) == 2 else _("row {row}").format(row=index[0])
     if cell is None:
         return None
-    text = message.format(cell=cell, size=show_shape(scene.before), line=line_name(stop.line))
+    text = message.format(cell=cell, size=show_shape(search.before), line=line_name(stop.line))
     return Mistake("missing-bounds-check", text, stop.line, step)
 
 
@@ -52,20 +52,20 @@ def _is_outside(index: tuple[int, ...], sides: Cell) -> bool:
     return any(not 0 <= n < side for n, side in zip(index, sides, strict=False))
 
 
-def wraps_around(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
-    sides = shape(scene.before)
-    for visit in scene.visits:
+def wraps_around(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+    sides = shape(search.before)
+    for visit in search.visits:
         cell, move = visit.cell, visit.move
-        if not cell or not scene.entered(visit):
+        if not cell or not search.entered(visit):
             continue
-        if min(cell) < 0 and (visit.children or scene.writes_to(cell)):
-            uses = [(s, e) for s, e in enumerate(scene.run.trace) if isinstance(e, Read | Write) and e.index == cell]
-            if uses and (max(sides) > 1 or not scene.finished):
+        if min(cell) < 0 and (visit.children or search.writes_to(cell)):
+            uses = [(s, e) for s, e in enumerate(search.run.trace) if isinstance(e, Read | Write) and e.index == cell]
+            if uses and (max(sides) > 1 or not search.finished):
                 message = _(
                     "The search steps off the grid to {cell}. "
                     "A negative index counts from the far end, so it lands on {landing}."
                 )
-                landing = show_cell(from_the_end(scene.before, cell))
+                landing = show_cell(from_the_end(search.before, cell))
                 return Mistake(
                     "missing-bounds-check",
                     message.format(cell=show_cell(cell), landing=landing),
@@ -86,10 +86,10 @@ def _comes_back_in(move: Cell, rows: int, columns: int) -> bool:
     return (rows > 3 and (down, across) == (rows - 1, 0)) or (columns > 3 and sideways)
 
 
-def runs_off_the_grid(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
+def runs_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
     """With a table of its own in place of the grid, nothing crashes: the search just keeps going."""
-    outside = [visit for visit in scene.visits if visit.cell and not inside(scene.before, visit.cell)]
-    astray = next((visit for visit in outside if any(child.move in scene.moves for child in visit.children)), None)
+    outside = [visit for visit in search.visits if visit.cell and not inside(search.before, visit.cell)]
+    astray = next((visit for visit in outside if any(child.move in search.moves for child in visit.children)), None)
     if not astray or not astray.cell:
         return None
     message = _("The search steps to {cell}, outside the grid, and goes on from there.")
@@ -98,29 +98,29 @@ def runs_off_the_grid(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
     )
 
 
-def walks_in_circles(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
-    if not scene.run.stop or scene.run.stop.reason not in ("depth", "steps"):
+def walks_in_circles(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+    if not search.run.stop or search.run.stop.reason not in ("depth", "steps"):
         return None
     trail: list[Visit] = []
-    for visit in (each for each in scene.visits if each.children):
+    for visit in (each for each in search.visits if each.children):
         while trail and trail[-1] is not visit.parent:
             trail.pop()
         cells = [each.cell for each in trail]
         # A loop over offsets may include (0, 0), which is sound once the cell is marked.
-        among_moves = visit.move == (0, 0) and visit.parent and visit.parent.children[0].move in scene.moves
-        if visit.cell and (visit.move in scene.moves or among_moves) and visit.cell in cells and None not in cells:
-            return _circle(scene, [*trail[cells.index(visit.cell) :], visit])
+        among_moves = visit.move == (0, 0) and visit.parent and visit.parent.children[0].move in search.moves
+        if visit.cell and (visit.move in search.moves or among_moves) and visit.cell in cells and None not in cells:
+            return _circle(search, [*trail[cells.index(visit.cell) :], visit])
         trail.append(visit)
     return None
 
 
-def _circle(scene: Scene, circle: list[Visit]) -> Mistake:
+def _circle(search: Search, circle: list[Visit]) -> Mistake:
     again = circle[-1]
     cells = list(dict.fromkeys(show_cell(visit.cell or ()) for visit in circle))
     between = " → ".join(cells[1:] if len(cells) <= 5 else [*cells[1:3], "…", cells[-1]])
     if not between:
         message = _("{first} calls itself as one of its neighbours, and no mark stops that call.")
-    elif again.cell and scene.colour_when(again.cell, again.call.index) != OPEN:
+    elif again.cell and search.colour_when(again.cell, again.call.index) != OPEN:
         message = _(
             "{first} calls {between}, which calls {first} again. "
             "{first} is already marked, but nothing stops that call."
@@ -131,28 +131,28 @@ def _circle(scene: Scene, circle: list[Visit]) -> Mistake:
     return Mistake("missing-visited-mark", text, again.call.enter.line, again.call.index)
 
 
-def marks_another_cell(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
+def marks_another_cell(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
     """A call tests its own cell, and then marks one that the search has neither looked at nor come to."""
     first_look = {
-        event.index: step for step, event in reversed(list(enumerate(scene.run.trace))) if isinstance(event, Read)
+        event.index: step for step, event in reversed(list(enumerate(search.run.trace))) if isinstance(event, Read)
     }
-    for visit in scene.visits:
-        own = list(scene.accesses(visit))
+    for visit in search.visits:
+        own = list(search.accesses(visit))
         step, write = next(((step, event) for step, event in own if isinstance(event, Write)), (0, None))
         if not write or not visit.cell or not visit.children or step > visit.children[0].call.index:
             continue
         tested = any(event.index == visit.cell for earlier, event in own if earlier < step)
         unseen = first_look.get(write.index, step) >= step and write.index not in (visit.cell, visit.children[0].cell)
-        if tested and unseen and scene.colour_when(visit.cell, visit.children[0].call.index) == OPEN:
+        if tested and unseen and search.colour_when(visit.cell, visit.children[0].call.index) == OPEN:
             message = _("The call for {cell} marks {other}, but does not mark its own cell.")
             text = message.format(cell=show_cell(visit.cell), other=show_cell(write.index))
             return Mistake("missing-visited-mark", text, write.line, step)
     return None
 
 
-def walks_on_a_wall(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
-    for visit in scene.visits:
-        if visit.cell and colour_at(scene.before, visit.cell) == WALL and any(child.move for child in visit.children):
+def walks_on_a_wall(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+    for visit in search.visits:
+        if visit.cell and colour_at(search.before, visit.cell) == WALL and any(child.move for child in visit.children):
             return through_wall(visit.cell, visit.call.enter.line, visit.call.index)
     return None
 
@@ -162,41 +162,41 @@ def through_wall(cell: Cell, line: int, step: int) -> Mistake:
     return Mistake("through-wall", message.format(cell=show_cell(cell)), line, step)
 
 
-def jumps(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
-    for visit in scene.visits:
-        if visit.cell and (mistake := _illegal(scene, visit)) and scene.found_open(visit) and scene.entered(visit):
+def jumps(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+    for visit in search.visits:
+        if visit.cell and (mistake := _illegal(search, visit)) and search.found_open(visit) and search.entered(visit):
             # A recursion that takes its next cell from a list, or runs along corridors, jumps without cheating.
-            beside = (scene.colour_when(moved(visit.cell, move), visit.call.index) for move in scene.moves)
+            beside = (search.colour_when(moved(visit.cell, move), visit.call.index) for move in search.moves)
             if all(colour in (OPEN, WALL, None) for colour in beside):
                 return mistake
     return None
 
 
-def _illegal(scene: Scene, visit: Visit) -> Mistake | None:
-    if not (visit.cell and visit.parent and visit.parent.cell) or visit.move in ((0, 0), *scene.moves):
+def _illegal(search: Search, visit: Visit) -> Mistake | None:
+    if not (visit.cell and visit.parent and visit.parent.cell) or visit.move in ((0, 0), *search.moves):
         return None
     message = _("From {cell} the search moves to {target}, which is not one of its {count} neighbours.")
-    text = message.format(count=len(scene.moves), cell=show_cell(visit.parent.cell), target=show_cell(visit.cell))
+    text = message.format(count=len(search.moves), cell=show_cell(visit.parent.cell), target=show_cell(visit.cell))
     return Mistake("illegal-move", text, visit.call.enter.line, visit.call.index)
 
 
-def passed_over(scene: Scene, *, or_refused: bool = False) -> list[tuple[Visit, Cell, Cell]]:
+def passed_over(search: Search, *, or_refused: bool = False) -> list[tuple[Visit, Cell, Cell]]:
     """Calls that gave up beside an open cell that was never tried: the call, the direction and the cell."""
-    taken = {visit.cell for visit in scene.visits if not or_refused or scene.entered(visit)}
-    taken |= {write.cell for write in scene.writes}
+    taken = {visit.cell for visit in search.visits if not or_refused or search.entered(visit)}
+    taken |= {write.cell for write in search.writes}
     return [
         (visit, direction, cell)
-        for visit in scene.visits
-        if visit.cell and scene.gave_up(visit) and scene.found_open(visit) and scene.entered(visit)
-        for direction in scene.moves
-        if colour_at(scene.before, cell := moved(visit.cell, direction)) == OPEN and cell not in taken
+        for visit in search.visits
+        if visit.cell and search.gave_up(visit) and search.found_open(visit) and search.entered(visit)
+        for direction in search.moves
+        if colour_at(search.before, cell := moved(visit.cell, direction)) == OPEN and cell not in taken
     ]
 
 
-def never_tries_a_direction(scene: Scene, all_runs: AllRuns[Scene]) -> Mistake | None:
-    for visit, direction, cell in passed_over(scene):
+def never_tries_a_direction(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+    for visit, direction, cell in passed_over(search):
         if all_runs.moves and direction not in all_runs.moves:
-            if in_its_place := next(filter(None, (_illegal(scene, child) for child in visit.children)), None):
+            if in_its_place := next(filter(None, (_illegal(search, child) for child in visit.children)), None):
                 return in_its_place
             message = _("At {cell} the next step is {direction}, to {target}, but no call ever goes {direction}.")
             text = message.format(

@@ -5,55 +5,55 @@ from grader.kinds.grid.cells import BLOCKED, OPEN, PATH, Grid, cells_of, colour_
 from grader.kinds.grid.detection import Mistake
 from grader.kinds.grid.watched import watched
 from grader.kinds.maze.colouring import colouring_faults
-from grader.kinds.maze.scene import AllRuns, MazeScene
+from grader.kinds.maze.search import AllRuns, MazeSearch
 from grader.model.values import show_value
 
 
-def leaves_no_colour(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    def untouched(each: MazeScene) -> bool:
+def leaves_no_colour(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    def untouched(each: MazeSearch) -> bool:
         call = each.result.case.call
         return watched(call, each.run) == watched(call) and not each.writes
 
-    answers_well = all("answer" not in other.result.faults for other in all_runs.scenes)
+    answers_well = all("answer" not in other.result.faults for other in all_runs.searches)
     if (
-        not scene.finished
+        not search.finished
         or not answers_well
-        or not all(untouched(other) for other in all_runs.scenes if other.finished)
+        or not all(untouched(other) for other in all_runs.searches if other.finished)
     ):
         return None
     message = _("The answers are right, but after the search `{maze}` is exactly as it was before.")
-    return Mistake("maze-not-coloured", message.format(maze=scene.assignment.maze_name))
+    return Mistake("maze-not-coloured", message.format(maze=search.assignment.maze_name))
 
 
-def swaps_the_colours(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
+def swaps_the_colours(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     # One maze is not enough: a search that never blocks looks swapped wherever there is no way out.
-    if not scene.after or not scene.way_out or not _is_swapped(scene, scene.after):
+    if not search.after or not search.way_out or not _is_swapped(search, search.after):
         return None
-    blocked, path = (show_value(scene.assignment.colours.values[colour]) for colour in (BLOCKED, PATH))
+    blocked, path = (show_value(search.assignment.colours.values[colour]) for colour in (BLOCKED, PATH))
     message = _(
         "The path is coloured {blocked} and the dead ends {path}. "
         "The task wants {path} for the path and {blocked} for dead ends."
     )
-    step = scene.writes[0].step if scene.writes else None
+    step = search.writes[0].step if search.writes else None
     return Mistake("colours-swapped", message.format(blocked=blocked, path=path), None, step)
 
 
-def _is_swapped(scene: MazeScene, after: Grid) -> bool:
+def _is_swapped(search: MazeSearch, after: Grid) -> bool:
     """Whether the colouring is right once the two colours are exchanged. The ends are a matter of their own."""
-    swap, ends = {BLOCKED: PATH, PATH: BLOCKED}, scene.before.ends
+    swap, ends = {BLOCKED: PATH, PATH: BLOCKED}, search.before.ends
     swapped = repainted(after, lambda cell, colour: PATH if cell in ends else swap.get(colour, colour))
-    return bool(cells_of(after, PATH) - set(ends)) and not colouring_faults(scene.before, swapped)
+    return bool(cells_of(after, PATH) - set(ends)) and not colouring_faults(search.before, swapped)
 
 
-def reopens_dead_ends(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    for write in scene.writes:
+def reopens_dead_ends(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    for write in search.writes:
         if write.new == OPEN and write.old in (PATH, BLOCKED):
             message = _("{cell} was explored, then set back to open, so the search no longer knows that it was there.")
             return Mistake("dead-end-reopened", message.format(cell=show_cell(write.cell)), write.line, write.step)
     failed = set()
-    for visit in scene.visits:
-        if visit.cell and visit.move != (0, 0) and visit.said_no and scene.entered(visit):
-            if visit.cell in failed and scene.colour_when(visit.cell, visit.call.index) == BLOCKED:
+    for visit in search.visits:
+        if visit.cell and visit.move != (0, 0) and visit.said_no and search.entered(visit):
+            if visit.cell in failed and search.colour_when(visit.cell, visit.call.index) == BLOCKED:
                 message = _("{cell} is already known to be a dead end, but the search enters it again.")
                 return Mistake(
                     "dead-end-reopened",
@@ -65,32 +65,32 @@ def reopens_dead_ends(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     return None
 
 
-def skips_the_exit(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    after = scene.after
-    if not after or not scene.way_out or "answer" in scene.result.faults or scene.before.start == scene.exit:
+def skips_the_exit(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    after = search.after
+    if not after or not search.way_out or "answer" in search.result.faults or search.before.start == search.exit:
         return None
-    if _is_swapped(scene, after):
-        skipped = colour_at(after, scene.exit) == OPEN
+    if _is_swapped(search, after):
+        skipped = colour_at(after, search.exit) == OPEN
     else:
-        coloured = repainted(after, lambda cell, colour: PATH if cell == scene.exit else colour)
-        skipped = coloured != after and "path" not in colouring_faults(scene.before, coloured)
+        coloured = repainted(after, lambda cell, colour: PATH if cell == search.exit else colour)
+        skipped = coloured != after and "path" not in colouring_faults(search.before, coloured)
     if not skipped:
         return None
     message = _("The path is coloured up to the exit, but the exit {cell} itself does not get the path colour.")
-    visit = next((visit for visit in scene.visits if visit.cell == scene.exit and visit.said_yes), None)
+    visit = next((visit for visit in search.visits if visit.cell == search.exit and visit.said_yes), None)
     line, step = (visit.call.leave.line, visit.call.end) if visit and visit.call.leave else (None, None)
-    return Mistake("exit-not-coloured", message.format(cell=show_cell(scene.exit)), line, step)
+    return Mistake("exit-not-coloured", message.format(cell=show_cell(search.exit)), line, step)
 
 
-def leaves_dead_ends(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    if not scene.after or "answer" in scene.result.faults or "dead_ends" not in scene.result.faults:
+def leaves_dead_ends(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    if not search.after or "answer" in search.result.faults or "dead_ends" not in search.result.faults:
         return None
     message = _("Every move from {cell} fails, but it does not get the dead-end colour.")
-    for visit in sorted(scene.visits, key=lambda each: each.call.end or 0):
+    for visit in sorted(search.visits, key=lambda each: each.call.end or 0):
         cell, leave = visit.cell, visit.call.leave
-        gave_up = visit.said_no and scene.found_open(visit) and scene.entered(visit) and not scene.way_out
-        if cell and leave and gave_up and colour_at(scene.after, cell) != BLOCKED:
+        gave_up = visit.said_no and search.found_open(visit) and search.entered(visit) and not search.way_out
+        if cell and leave and gave_up and colour_at(search.after, cell) != BLOCKED:
             return Mistake("dead-end-not-blocked", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
-    if not scene.way_out and (left := scene.before.reachable & cells_of(scene.after, PATH)):
+    if not search.way_out and (left := search.before.reachable & cells_of(search.after, PATH)):
         return Mistake("dead-end-not-blocked", message.format(cell=show_cell(max(left))))
     return None

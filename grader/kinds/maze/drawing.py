@@ -6,8 +6,8 @@ from grader.i18n import _
 from grader.kinds.grid import drawing
 from grader.kinds.grid.cells import OPEN, Cell, Grid, from_the_end, repainted
 from grader.kinds.maze.mazes import Maze
-from grader.kinds.maze.scene import MazeScene
 from grader.kinds.maze.schema import MazeAssignment
+from grader.kinds.maze.search import MazeSearch
 from grader.model.verdicts import CaseResult
 
 SYMBOLS = ".#x*?"
@@ -56,12 +56,12 @@ def board(assignment: MazeAssignment, result: CaseResult) -> str:
 
 def replay_is_whole(assignment: MazeAssignment, result: CaseResult) -> bool:
     """False if the code coloured a copy, or replaced rows: the trace does not see those writes."""
-    scene = MazeScene(assignment, result, None)
-    if result.run.stop or result.run.trace_cut or not scene.after:
-        return not scene.finished or result.run.trace_cut
-    last = {from_the_end(scene.before, write.cell): write.new for write in scene.writes}
-    ends = {(x, y): scene.after[x][y] for x, y in _labels(assignment, scene.before)}
-    return repainted(scene.before, (last | ends).get) == scene.after
+    search = MazeSearch(assignment, result, None)
+    if result.run.stop or result.run.trace_cut or not search.after:
+        return not search.finished or result.run.trace_cut
+    last = {from_the_end(search.before, write.cell): write.new for write in search.writes}
+    ends = {(x, y): search.after[x][y] for x, y in _labels(assignment, search.before)}
+    return repainted(search.before, (last | ends).get) == search.after
 
 
 def as_characters(assignment: MazeAssignment, result: CaseResult) -> str:

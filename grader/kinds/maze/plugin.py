@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.kinds.grid.drawing import cell_of_each_call
-from grader.kinds.grid.scene import find_search_function
+from grader.kinds.grid.search import find_search_function
 from grader.kinds.maze import drawing, judging
 from grader.kinds.maze.diagnosis import diagnose
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.mazes import BadGrid
 from grader.kinds.maze.recursion import needs_trace
-from grader.kinds.maze.scene import MazeScene
 from grader.kinds.maze.schema import MazeAssignment, check_inputs, maze_of
+from grader.kinds.maze.search import MazeSearch
 from grader.model.runs import Budget, Run
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis
 from grader.plugins.hookspecs import hookimpl
@@ -71,7 +71,7 @@ class MazeKind(Kind[MazeAssignment]):
         return drawing.as_characters(assignment, result)
 
     def focus(self, assignment: MazeAssignment, result: CaseResult) -> dict[int, str]:
-        return cell_of_each_call(MazeScene(assignment, result, find_search_function([result.run])))
+        return cell_of_each_call(MazeSearch(assignment, result, find_search_function([result.run])))
 
     # For case.html.
     as_html = staticmethod(drawing.as_html)

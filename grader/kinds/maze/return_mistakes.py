@@ -4,27 +4,27 @@ from grader.i18n import _
 from grader.kinds.grid.cells import show_cell
 from grader.kinds.grid.detection import Mistake, at_edge
 from grader.kinds.grid.mistakes import passed_over
-from grader.kinds.grid.scene import Visit
-from grader.kinds.maze.scene import AllRuns, MazeScene
+from grader.kinds.grid.search import Visit
+from grader.kinds.maze.search import AllRuns, MazeSearch
 from grader.model.notation import show_constant
 from grader.model.runs import show_sketch
 
 
 def _answers_by_returning(all_runs: AllRuns) -> bool:
     """False for a search that reports through a flag or an exception, whose returns mean nothing."""
-    return any(visit.call.answer is not None for scene in all_runs.scenes for visit in scene.visits)
+    return any(visit.call.answer is not None for search in all_runs.searches for visit in search.visits)
 
 
-def ignores_success(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    for child in sorted((visit for visit in scene.visits if visit.said_yes), key=lambda visit: visit.call.end or 0):
+def ignores_success(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    for child in sorted((visit for visit in search.visits if visit.said_yes), key=lambda visit: visit.call.end or 0):
         parent = child.parent
-        if not parent or not parent.cell or not child.cell or not _reached_the_exit(scene, child):
+        if not parent or not parent.cell or not child.cell or not _reached_the_exit(search, child):
             continue
         if parent.said_no and (parent.call.answer is not None or not _returns_at_once(parent, child, all_runs)):
             message = _(
                 "The call for {child} answers yes, but its caller at {cell} ignores that answer and returns {value}."
             )
-        elif any(later.call.index > child.call.index and scene.entered(later) for later in parent.children):
+        elif any(later.call.index > child.call.index and search.entered(later) for later in parent.children):
             message = _("The call for {child} answers yes, but its caller at {cell} goes on searching.")
         else:
             continue
@@ -35,9 +35,9 @@ def ignores_success(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     return None
 
 
-def _reached_the_exit(scene: MazeScene, visit: Visit) -> bool:
+def _reached_the_exit(search: MazeSearch, visit: Visit) -> bool:
     return any(
-        other.cell == scene.exit and (other is visit or visit.during(other.call.index)) for other in scene.visits
+        other.cell == search.exit and (other is visit or visit.during(other.call.index)) for other in search.visits
     )
 
 
@@ -45,43 +45,43 @@ def _returns_at_once(parent: Visit, child: Visit, all_runs: AllRuns) -> bool:
     """Whether success leads to a return of its own: the answer was heard, and only the value is missing."""
     failures = {
         visit.call.leave.line
-        for scene in all_runs.scenes
-        for visit in scene.visits
+        for search in all_runs.searches
+        for visit in search.visits
         if visit.call.leave and visit.children and all(each.said_no for each in visit.children)
     }
     return bool(parent.children[-1] is child and parent.call.leave and parent.call.leave.line not in failures)
 
 
-def returns_nothing(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    if not scene.finished or "answer" not in scene.result.faults:
+def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    if not search.finished or "answer" not in search.result.faults:
         return None
-    silent = [visit for visit in scene.visits if visit.call.returned and visit.call.answer is None and visit.cell]
+    silent = [visit for visit in search.visits if visit.call.returned and visit.call.answer is None and visit.cell]
     # None from a dead end works as a no; it matters at the exit, on the way back from it, and at the top.
     telling = [
         visit
         for visit in silent
-        if _answers_by_returning(all_runs) or scene.run.value is None
+        if _answers_by_returning(all_runs) or search.run.value is None
         if not visit.parent
-        or (visit.cell == scene.exit and scene.entered(visit))
+        or (visit.cell == search.exit and search.entered(visit))
         or any(c.said_yes for c in visit.children)
     ]
     visit = min(telling, key=lambda each: each.call.end or 0, default=None)
-    if visit and visit.cell and visit.call.leave and (visit.parent or scene.run.value is None):
+    if visit and visit.cell and visit.call.leave and (visit.parent or search.run.value is None):
         message = _("The call for {cell} ends without a return value, so its caller gets {none} instead of an answer.")
         message = message.format(cell=show_cell(visit.cell), none=show_constant(None))
         return Mistake("missing-return", message, visit.call.leave.line, visit.call.end)
-    if scene.run.value is None and scene.run.trace and not scene.run.trace_cut:
+    if search.run.value is None and search.run.trace and not search.run.trace_cut:
         message = _("The function ends without a return value, so the answer is {none}.").format(
             none=show_constant(None)
         )
-        return Mistake("missing-return", message, scene.run.trace[-1].line, len(scene.run.trace) - 1)
+        return Mistake("missing-return", message, search.run.trace[-1].line, len(search.run.trace) - 1)
     return None
 
 
-def says_yes_after_failing(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    if scene.way_out or not scene.finished:
+def says_yes_after_failing(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    if search.way_out or not search.finished:
         return None
-    for visit in sorted(scene.visits, key=lambda each: each.call.end or 0):
+    for visit in sorted(search.visits, key=lambda each: each.call.end or 0):
         cell, leave = visit.cell, visit.call.leave
         if cell and leave and visit.said_yes and visit.children and all(child.said_no for child in visit.children):
             message = _("Every call that {cell} makes answers no, but its own call answers yes.")
@@ -89,13 +89,13 @@ def says_yes_after_failing(scene: MazeScene, all_runs: AllRuns) -> Mistake | Non
     return None
 
 
-def gives_up_early(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    for visit, direction, cell in sorted(passed_over(scene), key=lambda each: each[0].call.end or 0):
+def gives_up_early(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    for visit, direction, cell in sorted(passed_over(search), key=lambda each: each[0].call.end or 0):
         if not visit.children:
             continue
         last = visit.children[-1]
         elsewhere = direction in all_runs.moves and (
-            not at_edge(scene, cell, direction) or direction in all_runs.edges_entered
+            not at_edge(search, cell, direction) or direction in all_runs.edges_entered
         )
         if last.said_no and last.cell and last.move != (0, 0) and (elsewhere or not all_runs.tries_again):
             message = _(

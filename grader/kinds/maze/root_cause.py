@@ -11,14 +11,14 @@ from grader.i18n import N_, _, ngettext
 from grader.kinds.grid import mistakes
 from grader.kinds.grid.cells import shape, show_shape
 from grader.kinds.grid.detection import Mistake
-from grader.kinds.grid.scene import find_search_function
+from grader.kinds.grid.search import find_search_function
 from grader.kinds.maze import colour_mistakes, return_mistakes, search_mistakes
 from grader.kinds.maze.judging import judge
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.probes import ProbeMazes
-from grader.kinds.maze.scene import AllRuns, MazeScene
 from grader.kinds.maze.schema import MazeAssignment
+from grader.kinds.maze.search import AllRuns, MazeSearch
 from grader.model.runs import Budget, Run
 from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis, Example, Finding
 
@@ -28,11 +28,11 @@ RANDOM_PROBES = 60
 SHRINK_ROUNDS = 8
 SMALL = 4
 
-Detector = Callable[[MazeScene, AllRuns], Mistake | None]
+Detector = Callable[[MazeSearch, AllRuns], Mistake | None]
 
 
-def _stopped(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    stop = scene.run.stop
+def _stopped(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    stop = search.run.stop
     if not stop or stop.reason == "skipped":
         return None
     if stop.reason == "steps" and ("loop", stop.line) in all_runs.stops:
@@ -40,18 +40,18 @@ def _stopped(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     return Mistake(CODES[stop.reason], "", stop.line)
 
 
-def _too_slow_from_reopening(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
+def _too_slow_from_reopening(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     only_slow = {reason for reason, _line in all_runs.stops} == {"steps"}
-    return colour_mistakes.reopens_dead_ends(scene, all_runs) if only_slow else None
+    return colour_mistakes.reopens_dead_ends(search, all_runs) if only_slow else None
 
 
-def _unknown_answer(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    fault = scene.result.faults.get("answer")
+def _unknown_answer(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    fault = search.result.faults.get("answer")
     return Mistake("wrong-answer", fault) if fault else None
 
 
-def _unknown_colouring(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    return Mistake("wrong-colouring", next(iter(scene.result.faults.values())))
+def _unknown_colouring(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    return Mistake("wrong-colouring", next(iter(search.result.faults.values())))
 
 
 # A mistake stands before those that it can bring about.
@@ -104,94 +104,102 @@ class RootCauseSearch:
         self._assignment: MazeAssignment = attempt.assignment
         public = [result for result in attempt.results if not result.case.hidden]
         self._layout = ProbeMazes(self._assignment, [result.case.data for result in public])
-        self._style = find_search_function([result.run for result in public[:8]])
-        self._graded = [MazeScene(self._assignment, result, self._style) for result in public]
+        self._search_function = find_search_function([result.run for result in public[:8]])
+        self._graded = [MazeSearch(self._assignment, result, self._search_function) for result in public]
         self._waits = any(result.run.stop and result.run.stop.reason == "time" for result in public)
         # Code that hardly ever finishes shows that in the very smallest maze, and is slow in every other.
         endless = sum(bool(result.run.stop and result.run.stop.reason in ENDLESS) for result in public)
         probes = self._layout.probes()
         if 2 * endless > len(public):
             probes = [maze for maze in probes if shape(maze) == shape(probes[0])]
-        scenes = self._try(probes) + self._graded
-        if all(scene.result.passed for scene in scenes):
-            scenes += self._try(self._layout.random(RANDOM_PROBES))
-        if all(scene.result.passed for scene in scenes):
-            style = self._style or find_search_function([result.run for result in attempt.results])
-            scenes += [MazeScene(self._assignment, result, style) for result in attempt.results if result.case.hidden]
-        self._all_runs = AllRuns(scenes, attempt.source)
-        self._failed = sorted((scene for scene in scenes if not scene.result.passed), key=_teaching_order)
+        searches = self._try(probes) + self._graded
+        if all(search.result.passed for search in searches):
+            searches += self._try(self._layout.random(RANDOM_PROBES))
+        if all(search.result.passed for search in searches):
+            search_function = self._search_function or find_search_function([result.run for result in attempt.results])
+            searches += [
+                MazeSearch(self._assignment, result, search_function)
+                for result in attempt.results
+                if result.case.hidden
+            ]
+        self._all_runs = AllRuns(searches, attempt.source)
+        self._failed = sorted((search for search in searches if not search.result.passed), key=_teaching_order)
 
-    def _try(self, mazes: Sequence[Maze]) -> list[MazeScene]:
+    def _try(self, mazes: Sequence[Maze]) -> list[MazeSearch]:
         cases = [] if self._waits else [self._assignment.case(_(PROBE), maze) for maze in mazes]
         runs = self._attempt.probe([(case.call, self._budget(case)) for case in cases]) if cases else []
         return [
-            MazeScene(
-                self._assignment, CaseResult(case, run, Run(), judge(self._assignment, case, run, None)), self._style
+            MazeSearch(
+                self._assignment,
+                CaseResult(case, run, Run(), judge(self._assignment, case, run, None)),
+                self._search_function,
             )
             for case, run in zip(cases, runs, strict=True)
             if not (run.stop and run.stop.reason == "skipped")
         ]
 
     def diagnosis(self) -> Diagnosis:
-        scene, mistake = self._fixed_size() or self._root_cause()
-        findings = [replace(self._finding(scene, mistake), symptoms=self._symptoms())]
+        search, mistake = self._fixed_size() or self._root_cause()
+        findings = [replace(self._finding(search, mistake), symptoms=self._symptoms())]
         for detector in () if mistake.code in MAY_EXPLAIN_THEM else SEPARATE:
             if (other := self._first(detector)) and other[1].code != mistake.code:
                 findings.append(self._finding(*other, name_the_maze=True))
-        name = scene.result.case.name
-        rerun = ("--maze", self._assignment.format_maze(scene.before)) if name == _(PROBE) else ("--case", name)
-        return Diagnosis(tuple(findings), Example(scene.result, mistake.step, rerun))
+        name = search.result.case.name
+        rerun = ("--maze", self._assignment.format_maze(search.before)) if name == _(PROBE) else ("--case", name)
+        return Diagnosis(tuple(findings), Example(search.result, mistake.step, rerun))
 
-    def _first(self, detector: Detector) -> tuple[MazeScene, Mistake] | None:
-        return next(((scene, mistake) for scene in self._failed if (mistake := detector(scene, self._all_runs))), None)
+    def _first(self, detector: Detector) -> tuple[MazeSearch, Mistake] | None:
+        return next(
+            ((search, mistake) for search in self._failed if (mistake := detector(search, self._all_runs))), None
+        )
 
-    def _root_cause(self) -> tuple[MazeScene, Mistake]:
+    def _root_cause(self) -> tuple[MazeSearch, Mistake]:
         """With its maze shrunk for as long as the mistake still shows."""
-        detector, (scene, mistake) = next((each, found) for each in DETECTORS if (found := self._first(each)))
+        detector, (search, mistake) = next((each, found) for each in DETECTORS if (found := self._first(each)))
         for _round in range(SHRINK_ROUNDS):
-            if scene.result.case.hidden or max(shape(scene.before)) <= SMALL:
+            if search.result.case.hidden or max(shape(search.before)) <= SMALL:
                 break
-            failed = (each for each in self._try(self._layout.smaller(scene.before)) if not each.result.passed)
+            failed = (each for each in self._try(self._layout.smaller(search.before)) if not each.result.passed)
             detected = ((each, detector(each, self._all_runs)) for each in failed)
             better = next(((each, found) for each, found in detected if found and found.code == mistake.code), None)
             if not better:
                 break
-            scene, mistake = better
-        return scene, mistake
+            search, mistake = better
+        return search, mistake
 
-    def _fixed_size(self) -> tuple[MazeScene, Mistake] | None:
+    def _fixed_size(self) -> tuple[MazeSearch, Mistake] | None:
         """The same corridor is solved at one size and not at others."""
 
-        def solved(scene: MazeScene) -> bool:
-            return "answer" not in scene.result.faults
+        def solved(search: MazeSearch) -> bool:
+            return "answer" not in search.result.faults
 
-        missed = {shape(scene.before) for scene in self._graded if not solved(scene)}
-        sizes = Counter(shape(scene.before) for scene in self._graded if scene.way_out)
+        missed = {shape(search.before) for search in self._graded if not solved(search)}
+        sizes = Counter(shape(search.before) for search in self._graded if search.way_out)
         size = max(sizes.keys() - missed, key=lambda each: (sizes[each], each), default=None)
-        others = [scene for scene in self._all_runs.scenes if scene.way_out and shape(scene.before) != size]
+        others = [search for search in self._all_runs.searches if search.way_out and shape(search.before) != size]
         if not size or max(size) == 1 or 2 * sum(map(solved, others)) >= len(others):
             return None
         tried = (size, (4, 4) if size == (3, 3) else (3, 3), (size[0] + 2, size[1] + 2))
-        scenes = self._try([maze for each in tried if (maze := self._layout.corridor(each))])
-        failing = next((scene for scene in scenes if not solved(scene)), None)
-        if not failing or failing is scenes[0] or shape(scenes[0].before) != size:
+        searches = self._try([maze for each in tried if (maze := self._layout.corridor(each))])
+        failing = next((search for search in searches if not solved(search)), None)
+        if not failing or failing is searches[0] or shape(searches[0].before) != size:
             return None
         message = _("Your code solves a simple path at {size}, but not the same path at {other}.")
-        text = message.format(size=show_shape(scenes[0].before), other=show_shape(failing.before))
+        text = message.format(size=show_shape(searches[0].before), other=show_shape(failing.before))
         return failing, Mistake("hard-coded-size", text)
 
-    def _finding(self, scene: MazeScene, mistake: Mistake, *, name_the_maze: bool = False) -> Finding:
+    def _finding(self, search: MazeSearch, mistake: Mistake, *, name_the_maze: bool = False) -> Finding:
         if not mistake.message:
-            return explain_stop(self._attempt, scene.result)
+            return explain_stop(self._attempt, search.result)
         message = mistake.message
         if name_the_maze:
             message = _("In the maze {rows}: {message}").format(
-                rows=self._assignment.format_maze(scene.before), message=message
+                rows=self._assignment.format_maze(search.before), message=message
             )
-        return finding(LESSONS, mistake.code, message, mistake.line, case=scene.result.case.name)
+        return finding(LESSONS, mistake.code, message, mistake.line, case=search.result.case.name)
 
     def _symptoms(self) -> tuple[str, ...]:
-        counts = Counter(_symptom(scene.result) for scene in self._graded if not scene.result.passed)
+        counts = Counter(_symptom(search.result) for search in self._graded if not search.result.passed)
         line = "{title} ({count})"
         return tuple(
             line.format(title=_(LESSONS[code].title), count=ngettext("{n} case", "{n} cases", n).format(n=n))
@@ -199,10 +207,10 @@ class RootCauseSearch:
         )
 
 
-def _teaching_order(scene: MazeScene) -> tuple[int, ...]:
+def _teaching_order(search: MazeSearch) -> tuple[int, ...]:
     """Small mazes first, and among them those with a wrong answer. A 1x1 shows too little."""
-    size, result = max(shape(scene.before)), scene.result
-    return size == 1, max(size, SMALL), "answer" not in result.faults, size, not scene.way_out
+    size, result = max(shape(search.before)), search.result
+    return size == 1, max(size, SMALL), "answer" not in result.faults, size, not search.way_out
 
 
 def _symptom(result: CaseResult) -> str:

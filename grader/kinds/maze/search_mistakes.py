@@ -6,52 +6,52 @@ from grader.i18n import _
 from grader.kinds.grid.cells import WALL, colour_at, inside, shape, show_cell
 from grader.kinds.grid.detection import Mistake, at_edge
 from grader.kinds.grid.mistakes import passed_over, through_wall, walks_on_a_wall
-from grader.kinds.grid.scene import Visit
-from grader.kinds.maze.scene import AllRuns, MazeScene
+from grader.kinds.grid.search import Visit
+from grader.kinds.maze.search import AllRuns, MazeSearch
 from grader.model.runs import Read, Write
 from grader.model.values import show_value
 from grader.model.verdicts import source_lines
 
 
-def searches_another_maze(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    same_size = [other for other in all_runs.scenes if shape(other.before) == shape(scene.before)]
+def searches_another_maze(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    same_size = [other for other in all_runs.searches if shape(other.before) == shape(search.before)]
     alike = len({(other.run.steps, repr(other.run.trace[-1:])) for other in same_size}) == 1
-    if not scene.finished or scene.run.steps <= 2 or not alike or len({other.way_out for other in same_size}) < 2:
+    if not search.finished or search.run.steps <= 2 or not alike or len({other.way_out for other in same_size}) < 2:
         return None
-    if any(isinstance(event, Read | Write) for other in all_runs.scenes for event in other.run.trace):
+    if any(isinstance(event, Read | Write) for other in all_runs.searches for event in other.run.trace):
         return None
     message = _("Your code never reads `{maze}`, the variable in which the grader puts each maze.")
-    return Mistake("wrong-answer", message.format(maze=scene.assignment.maze_name))
+    return Mistake("wrong-answer", message.format(maze=search.assignment.maze_name))
 
 
-def enters_a_wall(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    for write in scene.writes:
-        if write.old == WALL == colour_at(scene.before, write.cell) != write.new and write.cell != scene.exit:
+def enters_a_wall(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    for write in search.writes:
+        if write.old == WALL == colour_at(search.before, write.cell) != write.new and write.cell != search.exit:
             return through_wall(write.cell, write.line, write.step)
-    return walks_on_a_wall(scene, all_runs)
+    return walks_on_a_wall(search, all_runs)
 
 
-def accepts_a_walled_exit(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    if colour_at(scene.before, scene.exit) != WALL or not scene.finished or scene.run.value not in (True, 1):
+def accepts_a_walled_exit(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    if colour_at(search.before, search.exit) != WALL or not search.finished or search.run.value not in (True, 1):
         return None
-    message = _("The exit {cell} is a wall, but reaching it counts as a way out.").format(cell=show_cell(scene.exit))
-    for visit in scene.visits:
-        if visit.cell == scene.exit and visit.said_yes and visit.call.leave:
+    message = _("The exit {cell} is a wall, but reaching it counts as a way out.").format(cell=show_cell(search.exit))
+    for visit in search.visits:
+        if visit.cell == search.exit and visit.said_yes and visit.call.leave:
             return Mistake("walled-exit", message, visit.call.leave.line, visit.call.end)
-    writes = scene.writes_to(scene.exit) or scene.writes_to((-1, -1))
+    writes = search.writes_to(search.exit) or search.writes_to((-1, -1))
     return Mistake("walled-exit", message, writes[0].line, writes[0].step) if writes else None
 
 
-def says_yes_to_a_closed_cell(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    for visit in scene.visits:
+def says_yes_to_a_closed_cell(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    for visit in search.visits:
         cell, leave = visit.cell, visit.call.leave
-        if not cell or not leave or not visit.said_yes or visit.children or cell == scene.exit:
+        if not cell or not leave or not visit.said_yes or visit.children or cell == search.exit:
             continue
-        if not inside(scene.before, cell):
+        if not inside(search.before, cell):
             message = _("The call for {cell} answers yes, but that cell is outside the maze.")
-        elif colour_at(scene.before, cell) == WALL:
+        elif colour_at(search.before, cell) == WALL:
             message = _("The call for {cell} answers yes, but that cell is a wall.")
-        elif not scene.found_open(visit) and visit.move != (0, 0):
+        elif not search.found_open(visit) and visit.move != (0, 0):
             message = _("The call for {cell} answers yes, but the search has only come back to that cell.")
         else:
             continue
@@ -59,23 +59,23 @@ def says_yes_to_a_closed_cell(scene: MazeScene, all_runs: AllRuns) -> Mistake | 
     return None
 
 
-def stops_at_the_wrong_cell(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    for visit in scene.visits:
+def stops_at_the_wrong_cell(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    for visit in search.visits:
         leave, cell = visit.call.leave, visit.cell
-        if not leave or not cell or not scene.found_open(visit):
+        if not leave or not cell or not search.found_open(visit):
             continue
-        looked_around = any(event.index not in (cell, (-1, -1)) for _step, event in scene.accesses(visit))
-        if visit.said_yes and cell != scene.exit and not visit.children and not looked_around:
+        looked_around = any(event.index not in (cell, (-1, -1)) for _step, event in search.accesses(visit))
+        if visit.said_yes and cell != search.exit and not visit.children and not looked_around:
             if not all_runs.moves and _exit_lines(all_runs) - {leave.line}:
                 return None  # the exit has a test of its own, and this yes comes from elsewhere
             message = _("The search reports success at {cell}, but the exit is {exit}.")
             return Mistake(
                 "wrong-exit",
-                message.format(cell=show_cell(cell), exit=show_cell(scene.exit)),
+                message.format(cell=show_cell(cell), exit=show_cell(search.exit)),
                 leave.line,
                 visit.call.end,
             )
-        if cell == scene.exit and visit.said_no and (visit.children or looked_around):
+        if cell == search.exit and visit.said_no and (visit.children or looked_around):
             message = _("The search is at the exit {exit}, but does not see that, and goes on.")
             return Mistake("wrong-exit", message.format(exit=show_cell(cell)), None, visit.call.index)
     return None
@@ -85,19 +85,19 @@ def _exit_lines(all_runs: AllRuns) -> set[int]:
     """The lines that have answered yes on the real exit."""
     return {
         visit.call.leave.line
-        for scene in all_runs.scenes
-        for visit in scene.visits
-        if visit.cell == scene.exit and visit.said_yes and visit.call.leave
+        for search in all_runs.searches
+        for visit in search.visits
+        if visit.cell == search.exit and visit.said_yes and visit.call.leave
     }
 
 
-def refuses_every_cell(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
-    first = next(iter(scene.visits), None)
-    if not first or first.cell != scene.before.start or not first.said_no or not scene.found_open(first):
+def refuses_every_cell(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+    first = next(iter(search.visits), None)
+    if not first or first.cell != search.before.start or not first.said_no or not search.found_open(first):
         return None
-    if any(other.writes or len(other.visits) > 1 for other in all_runs.scenes):
+    if any(other.writes or len(other.visits) > 1 for other in all_runs.searches):
         return None
-    colours = scene.assignment.colours
+    colours = search.assignment.colours
     message = _("The search does not enter its first cell in any maze. {cell} is inside the maze, and holds {value}.")
     value = show_value(colours.pathway if colours.start is None else colours.start)
     return Mistake(
@@ -105,18 +105,18 @@ def refuses_every_cell(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
     )
 
 
-def refuses_an_edge(scene: MazeScene, all_runs: AllRuns) -> Mistake | None:
+def refuses_an_edge(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     """A bounds test that is too strict. No code of its own names it, but the run shows what to look at."""
-    refused = [visit.cell for visit in scene.visits[:1] if scene.found_open(visit) and not scene.entered(visit)]
+    refused = [visit.cell for visit in search.visits[:1] if search.found_open(visit) and not search.entered(visit)]
     refused += [
         cell
-        for _visit, direction, cell in passed_over(scene, or_refused=True)
-        if cell == scene.exit or (at_edge(scene, cell, direction) and direction not in all_runs.edges_entered)
+        for _visit, direction, cell in passed_over(search, or_refused=True)
+        if cell == search.exit or (at_edge(search, cell, direction) and direction not in all_runs.edges_entered)
     ]
-    if not refused or not refused[0] or not scene.finished or "answer" not in scene.result.faults:
+    if not refused or not refused[0] or not search.finished or "answer" not in search.result.faults:
         return None
     message = _("{cell} is open and inside the maze, but the search does not enter it. Which of your tests stops it?")
-    visit = next((visit for visit in scene.visits if visit.cell == refused[0] and visit.call.leave), None)
+    visit = next((visit for visit in search.visits if visit.cell == refused[0] and visit.call.leave), None)
     return Mistake("wrong-answer", message.format(cell=show_cell(refused[0])), *_refusal(visit, all_runs))
 
 

@@ -125,8 +125,8 @@ def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
 def _texts(case: Case, run: Run, expected: Run) -> tuple[Comparison, str, str]:
     """How to compare, the expected text, and the reading of the output that is nearest to it."""
     comparison: Comparison = case.data["comparison"]
-    ours = wordings(expected) if case.data["stdout"] is None else [case.data["stdout"]]
-    pairs = sorted(dict.fromkeys(product(ours, readings(run))), key=lambda pair: abs(len(pair[0]) - len(pair[1])))
+    reference = wordings(expected) if case.data["stdout"] is None else [case.data["stdout"]]
+    pairs = sorted(dict.fromkeys(product(reference, readings(run))), key=lambda pair: abs(len(pair[0]) - len(pair[1])))
     return comparison, *next((pair for pair in pairs if comparison.same(*pair)), pairs[0])
 
 

@@ -111,11 +111,21 @@ def find_search_function(runs: Sequence[Run]) -> SearchFunction | None:
     return SearchFunction(touched.most_common(1)[0][0], None)
 
 
-class Scene(ABC):
+class Search(ABC):
     def __init__(
-        self, result: CaseResult, style: SearchFunction | None, before: Grid, moves: Sequence[Cell] = DIRECTIONS
+        self,
+        result: CaseResult,
+        search_function: SearchFunction | None,
+        before: Grid,
+        moves: Sequence[Cell] = DIRECTIONS,
     ) -> None:
-        self.result, self.run, self._style, self.before, self.moves = result, result.run, style, before, moves
+        self.result, self.run, self._search_function, self.before, self.moves = (
+            result,
+            result.run,
+            search_function,
+            before,
+            moves,
+        )
         self.finished = not result.run.stop
 
     @abstractmethod
@@ -131,20 +141,20 @@ class Scene(ABC):
         """In the order of the calls."""
         found: list[Visit] = []
         nearest: dict[int, Visit | None] = {}
-        for call in activations(self.run) if self._style else ():
+        for call in activations(self.run) if self._search_function else ():
             visit = parent = nearest[call.parent.index] if call.parent else None
-            if self._style and call.function == self._style.function:
-                visit = Visit(self._cell(call, self._style), call, parent)
+            if self._search_function and call.function == self._search_function.function:
+                visit = Visit(self._cell(call, self._search_function), call, parent)
                 found.append(visit)
                 if parent:
                     parent.children.append(visit)
             nearest[call.index] = visit
         return found
 
-    def _cell(self, call: Activation, style: SearchFunction) -> Cell | None:
-        if not style.coordinates:
+    def _cell(self, call: Activation, search_function: SearchFunction) -> Cell | None:
+        if not search_function.coordinates:
             return next(reversed(_first_touches(self.run, call)), None)
-        numbers, (row, column) = _integers(call), style.coordinates
+        numbers, (row, column) = _integers(call), search_function.coordinates
         return (numbers[row], numbers[column]) if len(numbers) > max(row, column) else None
 
     @cached_property

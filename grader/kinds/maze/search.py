@@ -5,17 +5,17 @@ from typing import Any
 
 from grader.kinds.grid import detection
 from grader.kinds.grid.cells import Cell, Grid
-from grader.kinds.grid.scene import Scene, SearchFunction, Visit
+from grader.kinds.grid.search import Search, SearchFunction, Visit
 from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.schema import MazeAssignment
 from grader.model.verdicts import CaseResult
 
 
-class MazeScene(Scene):
+class MazeSearch(Search):
     before: Maze
 
-    def __init__(self, assignment: MazeAssignment, result: CaseResult, style: SearchFunction | None) -> None:
-        super().__init__(result, style, result.case.data)
+    def __init__(self, assignment: MazeAssignment, result: CaseResult, search_function: SearchFunction | None) -> None:
+        super().__init__(result, search_function, result.case.data)
         self.assignment, self.exit, self.way_out = assignment, self.before.exit, self.before.way_out
 
     @cached_property
@@ -29,4 +29,4 @@ class MazeScene(Scene):
         return visit.said_no
 
 
-AllRuns = detection.AllRuns[MazeScene]
+AllRuns = detection.AllRuns[MazeSearch]
