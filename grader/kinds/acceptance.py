@@ -1,4 +1,4 @@
-"""`accept`: a trusted function of the instructor's that judges a problem with many right answers."""
+"""The `accept` key: an instructor's trusted function that judges a problem with many right answers."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -22,28 +22,30 @@ Accept = Annotated[
 
 
 class Decision(NamedTuple):
+    """What the `accept` function decided about one answer."""
+
     fault: str = ""
-    """For the student. Empty if the answer is accepted."""
+    """Why the answer is refused, for the student. Empty if it is accepted."""
     error: str = ""
-    """For staff: how the function broke."""
+    """The exception that the function raised, if any. It is shown to staff only."""
 
 
 def resolve(accept: str, folder: Folder, *key: str | int) -> str:
-    """The same `file.py:function`, with a path that holds in any working folder."""
+    """Checks that `file.py:function` can be loaded, and returns it with an absolute path."""
     file, _colon, name = accept.rpartition(":")
     whole = f"{folder.path(file, *key).absolute()}:{name}"
     try:
         function = _function(whole)
     except (Exception, SystemExit) as error:
         problem = _("{file} cannot be loaded: {error}. Fix that file.")
-        raise AssignmentError(problem.format(file=file, error=_named(error)), *key) from None
+        raise AssignmentError(problem.format(file=file, error=_error_text(error)), *key) from None
     if not callable(function):
         raise AssignmentError(_("{file} has no function named `{name}`.").format(file=file, name=name), *key)
     return whole
 
 
 def judge_call(case: Case, run: Run, expected: Run, wanted: Any, shown: str) -> Decision:
-    """`wanted` is the expected value, and `shown` the call as a student reads it."""
+    """Judges what a call returned. `wanted` is the expected value, and `shown` is the call as a student reads it."""
     call = case.call
     # The arguments come from the reference's run, since a student's could forge them.
     args = expected.args_before if call.script else (*call.args, *call.kwargs.values())
@@ -52,12 +54,15 @@ def judge_call(case: Case, run: Run, expected: Run, wanted: Any, shown: str) -> 
 
 
 def ask(accept: str, values: tuple[Any, Any, Any], opening: str) -> Decision:
-    """`opening` is the sentence that comes before the reason for a refusal."""
+    """Calls the function on copies of `values`.
+
+    `opening` is the sentence that comes before the reason for a refusal.
+    """
     copies = [wire.decode(wire.encode(each, 2 * wire.NESTING)) for each in values]
     try:
         verdict = _function(accept)(*copies)
     except (Exception, SystemExit) as error:
-        return Decision(opening + " " + _("That does not have the form that the task asks for."), _named(error))
+        return Decision(opening + " " + _("That does not have the form that the task asks for."), _error_text(error))
     if verdict is True:
         return Decision()
     reason = verdict if verdict and isinstance(verdict, str) else _("That is not a right answer.")
@@ -65,23 +70,23 @@ def ask(accept: str, values: tuple[Any, Any, Any], opening: str) -> Decision:
 
 
 def error_note(case: Case, error: str) -> str:
-    """For staff."""
+    """The note that tells staff that the function raised an exception."""
     return _("`accept` broke on the answer to `{case}`, so that case failed: {error}.").format(
         case=case.name, error=error
     )
 
 
-def _named(error: BaseException) -> str:
+def _error_text(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
 def _function(accept: str) -> Callable[..., Any]:
     file, _colon, name = accept.rpartition(":")
-    function: Any = _names(file, Path(file).read_bytes()).get(name)
+    function: Any = _module_variables(file, Path(file).read_bytes()).get(name)
     return function  # type: ignore[no-any-return]
 
 
 @lru_cache(maxsize=16)
-def _names(file: str, source: bytes) -> dict[str, Any]:
-    """The source is an argument so that an edited file is loaded again."""
+def _module_variables(file: str, source: bytes) -> dict[str, Any]:
+    """`source` is only part of the cache's key, so that an edited file is loaded again."""
     return vars(load_module(Path(file)))

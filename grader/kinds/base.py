@@ -1,4 +1,4 @@
-"""What the function and program kinds share: keys, generated cases, points and budgets."""
+"""The base classes of the function, program and tests kinds: they make cases, share out points and set budgets."""
 
 import re
 from abc import abstractmethod
@@ -25,7 +25,10 @@ NAME_WIDTH = 60
 REDRAWS = 20
 RECURSION_SHARE = 0.15
 STEPS_FLOOR = 6_000
-"""Times the default step factor, this lets the plain recursive Fibonacci reach 30."""
+"""The reference counts as taking at least this many steps.
+
+With the default factor, a plain recursive Fibonacci reaches 30.
+"""
 EFFICIENT_FACTOR, EFFICIENT_FLOOR = 20, 1_000
 DEPTH_FLOOR, DEPTH_CEILING = 1_000, 10_000
 
@@ -35,6 +38,7 @@ A = TypeVar("A", bound=CaseAssignment)
 
 @contextmanager
 def reading(*key: str | int) -> Iterator[None]:
+    """Turns a value that cannot be read into an error that points at this key of the YAML file."""
     try:
         yield
     except BadValue as error:
@@ -42,28 +46,32 @@ def reading(*key: str | int) -> Iterator[None]:
 
 
 class RuledKind(Kind[R]):
-    """Shares the points between the cases and the recursion rule."""
+    """A kind with the keys `recursion` and `forbid`. It shares the points between the cases and the recursion rule."""
 
     def checks(self, assignment: R) -> Sequence[CheckUse]:
         forbid = CheckUse(name="forbid", points=0, required=True, options={"names": assignment.forbid})
         recursion = CheckUse(name="recursion", points=_recursion_points(assignment))
-        return [use for use, wanted in ((forbid, assignment.forbid), (recursion, assignment.recursion)) if wanted]
+        uses = [forbid] if assignment.forbid else []
+        return [*uses, recursion] if assignment.recursion else uses
 
     def score(self, attempt: Attempt) -> Sequence[Criterion]:
         points = attempt.assignment.points - _recursion_points(attempt.assignment)
         return [Criterion("cases", _("Cases"), points * self.share(attempt), points)]
 
     def share(self, attempt: Attempt) -> float:
-        """Of the cases' points."""
+        """The fraction of the cases' points that was earned."""
         return attempt.share_passed
 
 
 class CaseKind(RuledKind[A]):
-    """Each case passes or fails whole. Its `data` is a dict with at least the key "efficient"."""
+    """A kind whose cases are listed under `cases`, and each pass or fail as a whole.
+
+    A case's `data` must be a dict with at least the key "efficient".
+    """
 
     @abstractmethod
     def case(self, assignment: A, index: int, values: Literals) -> Case:
-        """One case of an entry under `cases`, named after its input."""
+        """Makes one case from an entry under `cases`, and names it after its input."""
 
     def prepare(self, assignment: A, folder: Folder) -> A:
         entries = enumerate(assignment.cases)
@@ -79,11 +87,11 @@ class CaseKind(RuledKind[A]):
             problem = _("There must be 1 to {most} cases; this has {count}.")
             raise AssignmentError(problem.format(most=CASES, count=sum(counts)), "cases")
         made: dict[int, list[Case]] = {}
-        # Public first, so that a student copy has the same public cases, and no hidden draw repeats one.
+        # Public cases are drawn first, so that a student copy gets the same ones and no hidden case repeats one.
         entries = sorted(enumerate(assignment.cases), key=lambda each: (each[1].hidden, bool(each[1].generate)))
         for index, entry in entries:
             known = [case for earlier in made.values() for case in earlier] if entry.generate else []
-            made[index] = self._different(assignment, index, counts[index], known)
+            made[index] = self._distinct_cases(assignment, index, counts[index], known)
         cases: list[Case] = []
         taken = {entry.name for entry in assignment.cases if not entry.generate}
         for index, entry in enumerate(assignment.cases):
@@ -91,14 +99,17 @@ class CaseKind(RuledKind[A]):
                 if entry.name and not entry.generate:
                     name = entry.name
                 else:
-                    name = _unused(f"{entry.name}-{number}" if entry.name else case.name, taken)
+                    name = _unique_name(f"{entry.name}-{number}" if entry.name else case.name, taken)
                 title = _numbered(entry.title, number) if entry.generate else entry.title
                 title = title or ("" if entry.name else case.title)
                 cases.append(replace(case, name=name, hidden=entry.hidden, weight=entry.weight, title=title))
         return cases
 
     def with_input(self, case: Case, call: Call) -> Case:
-        """What the author wrote out holds only for the author's input, so the reference decides."""
+        """The case with another input.
+
+        Expected values that the author wrote no longer hold, so the reference decides.
+        """
         steps = (SimpleNamespace(want=""),) * len(call.script)
         data = case.data | {"returns": (), "raises": (), "prints": None, "stdout": None, "written": steps}
         name = _("{input} (made by the grader)").format(input=clipped(" ".join(_input_of(call).split()), NAME_WIDTH))
@@ -111,11 +122,11 @@ class CaseKind(RuledKind[A]):
         for number, index in enumerate(islice(cycle(generated), count)):
             case = self._draw(assignment, index, f"more {number}")
             if all(case.call != other.call for other in cases):
-                cases.append(replace(case, name=_unused(case.name, taken)))
+                cases.append(replace(case, name=_unique_name(case.name, taken)))
         return cases
 
-    def _different(self, assignment: A, index: int, count: int, known: list[Case]) -> list[Case]:
-        """A recipe with few outcomes gives each once."""
+    def _distinct_cases(self, assignment: A, index: int, count: int, known: list[Case]) -> list[Case]:
+        """Draws up to `count` cases that are not among `known`. A recipe with few outcomes gives fewer."""
         cases: list[Case] = []
         for number in range(count + REDRAWS):
             case = self._draw(assignment, index, str(number))
@@ -156,19 +167,19 @@ def steps_allowed(limits: Limits, reference_steps: int, input_size: int = 0, *, 
 
 
 def filled(text: str, entry: Entry, values: Literals) -> str:
-    """With each drawn value in the place of its `{name}`."""
+    """The text with each `{name}` replaced by the value that was drawn for it."""
     drawn = entry.generate.values if entry.generate else {}
-    return re.sub(r"\{(\w+)\}", lambda slot: _as_input(values.names[slot[1]]) if slot[1] in drawn else slot[0], text)
+    return re.sub(r"\{(\w+)\}", lambda slot: _as_stdin(values.names[slot[1]]) if slot[1] in drawn else slot[0], text)
 
 
-def _as_input(value: Any) -> str:
+def _as_stdin(value: Any) -> str:
     if not isinstance(value, list | tuple):
         return str(value)
-    return ("\n" if value and isinstance(value[0], list | tuple) else " ").join(map(_as_input, value))
+    return ("\n" if value and isinstance(value[0], list | tuple) else " ").join(map(_as_stdin, value))
 
 
 def tolerance_of(assignment: CaseAssignment, index: int) -> float:
-    """YAML reads 1e-9 as text."""
+    """A case's tolerance as a number. YAML reads 1e-9 as text, so it has to be converted."""
     own = assignment.cases[index].tolerance
     with suppress(ValueError):
         if 0 <= (tolerance := float(assignment.tolerance if own is None else own)) < 1:
@@ -202,7 +213,7 @@ def _numbered(title: Text, number: int) -> Text:
     return title and f"{title} {number}"
 
 
-def _unused(name: str, taken: set[str]) -> str:
+def _unique_name(name: str, taken: set[str]) -> str:
     numbered = (f"{name} #{number}" if number > 1 else name for number in range(1, len(taken) + 2))
     free = next(each for each in numbered if each not in taken)
     taken.add(free)

@@ -1,4 +1,4 @@
-"""Compares printed text, and shows a difference so that it can be seen."""
+"""Compares printed text, and shows a difference so that even a space can be seen."""
 
 import math
 import re
@@ -17,12 +17,16 @@ NUMBER = re.compile(r"((?:(?<![\w.)])[-+])?(?:\d+\.\d+|(?<![\w.])\.\d+|\d+)(?:[e
 
 
 class Piece(NamedTuple):
+    """A line of the text, or a word if all whitespace is ignored, with the number of its line."""
+
     key: str
-    """What is compared."""
+    """The text that is compared."""
     line: int
 
 
 class Comparison(NamedTuple):
+    """The rules by which two texts count as the same."""
+
     whitespace: Whitespace = "trailing"
     ignore_case: bool = False
     tolerance: float = 0
@@ -40,31 +44,36 @@ class Comparison(NamedTuple):
     def same(self, wanted: str, got: str) -> bool:
         return self.first_difference(wanted, got) == (None, None)
 
-    def _alike(self, one: str, other: str) -> bool:
+    def _pieces_match(self, one: str, other: str) -> bool:
         if one == other or not self.tolerance:
             return one == other
-        reference, student = NUMBER.split(one), NUMBER.split(other)  # text and numbers in turn
+        # Splitting gives text at the even positions and numbers at the odd ones.
+        reference, student = NUMBER.split(one), NUMBER.split(other)
         numbers = zip(reference[1::2], student[1::2], strict=False)
-        return reference[::2] == student[::2] and all(self._close(*pair) for pair in numbers)
+        return reference[::2] == student[::2] and all(self._numbers_match(*pair) for pair in numbers)
 
-    def _close(self, one: str, other: str) -> bool:
+    def _numbers_match(self, one: str, other: str) -> bool:
         if (one.lstrip("+-") + other.lstrip("+-")).isdecimal():
-            return one == other  # a count is right or wrong, however large
+            # The tolerance is for floats. Integers must match exactly, however large they are.
+            return one == other
         return math.isclose(float(one), float(other), rel_tol=self.tolerance, abs_tol=self.tolerance)
 
     def first_difference(self, wanted: str, got: str) -> tuple[int | None, int | None]:
-        """The line of each text, from 0, or None for one that has ended."""
+        """The line, from 0, at which each text first differs, or None for a text that has ended there."""
         for reference, student in zip_longest(self.pieces(wanted), self.pieces(got)):
-            if not reference or not student or not self._alike(reference.key, student.key):
+            if not reference or not student or not self._pieces_match(reference.key, student.key):
                 return reference and reference.line, student and student.line
         return None, None
 
     def explain(self, wanted: str, got: str, file: str = "") -> str:
-        """About printed output, or else about the named file."""
+        """Says what the first difference is.
+
+        With `file`, the message is about that file and not about printed output.
+        """
         reference, student = self.first_difference(wanted, got)
         left = "" if reference is None else _lines(wanted)[reference]
         right = "" if student is None else _lines(got)[student]
-        start = _window(left, right)
+        start = _first_column_shown(left, right)
         if self.whitespace != "exact":
             left, right = left.rstrip() or left, right.rstrip() or right
         if file and student is None:
@@ -81,7 +90,7 @@ class Comparison(NamedTuple):
             message = _("The output should have ended, but line {line} goes on with `{got}`.")
         else:
             message = _("Line {line} of the output should be `{wanted}`, but it is `{got}`.")
-        shown = {"wanted": _marked(left, right, start), "got": _marked(right, left, start)}
+        shown = {"wanted": _visible(left, right, start), "got": _visible(right, left, start)}
         message = message.format(line=(student or 0) + 1, file=file, **shown)
         if self._replace(whitespace="any").same(wanted, got):
             return message + " " + _("Only spaces or line breaks differ: · is a space, → a tab, ↵ a line break.")
@@ -90,35 +99,41 @@ class Comparison(NamedTuple):
         return message
 
     def diff(self, wanted: str, got: str) -> list[str]:
-        """From just before the first difference: `-` marks an expected line, `+` a printed one."""
+        """A few lines from just before the first difference. `-` marks an expected line and `+` a printed one."""
         reference, student = _lines(wanted), _lines(got)
         left, right = self.first_difference(wanted, got)
         left, right = len(reference) if left is None else left, len(student) if right is None else right
-        shown = [f"  {_marked(line, line, 0)}" for line in student[max(right - 1, 0) : right]]
+        shown = [f"  {_visible(line, line, 0)}" for line in student[max(right - 1, 0) : right]]
         for one, other in zip_longest(
             reference[left : left + DIFF_LINES], student[right : right + DIFF_LINES], fillvalue=""
         ):
             if one and other and self.same(one, other):
-                shown.append(f"  {_marked(other, other, 0)}")
+                shown.append(f"  {_visible(other, other, 0)}")
                 continue
-            start = _window(one, other)
-            shown += [f"- {_marked(one, other, start)}"] * bool(one)
-            shown += [f"+ {_marked(other, one, start)}"] * bool(other)
+            start = _first_column_shown(one, other)
+            if one:
+                shown.append(f"- {_visible(one, other, start)}")
+            if other:
+                shown.append(f"+ {_visible(other, one, start)}")
         return [_("- expected, + printed; · space, → tab, ↵ line break"), *shown[:DIFF_LINES]]
 
 
 def _lines(text: str) -> list[str]:
-    """With their line breaks. Windows line breaks, and Hangul saved in parts as on macOS, are no difference."""
+    """The lines with their line breaks. Windows line breaks, and Hangul that macOS saved decomposed, are normalised."""
     return re.findall(r"[^\n]*\n|[^\n]+", unicodedata.normalize("NFC", text).replace("\r\n", "\n"))
 
 
-def _window(one: str, other: str) -> int:
+def _first_column_shown(one: str, other: str) -> int:
+    """Two long lines are shown from a little before their first difference."""
     shared = len(commonprefix([one, other]))
     return shared - WIDTH // 3 if shared > WIDTH - 10 else 0
 
 
-def _marked(line: str, other: str, start: int) -> str:
-    """A letter that cannot be seen, or that may pass for the other line's, is written as its code."""
+def _visible(line: str, other: str, start: int) -> str:
+    """The line with marks for its whitespace.
+
+    A character that is invisible, or that could be mistaken for the one in `other`, is written as its code point.
+    """
     at = len(commonprefix([line, other]))
     lookalike = at < min(len(line), len(other)) and not line[at].isascii() and other[at].isascii()
     marked = "".join(
@@ -126,4 +141,6 @@ def _marked(line: str, other: str, start: int) -> str:
         or (f"<U+{ord(letter):04X}>" if not letter.isprintable() or (lookalike and position == at) else letter)
         for position, letter in enumerate(line[start : start + WIDTH], start)
     )
-    return "…" * bool(start) + marked + "…" * (len(line) > start + WIDTH)
+    before = "…" if start else ""
+    after = "…" if len(line) > start + WIDTH else ""
+    return before + marked + after

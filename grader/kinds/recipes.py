@@ -1,4 +1,7 @@
-"""Python literals, and the recipes that make seeded random ones. Both are read from a syntax tree, never run."""
+"""Reads Python literals, and recipes such as `list(int(0, 9), 5)` that make seeded random values.
+
+Both are worked out from a syntax tree. Nothing is ever run as code.
+"""
 
 import ast
 import math
@@ -24,11 +27,13 @@ CONVERSIONS: dict[str, Any] = {"set": set, "frozenset": frozenset, "tuple": tupl
 
 
 class BadValue(Exception):
+    """A literal or a recipe that cannot be read. The message is for the assignment's author."""
+
     pass
 
 
 class NotLiteral(BadValue):
-    """It may still be code for the sandbox to run."""
+    """The text is not a literal, but it may still be code that the sandbox can run."""
 
 
 def parse(text: str) -> ast.expr:
@@ -42,6 +47,8 @@ def parse(text: str) -> ast.expr:
 
 
 class Literals:
+    """Works out literals and arithmetic on them, within a limit on their size."""
+
     def __init__(self) -> None:
         self.names: dict[str, Any] = dict(CONSTANTS)
         self.builder = Builder()
@@ -54,10 +61,12 @@ class Literals:
             raise BadValue(_("Cannot work out this value: {reason}.").format(reason=error)) from None
 
     def _value(self, node: ast.expr) -> Any:
-        self._spend(not isinstance(node, ast.Constant))
+        if not isinstance(node, ast.Constant):
+            self._spend(1)
         match node:
             case ast.Constant(str(text)):
-                return text.encode().decode()  # refuses a lone surrogate, which cannot be sent or shown
+                # Encoding raises an error for a lone surrogate, which could not be sent or shown.
+                return text.encode().decode()
             case ast.Constant(value) if value is not ...:
                 return value
             case ast.Name(name) if name in self.names:
@@ -102,7 +111,10 @@ class Literals:
 
 
 class Recipes(Literals):
-    """Draws only on Random.random, the one stream that Python keeps the same in every version."""
+    """Literals, and recipes for random values.
+
+    It uses only Random.random, the one sequence that Python keeps the same in every version.
+    """
 
     NAMES = "int, float, choice, list, distinct, text, sorted, shuffled, len, tuple, set, linked, tree, binary, bst"
 
@@ -131,13 +143,13 @@ class Recipes(Literals):
             case "linked", [ast.Name(node), items, *end] if len(end) <= 1:
                 return self.builder.linked(node, self._value(items), Code(ast.unparse(end[0])) if end else None)
             case "tree", [ast.Name(node), items]:
-                return self.builder.tree(node, self._value(items), self._below)
+                return self.builder.tree(node, self._value(items), self._random_below)
             case "binary" | "bst", [ast.Name(node), items]:
                 labels = self._value(items)
                 return self.builder.binary(node, labels, labels if name == "bst" else [self._random() for _n in labels])
         match name, [self._value(arg) for arg in args]:
             case "int", [int(low), int(high)] if low <= high:
-                return low + self._below(high - low + 1)
+                return low + self._random_below(high - low + 1)
             case "float", [low, high]:
                 return low + (high - low) * self._random()
             case "choice", [options] | [*options]:
@@ -159,7 +171,8 @@ class Recipes(Literals):
         return NotLiteral(problem.format(text=text[:60], recipes=self.NAMES))
 
     def _drawn(self, item: ast.expr) -> Any:
-        self._spend(isinstance(item, ast.Constant))
+        if isinstance(item, ast.Constant):  # `_value` counts every other node
+            self._spend(1)
         return self._value(item)
 
     def _size(self, node: ast.expr) -> int:
@@ -171,9 +184,9 @@ class Recipes(Literals):
     def _one_of(self, options: Any) -> Any:
         if not options:
             raise ValueError(_("nothing to choose from"))
-        return options[self._below(len(options))]
+        return options[self._random_below(len(options))]
 
-    def _below(self, bound: int) -> int:
+    def _random_below(self, bound: int) -> int:
         number = 0
         for _n in range(bound.bit_length() // 32 + 2):
             number = number << 32 | int(self._random() * 2**32)

@@ -1,4 +1,4 @@
-"""Generated values as code: literals, and the constructor calls that build trees and linked lists."""
+"""Writes generated values as code: literals, and the constructor calls that build trees and linked lists."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,6 +9,8 @@ DEEPEST = 25
 
 
 class Code(NamedTuple):
+    """An expression, with how deeply its constructor calls are nested."""
+
     text: str
     depth: int = 0
 
@@ -16,7 +18,7 @@ class Code(NamedTuple):
 class Builder:
     def __init__(self) -> None:
         self.steps: list[str] = []
-        """Assignments that must run before any of its code."""
+        """The assignments that must run before any Code that this builder made."""
 
     def construct(self, name: str, *args: Any) -> Code:
         code = Code(f"{name}({', '.join(map(as_code, args))})", 1 + _depth(list(args)))
@@ -27,14 +29,14 @@ class Builder:
         return Code(variable)
 
     def linked(self, name: str, items: Sequence[Any], end: Code | None) -> Code:
-        """Without an `end`, the last node gets its item alone."""
+        """A linked list of the items. Without `end`, the last node is given only its item."""
         rest = end
         for item in reversed(items):
             rest = self.construct(name, item, *([rest] if rest else []))
         return rest or Code("None")
 
     def tree(self, name: str, labels: Sequence[Any], below: Callable[[int], int]) -> Code:
-        """Each node hangs from a random earlier one."""
+        """A tree in which each node is the child of a random earlier one. `below(n)` draws a number below n."""
         branches: list[list[Code]] = [[] for _label in labels]
         node = Code("None")
         for number in reversed(range(len(labels))):
@@ -44,7 +46,7 @@ class Builder:
         return node
 
     def binary(self, name: str, labels: Sequence[Any], keys: Sequence[Any]) -> Code:
-        """The tree that inserting the keys in turn would give, with a label in the place of each key."""
+        """The search tree that inserting the keys in turn would give, with a label in the place of each key."""
         children: list[list[int]] = [[0, 0] for _key in keys]
         for number in range(1, len(keys)):
             parent = 0
@@ -52,7 +54,8 @@ class Builder:
                 parent = child
             children[parent][keys[number] >= keys[parent]] = number
         built = [Code("None")] * max(len(keys), 1)
-        for number in reversed(range(len(keys))):  # 0 stands for no child, and the root is built last
+        # Child 0 means no child. `built[0]` is "None" until the root is built, which happens last.
+        for number in reversed(range(len(keys))):
             built[number] = self.construct(name, labels[number], *(built[child] for child in children[number]))
         return built[0]
 

@@ -1,7 +1,7 @@
-"""Reshapes one language's values after another's, where they differ only in idiom.
+"""Converts a student's values to the shapes of the reference's, where the two languages differ only in idiom.
 
-Java has no tuples and no generators, and writes `firstName` for `_first_name`. Items, their order and their number are
-never changed.
+Java has no tuples and no generators, and writes `firstName` for `_first_name`. The items, their order and their number
+are never changed.
 """
 
 from collections import deque
@@ -19,29 +19,37 @@ UNKNOWN = object()
 
 
 def aligned(run: Run, expected: Run) -> Run:
+    """The run with its values in the shapes that the reference's run has."""
     if run is expected or not (run.loose or expected.loose):
         return run
     return remembered(run, "aligned", lambda: _aligned(run, expected))
 
 
 def _aligned(run: Run, expected: Run) -> Run:
-    shaper = _Shaper([expected.value, expected.args, expected.args_before, *(each.value for each in expected.outcomes)])
+    converter = _Converter(
+        [expected.value, expected.args, expected.args_before, *(each.value for each in expected.outcomes)]
+    )
     steps = [
-        replace(student, value=shaper.whole(student.value, reference.value), stop=_stop(student.stop, reference.stop))
+        replace(
+            student, value=converter.convert(student.value, reference.value), stop=_stop(student.stop, reference.stop)
+        )
         for student, reference in zip(run.outcomes, expected.outcomes, strict=False)
     ]
     return replace(
         run,
         stop=_stop(run.stop, expected.stop),
-        value=shaper.whole(run.value, expected.value),
-        args=shaper.whole(run.args, expected.args),
-        globals=shaper.whole(run.globals, expected.globals),
+        value=converter.convert(run.value, expected.value),
+        args=converter.convert(run.args, expected.args),
+        globals=converter.convert(run.globals, expected.globals),
         outcomes=(*steps, *run.outcomes[len(steps) :]),
     )
 
 
 def _stop(student: Stop | None, reference: Stop | None) -> Stop | None:
-    """A Java exception lists its Python counterparts among its names, after the classes that it extends."""
+    """Lets a Java exception match the Python one that it stands for.
+
+    A Java exception lists its Python counterparts among its names, after the classes that it extends.
+    """
     if student and reference and student.error.endswith("Error") and student.error in reference.names:
         return replace(student, names=(*student.names, reference.error))
     return student
@@ -52,15 +60,17 @@ def _plain(name: str) -> str:
 
 
 def _is_nothing(value: Any) -> bool:
-    """Some courses end a linked list with `()`."""
+    """Whether it is None or `()`, with which some courses end a linked list."""
     return value is None or (type(value) is tuple and not value)
 
 
-class _Shaper:
+class _Converter:
+    """Converts values to look like their models. A model is the reference's value in the same place."""
+
     def __init__(self, expected: list[Any]) -> None:
         self._names: dict[tuple[str, str], str] = {}
         self._models: dict[tuple[str, str], list[Any]] = {}
-        """For each class and attribute, the values that the reference's objects have there."""
+        """For each class and attribute, the values that the reference's objects have there, one of each type."""
         self._copies: dict[Record, Record] = {}
         self._unfilled: list[Record] = []
         parts, seen = list(expected), set()
@@ -76,38 +86,44 @@ class _Shaper:
         for models in self._models.values():
             models[:] = {type(each): each for each in sorted(models, key=bool)}.values()
 
-    def whole(self, value: Any, model: Any) -> Any:
-        """Objects are filled in from a list, since a chain of them can be far longer than Python's stack."""
-        shaped = self._shaped(value, model)
+    def convert(self, value: Any, model: Any) -> Any:
+        """Objects are filled in by a loop, since a chain of them can be far longer than Python's stack allows."""
+        converted = self._converted(value, model)
         while self._unfilled:
             original = self._unfilled.pop()
             for student, part in original.attributes.items():
                 name = self._names.get((original.class_name, _plain(student)), student)
                 name = student if name in original.attributes else name
                 models = self._models.get((original.class_name, name), [])
-                self._copies[original].attributes[name] = self._shaped(part, _likeliest(part, models))
-        return shaped
+                self._copies[original].attributes[name] = self._converted(part, _matching_model(part, models))
+        return converted
 
-    def _shaped(self, value: Any, model: Any) -> Any:
+    def _converted(self, value: Any, model: Any) -> Any:
         if _is_nothing(value) and _is_nothing(model):
             return model
         if isinstance(value, Record):
-            if type(model) is tuple and model and len(model) == len(value.attributes):  # such as a Pair
-                return self._shaped(list(value.attributes.values()), model)
+            # An object such as a Java Pair stands for a tuple of the same length.
+            if type(model) is tuple and model and len(model) == len(value.attributes):
+                return self._converted(list(value.attributes.values()), model)
             return self._copy(value)
         if isinstance(model, dict) and isinstance(value, list) and value and all(map(_is_pair, value)):
-            with suppress(TypeError):  # Java's map with lists for keys arrives as a list of pairs
+            # A Java map whose keys are lists arrives as a list of pairs.
+            with suppress(TypeError):
                 keyed = {_frozen(key): item for key, item in value if isinstance(key, list)}
                 value = keyed if len(keyed) == len(value) else value
         if isinstance(value, dict):
             models = model if isinstance(model, dict) else {}
-            return {self._shaped(key, UNKNOWN): self._shaped(v, models.get(key, UNKNOWN)) for key, v in value.items()}
+            return {
+                self._converted(key, UNKNOWN): self._converted(v, models.get(key, UNKNOWN)) for key, v in value.items()
+            }
         return self._collection(value, model) if isinstance(value, CONTAINERS) else value
 
     def _collection(self, value: Any, model: Any) -> Any:
         models = list(model) if isinstance(model, CONTAINERS) else []
         usual = list({type(each): each for each in sorted(models, key=bool)}.values())
-        items = [self._shaped(item, _likeliest(item, models[n : n + 1] + usual)) for n, item in enumerate(value)]
+        items = [
+            self._converted(item, _matching_model(item, models[n : n + 1] + usual)) for n, item in enumerate(value)
+        ]
         if isinstance(value, Items) and value.cut:
             cut = Items(items)
             cut.cut = True
@@ -115,7 +131,8 @@ class _Shaper:
         if isinstance(value, SEQUENCES) and isinstance(model, SEQUENCES):
             return type(model)(items)
         if isinstance(model, set | frozenset) and any(isinstance(item, tuple) for item in items):
-            with suppress(TypeError):  # and its set of lists as a list
+            # A Java set of lists arrives as a list.
+            with suppress(TypeError):
                 return set(items) if len(set(items)) == len(items) else items
         return type(value)(items)
 
@@ -129,8 +146,8 @@ class _Shaper:
         return self._copies[record]
 
 
-def _likeliest(value: Any, models: list[Any]) -> Any:
-    """The first that could be the same thing in another language."""
+def _matching_model(value: Any, models: list[Any]) -> Any:
+    """The first of the models that could be the same value in another language."""
     if value is None:
         return None if any(each is None for each in models) else next(filter(_is_nothing, models), UNKNOWN)
     fitting = (each for each in models if isinstance(each, CONTAINERS) or (each is None and _is_nothing(value)))

@@ -1,4 +1,4 @@
-"""From an entry under `cases` to a call and what is wanted of it."""
+"""Turns an entry under `cases` into a call, and the rules by which its result is judged."""
 
 import ast
 import re
@@ -26,23 +26,23 @@ NAME_WIDTH = 60
 
 
 class Wanted(TypedDict):
-    """A case's `data`."""
+    """The `data` of a function case: what is compared, and how."""
 
     compare: tuple[str, ...]
     order: str
     tolerance: float
     efficient: bool
     returns: tuple[Any, ...]
-    """The explicit value, if there is one."""
+    """The value under `returns` as a tuple of one, or an empty tuple if the reference decides."""
     raises: tuple[str, ...]
     prints: str | None
     own: bool
-    """A student's own input, for which the reference may well raise an exception."""
+    """Whether it is a student's own input, for which the reference may raise an exception."""
     accept: str | None
     written: tuple[Any, ...]
-    """For a session: doctest's example for each step, which has what is written under it."""
+    """For a session: doctest's Example for each step, which has the text written under that step."""
     steps_print: bool
-    """For a session: what each step prints is compared."""
+    """For a session: whether what each step prints is compared."""
 
 
 def read_call(text: str, values: Literals, keep: Collection[str] = ()) -> Call:
@@ -68,7 +68,7 @@ def _plain_call(name: str, node: ast.Call, values: Literals) -> Call:
 
 
 def _filled(step: str, values: Literals, keep: Collection[str]) -> str:
-    """With each drawn value written in the place of its name."""
+    """The step with each name of a drawn value replaced by that value."""
     names = {name for name in free_names([step]) if name in values.names and name not in keep}
     if not names:
         return step
@@ -106,6 +106,7 @@ def _read_session(text: str, values: Literals, keep: Collection[str], index: int
 
 
 def written(call: Call, width: int) -> str:
+    """The call as a student reads it."""
     if call.script:
         return clipped(" ".join(("; ".join(call.script) if call.stepwise else call.script[-1]).split()), width + 20)
     named = (f"{name}={show_value(value, width)}" for name, value in call.kwargs.items())
@@ -132,7 +133,7 @@ def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> C
             call = _typed(assignment, read_call(entry.call, values, shared))
     if "globals" in (entry.compare or ()) and not shared:
         raise AssignmentError(_("Only globals that the case sets can be compared. Add `globals`."), "cases", index)
-    # Of a script's names, the grader later finds those that are the student's.
+    # A script uses several names. Which of them the student must define is worked out later.
     first = call.function or [name for name in free_names(call.script) if name in assignment.aliases][:1]
     names = (first[0], *assignment.aliases.get(first[0], ())) if first else ()
     printed = call.stepwise or "printed" in wanted["compare"]
@@ -143,7 +144,7 @@ def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> C
 
 
 def check_names(assignment: FunctionAssignment, cases: list[Case]) -> None:
-    """`types` and `aliases` may be about a method, or about another question's function."""
+    """Refuses a name under `types` or `aliases` that no case uses. It may be a method's, or another question's."""
     called = {name for case in cases for name in case.call.function[:1]}
     called.update(re.findall(r"\w+", " ".join(step for case in cases for step in case.call.script)))
     for key, names in (("types", assignment.types), ("aliases", assignment.aliases)):
@@ -163,20 +164,21 @@ def check_types(assignment: FunctionAssignment) -> None:
 
 
 def _is_type(assignment: FunctionAssignment, text: str) -> bool:
-    """A class is one that is given, or one that has types of its own."""
+    """Whether the text names a known type. A class is known if it is given, or has an entry under `types`."""
     try:
         classes = [name for name in parse_type(text).names() if name[0].isupper() and len(name) > 1]
     except ValueError:
         return False
     if any(files and not isinstance(files, dict) for files in (assignment.given, assignment.files)):
-        return True  # still paths, as when a student copy is made from an assignment that was checked already
+        # The files have not been read. That happens when a student copy is made, and then they were checked before.
+        return True
     typed = {name.partition(".")[0] for name in assignment.types}
     given = b"\n".join(assignment.helper_files().values()).decode()
     return all(name in typed or re.search(rf"\b(class|record|interface|enum) +{name}\b", given) for name in classes)
 
 
 def _typed(assignment: FunctionAssignment, call: Call) -> Call:
-    """With types, keywords become positions, which every language has."""
+    """If the function has `types`, turns keyword arguments into positional ones, which every language has."""
     signature = None if call.script else assignment.types.get(call.function[0])
     if not signature:
         return call
@@ -194,7 +196,9 @@ def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> 
     if entry.generate and (returns or entry.prints is not None):
         problem = _("The reference says what a generated case gives. Remove `returns` and `prints`.")
         raise AssignmentError(problem, "cases", index, "generate")
-    implied = ["result"] * returns + ["printed"] * (entry.prints is not None)
+    implied = ["result"] if returns else []
+    if entry.prints is not None:
+        implied.append("printed")
     with reading("cases", index, "returns"):
         value = (_value(entry.returns, Literals()),) if returns else ()
     if entry.session and (returns or entry.raises or entry.prints is not None or entry.accept):
@@ -219,7 +223,10 @@ def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> 
 
 
 def _value(given: Any, values: Literals) -> Any:
-    """YAML's own values stand as they are. Text is a Python literal if it looks like one, or else a recipe or text."""
+    """Reads a value from the YAML file.
+
+    Text that looks like a Python literal or a recipe is worked out; all else is kept.
+    """
     if not isinstance(given, str):
         return given
     if isinstance(values, Recipes) or given.startswith(("(", "[", "{")):

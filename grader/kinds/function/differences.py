@@ -16,7 +16,10 @@ LEAD_IN, LONGEST = 20, 10_000
 
 
 def difference(rules: Wanted, reference: Any, student: Any, type_name: str, message: str, **parts: str) -> str:
-    """Empty if they are the same. Otherwise `message`, with `wanted` and `got` filled in, and a detail."""
+    """Returns "" if the values are the same.
+
+    Otherwise returns `message` with `wanted` and `got` filled in, and a detail.
+    """
     reference, student = as_arrays(reference, type_name), as_arrays(student, type_name)
     if same(reference, student, rules["order"], rules["tolerance"]):
         return ""
@@ -29,13 +32,14 @@ def difference(rules: Wanted, reference: Any, student: Any, type_name: str, mess
 
 
 def show_both(reference: Any, student: Any, width: int) -> tuple[str, str]:
-    """If cutting their ends would leave the same text, their beginnings are cut, up to where they differ."""
+    """Both values as text. If they differ only beyond `width`, their beginnings are cut and not their ends."""
     wanted, got = show_value(reference, width), show_value(student, width)
     if wanted != got:
         return wanted, got
     try:
         whole = [show_value(each, LONGEST) if holds_objects(each) else repr(each) for each in (reference, student)]
-    except (ValueError, RecursionError):  # too many digits, or levels, to write
+    except (ValueError, RecursionError):
+        # The value has too many digits, or too many levels, to be written out.
         return wanted, got
     start = len(commonprefix(whole)) - LEAD_IN
     if whole[0] == whole[1] or start <= 0:
@@ -43,7 +47,7 @@ def show_both(reference: Any, student: Any, width: int) -> tuple[str, str]:
     return clipped("…" + whole[0][start:], width), clipped("…" + whole[1][start:], width)
 
 
-def odd_item(reference: Any, student: Any, order: str) -> str:
+def missing_or_extra_item(reference: Any, student: Any, order: str) -> str:
     if missing := unmatched(reference, student, order):
         return _("`{item}` is missing.").format(item=show_value(missing[0], 60))
     extra = unmatched(student, reference, order)
@@ -58,9 +62,9 @@ def _detail(rules: Wanted, reference: Any, student: Any) -> str:
     both_collections = isinstance(reference, COLLECTIONS) and isinstance(student, COLLECTIONS)
     unordered = rules["order"] != "exact" or type(reference) is type(student) is set
     if both_collections and unordered and isinstance(reference, Items) == isinstance(student, Items):
-        return "" if rules["tolerance"] else odd_item(reference, student, rules["order"])
-    telling = both_collections or any(isinstance(each, str | Record | Items) for each in (reference, student))
-    if kind_of(reference) != kind_of(student) and telling:
+        return "" if rules["tolerance"] else missing_or_extra_item(reference, student, rules["order"])
+    worth_saying = both_collections or any(isinstance(each, str | Record | Items) for each in (reference, student))
+    if kind_of(reference) != kind_of(student) and worth_saying:
         message = _("The type should be {wanted}, not {got}.")
         return (
             ""
@@ -75,6 +79,7 @@ def _detail(rules: Wanted, reference: Any, student: Any) -> str:
 
 
 def _first_place(rules: Wanted, wanted: Any, got: Any) -> str:
+    """Says where in two large values the first difference is."""
     found = first_difference(wanted, got, rules["order"], rules["tolerance"])
     assert found
     place, reference, student = found.place, found.wanted, found.got
@@ -103,7 +108,7 @@ def _first_place(rules: Wanted, wanted: Any, got: Any) -> str:
 
 
 def _first_place_in_common(rules: Wanted, reference: Any, student: Any) -> tuple[str, Any, Any] | None:
-    """For sequences of different lengths."""
+    """For sequences of different lengths: the first difference in the part that both have."""
     shared = min(len(reference), len(student))
     found = first_difference(reference[:shared], student[:shared], tolerance=rules["tolerance"])
     return (found.place, found.wanted, found.got) if found else None

@@ -12,15 +12,16 @@ from typing import Any, NamedTuple
 from grader.model.objects import Items, Record
 from grader.model.values import show_value
 
-FREE_LEVELS = {"exact": 0, "any": 1, "any-nested": 1_000_000}
+UNORDERED_LEVELS = {"exact": 0, "any": 1, "any-nested": 1_000_000}
+"""For each value of `order`: at how many levels of nesting the order of the items is ignored."""
 COLLECTIONS = (list, tuple, deque, set, frozenset)
 REPEATS_SHOWN = 4
 _unique = count()
 
 Key = tuple[str, Any]
-"""Sortable, and equal for equal values."""
+"""A form of a value that can be sorted, and that is equal for equal values."""
 Path = tuple["Path", str] | None
-"""The last step into a structure, after the path to its container."""
+"""The path to a value's container, and the last step from there, such as ".left" or "[2]"."""
 
 
 class Difference(NamedTuple):
@@ -30,7 +31,7 @@ class Difference(NamedTuple):
 
     @property
     def place(self) -> str:
-        """Such as `.branches[0].label`."""
+        """The path as text, such as `.branches[0].label`."""
         steps, path = [], self.path
         while path:
             path, step = path
@@ -42,19 +43,20 @@ class Difference(NamedTuple):
 def same(wanted: Any, got: Any, order: str = "exact", tolerance: float = 0) -> bool:
     if holds_objects(wanted):
         return not first_difference(wanted, got, order, tolerance)
-    return _same_data(wanted, got, FREE_LEVELS[order], tolerance)
+    return _same_data(wanted, got, UNORDERED_LEVELS[order], tolerance)
 
 
 def first_difference(wanted: Any, got: Any, order: str = "exact", tolerance: float = 0) -> Difference | None:
     try:
-        return _Walk(tolerance).difference(wanted, got, FREE_LEVELS[order])
-    except RecursionError:  # a very long chain through sets
+        return _Walk(tolerance).difference(wanted, got, UNORDERED_LEVELS[order])
+    except RecursionError:
+        # Only a very long chain of objects that goes through sets can get here.
         return Difference(None, wanted, got)
 
 
 def unmatched(items: Any, others: Any, order: str) -> list[Any]:
     """The items that `others` has none of, or fewer of."""
-    return _Walk(0).unmatched(items, others, FREE_LEVELS[order] - 1)
+    return _Walk(0).unmatched(items, others, UNORDERED_LEVELS[order] - 1)
 
 
 def holds_objects(value: Any) -> bool:
@@ -70,33 +72,33 @@ def holds_objects(value: Any) -> bool:
 
 
 def as_arrays(value: Any, type_name: str) -> Any:
-    """A language with arrays has no tuples."""
+    """Turns tuples into lists where the declared type is an array, since a language with arrays has no tuples."""
     if type_name.endswith("[]") and isinstance(value, list | tuple):
         return [as_arrays(item, type_name[:-2]) for item in value]
     return value
 
 
 class _Walk:
-    """Goes through two structures side by side, with no recursion along a chain of objects.
+    """Compares two structures side by side, without recursing along a chain of objects.
 
-    Two objects that meet again are taken to be equal, so cycles end, and a shared node equals its copies.
+    A pair of objects that was compared before is taken to be equal. So cycles end, and a shared node equals its copies.
     """
 
     def __init__(self, tolerance: float) -> None:
         self._tolerance = tolerance
         self._met: dict[tuple[Record, Record], None] = {}
 
-    def difference(self, wanted: Any, got: Any, free: int) -> Difference | None:
-        pending: list[tuple[Path, Any, Any, int]] = [(None, wanted, got, free)]
+    def difference(self, wanted: Any, got: Any, unordered: int) -> Difference | None:
+        pending: list[tuple[Path, Any, Any, int]] = [(None, wanted, got, unordered)]
         while pending:
-            path, reference, student, free = pending.pop()
-            parts = self._parts(reference, student, free)
+            path, reference, student, unordered = pending.pop()
+            parts = self._parts(reference, student, unordered)
             if parts is None:
                 return Difference(path, reference, student)
-            pending += [((path, step), one, other, free - 1) for step, one, other in reversed(parts)]
+            pending += [((path, step), one, other, unordered - 1) for step, one, other in reversed(parts)]
         return None
 
-    def _parts(self, reference: Any, student: Any, free: int) -> list[tuple[str, Any, Any]] | None:
+    def _parts(self, reference: Any, student: Any, unordered: int) -> list[tuple[str, Any, Any]] | None:
         """The pairs that are left to compare, each with the step that leads to it. None if the two already differ."""
         if isinstance(reference, Record) and isinstance(student, Record):
             if (reference, student) in self._met:
@@ -110,70 +112,73 @@ class _Walk:
                 return [(f"[{show_value(key, 20)}]", value, student[key]) for key, value in reference.items()]
             return self._as_bags([*reference.items()], [*student.items()], 0)
         if isinstance(reference, COLLECTIONS) and isinstance(student, COLLECTIONS):
-            if _tag(reference, free) != _tag(student, free) or len(reference) != len(student):
+            if _tag(reference, unordered) != _tag(student, unordered) or len(reference) != len(student):
                 return None
-            if _tag(reference, free).endswith("bag"):
-                return self._as_bags(reference, student, free - 1)
+            if _tag(reference, unordered).endswith("bag"):
+                return self._as_bags(reference, student, unordered - 1)
             return [(f"[{n}]", one, other) for n, (one, other) in enumerate(zip(reference, student, strict=True))]
-        return [] if _same_data(reference, student, free, self._tolerance) else None
+        return [] if _same_data(reference, student, unordered, self._tolerance) else None
 
-    def _as_bags(self, reference: Any, student: Any, free: int) -> list[Any] | None:
-        return [] if len(reference) == len(student) and not self.unmatched(reference, student, free) else None
+    def _as_bags(self, reference: Any, student: Any, unordered: int) -> list[Any] | None:
+        """Compares two collections as multisets, in which the order does not matter."""
+        return [] if len(reference) == len(student) and not self.unmatched(reference, student, unordered) else None
 
-    def unmatched(self, items: Any, others: Any, free: int) -> list[Any]:
+    def unmatched(self, items: Any, others: Any, unordered: int) -> list[Any]:
         spare: dict[object, list[Any]] = {}
         for other in others:
-            spare.setdefault(self._likeness(other, free), []).append(other)
+            spare.setdefault(self._bucket(other, unordered), []).append(other)
         left = []
         for item in items:
-            alike = spare.get(self._likeness(item, free), [])
-            position = next((n for n, other in enumerate(alike) if self._matches(item, other, free)), None)
+            alike = spare.get(self._bucket(item, unordered), [])
+            position = next((n for n, other in enumerate(alike) if self._matches(item, other, unordered)), None)
             if position is None:
                 left.append(item)
             else:
                 del alike[position]
         return left
 
-    def _likeness(self, value: Any, free: int) -> object:
-        """Equal for values that match, so that few pairs need a full comparison."""
+    def _bucket(self, value: Any, unordered: int) -> object:
+        """A cheap key that is equal for values that match, so that few pairs need a full comparison."""
         if isinstance(value, Record):
             texts = {(name, part) for name, part in value.attributes.items() if isinstance(part, str)}
             numbers = {(name, part) for name, part in value.attributes.items() if _is_ordinary_number(part)}
             return value.class_name, frozenset(texts if self._tolerance else texts | numbers)
-        return None if self._tolerance or holds_objects(value) else _key(value, free)
+        return None if self._tolerance or holds_objects(value) else _key(value, unordered)
 
-    def _matches(self, one: Any, other: Any, free: int) -> bool:
+    def _matches(self, one: Any, other: Any, unordered: int) -> bool:
         known = len(self._met)
-        if not self.difference(one, other, free):
+        if not self.difference(one, other, unordered):
             return True
-        while len(self._met) > known:  # what was taken to be equal on the way may not be
+        # The match failed, so the pairs that were assumed to be equal during it are forgotten.
+        while len(self._met) > known:
             self._met.popitem()
         return False
 
 
 def _is_ordinary_number(value: Any) -> bool:
+    """Whether it is a number other than NaN."""
     return isinstance(value, Number) and value == value
 
 
-def _same_data(wanted: Any, got: Any, free: int, tolerance: float) -> bool:
-    reference, student = _key(wanted, free), _key(got, free)
+def _same_data(wanted: Any, got: Any, unordered: int, tolerance: float) -> bool:
+    reference, student = _key(wanted, unordered), _key(got, unordered)
     return reference == student or (tolerance > 0 and _close(reference, student, tolerance))
 
 
-def _tag(collection: Any, free: int) -> str:
-    if free > 0 or isinstance(collection, set | frozenset):
+def _tag(collection: Any, unordered: int) -> str:
+    if unordered > 0 or isinstance(collection, set | frozenset):
         return "generator bag" if isinstance(collection, Items) else "bag"
     return type(collection).__name__
 
 
-def _key(value: Any, free: int) -> Key:
+def _key(value: Any, unordered: int) -> Key:
     if isinstance(value, Number):
         number: Any = value
         return ("nan", 0) if number != number else ("number", (number.real, number.imag))
     if isinstance(value, dict):
-        return "dict", tuple(sorted(("pair", (_key(key, 0), _key(item, free - 1))) for key, item in value.items()))
+        return "dict", tuple(sorted(("pair", (_key(key, 0), _key(item, unordered - 1))) for key, item in value.items()))
     if isinstance(value, COLLECTIONS):
-        tag, items = _tag(value, free), [_key(item, free - 1) for item in value]
+        tag, items = _tag(value, unordered), [_key(item, unordered - 1) for item in value]
         return tag, tuple(sorted(items) if tag.endswith("bag") else items)
     if value is None or isinstance(value, str | bytes):
         return type(value).__name__, 0 if value is None else value
@@ -186,7 +191,8 @@ def _close(reference: Key, student: Key, tolerance: float) -> bool:
         return reference == student
     if tag == "number":
         if isinstance(wanted[0], int) and isinstance(got[0], int):
-            return False  # a count is right or wrong, however large
+            # The tolerance is for floats. Integers must match exactly, however large they are.
+            return False
         try:
             return cmath.isclose(complex(*wanted), complex(*got), rel_tol=tolerance, abs_tol=tolerance)
         except OverflowError:

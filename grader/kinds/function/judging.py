@@ -1,4 +1,4 @@
-"""The verdict on one case."""
+"""Judges one case of a function exercise."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from grader.kinds.base import file_fault
 from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted, written
-from grader.kinds.function.differences import WIDTH, difference, odd_item
+from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item
 from grader.kinds.printed import Comparison
 from grader.model.objects import Opaque
 from grader.model.runs import LOAD_FAILURES, Run, Stop
@@ -18,6 +18,7 @@ from grader.model.verdicts import Case
 
 
 def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
+    """What is wrong with the run, by aspect: "result", "arguments", "globals", "printed" or "files"."""
     wanted: Wanted = case.data
     run = aligned(run, expected)
     call, raises = written(case.call, WIDTH), expected_errors(case, expected)
@@ -35,7 +36,7 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
     elif "result" in wanted["compare"] and not raises:
         faults["result"] = _wrong_result(case, run, expected)
     message = _("After `{call}`, {what} should be `{wanted}`, but it is `{got}`.")
-    for aspect, what, type_name, reference, student in left_behind(case, run, expected):
+    for aspect, what, type_name, reference, student in values_after_call(case, run, expected):
         faults[aspect] = faults.get(aspect) or difference(
             wanted, reference, student, type_name, message, call=call, what=what
         )
@@ -43,9 +44,8 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
     if "printed" in wanted["compare"]:
         reference, student = printed_texts(case, run, expected)
         if not Comparison().same(reference, student):
-            faults["printed"] = f"`{call}`: " + (
-                _unordered_lines(wanted, reference, student) or Comparison().explain(reference, student)
-            )
+            detail = _unordered_lines(wanted, reference, student) or Comparison().explain(reference, student)
+            faults["printed"] = f"`{call}`: {detail}"
     faults["files"] = file_fault(comparison, case, run, expected)
     return {aspect: fault for aspect, fault in faults.items() if fault}
 
@@ -76,7 +76,7 @@ def expected_errors(case: Case, expected: Run) -> tuple[str, ...]:
     return tuple(case.data["raises"])
 
 
-def left_behind(case: Case, run: Run, expected: Run) -> list[tuple[str, str, str, Any, Any]]:
+def values_after_call(case: Case, run: Run, expected: Run) -> list[tuple[str, str, str, Any, Any]]:
     """For each argument and global that is compared: its aspect, name and type, and both values after the call."""
     call, found = case.call, []
     if "arguments" in case.data["compare"]:
@@ -114,4 +114,6 @@ def _is_one_of(stop: Stop, errors: tuple[str, ...]) -> bool:
 
 
 def _unordered_lines(wanted: Wanted, reference: str, student: str) -> str:
-    return "" if wanted["order"] == "exact" else odd_item(reference.splitlines(), student.splitlines(), "any")
+    return (
+        "" if wanted["order"] == "exact" else missing_or_extra_item(reference.splitlines(), student.splitlines(), "any")
+    )

@@ -55,7 +55,8 @@ class Function(CaseKind[FunctionAssignment]):
         return judging.judge(case, run, expected)
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
-        if all(result.passed for result in attempt.results):  # correct work need not load the detectors
+        # The detectors are slow to import, and correct work does not need them.
+        if all(result.passed for result in attempt.results):
             return Diagnosis()
         from grader.diagnosis.causes import diagnose
 
@@ -69,7 +70,10 @@ class Function(CaseKind[FunctionAssignment]):
         return replace(diagnosis, notes=tuple(_accept_errors(attempt))[:1])
 
     def own_case(self, assignment: FunctionAssignment, text: str, origin: str) -> Case:
-        """Judged like the first public case of the same function, and with that case's globals."""
+        """A case for a student's own call.
+
+        It takes its rules and globals from the first public case of the same function.
+        """
         cases = [case for case in self.cases(assignment) if not case.call.stepwise]
         try:
             own = read_call(text, Literals())
@@ -100,14 +104,14 @@ class Function(CaseKind[FunctionAssignment]):
         lines += [f"{name} = {show_value(value, WIDTH)}" for name, value in given if name != case.call.watch]
         lines += grid_lines(case)
         raises = judging.expected_errors(case, expected)
-        is_beside_the_point = result.faults and "result" not in result.faults
-        if not is_beside_the_point and (raises or ("result" in case.data["compare"] and not expected.stop)):
+        only_other_faults = result.faults and "result" not in result.faults
+        if not only_other_faults and (raises or ("result" in case.data["compare"] and not expected.stop)):
             reference, student = show_both(judging.expected_value(case, expected), run.value, WIDTH)
             reference = " / ".join(raises) or reference
             student = (run.stop.error or _("no result")) if run.stop else student
             label = _("one right answer: {value}") if case.data["accept"] else _("expected: {value}")
             lines += [label.format(value=reference), _("got:      {value}").format(value=student)]
-        for aspect, what, type_name, wanted, got in judging.left_behind(case, run, expected):
+        for aspect, what, type_name, wanted, got in judging.values_after_call(case, run, expected):
             if aspect in result.faults and difference(case.data, wanted, got, type_name, "-"):
                 reference, student = show_both(wanted, got, WIDTH)
                 lines += [_("{what} after the call:").format(what=what), _("expected: {value}").format(value=reference)]
@@ -124,7 +128,7 @@ class Function(CaseKind[FunctionAssignment]):
         return focus(keys, result)
 
     def board(self, result: CaseResult) -> str:
-        """For case.html."""
+        """The grid as HTML, for case.html."""
         if not (keys := keys_of(result.case)):
             return ""
         from grader.kinds.grid.exercise import board
@@ -137,7 +141,7 @@ def _names(call: Call) -> set[str]:
 
 
 def _stopped_at_its_wrong_step(result: CaseResult) -> CaseResult:
-    """A session goes on after a wrong step, but what happens after that step is no cause."""
+    """A session goes on after a wrong step. Only what that step did is diagnosed, and not what came later."""
     run = result.run
     wrong = result.case.call.stepwise and result.faults and sessions.first_wrong_step(result.case, run, result.expected)
     if not wrong or wrong[0] >= len(run.outcomes):
@@ -148,12 +152,10 @@ def _stopped_at_its_wrong_step(result: CaseResult) -> CaseResult:
 def _accept_errors(attempt: Attempt) -> Iterator[str]:
     for result in attempt.results:
         judged = result.case.data["accept"] and not result.case.call.stepwise and not result.run.stop
-        if (
-            judged
-            and "result" in result.faults
-            and (error := judging.accept_decision(result.case, result.run, result.expected).error)
-        ):
-            yield acceptance.error_note(result.case, error)
+        if judged and "result" in result.faults:
+            decision = judging.accept_decision(result.case, result.run, result.expected)
+            if decision.error:
+                yield acceptance.error_note(result.case, decision.error)
 
 
 @hookimpl

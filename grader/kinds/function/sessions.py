@@ -1,4 +1,4 @@
-"""Cases in doctest's form: each step must give, print and raise what the reference's does."""
+"""Judges cases in doctest's form: each step must return, print and raise what the reference's step does."""
 
 import ast
 from typing import Any
@@ -17,7 +17,7 @@ LINES_SHOWN = 14
 
 
 def first_wrong_step(case: Case, run: Run, expected: Run) -> tuple[int, str] | None:
-    """Its position, and what is wrong with it."""
+    """The position of the first wrong step, and what is wrong with it."""
     run = aligned(run, expected)
     for position, step in enumerate(case.call.script):
         if position >= len(run.outcomes) or position >= len(expected.outcomes):
@@ -51,7 +51,8 @@ def transcript(case: Case, run: Run, expected: Run) -> list[str]:
 
 
 def _shown(outcome: Outcome) -> str:
-    result = outcome.stop.error if outcome.stop else "" if outcome.value is None else show_value(outcome.value, WIDTH)
+    value = "" if outcome.value is None else show_value(outcome.value, WIDTH)
+    result = outcome.stop.error if outcome.stop else value
     return (clipped(outcome.output, WIDTH) + result).rstrip("\n")
 
 
@@ -75,7 +76,10 @@ def _fault(case: Case, code: str, wanted: Outcome, got: Outcome) -> str:
 
 
 def _agrees(example: Any, got: Outcome) -> bool | None:
-    """Whether a step did what is written under it. None where that takes the student's own `__repr__` to tell."""
+    """Whether a step did what is written under it.
+
+    None means that the text cannot settle it, as when it shows an object's `__repr__`. Then the reference decides.
+    """
     from doctest import OutputChecker
 
     if not example.want:
@@ -94,7 +98,8 @@ def _agrees(example: Any, got: Outcome) -> bool | None:
         return None if Comparison("any").same(example.want, got.output) else False
     try:
         literal = ast.literal_eval(example.want.removeprefix(got.output).strip())
-    except (ValueError, TypeError, SyntaxError):  # such as Counter({...}), which arrives as a dict
+    except (ValueError, TypeError, SyntaxError):
+        # The text is not a literal. It may be `Counter({...})`, whose value arrives here as a dict.
         return None
     return None if same(literal, got.value, tolerance=1e-9) else False
 

@@ -1,4 +1,4 @@
-"""Grids in the standard colours, whatever values an assignment gives its cells."""
+"""Cells, directions and grids. A grid here holds the standard colours below, whatever values an assignment uses."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -56,7 +56,7 @@ def neighbours(cell: Cell) -> tuple[Cell, ...]:
 
 
 def flood(starts: Iterable[Cell], within: set[Cell]) -> set[Cell]:
-    """The cells of `within` that can be reached from those starts that lie in it."""
+    """The cells of `within` that can be reached from the starts without leaving `within`."""
     pending = [cell for cell in starts if cell in within]
     reached = set(pending)
     while pending:

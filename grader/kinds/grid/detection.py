@@ -1,6 +1,6 @@
-"""What a detector is given and what it gives back.
+"""What a detector of mistakes on a grid is given, and what it returns.
 
-A detector looks at one failed run, and answers only when the run itself shows the mistake.
+A detector looks at one failed run, and returns a Mistake only if that run itself shows it.
 """
 
 from collections.abc import Sequence
@@ -18,11 +18,11 @@ class Mistake(NamedTuple):
     message: str
     line: int | None = None
     step: int | None = None
-    """Where in the trace the run first goes wrong."""
+    """The position in the trace at which the run first goes wrong."""
 
 
 class AllRuns(Generic[S_co]):
-    """What the code does in any of its runs. Some mistakes show only as something it never does."""
+    """Facts about all the runs of one submission. Some mistakes show only as something that the code never does."""
 
     def __init__(self, searches: Sequence[S_co], source: str) -> None:
         self.searches, self.source = searches, source
@@ -57,5 +57,6 @@ class AllRuns(Generic[S_co]):
 
 
 def at_edge(search: Search, cell: Cell, direction: Cell) -> bool:
+    """Whether the cell is in the last row or column in that direction."""
     axis = 0 if direction[0] else 1
     return cell[axis] == (shape(search.before)[axis] - 1 if direction[axis] > 0 else 0)

@@ -1,4 +1,4 @@
-"""Grids as HTML. Built here because a template takes long over thousands of cells. The styles are in report.css."""
+"""Draws grids as HTML, without a template because one is slow for thousands of cells. The styles are in report.css."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from html import escape
 from grader.kinds.grid.search import Search
 
 Drawn = Sequence[Sequence[tuple[str, str]]]
-"""Each cell's class and text."""
+"""Rows of cells, each with its CSS class and its text."""
 
 
 def picture(rows: Drawn, label: str) -> str:
@@ -33,7 +33,7 @@ def board(rows: Drawn, classes: Mapping[str, str], **data: str) -> str:
 
 
 def _numbers(count: int) -> str:
-    """Past a dozen, only every fifth number has room."""
+    """The labels of the rows or columns. With more than a dozen, there is room only for every fifth."""
     return "".join(f"<span>{number if count <= 12 or number % 5 == 0 else ''}</span>" for number in range(count))
 
 

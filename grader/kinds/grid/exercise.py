@@ -1,4 +1,4 @@
-"""What the `grid` keys give an exercise of another kind: a board to draw, and the causes that a search can have."""
+"""Gives a function exercise with the `grid` key a board to draw, and a diagnosis of its search."""
 
 from typing import Any
 
@@ -17,7 +17,9 @@ from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example
 
 
 def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
-    """The reference always leaves the grid as it was, but a call leaves a mark that the search runs into later."""
+    """Detects a mark that a call leaves on its cell and the search later reads, where the reference undoes all its
+    marks.
+    """
     results = [each.result for each in all_runs.searches]
     if any(watched(each.case.call, each.expected) != watched(each.case.call) for each in results):
         return None
@@ -32,7 +34,7 @@ def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
     return None
 
 
-# A mistake stands before those that it can bring about.
+# The first detector that finds a mistake wins, so a cause is listed before the mistakes that follow from it.
 ANY_RUN_DETECTORS = (
     mistakes.marks_another_cell,
     mistakes.walks_in_circles,
@@ -59,7 +61,7 @@ class GridSearch(Search):
 
 
 def diagnose_search(keys: GridKeys, attempt: Attempt) -> Diagnosis | None:
-    """From the smallest public case that shows a mistake of the search, if one does."""
+    """Diagnoses the smallest public case that shows a mistake in the search, if any does."""
     results = [each for each in attempt.results if not each.case.hidden and keys_of(each.case)]
     if keys.piece or all(result.passed for result in results):
         return None

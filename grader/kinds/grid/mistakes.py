@@ -1,4 +1,4 @@
-"""Mistakes in where a search of any grid goes."""
+"""Detects mistakes in where a search goes, on any grid."""
 
 from grader.i18n import N_, _
 from grader.kinds.grid.cells import (
@@ -53,6 +53,7 @@ def _is_outside(index: tuple[int, ...], sides: Cell) -> bool:
 
 
 def wraps_around(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+    """Detects a step over an edge that comes back in on the other side."""
     sides = shape(search.before)
     for visit in search.visits:
         cell, move = visit.cell, visit.move
@@ -66,12 +67,8 @@ def wraps_around(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
                     "A negative index counts from the far end, so it lands on {landing}."
                 )
                 landing = show_cell(from_the_end(search.before, cell))
-                return Mistake(
-                    "missing-bounds-check",
-                    message.format(cell=show_cell(cell), landing=landing),
-                    uses[0][1].line,
-                    visit.call.index,
-                )
+                text = message.format(cell=show_cell(cell), landing=landing)
+                return Mistake("missing-bounds-check", text, uses[0][1].line, visit.call.index)
         elif move and _comes_back_in(move, *sides) and visit.parent and visit.parent.cell:
             message = _("From {cell} the search steps over the edge and comes back in at {landing}.")
             text = message.format(cell=show_cell(visit.parent.cell), landing=show_cell(cell))
@@ -80,21 +77,27 @@ def wraps_around(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
 
 
 def _comes_back_in(move: Cell, rows: int, columns: int) -> bool:
-    """By `% N`, or by a flat index that runs from the end of one row into the next. Smaller grids are ambiguous."""
+    """Whether the move wraps around, by `% N` or by a flat index that runs from the end of one row into the next.
+
+    On a grid with three rows or columns or fewer, an ordinary step could look the same.
+    """
     down, across = map(abs, move)
     sideways = (down, across) == (0, columns - 1) or move in ((-1, columns - 1), (1, 1 - columns))
     return (rows > 3 and (down, across) == (rows - 1, 0)) or (columns > 3 and sideways)
 
 
 def runs_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
-    """With a table of its own in place of the grid, nothing crashes: the search just keeps going."""
+    """Detects a search that goes on outside the grid. It does not crash if it marks cells in a table of its own."""
     outside = [visit for visit in search.visits if visit.cell and not inside(search.before, visit.cell)]
-    astray = next((visit for visit in outside if any(child.move in search.moves for child in visit.children)), None)
-    if not astray or not astray.cell:
+    outsider = next((visit for visit in outside if any(child.move in search.moves for child in visit.children)), None)
+    if not outsider or not outsider.cell:
         return None
     message = _("The search steps to {cell}, outside the grid, and goes on from there.")
     return Mistake(
-        "missing-bounds-check", message.format(cell=show_cell(astray.cell)), astray.call.enter.line, astray.call.index
+        "missing-bounds-check",
+        message.format(cell=show_cell(outsider.cell)),
+        outsider.call.enter.line,
+        outsider.call.index,
     )
 
 
@@ -106,15 +109,15 @@ def walks_in_circles(search: Search, all_runs: AllRuns[Search]) -> Mistake | Non
         while trail and trail[-1] is not visit.parent:
             trail.pop()
         cells = [each.cell for each in trail]
-        # A loop over offsets may include (0, 0), which is sound once the cell is marked.
+        # A loop over offsets may include (0, 0), which is harmless once the cell is marked.
         among_moves = visit.move == (0, 0) and visit.parent and visit.parent.children[0].move in search.moves
         if visit.cell and (visit.move in search.moves or among_moves) and visit.cell in cells and None not in cells:
-            return _circle(search, [*trail[cells.index(visit.cell) :], visit])
+            return _circle_mistake(search, [*trail[cells.index(visit.cell) :], visit])
         trail.append(visit)
     return None
 
 
-def _circle(search: Search, circle: list[Visit]) -> Mistake:
+def _circle_mistake(search: Search, circle: list[Visit]) -> Mistake:
     again = circle[-1]
     cells = list(dict.fromkeys(show_cell(visit.cell or ()) for visit in circle))
     between = " → ".join(cells[1:] if len(cells) <= 5 else [*cells[1:3], "…", cells[-1]])
@@ -132,7 +135,7 @@ def _circle(search: Search, circle: list[Visit]) -> Mistake:
 
 
 def marks_another_cell(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
-    """A call tests its own cell, and then marks one that the search has neither looked at nor come to."""
+    """Detects a call that tests its own cell, and then marks one that the search has neither read nor entered."""
     first_look = {
         event.index: step for step, event in reversed(list(enumerate(search.run.trace))) if isinstance(event, Read)
     }
@@ -164,15 +167,21 @@ def through_wall(cell: Cell, line: int, step: int) -> Mistake:
 
 def jumps(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
     for visit in search.visits:
-        if visit.cell and (mistake := _illegal(search, visit)) and search.found_open(visit) and search.entered(visit):
-            # A recursion that takes its next cell from a list, or runs along corridors, jumps without cheating.
+        if (
+            visit.cell
+            and (mistake := _illegal_move(search, visit))
+            and search.found_open(visit)
+            and search.entered(visit)
+        ):
+            # A correct search may jump, if it takes cells from a list or follows corridors. Then it lands beside a
+            # marked cell.
             beside = (search.colour_when(moved(visit.cell, move), visit.call.index) for move in search.moves)
             if all(colour in (OPEN, WALL, None) for colour in beside):
                 return mistake
     return None
 
 
-def _illegal(search: Search, visit: Visit) -> Mistake | None:
+def _illegal_move(search: Search, visit: Visit) -> Mistake | None:
     if not (visit.cell and visit.parent and visit.parent.cell) or visit.move in ((0, 0), *search.moves):
         return None
     message = _("From {cell} the search moves to {target}, which is not one of its {count} neighbours.")
@@ -180,8 +189,11 @@ def _illegal(search: Search, visit: Visit) -> Mistake | None:
     return Mistake("illegal-move", text, visit.call.enter.line, visit.call.index)
 
 
-def passed_over(search: Search, *, or_refused: bool = False) -> list[tuple[Visit, Cell, Cell]]:
-    """Calls that gave up beside an open cell that was never tried: the call, the direction and the cell."""
+def untried_neighbours(search: Search, *, or_refused: bool = False) -> list[tuple[Visit, Cell, Cell]]:
+    """The calls that gave up beside an open cell that was never tried, each with the direction and that cell.
+
+    With `or_refused`, a cell also counts as untried if its call turned it down.
+    """
     taken = {visit.cell for visit in search.visits if not or_refused or search.entered(visit)}
     taken |= {write.cell for write in search.writes}
     return [
@@ -194,10 +206,10 @@ def passed_over(search: Search, *, or_refused: bool = False) -> list[tuple[Visit
 
 
 def never_tries_a_direction(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
-    for visit, direction, cell in passed_over(search):
+    for visit, direction, cell in untried_neighbours(search):
         if all_runs.moves and direction not in all_runs.moves:
-            if in_its_place := next(filter(None, (_illegal(search, child) for child in visit.children)), None):
-                return in_its_place
+            if illegal := next(filter(None, (_illegal_move(search, child) for child in visit.children)), None):
+                return illegal
             message = _("At {cell} the next step is {direction}, to {target}, but no call ever goes {direction}.")
             text = message.format(
                 cell=show_cell(visit.cell or ()), direction=_(DIRECTION_NAMES[direction]), target=show_cell(cell)

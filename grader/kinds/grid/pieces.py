@@ -1,7 +1,7 @@
-"""Where each call of a row-by-row search, such as N queens, has placed its piece.
+"""Works out where each call of a row-by-row search, such as N queens, placed its piece.
 
-Students keep the board in many forms. So every number that changes from one call to the next is tried as the
-column, and the first is taken that stays on the board and differs among the calls made for one row.
+Students keep the board in many forms. So every number that changes from one call to the next is tried as the column.
+The first one is taken that stays on the board and differs among the calls made for one row.
 """
 
 import re
@@ -23,13 +23,14 @@ class Placement(NamedTuple):
 
 
 def placed_cells(run: Run, side: int) -> dict[int, Cell]:
-    """By the trace position of a call. Empty if the run does not show them."""
+    """Each call's cell, by the call's position in the trace. Empty if the run does not show the cells."""
     placements = [each for each in _placements(run) if each.row < side]
     guesses = [dict(_columns(run, each)) for each in placements]
     sample = list(zip(placements, guesses, strict=True))[:SAMPLE_CALLS]
     for source in guesses[0] if guesses else ():
         tried = [(each.parent, columns.get(source)) for each, columns in sample]
-        for first in (0, 1):  # some count their columns from 1
+        # Some students count their columns from 1.
+        for first in (0, 1):
             if len(set(tried)) == len(tried) and all(column in range(first, side + first) for _parent, column in tried):
                 known = ((each, columns.get(source)) for each, columns in zip(placements, guesses, strict=True))
                 return {each.call.index: (each.row, column - first) for each, column in known if column is not None}
@@ -48,13 +49,14 @@ def _placements(run: Run) -> list[Placement]:
         if call.function == search:
             chains[call] = depth + 1, call
             found.append(Placement(depth, call, parent))
-    if sum(each.parent is None for each in found) > 1:  # a loop outside the search fills the first row
+    # With several outermost calls, a loop outside the search has filled the first row.
+    if sum(each.parent is None for each in found) > 1:
         return found
     return [each._replace(row=each.row - 1) for each in found if each.parent]
 
 
 def _columns(run: Run, placement: Placement) -> Iterator[tuple[Any, int]]:
-    """Each way to read the column off this call, with the column that it gives."""
+    """Each way to read a column from this call, with the column that it gives."""
     row, call, parent = placement
     before = dict(enumerate(parent.enter.args if parent else ()))
     for position, arg in enumerate(call.enter.args):
@@ -80,7 +82,7 @@ def _numbers(sketch: Any) -> list[int]:
 
 
 def _writes_before(run: Run, call: Activation) -> list[Write]:
-    """Those since the search was last entered, oldest first."""
+    """The writes since the search function was last entered, oldest first."""
     writes = []
     for position in range(call.index - 1, -1, -1):
         event = run.trace[position]

@@ -30,7 +30,7 @@ class GridKeys(Section, frozen=True, kw_only=True):
             raise ValueError(_("Give either `variable` or `argument`"))
 
     def value(self, call: Call) -> Any:
-        """The call's grid, or with `piece` its side. None if it has none that can be drawn."""
+        """The call's grid or, with `piece`, the side of its board. None if it has none that can be drawn."""
         if self.argument:
             value = call.args[self.argument - 1] if self.argument <= len(call.args) else None
         else:
@@ -44,15 +44,16 @@ class GridKeys(Section, frozen=True, kw_only=True):
 
 
 def with_grid(keys: GridKeys | None, case: Case) -> Case:
-    """The case, with its grid watched if it has one. Its `data` is a dict."""
+    """The case with its grid's reads and writes traced, if it has a grid. The case's `data` must be a dict."""
     if not keys or keys.value(case.call) is None:
         return case
-    watch = EVERY_LIST if keys.piece else keys.argument - 1 if keys.argument else keys.variable
+    place = keys.argument - 1 if keys.argument else keys.variable
+    watch = EVERY_LIST if keys.piece else place
     return replace(case, call=replace(case.call, watch=watch), data=case.data | {"grid": keys})
 
 
 def keys_of(case: Case) -> GridKeys | None:
-    """None unless the case has a grid to draw."""
+    """The `grid` keys, or None if the case has no grid to draw."""
     keys: GridKeys | None = case.data.get("grid")
     return keys if keys and keys.value(case.call) is not None else None
 

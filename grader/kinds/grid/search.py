@@ -1,7 +1,7 @@
-"""A run seen as a search: which call stood on which cell, and what it did there.
+"""Reads a run's trace as a search of a grid: which call was on which cell, and what it did there.
 
-Nothing here reads source. Which function is the search, and which of its arguments are the cell, is learnt
-from how calls line up with reads and writes of the grid.
+Nothing here reads source code. Which function is the search, and which of its arguments give the cell, is worked out
+from how the calls line up with the reads and writes of the grid.
 """
 
 from abc import ABC, abstractmethod
@@ -24,21 +24,26 @@ SAMPLE_CALLS = 30
 
 class SearchFunction(NamedTuple):
     function: Function
-    """The one that recurses."""
+    """The function that recurses."""
     coordinates: tuple[int, int] | None
-    """Where row and column are among its integer arguments. None: take the first cell that it touches."""
+    """The positions of the row and the column among its integer arguments.
+
+    With None, a call's cell is the first that it uses.
+    """
 
 
 class CellWrite(NamedTuple):
     step: int
     line: int
     cell: Cell
-    """As written, so perhaps negative."""
+    """The index as the code wrote it, so it may be negative."""
     old: int | None
     new: int
 
 
 class Visit(Struct, eq=False):
+    """One call of the search function, with the cell that it is for."""
+
     cell: Cell | None
     call: Activation
     parent: "Visit | None"
@@ -60,6 +65,7 @@ class Visit(Struct, eq=False):
         return self.cell[0] - self.parent.cell[0], self.cell[1] - self.parent.cell[1]
 
     def during(self, step: int) -> bool:
+        """Whether the call was running at this position in the trace."""
         return self.call.index < step and (self.call.end is None or step < self.call.end)
 
 
@@ -67,7 +73,7 @@ def _integers(call: Activation) -> list[int]:
     return [n for arg in call.enter.args for n in (arg if type(arg) is list else (arg,)) if type(n) is int][:6]
 
 
-def _first_touches(run: Run, call: Activation) -> list[Cell]:
+def _first_accesses(run: Run, call: Activation) -> list[Cell]:
     """The first cell that a call reads, then the first that it writes, before it calls its own function again."""
     cells: list[Cell] = []
     for position in range(call.index + 1, min(call.end or len(run.trace), call.index + 40)):
@@ -84,34 +90,39 @@ def _first_touches(run: Run, call: Activation) -> list[Cell]:
 
 
 def _unquoted(sketch: Any) -> Any:
-    """The trace has text in quotes."""
+    """Removes the quotes that the trace puts around text."""
     return sketch[1:-1] if isinstance(sketch, str) and sketch.startswith(("'", '"')) else sketch
 
 
 def find_search_function(runs: Sequence[Run]) -> SearchFunction | None:
+    """The recursive function, and the pair of its arguments, that best match the cells that its calls use."""
     fit: Counter[SearchFunction] = Counter()
-    touched: Counter[Function] = Counter()
+    accessed: Counter[Function] = Counter()
     for run in runs:
         calls = activations(run)
         recursive = {call.function for call in calls if call.reenters}
         for call in [call for call in calls if call.function in recursive][:SAMPLE_CALLS]:
-            numbers, touches = _integers(call), _first_touches(run, call)
-            touched[call.function] += bool(touches)
+            numbers, cells = _integers(call), _first_accesses(run, call)
+            accessed[call.function] += bool(cells)
             for row, column in permutations(range(len(numbers)), 2):
-                off = min((abs(numbers[row] - x) + abs(numbers[column] - y) for x, y in touches), default=2)
-                fit[SearchFunction(call.function, (row, column))] += {0: 100, 1: 60}.get(off, 0) + (
-                    (row, column) == (0, 1)
-                )
-    if not touched:  # nothing recursed, so the only call of the search is the first
+                off = min((abs(numbers[row] - x) + abs(numbers[column] - y) for x, y in cells), default=2)
+                points = {0: 100, 1: 60}.get(off, 0)  # a call may test a neighbour first, one cell away
+                if (row, column) == (0, 1):  # the usual order wins a tie
+                    points += 1
+                fit[SearchFunction(call.function, (row, column))] += points
+    # Nothing recursed, so the first call is the only call of the search.
+    if not accessed:
         first = next((call for run in runs for call in activations(run)[:1]), None)
         return SearchFunction(first.function, (0, 1)) if first and all(run.calls <= 1 for run in runs) else None
     best, points = max(fit.items(), key=lambda each: each[1], default=(None, 0))
-    if best and points >= 50 * touched[best.function]:
+    if best and points >= 50 * accessed[best.function]:
         return best
-    return SearchFunction(touched.most_common(1)[0][0], None)
+    return SearchFunction(accessed.most_common(1)[0][0], None)
 
 
 class Search(ABC):
+    """One run on one grid. `before` is the grid at the start, and `moves` are the steps that the task allows."""
+
     def __init__(
         self,
         result: CaseResult,
@@ -138,7 +149,7 @@ class Search(ABC):
 
     @cached_property
     def visits(self) -> list[Visit]:
-        """In the order of the calls."""
+        """The calls of the search function, in the order in which they were made."""
         found: list[Visit] = []
         nearest: dict[int, Visit | None] = {}
         for call in activations(self.run) if self._search_function else ():
@@ -153,7 +164,7 @@ class Search(ABC):
 
     def _cell(self, call: Activation, search_function: SearchFunction) -> Cell | None:
         if not search_function.coordinates:
-            return next(reversed(_first_touches(self.run, call)), None)
+            return next(reversed(_first_accesses(self.run, call)), None)
         numbers, (row, column) = _integers(call), search_function.coordinates
         return (numbers[row], numbers[column]) if len(numbers) > max(row, column) else None
 
@@ -183,12 +194,13 @@ class Search(ABC):
         return self._writes_by_cell.get(cell, []) if cell else []
 
     def colour_when(self, cell: Cell, step: int) -> int | None:
+        """The colour of a cell just before this position in the trace."""
         writes = self.writes_to(cell)
         earlier = bisect_left(writes, step, key=lambda write: write.step)
         return writes[earlier - 1].new if earlier else colour_at(self.before, cell)
 
     def found_open(self, visit: Visit) -> bool:
-        """Whether its cell was open when it was called, or was coloured for it just before."""
+        """Whether the call's cell was open at the start, and this is the first call for it."""
         if not visit.cell or colour_at(self.before, visit.cell) != OPEN:
             return False
         return self._first_visits[visit.cell] is visit
@@ -198,7 +210,7 @@ class Search(ABC):
         return {visit.cell: visit for visit in reversed(self.visits)}
 
     def entered(self, visit: Visit) -> bool:
-        """Whether the call took its cell, rather than turning it down."""
+        """Whether the call accepted its cell: it marked it, went on from it or answered yes."""
         return bool(visit.children or visit.said_yes or any(visit.during(p.step) for p in self.writes_to(visit.cell)))
 
     def accesses(self, visit: Visit) -> Iterator[tuple[int, Read | Write]]:

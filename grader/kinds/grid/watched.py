@@ -1,4 +1,4 @@
-"""Where a call and its run hold the grid."""
+"""Finds the grid among the arguments or globals of a call, or of its run."""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ def watched(call: Call, run: Run | None = None) -> Any:
     """The watched value before the call or, with its run, after it."""
     holder = run or call
     if isinstance(call.watch, int):
-        return (
-            holder.args[call.watch] if isinstance(holder.args, list | tuple) and call.watch < len(holder.args) else None
-        )
+        args = holder.args if isinstance(holder.args, list | tuple) else ()
+        return args[call.watch] if call.watch < len(args) else None
     return holder.globals.get(call.watch or "")

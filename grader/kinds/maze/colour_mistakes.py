@@ -1,4 +1,4 @@
-"""Mistakes in the colours that the search leaves."""
+"""Detects mistakes in the colours that a search leaves in the maze."""
 
 from grader.i18n import _
 from grader.kinds.grid.cells import BLOCKED, OPEN, PATH, Grid, cells_of, colour_at, repainted, show_cell
@@ -26,7 +26,7 @@ def leaves_no_colour(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
 
 
 def swaps_the_colours(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
-    # One maze is not enough: a search that never blocks looks swapped wherever there is no way out.
+    # Only a maze with a way out can show this. In any other, a search that never marks dead ends looks swapped too.
     if not search.after or not search.way_out or not _is_swapped(search, search.after):
         return None
     blocked, path = (show_value(search.assignment.colours.values[colour]) for colour in (BLOCKED, PATH))
@@ -39,7 +39,7 @@ def swaps_the_colours(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
 
 
 def _is_swapped(search: MazeSearch, after: Grid) -> bool:
-    """Whether the colouring is right once the two colours are exchanged. The ends are a matter of their own."""
+    """Whether the colouring is right once the two colours are exchanged. The start and the exit are not checked."""
     swap, ends = {BLOCKED: PATH, PATH: BLOCKED}, search.before.ends
     swapped = repainted(after, lambda cell, colour: PATH if cell in ends else swap.get(colour, colour))
     return bool(cells_of(after, PATH) - set(ends)) and not colouring_faults(search.before, swapped)
@@ -55,12 +55,8 @@ def reopens_dead_ends(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
         if visit.cell and visit.move != (0, 0) and visit.said_no and search.entered(visit):
             if visit.cell in failed and search.colour_when(visit.cell, visit.call.index) == BLOCKED:
                 message = _("{cell} is already known to be a dead end, but the search enters it again.")
-                return Mistake(
-                    "dead-end-reopened",
-                    message.format(cell=show_cell(visit.cell)),
-                    visit.call.enter.line,
-                    visit.call.index,
-                )
+                text = message.format(cell=show_cell(visit.cell))
+                return Mistake("dead-end-reopened", text, visit.call.enter.line, visit.call.index)
             failed.add(visit.cell)
     return None
 

@@ -1,4 +1,4 @@
-"""Could a correct backtracking search, in any neighbour order, have left this grid?"""
+"""Decides whether a correct backtracking search, in any order of neighbours, could have left a given colouring."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -10,18 +10,21 @@ WALK_STEPS = 5_000
 
 
 def colouring_faults(before: Maze, after: Grid, written: Sequence[Cell] = ()) -> dict[str, str]:
-    """Faults under "path" and "dead_ends". `written`, the order of the student's writes, only guides a search."""
+    """What is wrong, under the keys "path" and "dead_ends".
+
+    `written`, the order of the student's writes, only speeds it up.
+    """
     path, blocked = cells_of(after, PATH), cells_of(after, BLOCKED)
     walls = cells_of(before, WALL)
     faults = {}
     if broken := walls - cells_of(after, WALL):
-        faults["path" if before.way_out else "dead_ends"] = _about(broken, _("The wall at {cell} was changed."))
+        faults["path" if before.way_out else "dead_ends"] = _at_first_cell(broken, _("The wall at {cell} was changed."))
     elif before.way_out and before.exit not in flood([before.start], path):
         faults["path"] = _("The cells in the path colour do not join the start to the exit.")
     if odd := cells_of(after, OTHER) | (cells_of(after, WALL) - walls):
-        fault = _about(odd, _("{cell} holds neither the path colour nor the dead-end colour."))
+        fault = _at_first_cell(odd, _("{cell} holds neither the path colour nor the dead-end colour."))
     elif not before.way_out:
-        fault = _sealed_fault(before, path, blocked)
+        fault = _no_way_out_fault(before, path, blocked)
     else:
         fault = _dead_end_fault(after, before.exit, path, blocked)
         if not fault and not faults and not can_walk(path, *before.ends, written):
@@ -29,17 +32,17 @@ def colouring_faults(before: Maze, after: Grid, written: Sequence[Cell] = ()) ->
     return faults | {"dead_ends": fault} if fault else faults
 
 
-def _about(cells: set[Cell], message: str) -> str:
+def _at_first_cell(cells: set[Cell], message: str) -> str:
     return message.format(cell=show_cell(min(cells)))
 
 
-def _sealed_fault(before: Maze, path: set[Cell], blocked: set[Cell]) -> str:
+def _no_way_out_fault(before: Maze, path: set[Cell], blocked: set[Cell]) -> str:
     if path:
-        return _about(path, _("There is no way out, but {cell} has the path colour."))
+        return _at_first_cell(path, _("There is no way out, but {cell} has the path colour."))
     if missed := before.reachable - blocked:
-        return _about(missed, _("{cell} can be reached and leads nowhere, but is not coloured as a dead end."))
+        return _at_first_cell(missed, _("{cell} can be reached and leads nowhere, but is not coloured as a dead end."))
     if beyond := blocked - before.reachable:
-        return _about(beyond, _("{cell} is coloured, but cannot be reached from the start."))
+        return _at_first_cell(beyond, _("{cell} is coloured, but cannot be reached from the start."))
     return ""
 
 
@@ -47,20 +50,20 @@ def _dead_end_fault(after: Grid, goal: Cell, path: set[Cell], blocked: set[Cell]
     if not path and not blocked:
         return _("No cell is coloured.")
     onward = cells_of(after, OPEN) | {goal}
-    if hasty := {cell for cell in blocked if cell in onward or not onward.isdisjoint(neighbours(cell))}:
-        return _about(hasty, _("{cell} is coloured as a dead end, but the search can go on from it."))
-    if adrift := blocked - flood(path, path | blocked):
-        return _about(adrift, _("The dead end {cell} is not joined to the path."))
+    if too_early := {cell for cell in blocked if cell in onward or not onward.isdisjoint(neighbours(cell))}:
+        return _at_first_cell(too_early, _("{cell} is coloured as a dead end, but the search can go on from it."))
+    if detached := blocked - flood(path, path | blocked):
+        return _at_first_cell(detached, _("The dead end {cell} is not joined to the path."))
     return ""
 
 
 def can_walk(path: set[Cell], start: Cell, goal: Cell, written: Sequence[Cell] = ()) -> bool:
-    """Whether one walk from the start to the goal covers the cells, each once.
+    """Whether one walk from the start to the goal covers all the cells, each once.
 
-    That is hard in general, so the search is bounded, and doubt goes to the student. The order of the
-    writes, forwards or backwards, leads straight to the walk of a real search.
+    That is a hard problem in general, so the search is bounded, and says yes if it runs out of steps. For a real
+    search, the order of the writes leads straight to the walk, forwards or backwards.
     """
-    # Each step changes the chessboard colour, so the two colours are equally common but for the ends.
+    # On a chessboard each step changes colour, so apart from its ends a walk has as many black cells as white.
     if 2 * sum(map(_chessboard, path)) != _chessboard(start) + _chessboard(goal):
         return False
     first = {cell: position for position, cell in reversed(list(enumerate(written)))}
@@ -77,7 +80,7 @@ def _chessboard(cell: Cell) -> int:
 def _search(
     path: set[Cell], start: Cell, goal: Cell, rank: Callable[[Cell], int], steps: int, *, prune: bool
 ) -> bool | None:
-    """None if the steps ran out."""
+    """Looks for the walk depth first, trying neighbours in the order of `rank`. None if the steps ran out."""
     left = set(path)
     stack: list[tuple[Cell | None, Iterator[Cell]]] = [(None, iter([start]))]
     while stack:
@@ -91,11 +94,12 @@ def _search(
         left.remove(cell)
         if not left:
             return cell == goal
-        hopeless = cell == goal or (prune and _hopeless(cell, left, goal))
-        stack.append((cell, iter(() if hopeless else sorted(left.intersection(neighbours(cell)), key=rank))))
+        stuck = cell == goal or (prune and _cannot_finish(cell, left, goal))
+        stack.append((cell, iter(() if stuck else sorted(left.intersection(neighbours(cell)), key=rank))))
     return False
 
 
-def _hopeless(cell: Cell, left: set[Cell], goal: Cell) -> bool:
+def _cannot_finish(cell: Cell, left: set[Cell], goal: Cell) -> bool:
+    """Whether the cells that are left have fallen apart, or one of them could be entered but not left."""
     usable = left | {cell}
     return flood([goal], left) != left or any(len(usable.intersection(neighbours(each))) < 2 for each in left - {goal})

@@ -1,4 +1,4 @@
-"""A case's mazes, ready to be shown."""
+"""Draws a case's mazes, as HTML for the page and as characters for the terminal."""
 
 from functools import lru_cache
 
@@ -15,7 +15,7 @@ CLASSES = "owbpq"
 
 
 def pictures(assignment: MazeAssignment, result: CaseResult) -> list[tuple[str, Grid]]:
-    """Captions and grids: before, after, and the reference's where it ran."""
+    """The captions and grids to show: before the search, after it, and after the reference's search if it ran."""
     grids = (
         (_("Before"), result.case.data),
         (_("Yours"), assignment.final_grid(result.case, result.run)),
@@ -25,7 +25,7 @@ def pictures(assignment: MazeAssignment, result: CaseResult) -> list[tuple[str, 
 
 
 def _labels(assignment: MazeAssignment, maze: Maze) -> dict[Cell, str]:
-    """The start and the exit, unless they are plain cells in the usual corners."""
+    """Letters for the start and the exit, unless they are unmarked cells in the usual corners."""
     colours = assignment.colours
     corners = (0, 0), (len(maze) - 1, len(maze[0]) - 1)
     if maze.ends == corners and colours.start is None and colours.exit is None:
@@ -55,7 +55,7 @@ def board(assignment: MazeAssignment, result: CaseResult) -> str:
 
 
 def replay_is_whole(assignment: MazeAssignment, result: CaseResult) -> bool:
-    """False if the code coloured a copy, or replaced rows: the trace does not see those writes."""
+    """Whether replaying the trace gives the final grid. The trace misses writes to a copy, and replaced rows."""
     search = MazeSearch(assignment, result, None)
     if result.run.stop or result.run.trace_cut or not search.after:
         return not search.finished or result.run.trace_cut

@@ -1,4 +1,4 @@
-"""The verdict on one case, and the points for all of them."""
+"""Judges one maze, and works out the points for all of them."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -18,7 +18,10 @@ TITLES = {"answer": N_("Answer"), "path": N_("Path"), "dead_ends": N_("Dead ends
 
 
 def judge(assignment: MazeAssignment, case: Case, run: Run, expected: Run | None) -> dict[str, str]:
-    """The right answer is read off the grid; the reference is held to the same one. Probes have no `expected`."""
+    """What is wrong, by criterion.
+
+    The right answer comes from the grid, so a maze that we make up needs no `expected`.
+    """
     if run.stop:
         return dict.fromkeys(("answer", "path", "dead_ends"), describe_stop(run))
     faults = {}
@@ -50,7 +53,7 @@ def score(attempt: Attempt) -> list[Criterion]:
     solvable = [result for result in results if result.case.data.way_out]
     sealed = [result for result in results if not result.case.data.way_out]
     shares = {
-        # A product, so that always giving the same answer earns nothing.
+        # The shares are multiplied, so that always giving the same answer earns nothing.
         "answer": _share(solvable, "answer") * _share(sealed, "answer"),
         "path": _share(solvable or results, "path"),
         "dead_ends": _share(results, "dead_ends"),

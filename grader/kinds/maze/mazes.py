@@ -1,4 +1,4 @@
-"""A maze, and its rows as text."""
+"""The Maze type: reading one from text, writing it as text, and making random ones."""
 
 import random
 import re
@@ -46,7 +46,7 @@ class BadGrid(ValueError):
 def parse(
     lines: Sequence[str], letters: Mapping[str, str] = LETTERS, ends: Sequence[Cell] = CORNERS, *, square: bool = False
 ) -> Maze:
-    """`ends` hold unless the rows mark their own."""
+    """Reads a maze. `ends` are its start and exit, unless the rows mark their own."""
     rows = _rows(lines, letters)
     if not 1 <= len(rows) <= LARGEST:
         raise BadGrid(_("A maze needs 1 to {most} rows; this has {rows}.").format(most=LARGEST, rows=len(rows)))
@@ -61,7 +61,7 @@ def parse(
 
 
 def _rows(lines: Sequence[str], letters: Mapping[str, str]) -> list[tuple[int, str]]:
-    """Each with its line. Spaces, commas, quotes and brackets that are no cells, and empty lines, do not matter."""
+    """Each row with its line number. Empty lines are skipped, and so is punctuation that does not stand for a cell."""
     filler = {ord(each): None for each in " \t\r\xa0,;[]{}\"'" if each not in letters.values()}
     rows = [(number, row) for number, line in enumerate(lines) if (row := line.translate(filler))]
     if len(rows) == 1:  # one line may hold all the rows, as in 00/10 or 00 10
@@ -96,7 +96,7 @@ def _marked(rows: Sequence[tuple[int, str]], mark: str) -> Cell | None:
 
 
 def format_maze(maze: Maze, letters: Mapping[str, str] = LETTERS, ends: Sequence[Cell] = CORNERS) -> str:
-    """What `parse` reads back, with the same letters and ends."""
+    """The maze on one line, in a form that `parse` reads back with the same letters and ends."""
     rows = [[letters["wall" if colour == WALL else "open"] for colour in row] for row in maze]
     for name, (x, y), usual in zip(("start", "exit"), maze.ends, ends, strict=True):
         if (x, y) != from_the_end(maze, usual):
@@ -105,7 +105,7 @@ def format_maze(maze: Maze, letters: Mapping[str, str] = LETTERS, ends: Sequence
 
 
 def random_mazes(size: Cell, walls: float, seed: int, ends: Sequence[Cell] = CORNERS) -> Iterator[Maze]:
-    """Start and exit are open. Only `random()` is used: Python keeps its sequence the same in every version."""
+    """Endless random mazes with an open start and exit. They are the same in every version of Python."""
     chance, (rows, columns) = random.Random(seed).random, size
     empty: Grid = ((OPEN,) * columns,) * rows
     kept = Maze(empty, ends).ends

@@ -1,4 +1,4 @@
-"""Small mazes that bring a mistake into the open, and shrinking for the mistakes that none of them shows."""
+"""Makes small mazes that show a mistake clearly, and shrinks a failing maze if none of those shows it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle, product
@@ -7,7 +7,7 @@ from grader.kinds.grid.cells import OPEN, WALL, Cell, Grid, cells_of, inside, mo
 from grader.kinds.maze.mazes import Maze, parse, random_mazes
 from grader.kinds.maze.schema import MazeAssignment
 
-# Simplest first. Between them they need each direction, each edge, and a retreat from each kind of fork.
+# The simplest come first. Together they need every direction, every edge, and backtracking from every kind of fork.
 SQUARES = (
     "00/10", "01/00", "00/00", "00/11", "01/10", "00/01", "10/00",
     "000/011/000", "000/010/010", "001/011/000", "011/100/000", "010/110/000", "000/111/000", "001/001/110",
@@ -19,7 +19,7 @@ OTHER_ENDS = ("E0/1S", "E1/0S", "1S/E0", "0E0/0S1/000", "S0E/010/000", "000/S1E/
 
 
 class ProbeMazes:
-    """What the public mazes have in common. A student may rely on it, so every maze of ours keeps to it."""
+    """Makes mazes that are laid out like the public ones, since a student may rely on what those have in common."""
 
     def __init__(self, assignment: MazeAssignment, public: Sequence[Maze]) -> None:
         self._assignment = assignment
@@ -50,7 +50,7 @@ class ProbeMazes:
         return self._like_the_cases(Maze(cells))
 
     def smaller(self, maze: Maze) -> list[Maze]:
-        """With a row and a column dropped, or in a rectangle one of the two."""
+        """The maze with a row and a column removed or, if rectangles are allowed, with only one of the two."""
         return list(dict.fromkeys(filter(None, (self._without(maze, *each) for each in self._cuts(maze)))))
 
     def _cuts(self, maze: Maze) -> Iterator[tuple[int | None, int | None]]:
@@ -72,7 +72,7 @@ class ProbeMazes:
         return self._with_ends(grid, ends)
 
     def _like_the_cases(self, maze: Maze) -> Maze | None:
-        """Turned so that it starts in the assignment's corner, and with a wall round it if the cases have one."""
+        """The maze mirrored to start in the assignment's corner, with a wall around it if the cases have one."""
         down, across = (-1 if index < 0 else 1 for index in self._assignment.start)
         grid = tuple(row[::across] for row in maze[::down])
         ends = [(x if down > 0 else len(grid) - 1 - x, y if across > 0 else len(grid[0]) - 1 - y) for x, y in maze.ends]

@@ -1,4 +1,4 @@
-"""Is it the search that recurses, or only something beside it?"""
+"""Decides whether the maze is searched by recursion, and not by a loop with some unrelated recursion beside it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,18 +9,18 @@ from grader.model.calls import Activation, activations, recurses
 from grader.model.runs import Read, Run, Write, remembered
 from grader.model.verdicts import Attempt, Case, CaseResult
 
-SIZEABLE = 8
-"""Cells that a run must colour before it says anything about how the search works."""
+ENOUGH_CELLS = 8
+"""A run must colour this many cells before it shows how the search works."""
 LEVELS = 3
 
 
 def search_recurses(attempt: Attempt) -> bool | None:
-    """None when the code failed before it could show either.
+    """Whether the search is recursive. None if the code failed before it could show that.
 
-    Mazes with and without a way out must each show it once: recursion that only paints a path found by a
-    loop has nothing to do where there is no path.
+    It must be shown both on a maze with a way out and on one without. A recursion that only colours a path found by a
+    loop has nothing to do when there is no path.
     """
-    verdicts = [shown for way_out in (True, False) if (shown := _shown(attempt, way_out)) is not None]
+    verdicts = [shown for way_out in (True, False) if (shown := _recursion_shown(attempt, way_out)) is not None]
     if verdicts:
         return all(verdicts)
     if any(_tries_to_search(result.run) for result in attempt.results):
@@ -32,7 +32,10 @@ def search_recurses(attempt: Attempt) -> bool | None:
 
 
 def _tries_to_search(run: Run) -> bool:
-    """A recursion that moves on, and looks at the maze or branches. One that never ends must have a base case."""
+    """Whether a recursion changes its arguments, and reads the maze or branches.
+
+    An endless one must also have a base case.
+    """
     endless = run.stop and run.stop.reason in ("depth", "steps")
     for tree in _trees(run):
         inner = [call for call in tree if call.reenters]
@@ -44,29 +47,32 @@ def _tries_to_search(run: Run) -> bool:
 
 
 def needs_trace(assignment: MazeAssignment, case: Case, passed: Sequence[CaseResult]) -> bool:
-    """Whether a trace of this case could add to what the cases before it have shown."""
-    shown = {each.case.data.way_out for each in passed if each.run.trace and _shows_it(assignment, each)}
-    return not shown or (case.data.way_out not in shown and len(case.data.reachable) >= SIZEABLE)
+    """Whether a trace of this case could show anything about the recursion that the earlier cases have not."""
+    shown = {each.case.data.way_out for each in passed if each.run.trace and _shows_recursion(assignment, each)}
+    return not shown or (case.data.way_out not in shown and len(case.data.reachable) >= ENOUGH_CELLS)
 
 
-def _shown(attempt: Attempt, way_out: bool) -> bool | None:
+def _recursion_shown(attempt: Attempt, way_out: bool) -> bool | None:
+    """Whether the mazes with, or without, a way out show a recursive search. None if they show neither."""
     assignment = attempt.assignment
     alike = (each for each in attempt.results if each.case.data.way_out == way_out)
     traced = [each for each in alike if each.run.trace and not each.run.stop]
-    if any(_shows_it(assignment, each) for each in traced):
+    if any(_shows_recursion(assignment, each) for each in traced):
         return True
-    # A wrong search may run down one line of cells without looking around, just as a decoy that only paints does.
-    telling = (each for each in traced if each.passed or not _colours_at_depth(each.run))
-    sizeable = [(each.run, coloured) for each in telling if (coloured := _coloured(assignment, each)) >= SIZEABLE]
+    # A wrong search may follow one line of cells without looking around. That looks like a recursion that only colours.
+    informative = (each for each in traced if each.passed or not _colours_at_depth(each.run))
+    sizeable = [
+        (each.run, coloured) for each in informative if (coloured := _cells_coloured(assignment, each)) >= ENOUGH_CELLS
+    ]
     if not sizeable:
         return None
-    return any(_explores_a_copy(*each) for each in sizeable) and _follows_the_maze(attempt)
+    return any(_explores_a_copy(*each) for each in sizeable) and _depends_on_the_maze(attempt)
 
 
-def _shows_it(assignment: MazeAssignment, result: CaseResult) -> bool:
+def _shows_recursion(assignment: MazeAssignment, result: CaseResult) -> bool:
     def look() -> bool:
-        coloured = _coloured(assignment, result)
-        return coloured >= SIZEABLE and _colours_as_it_recurses(result.run, coloured)
+        coloured = _cells_coloured(assignment, result)
+        return coloured >= ENOUGH_CELLS and _colours_as_it_recurses(result.run, coloured)
 
     return remembered(result.run, "search recurses", look)
 
@@ -76,7 +82,7 @@ def _colours_at_depth(run: Run) -> bool:
     return any(isinstance(run.trace[position], Write) for call in deep for position in call.accesses)
 
 
-def _coloured(assignment: MazeAssignment, result: CaseResult) -> int:
+def _cells_coloured(assignment: MazeAssignment, result: CaseResult) -> int:
     after = assignment.final_grid(result.case, result.run) or ()
     return sum(
         old != new for rows in zip(result.case.data, after, strict=False) for old, new in zip(*rows, strict=True)
@@ -94,7 +100,7 @@ def _trees(run: Run) -> Iterator[list[Activation]]:
 
 
 def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
-    """One recursion colours a good part of the maze at several depths, and looks around or chooses as it goes."""
+    """Whether one recursion colours much of the maze at several depths, and reads neighbours or branches as it goes."""
     for tree in _trees(run):
         touched = [(call.recursion, run.trace[position]) for call in tree for position in call.accesses]
         written = {(depth, event.index) for depth, event in touched if isinstance(event, Write)}
@@ -107,11 +113,11 @@ def _colours_as_it_recurses(run: Run, coloured: int) -> bool:
 
 
 def _explores_a_copy(run: Run, coloured: int) -> bool:
-    """For a search on data of its own: one recursion that branches and meets about as many states as cells."""
+    """For code that searches a copy of the maze: whether one recursion branches, and has a state for each cell."""
     for tree in _trees(run):
         # Objects, or no arguments at all, do not show whether two calls met the same state.
-        legible = any(isinstance(arg, int | list) for call in tree[1:] for arg in call.enter.args)
-        states = len({repr(call.enter.args) for call in tree}) if legible else len(tree)
+        comparable = any(isinstance(arg, int | list) for call in tree[1:] for arg in call.enter.args)
+        states = len({repr(call.enter.args) for call in tree}) if comparable else len(tree)
         if _branches(tree) and states >= coloured and max(call.recursion for call in tree) >= LEVELS:
             return True
     return False
@@ -123,8 +129,8 @@ def _branches(tree: list[Activation]) -> bool:
     return len(levels) > len(set(levels))
 
 
-def _follows_the_maze(attempt: Attempt) -> bool:
-    """A recursion that is the same for all mazes of one size, such as a sweep of the grid, searches none."""
+def _depends_on_the_maze(attempt: Attempt) -> bool:
+    """False if the recursion is the same for all mazes of one size, as a sweep over the grid is."""
     shapes = defaultdict(list)
     for result in attempt.results:
         shapes[shape(result.case.data)].append(tuple(len(tree) for tree in _trees(result.run)))

@@ -1,9 +1,9 @@
-"""Mistakes in how answers travel back up."""
+"""Detects mistakes in how a search passes its answers back to the caller."""
 
 from grader.i18n import _
 from grader.kinds.grid.cells import show_cell
 from grader.kinds.grid.detection import Mistake, at_edge
-from grader.kinds.grid.mistakes import passed_over
+from grader.kinds.grid.mistakes import untried_neighbours
 from grader.kinds.grid.search import Visit
 from grader.kinds.maze.search import AllRuns, MazeSearch
 from grader.model.notation import show_constant
@@ -42,7 +42,10 @@ def _reached_the_exit(search: MazeSearch, visit: Visit) -> bool:
 
 
 def _returns_at_once(parent: Visit, child: Visit, all_runs: AllRuns) -> bool:
-    """Whether success leads to a return of its own: the answer was heard, and only the value is missing."""
+    """Whether a yes leads to a `return` of its own.
+
+    Then the answer was used, and only the returned value is missing.
+    """
     failures = {
         visit.call.leave.line
         for search in all_runs.searches
@@ -55,17 +58,19 @@ def _returns_at_once(parent: Visit, child: Visit, all_runs: AllRuns) -> bool:
 def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     if not search.finished or "answer" not in search.result.faults:
         return None
-    silent = [visit for visit in search.visits if visit.call.returned and visit.call.answer is None and visit.cell]
-    # None from a dead end works as a no; it matters at the exit, on the way back from it, and at the top.
-    telling = [
+    returned_none = [
+        visit for visit in search.visits if visit.call.returned and visit.call.answer is None and visit.cell
+    ]
+    # At a dead end, None works as a no. It matters only at the exit, on the way back from it, and in the first call.
+    important = [
         visit
-        for visit in silent
+        for visit in returned_none
         if _answers_by_returning(all_runs) or search.run.value is None
         if not visit.parent
         or (visit.cell == search.exit and search.entered(visit))
         or any(c.said_yes for c in visit.children)
     ]
-    visit = min(telling, key=lambda each: each.call.end or 0, default=None)
+    visit = min(important, key=lambda each: each.call.end or 0, default=None)
     if visit and visit.cell and visit.call.leave and (visit.parent or search.run.value is None):
         message = _("The call for {cell} ends without a return value, so its caller gets {none} instead of an answer.")
         message = message.format(cell=show_cell(visit.cell), none=show_constant(None))
@@ -90,7 +95,7 @@ def says_yes_after_failing(search: MazeSearch, all_runs: AllRuns) -> Mistake | N
 
 
 def gives_up_early(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
-    for visit, direction, cell in sorted(passed_over(search), key=lambda each: each[0].call.end or 0):
+    for visit, direction, cell in sorted(untried_neighbours(search), key=lambda each: each[0].call.end or 0):
         if not visit.children:
             continue
         last = visit.children[-1]

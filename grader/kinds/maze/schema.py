@@ -42,12 +42,12 @@ class Colours(Section, frozen=True, kw_only=True):
 
     @property
     def values(self) -> tuple[int | str, ...]:
-        """In the order of the standard colours."""
+        """The four values, in the order of the standard colours."""
         return self.pathway, self.wall, self.blocked, self.path
 
     @property
     def letters(self) -> dict[str, str]:
-        """How the rows of a case are written."""
+        """The letters with which the rows of a case are written."""
         if isinstance(self.wall, int):
             return LETTERS
         own = {"open": self.pathway, "wall": self.wall, "start": self.start, "exit": self.exit}
@@ -59,7 +59,10 @@ class Colours(Section, frozen=True, kw_only=True):
         return self.values.index(value) if value in self.values else OTHER
 
     def standard_grid(self, rows: Any, maze: Maze, *, finished: bool) -> Grid | None:
-        """A start or exit that keeps its mark counts as coloured, since many courses leave the marks in place."""
+        """The student's rows in the standard colours, or None if they are not a grid of the maze's size.
+
+        A start or exit that keeps its mark counts as rightly coloured, since many courses leave the marks in place.
+        """
         if not isinstance(rows, list | tuple) or len(rows) != len(maze):
             return None
         if not all(isinstance(row, list | tuple | str) and len(row) == len(maze[0]) for row in rows):
@@ -76,7 +79,7 @@ class Colours(Section, frozen=True, kw_only=True):
         return repainted(grid, kept.get)
 
     def cells(self, maze: Maze) -> list[list[int | str]]:
-        """What the student's code is given."""
+        """The maze in the assignment's own values, as the student's code gets it."""
         values = self.values
         rows = [[values[colour] for colour in row] for row in maze]
         for (x, y), mark in zip(maze.ends, (self.start, self.exit), strict=True):
@@ -170,7 +173,7 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
         return Case(name, call, hidden, maze)
 
     def final_grid(self, case: Case, run: Run) -> Grid | None:
-        """In the standard colours, or None if what came back is no grid of the right size."""
+        """The maze after the run in the standard colours, or None if it is no longer a grid of the right size."""
         rows = watched(case.call, run)
         return remembered(run, "grid", lambda: self.colours.standard_grid(rows, case.data, finished=not run.stop))
 

@@ -1,11 +1,11 @@
-"""Mistakes in how a search treats the maze's walls, edges and exit."""
+"""Detects mistakes in how a search treats the maze's walls, edges and exit."""
 
 import re
 
 from grader.i18n import _
 from grader.kinds.grid.cells import WALL, colour_at, inside, shape, show_cell
 from grader.kinds.grid.detection import Mistake, at_edge
-from grader.kinds.grid.mistakes import passed_over, through_wall, walks_on_a_wall
+from grader.kinds.grid.mistakes import through_wall, untried_neighbours, walks_on_a_wall
 from grader.kinds.grid.search import Visit
 from grader.kinds.maze.search import AllRuns, MazeSearch
 from grader.model.runs import Read, Write
@@ -67,14 +67,11 @@ def stops_at_the_wrong_cell(search: MazeSearch, all_runs: AllRuns) -> Mistake | 
         looked_around = any(event.index not in (cell, (-1, -1)) for _step, event in search.accesses(visit))
         if visit.said_yes and cell != search.exit and not visit.children and not looked_around:
             if not all_runs.moves and _exit_lines(all_runs) - {leave.line}:
-                return None  # the exit has a test of its own, and this yes comes from elsewhere
+                # The exit has a test of its own on another line, so this yes is a different mistake.
+                return None
             message = _("The search reports success at {cell}, but the exit is {exit}.")
-            return Mistake(
-                "wrong-exit",
-                message.format(cell=show_cell(cell), exit=show_cell(search.exit)),
-                leave.line,
-                visit.call.end,
-            )
+            text = message.format(cell=show_cell(cell), exit=show_cell(search.exit))
+            return Mistake("wrong-exit", text, leave.line, visit.call.end)
         if cell == search.exit and visit.said_no and (visit.children or looked_around):
             message = _("The search is at the exit {exit}, but does not see that, and goes on.")
             return Mistake("wrong-exit", message.format(exit=show_cell(cell)), None, visit.call.index)
@@ -106,11 +103,11 @@ def refuses_every_cell(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
 
 
 def refuses_an_edge(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
-    """A bounds test that is too strict. No code of its own names it, but the run shows what to look at."""
+    """Detects a bounds test that is too strict. There is no finding code for it, but the message names the cell."""
     refused = [visit.cell for visit in search.visits[:1] if search.found_open(visit) and not search.entered(visit)]
     refused += [
         cell
-        for _visit, direction, cell in passed_over(search, or_refused=True)
+        for _visit, direction, cell in untried_neighbours(search, or_refused=True)
         if cell == search.exit or (at_edge(search, cell, direction) and direction not in all_runs.edges_entered)
     ]
     if not refused or not refused[0] or not search.finished or "answer" not in search.result.faults:
@@ -121,7 +118,7 @@ def refuses_an_edge(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
 
 
 def _refusal(visit: Visit | None, all_runs: AllRuns) -> tuple[int | None, int | None]:
-    """The line and step at which a call turned its cell down. Saying no is sound: the test before it is at fault."""
+    """The line and the step at which a call turned its cell down. The line is that of the `if` above the `return`."""
     if not visit or not visit.call.leave:
         return None, None
     line = visit.call.leave.line

@@ -14,7 +14,7 @@ from grader.i18n import _
 from grader.kinds import acceptance
 from grader.kinds.base import CaseKind, file_fault, filled, tolerance_of
 from grader.kinds.printed import Comparison
-from grader.kinds.program.prompts import readings, wordings
+from grader.kinds.program.prompts import reference_outputs, student_outputs
 from grader.kinds.program.schema import ProgramAssignment
 from grader.kinds.recipes import Literals
 from grader.model.runs import Call, Run
@@ -60,7 +60,7 @@ class Program(CaseKind[ProgramAssignment]):
         return _case(filled(stdin, entry, values), tuple(filled(str(arg), entry, values) for arg in args), data)
 
     def own_case(self, assignment: ProgramAssignment, text: str, origin: str) -> Case:
-        """With the arguments and files of the first public case."""
+        """A case for a student's own input, with the arguments and files of the first public case."""
         typed = text.replace("\\n", "\n") if origin == "--input" else text
         model = min(self.cases(assignment), key=lambda case: case.hidden)
         inputs = Call(()) if model.hidden else model.call
@@ -85,7 +85,8 @@ class Program(CaseKind[ProgramAssignment]):
         return {aspect: fault for aspect, fault in faults.items() if fault}
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
-        if all(result.passed for result in attempt.results):  # correct work need not load the detectors
+        # The detectors are slow to import, and correct work does not need them.
+        if all(result.passed for result in attempt.results):
             return Diagnosis()
         from grader.diagnosis.causes import diagnose
 
@@ -110,7 +111,9 @@ class Program(CaseKind[ProgramAssignment]):
             or comparison.same(wanted, got)
         ):
             printed = got.splitlines()
-            return "\n".join([*lines, _("output:"), *printed[:SHOWN_LINES], *["…"] * (len(printed) > SHOWN_LINES)])
+            if len(printed) > SHOWN_LINES:
+                printed[SHOWN_LINES:] = ["…"]
+            return "\n".join([*lines, _("output:"), *printed])
         return "\n".join([*lines, *comparison.diff(wanted, got)])
 
 
@@ -123,10 +126,12 @@ def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
 
 
 def _texts(case: Case, run: Run, expected: Run) -> tuple[Comparison, str, str]:
-    """How to compare, the expected text, and the reading of the output that is nearest to it."""
+    """The comparison to use, and the forms of the expected and the printed text that match, or else are nearest."""
     comparison: Comparison = case.data["comparison"]
-    reference = wordings(expected) if case.data["stdout"] is None else [case.data["stdout"]]
-    pairs = sorted(dict.fromkeys(product(reference, readings(run))), key=lambda pair: abs(len(pair[0]) - len(pair[1])))
+    reference = reference_outputs(expected) if case.data["stdout"] is None else [case.data["stdout"]]
+    pairs = sorted(
+        dict.fromkeys(product(reference, student_outputs(run))), key=lambda pair: abs(len(pair[0]) - len(pair[1]))
+    )
     return comparison, *next((pair for pair in pairs if comparison.same(*pair)), pairs[0])
 
 
@@ -135,7 +140,9 @@ def _accept_decision(case: Case, run: Run, expected: Run) -> acceptance.Decision
     args = (*case.call.argv, case.call.stdin)
     wanted = expected.output if case.data["stdout"] is None else case.data["stdout"]
     comparison = Comparison("exact" if case.data["comparison"].whitespace == "exact" else "trailing")
-    wanted, *texts = ("\n".join(piece.key for piece in comparison.pieces(text)) for text in (wanted, *readings(run)))
+    wanted, *texts = (
+        "\n".join(piece.key for piece in comparison.pieces(text)) for text in (wanted, *student_outputs(run))
+    )
     opening = _("The output is wrong.")
     decisions = [acceptance.ask(case.data["accept"], (args, text, wanted), opening) for text in dict.fromkeys(texts)]
     return min(decisions, key=lambda each: (bool(each.fault), bool(each.error)))

@@ -1,4 +1,4 @@
-"""From failed tests to findings. A failed assertion is traced to the student's call whose answer it checked."""
+"""Turns failed tests into findings. A failed assertion is traced to the student's call whose answer it checked."""
 
 import re
 from difflib import get_close_matches
@@ -23,9 +23,11 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         hidden = [result.case.name for result in attempt.results if not result.passed]
         message = _("A hidden test failed. Only pass or fail is known of it.")
         return Diagnosis(tuple(finding(LESSONS, "wrong-answer", message, case=name) for name in hidden[:1]))
-    unfit = {verdict_of(each.run).outcome: each for each in reversed(public) if _is_unfit(each)}
-    found = [_unfit(attempt, result) for result in unfit.values()]
-    general = causes.diagnose(replace(attempt, results=tuple(each for each in public if not _is_unfit(each))))
+    mismatches = {verdict_of(each.run).outcome: each for each in reversed(public) if _is_interface_mismatch(each)}
+    found = [_interface_finding(attempt, result) for result in mismatches.values()]
+    general = causes.diagnose(
+        replace(attempt, results=tuple(each for each in public if not _is_interface_mismatch(each)))
+    )
     by_name, example = {result.case.name: result for result in public}, general.example
     for cause in general.findings:
         result = by_name.get(cause.case or "")
@@ -33,18 +35,19 @@ def diagnose(attempt: Attempt) -> Diagnosis:
             cause, step = _traced_to_a_line(attempt, result, cause)
             example = replace(example, wrong_step=step) if example and example.result.case == result.case else example
         found.append(cause)
-    if unfit:
-        first = next(iter(unfit.values()))
+    if mismatches:
+        first = next(iter(mismatches.values()))
         example = Example(first, rerun=("--case", first.case.name))
     return Diagnosis(tuple(found), example)
 
 
-def _is_unfit(result: CaseResult) -> bool:
+def _is_interface_mismatch(result: CaseResult) -> bool:
+    """Whether the test could not call the student's code, because a name is missing or its parameters differ."""
     stop = result.run.stop
     return bool(stop and stop.reason not in LOAD_FAILURES and verdict_of(result.run).outcome in CODES)
 
 
-def _unfit(attempt: Attempt, result: CaseResult) -> Finding:
+def _interface_finding(attempt: Attempt, result: CaseResult) -> Finding:
     verdict, advice = verdict_of(result.run), ""
     name = re.sub(r".*\.|\(.*", "", verdict.message.partition("(")[0])
     defined = set(re.findall(r"\w+", attempt.source)) & attempt.language.functions(attempt.source)
@@ -58,7 +61,8 @@ def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> t
     call = _checked_call(result, len(source_lines(attempt.source)))
     if not call:
         return plain, None
-    if not call.leave:  # the trace was cut
+    # The trace ends before the call does.
+    if not call.leave:
         return replace(plain, line=call.enter.start), None
     if call.answer is None and re.search(r"\bNone|\bnull\b|Got nothing", verdict_of(result.run).message):
         trace = result.run.trace[call.index : (call.end or 0) + 1]
@@ -69,9 +73,10 @@ def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> t
 
 
 def _checked_call(result: CaseResult, last_line: int) -> Activation | None:
-    """The last one that the failed statement names, or else the last of all.
+    """The student's last call that the failed statement names, or else the last call of all.
 
-    After the failure the runner may call `__repr__` or `__eq__` for its message, and a fixture may clean up.
+    The very last call may be unrelated: after a failure the runner may call `__repr__` or `__eq__`, and a fixture may
+    clean up.
     """
     verdict = verdict_of(result.run)
     if verdict.outcome != "failed":
@@ -83,5 +88,5 @@ def _checked_call(result: CaseResult, last_line: int) -> Activation | None:
 
 
 def _is_named(call: Activation, names: set[str]) -> bool:
-    """`len(stack)` names `__len__`."""
+    """Underscores are ignored, so that `len(stack)` names `__len__`."""
     return call.enter.function.strip("_") in names

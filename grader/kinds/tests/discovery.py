@@ -1,4 +1,4 @@
-"""Runs the reference against the suite. That run fixes which tests there are."""
+"""Finds a suite's tests by running it on the reference. Every student is graded on that same list."""
 
 import re
 from collections.abc import Sequence
@@ -20,9 +20,9 @@ from grader.model.suites import ListedTest, Suite
 from grader.model.verdicts import Submission
 from grader.plugins.parts import Language
 
-TESTS = 1000
+MOST_TESTS = 1000
 Cuts = dict[str, str]
-"""The text of each file that hidden tests were cut from."""
+"""For each file that holds hidden tests beside visible ones, its text without the hidden tests."""
 
 
 class Discovery:
@@ -31,7 +31,9 @@ class Discovery:
         self._session = language.suite_runner().session(reference, assignment, whole)
 
     def run(self, layout: Layout) -> tuple[tuple[KnownTest, ...], Cuts]:
-        """Each test runs as a student's will: the hidden ones together, and the others with those cut out."""
+        """Runs each test as a student's will be run: a hidden one in the whole suite, and the others in the visible
+        suite.
+        """
         with self._session:
             listed = [
                 replace(test, hidden=test.hidden or any(entry.picks(test.name) for entry in layout.secrets))
@@ -69,6 +71,7 @@ class Discovery:
         return cuts
 
     def _require_clean_cut(self, listed: Sequence[ListedTest], visible: Suite) -> None:
+        """Checks that cutting removed every hidden test and no other."""
         advice = _("Move the hidden tests to a file of their own, under `hidden_tests`.")
         left = {test.id for test in self._list(visible, advice)}
         shown = {test.name.partition("::")[0] for test in listed} & set(visible.tests)
@@ -80,12 +83,15 @@ class Discovery:
 
     def _run(self, test: ListedTest, suite: Suite) -> KnownTest:
         run = self._session.run(Call((), suite=suite, test=test.id), REFERENCE_BUDGET)
-        # The recursion rule takes a deep run for a recursive one, and one test may go through many helpers.
-        plain = replace(run, trace=(), trace_cut=False, output="", depth=run.depth if recurses(run) else 1)
-        return KnownTest(test.id, test.name, test.weight, test.hidden, self._needs(run, suite), plain)
+        # The recursion check takes a deep run to be recursive, but a test may only go through many helpers.
+        summary = replace(run, trace=(), trace_cut=False, output="", depth=run.depth if recurses(run) else 1)
+        return KnownTest(test.id, test.name, test.weight, test.hidden, self._needs(run, suite), summary)
 
     def _needs(self, run: Run, suite: Suite) -> tuple[str, ...]:
-        """Only names that the suite mentions: the reference's own helpers are no part of the exercise."""
+        """The student's functions that a test calls.
+
+        The reference's own helpers, which the suite never names, are left out.
+        """
         text = b" ".join(content for path, content in suite.files.items() if path.endswith(self._language.suffixes))
         text += b" ".join(suite.files[path] for path in suite.tests)
         mentioned = set(re.findall(r"\w+", text.decode(errors="replace"))) | {"__init__"}
@@ -93,7 +99,8 @@ class Discovery:
         recursive = next((call for call in activations(run) if call.reenters), None)
         about = [call.enter.function for call in calls if not call.parent][::-1]
         while recursive:
-            about[:0] = mentioned & {recursive.enter.function}
+            if recursive.enter.function in mentioned:
+                about.insert(0, recursive.enter.function)
             recursive = recursive.parent
         unseen = self._language.functions(self._language.text(self._reference.source)) if run.trace_cut else set()
         return tuple(dict.fromkeys([*about, *(call.enter.function for call in calls), *sorted(unseen & mentioned)]))
@@ -109,8 +116,10 @@ def _chosen(listed: Sequence[ListedTest], layout: Layout) -> list[ListedTest]:
         if entry.pattern and not any(entry.picks(test.name) for test in listed):
             _refuse(_("There is no test {name}. Check its spelling."), entry.key, name=entry)
     chosen = [test for test in listed if any(entry.picks(test.name) for entry in layout.entries)]
-    if not 1 <= len(chosen) <= TESTS:
-        _refuse(_("There must be 1 to {most} tests; {count} were found."), ("tests",), most=TESTS, count=len(chosen))
+    if not 1 <= len(chosen) <= MOST_TESTS:
+        _refuse(
+            _("There must be 1 to {most} tests; {count} were found."), ("tests",), most=MOST_TESTS, count=len(chosen)
+        )
     for test in chosen:
         if not 0 <= (test.weight or 0) <= 10_000:
             _refuse(_("The weight of `{name}` must be from 0 to 10,000."), ("tests",), name=test.name)

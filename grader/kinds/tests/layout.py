@@ -34,7 +34,7 @@ class Entry(Struct, frozen=True):
         return self.key[0] == "hidden_tests"
 
     def picks(self, test: str) -> bool:
-        """A pattern names a function or a class, or both, and may hold `*`."""
+        """Whether the entry includes this test. A pattern names a function, a class or both, and may hold `*`."""
         path, _, name = test.partition("::")
         if path != self.path or name == self.pattern:
             return path == self.path
@@ -49,6 +49,8 @@ def name_parts(test: str) -> tuple[str, ...]:
 
 
 class Layout:
+    """The suite's files by their paths in the sandbox's working folder, and the entries that named them."""
+
     def __init__(self, assignment: SuiteAssignment, module: str, folder: Folder) -> None:
         self._folder, self._language = folder, folder.language
         self._own_name = module.rpartition(".")[2] + self._language.suffixes[0]
@@ -65,7 +67,7 @@ class Layout:
             if (file := self._located(name)).is_relative_to(self._home) and file.name in self.files:
                 self.files[self._path(file)] = self.files[file.name]
         self.secrets = list(self._secrets())
-        """What this question or any other hides."""
+        """The entries that this question or any other hides."""
 
     @property
     def _home(self) -> Path:
@@ -114,7 +116,10 @@ class Layout:
         return self._language.suite_runner().readable(file.name, content)
 
     def _companions(self, file: Path) -> Iterator[Path]:
-        """Such as conftest.py. The working folder itself is no package."""
+        """The files that the runner reads from a test's folders, such as conftest.py.
+
+        The root gets no `__init__.py`.
+        """
         root = self._home if file.is_relative_to(self._home) else self._other_root
         for folder in (folder for folder in file.parents if folder.is_relative_to(root)):
             names = [name for name in self._language.suite_runner().folder_files if folder != root or name[0] != "_"]
@@ -133,7 +138,7 @@ class Layout:
                         yield Entry(name, text.partition("::")[2], ("hidden_tests", 0))
 
     def visible_files(self) -> dict[str, bytes]:
-        """Not yet cut."""
+        """The files that students may see. Hidden tests have not been cut out of them yet."""
         shown = {entry.path for entry in self.entries if not entry.hidden}
         shared = {path for path in shown if PurePosixPath(path).name in self._language.suite_runner().folder_files}
         secret = {entry.path for entry in self.entries} - shown
@@ -159,9 +164,10 @@ def libraries(assignment: SuiteAssignment, folder: Folder, language: Language) -
         try:
             for name in names or [pattern]:
                 library = folder.path(name, "classpath", index, name)
-                # A student copy names every one that it needs.
+                # A student copy lists every library, so the ones that go with this one are not looked for.
                 for file in [library] if folder.recorded else language.suite_runner().libraries(library):
-                    if file != library:  # noted, so that a class is graded again when it changes
+                    # Asking the folder for it records the file, so that a class is graded again when it changes.
+                    if file != library:
                         folder.path(str(file.absolute()), "classpath", index, file.name)
                     found.setdefault(file.name, file.read_bytes())
         except AssignmentError:

@@ -1,4 +1,4 @@
-"""Test suites as a kind plugin. What runs and reads a suite is imported only for an assignment that has one."""
+"""Test suites as a kind plugin. The code that reads and runs a suite is imported only when an assignment has one."""
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -35,8 +35,8 @@ class Tests(RuledKind[Any]):
         cases: dict[str, Case] = {}
         for number, test in enumerate(assignment.known, 1):
             file, _separator, inside = test.name.partition("::")
-            goes_without_saying = files == {file} or inside.startswith(f"{PurePosixPath(file).stem}::")
-            name = clipped(inside if goes_without_saying else test.name, NAME_WIDTH)
+            file_is_obvious = files == {file} or inside.startswith(f"{PurePosixPath(file).stem}::")
+            name = clipped(inside if file_is_obvious else test.name, NAME_WIDTH)
             name = f"{name} #{number}" if name in cases else name
             suite = assignment.whole if test.hidden else assignment.visible
             call = Call(test.needs[:1], needs=test.needs, suite=suite, test=test.id)
@@ -44,12 +44,12 @@ class Tests(RuledKind[Any]):
         return list(cases.values())
 
     def solved(self, case: Case) -> Run:
-        """A student's run of a hidden test shows no calls, so the checks must not expect any."""
+        """The reference's run. A student's run of a hidden test shows no calls, so the checks must not expect any."""
         test: KnownTest = case.data
         return Run(value=test.run.value) if test.hidden and passed(test.run) else test.run
 
     def budget(self, assignment: PreparedSuite, case: Case, expected: Run) -> Budget:
-        # The inputs are the test's own, so the reference's steps stand for their size.
+        # A test's inputs are not known, so the reference's steps stand for their size.
         run, limits = case.data.run, assignment.limits
         depth = max(limits.depth_factor * run.depth, min(DEPTH_FLOOR + 2 * run.steps, DEPTH_CEILING))
         return Budget(steps_allowed(limits, run.steps, efficient=assignment.efficient), depth)
@@ -73,10 +73,12 @@ class Tests(RuledKind[Any]):
     def exported(self, assignment: PreparedSuite, *, public: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
         suite = assignment.visible if public else assignment.whole
         named = {entry.partition("::")[0] for entries in assignment.entries.values() for entry in entries}
-        data = [path for path in suite.files if "/" in path and path not in named]  # from `files`
+        # These are the data files that the `files` key named.
+        data = [path for path in suite.files if "/" in path and path not in named]
         tests = [entry for entry in assignment.entries["tests"] if entry.partition("::")[0] in suite.files]
         keys: dict[str, Any] = {"module": suite.module, "tests": tests + data}
-        if public and not assignment.questions:  # the weights that are left no longer add up to it
+        # Without the hidden tests, the weights no longer add up to the points.
+        if public and not assignment.questions:
             keys["points"] = assignment.points
         if not public and assignment.entries["hidden_tests"]:
             keys["hidden_tests"] = assignment.entries["hidden_tests"]

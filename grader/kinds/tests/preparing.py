@@ -1,4 +1,4 @@
-"""From the keys to a suite with a known list of tests."""
+"""Reads the suite that an assignment's keys name, and finds out which tests it has."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -33,7 +33,8 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
             (assignment, whole, folder.reference.source, folder.reference.files, layout.entries, layout.secrets),
             lambda: Discovery(assignment, whole, language, folder.reference).run(layout),
         )
-    else:  # a student copy, whose files are cut already
+    else:
+        # This is a student copy, whose hidden tests were cut out when it was made.
         known = tuple(KnownTest(e.test, e.name, e.weight, False, e.needs, e.run) for e in folder.recorded)
         cuts = {}
     if not known:
@@ -54,7 +55,7 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
 
 
 def _cached(inputs: object, discover: Callable[[], Discovered]) -> Discovered:
-    """A survey costs as much as grading, and every command that opens the assignment needs it."""
+    """Discovery costs as much as grading, and every command that opens the assignment needs its result."""
 
     def read(data: bytes) -> Discovered:
         return msgspec.json.decode(data, type=Discovered)

@@ -27,20 +27,22 @@ class SuiteAssignment(RuledAssignment, frozen=True, kw_only=True):
 
 
 class KnownTest(Struct, frozen=True):
+    """A test that was found by running the suite on the reference."""
+
     id: str
     name: str
     weight: float | None
     hidden: bool
     needs: tuple[str, ...]
-    """The student's functions that it calls, first the one that it is about."""
+    """The student's functions that the test calls, starting with the one that it is about."""
     run: Run
-    """The reference's, without its trace."""
+    """The reference's run of the test, without its trace."""
 
 
 class PreparedSuite(SuiteAssignment, frozen=True, kw_only=True):
     visible: Suite
     whole: Suite
-    """With the hidden tests."""
+    """The suite with its hidden tests."""
     known: tuple[KnownTest, ...]
     entries: dict[str, list[str]]
     """`tests` and `hidden_tests`, with the paths that the files have in the working folder."""

@@ -1,4 +1,4 @@
-"""What a test's run says, in words."""
+"""Reads the verdict from a test's run, and puts it into words."""
 
 import msgspec
 
@@ -13,7 +13,10 @@ LINES = 12
 
 
 def verdict_of(run: Run) -> Verdict:
-    """Anything can be in the value: the student's code shares a process with the runner."""
+    """A value that is no Verdict counts as a failure.
+
+    The student's code shares the runner's process, so it can be anything.
+    """
     try:
         return msgspec.convert(run.value, Verdict)
     except msgspec.ValidationError:
@@ -25,12 +28,14 @@ def passed(run: Run) -> bool:
 
 
 def share_earned(run: Run) -> float:
+    if passed(run):
+        return 1
     share = verdict_of(run).share
-    return 1 if passed(run) else share if 0 < share < 1 and not run.stop else 0
+    return share if 0 < share < 1 and not run.stop else 0
 
 
 def fault(run: Run) -> str:
-    """One sentence."""
+    """Why the test failed, in one sentence."""
     verdict = verdict_of(run)
     if verdict.outcome == "undefined":
         return _("The test uses `{name}`, but your file does not define it.").format(name=clipped(verdict.message, 80))
@@ -59,6 +64,7 @@ def account(run: Run) -> list[str]:
     lines = [clipped(verdict.place, WIDTH)] if verdict.place else []
     lines += [f"  {clipped(line, WIDTH)}" for line in verdict.statement.splitlines()[-LINES:]]
     said = [line for line in verdict.message.splitlines() if line.strip()] if verdict.outcome == "failed" else []
-    if said and not said[0].endswith(":"):  # `fault` has that line
+    # The first line is left out because `fault` already shows it.
+    if said and not said[0].endswith(":"):
         del said[0]
     return lines + [clipped(line, WIDTH) for line in said[:LINES]] + (["…"] if said[LINES:] else [])
