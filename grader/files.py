@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.i18n import _
 
@@ -23,7 +23,7 @@ def read_source(file: Path, limit: int = SOURCE_BYTES) -> bytes:
 
 
 def read_text(file: Path) -> str:
-    text = decode(read_source(file))
+    text = decode_text(read_source(file))
     if text is None:
         raise UsageError(_("{file} cannot be read as text. Save it as UTF-8.").format(file=file))
     return text

@@ -6,7 +6,8 @@ import pytest
 from helpers import need
 
 from grader import Assignment, Budget, Call, Signature, Submission, UsageError
-from grader.model.runs import Enter, Leave, StandIn
+from grader.model.runs import StandIn
+from grader.model.trace import Enter, Leave
 from grader.plugins.registry import Registry
 
 PROGRAMS = sorted(file for file in Path(__file__).with_name("conformance").iterdir() if file.is_file())

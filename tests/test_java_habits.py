@@ -10,7 +10,7 @@ from java_helpers import call, grade_java, in_class, jdk, run_java, sample  # no
 from grader import Call
 from grader.languages.java import build
 from grader.languages.java.jdk import find_jdk
-from grader.model.runs import Read, Write
+from grader.model.trace import Read, Write
 
 FIB = "static long[] memo; static final int LIMIT = 5; static int top; static long fib(int n) { return n < 2 ? n : memo[n] >= 0 ? memo[n] : (memo[n] = fib(n - 1) + fib(n - 2)); }"
 FILL = "Arrays.fill(memo, -1);"

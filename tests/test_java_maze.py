@@ -9,7 +9,7 @@ import yaml
 from helpers import SAMPLES, bundled, cli, codes
 from java_helpers import grade_java, jdk, run_java, sample  # noqa: F401
 
-from grader.model.runs import Enter, Leave, Read, Write
+from grader.model.trace import Enter, Leave, Read, Write
 
 LABELS = yaml.safe_load((SAMPLES / "expected.yaml").read_text())
 BOUNDS = "if (x < 0 || y < 0 || x >= N || y >= N) return false;"

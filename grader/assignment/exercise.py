@@ -15,7 +15,7 @@ from grader.assignment.document import Document
 from grader.assignment.folder import AssignmentFolder
 from grader.assignment.private_files import files_of_hidden_cases, with_files_moved
 from grader.assignment.questions import Question, split
-from grader.assignment.reference import REFERENCE_BUDGET, cached_runs
+from grader.assignment.reference import cached_runs
 from grader.assignment.stubs import generate_stub, with_statement
 from grader.assignment.submission import read_submission
 from grader.assignment.validation import not_one_of, validate
@@ -24,7 +24,7 @@ from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import Text, _, localised
 from grader.model.cells import numbering
 from grader.model.notation import writing
-from grader.model.runs import Run
+from grader.model.runs import Budget, Run
 from grader.model.schema import Assignment, Limits
 from grader.model.verdicts import Case, Report, Submission
 from grader.plugins.parts import Kind, Language
@@ -217,7 +217,7 @@ class Exercise:
     def _run_reference(self, cases: Sequence[Case]) -> Sequence[Run]:
         with self.sessions(self.reference) as session_for:
             for case in cases:
-                run = self.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
+                run = self.kind.solved(case) or session_for(case).run(case.call, Budget.for_reference(), traced=False)
                 self._runs[case.name] = self._passing(case, run)
         return [self._runs[case.name] for case in cases]
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES, read_source
 from grader.i18n import _
 from grader.model.cells import is_notebook
 from grader.model.verdicts import Submission
-from grader.plugins.notebooks import Code
+from grader.plugins.notebooks import NotebookCode
 from grader.plugins.registry import Registry
 
 NOTEBOOK_BYTES = 32 << 20
@@ -40,19 +40,19 @@ class _Notebook(Struct):
 
 def _parsed(data: bytes) -> _Notebook | None:
     try:
-        return msgspec.json.decode(decode(data) or "", type=_Notebook)
+        return msgspec.json.decode(decode_text(data) or "", type=_Notebook)
     except (msgspec.DecodeError, ValueError, RecursionError):
         return None
 
 
-def notebook_code(data: bytes, registry: Registry, graded: Collection[str]) -> tuple[str, Code] | None:
+def notebook_code(data: bytes, registry: Registry, graded: Collection[str]) -> tuple[str, NotebookCode] | None:
     """The suffix of its language, and its code. None if it is no notebook."""
     notebook = _parsed(data)
     if not notebook:
         return None
     suffix = notebook.metadata.language_info.file_extension
     if suffix not in registry.suffixes:
-        return suffix, Code(b"")
+        return suffix, NotebookCode(b"")
     texts = ("".join(cell.source) for cell in notebook.cells if cell.cell_type == "code")
     cells = {str(number): text for number, text in enumerate(texts, 1)}
     return suffix, registry.language_of(f"notebook{suffix}").notebooks.code(cells, graded)

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.errors import AssignmentError
 from grader.i18n import _
 
@@ -36,7 +36,7 @@ class Parsed:
         self.file = file
         self._nodes: dict[Key, yaml.Node] = {}
         self._lines: dict[Key, int] = {(): 1}
-        text = decode(raw)
+        text = decode_text(raw)
         if text is None:
             raise self._error(_("This file cannot be read as text. Save it as UTF-8."), 1)
         try:

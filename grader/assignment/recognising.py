@@ -11,7 +11,7 @@ from grader.assignment.cache import cached
 from grader.assignment.catalogue import catalogue, require_some
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.submission import read_work
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.cells import is_notebook
@@ -80,7 +80,7 @@ def _words(files: Iterable[Path]) -> list[list[str]]:
     contents = [file.read_bytes() for file in files]
 
     def find() -> bytes:
-        return msgspec.json.encode([set(re.findall(r"\w+", decode(content) or "")) for content in contents])
+        return msgspec.json.encode([set(re.findall(r"\w+", decode_text(content) or "")) for content in contents])
 
     data = cached("words", contents, ("assignment/recognising.py", "decoding.py"), find)
     return msgspec.json.decode(data, type=list[list[str]])

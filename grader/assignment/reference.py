@@ -11,7 +11,7 @@ from grader.model import wire
 from grader.model.runs import Budget, Run, with_values
 from grader.model.verdicts import Case, Submission
 from grader.plugins.parts import Language
-from grader.sandbox.session import call_request
+from grader.sandbox.session import Session
 
 REFERENCE_BUDGET = Budget(steps=20_000_000, depth=20_000)
 MAY_VARY = r"import|java\.|time|random"
@@ -40,7 +40,7 @@ def cached_runs(
         return msgspec.json.encode([with_values(run, wire.encode) for run in run_all()])
 
     settings = [(name, each.limits, each.imports, each.given_files()) for name, each in assignments.items()]
-    requests = [(case.question, call_request(case.call, REFERENCE_BUDGET, traced=False)) for case in cases]
+    requests = [(case.question, Session.request(case.call, REFERENCE_BUDGET, traced=False)) for case in cases]
     inputs = language.name, reference.source, files, settings, msgspec.json.encode(requests)
     data = cached("reference", inputs, ("languages", "model", "sandbox"), encoded)
     return [with_values(run, wire.decode) for run in msgspec.json.decode(data, type=list[Run])]

@@ -6,11 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from grader.diagnosis.lessons import LESSONS, finding
-from grader.i18n import N_, _
-from grader.model.schema import Section
-from grader.model.verdicts import Attempt, Finding, Remark
-from grader.plugins.parts import Use
+from grader import N_, Attempt, Finding, Remark, Section, Use, _, make_finding
 
 Rules = Annotated[
     tuple[Annotated[str, Meta(pattern=r"^(\*\*|=|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],
@@ -43,7 +39,7 @@ def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
         )
         if not use.line:
             message += " " + _("It is in one of your helper files.")
-        yield finding(LESSONS, "forbidden-call", message, use.line or None)
+        yield make_finding("forbidden-call", message, use.line or None)
     for rule in (rule for rule in options.names if not any(breaks(rule, use) for use in in_use)):
         if unused := next((use for use in uses if breaks(rule, use)), None):
             yield _unused_import(unused)

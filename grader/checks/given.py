@@ -4,15 +4,13 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from grader.model.calls import activations
-from grader.model.runs import Enter, Leave, Run
-from grader.model.verdicts import Attempt, source_lines
+from grader import Attempt, Enter, Leave, Run
 
 
 def given_functions(attempt: Attempt) -> set[tuple[str, int]]:
     """The name and first line of each function that ran and is in none of the student's files."""
     language, given = attempt.language, attempt.assignment.helper_files()
-    last_line = len(source_lines(attempt.source))
+    last_line = len(attempt.lines)
     entered = (event for result in attempt.results for event in result.run.trace if isinstance(event, Enter))
     outside = {(event.function, event.start) for event in entered if not 0 < event.start <= last_line}
     helpers = [language.text(data) for name, data in attempt.submission.files.items() if name not in given]
@@ -28,7 +26,7 @@ def without_calls(run: Run, functions: Collection[tuple[str, int]]) -> Run:
     """The run as if these functions did their work without a call."""
     if not functions:
         return run
-    dropped = {place for call in activations(run) if call.function in functions for place in (call.index, call.end)}
+    dropped = {place for call in run.activations if call.function in functions for place in (call.index, call.end)}
     trace = tuple(event for place, event in enumerate(run.trace) if place not in dropped)
     depth = deepest = 0
     for event in trace:

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from grader.model.calls import Activation, Function, activations, recurses, reentries
-from grader.model.runs import Run
-from grader.model.values import size_of
-from grader.model.verdicts import CaseResult
+from grader import Activation, CaseResult, Run, size_of
+from grader.model.trace import Function
 
 VERY_DEEP = 7
 """Where a reference goes this deep, even halving the problem takes more than one level."""
@@ -17,12 +15,12 @@ COLLECTIONS = (list, tuple, dict, set, frozenset)
 
 def only_calls_itself(runs: Sequence[Run]) -> bool:
     """Every recursion is endless, and either has no base case at all or never changes its arguments."""
-    recursing = [run for run in runs if recurses(run)]
+    recursing = [run for run in runs if run.recurses]
     if not recursing or not all(run.stop and run.stop.reason == "depth" for run in recursing):
         return False
-    again = [call for run in recursing for call in reentries(run)]
+    again = [call for run in recursing for call in run.reentries]
     functions = {call.function for call in again}
-    ends = any(call.returned and call.function in functions for run in runs for call in activations(run))
+    ends = any(call.returned and call.function in functions for run in runs for call in run.activations)
     return not ends or not any(map(_may_move, again))
 
 
@@ -68,7 +66,7 @@ def _levels(run: Run) -> int:
 
 
 def _innermost_first(run: Run) -> list[Activation]:
-    return sorted(activations(run), key=lambda call: (call.end or len(run.trace), -call.index))
+    return sorted(run.activations, key=lambda call: (call.end or len(run.trace), -call.index))
 
 
 def stays_shallow(results: Sequence[CaseResult]) -> bool:
@@ -92,7 +90,7 @@ def _may_nest(run: Run) -> bool:
 
     A decorator's wrapper is entered again for each function that it wraps, but calls a different one each time.
     """
-    calls = activations(run)
+    calls = run.activations
     depths: dict[Activation | None, int] = {None: 0}
     for call in calls:
         depths[call] = depths[call.parent] + 1

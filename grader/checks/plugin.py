@@ -1,10 +1,9 @@
 """The built-in checks."""
 
+from grader import N_, Check, hookimpl
 from grader.checks.forbidden import Forbidden, check_forbidden
 from grader.checks.recursion import check_recursion
-from grader.i18n import N_
-from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Check, NoOptions
+from grader.plugins.parts import NoOptions
 
 
 @hookimpl

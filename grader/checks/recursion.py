@@ -5,16 +5,23 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from grader import Session, encode_value
+from grader import (
+    Activation,
+    Attempt,
+    CaseResult,
+    Enter,
+    Finding,
+    Run,
+    Session,
+    StandIn,
+    _,
+    encode_value,
+    make_finding,
+    show_value,
+)
 from grader.checks.given import given_functions, without_calls
 from grader.checks.nesting import has_fixed_depth, only_calls_itself, stays_shallow
-from grader.diagnosis.lessons import LESSONS, finding
-from grader.diagnosis.stops import CODES
-from grader.i18n import _
-from grader.model.calls import Activation, Function, activations, recurses, reentries
-from grader.model.runs import Enter, Run, StandIn
-from grader.model.values import show_value
-from grader.model.verdicts import Attempt, CaseResult, Finding
+from grader.model.trace import Function
 from grader.plugins.parts import NoOptions
 
 DEEP = 4
@@ -34,7 +41,7 @@ def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
             return
         if message := _objection(attempt, results, tuple(given)):
             starts = (event.start for each in results for event in each.run.trace[:1] if isinstance(event, Enter))
-            yield finding(LESSONS, "not-recursive", message, next(starts, None))
+            yield make_finding("not-recursive", message, next(starts, None))
             return
 
 
@@ -46,14 +53,14 @@ def _stopped_too_soon(results: Sequence[CaseResult]) -> Finding | None:
             "infinite-recursion", _("The function only calls itself, and never stops. Fix that first."), title=title
         )
     stops = [each.run.stop for each in results if each.run.stop and not each.passed]
-    if not stops or any(recurses(each.run) or (each.expected.depth >= DEEP and not each.run.stop) for each in results):
+    if not stops or any(each.run.recurses or (each.expected.depth >= DEEP and not each.run.stop) for each in results):
         return None
     message = _("The code stopped before any function called itself. Fix that first.")
-    return Finding(CODES[stops[0].reason], message, title=title)
+    return Finding(stops[0].code, message, title=title)
 
 
 def _objection(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[Function, ...]) -> str:
-    recursing = [result for result in results if recurses(result.run)]
+    recursing = [result for result in results if result.run.recurses]
     if not recursing:
         return _("No function called itself, directly or through another.")
     if 2 * sum(result.passed for result in results) <= len(results) or any(each.run.stop for each in recursing):
@@ -90,8 +97,8 @@ def _experiments(results: Sequence[CaseResult]) -> Iterator[list[StandIn]]:
     """Sets of stand-ins that expose a decoy if none of them changes an answer."""
     # One value might happen to be right wherever the cases are few; two different ones cannot both be.
     yield [StandIn(value=0), StandIn(value=1)]
-    recursive = {call.enter.start for result in results for call in reentries(result.run)}
-    calls = [call for result in results for call in activations(result.run) if call.enter.start in recursive]
+    recursive = {call.enter.start for result in results for call in result.run.reentries}
+    calls = [call for result in results for call in result.run.activations if call.enter.start in recursive]
     returned = [(call.enter.args, call.leave.value) for call in calls if call.leave]
     if not returned or len({show_value(result.run.value) for result in results}) < 3:
         return
@@ -106,7 +113,7 @@ def _experiments(results: Sequence[CaseResult]) -> Iterator[list[StandIn]]:
 
 def _only_hands_over(results: Sequence[CaseResult], recursing: Sequence[CaseResult]) -> bool:
     """Each recursive call gives its caller's whole answer, and the calls do not follow the size of the problem."""
-    chains = [reentries(result.run) for result in recursing]
+    chains = [result.run.reentries for result in recursing]
     if any(result.run.trace_cut for result in recursing) or not all(
         _answers_for_caller(call) for chain in chains for call in chain
     ):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.reports.text import visible
 
@@ -49,7 +49,7 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _delimited(file: Path, data: bytes) -> list[Row]:
-    decoded = decode(data)
+    decoded = decode_text(data)
     if decoded is None or "\0" in (text := decoded.lstrip("\ufeff")):
         raise UsageError(f"{file} is not a table. Save it as CSV UTF-8 or as .xlsx.")
     lines = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()

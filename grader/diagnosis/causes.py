@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from grader.diagnosis.endless import endless_recursion, failed_at_the_bottom, repeated_subproblem
-from grader.diagnosis.lessons import LESSONS, Clue, finding
+from grader.diagnosis.lessons import Clue, make_finding
 from grader.diagnosis.returns import lost_answer
 from grader.diagnosis.signs import overflow, shared_rows
 from grader.diagnosis.stops import explain_stop
@@ -61,4 +61,4 @@ def _symptom(attempt: Attempt, result: CaseResult) -> Clue:
             plain = replace(plain, message=f"{plain.message} {message}")
         return plain, None
     advice = "" if result.run.calls > 1 else _("Solve this input on paper, then follow your code line by line.")
-    return finding(LESSONS, "wrong-answer", next(iter(result.faults.values())), next_step=advice), None
+    return make_finding("wrong-answer", next(iter(result.faults.values())), next_step=advice), None

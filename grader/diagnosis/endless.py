@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from grader.diagnosis.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, STUCK, Clue, Lesson, finding
+from grader.diagnosis.lessons import NO_BASE_CASE, NO_PROGRESS, STUCK, Clue, Lesson, make_finding
 from grader.diagnosis.stops import call_cycle, explain_stop
 from grader.i18n import _
-from grader.model.calls import Activation, activations, recurses, reentries
 from grader.model.cells import line_name
 from grader.model.runs import Frame
+from grader.model.trace import Activation
 from grader.model.verdicts import Attempt, CaseResult
 
 CHAIN_SHOWN = 5
@@ -23,7 +23,7 @@ Cause = tuple[Lesson, str, int]
 
 def endless_recursion(attempt: Attempt, result: CaseResult) -> Clue | None:
     stop = result.run.stop
-    unfinished = [call for call in activations(result.run) if not call.returned]
+    unfinished = [call for call in result.run.activations if not call.returned]
     if not stop or stop.reason != "depth" or not unfinished:
         return None
     function = Counter(call.function for call in unfinished).most_common(1)[0][0]
@@ -35,7 +35,7 @@ def endless_recursion(attempt: Attempt, result: CaseResult) -> Clue | None:
     drifts = filter(None, (_drift(chain, bases, position) for position in range(len(chain[0].enter.args))))
     lesson, message, wrong = _circle(attempt, chain) or next(drifts, None) or _runaway(chain, bases)
     line = chain[wrong].enter.line or stop.line
-    return finding({"infinite-recursion": lesson}, "infinite-recursion", message, line), chain[wrong].index
+    return make_finding("infinite-recursion", message, line, lessons={"infinite-recursion": lesson}), chain[wrong].index
 
 
 def _circle(attempt: Attempt, chain: Sequence[Activation]) -> Cause | None:
@@ -107,12 +107,12 @@ def _any_falls(chain: Sequence[Activation]) -> bool:
 
 def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Clue | None:
     """Without a base case, a recursion often ends in an error, such as an index into an empty list."""
-    stop, calls = result.run.stop, activations(result.run)
+    stop, calls = result.run.stop, result.run.activations
     last = next((call for call in reversed(calls) if not call.returned), None)
     if not stop or stop.reason != "exception" or not last or result.run.trace_cut or _ever_returns(attempt, last):
         return None
     went_down = (
-        call.reenters and call.function == last.function for each in attempt.results for call in activations(each.run)
+        call.reenters and call.function == last.function for each in attempt.results for call in each.run.activations
     )
     if not any(went_down):
         return None
@@ -125,10 +125,10 @@ def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Clue | None:
 
 def repeated_subproblem(attempt: Attempt, result: CaseResult) -> Clue | None:
     stop = result.run.stop
-    if not stop or stop.reason != "steps" or not recurses(result.run):
+    if not stop or stop.reason != "steps" or not result.run.recurses:
         return None
     solved: dict[str, list[Activation]] = defaultdict(list)
-    for call in activations(result.run):
+    for call in result.run.activations:
         if call.recursion and call.returned and any(child.reenters for child in call.children):
             solved[repr((call.function, call.enter.args))].append(call)
     # Backtracking meets the same arguments too, but in another state, so the work below them differs.
@@ -139,7 +139,7 @@ def repeated_subproblem(attempt: Attempt, result: CaseResult) -> Clue | None:
     message = _("`{call}` was calculated at least {times} times, with the same result each time.")
     message = message.format(call=most[0], times=f"{len(most):,}")
     message += " " + _("The calls were still going after {steps} steps.").format(steps=f"{result.run.steps:,}")
-    return finding(LESSONS, "repeated-subproblem", message, most[1].enter.line), most[1].index
+    return make_finding("repeated-subproblem", message, most[1].enter.line), most[1].index
 
 
 def _base_cases(attempt: Attempt, like: Activation) -> list[Activation]:
@@ -148,19 +148,19 @@ def _base_cases(attempt: Attempt, like: Activation) -> list[Activation]:
         call
         for result in attempt.results
         if not result.case.hidden
-        for call in activations(result.run)
+        for call in result.run.activations
         if call.function == like.function and call.returned
         if not any(child.reenters for child in call.children)
     ]
 
 
 def _ever_returns(attempt: Attempt, like: Activation) -> bool:
-    calls = (call for result in attempt.results for call in activations(result.run))
+    calls = (call for result in attempt.results for call in result.run.activations)
     return any(call.function == like.function and call.returned for call in calls)
 
 
 def _ever_moves(attempt: Attempt) -> bool:
-    calls = (call for result in attempt.results for call in reentries(result.run))
+    calls = (call for result in attempt.results for call in result.run.reentries)
     return any(call.parent and call.enter.args != call.parent.enter.args for call in calls)
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import sqrt
 
 from grader.diagnosis.trials import Trial
-from grader.model.runs import Run, remembered
+from grader.model.runs import Run
 from grader.model.values import show_value
 
 
@@ -33,9 +33,7 @@ def raised(run: Run) -> bool:
 def outcome(run: Run) -> str:
     if run.stop:
         return f"{run.stop.reason} {run.stop.error} {run.stop.message}"
-    return remembered(
-        run, "outcome", lambda: show_value([run.value, run.outcomes, run.output[:200], run.args, run.globals])
-    )
+    return run.cached("outcome", lambda: show_value([run.value, run.outcomes, run.output[:200], run.args, run.globals]))
 
 
 def progress(before: Run, after: Run, expected: Run) -> float | None:

@@ -7,10 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.diagnosis.shrinking import arguments_of, callee, with_arguments
-from grader.model.calls import Activation, activations
-from grader.model.objects import Items
-from grader.model.runs import Call, Run, show_sketch
+from grader.model.objects import IteratorItems
+from grader.model.runs import Call, Run
 from grader.model.script import parse_step
+from grader.model.trace import Activation, show_sketch
 
 WORDS = {"true": True, "false": False, "null": None}
 
@@ -21,9 +21,9 @@ def outermost(call: Call, run: Run) -> Activation | None:
         return None
     if call.script and not _graded_call(call):
         return None
-    if isinstance(run.value, Items):  # the trace has a generator's steps, and not its whole answer
+    if isinstance(run.value, IteratorItems):  # the trace has a generator's steps, and not its whole answer
         return None
-    calls = activations(run)
+    calls = run.activations
     named = (each for each in calls if _plain(each.enter.function) in map(_plain, call.function))
     return next(named, calls[0] if calls and not call.script else None)
 

@@ -5,7 +5,7 @@ import ast
 from msgspec.structs import replace
 
 from grader.diagnosis.input_search import InputSearch
-from grader.diagnosis.lessons import LESSONS, finding
+from grader.diagnosis.lessons import make_finding
 from grader.i18n import _
 from grader.model import wire
 from grader.model.script import free_names, parse_step
@@ -24,7 +24,7 @@ def leftover_state(search: InputSearch, smallest: CaseResult) -> Finding | None:
     advice = _("Look for a default argument, or a class or global variable, that is changed and never reset.")
     fault = next(iter(smallest.faults.values()))
     text = f"{fault} {message.format(step=other)}"
-    return finding(LESSONS, "shared-value", text, next_step=advice, case=smallest.case.name)
+    return make_finding("shared-value", text, next_step=advice, case=smallest.case.name)
 
 
 def _last_outcome(result: CaseResult) -> object:

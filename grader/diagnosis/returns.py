@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from grader.diagnosis.lessons import LESSONS, Clue, finding
+from grader.diagnosis.lessons import Clue, make_finding
 from grader.diagnosis.skipping import without_recursion
 from grader.i18n import _
-from grader.model.calls import Activation, activations, reentries
-from grader.model.runs import StandIn, show_sketch
+from grader.model.runs import StandIn
+from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult
 
@@ -14,7 +14,7 @@ UNLIKELY = 73
 
 
 def lost_answer(attempt: Attempt, result: CaseResult) -> Clue | None:
-    run, calls = result.run, activations(result.run)
+    run, calls = result.run, result.run.activations
     if not calls or run.trace_cut or (run.stop and run.stop.reason != "exception"):
         return None
     discarded = attempt.language.discarded_calls(attempt.source)
@@ -48,9 +48,7 @@ def _source_of_nothing(result: CaseResult, call: Activation, discarded: Collecti
     message = _("`{call}` ended without returning a value.").format(call=call)
     if result.run.output.strip() and result.case.call.function and not result.expected.output:
         message += " " + _("Printing a value does not return it.")
-    return finding(
-        LESSONS, "missing-return", message, call.leave.line, symptoms=tuple(result.faults.values())
-    ), call.end
+    return make_finding("missing-return", message, call.leave.line, symptoms=tuple(result.faults.values())), call.end
 
 
 def _passes_on(caller: Activation, call: Activation, discarded: Collection[tuple[int, str]]) -> bool:
@@ -64,7 +62,7 @@ def _passes_on(caller: Activation, call: Activation, discarded: Collection[tuple
 
 def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> Clue | None:
     """A dropped result is no mistake where the calls work by their effects, so it takes a second sign."""
-    calls = sorted(reentries(result.run), key=lambda call: call.end or 0)
+    calls = sorted(result.run.reentries, key=lambda call: call.end or 0)
     answers = [call for call in calls if call.answer is not None]
     dropped = [call for call in answers if _is_in(discarded, call)]
     if dropped and _works_by_effects(attempt, result, discarded):
@@ -93,7 +91,7 @@ def _works_by_effects(attempt: Attempt, result: CaseResult, discarded: Collectio
     alike = [each for each in attempt.results if each.case.call.function == result.case.call.function]
     # On a small case the calls may have nothing to do.
     deepest = max((each for each in alike if not each.run.stop), key=lambda each: each.run.depth)
-    calls = [call for each in (result, deepest) for call in reentries(each.run)]
+    calls = [call for each in (result, deepest) for call in each.run.reentries]
     if not all(_is_in(discarded, call) for call in calls):
         return False
     [skipping] = without_recursion(attempt, [deepest], StandIn())
@@ -104,7 +102,7 @@ def _dropped(call: Activation) -> Clue:
     assert call.parent
     message = _("`{call}` returned `{value}`, but `{caller}` did nothing with it.")
     message = message.format(call=call, value=show_sketch(call.answer), caller=call.parent)
-    return finding(LESSONS, "result-ignored", message, call.enter.line), call.end
+    return make_finding("result-ignored", message, call.enter.line), call.end
 
 
 def _is_in(discarded: Collection[tuple[int, str]], call: Activation) -> bool:

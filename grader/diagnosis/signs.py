@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from grader.diagnosis.lessons import LESSONS, Clue, finding
+from grader.diagnosis.lessons import Clue, make_finding
 from grader.i18n import _
 from grader.model.verdicts import Attempt, CaseResult
 
@@ -46,4 +46,4 @@ def shared_rows(attempt: Attempt, result: CaseResult) -> Clue | None:
 
 
 def _clue(code: str, result: CaseResult, sign: str, advice: str = "") -> Clue:
-    return finding(LESSONS, code, f"{next(iter(result.faults.values()))} {sign}", next_step=advice), None
+    return make_finding(code, f"{next(iter(result.faults.values()))} {sign}", next_step=advice), None

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from grader.diagnosis.lessons import LESSONS, finding
+from grader.diagnosis.lessons import LESSONS, make_finding
 from grader.i18n import N_, _
-from grader.model.calls import activations
 from grader.model.cells import line_name
 from grader.model.runs import CODES as CODES
-from grader.model.runs import LOAD_FAILURES, Frame, Run, Stop, show_call
+from grader.model.runs import Frame, Run, Stop
+from grader.model.trace import show_call
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult, Finding, source_lines
 
@@ -52,13 +52,12 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
             call=show_call(call.function[0], tuple(show_value(arg, 40) for arg in call.args)),
             parameters=", ".join(stop.names),
         )
-    return finding(
-        LESSONS,
+    return make_finding(
         CODES[stop.reason],
         message,
         stop.line,
         next_step=advice,
-        case=None if stop.reason in LOAD_FAILURES and not result.case.hidden else result.case.name,
+        case=None if stop.is_load_failure and not result.case.hidden else result.case.name,
         traceback=fold(stop.frames, len(lines)) if len(stop.frames) > 1 and stop.reason != "depth" else (),
     )
 
@@ -72,7 +71,7 @@ def _values_on_line(run: Run, line: str) -> str:
     if shown:
         values = ", ".join(shown[:VALUES_SHOWN])
         return _("On line {line}: {values}.").format(line=line_name(run.stop.line), values=values)
-    failing = next((call for call in reversed(activations(run)) if not call.returned), None)
+    failing = next((call for call in reversed(run.activations) if not call.returned), None)
     if run.stop.variables or run.trace_cut or not failing or not failing.enter.args:
         return ""
     is_innermost = run.stop.frames and run.stop.frames[-1].function == failing.enter.function

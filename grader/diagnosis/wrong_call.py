@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from grader.diagnosis.inner_calls import all_self_calls, as_input, outermost, self_calls
 from grader.diagnosis.input_search import InputSearch
-from grader.diagnosis.lessons import LESSONS, finding
+from grader.diagnosis.lessons import make_finding
 from grader.i18n import _
-from grader.model.calls import Activation, reentries
 from grader.model.cells import line_name
-from grader.model.runs import Call, show_sketch
+from grader.model.runs import Call
+from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value, size_of
 from grader.model.verdicts import Attempt, CaseResult, Example, Finding, source_lines
 
@@ -84,7 +84,7 @@ def _reference_calls(result: CaseResult, *, direct: bool = False) -> list[Call]:
 
 def named(wrong: WrongCall, attempt: Attempt) -> Finding | None:
     call, result = wrong.call, wrong.result
-    recursive = {again.function for each in attempt.results for again in reentries(each.run)}
+    recursive = {again.function for each in attempt.results for again in each.run.reentries}
     if _names_itself(call, attempt.source):  # a base case may catch every input
         recursive.add(call.function)
     inner = list(self_calls(call))
@@ -93,13 +93,13 @@ def named(wrong: WrongCall, attempt: Attempt) -> Finding | None:
         return None
     message = _what_it_gave(wrong)
     if not inner:
-        return finding(LESSONS, "wrong-base-case", message, call.leave.line)
+        return make_finding("wrong-base-case", message, call.leave.line)
     answers = ", ".join(dict.fromkeys(f"`{each}` → `{show_sketch(each.answer)}`" for each in inner[:3]))
     if "result" in result.faults:
         message += " " + _("The calls that it made gave the right answers: {answers}.").format(answers=answers)
     if odd := _odd_subproblem(wrong, inner):
-        return finding(LESSONS, "wrong-subproblem", message, odd.enter.line)
-    return finding(LESSONS, "wrong-combination", message, call.leave.line)
+        return make_finding("wrong-subproblem", message, odd.enter.line)
+    return make_finding("wrong-combination", message, call.leave.line)
 
 
 def _names_itself(call: Activation, source: str) -> bool:

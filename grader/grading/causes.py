@@ -18,7 +18,6 @@ from grader.diagnosis.leftovers import leftover_state
 from grader.diagnosis.wrong_call import WrongCall, first_wrong_call, marked, named
 from grader.grading.running import attempt_of
 from grader.i18n import _
-from grader.model.calls import recurses
 from grader.model.runs import LOAD_FAILURES, Call
 from grader.model.values import clipped, show_value
 from grader.model.verdicts import Attempt, CaseResult, Example, Finding, Report, Submission, source_lines
@@ -79,7 +78,7 @@ def _cause(
             wrong = first_wrong_call(search, replace(shown, expected=small.expected), allows)
             if cause.code == "wrong-answer":
                 cause = _with_name(cause, shown, wrong, widened) if wrong else leftover_state(search, shown) or cause
-            if wrong and (cause.code != "wrong-answer" or recurses(shown.run)):
+            if wrong and (cause.code != "wrong-answer" or shown.run.recurses):
                 example = marked(example, wrong)
     if all(example.result.case is not each.case for each in attempt.results):
         cause, example = _on_our_input(cause, example, certain, repeatable=examples.repeatable)

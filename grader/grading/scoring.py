@@ -11,7 +11,6 @@ from grader.assignment.questions import Heading, Question
 from grader.diagnosis.stops import explain_stop
 from grader.errors import GraderFault, blamed_on
 from grader.i18n import _, localised
-from grader.model.runs import LOAD_FAILURES
 from grader.model.verdicts import Attempt, CaseResult, Criterion, Diagnosis, Example, Finding, Remark, source_lines
 from grader.plugins.parts import Kind
 
@@ -24,7 +23,7 @@ class Score(Struct, frozen=True):
 
 
 def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
-    loaded = not all(each.run.stop and each.run.stop.reason in LOAD_FAILURES for each in attempt.results)
+    loaded = not all(each.run.stop and each.run.stop.is_load_failure for each in attempt.results)
     with blamed_on(f"The kind {kind.name}"):
         criteria = list(kind.score(attempt))
         diagnosis = kind.diagnose(attempt) if loaded else Diagnosis((explain_stop(attempt, attempt.results[0]),))

@@ -7,14 +7,8 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
-from grader.errors import AssignmentError
-from grader.i18n import _
+from grader import AssignmentError, Case, Folder, Kind, Run, _, show_value
 from grader.model import wire
-from grader.model.runs import Run
-from grader.model.values import show_value
-from grader.model.verdicts import Case
-from grader.plugins.parts import Folder
-from grader.plugins.registry import load_module
 
 Accept = Annotated[
     str, Meta(pattern=r"^.+\.py:\w+$", description="A trusted function that judges an answer: accept.py:is_route.")
@@ -89,4 +83,4 @@ def _function(accept: str) -> Callable[..., Any]:
 @lru_cache(maxsize=16)
 def _module_variables(file: str, source: bytes) -> dict[str, Any]:
     """`source` is only part of the cache's key, so that an edited file is loaded again."""
-    return vars(load_module(Path(file)))
+    return vars(Kind.load_module(Path(file)))

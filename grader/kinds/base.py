@@ -10,16 +10,27 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from grader.errors import AssignmentError
-from grader.i18n import Text, _
+from grader import (
+    AssignmentError,
+    Attempt,
+    Budget,
+    Call,
+    Case,
+    CheckUse,
+    Criterion,
+    Folder,
+    Kind,
+    Limits,
+    Run,
+    _,
+    clipped,
+    show_value,
+    size_of,
+)
+from grader.i18n import Text
 from grader.kinds.printed import Comparison
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
 from grader.kinds.schema import CASES, CaseAssignment, Entry, RuledAssignment
-from grader.model.runs import Budget, Call, Run
-from grader.model.schema import CheckUse, Limits
-from grader.model.values import clipped, show_value, size_of
-from grader.model.verdicts import Attempt, Case, Criterion
-from grader.plugins.parts import Folder, Kind
 
 NAME_WIDTH = 60
 REDRAWS = 20

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from os.path import commonprefix
 from typing import Literal, NamedTuple
 
-from grader.i18n import _
+from grader import _
 
 Whitespace = Literal["exact", "trailing", "any"]
 MARKS = {" ": "·", "\t": "→", "\n": "↵"}

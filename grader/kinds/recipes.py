@@ -11,7 +11,7 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from grader.i18n import _
+from grader import _
 from grader.kinds.structures import Builder, Code
 
 ITEMS = 200_000

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from grader import Assignment, Limits, Section
 from grader.checks.forbidden import Rules
 from grader.i18n import Text
-from grader.model.schema import Assignment, FileName, Files, Limits, Name, Points, Seconds, Section
+from grader.model.schema import FileName, Files, Name, Points, Seconds
 
 CASES = 200
 

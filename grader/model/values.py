@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.model import wire
 from grader.model.notation import current_notation, show_constant
-from grader.model.objects import Items, Record, arguments
+from grader.model.objects import IteratorItems, Record, arguments
 
 OBJECTS_SHOWN = 40
 
@@ -31,7 +31,7 @@ class _Bounded(reprlib.Repr):
         # Python refuses to print an integer of more than 4,300 digits.
         return f"<{value.bit_length()}-bit int>" if value.bit_length() > 10_000 else super().repr_int(value, level)
 
-    def repr_IteratorItems(self, items: Items, level: int) -> str:
+    def repr_IteratorItems(self, items: IteratorItems, level: int) -> str:
         return f"generator({self.repr_list(items, level)})"
 
     def repr_Record(self, record: Record, level: int) -> str:

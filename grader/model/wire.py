@@ -15,7 +15,7 @@ from contextlib import suppress
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
-from grader.model.objects import Items, Opaque, Record
+from grader.model.objects import IteratorItems, Opaque, Record
 
 SAFE_INTEGER = 2**53
 NESTING = Opaque.NESTING
@@ -63,7 +63,7 @@ class _Encoder:
                 n if type(n) is int and -SAFE_INTEGER < n < SAFE_INTEGER else self.value(n, levels - 1)
                 for n in list.__iter__(value)
             ]
-            return {"items": [items, value.cut]} if kind is Items else items
+            return {"items": [items, value.cut]} if kind is IteratorItems else items
         if issubclass(kind, float):
             real = float.__float__(value)
             return real if math.isfinite(real) else {"float": repr(real)}
@@ -159,7 +159,7 @@ def _decode(data: Any, records: list[Record]) -> Any:
     if tag == "graph":
         return _graph(*content)
     if tag == "items":
-        items = Items(_decode(content[0], records))
+        items = IteratorItems(_decode(content[0], records))
         items.cut = bool(content[1])
         return items
     return CONTAINERS[tag](_decode(content, records)) if tag in CONTAINERS else _SCALARS[tag](content)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-from grader.decoding import decode_python
+from grader.decoding import decode_text
 
 
 def load_module(file: Path) -> ModuleType:
@@ -12,5 +12,5 @@ def load_module(file: Path) -> ModuleType:
     module.__file__ = str(file.absolute())
     sys.modules[module.__name__] = module  # dataclasses and msgspec look their classes' modules up here
     source = file.read_bytes()
-    exec(compile(decode_python(source) or source, file, "exec"), vars(module))
+    exec(compile(decode_text(source, coding_line=True) or source, file, "exec"), vars(module))
     return module

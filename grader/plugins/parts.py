@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from msgspec import Struct
 
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.files import read_source
 from grader.i18n import _
@@ -18,7 +18,7 @@ from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Assignment, CheckUse, Files, Section
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
 from grader.plugins.loading import load_module
-from grader.plugins.notebooks import Notebooks
+from grader.plugins.notebooks import NotebookReader
 from grader.plugins.runners import SuiteRunner
 from grader.sandbox.session import Session
 
@@ -159,7 +159,7 @@ class Language(ABC):
     """
     notation: Notation = PYTHON
     """How messages and pages write values for a file in this language."""
-    notebooks = Notebooks()
+    notebooks = NotebookReader()
 
     @abstractmethod
     def session(self, submission: Submission, assignment: Assignment) -> Session:
@@ -187,7 +187,7 @@ class Language(ABC):
 
     def text(self, source: bytes) -> str:
         """A file that cannot be decoded is still listed, with a mark for each bad byte."""
-        return decode(source) or source.decode("utf-8-sig", errors="replace")
+        return decode_text(source) or source.decode("utf-8-sig", errors="replace")
 
     def companions(self, file: Path, source: str) -> dict[str, bytes]:
         """The student's helper files that belong with this one."""

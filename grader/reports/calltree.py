@@ -1,15 +1,15 @@
 """A run's calls as an indented tree."""
 
 from grader.i18n import _
-from grader.model.calls import activations
-from grader.model.runs import Run, show_sketch
+from grader.model.runs import Run
+from grader.model.trace import show_sketch
 from grader.model.values import clipped
 
 INDENT_LEVELS = 40
 
 
 def call_tree(run: Run, limit: int) -> list[str]:
-    calls = activations(run)
+    calls = run.activations
     depth: dict[int, int] = {}
     lines = []
     for call in calls[:limit]:

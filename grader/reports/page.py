@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from grader.i18n import current_language
 from grader.model.cells import line_name, places
-from grader.model.runs import Run, remembered
+from grader.model.runs import Run
 from grader.model.schema import Assignment
 from grader.model.verdicts import Example, Report
 from grader.plugins.parts import Kind
@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 def _once(run: Run, part: str, owner: object, draw: Callable[[], T]) -> T:
     """A student's page and the staff's share most parts. Each is kept with its owner, whose id then stays its own."""
-    return remembered(run, f"{part} {id(owner)} {current_language()}", lambda: (owner, draw()))[1]
+    return run.cached(f"{part} {id(owner)} {current_language()}", lambda: (owner, draw()))[1]
 
 
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:

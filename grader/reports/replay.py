@@ -6,7 +6,8 @@ from typing import Any
 
 from grader.i18n import _
 from grader.model.cells import line_name
-from grader.model.runs import Enter, Event, Leave, Read, Run, Write, show_call, show_sketch
+from grader.model.runs import Run
+from grader.model.trace import Enter, Event, Leave, Read, Write, show_call, show_sketch
 from grader.model.values import clipped
 from grader.model.verdicts import CaseResult, Example
 from grader.reports.text import visible

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from grader.model.runs import LOAD_FAILURES, Budget, Call, Run, Stop
+from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.suites import Suite
 from grader.sandbox.session import Session
 
@@ -31,7 +31,7 @@ class SuiteSession(Session):
         if self._suite != suite:
             described = self.describe(suite)
             if isinstance(described, Stop):
-                is_own = described.reason in LOAD_FAILURES  # of the student's file alone, so it tells of no test
+                is_own = described.is_load_failure  # of the student's file alone, so it tells of no test
                 return _pass_or_fail(Run(described)) if suite.hidden and not is_own else Run(described)
             if self._suite:
                 self.close()

@@ -3,9 +3,8 @@
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.reference import REFERENCE_BUDGET
 from grader.errors import AssignmentError, UsageError, blamed_on
-from grader.model.runs import Call, Run
+from grader.model.runs import Budget, Call, Run
 from grader.model.verdicts import Case, Submission
 
 
@@ -48,7 +47,7 @@ def expected_for(exercise: Exercise, case: Case) -> Run:
     if exercise.recording:
         return exercise.expected[exercise.cases.index(case)]
     with exercise.sessions(exercise.reference) as session_for:
-        return exercise.kind.solved(case) or session_for(case).run(case.call, REFERENCE_BUDGET, traced=False)
+        return exercise.kind.solved(case) or session_for(case).run(case.call, Budget.for_reference(), traced=False)
 
 
 def expected_from_own_run(exercise: Exercise, case: Case, submission: Submission) -> Run:

@@ -12,7 +12,7 @@ from grader.classroom.intake.students import Entry
 from grader.classroom.intake.text_box import PAGES, typed_code
 from grader.classroom.intake.tree import Unusable
 from grader.classroom.records import FAULT, Problem, Verdict
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
 from grader.i18n import LANGUAGES, _, speaking
@@ -86,7 +86,7 @@ class Chooser:
             page = node.read(SOURCE_BYTES)
             if len(page) > SOURCE_BYTES:
                 continue
-            code = typed_code(decode(page) or "")
+            code = typed_code(decode_text(page) or "")
             for language in self._languages:
                 defined = language.functions(code)
                 if defined & self._graded or (defined and not self._graded):

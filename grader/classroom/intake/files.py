@@ -14,7 +14,7 @@ from grader.classroom.intake.text_box import PAGES
 from grader.classroom.intake.tree import Node, Unusable, open_zip
 from grader.files import SOURCE_BYTES
 from grader.i18n import _
-from grader.plugins.notebooks import Code
+from grader.plugins.notebooks import NotebookCode
 from grader.plugins.registry import Registry
 
 FILES = 5_000
@@ -113,17 +113,17 @@ class StudentFiles:
                 data, notebooks = node.read(SOURCE_BYTES), self._registry.language_of(file.name).notebooks
                 # A PDF's first line would pass for a notebook's magic, and be made a comment.
                 unusable = len(data) > SOURCE_BYTES or data.startswith(DOCUMENTS)
-                code = Code(data) if unusable else notebooks.downloaded(data, self._graded)
+                code = NotebookCode(data) if unusable else notebooks.downloaded(data, self._graded)
                 self._add(path, file.stem + suffix, code)
             except Unusable as problem:
-                self._add(path, file.stem + suffix, Code(b""), problem)
+                self._add(path, file.stem + suffix, NotebookCode(b""), problem)
         else:
             self.others.append(str(path))
             if str(path) == self._text_box:
                 self.text_boxes.append((path, node))
         return []
 
-    def _add(self, path: PurePosixPath, name: str, code: Code, problem: Unusable | None = None) -> None:
+    def _add(self, path: PurePosixPath, name: str, code: NotebookCode, problem: Unusable | None = None) -> None:
         data = code.source
         if PurePosixPath(name).suffix not in self._suffixes:
             self.others.append(str(path))

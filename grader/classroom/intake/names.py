@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from grader.classroom.intake.times import read_time
 from grader.classroom.tables import letters
-from grader.decoding import decode
+from grader.decoding import decode_text
 
 MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_+assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 BLACKBOARD = re.compile(
@@ -146,6 +146,6 @@ def _realigned(origin: Origin, usual: int) -> Origin:
 
 def blackboard_person(receipt: bytes) -> tuple[str, str]:
     """The name and the username on a receipt's first line, whose label depends on the site's language."""
-    text = normalize("NFKC", decode(receipt.partition(b"\n")[0]) or "")  # for wide punctuation
+    text = normalize("NFKC", decode_text(receipt.partition(b"\n")[0]) or "")  # for wide punctuation
     found = re.match(r"[^:\n]*:(.*)\(([^()\n]+)\)", text)
     return (found[1].strip(), found[2]) if found else ("", "")

@@ -16,7 +16,7 @@ from grader.classroom.intake.names import LONGEST_NAME, Origin, attempt_word, bl
 from grader.classroom.intake.tree import Node, OnDisk, Unusable
 from grader.classroom.records import STORE, Student
 from grader.classroom.tables import letters
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.files import SOURCE_BYTES
 from grader.i18n import _
 
@@ -144,7 +144,7 @@ def _unrelated_files(nodes: list[Node], suffixes: Collection[str], assignment: s
         file = PurePosixPath(without_txt(node.name, suffixes))
         if len(texts) < SAMPLED and not node.is_folder and file.suffix.lower() in (*suffixes, ".ipynb"):
             with suppress(Unusable):
-                texts[file.stem] = decode(node.read(SOURCE_BYTES)) or ""
+                texts[file.stem] = decode_text(node.read(SOURCE_BYTES)) or ""
     part = re.compile(rf"test|^(main|setup|init|old|draft|{re.escape(letters(assignment))})\d*$")
     used = {stem for stem in texts for other in texts if other != stem and _imports(texts[other], stem)}
     return sum(not part.search(letters(stem)) for stem in texts.keys() - used)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from grader.classroom.disk import from_disk
 from grader.classroom.records import FAULT
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.i18n import _
 
@@ -163,7 +163,7 @@ def _names(members: list[zipfile.ZipInfo]) -> list[str]:
         if not (each.flag_bits & UTF8_NAME or each.filename.isascii()) and each.filename == each.orig_filename
     ]
     raw = "\0".join(unmarked).encode("cp437")
-    text = decode(raw, "cp949", "cp850") or "\0".join(unmarked)
+    text = decode_text(raw, "cp949", "cp850") or "\0".join(unmarked)
     proper = dict(zip(unmarked, text.split("\0"), strict=False))
     return [proper.get(each.filename, each.filename) for each in members]
 

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from grader.classroom.records import FAULT, Student, number
 from grader.classroom.sums import Mark, Sum
-from grader.decoding import decode
+from grader.decoding import decode_text
 from grader.i18n import _
 from grader.reports.listing import listing
 from grader.reports.templating import environment
@@ -26,7 +26,7 @@ OURS = (FAULT, "cannot-run", "unmatched")
 
 def ungraded_page(title: str, student: Student, sources: dict[str, bytes] | None = None) -> bytes:
     """Staff see the `sources`, to mark them by hand."""
-    texts = {name: decode(data) or "" for name, data in (sources or {}).items()}
+    texts = {name: decode_text(data) or "" for name, data in (sources or {}).items()}
     readable = [name for name, text in texts.items() if text.strip() and "\0" not in text]
     assert student.problem
     reason = _("Your work did not cause this.") if student.problem.cause in OURS else student.problem.reason

@@ -10,8 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.model.objects import Items, Record
-from grader.model.runs import Run, Stop, remembered
+from grader import IteratorItems, Record, Run, Stop
 
 SEQUENCES = (list, tuple, deque)
 CONTAINERS = (*SEQUENCES, set, frozenset, dict)
@@ -22,7 +21,7 @@ def aligned(run: Run, expected: Run) -> Run:
     """The run with its values in the shapes that the reference's run has."""
     if run is expected or not (run.loose or expected.loose):
         return run
-    return remembered(run, "aligned", lambda: _aligned(run, expected))
+    return run.cached("aligned", lambda: _aligned(run, expected))
 
 
 def _aligned(run: Run, expected: Run) -> Run:
@@ -124,8 +123,8 @@ class _Converter:
         items = [
             self._converted(item, _matching_model(item, models[n : n + 1] + usual)) for n, item in enumerate(value)
         ]
-        if isinstance(value, Items) and value.cut:
-            cut = Items(items)
+        if isinstance(value, IteratorItems) and value.cut:
+            cut = IteratorItems(items)
             cut.cut = True
             return cut
         if isinstance(value, SEQUENCES) and isinstance(model, SEQUENCES):

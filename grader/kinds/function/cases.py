@@ -9,18 +9,13 @@ from typing import Any, TypedDict
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from grader import AssignmentError, Call, Case, DataType, _, clipped, show_value
 from grader.assignment.validation import not_one_of
-from grader.errors import AssignmentError
-from grader.i18n import _
 from grader.kinds.base import reading, tolerance_of
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.recipes import BadValue, Literals, NotLiteral, Recipes, parse
 from grader.kinds.structures import as_code, holds_code
-from grader.model.runs import Call
 from grader.model.script import free_names, parse_step
-from grader.model.types import parse_type
-from grader.model.values import clipped, show_value
-from grader.model.verdicts import Case
 
 NAME_WIDTH = 60
 
@@ -134,7 +129,7 @@ def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> C
     if "globals" in (entry.compare or ()) and not shared:
         raise AssignmentError(_("Only globals that the case sets can be compared. Add `globals`."), "cases", index)
     # A script uses several names. Which of them the student must define is worked out later.
-    first = call.function or [name for name in free_names(call.script) if name in assignment.aliases][:1]
+    first = call.function or [name for name in call.free_names() if name in assignment.aliases][:1]
     names = (first[0], *assignment.aliases.get(first[0], ())) if first else ()
     printed = call.stepwise or "printed" in wanted["compare"]
     call = replace(
@@ -166,7 +161,7 @@ def check_types(assignment: FunctionAssignment) -> None:
 def _is_type(assignment: FunctionAssignment, text: str) -> bool:
     """Whether the text names a known type. A class is known if it is given, or has an entry under `types`."""
     try:
-        classes = [name for name in parse_type(text).names() if name[0].isupper() and len(name) > 1]
+        classes = [name for name in DataType.parse(text).names() if name[0].isupper() and len(name) > 1]
     except ValueError:
         return False
     if any(files and not isinstance(files, dict) for files in (assignment.given, assignment.files)):

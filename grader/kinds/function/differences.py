@@ -3,12 +3,10 @@
 from os.path import commonprefix
 from typing import Any
 
-from grader.i18n import _
+from grader import IteratorItems, Opaque, Record, _, clipped, show_value
 from grader.kinds.function.cases import Wanted
 from grader.kinds.function.equality import COLLECTIONS, as_arrays, first_difference, holds_objects, same, unmatched
-from grader.model.objects import ITEMS, Items, Opaque, Record, kind_of
-from grader.model.values import clipped, show_value
-from grader.model.wire import NESTING
+from grader.model.objects import kind_of
 
 WIDTH = 120
 SHORT = 40
@@ -25,7 +23,7 @@ def difference(rules: Wanted, reference: Any, student: Any, type_name: str, mess
         return ""
     if not same(reference, reference):
         problem = _("The expected value `{wanted}` cannot be compared: it must be data, at most {levels} levels deep.")
-        return problem.format(wanted=show_value(reference, WIDTH), levels=NESTING)
+        return problem.format(wanted=show_value(reference, WIDTH), levels=Opaque.NESTING)
     wanted, got = show_both(reference, student, WIDTH)
     message = message.format(wanted=wanted, got=got, **parts)
     return f"{message} {_detail(rules, reference, student)}".rstrip()
@@ -57,13 +55,17 @@ def missing_or_extra_item(reference: Any, student: Any, order: str) -> str:
 def _detail(rules: Wanted, reference: Any, student: Any) -> str:
     if isinstance(student, Opaque):
         return _("Only data can be compared: numbers, text, lists, tuples, sets, dicts and objects.")
-    if isinstance(student, Items) and student.cut and not getattr(reference, "cut", False):
-        return _("Your generator does not end: it was still going after {count} items.").format(count=f"{ITEMS:,}")
+    if isinstance(student, IteratorItems) and student.cut and not getattr(reference, "cut", False):
+        return _("Your generator does not end: it was still going after {count} items.").format(
+            count=f"{IteratorItems.LIMIT:,}"
+        )
     both_collections = isinstance(reference, COLLECTIONS) and isinstance(student, COLLECTIONS)
     unordered = rules["order"] != "exact" or type(reference) is type(student) is set
-    if both_collections and unordered and isinstance(reference, Items) == isinstance(student, Items):
+    if both_collections and unordered and isinstance(reference, IteratorItems) == isinstance(student, IteratorItems):
         return "" if rules["tolerance"] else missing_or_extra_item(reference, student, rules["order"])
-    worth_saying = both_collections or any(isinstance(each, str | Record | Items) for each in (reference, student))
+    worth_saying = both_collections or any(
+        isinstance(each, str | Record | IteratorItems) for each in (reference, student)
+    )
     if kind_of(reference) != kind_of(student) and worth_saying:
         message = _("The type should be {wanted}, not {got}.")
         return (

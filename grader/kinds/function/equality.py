@@ -9,8 +9,7 @@ from itertools import count, groupby
 from numbers import Number
 from typing import Any, NamedTuple
 
-from grader.model.objects import Items, Record
-from grader.model.values import show_value
+from grader import IteratorItems, Record, show_value
 
 UNORDERED_LEVELS = {"exact": 0, "any": 1, "any-nested": 1_000_000}
 """For each value of `order`: at how many levels of nesting the order of the items is ignored."""
@@ -167,7 +166,7 @@ def _same_data(wanted: Any, got: Any, unordered: int, tolerance: float) -> bool:
 
 def _tag(collection: Any, unordered: int) -> str:
     if unordered > 0 or isinstance(collection, set | frozenset):
-        return "generator bag" if isinstance(collection, Items) else "bag"
+        return "generator bag" if isinstance(collection, IteratorItems) else "bag"
     return type(collection).__name__
 
 

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from grader.diagnosis.stops import describe_stop
-from grader.i18n import _
+from grader import Case, Opaque, Run, Stop, _, describe_stop, show_value
 from grader.kinds import acceptance
 from grader.kinds.base import file_fault
 from grader.kinds.function import sessions
@@ -11,10 +10,6 @@ from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted, written
 from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item
 from grader.kinds.printed import Comparison
-from grader.model.objects import Opaque
-from grader.model.runs import LOAD_FAILURES, Run, Stop
-from grader.model.values import show_value
-from grader.model.verdicts import Case
 
 
 def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
@@ -110,7 +105,7 @@ def _argument(run: Run, position: int) -> Any:
 
 def _is_one_of(stop: Stop, errors: tuple[str, ...]) -> bool:
     inherited = stop.names if stop.reason == "exception" else ()
-    return stop.reason not in LOAD_FAILURES and any(name in errors for name in (stop.error, *inherited))
+    return not stop.is_load_failure and any(name in errors for name in (stop.error, *inherited))
 
 
 def _unordered_lines(wanted: Wanted, reference: str, student: str) -> str:

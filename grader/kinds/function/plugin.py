@@ -5,8 +5,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.errors import AssignmentError, UsageError
-from grader.i18n import _
+from grader import (
+    AssignmentError,
+    Attempt,
+    Call,
+    Case,
+    CaseResult,
+    Diagnosis,
+    Folder,
+    Kind,
+    Run,
+    UsageError,
+    _,
+    hookimpl,
+    show_value,
+)
 from grader.kinds import acceptance
 from grader.kinds.base import CaseKind
 from grader.kinds.function import judging, sessions
@@ -17,12 +30,6 @@ from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.schema import check_grid, grid_lines, keys_of, with_grid
 from grader.kinds.printed import Comparison
 from grader.kinds.recipes import BadValue, Literals
-from grader.model.runs import Call, Run
-from grader.model.script import free_names
-from grader.model.values import show_value
-from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis
-from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Folder, Kind
 
 WIDTH = 180
 
@@ -58,7 +65,7 @@ class Function(CaseKind[FunctionAssignment]):
         # The detectors are slow to import, and correct work does not need them.
         if all(result.passed for result in attempt.results):
             return Diagnosis()
-        from grader.diagnosis.causes import diagnose
+        from grader import diagnose
 
         diagnosis = None
         if attempt.assignment.grid:
@@ -137,7 +144,7 @@ class Function(CaseKind[FunctionAssignment]):
 
 
 def _names(call: Call) -> set[str]:
-    return {*call.function, *free_names(call.script)}
+    return {*call.function, *call.free_names()}
 
 
 def _stopped_at_its_wrong_step(result: CaseResult) -> CaseResult:

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta
 
+from grader import Signature
 from grader.kinds.acceptance import Accept
 from grader.kinds.grid.schema import GridKeys
 from grader.kinds.schema import CaseAssignment, Entry
-from grader.model.runs import Signature
 from grader.model.schema import Name
 
 Aspect = Literal["result", "arguments", "globals", "printed"]

@@ -3,15 +3,11 @@
 import ast
 from typing import Any
 
-from grader.diagnosis.stops import describe_stop
-from grader.i18n import _
+from grader import Case, Outcome, Run, _, clipped, describe_stop, show_value
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.differences import WIDTH, difference
 from grader.kinds.function.equality import holds_objects, same
 from grader.kinds.printed import Comparison
-from grader.model.runs import Outcome, Run
-from grader.model.values import clipped, show_value
-from grader.model.verdicts import Case
 
 LINES_SHOWN = 14
 

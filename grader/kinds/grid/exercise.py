@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from grader.diagnosis.lessons import finding
-from grader.i18n import _
+from grader import Attempt, CaseResult, Diagnosis, Example, Read, _, make_finding
 from grader.kinds.grid import drawing, mistakes
 from grader.kinds.grid.cells import DIAGONALS, DIRECTIONS, OPEN, OTHER, WALL, Cell, colour_at, show_cell
 from grader.kinds.grid.detection import AllRuns, Mistake
@@ -12,8 +11,6 @@ from grader.kinds.grid.pieces import placed_cells
 from grader.kinds.grid.schema import GridKeys, cell_text, keys_of
 from grader.kinds.grid.search import Search, SearchFunction, Visit, find_search_function
 from grader.kinds.grid.watched import watched
-from grader.model.runs import Read
-from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example
 
 
 def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
@@ -79,7 +76,7 @@ def diagnose_search(keys: GridKeys, attempt: Attempt) -> Diagnosis | None:
         for search in failed:
             if mistake := detector(search, all_runs):
                 name = search.result.case.name
-                cause = finding(LESSONS, mistake.code, mistake.message, mistake.line, case=name)
+                cause = make_finding(mistake.code, mistake.message, mistake.line, lessons=LESSONS, case=name)
                 return Diagnosis((cause,), Example(search.result, mistake.step, ("--case", name)))
     return None
 

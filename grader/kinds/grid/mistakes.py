@@ -1,6 +1,6 @@
 """Detects mistakes in where a search goes, on any grid."""
 
-from grader.i18n import N_, _
+from grader import N_, Read, Write, _, line_name
 from grader.kinds.grid.cells import (
     DOWN,
     LEFT,
@@ -19,8 +19,6 @@ from grader.kinds.grid.cells import (
 )
 from grader.kinds.grid.detection import AllRuns, Mistake
 from grader.kinds.grid.search import Search, Visit
-from grader.model.cells import line_name
-from grader.model.runs import Read, Write
 
 DIRECTION_NAMES = {
     UP: N_("up"), RIGHT: N_("right"), DOWN: N_("down"), LEFT: N_("left"),

@@ -9,9 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from grader import Activation, Enter, Run, Write
 from grader.kinds.grid.cells import Cell
-from grader.model.calls import Activation, activations
-from grader.model.runs import Enter, Run, Write
 
 SAMPLE_CALLS = 60
 
@@ -38,7 +37,7 @@ def placed_cells(run: Run, side: int) -> dict[int, Cell]:
 
 
 def _placements(run: Run) -> list[Placement]:
-    calls = activations(run)
+    calls = run.activations
     recursive = Counter(call.function for call in calls if call.reenters)
     search = max(recursive, key=recursive.__getitem__, default=None)
     chains: dict[Activation | None, tuple[int, Activation | None]] = defaultdict(lambda: (0, None))

@@ -6,12 +6,10 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 from msgspec.structs import replace
 
-from grader.errors import AssignmentError
-from grader.i18n import _
+from grader import AssignmentError, Call, Case, Section, _
 from grader.kinds.grid.cells import LARGEST
-from grader.model.runs import Call, show_sketch
-from grader.model.schema import Name, Section
-from grader.model.verdicts import Case
+from grader.model.schema import Name
+from grader.model.trace import show_sketch
 
 EVERY_LIST = "*"
 

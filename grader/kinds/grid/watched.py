@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from grader.model.runs import Call, Run
+from grader import Call, Run
 
 
 def watched(call: Call, run: Run | None = None) -> Any:

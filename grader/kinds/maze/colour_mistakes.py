@@ -1,12 +1,11 @@
 """Detects mistakes in the colours that a search leaves in the maze."""
 
-from grader.i18n import _
+from grader import _, show_value
 from grader.kinds.grid.cells import BLOCKED, OPEN, PATH, Grid, cells_of, colour_at, repainted, show_cell
 from grader.kinds.grid.detection import Mistake
 from grader.kinds.grid.watched import watched
 from grader.kinds.maze.colouring import colouring_faults
 from grader.kinds.maze.search import AllRuns, MazeSearch
-from grader.model.values import show_value
 
 
 def leaves_no_colour(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:

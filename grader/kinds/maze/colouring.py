@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from grader.i18n import _
+from grader import _
 from grader.kinds.grid.cells import BLOCKED, OPEN, OTHER, PATH, WALL, Cell, Grid, cells_of, flood, neighbours, show_cell
 from grader.kinds.maze.mazes import Maze
 

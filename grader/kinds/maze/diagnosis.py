@@ -4,15 +4,24 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from grader.diagnosis.lessons import finding
-from grader.diagnosis.stops import explain_stop
-from grader.i18n import _
+from grader import (
+    Attempt,
+    Budget,
+    Case,
+    Diagnosis,
+    Finding,
+    Leave,
+    Read,
+    Run,
+    Write,
+    _,
+    explain_stop,
+    make_finding,
+    show_value,
+)
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.mazes import parse
 from grader.kinds.maze.recursion import search_recurses
-from grader.model.runs import Budget, Leave, Read, Run, Write
-from grader.model.values import show_value
-from grader.model.verdicts import Attempt, Case, Diagnosis, Finding
 
 
 def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
@@ -25,7 +34,9 @@ def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
         diagnosis = RootCauseSearch(attempt, budget).diagnosis()
     if attempt.assignment.rubric.recursion and search_recurses(attempt) is False:
         message = _("The maze is searched without recursion: no function moves from cell to cell by calling itself.")
-        return replace(diagnosis, findings=(finding(LESSONS, "not-recursive", message), *diagnosis.findings))
+        return replace(
+            diagnosis, findings=(make_finding("not-recursive", message, lessons=LESSONS), *diagnosis.findings)
+        )
     return diagnosis
 
 
@@ -56,4 +67,4 @@ def _unwritten(attempt: Attempt, budget: Callable[[Case], Budget]) -> Finding | 
     message = _("`{function}` returns {value} for every maze, without looking at `{maze}`.")
     line = next((event.line for event in runs[0].trace if isinstance(event, Leave)), None)
     text = message.format(function=case.call.function[0], value=show_value(runs[0].value), maze=assignment.maze_name)
-    return finding(LESSONS, "not-implemented", text, line)
+    return make_finding("not-implemented", text, line, lessons=LESSONS)

@@ -2,13 +2,12 @@
 
 from functools import lru_cache
 
-from grader.i18n import _
+from grader import CaseResult, _
 from grader.kinds.grid import drawing
 from grader.kinds.grid.cells import OPEN, Cell, Grid, from_the_end, repainted
 from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.schema import MazeAssignment
 from grader.kinds.maze.search import MazeSearch
-from grader.model.verdicts import CaseResult
 
 SYMBOLS = ".#x*?"
 CLASSES = "owbpq"

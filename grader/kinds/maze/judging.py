@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from grader.diagnosis.stops import describe_stop
-from grader.i18n import N_, _, current_language
+from grader import N_, Attempt, Case, CaseResult, Criterion, Run, Write, _, current_language, describe_stop, show_value
 from grader.kinds.grid.cells import Cell, Grid
 from grader.kinds.maze.colouring import colouring_faults
 from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.recursion import search_recurses
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model.runs import Run, Write
-from grader.model.values import show_value
-from grader.model.verdicts import Attempt, Case, CaseResult, Criterion
 
 TITLES = {"answer": N_("Answer"), "path": N_("Path"), "dead_ends": N_("Dead ends"), "recursion": N_("Recursion")}
 

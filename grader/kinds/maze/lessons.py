@@ -1,71 +1,70 @@
 """For each maze finding code: its title, the idea behind it, and a question. None gives the solution away."""
 
-from grader.diagnosis.lessons import Lesson
-from grader.i18n import N_
+from grader import N_
 from grader.kinds.grid.lessons import LESSONS as GENERAL
 
 LESSONS = GENERAL | {
-    "wrong-base-case": Lesson(
+    "wrong-base-case": (
         N_("A base case is wrong"),
         N_("Base case: a wall, a visited cell or a place outside the maze means no. Only the exit means yes at once."),
         N_("For which cells is this test true, and what should the answer be for them?"),
     ),
-    "wrong-exit": Lesson(
+    "wrong-exit": (
         N_("The test for the exit is wrong"),
         N_("Base case: exactly one cell, the exit, means success."),
         N_("For which cells is your exit test true? Try it on a 3x3 maze."),
     ),
-    "walled-exit": Lesson(
+    "walled-exit": (
         N_("A wall on the exit counts as a way out"),
         N_("Base case: the order of the tests matters, because the first one that applies decides."),
         N_("What must you know about a cell before you ask whether it is the exit?"),
     ),
-    "hard-coded-size": Lesson(
+    "hard-coded-size": (
         N_("The code works for one size of maze only"),
         N_("The edges and the exit depend on the maze's size, and mazes come in many sizes."),
         N_("Which numbers in your code would have to change for a maze of another size?"),
     ),
-    "result-ignored": Lesson(
+    "result-ignored": (
         N_("The answer of a recursive call is not used"),
         N_("Returning the result: a call's answer reaches the top only if every caller passes it on."),
         N_("When a neighbour answers yes, what should this call do next?"),
     ),
-    "gives-up-early": Lesson(
+    "gives-up-early": (
         N_("The search gives up after one neighbour"),
         N_("Backtracking: one yes is enough. After a no, you must still try the other neighbours."),
         N_("When a neighbour answers no, what do you really know about this cell?"),
     ),
-    "missing-return": Lesson(
+    "missing-return": (
         N_("A call ends without an answer"),
         N_("Returning the result: the function must return yes or no in every case."),
         N_("Follow the function to this line. What should it tell its caller here?"),
     ),
-    "exit-not-coloured": Lesson(
+    "exit-not-coloured": (
         N_("The exit is left out of the path"),
         N_("Marking: the path runs from the start to the exit, both included."),
         N_("What happens to the exit's colour before your base case returns?"),
     ),
-    "dead-end-not-blocked": Lesson(
+    "dead-end-not-blocked": (
         N_("Dead ends are not coloured as dead ends"),
         N_("Backtracking: a cell is on the path only until all its neighbours have failed."),
         N_("At which point do you know that a cell leads nowhere, and what should its colour be then?"),
     ),
-    "dead-end-reopened": Lesson(
+    "dead-end-reopened": (
         N_("Dead ends are opened again"),
         N_("Marking: a cell that failed once will fail again. Forgetting that repeats the work many times over."),
         N_("How can the search tell a cell that has failed from one that it has never seen?"),
     ),
-    "colours-swapped": Lesson(
+    "colours-swapped": (
         N_("The two colours are swapped"),
         N_("Marking: the search is right, but some course notes swap the two colours."),
         N_("Compare your colour constants, and where you use each, with the task."),
     ),
-    "maze-not-coloured": Lesson(
+    "maze-not-coloured": (
         N_("The maze is not coloured"),
         N_("Marking: the colours in the maze are both the search's memory and half of its result."),
         N_("Where do you record a visit? Could the maze itself hold that?"),
     ),
-    "wrong-colouring": Lesson(
+    "wrong-colouring": (
         N_("The colouring is wrong"),
         "",
         N_("Go through the replay and find the first cell that gets a colour you did not expect."),

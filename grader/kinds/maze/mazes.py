@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from grader.i18n import _
+from grader import _
 from grader.kinds.grid.cells import LARGEST, OPEN, WALL, Cell, Grid, cells_of, flood, from_the_end
 
 CORNERS = (0, 0), (-1, -1)

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.errors import UsageError
-from grader.i18n import _
+from grader import Attempt, Budget, Case, CaseResult, Criterion, Diagnosis, Kind, Run, UsageError, _, hookimpl
 from grader.kinds.grid.drawing import cell_of_each_call
 from grader.kinds.grid.search import find_search_function
 from grader.kinds.maze import drawing, judging
@@ -16,10 +15,6 @@ from grader.kinds.maze.mazes import BadGrid
 from grader.kinds.maze.recursion import needs_trace
 from grader.kinds.maze.schema import MazeAssignment, check_inputs, maze_of
 from grader.kinds.maze.search import MazeSearch
-from grader.model.runs import Budget, Run
-from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis
-from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Kind
 
 
 class MazeKind(Kind[MazeAssignment]):

@@ -3,11 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from grader import Activation, Attempt, Case, CaseResult, Read, Run, Write
 from grader.kinds.grid.cells import shape
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model.calls import Activation, activations, recurses
-from grader.model.runs import Read, Run, Write, remembered
-from grader.model.verdicts import Attempt, Case, CaseResult
 
 ENOUGH_CELLS = 8
 """A run must colour this many cells before it shows how the search works."""
@@ -28,7 +26,7 @@ def search_recurses(attempt: Attempt) -> bool | None:
     if not all(result.passed for result in attempt.results):
         return None
     too_small_to_need_it = all(result.expected.depth < LEVELS for result in attempt.results)
-    return too_small_to_need_it or any(recurses(result.run) for result in attempt.results)
+    return too_small_to_need_it or any(result.run.recurses for result in attempt.results)
 
 
 def _tries_to_search(run: Run) -> bool:
@@ -74,11 +72,11 @@ def _shows_recursion(assignment: MazeAssignment, result: CaseResult) -> bool:
         coloured = _cells_coloured(assignment, result)
         return coloured >= ENOUGH_CELLS and _colours_as_it_recurses(result.run, coloured)
 
-    return remembered(result.run, "search recurses", look)
+    return result.run.cached("search recurses", look)
 
 
 def _colours_at_depth(run: Run) -> bool:
-    deep = (call for call in activations(run) if call.recursion >= LEVELS)
+    deep = (call for call in run.activations if call.recursion >= LEVELS)
     return any(isinstance(run.trace[position], Write) for call in deep for position in call.accesses)
 
 
@@ -93,7 +91,7 @@ def _trees(run: Run) -> Iterator[list[Activation]]:
     """Each outermost call that recursion starts from, with every call below it."""
     trees: dict[int, list[Activation]] = {}
     root_of: dict[int, int] = {}
-    for call in activations(run):
+    for call in run.activations:
         root_of[call.index] = root_of[call.parent.index] if call.recursion and call.parent else call.index
         trees.setdefault(root_of[call.index], []).append(call)
     return (tree for tree in trees.values() if len(tree) > 1)

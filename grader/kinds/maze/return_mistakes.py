@@ -1,13 +1,12 @@
 """Detects mistakes in how a search passes its answers back to the caller."""
 
-from grader.i18n import _
+from grader import _, show_value
 from grader.kinds.grid.cells import show_cell
 from grader.kinds.grid.detection import Mistake, at_edge
 from grader.kinds.grid.mistakes import untried_neighbours
 from grader.kinds.grid.search import Visit
 from grader.kinds.maze.search import AllRuns, MazeSearch
-from grader.model.notation import show_constant
-from grader.model.runs import show_sketch
+from grader.model.trace import show_sketch
 
 
 def _answers_by_returning(all_runs: AllRuns) -> bool:
@@ -73,12 +72,10 @@ def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     visit = min(important, key=lambda each: each.call.end or 0, default=None)
     if visit and visit.cell and visit.call.leave and (visit.parent or search.run.value is None):
         message = _("The call for {cell} ends without a return value, so its caller gets {none} instead of an answer.")
-        message = message.format(cell=show_cell(visit.cell), none=show_constant(None))
+        message = message.format(cell=show_cell(visit.cell), none=show_value(None))
         return Mistake("missing-return", message, visit.call.leave.line, visit.call.end)
     if search.run.value is None and search.run.trace and not search.run.trace_cut:
-        message = _("The function ends without a return value, so the answer is {none}.").format(
-            none=show_constant(None)
-        )
+        message = _("The function ends without a return value, so the answer is {none}.").format(none=show_value(None))
         return Mistake("missing-return", message, search.run.trace[-1].line, len(search.run.trace) - 1)
     return None
 

@@ -5,9 +5,21 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from grader.diagnosis.lessons import finding
-from grader.diagnosis.stops import CODES, explain_stop
-from grader.i18n import N_, _, ngettext
+from grader import (
+    N_,
+    Attempt,
+    Budget,
+    Case,
+    CaseResult,
+    Diagnosis,
+    Example,
+    Finding,
+    Run,
+    _,
+    explain_stop,
+    make_finding,
+    ngettext,
+)
 from grader.kinds.grid import mistakes
 from grader.kinds.grid.cells import shape, show_shape
 from grader.kinds.grid.detection import Mistake
@@ -19,8 +31,6 @@ from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.probes import ProbeMazes
 from grader.kinds.maze.schema import MazeAssignment
 from grader.kinds.maze.search import AllRuns, MazeSearch
-from grader.model.runs import Budget, Run
-from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis, Example, Finding
 
 ENDLESS = ("loop", "steps", "depth")
 PROBE = N_("small maze")
@@ -37,7 +47,7 @@ def _stopped(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
         return None
     if stop.reason == "steps" and ("loop", stop.line) in all_runs.stops:
         return None  # another run proves more about the same loop
-    return Mistake(CODES[stop.reason], "", stop.line)
+    return Mistake(stop.code, "", stop.line)
 
 
 def _too_slow_from_reopening(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
@@ -196,13 +206,16 @@ class RootCauseSearch:
             message = _("In the maze {rows}: {message}").format(
                 rows=self._assignment.format_maze(search.before), message=message
             )
-        return finding(LESSONS, mistake.code, message, mistake.line, case=search.result.case.name)
+        return make_finding(mistake.code, message, mistake.line, lessons=LESSONS, case=search.result.case.name)
 
     def _symptoms(self) -> tuple[str, ...]:
         counts = Counter(_symptom(search.result) for search in self._graded if not search.result.passed)
         line = "{title} ({count})"
         return tuple(
-            line.format(title=_(LESSONS[code].title), count=ngettext("{n} case", "{n} cases", n).format(n=n))
+            line.format(
+                title=make_finding(code, "", lessons=LESSONS).title,
+                count=ngettext("{n} case", "{n} cases", n).format(n=n),
+            )
             for code, n in counts.most_common()
         )
 
@@ -215,5 +228,5 @@ def _teaching_order(search: MazeSearch) -> tuple[int, ...]:
 
 def _symptom(result: CaseResult) -> str:
     if result.run.stop:
-        return CODES[result.run.stop.reason]
+        return result.run.stop.code
     return "wrong-answer" if "answer" in result.faults else "wrong-colouring"

@@ -5,15 +5,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from grader.errors import AssignmentError
-from grader.i18n import Text, _
+from grader import Assignment, AssignmentError, Call, Case, Run, Section, Signature, _
+from grader.i18n import Text
 from grader.kinds.grid.cells import BLOCKED, LARGEST, OPEN, OTHER, PATH, WALL, Cell, Grid, inside, repainted, shape
 from grader.kinds.grid.watched import watched
 from grader.kinds.maze import mazes
 from grader.kinds.maze.mazes import CORNERS, LETTERS, BadGrid, Maze
-from grader.model.runs import Call, Run, Signature, remembered
-from grader.model.schema import Assignment, Name, Section
-from grader.model.verdicts import Case
+from grader.model.schema import Name
 
 NAMES = ("findMazePath", "find_maze_path", "findPath")
 DRAWS = 200
@@ -175,7 +173,7 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
     def final_grid(self, case: Case, run: Run) -> Grid | None:
         """The maze after the run in the standard colours, or None if it is no longer a grid of the right size."""
         rows = watched(case.call, run)
-        return remembered(run, "grid", lambda: self.colours.standard_grid(rows, case.data, finished=not run.stop))
+        return run.cached("grid", lambda: self.colours.standard_grid(rows, case.data, finished=not run.stop))
 
     def parse(self, lines: list[str], ends: tuple[Cell, Cell] | None = None) -> Maze:
         maze = mazes.parse(lines, self.colours.letters, ends or self.ends, square=self.shape == "square")

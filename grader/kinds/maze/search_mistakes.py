@@ -2,14 +2,12 @@
 
 import re
 
-from grader.i18n import _
+from grader import Read, Write, _, show_value
 from grader.kinds.grid.cells import WALL, colour_at, inside, shape, show_cell
 from grader.kinds.grid.detection import Mistake, at_edge
 from grader.kinds.grid.mistakes import through_wall, untried_neighbours, walks_on_a_wall
 from grader.kinds.grid.search import Visit
 from grader.kinds.maze.search import AllRuns, MazeSearch
-from grader.model.runs import Read, Write
-from grader.model.values import show_value
 from grader.model.verdicts import source_lines
 
 

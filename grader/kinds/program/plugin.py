@@ -7,21 +7,29 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader import (
+    AssignmentError,
+    Attempt,
+    Call,
+    Case,
+    CaseResult,
+    Diagnosis,
+    Folder,
+    Kind,
+    Run,
+    _,
+    clipped,
+    describe_stop,
+    hookimpl,
+    show_value,
+)
 from grader.assignment.validation import not_one_of
-from grader.diagnosis.stops import describe_stop
-from grader.errors import AssignmentError
-from grader.i18n import _
 from grader.kinds import acceptance
 from grader.kinds.base import CaseKind, file_fault, filled, tolerance_of
 from grader.kinds.printed import Comparison
 from grader.kinds.program.prompts import reference_outputs, student_outputs
 from grader.kinds.program.schema import ProgramAssignment
 from grader.kinds.recipes import Literals
-from grader.model.runs import Call, Run
-from grader.model.values import clipped, show_value
-from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis
-from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Folder, Kind
 
 NAME_WIDTH = 40
 SHOWN_LINES = 10
@@ -88,7 +96,7 @@ class Program(CaseKind[ProgramAssignment]):
         # The detectors are slow to import, and correct work does not need them.
         if all(result.passed for result in attempt.results):
             return Diagnosis()
-        from grader.diagnosis.causes import diagnose
+        from grader import diagnose
 
         judged = (each for each in attempt.results if each.case.data["accept"] and not each.run.stop)
         errors = ((each.case, _accept_decision(each.case, each.run, each.expected).error) for each in judged)

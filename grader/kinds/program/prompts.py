@@ -7,7 +7,7 @@ any other text, so the output is compared both with and without such text.
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.model.runs import Run
+from grader import Run
 
 PROMPT_ENDINGS = (b":", b"?", b">")
 

@@ -5,14 +5,10 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
+from grader import Activation, Attempt, CaseResult, Diagnosis, Example, Finding, Run, _, make_finding
 from grader.diagnosis import causes
-from grader.diagnosis.lessons import LESSONS, finding
 from grader.diagnosis.returns import lost_answer
-from grader.i18n import _
 from grader.kinds.tests.verdicts import fault, verdict_of
-from grader.model.calls import Activation, activations
-from grader.model.runs import LOAD_FAILURES, Run
-from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding, source_lines
 
 CODES = {"undefined": "function-missing", "signature": "wrong-signature"}
 
@@ -22,7 +18,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     if all(result.passed for result in public):
         hidden = [result.case.name for result in attempt.results if not result.passed]
         message = _("A hidden test failed. Only pass or fail is known of it.")
-        return Diagnosis(tuple(finding(LESSONS, "wrong-answer", message, case=name) for name in hidden[:1]))
+        return Diagnosis(tuple(make_finding("wrong-answer", message, case=name) for name in hidden[:1]))
     mismatches = {verdict_of(each.run).outcome: each for each in reversed(public) if _is_interface_mismatch(each)}
     found = [_interface_finding(attempt, result) for result in mismatches.values()]
     general = causes.diagnose(
@@ -44,7 +40,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
 def _is_interface_mismatch(result: CaseResult) -> bool:
     """Whether the test could not call the student's code, because a name is missing or its parameters differ."""
     stop = result.run.stop
-    return bool(stop and stop.reason not in LOAD_FAILURES and verdict_of(result.run).outcome in CODES)
+    return bool(stop and not stop.is_load_failure and verdict_of(result.run).outcome in CODES)
 
 
 def _interface_finding(attempt: Attempt, result: CaseResult) -> Finding:
@@ -54,11 +50,11 @@ def _interface_finding(attempt: Attempt, result: CaseResult) -> Finding:
     wanted = {each for other in attempt.results for each in other.case.call.needs}
     if verdict.outcome == "undefined" and (close := get_close_matches(name, defined - wanted - {name}, 1)):
         advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.").format(theirs=close[0], name=name)
-    return finding(LESSONS, CODES[verdict.outcome], fault(result.run), next_step=advice, case=result.case.name)
+    return make_finding(CODES[verdict.outcome], fault(result.run), next_step=advice, case=result.case.name)
 
 
 def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> tuple[Finding, int | None]:
-    call = _checked_call(result, len(source_lines(attempt.source)))
+    call = _checked_call(result, len(attempt.lines))
     if not call:
         return plain, None
     # The trace ends before the call does.
@@ -82,7 +78,7 @@ def _checked_call(result: CaseResult, last_line: int) -> Activation | None:
     if verdict.outcome != "failed":
         return None
     named = set(re.findall(r"\w+", verdict.statement.rpartition(">>> ")[2]))
-    calls = [call for call in activations(result.run) if not call.parent and call.enter.start <= last_line]
+    calls = [call for call in result.run.activations if not call.parent and call.enter.start <= last_line]
     ranked = sorted(calls, key=lambda call: (_is_named(call, named), not call.enter.function.startswith("__")))
     return ranked[-1] if ranked else None
 

@@ -7,18 +7,11 @@ from typing import Any, NoReturn
 import msgspec
 from msgspec.structs import replace
 
-from grader.assignment.reference import REFERENCE_BUDGET
-from grader.diagnosis.stops import describe_stop
-from grader.errors import AssignmentError
-from grader.i18n import _
+from grader import AssignmentError, Budget, Call, Language, Run, Submission, Suite, _, describe_stop
 from grader.kinds.tests.layout import Layout, name_parts
 from grader.kinds.tests.schema import KnownTest, SuiteAssignment
 from grader.kinds.tests.verdicts import verdict_of
-from grader.model.calls import activations, recurses
-from grader.model.runs import Call, Run
-from grader.model.suites import ListedTest, Suite
-from grader.model.verdicts import Submission
-from grader.plugins.parts import Language
+from grader.model.suites import ListedTest
 
 MOST_TESTS = 1000
 Cuts = dict[str, str]
@@ -49,7 +42,11 @@ class Discovery:
         return tuple(test for test in public + hidden if verdict_of(test.run).outcome != "skipped"), cuts
 
     def _list(self, suite: Suite, advice: str = "") -> list[ListedTest]:
-        run = self._session.run(Call((), suite=suite), REFERENCE_BUDGET, traced=False) if suite.tests else Run(value=[])
+        run = (
+            self._session.run(Call((), suite=suite), Budget.for_reference(), traced=False)
+            if suite.tests
+            else Run(value=[])
+        )
         if run.stop:
             verdict = verdict_of(run)
             why = describe_stop(run) if run.stop.error or not verdict.message else verdict.message
@@ -82,9 +79,9 @@ class Discovery:
                 raise AssignmentError(f"{problem.format(name=test.name)} {advice}", "tests")
 
     def _run(self, test: ListedTest, suite: Suite) -> KnownTest:
-        run = self._session.run(Call((), suite=suite, test=test.id), REFERENCE_BUDGET)
+        run = self._session.run(Call((), suite=suite, test=test.id), Budget.for_reference())
         # The recursion check takes a deep run to be recursive, but a test may only go through many helpers.
-        summary = replace(run, trace=(), trace_cut=False, output="", depth=run.depth if recurses(run) else 1)
+        summary = replace(run, trace=(), trace_cut=False, output="", depth=run.depth if run.recurses else 1)
         return KnownTest(test.id, test.name, test.weight, test.hidden, self._needs(run, suite), summary)
 
     def _needs(self, run: Run, suite: Suite) -> tuple[str, ...]:
@@ -95,8 +92,8 @@ class Discovery:
         text = b" ".join(content for path, content in suite.files.items() if path.endswith(self._language.suffixes))
         text += b" ".join(suite.files[path] for path in suite.tests)
         mentioned = set(re.findall(r"\w+", text.decode(errors="replace"))) | {"__init__"}
-        calls = [call for call in activations(run) if call.enter.function in mentioned]
-        recursive = next((call for call in activations(run) if call.reenters), None)
+        calls = [call for call in run.activations if call.enter.function in mentioned]
+        recursive = next((call for call in run.activations if call.reenters), None)
         about = [call.enter.function for call in calls if not call.parent][::-1]
         while recursive:
             if recursive.enter.function in mentioned:

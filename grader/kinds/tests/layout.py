@@ -8,10 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
-from grader.errors import AssignmentError, UsageError
-from grader.i18n import _
+from grader import AssignmentError, Folder, Language, UsageError, _
 from grader.kinds.tests.schema import SuiteAssignment
-from grader.plugins.parts import Folder, Language
 
 KEYS = ("tests", "hidden_tests")
 FILES = 300

@@ -4,15 +4,10 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.i18n import _
+from grader import Attempt, Budget, Call, Case, CaseResult, Diagnosis, Folder, Kind, Run, _, clipped, hookimpl
 from grader.kinds.base import DEPTH_CEILING, DEPTH_FLOOR, RuledKind, steps_allowed
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
 from grader.kinds.tests.verdicts import account, fault, passed, share_earned
-from grader.model.runs import Budget, Call, Run
-from grader.model.values import clipped
-from grader.model.verdicts import Attempt, Case, CaseResult, Diagnosis
-from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Folder, Kind
 
 NAME_WIDTH = 120
 

@@ -6,15 +6,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import asdict, replace
 
+from grader import AssignmentError, Folder, Suite, _
 from grader.assignment.cache import cached
-from grader.errors import AssignmentError
-from grader.i18n import _
 from grader.kinds.tests.discovery import Cuts, Discovery, visible_suite
 from grader.kinds.tests.layout import KEYS, Layout, libraries
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
 from grader.kinds.tests.verdicts import passed
-from grader.model.suites import Suite
-from grader.plugins.parts import Folder
 
 Discovered = tuple[tuple[KnownTest, ...], Cuts]
 

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from grader import Run, Suite
 from grader.kinds.schema import RuledAssignment
-from grader.model.runs import Run
 from grader.model.schema import Points
-from grader.model.suites import Suite
 
 Module = Annotated[str, Meta(pattern=r"^([^\W\d]\w*(\.[^\W\d]\w*)*)?$")]
 

@@ -2,11 +2,8 @@
 
 import msgspec
 
-from grader.diagnosis.stops import describe_stop
-from grader.i18n import _
-from grader.model.runs import Run
+from grader import Run, _, clipped, describe_stop
 from grader.model.suites import Verdict
-from grader.model.values import clipped
 
 WIDTH = 200
 LINES = 12

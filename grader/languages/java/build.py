@@ -12,11 +12,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from grader.cache import cache_folder
-from grader.errors import GraderFault
+from grader import GraderFault, Program, cache_folder
 from grader.languages.java.jdk import ARCHIVE, OPTIONS, Jdk
 from grader.languages.java.paths import short_path
-from grader.sandbox.forkserver import clean_environment
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"
@@ -105,7 +103,7 @@ def _run(*command: str, folder: Path) -> "subprocess.CompletedProcess[bytes]":
         return subprocess.run(
             command,
             cwd=folder,
-            env=clean_environment(),
+            env=Program.environment(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=BUILD_SECONDS,

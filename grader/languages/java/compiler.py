@@ -6,11 +6,9 @@ import threading
 from contextlib import suppress
 from functools import cache
 
-from grader.errors import GraderFault
+from grader import GraderFault, Run, Session
 from grader.languages.java.build import harness_jar
 from grader.languages.java.jdk import Jdk, confined_jvm
-from grader.model.runs import Run
-from grader.sandbox.session import Session
 
 SECONDS = 10
 HEAP_MB = 384

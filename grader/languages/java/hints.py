@@ -2,10 +2,9 @@
 
 import re
 
-from grader.i18n import N_, _
+from grader import N_, Call, Stop, _
 from grader.languages.java.names import camel_case
 from grader.languages.java.stubs import header, signatures
-from grader.model.runs import Call, Stop
 
 MESSAGES = (
     (r"missing return statement", N_("Java needs a `return` on every path. What is the answer when no `if` applies?")),

@@ -9,10 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.errors import UsageError
-from grader.i18n import N_, _
+from grader import N_, Policy, Program, UsageError, _
 from grader.languages.java.paths import from_scratch, short_path
-from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
 
 OLDEST = 17
 ARCHIVE = "classes.jsa"
@@ -87,8 +85,8 @@ def confined_jvm(jdk: Jdk, harness: Path, main: str, *options: str, heap_mb: int
         heap_mb + OVERHEAD_MB,
         cpu_seconds,
         read=(*_files(jdk.home), *UTF8_LOCALE, str(harness.parent), *jdk.libraries),
-        execute=(java, *shared_libraries()),  # the dynamic linker is among them
-        secret=installed_packages(),
+        execute=(java, *Policy.shared_libraries()),  # the dynamic linker is among them
+        secret=Policy.installed_packages(),
         # It can replace itself with a program that is as confined, but never start a second process.
         # JDK 17 makes a socket pair before it uses any file channel; the pair can be connected to nothing else.
         system_calls=("execve", "arch_prctl", "socketpair"),

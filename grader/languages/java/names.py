@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable
 
-from grader.model.types import Type, parse_type
+from grader import DataType
 
 SCALARS = {
     "int": "int",
@@ -68,10 +68,10 @@ def class_name(assignment_id: str) -> str:
 
 
 def java_type(declared: str) -> str:
-    return _written(parse_type(declared), SCALARS)
+    return _written(DataType.parse(declared), SCALARS)
 
 
-def _written(kind: Type, scalars: dict[str, str]) -> str:
+def _written(kind: DataType, scalars: dict[str, str]) -> str:
     if kind.name == "array":
         return _written(kind.arguments[0], SCALARS) + "[]"
     name = FUNCTIONS[len(kind.arguments)] if kind.name == "function" else (scalars | GENERICS).get(kind.name, kind.name)

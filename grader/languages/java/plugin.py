@@ -4,17 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from grader.files import read_source
+from grader import Assignment, Call, Edit, Language, Notation, Session, Stop, Submission, SuiteRunner, Use, hookimpl
 from grader.languages.java.names import class_name, members_meant, snake_case
-from grader.model.edits import Edit
-from grader.model.notation import Notation
-from grader.model.runs import Call, Stop
-from grader.model.schema import Assignment
-from grader.model.verdicts import Submission
-from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Language, Use
-from grader.plugins.runners import SuiteRunner
-from grader.sandbox.session import Session
 
 HELPER_FILES = 20
 COMMENT = r"//.*|(?s:/\*.*?(?:\*/|\Z))"
@@ -88,7 +79,7 @@ class Java(Language):
             for name in sorted(mentioned - settled):
                 helper = file.with_name(f"{name[:60]}.java")
                 if helper.name not in found and helper != file and len(found) < HELPER_FILES and helper.is_file():
-                    found[helper.name] = read_source(helper)
+                    found[helper.name] = Language.read_source(helper)
                     pending.append(self.text(found[helper.name]))
         return found
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.errors import GraderFault
+from grader import Call, GraderFault, Run, Stop
 from grader.languages.java.compiler import warm_compiler
 from grader.languages.java.given import Files, arrangements
 from grader.languages.java.instrument import Rewriting, rewrite, without_unused_imports
@@ -16,7 +16,6 @@ from grader.languages.java.loading import Reach, given_fields
 from grader.languages.java.names import literal, spellings
 from grader.languages.java.sizes import size_names
 from grader.languages.java.syntax import MAIN_FILE, MEMBERS, TYPES, Unit, field, name_of, parameters, text, units
-from grader.model.runs import Call, Run, Stop
 from grader.model.verdicts import source_lines
 
 MISSING_PACKAGES = 10

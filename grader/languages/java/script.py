@@ -10,12 +10,10 @@ from contextlib import suppress
 from functools import reduce
 from typing import Any
 
-from grader.i18n import _
+from grader import Call, _, clipped
 from grader.languages.java.names import camel_case, spellings
 from grader.model import wire
-from grader.model.runs import Call, remembered
-from grader.model.script import free_names, parse_step
-from grader.model.values import clipped
+from grader.model.script import parse_step
 
 BUILTINS = (
     "abs", "all", "any", "bool", "dict", "float", "frozenset", "hash", "int", "isinstance", "iter", "len", "list",
@@ -38,7 +36,7 @@ def obstacle(call: Call, given: Collection[str]) -> str:
         request(call)
     except NotInJava as error:
         return _("Java has nothing like `{code}`.").format(code=clipped(" ".join(str(error).split()), 60))
-    for name in free_names(call.script):
+    for name in call.free_names():
         if name not in (*call.needs, *call.globals, *BUILTINS, "_") and not {name, camel_case(name)} & set(given):
             if hasattr(builtins, name):
                 return _("Java has nothing like `{code}`.").format(code=name)
@@ -48,7 +46,7 @@ def obstacle(call: Call, given: Collection[str]) -> str:
 
 def request(call: Call) -> dict[str, Any]:
     """What the harness needs to run the call's script, besides the call."""
-    return remembered(call, "java script", lambda: _request(call))
+    return call.cached("java script", lambda: _request(call))
 
 
 def _request(call: Call) -> dict[str, Any]:

@@ -6,8 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.errors import UsageError
-from grader.i18n import _
+from grader import Assignment, Budget, Call, Run, Session, Stop, UsageError, _
 from grader.languages.java import script
 from grader.languages.java.build import harness_jar
 from grader.languages.java.compiler import warm_compiler
@@ -15,9 +14,6 @@ from grader.languages.java.given import Files, declared_names, top_classes
 from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.names import java_type, python_errors
 from grader.languages.java.program import load_program
-from grader.model.runs import Budget, Call, Run, Stop, remembered
-from grader.model.schema import Assignment
-from grader.sandbox.session import CALLS_PER_PROCESS, Session, call_request
 
 LARGEST_TABLE = 10_000_000
 
@@ -52,7 +48,7 @@ class Supplied:
 class JavaSession(Session):
     def __init__(self, main: str, helpers: Files, files: dict[str, bytes], assignment: Assignment) -> None:
         self._jdk, self._supplied, limits = find_jdk(), Supplied(assignment), assignment.limits
-        lifetime = limits.seconds * CALLS_PER_PROCESS
+        lifetime = limits.process_seconds
         jvm = confined_jvm(self._jdk, harness_jar(self._jdk), "Runner", heap_mb=limits.memory_mb, cpu_seconds=lifetime)
         data = {name: content for name, content in files.items() if not re.search(r"/|\.(py|java)$", name)}
         setup = {"files": data, "seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
@@ -65,7 +61,7 @@ class JavaSession(Session):
         self._source = load_program(self._jdk, main, helpers, self._supplied.sources)
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        if obstacle := remembered(call, "java obstacle", lambda: self._supplied.obstacle(call)):
+        if obstacle := call.cached("java obstacle", lambda: self._supplied.obstacle(call)):
             # Any other obstacle quotes the case, which may be hidden.
             general = _("Java cannot run some cases of this assignment. `grade bank check` names them for its author.")
             raise UsageError(obstacle if self._supplied.lacks_types(call) else general)
@@ -79,7 +75,7 @@ class JavaSession(Session):
         details = self._source.prepare(call)
         if isinstance(details, Stop):
             return Run(details)
-        request = call_request(call, budget, traced) | details | self._case_details(call)
+        request = Session.request(call, budget, traced) | details | self._case_details(call)
         run = self.ask(request)
         if details["prepare"] and run.stop and run.stop.error == "ArrayIndexOutOfBoundsException":
             grown = self.ask(request | {"least_size": _largest_size(call) + 1})  # see driver.py

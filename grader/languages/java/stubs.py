@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from grader import Call, DataType, Signature
 from grader.languages.java.names import camel_case, class_name, java_type, literal
-from grader.model.runs import Call, Signature
-from grader.model.types import Type, parse_type
 from grader.plugins.parts import call_on_a_grid
 
 STATEMENT = "// {{statement}}"
@@ -55,7 +54,7 @@ def _is_class(name: str, types: Mapping[str, Signature]) -> bool:
 
 
 def _variables(members: Iterable[Signature]) -> str:
-    kinds = [parse_type(kind) for each in members for kind in (*each.parameters.values(), each.returns)]
+    kinds = [DataType.parse(kind) for each in members for kind in (*each.parameters.values(), each.returns)]
     letters = dict.fromkeys(name for kind in kinds for name in kind.names() if len(name) == 1)
     return f"<{', '.join(letters)}>" if letters else ""
 
@@ -107,7 +106,7 @@ def _literal(value: Any, kind: str, margin: str) -> str:
     return literal(value)
 
 
-def _is_simple(kind: Type) -> bool:
+def _is_simple(kind: DataType) -> bool:
     return _is_simple(kind.arguments[0]) if kind.name == "array" else kind.name.islower() and not kind.arguments
 
 
@@ -115,7 +114,7 @@ def _example(calls: Sequence[Call]) -> str:
     """A call of the first function whose arguments can be made up."""
     example = call_on_a_grid(calls)
     for call in (example, *calls) if example else calls:
-        if call.signature and all(_is_simple(parse_type(each)) for each in call.signature.parameters.values()):
+        if call.signature and all(_is_simple(DataType.parse(each)) for each in call.signature.parameters.values()):
             arguments = []
             for position, kind in enumerate(map(java_type, call.signature.parameters.values())):
                 value = _literal(call.args[position], kind, " " * 8) if call is example else _made_up(kind, 1)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node
 
+from grader import Use
 from grader.languages.java.loading import Reach, fields, names_in
 from grader.languages.java.names import spellings
 from grader.languages.java.syntax import (
@@ -20,7 +21,6 @@ from grader.languages.java.syntax import (
     text,
     walk,
 )
-from grader.plugins.parts import Use
 
 STREAM_LOOPS = ("forEach", "forEachOrdered", "range", "rangeClosed", "iterate")
 JAVA_LANG = ("Math", "System", "String", "StringBuilder", "Integer", "Long", "Double", "Character", "Boolean", "Object")

@@ -2,8 +2,7 @@
 
 import re
 
-from grader.i18n import N_, _
-from grader.model.runs import Call, Stop
+from grader import N_, Call, Stop, _
 
 SYNTAX_HABITS = (
     (r"\belse\s+if\b", N_("Python writes `else if` as one word: `elif`.")),

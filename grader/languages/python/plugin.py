@@ -11,22 +11,26 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from grader.decoding import decode_python
-from grader.errors import UsageError
-from grader.files import read_source
-from grader.i18n import _
+from grader import (
+    Assignment,
+    Call,
+    Edit,
+    Language,
+    Policy,
+    Program,
+    Session,
+    Stop,
+    Submission,
+    SuiteRunner,
+    UsageError,
+    Use,
+    _,
+    decode_text,
+    hookimpl,
+)
 from grader.languages.python import outline
 from grader.languages.python.hints import hint
 from grader.languages.python.notebooks.reader import PythonNotebooks, is_from_notebook
-from grader.model.edits import Edit
-from grader.model.runs import Call, Stop
-from grader.model.schema import Assignment
-from grader.model.verdicts import Submission
-from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Language, Use
-from grader.plugins.runners import SuiteRunner
-from grader.sandbox.policy import Policy, Program, installed_packages, shared_libraries
-from grader.sandbox.session import CALLS_PER_PROCESS, Session
 
 HARNESS = "grader.languages.python.harness.main"
 HELPER_MODULES = 20
@@ -63,9 +67,7 @@ class Python(Language):
         packages = _packages(assignment.imports, b"\n".join([source, *files.values()]))
         # A wheel keeps the libraries behind its extension modules in NAME.libs.
         readable = (*_standard_library(), *(path + suffix for path in packages.values() for suffix in ("", ".libs")))
-        policy = Policy(
-            limits.memory_mb, limits.seconds * CALLS_PER_PROCESS, read=readable, secret=installed_packages()
-        )
+        policy = Policy(limits.memory_mb, limits.process_seconds, read=readable, secret=Policy.installed_packages())
         setup = {
             "source": source,
             "files": files,
@@ -108,7 +110,7 @@ class Python(Language):
                     for module in (file.with_name(f"{name}.py"), *package):
                         path = module.relative_to(file.parent).as_posix()
                         if path not in found and module != file and module.is_file():
-                            found[path] = read_source(module)
+                            found[path] = Language.read_source(module)
                             pending.append(self.text(found[path]))
         return found
 
@@ -154,7 +156,7 @@ class Python(Language):
 
 def _as_utf8(source: bytes) -> bytes:
     """What cannot be decoded stays as it is, for the harness to report with its line."""
-    text = decode_python(source)
+    text = decode_text(source, coding_line=True)
     return source if text is None else text.encode()
 
 
@@ -178,7 +180,7 @@ def _standard_library() -> tuple[str, ...]:
     folders = {sysconfig.get_path(name, vars=home) for name in ("stdlib", "platstdlib")}
     # Conda and self-built Pythons keep the libraries behind their extension modules beside them.
     own_libraries = [] if sys.base_prefix == "/usr" else Path(sys.base_prefix, "lib").glob("lib*.so*")
-    return (*sorted(folders), *shared_libraries(), *map(str, own_libraries))
+    return (*sorted(folders), *Policy.shared_libraries(), *map(str, own_libraries))
 
 
 @hookimpl

@@ -5,8 +5,8 @@ import builtins
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from grader import Call
 from grader.languages.python.reach import parse
-from grader.model.runs import Call
 from grader.plugins.parts import call_on_a_grid
 
 NOT_WRITTEN = "raise NotImplementedError"

@@ -4,9 +4,9 @@ import ast
 import builtins
 from collections.abc import Collection, Iterable, Iterator
 
+from grader import Use
 from grader.languages.python.names import COMPREHENSIONS, DEFINITIONS, IMPORTERS, Names, member, text_of
 from grader.languages.python.reach import Module, live_statements, parse
-from grader.plugins.parts import Use
 
 CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
 

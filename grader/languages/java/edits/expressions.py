@@ -5,11 +5,11 @@ from itertools import combinations
 
 from tree_sitter import Node
 
+from grader import Edit
 from grader.languages.java.edits.method import COMPARISONS, NUMBERS, WHOLE, Method, arguments, operator, tight
 from grader.languages.java.syntax import LOOPS, children, field, name_of, text
-from grader.model.edits import Edit, EditKind
 
-Change = tuple[str, EditKind, float]
+Change = tuple[str, Edit.Kind, float]
 """The new text of a node, with the edit's kind and cost."""
 
 OPERATORS = {

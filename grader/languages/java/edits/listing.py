@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from grader import Edit
 from grader.languages.java.edits.expressions import expression_edits
 from grader.languages.java.edits.method import Method
 from grader.languages.java.edits.statements import insertions, statement_edits
 from grader.languages.java.loading import fields, names_in
 from grader.languages.java.syntax import MEMBERS, Unit, children, field, is_statement, name_of, text, walk
-from grader.model.edits import Edit
 
 READS_INPUT = r"\bSystem\.in\b|\bargs *\[|\bIO\.readln\b|\bFiles\.|\bFileReader\b"
 SOURCE_BYTES = 50_000

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from grader import Edit
 from grader.languages.java.loading import fields, names_in
 from grader.languages.java.syntax import (
     LOOPS,
@@ -23,7 +24,6 @@ from grader.languages.java.syntax import (
     text,
     walk,
 )
-from grader.model.edits import Edit, EditKind, Part
 
 WHOLE = ("int", "long", "short", "byte", "Integer", "Long")
 NUMBERS = (*WHOLE, "double", "float", "Double")
@@ -116,7 +116,7 @@ class Method:
             yield node
             node = node.parent
 
-    def part(self, node: Node) -> Part:
+    def part(self, node: Node) -> Edit.Part:
         """What the node does in a recursive method."""
         if not self.inner_calls:
             return ""
@@ -143,13 +143,13 @@ class Method:
         kinds = {"assignment_expression": "left", "variable_declarator": "name"}
         return {text(field(each, kinds[each.type])) for each in nodes if each.type in kinds}
 
-    def splice(self, start: int, end: int, new: str, at: Node, kind: EditKind, cost: float) -> Edit:
+    def splice(self, start: int, end: int, new: str, at: Node, kind: Edit.Kind, cost: float) -> Edit:
         """`start` and `end` count bytes, and an Edit counts characters."""
         source = self.unit.source
         first, last = (len(source[:place].decode(errors="replace")) for place in (start, end))
         return Edit(first, last, new, self.unit.line(at), kind, cost, self.part(at))
 
-    def replace(self, node: Node, new: str, kind: EditKind, cost: float) -> Edit:
+    def replace(self, node: Node, new: str, kind: Edit.Kind, cost: float) -> Edit:
         return self.splice(node.start_byte, node.end_byte, new, node, kind, cost)
 
     def gap(self, statement: Node) -> str:
@@ -157,7 +157,7 @@ class Method:
         before = self.unit.source[: statement.start_byte].rpartition(b"\n")[2].decode()
         return " " if before.strip() else "\n" + before
 
-    def insert(self, statement: Node, new: str, kind: EditKind, cost: float, *, before: bool = False) -> Edit:
+    def insert(self, statement: Node, new: str, kind: Edit.Kind, cost: float, *, before: bool = False) -> Edit:
         """Beside a statement of a block."""
         place = statement.start_byte if before else statement.end_byte
         new = new + self.gap(statement) if before else self.gap(statement) + new

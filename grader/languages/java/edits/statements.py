@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from grader import Edit
 from grader.languages.java.edits.method import (
     JUMPS,
     NUMBERS,
@@ -17,7 +18,6 @@ from grader.languages.java.edits.method import (
 )
 from grader.languages.java.loading import names_in
 from grader.languages.java.syntax import LOOPS, children, declared_type, field, is_statement, name_of, text, walk
-from grader.model.edits import Edit
 
 LONGEST_MOVE = 4
 UNDO = {

@@ -5,13 +5,13 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from grader import Call, Stop
 from grader.languages.java.compiler import warm_compiler
 from grader.languages.java.instrument import without_unused_imports
 from grader.languages.java.jdk import Jdk
 from grader.languages.java.program import load_program
 from grader.languages.java.suites.sources import class_names, failing_at, without_clocks
 from grader.languages.java.syntax import Unit, units
-from grader.model.runs import Call, Stop
 
 DRIVERS = {"JUnit4": r"\borg\.junit\.(?!jupiter|platform)|\bjunit\.framework\b", "JUnit5": r"\borg\.junit\.jupiter\b"}
 Sources = tuple[tuple[str, str], ...]

@@ -11,9 +11,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from grader.cache import cache_folder
-from grader.errors import UsageError
-from grader.i18n import _
+from grader import UsageError, _, cache_folder
 
 LEFT_OUT = re.compile(r"META-INF/(?!services/).*|.*module-info\.class|.*/")
 """A manifest would send the JVM to jars outside the sandbox."""

@@ -6,18 +6,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader import Assignment, Budget, Call, Run, Stop, Submission, Suite, SuiteRunner, SuiteSession
 from grader.languages.java.build import harness_jar
 from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.suites import jars, sources
 from grader.languages.java.suites.compiling import compile_suite
 from grader.languages.java.syntax import Unit
-from grader.model.runs import Budget, Call, Run, Stop
-from grader.model.schema import Assignment
-from grader.model.suites import Suite
-from grader.model.verdicts import Submission
-from grader.plugins.runners import SuiteRunner
-from grader.sandbox.session import CALLS_PER_PROCESS
-from grader.sandbox.suites import SuiteSession
 
 ENTROPY = ("/dev/random", "/dev/urandom")
 """Without these, the JVM spends seconds on a seed for the name of a temporary file."""
@@ -31,7 +25,7 @@ class JUnitSession(SuiteSession):
         limits = assignment.limits
         jdk = find_jdk()
         self._jdk = jdk._replace(libraries=(str(jars.merged(tuple(suite.libraries.values()))),))
-        lifetime = limits.seconds * CALLS_PER_PROCESS
+        lifetime = limits.process_seconds
         jvm = confined_jvm(self._jdk, harness_jar(jdk), "SuiteRunner", heap_mb=limits.memory_mb, cpu_seconds=lifetime)
         setup = {"seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
         policy = replace(jvm.policy, read=(*jvm.policy.read, *ENTROPY), folders=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from grader import Edit
 from grader.languages.python.edits.file import BINDING
 from grader.languages.python.edits.reference import (
     Piece,
@@ -18,7 +19,6 @@ from grader.languages.python.edits.reference import (
     tokens_of,
 )
 from grader.languages.python.edits.scope import JUMPS, Scope, can_finish
-from grader.model.edits import Edit
 
 WHOLE = ("statement", "test", "value", "iter")
 DEAREST = 8

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import combinations, pairwise
 
+from grader import Edit
 from grader.languages.python.edits.file import ATOM, Change, File, binding, called, names_in
 from grader.languages.python.edits.scope import Scope
 from grader.languages.python.edits.values import value_changes
-from grader.model.edits import Edit
 
 OPERATORS: dict[type, str] = {
     ast.Lt: "<= > >= != ==", ast.LtE: "< >= == >", ast.Gt: ">= < <= != ==", ast.GtE: "> <= == <",

@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
-from grader.model.edits import Edit, EditKind
+from grader import Edit
 
-Change = tuple[str, EditKind, float]
+Change = tuple[str, Edit.Kind, float]
 """The new text of a node, with the edit's kind and cost."""
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Loop = ast.For | ast.While
@@ -136,7 +136,7 @@ class File:
         lines = self.lines[node.lineno - 1 : node.end_lineno]
         return [indent + line.removeprefix(own) if line.strip() else line for line in lines]
 
-    def replace(self, node: Any, text: str, kind: EditKind, cost: float) -> Edit:
+    def replace(self, node: Any, text: str, kind: Edit.Kind, cost: float) -> Edit:
         """A statement's `text` may have several lines, which are indented to match."""
         start, end = self.start(node), self.end(node)
         if isinstance(node, ast.stmt):
@@ -155,7 +155,7 @@ class File:
             return binding(parent) + (field == "right" or isinstance(parent, ast.Compare | ast.IfExp))
         return 0
 
-    def replace_operator(self, left: ast.AST, right: ast.AST, text: str, kind: EditKind, cost: float) -> Edit:
+    def replace_operator(self, left: ast.AST, right: ast.AST, text: str, kind: Edit.Kind, cost: float) -> Edit:
         start = self.end(left)
         gap = re.sub(r"#.*", lambda comment: " " * len(comment[0]), self.source[start : self.start(right)])
         found = re.search(r"[^\s()\\]+(?: +(?:in|not)\b)?", gap)
@@ -163,12 +163,12 @@ class File:
         line = self.source.count("\n", 0, start + found.start()) + 1
         return Edit(start + found.start(), start + found.end(), text, line, kind, cost)
 
-    def replace_rows(self, first: int, last: int, rows: list[str], line: int, kind: EditKind, cost: float) -> Edit:
+    def replace_rows(self, first: int, last: int, rows: list[str], line: int, kind: Edit.Kind, cost: float) -> Edit:
         """With `last` before `first`, the rows are inserted. The source ends with a line break."""
         text = "".join(row + "\n" for row in rows)
         return Edit(self._starts[first - 1], self._starts[last], text, line, kind, cost)
 
-    def insert(self, block: list[ast.stmt], index: int, text: str, kind: EditKind, cost: float) -> Iterator[Edit]:
+    def insert(self, block: list[ast.stmt], index: int, text: str, kind: Edit.Kind, cost: float) -> Iterator[Edit]:
         """Before `block[index]`, or at the end. A `pass` in that place gives way."""
         neighbour = block[min(index, len(block) - 1)]
         if not self.stands_alone(neighbour):

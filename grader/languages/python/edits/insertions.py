@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from grader import Edit
 from grader.languages.python.edits.file import is_docstring, last_line, names_in
 from grader.languages.python.edits.scope import JUMPS, Scope, can_finish
-from grader.model.edits import Edit
 
 UNDO = {"append": "{}.pop()", "add": "{}.remove({})"}
 MODULES = {

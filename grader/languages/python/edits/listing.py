@@ -7,13 +7,13 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from grader import Edit
 from grader.languages.python.edits.comparison import Comparison
 from grader.languages.python.edits.expressions import expression_edits, repeated_edits
 from grader.languages.python.edits.file import File, parse
 from grader.languages.python.edits.insertions import insertions
 from grader.languages.python.edits.scope import Scope, scopes
 from grader.languages.python.edits.statements import own_fields, shifts, statement_edits
-from grader.model.edits import Edit
 
 READS_INPUT = r"\b(input\(|stdin\b|argv\b|open\()"
 WORD = re.compile(r"\w+")

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Literal
 
+from grader import Edit
 from grader.languages.python.edits.file import File, Function, blocks, called, is_docstring, names_in
-from grader.model.edits import Part
 
 Shape = Literal["", "number", "collection"]
 COLLECTIONS = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.SetComp | ast.DictComp | ast.JoinedStr
@@ -176,7 +176,7 @@ class Scope:
         block = self.file.block(node)
         return any(self.recurses_in(each) for each in block[: block.index(node)] if not any(blocks(each)))
 
-    def part(self, node: ast.AST) -> Part:
+    def part(self, node: ast.AST) -> Edit.Part:
         """What the node does in a recursive function."""
         if not self.inner_calls:
             return ""

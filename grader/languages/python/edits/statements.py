@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from grader import Edit
 from grader.languages.python.edits.expressions import operator_edits
 from grader.languages.python.edits.file import (
     Change,
@@ -20,7 +21,6 @@ from grader.languages.python.edits.file import (
 )
 from grader.languages.python.edits.insertions import answers
 from grader.languages.python.edits.scope import JUMPS, Scope, can_finish
-from grader.model.edits import Edit
 
 IN_PLACE = {"append", "extend", "sort", "reverse", "remove", "insert", "add", "update", "clear"}
 """Methods that return None."""

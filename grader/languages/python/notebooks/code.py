@@ -5,11 +5,9 @@ import builtins
 import re
 from collections.abc import Collection, Mapping
 
-from grader.files import SOURCE_BYTES
+from grader import NotebookCode, NotebookReader
 from grader.languages.python.notebooks.commands import CELL_COMMAND, RUNS_ITS_CELL, as_python, compiles, without_setup
 from grader.languages.python.reach import parse
-from grader.model.cells import joined
-from grader.plugins.notebooks import Code
 
 DEFINITION = re.compile(r"^(?:[ \t]*(?:def|class)[ \t]+|(?=\w+ *=))(\w+)", re.MULTILINE)
 WRITES = re.compile(
@@ -23,18 +21,18 @@ COMMENTED_CELL = re.compile(r"(?m)^(# Commented out IPython magic.*\n)((?:#.*\n)
 CELL_BREAK = re.compile(r"""(?s:'''.*?'''|\"\"\".*?\"\"\")|#.*|(\n\n)(?!\s|[)\]}]|(?:else|elif|except|finally)\b)""")
 
 
-def from_cells(cells: Mapping[str, str], graded: Collection[str]) -> Code:
+def from_cells(cells: Mapping[str, str], graded: Collection[str]) -> NotebookCode:
     cells = {number: re.sub(r"\r\n?", "\n", text) for number, text in cells.items()}
     kept, files, left_out = _translated(cells, graded)
-    return Code(joined(kept, "#").encode(errors="replace"), files, left_out)
+    return NotebookCode(NotebookReader.join(kept, "#").encode(errors="replace"), files, left_out)
 
 
-def from_download(text: str, graded: Collection[str], *, exported: bool) -> Code | None:
+def from_download(text: str, graded: Collection[str], *, exported: bool) -> NotebookCode | None:
     """None if it is Python as it stands. Without an exporter's mark, only commands at the margin are forgiven."""
     text = re.sub(r"\r\n?", "\n", text)
     if not exported:
         plain = re.sub(r"(?m)^(?=[!%]\w)", "# ", text)
-        return None if compiles(text) else Code(plain.encode())
+        return None if compiles(text) else NotebookCode(plain.encode())
     cells: list[str] = []
     for index, part in enumerate(COMMENTED_CELL.split(text)):
         if index % 3 == 2:
@@ -43,7 +41,9 @@ def from_download(text: str, graded: Collection[str], *, exported: bool) -> Code
             cells += [part] if compiles(as_python(part)) else _paragraphs(part)
     numbered = {str(number): cell for number, cell in enumerate(cells)}
     kept, files, _left_out = _translated(numbered, graded)
-    return Code("".join(kept.get(number, _commented(cell)) for number, cell in numbered.items()).encode(), files)
+    return NotebookCode(
+        "".join(kept.get(number, _commented(cell)) for number, cell in numbered.items()).encode(), files
+    )
 
 
 def _paragraphs(text: str) -> list[str]:
@@ -67,7 +67,9 @@ def _translated(
             earlier = written.get(target[2], {}) if target[1] else {}
             written[target[2]] = earlier | {number: text[command.end() :].removesuffix("\n") + "\n"}
     texts = {name: "".join(parts.values()) for name, parts in written.items()}
-    if sum(map(len, [*code.values(), *texts.values()])) > SOURCE_BYTES:  # it will be refused, so spare the compiler
+    if (
+        sum(map(len, [*code.values(), *texts.values()])) > NotebookReader.MAX_BYTES
+    ):  # it will be refused, so spare the compiler
         return dict(cells), {}, ()
     code = {number: as_python(text) for number, text in code.items()}
     for name, text in texts.items():

@@ -9,15 +9,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.decoding import decode, decode_python
+from grader import Assignment, Policy, Program, Submission, Suite, SuiteRunner, SuiteSession, decode_text
 from grader.languages.python.suites.cutting import without_tests
 from grader.languages.python.suites.skeletons import only_examples
-from grader.model.schema import Assignment
-from grader.model.suites import Suite
-from grader.model.verdicts import Submission
-from grader.plugins.runners import SuiteRunner
-from grader.sandbox.policy import Policy, Program
-from grader.sandbox.suites import SuiteSession
 
 HARNESS = "grader.languages.python.suites.harness.main"
 CODING_LINE = re.compile(r"\A((?:[ \t]*(?:#.*)?\r?\n)??)[ \t]*#.*coding[:=](?![ \t]*utf-?8)[^\r\n]*")
@@ -60,10 +54,12 @@ class Pytest(SuiteRunner):
 
     def readable(self, name: str, content: bytes) -> bytes:
         if name.endswith(".py"):
-            text = decode_python(content)
+            text = decode_text(content, coding_line=True)
             text = text and CODING_LINE.sub(r"\1#", text)
         else:
-            text = decode(content) if name.endswith(TEXT_FILES) and b">>> " in content.replace(b"\0", b"") else None
+            text = (
+                decode_text(content) if name.endswith(TEXT_FILES) and b">>> " in content.replace(b"\0", b"") else None
+            )
         return text.encode() if text else content
 
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:
