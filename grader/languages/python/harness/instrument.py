@@ -4,8 +4,12 @@ Counting in the syntax tree gives the same numbers on every Python version, whic
 """
 
 import ast
+import warnings
+from functools import cached_property
 from types import CodeType
 from typing import Any
+
+from grader.languages.python.harness.nodes import BRANCHES, branches
 
 HOOK = "_grade_"
 """The Monitor's methods are builtins under this prefix."""
@@ -14,22 +18,43 @@ HELPER_LINES = 1_000_000
 """Added to line numbers in helper files, so that none is taken for a line of the main file."""
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-NOT_ENTERED = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.Name, ast.Constant}
+Indexing = ast.Subscript | ast.Attribute
 
 
 def is_future_import(node: ast.stmt) -> bool:
     return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 
 
-def compile_statements(
-    tree: ast.Module, groups: list[list[ast.stmt]], file: str, *, watching: bool = False
-) -> list[CodeType]:
-    """One code object for each group of the tree's statements, so that loading can go on after one of them fails."""
+class Statement:
+    """One or more top-level statements, compiled apart so that loading can go on after they fail."""
+
+    def __init__(self, tree: ast.Module, indexing: list[Indexing], file: str, flags: int) -> None:
+        self.code: CodeType = compile(tree, file, "exec", flags, dont_inherit=True)
+        self._tree, self._indexing, self._flags = tree if indexing else None, indexing, flags
+
+    @cached_property
+    def watching_code(self) -> CodeType:
+        """Also reports indexing, for watched.py. That slows every `a[i]`, so it is only for calls that watch a list."""
+        if not self._tree:
+            return self.code
+        for node in self._indexing:
+            node.value = _hook(node.value, "indexed", node.value)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            code: CodeType = compile(self._tree, self.code.co_filename, "exec", self._flags, dont_inherit=True)
+        return code
+
+
+def compile_statements(tree: ast.Module, groups: list[list[ast.stmt]], file: str) -> list[Statement]:
+    """One for each group of the tree's statements."""
     futures = ast.Module([node for node in tree.body if is_future_import(node)], [])
-    future = compile(futures, file, "exec", dont_inherit=True).co_flags & ~0xFFF
-    instrumenter = _WatchingInstrumenter() if watching else _Instrumenter()
-    modules = [instrumenter.visit(ast.Module(group, [])) for group in groups]
-    return [compile(module, file, "exec", future, dont_inherit=True) for module in modules]
+    flags = compile(futures, file, "exec", dont_inherit=True).co_flags & ~0xFFF if futures.body else 0
+    instrumenter, statements = _Instrumenter(), []
+    for group in groups:
+        instrumenter.indexing = []
+        module = instrumenter.visit(ast.Module(group, []))
+        statements.append(Statement(module, instrumenter.indexing, file, flags))
+    return statements
 
 
 def _at(place: Any, node: Any) -> Any:
@@ -58,8 +83,8 @@ def _own_node_types(function: Function) -> set[type]:
     """Those of the nodes in its body, but not in the functions that it defines."""
     nodes: list[ast.AST] = list(function.body)
     for node in nodes:
-        if type(node) not in NOT_ENTERED:
-            nodes += ast.iter_child_nodes(node)
+        if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
+            nodes += branches(node)
     return set(map(type, nodes))
 
 
@@ -75,11 +100,22 @@ class _Instrumenter(ast.NodeTransformer):
         self._in_traced_function = False
         self._binds_globals = True
         self._lambdas: dict[int, int] = {}
+        self.indexing: list[Indexing] = []
+        """The nodes that index their `value`."""
 
-    def visit_Name(self, node: ast.expr) -> ast.AST:
+    def generic_visit(self, node: Any) -> Any:
+        """Like the usual one, but it passes over the leaves, which are most of the nodes."""
+        for field in node._fields:
+            held: Any = getattr(node, field, None)
+            if type(held) in BRANCHES:
+                setattr(node, field, self.visit(held))
+            elif type(held) is list:
+                visited = []
+                for item in held:
+                    new = self.visit(item) if type(item) in BRANCHES else item
+                    visited += new if type(new) is list else [new]
+                held[:] = visited
         return node
-
-    visit_Constant = visit_Name
 
     def visit_FunctionDef(self, node: Function) -> ast.AST:
         own = _own_node_types(node)
@@ -143,26 +179,20 @@ class _Instrumenter(ast.NodeTransformer):
         self.generic_visit(node)
         return [node, _do(node, "assigned")] if self._binds_globals else node
 
-    visit_AnnAssign = visit_AugAssign = visit_Assign
+    visit_AugAssign = visit_Assign
 
-
-class _WatchingInstrumenter(_Instrumenter):
-    """Also reports indexing, for watched.py. That slows every `a[i]`, so it is only for calls that watch a list."""
-
-    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        self.generic_visit(node)
-        node.value = _hook(node.value, "indexed", node.value)
-        return node
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        self.generic_visit(node)
-        if node.attr in ("__getitem__", "__setitem__"):
-            node.value = _hook(node.value, "indexed", node.value)
-        return node
-
-    def visit_AnnAssign(self, node: Any) -> Any:
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> Any:
         # A dataclass reads the text of an annotation such as `ClassVar[int]`.
         annotation, node.annotation = node.annotation, _name(node, "_")
         statements = self.visit_Assign(node)
         node.annotation = annotation
         return statements
+
+    def visit_Subscript(self, node: ast.Subscript) -> Any:
+        self.indexing.append(node)
+        return self.generic_visit(node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> Any:
+        if node.attr in ("__getitem__", "__setitem__"):
+            self.indexing.append(node)
+        return self.generic_visit(node)

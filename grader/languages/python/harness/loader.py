@@ -16,6 +16,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from grader.languages.python.harness.failures import stop_for
+from grader.languages.python.harness.instrument import Statement
 from grader.languages.python.harness.monitor import Halt, Monitor
 from grader.languages.python.harness.sizes import sides, size_names
 from grader.languages.python.harness.source import MAIN_FILE, HelperFinder, Source
@@ -30,15 +31,16 @@ def code_of(function: Any) -> Any:
     return getattr(getattr(function, "__wrapped__", function), "__code__", None)
 
 
-def _last_line(statement: CodeType) -> int:
-    return max(line or 0 for _start, _end, line in statement.co_lines())
+def _last_line(statement: Statement) -> int:
+    return max(line or 0 for _start, _end, line in statement.code.co_lines())
 
 
 class Loader:
     def __init__(self, source: Source, request: dict[str, Any], monitor: Monitor, stdin: Input) -> None:
         self._source, self._request, self._monitor, self._stdin = source, request, monitor, stdin
+        self.watching = request["traced"] and request["watch"] is not None
         self._give(request["globals"])
-        self._left_out: set[CodeType] = set(source.endless)
+        self._left_out: set[Statement] = set(source.endless)
         self.finder = HelperFinder(source, self._execute)
 
     def load(self) -> None:
@@ -54,6 +56,9 @@ class Loader:
         self._monitor.off_limits, self._monitor.on_assignment = (), None
         self.finder.run = self._execute_plainly
         self._monitor.restart(LOADING_STEPS, traced=False)
+
+    def _code(self, statement: Statement) -> CodeType:
+        return statement.watching_code if self.watching else statement.code
 
     def _give(self, values: dict[str, Any]) -> None:
         self._encoded = values
@@ -87,7 +92,7 @@ class Loader:
             sys.modules["atexit"]._run_exitfuncs()
         return status
 
-    def _execute_cells(self, statements: list[CodeType]) -> None:
+    def _execute_cells(self, statements: list[Statement]) -> None:
         """A cell that fails before it reads or prints is scratch work, if the other cells give an answer."""
         starts = self._source.cell_starts
         if not starts:
@@ -140,13 +145,13 @@ class Loader:
             if isinstance(value, type) and value.__module__ in self._source.given
         }
 
-    def _execute_plainly(self, module: ModuleType, statements: list[CodeType]) -> None:
+    def _execute_plainly(self, module: ModuleType, statements: list[Statement]) -> None:
         vars(module).update(self.supplied)
         for statement in statements:
-            exec(statement, vars(module))
+            exec(self._code(statement), vars(module))
             vars(module).update(self._classes_given)
 
-    def _execute(self, module: ModuleType, statements: list[CodeType]) -> None:
+    def _execute(self, module: ModuleType, statements: list[Statement]) -> None:
         namespace = vars(module)
         namespace.update(self.supplied | self.given)
         self._loaded.append(module)
@@ -164,23 +169,23 @@ class Loader:
             if intact and self.given != self._pristine and len(self._left_out) < 20 and not self._is_import(statement):
                 self._left_out.add(statement)
 
-    def _try(self, statement: CodeType, namespace: dict[str, Any]) -> None:
+    def _try(self, statement: Statement, namespace: dict[str, Any]) -> None:
         self._stdin.read_on.clear()
         stop, unbound = None, None
         try:
-            exec(statement, namespace)
+            exec(self._code(statement), namespace)
         except (Halt, SystemExit, EOFError):
             pass
         except BaseException as error:
             unbound = error.name if isinstance(error, NameError) else None
             from_input = (
-                each for name in statement.co_names if (each := self._failures.get(name)) is self._skipped_input
+                each for name in statement.code.co_names if (each := self._failures.get(name)) is self._skipped_input
             )
             stop = self._failures.get(unbound) or next(from_input, None) or stop_for(error)
         if self._stdin.read_on:
             stop = self._skipped_input = self._skipped_input or {"reason": "input", "line": self._stdin.read_on[0]}
         if stop:
-            names = [name for name in statement.co_names if name != unbound and not hasattr(builtins, name)]
+            names = [name for name in statement.code.co_names if name != unbound and not hasattr(builtins, name)]
             self._failures = dict.fromkeys(names, stop) | self._failures
 
     def explained(self, error: BaseException) -> dict[str, Any] | None:
@@ -191,18 +196,18 @@ class Loader:
             self._skipped_input if error.name in self._source.declared_global else None
         )
 
-    def _off_limits(self, statement: CodeType, namespace: dict[str, Any]) -> tuple[str, ...]:
+    def _off_limits(self, statement: Statement, namespace: dict[str, Any]) -> tuple[str, ...]:
         """The graded function under any name or wrapper and, unless it needs what the statement makes, its workers."""
         graded = tuple(self._request["function"])
         for bound in [namespace[name] for name in graded if name in namespace]:
             codes = (getattr(each, "__code__", None) for each in (bound, getattr(bound, "__wrapped__", None)))
             graded += tuple(code.co_name for code in codes if code and code.co_name not in graded)
         data, workers = self._source.graph.behind(graded)
-        return graded if data & self._source.changes[id(statement)] else graded + workers
+        return graded if data & self._source.changes[statement] else graded + workers
 
-    def _is_import(self, statement: CodeType) -> bool:
+    def _is_import(self, statement: Statement) -> bool:
         """A helper's driver is the helper's own statement to leave out."""
-        return any(name.partition(".")[0] in self._source.modules for name in statement.co_names)
+        return any(name.partition(".")[0] in self._source.modules for name in statement.code.co_names)
 
     def _after_assignment(self, frame: FrameType) -> None:
         self._pin(frame.f_globals)

@@ -19,6 +19,7 @@ from grader.languages.python.harness.watched import watch
 from grader.model import wire
 
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_decoder = json.JSONDecoder()
 
 # The compiler sets itself up on first use. Done here, in the fork server, no child pays for that.
 Source(b"a = [0]\ndef f(n):\n for n in a:\n  if n < 0 or f(n - 1): return a[n]", {})
@@ -34,31 +35,37 @@ def main() -> None:
         replies.write(_to_json({"run": run, "reusable": reusable}).encode(errors="replace") + b"\n")
         replies.flush()
 
-    setup = json.loads(requests.readline())
+    setup = _from_json(requests.readline())
     files = {name: a2b_base64(data) for name, data in setup["files"].items()}
     sys.meta_path.append(PackageFinder(setup["packages"]))
     if setup["notebook"]:
         jupyter.install()
     known: Known = {}
-    for request in chain([setup], map(json.loads, requests)):
+    monitor = Monitor()
+    surroundings = Surroundings(monitor, setup)
+    for request in chain([setup], map(_from_json, requests)):
         try:
             if "source" in request:  # the setup, or a variant of its main file
                 text = a2b_base64(request["source"])
                 source = Source(text, files, setup["given"], known=None if request is setup else known)
                 reply({}, True)
             else:
-                reply(*_run(source, setup, request))
+                reply(*_run(source, request, monitor, surroundings))
         except Unloadable as error:
             reply({"stop": error.stop}, request is not setup)
         except MemoryError:
             reply({"stop": {"reason": "memory"}}, False)
 
 
-def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tuple[dict[str, Any], bool]:
-    watching = request["traced"] and request["watch"] is not None
-    source = source.for_watching if watching else source
-    monitor = Monitor(request["budget"]["depth"], request["budget"]["events"])
-    surroundings = Surroundings(source, monitor, setup, request)
+def _from_json(line: bytes) -> Any:
+    return _decoder.raw_decode(line.decode())[0]
+
+
+def _run(
+    source: Source, request: dict[str, Any], monitor: Monitor, surroundings: Surroundings
+) -> tuple[dict[str, Any], bool]:
+    monitor.reset(request["budget"]["depth"], request["budget"]["events"])
+    surroundings.prepare(source, request)
     loader = Loader(source, request, monitor, surroundings.input)
     script = Script(request, loader, monitor, surroundings.printed) if request["script"] else None
     args = wire.decode(request["args"])
@@ -71,7 +78,7 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
         if not is_program:
             loader.load()
             surroundings.clear_output()
-        if watching:
+        if loader.watching:
             watch(request["watch"], loader.given, args, monitor)
         function = script.run if script else loader.run_program if is_program else loader.find(request["function"])
         monitor.restart(request["budget"]["steps"], traced=request["traced"])
@@ -86,10 +93,7 @@ def _run(source: Source, setup: dict[str, Any], request: dict[str, Any]) -> tupl
         error = raised
     lines = coverage.finish()
     printed = surroundings.printed()
-    surroundings.flush_files()
-    surroundings.remove_data_files()
-    reusable = surroundings.untouched()
-    surroundings.restore()
+    reusable = surroundings.tidy()
     sys.meta_path.remove(loader.finder)
     monitor.finish()
     monitor.recording = False

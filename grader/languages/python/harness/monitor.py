@@ -10,7 +10,7 @@ from functools import wraps
 from typing import Any, NoReturn
 
 from grader.languages.python.harness.loops import LoopWatch
-from grader.languages.python.harness.sketch import sketch
+from grader.languages.python.harness.sketch import sketch, sketches
 
 HOOKS = (
     "enter",
@@ -41,7 +41,11 @@ class Halt(BaseException):
 
 
 class Monitor:
-    def __init__(self, depth: int, events: int) -> None:
+    def __init__(self) -> None:
+        self.reset(0, 0)
+
+    def reset(self, depth: int, events: int) -> None:
+        """For the next call. One monitor serves a process, because loaded code holds on to it."""
         self._depth_budget, self._events = depth, events
         self._shown_from = max(depth - FRAMES_SHOWN, depth // 2, 1)
         """The depth from which frames go into the stop of a run that is too deep."""
@@ -102,8 +106,7 @@ class Monitor:
         if self.recording or level >= self._shown_from:
             line = sys._getframe(2).f_lineno if level or self.is_program else 0
             if self.recording:
-                detailed = len(self.trace) < DETAILED_EVENTS
-                self.record(("call", line, name, [sketch(arg, detailed) for arg in args], start))
+                self.record(("call", line, name, sketches(args, len(self.trace) < DETAILED_EVENTS), start))
         if level >= self.depth:
             if level >= self._depth_budget:
                 self.halt(self.too_deep())
@@ -135,7 +138,7 @@ class Monitor:
             call = self._stack.pop()
             if not self.recording:
                 return
-            line, value = call[3:5]
+            line, value = call[3], call[4]
             if value is _UNSET or value is _BARE:
                 self.record(("return", line, None, value is _UNSET, value is _BARE))
             else:
@@ -145,7 +148,7 @@ class Monitor:
         stack = self._stack[self._shown_from - 1 :]
         # A frame is at the line from which the next one was called.
         pairs = zip(stack, stack[1:], strict=False)
-        frames = [(outer[0], inner[1], [sketch(arg) for arg in outer[2]]) for outer, inner in pairs]
+        frames = [(outer[0], inner[1], sketches(outer[2])) for outer, inner in pairs]
         return {"reason": "depth", "line": frames[-1][1] if frames else None, "frames": frames}
 
     def step(self) -> bool:

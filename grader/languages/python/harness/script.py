@@ -100,4 +100,4 @@ class Script:
         if tree.body and isinstance(last := tree.body[-1], ast.Expr):
             tree.body[-1] = ast.copy_location(ast.Assign([ast.Name(VALUE, ast.Store())], last.value), last)
         ast.increment_lineno(ast.fix_missing_locations(tree), 2 * HELPER_LINES)
-        return compile_statements(tree, [tree.body], CASE_FILE)[0]
+        return compile_statements(tree, [tree.body], CASE_FILE)[0].code

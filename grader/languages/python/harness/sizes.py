@@ -8,8 +8,9 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from grader.languages.python.harness.nodes import all_branches
+
 Pair = tuple[set[str], set[str]]
-LEAVES = (ast.Name, ast.Constant)
 
 
 def sides(grid: Any) -> tuple[int, ...]:
@@ -24,7 +25,11 @@ def size_names(own: dict[str, Any], grid: Any, trees: Callable[[], list[ast.Modu
     equal = [name for name, value in own.items() if type(value) is int and value in lengths]
     if not equal:
         return {}
-    uses = _Uses([node for tree in trees() for node in _walk(tree)])
+    nodes = [node for tree in trees() for node in all_branches(tree)]
+    colours = _stored_in_cells(nodes)
+    if colours.issuperset(equal):
+        return {}
+    uses = _Uses(nodes)
     found = {}
     for name in equal:
         axes = [axis for axis, length in enumerate(lengths) if length == own[name] and uses.bounds(name, axis)]
@@ -33,12 +38,10 @@ def size_names(own: dict[str, Any], grid: Any, trees: Callable[[], list[ast.Modu
     return found
 
 
-def _walk(tree: ast.AST) -> list[ast.AST]:
-    """Like `ast.walk`, less the leaves, which are most of the nodes."""
-    nodes = [tree]
-    for node in nodes:
-        nodes += [child for child in ast.iter_child_nodes(node) if child._fields and type(child) not in LEAVES]
-    return nodes
+def _stored_in_cells(nodes: list[ast.AST]) -> set[str]:
+    """The commonest reason why a name is no size, and far quicker to see than the others."""
+    stores = (node for node in nodes if isinstance(node, ast.Assign) and _is_cell(node.targets[0]))
+    return {_name(node.value) for node in stores}
 
 
 class _Uses:

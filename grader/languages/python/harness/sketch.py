@@ -1,6 +1,8 @@
 """Short pictures of values for the trace. They run none of the student's code."""
 
 import reprlib
+from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 from grader.model.objects import arguments
@@ -76,3 +78,10 @@ def sketch(value: Any, detailed: bool = False) -> Any:
     if isinstance(value, tuple) and len(value) == 2 and all(type(n) is int and abs(n) < LARGEST for n in value):
         return list(value)
     return show(value, detailed=detailed)
+
+
+def sketches(values: tuple[Any, ...], detailed: bool = False) -> Sequence[Any]:
+    for value in values:
+        if type(value) is not int or not -LARGEST < value < LARGEST:
+            return list(map(sketch, values, repeat(detailed)))
+    return values

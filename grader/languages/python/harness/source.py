@@ -8,19 +8,20 @@ from contextlib import suppress
 from functools import cached_property
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from grader.languages.python.harness.drivers import CallGraph, grouped, is_pause, names_changed, top_level
-from grader.languages.python.harness.instrument import HELPER_LINES, compile_statements, is_future_import
+from grader.languages.python.harness.instrument import HELPER_LINES, Statement, compile_statements, is_future_import
+from grader.languages.python.harness.nodes import all_branches
 
 CELL_MARK = b"# %% notebook cell "
 MAIN_FILE = "<submission>"
 HELPER_FILE = "<helper>"
 CASE_FILE = "<case>"
 
-Known = dict[tuple[int, int, str], tuple[CodeType, set[str]]]
-"""By a top-level statement's line, column and text: its code, and the globals that it changes."""
+Known = dict[tuple[int, int, str], tuple[Statement, set[str]]]
+"""By a top-level statement's line, column and text: its compiled form, and the globals that it changes."""
 
 
 class Unloadable(Exception):
@@ -35,12 +36,11 @@ class Source:
         files: dict[str, bytes],
         given: Sequence[str] = (),
         *,
-        watching: bool = False,
         known: Known | None = None,
     ) -> None:
         """With `known`, the file is a variant, and only statements that no earlier variant had are compiled."""
         self._known = known
-        self._main, self._files, self._watching = main, files, watching
+        self._main = main
         self.sizes: dict[str, dict[str, int]] = {}
         """For each grid that a call has watched, what sizes.py found."""
         self.given = given
@@ -49,8 +49,8 @@ class Source:
         self.empty: set[int] = set()
         """The lines on which functions start that hold nothing but `pass`, `...` or a docstring."""
         self.graph = CallGraph()
-        self.changes: dict[int, set[str]] = {}
-        """The globals that each top-level statement changes, by the id of its code."""
+        self.changes: dict[Statement, set[str]] = {}
+        """The globals that each top-level statement changes."""
         self.declared_global: set[str] = set()
         self.ends_with_pause = False
         self.statements = self._compile(main, MAIN_FILE)
@@ -60,19 +60,12 @@ class Source:
             name.removesuffix(".__init__"): data for name, data in paths.items()
         }
         self.data_files = {name: data for name, data in files.items() if not name.endswith(".py") and "/" not in name}
-        self.endless: set[CodeType] = set()
+        self.endless: set[Statement] = set()
         """Top-level statements that ran out of steps, and are not worth waiting for again."""
-        self._compiled: dict[str, list[CodeType]] = {}
+        self._compiled: dict[str, list[Statement]] = {}
         for name in given:  # now, so that what they import is known before a call
             with suppress(SyntaxError):
                 self.helper(name)
-
-    @cached_property
-    def for_watching(self) -> "Source":
-        """The same files, compiled so that watched.py sees their indexing."""
-        other = Source(self._main, self._files, self.given, watching=True)
-        other.sizes = self.sizes
-        return other
 
     @cached_property
     def cell_starts(self) -> list[int]:
@@ -86,7 +79,7 @@ class Source:
             warnings.simplefilter("ignore")
             return [ast.parse(data.decode()) for data in (self._main, *map(self.modules.__getitem__, self._compiled))]
 
-    def helper(self, name: str) -> list[CodeType]:
+    def helper(self, name: str) -> list[Statement]:
         if name not in self._compiled:
             try:
                 self._compiled[name] = self._compile(self.modules[name], HELPER_FILE)
@@ -95,7 +88,7 @@ class Source:
                 raise SyntaxError(f"{name}.py:{stop['line']}: {stop.get('message', '')}") from None
         return self._compiled[name]
 
-    def _compile(self, data: bytes, file: str) -> list[CodeType]:
+    def _compile(self, data: bytes, file: str) -> list[Statement]:
         try:
             text = data.decode()
         except UnicodeDecodeError as error:
@@ -104,7 +97,7 @@ class Source:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 tree = ast.parse(text, file)
-                for node in ast.walk(tree) if "import" in text or "global" in text else ():
+                for node in all_branches(tree) if "import" in text or "global" in text else ():
                     if isinstance(node, ast.Import):
                         self.imports.update(alias.name for alias in node.names)
                     elif isinstance(node, ast.ImportFrom):
@@ -122,7 +115,7 @@ class Source:
             stop = {"reason": "syntax", "line": None, "error": type(error).__name__, "message": str(error)}
             raise Unloadable(stop) from None
 
-    def _statements(self, tree: ast.Module, file: str, text: str) -> list[CodeType]:
+    def _statements(self, tree: ast.Module, file: str, text: str) -> list[Statement]:
         nodes = top_level(tree.body) if file == MAIN_FILE else tree.body
         nodes = [node for node in nodes if not is_future_import(node)]
         self.ends_with_pause |= file == MAIN_FILE and any(map(is_pause, nodes[-1:]))
@@ -136,16 +129,16 @@ class Source:
                 if key not in self._known:
                     [self._known[key]] = self._compiled_groups(tree, [[node]], file)
                 compiled.append(self._known[key])
-        self.changes.update((id(code), changes) for code, changes in compiled)
-        statements = [code for code, _changes in compiled]
-        self.graph.add(statements)
+        self.changes.update(compiled)
+        statements = [statement for statement, _changes in compiled]
+        self.graph.add(statement.code for statement in statements)
         return statements
 
     def _compiled_groups(
         self, tree: ast.Module, groups: list[list[ast.stmt]], file: str
-    ) -> list[tuple[CodeType, set[str]]]:
+    ) -> list[tuple[Statement, set[str]]]:
         changes = [names_changed(group[0]) if len(group) == 1 else set() for group in groups]
-        return list(zip(compile_statements(tree, groups, file, watching=self._watching), changes, strict=True))
+        return list(zip(compile_statements(tree, groups, file), changes, strict=True))
 
 
 def _is_empty_function(node: ast.stmt) -> bool:

@@ -53,6 +53,9 @@ class Output(io.RawIOBase):
     def clear(self) -> None:
         self.kept, self._size = bytearray(), 0
 
+    def as_text(self: Any) -> io.TextIOWrapper:
+        return io.TextIOWrapper(self, "utf-8", "replace", "\n", write_through=True)
+
     def close(self) -> None:
         """A wrapper that the student drops would close this with it."""
 
@@ -112,19 +115,12 @@ class Input(io.BytesIO):
 
 
 class Surroundings:
-    def __init__(self, source: Source, monitor: Monitor, setup: dict[str, Any], request: dict[str, Any]) -> None:
-        self._source, self._monitor, self._seconds = source, monitor, setup["seconds"]
-        limit, depth = setup["output_bytes"], request["budget"]["depth"]
-        self.output = Output(monitor, limit, limit if request["whole_output"] else OUTPUT_KEPT)
-        self.errors = Output(monitor, limit, 0)
-        self.input = Input(request["stdin"], self.output)
-        sys.stdin = io.TextIOWrapper(self.input, "utf-8")
-        sys.stdout = io.TextIOWrapper(self.output, "utf-8", "replace", "\n", write_through=True)
-        sys.stderr = io.TextIOWrapper(self.errors, "utf-8", "replace", "\n", write_through=True)
-        vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
-        sys.argv = ["submission.py", *request["argv"]]
+    """One for a process. `prepare` comes before each call, and `tidy` after it."""
+
+    def __init__(self, monitor: Monitor, setup: dict[str, Any]) -> None:
+        self._monitor, self._seconds, self._output_bytes = monitor, setup["seconds"], setup["output_bytes"]
+        self._opened: WeakSet[Any] = WeakSet()
         # The depth budget is the only limit on recursion, whatever the student sets.
-        _set_recursion_limit(depth * FRAMES_PER_CALL + 1000)
         vars(sys).update(setrecursionlimit=lambda limit: None)
         cap_thread_stacks()
         vars(os).update(
@@ -134,16 +130,30 @@ class Surroundings:
         vars(time).update(sleep=self._sleep)
         vars(builtins).update({HOOK + name: getattr(monitor, name) for name in HOOKS})
         vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
-        placed = source.data_files.keys() - request["files"]
-        for name in placed:
-            with _open(name, "wb") as file:
-                file.write(source.data_files[name])
-        self._spent = placed.difference(request.get("writes") or ())
-        self._opened: WeakSet[Any] = WeakSet()
-        shared = [import_module(name) for name in source.imports & STATELESS]
+
+    def prepare(self, source: Source, request: dict[str, Any]) -> None:
+        self._source, limit = source, self._output_bytes
+        self.output = Output(self._monitor, limit, limit if request["whole_output"] else OUTPUT_KEPT)
+        self.input = Input(request["stdin"], self.output)
+        stdin = io.TextIOWrapper(self.input, "utf-8")
+        stdout, stderr = self.output.as_text(), Output(self._monitor, limit, 0).as_text()
+        vars(sys).update(
+            stdin=stdin, stdout=stdout, stderr=stderr, __stdin__=stdin, __stdout__=stdout, __stderr__=stderr
+        )
+        sys.argv = ["submission.py", *request["argv"]]
+        _set_recursion_limit(request["budget"]["depth"] * FRAMES_PER_CALL + 1000)
+        self._spent = []
+        for name, data in source.data_files.items():
+            if name not in request["files"]:
+                with _open(name, "wb") as file:
+                    file.write(data)
+                if name not in request["writes"]:
+                    self._spent.append(name)
+        self._before = [(vars(builtins), vars(builtins).copy())]
+        for module in map(import_module, source.imports & STATELESS):
+            self._before.append((vars(module), vars(module).copy()))
         if "random" in source.imports:
             import_module("random").seed(0)
-        self._before = [(vars(module), dict(vars(module))) for module in (builtins, *shared)]
 
     def _sleep(self, seconds: float) -> None:
         """Pauses for an animation are skipped; one that outlasts the clock needs no waiting for."""
@@ -166,18 +176,6 @@ class Surroundings:
         self._opened.add(opened)
         return opened
 
-    def flush_files(self) -> None:
-        """As Python does on its way out, for a file that the code never closed."""
-        for file in list(self._opened):
-            with suppress(OSError, ValueError):
-                file.flush()
-
-    def remove_data_files(self) -> None:
-        """The next call writes them again. Left here, they would cost it a new process."""
-        for name in self._spent:
-            with suppress(OSError):
-                _unlink(name)
-
     def clear_output(self) -> None:
         """Forget what was printed while the module loaded."""
         self.printed()
@@ -185,19 +183,25 @@ class Surroundings:
         self.input.prompts.clear()
 
     def printed(self) -> str:
-        with suppress(Exception, Halt):  # the student may have put a stream with a buffer in our place
-            sys.stdout.flush()
+        try:  # noqa: SIM105 - `suppress` is slow for something that runs twice in every call
+            sys.stdout.flush()  # the student may have put a stream with a buffer in our place
+        except (Exception, Halt):
+            pass
         return self.output.kept.decode(errors="replace")
 
-    def untouched(self) -> bool:
-        """Whether the next call can have this process without meeting anything of this one's."""
-        return (
-            self._source.imports.difference(self._source.given) <= STATELESS  # given modules load afresh
-            and all(now == before for now, before in self._before)
-            and not os.listdir()
-        )
-
-    def restore(self) -> None:
-        """Take back patched builtins, which the harness itself needs."""
+    def tidy(self) -> bool:
+        """Returns whether the next call can have this process without meeting anything of this one's."""
+        if self._opened:  # as Python does on its way out, for a file that the code never closed
+            for file in list(self._opened):
+                with suppress(OSError, ValueError):
+                    file.flush()
+        for name in self._spent:  # the next call writes them again
+            with suppress(OSError):
+                _unlink(name)
+        untouched = True
         for now, before in self._before:
-            now.update(before)
+            if now != before:
+                now.update(before)  # the harness itself needs the builtins
+                untouched = False
+        imports = self._source.imports.difference(self._source.given)  # given modules load afresh
+        return untouched and imports <= STATELESS and not os.listdir()

@@ -22,8 +22,8 @@ def watch(which: str | int, given: dict[str, Any], args: list[Any], monitor: Mon
     value = args[which] if isinstance(which, int) else given[which]
     proxies: dict[int, _Proxy] = {}
     if type(value) is list and value and type(value[0]) in (list, str):
-        proxies.update({id(row): _Cells(row, monitor, (number,)) for number, row in enumerate(value)})
-        proxies[id(value)] = _Rows(value, monitor, ())
+        grid = _Rows(value, monitor)
+        proxies = {**grid.rows, id(value): grid}
     elif type(value) is list:
         proxies[id(value)] = _Cells(value, monitor, ())
     monitor.proxy_for = lambda indexed: proxies.get(id(indexed), indexed)
@@ -39,10 +39,6 @@ def _writes_of_every_list(monitor: Monitor) -> Callable[[Any], Any]:
     return proxy_for
 
 
-def _is_small(index: Any) -> bool:
-    return type(index) is int and -LARGEST < index < LARGEST
-
-
 class _Proxy:
     """Records writes alone."""
 
@@ -53,8 +49,8 @@ class _Proxy:
         return self.items[index]
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        if _is_small(index) and type(value) is not list:
-            self.monitor.record(("write", sys._getframe(1).f_lineno, (*self.position, index), sketch(value)))
+        if type(index) is int and -LARGEST < index < LARGEST and type(value) is not list:
+            self.monitor.record(("write", sys._getframe(1).f_lineno, self.position + (index,), sketch(value)))
         self.items[index] = value
 
     def __delitem__(self, index: Any) -> None:
@@ -62,23 +58,30 @@ class _Proxy:
 
 
 class _Rows(_Proxy):
+    def __init__(self, items: Any, monitor: Monitor) -> None:
+        super().__init__(items, monitor, ())
+        self.rows = {id(row): _Cells(row, monitor, (number,)) for number, row in enumerate(items)}
+
     def __getitem__(self, index: Any) -> Any:
-        if not _is_small(index):
+        if type(index) is not int or not -LARGEST < index < LARGEST:
             return self.items[index]
-        if not -len(self.items) <= index < len(self.items):
+        try:
+            row = self.items[index]
+        except IndexError:
             self.monitor.record(("read", sys._getframe(1).f_lineno, (index,)))
-        row = self.items[index]
+            raise
         # A row is known by the index last used for it, which keeps a negative index visible.
-        if isinstance(proxy := self.monitor.indexed(row), _Cells):
+        if proxy := self.rows.get(id(row)):
             proxy.position = (index,)
         return row
 
 
 class _Cells(_Proxy):
     def __getitem__(self, index: Any) -> Any:
-        if _is_small(index):
-            self.monitor.reads += 1
+        if type(index) is int and -LARGEST < index < LARGEST:
+            monitor = self.monitor
+            monitor.reads += 1
             # Printing the grid at every step must not crowd the calls out of the trace.
-            if self.monitor.reads < TRACE_READS or not 0 <= index < len(self.items):
-                self.monitor.record(("read", sys._getframe(1).f_lineno, (*self.position, index)))
+            if monitor.reads < TRACE_READS or not 0 <= index < len(self.items):
+                monitor.record(("read", sys._getframe(1).f_lineno, self.position + (index,)))
         return self.items[index]

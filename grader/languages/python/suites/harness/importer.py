@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 from grader.languages.python.harness.failures import stop_for
-from grader.languages.python.harness.instrument import compile_statements, is_future_import
+from grader.languages.python.harness.instrument import Statement, compile_statements, is_future_import
 from grader.languages.python.harness.monitor import Halt, Monitor
 from grader.languages.python.harness.source import HELPER_FILE, MAIN_FILE, Source
 
@@ -20,7 +20,7 @@ LOADING_STEPS = 2_000_000
 class ModuleSource(Source):
     """The `__main__` guard stays shut, as in any import."""
 
-    def _statements(self, tree: ast.Module, file: str, text: str) -> list[CodeType]:
+    def _statements(self, tree: ast.Module, file: str, text: str) -> list[Statement]:
         return compile_statements(tree, [[node] for node in tree.body if not is_future_import(node)], file)
 
 
@@ -78,7 +78,7 @@ class Importer:
         """For a test that runs the file as a script, with runpy.run_module."""
         tree = ast.parse(self._text if name == self.name else self._source.modules[name])
         body = [node for node in tree.body if not is_future_import(node)]
-        return compile_statements(tree, [body], MAIN_FILE if name == self.name else HELPER_FILE)[0]
+        return compile_statements(tree, [body], MAIN_FILE if name == self.name else HELPER_FILE)[0].code
 
     def exec_module(self, module: ModuleType) -> None:
         is_main = module.__name__ == self.name
@@ -114,24 +114,24 @@ class Importer:
         for names in self._importers:
             names.update({n: new for n, new in vars(module).items() if n in old and names.get(n, self) is old[n]})
 
-    def _execute_in_test(self, statement: CodeType, module: ModuleType) -> None:
+    def _execute_in_test(self, statement: Statement, module: ModuleType) -> None:
         try:
-            exec(statement, vars(module))
+            exec(statement.code, vars(module))
         except EOFError as error:
             self._note(statement, error)
 
-    def _execute(self, statement: CodeType, module: ModuleType) -> None:
+    def _execute(self, statement: Statement, module: ModuleType) -> None:
         """A statement that fails, exits, asks for input or never ends is abandoned, and loading goes on."""
         self._monitor.restart(LOADING_STEPS, traced=False)
         try:
-            exec(statement, vars(module))
+            exec(statement.code, vars(module))
         except Halt:
             self._source.endless.add(statement)
         except BaseException as error:
             self._note(statement, error)
         self._monitor.restart(LOADING_STEPS, traced=False)
 
-    def _note(self, statement: CodeType, error: BaseException) -> None:
+    def _note(self, statement: Statement, error: BaseException) -> None:
         unbound = error.name if isinstance(error, NameError) else None
         stop = self.failures.get(unbound) or stop_for(error)
-        self.failures = {name: stop for name in statement.co_names if name != unbound} | self.failures
+        self.failures = {name: stop for name in statement.code.co_names if name != unbound} | self.failures

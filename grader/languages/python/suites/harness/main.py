@@ -1,7 +1,6 @@
 """The Python end of the conversation about a suite: see sandbox/session.py and languages/suites.py."""
 
 import builtins
-import io
 import json
 import os
 import random
@@ -11,7 +10,7 @@ from binascii import a2b_base64
 from importlib.util import decode_source
 from pathlib import Path
 from types import FrameType
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 from grader.languages.python.harness import jupyter
 from grader.languages.python.harness.instrument import HOOK
@@ -69,8 +68,7 @@ class Conversation:
         self._request = channel.request()
         self._folder = os.getcwd()
         self._suite = self._request["suite"]
-        # One for all the tests: the module is imported once, and its functions hold on to their monitor.
-        self._monitor = Monitor(self._request["budget"]["depth"], 0)
+        self._monitor = Monitor()
         self._importer = Importer(
             source, decode_source(main_file), self._suite["module"], setup["given"], self._monitor
         )
@@ -116,7 +114,7 @@ class Conversation:
 
     def _allow(self, steps: int, *, traced: bool) -> None:
         budget = self._request["budget"]
-        Monitor.__init__(self._monitor, budget["depth"], budget["events"])
+        self._monitor.reset(budget["depth"], budget["events"])
         self._monitor.restart(steps, traced=traced)
         self._monitor.stand_in = self._request["stand_in"]
         _set_recursion_limit(budget["depth"] * FRAMES_PER_CALL + 1000)
@@ -125,7 +123,7 @@ class Conversation:
         random.seed(0)
         self._importer.testing = True
         for name, output in (("stdout", self._output), ("stderr", self._errors)):
-            stream = io.TextIOWrapper(cast(Any, output), "utf-8", "replace", "\n", write_through=True)
+            stream = output.as_text()
             vars(sys).update({name: stream, f"__{name}__": stream})
         while True:
             try:
