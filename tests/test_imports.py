@@ -1,6 +1,7 @@
 """Imports run one way."""
 
 import ast
+import re
 import sys
 from graphlib import TopologicalSorter
 
@@ -26,6 +27,8 @@ LAYERS = (
     {"__main__", "__init__"},
 )
 LAYER_OF = {part: number for number, parts in enumerate(LAYERS) for part in parts}
+# A harness in Python may use the encoding of docs/harness.md as it is written here.
+ENCODING = {"grader.model.wire", "grader.model.objects"}
 FILES = {".".join(file.relative_to(ROOT).with_suffix("").parts): file for file in (ROOT / "grader").rglob("*.py")}
 
 
@@ -62,13 +65,53 @@ def test_kinds_and_languages_are_reached_only_through_hooks():
 
 
 def test_code_in_the_sandbox_needs_only_the_standard_library():
-    inside = {name for name in FILES if ".jail." in name or ".harness." in name} | {
-        "grader.model.wire",
-        "grader.model.objects",
-    }
+    inside = {name for name in FILES if ".jail." in name or ".harness." in name} | ENCODING
     outside = {
         other.split(".")[0]
         for name in inside
         for other in IMPORTS[name] - inside - ({"pytest"} if ".suites." in name else set())
     }
     assert outside - sys.stdlib_module_names == set()
+
+
+def built_in_parts():
+    """Each file of the kinds, the languages and the checks, with its syntax tree."""
+    parts = ("kinds", "languages", "checks")
+    return [(name, ast.parse(file.read_bytes())) for name, file in FILES.items() if part(name) in parts]
+
+
+def test_built_in_parts_import_only_public_names_from_outside_their_package():
+    internal = set()
+    for name, tree in built_in_parts():
+        allowed = (f"grader.{part(name)}.", *(f"{each}." for each in ENCODING if ".harness." in name))
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                paths = (prefix + alias.name for alias in node.names)
+                ours = (path for path in paths if path.startswith("grader.") and not f"{path}.".startswith(allowed))
+                internal |= {(name, path) for path in ours if path.removeprefix("grader.") not in grader.__all__}
+    assert internal == set()
+
+
+def test_built_in_parts_use_no_private_attribute_of_a_public_class():
+    def private_names(tree):
+        used = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+        defined = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+        return {name for name in used | defined if re.fullmatch(r"_[a-z]\w*", name)}
+
+    homes = {home for home in grader._HOME_OF.values() if part(home) != "languages"}
+    classes = [node for home in homes for node in ast.parse(FILES[home].read_bytes()).body]
+    private = {
+        name
+        for node in classes
+        if getattr(node, "name", "") in grader.__all__ and isinstance(node, ast.ClassDef)
+        for name in private_names(node)
+    }
+    for name, tree in built_in_parts():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ClassDef) and any(
+                ast.unparse(base).partition("[")[0] in grader.__all__ for base in node.bases
+            ):
+                assert private_names(node) & private == set(), name
+            elif isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
+                assert node.attr not in private, name

@@ -1,8 +1,11 @@
+import inspect
 import os
 import re
 import subprocess
 import sys
+from functools import cached_property
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import pytest
 from helpers import ROOT, cli, small_maze_assignment
@@ -32,6 +35,18 @@ def grader_languages():
     return [Constant()]
 """
 
+TRANSLATED = """
+from grader import Check, Finding, _, hookimpl
+
+@hookimpl
+def grader_checks():
+    return [Check("plain", lambda attempt, options: [Finding("plain", _("Too plain."))])]
+
+@hookimpl
+def grader_data_files():
+    return ["ko.po"]
+"""
+
 
 def test_every_public_name_is_the_one_that_type_checkers_are_shown():
     source = (ROOT / "grader" / "__init__.py").read_text()
@@ -44,6 +59,40 @@ def test_every_public_name_is_the_one_that_type_checkers_are_shown():
 def test_importing_the_package_loads_nothing_more():
     code = "import sys, grader; print(*(name for name in sys.modules if name.startswith(('grader', 'typing'))))"
     assert subprocess.check_output([sys.executable, "-S", "-c", code], cwd=ROOT, text=True) == "grader\n"
+
+
+def test_a_public_name_loads_only_its_own_module():
+    code = "import sys; from grader import Record; print(*(name for name in sys.modules if name.startswith('grader')))"
+    loaded = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=ROOT, text=True).split()
+    assert sorted(loaded) == ["grader", "grader.model", "grader.model.objects"]
+
+
+def test_every_type_in_a_public_field_or_signature_is_public():
+    def classes_in(hint):
+        inner = hint if isinstance(hint, list) else get_args(hint)
+        return {each for part in inner for each in classes_in(part)} | ({hint} if inspect.isclass(hint) else set())
+
+    public = [getattr(grader, name) for name in grader.__all__ if name != "hookimpl"]
+    members = [
+        member.fget if isinstance(member, property) else member.func if isinstance(member, cached_property) else member
+        for owner in filter(inspect.isclass, public)
+        for name, member in inspect.getmembers(owner)
+        if name == "__init__" or not name.startswith("_")
+    ]
+    typed = [*public, *filter(inspect.isfunction, members)]
+    used = {each for owner in typed for hint in get_type_hints(owner).values() for each in classes_in(hint)}
+    assert grader.Activation in used
+    assert {each for each in used if each.__module__.startswith("grader.") and each not in public} == set()
+
+
+def test_a_plugin_brings_the_translations_of_its_own_messages():
+    Path("ko.po").write_text('msgid "Too plain."\nmsgstr "너무 단순합니다."\n', "utf-8")
+    Path("plain.py").write_text(TRANSLATED)
+    Path("r.py").write_text("def f(n):\n    return n")
+    keys = "reference: r.py, plugins: [plain.py], checks: [{name: plain}], cases: [{call: f(1)}]"
+    Path("f.yaml").write_text(f"{{format: 1, kind: function, title: F, {keys}}}")
+    assert "너무 단순합니다." in cli("submit", "r.py", "-a", "f.yaml", "--lang", "ko").stdout
+    assert "Too plain." in cli("submit", "r.py", "-a", "f.yaml", "--lang", "en").stdout
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="its policy lists Linux's folders")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from grader.model.verdicts import Case
-from grader.plugins.parts import Language, call_on_a_grid
+from grader.plugins.parts import Language
 
 STATEMENT_SLOT = "{{statement}}"
 
@@ -16,7 +16,7 @@ def generate_stub(
 ) -> str:
     """From the reference's text, if there is one in this language, or else from the calls' signatures. May be empty."""
     calls = [replace(case.call, watch=None) if case.hidden else case.call for case in cases]
-    if call_on_a_grid(calls) and all(call.signature for call in calls) and not given:
+    if any(call.has_grid for call in calls) and all(call.signature for call in calls) and not given:
         return language.stub(assignment_id, calls)
     suites = {id(call.suite): call.suite for call in calls if call.suite}.values()
     if reference is not None and (suites or any(call.function for call in calls)):

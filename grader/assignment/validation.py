@@ -26,9 +26,9 @@ BOUNDS = {
 }
 UNKNOWN = {
     "assignment": N_("Unknown assignment `{given}`."), "check": N_("Unknown check `{given}`."),
-    "format": N_("Unknown format `{given}`."), "function": N_("Unknown function `{given}`."),
+    "format": N_("Unknown format `{given}`."),
     "key": N_("Unknown key `{given}`."), "kind": N_("Unknown kind `{given}`."),
-    "language": N_("Unknown language `{given}`."), "value": N_("Unknown value `{given}`."),
+    "language": N_("Unknown language `{given}`."),
 }  # fmt: skip
 
 

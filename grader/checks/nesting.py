@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from grader import Activation, CaseResult, Run, size_of
-from grader.model.trace import Function
 
+Function = tuple[str, int]
+"""As in an Activation: its name, and the line on which it is defined."""
 VERY_DEEP = 7
 """Where a reference goes this deep, even halving the problem takes more than one level."""
 GROWTH = 4

@@ -2,8 +2,7 @@
 
 from grader import N_, Check, hookimpl
 from grader.checks.forbidden import Forbidden, check_forbidden
-from grader.checks.recursion import check_recursion
-from grader.plugins.parts import NoOptions
+from grader.checks.recursion import NoOptions, check_recursion
 
 
 @hookimpl

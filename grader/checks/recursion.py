@@ -12,6 +12,7 @@ from grader import (
     Enter,
     Finding,
     Run,
+    Section,
     Session,
     StandIn,
     _,
@@ -20,12 +21,14 @@ from grader import (
     show_value,
 )
 from grader.checks.given import given_functions, without_calls
-from grader.checks.nesting import has_fixed_depth, only_calls_itself, stays_shallow
-from grader.model.trace import Function
-from grader.plugins.parts import NoOptions
+from grader.checks.nesting import Function, has_fixed_depth, only_calls_itself, stays_shallow
 
 DEEP = 4
 """A reference that goes this deep is taken to recurse."""
+
+
+class NoOptions(Section, frozen=True):
+    pass
 
 
 def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:

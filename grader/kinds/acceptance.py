@@ -7,8 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
-from grader import AssignmentError, Case, Folder, Kind, Run, _, show_value
-from grader.model import wire
+from grader import AssignmentError, Case, Folder, Kind, Run, _, decode_value, encode_value, show_value
 
 Accept = Annotated[
     str, Meta(pattern=r"^.+\.py:\w+$", description="A trusted function that judges an answer: accept.py:is_route.")
@@ -52,7 +51,7 @@ def ask(accept: str, values: tuple[Any, Any, Any], opening: str) -> Decision:
 
     `opening` is the sentence that comes before the reason for a refusal.
     """
-    copies = [wire.decode(wire.encode(each, 2 * wire.NESTING)) for each in values]
+    copies = [decode_value(encode_value(each)) for each in values]
     try:
         verdict = _function(accept)(*copies)
     except (Exception, SystemExit) as error:

@@ -27,10 +27,9 @@ from grader import (
     show_value,
     size_of,
 )
-from grader.i18n import Text
 from grader.kinds.printed import Comparison
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
-from grader.kinds.schema import CASES, CaseAssignment, Entry, RuledAssignment
+from grader.kinds.schema import CASES, CaseAssignment, Entry, RuledAssignment, Text
 
 NAME_WIDTH = 60
 REDRAWS = 20

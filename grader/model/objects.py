@@ -68,10 +68,3 @@ class IteratorItems(list[Any]):
 
 Items = IteratorItems
 ITEMS = IteratorItems.LIMIT
-
-
-def kind_of(value: Any) -> str:
-    """The name of its type, as the student knows it."""
-    if isinstance(value, Record):
-        return value.class_name
-    return "generator" if isinstance(value, Items) else type(value).__name__

@@ -15,7 +15,7 @@ from grader.i18n import _
 from grader.model.edits import Edit
 from grader.model.notation import PYTHON, Notation
 from grader.model.runs import Budget, Call, Run, Stop
-from grader.model.schema import Assignment, CheckUse, Files, Section
+from grader.model.schema import Assignment, CheckUse, Files
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
 from grader.plugins.loading import load_module
 from grader.plugins.notebooks import NotebookReader
@@ -204,7 +204,7 @@ class Language(ABC):
     def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
         """Starting code made from the calls' signatures, for an assignment that has none in this language.
 
-        A call may be hidden, so show the values of none but `call_on_a_grid(calls)`.
+        A call may be hidden, so show values only of one with `has_grid`, which no hidden call has here.
         """
         return ""
 
@@ -242,11 +242,6 @@ class Language(ABC):
         return ""
 
 
-def call_on_a_grid(calls: Sequence[Call]) -> Call | None:
-    """Of the calls given to `Language.stub`, the first public one that has a grid. Hidden ones watch nothing there."""
-    return next((call for call in calls if call.watch not in (None, "*")), None)
-
-
 class Check(Struct, frozen=True):
     """A rule that an assignment can name under `checks`: `Check("short", short_enough, title="Length")`."""
 
@@ -256,10 +251,6 @@ class Check(Struct, frozen=True):
     title: str = ""
     options: Any = dict[str, Any]
     """A type that msgspec can validate the YAML's options into."""
-
-
-class NoOptions(Section, frozen=True):
-    pass
 
 
 class Exporter(Struct, frozen=True):

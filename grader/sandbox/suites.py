@@ -23,9 +23,9 @@ class SuiteSession(Session):
         raise NotImplementedError
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        return self._with_retries(lambda: self._run(call, budget, traced))
+        return self._with_retries(lambda: self._run_test(call, budget, traced))
 
-    def _run(self, call: Call, budget: Budget, traced: bool) -> Run:
+    def _run_test(self, call: Call, budget: Budget, traced: bool) -> Run:
         suite = call.suite
         assert suite
         if self._suite != suite:

@@ -10,12 +10,10 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from grader import AssignmentError, Call, Case, DataType, _, clipped, show_value
-from grader.assignment.validation import not_one_of
 from grader.kinds.base import reading, tolerance_of
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.recipes import BadValue, Literals, NotLiteral, Recipes, parse
 from grader.kinds.structures import as_code, holds_code
-from grader.model.script import free_names, parse_step
 
 NAME_WIDTH = 60
 
@@ -64,7 +62,8 @@ def _plain_call(name: str, node: ast.Call, values: Literals) -> Call:
 
 def _filled(step: str, values: Literals, keep: Collection[str]) -> str:
     """The step with each name of a drawn value replaced by that value."""
-    names = {name for name in free_names([step]) if name in values.names and name not in keep}
+    call = Call((), script=(step,))
+    names = {name for name in call.free_names() if name in values.names and name not in keep}
     if not names:
         return step
 
@@ -72,7 +71,7 @@ def _filled(step: str, values: Literals, keep: Collection[str]) -> str:
         def visit_Name(self, node: ast.Name) -> ast.expr:
             return parse(as_code(values.names[node.id])) if node.id in names else node
 
-    return ast.unparse(Filler().visit(parse_step(step)))
+    return ast.unparse(Filler().visit(call.parse_script()[0]))
 
 
 def _read_session(text: str, values: Literals, keep: Collection[str], index: int) -> tuple[Call, tuple[Any, ...]]:
@@ -146,7 +145,8 @@ def check_names(assignment: FunctionAssignment, cases: list[Case]) -> None:
         for member in names:
             name = member.partition(".")[0]
             if name not in called and not re.search(rf"\b{name}\(", str(assignment.questions)):
-                raise AssignmentError(not_one_of("function", name, called) + " " + _("No case calls it."), key, member)
+                problem = _("Unknown function `{given}`.").format(given=name) + " " + _("No case calls it.")
+                raise AssignmentError(problem, key, member).suggesting(name, called)
 
 
 def check_types(assignment: FunctionAssignment) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 from grader import IteratorItems, Opaque, Record, _, clipped, show_value
 from grader.kinds.function.cases import Wanted
 from grader.kinds.function.equality import COLLECTIONS, as_arrays, first_difference, holds_objects, same, unmatched
-from grader.model.objects import kind_of
 
 WIDTH = 120
 SHORT = 40
@@ -66,12 +65,12 @@ def _detail(rules: Wanted, reference: Any, student: Any) -> str:
     worth_saying = both_collections or any(
         isinstance(each, str | Record | IteratorItems) for each in (reference, student)
     )
-    if kind_of(reference) != kind_of(student) and worth_saying:
+    if _type_name(reference) != _type_name(student) and worth_saying:
         message = _("The type should be {wanted}, not {got}.")
         return (
             ""
             if student is None or reference is None
-            else message.format(wanted=kind_of(reference), got=kind_of(student))
+            else message.format(wanted=_type_name(reference), got=_type_name(student))
         )
     if both_collections and len(reference) == len(student) > 1 and same(reference, student, "any"):
         return _("The items are right, but their order is not.")
@@ -114,3 +113,10 @@ def _first_place_in_common(rules: Wanted, reference: Any, student: Any) -> tuple
     shared = min(len(reference), len(student))
     found = first_difference(reference[:shared], student[:shared], tolerance=rules["tolerance"])
     return (found.place, found.wanted, found.got) if found else None
+
+
+def _type_name(value: Any) -> str:
+    """The name of its type, as the student knows it."""
+    if isinstance(value, Record):
+        return value.class_name
+    return "generator" if isinstance(value, IteratorItems) else type(value).__name__

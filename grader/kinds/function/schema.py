@@ -7,8 +7,7 @@ from msgspec import UNSET, Meta
 from grader import Signature
 from grader.kinds.acceptance import Accept
 from grader.kinds.grid.schema import GridKeys
-from grader.kinds.schema import CaseAssignment, Entry
-from grader.model.schema import Name
+from grader.kinds.schema import CaseAssignment, Entry, Name
 
 Aspect = Literal["result", "arguments", "globals", "printed"]
 Compare = Annotated[tuple[Aspect, ...], Meta(min_length=1, description="What must match the reference after a call.")]

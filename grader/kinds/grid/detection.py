@@ -24,8 +24,8 @@ class Mistake(NamedTuple):
 class AllRuns(Generic[S_co]):
     """Facts about all the runs of one submission. Some mistakes show only as something that the code never does."""
 
-    def __init__(self, searches: Sequence[S_co], source: str) -> None:
-        self.searches, self.source = searches, source
+    def __init__(self, searches: Sequence[S_co], lines: Sequence[str]) -> None:
+        self.searches, self.lines = searches, lines
 
     @cached_property
     def _steps(self) -> list[tuple[Search, Visit]]:

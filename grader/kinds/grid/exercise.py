@@ -64,7 +64,7 @@ def diagnose_search(keys: GridKeys, attempt: Attempt) -> Diagnosis | None:
         return None
     search_function = find_search_function([result.run for result in results[:8]])
     searches = [GridSearch(keys, result, search_function) for result in results]
-    all_runs = AllRuns(searches, attempt.source)
+    all_runs = AllRuns(searches, attempt.lines)
     failed = sorted((search for search in searches if not search.result.passed), key=_teaching_order)
     finished = all(search.finished for search in failed)
     detectors = (

@@ -1,9 +1,8 @@
 """For each finding code of a search on a grid: its title, the idea behind it, and a question."""
 
 from grader import N_
-from grader.diagnosis.lessons import LESSONS as GENERAL
 
-LESSONS = GENERAL | {
+LESSONS = {
     "missing-visited-mark": (
         N_("The search walks in circles"),
         N_("Progress: marking a cell leaves fewer cells to search. Without it, the calls never reach a base case."),

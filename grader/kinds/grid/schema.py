@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 from msgspec.structs import replace
 
-from grader import AssignmentError, Call, Case, Section, _
+from grader import AssignmentError, Call, Case, Section, _, show_value
 from grader.kinds.grid.cells import LARGEST
-from grader.model.schema import Name
-from grader.model.trace import show_sketch
+from grader.kinds.schema import Name
 
 EVERY_LIST = "*"
 
@@ -77,4 +76,4 @@ def grid_lines(case: Case) -> list[str]:
 
 
 def cell_text(cell: Any) -> str:
-    return show_sketch(cell)[:8]
+    return (cell if isinstance(cell, str) else show_value(cell))[:8]

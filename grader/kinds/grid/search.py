@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from grader import Activation, CaseResult, Read, Run, Write
 from grader.kinds.grid.cells import DIRECTIONS, OPEN, Cell, Grid, colour_at, from_the_end
-from grader.model.calls import Activation, Function, activations
-from grader.model.runs import Read, Run, Write
-from grader.model.verdicts import CaseResult
 
+Function = tuple[str, int]
+"""As in an Activation: its name, and the line on which it is defined."""
 SAMPLE_CALLS = 30
 
 
@@ -99,7 +99,7 @@ def find_search_function(runs: Sequence[Run]) -> SearchFunction | None:
     fit: Counter[SearchFunction] = Counter()
     accessed: Counter[Function] = Counter()
     for run in runs:
-        calls = activations(run)
+        calls = run.activations
         recursive = {call.function for call in calls if call.reenters}
         for call in [call for call in calls if call.function in recursive][:SAMPLE_CALLS]:
             numbers, cells = _integers(call), _first_accesses(run, call)
@@ -112,7 +112,7 @@ def find_search_function(runs: Sequence[Run]) -> SearchFunction | None:
                 fit[SearchFunction(call.function, (row, column))] += points
     # Nothing recursed, so the first call is the only call of the search.
     if not accessed:
-        first = next((call for run in runs for call in activations(run)[:1]), None)
+        first = next((call for run in runs for call in run.activations[:1]), None)
         return SearchFunction(first.function, (0, 1)) if first and all(run.calls <= 1 for run in runs) else None
     best, points = max(fit.items(), key=lambda each: each[1], default=(None, 0))
     if best and points >= 50 * accessed[best.function]:
@@ -152,7 +152,7 @@ class Search(ABC):
         """The calls of the search function, in the order in which they were made."""
         found: list[Visit] = []
         nearest: dict[int, Visit | None] = {}
-        for call in activations(self.run) if self._search_function else ():
+        for call in self.run.activations if self._search_function else ():
             visit = parent = nearest[call.parent.index] if call.parent else None
             if self._search_function and call.function == self._search_function.function:
                 visit = Visit(self._cell(call, self._search_function), call, parent)

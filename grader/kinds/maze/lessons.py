@@ -1,9 +1,9 @@
 """For each maze finding code: its title, the idea behind it, and a question. None gives the solution away."""
 
 from grader import N_
-from grader.kinds.grid.lessons import LESSONS as GENERAL
+from grader.kinds.grid.lessons import LESSONS as GRID_LESSONS
 
-LESSONS = GENERAL | {
+LESSONS = GRID_LESSONS | {
     "wrong-base-case": (
         N_("A base case is wrong"),
         N_("Base case: a wall, a visited cell or a place outside the maze means no. Only the exit means yes at once."),

@@ -6,7 +6,6 @@ from grader.kinds.grid.detection import Mistake, at_edge
 from grader.kinds.grid.mistakes import untried_neighbours
 from grader.kinds.grid.search import Visit
 from grader.kinds.maze.search import AllRuns, MazeSearch
-from grader.model.trace import show_sketch
 
 
 def _answers_by_returning(all_runs: AllRuns) -> bool:
@@ -27,9 +26,7 @@ def ignores_success(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
             message = _("The call for {child} answers yes, but its caller at {cell} goes on searching.")
         else:
             continue
-        text = message.format(
-            child=show_cell(child.cell), cell=show_cell(parent.cell), value=show_sketch(parent.call.answer)
-        )
+        text = message.format(child=show_cell(child.cell), cell=show_cell(parent.cell), value=parent.call.shown_answer)
         return Mistake("result-ignored", text, child.call.enter.line, child.call.end)
     return None
 

@@ -132,7 +132,7 @@ class RootCauseSearch:
                 for result in attempt.results
                 if result.case.hidden
             ]
-        self._all_runs = AllRuns(searches, attempt.source)
+        self._all_runs = AllRuns(searches, attempt.lines)
         self._failed = sorted((search for search in searches if not search.result.passed), key=_teaching_order)
 
     def _try(self, mazes: Sequence[Maze]) -> list[MazeSearch]:

@@ -3,12 +3,12 @@
 from functools import cached_property
 from typing import Any
 
+from grader import CaseResult
 from grader.kinds.grid import detection
 from grader.kinds.grid.cells import Cell, Grid
 from grader.kinds.grid.search import Search, SearchFunction, Visit
 from grader.kinds.maze.mazes import Maze
 from grader.kinds.maze.schema import MazeAssignment
-from grader.model.verdicts import CaseResult
 
 
 class MazeSearch(Search):

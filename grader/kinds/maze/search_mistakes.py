@@ -8,7 +8,6 @@ from grader.kinds.grid.detection import Mistake, at_edge
 from grader.kinds.grid.mistakes import through_wall, untried_neighbours, walks_on_a_wall
 from grader.kinds.grid.search import Visit
 from grader.kinds.maze.search import AllRuns, MazeSearch
-from grader.model.verdicts import source_lines
 
 
 def searches_another_maze(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
@@ -120,8 +119,6 @@ def _refusal(visit: Visit | None, all_runs: AllRuns) -> tuple[int | None, int | 
     if not visit or not visit.call.leave:
         return None, None
     line = visit.call.leave.line
-    above = [
-        (number, text) for number, text in enumerate(source_lines(all_runs.source)[:line], 1) if text.strip(" \t{")
-    ]
+    above = [(number, text) for number, text in enumerate(all_runs.lines[:line], 1) if text.strip(" \t{")]
     tests = (number for number, text in reversed(above[-2:]) if re.search(r"\b(el)?if\b", text))
     return next(tests, line), visit.call.end

@@ -23,7 +23,6 @@ from grader import (
     hookimpl,
     show_value,
 )
-from grader.assignment.validation import not_one_of
 from grader.kinds import acceptance
 from grader.kinds.base import CaseKind, file_fault, filled, tolerance_of
 from grader.kinds.printed import Comparison
@@ -52,7 +51,8 @@ class Program(CaseKind[ProgramAssignment]):
                 raise AssignmentError(problem, "cases", index, "stdout")
             for name in re.findall(r"\{(\w+)\}", stdin):
                 if name not in entry.generate.values:
-                    raise AssignmentError(not_one_of("value", name, entry.generate.values), "cases", index, "stdin")
+                    error = AssignmentError(_("Unknown value `{given}`.").format(given=name), "cases", index, "stdin")
+                    raise error.suggesting(name, entry.generate.values)
         try:
             args = entry.args if isinstance(entry.args, tuple) else shlex.split(str(entry.args))
         except ValueError:

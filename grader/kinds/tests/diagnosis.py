@@ -5,15 +5,14 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from grader import Activation, Attempt, CaseResult, Diagnosis, Example, Finding, Run, _, make_finding
-from grader.diagnosis import causes
-from grader.diagnosis.returns import lost_answer
+from grader import Activation, Attempt, CaseResult, Diagnosis, Example, Finding, Run, _, diagnose, make_finding
 from grader.kinds.tests.verdicts import fault, verdict_of
 
 CODES = {"undefined": "function-missing", "signature": "wrong-signature"}
+LOST_ANSWER = ("missing-return", "result-ignored")
 
 
-def diagnose(attempt: Attempt) -> Diagnosis:
+def diagnose_tests(attempt: Attempt) -> Diagnosis:
     public = tuple(result for result in attempt.results if not result.case.hidden)
     if all(result.passed for result in public):
         hidden = [result.case.name for result in attempt.results if not result.passed]
@@ -21,9 +20,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         return Diagnosis(tuple(make_finding("wrong-answer", message, case=name) for name in hidden[:1]))
     mismatches = {verdict_of(each.run).outcome: each for each in reversed(public) if _is_interface_mismatch(each)}
     found = [_interface_finding(attempt, result) for result in mismatches.values()]
-    general = causes.diagnose(
-        replace(attempt, results=tuple(each for each in public if not _is_interface_mismatch(each)))
-    )
+    general = diagnose(replace(attempt, results=tuple(each for each in public if not _is_interface_mismatch(each))))
     by_name, example = {result.case.name: result for result in public}, general.example
     for cause in general.findings:
         result = by_name.get(cause.case or "")
@@ -63,8 +60,10 @@ def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> t
     if call.answer is None and re.search(r"\bNone|\bnull\b|Got nothing", verdict_of(result.run).message):
         trace = result.run.trace[call.index : (call.end or 0) + 1]
         alone = replace(result, run=Run(trace=trace), faults={"result": plain.message})
-        if clue := lost_answer(attempt, alone):
-            return replace(clue[0], case=result.case.name), clue[1] and call.index + clue[1]
+        general = diagnose(replace(attempt, results=(alone,)))
+        if general.example and general.findings[0].code in LOST_ANSWER:
+            step = general.example.wrong_step
+            return general.findings[0], step and call.index + step
     return replace(plain, line=call.enter.start if call.leave.bare else call.leave.line), call.end
 
 

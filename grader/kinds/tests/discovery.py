@@ -5,17 +5,28 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import AssignmentError, Budget, Call, Language, Run, Submission, Suite, _, describe_stop
 from grader.kinds.tests.layout import Layout, name_parts
 from grader.kinds.tests.schema import KnownTest, SuiteAssignment
 from grader.kinds.tests.verdicts import verdict_of
-from grader.model.suites import ListedTest
 
 MOST_TESTS = 1000
 Cuts = dict[str, str]
 """For each file that holds hidden tests beside visible ones, its text without the hidden tests."""
+
+
+class ListedTest(Struct, frozen=True, array_like=True):
+    """A row of the value of a call that lists the tests."""
+
+    id: str
+    """What the runner knows it by."""
+    name: str
+    """Such as `test_stack.py::TestPop::test_empty[3]`."""
+    weight: float | None = None
+    hidden: bool = False
 
 
 class Discovery:

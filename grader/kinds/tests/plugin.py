@@ -58,9 +58,9 @@ class Tests(RuledKind[Any]):
         return earned / weights if weights else float(all(result.passed for result in attempt.results))
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
-        from grader.kinds.tests.diagnosis import diagnose
+        from grader.kinds.tests.diagnosis import diagnose_tests
 
-        return diagnose(attempt)
+        return diagnose_tests(attempt)
 
     def describe(self, assignment: PreparedSuite, result: CaseResult) -> str:
         return _("The test passed.") if result.passed else "\n".join(account(result.run) or [result.case.name])

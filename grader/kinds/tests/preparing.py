@@ -7,7 +7,6 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from grader import AssignmentError, Folder, Suite, _
-from grader.assignment.cache import cached
 from grader.kinds.tests.discovery import Cuts, Discovery, visible_suite
 from grader.kinds.tests.layout import KEYS, Layout, libraries
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
@@ -27,6 +26,7 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     whole = Suite(language.name, module, layout.files, tests, libraries(assignment, folder, language))
     if not folder.recorded:
         known, cuts = _cached(
+            folder,
             (assignment, whole, folder.reference.source, folder.reference.files, layout.entries, layout.secrets),
             lambda: Discovery(assignment, whole, language, folder.reference).run(layout),
         )
@@ -51,7 +51,7 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     )
 
 
-def _cached(inputs: object, discover: Callable[[], Discovered]) -> Discovered:
+def _cached(folder: Folder, inputs: object, discover: Callable[[], Discovered]) -> Discovered:
     """Discovery costs as much as grading, and every command that opens the assignment needs its result."""
 
     def read(data: bytes) -> Discovered:
@@ -60,5 +60,4 @@ def _cached(inputs: object, discover: Callable[[], Discovered]) -> Discovered:
     def all_passed(data: bytes) -> bool:
         return all(passed(test.run) for test in read(data)[0])
 
-    code = ("kinds/tests", "languages", "model")
-    return read(cached("suites", inputs, code, lambda: msgspec.json.encode(discover()), keep=all_passed))
+    return read(folder.cached("suites", inputs, lambda: msgspec.json.encode(discover()), keep=all_passed))

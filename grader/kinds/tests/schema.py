@@ -5,8 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from grader import Run, Suite
-from grader.kinds.schema import RuledAssignment
-from grader.model.schema import Points
+from grader.kinds.schema import Points, RuledAssignment
 
 Module = Annotated[str, Meta(pattern=r"^([^\W\d]\w*(\.[^\W\d]\w*)*)?$")]
 

@@ -1,12 +1,29 @@
 """Reads the verdict from a test's run, and puts it into words."""
 
+from typing import Literal
+
 import msgspec
+from msgspec import Struct
 
 from grader import Run, _, clipped, describe_stop
-from grader.model.suites import Verdict
 
 WIDTH = 200
 LINES = 12
+
+
+class Verdict(Struct, frozen=True, array_like=True):
+    """The value of a call that runs a test."""
+
+    outcome: Literal["passed", "failed", "skipped", "missing", "undefined", "signature"]
+    """The last two are failures too: the submission lacks a name, or a function takes other arguments."""
+    message: str = ""
+    """What the runner said. For "undefined", the name."""
+    place: str = ""
+    """The test's file and line."""
+    statement: str = ""
+    """The statement of the test that failed."""
+    share: float = 0
+    """Of its points, what a failed test still awarded."""
 
 
 def verdict_of(run: Run) -> Verdict:

@@ -16,7 +16,6 @@ from grader.languages.java.loading import Reach, given_fields
 from grader.languages.java.names import literal, spellings
 from grader.languages.java.sizes import size_names
 from grader.languages.java.syntax import MAIN_FILE, MEMBERS, TYPES, Unit, field, name_of, parameters, text, units
-from grader.model.verdicts import source_lines
 
 MISSING_PACKAGES = 10
 POLLS = ("ready", "available")
@@ -145,7 +144,7 @@ class Program:
             return Stop("syntax", message=f"{helper}:{stop.line}: {message}")
         line = stop.line if stop.line and stop.line > 0 else None
         code = re.sub(LITERALS_AND_COMMENTS, lambda match: "\n" * match[0].count("\n"), self._units[0].source.decode())
-        if line and "\N{REPLACEMENT CHARACTER}" in "".join(source_lines(code)[line - 1 : line]):
+        if line and "\N{REPLACEMENT CHARACTER}" in "".join(re.split(r"\r\n?|\n", code)[line - 1 : line]):
             return Stop("encoding", line)
         return Stop("syntax", line, message=message)
 

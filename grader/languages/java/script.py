@@ -10,10 +10,8 @@ from contextlib import suppress
 from functools import reduce
 from typing import Any
 
-from grader import Call, _, clipped
+from grader import Call, _, clipped, encode_value
 from grader.languages.java.names import camel_case, spellings
-from grader.model import wire
-from grader.model.script import parse_step
 
 BUILTINS = (
     "abs", "all", "any", "bool", "dict", "float", "frozenset", "hash", "int", "isinstance", "iter", "len", "list",
@@ -50,7 +48,7 @@ def request(call: Call) -> dict[str, Any]:
 
 
 def _request(call: Call) -> dict[str, Any]:
-    steps = [parse_step(step) for step in call.script]
+    steps = call.parse_script()
     called = {getattr(node.func, "id", "") for step in steps for node in ast.walk(step) if isinstance(node, ast.Call)}
     accepted = {name: call.function if name in call.function else (name,) for name in (*call.needs, *call.globals)}
     return {
@@ -112,7 +110,7 @@ def _value(node: ast.expr | None) -> Tree:
     with suppress(ValueError, TypeError):
         literal = ast.literal_eval(node)
         _require_plain(literal)
-        return ["literal", wire.encode(literal)]
+        return ["literal", encode_value(literal)]
     tree = _structure(node) or _operation(node)
     if not tree:
         raise NotInJava(ast.unparse(node))

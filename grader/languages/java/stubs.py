@@ -7,7 +7,6 @@ from typing import Any
 
 from grader import Call, DataType, Signature
 from grader.languages.java.names import camel_case, class_name, java_type, literal
-from grader.plugins.parts import call_on_a_grid
 
 STATEMENT = "// {{statement}}"
 UNWRITTEN = '        throw new UnsupportedOperationException("not written yet");'
@@ -84,7 +83,7 @@ def _fields(calls: Sequence[Call]) -> list[str]:
     values: dict[str, list[Any]] = {}
     for name, value in (pair for call in calls for pair in call.globals.items()):
         values.setdefault(name, []).append(value)
-    example = call_on_a_grid(calls)
+    example = next((call for call in calls if call.has_grid), None)
     shown = example.globals if example else {}
     fields = []
     for name, seen in values.items():
@@ -112,7 +111,7 @@ def _is_simple(kind: DataType) -> bool:
 
 def _example(calls: Sequence[Call]) -> str:
     """A call of the first function whose arguments can be made up."""
-    example = call_on_a_grid(calls)
+    example = next((call for call in calls if call.has_grid), None)
     for call in (example, *calls) if example else calls:
         if call.signature and all(_is_simple(DataType.parse(each)) for each in call.signature.parameters.values()):
             arguments = []

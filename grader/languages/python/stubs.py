@@ -7,7 +7,6 @@ from typing import Any
 
 from grader import Call
 from grader.languages.python.reach import parse
-from grader.plugins.parts import call_on_a_grid
 
 NOT_WRITTEN = "raise NotImplementedError"
 KEPT_DECORATORS = ("property", "setter", "staticmethod", "classmethod", "dataclass")
@@ -17,7 +16,7 @@ KEPT_DECORATORS = ("property", "setter", "staticmethod", "classmethod", "datacla
 def stub(calls: Sequence[Call]) -> str:
     """From the calls alone. An exercise on a grid starts with a grid to try."""
     parts = ["# {{statement}}"]
-    example = call_on_a_grid(calls)
+    example = next((call for call in calls if call.has_grid), None)
     if example and example.globals:
         parts.append("\n".join(f"{name} = {_literal(value, '')}" for name, value in example.globals.items()))
     for name, call in {call.function[0]: call for call in calls if call.function}.items():

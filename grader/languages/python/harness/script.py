@@ -12,7 +12,7 @@ from grader.languages.python.harness.loader import Loader
 from grader.languages.python.harness.monitor import Monitor
 from grader.languages.python.harness.source import CASE_FILE
 from grader.model import wire
-from grader.model.objects import ITEMS, Items
+from grader.model.objects import IteratorItems
 
 VALUE, CALL = HOOK + "value", HOOK + "call"
 
@@ -21,8 +21,8 @@ def drained(value: Any) -> Any:
     """A generator's work is done while it is read, so that must happen inside the budget."""
     if not hasattr(type(value), "__next__") or type(value).__module__ == "_io":
         return value
-    items = Items(islice(value, ITEMS + 1))
-    items.cut = len(items) > ITEMS
+    items = IteratorItems(islice(value, IteratorItems.LIMIT + 1))
+    items.cut = len(items) > IteratorItems.LIMIT
     return items
 
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection
 
 from grader.languages.python.reach import parse
-from grader.model.verdicts import source_lines
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -14,7 +13,7 @@ IMPLICIT = re.compile(r"(?i)test|pytest|setup|teardown|__")
 
 def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
     """Less these tests, each a class and function name, and what only they used. The other lines keep their numbers."""
-    tree, lines = parse(source), source_lines(source)
+    tree, lines = parse(source), re.split(r"\r\n?|\n", source)
     cut = [node for name in names for node in _definitions(tree, name)]
     removed = ""
     while cut:
