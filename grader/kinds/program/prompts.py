@@ -13,9 +13,7 @@ PROMPT_ENDINGS = (b":", b"?", b">")
 
 
 def student_outputs(run: Run) -> Iterator[str]:
-    """The output as printed, then with each choice of text that might be a prompt left out, then with the prompts put
-    in.
-    """
+    """The forms of the output to try: as printed, without text that may be a prompt, and with the prompts put in."""
     yield run.output
     if not run.prompts:
         return

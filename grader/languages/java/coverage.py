@@ -1,4 +1,4 @@
-"""Makes a file report which of its lines run, for the search for a fix."""
+"""Rewrites a file so that it reports which of its lines run. The search for a fix uses that."""
 
 from grader.languages.java.syntax import HOOKS, LOOPS, MEMBERS, Edits, Unit, children, field, is_statement
 
@@ -10,7 +10,7 @@ def report_lines(edits: Edits, unit: Unit) -> None:
         holder = node.parent or node
         inner = node.child_by_field_name("consequence") or node.child_by_field_name("body")
         last = unit.line(inner.prev_sibling or inner, last=True) if inner else unit.line(node, last=True)
-        # A method's heading runs with its first statement.
+        # A method's heading is reported together with its first statement.
         opens = holder.parent and holder.parent.type in MEMBERS and node == children(holder)[0]
         report = f"{HOOKS}.ran({unit.line(holder.parent if opens and holder.parent else node)}, {last}); "
         if holder.type in SEQUENCES:

@@ -1,7 +1,8 @@
 """Makes a `main` that sets up tables for its own example set them up for the case instead.
 
-In `int n = 10; memo = new long[n + 1]; fib(n)`, the variable `n` takes the case's argument. A size that is tied to no
-argument is left alone, unless the call runs past the end of an array: then the session asks for it to grow.
+In `int n = 10; memo = new long[n + 1]; fib(n)`, the variable `n` is given the case's argument. A size that depends on
+no argument is left alone. But if the call then runs past the end of an array, the session runs it again with larger
+arrays.
 """
 
 import re
@@ -26,14 +27,14 @@ from grader.languages.java.syntax import (
 
 
 def fit_to_case(edits: Edits, unit: Unit, reach: Reach, given: Collection[str]) -> None:
-    """`given` names the fields that take the case's globals."""
+    """Adds the edits that do this. `given` names the fields that take the case's globals."""
     own_fields = [each.declarator for each in fields([unit]) if each.name not in given]
     grown: set[Node] = set()
     for member in unit.find(*MEMBERS):
         if name_of(member) not in reach.driver:
             continue
         variables = {name_of(each): each for each in [*own_fields, *_locals(member)]}
-        passed = _passed(member, reach.functions)
+        passed = _passed_variables(member, reach.functions)
         for name, position in passed.items():
             if name in variables:
                 _take_argument(edits, member, variables[name], position)
@@ -51,8 +52,8 @@ def _locals(member: Node) -> list[Node]:
     return [*children(member.child_by_field_name("parameters")), *declarators]
 
 
-def _passed(member: Node, functions: Collection[str]) -> dict[str, int]:
-    """The variables that are arguments of the first graded call, with their positions. A loop's counter is none."""
+def _passed_variables(member: Node, functions: Collection[str]) -> dict[str, int]:
+    """The variables that are arguments of the first graded call, with their positions. Loop counters are left out."""
     call = next(
         (node for node in walk(member) if node.type == "method_invocation" and name_of(node) in functions), None
     )
@@ -73,6 +74,7 @@ def _is_int_with_value(variable: Node) -> bool:
 
 
 def _take_argument(edits: Edits, member: Node, variable: Node, position: int) -> None:
+    """Replaces each value that is assigned to the variable with the case's argument at this position."""
     name, kind = name_of(variable), declared_type(variable)
     opening = f" ({kind}) {HOOKS}.argument({position}, {re.sub('<.*>', '', kind)}.class, ({kind}) ("
     if kind == "var":
@@ -88,6 +90,7 @@ def _take_argument(edits: Edits, member: Node, variable: Node, position: int) ->
 
 
 def _sizes(member: Node, tables: Collection[str]) -> Iterator[Node]:
+    """The size expressions with which a member creates one of these arrays."""
     for node in _assignments(member):
         if text(field(field(node, "left"), "field")) in tables:
             lengths = [each for each in children(field(node, "right")) if each.type == "dimensions_expr"]

@@ -1,4 +1,4 @@
-"""Puts the instructor's classes beside the student's, in place of the student's copies of them."""
+"""Puts the instructor's classes beside the student's, and removes the student's own copies of them."""
 
 import re
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from grader.languages.java.loading import fields
 from grader.languages.java.names import snake_case
+from grader.languages.java.packages import in_package, package_of
 from grader.languages.java.syntax import (
     FIELDS,
     MEMBERS,
@@ -29,7 +30,7 @@ Files = tuple[tuple[str, str], ...]
 class Sources(NamedTuple):
     main: str
     helpers: Files
-    """The student's first, then the instructor's."""
+    """The student's helper files, and then the instructor's."""
 
 
 def top_classes(source: str) -> list[str]:
@@ -37,7 +38,7 @@ def top_classes(source: str) -> list[str]:
 
 
 def declared_names(source: str) -> set[str]:
-    """What a case can name: classes, static members, and the methods of a class that holds no data."""
+    """The names that a case can use: classes, static members, and the methods of a class without instance fields."""
     unit = Unit(source)
     names = {name_of(node) for node in unit.find(*TYPES)}
     names |= {each.name for each in fields([unit]) if "static" in modifiers(each.declaration)}
@@ -51,10 +52,10 @@ def declared_names(source: str) -> set[str]:
 
 
 def arrangements(main: str, helpers: Mapping[str, str], given: Mapping[str, str]) -> list[Sources]:
-    """Ways to put the files together. The first that compiles is used.
+    """The ways to put the files together, in the order to try them. The first that compiles is used.
 
-    A copy is dropped. Failing that, the methods that the student added to it move to the instructor's class. Failing
-    that too, a nested class of the same name is no copy, and stays.
+    First, the student's copy of a given class is simply removed. Second, the methods that the student added to the copy
+    are moved to the instructor's class. Then both are tried again, but a nested class of the same name is kept.
     """
     own = {"": main} | {name: source for name, source in helpers.items() if name not in given}
     if not given:
@@ -78,28 +79,18 @@ def _without(unit: Unit, names: set[str], nested_too: bool) -> str:
     return edits.apply()
 
 
-def _package(unit: Unit) -> str:
-    return "".join(one_line(children(node)[-1]) for node in unit.find("package_declaration") if children(node))
-
-
 def _in_package_of(main: Unit, given: Mapping[str, str]) -> dict[str, str]:
-    """A student's editor chooses the package, and a class in none cannot be imported."""
+    """Moves the given files into the main file's package, since a class without one cannot be imported."""
     units = {name: Unit(source) for name, source in given.items()}
-    packages = set(map(_package, units.values()))
+    packages = set(map(package_of, units.values()))
     imports = " ".join(map(text, main.find("import_declaration")))
     if len(packages) > 1 or any(package and re.search(rf"\b{re.escape(package)}\.", imports) for package in packages):
         return dict(given)
-    moved = {}
-    for name, unit in units.items():
-        edits = Edits(unit.source)
-        edits.replace(0, 0, f"package {_package(main)}; " if _package(main) else "")
-        for node in unit.find("package_declaration"):
-            edits.replace(node.start_byte, node.end_byte, "")
-        moved[name] = edits.apply()
-    return moved
+    return {name: in_package(source, package_of(main)) for name, source in given.items()}
 
 
 def _with_additions(source: str, students: list[Unit]) -> str:
+    """The instructor's file with the methods that students' copies of its classes have added."""
     unit = Unit(source)
     edits = Edits(unit.source)
     start = max((node.end_byte for node in unit.find("package_declaration")), default=0)

@@ -1,4 +1,7 @@
-"""Lets loading go on after a statement fails, as a driver written for one size of input does on another."""
+"""Wraps set-up statements in try and catch, so that loading goes on after one fails.
+
+A student's `main` is often written for one size of input, and fails on a case of another size.
+"""
 
 from collections.abc import Collection
 
@@ -18,7 +21,7 @@ STATEMENT_BYTES = 20_000
 
 
 def guard(edits: Edits, body: Node, scope: Scope, finals: Collection[str], *, void: bool) -> None:
-    """Only where javac will still find every variable assigned, and every path returning."""
+    """Wraps each statement of a body, unless javac would then find a variable unassigned or a path without `return`."""
     for statement, known in scopes.in_turn(body, scope):
         if statement.end_byte - statement.start_byte > STATEMENT_BYTES:
             continue

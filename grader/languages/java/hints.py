@@ -1,4 +1,4 @@
-"""Advice for errors that Java's own message explains badly, above all habits from Python."""
+"""Gives advice for errors that Java's own message explains badly, above all those that come from Python habits."""
 
 import re
 
@@ -42,7 +42,7 @@ def hint(stop: Stop, call: Call, line: str) -> str:
 
 
 def _wanted(stop: Stop, call: Call) -> str:
-    """What the case could not find or call, if its types are known."""
+    """The name of the method that the case could not find or call, if its types are known."""
     if stop.reason in ("missing", "signature"):
         names = [stop.message or call.function[0]] if call.function else []
     else:

@@ -36,37 +36,41 @@ LAMBDA = "->"
 """Stands for a lambda's return type, which the source does not show."""
 MAYBE_VOID = ("method_invocation", "assignment_expression", "update_expression", "object_creation_expression")
 ARRAY_WRITERS = {"Arrays.fill": 0, "Arrays.setAll": 0, "Arrays.sort": 0, "System.arraycopy": 2}
-"""With the position of the argument that each writes to."""
+"""The library methods that write to an array, each with the position of that argument."""
 
 
 class Place(NamedTuple):
     node: Node
     scope: Scope
     returns: str
-    """The type that a `return` here gives; empty where returns are not traced."""
+    """The type that a `return` here gives. It is empty where returns are not traced."""
 
 
 def without_unused_imports(unit: Unit) -> Edits:
-    """An editor's leftover import may name a library that is not here."""
+    """The edits that remove unused imports. An editor may have added one for a library that is not installed."""
     edits = Edits(unit.source)
     names = map(text, unit.find("identifier", "type_identifier"))
-    used = Counter(re.findall(r"[\w$]+", unit.source.decode()) if unit.misread else names)  # some may be masked
+    # Parts of a misread file are missing from the tree, so its words are counted in the text.
+    used = Counter(re.findall(r"[\w$]+", unit.source.decode()) if unit.misread else names)
     for node in unit.find("import_declaration"):
         parts = children(node)
         if not parts or node.has_error or node.text != unit.source[node.start_byte : node.end_byte]:  # masked
             continue
         path = text(parts[0])
-        missing = unit.missing_packages & {path, path.rpartition(".")[0]}  # a static import ends in a class
+        # The path of a static import ends in a class, so its package is one part shorter.
+        missing = unit.missing_packages & {path, path.rpartition(".")[0]}
         if missing if parts[-1].type == "asterisk" else used[name_of(parts[0])] == 1:
             edits.replace(node.start_byte, node.end_byte, "")
     return edits
 
 
 class Rewriting(NamedTuple):
+    """What to add to a file."""
+
     given: Mapping[str, Field]
     """The fields that take the case's values."""
     constants: Mapping[str, str]
-    """Those values that are written into the source."""
+    """The case's values that must be compiled in as constants."""
     watch: bool
     """Whether to report the accesses of arrays."""
     set_up: Collection[str]
@@ -76,7 +80,7 @@ class Rewriting(NamedTuple):
     coverage: bool
     """Whether to report the lines that run."""
     cautious: bool
-    """Leave out what could upset type inference or definite assignment in unusual code."""
+    """Whether to leave out the changes that could break type inference or definite assignment in unusual code."""
 
 
 def rewrite(unit: Unit, how: Rewriting) -> str:
@@ -84,6 +88,8 @@ def rewrite(unit: Unit, how: Rewriting) -> str:
 
 
 class _Instrumenter:
+    """Walks the tree, and calls the method that is named after each node's type, such as `_return_statement`."""
+
     def __init__(self, unit: Unit, how: Rewriting) -> None:
         self._unit, self._constants, self._watch, self._cautious = unit, how.constants, how.watch, how.cautious
         self._given = {each.declarator: (name, each) for name, each in how.given.items()}
@@ -121,7 +127,7 @@ class _Instrumenter:
         return place
 
     def _tracing(self, node: Node, name: str, start: int, hook: str = "enter(") -> tuple[str, str]:
-        """The call that enters a function, and what closes the `try` round its body."""
+        """The code that reports entering a function, and the code that closes the `try` around its body."""
         values = f"new java.lang.Object[] {{{', '.join(parameters(node))}}}"
         enter = f'{HOOKS}.{hook}"{name}", {start}, {values})'
         raised = f'{HOOKS}.raised({start}, $error, "{" ".join(parameters(node))}", {values})'
@@ -144,7 +150,8 @@ class _Instrumenter:
         node, body = place.node, field(place.node, "body")
         late = [child for child in children(body) if text(child).startswith(DELEGATIONS)]
         delegation = late or [child for child in children(body) if child.type == "explicit_constructor_invocation"]
-        if self._unit.misread and not children(body):  # masked: it may start with a call that must come first
+        # The body is masked. It may start with `super(...)`, before which nothing can be inserted.
+        if self._unit.misread and not children(body):
             return place
         enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")))
         self._edits.after((delegation or body.children)[0], f" {enter}; try {{")
@@ -192,7 +199,7 @@ class _Instrumenter:
         self._edits.wrap(field(node, "body"), f"{{ {each_round} ", " }")
 
     def _expression_statement(self, place: Place) -> None:
-        """A library call that writes to an array."""
+        """Traces a library call that writes to an array."""
         node = place.node
         for call in children(node) if self._watch and not self._cautious else ():
             position = ARRAY_WRITERS.get(f"{text(field(field(call, 'object'), 'field'))}.{name_of(call)}")
@@ -234,12 +241,12 @@ class _Instrumenter:
         node, (name, declared) = place.node, self._given[place.node]
         kind = one_line(field(declared.declaration, "type")) + one_line(node.child_by_field_name("dimensions"))
         value = f'({kind}) {HOOKS}.given("{name}", {re.sub("<.*>", "", kind)}.class)'
-        theirs = node.child_by_field_name("value")
-        if theirs and name in self._constants:
-            self._edits.wrap(theirs, f"true ? {self._constants[name]} : (", ")")
-        elif theirs:
-            new = f"new {kind} " if theirs.type == "array_initializer" else f"({kind}) ("
-            self._edits.wrap(theirs, f"{HOOKS}.always() ? {value} : {new}", ")" * new.endswith("("))
+        initial = node.child_by_field_name("value")
+        if initial and name in self._constants:
+            self._edits.wrap(initial, f"true ? {self._constants[name]} : (", ")")
+        elif initial:
+            opening, closing = (f"new {kind} ", "") if initial.type == "array_initializer" else (f"({kind}) (", ")")
+            self._edits.wrap(initial, f"{HOOKS}.always() ? {value} : {opening}", closing)
         elif "final" not in modifiers(declared.declaration):
             self._edits.after(node, f" = {value}")
 

@@ -1,4 +1,4 @@
-"""What the source says about loading: where the case's values go, and whether `main` has to prepare the call."""
+"""Works out from the source which fields take the case's values, and whether `main` must run before the call."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -46,7 +46,7 @@ def _owner(node: Node | None) -> str:
 
 
 def given_fields(units: Sequence[Unit], names: Collection[str]) -> dict[str, Field]:
-    """For each name its field, by preference a static one in the class that declares the most of them."""
+    """The field for each name. Of several, a static one is preferred, in the class that declares most of the names."""
     found = [(name, each) for each in fields(units) for name in names if each.name in spellings(name)]
     absent = set(names) - {name for name, _each in found}
     found += [(name, each) for each in fields(units) for name in absent if _is_other_case(each.name, name, names)]
@@ -55,13 +55,19 @@ def given_fields(units: Sequence[Unit], names: Collection[str]) -> dict[str, Fie
     return dict(reversed(found))
 
 
-def _is_other_case(theirs: str, name: str, names: Collection[str]) -> bool:
-    """Java's habit is a small letter for a field, as in `n` for `N`."""
-    return theirs.lower() == name.lower() and theirs not in names
+def _is_other_case(declared_name: str, name: str, names: Collection[str]) -> bool:
+    """Whether the field differs from the name only in letter case.
+
+    Java fields are often lower case, as in `n` for `N`.
+    """
+    return declared_name.lower() == name.lower() and declared_name not in names
 
 
 class Reach:
-    """What the graded methods can come to, and what `main` can without them. It goes by names alone."""
+    """Which methods and fields the graded methods can reach, and which `main` can reach without them.
+
+    It follows names only, and knows nothing of types or scopes.
+    """
 
     def __init__(self, units: Sequence[Unit], function: Collection[str]) -> None:
         self.functions = function
@@ -70,7 +76,8 @@ class Reach:
             for node in unit.find(*MEMBERS):
                 self._mentions.setdefault(name_of(node), set()).update(names_in(field(node, "body")))
         for node in (node for unit in units for node in unit.find(*TYPES) if name_of(node) in function):
-            members = {name_of(each) for each in walk(node) if each.type in MEMBERS}  # a case may call any of them
+            # When a class is graded, a case may call any of its members.
+            members = {name_of(each) for each in walk(node) if each.type in MEMBERS}
             self._mentions.setdefault(name_of(node), set()).update(members - {"main"})
         recursive = {name for name, names in self._mentions.items() if name in names}
         declared = fields(units)
@@ -81,7 +88,7 @@ class Reach:
         """The methods that do the graded work, and so must not run during loading."""
         self.driver = self.starting_from(["main"], self.off_limits)
         self.shared = {each.name for each in declared if not each.constant} & self.graded & self.driver
-        """The fields that `main` may set up for them, as in `Arrays.fill(memo, -1)`."""
+        """The fields that `main` may set up for the graded methods, as in `Arrays.fill(memo, -1)`."""
 
     def starting_from(self, names: Iterable[str], avoiding: Collection[str] = ()) -> set[str]:
         found, pending = set(), list(names)

@@ -1,6 +1,7 @@
-"""Hides from the parser what it cannot read, such as the syntax of a newer Java, so that the rest is still traced.
+"""Hides what the parser cannot read, such as the syntax of a newer Java, so that the rest of a file is still traced.
 
-The masked copy is only parsed. Every byte keeps its place, so edits made from its tree fit the real file.
+The masked copy is only parsed, never compiled. Every byte keeps its position, so edits made from its tree fit the real
+file.
 """
 
 import re
@@ -9,13 +10,14 @@ from collections.abc import Callable, Iterator
 from tree_sitter import Node
 
 ROUNDS = 20
+IMPORT = re.compile(rb"import\b[^;{}]*;")
 LITERALS_AND_COMMENTS = rb'//.*|/\*[\s\S]*?\*/|"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''
 DELEGATIONS = ("$uper", "$his")
-"""What stands for `super` and `this` in a constructor's call that comes after other statements."""
+"""What `super` and `this` are masked as when a constructor calls them after other statements."""
 
 
 def readable(source: bytes, parse: Callable[[bytes], Node]) -> Node:
-    """The tree of the least masked copy that has no error, if one is found."""
+    """The tree of the file after masking as little as removes its parse errors, as far as that is possible."""
     root = parse(source)
     for _round in range(ROUNDS):
         errors = _errors(root)
@@ -30,25 +32,25 @@ def readable(source: bytes, parse: Callable[[bytes], Node]) -> Node:
 
 
 def _errors(root: Node) -> list[Node]:
-    """The innermost, in order."""
+    """The innermost nodes that have an error, in source order."""
     found, pending = [], [root] if root.has_error else []
     while pending:
         node = pending.pop()
         inner = [child for child in node.children if child.has_error]
-        found += [] if inner else [node]
+        if not inner:
+            found.append(node)
         pending += reversed(inner)
     return found
 
 
 def _masks(source: bytes, error: Node) -> Iterator[bytes]:
-    """The smallest first."""
+    """Masked copies that might remove the error, starting with the one that hides least."""
     code = re.sub(LITERALS_AND_COMMENTS, lambda match: b" " * len(match[0]), source)
     late = [match.start(1) for match in re.finditer(rb"[;}]\s*(super|this)\s*\(", code)]
     yield bytes(ord("$") if place in late else byte for place, byte in enumerate(source)) if late else source
     yield _blanked(source, error.start_byte, error.end_byte)
-    if line := re.compile(rb"import\b[^;{}]*;").search(
-        code, code.rfind(b";", 0, error.start_byte) + 1, error.end_byte + 200
-    ):
+    statement_start = code.rfind(b";", 0, error.start_byte) + 1
+    if line := IMPORT.search(code, statement_start, error.end_byte + 200):
         yield _blanked(source, *line.span())
     opened = []
     for brace in re.finditer(rb"[{}]", code):

@@ -1,4 +1,4 @@
-"""An assignment's names, types and values, as Java writes them."""
+"""Translates an assignment's names, types and values into Java."""
 
 import json
 import re
@@ -19,7 +19,7 @@ BOXED = {"int": "Integer", "long": "Long", "float": "Double", "bool": "Boolean",
 GENERICS = {"list": "List", "set": "Set", "dict": "Map", "iterator": "Iterator"}
 FUNCTIONS = {1: "Supplier", 2: "Function", 3: "BiFunction"}
 PROTOCOLS = {"len": ("size", "length"), "bool": ("isEmpty",), "in": ("contains", "containsKey")}
-"""Those that Java has no public interface for."""
+"""The methods that stand for Python's `len`, `bool` and `in`, for which Java has no common interface."""
 ERRORS = {
     "IllegalArgumentException": ("ValueError", "TypeError", "AssertionError"),
     "IllegalStateException": ("ValueError", "IndexError", "RuntimeError", "AssertionError"),
@@ -37,7 +37,7 @@ ERRORS = {
 
 
 def python_errors(error: str, inherited: Iterable[str]) -> list[str]:
-    """A class of the student's own may be `EmptyException` in Java and `EmptyError` in Python."""
+    """The Python exceptions that a Java one may stand for. A student's `EmptyException` stands for `EmptyError`."""
     return [
         re.sub("Exception$", "Error", error),
         *(each for name in (error, *inherited) for each in ERRORS.get(name, ())),
@@ -57,7 +57,7 @@ def spellings(*names: str) -> list[str]:
 
 
 def members_meant(words: Collection[str]) -> set[str]:
-    """The classes and methods that cases with these words may come to, as the harness finds them."""
+    """The names of the classes and methods that the harness may call for cases with these words."""
     getters = [f"{start}_{word}" for word in words for start in ("get", "is")]
     return set(spellings(*words, *getters, *(method for word in words for method in PROTOCOLS.get(word, ()))))
 

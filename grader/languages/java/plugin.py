@@ -1,4 +1,4 @@
-"""Java as a language plugin. Its parser and its JDK are touched only when a Java file comes."""
+"""Java as a language plugin. The parser is imported, and the JDK looked for, only when a Java file is graded."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -87,9 +87,9 @@ class Java(Language):
         return class_name(assignment_id) + ".java"
 
     def skeleton(self, reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
-        from grader.languages.java.suites.sources import stub
+        from grader.languages.java.skeleton import skeleton
 
-        return stub(reference, members_meant(names))
+        return skeleton(reference, members_meant(names))
 
     def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
         from grader.languages.java.stubs import stub

@@ -1,4 +1,4 @@
-"""The local variables that rewritten code may read at the top of a loop, to see whether its state repeats."""
+"""Finds the local variables that rewritten code may read at the top of a loop, to see whether its state repeats."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ LOOP_BYTES = 20_000
 
 
 def in_turn(node: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
-    """Each child with the scope that the ones before it leave."""
+    """Each child of a node, with the scope that the children before it leave."""
     if node.type == "enhanced_for_statement" and name_of(node) != "_":
         scope = scope | {name_of(node): True}
     for child in children(node):
@@ -23,6 +23,7 @@ def in_turn(node: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
 
 
 def after(node: Node, scope: Scope) -> Scope:
+    """The scope after a node has run."""
     if node.type == "local_variable_declaration" and len(scope) < LOCALS:
         declarators = node.children_by_field_name("declarator")
         return scope | {name_of(each): bool(each.child_by_field_name("value")) for each in declarators}

@@ -19,7 +19,7 @@ LARGEST_TABLE = 10_000_000
 
 
 class Supplied:
-    """The assignment's side: its Java files, and whether Java can run its cases."""
+    """What the assignment supplies for Java: its given Java files, and whether Java can run its cases."""
 
     def __init__(self, assignment: Assignment) -> None:
         files = assignment.helper_files()
@@ -35,7 +35,10 @@ class Supplied:
         return {name for _file, source in self.sources for name in declared_names(source)}
 
     def lacks_types(self, call: Call) -> bool:
-        """`types` is how an assignment with nothing else in Java says that its values fit Java."""
+        """Whether a call needs `types`.
+
+        Without a Java file in the assignment, only `types` says that its values fit Java.
+        """
         return bool(call.function) and not (call.signature or call.script or (self._expects_java and not call.kwargs))
 
     def obstacle(self, call: Call) -> str:
@@ -57,12 +60,12 @@ class JavaSession(Session):
         self.load(main, helpers)
 
     def load(self, main: str, helpers: Files) -> None:
-        """Each call brings its classes with it, so the JVM can stay."""
+        """Switches to another source. Each call brings its classes with it, so the JVM can keep running."""
         self._source = load_program(self._jdk, main, helpers, self._supplied.sources)
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
         if obstacle := call.cached("java obstacle", lambda: self._supplied.obstacle(call)):
-            # Any other obstacle quotes the case, which may be hidden.
+            # Any obstacle but missing types quotes the case, which may be hidden, so it is not shown.
             general = _("Java cannot run some cases of this assignment. `grade bank check` names them for its author.")
             raise UsageError(obstacle if self._supplied.lacks_types(call) else general)
         sizes = self._source.sizes(call)
@@ -78,7 +81,8 @@ class JavaSession(Session):
         request = Session.request(call, budget, traced) | details | self._case_details(call)
         run = self.ask(request)
         if details["prepare"] and run.stop and run.stop.error == "ArrayIndexOutOfBoundsException":
-            grown = self.ask(request | {"least_size": _largest_size(call) + 1})  # see driver.py
+            # A table that `main` made may be too small for this case. driver.py explains how it grows.
+            grown = self.ask(request | {"least_size": _largest_size(call) + 1})
             run = run if grown.stop and grown.stop.reason in ("memory", "time") else grown
         return run
 

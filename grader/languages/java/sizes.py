@@ -1,7 +1,7 @@
-"""Finds the student's own names for the size of a grid, so that they can follow the case's grid.
+"""Finds the student's own variables for the size of a grid, so that they can be set to the size of the case's grid.
 
-Such a name is an `int` field that gives a side of the student's own grid and bounds an index. The search goes by names
-alone, whatever their scope.
+Such a variable is an `int` field that gives a side of the student's own grid, and that an index is compared with.
+Variables are told apart by name only, whatever their scope.
 """
 
 from collections.abc import Iterator, Sequence
@@ -38,7 +38,7 @@ def _values(nodes: Sequence[Node], name: str) -> Iterator[Node]:
 
 
 def _sides(value: Node) -> list[str]:
-    """As they are written, or as counted."""
+    """The rows and columns of an array expression: as they are written after `new`, or counted in an initialiser."""
     rows = field(value, "value") if value.type == "array_creation_expression" else value
     if rows.type == "array_initializer" and children(rows):
         first = children(rows)[0]
@@ -89,7 +89,7 @@ class _Uses:
 
 
 def _is_cell(node: Node) -> bool:
-    """As in `a[x][y]`, but not `steps[d][0]`."""
+    """Whether it is a cell of a grid, as `a[x][y]` is. With a constant index, as in `steps[d][0]`, it is not."""
     row = field(node, "array")
     is_double = node.type == row.type == "array_access"
     return is_double and not any(text(field(each, "index")).isdecimal() for each in (node, row))
@@ -100,7 +100,10 @@ def _name(node: Node) -> str:
 
 
 def _terms(root: Node) -> set[str]:
-    """What a value is worked out from. `dx[d]` is one term, so that `d` is not taken for an index of the grid."""
+    """The names that a value is worked out from.
+
+    `dx[d]` is one term, so that `d` is not taken for an index of the grid.
+    """
     found, parts = set(), [root]
     for node in parts:  # grows as expressions are opened
         if node.type in ("identifier", "field_access", "array_access"):

@@ -1,4 +1,4 @@
-"""Puts the harness's own exit, sleep, random numbers and streams in place of the JDK's."""
+"""Replaces calls of the JDK's exit, sleep, random numbers and streams with the harness's own."""
 
 import re
 
@@ -40,4 +40,5 @@ class StandIns:
         if re.fullmatch(r"new (java\.util\.)?Random ?\(\)", code):
             self._edits.before(field(node, "arguments").children[-1], f"{HOOKS}.random().nextLong()")
         elif stream := re.fullmatch(r"new File(In|Out)putStream\(FileDescriptor\.(in|out)\)", code):
-            self._edits.replace(node.start_byte, node.end_byte, f"System.{stream[2]}")  # a habit of fast input
+            # Code written for fast input opens the standard streams in this way.
+            self._edits.replace(node.start_byte, node.end_byte, f"System.{stream[2]}")

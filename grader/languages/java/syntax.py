@@ -1,4 +1,4 @@
-"""A Java file as a syntax tree, and edits to its text that keep every line where it was."""
+"""Parses a Java file into a syntax tree, and edits its text without changing any line's number."""
 
 import re
 from bisect import bisect_right
@@ -32,6 +32,8 @@ def _parse(source: bytes) -> Node:
 
 
 class Unit:
+    """One parsed file, which Java calls a compilation unit."""
+
     def __init__(self, text: str, name: str = MAIN_FILE) -> None:
         self.name = name
         self.source = re.sub(r"\r\n?", "\n", text).encode()
@@ -41,7 +43,7 @@ class Unit:
         if self.misread and len(self.source) < MASKED_BYTES:
             self.root = readable(self.source, _parse)
         self.missing_packages: set[str] = set()
-        """Those that it imports with a star, and javac has said do not exist."""
+        """The packages that it imports with a star and that, according to javac, do not exist."""
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.source))]
 
     def line(self, node: Node, *, last: bool = False) -> int:
@@ -79,7 +81,7 @@ def children(node: Node | None) -> list[Node]:
 
 
 def field(node: Node, name: str) -> Node:
-    """A child that the grammar requires. In a broken tree, the node itself stands in for it."""
+    """The child with this field name, or the node itself if it has none."""
     return node.child_by_field_name(name) or node
 
 
@@ -88,7 +90,7 @@ def text(node: Node | None) -> str:
 
 
 def one_line(node: Node | None) -> str:
-    """The text of a type or a name, fit to be repeated elsewhere."""
+    """The text of a type or a name without comments and line breaks, so that it can be repeated elsewhere."""
     return " ".join(re.sub(r"//.*|/\*[\s\S]*?\*/", " ", text(node)).split())
 
 
@@ -101,13 +103,13 @@ def is_statement(node: Node) -> bool:
 
 
 def declared_type(variable: Node) -> str:
-    """Of a declarator, a parameter or the variable of a for-each loop."""
+    """The type of a declarator, a parameter or the variable of a for-each loop."""
     declaration = variable.parent if variable.type == "variable_declarator" and variable.parent else variable
     return one_line(field(declaration, "type")) + one_line(variable.child_by_field_name("dimensions"))
 
 
 def words(node: Node | None) -> list[str]:
-    """Every name in it, and the words of its strings and comments too."""
+    """Every name in the node, and also the words of its strings and comments."""
     return list(dict.fromkeys(re.findall(r"(?!\d)[\w$]+", text(node))))
 
 
@@ -116,7 +118,7 @@ def modifiers(node: Node) -> set[str]:
 
 
 def parameters(node: Node) -> list[str]:
-    """Of a method, a constructor or a lambda."""
+    """The names of the parameters of a method, a constructor or a lambda."""
     listed = field(node, "parameters")
     names = [
         text(each) if each.type == "identifier" else name_of(each) or name_of(children(each)[-1])
@@ -127,7 +129,10 @@ def parameters(node: Node) -> list[str]:
 
 
 class Edits:
-    """Make them from the outside in: at one place, the earlier edit ends up outermost."""
+    """Collects changes to a file's text.
+
+    Add them from the outside in: at one position, the earlier change ends up outermost.
+    """
 
     def __init__(self, source: bytes) -> None:
         self._source = source

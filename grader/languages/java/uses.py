@@ -1,4 +1,4 @@
-"""What a file takes from outside itself: calls, imports and loops for `forbid`, and classes from other files."""
+"""Finds what a file uses: its calls, imports and loops for `forbid`, and the classes that it needs from other files."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -28,7 +28,7 @@ CHANGES = ("fill", "setAll", "add", "addAll", "put", "set")
 
 
 def classes(source: str) -> tuple[set[str], set[str]]:
-    """The names that it declares or imports from the JDK, and the names that may be classes."""
+    """The class names that a file declares or imports from the JDK, and all names in it that may be classes."""
     unit = Unit(source)
     imports = [part for node in unit.find("import_declaration") for part in children(node)]
     known = {name_of(node) for node in unit.find(*TYPES)}
@@ -51,13 +51,14 @@ def discarded_calls(source: str) -> set[tuple[int, str]]:
 
 
 def _is_switch_value(statement: Node) -> bool:
-    """The grammar takes the value in `case 1 -> f(n);` for a statement."""
+    """Whether it is the value in `case 1 -> f(n);`, which the grammar parses as a statement."""
     before = statement.prev_sibling
     return bool(before and before.type == "->")
 
 
 def reachable_uses(units: Sequence[Unit], functions: Collection[str]) -> list[Use]:
-    if any(unit.too_deep for unit in units):  # then it does not run either
+    # Such a file does not compile, so it fails anyway.
+    if any(unit.too_deep for unit in units):
         return []
     live = _live(units, spellings(*functions)) if functions else {unit.root for unit in units}
     own_types = {name_of(node) for unit in units for node in unit.find(*TYPES)}
@@ -66,7 +67,7 @@ def reachable_uses(units: Sequence[Unit], functions: Collection[str]) -> list[Us
 
 
 def _live(units: Sequence[Unit], functions: list[str]) -> set[Node]:
-    """The code that the graded methods can come to, and the statements elsewhere that fill their fields."""
+    """The code that the graded methods can reach, and the statements elsewhere that fill the fields they use."""
     reach = Reach(units, functions)
     members = [node for unit in units for node in unit.find(*MEMBERS)]
     blocks = [field(node, "body") for node in members if name_of(node) in reach.driver]
@@ -106,7 +107,8 @@ class _Uses:
     def below(self, live: set[Node]) -> Iterator[Use]:
         code = [node for node in self._unit.root.named_children if node.type != "import_declaration"]
         mentioned = {name for node in (code if self._unit.root in live else live) for name in names_in(node)}
-        for parts in self._imports:  # what is used of a star import is found where it is named
+        # A star import counts as unused here. Whatever is used from it is reported where it is named.
+        for parts in self._imports:
             unused = parts[-1].type == "asterisk" or name_of(parts[0]) not in mentioned
             yield self._use("import", one_line(parts[0]), parts[0], unused=unused)
         end = 0
@@ -126,7 +128,8 @@ class _Uses:
             yield from self._call(node.children[0], node.children[-1])
         elif node.type == "object_creation_expression":
             name = one_line(field(node, "type")).partition("<")[0]
-            yield from [] if name in self._own_types else self._named(name, node)
+            if name not in self._own_types:
+                yield from self._named(name, node)
 
     def _call(self, owner: Node | None, method: Node) -> Iterator[Use]:
         name, holder = text(method), _last_name(owner) if owner else ""
@@ -140,7 +143,7 @@ class _Uses:
             yield self._use("call", "**", method)
 
     def _is_library_object(self, node: Node | None) -> bool:
-        """Plainly so, as in `BigInteger.valueOf(m)` or a variable declared a `List`, whatever the student defines."""
+        """Whether the object is clearly a library's, as `BigInteger.valueOf(m)` or a declared `List` is."""
         chained = bool(node and node.type == "method_invocation")
         while node and node.type == "method_invocation":
             node = node.child_by_field_name("object")
@@ -149,7 +152,7 @@ class _Uses:
         else:
             name = _last_name(node) if node else ""
             kinds = self._declared.get(name) or ({name} if name[:1].isupper() else set())
-        # What a container hands out may be the student's own.
+        # A container such as `List<Node>` may return the student's own objects, so a chained call keeps the `<...>`.
         heads = {kind if chained else kind.partition("<")[0] for kind in kinds}
         return bool(heads) and all(
             re.fullmatch(r"[\w.]+", head) and head != "var" and head.rpartition(".")[2] not in self._own_types
@@ -169,6 +172,6 @@ class _Uses:
                     yield from (self._use("call", whole, node), self._use("import", whole, node))
 
     def _may_come_from(self, starred: str, name: str) -> bool:
-        """A package gives classes, and a class gives methods. Those of java.lang need no import."""
+        """Whether a star import may supply the name. A package supplies classes, and a class supplies methods."""
         from_class, first = starred.rpartition(".")[2][:1].isupper(), name.partition(".")[0]
         return first[:1].isupper() != from_class and first not in JAVA_LANG

@@ -1,4 +1,4 @@
-"""Advice for errors that Python's own message explains badly, above all habits from Java."""
+"""Gives advice for errors that Python's own message explains badly, above all those that come from Java habits."""
 
 import re
 

@@ -1,11 +1,12 @@
-"""Copies of a Python file, each with one small mistake of the sort that students make."""
+"""Makes copies of a Python file, each with one small mistake of the sort that students make."""
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from typing import Any
+
+from grader.languages.python.parsing import compiles, try_parse
 
 SWAPS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.Gt), ast.LtE: (ast.Lt, ast.Eq), ast.Gt: (ast.GtE, ast.Lt), ast.GtE: (ast.Gt, ast.Eq),
@@ -36,17 +37,12 @@ def mutants(source: str) -> Iterable[str]:
 
 
 def _parsed(source: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            compile(source, "mutant", "exec")  # finds what parsing alone does not, such as a `nonlocal` left unbound
-            return ast.parse(source)
-    except (SyntaxError, ValueError):
-        return None
+    # Compiling finds errors that parsing alone does not, such as a `nonlocal` name that is never bound.
+    return try_parse(source) if compiles(source) else None
 
 
 def _graded_parts(tree: ast.Module) -> Sequence[ast.AST]:
-    """All of a program. Of a file of functions, not the code that only tries them out."""
+    """The code to mutate: all of a program, or the functions and constants of a file of functions."""
     definitions = [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
     if not definitions or re.search(r"\binput\(|\bstdin\b|\bopen\(0\)", ast.unparse(tree)):
         return tree.body
@@ -63,7 +59,7 @@ def _names(tree: ast.AST) -> set[str]:
 
 
 def _walk(node: Any) -> Iterator[Any]:
-    """In source order, without what cannot change a result: docstrings, annotations and error messages."""
+    """The nodes in source order, without docstrings, annotations and error messages, which change no result."""
     if isinstance(node, ast.Assert) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
         return
     yield node
@@ -124,7 +120,7 @@ def _call_changes(call: ast.Call) -> Iterator[str]:
 
 
 def _has_number(node: ast.AST) -> bool:
-    """Such an expression is already put off by one where its number changes."""
+    """Whether it has a constant. Mutating that constant already makes the expression off by one."""
     return any(isinstance(each, ast.Constant) for each in ast.walk(node))
 
 

@@ -10,14 +10,15 @@ BUILTINS = ("builtins", "__builtins__")
 IMPORTERS = ("__import__", "importlib.import_module", "importlib.__import__")
 
 DEPTH, BREADTH = 30, 8
-"""How far aliases are followed, so that a tangle of them takes no time."""
+"""How far aliases are followed. The limits keep a tangle of aliases from taking long."""
 
 
 class Scope:
     def __init__(self, node: ast.AST, parent: "Scope | None") -> None:
         self.node, self.parent = node, parent
         self.bound: dict[str, list[str | ast.AST]] = defaultdict(list)
-        """For each name: an imported dotted name, the expression assigned, or else the node that binds it."""
+        """For each name, what binds it: an imported dotted name, the expression that is assigned, or the defining node.
+        """
         self.outer: dict[str, type] = {}
         """Names declared `global` or `nonlocal`."""
 
@@ -37,7 +38,7 @@ class Names:
             pending += reversed(_children(node, scope))
 
     def adopt(self, tree: ast.AST, place: ast.AST) -> None:
-        """Read code that was in a string as if it stood at `place`."""
+        """Treats code that was in a string as if it stood at `place`."""
         self._scopes.update(dict.fromkeys(ast.walk(tree), self._scopes[place]))
 
     def home(self, node: ast.Name) -> Scope | None:
@@ -53,9 +54,10 @@ class Names:
         return None
 
     def meanings(self, node: ast.AST, depth: int = 0) -> list[str]:
-        """The dotted names of what an expression may be. Empty for the student's own."""
+        """The dotted names that an expression may stand for. Empty if it is the student's own."""
         if node not in self._meanings and depth < DEPTH:
-            self._meanings[node] = []  # what a name in a circle of aliases sees of itself
+            # If aliases form a cycle, the inner look-up finds this empty list and stops.
+            self._meanings[node] = []
             self._meanings[node] = list(dict.fromkeys(self._work_out(node, depth + 1)))[:BREADTH]
         return self._meanings.get(node, [])
 
@@ -78,7 +80,7 @@ class Names:
         home = self.home(node)
         bindings = home.bound[node.id][:BREADTH] if home else []
         if home is self._scopes[node] and not isinstance(home.node, FUNCTIONS):
-            # Outside a function, `sorted = sorted` and what stands above `def sorted` still mean the built-in.
+            # Outside a function, the name in `sorted = sorted`, or above `def sorted`, still means the built-in.
             bindings = [each for each in bindings if each is not node and not _is_defined_after(each, node)]
         # A definition replaces what the name meant before it.
         return bindings[max((n for n, each in enumerate(bindings) if isinstance(each, DEFINITIONS)), default=0) :]
@@ -123,7 +125,10 @@ def _is_defined_after(binding: str | ast.AST, node: ast.Name) -> bool:
 
 
 def _children(node: ast.AST, scope: Scope) -> list[tuple[ast.AST, Scope]]:
-    """Defaults, decorators and a comprehension's first iterable belong to the scope outside."""
+    """Each child with its scope.
+
+    Defaults, decorators and a comprehension's first iterable belong to the outer scope.
+    """
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, COMPREHENSIONS):
         inner, first = Scope(node, scope), node.generators[0]
@@ -148,7 +153,7 @@ def text_of(node: ast.AST) -> str:
 
 
 def member(node: ast.AST) -> tuple[ast.expr, str] | None:
-    """`owner.name`, however it is spelt."""
+    """The owner and the name in `owner.name`, also when it is written with `getattr`, `__dict__` or the like."""
     match node:
         case ast.Attribute(owner, name):
             return owner, name

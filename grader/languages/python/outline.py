@@ -1,11 +1,14 @@
-"""What a file defines, and what it only makes room for. By pattern, as the file need not compile."""
+"""Finds what a file defines, and which functions are only placeholders.
+
+It uses patterns, since the file may not compile.
+"""
 
 import re
 
-REMARK = r"""\#.*|(?s:'{3}.*?(?:'{3}|\Z)|\"{3}.*?(?:\"{3}|\Z))"""
+COMMENT_OR_DOCSTRING = r"""\#.*|(?s:'{3}.*?(?:'{3}|\Z)|\"{3}.*?(?:\"{3}|\Z))"""
 CONSTANT = r"""None|null|[Tt]rue|[Ff]alse|-?[01](?:\.0)?|""|''|\[\]|\{\}"""
-NOTHING = rf"pass|\.\.\.|raise NotImplemented.*|return(?: +(?:{CONSTANT}))?"
-PLACEHOLDER = rf"(?m)^([ \t]*)def +\w+ *\([^()]*\)[^:\n]*:(?:\s*(?:{NOTHING})[ \t]*$)*(?!.*\S|\s*\n\1[ \t]+\S)"
+EMPTY_BODY = rf"pass|\.\.\.|raise NotImplemented.*|return(?: +(?:{CONSTANT}))?"
+PLACEHOLDER = rf"(?m)^([ \t]*)def +\w+ *\([^()]*\)[^:\n]*:(?:\s*(?:{EMPTY_BODY})[ \t]*$)*(?!.*\S|\s*\n\1[ \t]+\S)"
 
 
 def functions(source: str) -> set[str]:
@@ -13,11 +16,11 @@ def functions(source: str) -> set[str]:
 
 
 def without_placeholders(source: str) -> str:
-    lines = re.sub(REMARK, "", source).splitlines()
+    lines = re.sub(COMMENT_OR_DOCSTRING, "", source).splitlines()
     return re.sub(PLACEHOLDER, "", "\n".join(line.rstrip() for line in lines if line.strip()))
 
 
 def bound_names(source: str) -> set[str]:
-    """As in `double = twice`, or `from work.core import double`."""
+    """The names that are bound without `def`, as in `double = twice` or `from work.core import double`."""
     found = re.findall(r"(?m)^(?:(\w+) *(?::[^=\n]*)?=(?!=)|from +\w+\.[\w.]+ +import +(.+))", source)
     return {name for pair in found for name in re.findall(r"\w+", " ".join(pair))}

@@ -1,33 +1,24 @@
-"""Which top-level statements a graded call can depend on. The rest is driver code."""
+"""Finds the top-level statements that a graded call can depend on. The rest is driver code, which only tries it out."""
 
 import ast
-import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from grader.languages.python.names import DEFINITIONS, Names, member, text_of
+from grader.languages.python.parsing import parse as parse
 
 ANY_NAME = "*"
-
-
-def parse(source: str | bytes) -> ast.Module:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):  # then it does not run either
-        return ast.Module([], [])
 
 
 class Module:
     def __init__(self, source: str | bytes) -> None:
         self.tree = parse(source)
         self.names = Names(self.tree)
-        self.statements = list(_opened(self.tree.body))
+        self.statements = list(_flattened(self.tree.body))
         self._functions = {node.name: node for node in self.statements if isinstance(node, ast.FunctionDef)}
 
     def walk(self, root: ast.AST) -> Iterator[ast.AST]:
-        """Also into strings that are given to eval or exec."""
+        """Like `ast.walk`, but it also goes into strings that are passed to eval or exec."""
         for node in ast.walk(root):
             yield node
             match node:
@@ -39,14 +30,17 @@ class Module:
                     yield from self.walk(inner)
 
     def forget_results_of(self, graded: Collection[str]) -> None:
-        """A driver's `sorted = f(xs)` is abandoned while loading, so it hides no built-in."""
+        """Forgets names that only hold a graded call's result.
+
+        Loading skips a driver's `sorted = f(xs)`, so it hides no built-in.
+        """
         bound = self.names.top.bound
         for name, bindings in list(bound.items()):
             if all(isinstance(each, ast.Call) and _called(each) & set(graded) for each in bindings):
                 del bound[name]
 
     def mentions(self, statement: ast.AST, modules: Collection[str]) -> set[str]:
-        """The global names that it reads, here or in one of `modules`."""
+        """The global names that a statement reads, in this module or in one of `modules`."""
         found: set[str] = set()
         for node in self.walk(statement):
             if isinstance(node, ast.Name) and self.names.home(node) in (None, self.names.top):
@@ -60,7 +54,7 @@ class Module:
         return found
 
     def provides(self, statement: ast.stmt, graded: Collection[str]) -> set[str]:
-        """The global names that it binds or may change."""
+        """The global names that a statement binds or may change."""
         if isinstance(statement, DEFINITIONS):
             inside = statement.body if isinstance(statement, ast.ClassDef) else []
             methods = {each.name for each in inside if isinstance(each, DEFINITIONS)}
@@ -68,7 +62,8 @@ class Module:
         run = [statement, *(self._functions[name] for name in _called(statement) & self._functions.keys())]
         defines = any(isinstance(node, (*DEFINITIONS, ast.Lambda)) for node in ast.walk(statement))
         if graded and not defines and any(_called(each) & {*graded, "input"} for each in run):
-            return set()  # loading abandons it
+            # Loading abandons a statement that calls a graded function or `input`.
+            return set()
         found = {node.name for node in ast.walk(statement) if isinstance(node, DEFINITIONS)}
         for node in (node for root in run for node in ast.walk(root)):
             if isinstance(node, ast.alias):
@@ -77,24 +72,30 @@ class Module:
         return found
 
     def replaced(self, graded: Collection[str]) -> set[ast.stmt]:
-        """Drafts, as a notebook keeps them: functions that are defined again before anything could hold on to them."""
+        """The functions that are defined again before anything could keep a reference to them.
+
+        Notebooks often have these.
+        """
         defined = {node.name for node in ast.walk(self.tree) if isinstance(node, DEFINITIONS)}
         found: set[ast.stmt] = set()
-        drafts: dict[str, ast.stmt] = {}
+        earlier: dict[str, ast.stmt] = {}
         for statement in self.tree.body:
             if isinstance(statement, ast.FunctionDef) and not statement.decorator_list:
                 if self.mentions(statement.args, ()) & defined:
-                    drafts.clear()
-                if statement.name in drafts:
-                    found.add(drafts[statement.name])
-                drafts[statement.name] = statement
-            elif drafts and self.provides(statement, graded) and self.mentions(statement, ()) & defined:
-                drafts.clear()
+                    earlier.clear()
+                if statement.name in earlier:
+                    found.add(earlier[statement.name])
+                earlier[statement.name] = statement
+            elif earlier and self.provides(statement, graded) and self.mentions(statement, ()) & defined:
+                earlier.clear()
         return found
 
 
 def live_statements(modules: Sequence[Module], helpers: Collection[str], graded: Collection[str]) -> set[ast.stmt]:
-    """The main module comes first. With no graded function it is a program: all but its unused functions is live."""
+    """The statements that the graded functions need. `modules` starts with the main one.
+
+    With no graded function the file is a program, and everything is needed but its unused functions.
+    """
     providers: dict[str, list[tuple[Module, ast.stmt]]] = defaultdict(list)
     for module in modules:
         replaced = module.replaced(graded) if graded else set()
@@ -112,12 +113,12 @@ def live_statements(modules: Sequence[Module], helpers: Collection[str], graded:
     return live
 
 
-def _opened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """With `if` blocks opened, so that each statement of a driver is judged by itself."""
+def _flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements with those of `if` blocks taken out, so that each statement of a driver is judged by itself."""
     for statement in body:
         if isinstance(statement, ast.If):
             yield ast.copy_location(ast.Expr(statement.test), statement)
-            yield from _opened(statement.body + statement.orelse)
+            yield from _flattened(statement.body + statement.orelse)
         else:
             yield statement
 
@@ -127,7 +128,7 @@ def _called(root: ast.AST) -> set[str]:
 
 
 def _changed(node: ast.AST) -> Iterator[ast.Name]:
-    """The variable that is assigned to, or whose item is, or whose method is called for its effect."""
+    """The variable that a node changes: by assigning to it or to its item, or by calling its method as a statement."""
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
         node = node.value.func
     elif not isinstance(getattr(node, "ctx", None), ast.Store):

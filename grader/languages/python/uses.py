@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from grader import Use
 from grader.languages.python.names import COMPREHENSIONS, DEFINITIONS, IMPORTERS, Names, member, text_of
-from grader.languages.python.reach import Module, live_statements, parse
+from grader.languages.python.parsing import parse
+from grader.languages.python.reach import Module, live_statements
 
 CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
 
@@ -17,7 +18,7 @@ def reachable_uses(source: str, helpers: dict[str, str], functions: Collection[s
     main.forget_results_of(functions)
     live = live_statements(modules, helpers, functions)
     own = _own_attributes(live)
-    found = [use for use in _borrowed(main, functions) if use.name.split(".")[0] not in helpers]
+    found = [use for use in _imported_answers(main, functions) if use.name.split(".")[0] not in helpers]
     mentioned = {*functions, *(name for module in modules for name in _mentioned(module, live, helpers))}
     for module in modules:
         starred = {name for each in module.names.starred if each in others for name in others[each].names.top.bound}
@@ -34,7 +35,7 @@ def reachable_uses(source: str, helpers: dict[str, str], functions: Collection[s
 
 
 def _mentioned(module: Module, live: Collection[ast.stmt], helpers: Collection[str]) -> Iterator[str]:
-    """Every name by which the code may reach an import. `*` stands for one that only a star import can explain."""
+    """Every name by which the code may use an import. `*` stands for a name that can only come from a star import."""
     for node in (node for statement in module.statements if statement in live for node in module.walk(statement)):
         if isinstance(node, ast.Name):
             yield node.id
@@ -48,16 +49,14 @@ def _mentioned(module: Module, live: Collection[ast.stmt], helpers: Collection[s
             yield text_of(node.slice)
 
 
-def _borrowed(module: Module, functions: Collection[str]) -> Iterator[Use]:
-    """Where the graded function is itself an import, nothing in the file names it."""
+def _imported_answers(module: Module, functions: Collection[str]) -> Iterator[Use]:
+    """The uses for a graded function that is itself imported, since nothing in the file calls it."""
     for node in module.statements:
         if isinstance(node, ast.ImportFrom):
             for alias in node.names:
                 for name in functions:
-                    if isinstance(module.names.top.bound.get(name, [""])[-1], str) and (alias.asname or alias.name) in (
-                        name,
-                        "*",
-                    ):
+                    is_imported = isinstance(module.names.top.bound.get(name, [""])[-1], str)
+                    if is_imported and (alias.asname or alias.name) in (name, "*"):
                         yield Use("import", node.module or "", node.lineno)
                         yield Use("call", f"{node.module}.{alias.name.replace('*', name)}", node.lineno)
 
@@ -113,7 +112,7 @@ def _named(names: Names, node: ast.AST, own: set[str]) -> list[str]:
 
 
 def _is_container(names: Names, node: ast.AST) -> bool:
-    """Plainly a built-in list or the like, whatever methods the student's classes have."""
+    """Whether the value is clearly a built-in list, set or dict, so that its methods are not the student's own."""
     home = names.home(node) if isinstance(node, ast.Name) else None
     return all(
         isinstance(value, CONTAINERS)

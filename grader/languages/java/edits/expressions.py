@@ -6,7 +6,7 @@ from itertools import combinations
 from tree_sitter import Node
 
 from grader import Edit
-from grader.languages.java.edits.method import COMPARISONS, NUMBERS, WHOLE, Method, arguments, operator, tight
+from grader.languages.java.edits.method import COMPARISONS, INTEGERS, NUMBERS, Method, arguments, as_operand, operator
 from grader.languages.java.syntax import LOOPS, children, field, name_of, text
 
 Change = tuple[str, Edit.Kind, float]
@@ -18,12 +18,13 @@ OPERATORS = {
     "&": "&& |", "|": "|| &", "^": "& |", "<<": ">>", ">>": "<<", "++": "--", "--": "++",
     "=": "+= *=", "+=": "= -= *=", "-=": "+= =", "*=": "+= = /=", "/=": "%= *=", "%=": "/=", "|=": "= &=", "&=": "= |=",
 }  # fmt: skip
-"""What each may have been written for, the likeliest first."""
+"""For each operator, those that the student may have meant, the likeliest first."""
 CONFUSED = (
     "min max", "floor ceil round", "indexOf lastIndexOf", "toUpperCase toLowerCase", "startsWith endsWith",
     "print println", "addFirst addLast", "removeFirst removeLast", "pollFirst pollLast", "peek poll", "peek pop",
     "containsKey containsValue", "add subtract multiply", "divide mod", "next nextLine",
 )  # fmt: skip
+"""Groups of methods that are easily mistaken for one another."""
 COPIES = {"List": "ArrayList", "ArrayList": "ArrayList", "Set": "HashSet", "HashSet": "HashSet"}
 
 
@@ -81,10 +82,8 @@ def _names(method: Method, node: Node) -> Iterator[Change]:
 
 
 def _constants(method: Method, node: Node) -> Iterator[Change]:
-    code, is_negated = (
-        text(node),
-        bool(node.parent and operator(node.parent) == "-" and len(children(node.parent)) == 1),
-    )
+    code = text(node)
+    is_negated = node.parent and operator(node.parent) == "-" and len(children(node.parent)) == 1
     if code in ("true", "false"):
         yield "true" if code == "false" else "false", "constant", 1
     elif node.type in ("decimal_integer_literal", "unary_expression") and not is_negated:
@@ -125,10 +124,10 @@ def _structure(method: Method, node: Node) -> Iterator[Change]:
 def _arithmetic(method: Method, node: Node, left: Node, right: Node) -> Iterator[Change]:
     symbol, kind, by_one = operator(node), method.type_of(node), text(right) == "1"
     if (symbol in "-/%" and not text(right).isdecimal()) or kind == "String":
-        yield f"{tight(right)} {symbol} {tight(left)}", "order", 2
-    if method.type_of(left) in (kind, *WHOLE):
+        yield f"{as_operand(right)} {symbol} {as_operand(left)}", "order", 2
+    if method.type_of(left) in (kind, *INTEGERS):
         yield text(left), "bound" if by_one else "expression", 1.2 if by_one else 3
-    if method.type_of(right) in (kind, *WHOLE):
+    if method.type_of(right) in (kind, *INTEGERS):
         yield text(right), "expression", 4 if by_one else 3
     if right.type == "binary_expression":
         middle, last = children(right)
@@ -137,9 +136,9 @@ def _arithmetic(method: Method, node: Node, left: Node, right: Node) -> Iterator
         first, middle = children(left)
         yield f"{text(first)} {operator(left)} ({text(middle)} {symbol} {text(right)})", "expression", 3
     if kind == "int" and symbol == "*" and method.returns == "long":
-        yield f"(long) {tight(left)} * {text(right)}", "type", 2
-    if kind in WHOLE and symbol == "/" and any(text(each) == "double" for each in method.unit.nodes):
-        yield f"(double) {tight(left)} / {text(right)}", "type", 2
+        yield f"(long) {as_operand(left)} * {text(right)}", "type", 2
+    if kind in INTEGERS and symbol == "/" and any(text(each) == "double" for each in method.unit.nodes):
+        yield f"(double) {as_operand(left)} / {text(right)}", "type", 2
 
 
 def _calls(method: Method, node: Node) -> Iterator[Change]:
@@ -153,7 +152,7 @@ def _calls(method: Method, node: Node) -> Iterator[Change]:
             swapped[one], swapped[other] = swapped[other], swapped[one]
             yield f"{start}({', '.join(swapped)})", "order", 2
     if (kind := method.type_of(node)) and node.parent and node.parent.type != "expression_statement":
-        yield from ((tight(each), "expression", 3.5) for each in passed if method.type_of(each) == kind)
+        yield from ((as_operand(each), "expression", 3.5) for each in passed if method.type_of(each) == kind)
 
 
 def _conditions(method: Method, node: Node) -> Iterator[Change]:
@@ -161,16 +160,17 @@ def _conditions(method: Method, node: Node) -> Iterator[Change]:
     is_comparison = node.type == "binary_expression" and symbol in ("==", "!=")
     if is_comparison and all(each.type != "null_literal" for each in parts):
         kinds = {method.type_of(each) for each in parts}
-        if not any(kind.islower() and "[" not in kind for kind in kinds):  # no primitive: `==` compares identity
+        # Neither side is a primitive, so `==` compares identity.
+        if not any(kind.islower() and "[" not in kind for kind in kinds):
             negation = "!" if symbol == "!=" else ""
-            yield f"{negation}{tight(parts[0])}.equals({text(parts[1])})", "operator", 0.8 if any(kinds) else 2
+            yield f"{negation}{as_operand(parts[0])}.equals({text(parts[1])})", "operator", 0.8 if any(kinds) else 2
     is_truth = node.type in ("identifier", "method_invocation", "array_access", "field_access")
     if is_truth and method.type_of(node) == "boolean" and not _is_target(node):
         yield f"!{text(node)}", "condition", 2
 
 
 def _is_target(node: Node) -> bool:
-    """Nothing can be worked out in its place: it is assigned to, or is a statement."""
+    """Whether the node is assigned to, or is a whole statement. No other expression can stand in its place."""
     parent = node.parent
     if parent and parent.type == "assignment_expression":
         return field(parent, "left") == node
@@ -180,10 +180,11 @@ def _is_target(node: Node) -> bool:
 def _bounds(method: Method, node: Node) -> Iterator[Change]:
     parent = node.parent
     is_plain = node.type in ("identifier", "method_invocation", "field_access", "array_access", "binary_expression")
-    if not parent or not is_plain or method.type_of(node) not in WHOLE or _is_target(node):
+    if not parent or not is_plain or method.type_of(node) not in INTEGERS or _is_target(node):
         return
     if operator(node) in ("+", "-") and text(children(node)[1]).isdecimal():
-        return  # changing its number does the same
+        # Changing the number in the sum gives the same edit.
+        return
     in_sum = parent.type in ("binary_expression", "unary_expression", "cast_expression")
     in_sum = in_sum and operator(parent) not in COMPARISONS
     cost = 1.5 if parent.type in ("array_access", "dimensions_expr") else 3.5 if in_sum else 2.2
@@ -197,7 +198,7 @@ def _bounds(method: Method, node: Node) -> Iterator[Change]:
     if parent.type == "return_statement" and method.inner_calls:  # a term or a factor is missing
         for name in (name for name in method.named(node, "int") if method.is_local(method.variables(node)[name])):
             yield f"{text(node)} + {name}", "expression", 3
-            yield f"{text(node) if operator(node) == '*' else tight(node)} * {name}", "expression", 3
+            yield f"{text(node) if operator(node) == '*' else as_operand(node)} * {name}", "expression", 3
     if node.type == "identifier" and parent.type != "array_access":
         yield from ((f"{items}[{text(node)}]", "expression", 4) for items in method.named(node, "int[]"))
 

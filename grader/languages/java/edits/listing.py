@@ -1,4 +1,4 @@
-"""Every edit of a file, and the mutants that the likeliest of them make."""
+"""Lists every edit of a file, and makes mutants from the likeliest edits."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from grader.languages.java.syntax import MEMBERS, Unit, children, field, is_stat
 READS_INPUT = r"\bSystem\.in\b|\bargs *\[|\bIO\.readln\b|\bFiles\.|\bFileReader\b"
 SOURCE_BYTES = 50_000
 MUTANT_COSTS = {"operator": 1.5, "bound": 1.5, "constant": 1.5, "condition": 2.5, "drop": 2.5, "order": 2}
-"""The kinds of edit that make mutants, each up to this cost."""
+"""The kinds of edit that make mutants, each with the highest cost that is used."""
 
 
 def edits(source: str) -> Iterator[Edit]:
@@ -23,7 +23,7 @@ def edits(source: str) -> Iterator[Edit]:
     if unit.misread or unit.too_deep or len(unit.source) > SOURCE_BYTES:
         return
     members = [node for node in unit.find(*MEMBERS) if node.child_by_field_name("body")]
-    # Beside other methods, a `main` that reads nothing only tries them out.
+    # If there are other methods, a `main` that reads no input only tries them out, and is not edited.
     is_program = len(members) == 1 or re.search(READS_INPUT, source)
     for method in (Method(unit, node) for node in members if is_program or name_of(node) != "main"):
         for node in _graded(method):
@@ -32,7 +32,8 @@ def edits(source: str) -> Iterator[Edit]:
         yield from _widenings(method)
     for each in fields([unit]):
         value = each.declarator.child_by_field_name("value")
-        if value and len(list(walk(value))) < 30:  # a longer one is sample data
+        # A longer value is sample data, which is not edited.
+        if value and len(list(walk(value))) < 30:
             setting = Method(unit, value)
             yield from (edit for node in setting.nodes for edit in expression_edits(setting, node))
 
@@ -43,7 +44,7 @@ def mutants(source: str) -> list[str]:
 
 
 def _graded(method: Method) -> Iterator[Node]:
-    """An exception's message is never compared."""
+    """The method's nodes, without the inside of `throw` and `assert`. An exception's message is never compared."""
     end = 0
     for node in method.nodes:
         if node.start_byte >= end:
@@ -52,7 +53,7 @@ def _graded(method: Method) -> Iterator[Node]:
 
 
 def _widenings(method: Method) -> Iterator[Edit]:
-    """`long` for `int`, in the result and in all the variables that it is worked out in."""
+    """Edits that change `int` to `long`, in the result and in all the variables that it is worked out in."""
     results = [children(node)[0] for node in method.nodes if node.type == "return_statement" and children(node)]
     variables: dict[str, Node] = {}
     values = list(results)
@@ -73,13 +74,13 @@ def _widenings(method: Method) -> Iterator[Edit]:
 
 
 def _operands(value: Node) -> Iterator[str]:
-    """The variables whose size matters to it: not those in an index, an argument or a condition."""
+    """The variables that decide how large a value is. Those in an index, an argument or a condition do not."""
     if value.type == "identifier":
         yield text(value)
     elif value.type in ("array_access", "method_invocation"):
         yield from (name for each in children(value)[:1] for name in _operands(each))
     else:
-        parts = children(value)[value.type == "ternary_expression" :]
+        parts = children(value)[1:] if value.type == "ternary_expression" else children(value)
         yield from (name for each in parts for name in _operands(each))
 
 
@@ -90,14 +91,14 @@ def _assigned(method: Method, variable: Node) -> list[Node]:
 
 
 def _type_words(declaration: Node) -> list[Node]:
-    """Of a map, the values' type. An array's type is written again after `new`."""
+    """The places where a declaration writes its type: the value type of a map, and an array's type after `new` too."""
     written = [node for node in walk(field(declaration, "type")) if text(node) in ("int", "Integer")][-1:]
     created = [field(node, "type") for node in walk(declaration) if node.type == "array_creation_expression"]
     return [*written, *created]
 
 
 def _widened(method: Method, words: list[Node]) -> Iterator[Edit]:
-    """One edit, from the first word to the last."""
+    """One edit that widens all these type words. It spans from the first of them to the last."""
     if not words:
         return
     first, *rest = places = sorted(set(words), key=lambda word: word.start_byte)

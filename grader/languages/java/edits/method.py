@@ -1,6 +1,6 @@
-"""One method of a file: its variables and their types, its recursion, and edits to its text.
+"""Describes one method of a file: its variables and their types, its recursion, and edits to its text.
 
-Compiling a candidate costs far more than making it, so edits go by the types that the source shows.
+Compiling a candidate costs far more than making it, so only edits that fit the declared types are made.
 """
 
 import re
@@ -25,8 +25,8 @@ from grader.languages.java.syntax import (
     walk,
 )
 
-WHOLE = ("int", "long", "short", "byte", "Integer", "Long")
-NUMBERS = (*WHOLE, "double", "float", "Double")
+INTEGERS = ("int", "long", "short", "byte", "Integer", "Long")
+NUMBERS = (*INTEGERS, "double", "float", "Double")
 LITERALS = {
     "decimal_integer_literal": "int", "decimal_floating_point_literal": "double", "string_literal": "String",
     "character_literal": "char", "true": "boolean", "false": "boolean",
@@ -36,10 +36,17 @@ RESULTS = {
     "charAt": "char", "substring": "String", "equals": "boolean", "isEmpty": "boolean", "contains": "boolean",
     "containsKey": "boolean", "pow": "double", "sqrt": "double",
 }  # fmt: skip
+"""The return types of common library methods."""
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 JUMPS = ("return_statement", "break_statement", "continue_statement", "throw_statement")
 VARIABLES = ("variable_declarator", "formal_parameter", "enhanced_for_statement")
-LOOSE = ("binary_expression", "ternary_expression", "assignment_expression", "cast_expression", "instanceof_expression")
+NEED_BRACKETS = (
+    "binary_expression",
+    "ternary_expression",
+    "assignment_expression",
+    "cast_expression",
+    "instanceof_expression",
+)
 
 
 class Method:
@@ -53,7 +60,7 @@ class Method:
         self._fields = [each.declarator for each in fields([unit])]
 
     def variables(self, at: Node) -> dict[str, Node]:
-        """Those in scope there, each with its declaration."""
+        """The variables in scope at a node, each with its declaration."""
         found = {name_of(each): each for each in self._fields}
         for each in self._locals:
             holder = each.parent.parent if each.type == "variable_declarator" and each.parent else each
@@ -63,15 +70,15 @@ class Method:
         return found
 
     def named(self, at: Node, kind: str) -> list[str]:
-        """The variables in scope that can stand where one of this type does."""
-        alike = WHOLE if kind in WHOLE else (kind,)
+        """The variables in scope at a node that can stand in for a value of this type."""
+        alike = INTEGERS if kind in INTEGERS else (kind,)
         return [name for name, each in self.variables(at).items() if declared_type(each) in alike]
 
     def is_local(self, declaration: Node) -> bool:
         return declaration not in self._fields
 
     def type_of(self, node: Node) -> str:
-        """Empty where the source does not show it."""
+        """The type of an expression, or "" if the source does not show it."""
         match node.type:
             case "identifier" if variable := self.variables(node).get(text(node)):
                 return declared_type(variable)
@@ -100,7 +107,7 @@ class Method:
 
     @cached_property
     def inner_calls(self) -> list[Node]:
-        """Its calls that can come back to it."""
+        """The calls in this method that can lead back to it."""
         calls = {name_of(each): _called(each) for each in self.unit.find("method_declaration")}
         leading_back = {self.name}
         while more := {name for name, called in calls.items() if called & leading_back} - leading_back:
@@ -111,7 +118,7 @@ class Method:
         return any(node.start_byte <= each.start_byte < node.end_byte for each in self.inner_calls)
 
     def around(self, node: Node) -> Iterator[Node]:
-        """The node, then all that hold it inside the method."""
+        """The node, and then each node that contains it, up to the method."""
         while node.parent and node != self.node:
             yield node
             node = node.parent
@@ -133,7 +140,7 @@ class Method:
             return "combination"
         tests = [each for each in holders if each.type == "if_statement" and not any(h.type in LOOPS for h in holders)]
         branches = [field(each, "consequence") for each in tests]
-        if statement.type == "return_statement" or any(ends(b) and not self.recurses_in(b) for b in branches):
+        if statement.type == "return_statement" or any(ends_in_a_jump(b) and not self.recurses_in(b) for b in branches):
             return "base-case"
         passed = {name for call in self.inner_calls for name in names_in(field(call, "arguments"))}
         return "subproblem" if self._assigned(walk(own)) & passed else ""
@@ -144,7 +151,7 @@ class Method:
         return {text(field(each, kinds[each.type])) for each in nodes if each.type in kinds}
 
     def splice(self, start: int, end: int, new: str, at: Node, kind: Edit.Kind, cost: float) -> Edit:
-        """`start` and `end` count bytes, and an Edit counts characters."""
+        """An Edit for a range of bytes. An Edit counts characters, so the positions are converted."""
         source = self.unit.source
         first, last = (len(source[:place].decode(errors="replace")) for place in (start, end))
         return Edit(first, last, new, self.unit.line(at), kind, cost, self.part(at))
@@ -153,12 +160,12 @@ class Method:
         return self.splice(node.start_byte, node.end_byte, new, node, kind, cost)
 
     def gap(self, statement: Node) -> str:
-        """What stands between it and a statement put beside it: a line break and its indentation, or a space."""
+        """The text to put between a statement and a new one beside it: a line break and the indentation, or a space."""
         before = self.unit.source[: statement.start_byte].rpartition(b"\n")[2].decode()
         return " " if before.strip() else "\n" + before
 
     def insert(self, statement: Node, new: str, kind: Edit.Kind, cost: float, *, before: bool = False) -> Edit:
-        """Beside a statement of a block."""
+        """An Edit that adds a statement after, or before, a statement of a block."""
         place = statement.start_byte if before else statement.end_byte
         new = new + self.gap(statement) if before else self.gap(statement) + new
         return self.splice(place, place, new, statement, kind, cost)
@@ -176,15 +183,15 @@ def operator(node: Node) -> str:
     return text(node.child_by_field_name("operator"))
 
 
-def ends(statement: Node) -> bool:
-    """Whether its last step is always a jump."""
+def ends_in_a_jump(statement: Node) -> bool:
+    """Whether the statement always ends with `return`, `break`, `continue` or `throw`."""
     if statement.type == "block":
-        return any(map(ends, children(statement)[-1:]))
+        return any(map(ends_in_a_jump, children(statement)[-1:]))
     if statement.type == "if_statement" and (otherwise := statement.child_by_field_name("alternative")):
-        return ends(field(statement, "consequence")) and ends(otherwise)
+        return ends_in_a_jump(field(statement, "consequence")) and ends_in_a_jump(otherwise)
     return statement.type in JUMPS
 
 
-def tight(node: Node) -> str:
-    """Its text, fit to be the operand of any operator."""
-    return f"({text(node)})" if node.type in LOOSE else text(node)
+def as_operand(node: Node) -> str:
+    """The node's text, in brackets if it needs them to be an operand."""
+    return f"({text(node)})" if node.type in NEED_BRACKETS else text(node)

@@ -7,14 +7,14 @@ from tree_sitter import Node
 
 from grader import Edit
 from grader.languages.java.edits.method import (
+    INTEGERS,
     JUMPS,
     NUMBERS,
-    WHOLE,
     Method,
     arguments,
-    ends,
+    as_operand,
+    ends_in_a_jump,
     operator,
-    tight,
 )
 from grader.languages.java.loading import names_in
 from grader.languages.java.syntax import LOOPS, children, declared_type, field, is_statement, name_of, text, walk
@@ -38,10 +38,10 @@ def statement_edits(method: Method, node: Node) -> Iterator[Edit]:
 
 def _drops(method: Method, node: Node) -> Iterator[Edit]:
     in_block = bool(node.parent and node.parent.type == "block")
-    is_needed = node.type == "local_variable_declaration" or (ends(node) and node.parent == method.body)
+    is_needed = node.type == "local_variable_declaration" or (ends_in_a_jump(node) and node.parent == method.body)
     if not is_needed:
         start = node.start_byte - (len(method.gap(node).encode()) if "\n" in method.gap(node) and in_block else 0)
-        # The line break before it stays out of the edit's span, which is read as the lines that go.
+        # The edit covers whole lines and not the line break before them, so that it names only the dropped lines.
         if start < node.start_byte and method.unit.source[node.end_byte : node.end_byte + 1] == b"\n":
             yield method.splice(start + 1, node.end_byte + 1, "", node, "drop", 2.5)
         else:
@@ -49,7 +49,7 @@ def _drops(method: Method, node: Node) -> Iterator[Edit]:
 
 
 def _results(method: Method, node: Node) -> Iterator[Edit]:
-    """An answer that is thrown away, returned too soon, or the wrong one."""
+    """Edits for an answer that is thrown away, returned too soon, or the wrong one."""
     value = next(iter(children(node)), node)
     kind, code = method.type_of(value), text(value)
     if node.type == "expression_statement" and value.type == "method_invocation" and kind not in ("", "void"):
@@ -77,14 +77,14 @@ def _results(method: Method, node: Node) -> Iterator[Edit]:
 
 
 def _returned_instead(method: Method, node: Node, code: str) -> Iterator[Edit]:
-    """Java made the student write a `return` after the call. Now it would be out of reach, or takes the answer."""
+    """Edits for a call whose answer is not used, followed by the `return` that Java insists on. They merge the two."""
     after = node.next_named_sibling
     if after and after.type == "return_statement" and children(after):
         old = children(after)[0]
         yield method.splice(node.start_byte, after.end_byte, f"return {code};", node, "return", 1)
         for symbol in "+*" if method.returns in NUMBERS else "+" if method.returns == "String" else "":
             yield method.splice(
-                node.start_byte, after.end_byte, f"return {tight(old)} {symbol} {code};", node, "return", 2
+                node.start_byte, after.end_byte, f"return {as_operand(old)} {symbol} {code};", node, "return", 2
             )
 
 
@@ -92,7 +92,7 @@ def _keywords(method: Method, node: Node) -> Iterator[Edit]:
     word = node.children[0]
     if node.type == "if_statement":
         otherwise, before = node.child_by_field_name("alternative"), node.prev_named_sibling
-        if not otherwise and not ends(field(node, "consequence")):
+        if not otherwise and not ends_in_a_jump(field(node, "consequence")):
             yield method.replace(word, "while", "operator", 3)
         if otherwise and otherwise.type == "if_statement" and (keyword := otherwise.prev_sibling):
             yield method.splice(keyword.start_byte, otherwise.start_byte, "", otherwise, "operator", 3)
@@ -110,7 +110,7 @@ def _moves(method: Method, node: Node, block: list[Node]) -> Iterator[Edit]:
     source, index = method.unit.source, block.index(node)
 
     def moved(other: Node, cost: float) -> Edit:
-        """To the far side of `other`, which may hold it."""
+        """Moves the statement to the other side of `other`, which may contain it."""
         gap, code = method.gap(other), text(node).replace(method.gap(node), method.gap(other))
         if other.start_byte < node.start_byte and (other.end_byte < node.end_byte or index == 0):
             kept = source[other.start_byte : node.start_byte].decode().rstrip()
@@ -122,13 +122,12 @@ def _moves(method: Method, node: Node, block: list[Node]) -> Iterator[Edit]:
     if node.type not in JUMPS:
         declared = {name_of(each) for each in children(node)} if node.type == "local_variable_declaration" else set()
         for distance, other in enumerate(reversed(block[:index])):
-            if other.type == "local_variable_declaration" and {name_of(each) for each in children(other)} & names_in(
-                node
-            ):
+            names = {name_of(each) for each in children(other)}
+            if other.type == "local_variable_declaration" and names & names_in(node):
                 break
             yield moved(other, 3 + distance / 2)
         for distance, other in enumerate(block[index + 1 :]):
-            if ends(other) or declared & names_in(other):
+            if ends_in_a_jump(other) or declared & names_in(other):
                 break
             yield moved(other, 3.2 + distance / 2)
     holder = next((each for each in method.around(node) if is_statement(each) and each != node), None)
@@ -140,7 +139,7 @@ def _moves(method: Method, node: Node, block: list[Node]) -> Iterator[Edit]:
         if inside.type != "block" and is_statement(inside):  # the braces were forgotten
             both = source[inside.start_byte : node.end_byte].decode()
             yield method.splice(inside.start_byte, node.end_byte, f"{{ {both} }}", node, "indent", 2)
-        elif children(inside) and not ends(inside):
+        elif children(inside) and not ends_in_a_jump(inside):
             last = children(inside)[-1]
             closing = source[last.end_byte : inside.end_byte].decode()
             yield method.splice(
@@ -168,7 +167,7 @@ def insertions(method: Method) -> Iterator[Edit]:
     for block in (children(each) for each in method.nodes if each.type == "block" and children(each)):
         holders, last = list(method.around(block[0]))[1:], block[-1]
         in_branch = len(holders) > 1 and holders[1].type == "if_statement"
-        if in_branch and not ends(last):
+        if in_branch and not ends_in_a_jump(last):
             if method.returns:
                 yield from (method.insert(last, _return(each), "return", 2 + c) for each, c in _answers(method, last))
             if any(each.type in LOOPS for each in holders):
@@ -177,7 +176,7 @@ def insertions(method: Method) -> Iterator[Edit]:
             yield from _steps(method, loop, last)
         yield from _undoing(method, block)
     for group in (each for each in method.nodes if each.type == "switch_block_statement_group"):
-        if is_statement(last := children(group)[-1]) and not ends(last):
+        if is_statement(last := children(group)[-1]) and not ends_in_a_jump(last):
             yield method.insert(last, "break;", "insert", 1.5)
 
 
@@ -186,12 +185,15 @@ def _return(answer: str) -> str:
 
 
 def _guards(method: Method, first: Node) -> Iterator[Edit]:
-    """A base case, or an answer for empty input. Never a test of any other value."""
+    """Edits that add a base case, or an answer for empty input.
+
+    They test no other value, so a fix cannot hard-code a case.
+    """
     tests: dict[str, float] = {}
     extra = 0 if method.inner_calls else 2
     for name, kind in ((name_of(each), declared_type(each)) for each in method.parameters):
         size = "length" if kind.endswith("[]") else "length()" if kind == "String" else "size()"
-        if kind in WHOLE:
+        if kind in INTEGERS:
             tests |= {f"{name} == 0": 1 + extra, f"{name} == 1": 2 + extra, f"{name} < 0": 2.5 + extra}
         elif size != "size()" or kind.partition("<")[0].endswith(("List", "Set", "Map")):
             tests |= {f"{name}.{size} == 0": 1, f"{name}.{size} == 1": 3.5}
@@ -204,7 +206,7 @@ def _guards(method: Method, first: Node) -> Iterator[Edit]:
 
 
 def _steps(method: Method, loop: Node, last: Node) -> Iterator[Edit]:
-    """A `while` loop that does not move on."""
+    """Edits that add a step to a `while` loop that makes no progress."""
     changes = [each for each in walk(loop) if each.type in ("assignment_expression", "update_expression")]
     changed = {text(children(each)[0]) for each in changes}
     for name, variable in method.variables(loop).items():
@@ -215,13 +217,13 @@ def _steps(method: Method, loop: Node, last: Node) -> Iterator[Edit]:
                 for each, node in method.variables(loop).items()
                 if declared_type(node) == kind and not method.is_local(node)
             ]
-            for step in (f"{name}++;", f"{name}--;") if kind in WHOLE else (f"{name} = {name}.{n};" for n in links):
-                yield method.insert(last, step, "insert", 3.5 if name in changed else 2, before=ends(last))
+            for step in (f"{name}++;", f"{name}--;") if kind in INTEGERS else (f"{name} = {name}.{n};" for n in links):
+                yield method.insert(last, step, "insert", 3.5 if name in changed else 2, before=ends_in_a_jump(last))
 
 
 def _undoing(method: Method, block: list[Node]) -> Iterator[Edit]:
-    """A change made before an inner call, taken back after it."""
-    calls = [each for each in block if method.recurses_in(each) and not ends(each)]
+    """Edits that undo, after a recursive call, a change that was made before it."""
+    calls = [each for each in block if method.recurses_in(each) and not ends_in_a_jump(each)]
     for statement in block[: block.index(calls[-1])] if calls else ():
         if statement.type == "expression_statement":
             for code in _opposites(method, children(statement)[0]):

@@ -1,4 +1,4 @@
-"""The jars under `classpath`, as one jar that a confined JVM may read."""
+"""Merges the jars under `classpath` into one jar that a confined JVM may read."""
 
 import hashlib
 import io
@@ -14,11 +14,11 @@ from urllib.parse import unquote
 from grader import UsageError, _, cache_folder
 
 LEFT_OUT = re.compile(r"META-INF/(?!services/).*|.*module-info\.class|.*/")
-"""A manifest would send the JVM to jars outside the sandbox."""
+"""The entries that are not copied. A manifest would send the JVM to jars outside the sandbox."""
 
 
 def with_dependencies(jar: Path) -> list[Path]:
-    """Those that manifests name under Class-Path, as Debian's do."""
+    """The jar, and those that its manifest names under Class-Path, as Debian's jars do."""
     found = [jar]
     for each in found:
         try:

@@ -1,4 +1,4 @@
-"""The grader's side of a JUnit suite."""
+"""Starts the JVM that runs a JUnit suite, and gives it the compiled suite."""
 
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from grader import Assignment, Budget, Call, Run, Stop, Submission, Suite, SuiteRunner, SuiteSession
 from grader.languages.java.build import harness_jar
 from grader.languages.java.jdk import confined_jvm, find_jdk
+from grader.languages.java.packages import in_package
 from grader.languages.java.suites import jars, sources
 from grader.languages.java.suites.compiling import compile_suite
 from grader.languages.java.syntax import Unit
@@ -39,8 +40,8 @@ class JUnitSession(SuiteSession):
         own = self._java({name: data for name, data in self._submission.files.items() if name not in taken})
         # Editors put a student's files in packages of their own choosing.
         package = sources.package_for(suite.module, map(Unit, tests.values()))
-        main = sources.in_package(self._text(self._submission.source), package)
-        helpers = {name: sources.in_package(source, package) for name, source in own.items()} | given
+        main = in_package(self._text(self._submission.source), package)
+        helpers = {name: in_package(source, package) for name, source in own.items()} | given
         compiled = compile_suite(self._jdk, main, tuple(helpers.items()), tuple(tests.items()))
         data = {name: content for name, content in suite.files.items() if not name.endswith(".java")}
         return compiled if isinstance(compiled, Stop) else compiled | {"files": data}

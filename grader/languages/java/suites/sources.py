@@ -5,23 +5,23 @@ from collections.abc import Collection, Iterable
 
 from tree_sitter import Node
 
-from grader.languages.java.syntax import COMMENTS, MEMBERS, Edits, Unit, children, modifiers, name_of, one_line, text
+from grader.languages.java.packages import package_of
+from grader.languages.java.syntax import COMMENTS, Edits, Unit, children, modifiers, name_of, one_line, text
 
-CLOCKS = (
+TIMEOUTS = (
     r"(@(?:org\.junit\.)?Test\s*\([^()]*?\btimeout\s*=)[^,()\n]+",
     r"(\bTimeout\s*\.\s*(?:seconds|millis)\s*\(|\bnew\s+Timeout\s*\()[^,()\n]+",
 )
 
 
-def without_clocks(source: str) -> str:
-    """Counting steps slows the code down, so JUnit 4's timeouts would fail correct work. To JUnit, 0 is no limit."""
-    for pattern in CLOCKS:
+def without_timeouts(source: str) -> str:
+    """Sets JUnit 4's timeouts to 0, which means no limit.
+
+    Counting steps slows code down, so they would fail correct work.
+    """
+    for pattern in TIMEOUTS:
         source = re.sub(pattern, r"\g<1>0", source)
     return source
-
-
-def package_of(unit: Unit) -> str:
-    return next((one_line(children(node)[-1]) for node in unit.find("package_declaration")), "")
 
 
 def class_names(unit: Unit) -> list[str]:
@@ -29,21 +29,17 @@ def class_names(unit: Unit) -> list[str]:
     return [prefix + name_of(node) for node in children(unit.root) if node.type == "class_declaration"]
 
 
-def in_package(source: str, package: str) -> str:
-    unit = Unit(source)
-    edits = Edits(unit.source)
-    for node in unit.find("package_declaration"):
-        edits.replace(node.start_byte, node.end_byte, "")
-    return (f"package {package}; " if package else "") + edits.apply()
-
-
 def package_for(module: str, tests: Iterable[Unit]) -> str:
-    """Where the tests look for the student's class."""
+    """The package in which the tests look for the student's class."""
     package, _, name = module.rpartition(".")
     units = list(tests)
     imports = " ".join(one_line(node) for unit in units for node in unit.find("import_declaration"))
     imported = re.search(rf"([\w.]+)\.{name}\b", imports)
-    return package or (imported[1] if imported else package_of(units[0]) if units else "")
+    if package:
+        return package
+    if imported:
+        return imported[1]
+    return package_of(units[0]) if units else ""
 
 
 def statement_at(source: str, line: int) -> str:
@@ -54,7 +50,7 @@ def statement_at(source: str, line: int) -> str:
 
 
 def failing_at(source: str, line: int, message: str) -> str | None:
-    """With the method at this line made to throw the message. None if the line is in no method's body."""
+    """The source with the method at this line changed to throw the message. None if the line is in no method's body."""
     unit = Unit(source)
     for method in unit.find("method_declaration"):
         body = method.child_by_field_name("body")
@@ -68,7 +64,7 @@ def failing_at(source: str, line: int, message: str) -> str | None:
 
 
 def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
-    """Also less the fields and helpers that only these tests mentioned."""
+    """The source without these tests, and without the fields and helpers that only they used."""
     unit, removed = Unit(source), ""
     methods = unit.find("method_declaration")
     cut = [node for name in names for node in _declarations(methods, name)]
@@ -89,37 +85,19 @@ def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
 
 
 def _declarations(methods: list[Node], name: tuple[str, ...]) -> list[Node]:
-    """An inherited test is written in another class than the one that it is listed under."""
+    """The methods that declare a test.
+
+    An inherited test is written in another class than the one it is listed under.
+    """
     named = [node for node in methods if name_of(node) == name[-1]]
     return [node for node in named if (name_of((node.parent or node).parent or node),) == name[-2:-1]] or named
 
 
 def _is_left_over(member: Node, unit: Unit, removed: str) -> bool:
-    if modifiers(member) & {"annotation", "marker_annotation"}:  # JUnit finds it by itself
+    # JUnit finds an annotated member by itself, so it is in use although nothing names it.
+    if modifiers(member) & {"annotation", "marker_annotation"}:
         return False
     names = [name_of(each) for each in member.children_by_field_name("declarator")] or [name_of(member)]
     rest = (unit.source[: member.start_byte] + unit.source[member.end_byte :]).decode()
     mention = re.compile(rf"\b({'|'.join(map(re.escape, names))})\b")
     return bool(mention.search(removed)) and not mention.search(rest)
-
-
-def stub(source: str, names: Collection[str]) -> str:
-    unit = Unit(source)
-    edits, done = Edits(unit.source), 0
-    for node in unit.nodes:
-        if node.start_byte < done:
-            continue
-        is_member = node.parent and node.parent.type == "class_body" and node.type not in COMMENTS
-        is_wanted = name_of(node) in names or "public" in modifiers(node) or node.type == "constructor_declaration"
-        is_hidden = "private" in modifiers(node) and not ("static" in modifiers(node) and name_of(node) in names)
-        if node.type in COMMENTS or (is_member and (is_hidden or not is_wanted)):
-            edits.replace(node.start_byte, done := node.end_byte, "")
-        elif node.parent == unit.root and name_of(node) not in names and text(node).startswith("public "):
-            edits.replace(node.start_byte, node.start_byte + len("public "), "")  # the student's file has another name
-        elif node.type in MEMBERS and (body := node.child_by_field_name("body")):
-            first = "".join(
-                f"{text(each)} " for each in children(body) if each.type == "explicit_constructor_invocation"
-            )
-            edits.replace(body.start_byte, body.end_byte, f"{{ {first}throw new UnsupportedOperationException(); }}")
-            done = node.end_byte
-    return "// {{statement}}\n" + re.sub(r"\n\s*\n", "\n\n", edits.apply())

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from itertools import combinations, pairwise
 
 from grader import Edit
-from grader.languages.python.edits.file import ATOM, Change, File, binding, called, names_in
+from grader.languages.python.edits.file import ATOM, Change, File, called, names_in, precedence
 from grader.languages.python.edits.scope import Scope
 from grader.languages.python.edits.values import value_changes
 
@@ -18,13 +18,14 @@ OPERATORS: dict[type, str] = {
     ast.Add: "- *", ast.Sub: "+ // %", ast.Mult: "+ ** // -", ast.Pow: "*", ast.Div: "// * %", ast.FloorDiv: "/ % * -",
     ast.Mod: "// /", ast.BitXor: "** & |", ast.BitAnd: "| ^", ast.BitOr: "& ^", ast.LShift: ">>", ast.RShift: "<<",
 }  # fmt: skip
-"""What each may have been written for, the likeliest first."""
+"""For each operator, those that the student may have meant, the likeliest first."""
 CONFUSED = (
     "min max", "any all", "list tuple set sorted", "sorted reversed", "int float round", "len sum", "append extend add",
     "remove pop", "pop popleft", "append appendleft", "sort reverse", "upper lower", "keys values items", "index count",
     "strip lstrip rstrip", "startswith endswith", "isalpha isalnum isdigit", "find rfind", "floor ceil",
     "copy deepcopy", "add update", "isupper islower",
 )  # fmt: skip
+"""Groups of functions and methods that are easily mistaken for one another."""
 
 
 def operator_edits(file: File, node: ast.AST) -> Iterator[Edit]:
@@ -55,7 +56,7 @@ def expression_edits(scope: Scope, node: ast.expr) -> Iterator[Edit]:
 
 
 def repeated_edits(scope: Scope) -> Iterator[Edit]:
-    """One mistake in several places: an undefined name, or the wrong name or index throughout a statement."""
+    """Edits for one mistake in several places: an undefined name, or the wrong name or index throughout a statement."""
     file = scope.file
     groups: dict[tuple[object, str], list[ast.expr]] = defaultdict(list)
     for node in scope.expressions:
@@ -104,9 +105,17 @@ def _names(scope: Scope, node: ast.expr) -> Iterator[Change]:
         # A loop's variable may not hide what the loop runs over.
         taken = names_in(parent.iter) if stored and isinstance(parent, ast.For | ast.comprehension) else []
         for other in (each for each in variables if name in variables and each not in taken):
-            shapes = {scope.shape_of(name), scope.shape_of(other)}
-            unlike = 0 if len(shapes) == 1 else 1 if "collection" not in shapes else 2 if "" in shapes else 3
+            unlike = _shape_penalty({scope.shape_of(name), scope.shape_of(other)})
             yield other, "name", 2 + unlike + stored + len(variables) / 10
+
+
+def _shape_penalty(shapes: set[str]) -> int:
+    """The extra cost of swapping two variables. It is highest for a number and a collection."""
+    if len(shapes) == 1:
+        return 0
+    if "collection" not in shapes:
+        return 1
+    return 2 if "" in shapes else 3
 
 
 def _constants(scope: Scope, node: ast.expr) -> Iterator[Change]:
@@ -139,7 +148,7 @@ def _structure(file: File, node: ast.expr) -> Iterator[Change]:
     text = file.text
     match node:
         case ast.BinOp(left, operator, right):
-            symbol, level = _symbol(operator), binding(node)
+            symbol, level = _symbol(operator), precedence(node)
             if not isinstance(operator, ast.Mult) and not isinstance(getattr(right, "value", None), int):
                 yield f"{text(right, level)} {symbol} {text(left, level + 1)}", "order", 2
             by_one = getattr(right, "value", None) == 1
@@ -155,7 +164,7 @@ def _structure(file: File, node: ast.expr) -> Iterator[Change]:
                 yield f"[{text(left.elts[0])} for _ in range({text(right)})]", "copy", 2
         case ast.BoolOp(operator, values):
             word = " and " if isinstance(operator, ast.And) else " or "
-            parts = [text(each, binding(node)) for each in values]
+            parts = [text(each, precedence(node)) for each in values]
             yield from ((word.join(parts[:at] + parts[at + 1 :]), "condition", 2.5) for at in range(len(parts)))
             yield word.join([parts[-1], *parts[:-1]]), "order", 3
         case ast.Compare(left, [ast.In() | ast.NotIn() as operator], [right]):

@@ -2,20 +2,20 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 from grader import Edit
+from grader.languages.python.parsing import try_parse
 
 Change = tuple[str, Edit.Kind, float]
 """The new text of a node, with the edit's kind and cost."""
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Loop = ast.For | ast.While
 ATOM = 15
-BINDING: dict[type, int] = {
+PRECEDENCE: dict[type, int] = {
     ast.NamedExpr: 0, ast.Lambda: 1, ast.IfExp: 2, ast.Or: 3, ast.And: 4, ast.Not: 5, ast.Compare: 6, ast.BitOr: 7,
     ast.BitXor: 8, ast.BitAnd: 9, ast.LShift: 10, ast.RShift: 10, ast.Add: 11, ast.Sub: 11, ast.Mult: 12, ast.Div: 12,
     ast.FloorDiv: 12, ast.Mod: 12, ast.MatMult: 12, ast.USub: 13, ast.UAdd: 13, ast.Invert: 13, ast.Pow: 14,
@@ -23,25 +23,16 @@ BINDING: dict[type, int] = {
 """How tightly each operator binds."""
 
 
-def parse(source: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
-def binding(node: ast.AST) -> int:
-    return BINDING.get(type(getattr(node, "op", node)), ATOM)
+def precedence(node: ast.AST) -> int:
+    return PRECEDENCE.get(type(getattr(node, "op", node)), ATOM)
 
 
 @lru_cache(maxsize=4096)
-def _binding_of(text: str) -> int:
-    tree = None if text.isidentifier() else parse(f"({text})")
+def _precedence_of(text: str) -> int:
+    tree = None if text.isidentifier() else try_parse(f"({text})")
     if not tree or not isinstance(statement := tree.body[0], ast.Expr) or statement.value.col_offset != 1:
         return ATOM
-    return binding(statement.value)
+    return precedence(statement.value)
 
 
 def names_in(node: ast.AST) -> list[str]:
@@ -91,17 +82,17 @@ class File:
         return self._offset(node.end_lineno, node.end_col_offset)
 
     def _offset(self, line: int, column: int) -> int:
-        """Columns count UTF-8 bytes."""
+        """A position in characters. The columns of `ast` count UTF-8 bytes."""
         text = self.lines[line - 1]
         return self._starts[line - 1] + (column if text.isascii() else len(text.encode()[:column].decode()))
 
     def text(self, node: ast.AST, level: int = 0) -> str:
-        """In brackets, if it binds less tightly than `level`."""
+        """A node's text, in brackets if its precedence is below `level`."""
         text = self.source[self.start(node) : self.end(node)]
-        return f"({text})" if binding(node) < level else text
+        return f"({text})" if precedence(node) < level else text
 
     def around(self, node: ast.AST) -> Iterator[Any]:
-        """The node, then all that hold it."""
+        """The node, and then each node that contains it."""
         while node in self.parent:
             yield node
             node = self.parent[node]
@@ -137,22 +128,24 @@ class File:
         return [indent + line.removeprefix(own) if line.strip() else line for line in lines]
 
     def replace(self, node: Any, text: str, kind: Edit.Kind, cost: float) -> Edit:
-        """A statement's `text` may have several lines, which are indented to match."""
+        """An Edit that replaces a node. A statement's `text` may have several lines, which are indented to match."""
         start, end = self.start(node), self.end(node)
         if isinstance(node, ast.stmt):
             text = text.replace("\n    ", "\n\t") if "\t" in self.indent(node) else text
             text = text.replace("\n", "\n" + self.indent(node))
-        elif self.source[start - 1] + self.source[end : end + 1] != "()" and _binding_of(text) < self._needs(node):
+        elif self.source[start - 1] + self.source[end : end + 1] != "()" and _precedence_of(
+            text
+        ) < self._precedence_needed(node):
             text = f"({text})"
         return Edit(start, end, text, node.lineno, kind, cost)
 
-    def _needs(self, node: ast.AST) -> int:
-        """How tightly an expression must bind to stand in the node's place."""
+    def _precedence_needed(self, node: ast.AST) -> int:
+        """The precedence that an expression needs to stand in the node's place without brackets."""
         parent, field = self.parent[node], self.field[node]
         if isinstance(parent, ast.Attribute | ast.Subscript | ast.Call):
             return ATOM if field in ("value", "func") else 0
         if isinstance(parent, ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.Compare | ast.IfExp):
-            return binding(parent) + (field == "right" or isinstance(parent, ast.Compare | ast.IfExp))
+            return precedence(parent) + (field == "right" or isinstance(parent, ast.Compare | ast.IfExp))
         return 0
 
     def replace_operator(self, left: ast.AST, right: ast.AST, text: str, kind: Edit.Kind, cost: float) -> Edit:
@@ -164,12 +157,15 @@ class File:
         return Edit(start + found.start(), start + found.end(), text, line, kind, cost)
 
     def replace_rows(self, first: int, last: int, rows: list[str], line: int, kind: Edit.Kind, cost: float) -> Edit:
-        """With `last` before `first`, the rows are inserted. The source ends with a line break."""
+        """An Edit that replaces lines `first` to `last`. If `last` is before `first`, the rows are inserted."""
         text = "".join(row + "\n" for row in rows)
         return Edit(self._starts[first - 1], self._starts[last], text, line, kind, cost)
 
     def insert(self, block: list[ast.stmt], index: int, text: str, kind: Edit.Kind, cost: float) -> Iterator[Edit]:
-        """Before `block[index]`, or at the end. A `pass` in that place gives way."""
+        """The Edit that inserts a statement before `block[index]`, or at the block's end.
+
+        It replaces a `pass` in that place.
+        """
         neighbour = block[min(index, len(block) - 1)]
         if not self.stands_alone(neighbour):
             return

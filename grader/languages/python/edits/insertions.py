@@ -1,4 +1,4 @@
-"""Statements that a function may lack."""
+"""Edits that add a statement which a function may lack."""
 
 import ast
 import sys
@@ -61,7 +61,10 @@ def insertions(scope: Scope) -> Iterator[Edit]:
 
 
 def _guards(scope: Scope, top: int) -> Iterator[Edit]:
-    """A base case, or an answer for empty input. Never a test of any other value."""
+    """Edits that add a base case, or an answer for empty input.
+
+    They test no other value, so a fix cannot hard-code a case.
+    """
     tests: dict[str, float] = {}
     for name in (name for name in scope.parameters if name != "self"):
         if scope.shape_of(name) == "collection":
@@ -78,7 +81,7 @@ def _guards(scope: Scope, top: int) -> Iterator[Edit]:
 
 
 def _definitions(scope: Scope, top: int) -> Iterator[Edit]:
-    """For names that are read before anything gives them a value."""
+    """Edits that define a name which is read before anything gives it a value."""
     file, body = scope.file, scope.node.body
     seen = set(scope.parameters)
     for node in (each for each in scope.expressions if isinstance(each, ast.Name)):
@@ -103,7 +106,7 @@ def _definitions(scope: Scope, top: int) -> Iterator[Edit]:
 
 
 def _records(scope: Scope, block: list[ast.stmt]) -> Iterator[Edit]:
-    """A test in a loop that nothing keeps up to date: the best so far, or what has been seen."""
+    """Edits that update a value which a test in a loop depends on, such as the best so far or the items seen."""
     file = scope.file
     for index, node in enumerate(block):
         if not isinstance(node, ast.If) or not (file.in_loop(node) or scope.inner_calls):
@@ -121,7 +124,7 @@ def _records(scope: Scope, block: list[ast.stmt]) -> Iterator[Edit]:
 
 
 def _steps(scope: Scope, block: list[ast.stmt]) -> Iterator[Edit]:
-    """A `while` loop that does not move on."""
+    """Edits that add a step to a `while` loop that makes no progress."""
     loop = next((each for each in scope.file.around(block[0]) if isinstance(each, ast.While)), None)
     if not loop or loop is block[0]:
         return
@@ -134,7 +137,7 @@ def _steps(scope: Scope, block: list[ast.stmt]) -> Iterator[Edit]:
 
 
 def _undoing(scope: Scope, block: list[ast.stmt]) -> Iterator[Edit]:
-    """A change made before an inner call, taken back after it."""
+    """Edits that undo, after a recursive call, a change that was made before it."""
     text = scope.file.text
     calls = [index for index, node in enumerate(block) if scope.recurses_in(node)]
     for node in block[: calls[-1]] if calls else ():
@@ -145,7 +148,8 @@ def _undoing(scope: Scope, block: list[ast.stmt]) -> Iterator[Edit]:
             case ast.Assign([ast.Tuple()]):
                 undoing = [text(node)]
             case ast.Assign([ast.Subscript() as target], mark):
-                blank = "False" if text(mark) in ("True", "False") else "0"  # the two are equal
+                # False equals 0, so only the one that suits the mark is tried.
+                blank = "False" if text(mark) in ("True", "False") else "0"
                 undoing = [f"{text(target)} = {value}" for value in (blank, "None")]
             case ast.AugAssign(target, ast.Add(), value):
                 undoing = [f"{text(target)} -= {text(value)}"]

@@ -1,4 +1,4 @@
-"""What can be told about a function without running it: its names, their rough types, and its recursion."""
+"""Works out what it can about a function without running it: its names, their rough types, and its recursion."""
 
 import ast
 import builtins
@@ -10,6 +10,7 @@ from grader import Edit
 from grader.languages.python.edits.file import File, Function, blocks, called, is_docstring, names_in
 
 Shape = Literal["", "number", "collection"]
+"""A rough type. It is empty if the source does not show it."""
 COLLECTIONS = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.SetComp | ast.DictComp | ast.JoinedStr
 MAKE_COLLECTIONS = {"list", "tuple", "set", "dict", "sorted", "range", "str", "split", "copy", "enumerate", "join"}
 MAKE_NUMBERS = {"len", "int", "float", "abs", "sum", "count", "index", "round", "ord"}
@@ -19,8 +20,7 @@ JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue
 
 def scopes(file: File) -> list["Scope"]:
     """Each function, then the top level."""
-    found = {file.tree: Scope(file, file.tree, None)}
-    by_node: dict[ast.AST, Scope] = dict(found.items())
+    by_node: dict[ast.AST, Scope] = {file.tree: Scope(file, file.tree, None)}
     for node in ast.walk(file.tree):
         if isinstance(node, Function):
             outer = next((each for each in file.around(file.parent[node]) if each in by_node), file.tree)
@@ -30,7 +30,7 @@ def scopes(file: File) -> list["Scope"]:
 
 
 def can_finish(block: list[ast.stmt]) -> bool:
-    """Whether running may go on past the block's end."""
+    """Whether execution can go on past the block's end."""
     for node in block:
         if isinstance(node, JUMPS):
             return False
@@ -40,14 +40,15 @@ def can_finish(block: list[ast.stmt]) -> bool:
 
 
 def _own(node: ast.AST) -> Iterator[Any]:
-    """In source order, without inner functions and what cannot change a result."""
+    """The nodes in source order, without inner functions and without what cannot change a result."""
     for field, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
             skipped = field in ("annotation", "returns", "decorator_list") or isinstance(child, Function | ast.Assert)
             if isinstance(child, ast.AST) and not skipped and not is_docstring(child):
                 yield child
                 # Before 3.12, positions inside an f-string are unreliable.
-                yield from () if isinstance(child, ast.JoinedStr) else _own(child)
+                if not isinstance(child, ast.JoinedStr):
+                    yield from _own(child)
 
 
 class Scope:
@@ -72,7 +73,10 @@ class Scope:
                 self._shapes[each.id] = self._shape_from_use(each)
 
     def variables(self, line: int) -> list[str]:
-        """Those that may have a value on a line. Of the file's globals, only those that the function uses."""
+        """The variables that may have a value on a line.
+
+        A global counts only if the function uses it or it is a constant.
+        """
         own = [name for name, first in self.bound_on.items() if first <= line]
         outer = self.outer.variables(len(self.file.lines)) if self.outer else []
         if self.outer and not self.outer.name:
@@ -144,7 +148,7 @@ class Scope:
 
     @cached_property
     def _answers(self) -> set[str]:
-        """The variables that hold what inner calls gave, or something made from it."""
+        """The variables that hold the result of a recursive call, or something made from it."""
         names: set[str] = set()
         for node in self.statements:
             source = getattr(node, "iter", None) or getattr(node, "value", None)
@@ -161,18 +165,19 @@ class Scope:
         return self.recurses_in(node) or bool(self._answers & set(names_in(node)))
 
     def _answers_at_once(self, block: list[ast.stmt]) -> bool:
+        """Whether the block returns without using recursion, as a base case does."""
         returns_early = not can_finish(block) and not isinstance(block[-1], ast.Continue | ast.Break)
         before = [call for call in self.inner_calls if returns_early and call.lineno < block[0].lineno]
         return returns_early and not any(map(self._uses_answers if before else self.recurses_in, block))
 
     def _gathers(self, node: ast.stmt) -> bool:
-        """A loop that makes inner calls, or a statement of one that runs over their answers."""
+        """Whether the node is a loop that makes recursive calls, or is in a loop over their results."""
         holder = self.file.parent[node]
         is_over_answers = isinstance(holder, ast.For) and self.recurses_in(holder.iter)
         return is_over_answers or (isinstance(node, ast.For) and self.recurses_in(node))
 
     def _follows_a_call(self, node: ast.stmt) -> bool:
-        """Whether an inner call has always been made by then."""
+        """Whether a recursive call has always been made before this statement runs."""
         block = self.file.block(node)
         return any(self.recurses_in(each) for each in block[: block.index(node)] if not any(blocks(each)))
 
@@ -183,7 +188,8 @@ class Scope:
         if any(each in self.inner_calls for each in self.file.around(self.file.parent[node])):
             return "subproblem"
         if any(isinstance(each, ast.arguments) for each in self.file.around(node)):
-            return "base-case"  # a default is the value that the recursion starts from
+            # A parameter's default is the value that the recursion starts from.
+            return "base-case"
         statement = self.file.statement(node)
         for each in self.file.around(node):
             if isinstance(self.file.parent[each], ast.IfExp) and not self._uses_answers(each):
@@ -202,5 +208,5 @@ class Scope:
         if isinstance(statement, ast.Return) or self._answers_at_once(self.file.block(statement)):
             return "base-case"
         arguments = {name for call in self.inner_calls for each in call.args for name in names_in(each)}
-        assigned = {name for target in getattr(statement, "targets", ()) for name in [getattr(target, "id", "")]}
+        assigned = {getattr(target, "id", "") for target in getattr(statement, "targets", ())}
         return "subproblem" if assigned & arguments else ""

@@ -23,7 +23,7 @@ from grader.languages.python.edits.insertions import answers
 from grader.languages.python.edits.scope import JUMPS, Scope, can_finish
 
 IN_PLACE = {"append", "extend", "sort", "reverse", "remove", "insert", "add", "update", "clear"}
-"""Methods that return None."""
+"""The methods that change their object and return None."""
 LONGEST_MOVE = 4
 
 
@@ -165,7 +165,7 @@ def _moves(file: File, node: ast.stmt) -> Iterator[Edit]:
 
 
 def shifts(file: File, block: list[ast.stmt]) -> Iterator[Edit]:
-    """A few neighbours that are all one level too far in or out."""
+    """Edits for two or three neighbouring statements that are all indented one level too much or too little."""
 
     def shifted(nodes: list[ast.stmt], like: ast.stmt) -> Edit:
         rows = [row for node in nodes for row in file.rows(node, file.indent(like))]
@@ -184,7 +184,7 @@ def shifts(file: File, block: list[ast.stmt]) -> Iterator[Edit]:
 
 
 def own_fields(file: File) -> Iterator[Edit]:
-    """A variable of the class, which all its objects share, moves into `__init__`."""
+    """Edits that move a class variable, which all objects share, into `__init__`."""
     for holder in (each for each in file.parent if isinstance(each, ast.ClassDef)):
         start = next((each for each in holder.body if isinstance(each, Function) and each.name == "__init__"), None)
         if not start or not start.args.args or not file.stands_alone(last := start.body[-1]):

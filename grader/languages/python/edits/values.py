@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import TypeGuard
 
-from grader.languages.python.edits.file import ATOM, BINDING, Change, binding, called
+from grader.languages.python.edits.file import ATOM, PRECEDENCE, Change, called, precedence
 from grader.languages.python.edits.scope import Scope
 
 
@@ -18,7 +18,7 @@ def _conditions(scope: Scope, node: ast.expr) -> Iterator[Change]:
         case ast.Compare(left, [operator], [ast.List([]) | ast.Tuple([]) | ast.Constant(None | "")]):
             equal = isinstance(operator, ast.Eq | ast.Is)
             yield f"len({file.text(left)}) {'==' if equal else '>'} 0", "condition", 1
-        case ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()]) as first, other]) if binding(other) == ATOM:
+        case ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()]) as first, other]) if precedence(other) == ATOM:
             yield f"{file.text(first)} or {file.text(left)} == {file.text(other)}", "condition", 1
     match node:
         case ast.Compare(left, [ast.Eq()], [ast.Constant(0)]):
@@ -32,10 +32,10 @@ def _conditions(scope: Scope, node: ast.expr) -> Iterator[Change]:
                     yield between.join(form.format(file.text(each, ATOM)) for each in sides), "condition", 3
     is_test = file.field[node] in ("test", "ifs")
     if (is_test or isinstance(file.parent[node], ast.BoolOp)) and not isinstance(node, ast.Compare | ast.UnaryOp):
-        yield f"not {file.text(node, BINDING[ast.Not])}", "condition", 2
+        yield f"not {file.text(node, PRECEDENCE[ast.Not])}", "condition", 2
     if not is_test:
         return
-    test = file.text(node, BINDING[ast.And])
+    test = file.text(node, PRECEDENCE[ast.And])
     for access in (each for each in ast.walk(node) if isinstance(each, ast.Subscript)):
         items, index = file.text(access.value), file.text(access.slice)
         if isinstance(access.slice, ast.Constant | ast.UnaryOp):
@@ -63,17 +63,17 @@ def _bounds(scope: Scope, node: ast.expr) -> Iterator[Change]:
         cost = 3.5 if shape else 4.5
     else:
         return
-    yield from ((f"{file.text(node, BINDING[ast.Add])} {step}", "bound", cost) for step in ("+ 1", "- 1"))
+    yield from ((f"{file.text(node, PRECEDENCE[ast.Add])} {step}", "bound", cost) for step in ("+ 1", "- 1"))
     if isinstance(node, ast.Name) and cost > 1.5 and not isinstance(parent, ast.BinOp | ast.AugAssign | ast.Compare):
         yield f"-{node.id}", "operator", 4.5
     if isinstance(parent, ast.Return | ast.Assign | ast.Tuple) and isinstance(node, ast.Name | ast.Call):
         others = [name for name in scope.variables(node.lineno) if scope.shape_of(name) != "collection"]
-        term = file.text(node, BINDING[ast.Mult])
+        term = file.text(node, PRECEDENCE[ast.Mult])
         yield from ((f"{name} {sign} {term}", "expression", cost + 2) for name in others for sign in "+*")
 
 
 def _conversions(scope: Scope, node: ast.expr) -> Iterator[Change]:
-    """A value of the wrong type, an index for an item, or a shared list for a copy."""
+    """Changes for a value of the wrong type, an index used for its item, or a shared list that should be a copy."""
     file, shape = scope.file, scope.shape(node)
     parent, field, text = file.parent[node], file.field[node], file.text(node)
     if not isinstance(node, ast.Name | ast.Call | ast.Subscript | ast.Attribute | ast.BinOp):

@@ -1,1 +1,1 @@
-"""Python as Jupyter and Colab run it. It is compiled here, never run."""
+"""Turns the cells of Jupyter and Colab into plain Python. The code is compiled here, but never run."""

@@ -1,7 +1,8 @@
 """Turns Jupyter's commands into Python, line for line."""
 
 import re
-import warnings
+
+from grader.languages.python.parsing import compiles
 
 CELL_COMMAND = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(\w+)(.*)\n?")
 RUNS_ITS_CELL = ("time", "capture", "prun")
@@ -31,7 +32,10 @@ def without_setup(cell: str) -> str:
 
 
 def as_python(cell: str) -> str:
-    """Like Jupyter, drop the first line's indent, and see a command only where a statement could start."""
+    """The cell as Python.
+
+    Like Jupyter, it drops the first line's indent, and sees a command only at a statement's start.
+    """
     cell = without_setup(cell)
     if compiles(cell):
         return cell
@@ -57,24 +61,17 @@ def _translated(indent: str, command: str) -> str:
 
 
 def _disabled(indent: str, line: str) -> str:
-    """A block may not be left empty."""
+    """The line as a comment. An indented one becomes `pass`, since a block may not be empty."""
     return (f"{indent}pass  # " if indent else "# ") + line.replace("\n", "\n# ")
 
 
 def _statement_end(cell: str, start: int) -> int:
     depth = 0
     for token in TOKEN.finditer(cell, start):
-        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if token[0] in "([{":
+            depth += 1
+        elif token[0] in ")]}":
+            depth -= 1
         if token[0] == "\n" and depth <= 0:
             return token.end()
     return len(cell)
-
-
-def compiles(code: str) -> bool:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            compile(code, "cell", "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return False
-    return True

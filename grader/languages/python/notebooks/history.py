@@ -1,18 +1,19 @@
-"""Picks, from all the cells that a kernel has run, those behind its current definitions."""
+"""Picks, from all the cells that a kernel has run, those that its current definitions came from."""
 
 import ast
 import builtins
 from collections.abc import Collection, Iterator, Mapping
 
 from grader.languages.python.harness.drivers import names_changed, top_level
-from grader.languages.python.notebooks.commands import CELL_COMMAND, RUNS_ITS_CELL, as_python, compiles
-from grader.languages.python.reach import parse
+from grader.languages.python.notebooks.commands import CELL_COMMAND, RUNS_ITS_CELL, as_python
+from grader.languages.python.parsing import compiles, parse
 
 
 def current(history: Mapping[str, str], graded: Collection[str]) -> dict[str, str]:
-    """Going backwards, a cell is dropped if later cells made all its names anew before anything read them.
+    """The cells that still matter.
 
-    A whole program is the last cell, with the cells that it needs.
+    Going backwards, a cell is dropped if later cells defined all its names again before anything read them. For a whole
+    program, the last cell is kept, with the cells that it needs.
     """
     kept: list[str] = []
     replaced: set[str] = set()
@@ -38,7 +39,7 @@ def current(history: Mapping[str, str], graded: Collection[str]) -> dict[str, st
 
 
 def _made(node: ast.stmt) -> Iterator[str]:
-    """The names that a statement gives a value, whatever they held before."""
+    """The names that a statement gives a new value that does not depend on their old one."""
     match node:
         case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
             yield name
@@ -53,7 +54,7 @@ def _made(node: ast.stmt) -> Iterator[str]:
 
 
 def _read_at_once(node: ast.AST) -> Iterator[str]:
-    """Not what a function reads when it is called."""
+    """The names that a statement reads when it runs. A function's body runs later, so its names are left out."""
     later = node.body if isinstance(node, ast.FunctionDef) else []
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.Name) and (not isinstance(child.ctx, ast.Store) or isinstance(node, ast.AugAssign)):
@@ -63,6 +64,6 @@ def _read_at_once(node: ast.AST) -> Iterator[str]:
 
 
 def _calls_a_helper(body: list[ast.stmt], graded: Collection[str]) -> bool:
-    """Such as `fill_table()`, which may change a global."""
+    """Whether the cell calls one of the student's helpers, such as `fill_table()`, which may change a global."""
     called = (each.func for node in body for each in ast.walk(node) if isinstance(each, ast.Call))
     return any(isinstance(each, ast.Name) and each.id not in (*graded, *dir(builtins)) for each in called)

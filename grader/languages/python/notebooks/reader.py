@@ -1,4 +1,4 @@
-"""Every submission passes through here, so the rest loads only for one that came from a notebook."""
+"""Python's support for notebooks. Every submission passes through here, so the rest is imported only for a notebook."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence

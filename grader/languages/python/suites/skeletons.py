@@ -1,9 +1,9 @@
-"""What students may have of the reference: its doctests."""
+"""Extracts the doctests from a reference, so that students can have them without the solution."""
 
 import ast
 from collections.abc import Iterator
 
-from grader.languages.python.reach import parse
+from grader.languages.python.parsing import parse
 from grader.languages.python.suites.cutting import Definition, Function
 
 

@@ -1,0 +1,31 @@
+"""Parses source that may be broken, without printing the compiler's warnings."""
+
+import ast
+import warnings
+
+REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
+"""What the compiler raises for a syntax error, a null byte, or code that is nested too deeply."""
+
+
+def try_parse(source: str | bytes) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source)
+    except REFUSALS:
+        return None
+
+
+def parse(source: str | bytes) -> ast.Module:
+    """The tree, or an empty module if the source cannot be parsed."""
+    return try_parse(source) or ast.Module([], [])
+
+
+def compiles(source: str) -> bool:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(source, "source", "exec", dont_inherit=True)
+    except REFUSALS:
+        return False
+    return True
