@@ -1,6 +1,7 @@
 """The course file and its tables: how they may be written, and what a mistake is told."""
 
 import json
+import shlex
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -93,6 +94,29 @@ def test_a_mistake_in_the_extensions_has_its_line(capsys, row, cause):
     assert course_command("book") == 2
     message = capsys.readouterr().err
     assert "extensions.csv:3: " in message and cause in message and not Path("term.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("2027-03-08 23:59", "03/04/2027"), ("hanoi", "maze"), ("America/New_York", "Nowhere")]
+)
+def test_a_mistake_in_the_course_file_is_told_in_korean(capsys, old, new):
+    write_course(extended="")
+    Path("course.yaml").write_text(COURSE.replace(old, new))
+    assert course_command("book", "--lang", "ko") == 2
+    assert capsys.readouterr().err.endswith("세요.\n")
+
+
+def test_a_title_or_an_id_that_looks_like_a_number_stays_as_written():
+    write_course(extended="")
+    Path("course.yaml").write_text(COURSE.replace("title: Made up", "title: 6.100\nstaff: [0017, {id: 0420}]"))
+    course = Course(Path("course.yaml"))
+    assert (course.settings.title, list(course.staff)) == ("6.100", ["0017", "0420"])
+
+
+def test_a_command_to_paste_survives_a_space_in_the_course_files_name(capsys):
+    write_course().rename("cs 101.yaml")
+    assert main(["course", "release", "cs 101.yaml", "-a", "maze"]) == 0
+    assert shlex.split(capsys.readouterr().out.partition("run: ")[2])[2:4] == ["regrade", "cs 101.yaml"]
 
 
 def test_extensions_as_spreadsheets_save_them():

@@ -69,6 +69,55 @@ def test_the_best_attempt_spends_no_grace_day_for_nothing(course):
     assert term.transcript("ana").grace_left == 2
 
 
+def test_a_penalty_stops_at_the_whole_score(course):
+    term = course(late={"percent_per_day": 30})
+    scored(term, "ana", "2027-03-06 09:00", 80)
+    assert (maze(term).score, maze(term).sum.penalty) == (0, 100) and "costs 100%" in maze(term).sum.why_late
+
+
+def test_no_grace_day_is_spent_where_lateness_costs_nothing(course):
+    term = course({"late": {"days": 3}}, THREE[1], grace_days=2)
+    scored(term, "ana", "2027-03-02 09:00", 80)
+    scored(term, "ben", "2027-03-09 09:00", 80, "hanoi")
+    assert [term.transcript(student).grace_left for student in ("ana", "ben")] == [2, 1]
+    with term.store.writing() as db:
+        marks.add(db, "hanoi", Mark("ben", points=50), by="kim", out_of=100)
+    assert term.transcript("ben").grace_left == 2
+
+
+def test_a_cancelled_attempt_is_given_back(course):
+    term = course({"attempts": 1})
+    first = scored(term, "ana", "2027-02-27 09:00", 40)
+    with term.store.writing() as db:
+        attempts.set_void(db, first, True, by="kim")
+    assert maze(term).attempts_left == 1
+    scored(term, "ana", "2027-02-28 09:00", 90)
+    assert (maze(term).score, maze(term).attempts_left) == (90, 0)
+
+
+def test_an_override_keeps_its_share_of_a_new_maximum(course):
+    term = course()
+    scored(term, "ana", "2027-02-27 09:00", 40)
+    with term.store.writing() as db:
+        marks.add(db, "maze", Mark("ana", points=15), by="kim", out_of=20)
+    assert maze(term).score == 75
+
+
+def test_an_override_is_withheld_with_the_hidden_results(course):
+    term = course({"show_hidden": "on-release"})
+    scored(term, "ana", "2027-02-27 09:00", 40, public=100)
+    with term.store.writing() as db:
+        marks.add(db, "maze", Mark("ana", points=45), by="kim", out_of=100)
+    assert (maze(term).score, maze(term, as_student=True).score) == (45, 100)
+
+
+def test_hidden_results_wait_for_a_students_own_due_time(course):
+    term = course({"show_hidden": "after-due"}, extended="ana,maze,2027-08-01")
+    for student in ("ana", "ben"):
+        scored(term, student, "2027-02-27 09:00", 40, public=100)
+    assert [maze(term, student, as_student=True).score for student in ("ana", "ben")] == [100, 40]
+
+
 def test_the_total_is_weighted_and_counts_missing_work_once_it_is_due(course):
     term = course(THREE[0] | {"weight": 3}, *THREE[1:], extended="ben,hanoi,Excused")
     assert term.transcript("ana", now=BEFORE).total is None

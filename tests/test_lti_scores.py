@@ -89,7 +89,7 @@ def test_a_deadline_is_noticed_and_an_extension_takes_its_zero_back(both, monkey
         due = both.site.term.course.assignments["double"].due.replace(year=2099)
         for student in "ana", "ben":
             grants.extend(db, Extension(assignment="double", student=student, due=due), by="test")
-    monkeypatch.setattr(scores, "SWEEP_SECONDS", 0)
+    monkeypatch.setattr(scores, "CHECK_ALL_SECONDS", 0)
     assert both.later() == {ANA: None, BEN: None}
 
 

@@ -2,9 +2,11 @@
 
 import io
 import json
+import socket
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -240,6 +242,23 @@ def test_an_address_without_a_scheme_is_https_unless_it_is_this_machine():
         assert client.site_and_token(url.partition("://")[2]) == (url, "")
 
 
+@pytest.mark.parametrize("answers", [False, True])
+def test_https_to_a_plain_port_is_given_up_on_at_the_first_try(capsys, monkeypatch, answers):
+    monkeypatch.setattr(client, "HANDSHAKE_SECONDS", 60 if answers else 0.05)
+    monkeypatch.setattr(client.time, "sleep", lambda _seconds: pytest.fail("it tried again"))
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
+
+        def answer():
+            connection, _address = listener.accept()
+            connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n" if answers else b"")
+            return connection
+
+        accepted = pool.submit(answer)
+        assert main(["login", f"https://127.0.0.1:{listener.getsockname()[1]}/sign-in#gtoken"]) == 2
+        accepted.result().close()
+    assert "It may start with http://" in capsys.readouterr().err
+
+
 def test_handing_in_needs_no_extra(course):
     Path("work.py").write_text(RIGHT)
     hide = "import sys; sys.modules.update(dict.fromkeys(['flask', 'werkzeug', 'sqlalchemy', 'alembic', 'waitress']))"
@@ -264,6 +283,7 @@ def test_uploads_are_read_as_a_download_is():
             assert [attempts.submission_of(db, id_).name for id_ in (1, 2, 3, 4)] == [
                 "double.py", "hw.py", "과제.py", "a.py",
             ]  # fmt: skip
+        assert "Save your code in the file" in ana.hand_in("", files=(io.BytesIO(b""), "empty.py")).text
         assert ana.get("/attempts/3/work").data == taken["과제.PY"]
 
 

@@ -119,7 +119,7 @@ def test_a_fault_uses_no_attempt_and_tells_the_student_nothing_private(started):
         page = ana.get(receipt).text
         assert "uses no attempt" in page and "/private" not in page + ana.api(receipt[1:]).text
         assert ana.hand_in().status_code == 303
-        assert "The grader broke on: 1" in course.visit("prof").get("/staff").text
+        assert "Errors of the grader: 1" in course.visit("prof").get("/staff").text
 
 
 def test_without_public_cases_nothing_passes(started):

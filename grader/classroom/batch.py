@@ -137,7 +137,8 @@ def open_download(request: Request) -> Iterator[tuple[Exercise, Intake]]:
         except Unusable as error:
             raise UsageError(str(error)) from None
         if not intake.students:
-            raise UsageError(" ".join([f"{request.source} holds no submissions.", *intake.set_aside[:5]]))
+            message = _("{source} holds no submissions.")
+            raise UsageError(" ".join([message.format(source=request.source), *intake.set_aside[:5]]))
         yield exercise, intake
 
 
@@ -146,7 +147,8 @@ def output_folder(request: Request, exercise: Exercise) -> Path:
     # Canvas calls every download submissions.zip, so the assignment is in the name too.
     out = request.out or Path("-".join(dict.fromkeys([source.stem, exercise.id, "grades"])))
     if source == out.resolve() or any(source.is_relative_to(out.resolve() / name) for name in SUBFOLDERS):
-        raise UsageError(f"The results would be written over {request.source}. Give --out a folder of its own.")
+        message = _("The results would be written over {source}. Give --out a folder of its own.")
+        raise UsageError(message.format(source=request.source))
     return out
 
 
@@ -160,7 +162,8 @@ def uploads_for(request: Request) -> Uploads:
 def automatic_max(exercise: Exercise, *, require_sandbox: bool = False) -> float:
     """Grading the reference also shows a broken assignment or sandbox once, not once for each student."""
     if exercise.recording:
-        raise UsageError(f"{exercise.file} is a student copy. Grade with the original assignment and its hidden cases.")
+        message = _("{file} is a student copy. Grade with the original assignment and its hidden cases.")
+        raise UsageError(message.format(file=exercise.file))
     return grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox).max_score
 
 

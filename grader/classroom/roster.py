@@ -36,7 +36,8 @@ def read_roster(file: Path) -> list[Person]:
     scores = [len(_columns(cells, (*ID_HEADINGS, *NAME_HEADINGS, *LAST_HEADINGS))) for _line, cells in rows[:20]]
     if not any(scores):
         where = f"{file}:{rows[0][0] if rows else 1}"
-        raise UsageError(f"{where}: No heading says who is who. Name a column `id`, `name`, `username` or `email`.")
+        message = _("No heading says who is who. Name a column `id`, `name`, `username` or `email`.")
+        raise UsageError(f"{where}: " + message)
     start = scores.index(max(scores))
     headings, body = rows[start][1], [row for row in rows[start + 1 :] if row[1] != rows[start][1]]
     layout = _Layout(headings, [cells for _line, cells in body])
@@ -46,11 +47,13 @@ def read_roster(file: Path) -> list[Person]:
         if letters(person.name) in NOT_PEOPLE or not (person.ids or person.name):
             continue
         if person.ids and ROUNDED.fullmatch(person.ids[0]):
-            advice = "Format the column as text and enter the ids again, or give the .xlsx file."
-            raise UsageError(f"{file}:{line}: A spreadsheet has rounded the id to {person.ids[0]}. {advice}")
+            advice = _("Format the column as text and enter the ids again, or give the .xlsx file.")
+            message = _("A spreadsheet has rounded the id to {id}.")
+            raise UsageError(f"{file}:{line}: " + message.format(id=person.ids[0]) + " " + advice)
         earlier_line, earlier = people.setdefault(person.ids[:1] or line, (line, person))
         if letters(earlier.name) != letters(person.name):
-            raise UsageError(f"{file}:{line}: The id {person.ids[0]} is already on line {earlier_line}. Fix one.")
+            message = _("The id {id} is already on line {line}. Fix one.")
+            raise UsageError(f"{file}:{line}: " + message.format(id=person.ids[0], line=earlier_line))
     return [person for _line, person in people.values()]
 
 
@@ -64,7 +67,8 @@ class _Layout:
         for at, heading in enumerate(headings):  # such as `Campus ID`, but not a `Course ID` that all share
             if at not in self._ids and re.search(r"(?i)[ _]id$", heading):
                 values = [cells[at] for cells in rows if cells[at]]
-                self._ids += [at] if len(set(values)) == len(values) else []
+                if len(set(values)) == len(values):
+                    self._ids.append(at)
         self._section = _columns(headings, SECTION_HEADINGS)
         self._sis_id, self._login = _columns(headings, ["sis user id"]), _columns(headings, ["sis login id"])
         exported = (
@@ -117,7 +121,9 @@ def enrol(students: list[Student], people: list[Person], assignment: str = "") -
     present = {match.person for match in matched.values()}
     present |= in_canvas_groups | _enrol_groups(in_moodle_groups, people)
     seen = Counter(student.key for student in students)
-    for at, person in ((at, person) for at, person in enumerate(people) if at not in present):
+    for at, person in enumerate(people):
+        if at in present:
+            continue
         problem = Problem("no-submission", _("Nothing was handed in."))
         if maybe := sorted(namesakes[at]):
             message = _("The name is not enough to tell whether this is {students}.")

@@ -147,7 +147,8 @@ def _migrated(file: Path) -> sqlite3.Connection:
         connection = on_error.enter_context(closing(sqlite3.connect(file, isolation_level=None)))
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
-            raise UsageError(f"{file} is from a newer version of `grade`. Upgrade, or change --out.")
+            message = _("{file} is from a newer version of `grade`. Upgrade, or change --out.")
+            raise UsageError(message.format(file=file))
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         for number, step in enumerate(MIGRATIONS[version:], version + 1):
             connection.executescript(f"BEGIN; {step} PRAGMA user_version = {number}; COMMIT;")
@@ -180,8 +181,8 @@ def _locked(folder: Path) -> Iterator[None]:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
         except sqlite3.DatabaseError as error:
             if "locked" in str(error):
-                message = f"Another `grade batch` is running in {folder}. Wait for it, or change --out."
-                raise UsageError(message) from None
+                message = _("Another `grade batch` is running in {folder}. Wait for it, or change --out.")
+                raise UsageError(message.format(folder=folder)) from None
             if isinstance(error, sqlite3.OperationalError) and not file.is_dir():
                 raise
             raise _damaged(file, error) from None

@@ -14,6 +14,7 @@ from unicodedata import normalize
 
 from grader.decoding import decode_text
 from grader.errors import UsageError
+from grader.i18n import _
 from grader.reports.text import visible
 
 TABLE_BYTES = 16 << 20
@@ -34,13 +35,14 @@ def read_table(file: Path) -> list[Row]:
         with file.open("rb") as stream:
             data = stream.read(TABLE_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
+        raise UsageError(_("Cannot read {file}: {reason}.").format(file=file, reason=error.strerror)) from None
     if len(data) > TABLE_BYTES:
-        raise UsageError(f"{file} is larger than the limit of {TABLE_BYTES >> 20} MB.")
+        raise UsageError(_("{file} is larger than the limit of {size} MB.").format(file=file, size=TABLE_BYTES >> 20))
     rows = _workbook(file, data) if data.startswith(b"PK\3\4") else _delimited(file, data)
     width = max((len(cells) for _line, cells in rows), default=0)
     if len(rows) >= ROWS or width > COLUMNS:
-        raise UsageError(f"{file} is past the limit of {ROWS:,} rows or {COLUMNS} columns.")
+        message = _("{file} is past the limit of {rows:,} rows or {columns} columns.")
+        raise UsageError(message.format(file=file, rows=ROWS, columns=COLUMNS))
     return [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
 
 
@@ -51,7 +53,7 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
 def _delimited(file: Path, data: bytes) -> list[Row]:
     decoded = decode_text(data)
     if decoded is None or "\0" in (text := decoded.lstrip("\ufeff")):
-        raise UsageError(f"{file} is not a table. Save it as CSV UTF-8 or as .xlsx.")
+        raise UsageError(_("{file} is not a table. Save it as CSV UTF-8 or as .xlsx.").format(file=file))
     lines = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()
     # Names and scores may hold commas, but only the separator is on every line.
     separator = max("\t;|,", key=lambda mark: sum(mark in line for line in lines))
@@ -61,10 +63,10 @@ def _delimited(file: Path, data: bytes) -> list[Row]:
         for row in _filled((reader.line_num, cells) for cells in reader):
             rows.append(row)
         if text.count('"') % 2 and rows and any("\n" in cell or "\r" in cell for cell in rows[-1][1]):
-            raise csv.Error("a quotation mark is never closed")
+            raise csv.Error(_("a quotation mark is never closed"))
     except csv.Error as error:
         line += rows[-2][0] if len(rows) > 1 else 0
-        raise UsageError(f"{file}:{line}: Not a table: {error}.") from None
+        raise UsageError(f"{file}:{line}: " + _("Not a table: {reason}.").format(reason=error)) from None
     return rows
 
 
@@ -80,8 +82,10 @@ def _workbook(file: Path, data: bytes) -> list[Row]:
                 tables = (list(_filled(_sheet_rows(sheet))) for sheet in sheets if sheet.sheet_state == "visible")
                 return next(filter(None, tables), [])
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise
-        raise UsageError(f"{file} is not a workbook that can be read. Save it as CSV UTF-8.") from None
-    raise UsageError(f"{file} unpacks to more than {WORKBOOK_BYTES >> 20} MB. Save it as CSV UTF-8.")
+        message = _("{file} is not a workbook that can be read. Save it as CSV UTF-8.")
+        raise UsageError(message.format(file=file)) from None
+    message = _("{file} unpacks to more than {size} MB. Save it as CSV UTF-8.")
+    raise UsageError(message.format(file=file, size=WORKBOOK_BYTES >> 20))
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:

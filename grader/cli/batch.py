@@ -9,7 +9,7 @@ from grader.classroom.outputs.dashboard import Group, causes
 from grader.classroom.outputs.folder import GRADES, REPLACED
 from grader.classroom.outputs.publish import DASHBOARD
 from grader.classroom.records import FAULT, number
-from grader.cli.course_common import opened, user
+from grader.cli.course_common import opened, user, worker_count
 from grader.cli.output import say
 from grader.errors import GraderFault
 from grader.i18n import _, localised, ngettext
@@ -31,19 +31,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def add_grading_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("-j", "--workers", type=_workers, help="worker processes (default: one for each core)")
+    where.add_argument("-j", "--workers", type=worker_count, help="worker processes (default: one for each core)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="grade on the workers of this Dask scheduler")
     add("--points", type=_points, help="what full marks are worth in Canvas or Moodle")
     add("--canvas", metavar="COLUMN", help='the column of the Canvas gradebook, such as "Lab 3 (60412)"')
     add("--moodle", type=Path, metavar="WORKSHEET", help="Moodle's grading worksheet, to be filled in")
     add("--sources", action="store_true", help="also write a folder of source for each student, for Dolos or JPlag")
     add("--require-sandbox", action="store_true", help="refuse to run without every protection")
-
-
-def _workers(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 1024:
-        raise ArgumentTypeError("give a whole number from 1 to 1024")
-    return int(text)
 
 
 def _points(text: str) -> float:

@@ -2,22 +2,25 @@
 
 import json
 import os
+import ssl
 import time
-from http.client import HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import HTTPRedirectHandler, HTTPSHandler, Request, build_opener
 
 from grader.errors import GraderFault, UsageError
 from grader.files import cannot_write
 from grader.i18n import _, current_language
 
 TIMEOUT_SECONDS = 60
+HANDSHAKE_SECONDS = 8
+"""A plain HTTP port never answers a client that opens with TLS, so only the silence shows that mistake."""
 RETRY_SECONDS = (0.5, 1, 2, 4, 8)
 """Enough to outlast a restart of the server."""
-PASSING = (502, 503, 504)
+TEMPORARY_ERRORS = (502, 503, 504)
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 """`grade serve` itself speaks plain HTTP, and never answers a client that opens with TLS."""
 
@@ -39,6 +42,29 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
+class _NoHttps(Exception):
+    """Something listens at the address, but no secure connection can be made. Trying again would not help."""
+
+
+class _SecureConnection(HTTPSConnection):
+    def connect(self) -> None:
+        HTTPConnection.connect(self)
+        self.sock.settimeout(HANDSHAKE_SECONDS)
+        host = getattr(self, "_tunnel_host", None) or self.host  # behind a proxy, `host` is the proxy
+        try:
+            self.sock = ssl.create_default_context().wrap_socket(self.sock, server_hostname=host)
+        except ssl.SSLEOFError:  # a server that is restarting closes the connection
+            raise
+        except (TimeoutError, ssl.SSLError) as error:
+            raise _NoHttps(getattr(error, "verify_message", None) or getattr(error, "reason", "timeout")) from None
+        self.sock.settimeout(self.timeout)
+
+
+class _SecureHandler(HTTPSHandler):
+    def https_open(self, request: Request) -> HTTPResponse:
+        return self.do_open(_SecureConnection, request)
+
+
 class Server:
     def __init__(self, url: str, token: str) -> None:
         if not (token.isascii() and token.isalnum()):
@@ -51,11 +77,17 @@ class Server:
         request = Request(f"{self.url}/api/{path}", body, headers | {"Content-Type": "application/json"})
         for pause in (*RETRY_SECONDS, 0):
             try:
-                with build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS) as response:
+                with build_opener(_NoRedirects, _SecureHandler).open(request, timeout=TIMEOUT_SECONDS) as response:
                     return self._read(response.status, response.read())
+            except _NoHttps as error:
+                message = _(
+                    "Cannot make a secure connection to {url} ({reason}). "
+                    "Use the address in your personal link. It may start with http://."
+                )
+                raise Unreachable(message.format(url=self.url, reason=error)) from None
             except HTTPError as error:
                 with error:
-                    if error.code not in PASSING:
+                    if error.code not in TEMPORARY_ERRORS:
                         return self._read(error.code, error.read())
                 reason: object = f"HTTP {error.code}"
             except (OSError, HTTPException) as error:
@@ -70,7 +102,7 @@ class Server:
         except ValueError:
             answer = None
         if not isinstance(answer, dict) or (status >= 300 and "message" not in answer):
-            message = _("{url} does not answer as a course does (HTTP {status}). Check the address.")
+            message = _("{url} is not a course's site (HTTP {status}). Check the address.")
             raise UsageError(message.format(url=self.url, status=status))
         if status >= 300:
             raise GraderFault(answer["message"]) if status >= 500 else Refused(status, answer)

@@ -13,7 +13,7 @@ COMMANDS = {
     "book": "write the term's gradebooks and its page",
     "regrade": "grade again what an assignment's changes outdate, and write its pages",
     "release": "show students the results of an assignment's hidden cases",
-    "amend": "give attempts a time, or strike them out",
+    "amend": "give attempts a time, or cancel them",
     "invite": "print a personal sign-in link for each student and member of staff, as CSV",
     "history": "print every change, with who made it, as CSV",
     "backup": "copy the store and the course's files into one file",

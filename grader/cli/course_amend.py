@@ -3,7 +3,7 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from grader.cli.course_common import add_course, opened, user
+from grader.cli.course_common import add_course, opened, say_saved, user
 from grader.cli.output import say
 from grader.errors import UsageError
 from grader.i18n import _
@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("attempts", nargs="+", type=_numbers, metavar="ATTEMPT", help="a number, or a range: 17-40")
     how = parser.add_mutually_exclusive_group(required=True)
     how.add_argument("--time", help='when they were handed in, such as "2027-03-02 09:15"')
-    how.add_argument("--void", action="store_true", help="strike them out: they stay in the store but do not count")
+    how.add_argument("--void", action="store_true", help="cancel them: they stay in the store but do not count")
     how.add_argument("--unvoid", action="store_true", help="let them count again")
 
 
@@ -47,6 +47,5 @@ def run(options: Namespace) -> int:
     for attempt in amended:
         say(f"#{attempt.id} {attempt.assignment} {attempt.student}")
     for assignment in dict.fromkeys(attempt.assignment for attempt in amended):
-        command = f"grade course regrade {options.course} -a {assignment}"
-        say(_("Saved. To write the students' pages again, run: {command}").format(command=command))
+        say_saved(options.course, assignment)
     return 0

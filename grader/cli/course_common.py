@@ -1,14 +1,16 @@
 """What the commands for a course share."""
 
 import getpass
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.cli.output import say
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.reports.text import command_line
 
 if TYPE_CHECKING:
     from grader.course.term import Term
@@ -32,11 +34,22 @@ def add_assignment(parser: ArgumentParser, *, required: bool = True) -> None:
     parser.add_argument("-a", "--assignment", metavar="ID", required=required, help="an assignment of the course")
 
 
+def worker_count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1024:
+        raise ArgumentTypeError("give a whole number from 1 to 1024")
+    return int(text)
+
+
 def opened(course: Path) -> AbstractContextManager["Term"]:
     need_extra()
     from grader.course.term import open_term
 
     return open_term(course)
+
+
+def say_saved(course: Path, assignment: str) -> None:
+    command = command_line("grade", "course", "regrade", str(course), "-a", assignment)
+    say(_("Saved. To write the students' pages again, run: {command}").format(command=command))
 
 
 def personal_link(url: str, token: str) -> str:

@@ -2,9 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from grader.cli.course_common import add_assignment, add_course, opened, user
-from grader.cli.output import say
-from grader.i18n import _
+from grader.cli.course_common import add_assignment, add_course, opened, say_saved, user
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +17,5 @@ def run(options: Namespace) -> int:
     with opened(options.course) as term, term.store.writing() as db:
         id_ = term.course.homework(options.assignment).id
         grants.release(db, id_, by=user(), shown=not options.undo)
-    command = f"grade course regrade {options.course} -a {id_}"
-    say(_("Saved. To write the students' pages again, run: {command}").format(command=command))
+    say_saved(options.course, id_)
     return 0

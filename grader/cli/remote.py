@@ -133,5 +133,7 @@ def _one_question(data: dict[str, Any], name: str) -> dict[str, Any]:
 def _closing_lines(hand_in: dict[str, Any] | None) -> list[str]:
     if not hand_in:
         return [_("This is only a check. Nothing was handed in.")]
-    left = [] if hand_in["attempts_left"] is None else [_("Attempts left: {count}")]
-    return [*hand_in["notes"], *(text.format(count=hand_in["attempts_left"]) for text in left), hand_in["url"]]
+    lines = list(hand_in["notes"])
+    if hand_in["attempts_left"] is not None:
+        lines.append(_("Attempts left: {count}").format(count=hand_in["attempts_left"]))
+    return [*lines, hand_in["url"]]

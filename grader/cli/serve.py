@@ -9,9 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from grader.cli.course_common import DEFAULT_PORT, need_extra, opened, personal_link
+from grader.cli.course_common import DEFAULT_PORT, need_extra, opened, personal_link, worker_count
 from grader.cli.output import say
-from grader.errors import UsageError
 from grader.i18n import _
 
 if TYPE_CHECKING:
@@ -25,15 +24,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s; 0 takes any free one")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     parser.add_argument(
-        "-j", "--workers", type=int, metavar="N", help="how many to grade at once (default: one a core)"
+        "-j", "--workers", type=worker_count, metavar="N", help="how many to grade at once (default: one for each core)"
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="grade on the workers of this Dask scheduler")
 
 
 def run(options: Namespace) -> int:
     need_extra("flask", "flask_wtf", "pylti1p3", "waitress")
-    if options.workers is not None and options.workers < 1:
-        raise UsageError(_("-j must be 1 or more."))
     from grader.server import demo
     from grader.server.startup import serving
 

@@ -55,9 +55,9 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
         if statuses["missing"] and not any(each.attempts for each in standings):
             warnings.append(_("{id} is past due, but no work was filed. It counts as 0.").format(id=id_))
         extensions = [each for each in term.extensions if each.assignment == id_]
-        if idle := [each.student or each.section for each in extensions if each.due and each.due < homework.due]:
+        if too_early := [each.student or each.section for each in extensions if each.due and each.due < homework.due]:
             warning = _("These extensions for {id} end before it is due, so they change nothing: {students}.")
-            warnings.append(warning.format(id=id_, students=", ".join(idle)))
+            warnings.append(warning.format(id=id_, students=", ".join(too_early)))
         if statuses["unfinished"]:
             warning = _("Unfinished grades in {id}, which the totals leave out: {count}.")
             warnings.append(warning.format(id=id_, count=statuses["unfinished"]))

@@ -16,6 +16,7 @@ from grader.course.schema import Entry, Late, Settings, Staff
 from grader.course.store.database import store_url
 from grader.course.times import read_time
 from grader.errors import AssignmentError, UsageError
+from grader.i18n import _
 
 RESERVED = ("student", "total")
 """The gradebook's own columns."""
@@ -39,7 +40,7 @@ class Course:
     def __init__(self, file: Path) -> None:
         self.file, self.document = file, Document(file, cache=False)  # it may hold a database's password
         try:
-            self.settings: Settings = validate(self.document.data, Settings)
+            self.settings: Settings = validate(self.document.read_as(Settings), Settings)
             self.zone = read_zone(self.settings.timezone)
             self.store_url = store_url(file, self.settings.database)
             self.assignments = self._assignments()
@@ -58,10 +59,12 @@ class Course:
         for homework in self.assignments.values():
             if homework.id.casefold() == wanted.casefold():
                 if _is_path(name) and os.path.isfile(name) and not homework.file.samefile(name):
-                    raise UsageError(f"In this course, {homework.id} is {homework.file}, not {name}.")
+                    message = _("In this course, {id} is {file}, not {name}.")
+                    raise UsageError(message.format(id=homework.id, file=homework.file, name=name))
                 return homework
-        problem = f"There is no assignment `{name}` in {self.file}." if name else "Say which assignment is meant."
-        raise UsageError(f"{problem} Choose from: {', '.join(self.assignments)}.")
+        problem = _("There is no assignment `{name}` in {file}.") if name else _("Say which assignment you mean.")
+        advice = _("Use one of: {names}.").format(names=", ".join(self.assignments))
+        raise UsageError(f"{problem.format(name=name, file=self.file)} {advice}")
 
     def own_files(self) -> list[Path]:
         """The course file first."""
@@ -77,18 +80,19 @@ class Course:
         for index, entry in enumerate(self.settings.assignments):
             file = self._assignment_file(entry.assignment, "assignments", index, "assignment")
             if file.stem.casefold() in (*RESERVED, *map(str.casefold, found)):
-                problem = f"The gradebook already has a column `{file.stem}`. Give this assignment's file another name."
-                raise AssignmentError(problem, "assignments", index, "assignment")
+                problem = _("The gradebook already has a column `{name}`. Give this assignment's file another name.")
+                raise AssignmentError(problem.format(name=file.stem), "assignments", index, "assignment")
             try:
                 due = read_time(entry.due, self.zone)
             except ValueError as error:
                 raise AssignmentError(str(error), "assignments", index, "due") from None
             found[file.stem] = CourseAssignment(file.stem, file, due, entry.late or self.settings.late, entry)
         if self.settings.grace_days and all(each.late.days == 0 for each in found.values()):
-            problem = "Grace days need a rule under which late work counts. Add: late: {percent_per_day: 10, days: 3}"
-            raise AssignmentError(problem, "grace_days")
+            problem = _("Grace days need a rule under which late work counts. Add: {rule}")
+            raise AssignmentError(problem.format(rule="late: {percent_per_day: 10, days: 3}"), "grace_days")
         if self.settings.drop_lowest >= len(found):
-            raise AssignmentError(f"`drop_lowest` must be less than the {len(found)} assignments.", "drop_lowest")
+            message = _("`drop_lowest` must be less than the {count} assignments.")
+            raise AssignmentError(message.format(count=len(found)), "drop_lowest")
         return found
 
     def _assignment_file(self, name: str, *key: str | int) -> Path:
@@ -102,7 +106,8 @@ class Course:
     def _beside(self, name: str, *key: str | int) -> Path:
         file = self.file.parent / name
         if not os.path.isfile(file):
-            raise AssignmentError(f"There is no file {file}. Create it, or give its path relative to this file.", *key)
+            message = _("There is no file {file}. Create it, or give its path relative to this file.")
+            raise AssignmentError(message.format(file=file), *key)
         return file
 
     def _staff(self) -> dict[str, str]:
@@ -110,8 +115,8 @@ class Course:
         for index, each in enumerate(self.settings.staff):
             member = each if isinstance(each, Staff) else Staff(id=each)
             if str(member.id) in self.students:
-                problem = f"`{member.id}` is a student in the roster too. Give the member of staff another id."
-                raise AssignmentError(problem, "staff", index)
+                problem = _("`{id}` is a student in the roster too. Give the member of staff another id.")
+                raise AssignmentError(problem.format(id=member.id), "staff", index)
             names[str(member.id)] = member.name or str(member.id)
         return names
 
@@ -122,17 +127,21 @@ def read_zone(name: str) -> ZoneInfo:
     except (KeyError, ValueError, OSError):
         given = name.casefold().replace(" ", "_")
         alike = sorted(each for each in available_timezones() if each.casefold().endswith(given))
-        fix = f"Did you mean `{alike[0]}`?" if given and alike else "Give its IANA name, such as Asia/Seoul."
-        raise AssignmentError(f"Unknown time zone `{name}`. {fix}", "timezone") from None
+        if given and alike:
+            advice = _("Did you mean `{name}`?").format(name=alike[0])
+        else:
+            advice = _("Give its IANA name, such as Asia/Seoul.")
+        raise AssignmentError(_("Unknown time zone `{name}`.").format(name=name) + " " + advice, "timezone") from None
 
 
 def students_in(roster: Path) -> dict[str, Person]:
     """By id. Records are kept under it all term, so everyone needs one."""
     people = read_roster(roster)
     if not people:
-        raise UsageError(f"{roster} lists no students.")
+        raise UsageError(_("{file} lists no students.").format(file=roster))
     if unnumbered := [person.name for person in people if not person.ids]:
-        raise UsageError(f"{roster}: {unnumbered[0]} has no id. In a course, each student needs one, in a column `id`.")
+        message = _("{file}: {name} has no id. In a course, each student needs one, in a column `id`.")
+        raise UsageError(message.format(file=roster, name=unnumbered[0]))
     return {person.ids[0]: person for person in people}
 
 

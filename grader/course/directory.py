@@ -5,6 +5,7 @@ from collections import defaultdict
 from grader.classroom.matching import id_key
 from grader.classroom.records import Person
 from grader.errors import UsageError
+from grader.i18n import _
 
 
 class Directory:
@@ -24,25 +25,28 @@ class Directory:
         if who in self._people:
             return who
         if not self.knows(who):
-            raise UsageError(f"There is no student `{who}` in the roster. Check the id, or add the student to it.")
+            message = _("There is no student `{who}` in the roster. Check the id, or add the student to it.")
+            raise UsageError(message.format(who=who))
         found = sorted(self._by_alias[id_key(who)])
         if len(found) > 1:
-            raise UsageError(f"`{who}` could be {' or '.join(found[:5])}. Write the one you mean.")
+            message = _("`{who}` could be any of: {students}. Write the one you mean.")
+            raise UsageError(message.format(who=who, students=", ".join(found[:5])))
         return found[0]
 
     def section(self, name: str) -> str:
         """A spreadsheet may have turned the section 01 into 1."""
         found = [each for key, each in self.sections.items() if id_key(key) == id_key(name)]
         if not found:
-            known = ", ".join(sorted(self.sections.values())) or "none"
-            raise UsageError(f"There is no section `{name}` in the roster. Its sections: {known}.")
+            known = ", ".join(sorted(self.sections.values())) or "-"
+            message = _("There is no section `{name}` in the roster. Its sections: {known}.")
+            raise UsageError(message.format(name=name, known=known))
         return self.sections.get(name.casefold(), found[0])
 
 
 def student_or_section(who: str, section: str, directory: Directory) -> tuple[str, str]:
     if not who:
         if not section:
-            raise UsageError("This row names no student and no section.")
+            raise UsageError(_("This row names no student and no section."))
         return "", directory.section(section)
     if who.casefold() in directory.sections and not directory.knows(who):
         return "", directory.section(who)

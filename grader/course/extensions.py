@@ -10,6 +10,7 @@ from grader.course.directory import Directory, student_or_section
 from grader.course.records import Extension
 from grader.course.times import read_time
 from grader.errors import UsageError
+from grader.i18n import _
 
 HEADINGS = ("student", "assignment", "due")
 EXCUSED = "excused"
@@ -22,7 +23,8 @@ def rows_of(file: Path, headings: tuple[str, ...]) -> Iterator[tuple[int, dict[s
     start = next((at for at, cells in enumerate(found) if set(headings) <= set(cells)), None)
     if start is None:
         if rows:
-            raise UsageError(f"{file}:{rows[0][0]}: The headings must be {', '.join(headings)}.")
+            message = _("The headings must be {headings}.")
+            raise UsageError(f"{file}:{rows[0][0]}: " + message.format(headings=", ".join(headings)))
         return
     for (line, cells), plain in zip(rows[start + 1 :], found[start + 1 :], strict=True):
         if plain != found[start]:

@@ -32,7 +32,7 @@ class Attempt(Struct, frozen=True, kw_only=True, gc=False):
     free: bool = False
     """The grader broke on it and the student was told to try again, so it never uses up an attempt."""
     void: bool = False
-    """The staff struck it out."""
+    """The staff cancelled this attempt."""
     submission: str | None = None
     """The digest of its files. None if it is unusable."""
     verdict: Verdict | None = None

@@ -28,7 +28,7 @@ def student_row(transcript: Transcript, assignment: str) -> Student:
     row.automatic_max, row.by_hand, row.notes = total.automatic_max, total.by_hand, list(standing.flags)
     row.marks, row.penalty, row.why_late = (*total.marks, *_notices(standing)), total.penalty, total.why_late
     if standing.status == "excused" or not displayed:
-        excused = Problem("excused", _("Excused from this assignment."))
+        excused = Problem("excused", _("This assignment is excused: it does not count in the total."))
         row.handed_in = False
         row.problem = excused if standing.rules.excused else Problem("no-submission", _("Nothing was handed in."))
     else:
@@ -47,7 +47,7 @@ def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> N
     row.source_digest, row.notes = attempt.submission or "", [*filter(None, [attempt.note]), *row.notes]
     row.submitted = shown(displayed.time, standing.rules.zone) if displayed.time else ""
     row.late = bool(displayed.lateness.days) if displayed.time and displayed.lateness else attempt.late
-    # Until the grader has got through every rival, the score is not one to upload.
+    # The score must not be uploaded while the grader has failed on an attempt that could count.
     faulty = [each.attempt for each in standing.candidates if each.attempt.state == FAULTY and not each.attempt.free]
     if faulty:
         row.problem = Problem(faulty[0].cause or FAULT, faulty[0].reason)

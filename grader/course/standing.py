@@ -17,8 +17,8 @@ from grader.i18n import N_, _
 
 VOID, OVER_LIMIT, TOO_LATE, UNKNOWN_TIME, NO_VERDICT = "void", "over-limit", "too-late", "unknown-time", "no-verdict"
 EXCLUSIONS = {
-    VOID: N_("The staff struck it out."),
-    OVER_LIMIT: N_("It is over the limit of attempts."),
+    VOID: N_("The staff cancelled this attempt."),
+    OVER_LIMIT: N_("It came after all attempts were used."),
     TOO_LATE: N_("It came too late."),
     UNKNOWN_TIME: N_("It may be late, but the download does not say by how much."),
     NO_VERDICT: N_("It has not been graded."),
@@ -84,17 +84,20 @@ class Standing(Struct, frozen=True, kw_only=True):
     def share(self) -> float | None:
         """The score, from 0 to 1."""
         score = self.score
-        return score and score / self.sum.max_score
+        return score / self.sum.max_score if score else score
 
     @property
     def grace_used(self) -> int:
-        spent = self.counted and self.status not in ("overridden", "excused") and self.counted.lateness
-        return spent.grace if spent else 0
+        if self.status in ("overridden", "excused") or not (self.counted and self.counted.lateness):
+            return 0
+        return self.counted.lateness.grace
 
     @property
     def attempts_left(self) -> int | None:
         limit = self.rules.homework.entry.attempts
-        return limit and max(limit - sum(each.attempt.uses_an_attempt for each in self.attempts), 0)
+        if limit is None:
+            return None
+        return max(limit - sum(each.attempt.uses_an_attempt for each in self.attempts), 0)
 
     @property
     def displayed(self) -> AssessedAttempt | None:
@@ -106,21 +109,23 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
     """`marks` are the student's own, and those for everyone with some cause or fix."""
     assessed = _assess(rules, attempts)
     counted = _kept(rules, [each for each in assessed if not each.excluded])
-    live = [each for each in assessed if each.excluded != VOID]
-    only_too_late = bool(live) and all(each.excluded == TOO_LATE for each in live)
-    newest = max((each.attempt.id for each in live), default=0)
-    total = _sum(rules, _displayed(live) if only_too_late else counted, marks, newest)
+    not_void = [each for each in assessed if each.excluded != VOID]
+    only_too_late = bool(not_void) and all(each.excluded == TOO_LATE for each in not_void)
+    newest = max((each.attempt.id for each in not_void), default=0)
+    total = _sum(rules, _displayed(not_void) if only_too_late else counted, marks, newest)
     if rules.excused:
         status = "excused"
     elif total.override is not None:
         status = "overridden"
     elif counted:
         status = "unfinished" if total.unfinished else "graded"
-    elif any(each.excluded in (NO_VERDICT, UNKNOWN_TIME) for each in live):
+    elif any(each.excluded in (NO_VERDICT, UNKNOWN_TIME) for each in not_void):
         status = "unfinished"
+    elif not_void:
+        status = TOO_LATE
     else:
-        status = TOO_LATE if live else "missing" if now > rules.due else "open"
-    candidates = live[live.index(counted) :] if counted and rules.homework.entry.keep == "last" else live
+        status = "missing" if now > rules.due else "open"
+    candidates = not_void[not_void.index(counted) :] if counted and rules.homework.entry.keep == "last" else not_void
     flags = [] if rules.excused else _flags(candidates, counted, total, marks, newest)
     note = " ".join(each.mark.comment for each in marks if each.out_of)
     return Standing(
@@ -136,7 +141,9 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
 
 
 def _displayed(attempts: list[AssessedAttempt]) -> AssessedAttempt | None:
-    return next(reversed([each for each in attempts if each.verdict] or attempts), None)
+    """Returns the newest attempt that has a verdict, or else the newest."""
+    preferred = [each for each in attempts if each.verdict] or attempts
+    return preferred[-1] if preferred else None
 
 
 def _assess(rules: StudentRules, attempts: Sequence[Attempt]) -> list[AssessedAttempt]:

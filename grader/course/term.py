@@ -156,4 +156,4 @@ def _total(standings: dict[str, Standing], drop: int) -> tuple[set[str], float |
     if not kept:
         return dropped, None
     mean = sum(share * weight for share, weight in kept) / sum(weight for _share, weight in kept)
-    return dropped, round(100 * mean + 1e-9, 2)
+    return dropped, round(100 * mean + 1e-9, 2)  # the tiny term makes an exact half round up

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import date, datetime, time, timezone, tzinfo
 from unicodedata import normalize
 
+from grader.i18n import _
+
 EXAMPLE = "2027-03-01 23:59"
 END_OF_DAY = time(23, 59, 59)
 CLOCK = re.compile(
@@ -26,19 +28,23 @@ def read_time(text: str, zone: tzinfo) -> datetime:
     clock = CLOCK.search(plain)
     days = _dates(plain[: clock.start()] if clock else plain)
     if len(days) > 1:
-        readings = " or ".join(f"{day.day} {day:%B %Y}" for day in days)
-        raise ValueError(f"`{text}` could be {readings}. Write the year first, as in {EXAMPLE}.")
+        readings = (" " + _("or") + " ").join(map(_in_words, days))
+        message = _("`{text}` could be {readings}. Write the year first, as in {example}.")
+        raise ValueError(message.format(text=text, readings=readings, example=EXAMPLE))
     try:
         (day,) = days
         written = datetime.combine(day, _time(clock) if clock else END_OF_DAY)
     except ValueError:
-        raise ValueError(f"Cannot read `{text[:100]}` as a date and time. Write it like {EXAMPLE}.") from None
+        message = _("Cannot read `{text}` as a date and time. Write it like {example}.")
+        raise ValueError(message.format(text=text[:100], example=EXAMPLE)) from None
     first, second = moments(written, zone)
     if first > second:
-        raise ValueError(f"`{text}` does not exist in {zone}: daylight saving skips it. Choose another time.")
+        message = _("`{text}` does not exist in {zone}: daylight saving skips it. Choose another time.")
+        raise ValueError(message.format(text=text, zone=zone))
     if first < second:
         exact = first.astimezone(zone).isoformat(" ", "minutes")
-        raise ValueError(f"`{text}` happens twice in {zone}, as daylight saving ends. Add the offset, as in {exact}.")
+        message = _("`{text}` happens twice in {zone}, as daylight saving ends. Add the offset, as in {exact}.")
+        raise ValueError(message.format(text=text, zone=zone, exact=exact))
     return first
 
 
@@ -51,6 +57,10 @@ def moments(written: datetime, zone: tzinfo) -> tuple[datetime, datetime]:
 def shown(moment: datetime, zone: tzinfo) -> str:
     local = moment.astimezone(zone)
     return f"{local:%Y-%m-%d %H:%M:%S}" if local.second else f"{local:%Y-%m-%d %H:%M}"
+
+
+def _in_words(day: date) -> str:
+    return _("{date:%d %B %Y}").format(date=day).removeprefix("0")
 
 
 def _dates(text: str) -> list[date]:

@@ -70,8 +70,8 @@ def sign_in(id_: str, *, framed_by: str = "") -> Visitor:
         session["token"] = tokens.for_browser(db, id_)
     if framed_by:
         session["framed_by"] = framed_by
-        fetched = request.headers.get("Sec-Fetch-Dest"), request.headers.get("Sec-Fetch-Site")
-        session["cross_site"] = fetched[0] == "iframe" and fetched[1] != "none"
+        in_frame = request.headers.get("Sec-Fetch-Dest") == "iframe"
+        session["cross_site"] = in_frame and request.headers.get("Sec-Fetch-Site") != "none"
     g.visitor = who
     return who
 

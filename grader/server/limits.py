@@ -20,13 +20,13 @@ REQUESTS, UPLOADS = 1200, 60
 
 class Rates:
     def __init__(self) -> None:
-        self._times: dict[tuple[str, int], deque[float]] = defaultdict(deque)
+        self._times: dict[tuple[str, str], deque[float]] = defaultdict(deque)
         self._lock = threading.Lock()
 
-    def count(self, person: str, most: int) -> None:
+    def count(self, person: str, kind: str, most: int) -> None:
         now = time.monotonic()
         with self._lock:
-            recent = self._times[person, most]
+            recent = self._times[person, kind]
             while recent and recent[0] <= now - WINDOW_SECONDS:
                 recent.popleft()
             if len(recent) < most:
@@ -43,5 +43,8 @@ def check_rate() -> None:
 
 
 def count_request(who: Visitor) -> None:
-    uploading = request.method == "POST" and who.role == STUDENT
-    current_app.extensions["rates"].count(who.id, UPLOADS if uploading else REQUESTS)
+    rates: Rates = current_app.extensions["rates"]
+    if request.method == "POST" and who.role == STUDENT:
+        rates.count(who.id, "uploads", UPLOADS)
+    else:
+        rates.count(who.id, "requests", REQUESTS)

@@ -44,13 +44,14 @@ def save(assignment: str, student: str) -> ResponseReturnValue:
     """After a refusal the form still holds what was typed, and saving it again is a choice made knowingly."""
     served, transcript = served_assignment(assignment), _transcript(student)
     typed = {name: request.form.get(name, "").replace("\r\n", "\n").strip() for name in FIELDS}
-    refusal, removing = None, request.form.get("action") == "remove"
-    with site().store.writing() as db:
-        try:
-            (_remove if removing else _write)(db, served, transcript, typed)
-        except UsageError as error:
-            refusal = error
-    if refusal:
+    removing = request.form.get("action") == "remove"
+    try:
+        with site().store.writing() as db:  # a refusal rolls back whatever was written
+            if removing:
+                _remove(db, served, transcript, typed)
+            else:
+                _write(db, served, transcript, typed)
+    except UsageError as refusal:
         flash(_("Not saved.") + f" {refusal}"[:800], "bad")
         if isinstance(refusal, marks.Conflict):
             now = refusal.current
@@ -109,7 +110,8 @@ def _write(db: Connection, served: ServedAssignment, transcript: Transcript, typ
         raise UsageError(_("This student is not in that group."))
     if str(_newest(attempts.all_attempts(db, who), served.id)) != request.form.get("newest"):
         raise UsageError(_("New work came in while you were marking. Read it below, then save again."))
-    mark, out_of = typed_mark(target, typed, most), most if typed["final"] else None
+    mark = typed_mark(target, typed, most)
+    out_of = most if typed["final"] else None
     if out_of and (mark.points is None or mark.points < 0 or target != who):
         raise UsageError(_("A final score is for one student, and goes from 0 to {most}.").format(most=number(most)))
     if out_of:
@@ -120,13 +122,12 @@ def _write(db: Connection, served: ServedAssignment, transcript: Transcript, typ
     others = [each for each in marks.all_marks(db, assignment=served.id, target=target) if each != edited]
     if not edited and any((each.mark, each.out_of) == (mark, out_of) for each in others):
         return  # the same form, sent twice
-    if (mark.item or out_of) and (
-        taken := [each for each in marks.at_place(db, served.id, marks.place_of(mark), bool(out_of)) if each != edited]
-    ):
-        raise marks.Conflict(taken[0])
+    if edited:
+        marks.change(db, edited.id, edited.version, mark, by=visitor().id, out_of=out_of)
+    else:
+        marks.add(db, served.id, mark, by=visitor().id, out_of=out_of)
     if not out_of:
         _check_points([*(each.mark for each in others if not each.out_of), mark], mark, standing)
-    marks.write(db, served.id, edited, mark, out_of, visitor().id)
 
 
 def _remove(db: Connection, served: ServedAssignment, transcript: Transcript, typed: dict[str, str]) -> None:

@@ -17,7 +17,7 @@ BY_STATUS = {
     405: N_("There is no such page. Check the address."),
     413: N_("What you sent is larger than the limit of {size} MB. Nothing was handed in. Send only your code."),
     500: N_("The server had an error. Try again, and tell your instructor if it happens again."),
-    503: N_("The server cannot save or read anything just now. Try again in a minute."),
+    503: N_("The server cannot save or read anything now. Try again in a minute."),
 }
 """For errors that come with no words of ours."""
 

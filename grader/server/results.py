@@ -54,7 +54,7 @@ def own_transcript() -> Transcript:
 def own_check(id_: str) -> Check:
     check = queue().checks.get(id_, visitor().id)
     if not check:
-        abort(404, _("This check is no longer kept. Check your work again."))
+        abort(404, _("This check is too old. Check your work again."))
     return check
 
 
@@ -94,8 +94,8 @@ def attempt_result(own: OwnAttempt) -> Result:
     if attempt.state == WAITING:
         return Result(PENDING)
     if attempt.state == UNUSABLE:
-        return Result(FAILED, attempt.reason + " " + _("It uses no attempt."))
-    return Result(FAILED, _(GRADER_ERROR) + " " + _("It uses no attempt."), fault=True)
+        return Result(FAILED, attempt.reason + " " + _("This did not use one of your attempts."))
+    return Result(FAILED, _(GRADER_ERROR) + " " + _("This did not use one of your attempts."), fault=True)
 
 
 def attempt_exports(own: OwnAttempt) -> dict[str, bytes]:

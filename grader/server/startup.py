@@ -31,8 +31,7 @@ def serving(
 ) -> Iterator[tuple[Site, Any]]:
     """Gives the site and the web server, which answers once its `run` is called. Port 0 takes any free one."""
     with _listening(host, port) as listener:
-        local = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        site = Site(term, term.course.settings.url or f"http://{local}:{listener.getsockname()[1]}")
+        site = Site(term, term.course.settings.url or f"http://{_in_url(host)}:{listener.getsockname()[1]}")
         address = urlsplit(site.url)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits for a thread
         server = create_server(
@@ -49,6 +48,12 @@ def serving(
         )
         with site.running():
             yield site, server
+
+
+def _in_url(host: str) -> str:
+    if host in ("0.0.0.0", "::"):
+        return "127.0.0.1"
+    return f"[{host}]" if ":" in host else host
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -56,7 +56,7 @@ def send(assignment: str) -> ResponseReturnValue:
                 id_ = submitting.hand_in(served, submission, wish, key=key, days_accepted=days)
                 return redirect(url_for(".attempt", id_=id_), 303)
             except submitting.Unconfirmed:  # the page of a check holds the work, the warning and the button
-                flash(_("Not handed in yet! It is late now. Read the note below, then press Hand in."), "bad")
+                flash(_("Not handed in yet! Your work is late. Read the note below, then press Hand in."), "bad")
         pasted = 1 if form.get("code") and not any(request.files.getlist("files")) else None
         return redirect(url_for(".check", id_=submitting.start_check(served, submission, wish).id, pasted=pasted), 303)
     except HTTPException as refusal:

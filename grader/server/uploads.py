@@ -13,13 +13,22 @@ from grader.classroom.intake.names import Origin
 from grader.classroom.intake.tree import Node, Unusable
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
-from grader.i18n import _
+from grader.i18n import N_, _
 from grader.model.cells import is_notebook
 from grader.model.verdicts import Submission
 from grader.server.assignments import ServedAssignment
 from grader.server.limits import WORK_BYTES
+from grader.server.results import GRADER_ERROR
 
 HELPERS, FOLDERS_DEEP = 200, 9
+ADVICE = {
+    "ambiguous": N_("Send only the file with your answer."),
+    "empty": N_("Save your code in the file, then send it again."),
+    "no-source": N_("Send the file with your code, or paste your code."),
+    "unreadable": N_("Send the file with your code, or paste your code."),
+    "too-large": N_("Send only the files that you need."),
+}
+"""What to try, by the cause for which an upload was refused. A batch gives the reason alone, since staff read it."""
 
 
 class _Upload(Node):
@@ -41,10 +50,11 @@ def submission_from(
     try:
         submission, _path, _notes = served.chooser.choose([(Origin("", "", file=each.name), each) for each in nodes])
     except Unusable as problem:
-        abort(413 if problem.cause == "too-large" else 400, str(problem))
+        advice = _(ADVICE.get(problem.cause, GRADER_ERROR))
+        abort(413 if problem.cause == "too-large" else 400, f"{problem} {advice}")
     submission = replace(submission, files=submission.files | dict(helpers))
     if len(submission.source) + sum(map(len, submission.files.values())) > WORK_BYTES or len(helpers) > HELPERS:
-        message = _("Your work is past the limit of {count} files or {size} KB of code.")
+        message = _("Your work has more than {count} files or {size} KB of code. Send only the files that you need.")
         abort(413, message.format(count=HELPERS, size=WORK_BYTES >> 10))
     for path in helpers:
         parts = path.split("/")

@@ -85,7 +85,7 @@ class StudentFiles:
     def _visit(self, node: Node, path: PurePosixPath, nesting: int) -> None:
         self._seen += 1
         if self._seen > FILES or len(self.sources) > SOURCE_FILES or len(path.parts) > FOLDERS_DEEP:
-            message = _("Past the limit of {files} files, {sources} source files or {depth} levels of folders.")
+            message = _("There are more than {files} files, {sources} source files or {depth} levels of folders.")
             raise Unusable("too-large", message.format(files=FILES, sources=SOURCE_FILES, depth=FOLDERS_DEEP))
         try:
             inside = self._open(node, path, nesting)
@@ -136,7 +136,9 @@ class StudentFiles:
 
     def _unzip(self, node: Node, path: PurePosixPath, nesting: int) -> list[Node]:
         if nesting >= NESTING:
-            raise Unusable("too-large", _("Zips are nested more than {count} deep.").format(count=NESTING))
+            raise Unusable(
+                "too-large", _("There are more than {count} levels of zips inside zips.").format(count=NESTING)
+            )
         root, outside = open_zip(path.name, io.BytesIO(self._read_packed(node)), FILES, EXPANDED_BYTES)
         reasons = (_("{file}: its path leaves the zip").format(file=name) + "." for name in outside[:3])
         self.problems += [Unusable("unreadable", reason) for reason in reasons]

@@ -13,6 +13,7 @@ from grader.classroom.intake.files import StudentFiles
 from grader.classroom.intake.students import Entry, take_in
 from grader.classroom.intake.tree import Node, Unusable
 from grader.errors import UsageError
+from grader.i18n import _
 from grader.plugins.registry import Registry
 
 ASKED = 20
@@ -33,7 +34,8 @@ def recognise_class(source: Path, root: Node) -> Exercise:
         if 2 * count > votes.total():
             return Exercise(file)
     choices = ", ".join([file.stem for file in votes] or catalogue())
-    raise UsageError(f"Cannot tell which assignment {source} is for. Add -a and a YAML file or one of: {choices}.")
+    message = _("Cannot tell which assignment {source} is for. Add -a and a YAML file or one of: {choices}.")
+    raise UsageError(message.format(source=source, choices=choices))
 
 
 def _answered(entries: list[Entry], suffixes: list[str]) -> Path | None:

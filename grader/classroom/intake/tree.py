@@ -144,7 +144,8 @@ def open_zip(name: str, stream: io.FileIO | io.BytesIO, entries: int, expanded_b
         path = path.replace("\\", "/")
         parts = [part for part in path.split("/") if part not in ("", ".")]
         if ".." in parts or path.startswith("/") or path[1:3] == ":/":
-            outside += [path[:NAME_ENDS]] if parts else []
+            if parts:
+                outside.append(path[:NAME_ENDS])
         elif parts:
             # A zip allows names far longer than any disk does.
             parts = [part[:NAME_ENDS] + part[NAME_ENDS:][-NAME_ENDS:] for part in parts[:-1][:NAME_PARTS] + parts[-1:]]
@@ -177,10 +178,11 @@ def opened(source: Path) -> Iterator[tuple[Node, list[str]]]:
     try:
         stream = source.open("rb", buffering=0)
     except OSError as error:
-        raise UsageError(f"Cannot read {source}: {error.strerror}.") from None
+        raise UsageError(_("Cannot read {file}: {reason}.").format(file=source, reason=error.strerror)) from None
     with stream:
         if source.suffix.lower() != ".zip" and not zipfile.is_zipfile(stream):
-            raise UsageError(f"{source} is neither a folder nor a zip. `grade submit` grades a single file.")
+            message = _("{source} is neither a folder nor a zip. `grade submit` grades a single file.")
+            raise UsageError(message.format(source=source))
         try:
             root, outside = open_zip(from_disk(source.name), stream, ENTRIES, EXPANDED_BYTES)
         except Unusable as error:

@@ -72,8 +72,8 @@ class Sheet:
         table = _in_moodles_order(read_table(file))
         start = next((at for at, (_line, cells) in enumerate(table) if at and _participant(cells)), None)
         if start is None:
-            problem = "No row starts with an identifier such as `Participant 7315`"
-            raise UsageError(f"{file}:1: {problem}. Use the file from Moodle's `Download grading worksheet`.")
+            problem = _("No row starts with an identifier such as `Participant 7315`.")
+            raise UsageError(f"{file}:1: {problem} " + _("Use the file from Moodle's `Download grading worksheet`."))
         line, self.headings = max(table[:start], key=lambda row: sum(map(bool, row[1])))
         self.first_line = table[start][0]
         body = [cells for _line, cells in table[start:] if _participant(cells)]
@@ -81,7 +81,8 @@ class Sheet:
         maximum = self.column("maximum grade") or self._constant_column()
         self.maximum = body[0][maximum].strip() if maximum else ""
         if not maximum or not MAXIMUM.fullmatch(self.maximum):
-            raise UsageError(f"{file}:{line}: There is no maximum grade. Set the grade type to Point, not Scale.")
+            message = _("There is no maximum grade. Set the grade type to Point, not Scale.")
+            raise UsageError(f"{file}:{line}: " + message)
         self.grade, self.status = self.column("grade") or maximum - 1, self.column(*STATUS_HEADINGS)
         times = [at for at in range(maximum + 1, len(self._columns)) if _holds_times(self._columns[at])]
         self.submitted = self.column("last modified (submission)") or (times[0] if len(times) > 1 else None)

@@ -27,7 +27,8 @@ class Worksheet(Sheet):
         most = float(self.maximum.replace(",", "."))
         self._points = points or most
         if self._points > most:
-            raise UsageError(f"{file}:{self.first_line}: Moodle ignores grades above {self.maximum}. Lower --points.")
+            message = _("Moodle ignores grades above {maximum}. Lower --points.")
+            raise UsageError(f"{file}:{self.first_line}: " + message.format(maximum=self.maximum))
 
     def filled(self, book: Gradebook) -> tuple[bytes, list[str]]:
         """The file, and warnings."""

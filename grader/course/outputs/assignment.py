@@ -23,6 +23,7 @@ from grader.course.standing import UNKNOWN_TIME
 from grader.course.store import attempts, marks, results
 from grader.course.term import Term
 from grader.i18n import _, localised
+from grader.reports.text import command_line
 
 
 def write_assignment(
@@ -83,7 +84,9 @@ def write_assignment(
         warning = _("Hidden results are withheld from {count} students, and their grades are in no file for uploading.")
         warnings.append(warning.format(count=len(withheld)))
     if undated := [each.attempt.id for one in standings for each in one.candidates if each.excluded == UNKNOWN_TIME]:
-        command = f'grade course amend {term.course.file} {undated[0]} --time "{times.EXAMPLE}"'
+        command = command_line(
+            "grade", "course", "amend", str(term.course.file), str(undated[0]), "--time", times.EXAMPLE
+        )
         warnings.append(_("Give each late attempt its time, as in: {command}").format(command=command))
     reached = {mark.target for row in rows.values() for mark in row.marks}
     with term.store.reading() as db:

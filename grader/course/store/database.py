@@ -12,6 +12,7 @@ from sqlalchemy import URL, Connection, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 
 from grader.errors import AssignmentError, UsageError
+from grader.i18n import _
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 WAIT_SECONDS = 60
@@ -64,7 +65,8 @@ class Store:
         if current == set(scripts.get_heads()):
             return
         if current - {each.revision for each in scripts.walk_revisions()}:
-            raise UsageError(f"{self.name} is from a newer version of `grade`. Upgrade `grade` to open it.")
+            message = _("{name} is from a newer version of `grade`. Upgrade `grade` to open it.")
+            raise UsageError(message.format(name=self.name))
         with self.writing() as db:
             config.attributes["connection"] = db
             command.upgrade(config, "heads")
@@ -83,12 +85,14 @@ class Store:
                     raise
         except OperationalError as error:
             why = str(error.orig).strip().partition("\n")[0]
-            raise UsageError(f"Cannot use the store {self.name}: {why}. What it held is unchanged.") from None
+            message = _("Cannot use the store {name}: {reason}. What it held is unchanged.")
+            raise UsageError(message.format(name=self.name, reason=why)) from None
         except DatabaseError as error:
             if type(error) is not DatabaseError:  # a subclass means a wrong statement, not a damaged file
                 raise
-            advice = "Move it aside, then run `grade course restore` with your last backup."
-            raise UsageError(f"The store {self.name} is damaged ({error.orig}). {advice}") from None
+            advice = _("Move it aside, then run `grade course restore` with your last backup.")
+            message = _("The store {name} is damaged ({reason}).")
+            raise UsageError(message.format(name=self.name, reason=error.orig) + " " + advice) from None
 
 
 def sqlite_url(file: Path) -> URL:
@@ -104,7 +108,8 @@ def store_url(course_file: Path, database: str) -> URL:
             return url.set(drivername="postgresql+psycopg")
     except (ArgumentError, ValueError):
         pass
-    raise AssignmentError("`database` must look like postgresql://USER@HOST/NAME. Remove it to use SQLite.", "database")
+    message = _("`database` must look like postgresql://USER@HOST/NAME. Remove it to use SQLite.")
+    raise AssignmentError(message, "database")
 
 
 @contextmanager

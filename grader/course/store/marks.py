@@ -50,15 +50,15 @@ def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMar
 
 def add(db: Connection, assignment: str, mark: Mark, *, by: str, out_of: float | None = None) -> StoredMark:
     """With `out_of`, it is an override. An item or an override that is already given is a Conflict."""
-    if (mark.item or out_of) and (taken := at_place(db, assignment, place_of(mark), bool(out_of))):
-        raise Conflict(taken[0])
+    _require_free_place(db, assignment, mark, out_of, None)
     return write(db, assignment, None, mark, out_of, by)
 
 
 def change(db: Connection, id_: int, version: int, mark: Mark, *, by: str, out_of: float | None = None) -> StoredMark:
     """Saving a mark, even as it was, also confirms it for the student's newest work."""
     current = _current(db, id_, version)
-    return write(db, current.assignment, current, mark, out_of or current.out_of, by)
+    _require_free_place(db, current.assignment, mark, out_of, current)
+    return write(db, current.assignment, current, mark, out_of, by)
 
 
 def remove(db: Connection, id_: int, version: int, *, by: str) -> None:
@@ -74,6 +74,16 @@ def pin_to_first_work(db: Connection, assignment: str, after: int) -> None:
     )
     unpinned = marks.update().filter_by(assignment=assignment, seen=0).where(marks.c.id > after)
     db.execute(unpinned.values(seen=func.coalesce(newest.scalar_subquery(), 0)))
+
+
+def _require_free_place(
+    db: Connection, assignment: str, mark: Mark, out_of: float | None, old: StoredMark | None
+) -> None:
+    """A place holds one item or one override, but any number of plain comments."""
+    if mark.item or out_of:
+        for other in at_place(db, assignment, place_of(mark), bool(out_of)):
+            if other != old:
+                raise Conflict(other)
 
 
 def _current(db: Connection, id_: int, version: int) -> StoredMark:

@@ -62,7 +62,7 @@ def is_current(db: Connection, attempt: int, job: Job) -> bool:
 
 
 def requeue(db: Connection, assignment: str, job: Job, *, by: str) -> int:
-    """Puts back in the queue what another version graded, and what the grader broke on. Returns how many."""
+    """Puts back in the queue what another version graded, and what the grader failed on. Returns how many."""
     outdated = [attempts.c.state == FAULTY, (attempts.c.state != WAITING) & (attempts.c.job != _version(job))]
     if job.require_sandbox:
         keys = db.scalars(select(attempts.c.result).filter_by(assignment=assignment).distinct()).all()

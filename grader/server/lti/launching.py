@@ -191,7 +191,7 @@ def _follow_due_date(student: str, assignment: str, text: str) -> None:
     with suppress(ValueError):
         due = times.read_time(text, term.course.zone)
         rules = term.transcript(student, as_student=True).standings[assignment].rules
-        # Canvas's 23:59 is 23:59:59.
+        # Canvas sends 23:59 as 23:59:59, which is not an extension.
         if due >= rules.due + timedelta(minutes=1) and not rules.excused:
             with term.store.writing() as db:
                 grants.extend(db, Extension(assignment=assignment, student=student, due=due), by="LMS")

@@ -23,7 +23,7 @@ from grader.server.lti.people import NOBODY
 from grader.server.lti.platforms import Platform, registered
 from grader.server.lti.tool import SCORE_SCOPE, Tool
 
-SWEEP_SECONDS = 120
+CHECK_ALL_SECONDS = 120
 ROUND_SECONDS = 10
 """After sending for this long, look again at what should be sent."""
 FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 5, 900
@@ -89,16 +89,16 @@ class Sender:
 
     def __init__(self, tool: Tool) -> None:
         self._tool = tool
-        self._swept = 0.0
-        self._swept_term: Term | None = None
+        self._checked_all_at = 0.0
+        self._checked_term: Term | None = None
 
     def work(self) -> None:
         changed, term = self._tool.take_unchecked(), self._tool.site.term
-        stale = term is not self._swept_term or time.monotonic() - self._swept > SWEEP_SECONDS
+        stale = term is not self._checked_term or time.monotonic() - self._checked_all_at > CHECK_ALL_SECONDS
         if stale or None in changed or len(changed) > MANY_STUDENTS:
-            self._swept_term = None  # until it has succeeded
+            self._checked_term = None  # until it has succeeded
             self._plan(term, None)
-            self._swept, self._swept_term = time.monotonic(), term
+            self._checked_all_at, self._checked_term = time.monotonic(), term
         elif changed:
             self._plan(term, {student for student in changed if student in term.course.students})
         self._deliver(term)
@@ -129,7 +129,7 @@ class Sender:
             if row.link in down:
                 continue
             this = lti_scores.update().filter_by(link=row.link, sub=row.sub)
-            # Noted first: if the answer is lost, Canvas must not be told of the same attempt as new again.
+            # This is stored first: if the answer is lost, Canvas must not be told of the same attempt as new again.
             if row.attempt > row.announced:
                 with term.store.writing() as db:
                     db.execute(this.values(announced=row.attempt))
@@ -137,7 +137,7 @@ class Sender:
                 self._send(platforms[row.platform], row)
                 outcome = this.values(arrived=True, next_try=time.time() + GAP_SECONDS, problem="", detail="")
             except Failure as failure:
-                if failure.problem in (FOREIGN, NO_TOKEN, SILENT):  # the activity's other scores would fare no better
+                if failure.problem in (FOREIGN, NO_TOKEN, SILENT):  # the activity's other scores would fail too
                     this = lti_scores.update().filter_by(link=row.link, arrived=False)
                     down.add(row.link)
                 retry = time.time() + min(FIRST_RETRY_SECONDS * 2 ** min(row.tries, 20), LAST_RETRY_SECONDS)
