@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from grader.diagnosis.endless import endless_recursion, failed_at_the_bottom, repeated_subproblem
-from grader.diagnosis.lessons import Clue, make_finding
+from grader.diagnosis.lessons import Detection, make_finding
 from grader.diagnosis.returns import lost_answer
-from grader.diagnosis.signs import overflow, shared_rows
 from grader.diagnosis.stops import explain_stop
+from grader.diagnosis.wrong_values import overflow, shared_rows
 from grader.i18n import _
 from grader.model.values import size_of
 from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding
@@ -35,8 +35,8 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     found: dict[str, tuple[Finding, Example]] = {}
     for results in ways.values():
         clues = ((result, look(attempt, result)) for result in results[:LOOKS] for look in DETECTORS)
-        result, clue = next((each for each in clues if each[1]), (results[0], None))
-        cause, wrong_step = clue or _symptom(attempt, result)
+        result, detection = next((each for each in clues if each[1]), (results[0], None))
+        cause, wrong_step = detection or _symptom(attempt, result)
         example = Example(result, wrong_step, ("--case", result.case.name))
         mistake = "missing-return" if cause.code == "result-ignored" else cause.code  # two signs of one mistake
         found.setdefault(mistake, (replace(cause, case=result.case.name), example))
@@ -52,7 +52,7 @@ def _size(result: CaseResult) -> tuple[int, int, int]:
     return size_of(given), result.expected.steps, size_of(given, numbers_count=True)
 
 
-def _symptom(attempt: Attempt, result: CaseResult) -> Clue:
+def _symptom(attempt: Attempt, result: CaseResult) -> Detection:
     stop = result.run.stop
     if stop:
         plain = explain_stop(attempt, result)

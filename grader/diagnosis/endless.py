@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from grader.diagnosis.lessons import NO_BASE_CASE, NO_PROGRESS, STUCK, Clue, Lesson, make_finding
+from grader.diagnosis.lessons import NO_BASE_CASE, NO_PROGRESS, STUCK, Detection, Lesson, make_finding
 from grader.diagnosis.stops import call_cycle, explain_stop
 from grader.i18n import _
 from grader.model.cells import line_name
@@ -21,7 +21,7 @@ Cause = tuple[Lesson, str, int]
 """The lesson, the message, and which call of the endless chain is the first wrong one."""
 
 
-def endless_recursion(attempt: Attempt, result: CaseResult) -> Clue | None:
+def endless_recursion(attempt: Attempt, result: CaseResult) -> Detection | None:
     stop = result.run.stop
     unfinished = [call for call in result.run.activations if not call.returned]
     if not stop or stop.reason != "depth" or not unfinished:
@@ -105,7 +105,7 @@ def _any_falls(chain: Sequence[Activation]) -> bool:
     )
 
 
-def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Clue | None:
+def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Detection | None:
     """Without a base case, a recursion often ends in an error, such as an index into an empty list."""
     stop, calls = result.run.stop, result.run.activations
     last = next((call for call in reversed(calls) if not call.returned), None)
@@ -123,7 +123,7 @@ def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Clue | None:
     return replace(plain, message=f"{said}. {message}", idea=_(NO_BASE_CASE.idea), next_step=next_step), last.index
 
 
-def repeated_subproblem(attempt: Attempt, result: CaseResult) -> Clue | None:
+def repeated_subproblem(attempt: Attempt, result: CaseResult) -> Detection | None:
     stop = result.run.stop
     if not stop or stop.reason != "steps" or not result.run.recurses:
         return None

@@ -13,7 +13,7 @@ class Lesson(NamedTuple):
     next_step: str
 
 
-Clue = tuple[Finding, int | None]
+Detection = tuple[Finding, int | None]
 """A finding, and the position in the trace of the first wrong step."""
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from grader.diagnosis.lessons import Clue, make_finding
+from grader.diagnosis.lessons import Detection, make_finding
 from grader.diagnosis.skipping import without_recursion
 from grader.i18n import _
 from grader.model.runs import StandIn
@@ -13,7 +13,7 @@ from grader.model.verdicts import Attempt, CaseResult
 UNLIKELY = 73
 
 
-def lost_answer(attempt: Attempt, result: CaseResult) -> Clue | None:
+def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
     run, calls = result.run, result.run.activations
     if not calls or run.trace_cut or (run.stop and run.stop.reason != "exception"):
         return None
@@ -35,7 +35,9 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Clue | None:
     return _ignored(attempt, result, discarded)
 
 
-def _source_of_nothing(result: CaseResult, call: Activation, discarded: Collection[tuple[int, str]]) -> Clue | None:
+def _source_of_nothing(
+    result: CaseResult, call: Activation, discarded: Collection[tuple[int, str]]
+) -> Detection | None:
     """Follows a None down to the call that first gave it."""
     while below := [each for each in call.children if _gave_nothing(each) and _passes_on(call, each, discarded)]:
         call = below[-1]
@@ -60,7 +62,7 @@ def _passes_on(caller: Activation, call: Activation, discarded: Collection[tuple
     return call.reenters or bool(caller.leave and caller.leave.line == call.enter.line)
 
 
-def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> Clue | None:
+def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> Detection | None:
     """A dropped result is no mistake where the calls work by their effects, so it takes a second sign."""
     calls = sorted(result.run.reentries, key=lambda call: call.end or 0)
     answers = [call for call in calls if call.answer is not None]
@@ -98,7 +100,7 @@ def _works_by_effects(attempt: Attempt, result: CaseResult, discarded: Collectio
     return not skipping or skipping.value != deepest.run.value
 
 
-def _dropped(call: Activation) -> Clue:
+def _dropped(call: Activation) -> Detection:
     assert call.parent
     message = _("`{call}` returned `{value}`, but `{caller}` did nothing with it.")
     message = message.format(call=call, value=show_sketch(call.answer), caller=call.parent)

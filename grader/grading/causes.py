@@ -14,7 +14,7 @@ from grader.assignment.inputs.own import input_text
 from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
 from grader.diagnosis.input_search import InputSearch, TakesInputs
-from grader.diagnosis.leftovers import leftover_state
+from grader.diagnosis.shared_state import shared_state
 from grader.diagnosis.wrong_call import WrongCall, first_wrong_call, marked, named
 from grader.grading.running import attempt_of
 from grader.i18n import _
@@ -77,7 +77,7 @@ def _cause(
         if example.result.case is shown.case and cause.code in WRONG_VALUES:
             wrong = first_wrong_call(search, replace(shown, expected=small.expected), allows)
             if cause.code == "wrong-answer":
-                cause = _with_name(cause, shown, wrong, widened) if wrong else leftover_state(search, shown) or cause
+                cause = _with_name(cause, shown, wrong, widened) if wrong else shared_state(search, shown) or cause
             if wrong and (cause.code != "wrong-answer" or shown.run.recurses):
                 example = marked(example, wrong)
     if all(example.result.case is not each.case for each in attempt.results):

@@ -42,7 +42,7 @@ def _with_causes(exercise: Exercise, submission: Submission, report: Report) -> 
 
 def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:
     from grader.diagnosis.naming import named_by_fix
-    from grader.grading.fixing import as_fix, find_repair
+    from grader.grading.repair import as_fix, find_repair
 
     findings = list(report.findings)
     for question in exercise.questions:

@@ -16,7 +16,7 @@ def run_cases(
     exercise: Exercise, submission: Submission, cases: Sequence[tuple[Case, Run]], *, require_sandbox: bool = False
 ) -> tuple[list[CaseResult], dict[str, bool]]:
     """Each case comes with the reference's run. Also returns the protections that held."""
-    pacer, language = Pacer(), exercise.registry.language_of(submission.name)
+    throttle, language = Pacer(), exercise.registry.language_of(submission.name)
     results: list[CaseResult] = []
     protections: dict[str, bool] = {}
     with blamed_on(f"The language {language.name}"), exercise.sessions(submission) as session_for:
@@ -24,7 +24,7 @@ def run_cases(
             session = session_for(case)
             protections = protections or _protections(session, require_sandbox)
             earlier = [result for result in results if result.case.question == case.question]
-            results.append(_run_case(exercise, session, pacer, case, expected, earlier))
+            results.append(_run_case(exercise, session, throttle, case, expected, earlier))
     return results, protections
 
 
@@ -32,11 +32,11 @@ def attempt_of(
     exercise: Exercise, question: Question, submission: Submission, results: Sequence[CaseResult]
 ) -> Attempt:
     """What kinds and checks look at: the question's own share of the results."""
-    language, pacer = exercise.registry.language_of(submission.name), Pacer()
+    language, throttle = exercise.registry.language_of(submission.name), Pacer()
 
     def probe(calls: Sequence[tuple[Call, Budget]]) -> list[Run]:
         with language.session(submission, question.assignment) as session:
-            return [pacer.keep(pacer.run(session, call, budget)) for call, budget in calls]
+            return [throttle.keep(throttle.run(session, call, budget)) for call, budget in calls]
 
     with blamed_on(f"The language {language.name}"):
         source = language.text(submission.source)
@@ -53,16 +53,16 @@ def _protections(session: Session, required: bool) -> dict[str, bool]:
 
 
 def _run_case(
-    exercise: Exercise, session: Session, pacer: Pacer, case: Case, expected: Run, earlier: Sequence[CaseResult]
+    exercise: Exercise, session: Session, throttle: Pacer, case: Case, expected: Run, earlier: Sequence[CaseResult]
 ) -> CaseResult:
     kind, question = exercise.kind, exercise.question_of(case)
     with blamed_on(f"The kind {kind.name}"):
         budget = kind.budget(question.assignment, case, expected)
         looked_into = question.checks or not all(each.passed for each in earlier)
         traced = bool(looked_into) or kind.needs_trace(question.assignment, case, earlier)
-    run = pacer.run(session, case.call, budget, traced=traced, question=case.question)
+    run = throttle.run(session, case.call, budget, traced=traced, question=case.question)
     with blamed_on(f"The kind {kind.name}"):
         faults = kind.judge(question.assignment, case, run, expected)
     if faults and not traced:
         run = with_trace(session, case.call, budget, run)
-    return CaseResult(case, pacer.keep(run), expected, faults)
+    return CaseResult(case, throttle.keep(run), expected, faults)

@@ -12,7 +12,7 @@ from grader.model.script import free_names, parse_step
 from grader.model.verdicts import CaseResult, Finding
 
 
-def leftover_state(search: InputSearch, smallest: CaseResult) -> Finding | None:
+def shared_state(search: InputSearch, smallest: CaseResult) -> Finding | None:
     """`smallest` has been shrunk, so its last step is the wrong one."""
     call = smallest.case.call
     own = _steps_behind_the_last(call.script) if call.stepwise else call.script

@@ -7,24 +7,24 @@ from grader.diagnosis.changes import hunks
 from grader.model.edits import Edit
 
 
-class Draft(Struct, frozen=True, eq=False):
+class Patch(Struct, frozen=True, eq=False):
     source: str
     edits: tuple[Edit, ...]
     origins: tuple[int, ...]
     """For each of its lines, the line of the student's file that it comes from or was put beside."""
 
-    def changed(self, edit: Edit) -> "Draft":
+    def changed(self, edit: Edit) -> "Patch":
         source = edit.apply(self.source)
         line, *others = (self.origins[min(each, len(self.origins)) - 1] for each in (edit.line, *edit.other_lines))
         old, new, origins = self.source.split("\n"), source.split("\n"), list(self.origins)
         for _tag, start, end, new_start, new_end in reversed(hunks(old, new)):
             rewritten = end - start == new_end - new_start
             origins[start:end] = origins[start:end] if rewritten else [line] * (new_end - new_start)
-        return Draft(source, (*self.edits, replace(edit, line=line, other_lines=tuple(others))), tuple(origins))
+        return Patch(source, (*self.edits, replace(edit, line=line, other_lines=tuple(others))), tuple(origins))
 
 
-def original(source: str) -> Draft:
-    return Draft(source, (), tuple(range(1, source.count("\n") + 2)))
+def original(source: str) -> Patch:
+    return Patch(source, (), tuple(range(1, source.count("\n") + 2)))
 
 
 def without(edits: tuple[Edit, ...], index: int) -> tuple[Edit, ...]:

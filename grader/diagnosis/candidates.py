@@ -37,12 +37,12 @@ class Test(Struct, frozen=True, eq=False):
     """In a real grading."""
 
 
-class Trial(Struct, frozen=True):
+class TestRun(Struct, frozen=True):
     passed: bool
     run: Run
 
 
-class Trials:
+class CandidateRunner:
     def __init__(self, kind: Kind[Any], assignment: Assignment, variants: Variants, candidates: int) -> None:
         self._kind, self._assignment, self._variants = kind, assignment, variants
         self.candidates, self.steps = candidates, STEPS
@@ -65,7 +65,7 @@ class Trials:
         whole = self._kind.budget(self._assignment, test.case, test.expected)
         return replace(test, budget=Budget(min(whole.steps, max(test.budget.steps, PATIENT_STEPS)), whole.depth))
 
-    def run(self, source: str, test: Test, *, coverage: bool = False) -> Trial:
+    def run(self, source: str, test: Test, *, coverage: bool = False) -> TestRun:
         call = replace(test.case.call, coverage=True) if coverage else test.case.call
         run = self._variants.run(encoded(source), call, test.budget)
         killed = run.stop and run.stop.reason in ("time", "memory", "crash")
@@ -73,8 +73,8 @@ class Trials:
         # Calls that branch without going too deep may only be slow. The fresh grading has the steps to tell.
         branches = run.stop and run.stop.reason == "steps" and not run.stop.line
         if branches and test.allowed_steps > STEP_FACTOR * test.budget.steps:
-            return Trial(True, run)
-        return Trial(not self._kind.judge(self._assignment, test.case, run, test.expected), run)
+            return TestRun(True, run)
+        return TestRun(not self._kind.judge(self._assignment, test.case, run, test.expected), run)
 
     def passes(self, source: str, tests: Sequence[Test]) -> bool:
         self.candidates -= 1

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from grader.diagnosis.lessons import Clue, make_finding
+from grader.diagnosis.lessons import Detection, make_finding
 from grader.i18n import _
 from grader.model.verdicts import Attempt, CaseResult
 
 EXACT_IN_A_FLOAT = 2**53
 
 
-def overflow(attempt: Attempt, result: CaseResult) -> Clue | None:
+def overflow(attempt: Attempt, result: CaseResult) -> Detection | None:
     if result.run.stop:
         return None
     for wanted, got in _numbers(result):
@@ -35,7 +35,7 @@ def _as_number(word: str) -> int | str:
     return int(word) if len(word) < 300 and word.removeprefix("-").isdecimal() else word
 
 
-def shared_rows(attempt: Attempt, result: CaseResult) -> Clue | None:
+def shared_rows(attempt: Attempt, result: CaseResult) -> Detection | None:
     """As many lists as there should be, and all alike."""
     ours, theirs = result.expected.value, result.run.value
     if result.run.stop or not type(ours) is type(theirs) is list or len(ours) != len(theirs) or len(ours) < 2:
@@ -45,5 +45,5 @@ def shared_rows(attempt: Attempt, result: CaseResult) -> Clue | None:
     return _clue("shared-value", result, _("Every list in the answer is the same."))
 
 
-def _clue(code: str, result: CaseResult, sign: str, advice: str = "") -> Clue:
+def _clue(code: str, result: CaseResult, sign: str, advice: str = "") -> Detection:
     return make_finding(code, f"{next(iter(result.faults.values()))} {sign}", next_step=advice), None

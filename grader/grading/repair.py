@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.held_out import held_out_inputs
 from grader.assignment.questions import Question
+from grader.diagnosis.candidates import CandidateRunner, Test, encoded
 from grader.diagnosis.changes import summary
-from grader.diagnosis.fixes import Search
-from grader.diagnosis.trials import Test, Trials, encoded
+from grader.diagnosis.fix_search import FixSearch
 from grader.diagnosis.variants import Variants
 from grader.grading.running import attempt_of, run_cases
 from grader.grading.scoring import score
@@ -39,12 +39,12 @@ def find_repair(exercise: Exercise, question: Question, submission: Submission, 
     reference = _plain(language.text(exercise.reference.source)) if language is exercise.language else ""
     hurried = replace(assignment, limits=replace(assignment.limits, seconds=SECONDS))
     with Variants(language, submission, hurried) as variants:
-        trials = Trials(exercise.kind, assignment, variants, language.candidates)
+        runner = CandidateRunner(exercise.kind, assignment, variants, language.candidates)
         tests: dict[bool, list[Test]] = {False: [], True: []}
         for result in results:
-            tests[result.passed].append(trials.test(result.case, result.expected, result.run))
-        fresh = cache(lambda: [trials.test(*each) for each in held_out_inputs(exercise, question.name)])
-        search = Search(trials, lambda source: language.edits(source, reference), tests[False], tests[True], fresh)
+            tests[result.passed].append(runner.test(result.case, result.expected, result.run))
+        fresh = cache(lambda: [runner.test(*each) for each in held_out_inputs(exercise, question.name)])
+        search = FixSearch(runner, lambda source: language.edits(source, reference), tests[False], tests[True], fresh)
         blamed = [each.line for each in report.findings if each.question == question.name and each.line]
         for repair in islice(search.repairs(_plain(report.source), blamed[:1]), GRADINGS):
             if _passes_afresh(exercise, question, replace(submission, source=encoded(repair.source)), report):

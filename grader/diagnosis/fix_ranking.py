@@ -7,12 +7,12 @@ from functools import lru_cache
 from itertools import pairwise
 from math import sqrt
 
-from grader.diagnosis.trials import Trial
+from grader.diagnosis.candidates import TestRun
 from grader.model.runs import Run
 from grader.model.values import show_value
 
 
-def suspicion(trials: Sequence[Trial]) -> dict[int, float]:
+def suspicion(trials: Sequence[TestRun]) -> dict[int, float]:
     """Ochiai's measure for each line that a failing case ran, with 1 for the most suspect."""
     failing = Counter(line for trial in trials if not trial.passed for line in trial.run.lines)
     every = Counter(line for trial in trials for line in trial.run.lines)
