@@ -119,12 +119,12 @@ def test_forms_need_their_token_and_the_api_takes_no_cookie():
         addresses = course.app.url_map.bind("localhost")
         for route in course.app.url_map.iter_rules():
             part = route.endpoint.partition(".")[0]
-            if "POST" in route.methods and part in ("front", "student", "staff", "marking"):
+            if "POST" in route.methods and part != "api" and route.endpoint not in ("lti.login", "lti.launch"):
                 path = addresses.build(route.endpoint, {"assignment": "double", "student": "ana"})
                 response = visits.get(part, visits["staff"]).client.post(
                     path, data={"action": "hand-in", "code": RIGHT}
                 )
-                assert (response.status_code, "too old" in response.text) == (400, True), path
+                assert (response.status_code, "reload it and try again" in response.text) == (400, True), path
         assert visits["student"].get("/api/me").status_code == 401
         assert course.attempts() == []
 

@@ -55,7 +55,7 @@ class Summary(Struct, frozen=True):
     uploads: list[str]
     warnings: list[str]
     replaced: list[str] = []
-    """Where the copies are of files that staff had made or edited."""
+    """Each entry says where a copy was kept of a file that staff had made or edited."""
 
 
 def run_batch(request: Request) -> Summary:

@@ -26,7 +26,10 @@ def saved_score(student: Student, fingerprint: dict[str, str]) -> SavedScore:
 
 
 def score_changes(before: dict[str, SavedScore], after: dict[str, SavedScore], gone: str = "") -> list[ScoreChange]:
-    """Whose score moved since the last finished run, and why. A new student's has not. `gone` is why a row may go."""
+    """Returns whose score has changed since the last finished run, and why.
+
+    A new student is not listed. `gone` is the reason to give for a student who has no row any more.
+    """
     found = []
     for key, old in before.items():
         new = after.get(key)

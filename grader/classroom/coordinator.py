@@ -21,7 +21,7 @@ WAKE_SECONDS = 0.5
 
 
 class Coordinator:
-    """Holds only the sources in flight, so its memory does not grow with their size."""
+    """Grades a class, holding only the sources that are being graded, so that memory does not grow with their size."""
 
     def __init__(self, job: Job, store: Store, pool: Callable[[], Pool]) -> None:
         self._job, self._store, self._pool = job, store, pool

@@ -20,7 +20,7 @@ def digest(value: object) -> str:
 
 
 def fingerprint(exercise: Exercise) -> dict[str, str]:
-    """It holds no path, so it is the same on every machine that would grade alike."""
+    """The fingerprint holds no path, so it is the same on every machine that would grade alike."""
     reference = exercise.reference
     named = [file for key, file in exercise.named_files.items() if key[0] not in ("reference", "plugins")]
     data = sorted(digest(_contents(files)) for files in exercise.registry.data_files.values())
@@ -36,7 +36,7 @@ def fingerprint(exercise: Exercise) -> dict[str, str]:
 
 
 def plugin_files(exercise: Exercise) -> list[Path]:
-    """The assignment's own plugins, their data, and the template of a kind that one of them adds."""
+    """Returns the assignment's own plugins, their data, and the template of a kind that one of them adds."""
     plugins, template = [file.absolute() for file in exercise.plugin_files], exercise.kind.template
     files = [*plugins, *(file for plugin in plugins for file in exercise.registry.data_files.get(plugin, ()))]
     own = template and any(template.is_relative_to(file.parent) for file in plugins)
@@ -48,7 +48,7 @@ def _contents(files: Iterable[Path]) -> list[bytes]:
 
 
 def _installed_plugins() -> Iterator[tuple[str, str, str]]:
-    """With their code, which can change under one version number while they are being written."""
+    """Yields each plugin with a digest of its code, which can change under one version number."""
     if not may_have_installed_plugins():
         return
     from importlib.metadata import entry_points

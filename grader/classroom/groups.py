@@ -18,12 +18,15 @@ class Member(Struct, frozen=True):
 
     @property
     def stand_in(self) -> Student:
-        """For finding who a row of a sheet names. The name is only a last resort, since a group may have it too."""
+        """Returns a record by which a row of a sheet can find this member.
+
+        The name is only a last resort, since a group may have it too.
+        """
         return Student(key=self.key, ids=(*self.person.ids, self.person.name))
 
 
 def members_of(students: Sequence[Student]) -> list[Member]:
-    """Those with no row of their own."""
+    """Returns the members of groups who have no row of their own."""
     seen, listed = Counter(student.key for student in students), {student.person for student in students}
     return [
         Member(unique(person.ids[0] if person.ids else person.name, seen), person, group)
@@ -34,7 +37,7 @@ def members_of(students: Sequence[Student]) -> list[Member]:
 
 
 def own_rows(members: Sequence[Member], overrides: Mapping[str, Override]) -> list[Student]:
-    """For each member with an override: the group's graded work under their own name."""
+    """Returns a row for each member with an override: the group's graded work under the member's own name."""
     return [_own_row(member, overrides[member.key]) for member in members if member.key in overrides]
 
 
@@ -57,5 +60,5 @@ def _own_row(member: Member, override: Override) -> Student:
 
 
 def overridden_people(students: Sequence[Student]) -> dict[Person, Student]:
-    """Their own score goes to the platform, not their group's."""
+    """Returns the people with an override, whose own score goes to the platform in place of their group's."""
     return {student.person: student for student in students if student.person and student.override}

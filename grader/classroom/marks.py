@@ -51,7 +51,7 @@ def read_marks(
 
 
 def typed_mark(target: str, cells: Mapping[str, str], max_score: float) -> Mark:
-    """From the text under each heading, in a sheet or in a form."""
+    """Makes a mark from the text under each heading of a sheet or a form."""
     points, line = _points(cells["points"], max_score), _line(cells.get("line", ""))
     if max(len(cells["item"]), len(cells["comment"])) > TEXT_LENGTH:
         raise UsageError(_("The text is longer than the limit of {limit} characters.").format(limit=TEXT_LENGTH))
@@ -59,7 +59,7 @@ def typed_mark(target: str, cells: Mapping[str, str], max_score: float) -> Mark:
 
 
 def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float]) -> None:
-    """`marks` are all those with points for one target and one item."""
+    """Checks `marks`, which are all the points for one target and one item, against the points reserved for it."""
     target, item = marks[0].target, marks[0].item.casefold()
     most = next((points for name, points in by_hand.items() if name.casefold() == item), None)
     if most is None:
@@ -81,7 +81,7 @@ def _blamed_on(row: Row) -> Iterator[None]:
 
 
 def _group(who: str) -> str:
-    """The one spelling of a group's name. Empty if `who` is not a group."""
+    """Returns the standard spelling of a group's name, or an empty string if `who` is not a group."""
     prefix, colon, name = who.partition(":")
     prefix = prefix.strip().lower() + colon
     if prefix not in (BY_CAUSE, BY_FIX):
@@ -106,7 +106,7 @@ def _line(text: str) -> int | None:
 
 
 def revise(old: Sequence[Mark], new: Sequence[Mark], work: Mapping[str, str]) -> tuple[list[Mark], list[Revision]]:
-    """The marks to keep, and what changed.
+    """Returns the marks to keep, and what changed.
 
     `work` has, by student, the digest of what staff have been looking at. A new or changed mark belongs to that work,
     and an unchanged one stays with the work that it was given for.
@@ -146,7 +146,7 @@ def shared_marks(groups: Mapping[str, int | None], marks: Iterable[Mark]) -> lis
 
 
 def groups_of(verdict: Verdict | None, problem: Problem | None = None) -> dict[str, int | None]:
-    """With the line of the mistake."""
+    """Returns the cause and fix groups that a result is in, each with the line of the mistake."""
     groups: dict[str, int | None] = {}
     for cause in verdict.root_causes if verdict else ():
         groups.setdefault(_group(BY_CAUSE + cause.code), cause.line)

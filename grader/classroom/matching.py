@@ -13,7 +13,7 @@ NUMBERED = ("canvas", "moodle", "brightspace")
 WORD = re.compile(r"[^\W_]+")
 WORDS = 8
 SHORT_NUMBER = re.compile(r"[0-9]{1,3}")
-"""In a file's name, as likely the number of a lab as of a student."""
+"""In a file's name, such a number is as likely to be a lab's as a student's."""
 
 
 class Match(Struct, frozen=True):
@@ -32,7 +32,7 @@ class Matcher:
         self._boilerplate = common - self._name_words | {*_words(assignment), letters(assignment)}
 
     def matches(self) -> dict[int, Match]:
-        """By the student's position. Each is unique both ways."""
+        """Returns the matches by the student's position. No student or person is matched twice."""
         exact = self._index(lambda person: person.ids)
         in_canvas = self._index(lambda person: [person.canvas_id])
         stages: list[Callable[[Student], Iterable[Match]]] = [
@@ -57,7 +57,7 @@ class Matcher:
         return matched
 
     def candidates(self, student: Student) -> set[int]:
-        """Everyone whose name or id is in the student's."""
+        """Returns everyone whose name or id is in the student's."""
         name = student.name or student.key
         pieces = [piece for piece, _rest in _pieces(name) if not SHORT_NUMBER.fullmatch(piece)]
         called = {at for piece in (name, *pieces) for at in self._called(piece)}
@@ -94,7 +94,10 @@ class Matcher:
         return [Match(at, sure=bool(self._people[at].name)) for at in found]
 
     def _by_piece(self, student: Student) -> list[Match]:
-        """The longest id or name inside the student's. It is sure if every other word is accounted for."""
+        """Matches by the longest id or name inside the student's name.
+
+        It is sure if every other word is accounted for.
+        """
         name, found = student.name or student.key, defaultdict[int, dict[int, Match]](dict)
         for piece, rest in _pieces(name):
             for at in self._called(piece):
@@ -110,7 +113,10 @@ class Matcher:
 
 
 def names_agree(one: str, other: str) -> bool:
-    """Whether they may be one person's: the order may differ, and one may have a middle name or no spaces."""
+    """Tells whether two names may be one person's.
+
+    Their order may differ, and a middle name or spaces may be missing.
+    """
     fewer, more = sorted((_words(one), _words(other)), key=len)
     if len(fewer) == 1 and sum(word in fewer[0] for word in more if len(word) > 1) > 1:
         return True
@@ -130,7 +136,7 @@ def spellings(name: str) -> set[str]:
 
 
 def _ids(person: Person) -> set[str]:
-    """With an email address's first half, and the number in Moodle's `Participant 7315`."""
+    """Returns a person's ids, with the first half of an email address and the number in `Participant 7315`."""
     return {id_key(form) for each in person.ids for form in (each, re.sub(r"@.*|^\D+ (?=\d+$)", "", each))}
 
 
@@ -139,7 +145,7 @@ def _words(name: str) -> list[str]:
 
 
 def _pieces(name: str) -> list[tuple[str, list[str]]]:
-    """Every run of whole words, with the words around it, to find `ada-ok` in the repository `maze-ada-ok`."""
+    """Returns every run of whole words, with the words around it, to find `ada-ok` in the repository `maze-ada-ok`."""
     spans, words = list(WORD.finditer(name))[:WORDS], _words(name)
     return [
         (name[spans[first].start() : spans[last].end()], words[:first] + words[last + 1 :])

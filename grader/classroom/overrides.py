@@ -17,7 +17,10 @@ SCORE = re.compile(rf"({DECIMAL})(?: ?(?:/|of|out of) ?({DECIMAL}))?", re.IGNORE
 def read_overrides(
     file: Path, students: Sequence[Student], max_score: float, earlier: Mapping[str, Override] | None = None
 ) -> dict[str, Override]:
-    """By student. `earlier` is what the last run read, which shows a score that was meant for another maximum."""
+    """Returns the overrides by student.
+
+    `earlier` is what the last run read, which shows a score that was meant for another maximum.
+    """
     directory, overrides = Directory(students), {}
     for row in read_sheet(file, HEADINGS, number="score", text="note"):
         key = directory.key_in(row)

@@ -16,10 +16,10 @@ class Mistake(Struct, frozen=True, gc=False):
     line: int | None
     question: str = ""
     fix: Fix | None = None
-    """As staff see it, with the changed source. Never show it to a student."""
+    """The fix is as staff see it, with the changed source. Never show it to a student."""
     cell: int | UnsetType = UNSET
     cell_line: int | UnsetType = UNSET
-    """In a notebook, where `line` counts through all the cells."""
+    """The cell and its line are set for a notebook, where `line` counts through all the cells."""
 
 
 class QuestionScore(Struct, frozen=True, gc=False):
@@ -27,7 +27,7 @@ class QuestionScore(Struct, frozen=True, gc=False):
     score: float
     max_score: float
     cause: str = ""
-    """The code of the question's first finding."""
+    """This is the code of the question's first finding."""
 
 
 class Verdict(Struct, frozen=True, gc=False):
@@ -37,19 +37,19 @@ class Verdict(Struct, frozen=True, gc=False):
     max_score: float
     findings: tuple[Mistake, ...] = ()
     failed: tuple[int, ...] = ()
-    """Positions among the exercise's cases."""
+    """These are the positions of the failed cases among the exercise's cases."""
     excerpt: tuple[tuple[int, str], ...] = ()
-    """The numbered lines around the root cause."""
+    """These are the numbered lines around the root cause."""
     unprotected: tuple[str, ...] = ()
-    """The sandbox's protections that were missing."""
+    """These are the sandbox's protections that were missing."""
     questions: tuple[QuestionScore, ...] = ()
-    """Empty in an assignment without questions."""
+    """This is empty in an assignment without questions."""
     notes: tuple[str, ...] = ()
-    """For staff only, such as that the assignment's `accept` raised on an answer."""
+    """Notes are for staff only. One may say that the assignment's `accept` raised on an answer."""
 
     @property
     def root_causes(self) -> list[Mistake]:
-        """The first finding of each question, or of an assignment without questions."""
+        """Returns the first finding of each question, or of an assignment without questions."""
         first: dict[str, Mistake] = {}
         for finding in self.findings:
             first.setdefault(finding.question, finding)
@@ -59,17 +59,17 @@ class Verdict(Struct, frozen=True, gc=False):
 class Graded(Struct, frozen=True, tag=True):
     verdict: Verdict
     page: bytes
-    """Compressed, like `detail`."""
+    """The page is compressed, and so is `detail`."""
     detail: bytes = b""
-    """The page for staff, with the hidden cases. Empty if it would be the same as `page`."""
+    """This is the page for staff, with the hidden cases. It is empty if it would be the same as `page`."""
     public: "Graded | None" = None
-    """The result of the public cases alone, if the job asks for it and there are hidden cases."""
+    """This is the result of the public cases alone, if the job asks for it and there are hidden cases."""
     exports: bytes = b""
     """What an order's wish asks for, packed. The page is left out where it would be `page`."""
 
 
 class Problem(Struct, frozen=True, tag=True):
-    """Why there is no verdict."""
+    """The reason why there is no verdict."""
 
     cause: str
     reason: str
@@ -83,14 +83,14 @@ class Override(Struct, frozen=True):
     score: float
     note: str
     out_of: float = 0
-    """The maximum when it was read."""
+    """This was the maximum when the override was read."""
 
 
 class Person(Struct, frozen=True):
     """A row of a roster."""
 
     ids: tuple[str, ...]
-    """The one to show comes first."""
+    """The id to show comes first."""
     name: str
     section: str = ""
     canvas_id: str = ""
@@ -98,19 +98,19 @@ class Person(Struct, frozen=True):
     login: str = ""
     """These three are the ids in Canvas's own export."""
     groups: tuple[tuple[int, str], ...] = ()
-    """The column of each group set in which they have a group, and that group's name."""
+    """Each pair is the column of a group set and the name of this person's group in it."""
 
 
 class Student(Struct, kw_only=True):
     key: str
-    """Unique in the class: the `student` column."""
+    """The key is unique in the class, and fills the `student` column."""
     name: str = ""
     id: str = ""
-    """From the roster, or else the platform's."""
+    """The id comes from the roster, or else from the platform."""
     platform: str = ""
     platform_id: str = ""
     late: bool | None = None
-    """None where the download does not say."""
+    """This is None where the download does not say."""
     submitted: str = ""
     handed_in: bool = True
     roster_id: str = ""
@@ -128,13 +128,13 @@ class Student(Struct, kw_only=True):
     why_late: str = ""
     public_only: bool = False
     ids: tuple[str, ...] = ()
-    """Every id that the roster and Moodle's worksheet give."""
+    """These are all the ids that the roster and Moodle's worksheet give."""
     section: str = ""
     person: Person | None = None
     members: tuple[Person, ...] = ()
-    """Of a group, where the platform names them."""
+    """A group has members, if the platform names them."""
     earlier_attempts: int = 0
-    """How many the download has before the one that counts."""
+    """This counts the download's attempts before the one that counts."""
 
     @property
     def sum(self) -> Sum:
@@ -169,7 +169,7 @@ class Student(Struct, kw_only=True):
 
     @property
     def needs_attention(self) -> bool:
-        """Whether staff have something to decide or check. An override has settled it."""
+        """Tells whether staff have something to decide or check. An override has settled it."""
         unsure = self.status == "flagged" or self.cause == "unmatched"
         return not self.override and (unsure or bool(self.notes))
 

@@ -26,7 +26,7 @@ LAST_HEADINGS = ("last name", "surname", "family name", "last", "성")
 SECTION_HEADINGS = ("section", "sections", "section name", "lab section", "class section", "분반")
 GROUP_HEADING = re.compile(r"(group|team|그룹|모둠|팀)(?!.*id$)", re.IGNORECASE)
 NOT_PEOPLE = ("pointspossible", "studenttest")
-"""Rows of Canvas's gradebook export."""
+"""Canvas's gradebook export has these rows, which are not students."""
 ROUNDED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
 
 
@@ -58,7 +58,7 @@ def read_roster(file: Path) -> list[Person]:
 
 
 class _Layout:
-    """Which column of a roster holds what."""
+    """Tells which column of a roster holds what."""
 
     def __init__(self, headings: list[str], rows: list[list[str]]) -> None:
         first, last = _columns(headings, FIRST_HEADINGS), _columns(headings, LAST_HEADINGS)
@@ -101,7 +101,7 @@ def _columns(cells: list[str], headings: Sequence[str]) -> list[int]:
 
 
 def enrol(students: list[Student], people: list[Person], assignment: str = "") -> None:
-    """Give students what the roster says about them, and add the people who handed in nothing."""
+    """Gives students what the roster says about them, and adds the people who handed in nothing."""
     in_moodle_groups = [student for student in students if student.members]
     in_canvas_groups = _find_canvas_groups(students, people)
     alone = [student for student in students if not student.members]

@@ -20,7 +20,7 @@ class Row(Struct, frozen=True):
     file: Path
     line: int
     cells: dict[str, str]
-    """By heading."""
+    """The cells are keyed by their headings."""
 
     def error(self, problem: str) -> UsageError:
         return UsageError(f"{self.file}:{self.line}: {problem}")

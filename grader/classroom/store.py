@@ -42,11 +42,11 @@ class SavedScore(Struct, frozen=True):
 
     score: float | None
     graded: float | None
-    """The score before any mark or override."""
+    """This is the score before any mark or override."""
     cause: str
     inputs: dict[str, str]
     max_score: float | None = None
-    """None from a store of version 1."""
+    """This is None in a store of version 1."""
 
 
 class Store:
@@ -54,7 +54,7 @@ class Store:
         self._db = connection
 
     def verdict(self, key: str) -> Verdict | None:
-        """None also for a result that is damaged, so that it is graded again."""
+        """Returns None for a result that is missing or damaged, so that it is graded again."""
         if row := self._db.execute("SELECT verdict FROM results WHERE key = ?", (key,)).fetchone():
             with suppress(msgspec.DecodeError, zlib.error, TypeError):
                 self.pages(key)
@@ -62,7 +62,7 @@ class Store:
         return None
 
     def pages(self, key: str) -> tuple[bytes, bytes]:
-        """The student's, and the instructor's if there is one."""
+        """Returns the student's page, and the instructor's if there is one."""
         page, detail = self._db.execute("SELECT page, detail FROM results WHERE key = ?", (key,)).fetchone()
         return zlib.decompress(page), detail and zlib.decompress(detail)
 
@@ -75,7 +75,7 @@ class Store:
         return {student: msgspec.json.decode(standing, type=SavedScore) for student, standing in rows}
 
     def max_score(self) -> float | None:
-        """In the last finished run. A store of version 1 has it only in its results."""
+        """Returns the maximum of the last finished run. A store of version 1 has it only in its results."""
         if row := self._db.execute("SELECT standing FROM standings").fetchone():
             oldest = self._db.execute("SELECT key FROM results ORDER BY rowid").fetchone()
             verdict = self.verdict(oldest[0]) if oldest else None
@@ -83,7 +83,7 @@ class Store:
         return None
 
     def marks(self, file: str) -> list[Mark]:
-        """What this table held in the last run."""
+        """Returns what this sheet held in the last run."""
         row = self._db.execute("SELECT marks FROM marks WHERE file = ?", (file,)).fetchone()
         return msgspec.json.decode(row[0], type=list[Mark]) if row else []
 
@@ -108,7 +108,7 @@ class Store:
             self._db.execute("DELETE FROM results WHERE fingerprint != ?", (fingerprint,))
 
     def written(self) -> dict[str, str]:
-        """The checksum of each file that was written. It is empty for one that may have been edited."""
+        """Returns the checksum of each file that was written. It is empty for one that may have been edited."""
         return dict(self._db.execute("SELECT path, checksum FROM written"))
 
     def mark_written(self, path: str, checksum: str) -> None:
@@ -120,7 +120,7 @@ class Store:
 
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
-    """Also turns any failure to write in the folder, such as a full disk, into a message."""
+    """Opens the folder's store, and turns any failure to write in the folder, such as a full disk, into a message."""
     file = folder / STORE
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -9,28 +9,28 @@ class Mark(Struct, frozen=True):
     """Points or a comment from the staff. The student sees the item and the comment."""
 
     target: str
-    """A student's key, or everyone with one cause or fix: `cause:CODE` or `fix:SUMMARY`."""
+    """The target is a student's key, or everyone with one cause or fix: `cause:CODE` or `fix:SUMMARY`."""
     item: str = ""
     points: float | None = None
     comment: str = ""
     line: int | None = None
     stale: bool = False
-    """The student handed in new work after it was given."""
+    """The student handed in new work after the mark was given."""
     work: str = ""
-    """The digest of the submission that was marked. Empty for a mark that is addressed to a group."""
+    """This is the digest of the submission that was marked. It is empty in a mark for a group."""
 
 
 class Sum(Struct, frozen=True, kw_only=True):
     automatic: float | None
-    """None if nothing was graded."""
+    """This is None if nothing was graded."""
     automatic_max: float
     by_hand: dict[str, float] = {}
-    """The points that are reserved for marking by hand, by item."""
+    """These points are reserved for marking by hand, by item."""
     marks: tuple[Mark, ...] = ()
     penalty: float = 0
     why_late: str = ""
     override: float | None = None
-    """A final score set by hand, which replaces the whole sum."""
+    """A final score that was set by hand replaces the whole sum."""
     public_only: bool = False
     """The results of the hidden cases are still withheld, so the score may change."""
 
@@ -40,17 +40,17 @@ class Sum(Struct, frozen=True, kw_only=True):
 
     @property
     def unmarked(self) -> list[str]:
-        """The reserved items that have no points yet."""
+        """Returns the reserved items that have no points yet."""
         given = {mark.item.casefold() for mark in self.marks if mark.points is not None}
         return [item for item in self.by_hand if item.casefold() not in given]
 
     def reserved(self, mark: Mark) -> float | None:
-        """The points that are reserved for this mark's item."""
+        """Returns the points that are reserved for this mark's item."""
         return next((points for item, points in self.by_hand.items() if item.casefold() == mark.item.casefold()), None)
 
     @property
     def earned(self) -> float:
-        """The automatic score and the marks, before the maximum and the penalty."""
+        """Returns the automatic score and the marks, before the maximum and the penalty."""
         return round((self.automatic or 0) + sum(mark.points or 0 for mark in self.marks), 2)
 
     @property
@@ -61,7 +61,7 @@ class Sum(Struct, frozen=True, kw_only=True):
 
     @property
     def score(self) -> float | None:
-        """From 0 to the maximum. None until there is an automatic score and every reserved item is marked."""
+        """Returns the final score, or None until there is an automatic score and every reserved item is marked."""
         if self.override is not None:
             return self.override
         if self.automatic is None or self.unfinished:
@@ -70,6 +70,6 @@ class Sum(Struct, frozen=True, kw_only=True):
 
 
 def scaled(score: float, out_of: float, points: float) -> float:
-    """The same share of other points: to two decimals, and never up to full marks."""
+    """Returns the same share of `points`, to two decimals. It is never rounded up to full marks."""
     share = round(score * points / out_of + 1e-9, 2)
     return min(share, round(max(points - 0.01, 0), 2)) if score < out_of else points

@@ -21,16 +21,16 @@ TABLE_BYTES = 16 << 20
 ROWS = 50_000
 COLUMNS = 500
 SHEET_ROWS = 1 << 20
-"""As many as Excel has."""
+"""A sheet in Excel has this many rows."""
 WORKBOOK_BYTES = 128 << 20
 FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)
 
 Row = tuple[int, list[str]]
-"""A line number and the cells."""
+"""A row is a line number and the cells."""
 
 
 def read_table(file: Path) -> list[Row]:
-    """The rows that hold anything, from a CSV or .xlsx file, all of one length."""
+    """Returns the rows that hold anything, from a CSV or .xlsx file, all of one length."""
     try:
         with file.open("rb") as stream:
             data = stream.read(TABLE_BYTES + 1)
@@ -71,7 +71,7 @@ def _delimited(file: Path, data: bytes) -> list[Row]:
 
 
 def _workbook(file: Path, data: bytes) -> list[Row]:
-    """The first sheet that is shown and holds anything."""
+    """Reads the first sheet that is shown and holds anything."""
     import openpyxl  # slow to import, and most runs have no workbook
 
     try:
@@ -110,18 +110,18 @@ def _shown(cell: Any) -> str:
 
 
 def tidy(cell: str) -> str:
-    """A cell as its author sees it: ="00417" and '00417 are ways of keeping text as text."""
+    """Returns a cell as its author sees it: ="00417" and '00417 are ways of keeping text as text."""
     text = " ".join(normalize("NFC", cell).split())
     return re.sub(r"""^="(.*)"$|^'([=+\-@0-9].*)$""", r"\1\2", text)
 
 
 def letters(text: str) -> str:
-    """For comparing names and headings: no case, accents, spaces or punctuation."""
+    """Returns text without case, accents, spaces or punctuation, for comparing names and headings."""
     return "".join(filter(str.isalnum, normalize("NFKD", text).casefold()))
 
 
 def spreadsheet_safe(cell: str) -> str:
-    """What a spreadsheet will not run as a formula, and a terminal will not obey."""
+    """Returns text that a spreadsheet will not run as a formula, and that a terminal will not obey."""
     text = visible(cell)
     return f"'{text}" if FORMULA.match(text) else text
 

@@ -19,10 +19,10 @@ TIMEOUT_SECONDS = 60
 HANDSHAKE_SECONDS = 8
 """A plain HTTP port never answers a client that opens with TLS, so only the silence shows that mistake."""
 RETRY_SECONDS = (0.5, 1, 2, 4, 8)
-"""Enough to outlast a restart of the server."""
+"""These pauses are long enough for the server to restart."""
 TEMPORARY_ERRORS = (502, 503, 504)
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
-"""`grade serve` itself speaks plain HTTP, and never answers a client that opens with TLS."""
+"""An address on this machine means plain HTTP, which is what `grade serve` itself speaks."""
 
 
 class Refused(UsageError):
@@ -110,7 +110,7 @@ class Server:
 
 
 def site_and_token(text: str) -> tuple[str, str]:
-    """From the site's address, or from a personal link. The token is empty for an address."""
+    """Reads a site's address or a personal link. The token is empty for an address."""
     address, _hash, token = text.strip().partition("#")
     try:
         scheme = "http" if urlsplit(f"//{address}").hostname in THIS_MACHINE else "https"

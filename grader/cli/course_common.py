@@ -58,7 +58,7 @@ def personal_link(url: str, token: str) -> str:
 
 
 def user() -> str:
-    """Who makes a change from a terminal, for the history."""
+    """Returns the name under which the history records a change from a terminal."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

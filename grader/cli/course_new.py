@@ -44,7 +44,7 @@ def run(options: Namespace) -> int:
 
 
 def _assignments(names: list[str], bank: Path | None) -> list[str]:
-    """Each as the path of its file, or as the ID of one that is installed."""
+    """Returns each assignment as the path of its file, or as its ID if it is installed."""
     from grader.assignment.catalogue import catalogue, files_in
     from grader.assignment.validation import not_one_of
 

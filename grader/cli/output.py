@@ -1,10 +1,11 @@
-"""How commands speak and write files."""
+"""How commands print and write files."""
 
 import sys
 from pathlib import Path
 
 from grader.errors import GraderError, GraderFault
 from grader.files import cannot_write
+from grader.i18n import _
 from grader.reports.text import visible
 
 
@@ -13,10 +14,10 @@ def say(text: str = "") -> None:
 
 
 def complain(error: GraderError) -> None:
-    whose = (
-        "grade: fault of the grader, not of the work; nothing was scored" if isinstance(error, GraderFault) else "grade"
-    )
-    print(visible(f"{whose}: {error}"), file=sys.stderr)
+    message = str(error)
+    if isinstance(error, GraderFault):
+        message = _("There is no score. The error is in the grader, not in your work.") + " " + message
+    print(visible(f"grade: {message}"), file=sys.stderr)
 
 
 def write_file(file: Path, content: str | bytes) -> None:

@@ -23,7 +23,7 @@ from grader.plugins.registry import Registry
 from grader.reports import terminal
 
 HINT_SECONDS = 10
-"""How long to wait for hints once the score is in. A busy server has them later, on its page."""
+"""Once the score is in, hints are awaited for this long. A busy server has them later, on its page."""
 LONGEST_PAUSE = 2
 
 
@@ -43,8 +43,7 @@ def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
         answer = _result(server, f"attempts/{taken['id']}")
         return _show(options, answer, receipt | {"hand_in": answer["hand_in"]}, write_page)
     except GraderError as error:  # whatever went wrong now, the student must learn that the work was received
-        problem = type(error) if isinstance(error, GraderFault) else UsageError
-        complain(problem(f"{error} {handed_in} {taken['hand_in']['url']}"))
+        complain(UsageError(f"{error} {handed_in} {taken['hand_in']['url']}"))
         if options.json:
             details = {"message": str(error), "file": None, "line": None}
             print(json.dumps({"format": 1, "error": details} | receipt, indent=2))

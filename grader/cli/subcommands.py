@@ -6,7 +6,7 @@ from importlib import import_module
 
 
 def add_commands(parser: ArgumentParser, group: str, summaries: Mapping[str, str]) -> None:
-    """The chosen one's `run` becomes the option `subcommand`."""
+    """Adds the subcommands. The chosen one's `run` becomes the option `subcommand`."""
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in summaries.items():
         command = import_module(f"grader.cli.{group}_{name}")

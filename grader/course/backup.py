@@ -18,7 +18,7 @@ from grader.i18n import _
 
 FILES = Table("files", MetaData(), Column("path", Text, primary_key=True), Column("data", LargeBinary, nullable=False))
 COURSE_FILE = ""
-"""Its path in FILES, since a restore may give it another name."""
+"""The course file is stored under this path, since a restore may give it another name."""
 ROWS_AT_ONCE = 200
 
 

@@ -29,7 +29,7 @@ from grader.i18n import _
 class Filed(Struct, frozen=True):
     summary: Summary
     new: list[int]
-    """The ids of the attempts that the download added."""
+    """These are the ids of the attempts that the download added."""
 
 
 def run_course_batch(term: Term, request: Request, *, by: str, download: bool = True) -> Filed:

@@ -25,7 +25,7 @@ class Book(Struct, frozen=True):
 
 
 def write_book(term: Term, out: Path) -> Book:
-    """`out` is any one of the files. The others take its stem."""
+    """Writes the gradebooks and the page. `out` names any one of the files. The others take its stem."""
     if out.suffix.lower() not in (".csv", ".xlsx", ".html"):
         raise UsageError(_("--out must end in .csv, .xlsx or .html, such as term.csv."))
     names = {end: out.with_name(out.stem + end) for end in (".csv", ".xlsx", "-canvas.csv", ".html")}
@@ -47,7 +47,7 @@ def write_book(term: Term, out: Path) -> Book:
 
 
 def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str]:
-    """Why a total may not be final."""
+    """Returns the reasons why a total may not be final."""
     warnings = []
     for id_, homework in term.course.assignments.items():
         standings = [each.standings[id_] for each in transcripts]

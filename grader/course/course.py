@@ -19,7 +19,7 @@ from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
 
 RESERVED = ("student", "total")
-"""The gradebook's own columns."""
+"""The gradebook has these columns of its own, so no assignment may have their names."""
 
 
 class CourseAssignment(Struct, frozen=True):
@@ -49,12 +49,12 @@ class Course:
             self.extensions_file = self._beside(extensions, "extensions") if extensions else None
             self.students = students_in(self.roster_file)
             self.staff = self._staff()
-            """Their names, by id."""
+            """This holds the staff's names by id."""
         except AssignmentError as error:
             raise error.at(file, self.document.line_of(error.key)) from None
 
     def homework(self, name: str) -> CourseAssignment:
-        """By its ID, in any letter case, or by the path of its file."""
+        """Finds an assignment by its ID, in any letter case, or by the path of its file."""
         wanted = Path(name).stem if _is_path(name) else name
         for homework in self.assignments.values():
             if homework.id.casefold() == wanted.casefold():
@@ -67,11 +67,11 @@ class Course:
         raise UsageError(f"{problem.format(name=name, file=self.file)} {advice}")
 
     def own_files(self) -> list[Path]:
-        """The course file first."""
+        """Returns the course file, the roster and any table of extensions, in that order."""
         return [self.file, self.roster_file, *filter(None, [self.extensions_file])]
 
     def relative(self, file: Path) -> str:
-        """A name for a file that stays the same if the course's folder moves."""
+        """Returns a name for a file that stays the same if the course's folder moves."""
         folder, file = self.file.resolve().parent, file.resolve()
         return (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix()
 
@@ -135,7 +135,7 @@ def read_zone(name: str) -> ZoneInfo:
 
 
 def students_in(roster: Path) -> dict[str, Person]:
-    """By id. Records are kept under it all term, so everyone needs one."""
+    """Returns the roster's students by id. Records are kept under the id all term, so everyone needs one."""
     people = read_roster(roster)
     if not people:
         raise UsageError(_("{file} lists no students.").format(file=roster))

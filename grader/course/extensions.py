@@ -17,7 +17,7 @@ EXCUSED = "excused"
 
 
 def rows_of(file: Path, headings: tuple[str, ...]) -> Iterator[tuple[int, dict[str, str]]]:
-    """The rows below these headings, each with its line. Title rows may come first."""
+    """Yields the rows below these headings, each with its line. Title rows may come first."""
     rows = [(line, [tidy(cell) for cell in cells]) for line, cells in read_table(file)]
     found = [[letters(cell) for cell in cells] for _line, cells in rows]
     start = next((at for at, cells in enumerate(found) if set(headings) <= set(cells)), None)

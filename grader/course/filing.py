@@ -31,7 +31,7 @@ def identify(term: Term, intake: Intake, assignment: str) -> None:
 
 
 def owners(term: Term, student: Student) -> list[str]:
-    """Whose work it is: one student, the members of a group, or nobody in the course."""
+    """Returns whose work it is: one student, the members of a group, or nobody in the course."""
     ids = [member.ids[0] for member in student.members if member.ids] or [student.roster_id]
     return [each for each in ids if each in term.people]
 

@@ -14,11 +14,11 @@ DAY = timedelta(hours=24)
 
 class Lateness(Struct, frozen=True, gc=False):
     days: int = 0
-    """Started periods of 24 hours after the due time."""
+    """Each started period of 24 hours after the due time is a day."""
     grace: int = 0
-    """How many of them are paid for with grace days."""
+    """Grace days pay for this many of the late days."""
     percent: float = 0
-    """The cost, as a share of the maximum."""
+    """The penalty is this percentage of the maximum."""
     too_late: bool = False
 
     def penalty(self, max_score: float) -> float:

@@ -16,7 +16,7 @@ from grader.i18n import localised
 
 
 def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:
-    """It grades the reference."""
+    """Grades the reference, to learn what the assignment is worth."""
     assignment = exercise.assignment
     automatic = automatic_max(exercise, require_sandbox=require_sandbox)
     return Scale(localised(assignment.title), automatic, assignment.by_hand)

@@ -15,29 +15,29 @@ class Attempt(Struct, frozen=True, kw_only=True, gc=False):
     student: str
     assignment: str
     time: datetime | None = None
-    """As it was recorded. Without a zone, it is in the course's."""
+    """The time is as it was recorded. If it has no zone, it is in the course's zone."""
     late: bool | None = None
-    """What the platform says, if anything."""
+    """This is what the platform says, or None if it says nothing."""
     upload: int = 0
     """Canvas gives no time, but numbers its uploads in order."""
     download: str = ""
-    """The name of the download that it came in. Empty if it was handed in directly."""
+    """This names the download that the attempt came in. It is empty for work that was handed in to the site."""
     file: str = ""
     note: str = ""
     state: str = WAITING
     """In a regrade, an attempt waits again and keeps its old verdict meanwhile."""
     cause: str = ""
     reason: str = ""
-    """With `cause`: why it is faulty or unusable."""
+    """The cause and the reason say why an attempt is faulty or unusable."""
     free: bool = False
-    """The grader broke on it and the student was told to try again, so it never uses up an attempt."""
+    """The grader had an error and the student was told to try again, so this never uses up an attempt."""
     void: bool = False
     """The staff cancelled this attempt."""
     submission: str | None = None
-    """The digest of its files. None if it is unusable."""
+    """This is the digest of the attempt's files, or None if they are unusable."""
     verdict: Verdict | None = None
     public: Verdict | None = None
-    """On the public cases alone."""
+    """This is the verdict on the public cases alone."""
 
     @property
     def uses_an_attempt(self) -> bool:
@@ -62,9 +62,9 @@ class StoredMark(Struct, frozen=True):
     assignment: str
     mark: Mark
     out_of: float | None
-    """Set in an override: the mark's points are then the final score, out of this many."""
+    """Only an override has this. The mark's points are then the final score, out of this many."""
     seen: int
-    """The id of the student's newest attempt when it was given."""
+    """This is the id of the student's newest attempt when the mark was given."""
     by: str
 
     @property
@@ -76,7 +76,7 @@ class StoredMark(Struct, frozen=True):
 
 
 class Extension(Struct, frozen=True, kw_only=True):
-    """For a student or for a section."""
+    """A later due time for a student or for a section."""
 
     assignment: str
     student: str = ""

@@ -22,7 +22,7 @@ def row_for(student: str, person: Person) -> Student:
 
 
 def student_row(transcript: Transcript, assignment: str) -> Student:
-    """Its `result_key` is the id of the attempt whose page it shows."""
+    """Returns a student's row for one assignment. Its `result_key` is the id of the attempt whose page it shows."""
     standing, row = transcript.standings[assignment], row_for(transcript.student, transcript.person)
     total, displayed = standing.sum, standing.displayed
     row.automatic_max, row.by_hand, row.notes = total.automatic_max, total.by_hand, list(standing.flags)
@@ -60,7 +60,7 @@ def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> N
 
 
 def _notices(standing: Standing) -> list[Mark]:
-    """Tells the student of attempts that do not count, among the comments."""
+    """Returns comments that tell the student which attempts do not count."""
     notices = []
     for each in standing.attempts:
         if each.excluded in (TOO_LATE, OVER_LIMIT) and each is not standing.displayed:

@@ -60,7 +60,7 @@ class Settings(Section, frozen=True, kw_only=True):
 
 
 def schema_text() -> str:
-    """Draft 7, which editors support best."""
+    """Returns the JSON Schema in draft 7, which editors support best."""
     (reference,), definitions = msgspec.json.schema_components([Settings], ref_template="#/definitions/{name}")
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",

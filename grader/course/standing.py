@@ -32,14 +32,14 @@ class StudentRules(Struct, frozen=True, kw_only=True):
     scale: Scale
     zone: tzinfo
     due: datetime
-    """With any extension."""
+    """The due time includes any extension."""
     excused: bool
     grace_left: int
-    """After the assignments that are due earlier."""
+    """These grace days are left after the assignments that are due earlier."""
     hidden_shown: bool
-    """Whether the student may know the results of the hidden cases yet."""
+    """This tells whether the student may know the results of the hidden cases yet."""
     public_only: bool
-    """This is the student's view, and they may not."""
+    """This is the student's own view, and the results of the hidden cases are still withheld."""
 
     def lateness_at(self, time: datetime) -> Lateness:
         return lateness(days_late(time, self.due), self.homework.late, self.grace_left)
@@ -47,12 +47,12 @@ class StudentRules(Struct, frozen=True, kw_only=True):
 
 class AssessedAttempt(Struct, frozen=True, gc=False):
     attempt: Attempt
-    """Under `public_only`, its verdict is the public one."""
+    """Under `public_only`, the attempt's verdict is the public one."""
     time: datetime | None
     lateness: Lateness | None
-    """None if it cannot be told."""
+    """This is None if it is not known how late the attempt was."""
     excluded: str
-    """Why it cannot count: a key of EXCLUSIONS. Empty if it can."""
+    """A key of EXCLUSIONS says why the attempt cannot count. It is empty if the attempt can count."""
 
     @property
     def verdict(self) -> Verdict | None:
@@ -62,17 +62,19 @@ class AssessedAttempt(Struct, frozen=True, gc=False):
 class Standing(Struct, frozen=True, kw_only=True):
     rules: StudentRules
     attempts: list[AssessedAttempt]
-    """Oldest first."""
+    """The oldest attempt comes first."""
     counted: AssessedAttempt | None
     candidates: list[AssessedAttempt]
-    """The one that counts, and those that could take its place."""
+    """These are the attempt that counts and those that could take its place."""
     sum: Sum
     status: str
-    """graded, overridden; missing, too-late (both 0); unfinished, open, excused (none of the three has a score)."""
+    """`graded` and `overridden` have a score, `missing` and `too-late` score 0, and `unfinished`, `open` and `excused`
+    have none.
+    """
     flags: list[str]
-    """What the staff should look at."""
+    """Each flag names something that the staff should look at."""
     override_note: str
-    """For the staff alone."""
+    """Only the staff see this note."""
 
     @property
     def score(self) -> float | None:
@@ -82,7 +84,7 @@ class Standing(Struct, frozen=True, kw_only=True):
 
     @property
     def share(self) -> float | None:
-        """The score, from 0 to 1."""
+        """Returns the score as a fraction of the maximum."""
         score = self.score
         return score / self.sum.max_score if score else score
 
@@ -101,7 +103,7 @@ class Standing(Struct, frozen=True, kw_only=True):
 
     @property
     def displayed(self) -> AssessedAttempt | None:
-        """The attempt whose feedback stands for the assignment: the one that counts, or else the newest."""
+        """Returns the attempt whose feedback stands for the assignment: the one that counts, or else the newest."""
         return self.counted or _displayed(self.candidates)
 
 

@@ -25,10 +25,10 @@ class Transcript(Struct, frozen=True):
     student: str
     person: Person
     standings: dict[str, Standing]
-    """By assignment, in the order of the course file."""
+    """The standings are by assignment, in the order of the course file."""
     dropped: set[str]
     total: float | None
-    """Out of 100. None while nothing has a score."""
+    """The total is out of 100, and is None while nothing has a score."""
     grace_left: int
 
 
@@ -41,7 +41,7 @@ class Term:
             known = register.people(db)
         course.students = _under_known_ids(course.students, known)
         self.former = {student: person for student, person in known.items() if student not in course.students}
-        """Those who have left the roster. Their records stay."""
+        """These students have left the roster. Their records stay."""
         # A download may have told us a Canvas id that the roster lacks.
         enrolled = {
             student: replace(person, canvas_id=person.canvas_id or known.get(student, person).canvas_id)
@@ -67,7 +67,7 @@ class Term:
     def transcripts(
         self, only: str | None = None, *, as_student: bool = False, now: datetime | None = None
     ) -> list[Transcript]:
-        """Of everyone in the roster, then of those who left it.
+        """Returns a transcript for everyone in the roster, and then for those who have left it.
 
         `as_student` works everything out from the public cases wherever hidden results are still withheld, so that
         neither the attempt that counts, nor the grace days, nor the total gives them away.
@@ -144,7 +144,10 @@ def _hidden_shown(homework: CourseAssignment, released: bool, past_due: bool) ->
 
 
 def _total(standings: dict[str, Standing], drop: int) -> tuple[set[str], float | None]:
-    """The dropped assignments, and the weighted mean of the rest. Of equal scores, the heavier one is dropped."""
+    """Returns the dropped assignments, and the weighted mean of the rest.
+
+    Of equal scores, the heavier one is dropped.
+    """
     entries = {id_: each.rules.homework.entry for id_, each in standings.items()}
     shares = {
         id_: share for id_, each in standings.items() if (share := each.share) is not None and entries[id_].weight

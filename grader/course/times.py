@@ -23,7 +23,10 @@ def now() -> datetime:
 
 
 def read_time(text: str, zone: tzinfo) -> datetime:
-    """In UTC. A date alone means the end of that day. The ValueError says what is wrong and what to write."""
+    """Returns the time in UTC.
+
+    A date alone means the end of that day. The ValueError says what is wrong and what to write.
+    """
     plain = " ".join(normalize("NFKC", text[:100]).lower().split())
     clock = CLOCK.search(plain)
     days = _dates(plain[: clock.start()] if clock else plain)
@@ -49,7 +52,7 @@ def read_time(text: str, zone: tzinfo) -> datetime:
 
 
 def moments(written: datetime, zone: tzinfo) -> tuple[datetime, datetime]:
-    """Both readings of a time, in UTC. They differ only where the zone's clocks change."""
+    """Returns both readings of a time, in UTC. They differ only where the zone's clocks change."""
     local = written.replace(tzinfo=written.tzinfo or zone)
     return local.astimezone(timezone.utc), local.replace(fold=1).astimezone(timezone.utc)
 

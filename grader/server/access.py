@@ -29,7 +29,10 @@ class Rule(Struct, frozen=True):
 
 
 def open_to(*roles: str, bearer: bool = False) -> Callable[[View], View]:
-    """Goes under a route's decorator. With `bearer`, the Authorization header signs in and cookies do not."""
+    """Says which roles may use a route, and goes under the route's decorator.
+
+    With `bearer`, the Authorization header signs in and cookies do not.
+    """
 
     def mark(view: View) -> View:
         vars(view)["rule"] = Rule(roles, bearer)

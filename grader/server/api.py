@@ -36,9 +36,9 @@ class Sent(Struct, frozen=True):
     key: str = ""
     """The same key with the same work is the same attempt."""
     days_late: int | None = None
-    """How late the student accepts it to be. None accepts any lateness that still counts."""
+    """The student accepts that the work is this many days late. None accepts any lateness that still counts."""
     question: str = ""
-    """A check runs only this one. A hand-in runs them all."""
+    """A check runs only this question. A hand-in runs them all."""
 
 
 @blueprint.get("/me")
@@ -131,7 +131,7 @@ def _receipt(own: OwnAttempt) -> dict[str, Any]:
 
 
 def _short_reports(assignment: str, verdict: Verdict) -> dict[str, bytes]:
-    """For an attempt whose own report is not kept: it came by another way, or took the score of equal work."""
+    """Returns short reports for an attempt that came in a download or shares the result of equal work."""
     findings = [{"code": each.code, "message": each.message, "line": each.line} for each in verdict.findings]
     data = {"format": FORMAT, "assignment": assignment, "passed": verdict.score >= verdict.max_score}
     data |= {"score": verdict.score, "max_score": verdict.max_score, "findings": findings, "remarks": [], "cases": []}

@@ -28,7 +28,10 @@ class ServedAssignment:
             register.set_scale(db, self.id, self.scale)
 
     def languages(self) -> list[Language]:
-        """That of the reference first. An assignment with tests takes no other."""
+        """Returns the languages that work may be in, with the reference's first.
+
+        An assignment with tests takes no other.
+        """
         own = self.exercise.language
         others = [each for each in self.exercise.registry.languages.values() if each is not own]
         return [own] if self.exercise.assignment.suite() else [own, *others]
@@ -41,7 +44,7 @@ class ServedAssignment:
         return found
 
     def starting_files(self) -> dict[str, bytes]:
-        """What `grade start` would write."""
+        """Returns the files that `grade start` would write."""
         return self.exercise.assignment.helper_files() | {name: text.encode() for name, text in self.stubs().items()}
 
 

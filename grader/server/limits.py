@@ -12,10 +12,10 @@ from grader.server.access import STUDENT, Visitor, visitor
 
 UPLOAD_BYTES = 5 << 20
 WORK_BYTES = 1 << 20
-"""The source files of one attempt, unpacked."""
+"""This limit is for the source files of one attempt, unpacked."""
 WINDOW_SECONDS = 60
 REQUESTS, UPLOADS = 1200, 60
-"""In each window. Uploads are all that a student posts, such as checks and hand-ins."""
+"""These limits hold in each window. Uploads are all that a student posts, such as checks and hand-ins."""
 
 
 class Rates:

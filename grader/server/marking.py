@@ -68,7 +68,7 @@ def save(assignment: str, student: str) -> ResponseReturnValue:
 @blueprint.get("/assignments/<assignment>/next")
 @open_to(STAFF)
 def next_unmarked(assignment: str) -> ResponseReturnValue:
-    """In the roster's order, round from the one just seen."""
+    """Goes to the next unmarked student in the roster's order, and wraps around at its end."""
     served, everyone, after = served_assignment(assignment), site().term.enrolled(), request.args.get("after")
     start = next((at + 1 for at, each in enumerate(everyone) if each.student == after), 0)
     for each in everyone[start:] + everyone[:start]:
@@ -81,7 +81,7 @@ def next_unmarked(assignment: str) -> ResponseReturnValue:
 @blueprint.get("/attempts/<int(max=2147483647):id_>")
 @open_to(STAFF)
 def attempt(id_: int) -> ResponseReturnValue:
-    """Any attempt with its hidden cases, to read. Marks belong to the student, and are on their page."""
+    """Shows any attempt with its hidden cases. Marks belong to the student, and are on their page."""
     with site().store.reading() as db:
         attempt, page = attempts.get(db, id_), results.page(db, id_, "detail")
     if not (attempt and page):
@@ -94,7 +94,7 @@ def _transcript(student: str) -> Transcript:
 
 
 def _unmarked(standing: Standing) -> bool:
-    """With points reserved for hand marking, those decide. Without, any mark or comment on this work does."""
+    """If points are reserved for marking by hand, they must all be given. Otherwise any mark or comment will do."""
     total = standing.sum
     if not standing.counted or standing.status in ("overridden", "excused"):
         return False
@@ -147,7 +147,7 @@ def _check_points(given: list[Mark], changed: Mark, standing: Standing) -> None:
 def _edited(
     db: Connection, served: ServedAssignment, transcript: Transcript, typed: dict[str, str]
 ) -> StoredMark | None:
-    """The mark that the form is about, if it is still as the form saw it."""
+    """Returns the mark that the form edits. It is a Conflict if that mark has changed since the form was shown."""
     if not typed["mark"]:
         return None
     found = next((each for each in _marks_of(db, served, transcript) if str(each.id) == typed["mark"]), None)

@@ -40,7 +40,7 @@ def render(template: str, **values: Any) -> str:
 
 
 def with_menu(page: bytes, top: str) -> str:
-    """A page that was made for a disk, such as a feedback page or the dashboard, with the site's menu at its top."""
+    """Puts the site's menu at the top of a page that was made as a file, such as a feedback page or the dashboard."""
     text = re.sub(r'<meta http-equiv="Content-Security-Policy"[^>]*>', "", page.decode(), count=1)
     # A stored page ends with the script of the version that graded it. No student's text comes that far down.
     if closing := re.fullmatch(r"(?s)(.*)</script>\s*</body>\s*</html>\s*", text.rpartition("<script>")[2]):
@@ -49,7 +49,7 @@ def with_menu(page: bytes, top: str) -> str:
 
 
 def download(name: str, data: bytes) -> Response:
-    """Never shown in the browser, whatever it holds."""
+    """Sends a file that the browser saves and never shows, whatever it holds."""
     return send_file(io.BytesIO(data), "application/octet-stream", True, name.rpartition("/")[2])
 
 

@@ -27,7 +27,7 @@ TICK_SECONDS = 0.5
 SLOW_SECONDS = 1.5
 """Work that has run this long gives up its place, and goes on beside the rest. The sandbox counts CPU time."""
 RUNS_PER_WORKER = 6
-"""How many may run at once for each worker, slow ones and hints included."""
+"""This many runs may go on at once for each worker, slow ones and hints included."""
 IDLE_SECONDS = 300
 
 
@@ -60,7 +60,7 @@ class Queue:
         self._open: dict[ServedAssignment, Workers] = {}
         self._running: dict[Task, Running] = {}
         self._last_turn: dict[str, float] = {}
-        """When each student last had a turn."""
+        """This holds the time at which each student last had a turn."""
         self.wake = site.in_background(self.step, TICK_SECONDS)
         site.at_exit.callback(self.close)
 
@@ -119,7 +119,7 @@ class Queue:
         future.add_done_callback(lambda _future: self.wake())
 
     def _order(self, task: Task, served: ServedAssignment) -> Order | None:
-        """None if a regrade can take the result of equal work."""
+        """Returns None if a regrade can take the result of equal work."""
         if task.check:
             return task.check.order
         pending, store = task.pending, self._site.store
@@ -178,7 +178,7 @@ class Queue:
                 self._close(served)
 
     def _close(self, served: ServedAssignment) -> None:
-        """What was in flight there is waiting again."""
+        """Stops an assignment's workers. What they were running waits again."""
         self._running = {task: running for task, running in self._running.items() if running.served is not served}
         if workers := self._open.pop(served, None):
             with suppress(UsageError):

@@ -19,7 +19,7 @@ BY_STATUS = {
     500: N_("The server had an error. Try again, and tell your instructor if it happens again."),
     503: N_("The server cannot save or read anything now. Try again in a minute."),
 }
-"""For errors that come with no words of ours."""
+"""These messages are for errors that were raised without one of ours."""
 
 
 def refusal(error: HTTPException) -> ResponseReturnValue:
@@ -38,6 +38,6 @@ def refusal(error: HTTPException) -> ResponseReturnValue:
 
 
 def outage(error: GraderError) -> ResponseReturnValue:
-    """Such as a full disk. The message names files, so it goes to the log alone."""
+    """Answers after an error such as a full disk. The message names files, so it goes to the log alone."""
     log.error("%s", error)
     return refusal(ServiceUnavailable())

@@ -21,11 +21,11 @@ from grader.server.queue import queue
 from grader.server.site import site
 
 PENDING, SCORED, DONE, FAILED = "waiting", "scored", "done", "failed"
-"""How far grading has come. `scored` means that hints are still to come."""
+"""These states say how far grading has come. `scored` means that hints are still to come."""
 
 GRADER_ERROR = N_("The grader had an error. Your work did not cause this. Try again, or tell your instructor.")
 NO_PUBLIC_CASES = N_("This assignment has no public cases, so there is no result to show yet.")
-"""Shown in place of a pass with 0 out of 0."""
+"""This is shown in place of a pass with 0 out of 0."""
 
 
 class Result(Struct, frozen=True):

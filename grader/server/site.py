@@ -23,23 +23,26 @@ RELOAD_SECONDS = 2
 class Site:
     def __init__(self, term: Term, url: str) -> None:
         self.term = term
-        """Replaced when the course's files change, so do not keep it."""
+        """The term is replaced when the course's files change, so do not keep it."""
         self.store, self.language = term.store, current_language()
         self.url = url.rstrip("/")
-        """As a browser reaches it."""
+        """This is the address at which a browser reaches the site."""
         self.on_scores_changed: list[Callable[[str, str | None], None]] = []
         self.staff_links: list[tuple[str, str]] = []
-        """More pages for the staff's menu: the endpoint, and a label to translate."""
+        """Each page in the staff's menu has an endpoint and a label to translate."""
         self._jobs: list[tuple[Callable[[], object], float, threading.Event]] = []
         self._stopping = threading.Event()
         self.at_exit = ExitStack()
-        """Closed once the background work has stopped."""
+        """This is closed once the background work has stopped."""
         self.assignments = {
             id_: ServedAssignment(self.store, homework) for id_, homework in term.course.assignments.items()
         }
         require_private(term.course)
         self.problems: dict[str, str] = {}
-        """Why an edit could not be taken up, by assignment. The course's own files are under the empty name."""
+        """This says why an edited file could not be loaded, by assignment.
+
+        The course's own files are under the empty name.
+        """
         self._files = WatchedFiles(term.course.own_files())
         self._trials: dict[str, Trial] = {}
         self.at_exit.callback(lambda: self._stop_trials(list(self._trials)))
@@ -99,7 +102,10 @@ class Site:
             self.problems[name] = str(error)
 
     def scores_changed(self, assignment: str, student: str | None = None) -> None:
-        """Call it after the commit. Without a student, anyone's score may have changed."""
+        """Tells the listeners, and must be called after the commit.
+
+        Without a student, anyone's score may have changed.
+        """
         for listener in self.on_scores_changed:
             listener(assignment, student)
 
@@ -138,7 +144,7 @@ class Site:
 
 
 def site() -> Site:
-    """The one that is serving this request."""
+    """Returns the site that is serving this request."""
     found: Site = current_app.extensions["site"]
     return found
 

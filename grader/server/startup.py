@@ -20,9 +20,9 @@ from grader.server.site import Site
 THREADS = 8
 CONNECTIONS = 900
 OTHER_FILES = 124
-"""Kept for the store and the workers."""
+"""This many file descriptors are kept for the store and the workers."""
 BUFFERED_BYTES = 8 * UPLOAD_BYTES
-"""Up to this, a body that is too large is taken in, so that the browser stays to hear why it is refused."""
+"""A body that is too large is still read up to this size, so that the browser waits to hear why it is refused."""
 
 
 @contextmanager

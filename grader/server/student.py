@@ -145,7 +145,7 @@ def _result_page(feedback: bytes, **values: object) -> str:
 
 
 def _hand_in_values(served: ServedAssignment, standing: Standing) -> dict[str, object]:
-    """What every page with a Hand in button or a receipt needs."""
+    """Returns what every page with a Hand in button or a receipt needs."""
     return {
         "served": served,
         "title": localised(served.exercise.assignment.title),

@@ -14,7 +14,7 @@ from grader.i18n import _, current_language, speaking
 from grader.server.watching import WatchedFiles
 
 WAIT_SECONDS = 20
-"""After this, other edits are taken up while the trial goes on."""
+"""After this time, other edits are loaded while the trial goes on."""
 RETRY_SECONDS = 15
 """The mistake may be in a file that the assignment has only just named, and that nothing watches yet."""
 

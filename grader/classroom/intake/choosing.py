@@ -26,7 +26,7 @@ PACKAGES_DEEP = 8
 
 class Chooser:
     def __init__(self, exercise: Exercise, languages: Sequence[Language] = ()) -> None:
-        """Without `languages`, work may be in any."""
+        """Without `languages`, work may be in any language."""
         if exercise.assignment.suite():
             languages = [exercise.language]
         languages = languages or list(exercise.registry.languages.values())
@@ -47,7 +47,7 @@ class Chooser:
                     self._stubs.add("".join(exercise.stub(language).split()))
 
     def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
-        """The submission, the path of its main file, and notes for the instructor."""
+        """Returns the submission, the path of its main file, and notes for the instructor."""
         try:
             return self._choose(StudentFiles(entries, self._exercise.registry, self._suffixes, self._in_cells))
         except Unusable:
@@ -81,7 +81,7 @@ class Chooser:
         return Submission(safe_name(main.name), main.data, helpers | main.written), str(main.path), notes
 
     def _from_text_box(self, handed_in: StudentFiles) -> tuple[Submission, str, list[str]] | None:
-        """Code in the platform's text box, in the first language in which it defines something wanted."""
+        """Returns the code in the platform's text box, in the first language in which it defines a graded name."""
         for path, node in handed_in.text_boxes:
             page = node.read(SOURCE_BYTES)
             if len(page) > SOURCE_BYTES:
@@ -106,7 +106,10 @@ class Chooser:
     def _may_replace(
         self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], sources: list[SourceFile]
     ) -> bool:
-        """A later upload that answers as much. It may be the fixed version, or an old draft sent along."""
+        """Tells whether `file` is a later upload that answers as much as `main`.
+
+        It may be the fixed version, or an old draft sent along.
+        """
         if file.upload <= main.upload or file.problem or file.data in (main.data, *helpers.values()):
             return False
         worked_on = self._coverage(file)[0]
@@ -128,7 +131,7 @@ class Chooser:
         return self._exercise.registry.language_of(file.name)
 
     def _coverage(self, file: SourceFile) -> tuple[int, int, bool]:
-        """How many wanted functions it works on, and has at all; failing that, whether it has the assignment's name."""
+        """Ranks a file by how many wanted functions it works on, then by how many it has, then by its name."""
         if file.problem and self._named(file):
             return len(self._wanted), len(self._wanted), False
         language = self._language(file)
@@ -164,7 +167,10 @@ class Chooser:
         return candidates[0]
 
     def _helpers(self, main: SourceFile, sources: list[SourceFile]) -> dict[str, bytes]:
-        """The language looks for them on disk, so it is shown a folder with this student's files alone."""
+        """Returns the files that `main` imports.
+
+        The language looks on disk, so it gets a folder of this student's files.
+        """
         if len(sources) == 1:
             return {}
         by_name: dict[str, SourceFile] = {}
@@ -198,7 +204,7 @@ class Chooser:
 
 
 def misread(file: str, verdict: Verdict) -> Problem | None:
-    """Why a verdict is not about the student's code: a file could not be decoded, or a text box spoilt its layout."""
+    """Says why a verdict is not about the student's code: a file was not decoded, or a text box spoilt its layout."""
     unread = ("encoding", "syntax-error") if file in PAGES.values() else ("encoding",)
     for finding in verdict.findings[:1]:
         if finding.code in unread:
@@ -212,7 +218,7 @@ def _ambiguous(files: list[SourceFile]) -> Unusable:
 
 
 def _packages(file: SourceFile, main: SourceFile) -> tuple[str, ...]:
-    """The folders from the main file's down to this one's, if all could be imported, and so are safe to write."""
+    """Returns the folders from the main file's down to this file's, if all are importable and so safe to write."""
     parts = file.path.parent.parts[len(main.path.parent.parts) :] if file.path.is_relative_to(main.path.parent) else ()
     importable = all(part.isidentifier() and part == safe_name(part) for part in parts)
     return parts if importable and len(parts) <= PACKAGES_DEEP else ()

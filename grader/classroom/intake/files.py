@@ -22,30 +22,30 @@ SOURCE_FILES = 200
 NESTING = 3
 FOLDERS_DEEP = 30
 PACKED_BYTES = 32 << 20
-"""For one student's zips and notebooks together."""
+"""This limit is for one student's zips and notebooks together."""
 EXPANDED_BYTES = 256 << 20
 DOCUMENTS = (b"%PDF-", b"{\\rtf", b"PK\3\4")
-"""How a PDF, rich text and a Word file start, whatever they were renamed to."""
+"""A PDF, rich text and a Word file start with these bytes, whatever they were renamed to."""
 CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
 
 
 class SourceFile(Struct, frozen=True):
     path: PurePosixPath
-    """As handed in."""
+    """The path is as it was handed in."""
     name: str
-    """With the suffix of its language."""
+    """The name ends in the suffix of the file's language."""
     data: bytes
     upload: int
     in_download: str
-    """With what the platform put before the path."""
+    """This is the path together with what the platform put before it."""
     problem: Unusable | None = None
     scratch_cells: tuple[str, ...] = ()
     written: dict[str, bytes] = {}
-    """The files that a notebook's cells write."""
+    """These are the files that a notebook's cells write."""
 
     @property
     def plain_name(self) -> str:
-        """Without the number that a browser or Canvas adds to a repeated name."""
+        """Returns the name without the number that a browser or Canvas adds to a repeated name."""
         file = PurePosixPath(self.name)
         return (re.sub(rf"(?:{re.escape(file.suffix)})?{COPY_MARK}$", "", file.stem) or file.stem) + file.suffix
 
@@ -61,7 +61,7 @@ def without_txt(name: str, suffixes: Collection[str]) -> str:
 
 
 class StudentFiles:
-    """Raises Unusable past a limit. A single file that cannot be read is only noted."""
+    """The files of one student. Raises Unusable past a limit. A single file that cannot be read is only noted."""
 
     def __init__(
         self,

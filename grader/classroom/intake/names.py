@@ -37,13 +37,13 @@ LONGEST_NAME = 600
 
 class Origin(Struct, frozen=True):
     platform: str
-    """Empty for a plain file or folder."""
+    """The platform is empty for a plain file or folder."""
     id: str
     name: str = ""
     file: str = ""
-    """The student's own name for the file. Empty for a folder or a receipt."""
+    """This is the student's own name for the file, and is empty for a folder or a receipt."""
     time: str = ""
-    """Of the attempt, as YYYY-MM-DD HH:MM[:SS] in the platform's own zone."""
+    """The attempt's time is written as YYYY-MM-DD HH:MM[:SS], in the platform's own zone."""
     late: bool = False
     upload: int = 0
     """Canvas numbers its uploads in order."""
@@ -102,7 +102,10 @@ def attempt_word(entries: Sequence[str]) -> str:
 
 
 def _canvas_users(origins: list[Origin], assignment: str, download: str) -> set[str]:
-    """Those that are really Canvas's. There a class has several names, and a user has one unless it was changed."""
+    """Returns the users whose files really come from Canvas.
+
+    In Canvas's download a class has several names, and a user has one name unless it was changed.
+    """
     names = defaultdict(set)
     for origin in origins:
         names[origin.id or origin.name].add(origin.name)
@@ -145,7 +148,7 @@ def _realigned(origin: Origin, usual: int) -> Origin:
 
 
 def blackboard_person(receipt: bytes) -> tuple[str, str]:
-    """The name and the username on a receipt's first line, whose label depends on the site's language."""
+    """Returns the name and the username on a receipt's first line, whose label depends on the site's language."""
     text = normalize("NFKC", decode_text(receipt.partition(b"\n")[0]) or "")  # for wide punctuation
     found = re.match(r"[^:\n]*:(.*)\(([^()\n]+)\)", text)
     return (found[1].strip(), found[2]) if found else ("", "")

@@ -22,7 +22,7 @@ FILES_EACH = 5
 
 
 def recognise_class(source: Path, root: Node) -> Exercise:
-    """The assignment that the download is named after, or else the one that most of a few students answer."""
+    """Returns the assignment that the download is named after, or else the one that most of a few students answer."""
     name = source.resolve().stem
     if name in catalogue():
         return open_exercise(name)

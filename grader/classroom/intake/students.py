@@ -31,7 +31,7 @@ class RecordedAttempt(Struct):
 
     entries: list[Entry]
     time: datetime | None = None
-    """In the platform's own zone."""
+    """The time is in the platform's own zone."""
     late: bool | None = None
     draft: bool = False
 
@@ -39,11 +39,11 @@ class RecordedAttempt(Struct):
 class Intake(Struct):
     students: list[Student]
     entries: dict[str, list[Entry]]
-    """By student: what the attempt that counts is made of."""
+    """This holds, by student, the files of the attempt that counts."""
     set_aside: list[str]
-    """What was not taken as anyone's work, and why."""
+    """Each line names something that was not taken as anyone's work, and says why."""
     attempts: dict[str, list[RecordedAttempt]] = {}
-    """By student, the oldest first."""
+    """This holds each student's attempts, the oldest first."""
 
 
 def take_in(
@@ -138,7 +138,7 @@ def _wraps_a_class(node: Node, parent: Node, suffixes: Collection[str], assignme
 
 
 def _unrelated_files(nodes: list[Node], suffixes: Collection[str], assignment: str) -> int:
-    """How many source files are neither named like a part of one project nor imported by a neighbour."""
+    """Counts the source files that are neither named like a part of one project nor imported by another."""
     texts: dict[str, str] = {}
     for node in nodes:
         file = PurePosixPath(without_txt(node.name, suffixes))

@@ -6,11 +6,11 @@ from html.parser import HTMLParser
 PAGES = {"moodle": "onlinetext.html", "canvas": "text.html"}
 BLOCKS = {"p", "div", "li", "pre", "tr"}
 NOT_TYPED = {"title", "style", "script", "h1"}
-"""Canvas heads the page with the student's name."""
+"""The student did not type what is in these tags. Canvas heads the page with the student's name."""
 
 
 def typed_code(page: str) -> str:
-    """The page's code blocks, or all its text if it has none."""
+    """Returns the page's code blocks, or all its text if it has none."""
     reader = _Reader()
     reader.feed(page)
     reader.close()

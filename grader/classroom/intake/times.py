@@ -17,7 +17,7 @@ LONGEST = 100
 
 
 def read_time(text: str) -> datetime | None:
-    """To the minute, with no zone. None if it could be read in two ways, like 03/04/2027."""
+    """Returns the time to the minute, with no zone, or None if it could be read in two ways, like 03/04/2027."""
     text = normalize("NFKC", text[:LONGEST]).casefold()
     clocks, years = CLOCK.findall(text), YEAR.findall(text)
     if len(clocks) != 1 or len(years) != 1:
@@ -41,14 +41,14 @@ def read_time(text: str) -> datetime | None:
 
 
 def _words(text: str) -> list[str]:
-    """With `p. m.` as one."""
+    """Splits text into words, and keeps `p. m.` as one word."""
     joined = re.sub(r"\b([^\W\d])\. ?([^\W\d])\b", r"\1\2", normalize("NFKC", text).casefold())
     return re.findall(r"[^\W\d]+", re.sub(r"[년월일年月日]", " ", joined))
 
 
 @cache
 def _calendar() -> tuple[dict[str, set[int]], dict[str, set[str]]]:
-    """What each name of a month, and each word for AM or PM, can mean."""
+    """Returns what each name of a month, and each word for AM or PM, can mean."""
     from babel import Locale  # slow to load, and most downloads have no time in words
 
     months, halves = defaultdict(set), defaultdict(set)

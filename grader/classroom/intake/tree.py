@@ -28,7 +28,7 @@ MACHINE_ERRORS = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)
 
 
 class Unusable(Exception):
-    """Why one student's work cannot be graded. `cause` is a code for the gradebook."""
+    """One student's work cannot be graded. `cause` is a code for the gradebook."""
 
     def __init__(self, cause: str, reason: str) -> None:
         super().__init__(reason)
@@ -41,11 +41,11 @@ class Node(ABC):
 
     @abstractmethod
     def children(self) -> "list[Node]":
-        """In the order of their names."""
+        """Returns the children in the order of their names."""
 
     @abstractmethod
     def read(self, limit: int) -> bytes:
-        """At most one byte more than the limit."""
+        """Reads at most one byte more than the limit, so that the caller can tell that a file is too large."""
 
     def unreadable(self, why: object) -> Unusable:
         return Unusable("unreadable", _("Cannot read {file}: {reason}.").format(file=self.name, reason=why))
@@ -121,7 +121,7 @@ class _SmallIndex(io.BufferedReader):
 
 
 def open_zip(name: str, stream: io.FileIO | io.BytesIO, entries: int, expanded_bytes: int) -> tuple[Node, list[str]]:
-    """The zip as a folder, and the names in it that point outside it."""
+    """Returns the zip as a folder, and the names in it that point outside it."""
     too_many = Unusable("too-large", _("{file} holds more than {count} files.").format(file=name, count=entries))
     guarded = _SmallIndex(stream)
     guarded.entries = entries
@@ -171,7 +171,7 @@ def _names(members: list[zipfile.ZipInfo]) -> list[str]:
 
 @contextmanager
 def opened(source: Path) -> Iterator[tuple[Node, list[str]]]:
-    """The instructor's folder or zip."""
+    """Opens the instructor's folder or zip."""
     if source.is_dir():
         yield OnDisk(str(source), is_folder=True), []
         return

@@ -46,7 +46,7 @@ class Row:
         self.cells, self.identifier = cells, text(0)
         self.number = _participant(cells)
         self.about = [text(at) for at in range(1, sheet.grade) if at != sheet.status]
-        """The name and ids, unless marking is anonymous; then the group, if there is one."""
+        """These cells hold the name and ids, unless marking is anonymous, and then any group."""
         self.status = text(sheet.status).split(" - ")
         self.submitted = "" if text(sheet.submitted) in NO_TIME else text(sheet.submitted)
         self.graded = text(sheet.graded) not in NO_TIME
@@ -60,13 +60,13 @@ class Row:
 
     @property
     def lateness(self) -> str:
-        """Such as `1 day late`: the part of the status that has a number, unless it is the date of an extension."""
+        """Returns the part of the status that has a number, such as `1 day late`, unless it is an extension's date."""
         parts = (part for part in self.status[1:] if re.search("[0-9]", part) and not CLOCK.search(part))
         return next(parts, "")
 
 
 class Sheet:
-    """Its headings are in the teacher's language, so columns are also found by what they hold."""
+    """Moodle's worksheet. Its headings are in the teacher's language, so columns are also found by their cells."""
 
     def __init__(self, file: Path) -> None:
         table = _in_moodles_order(read_table(file))
@@ -100,7 +100,7 @@ class Sheet:
         return max(constant, default=None)
 
     def annotate(self, intake: Intake) -> None:
-        """Add the worksheet's facts to the work in Moodle's download."""
+        """Adds the worksheet's facts to the work in Moodle's download."""
         groups = self._groups(intake.students)
         for student in intake.students:
             if rows := groups.get(student.key):
@@ -121,7 +121,7 @@ class Sheet:
                 student.notes.append(_("The Moodle worksheet shows no submission. Download a fresh one."))
 
     def add_absent(self, students: list[Student]) -> None:
-        """Add those who handed in nothing, unless the worksheet is for some other download."""
+        """Adds the students who handed in nothing, unless the worksheet is for another download."""
         owners = self.owners(students)
         if not (self.submitted and any(owners)):
             return
@@ -135,7 +135,7 @@ class Sheet:
                 students.append(student)
 
     def owners(self, students: list[Student], assignment: str = "") -> list[Student | None]:
-        """Whose score belongs in each row."""
+        """Returns, for each row, the student whose score belongs in it."""
         groups, owners = self._groups(students), dict[str, Student]()
         apart = overridden_people(students)
         for student in students:
@@ -166,7 +166,10 @@ class Sheet:
         return self._by_number.get(student.platform_id)
 
     def _groups(self, students: list[Student]) -> dict[str, list[Row]]:
-        """Each group's rows, by its key. Names must agree exactly, and a name that two groups share gets no rows."""
+        """Returns each group's rows, by its key.
+
+        Names must agree exactly, and a name that two groups share gets no rows.
+        """
         names = {each.key: downloaded_name(each) for each in students if each.platform == "moodle" and each.handed_in}
         column = self.column(*GROUP_HEADINGS) or self._column_naming_most(list(names.values()))
         if column is None:
@@ -191,7 +194,10 @@ class Sheet:
 
 
 def _in_moodles_order(table: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
-    """Undoes a moving of columns in a spreadsheet, where their headings are known. Moodle takes any order back."""
+    """Puts back the columns that were moved in a spreadsheet, if their headings are known.
+
+    Moodle takes any order back.
+    """
     rows = ([PLACES.get(letters(cell)) for cell in cells] for _line, cells in table[:20])
     places = next((row for row in rows if {0, 5, 6} <= set(row)), [])  # the identifier, the grade and the maximum
     known = [place for place in places if place is not None]
@@ -202,7 +208,7 @@ def _in_moodles_order(table: list[tuple[int, list[str]]]) -> list[tuple[int, lis
 
 
 def downloaded_name(student: Student) -> str:
-    """The name in Moodle's download, which the roster may have replaced in `student.name`."""
+    """Returns the name in Moodle's download, which the roster may have replaced in `student.name`."""
     return " ".join(student.key.partition("_")[0].split())
 
 

@@ -18,7 +18,7 @@ IGNORED_BY_CANVAS = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (
 
 
 def ignored(column: str) -> bool:
-    """Whether Canvas drops a column of this title without a word, or takes it for one of its own."""
+    """Tells whether Canvas drops a column of this title without a word, or takes it for one of its own."""
     return bool(IGNORED_BY_CANVAS.search(column)) or column.strip() in ("", *HEADINGS)
 
 
@@ -34,7 +34,7 @@ def _ignored_message(column: str) -> str:
 
 
 def gradebook(book: Gradebook, column: str, points: float) -> tuple[bytes, list[str]]:
-    """The file, and warnings. A student with no score has no row, since a blank could erase a grade."""
+    """Returns the file and warnings. A student with no score has no row, since a blank could erase a grade."""
     rows = [[*HEADINGS, spreadsheet_safe(column)], ["Points Possible", "", "", "", "", number(points)]]
     anonymous, apart = 0, overridden_people(book.students)
     for student in book.students:
@@ -52,7 +52,7 @@ def gradebook(book: Gradebook, column: str, points: float) -> tuple[bytes, list[
 
 
 def identity(person: Person) -> list[str]:
-    """The cells under HEADINGS. Canvas tries its own id, then the two SIS ids, then the name."""
+    """Returns the cells under HEADINGS. Canvas tries its own id, then the two SIS ids, then the name."""
     # An id of unknown sort may be either SIS id. Canvas's own number may be someone else's.
     known_as = "" if person.canvas_id else "".join(person.ids[:1])
     cells = [person.name or known_as, person.canvas_id, person.sis_id or known_as, person.login or known_as, ""]

@@ -24,7 +24,7 @@ FIRST_ROWS = 200
 
 
 class Links(Struct, frozen=True):
-    """Where a student's pages are: addresses with no `#` part, since that carries the filter."""
+    """The addresses of a student's pages. They have no `#` part, since that carries the filter."""
 
     staff: Callable[[Student], str]
     student: Callable[[Student], str] | None = None
@@ -34,13 +34,13 @@ class Group(Struct, frozen=True):
     """The students with one root cause, or with one fix, in one question."""
 
     name: str
-    """As marks.csv addresses them."""
+    """This is the name by which marks.csv addresses the group."""
     question: str
     title: str
     count: int
     example: Student
     mistake: Mistake
-    """The example's."""
+    """This is the mistake of the example student."""
 
     @property
     def code(self) -> str:
@@ -52,12 +52,12 @@ class Group(Struct, frozen=True):
 
 
 def causes(students: list[Student]) -> list[Group]:
-    """The class by root cause, the commonest first."""
+    """Groups the class by root cause, the commonest first."""
     return _grouped(students, _cause_group, lambda mistake: mistake.title or mistake.code)
 
 
 def fixes(students: list[Student]) -> list[Group]:
-    """The class by the small change that was run and made their work pass, the commonest first."""
+    """Groups the class by the small change that was run and made their work pass, the commonest first."""
     return _grouped(students, _fix_group, lambda mistake: _fix_group(mistake).removeprefix(BY_FIX))
 
 
@@ -95,7 +95,10 @@ def _excerpt(student: Student, mistake: Mistake) -> tuple[tuple[int, str], ...]:
 
 
 def tags(student: Student) -> list[list[str]]:
-    """The filters that a student passes. Each is a control's name and value, then the question that it holds in."""
+    """Returns the filters that a student passes.
+
+    Each is a control's name and value, then the question that it holds in.
+    """
     found = [["late", "1"]] if student.late else []
     if student.needs_attention:
         found.append(["attention", "1"])
@@ -115,19 +118,19 @@ def _sections(student: Student) -> set[str]:
 
 
 def _search_words(student: Student) -> str:
-    """Those that the student's row may not show."""
+    """Returns the names and ids that a search should find, though the student's row may not show them."""
     of_members = [word for member in student.members for word in (member.name, *member.ids)]
     return " ".join(dict.fromkeys([student.key, student.platform_id, *student.ids, *of_members]))
 
 
 def histogram(scores: list[float], max_score: float) -> list[tuple[str, int]]:
-    """Each bin's lower edge and count. Full marks have a bin of their own."""
+    """Returns each bin's lower edge and count. Full marks have a bin of their own."""
     counts = Counter(int(BINS * score / max_score + 1e-9) for score in scores)
     return [(number(max_score * at / BINS), counts[at]) for at in range(BINS + 1)]
 
 
 def _question_means(students: list[Student]) -> list[tuple[str, float, float]]:
-    """Each question's name, mean score and maximum."""
+    """Returns each question's name, mean score and maximum."""
     scores = defaultdict(list)
     for student in students:
         for question in student.verdict.questions if student.verdict else ():
@@ -136,7 +139,10 @@ def _question_means(students: list[Student]) -> list[tuple[str, float, float]]:
 
 
 def render_dashboard(book: Gradebook, links: Links) -> Iterator[str]:
-    """The page, in pieces. Its one script and one style are the same for every class, so a policy can name them."""
+    """Yields the page in pieces.
+
+    Its one script and one style are the same for every class, so a policy can name them.
+    """
     students = book.students
     verdicts = [student.verdict for student in students if student.verdict]
     scores = [student.score for student in students if student.score is not None]
@@ -175,5 +181,5 @@ def _address(path: str) -> str:
 
 
 def navigation(student: Student, dashboard: str) -> Markup:
-    """For the top of a staff page: links to the dashboard at that address, and to the neighbours in its filter."""
+    """Returns the links at the top of a staff page: to the dashboard, and to the next and previous students."""
     return Markup(environment(*FOLDERS).get_template("navigation.html").render(student=student, dashboard=dashboard))

@@ -56,7 +56,7 @@ def grades_csv(book: Gradebook) -> bytes:
 
 
 def _question_cells(student: Student, names: list[str]) -> list[str | float | None]:
-    """Each question's score, then each one's cause."""
+    """Returns each question's score, then each one's cause."""
     by_name = {question.name: question for question in student.verdict.questions} if student.verdict else {}
     questions = [by_name.get(name) for name in names]
     return [*(each.score if each else None for each in questions), *(each.cause if each else "" for each in questions)]

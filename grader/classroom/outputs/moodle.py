@@ -31,7 +31,7 @@ class Worksheet(Sheet):
             raise UsageError(f"{file}:{self.first_line}: " + message.format(maximum=self.maximum))
 
     def filled(self, book: Gradebook) -> tuple[bytes, list[str]]:
-        """The file, and warnings."""
+        """Returns the file and warnings."""
         comment, decimal_mark = self.column("feedback comments"), "," if "," in self.maximum else "."
         table, placed, absent, regraded = [self.headings], set(), [], bool(book.changes)
         for row, student in zip(self.rows, self.owners(book.students, book.exercise.id), strict=True):
@@ -58,7 +58,7 @@ class Worksheet(Sheet):
         return csv_bytes(table), warnings
 
     def misaddressed(self, book: Gradebook) -> set[str]:
-        """Whose feedback Moodle would hand to someone else."""
+        """Returns the students whose feedback Moodle would give to someone else."""
         placed = {student.key for student in self.owners(book.students, book.exercise.id) if student}
         return {student.key for student in book.students if self.gives_number_to_another(student)} - placed
 

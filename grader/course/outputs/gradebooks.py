@@ -58,7 +58,7 @@ def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
 
 
 def canvas_csv(transcripts: Sequence[Transcript]) -> tuple[bytes, list[str]]:
-    """The file, and warnings. An assignment has a column once it was graded and its hidden results are shown."""
+    """Returns the file and warnings. An assignment has a column once it was graded and its hidden results are shown."""
     columns: dict[str, tuple[str, float]] = {}
     warnings = []
     for id_, standing in transcripts[0].standings.items():

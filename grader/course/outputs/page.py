@@ -17,7 +17,7 @@ from grader.reports.templating import environment
 HERE = Path(__file__).parent
 CAUSES = 12
 STOPPED_AFTER = 2
-"""Assignments missed in a row."""
+"""A student who misses this many assignments in a row is listed as having stopped."""
 
 
 class Column(Struct, frozen=True):
@@ -35,9 +35,9 @@ class Recurring(Struct, frozen=True):
     code: str
     title: str
     by_assignment: Counter[str]
-    """How many students made this mistake, in any attempt."""
+    """This counts the students who made the mistake in any attempt."""
     repeaters: int
-    """How many made it in more than one assignment."""
+    """This counts the students who made the mistake in more than one assignment."""
 
 
 def term_page(term: Term, transcripts: Sequence[Transcript]) -> Iterator[str]:
@@ -76,7 +76,7 @@ def has_records(transcript: Transcript) -> bool:
 
 
 def missed_lately(transcript: Transcript) -> list[str]:
-    """The assignments that they have missed since their last hand-in."""
+    """Returns the assignments that a student has missed since they last handed in."""
     missed: list[str] = []
     for id_, standing in sorted(transcript.standings.items(), key=lambda each: each[1].rules.due):
         if standing.attempts or standing.status == "overridden":
@@ -87,7 +87,7 @@ def missed_lately(transcript: Transcript) -> list[str]:
 
 
 def recurring(transcripts: Iterable[Transcript]) -> list[Recurring]:
-    """Those that come back to the most students first."""
+    """Returns the root causes, with those that the most students repeat first."""
     where: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     titles: dict[str, Counter[str]] = defaultdict(Counter)
     for transcript in transcripts:

@@ -33,12 +33,12 @@ def get(db: Connection, attempt: int) -> Attempt | None:
 
 
 def in_state(db: Connection, state: str, assignment: str | None = None) -> list[Attempt]:
-    """Oldest first. Those that are `waiting` are the queue."""
+    """Returns the attempts in one state, the oldest first. Those that are `waiting` are the queue."""
     return _matching(db, state=state, assignment=assignment) if assignment else _matching(db, state=state)
 
 
 def submission_of(db: Connection, attempt: int) -> Submission | None:
-    """None if nothing in it could be graded."""
+    """Returns None if nothing in the attempt could be graded."""
     joined = submissions.join(attempts, attempts.c.submission == submissions.c.digest)
     files = db.scalar(select(submissions.c.files).select_from(joined).where(attempts.c.id == attempt))
     return msgspec.msgpack.decode(files, type=Submission) if files else None

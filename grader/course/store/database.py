@@ -20,7 +20,10 @@ WRITERS_LOCK = 0x6772616465
 
 
 class Store:
-    """Threads and processes may share it. Writers take turns, so what one has read stays true until it commits."""
+    """The course's database, which threads and processes may share.
+
+    Writers take turns, so what one has read stays true until it commits.
+    """
 
     def __init__(self, url: URL) -> None:
         self._sqlite = url.get_backend_name() == "sqlite"

@@ -17,7 +17,7 @@ from grader.course.store import attempts, results, tables
 from grader.course.store.tables import feedback
 
 AT_ONCE = 500
-"""How far into each stage of a long queue we look."""
+"""Only this many attempts are read from each stage of a long queue."""
 
 
 class Stage(IntEnum):
@@ -84,7 +84,7 @@ def save(db: Connection, task: Pending, job: Job, outcome: Outcome, *, hints_due
 
 
 def exports(db: Connection, attempt: int, *, public_only: bool) -> dict[str, bytes]:
-    """By format, with the page as `html`. Those that a later regrade has outdated are left out."""
+    """Returns the reports by format, with the page as `html`. Those that a later regrade has outdated are left out."""
     current = select(tables.attempts.c.result).filter_by(id=attempt).scalar_subquery()
     row = db.execute(select(feedback).filter_by(attempt=attempt, result=current)).first()
     found = unpacked((public_only and row.public_exports) or row.exports) if row else {}
@@ -96,7 +96,7 @@ def hints_due(db: Connection, attempt: int) -> bool:
 
 
 def backlog(db: Connection) -> dict[tuple[str, str], int]:
-    """How many attempts wait and how many the grader broke on, by assignment and state."""
+    """Counts the attempts that wait and those on which the grader had an error, by assignment and state."""
     table = tables.attempts
     query = select(table.c.assignment, table.c.state, func.count()).where(table.c.state.in_([WAITING, FAULTY]))
     rows = db.execute(query.group_by(table.c.assignment, table.c.state))
@@ -104,5 +104,5 @@ def backlog(db: Connection) -> dict[tuple[str, str], int]:
 
 
 def revision(db: Connection) -> str:
-    """It differs after anything that a staff page shows has changed."""
+    """Returns a text that differs after anything that a staff page shows has changed."""
     return f"{db.scalar(select(func.max(tables.history.c.id)))} {sum(backlog(db).values())}"

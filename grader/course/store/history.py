@@ -18,7 +18,7 @@ def record(
 
 
 def changes(db: Connection, assignment: str | None = None, student: str | None = None) -> list[HistoryEntry]:
-    """Oldest first."""
+    """Returns the changes, the oldest first."""
     wanted = {name: value for name, value in (("assignment", assignment), ("student", student)) if value}
     return [
         HistoryEntry(
@@ -29,7 +29,10 @@ def changes(db: Connection, assignment: str | None = None, student: str | None =
 
 
 def in_zone(change: HistoryEntry, zone: tzinfo) -> HistoryEntry:
-    """For reading. An extension's due times are stored with any offset, and a page gives times in one zone."""
+    """Returns a change with its due times in the course's zone.
+
+    An extension's due times are stored with any offset, and a page gives times in one zone.
+    """
     if change.action != "extension":
         return change
 

@@ -13,7 +13,7 @@ from grader.errors import UsageError
 from grader.i18n import _
 
 Place = tuple[str, str, int | None]
-"""Whom a mark is for, its item and its line."""
+"""A mark's place is whom it is for, its item and its line."""
 
 
 class Conflict(UsageError):
@@ -26,14 +26,14 @@ class Conflict(UsageError):
 
 
 def marks_for(db: Connection, student: str | None) -> list[StoredMark]:
-    """A student's own and those for groups. Without a student, all."""
+    """Returns a student's own marks and those for groups. Without a student, it returns all marks."""
     target = marks.c.target
     mine = (target == student) | target.startswith(BY_CAUSE) | target.startswith(BY_FIX)
     return all_marks(db, mine) if student else all_marks(db)
 
 
 def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMark]:
-    """Such as `all_marks(db, assignment="maze", target="s17")`."""
+    """Returns the marks that match, as in `all_marks(db, assignment="maze", target="s17")`."""
     return [
         StoredMark(
             row.id,
@@ -96,7 +96,7 @@ def _current(db: Connection, id_: int, version: int) -> StoredMark:
 def write(
     db: Connection, assignment: str, old: StoredMark | None, mark: Mark, out_of: float | None, by: str
 ) -> StoredMark:
-    """With no check of versions."""
+    """Writes a mark without checking its version."""
     seen = db.scalar(select(func.max(attempts.c.id)).filter_by(assignment=assignment, student=mark.target)) or 0
     version = old.version + 1 if old else 1
     row = {name: getattr(mark, name) for name in ("target", "item", "points", "comment", "line")}

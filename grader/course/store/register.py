@@ -9,7 +9,7 @@ from grader.course.store import tables
 
 
 def people(db: Connection) -> dict[str, Person]:
-    """Everyone who has ever been in the roster."""
+    """Returns everyone who has ever been in the roster."""
     rows = db.execute(select(tables.students).order_by(tables.students.c.id))
     return {row.id: msgspec.json.decode(row.person, type=Person) for row in rows}
 

@@ -57,7 +57,7 @@ def reuse(db: Connection, attempt: int, job: Job) -> bool:
 
 
 def is_current(db: Connection, attempt: int, job: Job) -> bool:
-    """Whether the attempt has its result from this version of the assignment and the grader."""
+    """Tells whether the attempt has its result from this version of the assignment and the grader."""
     return bool(db.scalar(select(attempts.c.id).filter_by(id=attempt, state=GRADED, job=_version(job))))
 
 
@@ -76,7 +76,10 @@ def requeue(db: Connection, assignment: str, job: Job, *, by: str) -> int:
 
 
 def page(db: Connection, attempt: int, which: Literal["page", "public_page", "detail"]) -> bytes:
-    """The student's page, that page on the public cases alone, or the staff's. Empty if it is not graded."""
+    """Returns the student's page, that page on the public cases alone, or the staff's page.
+
+    It is empty before grading.
+    """
     joined = results.join(attempts, attempts.c.result == results.c.key)
     row = db.execute(
         select(results.c[which], results.c.page).select_from(joined).where(attempts.c.id == attempt)

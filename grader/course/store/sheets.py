@@ -44,12 +44,12 @@ def take(
 
 
 def assignment_of(db: Connection, path: str) -> str | None:
-    """The one for which this sheet was last read."""
+    """Returns the assignment for which this sheet was last read."""
     return db.scalars(select(sheets.c.assignment).filter_by(path=path)).first()
 
 
 def forget(db: Connection, path: str) -> None:
-    """For a sheet that is gone. Its marks stay."""
+    """Forgets what a sheet held. Its marks stay."""
     db.execute(sheets.delete().filter_by(path=path))
 
 
@@ -61,5 +61,5 @@ def _by_place(rows: list[Mark]) -> defaultdict[marks.Place, list[Mark]]:
 
 
 def _content(mark: Mark) -> tuple[str, float | None, str]:
-    """What is left of a mark after a trip through a spreadsheet."""
+    """Returns the parts of a mark that survive being saved by a spreadsheet."""
     return mark.item, mark.points, " ".join(mark.comment.split())

@@ -45,7 +45,7 @@ def withdraw(db: Connection, person: str, *, by: str) -> int:
 
 
 def secret(db: Connection, name: str, make: Callable[[], str] = secrets.token_urlsafe) -> str:
-    """It is made on first use, so `db` must be open for writing."""
+    """Returns one of the server's keys. It is made on first use, so `db` must be open for writing."""
     value = db.scalars(select(tables.secrets.c.value).filter_by(name=name)).first()
     if value is None:
         value = make()

@@ -22,7 +22,7 @@ MAX_MEGABYTES = 16
 """A list of members may come in one piece, at well under 1 KB for each."""
 MAX_REDIRECTS = 3
 MALFORMED = (AssertionError, AttributeError, LookupError, TypeError, ValueError)
-"""What the library raises when a message is not shaped as the standard says."""
+"""The library raises these when a message is not shaped as the standard says."""
 
 FOREIGN, SILENT, NO_TOKEN, REFUSED, GARBLED = "foreign", "silent", "no-token", "refused", "garbled"
 PROBLEMS = {
@@ -44,7 +44,7 @@ ADVICE = {
 
 
 class Failure(Exception):
-    """Its two parts are stored, so that each reader gets it in their own language."""
+    """A request to a platform failed. Its two parts are stored, so that each reader gets it in their own language."""
 
     def __init__(self, problem: str, detail: str) -> None:
         self.problem, self.detail = problem, detail[:200]
@@ -54,7 +54,7 @@ class Failure(Exception):
 
 
 def explained(problem: str, detail: str) -> str:
-    """A failure of a score or of a request for the members, with its likely cause."""
+    """Describes why a score or a request for the members failed, with the likely cause."""
     advice = _(ADVICE[detail]) if problem == REFUSED and detail in ADVICE else ""
     return f"{Failure(problem, detail)} {advice}".strip()
 

@@ -114,7 +114,7 @@ def choose() -> ResponseReturnValue:
 
 
 def _platforms() -> dict[str, Platform]:
-    """Any of them may show this answer in a frame, even a refusal."""
+    """Returns the registered platforms, and lets any of them show this response in a frame, even a refusal."""
     with site().store.reading() as db:
         platforms = registered(db)
     g.framed_by = " ".join(sorted({each for platform in platforms.values() for each in platform.origins}))

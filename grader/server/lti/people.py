@@ -36,7 +36,7 @@ class Account(Struct, frozen=True, kw_only=True):
 
 
 class Member(Struct, kw_only=True):
-    """As the platform's list of members has it. A launch says the same in other words."""
+    """A person in the platform's list of members. A launch says the same in other words."""
 
     user_id: str | int
     roles: list[str] = []
@@ -63,7 +63,7 @@ class Member(Struct, kw_only=True):
 
 
 def usual_id(account: Row[Any]) -> str:
-    """What a roster would call them."""
+    """Returns the id that a roster would most likely give this account."""
     return str(account.number or account.login or account.email or _opaque_id(account))
 
 
@@ -84,7 +84,7 @@ def remember(db: Connection, platform: Platform, accounts: Sequence[Account]) ->
 
 
 def person_of(db: Connection, course: Course, platform: Platform, sub: str) -> str:
-    """NOBODY if the account is no one in the course's files."""
+    """Returns the id of the account's person, or NOBODY if the course's files name no such person."""
     query = select(lti_accounts.c.person).filter_by(platform=platform.id, sub=sub)
     if not in_course(course, db.scalar(query)):
         match(db, course, platform)
@@ -97,7 +97,7 @@ def in_course(course: Course, person: str | None) -> bool:
 
 
 def match(db: Connection, course: Course, platform: Platform) -> None:
-    """Ties accounts to people for good, by id and never by name. Any doubt is left to the staff.
+    """Matches accounts to people permanently, by id and never by name. Any doubt is left to the staff.
 
     Some platforms let users edit their own number. So a number never makes anyone staff, and a person who has an
     account cannot be claimed by a second one.
@@ -123,7 +123,7 @@ def match(db: Connection, course: Course, platform: Platform) -> None:
 
 
 def assign(db: Connection, account: Row[Any], person: str, *, by: str) -> None:
-    """The staff's word. Any other account of that person at this platform becomes nobody."""
+    """Matches an account as the staff say. Any other account of that person at this platform becomes nobody."""
     at_platform = lti_accounts.update().filter_by(platform=account.platform)
     db.execute(at_platform.filter_by(person=person).values(person=NOBODY))
     db.execute(at_platform.filter_by(sub=account.sub).values(person=person))

@@ -24,11 +24,11 @@ class Platform(Struct, frozen=True, kw_only=True):
     token_url: str
     keys_url: str
     audience: str = ""
-    """Of a request for a token, where it is not `token_url`."""
+    """A request for a token names this audience, if it is not `token_url`."""
     deployments: str = ""
-    """With spaces between. Empty allows any."""
+    """The deployments have spaces between them. If there are none, any is allowed."""
     addresses: str = ""
-    """More origins, with spaces between: a hosted LMS serves each school from a domain of its own."""
+    """These further origins have spaces between them. A hosted LMS serves each school from a domain of its own."""
 
     @property
     def id(self) -> str:
@@ -41,12 +41,12 @@ class Platform(Struct, frozen=True, kw_only=True):
 
 
 def id_of(*parts: str) -> str:
-    """A short id for something that a platform names with several long texts."""
+    """Returns a short id for something that a platform names with several long texts."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
 
 
 def origin(url: str) -> str:
-    """Empty unless the URL is HTTPS, or HTTP on this machine."""
+    """Returns the URL's origin, or an empty string unless the URL is HTTPS, or HTTP on this machine."""
     if not URL.fullmatch(url):
         return ""
     parts = urlsplit(url.lower())

@@ -55,7 +55,7 @@ class Launch(Struct, kw_only=True):
 
 
 def in_frame() -> bool:
-    """Browsers say so only over HTTPS and on localhost, which is also where they accept a Secure cookie."""
+    """Tells whether the page is in a frame. Browsers say so only where they also accept a Secure cookie."""
     return request.headers.get("Sec-Fetch-Dest") == "iframe"
 
 
@@ -67,7 +67,7 @@ def start_login(platform: Platform) -> ResponseReturnValue:
 
 
 def sender(platforms: dict[str, Platform]) -> Platform | None:
-    """The platform that the posted token claims to come from. Nothing has been checked yet."""
+    """Returns the platform that the posted token claims to come from. Nothing has been checked yet."""
     claims = jwt.decode(request.form.get("id_token", ""), options={"verify_signature": False})
     return platforms.get(id_of(claims["iss"], _client_id(claims)))
 
@@ -106,7 +106,7 @@ class _Logins(FlaskSessionService):
 
 
 class _Configuration(ToolConfAbstract[FlaskRequest]):
-    """Knows only the platform that this request is from."""
+    """The library's configuration, which holds only the platform that this request is from."""
 
     def __init__(self, platform: Platform) -> None:
         self._platform = platform

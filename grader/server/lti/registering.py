@@ -114,7 +114,7 @@ class _Registration(DynamicRegistration):
         return request.args.get("registration_token")
 
     def get_openid_configuration(self) -> dict[str, Any]:
-        """Checked before the platform is asked to register anything, so that a refusal leaves nothing behind."""
+        """Checks the configuration before anything is registered, so that a refusal leaves nothing behind."""
         with self.get_request_session() as client:
             token = self.get_registration_token()
             headers = {"Authorization": f"Bearer {token}"} if token else {}

@@ -25,7 +25,7 @@ from grader.server.lti.tool import SCORE_SCOPE, Tool
 
 CHECK_ALL_SECONDS = 120
 ROUND_SECONDS = 10
-"""After sending for this long, look again at what should be sent."""
+"""After sending for this long, the sender works out again what should be sent."""
 FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 5, 900
 GAP_SECONDS = 1
 """Moodle refuses a score that is stamped in the same second as its last write."""
@@ -56,7 +56,7 @@ def cell_for(standing: Standing) -> Cell | None:
 
 
 def _joined(*columns: Any) -> Select[Any]:
-    """A row for each student of a connected course in each of its activities."""
+    """Selects a row for each student of a connected course in each of its activities."""
     return (
         select(*columns)
         .select_from(lti_links)
@@ -73,7 +73,7 @@ SAME_CELL = (lti_scores.c.link == lti_links.c.id) & (lti_scores.c.sub == lti_lea
 
 
 def waiting(assignments: Collection[str]) -> Select[Any]:
-    """The scores that have not arrived. Those that failed least come first, so that none holds up the rest."""
+    """Selects the scores that have not arrived. Those that failed least come first, so that none holds up the rest."""
     about = lti_links.c.assignment, lti_links.c.lineitem, lti_accounts.c.platform, lti_accounts.c.person
     query = _joined(lti_scores, lti_accounts.c.name, *about).join(lti_scores, SAME_CELL)
     query = query.where(~lti_scores.c.arrived, lti_links.c.assignment.in_(assignments))
@@ -85,7 +85,7 @@ def retry_now(db: Connection) -> None:
 
 
 class Sender:
-    """Only its own thread changes what a cell should hold, so scores leave in the order in which they were given."""
+    """Sends scores. Only its thread changes what a cell should hold, so scores leave in the order they were given."""
 
     def __init__(self, tool: Tool) -> None:
         self._tool = tool
@@ -163,7 +163,7 @@ class Sender:
 
 
 def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row[Any], Cell]]:
-    """The cells that should hold something other than what was last planned for them."""
+    """Yields the cells that should hold something other than what was last planned for them."""
     planned = [lti_scores.c[name] for name in (*Cell.__struct_fields__, "arrived", "next_try")]
     query = _joined(lti_links.c.id, lti_links.c.assignment, lti_learners.c.sub, lti_accounts.c.person, *planned)
     query = query.outerjoin(lti_scores, SAME_CELL).where(lti_links.c.assignment.in_(term.course.assignments))

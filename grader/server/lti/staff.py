@@ -23,7 +23,7 @@ ROWS_SHOWN = 200
 
 @blueprint.before_app_request
 def warn_of_failures() -> None:
-    """On the pages where the staff arrive."""
+    """Warns of scores that were not delivered, on the pages that the staff open first."""
     if request.endpoint in ("staff.overview", "staff.dashboard"):
         failed = scores.waiting(site().term.course.assignments).where(lti_scores.c.problem != "")
         with site().store.reading() as db:
@@ -64,7 +64,10 @@ def page() -> ResponseReturnValue:
 @blueprint.get("/roster.csv")
 @open_to(STAFF)
 def roster() -> ResponseReturnValue:
-    """The students of the connected courses. Whoever is in our roster keeps their id, and so their records."""
+    """Returns the students of the connected courses as CSV.
+
+    Whoever is in our roster keeps their id, and so their records.
+    """
     students, rows = site().term.course.students, {}
     with site().store.reading() as db:
         for each in _learners(db):

@@ -25,7 +25,10 @@ MAX_LOGINS = 50_000
 
 
 class Nonces:
-    """Each works once. Anyone can start a login, so they stay in memory, where they cannot fill the store."""
+    """The nonces of logins, each of which works once.
+
+    Anyone can start a login, so they stay in memory, where they cannot fill the store.
+    """
 
     def __init__(self) -> None:
         self._issued: OrderedDict[str, float] = OrderedDict()
@@ -50,7 +53,7 @@ class Tool:
         self._lock = threading.Lock()
 
     def recheck(self, student: str | None = None) -> None:
-        """Has this student's scores, or everyone's, compared with what the platforms were sent."""
+        """Asks for this student's scores, or everyone's, to be compared with what the platforms were sent."""
         with self._lock:
             self._unchecked.add(student)
 
@@ -60,12 +63,15 @@ class Tool:
         return taken
 
     def url(self, name: str) -> str:
-        """Of login, launch, keys or register."""
+        """Returns the address of `login`, `launch`, `keys` or `register`."""
         return f"{self.site.url}/lti/{name}"
 
     @cached_property
     def key_pair(self) -> list[str]:
-        """The private key and the public one. They are made on first use: do not ask while writing to the store."""
+        """Returns the private key and the public key.
+
+        They are made on first use: do not ask while writing to the store.
+        """
         with self.site.store.writing() as db:
             return list(json.loads(tokens.secret(db, "lti", lambda: json.dumps(generate_key_pair(2048)))))
 
