@@ -32,17 +32,18 @@ def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
     submission = replace(attempt.submission, files=attempt.submission.files | dict.fromkeys(given, b""))
     uses = sorted(attempt.language.uses(submission, functions), key=lambda use: (not use.line, use.line))
     in_use = [use for use in uses if not use.unused]
+    # Each rule is reported once, at the first use that breaks it.
     broken = {next((use for use in in_use if breaks(rule, use)), None): rule for rule in options.names}
     for use in dict.fromkeys(use for use in uses if use in broken):
-        message = _(MESSAGES[use.what]).format(
-            name=broken[use].removeprefix("import ") if use.what == "call" else use.name
-        )
+        name = broken[use].removeprefix("import ") if use.what == "call" else use.name
+        message = _(MESSAGES[use.what]).format(name=name)
         if not use.line:
             message += " " + _("It is in one of your helper files.")
         yield make_finding("forbidden-call", message, use.line or None)
-    for rule in (rule for rule in options.names if not any(breaks(rule, use) for use in in_use)):
-        if unused := next((use for use in uses if breaks(rule, use)), None):
-            yield _unused_import(unused)
+    for rule in options.names:
+        breaking = [use for use in uses if breaks(rule, use)]
+        if breaking and all(use.unused for use in breaking):
+            yield _unused_import(breaking[0])
 
 
 def _unused_import(use: Use) -> Remark:
@@ -52,10 +53,12 @@ def _unused_import(use: Use) -> Remark:
 
 
 def breaks(rule: str, use: Use) -> bool:
+    """Whether a use of a name, an import or a loop breaks a rule."""
     if rule in LOOPS or use.what == "loop":
         return use.what == "loop" and use.name in LOOPS.get(rule, ())
     name = rule.removeprefix("import ")
     if use.what == "import":
         return f"{use.name}.".startswith(f"{name}.")
-    is_inside = "." in name and f"{use.name}.".startswith(f"{name}.")  # os.path.join, after `from os import path`
+    # The rule `os.path` also covers `os.path.join`, as used after `from os import path`.
+    is_inside = "." in name and f"{use.name}.".startswith(f"{name}.")
     return is_inside or (name == rule and f".{use.name}".endswith(f".{name}"))

@@ -17,9 +17,9 @@ def given_functions(attempt: Attempt) -> set[tuple[str, int]]:
     if not outside or not helpers:
         return outside
     # A trace does not say which helper file a function is in, so the name decides.
-    theirs = {name for data in given.values() for name in language.functions(language.text(data))}
-    own = {name for text in helpers for name in language.functions(text)}
-    return {(name, start) for name, start in outside if name in theirs - own}
+    instructors = {name for data in given.values() for name in language.functions(language.text(data))}
+    students = {name for text in helpers for name in language.functions(text)}
+    return {(name, start) for name, start in outside if name in instructors - students}
 
 
 def without_calls(run: Run, functions: Collection[tuple[str, int]]) -> Run:
@@ -30,6 +30,9 @@ def without_calls(run: Run, functions: Collection[tuple[str, int]]) -> Run:
     trace = tuple(event for place, event in enumerate(run.trace) if place not in dropped)
     depth = deepest = 0
     for event in trace:
-        depth += isinstance(event, Enter) - isinstance(event, Leave)
+        if isinstance(event, Enter):
+            depth += 1
+        elif isinstance(event, Leave):
+            depth -= 1
         deepest = max(deepest, depth)
     return replace(run, trace=trace, depth=run.depth if run.trace_cut else deepest)

@@ -1,4 +1,4 @@
-"""Tells recursion that follows the problem from one that is shallow, of a fixed depth, or only endless."""
+"""Detects recursion that is only for show: it stays shallow, has a fixed depth, or only calls itself without end."""
 
 import re
 from collections.abc import Sequence
@@ -8,32 +8,32 @@ from grader import Activation, CaseResult, Run, size_of
 Function = tuple[str, int]
 """As in an Activation: its name, and the line on which it is defined."""
 VERY_DEEP = 7
-"""Where a reference goes this deep, even halving the problem takes more than one level."""
+"""If the reference goes this deep, even a solution that halves the problem needs more than one level."""
 GROWTH = 4
-"""An input this many times as large takes more levels, even if each one halves it."""
+"""An input this many times as large needs more levels, even if each level halves it."""
 COLLECTIONS = (list, tuple, dict, set, frozenset)
 
 
 def only_calls_itself(runs: Sequence[Run]) -> bool:
-    """Every recursion is endless, and either has no base case at all or never changes its arguments."""
+    """Whether every recursion is endless, and either has no base case at all or never changes its arguments."""
     recursing = [run for run in runs if run.recurses]
     if not recursing or not all(run.stop and run.stop.reason == "depth" for run in recursing):
         return False
     again = [call for run in recursing for call in run.reentries]
     functions = {call.function for call in again}
     ends = any(call.returned and call.function in functions for run in runs for call in run.activations)
-    return not ends or not any(map(_may_move, again))
+    return not ends or not any(map(_arguments_may_change, again))
 
 
-def _may_move(call: Activation) -> bool:
-    """An object, a shortened list or a method's `self` may change without showing it."""
+def _arguments_may_change(call: Activation) -> bool:
+    """The trace does not show all of an object, a long list or a method's `self`, so those may have changed."""
     args = call.enter.args
-    unseen = not args or any("<" in str(arg) or "..." in str(arg) for arg in args)
-    return unseen or not call.parent or args != call.parent.enter.args
+    incomplete = not args or any("<" in str(arg) or "..." in str(arg) for arg in args)
+    return incomplete or not call.parent or args != call.parent.enter.args
 
 
 def has_fixed_depth(results: Sequence[CaseResult]) -> bool:
-    """The input and the reference's depth grow several times over, and the student's recursion gets no deeper."""
+    """Whether the recursion gets no deeper while the input and the reference's depth grow several times over."""
     passed = sorted((each for each in results if each.passed), key=lambda each: each.expected.depth)
     depths = [(_levels(each.run), each.run.depth) for each in passed]
     if not passed or depths[-1] != max(depths) or any(map(_has_nested_input, passed)):
@@ -42,13 +42,16 @@ def has_fixed_depth(results: Sequence[CaseResult]) -> bool:
     small, large = passed[first], passed[-1]
     if len(set(depths[first:])) > 1 or large.expected.depth < max(VERY_DEEP, GROWTH * small.expected.depth):
         return False
-    # A table that is always filled to its end is deep enough for every input, and leaves no work to a loop.
+    # A recursion that always fills a whole table has a fixed depth too, but it does all the work.
     is_table = 2 * large.run.depth > large.expected.depth and large.run.steps == small.run.steps
     return not is_table and _size(large) >= 2 * _size(small)
 
 
 def _size(result: CaseResult) -> int:
-    """Beside a collection, a number is more often something to look for than the size of the problem."""
+    """The size of a case's input.
+
+    A number beside a collection is probably a value to look for, so it does not count.
+    """
     call = result.case.call
     words = [int(word) if word.isdecimal() and len(word) < 20 else word for word in call.stdin.split()]
     given = [*call.args, *call.kwargs.values(), *call.globals.values(), *words]
@@ -58,11 +61,11 @@ def _size(result: CaseResult) -> int:
 
 
 def _levels(run: Run) -> int:
-    """How deep the calls go, where an answer from a memo counts with the calls that first worked it out."""
+    """The depth of the recursion. An answer from a memo counts as deep as the calls that first worked it out."""
     heights: dict[object, int] = {}
     for call in _innermost_first(run):
-        below = (heights[_problem(child)] + 1 for child in call.children)
-        heights[_problem(call)] = max([heights.get(_problem(call), 0), *below])
+        below = (heights[_subproblem(child)] + 1 for child in call.children)
+        heights[_subproblem(call)] = max([heights.get(_subproblem(call), 0), *below])
     return max(heights.values(), default=0)
 
 
@@ -71,9 +74,9 @@ def _innermost_first(run: Run) -> list[Activation]:
 
 
 def stays_shallow(results: Sequence[CaseResult]) -> bool:
-    """A problem that takes the reference many levels was solved, and no recursion ever led to more of itself."""
+    """Whether a problem that takes the reference many levels was solved with no recursive call inside another."""
     large = (each for each in results if each.passed and each.expected.depth >= VERY_DEEP)
-    # Recursion may follow the nesting of an input, which can be slight however long the input is.
+    # Recursion may follow the nesting of an input, and even a long input may be nested only a little.
     return any(not _has_nested_input(each) for each in large) and not any(_may_nest(each.run) for each in results)
 
 
@@ -87,9 +90,10 @@ def _has_nested_input(result: CaseResult) -> bool:
 
 
 def _may_nest(run: Run) -> bool:
-    """One function calls another, or itself, and the same two meet again further down.
+    """Whether the same pair of caller and callee appears twice on one path down the call tree.
 
-    A decorator's wrapper is entered again for each function that it wraps, but calls a different one each time.
+    Pairs are compared because a decorator's wrapper is entered again for each function that it wraps, but calls a
+    different one each time.
     """
     calls = run.activations
     depths: dict[Activation | None, int] = {None: 0}
@@ -97,20 +101,20 @@ def _may_nest(run: Run) -> bool:
         depths[call] = depths[call.parent] + 1
     if run.trace_cut and run.depth > max(depths.values()):
         return True
-    # Kept by problem, so that an answer from a memo counts with the calls that first worked it out.
+    # The pairs are stored by subproblem, so that an answer from a memo includes the calls that first worked it out.
     below: dict[object, set[tuple[Function, Function]]] = {}
     for call in _innermost_first(run):
-        pairs = set(below.get(_problem(call), ()))
+        pairs = set(below.get(_subproblem(call), ()))
         for child in call.children:
-            pair, deeper = (call.function, child.function), below[_problem(child)]
+            pair, deeper = (call.function, child.function), below[_subproblem(child)]
             if pair in deeper:
                 return True
             pairs |= {pair, *deeper}
-        below[_problem(call)] = pairs
+        below[_subproblem(call)] = pairs
     return False
 
 
-def _problem(call: Activation) -> object:
-    """Told by its numbers if it has any, since a memo that is passed along keeps changing."""
+def _subproblem(call: Activation) -> object:
+    """Identifies a call by its integer arguments if it has any, since a memo that is passed along keeps changing."""
     args = call.enter.args
     return call.function, repr([arg for arg in args if isinstance(arg, int)] or args)

@@ -39,17 +39,20 @@ def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
         by_function[result.case.call.function].append(result)
     deep = [results for results in by_function.values() if any(each.expected.depth >= DEEP for each in results)]
     for results in deep or [own]:
-        if unseen := _stopped_too_soon(results):
-            yield unseen
+        if too_soon := _stopped_too_soon(results):
+            yield too_soon
             return
-        if message := _objection(attempt, results, tuple(given)):
+        if message := _why_not_recursive(attempt, results, tuple(given)):
             starts = (event.start for each in results for event in each.run.trace[:1] if isinstance(event, Enter))
             yield make_finding("not-recursive", message, next(starts, None))
             return
 
 
 def _stopped_too_soon(results: Sequence[CaseResult]) -> Finding | None:
-    """Work that stops before it could call itself, or never stops, earns no points here, but may well be recursive."""
+    """A finding for code that stops before it could call itself, or never stops.
+
+    Such code earns no points for recursion, but it may well be recursive, so it is not told that it is not.
+    """
     title = _("Recursion could not be checked yet")
     if only_calls_itself([each.run for each in results]):
         return Finding(
@@ -62,19 +65,24 @@ def _stopped_too_soon(results: Sequence[CaseResult]) -> Finding | None:
     return Finding(stops[0].code, message, title=title)
 
 
-def _objection(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[Function, ...]) -> str:
+def _why_not_recursive(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[Function, ...]) -> str:
+    """Why the recursion does not count, or "" if it does.
+
+    `spared` has the instructor's functions, which are never skipped.
+    """
     recursing = [result for result in results if result.run.recurses]
     if not recursing:
         return _("No function called itself, directly or through another.")
     if 2 * sum(result.passed for result in results) <= len(results) or any(each.run.stop for each in recursing):
-        return ""  # mostly wrong answers say nothing about what does the work
-    if _only_hands_over(results, recursing):
+        # If most answers are wrong, the tests below cannot show which code does the work.
+        return ""
+    if _only_delegates(results, recursing):
         return _("The recursion only gives the whole problem to another call, which solves it without recursion.")
     deepest = max(recursing, key=lambda result: result.run.depth)
     with attempt.language.session(attempt.submission, attempt.assignment) as session:
         for experiment in _experiments(recursing):
             stand_ins = [replace(each, spared=spared) for each in experiment]
-            # Honest work shows itself on one case, so that one goes first.
+            # One changed answer proves that the recursion is real. The deepest case is the likeliest to give one.
             if all(_unchanged(session, result, each) for result in (deepest, *recursing) for each in stand_ins):
                 return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
     if stays_shallow(results):
@@ -85,20 +93,24 @@ def _objection(attempt: Attempt, results: Sequence[CaseResult], spared: tuple[Fu
 
 
 def _unchanged(session: Session, result: CaseResult, stand_in: StandIn) -> bool:
+    """Whether a case gives the same outcome when its recursive calls are skipped."""
     run = session.run_skipping(result, stand_in)
     return run is not None and _outcome(result, run) == _outcome(result, result.run)
 
 
 def _outcome(result: CaseResult, run: Run) -> object:
-    """Encoded, so that NaN equals NaN."""
+    """Everything that a case compares, encoded so that NaN equals NaN."""
     printed = run.output if result.case.call.whole_output else ""
     steps = [(each.value, each.stop and each.stop.error) for each in run.outcomes]
     return encode_value([run.value, run.args, run.globals, printed, steps, run.written])
 
 
 def _experiments(results: Sequence[CaseResult]) -> Iterator[list[StandIn]]:
-    """Sets of stand-ins that expose a decoy if none of them changes an answer."""
-    # One value might happen to be right wherever the cases are few; two different ones cannot both be.
+    """Sets of values for skipped calls to return.
+
+    If no value of a set changes any answer, the recursion is not needed.
+    """
+    # With few cases, one value might be right by chance. Two different values cannot both be.
     yield [StandIn(value=0), StandIn(value=1)]
     recursive = {call.enter.start for result in results for call in result.run.reentries}
     calls = [call for result in results for call in result.run.activations if call.enter.start in recursive]
@@ -114,12 +126,12 @@ def _experiments(results: Sequence[CaseResult]) -> Iterator[list[StandIn]]:
             yield [StandIn(argument=position)]
 
 
-def _only_hands_over(results: Sequence[CaseResult], recursing: Sequence[CaseResult]) -> bool:
-    """Each recursive call gives its caller's whole answer, and the calls do not follow the size of the problem."""
+def _only_delegates(results: Sequence[CaseResult], recursing: Sequence[CaseResult]) -> bool:
+    """Whether each recursive call gives its caller's whole answer, in a pattern that ignores the problem's size."""
     chains = [result.run.reentries for result in recursing]
-    if any(result.run.trace_cut for result in recursing) or not all(
-        _answers_for_caller(call) for chain in chains for call in chain
-    ):
+    if any(result.run.trace_cut for result in recursing):
+        return False
+    if not all(_gives_callers_answer(call) for chain in chains for call in chain):
         return False
     if all(len(chain) == 1 for chain in chains):
         loops = any(each.run.steps > each.run.calls + 1 for each in results)
@@ -129,9 +141,9 @@ def _only_hands_over(results: Sequence[CaseResult], recursing: Sequence[CaseResu
     return len(changes) == 1 and len({result.expected.steps for result in recursing}) >= 3
 
 
-def _answers_for_caller(call: Activation) -> bool:
-    theirs = call.parent and call.parent.leave
-    return bool(call.leave and theirs and theirs.value is not None and call.leave.value == theirs.value)
+def _gives_callers_answer(call: Activation) -> bool:
+    caller = call.parent and call.parent.leave
+    return bool(call.leave and caller and caller.value is not None and call.leave.value == caller.value)
 
 
 def _changed_arguments(call: Activation) -> list[object]:

@@ -1,4 +1,4 @@
-"""Measures and words the difference between a student's file and its fix."""
+"""Measures the difference between a student's file and its fix, and describes it in words."""
 
 import re
 from difflib import SequenceMatcher
@@ -11,6 +11,7 @@ TOKEN = re.compile(r"""'[^'\n]*'|"[^"\n]*"|\w+|[<>=!+\-*/%&|]+|\S""")
 
 
 def hunks(before: list[str], after: list[str]) -> list[tuple[str, int, int, int, int]]:
+    """The parts in which two lists differ, as difflib's opcodes."""
     return [each for each in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if each[0] != "equal"]
 
 
@@ -20,6 +21,7 @@ def changed_lines(before: str, after: str) -> int:
 
 
 def new_tokens(before: str, after: str) -> int:
+    """How many tokens `after` adds or replaces."""
     old, new = before.split("\n"), after.split("\n")
     count = 0
     for _tag, start, end, new_start, new_end in hunks(old, new):
@@ -29,14 +31,15 @@ def new_tokens(before: str, after: str) -> int:
 
 
 def summary(old: str, new: str, kind: str) -> str:
-    """One edit in a few words, without what its two texts have in common."""
+    """One edit in a few words. Text that is the same before and after the edit is left out."""
     if kind == "move":
         return _("a statement in another place")
     if kind == "indent":
         return _("other indentation")
     removed, added = (old, new) if kind in ("drop", "guard", "insert") else _differing(old, new)
     removed, added = _short(removed), _short(added)
-    if kind == "bound":  # so that `+1` and `+ 1` fall into one group
+    # The class summary groups equal fixes, so `+1` and `+ 1` must read the same.
+    if kind == "bound":
         removed, added = (re.sub(r"^([+-])1$", r"\1 1", text) for text in (removed, added))
     if kind == "drop" or not added:
         return _("no `{old}`").format(old=removed)
@@ -46,13 +49,15 @@ def summary(old: str, new: str, kind: str) -> str:
 
 
 def _differing(old: str, new: str) -> tuple[str, str]:
-    """Both texts without the start and the end that they share, unless that would part a pair of brackets."""
+    """Both texts without the start and the end that they share, unless that would split a pair of brackets."""
     before, after = list(TOKEN.finditer(old)), list(TOKEN.finditer(new))
     found = hunks(*([token[0].replace("'", '"') for token in tokens] for tokens in (before, after)))
     if not found:
         return old, new
-    if len({(_span(old, before[each[1] : each[2]]), _span(new, after[each[3] : each[4]])) for each in found}) == 1:
-        found = found[:1]  # the same change in several places
+    changes = {(_span(old, before[a:b]), _span(new, after[c:d])) for _tag, a, b, c, d in found}
+    if len(changes) == 1:
+        # The same change was made in several places, so one of them is enough.
+        found = found[:1]
     removed, added = _span(old, before[found[0][1] : found[-1][2]]), _span(new, after[found[0][3] : found[-1][4]])
     return (removed, added) if _is_balanced(removed) and _is_balanced(added) else (old, new)
 

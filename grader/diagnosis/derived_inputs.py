@@ -1,9 +1,10 @@
-"""Inputs to try when every public case passes. They are made from the public cases alone."""
+"""Derives new inputs from the public cases, to find a failure that can be shown when only hidden cases fail."""
 
 import ast
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from itertools import islice
+from math import ceil
 from random import Random
 from typing import Any
 
@@ -17,12 +18,15 @@ from grader.model.values import size_of
 
 DRAWS, REDRAWS = 400, 30
 SMALL = 200
-"""A larger example is not varied."""
-LADDER = (*range(-1, 26), 30, 35, 40, 50, 60, 64, 100, 128, 256, 1000, 10**4, 10**5, 10**6, 2**31 - 1)
+"""No inputs are derived from an example that is larger than this."""
+USEFUL_NUMBERS = (*range(-1, 26), 30, 35, 40, 50, 60, 64, 100, 128, 256, 1000, 10**4, 10**5, 10**6, 2**31 - 1)
 
 
 def guesses(examples: Sequence[Call], source: str) -> list[Call]:
-    """The smallest first. The examples call one function alike, and the numbers in `source` are worth trying."""
+    """Inputs like the examples, the smallest first.
+
+    The examples must all call one function in the same way. Numbers that appear in `source` are tried too.
+    """
     found = list(examples)
     small = [call for call in examples if _size(call)[0] <= SMALL]
     for call in small[:8]:
@@ -37,7 +41,7 @@ def guesses(examples: Sequence[Call], source: str) -> list[Call]:
 
 
 def with_other_cells(call: Call) -> Iterator[Call]:
-    """For a case that sets a grid or a table: the same call, with more and more of its cells exchanged."""
+    """For a case that sets a grid or a table: the same call, with more and more of its cells swapped."""
     random = Random(0)
     for draw in range(REDRAWS):
         values = deepcopy(call.globals)
@@ -51,10 +55,11 @@ def with_other_cells(call: Call) -> Iterator[Call]:
 
 
 def spread(calls: Sequence[Call], count: int) -> list[Call]:
-    """The smallest ones, and as many again from all over the rest, the largest among them."""
+    """About `count` of the calls: half are the smallest, and half are spaced evenly over the rest."""
     half = count // 2
     rest = calls[half:]
-    return [*calls[:half], *reversed(rest[:: -max(1, -(-len(rest) // half))])]
+    step = max(1, ceil(len(rest) / half))
+    return [*calls[:half], *reversed(rest[::-step])]
 
 
 def _size(call: Call) -> tuple[int, int]:
@@ -68,14 +73,16 @@ def _with_other_numbers(call: Call) -> Iterator[Call]:
     elif call.function:
         values = arguments_of(call)
         for place, value in enumerate(values):
-            yield from (with_arguments(call, [*values[:place], each, *values[place + 1 :]]) for each in _others(value))
+            yield from (
+                with_arguments(call, [*values[:place], each, *values[place + 1 :]]) for each in _other_values(value)
+            )
     elif (rows := rows_of(call.stdin)) and len(rows[0]) == 1 and integer(rows[0][0]) is not None:
-        yield from (replace(call, stdin=text_of([[str(number)], *rows[1:]])) for number in LADDER)
+        yield from (replace(call, stdin=text_of([[str(number)], *rows[1:]])) for number in USEFUL_NUMBERS)
 
 
-def _others(value: Any) -> Sequence[Any]:
+def _other_values(value: Any) -> Sequence[Any]:
     if type(value) is int:
-        return LADDER
+        return USEFUL_NUMBERS
     if not isinstance(value, list | tuple | str):
         return ()
     found = [value[:0], value[::-1], value[:1] * 2, value * 2, value * 5]
@@ -85,7 +92,7 @@ def _others(value: Any) -> Sequence[Any]:
 
 
 def _relabelled(script: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """With every number changed in a way that keeps their order."""
+    """The script with every number changed in a way that keeps the numbers in the same order."""
     for factor, shift in ((1, 1), (3, 0), (10, 1), (1, -1), (1, -100)):
         trees = [parse_step(step) for step in script]
         nodes = [node for tree in trees for node in ast.walk(tree)]
@@ -98,7 +105,7 @@ def _relabelled(script: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
 
 
 def _grown(script: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """With one node twice: beside itself in a list of branches, or below itself in a chain."""
+    """The script with one node doubled: beside itself in a list of branches, or below itself in a chain."""
     for number, step in enumerate(script):
         tree = parse_step(step)
         for node in list(ast.walk(tree)):

@@ -1,4 +1,4 @@
-"""What a task allows as input, as far as its public examples show."""
+"""Guesses which inputs a task allows, from the traits that all its public examples share."""
 
 import ast
 from collections.abc import Collection, Iterator, Sequence
@@ -10,20 +10,23 @@ from grader.model.runs import Call
 from grader.model.script import parse_step
 
 Trait = tuple[Any, ...]
-"""A name, then the places in the input that it is about."""
+"""A property of an input: its name, then the positions that it is about, such as `("an index", 1, 0)`."""
 
-OFTEN_CHANCE = ("different items", "is an item", "at most", "no empty list", "no None", "no negative number")
-"""A few examples often share these without the task asking for them."""
-FIELDS = 4
-SHORT = 2
-"""A list this long is taken to be allowed, even if every example is longer."""
+ACCIDENTAL_TRAITS = ("different items", "is an item", "at most", "no empty list", "no None", "no negative number")
+"""A few examples often share these traits by chance, without the task asking for them."""
+COLUMNS_CHECKED = 4
+SHORT_LIST = 2
+"""A list of this length is taken to be allowed, even if every example is longer."""
 
 
 class Domain:
-    """An input is like the examples if it has every trait that they all share, and nothing in it is lower."""
+    """The inputs that are like some examples.
+
+    They have every trait that the examples share, and no number or length below the examples' lowest.
+    """
 
     def __init__(self, examples: Sequence[Call], stated: Collection[int] = ()) -> None:
-        """`stated` has the arguments whose range the assignment gives, so that it need not be guessed."""
+        """`stated` has the positions of the arguments whose range the assignment gives. Those are not guessed."""
         self._traits = set.intersection(*(set(_traits(call)) for call in examples))
         self._lowest: dict[Trait, int] = {}
         for measure, value in (pair for call in examples for pair in _measures(call)):
@@ -34,23 +37,25 @@ class Domain:
             if measure[1] in stated or measure[1] in sizes or (measure[0] == "item" and value < 0):
                 del self._lowest[measure]
             elif measure[0] != "number":
-                self._lowest[measure] = min(value, SHORT if measure[0] == "length" else 1)
+                self._lowest[measure] = min(value, SHORT_LIST if measure[0] == "length" else 1)
         self._traits -= {trait for trait in self._traits if trait[0] == "at most" and trait[1] in stated}
         longest = [value for call in examples for measure, value in _measures(call) if measure[0] == "length"]
-        if max(longest, default=0) <= SHORT:  # any two items are in some order
+        # Any two items are in some order, so such short lists do not show that the input is sorted.
+        if max(longest, default=0) <= SHORT_LIST:
             self._traits = {trait for trait in self._traits if trait[0] not in ("rising", "falling")}
 
     def is_alike(self, call: Call) -> bool:
+        """Whether the input is like the examples in every way."""
         high_enough = all(value >= self._lowest.get(measure, value) for measure, value in _measures(call))
         return high_enough and self._traits <= set(_traits(call))
 
     def keeps_the_form(self, call: Call) -> bool:
-        """It may be empty, negative or hold an item twice, but what was sorted or counted still is."""
-        return {trait for trait in self._traits if not trait[0].startswith(OFTEN_CHANCE)} <= set(_traits(call))
+        """A weaker test: the input may be empty, negative or repeat an item, but is still sorted or counted alike."""
+        return {trait for trait in self._traits if not trait[0].startswith(ACCIDENTAL_TRAITS)} <= set(_traits(call))
 
 
 def fits(value: Any, type_name: str) -> bool:
-    """Whether a language with fixed-size integers can hold it."""
+    """Whether the value fits its declared type in a language with fixed-size integers."""
     if isinstance(value, list | tuple):
         return all(fits(item, type_name.removesuffix("[]")) for item in value)
     bits = {"int": 31, "long": 63}.get(type_name)
@@ -58,6 +63,7 @@ def fits(value: Any, type_name: str) -> bool:
 
 
 def _measures(call: Call) -> Iterator[tuple[Trait, int]]:
+    """The numbers and lengths in an input, each with a label that says where it was found."""
     if call.script:
         calls = (node for node in _nodes(call) if isinstance(node, ast.Call) and callee(node) in call.function)
         for place, part in (pair for node in calls for pair in enumerate(node.args)):
@@ -75,7 +81,7 @@ def _measures(call: Call) -> Iterator[tuple[Trait, int]]:
 
 
 def _as_arguments(rows: Rows) -> list[Any]:
-    """The first words of a program's input each mean something. The whole is taken for a list."""
+    """Standard input as if it were arguments: up to three words of the first line, then a list of all the words."""
     words = [word if (number := integer(word)) is None else number for row in rows for word in row]
     heading = len(rows[0]) if rows and len(rows[0]) <= 3 else 0
     return [*words[:heading], *[None] * (3 - heading), words]
@@ -86,9 +92,12 @@ def _nodes(call: Call) -> Iterator[ast.AST]:
 
 
 def _traits(call: Call) -> Iterator[Trait]:
-    if not call.script:
-        yield from _of_arguments(arguments_of(call)) if call.function else _of_input(rows_of(call.stdin))
-        return
+    if call.script:
+        return _script_traits(call)
+    return _argument_traits(arguments_of(call)) if call.function else _stdin_traits(rows_of(call.stdin))
+
+
+def _script_traits(call: Call) -> Iterator[Trait]:
     nodes = list(_nodes(call))
     if not any(isinstance(node, ast.List) and not node.elts for node in nodes):
         yield ("no empty list",)
@@ -101,10 +110,10 @@ def _traits(call: Call) -> Iterator[Trait]:
         yield ("different items",)
 
 
-def _of_arguments(values: Sequence[Any]) -> Iterator[Trait]:
+def _argument_traits(values: Sequence[Any]) -> Iterator[Trait]:
     for place, value in enumerate(values):
         if isinstance(value, list | tuple):
-            yield from ((name, place) for name in _of_items(value))
+            yield from ((name, place) for name in _item_traits(value))
         if isinstance(value, tuple) and len(value) <= 3:
             yield "fields", place, len(value)
     for (one, left), (other, right) in permutations(enumerate(values), 2):
@@ -120,7 +129,7 @@ def _of_arguments(values: Sequence[Any]) -> Iterator[Trait]:
         yield from ((name, one, other) for name, is_so in holds.items() if is_so)
 
 
-def _of_items(items: Sequence[Any]) -> Iterator[str]:
+def _item_traits(items: Sequence[Any]) -> Iterator[str]:
     if all(isinstance(item, int | float) for item in items) or all(isinstance(item, str) for item in items):
         pairs = list(pairwise(items))
         holds = {"rising": all(a <= b for a, b in pairs), "falling": all(a >= b for a, b in pairs)}
@@ -131,14 +140,14 @@ def _of_items(items: Sequence[Any]) -> Iterator[str]:
         holds = {"rows alike": len(widths) <= 1, "square": widths <= {len(items)}}
         yield from (name for name, is_so in holds.items() if is_so)
     if all(isinstance(item, list | tuple) for item in items):
-        for column in range(FIELDS):
+        for column in range(COLUMNS_CHECKED):
             fields = [repr(item[column]) for item in items if column < len(item)]
             if len(set(fields)) == len(fields):
                 yield f"different items in column {column}"
 
 
-def _of_input(rows: Rows) -> Iterator[Trait]:
-    """Its shape: what counts what, and which sizes no number gives."""
+def _stdin_traits(rows: Rows) -> Iterator[Trait]:
+    """The shape of a program's input: which numbers count lines or words, and which sizes are fixed."""
     line_counts = list(_line_counts(rows))
     heading = rows[: line_counts[0][1] + 1] if line_counts else rows[:3]
     word_counts = list(_word_counts(rows, len(heading)))
@@ -152,7 +161,7 @@ def _of_input(rows: Rows) -> Iterator[Trait]:
     for number, row in enumerate(rows[:3]):
         numbers = [each for word in row if (each := integer(word)) is not None]
         if len(numbers) == len(row) and (number or len(rows) == 1):
-            yield from ((name, number) for name in _of_items(numbers) if name in ("rising", "falling"))
+            yield from ((name, number) for name in _item_traits(numbers) if name in ("rising", "falling"))
     if len(rows) > 1 and len(rows[-1]) == 1 and integer(rows[-1][0]) in (None, 0, -1):
         yield "ends with", *rows[-1]
     if len(rows) > 1 and len({len(row) for row in rows[1:]}) == 1 and not counted:
@@ -160,7 +169,10 @@ def _of_input(rows: Rows) -> Iterator[Trait]:
 
 
 def _line_counts(rows: Rows) -> Iterator[Trait]:
-    """On the first line that has any. One more line, such as a query, may follow those that are counted."""
+    """The numbers that count the lines after them, from the first line that has such a number.
+
+    One more line, such as a query, may follow the counted ones.
+    """
     for number, row in enumerate(rows[:3]):
         left = len(rows) - number - 1
         counts = [(place, left - count) for place, count in enumerate(map(integer, row[:3])) if count is not None]
@@ -170,8 +182,10 @@ def _line_counts(rows: Rows) -> Iterator[Trait]:
 
 
 def _word_counts(rows: Rows, heading: int) -> Iterator[Trait]:
+    """The numbers in the first `heading` lines that count the words after them, or the words of a later line."""
     for number, row in enumerate(rows[:heading]):
         for place, count in enumerate(map(integer, row[:3])):
             for line in range(number, min(number + 3, len(rows))):
-                if count and count == len(rows[line]) - (place + 1) * (line == number):
+                words = rows[line][place + 1 :] if line == number else rows[line]
+                if count and count == len(words):
                     yield "counts words", number, place, line

@@ -1,4 +1,4 @@
-"""A function's calls of itself, read from a trace as inputs that can be run on their own."""
+"""Reads a function's recursive calls from a trace, and turns each into an input that can be run on its own."""
 
 import ast
 from collections.abc import Iterator
@@ -12,16 +12,17 @@ from grader.model.runs import Call, Run
 from grader.model.script import parse_step
 from grader.model.trace import Activation, show_sketch
 
-WORDS = {"true": True, "false": False, "null": None}
+JAVA_CONSTANTS = {"true": True, "false": False, "null": None}
 
 
 def outermost(call: Call, run: Run) -> Activation | None:
-    """The call that the case itself makes, if the case is just that call and has no state beside its arguments."""
+    """The call that the case itself makes. None unless the case is a single call whose only state is its arguments."""
     if not call.function or call.stepwise or any(isinstance(each, list | dict | set) for each in call.globals.values()):
         return None
     if call.script and not _graded_call(call):
         return None
-    if isinstance(run.value, IteratorItems):  # the trace has a generator's steps, and not its whole answer
+    # The trace shows a generator's steps, and not its whole answer.
+    if isinstance(run.value, IteratorItems):
         return None
     calls = run.activations
     named = (each for each in calls if _plain(each.enter.function) in map(_plain, call.function))
@@ -40,20 +41,25 @@ def self_calls(caller: Activation) -> Iterator[Activation]:
 
 
 def all_self_calls(caller: Activation) -> list[Activation]:
+    """Every call of the same function below this one, level by level."""
     found = [caller]
-    for call in found:  # grows level by level
+    for call in found:  # the list grows as it is read
         found += self_calls(call)
     return found[1:]
 
 
 def as_input(inner: Activation, root: Activation, like: Call) -> Call | None:
-    """None if the trace shows only part of an argument, or the call has state in a parameter of its own."""
+    """The inner call as an input of the same form as `like`.
+
+    None if the trace shows only part of an argument, or if the student's function keeps state in an extra parameter.
+    """
     node = _graded_call(like) if like.script else None
     count = len(node.args) + len(node.keywords) if node else len(arguments_of(like))
     sketches = inner.enter.args
     further = zip(sketches[count:], root.enter.args[count:], strict=False)
     if len(sketches) < count or any(new != old and not str(new).startswith("{") for new, old in further):
-        return None  # but a memo may be passed along
+        # An extra parameter that is a dict is taken for a memo, which does not change the answer.
+        return None
     texts = [show_sketch(each) for each in sketches[:count]]
     if any("..." in text or "<" in text for text in texts):
         return None
@@ -67,6 +73,7 @@ def as_input(inner: Activation, root: Activation, like: Call) -> Call | None:
 
 
 def _graded_call(call: Call) -> ast.Call | None:
+    """The last step of a script, if that step is a plain call of the graded function."""
     match parse_step(call.script[-1]).body:
         case [ast.Expr(ast.Call() as node)] if callee(node) in call.function:
             return node
@@ -74,7 +81,7 @@ def _graded_call(call: Call) -> ast.Call | None:
 
 
 def _literal(text: str, like: type) -> Any:
-    value = WORDS[text] if text in WORDS else ast.literal_eval(text)
+    value = JAVA_CONSTANTS[text] if text in JAVA_CONSTANTS else ast.literal_eval(text)
     return list(value) if like is list and isinstance(value, tuple) else value
 
 

@@ -1,4 +1,7 @@
-"""Tries the student's code on inputs of our own, within a budget that is counted and never timed."""
+"""Runs the student's code on inputs that the grader makes, to find a small one that fails.
+
+The budget counts runs and steps, never seconds, so every machine gives the same feedback.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol, runtime_checkable
@@ -14,10 +17,10 @@ from grader.sandbox.session import Session
 
 RUNS = 400
 STEPS = 600_000
-"""For all of the student's and the reference's runs together."""
+"""The most steps for all of the student's and the reference's runs together."""
 STEPS_EACH, STEPS_FACTOR = 10_000, 20
 CANDIDATES = 3_000
-"""Those that the task does not allow cost no run, but are not free."""
+"""The most smaller inputs to look at. One that the task does not allow is never run, but still takes time."""
 EVENTS = 2_000
 
 
@@ -34,9 +37,10 @@ def with_input(kind: Kind[Any], case: Case, call: Call) -> Case | None:
 
 
 class InputSearch:
-    """`session` has the student's code and must never have run a hidden case.
+    """Judges one submission on new inputs, and remembers the results.
 
-    `solve` gives the reference's run of a case, or None if it has no answer or the task does not allow the input.
+    `session` has the student's code and must never have run a hidden case. `solve` gives the reference's run of a case,
+    or None if the reference has no answer or the task does not allow the input.
     """
 
     def __init__(self, kind: Kind[Any], assignment: Any, session: Session, solve: Callable[[Case], Run | None]) -> None:
@@ -49,16 +53,17 @@ class InputSearch:
         return len(self._results) >= RUNS or self._steps >= STEPS
 
     def run(self, like: Case, call: Call) -> CaseResult | None:
-        """An input judged as the case `like` is. None if that settles nothing."""
+        """Judges an input by the rules of the case `like`. None if it could not be judged, or the budget is used up."""
         key = repr(call)
         if key not in self._results and not self.exhausted:
             self._results[key] = self._judged(like, call)
         return self._results.get(key)
 
     def traced(self, result: CaseResult) -> CaseResult:
-        """Run again as a case of the assignment would be, with its whole budget and trace."""
+        """The result run again as a case of the assignment would be, with the full budget and a trace."""
         budget = self._kind.budget(self._assignment, result.case, result.expected)
-        if result.run.stop and result.run.stop.reason == "loop":  # a longer wait shows no more
+        # The loop is known to be stuck, so more steps would show nothing new.
+        if result.run.stop and result.run.stop.reason == "loop":
             budget = Budget(min(budget.steps, STEPS_EACH), budget.depth, EVENTS)
         run = self._session.run(result.case.call, budget)
         return replace(result, run=run, faults=self._kind.judge(self._assignment, result.case, run, result.expected))
@@ -67,7 +72,7 @@ class InputSearch:
         return next((result for call in calls if (result := self.run(like, call)) and not result.passed), None)
 
     def smallest(self, failed: CaseResult, allows: Callable[[Call], bool]) -> CaseResult:
-        """Takes the first smaller input that fails in the same way, until there is none."""
+        """Shrinks a failing input: takes the first smaller one that fails in the same way, until there is none."""
         left = CANDIDATES
         while not self.exhausted:
             for call in smaller_calls(failed.case.call):
@@ -75,7 +80,11 @@ class InputSearch:
                 if left < 0:
                     return failed
                 result = self.run(failed.case, call) if allows(call) else None
-                if result and _way(result) == _way(failed) and _errors(result.expected) <= _errors(failed.expected):
+                if (
+                    result
+                    and _kind_of_failure(result) == _kind_of_failure(failed)
+                    and _errors(result.expected) <= _errors(failed.expected)
+                ):
                     failed = result
                     break
             else:
@@ -96,18 +105,22 @@ class InputSearch:
         run = self._session.run(call, Budget(steps, whole.depth, EVENTS))
         self._steps += run.steps + expected.steps
         reason = run.stop.reason if run.stop else None
-        if reason in ("time", "memory", "crash"):  # each further one could cost seconds
+        # Each further run like this could take seconds, so the search ends here.
+        if reason in ("time", "memory", "crash"):
             self._steps = STEPS
         if self._steps == STEPS or (reason == "steps" and steps < whole.steps):
             return None
         return CaseResult(case, run, expected, self._kind.judge(self._assignment, case, run, expected))
 
 
-def _way(result: CaseResult) -> object:
+def _kind_of_failure(result: CaseResult) -> object:
     stop = result.run.stop
     return (stop.reason, stop.error) if stop else (frozenset(result.faults), _errors(result.run))
 
 
 def _errors(run: Run) -> set[str]:
-    """Of a session. A step that lost what it needs raises an error that was not there before."""
+    """The exceptions that the steps of a session raised.
+
+    A new one shows that shrinking removed a step that a later step needs.
+    """
     return {outcome.stop.error for outcome in run.outcomes if outcome.stop}

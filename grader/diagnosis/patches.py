@@ -1,4 +1,4 @@
-"""A student's file with some edits made, which remembers the lines that they came from."""
+"""Keeps track of several edits to a student's file, and of the original line that each new line came from."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,12 +8,15 @@ from grader.model.edits import Edit
 
 
 class Patch(Struct, frozen=True, eq=False):
+    """A student's file after some edits."""
+
     source: str
     edits: tuple[Edit, ...]
     origins: tuple[int, ...]
-    """For each of its lines, the line of the student's file that it comes from or was put beside."""
+    """For each line of `source`, the line of the student's file that it came from or was inserted beside."""
 
     def changed(self, edit: Edit) -> "Patch":
+        """The patch with one more edit. The edit's line numbers are turned into those of the student's file."""
         source = edit.apply(self.source)
         line, *others = (self.origins[min(each, len(self.origins)) - 1] for each in (edit.line, *edit.other_lines))
         old, new, origins = self.source.split("\n"), source.split("\n"), list(self.origins)
@@ -24,11 +27,12 @@ class Patch(Struct, frozen=True, eq=False):
 
 
 def original(source: str) -> Patch:
+    """The patch that changes nothing."""
     return Patch(source, (), tuple(range(1, source.count("\n") + 2)))
 
 
 def without(edits: tuple[Edit, ...], index: int) -> tuple[Edit, ...]:
-    """The other edits, moved to where their text then is. Empty if one of them changes this one's text."""
+    """The edits without the one at `index`, with their positions corrected. Empty if a later edit depends on it."""
     gone, kept = edits[index], list(edits[:index])
     start, growth = gone.start, len(gone.text) - (gone.end - gone.start)
     for edit in edits[index + 1 :]:

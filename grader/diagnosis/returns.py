@@ -1,4 +1,4 @@
-"""Finds the place where an answer was lost on its way back up."""
+"""Finds where an answer was lost: a call that returns nothing, or a recursive call whose value is not used."""
 
 from collections.abc import Collection
 
@@ -10,7 +10,8 @@ from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult
 
-UNLIKELY = 73
+UNLIKELY_VALUE = 73
+"""What a skipped call returns in the second test. A real call is unlikely to return it."""
 
 
 def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
@@ -22,31 +23,31 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
         failing = next((call for call in reversed(calls) if not call.returned), None)
         below = failing.children if failing else calls
         used = [call for call in below if call.enter.line == run.stop.line or not _is_in(discarded, call)]
-        empty = [call for call in used if _gave_nothing(call)] if "NoneType" in run.stop.message else []
-        return _source_of_nothing(result, empty[-1], discarded) if empty else None
+        empty = [call for call in used if _returned_none(call)] if "NoneType" in run.stop.message else []
+        return _origin_of_none(result, empty[-1], discarded) if empty else None
     if not result.case.call.function:
-        empty = [call for call in calls if not call.parent and _gave_nothing(call) and not _is_in(discarded, call)]
-        return _source_of_nothing(result, empty[0], discarded) if empty and "None" in run.output else None
+        empty = [call for call in calls if not call.parent and _returned_none(call) and not _is_in(discarded, call)]
+        return _origin_of_none(result, empty[0], discarded) if empty and "None" in run.output else None
     if "result" not in result.faults or result.expected.stop or result.expected.value is None:
         return None
-    last = next(call for call in reversed(calls) if not call.parent)  # a script's earlier calls only built its input
-    if run.value is None and _gave_nothing(last):
-        return _source_of_nothing(result, last, discarded)
-    return _ignored(attempt, result, discarded)
+    # The earlier calls of a script only built the input for the last one.
+    last = next(call for call in reversed(calls) if not call.parent)
+    if run.value is None and _returned_none(last):
+        return _origin_of_none(result, last, discarded)
+    return _ignored_result(attempt, result, discarded)
 
 
-def _source_of_nothing(
-    result: CaseResult, call: Activation, discarded: Collection[tuple[int, str]]
-) -> Detection | None:
-    """Follows a None down to the call that first gave it."""
-    while below := [each for each in call.children if _gave_nothing(each) and _passes_on(call, each, discarded)]:
+def _origin_of_none(result: CaseResult, call: Activation, discarded: Collection[tuple[int, str]]) -> Detection | None:
+    """Follows a None down the call tree to the call that first returned it."""
+    while below := [each for each in call.children if _returned_none(each) and _passes_on(call, each, discarded)]:
         call = below[-1]
     assert call.leave
     answered = [each for each in call.children if each.answer is not None and _is_in(discarded, each)]
     if answered and (answered[-1].reenters or answered[-1].children):
-        return _dropped(answered[-1])
+        return _result_ignored(answered[-1])
     if not call.leave.bare:
-        return None  # it chose to return nothing
+        # The code returns None explicitly, so no `return` was forgotten.
+        return None
     message = _("`{call}` ended without returning a value.").format(call=call)
     if result.run.output.strip() and result.case.call.function and not result.expected.output:
         message += " " + _("Printing a value does not return it.")
@@ -54,7 +55,9 @@ def _source_of_nothing(
 
 
 def _passes_on(caller: Activation, call: Activation, discarded: Collection[tuple[int, str]]) -> bool:
-    if _is_in(discarded, call):  # then only a deeper call that did have an answer matters
+    """Whether the caller's None may have come from this inner call."""
+    # The caller does not use this call's value. That matters only if a deeper call did have an answer.
+    if _is_in(discarded, call):
         below = [call]
         for each in below:
             below += [child for child in each.children if child.enter.start == call.enter.start]
@@ -62,34 +65,39 @@ def _passes_on(caller: Activation, call: Activation, discarded: Collection[tuple
     return call.reenters or bool(caller.leave and caller.leave.line == call.enter.line)
 
 
-def _ignored(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> Detection | None:
-    """A dropped result is no mistake where the calls work by their effects, so it takes a second sign."""
+def _ignored_result(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> Detection | None:
+    """Finds a recursive call whose value is not used.
+
+    That is correct where calls work by side effects, so more evidence is needed before it is reported.
+    """
     calls = sorted(result.run.reentries, key=lambda call: call.end or 0)
     answers = [call for call in calls if call.answer is not None]
     dropped = [call for call in answers if _is_in(discarded, call)]
-    if dropped and _works_by_effects(attempt, result, discarded):
+    if dropped and _works_by_side_effects(attempt, result, discarded):
         return None
     wanted = result.expected.value
     for call in dropped:
         if call.answer == (wanted if isinstance(wanted, int) else show_value(wanted)):
-            return _dropped(call)
-    telling = [call for call in dropped or answers if call.answer not in (0, "[]", "''", '""')]
-    if not telling:
+            return _result_ignored(call)
+    meaningful = [call for call in dropped or answers if call.answer not in (0, "[]", "''", '""')]
+    if not meaningful:
         return None
     if 0 < len(dropped) < len(answers):
-        return _dropped(telling[0])
-    # Skipping a base case proves nothing if it only reports a shared total.
-    matters = (call.children or call.answer != (call.parent or call).answer for call in telling if call.recursion == 1)
+        return _result_ignored(meaningful[0])
+    # If a base case only returns a shared total, skipping it proves nothing.
+    matters = (
+        call.children or call.answer != (call.parent or call).answer for call in meaningful if call.recursion == 1
+    )
     skipping = without_recursion(attempt, [result], StandIn())[0] if any(matters) else None
     if not skipping or skipping.value != result.run.value:
         return None
-    # Java gives a skipped call 0, which may be what it gave anyway.
-    [again] = without_recursion(attempt, [result], StandIn(value=UNLIKELY))
-    return None if again and again.value != result.run.value else _dropped(telling[0])
+    # In Java a skipped call returns 0, which may be its real answer, so another value is tried too.
+    [again] = without_recursion(attempt, [result], StandIn(value=UNLIKELY_VALUE))
+    return None if again and again.value != result.run.value else _result_ignored(meaningful[0])
 
 
-def _works_by_effects(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> bool:
-    """Every recursive call's value is dropped, yet the answer needs those calls, as when they fill a memo."""
+def _works_by_side_effects(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> bool:
+    """Whether the answer needs the recursive calls although their values are never used, as with a memo."""
     alike = [each for each in attempt.results if each.case.call.function == result.case.call.function]
     # On a small case the calls may have nothing to do.
     deepest = max((each for each in alike if not each.run.stop), key=lambda each: each.run.depth)
@@ -100,7 +108,7 @@ def _works_by_effects(attempt: Attempt, result: CaseResult, discarded: Collectio
     return not skipping or skipping.value != deepest.run.value
 
 
-def _dropped(call: Activation) -> Detection:
+def _result_ignored(call: Activation) -> Detection:
     assert call.parent
     message = _("`{call}` returned `{value}`, but `{caller}` did nothing with it.")
     message = message.format(call=call, value=show_sketch(call.answer), caller=call.parent)
@@ -111,5 +119,5 @@ def _is_in(discarded: Collection[tuple[int, str]], call: Activation) -> bool:
     return (call.enter.line, call.enter.function) in discarded
 
 
-def _gave_nothing(call: Activation) -> bool:
+def _returned_none(call: Activation) -> bool:
     return call.returned and call.answer is None

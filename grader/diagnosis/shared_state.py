@@ -1,4 +1,4 @@
-"""Finds a session that fails only because of earlier steps that have nothing to do with the wrong one."""
+"""Detects state that leaks between the steps of a session, such as a mutable default argument."""
 
 import ast
 
@@ -13,9 +13,12 @@ from grader.model.verdicts import CaseResult, Finding
 
 
 def shared_state(search: InputSearch, smallest: CaseResult) -> Finding | None:
-    """`smallest` has been shrunk, so its last step is the wrong one."""
+    """A finding if the last step passes without the unrelated steps before it.
+
+    `smallest` has been shrunk already, so its last step is the wrong one.
+    """
     call = smallest.case.call
-    own = _steps_behind_the_last(call.script) if call.stepwise else call.script
+    own = _steps_that_the_last_needs(call.script) if call.stepwise else call.script
     alone = search.run(smallest.case, replace(call, script=own)) if own != call.script else None
     if not alone or not alone.passed or _last_outcome(alone) != _last_outcome(smallest):
         return None
@@ -28,13 +31,13 @@ def shared_state(search: InputSearch, smallest: CaseResult) -> Finding | None:
 
 
 def _last_outcome(result: CaseResult) -> object:
-    """If the reference's differs, the task itself shares state between those steps."""
+    """The reference's outcome of the last step. If dropping steps changes it, the task itself shares state."""
     outcome = result.expected.outcomes[-1]
     return wire.encode(outcome.value), outcome.output, outcome.stop and outcome.stop.error
 
 
-def _steps_behind_the_last(script: tuple[str, ...]) -> tuple[str, ...]:
-    """Those that share a variable with it, directly or through one another."""
+def _steps_that_the_last_needs(script: tuple[str, ...]) -> tuple[str, ...]:
+    """The last step, and those that share a variable with it, directly or through other steps."""
     outside = set(free_names(script))
     names = [
         {node.id for node in ast.walk(parse_step(step)) if isinstance(node, ast.Name)} - outside for step in script

@@ -1,4 +1,4 @@
-"""Inputs that are one step smaller than a given one. Whether the task allows them is decided elsewhere."""
+"""Makes inputs that are one step smaller than a given one. Whether the task allows them is decided elsewhere."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -10,21 +10,22 @@ from grader.model.runs import Call
 from grader.model.script import parse_step
 
 CUTS = 40
-"""Of each size, in one sequence."""
+"""The most cuts of one size that are tried in one sequence."""
 READABLE = 20
-"""An item of a list is left alone up to this size, since 0 and 1 make poor examples."""
+"""A number in a list is not shrunk below this size, since a list of zeros and ones makes a poor example."""
 
 Rows = list[list[str]]
+"""Standard input as lines of words."""
 
 
 def smaller_calls(call: Call) -> Iterator[Call]:
-    """The largest steps come first."""
+    """The calls that are one step smaller. Those that remove the most come first."""
     if call.script:
-        yield from (replace(call, script=script) for script in _scripts(call))
+        yield from (replace(call, script=script) for script in _smaller_scripts(call))
     elif call.function:
-        yield from (with_arguments(call, values) for values in _arguments(arguments_of(call)))
+        yield from (with_arguments(call, values) for values in _smaller_arguments(arguments_of(call)))
     else:
-        yield from (replace(call, stdin=text_of(rows)) for rows in _inputs(rows_of(call.stdin)))
+        yield from (replace(call, stdin=text_of(rows)) for rows in _smaller_stdin(rows_of(call.stdin)))
 
 
 def arguments_of(call: Call) -> tuple[Any, ...]:
@@ -49,7 +50,7 @@ def integer(word: str) -> int | None:
 
 
 def _cuts(length: int) -> Iterator[slice]:
-    """Stretches to leave out: the whole, each half, each quarter, and so on down to single items."""
+    """The slices to leave out: the whole, each half, each quarter, and so on down to single items."""
     size = length
     while size:
         yield from [slice(start, min(start + size, length)) for start in range(0, length, size)][:CUTS]
@@ -64,7 +65,7 @@ def _replaced(items: Any, place: int, item: Any) -> Any:
     return type(items)([*items[:place], item, *items[place + 1 :]])
 
 
-def _numbers(number: int) -> Iterator[int]:
+def _smaller_numbers(number: int) -> Iterator[int]:
     size, sign = abs(number), -1 if number < 0 else 1
     nearer = [size - (size >> shift) for shift in range(1, min(size.bit_length(), 8))]
     for each in dict.fromkeys([*range(6), size // 100, size // 10, *nearer, size - 1]):
@@ -72,17 +73,20 @@ def _numbers(number: int) -> Iterator[int]:
             yield sign * each
 
 
-def _arguments(values: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+def _smaller_arguments(values: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
     for length in dict.fromkeys(len(value) for value in values if isinstance(value, list | str)):
         for cut in _cuts(length):
-            yield tuple(_cut_alike(value, length, cut) for value in values)
+            yield tuple(_cut_together(value, length, cut) for value in values)
     for place, value in enumerate(values):
-        options = _numbers(value) if type(value) is int else _values(value)
+        options = _smaller_numbers(value) if type(value) is int else _smaller_values(value)
         yield from (_replaced(values, place, option) for option in options)
 
 
-def _cut_alike(value: Any, length: int, cut: slice) -> Any:
-    """What goes with a list shrinks with it: another as long, the rows of a square, its length, its last index."""
+def _cut_together(value: Any, length: int, cut: slice) -> Any:
+    """Applies one cut to every argument that belongs with a list of this length.
+
+    Those are another list of the same length, the rows of a square, the length itself and the last index.
+    """
     if type(value) is int and value in (length, length - 1):
         return value - (cut.stop - cut.start)
     if not isinstance(value, list | str) or len(value) != length:
@@ -93,7 +97,7 @@ def _cut_alike(value: Any, length: int, cut: slice) -> Any:
     return kept
 
 
-def _values(value: Any) -> Iterator[Any]:
+def _smaller_values(value: Any) -> Iterator[Any]:
     if isinstance(value, dict | set | frozenset):
         items = list(value.items()) if isinstance(value, dict) else sorted(value, key=repr)
         yield from (type(value)(_without(items, cut)) for cut in _cuts(len(items)))
@@ -102,13 +106,15 @@ def _values(value: Any) -> Iterator[Any]:
     if isinstance(value, list | tuple):
         for place, item in enumerate(value[:CUTS]):
             if type(item) is int and abs(item) > READABLE:
-                yield from (_replaced(value, place, option) for option in _numbers(item) if abs(option) > 1)
-            elif isinstance(item, list):  # a tuple or a word in a list is more likely one record
-                yield from (_replaced(value, place, option) for option in _values(item))
+                yield from (_replaced(value, place, option) for option in _smaller_numbers(item) if abs(option) > 1)
+            elif isinstance(item, list):
+                # A tuple or a word in a list is probably one record, so only inner lists are shrunk.
+                yield from (_replaced(value, place, option) for option in _smaller_values(item))
 
 
-def _inputs(rows: Rows) -> Iterator[Rows]:
-    for first in range(min(len(rows), 3)):  # the lines before it may be a heading, and the last one an end mark
+def _smaller_stdin(rows: Rows) -> Iterator[Rows]:
+    # The lines before `first` may be a heading, and the last line may mark the end of the input.
+    for first in range(min(len(rows), 3)):
         for cut in _cuts(len(rows) - first):
             kept = rows[:first] + _without(rows[first:], cut)
             yield from _recounted(kept, first, (len(rows) - first, len(rows) - first - 1), len(rows) - len(kept))
@@ -119,11 +125,14 @@ def _inputs(rows: Rows) -> Iterator[Rows]:
                 yield from _recounted(kept, number + 1, (len(row), len(row) - 1), len(row) - len(kept_words))
     for number, row in enumerate(rows[:CUTS]):
         for place, word in enumerate(row[:CUTS]):
-            yield from (_replaced(rows, number, _replaced(row, place, each)) for each in _words(word, rows))
+            yield from (_replaced(rows, number, _replaced(row, place, each)) for each in _smaller_words(word, rows))
 
 
 def _recounted(rows: Rows, before: int, counts: tuple[int, ...], fewer: int) -> Iterator[Rows]:
-    """With each number on the two lines above `before` that may have counted what was left out, then as it is."""
+    """The rows with a count lowered to match a cut, and then the rows unchanged.
+
+    A number on the two lines above `before` is taken for a count if it is one of `counts`.
+    """
     for number in range(max(before - 2, 0), min(before, len(rows))):
         for place, word in enumerate(rows[number][:3]):
             if (count := integer(word)) and count in counts and count >= fewer:
@@ -131,15 +140,16 @@ def _recounted(rows: Rows, before: int, counts: tuple[int, ...], fewer: int) -> 
     yield rows
 
 
-def _words(word: str, rows: Rows) -> Iterator[str]:
+def _smaller_words(word: str, rows: Rows) -> Iterator[str]:
     number, alone = integer(word), rows == [[word]]
     if number is None:
-        yield from filter(None, _values(word)) if alone else ()
+        if alone:
+            yield from filter(None, _smaller_values(word))
     elif sum(map(len, rows)) <= 3 or abs(number) > READABLE:
-        yield from map(str, _numbers(number))
+        yield from map(str, _smaller_numbers(number))
 
 
-def _scripts(call: Call) -> Iterator[tuple[str, ...]]:
+def _smaller_scripts(call: Call) -> Iterator[tuple[str, ...]]:
     steps = call.script
     for cut in _cuts(len(steps) if call.stepwise else len(steps) - 1):
         if kept := _without(steps, cut):
@@ -147,7 +157,7 @@ def _scripts(call: Call) -> Iterator[tuple[str, ...]]:
     for number in reversed(range(len(steps))):
         tree = parse_step(steps[number])
         for node in list(ast.walk(tree)):
-            for field, option in _changes(node, call):
+            for field, option in _smaller_nodes(node, call):
                 before = getattr(node, field)
                 setattr(node, field, option)
                 text = ast.unparse(tree)
@@ -155,8 +165,11 @@ def _scripts(call: Call) -> Iterator[tuple[str, ...]]:
                 yield _replaced(steps, number, text)
 
 
-def _changes(node: ast.AST, call: Call) -> Iterator[tuple[str, list[ast.expr]]]:
-    """A structure loses nodes and keeps its labels, so a search tree or a sorted chain stays one."""
+def _smaller_nodes(node: ast.AST, call: Call) -> Iterator[tuple[str, list[ast.expr]]]:
+    """The ways to shrink one node of a script, each as a field of the node and its new value.
+
+    A structure loses nodes but keeps its labels, so a search tree or a sorted chain stays one.
+    """
     if isinstance(node, ast.List):
         yield from (("elts", _without(node.elts, cut)) for cut in _cuts(len(node.elts)))
     if not isinstance(node, ast.List | ast.Call):
@@ -166,7 +179,7 @@ def _changes(node: ast.AST, call: Call) -> Iterator[tuple[str, list[ast.expr]]]:
     for place, part in enumerate(parts):
         options: list[ast.expr] = list(_inner_nodes(part))
         if is_graded and isinstance(part, ast.Constant) and type(part.value) is int:
-            options = [ast.Constant(number) for number in _numbers(part.value)]
+            options = [ast.Constant(number) for number in _smaller_numbers(part.value)]
         elif isinstance(node, ast.Call) and isinstance(part, ast.Call | ast.Name) and not is_graded:
             options.insert(0, ast.Constant(None))
         yield from ((field, _replaced(parts, place, option)) for option in options)
@@ -177,6 +190,7 @@ def _changes(node: ast.AST, call: Call) -> Iterator[tuple[str, list[ast.expr]]]:
 
 
 def callee(node: ast.AST) -> str:
+    """The name of the function that a node calls, or "" if it is not a plain call."""
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
 
 

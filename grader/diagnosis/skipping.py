@@ -7,6 +7,6 @@ from grader.model.verdicts import Attempt, CaseResult
 
 
 def without_recursion(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> list[Run | None]:
-    """The cases run again in a new sandbox, so that what a public one gives may be shown."""
+    """Runs the cases again in a new sandbox. No hidden case has run there, so a public result may be shown."""
     with attempt.language.session(attempt.submission, attempt.assignment) as session:
         return [session.run_skipping(result, stand_in) for result in results]

@@ -58,12 +58,15 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
         stop.line,
         next_step=advice,
         case=None if stop.is_load_failure and not result.case.hidden else result.case.name,
-        traceback=fold(stop.frames, len(lines)) if len(stop.frames) > 1 and stop.reason != "depth" else (),
+        traceback=folded_traceback(stop.frames, len(lines)) if len(stop.frames) > 1 and stop.reason != "depth" else (),
     )
 
 
 def _values_on_line(run: Run, line: str) -> str:
-    """Where a language reports no variables, the arguments of the call are the next best thing."""
+    """The values of the names on the line that raised an exception.
+
+    If the language reports no variables, the arguments of the failing call are shown instead.
+    """
     assert run.stop
     code = re.sub(r"\"[^\"]*\"|'[^']*'", "", line)
     names = dict.fromkeys(re.findall(r"(?<![\w.])(?:self\.)?\w+", code))
@@ -85,13 +88,13 @@ def describe_stop(run: Run) -> str:
     if stop.reason in PLAIN_MESSAGES:
         return _(PLAIN_MESSAGES[stop.reason])
     if stop.reason in ("loop", "steps"):
-        return _overrun(stop, run.steps)
+        return _out_of_steps(stop, run.steps)
     if stop.reason == "depth":
         return _too_deep(stop, run.depth)
     return ": ".join(filter(None, (stop.error, stop.message))) or _(LESSONS[CODES[stop.reason]].title)
 
 
-def _overrun(stop: Stop, steps: int) -> str:
+def _out_of_steps(stop: Stop, steps: int) -> str:
     if stop.reason == "loop":
         message = _("The loop on line {line} repeats with the same values, so it can never end.")
     elif stop.line:
@@ -125,8 +128,8 @@ def call_cycle(frames: Sequence[Frame]) -> Sequence[Frame]:
     return ()
 
 
-def fold(frames: Sequence[Frame], last_line: int) -> tuple[str, ...]:
-    """A traceback in which a frame, or a few frames, that repeat stand once."""
+def folded_traceback(frames: Sequence[Frame], last_line: int) -> tuple[str, ...]:
+    """A traceback in which each run of repeating frames is shown once, with a count."""
     places = [(frame.function, frame.line) for frame in frames]
     lines = []
     while places:
@@ -143,6 +146,7 @@ def fold(frames: Sequence[Frame], last_line: int) -> tuple[str, ...]:
 
 
 def _repeats(places: list[tuple[str, int]], size: int) -> int:
+    """How many times in a row the first `size` frames appear."""
     times = 1
     while places[times * size : (times + 1) * size] == places[:size]:
         times += 1

@@ -1,4 +1,4 @@
-"""Runs variants of one file in a warm sandbox."""
+"""Runs changed copies of one file, called variants, in one sandbox process that stays alive between them."""
 
 from msgspec.structs import replace
 
@@ -26,11 +26,11 @@ class Variants:
         self.close()
 
     def close(self) -> None:
-        """End the process. Another run would get a new one."""
+        """Ends the process. A later run starts a new one."""
         self._session.close()
 
     def run(self, source: bytes, call: Call, budget: Budget, *, traced: bool = False) -> Run:
-        """Run a call with `source` as the main file. A variant that does not compile gives a stop."""
+        """Runs a call with `source` as the main file. A variant that does not compile gives a stop."""
         if source != self._submission.source:
             self._submission = replace(self._submission, source=source)
             self._session = self._language.reload(self._session, self._submission, self._assignment)

@@ -1,4 +1,4 @@
-"""Finds the call whose own inner calls were right and whose answer was wrong, and names its mistake."""
+"""Finds the first wrong call of a recursion: one that gave a wrong answer although its inner calls were right."""
 
 import re
 from collections.abc import Callable
@@ -17,48 +17,46 @@ from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value, size_of
 from grader.model.verdicts import Attempt, CaseResult, Example, Finding, source_lines
 
-INNER_CALLS = 12
-"""Of one call. With more, it is not known that all were right."""
+MOST_INNER_CALLS = 12
+"""At most this many inner calls of one call are checked."""
 WIDTH = 80
 
 
 class WrongCall(Struct, frozen=True):
     result: CaseResult
-    """The call, run on its own."""
+    """The result of running the wrong call on its own."""
     call: Activation
-    """In that run."""
+    """The wrong call in the trace of that run."""
     checked: bool
-    """Every inner call that it made is known to be right."""
+    """Whether every inner call that it made is known to be right."""
     verdicts: list[tuple[Activation, CaseResult]]
-    """Each call that was run on its own on the way here."""
+    """Each call that was run on its own during the search, with its result."""
 
 
 def first_wrong_call(search: InputSearch, failed: CaseResult, allows: Callable[[Call], bool]) -> WrongCall | None:
-    """Goes down into a wrong inner call for as long as there is one."""
+    """Runs each inner call on its own, and follows a wrong one down for as long as there is one."""
     call = outermost(failed.case.call, failed.run)
     if not call or not call.returned:
         return None
     known = _reference_calls(failed)
-    verdicts, way = [(call, failed)], [failed.case.call]
+    verdicts, path = [(call, failed)], [failed.case.call]
     while True:
         inner = list(self_calls(call))
-        checked = len(inner) <= INNER_CALLS and bool(inner or not _recurses_below(call))
-        for each in inner[:INNER_CALLS]:
+        checked = len(inner) <= MOST_INNER_CALLS and bool(inner or not _recurses_below(call))
+        for each in inner[:MOST_INNER_CALLS]:
             given = as_input(each, call, failed.case.call)
-            result = (
-                search.run(failed.case, given)
-                if given and given not in way and (given in known or allows(given))
-                else None
-            )
+            result = None
+            if given and given not in path and (given in known or allows(given)):
+                result = search.run(failed.case, given)
             alone = result and outermost(result.case.call, result.run)
-            # Another answer than in the trace means that it depends on state, which the reference does not share.
+            # If the call gives another answer on its own than in the trace, it depends on state and cannot be judged.
             if not result or not alone or not alone.returned or not each.returned or alone.answer != each.answer:
                 checked = False
                 continue
             verdicts.append((each, result))
             if not result.passed:
                 failed, call = result, alone
-                way.append(result.case.call)
+                path.append(result.case.call)
                 known += _reference_calls(result)
                 break
         else:
@@ -66,15 +64,15 @@ def first_wrong_call(search: InputSearch, failed: CaseResult, allows: Callable[[
 
 
 def _recurses_below(call: Activation) -> bool:
-    """As when it leaves the work to a recursive helper, about which the reference knows nothing."""
+    """Whether a helper below this call recurses. The reference cannot check the calls of a student's helper."""
     below = list(call.children)
-    for each in below:  # grows level by level
+    for each in below:  # the list grows as it is read
         below += each.children
     return any(each.reenters for each in below)
 
 
 def _reference_calls(result: CaseResult, *, direct: bool = False) -> list[Call]:
-    """What the reference asks itself is within the task, even where no example shows it."""
+    """The reference's own recursive calls as inputs. The task allows these, even if no example is like them."""
     root = outermost(result.case.call, result.expected)
     if not root:
         return []
@@ -82,57 +80,64 @@ def _reference_calls(result: CaseResult, *, direct: bool = False) -> list[Call]:
     return [given for each in inner if (given := as_input(each, root, result.case.call))]
 
 
-def named(wrong: WrongCall, attempt: Attempt) -> Finding | None:
+def finding_for(wrong: WrongCall, attempt: Attempt) -> Finding | None:
+    """Names the mistake of a wrong call: its base case, its subproblem, or how it combines the inner answers."""
     call, result = wrong.call, wrong.result
     recursive = {again.function for each in attempt.results for again in each.run.reentries}
-    if _names_itself(call, attempt.source):  # a base case may catch every input
+    # A wrong base case may catch every input, so that no run recurses although the code would.
+    if _body_calls_itself(call, attempt.source):
         recursive.add(call.function)
     inner = list(self_calls(call))
     left_to_a_helper = call.children and call.function not in recursive
     if not wrong.checked or not call.leave or not recursive or left_to_a_helper:
         return None
-    message = _what_it_gave(wrong)
+    message = _wrong_answer_message(wrong)
     if not inner:
         return make_finding("wrong-base-case", message, call.leave.line)
     answers = ", ".join(dict.fromkeys(f"`{each}` → `{show_sketch(each.answer)}`" for each in inner[:3]))
     if "result" in result.faults:
         message += " " + _("The calls that it made gave the right answers: {answers}.").format(answers=answers)
-    if odd := _odd_subproblem(wrong, inner):
-        return make_finding("wrong-subproblem", message, odd.enter.line)
+    if call_at_fault := _wrong_subproblem(wrong, inner):
+        return make_finding("wrong-subproblem", message, call_at_fault.enter.line)
     return make_finding("wrong-combination", message, call.leave.line)
 
 
-def _names_itself(call: Activation, source: str) -> bool:
-    """Its body is taken to be the lines that are indented further than its first."""
+def _body_calls_itself(call: Activation, source: str) -> bool:
+    """Whether the function's text calls its own name. Its body is taken to be the lines indented under it."""
     head, *rest = [line for line in source_lines(source)[call.enter.start - 1 :] if line.strip()] or [""]
     margin = len(head) - len(head.lstrip())
     body = takewhile(lambda line: line[: margin + 1].isspace(), rest)
     return any(re.search(rf"^[^#\"']*(?<![\w.]){re.escape(call.enter.function)}\(", line) for line in body)
 
 
-def _what_it_gave(wrong: WrongCall) -> str:
+def _wrong_answer_message(wrong: WrongCall) -> str:
     result, line = wrong.result, wrong.call.leave.line if wrong.call.leave else None
     fault = next(iter(result.faults.values()))
     wanted, got = (show_value(run.value, WIDTH) for run in (result.expected, result.run))
     if f"`{wanted}`" not in fault or f"`{got}`" not in fault:
-        return fault  # it says more: the item that is missing, or what was printed or changed
+        # The judge's message says more here, such as which item is missing or what was printed.
+        return fault
     message = _("`{call}` gave `{got}` on line {line}; it should give `{wanted}`.")
     return message.format(call=wrong.call, got=got, line=line_name(line), wanted=wanted)
 
 
-def _odd_subproblem(wrong: WrongCall, inner: list[Activation]) -> Activation | None:
-    """As many calls as the reference makes, but one is of another size, or is all there is to the answer."""
+def _wrong_subproblem(wrong: WrongCall, inner: list[Activation]) -> Activation | None:
+    """The inner call that has other arguments than the reference's matching call, if there is one.
+
+    This is tested only when both make the same number of calls. Arguments of the same size count as a match, unless the
+    inner call's answer is simply passed on.
+    """
     case = wrong.result.case
-    ours = _reference_calls(wrong.result, direct=True)
-    theirs = [as_input(each, wrong.call, case.call) for each in inner]
-    if len(ours) != len(theirs):
+    reference_calls = _reference_calls(wrong.result, direct=True)
+    student_calls = [as_input(each, wrong.call, case.call) for each in inner]
+    if len(reference_calls) != len(student_calls):
         return None
     root = outermost(case.call, wrong.result.expected)
     passes_on = (
         root and any(each.answer == root.answer for each in self_calls(root)) and inner[-1].answer == wrong.call.answer
     )
-    unmatched = list(ours)
-    for each, given in zip(inner, theirs, strict=True):
+    unmatched = list(reference_calls)
+    for each, given in zip(inner, student_calls, strict=True):
         alike = [
             other
             for other in unmatched
@@ -145,12 +150,12 @@ def _odd_subproblem(wrong: WrongCall, inner: list[Activation]) -> Activation | N
 
 
 def _size(call: Call) -> object:
-    """Lists of one length are alike, since a list may be taken from either end."""
+    """Lists of the same length count as the same subproblem, since a list may be taken apart from either end."""
     return [each if isinstance(each, int) else size_of(each) for each in call.args], len(str(call.script))
 
 
-def marked(example: Example, wrong: WrongCall) -> Example:
-    """With the calls of its trace that are known to be right or wrong."""
+def with_verdicts(example: Example, wrong: WrongCall) -> Example:
+    """The example with those calls of its trace marked that are known to be right or wrong."""
     root = outermost(example.result.case.call, example.result.run)
     verdicts = {_key(call): result for call, result in wrong.verdicts}
     calls = [call for call in (root, *all_self_calls(root)) if _key(call) in verdicts] if root else []

@@ -1,4 +1,4 @@
-"""Mistakes that show in the wrong answer itself: a number that did not fit, or one list stored many times."""
+"""Detects mistakes that show in the wrong answer itself: a number that did not fit, or one list stored many times."""
 
 from typing import Any
 
@@ -10,23 +10,24 @@ EXACT_IN_A_FLOAT = 2**53
 
 
 def overflow(attempt: Attempt, result: CaseResult) -> Detection | None:
+    """Detects an integer that wrapped around, or that lost its last digits in a float."""
     if result.run.stop:
         return None
-    for wanted, got in _numbers(result):
+    for wanted, got in _first_wrong_number(result):
         if not -(2**31) <= wanted < 2**31 and type(got) is int and (wanted - got) % 2**32 == 0:
-            return _clue("overflow", result, _("The right number is too large for the type that holds it."))
+            return _detection("overflow", result, _("The right number is too large for the type that holds it."))
         if EXACT_IN_A_FLOAT < abs(wanted) < 10**300 and abs(got) < 10**300 and abs(wanted - got) * 10**13 < abs(wanted):
             advice = _("Where does a float come in? Use whole numbers, and whole-number division, all the way.")
-            return _clue("overflow", result, _("A float keeps only about 16 digits."), advice)
+            return _detection("overflow", result, _("A float keeps only about 16 digits."), advice)
     return None
 
 
-def _numbers(result: CaseResult) -> list[tuple[int, Any]]:
-    """The first place at which the answers differ, if the reference has an integer there and the student a number."""
-    ours, theirs = result.expected.value, result.run.value
-    if result.case.call.whole_output and ours is None:
-        ours, theirs = ([_as_number(word) for word in run.output.split()] for run in (result.expected, result.run))
-    pairs = zip(ours, theirs, strict=False) if type(ours) is type(theirs) is list else [(ours, theirs)]
+def _first_wrong_number(result: CaseResult) -> list[tuple[int, Any]]:
+    """The first pair of values that differ, if the reference has an integer there and the student a number."""
+    right, answer = result.expected.value, result.run.value
+    if result.case.call.whole_output and right is None:
+        right, answer = ([_as_number(word) for word in run.output.split()] for run in (result.expected, result.run))
+    pairs = zip(right, answer, strict=False) if type(right) is type(answer) is list else [(right, answer)]
     differing = [(wanted, got) for wanted, got in pairs if wanted != got]
     return [(wanted, got) for wanted, got in differing[:1] if type(wanted) is int and type(got) in (int, float)]
 
@@ -36,14 +37,14 @@ def _as_number(word: str) -> int | str:
 
 
 def shared_rows(attempt: Attempt, result: CaseResult) -> Detection | None:
-    """As many lists as there should be, and all alike."""
-    ours, theirs = result.expected.value, result.run.value
-    if result.run.stop or not type(ours) is type(theirs) is list or len(ours) != len(theirs) or len(ours) < 2:
+    """Detects an answer that has the right number of lists, which are all the same but should not be."""
+    right, answer = result.expected.value, result.run.value
+    if result.run.stop or not type(right) is type(answer) is list or len(right) != len(answer) or len(right) < 2:
         return None
-    if not all(type(row) is list and row == theirs[0] for row in theirs) or all(row == ours[0] for row in ours):
+    if not all(type(row) is list and row == answer[0] for row in answer) or all(row == right[0] for row in right):
         return None
-    return _clue("shared-value", result, _("Every list in the answer is the same."))
+    return _detection("shared-value", result, _("Every list in the answer is the same."))
 
 
-def _clue(code: str, result: CaseResult, sign: str, advice: str = "") -> Detection:
-    return make_finding(code, f"{next(iter(result.faults.values()))} {sign}", next_step=advice), None
+def _detection(code: str, result: CaseResult, explanation: str, advice: str = "") -> Detection:
+    return make_finding(code, f"{next(iter(result.faults.values()))} {explanation}", next_step=advice), None

@@ -1,6 +1,6 @@
-"""After the verdict: a small input that fails, and the first wrong call on it.
+"""After the verdict, looks for a small input that fails, and for the first wrong call on that input.
 
-Both run in new sandboxes and start from the public cases, so nothing that they show depends on a hidden one.
+Both searches run in new sandboxes and start from the public cases, so nothing that they show depends on a hidden one.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
 from grader.diagnosis.input_search import InputSearch, TakesInputs
 from grader.diagnosis.shared_state import shared_state
-from grader.diagnosis.wrong_call import WrongCall, first_wrong_call, marked, named
+from grader.diagnosis.wrong_call import WrongCall, finding_for, first_wrong_call, with_verdicts
 from grader.grading.running import attempt_of
 from grader.i18n import _
 from grader.model.runs import LOAD_FAILURES, Call
@@ -23,11 +23,13 @@ from grader.model.values import clipped, show_value
 from grader.model.verdicts import Attempt, CaseResult, Example, Finding, Report, Submission, source_lines
 
 NOT_ABOUT_THE_INPUT = (*LOAD_FAILURES, "unimplemented", "denied", "input", "skipped")
-TOO_DEAR = ("steps", "time", "memory", "output", "crash")
+TOO_COSTLY = ("steps", "time", "memory", "output", "crash")
+"""An input that stops a run for one of these reasons is not shrunk, since each try could take seconds."""
 WRONG_VALUES = ("wrong-answer", "overflow", "shared-value")
 
 
 def with_causes(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    """The report with each question's root cause explained on as small an input as possible."""
     if not isinstance(exercise.kind, TakesInputs):
         return report
     with Precondition(exercise) as precondition, reference_answers(exercise, precondition) as solve:
@@ -40,7 +42,7 @@ def with_causes(exercise: Exercise, submission: Submission, report: Report) -> R
             attempt = attempt_of(exercise, question, submission, public)
             examples = public_examples(exercise, question, precondition)
             if examples and (found := _cause(exercise, question, attempt, failed, examples, solve)):
-                report = _replaced(report, root, *found)
+                report = _with_cause_replaced(report, root, *found)
     return report
 
 
@@ -56,39 +58,44 @@ def _cause(
         search = InputSearch(exercise.kind, question.assignment, session, solve)
         if failed.case.hidden:
             source = attempt.source + "\n" + exercise.language.text(exercise.reference.source)
-            start = _own_failure(search, groups, source)
+            start = _new_failure(search, groups, source)
         else:
             start = _public_failure(search, groups, failed)
         if not start:
             return None
         result, examples, certain = start
         allows: Callable[[Call], bool] = examples.domain.is_alike if certain else examples.domain.keeps_the_form
-        if exercise.recording:  # it can answer only for inputs that the reference itself had
+        # A student copy has only recorded answers, and that already limits the inputs.
+        if exercise.recording:
             allows = _any_input
-        small = result if _reason(result) in TOO_DEAR or examples.has_table else search.smallest(result, allows)
-        # A public case is better known under its own name.
+        small = result if _reason(result) in TOO_COSTLY or examples.has_table else search.smallest(result, allows)
+        # If the small input is a public case, it is shown under that case's name.
         public = next((each for each in attempt.results if each.case.call == small.case.call), None)
         shown = public or search.traced(small)
-        if shown.passed:  # the code does not do the same thing twice
+        # The failure did not repeat, so the code is not deterministic.
+        if shown.passed:
             return None
-        widened = attempt if public else replace(attempt, results=(*attempt.results, shown))
-        diagnosis = exercise.kind.diagnose(widened)
+        with_shown = attempt if public else replace(attempt, results=(*attempt.results, shown))
+        diagnosis = exercise.kind.diagnose(with_shown)
         cause, example = diagnosis.findings[0], diagnosis.example or Example(shown)
         if example.result.case is shown.case and cause.code in WRONG_VALUES:
             wrong = first_wrong_call(search, replace(shown, expected=small.expected), allows)
             if cause.code == "wrong-answer":
-                cause = _with_name(cause, shown, wrong, widened) if wrong else shared_state(search, shown) or cause
+                cause = _named_cause(cause, shown, wrong, with_shown) if wrong else shared_state(search, shown) or cause
             if wrong and (cause.code != "wrong-answer" or shown.run.recurses):
-                example = marked(example, wrong)
+                example = with_verdicts(example, wrong)
     if all(example.result.case is not each.case for each in attempt.results):
-        cause, example = _on_our_input(cause, example, certain, repeatable=examples.repeatable)
+        cause, example = _with_input_shown(cause, example, certain, repeatable=examples.repeatable)
     in_file = cause.line and cause.line <= len(source_lines(attempt.source))
     return replace(cause, question=question.name, line=cause.line if in_file else None), example
 
 
-def _with_name(plain: Finding, shown: CaseResult, wrong: WrongCall, attempt: Attempt) -> Finding:
-    """If the first wrong call is an inner one, the case's own wrong answer stays as a symptom."""
-    cause = named(wrong, attempt)
+def _named_cause(plain: Finding, shown: CaseResult, wrong: WrongCall, attempt: Attempt) -> Finding:
+    """The finding for the first wrong call.
+
+    If that is an inner call, the case's own wrong answer stays as a symptom.
+    """
+    cause = finding_for(wrong, attempt)
     symptoms = () if wrong.result.case.call == shown.case.call else (plain.message,)
     return replace(cause, case=plain.case, symptoms=symptoms) if cause else plain
 
@@ -96,15 +103,19 @@ def _with_name(plain: Finding, shown: CaseResult, wrong: WrongCall, attempt: Att
 def _public_failure(
     search: InputSearch, groups: Sequence[Examples], failed: CaseResult
 ) -> tuple[CaseResult, Examples, bool] | None:
+    """Runs a failed public case again in the search's sandbox. Returns the same as `_new_failure`."""
     examples = next((each for each in groups if failed.case in each.cases and not each.has_table), None)
-    again = examples and _reason(failed) not in TOO_DEAR and search.run(failed.case, failed.case.call)
+    again = examples and _reason(failed) not in TOO_COSTLY and search.run(failed.case, failed.case.call)
     return (again, examples, True) if examples and again and not again.passed else None
 
 
-def _own_failure(
+def _new_failure(
     search: InputSearch, groups: Sequence[Examples], source: str
 ) -> tuple[CaseResult, Examples, bool] | None:
-    """The last value says whether the input is like the public ones."""
+    """Looks for a failing input among new ones.
+
+    Returns its result, the examples that it was derived from, and whether the task certainly allows it.
+    """
     guesses = [examples.guesses(source) for examples in groups]
     for tier, certain in enumerate((True, False)):
         for examples, calls in zip(groups, guesses, strict=True):
@@ -113,7 +124,8 @@ def _own_failure(
     return None
 
 
-def _on_our_input(cause: Finding, example: Example, certain: bool, *, repeatable: bool) -> tuple[Finding, Example]:
+def _with_input_shown(cause: Finding, example: Example, certain: bool, *, repeatable: bool) -> tuple[Finding, Example]:
+    """Adds the input to the message, since it is not one of the cases that the student can see."""
     call = example.result.case.call
     text = "; ".join(call.script) or input_text(call).rstrip("\n").replace("\n", "\\n")
     sentences = [cause.message if cause.message.endswith((".", "…")) else f"{cause.message}."]
@@ -129,7 +141,7 @@ def _on_our_input(cause: Finding, example: Example, certain: bool, *, repeatable
     return replace(cause, message=" ".join(sentences)), replace(example, result=result, rerun=rerun)
 
 
-def _replaced(report: Report, root: Finding, cause: Finding, example: Example) -> Report:
+def _with_cause_replaced(report: Report, root: Finding, cause: Finding, example: Example) -> Report:
     repeats = [each for each in report.findings if (each.question, each.code) == (root.question, cause.code)]
     findings = [cause if each is root else each for each in report.findings if each is root or each not in repeats]
     by_question = {each.result.case.question: each for each in (*report.examples, example)}

@@ -1,4 +1,4 @@
-"""Tries each thing that the sandbox should stop, on canaries made for the purpose."""
+"""Tests the sandbox for `grade doctor`: tries each action that it should stop, on a file and a port of its own."""
 
 import os
 import socket
@@ -35,7 +35,7 @@ PROBES = (
 
 
 def examine_languages() -> list[tuple[str, str, bool]]:
-    """For each language: its name, what runs it or why nothing does, and whether that is free of faults."""
+    """For each language: its name, the program that runs it or the error, and whether all is well."""
     found = []
     for name, language in Registry().languages.items():
         try:
@@ -43,7 +43,8 @@ def examine_languages() -> list[tuple[str, str, bool]]:
                 session.run(Call(()), Budget(1000, 10))
                 found.append((name, session.executable, True))
         except GraderError as error:
-            found.append((name, str(error), isinstance(error, UsageError)))  # a tool that is not installed is no fault
+            # A tool that is not installed is a usage error, and not a fault of the grader.
+            found.append((name, str(error), isinstance(error, UsageError)))
     return found
 
 

@@ -1,6 +1,6 @@
-"""What comes after the verdict: for each failed question, a small input, the cause, and a line proved by a fix.
+"""Improves the feedback after the verdict: for each failed question, a small input, the cause, and the line to fix.
 
-It takes far longer than scoring, and changes no score, so a caller can give the score first.
+This takes far longer than scoring and changes no score, so a caller can show the score first.
 """
 
 import os
@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.i18n import _
-from grader.model.cells import numbering
+from grader.model.cells import line_name, numbering
 from grader.model.edits import Repair
 from grader.model.notation import writing
 from grader.model.verdicts import Finding, Report, Submission
 from grader.sandbox.machine import MachineFault
 
-AT_THE_ACCESS = ("missing-bounds-check",)
-"""These findings are about the line that lacks a guard. The fix says where the guard is."""
+KEEP_THEIR_LINE = ("missing-bounds-check",)
+"""These findings point at the access that lacks a guard, even if the fix adds the guard on another line."""
 
 
 def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Report:
@@ -28,7 +28,8 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
         try:
             with writing(exercise.registry.language_of(submission.name).notation), numbering(report.source):
                 report = step(exercise, submission, report)
-        except Exception as error:  # no grade may be lost for the sake of a hint
+        except Exception as error:
+            # A fault in a hint must never lose the grade.
             if isinstance(error, MachineFault) or os.environ.get("GRADE_DEBUG"):
                 raise
     return report
@@ -50,9 +51,9 @@ def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> R
         if root and (repair := find_repair(exercise, question, submission, report)):
             fix = as_fix(repair, report.source, public_only=bool(exercise.withheld or exercise.recording))
             cause = replace(named_by_fix(root, repair), fix=fix)
-            if not (cause.line in fix.lines or (cause.line and cause.code in AT_THE_ACCESS)):
+            if not (cause.line in fix.lines or (cause.line and cause.code in KEEP_THEIR_LINE)):
                 cause = _moved(cause, _line_to_show(cause, repair))
-            # A generator that nothing reads never starts, so its recursive call is there but goes unseen.
+            # A generator whose result is ignored never starts, which also makes the code look as if it did not recurse.
             explained = (cause.code, "not-recursive") if cause.code == "result-ignored" else (cause.code,)
             repeats = [each for each in findings if each.question == root.question and each.code in explained]
             others = [each for each in findings if each is root or each not in repeats]
@@ -61,17 +62,21 @@ def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> R
 
 
 def _line_to_show(cause: Finding, repair: Repair) -> int:
-    """Of several edits, one that adds a statement is seldom about a cause in which nothing is missing."""
+    """The line of the first edit.
+
+    An inserted statement is passed over unless the cause is that something is missing.
+    """
     changes = [edit for edit in repair.edits if edit.kind != "insert"]
     is_about_a_gap = cause.line or cause.code.startswith("missing-")
     return (repair.edits if is_about_a_gap or not changes else changes)[0].line
 
 
 def _moved(finding: Finding, line: int) -> Finding:
-    """The advice for an exception is about the line that raised it, which has turned out to be sound."""
+    """The finding on the line of its fix.
+
+    An exception's advice was about the line that raised it, so it is replaced.
+    """
     if finding.code != "exception" or not finding.line:
         return replace(finding, line=line)
-    where = _("The error shows on line {raised}, but its cause is on line {line}.").format(
-        raised=finding.line, line=line
-    )
-    return replace(finding, line=line, next_step=where)
+    where = _("The error shows on line {raised}, but its cause is on line {line}.")
+    return replace(finding, line=line, next_step=where.format(raised=line_name(finding.line), line=line_name(line)))

@@ -1,4 +1,4 @@
-"""Grading from inside a running notebook."""
+"""`grader.check`: grades the cells of a running notebook, and shows the feedback under the cell."""
 
 import sys
 from collections.abc import Mapping
@@ -39,19 +39,23 @@ def check(assignment: str | Path, question: str | None = None, *, lang: str | No
             whole = _exercise(assignment)
             exercise = whole.only(str(question)) if question else whole
             _show(exercise, _work(exercise, history))
-        except GraderError as error:  # a traceback through our code would bury the message
+        except GraderError as error:
+            # A traceback through the grader's code would hide the message.
             print(visible(f"grade: {error}"), file=sys.stderr)
 
 
 def _exercise(name: object) -> Exercise:
-    """In a student copy, an ID means that copy."""
+    """Opens the assignment. If a student copy with this ID is in the working folder, that copy is used."""
     if not isinstance(name, str | Path):
         raise UsageError(_("Write the name of the assignment in quotes, as in: {call}").format(call=EXAMPLE))
     return open_exercise(f"{name}.yaml" if Path(f"{name}{RECORDING_SUFFIX}").is_file() else name)
 
 
 def _work(exercise: Exercise, history: Mapping[str, str]) -> Submission:
-    """The cells run again in the sandbox. Nothing is taken from the kernel's memory, or called there."""
+    """The code of the cells that ran.
+
+    It runs again in the sandbox: nothing is taken from the kernel or called there.
+    """
     language, graded = exercise.registry.languages["python"], exercise.graded_names
     code = language.notebooks.code(language.notebooks.current(history, graded), graded)
     if not code.source:
@@ -61,21 +65,21 @@ def _work(exercise: Exercise, history: Mapping[str, str]) -> Submission:
 
 
 def _show(exercise: Exercise, work: Submission) -> None:
-    """The score comes at once, so that the search for a hint does not look like a hung kernel."""
+    """Shows the score at once, so that the search for a hint does not look like a hung kernel."""
     scored = grade_submission(exercise, work)
     waiting = terminal.verdict(redact(scored), colour=False) + _("Please wait for the feedback.")
     output = import_module("IPython.display").display({"text/plain": waiting}, raw=True, display_id=True)
-    output.update(_shown(exercise, _without_commands(redact(with_hints(exercise, work, scored)))), raw=True)
+    output.update(_display_data(exercise, _without_commands(redact(with_hints(exercise, work, scored)))), raw=True)
 
 
 def _without_commands(report: Report) -> Report:
-    """A `grade trace` command would need the notebook's file, whose name a kernel does not know."""
+    """Removes the `grade trace` commands. They need the notebook's file name, which a kernel does not know."""
     examples = tuple(replace(each, rerun=()) for each in report.examples)
     return replace(report, example=report.example and replace(report.example, rerun=()), examples=examples)
 
 
-def _shown(exercise: Exercise, report: Report) -> dict[str, str]:
-    """The frame keeps the page's styles and scripts apart from Jupyter's. The verdict outside it always shows."""
+def _display_data(exercise: Exercise, report: Report) -> dict[str, str]:
+    """The feedback as text and HTML. An iframe keeps the page's styles and scripts apart from Jupyter's."""
     with writing(exercise.registry.languages[report.language].notation):
         text = terminal.render(exercise.with_assignments(report), exercise.kind, exercise.assignment)
     verdict = escape(text.partition("\n")[0])

@@ -47,7 +47,8 @@ def _blank(result: CaseResult, alias: str) -> CaseResult:
 def _finding(finding: Finding, aliases: Mapping[str, str], report: Report) -> Finding:
     if finding.case is not None and finding.case in aliases:
         shown = _on_hidden_case(finding, aliases[finding.case], {**LESSONS, **report.lessons})
-        if any(result.case.call.suite for result in report.results):  # it takes no input of the student's own
+        # A test suite cannot be run on the student's own input, so `grade trace --input` would not help.
+        if any(result.case.call.suite for result in report.results):
             shown = replace(shown, next_step=_("Read the task again, and try inputs that the tests do not use."))
     else:
         shown = Finding(**{name: getattr(finding, name) for name in FINDING_FIELDS})
@@ -55,7 +56,7 @@ def _finding(finding: Finding, aliases: Mapping[str, str], report: Report) -> Fi
 
 
 def _on_hidden_case(finding: Finding, alias: str, lessons: Mapping[str, tuple[str, str, str]]) -> Finding:
-    """Its words are those that go with its code, whatever the run did."""
+    """The finding in fixed words that depend only on its code, so that nothing of the hidden run shows."""
     title, idea, _next_step = (_(text) if text else "" for text in lessons.get(finding.code, ("", "", "")))
     return Finding(
         finding.code,
@@ -70,6 +71,7 @@ def _on_hidden_case(finding: Finding, alias: str, lessons: Mapping[str, tuple[st
 
 
 def _fix(fix: Fix | None, hints: str) -> Fix | None:
+    """The fix's lines. Its new source is shown only with `hints: fix`."""
     if not fix:
         return None
     shown = Fix(fix.lines, public_only=fix.public_only, kinds=fix.kinds)

@@ -1,4 +1,4 @@
-"""Sets up the search for a fix to one question, and grades what it finds afresh."""
+"""Sets up the search for a fix to one question, and verifies each fix with a full grading."""
 
 import re
 from functools import cache
@@ -20,9 +20,9 @@ from grader.model.runs import LOAD_FAILURES
 from grader.model.verdicts import Fix, Report, Submission
 
 LONGEST_FILE = 30_000
-GRADINGS = 4
+MOST_GRADINGS = 4
 SECONDS = 1
-"""For one run of a candidate. Steps stop nearly all of them long before."""
+"""The time limit for one run of a candidate. The step limit stops nearly all of them much sooner."""
 
 
 def find_repair(exercise: Exercise, question: Question, submission: Submission, report: Report) -> Repair | None:
@@ -31,14 +31,14 @@ def find_repair(exercise: Exercise, question: Question, submission: Submission, 
     is_suite = assignment.suite() is not None
     if is_suite and not language.suite_runner().takes_variants:
         return None
-    # A hidden test of a suite may tell only whether it passes, which the fresh grading asks.
+    # A hidden test of a suite reports only pass or fail, so it is left to the full grading.
     results = [result for result in results if not (is_suite and result.case.hidden)]
     stops = [result.run.stop and result.run.stop.reason for result in results if not result.passed]
     if all(stop in (*LOAD_FAILURES, "unimplemented") for stop in stops) or len(report.source) > LONGEST_FILE:
         return None
-    reference = _plain(language.text(exercise.reference.source)) if language is exercise.language else ""
-    hurried = replace(assignment, limits=replace(assignment.limits, seconds=SECONDS))
-    with Variants(language, submission, hurried) as variants:
+    reference = _with_line_feeds(language.text(exercise.reference.source)) if language is exercise.language else ""
+    short_timeout = replace(assignment, limits=replace(assignment.limits, seconds=SECONDS))
+    with Variants(language, submission, short_timeout) as variants:
         runner = CandidateRunner(exercise.kind, assignment, variants, language.candidates)
         tests: dict[bool, list[Test]] = {False: [], True: []}
         for result in results:
@@ -46,14 +46,14 @@ def find_repair(exercise: Exercise, question: Question, submission: Submission, 
         fresh = cache(lambda: [runner.test(*each) for each in held_out_inputs(exercise, question.name)])
         search = FixSearch(runner, lambda source: language.edits(source, reference), tests[False], tests[True], fresh)
         blamed = [each.line for each in report.findings if each.question == question.name and each.line]
-        for repair in islice(search.repairs(_plain(report.source), blamed[:1]), GRADINGS):
-            if _passes_afresh(exercise, question, replace(submission, source=encoded(repair.source)), report):
+        for repair in islice(search.repairs(_with_line_feeds(report.source), blamed[:1]), MOST_GRADINGS):
+            if _passes_full_grading(exercise, question, replace(submission, source=encoded(repair.source)), report):
                 return repair
     return None
 
 
-def _passes_afresh(exercise: Exercise, question: Question, fixed: Submission, report: Report) -> bool:
-    """In a new sandbox, with the question's rules, and without breaking a case of another question."""
+def _passes_full_grading(exercise: Exercise, question: Question, fixed: Submission, report: Report) -> bool:
+    """Whether the fixed file passes the question's cases and rules in a new sandbox, and breaks no other case."""
     wanted = [each for each in report.results if each.passed or each.case.question == question.name]
     results, _protections = run_cases(exercise, fixed, [(each.case, each.expected) for each in wanted])
     if not all(result.passed for result in results):
@@ -62,7 +62,8 @@ def _passes_afresh(exercise: Exercise, question: Question, fixed: Submission, re
 
 
 def as_fix(repair: Repair, source: str, *, public_only: bool) -> Fix:
-    draft, summaries = _plain(source), []
+    """The repair as a report shows it: the changed lines, the fixed file and a summary in words."""
+    draft, summaries = _with_line_feeds(source), []
     for edit in repair.edits:
         summaries.append((edit.line, summary(draft[edit.start : edit.end], edit.text, edit.kind)))
         draft = edit.apply(draft)
@@ -73,6 +74,6 @@ def as_fix(repair: Repair, source: str, *, public_only: bool) -> Fix:
     return Fix(lines, fixed, words, public_only, tuple(kinds[line] for line in lines))
 
 
-def _plain(source: str) -> str:
-    """Edits take it that every line ends with a line feed."""
+def _with_line_feeds(source: str) -> str:
+    """Edits assume that every line ends with a line feed."""
     return re.sub(r"\r\n?", "\n", source).removesuffix("\n") + "\n"

@@ -14,9 +14,7 @@ from grader.kinds.grid.watched import watched
 
 
 def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
-    """Detects a mark that a call leaves on its cell and the search later reads, where the reference undoes all its
-    marks.
-    """
+    """Detects a mark that a call leaves behind and the search later reads, if the reference undoes all its marks."""
     results = [each.result for each in all_runs.searches]
     if any(watched(each.case.call, each.expected) != watched(each.case.call) for each in results):
         return None

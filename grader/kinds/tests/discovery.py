@@ -35,9 +35,7 @@ class Discovery:
         self._session = language.suite_runner().session(reference, assignment, whole)
 
     def run(self, layout: Layout) -> tuple[tuple[KnownTest, ...], Cuts]:
-        """Runs each test as a student's will be run: a hidden one in the whole suite, and the others in the visible
-        suite.
-        """
+        """Runs each test as a student's will be: a hidden one in the whole suite, the others in the visible one."""
         with self._session:
             listed = [
                 replace(test, hidden=test.hidden or any(entry.picks(test.name) for entry in layout.secrets))

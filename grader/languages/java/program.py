@@ -1,4 +1,4 @@
-"""From a submission's files to classes that report to the harness, or to the reason why there are none."""
+"""Rewrites and compiles a submission into classes that report to the harness, or says why it does not compile."""
 
 import re
 from collections.abc import Callable
@@ -50,9 +50,10 @@ class Program:
         return any(unit.too_deep for unit in self._units)
 
     def prepare(self, call: Call) -> Stop | dict[str, Any]:
-        """What the harness needs, besides the call itself."""
+        """What the harness needs besides the call itself, or a stop if the files do not compile."""
         if self._shape(call) not in self._prepared:
-            details = self._prepare(call)  # which may change the shape
+            # Preparing may find that constants are needed, which changes the call's shape.
+            details = self._prepare(call)
             self._prepared[self._shape(call)] = details
         return self._prepared[self._shape(call)]
 
@@ -61,7 +62,7 @@ class Program:
         return {name: literal(value) for name, value in scalars.items() if self._needs_constants}
 
     def _shape(self, call: Call) -> Any:
-        """Calls of one shape can share their classes."""
+        """Calls of the same shape can share their compiled classes."""
         return (
             call.function,
             call.needs,
@@ -77,7 +78,7 @@ class Program:
         given = given_fields(self._units, call.globals)
         function = spellings(*call.function, *call.needs)
         reach = Reach(self._units, function)
-        # Beside a class that is graded, `main` only tries it out, and would leave its objects counted in static fields.
+        # If a class is graded, `main` is not run: its objects could be left counted in the class's static fields.
         grades_class = any(name_of(node) in function for unit in self._units for node in unit.find(*TYPES))
         prepare = bool(reach.shared - {each.name for each in given.values()}) and not grades_class
         loads = prepare or any(unit.find("static_initializer", "constructor_declaration") for unit in self._units)
@@ -98,7 +99,7 @@ class Program:
         }
 
     def _compile(self, call: Call, how: Rewriting) -> Stop | list[list[str]]:
-        # Rewriting a broken tree could mend it by accident.
+        # Rewriting a broken file could fix it by accident, so the original is compiled first.
         if any(unit.misread for unit in self._units) and (error := self.own_error()):
             return error
         for cautious in (False, True):
@@ -119,7 +120,10 @@ class Program:
         raise GraderFault(f"The file compiles, but not once it is rewritten for grading ({problem}).")
 
     def _javac(self, render: Callable[[Unit], str]) -> Run:
-        """Only javac knows whether the package of a star import exists. If it is needed, its uses fail next."""
+        """Compiles the files, dropping star imports of packages that javac says do not exist.
+
+        If such a package was needed, the next compilation fails where it is used.
+        """
         while True:
             run = warm_compiler(self._jdk).compile({unit.name: render(unit) for unit in self._units})
             missing = re.fullmatch(r"package (\S+) does not exist", run.stop.message) if run.stop else None
@@ -130,7 +134,7 @@ class Program:
                 unit.missing_packages.add(missing[1])
 
     def _main_file_first(self, classes: list[list[str]]) -> list[list[str]]:
-        """A helper may have a `main`, or a method of the same name, too."""
+        """Puts the main file's classes first, since a helper may also have a `main` or a method of the same name."""
         own = [name_of(node) for node in self._units[0].root.named_children] + [MAIN_FILE.removesuffix(".java")]
         return sorted(classes, key=lambda each: re.split(r"\$", each[0].rpartition(".")[2])[0] not in own)
 
@@ -149,7 +153,7 @@ class Program:
         return Stop("syntax", line, message=message)
 
     def with_source_details(self, stop: Stop, call: Call) -> Stop:
-        """Class files do not say where a method starts."""
+        """Adds lines and names to a stop from the source, since class files do not say where a method starts."""
         unit = self._units[0]
         methods = unit.find("method_declaration")
         if not call.function and stop.reason in ("missing", "signature"):
@@ -168,7 +172,8 @@ class Program:
         return replace(stop, line=unit.line(method.child_by_field_name("name") or method), names=names)
 
 
-@lru_cache(maxsize=1)  # diagnosis opens several sessions on one submission, and only the first should compile it
+# Diagnosis opens several sessions on one submission, and only the first should compile it.
+@lru_cache(maxsize=1)
 def load_program(jdk: Jdk, main: str, helpers: Files, given: Files = ()) -> Program:
     programs = [Program(jdk, *sources) for sources in arrangements(main, dict(helpers), dict(given))]
     return next((each for each in programs if len(programs) == 1 or not each.own_error()), programs[0])

@@ -1,6 +1,6 @@
-"""Turns a case's code, which is in Python's syntax, into the trees that harness/Evaluator.java works out.
+"""Turns a case's code, which is in Python's syntax, into the trees that harness/Evaluator.java evaluates.
 
-Nothing is compiled for a case: the harness finds each name by reflection, so the student chooses the types.
+Nothing is compiled for a case. The harness finds each name by reflection, so the student may choose the types.
 """
 
 import ast
@@ -24,7 +24,7 @@ Tree = list[Any]
 
 
 class NotInJava(Exception):
-    """Its text is the part of the case that Java has no counterpart for."""
+    """A part of a case has no counterpart in Java. The exception's text is that part."""
 
 
 def obstacle(call: Call, given: Collection[str]) -> str:
@@ -69,7 +69,7 @@ def _require_plain(value: Any) -> None:
 
 
 def _step(statements: Sequence[ast.stmt]) -> Tree:
-    """Its value is that of its last statement."""
+    """A tree whose value is that of the step's last statement."""
     return ["item", ["list", [NOTHING, *map(_statement, statements)]], ["literal", -1]]
 
 
@@ -132,7 +132,8 @@ def _structure(node: ast.expr) -> Tree | None:
         case ast.Subscript(whole, key) if not isinstance(key, ast.Slice):
             return ["item", _value(whole), _value(key)]
         case ast.Call(ast.Name("isinstance"), [_, kind]) if getattr(kind, "id", "list") in BUILTINS:
-            return None  # one of Python's own types, or several types
+            # Java has no counterpart for a test against one of Python's own types, or against several types.
+            return None
         case ast.Call(function, arguments, keywords) if all(each.arg for each in keywords):
             return ["call", _value(function), list(map(_value, arguments)), {k.arg: _value(k.value) for k in keywords}]
         case ast.Lambda(ast.arguments([], parameters, None, [], [], None, []), body):

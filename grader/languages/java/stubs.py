@@ -1,4 +1,4 @@
-"""Starting code made from an assignment's types."""
+"""Writes the Java file that a student starts from, using the assignment's `types`."""
 
 import json
 import re
@@ -14,7 +14,7 @@ PACKAGES = {"java.util": r"\b(List|Set|Map|Iterator)<", "java.util.function": r"
 
 
 def stub(assignment_id: str, calls: Sequence[Call]) -> str:
-    """Empty if a function or a class has no types."""
+    """The starting file, or "" if a function or a class has no types."""
     types = {name: each for call in calls for name, each in signatures(call).items()}
     needed = list(dict.fromkeys(name for call in calls for name in call.needs or call.function[:1]))
     classes = [name for name in needed if _is_class(name, types)]
@@ -38,7 +38,7 @@ def signatures(call: Call) -> dict[str, Signature]:
 
 
 def header(name: str, types: Mapping[str, Signature]) -> str:
-    """Of a function, a constructor such as `Stack` or a method such as `Stack.push`."""
+    """The declaration of a function, of a constructor such as `Stack`, or of a method such as `Stack.push`."""
     signature, (owner, _dot, method) = types[name], name.rpartition(".")
     listed = ", ".join(f"{java_type(kind)} {camel_case(each)}" for each, kind in signature.parameters.items())
     if _is_class(name, types):
@@ -53,13 +53,14 @@ def _is_class(name: str, types: Mapping[str, Signature]) -> bool:
 
 
 def _variables(members: Iterable[Signature]) -> str:
+    """The type variables that the members use, such as `<T>`."""
     kinds = [DataType.parse(kind) for each in members for kind in (*each.parameters.values(), each.returns)]
     letters = dict.fromkeys(name for kind in kinds for name in kind.names() if len(name) == 1)
     return f"<{', '.join(letters)}>" if letters else ""
 
 
 def _class(name: str, types: Mapping[str, Signature], others: list[str]) -> str:
-    """The class that has the file's name also has the `others`: the functions, and `main`."""
+    """One class. The class that has the file's name also gets `others`, which are the functions and `main`."""
     own = {key: each for key, each in types.items() if key.partition(".")[0] == name}
     iterator = java_type(own.get(f"{name}.iterator", Signature()).returns)
     iterable = " implements " + iterator.replace("Iterator", "Iterable", 1) if iterator.startswith("Iterator<") else ""
@@ -73,7 +74,7 @@ def _method(heading: str) -> str:
 
 
 def _made_up(kind: str, number: int) -> str:
-    """Never a case's own value, since the case may be hidden."""
+    """An example value of this type. It is never a case's own value, since the case may be hidden."""
     if kind.endswith("[]"):
         return "{" + ", ".join([_made_up(kind[:-2], 0)] * 2) + "}"
     return {"boolean": "false", "String": '"abc"', "char": "'.'"}.get(kind, str(number))
@@ -94,7 +95,7 @@ def _fields(calls: Sequence[Call]) -> list[str]:
 
 
 def _literal(value: Any, kind: str, margin: str) -> str:
-    """A grid gets a line for each row."""
+    """A value in Java's syntax. A grid gets a line for each row."""
     if kind.endswith("[]"):
         items = [_literal(item, kind[:-2], margin) for item in value]
         if kind.endswith("[][]"):
@@ -126,7 +127,7 @@ def _example(calls: Sequence[Call]) -> str:
 
 
 def _type(values: Sequence[Any], *, in_grid: bool = False) -> str:
-    """Globals have no stated types, so take the narrowest that holds every case's value."""
+    """The narrowest Java type that holds all these values. It is for globals, which have no declared types."""
     if any(isinstance(value, list | tuple) for value in values):
         items = [item for value in values if isinstance(value, list | tuple) for item in value]
         return _type(items, in_grid=True) + "[]"
@@ -135,4 +136,6 @@ def _type(values: Sequence[Any], *, in_grid: bool = False) -> str:
         return "char"
     if kinds <= {int}:
         return "int" if all(abs(value) < 2**31 for value in values) else "long"
-    return "double" if kinds <= {int, float} else "boolean" if kinds == {bool} else "String"
+    if kinds <= {int, float}:
+        return "double"
+    return "boolean" if kinds == {bool} else "String"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from grader.languages.python.names import DEFINITIONS, Names, member, text_of
-from grader.languages.python.parsing import parse as parse
+from grader.languages.python.parsing import parse
 
 ANY_NAME = "*"
 

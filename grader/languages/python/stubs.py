@@ -1,4 +1,4 @@
-"""Starting code: the reference's signatures without its bodies, and the given code to read."""
+"""Writes the Python file that a student starts from: the reference's signatures, and the given code to read."""
 
 import ast
 import builtins
@@ -6,15 +6,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from grader import Call
-from grader.languages.python.reach import parse
+from grader.languages.python.parsing import parse
 
 NOT_WRITTEN = "raise NotImplementedError"
 KEPT_DECORATORS = ("property", "setter", "staticmethod", "classmethod", "dataclass")
-"""Any other, such as a cache, is part of the solution."""
+"""Any other decorator, such as a cache, is part of the solution and is removed."""
 
 
 def stub(calls: Sequence[Call]) -> str:
-    """From the calls alone. An exercise on a grid starts with a grid to try."""
+    """A starting file made from the calls alone. An exercise on a grid starts with a grid to try."""
     parts = ["# {{statement}}"]
     example = next((call for call in calls if call.has_grid), None)
     if example and example.globals:
@@ -30,13 +30,14 @@ def stub(calls: Sequence[Call]) -> str:
 
 
 def _literal(value: Any, margin: str) -> str:
-    """A grid gets a line for each row."""
+    """A value in Python's syntax. A grid gets a line for each row."""
     if not isinstance(value, list) or not any(isinstance(row, list) for row in value):
         return repr(value)
     return "[\n" + "".join(f"{margin}    {row!r},\n" for row in value) + f"{margin}]"
 
 
 def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
+    """A starting file made from the reference. `names` are those that the cases use."""
     body = parse(reference).body
     imports = {
         _bound(alias): _import_of(node, alias)
@@ -58,16 +59,15 @@ def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -
     top += [f"{name} = None" for name in wanted if name in _names(assigned) and name not in definitions]
     shown = [f"{file}:\n\n{text.strip()}" for file, text in given.items() if file.endswith(".py")]
     comments = ["\n".join(f"# {line}".rstrip() for line in text.splitlines()) for text in shown]
-    return "\n\n\n".join(
-        filter(
-            None,
-            ["\n\n".join(filter(None, ["# {{statement}}", "\n".join(top), *comments])), *map(ast.unparse, emptied)],
-        )
-    )
+    heading = "\n\n".join(filter(None, ["# {{statement}}", "\n".join(top), *comments]))
+    return "\n\n\n".join([heading, *map(ast.unparse, emptied)])
 
 
 def _emptied(node: ast.FunctionDef | ast.ClassDef, known: Collection[str], names: Collection[str]) -> ast.stmt:
-    """What mentions a private name of the reference is left out, so that the stub loads and gives nothing away."""
+    """The definition without its body, and without any part that mentions a private name of the reference.
+
+    So the stub loads, and gives nothing away.
+    """
 
     def usable(part: ast.expr) -> bool:
         return all(name in known for name in _names([part]))

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection
 
-from grader.languages.python.reach import parse
+from grader.languages.python.parsing import parse
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -12,7 +12,10 @@ IMPLICIT = re.compile(r"(?i)test|pytest|setup|teardown|__")
 
 
 def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
-    """Less these tests, each a class and function name, and what only they used. The other lines keep their numbers."""
+    """The source without these tests and what only they used.
+
+    Each is named by its class and function. Line numbers are kept.
+    """
     tree, lines = parse(source), re.split(r"\r\n?|\n", source)
     cut = [node for name in names for node in _definitions(tree, name)]
     removed = ""
@@ -31,7 +34,7 @@ def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
 
 
 def _definitions(tree: ast.Module, name: tuple[str, ...]) -> list[ast.stmt]:
-    """An inherited test is written in another class than the one that it is listed under."""
+    """The definitions of a test. An inherited test is written in another class than the one it is listed under."""
     anywhere = [node for node in ast.walk(tree) if isinstance(node, Definition) and node.name == name[-1]]
     found: list[ast.Module | Definition] = [tree]
     for part in name:
@@ -45,7 +48,7 @@ def _span(node: ast.stmt) -> range:
 
 
 def _blank(lines: list[str], node: ast.stmt) -> str:
-    """Also the comments just above it, and those that end its body. Returns the text that was there."""
+    """Empties a node's lines, with the comments just above it and at the end of its body. Returns the removed text."""
     start, end = _span(node).start, _span(node).stop
     while start and lines[start - 1].lstrip().startswith("#"):
         start -= 1
@@ -59,7 +62,7 @@ def _blank(lines: list[str], node: ast.stmt) -> str:
 def _is_left_over(
     node: ast.stmt, tree: ast.Module, lines: list[str], removed: str, tests: Collection[tuple[str, ...]]
 ) -> bool:
-    """A class with no test left, or a value, helper or fixture that only the removed text mentioned."""
+    """Whether the node is a class with no test left, or a value, helper or fixture that only the removed text used."""
     names = _bound(node)
     if isinstance(node, ast.ClassDef) and any(node.name in test[:-1] for test in tests):
         if any(isinstance(each, Definition) and each.name.lower().startswith("test") for each in node.body):
@@ -75,7 +78,7 @@ def _is_left_over(
 
 
 def _is_found_by_the_runner(node: ast.stmt) -> bool:
-    """And so is in use, though nothing mentions it."""
+    """Whether pytest or unittest uses the node by itself, although nothing names it."""
     if not isinstance(node, Definition):
         return "pytestmark" in _bound(node)
     return bool(IMPLICIT.match(node.name)) or any("autouse" in ast.unparse(each) for each in node.decorator_list)
