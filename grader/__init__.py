@@ -4,13 +4,14 @@ from importlib import import_module
 
 __all__ = [
     "Activation", "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check",
-    "CheckUse", "Criterion", "DataType", "Diagnosis", "Edit", "Enter", "Example", "Exporter", "Finding", "Fix",
-    "Folder", "Frame", "GraderError", "GraderFault", "IteratorItems", "Kind", "Language", "Leave", "Limits", "N_",
-    "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Policy", "Program", "Python", "Read", "Record",
-    "Remark", "Report", "Run", "Section", "Session", "Signature", "StandIn", "Stop", "Submission", "Suite",
-    "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write", "_", "cache_folder", "check", "clipped",
-    "current_language", "decode_text", "decode_value", "describe_stop", "diagnose", "encode_value", "explain_stop",
-    "grade", "hookimpl", "line_name", "make_finding", "ngettext", "show_value", "size_of",
+    "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Draft", "Edit", "Enter", "Example", "Exporter",
+    "Finding", "Fix", "Folder", "Frame", "GraderError", "GraderFault", "IteratorItems", "Kind", "Language", "Leave",
+    "Limits", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Policy", "Program", "Python",
+    "Read", "Record", "Remark", "Report", "Run", "Section", "Session", "Signature", "Solution", "StandIn", "Stop",
+    "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write", "_", "cache_folder", "check",
+    "clipped", "current_language", "decode_text", "decode_value", "describe_stop", "diagnose", "encode_value",
+    "explain_stop", "grade", "hookimpl", "line_name", "make_finding", "nested_values", "ngettext", "show_value",
+    "size_of",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from grader.model.suites import Suite
     from grader.model.trace import Activation, Enter, Leave, Read, Write
     from grader.model.types import DataType
-    from grader.model.values import clipped, decode_value, encode_value, show_value, size_of
+    from grader.model.values import clipped, decode_value, encode_value, nested_values, show_value, size_of
     from grader.model.verdicts import (
         Attempt,
         Case,
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
         Report,
         Submission,
     )
+    from grader.plugins.drafting import Definition, Draft, Solution
     from grader.plugins.hookspecs import hookimpl
     from grader.plugins.notebooks import NotebookCode, NotebookReader
     from grader.plugins.parts import Check, Exporter, Folder, Kind, Language, Use
@@ -77,8 +79,9 @@ else:
         "model.suites": "Suite",
         "model.trace": "Activation Enter Leave Read Write",
         "model.types": "DataType",
-        "model.values": "clipped decode_value encode_value show_value size_of",
+        "model.values": "clipped decode_value encode_value nested_values show_value size_of",
         "model.verdicts": "Attempt Case CaseResult Criterion Diagnosis Example Finding Fix Remark Report Submission",
+        "plugins.drafting": "Definition Draft Solution",
         "plugins.hookspecs": "hookimpl",
         "plugins.notebooks": "NotebookCode NotebookReader",
         "plugins.parts": "Check Exporter Folder Kind Language Use",

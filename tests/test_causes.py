@@ -11,8 +11,8 @@ from grader.assignment.exercise import Exercise
 from grader.bank.checker import Checker
 from grader.bank.handout.files import write
 from grader.bank.handout.students import student_copy
-from grader.bank.outcome import Outcome
-from grader.bank.overlap import check_own_inputs
+from grader.bank.input_checks import check_own_inputs
+from grader.bank.log import CheckLog
 from grader.diagnosis.lessons import LESSONS, STUCK, Lesson
 from grader.diagnosis.naming import named_by_fix
 from grader.errors import AssignmentError
@@ -270,7 +270,7 @@ def test_a_samples_label_may_name_the_cause(search_for_fixes, label, agrees):
 
 def test_bank_check_notes_an_overlap_and_refuses_a_case_outside_valid():
     def checked(valid):
-        outcome = Outcome()
+        outcome = CheckLog()
         cases = "cases: [{call: f(9)}, {call: f(12), hidden: true}, {call: f(7777), hidden: true}]"
         check_own_inputs(exercise("def f(n): return n", f"valid: {valid}\n{cases}"), outcome)
         return outcome

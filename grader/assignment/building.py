@@ -61,9 +61,7 @@ class QuestionBuilder:
         with raw.placed(), blamed_on(f"The kind {kind.name}"):
             assignment = kind.prepare(assignment, folder.within(raw))
             cases = kind.cases(assignment)
-            if not 1 <= len(cases) <= kind.most_cases:
-                problem = _("There must be 1 to {most} cases; this has {count}.")
-                raise AssignmentError(problem.format(most=kind.most_cases, count=len(cases)), "cases")
+            kind.require_case_count(len(cases))
             _require_different_names(cases)
             uses = (*assignment.checks, *kind.checks(assignment))
             checks = tuple(self._check(use, index) for index, use in enumerate(uses))

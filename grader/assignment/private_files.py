@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from grader.assignment.questions import Question
+from grader.model.values import nested_values
 from grader.model.verdicts import Case, Submission
 
 
@@ -37,11 +38,7 @@ def with_files_moved(question: Question, private: dict[str, str]) -> Question:
 
 
 def _inputs(case: Case) -> str:
+    """All the text in them."""
     call = case.call
     parts = [call.args, call.kwargs, call.globals, call.stdin, call.argv, call.script, call.files]
-    for part in parts:  # grows as containers are opened
-        if isinstance(part, dict):
-            parts += (*part, *part.values())
-        elif isinstance(part, list | tuple | set | frozenset):
-            parts += part
-    return " ".join(part for part in parts if isinstance(part, str))
+    return " ".join(part for part in nested_values(parts) if isinstance(part, str))

@@ -16,22 +16,25 @@ from grader.model.verdicts import Case, Report, Submission
 
 INPUT_BITS = 15
 VALUE_BITS = 20
-"""Less than this, of a whole input or of one value in it, turns up in text by chance."""
+"""A whole input, or one value in it, with less information than this may turn up in any text by chance."""
 OWN_EXPORTERS = ("html", "json", "text")
 
 
 def quoted_in(exercise: Exercise, text: str) -> list[Case]:
     """The hidden cases whose call or data is in the text, however it is spaced and punctuated."""
     text = html.unescape(text).replace("\\n", " ")
-    compact, bare = _compact(text), _bare(text)
-    public = [_bare(*_values(case.call)) for case in exercise.cases if not case.hidden]
+    compact, letters = _compact(text), _alphanumeric(text)
+    public = [_alphanumeric(*_values(case.call)) for case in exercise.cases if not case.hidden]
+
+    def is_quoted(data: str) -> bool:
+        return data in letters and not any(data in each for each in public)
+
     return [
         case
         for case in exercise.cases
         if case.hidden
         and (
-            any(call in compact for call in _spellings(case.call))
-            or any(data in bare and not any(data in each for each in public) for data in _telling_data(case.call))
+            any(call in compact for call in _spellings(case.call)) or any(map(is_quoted, _distinctive_data(case.call)))
         )
     ]
 
@@ -39,10 +42,12 @@ def quoted_in(exercise: Exercise, text: str) -> list[Case]:
 def report_leaks(exercise: Exercise, submission: Submission, report: Report) -> Iterator[str]:
     if not any(case.hidden for case in exercise.cases):
         return
-    found = {name: quoted_in(exercise, exercise.export(name, redact(report))) for name in exercise.registry.exporters}
-    innocent = _shown_anyway(exercise, submission) if any(found.values()) else set()
+    texts = {name: exercise.export(name, redact(report)) for name in exercise.registry.exporters}
+    quoted = {name: {case.name for case in quoted_in(exercise, text)} for name, text in texts.items()}
+    shown_anyway = _shown_anyway(exercise, submission) if any(quoted.values()) else set()
     for case in exercise.cases:
-        if formats := [name for name, cases in found.items() if case.name in {each.name for each in cases} - innocent]:
+        formats = [name for name, cases in quoted.items() if case.name in cases]
+        if formats and case.name not in shown_anyway:
             yield (
                 f"The hidden case `{case.name}` appears in the student's report ({', '.join(formats)}). "
                 "A plugin's finding must name, in `case`, the case that it quotes."
@@ -51,12 +56,12 @@ def report_leaks(exercise: Exercise, submission: Submission, report: Report) -> 
 
 def _shown_anyway(exercise: Exercise, submission: Submission) -> set[str]:
     """Hidden cases that a report shows with no knowledge of them, as the call tree of f(5) shows f(3)."""
-    blind = exercise.public()
-    blind.questions = tuple(replace(question, checks=()) for question in blind.questions)
+    public = exercise.public()
+    public.questions = tuple(replace(question, checks=()) for question in public.questions)
     texts = [exercise.registry.language_of(submission.name).text(submission.source)]
-    if blind.cases:
-        report = redact(grade_submission(blind, submission))
-        texts += [blind.export(name, report) for name in OWN_EXPORTERS]
+    if public.cases:
+        report = redact(grade_submission(public, submission))
+        texts += [public.export(name, report) for name in OWN_EXPORTERS]
     return {case.name for text in texts for case in quoted_in(exercise, text)}
 
 
@@ -73,9 +78,9 @@ def _spellings(call: Call) -> list[str]:
     return [_compact(f"{name}({','.join(arguments)})") for name in call.function]
 
 
-def _telling_data(call: Call) -> list[str]:
+def _distinctive_data(call: Call) -> list[str]:
     values = _values(call)
-    pieces = [(_bare(*values), INPUT_BITS), *((_bare(value), VALUE_BITS) for value in values)]
+    pieces = [(_alphanumeric(*values), INPUT_BITS), *((_alphanumeric(value), VALUE_BITS) for value in values)]
     return [text for text, bits in pieces if text and len(text) * math.log2(len(set(text))) >= bits]
 
 
@@ -90,5 +95,5 @@ def _compact(text: str) -> str:
     return re.sub(r"[\s'\"]+", "", text)
 
 
-def _bare(*values: Any) -> str:
+def _alphanumeric(*values: Any) -> str:
     return re.sub(r"[\W_]+", "", "".join(map(_written, values)))

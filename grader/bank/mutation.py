@@ -23,7 +23,7 @@ MUTANTS = 300
 class Survivor(Struct, frozen=True):
     mutant: Submission
     difference: CaseResult | None
-    """An input on which it parts from the reference."""
+    """An input on which it differs from the reference."""
     wrong: bool
     """That input is one that the exercise allows."""
 
@@ -34,7 +34,7 @@ class Mutation:
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
         self._language = exercise.language
-        self._source = self._language.text(exercise.reference.source)
+        self._source = exercise.reference_text
         with blamed_on(f"The language {self._language.name}"):
             sources = list(self._language.mutants(self._source))
         self.possible = len(sources)
@@ -62,12 +62,12 @@ class Mutation:
 
     def survivor(self, mutant: Submission) -> Survivor | None:
         exercise = self._exercise
-        cases = list(zip(exercise.cases, exercise.expected, strict=True))
+        cases = exercise.solved_cases
         if exercise.assignment.suite():  # tests may share state, so they need their order and a new process
             self._close()
         else:
             cases = cheapest_first(cases)
-        # Few get as far as the whole grading, which the assignment's checks need.
+        # Only a full grading runs the assignment's checks. It is slow, so most mutants are caught before it.
         if self.first_failure(mutant, cases) or not grade_submission(exercise, mutant).passed:
             return None
         failure = self.first_failure(mutant, self.inputs.valid)

@@ -9,7 +9,7 @@ import pytest
 
 from grader.bank.checker import Checker
 from grader.bank.layout import assignment_files, default_bank
-from grader.bank.outcome import Outcome
+from grader.bank.log import CheckLog
 from grader.errors import UsageError
 from grader.reports.text import visible
 
@@ -28,34 +28,34 @@ def collect(session: pytest.Session, place: Path | None) -> Iterator[pytest.Item
 class AssignmentFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         checker, name = Checker(self.path), self.path.stem
-        yield Check.from_parent(self, name=name, check=partial(_whole_assignment, checker))
+        yield CheckItem.from_parent(self, name=name, check=partial(_whole_assignment, checker))
         for sample in checker.sample_names():
-            yield Check.from_parent(self, name=f"{name}[{sample}]", check=partial(_sample, checker, sample))
+            yield CheckItem.from_parent(self, name=f"{name}[{sample}]", check=partial(_sample, checker, sample))
 
 
-class Check(pytest.Item):
-    def __init__(self, *, check: Callable[[], Outcome], **options: Any) -> None:
+class CheckItem(pytest.Item):
+    def __init__(self, *, check: Callable[[], CheckLog], **options: Any) -> None:
         super().__init__(**options)
         self._check = check
 
     def runtest(self) -> None:
-        outcome = self._check()
-        self.add_report_section("call", "notes", visible("\n".join(outcome.notes + outcome.skipped)))
-        if outcome.problems:
-            pytest.fail(visible("\n".join(outcome.problems)), pytrace=False)
+        log = self._check()
+        self.add_report_section("call", "notes", visible("\n".join(log.notes + log.skipped)))
+        if log.problems:
+            pytest.fail(visible("\n".join(log.problems)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
 
 
-def _whole_assignment(checker: Checker) -> Outcome:
-    outcome = checker.basics()
-    outcome.add(checker.mutants())
-    return outcome
+def _whole_assignment(checker: Checker) -> CheckLog:
+    log = checker.basics()
+    log.add(checker.mutants())
+    return log
 
 
-def _sample(checker: Checker, name: str) -> Outcome:
-    outcome = checker.sample(name)
-    if outcome.skipped:
-        pytest.skip(outcome.skipped[0])
-    return outcome
+def _sample(checker: Checker, name: str) -> CheckLog:
+    log = checker.sample(name)
+    if log.skipped:
+        pytest.skip(log.skipped[0])
+    return log

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from grader.bank.checker import Checker
 from grader.bank.layout import assignment_files, default_bank
-from grader.bank.outcome import Outcome
+from grader.bank.log import CheckLog
 from grader.cli.output import say
 from grader.i18n import speaking
 from grader.sandbox.cores import cores
@@ -41,13 +41,13 @@ def run(options: Namespace) -> int:
     try:
         jobs = [_Job(pool, file, workers) for file in files]
         width = max(len(file.stem) for file in files)
-        outcomes = [job.show(width) for job in jobs]
+        logs = [job.show(width) for job in jobs]
     finally:
         pool.shutdown(cancel_futures=True)
-    skipped = sum(len(outcome.skipped) for outcome in outcomes)
-    sound = sum(not outcome.status for outcome in outcomes)
+    skipped = sum(len(log.skipped) for log in logs)
+    sound = sum(not log.status for log in logs)
     say(f"\nSound: {sound} of {_count(len(files), 'assignment')}." + (f" Skipped: {skipped}." if skipped else ""))
-    return max(outcome.status for outcome in outcomes)
+    return max(log.status for log in logs)
 
 
 class _Job:
@@ -57,24 +57,24 @@ class _Job:
         self._samples = [pool.submit(_do, file, Checker.sample, name) for name in Checker(file).sample_names()]
         self._mutants = [pool.submit(_do, file, Checker.mutants, share, shares) for share in range(shares)]
 
-    def show(self, width: int) -> Outcome:
-        outcome = Outcome()
+    def show(self, width: int) -> CheckLog:
+        log = CheckLog()
         for part in (self._basics, *self._samples, *self._mutants):
-            outcome.add(part.result())
-        caught = f"{outcome.mutants - outcome.survivors} of {_count(outcome.mutants, 'mutant')} caught"
-        counts = f"{_count(len(self._samples), 'sample')}, {caught}" if outcome.mutants else ""
-        say(f"{VERDICTS[outcome.status]:7} {self._file.stem:{width}}  {counts}".rstrip())
-        for label, texts in ("Note", outcome.notes), ("Skipped", outcome.skipped), ("Problem", outcome.problems):
+            log.add(part.result())
+        caught = f"{log.mutants - log.survivors} of {_count(log.mutants, 'mutant')} caught"
+        counts = f"{_count(len(self._samples), 'sample')}, {caught}" if log.mutants else ""
+        say(f"{VERDICTS[log.status]:7} {self._file.stem:{width}}  {counts}".rstrip())
+        for label, texts in ("Note", log.notes), ("Skipped", log.skipped), ("Problem", log.problems):
             for text in texts:
                 say(textwrap.indent(f"{label}: {text}", "    "))
         sys.stdout.flush()
-        return outcome
+        return log
 
 
 _checker = cache(Checker)
 
 
-def _do(file: Path, part: Callable[..., Outcome], *arguments: object) -> Outcome:
+def _do(file: Path, part: Callable[..., CheckLog], *arguments: object) -> CheckLog:
     with speaking("en"):
         return part(_checker(file), *arguments)
 

@@ -7,6 +7,7 @@ import msgspec
 
 from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import Exercise
+from grader.assignment.validation import not_one_of
 from grader.bank.handout import bundles, rules, students
 from grader.bank.handout.files import Files, write
 from grader.cli.course_common import opened
@@ -21,7 +22,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignment", metavar="ID", help="an ID from `grade list`, or a YAML file")
     parser.add_argument("--for", dest="target", required=True, type=str.lower, choices=TARGETS, help="who gets it")
     parser.add_argument("--out", type=Path, metavar="PATH", help="a new folder, or a new file that ends in .zip")
-    parser.add_argument("--java", action="store_true", help="students may also write Java")
+    parser.add_argument(
+        "--language",
+        dest="languages",
+        action="append",
+        default=[],
+        type=str.lower,
+        metavar="NAME",
+        help="students may also write in this one",
+    )
+    parser.add_argument("--java", dest="languages", action="append_const", const="java", help="--language java")
     parser.add_argument("--install-url", default="", metavar="URL", help="for students: install `grade` from there")
     parser.add_argument("--course", type=Path, metavar="FILE", help="for Gradescope: follow this course's rules")
 
@@ -32,20 +42,18 @@ def run(options: Namespace) -> int:
         raise UsageError(f"{exercise.file} is a student copy. Export the original assignment.")
     if options.install_url and options.target != "students":
         raise UsageError(_("--install-url goes with `--for students` only."))
-    own = exercise.language
-    others = [each for each in exercise.registry.languages.values() if each is not own]
-    if exercise.assignment.suite():  # its tests are in one language
-        others = []
-    languages = [own, *(each for each in others if each.name != "java" or options.java)]
+    for name in options.languages:
+        if name not in exercise.registry.languages:
+            raise UsageError(not_one_of("language", name, exercise.registry.languages))
+    chosen = [each for each in exercise.languages if each is exercise.language or each.name in options.languages]
+    # An autograder also takes any language for which it has nothing to install.
+    languages = [each for each in exercise.languages if each in chosen or not each.system_packages]
     hidden = sum(case.hidden for case in exercise.cases)
     counts = f"{len(exercise.cases) - hidden} public cases"
     out = options.out or Path(f"{exercise.id}-{options.target}" + (".zip" if options.target == "gradescope" else ""))
 
     if options.target == "students":
-        started = [each for each in languages if each is own or each.name == "java"]
-        write(
-            students.with_starting_files(exercise, students.student_copy(exercise), started, options.install_url), out
-        )
+        write(students.with_starting_files(exercise, students.student_copy(exercise), chosen, options.install_url), out)
         say(f"Wrote {out}: {counts}, without the reference or the {hidden} hidden ones.")
     elif options.target == "gradescope":
         write(bundles.gradescope(exercise, languages) | course_files, out)

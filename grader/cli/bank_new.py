@@ -6,11 +6,12 @@ from pathlib import Path
 
 from grader.assignment.submission import read_submission
 from grader.bank import json_schema
-from grader.bank.layout import LABELS
-from grader.bank.new import assignment_file, from_solution, from_tests, reference_files
-from grader.bank.solution import Solution
+from grader.bank.layout import assignment_file
+from grader.bank.new import new_assignment, reference_files
+from grader.bank.samples import LABELS
 from grader.cli.output import say
 from grader.errors import UsageError
+from grader.files import read_source
 from grader.plugins.registry import Registry
 from grader.reports.text import command_line
 
@@ -33,21 +34,19 @@ def run(options: Namespace) -> int:
     name, file = options.id, options.solution
     if not re.fullmatch(r"\w[\w-]{0,59}", name):
         raise UsageError(f"`{name}` cannot be an ID. Use up to 60 letters, digits, - and _.")
-    if file.suffix.lower() != ".py":
-        raise UsageError(f"{file} is not a Python file. Only a Python solution can be turned into an assignment.")
-    python = Registry().language_of(file.name)
-    reference = read_submission(file, python)
+    registry = Registry()
+    language = registry.language_of(file.name)
+    reference = read_submission(file, language)
     assignment = assignment_file(name)
     _refuse_to_replace(reference_files(name, reference) | {assignment: b""})
 
-    solution = Solution(file, python.text(reference.source), name)
-    kind = options.kind or ("function" if solution.graded and not solution.reads_input else "program")
-    if options.tests:
-        new = from_tests(name, reference, solution, options.tests)
-    elif kind == "function" and not solution.graded:
-        raise UsageError(f"{file} has no class, and no function that takes arguments.")
-    else:
-        new = from_solution(name, reference, solution, kind)
+    tests = {test.name: read_source(test) for test in options.tests or ()}
+    if len(tests) < len(set(options.tests or ())):
+        raise UsageError("Two test files have the same name. Rename one.")
+    solution = language.solution(reference, name, tests)
+    guessed_kind = "function" if solution.definitions and not solution.reads_input else "program"
+    kind = "tests" if tests else options.kind or guessed_kind
+    new = new_assignment(name, registry.kinds[kind], reference, solution, tests)
     _refuse_to_replace(new.files)
     extras = {Path("submissions", name, LABELS): LABELS_TEXT, Path(json_schema.FILE): json_schema.schema_text()}
     for path, data in ({path: text.encode() for path, text in extras.items()} | new.files).items():
@@ -56,7 +55,7 @@ def run(options: Namespace) -> int:
 
     for note in new.notes:
         say(note)
-    if kind == "program" and solution.graded and not (options.kind or options.tests):
+    if kind == "program" and solution.definitions and not options.kind:
         say("It reads standard input, so it is graded as a program. `--kind function` grades its functions instead.")
     say(f"\nIn {assignment}, write the statement.")
     if not options.tests:

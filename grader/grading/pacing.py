@@ -1,13 +1,14 @@
 """Runs one submission's calls, without letting a file that misbehaves on each cost the full price on each."""
 
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from typing import Any
 
 from msgspec.structs import replace
 
-from grader.model.objects import Opaque, Record
+from grader.model.objects import Opaque
 from grader.model.runs import Budget, Call, Run, Stop
+from grader.model.values import nested_values
 from grader.sandbox.session import Session
 
 TIMEOUTS_IN_A_ROW = 3
@@ -21,7 +22,6 @@ SHORT_TRACE = 500
 KEPT_IN_ALL = 40 << 20
 KEPT_LATER = 100 << 10
 ITEM_BYTES = 80
-COLLECTIONS = (list, tuple, set, frozenset, deque)
 
 
 class Pacer:
@@ -98,17 +98,11 @@ def _reason(run: Run) -> str | None:
 
 
 def _size(values: list[Any]) -> int:
-    size, seen = 0, set()
-    for value in values:  # grows as containers are opened
-        if type(value) is int:
+    size = 0
+    for value in nested_values(values):
+        size += ITEM_BYTES
+        if isinstance(value, int):
             size += value.bit_length() >> 3
-        elif isinstance(value, COLLECTIONS):
-            values += value
         elif isinstance(value, str | bytes):
             size += len(value)
-        elif isinstance(value, dict):
-            values += (*value, *value.values())
-        elif isinstance(value, Record) and value not in seen:
-            seen.add(value)
-            values += value.attributes.values()
-    return size + len(values) * ITEM_BYTES
+    return size

@@ -29,7 +29,7 @@ from grader import (
 )
 from grader.kinds.printed import Comparison
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
-from grader.kinds.schema import CASES, CaseAssignment, Entry, RuledAssignment, Text
+from grader.kinds.schema import CaseAssignment, Entry, RuledAssignment, Text
 
 NAME_WIDTH = 60
 REDRAWS = 20
@@ -93,9 +93,7 @@ class CaseKind(RuledKind[A]):
             with reading("valid"):
                 parse(condition or "True")
         counts = [entry.generate.count if entry.generate else 1 for entry in assignment.cases]
-        if sum(counts) > CASES:
-            problem = _("There must be 1 to {most} cases; this has {count}.")
-            raise AssignmentError(problem.format(most=CASES, count=sum(counts)), "cases")
+        self.require_case_count(sum(counts))
         made: dict[int, list[Case]] = {}
         # Public cases are drawn first, so that a student copy gets the same ones and no hidden case repeats one.
         entries = sorted(enumerate(assignment.cases), key=lambda each: (each[1].hidden, bool(each[1].generate)))

@@ -4,9 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from grader import Assignment, Limits, Section
-
-CASES = 200
+from grader import Assignment, Kind, Limits, Section
 
 Text = str | dict[str, str]
 """One string, or one for each language."""
@@ -28,7 +26,7 @@ Writes = Annotated[tuple[FileName, ...], Meta(description="Files that must be wr
 
 class Generate(Section, frozen=True, kw_only=True):
     seed: Annotated[int, Meta(description="The same seed gives the same cases everywhere.")]
-    count: Annotated[int, Meta(ge=1, le=CASES, description="How many cases to make.")] = 1
+    count: Annotated[int, Meta(ge=1, le=Kind.most_cases, description="How many cases to make.")] = 1
     values: Annotated[
         dict[Name, str | int | float], Meta(description="Named recipes, drawn in order, such as n: int(0, 12).")
     ] = {}

@@ -2,6 +2,7 @@
 
 import reprlib
 from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 from grader.model import wire
@@ -9,6 +10,7 @@ from grader.model.notation import current_notation, show_constant
 from grader.model.objects import IteratorItems, Record, arguments
 
 OBJECTS_SHOWN = 40
+COLLECTIONS = (list, tuple, set, frozenset, deque)
 
 
 class _Bounded(reprlib.Repr):
@@ -57,25 +59,38 @@ def show_value(value: Any, width: int = 300) -> str:
     return clipped(_Bounded().repr(value), width)
 
 
+def nested_values(value: Any) -> Iterator[Any]:
+    """A value and everything in it, outer ones first: `nested_values({"a": 1})` gives the dict, "a" and 1.
+
+    It does not recurse and opens each object once, so a chain of any length and a cycle are both safe.
+    """
+    parts, opened = [value], set()
+    for part in parts:  # grows as containers are opened
+        yield part
+        if type(part) is int:  # by far the most common
+            continue
+        if isinstance(part, COLLECTIONS):
+            parts += part
+        elif isinstance(part, dict):
+            parts += (*part, *part.values())
+        elif isinstance(part, Record) and part not in opened:
+            opened.add(part)
+            parts += part.attributes.values()
+
+
 def size_of(value: Any, *, numbers_count: bool = False) -> int:
     """How many items, objects and letters a value holds, itself included: `size_of([7, 8])` is 3.
 
     With `numbers_count`, an integer is as large as it says.
     """
-    size, parts, seen = 0, [value], set()
-    for part in parts:  # grows as containers are opened
+    size = 0
+    for part in nested_values(value):
+        size += 1
         if isinstance(part, str | bytes):
             size += len(part)
-        elif isinstance(part, int):
-            size += abs(part) if numbers_count else 0
-        elif isinstance(part, dict):
-            parts += (*part, *part.values())
-        elif isinstance(part, list | tuple | set | frozenset | deque):
-            parts += part
-        elif isinstance(part, Record) and part not in seen:
-            seen.add(part)
-            parts += part.attributes.values()
-    return size + len(parts)
+        elif numbers_count and isinstance(part, int):
+            size += abs(part)
+    return size
 
 
 def encode_value(value: Any) -> Any:

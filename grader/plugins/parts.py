@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 from msgspec import Struct
 
 from grader.decoding import decode_text
-from grader.errors import UsageError
+from grader.errors import AssignmentError, UsageError
 from grader.files import read_source
 from grader.i18n import _
 from grader.model.edits import Edit
@@ -17,6 +17,7 @@ from grader.model.notation import PYTHON, Notation
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.schema import Assignment, CheckUse, Files
 from grader.model.verdicts import Attempt, Case, CaseResult, Criterion, Diagnosis, Finding, Report, Submission
+from grader.plugins.drafting import Draft, Solution
 from grader.plugins.loading import load_module
 from grader.plugins.notebooks import NotebookReader
 from grader.plugins.runners import SuiteRunner
@@ -67,6 +68,8 @@ class Kind(ABC, Generic[A]):
     template: Path | None = None
     """A Jinja file that draws one case. Without one, the page shows `describe`."""
     most_cases = 200
+    input_key = ""
+    """For a kind with `draft`: the key of a case that holds its input, written as `own_case` reads it."""
     exported_keys: tuple[str, ...] = ()
     """The keys whose files an export takes from `exported`, instead of copying them."""
     lessons: Mapping[str, tuple[str, str, str]] = {}
@@ -83,6 +86,12 @@ class Kind(ABC, Generic[A]):
     @abstractmethod
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         """Called for every submission that loads. A failed case needs at least one finding."""
+
+    def require_case_count(self, count: int) -> None:
+        """It is applied to what `cases` gives. Call it earlier if making too many would take long."""
+        if not 1 <= count <= self.most_cases:
+            problem = _("There must be 1 to {most} cases; this has {count}.")
+            raise AssignmentError(problem.format(most=self.most_cases, count=count), "cases")
 
     def prepare(self, assignment: A, folder: Folder) -> A:
         """Called before `cases`, to read the files that the kind's own keys name."""
@@ -103,6 +112,14 @@ class Kind(ABC, Generic[A]):
     def more_cases(self, assignment: A, count: int) -> Sequence[Case]:
         """Up to `count` further inputs from the exercise's domain, the same each time, for `grade bank check`."""
         return ()
+
+    def review(self, case: Case, expected: Run) -> Iterable[str]:
+        """Notes for the author on a case that may not ask what they meant, for `grade bank check`."""
+        return ()
+
+    def draft(self, draft: Draft) -> None:
+        """Write the keys and first cases of a new assignment, for `grade bank new`."""
+        raise UsageError(f"An assignment of the kind {self.name} cannot be made from a solution.")
 
     def score(self, attempt: Attempt) -> Sequence[Criterion]:
         return [Criterion("cases", _("Cases"), 100 * attempt.share_passed, 100)]
@@ -160,6 +177,8 @@ class Language(ABC):
     notation: Notation = PYTHON
     """How messages and pages write values for a file in this language."""
     notebooks = NotebookReader()
+    system_packages: Mapping[str, str] = {}
+    """The Ubuntu packages that an exported autograder needs, each with a command that succeeds if it has that one."""
 
     @abstractmethod
     def session(self, submission: Submission, assignment: Assignment) -> Session:
@@ -172,6 +191,10 @@ class Language(ABC):
     def defines(self, source: str) -> set[str]:
         """The functions, classes and variables that a case's code can take from a reference or a given file."""
         return self.functions(source)
+
+    def parameters(self, source: str, names: Collection[str]) -> list[str]:
+        """Those of the function with one of these names, for `valid` in an assignment that has no `types`."""
+        return []
 
     def obstacle(self, call: Call, assignment: Assignment) -> str:
         """A sentence that says why the language cannot run this call. Empty if it can."""
@@ -223,6 +246,10 @@ class Language(ABC):
     def mutants(self, source: str) -> Iterable[str]:
         """Copies of a reference, each with one small mistake, for `grade bank check`."""
         return ()
+
+    def solution(self, reference: Submission, assignment_id: str, tests: Mapping[str, bytes]) -> Solution:
+        """What `grade bank new` can learn from a solution and its tests, without running them."""
+        raise UsageError(f"No assignment can be made of a solution in {self.name}. Write its YAML yourself.")
 
     def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
         """Small changes that might fix a student's file. `reference` is empty unless it is in this language."""

@@ -1,18 +1,14 @@
 """An assignment's `valid` condition. Like all code in a YAML file, it runs only in the sandbox."""
 
-import ast
-from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING
+from contextlib import ExitStack
 
+from grader.assignment.exercise import Exercise
 from grader.diagnosis.shrinking import integer
 from grader.model.runs import Budget, Call, Run
 from grader.model.schema import inherits
-from grader.model.script import free_names, parse_step
+from grader.model.script import free_names
 from grader.model.verdicts import Case, Submission
 from grader.sandbox.session import Session
-
-if TYPE_CHECKING:
-    from grader.assignment.exercise import Exercise
 
 BUDGET = Budget(steps=200_000, depth=2_000)
 PROGRAM_NAMES = ("stdin", "numbers")
@@ -21,9 +17,10 @@ PROGRAM_NAMES = ("stdin", "numbers")
 class Precondition:
     """Use it as a context manager."""
 
-    def __init__(self, exercise: "Exercise") -> None:
+    def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
         self._sessions: dict[str, Session] = {}
+        self._parameters_of: dict[tuple[str, ...], list[str]] = {}
         self._stack = ExitStack()
 
     def __enter__(self) -> "Precondition":
@@ -36,7 +33,8 @@ class Precondition:
         """The one that holds for this case, if any, and the names of the values that it is given."""
         assignment, call = self._exercise.question_of(case).assignment, case.call
         valid = assignment.valid if inherits(type(assignment), "valid") and not call.stepwise else ""
-        text = valid if isinstance(valid, str) else valid.get(call.function[0], "") if call.function else ""
+        function = call.function[0] if call.function else ""
+        text = valid if isinstance(valid, str) else valid.get(function, "")
         names = self._parameters(call) if text else []
         return (text, names) if set(names) & set(free_names([text.strip()])) else ("", [])
 
@@ -63,13 +61,10 @@ class Precondition:
         parameters = ", ".join(f"{name}=None" for name in names)
         source = f"def valid({parameters}, *_):\n    return bool(\n{text}\n)\n"
         if source not in self._sessions:
-            python, assignment = (
-                self._exercise.registry.languages["python"],
-                self._exercise.question_of(case).assignment,
-            )
-            self._sessions[source] = self._stack.enter_context(
-                python.session(Submission("valid.py", source.encode()), assignment)
-            )
+            python = self._exercise.registry.languages["python"]  # `valid` is Python in every assignment
+            file = Submission("valid.py", source.encode())
+            session = python.session(file, self._exercise.question_of(case).assignment)
+            self._sessions[source] = self._stack.enter_context(session)
         return self._sessions[source].run(asked, BUDGET, traced=False).value is True
 
     def _parameters(self, call: Call) -> list[str]:
@@ -77,9 +72,7 @@ class Precondition:
             return list(PROGRAM_NAMES)
         if call.signature:
             return list(call.signature.parameters)
-        found: list[str] = []
-        with suppress(SyntaxError, ValueError):  # a reference in another language has `types`
-            for node in parse_step(self._exercise.language.text(self._exercise.reference.source)).body:
-                if isinstance(node, ast.FunctionDef) and node.name in call.function:
-                    found = [each.arg for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
-        return found
+        exercise = self._exercise
+        if call.function not in self._parameters_of:
+            self._parameters_of[call.function] = exercise.language.parameters(exercise.reference_text, call.function)
+        return self._parameters_of[call.function]

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from grader.assignment.exercise import Exercise
 from grader.assignment.writing import as_yaml
-from grader.bank.handout.files import Files, add, gathered, require_full_marks, under
+from grader.bank.handout.files import Files, add, under
+from grader.bank.handout.gathering import gathered, require_full_marks
 from grader.bank.handout.package import carried, entry_points
 from grader.bank.handout.students import student_copy
 from grader.i18n import current_language
@@ -22,8 +23,9 @@ def gradescope(exercise: Exercise, languages: Sequence[Language]) -> Files:
     files |= under("reference", exercise.reference.files) | {reference: exercise.reference.source}
     add(files, f"{exercise.id}.yaml", as_yaml(data | {"reference": reference}).encode())
     require_full_marks(exercise, files, "in the export", "Fix it.")
-    java = any(language.name == "java" for language in languages)
-    setup = _script("setup.sh").replace(b"@JDK@\n", _script("jdk.sh") if java else b"")
+    packages = {package: test for language in languages for package, test in language.system_packages.items()}
+    tests = "".join(f"{test} >/dev/null 2>&1 || missing+=({package})\n" for package, test in packages.items())
+    setup = _script("setup.sh").replace(b"@LANGUAGES@\n", tests.encode())
     work = shlex.join([f"assignment/{reference}", "-a", f"assignment/{exercise.id}.yaml"])
     scripts = {"setup.sh": setup.replace(b"@REFERENCE@", work.encode()), "run_autograder": _script("run_autograder")}
     return scripts | under("assignment", files) | _runtime(exercise, languages)

@@ -43,11 +43,11 @@ def main(bundle: str, work: str, exporter: str) -> int:
                 print(json.dumps(refusal, indent=2))
                 return 0
             withheld = ruling and ruling.visibility and any(case.hidden for case in exercise.cases)
-            parts = [exercise, exercise.public()] if withheld else [exercise]
+            views = [exercise, exercise.public()] if withheld else [exercise]
             # The student's own copy is where a `grade trace` command from the report will be run.
             whole, *public = (
                 exercise.export(exporter, replace(redact(report), selector=settings["assignment"]))
-                for report in _grade(parts, Path(work), languages)
+                for report in _grade(views, Path(work), languages)
             )
             if ruling:
                 by_hand = sum(exercise.assignment.by_hand.values())
@@ -73,17 +73,17 @@ def find_work(exercise: Exercise, folder: Path, languages: list[Language]) -> Su
     return replace(submission, name=str(PurePosixPath(path).with_name(submission.name)))
 
 
-def _grade(parts: list[Exercise], work: Path, languages: list[Language]) -> list[Report]:
-    """`parts` are the exercise, and perhaps its public cases alone."""
-    exercise = parts[0]
+def _grade(views: list[Exercise], work: Path, languages: list[Language]) -> list[Report]:
+    """`views` are the exercise, and perhaps its public cases alone."""
+    exercise = views[0]
     try:
         submission, problem = find_work(exercise, work, languages), ""
     except UsageError as error:
         submission, problem = Submission(exercise.stub_name(languages[0]), b""), str(error)
-    apart = _leave_root()
-    reports = [with_hints(part, submission, grade_submission(part, submission)) for part in parts]
+    is_nobody = _leave_root()
+    reports = [with_hints(view, submission, grade_submission(view, submission)) for view in views]
     _log(sandbox_status(reports[0].protections))
-    if not apart and not reports[0].protections["files"]:
+    if not is_nobody and not reports[0].protections["files"]:
         _log("Warning: nothing on this machine kept the student's code from the autograder's files.")
     return [_without_work(report, problem) for report in reports] if problem else reports
 

@@ -90,10 +90,8 @@ def _distributions(imports: Sequence[str]) -> Iterator[str]:
             if each.name != DISTRIBUTION and any(file.parts[0].partition(".")[0] == name for file in each.files or ())
         ]
         if not providers:
-            problem = _(
-                "Install `{name}` here with pip, so that the autograder can be told to install the same."
-            ).format(name=name)
-            raise AssignmentError(problem, "imports", index)
+            problem = _("Install `{name}` here with pip, so that the autograder can be told to install the same.")
+            raise AssignmentError(problem.format(name=name), "imports", index)
         yield from providers
 
 

@@ -143,7 +143,8 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
         due, ids = transcript.standings[homework.id].rules.due, transcript.person.ids
         if due > homework.due:
             extensions |= {each.casefold(): due for each in ids}
-            unreachable += [] if any("@" in each for each in ids) else [transcript.student]
+            if not any("@" in each for each in ids):
+                unreachable.append(transcript.student)
     released = term.released(homework.id)
     warnings = []
     if unreachable:
@@ -164,9 +165,10 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
 
 def _due(rules: Rules, metadata: _Metadata) -> datetime:
     """The latest that any member of a group has."""
-    dues = [metadata.assignment and metadata.assignment.due_date or rules.due]
+    dues = [(metadata.assignment or _Dates()).due_date or rules.due]
     for user in metadata.users:
         ids = (str(each).casefold() for each in (user.email, user.sid) if each)
         dues += [rules.extensions[each] for each in ids if each in rules.extensions]
-        dues += [user.assignment.due_date] if user.assignment and user.assignment.due_date else []
+        if user.assignment and user.assignment.due_date:
+            dues.append(user.assignment.due_date)
     return max(dues)

@@ -11,7 +11,8 @@ from grader.assignment.inputs.answers import inner_answers
 from grader.assignment.recording import record
 from grader.assignment.writing import as_yaml
 from grader.bank.handout import starter
-from grader.bank.handout.files import Files, add, gathered, require_full_marks
+from grader.bank.handout.files import Files, add
+from grader.bank.handout.gathering import gathered, require_full_marks
 from grader.bank.handout.installing import checked_url, instructions
 from grader.bank.handout.package import wheel
 from grader.bank.handout.public_part import without_hidden_cases

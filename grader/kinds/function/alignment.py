@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader import IteratorItems, Record, Run, Stop
+from grader import IteratorItems, Record, Run, Stop, nested_values
 
 SEQUENCES = (list, tuple, deque)
 CONTAINERS = (*SEQUENCES, set, frozenset, dict)
@@ -72,16 +72,10 @@ class _Converter:
         """For each class and attribute, the values that the reference's objects have there, one of each type."""
         self._copies: dict[Record, Record] = {}
         self._unfilled: list[Record] = []
-        parts, seen = list(expected), set()
-        for part in parts:  # grows as containers are opened
-            if isinstance(part, CONTAINERS):
-                parts += part.values() if isinstance(part, dict) else part
-            elif isinstance(part, Record) and part not in seen:
-                seen.add(part)
-                parts += part.attributes.values()
-                for name, value in part.attributes.items():
-                    self._names[part.class_name, _plain(name)] = name
-                    self._models.setdefault((part.class_name, name), []).append(value)
+        for record in dict.fromkeys(part for part in nested_values(expected) if isinstance(part, Record)):
+            for name, value in record.attributes.items():
+                self._names[record.class_name, _plain(name)] = name
+                self._models.setdefault((record.class_name, name), []).append(value)
         for models in self._models.values():
             models[:] = {type(each): each for each in sorted(models, key=bool)}.values()
 

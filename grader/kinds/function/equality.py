@@ -9,7 +9,7 @@ from itertools import count, groupby
 from numbers import Number
 from typing import Any, NamedTuple
 
-from grader import IteratorItems, Record, show_value
+from grader import IteratorItems, Record, nested_values, show_value
 
 UNORDERED_LEVELS = {"exact": 0, "any": 1, "any-nested": 1_000_000}
 """For each value of `order`: at how many levels of nesting the order of the items is ignored."""
@@ -59,15 +59,7 @@ def unmatched(items: Any, others: Any, order: str) -> list[Any]:
 
 
 def holds_objects(value: Any) -> bool:
-    parts = [value]
-    for part in parts:  # grows as containers are opened
-        if isinstance(part, Record):
-            return True
-        if isinstance(part, dict):
-            parts += (*part, *part.values())
-        elif isinstance(part, COLLECTIONS):
-            parts += part
-    return False
+    return any(isinstance(part, Record) for part in nested_values(value))
 
 
 def as_arrays(value: Any, type_name: str) -> Any:

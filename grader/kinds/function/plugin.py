@@ -12,6 +12,7 @@ from grader import (
     Case,
     CaseResult,
     Diagnosis,
+    Draft,
     Folder,
     Kind,
     Run,
@@ -39,6 +40,7 @@ class Function(CaseKind[FunctionAssignment]):
     schema = FunctionAssignment
     template = Path(__file__).with_name("case.html")
     lessons = LESSONS
+    input_key = "call"
 
     def prepare(self, assignment: FunctionAssignment, folder: Folder) -> FunctionAssignment:
         cases = list(super().prepare(assignment, folder).cases)
@@ -101,6 +103,14 @@ class Function(CaseKind[FunctionAssignment]):
         data = model.data | {"returns": (), "raises": (), "prints": None, "own": True}
         call = replace(call, whole_output=model.call.whole_output)
         return with_grid(assignment.grid, Case(case.name, call, data=data))
+
+    def review(self, case: Case, expected: Run) -> Iterator[str]:
+        return sessions.unwritten_demands(case, expected)
+
+    def draft(self, draft: Draft) -> None:
+        from grader.kinds.function.drafting import fill
+
+        fill(draft)
 
     def describe(self, assignment: FunctionAssignment, result: CaseResult) -> str:
         case, run, expected = result.case, result.run, result.expected

@@ -1,6 +1,7 @@
 """Judges cases in doctest's form: each step must return, print and raise what the reference's step does."""
 
 import ast
+from collections.abc import Iterator
 from typing import Any
 
 from grader import Case, Outcome, Run, _, clipped, describe_stop, show_value
@@ -44,6 +45,26 @@ def transcript(case: Case, run: Run, expected: Run) -> list[str]:
         else:
             lines += got.splitlines()
     return lines if len(lines) <= LINES_SHOWN else ["…", *lines[1 - LINES_SHOWN :]]
+
+
+def unwritten_demands(case: Case, run: Run) -> Iterator[str]:
+    """What a session asks of students only because the reference happens to do it."""
+    written = case.data["written"] if case.call.stepwise else ()
+    states_results = any(example.want for example in written)
+    for example, outcome in zip(written, run.outcomes, strict=False):
+        step = example.source.strip().splitlines()[0]
+        if example.want:
+            continue
+        if outcome.stop:
+            yield (
+                f"The reference raises {outcome.stop.error} at `{step}`, so students must too. "
+                "Correct the step, or write its traceback under it."
+            )
+        elif states_results and outcome.value is not None:
+            yield (
+                f"The reference returns `{show_value(outcome.value, 60)}` at `{step}`, so students must too. "
+                f"Write that under the step or, if the task does not ask for it, write `_ = {step}`."
+            )
 
 
 def _shown(outcome: Outcome) -> str:

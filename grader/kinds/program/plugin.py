@@ -14,6 +14,7 @@ from grader import (
     Case,
     CaseResult,
     Diagnosis,
+    Draft,
     Folder,
     Kind,
     Run,
@@ -37,6 +38,7 @@ SHOWN_LINES = 10
 class Program(CaseKind[ProgramAssignment]):
     name = "program"
     schema = ProgramAssignment
+    input_key = "stdin"
 
     def prepare(self, assignment: ProgramAssignment, folder: Folder) -> ProgramAssignment:
         accept = assignment.accept and acceptance.resolve(assignment.accept, folder, "accept")
@@ -102,6 +104,11 @@ class Program(CaseKind[ProgramAssignment]):
         errors = ((each.case, _accept_decision(each.case, each.run, each.expected).error) for each in judged)
         notes = tuple(acceptance.error_note(case, error) for case, error in errors if error)
         return replace(diagnose(attempt), notes=notes[:1])
+
+    def draft(self, draft: Draft) -> None:
+        from grader.kinds.program.drafting import fill
+
+        fill(draft)
 
     def describe(self, assignment: ProgramAssignment, result: CaseResult) -> str:
         comparison, wanted, got = _texts(result.case, result.run, result.expected)

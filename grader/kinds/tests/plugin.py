@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader import Attempt, Budget, Call, Case, CaseResult, Diagnosis, Folder, Kind, Run, _, clipped, hookimpl
+from grader import Attempt, Budget, Call, Case, CaseResult, Diagnosis, Draft, Folder, Kind, Run, _, clipped, hookimpl
 from grader.kinds.base import DEPTH_CEILING, DEPTH_FLOOR, RuledKind, steps_allowed
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
 from grader.kinds.tests.verdicts import account, fault, passed, share_earned
@@ -64,6 +64,14 @@ class Tests(RuledKind[Any]):
 
     def describe(self, assignment: PreparedSuite, result: CaseResult) -> str:
         return _("The test passed.") if result.passed else "\n".join(account(result.run) or [result.case.name])
+
+    def draft(self, draft: Draft) -> None:
+        files = {f"{draft.id}/{name}": content for name, content in draft.tests.items()}
+        for path, content in files.items():
+            draft.add_file(path, content)
+        draft.keys |= {"module": draft.solution.module, "tests": list(files)}
+        count = len(draft.runs())
+        draft.notes.append(f"Found {count} tests. Move any file that students must not see to `hidden_tests`.")
 
     def exported(self, assignment: PreparedSuite, *, public: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
         suite = assignment.visible if public else assignment.whole

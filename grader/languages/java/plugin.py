@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 
 from grader import Assignment, Call, Edit, Language, Notation, Session, Stop, Submission, SuiteRunner, Use, hookimpl
 from grader.languages.java.names import class_name, members_meant, snake_case
@@ -23,6 +24,8 @@ class Java(Language):
     )
     candidates = 300  # each must be compiled
     notation = Notation("true", "false", "null", double_quotes=True)
+    # Ubuntu 22.04's default JDK is 11, which is too old.
+    system_packages = MappingProxyType({"openjdk-17-jdk-headless": "javac --release 17 -version"})
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
         from grader.languages.java.session import JavaSession

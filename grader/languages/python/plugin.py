@@ -19,6 +19,7 @@ from grader import (
     Policy,
     Program,
     Session,
+    Solution,
     Stop,
     Submission,
     SuiteRunner,
@@ -91,6 +92,11 @@ class Python(Language):
         bound = Module(source).names.top.bound
         return {name for name, ways in bound.items() if not all(isinstance(way, str) for way in ways)}  # less imports
 
+    def parameters(self, source: str, names: Collection[str]) -> list[str]:
+        from grader.languages.python.arguments import parameter_names
+
+        return parameter_names(source, names)
+
     def without_placeholders(self, source: str) -> str:
         return outline.without_placeholders(source)
 
@@ -140,6 +146,12 @@ class Python(Language):
         from grader.languages.python.mutants import mutants
 
         return mutants(source)
+
+    def solution(self, reference: Submission, assignment_id: str, tests: Mapping[str, bytes]) -> Solution:
+        from grader.languages.python.solution import read_solution
+
+        texts = {name: self.text(content) for name, content in tests.items()}
+        return read_solution(reference, self.text(reference.source), assignment_id, texts)
 
     def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
         from grader.languages.python.edits.listing import edits

@@ -8,7 +8,7 @@ from msgspec import Struct
 from grader.errors import GraderError
 
 
-class Outcome(Struct):
+class CheckLog(Struct):
     problems: list[str] = []
     """Each one fails the check."""
     notes: list[str] = []
@@ -24,7 +24,7 @@ class Outcome(Struct):
             self.problems.append(problem)
         self.status = max(self.status, status)
 
-    def add(self, other: "Outcome") -> None:
+    def add(self, other: "CheckLog") -> None:
         for problem in other.problems:
             self.fail(problem, other.status)
         self.notes += other.notes

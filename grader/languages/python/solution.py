@@ -4,47 +4,86 @@ import ast
 import builtins
 import doctest
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 
-from grader.errors import UsageError
-from grader.model.script import free_names
+from grader import Call, Definition, Solution, Submission, UsageError
+from grader.languages.python.arguments import guess_arguments, required_parameters
 
-INPUTS = ("5\n", "12 18\n", "3\n4 1 7\n", "12\n18\n", "3\n4\n1\n7\n", "4 1 7\n", "3 2\n4 1 7\n", "hello world\n")
+TEST_TOOLS = ("pytest", "gradescope_utils", "conftest")
+OPERATORS = {"__len__": "len", "__str__": "str", "__iter__": "list", "__bool__": "bool"}
 
-Definition = ast.FunctionDef | ast.ClassDef
+Node = ast.FunctionDef | ast.ClassDef
 
 
-class Solution:
-    def __init__(self, file: Path, source: str, assignment_id: str) -> None:
-        try:
-            self._tree = ast.parse(source)
-        except (SyntaxError, ValueError) as error:
-            line = getattr(error, "lineno", None) or 1
-            raise UsageError(f"{file}:{line}: Not valid Python: {getattr(error, 'msg', error)}.") from None
+def read_solution(reference: Submission, source: str, assignment_id: str, tests: Mapping[str, str]) -> Solution:
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError) as error:
+        line = getattr(error, "lineno", None) or 1
+        raise UsageError(f"{reference.name}:{line}: Not valid Python: {getattr(error, 'msg', error)}.") from None
+    module = _Module(tree, source, assignment_id)
+    given = {name: reference.files[name] for name in module.given_modules(reference.files)}
+    if module.given_classes:
+        given[f"{assignment_id.replace('-', '_')}_given.py"] = module.given_source().encode()
+    notes = [
+        f"`{each.name}` is given to students, since the examples build its objects." for each in module.given_classes
+    ]
+    notes += [f"`{name}` is a helper with no doctest, so it gets no cases of its own." for name in module.helpers]
+    return Solution(
+        definitions=[module.definition(node) for node in module.graded],
+        description=ast.get_docstring(tree) or "",
+        given=given,
+        notes=notes,
+        reads_input=bool(re.search(r"\binput\(|\bstdin\b|\bopen\(0\)", ast.unparse(tree))),
+        separator=module.separator,
+        module=_imported_as(reference, tests),
+    )
+
+
+class _Module:
+    def __init__(self, tree: ast.Module, source: str, assignment_id: str) -> None:
+        self._tree = tree
         self._lines = re.split(r"\r\n|\r|\n", source)
-        self._defined = {node.name: node for node in self._tree.body if isinstance(node, Definition)}
-        self._imports = [node for node in self._tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
-        self.description = ast.get_docstring(self._tree) or ""
-        self.reads_input = bool(re.search(r"\binput\(|\bstdin\b|\bopen\(0\)", ast.unparse(self._tree)))
-        self.separator = _separator(self._tree)
+        self._defined = {node.name: node for node in tree.body if isinstance(node, Node)}
+        self._imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+        self.separator = _separator(tree)
         self._in_examples = self._names_in_examples()
         self.given_classes = self._given_classes()
         self.graded = self._graded(assignment_id)
-
-    @property
-    def inputs(self) -> list[str]:
-        """For a program, the likeliest first. One that splits a line wants several things on it."""
-        texts = [text.replace(" ", self.separator or " ") for text in INPUTS] if self.reads_input else [""]
-        return sorted(texts, key=lambda text: self.separator not in text)
 
     @property
     def helpers(self) -> list[str]:
         """Public functions and classes that are neither graded nor given."""
         rest = (node for node in self._defined.values() if node not in (*self.graded, *self.given_classes))
         return [node.name for node in rest if not node.name.startswith("_") and node.name != "main"]
+
+    def definition(self, node: Node) -> Definition:
+        name, description, doctests = node.name, ast.get_docstring(node) or "", self._doctests(node)
+        if isinstance(node, ast.FunctionDef):
+            heading = f"{name}({', '.join(each.arg for each in required_parameters(node))})"
+            guesses = partial(self._calls, name, node)
+            return Definition(name, heading, guesses, description, doctests, self._driver_calls(node))
+        methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
+        public = [each for each in methods.values() if not each.name.startswith("_") or each.name in OPERATORS]
+        guesses = partial(self._calls, name, methods.get("__init__"))
+        uses = [partial(self._uses, method) for method in public]
+        return Definition(name, f"the class {name}", guesses, description, doctests, is_class=True, methods=uses)
+
+    def _calls(self, callee: str, function: ast.FunctionDef | None, seed: int) -> Iterable[str]:
+        argument_lists = guess_arguments(function, self.separator, seed) if function else [""]
+        return (f"{callee}({arguments})" for arguments in argument_lists)
+
+    def _uses(self, method: ast.FunctionDef, seed: int) -> Iterable[str]:
+        if method.name in OPERATORS:
+            return [f"{OPERATORS[method.name]}(it)"]
+        if any(ast.unparse(each).endswith(("property", ".setter")) for each in method.decorator_list):
+            return [f"it.{method.name}"]
+        return self._calls(f"it.{method.name}", method, seed)
 
     def given_source(self) -> str:
         used = _names(self.given_classes)
@@ -57,7 +96,7 @@ class Solution:
         names = (f"{node.module}.py" for node in starred_or_used if isinstance(node, ast.ImportFrom))
         return [name for name in dict.fromkeys(names) if name in helper_files]
 
-    def doctests(self, definition: Definition) -> list[list[doctest.Example]]:
+    def _doctests(self, definition: Node) -> list[list[doctest.Example]]:
         """Those of its own docstrings, and the module's if that one uses it."""
         documented = ast.walk(definition) if isinstance(definition, ast.ClassDef) else [definition]
         found = [steps for node in documented if (steps := _doctest(node))]
@@ -65,7 +104,7 @@ class Solution:
         first = next((name for name in _used(of_module) if name in (node.name for node in self.graded)), None)
         return [*found, of_module] if first == definition.name else found
 
-    def driver_calls(self, function: ast.FunctionDef) -> list[str]:
+    def _driver_calls(self, function: ast.FunctionDef) -> list[str]:
         """Its calls in the code that tries it out, with that code's variables written in."""
         drivers = [
             node for node in self._tree.body if not isinstance(node, ast.ClassDef) and not _takes_arguments(node)
@@ -86,19 +125,19 @@ class Solution:
         found: set[str] = set()
         for node in self._defined.values():
             if isinstance(node, ast.FunctionDef):
-                steps = [step.source + step.want for step in _doctest(node)] + self.driver_calls(node)
+                steps = [step.source + step.want for step in _doctest(node)] + self._driver_calls(node)
                 found.update(name for name in _used_in(steps) if name != node.name)
         return found
 
     def _given_classes(self) -> list[ast.ClassDef]:
-        """A class whose objects the functions' examples use is the course's, if it can stand in a file alone."""
+        """A class whose objects the functions' examples use is given to students, if it can stand in a file alone."""
         classes = [node for node in self._defined.values() if isinstance(node, ast.ClassDef)]
         given = [node for node in classes if node.name in self._in_examples]
         outside = {name for node in self._imports for name in _imported(node)} | set(dir(builtins))
-        return [] if set(free_names(map(ast.unparse, given))) - outside else given
+        return [] if set(Call((), script=tuple(map(ast.unparse, given))).free_names()) - outside else given
 
-    def _graded(self, assignment_id: str) -> list[Definition]:
-        """The one that the ID names, or else each that has a doctest or is nobody's helper."""
+    def _graded(self, assignment_id: str) -> list[Node]:
+        """The one that the ID names, or else each that has a doctest or is used by no other."""
         candidates = (node for node in self._defined.values() if node not in self.given_classes)
         public = [node for node in candidates if not node.name.startswith("_") and _can_be_graded(node)]
         named = [node for node in public if _plain(node.name) == _plain(assignment_id)]
@@ -112,8 +151,16 @@ class Solution:
         return "\n".join(self._lines[first - 1 : node.end_lineno])
 
 
+def _imported_as(reference: Submission, tests: Mapping[str, str]) -> str:
+    stem = Path(reference.name).stem
+    imported = re.findall(r"(?m)^[ \t]*(?:>>> )?(?:from|import) +(\w+)", "\n".join(tests.values()))
+    known = {*sys.stdlib_module_names, *TEST_TOOLS, *(Path(file).stem for file in (*tests, *reference.files))}
+    others = [name for name in imported if name not in known]
+    return stem if stem in others or not others else str(others[0])
+
+
 def _doctest(node: ast.AST) -> list[doctest.Example]:
-    if isinstance(node, ast.Module | Definition):
+    if isinstance(node, ast.Module | Node):
         with suppress(ValueError):  # badly indented
             return doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
     return []
@@ -152,7 +199,7 @@ def _separator(tree: ast.AST) -> str:
     return ""
 
 
-def _can_be_graded(node: Definition) -> bool:
+def _can_be_graded(node: Node) -> bool:
     return isinstance(node, ast.ClassDef) or _takes_arguments(node) or bool(_doctest(node))
 
 

@@ -1,8 +1,9 @@
-"""Arguments to try, guessed from a function's annotations and the names of its parameters."""
+"""A function's parameters, and arguments to try that are guessed from their annotations and names."""
 
 import ast
 import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Collection, Iterator
 from itertools import islice, product
 from typing import Any
 
@@ -19,7 +20,7 @@ SAMPLES: dict[str, list[Any]] = {
     "dict": [{"a": 1, "b": 2}, {"b": 3}],
 }
 WORDS = ("to", "be", "or", "not", "to", "be")
-HINTS = {
+CLUES = {
     "nested": r"^nested",
     "grid": r"(list|sequence)\[(list|sequence)|^(grid|matrix|board|maze|rows)$",
     "words": r"(list|sequence)\[str|^(words|names|strings)$",
@@ -32,19 +33,33 @@ HINTS = {
 """Matched against a parameter's annotation, or else its name."""
 
 
-def parameters(function: ast.FunctionDef) -> list[ast.arg]:
-    """Those without a default: the others are the solution's own business."""
+def parameter_names(source: str, names: Collection[str]) -> list[str]:
+    """Those of the last function with one of these names."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            statements = ast.parse(source).body
+    except (SyntaxError, ValueError):
+        return []
+    for node in reversed(statements):
+        if isinstance(node, ast.FunctionDef) and node.name in names:
+            return [each.arg for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
+    return []
+
+
+def required_parameters(function: ast.FunctionDef) -> list[ast.arg]:
+    """Those without a default. A student's function need not have the others."""
     every = [*function.args.posonlyargs, *function.args.args]
     return [each for each in every[: len(every) - len(function.args.defaults)] if each.arg not in ("self", "cls")]
 
 
-def guesses(function: ast.FunctionDef, separator: str, shift: int = 0) -> Iterator[str]:
-    """Lists of arguments, of one type after another and the likeliest first. Another `shift` gives other values."""
+def guess_arguments(function: ast.FunctionDef, separator: str, seed: int) -> Iterator[str]:
+    """Lists of arguments, of one type after another and the likeliest first. Another `seed` gives other values."""
     keywords = [
         each for each, default in zip(function.args.kwonlyargs, function.args.kw_defaults, strict=True) if not default
     ]
-    labels = ["" for _each in parameters(function)] + [f"{each.arg}=" for each in keywords]
-    choices = [_likely_types(parameter) for parameter in (*parameters(function), *keywords)]
+    labels = ["" for _each in required_parameters(function)] + [f"{each.arg}=" for each in keywords]
+    choices = [_likely_types(parameter) for parameter in (*required_parameters(function), *keywords)]
     if choices and re.search(r"isinstance\(\w+, \(?list|type\(\w+\) (is|==) list", ast.unparse(function)):
         choices[0].sort(key=lambda name: name != "nested")
     samples = SAMPLES | ({"str": [separator.join(WORDS), "to", "fig"]} if separator else {})
@@ -52,12 +67,12 @@ def guesses(function: ast.FunctionDef, separator: str, shift: int = 0) -> Iterat
     ranks = sorted(islice(product(range(len(SAMPLES)), repeat=len(choices)), 5000), key=sum)
     for rank in ranks[:GUESSES]:
         types = [options[index] for options, index in zip(choices, rank, strict=True)]
-        values = [samples[name][(place + shift) % len(samples[name])] for place, name in enumerate(types)]
+        values = [samples[name][(place + seed) % len(samples[name])] for place, name in enumerate(types)]
         values = [sorted(value) if needs_order and isinstance(value, list) else value for value in values]
         yield ", ".join(label + repr(value) for label, value in zip(labels, values, strict=True))
 
 
 def _likely_types(parameter: ast.arg) -> list[str]:
     clue = (ast.unparse(parameter.annotation) if parameter.annotation else parameter.arg).lower()
-    hinted = [name for name in ("str", *HINTS) if re.search(HINTS[name], clue.removeprefix("typing."))]
+    hinted = [name for name in ("str", *CLUES) if re.search(CLUES[name], clue.removeprefix("typing."))]
     return list(dict.fromkeys([*hinted[:1], *SAMPLES]))

@@ -1,0 +1,98 @@
+"""An assignment's sample submissions, and the label that says what each should get."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from grader.assignment.document import Document
+from grader.assignment.exercise import Exercise
+from grader.assignment.submission import read_submission
+from grader.assignment.validation import validate
+from grader.bank.layout import is_visible_file
+from grader.errors import AssignmentError
+from grader.i18n import _
+from grader.model.schema import Section
+from grader.model.verdicts import Finding
+
+LABELS = "expected.yaml"
+NAMED_WRONG_ANSWERS = (
+    "wrong-base-case",
+    "wrong-combination",
+    "wrong-subproblem",
+    "missing-undo",
+    "shared-value",
+    "overflow",
+)
+"""Each is a `wrong-answer` whose cause is known, so it satisfies that label too."""
+
+
+class Mistake(Section, frozen=True, kw_only=True):
+    finding: str
+    line: Annotated[int, Meta(ge=1)] | None = None
+
+
+Label = Literal["passes"] | Mistake
+
+
+def samples_folder(exercise: Exercise) -> Path:
+    folder = exercise.file.parent
+    bank = folder / ".." if folder.absolute().name == "assignments" else folder
+    return bank.resolve() / "submissions" / exercise.id
+
+
+def labels(exercise: Exercise) -> dict[str, Label]:
+    file = samples_folder(exercise) / LABELS
+    if not file.exists():
+        return {}
+    document = Document(file)
+    try:
+        entries = validate(document.data or {}, dict[str, object])
+        for name, entry in entries.items():
+            if entry != "passes" and not isinstance(entry, dict):
+                raise AssignmentError(f"Label {name} either `passes` or `{{finding: CODE}}`.", name)
+            if not (file.parent / name).is_file():
+                problem = _("There is no sample {name} in {parent}. Add it, or remove this line.")
+                raise AssignmentError(problem.format(name=name, parent=file.parent), name)
+        return {name: validate(entry, Label, name) for name, entry in entries.items()}
+    except AssignmentError as error:
+        raise error.at(file, document.line_of(error.key)) from None
+
+
+def sample_names(exercise: Exercise) -> list[str]:
+    """The labelled files, and any other source file that is not a helper of one."""
+    folder, registry = samples_folder(exercise), exercise.registry
+    sources = [file for file in folder.glob("*") if file.suffix.lower() in registry.suffixes and is_visible_file(file)]
+    labelled = labels(exercise)
+    helpers = {
+        name
+        for file in sources
+        if file.name in labelled
+        for name in read_submission(file, registry.language_of(file.name)).files
+    }
+    return sorted({file.name for file in sources} - helpers | set(labelled))
+
+
+def agrees(label: Label, first: Finding | None) -> bool:
+    if isinstance(label, str):
+        return first is None
+    if first is None:
+        return False
+    is_more_exact = label.finding == "wrong-answer" and first.code in NAMED_WRONG_ANSWERS
+    return (first.code == label.finding or is_more_exact) and label.line in (None, first.line)
+
+
+def wanted_text(label: Label) -> str:
+    return "pass" if isinstance(label, str) else f"get {_where(label.finding, label.line)}"
+
+
+def verdict_text(first: Finding | None) -> str:
+    return f"gets {_where(first.code, first.line)}: {first.message}" if first else "passes."
+
+
+def _where(code: str, line: int | None) -> str:
+    return f"`{code}` at line {line}" if line else f"`{code}`"
+
+
+def label_text(first: Finding | None) -> str:
+    return f"{{finding: {first.code}}}" if first else "passes"

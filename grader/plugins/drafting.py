@@ -1,0 +1,77 @@
+"""For `grade bank new`: what a language reads in a solution, and what a kind writes its first cases with."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+from msgspec import Struct
+
+from grader.model.runs import Run
+from grader.model.verdicts import Case
+
+if TYPE_CHECKING:
+    from doctest import Example
+
+Guesses = Callable[[int], Iterable[str]]
+"""Gives code to try, the likeliest first. Each number gives other values."""
+
+
+class Definition(Struct, frozen=True):
+    """A function or class that students could write: `Definition("gcd", "gcd(m, n)", lambda seed: ["gcd(4, 6)"])`.
+
+    All code here is written as in a case.
+    """
+
+    name: str
+    heading: str
+    """What to call it in a statement."""
+    guesses: Guesses
+    """Calls of it."""
+    description: str = ""
+    doctests: Sequence[Sequence["Example"]] = ()
+    calls: Sequence[str] = ()
+    """Those that the solution makes to try it out."""
+    is_class: bool = False
+    methods: Sequence[Guesses] = ()
+    """For each public method, uses of it on an object named `it`."""
+
+
+class Solution(Struct, frozen=True):
+    """What the source of a solution says about its exercise: `Solution(description="Add.", reads_input=True)`."""
+
+    definitions: Sequence[Definition] = ()
+    description: str = ""
+    given: Mapping[str, bytes] = {}
+    """The files with what the examples need besides the definitions, such as a class of tree nodes."""
+    notes: Sequence[str] = ()
+    """Sentences for the author on what is not among the definitions, and why."""
+    reads_input: bool = False
+    separator: str = ""
+    """What it splits text at, if it does."""
+    module: str = ""
+    """The name under which the tests import it."""
+
+
+class Draft(Protocol):
+    """A new assignment, which `Kind.draft` fills in: `draft.add_question("f", "Write f.", draft.answered(...))`."""
+
+    id: str
+    solution: Solution
+    tests: Mapping[str, bytes]
+    """The author's test files, by name."""
+    keys: dict[str, Any]
+    """Those at the top of the YAML file."""
+    notes: list[str]
+    skipped: list[str]
+    """What could not be used, and why. With these and no question, nothing is written."""
+
+    def add_file(self, path: str, content: bytes) -> None:
+        """The path is relative to the YAML file."""
+
+    def runs(self, **keys: Any) -> Sequence[Run]:
+        """The reference's run of each case, were these keys added. Raises AssignmentError if that is unsound."""
+
+    def answered(self, inputs: Iterable[str], like: str) -> list[tuple[Case, Run]]:
+        """Those inputs that the reference answers. `Kind.own_case` reads them, with `like` as the only case."""
+
+    def add_question(self, name: str, statement: str, solved: Iterable[tuple[Case, Run]], **keys: Any) -> None:
+        """Its cases are those under `cases`, if any, and the `solved` ones. Variations of them are added later."""
