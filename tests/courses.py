@@ -21,7 +21,7 @@ from grader.classroom.records import Graded, Mistake, Verdict
 from grader.classroom.workers.work import Job
 from grader.cli import main
 from grader.course.records import Scale
-from grader.course.store import attempts, register, results
+from grader.course.store import attempts, results, scales
 from grader.model.verdicts import Submission
 
 ROSTER = "id,name,section\nana,Ana Example,A\nben,Ben Example,A\ncho,Cho Example,B\n"
@@ -86,7 +86,7 @@ def result(score, public=None, cause="wrong-answer"):
 def scored(term, student, time, score, assignment="maze", by_hand=None, **details):
     """Hands in work at a local time and gives it a result, without running anything."""
     with term.store.writing() as db:
-        register.set_scale(db, assignment, Scale(assignment, 100, by_hand or {}))
+        scales.save(db, assignment, Scale(assignment, 100, by_hand or {}))
         key, time = str(next(_numbers)), datetime.fromisoformat(time)
         attempt = attempts.hand_in(db, student, assignment, work(), key=key, limit=None, time=time)
         results.finish(db, attempt.id, JOB, result(score, **details))

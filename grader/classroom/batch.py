@@ -187,7 +187,7 @@ def _keep_marks(
     store: Store, written: list[Mark], students: list[Student], before: dict[str, SavedScore]
 ) -> list[Mark]:
     """Stores the marks and the overrides, with their changes. Returns the marks, each with the work that it is for."""
-    # What staff marked between two runs is the work that the first of them showed.
+    # A new mark is about the work that the last run showed, since that is what the staff were reading.
     seen = {key: each.inputs["submission"] for key, each in before.items()}
     work = {student.key: seen.get(student.key) or student.source_digest for student in students}
     set_by_hand = [Mark(each.key, "", each.override.score, each.override.note) for each in students if each.override]

@@ -37,7 +37,7 @@ def read_marks(
         target = _group(row.cells["student"]) or directory.key_in(row)
         with _blamed_on(row):
             mark = typed_mark(target, row.cells, max_score)
-        if mark.points is None and not mark.comment:  # a row that waits to be filled in
+        if mark.points is None and not mark.comment:  # the row has not been filled in yet
             continue
         if mark in rows:
             raise row.error(_("This row repeats line {line}. Remove one of the two.").format(line=rows[mark].line))

@@ -34,12 +34,9 @@ def start_sheet(file: Path, headings: Sequence[str]) -> None:
 def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -> Iterator[Row]:
     """`number` and `text` are the headings of the two columns that a typed comma can split."""
     rows = read_table(file) if file.exists() else []
-    start = next((at for at, (_line, cells) in enumerate(rows) if set(headings) <= set(map(letters, cells))), None)
-    if start is None:
-        if rows:
-            problem = _("The headings must be {headings}.").format(headings=", ".join(headings))
-            raise Row(file, rows[0][0], {}).error(problem)
+    if not rows:
         return
+    start = heading_row(file, rows, headings)
     found = [letters(cell) for cell in rows[start][1]]
     after = found.index(number) + 1
     for line, cells in rows[start + 1 :]:
@@ -53,6 +50,15 @@ def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -
         whole = ", ".join([cells[found.index(text)], *spilt])
         row.cells[text] = "\n".join(map(tidy, whole.splitlines())).strip()
         yield row
+
+
+def heading_row(file: Path, rows: Sequence[tuple[int, list[str]]], headings: Sequence[str]) -> int:
+    """Returns the position of the row that has these headings. Title rows may come before it."""
+    for at, (_line, cells) in enumerate(rows):
+        if set(headings) <= set(map(letters, cells)):
+            return at
+    problem = _("The headings must be {headings}.").format(headings=", ".join(headings))
+    raise Row(file, rows[0][0], {}).error(problem)
 
 
 def decimal(text: str) -> float:

@@ -88,7 +88,7 @@ def _copy(source: Connection, target: Connection) -> None:
     for table in reversed(tables.metadata.sorted_tables):
         target.execute(table.delete())
     for table in tables.metadata.sorted_tables:
-        # In slices by key: PostgreSQL's driver would otherwise hold every page of the term in memory.
+        # Rows are copied a few at a time, or PostgreSQL's driver would hold every page of the term in memory.
         keys = tuple_(*table.primary_key)
         query = select(table).order_by(*table.primary_key).limit(ROWS_AT_ONCE)
         rows = source.execute(query).mappings().all()

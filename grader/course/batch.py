@@ -20,7 +20,7 @@ from grader.course.course import CourseAssignment
 from grader.course.mark_sheets import MarkSheets
 from grader.course.outputs.assignment import write_assignment
 from grader.course.queue import grade_waiting, scale_of
-from grader.course.store import marks, register, results
+from grader.course.store import marks, results, scales
 from grader.course.term import Term
 from grader.errors import UsageError
 from grader.i18n import _
@@ -54,7 +54,7 @@ def run_course_batch(term: Term, request: Request, *, by: str, download: bool = 
         sheets, folder = MarkSheets(term, homework.id, scale, out), Folder(out, ledger)
 
         with term.store.writing() as db:
-            register.set_scale(db, homework.id, scale)
+            scales.save(db, homework.id, scale)
             # The sheets come first, because they were filled in before this download's work was seen.
             warnings = list(sheets.apply(db, by))
             name = from_disk(request.source.resolve().name)

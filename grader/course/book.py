@@ -11,7 +11,7 @@ from grader.course.atomic import atomic_path
 from grader.course.outputs.gradebooks import canvas_csv, term_csv, term_xlsx
 from grader.course.outputs.page import has_notes, has_records, term_page
 from grader.course.records import FAULTY, WAITING
-from grader.course.store import register
+from grader.course.store import checksums
 from grader.course.term import Term, Transcript
 from grader.errors import UsageError
 from grader.i18n import _
@@ -76,10 +76,10 @@ def _write(term: Term, file: Path, data: bytes) -> Path | None:
     key, kept = term.course.relative(file), None
     with term.store.writing() as db, atomic_path(file) as partial:
         partial.write_bytes(data)
-        if file.is_file() and _checksum(file.read_bytes()) not in (register.checksum(db, key), _checksum(data)):
+        if file.is_file() and _checksum(file.read_bytes()) not in (checksums.get(db, key), _checksum(data)):
             copies = (file.with_name(f"{file.stem}.kept-{number}{file.suffix}") for number in count(1))
             kept = file.rename(next(each for each in copies if not each.exists()))
-        register.set_checksum(db, key, _checksum(data))
+        checksums.save(db, key, _checksum(data))
     return kept
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from grader.classroom.sheets import heading_row
 from grader.classroom.tables import letters, read_table, tidy
 from grader.course.course import Course
 from grader.course.directory import Directory, student_or_section
 from grader.course.records import Extension
 from grader.course.times import read_time
 from grader.errors import UsageError
-from grader.i18n import _
 
 HEADINGS = ("student", "assignment", "due")
 EXCUSED = "excused"
@@ -20,12 +20,9 @@ def rows_of(file: Path, headings: tuple[str, ...]) -> Iterator[tuple[int, dict[s
     """Yields the rows below these headings, each with its line. Title rows may come first."""
     rows = [(line, [tidy(cell) for cell in cells]) for line, cells in read_table(file)]
     found = [[letters(cell) for cell in cells] for _line, cells in rows]
-    start = next((at for at, cells in enumerate(found) if set(headings) <= set(cells)), None)
-    if start is None:
-        if rows:
-            message = _("The headings must be {headings}.")
-            raise UsageError(f"{file}:{rows[0][0]}: " + message.format(headings=", ".join(headings)))
+    if not rows:
         return
+    start = heading_row(file, rows, headings)
     for (line, cells), plain in zip(rows[start + 1 :], found[start + 1 :], strict=True):
         if plain != found[start]:
             # A date typed with a comma and no quotes spills into the cells after it.

@@ -9,7 +9,7 @@ from grader.classroom.intake.tree import Unusable
 from grader.classroom.records import Problem, Student
 from grader.classroom.roster import enrol
 from grader.course.records import UNUSABLE, Attempt
-from grader.course.store import attempts, register
+from grader.course.store import attempts, roster
 from grader.course.term import Term
 from grader.i18n import _
 from grader.model.verdicts import Submission
@@ -50,7 +50,7 @@ def file_attempts(
         if whose and student.platform == "canvas" and not student.members and not term.people[whose[0]].canvas_id:
             learnt[whose[0]] = replace(term.people[whose[0]], canvas_id=student.platform_id)
     if learnt:
-        register.remember(db, learnt)
+        roster.remember(db, learnt)
         term.people |= learnt
     return [id_ for id_ in added if id_]
 

@@ -17,7 +17,7 @@ from grader.course.directory import Directory
 from grader.course.extensions import read_extensions
 from grader.course.records import Extension, Scale
 from grader.course.standing import Standing, StudentRules, standing
-from grader.course.store import attempts, grants, marks, register
+from grader.course.store import attempts, grants, marks, roster, scales
 from grader.course.store.database import Store, open_store
 
 
@@ -38,7 +38,7 @@ class Term:
     def __init__(self, course: Course, store: Store) -> None:
         self.course, self.store = course, store
         with store.reading() as db:
-            known = register.people(db)
+            known = roster.people(db)
         course.students = _under_known_ids(course.students, known)
         self.former = {student: person for student, person in known.items() if student not in course.students}
         """These students have left the roster. Their records stay."""
@@ -52,7 +52,7 @@ class Term:
         self.extensions = read_extensions(course, self.directory)
         if changed := {student: person for student, person in enrolled.items() if known.get(student) != person}:
             with store.writing() as db:
-                register.remember(db, changed)
+                roster.remember(db, changed)
 
     def transcript(self, student: str, *, as_student: bool = False, now: datetime | None = None) -> Transcript:
         return self.transcripts(student, as_student=as_student, now=now)[0]
@@ -75,7 +75,7 @@ class Term:
         now = now or times.now()
         with self.store.reading() as db:
             handed_in, given = attempts.all_attempts(db, only), marks.marks_for(db, only)
-            granted, released, scales = grants.extensions(db), grants.released(db), register.scales(db)
+            granted, released, scale_of = grants.extensions(db), grants.released(db), scales.all_scales(db)
         work, marked, extended = defaultdict(list), defaultdict(list), defaultdict(list)
         for attempt in handed_in:
             work[attempt.assignment, attempt.student].append(attempt)
@@ -92,7 +92,7 @@ class Term:
                 shown = _hidden_shown(assignments[id_], id_ in released, now > dues[id_])
                 rules = StudentRules(
                     homework=assignments[id_],
-                    scale=scales.get(id_) or Scale(id_),
+                    scale=scale_of.get(id_) or Scale(id_),
                     zone=self.course.zone,
                     due=dues[id_],
                     excused=any(extension.due is None for extension in own[id_]),
@@ -117,11 +117,11 @@ def open_term(file: Path) -> Iterator[Term]:
         yield Term(course, store)
 
 
-def _under_known_ids(roster: dict[str, Person], known: dict[str, Person]) -> dict[str, Person]:
+def _under_known_ids(listed: dict[str, Person], known: dict[str, Person]) -> dict[str, Person]:
     """A roster that was saved again may spell an id in another way, or have another id first."""
-    absent = {id_key(student): student for student in known.keys() - roster.keys()}
+    absent = {id_key(student): student for student in known.keys() - listed.keys()}
     students = {}
-    for student, person in roster.items():
+    for student, person in listed.items():
         old = next((absent[key] for key in map(id_key, person.ids) if key in absent), None)
         if old and student not in known and old not in students and _may_be_one(person, known[old]):
             student, person = old, replace(person, ids=tuple(dict.fromkeys([old, *person.ids])))
@@ -159,4 +159,4 @@ def _total(standings: dict[str, Standing], drop: int) -> tuple[set[str], float |
     if not kept:
         return dropped, None
     mean = sum(share * weight for share, weight in kept) / sum(weight for _share, weight in kept)
-    return dropped, round(100 * mean + 1e-9, 2)  # the tiny term makes an exact half round up
+    return dropped, round(100 * mean + 1e-9, 2)  # adding 1e-9 makes an exact half round up

@@ -8,7 +8,7 @@ from grader.classroom.workers.cluster import files_of
 from grader.classroom.workers.pool import job_for
 from grader.course.course import Course, CourseAssignment
 from grader.course.queue import scale_of
-from grader.course.store import register
+from grader.course.store import scales
 from grader.course.store.database import Store
 from grader.errors import UsageError
 from grader.grading.doctor import readable
@@ -25,7 +25,7 @@ class ServedAssignment:
         self.chooser = Chooser(self.exercise)
         self.scale = scale_of(self.exercise, require_sandbox=True)
         with store.writing() as db:
-            register.set_scale(db, self.id, self.scale)
+            scales.save(db, self.id, self.scale)
 
     def languages(self) -> list[Language]:
         """Returns the languages that work may be in, with the reference's first.

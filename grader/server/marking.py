@@ -121,7 +121,7 @@ def _write(db: Connection, served: ServedAssignment, transcript: Transcript, typ
     edited = _edited(db, served, transcript, typed)
     others = [each for each in marks.all_marks(db, assignment=served.id, target=target) if each != edited]
     if not edited and any((each.mark, each.out_of) == (mark, out_of) for each in others):
-        return  # the same form, sent twice
+        return  # the same form was sent twice
     if edited:
         marks.change(db, edited.id, edited.version, mark, by=visitor().id, out_of=out_of)
     else:

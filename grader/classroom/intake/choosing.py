@@ -52,7 +52,7 @@ class Chooser:
             return self._choose(StudentFiles(entries, self._exercise.registry, self._suffixes, self._in_cells))
         except Unusable:
             raise
-        except Exception as error:  # a language plugin that trips over one student's file must not end the run
+        except Exception as error:  # a language plugin that fails on one student's file must not end the run
             raise Unusable(FAULT, f"Reading the files crashed: {type(error).__name__}: {error}") from error
 
     def _choose(self, handed_in: StudentFiles) -> tuple[Submission, str, list[str]]:
@@ -143,7 +143,7 @@ class Chooser:
             sum(not defined.isdisjoint(names) for names in self._wanted)
             for defined in (language.functions(each) | bound for each in (language.without_placeholders(text), text))
         )
-        if has_cells(text) and present and not worked_on:  # the student copy's notebook, left as it was
+        if has_cells(text) and present and not worked_on:  # this is the starting notebook, unchanged
             return 0, 0, False
         return worked_on, worked_on or present, not present and self._named(file)
 
@@ -155,7 +155,9 @@ class Chooser:
             candidates = _best(
                 candidates, lambda file: (self._named(file), self._named(file) and _stem(file.name) != "main")
             )
-        if len(candidates) > 1 and len({_stem(file.plain_name) for file in candidates}) == 1:  # copies of one file
+        if (
+            len(candidates) > 1 and len({_stem(file.plain_name) for file in candidates}) == 1
+        ):  # they are copies of one file
             candidates = _best(
                 candidates, lambda file: (file.upload, -len(file.path.parts), file.path.name == file.plain_name)
             )

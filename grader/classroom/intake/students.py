@@ -87,7 +87,7 @@ def take_in(
 
 def _attempt(entries: list[Entry], time: str, late: bool | None) -> RecordedAttempt:
     attempt = RecordedAttempt([(origin, node) for origin, node in entries if origin.file or node.is_folder], late=late)
-    with suppress(ValueError):  # no time, or one that does not exist
+    with suppress(ValueError):  # the time may be missing, or may not exist
         attempt.time = datetime.fromisoformat(time)
     return attempt
 

@@ -156,7 +156,7 @@ class Sheet:
     def gives_number_to_another(self, student: Student) -> bool:
         """A group's number, or one from another assignment's download, may equal some participant's."""
         row, name = self._by_number.get(student.platform_id), downloaded_name(student)
-        if not row or letters(name + student.platform_id) == letters(row.identifier):  # anonymous marking
+        if not row or letters(name + student.platform_id) == letters(row.identifier):  # the marking is anonymous
             return False
         return not any(names_agree(name, cell) for cell in row.about)
 

@@ -57,7 +57,7 @@ class Store:
 
     def upgrade(self) -> None:
         if self._sqlite:
-            # The switch fails if another command is making the same new store. That one switches it.
+            # Switching to WAL fails if another command is making the same new store, and that command does it.
             with suppress(UsageError), self._transaction("PRAGMA journal_mode = WAL", "BEGIN"):
                 pass
         config = Config()

@@ -86,7 +86,7 @@ marks = Table(
     Column("line", Integer),
     Column("out_of", Double),
     Index("marks_by_target", "target", "assignment"),
-    sqlite_autoincrement=True,  # so that an editor of a removed mark cannot hit a new one
+    sqlite_autoincrement=True,  # ids are never reused, so a stale form cannot change another mark
 )
 # What each marks.csv or overrides.csv held when it was last read.
 sheets = Table(

@@ -13,7 +13,7 @@ from grader.course.store.history import record
 from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_platforms, lti_scores
 
 LOOPBACK = ("localhost", "127.0.0.1")
-# Strict, so that no two parsers can disagree about the host, and so that an origin is safe in a header.
+# The pattern is strict, so that no two parsers disagree about the host, and an origin is safe in a header.
 URL = re.compile(r"https?://[a-z0-9.-]+(:[0-9]{1,5})?([/?#][^\s\\]*)?", re.IGNORECASE | re.ASCII)
 
 

@@ -96,7 +96,7 @@ class Sender:
         changed, term = self._tool.take_unchecked(), self._tool.site.term
         stale = term is not self._checked_term or time.monotonic() - self._checked_all_at > CHECK_ALL_SECONDS
         if stale or None in changed or len(changed) > MANY_STUDENTS:
-            self._checked_term = None  # until it has succeeded
+            self._checked_term = None  # a check that fails is then repeated
             self._plan(term, None)
             self._checked_all_at, self._checked_term = time.monotonic(), term
         elif changed:
@@ -157,7 +157,7 @@ class Sender:
             grade.set_submitted_at(row.handed_in)
         grade.set_extra_claims({CANVAS: {"new_submission": row.attempt > row.announced}})
         with self._tool.connector(platform) as connector:
-            connector.get_access_token([SCORE_SCOPE])  # first, because it may take a while and the stamp must be fresh
+            connector.get_access_token([SCORE_SCOPE])  # this may be slow, and the timestamp must be fresh
             grade.set_timestamp(times.now().isoformat(timespec="milliseconds"))
             AssignmentsGradesService(connector, {"scope": [SCORE_SCOPE], "lineitem": row.lineitem}).put_grade(grade)
 
