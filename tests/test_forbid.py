@@ -89,6 +89,7 @@ def test_caught(rules, source):
         ("math.gcd", "from math import gcd\ndef f(a): return a\nprint(f(1) == gcd(1))"),
         ("math.f", "from math import *\ndef f(a): return f(a)"),
         ("math.f", "from math import f\ndef f(a): return f(a)"),
+        ("import re, import time", "import reprlib, timeit\ndef f(xs): return reprlib.repr(xs), timeit.timeit"),
         ("list", "def f(xs: list) -> list: return xs"),
         ("while, import random", "def f(xs): return [random for random in xs]"),
     ],

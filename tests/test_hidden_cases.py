@@ -1,5 +1,6 @@
 """Nothing of a hidden case reaches a student."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from grader import Finding, Report
 from grader.cli import main
 from grader.grading import redaction
 from grader.grading.redaction import redact
+from grader.model.verdicts import Remark
 
 MARKER = "Zq7731x"
 ENDINGS = [
@@ -67,6 +69,18 @@ def test_no_way_of_ending_a_call_shows_the_hidden_case(ending):
 @given(st.sampled_from(sorted(SHAPES)), st.sampled_from(ENDINGS))
 def test_no_shape_of_case_shows_it_either(shape, ending):
     assert MARKER not in student_outputs(shape, ending)
+
+
+def test_a_remark_on_a_hidden_case_is_redacted_too():
+    whole = grade_text(RIGHT, exercise(RIGHT, SHAPES["call"][2]))
+    report = redact(replace(whole, remarks=(Remark("slow", MARKER, 2, case=whole.results[1].case.name),)))
+    assert [(each.code, each.line, each.case) for each in report.remarks] == [("slow", 2, "hidden-1")]
+    assert MARKER not in repr(report)
+
+
+def test_gradescope_keeps_the_autograders_log_from_students():
+    task = exercise(RIGHT, SHAPES["call"][2])
+    assert json.loads(task.export("gradescope", redact(grade_text(RIGHT, task))))["stdout_visibility"] == "hidden"
 
 
 def test_a_field_that_is_added_later_is_private():

@@ -93,6 +93,12 @@ def test_agrees_with_brute_force_on_corrupted_grids():
     assert verdicts == {True, False}
 
 
+def test_a_dead_end_behind_walls_cannot_have_been_visited():
+    grid = Maze(((0, 0, 0), (1, 1, 0), (0, 1, 0)), ((0, 0), (2, 2)))
+    assert colouring_faults(grid, ((3, 3, 3), (1, 1, 3), (0, 1, 3))) == {}
+    assert "(2,0) is not joined" in colouring_faults(grid, ((3, 3, 3), (1, 1, 3), (2, 1, 3)))["dead_ends"]
+
+
 def test_a_large_blob_is_decided_within_the_bound():
     assert can_walk(set(product(range(15), repeat=2)), (0, 0), (14, 14))
     assert not can_walk(set(product(range(14), repeat=2)), (0, 0), (13, 13))

@@ -140,6 +140,13 @@ def test_the_public_part_grades_as_the_student_copy_does(task):
         assert [whole.only(name).withheld for name in ("total", "largest")] == [1, 0]
 
 
+def test_a_question_with_only_hidden_cases_is_left_out_of_the_student_copy():
+    exercise(RIGHT, edited(QUESTIONS, '[call: "power(2, 0)", call: "power(2, 9)", call: "power(3, 8)", call: "power(5, 3)"]', '[{call: "power(7171, 9)", hidden: true}]'))  # fmt: skip
+    assert main(["bank", "export", "task.yaml", "--for", "students", "--out", "copy"]) == 0
+    assert [question.name for question in Exercise(Path("copy/task.yaml")).questions] == ["total", "largest"]
+    assert not any("7171" in file.read_text() for file in Path("copy").iterdir() if file.suffix != ".whl")
+
+
 def test_the_json_schema_takes_questions(task):
     schema, data = json.loads((ROOT / "assignment.schema.json").read_text()), yaml.safe_load(task.file.read_text())
     jsonschema.validate(data, schema)

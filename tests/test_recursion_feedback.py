@@ -320,3 +320,11 @@ def test_in_the_other_bundled_ranges_floats_are_exact(name, largest):
     function = task.cases[0].call.function[0]
     answer = expected_for(task, task.kind.own_case(task.assignment, f"{function}({largest})", "test")).value
     assert f"0 to {largest}" in " ".join(task.assignment.statement["en"].split()) and float(answer) == answer
+
+
+@pytest.mark.parametrize(("looping", "line"), [("f", 1), ("g", 2)])
+def test_each_function_that_recurses_in_the_reference_must_recurse(looping, line):
+    reference = "def f(n): return n and n + f(n - 1)\ndef g(n): return n and n + g(n - 1)"
+    task = exercise(reference, "recursion: true\n" + calls("f(6)", "f(9)", "g(6)", "g(9)"))
+    report = grade_text(reference.replace(f"{looping}(n - 1)", "sum(range(n))"), task)
+    assert [(each.code, each.line) for each in report.findings] == [("not-recursive", line)]

@@ -12,7 +12,9 @@ from grader.assignment.exercise import Exercise
 from grader.cli import main
 from grader.errors import AssignmentError
 from grader.grading.redaction import redact
+from grader.kinds.tests.verdicts import share_earned
 from grader.languages.python.suites.cutting import without_tests
+from grader.model.runs import Run
 
 SOLUTION = '''\
 def total(items):
@@ -243,6 +245,11 @@ def test_gradescopes_decorators_are_honoured():
     shown = everything_shown(exercise, report)
     assert "Try a longer list." in shown
     assert not [secret for secret in ("secret", "70707", "4040") if secret in shown.lower()]
+
+
+@pytest.mark.parametrize("value", [None, True, "passed", ["won"], ["failed", "", "", "", 7.0], ["failed", "", "", "", -1.0]])  # fmt: skip
+def test_a_verdict_that_no_runner_gives_earns_nothing(value):
+    assert share_earned(Run(value=value)) == 0
 
 
 def test_only_pass_or_fail_leaves_a_hidden_test():
