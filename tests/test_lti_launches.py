@@ -50,6 +50,12 @@ def test_only_staff_can_register_and_their_link_works_once(fresh):
         assert (history.changes(db)[-1].by, history.changes(db)[-1].action) == (STAFF, "lms")
 
 
+def test_a_registration_link_ends_when_its_author_leaves_the_staff(fresh):
+    invitation = fresh.invitation()
+    fresh.edit(double(), staff=["ta"])
+    assert (fresh.register(invitation).status_code, platforms(fresh)) == (403, {})
+
+
 def test_registration_contacts_only_the_address_that_the_staff_named(fresh):
     lms, invitation = fresh.lms, fresh.invitation()
     with running_lms() as other:
