@@ -37,6 +37,11 @@ def test_a_memo_that_main_sizes_fits_the_case(body):
     assert [run.value for run in run_java(with_main(FIB, body), call("fib", 3), call("fib", 50))] == [2, 12586269025]
 
 
+def test_code_may_use_any_module_of_the_jdk():
+    source = "import java.awt.*;\n" + in_class("static int x(int n) { return new Point(n, 0).x; }")
+    assert run_java(source, call("x", 3))[0].value == 3
+
+
 def test_a_memo_that_is_one_short_still_fails():
     [run] = run_java(with_main(FIB, f"int n = 10; memo = new long[n]; {FILL} fib(n);"), call("fib", 20))
     assert run.stop.message == "Index 20 out of bounds for length 20"

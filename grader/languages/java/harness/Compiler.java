@@ -55,11 +55,20 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
 
     /** The run's value is the classes. After an error, its stop's `names` holds the file. */
     Map<String, Object> compile(JavaCompiler javac, Map<String, Object> sources) {
+        // Reading the list of each module's packages takes much of the time, and most files need only one module.
+        List<String> quick = new ArrayList<>(OPTIONS);
+        quick.add("--limit-modules=java.base");
+        Map<String, Object> run = compile(javac, sources, quick);
+        return run.containsKey("stop") ? compile(javac, sources, OPTIONS) : run;
+    }
+
+    private Map<String, Object> compile(JavaCompiler javac, Map<String, Object> sources, List<String> options) {
+        classes.clear();
         List<JavaFileObject> files = new ArrayList<>();
         for (String name : sources.keySet()) files.add(new Source(name, (String) sources.get(name)));
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         StringWriter log = new StringWriter();
-        boolean compiled = javac.getTask(log, this, diagnostics, OPTIONS, null, files).call();
+        boolean compiled = javac.getTask(log, this, diagnostics, options, null, files).call();
         for (Diagnostic<? extends JavaFileObject> problem : diagnostics.getDiagnostics()) {
             if (problem.getKind() != Diagnostic.Kind.ERROR) continue;
             String file = problem.getSource() instanceof Source source ? source.name : "";
