@@ -1,6 +1,7 @@
 """The language of messages. Catalogues are the .po files in locale/<language>/."""
 
 import gettext
+import hashlib
 import io
 import locale
 import os
@@ -10,6 +11,8 @@ from contextvars import ContextVar
 from copy import copy
 from functools import cache
 from pathlib import Path
+
+from grader.cache import cache_folder, read_cached, write_cached
 
 LANGUAGES = ("en", "ko")
 CATALOGUES = Path(__file__).parent / "locale"
@@ -48,11 +51,23 @@ def add_catalogue(file: Path) -> None:
 
 
 def _read_catalogue(file: Path) -> gettext.NullTranslations:
-    import polib  # English needs no catalogue, so it does not pay for this import.
+    """Parsing the catalogues takes as long as grading a file, so their compiled form is cached."""
+    folder = cache_folder("messages")
+    entry = folder and folder / hashlib.sha256(file.read_bytes()).hexdigest()[:32]
+    compiled = read_cached(entry) if entry else b""
+    if not compiled:
+        compiled = _compiled(file)
+        if entry:
+            write_cached(entry, compiled)
+    return gettext.GNUTranslations(io.BytesIO(compiled))
+
+
+def _compiled(file: Path) -> bytes:
+    import polib
 
     catalogue = polib.pofile(file)
     catalogue.metadata.setdefault("Content-Type", "text/plain; charset=UTF-8")
-    return gettext.GNUTranslations(io.BytesIO(catalogue.to_binary()))
+    return catalogue.to_binary()
 
 
 @cache

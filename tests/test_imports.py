@@ -11,7 +11,8 @@ import grader
 
 # A part may import from the rows above its own, never from its own row or one below.
 LAYERS = (
-    {"i18n", "cache", "decoding"},
+    {"cache", "decoding"},
+    {"i18n"},
     {"errors"},
     {"model", "files"},
     {"sandbox"},

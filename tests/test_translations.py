@@ -8,7 +8,7 @@ import pytest
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from helpers import ROOT, SAMPLES, cli
 
-from grader.i18n import CATALOGUES, LANGUAGES
+from grader.i18n import CATALOGUES, LANGUAGES, _read_catalogue
 
 SOURCES = [("**.py", "python"), ("**.html", "jinja2")]
 
@@ -48,6 +48,15 @@ def test_korean_changes_the_words_and_no_code_or_key():
     assert "호출" in korean["findings"][0]["message"] and english["findings"][0]["message"].isascii()
     assert (list(korean), korean["cases"], korean["score"]) == (list(english), english["cases"], english["score"])
     assert korean["findings"][0]["code"] == english["findings"][0]["code"]
+
+
+def test_a_catalogue_is_parsed_once_and_again_after_an_edit(monkeypatch):
+    file = Path("ko.po")
+    for word in ("하나", "둘"):
+        file.write_text(f'msgid "word"\nmsgstr "{word}"\n', encoding="utf-8")
+        assert _read_catalogue(file).gettext("word") == word
+    monkeypatch.delattr(polib, "pofile")
+    assert _read_catalogue(file).gettext("word") == "둘"
 
 
 def test_the_stub_is_in_korean_too():
