@@ -5,6 +5,8 @@ import yaml
 from helpers import REFERENCE, SAMPLES, bundled, codes, edited, grade_text, need, small_maze_assignment
 
 from grader.assignment.exercise import Exercise
+from grader.grading.grade import grade_submission, open_work
+from grader.kinds.maze import root_cause
 
 EXPECTED = yaml.safe_load((SAMPLES / "expected.yaml").read_text())
 # These get the line of their label from the search for a fix, which test_bank_bundled.py runs.
@@ -35,6 +37,15 @@ def test_sample_gets_its_finding(name):
         grid = report.example.result.case.data
         assert len(grid) <= 5
         assert grid not in [case.data for case in bundled("maze").cases if case.hidden]
+
+
+def test_the_verdict_is_final_and_comes_before_the_search_for_a_cause(monkeypatch):
+    events, search = [], root_cause.RootCauseSearch
+    monkeypatch.setattr(root_cause, "RootCauseSearch", lambda *args: events.append("search") or search(*args))
+    report = grade_submission(*open_work(SAMPLES / "never_goes_up.py", "maze"), on_verdict=events.append)
+    verdict, after = events
+    assert (verdict.passed, verdict.criteria, after) == (False, report.criteria, "search")
+    assert codes(report) == ["missing-direction"]
 
 
 def test_a_mistake_that_no_probe_shows_is_shrunk_from_a_public_case():

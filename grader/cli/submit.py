@@ -19,10 +19,12 @@ from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.i18n import _
 from grader.model.notation import writing
+from grader.model.verdicts import Report
 from grader.reports import data, terminal
 from grader.reports.text import sandbox_status
 
 WATCH_SECONDS = 0.2
+SWITCH_SECONDS = 0.0002
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -69,11 +71,11 @@ def _grade_here(options: Namespace) -> int:
     for name, _path in options.export:
         if name not in exercise.registry.exporters:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))
-    # The page's modules load while this thread waits for the sandbox.
+    # The page's modules load while this thread waits for the sandbox, and soon give way when a reply comes.
+    sys.setswitchinterval(SWITCH_SECONDS)
     threading.Thread(target=import_module, args=["grader.reports.page"]).start()
-    scored = grade_submission(exercise, submission, require_sandbox=options.require_sandbox)
-    if not options.json:
-        print(terminal.verdict(redact(scored), colour=terminal.wants_colour()), end="", flush=True)
+    on_verdict = None if options.json else _print_verdict
+    scored = grade_submission(exercise, submission, require_sandbox=options.require_sandbox, on_verdict=on_verdict)
     report = exercise.with_assignments(redact(with_hints(exercise, submission, scored)))
     for name, path in options.export:
         write_file(Path(path), exercise.export(name, report))
@@ -90,6 +92,10 @@ def _grade_here(options: Namespace) -> int:
         if not all(report.protections.values()):
             say(sandbox_status(report.protections))
     return 0 if report.passed else 1
+
+
+def _print_verdict(report: Report) -> None:
+    print(terminal.verdict(redact(report), colour=terminal.wants_colour()), end="", flush=True)
 
 
 def _write_page(options: Namespace, html: str) -> Path:

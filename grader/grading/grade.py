@@ -1,6 +1,6 @@
 """One submission and one exercise in, one report out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os.path import splitext
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from grader.assignment.submission import read_work
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.grading.running import attempt_of, run_cases
-from grader.grading.scoring import rounded_down, score
+from grader.grading.scoring import Score, explained, rounded_down, score
 from grader.i18n import localised
 from grader.model.cells import NOTEBOOK, has_cells, numbering
 from grader.model.notation import writing
@@ -31,16 +31,39 @@ def open_work(file: Path, assignment: str | Path | None, question: str | None = 
     return exercise, read_work(file, exercise.registry, exercise.graded_names)
 
 
-def grade_submission(exercise: Exercise, submission: Submission, *, require_sandbox: bool = False) -> Report:
-    """The whole report, with hidden cases and no hints yet. For the public cases alone, pass `exercise.public()`."""
+def grade_submission(
+    exercise: Exercise,
+    submission: Submission,
+    *,
+    require_sandbox: bool = False,
+    on_verdict: Callable[[Report], object] | None = None,
+) -> Report:
+    """The whole report, with hidden cases and no hints yet. For the public cases alone, pass `exercise.public()`.
+
+    `on_verdict` gets a report as soon as the points are known. Its findings are not final.
+    """
     cases = list(zip(exercise.cases, exercise.expected, strict=True))
     language = exercise.registry.language_of(submission.name)
     source = language.text(submission.source)
     with writing(language.notation), numbering(source):
         results, protections = run_cases(exercise, submission, cases, require_sandbox=require_sandbox)
-        scores = [
-            score(exercise.kind, each, attempt_of(exercise, each, submission, results)) for each in exercise.questions
-        ]
+        attempts = [(each, attempt_of(exercise, each, submission, results)) for each in exercise.questions]
+        scores = [score(exercise.kind, *each) for each in attempts]
+        if on_verdict:
+            on_verdict(_report(exercise, submission, source, results, protections, scores))
+        scores = [explained(exercise.kind, *each, scored) for each, scored in zip(attempts, scores, strict=True)]
+    return _report(exercise, submission, source, results, protections, scores)
+
+
+def _report(
+    exercise: Exercise,
+    submission: Submission,
+    source: str,
+    results: Sequence[CaseResult],
+    protections: dict[str, bool],
+    scores: Sequence[Score],
+) -> Report:
+    language = exercise.registry.language_of(submission.name)
     criteria = tuple(criterion for each in scores for criterion in each.criteria)
     examples = tuple(each.diagnosis.example for each in scores if each.diagnosis.example)
     return Report(
@@ -56,7 +79,7 @@ def grade_submission(exercise: Exercise, submission: Submission, *, require_sand
         score=rounded_down(sum(each.score for each in criteria)),
         max_score=rounded_down(sum(each.max_score for each in criteria)),
         criteria=criteria,
-        findings=tuple(finding for each in scores for finding in each.diagnosis.findings),
+        findings=tuple(finding for each in scores for finding in each.findings),
         results=tuple(results),
         example=examples[0] if examples else _default_example(results),
         protections=protections,

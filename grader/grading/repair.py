@@ -58,7 +58,7 @@ def _passes_full_grading(exercise: Exercise, question: Question, fixed: Submissi
     results, _protections = run_cases(exercise, fixed, [(each.case, each.expected) for each in wanted])
     if not all(result.passed for result in results):
         return False
-    return not score(exercise.kind, question, attempt_of(exercise, question, fixed, results)).diagnosis.findings
+    return not score(exercise.kind, question, attempt_of(exercise, question, fixed, results)).findings
 
 
 def as_fix(repair: Repair, source: str, *, public_only: bool) -> Fix:

@@ -18,27 +18,31 @@ from grader.plugins.parts import Kind
 class Score(Struct, frozen=True):
     criteria: tuple[Criterion, ...]
     diagnosis: Diagnosis
-    """With the checks' findings after the kind's."""
+    broken_rules: tuple[Finding, ...]
+    """What the checks found."""
     remarks: tuple[Finding, ...]
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        known = {each.code for each in self.diagnosis.findings}
+        return (*self.diagnosis.findings, *(each for each in self.broken_rules if each.code not in known))
 
 
 def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
-    loaded = not all(each.run.stop and each.run.stop.is_load_failure for each in attempt.results)
+    loaded = _loaded(attempt)
     with blamed_on(f"The kind {kind.name}"):
         criteria = list(kind.score(attempt))
         diagnosis = kind.diagnose(attempt) if loaded else Diagnosis((explain_stop(attempt, attempt.results[0]),))
-    findings, remarks = list(diagnosis.findings), []
-    if not findings and not all(result.passed for result in attempt.results):
-        raise GraderFault(f"The kind {kind.name} failed a case without saying why.")
+    diagnosis = _taken(kind, diagnosis, question, attempt)
 
-    counts = attempted = loaded and not _nothing_written(attempt.results, findings)
-    checked = []
+    counts = attempted = loaded and not _nothing_written(attempt.results, diagnosis.findings)
+    checked, broken_rules, remarks = [], [], []
     for use, check, options in question.checks:
         with blamed_on(f"The check {check.name}"):
             said = [_verified(finding) for finding in check.run(attempt, options)] if attempted else []
         found = [each for each in said if not isinstance(each, Remark)]
         remarks += [each for each in said if isinstance(each, Remark)]
-        findings += [each for each in found if all(each.code != known.code for known in diagnosis.findings)]
+        broken_rules += found
         counts &= not (found and use.required)
         checked.append(Criterion(check.name, _(check.title or check.name), 0 if found else use.points, use.points))
 
@@ -49,11 +53,31 @@ def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
         criteria += checked
     return Score(
         tuple(replace(each, score=rounded_down(each.score) if counts else 0) for each in criteria if each.max_score),
-        replace(
-            diagnosis, findings=_placed(findings, question, attempt), example=_adopted(diagnosis.example, question)
-        ),
+        diagnosis,
+        _placed(broken_rules, question, attempt),
         _placed(remarks, question, attempt),
     )
+
+
+def explained(kind: Kind[Any], question: Question, attempt: Attempt, scored: Score) -> Score:
+    """With the same points, and the findings that the kind left until after the verdict."""
+    if not _loaded(attempt) or all(result.passed for result in attempt.results):
+        return scored
+    with blamed_on(f"The kind {kind.name}"):
+        diagnosis = kind.diagnose_further(attempt, scored.diagnosis)
+    return replace(scored, diagnosis=_taken(kind, diagnosis, question, attempt))
+
+
+def _loaded(attempt: Attempt) -> bool:
+    return not all(each.run.stop and each.run.stop.is_load_failure for each in attempt.results)
+
+
+def _taken(kind: Kind[Any], diagnosis: Diagnosis, question: Question, attempt: Attempt) -> Diagnosis:
+    """A kind's diagnosis as one of this question's."""
+    if not diagnosis.findings and not all(result.passed for result in attempt.results):
+        raise GraderFault(f"The kind {kind.name} failed a case without saying why.")
+    findings = _placed(diagnosis.findings, question, attempt)
+    return replace(diagnosis, findings=findings, example=_adopted(diagnosis.example, question))
 
 
 def _adopted(example: Example | None, question: Question) -> Example | None:

@@ -87,6 +87,10 @@ class Kind(ABC, Generic[A]):
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         """Called for every submission that loads. A failed case needs at least one finding."""
 
+    def diagnose_further(self, attempt: Attempt, diagnosis: Diagnosis) -> Diagnosis:
+        """A fuller diagnosis of failed cases, if that is slow to make. The score is shown first, and stays."""
+        return diagnosis
+
     def require_case_count(self, count: int) -> None:
         """It is applied to what `cases` gives. Call it earlier if making too many would take long."""
         if not 1 <= count <= self.most_cases:

@@ -23,21 +23,31 @@ from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.mazes import parse
 from grader.kinds.maze.recursion import search_recurses
 
+UNEXPLAINED = "unexplained"
+"""The code of a finding that holds the place of the root cause until `diagnose_further` has found it."""
+
 
 def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
     if unwritten := _unwritten(attempt, budget):
         return Diagnosis((unwritten,))
-    diagnosis = Diagnosis()
-    if not all(each.passed for each in attempt.results):
-        from grader.kinds.maze.root_cause import RootCauseSearch  # correct work need not load the detectors
-
-        diagnosis = RootCauseSearch(attempt, budget).diagnosis()
+    failed = not all(each.passed for each in attempt.results)
+    diagnosis = Diagnosis((Finding(UNEXPLAINED, ""),) if failed else ())
     if attempt.assignment.rubric.recursion and search_recurses(attempt) is False:
         message = _("The maze is searched without recursion: no function moves from cell to cell by calling itself.")
-        return replace(
-            diagnosis, findings=(make_finding("not-recursive", message, lessons=LESSONS), *diagnosis.findings)
-        )
-    return diagnosis
+        diagnosis = Diagnosis((make_finding("not-recursive", message, lessons=LESSONS), *diagnosis.findings))
+    # If the root cause is a part that was never written, that costs all the points, so its search cannot wait.
+    unfinished = any(each.run.stop and each.run.stop.reason == "unimplemented" for each in attempt.results)
+    return diagnose_further(attempt, diagnosis, budget) if unfinished else diagnosis
+
+
+def diagnose_further(attempt: Attempt, diagnosis: Diagnosis, budget: Callable[[Case], Budget]) -> Diagnosis:
+    known = tuple(each for each in diagnosis.findings if each.code != UNEXPLAINED)
+    if known == diagnosis.findings:
+        return diagnosis
+    from grader.kinds.maze.root_cause import RootCauseSearch  # correct work need not load the detectors
+
+    found = RootCauseSearch(attempt, budget).diagnosis()
+    return replace(found, findings=(*known, *found.findings))
 
 
 def _unwritten(attempt: Attempt, budget: Callable[[Case], Budget]) -> Finding | None:

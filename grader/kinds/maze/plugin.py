@@ -9,7 +9,7 @@ from grader import Attempt, Budget, Case, CaseResult, Criterion, Diagnosis, Kind
 from grader.kinds.grid.drawing import cell_of_each_call
 from grader.kinds.grid.search import find_search_function
 from grader.kinds.maze import drawing, judging
-from grader.kinds.maze.diagnosis import diagnose
+from grader.kinds.maze.diagnosis import diagnose, diagnose_further
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.mazes import BadGrid
 from grader.kinds.maze.recursion import needs_trace
@@ -49,6 +49,9 @@ class MazeKind(Kind[MazeAssignment]):
 
     def diagnose(self, attempt: Attempt) -> Diagnosis:
         return diagnose(attempt, lambda case: self.budget(attempt.assignment, case, Run()))
+
+    def diagnose_further(self, attempt: Attempt, diagnosis: Diagnosis) -> Diagnosis:
+        return diagnose_further(attempt, diagnosis, lambda case: self.budget(attempt.assignment, case, Run()))
 
     def more_cases(self, assignment: MazeAssignment, count: int) -> list[Case]:
         from grader.kinds.maze.probes import ProbeMazes
