@@ -1,4 +1,4 @@
-from grader.cli import main
+from grader.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    program()

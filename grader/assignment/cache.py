@@ -56,5 +56,6 @@ def _installation(code: Sequence[str]) -> list[object]:
 def _source_files(path: Path) -> Iterator[str]:
     if path.is_file():
         yield str(path)
-    for parent, _folders, names in os.walk(path):
+    for parent, folders, names in os.walk(path):
+        folders[:] = set(folders) - {"__pycache__"}
         yield from (os.path.join(parent, name) for name in names if name.endswith((".py", ".java")))

@@ -42,5 +42,5 @@ def cached_runs(
     settings = [(name, each.limits, each.imports, each.given_files()) for name, each in assignments.items()]
     requests = [(case.question, Session.request(case.call, REFERENCE_BUDGET, traced=False)) for case in cases]
     inputs = language.name, reference.source, files, settings, msgspec.json.encode(requests)
-    data = cached("reference", inputs, ("languages", "model", "sandbox"), encoded)
+    data = cached("reference", inputs, (f"languages/{language.name}", "model", "sandbox"), encoded)
     return [with_values(run, wire.decode) for run in msgspec.json.decode(data, type=list[Run])]

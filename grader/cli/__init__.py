@@ -1,6 +1,7 @@
 """The `grade` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import atexit
 import gc
 import io
 import json
@@ -34,6 +35,22 @@ COMMANDS = {
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\n{self.format_usage().strip()}")
+
+
+def program() -> NoReturn:
+    """`main` as a whole process. `submit` skips freeing the modules one by one, which is a tenth of its time."""
+
+    def leave() -> None:
+        if status is not None:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
+
+    status = None
+    if sys.argv[1:2] == ["submit"]:
+        atexit.register(leave)  # the first to be registered runs last
+    status = main()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
