@@ -18,7 +18,7 @@ TYPE_CHECKING = False  # importing `typing` for this would slow the start of eve
 if TYPE_CHECKING:
     from grader.cache import cache_folder
     from grader.decoding import decode_text
-    from grader.diagnosis.causes import diagnose
+    from grader.diagnosis.findings import diagnose
     from grader.diagnosis.lessons import make_finding
     from grader.diagnosis.stops import describe_stop, explain_stop
     from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
@@ -62,7 +62,7 @@ else:
     _HOMES = {
         "cache": "cache_folder",
         "decoding": "decode_text",
-        "diagnosis.causes": "diagnose",
+        "diagnosis.findings": "diagnose",
         "diagnosis.lessons": "make_finding",
         "diagnosis.stops": "describe_stop explain_stop",
         "errors": "AssignmentError GraderError GraderFault UsageError",

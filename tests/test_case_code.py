@@ -158,7 +158,7 @@ def test_changed_arguments_are_compared():
     [
         ("+= n", "= n", "wrong-answer", "`t.total()` should return `5`, but it returned `3`", 3),
         ('raise ValueError("negative")', "return", "wrong-answer", "should raise ValueError", 4),
-        ('"count:"', '"Count:"', "wrong-answer", "upper and lower case", 5),
+        ('"count:"', '"Count:"', "wrong-answer", "capital and small letters", 5),
         ("return self.count", "return self.cont", "exception", "cont", 3),
         ("self.count += n", "while n: pass", "infinite-loop", "line 8", 2),
     ],

@@ -13,8 +13,8 @@ from grader.bank.handout.files import write
 from grader.bank.handout.students import student_copy
 from grader.bank.input_checks import check_own_inputs
 from grader.bank.log import CheckLog
+from grader.diagnosis.cause_from_fix import cause_from_fix
 from grader.diagnosis.lessons import LESSONS, STUCK, Lesson
-from grader.diagnosis.naming import named_by_fix
 from grader.errors import AssignmentError
 from grader.grading.causes import with_causes
 from grader.grading.redaction import redact
@@ -297,12 +297,12 @@ def test_bank_check_notes_an_overlap_and_refuses_a_case_outside_valid():
 )
 def test_a_fix_names_the_cause(code, kind, part, text, named):
     repair = Repair("", (Edit(0, 0, text, 2, kind, part=part),))
-    assert named_by_fix(Finding(code, "", 5), repair).code == named
+    assert cause_from_fix(Finding(code, "", 5), repair).code == named
 
 
 def test_a_fix_says_why_a_recursion_is_stuck():
     repair = Repair("", (Edit(0, 0, "", 2, "guard", part="base-case"),))
-    found = named_by_fix(Finding("infinite-recursion", "", 6, STUCK.title), repair)
+    found = cause_from_fix(Finding("infinite-recursion", "", 6, STUCK.title), repair)
     assert (found.code, Lesson(found.title, found.idea, found.next_step)) == (
         "infinite-recursion",
         LESSONS["wrong-base-case"],

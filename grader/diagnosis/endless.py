@@ -126,7 +126,7 @@ def failed_at_the_bottom(attempt: Attempt, result: CaseResult) -> Detection | No
         return None
     plain = explain_stop(attempt, result)
     message = _("It happened in `{call}`, and no call had reached a base case.").format(call=last)
-    next_step = _("Should this call have been answered at once, as a base case?")
+    next_step = _("Should this call be a base case, and return without another call?")
     said = plain.message.removesuffix(_("It happened in `{call}`.").format(call=last)).rstrip(". ")
     return replace(plain, message=f"{said}. {message}", idea=_(NO_BASE_CASE.idea), next_step=next_step), last.index
 

@@ -23,7 +23,7 @@ def shared_state(search: InputSearch, smallest: CaseResult) -> Finding | None:
     if not alone or not alone.passed or _last_outcome(alone) != _last_outcome(smallest):
         return None
     other = next(step for step in reversed(call.script) if step not in own)
-    message = _("It is right on its own, but not after `{step}`, so something is left over from that step.")
+    message = _("This step is right alone, but wrong after `{step}`. Something from that step is still there.")
     advice = _("Look for a default argument, or a class or global variable, that is changed and never reset.")
     fault = next(iter(smallest.faults.values()))
     text = f"{fault} {message.format(step=other)}"

@@ -17,7 +17,7 @@ def overflow(attempt: Attempt, result: CaseResult) -> Detection | None:
         if not -(2**31) <= wanted < 2**31 and type(got) is int and (wanted - got) % 2**32 == 0:
             return _detection("overflow", result, _("The right number is too large for the type that holds it."))
         if EXACT_IN_A_FLOAT < abs(wanted) < 10**300 and abs(got) < 10**300 and abs(wanted - got) * 10**13 < abs(wanted):
-            advice = _("Where does a float come in? Use whole numbers, and whole-number division, all the way.")
+            advice = _("Where does your code make a float? Use only whole numbers and whole-number division.")
             return _detection("overflow", result, _("A float keeps only about 16 digits."), advice)
     return None
 

@@ -42,7 +42,7 @@ def _with_causes(exercise: Exercise, submission: Submission, report: Report) -> 
 
 
 def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:
-    from grader.diagnosis.naming import named_by_fix
+    from grader.diagnosis.cause_from_fix import cause_from_fix
     from grader.grading.repair import as_fix, find_repair
 
     findings = list(report.findings)
@@ -50,7 +50,7 @@ def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> R
         root = report.cause(question.name)
         if root and (repair := find_repair(exercise, question, submission, report)):
             fix = as_fix(repair, report.source, public_only=bool(exercise.withheld or exercise.recording))
-            cause = replace(named_by_fix(root, repair), fix=fix)
+            cause = replace(cause_from_fix(root, repair), fix=fix)
             if not (cause.line in fix.lines or (cause.line and cause.code in KEEP_THEIR_LINE)):
                 cause = _moved(cause, _line_to_show(cause, repair))
             # A generator whose result is ignored never starts, which also makes the code look as if it did not recurse.

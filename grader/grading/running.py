@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from grader.assignment.exercise import Exercise
 from grader.assignment.questions import Question
 from grader.errors import UsageError, blamed_on
-from grader.grading.pacing import Pacer, with_trace
+from grader.grading.throttle import Throttle, with_trace
 from grader.i18n import _
 from grader.model.runs import Budget, Call, Run
 from grader.model.verdicts import Attempt, Case, CaseResult, Submission
@@ -16,7 +16,7 @@ def run_cases(
     exercise: Exercise, submission: Submission, cases: Sequence[tuple[Case, Run]], *, require_sandbox: bool = False
 ) -> tuple[list[CaseResult], dict[str, bool]]:
     """Each case comes with the reference's run. Also returns the protections that held."""
-    throttle, language = Pacer(), exercise.registry.language_of(submission.name)
+    throttle, language = Throttle(), exercise.registry.language_of(submission.name)
     results: list[CaseResult] = []
     protections: dict[str, bool] = {}
     with blamed_on(f"The language {language.name}"), exercise.sessions(submission) as session_for:
@@ -32,7 +32,7 @@ def attempt_of(
     exercise: Exercise, question: Question, submission: Submission, results: Sequence[CaseResult]
 ) -> Attempt:
     """What kinds and checks look at: the question's own share of the results."""
-    language, throttle = exercise.registry.language_of(submission.name), Pacer()
+    language, throttle = exercise.registry.language_of(submission.name), Throttle()
 
     def probe(calls: Sequence[tuple[Call, Budget]]) -> list[Run]:
         with language.session(submission, question.assignment) as session:
@@ -53,7 +53,7 @@ def _protections(session: Session, required: bool) -> dict[str, bool]:
 
 
 def _run_case(
-    exercise: Exercise, session: Session, throttle: Pacer, case: Case, expected: Run, earlier: Sequence[CaseResult]
+    exercise: Exercise, session: Session, throttle: Throttle, case: Case, expected: Run, earlier: Sequence[CaseResult]
 ) -> CaseResult:
     kind, question = exercise.kind, exercise.question_of(case)
     with blamed_on(f"The kind {kind.name}"):

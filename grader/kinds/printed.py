@@ -95,7 +95,7 @@ class Comparison(NamedTuple):
         if self._replace(whitespace="any").same(wanted, got):
             return message + " " + _("Only spaces or line breaks differ: · is a space, → a tab, ↵ a line break.")
         if self._replace(ignore_case=True).same(wanted, got):
-            return message + " " + _("Only upper and lower case differ.")
+            return message + " " + _("Only capital and small letters are different.")
         return message
 
     def diff(self, wanted: str, got: str) -> list[str]:

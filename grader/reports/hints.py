@@ -11,7 +11,7 @@ KINDS = {
     "name": N_("On line {line}, a name is not the right one."),
     "order": N_("On line {line}, something is in the wrong order."),
     "condition": N_("On line {line}, the condition does not test the right thing."),
-    "expression": N_("On line {line}, the code does not do quite the right thing."),
+    "expression": N_("On line {line}, the code has a small mistake."),
     "type": N_("On line {line}, a value has the wrong type."),
     "copy": N_("On line {line}, a copy is needed."),
     "return": N_("Near line {line}, a result is not kept or not returned."),

@@ -48,7 +48,7 @@ def missing_or_extra_item(reference: Any, student: Any, order: str) -> str:
     if missing := unmatched(reference, student, order):
         return _("`{item}` is missing.").format(item=show_value(missing[0], 60))
     extra = unmatched(student, reference, order)
-    return _("`{item}` is one too many.").format(item=show_value(extra[0], 60)) if extra else ""
+    return _("`{item}` is extra.").format(item=show_value(extra[0], 60)) if extra else ""
 
 
 def _detail(rules: Wanted, reference: Any, student: Any) -> str:

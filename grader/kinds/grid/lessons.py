@@ -24,8 +24,8 @@ LESSONS = {
         N_("Draw where each of your calls goes from one cell. Which one is not a neighbour?"),
     ),
     "through-wall": (
-        N_("The search enters a cell that is closed to it"),
-        N_("Base case: the search may enter only an open cell, and that holds for the start too."),
+        N_("The search enters a cell that is not open"),
+        N_("Base case: the search may enter only an open cell. This is true for the start too."),
         N_("Which values does your test accept? Is every cell tested, the first one included?"),
     ),
 }

@@ -159,7 +159,7 @@ def walks_on_a_wall(search: Search, all_runs: AllRuns[Search]) -> Mistake | None
 
 
 def through_wall(cell: Cell, line: int, step: int) -> Mistake:
-    message = _("{cell} is not an open cell, but the search treats it as one to walk on.")
+    message = _("{cell} is not an open cell, but the search walks on it.")
     return Mistake("through-wall", message.format(cell=show_cell(cell)), line, step)
 
 

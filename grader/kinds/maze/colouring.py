@@ -40,7 +40,9 @@ def _no_way_out_fault(before: Maze, path: set[Cell], blocked: set[Cell]) -> str:
     if path:
         return _at_first_cell(path, _("There is no way out, but {cell} has the path colour."))
     if missed := before.reachable - blocked:
-        return _at_first_cell(missed, _("{cell} can be reached and leads nowhere, but is not coloured as a dead end."))
+        return _at_first_cell(
+            missed, _("{cell} is a dead end that the search can reach, but it is not coloured as a dead end.")
+        )
     if beyond := blocked - before.reachable:
         return _at_first_cell(beyond, _("{cell} is coloured, but cannot be reached from the start."))
     return ""

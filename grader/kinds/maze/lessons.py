@@ -47,12 +47,12 @@ LESSONS = GRID_LESSONS | {
     "dead-end-not-blocked": (
         N_("Dead ends are not coloured as dead ends"),
         N_("Backtracking: a cell is on the path only until all its neighbours have failed."),
-        N_("At which point do you know that a cell leads nowhere, and what should its colour be then?"),
+        N_("When do you know that a cell is a dead end? What colour should it get then?"),
     ),
     "dead-end-reopened": (
         N_("Dead ends are opened again"),
-        N_("Marking: a cell that failed once will fail again. Forgetting that repeats the work many times over."),
-        N_("How can the search tell a cell that has failed from one that it has never seen?"),
+        N_("Marking: a cell that failed once will fail again. If the search forgets this, it repeats its work."),
+        N_("How does the search know if a cell has failed before, or is new?"),
     ),
     "colours-swapped": (
         N_("The two colours are swapped"),
@@ -61,12 +61,12 @@ LESSONS = GRID_LESSONS | {
     ),
     "maze-not-coloured": (
         N_("The maze is not coloured"),
-        N_("Marking: the colours in the maze are both the search's memory and half of its result."),
+        N_("Marking: the colours tell the search where it has been. They are also part of your answer."),
         N_("Where do you record a visit? Could the maze itself hold that?"),
     ),
     "wrong-colouring": (
         N_("The colouring is wrong"),
         "",
-        N_("Go through the replay and find the first cell that gets a colour you did not expect."),
+        N_("Follow your code in this maze. Find the first cell that gets a colour you did not expect."),
     ),
 }

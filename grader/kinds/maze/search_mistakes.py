@@ -49,7 +49,7 @@ def says_yes_to_a_closed_cell(search: MazeSearch, all_runs: AllRuns) -> Mistake 
         elif colour_at(search.before, cell) == WALL:
             message = _("The call for {cell} answers yes, but that cell is a wall.")
         elif not search.found_open(visit) and visit.move != (0, 0):
-            message = _("The call for {cell} answers yes, but the search has only come back to that cell.")
+            message = _("The call for {cell} answers yes, but that cell is not the exit. The search was there before.")
         else:
             continue
         return Mistake("wrong-base-case", message.format(cell=show_cell(cell)), leave.line, visit.call.end)

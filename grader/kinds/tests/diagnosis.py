@@ -16,7 +16,7 @@ def diagnose_tests(attempt: Attempt) -> Diagnosis:
     public = tuple(result for result in attempt.results if not result.case.hidden)
     if all(result.passed for result in public):
         hidden = [result.case.name for result in attempt.results if not result.passed]
-        message = _("A hidden test failed. Only pass or fail is known of it.")
+        message = _("A hidden test failed. The grader cannot show why.")
         return Diagnosis(tuple(make_finding("wrong-answer", message, case=name) for name in hidden[:1]))
     mismatches = {verdict_of(each.run).outcome: each for each in reversed(public) if _is_interface_mismatch(each)}
     found = [_interface_finding(attempt, result) for result in mismatches.values()]

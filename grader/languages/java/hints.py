@@ -14,7 +14,7 @@ MESSAGES = (
     (r"int cannot be converted to boolean", N_("In Java, a number cannot be a condition. To compare, write `==`.")),
     (
         r"illegal character",
-        N_("This line has a wrong character that you may not see. Pasted text often does. Type it again."),
+        N_("This line has a wrong character that you may not see, often from pasted text. Type the line again."),
     ),
     (r"end of file while parsing", N_("An opening brace has no closing one.")),
 )

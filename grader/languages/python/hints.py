@@ -38,7 +38,7 @@ def hint(stop: Stop, call: Call, line: str) -> str:
     if stop.error == "NameError" and quoted and quoted[0] in SPELLINGS:
         return _("Python writes `{java}` as `{python}`.").format(java=quoted[0], python=SPELLINGS[quoted[0]])
     if stop.error == "AttributeError" and quoted[-1:] in (["length"], ["size"]):
-        return _("Python asks for a length with `len(...)`.")
+        return _("To get a length in Python, write `len(...)`.")
     if stop.error in ("NameError", "UnboundLocalError") and quoted and f"self.{quoted[0]}" in stop.variables:
         return _("`{name}` belongs to the object. Write `self.{name}`.").format(name=quoted[0])
     if stop.error == "UnboundLocalError" and quoted and f"global {quoted[0]}" not in stop.variables:

@@ -1,4 +1,4 @@
-"""From failed cases to findings, for any exercise."""
+"""Turns failed cases into findings, for any kind of exercise."""
 
 from msgspec.structs import replace
 
@@ -12,11 +12,12 @@ from grader.model.values import size_of
 from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding
 
 DETECTORS = (endless_recursion, repeated_subproblem, overflow, lost_answer, shared_rows, failed_at_the_bottom)
-LOOKS = 3
-"""How many of the smallest cases that fail in one way are looked into."""
+CASES_EXAMINED = 3
+"""Of the cases that stop for the same reason, the detectors look at this many, the smallest first."""
 ENDLESS = ("infinite-loop", "infinite-recursion", "repeated-subproblem")
 LIMITS = ("timeout", "memory-limit", "step-limit")
-CAUSES = ("result-ignored", "missing-return", "repeated-subproblem")
+ROOT_CAUSES = ("result-ignored", "missing-return", "repeated-subproblem")
+"""These mistakes often cause others, so they are listed first."""
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
@@ -25,24 +26,29 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     Each finding comes from the smallest case that shows it; from a hidden one only if no public case fails.
     """
     public = tuple(result for result in attempt.results if not result.case.hidden)
-    if not all(result.passed for result in public):  # then no word of a finding may depend on a hidden case
+    # When a public case fails, no word of a finding may depend on a hidden case.
+    if not all(result.passed for result in public):
         attempt = replace(attempt, results=public)
     failed = sorted((result for result in attempt.results if not result.passed), key=_size)
     failed = [result for result in failed if not result.run.stop or result.run.stop.reason != "skipped"] or failed
-    ways: dict[str | None, list[CaseResult]] = {}
+    by_reason: dict[str | None, list[CaseResult]] = {}
     for result in failed:
-        ways.setdefault(result.run.stop.reason if result.run.stop else None, []).append(result)
+        by_reason.setdefault(result.run.stop.reason if result.run.stop else None, []).append(result)
     found: dict[str, tuple[Finding, Example]] = {}
-    for results in ways.values():
-        clues = ((result, look(attempt, result)) for result in results[:LOOKS] for look in DETECTORS)
-        result, detection = next((each for each in clues if each[1]), (results[0], None))
-        cause, wrong_step = detection or _symptom(attempt, result)
+    for results in by_reason.values():
+        detections = (
+            (result, detector(attempt, result)) for result in results[:CASES_EXAMINED] for detector in DETECTORS
+        )
+        result, detection = next((each for each in detections if each[1]), (results[0], None))
+        cause, wrong_step = detection or _plain_finding(attempt, result)
         example = Example(result, wrong_step, ("--case", result.case.name))
-        mistake = "missing-return" if cause.code == "result-ignored" else cause.code  # two signs of one mistake
+        # An ignored result and a missing return are two signs of one mistake, which is reported once.
+        mistake = "missing-return" if cause.code == "result-ignored" else cause.code
         found.setdefault(mistake, (replace(cause, case=result.case.name), example))
-    if found.keys() & set(ENDLESS):  # on a large input, the same mistake meets another limit first
+    # On a large input, endless code hits another limit first. That is not a second mistake.
+    if found.keys() & set(ENDLESS):
         found = {code: each for code, each in found.items() if code not in LIMITS}
-    ranked = sorted(found.values(), key=lambda each: each[0].code not in CAUSES)
+    ranked = sorted(found.values(), key=lambda each: each[0].code not in ROOT_CAUSES)
     return Diagnosis(tuple(cause for cause, _shown in ranked), ranked[0][1] if ranked else None)
 
 
@@ -52,7 +58,8 @@ def _size(result: CaseResult) -> tuple[int, int, int]:
     return size_of(given), result.expected.steps, size_of(given, numbers_count=True)
 
 
-def _symptom(attempt: Attempt, result: CaseResult) -> Detection:
+def _plain_finding(attempt: Attempt, result: CaseResult) -> Detection:
+    """Says only what happened, for a failure that no detector explains."""
     stop = result.run.stop
     if stop:
         plain = explain_stop(attempt, result)

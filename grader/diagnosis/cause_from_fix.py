@@ -1,4 +1,4 @@
-"""Names a mistake by the verified fix that mends it, which is better evidence than the trace."""
+"""Corrects a finding's cause by looking at the verified fix, which is better evidence than the trace."""
 
 import re
 
@@ -15,13 +15,18 @@ BY_PART = {
     "base-case": "wrong-base-case", "subproblem": "wrong-subproblem", "combination": "wrong-combination",
     "undo": "missing-undo",
 }  # fmt: skip
-GUESSES = ("wrong-answer", "wrong-base-case", "wrong-subproblem", "wrong-combination")
+UNCERTAIN = ("wrong-answer", "wrong-base-case", "wrong-subproblem", "wrong-combination")
+"""The trace only suggests these codes, so a fix may overrule them."""
 LOST_ANSWERS = ("missing-return", "result-ignored")
 ENDLESS = {"wrong-base-case": LESSONS["wrong-base-case"], "wrong-subproblem": NO_PROGRESS}
+"""The lesson for an endless recursion, by the code that its fix points to."""
 
 
-def named_by_fix(finding: Finding, repair: Repair) -> Finding:
-    """The message stays, since it says what happened. A stop keeps its code too."""
+def cause_from_fix(finding: Finding, repair: Repair) -> Finding:
+    """The finding with the code and lesson that the fix points to.
+
+    The message stays, since it says what happened. A finding about a run that stopped keeps its code too.
+    """
     edits = sorted(repair.edits, key=lambda edit: edit.line != finding.line)
     code = next(filter(None, map(_cause, edits)), None)
     if finding.code == "infinite-recursion" and code in ENDLESS and finding.title in _endless_titles():
@@ -29,15 +34,17 @@ def named_by_fix(finding: Finding, repair: Repair) -> Finding:
         return finding if agrees else _with_lesson(finding, finding.code, ENDLESS[code])
     if finding.code in LOST_ANSWERS and (code in LOST_ANSWERS or edits[0].line == finding.line):
         return finding
-    is_open = finding.code in GUESSES + LOST_ANSWERS or (finding.code, code) == ("shared-value", "missing-undo")
-    if code and code != finding.code and is_open:
+    may_change = finding.code in UNCERTAIN + LOST_ANSWERS or (finding.code, code) == ("shared-value", "missing-undo")
+    if code and code != finding.code and may_change:
         return _with_lesson(finding, code, LESSONS[code])
-    if code and finding.code == "exception" and finding.line != edits[0].line:  # the error is only a symptom
+    # The fix is on another line, so the exception is only a symptom.
+    if code and finding.code == "exception" and finding.line != edits[0].line:
         return replace(finding, idea=_(LESSONS[code].idea), next_step=_(LESSONS[code].next_step))
     return finding
 
 
 def _cause(edit: Edit) -> str | None:
+    """The finding code that an edit points to, if any."""
     if edit.kind == "type" and re.search(WIDER_TYPES, edit.text):
         return "overflow"
     if edit.kind == "return" and edit.part == "combination":
@@ -46,7 +53,7 @@ def _cause(edit: Edit) -> str | None:
 
 
 def _endless_titles() -> list[str]:
-    """A kind may have a lesson of its own for this code."""
+    """The titles of the general lessons on endless recursion. A kind's own lesson is never replaced."""
     return [_(lesson.title) for lesson in (NO_BASE_CASE, NO_PROGRESS, STUCK, LESSONS["infinite-recursion"])]
 
 
