@@ -30,10 +30,3 @@ def decode_text(data: bytes, *others: str, coding_line: bool = False) -> str | N
     )
     best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
     return None if best is None else str(best)
-
-
-decode = decode_text
-
-
-def decode_python(source: bytes) -> str | None:
-    return decode_text(source, coding_line=True)

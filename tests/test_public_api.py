@@ -35,6 +35,14 @@ def grader_languages():
     return [Constant()]
 """
 
+PYTHON_HARNESS = """
+import sys
+
+def main():
+    for request in sys.stdin:
+        print('{"run": {"value": 42}, "reusable": true}', flush=True)
+"""
+
 TRANSLATED = """
 from grader import Check, Finding, _, hookimpl
 
@@ -83,6 +91,13 @@ def test_every_type_in_a_public_field_or_signature_is_public():
     used = {each for owner in typed for hint in get_type_hints(owner).values() for each in classes_in(hint)}
     assert grader.Activation in used
     assert {each for each in used if each.__module__.startswith("grader.") and each not in public} == set()
+
+
+def test_a_harness_in_python_is_found_wherever_its_plugin_is_installed(tmp_path, monkeypatch):
+    Path("constant_harness.py").write_text(PYTHON_HARNESS)
+    monkeypatch.syspath_prepend(tmp_path)
+    with grader.Session(grader.Program(grader.Policy(256, 5), module="constant_harness"), {}, 5) as session:
+        assert session.run(grader.Call(("f",)), grader.Budget(10, 10)).value == 42
 
 
 def test_a_plugin_brings_the_translations_of_its_own_messages():

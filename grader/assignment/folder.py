@@ -76,7 +76,8 @@ class AssignmentFolder:
     def cached(
         self, topic: str, inputs: object, work: Callable[[], bytes], keep: Callable[[bytes], bool] = bool
     ) -> bytes:
-        code = (_code_of(work), _code_of(type(self.language)), "model", "sandbox")
+        languages = [each for each in type(self.language).__mro__ if issubclass(each, Language)]
+        code = [*map(_code_of, (work, *languages)), "model", "sandbox"]
         return cached(topic, inputs, code, work, keep)
 
 

@@ -16,7 +16,7 @@ from grader.errors import AssignmentError, GraderError, UsageError, blamed_on
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.i18n import LANGUAGES, localised, speaking
-from grader.model.runs import LOAD_FAILURES, Run
+from grader.model.runs import Run
 from grader.model.verdicts import Case, Report, Submission
 from grader.plugins.parts import Language
 
@@ -202,7 +202,7 @@ class Checker:
                 return
             if report.passed:
                 log.fail(f"{what} gets full marks as it is. Take the solution out of it.")
-            elif any(each.run.stop and each.run.stop.reason in LOAD_FAILURES for each in report.results):
+            elif any(each.run.stop and each.run.stop.is_load_failure for each in report.results):
                 log.fail(f"{what} does not load, or lacks a function. It {verdict_text(report.findings[0])}")
 
     def _check_wrong_work(self, log: CheckLog) -> None:

@@ -13,7 +13,8 @@ from grader.assignment.inputs.precondition import Precondition
 from grader.diagnosis.input_search import TakesInputs
 from grader.diagnosis.variation import Arguments, Variation
 from grader.errors import UsageError, blamed_on
-from grader.model.runs import Budget, Call, Leave, Run
+from grader.model.runs import Budget, Call, Run
+from grader.model.trace import Leave
 from grader.model.values import size_of
 from grader.model.verdicts import Case
 

@@ -6,7 +6,6 @@ from grader.bank.leaks import quoted_in
 from grader.bank.more_inputs import more_inputs
 from grader.bank.mutation import Mutation
 from grader.grading.grade import grade_submission
-from grader.model.calls import recurses
 from grader.model.verdicts import Case
 
 PUBLIC, HIDDEN = 3, 4
@@ -47,7 +46,7 @@ def _grade_solution(draft: AssignmentDraft, question: DraftQuestion) -> None:
     if not report.passed:
         draft.questions.remove(question)
         draft.skipped.append(f"Left out `{question.name}`: it does not give the same results twice.")
-    elif hasattr(exercise.assignment, "recursion") and any(recurses(result.run) for result in report.results):
+    elif hasattr(exercise.assignment, "recursion") and any(result.run.recurses for result in report.results):
         question.rules["recursion"] = True
         if not grade_submission(draft.exercise([question]), exercise.reference).passed:
             del question.rules["recursion"]

@@ -33,10 +33,6 @@ def make_finding(
     return Finding(code, message, line, title, idea, fields.pop("next_step", "") or next_step, **fields)
 
 
-def finding(lessons: dict[str, Lesson], code: str, message: str, line: int | None = None, **details: Any) -> Finding:
-    return make_finding(code, message, line, lessons=lessons, **details)
-
-
 NO_BASE_CASE = Lesson(
     N_("No base case is reached"),
     N_("Base case: a recursive function starts with the inputs that it can answer at once."),

@@ -7,8 +7,7 @@ from difflib import get_close_matches
 from grader.diagnosis.lessons import LESSONS, make_finding
 from grader.i18n import N_, _
 from grader.model.cells import line_name
-from grader.model.runs import CODES as CODES
-from grader.model.runs import Frame, Run, Stop
+from grader.model.runs import CODES, Frame, Run, Stop
 from grader.model.trace import show_call
 from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult, Finding, source_lines

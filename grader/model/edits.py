@@ -40,7 +40,3 @@ class Repair(Struct, frozen=True):
 
     source: str
     edits: tuple[Edit, ...]
-
-
-EditKind = Edit.Kind
-Part = Edit.Part

@@ -64,7 +64,3 @@ class IteratorItems(list[Any]):
 
     cut = False
     """It had more than LIMIT."""
-
-
-Items = IteratorItems
-ITEMS = IteratorItems.LIMIT

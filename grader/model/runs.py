@@ -10,14 +10,7 @@ from msgspec.structs import replace
 
 from grader.model.script import free_names, parse_step
 from grader.model.suites import Suite
-from grader.model.trace import Activation, call_tree
-from grader.model.trace import Enter as Enter
-from grader.model.trace import Event as Event
-from grader.model.trace import Leave as Leave
-from grader.model.trace import Read as Read
-from grader.model.trace import Write as Write
-from grader.model.trace import show_call as show_call
-from grader.model.trace import show_sketch as show_sketch
+from grader.model.trace import Activation, Event, call_tree
 
 T = TypeVar("T")
 
@@ -235,7 +228,3 @@ def with_values(run: Run, convert: Callable[[Any], Any]) -> Run:
         globals={name: convert(value) for name, value in run.globals.items()},
         outcomes=tuple(replace(each, value=convert(each.value)) for each in run.outcomes),
     )
-
-
-def remembered(record: Call | Run, name: str, work: Callable[[], T]) -> T:
-    return record.cached(name, work)

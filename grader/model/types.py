@@ -41,7 +41,3 @@ def _type(node: ast.expr) -> DataType:
             if name[0].isupper() or len(arguments) in GENERICS.get(name, ()):
                 return DataType(name, arguments)
     raise ValueError(ast.unparse(node))
-
-
-Type = DataType
-parse_type = DataType.parse

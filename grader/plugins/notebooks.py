@@ -51,7 +51,3 @@ class NotebookReader:
     def pieces(self, stub: str) -> Sequence[tuple[str | None, str]]:
         """The stub in order, each piece with the name that it defines: "" for none, None if it only tries the code."""
         return [("", stub)]
-
-
-Code = NotebookCode
-Notebooks = NotebookReader

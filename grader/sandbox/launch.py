@@ -9,10 +9,12 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Protocol
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.sandbox.forkserver import interpreter, server
 from grader.sandbox.policy import Program
@@ -42,9 +44,18 @@ class Process(Protocol):
 
 def launch(program: Program) -> Process:
     """Raises OSError if the machine cannot start it."""
+    if program.module:
+        program = replace(program, path=(*program.path, *_import_root(program.module)))
     if sys.platform == "win32":
         return _InJob(program)
     return _Forked(program) if FORK_SERVER else _Spawned(program)
+
+
+def _import_root(module: str) -> list[str]:
+    """The sandbox has none of our import path, and a plugin may be installed elsewhere than the grader."""
+    spec = find_spec(module.partition(".")[0])
+    places = (spec.submodule_search_locations or filter(None, [spec.origin])) if spec else ()
+    return [os.path.dirname(os.path.abspath(place)) for place in places]
 
 
 def guards_files() -> bool:

@@ -49,6 +49,7 @@ class Program(Struct, frozen=True):
 
     policy: Policy
     module: str = ""
+    """In place of a command: a Python module whose `main()` is the harness."""
     command: tuple[str, ...] = ()
     path: tuple[str, ...] = ()
     """Where the libraries are that the module imports. They are searched only while it loads."""
@@ -57,7 +58,3 @@ class Program(Struct, frozen=True):
     def environment() -> dict[str, str]:
         """All the variables that its process starts with."""
         return clean_environment()
-
-
-shared_libraries = Policy.shared_libraries
-installed_packages = Policy.installed_packages

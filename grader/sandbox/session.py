@@ -23,7 +23,6 @@ from msgspec.structs import replace
 
 from grader.model import wire
 from grader.model.runs import Budget, Call, Run, StandIn, Stop, with_values
-from grader.model.schema import CALLS_PER_PROCESS as CALLS_PER_PROCESS
 from grader.model.verdicts import CaseResult
 from grader.sandbox import casefiles
 from grader.sandbox.launch import Process, launch
@@ -240,6 +239,3 @@ class Session:
         finally:
             status = process.end()
         return status
-
-
-call_request = Session.request
