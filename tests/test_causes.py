@@ -286,7 +286,7 @@ def test_bank_check_notes_an_overlap_and_refuses_a_case_outside_valid():
     [
         ("wrong-answer", "insert", "undo", "path.pop()", "missing-undo"),
         ("wrong-answer", "copy", "", "path[:]", "shared-value"),
-        ("wrong-answer", "type", "", "long", "overflow"),
+        ("wrong-answer", "widen", "", "long", "overflow"),
         ("wrong-answer", "type", "", "tuple(xs)", "wrong-answer"),
         ("wrong-combination", "bound", "subproblem", "n - 1", "wrong-subproblem"),
         ("missing-return", "operator", "base-case", "or", "wrong-base-case"),

@@ -12,7 +12,8 @@ from grader.assignment.exercise import Exercise
 from grader.i18n import current_language
 from grader.plugins.registry import PACKAGE, may_have_installed_plugins
 
-CODE = (".py", ".java", ".html", ".css", ".js", ".po")
+CODE = (".py", ".html", ".css", ".js", ".po")
+"""The files of a package that count, besides those of a harness in any language that is known."""
 
 
 def digest(value: object) -> str:
@@ -21,7 +22,7 @@ def digest(value: object) -> str:
 
 def fingerprint(exercise: Exercise) -> dict[str, str]:
     """The fingerprint holds no path, so it is the same on every machine that would grade alike."""
-    reference = exercise.reference
+    reference, suffixes = exercise.reference, {*CODE, *exercise.registry.suffixes}
     named = [file for key, file in exercise.named_files.items() if key[0] not in ("reference", "plugins")]
     data = sorted(digest(_contents(files)) for files in exercise.registry.data_files.values())
     return {
@@ -29,8 +30,8 @@ def fingerprint(exercise: Exercise) -> dict[str, str]:
             (exercise.id, exercise.document.raw, exercise.assignment.helper_files(), _contents(named))
         ),
         "reference": digest((reference.source, reference.files)),
-        "plugins": digest((_contents(plugin_files(exercise)), data, sorted(_installed_plugins()))),
-        "grader": digest((sys.version_info[:2], _code(PACKAGE))),
+        "plugins": digest((_contents(plugin_files(exercise)), data, sorted(_installed_plugins(suffixes)))),
+        "grader": digest((sys.version_info[:2], _code(PACKAGE, suffixes))),
         "language": current_language(),
     }
 
@@ -47,7 +48,7 @@ def _contents(files: Iterable[Path]) -> list[bytes]:
     return [file.read_bytes() for file in files]
 
 
-def _installed_plugins() -> Iterator[tuple[str, str, str]]:
+def _installed_plugins(suffixes: set[str]) -> Iterator[tuple[str, str, str]]:
     """Yields each plugin with a digest of its code, which can change under one version number."""
     if not may_have_installed_plugins():
         return
@@ -55,19 +56,14 @@ def _installed_plugins() -> Iterator[tuple[str, str, str]]:
 
     for point in entry_points(group="grader"):
         package = sys.modules[point.module.partition(".")[0]]
-        code = (
-            _code(Path(package.__path__[0])) if hasattr(package, "__path__") else _files([Path(str(package.__file__))])
-        )
-        yield point.value, point.dist.version if point.dist else "", code
+        path = package.__path__[0] if hasattr(package, "__path__") else str(package.__file__)
+        yield point.value, point.dist.version if point.dist else "", _code(Path(path), suffixes)
 
 
-def _code(package: Path) -> str:
-    files = []
-    for parent, folders, names in os.walk(package):
+def _code(path: Path, suffixes: set[str]) -> str:
+    """A digest of a module, or of the files of a package."""
+    files = [path] if path.is_file() else []
+    for parent, folders, names in os.walk(path):
         folders[:] = set(folders) - {"bundled", "__pycache__"}
         files += [Path(parent, name) for name in names]
-    return _files(files)
-
-
-def _files(files: Iterable[Path]) -> str:
-    return digest(_contents(file for file in sorted(files, key=Path.as_posix) if file.suffix in CODE))
+    return digest(_contents(file for file in sorted(files, key=Path.as_posix) if file.suffix in suffixes))

@@ -1,7 +1,5 @@
 """Corrects a finding's cause by looking at the verified fix, which is better evidence than the trace."""
 
-import re
-
 from msgspec.structs import replace
 
 from grader.diagnosis.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, STUCK, Lesson
@@ -9,8 +7,7 @@ from grader.i18n import _
 from grader.model.edits import Edit, Repair
 from grader.model.verdicts import Finding
 
-WIDER_TYPES = r"\b(long|Long|BigInteger)\b|\dL\b"
-BY_KIND = {"copy": "shared-value", "return": "missing-return"}
+BY_KIND = {"copy": "shared-value", "return": "missing-return", "widen": "overflow"}
 BY_PART = {
     "base-case": "wrong-base-case", "subproblem": "wrong-subproblem", "combination": "wrong-combination",
     "undo": "missing-undo",
@@ -45,8 +42,6 @@ def cause_from_fix(finding: Finding, repair: Repair) -> Finding:
 
 def _cause(edit: Edit) -> str | None:
     """The finding code that an edit points to, if any."""
-    if edit.kind == "type" and re.search(WIDER_TYPES, edit.text):
-        return "overflow"
     if edit.kind == "return" and edit.part == "combination":
         return "result-ignored"
     return BY_KIND.get(edit.kind) or BY_PART.get(edit.part)

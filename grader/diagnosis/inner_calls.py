@@ -12,7 +12,8 @@ from grader.model.runs import Call, Run
 from grader.model.script import parse_step
 from grader.model.trace import Activation, show_sketch
 
-JAVA_CONSTANTS = {"true": True, "false": False, "null": None}
+JSON_CONSTANTS = {"true": True, "false": False, "null": None}
+"""A harness may spell them so in a trace."""
 
 
 def outermost(call: Call, run: Run) -> Activation | None:
@@ -81,7 +82,7 @@ def _graded_call(call: Call) -> ast.Call | None:
 
 
 def _literal(text: str, like: type) -> Any:
-    value = JAVA_CONSTANTS[text] if text in JAVA_CONSTANTS else ast.literal_eval(text)
+    value = JSON_CONSTANTS[text] if text in JSON_CONSTANTS else ast.literal_eval(text)
     return list(value) if like is list and isinstance(value, tuple) else value
 
 

@@ -9,11 +9,11 @@ class Edit(Struct, frozen=True):
     """A change that puts `text` in place of `source[start:end]`: `Edit(40, 41, "<=", line=3, kind="bound")`."""
 
     Kind = Literal[
-        "operator", "bound", "constant", "name", "order", "condition", "expression", "type", "copy",
+        "operator", "bound", "constant", "name", "order", "condition", "expression", "type", "widen", "copy",
         "return", "guard", "insert", "drop", "move", "indent",
     ]  # fmt: skip
-    """`bound` is off by one, `order` swaps arguments or operands, `return` adds a missing one, and `guard` adds an
-    `if` that answers early."""
+    """`bound` is off by one, `order` swaps arguments or operands, `widen` gives an integer a larger type, `return`
+    adds a missing one, and `guard` adds an `if` that answers early."""
     Part = Literal["", "base-case", "subproblem", "combination", "undo"]
     """Of a recursive function: the test or value that ends it, the arguments of an inner call, what is done with
     inner answers, or a statement after an inner call that takes a change back."""

@@ -13,6 +13,7 @@ KINDS = {
     "condition": N_("On line {line}, the condition does not test the right thing."),
     "expression": N_("On line {line}, the code has a small mistake."),
     "type": N_("On line {line}, a value has the wrong type."),
+    "widen": N_("On line {line}, a number is too large for its type."),
     "copy": N_("On line {line}, a copy is needed."),
     "return": N_("Near line {line}, a result is not kept or not returned."),
     "guard": N_("Near line {line}, a case that needs its own answer is missing."),

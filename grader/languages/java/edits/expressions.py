@@ -136,7 +136,7 @@ def _arithmetic(method: Method, node: Node, left: Node, right: Node) -> Iterator
         first, middle = children(left)
         yield f"{text(first)} {operator(left)} ({text(middle)} {symbol} {text(right)})", "expression", 3
     if kind == "int" and symbol == "*" and method.returns == "long":
-        yield f"(long) {as_operand(left)} * {text(right)}", "type", 2
+        yield f"(long) {as_operand(left)} * {text(right)}", "widen", 2
     if kind in INTEGERS and symbol == "/" and any(text(each) == "double" for each in method.unit.nodes):
         yield f"(double) {as_operand(left)} / {text(right)}", "type", 2
 

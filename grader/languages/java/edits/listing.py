@@ -105,4 +105,4 @@ def _widened(method: Method, words: list[Node]) -> Iterator[Edit]:
     source, new = method.unit.source, b""
     for before, word in zip([first, *places], places, strict=False):
         new += source[before.end_byte : word.start_byte] + (b"long" if text(word) == "int" else b"Long")
-    yield method.splice(first.start_byte, places[-1].end_byte, new.decode(), words[0], "type", 1.5 + len(rest) / 10)
+    yield method.splice(first.start_byte, places[-1].end_byte, new.decode(), words[0], "widen", 1.5 + len(rest) / 10)
