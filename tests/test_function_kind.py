@@ -256,3 +256,9 @@ def test_tracing_a_call_of_your_own():
     for text in ("lcm(1, 2)", "gcd(", "12"):
         with pytest.raises(UsageError, match="^--input: "):
             task.kind.own_case(task.assignment, text, "--input")
+
+
+def test_the_tolerance_holds_for_printed_numbers_too():
+    task = exercise("def show():\n    print(0.3)\n", "compare: [printed]\ntolerance: 1e-9\n" + calls("show()"))
+    assert grade_text("def show():\n    print(0.1 + 0.2)\n", task).passed
+    assert not grade_text("def show():\n    print(0.31)\n", task).passed

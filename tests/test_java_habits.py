@@ -118,7 +118,7 @@ def test_a_program_has_arguments_and_files():
 def test_a_program_without_main_gets_a_finding(members, line):
     report = grade_java(in_class(members), bundled("hanoi"))
     assert codes(report) == ["function-missing"] and report.findings[0].line == line
-    assert "`main`" in report.findings[0].message and "String[] args" in report.findings[0].next_step
+    assert "where your program starts" in report.findings[0].message and "String[] args" in report.findings[0].next_step
 
 
 def test_a_damaged_cache_is_rebuilt_and_old_builds_go(tmp_path, monkeypatch, request):

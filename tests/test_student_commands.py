@@ -52,7 +52,8 @@ def test_json_follows_the_contract():
         (["submit", "other.py"], "Add -a and one of: "),
         (["submit", "absent.py"], "Cannot read absent.py"),
         (["submit", "work.pdf"], "must end in"),
-        (["submit", "other.py", "-a", "mace"], "Choose from: "),
+        (["submit", "other.py", "-a", "mace"], "Did you mean `maze`?"),
+        (["submit", "other.py", "-a", "zzz"], "Use one of: "),
         (["submit", "other.py", "-a", "maze", "--html", "other.py"], "your own work"),
         (["submit", "huge.py"], "limit of 256 KB"),
         (["submit"], "usage"),
@@ -107,6 +108,11 @@ def test_the_smallest_maze_comes_with_a_command_that_reruns_it():
     traced = cli(*shlex.split(report["rerun"])[1:])
     assert traced.returncode == 1
     assert "| | explore((" in traced.stdout and "(0,2) can be reached" in traced.stdout
+
+
+def test_trace_names_the_case_once():
+    Path("work.py").write_text("def gcd(a, b):\n    return gcd(b, a % b) if b else a\n")
+    assert cli("trace", "work.py", "-a", "gcd").stdout.startswith("Case: gcd(12, 18)\nexpected: 6\n")
 
 
 def test_trace_reads_a_maze_file_as_a_spreadsheet_saves_it():

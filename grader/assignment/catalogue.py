@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
-from grader.errors import UsageError
+from grader.errors import UsageError, suggestion
 from grader.i18n import _
 
 _PACKAGE = Path(__file__).parents[1]
@@ -47,9 +47,7 @@ def open_exercise(name: str | Path) -> Exercise:
         return Exercise(Path(f"{name}.yaml"))
     if not file:
         require_some(known)
-        raise UsageError(
-            _("There is no assignment {name}. Choose from: {ids}.").format(name=name, ids=", ".join(known))
-        )
+        raise UsageError(_("There is no assignment {name}.").format(name=name) + " " + suggestion(name, known))
     # The working folder may be a student's, so it never silently replaces a known assignment.
     if local and local.read_bytes() != file.read_bytes():
         message = _("{name} could mean {first} or {second}. Give the path of the one you mean.")

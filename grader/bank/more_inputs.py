@@ -11,7 +11,7 @@ from grader.assignment.inputs.answers import Solved, budget_like, solver
 from grader.assignment.inputs.own import input_text, own_case
 from grader.assignment.inputs.precondition import Precondition
 from grader.diagnosis.input_search import TakesInputs
-from grader.diagnosis.variation import Arguments, Variation
+from grader.diagnosis.random_inputs import Arguments, RandomInputs
 from grader.errors import UsageError, blamed_on
 from grader.model.runs import Budget, Call, Run
 from grader.model.trace import Leave
@@ -94,7 +94,7 @@ def _varied(exercise: Exercise, examples: Sequence[Call]) -> tuple[list[str], li
         groups[call.function, len(call.args), tuple(call.kwargs)].append(call)
     alike, unlike = [], []
     for calls in groups.values():
-        drawn = dict(_variations(Variation(exercise.reference_text), calls))
+        drawn = dict(_variations(RandomInputs(exercise.reference_text), calls))
         alike += [text for text, is_alike in drawn.items() if is_alike][:ALIKE]
         unlike += [text for text, is_alike in drawn.items() if not is_alike][:UNLIKE]
     return alike, unlike
@@ -107,7 +107,7 @@ def _can_be_varied(call: Call) -> bool:
     return size_of([call.args, call.kwargs, call.stdin]) <= SMALL
 
 
-def _variations(variation: Variation, calls: list[Call]) -> Iterator[tuple[str, bool]]:
+def _variations(variation: RandomInputs, calls: list[Call]) -> Iterator[tuple[str, bool]]:
     model = calls[0]
     if not model.function:
         yield from variation.texts([call.stdin for call in calls])

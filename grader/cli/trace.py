@@ -12,8 +12,8 @@ from grader.cli.output import say
 from grader.diagnosis.stops import explain_stop
 from grader.errors import UsageError, blamed_on
 from grader.files import read_text
+from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.grade import open_work
-from grader.grading.running import attempt_of, run_cases
 from grader.i18n import _
 from grader.model.cells import line_name, numbering
 from grader.model.notation import writing
@@ -57,7 +57,9 @@ def _trace(exercise: Exercise, submission: Submission, case: Case, limit: int | 
     result = attempt.results[0] if known else replace(attempt.results[0], expected=Run(Stop("skipped")))
     stop = result.run.stop
     with blamed_on(f"The kind {exercise.kind.name}"):
-        say(_("Case") + f": {case.name}\n{exercise.kind.describe(attempt.assignment, result)}\n")
+        description = exercise.kind.describe(attempt.assignment, result)
+    # A case that has no name of its own is named after its call, with which its description starts.
+    say(_("Case") + f": {case.name}\n" + description.removeprefix(f"{case.name}\n") + "\n")
     endless = stop and stop.reason in ("depth", "steps")
     say("\n".join(call_tree(result.run, limit or (CALLS_WHEN_ENDLESS if endless else CALLS))))
     say("\n" + _("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))

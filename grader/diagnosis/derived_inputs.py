@@ -10,8 +10,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.diagnosis.random_inputs import RandomInputs
 from grader.diagnosis.shrinking import arguments_of, callee, integer, rows_of, smaller_calls, text_of, with_arguments
-from grader.diagnosis.variation import Variation
 from grader.model.runs import Call
 from grader.model.script import parse_step
 from grader.model.values import size_of
@@ -32,10 +32,10 @@ def guesses(examples: Sequence[Call], source: str) -> list[Call]:
     for call in small[:8]:
         found += [*islice(smaller_calls(call), 30), *_with_other_numbers(call)]
     if small and not small[0].function:
-        texts = Variation(source).texts([call.stdin for call in small])
+        texts = RandomInputs(source).texts([call.stdin for call in small])
         found += [replace(small[0], stdin=text) for text, _alike in islice(texts, DRAWS)]
     elif small and not small[0].script:
-        drawn = Variation(source).arguments([arguments_of(call) for call in small])
+        drawn = RandomInputs(source).arguments([arguments_of(call) for call in small])
         found += [with_arguments(small[0], values) for values, _alike in islice(drawn, DRAWS)]
     return sorted({repr(call): call for call in found}.values(), key=_size)
 

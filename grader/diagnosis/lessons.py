@@ -97,7 +97,7 @@ LESSONS = {
     "memory-limit": Lesson(
         N_("Memory ran out"),
         "",
-        N_("Is something built far larger than the input needs, or does it grow without end?"),
+        N_("Does your code make a very large list or text, or add to one without end?"),
     ),
     "output-limit": Lesson(
         N_("Too much output"),
@@ -126,8 +126,8 @@ LESSONS = {
     ),
     "result-ignored": Lesson(
         N_("The answer of a recursive call is not used"),
-        N_("Returning the result: a call's answer reaches the top only if every caller passes it on."),
-        N_("How does this call's answer follow from the smaller one's? Return that."),
+        N_("Returning the result: each call must use the answers of its inner calls, or they are lost."),
+        N_("How do you get this call's answer from the answer of the smaller call? Return that."),
     ),
     "missing-return": Lesson(
         N_("A call ends without an answer"),
@@ -146,17 +146,17 @@ LESSONS = {
     ),
     "wrong-combination": Lesson(
         N_("The smaller answers are combined in the wrong way"),
-        N_("Combining: trust the calls for the smaller problems, and build this call's answer from theirs."),
+        N_("Combining: each inner call answers a smaller problem. Use those answers to make this call's answer."),
         N_("By hand, how do you get the right answer from the smaller answers? Compare that with your code."),
     ),
     "wrong-subproblem": Lesson(
-        N_("The recursive call asks the wrong question"),
+        N_("The recursive call gets the wrong arguments"),
         N_("Subproblem: a recursive call must get exactly the part of the problem that is left."),
         N_("After this step, what is left to solve? Compare that with the arguments of the call."),
     ),
     "missing-undo": Lesson(
         N_("A change is not undone"),
-        N_("Backtracking: make a choice, explore it, then undo it, so that the next choice starts clean."),
+        N_("Backtracking: make a choice, try it, then undo it before you make the next choice."),
         N_("What do you change before the recursive call? Put it back after the call returns."),
     ),
     "shared-value": Lesson(
@@ -177,6 +177,6 @@ LESSONS = {
     "wrong-answer": Lesson(
         N_("The answer is wrong"),
         "",
-        N_("Go through the replay and find the first call that returns something you did not expect."),
+        N_("Follow your code on this input. Find the first call that returns something you did not expect."),
     ),
 }

@@ -13,8 +13,8 @@ from grader.model.values import show_value
 from grader.model.verdicts import Attempt, CaseResult, Finding, source_lines
 
 PLAIN_MESSAGES = {
-    "encoding": N_("The file holds characters that are not UTF-8, so it cannot be read as a program."),
-    "unimplemented": N_("The function has no code of yours yet."),
+    "encoding": N_("The file is not saved as UTF-8, so the grader cannot read it."),
+    "unimplemented": N_("You have not written this function yet."),
     "time": N_("The call was still running, or waiting, when the time limit was reached."),
     "skipped": N_("Not run, because earlier cases kept running out of time."),
     "memory": N_("The code asked for more memory than the limit allows."),
@@ -38,14 +38,15 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
         advice = _("Nobody types anything during grading. Get that value from the function's arguments.")
     elif stop.reason == "exception" and (values := _values_on_line(result.run, text)):
         message = f"{message.rstrip('.')}. {values}"
+    elif stop.reason == "missing" and not call.function and not call.needs:
+        message = _("The grader cannot find where your program starts.")
     elif stop.reason == "missing":
-        wanted = stop.message if stop.message in call.needs else call.function[0] if call.function else "main"
-        message = _("The file defines no function or class named `{name}`.").format(name=wanted)
+        wanted = stop.message if stop.message in call.needs else (call.function or call.needs)[0]
+        message = _("The grader cannot find `{name}` in your file.").format(name=wanted)
         by_lower = {each.lower(): each for each in stop.names}
         if close := get_close_matches(wanted.lower(), by_lower, 1):
-            advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.").format(
-                theirs=by_lower[close[0]], name=wanted
-            )
+            advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.")
+            advice = advice.format(theirs=by_lower[close[0]], name=wanted)
     elif stop.reason == "signature":
         message = _("The grader calls `{call}`, but your function takes ({parameters}).").format(
             call=show_call(call.function[0], tuple(show_value(arg, 40) for arg in call.args)),
@@ -111,7 +112,7 @@ def _too_deep(stop: Stop, depth: int) -> str:
     if cycle := call_cycle(stop.frames):
         shown = [show_call(frame.function, frame.args) for frame in cycle]
         chain = " → ".join([*(shown if len(shown) <= 5 else [*shown[:4], "…"]), shown[0]])
-        return _("The calls are stuck in a circle: {chain}.").format(chain=chain)
+        return _("The same calls repeat again and again: {chain}.").format(chain=chain)
     last = " → ".join(show_call(frame.function, frame.args) for frame in stop.frames[-3:])
     return _("The calls were {depth} deep and still going deeper: … → {chain}.").format(depth=depth, chain=last)
 

@@ -16,7 +16,7 @@ from grader.assignment.questions import Question
 from grader.diagnosis.input_search import InputSearch, TakesInputs
 from grader.diagnosis.shared_state import shared_state
 from grader.diagnosis.wrong_call import WrongCall, finding_for, first_wrong_call, with_verdicts
-from grader.grading.running import attempt_of
+from grader.grading.attempts import attempt_of
 from grader.i18n import _
 from grader.model.runs import LOAD_FAILURES, Call
 from grader.model.values import clipped, show_value

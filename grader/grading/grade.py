@@ -8,9 +8,9 @@ from grader.assignment.catalogue import open_exercise, selector
 from grader.assignment.exercise import Exercise
 from grader.assignment.recognising import recognise
 from grader.assignment.submission import read_work
+from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
-from grader.grading.running import attempt_of, run_cases
 from grader.grading.scoring import Score, explained, rounded_down, score
 from grader.i18n import localised
 from grader.model.cells import NOTEBOOK, has_cells, numbering

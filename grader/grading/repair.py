@@ -13,7 +13,7 @@ from grader.diagnosis.candidates import CandidateRunner, Test, encoded
 from grader.diagnosis.changes import summary
 from grader.diagnosis.fix_search import FixSearch
 from grader.diagnosis.variants import Variants
-from grader.grading.running import attempt_of, run_cases
+from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.scoring import score
 from grader.model.edits import Repair
 from grader.model.runs import LOAD_FAILURES

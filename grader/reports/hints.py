@@ -24,11 +24,15 @@ KINDS = {
 }
 
 
-def hint(fix: Fix) -> str:
-    """Where to look and for what. It quotes no code."""
+def hint(fix: Fix, question: str = "") -> str:
+    """Says where to look and for what, without quoting code. A fix repairs only its own `question`."""
     places = [_(KINDS[kind]).format(line=line_name(line)) for line, kind in zip(fix.lines, fix.kinds, strict=False)]
-    if fix.public_only:
+    if fix.public_only and question:
+        proof = _("A small change there makes this question's public cases pass. It was not checked on any other case.")
+    elif fix.public_only:
         proof = _("A small change there makes the public cases pass. It was not checked on any other case.")
+    elif question:
+        proof = _("A small change there makes every case of this question pass.")
     else:
         proof = _("A small change there makes every case pass.")
     return " ".join([*places, proof])

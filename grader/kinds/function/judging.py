@@ -38,8 +38,8 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
     comparison = Comparison(tolerance=wanted["tolerance"])
     if "printed" in wanted["compare"]:
         reference, student = printed_texts(case, run, expected)
-        if not Comparison().same(reference, student):
-            detail = _unordered_lines(wanted, reference, student) or Comparison().explain(reference, student)
+        if not comparison.same(reference, student):
+            detail = _unordered_lines(wanted, reference, student) or comparison.explain(reference, student)
             faults["printed"] = f"`{call}`: {detail}"
     faults["files"] = file_fault(comparison, case, run, expected)
     return {aspect: fault for aspect, fault in faults.items() if fault}

@@ -26,7 +26,7 @@ LESSONS = GRID_LESSONS | {
     ),
     "result-ignored": (
         N_("The answer of a recursive call is not used"),
-        N_("Returning the result: a call's answer reaches the top only if every caller passes it on."),
+        N_("Returning the result: each call must use the answers of its inner calls, or they are lost."),
         N_("When a neighbour answers yes, what should this call do next?"),
     ),
     "gives-up-early": (

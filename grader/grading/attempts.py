@@ -1,4 +1,4 @@
-"""Runs and judges cases, which gives an Attempt for each question."""
+"""Runs and judges a submission's cases, and groups the results into an Attempt for each question."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from grader.sandbox.session import Session
 def run_cases(
     exercise: Exercise, submission: Submission, cases: Sequence[tuple[Case, Run]], *, require_sandbox: bool = False
 ) -> tuple[list[CaseResult], dict[str, bool]]:
-    """Each case comes with the reference's run. Also returns the protections that held."""
+    """Runs each case, given with the reference's run. Returns the results, and which sandbox protections held."""
     throttle, language = Throttle(), exercise.registry.language_of(submission.name)
     results: list[CaseResult] = []
     protections: dict[str, bool] = {}
@@ -31,7 +31,7 @@ def run_cases(
 def attempt_of(
     exercise: Exercise, question: Question, submission: Submission, results: Sequence[CaseResult]
 ) -> Attempt:
-    """What kinds and checks look at: the question's own share of the results."""
+    """What kinds and checks are given: the submission, with the results of one question."""
     language, throttle = exercise.registry.language_of(submission.name), Throttle()
 
     def probe(calls: Sequence[tuple[Call, Budget]]) -> list[Run]:
@@ -58,8 +58,8 @@ def _run_case(
     kind, question = exercise.kind, exercise.question_of(case)
     with blamed_on(f"The kind {kind.name}"):
         budget = kind.budget(question.assignment, case, expected)
-        looked_into = question.checks or not all(each.passed for each in earlier)
-        traced = bool(looked_into) or kind.needs_trace(question.assignment, case, earlier)
+        will_be_examined = question.checks or not all(each.passed for each in earlier)
+        traced = bool(will_be_examined) or kind.needs_trace(question.assignment, case, earlier)
     run = throttle.run(session, case.call, budget, traced=traced, question=case.question)
     with blamed_on(f"The kind {kind.name}"):
         faults = kind.judge(question.assignment, case, run, expected)

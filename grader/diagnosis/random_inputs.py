@@ -17,15 +17,17 @@ NUMBER = r"(?<![\w.])-?\d{1,9}(?![\w.])"
 Arguments = tuple[Any, ...]
 
 
-class Variation:
+class RandomInputs:
+    """Draws the same inputs every time. `source` is the code that they are meant to test."""
+
     def __init__(self, source: str) -> None:
         self._random = Random(0)
-        self._landmarks = sorted({abs(int(number)) for number in re.findall(NUMBER, source)})
-        """The reference's own numbers: its boundaries are likely to lie there."""
-        self._loops = bool(re.search(r"\b(for|while|stdin|split)\b", source))
+        self._source_numbers = sorted({abs(int(number)) for number in re.findall(NUMBER, source)})
+        """The numbers written in the source. Its boundary cases are likely to be near them."""
+        self._source_loops = bool(re.search(r"\b(for|while|stdin|split)\b", source))
 
     def arguments(self, examples: Sequence[Arguments]) -> Iterator[tuple[Arguments, bool]]:
-        """Each with whether it is alike. The examples are all of one length."""
+        """Random argument tuples, each with whether it is alike. The examples must all have the same length."""
         shared = set.intersection(*map(_traits, examples))
         columns = list(zip(*examples, strict=True))
         for _draw in range(DRAWS):
@@ -36,7 +38,10 @@ class Variation:
             yield tuple(drawn), shared <= _traits(tuple(drawn))
 
     def texts(self, examples: Sequence[str]) -> Iterator[tuple[str, bool]]:
-        """Standard input with other numbers or letters in it. Its shape changes only with a count that gives it."""
+        """Random standard inputs, each with whether it is alike.
+
+        Numbers and letters change. The number of lines or words changes only together with a count that gives it.
+        """
         signed = any(re.search(r"-\d", example) for example in examples)
         numbers = [int(number) for example in examples for number in re.findall(NUMBER, example)]
         words = [word for example in examples for word in example.split() if not re.search(r"\d", word)]
@@ -57,8 +62,8 @@ class Variation:
             yield text, alike and (signed or not re.search(r"-\d", text))
 
     def _recounted(self, rows: list[list[str]]) -> list[list[str]]:
-        """If the first line only counts the items on the next, or the lines that follow, another number of them."""
-        if not self._loops or len(rows) < 2 or len(rows[0]) != 1:
+        """If the first line counts the following lines, or the next line's items, gives the input another count."""
+        if not self._source_loops or len(rows) < 2 or len(rows[0]) != 1:
             return rows
         (count,), *rest = rows
         size = self._random.randint(1, LONGEST)
@@ -78,15 +83,22 @@ class Variation:
         return self._random.random() < share
 
     def _argument(self, column: Sequence[Any], earlier: list[Any]) -> Any:
-        """A number often means something to a list beside it: one of its items, or its length."""
-        value, lists = self._like(column), [each for each in earlier if isinstance(each, list | tuple | str) and each]
+        """Draws one argument.
+
+        A number often refers to an earlier list, so it may be an item of that list or its length.
+        """
+        value, lists = (
+            self._value_like(column),
+            [each for each in earlier if isinstance(each, list | tuple | str) and each],
+        )
         if type(value) is int and lists and self._chance(0.5):
             items = self._random.choice(lists)
             options = [len(items), len(items) - 1, *(item for item in items if type(item) is int)]
             return self._random.choice(options)
         return value
 
-    def _like(self, values: Sequence[Any]) -> Any:
+    def _value_like(self, values: Sequence[Any]) -> Any:
+        """A random value of the same type and shape as one of `values`."""
         model = self._random.choice(values)
         peers = [value for value in values if type(value) is type(model)]
         match model:
@@ -99,18 +111,20 @@ class Variation:
             case str():
                 return self._text(peers)
             case tuple() if len({len(peer) for peer in peers}) == 1:
-                return tuple(self._like(column) for column in zip(*peers, strict=True))
+                return tuple(self._value_like(column) for column in zip(*peers, strict=True))
             case list() | tuple():
                 return type(model)(self._items(peers))
             case dict():
-                return {key: self._like([item]) for key, item in model.items() if self._chance(0.9)}
+                return {key: self._value_like([item]) for key, item in model.items() if self._chance(0.9)}
         return model
 
     def _integer(self, seen: Sequence[int]) -> int:
         pick = self._random.choice
         if len(seen) > 3 and set(seen) == {0, 1}:
             return pick(seen)
-        near = pick([pick(seen), pick(self._landmarks or [0]), pick(self._landmarks or [0]) * pick([2, 3, 5])])
+        near = pick(
+            [pick(seen), pick(self._source_numbers or [0]), pick(self._source_numbers or [0]) * pick([2, 3, 5])]
+        )
         reach = min(2 * max(map(abs, seen)), 10**6) + 3
         number = pick([pick(range(4)), pick(range(10)), near + pick([-1, 0, 0, 1]), self._random.randrange(reach)])
         return -number if self._chance(0.3 if min(seen) < 0 else 0.05) else number
@@ -121,21 +135,23 @@ class Variation:
         if all(isinstance(row, list) and row for row in pool) and self._chance(0.7):
             width = self._random.choice([size, len(pool[0])])
             cells = [cell for row in pool for cell in row]
-            return [[self._like(cells) for _cell in range(width)] for _row in range(size)]
-        items = [self._like(pool) for _item in range(size)]
+            return [[self._value_like(cells) for _cell in range(width)] for _row in range(size)]
+        items = [self._value_like(pool) for _item in range(size)]
         sortable = all(type(item) is int for item in items)
         return sorted(set(items)) if sortable and self._chance(0.4) else items
 
     def _text(self, seen: Sequence[str]) -> str:
         pick = self._random.choice
-        if all(len(text) == 1 for text in seen):  # labels, such as the pegs of Hanoi
+        # Single letters are labels, such as the pegs of Hanoi, so no new ones are made up.
+        if all(len(text) == 1 for text in seen):
             return pick(seen)
-        gap = next((gap for gap in (", ", " ", ",") if any(gap in text for text in seen)), "")
-        words = [word for text in seen for word in text.split(gap)] if gap else []
-        if words and all(word.isalnum() for word in words if word):  # a phrase stays one, with no stray gaps
+        separator = next((separator for separator in (", ", " ", ",") if any(separator in text for text in seen)), "")
+        words = [word for text in seen for word in text.split(separator)] if separator else []
+        # A phrase is varied word by word, so that it gets no stray separators.
+        if words and all(word.isalnum() for word in words if word):
             pool = [word for word in words if word] or ["a"]
             phrase = [word if self._chance(0.6) else self._text(pool) or word for word in pool]
-            return gap.join(self._random.choices(phrase, k=self._random.randint(0, LONGEST)))
+            return separator.join(self._random.choices(phrase, k=self._random.randint(0, LONGEST)))
         model, letters = pick(seen)[: 3 * LONGEST], "".join(seen) or "ab"
         cut = self._random.randint(0, len(model))
         fresh = "".join(pick(letters) for _letter in range(self._random.randint(0, LONGEST)))
@@ -144,11 +160,14 @@ class Variation:
 
 
 def _traits(arguments: Arguments) -> set[tuple[Any, ...]]:
-    traits: set[tuple[Any, ...]] = {(place, name) for place, value in enumerate(arguments) for name in _own(value)}
+    traits: set[tuple[Any, ...]] = {
+        (place, name) for place, value in enumerate(arguments) for name in _value_traits(value)
+    }
     sizes = {place: size for place, value in enumerate(arguments) if (size := _size(value)) is not None}
     for (one, left), (other, right) in permutations(sizes.items(), 2):
         relations = {"<=": left <= right}
-        if not isinstance(arguments[other], int):  # an index, a count, or a list that goes with another
+        # The left value may be an index into the right one, its length, or a list that goes with it.
+        if not isinstance(arguments[other], int):
             relations |= {"<": left < right, "==": left == right, "last": left == right - 1}
         if isinstance(arguments[one], int) or not isinstance(arguments[other], int):
             traits |= {(one, name, other) for name, holds in relations.items() if holds}
@@ -156,10 +175,12 @@ def _traits(arguments: Arguments) -> set[tuple[Any, ...]]:
 
 
 def _size(value: Any) -> int | None:
-    return value if type(value) is int else len(value) if isinstance(value, list | tuple | str) else None
+    if isinstance(value, list | tuple | str):
+        return len(value)
+    return value if type(value) is int else None
 
 
-def _own(value: Any) -> Iterator[str]:
+def _value_traits(value: Any) -> Iterator[str]:
     numbers = list(_numbers(value))
     if all(number >= 0 for number in numbers):
         yield "not negative"
@@ -183,4 +204,9 @@ def _numbers(value: Any) -> Iterator[float]:
 
 def _row_traits(rows: list[list[str]]) -> set[tuple[Any, ...]]:
     numbers = [[int(word) for word in row if re.fullmatch(NUMBER, word)] for row in rows]
-    return {(place, name) for place, row in enumerate(numbers) for name in _own(row) if name in ("sorted", "rising")}
+    return {
+        (place, name)
+        for place, row in enumerate(numbers)
+        for name in _value_traits(row)
+        if name in ("sorted", "rising")
+    }
