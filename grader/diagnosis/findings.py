@@ -64,7 +64,7 @@ def _plain_finding(attempt: Attempt, result: CaseResult) -> Detection:
     if stop:
         plain = explain_stop(attempt, result)
         if stop.reason == "steps":
-            message = _("The reference takes {steps}.").format(steps=f"{result.expected.steps:,}")
+            message = _("The reference solution takes {steps} steps.").format(steps=f"{result.expected.steps:,}")
             plain = replace(plain, message=f"{plain.message} {message}")
         return plain, None
     advice = "" if result.run.calls > 1 else _("Solve this input on paper, then follow your code line by line.")
