@@ -1,9 +1,9 @@
 """The report as one self-contained HTML page."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from markupsafe import Markup
 
@@ -11,12 +11,12 @@ from grader.i18n import current_language
 from grader.model.cells import line_name, places
 from grader.model.runs import Run
 from grader.model.schema import Assignment
-from grader.model.verdicts import Example, Report
+from grader.model.verdicts import CaseResult, Example, Report
 from grader.plugins.parts import Kind
 from grader.reports.hints import changed_rows, hint
 from grader.reports.listing import listing
 from grader.reports.replay import replay_data, words
-from grader.reports.templating import HERE, environment
+from grader.reports.templating import HERE, environment, script_json
 from grader.reports.text import cases_passed, rerun_command, sandbox_status, topics
 
 CASES_BYTES = 400_000
@@ -24,35 +24,48 @@ CASES_BYTES = 400_000
 REPLAYS = 8
 
 T = TypeVar("T")
+Owner = TypeVar("Owner")
 
 
-def _once(run: Run, part: str, owner: object, draw: Callable[[], T]) -> T:
-    """A student's page and the staff's share most parts. Each is kept with its owner, whose id then stays its own."""
-    return run.cached(f"{part} {id(owner)} {current_language()}", lambda: (owner, draw()))[1]
+class Replay(NamedTuple):
+    example: Example
+    board: str
+    json: Markup
+    cut_after: int
+    """How many steps are shown, if the run has more."""
 
 
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     template = kind.template or HERE / "templates" / "plain_case.html"
     drawings: Any = environment(template.parent).get_template(template.name).module
     own = partial(report.assignment_for, default=assignment)
-    cases, room = [], CASES_BYTES
+
+    def card(result: CaseResult) -> Markup:
+        drawing = drawings.case(kind, own(result), result)
+        return _parts().card(result, drawing) if drawing else Markup()
+
+    cards, undrawn, room = [], [], CASES_BYTES
     for result in sorted(report.results, key=lambda each: (each.case.hidden, each.passed)):
-        drawn = room > 0 and not (result.case.hidden and report.redacted)
-        draw = partial(drawings.case, kind, own(result), result)
-        cases.append((result, _once(result.run, "drawing", result, draw) if drawn else Markup()))
-        room -= len(cases[-1][1].encode()) + (len(result.run.output[:1000]) * 5 if drawn else 0)
+        may_draw = room > 0 and not (result.case.hidden and report.redacted)
+        if may_draw and (html := _once(result.run, "card", result, card)):
+            cards.append(html)
+            room -= len(html.encode(errors="replace"))
+        else:
+            undrawn.append(result)
+
     examples = [each for each in report.examples if each != report.example][:REPLAYS]
     examples = [report.example, *examples] if report.example else examples
 
-    def play(example: Example) -> tuple[dict[str, Any] | None, str]:
+    def replay(example: Example) -> Replay | None:
         result = example.result
         data = replay_data(example, kind.focus(own(result), result), len(examples))
-        return data, drawings.board(kind, own(result), result) if data and hasattr(drawings, "board") else ""
+        if not data:
+            return None
+        board = drawings.board(kind, own(result), result) if hasattr(drawings, "board") else ""
+        return Replay(example, board, script_json(data), len(data["steps"]) if data["cut"] else 0)
 
-    part = f"one of {len(examples)} replays"
-    played = [(each, *_once(each.result.run, part, each, partial(play, each))) for each in examples]
-    replays = [(example, board, data) for example, data, board in played if data]
-    lines, source_cut = listing(report.source, report.syntax)
+    replays = [_once(each.result.run, f"one of {len(examples)} replays", each, replay) for each in examples]
+    blamed = tuple(finding.line for finding in report.findings)
     page = environment().get_template("report.html")
     return page.render(
         report=report,
@@ -63,14 +76,35 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         topics=topics(report),
         hint=hint,
         changed_rows=changed_rows,
-        cases=cases,
-        lines=lines,
+        cards=Markup("".join(cards)),
+        undrawn=undrawn,
+        lines=listing(report.source, report.syntax)[0],
         places=places(report.source),
         line_name=line_name,
-        source_cut=source_cut,
-        replays=replays,
-        replay_words=words(),
+        code=_code(report.source, report.syntax, blamed, current_language()),
+        replays=[each for each in replays if each],
+        replay_words=_replay_words(current_language()),
         rerun_command=rerun_command,
         cases_passed=cases_passed(report),
         sandbox=sandbox_status(report.protections),
     )
+
+
+def _parts() -> Any:
+    return environment().get_template("report_parts.html").module
+
+
+def _once(run: Run, part: str, owner: Owner, draw: Callable[[Owner], T]) -> T:
+    """A student's page and the staff's share most parts. Each is kept with its owner, whose id then stays its own."""
+    return run.cached(f"{part} {id(owner)} {current_language()}", lambda: (owner, draw(owner)))[1]
+
+
+@lru_cache(maxsize=1)  # for the staff's page, which follows the student's
+def _code(source: str, syntax: str, blamed: tuple[int | None, ...], _language: str) -> Markup:
+    html: Markup = _parts().code(*listing(source, syntax), places(source), blamed)
+    return html
+
+
+@lru_cache
+def _replay_words(_language: str) -> Markup:
+    return script_json(words())

@@ -51,9 +51,10 @@ def replay_data(example: Example, focus: dict[int, str], replays: int = 1) -> di
     """For each trace position, its step, counted from 1."""
     characters, cut = 0, run.trace_cut
     endless = run.stop and run.stop.reason in ("depth", "steps") and example.wrong_step is not None
+    most_steps, most_characters = STEPS // replays, CHARACTERS // replays
     for position, step in _steps(example, focus):
         seen_enough = endless and len(steps) > numbers.get(example.wrong_step, STEPS) + AFTER_ENDLESS
-        if len(steps) >= STEPS // replays or characters > CHARACTERS // replays or seen_enough:
+        if len(steps) >= most_steps or characters > most_characters or seen_enough:
             cut = True
             break
         steps.append(step)
@@ -103,14 +104,15 @@ def _steps(example: Example, focus: dict[int, str]) -> Iterator[tuple[int | None
     end = len(run.trace)
     while run.stop and run.stop.line and end and getattr(run.trace[end - 1], "raised", False):
         end -= 1
-    printed = _printed(run)
+    printed, wrong_step = _printed(run), example.wrong_step
+    # Writes to lists of the student's own serve only to find what a call works on.
+    skipped = (Read, Write) if watch == "*" else (Read,)
+    grid_is_passed = isinstance(watch, int)
     for position, event in enumerate(run.trace[:end]):
         if position in printed:
             yield None, printed[position]
-        # Writes to lists of the student's own serve only to find what a call works on.
-        skipped = isinstance(event, Read) or (isinstance(event, Write) and watch == "*")
-        if not skipped or position == example.wrong_step:
-            yield position, _step(event, focus.get(position), grid_is_passed=isinstance(watch, int))
+        if type(event) not in skipped or position == wrong_step:
+            yield position, _step(event, focus.get(position), grid_is_passed)
     if end in printed:
         yield None, printed[end]
 
@@ -125,9 +127,9 @@ def _printed(run: Run) -> dict[int, Step]:
     return steps
 
 
-def _step(event: Event, focus: str | None, *, grid_is_passed: bool) -> Step:
+def _step(event: Event, focus: str | None, grid_is_passed: bool) -> Step:
     if isinstance(event, Enter):
-        args = tuple("[…]" if grid_is_passed and str(arg).startswith("[[") else arg for arg in event.args)
+        args = tuple(map(_without_grid, event.args)) if grid_is_passed else event.args
         return ["call", event.line or event.start, _short(show_call(event.function, args)), focus]
     if isinstance(event, Leave):
         return ["raise" if event.raised else "return", event.line, _short(show_sketch(event.value))]
@@ -135,6 +137,10 @@ def _step(event: Event, focus: str | None, *, grid_is_passed: bool) -> Step:
     if isinstance(event, Read):
         return ["read", event.line, "", cell]
     return ["write", event.line, _short(show_sketch(event.value)), cell]
+
+
+def _without_grid(arg: Any) -> Any:
+    return "[…]" if str(arg).startswith("[[") else arg
 
 
 @lru_cache(maxsize=4096)

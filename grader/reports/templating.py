@@ -36,6 +36,11 @@ def prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
 
 
+def script_json(value: object) -> Markup:
+    """JSON for the inside of a <script> element, which no text in it can end."""
+    return Markup(msgspec.json.encode(value).replace(b"<", rb"\u003c").decode())
+
+
 @cache
 def static(name: str) -> Markup:
     return Markup((HERE / "static" / name).read_text(encoding="utf-8"))

@@ -5,6 +5,7 @@ Stored pages are our own HTML, in which all of a student's text is escaped, so t
 
 import re
 from collections import defaultdict
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -54,12 +55,16 @@ def page_with_sum(page: bytes, student: Student) -> bytes:
 
 def staff_page(page: bytes, student: Student, links: str = "") -> bytes:
     """From the page with the hidden cases. It says whose it is. `links` is HTML that leads to other pages."""
-    parts, text = _parts(), page_with_sum(page, student).decode()
-    text = text.replace("<title>", f"<title>{parts.staff_title(student)}", 1)
-    text = text.replace("<body>", f"<body>{parts.staff_banner(student, Markup(links))}", 1)
-    return text.encode(errors="replace")
+    parts = _parts()
+    page = _put_after(b"<title>", parts.staff_title(student), page_with_sum(page, student))
+    return _put_after(b"<body>", parts.staff_banner(student, Markup(links)), page)
 
 
+def _put_after(tag: bytes, html: str, page: bytes) -> bytes:
+    return page.replace(tag, tag + html.encode(errors="replace"), 1)
+
+
+@cache
 def _parts() -> Any:
     return environment(TEMPLATES).get_template("page_parts.html", globals={"figure": number}).module
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
+from grader.classroom.compression import compressed
 from grader.classroom.fingerprint import fingerprint
 from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, QuestionScore, Verdict
 from grader.errors import GraderError, GraderFault, UsageError, blamed_on
@@ -142,7 +143,7 @@ def _path(spelt: bytes) -> Path:
 
 
 def _page(exercise: Exercise, report: Report) -> bytes:
-    return zlib.compress(exercise.export("html", report).encode(errors="replace"), 1)
+    return compressed(exercise.export("html", report))
 
 
 def _verdict(report: Report, whole: Report) -> Verdict:
