@@ -16,7 +16,7 @@ import pluggy
 from grader.errors import GraderFault, UsageError, blamed_on
 from grader.i18n import _, add_catalogue
 from grader.plugins import hookspecs
-from grader.plugins.loading import load_module as load_module
+from grader.plugins.loading import load_module
 from grader.plugins.parts import Check, Exporter, Kind, Language
 
 PACKAGE = Path(__file__).parents[1]

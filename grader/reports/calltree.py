@@ -1,9 +1,7 @@
 """A run's calls as an indented tree."""
 
-from grader.i18n import _
-from grader.model.runs import Run
+from grader import Run, _, clipped
 from grader.model.trace import show_sketch
-from grader.model.values import clipped
 
 INDENT_LEVELS = 40
 

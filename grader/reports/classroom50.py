@@ -6,10 +6,7 @@ import os
 from datetime import datetime, timezone
 from typing import Any
 
-from grader.i18n import _
-from grader.model.schema import Assignment
-from grader.model.verdicts import Report
-from grader.plugins.parts import Kind
+from grader import Assignment, Kind, Report, _
 from grader.reports.hosted import feedback
 
 VARIABLES = {

@@ -5,10 +5,8 @@ from typing import Any
 
 import msgspec
 
+from grader import Assignment, Finding, Kind, Report
 from grader.model.cells import cell_keys
-from grader.model.schema import Assignment
-from grader.model.verdicts import Finding, Report
-from grader.plugins.parts import Kind
 from grader.reports.text import rerun_command
 
 FORMAT = 1

@@ -3,12 +3,7 @@
 import json
 from typing import Any
 
-from grader.i18n import _
-from grader.model.cells import line_name
-from grader.model.schema import Assignment
-from grader.model.values import clipped
-from grader.model.verdicts import CaseResult, Report
-from grader.plugins.parts import Kind
+from grader import Assignment, CaseResult, Kind, Report, _, clipped, line_name
 from grader.reports.hosted import feedback
 from grader.reports.text import visible
 

@@ -1,8 +1,7 @@
 """A fix in words, and as the lines that it changes."""
 
-from grader.i18n import N_, _
-from grader.model.cells import line_name
-from grader.model.verdicts import Fix, source_lines
+from grader import N_, Fix, _, line_name
+from grader.model.verdicts import source_lines
 
 KINDS = {
     "operator": N_("On line {line}, an operator or a keyword is not the right one."),

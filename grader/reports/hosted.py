@@ -4,11 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.i18n import _
-from grader.model.schema import Assignment
-from grader.model.values import clipped
-from grader.model.verdicts import Report
-from grader.plugins.parts import Kind
+from grader import Assignment, Kind, Report, _, clipped
 from grader.reports import terminal
 from grader.reports.hints import changed_rows
 from grader.reports.text import visible

@@ -3,10 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from grader.model.schema import Assignment
-from grader.model.verdicts import Report
-from grader.plugins.hookspecs import hookimpl
-from grader.plugins.parts import Exporter, Kind
+from grader import Assignment, Exporter, Kind, Report, hookimpl
 
 MODULES = {"classroom50": "classroom50", "gradescope": "gradescope", "html": "page", "json": "data", "text": "terminal"}
 

@@ -6,12 +6,9 @@ import sys
 import textwrap
 from typing import Any
 
-from grader.i18n import _
-from grader.model.cells import line_name, numbering
-from grader.model.schema import Assignment
-from grader.model.values import clipped
-from grader.model.verdicts import Finding, Report, source_lines
-from grader.plugins.parts import Kind
+from grader import Assignment, Finding, Kind, Report, _, clipped, line_name
+from grader.model.cells import numbering
+from grader.model.verdicts import source_lines
 from grader.reports.hints import hint
 from grader.reports.text import Topic, cases_passed, rerun_command, topics, visible
 

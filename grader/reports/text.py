@@ -5,8 +5,7 @@ import shlex
 import sys
 from typing import NamedTuple
 
-from grader.i18n import _
-from grader.model.verdicts import Example, Finding, Report
+from grader import Example, Finding, Report, _
 
 # Control characters but the line feed, and the marks that reverse text or hide a file name's real bytes.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
