@@ -95,7 +95,7 @@ def size_of(value: Any, *, numbers_count: bool = False) -> int:
 
 def encode_value(value: Any) -> Any:
     """A value as data for JSON, in the form that a harness reads: `encode_value((1, 2))` is `{"tuple": [1, 2]}`."""
-    return wire.encode(value, 2 * wire.NESTING)  # with room for containers around the deepest value of a run
+    return wire.encode(value, 10 * wire.NESTING)  # a forged run may hold a deeper value than a harness sends
 
 
 def decode_value(data: Any) -> Any:

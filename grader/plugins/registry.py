@@ -14,7 +14,7 @@ from typing import Any
 import pluggy
 
 from grader.errors import GraderFault, UsageError, blamed_on
-from grader.i18n import _, add_catalogue
+from grader.i18n import LANGUAGES, _, add_catalogue
 from grader.plugins import hookspecs
 from grader.plugins.loading import load_module
 from grader.plugins.parts import Check, Exporter, Kind, Language
@@ -125,7 +125,7 @@ def _data_files(hook: pluggy.HookImpl) -> tuple[Path, list[Path]]:
     for file in files:
         if not file.is_file():
             raise GraderFault(f"The plugin {plugin} declares the data file {file}, which does not exist.")
-        if file.suffix == ".po":
+        if file.suffix == ".po" and file.stem in LANGUAGES:
             add_catalogue(file)
     return plugin, files
 

@@ -7,12 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from markupsafe import Markup
 
-from grader.i18n import current_language
-from grader.model.cells import line_name, places
-from grader.model.runs import Run
-from grader.model.schema import Assignment
-from grader.model.verdicts import CaseResult, Example, Report
-from grader.plugins.parts import Kind
+from grader import Assignment, CaseResult, Example, Kind, Report, Run, current_language, line_name
+from grader.model.cells import places
 from grader.reports.hints import changed_rows, hint
 from grader.reports.listing import listing
 from grader.reports.replay import replay_data, words

@@ -4,12 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from grader.i18n import _
-from grader.model.cells import line_name
-from grader.model.runs import Run
-from grader.model.trace import Enter, Event, Leave, Read, Write, show_call, show_sketch
-from grader.model.values import clipped
-from grader.model.verdicts import CaseResult, Example
+from grader import CaseResult, Enter, Example, Leave, Read, Run, Write, _, clipped, line_name
+from grader.model.trace import Event, show_call, show_sketch
 from grader.reports.text import visible
 
 STEPS = 3000

@@ -9,9 +9,8 @@ import jinja2
 import msgspec
 from markupsafe import Markup, escape
 
-from grader.cache import cache_folder, read_cached, write_cached
-from grader.i18n import _, current_language, ngettext
-from grader.model.values import clipped
+from grader import _, cache_folder, clipped, current_language, ngettext
+from grader.cache import read_cached, write_cached
 from grader.reports.text import visible
 
 HERE = Path(__file__).parent
