@@ -44,13 +44,18 @@ def cached(
     return data
 
 
+def environment(variables: Sequence[str]) -> list[bytes]:
+    """The values of these environment variables, for use among `inputs`."""
+    return [os.fsencode(os.environ.get(name, "")) for name in variables]
+
+
 def _installation(code: Sequence[str]) -> list[object]:
     """Changes when that code does, or when a package such as pytest is installed or updated."""
     stats = [os.stat(file) for part in code for file in _source_files(PACKAGE / part)]
     with suppress(OSError):
         stats.append(os.stat(sysconfig.get_path("purelib")))
     versions = sorted((each.st_mtime_ns, each.st_size) for each in stats)
-    return [os.fsencode(sys.executable), sys.version, os.fsencode(os.environ.get("JAVA_HOME", "")), versions]
+    return [os.fsencode(sys.executable), sys.version, versions]
 
 
 def _source_files(path: Path) -> Iterator[str]:
@@ -58,4 +63,4 @@ def _source_files(path: Path) -> Iterator[str]:
         yield str(path)
     for parent, folders, names in os.walk(path):
         folders[:] = set(folders) - {"__pycache__"}
-        yield from (os.path.join(parent, name) for name in names if name.endswith((".py", ".java")))
+        yield from (os.path.join(parent, name) for name in names)

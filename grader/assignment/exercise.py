@@ -1,10 +1,9 @@
 """An assignment file with everything that it names: its kind, questions, cases, checks and reference."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from copy import copy
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,18 +13,18 @@ from grader.assignment.building import QuestionBuilder, public_first
 from grader.assignment.document import Document
 from grader.assignment.folder import AssignmentFolder
 from grader.assignment.private_files import files_of_hidden_cases, with_files_moved
-from grader.assignment.questions import Question, split
-from grader.assignment.reference import cached_runs
+from grader.assignment.questions import Question, question_of, split
+from grader.assignment.reference import ReferenceRunner
+from grader.assignment.sessions import SessionFor, open_sessions
 from grader.assignment.stubs import generate_stub, with_statement
 from grader.assignment.submission import read_submission
 from grader.assignment.validation import not_one_of, validate
-from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import Text, _, localised
 from grader.model.cells import numbering
 from grader.model.notation import writing
-from grader.model.runs import Budget, Run
-from grader.model.schema import Assignment, Limits
+from grader.model.runs import Run
+from grader.model.schema import Assignment
 from grader.model.verdicts import Case, Report, Submission
 from grader.plugins.parts import Kind, Language
 from grader.plugins.registry import Registry
@@ -48,6 +47,7 @@ class Exercise:
         self.file, self.id = file, file.stem
         self.document = Document(file)
         self._runs: dict[str, Run] = {}
+        """The reference's runs so far, by case. The copies that `only` and `public` make share them."""
         with self.located():
             data = validate(self.document.data, dict[str, Any])
             self.recording = self._recording(data)
@@ -66,7 +66,7 @@ class Exercise:
             self._builder = QuestionBuilder(self.kind, self.registry, self.folder, assignments[0])
             questions = self._builder.questions(file, raw, assignments)
             self.private_files = files_of_hidden_cases(questions, self.reference, self.registry.suffixes)
-            """Those under `files` that only hidden cases name. They become those cases' own."""
+            """The files under `files` that only hidden cases name. They become those cases' own."""
             self._set_questions([with_files_moved(question, self.private_files) for question in questions])
 
     def _set_questions(self, questions: Iterable[Question]) -> None:
@@ -92,7 +92,7 @@ class Exercise:
     def public(self) -> "Exercise":
         """The exercise without its hidden cases, which grades as a student copy does."""
         part = copy(self)
-        questions = (replace(each, cases=tuple(c for c in each.cases if not c.hidden)) for each in self.questions)
+        questions = (replace(question, cases=question.public_cases) for question in self.questions)
         part._set_questions(question for question in questions if question.cases)
         part._withheld = self._withheld + Counter(case.question for case in self.cases if case.hidden)
         return part
@@ -103,11 +103,11 @@ class Exercise:
         return self._withheld.total()
 
     def question_of(self, case: Case) -> Question:
-        return next((question for question in self.questions if question.name == case.question), self.questions[0])
+        return question_of(self.questions, case)
 
     @property
     def language(self) -> Language:
-        """The reference's."""
+        """The language of the reference."""
         return self.registry.language_of(self.reference.name)
 
     @property
@@ -116,13 +116,13 @@ class Exercise:
 
     @property
     def languages(self) -> list[Language]:
-        """Those that work may be written in, the reference's first. A test suite takes no other."""
+        """The languages that work may be written in, the reference's first. A test suite takes no other."""
         others = [each for each in self.registry.languages.values() if each is not self.language]
         return [self.language] if self.assignment.suite() else [self.language, *others]
 
     @property
     def graded_names(self) -> set[str]:
-        """What the cases take from the work. Empty if it runs as a whole program."""
+        """The names that the cases take from the work. Empty if it runs as a whole program."""
         if self.assignment.suite():
             with suppress(UsageError):  # it has no stub
                 return self.language.functions(self.stub(self.language))
@@ -138,19 +138,8 @@ class Exercise:
     def session(self, submission: Submission) -> Session:
         return self.registry.language_of(submission.name).session(submission, self.assignment)
 
-    @contextmanager
-    def sessions(self, submission: Submission) -> Iterator[Callable[[Case], Session]]:
-        """Gives the session for each case. Questions with the same limits share one, which spares a compilation."""
-        language, opened = self.registry.language_of(submission.name), dict[Limits, Session]()
-        with ExitStack() as stack:
-
-            def session_for(case: Case) -> Session:
-                assignment = self.question_of(case).assignment
-                if assignment.limits not in opened:
-                    opened[assignment.limits] = stack.enter_context(language.session(submission, assignment))
-                return opened[assignment.limits]
-
-            yield session_for
+    def sessions(self, submission: Submission) -> AbstractContextManager[SessionFor]:
+        return open_sessions(self.registry.language_of(submission.name), submission, self.questions)
 
     def export(self, name: str, report: Report) -> str:
         notation = self.registry.languages[report.language].notation
@@ -172,7 +161,7 @@ class Exercise:
 
     @property
     def written_stubs(self) -> dict[str, Text]:
-        """Those that the assignment has written out, by language."""
+        """The stubs that the assignment has written out, by language."""
         stubs = self.assignment.stub
         if isinstance(stubs, dict):
             return stubs
@@ -199,14 +188,9 @@ class Exercise:
         if self.recording and not self._runs:
             self._runs.update(self.recording.runs())
         if waiting := [case for case in self.cases if case.name not in self._runs]:
-            run_all = partial(self._run_reference, waiting)
-            if any(map(self.kind.solved, waiting)):
-                runs = run_all()
-            else:
-                runs = cached_runs(self.reference, self.language, self.questions, waiting, run_all)
-            for case, run in zip(waiting, runs, strict=True):
-                if case.name not in self._runs:  # it came from the cache, and the kind's rules may have changed
-                    self._runs[case.name] = self._passing(case, run)
+            with self.located():
+                runs = ReferenceRunner(self.reference, self.language, self.kind, self.questions).runs(waiting)
+            self._runs.update(zip((case.name for case in waiting), runs, strict=True))
         return tuple(self._runs[case.name] for case in self.cases)
 
     @property
@@ -214,29 +198,9 @@ class Exercise:
         """Each case with the reference's run of it."""
         return list(zip(self.cases, self.expected, strict=True))
 
-    def _run_reference(self, cases: Sequence[Case]) -> Sequence[Run]:
-        with self.sessions(self.reference) as session_for:
-            for case in cases:
-                run = self.kind.solved(case) or session_for(case).run(case.call, Budget.for_reference(), traced=False)
-                self._runs[case.name] = self._passing(case, run)
-        return [self._runs[case.name] for case in cases]
-
     def adopted(self, case: Case, question: Question) -> Case:
         """A case that the kind made, ready to run as one of this question's."""
         return self._builder.adopted(case, question)
-
-    def _passing(self, case: Case, run: Run) -> Run:
-        """The reference's run, if it passes the case."""
-        with blamed_on(f"The kind {self.kind.name}"):
-            faults = self.kind.judge(self.question_of(case).assignment, case, run, run)
-        if not faults:
-            return run
-        stop = run.stop
-        why = describe_stop(run) if stop else next(iter(faults.values()))
-        where = f"{self.reference.name}:{stop.line}" if stop and stop.line else self.reference.name
-        problem = _("The reference fails the case `{case}` ({where}): {why}. Fix the reference, or the case.")
-        with self.located():
-            raise AssignmentError(problem.format(case=case.name, where=where, why=why.rstrip(".")), "reference")
 
     def _recording(self, data: dict[str, Any]) -> "Recording | None":
         name = str(data.get("reference"))

@@ -6,7 +6,7 @@ from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.assignment.cache import cached
+from grader.assignment.cache import cached, environment
 from grader.assignment.document import Key
 from grader.assignment.questions import RawQuestion
 from grader.errors import AssignmentError, UsageError
@@ -78,7 +78,7 @@ class AssignmentFolder:
     ) -> bytes:
         languages = [each for each in type(self.language).__mro__ if issubclass(each, Language)]
         code = [*map(_code_of, (work, *languages)), "model", "sandbox"]
-        return cached(topic, inputs, code, work, keep)
+        return cached(topic, (inputs, environment(self.language.environment)), code, work, keep)
 
 
 def _code_of(part: object) -> str:

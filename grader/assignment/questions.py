@@ -3,7 +3,7 @@
 Each question is the top-level keys with its own laid over them, so a kind sees an ordinary assignment.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -62,8 +62,12 @@ class Question(Struct, frozen=True):
         return self.heading.name if self.heading else ""
 
     @property
+    def public_cases(self) -> tuple[Case, ...]:
+        return tuple(case for case in self.cases if not case.hidden)
+
+    @property
     def graded_names(self) -> set[str]:
-        """What its cases take from the work."""
+        """The names that its cases take from the work."""
         return {name for case in self.cases for name in (*case.call.function, *case.call.needs)}
 
 
@@ -95,6 +99,11 @@ class RawQuestion(Struct, frozen=True):
         except AssignmentError as error:
             error.key = self.place(error.key)
             raise
+
+
+def question_of(questions: Sequence[Question], case: Case) -> Question:
+    """A case that names no question belongs to the first."""
+    return next((question for question in questions if question.name == case.question), questions[0])
 
 
 def split(data: dict[str, Any], schema: type[Assignment]) -> list[RawQuestion]:

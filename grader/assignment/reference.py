@@ -1,46 +1,81 @@
-"""The reference's runs, from the cache where a new run is sure to give the same."""
+"""Runs the reference on the cases, or takes its runs from the cache where new ones are sure to be the same."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
-from grader.assignment.cache import cached
-from grader.assignment.questions import Question
+from grader.assignment.cache import cached, environment
+from grader.assignment.questions import Question, question_of
+from grader.assignment.sessions import open_sessions
+from grader.diagnosis.stops import describe_stop
+from grader.errors import AssignmentError, blamed_on
+from grader.i18n import _
 from grader.model import wire
 from grader.model.runs import Budget, Run, with_values
 from grader.model.verdicts import Case, Submission
-from grader.plugins.parts import Language
+from grader.plugins.parts import Kind, Language
 from grader.sandbox.session import Session
 
-REFERENCE_BUDGET = Budget(steps=20_000_000, depth=20_000)
-MAY_VARY = r"import|java\.|time|random"
-"""Without one of these words, code can reach neither the date nor a library."""
 
+class ReferenceRunner:
+    def __init__(
+        self, reference: Submission, language: Language, kind: Kind[Any], questions: Sequence[Question]
+    ) -> None:
+        self._reference, self._language, self._kind, self._questions = reference, language, kind, questions
+        self._helper_files = [reference.files, *(question.assignment.helper_files() for question in questions)]
 
-def cached_runs(
-    reference: Submission,
-    language: Language,
-    questions: Sequence[Question],
-    cases: Sequence[Case],
-    run_all: Callable[[], Sequence[Run]],
-) -> Sequence[Run]:
-    """`run_all` gives the run of each case, and raises if the reference fails one."""
-    assignments = {each.name: each.assignment for each in questions}
-    files = [reference.files, *(each.helper_files() for each in assignments.values())]
-    sources = [reference.source, *(content for each in files for content in each.values())]
-    # The NULs of UTF-16 would hide the words.
-    texts = [source.replace(b"\0", b"").decode("latin-1") for source in sources]
-    texts += [step for case in cases for step in case.call.script]
-    is_ours = type(language).__module__.startswith("grader.")  # a change to any other would go unseen
-    if not is_ours or re.search(MAY_VARY, " ".join(texts).lower()):
-        return run_all()
+    def runs(self, cases: Sequence[Case]) -> list[Run]:
+        """Raises AssignmentError if the reference fails one of the cases."""
+        if not self._can_cache(cases):
+            return self._new_runs(cases)
+        new: list[Run] = []
 
-    def encoded() -> bytes:
-        return msgspec.json.encode([with_values(run, wire.encode) for run in run_all()])
+        def encoded() -> bytes:
+            new.extend(self._new_runs(cases))
+            return msgspec.json.encode([with_values(run, wire.encode) for run in new])
 
-    settings = [(name, each.limits, each.imports, each.given_files()) for name, each in assignments.items()]
-    requests = [(case.question, Session.request(case.call, REFERENCE_BUDGET, traced=False)) for case in cases]
-    inputs = language.name, reference.source, files, settings, msgspec.json.encode(requests)
-    data = cached("reference", inputs, (f"languages/{language.name}", "model", "sandbox"), encoded)
-    return [with_values(run, wire.decode) for run in msgspec.json.decode(data, type=list[Run])]
+        code = (f"languages/{self._language.name}", "model", "sandbox")
+        data = cached("reference", self._cache_inputs(cases), code, encoded)
+        if new:
+            return new
+        # Cached runs are judged again, because the kind's rules may have changed.
+        runs = (with_values(run, wire.decode) for run in msgspec.json.decode(data, type=list[Run]))
+        return [self._passing(case, run) for case, run in zip(cases, runs, strict=True)]
+
+    def _new_runs(self, cases: Sequence[Case]) -> list[Run]:
+        runs = []
+        with open_sessions(self._language, self._reference, self._questions) as session_for:
+            for case in cases:
+                run = self._kind.solved(case) or session_for(case).run(case.call, Budget.for_reference(), traced=False)
+                runs.append(self._passing(case, run))
+        return runs
+
+    def _can_cache(self, cases: Sequence[Case]) -> bool:
+        is_built_in = type(self._language).__module__.startswith("grader.")  # a change to any other would go unseen
+        if not is_built_in or any(map(self._kind.solved, cases)):
+            return False
+        sources = [self._reference.source, *(content for files in self._helper_files for content in files.values())]
+        # The NULs of UTF-16 would hide the words that the language looks for.
+        texts = [source.replace(b"\0", b"").decode("latin-1") for source in sources]
+        texts += [step for case in cases for step in case.call.script]
+        return self._language.is_repeatable(" ".join(texts))
+
+    def _cache_inputs(self, cases: Sequence[Case]) -> object:
+        language = self._language.name, environment(self._language.environment)
+        assignments = {question.name: question.assignment for question in self._questions}
+        settings = [(name, each.limits, each.imports, each.given_files()) for name, each in assignments.items()]
+        requests = [(case.question, Session.request(case.call, Budget.for_reference(), traced=False)) for case in cases]
+        return language, self._reference.source, self._helper_files, settings, msgspec.json.encode(requests)
+
+    def _passing(self, case: Case, run: Run) -> Run:
+        """Gives the run back if it passes the case."""
+        with blamed_on(f"The kind {self._kind.name}"):
+            faults = self._kind.judge(question_of(self._questions, case).assignment, case, run, run)
+        if not faults:
+            return run
+        stop, name = run.stop, self._reference.name
+        why = describe_stop(run) if stop else next(iter(faults.values()))
+        where = f"{name}:{stop.line}" if stop and stop.line else name
+        problem = _("The reference fails the case `{case}` ({where}): {why}. Fix the reference, or the case.")
+        raise AssignmentError(problem.format(case=case.name, where=where, why=why.rstrip(".")), "reference")

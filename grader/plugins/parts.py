@@ -183,6 +183,8 @@ class Language(ABC):
     notebooks = NotebookReader()
     system_packages: Mapping[str, str] = {}
     """The Ubuntu packages that an exported autograder needs, each with a command that succeeds if it has that one."""
+    environment: tuple[str, ...] = ()
+    """The environment variables that choose its tools. A cached run is not reused after one of them changes."""
 
     @abstractmethod
     def session(self, submission: Submission, assignment: Assignment) -> Session:
@@ -199,6 +201,10 @@ class Language(ABC):
     def parameters(self, source: str, names: Collection[str]) -> list[str]:
         """Those of the function with one of these names, for `valid` in an assignment that has no `types`."""
         return []
+
+    def is_repeatable(self, code: str) -> bool:
+        """Whether code is sure to give the same results each time, so that a reference's runs can be cached."""
+        return False
 
     def obstacle(self, call: Call, assignment: Assignment) -> str:
         """A sentence that says why the language cannot run this call. Empty if it can."""

@@ -13,7 +13,6 @@ from grader.course.store.database import Store
 from grader.errors import UsageError
 from grader.grading.doctor import readable
 from grader.i18n import _
-from grader.plugins.parts import Language
 from grader.server.watching import WatchedFiles
 
 
@@ -27,18 +26,9 @@ class ServedAssignment:
         with store.writing() as db:
             scales.save(db, self.id, self.scale)
 
-    def languages(self) -> list[Language]:
-        """Returns the languages that work may be in, with the reference's first.
-
-        An assignment with tests takes no other.
-        """
-        own = self.exercise.language
-        others = [each for each in self.exercise.registry.languages.values() if each is not own]
-        return [own] if self.exercise.assignment.suite() else [own, *others]
-
     def stubs(self) -> dict[str, str]:
         found = {}
-        for language in self.languages():
+        for language in self.exercise.languages:
             with suppress(UsageError):
                 found[self.exercise.stub_name(language)] = self.exercise.stub(language)
         return found

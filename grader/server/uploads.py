@@ -66,7 +66,7 @@ def submission_from(
 
 def pasted_file(served: ServedAssignment, code: str, chosen: str) -> tuple[str, bytes]:
     """The list of languages is easily overlooked, so a language that finds no function at all gives way."""
-    language, *others = sorted(served.languages(), key=lambda each: each.name != chosen)
+    language, *others = sorted(served.exercise.languages, key=lambda each: each.name != chosen)
     wanted, text = _graded_names(served) | {"main"}, code[:SOURCE_BYTES]
     if not language.functions(text):
         language = next((each for each in others if wanted & each.functions(text)), language)

@@ -59,7 +59,7 @@ class Examples:
 
 def public_examples(exercise: Exercise, question: Question, precondition: Precondition) -> list[Examples]:
     """Empty for a kind that takes no inputs of our own."""
-    public = [case for case in question.cases if not case.hidden and with_input(exercise.kind, case, case.call)]
+    public = [case for case in question.public_cases if with_input(exercise.kind, case, case.call)]
     groups: dict[object, list[Case]] = defaultdict(list)
     for case in public:
         groups[_form(case.call)].append(case)

@@ -57,7 +57,7 @@ def _take_from_kind(exercise: Exercise, data: dict[str, Any], files: Files, publ
         for key in exercise.kind.exported_keys:
             part.pop(key, None)
     for own, question in zip(list(questions), exercise.questions, strict=True):
-        if public and all(case.hidden for case in question.cases):
+        if public and not question.public_cases:
             questions.remove(own)
             continue
         with blamed_on(f"The kind {exercise.kind.name}"):

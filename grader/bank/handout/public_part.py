@@ -32,7 +32,7 @@ def without_hidden_cases(exercise: Exercise, data: dict[str, Any]) -> dict[str, 
     questions = [
         _public_entries(exercise, own, question.cases, alone)
         for own, question in zip(data["questions"], exercise.questions, strict=True)
-        if not all(case.hidden for case in question.cases)
+        if question.public_cases
     ]
     return shared | {"questions": questions}
 

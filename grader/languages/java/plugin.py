@@ -26,6 +26,7 @@ class Java(Language):
     notation = Notation("true", "false", "null", double_quotes=True)
     # Ubuntu 22.04's default JDK is 11, which is too old.
     system_packages = MappingProxyType({"openjdk-17-jdk-headless": "javac --release 17 -version"})
+    environment = ("JAVA_HOME",)
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
         from grader.languages.java.session import JavaSession
@@ -66,6 +67,9 @@ class Java(Language):
         from grader.languages.java.given import declared_names
 
         return declared_names(source)
+
+    def is_repeatable(self, code: str) -> bool:
+        return not re.search(r"import|java\.|time|random", code.lower())  # the only ways to a clock or a library
 
     def without_placeholders(self, source: str) -> str:
         return re.sub(PLACEHOLDER, "", " ".join(re.sub(COMMENT, "", source).split()))

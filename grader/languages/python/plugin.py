@@ -97,6 +97,9 @@ class Python(Language):
 
         return parameter_names(source, names)
 
+    def is_repeatable(self, code: str) -> bool:
+        return not re.search("import|time|random", code.lower())  # these are the only ways to a clock or a library
+
     def without_placeholders(self, source: str) -> str:
         return outline.without_placeholders(source)
 
