@@ -8,6 +8,7 @@ import pytest
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from helpers import ROOT, SAMPLES, cli
 
+from grader.cli import doctor, main
 from grader.i18n import CATALOGUES, LANGUAGES, _read_catalogue
 
 SOURCES = [("**.py", "python"), ("**.html", "jinja2")]
@@ -57,6 +58,13 @@ def test_a_catalogue_is_parsed_once_and_again_after_an_edit(monkeypatch):
         assert _read_catalogue(file).gettext("word") == word
     monkeypatch.delattr(polib, "pofile")
     assert _read_catalogue(file).gettext("word") == "둘"
+
+
+def test_a_fault_is_reported_in_the_chosen_language(monkeypatch, capsys):
+    monkeypatch.delenv("GRADE_DEBUG", raising=False)
+    monkeypatch.setattr(doctor, "run", lambda options: 1 / 0)
+    assert main(["doctor", "--lang", "ko"]) == 3
+    assert "점수가 없습니다" in capsys.readouterr().err
 
 
 def test_the_stub_is_in_korean_too():

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 from pathlib import Path
 
 import msgspec
@@ -67,6 +66,8 @@ def _best_matches(known: dict[str, Path], defined: set[str]) -> list[Exercise]:
 
 
 def _near_matches(known: dict[str, Path], defined: set[str]) -> list[Exercise]:
+    from difflib import get_close_matches  # most files match exactly, and need not load it
+
     lowered = [name.lower() for name in defined]
     return [
         exercise

@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -38,7 +38,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def program() -> NoReturn:
-    """`main` as a whole process. `submit` skips freeing the modules one by one, which is a tenth of its time."""
+    """`main` as a whole process. `submit` ends after its threads and exit handlers, without freeing each module."""
 
     def leave() -> None:
         if status is not None:
@@ -61,8 +61,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="replace")
     gc.set_threshold(100_000)  # start-up makes many objects and little garbage
+    common = _Parser(prog="grade", add_help=False, allow_abbrev=False)
+    common.add_argument("--lang", choices=LANGUAGES, help="English / 한국어")
+    language = ExitStack()  # it stays open while an error is reported
     try:
-        return _run(arguments)
+        _warm_up(arguments)
+        chosen, rest = common.parse_known_args(arguments)
+        language.enter_context(speaking(chosen.lang or locale_language()))
+        return _run(rest, common)
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -75,6 +81,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         return _report(GraderFault(f"{type(error).__name__}: {error}. GRADE_DEBUG=1 shows where."), arguments)
     finally:
+        language.close()
         gc.freeze()  # spares the interpreter a last collection on its way out
 
 
@@ -85,33 +92,30 @@ def _is_suite(argument: str) -> bool:
     return False
 
 
-def _run(arguments: list[str]) -> int:
+def _warm_up(arguments: list[str]) -> None:
+    """The sandbox boots on another core while this process is still importing."""
     if arguments[:1] in (["submit"], ["trace"], ["batch"]) and "--to" not in arguments:
-        # The sandbox boots on another core while this process is still importing.
         package = Path(__file__).parents[1]
         harnesses = package.glob(f"languages/*/{'suites/' if any(map(_is_suite, arguments)) else ''}harness/main.py")
         warm_up(*(".".join(file.relative_to(package.parent).with_suffix("").parts) for file in harnesses))
-    common = _Parser(prog="grade", add_help=False, allow_abbrev=False)
-    common.add_argument("--lang", choices=LANGUAGES, help="English / 한국어")
-    chosen, rest = common.parse_known_args(arguments)
-    with speaking(chosen.lang or locale_language()):
-        parser = _Parser(prog="grade", description=_("An autograder that teaches recursion."), parents=[common])
-        subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
-        for name in [rest[0]] if rest and rest[0] in COMMANDS else COMMANDS:
-            summary = COMMANDS[name]
-            subparser = subparsers.add_parser(
-                name, help=_(summary), description=_(summary), parents=[common], allow_abbrev=False
-            )
-            if rest[:1] == [name]:  # only the chosen command is imported
-                command = import_module(f"grader.cli.{name}")
-                command.add_arguments(subparser)
-        options = parser.parse_args(rest)
-        if not options.command:
-            parser.print_help()
-            return UsageError.exit_status
-        status: int = command.run(options)
-        sys.stdout.flush()
-        return status
+
+
+def _run(arguments: list[str], common: argparse.ArgumentParser) -> int:
+    parser = _Parser(prog="grade", description=_("An autograder that teaches recursion."), parents=[common])
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name in [arguments[0]] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        summary = _(COMMANDS[name])
+        subparser = subparsers.add_parser(name, help=summary, description=summary, parents=[common], allow_abbrev=False)
+        if arguments[:1] == [name]:  # only the chosen command is imported
+            command = import_module(f"grader.cli.{name}")
+            command.add_arguments(subparser)
+    options = parser.parse_args(arguments)
+    if not options.command:
+        parser.print_help()
+        return UsageError.exit_status
+    status: int = command.run(options)
+    sys.stdout.flush()
+    return status
 
 
 def _report(error: GraderError, arguments: list[str]) -> int:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from difflib import get_close_matches
 
 from grader.diagnosis.lessons import LESSONS, make_finding
 from grader.i18n import N_, _
@@ -41,6 +40,8 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
     elif stop.reason == "missing" and not call.function and not call.needs:
         message = _("The grader cannot find where your program starts.")
     elif stop.reason == "missing":
+        from difflib import get_close_matches  # correct work need not load it
+
         wanted = stop.message if stop.message in call.needs else (call.function or call.needs)[0]
         message = _("The grader cannot find `{name}` in your file.").format(name=wanted)
         by_lower = {each.lower(): each for each in stop.names}
