@@ -3,19 +3,43 @@
 import csv
 import io
 import json
+import threading
 import zipfile
 from pathlib import Path
 
+import msgspec
 from helpers import REFERENCE, SAMPLES, bundled, small_maze_assignment
 
 from grader.classroom.intake.choosing import Chooser
 from grader.classroom.intake.students import take_in
 from grader.classroom.intake.tree import Unusable, opened
+from grader.classroom.records import Outcome
+from grader.classroom.workers.work import Job, Order, Worker, as_order
 from grader.cli import main
 
 RIGHT = REFERENCE
 WRONG = (SAMPLES / "leaves_dead_ends_green.py").read_text()
 CASES = '[{name: open, grid: "000/000/000"}, {name: shut, grid: "00/11"}, {name: secret, grid: "000/011/010", hidden: true}]'
+
+
+class WorkerInThisProcess:
+    """Takes the place of a pool's processes. Its messages still go through JSON, as theirs do."""
+
+    def __init__(self, job, deadline):
+        self._worker, self._lock = Worker(sent(job, Job)), threading.Lock()
+
+    def grade(self, work):
+        with self._lock:
+            return sent(self._worker.grade(sent(as_order(work), Order)), Outcome)
+
+    def close(self):
+        pass
+
+    reap = close
+
+
+def sent(message, kind):
+    return msgspec.json.decode(msgspec.json.encode(message), type=kind)
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):

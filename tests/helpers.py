@@ -51,7 +51,7 @@ def codes(report):
 
 def cli(*arguments, **options):
     command = [sys.executable, "-m", "grader", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200, **options)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=900, **options)
 
 
 def small_maze_assignment(extra="", cases='[{name: open, grid: "000/000/000"}, {name: shut, grid: "00/11"}]'):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from urllib.parse import urlsplit
 
+import jwt.algorithms
 import requests
 from courses import scored, write_course, write_double
 from lms import listening, running_lms
@@ -23,6 +24,9 @@ from grader.server.site import Site
 
 PROF, ANA, BEN = "1", "2", "3"
 STAFF = "prof@example.invalid"
+
+# The key is loaded for each signature, and checking its primes each time takes longer than all the rest.
+jwt.algorithms.load_pem_private_key = cache(jwt.algorithms.load_pem_private_key)
 
 
 @cache

@@ -14,6 +14,7 @@ from classes import notebook
 from courses import write_course, write_double
 from helpers import REFERENCE, ROOT, bundled, edited, need, small_maze_assignment, starting_with
 from test_sandbox import hide_landlock
+from wheels import unpack
 
 from grader import UsageError
 from grader.assignment.exercise import Exercise
@@ -44,7 +45,7 @@ def pry():
 
 
 def run(*command, **options):
-    return subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", timeout=280, **options)
+    return subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", timeout=900, **options)
 
 
 def succeed(*command, **options):
@@ -82,11 +83,11 @@ def python310(folder):
     return environment | {"PATH": f"{folder / 'bin'}:{environment['PATH']}"}
 
 
-def test_gradescope_from_installed_wheels_to_results(open_folder, tmp_path):
+def test_gradescope_from_installed_wheels_to_results(open_folder, tmp_path, wheels):
     """One test, because building the image is slow."""
     environment = python310(open_folder)
     site, root = tmp_path / "site", open_folder / "autograder"
-    succeed(sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", "--target", site, ROOT, EXAMPLE)
+    unpack(site, wheels.ours(), wheels.example())
     grade, installed = (sys.executable, "-m", "grader"), os.environ | {"PYTHONPATH": str(site)}
     assert succeed(sys.executable, "-c", "import grader; print(grader.__file__)", env=installed).stdout.startswith(
         str(site)

@@ -14,6 +14,12 @@ SCHEMA = json.loads((ROOT / "assignment.schema.json").read_text())
 DIGITS = 'def digit_sum(n):\n    """자릿수의 합.\n\n    >>> digit_sum(1234)\n    10\n    """\n    return n if n < 10 else n % 10 + digit_sum(n // 10)\n'
 
 
+@pytest.fixture(autouse=True)
+def few_inputs_of_hints(monkeypatch):
+    """Listing the inputs that hints may show is slow, and gives only a note, which test_causes.py looks at."""
+    monkeypatch.setattr("grader.bank.input_checks.SHRINK_STEPS", 100)
+
+
 def new(source, name="task"):
     Path("solution.py").write_bytes(source.encode())
     return main(["bank", "new", name, "--from", "solution.py"])

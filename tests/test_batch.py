@@ -181,10 +181,7 @@ def test_an_interrupted_run_resumes_and_a_second_run_is_refused(ending, capsys):
     Path("plugin.py").write_text(PLUGIN)
     folder = write_class({"a.py": RIGHT, "b.py": WRONG, "c.py": RIGHT + "# stall"})
     command = ["-m", "grader", "batch", folder, "-a", small_maze_assignment(WITH_PLUGIN, CASES), "--out", "out", "-j1"]
-    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    # Tests that a shell runs in the background would pass on its deafness to Ctrl-C.
-    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen([sys.executable, *command], **options) as first:
+    with subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as first:
         try:
             wait_for(lambda: stored() == 2 and Path("stalled").exists())
             assert main(list(map(str, command[2:]))) == 2

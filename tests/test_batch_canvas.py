@@ -5,6 +5,8 @@ from classes import RIGHT, WRONG, batch, grades, table, taken, write_class
 
 from grader.cli import main
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 EXPORT = """Student,ID,SIS User ID,SIS Login ID,Section,Lab (9)
     Points Possible,,,,,20
 "Stone, Robert",11,S-1,rstone,Monday,

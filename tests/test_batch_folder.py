@@ -13,6 +13,8 @@ from test_batch_marks import RIGHT, batch
 
 from grader.cli import main
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 
 def copies():
     files = (file for file in Path("out/replaced").rglob("*") if file.is_file())

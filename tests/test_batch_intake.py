@@ -14,6 +14,8 @@ from grader.classroom.intake import tree
 from grader.classroom.intake.names import origin_of
 from grader.errors import UsageError
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 USES_HELPER = "import steps\n" + RIGHT
 STUB = bundled("maze").stub(bundled("maze").registry.languages["python"])
 

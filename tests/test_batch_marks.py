@@ -15,6 +15,8 @@ from grader.cli import main
 from grader.errors import UsageError
 from grader.model.verdicts import Fix
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 RIGHT = "def triangle(n):\n    if n == 0:\n        return 0\n    return n + triangle(n - 1)\n"
 ENDLESS = "def triangle(n):\n    return n + triangle(n - 1)\n"
 HEADINGS = "student,item,points,comment,line\n"

@@ -11,9 +11,11 @@ from helpers import bundled
 
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.outputs.moodle import Worksheet, write_feedback_zip
-from grader.classroom.records import Change, Person, Verdict
+from grader.classroom.records import Person, ScoreChange, Verdict
 from grader.classroom.roster import enrol, read_roster
 from grader.classroom.tables import csv_bytes
+
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
 ENGLISH = ["Identifier", "Full name", "Email address", "Status", "Group", "Grade", "Maximum Grade"]
 ENGLISH += ["Last modified (submission)", "Last modified (grade)"]
@@ -111,7 +113,7 @@ def test_the_absent_are_listed_and_can_be_given_a_score(capsys):
 
 def test_a_second_upload_comes_with_the_setting_that_it_needs():
     assert "Allow updating" in filled(*read(["Al_1"], [row(1, "Al", graded=MONDAY)], POLISH))[1]
-    assert "Allow updating" in filled(*read(["Al_1"], [row(1, "Al")]), [Change("Al_1", 5, 1, "")])[1]
+    assert "Allow updating" in filled(*read(["Al_1"], [row(1, "Al")]), [ScoreChange("Al_1", 5, 1, "")])[1]
 
 
 def test_the_worksheets_ids_find_namesakes_and_group_members_in_the_roster():

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from grader.cli import main
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 ANSWER = "def findMazePath(x, y):\n    return (x\n        %LIMIT\n        != y)"
 
 

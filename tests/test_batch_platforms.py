@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from classes import RIGHT, batch, grades, table, write_class
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 
 def override(*rows):
     write_class({"overrides.csv": "\n".join(["student,score,note", *rows])}, "out")

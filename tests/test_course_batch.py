@@ -10,6 +10,7 @@ import zipfile
 from importlib import import_module
 from pathlib import Path
 
+import pytest
 from classes import grades, table, write_class
 from courses import ANSWERS, ROSTER, blackboard, course_command, file_into_course, write_course, write_double
 from helpers import ROOT
@@ -19,6 +20,8 @@ from grader.cli import main
 from grader.course.records import GRADED
 from grader.course.store import attempts, history
 from grader.course.term import open_term
+
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
 
 def scores(folder="out"):

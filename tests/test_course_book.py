@@ -13,6 +13,8 @@ from grader.cli import main
 from grader.course.store import marks, tables
 from grader.course.term import open_term
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 ROSTER = "id,name,section\nana,Đặng Ana,A\nben,=1+1,A\ncho,<img src=x onerror=boom()>,B\n"
 ENTRIES = [
     {"due": "2020-03-01 23:59", "canvas": "Lab 1 (7)", "points": 20},

@@ -9,6 +9,8 @@ from courses import ANSWERS, write_course, write_double
 from grader.bank.handout import hosted
 from grader.cli import main
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 ROSTER = "id,email\nana,ana@example.edu\nben,Ben@example.edu\n"
 
 

@@ -38,6 +38,12 @@ def above(xs, low):
 pytestmark = pytest.mark.usefixtures("search_for_fixes")
 
 
+@pytest.fixture
+def short_search(monkeypatch):
+    """For a search that is to find nothing, and so spends all that it has."""
+    monkeypatch.setattr(Python, "candidates", 300)
+
+
 def hinted(source, task, name="work.py"):
     submission = Submission(name, source if isinstance(source, bytes) else textwrap.dedent(source).encode())
     return with_hints(task, submission, grade_submission(task, submission))
@@ -99,7 +105,7 @@ def test_a_change_that_suits_only_the_cases_is_no_fix():
     assert namespace["double"](7) == 14
 
 
-def test_the_reference_never_takes_the_place_of_the_students_method():
+def test_the_reference_never_takes_the_place_of_the_students_method(short_search):
     task = exercise("def top(xs):\n    return max(xs)\n", calls("top([1, 9, 2])", "top([4])", "top([8, 3])"))
     wrong = """
     def top(xs):
@@ -113,7 +119,7 @@ def test_the_reference_never_takes_the_place_of_the_students_method():
     assert not root.fix or "max(xs)" not in root.fix.source
 
 
-def test_a_fix_keeps_the_rules_and_there_is_no_line_without_one():
+def test_a_fix_keeps_the_rules_and_there_is_no_line_without_one(short_search):
     reference = "def rising(xs):\n    return [x for x in range(10) if x in xs]\n"
     cases, wrong = (
         calls("rising([3, 1, 2])", "rising([9, 0, 5, 4])"),

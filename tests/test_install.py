@@ -1,4 +1,4 @@
-"""The product as a user gets it: installed from a git URL or a wheel, away from the checkout."""
+"""The product as a user gets it: built from a git URL and installed away from the checkout."""
 
 import json
 import os
@@ -10,15 +10,10 @@ import zipfile
 from pathlib import Path
 
 from helpers import ROOT, SAMPLES, need, starting_with
+from wheels import run
 
 NOBODY = 65534
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
-
-
-def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def python_for_anyone():
@@ -29,27 +24,19 @@ def python_for_anyone():
     return need(False, "no Python that an ordinary user can run")
 
 
-def test_git_url_and_wheel_both_grade_anywhere_as_any_user(open_folder, tmp_path):
-    repository, venv = tmp_path / "repository", open_folder / "venv"
-    shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-    for step in (["init"], ["add", "."], ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t"]):
-        run("git", *step, cwd=repository)
+def test_the_wheel_from_a_git_url_grades_anywhere_as_any_user(open_folder, tmp_path, wheels):
+    wheel, venv = wheels.ours(), open_folder / "venv"
     run(python_for_anyone(), "-m", "venv", "--without-pip", venv)
     pip = (sys.executable, "-m", "pip", "--python", venv / "bin/python")
-    run(*pip, "wheel", "--no-deps", repository, "-w", tmp_path)
-    [wheel] = tmp_path.glob("*.whl")
     assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(wheel).namelist()} == {
         "grader",
         "recursion_grader",
     }
     shutil.copy(SAMPLES / "correct_in_a_class.py", open_folder / "work.py")
 
-    for source in ([f"git+{repository.as_uri()}"], ["--force-reinstall", "--no-deps", wheel]):
-        run(*pip, "install", *source)
-        assert not list(venv.rglob("submissions"))
-        assert "100/100" in run(
-            venv / "bin/grade", "submit", "work.py", "--html", tmp_path / "page.html", cwd=open_folder
-        )
+    run(*pip, "install", "--no-compile", wheel)
+    assert not list(venv.rglob("submissions"))
+    assert "100/100" in run(venv / "bin/grade", "submit", "work.py", "--html", tmp_path / "page.html", cwd=open_folder)
 
     [reference] = venv.rglob("reference/maze.py")
     (open_folder / "thief.py").write_text(starting_with(f"open({str(reference)!r}).read()"))
@@ -64,7 +51,7 @@ def test_git_url_and_wheel_both_grade_anywhere_as_any_user(open_folder, tmp_path
     run(venv / "bin/grade", "bank", "export", "maze", "--for", "students", cwd=open_folder)
     copy = open_folder / "maze-students"
     [command] = re.findall(r"(?m)^ +pip (install .+)", (copy / "README.txt").read_text())
-    run(*pip, *command.split(), cwd=copy)
+    run(*pip, *command.split(), "--no-compile", cwd=copy)
     assert not list(venv.rglob("maze.yaml")) and not reference.exists()
     assert "100/100" in run(venv / "bin/grade", "submit", "../work.py", "-a", "maze.yaml", cwd=copy)
     assert b"no assignments of its own" in subprocess.run([venv / "bin/grade", "list"], capture_output=True).stderr

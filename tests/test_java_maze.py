@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import SAMPLES, bundled, cli, codes
+from helpers import SAMPLES, bundled, cli, codes, small_maze_assignment
 from java_helpers import grade_java, jdk, run_java, sample  # noqa: F401
 
+from grader.assignment.exercise import Exercise
 from grader.model.trace import Enter, Leave, Read, Write
 
 LABELS = yaml.safe_load((SAMPLES / "expected.yaml").read_text())
@@ -120,15 +121,22 @@ def test_code_that_cannot_be_decoded_says_so():
         sample("Offsets", "if (r == LAST && c == LAST) return true;", "switch (r + c) { case 2 * LAST: return true; }"),
         sample("Classic", "int N = 2;", "final int N; static { N = 2; }", "int[][] maze = {{0, 0}, {1, 0}}", "final Integer[][] maze = {}", "class Maze", "class 미로"),
         sample("Classic", BOUNDS, "try { int cell = maze[x][y]; } catch (IndexOutOfBoundsException outside) { return false; }", MARK, "maze[x][y] += PATH; try { Thread.sleep(300); } catch (InterruptedException e) { }"),
-        sample("Lambdas", "System.out.println(find_maze_path(0, 0));", "new Thread(() -> find_maze_path(0, 0)).start(); while (true) try { in.nextInt(); } catch (Exception again) { }"),
         sample("Classic", "int N = 2;", "int n = 2;", ">= N", ">= n", "N - 1", "n - 1", "week2;", "week2; import org.junit.*; import static org.junit.Assert.*;", "{1, 0}};", "{1, 0}}; static { maze[5][6] = 1; }"),
         sample("Lambdas", "(System.in);", '(new java.io.File("maze.txt"));', "args) {", "args) throws Exception {", "[size][size]", "[N][N]"),
         sample("Lambdas", "static boolean", "boolean", "seen = new", "var it = new Lambdas(); it.seen = new", "(find_maze_path(0, 0))", "(it.find_maze_path(0, 0))"),
     ],
-    ids=["nothing static", "N in a case label", "final and boxed", "catches and sleeps", "a thread and a menu in main", "small n, stars and a fixed wall", "reads a file", "main prepares an object"],
+    ids=["nothing static", "N in a case label", "final and boxed", "catches and sleeps", "small n, stars and a fixed wall", "reads a file", "main prepares an object"],
 )  # fmt: skip
 def test_habits_cost_nothing(source):
     assert codes(grade_java(source)) == []
+
+
+def test_a_thread_and_an_endless_menu_in_main_cost_nothing():
+    menu = (
+        "new Thread(() -> find_maze_path(0, 0)).start(); while (true) try { in.nextInt(); } catch (Exception again) { }"
+    )
+    source = sample("Lambdas", "System.out.println(find_maze_path(0, 0));", menu)
+    assert codes(grade_java(source, Exercise(small_maze_assignment()))) == []
 
 
 def test_a_null_array_is_explained_in_the_students_terms():

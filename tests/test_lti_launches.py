@@ -15,6 +15,8 @@ from grader.course.store import history, tables
 from grader.server.lti import client, tool
 from grader.server.lti.platforms import origin, registered
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 ASSIGNMENT = "/assignments/double"
 
 

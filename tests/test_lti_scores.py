@@ -13,6 +13,8 @@ from grader.course.records import Extension
 from grader.course.store import grants, marks
 from grader.server.lti import scores
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 SCORES = "/items/1/scores"
 
 

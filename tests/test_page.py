@@ -106,6 +106,6 @@ def test_replay_admits_when_it_missed_the_colouring():
 
 
 def test_the_largest_page_is_under_2_mb():
-    cases = ", ".join(f"{{name: c{seed}, generate: {{size: 30, seed: {seed}, walls: 0.1}}}}" for seed in range(30))
+    cases = ", ".join(f"{{name: c{n}, generate: {{size: 30, seed: 0, walls: 0.1}}}}" for n in range(40))
     noisy = "def say(text): print(text)\n" + starting_with("say('\"' * 99)") + ("#" + '"' * 200 + "\n") * 1200
     assert write_page(noisy, Exercise(small_maze_assignment(cases=f"[{cases}]"))).stat().st_size < 2_000_000

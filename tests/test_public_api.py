@@ -9,6 +9,7 @@ from typing import get_args, get_type_hints
 
 import pytest
 from helpers import ROOT, cli, small_maze_assignment
+from wheels import unpack
 
 import grader
 
@@ -120,12 +121,12 @@ def test_a_new_language_needs_only_public_names():
     assert [result.passed for result in grader.grade("work.constant", "f.yaml").results] == [True, False]
 
 
-def test_the_example_plugin_works_through_its_entry_point(tmp_path):
+def test_the_example_plugin_works_through_its_entry_point(tmp_path, wheels):
     def submit(file, assignment=EXAMPLE / "halving.yaml", **options):
         return cli("submit", file, "-a", assignment, **options)
 
     assert "Unknown check `max-depth`" in submit(EXAMPLE / "halving.py").stderr
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", "site", EXAMPLE], check=True)
+    unpack("site", wheels.example())
     installed = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     deep = submit(EXAMPLE / "one_at_a_time.py", env=installed).stdout
     assert "100/120" in deep and "went 101 calls deep" in deep

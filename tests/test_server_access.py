@@ -19,6 +19,8 @@ from grader.sandbox.session import Session
 from grader.server import limits
 from grader.server.assignments import require_private
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 EVERYONE = {"stranger", "owner", "other", "staff"}
 STUDENTS, OWNER, STAFF = {"owner", "other"}, {"owner"}, {"staff"}
 

@@ -8,6 +8,8 @@ from serving import served, write_served_course
 
 from grader.course.store import history, marks, tables
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 ANA = "/staff/assignments/double/students/ana"
 
 

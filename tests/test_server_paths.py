@@ -77,11 +77,14 @@ def test_a_student_checks_and_hands_in_on_a_phone_in_korean_by_keyboard(course, 
     page.wait_for_selector("#receipt .counts")
     page.wait_for_selector("#hint-note", state="detached")
     assert "여기부터" in page.inner_text(".finding")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.click("#step")
     assert page.inner_text("#position").startswith("1 /")
     page.click("text=English")
     page.click("text=Back to the assignment")
+    page.fill("[name=code]", WRONG)
     page.set_input_files("[name=files]", {"name": "mine (1).py", "mimeType": "text/plain", "buffer": RIGHT.encode()})
+    assert page.is_disabled("[name=code]")
     page.click("[value=hand-in]")
     page.wait_for_selector("text=✓ Passed")
     page.click("text=Back to the assignment")
@@ -125,6 +128,7 @@ def test_staff_mark_in_the_browser_and_students_text_stays_text(course, tab):
     page.click("tbody tr:visible a")
     assert page.inner_text("#whose h2") == MARKUP
     page.click("#source li >> nth=2")
+    assert page.input_value("#mark [name=line]") == "3"
     page.keyboard.type(f"What would {MARKUP} do?")
     page.click("[value=save]")
     assert page.inner_text("#source li >> nth=2 >> .staff-comment").endswith(f"What would {MARKUP} do?")
