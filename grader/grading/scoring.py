@@ -1,4 +1,4 @@
-"""The points and the findings of one question."""
+"""Works out the points and the findings of one question."""
 
 import math
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ from grader.plugins.parts import Kind
 class Score(Struct, frozen=True):
     criteria: tuple[Criterion, ...]
     diagnosis: Diagnosis
+    """The kind's findings, followed by those of the checks."""
     broken_rules: tuple[Finding, ...]
     """What the checks found."""
     remarks: tuple[Finding, ...]
@@ -33,69 +34,74 @@ def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
     with blamed_on(f"The kind {kind.name}"):
         criteria = list(kind.score(attempt))
         diagnosis = kind.diagnose(attempt) if loaded else Diagnosis((explain_stop(attempt, attempt.results[0]),))
-    diagnosis = _taken(kind, diagnosis, question, attempt)
+    diagnosis = _for_question(kind, diagnosis, question, attempt)
 
-    counts = attempted = loaded and not _nothing_written(attempt.results, diagnosis.findings)
+    earns_points = attempted = loaded and not _nothing_written(attempt.results, diagnosis.findings)
     checked, broken_rules, remarks = [], [], []
     for use, check, options in question.checks:
         with blamed_on(f"The check {check.name}"):
-            said = [_verified(finding) for finding in check.run(attempt, options)] if attempted else []
-        found = [each for each in said if not isinstance(each, Remark)]
-        remarks += [each for each in said if isinstance(each, Remark)]
+            reported = [_verified(finding) for finding in check.run(attempt, options)] if attempted else []
+        found = [each for each in reported if not isinstance(each, Remark)]
+        remarks += [each for each in reported if isinstance(each, Remark)]
         broken_rules += found
-        counts &= not (found and use.required)
+        if found and use.required:
+            earns_points = False
         checked.append(Criterion(check.name, _(check.title or check.name), 0 if found else use.points, use.points))
 
     if question.heading:
         named = len(question.assignment.checks)
-        criteria = [_as_one(question.heading, [*criteria, *checked[named:]], checked[:named])]
+        criteria = [_question_criterion(question.heading, [*criteria, *checked[named:]], checked[:named])]
     else:
         criteria += checked
+    rounded = tuple(
+        replace(each, score=rounded_down(each.score) if earns_points else 0) for each in criteria if each.max_score
+    )
     return Score(
-        tuple(replace(each, score=rounded_down(each.score) if counts else 0) for each in criteria if each.max_score),
+        rounded,
         diagnosis,
-        _placed(broken_rules, question, attempt),
-        _placed(remarks, question, attempt),
+        _with_question_and_line(broken_rules, question, attempt),
+        _with_question_and_line(remarks, question, attempt),
     )
 
 
 def explained(kind: Kind[Any], question: Question, attempt: Attempt, scored: Score) -> Score:
-    """With the same points, and the findings that the kind left until after the verdict."""
+    """The score with the same points, and with the findings that the kind left until after the verdict."""
     if not _loaded(attempt) or all(result.passed for result in attempt.results):
         return scored
     with blamed_on(f"The kind {kind.name}"):
         diagnosis = kind.diagnose_further(attempt, scored.diagnosis)
-    return replace(scored, diagnosis=_taken(kind, diagnosis, question, attempt))
+    return replace(scored, diagnosis=_for_question(kind, diagnosis, question, attempt))
 
 
 def _loaded(attempt: Attempt) -> bool:
     return not all(each.run.stop and each.run.stop.is_load_failure for each in attempt.results)
 
 
-def _taken(kind: Kind[Any], diagnosis: Diagnosis, question: Question, attempt: Attempt) -> Diagnosis:
-    """A kind's diagnosis as one of this question's."""
+def _for_question(kind: Kind[Any], diagnosis: Diagnosis, question: Question, attempt: Attempt) -> Diagnosis:
+    """A kind's diagnosis with its findings and its example assigned to this question."""
     if not diagnosis.findings and not all(result.passed for result in attempt.results):
         raise GraderFault(f"The kind {kind.name} failed a case without saying why.")
-    findings = _placed(diagnosis.findings, question, attempt)
-    return replace(diagnosis, findings=findings, example=_adopted(diagnosis.example, question))
+    findings = _with_question_and_line(diagnosis.findings, question, attempt)
+    return replace(diagnosis, findings=findings, example=_in_question(diagnosis.example, question))
 
 
-def _adopted(example: Example | None, question: Question) -> Example | None:
-    """A kind that makes up an input of its own does not know which question it is for."""
+def _in_question(example: Example | None, question: Question) -> Example | None:
+    """Sets the question of an example's case. A kind that makes up an input does not know the question."""
     if not example or example.result.case.question == question.name:
         return example
     return replace(example, result=replace(example.result, case=replace(example.result.case, question=question.name)))
 
 
-def _as_one(heading: Heading, own: Sequence[Criterion], named: Sequence[Criterion]) -> Criterion:
-    """Named checks have their points, and the kind's criteria share the rest."""
+def _question_criterion(heading: Heading, own: Sequence[Criterion], named: Sequence[Criterion]) -> Criterion:
+    """One criterion for the whole question. Named checks keep their points, and the kind's criteria share the rest."""
     rest = heading.points - sum(each.max_score for each in named)
     share = sum(each.score for each in own) / sum(each.max_score for each in own)
     earned = rest * share + sum(each.score for each in named)
     return Criterion(heading.name, localised(heading.title) or heading.name, earned, rounded_down(heading.points))
 
 
-def _placed(findings: Sequence[Finding], question: Question, attempt: Attempt) -> tuple[Finding, ...]:
+def _with_question_and_line(findings: Sequence[Finding], question: Question, attempt: Attempt) -> tuple[Finding, ...]:
+    """Sets each finding's question, and removes a line number that is outside the student's file."""
     lines = range(1, len(source_lines(attempt.source)) + 1) if findings else ()
     return tuple(
         replace(each, question=question.name, line=each.line if each.line in lines else None) for each in findings
@@ -103,7 +109,10 @@ def _placed(findings: Sequence[Finding], question: Question, attempt: Attempt) -
 
 
 def _nothing_written(results: Sequence[CaseResult], findings: Sequence[Finding]) -> bool:
-    """A stub passes a case or a check only by luck. Of several functions, though, one may be finished."""
+    """Whether the file is still the stub, which passes a case or a check only by luck.
+
+    With several functions, one may be finished while another is a stub.
+    """
     if not any(finding.code == "not-implemented" for finding in findings):
         return False
     functions = {each.case.call.function for each in results}
@@ -118,6 +127,6 @@ def _verified(finding: object) -> Finding:
 
 
 def rounded_down(points: float) -> float:
-    """To two decimals, and never up to full marks."""
+    """Rounds down to two decimals, so that nearly full marks never become full marks."""
     rounded = math.floor(points * 100 + 1e-6) / 100
     return int(rounded) if rounded.is_integer() else rounded

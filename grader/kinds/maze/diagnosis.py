@@ -1,4 +1,4 @@
-"""What is wrong with a maze submission: nothing written, no recursion, or a mistake to inquire into."""
+"""Says what is wrong with a maze submission: nothing is written, it does not recurse, or its search has a mistake."""
 
 from collections.abc import Callable
 
@@ -44,7 +44,8 @@ def diagnose_further(attempt: Attempt, diagnosis: Diagnosis, budget: Callable[[C
     known = tuple(each for each in diagnosis.findings if each.code != UNEXPLAINED)
     if known == diagnosis.findings:
         return diagnosis
-    from grader.kinds.maze.root_cause import RootCauseSearch  # correct work need not load the detectors
+    # The detectors are slow to import, and correct work does not need them.
+    from grader.kinds.maze.root_cause import RootCauseSearch
 
     found = RootCauseSearch(attempt, budget).diagnosis()
     return replace(found, findings=(*known, *found.findings))
@@ -62,7 +63,7 @@ def _unwritten(attempt: Attempt, budget: Callable[[Case], Budget]) -> Finding | 
 
     if all(each.passed for each in attempt.results) or not all(map(idle, runs)):
         return None
-    # A wrong bounds test looks the same, until the search starts in the middle of a maze or outside it.
+    # A wrong bounds test also answers at once. It behaves differently when the search starts elsewhere.
     assignment = attempt.assignment
     case = assignment.case("", parse(["000/000/000"]))
     starts = [

@@ -46,7 +46,8 @@ def _stopped(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     if not stop or stop.reason == "skipped":
         return None
     if stop.reason == "steps" and ("loop", stop.line) in all_runs.stops:
-        return None  # another run proves more about the same loop
+        # Another run shows that this same loop is stuck, which says more.
+        return None
     return Mistake(stop.code, "", stop.line)
 
 
@@ -64,7 +65,7 @@ def _unknown_colouring(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     return Mistake("wrong-colouring", next(iter(search.result.faults.values())))
 
 
-# A mistake stands before those that it can bring about.
+# The first detector that finds a mistake wins, so a cause is listed before the mistakes that follow from it.
 DETECTORS: tuple[Detector, ...] = (
     search_mistakes.searches_another_maze,
     search_mistakes.refuses_every_cell,
@@ -94,9 +95,9 @@ DETECTORS: tuple[Detector, ...] = (
     _unknown_answer,
     _unknown_colouring,
 )
-# Slips that no other mistake brings about, so they are worth naming beside the root cause.
-SEPARATE: tuple[Detector, ...] = (search_mistakes.accepts_a_walled_exit, colour_mistakes.skips_the_exit)
-MAY_EXPLAIN_THEM = (
+# These mistakes are reported beside the root cause, unless that is one of the codes below.
+INDEPENDENT_DETECTORS: tuple[Detector, ...] = (search_mistakes.accepts_a_walled_exit, colour_mistakes.skips_the_exit)
+MAY_CAUSE_ANY_OTHER = (
     "wrong-answer",
     "wrong-base-case",
     "through-wall",
@@ -107,24 +108,27 @@ MAY_EXPLAIN_THEM = (
 
 
 class RootCauseSearch:
-    """Hidden cases are looked at only when no other maze fails, so that nothing we show depends on them."""
+    """Runs a submission on small mazes of our own, and looks for a mistake in every failed run.
+
+    Hidden cases are looked at only when no other maze fails, so that nothing which is shown depends on them.
+    """
 
     def __init__(self, attempt: Attempt, budget: Callable[[Case], Budget]) -> None:
         self._attempt, self._budget = attempt, budget
         self._assignment: MazeAssignment = attempt.assignment
         public = [result for result in attempt.results if not result.case.hidden]
-        self._layout = ProbeMazes(self._assignment, [result.case.data for result in public])
+        self._mazes = ProbeMazes(self._assignment, [result.case.data for result in public])
         self._search_function = find_search_function([result.run for result in public[:8]])
         self._graded = [MazeSearch(self._assignment, result, self._search_function) for result in public]
-        self._waits = any(result.run.stop and result.run.stop.reason == "time" for result in public)
+        self._timed_out = any(result.run.stop and result.run.stop.reason == "time" for result in public)
         # Code that hardly ever finishes shows that in the very smallest maze, and is slow in every other.
         endless = sum(bool(result.run.stop and result.run.stop.reason in ENDLESS) for result in public)
-        probes = self._layout.probes()
+        probes = self._mazes.probes()
         if 2 * endless > len(public):
             probes = [maze for maze in probes if shape(maze) == shape(probes[0])]
         searches = self._try(probes) + self._graded
         if all(search.result.passed for search in searches):
-            searches += self._try(self._layout.random(RANDOM_PROBES))
+            searches += self._try(self._mazes.random(RANDOM_PROBES))
         if all(search.result.passed for search in searches):
             search_function = self._search_function or find_search_function([result.run for result in attempt.results])
             searches += [
@@ -136,7 +140,7 @@ class RootCauseSearch:
         self._failed = sorted((search for search in searches if not search.result.passed), key=_teaching_order)
 
     def _try(self, mazes: Sequence[Maze]) -> list[MazeSearch]:
-        cases = [] if self._waits else [self._assignment.case(_(PROBE), maze) for maze in mazes]
+        cases = [] if self._timed_out else [self._assignment.case(_(PROBE), maze) for maze in mazes]
         runs = self._attempt.probe([(case.call, self._budget(case)) for case in cases]) if cases else []
         return [
             MazeSearch(
@@ -151,7 +155,7 @@ class RootCauseSearch:
     def diagnosis(self) -> Diagnosis:
         search, mistake = self._fixed_size() or self._root_cause()
         findings = [replace(self._finding(search, mistake), symptoms=self._symptoms())]
-        for detector in () if mistake.code in MAY_EXPLAIN_THEM else SEPARATE:
+        for detector in () if mistake.code in MAY_CAUSE_ANY_OTHER else INDEPENDENT_DETECTORS:
             if (other := self._first(detector)) and other[1].code != mistake.code:
                 findings.append(self._finding(*other, name_the_maze=True))
         name = search.result.case.name
@@ -159,17 +163,18 @@ class RootCauseSearch:
         return Diagnosis(tuple(findings), Example(search.result, mistake.step, rerun))
 
     def _first(self, detector: Detector) -> tuple[MazeSearch, Mistake] | None:
-        return next(
-            ((search, mistake) for search in self._failed if (mistake := detector(search, self._all_runs))), None
-        )
+        for search in self._failed:
+            if mistake := detector(search, self._all_runs):
+                return search, mistake
+        return None
 
     def _root_cause(self) -> tuple[MazeSearch, Mistake]:
-        """With its maze shrunk for as long as the mistake still shows."""
+        """The first mistake that a detector finds, with its maze shrunk for as long as the mistake still shows."""
         detector, (search, mistake) = next((each, found) for each in DETECTORS if (found := self._first(each)))
         for _round in range(SHRINK_ROUNDS):
             if search.result.case.hidden or max(shape(search.before)) <= SMALL:
                 break
-            failed = (each for each in self._try(self._layout.smaller(search.before)) if not each.result.passed)
+            failed = (each for each in self._try(self._mazes.smaller(search.before)) if not each.result.passed)
             detected = ((each, detector(each, self._all_runs)) for each in failed)
             better = next(((each, found) for each, found in detected if found and found.code == mistake.code), None)
             if not better:
@@ -178,7 +183,7 @@ class RootCauseSearch:
         return search, mistake
 
     def _fixed_size(self) -> tuple[MazeSearch, Mistake] | None:
-        """The same corridor is solved at one size and not at others."""
+        """Detects a hard-coded size: the same simple maze is solved at one size and not at another."""
 
         def solved(search: MazeSearch) -> bool:
             return "answer" not in search.result.faults
@@ -190,7 +195,7 @@ class RootCauseSearch:
         if not size or max(size) == 1 or 2 * sum(map(solved, others)) >= len(others):
             return None
         tried = (size, (4, 4) if size == (3, 3) else (3, 3), (size[0] + 2, size[1] + 2))
-        searches = self._try([maze for each in tried if (maze := self._layout.corridor(each))])
+        searches = self._try([maze for each in tried if (maze := self._mazes.corridor(each))])
         failing = next((search for search in searches if not solved(search)), None)
         if not failing or failing is searches[0] or shape(searches[0].before) != size:
             return None
@@ -221,7 +226,7 @@ class RootCauseSearch:
 
 
 def _teaching_order(search: MazeSearch) -> tuple[int, ...]:
-    """Small mazes first, and among them those with a wrong answer. A 1x1 shows too little."""
+    """Small mazes come first, and among them those with a wrong answer. A 1x1 maze shows too little, and comes last."""
     size, result = max(shape(search.before)), search.result
     return size == 1, max(size, SMALL), "answer" not in result.faults, size, not search.way_out
 

@@ -13,8 +13,8 @@ from grader.languages.java.driver import fit_to_case
 from grader.languages.java.guards import guard
 from grader.languages.java.loading import Field, Reach, fields
 from grader.languages.java.masking import DELEGATIONS
+from grader.languages.java.replacements import Replacements
 from grader.languages.java.scope import Scope
-from grader.languages.java.stand_ins import StandIns
 from grader.languages.java.syntax import (
     HOOKS,
     LOOPS,
@@ -99,7 +99,7 @@ class _Instrumenter:
         self._targets: dict[Node, bool] = {}
         """The array elements that are assigned to, and whether they are also read."""
         self._edits = without_unused_imports(unit)
-        self._stand_ins = StandIns(unit, self._edits)
+        self._replacements = Replacements(unit, self._edits)
         if how.coverage and unit.name == MAIN_FILE and not how.cautious:
             report_lines(self._edits, unit)
         if how.driver and not how.cautious:
@@ -252,8 +252,8 @@ class _Instrumenter:
 
     def _method_invocation(self, place: Place) -> None:
         if not self._cautious:
-            self._stand_ins.call(place.node)
+            self._replacements.call(place.node)
 
     def _object_creation_expression(self, place: Place) -> None:
         if not self._cautious:
-            self._stand_ins.creation(place.node)
+            self._replacements.creation(place.node)

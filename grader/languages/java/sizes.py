@@ -8,12 +8,11 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from grader.languages.harness.index_flow import IndexFlow, Link
 from grader.languages.java.loading import Field, fields
 from grader.languages.java.syntax import MEMBERS, Unit, children, declared_type, field, name_of, parameters, text
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-
-Link = tuple[set[str], set[str]]
 
 
 def size_names(units: Sequence[Unit], grid: Field) -> dict[str, int]:
@@ -48,38 +47,27 @@ def _sides(value: Node) -> list[str]:
     return [_name(children(each)[-1]) for each in children(value) if each.type == "dimensions_expr"][:2]
 
 
-class _Uses:
+class _Uses(IndexFlow):
     def __init__(self, nodes: Sequence[Node]) -> None:
-        self._indexes: Link = set(), set()
-        self._flows: list[Link] = []
-        """What an assignment or an argument is made of, and the names that it goes to."""
-        self._compared: list[Link] = []
-        self.cell_values: set[str] = set()
-        """What is stored in a cell, or compared with one."""
+        super().__init__()
         self._members = [node for node in nodes if node.type in (*MEMBERS, "record_declaration")]
         for node in nodes:
             self._note(node)
 
-    def bounds(self, name: str, axis: int) -> bool:
-        sizes = _spread({name}, self._flows)
-        others = [(made_of - sizes, names - sizes) for made_of, names in self._flows]
-        indexes = _spread(self._indexes[axis] - sizes, others + [(names, made_of) for made_of, names in others])
-        return any((a & sizes and b & indexes) or (b & sizes and a & indexes) for a, b in self._compared)
-
     def _note(self, node: Node) -> None:
         if _is_cell(node):
-            self._indexes[0].update(_terms(field(field(node, "array"), "index")))
-            self._indexes[1].update(_terms(field(node, "index")))
+            self.indexes[0].update(_terms(field(field(node, "array"), "index")))
+            self.indexes[1].update(_terms(field(node, "index")))
         elif node.type == "variable_declarator":
-            self._relate(field(node, "value"), field(node, "name"), self._flows)
+            self._relate(field(node, "value"), field(node, "name"), self.flows)
         elif node.type == "assignment_expression":
-            self._relate(field(node, "right"), field(node, "left"), self._flows)
+            self._relate(field(node, "right"), field(node, "left"), self.flows)
         elif node.type == "binary_expression" and text(field(node, "operator")) in COMPARISONS:
-            self._relate(field(node, "left"), field(node, "right"), self._compared)
+            self._relate(field(node, "left"), field(node, "right"), self.comparisons)
         elif node.type in ("method_invocation", "object_creation_expression"):
             called, passed = name_of(node) or text(field(node, "type")), children(field(node, "arguments"))
             for member in (each for each in self._members if name_of(each) == called):
-                self._flows += [(_terms(value), {to}) for value, to in zip(passed, parameters(member), strict=False)]
+                self.flows += [(_terms(value), {to}) for value, to in zip(passed, parameters(member), strict=False)]
 
     def _relate(self, one: Node, other: Node, links: list[Link]) -> None:
         if _is_cell(one) or _is_cell(other):
@@ -113,9 +101,3 @@ def _terms(root: Node) -> set[str]:
         elif text(node.child_by_field_name("operator")) not in COMPARISONS:
             parts += children(field(node, "arguments"))
     return found
-
-
-def _spread(names: set[str], links: list[Link]) -> set[str]:
-    while more := {name for sources, targets in links if sources & names for name in targets} - names:
-        names = names | more
-    return names

@@ -4,7 +4,7 @@ import sys
 from types import FrameType
 from typing import Any
 
-from grader.languages.python.harness.source import MAIN_FILE
+from grader.languages.python.harness.source import CO_OPTIMIZED, MAIN_FILE
 
 
 class Coverage:
@@ -15,9 +15,13 @@ class Coverage:
             sys.settrace(self._enter)
 
     def _enter(self, frame: FrameType, *_: object) -> Any:
-        """While the module loads, a function may run only because the student's own test calls it."""
+        """Chooses the frames to trace.
+
+        Functions are skipped during loading, where only the student's own tests call them.
+        """
         code = frame.f_code
-        return self._note if code.co_filename == MAIN_FILE and not (self.loading and code.co_flags & 1) else None
+        is_function = code.co_flags & CO_OPTIMIZED
+        return self._note if code.co_filename == MAIN_FILE and not (self.loading and is_function) else None
 
     def _note(self, frame: FrameType, *_: object) -> Any:
         self._lines.add(frame.f_lineno)

@@ -1,4 +1,4 @@
-"""Tells top-level code that tries the solution out from code that sets it up."""
+"""Tells driver code, which only tries the solution out, from top-level code that sets the solution up."""
 
 import ast
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from types import CodeType
 
 
 def top_level(body: list[ast.stmt]) -> list[ast.stmt]:
-    """The statements of a main file. Those under the `__main__` guard stand or fall one by one, like the rest."""
+    """The statements of a main file. Those under the `__main__` guard are listed one by one, like the rest."""
     return [each for node in body for each in (top_level(node.body) if _is_guard(node) else [node])]  # type: ignore[attr-defined]
 
 
@@ -20,7 +20,7 @@ def _is_guard(node: ast.stmt) -> bool:
 
 
 def grouped(nodes: list[ast.stmt]) -> list[list[ast.stmt]]:
-    """Neighbours that cannot fail or call anything are loaded as one, which is quicker."""
+    """Groups neighbouring statements that cannot fail or call anything. Loading them as one is quicker."""
     groups: list[list[ast.stmt]] = []
     for inert, run in groupby(nodes, _is_inert):
         neighbours = list(run)
@@ -43,7 +43,7 @@ def _is_literal(node: ast.expr) -> bool:
 
 
 def is_pause(node: ast.stmt) -> bool:
-    """As in `input("Press Enter to exit")`."""
+    """Whether the statement only waits for a key, as `input("Press Enter to exit")` does."""
     call = node.value if isinstance(node, ast.Expr) else None
     return isinstance(call, ast.Call) and getattr(call.func, "id", "") == "input"
 
@@ -74,7 +74,7 @@ class CallGraph:
             if not code.co_name.startswith("<"):
                 self._mentions.setdefault(code.co_name, set()).update(_names(code))
 
-    def behind(self, graded: tuple[str, ...]) -> tuple[set[str], tuple[str, ...]]:
+    def dependencies(self, graded: tuple[str, ...]) -> tuple[set[str], tuple[str, ...]]:
         """The data that the graded function depends on, and the recursive functions that do its work."""
         if graded not in self._known:
             needed = self._reach(graded)

@@ -44,7 +44,8 @@ def stop_for(error: BaseException) -> dict[str, Any]:
         reason = "denied"
     try:
         message = str(error)[:300]
-    except Exception:  # the student's own __str__
+    except Exception:
+        # The exception's `__str__` is the student's code, and may fail too.
         message = ""
     return {
         "reason": reason,
@@ -58,7 +59,7 @@ def stop_for(error: BaseException) -> dict[str, Any]:
 
 
 def _variables(frames: list[FrameType]) -> dict[str, str]:
-    """What the failing code could see. An empty text marks a name that exists, but is no data or is out of reach."""
+    """The variables that the failing code could see. A name has an empty text if it exists but has no value to show."""
     values: dict[str, Any] = {}
     for frame in frames:
         code, shared = frame.f_code, frame.f_globals

@@ -26,7 +26,7 @@ def is_future_import(node: ast.stmt) -> bool:
 
 
 class Statement:
-    """One or more top-level statements, compiled apart so that loading can go on after they fail."""
+    """One or more top-level statements, compiled on their own so that loading can go on after they fail."""
 
     def __init__(self, tree: ast.Module, indexing: list[Indexing], file: str, flags: int) -> None:
         self.code: CodeType = compile(tree, file, "exec", flags, dont_inherit=True)
@@ -46,7 +46,7 @@ class Statement:
 
 
 def compile_statements(tree: ast.Module, groups: list[list[ast.stmt]], file: str) -> list[Statement]:
-    """One for each group of the tree's statements."""
+    """Instruments and compiles each group of the tree's statements."""
     futures = ast.Module([node for node in tree.body if is_future_import(node)], [])
     flags = compile(futures, file, "exec", dont_inherit=True).co_flags & ~0xFFF if futures.body else 0
     instrumenter, statements = _Instrumenter(), []
@@ -80,7 +80,7 @@ def _do(place: ast.AST, name: str, *args: Any) -> ast.stmt:
 
 
 def _own_node_types(function: Function) -> set[type]:
-    """Those of the nodes in its body, but not in the functions that it defines."""
+    """The types of the nodes in a function's body, without those in the functions that it defines."""
     nodes: list[ast.AST] = list(function.body)
     for node in nodes:
         if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
@@ -88,9 +88,12 @@ def _own_node_types(function: Function) -> set[type]:
     return set(map(type, nodes))
 
 
-def _excusable(node: ast.stmt) -> ast.stmt:
-    """A `main()` that reads the case's data with `input` may still go on to set up other globals."""
-    unless = _at(node, ast.If(_hook(node, "excused"), [_at(node, ast.Pass())], [_at(node, ast.Raise())]))
+def _skippable(node: ast.stmt) -> ast.stmt:
+    """Wraps a statement so that loading can go on past it.
+
+    A `main()` that calls `input` may set up globals afterwards.
+    """
+    unless = _at(node, ast.If(_hook(node, "may_continue_loading"), [_at(node, ast.Pass())], [_at(node, ast.Raise())]))
     guarded: ast.stmt = _at(node, ast.Try([node], [_at(node, ast.ExceptHandler(None, None, [unless]))], [], []))
     return guarded
 
@@ -126,7 +129,7 @@ class _Instrumenter(ast.NodeTransformer):
         self._binds_globals = ast.Global in own
         self.generic_visit(node)
         if self._binds_globals:
-            node.body[1:] = map(_excusable, node.body[1:])  # the first is the declaration, or the docstring
+            node.body[1:] = map(_skippable, node.body[1:])  # the first is the declaration, or the docstring
         self._in_traced_function, self._binds_globals = outer
         if is_async:
             node.body.insert(0, _do(node, "step"))

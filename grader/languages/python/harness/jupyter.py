@@ -1,4 +1,4 @@
-"""Stands in for what Jupyter gives a notebook. There is no screen, so `display` prints."""
+"""Imitates what Jupyter gives a notebook. There is no screen, so `display` prints."""
 
 import builtins
 import sys

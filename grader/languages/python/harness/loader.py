@@ -17,14 +17,11 @@ from typing import Any
 
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.instrument import Statement
-from grader.languages.python.harness.monitor import Halt, Monitor
+from grader.languages.python.harness.monitor import LOADING_STEPS, Halt, Monitor
 from grader.languages.python.harness.sizes import sides, size_names
-from grader.languages.python.harness.source import MAIN_FILE, HelperFinder, Source
+from grader.languages.python.harness.source import CO_OPTIMIZED, MAIN_FILE, HelperFinder, Source
 from grader.languages.python.harness.surroundings import Input
 from grader.model import wire
-
-LOADING_STEPS = 2_000_000
-"""For each top-level statement. A table may be large however small the case is."""
 
 
 def code_of(function: Any) -> Any:
@@ -39,16 +36,16 @@ class Loader:
     def __init__(self, source: Source, request: dict[str, Any], monitor: Monitor, stdin: Input) -> None:
         self._source, self._request, self._monitor, self._stdin = source, request, monitor, stdin
         self.watching = request["traced"] and request["watch"] is not None
-        self._give(request["globals"])
+        self._set_globals(request["globals"])
         self._left_out: set[Statement] = set(source.endless)
         self.finder = HelperFinder(source, self._execute)
 
     def load(self) -> None:
         self._monitor.on_assignment = self._after_assignment
-        if lengths := sides(self._pristine.get(grid := self._request["watch"])):
+        if lengths := sides(self._original.get(grid := self._request["watch"])):
             sizes = {name: lengths[axis] for name, axis in self._size_names(grid).items()}
             if (given := sizes | self._request["globals"]) != self._encoded:
-                self._give(given)
+                self._set_globals(given)
         known = -1
         while known < len(self._left_out):
             known = len(self._left_out)
@@ -60,14 +57,14 @@ class Loader:
     def _code(self, statement: Statement) -> CodeType:
         return statement.watching_code if self.watching else statement.code
 
-    def _give(self, values: dict[str, Any]) -> None:
+    def _set_globals(self, values: dict[str, Any]) -> None:
         self._encoded = values
-        self._pristine = {name: wire.decode(value) for name, value in values.items()}
+        self._original = {name: wire.decode(value) for name, value in values.items()}
 
     def _size_names(self, grid: str) -> dict[str, int]:
         """Loads the files once with their own values, to see which of them are the size of their own grid."""
         if grid not in self._source.sizes:
-            self._give({})
+            self._set_globals({})
             self._load_once()
             own = {name: value for holder in self._holders() for name, value in holder.items()}
             others = {name: value for name, value in own.items() if name not in self._request["globals"]}
@@ -75,7 +72,7 @@ class Loader:
         return self._source.sizes[grid]
 
     def run_program(self) -> int | None:
-        """Run the file as Python would, or a notebook as Jupyter would. Gives its exit status, unless that is 0."""
+        """Runs the file as Python would, or a notebook as Jupyter would. Returns the exit status, or None for 0."""
         self.finder.run = self._execute_plainly
         self._begin()
         statements = self._source.statements
@@ -93,7 +90,10 @@ class Loader:
         return status
 
     def _execute_cells(self, statements: list[Statement]) -> None:
-        """A cell that fails before it reads or prints is scratch work, if the other cells give an answer."""
+        """Runs a notebook.
+
+        A cell that fails before it reads or prints is skipped, if the other cells print an answer.
+        """
         starts = self._source.cell_starts
         if not starts:
             self._execute_plainly(self.module, statements)
@@ -158,15 +158,16 @@ class Loader:
         for statement in statements:
             if statement in self._left_out:
                 continue
-            intact = self.given == self._pristine
+            intact = self.given == self._original
             self._monitor.restart(LOADING_STEPS, traced=False)
             self._monitor.off_limits = self._off_limits(statement, namespace)
             self._try(statement, namespace)
-            namespace.update(self._classes_given)  # a student's copy of one gives way
+            # The instructor's classes replace the student's copies of them.
+            namespace.update(self._classes_given)
             if self._monitor.steps > LOADING_STEPS:
                 self._source.endless.add(statement)
-            self._pin(namespace)
-            if intact and self.given != self._pristine and len(self._left_out) < 20 and not self._is_import(statement):
+            self._restore_given(namespace)
+            if intact and self.given != self._original and len(self._left_out) < 20 and not self._is_import(statement):
                 self._left_out.add(statement)
 
     def _try(self, statement: Statement, namespace: dict[str, Any]) -> None:
@@ -189,36 +190,43 @@ class Loader:
             self._failures = dict.fromkeys(names, stop) | self._failures
 
     def explained(self, error: BaseException) -> dict[str, Any] | None:
-        """For a name that is missing because of what happened while loading: the stop that says so."""
+        """If a name is missing because a statement failed during loading, the stop of that statement."""
         if not isinstance(error, NameError):
             return None
-        return self._failures.get(error.name) or (
-            self._skipped_input if error.name in self._source.declared_global else None
-        )
+        skipped_input = self._skipped_input if error.name in self._source.declared_global else None
+        return self._failures.get(error.name) or skipped_input
 
     def _off_limits(self, statement: Statement, namespace: dict[str, Any]) -> tuple[str, ...]:
-        """The graded function under any name or wrapper and, unless it needs what the statement makes, its workers."""
+        """The functions that a statement may not call during loading.
+
+        These are the graded function under any name or wrapper, and its recursive helpers. The helpers are allowed if
+        the statement sets up data that the graded function needs.
+        """
         graded = tuple(self._request["function"])
         for bound in [namespace[name] for name in graded if name in namespace]:
             codes = (getattr(each, "__code__", None) for each in (bound, getattr(bound, "__wrapped__", None)))
             graded += tuple(code.co_name for code in codes if code and code.co_name not in graded)
-        data, workers = self._source.graph.behind(graded)
+        data, workers = self._source.graph.dependencies(graded)
         return graded if data & self._source.changes[statement] else graded + workers
 
     def _is_import(self, statement: Statement) -> bool:
-        """A helper's driver is the helper's own statement to leave out."""
+        """Whether the statement imports a helper.
+
+        If that changes the case's data, the helper's own statement is left out.
+        """
         return any(name.partition(".")[0] in self._source.modules for name in statement.code.co_names)
 
     def _after_assignment(self, frame: FrameType) -> None:
-        self._pin(frame.f_globals)
-        if frame.f_code.co_name != "<module>" and not frame.f_code.co_flags & 1:  # a class body
-            self._pin(frame.f_locals)
+        self._restore_given(frame.f_globals)
+        if frame.f_code.co_name != "<module>" and not frame.f_code.co_flags & CO_OPTIMIZED:  # a class body
+            self._restore_given(frame.f_locals)
 
-    def _pin(self, namespace: dict[str, Any]) -> None:
+    def _restore_given(self, namespace: dict[str, Any]) -> None:
+        """Sets the case's globals again where the student's code has assigned its own values to them."""
         for name, value in self.given.items():
-            theirs = namespace.get(name, value)
-            if theirs is not value:
-                aliases = [other for other, held in namespace.items() if held is theirs and isinstance(held, list)]
+            current = namespace.get(name, value)
+            if current is not value:
+                aliases = [other for other, held in namespace.items() if held is current and isinstance(held, list)]
                 namespace.update(dict.fromkeys([name, *aliases], value))
 
     def _classes(self) -> list[type]:
@@ -241,7 +249,7 @@ class Loader:
             self._monitor.halt({"reason": "unimplemented", "line": code.co_firstlineno})
 
     def find(self, names: list[str]) -> Any:
-        """The graded function: at the top level or, as a port from Java has it, in a class."""
+        """The graded function, at the top level or in a class. Code that was ported from Java has it in a class."""
         for name in names:
             if callable(function := vars(self.module).get(name)):
                 return function
@@ -255,20 +263,20 @@ class Loader:
         return None
 
     def _instance(self, owner: type) -> Any:
-        """The case's globals go to the constructor's parameters, by name or else in order, and to its attributes."""
+        """Makes an object.
+
+        The case's globals go to the constructor's parameters, by name or in order, and to its attributes.
+        """
         constructor = vars(owner).get("__init__")
         code = getattr(constructor, "__code__", None)
-        required = (
-            code.co_varnames[1 : code.co_argcount - len(getattr(constructor, "__defaults__", None) or ())]
-            if code
-            else ()
-        )
+        defaults = getattr(constructor, "__defaults__", None) or ()
+        required = code.co_varnames[1 : code.co_argcount - len(defaults)] if code else ()
         by_name = {name.lower(): self.given[name] for name in self._request["globals"]}
         unnamed = iter([value for name, value in by_name.items() if name not in map(str.lower, required)])
         instance = owner(
             *(by_name[name.lower()] if name.lower() in by_name else next(unnamed, None) for name in required)
         )
-        self._pin(getattr(instance, "__dict__", {}))
+        self._restore_given(getattr(instance, "__dict__", {}))
         return instance
 
     def defined_functions(self) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""Once the step budget is spent, watches a little longer to tell a stuck loop from a slow one."""
+"""Tells a stuck loop from a slow one, by watching it a little longer after the step budget is spent."""
 
 from collections import deque
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,8 @@ STATE_SIZE = 3000
 
 class _Loop:
     def __init__(self, frame: FrameType) -> None:
-        self.frame = frame  # held, so that no later frame gets its id
+        # The frame is kept so that no later frame gets its id.
+        self.frame = frame
         self.rounds = 0
         self.began_late = False
         self.unchanged: dict[str, Any] | None = None
@@ -29,12 +30,15 @@ class LoopWatch:
         self._loops: dict[tuple[int, int], _Loop] = {}
 
     def begin(self, frame: FrameType, line: int) -> None:
-        """A loop that starts while we watch is inside the one to blame."""
+        """Notes a loop that starts during the watch.
+
+        It is inside the loop that used up the budget, so it is not blamed.
+        """
         loop = self._loops[id(frame), line] = _Loop(frame)
         loop.began_late = True
 
     def repeats(self, frame: FrameType, line: int, tested: tuple[str, ...] | None) -> dict[str, Any] | None:
-        """A stop, if this round of a while loop starts exactly as an earlier one did."""
+        """A stop, if this round of a `while` loop starts in exactly the same state as an earlier one."""
         loop = self._loops.setdefault((id(frame), line), _Loop(frame))
         loop.rounds += 1
         if tested is None or loop.rounds > 100:
@@ -51,7 +55,7 @@ class LoopWatch:
         return None
 
     def busiest(self) -> dict[str, Any]:
-        """The stop when nothing repeated."""
+        """The stop for a run in which nothing repeated. It names the loop that made the most rounds."""
         running = [(loop.rounds, line, loop) for (_, line), loop in self._loops.items() if not loop.began_late]
         rounds, line, loop = max(running, key=lambda each: each[:2], default=(0, 0, None))
         if not loop or rounds < 10:
@@ -64,7 +68,7 @@ def _without_internals(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _variables(names: Iterable[str], values: dict[str, Any]) -> list[str]:
-    """Those that hold the student's data. At the top level, functions and modules are local too."""
+    """The names that hold data. At the top level, functions and modules are among the local variables too."""
     known = (name for name in names if name in values)
     return [name for name in known if not callable(values[name]) and not isinstance(values[name], ModuleType)]
 
@@ -76,7 +80,7 @@ def _seen(states: set[Any], state: Any) -> bool:
 
 
 def _state(root: Any) -> Any:
-    """A comparable copy. What we cannot see into, or is too large, equals nothing."""
+    """A copy of a value that can be compared. One that is too large, or cannot be looked into, equals nothing."""
     parts: list[Any] = []
     pending, visited = [root], set()
     while pending:

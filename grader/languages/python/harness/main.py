@@ -1,64 +1,48 @@
-"""The Python end of the conversation described in sandbox/session.py."""
+"""The Python harness: it loads a submission, then runs one call for each request. docs/harness.md has the messages."""
 
-import json
-import os
 import sys
 from binascii import a2b_base64
 from itertools import chain
 from typing import Any
 
 from grader.languages.python.harness import jupyter
+from grader.languages.python.harness.channel import Channel
 from grader.languages.python.harness.coverage import Coverage
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.loader import Loader, code_of
 from grader.languages.python.harness.monitor import Halt, Monitor
 from grader.languages.python.harness.script import Script, drained, encoded
-from grader.languages.python.harness.source import Known, PackageFinder, Source, Unloadable
+from grader.languages.python.harness.source import CompiledStatements, PackageFinder, Source, Unloadable
 from grader.languages.python.harness.surroundings import Surroundings
 from grader.languages.python.harness.watched import watch
 from grader.model import wire
-
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-_decoder = json.JSONDecoder()
 
 # The compiler sets itself up on first use. Done here, in the fork server, no child pays for that.
 Source(b"a = [0]\ndef f(n):\n for n in a:\n  if n < 0 or f(n - 1): return a[n]", {})
 
 
 def main() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
-        os.dup2(nowhere, descriptor)
-
-    def reply(run: dict[str, Any], reusable: bool) -> None:
-        replies.write(_to_json({"run": run, "reusable": reusable}).encode(errors="replace") + b"\n")
-        replies.flush()
-
-    setup = _from_json(requests.readline())
+    channel = Channel()
+    setup = channel.request()
     files = {name: a2b_base64(data) for name, data in setup["files"].items()}
     sys.meta_path.append(PackageFinder(setup["packages"]))
     if setup["notebook"]:
         jupyter.install()
-    known: Known = {}
+    known: CompiledStatements = {}
     monitor = Monitor()
     surroundings = Surroundings(monitor, setup)
-    for request in chain([setup], map(_from_json, requests)):
+    for request in chain([setup], iter(channel.request, None)):
         try:
             if "source" in request:  # the setup, or a variant of its main file
                 text = a2b_base64(request["source"])
                 source = Source(text, files, setup["given"], known=None if request is setup else known)
-                reply({}, True)
+                channel.reply({})
             else:
-                reply(*_run(source, request, monitor, surroundings))
+                channel.reply(*_run(source, request, monitor, surroundings))
         except Unloadable as error:
-            reply({"stop": error.stop}, request is not setup)
+            channel.reply({"stop": error.stop}, reusable=request is not setup)
         except MemoryError:
-            reply({"stop": {"reason": "memory"}}, False)
-
-
-def _from_json(line: bytes) -> Any:
-    return _decoder.raw_decode(line.decode())[0]
+            channel.reply({"stop": {"reason": "memory"}}, reusable=False)
 
 
 def _run(
@@ -80,7 +64,12 @@ def _run(
             surroundings.clear_output()
         if loader.watching:
             watch(request["watch"], loader.given, args, monitor)
-        function = script.run if script else loader.run_program if is_program else loader.find(request["function"])
+        if script:
+            function = script.run
+        elif is_program:
+            function = loader.run_program
+        else:
+            function = loader.find(request["function"])
         monitor.restart(request["budget"]["steps"], traced=request["traced"])
         monitor.stand_in, coverage.loading = request["stand_in"], False
         if not function:
@@ -93,13 +82,14 @@ def _run(
         error = raised
     lines = coverage.finish()
     printed = surroundings.printed()
-    reusable = surroundings.tidy()
+    reusable = surroundings.clean_up()
     sys.meta_path.remove(loader.finder)
     monitor.finish()
     monitor.recording = False
     if monitor.stop or error:
         stop = monitor.stop or _explain(error, None if script or is_program else function, loader, monitor)
-        error = None  # its frames may hold all the memory there is
+        # The exception is dropped now, because its frames may hold all the memory that there is.
+        error = None
     run = {
         "stop": stop,
         "value": encoded(value),
@@ -121,7 +111,7 @@ def _run(
 
 
 def _explain(error: Any, function: Any, loader: Loader, monitor: Monitor) -> dict[str, Any]:
-    """`function` is the one that a plain call went to."""
+    """The stop for an exception. `function` is the function of a plain call, and None for a script or a program."""
     stop, code = loader.explained(error) or stop_for(error), code_of(function)
     if function and isinstance(error, TypeError) and not monitor.calls and "argument" in stop["message"]:
         return stop | {

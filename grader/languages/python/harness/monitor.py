@@ -23,14 +23,16 @@ HOOKS = (
     "anonymous",
     "generator",
     "assigned",
-    "excused",
+    "may_continue_loading",
     "indexed",
 )
+LOADING_STEPS = 2_000_000
+"""The steps for each top-level statement. It may fill a large table, however small the case is."""
 TRACE_READS = 6_000
 DETAILED_EVENTS = 400
 """Detailed sketches are slow, so only the beginning of a trace has them."""
 OVERTIME_STEPS = range(400, 2_000)
-"""A tenth of the budget, within these bounds."""
+"""A run that is over budget is watched for a tenth of the budget more, within these bounds."""
 FRAMES_SHOWN = 200
 ASKED_FOR_INPUT = {"reason": "exit"}
 _UNSET, _BARE = object(), object()
@@ -45,7 +47,10 @@ class Monitor:
         self.reset(0, 0)
 
     def reset(self, depth: int, events: int) -> None:
-        """For the next call. One monitor serves a process, because loaded code holds on to it."""
+        """Prepares for the next call.
+
+        One monitor serves a whole process, because loaded code keeps a reference to it.
+        """
         self._depth_budget, self._events = depth, events
         self._shown_from = max(depth - FRAMES_SHOWN, depth // 2, 1)
         """The depth from which frames go into the stop of a run that is too deep."""
@@ -115,7 +120,7 @@ class Monitor:
         return False
 
     def _skips(self, name: str, start: int) -> bool:
-        """Apart from `enter`, which would otherwise build a closure on every call."""
+        """Whether a call is skipped. This is not inside `enter`, which would then build a closure on every call."""
         assert self.stand_in
         builds_the_input = not self.recording and not self.trace_cut
         if builds_the_input or [name, start] in self.stand_in["spared"]:
@@ -176,7 +181,10 @@ class Monitor:
         return self._loops
 
     def finish(self) -> None:
-        """Overtime is only for watching: a call that ends during it was still over budget."""
+        """Stops a call that ended during overtime.
+
+        Overtime is only for watching, so that call was still over budget.
+        """
         if self._loops and not self.stop:
             self.stop = self._loops.busiest()
 
@@ -184,7 +192,7 @@ class Monitor:
         if self.on_assignment:
             self.on_assignment(sys._getframe(1))
 
-    def excused(self) -> bool:
+    def may_continue_loading(self) -> bool:
         """Whether loading may go on past the statement that just failed: it asked for input, or needed some."""
         if self.off_limits and self.stop is ASKED_FOR_INPUT:
             self.stop, self._limit = None, self._last_step

@@ -18,7 +18,7 @@ VALUE, CALL = HOOK + "value", HOOK + "call"
 
 
 def drained(value: Any) -> Any:
-    """A generator's work is done while it is read, so that must happen inside the budget."""
+    """Reads an iterator's items. A generator does its work while it is read, so that must happen within the budget."""
     if not hasattr(type(value), "__next__") or type(value).__module__ == "_io":
         return value
     items = IteratorItems(islice(value, IteratorItems.LIMIT + 1))
@@ -57,7 +57,7 @@ class Script:
         return value
 
     def _look_up_needs(self) -> None:
-        """Before each step, since the student's code may have bound a variable anew."""
+        """Looks the names up again before each step, since the student's code may have reassigned them."""
         self._names |= self._loader.globals_now()
         for name in self._request["needs"]:
             self._names[name] = self._loader.need(name)

@@ -1,20 +1,19 @@
-"""Finds the student's own names for the size of a grid, so that they can follow the case's grid.
+"""Finds the student's own variables for the size of a grid, so that they can be set to the size of the case's grid.
 
-Such a name is a top-level or class-level integer that equals a side of the student's own grid and bounds an index.
-The search goes by names alone, whatever their scope.
+Such a variable is a top-level or class-level integer that equals a side of the student's own grid, and that an index is
+compared with.
 """
 
 import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from grader.languages.harness.index_flow import IndexFlow, Link
 from grader.languages.python.harness.nodes import all_branches
-
-Pair = tuple[set[str], set[str]]
 
 
 def sides(grid: Any) -> tuple[int, ...]:
-    """Rows and columns; nothing if it is no grid."""
+    """The numbers of rows and columns, or () if the value is not a grid."""
     is_grid = type(grid) in (list, tuple) and grid and type(grid[0]) in (list, tuple, str)
     return (len(grid), len(grid[0])) if is_grid else ()
 
@@ -39,19 +38,14 @@ def size_names(own: dict[str, Any], grid: Any, trees: Callable[[], list[ast.Modu
 
 
 def _stored_in_cells(nodes: list[ast.AST]) -> set[str]:
-    """The commonest reason why a name is no size, and far quicker to see than the others."""
+    """The names that are stored in cells, such as colours. This quick test rules most candidates out."""
     stores = (node for node in nodes if isinstance(node, ast.Assign) and _is_cell(node.targets[0]))
     return {_name(node.value) for node in stores}
 
 
-class _Uses:
+class _Uses(IndexFlow):
     def __init__(self, nodes: list[ast.AST]) -> None:
-        self._indexes: Pair = set(), set()
-        self._flows: list[Pair] = []
-        """What an assignment or an argument is made of, and the names that it goes to."""
-        self._compared: list[Pair] = []
-        self.cell_values: set[str] = set()
-        """What is stored in a cell, or compared with one."""
+        super().__init__()
         self._parameters = {
             node.name: [each.arg for each in node.args.args if each.arg not in ("self", "cls")]
             for node in nodes
@@ -64,32 +58,26 @@ class _Uses:
         for node in nodes:
             self._note(node)
 
-    def bounds(self, name: str, axis: int) -> bool:
-        sizes = _spread({name}, self._flows)
-        others = [(made_of - sizes, names - sizes) for made_of, names in self._flows]
-        indexes = _spread(self._indexes[axis] - sizes, others + [(names, made_of) for made_of, names in others])
-        return any((a & sizes and b & indexes) or (b & sizes and a & indexes) for a, b in self._compared)
-
     def _note(self, node: ast.AST) -> None:
         if _is_cell(node):
-            self._indexes[0].update(_terms(node.value.slice))  # type: ignore[attr-defined]
-            self._indexes[1].update(_terms(node.slice))  # type: ignore[attr-defined]
+            self.indexes[0].update(_terms(node.value.slice))  # type: ignore[attr-defined]
+            self.indexes[1].update(_terms(node.slice))  # type: ignore[attr-defined]
         elif isinstance(node, ast.Assign):
             for target in node.targets:
-                self._relate(node.value, target, self._flows)
+                self._relate(node.value, target, self.flows)
         elif isinstance(node, ast.AnnAssign | ast.NamedExpr) and node.value:
-            self._relate(node.value, node.target, self._flows)
+            self._relate(node.value, node.target, self.flows)
         elif isinstance(node, ast.Compare):
             for left, right in zip([node.left, *node.comparators], node.comparators, strict=False):
-                self._relate(left, right, self._compared)
+                self._relate(left, right, self.comparisons)
         elif isinstance(node, ast.For | ast.comprehension) and _name(getattr(node.iter, "func", None)) == "range":
-            self._relate(node.iter, node.target, self._compared)
+            self._relate(node.iter, node.target, self.comparisons)
         elif isinstance(node, ast.Call):
             passed = zip(node.args, self._parameters.get(_name(node.func), ()), strict=False)
-            self._flows += [(_terms(value), {parameter}) for value, parameter in passed]
-            self._flows += [(_terms(each.value), {each.arg or ""}) for each in node.keywords]
+            self.flows += [(_terms(value), {parameter}) for value, parameter in passed]
+            self.flows += [(_terms(each.value), {each.arg or ""}) for each in node.keywords]
 
-    def _relate(self, left: ast.expr, right: ast.expr, pairs: list[Pair]) -> None:
+    def _relate(self, left: ast.expr, right: ast.expr, pairs: list[Link]) -> None:
         if isinstance(left, ast.Tuple | ast.List) and isinstance(right, ast.Tuple | ast.List):
             for each in zip(left.elts, right.elts, strict=False):
                 self._relate(*each, pairs)
@@ -100,7 +88,7 @@ class _Uses:
 
 
 def _is_cell(node: ast.AST) -> bool:
-    """As in `a[x][y]`, but not `steps[d][0]`."""
+    """Whether it is a cell of a grid, as `a[x][y]` is. With a constant index, as in `steps[d][0]`, it is not."""
     if not isinstance(node, ast.Subscript) or not isinstance(node.value, ast.Subscript):
         return False
     return not isinstance(node.slice, ast.Constant) and not isinstance(node.value.slice, ast.Constant)
@@ -115,7 +103,7 @@ def _terms(node: ast.AST) -> set[str]:
 
 
 def _each_term(node: ast.AST) -> Iterator[str]:
-    """What a value is worked out from. `dx[d]` is one term, so that `d` is not taken for an index of the grid."""
+    """The names that a value is worked out from. `dx[d]` is one term, so that `d` is not taken for an index."""
     if isinstance(node, ast.Name | ast.Attribute):
         yield _name(node)
     elif isinstance(node, ast.Subscript):
@@ -123,9 +111,3 @@ def _each_term(node: ast.AST) -> Iterator[str]:
     elif not isinstance(node, ast.Compare):
         for child in node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node):
             yield from _each_term(child)
-
-
-def _spread(names: set[str], links: list[Pair]) -> set[str]:
-    while more := {name for sources, targets in links if sources & names for name in targets} - names:
-        names = names | more
-    return names

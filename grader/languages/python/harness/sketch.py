@@ -1,4 +1,4 @@
-"""Short pictures of values for the trace. They run none of the student's code."""
+"""Makes sketches: short forms of values for the trace. Making one runs none of the student's code."""
 
 import reprlib
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ class _Short(reprlib.Repr):
 
 
 class _Detailed(_Short):
-    """Writes an object as the call of its constructor, and `...` for what does not fit or leads back."""
+    """Writes an object as a call of its constructor, and `...` for a part that does not fit or that forms a cycle."""
 
     def __init__(self) -> None:
         super().__init__()

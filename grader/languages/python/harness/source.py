@@ -1,4 +1,4 @@
-"""The student's files, compiled once, and their helper modules, served from memory. All arrive as UTF-8."""
+"""Compiles the student's files once, and serves their helper modules from memory. All files arrive as UTF-8."""
 
 import ast
 import os
@@ -19,9 +19,11 @@ CELL_MARK = b"# %% notebook cell "
 MAIN_FILE = "<submission>"
 HELPER_FILE = "<helper>"
 CASE_FILE = "<case>"
+CO_OPTIMIZED = 1
+"""The flag that a function's code has, and a module's or a class body's lacks. `inspect` is too slow to import."""
 
-Known = dict[tuple[int, int, str], tuple[Statement, set[str]]]
-"""By a top-level statement's line, column and text: its compiled form, and the globals that it changes."""
+CompiledStatements = dict[tuple[int, int, str], tuple[Statement, set[str]]]
+"""For a top-level statement's line, column and text: its compiled form, and the globals that it changes."""
 
 
 class Unloadable(Exception):
@@ -36,7 +38,7 @@ class Source:
         files: dict[str, bytes],
         given: Sequence[str] = (),
         *,
-        known: Known | None = None,
+        known: CompiledStatements | None = None,
     ) -> None:
         """With `known`, the file is a variant, and only statements that no earlier variant had are compiled."""
         self._known = known
@@ -47,7 +49,7 @@ class Source:
         """The instructor's modules, whose names every other file sees."""
         self.imports: set[str] = set()
         self.empty: set[int] = set()
-        """The lines on which functions start that hold nothing but `pass`, `...` or a docstring."""
+        """The first lines of the functions that hold nothing but `pass`, `...` or a docstring."""
         self.graph = CallGraph()
         self.changes: dict[Statement, set[str]] = {}
         """The globals that each top-level statement changes."""
@@ -63,7 +65,8 @@ class Source:
         self.endless: set[Statement] = set()
         """Top-level statements that ran out of steps, and are not worth waiting for again."""
         self._compiled: dict[str, list[Statement]] = {}
-        for name in given:  # now, so that what they import is known before a call
+        # The given modules are compiled now, so that their imports are known before a call.
+        for name in given:
             with suppress(SyntaxError):
                 self.helper(name)
 

@@ -1,4 +1,4 @@
-"""What a program finds around it: its streams, the clock, and the modules that calls might share."""
+"""Sets up the streams, the clock and the built-ins that the student's code sees, and checks what a call left behind."""
 
 import _thread
 import builtins
@@ -21,7 +21,7 @@ PROMPTS_KEPT = 10_000
 FRAMES_PER_CALL = 4
 THREAD_STACK_BYTES = 32 << 20
 
-# With no other imports, whatever a call leaves behind by accident shows in these modules' own names.
+# If code imports only these, any state that a call leaves by accident shows in their module variables.
 STATELESS = {
     "__future__", "bisect", "collections", "copy", "dataclasses", "enum", "functools", "heapq", "itertools", "math",
     "operator", "random", "string", "sys", "time", "typing",
@@ -39,7 +39,10 @@ def current_line() -> int | None:
 
 
 def cap_thread_stacks() -> None:
-    """Code asks for a huge stack to recurse deeply, and that would count against its memory."""
+    """Limits the size of thread stacks.
+
+    Code may ask for a huge one to recurse deeply, which would use up its memory.
+    """
     # `threading` copies the function when it is imported, which newer Pythons have done by now.
     for module in filter(None, (_thread, sys.modules.get("threading"))):
         vars(module).update(stack_size=lambda size=0: _stack_size(min(size, THREAD_STACK_BYTES)))
@@ -53,11 +56,11 @@ class Output(io.RawIOBase):
     def clear(self) -> None:
         self.kept, self._size = bytearray(), 0
 
-    def as_text(self: Any) -> io.TextIOWrapper:
+    def text_stream(self: Any) -> io.TextIOWrapper:
         return io.TextIOWrapper(self, "utf-8", "replace", "\n", write_through=True)
 
     def close(self) -> None:
-        """A wrapper that the student drops would close this with it."""
+        """Does nothing. Otherwise a wrapper that the student's code drops would close this stream too."""
 
     def writable(self) -> bool:
         return True
@@ -111,11 +114,11 @@ class Input(io.BytesIO):
         return 0
 
     def close(self) -> None:
-        """As for Output."""
+        """Does nothing, for the same reason as `Output.close`."""
 
 
 class Surroundings:
-    """One for a process. `prepare` comes before each call, and `tidy` after it."""
+    """There is one for each process. `prepare` is called before each call, and `clean_up` after it."""
 
     def __init__(self, monitor: Monitor, setup: dict[str, Any]) -> None:
         self._monitor, self._seconds, self._output_bytes = monitor, setup["seconds"], setup["output_bytes"]
@@ -136,19 +139,19 @@ class Surroundings:
         self.output = Output(self._monitor, limit, limit if request["whole_output"] else OUTPUT_KEPT)
         self.input = Input(request["stdin"], self.output)
         stdin = io.TextIOWrapper(self.input, "utf-8")
-        stdout, stderr = self.output.as_text(), Output(self._monitor, limit, 0).as_text()
+        stdout, stderr = self.output.text_stream(), Output(self._monitor, limit, 0).text_stream()
         vars(sys).update(
             stdin=stdin, stdout=stdout, stderr=stderr, __stdin__=stdin, __stdout__=stdout, __stderr__=stderr
         )
         sys.argv = ["submission.py", *request["argv"]]
         _set_recursion_limit(request["budget"]["depth"] * FRAMES_PER_CALL + 1000)
-        self._spent = []
+        self._files_to_remove = []
         for name, data in source.data_files.items():
             if name not in request["files"]:
                 with _open(name, "wb") as file:
                     file.write(data)
                 if name not in request["writes"]:
-                    self._spent.append(name)
+                    self._files_to_remove.append(name)
         self._before = [(vars(builtins), vars(builtins).copy())]
         for module in map(import_module, source.imports & STATELESS):
             self._before.append((vars(module), vars(module).copy()))
@@ -156,7 +159,7 @@ class Surroundings:
             import_module("random").seed(0)
 
     def _sleep(self, seconds: float) -> None:
-        """Pauses for an animation are skipped; one that outlasts the clock needs no waiting for."""
+        """Skips a pause. One that is longer than the time limit is a timeout at once."""
         if seconds >= self._seconds:
             self._monitor.halt({"reason": "time", "line": current_line()})
 
@@ -189,13 +192,14 @@ class Surroundings:
             pass
         return self.output.kept.decode(errors="replace")
 
-    def tidy(self) -> bool:
-        """Returns whether the next call can have this process without meeting anything of this one's."""
-        if self._opened:  # as Python does on its way out, for a file that the code never closed
+    def clean_up(self) -> bool:
+        """Returns whether the call left nothing behind, so that the process can run another."""
+        # Python flushes the files that code never closed when it exits, so that is done here too.
+        if self._opened:
             for file in list(self._opened):
                 with suppress(OSError, ValueError):
                     file.flush()
-        for name in self._spent:  # the next call writes them again
+        for name in self._files_to_remove:  # the next call writes them again
             with suppress(OSError):
                 _unlink(name)
         untouched = True

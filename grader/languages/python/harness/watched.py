@@ -15,7 +15,7 @@ EVERY_LIST = "*"
 
 
 def watch(which: str | int, given: dict[str, Any], args: list[Any], monitor: Monitor) -> None:
-    """`which` is as in Call.watch."""
+    """Starts tracing the list that `which` names. Call.watch explains its values."""
     if which == EVERY_LIST:
         monitor.proxy_for = _writes_of_every_list(monitor)
         return
@@ -40,7 +40,7 @@ def _writes_of_every_list(monitor: Monitor) -> Callable[[Any], Any]:
 
 
 class _Proxy:
-    """Records writes alone."""
+    """Records the writes to a list, but not the reads."""
 
     def __init__(self, items: Any, monitor: Monitor, position: tuple[int, ...]) -> None:
         self.items, self.monitor, self.position = items, monitor, position

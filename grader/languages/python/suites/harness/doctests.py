@@ -10,7 +10,7 @@ import pytest
 
 
 class Examples(pytest.Item):
-    """Those of one docstring, or of one text file. The student's names are in scope."""
+    """The examples of one docstring or one text file. They can use the student's names."""
 
     def __init__(self, *, test: doctest.DocTest, module: str, **options: Any) -> None:
         super().__init__(**options)

@@ -41,7 +41,7 @@ class Driver:
         self._paths = {os.path.abspath(name): name for name in suite["files"]}
         self._items: dict[str, pytest.Item] = {}
         self._broken: dict[str, Ending] = {}
-        """What kept the tests of a file from being collected. Under "", of all files."""
+        """For each file, what kept its tests from being collected. The key "" stands for all files."""
         self._start_again = True
         self._endings: list[tuple[pytest.TestReport, BaseException | None]] = []
 
@@ -58,7 +58,7 @@ class Driver:
         while self._start_again:
             self._start_again = False
             pytest.main([*arguments, *map(os.path.abspath, self._suite["tests"])], plugins=[self])
-        # It has returned, so it never came to the tests.
+        # `_serve` never returns, so getting here means that pytest never came to run the tests.
         self._broken.setdefault("", (["failed", "pytest could not start with these files."], None))
         self._serve(self)
 
@@ -107,7 +107,7 @@ class Driver:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
-        # Known by its position among a function's runs, since its parameters' text may depend on the student's file.
+        # A parametrised test is known by its position, since its parameters' text may depend on the student's file.
         counts: Counter[str] = Counter()
         for item in session.items:
             if _is_the_submissions_own(item):

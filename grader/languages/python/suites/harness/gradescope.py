@@ -1,4 +1,7 @@
-"""Stands in for gradescope-utils, installed or not. The decorators leave the attributes that its own leave."""
+"""Replaces gradescope-utils, whether or not it is installed.
+
+These decorators set the same attributes as the real ones.
+"""
 
 import os
 import sys
@@ -29,7 +32,8 @@ def _with_setter(keyword: str, attribute: str) -> Decorator:
             kept.clear()
             return test(*args, **kwargs, **{keyword: kept.append})
 
-        kept: list[Any] = []  # a list, which decorators further out share when they copy the attributes
+        # It is a list so that outer decorators, which copy the test's attributes, still share it.
+        kept: list[Any] = []
         return _marking(attribute, kept)(given_setter)
 
     return decorate

@@ -11,14 +11,12 @@ from typing import Any, NoReturn
 
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.instrument import Statement, compile_statements, is_future_import
-from grader.languages.python.harness.monitor import Halt, Monitor
+from grader.languages.python.harness.monitor import LOADING_STEPS, Halt, Monitor
 from grader.languages.python.harness.source import HELPER_FILE, MAIN_FILE, Source
-
-LOADING_STEPS = 2_000_000
 
 
 class ModuleSource(Source):
-    """The `__main__` guard stays shut, as in any import."""
+    """A file that is imported as a module, so the code under its `__main__` guard does not run."""
 
     def _statements(self, tree: ast.Module, file: str, text: str) -> list[Statement]:
         return compile_statements(tree, [[node] for node in tree.body if not is_future_import(node)], file)
@@ -29,7 +27,7 @@ class Undefined(BaseException):
 
 
 class Absent:
-    """Imported in place of a missing name, so that it costs only the tests that use it."""
+    """Imported in place of a name that the student's file lacks, so that only the tests that use it fail."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -51,14 +49,14 @@ class Absent:
 
 
 class Importer:
-    """For sys.meta_path. It also serves the student's helper modules."""
+    """The finder and loader, for sys.meta_path, of the student's file and its helper modules."""
 
     def __init__(self, source: Source, text: str, name: str, given: list[str], monitor: Monitor) -> None:
         self.name, self._source, self._text, self._monitor = name, source, text, monitor
         self._given, self._folder = given, os.getcwd()
         self._importers: list[dict[str, Any]] | None = None
         self.testing = False
-        """An import inside a test is part of that test, as when it runs a script."""
+        """Whether tests have started. An import inside a test is part of that test, as when it runs a script."""
         self.failures: dict[str | None, dict[str, Any]] = {}
         """Why a name may be unbound: the first failed top-level statement that mentions it."""
 
@@ -93,12 +91,13 @@ class Importer:
                 self._execute_in_test(statement, module)
             elif statement not in self._source.endless:
                 self._execute(statement, module)
-            vars(module).update(classes)  # a student's copy of one gives way
+            # The instructor's classes replace the student's copies of them.
+            vars(module).update(classes)
 
     def swap(self, source: Source, text: str) -> None:
-        """Loads a variant of the file into the same module, and points the tests' own names for its parts at that.
+        """Loads a variant of the file into the same module, and updates the names that the tests imported from it.
 
-        What the tests built from the old one stays, so a variant that passes here must be graded afresh.
+        What the tests built from the old code stays, so a variant that passes here must be graded again.
         """
         self._source, self._text, self.failures = source, text, {}
         module = sys.modules.get(self.name)

@@ -1,7 +1,6 @@
-"""The Python end of the conversation about a suite: see sandbox/session.py and languages/suites.py."""
+"""The harness for Python suites: it lists a suite's tests, or runs one, for each request. See docs/harness.md."""
 
 import builtins
-import json
 import os
 import random
 import sys
@@ -13,20 +12,18 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from grader.languages.python.harness import jupyter
+from grader.languages.python.harness.channel import Channel
 from grader.languages.python.harness.instrument import HOOK
-from grader.languages.python.harness.monitor import HOOKS, Monitor
+from grader.languages.python.harness.monitor import HOOKS, LOADING_STEPS, Monitor
 from grader.languages.python.harness.source import PackageFinder, Unloadable
 from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, OUTPUT_KEPT, Output, cap_thread_stacks
 from grader.languages.python.suites.harness import gradescope
 from grader.languages.python.suites.harness.driver import Driver
-from grader.languages.python.suites.harness.importer import LOADING_STEPS, Importer, ModuleSource
+from grader.languages.python.suites.harness.importer import Importer, ModuleSource
 
 USUAL_LIMIT = 1000
 
 _set_recursion_limit, _get_recursion_limit = sys.setrecursionlimit, sys.getrecursionlimit
-# Taken now, because a test may leave a mock in their place.
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-_from_json = json.JSONDecoder().decode
 
 
 def main() -> None:
@@ -42,24 +39,6 @@ def main() -> None:
         return
     channel.reply({})
     Conversation(channel, setup, source, main_file).start()
-
-
-class Channel:
-    def __init__(self) -> None:
-        self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for descriptor in (0, 1, 2):
-            os.dup2(nowhere, descriptor)
-
-    def request(self) -> Any:
-        line = self._requests.readline()
-        if not line:
-            os._exit(0)
-        return _from_json(line.decode())
-
-    def reply(self, run: dict[str, Any], *, reusable: bool = True) -> None:
-        self._replies.write(_to_json({"run": run, "reusable": reusable}).encode(errors="replace") + b"\n")
-        self._replies.flush()
 
 
 class Conversation:
@@ -87,7 +66,8 @@ class Conversation:
         sys.path.insert(0, self._folder)
         sys.meta_path[:] = [self._importer, *sys.meta_path, PackageFinder(self._setup["packages"])]
         gradescope.install()
-        vars(unittest).update(main=lambda *_, **__: None)  # for a file that calls it with no guard
+        # A test file may call `unittest.main()` without a `__main__` guard.
+        vars(unittest).update(main=lambda *_, **__: None)
         vars(builtins).update({HOOK + name: getattr(self._monitor, name) for name in HOOKS})
         vars(builtins).update(exit=sys.exit, quit=sys.exit)
         vars(sys).update(setrecursionlimit=self._set_limit, getrecursionlimit=self._get_limit)
@@ -123,7 +103,7 @@ class Conversation:
         random.seed(0)
         self._importer.testing = True
         for name, output in (("stdout", self._output), ("stderr", self._errors)):
-            stream = output.as_text()
+            stream = output.text_stream()
             vars(sys).update({name: stream, f"__{name}__": stream})
         while True:
             try:

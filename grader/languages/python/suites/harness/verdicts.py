@@ -1,4 +1,4 @@
-"""From what a test raised to the fields of a Verdict, and to a stop if the student's own code failed."""
+"""Turns what a test raised into the fields of a Verdict, and into a stop if the student's own code failed."""
 
 import ast
 import doctest
@@ -23,7 +23,7 @@ Ending = tuple[list[Any], dict[str, Any] | None]
 
 
 def explain(error: BaseException, importer: Importer, files: dict[str, str]) -> Ending:
-    """`files` has the suite's paths by their absolute ones."""
+    """`files` maps the absolute path of each of the suite's files to its path in the suite."""
     place, statement = _failed_statement(error, files)
     if isinstance(error, doctest.DocTestFailure | doctest.UnexpectedException):
         statement, difference = described(error)
@@ -38,13 +38,13 @@ def _cause(error: BaseException, importer: Importer) -> tuple[str, str, dict[str
     if isinstance(error, pytest.FixtureLookupError):
         return "failed", f"fixture {error.argname!r} not found", None
     stop = stop_for(error)
-    theirs = bool(stop["frames"])
-    name = getattr(error, "name", None) if theirs else _undefined(error, importer)
+    in_students_code = bool(stop["frames"])
+    name = getattr(error, "name", None) if in_students_code else _undefined(error, importer)
     if isinstance(error, Undefined | NameError | AttributeError) and name in importer.failures:
         return "failed", "", importer.failures[name]
-    if name and not theirs:
+    if name and not in_students_code:
         return "undefined", name, stop | {"reason": "exception", "error": "NameError", "message": name}
-    if theirs or stop["reason"] != "exception":
+    if in_students_code or stop["reason"] != "exception":
         return "failed", "", stop
     message = stop["message"]
     if isinstance(error, TypeError) and re.search(r"\(\) (takes|missing|got) .*argument", message):
@@ -71,7 +71,7 @@ def _undefined(error: BaseException, importer: Importer) -> str | None:
 
 
 def _failed_statement(error: BaseException, files: dict[str, str]) -> tuple[str, str]:
-    """The innermost one in the suite's files that is not a helper's, or else in a helper."""
+    """The place and text of the innermost statement in a test function or, failing that, in the suite's files."""
     frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     frames = [(code, line) for code, line in frames if os.path.abspath(code.co_filename) in files]
     tests = [(code, line) for code, line in frames if code.co_name.startswith("test")]

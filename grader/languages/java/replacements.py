@@ -7,7 +7,7 @@ from tree_sitter import Node
 from grader.languages.java.syntax import HOOKS, Edits, Unit, children, field, name_of, one_line, text
 
 OWNERS = {"exit": "System", "halt": "Runtime", "random": "Math", "sleep": "Thread", "shuffle": "Collections"}
-STAND_INS = {
+REPLACEMENTS = {
     r"(java\.lang\.)?System\.exit|Runtime\.getRuntime\(\)\.(exit|halt)": HOOKS + ".exit(",
     r"(java\.lang\.)?Math\.random": HOOKS + ".random().nextDouble(",
     r"(java\.lang\.)?Thread\.sleep": HOOKS + ".sleep(java.util.concurrent.TimeUnit.MILLISECONDS, ",
@@ -15,7 +15,7 @@ STAND_INS = {
 }
 
 
-class StandIns:
+class Replacements:
     def __init__(self, unit: Unit, edits: Edits) -> None:
         self._edits = edits
         self._imported = {name_of(part): part for node in unit.find("import_declaration") for part in children(node)}
@@ -31,9 +31,9 @@ class StandIns:
             called = one_line(self._imported.get(name_of(node))) or f"{OWNERS[name_of(node)]}.{name_of(node)}"
         if called.endswith("Collections.shuffle"):
             self._edits.before(arguments.children[-1], f", {HOOKS}.random()")
-        for pattern, stand_in in STAND_INS.items():
+        for pattern, replacement in REPLACEMENTS.items():
             if match := re.fullmatch(pattern, called):
-                self._edits.replace(node.start_byte, arguments.start_byte + 1, match.expand(stand_in))
+                self._edits.replace(node.start_byte, arguments.start_byte + 1, match.expand(replacement))
 
     def creation(self, node: Node) -> None:
         code = "" if node.end_byte - node.start_byte > 100 else text(node)

@@ -1,0 +1,1 @@
+"""Code for any language that may also run inside the sandbox, and so uses only the standard library."""
