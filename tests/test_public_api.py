@@ -1,3 +1,4 @@
+import doctest
 import inspect
 import os
 import re
@@ -89,7 +90,8 @@ def test_every_type_in_a_public_field_or_signature_is_public():
         if name == "__init__" or not name.startswith("_")
     ]
     typed = [*public, *filter(inspect.isfunction, members)]
-    used = {each for owner in typed for hint in get_type_hints(owner).values() for each in classes_in(hint)}
+    hints = [get_type_hints(owner, localns={"Example": doctest.Example}) for owner in typed]  # imported for mypy only
+    used = {each for found in hints for hint in found.values() for each in classes_in(hint)}
     assert grader.Activation in used
     assert {each for each in used if each.__module__.startswith("grader.") and each not in public} == set()
 

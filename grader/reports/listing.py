@@ -6,7 +6,7 @@ from html import escape
 
 from markupsafe import Markup
 
-from grader.model.values import clipped
+from grader import clipped
 from grader.model.verdicts import source_lines
 from grader.reports.text import visible
 
