@@ -14,7 +14,9 @@ from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.languages.python.plugin import Python
+from grader.model.cells import joined
 from grader.model.verdicts import Submission
+from grader.reports.hints import hint
 
 REFERENCE = """
 def above(secret_items, secret_limit):
@@ -139,6 +141,16 @@ def test_each_question_gets_its_own_fix():
     source = "def less(n):\n    return n {} 1\n\ndef more(n):\n    return n {} 3\n"
     report = hinted(source.format("+", "-"), exercise(source.format("-", "+"), keys))
     assert [report.cause(name).fix.lines for name in ("less", "more")] == [(2,), (5,)]
+    assert hint(report.cause("less").fix, "less").endswith("makes every case of this question pass.")
+
+
+def test_an_error_whose_cause_is_on_another_line_names_both_cells():
+    task = exercise("def last(xs):\n    return xs[-1]\n", calls("last([1, 2])", "last([3, 4, 5])"))
+    source = joined(
+        {"1": "def last(xs):\n    return xs[end(xs)]\n", "2": "def end(xs):\n    return len(xs) + 1\n"}, "#"
+    )
+    advice = hinted(source, task).findings[0].next_step
+    assert advice == "The error shows on line 2 of cell 1, but its cause is on line 2 of cell 2."
 
 
 def test_a_file_from_windows_keeps_its_line_endings_and_comments():

@@ -19,7 +19,7 @@ from grader.assignment.sessions import SessionFor, open_sessions
 from grader.assignment.stubs import generate_stub, with_statement
 from grader.assignment.submission import read_submission
 from grader.assignment.validation import not_one_of, validate
-from grader.errors import AssignmentError, UsageError, blamed_on
+from grader.errors import AssignmentError, UsageError, blamed_on, suggestion
 from grader.i18n import Text, _, localised
 from grader.model.cells import numbering
 from grader.model.notation import writing
@@ -79,11 +79,10 @@ class Exercise:
         """The exercise with one of its questions."""
         chosen = [question for question in self.questions if question.name.lower() == name.lower()]
         if not chosen:
-            names = ", ".join(question.name for question in self.questions)
-            message = _("There is no question {name}. Choose from: {names}.")
-            raise UsageError(
-                message.format(name=name, names=names) if names else _("This assignment has no questions.")
-            )
+            names = [question.name for question in self.questions if question.name]
+            if not names:
+                raise UsageError(_("This assignment has no questions."))
+            raise UsageError(_("There is no question {name}.").format(name=name) + " " + suggestion(name, names))
         part = copy(self)
         part._set_questions(chosen)
         part._withheld = Counter({question.name: self._withheld[question.name] for question in chosen})

@@ -11,7 +11,7 @@ from grader.languages.java import scope as scopes
 from grader.languages.java.scope import Scope
 from grader.languages.java.syntax import HOOKS, PRIMITIVES, Edits, field, one_line, text, walk
 
-CATCH = f" catch (java.lang.Throwable $failure) {{ if (!{HOOKS}.forgives($failure)) throw $failure;"
+CATCH = f" catch (java.lang.Throwable $failure) {{ if (!{HOOKS}.continuesLoading($failure)) throw $failure;"
 COMPOUND = (
     "if_statement", "for_statement", "enhanced_for_statement", "while_statement", "do_statement", "try_statement",
     "try_with_resources_statement", "labeled_statement",

@@ -93,7 +93,7 @@ class _Instrumenter:
     def __init__(self, unit: Unit, how: Rewriting) -> None:
         self._unit, self._constants, self._watch, self._cautious = unit, how.constants, how.watch, how.cautious
         self._given = {each.declarator: (name, each) for name, each in how.given.items()}
-        self._pinned = {each.name: name for name, each in how.given.items()}
+        self._given_names = {each.name: name for name, each in how.given.items()}
         self._set_up = () if how.cautious else how.set_up
         self._finals = {each.name for each in fields([unit]) if "final" in modifiers(each.declaration)}
         self._targets: dict[Node, bool] = {}
@@ -103,7 +103,7 @@ class _Instrumenter:
         if how.coverage and unit.name == MAIN_FILE and not how.cautious:
             report_lines(self._edits, unit)
         if how.driver and not how.cautious:
-            fit_to_case(self._edits, unit, how.driver, self._pinned)
+            fit_to_case(self._edits, unit, how.driver, self._given_names)
 
     def rewrite(self) -> str:
         pending = [Place(self._unit.root, {}, "")]
@@ -205,8 +205,8 @@ class _Instrumenter:
             position = ARRAY_WRITERS.get(f"{text(field(field(call, 'object'), 'field'))}.{name_of(call)}")
             arguments = children(call.child_by_field_name("arguments"))
             if position is not None and position < len(arguments):
-                self._edits.wrap(node, "{ ", f" {HOOKS}.returned({self._unit.line(node)}); }}")
-                self._edits.wrap(arguments[position], f" {HOOKS}.lent(", ")")
+                self._edits.wrap(node, "{ ", f" {HOOKS}.afterLibraryCall({self._unit.line(node)}); }}")
+                self._edits.wrap(arguments[position], f" {HOOKS}.beforeLibraryCall(", ")")
 
     def _array_access(self, place: Place) -> None:
         node = place.node
@@ -232,8 +232,8 @@ class _Instrumenter:
         plain = text(field(node, "operator")) == "="
         self._write(node, target, also_read=not plain)
         name = text(field(target, "field")) if target.type in ("identifier", "field_access") else ""
-        if plain and name in self._pinned and (name not in place.scope or target.type == "field_access"):
-            self._edits.wrap(field(node, "right"), f'{HOOKS}.pinned("{self._pinned[name]}", ', ")")
+        if plain and name in self._given_names and (name not in place.scope or target.type == "field_access"):
+            self._edits.wrap(field(node, "right"), f'{HOOKS}.givenWhileLoading("{self._given_names[name]}", ', ")")
 
     def _variable_declarator(self, place: Place) -> None:
         if place.node not in self._given:

@@ -48,7 +48,7 @@ final class Builtins {
         };
     }
 
-    /** Null if Java's own method of that name is to be called. */
+    /** Python's method of this name on a list, dict or string. Null if Java's own method is to be called. */
     @SuppressWarnings("unchecked")
     static Callable method(Object owner, String name) {
         if (owner instanceof Map<?, ?> map && !Classes.owns(owner.getClass())) {
@@ -109,7 +109,7 @@ final class Builtins {
         return numbers;
     }
 
-    /** It stops with the shortest, so the others may be endless. */
+    /** It stops at the end of the shortest sequence, so the others may be endless. */
     private static List<Object> zip(List<Object> sequences) {
         List<Iterator<?>> iterators = new ArrayList<>();
         for (Object sequence : sequences) iterators.add(Protocols.iterator(sequence));

@@ -13,7 +13,7 @@ final class Caller extends RuntimeException implements Consumer<StackWalker.Stac
         this.toSkip = toSkip;
     }
 
-    /** The line of the student's innermost frame but `skipped`, or 0. */
+    /** The line of the student's innermost frame after leaving out `skipped` of them, or 0 if there is none. */
     static int line(int skipped) {
         try {
             WALKER.forEach(new Caller(skipped));

@@ -11,12 +11,12 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.util.Map;
 
-/** The Java end of the conversation described in sandbox/session.py. */
+/** The harness's connection to the grader. docs/harness.md describes the messages. */
 final class Channel {
     private final FileInputStream input = new FileInputStream(FileDescriptor.in);
     private final BufferedReader requests = new BufferedReader(new InputStreamReader(input, UTF_8));
     private final OutputStream replies = new FileOutputStream(FileDescriptor.out);
-    /** Made now: when it is needed, nothing can be made. */
+    /** This reply is made in advance, because there is no memory to make it when it is needed. */
     private final byte[] outOfMemory = line(Json.object("stop", Json.object("reason", "memory")), false);
 
     /** Ends the process when the grader has gone. */

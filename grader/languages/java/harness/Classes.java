@@ -8,10 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The student's classes, loaded afresh. */
+/** Loads the student's classes. Each call gets a new loader, and so fresh static fields. */
 final class Classes extends ClassLoader {
     static final String NAME = "submission";
-    /** As in syntax.py. */
+    /** These two have the same values as in syntax.py. */
     private static final String MAIN_FILE = "Submission.java";
     private static final int HELPER_LINES = 1_000_000;
 
@@ -33,7 +33,7 @@ final class Classes extends ClassLoader {
         }
     }
 
-    /** Loaded, but not initialised. */
+    /** Every class of the student's, loaded but not initialised. */
     List<Class<?>> all() throws ClassNotFoundException {
         List<Class<?>> all = new ArrayList<>();
         for (String name : encoded.keySet()) all.add(loadClass(name));
@@ -63,7 +63,7 @@ final class Classes extends ClassLoader {
         return found;
     }
 
-    /** An object's own data, a superclass's first. */
+    /** The instance fields of a class, with those of its superclasses first. */
     static List<Field> attributes(Class<?> type) {
         List<Field> found = owns(type) ? attributes(type.getSuperclass()) : new ArrayList<>();
         for (Field field : fields(type, false)) {
@@ -93,7 +93,7 @@ final class Classes extends ClassLoader {
         }
     }
 
-    /** 0 outside the student's files, and past the end of the main file inside a helper. */
+    /** A frame's line. It is 0 outside the student's files, and has HELPER_LINES added in a helper file. */
     static int line(StackTraceElement frame) {
         if (!NAME.equals(frame.getClassLoaderName()) || frame.getLineNumber() < 1) return 0;
         return frame.getLineNumber() + (MAIN_FILE.equals(frame.getFileName()) ? 0 : HELPER_LINES);

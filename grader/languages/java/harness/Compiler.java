@@ -53,7 +53,7 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         }
     }
 
-    /** The run's value is the classes. After an error, its stop's `names` holds the file. */
+    /** Returns a run whose value is the classes. After an error, the run has a stop whose `names` holds the file. */
     Map<String, Object> compile(JavaCompiler javac, Map<String, Object> sources) {
         // Reading the list of each module's packages takes much of the time, and most files need only one module.
         List<String> quick = new ArrayList<>(OPTIONS);

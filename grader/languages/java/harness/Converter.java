@@ -25,7 +25,7 @@ import java.util.TreeSet;
 
 /** Fits a case's value to the type that the student declared. A value that fits already is not copied. */
 final class Converter {
-    /** Throws IllegalArgumentException if it cannot. */
+    /** Throws IllegalArgumentException if the value cannot be converted. */
     static Object convert(Object value, Type declared) {
         Class<?> type = raw(declared);
         if (value == null && !type.isPrimitive()) return null;
@@ -116,14 +116,17 @@ final class Converter {
         return map;
     }
 
-    /** Whether every item fitted as it was. */
+    /** Converts each item in place, and returns whether all of them had the type already. */
     private static boolean convertEach(List<Object> items, Type type) {
         boolean same = true;
         for (int i = 0; i < items.size(); i++) same &= items.set(i, convert(items.get(i), type)) == items.get(i);
         return same;
     }
 
-    /** A case makes `Node(1)` with an Integer before anything says that the student takes a `Node<Long>`. */
+    /**
+     * Converts the labels in a generic structure. A case builds `Node(1)` with an Integer before it is known that the
+     * student's method takes a `Node<Long>`.
+     */
     private static void relabel(Object root, Type label) {
         if (!List.of(Long.class, Double.class, Character.class, BigInteger.class).contains(label)) return;
         Map<Object, Object> seen = new IdentityHashMap<>();

@@ -8,7 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 
-/** From the encoding of model/wire.py to fresh Java values. */
+/** Turns values in the encoding of model/wire.py into new Java values. */
 final class Decoder {
     /** Throws IllegalArgumentException if the value does not fit the type that the student declared. */
     static Object decode(Object data, Type declared) {

@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** From Java values to the encoding of model/wire.py. It calls none of the student's methods. */
+/** Turns Java values into the encoding of model/wire.py. It calls none of the student's methods. */
 final class Encoder {
     private static final int NESTING = 100, OBJECTS = 50_000;
     private static final long SAFE_INTEGER = 1L << 53;
 
-    /** No more than this fits in a reply. */
+    /** How much more fits in the reply. */
     private long room = 4 << 20;
     private final List<Object> objects = new ArrayList<>();
     private final Map<Object, Integer> rows = new IdentityHashMap<>();
@@ -60,7 +60,7 @@ final class Encoder {
         return whole(value, false);
     }
 
-    /** As a tuple. */
+    /** Encodes the values as one tuple. */
     Object encodeAll(Object[] values) {
         return whole(values, true);
     }
@@ -97,7 +97,7 @@ final class Encoder {
         return Json.object("graph", List.of(root, table, constructors));
     }
 
-    /** The parameters of the longest constructor, and how many the shortest has. */
+    /** Notes the parameter names of the longest constructor, and how many parameters the shortest has. */
     private static void describe(Class<?> type, Map<String, Object> constructors) {
         List<String> longest = List.of();
         int fewest = Integer.MAX_VALUE;
@@ -148,7 +148,7 @@ final class Encoder {
         return value instanceof Set && hashable(items, false) ? Json.object("set", items) : items;
     }
 
-    /** Python has no set of lists: such a set travels as a list. */
+    /** Whether Python can hash every item or key. It has no set of lists, so such a set is sent as a list. */
     private static boolean hashable(List<Object> items, boolean pairs) {
         for (Object item : items) {
             Object key = pairs && item instanceof List<?> pair ? pair.get(0) : item;

@@ -12,10 +12,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 
-/** Works out the statements and expressions of a script, as script.py writes them. */
+/** Evaluates the statements and expressions of a script, in the form that script.py gives them. */
 final class Evaluator {
     private final Script script;
-    /** A list that became an array to be passed on lives on as that array, so that changes to it show. */
+    /** A list that was converted to an array for a call is that array from then on, so that changes to it show. */
     private final Map<Object, Object> converted = new IdentityHashMap<>();
 
     Evaluator(Script script) {
@@ -115,8 +115,8 @@ final class Evaluator {
         if (!node.get(0).equals("attribute")) return value(node, scope);
         Object owner = value(node.get(1), scope);
         String name = (String) node.get(2);
-        Callable pythons = owner == null ? null : Builtins.method(owner, name);
-        if (pythons != null) return pythons;
+        Callable builtIn = owner == null ? null : Builtins.method(owner, name);
+        if (builtIn != null) return builtIn;
         List<Method> methods = Members.methods(owner, Members.getters(name));
         if (!methods.isEmpty()) return function(methods, owner);
         List<Object> held = Members.attribute(owner, name);

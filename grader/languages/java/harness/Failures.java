@@ -8,7 +8,7 @@ import java.util.Map;
 /** Turns a Throwable into a stop that holds only the student's own frames. */
 final class Failures {
     private static final int CAUSES = 10;
-    /** A NullPointerException quotes the rewritten code. */
+    /** Matches our own calls where a NullPointerException's message quotes the rewritten code. */
     private static final String OUR_CALL = "(the return value of )?\"[^\"]*grader_harness[^\"]*\"";
 
     static Map<String, Object> stopFor(Throwable error) {
@@ -22,8 +22,8 @@ final class Failures {
             message = error.getMessage() == null ? "" : Sketch.cut(error.getMessage(), 300);
             message = message.replaceAll(OUR_CALL, "the array");
             reason = reason(error, stack);
-        } catch (RuntimeException | Monitor.Halt theirs) {
-            // Their own class overrides these methods.
+        } catch (RuntimeException | Monitor.Halt overridden) {
+            // The student's exception class overrides these methods, and one of them failed.
         }
         for (StackTraceElement frame : stack) {
             int at = Classes.line(frame);
@@ -41,9 +41,9 @@ final class Failures {
     }
 
     private static String reason(Throwable error, StackTraceElement[] stack) {
-        // The JDK throws the same for a list that cannot be changed.
-        boolean theirs = stack.length > 0 && Classes.line(stack[0]) > 0;
-        if (error instanceof UnsupportedOperationException && theirs) return "unimplemented";
+        // The JDK also throws UnsupportedOperationException, for a list that cannot be changed.
+        boolean thrownByStudent = stack.length > 0 && Classes.line(stack[0]) > 0;
+        if (error instanceof UnsupportedOperationException && thrownByStudent) return "unimplemented";
         // Checked exceptions usually arrive wrapped.
         for (int n = 0; error != null && n < CAUSES; n++, error = error.getCause()) {
             if (error instanceof OutOfMemoryError) return "memory";

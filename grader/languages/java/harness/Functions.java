@@ -11,9 +11,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
-/** A script's functions as Java's one-method interfaces, and the other way round. */
+/** Lets a script's function be passed as a Java interface with one method, and the other way round. */
 final class Functions {
-    /** A lambda, or the object of a nameless class. */
+    /** Whether it is a lambda, or an object of an anonymous class. */
     static boolean isFunction(Object value) {
         Class<?> type = value == null ? Object.class : Classes.namedType(value);
         return type.isSynthetic() || type.isAnonymousClass() || Proxy.isProxyClass(type);

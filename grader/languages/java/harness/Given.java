@@ -24,16 +24,16 @@ final class Given {
         leastSize = ((Long) request.getOrDefault("least_size", 0L)).intValue();
     }
 
-    /** A copy of one of the call's arguments, or else the student's value. */
-    Object argument(int position, Class<?> type, Object theirs) {
+    /** A copy of one of the call's arguments, or `original` if there is none that fits the type. */
+    Object argument(int position, Class<?> type, Object original) {
         try {
-            return position < arguments.size() ? Decoder.decode(arguments.get(position), type) : theirs;
+            return position < arguments.size() ? Decoder.decode(arguments.get(position), type) : original;
         } catch (IllegalArgumentException unfit) {
-            return theirs;
+            return original;
         }
     }
 
-    /** An array is made once, so that every field and alias shares it. */
+    /** A global's value as this type. An array is made only once, so that every field and alias shares it. */
     Object as(String name, Type type) {
         if (held.get(name) != null && held.get(name).getClass() == type) return held.get(name);
         Object value = Decoder.decode(values.get(name), type);
@@ -45,7 +45,7 @@ final class Given {
         return held.get(name);
     }
 
-    /** The fields may be in a class that nothing has used yet. */
+    /** Initialises the classes that hold the fields, since nothing may have used them yet. */
     void initialise(Classes classes) throws ClassNotFoundException {
         for (Class<?> type : classes.all()) {
             for (Object field : fields.values()) {
@@ -72,7 +72,7 @@ final class Given {
         }
     }
 
-    /** For each type, the first value that fits it; null if one has none. */
+    /** For each type, the first of the case's globals that fits it. Null if a type has none. */
     Object[] fill(Class<?>[] types) {
         Object[] filled = new Object[types.length];
         for (int i = 0; i < types.length; i++) {
@@ -88,7 +88,7 @@ final class Given {
         return filled;
     }
 
-    /** What someone would type for code that reads the case while loading: numbers, then rows, then arguments. */
+    /** Standard input for code that reads the case's data while loading: numbers, then rows, then arguments. */
     String asInput() {
         StringBuilder text = new StringBuilder();
         for (Object value : values.values()) if (!(value instanceof List)) type(value, text);

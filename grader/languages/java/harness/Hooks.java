@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 
-/** What the rewritten source calls: see instrument.py. */
+/** The methods that the rewritten source calls. instrument.py inserts the calls. */
 public final class Hooks {
     private static final ThreadLocal<Integer> INDEX = new ThreadLocal<>();
 
@@ -39,7 +39,7 @@ public final class Hooks {
     }
 
     /** Whether loading goes on after a statement threw this. */
-    public static boolean forgives(Throwable error) {
+    public static boolean continuesLoading(Throwable error) {
         return monitor.loading && (error instanceof Exception || error instanceof AssertionError);
     }
 
@@ -106,7 +106,7 @@ public final class Hooks {
         return value;
     }
 
-    /** In place of the array in `for (cell : array)`, whose every round calls `visit`. */
+    /** Wraps the array in `for (cell : array)`. Each round of that loop calls `visit`. */
     public static <T> T visited(T array, int loop) {
         synchronized (monitor) {
             if (monitor.recording) monitor.watched.beginVisit(array, loop);
@@ -120,18 +120,18 @@ public final class Hooks {
         }
     }
 
-    /** In place of the array in a library call that may write to it, such as `Arrays.fill`. */
-    public static <T> T lent(T array) {
+    /** Wraps the array that is passed to a library method which may write to it, such as `Arrays.fill`. */
+    public static <T> T beforeLibraryCall(T array) {
         synchronized (monitor) {
-            if (monitor.recording) monitor.watched.lend(array);
+            if (monitor.recording) monitor.watched.beforeLibraryCall(array);
         }
         return array;
     }
 
-    /** After that call. */
-    public static void returned(int line) {
+    /** Records what that library method wrote. */
+    public static void afterLibraryCall(int line) {
         synchronized (monitor) {
-            monitor.watched.takeBack(line);
+            monitor.watched.afterLibraryCall(line);
         }
     }
 
@@ -158,33 +158,33 @@ public final class Hooks {
 
     /** While loading, an assignment to one of the case's fields assigns the case's value. */
     @SuppressWarnings("unchecked")
-    public static <T> T pinned(String name, T theirs) {
-        return monitor.loading && theirs != null ? (T) given.as(name, theirs.getClass()) : theirs;
+    public static <T> T givenWhileLoading(String name, T original) {
+        return monitor.loading && original != null ? (T) given.as(name, original.getClass()) : original;
     }
 
     // What `main` sets up for its own example: see driver.py.
 
-    public static Object argument(int position, Class<?> type, Object theirs) {
-        return monitor.abandons ? given.argument(position, type, theirs) : theirs;
+    public static Object argument(int position, Class<?> type, Object original) {
+        return monitor.inMain ? given.argument(position, type, original) : original;
     }
 
     @SuppressWarnings("unchecked")
-    public static <T> T argument(int position, T theirs) {
-        return theirs == null ? null : (T) argument(position, theirs.getClass(), theirs);
+    public static <T> T argument(int position, T original) {
+        return original == null ? null : (T) argument(position, original.getClass(), original);
     }
 
-    public static int size(int theirs) {
-        return monitor.loading ? Math.max(theirs, given.leastSize) : theirs;
+    public static int size(int original) {
+        return monitor.loading ? Math.max(original, given.leastSize) : original;
     }
 
-    // In place of the JDK's own.
+    // Replacements for the JDK's methods.
 
     public static void exit(int status) {
         monitor.exitStatus = status;
         monitor.haltHere("exit");
     }
 
-    /** Pauses for an animation are skipped; one that outlasts the clock needs no waiting for. */
+    /** Skips a pause. One that is longer than the time limit is a timeout at once. */
     public static void sleep(TimeUnit unit, long length) throws InterruptedException {
         if (Thread.currentThread().isDaemon()) unit.sleep(length);
         else if (unit.toSeconds(length) >= seconds) monitor.haltHere("time");

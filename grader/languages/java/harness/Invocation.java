@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One case: loads the classes, calls the method, and says what happened. */
+/** Runs one case: loads the classes, calls the method, and says what happened. */
 final class Invocation {
     final boolean isProgram;
 
@@ -97,7 +97,7 @@ final class Invocation {
         given.restore();
         watch();
         begin();
-        if (function instanceof Method method) value = Protocols.settled(method.invoke(instance, arguments));
+        if (function instanceof Method method) value = Protocols.drained(method.invoke(instance, arguments));
         else value = ((Constructor<?>) function).newInstance(arguments);
     }
 
@@ -107,7 +107,7 @@ final class Invocation {
         given.restore();
         watch();
         begin();
-        value = Protocols.settled(script.run());
+        value = Protocols.drained(script.run());
     }
 
     private void watch() {
@@ -125,22 +125,24 @@ final class Invocation {
         if ((Boolean) request.get("prepare")) prepare();
     }
 
-    /** Runs `main` until it calls the graded method, or fails, for the tables that it sets up. */
+    /** Runs `main` until it calls the graded method or fails, so that it sets up its tables. */
     private void prepare() throws ClassNotFoundException, InterruptedException {
         Method main = main();
-        monitor.abandons = true;
+        monitor.inMain = true;
         try {
             if (main != null) runMain(main);
         } catch (ReflectiveOperationException | LinkageError abandoned) {
-            // What it did so far stands.
+            // Whatever `main` set up before it was stopped is kept.
         }
         Thread.interrupted();
-        while (!Threads.GROUP.settled(false)) Thread.sleep(1);
+        while (!Threads.GROUP.areIdle(false)) Thread.sleep(1);
         failure = null;
         monitor.load(Json.list(request.get("off_limits")));
     }
 
-    /** Of the methods with the first accepted name that take the arguments, the nearest to the stated types. */
+    /**
+     * The graded method: of those with an accepted name that take the arguments, the one nearest to the stated types.
+     */
     private Executable function() throws ClassNotFoundException {
         List<?> wanted = Json.list(request.get("args")), types = Json.list(request.get("parameters"));
         boolean named = false;
@@ -196,7 +198,10 @@ final class Invocation {
         return instances.get(type);
     }
 
-    /** For methods that are not static: main's object, or one from the shortest constructor that the case fills. */
+    /**
+     * An object to call an instance method on: the one that `main` made, or a new one from the shortest constructor
+     * that the case's globals can fill.
+     */
     private Object newInstance(Class<?> type) {
         Constructor<?> best = null;
         for (Constructor<?> each : type.getDeclaredConstructors()) {

@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The JDK has no JSON. This reads only what the grader writes: well formed, with no white space. */
+/** Reads and writes JSON, which the JDK cannot. It reads only what the grader writes: valid, with no white space. */
 final class Json {
     private final String text;
     private int at;

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Once the step budget is spent, watches a little longer to tell a stuck loop from a slow one. */
+/** Tells a stuck loop from a slow one, by watching it a little longer after the step budget is spent. */
 final class LoopWatch {
     private static final int STATE_SIZE = 3000, ROUNDS_COMPARED = 100, VARIABLES_SHOWN = 6;
 
@@ -27,7 +27,9 @@ final class LoopWatch {
         this.classes = classes;
     }
 
-    /** A loop that starts while we watch is inside the one to blame. */
+    /**
+     * Notes a loop that starts during the watch. It is inside the loop that used up the budget, so it is not blamed.
+     */
     void begin(Object frame, int id, int line) {
         loops.remove(List.of(frame, id));
         loop(frame, id, line).beganLate = true;
@@ -69,7 +71,7 @@ final class LoopWatch {
         loop.unchanged = unchanged;
     }
 
-    /** The stop when nothing repeated. */
+    /** The stop for a run in which nothing repeated. It names the loop that made the most rounds. */
     Map<String, Object> busiest() {
         Loop busiest = null;
         for (Loop loop : loops.values()) {
@@ -79,7 +81,7 @@ final class LoopWatch {
         return Json.object("reason", "steps", "line", busiest.line, "variables", busiest.shown);
     }
 
-    /** A comparable copy. What we cannot see into, or is too large, equals nothing. */
+    /** A copy of a value that can be compared. One that is too large, or cannot be looked into, equals nothing. */
     private static Object state(Object root) {
         List<Object> parts = new ArrayList<>(), pending = new ArrayList<>();
         Map<Object, Object> visited = new IdentityHashMap<>();

@@ -8,10 +8,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
-/** Finds the field or method that a script means by a name in Python's style. An owner that is a Class is static. */
+/** Finds the field or method that a script means by a Python name. A Class as owner has only static members. */
 final class Members {
-    static boolean means(String scripts, String javas) {
-        return javas.equals(scripts) || javas.equals(camelCase(scripts));
+    static boolean means(String scriptName, String javaName) {
+        return javaName.equals(scriptName) || javaName.equals(camelCase(scriptName));
     }
 
     /** As in names.py, but without the underscores that mark a name as private. */
@@ -27,7 +27,7 @@ final class Members {
         return word.isEmpty() ? word : Character.toUpperCase(word.charAt(0)) + word.substring(1);
     }
 
-    /** The type itself first. */
+    /** The type itself, then its superclasses and interfaces. */
     static List<Class<?>> ancestors(Class<?> type) {
         List<Class<?>> all = new ArrayList<>(List.of(type));
         for (int i = 0; i < all.size(); i++) {
@@ -42,7 +42,7 @@ final class Members {
         return owner instanceof Class<?> type ? type : owner.getClass();
     }
 
-    /** Those of the first name that has any. A library's method is reached through a public type that declares it. */
+    /** The methods of the first name that has any. A library's method is reached through a public type. */
     static List<Method> methods(Object owner, String... names) {
         List<Method> found = new ArrayList<>();
         for (String name : names) {
@@ -86,7 +86,7 @@ final class Members {
         return new String[] {name, "get_" + name, "is_" + name};
     }
 
-    /** Null if there is no such field, getter or nested class; otherwise a list of its value. */
+    /** A list that holds the value of the field, getter or nested class. Null if there is none of that name. */
     static List<Object> attribute(Object owner, String name) {
         Field field = field(owner, name);
         if (field != null) return Collections.singletonList(Classes.read(field, owner));

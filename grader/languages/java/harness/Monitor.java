@@ -34,8 +34,8 @@ final class Monitor {
 
     volatile Map<String, Object> stop;
     boolean loading, recording;
-    /** While loading: whether a call that is off limits ends the caller, or is only skipped. */
-    boolean abandons;
+    /** Whether `main` is being run to set up its tables. Then a call that is off limits ends it, and is not skipped. */
+    boolean inMain;
     long calls;
     Map<String, Object> standIn;
     Object standInValue;
@@ -73,13 +73,13 @@ final class Monitor {
         steps = calls = depth = 0;
         budget = allowed;
         recording = traced;
-        loading = abandons = false;
+        loading = inMain = false;
         stop = null;
         loops = null;
         stack.clear();
     }
 
-    /** What a script did until now only built the input. */
+    /** Starts counting calls and depth from here. Until now, the script was only building the input. */
     synchronized void startCounting(boolean traced) {
         calls = depth = 0;
         recording = traced && stop == null;
@@ -130,7 +130,7 @@ final class Monitor {
 
     /** Whether a call is off limits during loading, or is a recursive one that the grader asked to leave out. */
     synchronized boolean skips(Object receiver, String function, int start, Object[] arguments) {
-        if (loading && abandons && offLimits.contains(function)) {
+        if (loading && inMain && offLimits.contains(function)) {
             prepared = receiver;
             haltHere("exit");
         }
@@ -220,7 +220,10 @@ final class Monitor {
         return stack.isEmpty() ? this : stack.get(stack.size() - 1);
     }
 
-    /** Overtime is only for watching: a call that ends during it was still over budget. No student code runs after. */
+    /**
+     * Returns the run's stop, and makes any student code that still runs stop too. A call that ended during overtime
+     * was still over budget.
+     */
     synchronized Map<String, Object> finish() {
         Map<String, Object> why = stop == null && loops != null ? loops.busiest() : stop;
         stop = Map.of();

@@ -54,11 +54,11 @@ final class Operators {
             return Protocols.length(left) == Protocols.length(right);
         }
         if (!Protocols.isSequence(left) || !Protocols.isSequence(right)) return left.equals(right);
-        List<Object> ours = Protocols.list(left), theirs = Protocols.list(right);
-        for (int i = 0; i < Math.min(ours.size(), theirs.size()); i++) {
-            if (!equal(ours.get(i), theirs.get(i))) return false;
+        List<Object> lefts = Protocols.list(left), rights = Protocols.list(right);
+        for (int i = 0; i < Math.min(lefts.size(), rights.size()); i++) {
+            if (!equal(lefts.get(i), rights.get(i))) return false;
         }
-        return ours.size() == theirs.size();
+        return lefts.size() == rights.size();
     }
 
     static int compare(Object left, Object right) {
@@ -70,11 +70,11 @@ final class Operators {
         if (!Protocols.isSequence(left) || !Protocols.isSequence(right)) {
             return (Integer) Members.call(left, Collections.singletonList(right), "compare_to");
         }
-        List<Object> ours = Protocols.list(left), theirs = Protocols.list(right);
-        for (int i = 0; i < Math.min(ours.size(), theirs.size()); i++) {
-            if (!equal(ours.get(i), theirs.get(i))) return compare(ours.get(i), theirs.get(i));
+        List<Object> lefts = Protocols.list(left), rights = Protocols.list(right);
+        for (int i = 0; i < Math.min(lefts.size(), rights.size()); i++) {
+            if (!equal(lefts.get(i), rights.get(i))) return compare(lefts.get(i), rights.get(i));
         }
-        return ours.size() - theirs.size();
+        return lefts.size() - rights.size();
     }
 
     static boolean isInteger(Object value) {

@@ -61,7 +61,7 @@ final class Overloads {
         return one == null || (other != null && other.cost < one.cost) ? other : one;
     }
 
-    /** Keywords go by the parameters' names. A student need not know those, so otherwise they go in order. */
+    /** Puts keyword arguments in place by the parameters' names or, since a student may use other names, in order. */
     private static List<Object> withKeywords(Executable target, List<Object> arguments, Map<String, Object> keywords) {
         List<Object> listed = new ArrayList<>(arguments);
         List<String> unused = new ArrayList<>(keywords.keySet());
@@ -91,7 +91,7 @@ final class Overloads {
         return new Choice(target, arguments, passed, cost);
     }
 
-    /** In the order in which javac prefers them, with the conversions that it would not make last. */
+    /** The cost of a conversion. It follows javac's order of preference, and is highest where javac would refuse. */
     private static int cost(Object value, Class<?> type) {
         if (value == null || value.getClass() == MethodType.methodType(type).wrap().returnType()) return 0;
         if (type == long.class || (type != Object.class && type.isInstance(value))) return 1;

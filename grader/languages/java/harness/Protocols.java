@@ -13,9 +13,9 @@ import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.stream.BaseStream;
 
-/** What Python asks of an object with `len`, `for`, `in` and `[]`, by the methods that Java has for each. */
+/** Python's `len`, `for`, `in` and `[]` on Java's values, through the methods that Java has for each. */
 final class Protocols {
-    /** As in model/objects.py. */
+    /** The most items that are read from an iterator, as in model/objects.py. */
     private static final int ITEMS = 10_000;
 
     /** What an iterator gave. */
@@ -59,8 +59,8 @@ final class Protocols {
         return parts;
     }
 
-    /** A result as it will be judged: an iterator is read, which runs the student's code, so within the budget. */
-    static Object settled(Object value) {
+    /** Reads an iterator's items. That runs the student's code, so it must happen within the budget. */
+    static Object drained(Object value) {
         if (value instanceof Optional<?> optional) return optional.orElse(null);
         boolean nameless = value instanceof Iterable && Functions.isFunction(value);
         if (!(value instanceof Iterator || value instanceof BaseStream || nameless)) return value;

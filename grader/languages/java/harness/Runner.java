@@ -63,7 +63,7 @@ final class Runner implements Runnable {
         channel.reply(run, untouched && !invocation.ranOutOfMemory());
     }
 
-    /** Other than those that are removed, or written afresh, before the next call. */
+    /** Whether the call left a file behind that will be neither removed nor written again before the next call. */
     private static boolean leftFiles(Map<String, Object> setup, Map<String, Object> request) {
         for (File file : new File(".").listFiles()) {
             String name = file.getName();

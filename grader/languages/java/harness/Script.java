@@ -13,7 +13,7 @@ import java.util.function.Function;
 /** Runs a case's own code, step by step, under the same budgets as the student's. */
 final class Script {
     final List<Object> outcomes = new ArrayList<>();
-    /** Those of the first call into the submission, and how they were encoded before it. */
+    /** The arguments of the first call into the submission, and their encoding from before that call. */
     Object[] arguments = {};
     Object argumentsBefore = List.of();
 
@@ -76,7 +76,7 @@ final class Script {
         try {
             value = evaluator.value(step, variables);
             if (value != null) variables.put("_", value);
-            value = Protocols.settled(value);
+            value = Protocols.drained(value);
         } catch (Throwable error) {
             stop = monitor.stop == null ? Failures.stopFor(error) : null;
             if (stop == null || !stop.get("reason").equals("exception")) throw error;
@@ -99,7 +99,7 @@ final class Script {
         return instances.apply(type);
     }
 
-    /** A name that the script has not bound. */
+    /** The value of a name that the script has not assigned to. */
     Object lookUp(String name) {
         Object found = declaration(name);
         if (found instanceof Field field) return Classes.read(field, null);
@@ -112,7 +112,10 @@ final class Script {
         return (Callable) (arguments, keywords) -> Builtins.call(name, arguments, keywords);
     }
 
-    /** A class, a list of methods, a field or null. Only a name that the case needs is sought in the student's code. */
+    /**
+     * What a name stands for: a class, a list of methods, a field or null. The student's code is searched only for the
+     * names that the case needs.
+     */
     private Object declaration(String name) {
         List<?> given = Json.list(request.get("given_classes"));
         List<Class<?>> visible = new ArrayList<>();

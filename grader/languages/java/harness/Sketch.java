@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Short pictures of values for the trace. They call none of the student's methods. */
+/** Makes sketches: short forms of values for the trace. It calls none of the student's methods. */
 final class Sketch {
     private static final long LARGEST = 1_000_000_000_000_000L;
     private static final int ITEMS = 8, LEVELS = 2, LETTERS = 30, LENGTH = 100;
@@ -52,7 +52,7 @@ final class Sketch {
         return text.length() <= length ? text : text.substring(0, length - 3) + "...";
     }
 
-    /** With `...` for what does not fit, or leads back. */
+    /** A value as text, with `...` for a part that does not fit or that forms a cycle. */
     private String text(Object value, int levels) {
         if (detailed && --partsLeft < 0) return "...";
         if (value instanceof Character) return "'" + value + "'";
@@ -86,7 +86,7 @@ final class Sketch {
         return text.toString();
     }
 
-    /** As its constructor would be called, without the nulls at the end. */
+    /** An object written as a call of its constructor, without any nulls at the end. */
     private String object(Object value, int levels) {
         if (Functions.isFunction(value)) return "<function>";
         String name = value.getClass().getSimpleName();

@@ -91,8 +91,8 @@ final class Streams {
         }
 
         private void beforeReading() {
-            // A menu would ask for ever.
-            if (pos == count && monitor.abandons && ++readsPastTheEnd > 100) monitor.haltHere("exit");
+            // A `main` with a menu would keep asking for input for ever.
+            if (pos == count && monitor.inMain && ++readsPastTheEnd > 100) monitor.haltHere("exit");
             if (output.kept.size() == printed || prompts.size() == PROMPTS_KEPT) return;
             printed = output.kept.size();
             prompts.add(List.of(printed, ""));
@@ -112,7 +112,7 @@ final class Streams {
             return super.read(bytes, start, end - pos);
         }
 
-        /** A reader takes all that is waiting, and would leave nothing for the next reader. */
+        /** Says that nothing is waiting, since a buffered reader would take it all and leave none for the next. */
         @Override
         public synchronized int available() {
             return polled ? super.available() : 0;

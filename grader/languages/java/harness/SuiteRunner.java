@@ -17,7 +17,7 @@ public final class SuiteRunner {
     private static final long STACK_BYTES = 96 << 20;
     private static final int TEXT = 2_000;
 
-    /** What a version of JUnit must do: see ../suites. */
+    /** Lists and runs tests with one version of JUnit. The drivers are in ../suites. */
     public interface Driver {
         List<Test> list(Class<?> type) throws Exception;
 
@@ -158,13 +158,13 @@ public final class SuiteRunner {
         if (error == null) return Json.object("value", List.of(ending.skipped() ? "skipped" : "passed"));
         if (error instanceof ExceptionInInitializerError && error.getCause() != null) error = error.getCause();
         String place = "";
-        List<StackTraceElement> theirs = new ArrayList<>();
+        List<StackTraceElement> kept = new ArrayList<>();
         for (StackTraceElement frame : error.getStackTrace()) {
             Object file = Json.map(suite.get("sources")).get(frame.getFileName());
             if (file != null && Classes.line(frame) > 0) place = file + ":" + frame.getLineNumber(); // the outermost
-            else if (!frame.getClassName().startsWith("grader_suites.")) theirs.add(frame);
+            else if (!frame.getClassName().startsWith("grader_suites.")) kept.add(frame);
         }
-        error.setStackTrace(theirs.toArray(new StackTraceElement[0]));
+        error.setStackTrace(kept.toArray(new StackTraceElement[0]));
         Map<String, Object> stop = Failures.stopFor(error);
         String message = (String) stop.get("message");
         if (error instanceof NoSuchMethodError && message.matches("(?s)(undefined|signature) .*")) { // see compiling.py

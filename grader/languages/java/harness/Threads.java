@@ -21,19 +21,19 @@ final class Threads extends ThreadGroup {
         new Thread(this, work, "main", STACK_BYTES).start();
     }
 
-    /** Whether the call made any thread. Its stack, too, may outlast it. */
+    /** Runs a call, and returns whether it made a thread. A thread's stack may outlast it and use up memory. */
     boolean run(Invocation invocation) throws InterruptedException {
         current = invocation;
         long before = new Thread("").getId();
         invocation.run();
         Thread.interrupted();
         if (new Thread("").getId() == before + 1) return false;
-        while (!settled(invocation.isProgram) && !invocation.stopped()) Thread.sleep(5);
+        while (!areIdle(invocation.isProgram) && !invocation.stopped()) Thread.sleep(5);
         return true;
     }
 
-    /** A program ends with its last thread. A function may leave idle ones, such as a pool's. */
-    boolean settled(boolean mustEnd) throws InterruptedException {
+    /** Whether the other threads are done. A program's must have ended; a function may leave a pool's waiting. */
+    boolean areIdle(boolean mustEnd) throws InterruptedException {
         if (activeCount() <= 1) return true;
         if (busy(mustEnd)) return false;
         Thread.sleep(5); // a thread that was just woken still seems to wait

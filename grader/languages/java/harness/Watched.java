@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** Puts the reads and writes of one array into the trace. It knows the rows by identity, so aliases count. */
 final class Watched {
-    /** In place of an array: the writes to any array are wanted, and no reads. */
+    /** Given in place of an array, this asks for the writes to every array, and no reads. */
     static final String EVERY_ARRAY = "*";
     private static final int TRACE_READS = 6_000;
 
@@ -22,8 +22,8 @@ final class Watched {
     private final boolean everyArray;
     /** For each for-each loop that is running, by call and loop: its array, and the index that comes next. */
     private final Map<List<Object>, Target> visits = new HashMap<>();
-    private Object lent;
-    private List<Object> lentCells;
+    private Object passed;
+    private List<Object> cellsBefore;
     private int reads;
 
     Watched(Monitor monitor, Object array) {
@@ -85,27 +85,27 @@ final class Watched {
         visits.put(List.of(monitor.top(), loop), new Target(next.array, next.index + 1, line));
     }
 
-    /** A table that is only being cleared would fill the trace, so this is for the one watched array alone. */
-    void lend(Object array) {
-        lent = positions.containsKey(array) && holdsCells(array) ? array : null;
-        if (lent != null) lentCells = Encoder.items(lent, Integer.MAX_VALUE);
+    /** Notes the cells of the watched array. Other arrays are ignored, since clearing a table would fill the trace. */
+    void beforeLibraryCall(Object array) {
+        passed = positions.containsKey(array) && holdsCells(array) ? array : null;
+        if (passed != null) cellsBefore = Encoder.items(passed, Integer.MAX_VALUE);
     }
 
     /** What the library changed goes into the trace as writes. */
-    void takeBack(int line) {
-        for (int i = 0; lent != null && monitor.recording && i < lentCells.size(); i++) {
-            if (!Sketch.show(lentCells.get(i)).equals(Sketch.show(Array.get(lent, i)))) {
-                recordWrite(new Target(lent, i, line));
+    void afterLibraryCall(int line) {
+        for (int i = 0; passed != null && monitor.recording && i < cellsBefore.size(); i++) {
+            if (!Sketch.show(cellsBefore.get(i)).equals(Sketch.show(Array.get(passed, i)))) {
+                recordWrite(new Target(passed, i, line));
             }
         }
-        lent = null;
+        passed = null;
     }
 
     int pending() {
         return targets.size();
     }
 
-    /** An exception leaves assignments unfinished. */
+    /** Forgets the assignments that an exception left unfinished. */
     void dropPending(int kept) {
         while (targets.size() > kept) targets.remove(targets.size() - 1);
     }
