@@ -119,7 +119,9 @@ def test_one_question_can_be_run_and_traced(task, capsys):
     assert (done.returncode, json.loads(done.stdout)["max_score"]) == (0, 3)
     assert main(["trace", "work.py", "-a", str(task.file), "--input", "largest([5, 7])"]) == 0
     assert main(["submit", "work.py", "-a", str(task.file), "-q", "nope"]) == 2
-    assert "total, largest, power" in capsys.readouterr().err
+    assert "largest, power, total" in capsys.readouterr().err
+    assert main(["submit", "work.py", "-a", str(task.file), "-q", "lagest"]) == 2
+    assert "Did you mean `largest`?" in capsys.readouterr().err
 
 
 def test_a_named_check_takes_its_points_inside_the_question():
