@@ -2,9 +2,10 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
-from helpers import bundled, codes
+from helpers import bundled, cli, codes
 from java_helpers import call, grade_java, in_class, jdk, run_java, sample  # noqa: F401
 
 from grader import Call
@@ -121,17 +122,17 @@ def test_a_program_without_main_gets_a_finding(members, line):
     assert "where your program starts" in report.findings[0].message and "String[] args" in report.findings[0].next_step
 
 
-def test_a_damaged_cache_is_rebuilt_and_old_builds_go(tmp_path, monkeypatch, request):
+def test_a_damaged_cache_is_rebuilt_and_old_builds_go(tmp_path):
+    """In a Korean folder under the C locale too, since a build is too slow to have a test for each."""
+    cache = tmp_path / "내 캐시"
     whole = build.harness_jar(find_jdk()).parent
-    folder = shutil.copytree(whole, tmp_path / "recursion-grader" / whole.name)
+    folder = shutil.copytree(whole, cache / "recursion-grader" / whole.name)
     for name in ("harness.jar", "classes.jsa"):
         os.truncate(folder / name, 9000)
     for age in range(4):
         folder.with_name(f"java-{age}").mkdir()
         os.utime(folder.with_name(f"java-{age}"), (9 - age, 9 - age))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    build._harness_jar.cache_clear()
-    request.addfinalizer(build._harness_jar.cache_clear)
-    assert run_java(in_class("int f() { return 7; }"), call("f"))[0].value == 7
+    Path("Maze.java").write_text(sample("Classic"))
+    assert cli("submit", "Maze.java", env=os.environ | {"LC_ALL": "C", "XDG_CACHE_HOME": str(cache)}).returncode == 0
     assert (folder / "classes.jsa").stat().st_size > 9000
     assert {each.name for each in folder.parent.glob("java-*")} == {"java-0", "java-1", whole.name}

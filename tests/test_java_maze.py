@@ -154,13 +154,6 @@ def test_start_then_submit_with_a_helper_file():
     assert cli("submit", "Work.java").returncode == 0
 
 
-def test_the_harness_builds_in_a_korean_folder_under_the_c_locale():
-    Path("Maze.java").write_text(sample("Classic"))
-    surroundings = os.environ | {"LC_ALL": "C", "XDG_CACHE_HOME": str(Path("내 캐시").absolute())}
-    assert cli("submit", "Maze.java", env=surroundings).returncode == 0
-    assert [file.stat().st_size > 0 for file in Path("내 캐시").rglob("classes.jsa")] == [True]
-
-
 def test_without_a_jdk_java_gets_a_message_and_python_a_grade():
     Path("Maze.java").write_text(sample("Classic"))
     bare = os.environ | {"PATH": "", "JAVA_HOME": ""}
