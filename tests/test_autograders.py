@@ -202,9 +202,9 @@ def test_the_zip_asks_for_allowed_imports():
     assert main(["bank", "export", str(small_maze_assignment("imports: [absent]")), "--for", "gradescope"]) == 2
 
 
-@pytest.mark.parametrize("java", [False, True])
-def test_java_is_installed_and_accepted_only_if_asked_for(java):
-    assert main(["bank", "export", "gcd", "--for", "gradescope", "--out", "out", *["--java"] * java]) == 0
+@pytest.mark.parametrize(("flags", "java"), [([], False), (["--java"], True), (["--language", "Java"], True)])
+def test_java_is_installed_and_accepted_only_if_asked_for(flags, java):
+    assert main(["bank", "export", "gcd", "--for", "gradescope", "--out", "out", *flags]) == 0
     succeed("bash", "-n", "out/setup.sh")
     assert ("openjdk-17" in Path("out/setup.sh").read_text()) == java
     assert ("java" in json.loads(Path("out/settings.json").read_text())["languages"]) == java

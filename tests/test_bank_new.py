@@ -20,9 +20,9 @@ def few_inputs_of_hints(monkeypatch):
     monkeypatch.setattr("grader.bank.input_checks.SHRINK_STEPS", 100)
 
 
-def new(source, name="task"):
+def new(source, name="task", *flags):
     Path("solution.py").write_bytes(source.encode())
-    return main(["bank", "new", name, "--from", "solution.py"])
+    return main(["bank", "new", name, "--from", "solution.py", *flags])
 
 
 @pytest.mark.parametrize(
@@ -183,3 +183,15 @@ def test_an_existing_test_file_is_taken_as_it_is():
     assert main(["bank", "new", "task", "--from", "solution.py", "--tests", "test_digits.py"]) == 0
     exercise = Exercise(Path("assignments/task.yaml"))
     assert (grade_text(DIGITS, exercise).score, grade_text("def digit_sum(n): return n", exercise).score) == (100, 0)
+
+
+def test_a_program_that_must_recurse_says_so(capsys):
+    assert new("def f(n):\n    return n and f(n - 1)\nprint(f(3))", "task", "--kind", "program") == 0
+    assert Exercise(Path("assignments/task.yaml")).assignment.recursion
+    assert "Recursion is required" in capsys.readouterr().out
+
+
+def test_a_language_that_cannot_read_a_solution_says_so(capsys):
+    Path("Task.java").write_text("class Task {}")
+    assert main(["bank", "new", "task", "--from", "Task.java"]) == 2
+    assert "a solution in java" in capsys.readouterr().err

@@ -44,7 +44,7 @@ class QuestionBuilder:
 
     @cached_property
     def _student_names(self) -> set[str]:
-        """What the reference defines and `given` does not."""
+        """The names that the reference defines and `given` does not."""
         folder = self._folder
         if folder.recording:
             return {name for case in folder.recording.cases for name in case.needs}
@@ -78,7 +78,7 @@ class QuestionBuilder:
 
 
 def public_first(questions: Sequence[Question]) -> tuple[Case, ...]:
-    """Their cases in the order of running, in which no public case can echo what the process saw of a hidden one."""
+    """The cases in the order of running, so that no public case can echo what the process saw of a hidden one."""
     return tuple(sorted((case for question in questions for case in question.cases), key=lambda case: case.hidden))
 
 

@@ -18,7 +18,7 @@ from grader.sandbox.launch import guards_files
 
 PACKAGE = Path(__file__).parents[1]
 ENTRIES_KEPT = 200
-"""For each topic."""
+"""How many entries each topic keeps."""
 
 
 def cached(
@@ -50,7 +50,7 @@ def environment(variables: Sequence[str]) -> list[bytes]:
 
 
 def _installation(code: Sequence[str]) -> list[object]:
-    """Changes when that code does, or when a package such as pytest is installed or updated."""
+    """A value that changes when that code does, or when a package such as pytest is installed or updated."""
     stats = [os.stat(file) for part in code for file in _source_files(PACKAGE / part)]
     with suppress(OSError):
         stats.append(os.stat(sysconfig.get_path("purelib")))

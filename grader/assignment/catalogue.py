@@ -26,7 +26,7 @@ def catalogue() -> dict[str, Path]:
 
 
 def require_some(known: dict[str, Path]) -> None:
-    """The wheel in a student copy has no bank."""
+    """Refuses an empty catalogue, such as that of the wheel in a student copy."""
     if not known:
         raise UsageError(
             _("This `grade` has no assignments of its own. Use the .yaml file in your assignment's folder.")

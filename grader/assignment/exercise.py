@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 DEFAULT_REFERENCE = "../reference/{id}.py"
 RECORDING_SUFFIX = ".expected.json"
-"""What a student copy names under `reference`."""
+"""The end of the name of a student copy's recording, which stands under `reference`."""
 
 
 class Exercise:
@@ -43,7 +43,7 @@ class Exercise:
     """With several questions, only the keys that hold for the whole file mean anything here."""
 
     def __init__(self, file: Path, moved: dict[Path, Path] | None = None) -> None:
-        """`moved` is for a copy on another machine: where the files went that the YAML names by absolute path."""
+        """On a cluster's worker, `moved` gives the new place of each file that the YAML names by absolute path."""
         self.file, self.id = file, file.stem
         self.document = Document(file)
         self._runs: dict[str, Run] = {}
@@ -51,7 +51,7 @@ class Exercise:
         with self.located():
             data = validate(self.document.data, dict[str, Any])
             self.recording = self._recording(data)
-            """Only a student copy has one. Its `reference` is then an empty file in the right language."""
+            """Only a student copy has a recording. Its reference is then an empty file in the right language."""
             self._withheld = self.recording.withheld_counts() if self.recording else Counter[str]()
             self.folder = AssignmentFolder(file, data, self.recording, moved or {})
             self.named_files = self.folder.named

@@ -32,10 +32,10 @@ class AssignmentFolder:
         self._question = ""
         self._place: Callable[[Key], Key] = lambda key: key
         self.named: dict[Key, Path] = {}
-        """By the key that names each."""
+        """Every file that was asked for, by the key that names it."""
 
     def within(self, question: RawQuestion) -> "AssignmentFolder":
-        """The same folder for a question."""
+        """A view of this folder in which keys start from a question."""
         view = copy(self)
         view._place, view._question = question.place, question.heading.name if question.heading else ""
         return view

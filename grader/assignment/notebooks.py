@@ -17,7 +17,7 @@ from grader.plugins.notebooks import NotebookCode
 from grader.plugins.registry import Registry
 
 NOTEBOOK_BYTES = 32 << 20
-"""Most of a notebook is its pictures and other output."""
+"""The limit is high because most of a notebook is its pictures and other output."""
 
 
 class _Cell(Struct, gc=False):
@@ -46,7 +46,7 @@ def _parsed(data: bytes) -> _Notebook | None:
 
 
 def notebook_code(data: bytes, registry: Registry, graded: Collection[str]) -> tuple[str, NotebookCode] | None:
-    """The suffix of its language, and its code. None if it is no notebook."""
+    """The suffix of a notebook's language, and its code. None if the data is not a notebook."""
     notebook = _parsed(data)
     if not notebook:
         return None
@@ -59,7 +59,7 @@ def notebook_code(data: bytes, registry: Registry, graded: Collection[str]) -> t
 
 
 def read_notebook(file: Path) -> bytes:
-    """Its code cells alone, which is little enough to send to a server."""
+    """Reads a notebook and keeps only its code cells, which are small enough to send to a server."""
     notebook = _parsed(read_source(file, NOTEBOOK_BYTES))
     if not notebook:
         raise _no_notebook(str(file))

@@ -11,7 +11,7 @@ from grader.i18n import _
 
 NESTING = 40
 VALUES = 200_000
-"""After aliases are expanded."""
+"""The most values that a file may hold after its aliases are expanded."""
 
 Key = tuple[str | int, ...]
 TAG = "tag:yaml.org,2002:"
@@ -41,7 +41,7 @@ class Parsed:
             raise self._error(_("This file cannot be read as text. Save it as UTF-8."), 1)
         try:
             self.tree = self._parse(text)
-            """A scalar that YAML takes for a number, a truth value or nothing is a pair: that value, and its text."""
+            """The data. A scalar that is not text is a pair of its value and its text, so a schema can choose."""
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             reason = ", ".join(filter(None, (error.context, error.problem)))
@@ -54,7 +54,7 @@ class Parsed:
             raise self._error(problem.format(character=f"{error.character:04X}"), line) from None
 
     def line_of(self, key: Key) -> int:
-        """The line of the nearest value that exists. A number below a block of text counts its lines."""
+        """The line of the nearest value that exists. After a block of text, a number in the key is a line in it."""
         known = next(key[:length] for length in range(len(key), -1, -1) if key[:length] in self._lines)
         node, rest = self._nodes.get(known), key[len(known) :]
         if isinstance(node, yaml.ScalarNode) and node.style == "|" and rest and isinstance(rest[0], int):

@@ -38,7 +38,7 @@ def with_files_moved(question: Question, private: dict[str, str]) -> Question:
 
 
 def _inputs(case: Case) -> str:
-    """All the text in them."""
+    """All the text in a case's inputs."""
     call = case.call
     parts = [call.args, call.kwargs, call.globals, call.stdin, call.argv, call.script, call.files]
     return " ".join(part for part in nested_values(parts) if isinstance(part, str))

@@ -32,11 +32,11 @@ FILE_KEYS = (
     "classpath",
     "questions",
 )
-"""These hold for the whole file."""
+"""These keys hold for the whole file, so a question cannot set them."""
 ADDED_KEYS = ("forbid", "checks")
 """A question's list adds to the assignment's, instead of replacing it."""
 CHECK_SHARE = 0.1
-"""Of a question's points, for a check that states none."""
+"""The share of a question's points that a check gets if it states none."""
 MOST_QUESTIONS = 50
 
 
@@ -55,7 +55,7 @@ class Question(Struct, frozen=True):
     assignment: Assignment
     cases: tuple[Case, ...]
     checks: tuple[tuple[CheckUse, Check, Any], ...]
-    """Each with its options. Those named under `checks` come first."""
+    """Each check with its options. Those named under `checks` come before the kind's own."""
 
     @property
     def name(self) -> str:

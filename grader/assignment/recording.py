@@ -29,7 +29,7 @@ class Recorded(Struct, frozen=True):
     inputs: str
     """A fingerprint of the case's inputs."""
     run: Run
-    """With its values encoded."""
+    """The reference's run, with its values encoded."""
     needs: tuple[str, ...] = ()
     question: str = ""
     test: str = ""
@@ -39,7 +39,7 @@ class Recorded(Struct, frozen=True):
 class Recording(Struct, frozen=True):
     format: int
     suffix: str
-    """The reference's, which picks the stub's language."""
+    """The suffix of the reference's file, which tells its language."""
     withheld: int
     assignment: str
     """A fingerprint of the YAML's data."""
@@ -73,7 +73,7 @@ class Recording(Struct, frozen=True):
         return {each.name: with_values(each.run, wire.decode) for each in self.cases}
 
     def run_of(self, case: Case) -> Run | None:
-        """For any input whose answer was recorded."""
+        """The recorded run with this case's inputs, if there is one and it ended without an error."""
         inputs = _inputs(case)
         run = self.inner.get(inputs) or next((each.run for each in self.cases if each.inputs == inputs), None)
         return with_values(run, wire.decode) if run and not run.stop else None
@@ -99,14 +99,14 @@ def record(
 
 
 def _kept(run: Run) -> Run:
-    """Only its results. A trace would show how the reference works."""
+    """Keeps only the results of a run. A trace would show how the reference works."""
     outcomes = tuple(replace(each, stop=_without_lines(each.stop)) for each in run.outcomes)
     kept = replace(run, stop=_without_lines(run.stop), outcomes=outcomes, trace=(), trace_cut=False, prints=())
     return with_values(kept, wire.encode)
 
 
 def _without_lines(stop: Stop | None) -> Stop | None:
-    """Its line, frames and variables would give the reference away."""
+    """A stop's line, frames and variables would give the reference away."""
     return stop and replace(stop, line=None, frames=(), variables={})
 
 
@@ -123,7 +123,7 @@ def read(file: Path) -> Recording:
 
 
 def inputs_of(cases: Iterable[Case]) -> list[str]:
-    """A fingerprint of each one's inputs."""
+    """A fingerprint of each case's inputs."""
     return [_inputs(case) for case in cases]
 
 
@@ -135,7 +135,7 @@ def _inputs(case: Case) -> str:
 
 
 def _ordered(data: Any) -> Any:
-    """The order of a set differs from one process to the next."""
+    """Sorts the sets in encoded data, because their order differs from one process to the next."""
     if isinstance(data, list):
         return [_ordered(item) for item in data]
     if not isinstance(data, dict):
@@ -149,7 +149,7 @@ def _fingerprint(data: Any) -> str:
 
 
 def _file_fingerprint(content: bytes) -> str:
-    """Git and editors on Windows rewrite a text file without changing what it says."""
+    """Ignores line ends and a byte order mark, which git and editors on Windows change."""
     return _fingerprint(content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").hex())
 
 

@@ -14,7 +14,7 @@ STATEMENT_SLOT = "{{statement}}"
 def generate_stub(
     language: Language, assignment_id: str, cases: Sequence[Case], given: Mapping[str, str], reference: str | None
 ) -> str:
-    """From the reference's text, if there is one in this language, or else from the calls' signatures. May be empty."""
+    """Makes a stub from the reference's text, if given, or else from the calls' signatures. It may be empty."""
     calls = [replace(case.call, watch=None) if case.hidden else case.call for case in cases]
     if any(call.has_grid for call in calls) and all(call.signature for call in calls) and not given:
         return language.stub(assignment_id, calls)

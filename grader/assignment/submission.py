@@ -17,7 +17,7 @@ def read_submission(file: Path, language: Language) -> Submission:
 
 
 def read_work(file: Path, registry: Registry, graded: Collection[str]) -> Submission:
-    """A student's file, which may be a notebook or saved from one."""
+    """Reads a student's file, which may be a notebook or saved from one."""
     source = read_notebook(file) if is_notebook(file.name) else read_source(file)
     work = from_notebook(Submission(str(file), source), registry, graded)
     return with_companions(work, file, registry.language_of(work.name))
@@ -30,6 +30,6 @@ def cells_left_out(file: Path, registry: Registry, graded: Collection[str]) -> t
 
 
 def with_companions(work: Submission, file: Path, language: Language) -> Submission:
-    """A file that a cell writes counts, not the copy that an earlier run left on the disk."""
+    """Adds the helper files. One that a cell writes wins over the copy that an earlier run left on the disk."""
     text = "\n".join(map(language.text, [work.source, *work.files.values()]))
     return Submission(work.name, work.source, language.companions(file, text) | work.files)

@@ -46,7 +46,7 @@ class Checker:
             return []
 
     def basics(self) -> CheckLog:
-        """The schema, the reference, the stubs and the secrecy of hidden cases."""
+        """Checks the schema, the reference, the stubs and the secrecy of hidden cases."""
         log = CheckLog()
         with log.catching():
             if not self._cannot_run(log) and not self._reference_fails(log):
@@ -206,7 +206,7 @@ class Checker:
                 log.fail(f"{what} does not load, or lacks a function. It {verdict_text(report.findings[0])}")
 
     def _check_wrong_work(self, log: CheckLog) -> None:
-        """A leak is likeliest where a hidden case gets a wrong answer, and there may be no such sample."""
+        """Grades a mutant that gets a hidden case wrong. A leak is likeliest there, and no sample may do so."""
         exercise = self.exercise
         hidden = [(case, run) for case, run in exercise.solved_cases if case.hidden]
         if not hidden:

@@ -24,7 +24,7 @@ POINTS = 10
 
 
 class DraftQuestion(Struct):
-    """If it is the only one, it becomes the whole assignment."""
+    """A question that is being written. If it is the only one, it becomes the whole assignment."""
 
     name: str
     statement: str
@@ -62,7 +62,7 @@ class AssignmentDraft:
             "statement": _block(solution.description),
         }
         self.files: dict[Path, bytes] = {}
-        """By their paths in the bank."""
+        """The files besides the YAML, by their paths in the bank."""
         self.questions: list[DraftQuestion] = []
         self.notes: list[str] = []
         self.skipped: list[str] = []

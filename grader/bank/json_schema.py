@@ -12,7 +12,7 @@ FILE = "assignment.schema.json"
 
 
 def schema_text() -> str:
-    """Draft 7, which editors support best."""
+    """The schema follows draft 7, which editors support best."""
     kinds = Registry().kinds
     (_heading, *references), definitions = msgspec.json.schema_components(
         [Heading, *(kind.schema for kind in kinds.values())], ref_template="#/definitions/{name}"

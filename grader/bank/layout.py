@@ -14,12 +14,12 @@ def default_bank() -> Path:
 
 
 def assignment_file(name: str) -> Path:
-    """Its path in a bank."""
+    """The path in a bank of the assignment with this ID."""
     return Path("assignments", f"{name}.yaml")
 
 
 def assignment_files(place: Path) -> list[Path]:
-    """Of a bank, of a plain folder of YAML files, or just the file given."""
+    """The assignments of a bank or of a plain folder of YAML files, or just the file given."""
     folder = place / "assignments" if (place / "assignments").is_dir() else place
     candidates = sorted(folder.iterdir()) if folder.is_dir() else [place]
     files = [file for file in candidates if file.suffix.lower() in SUFFIXES and is_visible_file(file)]

@@ -32,7 +32,7 @@ class Inputs(Struct, frozen=True):
     doubtful: list[Solved]
     """The reference answers these, but the exercise may not allow them."""
     guessed: bool
-    """Some are variations of the cases, and come from no recipe."""
+    """Whether some inputs are variations of the cases, and come from no recipe."""
 
 
 def more_inputs(exercise: Exercise) -> Inputs:
@@ -64,7 +64,7 @@ def answered(exercise: Exercise, texts: Iterable[str], runs_of_cases: Sequence[R
 
 
 def cheapest_first(cases: Iterable[Solved]) -> list[Solved]:
-    """A mutant that never ends then uses up the smallest budget, and the input that is shown is a small one."""
+    """In this order, an endless mutant uses up the smallest budget, and the input that is shown is small."""
     return sorted(cases, key=lambda pair: (pair[1].steps, len(pair[0].name)))
 
 

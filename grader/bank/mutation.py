@@ -25,7 +25,7 @@ class Survivor(Struct, frozen=True):
     difference: CaseResult | None
     """An input on which it differs from the reference."""
     wrong: bool
-    """That input is one that the exercise allows."""
+    """Whether the exercise allows that input, which proves the mutant wrong."""
 
 
 class Mutation:

@@ -20,12 +20,12 @@ from grader.plugins.parts import Kind
 
 class NewAssignment(Struct, frozen=True):
     files: dict[Path, bytes]
-    """The YAML comes last."""
+    """The files to write, with the YAML last."""
     notes: list[str]
 
 
 def reference_files(name: str, reference: Submission) -> dict[Path, bytes]:
-    """The main one comes first."""
+    """The reference and then its helper files, by their paths in the bank."""
     files = {name + Path(reference.name).suffix.lower(): reference.source, **reference.files}
     return {Path("reference", path): content for path, content in files.items()}
 

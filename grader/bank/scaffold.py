@@ -31,7 +31,7 @@ def complete(draft: AssignmentDraft) -> None:
 
 
 def _add_variations(draft: AssignmentDraft, question: DraftQuestion) -> None:
-    """They are evenly spaced from the cheapest to the dearest, and by turns public and hidden."""
+    """Adds cases that are evenly spaced from the cheapest to the dearest, and by turns public and hidden."""
     new = [(case, run) for case, run in more_inputs(draft.exercise([question])).valid if not question.entry_of(case)]
     count = PUBLIC + HIDDEN
     chosen = new[:: max(len(new) // count, 1)][:count]
@@ -53,7 +53,7 @@ def _grade_solution(draft: AssignmentDraft, question: DraftQuestion) -> None:
 
 
 def _catch_mutants(draft: AssignmentDraft) -> None:
-    """New cases lead to new variations, which may show more of the survivors to be wrong."""
+    """Adds a hidden case against each wrong mutant. New cases lead to new variations, so this is repeated."""
     suspects = Mutation(draft.exercise(draft.questions)).mutants
     for _round in range(ROUNDS):
         added: list[Solved] = []

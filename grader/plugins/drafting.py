@@ -1,15 +1,12 @@
 """For `grade bank new`: what a language reads in a solution, and what a kind writes its first cases with."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
 from grader.model.runs import Run
 from grader.model.verdicts import Case
-
-if TYPE_CHECKING:
-    from doctest import Example
 
 Guesses = Callable[[int], Iterable[str]]
 """Gives code to try, the likeliest first. Each number gives other values."""
@@ -25,11 +22,12 @@ class Definition(Struct, frozen=True):
     heading: str
     """What to call it in a statement."""
     guesses: Guesses
-    """Calls of it."""
+    """Calls of the function or class, with guessed arguments."""
     description: str = ""
-    doctests: Sequence[Sequence["Example"]] = ()
+    doctests: Sequence[Sequence[Any]] = ()
+    """Each is a list of `doctest.Example`, whose module is too slow to import here."""
     calls: Sequence[str] = ()
-    """Those that the solution makes to try it out."""
+    """The calls that the solution makes to try it out."""
     is_class: bool = False
     methods: Sequence[Guesses] = ()
     """For each public method, uses of it on an object named `it`."""
@@ -59,16 +57,16 @@ class Draft(Protocol):
     tests: Mapping[str, bytes]
     """The author's test files, by name."""
     keys: dict[str, Any]
-    """Those at the top of the YAML file."""
+    """The keys at the top of the YAML file."""
     notes: list[str]
     skipped: list[str]
     """What could not be used, and why. With these and no question, nothing is written."""
 
     def add_file(self, path: str, content: bytes) -> None:
-        """The path is relative to the YAML file."""
+        """Adds a file to write. The path is relative to the YAML file."""
 
     def runs(self, **keys: Any) -> Sequence[Run]:
-        """The reference's run of each case, were these keys added. Raises AssignmentError if that is unsound."""
+        """The reference's run of each case, with these keys added. Raises AssignmentError if that is not sound."""
 
     def answered(self, inputs: Iterable[str], like: str) -> list[tuple[Case, Run]]:
         """Those inputs that the reference answers. `Kind.own_case` reads them, with `like` as the only case."""

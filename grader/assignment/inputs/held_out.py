@@ -24,7 +24,7 @@ GROWTH, SIZE_FLOOR = 2, 30
 
 @lru_cache(maxsize=64)
 def held_out_inputs(exercise: Exercise, name: str) -> list[Solved]:
-    """Made once for a whole class. A student copy has no reference to answer any."""
+    """The inputs for the question of this name, made once for a whole class. A student copy has none."""
     if exercise.recording:
         return []
     question = next(each for each in exercise.questions if each.name == name)
@@ -34,7 +34,7 @@ def held_out_inputs(exercise: Exercise, name: str) -> list[Solved]:
 
 
 def _cases(exercise: Exercise, question: Question, precondition: Precondition) -> Iterator[Case]:
-    """From the recipes, or else like the public cases. Where hidden cases are left out, so are their recipes."""
+    """Cases from the recipes, or else like the public ones. Where hidden cases are left out, so are the recipes."""
     drawn = () if exercise.withheld else exercise.kind.more_cases(question.assignment, DRAWN)
     cases = [exercise.adopted(case, question) for case in drawn]
     yield from cases

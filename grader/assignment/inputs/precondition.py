@@ -12,10 +12,12 @@ from grader.sandbox.session import Session
 
 BUDGET = Budget(steps=200_000, depth=2_000)
 PROGRAM_NAMES = ("stdin", "numbers")
+PROGRAM_ARGUMENTS = 4
+"""A Domain reads standard input as this many arguments. A program's condition is about them all."""
 
 
 class Precondition:
-    """Use it as a context manager."""
+    """Tests inputs against `valid`. Use it as a context manager, which closes its sandboxes."""
 
     def __init__(self, exercise: Exercise) -> None:
         self._exercise = exercise
@@ -30,7 +32,7 @@ class Precondition:
         self._stack.close()
 
     def condition(self, case: Case) -> tuple[str, list[str]]:
-        """The one that holds for this case, if any, and the names of the values that it is given."""
+        """The condition that holds for this case, if any, and the names of the values that it is given."""
         assignment, call = self._exercise.question_of(case).assignment, case.call
         valid = assignment.valid if inherits(type(assignment), "valid") and not call.stepwise else ""
         function = call.function[0] if call.function else ""
@@ -42,7 +44,7 @@ class Precondition:
         """The positions of the arguments that the condition is about."""
         text, names = self.condition(case)
         if text and not case.call.function:
-            return list(range(4))
+            return list(range(PROGRAM_ARGUMENTS))
         return [place for place, name in enumerate(names) if name in free_names([text.strip()])]
 
     def allows(self, case: Case, expected: Run | None = None) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.errors import UsageError
 
 Files = dict[str, bytes]
-"""By relative path."""
+"""The content of each file, by its relative path."""
 
 
 def add(files: Files, name: str, content: bytes) -> None:
@@ -24,7 +24,7 @@ def under(folder: str, files: Files) -> Files:
 
 
 def write(files: Files, target: Path) -> None:
-    """As a zip if the name says so, otherwise as a folder. Nothing that exists is replaced."""
+    """Writes a zip if the name says so, and otherwise a folder. Nothing that exists is replaced."""
     try:
         if target.exists() and not (target.is_dir() and not any(target.iterdir())):
             raise UsageError(f"{target} already exists and was left as it is. Remove it, or choose another --out.")

@@ -11,7 +11,7 @@ from grader.i18n import _
 
 INSTALLERS = ("pip install", "pipx install --force", "uv tool install")
 URL = re.compile(r"(?:git\+)?(?:https?|ssh|file)://[\w.~:/%+@=?&#,-]+", re.ASCII)
-"""Inside double quotes, it means the same to sh, PowerShell, cmd and a notebook."""
+"""In double quotes, such a URL means the same to sh, PowerShell, cmd and a notebook."""
 
 
 def checked_url(url: str) -> str:
@@ -22,7 +22,7 @@ def checked_url(url: str) -> str:
 
 
 def quoted(source: str) -> str:
-    """A wheel in the working folder, or a URL."""
+    """A wheel in the working folder, or a URL, as it is written in a command."""
     return f'"{source}"' if "://" in source else f"./{source}"
 
 

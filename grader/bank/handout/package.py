@@ -20,7 +20,7 @@ DISTRIBUTION = "recursion-grader"
 WHEEL_NAME = DISTRIBUTION.replace("-", "_")
 PACKAGE = Path(__file__).parents[2]
 LEFT_BEHIND = {"__pycache__", "bundled"}
-"""The bundled bank holds references and hidden cases."""
+"""An export leaves these folders out. The bundled bank holds references and hidden cases."""
 
 
 def carried(exercise: Exercise, languages: Sequence[Language]) -> tuple[Files, list[str], list[metadata.EntryPoint]]:
@@ -37,7 +37,7 @@ def carried(exercise: Exercise, languages: Sequence[Language]) -> tuple[Files, l
 
 
 def wheel(exercise: Exercise, languages: Sequence[Language]) -> tuple[str, bytes]:
-    """Its file name and content. It is made from the installed files, since an instructor need have no checkout."""
+    """A wheel's file name and content. It is made from the installed files, so an instructor needs no checkout."""
     files, requirements, plugins = carried(exercise, languages)
     ours = metadata.distribution(DISTRIBUTION)
     # pip keeps what is installed if the version is the same, so other content needs another version.
@@ -74,13 +74,13 @@ def _tree(top: Path) -> Files:
 
 
 def _requirements(distribution: metadata.Distribution) -> list[str]:
-    """Without extras, and without ourselves: whatever an index has under our name is somebody else's."""
+    """Leaves out extras, and this package itself: whatever an index has under its name is somebody else's."""
     unwanted = re.compile(r"^recursion[-_.]+grader(?![\w.-])|\bextra\s*==", re.IGNORECASE)
     return [line for line in distribution.requires or () if not unwanted.search(line)]
 
 
 def _distributions(imports: Sequence[str]) -> Iterator[str]:
-    """An import's name need not be its distribution's, and a guess could install a stranger's code."""
+    """Finds what provides each import among the installed packages. A guess could install a stranger's code."""
     for index, name in enumerate(imports):
         if name in sys.stdlib_module_names:
             continue
@@ -96,7 +96,7 @@ def _distributions(imports: Sequence[str]) -> Iterator[str]:
 
 
 def _installed_plugins(exercise: Exercise, languages: Sequence[Language]) -> Iterator[metadata.EntryPoint]:
-    """Only those that this assignment uses."""
+    """The installed plugins that this assignment uses."""
     used = {
         "grader_kinds": {exercise.kind.name},
         "grader_checks": {check.name for each in exercise.questions for _use, check, _options in each.checks},

@@ -15,7 +15,7 @@ from grader.model.schema import inherits
 from grader.model.verdicts import Case
 
 Whole = Callable[[dict[str, Any]], dict[str, Any]]
-"""From the keys of a question to the assignment that its kind reads."""
+"""Turns the keys of a question into the whole assignment that its kind reads."""
 
 
 def without_hidden_cases(exercise: Exercise, data: dict[str, Any]) -> dict[str, Any]:

@@ -31,9 +31,9 @@ class Rules(Struct, frozen=True, kw_only=True):
     attempts: int | None
     late: Late
     due: datetime
-    """For an assignment that has no due date on Gradescope."""
+    """This date is used if the assignment has none on Gradescope."""
     extensions: dict[str, datetime]
-    """By each of a student's ids, in lower case."""
+    """A student's later due date, under each of their ids in lower case."""
     keep: str = "last"
 
 
@@ -45,7 +45,7 @@ class _User(Struct):
     email: str | None = None
     sid: str | int | None = None
     assignment: _Dates | None = None
-    """With an extension given on Gradescope. Published autograders read it and `sid`; the specification has neither."""
+    """It holds an extension given on Gradescope. The specification lacks it and `sid`, but autograders read both."""
 
 
 class _Previous(Struct):
@@ -82,7 +82,7 @@ class Ruling:
         self._best = max((each.score or 0 for each in self._earlier), default=0) if rules.keep == "best" else 0
 
     def refusal(self) -> Results | None:
-        """For work that cannot count: the results of the last that did, since Gradescope keeps the newest."""
+        """If this work cannot count, the results of the last that did, since Gradescope keeps the newest."""
         if self._lateness.too_late:
             notice = self._why_late
         elif self._limit and len(self._earlier) >= self._limit:
@@ -164,7 +164,7 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
 
 
 def _due(rules: Rules, metadata: _Metadata) -> datetime:
-    """The latest that any member of a group has."""
+    """The latest due date that any member of a group has."""
     dues = [(metadata.assignment or _Dates()).due_date or rules.due]
     for user in metadata.users:
         ids = (str(each).casefold() for each in (user.email, user.sid) if each)

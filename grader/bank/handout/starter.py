@@ -23,7 +23,7 @@ METADATA = {
 
 
 def is_possible(exercise: Exercise, languages: Iterable[Language]) -> bool:
-    """Its students must be able to write Python, and have a stub in it."""
+    """A notebook needs an assignment that takes Python and has a stub in it."""
     python = exercise.registry.languages["python"]
     if python not in languages or (exercise.assignment.suite() and exercise.language is not python):
         return False
@@ -42,7 +42,7 @@ def install_cell(source: str, *, keep_installed: bool = False) -> Cell:
 
 
 def files_cell(files: Files) -> Cell:
-    """Colab opens a notebook without its folder. The comment keeps the line out of the graded code."""
+    """A cell that writes the files, since Colab opens a notebook alone. Its comment keeps it from being graded."""
     archive = f'io.BytesIO(base64.b64decode("{base64.b64encode(zipped(files)).decode()}"))'
     line = f"import base64, io, zipfile; zipfile.ZipFile({archive}).extractall()  # grade: setup"
     title = _("Run this too: it writes the assignment's files.")
@@ -50,7 +50,7 @@ def files_cell(files: Files) -> Cell:
 
 
 def notebook(exercise: Exercise, assignment: str, setup: list[Cell]) -> bytes:
-    """`assignment` is what its check cells name."""
+    """`assignment` is the name or path that the notebook's cells give to `grader.check`."""
     statement = localised(exercise.assignment.statement)
     how = _("Run the next cell once. Then write your code, run its cell, and run the check below it.")
     cells = [_text(f"# {_plain(localised(exercise.assignment.title))}", how), *setup, _text(_plain(statement))]

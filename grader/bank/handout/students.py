@@ -78,7 +78,7 @@ def with_starting_files(exercise: Exercise, files: Files, languages: Sequence[La
 
 
 def _for_any_shell(name: str) -> str:
-    """The reader may be on Windows, where cmd knows only double quotes."""
+    """Quotes a file name. The reader may be on Windows, where cmd knows only double quotes."""
     if re.fullmatch(r"[\w.-]+", name):
         return name
     return shlex.quote(name) if re.search(r'["$`!\\]', name) else f'"{name}"'

@@ -10,9 +10,9 @@ from grader import AssignmentError, Case, Definition, Draft, Outcome, Record, Ru
 CALLS = 10
 """How many of the solution's own calls of a function become cases."""
 TRIES = 12
-"""For each use of a method."""
+"""How many guesses are tried for each use of a method."""
 USES = 2
-"""Of each method in a guessed session."""
+"""How often a guessed session uses each method."""
 
 
 def fill(draft: Draft) -> None:
@@ -62,7 +62,7 @@ def _from_doctests(draft: Draft, definition: Definition) -> tuple[list[str], lis
 
 
 def _working_steps(draft: Draft, name: str, steps: Sequence[Example]) -> Sequence[Example]:
-    """Those for which the solution does what is written under them."""
+    """The steps for which the solution does what is written under them."""
     if _last_outcome(draft, name, steps):
         return steps
     kept: list[Example] = []
@@ -80,7 +80,7 @@ def _is_call_of(name: str, step: Example) -> bool:
 
 
 def _guessed_sessions(draft: Draft, definition: Definition) -> list[dict[str, Any]]:
-    """A public one and a hidden one, as far as different ones can be found."""
+    """A public session and a hidden one, as far as different ones can be found."""
     texts = (_guessed_session(draft, definition, seed) for seed in (0, 1))
     entries: list[dict[str, Any]] = [{"session": text} for text in dict.fromkeys(texts) if text]
     return entries[:1] + [entry | {"hidden": True} for entry in entries[1:]]
@@ -102,7 +102,7 @@ def _guessed_session(draft: Draft, definition: Definition, seed: int) -> str:
 
 
 def _last_outcome(draft: Draft, name: str, steps: Sequence[Example]) -> Outcome | None:
-    """None unless every step works."""
+    """The outcome of the last step, or None unless every step works."""
     run = _run(draft, [Example(f"assert {name}", ""), *steps])  # a case must use something that the student writes
     if not run or any(each.stop and not step.exc_msg for step, each in zip(steps, run.outcomes[1:], strict=False)):
         return None
@@ -110,7 +110,7 @@ def _last_outcome(draft: Draft, name: str, steps: Sequence[Example]) -> Outcome 
 
 
 def _run(draft: Draft, steps: Sequence[Example]) -> Run | None:
-    """The reference's, if the steps make a sound case."""
+    """The reference's run, if the steps make a sound case."""
     try:
         return draft.runs(cases=[{"session": _text(steps)}])[0]
     except AssignmentError:

@@ -30,11 +30,11 @@ CLUES = {
     "float": r"^float",
     "bool": r"^bool",
 }
-"""Matched against a parameter's annotation, or else its name."""
+"""Each pattern is matched against a parameter's annotation, or else its name."""
 
 
 def parameter_names(source: str, names: Collection[str]) -> list[str]:
-    """Those of the last function with one of these names."""
+    """The parameters of the last function with one of these names."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -48,7 +48,7 @@ def parameter_names(source: str, names: Collection[str]) -> list[str]:
 
 
 def required_parameters(function: ast.FunctionDef) -> list[ast.arg]:
-    """Those without a default. A student's function need not have the others."""
+    """The parameters without a default. A student's function need not have the others."""
     every = [*function.args.posonlyargs, *function.args.args]
     return [each for each in every[: len(every) - len(function.args.defaults)] if each.arg not in ("self", "cls")]
 

@@ -97,7 +97,7 @@ class _Module:
         return [name for name in dict.fromkeys(names) if name in helper_files]
 
     def _doctests(self, definition: Node) -> list[list[doctest.Example]]:
-        """Those of its own docstrings, and the module's if that one uses it."""
+        """The doctests in a definition's docstrings, and the module's if that begins by using it."""
         documented = ast.walk(definition) if isinstance(definition, ast.ClassDef) else [definition]
         found = [steps for node in documented if (steps := _doctest(node))]
         of_module = _doctest(self._tree)
@@ -105,7 +105,7 @@ class _Module:
         return [*found, of_module] if first == definition.name else found
 
     def _driver_calls(self, function: ast.FunctionDef) -> list[str]:
-        """Its calls in the code that tries it out, with that code's variables written in."""
+        """A function's calls in the code that tries it out, with that code's variables written in."""
         drivers = [
             node for node in self._tree.body if not isinstance(node, ast.ClassDef) and not _takes_arguments(node)
         ]
@@ -137,7 +137,7 @@ class _Module:
         return [] if set(Call((), script=tuple(map(ast.unparse, given))).free_names()) - outside else given
 
     def _graded(self, assignment_id: str) -> list[Node]:
-        """The one that the ID names, or else each that has a doctest or is used by no other."""
+        """The definition that the ID names, or else each that has a doctest or is used by no other."""
         candidates = (node for node in self._defined.values() if node not in self.given_classes)
         public = [node for node in candidates if not node.name.startswith("_") and _can_be_graded(node)]
         named = [node for node in public if _plain(node.name) == _plain(assignment_id)]
