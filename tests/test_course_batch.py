@@ -55,7 +55,7 @@ def test_downloads_add_up_and_a_deadline_moves_without_running_code(database, ca
     assert headline("ben") == "80/100" and "Days late: 2." in page("ben")
     assert "(2027-03-09 09:00) does not count" in page("ana")
 
-    monkeypatch.setattr("grader.course.batch.open_pool", None)  # from here on, no worker may be needed
+    monkeypatch.setattr("grader.classroom.batch.open_pool", None)  # from here on, no worker may be needed
     before, written = changes(), Path("out/grades.csv").read_bytes()
     assert file_into_course(first) == 0
     assert changes() == before and Path("out/grades.csv").read_bytes() == written
@@ -170,7 +170,7 @@ def test_a_fault_of_the_grader_is_no_score_and_is_tried_again(monkeypatch):
     write_course(write_double() | {"attempts": 2})
     file_into_course(blackboard(("ana", "03-01-09-00", 25)))
     with monkeypatch.context() as broken:
-        broken.setattr("grader.course.queue.outcome_of", lambda future: Problem(FAULT, "The worker died."))
+        broken.setattr("grader.classroom.workers.feeding.outcome_of", lambda future: Problem(FAULT, "The worker died."))
         assert file_into_course(blackboard(("ana", "03-01-10-00", 100), name="b.zip")) == 3
     assert (scores()["ana"], grades()["ana"]["cause"]) == ("", FAULT)
     assert course_command("regrade", "-a", "double", "--out", "out") == 0 and scores()["ana"] == "100"

@@ -1,6 +1,6 @@
 """One run of `grade batch`, from the download to the output folder."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -27,7 +27,7 @@ from grader.classroom.sheets import start_sheet
 from grader.classroom.store import SavedScore, Store, open_store
 from grader.classroom.sums import Mark, Sum
 from grader.classroom.workers.pool import job_for, open_pool
-from grader.classroom.workers.work import Pool
+from grader.classroom.workers.work import Job, Pool
 from grader.errors import UsageError
 from grader.grading.grade import grade_submission
 from grader.i18n import _
@@ -88,13 +88,7 @@ def run_batch(request: Request) -> Summary:
 
         folder, chooser = Folder(out, store), Chooser(exercise)
         job = job_for(exercise, require_sandbox=request.require_sandbox)
-        with ExitStack() as workers:
-
-            @cache
-            def pool() -> Pool:
-                folder.withdraw_gradebooks()
-                return workers.enter_context(open_pool(job, exercise, request.workers, request.scheduler))
-
+        with pool_on_demand(request, job, exercise, folder) as pool:
             coordinator = Coordinator(job, store, pool)
             coordinator.grade_all(intake, chooser)
 
@@ -140,6 +134,19 @@ def open_download(request: Request) -> Iterator[tuple[Exercise, Intake]]:
             message = _("{source} holds no submissions.")
             raise UsageError(" ".join([message.format(source=request.source), *intake.set_aside[:5]]))
         yield exercise, intake
+
+
+@contextmanager
+def pool_on_demand(request: Request, job: Job, exercise: Exercise, folder: Folder) -> Iterator[Callable[[], Pool]]:
+    """The workers start only if there is something to grade. From then on, the old gradebooks are out of date."""
+    with ExitStack() as stack:
+
+        @cache
+        def pool() -> Pool:
+            folder.withdraw_gradebooks()
+            return stack.enter_context(open_pool(job, exercise, request.workers, request.scheduler))
+
+        yield pool
 
 
 def output_folder(request: Request, exercise: Exercise) -> Path:

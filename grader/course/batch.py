@@ -1,20 +1,18 @@
 """`grade batch --course` and `grade course regrade`: file what is new, grade what waits, and write the folder."""
 
 from contextlib import ExitStack
-from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.classroom.batch import Request, Summary, open_download, uploads_for
+from grader.classroom.batch import Request, Summary, open_download, pool_on_demand, uploads_for
 from grader.classroom.disk import from_disk
 from grader.classroom.intake.choosing import Chooser
 from grader.classroom.intake.students import Intake
 from grader.classroom.outputs.folder import Folder
 from grader.classroom.store import open_store
-from grader.classroom.workers.pool import job_for, open_pool
-from grader.classroom.workers.work import Pool
+from grader.classroom.workers.pool import job_for
 from grader.course import filing
 from grader.course.course import CourseAssignment
 from grader.course.mark_sheets import MarkSheets
@@ -62,13 +60,7 @@ def run_course_batch(term: Term, request: Request, *, by: str, download: bool = 
             marks.pin_to_first_work(db, homework.id, sheets.last_id)
             results.requeue(db, homework.id, job, by=by)
 
-        with ExitStack() as workers:
-
-            @cache
-            def pool() -> Pool:
-                folder.withdraw_gradebooks()
-                return workers.enter_context(open_pool(job, exercise, request.workers, request.scheduler))
-
+        with pool_on_demand(request, job, exercise, folder) as pool:
             graded = grade_waiting(term.store, homework.id, job, pool)
 
         summary = write_assignment(term, exercise, job, intake, folder, ledger, uploads, sources=request.sources)

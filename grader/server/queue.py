@@ -11,8 +11,8 @@ from flask import current_app
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from grader.classroom.coordinator import outcome_of
 from grader.classroom.records import Graded, Outcome, Problem
+from grader.classroom.workers.feeding import outcome_of
 from grader.classroom.workers.pool import open_pool
 from grader.classroom.workers.work import Order, Pool
 from grader.course.store import attempts, feedback, results

@@ -23,7 +23,7 @@ from grader.errors import UsageError
 from grader.model.verdicts import Submission
 
 CONNECT_SECONDS = 15
-LEAST_APPETITE = 64
+LEAST_CAPACITY = 64
 """Leaves work for machines that join later."""
 
 
@@ -66,9 +66,9 @@ def cluster_pool(job: Job, exercise: Exercise, address: str, deadline: float) ->
             client.wait_for_workers(1)
         executor = client.get_executor(pure=False)
         threads = client.nthreads()
-        appetite = max(LEAST_APPETITE, 4 * sum(threads.values()))
+        capacity = max(LEAST_CAPACITY, 4 * sum(threads.values()))
         try:
-            yield Pool(partial(executor.submit, grade_remotely, job, parcel, deadline), appetite, len(threads))
+            yield Pool(partial(executor.submit, grade_remotely, job, parcel, deadline), capacity, len(threads))
         except (CancelledError, distributed.client.ClosedClientError, distributed.comm.CommClosedError):
             raise UsageError(f"Lost the scheduler at {address}. When it is back, the same command resumes.") from None
 

@@ -64,8 +64,8 @@ class Order(Struct, frozen=True):
 
 class Pool(Struct, frozen=True):
     submit: Callable[[Submission | Order], Future[Outcome]]
-    appetite: int
-    """How many submissions to keep in flight: enough to feed every worker, and few enough to bound memory."""
+    capacity: int
+    """How many submissions to hand over at once: enough to feed every worker, and few enough to bound memory."""
     workers: int = 1
     """When the pool was opened."""
 
