@@ -68,7 +68,7 @@ class _Stuck(BaseException):
 
 
 _seconds_left: list[float] = []
-"""For each open block of `time_limit` in the main thread. Only the innermost counts down."""
+"""For each open block of `TimeLimit` in the main thread. Only the innermost counts down."""
 
 
 def _tick(_signal: int, _frame: object) -> None:
@@ -79,31 +79,34 @@ def _tick(_signal: int, _frame: object) -> None:
             raise _Stuck
 
 
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
+class TimeLimit:
     """It needs the alarm signal: so the main thread of a Unix process that has no other use for that signal."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    starts = not _seconds_left and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
-    if starts:
-        signal.signal(signal.SIGALRM, _tick)
-        signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
-    _seconds_left.append(seconds)
-    try:
-        yield
-    finally:
-        _seconds_left.pop()
-        if starts:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._counts = threading.current_thread() is threading.main_thread()
+
+    def __enter__(self) -> None:
+        if sys.platform != "win32" and self._counts:
+            self._owns_alarm = not _seconds_left and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
+            if self._owns_alarm:
+                signal.signal(signal.SIGALRM, _tick)
+                signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
+            _seconds_left.append(self._seconds)
+
+    def __exit__(self, *_: object) -> None:
+        if sys.platform != "win32" and self._counts:
+            _seconds_left.pop()
+            if self._owns_alarm:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                signal.signal(signal.SIGALRM, signal.SIG_DFL)
 
 
 @contextmanager
 def blamed_on(part: str) -> Iterator[None]:
     """Turn a crash of a plugin, even a call of sys.exit, or a hang into a fault that names it."""
     try:
-        with time_limit(PLUGIN_SECONDS):
+        with TimeLimit(PLUGIN_SECONDS):
             yield
     except GraderError:
         raise

@@ -101,18 +101,19 @@ def call_tree(trace: Sequence[Event]) -> list[Activation]:
     running: dict[Function, int] = {}
     top: Activation | None = None
     for index, event in enumerate(trace):
-        if isinstance(event, Enter):
+        if type(event) is Enter:
             function = event.function, event.start
             again = running.get(function, 0)
             running[function] = again + 1
-            node = Activation(event, index, top, recursion=(top.recursion if top else 0) + (again > 0))
+            node = Activation(event, index, top)
             if top:
+                node.recursion = top.recursion + (again > 0)
                 top.children.append(node)
             found.append(node)
             top = node
         elif top is None:
             continue
-        elif isinstance(event, Leave):
+        elif type(event) is Leave:
             top.leave, top.end = event, index
             running[top.function] -= 1
             top = top.parent
@@ -122,7 +123,9 @@ def call_tree(trace: Sequence[Event]) -> list[Activation]:
 
 
 def show_sketch(sketch: Any) -> str:
-    if isinstance(sketch, list | tuple):
+    if type(sketch) is int:
+        return str(sketch)
+    if isinstance(sketch, (list, tuple)):
         return f"({', '.join(map(show_sketch, sketch))})"
     return show_constant(sketch) if sketch is None or isinstance(sketch, bool) else str(sketch)
 

@@ -12,6 +12,7 @@ import math
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import repeat
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
@@ -28,6 +29,8 @@ CODE = (FunctionType, MethodType, ModuleType, type)
 
 def encode(value: Any, levels: int = NESTING) -> Any:
     """Raises RecursionError for containers nested deeper than NESTING, or for more than OBJECTS objects."""
+    if _is_plain(value):
+        return value
     encoder = _Encoder()
     root = encoder.value(value, levels)
     if not encoder.records:
@@ -42,6 +45,11 @@ def encode(value: Any, levels: int = NESTING) -> Any:
     return {"graph": [root, table, constructors]}
 
 
+def _is_plain(value: Any) -> bool:
+    kind = type(value)
+    return value is None or kind is bool or (kind is int and -SAFE_INTEGER < value < SAFE_INTEGER)
+
+
 class _Encoder:
     def __init__(self) -> None:
         self.records: list[tuple[Any, Record]] = []
@@ -51,6 +59,12 @@ class _Encoder:
         kind = type(value)
         if levels < 0:
             raise RecursionError("nested too deep")
+        if issubclass(kind, list):
+            items = list.copy(value)
+            for position, item in enumerate(items):
+                if type(item) is not int or not -SAFE_INTEGER < item < SAFE_INTEGER:  # most need no call
+                    items[position] = self.value(item, levels - 1)
+            return {"items": [items, value.cut]} if kind is IteratorItems else items
         if value is None or kind is bool:
             return value
         if issubclass(kind, int):
@@ -58,12 +72,6 @@ class _Encoder:
             return number if abs(number) < SAFE_INTEGER else {"int": hex(number)}
         if issubclass(kind, str):
             return str.__str__(value)
-        if issubclass(kind, list):
-            items = [  # most are small integers, which need no call
-                n if type(n) is int and -SAFE_INTEGER < n < SAFE_INTEGER else self.value(n, levels - 1)
-                for n in list.__iter__(value)
-            ]
-            return {"items": [items, value.cut]} if kind is IteratorItems else items
         if issubclass(kind, float):
             real = float.__float__(value)
             return real if math.isfinite(real) else {"float": repr(real)}
@@ -148,7 +156,10 @@ def decode(data: Any) -> Any:
 
 def _decode(data: Any, records: list[Record]) -> Any:
     if isinstance(data, list):
-        return [item if type(item) is int else _decode(item, records) for item in data]
+        for item in data:
+            if type(item) is not int:
+                return list(map(_decode, data, repeat(records)))
+        return data.copy()
     if not isinstance(data, dict):
         return data
     [(tag, content)] = data.items()

@@ -52,7 +52,7 @@ _reply_decoder = msgspec.json.Decoder(Reply)
 
 def read_reply(line: bytes) -> Reply:
     """Anything can be in the line: student code shares a process with the harness."""
-    if len(line) >= REPLY_BYTES or _containers(line) > REPLY_CONTAINERS:
+    if len(line) >= REPLY_BYTES or (len(line) > REPLY_CONTAINERS and _containers(line) > REPLY_CONTAINERS):
         return Reply(Run(Stop("output")))
     try:
         reply = _reply_decoder.decode(line)
@@ -199,7 +199,8 @@ class Session:
     ) -> Run:
         assert self._live
         process, watchdog = self._live
-        casefiles.put(process.scratch, files or {})
+        if files:
+            casefiles.put(process.scratch, files)
         with watchdog.allowing(seconds):
             with suppress(OSError):  # it died; the read below finds that out
                 process.requests.write(msgspec.json.encode(request) + b"\n")
@@ -214,7 +215,8 @@ class Session:
         check_resources(reply.run, process.scratch, self._program)
         if writes:
             reply.run = replace(reply.run, written=casefiles.collect(process.scratch, writes))
-        casefiles.remove(process.scratch, [*(files or ()), *(writes or ())])
+        if files or writes:
+            casefiles.remove(process.scratch, [*(files or ()), *(writes or ())])
         if not reply.reusable or watchdog.verdict:
             self._end()
         return reply.run

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grader.errors import time_limit
+from grader.errors import TimeLimit
 from grader.model.runs import StopReason
 from grader.sandbox.launch import Process
 
@@ -37,7 +37,7 @@ class Watchdog:
     def allowing(self, seconds: float) -> Iterator[None]:
         self._allowance = _Allowance(self._process, seconds)
         try:
-            with time_limit(math.inf):  # a plugin is not stuck while it waits for the student's code
+            with TimeLimit(math.inf):  # a plugin is not stuck while it waits for the student's code
                 yield
         finally:
             self._allowance = None

@@ -100,11 +100,11 @@ def unique(key: str, seen: Counter[str]) -> str:
 def _top_level(
     folder: Node, suffixes: Collection[str], assignment: str, out: Path | None, set_aside: list[str]
 ) -> list[Node]:
-    nodes = []
+    nodes, out = [], out and out.resolve()
     for node in folder.children():
         if is_clutter(node.name):
             set_aside.append(_("{file}: a hidden or system file").format(file=node.name))
-        elif isinstance(node, OnDisk) and node.is_folder and _is_output(Path(node.path), out):
+        elif isinstance(node, OnDisk) and node.is_folder and _is_output(node.path, out):
             set_aside.append(_("{file}: the output of `grade batch`").format(file=node.name))
         else:
             nodes.append(node)
@@ -115,8 +115,11 @@ def _top_level(
     return nodes
 
 
-def _is_output(folder: Path, out: Path | None) -> bool:
-    return os.path.exists(folder / STORE) or bool(out and out.resolve().is_relative_to(folder.resolve()))
+def _is_output(folder: str, out: Path | None) -> bool:
+    if os.path.exists(os.path.join(folder, STORE)):
+        return True
+    # Resolving a path is slow, so the name is compared first.
+    return bool(out and os.path.basename(folder) in out.parts and out.is_relative_to(Path(folder).resolve()))
 
 
 def _wraps_a_class(node: Node, parent: Node, suffixes: Collection[str], assignment: str) -> bool:

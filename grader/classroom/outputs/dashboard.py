@@ -4,7 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -182,4 +182,6 @@ def _address(path: str) -> str:
 
 def navigation(student: Student, dashboard: str) -> Markup:
     """Returns the links at the top of a staff page: to the dashboard, and to the next and previous students."""
-    return Markup(environment(*FOLDERS).get_template("navigation.html").render(student=student, dashboard=dashboard))
+    template: Any = environment(*FOLDERS).get_template("navigation.html").module
+    html: Markup = template.navigation(student, dashboard)
+    return html

@@ -30,7 +30,7 @@ class Folder:
 
     def write(self, name: str, data: bytes) -> None:
         new = checksum(data)
-        if checksum_of(self._file(name)) != new:
+        if not self._create(name, data) and checksum_of(self._file(name)) != new:
             self._make_room(name).write_bytes(data)
         self._record(name, new)
 
@@ -54,6 +54,15 @@ class Folder:
     def remove_stale(self) -> None:
         self._remove(list(self._stale))
 
+    def _create(self, name: str, data: bytes) -> bool:
+        """The quick way, for a new file in a folder that is there."""
+        file = os.path.join(self.path, to_disk(name))
+        if os.path.lexists(file) or not os.path.isdir(os.path.dirname(file)):
+            return False
+        with open(file, "wb") as stream:
+            stream.write(data)
+        return True
+
     def _file(self, name: str) -> Path:
         return self.path / to_disk(name)
 
@@ -73,8 +82,6 @@ class Folder:
 
     def _make_room(self, name: str) -> Path:
         file = self._file(name)
-        if os.path.isdir(file.parent) and not os.path.lexists(file):
-            return file
         for parent in map(str, list(PurePosixPath(name).parents)[:-1]):
             if not self._file(parent).is_dir():
                 self._keep(parent)

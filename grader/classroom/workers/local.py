@@ -5,6 +5,7 @@ stopped, and a new interpreter imports from the working folder, which may be ful
 """
 
 import gc
+import math
 import os
 import subprocess
 import sys
@@ -26,6 +27,7 @@ from grader.sandbox.forkserver import OWN_GROUP
 
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 TRIES = 2
+PIPE_BYTES = 64 << 10
 GRACE_SECONDS = 1
 
 
@@ -51,19 +53,38 @@ def _take_a_core(free: list[int]) -> None:
 
 
 class _Process:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, deadline: float) -> None:
         # Ctrl-C should reach the coordinator alone.
         self.popen = subprocess.Popen(
             [sys.executable, "-c", START, *sys.path],
+            bufsize=PIPE_BYTES,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             **OWN_GROUP,
         )
         assert self.popen.stdin and self.popen.stdout
         self.requests, self.replies = self.popen.stdin, self.popen.stdout
-        self.send(job)
+        self._deadline, self._due, self._reaped = deadline, math.inf, threading.Event()
+        self.was_stuck = False
+        threading.Thread(target=self._watch, daemon=True).start()
+        self._send(job)
 
-    def send(self, message: Job | Order) -> None:
+    def ask(self, order: Order) -> bytes:
+        """The line of its reply, which is unfinished if it has ended."""
+        self._due = time.monotonic() + self._deadline
+        self._send(order)
+        line: bytes = self.replies.readline()
+        self._due = math.inf
+        return line
+
+    def _watch(self) -> None:
+        while not self._reaped.wait(min(self._due - time.monotonic(), self._deadline)):
+            if time.monotonic() >= self._due:
+                self.was_stuck = True
+                self.popen.kill()
+                return
+
+    def _send(self, message: Job | Order) -> None:
         with suppress(OSError, ValueError):  # it has ended; the next read finds that out
             self.requests.write(msgspec.json.encode(message) + b"\n")
             self.requests.flush()
@@ -75,6 +96,7 @@ class _Process:
     def reap(self) -> None:
         self.dismiss()
         self.popen.wait()
+        self._reaped.set()
         self.replies.close()
 
 
@@ -91,20 +113,16 @@ class Processes:
             with self._lock:
                 if self._closed:
                     break
-                process = self._by_thread.get(threading.get_ident()) or _Process(self._job)
+                process = self._by_thread.get(threading.get_ident()) or _Process(self._job, self._deadline)
                 self._by_thread[threading.get_ident()] = process
-            started, alarm = time.monotonic(), threading.Timer(self._deadline, process.popen.kill)
-            alarm.start()
-            process.send(as_order(submission))
-            line = process.replies.readline()
-            alarm.cancel()
+            line = process.ask(as_order(submission))
             if line.endswith(b"\n"):
                 outcome: Outcome = msgspec.json.decode(line, type=Outcome)
                 return outcome
             with self._lock:
                 del self._by_thread[threading.get_ident()]
             process.reap()
-            if time.monotonic() - started >= self._deadline:
+            if process.was_stuck:
                 return Problem(FAULT, f"The grader was stuck on this submission for {self._deadline:g} seconds.")
         return Problem(FAULT, "The worker died each time it graded this submission.")
 
@@ -131,6 +149,7 @@ def serve() -> None:
         return
     job = msgspec.json.decode(first, type=Job)
     worker = Worker(job)
+    gc.freeze()  # the collector need not go through the modules again and again
     with suppress(OSError), replies:  # the coordinator is gone
         while line := lines.get():
             replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=Order))) + b"\n")

@@ -70,7 +70,13 @@ class Visit(Struct, eq=False):
 
 
 def _integers(call: Activation) -> list[int]:
-    return [n for arg in call.enter.args for n in (arg if type(arg) is list else (arg,)) if type(n) is int][:6]
+    numbers = []
+    for arg in call.enter.args:
+        if type(arg) is int:
+            numbers.append(arg)
+        elif type(arg) is list:
+            numbers += [item for item in arg if type(item) is int]
+    return numbers[:6]
 
 
 def _first_accesses(run: Run, call: Activation) -> list[Cell]:
@@ -78,7 +84,7 @@ def _first_accesses(run: Run, call: Activation) -> list[Cell]:
     cells: list[Cell] = []
     for position in range(call.index + 1, min(call.end or len(run.trace), call.index + 40)):
         event = run.trace[position]
-        if isinstance(event, Read | Write):
+        if isinstance(event, (Read, Write)):
             if len(event.index) == 2:
                 cell = event.index[0], event.index[1]
                 if isinstance(event, Write):

@@ -1,6 +1,7 @@
 """Draws a case's mazes, as HTML for the page and as characters for the terminal."""
 
 from functools import lru_cache
+from html import escape
 
 from grader import CaseResult, _
 from grader.kinds.grid import drawing
@@ -36,18 +37,25 @@ def _drawn(grid: Grid, labels: dict[Cell, str]) -> drawing.Drawn:
     return [[(CLASSES[colour], labels.get((x, y), "")) for y, colour in enumerate(row)] for x, row in enumerate(grid)]
 
 
-def as_html(assignment: MazeAssignment, result: CaseResult, grid: Grid) -> str:
-    return _picture(grid, tuple(_labels(assignment, result.case.data).items()))
+def as_html(assignment: MazeAssignment, result: CaseResult) -> str:
+    labels = tuple(_labels(assignment, result.case.data).items())
+    return "".join([_figure(caption, grid, labels) for caption, grid in pictures(assignment, result)])
 
 
 @lru_cache(maxsize=256)
-def _picture(grid: Grid, labels: tuple[tuple[Cell, str], ...]) -> str:
+def _figure(caption: str, grid: Grid, labels: tuple[tuple[Cell, str], ...]) -> str:
     """Cached, because a class leaves the same few colourings again and again."""
-    return drawing.picture(_drawn(grid, dict(labels)), " ".join("".join(map(str, row)) for row in grid))
+    picture = drawing.picture(_drawn(grid, dict(labels)), " ".join("".join(map(str, row)) for row in grid))
+    return f"<figure>{picture}<figcaption>{escape(caption)}</figcaption></figure>"
 
 
 def board(assignment: MazeAssignment, result: CaseResult) -> str:
-    maze, colours = result.case.data, assignment.colours
+    """It is the same for every student, so it is kept with the case."""
+    return result.case.call.cached("board", lambda: _board(assignment, result.case.data))
+
+
+def _board(assignment: MazeAssignment, maze: Maze) -> str:
+    colours = assignment.colours
     classes = {str(mark): "o" for mark in (colours.start, colours.exit) if mark is not None}
     classes |= zip(map(str, colours.values), CLASSES, strict=False)
     return drawing.board(_drawn(maze, _labels(assignment, maze)), classes, other="q")

@@ -75,7 +75,6 @@ class MazeKind(Kind[MazeAssignment]):
     as_html = staticmethod(drawing.as_html)
     board = staticmethod(drawing.board)
     replay_is_whole = staticmethod(drawing.replay_is_whole)
-    pictures = staticmethod(drawing.pictures)
 
 
 @hookimpl

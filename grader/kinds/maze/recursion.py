@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from operator import ne
 
 from grader import Activation, Attempt, Case, CaseResult, Read, Run, Write
 from grader.kinds.grid.cells import shape
@@ -82,9 +84,7 @@ def _colours_at_depth(run: Run) -> bool:
 
 def _cells_coloured(assignment: MazeAssignment, result: CaseResult) -> int:
     after = assignment.final_grid(result.case, result.run) or ()
-    return sum(
-        old != new for rows in zip(result.case.data, after, strict=False) for old, new in zip(*rows, strict=True)
-    )
+    return sum(map(ne, chain(*result.case.data), chain(*after)))
 
 
 def _trees(run: Run) -> Iterator[list[Activation]]:

@@ -51,7 +51,7 @@ def compile_statements(tree: ast.Module, groups: list[list[ast.stmt]], file: str
     flags = compile(futures, file, "exec", dont_inherit=True).co_flags & ~0xFFF if futures.body else 0
     instrumenter, statements = _Instrumenter(), []
     for group in groups:
-        instrumenter.indexing = []
+        instrumenter.indexing, instrumenter.outermost = [], set(group)
         module = instrumenter.visit(ast.Module(group, []))
         statements.append(Statement(module, instrumenter.indexing, file, flags))
     return statements
@@ -105,6 +105,8 @@ class _Instrumenter(ast.NodeTransformer):
         self._lambdas: dict[int, int] = {}
         self.indexing: list[Indexing] = []
         """The nodes that index their `value`."""
+        self.outermost: set[ast.stmt] = set()
+        """The loader looks at the globals after these, so their assignments need no hook."""
 
     def generic_visit(self, node: Any) -> Any:
         """Like the usual one, but it passes over the leaves, which are most of the nodes."""
@@ -180,7 +182,7 @@ class _Instrumenter(ast.NodeTransformer):
 
     def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> Any:
         self.generic_visit(node)
-        return [node, _do(node, "assigned")] if self._binds_globals else node
+        return [node, _do(node, "assigned")] if self._binds_globals and node not in self.outermost else node
 
     visit_AugAssign = visit_Assign
 

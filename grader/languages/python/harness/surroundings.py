@@ -133,6 +133,7 @@ class Surroundings:
         vars(time).update(sleep=self._sleep)
         vars(builtins).update({HOOK + name: getattr(monitor, name) for name in HOOKS})
         vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
+        self._builtins = vars(builtins).copy()
 
     def prepare(self, source: Source, request: dict[str, Any]) -> None:
         self._source, limit = source, self._output_bytes
@@ -152,7 +153,7 @@ class Surroundings:
                     file.write(data)
                 if name not in request["writes"]:
                     self._files_to_remove.append(name)
-        self._before = [(vars(builtins), vars(builtins).copy())]
+        self._before = [(vars(builtins), self._builtins)]
         for module in map(import_module, source.imports & STATELESS):
             self._before.append((vars(module), vars(module).copy()))
         if "random" in source.imports:
