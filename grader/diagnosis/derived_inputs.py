@@ -10,8 +10,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.diagnosis.call_parts import arguments_of, callee, integer, rows_of, text_of, with_arguments
 from grader.diagnosis.random_inputs import RandomInputs
-from grader.diagnosis.shrinking import arguments_of, callee, integer, rows_of, smaller_calls, text_of, with_arguments
+from grader.diagnosis.shrinking import smaller_calls
 from grader.model.runs import Call
 from grader.model.script import parse_step
 from grader.model.values import size_of

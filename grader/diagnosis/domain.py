@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, permutations
 from typing import Any
 
-from grader.diagnosis.shrinking import Rows, arguments_of, callee, integer, rows_of
+from grader.diagnosis.call_parts import Rows, arguments_of, callee, integer, rows_of
 from grader.model.runs import Call
 from grader.model.script import parse_step
 

@@ -1,11 +1,12 @@
 """Makes inputs that are one step smaller than a given one. Whether the task allows them is decided elsewhere."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
+from grader.diagnosis.call_parts import Rows, arguments_of, callee, integer, rows_of, text_of, with_arguments
 from grader.model.runs import Call
 from grader.model.script import parse_step
 
@@ -13,9 +14,6 @@ CUTS = 40
 """The most cuts of one size that are tried in one sequence."""
 READABLE = 20
 """A number in a list is not shrunk below this size, since a list of zeros and ones makes a poor example."""
-
-Rows = list[list[str]]
-"""Standard input as lines of words."""
 
 
 def smaller_calls(call: Call) -> Iterator[Call]:
@@ -26,27 +24,6 @@ def smaller_calls(call: Call) -> Iterator[Call]:
         yield from (with_arguments(call, values) for values in _smaller_arguments(arguments_of(call)))
     else:
         yield from (replace(call, stdin=text_of(rows)) for rows in _smaller_stdin(rows_of(call.stdin)))
-
-
-def arguments_of(call: Call) -> tuple[Any, ...]:
-    return (*call.args, *call.kwargs.values())
-
-
-def with_arguments(call: Call, values: Sequence[Any]) -> Call:
-    named = dict(zip(call.kwargs, values[len(call.args) :], strict=True))
-    return replace(call, args=tuple(values[: len(call.args)]), kwargs=named)
-
-
-def rows_of(text: str) -> Rows:
-    return [line.split() for line in text.splitlines()]
-
-
-def text_of(rows: Rows) -> str:
-    return "".join(" ".join(row) + "\n" for row in rows)
-
-
-def integer(word: str) -> int | None:
-    return int(word) if len(word) < 19 and word.removeprefix("-").isdecimal() else None
 
 
 def _cuts(length: int) -> Iterator[slice]:
@@ -187,11 +164,6 @@ def _smaller_nodes(node: ast.AST, call: Call) -> Iterator[tuple[str, list[ast.ex
         last = parts[-1]
         if not isinstance(last, ast.Constant) or last.value is None:
             yield field, parts[:-1]
-
-
-def callee(node: ast.AST) -> str:
-    """The name of the function that a node calls, or "" if it is not a plain call."""
-    return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
 
 
 def _inner_nodes(node: ast.AST) -> list[ast.expr]:

@@ -7,7 +7,7 @@ from grader.model.suites import Suite
 from grader.sandbox.session import Session
 
 OVERRUNS = ("loop", "steps", "time", "output")
-"""Pacing must know of these, to give a slow test its whole budget and to stop waiting for a hanging file."""
+"""The throttle must know of these, to give a slow test its whole budget and to stop waiting for a hanging file."""
 
 
 class SuiteSession(Session):

@@ -99,7 +99,7 @@ def _read_session(text: str, values: Literals, keep: Collection[str], index: int
     return Call((), script=(*setup, *steps), stepwise=True), (*unwritten, *examples)
 
 
-def written(call: Call, width: int) -> str:
+def call_text(call: Call, width: int) -> str:
     """The call as a student reads it."""
     if call.script:
         return clipped(" ".join(("; ".join(call.script) if call.stepwise else call.script[-1]).split()), width + 20)
@@ -134,7 +134,7 @@ def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> C
     call = replace(
         call, function=names, globals=shared, whole_output=printed, types=assignment.types if call.script else {}
     )
-    return Case(written(call, NAME_WIDTH), call, data=wanted)
+    return Case(call_text(call, NAME_WIDTH), call, data=wanted)
 
 
 def check_names(assignment: FunctionAssignment, cases: list[Case]) -> None:

@@ -7,7 +7,7 @@ from grader.kinds import acceptance
 from grader.kinds.base import file_fault
 from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
-from grader.kinds.function.cases import Wanted, written
+from grader.kinds.function.cases import Wanted, call_text
 from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item
 from grader.kinds.printed import Comparison
 
@@ -16,7 +16,7 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
     """What is wrong with the run, by aspect: "result", "arguments", "globals", "printed" or "files"."""
     wanted: Wanted = case.data
     run = aligned(run, expected)
-    call, raises = written(case.call, WIDTH), expected_errors(case, expected)
+    call, raises = call_text(case.call, WIDTH), expected_errors(case, expected)
     if wanted["own"] and expected.stop and not raises:
         return {"result": _("The reference has no answer for this input, so there is nothing to compare with.")}
     if case.call.stepwise:
@@ -47,7 +47,7 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
 
 def accept_decision(case: Case, run: Run, expected: Run) -> acceptance.Decision:
     return acceptance.judge_call(
-        case, aligned(run, expected), expected, expected_value(case, expected), written(case.call, WIDTH)
+        case, aligned(run, expected), expected, expected_value(case, expected), call_text(case.call, WIDTH)
     )
 
 
@@ -58,7 +58,7 @@ def _wrong_result(case: Case, run: Run, expected: Run) -> str:
     returns = case.call.signature.returns if case.call.signature else ""
     message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
     reference = expected_value(case, expected)
-    return difference(case.data, reference, run.value, returns, message, call=written(case.call, WIDTH))
+    return difference(case.data, reference, run.value, returns, message, call=call_text(case.call, WIDTH))
 
 
 def expected_value(case: Case, expected: Run) -> Any:

@@ -24,7 +24,7 @@ from grader import (
 from grader.kinds import acceptance
 from grader.kinds.base import CaseKind
 from grader.kinds.function import judging, sessions
-from grader.kinds.function.cases import check_names, check_types, make_case, read_call, written
+from grader.kinds.function.cases import call_text, check_names, check_types, make_case, read_call
 from grader.kinds.function.differences import difference, show_both
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.grid.lessons import LESSONS
@@ -116,7 +116,7 @@ class Function(CaseKind[FunctionAssignment]):
         case, run, expected = result.case, result.run, result.expected
         if case.call.stepwise:
             return "\n".join(sessions.transcript(case, run, expected))
-        lines = [written(case.call, WIDTH)]
+        lines = [call_text(case.call, WIDTH)]
         given = (case.call.globals | case.call.files).items()
         lines += [f"{name} = {show_value(value, WIDTH)}" for name, value in given if name != case.call.watch]
         lines += grid_lines(case)
