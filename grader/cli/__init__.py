@@ -100,7 +100,7 @@ def _warm_up(arguments: list[str]) -> None:
         warm_up(*(".".join(file.relative_to(package.parent).with_suffix("").parts) for file in harnesses))
 
 
-def _run(arguments: list[str], common: argparse.ArgumentParser) -> int:
+def _run(arguments: list[str], common: _Parser) -> int:
     parser = _Parser(prog="grade", description=_("An autograder that teaches recursion."), parents=[common])
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name in [arguments[0]] if arguments and arguments[0] in COMMANDS else COMMANDS:

@@ -1,6 +1,7 @@
 """One submission and one exercise in, one report out."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from os.path import splitext
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from grader.assignment.catalogue import open_exercise, selector
 from grader.assignment.exercise import Exercise
 from grader.assignment.recognising import recognise
 from grader.assignment.submission import read_work
+from grader.errors import GraderError
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
@@ -16,6 +18,7 @@ from grader.i18n import localised
 from grader.model.cells import NOTEBOOK, has_cells, numbering
 from grader.model.notation import writing
 from grader.model.verdicts import CaseResult, Example, Report, Submission
+from grader.plugins.registry import Registry
 
 
 def grade(file: str | Path, assignment: str | Path | None = None, *, require_sandbox: bool = False) -> Report:
@@ -26,6 +29,8 @@ def grade(file: str | Path, assignment: str | Path | None = None, *, require_san
 
 
 def open_work(file: Path, assignment: str | Path | None, question: str | None = None) -> tuple[Exercise, Submission]:
+    with suppress(GraderError):  # grading meets the same error, and the assignment may bring a language of its own
+        Registry().language_of(file.name).warm_up()
     exercise = open_exercise(assignment) if assignment else recognise(file)
     exercise = exercise.only(question) if question else exercise
     return exercise, read_work(file, exercise.registry, exercise.graded_names)

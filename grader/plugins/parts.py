@@ -194,6 +194,9 @@ class Language(ABC):
     def functions(self, source: str) -> set[str]:
         """The names that a file seems to define, even if it does not compile."""
 
+    def warm_up(self) -> None:  # noqa: B027 - most languages have nothing to start
+        """Called when one file is about to be graded, before its assignment is read: start a slow tool, and return."""
+
     def defines(self, source: str) -> set[str]:
         """The functions, classes and variables that a case's code can take from a reference or a given file."""
         return self.functions(source)

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import tempfile
 import time
-import zipfile
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -60,7 +59,11 @@ def _prune(current: Path) -> None:
 
 
 def _checksum(file: Path) -> bytes:
-    return b"%08x" % zlib.crc32(file.read_bytes())
+    checksum = 0
+    with file.open("rb") as stream:  # in pieces, which is twice as quick for the archive of classes
+        while piece := stream.read(1 << 16):
+            checksum = zlib.crc32(piece, checksum)
+    return b"%08x" % checksum
 
 
 def _is_whole(file: Path) -> bool:
@@ -113,6 +116,8 @@ def _run(*command: str, folder: Path) -> "subprocess.CompletedProcess[bytes]":
 
 
 def _compile(jdk: Jdk, work: Path) -> None:
+    import zipfile  # only the first run on a machine needs it
+
     options = ["-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData", "-proc:none", "-XDstringConcat=inline", "-cp", "."]
     for source in SOURCES:  # on Windows, javac cannot be given a path with a Korean user name in it
         shutil.copyfile(source, work / source.name)

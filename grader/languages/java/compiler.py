@@ -26,7 +26,7 @@ class Compiler:
         atexit.register(self.close)
 
     def start_soon(self) -> None:
-        """Its JVM then starts while the file is rewritten and the student's JVM starts."""
+        """Its JVM then starts while the assignment is read, the file is rewritten and the student's JVM starts."""
         if not self._compilations:
             threading.Thread(target=self._start).start()
 

@@ -38,6 +38,12 @@ class Java(Language):
             self.text(submission.source), tuple(self._sources(submission.files).items()), files, assignment
         )
 
+    def warm_up(self) -> None:
+        from grader.languages.java.compiler import warm_compiler
+        from grader.languages.java.jdk import find_jdk
+
+        warm_compiler(find_jdk()).start_soon()
+
     def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
         from grader.languages.java.session import JavaSession
 
