@@ -6,22 +6,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from grader.languages.java.loading import fields
-from grader.languages.java.names import snake_case
+from grader.languages.java.declarations import top_classes
 from grader.languages.java.packages import in_package, package_of
-from grader.languages.java.syntax import (
-    FIELDS,
-    MEMBERS,
-    TYPES,
-    Edits,
-    Unit,
-    children,
-    field,
-    modifiers,
-    name_of,
-    one_line,
-    text,
-)
+from grader.languages.java.syntax import MEMBERS, TYPES, Edits, Unit, children, field, name_of, one_line, text
 
 Files = tuple[tuple[str, str], ...]
 """Each file's name and text."""
@@ -31,24 +18,6 @@ class Sources(NamedTuple):
     main: str
     helpers: Files
     """The student's helper files, and then the instructor's."""
-
-
-def top_classes(source: str) -> list[str]:
-    return [name_of(node) for node in children(Unit(source).root) if node.type in TYPES]
-
-
-def declared_names(source: str) -> set[str]:
-    """The names that a case can use: classes, static members, and the methods of a class without instance fields."""
-    unit = Unit(source)
-    names = {name_of(node) for node in unit.find(*TYPES)}
-    names |= {each.name for each in fields([unit]) if "static" in modifiers(each.declaration)}
-    for method in unit.find("method_declaration"):
-        holder = method.parent or method
-        data = [each for each in children(holder) if each.type in FIELDS and "static" not in modifiers(each)]
-        is_plain = (holder.parent or holder).type in ("class_declaration", "program") and not data
-        if "static" in modifiers(method) or (is_plain and method.child_by_field_name("body")):
-            names |= {name_of(method), snake_case(name_of(method))}
-    return names
 
 
 def arrangements(main: str, helpers: Mapping[str, str], given: Mapping[str, str]) -> list[Sources]:

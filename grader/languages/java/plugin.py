@@ -70,7 +70,7 @@ class Java(Language):
         return {each for name in names for each in (name, snake_case(name))} - {"if", "for", "while", "switch"}
 
     def defines(self, source: str) -> set[str]:
-        from grader.languages.java.given import declared_names
+        from grader.languages.java.declarations import declared_names
 
         return declared_names(source)
 

@@ -10,7 +10,8 @@ from grader import Assignment, Budget, Call, Run, Session, Stop, UsageError, _
 from grader.languages.java import script
 from grader.languages.java.build import harness_jar
 from grader.languages.java.compiler import warm_compiler
-from grader.languages.java.given import Files, declared_names, top_classes
+from grader.languages.java.declarations import declared_names, top_classes
+from grader.languages.java.given import Files
 from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.names import java_type, python_errors
 from grader.languages.java.program import load_program

@@ -2,10 +2,11 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Collection, Iterator
 from itertools import islice, product
 from typing import Any
+
+from grader.languages.python.parsing import parse
 
 GUESSES = 100
 SAMPLES: dict[str, list[Any]] = {
@@ -20,7 +21,7 @@ SAMPLES: dict[str, list[Any]] = {
     "dict": [{"a": 1, "b": 2}, {"b": 3}],
 }
 WORDS = ("to", "be", "or", "not", "to", "be")
-CLUES = {
+TYPE_PATTERNS = {
     "nested": r"^nested",
     "grid": r"(list|sequence)\[(list|sequence)|^(grid|matrix|board|maze|rows)$",
     "words": r"(list|sequence)\[str|^(words|names|strings)$",
@@ -35,13 +36,7 @@ CLUES = {
 
 def parameter_names(source: str, names: Collection[str]) -> list[str]:
     """The parameters of the last function with one of these names."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            statements = ast.parse(source).body
-    except (SyntaxError, ValueError):
-        return []
-    for node in reversed(statements):
+    for node in reversed(parse(source).body):
         if isinstance(node, ast.FunctionDef) and node.name in names:
             return [each.arg for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
     return []
@@ -73,6 +68,6 @@ def guess_arguments(function: ast.FunctionDef, separator: str, seed: int) -> Ite
 
 
 def _likely_types(parameter: ast.arg) -> list[str]:
-    clue = (ast.unparse(parameter.annotation) if parameter.annotation else parameter.arg).lower()
-    hinted = [name for name in ("str", *CLUES) if re.search(CLUES[name], clue.removeprefix("typing."))]
+    text = (ast.unparse(parameter.annotation) if parameter.annotation else parameter.arg).lower()
+    hinted = [name for name in ("str", *TYPE_PATTERNS) if re.search(TYPE_PATTERNS[name], text.removeprefix("typing."))]
     return list(dict.fromkeys([*hinted[:1], *SAMPLES]))
