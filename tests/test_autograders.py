@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from classes import notebook
-from courses import write_course, write_double
+from courses import ANSWERS, write_course, write_double
 from helpers import REFERENCE, ROOT, bundled, edited, need, small_maze_assignment, starting_with
 from test_sandbox import hide_landlock
 from wheels import unpack
@@ -83,6 +83,7 @@ def python310(folder):
     return environment | {"PATH": f"{folder / 'bin'}:{environment['PATH']}"}
 
 
+@pytest.mark.image
 def test_gradescope_from_installed_wheels_to_results(open_folder, tmp_path, wheels):
     """One test, because building the image is slow."""
     environment = python310(open_folder)
@@ -147,6 +148,15 @@ def test_gradescope_from_installed_wheels_to_results(open_folder, tmp_path, whee
     broken = run(root / "run_autograder", cwd=root, env=environment)
     assert broken.returncode == 3 and "max-depth crashed" in broken.stderr
     assert not (root / "results/results.json").exists()
+
+
+def test_the_gradescope_runner_shows_only_that_a_hidden_case_failed():
+    write_double()
+    assert main(["bank", "export", "double.yaml", "--for", "gradescope", "--out", "source"]) == 0
+    work = put(Path("submission"), {"double.py": ANSWERS[75]})
+    results = succeed(sys.executable, "-m", "grader.bank.handout.hosted", "source", work, "gradescope").stdout
+    assert json.loads(results)["tests"][-1] == {"name": "Case: hidden-1", "status": "failed", "output": ""}
+    assert json.loads(results)["score"] == 75 and "double(-4)" not in results
 
 
 def test_classroom50_in_a_checkout(tmp_path):

@@ -96,6 +96,7 @@ def test_every_student_has_a_row_and_a_page_without_secrets(tmp_path):
     assert sorted(os.listdir("out/sources/li")) == ["aid.py", "maze.py"]
 
 
+@pytest.mark.usefixtures("workers_in_threads")
 def test_a_rerun_does_what_changed_keeps_overrides_and_says_what_moved(capsys):
     folder = write_class({"00417.py": WRONG, "bo.py": WRONG + "\n", "eva.py": RIGHT, "li.py": WRONG + "\n\n"})
     assert batch(folder) == 0

@@ -120,7 +120,8 @@ def test_the_replay_stops_on_the_line_of_an_error_or_a_stuck_loop(page, new, lin
 
 
 def test_the_keys_work_wherever_the_focus_is_and_the_hint_offers_no_other(page):
-    page.clock.install()
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)  # or the replay could play on before it is looked at
     page.goto(write_page(REFERENCE, Exercise(small_maze_assignment())).as_uri())
     assert "W " not in page.inner_text(".keys")
     for focused in ("#step", "#back", "#play", "#slider", "#tree .fold"):

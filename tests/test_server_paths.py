@@ -94,7 +94,7 @@ def test_a_student_checks_and_hands_in_on_a_phone_in_korean_by_keyboard(course, 
 
 def test_a_result_that_arrives_during_a_hand_in_does_not_cancel_it(browser):
     with served(write_served_course()) as course, browser.new_context() as context:
-        course.site._chores.clear()  # nothing is graded, so the page waits until this test says otherwise
+        course.site._jobs.clear()  # nothing is graded, so the page waits until this test says otherwise
         with course.listening() as url:
             page, looks, posts = context.new_page(), [], []
             page.goto(f"{url}/sign-in#{course.invite('ana')}")

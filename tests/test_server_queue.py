@@ -47,6 +47,7 @@ def names(started):
     return [order.submission.source.decode()[2:] + "+hints" * order.hints for order, _future in started]
 
 
+@pytest.mark.usefixtures("workers_in_threads")
 def test_repeated_and_simultaneous_requests_stay_within_the_limit(database):
     with served(write_served_course({"attempts": 3}, database=database)) as course:
         visits = [course.visit("ana") for _ in range(8)]
@@ -63,6 +64,7 @@ def test_repeated_and_simultaneous_requests_stay_within_the_limit(database):
             assert feedback.backlog(db) == {} and feedback.news(db)
 
 
+@pytest.mark.usefixtures("workers_in_threads")
 def test_lateness_is_told_first_and_too_late_is_refused():
     file = write_served_course({"due": hours_from_now(-30)})
     with served(file) as course:
@@ -152,6 +154,7 @@ def test_work_waits_again_when_the_cluster_or_the_store_fails(started, monkeypat
         assert names(started) == ["one", "one"] and [each.verdict.score for each in course.attempts()] == [100]
 
 
+@pytest.mark.usefixtures("workers_in_threads")
 def test_an_edited_assignment_holds_its_work_until_it_is_sound_and_can_be_regraded():
     with served(write_served_course()) as course:
         ana, prof = course.visit("ana"), course.visit("prof")

@@ -6,7 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from helpers import REFERENCE, ROOT, SAMPLES, cli
+from courses import write_double
+from helpers import REFERENCE, SAMPLES, cli
 
 C_LOCALE = {"LC_ALL": "C", "LANGUAGE": "", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 
@@ -52,6 +53,7 @@ def test_bank_check_under_the_spawn_start_method():
     script = (
         "import multiprocessing as m, sys; m.set_start_method('spawn'); from grader.cli import main; sys.exit(main())"
     )
-    command = [sys.executable, "-c", script, "bank", "check", ROOT / "assignments" / "factorial.yaml"]
+    write_double()
+    command = [sys.executable, "-c", script, "bank", "check", "double.yaml"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
