@@ -61,7 +61,7 @@ def test_repeated_and_simultaneous_requests_stay_within_the_limit(database):
         course.grade()
         assert [each.verdict.score for each in course.attempts()] == [100] * 3
         with course.store.reading() as db:
-            assert feedback.backlog(db) == {} and feedback.news(db)
+            assert feedback.backlog(db) == {} and feedback.revision(db)
 
 
 @pytest.mark.usefixtures("workers_in_threads")
