@@ -47,7 +47,7 @@ CORRECT = in_class("""\
         ("        if (n < 0) return 0;\n", "", 6, "guard", "base-case"),
         ("ways(n - 2)", "ways(n - 3)", 8, "constant", "subproblem"),
         (") + ways", ") * ways", 8, "operator", "combination"),
-        ("long[] memo = new long[50];\n    static long", "int[] memo = new int[50];\n    static int", 5, "type", ""),
+        ("long[] memo = new long[50];\n    static long", "int[] memo = new int[50];\n    static int", 5, "widen", ""),
         ("new ArrayList<>(path)", "path", 13, "copy", "base-case"),
         ("            path.remove(path.size() - 1);\n", "", 20, "insert", "undo"),
         ("words[low].equals(word)", "words[low] == word", 27, "operator", "base-case"),
