@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from courses import ROSTER
-from serving import RIGHT, SECRET, WRONG_IF_HIDDEN, served, write_served_course
+from serving import RIGHT, SECRET, WRONG, WRONG_IF_HIDDEN, served, write_served_course
 
 from grader.cli import main
 from grader.course.store import tokens
@@ -240,3 +240,14 @@ def test_withheld_results_show_nowhere_until_they_are_released():
         assert all(score in text and SECRET not in text for text in seen())
         assert '"passed": true' in ana.api(f"checks/{check}").json["exports"]["json"]
         assert SECRET in prof.get("/staff/assignments/double/students/ana").text
+
+
+def test_the_site_advises_no_command_that_needs_the_assignments_file():
+    with served(write_served_course()) as course:
+        ana = course.visit("ana")
+        only_on_the_hidden_case = f"def double(n):\n    return 0 if n == -{SECRET} else 2 * n\n"
+        handed_in = [ana.api("attempts", code).json["id"] for code in (WRONG, only_on_the_hidden_case)]
+        course.grade()
+        texts = [text for id_ in handed_in for text in ana.api(f"attempts/{id_}").json["exports"].values()]
+    assert len(texts) == 6 and not any("grade trace" in text for text in texts)
+    assert any("Try inputs of your own" in text for text in texts)

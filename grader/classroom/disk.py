@@ -19,7 +19,7 @@ def to_disk(name: str) -> str:
 
 
 def safe_name(name: str) -> str:
-    """A file name that every system accepts."""
+    """Returns a file name that every system accepts."""
     name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. ]|[. ]$', "_", name if len(name) <= 50 else name[:40] + name[-10:])
     return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d|)(\.|$)", name, re.IGNORECASE) else name
 
@@ -29,7 +29,7 @@ def checksum(data: bytes) -> str:
 
 
 def checksum_of(file: Path) -> str | None:
-    """None for anything but a plain file."""
+    """Returns None for anything but a plain file."""
     return checksum(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
 
 

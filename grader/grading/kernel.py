@@ -7,8 +7,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.notebooks import within_limit
@@ -16,7 +14,7 @@ from grader.assignment.submission import with_companions
 from grader.errors import GraderError, UsageError
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
-from grader.grading.redaction import redact
+from grader.grading.redaction import redact, without_commands
 from grader.i18n import _, locale_language, speaking
 from grader.model.notation import writing
 from grader.model.verdicts import Report, Submission
@@ -69,13 +67,7 @@ def _show(exercise: Exercise, work: Submission) -> None:
     scored = grade_submission(exercise, work)
     waiting = terminal.verdict(redact(scored), colour=False) + _("Please wait for the feedback.")
     output = import_module("IPython.display").display({"text/plain": waiting}, raw=True, display_id=True)
-    output.update(_display_data(exercise, _without_commands(redact(with_hints(exercise, work, scored)))), raw=True)
-
-
-def _without_commands(report: Report) -> Report:
-    """Removes the `grade trace` commands. They need the notebook's file name, which a kernel does not know."""
-    examples = tuple(replace(each, rerun=()) for each in report.examples)
-    return replace(report, example=report.example and replace(report.example, rerun=()), examples=examples)
+    output.update(_display_data(exercise, without_commands(redact(with_hints(exercise, work, scored)))), raw=True)
 
 
 def _display_data(exercise: Exercise, report: Report) -> dict[str, str]:

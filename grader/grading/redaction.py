@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from grader.diagnosis.lessons import LESSONS
-from grader.i18n import _
+from grader.i18n import N_, _
 from grader.model.runs import Call, Run
 from grader.model.verdicts import Case, CaseResult, Finding, Fix, Report
 
@@ -18,6 +18,7 @@ REPORT_FIELDS = (
     "max_score", "criteria", "protections", "withheld", "questions", "hints",
 )  # fmt: skip
 FINDING_FIELDS = ("code", "message", "line", "title", "idea", "next_step", "case", "traceback", "symptoms", "question")
+TRY_WITH_TRACE = N_("Try inputs of your own with `grade trace --input`: very small ones, large ones and unusual ones.")
 
 
 def redact(report: Report) -> Report:
@@ -35,6 +36,19 @@ def redact(report: Report) -> Report:
         example=report.example if public else next(iter(examples), None),
         examples=examples,
         redacted=True,
+    )
+
+
+def without_commands(report: Report) -> Report:
+    """Removes the `grade trace` commands, for a student who has no files to run them on: on a site or in a notebook."""
+    advice = _("Try inputs of your own: very small ones, large ones and unusual ones.")
+    return replace(
+        report,
+        example=report.example and replace(report.example, rerun=()),
+        examples=tuple(replace(each, rerun=()) for each in report.examples),
+        findings=tuple(
+            replace(each, next_step=advice) if each.next_step == _(TRY_WITH_TRACE) else each for each in report.findings
+        ),
     )
 
 
@@ -64,7 +78,7 @@ def _on_hidden_case(finding: Finding, alias: str, lessons: Mapping[str, tuple[st
         finding.line,
         title,
         idea,
-        _("Try inputs of your own with `grade trace --input`: very small ones, large ones and unusual ones."),
+        _(TRY_WITH_TRACE),
         case=alias,
         question=finding.question,
     )

@@ -26,7 +26,7 @@ class Folder:
         self._ours = store.written()
         self._stale = self._ours.keys() - {PREVIOUS_GRADES}
         self.replaced: list[str] = []
-        """Where each file went that staff had made or edited."""
+        """Each entry says where a copy was kept of a file that staff had made or edited."""
 
     def write(self, name: str, data: bytes) -> None:
         new = checksum(data)
@@ -36,7 +36,7 @@ class Folder:
 
     @contextmanager
     def whole(self, name: str) -> Iterator[IO[bytes]]:
-        """For a gradebook, half of which would look like all of it."""
+        """Writes a file all at once, since half of a gradebook would look like all of it."""
         partial = self._file(f".{name}.part")
         try:
             with partial.open("wb") as stream:
@@ -46,7 +46,7 @@ class Folder:
             partial.unlink(missing_ok=True)
 
     def withdraw_gradebooks(self) -> None:
-        """So that a regrade that is interrupted leaves no old grades that look current."""
+        """Removes the gradebooks, so that a regrade that is interrupted leaves no old grades that look current."""
         if GRADES in self._stale and self._unedited(GRADES):
             self._move(self._file(GRADES), PREVIOUS_GRADES)
         self._remove([name for name in self._stale if "/" not in name])
@@ -99,7 +99,10 @@ class Folder:
 
     @cached_property
     def _copies(self) -> Path:
-        """A new folder for each run. It is announced at once, since the run may never reach its summary."""
+        """Makes a new folder for this run's copies.
+
+        It is announced at once, since the run may never reach its summary.
+        """
         folders = (self.path / REPLACED / f"{time.strftime('%Y-%m-%d')}-{number}" for number in count(1))
         folder = next(each for each in folders if not each.exists())
         folder.mkdir(parents=True)
@@ -122,7 +125,7 @@ class Folder:
 
 
 def file_names(keys: Iterable[str]) -> dict[str, str]:
-    """A name on disk for each student, distinct even where letter case is ignored."""
+    """Returns a name on disk for each student, distinct even where letter case is ignored."""
     names, taken = {}, set()
     for key in keys:
         name = safe_name(key)

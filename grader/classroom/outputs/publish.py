@@ -97,7 +97,7 @@ def sources_in(intake: Intake, exercise: Exercise, student: Student) -> dict[str
 
 
 def write_sources(book: Gradebook, intake: Intake, chooser: Chooser, folder: Folder) -> None:
-    """Exactly what was graded, as plagiarism checkers want it."""
+    """Writes exactly what was graded, as plagiarism checkers want it."""
     for key, entries in intake.entries.items():
         with suppress(Unusable):  # the gradebook gives the reason
             submission, _path, _notes = chooser.choose(entries)

@@ -18,7 +18,7 @@ from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, Q
 from grader.errors import GraderError, GraderFault, UsageError, blamed_on
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
-from grader.grading.redaction import redact
+from grader.grading.redaction import redact, without_commands
 from grader.i18n import current_language, speaking
 from grader.model.cells import cell_keys, lines_around
 from grader.model.values import clipped
@@ -104,7 +104,7 @@ class Worker:
 
     def _grade(self, exercise: Exercise, order: Order) -> Graded:
         report = self._report(exercise, order)
-        shown = redact(report)
+        shown = _for_student(report, order)
         hides = any(case.hidden for case in exercise.cases) or any(each.fix for each in report.findings)
         graded = Graded(_verdict(shown, report), _page(exercise, shown), _page(exercise, report) if hides else b"")
         return replace(graded, exports=self._exports(exercise, order, order.wish, shown)) if order.wish else graded
@@ -119,10 +119,15 @@ class Worker:
         # Messages are worded while the work is judged, so another language takes another run.
         if wish.language != current_language():
             with speaking(wish.language):
-                again = redact(self._report(exercise, order))
+                again = _for_student(self._report(exercise, order), order)
                 if again.score == shown.score:  # work that relies on chance may differ
                     return _packed({name: exercise.export(name, again) for name in wish.formats})
         return _packed({name: exercise.export(name, shown) for name in formats})
+
+
+def _for_student(report: Report, order: Order) -> Report:
+    """Only the site sends a wish, and its students do not have the assignment's file."""
+    return without_commands(redact(report)) if order.wish else redact(report)
 
 
 def as_order(work: Submission | Order) -> Order:
