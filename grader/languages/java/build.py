@@ -14,13 +14,14 @@ from pathlib import Path
 from grader import GraderFault, Program, cache_folder
 from grader.languages.java.jdk import ARCHIVE, OPTIONS, Jdk
 from grader.languages.java.paths import short_path
+from grader.languages.java.temporary import temporary_folder
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"
 BUILD_SECONDS = 600
 OTHER_BUILDS_KEPT = 2
 IDLE_SECONDS = 3600
-"""A build that was used more lately may belong to a grader that is still running."""
+"""A build that was used more recently may belong to a grader that is still running."""
 
 
 def harness_jar(jdk: Jdk) -> Path:
@@ -42,15 +43,11 @@ def _harness_jar(jdk: Jdk) -> Path:
         with suppress(OSError):  # a full disk
             _prune(folder)
             return _archived(jdk, _built(jdk, folder.absolute()))
-    from multiprocessing.util import Finalize  # unlike atexit, it also runs when a worker process ends
-
-    own = tempfile.mkdtemp(prefix="grade-")
-    Finalize(None, shutil.rmtree, (own, True), exitpriority=0)
-    return _built(jdk, Path(own))
+    return _built(jdk, temporary_folder())
 
 
 def _prune(current: Path) -> None:
-    """Each update of the JDK or of the grader leaves a build behind."""
+    """Removes old builds. Each update of the JDK or of the grader leaves one behind."""
     with suppress(OSError):  # another grader is pruning too
         used = {folder: folder.stat().st_mtime for folder in current.parent.glob("java-*") if folder != current}
         for folder in sorted(used, key=used.__getitem__, reverse=True)[OTHER_BUILDS_KEPT:]:
@@ -66,7 +63,7 @@ def _checksum(file: Path) -> bytes:
     return b"%08x" % checksum
 
 
-def _is_whole(file: Path) -> bool:
+def _is_intact(file: Path) -> bool:
     try:
         return file.with_suffix(".crc").read_bytes() == _checksum(file)
     except OSError:
@@ -81,7 +78,7 @@ def _install(new: Path, place: Path) -> None:
 
 
 def _built(jdk: Jdk, folder: Path) -> Path:
-    if not _is_whole(folder / JAR):
+    if not _is_intact(folder / JAR):
         with tempfile.TemporaryDirectory(dir=folder) as work:
             _compile(jdk, Path(work))
             os.utime(Path(work, JAR), (0, 0))  # the archive is valid only for a jar of the same date
@@ -90,8 +87,11 @@ def _built(jdk: Jdk, folder: Path) -> Path:
 
 
 def _archived(jdk: Jdk, jar: Path) -> Path:
-    """Classes in a JVM's own format take a third less time to start. An empty archive records that it failed."""
-    if not _is_whole(jar.with_name(ARCHIVE)):
+    """Adds an archive of the classes in the JVM's own format, which starts a third faster.
+
+    An empty archive records that making it failed.
+    """
+    if not _is_intact(jar.with_name(ARCHIVE)):
         with tempfile.TemporaryDirectory(dir=jar.parent) as work:
             options = [*OPTIONS, "-Xmx256m", f"-XX:ArchiveClassesAtExit={ARCHIVE}", "-cp", short_path(jar)]
             done = _run(jdk.tool("java"), *options, "grader_harness.Rehearsal", folder=Path(work))

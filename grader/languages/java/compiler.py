@@ -41,7 +41,8 @@ class Compiler:
             if self._compilations % COMPILATIONS_PER_PROCESS == 0:
                 self._session.close()
             run = self._session.ask(sources)
-            if run.stop and run.stop.reason != "syntax":  # not to be blamed on the file before a fresh one agrees
+            # The failure may be the compiler's own, so a fresh one is tried before the file is blamed.
+            if run.stop and run.stop.reason != "syntax":
                 self._session.close()
                 run = self._session.ask(sources)
         if run.stop and run.stop.reason in ("exit", "crash"):
@@ -59,5 +60,5 @@ def _compiler(jdk: Jdk, pid: int) -> Compiler:
 
 
 def warm_compiler(jdk: Jdk) -> Compiler:
-    """A forked worker never shares its parent's."""
+    """This process's compiler. A forked worker never shares its parent's."""
     return _compiler(jdk, os.getpid())

@@ -17,7 +17,7 @@ ARCHIVE = "classes.jsa"
 OVERHEAD_MB = 1024
 """Address space beyond the heap: under 600 for the JVM itself, and the rest for a student's threads."""
 UTF8_LOCALE = ("/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8")
-"""Without it, the JVM cannot open a path that is not ASCII."""
+"""Without a UTF-8 locale, the JVM cannot open a path that is not ASCII."""
 OPTIONS = (
     "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms32m", "-Xshare:auto", "-XX:-UsePerfData",
     "-XX:ReservedCodeCacheSize=48m", "-XX:CompressedClassSpaceSize=48m", "-XX:MaxMetaspaceSize=128m",
@@ -69,7 +69,8 @@ def _describe(javac: Path) -> Jdk | None:
 
     home = javac.parents[1]
     with suppress(OSError, subprocess.SubprocessError):
-        if not (home / "release").is_file():  # a stand-in, such as macOS's or a version manager's
+        # This javac only forwards to a JDK elsewhere, as macOS's or a version manager's does.
+        if not (home / "release").is_file():
             command = [str(javac), "-J-XshowSettings:properties", "-version"]
             asked = subprocess.run(command, capture_output=True, errors="surrogateescape", timeout=60)
             if found := re.search(r"java\.home = (.*)", asked.stderr):
@@ -103,7 +104,10 @@ def confined_jvm(jdk: Jdk, harness: Path, main: str, *options: str, heap_mb: int
 
 @cache
 def _files(home: Path) -> tuple[str, ...]:
-    """Distributions keep a JDK's settings, and conda its libraries, elsewhere."""
+    """The files that a JVM must be able to read.
+
+    Distributions keep a JDK's settings, and conda its libraries, elsewhere.
+    """
     folders = [home / "lib", home / "conf"]
     links = [path for folder in folders for path in folder.rglob("*") if path.is_symlink() and path.is_file()]
     beside = [] if home.is_relative_to("/usr") else home.parent.glob("lib*.so*")

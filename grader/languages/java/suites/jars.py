@@ -3,7 +3,6 @@
 import hashlib
 import io
 import re
-import shutil
 import tempfile
 import zipfile
 from contextlib import suppress
@@ -12,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from grader import UsageError, _, cache_folder
+from grader.languages.java.temporary import temporary_folder
 
 LEFT_OUT = re.compile(r"META-INF/(?!services/).*|.*module-info\.class|.*/")
 """The entries that are not copied. A manifest would send the JVM to jars outside the sandbox."""
@@ -43,13 +43,7 @@ def merged(jars: tuple[bytes, ...]) -> Path:
 @cache
 def _place(jars: tuple[bytes, ...], folder: Path | None) -> Path:
     name = hashlib.sha256(b"".join(jars)).hexdigest()[:20] + ".jar"
-    if folder:
-        return folder.absolute() / name
-    from multiprocessing.util import Finalize  # unlike atexit, it also runs when a worker process ends
-
-    own = tempfile.mkdtemp(prefix="grade-")
-    Finalize(None, shutil.rmtree, (own, True), exitpriority=0)
-    return Path(own, name)
+    return (folder.absolute() if folder else temporary_folder()) / name
 
 
 def _write(jars: tuple[bytes, ...], target: Path) -> Path:
