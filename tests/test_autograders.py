@@ -83,7 +83,7 @@ def python310(folder):
     return environment | {"PATH": f"{folder / 'bin'}:{environment['PATH']}"}
 
 
-@pytest.mark.image
+@pytest.mark.slow
 def test_gradescope_from_installed_wheels_to_results(open_folder, tmp_path, wheels):
     """One test, because building the image is slow."""
     environment = python310(open_folder)
@@ -159,6 +159,7 @@ def test_the_gradescope_runner_shows_only_that_a_hidden_case_failed():
     assert json.loads(results)["score"] == 75 and "double(-4)" not in results
 
 
+@pytest.mark.slow
 def test_classroom50_in_a_checkout(tmp_path):
     cases = '[{name: open, grid: "000/000/000"}, {name: shut, grid: "00/11"}, {name: ambush, hidden: true, grid: "0"}]'
     assert main(["bank", "export", str(small_maze_assignment(cases=cases)), "--for", "classroom50"]) == 0

@@ -9,6 +9,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from helpers import ROOT, SAMPLES, need, starting_with
 from wheels import run
 
@@ -24,6 +25,7 @@ def python_for_anyone():
     return need(False, "no Python that an ordinary user can run")
 
 
+@pytest.mark.slow
 def test_the_wheel_from_a_git_url_grades_anywhere_as_any_user(open_folder, tmp_path, wheels):
     wheel, venv = wheels.ours(), open_folder / "venv"
     run(python_for_anyone(), "-m", "venv", "--without-pip", venv)

@@ -122,6 +122,7 @@ def test_a_program_without_main_gets_a_finding(members, line):
     assert "where your program starts" in report.findings[0].message and "String[] args" in report.findings[0].next_step
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_rebuilt_and_old_builds_go(tmp_path):
     """In a Korean folder under the C locale too, since a build is too slow to have a test for each."""
     cache = tmp_path / "내 캐시"

@@ -166,7 +166,7 @@ def test_the_environment_is_clean():
         "return " + "(" * 100_000 + "true" + ")" * 100_000 + ";",
         "{" * 200_000,
         "x = y < " * 25_000,
-        "while (x > 0) x--; " * 12_000 + "return true;",
+        pytest.param("while (x > 0) x--; " * 12_000 + "return true;", marks=pytest.mark.slow),
     ],
     ids=["nested", "unclosed", "ambiguous", "huge"],
 )

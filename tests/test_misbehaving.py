@@ -76,7 +76,9 @@ def test_gets_a_verdict_that_every_report_can_show(way, monkeypatch):
         assert report.findings[0].code in module.render(report, exercise.kind, exercise.assignment)
 
 
-@pytest.mark.parametrize("way", ["floods every descriptor", "returns many empty lists"])
+@pytest.mark.parametrize(
+    "way", ["floods every descriptor", pytest.param("returns many empty lists", marks=pytest.mark.slow)]
+)
 def test_the_grader_stays_small_and_leaves_nothing(way, tmp_path):
     (tmp_path / "temporary").mkdir()
     Path("work.py").write_text(MISBEHAVING[way].replace("2_000_000", "100_000"))
