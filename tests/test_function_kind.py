@@ -258,7 +258,7 @@ def test_tracing_a_call_of_your_own():
             task.kind.own_case(task.assignment, text, "--input")
 
 
-def test_the_tolerance_holds_for_printed_numbers_too():
+def test_what_a_call_prints_has_no_tolerance():
     task = exercise("def show():\n    print(0.3)\n", "compare: [printed]\ntolerance: 1e-9\n" + calls("show()"))
-    assert grade_text("def show():\n    print(0.1 + 0.2)\n", task).passed
-    assert not grade_text("def show():\n    print(0.31)\n", task).passed
+    assert grade_text("def show():\n    print(round(0.1 + 0.2, 2))\n", task).passed
+    assert not grade_text("def show():\n    print(0.1 + 0.2)\n", task).passed

@@ -35,13 +35,13 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
         faults[aspect] = faults.get(aspect) or difference(
             wanted, reference, student, type_name, message, call=call, what=what
         )
-    comparison = Comparison(tolerance=wanted["tolerance"])
     if "printed" in wanted["compare"]:
         reference, student = printed_texts(case, run, expected)
-        if not comparison.same(reference, student):
-            detail = _unordered_lines(wanted, reference, student) or comparison.explain(reference, student)
+        # Format 1 gives a call's printed text no tolerance, and an assignment may rely on that to grade rounding.
+        if not Comparison().same(reference, student):
+            detail = _unordered_lines(wanted, reference, student) or Comparison().explain(reference, student)
             faults["printed"] = f"`{call}`: {detail}"
-    faults["files"] = file_fault(comparison, case, run, expected)
+    faults["files"] = file_fault(Comparison(tolerance=wanted["tolerance"]), case, run, expected)
     return {aspect: fault for aspect, fault in faults.items() if fault}
 
 

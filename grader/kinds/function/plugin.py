@@ -134,7 +134,7 @@ class Function(CaseKind[FunctionAssignment]):
                 lines += [_("{what} after the call:").format(what=what), _("expected: {value}").format(value=reference)]
                 lines.append(_("got:      {value}").format(value=student))
         if "printed" in result.faults and case.data["order"] == "exact":
-            lines += Comparison(tolerance=case.data["tolerance"]).diff(*judging.printed_texts(case, run, expected))
+            lines += Comparison().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)
 
     def focus(self, assignment: FunctionAssignment, result: CaseResult) -> dict[int, str]:
