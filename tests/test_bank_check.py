@@ -178,3 +178,17 @@ def test_pytest_is_left_alone_unless_it_asks():
     )
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
     assert (done.returncode, "1 passed" in done.stdout) == (0, True), done.stdout
+
+
+def test_no_worker_outlives_a_killed_check():
+    for name in ("factorial", "trees"):
+        assignment = yaml.safe_load((ROOT / "assignments" / f"{name}.yaml").read_text("utf-8"))
+        given = [str(ROOT / "assignments" / file) for file in assignment.get("given", [])]
+        assignment |= {"reference": str(ROOT / "reference" / f"{name}.py"), "given": given}
+        Path(f"{name}.yaml").write_text(yaml.safe_dump(assignment))
+    command = [sys.executable, "-u", "-m", "grader", "bank", "check", "."]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as check:
+        assert any(line.startswith("ok") for line in check.stdout)
+        check.kill()
+        # Each worker holds the pipe open for as long as it lives.
+        assert "Sound" not in check.communicate(timeout=60)[0]

@@ -1,8 +1,11 @@
 """grade bank check"""
 
+import multiprocessing
+import os
 import signal
 import sys
 import textwrap
+import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -36,8 +39,7 @@ def run(options: Namespace) -> int:
     say(f"Checking {place.absolute()}")
     sys.stdout.flush()
     workers = min(cores(), MOST_WORKERS)
-    # On Ctrl-C the workers just end, with no traceback each.
-    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
+    pool = ProcessPoolExecutor(workers, initializer=_end_with_the_command)
     try:
         jobs = [_Job(pool, file, workers) for file in files]
         width = max(len(file.stem) for file in files)
@@ -48,6 +50,18 @@ def run(options: Namespace) -> int:
     sound = sum(not log.status for log in logs)
     say(f"\nSound: {sound} of {_count(len(files), 'assignment')}." + (f" Skipped: {skipped}." if skipped else ""))
     return max(log.status for log in logs)
+
+
+def _end_with_the_command() -> None:
+    """Make this worker end on Ctrl-C, with no traceback, and when the command is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def watch() -> None:
+        if command := multiprocessing.parent_process():
+            command.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 class _Job:
