@@ -119,7 +119,7 @@ def test_a_fault_uses_no_attempt_and_tells_the_student_nothing_private(started):
         course.queue.step()
         finish(course, started, Problem(FAULT, "/private/plugin.py crashed"))
         page = ana.get(receipt).text
-        assert "uses no attempt" in page and "/private" not in page + ana.api(receipt[1:]).text
+        assert "did not use one of your attempts" in page and "/private" not in page + ana.api(receipt[1:]).text
         assert ana.hand_in().status_code == 303
         assert "Errors of the grader: 1" in course.visit("prof").get("/staff").text
 
@@ -196,7 +196,7 @@ def test_a_plugin_that_hangs_after_an_edit_holds_up_no_other_edit(monkeypatch):
         Path("stuck.py").write_text(STUCK)
         Path("double.yaml").write_text(ASSIGNMENT + "plugins: [stuck.py]\nchecks: [name: stuck]\n", "utf-8")
         with monkeypatch.context() as patch:
-            patch.setattr(trials, "PATIENCE_SECONDS", 0)
+            patch.setattr(trials, "WAIT_SECONDS", 0)
             wait_until(lambda: course.site.reload() or Path("reached").exists())
             write_course({"assignment": "double.yaml", "due": hours_from_now(48)}, staff=["prof", "new"])
             course.site.reload()
