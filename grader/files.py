@@ -9,6 +9,7 @@ from grader.errors import UsageError
 from grader.i18n import _
 
 SOURCE_BYTES = 256 << 10
+DATA_BYTES = 2 << 20
 
 
 def read_source(file: Path, limit: int = SOURCE_BYTES) -> bytes:
@@ -23,7 +24,7 @@ def read_source(file: Path, limit: int = SOURCE_BYTES) -> bytes:
 
 
 def read_text(file: Path) -> str:
-    text = decode_text(read_source(file))
+    text = decode_text(read_source(file, DATA_BYTES))
     if text is None:
         raise UsageError(_("{file} cannot be read as text. Save it as UTF-8.").format(file=file))
     return text

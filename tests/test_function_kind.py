@@ -262,3 +262,11 @@ def test_what_a_call_prints_has_no_tolerance():
     task = exercise("def show():\n    print(0.3)\n", "compare: [printed]\ntolerance: 1e-9\n" + calls("show()"))
     assert grade_text("def show():\n    print(round(0.1 + 0.2, 2))\n", task).passed
     assert not grade_text("def show():\n    print(0.1 + 0.2)\n", task).passed
+
+
+def test_a_word_list_may_be_larger_than_a_source_file():
+    reference = "def count():\n    return len(open('words.txt').read().split())\n"
+    task = exercise(
+        reference, "files: [words.txt]\ncases: [{call: count(), returns: 200000}]", words_txt="apple\n" * 200_000
+    )
+    assert grade_text(reference, task).passed
