@@ -151,3 +151,46 @@ def test_a_java_import_counts_only_if_it_is_used(head, body, used):
         if breaks("import java.util.stream", use)
     ]
     assert uses and any(not use.unused for use in uses) == used
+
+
+GIVEN = """
+class Box:
+    def __init__(self, item):
+        self.item = item
+
+    def __str__(self):
+        return str(self.item)
+
+def label(item):
+    return str(item)
+"""
+
+
+@pytest.mark.parametrize(
+    ("copy", "line"),
+    [
+        (GIVEN, None),
+        (GIVEN.replace("str(self.item)", "'<' + str(self.item)").replace("(item):", '(item):\n    "Names it."'), None),
+        (GIVEN.replace("str(item)", "str(item).strip()"), 10),
+        (GIVEN.replace("Box:", "Crate:") + "Box = Crate\n", 7),
+    ],
+    ids=["unchanged", "another version", "changed function", "own class"],
+)
+def test_a_copy_of_the_given_code_breaks_no_rule(copy, line):
+    answer = "def f(n): return Box(label(n)).item\n"
+    task = exercise(answer, "given: box.py\nforbid: [str]\n" + calls("f(1)"), box_py=GIVEN)
+    assert [finding.line for finding in grade_text(copy + answer, task).findings] == ([line] if line else [])
+
+
+def test_a_rule_still_holds_beside_a_copy_in_another_encoding():
+    task = exercise("def f(n): return Box(n)", "given: box.py\nforbid: [str]\n" + calls("f(1)"), box_py=GIVEN)
+    source = f"# coding: cp949{GIVEN}def f(수):\n    str(수)\n    return Box(수)\n".encode("cp949")
+    assert [(finding.code, finding.line) for finding in grade_text(source, task).findings] == [("forbidden-call", 12)]
+
+
+def test_only_the_unchanged_methods_of_a_java_copy_are_left_out():
+    given = "class Box { int size() { while (true) {} } }"
+    source = "class Box {\n int size() {\n  while (true) { } // given\n }\n int mine() { for (;;) {} }\n}\n"
+    source += "class A { int f() { return new Box().size() + new Box().mine(); } }"
+    uses = Java().uses(Submission("A.java", Java().without_copies(source, [given]).encode()), ["f"])
+    assert [(use.name, use.line) for use in uses if use.what == "loop"] == [("for", 5)]

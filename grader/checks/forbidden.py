@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from grader import N_, Attempt, Finding, Remark, Section, Use, _, make_finding
+from grader import N_, Attempt, Finding, Remark, Section, Submission, Use, _, make_finding
 
 Rules = Annotated[
     tuple[Annotated[str, Meta(pattern=r"^(\*\*|=|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],
@@ -27,10 +27,7 @@ class Forbidden(Section, frozen=True):
 def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
     calls = [result.case.call for result in attempt.results]
     functions = {name for call in calls for name in (*call.function, *call.needs)}
-    given = attempt.assignment.helper_files()
-    # The assignment's own helpers may do what the student may not.
-    submission = replace(attempt.submission, files=attempt.submission.files | dict.fromkeys(given, b""))
-    uses = sorted(attempt.language.uses(submission, functions), key=lambda use: (not use.line, use.line))
+    uses = sorted(attempt.language.uses(_own_code(attempt), functions), key=lambda use: (not use.line, use.line))
     in_use = [use for use in uses if not use.unused]
     # Each rule is reported once, at the first use that breaks it.
     broken = {next((use for use in in_use if breaks(rule, use)), None): rule for rule in options.names}
@@ -44,6 +41,19 @@ def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
         breaking = [use for use in uses if breaks(rule, use)]
         if breaking and all(use.unused for use in breaking):
             yield _unused_import(breaking[0])
+
+
+def _own_code(attempt: Attempt) -> Submission:
+    """The submission less the assignment's helpers and any copies of them, which may do what the student may not."""
+    language, submission, helpers = attempt.language, attempt.submission, attempt.assignment.helper_files()
+    given = [helpers[name].decode() for name in attempt.assignment.given_files() if name.endswith(language.suffixes)]
+
+    def own(source: bytes) -> bytes:
+        # The byte order mark overrules a coding line that names the file's first encoding.
+        return language.without_copies(language.text(source), given).encode("utf-8-sig") if given else source
+
+    files = {name: own(source) for name, source in submission.files.items()} | dict.fromkeys(helpers, b"")
+    return replace(submission, source=own(submission.source), files=files)
 
 
 def _unused_import(use: Use) -> Remark:

@@ -252,6 +252,10 @@ class Language(ABC):
         """Those that a call of these functions can depend on; with none, those of the file as a program."""
         raise UsageError(f"The language {self.name} cannot check what this assignment forbids.")
 
+    def without_copies(self, source: str, given: Collection[str]) -> str:
+        """A student's file less its copies of the given code, which `forbid` allows. Lines keep their numbers."""
+        return source
+
     def discarded_calls(self, source: str) -> Collection[tuple[int, str]]:
         """The line and the function's plain name for each call whose result the code throws away."""
         return ()

@@ -1,7 +1,7 @@
 """Puts the instructor's classes beside the student's, and removes the student's own copies of them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -38,6 +38,21 @@ def arrangements(main: str, helpers: Mapping[str, str], given: Mapping[str, str]
         kept = {name: _without(Unit(source), names, nested_too) for name, source in own.items()}
         found.append(Sources(kept.pop(""), (*kept.items(), *instructors.items())))
     return list(dict.fromkeys(found))
+
+
+def without_copies(source: str, given: Iterable[str]) -> str:
+    """The source less the methods and constructors that are the same in a given file. Added methods may still run."""
+    originals = {_tokens(node) for each in given for node in Unit(each).find(*MEMBERS)}
+    unit = Unit(source)
+    edits, end = Edits(unit.source), 0
+    for node in unit.find(*MEMBERS):
+        if node.start_byte >= end and _tokens(node) in originals:
+            edits.replace(node.start_byte, end := node.end_byte, "")
+    return edits.apply()
+
+
+def _tokens(member: Node) -> str:
+    return one_line(member).replace(" ", "")
 
 
 def _without(unit: Unit, names: set[str], nested_too: bool) -> str:

@@ -115,6 +115,11 @@ class Java(Language):
 
         return reachable_uses(units(self.text(submission.source), self._sources(submission.files).values()), functions)
 
+    def without_copies(self, source: str, given: Collection[str]) -> str:
+        from grader.languages.java.given import without_copies
+
+        return without_copies(source, given)
+
     def discarded_calls(self, source: str) -> Collection[tuple[int, str]]:
         from grader.languages.java.uses import discarded_calls
 

@@ -130,6 +130,11 @@ class Python(Language):
         helpers = {name[:-3].replace("/", "."): self.text(data) for name, data in modules.items()}
         return reachable_uses(self.text(submission.source), helpers, functions)
 
+    def without_copies(self, source: str, given: Collection[str]) -> str:
+        from grader.languages.python.copies import without_copies
+
+        return without_copies(source, given)
+
     def discarded_calls(self, source: str) -> Collection[tuple[int, str]]:
         from grader.languages.python.uses import discarded_calls
 
