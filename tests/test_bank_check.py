@@ -52,7 +52,7 @@ def test_one_bad_file_gets_its_line_and_hides_no_other():
     done = cli("bank", "check")
     assert done.returncode == 2
     assert done.stdout.count("bad.yaml:5: Unknown key `recursoin`") == 1
-    assert "A wrong mutant gets full marks" in done.stdout
+    assert done.stdout.rindex("Problem: A wrong mutant gets full marks") < done.stdout.index("Note: ")
     assert cli("bank", "check", "assignments/weak.yaml").returncode == 1
 
 

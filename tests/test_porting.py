@@ -58,7 +58,7 @@ def test_the_check_notes_what_a_session_demands_without_saying_so():
               >>> _ = p.add(3)
               >>> p.coins
               6
-              >>> p.ad(4)
+              >>> Purse(-4)
               >>> Purse(-1)
               Traceback (most recent call last):
               ValueError
@@ -67,7 +67,16 @@ def test_the_check_notes_what_a_session_demands_without_saying_so():
     outcome = Checker(exercise(PURSE, keys).file).basics()
     returns, raises = outcome.notes
     assert "task.yaml:6: The reference returns `3` at `p.add(2)`" in returns
-    assert "raises AttributeError at `p.ad(4)`" in raises
+    assert "raises ValueError at `Purse(-4)`" in raises
+    assert not outcome.problems
+
+
+@pytest.mark.parametrize(("slip", "error"), [("self.coin", "AttributeError"), ("coins", "UnboundLocalError")])
+def test_a_bug_in_the_reference_fails_the_check_unless_the_step_asks_for_it(slip, error):
+    steps = f">>> Purse(1).add(2)\\nTraceback (most recent call last):\\n{error}\\n>>> Purse(1).add(3)"
+    task = exercise(PURSE.replace("self.coins +=", f"{slip} +="), f'cases: [{{session: "{steps}"}}]')
+    [problem] = Checker(task.file).basics().problems
+    assert f"raises {error} at `Purse(1).add(3)`" in problem
 
 
 @pytest.mark.parametrize(("keys", "passes"), [("", False), ("[result]", True), ("[result, printed]", False)])

@@ -174,8 +174,13 @@ class Checker:
     def _review_cases(self, log: CheckLog) -> None:
         exercise, kind = self.exercise, self.exercise.kind
         for case, run in exercise.solved_cases:
+            notes = []
             with blamed_on(f"The kind {kind.name}"):
-                notes = list(kind.review(case, run))
+                try:
+                    for note in kind.review(case, run):
+                        notes.append(note)
+                except AssignmentError as error:
+                    log.fail(f"{self._place(case)}: {error.problem}")
                 is_program = not case.call.function and not case.call.suite
                 if is_program and not kind.judge(exercise.question_of(case).assignment, case, Run(), run):
                     notes.append("The reference prints and writes nothing, so an empty program passes this case.")

@@ -78,7 +78,7 @@ class _Job:
         caught = f"{log.mutants - log.survivors} of {_count(log.mutants, 'mutant')} caught"
         counts = f"{_count(len(self._samples), 'sample')}, {caught}" if log.mutants else ""
         say(f"{VERDICTS[log.status]:7} {self._file.stem:{width}}  {counts}".rstrip())
-        for label, texts in ("Note", log.notes), ("Skipped", log.skipped), ("Problem", log.problems):
+        for label, texts in ("Problem", log.problems), ("Skipped", log.skipped), ("Note", log.notes):
             for text in texts:
                 say(textwrap.indent(f"{label}: {text}", "    "))
         sys.stdout.flush()

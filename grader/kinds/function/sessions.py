@@ -4,13 +4,15 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from grader import Case, Outcome, Run, _, clipped, describe_stop, show_value
+from grader import AssignmentError, Case, Outcome, Run, _, clipped, describe_stop, show_value
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.differences import WIDTH, difference
 from grader.kinds.function.equality import holds_objects, same
 from grader.kinds.printed import Comparison
 
 LINES_SHOWN = 14
+SIGNS_OF_A_BUG = {"NameError", "AttributeError", "ImportError", "SyntaxError"}
+"""Code seldom raises these on purpose, as it does a ValueError or an IndexError to refuse an input."""
 
 
 def first_wrong_step(case: Case, run: Run, expected: Run) -> tuple[int, str] | None:
@@ -48,13 +50,21 @@ def transcript(case: Case, run: Run, expected: Run) -> list[str]:
 
 
 def unwritten_demands(case: Case, run: Run) -> Iterator[str]:
-    """What a session asks of students only because the reference happens to do it."""
+    """What a session asks of students only because the reference happens to do it.
+
+    Raises an error where that is a bug, since it would fail correct work.
+    """
     written = case.data["written"] if case.call.stepwise else ()
     states_results = any(example.want for example in written)
     for example, outcome in zip(written, run.outcomes, strict=False):
         step = example.source.strip().splitlines()[0]
         if example.want:
             continue
+        if outcome.stop and SIGNS_OF_A_BUG & {outcome.stop.error, *outcome.stop.names}:
+            raise AssignmentError(
+                f"The reference raises {outcome.stop.error} at `{step}`, so correct work would fail. "
+                "Correct the reference or the step. If students must raise it too, write its traceback under the step."
+            )
         if outcome.stop:
             yield (
                 f"The reference raises {outcome.stop.error} at `{step}`, so students must too. "
