@@ -164,3 +164,23 @@ def test_assignment_can_be_forbidden(line):
     assert grade_text(right + "shown = f(3)\n", task).passed
     [finding] = grade_text(right.replace(":\n", f":\n    {line}\n"), task).findings
     assert (finding.code, finding.line) == ("forbidden-call", 2)
+
+
+def test_an_allowed_package_brings_its_distribution_and_requirements_but_no_extras(monkeypatch):
+    site = Path("site").absolute()
+    for name, modules, required in (
+        ("Big_Shapes", ["shapes", "_shapes_core"], ["shape.units (>=1)", "absent", "shape-plots; extra == 'plots'"]),
+        ("shape_units", ["shape_units"], ["big-shapes", "recursion-grader"]),
+        ("shape_plots", ["shape_plots"], []),
+    ):
+        (info := site / f"{name}-1.dist-info").mkdir(parents=True)
+        (info / "METADATA").write_text(f"Name: {name}\n" + "".join(f"Requires-Dist: {each}\n" for each in required))
+        (info / "RECORD").write_text("".join(f"{module}.py,,\n" for module in modules))
+        for module in modules:
+            (site / f"{module}.py").write_text("import _shapes_core, shape_units\nSIDES = 4")
+    monkeypatch.syspath_prepend(site)
+    work = "def sides():\n    import shapes\n    return shapes.SIDES"
+    task = exercise(work, "imports: [shapes]\ncases: [{call: sides(), returns: 4}]")
+    assert grade_text(work, task).passed
+    for other in "shape_plots", "yaml":
+        assert not grade_text(work.replace("import", f"import {other},"), task).passed

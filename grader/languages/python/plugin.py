@@ -59,13 +59,15 @@ class Python(Language):
 
         return Pytest(self._confined)
 
-    def _confined(self, submission: Submission, assignment: Assignment) -> tuple[Policy, dict[str, Any]]:
-        """What a process may do, and its first message."""
+    def _confined(
+        self, submission: Submission, assignment: Assignment, tools: Sequence[str] = ()
+    ) -> tuple[Policy, dict[str, Any]]:
+        """What a process may do, and its first message. `tools` are the packages that its harness needs."""
         limits = assignment.limits
         source = _as_utf8(submission.source)
         own = {name: _as_utf8(data) if name.endswith(".py") else data for name, data in submission.files.items()}
         files = own | assignment.helper_files()
-        packages = _packages(assignment.imports, b"\n".join([source, *files.values()]))
+        packages = _packages(assignment.imports, b"\n".join([source, *files.values()])) | _located(tools)
         # A wheel keeps the libraries behind its extension modules in NAME.libs.
         readable = (*_standard_library(), *(path + suffix for path in packages.values() for suffix in ("", ".libs")))
         policy = Policy(limits.memory_mb, limits.process_seconds, read=readable, secret=Policy.installed_packages())
@@ -159,7 +161,9 @@ class Python(Language):
         from grader.languages.python.solution import read_solution
 
         texts = {name: self.text(content) for name, content in tests.items()}
-        return read_solution(reference, self.text(reference.source), assignment_id, texts)
+        code = re.sub(r"(?m)^[ \t]*(?:>>>|\.\.\.) ", "", "\n".join(texts.values()))
+        beside = {name: self.text(content) for name, content in self.companions(Path(reference.name), code).items()}
+        return read_solution(reference, self.text(reference.source), assignment_id, texts, beside)
 
     def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
         from grader.languages.python.edits.listing import edits
@@ -181,17 +185,25 @@ def _as_utf8(source: bytes) -> bytes:
 
 
 def _packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:
-    """Where each allowed package is installed. A missing one matters only if the code mentions it."""
-    found = {}
+    """Where each allowed package is installed, and what it needs. A missing one matters only if the code names it."""
+    found: dict[str, str] = {}
     for name in allowed:
-        if name in sys.stdlib_module_names:
-            continue
-        spec = find_spec(name)
-        if spec and spec.origin and name != "grader":
-            found[name] = str(Path(spec.origin).parent) if spec.submodule_search_locations else spec.origin
-        elif name.encode() in sources:
+        if place := _located([name]):
+            from grader.languages.python.distributions import modules_behind
+
+            found |= place | _located(sorted(modules_behind(name)))
+        elif name not in sys.stdlib_module_names and name.encode() in sources:
             raise UsageError(_("The assignment allows `{name}`, but it is not installed here.").format(name=name))
     return found
+
+
+def _located(names: Iterable[str]) -> dict[str, str]:
+    specs = {name: find_spec(name) for name in names if name not in sys.stdlib_module_names and name != "grader"}
+    return {
+        name: str(Path(spec.origin).parent) if spec.submodule_search_locations else spec.origin
+        for name, spec in specs.items()
+        if spec and spec.origin
+    }
 
 
 @cache

@@ -1,7 +1,7 @@
 """The grader's side of a Python suite."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
@@ -22,6 +22,8 @@ PYTEST = (
 )  # fmt: skip
 """With what it needs on one version of Python or another."""
 
+Confined = Callable[[Submission, Assignment, Sequence[str]], tuple[Policy, dict[str, Any]]]
+
 
 class PythonSession(SuiteSession):
     def describe(self, suite: Suite) -> dict[str, Any]:
@@ -32,16 +34,17 @@ class Pytest(SuiteRunner):
     folder_files = ("conftest.py", "__init__.py", "pytest.ini")
     takes_variants = True
 
-    def __init__(self, confined: Callable[[Submission, Assignment], tuple[Policy, dict[str, Any]]]) -> None:
+    def __init__(self, confined: Confined) -> None:
         self._confined = confined
 
     def session(self, submission: Submission, assignment: Assignment, suite: Suite) -> PythonSession:
         suite.require_language("python")
         # The suite's files are imported from the working folder, and none of their steps is counted.
         own = {name: data for name, data in submission.files.items() if name not in suite.files}
-        imports = (*(name for name in assignment.imports if name != "gradescope_utils"), *_pytest())
-        policy, setup = self._confined(replace(submission, files=own), replace(assignment, files=(), imports=imports))
-        setup["plugins"] = [name for name in setup["packages"] if name.startswith("pytest_")]
+        imports = tuple(name for name in assignment.imports if name != "gradescope_utils")
+        bare = replace(assignment, files=(), imports=imports)
+        policy, setup = self._confined(replace(submission, files=own), bare, _pytest())
+        setup["plugins"] = [name for name in imports if name in setup["packages"] and name.startswith("pytest_")]
         path = tuple(dict.fromkeys(str(Path(setup["packages"][name]).parent) for name in _pytest()))
         program = Program(replace(policy, folders=True), module=HARNESS, path=path)
         return PythonSession(program, setup, assignment.limits.seconds)

@@ -1,0 +1,43 @@
+"""What an installed package needs in order to be imported, read from the metadata that pip left."""
+
+import re
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from inspect import getmodulename
+
+OWN_DISTRIBUTION = "recursion-grader"
+"""It holds references, so it is left out even where a course's own package requires it."""
+
+
+@cache
+def modules_behind(name: str) -> frozenset[str]:
+    """The top-level modules of the distribution that provides a module, and of all that it requires."""
+    found: set[str] = set()
+    pending, seen = _providers(name), {OWN_DISTRIBUTION}
+    while pending:
+        wanted = re.sub(r"[-_.]+", "-", pending.pop()).lower()
+        if wanted not in seen:
+            seen.add(wanted)
+            with suppress(metadata.PackageNotFoundError):  # required only on another system or version of Python
+                distribution = metadata.distribution(wanted)
+                found |= _modules(distribution)
+                required = (line for line in distribution.requires or () if not re.search(r"\bextra\s*==", line))
+                pending += (re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in required)
+    return frozenset(found)
+
+
+def _providers(name: str) -> list[str]:
+    # Most are named like their module, which saves reading the list of files of every distribution.
+    with suppress(metadata.PackageNotFoundError):
+        if name in _modules(metadata.distribution(name)):
+            return [name]
+    return [each.name for each in metadata.distributions() if name in _modules(each)]
+
+
+def _modules(distribution: metadata.Distribution) -> set[str]:
+    # `distribution.files` would take far longer. A system package may have only top_level.txt.
+    lines = (distribution.read_text("RECORD") or distribution.read_text("top_level.txt") or "").splitlines()
+    entries = {re.split("[/,]", line, maxsplit=1)[0] for line in lines}
+    names = (getmodulename(entry) or entry for entry in entries)
+    return {name for name in names if name.isidentifier() and not name.startswith("__")}
