@@ -195,3 +195,24 @@ def test_a_language_that_cannot_read_a_solution_says_so(capsys):
     Path("Task.java").write_text("class Task {}")
     assert main(["bank", "new", "task", "--from", "Task.java"]) == 2
     assert "a solution in java" in capsys.readouterr().err
+
+
+def test_a_helper_that_a_doctest_imports_is_copied_and_its_own_examples_earn_nothing():
+    Path("rules.py").write_text('def small(n):\n    """\n    >>> small(1)\n    True\n    """\n    return n < 20\n')
+    source = DIGITS.replace(
+        "    10\n", "    10\n    >>> from rules import small\n    >>> small(digit_sum(99))\n    True\n"
+    )
+    assert new(source, "task", "--tests", "solution.py") == 0
+    exercise = Exercise(Path("assignments/task.yaml"))
+    assert (grade_text(DIGITS, exercise).score, grade_text("def digit_sum(n): return n", exercise).score) == (100, 0)
+
+
+def test_a_starting_file_beside_the_solution_is_not_taken_for_a_helper():
+    Path("digits.py").write_text("def digit_sum(n): ...")
+    Path("tools").mkdir()
+    Path("tools/__init__.py").write_text("TEN = 10")
+    test = "from tools import TEN\nfrom digits import digit_sum\ndef test_it():\n    assert digit_sum(19) == TEN\n"
+    Path("test_digits.py").write_text(test)
+    assert new(DIGITS, "task", "--tests", "test_digits.py") == 0
+    assert Exercise(Path("assignments/task.yaml")).assignment.module == "digits"
+    assert not Path("assignments/task/digits.py").exists()

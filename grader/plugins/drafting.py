@@ -47,6 +47,8 @@ class Solution(Struct, frozen=True):
     """What it splits text at, if it does."""
     module: str = ""
     """The name under which the tests import it."""
+    test_helpers: Mapping[str, bytes] = {}
+    """The other files beside it that the tests import."""
 
 
 class Draft(Protocol):

@@ -66,10 +66,13 @@ class Tests(RuledKind[Any]):
         return _("The test passed.") if result.passed else "\n".join(account(result.run) or [result.case.name])
 
     def draft(self, draft: Draft) -> None:
-        files = {f"{draft.id}/{name}": content for name, content in draft.tests.items()}
-        for path, content in files.items():
-            draft.add_file(path, content)
-        draft.keys |= {"module": draft.solution.module, "tests": list(files)}
+        helpers = draft.solution.test_helpers
+        draft.keys |= {"module": draft.solution.module, "tests": [], "files": []}
+        for name, content in {**draft.tests, **helpers}.items():
+            draft.add_file(f"{draft.id}/{name}", content)
+            # Only under `tests` does a file of a package keep its folder.
+            draft.keys["files" if name in helpers and "/" not in name else "tests"].append(f"{draft.id}/{name}")
+        draft.notes += [f"The tests import `{name}`, so it was copied. Students can read it." for name in helpers]
         count = len(draft.runs())
         draft.notes.append(f"Found {count} tests. Move any file that students must not see to `hidden_tests`.")
 

@@ -15,12 +15,16 @@ from grader import Call, Definition, Solution, Submission, UsageError
 from grader.languages.python.arguments import guess_arguments, required_parameters
 
 TEST_TOOLS = ("pytest", "gradescope_utils", "conftest")
+DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)")
 OPERATORS = {"__len__": "len", "__str__": "str", "__iter__": "list", "__bool__": "bool"}
 
 Node = ast.FunctionDef | ast.ClassDef
 
 
-def read_solution(reference: Submission, source: str, assignment_id: str, tests: Mapping[str, str]) -> Solution:
+def read_solution(
+    reference: Submission, source: str, assignment_id: str, tests: Mapping[str, str], beside: Mapping[str, str]
+) -> Solution:
+    """`beside` has the files in the solution's folder that the tests import."""
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError) as error:
@@ -34,6 +38,8 @@ def read_solution(reference: Submission, source: str, assignment_id: str, tests:
         f"`{each.name}` is given to students, since the examples build its objects." for each in module.given_classes
     ]
     notes += [f"`{name}` is a helper with no doctest, so it gets no cases of its own." for name in module.helpers]
+    imported_as = _imported_as(reference, source, tests, beside)
+    taken = {f"{imported_as}.py", *tests, *reference.files}
     return Solution(
         definitions=[module.definition(node) for node in module.graded],
         description=ast.get_docstring(tree) or "",
@@ -41,7 +47,8 @@ def read_solution(reference: Submission, source: str, assignment_id: str, tests:
         notes=notes,
         reads_input=bool(re.search(r"\binput\(|\bstdin\b|\bopen\(0\)", ast.unparse(tree))),
         separator=module.separator,
-        module=_imported_as(reference, tests),
+        module=imported_as,
+        test_helpers={name: text.encode() for name, text in beside.items() if name not in taken},
     )
 
 
@@ -151,12 +158,22 @@ class _Module:
         return "\n".join(self._lines[first - 1 : node.end_lineno])
 
 
-def _imported_as(reference: Submission, tests: Mapping[str, str]) -> str:
+def _imported_as(reference: Submission, source: str, tests: Mapping[str, str], beside: Mapping[str, str]) -> str:
     stem = Path(reference.name).stem
+    # The solution's own doctests have its names already, so what they import is something else.
+    tests = {name: text for name, text in tests.items() if text != source}
     imported = re.findall(r"(?m)^[ \t]*(?:>>> )?(?:from|import) +(\w+)", "\n".join(tests.values()))
     known = {*sys.stdlib_module_names, *TEST_TOOLS, *(Path(file).stem for file in (*tests, *reference.files))}
     others = [name for name in imported if name not in known]
-    return stem if stem in others or not others else str(others[0])
+
+    def likeness(name: str) -> int:
+        """A file beside the solution is a helper, unless it defines the same names, as a starting file does."""
+        texts = [text for path, text in beside.items() if Path(path).parts[0].removesuffix(".py") == name]
+        if not texts:
+            return 0
+        return len(set(DEFINED.findall(texts[0])) & set(DEFINED.findall(source))) or -1
+
+    return stem if stem in others or not others else str(max(others, key=likeness))
 
 
 def _doctest(node: ast.AST) -> list[doctest.Example]:
