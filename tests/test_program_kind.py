@@ -1,9 +1,10 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 from exercises import exercise
-from helpers import ROOT, cli, codes, grade_text
+from helpers import ROOT, cli, codes, grade_text, need
 
 from grader.assignment.exercise import Exercise
 from grader.kinds.printed import Comparison
@@ -56,6 +57,77 @@ def test_a_prompt_of_the_reference_is_not_demanded():
     assert [grade_text(f"print({factor} * int(input()))", task).passed for factor in (2, 3)] == [True, False]
 
 
+ASK = "print('Number, -1 stops:')\n"
+DOUBLE = "print(2 * int(input()))\n"
+
+
+def notes(task):
+    return [note for case, run in task.solved_cases for note in task.kind.review(case, run)]
+
+
+def test_a_whole_line_that_asks_for_the_first_input_is_not_demanded():
+    task = exercise((ASK + DOUBLE) * 2, 'cases: [{stdin: "4\\n5"}]', "program")
+    works = DOUBLE * 2, "print('Type numbers')\n" + DOUBLE * 2, ASK + "input()\n" + ASK + DOUBLE
+    assert [grade_text(work, task).passed for work in works] == [True, True, False] and not notes(task)
+
+
+@pytest.mark.parametrize(("start", "passes"), [("", True), ("in.nextLine();", False)])
+def test_a_java_line_is_a_prompt_only_before_the_first_read(start, passes):
+    need(shutil.which("javac"), "no JDK is on PATH")
+    main = f'var in = new java.util.Scanner(System.in); {start} System.out.println("Ready:"); in.nextLine();'
+    Path("Main.java").write_text(
+        f"public class Main {{ public static void main(String[] args) {{ {main} System.out.println(1); }} }}"
+    )
+    Path("a.yaml").write_text('{format: 1, title: A, kind: program, reference: Main.java, cases: [{stdin: "a\\nb"}]}')
+    assert grade_text("print(1)", Exercise(Path("a.yaml"))).passed == passes
+
+
+@pytest.mark.parametrize(
+    ("start", "keys", "noted"),
+    [
+        ("print(input(), 'is even. Next:')", "", "4 is even. Next:"),
+        ("import sys\nprint(sys.argv[1], 'is even. Next:')", ", args: [2]", "2 is even. Next:"),
+        ("print(open('n').read(), 'is even. Next:')", ", files: {n: two}", "two is even. Next:"),
+        ("print('Is it 50?')", "", "Is it 50?"),
+        ("print('<ul>')", "", "<ul>"),
+        ("print(1, 4, 9)", "", "1 4 9"),
+        ("print('Is it a cat?')\ninput()\nprint('Is it a dog?')", "", "Is it a cat?"),
+        ("print(1, 4, 9)\nprint('Number:')", "", ""),
+    ],
+)
+def test_what_may_be_an_answer_before_a_read_is_demanded(start, keys, noted):
+    reference = f"{start}\n{DOUBLE}"
+    task = exercise(reference, f'cases: [{{stdin: "4\\n4"{keys}}}]', "program")
+    [result] = grade_text(reference.replace("print(", "slice(", 1), task).results
+    assert not result.passed and not result.run.stop
+    assert [repr(noted) in note for note in notes(task)] == [True] * bool(noted)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "message", "diff"),
+    [
+        ("Numbers:", "Line 3 of the output should be `b`, but it is `x`.", ["  a↵", "- b↵", "+ x↵"]),
+        (
+            "Numbers",
+            "Line 1 of the output should be `Numbers`, but it is `Type·it`.",
+            ["- Numbers↵", "+ Type·it↵", "  a↵"],
+        ),
+    ],
+)
+def test_feedback_quotes_the_lines_as_they_were_printed(prompt, message, diff):
+    task = exercise(f"print('{prompt}')\ninput()\nprint('a\\nb')", "cases: [{stdin: 4}]", "program")
+    [result] = grade_text("print('Type it')\ninput()\nprint('a\\nx')", task).results
+    shown = task.kind.describe(task.assignment, result)
+    assert result.faults["output"] == message and "\n".join(diff) in shown and "Type" in shown
+
+
+def test_output_beside_a_message_of_accept_shows_what_cannot_be_seen():
+    judge = "def judge(args, got, expected):\n    return got == expected"
+    task = exercise("print('a b c')", "cases: [{}]\naccept: judge.py:judge", "program", judge_py=judge)
+    [result] = grade_text("print('a\\xa0b c')", task).results
+    assert task.kind.describe(task.assignment, result).endswith("\na<U+00A0>b c")
+
+
 def test_answers_between_reads_are_not_taken_for_prompts():
     echo = "for _ in range(2):\n    print(input(), end=' ')"
     task = exercise(echo, 'cases: [{stdin: "a\\nb"}]', "program")
@@ -89,6 +161,10 @@ def test_options(keys, right, wrong):
 )
 def test_the_diff_shows_what_cannot_be_seen(got, shown):
     assert shown in Comparison("exact").diff("a b\n", got)
+
+
+def test_the_diff_stays_in_step_after_an_extra_or_a_missing_line():
+    assert Comparison().diff("a\nb\nc\nd\n", "x\na \nb\nd\n")[1:] == ["+ x↵", "  a·↵", "  b↵", "- c↵", "  d↵"]
 
 
 def test_a_difference_far_along_a_line_is_shown():

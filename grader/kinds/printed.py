@@ -3,16 +3,22 @@
 import math
 import re
 import unicodedata
-from itertools import zip_longest
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import takewhile, zip_longest
 from os.path import commonprefix
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grader import _
+
+if TYPE_CHECKING:
+    from difflib import SequenceMatcher
 
 Whitespace = Literal["exact", "trailing", "any"]
 MARKS = {" ": "·", "\t": "→", "\n": "↵"}
 WIDTH = 60
 DIFF_LINES = 10
+LOOK_AHEAD = 50
+"""How many lines after a difference are searched for a place where two texts agree again."""
 NUMBER = re.compile(r"((?:(?<![\w.)])[-+])?(?:\d+\.\d+|(?<![\w.])\.\d+|\d+)(?:[eE][-+]?\d+)?)", re.ASCII)
 
 
@@ -65,10 +71,25 @@ class Comparison(NamedTuple):
                 return reference and reference.line, student and student.line
         return None, None
 
-    def explain(self, wanted: str, got: str, file: str = "") -> str:
+    def distance(self, wanted: str, got: str) -> tuple[float, ...]:
+        """A key that sorts pairs of texts by how well they are in step, the best first.
+
+        That is the pair with the least expected text left at its first difference, then with the fewest lines to
+        change from there, and then with the most alike lines there.
+        """
+        left, right = ([piece.key for piece in self.pieces(text)] for text in (wanted, got))
+        start = len([*takewhile(bool, map(self._pieces_match, left, right))])
+        edits = _matcher(left[start:][:LOOK_AHEAD], right[start:][:LOOK_AHEAD]).get_opcodes()
+        changes = sum(max(end - at, stop - to) for tag, at, end, to, stop in edits if tag != "equal")
+        one, other = ("".join(keys[start : start + 1])[:WIDTH] for keys in (left, right))
+        unlike = -_matcher(one, other).ratio()
+        return sum(map(len, left[start:])), changes, unlike, abs(len(wanted) - len(got))
+
+    def explain(self, wanted: str, got: str, file: str = "", printed_line: Callable[[int], int] = int) -> str:
         """Says what the first difference is.
 
-        With `file`, the message is about that file and not about printed output.
+        With `file`, the message is about that file and not about printed output. If lines were left out of `got`,
+        `printed_line` says where each of the others was.
         """
         reference, student = self.first_difference(wanted, got)
         left = "" if reference is None else _lines(wanted)[reference]
@@ -91,7 +112,7 @@ class Comparison(NamedTuple):
         else:
             message = _("Line {line} of the output should be `{wanted}`, but it is `{got}`.")
         shown = {"wanted": _visible(left, right, start), "got": _visible(right, left, start)}
-        message = message.format(line=(student or 0) + 1, file=file, **shown)
+        message = message.format(line=printed_line(student or 0) + 1, file=file, **shown)
         if self._replace(whitespace="any").same(wanted, got):
             return message + " " + _("Only spaces or line breaks differ: · is a space, → a tab, ↵ a line break.")
         if self._replace(ignore_case=True).same(wanted, got):
@@ -104,9 +125,7 @@ class Comparison(NamedTuple):
         left, right = self.first_difference(wanted, got)
         left, right = len(reference) if left is None else left, len(student) if right is None else right
         shown = [f"  {_visible(line, line, 0)}" for line in student[max(right - 1, 0) : right]]
-        for one, other in zip_longest(
-            reference[left : left + DIFF_LINES], student[right : right + DIFF_LINES], fillvalue=""
-        ):
+        for one, other in self._side_by_side(reference[left:][:LOOK_AHEAD], student[right:][:LOOK_AHEAD]):
             if one and other and self.same(one, other):
                 shown.append(f"  {_visible(other, other, 0)}")
                 continue
@@ -116,6 +135,32 @@ class Comparison(NamedTuple):
             if other:
                 shown.append(f"+ {_visible(other, one, start)}")
         return [_("- expected, + printed; · space, → tab, ↵ line break"), *shown[:DIFF_LINES]]
+
+    def _side_by_side(self, reference: list[str], student: list[str]) -> Iterator[tuple[str, str]]:
+        """The lines in pairs. A missing or extra line is paired with "", so that the lines after it stay in step."""
+        keys = ([tuple(self.pieces(line)) for line in lines] for lines in (reference, student))
+        for _tag, at, end, to, stop in _matcher(*keys).get_opcodes():
+            yield from zip_longest(reference[at:end], student[to:stop], fillvalue="")
+
+
+def _matcher(one: Sequence[Hashable], other: Sequence[Hashable]) -> "SequenceMatcher[Hashable]":
+    from difflib import SequenceMatcher  # correct work need not load it
+
+    return SequenceMatcher(None, one, other)
+
+
+def listing(text: str) -> list[str]:
+    """The first lines of a text that is shown alone, with a code point for each character that cannot be seen."""
+    lines = [line.removesuffix("\n") for line in _lines(text)]
+    shown = [
+        "".join(letter if letter.isprintable() or letter == "\t" else _code_point(letter) for letter in line)
+        for line in lines[:DIFF_LINES]
+    ]
+    return [*shown, "…"] if len(lines) > DIFF_LINES else shown
+
+
+def _code_point(letter: str) -> str:
+    return f"<U+{ord(letter):04X}>"
 
 
 def _lines(text: str) -> list[str]:
@@ -138,7 +183,7 @@ def _visible(line: str, other: str, start: int) -> str:
     lookalike = at < min(len(line), len(other)) and not line[at].isascii() and other[at].isascii()
     marked = "".join(
         MARKS.get(letter)
-        or (f"<U+{ord(letter):04X}>" if not letter.isprintable() or (lookalike and position == at) else letter)
+        or (_code_point(letter) if not letter.isprintable() or (lookalike and position == at) else letter)
         for position, letter in enumerate(line[start : start + WIDTH], start)
     )
     before = "…" if start else ""

@@ -197,6 +197,8 @@ class Run(_Caching, frozen=True):
     """With `coverage`: the lines of the main file that ran."""
     loose: bool = False
     """Its language has no tuples or generators, and spells names its own way."""
+    opening: int | None = None
+    """How many UTF-8 bytes of `output` came before the very first read, which `prompts` lacks if there were none."""
 
     @cached_property
     def activations(self) -> list[Activation]:

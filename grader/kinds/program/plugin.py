@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
@@ -26,13 +27,12 @@ from grader import (
 )
 from grader.kinds import acceptance
 from grader.kinds.base import CaseKind, file_fault, filled, tolerance_of
-from grader.kinds.printed import Comparison
-from grader.kinds.program.prompts import reference_outputs, student_outputs
+from grader.kinds.printed import Comparison, listing
+from grader.kinds.program.prompts import Reading, reference_outputs, required_prompt, student_outputs
 from grader.kinds.program.schema import ProgramAssignment
 from grader.kinds.recipes import Literals
 
 NAME_WIDTH = 40
-SHOWN_LINES = 10
 
 
 class Program(CaseKind[ProgramAssignment]):
@@ -89,8 +89,10 @@ class Program(CaseKind[ProgramAssignment]):
         comparison, wanted, got = _texts(case, run, expected)
         if case.data["accept"]:
             printed = _accept_decision(case, run, expected).fault
+        elif comparison.same(wanted, got.text):
+            printed = ""
         else:
-            printed = "" if comparison.same(wanted, got) else comparison.explain(wanted, got)
+            printed = comparison.explain(wanted, got.text, printed_line=got.printed_line)
         faults = {"output": printed, "files": file_fault(comparison, case, run, expected)}
         return {aspect: fault for aspect, fault in faults.items() if fault}
 
@@ -105,6 +107,14 @@ class Program(CaseKind[ProgramAssignment]):
         notes = tuple(acceptance.error_note(case, error) for case, error in errors if error)
         return replace(diagnose(attempt), notes=notes[:1])
 
+    def review(self, case: Case, expected: Run) -> Iterator[str]:
+        is_compared = case.data["stdout"] is None and not case.data["accept"] and not case.data["refuses"]
+        if is_compared and (prompt := required_prompt(case.call, expected)):
+            yield (
+                f"Students must print {show_value(prompt, 60)}, which the reference prints just before a read. "
+                "If it is only a prompt, end it with `:` and print no line break after it."
+            )
+
     def draft(self, draft: Draft) -> None:
         from grader.kinds.program.drafting import fill
 
@@ -117,19 +127,14 @@ class Program(CaseKind[ProgramAssignment]):
         lines += [f"{name}: {show_value(text, 180)}" for name, text in call.files.items()]
         if call.stdin or not lines:
             lines.append(_("input: {text}").format(text=show_value(call.stdin, 180)))
-        if result.run.prompts and (prompt := result.run.prompts[0][1]):
+        is_judged_otherwise = result.expected.stop or result.case.data["accept"] or result.case.data["refuses"]
+        differs = not is_judged_otherwise and not comparison.same(wanted, got.text)
+        passed = result.run.prompts[0][1] if result.run.prompts else ""
+        if prompt := passed or (differs and got.first_prompt()):
             lines.append(_("prompt, not compared: {text}").format(text=show_value(prompt, 100)))
-        if (
-            result.expected.stop
-            or result.case.data["accept"]
-            or result.case.data["refuses"]
-            or comparison.same(wanted, got)
-        ):
-            printed = got.splitlines()
-            if len(printed) > SHOWN_LINES:
-                printed[SHOWN_LINES:] = ["…"]
-            return "\n".join([*lines, _("output:"), *printed])
-        return "\n".join([*lines, *comparison.diff(wanted, got)])
+        if differs:
+            return "\n".join([*lines, *comparison.diff(wanted, got.text)])
+        return "\n".join([*lines, _("output:"), *listing(result.run.output)])
 
 
 def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
@@ -140,14 +145,19 @@ def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
     return Case(f"input {name}" if name else "no input", call, data=data, title=title)
 
 
-def _texts(case: Case, run: Run, expected: Run) -> tuple[Comparison, str, str]:
+def _texts(case: Case, run: Run, expected: Run) -> tuple[Comparison, str, Reading]:
     """The comparison to use, and the forms of the expected and the printed text that match, or else are nearest."""
     comparison: Comparison = case.data["comparison"]
-    reference = reference_outputs(expected) if case.data["stdout"] is None else [case.data["stdout"]]
-    pairs = sorted(
-        dict.fromkeys(product(reference, student_outputs(run))), key=lambda pair: abs(len(pair[0]) - len(pair[1]))
-    )
-    return comparison, *next((pair for pair in pairs if comparison.same(*pair)), pairs[0])
+    reference = reference_outputs(case.call, expected) if case.data["stdout"] is None else [case.data["stdout"]]
+    readings: dict[str, Reading] = {}
+    for reading in student_outputs(run):
+        readings.setdefault(reading.text, reading)
+    pairs = list(product(dict.fromkeys(reference), readings))
+    pair = pairs[0] if len(pairs) == 1 else next((pair for pair in pairs if comparison.same(*pair)), None)
+    # Feedback must not say that nothing was printed when something was.
+    quotable = ((wanted, got) for wanted, got in pairs if got or not run.output)
+    wanted, got = pair or min(quotable, key=lambda pair: comparison.distance(*pair))
+    return comparison, wanted, readings[got]
 
 
 def _accept_decision(case: Case, run: Run, expected: Run) -> acceptance.Decision:
@@ -155,9 +165,8 @@ def _accept_decision(case: Case, run: Run, expected: Run) -> acceptance.Decision
     args = (*case.call.argv, case.call.stdin)
     wanted = expected.output if case.data["stdout"] is None else case.data["stdout"]
     comparison = Comparison("exact" if case.data["comparison"].whitespace == "exact" else "trailing")
-    wanted, *texts = (
-        "\n".join(piece.key for piece in comparison.pieces(text)) for text in (wanted, *student_outputs(run))
-    )
+    readings = [reading.text for reading in student_outputs(run)]
+    wanted, *texts = ("\n".join(piece.key for piece in comparison.pieces(text)) for text in (wanted, *readings))
     opening = _("The output is wrong.")
     decisions = [acceptance.ask(case.data["accept"], (args, text, wanted), opening) for text in dict.fromkeys(texts)]
     return min(decisions, key=lambda each: (bool(each.fault), bool(each.error)))

@@ -231,6 +231,7 @@ final class Invocation {
         }
         run.put("output", streams.printed(0));
         run.put("prompts", streams.prompts);
+        run.put("opening", streams.opening);
         run.put("stop", stop);
         return run;
     }

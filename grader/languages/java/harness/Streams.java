@@ -38,6 +38,9 @@ final class Streams {
     /** For each read that follows new output, how much output there was. */
     final List<Object> prompts = new ArrayList<>();
 
+    /** How much output there was at the first read, or null before it. */
+    Integer opening;
+
     private final Monitor monitor;
     private final long limit, keep;
     /** Whether the student's own code asks if input is waiting, as in `while (reader.ready())`. */
@@ -88,11 +91,13 @@ final class Streams {
             pos = printed = 0;
             count = bytes.length;
             prompts.clear();
+            opening = null;
         }
 
         private void beforeReading() {
             // A `main` with a menu would keep asking for input for ever.
             if (pos == count && monitor.inMain && ++readsPastTheEnd > 100) monitor.haltHere("exit");
+            if (opening == null) opening = output.kept.size();
             if (output.kept.size() == printed || prompts.size() == PROMPTS_KEPT) return;
             printed = output.kept.size();
             prompts.add(List.of(printed, ""));

@@ -99,6 +99,7 @@ def _run(
         "globals": {name: encoded(held) for name, held in loader.globals_now().items()},
         "output": printed,
         "prompts": surroundings.input.prompts,
+        "opening": surroundings.input.opening,
         "steps": monitor.steps,
         "calls": monitor.calls,
         "depth": monitor.depth,

@@ -83,12 +83,16 @@ class Input(io.BytesIO):
         super().__init__(text.encode())
         self._output = output
         self.prompts: list[tuple[int, str]] = []
+        self.opening: int | None = None
+        """How much was printed before the first read."""
         self.read_on: deque[int | None] = deque(maxlen=1)
         """The line of the last read."""
 
     def note(self, prompt: str = "") -> None:
         self.read_on.append(current_line())
         position = len(self._output.kept)
+        if self.opening is None:
+            self.opening = position
         if len(self.prompts) < PROMPTS_KEPT and (prompt or position > (self.prompts[-1][0] if self.prompts else 0)):
             self.prompts.append((position, prompt[:200]))
 
