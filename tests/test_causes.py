@@ -307,3 +307,8 @@ def test_a_fix_says_why_a_recursion_is_stuck():
         "infinite-recursion",
         LESSONS["wrong-base-case"],
     )
+
+
+def test_a_date_is_not_shrunk_to_something_that_is_no_date():
+    task = exercise("print(input().replace('/', '-'))", "cases: [{stdin: 1/1/1970}, {stdin: 3 May 2001}]", "program")
+    assert explained(task, "print(input())").example.result.case.call.stdin == "1/1/1970\n"

@@ -1,6 +1,7 @@
 """Makes inputs that are one step smaller than a given one. Whether the task allows them is decided elsewhere."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,8 @@ CUTS = 40
 """The most cuts of one size that are tried in one sequence."""
 READABLE = 20
 """A number in a list is not shrunk below this size, since a list of zeros and ones makes a poor example."""
+JOINED_NUMBERS = re.compile(r"\d+([^\w\s]\d+){1,2}")
+"""A date, a time or a fraction. With some characters left out it would no longer be one."""
 
 
 def smaller_calls(call: Call) -> Iterator[Call]:
@@ -120,7 +123,7 @@ def _recounted(rows: Rows, before: int, counts: tuple[int, ...], fewer: int) -> 
 def _smaller_words(word: str, rows: Rows) -> Iterator[str]:
     number, alone = integer(word), rows == [[word]]
     if number is None:
-        if alone:
+        if alone and not JOINED_NUMBERS.fullmatch(word):
             yield from filter(None, _smaller_values(word))
     elif sum(map(len, rows)) <= 3 or abs(number) > READABLE:
         yield from map(str, _smaller_numbers(number))
