@@ -270,3 +270,17 @@ def test_a_word_list_may_be_larger_than_a_source_file():
         reference, "files: [words.txt]\ncases: [{call: count(), returns: 200000}]", words_txt="apple\n" * 200_000
     )
     assert grade_text(reference, task).passed
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "detail"),
+    [
+        ("dict.fromkeys(range(90))", "dict.fromkeys(range(1, 92))", "Missing keys: `[0]`. Extra keys: `[90, 91]`."),
+        ("[dict.fromkeys(range(90))]", "[dict.fromkeys(range(91))]", "`[0]`: Extra keys: `[90]`."),
+        ("{'a': set(range(90))}", "{'a': set(range(89))}", "`89` is missing."),
+        ("frozenset(range(90))", "frozenset(range(91))", "`90` is extra."),
+    ],
+)
+def test_long_dicts_and_sets_name_what_only_one_of_them_has(right, wrong, detail):
+    task = exercise(f"def f():\n    return {right}", calls("f()"))
+    assert grade_text(f"def f():\n    return {wrong}", task).results[0].faults["result"].endswith(detail)

@@ -59,7 +59,7 @@ def _detail(rules: Wanted, reference: Any, student: Any) -> str:
             count=f"{IteratorItems.LIMIT:,}"
         )
     both_collections = isinstance(reference, COLLECTIONS) and isinstance(student, COLLECTIONS)
-    unordered = rules["order"] != "exact" or type(reference) is type(student) is set
+    unordered = rules["order"] != "exact" or type(reference) is type(student) in (set, frozenset)
     if both_collections and unordered and isinstance(reference, IteratorItems) == isinstance(student, IteratorItems):
         return "" if rules["tolerance"] else missing_or_extra_item(reference, student, rules["order"])
     worth_saying = both_collections or any(
@@ -89,6 +89,8 @@ def _first_place(rules: Wanted, wanted: Any, got: Any) -> str:
         lacking = name in reference.attributes
         message = _("`{place}` is missing.") if lacking else _("`{place}` should not be there.")
         return message.format(place=f"{place}.{name}")
+    if message := _other_members(rules, reference, student):
+        return f"`{place}`: {message}" if place else message
     if (
         type(reference) is type(student)
         and isinstance(reference, str | list | tuple)
@@ -106,6 +108,19 @@ def _first_place(rules: Wanted, wanted: Any, got: Any) -> str:
         return ""
     message = _("At `{place}` it should be `{wanted}`, not `{got}`.")
     return message.format(place=place, wanted=show_value(reference, SHORT), got=show_value(student, SHORT))
+
+
+def _other_members(rules: Wanted, reference: Any, student: Any) -> str:
+    """Names the keys that only one of two dicts has, or an item that only one of two sets has."""
+    if isinstance(reference, set | frozenset) and type(reference) is type(student) and not rules["tolerance"]:
+        return missing_or_extra_item(reference, student, "any")
+    if not isinstance(reference, dict) or not isinstance(student, dict):
+        return ""
+    sentences = (
+        (_("Missing keys: `{keys}`."), unmatched(reference, student, "any")),
+        (_("Extra keys: `{keys}`."), unmatched(student, reference, "any")),
+    )
+    return " ".join(text.format(keys=show_value(keys, 60)) for text, keys in sentences if keys)
 
 
 def _first_place_in_common(rules: Wanted, reference: Any, student: Any) -> tuple[str, Any, Any] | None:
