@@ -128,6 +128,20 @@ def test_endless_recursion(task, work, lesson, line, words):
             5,
             "Printing",
         ),
+        (
+            "fact",
+            "def f(n):\n    if n: return n * f(n - 1)\n    def one():\n        return 1",
+            "missing-return",
+            3,
+            "ended",
+        ),
+        (
+            "fact",
+            "def f(n):\n    if n:\n        return (\n            n * f(n - 1))",
+            "missing-return",
+            2,
+            "`f(0)` ended",
+        ),
         ("find", SEARCH.replace("return f(xs, x, mid", "f(xs, x, mid"), "result-ignored", 8, "returned `5`"),
         (
             "total",

@@ -79,6 +79,25 @@ def _do(place: ast.AST, name: str, *args: Any) -> ast.stmt:
     return node
 
 
+def _line_of_end(function: Function) -> int:
+    """The line to show for a call that runs off the end of the function.
+
+    That is its last line, unless the line is in a `return` or an inner function, which such a call has not run. Then it
+    is the line on which its last statement starts.
+    """
+    last: ast.AST = function.body[-1]
+    while not isinstance(last, ast.Return | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        inner = [
+            each
+            for each in ast.iter_child_nodes(last)
+            if isinstance(each, ast.stmt | ast.ExceptHandler | ast.match_case)
+        ]
+        if not inner:
+            return function.end_lineno or function.lineno
+        last = inner[-1]
+    return function.body[-1].lineno
+
+
 def _own_node_types(function: Function) -> set[type]:
     """The types of the nodes in a function's body, without those in the functions that it defines."""
     nodes: list[ast.AST] = list(function.body)
@@ -123,7 +142,7 @@ class _Instrumenter(ast.NodeTransformer):
         return node
 
     def visit_FunctionDef(self, node: Function) -> ast.AST:
-        own = _own_node_types(node)
+        own, end = _own_node_types(node), _line_of_end(node)
         is_generator = ast.Yield in own or ast.YieldFrom in own
         is_async = isinstance(node, ast.AsyncFunctionDef)
         outer = self._in_traced_function, self._binds_globals
@@ -138,16 +157,16 @@ class _Instrumenter(ast.NodeTransformer):
         elif is_generator:
             node.decorator_list.append(_name(node, HOOK + "generator"))
         else:
-            self._trace(node)
+            self._trace(node, end)
         return node
 
     visit_AsyncFunctionDef = visit_FunctionDef
 
-    def _trace(self, node: Function) -> None:
+    def _trace(self, node: Function, end: int) -> None:
         parameters = [*node.args.posonlyargs, *node.args.args, *filter(None, [node.args.vararg]), *node.args.kwonlyargs]
         names = [_name(node, each.arg) for each in parameters if each.arg not in ("self", "cls")]
         docstring = node.body[:1] if ast.get_docstring(node, clean=False) is not None else []
-        body = [*node.body[len(docstring) :], _do(node, "result", node.end_lineno)]
+        body = [*node.body[len(docstring) :], _do(node, "result", end)]
         enter = _hook(node, "enter", node.name, node.lineno, _at(node, ast.Tuple(names, ast.Load())))
         node.body = [
             *docstring,
