@@ -1,5 +1,7 @@
 """Runs that do not finish, and files that do not load."""
 
+import sys
+
 import pytest
 from helpers import REFERENCE, codes, edited, grade_text, small_maze_assignment, starting_with
 
@@ -88,6 +90,11 @@ def test_java_habits_get_a_hint(line, advice):
     [finding] = grade_text(starting_with(line)).findings
     assert finding.line == 11
     assert advice in finding.next_step
+
+
+def test_a_syntax_error_names_the_version_of_python():
+    [finding] = grade_text(starting_with("x = = 1")).findings
+    assert finding.message == f"SyntaxError: invalid syntax (Python 3.{sys.version_info.minor})"
 
 
 def test_a_misspelt_function_is_named():

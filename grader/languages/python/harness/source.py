@@ -2,6 +2,7 @@
 
 import ast
 import os
+import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -112,7 +113,9 @@ class Source:
                 self.empty.update(node.lineno for node in tree.body if _is_empty_function(node))
                 return self._statements(tree, file, text)
         except SyntaxError as error:
-            stop = {"reason": "syntax", "line": error.lineno, "error": type(error).__name__, "message": error.msg}
+            # The file may be right for a newer version.
+            message = f"{error.msg} (Python {sys.version_info.major}.{sys.version_info.minor})"
+            stop = {"reason": "syntax", "line": error.lineno, "error": type(error).__name__, "message": message}
             raise Unloadable(stop) from None
         except (ValueError, RecursionError, MemoryError) as error:  # a NUL byte, or nesting past the parser's limit
             stop = {"reason": "syntax", "line": None, "error": type(error).__name__, "message": str(error)}
