@@ -42,6 +42,7 @@ def test_habits_cost_nothing(task, work):
     [
         (f"input()\nxs = input()\nprint('Sum:', end=' ')\n{SUM}", "wrong-answer", "`Sum:·6`"),
         ("input('6')", "wrong-answer", ""),
+        ("n = input('n')", "wrong-answer", "Nothing was printed"),
         ("", "wrong-answer", "Nothing was printed"),
         (TOTAL + "more = input()", "exception", "EOFError"),
         ("def total(xs):\n    sum(xs)\ninput()\nprint(total([1]))", "missing-return", "total([1])"),

@@ -154,8 +154,8 @@ def _texts(case: Case, run: Run, expected: Run) -> tuple[Comparison, str, Readin
         readings.setdefault(reading.text, reading)
     pairs = list(product(dict.fromkeys(reference), readings))
     pair = pairs[0] if len(pairs) == 1 else next((pair for pair in pairs if comparison.same(*pair)), None)
-    # Feedback must not say that nothing was printed when something was.
-    quotable = ((wanted, got) for wanted, got in pairs if got or not run.output)
+    # Feedback must not say that nothing was printed when something was, nor quote a prompt that does not matter.
+    quotable = ((wanted, got) for wanted, got in pairs if (got or not run.output) and readings[got].adds_only(wanted))
     wanted, got = pair or min(quotable, key=lambda pair: comparison.distance(*pair))
     return comparison, wanted, readings[got]
 

@@ -34,6 +34,10 @@ class Reading(NamedTuple):
             left_out += max(printed.count(b"\n") - kept.count(b"\n"), 0)
         return line + left_out
 
+    def adds_only(self, wanted: str) -> bool:
+        """Whether each prompt that was put into `text` is in `wanted` too."""
+        return all(kept[len(printed) :].strip().decode(errors="replace") in wanted for printed, kept in self.parts)
+
     def first_prompt(self) -> str:
         """The first text that was printed, but is not in `text`."""
         left_out = (printed[len(kept) :].strip() for printed, kept in self.parts)
