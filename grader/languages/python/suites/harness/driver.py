@@ -112,6 +112,8 @@ class Driver:
         for item in session.items:
             if _is_the_submissions_own(item):
                 continue
+            # Nobody reads pytest's account of a failure, and it parses the file of every frame to write one.
+            vars(item).update(repr_failure=lambda *_, **__: "")
             function = item.nodeid.partition("[")[0]
             counts[function] += 1
             self._items[f"{function}#{counts[function]}"] = item
