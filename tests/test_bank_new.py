@@ -216,3 +216,20 @@ def test_a_starting_file_beside_the_solution_is_not_taken_for_a_helper():
     assert new(DIGITS, "task", "--tests", "test_digits.py") == 0
     assert Exercise(Path("assignments/task.yaml")).assignment.module == "digits"
     assert not Path("assignments/task/digits.py").exists()
+
+
+@pytest.mark.parametrize(("imports", "cut_short"), [("", False), ("import os\n", True)])
+def test_work_on_mutants_is_bounded_and_a_new_process_counts_for_more(imports, cut_short, monkeypatch, capsys):
+    monkeypatch.setattr("grader.bank.scaffold.WORK", 150)
+    monkeypatch.setattr("grader.bank.more_inputs.ALIKE", 8)
+    monkeypatch.setattr("grader.bank.more_inputs.UNLIKE", 0)
+    assert new(imports + "def odd(n):\n    return 2 * n + 1") == 0
+    out, err = capsys.readouterr()
+    assert ("would take too long" in out) == cut_short
+    assert "Adding cases to `odd`" in err and "trying mutant 1 of" in err
+    assert grade_text("def odd(n): return n + n + 1", Exercise(Path("assignments/task.yaml"))).passed
+
+
+def test_no_mutant_is_run_where_no_case_could_be_added(capsys):
+    assert new('class Box:\n    """\n    >>> Box().size\n    1\n    """\n    size = 1\n') == 0
+    assert "trying mutant" not in capsys.readouterr().err

@@ -5,6 +5,7 @@ import os
 import textwrap
 from collections.abc import Iterable
 from functools import cached_property
+from math import inf
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,11 +14,18 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.answers import Solved
 from grader.bank.more_inputs import Inputs, cheapest_first, more_inputs
 from grader.diagnosis.variants import Variants
-from grader.errors import blamed_on
+from grader.errors import GraderError, blamed_on
 from grader.grading.grade import grade_submission
+from grader.model.runs import Budget, Call, Run
 from grader.model.verdicts import CaseResult, Submission, source_lines
 
 MUTANTS = 300
+STEPS_PER_RUN, RUNS_PER_START, RUNS_PER_KILL = 500, 60, 5_000
+"""Work is counted in short runs. These give the cost of steps, of a new process, and of a run that had to be ended."""
+
+
+class OutOfWork(GraderError):
+    """A Mutation has done all the work that it was allowed."""
 
 
 class Survivor(Struct, frozen=True):
@@ -31,18 +39,11 @@ class Survivor(Struct, frozen=True):
 class Mutation:
     """Keeps a sandbox warm while it is used as a context manager."""
 
-    def __init__(self, exercise: Exercise) -> None:
+    def __init__(self, exercise: Exercise, work: float = inf) -> None:
         self._exercise = exercise
         self._language = exercise.language
         self._source = exercise.reference_text
-        with blamed_on(f"The language {self._language.name}"):
-            sources = list(self._language.mutants(self._source))
-        self.possible = len(sources)
-        count = min(self.possible, MUTANTS)
-        self.mutants = [
-            replace(exercise.reference, source=sources[index * self.possible // count].encode())
-            for index in range(count)
-        ]
+        self.work_left = work
         by_limits = {question.assignment.limits: question.assignment for question in exercise.questions}
         self._variants = {key: Variants(self._language, exercise.reference, each) for key, each in by_limits.items()}
 
@@ -55,6 +56,21 @@ class Mutation:
     def _close(self) -> None:
         for variants in self._variants.values():
             variants.close()
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        with blamed_on(f"The language {self._language.name}"):
+            return list(self._language.mutants(self._source))
+
+    @property
+    def possible(self) -> int:
+        return len(self._sources)
+
+    @cached_property
+    def mutants(self) -> list[Submission]:
+        count = min(self.possible, MUTANTS)
+        chosen = (self._sources[index * self.possible // count] for index in range(count))
+        return [replace(self._exercise.reference, source=source.encode()) for source in chosen]
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -78,11 +94,21 @@ class Mutation:
         with blamed_on(f"The kind {kind.name}"):
             for case, expected in cases:
                 assignment = self._exercise.question_of(case).assignment
-                variants = self._variants[assignment.limits]
-                run = variants.run(mutant.source, case.call, kind.budget(assignment, case, expected))
+                budget = kind.budget(assignment, case, expected)
+                run = self._run(self._variants[assignment.limits], mutant, case.call, budget)
                 if faults := kind.judge(assignment, case, run, expected):
                     return CaseResult(case, run, expected, faults)
         return None
+
+    def _run(self, variants: Variants, mutant: Submission, call: Call, budget: Budget) -> Run:
+        if self.work_left <= 0:
+            raise OutOfWork
+        starts = variants.starts
+        run = variants.run(mutant.source, call, budget)
+        killed = run.stop and run.stop.reason in ("time", "memory")
+        self.work_left -= RUNS_PER_KILL if killed else 1 + max(run.steps, 0) // STEPS_PER_RUN
+        self.work_left -= RUNS_PER_START * (variants.starts - starts)
+        return run
 
     def explain(self, survivor: Survivor) -> str:
         diff, difference = textwrap.indent(self._diff(survivor.mutant), "  "), survivor.difference

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +31,14 @@ def reference_files(name: str, reference: Submission) -> dict[Path, bytes]:
 
 
 def new_assignment(
-    name: str, kind: Kind[Any], reference: Submission, solution: Solution, tests: Mapping[str, bytes]
+    name: str,
+    kind: Kind[Any],
+    reference: Submission,
+    solution: Solution,
+    tests: Mapping[str, bytes],
+    tell: Callable[[str], None],
 ) -> NewAssignment:
+    """`tell` gets a line as each step begins."""
     with tempfile.TemporaryDirectory(prefix="grade-new-") as folder:
         draft = AssignmentDraft(Path(folder), name, kind, solution, tests)
         files = {f"../{path.as_posix()}": content for path, content in reference_files(name, reference).items()}
@@ -41,8 +47,9 @@ def new_assignment(
         if (main := next(iter(files))) != DEFAULT_REFERENCE.format(id=name):
             draft.keys["reference"] = main
         try:
+            tell(f"Running {reference.name}")
             kind.draft(draft)
-            complete(draft)
+            complete(draft, tell)
         except AssignmentError as error:
             temporary = os.path.join(folder, assignment_file(name).parent, "..", "")
             raise _refusal(reference, [error.problem.replace(temporary, "")]) from None

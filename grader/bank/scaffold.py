@@ -1,25 +1,31 @@
 """Adds cases to a draft's questions, until they catch the solution's mutants."""
 
+from collections.abc import Callable
+
 from grader.assignment.inputs.answers import Solved
 from grader.bank.draft import AssignmentDraft, DraftQuestion
 from grader.bank.leaks import quoted_in
 from grader.bank.more_inputs import more_inputs
-from grader.bank.mutation import Mutation
+from grader.bank.mutation import Mutation, OutOfWork
 from grader.grading.grade import grade_submission
-from grader.model.verdicts import Case
+from grader.model.verdicts import Case, Submission
 
 PUBLIC, HIDDEN = 3, 4
 """Cases for each question, besides the solution's own examples and those that mutants call for."""
 ROUNDS = 5
+WORK = 60_000
+"""For the mutants of all rounds together, in the short runs that a Mutation counts."""
+MUTANTS_PER_MESSAGE = 25
 
 
-def complete(draft: AssignmentDraft) -> None:
+def complete(draft: AssignmentDraft, tell: Callable[[str], None]) -> None:
     for question in list(draft.questions):
+        tell(f"Adding cases to `{question.name}`")
         _add_variations(draft, question)
         _grade_solution(draft, question)
     if not draft.questions:
         return
-    _catch_mutants(draft)
+    _catch_mutants(draft, tell)
     exercise = draft.exercise(draft.questions)
     for case in quoted_in(exercise, exercise.statement):  # a case that the statement shows cannot be hidden
         if entry := _question_of(draft, case).entry_of(case):
@@ -52,21 +58,34 @@ def _grade_solution(draft: AssignmentDraft, question: DraftQuestion) -> None:
             del question.rules["recursion"]
 
 
-def _catch_mutants(draft: AssignmentDraft) -> None:
+def _catch_mutants(draft: AssignmentDraft, tell: Callable[[str], None]) -> None:
     """Adds a hidden case against each wrong mutant. New cases lead to new variations, so this is repeated."""
-    suspects = Mutation(draft.exercise(draft.questions)).mutants
-    for _round in range(ROUNDS):
+    tell("Looking for mistakes that the cases miss")
+    suspects: list[Submission] = []
+    work: float = WORK
+    for round_number in range(1, ROUNDS + 1):
         added: list[Solved] = []
-        with Mutation(draft.exercise(draft.questions)) as mutation:
-            survivors = [survivor for mutant in suspects if (survivor := mutation.survivor(mutant))]
-            for survivor in survivors:
-                if survivor.wrong and survivor.difference and not mutation.first_failure(survivor.mutant, added):
-                    added.append((survivor.difference.case, survivor.difference.expected))
-        if not added:
-            return
+        with Mutation(draft.exercise(draft.questions), work) as mutation:
+            if not mutation.inputs.valid:  # whatever survives, there is no case to add
+                return
+            mutants, suspects = suspects or mutation.mutants, []
+            try:
+                for index, mutant in enumerate(mutants):
+                    if index % MUTANTS_PER_MESSAGE == 0:
+                        tell(f"Round {round_number}: trying mutant {index + 1} of {len(mutants)}")
+                    survivor = mutation.survivor(mutant)
+                    if survivor and not survivor.wrong:
+                        suspects.append(mutant)
+                    elif survivor and survivor.difference and not mutation.first_failure(mutant, added):
+                        added.append((survivor.difference.case, survivor.difference.expected))
+            except OutOfWork:
+                suspects = []
+                draft.notes.append("Trying every mutant would take too long, so the check may ask for more cases.")
+            work = mutation.work_left
         for case, run in added:
             _question_of(draft, case).add([(case, run)], hidden=True)
-        suspects = [survivor.mutant for survivor in survivors if not survivor.wrong]
+        if not added or not suspects:
+            return
 
 
 def _question_of(draft: AssignmentDraft, case: Case) -> DraftQuestion:

@@ -1,6 +1,7 @@
 """grade bank new"""
 
 import re
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from grader.cli.output import say
 from grader.errors import UsageError
 from grader.files import read_source
 from grader.plugins.registry import Registry
-from grader.reports.text import command_line
+from grader.reports.text import command_line, visible
 
 LABELS_TEXT = """\
 # Put sample work in this folder, and list the first finding that each file should get:
@@ -46,7 +47,7 @@ def run(options: Namespace) -> int:
     solution = language.solution(reference, name, tests)
     guessed_kind = "function" if solution.definitions and not solution.reads_input else "program"
     kind = "tests" if tests else options.kind or guessed_kind
-    new = new_assignment(name, registry.kinds[kind], reference, solution, tests)
+    new = new_assignment(name, registry.kinds[kind], reference, solution, tests, _tell)
     _refuse_to_replace(new.files)
     extras = {Path("submissions", name, LABELS): LABELS_TEXT, Path(json_schema.FILE): json_schema.schema_text()}
     for path, data in ({path: text.encode() for path, text in extras.items()} | new.files).items():
@@ -62,6 +63,10 @@ def run(options: Namespace) -> int:
         say("Read the cases too: their inputs are guesses, so remove any that the exercise does not allow.")
     say(f"Then run: {command_line('grade', 'bank', 'check', str(assignment))}")
     return 0
+
+
+def _tell(step: str) -> None:
+    print(visible(f"{step}..."), file=sys.stderr)
 
 
 def _refuse_to_replace(files: dict[Path, bytes]) -> None:

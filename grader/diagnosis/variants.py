@@ -18,6 +18,8 @@ class Variants:
     def __init__(self, language: Language, submission: Submission, assignment: Assignment) -> None:
         self._language, self._submission, self._assignment = language, submission, assignment
         self._session = language.session(submission, assignment)
+        self.starts = 0
+        """How many runs needed a new process, as each does if the code imports a module that may keep state."""
 
     def __enter__(self) -> "Variants":
         return self
@@ -34,4 +36,5 @@ class Variants:
         if source != self._submission.source:
             self._submission = replace(self._submission, source=source)
             self._session = self._language.reload(self._session, self._submission, self._assignment)
+        self.starts += not self._session.has_process
         return self._session.run(call, budget, traced=traced)

@@ -104,6 +104,11 @@ class Session:
     def executable(self) -> str:
         return self._program.command[0] if self._program.command else sys.executable
 
+    @property
+    def has_process(self) -> bool:
+        """Whether the next call finds a process waiting."""
+        return self._live is not None
+
     def __enter__(self) -> "Session":
         return self
 
