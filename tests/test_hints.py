@@ -13,6 +13,8 @@ from grader.cli import main
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
+from grader.grading.repair import candidates_for
+from grader.languages.java.plugin import Java
 from grader.languages.python.plugin import Python
 from grader.model.cells import joined
 from grader.model.verdicts import Submission
@@ -221,3 +223,12 @@ def test_a_student_copy_finds_a_fix_and_says_what_it_was_checked_on(capsys):
     copy = Exercise(next(Path("copy").rglob("task.yaml")).absolute())
     fix = redact(hinted(RIGHT.replace("<", "<="), copy)).findings[0].fix
     assert (fix.lines, fix.public_only, fix.source) == ((4,), True, "")
+
+
+def test_only_costly_work_gets_fewer_candidates():
+    def count(language, size, files=()):
+        return candidates_for(language(), Submission("work", b" " * size, dict(files)))
+
+    assert count(Python, 20_000) == Python.candidates
+    assert [count(Java, size) for size in (0, 1500, 3000, 20_000)] == [300, 300, 150, 100]
+    assert count(Java, 1000, {"Helper.java": b" " * 2000, "words.txt": b" " * 9000}) == 150

@@ -18,6 +18,7 @@ from grader.grading.scoring import score
 from grader.model.edits import Repair
 from grader.model.runs import LOAD_FAILURES
 from grader.model.verdicts import Fix, Report, Submission
+from grader.plugins.parts import Language
 
 LONGEST_FILE = 30_000
 MOST_GRADINGS = 4
@@ -39,7 +40,7 @@ def find_repair(exercise: Exercise, question: Question, submission: Submission, 
     reference = _with_line_feeds(language.text(exercise.reference.source)) if language is exercise.language else ""
     short_timeout = replace(assignment, limits=replace(assignment.limits, seconds=SECONDS))
     with Variants(language, submission, short_timeout) as variants:
-        runner = CandidateRunner(exercise.kind, assignment, variants, language.candidates)
+        runner = CandidateRunner(exercise.kind, assignment, variants, candidates_for(language, submission))
         tests: dict[bool, list[Test]] = {False: [], True: []}
         for result in results:
             tests[result.passed].append(runner.test(result.case, result.expected, result.run))
@@ -50,6 +51,14 @@ def find_repair(exercise: Exercise, question: Question, submission: Submission, 
             if _passes_full_grading(exercise, question, replace(submission, source=encoded(repair.source)), report):
                 return repair
     return None
+
+
+def candidates_for(language: Language, submission: Submission) -> int:
+    """Fewer are tried where much must be compiled for each."""
+    count = language.candidates
+    helpers = (data for name, data in submission.files.items() if name.endswith(language.suffixes))
+    size = len(submission.source) + sum(map(len, helpers))
+    return max(count * language.cheap_bytes // size, count // 3) if 0 < language.cheap_bytes < size else count
 
 
 def _passes_full_grading(exercise: Exercise, question: Question, fixed: Submission, report: Report) -> bool:

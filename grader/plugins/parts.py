@@ -118,7 +118,10 @@ class Kind(ABC, Generic[A]):
         return ()
 
     def review(self, case: Case, expected: Run) -> Iterable[str]:
-        """Notes for the author on a case that may not ask what they meant, for `grade bank check`."""
+        """Notes for the author on a case that may not ask what they meant, for `grade bank check`.
+
+        To fail the check, raise an AssignmentError.
+        """
         return ()
 
     def draft(self, draft: Draft) -> None:
@@ -173,6 +176,8 @@ class Language(ABC):
     suffixes: tuple[str, ...]
     candidates = 1500
     """How many variants the search for a fix may try."""
+    cheap_bytes = 0
+    """If each variant is compiled whole: the size of work beyond which fewer are tried."""
     syntax = ""
     """Colours the page's listing: a pattern with the groups comment, literal and keyword.
 

@@ -23,6 +23,7 @@ class Java(Language):
         r"|long|new|null|package|private|public|return|static|switch|this|throw|true|try|void|while)\b)"
     )
     candidates = 300  # each must be compiled
+    cheap_bytes = 1500
     notation = Notation("true", "false", "null", double_quotes=True)
     # Ubuntu 22.04's default JDK is 11, which is too old.
     system_packages = MappingProxyType({"openjdk-17-jdk-headless": "javac --release 17 -version"})
