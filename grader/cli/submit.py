@@ -24,7 +24,6 @@ from grader.reports import data, terminal
 from grader.reports.text import sandbox_status
 
 WATCH_SECONDS = 0.2
-SWITCH_SECONDS = 0.0002
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -71,8 +70,7 @@ def _grade_here(options: Namespace) -> int:
     for name, _path in options.export:
         if name not in exercise.registry.exporters:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))
-    # The page's modules load while this thread waits for the sandbox, and soon give way when a reply comes.
-    sys.setswitchinterval(SWITCH_SECONDS)
+    # The page's modules load while this thread waits for the sandbox.
     threading.Thread(target=import_module, args=["grader.reports.page"]).start()
     on_verdict = None if options.json else _print_verdict
     scored = grade_submission(exercise, submission, require_sandbox=options.require_sandbox, on_verdict=on_verdict)
