@@ -204,7 +204,9 @@ def test_a_plain_batch_imports_nothing_of_a_course_and_a_course_names_its_extra(
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout == "[]\n"
     monkeypatch.setitem(sys.modules, "alembic", None)
     assert course_command("book") == file_into_course("download.zip") == 2
-    assert capsys.readouterr().err.count("pip install '.[course]'") == 2
+    advice = capsys.readouterr().err
+    assert advice.count(sys.executable) == advice.count('"alembic>=') == 2
+    assert "dask" not in advice and "recursion-grader" not in advice
 
 
 def test_a_small_term_agrees_with_a_second_calculation(monkeypatch):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from grader.cli.output import say
 from grader.errors import UsageError
+from grader.extras import install_command
 from grader.i18n import _
 from grader.reports.text import command_line
 
@@ -20,10 +21,8 @@ DEFAULT_PORT = 8000
 
 def need_extra(*more: str) -> None:
     if not all(map(find_spec, ("sqlalchemy", "alembic", *more))):
-        command = "pip install '.[course]'"
-        raise UsageError(
-            _("A course needs the extra `course`. In the grader's folder, run: {command}").format(command=command)
-        )
+        message = _("A course needs the extra `course`. To install it, run: {command}")
+        raise UsageError(message.format(command=install_command("course")))
 
 
 def add_course(parser: ArgumentParser) -> None:

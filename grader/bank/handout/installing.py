@@ -5,8 +5,9 @@ import re
 from importlib import metadata
 from pathlib import Path
 
-from grader.bank.handout.package import DISTRIBUTION, WHEEL_NAME
+from grader.bank.handout.package import WHEEL_NAME
 from grader.errors import UsageError
+from grader.extras import DISTRIBUTION
 from grader.i18n import _
 
 INSTALLERS = ("pip install", "pipx install --force", "uv tool install")

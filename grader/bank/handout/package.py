@@ -13,10 +13,10 @@ from pathlib import Path
 from grader.assignment.exercise import Exercise
 from grader.bank.handout.files import Files, zipped
 from grader.errors import AssignmentError
+from grader.extras import DISTRIBUTION
 from grader.i18n import _
 from grader.plugins.parts import Language
 
-DISTRIBUTION = "recursion-grader"
 WHEEL_NAME = DISTRIBUTION.replace("-", "_")
 PACKAGE = Path(__file__).parents[2]
 LEFT_BEHIND = {"__pycache__", "bundled"}

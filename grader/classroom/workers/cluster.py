@@ -20,6 +20,7 @@ from grader.classroom.records import Outcome
 from grader.classroom.workers.local import Processes
 from grader.classroom.workers.work import Job, Order, Pool
 from grader.errors import UsageError
+from grader.extras import install_command
 from grader.model.verdicts import Submission
 
 CONNECT_SECONDS = 15
@@ -77,7 +78,7 @@ def _distributed() -> Any:
     try:
         import distributed
     except ImportError:
-        raise UsageError("--scheduler needs Dask. Install this package with its extra `cluster`.") from None
+        raise UsageError(f"--scheduler needs the extra `cluster`. Run: {install_command('cluster')}") from None
     return distributed
 
 
