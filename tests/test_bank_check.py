@@ -8,6 +8,7 @@ import yaml
 from helpers import ROOT, cli
 
 from grader.bank.checker import Checker
+from grader.bank.mutation import Mutation
 
 REFERENCE = "def fact(n):\n    if n <= 1:\n        return 1\n    return n * fact(n - 1)\n"
 CASES = "[{call: fact(0)}, {call: fact(5)}, {call: fact(3), hidden: true}, {call: fact(12), hidden: true}]"
@@ -149,6 +150,13 @@ def test_a_wrong_survivor_comes_with_its_diff_and_an_input(options, change, catc
     outcome = bank(**options).mutants()
     assert outcome.status == 1
     assert any(f"{change}\n" in problem and catcher in problem for problem in outcome.problems), outcome.problems
+
+
+def test_the_references_copies_of_the_given_code_are_not_mutated():
+    given = "class Box:\n    def __init__(self, n):\n        self.n = n + 1\n\ndef half(n):\n    return n // 2\n\n"
+    Path("given.py").write_text(given)
+    mutants = Mutation(bank("given: [../given.py]", reference=given + REFERENCE).exercise).mutants
+    assert mutants and all(each.source.decode().startswith(given) for each in mutants)
 
 
 def test_a_difference_outside_the_exercise_fails_nothing():

@@ -44,6 +44,7 @@ def _check_hints(exercise: Exercise, precondition: Precondition, log: CheckLog) 
         listed = ", ".join(names[:NAMES_SHOWN]) + (" …" if len(names) > NAMES_SHOWN else "")
         log.notes.append(
             f"Hints may show the input of these hidden cases: {listed}. It can be reached from the public cases alone."
+            " If a case must stay secret, give it a larger input that is unlike the public ones. If not, leave it."
         )
 
 

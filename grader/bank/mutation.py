@@ -5,6 +5,7 @@ import os
 import textwrap
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import zip_longest
 from math import inf
 
 from msgspec import Struct
@@ -60,7 +61,17 @@ class Mutation:
     @cached_property
     def _sources(self) -> list[str]:
         with blamed_on(f"The language {self._language.name}"):
-            return list(self._language.mutants(self._source))
+            lines, copied = source_lines(self._source), self._copied_lines()
+            mutants = self._language.mutants(self._source)
+            return [
+                each for each in mutants if not copied or min(_changed_lines(lines, each), default=-1) not in copied
+            ]
+
+    def _copied_lines(self) -> set[int]:
+        """Where the reference repeats the given code, which students do not write."""
+        given = self._exercise.assignment.given_sources(self._language.suffixes)
+        own = self._language.without_copies(self._source, given) if given else self._source
+        return _changed_lines(source_lines(self._source), own)
 
     @property
     def possible(self) -> int:
@@ -129,3 +140,7 @@ class Mutation:
         name = os.path.normpath(self._exercise.reference.name)
         before, after = source_lines(self._source), source_lines(self._language.text(mutant.source))
         return "\n".join(difflib.unified_diff(before, after, name, "mutant", n=1, lineterm=""))
+
+
+def _changed_lines(lines: list[str], source: str) -> set[int]:
+    return {index for index, (old, new) in enumerate(zip_longest(lines, source_lines(source))) if old != new}

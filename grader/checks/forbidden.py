@@ -46,7 +46,7 @@ def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
 def _own_code(attempt: Attempt) -> Submission:
     """The submission less the assignment's helpers and any copies of them, which may do what the student may not."""
     language, submission, helpers = attempt.language, attempt.submission, attempt.assignment.helper_files()
-    given = [helpers[name].decode() for name in attempt.assignment.given_files() if name.endswith(language.suffixes)]
+    given = attempt.assignment.given_sources(language.suffixes)
 
     def own(source: bytes) -> bytes:
         # The byte order mark overrules a coding line that names the file's first encoding.

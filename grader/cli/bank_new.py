@@ -58,7 +58,7 @@ def run(options: Namespace) -> int:
         say(note)
     if kind == "program" and solution.definitions and not options.kind:
         say("It reads standard input, so it is graded as a program. `--kind function` grades its functions instead.")
-    say(f"\nIn {assignment}, write the statement.")
+    say(f"\nIn {assignment}, read what students are asked to do, under `statement`, and add what is missing.")
     if not options.tests:
         say("Read the cases too: their inputs are guesses, so remove any that the exercise does not allow.")
     say(f"Then run: {command_line('grade', 'bank', 'check', str(assignment))}")

@@ -106,6 +106,11 @@ class Assignment(Section, frozen=True, kw_only=True):
     def given_files(self) -> list[str]:
         return list(self.given) if inherits(type(self), "given") and isinstance(self.given, dict) else []
 
+    def given_sources(self, suffixes: tuple[str, ...]) -> list[str]:
+        """The text of the given files in one language."""
+        helpers = self.helper_files()
+        return [helpers[name].decode() for name in self.given_files() if name.endswith(suffixes)]
+
 
 def inherits(schema: type[Assignment], key: str) -> bool:
     """A plugin's kind may have used a key for something of its own before every assignment had it."""
