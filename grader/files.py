@@ -17,10 +17,22 @@ def read_source(file: Path, limit: int = SOURCE_BYTES) -> bytes:
         with file.open("rb") as stream:
             source = stream.read(limit + 1)
     except OSError as error:
-        raise UsageError(_("Cannot read {file}: {reason}.").format(file=file, reason=error.strerror)) from None
+        message = _("Cannot read {file}: {reason}.").format(file=file, reason=error.strerror)
+        if meant := _with_its_suffix(file):
+            message += " " + _("Did you mean `{name}`?").format(name=meant)
+        raise UsageError(message) from None
     if len(source) > limit:
         raise UsageError(_("{file} is larger than the limit of {size} KB.").format(file=file, size=limit >> 10))
     return source
+
+
+def _with_its_suffix(file: Path) -> Path | None:
+    """The file that was meant by a name with no suffix. Of several, source code tends to have the shortest."""
+    try:
+        found = [each for each in file.parent.iterdir() if each.suffix and each.stem.lower() == file.name.lower()]
+    except (OSError, ValueError):
+        return None
+    return min(found, key=lambda each: (len(each.name), each.name), default=None)
 
 
 def read_text(file: Path) -> str:

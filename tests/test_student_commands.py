@@ -18,7 +18,8 @@ def test_start_writes_a_stub_that_runs_and_never_overwrites():
     assert "None" in subprocess.run([sys.executable, "maze.py"], capture_output=True, text=True, check=True).stdout
     assert "not-implemented" in cli("submit", "maze.py").stdout
     Path("maze.py").write_text("my work")
-    assert cli("start", "maze").returncode == 2
+    again = cli("start", "maze")
+    assert again.returncode == 2 and "grade start maze maze2.py" in again.stderr
     assert Path("maze.py").read_text() == "my work"
 
 
@@ -51,6 +52,8 @@ def test_json_follows_the_contract():
     [
         (["submit", "other.py"], "Add -a and one of: "),
         (["submit", "absent.py"], "Cannot read absent.py"),
+        (["submit", "other"], "Did you mean `other.py`?"),
+        (["sumbit", "absent.py"], "Did you mean `submit`?"),
         (["submit", "work.pdf"], "must end in"),
         (["submit", "other.py", "-a", "mace"], "Did you mean `maze`?"),
         (["submit", "other.py", "-a", "zzz"], "Use one of: "),

@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
+from grader.errors import AssignmentError, GraderError, GraderFault, UsageError, suggestion
 from grader.i18n import LANGUAGES, N_, _, locale_language, speaking
 from grader.sandbox.forkserver import warm_up
 
@@ -101,7 +101,10 @@ def _warm_up(arguments: list[str]) -> None:
 
 
 def _run(arguments: list[str], common: _Parser) -> int:
-    parser = _Parser(prog="grade", description=_("An autograder that teaches recursion."), parents=[common])
+    if arguments and arguments[0] not in COMMANDS and not arguments[0].startswith("-"):
+        unknown = _("Unknown command `{given}`.").format(given=arguments[0])
+        raise UsageError(f"{unknown} {suggestion(arguments[0], COMMANDS)}")
+    parser = _Parser(prog="grade", description=_("An autograder that teaches."), parents=[common])
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name in [arguments[0]] if arguments and arguments[0] in COMMANDS else COMMANDS:
         summary = _(COMMANDS[name])

@@ -1,6 +1,7 @@
 """grade start"""
 
 from argparse import ArgumentParser, Namespace
+from itertools import count
 from pathlib import Path
 
 from grader.assignment.catalogue import open_exercise, selector
@@ -32,8 +33,9 @@ def run(options: Namespace) -> int:
         with file.open("x", encoding="utf-8") as stream:
             stream.write(stub)
     except FileExistsError:
-        message = _("{file} already exists and was left as it is. For a fresh copy, add another file name.")
-        raise UsageError(message.format(file=file)) from None
+        message = _("{file} already exists and was left as it is. For a new copy, run: {command}")
+        command = command_line("grade", "start", options.assignment, str(_free_name(file)))
+        raise UsageError(message.format(file=file, command=command)) from None
     except OSError as error:
         raise cannot_write(file, error) from None
     files = exercise.assignment.helper_files()
@@ -47,6 +49,11 @@ def run(options: Namespace) -> int:
     command = command_line("grade", "submit", str(file), *flags)
     say(_("Wrote {file}. Fill it in, then run: {command}").format(file=file, command=command))
     return 0
+
+
+def _free_name(file: Path) -> Path:
+    names = (file.parent / f"{file.stem}{number}{file.suffix}" for number in count(2))
+    return next(name for name in names if not name.exists())
 
 
 def _stub(exercise: Exercise, options: Namespace) -> tuple[Path, str]:

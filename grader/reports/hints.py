@@ -4,12 +4,12 @@ from grader import N_, Fix, _, line_name
 from grader.model.verdicts import source_lines
 
 KINDS = {
-    "operator": N_("On line {line}, an operator or a keyword is not the right one."),
+    "operator": N_("On line {line}, a sign (like + or <) or a keyword is wrong."),
     "bound": N_("On line {line}, a limit or a position is a little too big or too small."),
-    "constant": N_("On line {line}, a constant, such as a number, is not the right one."),
-    "name": N_("On line {line}, a name is not the right one."),
+    "constant": N_("On line {line}, a number or another value is wrong."),
+    "name": N_("On line {line}, the code uses the wrong name."),
     "order": N_("On line {line}, something is in the wrong order."),
-    "condition": N_("On line {line}, the condition does not test the right thing."),
+    "condition": N_("On line {line}, the condition is wrong."),
     "expression": N_("On line {line}, the code has a small mistake."),
     "type": N_("On line {line}, a value has the wrong type."),
     "widen": N_("On line {line}, a number is too large for its type."),

@@ -37,7 +37,7 @@ LESSONS = GRID_LESSONS | {
     "missing-return": (
         N_("A call ends without an answer"),
         N_("Returning the result: the function must return yes or no in every case."),
-        N_("Follow the function to this line. What should it tell its caller here?"),
+        N_("Follow the function to this line. What should it return here?"),
     ),
     "exit-not-coloured": (
         N_("The exit is left out of the path"),
