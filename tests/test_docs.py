@@ -186,7 +186,7 @@ def test_the_hand_out_commands_run(monkeypatch):
     assert set(statuses) == {0}
 
 
-def test_the_four_plugins_of_the_guide_work_together():
+def test_the_four_plugins_of_the_guide_work_together(capsys):
     guide = DOCS / "plugins.md"
     write_files_of(guide)
     Path("factor.yaml").write_text(blocks(guide, "yaml")[-1])
@@ -200,6 +200,7 @@ def test_the_four_plugins_of_the_guide_work_together():
 
     assert summary(answer) == "105/105 passed\n"
     assert summary(answer + "More.\n" * 20 + "    pass") == "100/105 too-long\n"
-    assert summary(edited(answer, "max", "min")) == "5/105 wrong-answer\n"
+    assert summary(edited(answer, "max", "min")) == "5/105 no-factor\n"
+    assert "Not a proper factor [no-factor]\n  line 4 |" in capsys.readouterr().out
     crash = grade_text(edited(answer, "k and ", ""), Exercise(Path("factor.yaml")), "answer.md").findings[0]
     assert (crash.code, crash.line) == ("exception", 4)

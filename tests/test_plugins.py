@@ -7,6 +7,7 @@ from helpers import REFERENCE, cli, codes, grade_text, small_maze_assignment, st
 
 from grader import AssignmentError
 from grader.assignment.exercise import Exercise
+from grader.cli import main
 
 PLUGIN = """
 import msgspec
@@ -86,3 +87,56 @@ def test_an_installed_plugin_counts_only_when_named(tmp_path):
     environment = os.environ | {"PYTHONPATH": str(info.parent)}
     assert cli("submit", "work.py", "-a", small_maze_assignment(), env=environment).returncode == 0
     assert "noisy" in cli("submit", "work.py", "-a", small_maze_assignment(USE), env=environment).stdout
+
+
+PLAIN_KIND = """
+from grader import Call, Case, Check, Diagnosis, Example, Finding, Kind, Assignment, hookimpl
+
+class Echo(Kind):
+    name, schema = "echo", Assignment
+    lessons = {"off": ("It is off", "The idea.", "The step."), "fraction": ("Not whole", "", "")}
+
+    def cases(self, assignment):
+        return [Case(f"echo({n})", Call(("echo",), (n,)), hidden=n == 3) for n in (1, 2, 3)]
+
+    def judge(self, assignment, case, run, expected):
+        return {} if run.value == expected.value else {"answer": "Not the same."}
+
+    def diagnose(self, attempt):
+        for each in attempt.results:
+            if not each.passed:
+                return Diagnosis((Finding("off", each.faults["answer"], case=each.case.name),), Example(each))
+        return Diagnosis()
+
+def whole(attempt, options):
+    return [Finding("fraction", "A float.", case=r.case.name) for r in attempt.results if type(r.run.value) is float]
+
+@hookimpl
+def grader_kinds():
+    return [Echo()]
+
+@hookimpl
+def grader_checks():
+    return [Check("whole", whole)]
+"""
+
+
+@pytest.mark.parametrize(
+    ("answer", "once", "never"),
+    [
+        ("0", ["It is off [off]", "Not the same.", "Next: The step."], "hidden"),
+        ("min(n, 2)", ["It is off [off]", "Read the task again"], "--input"),
+        ("2.0 if n == 2 else n", ["Not whole [fraction]", "--case"], "echo(1)"),
+        ("3.0 if n == 3 else n", ["Not whole [fraction]"], "Trace it"),
+    ],
+)
+def test_a_plain_kind_gets_its_lessons_and_only_advice_that_works(answer, once, never, capsys):
+    Path("extra.py").write_text(PLAIN_KIND)
+    Path("echo.py").write_text("def echo(n):\n    return n\n")
+    keys = "reference: echo.py\nplugins: [extra.py]\nchecks: [{name: whole, points: 5}]\n"
+    Path("echo.yaml").write_text("format: 1\nkind: echo\ntitle: Echo\n" + keys)
+    Path("work.py").write_text(f"def echo(n):\n    return {answer}\n")
+    assert main(["submit", "work.py", "-a", "echo.yaml"]) == 1
+    printed = capsys.readouterr().out.partition("Feedback page")[0]
+    assert [printed.count(text) for text in once] == [1] * len(once) and never not in printed
+    assert Path("work-feedback.html").read_text("utf-8").partition("</section>")[0].count("Not the same.") <= 1

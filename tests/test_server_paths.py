@@ -148,6 +148,7 @@ def test_staff_mark_in_the_browser_and_students_text_stays_text(course, tab):
     for path in "term", "history", "assignments/double/settings", "assignments/double":
         page.goto(f"{course.site.url}/staff/{path}")
         assert page.locator("img").count() == 0
+    assert page.locator("#watch .notice").is_hidden()
     course.visit("ben").hand_in(RIGHT)
     page.wait_for_selector("text=There are new results")
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from grader.i18n import N_, _
 from grader.model.verdicts import Finding
 
@@ -31,6 +33,15 @@ def make_finding(
     """
     title, idea, next_step = (_(text) if text else "" for text in (lessons or {}).get(code) or LESSONS[code])
     return Finding(code, message, line, title, idea, fields.pop("next_step", "") or next_step, **fields)
+
+
+def with_lesson(finding: Finding, lessons: Mapping[str, tuple[str, str, str]]) -> Finding:
+    """Gives a finding that has no title the lesson of its code, if there is one. Its own words are kept."""
+    if finding.title or (finding.code not in lessons and finding.code not in LESSONS):
+        return finding
+    usual = make_finding(finding.code, "", lessons=lessons)
+    idea, next_step = finding.idea or usual.idea, finding.next_step or usual.next_step
+    return replace(finding, title=usual.title, idea=idea, next_step=next_step)
 
 
 NO_BASE_CASE = Lesson(
@@ -132,7 +143,7 @@ LESSONS = {
     "missing-return": Lesson(
         N_("A call ends without an answer"),
         N_("Returning the result: the function must return a value in every case."),
-        N_("Follow the function to this line. What should it tell its caller here?"),
+        N_("Follow the function to this line. What should it return here?"),
     ),
     "repeated-subproblem": Lesson(
         N_("The same subproblem is solved many times"),
@@ -141,7 +152,7 @@ LESSONS = {
     ),
     "wrong-base-case": Lesson(
         N_("A base case is wrong or missing"),
-        N_("Base case: every other answer is built on it, so both its test and its value must be right."),
+        N_("Base case: all other answers come from it. Its condition and its answer must both be right."),
         N_("Which inputs need no further call, and what is the answer for each? Compare that with your code."),
     ),
     "wrong-combination": Lesson(

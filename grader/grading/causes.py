@@ -14,6 +14,7 @@ from grader.assignment.inputs.own import input_text
 from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
 from grader.diagnosis.input_search import InputSearch, TakesInputs
+from grader.diagnosis.lessons import with_lesson
 from grader.diagnosis.shared_state import shared_state
 from grader.diagnosis.wrong_call import WrongCall, finding_for, first_wrong_call, with_verdicts
 from grader.grading.attempts import attempt_of
@@ -77,7 +78,7 @@ def _cause(
             return None
         with_shown = attempt if public else replace(attempt, results=(*attempt.results, shown))
         diagnosis = exercise.kind.diagnose(with_shown)
-        cause, example = diagnosis.findings[0], diagnosis.example or Example(shown)
+        cause, example = with_lesson(diagnosis.findings[0], exercise.kind.lessons), diagnosis.example or Example(shown)
         if example.result.case is shown.case and cause.code in WRONG_VALUES:
             wrong = first_wrong_call(search, replace(shown, expected=small.expected), allows)
             if cause.code == "wrong-answer":

@@ -17,7 +17,8 @@ from grader.grading.scoring import Score, explained, rounded_down, score
 from grader.i18n import localised
 from grader.model.cells import NOTEBOOK, has_cells, numbering
 from grader.model.notation import writing
-from grader.model.verdicts import CaseResult, Example, Report, Submission
+from grader.model.verdicts import CaseResult, Example, Finding, Report, Submission
+from grader.plugins.parts import Kind
 from grader.plugins.registry import Registry
 
 
@@ -70,6 +71,7 @@ def _report(
 ) -> Report:
     language = exercise.registry.language_of(submission.name)
     criteria = tuple(criterion for each in scores for criterion in each.criteria)
+    findings = tuple(finding for each in scores for finding in each.findings)
     examples = tuple(each.diagnosis.example for each in scores if each.diagnosis.example)
     return Report(
         assignment=exercise.id,
@@ -84,21 +86,28 @@ def _report(
         score=rounded_down(sum(each.score for each in criteria)),
         max_score=rounded_down(sum(each.max_score for each in criteria)),
         criteria=criteria,
-        findings=tuple(finding for each in scores for finding in each.findings),
+        findings=findings,
         results=tuple(results),
-        example=examples[0] if examples else _default_example(results),
+        example=examples[0] if examples else _default_example(results, findings),
         protections=protections,
         withheld=exercise.withheld,
         remarks=tuple({(r.code, r.line, r.message): r for each in scores for r in each.remarks}.values()),
         questions=tuple(question.name for question in exercise.questions if question.name),
         examples=examples,
         lessons=exercise.kind.lessons,
+        takes_input=type(exercise.kind).own_case is not Kind.own_case,
         hints=exercise.assignment.hints,
         notes=tuple(note for each in scores for note in each.diagnosis.notes),
     )
 
 
-def _default_example(results: Sequence[CaseResult]) -> Example | None:
-    shown = [result for result in results if not result.case.hidden and result.run.trace]
-    result = min(shown, key=lambda result: result.passed, default=None)
-    return Example(result, rerun=("--case", result.case.name)) if result else None
+def _default_example(results: Sequence[CaseResult], findings: Sequence[Finding]) -> Example | None:
+    """The public case that the first finding names, or else a failed one, or else any run to replay."""
+    public = [result for result in results if not result.case.hidden]
+    traced = [result for result in public if result.run.trace]
+    if not traced:
+        return None
+    named = findings[0].case if findings else None
+    result = next((each for each in public if each.case.name == named), min(traced, key=lambda each: each.passed))
+    shows_nothing = result.passed and named not in (None, result.case.name)
+    return Example(result, rerun=() if shows_nothing else ("--case", result.case.name))

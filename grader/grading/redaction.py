@@ -61,8 +61,7 @@ def _blank(result: CaseResult, alias: str) -> CaseResult:
 def _finding(finding: Finding, aliases: Mapping[str, str], report: Report) -> Finding:
     if finding.case is not None and finding.case in aliases:
         shown = _on_hidden_case(finding, aliases[finding.case], {**LESSONS, **report.lessons})
-        # A test suite cannot be run on the student's own input, so `grade trace --input` would not help.
-        if any(result.case.call.suite for result in report.results):
+        if not report.takes_input:
             shown = replace(shown, next_step=_("Read the task again, and try inputs that the tests do not use."))
     else:
         shown = Finding(**{name: getattr(finding, name) for name in FINDING_FIELDS})

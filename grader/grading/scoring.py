@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.questions import Heading, Question
+from grader.diagnosis.lessons import with_lesson
 from grader.diagnosis.stops import explain_stop
 from grader.errors import GraderFault, blamed_on
 from grader.i18n import _, localised
@@ -59,8 +60,8 @@ def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
     return Score(
         rounded,
         diagnosis,
-        _with_question_and_line(broken_rules, question, attempt),
-        _with_question_and_line(remarks, question, attempt),
+        _completed(broken_rules, kind, question, attempt),
+        _completed(remarks, kind, question, attempt),
     )
 
 
@@ -81,7 +82,7 @@ def _for_question(kind: Kind[Any], diagnosis: Diagnosis, question: Question, att
     """A kind's diagnosis with its findings and its example assigned to this question."""
     if not diagnosis.findings and not all(result.passed for result in attempt.results):
         raise GraderFault(f"The kind {kind.name} failed a case without saying why.")
-    findings = _with_question_and_line(diagnosis.findings, question, attempt)
+    findings = _completed(diagnosis.findings, kind, question, attempt)
     return replace(diagnosis, findings=findings, example=_in_question(diagnosis.example, question))
 
 
@@ -100,11 +101,14 @@ def _question_criterion(heading: Heading, own: Sequence[Criterion], named: Seque
     return Criterion(heading.name, localised(heading.title) or heading.name, earned, rounded_down(heading.points))
 
 
-def _with_question_and_line(findings: Sequence[Finding], question: Question, attempt: Attempt) -> tuple[Finding, ...]:
-    """Sets each finding's question, and removes a line number that is outside the student's file."""
+def _completed(
+    findings: Sequence[Finding], kind: Kind[Any], question: Question, attempt: Attempt
+) -> tuple[Finding, ...]:
+    """Sets each finding's question and lesson, and removes a line number that is outside the student's file."""
     lines = range(1, len(source_lines(attempt.source)) + 1) if findings else ()
     return tuple(
-        replace(each, question=question.name, line=each.line if each.line in lines else None) for each in findings
+        replace(with_lesson(each, kind.lessons), question=question.name, line=each.line if each.line in lines else None)
+        for each in findings
     )
 
 

@@ -187,6 +187,8 @@ class Report(Struct, frozen=True):
     """For staff only: something that needs their attention."""
     lessons: Mapping[str, tuple[str, str, str]] = {}
     """The kind's."""
+    takes_input: bool = True
+    """Whether `grade trace --input` works with this kind."""
     assignments: Mapping[str, Any] = {}
     """Each question's own, while the report is being written out."""
 

@@ -13,7 +13,7 @@ from grader.reports.hints import changed_rows, hint
 from grader.reports.listing import listing
 from grader.reports.replay import replay_data, words
 from grader.reports.templating import HERE, environment, script_json
-from grader.reports.text import cases_passed, rerun_command, sandbox_status, topics
+from grader.reports.text import beyond_message, cases_passed, rerun_command, sandbox_status, topics
 
 CASES_BYTES = 400_000
 """With the limits in listing.py and replay.py, this keeps a page under 2 MB."""
@@ -70,6 +70,7 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
         assignment_for=own,
         drawings=drawings,
         topics=topics(report),
+        beyond_message=beyond_message,
         hint=hint,
         changed_rows=changed_rows,
         cards=Markup("".join(cards)),

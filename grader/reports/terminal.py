@@ -10,7 +10,7 @@ from grader import Assignment, Finding, Kind, Report, _, clipped, line_name
 from grader.model.cells import numbering
 from grader.model.verdicts import source_lines
 from grader.reports.hints import hint
-from grader.reports.text import Topic, cases_passed, rerun_command, topics, visible
+from grader.reports.text import Topic, beyond_message, cases_passed, rerun_command, topics, visible
 
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
 OTHER_FINDINGS = 3
@@ -69,8 +69,8 @@ def _topic(report: Report, topic: Topic, kind: Kind[Any], assignment: Assignment
     lines = [(_heading(root), BOLD), *((line, "") for line in _evidence(report, root))]
     if topic.example and topic.example.result.case.name == root.case:
         result = topic.example.result
-        picture = kind.describe(report.assignment_for(result, assignment), result).split("\n")
-        lines += [(f"  {clipped(line, 200)}", "") for line in picture[:EXAMPLE_LINES]]
+        if picture := beyond_message(kind.describe(report.assignment_for(result, assignment), result), root):
+            lines += [(f"  {clipped(line, 200)}", "") for line in picture.split("\n")[:EXAMPLE_LINES]]
     lines += [(_wrapped(root.idea), DIM)] if root.idea else []
     lines += [(_wrapped(_("Next") + f": {root.next_step}"), BOLD)] if root.next_step else []
     lines += [(_wrapped(_("Hint") + f": {hint(root.fix, root.question)}"), BOLD)] if root.fix else []

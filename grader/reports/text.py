@@ -66,6 +66,11 @@ def topics(report: Report) -> list[Topic]:
     return list(found.values())
 
 
+def beyond_message(description: str, finding: Finding) -> str:
+    """A case's description less the finding's message, which stands beside it and may be one of the case's faults."""
+    return f"\n{description}\n".replace(f"\n{finding.message}\n", "\n", 1)[1:-1]
+
+
 def cases_passed(report: Report) -> str:
     passed = sum(result.passed for result in report.results)
     text = _("{passed} of {total} cases pass").format(passed=passed, total=len(report.results))
