@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 from functools import cache
 from pathlib import Path
 
@@ -60,3 +61,11 @@ def small_maze_assignment(extra="", cases='[{name: open, grid: "000/000/000"}, {
     file = Path("small.yaml")
     file.write_text(f"format: 1\nkind: maze\ntitle: Small\nreference: solution.py\ncases: {cases}\n{extra}", "utf-8")
     return file.absolute()
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result

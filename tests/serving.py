@@ -3,12 +3,12 @@
 import base64
 import re
 import threading
-import time
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
 from courses import write_course
+from helpers import wait_until
 from werkzeug.serving import make_server
 
 from grader.course import times
@@ -125,11 +125,3 @@ class Visit:
             return self.client.get(f"/api/{path}", headers=headers)
         sent = {"name": "double.py", "source": base64.b64encode(code.encode()).decode()} | more
         return self.client.post(f"/api/{path}", json=sent, headers=headers)
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return result

@@ -5,13 +5,12 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 from classes import CASES, RIGHT, WRONG, batch, grades, write_class
-from helpers import SAMPLES, cli, edited, need, small_maze_assignment
+from helpers import SAMPLES, cli, edited, need, small_maze_assignment, wait_until
 from test_sandbox import hide_landlock
 
 from grader.assignment.exercise import Exercise
@@ -40,13 +39,6 @@ def grader_checks():
     return [Check("moody", run)]
 """
 WITH_PLUGIN = "plugins: [plugin.py]\nchecks: [{name: moody, points: 0}]\n"
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def stored():
@@ -184,7 +176,7 @@ def test_an_interrupted_run_resumes_and_a_second_run_is_refused(ending, capsys):
     command = ["-m", "grader", "batch", folder, "-a", small_maze_assignment(WITH_PLUGIN, CASES), "--out", "out", "-j1"]
     with subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as first:
         try:
-            wait_for(lambda: stored() == 2 and Path("stalled").exists())
+            wait_until(lambda: stored() == 2 and Path("stalled").exists())
             assert main(list(map(str, command[2:]))) == 2
             assert "Another `grade batch` is running" in capsys.readouterr().err
         finally:

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import pytest
 from classes import CASES, RIGHT, WRONG, batch, grades, write_class
-from helpers import small_maze_assignment
-from test_batch import wait_for
+from helpers import small_maze_assignment, wait_until
 
 from grader.cli import main
 
@@ -61,7 +60,7 @@ def test_a_cluster_grades_as_this_machine_does_though_a_worker_is_killed(tmp_pat
         info = tmp_path / "scheduler.json"
         dask("scheduler", "scheduler", "--port", "0", "--scheduler-file", info)
         workers = [dask(name, "worker", "--scheduler-file", info, "--nthreads", "2", "--no-nanny") for name in "ab"]
-        wait_for(lambda: info.exists() and info.read_text().endswith("}"))
+        wait_until(lambda: info.exists() and info.read_text().endswith("}"))
         address = json.loads(info.read_text())["address"]
         assignment = str(small_maze_assignment(extra, CASES))
         assert main(["batch", str(folder), "-a", assignment, "--out", "remote", "--scheduler", address]) == 0

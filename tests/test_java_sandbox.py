@@ -9,10 +9,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import bundled, codes
+from helpers import bundled, codes, wait_until
 from java_helpers import call, grade_java, jdk, run_java, sample  # noqa: F401
 from msgspec.structs import replace
-from test_sandbox import wait_until, working_in
+from test_sandbox import working_in
 
 from grader.languages.java.build import harness_jar
 from grader.languages.java.jdk import find_jdk

@@ -12,8 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from helpers import bundled, cli, need, small_maze_assignment
-from test_sandbox import wait_until
+from helpers import bundled, cli, need, small_maze_assignment, wait_until
 
 from grader import Budget, Call, GraderFault, Submission, errors
 from grader.classroom.intake import tree

@@ -5,11 +5,10 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
-from helpers import REFERENCE, ROOT, SAMPLES, bundled, cli, codes, grade_text, starting_with
+from helpers import REFERENCE, ROOT, SAMPLES, bundled, cli, codes, grade_text, starting_with, wait_until
 
 from grader import Budget, Call, Submission, UsageError, grade
 from grader.sandbox import forkserver, launch
@@ -137,13 +136,6 @@ def working_in(folder):
         except OSError:
             continue
     return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 from courses import ROSTER
-from serving import ASSIGNMENT, RIGHT, WRONG, WRONG_IF_HIDDEN, hours_from_now, served, wait_until, write_served_course
+from helpers import wait_until
+from serving import ASSIGNMENT, RIGHT, WRONG, WRONG_IF_HIDDEN, hours_from_now, served, write_served_course
 
 from grader.cli import client, main
 from grader.course.store import attempts

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 from courses import write_course
-from serving import ASSIGNMENT, RIGHT, WRONG, hours_from_now, served, wait_until, write_served_course
+from helpers import wait_until
+from serving import ASSIGNMENT, RIGHT, WRONG, hours_from_now, served, write_served_course
 
 from grader.classroom.records import FAULT, Graded, Problem, Verdict
 from grader.classroom.workers.work import Pool
