@@ -1,4 +1,4 @@
-from grader.cli import program
+from grader.cli import main
 
 if __name__ == "__main__":
-    program()
+    raise SystemExit(main())

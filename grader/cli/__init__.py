@@ -1,7 +1,6 @@
 """The `grade` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
-import atexit
 import gc
 import io
 import json
@@ -35,22 +34,6 @@ COMMANDS = {
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\n{self.format_usage().strip()}")
-
-
-def program() -> NoReturn:
-    """`main` as a whole process. `submit` ends after its threads and exit handlers, without freeing each module."""
-
-    def leave() -> None:
-        if status is not None:
-            sys.stdout.flush()
-            sys.stderr.flush()
-            os._exit(status)
-
-    status = None
-    if sys.argv[1:2] == ["submit"]:
-        atexit.register(leave)  # the first to be registered runs last
-    status = main()
-    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
