@@ -110,7 +110,7 @@ def test_the_smallest_maze_comes_with_a_command_that_reruns_it():
     report = json.loads(cli("submit", SAMPLES / "never_goes_up.py", "--json").stdout)
     traced = cli(*shlex.split(report["rerun"])[1:])
     assert traced.returncode == 1
-    assert "| | explore((" in traced.stdout and "(0,2) can be reached" in traced.stdout
+    assert "| | explore((" in traced.stdout and "(0,2) is a dead end" in traced.stdout
 
 
 def test_trace_names_the_case_once():
