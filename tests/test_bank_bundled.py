@@ -14,6 +14,7 @@ from grader.model.verdicts import Submission
 IDS = list(catalogue())
 
 
+@pytest.mark.slow
 def test_the_bundled_bank_is_sound(search_for_fixes):
     done = cli("bank", "check")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -56,6 +56,7 @@ TWINS = {
 
 
 @pytest.mark.parametrize("twin", TWINS)
+@pytest.mark.slow
 def test_a_java_file_gets_what_its_python_twin_gets(twin):
     line, *recipe = TWINS[twin]
     report, label = grade_java(sample(*recipe)), LABELS[f"{twin}.py"]
