@@ -170,7 +170,7 @@ def test_an_allowed_package_brings_its_distribution_and_requirements_but_no_extr
     site = Path("site").absolute()
     for name, modules, required in (
         ("Big_Shapes", ["shapes", "_shapes_core"], ["shape.units (>=1)", "absent", "shape-plots; extra == 'plots'"]),
-        ("shape_units", ["shape_units"], ["big-shapes", "recursion-grader"]),
+        ("shape_units", ["shape_units", "answers"], ["big-shapes", "recursion-grader"]),
         ("shape_plots", ["shape_plots"], []),
     ):
         (info := site / f"{name}-1.dist-info").mkdir(parents=True)
@@ -179,8 +179,10 @@ def test_an_allowed_package_brings_its_distribution_and_requirements_but_no_extr
         for module in modules:
             (site / f"{module}.py").write_text("import _shapes_core, shape_units\nSIDES = 4")
     monkeypatch.syspath_prepend(site)
+    Path("answers.py").touch()
+    monkeypatch.syspath_prepend(Path.cwd())
     work = "def sides():\n    import shapes\n    return shapes.SIDES"
     task = exercise(work, "imports: [shapes]\ncases: [{call: sides(), returns: 4}]")
     assert grade_text(work, task).passed
-    for other in "shape_plots", "yaml":
+    for other in "shape_plots", "yaml", "answers":
         assert not grade_text(work.replace("import", f"import {other},"), task).passed

@@ -5,15 +5,16 @@ from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from inspect import getmodulename
+from pathlib import Path
 
 OWN_DISTRIBUTION = "recursion-grader"
 """It holds references, so it is left out even where a course's own package requires it."""
 
 
 @cache
-def modules_behind(name: str) -> frozenset[str]:
-    """The top-level modules of the distribution that provides a module, and of all that it requires."""
-    found: set[str] = set()
+def modules_behind(name: str) -> dict[str, Path]:
+    """The top-level modules of a module's distribution and of all that it requires, each with the folder it is in."""
+    found: dict[str, Path] = {}
     pending, seen = _providers(name), {OWN_DISTRIBUTION}
     while pending:
         wanted = re.sub(r"[-_.]+", "-", pending.pop()).lower()
@@ -21,10 +22,10 @@ def modules_behind(name: str) -> frozenset[str]:
             seen.add(wanted)
             with suppress(metadata.PackageNotFoundError):  # required only on another system or version of Python
                 distribution = metadata.distribution(wanted)
-                found |= _modules(distribution)
+                found |= dict.fromkeys(_modules(distribution), Path(str(distribution.locate_file(""))))
                 required = (line for line in distribution.requires or () if not re.search(r"\bextra\s*==", line))
                 pending += (re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in required)
-    return frozenset(found)
+    return found
 
 
 def _providers(name: str) -> list[str]:

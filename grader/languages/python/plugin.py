@@ -191,7 +191,10 @@ def _packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:
         if place := _located([name]):
             from grader.languages.python.distributions import modules_behind
 
-            found |= place | _located(sorted(modules_behind(name)))
+            # Some distributions install a package called `tests`. The instructor's own must not be taken for it.
+            folders = modules_behind(name)
+            found |= {each: at for each, at in _located(sorted(folders)).items() if Path(at).parent == folders[each]}
+            found |= place
         elif name not in sys.stdlib_module_names and name.encode() in sources:
             raise UsageError(_("The assignment allows `{name}`, but it is not installed here.").format(name=name))
     return found
