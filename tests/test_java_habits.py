@@ -2,15 +2,16 @@
 
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 from helpers import bundled, cli, codes
 from java_helpers import call, grade_java, in_class, jdk, run_java, sample  # noqa: F401
 
-from grader import Call
+from grader import Call, GraderFault
 from grader.languages.java import build
-from grader.languages.java.jdk import find_jdk
+from grader.languages.java.jdk import Jdk, find_jdk
 from grader.model.trace import Read, Write
 
 FIB = "static long[] memo; static final int LIMIT = 5; static int top; static long fib(int n) { return n < 2 ? n : memo[n] >= 0 ? memo[n] : (memo[n] = fib(n - 1) + fib(n - 2)); }"
@@ -137,3 +138,16 @@ def test_a_damaged_cache_is_rebuilt_and_old_builds_go(tmp_path):
     assert cli("submit", "Maze.java", env=os.environ | {"LC_ALL": "C", "XDG_CACHE_HOME": str(cache)}).returncode == 0
     assert (folder / "classes.jsa").stat().st_size > 9000
     assert {each.name for each in folder.parent.glob("java-*")} == {"java-0", "java-1", whole.name}
+
+
+def test_a_failed_build_is_reported_though_javac_leaves_a_process_behind(tmp_path, monkeypatch):
+    javac = tmp_path / "jdk" / "bin" / "javac"
+    javac.parent.mkdir(parents=True)
+    javac.write_text("#!/bin/sh\n/bin/sleep 600 &\necho $! >left\necho out of luck >&2\nexit 1\n")
+    javac.chmod(0o755)
+    monkeypatch.setattr(build, "BUILD_SECONDS", 20)
+    try:
+        with pytest.raises(GraderFault, match="could not compile the harness: out of luck"):
+            build._compile(Jdk(tmp_path / "jdk", "17"), tmp_path)
+    finally:
+        os.kill(int((tmp_path / "left").read_text()), signal.SIGKILL)

@@ -18,6 +18,7 @@ from grader.languages.java.temporary import temporary_folder
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"
+LOG = "output.txt"
 BUILD_SECONDS = 600
 OTHER_BUILDS_KEPT = 2
 IDLE_SECONDS = 3600
@@ -102,15 +103,18 @@ def _archived(jdk: Jdk, jar: Path) -> Path:
 
 
 def _run(*command: str, folder: Path) -> "subprocess.CompletedProcess[bytes]":
+    # A pipe would stay open while any process that the tool left behind lives, as Wine's desktop does.
     try:
-        return subprocess.run(
-            command,
-            cwd=folder,
-            env=Program.environment(),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=BUILD_SECONDS,
-        )
+        with (folder / LOG).open("wb") as log:
+            return subprocess.run(
+                command,
+                cwd=folder,
+                env=Program.environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                timeout=BUILD_SECONDS,
+            )
     except subprocess.TimeoutExpired:
         raise GraderFault(f"{command[0]} did not finish in {BUILD_SECONDS} seconds. Try again.") from None
 
@@ -123,7 +127,7 @@ def _compile(jdk: Jdk, work: Path) -> None:
         shutil.copyfile(source, work / source.name)
     done = _run(jdk.tool("javac"), *options, "-d", ".", *(source.name for source in SOURCES), folder=work)
     if done.returncode or not any(work.rglob("*.class")):
-        complaint = done.stderr.decode(errors="replace")[-1000:]
+        complaint = (work / LOG).read_text("utf-8", errors="replace")[-1000:]
         raise GraderFault(f"The JDK in {jdk.home} could not compile the harness: {complaint}")
     with zipfile.ZipFile(work / JAR, "w") as jar:
         for file in sorted(work.rglob("*.class")):
