@@ -142,18 +142,18 @@ def serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # a plugin may print
-    gc.set_threshold(20_000)  # by default the collector would run several times for each submission
+    gc.set_threshold(100_000)  # it is run after each submission, when all that was made for it is garbage
     lines: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, lines), daemon=True).start()
     if not (first := lines.get()):
         return
     job = msgspec.json.decode(first, type=Job)
     worker = Worker(job)
-    gc.freeze()  # the collector need not go through the modules again and again
     with suppress(OSError), replies:  # the coordinator is gone
         while line := lines.get():
             replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=Order))) + b"\n")
             replies.flush()
+            gc.collect(1)
     gc.freeze()  # spares the interpreter a last collection
 
 
