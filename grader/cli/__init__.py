@@ -43,7 +43,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="replace")
-    gc.set_threshold(100_000)  # start-up makes many objects and little garbage
     common = _Parser(prog="grade", add_help=False, allow_abbrev=False)
     common.add_argument("--lang", choices=LANGUAGES, help="English / 한국어")
     language = ExitStack()  # it stays open while an error is reported
