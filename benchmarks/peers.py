@@ -5,6 +5,7 @@
 
 Each figure is a median of wall time: of a whole process or, for a faulty file, until its verdict is printed. The tools
 take turns, so that drift hits all alike. The peers only compare the answer and the final grid, in their own process.
+It needs Linux and two cores.
 """
 
 import argparse
@@ -29,6 +30,7 @@ from grader.assignment.exercise import Exercise
 ROOT = Path(__file__).parents[1]
 GRADE = Path(sys.executable).with_name("grade")
 CASES, WORKERS, CLASS_ROUNDS = 20, 2, 5
+LIBRARIES = "argparse, jinja2, msgspec, pluggy"
 FAULTY = (
     "forgets_to_count_up", "counts_the_wrong_way", "never_marks", "resets_dead_ends", "never_goes_up",
     "wraps_past_the_edge",
@@ -148,7 +150,8 @@ def main() -> None:
             "check50": partial(run, [programs / "check50", "--dev", folder / "checks"], one),
             "gradescope-utils": partial(unittests, one),
         }
-        show("One correct file", medians(ours | peers, options.rounds), "check50")
+        bound = {"our libraries' imports alone": partial(run, [sys.executable, "-c", f"import {LIBRARIES}"], one)}
+        show("One correct file", medians(ours | peers | bound, options.rounds), "check50")
         faulty = {name: partial(until_verdict, [*submit, ROOT / f"submissions/maze/{name}.py"], one) for name in FAULTY}
         show("One faulty file, until its verdict", medians(ours | faulty, options.rounds), "grade")
 
@@ -162,8 +165,18 @@ def main() -> None:
             with ThreadPoolExecutor(WORKERS) as pool:
                 list(pool.map(unittests, students))
 
+        def sandbox_share(worker: int) -> None:
+            core, files = sorted(os.sched_getaffinity(0))[worker], [each / "work.py" for each in students]
+            script = Path(__file__).with_name("sandbox_alone.py")
+            run([sys.executable, script, str(core), "maze.yaml", *files[worker::WORKERS]], folder)
+
+        def sandbox_alone() -> None:
+            with ThreadPoolExecutor(WORKERS) as pool:
+                list(pool.map(sandbox_share, range(WORKERS)))
+
         if students:
-            times = medians({"grade": our_class, "gradescope-utils": their_class}, CLASS_ROUNDS)
+            jobs = {"grade": our_class, "gradescope-utils": their_class, "our sandbox alone": sandbox_alone}
+            times = medians(jobs, CLASS_ROUNDS)
             show(f"{len(students)} correct files, {WORKERS} workers", times, "gradescope-utils")
 
 
