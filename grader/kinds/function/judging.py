@@ -29,7 +29,7 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
         message = _("`{call}` should raise {error}, but it returned `{got}`.")
         faults["result"] = message.format(call=call, error=" / ".join(raises), got=show_value(run.value, WIDTH))
     elif "result" in wanted["compare"] and not raises:
-        faults["result"] = _wrong_result(case, run, expected)
+        faults["result"] = _wrong_result(case, run, expected, call)
     message = _("After `{call}`, {what} should be `{wanted}`, but it is `{got}`.")
     for aspect, what, type_name, reference, student in values_after_call(case, run, expected):
         faults[aspect] = faults.get(aspect) or difference(
@@ -51,14 +51,14 @@ def accept_decision(case: Case, run: Run, expected: Run) -> acceptance.Decision:
     )
 
 
-def _wrong_result(case: Case, run: Run, expected: Run) -> str:
+def _wrong_result(case: Case, run: Run, expected: Run, call: str) -> str:
     if case.data["accept"]:
         fault, error = accept_decision(case, run, expected)
         return f"`accept`: {error}." if error and run is expected else fault
     returns = case.call.signature.returns if case.call.signature else ""
     message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
     reference = expected_value(case, expected)
-    return difference(case.data, reference, run.value, returns, message, call=call_text(case.call, WIDTH))
+    return difference(case.data, reference, run.value, returns, message, call=call)
 
 
 def expected_value(case: Case, expected: Run) -> Any:
