@@ -151,3 +151,16 @@ def test_a_failed_build_is_reported_though_javac_leaves_a_process_behind(tmp_pat
             build._compile(Jdk(tmp_path / "jdk", "17"), tmp_path)
     finally:
         os.kill(int((tmp_path / "left").read_text()), signal.SIGKILL)
+
+
+def test_a_javac_that_forwards_leads_to_its_jdk_though_it_leaves_a_process_behind(tmp_path, monkeypatch):
+    real, javac, left = find_jdk(), tmp_path / "shims" / "bin" / "javac", tmp_path / "left"
+    javac.parent.mkdir(parents=True)
+    javac.write_text(f'#!/bin/sh\n/bin/sleep 600 &\necho $! >"{left}"\nexec "{real.tool("javac")}" "$@"\n')
+    javac.chmod(0o755)
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    monkeypatch.setenv("PATH", str(javac.parent))
+    try:
+        assert find_jdk() == real
+    finally:
+        os.kill(int(left.read_text()), signal.SIGKILL)

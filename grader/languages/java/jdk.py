@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -72,9 +73,12 @@ def _describe(javac: Path) -> Jdk | None:
         # This javac only forwards to a JDK elsewhere, as macOS's or a version manager's does.
         if not (home / "release").is_file():
             command = [str(javac), "-J-XshowSettings:properties", "-version"]
-            asked = subprocess.run(command, capture_output=True, errors="surrogateescape", timeout=60)
-            if found := re.search(r"java\.home = (.*)", asked.stderr):
-                home = Path(found[1].strip())
+            # A pipe would stay open while any process that it left behind lives.
+            with tempfile.TemporaryFile("w+", errors="surrogateescape") as log:
+                subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=60)
+                log.seek(0)
+                if found := re.search(r"java\.home = (.*)", log.read()):
+                    home = Path(found[1].strip())
         if version := re.search(r'^JAVA_VERSION="(\d[^"]*)', (home / "release").read_text("latin-1"), re.MULTILINE):
             return Jdk(home, version[1])
     return None
