@@ -1,6 +1,6 @@
 """Times grade, check50 and gradescope-utils on the same 20 mazes, in one run.
 
-    python -m venv ../peers && ../peers/bin/pip install check50 gradescope-utils
+    python -m venv ../peers && ../peers/bin/pip install check50==3.5.0 gradescope-utils==0.5.0
     python benchmarks/peers.py ../peers
 
 Each figure is a median of wall time: of a whole process or, for a faulty file, until its verdict is printed. The tools
@@ -133,11 +133,13 @@ def show(title: str, times: dict[str, float], against: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("peers", type=Path, help="a virtual environment with check50 and gradescope-utils")
-    parser.add_argument("--rounds", type=int, default=15)
-    parser.add_argument("--class-size", type=int, default=500)
+    parser.add_argument("--rounds", type=int, default=15, help="for one file (default: 15)")
+    parser.add_argument("--class-size", type=int, default=500, help="0 leaves the class out (default: 500)")
     options = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or a checkout would be compiled for each run
     programs = options.peers.resolve() / "bin"  # The peers run in other folders.
+    if not (programs / "check50").exists():
+        parser.error(f"{options.peers} has no check50. --help shows how to install the peers.")
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         write_graders(folder)
@@ -153,7 +155,8 @@ def main() -> None:
         bound = {"our libraries' imports alone": partial(run, [sys.executable, "-c", f"import {LIBRARIES}"], one)}
         show("One correct file", medians(ours | peers | bound, options.rounds), "check50")
         faulty = {name: partial(until_verdict, [*submit, ROOT / f"submissions/maze/{name}.py"], one) for name in FAULTY}
-        show("One faulty file, until its verdict", medians(ours | faulty, options.rounds), "grade")
+        correct = {"a correct file": ours["grade"]}
+        show("One faulty file, until its verdict", medians(correct | faulty, options.rounds), "a correct file")
 
         students = write_class(folder / "class", options.class_size)
 
