@@ -19,8 +19,8 @@ REFERENCE = (Path(__file__).parents[1] / "reference" / "maze.py").read_text()
 # The peak is asked for inside the process, because a parent's figure would include the workers'.
 MEASURED = """
 import resource, sys
-from grader.cli import main
-status = main()
+from grader.__main__ import start
+status = start()
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)))
 sys.exit(status)
 """

@@ -142,7 +142,7 @@ def serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # a plugin may print
-    gc.set_threshold(100_000)  # it is run after each submission, when all that was made for it is garbage
+    gc.set_threshold(100_000)  # by default the collector would run several times for each submission
     lines: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, lines), daemon=True).start()
     if not (first := lines.get()):
@@ -153,7 +153,7 @@ def serve() -> None:
         while line := lines.get():
             replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=Order))) + b"\n")
             replies.flush()
-            gc.collect(1)
+            gc.collect(1)  # quickest now, when all that was made for the submission is garbage
     gc.freeze()  # spares the interpreter a last collection
 
 
