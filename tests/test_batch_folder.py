@@ -11,7 +11,6 @@ from classes import grades, write_class
 from helpers import ROOT
 from test_batch_marks import RIGHT, batch
 
-from grader.classroom.outputs.folder import FILES_AT_ONCE
 from grader.cli import main
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
@@ -50,18 +49,6 @@ def test_files_that_staff_made_or_edited_are_kept_and_no_others(capsys):
     Path("class/bo.py").unlink()
     assert batch() == 0
     assert copies() == edited | {"index.html": "linked"} and list(grades()) == ["ana"]
-
-
-def test_every_page_of_a_larger_class_is_its_own_and_is_known_in_the_next_run():
-    names = [f"s{number:02}" for number in range(FILES_AT_ONCE + 3)]
-    write_class({f"{name}.py": f"{RIGHT}# by {name}" for name in names})
-    mine = {f"feedback/{name}.html": "mine" for name in (names[0], names[FILES_AT_ONCE // 2], names[-1])}
-    write_class(mine, "out")
-    assert (batch(), batch("statement: Changed")) == (0, 0)
-    assert copies() == mine
-    for folder in ("feedback", "instructor"):
-        pages = {name: Path(f"out/{folder}/{name}.html").read_text("utf-8") for name in names}
-        assert [name for name, page in pages.items() if f"# by {name}" in page and "Changed" in page] == names
 
 
 def test_an_override_of_the_first_release_is_not_taken_out_of_a_new_maximum(capsys):

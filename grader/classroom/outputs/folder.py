@@ -4,12 +4,11 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import count, islice
+from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO
 
 from grader.classroom.disk import checksum, checksum_of, safe_name, to_disk
 from grader.classroom.fingerprint import digest
@@ -19,14 +18,6 @@ from grader.reports.text import visible
 
 GRADES = "grades.csv"
 SUBFOLDERS = FEEDBACK, INSTRUCTOR, SOURCES, REPLACED = ("feedback", "instructor", "sources", "replaced")
-FILES_AT_ONCE = 16
-
-
-class _Begun(NamedTuple):
-    name: str
-    data: bytes
-    checksum: str
-    created: bool
 
 
 class Folder:
@@ -38,17 +29,10 @@ class Folder:
         """Each entry says where a copy was kept of a file that staff had made or edited."""
 
     def write(self, name: str, data: bytes) -> None:
-        self._finish(self._begin([(name, data)]))
-
-    def write_all(self, files: Iterable[tuple[str, bytes]]) -> None:
-        """Writes files with different names. A thread works on a few of them while the next few are being made."""
-        waiting = iter(files)
-        with ThreadPoolExecutor(1) as thread:
-            begun = thread.submit(self._begin, [])
-            while few := list(islice(waiting, FILES_AT_ONCE)):
-                earlier, begun = begun.result(), thread.submit(self._begin, few)
-                self._finish(earlier)
-            self._finish(begun.result())
+        new = checksum(data)
+        if not self._create(name, data) and checksum_of(self._file(name)) != new:
+            self._make_room(name).write_bytes(data)
+        self._record(name, new)
 
     @contextmanager
     def whole(self, name: str) -> Iterator[IO[bytes]]:
@@ -69,16 +53,6 @@ class Folder:
 
     def remove_stale(self) -> None:
         self._remove(list(self._stale))
-
-    def _begin(self, files: list[tuple[str, bytes]]) -> list[_Begun]:
-        """The part of writing that needs no store and replaces nothing, so that any thread may do it."""
-        return [_Begun(name, data, checksum(data), self._create(name, data)) for name, data in files]
-
-    def _finish(self, files: list[_Begun]) -> None:
-        for name, data, new, created in files:
-            if not created and checksum_of(self._file(name)) != new:
-                self._make_room(name).write_bytes(data)
-            self._record(name, new)
 
     def _create(self, name: str, data: bytes) -> bool:
         """The quick way, for a new file in a folder that is there."""

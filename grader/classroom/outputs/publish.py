@@ -1,6 +1,6 @@
 """Writes a graded class into its folder: pages, gradebooks, the dashboard and the files to upload."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
@@ -46,7 +46,7 @@ def publish(
 
     While hidden results are withheld, `shown` has each student as they may see themselves, and no grade is uploaded.
     """
-    folder.write_all(_page_files(book, pages, sources, shown))
+    _write_pages(book, folder, pages, sources, shown)
     platforms = {student.platform for student in book.students}
     for_upload = {}
     if shown is None and (uploads.canvas or "canvas" in platforms):
@@ -69,9 +69,9 @@ def publish(
     return names, warnings
 
 
-def _page_files(
-    book: Gradebook, pages: Pages, sources: Sources, shown: Sequence[Student] | None
-) -> Iterator[tuple[str, bytes]]:
+def _write_pages(
+    book: Gradebook, folder: Folder, pages: Pages, sources: Sources, shown: Sequence[Student] | None
+) -> None:
     title = localised(book.exercise.assignment.title)
 
     def stored(student: Student) -> tuple[bytes, bytes]:
@@ -81,11 +81,11 @@ def _page_files(
         page, detail = stored(student)
         if student.handed_in and not student.verdict:
             detail = ungraded_page(title, student, sources(student))
-        yield book.detail(student), staff_page(detail or page, student, navigation(student, f"../{DASHBOARD}"))
+        folder.write(book.detail(student), staff_page(detail or page, student, navigation(student, f"../{DASHBOARD}")))
         if shown is None:
-            yield book.page(student), page_with_sum(page, student)
+            folder.write(book.page(student), page_with_sum(page, student))
     for student in shown or ():
-        yield book.page(student), page_with_sum(stored(student)[0], student)
+        folder.write(book.page(student), page_with_sum(stored(student)[0], student))
 
 
 def sources_in(intake: Intake, exercise: Exercise, student: Student) -> dict[str, bytes]:
