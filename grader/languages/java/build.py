@@ -12,13 +12,12 @@ from functools import cache
 from pathlib import Path
 
 from grader import GraderFault, Program, cache_folder
-from grader.languages.java.jdk import ARCHIVE, OPTIONS, Jdk
+from grader.languages.java.jdk import ARCHIVE, OPTIONS, Jdk, run_tool
 from grader.languages.java.paths import short_path
 from grader.languages.java.temporary import temporary_folder
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"
-LOG = "output.txt"
 BUILD_SECONDS = 600
 OTHER_BUILDS_KEPT = 2
 IDLE_SECONDS = 3600
@@ -95,26 +94,16 @@ def _archived(jdk: Jdk, jar: Path) -> Path:
     if not _is_intact(jar.with_name(ARCHIVE)):
         with tempfile.TemporaryDirectory(dir=jar.parent) as work:
             options = [*OPTIONS, "-Xmx256m", f"-XX:ArchiveClassesAtExit={ARCHIVE}", "-cp", short_path(jar)]
-            done = _run(jdk.tool("java"), *options, "grader_harness.Rehearsal", folder=Path(work))
-            whole = Path(work, "empty" if done.returncode else ARCHIVE)
+            status, _printed = _run(jdk.tool("java"), *options, "grader_harness.Rehearsal", folder=Path(work))
+            whole = Path(work, "empty" if status else ARCHIVE)
             whole.touch()
             _install(whole, jar.with_name(ARCHIVE))
     return jar
 
 
-def _run(*command: str, folder: Path) -> "subprocess.CompletedProcess[bytes]":
-    # A pipe would stay open while any process that the tool left behind lives, as Wine's desktop does.
+def _run(*command: str, folder: Path) -> tuple[int, bytes]:
     try:
-        with (folder / LOG).open("wb") as log:
-            return subprocess.run(
-                command,
-                cwd=folder,
-                env=Program.environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                timeout=BUILD_SECONDS,
-            )
+        return run_tool(*command, seconds=BUILD_SECONDS, folder=folder, environment=Program.environment())
     except subprocess.TimeoutExpired:
         raise GraderFault(f"{command[0]} did not finish in {BUILD_SECONDS} seconds. Try again.") from None
 
@@ -125,9 +114,9 @@ def _compile(jdk: Jdk, work: Path) -> None:
     options = ["-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData", "-proc:none", "-XDstringConcat=inline", "-cp", "."]
     for source in SOURCES:  # on Windows, javac cannot be given a path with a Korean user name in it
         shutil.copyfile(source, work / source.name)
-    done = _run(jdk.tool("javac"), *options, "-d", ".", *(source.name for source in SOURCES), folder=work)
-    if done.returncode or not any(work.rglob("*.class")):
-        complaint = (work / LOG).read_text("utf-8", errors="replace")[-1000:]
+    status, printed = _run(jdk.tool("javac"), *options, "-d", ".", *(source.name for source in SOURCES), folder=work)
+    if status or not any(work.rglob("*.class")):
+        complaint = printed.decode(errors="replace")[-1000:]
         raise GraderFault(f"The JDK in {jdk.home} could not compile the harness: {complaint}")
     with zipfile.ZipFile(work / JAR, "w") as jar:
         for file in sorted(work.rglob("*.class")):

@@ -1,8 +1,10 @@
 """Finds the JDK, and says how to start a confined JVM from it."""
 
+import locale
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 from contextlib import suppress
@@ -65,20 +67,28 @@ def _find(java_home: str | None, path: str | None) -> Jdk | None:
     return None
 
 
-def _describe(javac: Path) -> Jdk | None:
-    import subprocess
+def run_tool(
+    *command: str, seconds: float, folder: Path | None = None, environment: dict[str, str] | None = None
+) -> tuple[int, bytes]:
+    """Its exit status, and all that it printed."""
+    # A pipe would stay open while any process that the tool left behind lives, as Wine's desktop does.
+    with tempfile.TemporaryFile() as log:
+        done = subprocess.run(
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=seconds
+        )
+        log.seek(0)
+        return done.returncode, log.read()
 
+
+def _describe(javac: Path) -> Jdk | None:
     home = javac.parents[1]
     with suppress(OSError, subprocess.SubprocessError):
         # This javac only forwards to a JDK elsewhere, as macOS's or a version manager's does.
         if not (home / "release").is_file():
-            command = [str(javac), "-J-XshowSettings:properties", "-version"]
-            # A pipe would stay open while any process that it left behind lives.
-            with tempfile.TemporaryFile("w+", errors="surrogateescape") as log:
-                subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=60)
-                log.seek(0)
-                if found := re.search(r"java\.home = (.*)", log.read()):
-                    home = Path(found[1].strip())
+            _status, printed = run_tool(str(javac), "-J-XshowSettings:properties", "-version", seconds=60)
+            settings = printed.decode(locale.getpreferredencoding(False), "surrogateescape")
+            if found := re.search(r"java\.home = (.*)", settings):
+                home = Path(found[1].strip())
         if version := re.search(r'^JAVA_VERSION="(\d[^"]*)', (home / "release").read_text("latin-1"), re.MULTILINE):
             return Jdk(home, version[1])
     return None
