@@ -5,7 +5,7 @@
 
 Each figure is a median of wall time: of a whole process or, for a faulty file, until its verdict is printed. The tools
 take turns, so that drift hits all alike. The peers only compare the answer and the final grid, in their own process.
-It needs Linux and two cores.
+It needs Linux, two cores and Python 3.13 or older, since check50 3.5.0 fails on 3.14.
 """
 
 import argparse
