@@ -1,4 +1,4 @@
-"""Runs an assignment's cases on some files, with no trace, no judging and no page. peers.py times it as a lower bound.
+"""Runs an assignment's cases on some files, with no trace, no judging and no page: the sandbox's share of a class run.
 
 python benchmarks/sandbox_alone.py CORE ASSIGNMENT FILE...
 """
