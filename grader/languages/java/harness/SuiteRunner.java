@@ -14,7 +14,6 @@ import java.util.Map;
 
 /** Lists and runs the tests of one suite. They share their classes, as they do in one run of JUnit. */
 public final class SuiteRunner {
-    private static final long STACK_BYTES = 96 << 20;
     private static final int TEXT = 2_000;
 
     /** Lists and runs tests with one version of JUnit. The drivers are in ../suites. */
@@ -46,7 +45,7 @@ public final class SuiteRunner {
     }
 
     public static void main(String[] arguments) {
-        new Thread(null, SuiteRunner::serve, "main", STACK_BYTES).start();
+        new Thread(null, SuiteRunner::serve, "main", Threads.STACK_BYTES).start();
     }
 
     private static void serve() {

@@ -3,7 +3,8 @@ package grader_harness;
 /** The student's threads. One group serves every case, since JDK 17 never lets go of a group. */
 final class Threads extends ThreadGroup {
     static final Threads GROUP = new Threads();
-    private static final long STACK_BYTES = 96 << 20;
+    /** Default limits allow calls 80,000 deep, and this gives each of them over 1 KB. */
+    static final long STACK_BYTES = 96 << 20;
 
     private volatile Invocation current;
 
