@@ -15,6 +15,8 @@ from grader.model.verdicts import Submission
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "submissions" / "maze"
 REFERENCE = (ROOT / "reference" / "maze.py").read_text()
+AMPLE_SECONDS = 30
+"""The time limit for a test of another limit. Filling memory or a stack can take over a second on a slow machine."""
 
 
 def need(present, why):

@@ -25,11 +25,11 @@ def grade_java(source, exercise=None, **options):
     return grade_text(source, exercise, "homework 1.java", **options)
 
 
-def run_java(source, *calls, assignment=None):
+def run_java(source, *calls, assignment=None, budget=None):
     maze = bundled("maze")
     submission = Submission("A.java", source.encode())
     with maze.registry.languages["java"].session(submission, assignment or maze.assignment) as session:
-        return [session.run(call, Budget(100_000, 100)) for call in calls]
+        return [session.run(call, budget or Budget(100_000, 100)) for call in calls]
 
 
 def call(name, *args, **details):

@@ -9,11 +9,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import bundled, codes, wait_until
+from helpers import AMPLE_SECONDS, bundled, codes, wait_until
 from java_helpers import call, grade_java, jdk, run_java, sample  # noqa: F401
 from msgspec.structs import replace
 from test_sandbox import working_in
 
+from grader import Budget
 from grader.languages.java.build import harness_jar
 from grader.languages.java.jdk import find_jdk
 from grader.model.schema import Limits
@@ -26,7 +27,7 @@ RAW = "new FileOutputStream((FileDescriptor) FileDescriptor.out)"
 UNSAFE = 'var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe"); field.setAccessible(true); var unsafe = (sun.misc.Unsafe) field.get(null);'
 
 
-def attempts(bodies, target="", times=1):
+def attempts(bodies, target="", times=1, seconds=AMPLE_SECONDS):
     """The last run of each body, followed in the same session by a call that must still work."""
     methods = [
         f"static Object act{n}(String target) throws Throwable {{ if (true) {{ {body} }} return null; }}"
@@ -38,7 +39,7 @@ def attempts(bodies, target="", times=1):
         + "\nstatic int count; }"
     )
     calls = [call(f"act{n}", str(target)) for n in range(len(methods)) for _ in range(times)]
-    limited = replace(bundled("maze").assignment, limits=Limits(seconds=1, memory_mb=64))
+    limited = replace(bundled("maze").assignment, limits=Limits(seconds=seconds, memory_mb=64))
     *runs, last = run_java(source, *calls, assignment=limited)[times - 1 :: times]
     assert last.value == 7
     return dict(zip(bodies, runs, strict=True))
@@ -109,8 +110,6 @@ def test_no_reaching_or_starting_processes():
             'Files.write(Path.of("big"), new byte[9 << 20]);': "output",
             "var a = new ArrayList<Object>(); a.add(List.of(a)); a.hashCode();": "depth",
             "while (true) try { act7(target); } catch (Throwable any) { }": "depth",
-            "return java.util.stream.LongStream.range(0, 1L << 60).sum();": "time",
-            "Thread.sleep(60_000);": "time",
         },
         {
             "new Thread(() -> { while (true) { } }).start();": "loop",
@@ -137,6 +136,19 @@ def test_no_reaching_or_starting_processes():
 )  # fmt: skip
 def test_abuse_gets_a_verdict(expected):
     assert outcomes(expected) == expected
+
+
+def test_a_call_that_takes_no_steps_runs_out_of_time():
+    bodies = ["return java.util.stream.LongStream.range(0, 1L << 60).sum();", "Thread.sleep(60_000);"]
+    assert [run.stop.reason for run in attempts(bodies, seconds=1).values()] == ["time", "time"]
+
+
+def test_the_stack_holds_the_deepest_recursion_that_default_limits_allow():
+    depth = Limits().depth_factor * Budget.for_reference().depth
+    source = "class A { static int count(int n) { return n == 1 ? 1 : 1 + count(n - 1); } }"
+    ample = replace(bundled("maze").assignment, limits=Limits(seconds=AMPLE_SECONDS))
+    [run] = run_java(source, call("count", depth), assignment=ample, budget=Budget(10 * depth, depth))
+    assert (run.stop, run.value) == (None, depth)
 
 
 def test_calls_share_no_state():

@@ -8,9 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import REFERENCE, ROOT, SAMPLES, bundled, cli, codes, grade_text, starting_with, wait_until
+from helpers import AMPLE_SECONDS, REFERENCE, ROOT, SAMPLES, bundled, cli, codes, grade_text, starting_with, wait_until
+from msgspec.structs import replace
 
 from grader import Budget, Call, Submission, UsageError, grade
+from grader.model.schema import Limits
 from grader.sandbox import forkserver, launch
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
@@ -19,9 +21,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement nee
 def attempt(body, *args, times=1):
     exercise = bundled("maze")
     source = "import os, sys\ndef act(*args):\n" + "".join(f"    {line}\n" for line in body.split("\n"))
-    with exercise.registry.languages["python"].session(
-        Submission("a.py", source.encode()), exercise.assignment
-    ) as session:
+    ample = replace(exercise.assignment, limits=Limits(seconds=AMPLE_SECONDS))
+    with exercise.registry.languages["python"].session(Submission("a.py", source.encode()), ample) as session:
         return [session.run(Call(("act",), args), Budget(10**6, 100)) for _ in range(times)][-1]
 
 
