@@ -14,7 +14,7 @@ from java_helpers import call, grade_java, jdk, run_java, sample  # noqa: F401
 from msgspec.structs import replace
 from test_sandbox import working_in
 
-from grader import Budget
+from grader import Budget, describe_stop
 from grader.languages.java.build import harness_jar
 from grader.languages.java.jdk import find_jdk
 from grader.model.schema import Limits
@@ -141,6 +141,11 @@ def test_abuse_gets_a_verdict(expected):
 def test_a_call_that_takes_no_steps_runs_out_of_time():
     bodies = ["return java.util.stream.LongStream.range(0, 1L << 60).sum();", "Thread.sleep(60_000);"]
     assert [run.stop.reason for run in attempts(bodies, seconds=1).values()] == ["time", "time"]
+
+
+def test_endless_recursion_in_the_jdk_is_explained():
+    [run] = attempts(["var a = new ArrayList<Object>(); a.add(List.of(a)); a.hashCode();"]).values()
+    assert "contains itself" in describe_stop(run)
 
 
 def test_the_stack_holds_the_deepest_recursion_that_default_limits_allow():

@@ -25,6 +25,12 @@ def test_a_stop_cannot_be_swallowed(way):
     assert not any(result.passed for result in report.results)
 
 
+def test_endless_recursion_in_built_in_code_is_not_blamed_on_a_base_case():
+    [finding] = grade_text(starting_with("a, b = [], []", "a.append(a), b.append(b)", "a == b")).findings
+    assert finding.code == "infinite-recursion"
+    assert "contains itself" in finding.message and "base case" not in finding.next_step
+
+
 def test_a_stuck_loop_names_its_line_and_variables_not_the_loop_inside():
     [finding] = grade_text(starting_with("k = 0", "while k < N:", " j = 0", " while j < 2: j += 1")).findings
     assert (finding.code, finding.line) == ("infinite-loop", 12)

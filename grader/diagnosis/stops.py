@@ -35,6 +35,8 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
     message, advice = describe_stop(result.run), attempt.language.hint(stop, call, text)
     if stop.reason == "input":
         advice = _("Nobody types anything during grading. Get that value from the function's arguments.")
+    elif _is_library_recursion(stop):
+        advice = _("Check what you print, compare or copy. Does it contain itself?")
     elif stop.reason == "exception" and (values := _values_on_line(result.run, text)):
         message = f"{message.rstrip('.')}. {values}"
     elif stop.reason == "missing" and not call.function and not call.needs:
@@ -90,6 +92,8 @@ def describe_stop(run: Run) -> str:
         return _(PLAIN_MESSAGES[stop.reason])
     if stop.reason in ("loop", "steps"):
         return _out_of_steps(stop, run.steps)
+    if _is_library_recursion(stop):
+        return _("Built-in code kept calling itself. This can happen when a list or object contains itself.")
     if stop.reason == "depth":
         return _too_deep(stop, run.depth)
     return ": ".join(filter(None, (stop.error, stop.message))) or _(LESSONS[CODES[stop.reason]].title)
@@ -107,6 +111,12 @@ def _out_of_steps(stop: Stop, steps: int) -> str:
         values = ", ".join(f"`{name} = {value}`" for name, value in stop.variables.items())
         message += " " + _("These stopped changing: {values}.").format(values=values)
     return message
+
+
+def _is_library_recursion(stop: Stop) -> bool:
+    """Whether the language's own stack overflowed, though no function of the student's is on it twice."""
+    functions = [frame.function for frame in stop.frames]
+    return stop.reason == "depth" and bool(stop.error) and len(set(functions)) == len(functions)
 
 
 def _too_deep(stop: Stop, depth: int) -> str:
