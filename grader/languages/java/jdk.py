@@ -25,7 +25,7 @@ OPTIONS = (
     "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms32m", "-Xshare:auto", "-XX:-UsePerfData",
     "-XX:ReservedCodeCacheSize=48m", "-XX:CompressedClassSpaceSize=48m", "-XX:MaxMetaspaceSize=128m",
     "-XX:MaxDirectMemorySize=32m", "-XX:ActiveProcessorCount=2", "-XX:+DisableAttachMechanism", "-Xrs",
-    # Otherwise the JVM walks the whole of our large stack when it overflows, which doubles the time to say so.
+    # Otherwise the JVM walks the whole of our large stack when it overflows, which can double the time to say so.
     "-XX:StackReservedPages=0",
     # Standard output is for replies alone.
     "-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:+SuppressFatalErrorMessage",
