@@ -20,8 +20,8 @@ from typing import Any, NamedTuple
 import yaml
 
 from grader.assignment.catalogue import open_exercise
-from grader.diagnosis.changes import changed_lines, hunks
 from grader.errors import AssignmentError
+from grader.explain.changes import changed_lines, hunks
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.languages.python.plugin import Python

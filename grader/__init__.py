@@ -18,10 +18,10 @@ TYPE_CHECKING = False  # importing `typing` for this would slow the start of eve
 if TYPE_CHECKING:
     from grader.cache import cache_folder
     from grader.decoding import decode_text
-    from grader.diagnosis.findings import diagnose
-    from grader.diagnosis.lessons import make_finding
-    from grader.diagnosis.stops import describe_stop, explain_stop
     from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
+    from grader.explain.findings import diagnose
+    from grader.explain.lessons import make_finding
+    from grader.explain.stops import describe_stop, explain_stop
     from grader.grading.grade import grade
     from grader.grading.kernel import check
     from grader.i18n import N_, _, current_language, ngettext
@@ -62,9 +62,9 @@ else:
     _HOMES = {
         "cache": "cache_folder",
         "decoding": "decode_text",
-        "diagnosis.findings": "diagnose",
-        "diagnosis.lessons": "make_finding",
-        "diagnosis.stops": "describe_stop explain_stop",
+        "explain.findings": "diagnose",
+        "explain.lessons": "make_finding",
+        "explain.stops": "describe_stop explain_stop",
         "errors": "AssignmentError GraderError GraderFault UsageError",
         "grading.grade": "grade",
         "grading.kernel": "check",

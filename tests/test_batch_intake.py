@@ -10,9 +10,9 @@ from helpers import bundled
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.classroom.intake import tree
-from grader.classroom.intake.names import origin_of
 from grader.errors import UsageError
+from grader.intake import tree
+from grader.intake.names import origin_of
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 

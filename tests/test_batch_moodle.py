@@ -12,8 +12,8 @@ from helpers import bundled
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.outputs.moodle import Worksheet, write_feedback_zip
 from grader.classroom.records import Person, ScoreChange, Verdict
-from grader.classroom.roster import enrol, read_roster
-from grader.classroom.tables import csv_bytes
+from grader.intake.roster import enrol, read_roster
+from grader.intake.tables import csv_bytes
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 

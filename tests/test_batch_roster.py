@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.classroom.records import Person
-from grader.classroom.roster import enrol, read_roster
-from grader.classroom.tables import read_table
 from grader.errors import UsageError
+from grader.intake.roster import enrol, read_roster
+from grader.intake.tables import read_table
 
 CLEAN = "ID,Name\n00417,{}\n00418,Bo Liu\n"
 

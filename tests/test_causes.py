@@ -13,9 +13,9 @@ from grader.bank.handout.files import write
 from grader.bank.handout.students import student_copy
 from grader.bank.input_checks import check_own_inputs
 from grader.bank.log import CheckLog
-from grader.diagnosis.cause_from_fix import cause_from_fix
-from grader.diagnosis.lessons import LESSONS, STUCK, Lesson
 from grader.errors import AssignmentError
+from grader.explain.cause_from_fix import cause_from_fix
+from grader.explain.lessons import LESSONS, STUCK, Lesson
 from grader.grading.causes import with_causes
 from grader.grading.redaction import redact
 from grader.model.edits import Edit, Repair

@@ -10,6 +10,7 @@ from helpers import bundled, grade_text
 
 from grader.assignment.exercise import Exercise
 from grader.cli import main
+from grader.feedback.hints import hint
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
@@ -18,7 +19,6 @@ from grader.languages.java.plugin import Java
 from grader.languages.python.plugin import Python
 from grader.model.cells import joined
 from grader.model.verdicts import Submission
-from grader.reports.hints import hint
 
 REFERENCE = """
 def above(secret_items, secret_limit):

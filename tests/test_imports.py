@@ -11,15 +11,16 @@ import grader
 
 # A part may import from the rows above its own, never from its own row or one below.
 LAYERS = (
-    {"cache", "decoding", "extras"},
+    {"cache", "decoding", "disk", "extras"},
     {"i18n"},
     {"errors"},
     {"model", "files"},
     {"sandbox"},
     {"plugins"},
-    {"diagnosis", "languages", "reports"},
+    {"explain", "feedback", "languages"},
     {"checks", "assignment"},
     {"kinds"},
+    {"intake"},
     {"grading"},
     {"classroom"},
     {"course"},

@@ -7,7 +7,7 @@ from helpers import bundled, edited
 from java_helpers import call, in_class, jdk  # noqa: F401
 
 from grader import Budget, Submission
-from grader.diagnosis.variants import Variants
+from grader.explain.variants import Variants
 from grader.languages.java.edits.listing import edits, mutants
 
 CORRECT = in_class("""\

@@ -15,9 +15,9 @@ import pytest
 from helpers import bundled, cli, need, small_maze_assignment, wait_until
 
 from grader import Budget, Call, GraderFault, Submission, errors
-from grader.classroom.intake import tree
 from grader.cli import main
-from grader.reports import templating
+from grader.feedback import templating
+from grader.intake import tree
 from grader.sandbox import forkserver, launch, session, watchdog
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")

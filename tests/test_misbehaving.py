@@ -10,8 +10,8 @@ import pytest
 from helpers import REFERENCE, grade_text, small_maze_assignment, starting_with
 
 from grader.assignment.exercise import Exercise
+from grader.feedback import data, page, terminal
 from grader.grading.redaction import redact
-from grader.reports import data, page, terminal
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 

@@ -9,8 +9,8 @@ from helpers import bundled
 from java_helpers import in_class
 from test_hints import hinted
 
+from grader.feedback.text import command_line
 from grader.languages.java.edits.listing import edits
-from grader.reports.text import command_line
 
 pytestmark = pytest.mark.usefixtures("search_for_fixes")
 

@@ -31,7 +31,7 @@ ALLOWED = {
     # A guess at which harness to boot, before any plugin is loaded. It changes only the speed.
     "cli/__init__.py": {"tests"},
     # Examples: in a lesson, and a bundled assignment in the demonstration course.
-    "diagnosis/lessons.py": {"java"},
+    "explain/lessons.py": {"java"},
     "server/demo.py": {"maze"},
 }
 

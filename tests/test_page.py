@@ -6,9 +6,9 @@ import pytest
 from helpers import REFERENCE, SAMPLES, bundled, grade_text, small_maze_assignment, starting_with
 
 from grader.assignment.exercise import Exercise
+from grader.feedback.page import render
 from grader.grading.redaction import redact
 from grader.i18n import speaking
-from grader.reports.page import render
 
 CLASSES = "owbp"
 

@@ -3,7 +3,7 @@
 import pytest
 from helpers import bundled, grade_text
 
-from grader.reports.templating import prose
+from grader.feedback.templating import prose
 
 
 def test_backticks_become_code_and_nothing_else_becomes_markup():

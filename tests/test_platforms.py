@@ -10,8 +10,8 @@ from helpers import codes, grade_text
 
 from grader.cli import main
 from grader.errors import UsageError
+from grader.feedback.text import command_line
 from grader.languages.java.jdk import find_jdk
-from grader.reports.text import command_line
 
 RIGHT = "def double(n):\n    return 2 * n\n"
 

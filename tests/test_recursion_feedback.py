@@ -3,7 +3,7 @@ from exercises import calls, exercise
 from helpers import bundled, codes, grade_text
 
 from grader.assignment.inputs.own import expected_for
-from grader.diagnosis.lessons import NO_BASE_CASE, NO_PROGRESS, STUCK
+from grader.explain.lessons import NO_BASE_CASE, NO_PROGRESS, STUCK
 from grader.grading.redaction import redact
 
 TASKS = {

@@ -12,8 +12,8 @@ from exercises import calls, exercise
 from helpers import SAMPLES, bundled, cli, codes, grade_text
 
 from grader.cli import main
+from grader.feedback.text import command_line
 from grader.grading.doctor import examine
-from grader.reports.text import command_line
 from grader.sandbox.launch import launch
 from grader.sandbox.policy import Policy, Program
 

@@ -8,8 +8,8 @@ import msgspec
 from grader.assignment.cache import cached, environment
 from grader.assignment.questions import Question, question_of
 from grader.assignment.sessions import open_sessions
-from grader.diagnosis.stops import describe_stop
 from grader.errors import AssignmentError, blamed_on
+from grader.explain.stops import describe_stop
 from grader.i18n import _
 from grader.model import wire
 from grader.model.runs import Budget, Run, with_values

@@ -8,8 +8,8 @@ from grader.assignment.inputs.examples import Examples, public_examples
 from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.recording import inputs_of
 from grader.bank.log import CheckLog
-from grader.diagnosis.input_search import TakesInputs
-from grader.diagnosis.shrinking import smaller_calls
+from grader.explain.input_search import TakesInputs
+from grader.explain.shrinking import smaller_calls
 from grader.model.runs import Call
 from grader.model.verdicts import Case
 

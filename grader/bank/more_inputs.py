@@ -10,9 +10,9 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.answers import Solved, budget_like, solver
 from grader.assignment.inputs.own import input_text, own_case
 from grader.assignment.inputs.precondition import Precondition
-from grader.diagnosis.input_search import TakesInputs
-from grader.diagnosis.random_inputs import Arguments, RandomInputs
 from grader.errors import UsageError, blamed_on
+from grader.explain.input_search import TakesInputs
+from grader.explain.random_inputs import Arguments, RandomInputs
 from grader.model.runs import Budget, Call, Run
 from grader.model.trace import Leave
 from grader.model.values import size_of

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.answers import Solved
 from grader.bank.more_inputs import Inputs, cheapest_first, more_inputs
-from grader.diagnosis.variants import Variants
 from grader.errors import GraderError, blamed_on
+from grader.explain.variants import Variants
 from grader.grading.grade import grade_submission
 from grader.model.runs import Budget, Call, Run
 from grader.model.verdicts import CaseResult, Submission, source_lines

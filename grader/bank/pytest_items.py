@@ -11,7 +11,7 @@ from grader.bank.checker import Checker
 from grader.bank.layout import assignment_files, default_bank
 from grader.bank.log import CheckLog
 from grader.errors import UsageError
-from grader.reports.text import visible
+from grader.feedback.text import visible
 
 
 def collect(session: pytest.Session, place: Path | None) -> Iterator[pytest.Item]:

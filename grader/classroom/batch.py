@@ -13,16 +13,11 @@ from grader.classroom import groups, marks, overrides
 from grader.classroom.changes import saved_score, score_changes
 from grader.classroom.coordinator import Coordinator
 from grader.classroom.fingerprint import digest
-from grader.classroom.intake.choosing import Chooser
-from grader.classroom.intake.recognising import recognise_class
-from grader.classroom.intake.students import Intake, take_in
-from grader.classroom.intake.tree import Unusable, opened
 from grader.classroom.outputs import canvas, history, moodle
 from grader.classroom.outputs.folder import SUBFOLDERS, Folder, file_names
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.outputs.publish import Uploads, publish, sources_in, write_sources
 from grader.classroom.records import Override, Student, number
-from grader.classroom.roster import enrol, read_roster
 from grader.classroom.sheets import start_sheet
 from grader.classroom.store import SavedScore, Store, open_store
 from grader.classroom.sums import Mark, Sum
@@ -31,6 +26,11 @@ from grader.classroom.workers.work import Job, Pool
 from grader.errors import UsageError
 from grader.grading.grade import grade_submission
 from grader.i18n import _
+from grader.intake.choosing import Chooser
+from grader.intake.recognising import recognise_class
+from grader.intake.roster import enrol, read_roster
+from grader.intake.students import Intake, take_in
+from grader.intake.tree import Unusable, opened
 
 
 class Request(Struct, frozen=True, kw_only=True):

@@ -7,13 +7,13 @@ from typing import NoReturn
 from tqdm import tqdm
 
 from grader.classroom.fingerprint import digest
-from grader.classroom.intake.choosing import Chooser, misread
-from grader.classroom.intake.students import Intake
-from grader.classroom.intake.tree import Unusable
 from grader.classroom.records import Outcome, Problem, Student, Verdict
 from grader.classroom.store import Store
 from grader.classroom.workers.feeding import grade_each
 from grader.classroom.workers.work import Job, Pool
+from grader.intake.choosing import Chooser, misread
+from grader.intake.students import Intake
+from grader.intake.tree import Unusable
 from grader.model.verdicts import Submission
 
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.classroom.intake.students import unique
 from grader.classroom.records import Override, Person, Student
 from grader.i18n import _
+from grader.intake.students import unique
 
 
 class Member(Struct, frozen=True):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import Struct
 
 from grader.classroom.records import Person, Student
-from grader.classroom.tables import letters
+from grader.intake.tables import letters
 
 NUMBERED = ("canvas", "moodle", "brightspace")
 WORD = re.compile(r"[^\W_]+")

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from grader.classroom.matching import id_key
 from grader.classroom.records import Student
-from grader.classroom.tables import csv_bytes, letters, read_table, tidy
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.tables import csv_bytes, letters, read_table, tidy
 
 DECIMAL = r"[0-9]{1,6}(?:[.,][0-9]{1,2}0*)?"
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from grader.classroom.disk import checksum_of, to_disk
 from grader.classroom.marks import Revision
 from grader.classroom.records import STORE, Graded, Verdict
 from grader.classroom.sums import Mark
+from grader.disk import checksum_of, to_disk
 from grader.errors import UsageError
 from grader.files import open_elsewhere
 from grader.i18n import _

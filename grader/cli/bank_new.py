@@ -12,9 +12,9 @@ from grader.bank.new import new_assignment, reference_files
 from grader.bank.samples import LABELS
 from grader.cli.output import say
 from grader.errors import UsageError
+from grader.feedback.text import command_line, visible
 from grader.files import read_source
 from grader.plugins.registry import Registry
-from grader.reports.text import command_line, visible
 
 LABELS_TEXT = """\
 # Put sample work in this folder, and list the first finding that each file should get:

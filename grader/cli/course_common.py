@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from grader.cli.output import say
 from grader.errors import UsageError
 from grader.extras import install_command
+from grader.feedback.text import command_line
 from grader.i18n import _
-from grader.reports.text import command_line
 
 if TYPE_CHECKING:
     from grader.course.term import Term

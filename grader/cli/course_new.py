@@ -19,10 +19,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from grader.classroom.tables import csv_bytes
     from grader.course import extensions, scaffold, schema
     from grader.course.atomic import write_atomically
     from grader.course.course import read_zone, students_in
+    from grader.intake.tables import csv_bytes
 
     out = options.out
     if out.exists():

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from grader.errors import GraderError, GraderFault
+from grader.feedback.text import visible
 from grader.files import cannot_write
 from grader.i18n import _
-from grader.reports.text import visible
 
 
 def say(text: str = "") -> None:

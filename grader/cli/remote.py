@@ -16,11 +16,11 @@ from grader.assignment.submission import read_work
 from grader.cli.client import Refused, Server, Unreachable, signed_in
 from grader.cli.output import complain, say, write_file
 from grader.errors import GraderError, GraderFault, UsageError
+from grader.feedback import terminal
 from grader.files import read_source
 from grader.i18n import _
 from grader.model.cells import is_notebook
 from grader.plugins.registry import Registry
-from grader.reports import terminal
 
 HINT_SECONDS = 10
 """Once the score is in, hints are awaited for this long. A busy server has them later, on its page."""

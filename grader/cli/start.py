@@ -9,10 +9,10 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.validation import not_one_of
 from grader.cli.output import say, write_file
 from grader.errors import UsageError
+from grader.feedback.text import command_line
 from grader.files import cannot_write
 from grader.i18n import _
 from grader.model.cells import is_notebook
-from grader.reports.text import command_line
 
 
 def add_arguments(parser: ArgumentParser) -> None:

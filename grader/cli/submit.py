@@ -14,14 +14,14 @@ from grader.assignment.submission import cells_left_out
 from grader.assignment.validation import not_one_of
 from grader.cli.output import complain, say, write_file
 from grader.errors import GraderError, UsageError
+from grader.feedback import data, terminal
+from grader.feedback.text import sandbox_status
 from grader.grading.grade import grade_submission, open_work
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.i18n import _
 from grader.model.notation import writing
 from grader.model.verdicts import Report
-from grader.reports import data, terminal
-from grader.reports.text import sandbox_status
 
 WATCH_SECONDS = 0.2
 
@@ -71,7 +71,7 @@ def _grade_here(options: Namespace) -> int:
         if name not in exercise.registry.exporters:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))
     # The page's modules load while this thread waits for the sandbox.
-    threading.Thread(target=import_module, args=["grader.reports.page"]).start()
+    threading.Thread(target=import_module, args=["grader.feedback.page"]).start()
     on_verdict = None if options.json else _print_verdict
     scored = grade_submission(exercise, submission, require_sandbox=options.require_sandbox, on_verdict=on_verdict)
     report = exercise.with_assignments(redact(with_hints(exercise, submission, scored)))

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.own import expected_for, expected_from_own_run, has_answer, own_case
 from grader.cli.output import say
-from grader.diagnosis.stops import explain_stop
 from grader.errors import UsageError, blamed_on
+from grader.explain.stops import explain_stop
+from grader.feedback.calltree import call_tree
 from grader.files import read_text
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.grade import open_work
@@ -19,7 +20,6 @@ from grader.model.cells import line_name, numbering
 from grader.model.notation import writing
 from grader.model.runs import Run, Stop
 from grader.model.verdicts import Case, Submission
-from grader.reports.calltree import call_tree
 
 CALLS = 200
 CALLS_WHEN_ENDLESS = 20

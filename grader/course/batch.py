@@ -7,9 +7,6 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.classroom.batch import Request, Summary, open_download, pool_on_demand, uploads_for
-from grader.classroom.disk import from_disk
-from grader.classroom.intake.choosing import Chooser
-from grader.classroom.intake.students import Intake
 from grader.classroom.outputs.folder import Folder
 from grader.classroom.store import open_store
 from grader.classroom.workers.pool import job_for
@@ -20,8 +17,11 @@ from grader.course.outputs.assignment import write_assignment
 from grader.course.queue import grade_waiting, scale_of
 from grader.course.store import marks, results, scales
 from grader.course.term import Term
+from grader.disk import from_disk
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.choosing import Chooser
+from grader.intake.students import Intake
 
 
 class Filed(Struct, frozen=True):

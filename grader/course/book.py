@@ -14,8 +14,8 @@ from grader.course.records import FAULTY, WAITING
 from grader.course.store import checksums
 from grader.course.term import Term, Transcript
 from grader.errors import UsageError
+from grader.feedback.text import command_line
 from grader.i18n import _
-from grader.reports.text import command_line
 
 
 class Book(Struct, frozen=True):

@@ -5,12 +5,12 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.classroom.sheets import heading_row
-from grader.classroom.tables import letters, read_table, tidy
 from grader.course.course import Course
 from grader.course.directory import Directory, student_or_section
 from grader.course.records import Extension
 from grader.course.times import read_time
 from grader.errors import UsageError
+from grader.intake.tables import letters, read_table, tidy
 
 HEADINGS = ("student", "assignment", "due")
 EXCUSED = "excused"

@@ -3,15 +3,15 @@
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from grader.classroom.intake.choosing import Chooser
-from grader.classroom.intake.students import Intake, RecordedAttempt
-from grader.classroom.intake.tree import Unusable
 from grader.classroom.records import Problem, Student
-from grader.classroom.roster import enrol
 from grader.course.records import UNUSABLE, Attempt
 from grader.course.store import attempts, roster
 from grader.course.term import Term
 from grader.i18n import _
+from grader.intake.choosing import Chooser
+from grader.intake.roster import enrol
+from grader.intake.students import Intake, RecordedAttempt
+from grader.intake.tree import Unusable
 from grader.model.verdicts import Submission
 
 NOT_ENROLLED = "not-in-roster"

@@ -9,7 +9,6 @@ from grader.classroom import marks as marks_sheet
 from grader.classroom import overrides
 from grader.classroom.records import Override, number
 from grader.classroom.sums import Mark
-from grader.classroom.tables import csv_bytes, spreadsheet_safe
 from grader.course.atomic import write_atomically
 from grader.course.records import Scale, StoredMark
 from grader.course.rows import row_for
@@ -17,6 +16,7 @@ from grader.course.store import marks, sheets
 from grader.course.term import Term
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.tables import csv_bytes, spreadsheet_safe
 
 
 class MarkSheets:

@@ -13,10 +13,10 @@ from grader.assignment.inputs.examples import Examples, public_examples
 from grader.assignment.inputs.own import input_text
 from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
-from grader.diagnosis.input_search import InputSearch, TakesInputs
-from grader.diagnosis.lessons import with_lesson
-from grader.diagnosis.shared_state import shared_state
-from grader.diagnosis.wrong_call import WrongCall, finding_for, first_wrong_call, with_verdicts
+from grader.explain.input_search import InputSearch, TakesInputs
+from grader.explain.lessons import with_lesson
+from grader.explain.shared_state import shared_state
+from grader.explain.wrong_call import WrongCall, finding_for, first_wrong_call, with_verdicts
 from grader.grading.attempts import attempt_of
 from grader.i18n import _
 from grader.model.runs import LOAD_FAILURES, Call

@@ -42,7 +42,7 @@ def _with_causes(exercise: Exercise, submission: Submission, report: Report) -> 
 
 
 def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:
-    from grader.diagnosis.cause_from_fix import cause_from_fix
+    from grader.explain.cause_from_fix import cause_from_fix
     from grader.grading.repair import as_fix, find_repair
 
     findings = list(report.findings)

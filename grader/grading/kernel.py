@@ -12,14 +12,14 @@ from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
 from grader.assignment.notebooks import within_limit
 from grader.assignment.submission import with_companions
 from grader.errors import GraderError, UsageError
+from grader.feedback import terminal
+from grader.feedback.text import visible
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact, without_commands
 from grader.i18n import _, locale_language, speaking
 from grader.model.notation import writing
 from grader.model.verdicts import Report, Submission
-from grader.reports import terminal
-from grader.reports.text import visible
 
 EXAMPLE = 'grader.check("trees")'
 FRAME = "width: 100%; height: 44rem; max-height: 85vh; border: 1px solid #8886; border-radius: 6px; margin-top: .5em"

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from grader.diagnosis.lessons import LESSONS
+from grader.explain.lessons import LESSONS
 from grader.i18n import N_, _
 from grader.model.runs import Call, Run
 from grader.model.verdicts import Case, CaseResult, Finding, Fix, Report

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.held_out import held_out_inputs
 from grader.assignment.questions import Question
-from grader.diagnosis.candidates import CandidateRunner, Test, encoded
-from grader.diagnosis.changes import summary
-from grader.diagnosis.fix_search import FixSearch
-from grader.diagnosis.variants import Variants
+from grader.explain.candidates import CandidateRunner, Test, encoded
+from grader.explain.changes import summary
+from grader.explain.fix_search import FixSearch
+from grader.explain.variants import Variants
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.scoring import score
 from grader.model.edits import Repair

@@ -8,9 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.questions import Heading, Question
-from grader.diagnosis.lessons import with_lesson
-from grader.diagnosis.stops import explain_stop
 from grader.errors import GraderFault, blamed_on
+from grader.explain.lessons import with_lesson
+from grader.explain.stops import explain_stop
 from grader.i18n import _, localised
 from grader.model.verdicts import Attempt, CaseResult, Criterion, Diagnosis, Example, Finding, Remark, source_lines
 from grader.plugins.parts import Kind

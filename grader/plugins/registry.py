@@ -21,7 +21,7 @@ from grader.plugins.loading import load_module
 from grader.plugins.parts import Check, Exporter, Kind, Language
 
 PACKAGE = Path(__file__).parents[1]
-BUILT_IN = ("languages/*/plugin.py", "checks/plugin.py", "reports/plugin.py")
+BUILT_IN = ("languages/*/plugin.py", "checks/plugin.py", "feedback/plugin.py")
 
 
 class Registry:

@@ -14,9 +14,9 @@ from grader.classroom.workers.work import Wish
 from grader.course import times
 from grader.course.standing import EXCLUSIONS
 from grader.errors import UsageError
+from grader.feedback.data import FORMAT
 from grader.i18n import _, current_language
 from grader.model.verdicts import Submission
-from grader.reports.data import FORMAT
 from grader.server import results, submitting
 from grader.server.access import STAFF, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment

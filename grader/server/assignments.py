@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from grader.assignment.exercise import Exercise
-from grader.classroom.intake.choosing import Chooser
 from grader.classroom.workers.cluster import files_of
 from grader.classroom.workers.pool import job_for
 from grader.course.course import Course, CourseAssignment
@@ -13,6 +12,7 @@ from grader.course.store.database import Store
 from grader.errors import UsageError
 from grader.grading.doctor import readable
 from grader.i18n import _
+from grader.intake.choosing import Chooser
 from grader.server.watching import WatchedFiles
 
 

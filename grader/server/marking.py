@@ -18,9 +18,9 @@ from grader.course.standing import EXCLUSIONS, Standing
 from grader.course.store import attempts, marks, results
 from grader.course.term import Transcript
 from grader.errors import UsageError
+from grader.feedback.listing import listing
 from grader.i18n import _, localised
 from grader.model.verdicts import Submission
-from grader.reports.listing import listing
 from grader.server.access import STAFF, open_to, visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.pages import render, with_menu

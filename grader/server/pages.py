@@ -14,7 +14,7 @@ from flask_wtf.csrf import generate_csrf
 from grader.classroom.outputs import dashboard
 from grader.classroom.records import number
 from grader.course import times
-from grader.reports.templating import environment
+from grader.feedback.templating import environment
 from grader.server.access import visitor
 from grader.server.site import site
 

@@ -8,12 +8,12 @@ from flask import abort
 from msgspec.structs import replace
 
 from grader.assignment.notebooks import NOTEBOOK_BYTES, from_notebook
-from grader.classroom.disk import safe_name
-from grader.classroom.intake.names import Origin
-from grader.classroom.intake.tree import Node, Unusable
+from grader.disk import safe_name
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
 from grader.i18n import N_, _
+from grader.intake.names import Origin
+from grader.intake.tree import Node, Unusable
 from grader.model.cells import is_notebook
 from grader.model.verdicts import Submission
 from grader.server.assignments import ServedAssignment

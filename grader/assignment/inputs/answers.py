@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.precondition import Precondition
-from grader.diagnosis.inner_calls import all_self_calls, as_input, outermost
-from grader.diagnosis.input_search import with_input
+from grader.explain.inner_calls import all_self_calls, as_input, outermost
+from grader.explain.input_search import with_input
 from grader.model.runs import Budget, Run
 from grader.model.verdicts import Case
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
-from grader.diagnosis.derived_inputs import SMALL, guesses, spread, with_other_cells
-from grader.diagnosis.domain import Domain
-from grader.diagnosis.input_search import with_input
+from grader.explain.derived_inputs import SMALL, guesses, spread, with_other_cells
+from grader.explain.domain import Domain
+from grader.explain.input_search import with_input
 from grader.model.runs import Call
 from grader.model.values import size_of
 from grader.model.verdicts import Case

@@ -10,9 +10,9 @@ from grader.assignment.inputs.answers import Solved, reference_answers
 from grader.assignment.inputs.examples import public_examples
 from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
-from grader.diagnosis.derived_inputs import spread
-from grader.diagnosis.domain import fits
-from grader.diagnosis.input_search import with_input
+from grader.explain.derived_inputs import spread
+from grader.explain.domain import fits
+from grader.explain.input_search import with_input
 from grader.model.runs import Call
 from grader.model.values import size_of
 from grader.model.verdicts import Case

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 from grader.assignment.exercise import Exercise
-from grader.diagnosis.call_parts import integer
+from grader.explain.call_parts import integer
 from grader.model.runs import Budget, Call, Run
 from grader.model.schema import inherits
 from grader.model.script import free_names

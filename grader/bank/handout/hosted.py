@@ -15,18 +15,18 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.bank.handout.rules import read_ruling
-from grader.classroom.intake.choosing import Chooser
-from grader.classroom.intake.names import Origin
-from grader.classroom.intake.tree import OnDisk, Unusable
 from grader.classroom.records import FAULT
 from grader.errors import GraderError, GraderFault, UsageError
+from grader.feedback.text import sandbox_status, visible
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact
 from grader.i18n import _, speaking
+from grader.intake.choosing import Chooser
+from grader.intake.names import Origin
+from grader.intake.tree import OnDisk, Unusable
 from grader.model.verdicts import Finding, Report, Submission
 from grader.plugins.parts import Language
-from grader.reports.text import sandbox_status, visible
 from grader.sandbox.forkserver import shut_down
 
 NOBODY = 65534

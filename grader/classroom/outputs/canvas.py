@@ -8,9 +8,9 @@ from grader.classroom.groups import overridden_people
 from grader.classroom.matching import NUMBERED
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Person, Student, number
-from grader.classroom.tables import csv_bytes, spreadsheet_safe
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.tables import csv_bytes, spreadsheet_safe
 
 FILE = "canvas.csv"
 HEADINGS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")

@@ -13,8 +13,8 @@ from msgspec import Struct
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Mistake, Student, number
 from grader.classroom.sums import BY_CAUSE, BY_FIX
+from grader.feedback.templating import environment
 from grader.i18n import localised
-from grader.reports.templating import environment
 
 HERE = Path(__file__).parent
 FOLDERS = (HERE / "templates", HERE / "static")

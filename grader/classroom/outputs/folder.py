@@ -10,11 +10,11 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from grader.classroom.disk import checksum, checksum_of, safe_name, to_disk
 from grader.classroom.fingerprint import digest
 from grader.classroom.store import PREVIOUS_GRADES, Store
+from grader.disk import checksum, checksum_of, safe_name, to_disk
+from grader.feedback.text import visible
 from grader.i18n import _
-from grader.reports.text import visible
 
 GRADES = "grades.csv"
 SUBFOLDERS = FEEDBACK, INSTRUCTOR, SOURCES, REPLACED = ("feedback", "instructor", "sources", "replaced")

@@ -9,8 +9,8 @@ from grader.assignment.exercise import Exercise
 from grader.classroom.outputs.folder import FEEDBACK, INSTRUCTOR
 from grader.classroom.records import ScoreChange, Student, number
 from grader.classroom.sums import scaled
-from grader.classroom.tables import csv_bytes, spreadsheet_safe
-from grader.reports.data import FORMAT
+from grader.feedback.data import FORMAT
+from grader.intake.tables import csv_bytes, spreadsheet_safe
 
 COLUMNS = (
     "student", "score", "max_score", "cause", "status", "name", "id", "late", "submitted", "file", "note", "feedback",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from grader.classroom.marks import Revision
 from grader.classroom.records import number
 from grader.classroom.sums import Mark
-from grader.classroom.tables import csv_bytes, spreadsheet_safe
+from grader.intake.tables import csv_bytes, spreadsheet_safe
 
 FILE = "history.csv"
 HEADINGS = (

@@ -6,13 +6,13 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
-from grader.classroom.disk import safe_name, to_disk
-from grader.classroom.intake.worksheet import Sheet, downloaded_name
 from grader.classroom.outputs.gradebook import Gradebook
 from grader.classroom.records import Student
-from grader.classroom.tables import csv_bytes, spreadsheet_safe
+from grader.disk import safe_name, to_disk
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.tables import csv_bytes, spreadsheet_safe
+from grader.intake.worksheet import Sheet, downloaded_name
 
 WORKSHEET, FEEDBACK_ZIP = "moodle.csv", "moodle-feedback.zip"
 OUR_MARK = "[grade]"

@@ -15,9 +15,9 @@ from markupsafe import Markup
 from grader.classroom.records import FAULT, Student, number
 from grader.classroom.sums import Mark, Sum
 from grader.decoding import decode_text
+from grader.feedback.listing import listing
+from grader.feedback.templating import environment
 from grader.i18n import _
-from grader.reports.listing import listing
-from grader.reports.templating import environment
 
 TEMPLATES = Path(__file__).with_name("templates")
 FILES_SHOWN = 10

@@ -6,10 +6,6 @@ from contextlib import suppress
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
-from grader.classroom.intake.choosing import Chooser
-from grader.classroom.intake.files import StudentFiles
-from grader.classroom.intake.students import Intake
-from grader.classroom.intake.tree import Unusable
 from grader.classroom.outputs import canvas, moodle
 from grader.classroom.outputs.dashboard import navigation, write_dashboard
 from grader.classroom.outputs.folder import GRADES, SOURCES, Folder
@@ -17,6 +13,10 @@ from grader.classroom.outputs.gradebook import Gradebook, grades_csv, grades_jso
 from grader.classroom.outputs.pages import page_with_sum, staff_page, ungraded_page
 from grader.classroom.records import Student
 from grader.i18n import localised
+from grader.intake.choosing import Chooser
+from grader.intake.files import StudentFiles
+from grader.intake.students import Intake
+from grader.intake.tree import Unusable
 
 DASHBOARD = "index.html"
 

@@ -16,6 +16,7 @@ from grader.classroom.compression import compressed
 from grader.classroom.fingerprint import fingerprint
 from grader.classroom.records import FAULT, Graded, Mistake, Outcome, Problem, QuestionScore, Verdict
 from grader.errors import GraderError, GraderFault, UsageError, blamed_on
+from grader.feedback.text import visible
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.grading.redaction import redact, without_commands
@@ -23,7 +24,6 @@ from grader.i18n import current_language, speaking
 from grader.model.cells import cell_keys, lines_around
 from grader.model.values import clipped
 from grader.model.verdicts import Finding, Fix, Report, Submission
-from grader.reports.text import visible
 
 FINDINGS = 10
 EXCERPT_MARGIN = 3

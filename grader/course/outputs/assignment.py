@@ -8,7 +8,6 @@ from grader.assignment.exercise import Exercise
 from grader.classroom.batch import Summary
 from grader.classroom.changes import saved_score, score_changes
 from grader.classroom.fingerprint import digest
-from grader.classroom.intake.students import Intake, unique
 from grader.classroom.outputs import canvas, moodle
 from grader.classroom.outputs.folder import SOURCES, Folder, file_names
 from grader.classroom.outputs.gradebook import Gradebook
@@ -22,8 +21,9 @@ from grader.course.rows import student_row
 from grader.course.standing import UNKNOWN_TIME
 from grader.course.store import attempts, marks, results
 from grader.course.term import Term
+from grader.feedback.text import command_line
 from grader.i18n import _, localised
-from grader.reports.text import command_line
+from grader.intake.students import Intake, unique
 
 
 def write_assignment(

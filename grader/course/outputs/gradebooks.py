@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from grader.classroom.outputs import canvas
 from grader.classroom.records import number
 from grader.classroom.sums import scaled
-from grader.classroom.tables import csv_bytes, spreadsheet_safe
 from grader.course.standing import Standing
 from grader.course.term import Transcript
+from grader.feedback.text import visible
 from grader.i18n import _
-from grader.reports.text import visible
+from grader.intake.tables import csv_bytes, spreadsheet_safe
 
 
 def term_csv(transcripts: Sequence[Transcript]) -> bytes:

@@ -12,7 +12,7 @@ from grader.classroom.records import number
 from grader.course import times
 from grader.course.standing import EXCLUSIONS, TOO_LATE, Standing
 from grader.course.term import Term, Transcript
-from grader.reports.templating import environment
+from grader.feedback.templating import environment
 
 HERE = Path(__file__).parent
 CAUSES = 12

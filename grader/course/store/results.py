@@ -7,12 +7,12 @@ import msgspec
 from sqlalchemy import Connection, or_, select
 
 from grader.classroom.fingerprint import digest
-from grader.classroom.intake.choosing import misread
 from grader.classroom.records import Outcome, Problem, Verdict, number
 from grader.classroom.workers.work import Job
 from grader.course.records import FAULTY, GRADED, UNUSABLE, WAITING
 from grader.course.store.history import record
 from grader.course.store.tables import attempts, results
+from grader.intake.choosing import misread
 
 
 def finish(db: Connection, attempt: int, job: Job, outcome: Outcome) -> None:

@@ -1,0 +1,71 @@
+"""Turns failed cases into findings, for any kind of exercise."""
+
+from msgspec.structs import replace
+
+from grader.explain.endless import endless_recursion, failed_at_the_bottom, repeated_subproblem
+from grader.explain.lessons import Detection, make_finding
+from grader.explain.returns import lost_answer
+from grader.explain.stops import explain_stop
+from grader.explain.wrong_values import overflow, shared_rows
+from grader.i18n import _
+from grader.model.values import size_of
+from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding
+
+DETECTORS = (endless_recursion, repeated_subproblem, overflow, lost_answer, shared_rows, failed_at_the_bottom)
+CASES_EXAMINED = 3
+"""Of the cases that stop for the same reason, the detectors look at this many, the smallest first."""
+ENDLESS = ("infinite-loop", "infinite-recursion", "repeated-subproblem")
+LIMITS = ("timeout", "memory-limit", "step-limit")
+ROOT_CAUSES = ("result-ignored", "missing-return", "repeated-subproblem")
+"""These mistakes often cause others, so they are listed first."""
+
+
+def diagnose(attempt: Attempt) -> Diagnosis:
+    """The causes of failed cases that any exercise can have. A kind's own `diagnose` may `return diagnose(attempt)`.
+
+    Each finding comes from the smallest case that shows it; from a hidden one only if no public case fails.
+    """
+    public = tuple(result for result in attempt.results if not result.case.hidden)
+    # When a public case fails, no word of a finding may depend on a hidden case.
+    if not all(result.passed for result in public):
+        attempt = replace(attempt, results=public)
+    failed = sorted((result for result in attempt.results if not result.passed), key=_size)
+    failed = [result for result in failed if not result.run.stop or result.run.stop.reason != "skipped"] or failed
+    by_reason: dict[str | None, list[CaseResult]] = {}
+    for result in failed:
+        by_reason.setdefault(result.run.stop.reason if result.run.stop else None, []).append(result)
+    found: dict[str, tuple[Finding, Example]] = {}
+    for results in by_reason.values():
+        detections = (
+            (result, detector(attempt, result)) for result in results[:CASES_EXAMINED] for detector in DETECTORS
+        )
+        result, detection = next((each for each in detections if each[1]), (results[0], None))
+        cause, wrong_step = detection or _plain_finding(attempt, result)
+        example = Example(result, wrong_step, ("--case", result.case.name))
+        # An ignored result and a missing return are two signs of one mistake, which is reported once.
+        mistake = "missing-return" if cause.code == "result-ignored" else cause.code
+        found.setdefault(mistake, (replace(cause, case=result.case.name), example))
+    # On a large input, endless code hits another limit first. That is not a second mistake.
+    if found.keys() & set(ENDLESS):
+        found = {code: each for code, each in found.items() if code not in LIMITS}
+    ranked = sorted(found.values(), key=lambda each: each[0].code not in ROOT_CAUSES)
+    return Diagnosis(tuple(cause for cause, _shown in ranked), ranked[0][1] if ranked else None)
+
+
+def _size(result: CaseResult) -> tuple[int, int, int]:
+    call = result.case.call
+    given = [call.args, call.kwargs, call.globals, call.stdin, call.script]
+    return size_of(given), result.expected.steps, size_of(given, numbers_count=True)
+
+
+def _plain_finding(attempt: Attempt, result: CaseResult) -> Detection:
+    """Says only what happened, for a failure that no detector explains."""
+    stop = result.run.stop
+    if stop:
+        plain = explain_stop(attempt, result)
+        if stop.reason == "steps":
+            message = _("The reference solution takes {steps} steps.").format(steps=f"{result.expected.steps:,}")
+            plain = replace(plain, message=f"{plain.message} {message}")
+        return plain, None
+    advice = "" if result.run.calls > 1 else _("Solve this input on paper, then follow your code line by line.")
+    return make_finding("wrong-answer", next(iter(result.faults.values())), next_step=advice), None

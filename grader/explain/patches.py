@@ -1,0 +1,46 @@
+"""Keeps track of several edits to a student's file, and of the original line that each new line came from."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.explain.changes import hunks
+from grader.model.edits import Edit
+
+
+class Patch(Struct, frozen=True, eq=False):
+    """A student's file after some edits."""
+
+    source: str
+    edits: tuple[Edit, ...]
+    origins: tuple[int, ...]
+    """For each line of `source`, the line of the student's file that it came from or was inserted beside."""
+
+    def changed(self, edit: Edit) -> "Patch":
+        """The patch with one more edit. The edit's line numbers are turned into those of the student's file."""
+        source = edit.apply(self.source)
+        line, *others = (self.origins[min(each, len(self.origins)) - 1] for each in (edit.line, *edit.other_lines))
+        old, new, origins = self.source.split("\n"), source.split("\n"), list(self.origins)
+        for _tag, start, end, new_start, new_end in reversed(hunks(old, new)):
+            rewritten = end - start == new_end - new_start
+            origins[start:end] = origins[start:end] if rewritten else [line] * (new_end - new_start)
+        return Patch(source, (*self.edits, replace(edit, line=line, other_lines=tuple(others))), tuple(origins))
+
+
+def original(source: str) -> Patch:
+    """The patch that changes nothing."""
+    return Patch(source, (), tuple(range(1, source.count("\n") + 2)))
+
+
+def without(edits: tuple[Edit, ...], index: int) -> tuple[Edit, ...]:
+    """The edits without the one at `index`, with their positions corrected. Empty if a later edit depends on it."""
+    gone, kept = edits[index], list(edits[:index])
+    start, growth = gone.start, len(gone.text) - (gone.end - gone.start)
+    for edit in edits[index + 1 :]:
+        if edit.start >= start + len(gone.text):
+            kept.append(replace(edit, start=edit.start - growth, end=edit.end - growth))
+        elif edit.end <= start:
+            kept.append(edit)
+            start += len(edit.text) - (edit.end - edit.start)
+        else:
+            return ()
+    return tuple(kept)

@@ -1,0 +1,123 @@
+"""Finds where an answer was lost: a call that returns nothing, or a recursive call whose value is not used."""
+
+from collections.abc import Collection
+
+from grader.explain.lessons import Detection, make_finding
+from grader.explain.skipping import without_recursion
+from grader.i18n import _
+from grader.model.runs import StandIn
+from grader.model.trace import Activation, show_sketch
+from grader.model.values import show_value
+from grader.model.verdicts import Attempt, CaseResult
+
+UNLIKELY_VALUE = 73
+"""What a skipped call returns in the second test. A real call is unlikely to return it."""
+
+
+def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
+    run, calls = result.run, result.run.activations
+    if not calls or run.trace_cut or (run.stop and run.stop.reason != "exception"):
+        return None
+    discarded = attempt.language.discarded_calls(attempt.source)
+    if run.stop:
+        failing = next((call for call in reversed(calls) if not call.returned), None)
+        below = failing.children if failing else calls
+        used = [call for call in below if call.enter.line == run.stop.line or not _is_in(discarded, call)]
+        empty = [call for call in used if _returned_none(call)] if "NoneType" in run.stop.message else []
+        return _origin_of_none(result, empty[-1], discarded) if empty else None
+    if not result.case.call.function:
+        empty = [call for call in calls if not call.parent and _returned_none(call) and not _is_in(discarded, call)]
+        return _origin_of_none(result, empty[0], discarded) if empty and "None" in run.output else None
+    if "result" not in result.faults or result.expected.stop or result.expected.value is None:
+        return None
+    # The earlier calls of a script only built the input for the last one.
+    last = next(call for call in reversed(calls) if not call.parent)
+    if run.value is None and _returned_none(last):
+        return _origin_of_none(result, last, discarded)
+    return _ignored_result(attempt, result, discarded)
+
+
+def _origin_of_none(result: CaseResult, call: Activation, discarded: Collection[tuple[int, str]]) -> Detection | None:
+    """Follows a None down the call tree to the call that first returned it."""
+    while below := [each for each in call.children if _returned_none(each) and _passes_on(call, each, discarded)]:
+        call = below[-1]
+    assert call.leave
+    answered = [each for each in call.children if each.answer is not None and _is_in(discarded, each)]
+    if answered and (answered[-1].reenters or answered[-1].children):
+        return _result_ignored(answered[-1])
+    if not call.leave.bare:
+        # The code returns None explicitly, so no `return` was forgotten.
+        return None
+    message = _("`{call}` ended without returning a value.").format(call=call)
+    if result.run.output.strip() and result.case.call.function and not result.expected.output:
+        message += " " + _("Printing a value does not return it.")
+    return make_finding("missing-return", message, call.leave.line, symptoms=tuple(result.faults.values())), call.end
+
+
+def _passes_on(caller: Activation, call: Activation, discarded: Collection[tuple[int, str]]) -> bool:
+    """Whether the caller's None may have come from this inner call."""
+    # The caller does not use this call's value. That matters only if a deeper call did have an answer.
+    if _is_in(discarded, call):
+        below = [call]
+        for each in below:
+            below += [child for child in each.children if child.enter.start == call.enter.start]
+        return any(each.answer is not None for each in below)
+    return call.reenters or bool(caller.leave and caller.leave.line == call.enter.line)
+
+
+def _ignored_result(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> Detection | None:
+    """Finds a recursive call whose value is not used.
+
+    That is correct where calls work by side effects, so more evidence is needed before it is reported.
+    """
+    calls = sorted(result.run.reentries, key=lambda call: call.end or 0)
+    answers = [call for call in calls if call.answer is not None]
+    dropped = [call for call in answers if _is_in(discarded, call)]
+    if dropped and _works_by_side_effects(attempt, result, discarded):
+        return None
+    wanted = result.expected.value
+    for call in dropped:
+        if call.answer == (wanted if isinstance(wanted, int) else show_value(wanted)):
+            return _result_ignored(call)
+    meaningful = [call for call in dropped or answers if call.answer not in (0, "[]", "''", '""')]
+    if not meaningful:
+        return None
+    if 0 < len(dropped) < len(answers):
+        return _result_ignored(meaningful[0])
+    # If a base case only returns a shared total, skipping it proves nothing.
+    matters = (
+        call.children or call.answer != (call.parent or call).answer for call in meaningful if call.recursion == 1
+    )
+    skipping = without_recursion(attempt, [result], StandIn())[0] if any(matters) else None
+    if not skipping or skipping.value != result.run.value:
+        return None
+    # In Java a skipped call returns 0, which may be its real answer, so another value is tried too.
+    [again] = without_recursion(attempt, [result], StandIn(value=UNLIKELY_VALUE))
+    return None if again and again.value != result.run.value else _result_ignored(meaningful[0])
+
+
+def _works_by_side_effects(attempt: Attempt, result: CaseResult, discarded: Collection[tuple[int, str]]) -> bool:
+    """Whether the answer needs the recursive calls although their values are never used, as with a memo."""
+    alike = [each for each in attempt.results if each.case.call.function == result.case.call.function]
+    # On a small case the calls may have nothing to do.
+    deepest = max((each for each in alike if not each.run.stop), key=lambda each: each.run.depth)
+    calls = [call for each in (result, deepest) for call in each.run.reentries]
+    if not all(_is_in(discarded, call) for call in calls):
+        return False
+    [skipping] = without_recursion(attempt, [deepest], StandIn())
+    return not skipping or skipping.value != deepest.run.value
+
+
+def _result_ignored(call: Activation) -> Detection:
+    assert call.parent
+    message = _("`{call}` returned `{value}`, but `{caller}` did nothing with it.")
+    message = message.format(call=call, value=show_sketch(call.answer), caller=call.parent)
+    return make_finding("result-ignored", message, call.enter.line), call.end
+
+
+def _is_in(discarded: Collection[tuple[int, str]], call: Activation) -> bool:
+    return (call.enter.line, call.enter.function) in discarded
+
+
+def _returned_none(call: Activation) -> bool:
+    return call.returned and call.answer is None

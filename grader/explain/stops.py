@@ -1,0 +1,164 @@
+"""Explains why a call gave no result: it did not load, did not finish, or failed."""
+
+import re
+from collections.abc import Sequence
+
+from grader.explain.lessons import LESSONS, make_finding
+from grader.i18n import N_, _
+from grader.model.cells import line_name
+from grader.model.runs import CODES, Frame, Run, Stop
+from grader.model.trace import show_call
+from grader.model.values import show_value
+from grader.model.verdicts import Attempt, CaseResult, Finding, source_lines
+
+PLAIN_MESSAGES = {
+    "encoding": N_("The file is not saved as UTF-8, so the grader cannot read it."),
+    "unimplemented": N_("You have not written this function yet."),
+    "time": N_("The call was still running, or waiting, when the time limit was reached."),
+    "skipped": N_("Not run, because earlier cases kept running out of time."),
+    "memory": N_("The code asked for more memory than the limit allows."),
+    "output": N_("The code printed, wrote or returned more than the limit allows."),
+    "exit": N_("The whole program ended in the middle of the call, so no answer came back."),
+    "input": N_("This line reads input, so the grader skipped it. Your function needs a value that comes from it."),
+    "crash": N_("The process that ran your code crashed."),
+}
+TRACEBACK_LINES = 10
+VALUES_SHOWN = 6
+
+
+def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
+    """The usual finding for a run that has a stop: `Diagnosis((explain_stop(attempt, failed),))`."""
+    stop, call = result.run.stop, result.case.call
+    assert stop
+    lines = source_lines(attempt.source)
+    text = lines[stop.line - 1] if stop.line and 0 < stop.line <= len(lines) else ""
+    message, advice = describe_stop(result.run), attempt.language.hint(stop, call, text)
+    if stop.reason == "input":
+        advice = _("Nobody types anything during grading. Get that value from the function's arguments.")
+    elif _is_library_recursion(stop):
+        advice = _("Check what you print, compare or copy. Does it contain itself?")
+    elif stop.reason == "exception" and (values := _values_on_line(result.run, text)):
+        message = f"{message.rstrip('.')}. {values}"
+    elif stop.reason == "missing" and not call.function and not call.needs:
+        message = _("The grader cannot find where your program starts.")
+    elif stop.reason == "missing":
+        from difflib import get_close_matches  # correct work need not load it
+
+        wanted = stop.message if stop.message in call.needs else (call.function or call.needs)[0]
+        message = _("The grader cannot find `{name}` in your file.").format(name=wanted)
+        by_lower = {each.lower(): each for each in stop.names}
+        if close := get_close_matches(wanted.lower(), by_lower, 1):
+            advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.")
+            advice = advice.format(theirs=by_lower[close[0]], name=wanted)
+    elif stop.reason == "signature":
+        message = _("The grader calls `{call}`, but your function takes ({parameters}).").format(
+            call=show_call(call.function[0], tuple(show_value(arg, 40) for arg in call.args)),
+            parameters=", ".join(stop.names),
+        )
+    return make_finding(
+        CODES[stop.reason],
+        message,
+        stop.line,
+        next_step=advice,
+        case=None if stop.is_load_failure and not result.case.hidden else result.case.name,
+        traceback=folded_traceback(stop.frames, len(lines)) if len(stop.frames) > 1 and stop.reason != "depth" else (),
+    )
+
+
+def _values_on_line(run: Run, line: str) -> str:
+    """The values of the names on the line that raised an exception.
+
+    If the language reports no variables, the arguments of the failing call are shown instead.
+    """
+    assert run.stop
+    code = re.sub(r"\"[^\"]*\"|'[^']*'", "", line)
+    names = dict.fromkeys(re.findall(r"(?<![\w.])(?:self\.)?\w+", code))
+    shown = [f"`{name} = {value}`" for name in names if (value := run.stop.variables.get(name))]
+    if shown:
+        values = ", ".join(shown[:VALUES_SHOWN])
+        return _("On line {line}: {values}.").format(line=line_name(run.stop.line), values=values)
+    failing = next((call for call in reversed(run.activations) if not call.returned), None)
+    if run.stop.variables or run.trace_cut or not failing or not failing.enter.args:
+        return ""
+    is_innermost = run.stop.frames and run.stop.frames[-1].function == failing.enter.function
+    return _("It happened in `{call}`.").format(call=failing) if is_innermost else ""
+
+
+def describe_stop(run: Run) -> str:
+    """Why a run stopped, as a fault for `Kind.judge`: `if run.stop: return {"result": describe_stop(run)}`."""
+    stop = run.stop
+    assert stop
+    if stop.reason in PLAIN_MESSAGES:
+        return _(PLAIN_MESSAGES[stop.reason])
+    if stop.reason in ("loop", "steps"):
+        return _out_of_steps(stop, run.steps)
+    if _is_library_recursion(stop):
+        return _("Built-in code kept calling itself. This can happen when a list or object contains itself.")
+    if stop.reason == "depth":
+        return _too_deep(stop, run.depth)
+    return ": ".join(filter(None, (stop.error, stop.message))) or _(LESSONS[CODES[stop.reason]].title)
+
+
+def _out_of_steps(stop: Stop, steps: int) -> str:
+    if stop.reason == "loop":
+        message = _("The loop on line {line} repeats with the same values, so it can never end.")
+    elif stop.line:
+        message = _("The loop on line {line} was still going after {steps} steps.")
+    else:
+        message = _("The calls were still going after {steps} steps.")
+    message = message.format(line=line_name(stop.line), steps=f"{steps:,}")
+    if stop.variables:
+        values = ", ".join(f"`{name} = {value}`" for name, value in stop.variables.items())
+        message += " " + _("These stopped changing: {values}.").format(values=values)
+    return message
+
+
+def _is_library_recursion(stop: Stop) -> bool:
+    """Whether the language's own stack overflowed, though no function of the student's is on it twice."""
+    functions = [frame.function for frame in stop.frames]
+    return stop.reason == "depth" and bool(stop.error) and len(set(functions)) == len(functions)
+
+
+def _too_deep(stop: Stop, depth: int) -> str:
+    if cycle := call_cycle(stop.frames):
+        shown = [show_call(frame.function, frame.args) for frame in cycle]
+        chain = " → ".join([*(shown if len(shown) <= 5 else [*shown[:4], "…"]), shown[0]])
+        return _("The same calls repeat again and again: {chain}.").format(chain=chain)
+    last = " → ".join(show_call(frame.function, frame.args) for frame in stop.frames[-3:])
+    return _("The calls were {depth} deep and still going deeper: … → {chain}.").format(depth=depth, chain=last)
+
+
+def call_cycle(frames: Sequence[Frame]) -> Sequence[Frame]:
+    """The calls that the innermost frames keep repeating with the same arguments, if any."""
+    if any(frame.args is None for frame in frames):
+        return ()
+    for period in range(1, len(frames) // 2 + 1):
+        span = min(len(frames) - period, max(period, 20))
+        if frames[-span:] == frames[-span - period : -period]:
+            return frames[-period:]
+    return ()
+
+
+def folded_traceback(frames: Sequence[Frame], last_line: int) -> tuple[str, ...]:
+    """A traceback in which each run of repeating frames is shown once, with a count."""
+    places = [(frame.function, frame.line) for frame in frames]
+    lines = []
+    while places:
+        period, times = max(
+            ((size, _repeats(places, size)) for size in (1, 2, 3)), key=lambda each: each[0] * (each[1] - 1)
+        )
+        for function, line in places[:period]:
+            place = _("line {line}, in {function}") if 0 < line <= last_line else _("a helper file, in {function}")
+            lines.append(place.format(line=line_name(line), function=function))
+        if times > 1:
+            lines[-1] += "  " + _("(repeated {times} times)").format(times=times)
+        del places[: period * times]
+    return tuple(lines if len(lines) <= TRACEBACK_LINES else [*lines[:3], "…", *lines[4 - TRACEBACK_LINES :]])
+
+
+def _repeats(places: list[tuple[str, int]], size: int) -> int:
+    """How many times in a row the first `size` frames appear."""
+    times = 1
+    while places[times * size : (times + 1) * size] == places[:size]:
+        times += 1
+    return times

@@ -1,0 +1,29 @@
+"""The feedback as plain text, for a site that shows it in place of our page."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader import Assignment, Kind, Report, _, clipped
+from grader.feedback import terminal
+from grader.feedback.hints import changed_rows
+from grader.feedback.text import visible
+
+
+def feedback(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
+    if not report.results:  # there was no file to run
+        return visible("".join(f"{finding.title}\n{finding.message}\n" for finding in report.findings))
+    # With the change in it, the terminal's text would point to a page, and there is none here.
+    hints = tuple(replace(each, fix=each.fix and replace(each.fix, source="")) for each in report.findings)
+    text = terminal.render(replace(report, findings=hints), kind, assignment)
+    return text + visible(_("Graded file: {file}").format(file=report.file)) + "\n" + _changes(report)
+
+
+def _changes(report: Report) -> str:
+    """Plain text cannot be folded away, so they come last."""
+    fixes = {each.fix.source: each.fix for each in report.findings if each.fix and each.fix.source}
+    lines = []
+    for fix in fixes.values():
+        lines += ["", _("Try it yourself first. This is the change:")]
+        lines += [f"{mark} {clipped(row, 300)}" for _tag, mark, row in changed_rows(report.source, fix)]
+    return "".join(visible(line) + "\n" for line in lines)

@@ -1,0 +1,144 @@
+"""A trace as the steps that replay.js plays."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from grader import CaseResult, Enter, Example, Leave, Read, Run, Write, _, clipped, line_name
+from grader.feedback.text import visible
+from grader.model.trace import Event, show_call, show_sketch
+
+STEPS = 3000
+CHARACTERS = 100_000
+"""These two are shared among the replays of a page."""
+AFTER_ENDLESS = 40
+"""Steps shown past the first wrong one of a run that never ends."""
+
+Step = list[Any]
+"""What happens, on which line, its text, and the element of the board that it concerns."""
+
+
+def words() -> dict[str, str]:
+    return {
+        "start": _("Press Play, or go step by step."),
+        "call": _("Call {text}"),
+        "return": _("{call} returns {text}"),
+        "raise": _("{call} ends with an error"),
+        "read": _("Look at {cell}"),
+        "write": _("Set {cell} to {text}"),
+        "print": _("Print {text}"),
+        "stop": "{text}",
+        "wrong": _("First wrong step:"),
+        "should": _("should be {text}"),
+        "checked": _("This answer is right"),
+        "fold": _("Show or hide the inner calls"),
+        "given": _("Given to this call"),
+        "returned": _("Returned"),
+        "play": _("Play"),
+        "pause": _("Pause"),
+        "more": _("… {count} more below"),
+    }
+
+
+def replay_data(example: Example, focus: dict[int, str], replays: int = 1) -> dict[str, Any] | None:
+    run = example.result.run
+    steps: list[Step] = []
+    numbers: dict[int | None, int] = {}
+    """For each trace position, its step, counted from 1."""
+    characters, cut = 0, run.trace_cut
+    endless = run.stop and run.stop.reason in ("depth", "steps") and example.wrong_step is not None
+    most_steps, most_characters = STEPS // replays, CHARACTERS // replays
+    for position, step in _steps(example, focus):
+        seen_enough = endless and len(steps) > numbers.get(example.wrong_step, STEPS) + AFTER_ENDLESS
+        if len(steps) >= most_steps or characters > most_characters or seen_enough:
+            cut = True
+            break
+        steps.append(step)
+        characters += len(step[2])
+        if position is not None:
+            numbers[position] = len(steps)
+    if not steps:
+        return None
+    wrong, last_stack = numbers.get(example.wrong_step), None
+    if run.stop and run.stop.line and not endless:
+        steps.append(["stop", run.stop.line, _stopped_on(run.stop.line, _why_it_stopped(example.result))])
+        if wrong is None or not _went_wrong_before_it_stopped(example):
+            wrong = len(steps)
+        if cut and run.stop.frames:
+            last_stack = [_short(show_call(frame.function, frame.args)) for frame in run.stop.frames]
+    return {
+        "steps": steps,
+        "wrong": wrong,
+        "cut": cut,
+        "last_stack": last_stack,
+        "wrong_call": numbers.get(example.wrong_call),
+        "expected": {numbers[at]: _short(text) for at, text in example.expected.items() if at in numbers},
+        "right_calls": [numbers[at] for at in example.right_calls if at in numbers],
+    }
+
+
+def _went_wrong_before_it_stopped(example: Example) -> bool:
+    """A wrong answer or a wrong write may lead to an error later. A call or a read on the way to one is sound."""
+    event = example.result.run.trace[example.wrong_step or 0]
+    return isinstance(event, Write) or (isinstance(event, Leave) and not event.raised)
+
+
+def _stopped_on(line: int, why: str) -> str:
+    return _("Stopped on line {line}. {text}").format(line=line_name(line), text=why)
+
+
+def _why_it_stopped(result: CaseResult) -> str:
+    stop = result.run.stop
+    assert stop
+    error = ": ".join(filter(None, (stop.error, stop.message)))
+    return _short(error or next(iter(result.faults.values()), "").replace("`", ""))
+
+
+def _steps(example: Example, focus: dict[int, str]) -> Iterator[tuple[int | None, Step]]:
+    """Each with its position in the trace. They end where an error is raised, before the calls unwind."""
+    run, watch = example.result.run, example.result.case.call.watch
+    end = len(run.trace)
+    while run.stop and run.stop.line and end and getattr(run.trace[end - 1], "raised", False):
+        end -= 1
+    printed, wrong_step = _printed(run), example.wrong_step
+    # Writes to lists of the student's own serve only to find what a call works on.
+    skipped = (Read, Write) if watch == "*" else (Read,)
+    grid_is_passed = isinstance(watch, int)
+    for position, event in enumerate(run.trace[:end]):
+        if position in printed:
+            yield None, printed[position]
+        if type(event) not in skipped or position == wrong_step:
+            yield position, _step(event, focus.get(position), grid_is_passed)
+    if end in printed:
+        yield None, printed[end]
+
+
+def _printed(run: Run) -> dict[int, Step]:
+    """By the trace position that comes next."""
+    output, steps, done = run.output.encode(errors="replace"), {}, 0
+    for position, line, size in run.prints[:STEPS]:
+        if text := output[done:size][:8000].decode(errors="replace"):
+            steps[position] = ["print", line, clipped(visible(text), 2000)]
+        done = size
+    return steps
+
+
+def _step(event: Event, focus: str | None, grid_is_passed: bool) -> Step:
+    if isinstance(event, Enter):
+        args = tuple(map(_without_grid, event.args)) if grid_is_passed else event.args
+        return ["call", event.line or event.start, _short(show_call(event.function, args)), focus]
+    if isinstance(event, Leave):
+        return ["raise" if event.raised else "return", event.line, _short(show_sketch(event.value))]
+    cell = ",".join(map(str, event.index[:3]))
+    if isinstance(event, Read):
+        return ["read", event.line, "", cell]
+    return ["write", event.line, _short(show_sketch(event.value)), cell]
+
+
+def _without_grid(arg: Any) -> Any:
+    return "[…]" if str(arg).startswith("[[") else arg
+
+
+@lru_cache(maxsize=4096)
+def _short(text: str) -> str:
+    return clipped(visible(text[:600]), 500)

@@ -1,0 +1,241 @@
+"""Decides which of a student's files is the answer, and which are its helpers."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from grader.assignment.exercise import Exercise
+from grader.classroom.records import FAULT, Problem, Verdict
+from grader.decoding import decode_text
+from grader.disk import from_disk, laid_out, safe_name, to_disk
+from grader.errors import UsageError
+from grader.files import SOURCE_BYTES
+from grader.i18n import LANGUAGES, _, speaking
+from grader.intake.files import DOCUMENTS, SourceFile, StudentFiles
+from grader.intake.students import Entry
+from grader.intake.text_box import PAGES, typed_code
+from grader.intake.tree import Unusable
+from grader.model.cells import has_cells
+from grader.model.values import clipped
+from grader.model.verdicts import Submission
+from grader.plugins.parts import Language
+
+PACKAGES_DEEP = 8
+
+
+class Chooser:
+    def __init__(self, exercise: Exercise, languages: Sequence[Language] = ()) -> None:
+        """Without `languages`, work may be in any language."""
+        if exercise.assignment.suite():
+            languages = [exercise.language]
+        languages = languages or list(exercise.registry.languages.values())
+        self._exercise, self._languages = exercise, languages
+        self._suffixes = sorted(suffix for language in languages for suffix in language.suffixes)
+        provided = {*exercise.assignment.helper_files(), *(file.name for file in exercise.plugin_files)}
+        provided |= {
+            PurePosixPath(path).name for case in exercise.cases if case.call.suite for path in case.call.suite.tests
+        }
+        self._provided = provided - {exercise.stub_name(language) for language in languages}
+        self._wanted = {case.call.function for case in exercise.cases}
+        self._graded = {name for names in self._wanted for name in names}
+        self._in_cells = exercise.graded_names
+        self._stubs = set()
+        for language in languages:
+            for spoken in LANGUAGES:
+                with speaking(spoken), suppress(UsageError):
+                    self._stubs.add("".join(exercise.stub(language).split()))
+
+    def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
+        """Returns the submission, the path of its main file, and notes for the instructor."""
+        try:
+            return self._choose(StudentFiles(entries, self._exercise.registry, self._suffixes, self._in_cells))
+        except Unusable:
+            raise
+        except Exception as error:  # a language plugin that fails on one student's file must not end the run
+            raise Unusable(FAULT, f"Reading the files crashed: {type(error).__name__}: {error}") from error
+
+    def _choose(self, handed_in: StudentFiles) -> tuple[Submission, str, list[str]]:
+        if not handed_in.sources:
+            if not handed_in.problems and (typed := self._from_text_box(handed_in)):
+                return typed
+            raise handed_in.problems[0] if handed_in.problems else self._no_source(handed_in.others)
+        own = [file for file in handed_in.sources if file.plain_name not in self._provided] or handed_in.sources
+        candidates = _best(own, self._coverage) if len(own) > 1 else own
+        problems = [*handed_in.problems, *(file.problem for file in handed_in.sources if file.problem)]
+        if problems and not candidates[0].problem and not self._coverage(candidates[0])[0]:
+            raise problems[0]  # the answer is more likely in what could not be read
+        main = self._break_tie(candidates, handed_in.sources)
+        if main.problem:
+            raise main.problem
+        self._check_readable(main)
+        notes = [str(problem) for problem in problems[:3]]
+        if main.scratch_cells:
+            message = _("Code cells left out for a syntax error: {cells}.")
+            notes.append(message.format(cells=clipped(", ".join(main.scratch_cells), 100)))
+        helpers = self._helpers(main, handed_in.sources)
+        if later := [file for file in own if self._may_replace(file, main, helpers, handed_in.sources)]:
+            raise _ambiguous([main, *later])
+        if passed_over := [file for file in own if self._is_alternative(file, main, helpers, candidates)]:
+            notes.append(_("Also handed in, not graded: {files}.").format(files=_listed(passed_over, main)))
+        return Submission(safe_name(main.name), main.data, helpers | main.written), str(main.path), notes
+
+    def _from_text_box(self, handed_in: StudentFiles) -> tuple[Submission, str, list[str]] | None:
+        """Returns the code in the platform's text box, in the first language in which it defines a graded name."""
+        for path, node in handed_in.text_boxes:
+            page = node.read(SOURCE_BYTES)
+            if len(page) > SOURCE_BYTES:
+                continue
+            code = typed_code(decode_text(page) or "")
+            for language in self._languages:
+                defined = language.functions(code)
+                if defined & self._graded or (defined and not self._graded):
+                    note = _("The code was typed into the text box, not handed in as a file.")
+                    return Submission(self._exercise.stub_name(language), code.encode()), str(path), [note]
+        return None
+
+    def _check_readable(self, file: SourceFile) -> None:
+        """An upload that went wrong says nothing about the work, so it must not score 0."""
+        text = self._language(file).text(file.data)
+        if not text.strip():
+            raise Unusable("empty", _("{file} is empty.").format(file=file.path))
+        if "\0" in text or file.data.startswith(DOCUMENTS):
+            message = _("Cannot read {file}: {reason}.").format(file=file.path, reason=_("it is not plain text"))
+            raise Unusable("unreadable", message)
+
+    def _may_replace(
+        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], sources: list[SourceFile]
+    ) -> bool:
+        """Tells whether `file` is a later upload that answers as much as `main`.
+
+        It may be the fixed version, or an old draft sent along.
+        """
+        if file.upload <= main.upload or file.problem or file.data in (main.data, *helpers.values()):
+            return False
+        worked_on = self._coverage(file)[0]
+        if self._graded and worked_on < max(self._coverage(main)[0], 1):
+            return False
+        return main.data not in self._helpers(file, sources).values()
+
+    def _is_alternative(
+        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], candidates: list[SourceFile]
+    ) -> bool:
+        if file.data == main.data:  # under another name, it may be another student's
+            return file.plain_name != main.plain_name
+        if file.problem or file.data in helpers.values():
+            return False
+        titled = self._named(file) and _stem(file.plain_name) != "main" and not self._named(main)
+        return titled or file in candidates or self._coverage(file)[1] > 0
+
+    def _language(self, file: SourceFile) -> Language:
+        return self._exercise.registry.language_of(file.name)
+
+    def _coverage(self, file: SourceFile) -> tuple[int, int, bool]:
+        """Ranks a file by how many wanted functions it works on, then by how many it has, then by its name."""
+        if file.problem and self._named(file):
+            return len(self._wanted), len(self._wanted), False
+        language = self._language(file)
+        text = language.text(file.data)
+        if "".join(text.split()) in self._stubs:
+            return 0, 0, bool(self._graded) and self._named(file)
+        bound = language.bound_names(text) if self._named(file) else set()
+        worked_on, present = (
+            sum(not defined.isdisjoint(names) for names in self._wanted)
+            for defined in (language.functions(each) | bound for each in (language.without_placeholders(text), text))
+        )
+        if has_cells(text) and present and not worked_on:  # this is the starting notebook, unchanged
+            return 0, 0, False
+        return worked_on, worked_on or present, not present and self._named(file)
+
+    def _named(self, file: SourceFile) -> bool:
+        return _stem(file.plain_name) in (_stem(self._exercise.stub_name(self._language(file))), "main")
+
+    def _break_tie(self, candidates: list[SourceFile], sources: list[SourceFile]) -> SourceFile:
+        if len(candidates) > 1:
+            candidates = _best(
+                candidates, lambda file: (self._named(file), self._named(file) and _stem(file.name) != "main")
+            )
+        if (
+            len(candidates) > 1 and len({_stem(file.plain_name) for file in candidates}) == 1
+        ):  # they are copies of one file
+            candidates = _best(
+                candidates, lambda file: (file.upload, -len(file.path.parts), file.path.name == file.plain_name)
+            )
+        if 1 < len(candidates) <= 10:
+            used = {PurePosixPath(name).name for file in candidates for name in self._helpers(file, sources)}
+            candidates = [file for file in candidates if file.name not in used] or candidates
+        if len({file.data for file in candidates}) > 1:
+            raise _ambiguous(candidates)
+        return candidates[0]
+
+    def _helpers(self, main: SourceFile, sources: list[SourceFile]) -> dict[str, bytes]:
+        """Returns the files that `main` imports.
+
+        The language looks on disk, so it gets a folder of this student's files.
+        """
+        if len(sources) == 1:
+            return {}
+        by_name: dict[str, SourceFile] = {}
+        for file in sorted(
+            sources, key=lambda f: (f.path.parent == main.path.parent, f.upload, f.name == f.plain_name)
+        ):
+            if file.plain_name != main.plain_name:
+                by_name[safe_name(file.name)] = by_name[safe_name(file.plain_name)] = file
+        for file in sources:
+            if packages := _packages(file, main):
+                by_name["/".join([*packages, safe_name(file.name)])] = file
+        by_name[safe_name(main.name)] = main
+        language = self._language(main)
+        with laid_out({name: file.data for name, file in by_name.items()}) as folder:
+            try:
+                found = language.companions(folder / to_disk(safe_name(main.name)), language.text(main.data))
+            except UsageError as error:
+                raise Unusable("unreadable", str(error).replace(str(folder), "")) from None
+        helpers = {from_disk(name): data for name, data in found.items()}
+        for name, file in by_name.items():
+            if file.problem and name in helpers:
+                raise file.problem
+        return helpers
+
+    def _no_source(self, others: list[str]) -> Unusable:
+        if not others:
+            return Unusable("empty", _("The submission holds no files."))
+        known = ", ".join(self._suffixes)
+        message = _("No source file ({known}) was handed in, only: {files}.")
+        return Unusable("no-source", message.format(known=known, files=clipped(", ".join(others), 300)))
+
+
+def misread(file: str, verdict: Verdict) -> Problem | None:
+    """Says why a verdict is not about the student's code: a file was not decoded, or a text box spoilt its layout."""
+    unread = ("encoding", "syntax-error") if file in PAGES.values() else ("encoding",)
+    for finding in verdict.findings[:1]:
+        if finding.code in unread:
+            reason = finding.message.rstrip(".")
+            return Problem("unreadable", _("Cannot read {file}: {reason}.").format(file=file, reason=reason))
+    return None
+
+
+def _ambiguous(files: list[SourceFile]) -> Unusable:
+    return Unusable("ambiguous", _("Cannot tell which file is the answer: {files}.").format(files=_listed(files)))
+
+
+def _packages(file: SourceFile, main: SourceFile) -> tuple[str, ...]:
+    """Returns the folders from the main file's down to this file's, if all are importable and so safe to write."""
+    parts = file.path.parent.parts[len(main.path.parent.parts) :] if file.path.is_relative_to(main.path.parent) else ()
+    importable = all(part.isidentifier() and part == safe_name(part) for part in parts)
+    return parts if importable and len(parts) <= PACKAGES_DEEP else ()
+
+
+def _best(files: Sequence[SourceFile], rank: Callable[[SourceFile], tuple[int, ...]]) -> list[SourceFile]:
+    ranks = [rank(file) for file in files]
+    best = max(ranks)
+    return [file for file, each in zip(files, ranks, strict=True) if each == best]
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[-_ ]", "", PurePosixPath(name).stem.lower())
+
+
+def _listed(files: Sequence[SourceFile], *beside: SourceFile) -> str:
+    paths = [file.path for file in (*files, *beside)]
+    return clipped(", ".join(file.in_download if paths.count(file.path) > 1 else str(file.path) for file in files), 300)
