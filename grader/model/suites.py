@@ -21,7 +21,9 @@ class Suite(Struct, frozen=True):
     """Those of the files in which to look for tests."""
     libraries: dict[str, bytes] = {}
     hidden: bool = False
-    """Only pass or fail may come back."""
+    """Only the share of its points that a test earned may come back."""
+    plan: tuple[str, ...] = ()
+    """The ids of the tests that make up one run, in the runner's own order."""
 
     def require_language(self, name: str) -> None:
         """Refuse work that is in another language than the tests."""

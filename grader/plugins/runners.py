@@ -22,12 +22,17 @@ class SuiteRunner(ABC):
     def session(self, submission: Submission, assignment: Assignment, suite: Suite) -> Session:
         """Usually a SuiteSession. The value of a call that names no test is a row `[id, name]` for each test.
 
-        The value of one that names a test is `["passed"]`, `["skipped"]` or `["failed", message]`.
+        The rows are in the order in which the tests run. The value of a call that names a test is
+        `["passed"]`, `["skipped"]` or `["failed", message]`.
         """
 
     @abstractmethod
     def holds_tests(self, name: str, content: bytes) -> bool:
         """Whether to look for tests in a file. The others are data, or serve the tests."""
+
+    def found_in_folder(self, name: str, content: bytes) -> bool:
+        """The same, for a file that is there only because its folder was named."""
+        return self.holds_tests(name, content)
 
     @abstractmethod
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:

@@ -1,22 +1,32 @@
-"""What the test runners of all languages share: a process for each suite, and the silence of hidden tests."""
+"""What the test runners of all languages share: one run of the suite, test by test, and the silence of hidden tests.
 
+Each request names a test and its budget, and is answered when the runner has reported that test. A request with a
+`plan` starts a run of those tests. The requests after it have none, for as long as they follow that plan.
+"""
+
+from collections import deque
 from typing import Any
+
+from msgspec.structs import replace
 
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.suites import Suite
 from grader.sandbox.session import Session
 
-OVERRUNS = ("loop", "steps", "time", "output")
-"""The throttle must know of these, to give a slow test its whole budget and to stop waiting for a hanging file."""
+LET_OUT = ("loop", "steps", "time", "output", "tampering")
+"""The throttle must know of overruns, to give a slow test its whole budget and to stop waiting for a hanging file."""
 
 
 class SuiteSession(Session):
-    """A Session that runs tests, and lets only pass or fail of a hidden one out. Subclass it with `def describe`.
+    """A Session that runs tests, and lets only the points of a hidden one out. Subclass it with `def describe`.
 
     A process gets its suite with its first call. Another suite gets another process.
     """
 
+    leaves_runs = True
+    """Whether the harness can start a new plan in the middle of a run. If not, that takes a new process."""
     _suite: Suite | None = None
+    _to_come: deque[str] | None = None
 
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
         """The suite as the harness takes it, or why the student's file cannot be tested."""
@@ -28,38 +38,56 @@ class SuiteSession(Session):
     def _run_test(self, call: Call, budget: Budget, traced: bool) -> Run:
         suite = call.suite
         assert suite
-        if self._suite != suite:
+        is_next = bool(self._to_come and self._to_come[0] == call.test and self._suite == suite)
+        is_loaded = self._suite and replace(self._suite, plan=suite.plan) == suite
+        described = None
+        if not is_loaded or (self._to_come and not is_next and not self.leaves_runs):
             described = self.describe(suite)
             if isinstance(described, Stop):
                 is_own = described.is_load_failure  # of the student's file alone, so it tells of no test
-                return _pass_or_fail(Run(described)) if suite.hidden and not is_own else Run(described)
+                return _points_only(Run(described)) if suite.hidden and not is_own else Run(described)
             if self._suite:
                 self.close()
         self.start()
         if self._unloadable:  # found out before the process saw any test
             return self._unloadable
         request = {
-            "suite": None if self._suite else described,
+            "suite": described,
             "test": call.test,
+            "plan": self._advance(suite, call.test, is_next),
             "budget": budget,
             "traced": traced and not suite.hidden,
             "stand_in": call.stand_in,
         }
         self._suite = suite
         run = self.ask(request)
-        return _pass_or_fail(run) if suite.hidden else run
+        return _points_only(run) if suite.hidden else run
+
+    def _advance(self, suite: Suite, test: str, is_next: bool) -> tuple[str, ...] | None:
+        """Notes that a test is under way. Returns the plan of a new run, if the test needs one."""
+        if is_next and self._to_come:
+            self._to_come.popleft()
+            return None
+        plan = suite.plan[suite.plan.index(test) :] if test in suite.plan else (test,)
+        self._to_come = deque(plan[1:])
+        return plan if test else None
 
     def amend(self, changes: dict[str, Any]) -> None:
         if not self._suite:  # the process still waits for its suite
             self.close()
+        self._to_come = None
         super().amend(changes)
 
     def _end(self) -> int:
-        self._suite = None
+        self._suite = self._to_come = None
         return super()._end()
 
 
-def _pass_or_fail(run: Run) -> Run:
-    passed = not run.stop and isinstance(run.value, list) and run.value[:1] == ["passed"]
-    overrun = Stop(run.stop.reason) if run.stop and run.stop.reason in OVERRUNS else None
-    return Run(overrun, ["passed" if passed else "failed"])
+def _points_only(run: Run) -> Run:
+    stop = Stop(run.stop.reason) if run.stop and run.stop.reason in LET_OUT else None
+    match run.value:
+        case ["passed", *_] if not run.stop:
+            return Run(value=["passed"])
+        case [_, _, _, _, float(share)] if 0 < share < 1:
+            return Run(stop, ["failed", "", "", "", share])
+    return Run(stop, ["failed"])

@@ -44,10 +44,10 @@ class Discovery:
             chosen = _chosen(listed, layout)
             cuts = self._cuts([test for test in listed if test.hidden], layout)
             visible = visible_suite(self._whole, layout, cuts)
-            hidden = [self._run(test, self._whole) for test in chosen if test.hidden]
+            hidden = self._run_all([test for test in chosen if test.hidden], self._whole)
             if visible != self._whole:
                 self._require_clean_cut(listed, visible)
-            public = [self._run(test, visible) for test in chosen if not test.hidden]
+            public = self._run_all([test for test in chosen if not test.hidden], visible)
         return tuple(test for test in public + hidden if verdict_of(test.run).outcome != "skipped"), cuts
 
     def _list(self, suite: Suite, advice: str = "") -> list[ListedTest]:
@@ -86,6 +86,10 @@ class Discovery:
             if test.hidden == (test.id in left):
                 problem = _("The hidden tests cannot be cut from their file: `{name}` would be on the wrong side.")
                 raise AssignmentError(f"{problem.format(name=test.name)} {advice}", "tests")
+
+    def _run_all(self, tests: Sequence[ListedTest], suite: Suite) -> list[KnownTest]:
+        planned = replace(suite, plan=tuple(test.id for test in tests))
+        return [self._run(test, planned) for test in tests]
 
     def _run(self, test: ListedTest, suite: Suite) -> KnownTest:
         run = self._session.run(Call((), suite=suite, test=test.id), Budget.for_reference())

@@ -44,8 +44,8 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     entries = {key: list(dict.fromkeys(str(each) for each in layout.entries if each.key[0] == key)) for key in KEYS}
     return PreparedSuite(
         **asdict(replace(assignment, module=module, points=assignment.points or weights or 100)),
-        visible=visible_suite(whole, layout, cuts),
-        whole=replace(whole, hidden=True),
+        visible=replace(visible_suite(whole, layout, cuts), plan=tuple(test.id for test in known if not test.hidden)),
+        whole=replace(whole, hidden=True, plan=tuple(test.id for test in known if test.hidden)),
         known=known,
         entries=entries,
     )
