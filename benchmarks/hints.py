@@ -25,7 +25,7 @@ from grader.explain.changes import changed_lines, hunks
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.languages.python.plugin import Python
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 MISTAKE = re.compile("«(.*?)¦(.*?)(?:¦(.*?))?»")
 exercise_of = cache(open_exercise)

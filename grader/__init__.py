@@ -6,10 +6,10 @@ __all__ = [
     "Activation", "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check",
     "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Draft", "Edit", "Enter", "Example", "Exporter",
     "Finding", "Fix", "Folder", "Frame", "GraderError", "GraderFault", "IteratorItems", "Kind", "Language", "Leave",
-    "Limits", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Policy", "Program", "Python",
-    "Read", "Record", "Remark", "Report", "Run", "Section", "Session", "Signature", "Solution", "StandIn", "Stop",
-    "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write", "_", "cache_folder", "check",
-    "clipped", "current_language", "decode_text", "decode_value", "describe_stop", "diagnose", "encode_value",
+    "Limits", "Listing", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Policy", "Program",
+    "Python", "Read", "Record", "Remark", "Report", "Run", "Section", "Session", "Signature", "Solution", "StandIn",
+    "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write", "_", "cache_folder",
+    "check", "clipped", "current_language", "decode_text", "decode_value", "describe_stop", "diagnose", "encode_value",
     "explain_stop", "grade", "hookimpl", "line_name", "make_finding", "nested_values", "ngettext", "show_value",
     "size_of",
 ]  # fmt: skip
@@ -30,29 +30,20 @@ if TYPE_CHECKING:
     from grader.model.edits import Edit
     from grader.model.notation import Notation
     from grader.model.objects import IteratorItems, Opaque, Record
+    from grader.model.project import Listing, Submission
     from grader.model.runs import Budget, Call, Frame, Outcome, Run, Signature, StandIn, Stop
     from grader.model.schema import Assignment, CheckUse, Limits, Section
     from grader.model.suites import Suite
     from grader.model.trace import Activation, Enter, Leave, Read, Write
     from grader.model.types import DataType
     from grader.model.values import clipped, decode_value, encode_value, nested_values, show_value, size_of
-    from grader.model.verdicts import (
-        Attempt,
-        Case,
-        CaseResult,
-        Criterion,
-        Diagnosis,
-        Example,
-        Finding,
-        Fix,
-        Remark,
-        Report,
-        Submission,
-    )
+    from grader.model.verdicts import Case, CaseResult, Criterion, Diagnosis, Example, Finding, Fix, Remark, Report
+    from grader.plugins.attempts import Attempt
     from grader.plugins.drafting import Definition, Draft, Solution
     from grader.plugins.hookspecs import hookimpl
+    from grader.plugins.language import Language, Use
     from grader.plugins.notebooks import NotebookCode, NotebookReader
-    from grader.plugins.parts import Check, Exporter, Folder, Kind, Language, Use
+    from grader.plugins.parts import Check, Exporter, Folder, Kind
     from grader.plugins.runners import SuiteRunner
     from grader.sandbox.policy import Policy, Program
     from grader.sandbox.session import Session
@@ -74,17 +65,20 @@ else:
         "model.edits": "Edit",
         "model.notation": "Notation",
         "model.objects": "IteratorItems Opaque Record",
+        "model.project": "Listing Submission",
         "model.runs": "Budget Call Frame Outcome Run Signature StandIn Stop",
         "model.schema": "Assignment CheckUse Limits Section",
         "model.suites": "Suite",
         "model.trace": "Activation Enter Leave Read Write",
         "model.types": "DataType",
         "model.values": "clipped decode_value encode_value nested_values show_value size_of",
-        "model.verdicts": "Attempt Case CaseResult Criterion Diagnosis Example Finding Fix Remark Report Submission",
+        "model.verdicts": "Case CaseResult Criterion Diagnosis Example Finding Fix Remark Report",
+        "plugins.attempts": "Attempt",
         "plugins.drafting": "Definition Draft Solution",
         "plugins.hookspecs": "hookimpl",
         "plugins.notebooks": "NotebookCode NotebookReader",
-        "plugins.parts": "Check Exporter Folder Kind Language Use",
+        "plugins.language": "Language Use",
+        "plugins.parts": "Check Exporter Folder Kind",
         "plugins.runners": "SuiteRunner",
         "sandbox.policy": "Policy Program",
         "sandbox.session": "Session",

@@ -1,4 +1,4 @@
-"""Reads a user's file, up to a limit, and says why one cannot be written."""
+"""Reads a user's files, up to a limit, and says why one cannot be written."""
 
 import os
 import sys
@@ -10,6 +10,9 @@ from grader.i18n import _
 
 SOURCE_BYTES = 256 << 10
 DATA_BYTES = 2 << 20
+PROJECT_FILES, PROJECT_BYTES = 500, 8 << 20
+CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
+BUILT = (".pyc", ".class", ".ctxt", ".whl", ".exe", ".o", ".bak", ".orig", ".swp", "~")
 
 
 def read_source(file: Path, limit: int = SOURCE_BYTES) -> bytes:
@@ -59,3 +62,30 @@ def open_elsewhere(error: Exception) -> UsageError | None:
                     message = _("Cannot write {file}. Is it open in Excel or another program? Close it, and try again.")
                     return UsageError(message.format(file=file))
     return None
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder was left by a tool, and is no part of anyone's work."""
+    return name.startswith((".", "~$")) or name.lower() in CLUTTER
+
+
+def is_built(name: str) -> bool:
+    """Whether a file is compiled code or an editor's backup, either of which may hold a copy of the source."""
+    return name.lower().endswith(BUILT)
+
+
+def too_large() -> UsageError:
+    message = _("The project has more than {count} files or {size} MB. Leave out the files that it does not need.")
+    return UsageError(message.format(count=PROJECT_FILES, size=PROJECT_BYTES >> 20))
+
+
+def project_files(folder: Path) -> list[str]:
+    """The paths of the files in a folder and below it, less what tools left there."""
+    found: list[str] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_clutter(name)]
+        inside = Path(parent).relative_to(folder)
+        found += [(inside / name).as_posix() for name in names if not is_clutter(name) and not is_built(name)]
+        if len(found) > PROJECT_FILES:
+            raise too_large()
+    return sorted(found)

@@ -22,7 +22,7 @@ from grader.classroom.workers.work import Job
 from grader.cli import main
 from grader.course.records import Scale
 from grader.course.store import attempts, results, scales
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 ROSTER = "id,name,section\nana,Ana Example,A\nben,Ben Example,A\ncho,Cho Example,B\n"
 JOB = Job(b"", "maze", {"assignment": "1"}, False)

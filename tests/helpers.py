@@ -10,7 +10,7 @@ import pytest
 
 from grader.assignment.catalogue import open_exercise
 from grader.grading.grade import grade_submission
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "submissions" / "maze"

@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.assignment.catalogue import open_exercise
 from grader.grading.causes import with_causes
 from grader.grading.grade import grade_submission
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 ROOT = Path(__file__).parents[1]
 

@@ -9,7 +9,7 @@ from grader.assignment.recognising import recognise
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.i18n import LANGUAGES, localised, speaking
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 IDS = list(catalogue())
 

@@ -17,7 +17,8 @@ from grader.classroom.workers.pool import job_for
 from grader.classroom.workers.work import Worker
 from grader.cli import main
 from grader.errors import GraderFault
-from grader.model.verdicts import Fix, Submission
+from grader.model.project import Submission
+from grader.model.verdicts import Fix
 
 REFERENCE = "def double(n):\n    return 2 * n\n\n\ndef score(n):\n    return n + 1\n"
 WRONG = "def double(n):\n    return 2 * n if n < 50 else 0\n"

@@ -20,7 +20,8 @@ from grader.grading.causes import with_causes
 from grader.grading.redaction import redact
 from grader.model.edits import Edit, Repair
 from grader.model.notation import writing
-from grader.model.verdicts import Finding, Submission
+from grader.model.project import Submission
+from grader.model.verdicts import Finding
 
 TOTAL = "def total(xs):\n    if not xs:\n        return 0\n    return xs[0] + total(xs[1:])\n"
 HALVES = "def total(xs):\n    if not xs:\n        return 0\n    cut = len(xs) // 2\n    a = total(xs[:cut])\n    return a + total(xs[cut:])"

@@ -5,7 +5,7 @@ from helpers import codes, grade_text
 from grader.checks.forbidden import breaks
 from grader.languages.java.plugin import Java
 from grader.languages.python.plugin import Python
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 
 def is_caught(rules, source, functions=("f",), **helpers):

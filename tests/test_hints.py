@@ -18,7 +18,7 @@ from grader.grading.repair import candidates_for
 from grader.languages.java.plugin import Java
 from grader.languages.python.plugin import Python
 from grader.model.cells import joined
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 REFERENCE = """
 def above(secret_items, secret_limit):

@@ -11,7 +11,7 @@ from grader.assignment.exercise import Exercise
 from grader.grading.causes import with_causes
 from grader.grading.grade import grade_submission
 from grader.i18n import speaking
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 NODES = """
 class Node:

@@ -20,7 +20,7 @@ def test_input_output_arguments_and_files():
         f"  - {{stdin: {word}, stdout: {word}, args: [{word}], files: {{a.txt: {word}}}}}\n" for word in WORDS
     )
     task = exercise(ECHO, "cases:\n" + cases, "program")
-    found = [(case.call.stdin, case.data["stdout"], case.call.argv, case.call.files) for case in task.cases]
+    found = [(case.call.stdin, case.data.stdout, case.call.argv, case.call.files) for case in task.cases]
     assert found == [(word + "\n", word, (word,), {"a.txt": word}) for word in WORDS]
 
 
@@ -29,7 +29,7 @@ def test_questions_names_and_printed_text():
     task = exercise("def f(): print('1.50')", keys)
     [question], [case] = task.questions, task.cases
     assert (question.name, question.heading.points) == ("1.10", 2.5)
-    assert (case.name, case.hidden, case.data["prints"]) == ("no", False, "1.50")
+    assert (case.name, case.hidden, case.data.prints) == ("no", False, "1.50")
 
 
 def test_a_student_copy_keeps_the_text():

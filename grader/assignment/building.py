@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,50 +9,71 @@ from msgspec.structs import replace
 from grader.assignment.folder import AssignmentFolder
 from grader.assignment.needs import with_needs
 from grader.assignment.questions import Question, RawQuestion
+from grader.assignment.reference import Reference
+from grader.assignment.solution import starting_file
 from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.i18n import _
-from grader.model.schema import Assignment, CheckUse, inherits
+from grader.model.schema import Assignment, CheckUse
 from grader.model.verdicts import Case
 from grader.plugins.parts import Check, Kind
 from grader.plugins.registry import Registry
 
 
 class QuestionBuilder:
-    def __init__(self, kind: Kind[Any], registry: Registry, folder: AssignmentFolder, first: Assignment) -> None:
+    def __init__(
+        self, kind: Kind[Any], registry: Registry, folder: AssignmentFolder, reference: Reference, first: Assignment
+    ) -> None:
         """The keys that hold for the whole file are read from the `first` question."""
-        self._kind, self._registry, self._folder = kind, registry, folder
-        self.given = folder.texts(first.given if inherits(kind.schema, "given") else (), "given")
+        self._kind, self._registry, self._folder, self._reference = kind, registry, folder, reference
+        self.given = folder.texts(first.given, "given")
         """The text of each file under `given`."""
         try:
             self._given_languages = {name: registry.language_of(name) for name in self.given}
         except UsageError as error:
             raise AssignmentError(str(error), "given") from None
 
-    def questions(self, file: Path, raw: Sequence[RawQuestion], assignments: Sequence[Assignment]) -> list[Question]:
+    def questions(self, raw: Sequence[RawQuestion], assignments: Sequence[Assignment]) -> list[Question]:
         questions = list(map(self._question, raw, assignments))
-        cases = _with_unique_names(public_first(questions))
-        if recording := self._folder.recording:
-            cases = recording.named(file, cases)
+        cases = self._reference.named(_with_unique_names(public_first(questions)))
         return [replace(each, cases=tuple(case for case in cases if case.question == each.name)) for each in questions]
 
     def adopted(self, case: Case, question: Question) -> Case:
+        solution = self._reference.solution
         if case.call.script:
-            case = with_needs(case, self._student_names, "\n".join(self.given.values()))
+            given = [*self.given.values(), *self._given_sources.values()]
+            case = with_needs(case, self._student_names, "\n".join(given))
+        if solution.work and case.call.form != "test":
+            homes, names = self._reference.homes, (*case.call.function, *case.call.needs)
+            case = replace(case, call=replace(case.call, homes={name: homes[name] for name in names if name in homes}))
         return replace(case, question=question.name)
 
     @cached_property
     def _student_names(self) -> set[str]:
         """The names that the reference defines and `given` does not."""
-        folder = self._folder
-        if folder.recording:
-            return {name for case in folder.recording.cases for name in case.needs}
         given = (language.defines(self.given[name]) for name, language in self._given_languages.items())
-        return folder.language.defines(folder.language.text(folder.reference.source)).difference(*given)
+        return set(self._reference.homes).difference(*given)
+
+    @cached_property
+    def _given_sources(self) -> dict[str, str]:
+        """The text of each source file that a project gives."""
+        language, given = self._folder.language, self._reference.solution.given
+        return {path: language.text(data) for path, data in given.items() if path.endswith(language.suffixes)}
+
+    def _with_its_start(self, assignment: Assignment) -> Assignment:
+        """A project that runs as a program, with the path of the file that starts it under `main`."""
+        solution = self._reference.solution
+        sources = dict.fromkeys(solution.work, "") | self._folder.language.listing(solution.submission).files
+        sources = {path: text for path, text in sources.items() if path in solution.work} | self._given_sources
+        suffixes = self._folder.language.suffixes
+        main = starting_file(assignment.main, {path: text for path, text in sources.items() if path.endswith(suffixes)})
+        return replace(assignment, main=main)
 
     def _question(self, raw: RawQuestion, assignment: Assignment) -> Question:
         kind, folder = self._kind, self._folder
-        assignment = replace(assignment, files=folder.texts(assignment.files, "files") | self.given)
+        solution = self._reference.solution
+        files: dict[str, Any] = solution.given | folder.texts(assignment.files, "files") | self.given
+        assignment = replace(assignment, files=files, work=solution.work)
         if self.given:
             assignment = replace(assignment, given=self.given)
         if folder.recording:  # a language can then tell what the reference was written in
@@ -63,6 +83,8 @@ class QuestionBuilder:
             cases = kind.cases(assignment)
             kind.require_case_count(len(cases))
             _require_different_names(cases)
+            if solution.work and any(case.call.form == "program" for case in cases):
+                assignment = self._with_its_start(assignment)
             uses = (*assignment.checks, *kind.checks(assignment))
             checks = tuple(self._check(use, index) for index, use in enumerate(uses))
             question = Question(raw.heading, assignment, (), checks)

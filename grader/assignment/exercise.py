@@ -1,7 +1,8 @@
 """An assignment file with everything that it names: its kind, questions, cases, checks and reference."""
 
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from copy import copy
 from pathlib import Path
@@ -14,19 +15,21 @@ from grader.assignment.document import Document
 from grader.assignment.folder import AssignmentFolder
 from grader.assignment.private_files import files_of_hidden_cases, with_files_moved
 from grader.assignment.questions import Question, question_of, split
-from grader.assignment.reference import ReferenceRunner
+from grader.assignment.reference import LiveReference, RecordedReference, Reference
 from grader.assignment.sessions import SessionFor, open_sessions
+from grader.assignment.solution import SolutionReader
 from grader.assignment.stubs import generate_stub, with_statement
-from grader.assignment.submission import read_submission
 from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, UsageError, blamed_on, suggestion
 from grader.i18n import Text, _, localised
 from grader.model.cells import numbering
 from grader.model.notation import writing
+from grader.model.project import Submission
 from grader.model.runs import Run
 from grader.model.schema import Assignment
-from grader.model.verdicts import Case, Report, Submission
-from grader.plugins.parts import Kind, Language
+from grader.model.verdicts import Case, Report
+from grader.plugins.language import Language
+from grader.plugins.parts import Kind
 from grader.plugins.registry import Registry
 from grader.sandbox.session import Session
 
@@ -59,12 +62,14 @@ class Exercise:
             self.plugin_files = [self.folder.path(name, "plugins", index) for index, name in enumerate(plugins)]
             self.registry = Registry(self.plugin_files)
             self.kind = self._kind(data)
-            raw = split(self.document.read_as(self.kind.schema), self.kind.schema)
+            raw = split(self.document.read_as(self.kind.schema))
             assignments = [question.validated(self.kind.schema) for question in raw]
-            self.reference = self.folder.reference = self._reference(assignments[0])
-            self.folder.language = self.language
-            self._builder = QuestionBuilder(self.kind, self.registry, self.folder, assignments[0])
-            questions = self._builder.questions(file, raw, assignments)
+            self._answers = self._reference(assignments)
+            self.solution = self._answers.solution
+            self.reference = self.folder.reference = self.solution.submission
+            self.folder.language, self.folder.private = self.language, self.solution.private
+            self._builder = QuestionBuilder(self.kind, self.registry, self.folder, self._answers, assignments[0])
+            questions = self._builder.questions(raw, assignments)
             self.private_files = files_of_hidden_cases(questions, self.reference, self.registry.suffixes)
             """The files under `files` that only hidden cases name. They become those cases' own."""
             self._set_questions([with_files_moved(question, self.private_files) for question in questions])
@@ -134,6 +139,15 @@ class Exercise:
         texts = [f"{localised(each.title) or each.name}: {localised(each.statement)}" for each in headings]
         return "\n\n".join(text.rstrip("\n") for text in [localised(self.assignment.statement), *texts] if text)
 
+    @property
+    def test_code(self) -> str:
+        """The text of the test suites' source files, which may import more of the student's files than one."""
+        suites = {id(case.call.suite): case.call.suite for case in self.cases if case.call.suite}.values()
+        files = {path: data for suite in suites for path, data in suite.files.items()}
+        return "\n".join(
+            self.language.text(data) for path, data in files.items() if path.endswith(self.language.suffixes)
+        )
+
     def session(self, submission: Submission) -> Session:
         return self.registry.language_of(submission.name).session(submission, self.assignment)
 
@@ -142,7 +156,7 @@ class Exercise:
 
     def export(self, name: str, report: Report) -> str:
         notation = self.registry.languages[report.language].notation
-        with blamed_on(f"The exporter {name}"), writing(notation), numbering(report.source):
+        with blamed_on(f"The exporter {name}"), writing(notation), numbering(report.listing):
             return self.registry.exporters[name].render(self.with_assignments(report), self.kind, self.assignment)
 
     def with_assignments(self, report: Report) -> Report:
@@ -159,12 +173,18 @@ class Exercise:
             raise
 
     @property
+    def stub_folder(self) -> str:
+        """The folder of starting files, if that is what `stub` names."""
+        stub = self.folder.data.get("stub")
+        return stub if isinstance(stub, str) and stub and os.path.isdir(self.folder.place(stub)) else ""
+
+    @property
     def written_stubs(self) -> dict[str, Text]:
         """The stubs that the assignment has written out, by language."""
         stubs = self.assignment.stub
         if isinstance(stubs, dict):
             return stubs
-        return {self.language.name: stubs} if stubs else {}
+        return {self.language.name: stubs} if stubs and not self.stub_folder else {}
 
     def generated_stub(self, language: Language) -> str:
         has_reference = language is self.language and not self.recording
@@ -177,18 +197,22 @@ class Exercise:
             raise UsageError(_("{id} has no starting file for {language}.").format(id=self.id, language=language.name))
         return with_statement(text, self.statement)
 
+    def starting_files(self, language: Language) -> dict[str, bytes]:
+        """The files that a student starts from and fills in, by path."""
+        return {self.stub_name(language): self.stub(language).encode()}
+
     def stub_name(self, language: Language) -> str:
+        if self.assignment.work and language is self.language:
+            return self.assignment.work[0]
         suite = self.assignment.suite()
         return suite.module.rpartition(".")[2] + language.suffixes[0] if suite else language.stub_name(self.id)
 
     @property
     def expected(self) -> tuple[Run, ...]:
         """The reference's run of each case."""
-        if self.recording and not self._runs:
-            self._runs.update(self.recording.runs())
         if waiting := [case for case in self.cases if case.name not in self._runs]:
             with self.located():
-                runs = ReferenceRunner(self.reference, self.language, self.kind, self.questions).runs(waiting)
+                runs = self._answers.runs(self.kind, self.questions, waiting)
             self._runs.update(zip((case.name for case in waiting), runs, strict=True))
         return tuple(self._runs[case.name] for case in self.cases)
 
@@ -219,11 +243,20 @@ class Exercise:
             raise AssignmentError(not_one_of("kind", data["kind"], kinds), "kind")
         return kinds[data["kind"]]
 
-    def _reference(self, assignment: Assignment) -> Submission:
+    def _reference(self, assignments: Sequence[Assignment]) -> Reference:
         if self.recording:
-            return Submission(self.id + self.recording.suffix, b"")
-        file = self.folder.path(assignment.reference or DEFAULT_REFERENCE.format(id=self.id), "reference")
-        try:
-            return read_submission(file, self.registry.language_of(file.name))
-        except UsageError as error:
-            raise AssignmentError(str(error), "reference") from None
+            return RecordedReference(self.recording, self.folder)
+        first = assignments[0]
+        named = dict.fromkeys([self.file.name, *first.plugins], True)
+        for paths in (first.files, first.given, self.stub_folder or ()):
+            named |= dict.fromkeys(
+                [paths] if isinstance(paths, str) else paths if isinstance(paths, tuple) else (), False
+            )
+        with blamed_on(f"The kind {self.kind.name}"):
+            for assignment in assignments:
+                named |= self.kind.paths(assignment)
+        name = first.reference or DEFAULT_REFERENCE.format(id=self.id)
+        if not first.reference and self.folder.place(name).with_suffix("").is_dir():
+            name = name if self.folder.place(name).exists() else os.path.splitext(name)[0]
+        solution = SolutionReader(self.folder, self.registry, named).read(name, first)
+        return LiveReference(solution, self.registry.language_of(solution.submission.name))

@@ -12,9 +12,9 @@ from grader.assignment.questions import RawQuestion
 from grader.errors import AssignmentError, UsageError
 from grader.files import read_text
 from grader.i18n import _
+from grader.model.project import Submission
 from grader.model.schema import Files
-from grader.model.verdicts import Submission
-from grader.plugins.parts import Language
+from grader.plugins.language import Language
 
 if TYPE_CHECKING:
     from grader.assignment.recording import Recorded, Recording
@@ -23,12 +23,13 @@ if TYPE_CHECKING:
 class AssignmentFolder:
     reference: Submission
     language: Language
+    private: dict[str, bytes]
 
     def __init__(
         self, file: Path, data: dict[str, Any], recording: "Recording | None", moved: dict[Path, Path]
     ) -> None:
         self._moved = moved
-        self.directory, self.data, self.recording = file.parent, data, recording
+        self.file, self.directory, self.data, self.recording = file, file.parent, data, recording
         self._question = ""
         self._place: Callable[[Key], Key] = lambda key: key
         self.named: dict[Key, Path] = {}
@@ -45,8 +46,12 @@ class AssignmentFolder:
         cases = self.recording.cases if self.recording else ()
         return [case for case in cases if case.question == self._question]
 
+    def place(self, name: str) -> Path:
+        """Where a file or folder that the YAML names would be."""
+        return self._moved.get(Path(name), self.directory / name)
+
     def path(self, name: str, *key: str | int) -> Path:
-        file = self._moved.get(Path(name), self.directory / name)
+        file = self.place(name)
         if self.recording:
             self.recording.require_same_file(file, name)
         try:

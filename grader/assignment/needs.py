@@ -18,7 +18,7 @@ from grader.model.verdicts import Case
 def with_needs(case: Case, graded: Collection[str], given_text: str) -> Case:
     call = case.call
     names = [name for name in free_names(call.script) if name not in call.globals]
-    key = (*case.key, "session" if call.stepwise else "call")
+    key = (*case.key, "session" if call.form == "session" else "call")
     for name in names:
         known = name in graded or name in call.function or name == "_" or hasattr(builtins, name)
         if not known and not re.search(rf"\b{name}\b|import +\*", given_text):

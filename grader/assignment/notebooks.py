@@ -12,7 +12,7 @@ from grader.errors import UsageError
 from grader.files import SOURCE_BYTES, read_source
 from grader.i18n import _
 from grader.model.cells import is_notebook
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 from grader.plugins.notebooks import NotebookCode
 from grader.plugins.registry import Registry
 

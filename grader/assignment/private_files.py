@@ -5,15 +5,16 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from grader.assignment.questions import Question
+from grader.model.project import Submission
 from grader.model.values import nested_values
-from grader.model.verdicts import Case, Submission
+from grader.model.verdicts import Case
 
 
 def files_of_hidden_cases(
     questions: Sequence[Question], reference: Submission, suffixes: Collection[str]
 ) -> dict[str, str]:
     assignment = questions[0].assignment
-    files = {name: data.decode() for name, data in assignment.helper_files().items()}
+    files = {name: data.decode(errors="replace") for name, data in assignment.helper_files().items()}
     data_files = [name for name in files if not name.endswith(tuple(suffixes))]
     if not data_files:
         return {}

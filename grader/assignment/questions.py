@@ -13,7 +13,7 @@ from grader.assignment.document import Key
 from grader.assignment.validation import validate
 from grader.errors import AssignmentError
 from grader.i18n import Text, _
-from grader.model.schema import Assignment, CheckUse, Points, inherits
+from grader.model.schema import Assignment, CheckUse, Points
 from grader.model.verdicts import Case
 from grader.plugins.parts import Check
 
@@ -21,6 +21,8 @@ FILE_KEYS = (
     "format",
     "kind",
     "reference",
+    "work",
+    "main",
     "stub",
     "plugins",
     "files",
@@ -106,8 +108,8 @@ def question_of(questions: Sequence[Question], case: Case) -> Question:
     return next((question for question in questions if question.name == case.question), questions[0])
 
 
-def split(data: dict[str, Any], schema: type[Assignment]) -> list[RawQuestion]:
-    if "questions" not in data or not inherits(schema, "questions"):
+def split(data: dict[str, Any]) -> list[RawQuestion]:
+    if "questions" not in data:
         return [RawQuestion(data)]
     questions = validate(data["questions"], tuple[dict[str, Any], ...], "questions")
     if not 1 <= len(questions) <= MOST_QUESTIONS:

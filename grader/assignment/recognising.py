@@ -14,8 +14,8 @@ from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.cells import is_notebook
-from grader.model.verdicts import source_lines
-from grader.plugins.parts import Language
+from grader.model.project import source_lines
+from grader.plugins.language import Language
 from grader.plugins.registry import Registry
 
 

@@ -51,6 +51,12 @@ class Recording(Struct, frozen=True):
     """The reference's answers to the calls that it makes of itself on those cases, by their inputs."""
     withheld_by_question: dict[str, int] = {}
     """Older copies have only the total, `withheld`."""
+    work: tuple[str, ...] = ()
+    """The files of a project that students write, the main one first."""
+    given: tuple[str, ...] = ()
+    """The other files of a project. They lie beside the YAML file, and are among `files`."""
+    homes: dict[str, str] = {}
+    """The file of `work` that defines each name that the cases use."""
 
     def withheld_counts(self) -> Counter[str]:
         return Counter(self.withheld_by_question or {"": self.withheld})
@@ -86,7 +92,11 @@ def record(
     suffix: str,
     withheld: Counter[str],
     inner: Iterable[tuple[Case, Run]] = (),
+    work: Iterable[str] = (),
+    given: Iterable[str] = (),
 ) -> bytes:
+    results = list(results)
+    homes = {name: path for case, _run in results for name, path in case.call.homes.items()}
     cases = tuple(
         Recorded(case.name, _inputs(case), _kept(run), case.call.needs, case.question, case.call.test, case.weight)
         for case, run in results
@@ -94,6 +104,7 @@ def record(
     answers = {_inputs(case): _kept(run) for case, run in inner}
     fingerprints = {name: _file_fingerprint(content) for name, content in files.items()}
     recording = Recording(FORMAT, suffix, withheld.total(), _fingerprint(data), fingerprints, cases)
+    recording = replace(recording, work=tuple(work), given=tuple(given), homes=homes)
     content = msgspec.to_builtins(replace(recording, inner=answers, withheld_by_question=dict(withheld)))
     return json.dumps(content | {"fingerprint": _fingerprint(content)}).encode() + b"\n"
 

@@ -1,24 +1,73 @@
-"""Runs the reference on the cases, or takes its runs from the cache where new ones are sure to be the same."""
+"""What the work is compared with: the solution itself or, in a student copy, a recording of its results."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from grader.assignment.cache import cached, environment
+from grader.assignment.folder import AssignmentFolder
 from grader.assignment.questions import Question, question_of
 from grader.assignment.sessions import open_sessions
+from grader.assignment.solution import Solution
 from grader.errors import AssignmentError, blamed_on
 from grader.explain.stops import describe_stop
 from grader.i18n import _
 from grader.model import wire
+from grader.model.project import Submission
 from grader.model.runs import Budget, Run, with_values
-from grader.model.verdicts import Case, Submission
-from grader.plugins.parts import Kind, Language
+from grader.model.verdicts import Case
+from grader.plugins.language import Language
+from grader.plugins.parts import Kind
 from grader.sandbox.session import Session
 
+if TYPE_CHECKING:
+    from grader.assignment.recording import Recording
 
-class ReferenceRunner:
+
+class LiveReference:
+    def __init__(self, solution: Solution, language: Language) -> None:
+        self.solution, self._language = solution, language
+
+    @cached_property
+    def homes(self) -> dict[str, str]:
+        """Each name that the work must define, with the file that the reference defines it in."""
+        files = self._language.listing(self.solution.submission).files
+        paths = list(files) if self.solution.work else list(files)[:1]
+        return {name: path for path in reversed(paths) for name in self._language.defines(files[path])}
+
+    def named(self, cases: Sequence[Case]) -> Sequence[Case]:
+        return cases
+
+    def runs(self, kind: Kind[Any], questions: Sequence[Question], cases: Sequence[Case]) -> list[Run]:
+        return _Runner(self.solution.submission, self._language, kind, questions).runs(cases)
+
+
+class RecordedReference:
+    def __init__(self, recording: "Recording", folder: AssignmentFolder) -> None:
+        self._recording, self._file = recording, folder.file
+        given = {path: folder.path(path, "reference", path).read_bytes() for path in recording.given}
+        # The empty file tells which language the reference was written in.
+        stand_in = Submission(recording.work[0] if recording.work else folder.file.stem + recording.suffix, b"")
+        self.solution = Solution(stand_in, recording.work, given)
+        self.homes = {name: "" for case in recording.cases for name in case.needs} | recording.homes
+
+    def named(self, cases: Sequence[Case]) -> Sequence[Case]:
+        """The cases under the names that they had when they were recorded."""
+        return self._recording.named(self._file, cases)
+
+    def runs(self, kind: Kind[Any], questions: Sequence[Question], cases: Sequence[Case]) -> list[Run]:
+        recorded = self._recording.runs()
+        return [recorded[case.name] for case in cases]
+
+
+Reference = LiveReference | RecordedReference
+
+
+class _Runner:
+    """Runs the reference on the cases, or takes its runs from the cache where new ones are sure to be the same."""
+
     def __init__(
         self, reference: Submission, language: Language, kind: Kind[Any], questions: Sequence[Question]
     ) -> None:
@@ -47,7 +96,8 @@ class ReferenceRunner:
         runs = []
         with open_sessions(self._language, self._reference, self._questions) as session_for:
             for case in cases:
-                run = self._kind.solved(case) or session_for(case).run(case.call, Budget.for_reference(), traced=False)
+                budget = question_of(self._questions, case).assignment.limits.reference_budget
+                run = self._kind.solved(case) or session_for(case).run(case.call, budget, traced=False)
                 runs.append(self._passing(case, run))
         return runs
 
@@ -64,9 +114,18 @@ class ReferenceRunner:
     def _cache_inputs(self, cases: Sequence[Case]) -> object:
         language = self._language.name, environment(self._language.environment)
         assignments = {question.name: question.assignment for question in self._questions}
-        settings = [(name, each.limits, each.imports, each.given_files()) for name, each in assignments.items()]
+        settings = [
+            (name, each.limits, each.imports, each.given_files(), each.main) for name, each in assignments.items()
+        ]
         requests = [(case.question, Session.request(case.call, Budget.for_reference(), traced=False)) for case in cases]
-        return language, self._reference.source, self._helper_files, settings, msgspec.json.encode(requests)
+        return (
+            language,
+            self._reference.main,
+            self._reference.source,
+            self._helper_files,
+            settings,
+            msgspec.json.encode(requests),
+        )
 
     def _passing(self, case: Case, run: Run) -> Run:
         """Gives the run back if it passes the case."""
@@ -74,8 +133,12 @@ class ReferenceRunner:
             faults = self._kind.judge(question_of(self._questions, case).assignment, case, run, run)
         if not faults:
             return run
-        stop, name = run.stop, self._reference.name
+        stop, listing = run.stop, self._language.listing(self._reference)
         why = describe_stop(run) if stop else next(iter(faults.values()))
-        where = f"{name}:{stop.line}" if stop and stop.line else name
+        if stop and stop.reason in ("steps", "depth"):
+            why += " " + _("If it needs more, raise `step_factor` or `depth_factor` under `limits`.")
+        where = self._reference.name
+        if place := listing.place(stop and stop.line or None):
+            where = f"{where if place[0] == listing.main else place[0]}:{place[1]}"
         problem = _("The reference fails the case `{case}` ({where}): {why}. Fix the reference, or the case.")
         raise AssignmentError(problem.format(case=case.name, where=where, why=why.rstrip(".")), "reference")

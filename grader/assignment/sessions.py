@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from grader.assignment.questions import Question, question_of
+from grader.model.project import Submission
 from grader.model.schema import Limits
-from grader.model.verdicts import Case, Submission
-from grader.plugins.parts import Language
+from grader.model.verdicts import Case
+from grader.plugins.language import Language
 from grader.sandbox.session import Session
 
 SessionFor = Callable[[Case], Session]

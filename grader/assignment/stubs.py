@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from grader.model.verdicts import Case
-from grader.plugins.parts import Language
+from grader.plugins.language import Language
 
 STATEMENT_SLOT = "{{statement}}"
 

@@ -16,9 +16,10 @@ from grader.errors import AssignmentError, GraderError, UsageError, blamed_on
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.i18n import LANGUAGES, localised, speaking
+from grader.model.project import Submission
 from grader.model.runs import Run
-from grader.model.verdicts import Case, Report, Submission
-from grader.plugins.parts import Language
+from grader.model.verdicts import Case, Report
+from grader.plugins.language import Language
 
 WRONG_WORK_TRIES = 10
 """How many mutants are tried, to find one that gets a hidden case wrong."""
@@ -181,7 +182,7 @@ class Checker:
                         notes.append(note)
                 except AssignmentError as error:
                     log.fail(f"{self._place(case)}: {error.problem}")
-                is_program = not case.call.function and not case.call.suite
+                is_program = case.call.form == "program"
                 if is_program and not kind.judge(exercise.question_of(case).assignment, case, Run(), run):
                     notes.append("The reference prints and writes nothing, so an empty program passes this case.")
             log.notes += [f"{self._place(case)}: {note}" for note in notes]

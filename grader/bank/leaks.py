@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.grading.grade import grade_submission
 from grader.grading.redaction import redact
+from grader.model.project import Submission
 from grader.model.runs import Call
-from grader.model.verdicts import Case, Report, Submission
+from grader.model.verdicts import Case, Report
 
 INPUT_BITS = 15
 VALUE_BITS = 20
@@ -71,7 +72,7 @@ def _values(call: Call) -> list[Any]:
 
 def _spellings(call: Call) -> list[str]:
     if call.script:
-        return [] if call.stepwise else [_compact(call.script[-1])]
+        return [] if call.form == "session" else [_compact(call.script[-1])]
     if call.globals or call.stdin or call.files:  # the call alone does not tell the case
         return []
     arguments = [*map(_written, call.args), *(f"{name}={_written(value)}" for name, value in call.kwargs.items())]

@@ -17,8 +17,9 @@ from grader.bank.more_inputs import Inputs, cheapest_first, more_inputs
 from grader.errors import GraderError, blamed_on
 from grader.explain.variants import Variants
 from grader.grading.grade import grade_submission
+from grader.model.project import Submission, source_lines
 from grader.model.runs import Budget, Call, Run
-from grader.model.verdicts import CaseResult, Submission, source_lines
+from grader.model.verdicts import CaseResult
 
 MUTANTS = 300
 STEPS_PER_RUN, RUNS_PER_START, RUNS_PER_KILL = 500, 60, 5_000

@@ -13,7 +13,7 @@ from grader.bank.draft import AssignmentDraft
 from grader.bank.layout import assignment_file
 from grader.bank.scaffold import complete
 from grader.errors import AssignmentError, UsageError
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 from grader.plugins.drafting import Solution
 from grader.plugins.parts import Kind
 

@@ -8,7 +8,8 @@ from grader.bank.leaks import quoted_in
 from grader.bank.more_inputs import more_inputs
 from grader.bank.mutation import Mutation, OutOfWork
 from grader.grading.grade import grade_submission
-from grader.model.verdicts import Case, Submission
+from grader.model.project import Submission
+from grader.model.verdicts import Case
 
 PUBLIC, HIDDEN = 3, 4
 """Cases for each question, besides the solution's own examples and those that mutants call for."""

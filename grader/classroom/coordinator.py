@@ -14,7 +14,7 @@ from grader.classroom.workers.work import Job, Pool
 from grader.intake.choosing import Chooser, misread
 from grader.intake.students import Intake
 from grader.intake.tree import Unusable
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 
 class Coordinator:

@@ -18,8 +18,9 @@ from grader.grading.grade import open_work
 from grader.i18n import _
 from grader.model.cells import line_name, numbering
 from grader.model.notation import writing
+from grader.model.project import Submission
 from grader.model.runs import Run, Stop
-from grader.model.verdicts import Case, Submission
+from grader.model.verdicts import Case
 
 CALLS = 200
 CALLS_WHEN_ENDLESS = 20
@@ -45,7 +46,7 @@ def run(options: Namespace) -> int:
     exercise, submission = open_work(options.file, options.assignment, options.question)
     case = _given_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
     language = exercise.registry.language_of(submission.name)
-    with writing(language.notation), numbering(language.text(submission.source)):
+    with writing(language.notation), numbering(language.listing(submission)):
         return _trace(exercise, submission, case, options.limit)
 
 

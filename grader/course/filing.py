@@ -12,7 +12,7 @@ from grader.intake.choosing import Chooser
 from grader.intake.roster import enrol
 from grader.intake.students import Intake, RecordedAttempt
 from grader.intake.tree import Unusable
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 NOT_ENROLLED = "not-in-roster"
 

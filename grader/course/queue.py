@@ -13,7 +13,7 @@ from grader.course.records import WAITING, Scale
 from grader.course.store import attempts, results
 from grader.course.store.database import Store
 from grader.i18n import localised
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 
 def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:

@@ -12,7 +12,8 @@ from grader.i18n import _
 from grader.model.cells import line_name
 from grader.model.runs import Frame
 from grader.model.trace import Activation
-from grader.model.verdicts import Attempt, CaseResult
+from grader.model.verdicts import CaseResult
+from grader.plugins.attempts import Attempt
 
 CHAIN_SHOWN = 5
 REPEATS = 5

@@ -9,7 +9,8 @@ from grader.explain.stops import explain_stop
 from grader.explain.wrong_values import overflow, shared_rows
 from grader.i18n import _
 from grader.model.values import size_of
-from grader.model.verdicts import Attempt, CaseResult, Diagnosis, Example, Finding
+from grader.model.verdicts import CaseResult, Diagnosis, Example, Finding
+from grader.plugins.attempts import Attempt
 
 DETECTORS = (endless_recursion, repeated_subproblem, overflow, lost_answer, shared_rows, failed_at_the_bottom)
 CASES_EXAMINED = 3

@@ -18,7 +18,11 @@ JSON_CONSTANTS = {"true": True, "false": False, "null": None}
 
 def outermost(call: Call, run: Run) -> Activation | None:
     """The call that the case itself makes. None unless the case is a single call whose only state is its arguments."""
-    if not call.function or call.stepwise or any(isinstance(each, list | dict | set) for each in call.globals.values()):
+    if (
+        not call.function
+        or call.form == "session"
+        or any(isinstance(each, list | dict | set) for each in call.globals.values())
+    ):
         return None
     if call.script and not _graded_call(call):
         return None

@@ -8,7 +8,8 @@ from grader.i18n import _
 from grader.model.runs import StandIn
 from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value
-from grader.model.verdicts import Attempt, CaseResult
+from grader.model.verdicts import CaseResult
+from grader.plugins.attempts import Attempt
 
 UNLIKELY_VALUE = 73
 """What a skipped call returns in the second test. A real call is unlikely to return it."""

@@ -18,7 +18,7 @@ def shared_state(search: InputSearch, smallest: CaseResult) -> Finding | None:
     `smallest` has been shrunk already, so its last step is the wrong one.
     """
     call = smallest.case.call
-    own = _steps_that_the_last_needs(call.script) if call.stepwise else call.script
+    own = _steps_that_the_last_needs(call.script) if call.form == "session" else call.script
     alone = search.run(smallest.case, replace(call, script=own)) if own != call.script else None
     if not alone or not alone.passed or _last_outcome(alone) != _last_outcome(smallest):
         return None

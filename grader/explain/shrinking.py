@@ -131,7 +131,7 @@ def _smaller_words(word: str, rows: Rows) -> Iterator[str]:
 
 def _smaller_scripts(call: Call) -> Iterator[tuple[str, ...]]:
     steps = call.script
-    for cut in _cuts(len(steps) if call.stepwise else len(steps) - 1):
+    for cut in _cuts(len(steps) if call.form == "session" else len(steps) - 1):
         if kept := _without(steps, cut):
             yield kept
     for number in reversed(range(len(steps))):

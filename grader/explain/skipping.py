@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from grader.model.runs import Run, StandIn
-from grader.model.verdicts import Attempt, CaseResult
+from grader.model.verdicts import CaseResult
+from grader.plugins.attempts import Attempt
 
 
 def without_recursion(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> list[Run | None]:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from grader.explain.lessons import LESSONS, make_finding
 from grader.i18n import N_, _
 from grader.model.cells import line_name
+from grader.model.project import source_lines
 from grader.model.runs import CODES, Frame, Run, Stop
 from grader.model.trace import show_call
 from grader.model.values import show_value
-from grader.model.verdicts import Attempt, CaseResult, Finding, source_lines
+from grader.model.verdicts import CaseResult, Finding
+from grader.plugins.attempts import Attempt
 
 PLAIN_MESSAGES = {
     "encoding": N_("The file is not saved as UTF-8, so the grader cannot read it."),
@@ -39,7 +41,7 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
         advice = _("Check what you print, compare or copy. Does it contain itself?")
     elif stop.reason == "exception" and (values := _values_on_line(result.run, text)):
         message = f"{message.rstrip('.')}. {values}"
-    elif stop.reason == "missing" and not call.function and not call.needs:
+    elif stop.reason == "missing" and call.form == "program":
         message = _("The grader cannot find where your program starts.")
     elif stop.reason == "missing":
         from difflib import get_close_matches  # correct work need not load it

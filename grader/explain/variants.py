@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
+from grader.model.project import Submission
 from grader.model.runs import Budget, Call, Run
 from grader.model.schema import Assignment
-from grader.model.verdicts import Submission
-from grader.plugins.parts import Language
+from grader.plugins.language import Language
 
 
 class Variants:

@@ -12,10 +12,12 @@ from grader.explain.input_search import InputSearch
 from grader.explain.lessons import make_finding
 from grader.i18n import _
 from grader.model.cells import line_name
+from grader.model.project import source_lines
 from grader.model.runs import Call
 from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value, size_of
-from grader.model.verdicts import Attempt, CaseResult, Example, Finding, source_lines
+from grader.model.verdicts import CaseResult, Example, Finding
+from grader.plugins.attempts import Attempt
 
 MOST_INNER_CALLS = 12
 """At most this many inner calls of one call are checked."""

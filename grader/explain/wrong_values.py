@@ -4,7 +4,8 @@ from typing import Any
 
 from grader.explain.lessons import Detection, make_finding
 from grader.i18n import _
-from grader.model.verdicts import Attempt, CaseResult
+from grader.model.verdicts import CaseResult
+from grader.plugins.attempts import Attempt
 
 EXACT_IN_A_FLOAT = 2**53
 

@@ -1,7 +1,7 @@
 """A fix in words, and as the lines that it changes."""
 
 from grader import N_, Fix, _, line_name
-from grader.model.verdicts import source_lines
+from grader.model.project import source_lines
 
 KINDS = {
     "operator": N_("On line {line}, a sign (like + or <) or a keyword is wrong."),

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from grader import clipped
 from grader.feedback.text import visible
-from grader.model.verdicts import source_lines
+from grader.model.project import source_lines
 
 LINES = 2000
 CHARACTERS = 60_000

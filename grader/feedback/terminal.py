@@ -10,7 +10,7 @@ from grader import Assignment, Finding, Kind, Report, _, clipped, line_name
 from grader.feedback.hints import hint
 from grader.feedback.text import Topic, beyond_message, cases_passed, rerun_command, topics, visible
 from grader.model.cells import numbering
-from grader.model.verdicts import source_lines
+from grader.model.project import source_lines
 
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
 OTHER_FINDINGS = 3
@@ -48,7 +48,7 @@ def verdict(report: Report, *, colour: bool) -> str:
 
 def details(report: Report, kind: Kind[Any], assignment: Assignment, *, colour: bool) -> str:
     lines = []
-    with numbering(report.source):
+    with numbering(report.listing):
         for topic in topics(report):
             title = [(topic.title, RED)] if topic.title else []
             lines += [("", ""), *title, *_topic(report, topic, kind, assignment)]

@@ -7,8 +7,10 @@ from grader.assignment.questions import Question
 from grader.errors import UsageError, blamed_on
 from grader.grading.throttle import Throttle, with_trace
 from grader.i18n import _
+from grader.model.project import Submission
 from grader.model.runs import Budget, Call, Run
-from grader.model.verdicts import Attempt, Case, CaseResult, Submission
+from grader.model.verdicts import Case, CaseResult
+from grader.plugins.attempts import Attempt
 from grader.sandbox.session import Session
 
 
@@ -39,9 +41,9 @@ def attempt_of(
             return [throttle.keep(throttle.run(session, call, budget)) for call, budget in calls]
 
     with blamed_on(f"The language {language.name}"):
-        source = language.text(submission.source)
+        listing = language.listing(submission)
     own = tuple(result for result in results if result.case.question == question.name)
-    return Attempt(question.assignment, submission, language, source, own, probe)
+    return Attempt(question.assignment, submission, language, listing, own, probe)
 
 
 def _protections(session: Session, required: bool) -> dict[str, bool]:

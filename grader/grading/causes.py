@@ -19,9 +19,11 @@ from grader.explain.shared_state import shared_state
 from grader.explain.wrong_call import WrongCall, finding_for, first_wrong_call, with_verdicts
 from grader.grading.attempts import attempt_of
 from grader.i18n import _
+from grader.model.project import Submission, source_lines
 from grader.model.runs import LOAD_FAILURES, Call
 from grader.model.values import clipped, show_value
-from grader.model.verdicts import Attempt, CaseResult, Example, Finding, Report, Submission, source_lines
+from grader.model.verdicts import CaseResult, Example, Finding, Report
+from grader.plugins.attempts import Attempt
 
 NOT_ABOUT_THE_INPUT = (*LOAD_FAILURES, "unimplemented", "denied", "input", "skipped")
 TOO_COSTLY = ("steps", "time", "memory", "output", "crash")
@@ -130,14 +132,14 @@ def _with_input_shown(cause: Finding, example: Example, certain: bool, *, repeat
     call = example.result.case.call
     text = "; ".join(call.script) or input_text(call).rstrip("\n").replace("\n", "\\n")
     sentences = [cause.message if cause.message.endswith((".", "…")) else f"{cause.message}."]
-    if not call.function or all(text[:40] not in said for said in (cause.message, *cause.symptoms)):
+    if call.form == "program" or all(text[:40] not in said for said in (cause.message, *cause.symptoms)):
         sentences.append(_("The input was `{input}`.").format(input=clipped(text, 200)))
     if call.globals:
         values = ", ".join(f"`{name} = {show_value(value)}`" for name, value in call.globals.items())
         sentences.append(_("It was run with {values}.").format(values=values))
     if not certain:
         sentences.append(_("The public cases have no input like this, so check that the task allows it."))
-    rerun = ("--input", text) if repeatable and len(call.script) <= 1 and not call.stepwise else ()
+    rerun = ("--input", text) if repeatable and len(call.script) <= 1 and call.form != "session" else ()
     result = replace(example.result, expected=replace(example.result.expected, trace=()))
     return replace(cause, message=" ".join(sentences)), replace(example, result=result, rerun=rerun)
 

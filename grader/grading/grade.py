@@ -17,7 +17,8 @@ from grader.grading.scoring import Score, explained, rounded_down, score
 from grader.i18n import localised
 from grader.model.cells import NOTEBOOK, has_cells, numbering
 from grader.model.notation import writing
-from grader.model.verdicts import CaseResult, Example, Finding, Report, Submission
+from grader.model.project import Listing, Submission
+from grader.model.verdicts import CaseResult, Example, Finding, Report
 from grader.plugins.parts import Kind
 from grader.plugins.registry import Registry
 
@@ -34,7 +35,8 @@ def open_work(file: Path, assignment: str | Path | None, question: str | None = 
         Registry().language_of(file.name).warm_up()
     exercise = open_exercise(assignment) if assignment else recognise(file)
     exercise = exercise.only(question) if question else exercise
-    return exercise, read_work(file, exercise.registry, exercise.graded_names)
+    module = exercise.assignment.module_path()
+    return exercise, read_work(file, exercise.registry, exercise.graded_names, exercise.test_code, module)
 
 
 def grade_submission(
@@ -50,26 +52,27 @@ def grade_submission(
     """
     cases = list(zip(exercise.cases, exercise.expected, strict=True))
     language = exercise.registry.language_of(submission.name)
-    source = language.text(submission.source)
-    with writing(language.notation), numbering(source):
+    listing = language.listing(submission)
+    with writing(language.notation), numbering(listing):
         results, protections = run_cases(exercise, submission, cases, require_sandbox=require_sandbox)
         attempts = [(each, attempt_of(exercise, each, submission, results)) for each in exercise.questions]
         scores = [score(exercise.kind, *each) for each in attempts]
         if on_verdict:
-            on_verdict(_report(exercise, submission, source, results, protections, scores))
+            on_verdict(_report(exercise, submission, listing, results, protections, scores))
         scores = [explained(exercise.kind, *each, scored) for each, scored in zip(attempts, scores, strict=True)]
-    return _report(exercise, submission, source, results, protections, scores)
+    return _report(exercise, submission, listing, results, protections, scores)
 
 
 def _report(
     exercise: Exercise,
     submission: Submission,
-    source: str,
+    listing: Listing,
     results: Sequence[CaseResult],
     protections: dict[str, bool],
     scores: Sequence[Score],
 ) -> Report:
     language = exercise.registry.language_of(submission.name)
+    source = listing.files[listing.main]
     criteria = tuple(criterion for each in scores for criterion in each.criteria)
     findings = tuple(finding for each in scores for finding in each.findings)
     examples = tuple(each.diagnosis.example for each in scores if each.diagnosis.example)
@@ -83,6 +86,7 @@ def _report(
         language=language.name,
         syntax=language.syntax,
         source=source,
+        listing=listing,
         score=rounded_down(sum(each.score for each in criteria)),
         max_score=rounded_down(sum(each.max_score for each in criteria)),
         criteria=criteria,

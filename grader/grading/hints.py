@@ -12,7 +12,8 @@ from grader.i18n import _
 from grader.model.cells import line_name, numbering
 from grader.model.edits import Repair
 from grader.model.notation import writing
-from grader.model.verdicts import Finding, Report, Submission
+from grader.model.project import Submission
+from grader.model.verdicts import Finding, Report
 from grader.sandbox.machine import MachineFault
 
 KEEP_THEIR_LINE = ("missing-bounds-check",)
@@ -26,7 +27,7 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
     searches = report.hints != "none" and not os.environ.get("GRADE_NO_SEARCH")
     for step in (_with_causes, _with_fixes) if searches else (_with_causes,):
         try:
-            with writing(exercise.registry.language_of(submission.name).notation), numbering(report.source):
+            with writing(exercise.registry.language_of(submission.name).notation), numbering(report.listing):
                 report = step(exercise, submission, report)
         except Exception as error:
             # A fault in a hint must never lose the grade.

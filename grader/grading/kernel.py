@@ -19,7 +19,8 @@ from grader.grading.hints import with_hints
 from grader.grading.redaction import redact, without_commands
 from grader.i18n import _, locale_language, speaking
 from grader.model.notation import writing
-from grader.model.verdicts import Report, Submission
+from grader.model.project import Submission
+from grader.model.verdicts import Report
 
 EXAMPLE = 'grader.check("trees")'
 FRAME = "width: 100%; height: 44rem; max-height: 85vh; border: 1px solid #8886; border-radius: 6px; margin-top: .5em"

@@ -15,9 +15,11 @@ from grader.model.verdicts import Case, CaseResult, Finding, Fix, Report
 
 REPORT_FIELDS = (
     "assignment", "selector", "title", "statement", "kind", "file", "language", "syntax", "source", "score",
-    "max_score", "criteria", "protections", "withheld", "questions", "hints",
+    "max_score", "criteria", "protections", "withheld", "questions", "hints", "listing",
 )  # fmt: skip
-FINDING_FIELDS = ("code", "message", "line", "title", "idea", "next_step", "case", "traceback", "symptoms", "question")
+FINDING_FIELDS = (
+    "code", "message", "line", "title", "idea", "next_step", "case", "traceback", "symptoms", "question", "file",
+)  # fmt: skip
 TRY_WITH_TRACE = N_("Try inputs of your own with `grade trace --input`: very small ones, large ones and unusual ones.")
 
 

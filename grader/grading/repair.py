@@ -16,9 +16,10 @@ from grader.explain.variants import Variants
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.scoring import score
 from grader.model.edits import Repair
+from grader.model.project import Submission
 from grader.model.runs import LOAD_FAILURES
-from grader.model.verdicts import Fix, Report, Submission
-from grader.plugins.parts import Language
+from grader.model.verdicts import Fix, Report
+from grader.plugins.language import Language
 
 LONGEST_FILE = 30_000
 MOST_GRADINGS = 4

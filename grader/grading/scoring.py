@@ -12,7 +12,9 @@ from grader.errors import GraderFault, blamed_on
 from grader.explain.lessons import with_lesson
 from grader.explain.stops import explain_stop
 from grader.i18n import _, localised
-from grader.model.verdicts import Attempt, CaseResult, Criterion, Diagnosis, Example, Finding, Remark, source_lines
+from grader.model.project import Listing
+from grader.model.verdicts import CaseResult, Criterion, Diagnosis, Example, Finding, Remark
+from grader.plugins.attempts import Attempt
 from grader.plugins.parts import Kind
 
 
@@ -104,12 +106,17 @@ def _question_criterion(heading: Heading, own: Sequence[Criterion], named: Seque
 def _completed(
     findings: Sequence[Finding], kind: Kind[Any], question: Question, attempt: Attempt
 ) -> tuple[Finding, ...]:
-    """Sets each finding's question and lesson, and removes a line number that is outside the student's file."""
-    lines = range(1, len(source_lines(attempt.source)) + 1) if findings else ()
+    """Gives each finding its question, its lesson and its file."""
     return tuple(
-        replace(with_lesson(each, kind.lessons), question=question.name, line=each.line if each.line in lines else None)
-        for each in findings
+        replace(located(with_lesson(finding, kind.lessons), attempt.listing), question=question.name)
+        for finding in findings
     )
+
+
+def located(finding: Finding, listing: Listing) -> Finding:
+    """The finding with its file and the line in that file, or with no line if it is outside the student's files."""
+    file, line = listing.place(finding.line and listing.number(finding.file, finding.line)) or (finding.file, None)
+    return replace(finding, file=file, line=line)
 
 
 def _nothing_written(results: Sequence[CaseResult], findings: Sequence[Finding]) -> bool:

@@ -17,9 +17,9 @@ from grader.intake.students import Entry
 from grader.intake.text_box import PAGES, typed_code
 from grader.intake.tree import Unusable
 from grader.model.cells import has_cells
+from grader.model.project import Submission
 from grader.model.values import clipped
-from grader.model.verdicts import Submission
-from grader.plugins.parts import Language
+from grader.plugins.language import Language
 
 PACKAGES_DEEP = 8
 

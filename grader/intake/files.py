@@ -9,7 +9,7 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from grader.assignment.notebooks import notebook_code
-from grader.files import SOURCE_BYTES
+from grader.files import SOURCE_BYTES, is_clutter
 from grader.i18n import _
 from grader.intake.names import COPY_MARK, Origin
 from grader.intake.text_box import PAGES
@@ -26,7 +26,6 @@ PACKED_BYTES = 32 << 20
 EXPANDED_BYTES = 256 << 20
 DOCUMENTS = (b"%PDF-", b"{\\rtf", b"PK\3\4")
 """A PDF, rich text and a Word file start with these bytes, whatever they were renamed to."""
-CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
 
 
 class SourceFile(Struct, frozen=True):
@@ -48,10 +47,6 @@ class SourceFile(Struct, frozen=True):
         """Returns the name without the number that a browser or Canvas adds to a repeated name."""
         file = PurePosixPath(self.name)
         return (re.sub(rf"(?:{re.escape(file.suffix)})?{COPY_MARK}$", "", file.stem) or file.stem) + file.suffix
-
-
-def is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in CLUTTER
 
 
 def without_txt(name: str, suffixes: Collection[str]) -> str:

@@ -43,7 +43,7 @@ def judge_call(case: Case, run: Run, expected: Run, wanted: Any, shown: str) -> 
     # The arguments come from the reference's run, since a student's could forge them.
     args = expected.args_before if call.script else (*call.args, *call.kwargs.values())
     opening = _("`{call}` returned `{got}`.").format(call=shown, got=show_value(run.value, 120))
-    return ask(case.data["accept"], (tuple(args), run.value, wanted), opening)
+    return ask(case.data.accept, (tuple(args), run.value, wanted), opening)
 
 
 def ask(accept: str, values: tuple[Any, Any, Any], opening: str) -> Decision:

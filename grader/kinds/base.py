@@ -5,9 +5,9 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import cycle, islice
-from types import SimpleNamespace
 from typing import Any, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import (
@@ -64,7 +64,7 @@ class RuledKind(Kind[R]):
         uses = [forbid] if assignment.forbid else []
         return [*uses, recursion] if assignment.recursion else uses
 
-    def score(self, attempt: Attempt) -> Sequence[Criterion]:
+    def score(self, attempt: Attempt[R]) -> Sequence[Criterion]:
         points = attempt.assignment.points - _recursion_points(attempt.assignment)
         return [Criterion("cases", _("Cases"), points * self.share(attempt), points)]
 
@@ -73,15 +73,32 @@ class RuledKind(Kind[R]):
         return attempt.share_passed
 
 
-class CaseKind(RuledKind[A]):
-    """A kind whose cases are listed under `cases`, and each pass or fail as a whole.
+class Rules(Struct, frozen=True, kw_only=True):
+    """How a case that is listed under `cases` is judged. Each kind adds its own rules."""
 
-    A case's `data` must be a dict with at least the key "efficient".
-    """
+    efficient: bool
+    accept: str | None
+    own: bool = False
+    """Whether it is a student's own input, for which the reference may have no answer."""
+
+    def for_input(self, call: Call) -> "Rules":
+        """The rules for another input. What the author wrote down no longer holds, so the reference decides."""
+        raise NotImplementedError
+
+
+class CaseKind(RuledKind[A]):
+    """A kind whose cases are listed under `cases`, and each pass or fail as a whole."""
 
     @abstractmethod
     def case(self, assignment: A, index: int, values: Literals) -> Case:
         """Makes one case from an entry under `cases`, and names it after its input."""
+
+    def paths(self, assignment: A) -> dict[str, bool]:
+        judges = (getattr(owner, "accept", None) or "" for owner in (assignment, *assignment.cases))
+        named = {accept.rpartition(":")[0]: True for accept in judges if accept}
+        for entry in assignment.cases:
+            named |= dict.fromkeys(entry.files if isinstance(entry.files, tuple) else (), entry.hidden)
+        return named
 
     def prepare(self, assignment: A, folder: Folder) -> A:
         entries = enumerate(assignment.cases)
@@ -113,15 +130,10 @@ class CaseKind(RuledKind[A]):
                 cases.append(replace(case, name=name, hidden=entry.hidden, weight=entry.weight, title=title))
         return cases
 
-    def with_input(self, case: Case, call: Call) -> Case:
-        """The case with another input.
-
-        Expected values that the author wrote no longer hold, so the reference decides.
-        """
-        steps = (SimpleNamespace(want=""),) * len(call.script)
-        data = case.data | {"returns": (), "raises": (), "prints": None, "stdout": None, "written": steps}
+    def with_input(self, case: Case[Rules], call: Call) -> Case[Rules]:
+        """The case with another input."""
         name = _("{input} (made by the grader)").format(input=clipped(" ".join(_input_of(call).split()), NAME_WIDTH))
-        return Case(name, call, data=data, question=case.question)
+        return Case(name, call, data=case.data.for_input(call), question=case.question)
 
     def more_cases(self, assignment: A, count: int) -> list[Case]:
         generated = [index for index, entry in enumerate(assignment.cases) if entry.generate]
@@ -157,11 +169,11 @@ class CaseKind(RuledKind[A]):
         writes = assignment.writes if entry.writes is None else entry.writes
         return replace(case, call=replace(case.call, files=files, writes=writes), key=("cases", index))
 
-    def budget(self, assignment: A, case: Case, expected: Run) -> Budget:
+    def budget(self, assignment: A, case: Case[Rules], expected: Run) -> Budget:
         # A reference that calls a built-in takes one step, so the input's size counts too.
         limits, call = assignment.limits, case.call
         given: list[Any] = [call.args, call.kwargs, call.globals, call.stdin, call.files, expected.args_before]
-        steps = steps_allowed(limits, expected.steps, size_of(given), efficient=case.data["efficient"])
+        steps = steps_allowed(limits, expected.steps, size_of(given), efficient=case.data.efficient)
         words = re.findall(r"\w+", " ".join([call.stdin[:2000], *call.argv, *call.script[-50:]]))
         numbers = [int(word[:9]) for word in words[:100] if word.isdecimal()]
         linear = DEPTH_FLOOR + 2 * size_of([given, numbers], numbers_count=True)

@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from grader.i18n import _
-from grader.model.verdicts import source_lines
+from grader.model.project import Listing, source_lines
 
 NOTEBOOK = ".ipynb"
 MARK = r"(?m)^\S+ %% notebook cell (\d{1,9}|\[\d{1,9}\])$"
 """A saved notebook counts its code cells from 1. A running one has Jupyter's own numbers, such as [7]."""
 
-_source = ContextVar("source", default="")
+_listing: ContextVar[Listing] = ContextVar("listing")
 
 
 def is_notebook(file_name: str) -> bool:
@@ -58,19 +58,26 @@ def lines_around(source: str, line: int) -> list[tuple[int, str]]:
 
 
 @contextmanager
-def numbering(source: str) -> Iterator[None]:
-    """While messages about this source are worded."""
-    token = _source.set(source)
+def numbering(listing: Listing) -> Iterator[None]:
+    """While messages about these files are worded."""
+    token = _listing.set(listing)
     try:
         yield
     finally:
-        _source.reset(token)
+        _listing.reset(token)
 
 
-def line_name(line: int | None) -> str:
-    """A line of the student's file, for a message: `line_name(12)` is "12", or in a notebook "2 of cell 3"."""
-    found = place(_source.get(), line)
-    return _("{line} of cell {cell}").format(cell=found[0], line=found[1]) if found else str(line)
+def line_name(line: int | None, file: str = "") -> str:
+    """A line of the student's work, for a message: `line_name(12)` is "12", "12 of label.py" or "2 of cell 3".
+
+    `line` is a number in the listing or, with `file`, a line of that file.
+    """
+    listing = _listing.get(Listing())
+    if not file:
+        file, line = listing.place(line) or ("", line)
+    if found := place(listing.files.get(file, ""), line):
+        return _("{line} of cell {cell}").format(cell=found[0], line=found[1])
+    return _("{line} of {file}").format(line=line, file=file) if file and len(listing.files) > 1 else str(line)
 
 
 def cell_keys(source: str, line: int | None) -> dict[str, int]:

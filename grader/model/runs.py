@@ -56,6 +56,9 @@ class _Caching(Struct, frozen=True, dict=True):
         return known[key]
 
 
+Form = Literal["function", "script", "session", "program", "test"]
+
+
 class Call(_Caching, frozen=True):
     """What a case asks of a submission: `Call(("gcd",), (12, 18))`, a script, or a run as a program."""
 
@@ -93,6 +96,17 @@ class Call(_Caching, frozen=True):
     """Note which lines run. A language need not."""
     types: dict[str, Signature] = {}
     """For a script: the signature of each function, constructor and Class.method."""
+    homes: dict[str, str] = {}
+    """In a project: for each name that the call takes from the work, the file that the reference defines it in."""
+
+    @property
+    def form(self) -> Form:
+        """Which sort of call this is. A session is a script whose every step is judged."""
+        if self.suite:
+            return "test"
+        if self.script:
+            return "session" if self.stepwise else "script"
+        return "function" if self.function else "program"
 
     @property
     def has_grid(self) -> bool:
@@ -119,14 +133,15 @@ class Frame(Struct, frozen=True, array_like=True):
 StopReason = Literal[
     "encoding", "syntax", "missing", "signature", "unimplemented",
     "loop", "steps", "depth", "time", "memory", "output", "exit", "exception", "denied", "crash", "skipped",
-    "input",
+    "input", "no-file", "tampering",
 ]  # fmt: skip
-LOAD_FAILURES = ("encoding", "syntax", "missing", "signature")
+LOAD_FAILURES = ("encoding", "syntax", "missing", "signature", "no-file")
 CODES = {
     "encoding": "encoding", "syntax": "syntax-error", "missing": "function-missing", "signature": "wrong-signature",
     "unimplemented": "not-implemented", "loop": "infinite-loop", "depth": "infinite-recursion", "steps": "step-limit",
     "time": "timeout", "skipped": "timeout", "memory": "memory-limit", "output": "output-limit", "exit": "exited",
     "exception": "exception", "crash": "exception", "denied": "forbidden-action", "input": "exception",
+    "no-file": "file-missing", "tampering": "tampering",
 }  # fmt: skip
 
 
@@ -135,9 +150,11 @@ class Stop(Struct, frozen=True):
 
     reason: StopReason
     line: int | None = None
+    """Its number in the listing."""
     error: str = ""
     """The type of the exception."""
     message: str = ""
+    """For "no-file": the path of the file."""
     frames: tuple[Frame, ...] = ()
     """The student's own innermost frames, outermost first."""
     variables: dict[str, str] = {}

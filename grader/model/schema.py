@@ -1,14 +1,16 @@
 """The keys that every assignment file has. A kind adds its own by subclassing Assignment."""
 
-from inspect import get_annotations
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from grader.i18n import Text
+from grader.model.runs import Budget
 from grader.model.suites import Suite
 
 CALLS_PER_PROCESS = 200
+STEP_FACTOR, DEPTH_FACTOR = 500, 4
 
 Points = Annotated[float, Meta(gt=0, le=10_000)]
 
@@ -34,8 +36,15 @@ class Limits(Section, frozen=True, kw_only=True):
     seconds: Seconds = 2
     memory_mb: Annotated[int, Meta(ge=64, le=8192)] = 512
     output_kb: Annotated[int, Meta(ge=1, le=4096, description="Printed output for one case.")] = 1024
-    step_factor: Annotated[int, Meta(ge=1, le=100_000, description="Steps allowed per reference step.")] = 500
-    depth_factor: Annotated[int, Meta(ge=1, le=100, description="Depth allowed per reference frame.")] = 4
+    step_factor: Annotated[int, Meta(ge=1, le=100_000, description="Steps allowed per reference step.")] = STEP_FACTOR
+    depth_factor: Annotated[int, Meta(ge=1, le=100, description="Depth allowed per reference frame.")] = DEPTH_FACTOR
+
+    @property
+    def reference_budget(self) -> Budget:
+        """How far the instructor's own solution may go. It grows with the factors."""
+        usual = Budget.for_reference()
+        steps = usual.steps * max(self.step_factor, STEP_FACTOR) // STEP_FACTOR
+        return Budget(steps, usual.depth * max(self.depth_factor, DEPTH_FACTOR) // DEPTH_FACTOR)
 
     @property
     def process_seconds(self) -> int:
@@ -63,8 +72,18 @@ class Assignment(Section, frozen=True, kw_only=True):
     kind: str
     title: Text
     statement: Text = ""
-    reference: Annotated[str, Meta(description="Relative to this file. Default: ../reference/ID.py.")] = ""
-    stub: Annotated[str | dict[str, Text], Meta(description="Starting code, or one per programming language.")] = ""
+    reference: Annotated[
+        str, Meta(description="A file or a folder, relative to this file. Default: ../reference/ID.py.")
+    ] = ""
+    work: Annotated[
+        tuple[str, ...],
+        Meta(description="The files that students write, inside the reference's folder. Its other files are given."),
+    ] = ()
+    """Once the assignment is open: the path of each, the main one first. Empty where the reference is one file."""
+    main: Annotated[str, Meta(description="The file or class that starts a program of several files.")] = ""
+    stub: Annotated[
+        str | dict[str, Text], Meta(description="Starting code, one per programming language, or a folder.")
+    ] = ""
     limits: Limits = Limits()
     plugins: Annotated[tuple[str, ...], Meta(description="Python files, relative to this file.")] = ()
     checks: tuple[CheckUse, ...] = ()
@@ -96,23 +115,22 @@ class Assignment(Section, frozen=True, kw_only=True):
     ] = ""
 
     def helper_files(self) -> dict[str, bytes]:
-        """With the given ones. Paths are replaced by the files' text when the assignment is opened."""
-        return {name: text.encode() for name, text in self.files.items()} if isinstance(self.files, dict) else {}
+        """The instructor's files that every run has, by path. They are read when the assignment is opened."""
+        files: Mapping[str, str | bytes] = self.files if isinstance(self.files, dict) else {}
+        return {path: content.encode() if isinstance(content, str) else content for path, content in files.items()}
+
+    def module_path(self) -> str:
+        """The path, less its suffix, that a single file stands for whatever its name. Empty if it keeps its name."""
+        return ""
 
     def suite(self) -> Suite | None:
         """The visible tests, if an instructor's own test suite does the grading."""
         return None
 
     def given_files(self) -> list[str]:
-        return list(self.given) if inherits(type(self), "given") and isinstance(self.given, dict) else []
+        return list(self.given) if isinstance(self.given, dict) else []
 
     def given_sources(self, suffixes: tuple[str, ...]) -> list[str]:
         """The text of the given files in one language."""
         helpers = self.helper_files()
         return [helpers[name].decode() for name in self.given_files() if name.endswith(suffixes)]
-
-
-def inherits(schema: type[Assignment], key: str) -> bool:
-    """A plugin's kind may have used a key for something of its own before every assignment had it."""
-    subclasses = schema.__mro__[: schema.__mro__.index(Assignment)]
-    return not any(key in get_annotations(each) for each in subclasses)

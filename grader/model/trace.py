@@ -13,7 +13,7 @@ Function = tuple[str, int]
 
 class _Event(Struct, frozen=True, array_like=True, gc=False):
     line: int
-    """In the student's main file; 0 or past its end when the event happened elsewhere."""
+    """Its number in the listing. For code that is not the student's, a number that is not in it."""
 
 
 class Enter(_Event, frozen=True, tag="call"):

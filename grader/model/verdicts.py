@@ -1,33 +1,30 @@
 """What grading starts from and what it concludes."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
 
 from grader.i18n import Text, current_language
-from grader.model.runs import Budget, Call, Run
+from grader.model.project import Listing
+from grader.model.runs import Call, Run
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    Data = typing_extensions.TypeVar("Data", default=Any, covariant=True)
+else:
+    Data = TypeVar("Data")
 
 
-class Submission(Struct, frozen=True):
-    """A student's work: `Submission("gcd.py", b"def gcd(m, n): ...")`."""
-
-    name: str
-    """The main file as the student would type it. Its suffix picks the language."""
-    source: bytes
-    files: dict[str, bytes] = {}
-    """Helper files by their paths from the main file's folder, with `/`."""
-
-
-class Case(Struct, frozen=True):
+class Case(Struct, Generic[Data], frozen=True):
     """One input, such as `Case("small", Call(("gcd",), (12, 18)))`."""
 
     name: str
     call: Call
     hidden: bool = False
-    data: Any = None
-    """Whatever else the kind needs to judge it."""
+    data: Data = None  # type: ignore[assignment]
+    """Whatever else the kind needs to judge it. A `Case[Maze]` has a Maze."""
     weight: float = 1
     question: str = ""
     """Set by the grader. Empty in an assignment without questions."""
@@ -41,10 +38,10 @@ class Case(Struct, frozen=True):
         return (self.title if isinstance(self.title, str) else self.title.get(current_language())) or self.name
 
 
-class CaseResult(Struct, frozen=True):
+class CaseResult(Struct, Generic[Data], frozen=True):
     """A case with its run and its verdict. `result.run.value` is what the student's code gave."""
 
-    case: Case
+    case: Case[Data]
     run: Run
     expected: Run
     """The reference's run, without its trace."""
@@ -68,6 +65,8 @@ class Fix(Struct, frozen=True, omit_defaults=True):
     """It was checked on the public cases alone."""
     kinds: tuple[str, ...] = ()
     """For each of `lines`, the kind of edit, such as `operator`."""
+    file: str = ""
+    """The path, inside the project, of the file that it changes."""
 
 
 class Finding(Struct, frozen=True):
@@ -88,6 +87,8 @@ class Finding(Struct, frozen=True):
     question: str = ""
     """Set by the grader, like a case's."""
     fix: Fix | None = None
+    file: str = ""
+    """The path, inside the project, of the file that `line` is in. Left empty, the grader finds it from the listing."""
 
 
 class Remark(Finding, frozen=True):
@@ -129,31 +130,6 @@ class Criterion(Struct, frozen=True):
     max_score: float
 
 
-class Attempt(Struct, frozen=True):
-    """One question after its cases ran, as kinds and checks see it: `all(each.passed for each in attempt.results)`."""
-
-    assignment: Any
-    submission: Submission
-    language: Any
-    source: str
-    results: tuple[CaseResult, ...]
-    """Public cases first."""
-    probe: Callable[[Sequence[tuple[Call, Budget]]], list[Run]]
-    """Run further calls, in a process that has seen no hidden case."""
-
-    @property
-    def lines(self) -> list[str]:
-        """Of the source, as a compiler counts them."""
-        return source_lines(self.source)
-
-    @property
-    def share_passed(self) -> float:
-        """By the cases' weights, from 0 to 1."""
-        weights = [(result.case.weight, result.passed) for result in self.results]
-        total = sum(weight for weight, _passed in weights)
-        return sum(weight for weight, passed in weights if passed) / total if total else 1
-
-
 class Report(Struct, frozen=True):
     """The grade of one submission, with all that explains it: `grade("work.py", "gcd").findings[0].line`."""
 
@@ -191,6 +167,10 @@ class Report(Struct, frozen=True):
     """Whether `grade trace --input` works with this kind."""
     assignments: Mapping[str, Any] = {}
     """Each question's own, while the report is being written out."""
+    listing: Listing = Listing()
+    """All of the student's source files. `source` is the first of them."""
+    flag: str = ""
+    """For staff only: `tampering` or `encoding`, where a person must look at the work."""
 
     @property
     def passed(self) -> bool:
@@ -203,8 +183,3 @@ class Report(Struct, frozen=True):
     def cause(self, question: str) -> Finding | None:
         """The root cause of a question's lost points."""
         return next((finding for finding in self.findings if finding.question == question), None)
-
-
-def source_lines(source: str) -> list[str]:
-    """Split as compilers do; str.splitlines would also break at form feeds."""
-    return re.split(r"\r\n|\r|\n", source.rstrip("\r\n"))

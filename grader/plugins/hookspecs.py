@@ -6,7 +6,8 @@ from typing import Any
 
 import pluggy
 
-from grader.plugins.parts import Check, Exporter, Kind, Language
+from grader.plugins.language import Language
+from grader.plugins.parts import Check, Exporter, Kind
 
 hookspec = pluggy.HookspecMarker("grader")
 hookimpl = pluggy.HookimplMarker("grader")

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from pathlib import Path
 
+from grader.model.project import Submission
 from grader.model.schema import Assignment
 from grader.model.suites import Suite
-from grader.model.verdicts import Submission
 from grader.sandbox.session import Session
 
 

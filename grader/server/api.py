@@ -16,7 +16,7 @@ from grader.course.standing import EXCLUSIONS
 from grader.errors import UsageError
 from grader.feedback.data import FORMAT
 from grader.i18n import _, current_language
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 from grader.server import results, submitting
 from grader.server.access import STAFF, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment

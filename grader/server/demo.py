@@ -9,7 +9,7 @@ from grader.classroom.workers.work import Wish
 from grader.course import times
 from grader.course.store import attempts, feedback
 from grader.i18n import _
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 from grader.server.site import Site
 
 STUDENT, INSTRUCTOR = "ana", "prof"

@@ -20,7 +20,7 @@ from grader.course.term import Transcript
 from grader.errors import UsageError
 from grader.feedback.listing import listing
 from grader.i18n import _, localised
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 from grader.server.access import STAFF, open_to, visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.pages import render, with_menu

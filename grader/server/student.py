@@ -12,7 +12,7 @@ from grader.classroom.workers.work import Wish
 from grader.course.standing import EXCLUSIONS, Standing
 from grader.course.store import attempts
 from grader.i18n import _, current_language, localised
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 from grader.server import results, submitting
 from grader.server.access import STAFF, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment

@@ -11,7 +11,7 @@ from grader.course import times
 from grader.course.standing import Standing
 from grader.course.store import attempts, feedback
 from grader.i18n import _
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 from grader.server.access import visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.checks import Check

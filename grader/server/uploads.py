@@ -15,7 +15,7 @@ from grader.i18n import N_, _
 from grader.intake.names import Origin
 from grader.intake.tree import Node, Unusable
 from grader.model.cells import is_notebook
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 from grader.server.assignments import ServedAssignment
 from grader.server.limits import WORK_BYTES
 from grader.server.results import GRADER_ERROR

@@ -4,8 +4,9 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.errors import AssignmentError, UsageError, blamed_on
-from grader.model.runs import Budget, Call, Run
-from grader.model.verdicts import Case, Submission
+from grader.model.project import Submission
+from grader.model.runs import Call, Run
+from grader.model.verdicts import Case
 
 
 def own_case(exercise: Exercise, text: str, origin: str) -> Case:
@@ -31,7 +32,7 @@ def input_text(call: Call) -> str:
     """The text from which `own_case` makes this call."""
     if call.script:
         return call.script[-1]
-    if not call.function:
+    if call.form == "program":
         return call.stdin
     arguments = [*map(repr, call.args), *(f"{name}={value!r}" for name, value in call.kwargs.items())]
     return f"{call.function[0]}({', '.join(arguments)})"
@@ -47,7 +48,8 @@ def expected_for(exercise: Exercise, case: Case) -> Run:
     if exercise.recording:
         return exercise.expected[exercise.cases.index(case)]
     with exercise.sessions(exercise.reference) as session_for:
-        return exercise.kind.solved(case) or session_for(case).run(case.call, Budget.for_reference(), traced=False)
+        budget = exercise.question_of(case).assignment.limits.reference_budget
+        return exercise.kind.solved(case) or session_for(case).run(case.call, budget, traced=False)
 
 
 def expected_from_own_run(exercise: Exercise, case: Case, submission: Submission) -> Run:

@@ -4,10 +4,10 @@ from contextlib import ExitStack
 
 from grader.assignment.exercise import Exercise
 from grader.explain.call_parts import integer
+from grader.model.project import Submission
 from grader.model.runs import Budget, Call, Run
-from grader.model.schema import inherits
 from grader.model.script import free_names
-from grader.model.verdicts import Case, Submission
+from grader.model.verdicts import Case
 from grader.sandbox.session import Session
 
 BUDGET = Budget(steps=200_000, depth=2_000)
@@ -34,7 +34,7 @@ class Precondition:
     def condition(self, case: Case) -> tuple[str, list[str]]:
         """The condition that holds for this case, if any, and the names of the values that it is given."""
         assignment, call = self._exercise.question_of(case).assignment, case.call
-        valid = assignment.valid if inherits(type(assignment), "valid") and not call.stepwise else ""
+        valid = assignment.valid if call.form != "session" else ""
         function = call.function[0] if call.function else ""
         text = valid if isinstance(valid, str) else valid.get(function, "")
         names = self._parameters(call) if text else []
@@ -43,7 +43,7 @@ class Precondition:
     def stated(self, case: Case) -> list[int]:
         """The positions of the arguments that the condition is about."""
         text, names = self.condition(case)
-        if text and not case.call.function:
+        if text and case.call.form == "program":
             return list(range(PROGRAM_ARGUMENTS))
         return [place for place, name in enumerate(names) if name in free_names([text.strip()])]
 
@@ -70,7 +70,7 @@ class Precondition:
         return self._sessions[source].run(asked, BUDGET, traced=False).value is True
 
     def _parameters(self, call: Call) -> list[str]:
-        if not call.function:
+        if call.form == "program":
             return list(PROGRAM_NAMES)
         if call.signature:
             return list(call.signature.parameters)

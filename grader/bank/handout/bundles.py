@@ -12,7 +12,7 @@ from grader.bank.handout.gathering import gathered, require_full_marks
 from grader.bank.handout.package import carried, entry_points
 from grader.bank.handout.students import student_copy
 from grader.i18n import current_language
-from grader.plugins.parts import Language
+from grader.plugins.language import Language
 
 SCRIPTS = Path(__file__).with_name("scripts")
 

@@ -25,8 +25,9 @@ from grader.i18n import _, speaking
 from grader.intake.choosing import Chooser
 from grader.intake.names import Origin
 from grader.intake.tree import OnDisk, Unusable
-from grader.model.verdicts import Finding, Report, Submission
-from grader.plugins.parts import Language
+from grader.model.project import Submission
+from grader.model.verdicts import Finding, Report
+from grader.plugins.language import Language
 from grader.sandbox.forkserver import shut_down
 
 NOBODY = 65534

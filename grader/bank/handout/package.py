@@ -15,7 +15,7 @@ from grader.bank.handout.files import Files, zipped
 from grader.errors import AssignmentError
 from grader.extras import DISTRIBUTION
 from grader.i18n import _
-from grader.plugins.parts import Language
+from grader.plugins.language import Language
 
 WHEEL_NAME = DISTRIBUTION.replace("-", "_")
 PACKAGE = Path(__file__).parents[2]

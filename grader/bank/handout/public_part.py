@@ -11,7 +11,6 @@ from grader.assignment.recording import inputs_of
 from grader.assignment.validation import validate
 from grader.errors import AssignmentError, blamed_on
 from grader.i18n import _
-from grader.model.schema import inherits
 from grader.model.verdicts import Case
 
 Whole = Callable[[dict[str, Any]], dict[str, Any]]
@@ -26,7 +25,7 @@ def without_hidden_cases(exercise: Exercise, data: dict[str, Any]) -> dict[str, 
     shared = shared_keys(data)
 
     def alone(own: dict[str, Any]) -> dict[str, Any]:
-        [question] = split(shared | {"questions": [own]}, exercise.kind.schema)
+        [question] = split(shared | {"questions": [own]})
         return question.data | {"questions": data["questions"]}
 
     questions = [
@@ -91,7 +90,7 @@ def _opened(exercise: Exercise, data: dict[str, Any], whole: Whole) -> tuple[dic
     try:
         with blamed_on(f"The kind {exercise.kind.name}"):
             assignment = validate(whole(data), exercise.kind.schema)
-            if inherits(exercise.kind.schema, "given") and assignment.given:  # cases may name its classes
+            if assignment.given:  # cases may name its classes
                 assignment = replace(assignment, given=exercise.assignment.given, files=exercise.assignment.files)
             return data, exercise.kind.cases(assignment)
     except AssignmentError as error:

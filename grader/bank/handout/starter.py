@@ -13,7 +13,7 @@ from grader.bank.handout.files import Files, zipped
 from grader.bank.handout.installing import quoted
 from grader.i18n import _, current_language, localised
 from grader.model.cells import NOTEBOOK
-from grader.plugins.parts import Language
+from grader.plugins.language import Language
 
 Cell = dict[str, Any]
 METADATA = {

@@ -18,7 +18,7 @@ from grader.bank.handout.package import wheel
 from grader.bank.handout.public_part import without_hidden_cases
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
-from grader.plugins.parts import Language
+from grader.plugins.language import Language
 
 
 def student_copy(exercise: Exercise) -> Files:

@@ -21,7 +21,7 @@ from grader.classroom.workers.local import Processes
 from grader.classroom.workers.work import Job, Order, Pool
 from grader.errors import UsageError
 from grader.extras import install_command
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 CONNECT_SECONDS = 15
 LEAST_CAPACITY = 64

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from grader.classroom.records import FAULT, Outcome, Problem
 from grader.classroom.workers.work import Pool
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 WAKE_SECONDS = 0.5
 """On Windows, Ctrl-C does not interrupt a wait."""

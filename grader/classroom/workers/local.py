@@ -21,7 +21,7 @@ import msgspec
 
 from grader.classroom.records import FAULT, Outcome, Problem
 from grader.classroom.workers.work import Job, Order, Pool, Worker, as_order
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 from grader.sandbox.cores import cores
 from grader.sandbox.forkserver import OWN_GROUP
 

@@ -22,8 +22,9 @@ from grader.grading.hints import with_hints
 from grader.grading.redaction import redact, without_commands
 from grader.i18n import current_language, speaking
 from grader.model.cells import cell_keys, lines_around
+from grader.model.project import Submission
 from grader.model.values import clipped
-from grader.model.verdicts import Finding, Fix, Report, Submission
+from grader.model.verdicts import Finding, Fix, Report
 
 FINDINGS = 10
 EXCERPT_MARGIN = 3

@@ -15,7 +15,7 @@ from grader.course.store.history import record
 from grader.course.store.tables import attempts, results, submissions
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.model.verdicts import Submission
+from grader.model.project import Submission
 
 PLAIN_FIELDS = [name for name in Attempt.__struct_fields__ if name not in ("time", "verdict", "public")]
 

@@ -2,40 +2,51 @@
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
 from grader import AssignmentError, Call, Case, DataType, _, clipped, show_value
-from grader.kinds.base import reading, tolerance_of
+from grader.kinds.base import Rules, reading, tolerance_of
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
+from grader.kinds.grid.schema import GridKeys
 from grader.kinds.recipes import BadValue, Literals, NotLiteral, Recipes, parse
 from grader.kinds.structures import as_code, holds_code
+
+if TYPE_CHECKING:
+    from doctest import Example
 
 NAME_WIDTH = 60
 
 
-class Wanted(TypedDict):
+class Wanted(Rules, frozen=True, kw_only=True):
     """The `data` of a function case: what is compared, and how."""
 
     compare: tuple[str, ...]
     order: str
     tolerance: float
-    efficient: bool
     returns: tuple[Any, ...]
     """The value under `returns` as a tuple of one, or an empty tuple if the reference decides."""
     raises: tuple[str, ...]
     prints: str | None
-    own: bool
-    """Whether it is a student's own input, for which the reference may raise an exception."""
-    accept: str | None
-    written: tuple[Any, ...]
+    written: tuple["Example", ...] = ()
     """For a session: doctest's Example for each step, which has the text written under that step."""
     steps_print: bool
     """For a session: whether what each step prints is compared."""
+    grid: GridKeys | None = None
+
+    def for_input(self, call: Call) -> "Wanted":
+        written = tuple(_unwritten(call.script)) if call.form == "session" else ()
+        return replace(self, returns=(), raises=(), prints=None, written=written)
+
+
+def _unwritten(steps: Iterable[str]) -> list["Example"]:
+    from doctest import Example  # slow to import
+
+    return [Example(step, "") for step in steps]
 
 
 def read_call(text: str, values: Literals, keep: Collection[str] = ()) -> Call:
@@ -95,20 +106,21 @@ def _read_session(text: str, values: Literals, keep: Collection[str], index: int
             problem = problem.format(text=example.source.strip()[:60], reason=getattr(error, "msg", error))
             raise AssignmentError(problem, *key, example.lineno) from None
     setup = values.builder.steps
-    unwritten = [doctest.Example(step, "") for step in setup]
-    return Call((), script=(*setup, *steps), stepwise=True), (*unwritten, *examples)
+    return Call((), script=(*setup, *steps), stepwise=True), (*_unwritten(setup), *examples)
 
 
 def call_text(call: Call, width: int) -> str:
     """The call as a student reads it."""
     if call.script:
-        return clipped(" ".join(("; ".join(call.script) if call.stepwise else call.script[-1]).split()), width + 20)
+        return clipped(
+            " ".join(("; ".join(call.script) if call.form == "session" else call.script[-1]).split()), width + 20
+        )
     named = (f"{name}={show_value(value, width)}" for name, value in call.kwargs.items())
     arguments = ", ".join([*(show_value(arg, width) for arg in call.args), *named])
     return f"{call.function[0]}({clipped(arguments, width)})"
 
 
-def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> Case:
+def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> Case[Wanted]:
     entry = assignment.cases[index]
     if bool(entry.call) == bool(entry.session):
         raise AssignmentError(_("A case needs `call` or `session`, and not both."), "cases", index)
@@ -121,7 +133,8 @@ def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> C
             shared[name] = values.names[name] = _value(value, values)
     wanted = _wanted(assignment, entry, index)
     if entry.session:
-        call, wanted["written"] = _read_session(entry.session, values, shared, index)
+        call, written = _read_session(entry.session, values, shared, index)
+        wanted = replace(wanted, written=written)
     else:
         with reading("cases", index, "call"):
             call = _typed(assignment, read_call(entry.call, values, shared))
@@ -130,7 +143,7 @@ def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> C
     # A script uses several names. Which of them the student must define is worked out later.
     first = call.function or [name for name in call.free_names() if name in assignment.aliases][:1]
     names = (first[0], *assignment.aliases.get(first[0], ())) if first else ()
-    printed = call.stepwise or "printed" in wanted["compare"]
+    printed = call.form == "session" or "printed" in wanted.compare
     call = replace(
         call, function=names, globals=shared, whole_output=printed, types=assignment.types if call.script else {}
     )
@@ -168,7 +181,7 @@ def _is_type(assignment: FunctionAssignment, text: str) -> bool:
         # The files have not been read. That happens when a student copy is made, and then they were checked before.
         return True
     typed = {name.partition(".")[0] for name in assignment.types}
-    given = b"\n".join(assignment.helper_files().values()).decode()
+    given = b"\n".join(assignment.helper_files().values()).decode(errors="replace")
     return all(name in typed or re.search(rf"\b(class|record|interface|enum) +{name}\b", given) for name in classes)
 
 
@@ -210,9 +223,7 @@ def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> 
         returns=value,
         raises=(entry.raises,) if isinstance(entry.raises, str) else entry.raises,
         prints=None if entry.prints is None else str(entry.prints),
-        own=False,
         accept=entry.accept or assignment.accept,
-        written=(),
         steps_print=not entry.compare or "printed" in entry.compare,
     )
 

@@ -18,7 +18,7 @@ def difference(rules: Wanted, reference: Any, student: Any, type_name: str, mess
     Otherwise returns `message` with `wanted` and `got` filled in, and a detail.
     """
     reference, student = as_arrays(reference, type_name), as_arrays(student, type_name)
-    if same(reference, student, rules["order"], rules["tolerance"]):
+    if same(reference, student, rules.order, rules.tolerance):
         return ""
     if not same(reference, reference):
         problem = _("The expected value `{wanted}` cannot be compared: it must be data, at most {levels} levels deep.")
@@ -59,9 +59,9 @@ def _detail(rules: Wanted, reference: Any, student: Any) -> str:
             count=f"{IteratorItems.LIMIT:,}"
         )
     both_collections = isinstance(reference, COLLECTIONS) and isinstance(student, COLLECTIONS)
-    unordered = rules["order"] != "exact" or type(reference) is type(student) in (set, frozenset)
+    unordered = rules.order != "exact" or type(reference) is type(student) in (set, frozenset)
     if both_collections and unordered and isinstance(reference, IteratorItems) == isinstance(student, IteratorItems):
-        return "" if rules["tolerance"] else missing_or_extra_item(reference, student, rules["order"])
+        return "" if rules.tolerance else missing_or_extra_item(reference, student, rules.order)
     worth_saying = both_collections or any(
         isinstance(each, str | Record | IteratorItems) for each in (reference, student)
     )
@@ -81,7 +81,7 @@ def _detail(rules: Wanted, reference: Any, student: Any) -> str:
 
 def _first_place(rules: Wanted, wanted: Any, got: Any) -> str:
     """Says where in two large values the first difference is."""
-    found = first_difference(wanted, got, rules["order"], rules["tolerance"])
+    found = first_difference(wanted, got, rules.order, rules.tolerance)
     assert found
     place, reference, student = found.place, found.wanted, found.got
     if isinstance(reference, Record) and isinstance(student, Record) and reference.class_name == student.class_name:
@@ -112,7 +112,7 @@ def _first_place(rules: Wanted, wanted: Any, got: Any) -> str:
 
 def _other_members(rules: Wanted, reference: Any, student: Any) -> str:
     """Names the keys that only one of two dicts has, or an item that only one of two sets has."""
-    if isinstance(reference, set | frozenset) and type(reference) is type(student) and not rules["tolerance"]:
+    if isinstance(reference, set | frozenset) and type(reference) is type(student) and not rules.tolerance:
         return missing_or_extra_item(reference, student, "any")
     if not isinstance(reference, dict) or not isinstance(student, dict):
         return ""
@@ -126,7 +126,7 @@ def _other_members(rules: Wanted, reference: Any, student: Any) -> str:
 def _first_place_in_common(rules: Wanted, reference: Any, student: Any) -> tuple[str, Any, Any] | None:
     """For sequences of different lengths: the first difference in the part that both have."""
     shared = min(len(reference), len(student))
-    found = first_difference(reference[:shared], student[:shared], tolerance=rules["tolerance"])
+    found = first_difference(reference[:shared], student[:shared], tolerance=rules.tolerance)
     return (found.place, found.wanted, found.got) if found else None
 
 

@@ -12,14 +12,14 @@ from grader.kinds.function.differences import WIDTH, difference, missing_or_extr
 from grader.kinds.printed import Comparison
 
 
-def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
+def judge(case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
     """What is wrong with the run, by aspect: "result", "arguments", "globals", "printed" or "files"."""
-    wanted: Wanted = case.data
+    wanted = case.data
     run = aligned(run, expected)
     call, raises = call_text(case.call, WIDTH), expected_errors(case, expected)
-    if wanted["own"] and expected.stop and not raises:
+    if wanted.own and expected.stop and not raises:
         return {"result": _("The reference has no answer for this input, so there is nothing to compare with.")}
-    if case.call.stepwise:
+    if case.call.form == "session":
         if wrong := sessions.first_wrong_step(case, run, expected):
             return {"result": wrong[1]}
     elif run.stop and not _is_one_of(run.stop, raises):
@@ -28,31 +28,31 @@ def judge(case: Case, run: Run, expected: Run) -> dict[str, str]:
     if raises and not run.stop:
         message = _("`{call}` should raise {error}, but it returned `{got}`.")
         faults["result"] = message.format(call=call, error=" / ".join(raises), got=show_value(run.value, WIDTH))
-    elif "result" in wanted["compare"] and not raises:
+    elif "result" in wanted.compare and not raises:
         faults["result"] = _wrong_result(case, run, expected, call)
     message = _("After `{call}`, {what} should be `{wanted}`, but it is `{got}`.")
     for aspect, what, type_name, reference, student in values_after_call(case, run, expected):
         faults[aspect] = faults.get(aspect) or difference(
             wanted, reference, student, type_name, message, call=call, what=what
         )
-    if "printed" in wanted["compare"]:
+    if "printed" in wanted.compare:
         reference, student = printed_texts(case, run, expected)
         # Format 1 gives a call's printed text no tolerance, and an assignment may rely on that to grade rounding.
         if not Comparison().same(reference, student):
             detail = _unordered_lines(wanted, reference, student) or Comparison().explain(reference, student)
             faults["printed"] = f"`{call}`: {detail}"
-    faults["files"] = file_fault(Comparison(tolerance=wanted["tolerance"]), case, run, expected)
+    faults["files"] = file_fault(Comparison(tolerance=wanted.tolerance), case, run, expected)
     return {aspect: fault for aspect, fault in faults.items() if fault}
 
 
-def accept_decision(case: Case, run: Run, expected: Run) -> acceptance.Decision:
+def accept_decision(case: Case[Wanted], run: Run, expected: Run) -> acceptance.Decision:
     return acceptance.judge_call(
         case, aligned(run, expected), expected, expected_value(case, expected), call_text(case.call, WIDTH)
     )
 
 
-def _wrong_result(case: Case, run: Run, expected: Run, call: str) -> str:
-    if case.data["accept"]:
+def _wrong_result(case: Case[Wanted], run: Run, expected: Run, call: str) -> str:
+    if case.data.accept:
         fault, error = accept_decision(case, run, expected)
         return f"`accept`: {error}." if error and run is expected else fault
     returns = case.call.signature.returns if case.call.signature else ""
@@ -61,37 +61,37 @@ def _wrong_result(case: Case, run: Run, expected: Run, call: str) -> str:
     return difference(case.data, reference, run.value, returns, message, call=call)
 
 
-def expected_value(case: Case, expected: Run) -> Any:
-    return case.data["returns"][0] if case.data["returns"] else expected.value
+def expected_value(case: Case[Wanted], expected: Run) -> Any:
+    return case.data.returns[0] if case.data.returns else expected.value
 
 
-def expected_errors(case: Case, expected: Run) -> tuple[str, ...]:
-    if case.data["own"] and expected.stop and expected.stop.reason == "exception":
+def expected_errors(case: Case[Wanted], expected: Run) -> tuple[str, ...]:
+    if case.data.own and expected.stop and expected.stop.reason == "exception":
         return (expected.stop.error,)
-    return tuple(case.data["raises"])
+    return tuple(case.data.raises)
 
 
-def values_after_call(case: Case, run: Run, expected: Run) -> list[tuple[str, str, str, Any, Any]]:
+def values_after_call(case: Case[Wanted], run: Run, expected: Run) -> list[tuple[str, str, str, Any, Any]]:
     """For each argument and global that is compared: its aspect, name and type, and both values after the call."""
     call, found = case.call, []
-    if "arguments" in case.data["compare"]:
+    if "arguments" in case.data.compare:
         types = list(call.signature.parameters.values()) if call.signature else []
         positional = expected.args_before if call.script else call.args
         labels = [*map(str, range(1, len(positional) + 1)), *call.kwargs]
         for position, label in enumerate(labels):
             what, type_name = _("argument {name}").format(name=label), types[position] if types else ""
             found.append(("arguments", what, type_name, _argument(expected, position), _argument(run, position)))
-    if "globals" in case.data["compare"]:
+    if "globals" in case.data.compare:
         found += [
             ("globals", f"`{name}`", "", expected.globals.get(name), run.globals.get(name)) for name in call.globals
         ]
     return found
 
 
-def printed_texts(case: Case, run: Run, expected: Run) -> tuple[str, str]:
+def printed_texts(case: Case[Wanted], run: Run, expected: Run) -> tuple[str, str]:
     """The expected text and the student's, both sorted if the order is free."""
-    order, texts = case.data["order"], []
-    for text in (expected.output if case.data["prints"] is None else case.data["prints"], run.output):
+    order, texts = case.data.order, []
+    for text in (expected.output if case.data.prints is None else case.data.prints, run.output):
         if order != "exact":  # an empty line may be an item, such as the empty set
             lines = [" ".join(sorted(line.split())) if order == "any-nested" else line for line in text.splitlines()]
             text = "".join(f"{line}\n" for line in sorted(line.rstrip() for line in lines))
@@ -109,6 +109,4 @@ def _is_one_of(stop: Stop, errors: tuple[str, ...]) -> bool:
 
 
 def _unordered_lines(wanted: Wanted, reference: str, student: str) -> str:
-    return (
-        "" if wanted["order"] == "exact" else missing_or_extra_item(reference.splitlines(), student.splitlines(), "any")
-    )
+    return "" if wanted.order == "exact" else missing_or_extra_item(reference.splitlines(), student.splitlines(), "any")

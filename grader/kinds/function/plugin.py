@@ -24,7 +24,7 @@ from grader import (
 from grader.kinds import acceptance
 from grader.kinds.base import CaseKind
 from grader.kinds.function import judging, sessions
-from grader.kinds.function.cases import call_text, check_names, check_types, make_case, read_call
+from grader.kinds.function.cases import Wanted, call_text, check_names, check_types, make_case, read_call
 from grader.kinds.function.differences import difference, show_both
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.grid.lessons import LESSONS
@@ -60,10 +60,10 @@ class Function(CaseKind[FunctionAssignment]):
     def case(self, assignment: FunctionAssignment, index: int, values: Literals) -> Case:
         return with_grid(assignment.grid, make_case(assignment, index, values))
 
-    def judge(self, assignment: FunctionAssignment, case: Case, run: Run, expected: Run) -> dict[str, str]:
+    def judge(self, assignment: FunctionAssignment, case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
         return judging.judge(case, run, expected)
 
-    def diagnose(self, attempt: Attempt) -> Diagnosis:
+    def diagnose(self, attempt: Attempt[FunctionAssignment]) -> Diagnosis:
         # The detectors are slow to import, and correct work does not need them.
         if all(result.passed for result in attempt.results):
             return Diagnosis()
@@ -83,7 +83,7 @@ class Function(CaseKind[FunctionAssignment]):
 
         It takes its rules and globals from the first public case of the same function.
         """
-        cases = [case for case in self.cases(assignment) if not case.call.stepwise]
+        cases = [case for case in self.cases(assignment) if case.call.form != "session"]
         try:
             own = read_call(text, Literals())
             known = [case for case in cases if _names(own) & _names(case.call)]
@@ -100,11 +100,11 @@ class Function(CaseKind[FunctionAssignment]):
         model = model or case
         inputs = case.call if model.hidden else model.call
         call = replace(case.call, globals=inputs.globals, files=inputs.files, writes=inputs.writes)
-        data = model.data | {"returns": (), "raises": (), "prints": None, "own": True}
+        data = replace(model.data.for_input(call), own=True)
         call = replace(call, whole_output=model.call.whole_output)
         return with_grid(assignment.grid, Case(case.name, call, data=data))
 
-    def review(self, case: Case, expected: Run) -> Iterator[str]:
+    def review(self, case: Case[Wanted], expected: Run) -> Iterator[str]:
         return sessions.unwritten_demands(case, expected)
 
     def draft(self, draft: Draft) -> None:
@@ -112,9 +112,9 @@ class Function(CaseKind[FunctionAssignment]):
 
         fill(draft)
 
-    def describe(self, assignment: FunctionAssignment, result: CaseResult) -> str:
+    def describe(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> str:
         case, run, expected = result.case, result.run, result.expected
-        if case.call.stepwise:
+        if case.call.form == "session":
             return "\n".join(sessions.transcript(case, run, expected))
         lines = [call_text(case.call, WIDTH)]
         given = (case.call.globals | case.call.files).items()
@@ -122,29 +122,29 @@ class Function(CaseKind[FunctionAssignment]):
         lines += grid_lines(case)
         raises = judging.expected_errors(case, expected)
         only_other_faults = result.faults and "result" not in result.faults
-        if not only_other_faults and (raises or ("result" in case.data["compare"] and not expected.stop)):
+        if not only_other_faults and (raises or ("result" in case.data.compare and not expected.stop)):
             reference, student = show_both(judging.expected_value(case, expected), run.value, WIDTH)
             reference = " / ".join(raises) or reference
             student = (run.stop.error or _("no result")) if run.stop else student
-            label = _("one right answer: {value}") if case.data["accept"] else _("expected: {value}")
+            label = _("one right answer: {value}") if case.data.accept else _("expected: {value}")
             lines += [label.format(value=reference), _("got:      {value}").format(value=student)]
         for aspect, what, type_name, wanted, got in judging.values_after_call(case, run, expected):
             if aspect in result.faults and difference(case.data, wanted, got, type_name, "-"):
                 reference, student = show_both(wanted, got, WIDTH)
                 lines += [_("{what} after the call:").format(what=what), _("expected: {value}").format(value=reference)]
                 lines.append(_("got:      {value}").format(value=student))
-        if "printed" in result.faults and case.data["order"] == "exact":
+        if "printed" in result.faults and case.data.order == "exact":
             lines += Comparison().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)
 
-    def focus(self, assignment: FunctionAssignment, result: CaseResult) -> dict[int, str]:
+    def focus(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> dict[int, str]:
         if not (keys := keys_of(result.case)):
             return {}
         from grader.kinds.grid.exercise import focus
 
         return focus(keys, result)
 
-    def board(self, result: CaseResult) -> str:
+    def board(self, result: CaseResult[Wanted]) -> str:
         """The grid as HTML, for case.html."""
         if not (keys := keys_of(result.case)):
             return ""
@@ -157,10 +157,14 @@ def _names(call: Call) -> set[str]:
     return {*call.function, *call.free_names()}
 
 
-def _stopped_at_its_wrong_step(result: CaseResult) -> CaseResult:
+def _stopped_at_its_wrong_step(result: CaseResult[Wanted]) -> CaseResult:
     """A session goes on after a wrong step. Only what that step did is diagnosed, and not what came later."""
     run = result.run
-    wrong = result.case.call.stepwise and result.faults and sessions.first_wrong_step(result.case, run, result.expected)
+    wrong = (
+        result.case.call.form == "session"
+        and result.faults
+        and sessions.first_wrong_step(result.case, run, result.expected)
+    )
     if not wrong or wrong[0] >= len(run.outcomes):
         return result
     return replace(result, run=replace(run, stop=run.outcomes[wrong[0]].stop))
@@ -168,7 +172,7 @@ def _stopped_at_its_wrong_step(result: CaseResult) -> CaseResult:
 
 def _accept_errors(attempt: Attempt) -> Iterator[str]:
     for result in attempt.results:
-        judged = result.case.data["accept"] and not result.case.call.stepwise and not result.run.stop
+        judged = result.case.data.accept and result.case.call.form != "session" and not result.run.stop
         if judged and "result" in result.faults:
             decision = judging.accept_decision(result.case, result.run, result.expected)
             if decision.error:

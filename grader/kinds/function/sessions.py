@@ -6,6 +6,7 @@ from typing import Any
 
 from grader import AssignmentError, Case, Outcome, Run, _, clipped, describe_stop, show_value
 from grader.kinds.function.alignment import aligned
+from grader.kinds.function.cases import Wanted
 from grader.kinds.function.differences import WIDTH, difference
 from grader.kinds.function.equality import holds_objects, same
 from grader.kinds.printed import Comparison
@@ -15,14 +16,14 @@ SIGNS_OF_A_BUG = {"NameError", "AttributeError", "ImportError", "SyntaxError"}
 """Code seldom raises these on purpose, as it does a ValueError or an IndexError to refuse an input."""
 
 
-def first_wrong_step(case: Case, run: Run, expected: Run) -> tuple[int, str] | None:
+def first_wrong_step(case: Case[Wanted], run: Run, expected: Run) -> tuple[int, str] | None:
     """The position of the first wrong step, and what is wrong with it."""
     run = aligned(run, expected)
     for position, step in enumerate(case.call.script):
         if position >= len(run.outcomes) or position >= len(expected.outcomes):
             return position, describe_stop(run) if run.stop else _("This step gave no result.")
         got, code = run.outcomes[position], clipped(step.strip().splitlines()[0], WIDTH)
-        written = _agrees(case.data["written"][position], got)
+        written = _agrees(case.data.written[position], got)
         if written is False and run is expected:
             return position, _("`{call}` does not give what is written under it.").format(call=code)
         if not written and (fault := _fault(case, code, expected.outcomes[position], got)):
@@ -30,7 +31,7 @@ def first_wrong_step(case: Case, run: Run, expected: Run) -> tuple[int, str] | N
     return (len(case.call.script) - 1, describe_stop(run)) if run.stop else None
 
 
-def transcript(case: Case, run: Run, expected: Run) -> list[str]:
+def transcript(case: Case[Wanted], run: Run, expected: Run) -> list[str]:
     """The steps up to the one that went wrong, with what each gave."""
     wrong = first_wrong_step(case, run, expected)
     last = wrong[0] if wrong else len(case.call.script) - 1
@@ -49,12 +50,12 @@ def transcript(case: Case, run: Run, expected: Run) -> list[str]:
     return lines if len(lines) <= LINES_SHOWN else ["…", *lines[1 - LINES_SHOWN :]]
 
 
-def unwritten_demands(case: Case, run: Run) -> Iterator[str]:
+def unwritten_demands(case: Case[Wanted], run: Run) -> Iterator[str]:
     """What a session asks of students only because the reference happens to do it.
 
     Raises an error where that is a bug, since it would fail correct work.
     """
-    written = case.data["written"] if case.call.stepwise else ()
+    written = case.data.written if case.call.form == "session" else ()
     states_results = any(example.want for example in written)
     for example, outcome in zip(written, run.outcomes, strict=False):
         step = example.source.strip().splitlines()[0]
@@ -83,7 +84,7 @@ def _shown(outcome: Outcome) -> str:
     return (clipped(outcome.output, WIDTH) + result).rstrip("\n")
 
 
-def _fault(case: Case, code: str, wanted: Outcome, got: Outcome) -> str:
+def _fault(case: Case[Wanted], code: str, wanted: Outcome, got: Outcome) -> str:
     if got.stop and not (wanted.stop and wanted.stop.error in (got.stop.error, *got.stop.names)):
         return f"`{code}`: {describe_stop(Run(got.stop))}"
     if wanted.stop and not got.stop:
@@ -92,9 +93,9 @@ def _fault(case: Case, code: str, wanted: Outcome, got: Outcome) -> str:
     message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
     if fault := difference(case.data, wanted.value, got.value, "", message, call=code):
         return fault
-    if not case.data["steps_print"]:
+    if not case.data.steps_print:
         return ""
-    comparison = Comparison(tolerance=case.data["tolerance"])
+    comparison = Comparison(tolerance=case.data.tolerance)
     return (
         ""
         if comparison.same(wanted.output, got.output)

@@ -46,12 +46,12 @@ def with_grid(keys: GridKeys | None, case: Case) -> Case:
         return case
     place = keys.argument - 1 if keys.argument else keys.variable
     watch = EVERY_LIST if keys.piece else place
-    return replace(case, call=replace(case.call, watch=watch), data=case.data | {"grid": keys})
+    return replace(case, call=replace(case.call, watch=watch), data=replace(case.data, grid=keys))
 
 
 def keys_of(case: Case) -> GridKeys | None:
     """The `grid` keys, or None if the case has no grid to draw."""
-    keys: GridKeys | None = case.data.get("grid")
+    keys: GridKeys | None = case.data.grid
     return keys if keys and keys.value(case.call) is not None else None
 
 

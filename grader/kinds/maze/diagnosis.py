@@ -22,12 +22,13 @@ from grader import (
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.mazes import parse
 from grader.kinds.maze.recursion import search_recurses
+from grader.kinds.maze.schema import MazeAssignment
 
 UNEXPLAINED = "unexplained"
 """The code of a finding that holds the place of the root cause until `diagnose_further` has found it."""
 
 
-def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
+def diagnose(attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]) -> Diagnosis:
     if unwritten := _unwritten(attempt, budget):
         return Diagnosis((unwritten,))
     failed = not all(each.passed for each in attempt.results)
@@ -40,7 +41,9 @@ def diagnose(attempt: Attempt, budget: Callable[[Case], Budget]) -> Diagnosis:
     return diagnose_further(attempt, diagnosis, budget) if unfinished else diagnosis
 
 
-def diagnose_further(attempt: Attempt, diagnosis: Diagnosis, budget: Callable[[Case], Budget]) -> Diagnosis:
+def diagnose_further(
+    attempt: Attempt[MazeAssignment], diagnosis: Diagnosis, budget: Callable[[Case], Budget]
+) -> Diagnosis:
     known = tuple(each for each in diagnosis.findings if each.code != UNEXPLAINED)
     if known == diagnosis.findings:
         return diagnosis
@@ -51,7 +54,7 @@ def diagnose_further(attempt: Attempt, diagnosis: Diagnosis, budget: Callable[[C
     return replace(found, findings=(*known, *found.findings))
 
 
-def _unwritten(attempt: Attempt, budget: Callable[[Case], Budget]) -> Finding | None:
+def _unwritten(attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]) -> Finding | None:
     runs = [result.run for result in attempt.results]
 
     if all(run.stop and run.stop.reason == "unimplemented" for run in runs):

@@ -44,7 +44,7 @@ def written_cells(run: Run) -> list[Cell]:
     return [(event.index[0], event.index[1]) for event in run.trace if type(event) is Write and len(event.index) == 2]
 
 
-def score(attempt: Attempt) -> list[Criterion]:
+def score(attempt: Attempt[MazeAssignment]) -> list[Criterion]:
     results = attempt.results
     solvable = [result for result in results if result.case.data.way_out]
     sealed = [result for result in results if not result.case.data.way_out]

@@ -44,13 +44,13 @@ class MazeKind(Kind[MazeAssignment]):
     def judge(self, assignment: MazeAssignment, case: Case, run: Run, expected: Run) -> dict[str, str]:
         return judging.judge(assignment, case, run, expected)
 
-    def score(self, attempt: Attempt) -> Sequence[Criterion]:
+    def score(self, attempt: Attempt[MazeAssignment]) -> Sequence[Criterion]:
         return judging.score(attempt)
 
-    def diagnose(self, attempt: Attempt) -> Diagnosis:
+    def diagnose(self, attempt: Attempt[MazeAssignment]) -> Diagnosis:
         return diagnose(attempt, lambda case: self.budget(attempt.assignment, case, Run()))
 
-    def diagnose_further(self, attempt: Attempt, diagnosis: Diagnosis) -> Diagnosis:
+    def diagnose_further(self, attempt: Attempt[MazeAssignment], diagnosis: Diagnosis) -> Diagnosis:
         return diagnose_further(attempt, diagnosis, lambda case: self.budget(attempt.assignment, case, Run()))
 
     def more_cases(self, assignment: MazeAssignment, count: int) -> list[Case]:

@@ -14,7 +14,7 @@ ENOUGH_CELLS = 8
 LEVELS = 3
 
 
-def search_recurses(attempt: Attempt) -> bool | None:
+def search_recurses(attempt: Attempt[MazeAssignment]) -> bool | None:
     """Whether the search is recursive. None if the code failed before it could show that.
 
     It must be shown both on a maze with a way out and on one without. A recursion that only colours a path found by a
@@ -52,7 +52,7 @@ def needs_trace(assignment: MazeAssignment, case: Case, passed: Sequence[CaseRes
     return not shown or (case.data.way_out not in shown and len(case.data.reachable) >= ENOUGH_CELLS)
 
 
-def _recursion_shown(attempt: Attempt, way_out: bool) -> bool | None:
+def _recursion_shown(attempt: Attempt[MazeAssignment], way_out: bool) -> bool | None:
     """Whether the mazes with, or without, a way out show a recursive search. None if they show neither."""
     assignment = attempt.assignment
     alike = (each for each in attempt.results if each.case.data.way_out == way_out)
@@ -127,7 +127,7 @@ def _branches(tree: list[Activation]) -> bool:
     return len(levels) > len(set(levels))
 
 
-def _depends_on_the_maze(attempt: Attempt) -> bool:
+def _depends_on_the_maze(attempt: Attempt[MazeAssignment]) -> bool:
     """False if the recursion is the same for all mazes of one size, as a sweep over the grid is."""
     shapes = defaultdict(list)
     for result in attempt.results:

@@ -113,7 +113,7 @@ class RootCauseSearch:
     Hidden cases are looked at only when no other maze fails, so that nothing which is shown depends on them.
     """
 
-    def __init__(self, attempt: Attempt, budget: Callable[[Case], Budget]) -> None:
+    def __init__(self, attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]) -> None:
         self._attempt, self._budget = attempt, budget
         self._assignment: MazeAssignment = attempt.assignment
         public = [result for result in attempt.results if not result.case.hidden]

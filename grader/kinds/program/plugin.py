@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -26,13 +25,23 @@ from grader import (
     show_value,
 )
 from grader.kinds import acceptance
-from grader.kinds.base import CaseKind, file_fault, filled, tolerance_of
+from grader.kinds.base import CaseKind, Rules, file_fault, filled, tolerance_of
 from grader.kinds.printed import Comparison, listing
 from grader.kinds.program.prompts import Reading, reference_outputs, required_prompt, student_outputs
 from grader.kinds.program.schema import ProgramAssignment
 from grader.kinds.recipes import Literals
 
 NAME_WIDTH = 40
+
+
+class Wanted(Rules, frozen=True, kw_only=True):
+    stdout: str | None
+    """None if the reference decides."""
+    comparison: Comparison
+    refuses: bool
+
+    def for_input(self, call: Call) -> "Wanted":
+        return replace(self, stdout=None)
 
 
 class Program(CaseKind[ProgramAssignment]):
@@ -59,14 +68,13 @@ class Program(CaseKind[ProgramAssignment]):
             args = entry.args if isinstance(entry.args, tuple) else shlex.split(str(entry.args))
         except ValueError:
             raise AssignmentError(_("A quote in `args` is not closed."), "cases", index, "args") from None
-        data = {
-            "stdout": None if entry.stdout is None else str(entry.stdout),
-            "efficient": assignment.efficient if entry.efficient is None else entry.efficient,
-            "comparison": Comparison(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
-            "own": False,
-            "refuses": entry.refuses,
-            "accept": assignment.accept,
-        }
+        data = Wanted(
+            stdout=None if entry.stdout is None else str(entry.stdout),
+            efficient=assignment.efficient if entry.efficient is None else entry.efficient,
+            comparison=Comparison(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
+            refuses=entry.refuses,
+            accept=assignment.accept,
+        )
         return _case(filled(stdin, entry, values), tuple(filled(str(arg), entry, values) for arg in args), data)
 
     def own_case(self, assignment: ProgramAssignment, text: str, origin: str) -> Case:
@@ -74,20 +82,20 @@ class Program(CaseKind[ProgramAssignment]):
         typed = text.replace("\\n", "\n") if origin == "--input" else text
         model = min(self.cases(assignment), key=lambda case: case.hidden)
         inputs = Call(()) if model.hidden else model.call
-        data = model.data | {"stdout": None, "efficient": assignment.efficient, "own": True, "refuses": False}
+        data = replace(model.data, stdout=None, efficient=assignment.efficient, own=True, refuses=False)
         case = _case(typed.replace("\r\n", "\n"), inputs.argv, data)
         return replace(case, call=replace(case.call, files=inputs.files, writes=inputs.writes))
 
-    def judge(self, assignment: ProgramAssignment, case: Case, run: Run, expected: Run) -> dict[str, str]:
-        if case.data["own"] and expected.stop:
+    def judge(self, assignment: ProgramAssignment, case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
+        if case.data.own and expected.stop:
             return {"output": _("The reference has no answer for this input, so there is nothing to compare with.")}
         if run.stop:
             return {"output": describe_stop(run)}
-        if case.data["refuses"]:
+        if case.data.refuses:
             message = _("The program should refuse this input: it should exit with a status other than 0.")
             return {} if run.value else {"output": message}
         comparison, wanted, got = _texts(case, run, expected)
-        if case.data["accept"]:
+        if case.data.accept:
             printed = _accept_decision(case, run, expected).fault
         elif comparison.same(wanted, got.text):
             printed = ""
@@ -102,13 +110,13 @@ class Program(CaseKind[ProgramAssignment]):
             return Diagnosis()
         from grader import diagnose
 
-        judged = (each for each in attempt.results if each.case.data["accept"] and not each.run.stop)
+        judged = (each for each in attempt.results if each.case.data.accept and not each.run.stop)
         errors = ((each.case, _accept_decision(each.case, each.run, each.expected).error) for each in judged)
         notes = tuple(acceptance.error_note(case, error) for case, error in errors if error)
         return replace(diagnose(attempt), notes=notes[:1])
 
-    def review(self, case: Case, expected: Run) -> Iterator[str]:
-        is_compared = case.data["stdout"] is None and not case.data["accept"] and not case.data["refuses"]
+    def review(self, case: Case[Wanted], expected: Run) -> Iterator[str]:
+        is_compared = case.data.stdout is None and not case.data.accept and not case.data.refuses
         if is_compared and (prompt := required_prompt(case.call, expected)):
             yield (
                 f"Students must print {show_value(prompt, 60)}, which the reference prints just before a read. "
@@ -120,14 +128,14 @@ class Program(CaseKind[ProgramAssignment]):
 
         fill(draft)
 
-    def describe(self, assignment: ProgramAssignment, result: CaseResult) -> str:
+    def describe(self, assignment: ProgramAssignment, result: CaseResult[Wanted]) -> str:
         comparison, wanted, got = _texts(result.case, result.run, result.expected)
         call = result.case.call
         lines = [_("arguments: {text}").format(text=clipped(shlex.join(call.argv), 180))] if call.argv else []
         lines += [f"{name}: {show_value(text, 180)}" for name, text in call.files.items()]
         if call.stdin or not lines:
             lines.append(_("input: {text}").format(text=show_value(call.stdin, 180)))
-        is_judged_otherwise = result.expected.stop or result.case.data["accept"] or result.case.data["refuses"]
+        is_judged_otherwise = result.expected.stop or result.case.data.accept or result.case.data.refuses
         differs = not is_judged_otherwise and not comparison.same(wanted, got.text)
         passed = result.run.prompts[0][1] if result.run.prompts else ""
         if prompt := passed or (differs and got.first_prompt()):
@@ -137,7 +145,7 @@ class Program(CaseKind[ProgramAssignment]):
         return "\n".join([*lines, _("output:"), *listing(result.run.output)])
 
 
-def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
+def _case(stdin: str, argv: tuple[str, ...], data: Wanted) -> Case[Wanted]:
     name = clipped(" ".join([*argv, *stdin.split()]), NAME_WIDTH)
     typed = stdin if stdin.endswith("\n") or not stdin else stdin + "\n"
     call = Call((), stdin=typed, whole_output=True, argv=argv)
@@ -145,10 +153,10 @@ def _case(stdin: str, argv: tuple[str, ...], data: dict[str, Any]) -> Case:
     return Case(f"input {name}" if name else "no input", call, data=data, title=title)
 
 
-def _texts(case: Case, run: Run, expected: Run) -> tuple[Comparison, str, Reading]:
+def _texts(case: Case[Wanted], run: Run, expected: Run) -> tuple[Comparison, str, Reading]:
     """The comparison to use, and the forms of the expected and the printed text that match, or else are nearest."""
-    comparison: Comparison = case.data["comparison"]
-    reference = reference_outputs(case.call, expected) if case.data["stdout"] is None else [case.data["stdout"]]
+    comparison = case.data.comparison
+    reference = reference_outputs(case.call, expected) if case.data.stdout is None else [case.data.stdout]
     readings: dict[str, Reading] = {}
     for reading in student_outputs(run):
         readings.setdefault(reading.text, reading)
@@ -160,15 +168,16 @@ def _texts(case: Case, run: Run, expected: Run) -> tuple[Comparison, str, Readin
     return comparison, wanted, readings[got]
 
 
-def _accept_decision(case: Case, run: Run, expected: Run) -> acceptance.Decision:
+def _accept_decision(case: Case[Wanted], run: Run, expected: Run) -> acceptance.Decision:
     """The output may be read with or without its prompts, so it is enough that one reading is accepted."""
     args = (*case.call.argv, case.call.stdin)
-    wanted = expected.output if case.data["stdout"] is None else case.data["stdout"]
-    comparison = Comparison("exact" if case.data["comparison"].whitespace == "exact" else "trailing")
+    wanted = expected.output if case.data.stdout is None else case.data.stdout
+    comparison = Comparison("exact" if case.data.comparison.whitespace == "exact" else "trailing")
     readings = [reading.text for reading in student_outputs(run)]
     wanted, *texts = ("\n".join(piece.key for piece in comparison.pieces(text)) for text in (wanted, *readings))
     opening = _("The output is wrong.")
-    decisions = [acceptance.ask(case.data["accept"], (args, text, wanted), opening) for text in dict.fromkeys(texts)]
+    assert case.data.accept
+    decisions = [acceptance.ask(case.data.accept, (args, text, wanted), opening) for text in dict.fromkeys(texts)]
     return min(decisions, key=lambda each: (bool(each.fault), bool(each.error)))
 
 

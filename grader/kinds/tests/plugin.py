@@ -20,6 +20,11 @@ class Tests(RuledKind[Any]):
     most_cases = 1000
     exported_keys = ("tests", "hidden_tests", "classpath")
 
+    def paths(self, assignment: SuiteAssignment) -> dict[str, bool]:
+        shown = [entry.partition("::")[0] for entry in (*assignment.tests, *assignment.classpath)]
+        hidden = [entry.partition("::")[0] for entry in assignment.hidden_tests]
+        return dict.fromkeys(hidden, True) | dict.fromkeys(shown, False)
+
     def prepare(self, assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
         from grader.kinds.tests.preparing import prepare
 

@@ -23,6 +23,9 @@ class SuiteAssignment(RuledAssignment, frozen=True, kw_only=True):
     hidden_tests: Annotated[tuple[str, ...], Meta(description="The same. Students see only whether these pass.")] = ()
     classpath: Annotated[tuple[str, ...], Meta(description="For Java: JUnit's jars, and any others.")] = ()
 
+    def module_path(self) -> str:
+        return self.module.replace(".", "/")
+
 
 class KnownTest(Struct, frozen=True):
     """A test that was found by running the suite on the reference."""
