@@ -73,6 +73,7 @@ RULES = {
     "lti_staff.refresh": STAFF,
     "lti_staff.retry": STAFF,
     "lti_staff.match": STAFF,
+    "lti_staff.approve": STAFF,
     "lti_staff.set_connected": STAFF,
     "lti_staff.forget_activity": STAFF,
     "lti_staff.remove": STAFF,

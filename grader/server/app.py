@@ -15,6 +15,7 @@ from grader.i18n import LANGUAGES, N_, speaking
 from grader.server import api, marking, signing_in, staff, student
 from grader.server.access import Sessions, check_access
 from grader.server.limits import UPLOAD_BYTES, Rates, check_rate
+from grader.server.lti.launching import end_withdrawn_launch
 from grader.server.lti.setup import add_lti
 from grader.server.pages import protect
 from grader.server.queue import Queue
@@ -39,6 +40,7 @@ def create_app(site: Site, workers: int | None = None, scheduler: str | None = N
         WTF_CSRF_SSL_STRICT=False,  # it compares the referrer with a Host header that a proxy may have changed
     )
     app.before_request(_begin)
+    app.before_request(end_withdrawn_launch)
     app.before_request(check_access)
     app.before_request(check_rate)
     CSRFProtect(app).exempt(api.blueprint)

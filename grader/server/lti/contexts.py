@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from grader.course.store.history import record
-from grader.course.store.tables import lti_contexts, lti_links, lti_scores
+from grader.course.store.tables import lti_accounts, lti_contexts, lti_links, lti_scores
 from grader.server.lti.platforms import Platform, id_of
 from grader.server.lti.protocol import Launch
 from grader.server.lti.tool import SCORE_SCOPE
@@ -26,6 +26,12 @@ def set_connected(db: Connection, context: str, connected: bool, *, by: str) -> 
     db.execute(lti_contexts.update().filter_by(id=context).values(connected=connected, fetched=0))
     title = db.scalar(select(lti_contexts.c.title).filter_by(id=context))
     record(db, by, "lms", "", after=f"{title}: {'connected' if connected else 'disconnected'}")
+
+
+def admits(db: Connection, context: str, sub: str, person: str) -> bool:
+    """Tells whether the course is connected, and this account of its platform is matched to this person."""
+    platform = select(lti_contexts.c.platform).filter_by(id=context, connected=True).scalar_subquery()
+    return bool(db.scalar(select(lti_accounts.c.person).filter_by(platform=platform, sub=sub)) == person)
 
 
 def remember_activity(db: Connection, context: str, launch: Launch, assignment: str) -> bool:

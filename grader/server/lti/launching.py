@@ -20,7 +20,7 @@ from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _
 from grader.server import access
 from grader.server.access import ANYONE, STAFF, open_to
-from grader.server.lti import contexts, people, protocol
+from grader.server.lti import contexts, matching, people, protocol
 from grader.server.lti.client import FOREIGN, MALFORMED, Failure
 from grader.server.lti.platforms import Platform, id_of, origin, registered
 from grader.server.lti.protocol import Launch
@@ -70,6 +70,7 @@ def launch() -> ResponseReturnValue:
     platform, message = _checked()
     context, id_ = _identify(platform, message)
     who = access.sign_in(id_, framed_by=" ".join(platform.origins))
+    session["launch"] = [context, message.sub, who.id]
     if (language := str(message.presentation.get("locale"))[:2]) in LANGUAGES:
         session.setdefault("language", language)
     if message.kind == "LtiDeepLinkingRequest":
@@ -113,6 +114,16 @@ def choose() -> ResponseReturnValue:
     return render("lti_return.html", url=form["return_url"], token=link.encode_jwt(claims))  # type: ignore[no-untyped-call]
 
 
+def end_withdrawn_launch() -> None:
+    """Signs out a browser that came by a launch, unless its account is still that person in a connected course."""
+    if "framed_by" in session:
+        with site().store.reading() as db:
+            admitted = "launch" in session and contexts.admits(db, *session["launch"])
+        if not admitted:
+            g.framed_by = session["framed_by"]  # so that the refusal can be read in the frame
+            access.sign_out()
+
+
 def _platforms() -> dict[str, Platform]:
     """Returns the registered platforms, and lets any of them show this response in a frame, even a refusal."""
     with site().store.reading() as db:
@@ -153,16 +164,16 @@ def _identify(platform: Platform, message: Launch) -> tuple[str, str]:
         user_id=message.sub,
         roles=message.roles,
         name=message.name,
-        email=message.email,
-        lis_person_sourcedid=message.lis.get("person_sourcedid"),
-        ext_user_username=message.moodle.get("user_username"),
+        email=message.email or "",
+        lis_person_sourcedid=message.lis.get("person_sourcedid") or "",
+        ext_user_username=message.moodle.get("user_username") or "",
     )
-    person = people.NOBODY
+    person = matching.NOBODY
     with site().store.writing() as db:
         connected = contexts.remember(db, platform, context, message)
         if member.teaches or (connected and member.studies):
-            people.remember(db, platform, [member.account()])
-            person = people.person_of(db, course, platform, message.sub)
+            people.remember(db, platform, [member])
+            person = matching.person_of(db, course, platform, message.sub)
         if member.teaches and person in course.staff and not connected:
             connected = True
             contexts.set_connected(db, context, connected, by=person)

@@ -1,38 +1,24 @@
-"""Which person of the course an account of a platform is, and who studies in each of the platform's courses."""
+"""The accounts of a platform, and who studies in each of its courses."""
 
 import time
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
 from pylti1p3.names_roles import NamesRolesProvisioningService
 from pylti1p3.roles import StudentRole, TeacherRole, TeachingAssistantRole
 from sqlalchemy import Connection, Row, select
 
-from grader.classroom.matching import id_key
-from grader.course.course import Course
-from grader.course.store.history import record
 from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners
 from grader.server.lti.client import GARBLED, Failure
-from grader.server.lti.platforms import Platform, id_of, registered
+from grader.server.lti.matching import match
+from grader.server.lti.platforms import Platform, registered
 from grader.server.lti.protocol import CLAIM
 from grader.server.lti.tool import Tool
 
-NOBODY = ""
 MEMBERS_SECONDS, RETRY_SECONDS = 3600, 300
 MAX_PAGES = 2000
-
-
-class Account(Struct, frozen=True, kw_only=True):
-    sub: str
-    name: str
-    number: str
-    login: str
-    email: str
-    teaches: bool
 
 
 class Member(Struct, kw_only=True):
@@ -55,79 +41,26 @@ class Member(Struct, kw_only=True):
         """A platform refuses a score for anyone else."""
         return StudentRole({CLAIM + "roles": self.roles}).check() and not self.teaches  # type: ignore[no-untyped-call]
 
-    def account(self) -> Account:
-        ids = self.lis_person_sourcedid, self.ext_user_username, self.email
-        number, login, email = (str(each or "").strip() for each in ids)
-        name = self.name or login or email
-        return Account(sub=str(self.user_id), name=name, number=number, login=login, email=email, teaches=self.teaches)
+    def facts(self) -> dict[str, Any]:
+        """Returns the columns of the account that the platform told. An empty text is a field that was cleared."""
+        ids = {"number": self.lis_person_sourcedid, "login": self.ext_user_username, "email": self.email}
+        told = {name: str(value).strip() for name, value in (ids | {"name": self.name}).items() if value is not None}
+        if told.get("number", "").startswith("$"):  # Canvas sends the name of a variable that has no value
+            told["number"] = ""
+        return told | {"teaches": self.teaches}
 
 
-def usual_id(account: Row[Any]) -> str:
-    """Returns the id that a roster would most likely give this account."""
-    return str(account.number or account.login or account.email or _opaque_id(account))
-
-
-def _opaque_id(account: Row[Any]) -> str:
-    """A bare `sub` such as 5 could be another student's id in the roster."""
-    return "lms-" + id_of(account.platform, account.sub)[:12]
-
-
-def remember(db: Connection, platform: Platform, accounts: Sequence[Account]) -> None:
+def remember(db: Connection, platform: Platform, members: Sequence[Member]) -> None:
+    """Stores the members' accounts. A platform may tell less in its list than in a launch, so the rest is kept."""
+    told = {str(member.user_id): member.facts() for member in members}
     query = select(lti_accounts).filter_by(platform=platform.id)
-    known = {row.sub: row for row in db.execute(query.filter_by(sub=accounts[0].sub) if len(accounts) == 1 else query)}
-    for sub, account in {each.sub: asdict(each) for each in accounts}.items():
+    known = {row.sub: row for row in db.execute(query.where(lti_accounts.c.sub.in_(told)) if len(told) == 1 else query)}
+    for sub, facts in told.items():
         if sub not in known:
-            db.execute(lti_accounts.insert(), {"platform": platform.id, **account})
-        # A platform may tell less in its list of members than in a launch.
-        elif changed := {key: value for key, value in account.items() if value not in ("", getattr(known[sub], key))}:
+            untold = dict.fromkeys(("name", "number", "login", "email"), "")
+            db.execute(lti_accounts.insert(), {"platform": platform.id, "sub": sub} | untold | facts)
+        elif changed := {name: value for name, value in facts.items() if value != getattr(known[sub], name)}:
             db.execute(lti_accounts.update().filter_by(platform=platform.id, sub=sub).values(changed))
-
-
-def person_of(db: Connection, course: Course, platform: Platform, sub: str) -> str:
-    """Returns the id of the account's person, or NOBODY if the course's files name no such person."""
-    query = select(lti_accounts.c.person).filter_by(platform=platform.id, sub=sub)
-    if not in_course(course, db.scalar(query)):
-        match(db, course, platform)
-    person = db.scalar(query)
-    return str(person) if in_course(course, person) else NOBODY
-
-
-def in_course(course: Course, person: str | None) -> bool:
-    return person in course.students or person in course.staff
-
-
-def match(db: Connection, course: Course, platform: Platform) -> None:
-    """Matches accounts to people permanently, by id and never by name. Any doubt is left to the staff.
-
-    Some platforms let users edit their own number. So a number never makes anyone staff, and a person who has an
-    account cannot be claimed by a second one.
-    """
-    students, staff = defaultdict(set), defaultdict(set)
-    for student, person in course.students.items():
-        for each in person.ids:
-            if each != person.canvas_id:  # a launch never has it, so an equal number would be someone else's
-                students[id_key(each)].add(student)
-    for member in course.staff:
-        staff[id_key(member)].add(member)
-    accounts, claims = db.execute(select(lti_accounts).filter_by(platform=platform.id)).all(), {}
-    for account in accounts:
-        if account.person != NOBODY and not in_course(course, account.person):
-            ids = [account.login, account.email] + ([] if account.teaches else [account.number, _opaque_id(account)])
-            index = staff if account.teaches else students
-            claims[account.sub] = {person for each in ids if each for person in index[id_key(each)]}
-    wanted = Counter(account.person for account in accounts)
-    wanted.update(person for people in claims.values() for person in people)
-    for sub, people in claims.items():
-        if len(people) == 1 and wanted[found := people.pop()] == 1:
-            db.execute(lti_accounts.update().filter_by(platform=platform.id, sub=sub).values(person=found))
-
-
-def assign(db: Connection, account: Row[Any], person: str, *, by: str) -> None:
-    """Matches an account as the staff say. Any other account of that person at this platform becomes nobody."""
-    at_platform = lti_accounts.update().filter_by(platform=account.platform)
-    db.execute(at_platform.filter_by(person=person).values(person=NOBODY))
-    db.execute(at_platform.filter_by(sub=account.sub).values(person=person))
-    record(db, by, "lms", "", person or account.person or "", account.person or "", f"{account.name} = {person or '-'}")
 
 
 def enrol(db: Connection, context: str, member: Member) -> None:
@@ -153,7 +86,7 @@ def fetch_members(tool: Tool, *, now: bool = False) -> bool:
             continue
         with tool.site.store.writing() as db:
             if db.execute(this.values(fetched=time.time(), problem="", detail="")).rowcount:
-                remember(db, platform, [each.account() for each in members if each.studies or each.teaches])
+                remember(db, platform, [member for member in members if member.studies or member.teaches])
                 match(db, tool.site.term.course, platform)
                 db.execute(lti_learners.delete().filter_by(context=context.id))
                 if learners := {str(each.user_id) for each in members if each.studies}:

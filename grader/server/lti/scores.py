@@ -19,7 +19,7 @@ from grader.course.standing import Standing
 from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_scores
 from grader.course.term import Term
 from grader.server.lti.client import FOREIGN, NO_TOKEN, SILENT, Failure
-from grader.server.lti.people import NOBODY
+from grader.server.lti.matching import NOBODY
 from grader.server.lti.platforms import Platform, registered
 from grader.server.lti.tool import SCORE_SCOPE, Tool
 

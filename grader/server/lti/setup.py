@@ -4,7 +4,7 @@ from flask import Flask
 
 from grader.course.term import Term
 from grader.i18n import N_
-from grader.server.lti import launching, people, registering, staff
+from grader.server.lti import launching, matching, people, registering, staff
 from grader.server.lti.platforms import registered
 from grader.server.lti.scores import Sender
 from grader.server.lti.tool import Tool
@@ -38,6 +38,6 @@ class Rosters:
         if people.fetch_members(self._tool) or term is not self._term:
             with term.store.writing() as db:
                 for platform in registered(db).values():
-                    people.match(db, term.course, platform)
+                    matching.match(db, term.course, platform)
             self._term = term
             self._tool.recheck()

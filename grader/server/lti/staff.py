@@ -11,7 +11,7 @@ from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.tables import csv_bytes, spreadsheet_safe
 from grader.server.access import STAFF, open_to, visitor
-from grader.server.lti import contexts, people, platforms, registering, scores
+from grader.server.lti import contexts, matching, people, platforms, registering, scores
 from grader.server.lti.client import explained
 from grader.server.lti.tool import tool
 from grader.server.pages import render
@@ -44,12 +44,16 @@ def page() -> ResponseReturnValue:
             "links": db.execute(select(lti_links).order_by(lti_links.c.title)).all(),
             "waiting": db.execute(scores.waiting(course.assignments)).all()[::-1],
         }
+        doubts = _doubts(db)
+    in_doubt = {account for account, _person in doubts.values()}
     accounts = list(dict.fromkeys([*teachers, *learners]))
     sought, present = request.args.get("find", "").strip(), {each.person for each in learners}
     return render(
         "lti.html",
         **values,
-        unmatched=[each for each in accounts if each.person != people.NOBODY and not _matched(each)],
+        unmatched=[account for account in accounts if matching.is_open(course, account) and account not in in_doubt],
+        doubts=doubts,
+        plain=[_key(*pair) for pair in matching.uncontested(list(doubts.values())) if pair[1] in course.students],
         sought=sought,
         found=[each for each in accounts if sought and sought.casefold() in _words(each)],
         absent=[student for student in course.students if student not in present],
@@ -68,16 +72,11 @@ def roster() -> ResponseReturnValue:
 
     Whoever is in our roster keeps their id, and so their records.
     """
-    students, rows = site().term.course.students, {}
     with site().store.reading() as db:
-        for each in _learners(db):
-            known = students.get(each.person)
-            id_ = each.person if known else people.usual_id(each)
-            rows[id_] = [
-                spreadsheet_safe(cell) for cell in (id_, each.name, each.email, known.section if known else "")
-            ]
+        found = matching.roster_rows(site().term.course, _learners(db), db.execute(select(lti_accounts)).all())
+    rows = [[spreadsheet_safe(cell) for cell in row] for row in found]
     headers = {"Content-Disposition": "attachment; filename=roster.csv"}
-    return Response(csv_bytes([["id", "name", "email", "section"], *rows.values()]), 200, headers, "text/csv")
+    return Response(csv_bytes([["id", "name", "email", "section"], *rows]), 200, headers, "text/csv")
 
 
 @blueprint.post("/refresh")
@@ -107,7 +106,21 @@ def match() -> ResponseReturnValue:
             abort(400, _("`{id}` is not the id of a student or of staff. Go back and check it.").format(id=who))
     with site().store.writing() as db:
         query = select(lti_accounts).filter_by(platform=request.form["platform"], sub=request.form["sub"])
-        people.assign(db, db.execute(query).first() or abort(404), who, by=visitor().id)
+        matching.assign(db, db.execute(query).first() or abort(404), who, by=visitor().id)
+    return _done()
+
+
+@blueprint.post("/approve")
+@open_to(STAFF)
+def approve() -> ResponseReturnValue:
+    """Makes the chosen matches that are still on offer."""
+    keys = set(" ".join(request.form.getlist("match")).split())
+    with site().store.writing() as db:
+        chosen = [pair for key, pair in _doubts(db).items() if key in keys]
+        if len(matching.uncontested(chosen)) < len(chosen):
+            abort(400, _("A person can have only one account, and an account only one person. Go back and choose one."))
+        for account, person in chosen:
+            matching.assign(db, account, person, by=visitor().id)
     return _done()
 
 
@@ -148,8 +161,14 @@ def _learners(db: Connection) -> list[Row[Any]]:
     return list(db.execute(query.join(lti_contexts, here & lti_contexts.c.connected).order_by(lti_accounts.c.name)))
 
 
-def _matched(account: Row[Any]) -> bool:
-    return people.in_course(site().term.course, account.person)
+def _doubts(db: Connection) -> dict[str, tuple[Row[Any], str]]:
+    """Returns the matches that wait for approval, by the key that names each in a form."""
+    accounts = db.execute(select(lti_accounts).order_by(lti_accounts.c.name)).all()
+    return {_key(*pair): pair for pair in matching.claims(site().term.course, accounts)}
+
+
+def _key(account: Row[Any], person: str) -> str:
+    return platforms.id_of(account.platform, account.sub, person)
 
 
 def _words(account: Row[Any]) -> str:
