@@ -1,0 +1,4 @@
+
+
+def double(n):
+    raise NotImplementedError

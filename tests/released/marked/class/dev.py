@@ -1,0 +1,3 @@
+def double(n):
+    return 2 * n
+# second
