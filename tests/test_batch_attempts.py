@@ -6,7 +6,7 @@ from classes import RIGHT, WRONG, taken, write_class
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.intake.times import LANGUAGES, read_time
+from grader.intake.worksheet_times import LANGUAGES, read_time
 
 
 def attempts(files):

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from grader.decoding import decode_text
 from grader.intake.tables import letters
-from grader.intake.times import read_time
+from grader.intake.worksheet_times import read_time
 
 MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_+assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 BLACKBOARD = re.compile(

@@ -13,7 +13,7 @@ from grader.i18n import _
 from grader.intake.roster import ID_HEADINGS
 from grader.intake.students import Intake, unique
 from grader.intake.tables import letters, read_table, tidy
-from grader.intake.times import CLOCK, read_time
+from grader.intake.worksheet_times import CLOCK, read_time
 
 IDENTIFIER = re.compile(r"\D+?([0-9]+)")
 MAXIMUM = re.compile(r"[0-9]{1,6}([.,][0-9]+)?")
