@@ -27,8 +27,8 @@ import psutil
 
 from grader.cli.client import Server, Unreachable
 from grader.cli.remote import LONGEST_PAUSE
-from grader.course.store import attempts
 from grader.course.term import open_term
+from grader.records import attempts
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))

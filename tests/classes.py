@@ -10,12 +10,12 @@ from pathlib import Path
 import msgspec
 from helpers import REFERENCE, SAMPLES, bundled, small_maze_assignment
 
-from grader.classroom.records import Outcome
-from grader.classroom.workers.work import Job, Order, Worker, as_order
 from grader.cli import main
 from grader.intake.choosing import Chooser
+from grader.intake.people import Outcome
 from grader.intake.students import take_in
 from grader.intake.tree import Unusable, opened
+from grader.records.workers.work import Job, Order, Worker, as_order
 
 RIGHT = REFERENCE
 WRONG = (SAMPLES / "leaves_dead_ends_green.py").read_text()

@@ -70,7 +70,7 @@ def workers_in_threads(monkeypatch):
 
     if sys.platform == "linux":
         server()  # a pool's thread would tie it to one core
-    monkeypatch.setattr("grader.classroom.workers.local.Processes", WorkerInThisProcess)
+    monkeypatch.setattr("grader.records.workers.local.Processes", WorkerInThisProcess)
 
 
 @pytest.fixture

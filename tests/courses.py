@@ -17,12 +17,12 @@ import yaml
 from classes import write_class
 from helpers import need
 
-from grader.classroom.records import Graded, Mistake, Verdict
-from grader.classroom.workers.work import Job
 from grader.cli import main
-from grader.course.records import Scale
-from grader.course.store import attempts, results, scales
+from grader.intake.people import Graded, Mistake, Verdict
 from grader.model.project import Submission
+from grader.records import attempts, results, scales
+from grader.records.facts import Scale
+from grader.records.workers.work import Job
 
 ROSTER = "id,name,section\nana,Ana Example,A\nben,Ben Example,A\ncho,Cho Example,B\n"
 JOB = Job(b"", "maze", {"assignment": "1"}, False)

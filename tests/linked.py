@@ -14,9 +14,9 @@ from lms import listening, running_lms
 from pylti1p3.dynamic_registration import generate_key_pair
 
 from grader.course.course import Course
-from grader.course.store import tokens
-from grader.course.store.tables import lti_scores
 from grader.course.term import Term, open_term
+from grader.records import tokens
+from grader.records.tables import lti_scores
 from grader.server.app import create_app
 from grader.server.lti.scores import Sender
 from grader.server.lti.setup import Rosters

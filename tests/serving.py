@@ -11,9 +11,9 @@ from courses import write_course
 from helpers import wait_until
 from werkzeug.serving import make_server
 
-from grader.course import times
-from grader.course.store import attempts, feedback, tokens
 from grader.course.term import open_term
+from grader.intake import times
+from grader.records import attempts, feedback, tokens
 from grader.server.app import create_app
 from grader.server.site import Site
 

@@ -14,9 +14,9 @@ from helpers import SAMPLES, cli, edited, need, small_maze_assignment, wait_unti
 from test_sandbox import hide_landlock
 
 from grader.assignment.exercise import Exercise
-from grader.classroom.fingerprint import fingerprint
-from grader.classroom.workers import pool
 from grader.cli import main
+from grader.records.fingerprint import fingerprint
+from grader.records.workers import pool
 
 # A check whose behaviour a comment in the submission chooses.
 PLUGIN = """

@@ -7,10 +7,10 @@ import pytest
 from classes import RIGHT, WRONG, batch, write_class
 from helpers import bundled
 
-from grader.classroom.outputs.dashboard import Links, navigation, render_dashboard, write_dashboard
-from grader.classroom.outputs.gradebook import Gradebook
-from grader.classroom.records import Mistake, Override, Person, Problem, QuestionScore, Student, Verdict
+from grader.intake.people import Mistake, Override, Person, Problem, QuestionScore, Student, Verdict
 from grader.model.verdicts import Fix
+from grader.publish.dashboard import Links, navigation, render_dashboard, write_dashboard
+from grader.publish.gradebook import Gradebook
 
 SCRIPTED = "<img src=x onerror=boom()> #1 100%"
 NAMES = {7: "Đặng Thị Hoa", 8: "Søren Łukasz O'Neil", 9: "Işık Straße"}

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 from classes import grades, table, write_class
 
-from grader.classroom.marks import groups_of, read_marks, revise, shared_marks
-from grader.classroom.outputs.pages import page_with_sum, ungraded_page
-from grader.classroom.overrides import read_overrides
-from grader.classroom.records import Mistake, Problem, Student, Verdict
-from grader.classroom.sums import Mark, Sum
 from grader.cli import main
+from grader.course.marks import groups_of, read_marks, revise, shared_marks
+from grader.course.overrides import read_overrides
 from grader.errors import UsageError
+from grader.intake.people import Mistake, Problem, Student, Verdict
+from grader.model.sums import Mark, Sum
 from grader.model.verdicts import Fix
+from grader.publish.pages import page_with_sum, ungraded_page
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 

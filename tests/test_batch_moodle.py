@@ -9,11 +9,11 @@ import pytest
 from classes import RIGHT, WRONG, batch, grades, table, taken, write_class
 from helpers import bundled
 
-from grader.classroom.outputs.gradebook import Gradebook
-from grader.classroom.outputs.moodle import Worksheet, write_feedback_zip
-from grader.classroom.records import Person, ScoreChange, Verdict
+from grader.intake.people import Person, ScoreChange, Verdict
 from grader.intake.roster import enrol, read_roster
 from grader.intake.tables import csv_bytes
+from grader.publish.gradebook import Gradebook
+from grader.publish.moodle import Worksheet, write_feedback_zip
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 

@@ -9,8 +9,8 @@ from classes import RIGHT, taken, write_class, zipped
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.classroom.records import Person
 from grader.errors import UsageError
+from grader.intake.people import Person
 from grader.intake.roster import enrol, read_roster
 from grader.intake.tables import read_table
 

@@ -10,15 +10,15 @@ from msgspec.structs import replace
 
 from grader import grade
 from grader.assignment.exercise import Exercise
-from grader.classroom.fingerprint import fingerprint
-from grader.classroom.workers import work
-from grader.classroom.workers.cluster import _unpacked, pack
-from grader.classroom.workers.pool import job_for
-from grader.classroom.workers.work import Worker
 from grader.cli import main
 from grader.errors import GraderFault
 from grader.model.project import Submission
 from grader.model.verdicts import Fix
+from grader.records.fingerprint import fingerprint
+from grader.records.workers import work
+from grader.records.workers.cluster import _unpacked, pack
+from grader.records.workers.pool import job_for
+from grader.records.workers.work import Worker
 
 REFERENCE = "def double(n):\n    return 2 * n\n\n\ndef score(n):\n    return n + 1\n"
 WRONG = "def double(n):\n    return 2 * n if n < 50 else 0\n"

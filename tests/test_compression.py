@@ -4,7 +4,7 @@ import zlib
 
 import pytest
 
-from grader.classroom.compression import compressed
+from grader.records.compression import compressed
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,11 @@ from classes import grades, table, write_class
 from courses import ANSWERS, ROSTER, blackboard, course_command, file_into_course, write_course, write_double
 from helpers import ROOT
 
-from grader.classroom.records import FAULT, Problem
 from grader.cli import main
-from grader.course.records import GRADED
-from grader.course.store import attempts, history
 from grader.course.term import open_term
+from grader.intake.people import FAULT, Problem
+from grader.records import attempts, history
+from grader.records.facts import GRADED
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -55,7 +55,7 @@ def test_downloads_add_up_and_a_deadline_moves_without_running_code(database, ca
     assert headline("ben") == "80/100" and "Days late: 2." in page("ben")
     assert "(2027-03-09 09:00) does not count" in page("ana")
 
-    monkeypatch.setattr("grader.classroom.batch.open_pool", None)  # from here on, no worker may be needed
+    monkeypatch.setattr("grader.publish.plain_batch.open_pool", None)  # from here on, no worker may be needed
     before, written = changes(), Path("out/grades.csv").read_bytes()
     assert file_into_course(first) == 0
     assert changes() == before and Path("out/grades.csv").read_bytes() == written
@@ -170,7 +170,7 @@ def test_a_fault_of_the_grader_is_no_score_and_is_tried_again(monkeypatch):
     write_course(write_double() | {"attempts": 2})
     file_into_course(blackboard(("ana", "03-01-09-00", 25)))
     with monkeypatch.context() as broken:
-        broken.setattr("grader.classroom.workers.feeding.outcome_of", lambda future: Problem(FAULT, "The worker died."))
+        broken.setattr("grader.records.workers.feeding.outcome_of", lambda future: Problem(FAULT, "The worker died."))
         assert file_into_course(blackboard(("ana", "03-01-10-00", 100), name="b.zip")) == 3
     assert (scores()["ana"], grades()["ana"]["cause"]) == ("", FAULT)
     assert course_command("regrade", "-a", "double", "--out", "out") == 0 and scores()["ana"] == "100"
@@ -199,8 +199,8 @@ def test_a_killed_batch_resumes_beside_another():
     assert sum(each.action.startswith("attempt") for each in changes()) == 12
 
 
-def test_a_plain_batch_imports_nothing_of_a_course_and_a_course_names_its_extra(capsys, monkeypatch):
-    check = "import sys, grader.cli.batch, grader.cli.submit; print([m for m in sys.modules if m.startswith(('sqlalchemy', 'alembic', 'grader.course'))])"
+def test_submitting_imports_nothing_of_a_course_and_a_course_names_its_extra(capsys, monkeypatch):
+    check = "import sys, grader.cli.submit; print([m for m in sys.modules if m.startswith(('sqlalchemy', 'alembic', 'grader.course'))])"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout == "[]\n"
     monkeypatch.setitem(sys.modules, "alembic", None)
     assert course_command("book") == file_into_course("download.zip") == 2

@@ -8,10 +8,10 @@ import pytest
 from classes import table
 from courses import course_command, new_database, scored, write_course, write_double
 
-from grader.classroom.sums import Mark
 from grader.cli import main
-from grader.course.store import marks, tables
 from grader.course.term import open_term
+from grader.model.sums import Mark
+from grader.records import marks, tables
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 

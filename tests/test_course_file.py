@@ -17,7 +17,7 @@ from grader.cli import main
 from grader.course.course import Course
 from grader.course.schema import schema_text
 from grader.course.term import open_term
-from grader.course.times import read_time
+from grader.intake.times import read_time
 
 SEOUL = ZoneInfo("Asia/Seoul")
 COURSE = """\

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from courses import JOB, ROSTER, result, scored, work, write_course
 
-from grader.classroom.sums import Mark
-from grader.course.records import Attempt
-from grader.course.store import attempts, grants, marks, results
 from grader.course.term import open_term
+from grader.model.sums import Mark
+from grader.records import attempts, grants, marks, results
+from grader.records.facts import Attempt
 
 BEFORE, AFTER = (datetime.fromisoformat(f"2027-{month}-01 00:00+00:00") for month in ("02", "07"))
 THREE = [{}, {"assignment": "hanoi", "due": "2027-03-08 23:59"}, {"assignment": "power", "due": "2027-03-15 23:59"}]

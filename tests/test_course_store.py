@@ -12,12 +12,12 @@ from alembic.runtime.migration import MigrationContext
 from courses import JOB, result, scored, work, write_course
 from msgspec.structs import replace
 
-from grader.classroom.records import FAULT, Problem
-from grader.classroom.sums import Mark
-from grader.course.records import WAITING, Attempt, Extension
-from grader.course.store import attempts, grants, history, marks, results, sheets, tables
 from grader.course.term import open_term
 from grader.errors import UsageError
+from grader.intake.people import FAULT, Problem
+from grader.model.sums import Mark
+from grader.records import attempts, grants, history, marks, results, sheets, tables
+from grader.records.facts import WAITING, Attempt, Extension
 
 BROKE = Problem(FAULT, "The worker died.")
 

@@ -11,7 +11,7 @@ from linked import ANA, BEN, PROF, STAFF, double, inputs, linked, words
 from lms import ROLE, key, running_lms
 from playwright.sync_api import expect
 
-from grader.course.store import history, tables
+from grader.records import history, tables
 from grader.server.lti import client, tool
 from grader.server.lti.platforms import origin, registered
 

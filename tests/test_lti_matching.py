@@ -9,9 +9,9 @@ from alembic.operations import Operations
 from linked import ANA, BEN, PROF, STAFF, double, linked, words
 from sqlalchemy import select
 
-from grader.course.store import history
-from grader.course.store.migrations.versions import matches
-from grader.course.store.tables import lti_accounts, lti_contexts, lti_invitations
+from grader.records import history
+from grader.records.migrations.versions import matches
+from grader.records.tables import lti_accounts, lti_contexts, lti_invitations
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 

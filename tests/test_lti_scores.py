@@ -8,9 +8,9 @@ from flask import redirect
 from linked import ANA, BEN, PROF, double, inputs, linked
 from lms import CANVAS, running_lms
 
-from grader.classroom.sums import Mark
-from grader.course.records import Extension
-from grader.course.store import grants, marks
+from grader.model.sums import Mark
+from grader.records import grants, marks
+from grader.records.facts import Extension
 from grader.server.lti import scores
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")

@@ -21,7 +21,7 @@ ALLOWED = {
     "cli/bank_new.py": {"function", "program", "tests"},
     "cli/trace.py": {"maze"},
     # The grader's own language: that of its code, of `valid`, of the sandbox's probes and of `grader.check`.
-    "classroom/fingerprint.py": {".py"},
+    "records/fingerprint.py": {".py"},
     "assignment/inputs/precondition.py": {"python"},
     "grading/doctor.py": {"python"},
     "grading/kernel.py": {"python"},

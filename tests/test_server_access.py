@@ -13,8 +13,8 @@ from courses import ROSTER
 from serving import RIGHT, SECRET, WRONG, WRONG_IF_HIDDEN, served, write_served_course
 
 from grader.cli import main
-from grader.course.store import tokens
 from grader.errors import UsageError
+from grader.records import tokens
 from grader.sandbox.session import Session
 from grader.server import limits
 from grader.server.assignments import require_private

@@ -6,7 +6,7 @@ import pytest
 from courses import scored
 from serving import served, write_served_course
 
-from grader.course.store import history, marks, tables
+from grader.records import history, marks, tables
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 

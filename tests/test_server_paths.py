@@ -15,7 +15,7 @@ from helpers import wait_until
 from serving import ASSIGNMENT, RIGHT, WRONG, WRONG_IF_HIDDEN, hours_from_now, served, write_served_course
 
 from grader.cli import client, main
-from grader.course.store import attempts
+from grader.records import attempts
 from grader.server import demo
 
 MARKUP = "</script><img src=x onerror=alert(1)>"

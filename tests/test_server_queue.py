@@ -12,12 +12,12 @@ from courses import write_course
 from helpers import wait_until
 from serving import ASSIGNMENT, RIGHT, WRONG, hours_from_now, served, write_served_course
 
-from grader.classroom.records import FAULT, Graded, Problem, Verdict
-from grader.classroom.workers.work import Pool
 from grader.cli.client import Server
-from grader.course.store import attempts, feedback, tokens
 from grader.course.term import open_term
 from grader.errors import UsageError
+from grader.intake.people import FAULT, Graded, Problem, Verdict
+from grader.records import attempts, feedback, tokens
+from grader.records.workers.work import Pool
 from grader.server import queue, trials
 
 

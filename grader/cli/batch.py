@@ -4,15 +4,16 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.classroom.batch import Request, Summary, run_batch
-from grader.classroom.outputs.dashboard import Group, causes
-from grader.classroom.outputs.folder import GRADES, REPLACED
-from grader.classroom.outputs.publish import DASHBOARD
-from grader.classroom.records import FAULT, number
 from grader.cli.course_common import opened, user, worker_count
 from grader.cli.output import say
 from grader.errors import GraderFault
 from grader.i18n import _, localised, ngettext
+from grader.intake.people import FAULT
+from grader.model.sums import number
+from grader.publish.dashboard import Group, causes
+from grader.publish.folder import GRADES, REPLACED
+from grader.publish.outputs import DASHBOARD
+from grader.publish.plain_batch import Request, Summary, run_batch
 
 LISTED = 20
 CAUSES = 5
@@ -62,7 +63,7 @@ def run(options: Namespace) -> int:
 
 def _run_in_course(request: Request, course: Path) -> Summary:
     with opened(course) as term:
-        from grader.course.batch import run_course_batch
+        from grader.publish.batch import run_course_batch
 
         filed = run_course_batch(term, request, by=user(), download=request.source != course)
     if filed.new:

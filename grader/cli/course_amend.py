@@ -27,8 +27,8 @@ def _numbers(text: str) -> range:
 
 
 def run(options: Namespace) -> int:
-    from grader.course.store import attempts
-    from grader.course.times import read_time
+    from grader.intake.times import read_time
+    from grader.records import attempts
 
     amended = []
     with opened(options.course) as term, term.store.writing() as db:

@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from grader.course.backup import back_up
     from grader.course.course import Course
-    from grader.course.store.database import open_store
+    from grader.records.database import open_store
 
     course = Course(options.course)
     out = options.out or course.file.with_name(f"{course.file.stem}-{datetime.now():%Y-%m-%d-%H%M%S}.backup")

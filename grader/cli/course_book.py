@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from grader.course.book import write_book
+    from grader.publish.book import write_book
 
     with opened(options.course) as term:
         book = write_book(term, options.out or options.course.with_name("term.csv"))

@@ -16,9 +16,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from grader.course.store import history
-    from grader.course.times import shown
     from grader.intake.tables import spreadsheet_safe
+    from grader.intake.times import shown
+    from grader.records import history
 
     with opened(options.course) as term, term.store.reading() as db:
         assignment = options.assignment and term.course.homework(options.assignment).id

@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from grader.course.store import tokens
     from grader.intake.tables import spreadsheet_safe
+    from grader.records import tokens
 
     if options.withdraw and not options.people:
         raise UsageError(_("Say whose links to withdraw, as in: grade course invite course.yaml s17 --withdraw"))

@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from grader.course.store import grants
+    from grader.records import grants
 
     with opened(options.course) as term, term.store.writing() as db:
         id_ = term.course.homework(options.assignment).id

@@ -56,7 +56,7 @@ def run(options: Namespace) -> int:
 
 
 def _invite(site: "Site", person: str) -> str:
-    from grader.course.store import tokens
+    from grader.records import tokens
 
     with site.store.writing() as db:
         return personal_link(site.url, tokens.invite(db, person, by="grade"))

@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Column, Connection, LargeBinary, MetaData, Table, Text, func, inspect, select, tuple_
 
 from grader.assignment.exercise import Exercise
-from grader.classroom.workers.cluster import files_of
-from grader.course.atomic import atomic_path, write_atomically
 from grader.course.course import Course
-from grader.course.store import tables
-from grader.course.store.database import Store, open_store, sqlite_url
 from grader.errors import GraderError, UsageError
 from grader.i18n import _
+from grader.records import tables
+from grader.records.atomic import atomic_path, write_atomically
+from grader.records.database import Store, open_store, sqlite_url
+from grader.records.workers.cluster import files_of
 
 FILES = Table("files", MetaData(), Column("path", Text, primary_key=True), Column("data", LargeBinary, nullable=False))
 COURSE_FILE = ""

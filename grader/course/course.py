@@ -10,13 +10,13 @@ from msgspec import Struct
 from grader.assignment.catalogue import BUNDLED, catalogue, files_in
 from grader.assignment.document import Document
 from grader.assignment.validation import not_one_of, validate
-from grader.classroom.records import Person
 from grader.course.schema import Entry, Late, Settings, Staff
-from grader.course.store.database import store_url
-from grader.course.times import read_time
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
+from grader.intake.people import Person
 from grader.intake.roster import read_roster
+from grader.intake.times import read_time
+from grader.records.database import store_url
 
 RESERVED = ("student", "total")
 """The gradebook has these columns of its own, so no assignment may have their names."""

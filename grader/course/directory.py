@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from grader.classroom.matching import id_key
-from grader.classroom.records import Person
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.matching import id_key
+from grader.intake.people import Person
 
 
 class Directory:

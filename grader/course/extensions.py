@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from grader.classroom.sheets import heading_row
 from grader.course.course import Course
 from grader.course.directory import Directory, student_or_section
-from grader.course.records import Extension
-from grader.course.times import read_time
 from grader.errors import UsageError
+from grader.intake.sheets import heading_row
 from grader.intake.tables import letters, read_table, tidy
+from grader.intake.times import read_time
+from grader.records.facts import Extension
 
 HEADINGS = ("student", "assignment", "due")
 EXCUSED = "excused"

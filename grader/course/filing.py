@@ -3,16 +3,16 @@
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from grader.classroom.records import Problem, Student
-from grader.course.records import UNUSABLE, Attempt
-from grader.course.store import attempts, roster
 from grader.course.term import Term
 from grader.i18n import _
 from grader.intake.choosing import Chooser
+from grader.intake.people import Problem, Student
 from grader.intake.roster import enrol
 from grader.intake.students import Intake, RecordedAttempt
 from grader.intake.tree import Unusable
 from grader.model.project import Submission
+from grader.records import attempts, roster
+from grader.records.facts import UNUSABLE, Attempt
 
 NOT_ENROLLED = "not-in-roster"
 

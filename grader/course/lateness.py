@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from grader.classroom.records import number
 from grader.course.schema import Late
 from grader.i18n import _
+from grader.model.sums import number
 
 DAY = timedelta(hours=24)
 

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from grader.classroom import marks as marks_sheet
-from grader.classroom import overrides
-from grader.classroom.records import Override, number
-from grader.classroom.sums import Mark
-from grader.course.atomic import write_atomically
-from grader.course.records import Scale, StoredMark
+from grader.course import marks as marks_sheet
+from grader.course import overrides
 from grader.course.rows import row_for
-from grader.course.store import marks, sheets
 from grader.course.term import Term
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.people import Override
 from grader.intake.tables import csv_bytes, spreadsheet_safe
+from grader.model.sums import Mark, number
+from grader.records import marks, sheets
+from grader.records.atomic import write_atomically
+from grader.records.facts import Scale, StoredMark
 
 
 class MarkSheets:

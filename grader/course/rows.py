@@ -1,12 +1,12 @@
 """A standing as the batch's record of a student, from which pages, gradebooks and the dashboard are made."""
 
-from grader.classroom.records import FAULT, Override, Person, Problem, Student, number
-from grader.classroom.sums import Mark
-from grader.course.records import FAULTY
 from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, AssessedAttempt, Standing
 from grader.course.term import Transcript
-from grader.course.times import shown
 from grader.i18n import _
+from grader.intake.people import FAULT, Override, Person, Problem, Student
+from grader.intake.times import shown
+from grader.model.sums import Mark, number
+from grader.records.facts import FAULTY
 
 
 def row_for(student: str, person: Person) -> Student:

@@ -6,14 +6,14 @@ from datetime import datetime, timedelta, tzinfo
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.classroom.marks import groups_of, shared_marks
-from grader.classroom.records import Verdict, number
-from grader.classroom.sums import Sum, scaled
 from grader.course.course import CourseAssignment
 from grader.course.lateness import Lateness, days_late, lateness
-from grader.course.records import FAULTY, WAITING, Attempt, Scale, StoredMark
-from grader.course.times import moments, shown
+from grader.course.marks import groups_of, shared_marks
 from grader.i18n import N_, _
+from grader.intake.people import Verdict
+from grader.intake.times import moments, shown
+from grader.model.sums import Sum, number, scaled
+from grader.records.facts import FAULTY, WAITING, Attempt, Scale, StoredMark
 
 VOID, OVER_LIMIT, TOO_LATE, UNKNOWN_TIME, NO_VERDICT = "void", "over-limit", "too-late", "unknown-time", "no-verdict"
 EXCLUSIONS = {

@@ -9,16 +9,16 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.classroom.matching import id_key, names_agree
-from grader.classroom.records import Person
-from grader.course import times
 from grader.course.course import Course, CourseAssignment
 from grader.course.directory import Directory
 from grader.course.extensions import read_extensions
-from grader.course.records import Extension, Scale
 from grader.course.standing import Standing, StudentRules, standing
-from grader.course.store import attempts, grants, marks, roster, scales
-from grader.course.store.database import Store, open_store
+from grader.intake import times
+from grader.intake.matching import id_key, names_agree
+from grader.intake.people import Person
+from grader.records import attempts, grants, marks, roster, scales
+from grader.records.database import Store, open_store
+from grader.records.facts import Extension, Scale
 
 
 class Transcript(Struct, frozen=True):

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from grader.assignment.exercise import Exercise
-from grader.classroom.records import FAULT, Problem, Verdict
 from grader.decoding import decode_text
 from grader.disk import from_disk, laid_out, safe_name, to_disk
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
 from grader.i18n import LANGUAGES, _, speaking
 from grader.intake.files import DOCUMENTS, SourceFile, StudentFiles
+from grader.intake.people import FAULT, Problem, Verdict
 from grader.intake.students import Entry
 from grader.intake.text_box import PAGES, typed_code
 from grader.intake.tree import Unusable

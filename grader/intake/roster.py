@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec import structs
 
-from grader.classroom.matching import Matcher, spellings
-from grader.classroom.records import Person, Problem, Student
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.matching import Matcher, spellings
+from grader.intake.people import Person, Problem, Student
 from grader.intake.students import unique
 from grader.intake.tables import letters, read_table, tidy
 

@@ -11,12 +11,12 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from grader.classroom.records import STORE, Student
 from grader.decoding import decode_text
 from grader.files import SOURCE_BYTES, is_clutter
 from grader.i18n import _
 from grader.intake.files import without_txt
 from grader.intake.names import LONGEST_NAME, Origin, attempt_word, blackboard_person, origin_of, origins_of
+from grader.intake.people import STORE, Student
 from grader.intake.tables import letters
 from grader.intake.tree import Node, OnDisk, Unusable
 

@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.classroom.records import FAULT
 from grader.decoding import decode_text
 from grader.disk import from_disk
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.people import FAULT
 
 ENTRIES = 100_000
 EXPANDED_BYTES = 8 << 30

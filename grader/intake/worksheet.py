@@ -5,11 +5,11 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from grader.classroom.groups import overridden_people
-from grader.classroom.matching import Matcher, names_agree
-from grader.classroom.records import Person, Problem, Student
 from grader.errors import UsageError
 from grader.i18n import _
+from grader.intake.groups import overridden_people
+from grader.intake.matching import Matcher, names_agree
+from grader.intake.people import Person, Problem, Student
 from grader.intake.roster import ID_HEADINGS
 from grader.intake.students import Intake, unique
 from grader.intake.tables import letters, read_table, tidy

@@ -7,8 +7,8 @@ from flask import Flask, abort, current_app, g, request, session
 from flask.sessions import SecureCookieSessionInterface
 from msgspec import Struct
 
-from grader.course.store import tokens
 from grader.i18n import _
+from grader.records import tokens
 from grader.server.site import site
 
 STRANGER, STUDENT, STAFF = "stranger", "student", "staff"

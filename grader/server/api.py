@@ -9,14 +9,14 @@ from flask.typing import ResponseReturnValue
 from msgspec import Meta, Struct
 
 from grader.assignment.validation import not_one_of
-from grader.classroom.records import Verdict
-from grader.classroom.workers.work import Wish
-from grader.course import times
 from grader.course.standing import EXCLUSIONS
 from grader.errors import UsageError
 from grader.feedback.data import FORMAT
 from grader.i18n import _, current_language
+from grader.intake import times
+from grader.intake.people import Verdict
 from grader.model.project import Submission
+from grader.records.workers.work import Wish
 from grader.server import results, submitting
 from grader.server.access import STAFF, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment

@@ -8,10 +8,10 @@ from flask import Flask, g, request, session
 from flask_wtf.csrf import CSRFProtect
 from werkzeug.exceptions import HTTPException
 
-from grader.course import times
-from grader.course.store import tokens
 from grader.errors import GraderError
 from grader.i18n import LANGUAGES, N_, speaking
+from grader.intake import times
+from grader.records import tokens
 from grader.server import api, marking, signing_in, staff, student
 from grader.server.access import Sessions, check_access
 from grader.server.limits import UPLOAD_BYTES, Rates, check_rate

@@ -3,16 +3,16 @@
 from contextlib import suppress
 
 from grader.assignment.exercise import Exercise
-from grader.classroom.workers.cluster import files_of
-from grader.classroom.workers.pool import job_for
 from grader.course.course import Course, CourseAssignment
-from grader.course.queue import scale_of
-from grader.course.store import scales
-from grader.course.store.database import Store
 from grader.errors import UsageError
 from grader.grading.doctor import readable
 from grader.i18n import _
 from grader.intake.choosing import Chooser
+from grader.records import scales
+from grader.records.database import Store
+from grader.records.queue import scale_of
+from grader.records.workers.cluster import files_of
+from grader.records.workers.pool import job_for
 from grader.server.watching import WatchedFiles
 
 

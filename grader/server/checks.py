@@ -5,8 +5,8 @@ import threading
 
 from msgspec import Struct, field
 
-from grader.classroom.records import Graded, Outcome
-from grader.classroom.workers.work import Order
+from grader.intake.people import Graded, Outcome
+from grader.records.workers.work import Order
 
 PER_STUDENT = 5
 KEPT_BYTES = 48 << 20

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import yaml
 
-from grader.classroom.workers.work import Wish
-from grader.course import times
-from grader.course.store import attempts, feedback
 from grader.i18n import _
+from grader.intake import times
 from grader.model.project import Submission
+from grader.records import attempts, feedback
+from grader.records.workers.work import Wish
 from grader.server.site import Site
 
 STUDENT, INSTRUCTOR = "ana", "prof"

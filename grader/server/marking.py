@@ -7,20 +7,19 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 from sqlalchemy import Connection
 
-from grader.classroom.marks import check_reserved, groups_of, typed_mark
-from grader.classroom.outputs.dashboard import navigation
-from grader.classroom.outputs.pages import staff_page, ungraded_page
-from grader.classroom.records import number
-from grader.classroom.sums import Mark
-from grader.course.records import Attempt, StoredMark
+from grader.course.marks import check_reserved, groups_of, typed_mark
 from grader.course.rows import student_row
 from grader.course.standing import EXCLUSIONS, Standing
-from grader.course.store import attempts, marks, results
 from grader.course.term import Transcript
 from grader.errors import UsageError
 from grader.feedback.listing import listing
 from grader.i18n import _, localised
 from grader.model.project import Submission
+from grader.model.sums import Mark, number
+from grader.publish.dashboard import navigation
+from grader.publish.pages import staff_page, ungraded_page
+from grader.records import attempts, marks, results
+from grader.records.facts import Attempt, StoredMark
 from grader.server.access import STAFF, open_to, visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.pages import render, with_menu

@@ -11,10 +11,10 @@ from typing import Any
 from flask import Response, g, get_flashed_messages, request, send_file, session, url_for
 from flask_wtf.csrf import generate_csrf
 
-from grader.classroom.outputs import dashboard
-from grader.classroom.records import number
-from grader.course import times
 from grader.feedback.templating import environment
+from grader.intake import times
+from grader.model.sums import number
+from grader.publish import dashboard
 from grader.server.access import visitor
 from grader.server.site import site
 

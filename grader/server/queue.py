@@ -11,13 +11,13 @@ from flask import current_app
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from grader.classroom.records import Graded, Outcome, Problem
-from grader.classroom.workers.feeding import outcome_of
-from grader.classroom.workers.pool import open_pool
-from grader.classroom.workers.work import Order, Pool
-from grader.course.store import attempts, feedback, results
-from grader.course.store.feedback import Pending, Stage
 from grader.errors import UsageError
+from grader.intake.people import Graded, Outcome, Problem
+from grader.records import attempts, feedback, results
+from grader.records.feedback import Pending, Stage
+from grader.records.workers.feeding import outcome_of
+from grader.records.workers.pool import open_pool
+from grader.records.workers.work import Order, Pool
 from grader.sandbox.cores import cores
 from grader.server.assignments import ServedAssignment
 from grader.server.checks import Check, Checks

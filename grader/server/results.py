@@ -6,15 +6,15 @@ from flask import abort
 from msgspec import Struct
 from werkzeug.exceptions import NotFound
 
-from grader.classroom.outputs.pages import page_with_sum
-from grader.classroom.records import Graded
-from grader.classroom.workers.work import unpacked
-from grader.course.records import UNUSABLE, WAITING
 from grader.course.rows import student_row
 from grader.course.standing import AssessedAttempt, Standing
-from grader.course.store import feedback
 from grader.course.term import Transcript
 from grader.i18n import N_, _
+from grader.intake.people import Graded
+from grader.publish.pages import page_with_sum
+from grader.records import feedback
+from grader.records.facts import UNUSABLE, WAITING
+from grader.records.workers.work import unpacked
 from grader.server.access import visitor
 from grader.server.checks import Check
 from grader.server.queue import queue

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 from flask import Blueprint, abort, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.course.store import tokens
 from grader.i18n import LANGUAGES, _
+from grader.records import tokens
 from grader.server import access
 from grader.server.access import ANYONE, STAFF, STRANGER, open_to, visitor
 from grader.server.limits import count_request

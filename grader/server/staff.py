@@ -6,21 +6,21 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
-from grader.classroom.outputs.dashboard import Links, render_dashboard
-from grader.classroom.outputs.gradebook import Gradebook
-from grader.classroom.records import Student
-from grader.course import times
-from grader.course.book import warnings_about_totals
 from grader.course.directory import student_or_section
 from grader.course.extensions import read_due
-from grader.course.outputs import gradebooks
-from grader.course.outputs.page import term_page
-from grader.course.records import Extension
 from grader.course.rows import student_row
-from grader.course.store import feedback, grants, history, results
 from grader.course.term import Transcript
 from grader.errors import UsageError
 from grader.i18n import _, localised
+from grader.intake import times
+from grader.intake.people import Student
+from grader.publish import term_books
+from grader.publish.book import warnings_about_totals
+from grader.publish.dashboard import Links, render_dashboard
+from grader.publish.gradebook import Gradebook
+from grader.publish.term_page import term_page
+from grader.records import feedback, grants, history, results
+from grader.records.facts import Extension
 from grader.server.access import STAFF, open_to, visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.pages import download, render, with_menu
@@ -31,9 +31,9 @@ blueprint = Blueprint("staff", __name__, url_prefix="/staff")
 
 CHANGES_SHOWN = 500
 BOOKS: dict[str, Callable[[list[Transcript]], bytes]] = {
-    "term.csv": gradebooks.term_csv,
-    "term.xlsx": gradebooks.term_xlsx,
-    "term-canvas.csv": lambda transcripts: gradebooks.canvas_csv(transcripts)[0],
+    "term.csv": term_books.term_csv,
+    "term.xlsx": term_books.term_xlsx,
+    "term-canvas.csv": lambda transcripts: term_books.canvas_csv(transcripts)[0],
 }
 
 
@@ -52,7 +52,7 @@ def overview() -> ResponseReturnValue:
         backlog=backlog,
         books=BOOKS,
         problems=list(site().problems.values()),
-        warnings=warnings_about_totals(term, enrolled) + gradebooks.canvas_csv(enrolled)[1],
+        warnings=warnings_about_totals(term, enrolled) + term_books.canvas_csv(enrolled)[1],
     )
 
 

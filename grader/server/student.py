@@ -8,11 +8,11 @@ from flask import Blueprint, abort, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from grader.classroom.workers.work import Wish
 from grader.course.standing import EXCLUSIONS, Standing
-from grader.course.store import attempts
 from grader.i18n import _, current_language, localised
 from grader.model.project import Submission
+from grader.records import attempts
+from grader.records.workers.work import Wish
 from grader.server import results, submitting
 from grader.server.access import STAFF, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment

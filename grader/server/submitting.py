@@ -5,13 +5,13 @@ from datetime import datetime
 from flask import abort, g
 from werkzeug.exceptions import Conflict
 
-from grader.classroom.fingerprint import digest
-from grader.classroom.workers.work import Order, Wish
-from grader.course import times
 from grader.course.standing import Standing
-from grader.course.store import attempts, feedback
 from grader.i18n import _
+from grader.intake import times
 from grader.model.project import Submission
+from grader.records import attempts, feedback
+from grader.records.fingerprint import digest
+from grader.records.workers.work import Order, Wish
 from grader.server.access import visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.checks import Check

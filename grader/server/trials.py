@@ -8,9 +8,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from grader.assignment.exercise import Exercise
-from grader.course.queue import scale_of
 from grader.errors import GraderError, UsageError
 from grader.i18n import _, current_language, speaking
+from grader.records.queue import scale_of
 from grader.server.watching import WatchedFiles
 
 WAIT_SECONDS = 20

@@ -15,7 +15,6 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.bank.handout.rules import read_ruling
-from grader.classroom.records import FAULT
 from grader.errors import GraderError, GraderFault, UsageError
 from grader.feedback.text import sandbox_status, visible
 from grader.grading.grade import grade_submission
@@ -24,6 +23,7 @@ from grader.grading.redaction import redact
 from grader.i18n import _, speaking
 from grader.intake.choosing import Chooser
 from grader.intake.names import Origin
+from grader.intake.people import FAULT
 from grader.intake.tree import OnDisk, Unusable
 from grader.model.project import Submission
 from grader.model.verdicts import Finding, Report

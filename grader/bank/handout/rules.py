@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec import Struct
 
-from grader.classroom.records import number
 from grader.course.lateness import days_late, lateness
 from grader.course.schema import Late
 from grader.errors import GraderFault
 from grader.i18n import _
+from grader.model.sums import number
 
 if TYPE_CHECKING:  # the autograder has no store
     from grader.course.term import Term

@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from grader.course.store.history import record
-from grader.course.store.tables import lti_accounts, lti_contexts, lti_links, lti_scores
+from grader.records.history import record
+from grader.records.tables import lti_accounts, lti_contexts, lti_links, lti_scores
 from grader.server.lti.platforms import Platform, id_of
 from grader.server.lti.protocol import Launch
 from grader.server.lti.tool import SCORE_SCOPE

@@ -13,11 +13,11 @@ from pylti1p3.exception import LtiException, OIDCException
 from pylti1p3.lineitem import LineItem
 from pylti1p3.registration import Registration
 
-from grader.course import times
-from grader.course.records import Extension
-from grader.course.store import grants
 from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _
+from grader.intake import times
+from grader.records import grants
+from grader.records.facts import Extension
 from grader.server import access
 from grader.server.access import ANYONE, STAFF, open_to
 from grader.server.lti import contexts, matching, people, protocol

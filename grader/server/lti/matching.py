@@ -10,11 +10,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from grader.classroom.matching import WORD, id_key, spellings
-from grader.intake.tables import letters
 from grader.course.course import Course
-from grader.course.store.history import record
-from grader.course.store.tables import lti_accounts
+from grader.intake.matching import WORD, id_key, spellings
+from grader.intake.tables import letters
+from grader.records.history import record
+from grader.records.tables import lti_accounts
 from grader.server.lti.platforms import Platform, id_of
 
 NOBODY = ""

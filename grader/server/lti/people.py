@@ -10,7 +10,7 @@ from pylti1p3.names_roles import NamesRolesProvisioningService
 from pylti1p3.roles import StudentRole, TeacherRole, TeachingAssistantRole
 from sqlalchemy import Connection, Row, select
 
-from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners
+from grader.records.tables import lti_accounts, lti_contexts, lti_learners
 from grader.server.lti.client import GARBLED, Failure
 from grader.server.lti.matching import match
 from grader.server.lti.platforms import Platform, registered

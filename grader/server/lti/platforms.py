@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import Connection, select
 
-from grader.course.store.history import record
-from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_platforms, lti_scores
+from grader.records.history import record
+from grader.records.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_platforms, lti_scores
 
 LOOPBACK = ("localhost", "127.0.0.1")
 # The pattern is strict, so that no two parsers disagree about the host, and an origin is safe in a header.

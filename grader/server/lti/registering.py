@@ -10,9 +10,9 @@ from flask.typing import ResponseReturnValue
 from pylti1p3.dynamic_registration import DynamicRegistration
 from sqlalchemy import select
 
-from grader.course import times
-from grader.course.store.tables import lti_invitations
 from grader.i18n import N_, _
+from grader.intake import times
+from grader.records.tables import lti_invitations
 from grader.server.access import ANYONE, STAFF, open_to, person, visitor
 from grader.server.lti import platforms, scores
 from grader.server.lti.client import FOREIGN, REFUSED, Client, Failure, answering

@@ -14,10 +14,10 @@ from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.grade import Grade
 from sqlalchemy import Connection, Row, Select, select
 
-from grader.course import times
 from grader.course.standing import Standing
-from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_scores
 from grader.course.term import Term
+from grader.intake import times
+from grader.records.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_scores
 from grader.server.lti.client import FOREIGN, NO_TOKEN, SILENT, Failure
 from grader.server.lti.matching import NOBODY
 from grader.server.lti.platforms import Platform, registered

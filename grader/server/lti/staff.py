@@ -6,10 +6,10 @@ from flask import Blueprint, Response, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, Row, select
 
-from grader.course.store.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_scores
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.tables import csv_bytes, spreadsheet_safe
+from grader.records.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_scores
 from grader.server.access import STAFF, open_to, visitor
 from grader.server.lti import contexts, matching, people, platforms, registering, scores
 from grader.server.lti.client import explained

@@ -13,7 +13,7 @@ from flask import current_app
 from pylti1p3.dynamic_registration import generate_key_pair
 from pylti1p3.registration import Registration
 
-from grader.course.store import tokens
+from grader.records import tokens
 from grader.server.lti.client import Client, Connector, answering
 from grader.server.lti.platforms import Platform
 from grader.server.site import Site

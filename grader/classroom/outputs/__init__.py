@@ -1,1 +1,0 @@
-"""What a finished run writes into its folder."""

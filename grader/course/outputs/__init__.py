@@ -1,1 +1,0 @@
-"""What a course writes: an assignment's folder, the gradebooks and the term's page."""

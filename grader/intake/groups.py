@@ -1,0 +1,64 @@
+"""Members of a group, who share its row in the gradebooks unless one has an override of their own."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.i18n import _
+from grader.intake.people import Override, Person, Student
+from grader.intake.students import unique
+
+
+class Member(Struct, frozen=True):
+    key: str
+    person: Person
+    group: Student
+
+    @property
+    def stand_in(self) -> Student:
+        """Returns a record by which a row of a sheet can find this member.
+
+        The name is only a last resort, since a group may have it too.
+        """
+        return Student(key=self.key, ids=(*self.person.ids, self.person.name))
+
+
+def members_of(students: Sequence[Student]) -> list[Member]:
+    """Returns the members of groups who have no row of their own."""
+    seen, listed = Counter(student.key for student in students), {student.person for student in students}
+    return [
+        Member(unique(person.ids[0] if person.ids else person.name, seen), person, group)
+        for group in students
+        for person in group.members
+        if person not in listed
+    ]
+
+
+def own_rows(members: Sequence[Member], overrides: Mapping[str, Override]) -> list[Student]:
+    """Returns a row for each member with an override: the group's graded work under the member's own name."""
+    return [_own_row(member, overrides[member.key]) for member in members if member.key in overrides]
+
+
+def _own_row(member: Member, override: Override) -> Student:
+    person = member.person
+    return replace(
+        member.group,
+        key=member.key,
+        name=person.name,
+        id="".join(person.ids[:1]),
+        ids=person.ids,
+        section=person.section,
+        person=person,
+        platform="",
+        platform_id="",
+        members=(),
+        notes=[_("The work is that of the group {group}.").format(group=member.group.key)],
+        override=override,
+    )
+
+
+def overridden_people(students: Sequence[Student]) -> dict[Person, Student]:
+    """Returns the people with an override, whose own score goes to the platform in place of their group's."""
+    return {student.person: student for student in students if student.person and student.override}

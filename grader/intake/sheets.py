@@ -1,0 +1,90 @@
+"""What overrides.csv and marks.csv share: tables that staff fill in, and that the grader never rewrites."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.errors import UsageError
+from grader.i18n import _
+from grader.intake.matching import id_key
+from grader.intake.people import Student
+from grader.intake.tables import csv_bytes, letters, read_table, tidy
+
+DECIMAL = r"[0-9]{1,6}(?:[.,][0-9]{1,2}0*)?"
+
+
+class Row(Struct, frozen=True):
+    file: Path
+    line: int
+    cells: dict[str, str]
+    """The cells are keyed by their headings."""
+
+    def error(self, problem: str) -> UsageError:
+        return UsageError(f"{self.file}:{self.line}: {problem}")
+
+
+def start_sheet(file: Path, headings: Sequence[str]) -> None:
+    if not file.exists():
+        file.write_bytes(csv_bytes([headings]))
+
+
+def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -> Iterator[Row]:
+    """`number` and `text` are the headings of the two columns that a typed comma can split."""
+    rows = read_table(file) if file.exists() else []
+    if not rows:
+        return
+    start = heading_row(file, rows, headings)
+    found = [letters(cell) for cell in rows[start][1]]
+    after = found.index(number) + 1
+    for line, cells in rows[start + 1 :]:
+        row = Row(file, line, {heading: tidy(cells[found.index(heading)]) for heading in found if heading})
+        split = f"{row.cells[number]},{tidy(cells[after])}" if found[after : after + 1] in ([text], [""]) else ""
+        if re.fullmatch(r"\D?[0-9]+,[0-9]{1,2}", split):
+            problem = _("Is `{split}` one number? Then write {number}. If not, put words in the {column} column.")
+            raise row.error(problem.format(split=split, number=split.replace(",", "."), column=text))
+        # Text that is typed with commas and no quotes spills into the cells after it.
+        spilt = [cell for heading, cell in zip(found, cells, strict=True) if cell.strip() and not heading]
+        whole = ", ".join([cells[found.index(text)], *spilt])
+        row.cells[text] = "\n".join(map(tidy, whole.splitlines())).strip()
+        yield row
+
+
+def heading_row(file: Path, rows: Sequence[tuple[int, list[str]]], headings: Sequence[str]) -> int:
+    """Returns the position of the row that has these headings. Title rows may come before it."""
+    for at, (_line, cells) in enumerate(rows):
+        if set(headings) <= set(map(letters, cells)):
+            return at
+    problem = _("The headings must be {headings}.").format(headings=", ".join(headings))
+    raise Row(file, rows[0][0], {}).error(problem)
+
+
+def decimal(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+class Directory:
+    """Finds the student that a row names: by the cell in grades.csv, or by an id or a name that only one has."""
+
+    def __init__(self, students: Sequence[Student]) -> None:
+        self._keys = {student.key for student in students}
+        self._by_alias, self._by_other_id = defaultdict(list), defaultdict(list)
+        for student in students:
+            names = (student.key, student.id, student.platform_id, student.name)
+            for alias in {id_key(each) for each in names if each}:
+                self._by_alias[alias].append(student.key)
+            for alias in set(map(id_key, student.ids)):
+                self._by_other_id[alias].append(student.key)
+
+    def key_in(self, row: Row) -> str:
+        who = row.cells["student"]
+        found = [who] if who in self._keys else self._by_alias[id_key(who)] or self._by_other_id[id_key(who)]
+        if not found:
+            problem = _("There is no student `{who}`. Copy the `student` cell from grades.csv, or remove the row.")
+            raise row.error(problem.format(who=who))
+        if len(found) > 1:
+            problem = _("`{who}` could be any of: {students}. Write the one you mean.")
+            raise row.error(problem.format(who=who, students=", ".join(found[:5])))
+        return found[0]

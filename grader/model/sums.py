@@ -1,0 +1,79 @@
+"""How a final score is added up from the automatic score, marks by hand and the late penalty."""
+
+from msgspec import Struct
+
+BY_CAUSE, BY_FIX = "cause:", "fix:"
+
+
+class Mark(Struct, frozen=True):
+    """Points or a comment from the staff. The student sees the item and the comment."""
+
+    target: str
+    """The target is a student's key, or everyone with one cause or fix: `cause:CODE` or `fix:SUMMARY`."""
+    item: str = ""
+    points: float | None = None
+    comment: str = ""
+    line: int | None = None
+    stale: bool = False
+    """The student handed in new work after the mark was given."""
+    work: str = ""
+    """This is the digest of the submission that was marked. It is empty in a mark for a group."""
+
+
+class Sum(Struct, frozen=True, kw_only=True):
+    automatic: float | None
+    """This is None if nothing was graded."""
+    automatic_max: float
+    by_hand: dict[str, float] = {}
+    """These points are reserved for marking by hand, by item."""
+    marks: tuple[Mark, ...] = ()
+    penalty: float = 0
+    why_late: str = ""
+    override: float | None = None
+    """A final score that was set by hand replaces the whole sum."""
+    public_only: bool = False
+    """The results of the hidden cases are still withheld, so the score may change."""
+
+    @property
+    def max_score(self) -> float:
+        return round(self.automatic_max + sum(self.by_hand.values()), 2)
+
+    @property
+    def unmarked(self) -> list[str]:
+        """Returns the reserved items that have no points yet."""
+        given = {mark.item.casefold() for mark in self.marks if mark.points is not None}
+        return [item for item in self.by_hand if item.casefold() not in given]
+
+    def reserved(self, mark: Mark) -> float | None:
+        """Returns the points that are reserved for this mark's item."""
+        return next((points for item, points in self.by_hand.items() if item.casefold() == mark.item.casefold()), None)
+
+    @property
+    def earned(self) -> float:
+        """Returns the automatic score and the marks, before the maximum and the penalty."""
+        return round((self.automatic or 0) + sum(mark.points or 0 for mark in self.marks), 2)
+
+    @property
+    def unfinished(self) -> bool:
+        """Work whose penalty takes everything needs no marking."""
+        lost = self.penalty >= self.max_score
+        return self.override is None and self.automatic is not None and bool(self.unmarked) and not lost
+
+    @property
+    def score(self) -> float | None:
+        """Returns the final score, or None until there is an automatic score and every reserved item is marked."""
+        if self.override is not None:
+            return self.override
+        if self.automatic is None or self.unfinished:
+            return None
+        return round(max(min(self.earned, self.max_score) - self.penalty, 0), 2)
+
+
+def scaled(score: float, out_of: float, points: float) -> float:
+    """Returns the same share of `points`, to two decimals. It is never rounded up to full marks."""
+    share = round(score * points / out_of + 1e-9, 2)
+    return min(share, round(max(points - 0.01, 0), 2)) if score < out_of else points
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")

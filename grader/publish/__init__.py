@@ -1,0 +1,1 @@
+"""The output folder, the dashboard, gradebooks and the files for an LMS."""

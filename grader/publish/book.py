@@ -1,0 +1,87 @@
+"""`grade course book`: writes the term's gradebooks and its page side by side."""
+
+import hashlib
+from collections import Counter
+from itertools import count
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.course.term import Term, Transcript
+from grader.errors import UsageError
+from grader.feedback.text import command_line
+from grader.i18n import _
+from grader.publish.term_books import canvas_csv, term_csv, term_xlsx
+from grader.publish.term_page import has_notes, has_records, term_page
+from grader.records import checksums
+from grader.records.atomic import atomic_path
+from grader.records.facts import FAULTY, WAITING
+
+
+class Book(Struct, frozen=True):
+    transcripts: list[Transcript]
+    files: list[Path]
+    warnings: list[str]
+
+
+def write_book(term: Term, out: Path) -> Book:
+    """Writes the gradebooks and the page. `out` names any one of the files. The others take its stem."""
+    if out.suffix.lower() not in (".csv", ".xlsx", ".html"):
+        raise UsageError(_("--out must end in .csv, .xlsx or .html, such as term.csv."))
+    names = {end: out.with_name(out.stem + end) for end in (".csv", ".xlsx", "-canvas.csv", ".html")}
+    names[out.suffix.lower()] = out
+    for file in names.values():
+        if file.resolve() in [each.resolve() for each in term.course.own_files()]:
+            raise UsageError(_("{file} is one of the course's own files. Give --out another name.").format(file=file))
+    everyone = term.transcripts()
+    enrolled = [each for each in everyone if each.student not in term.former]
+    for_canvas, warnings = canvas_csv(enrolled)
+    page = b"".join(piece.encode(errors="replace") for piece in term_page(term, everyone))
+    for file, data in zip(names.values(), (term_csv(enrolled), term_xlsx(enrolled), for_canvas, page), strict=True):
+        if kept := _write(term, file, data):
+            warnings.append(_("{file} was made or edited by hand. It is kept as {copy}.").format(file=file, copy=kept))
+    if left := [each.student for each in everyone if each.student in term.former and has_records(each)]:
+        warning = _("No longer in the roster, and only on the term's page: {students}.")
+        warnings.append(warning.format(students=", ".join(left)))
+    return Book(enrolled, list(names.values()), warnings_about_totals(term, enrolled) + warnings)
+
+
+def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str]:
+    """Returns the reasons why a total may not be final."""
+    warnings = []
+    for id_, homework in term.course.assignments.items():
+        standings = [each.standings[id_] for each in transcripts]
+        statuses = Counter(each.status for each in standings)
+        if statuses["missing"] and not any(each.attempts for each in standings):
+            warnings.append(_("{id} is past due, but no work was filed. It counts as 0.").format(id=id_))
+        extensions = [each for each in term.extensions if each.assignment == id_]
+        if too_early := [each.student or each.section for each in extensions if each.due and each.due < homework.due]:
+            warning = _("These extensions for {id} end before it is due, so they change nothing: {students}.")
+            warnings.append(warning.format(id=id_, students=", ".join(too_early)))
+        if statuses["unfinished"]:
+            warning = _("Unfinished grades in {id}, which the totals leave out: {count}.")
+            warnings.append(warning.format(id=id_, count=statuses["unfinished"]))
+        if any(one.attempt.state in (WAITING, FAULTY) for each in standings for one in each.candidates):
+            command = command_line("grade", "course", "regrade", str(term.course.file), "-a", id_)
+            warnings.append(
+                _("Some attempts at {id} wait to be graded. Run: {command}").format(id=id_, command=command)
+            )
+    if noted := sum(map(has_notes, transcripts)):
+        warnings.append(_("Students with a note on the term's page: {count}.").format(count=noted))
+    return warnings
+
+
+def _write(term: Term, file: Path, data: bytes) -> Path | None:
+    """Returns where the old file went, if it was not just as we wrote it."""
+    key, kept = term.course.relative(file), None
+    with term.store.writing() as db, atomic_path(file) as partial:
+        partial.write_bytes(data)
+        if file.is_file() and _checksum(file.read_bytes()) not in (checksums.get(db, key), _checksum(data)):
+            copies = (file.with_name(f"{file.stem}.kept-{number}{file.suffix}") for number in count(1))
+            kept = file.rename(next(each for each in copies if not each.exists()))
+        checksums.save(db, key, _checksum(data))
+    return kept
+
+
+def _checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

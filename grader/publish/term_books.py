@@ -1,0 +1,94 @@
+"""The term's gradebook as CSV, as a workbook and for Canvas. The CSV's columns are a contract."""
+
+import io
+from collections.abc import Sequence
+
+from grader.course.standing import Standing
+from grader.course.term import Transcript
+from grader.feedback.text import visible
+from grader.i18n import _
+from grader.intake.tables import csv_bytes, spreadsheet_safe
+from grader.model.sums import number, scaled
+from grader.publish import canvas
+
+
+def term_csv(transcripts: Sequence[Transcript]) -> bytes:
+    rows = [["student", *map(spreadsheet_safe, transcripts[0].standings), "total"]]
+    for each in transcripts:
+        cells = [_word(standing) or number(standing.score) for standing in each.standings.values()]
+        rows.append([spreadsheet_safe(each.student), *cells, number(each.total)])
+    return csv_bytes(rows)
+
+
+def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
+    from openpyxl import Workbook  # slow to import
+    from openpyxl.cell import Cell, WriteOnlyCell
+    from openpyxl.styles import Font
+
+    workbook = Workbook(write_only=True)
+    grades, assignments = workbook.create_sheet("grades"), workbook.create_sheet("assignments")
+
+    def text(value: str, font: Font | None = None) -> Cell:
+        cell = WriteOnlyCell(grades, visible(value))
+        cell.data_type = "s"  # or else a name that starts with = would be a formula
+        if font:
+            cell.font = font
+        return cell
+
+    bold, first = Font(bold=True), transcripts[0].standings
+    grades.freeze_panes = "C2"
+    for column, width in ("A", 14), ("B", 28):
+        grades.column_dimensions[column].width = assignments.column_dimensions[column].width = width
+    headings = ("student", "name", "section", *first, "total", "dropped", "grace days left")
+    grades.append([text(each, bold) for each in headings])
+    for each in transcripts:
+        who = map(text, (each.student, each.person.name, each.person.section))
+        scores = [_word(standing) or standing.score for standing in each.standings.values()]
+        grades.append([*who, *scores, each.total, text(", ".join(sorted(each.dropped))), each.grace_left])
+    assignments.append([text(each, bold) for each in ("assignment", "title", "maximum", "weight")])
+    for id_, standing in first.items():
+        scale = standing.rules.scale
+        assignments.append(
+            [text(id_), text(scale.title), scale.max_score or None, standing.rules.homework.entry.weight]
+        )
+    data = io.BytesIO()
+    workbook.save(data)
+    return data.getvalue()
+
+
+def canvas_csv(transcripts: Sequence[Transcript]) -> tuple[bytes, list[str]]:
+    """Returns the file and warnings. An assignment has a column once it was graded and its hidden results are shown."""
+    columns: dict[str, tuple[str, float]] = {}
+    warnings = []
+    for id_, standing in transcripts[0].standings.items():
+        entry, scale = standing.rules.homework.entry, standing.rules.scale
+        title = entry.canvas or scale.title
+        if not scale.max_score:
+            continue
+        if not any(each.standings[id_].rules.hidden_shown for each in transcripts):
+            warnings.append(_("The file for Canvas leaves out {id}, whose hidden results are withheld.").format(id=id_))
+            continue
+        if canvas.ignored(title) or title in (other for other, _points in columns.values()):
+            warning = _("Canvas cannot use the column `{column}`. Give {id} another with `canvas` in the course file.")
+            warnings.append(warning.format(column=title, id=id_))
+        columns[id_] = title, entry.points or scale.max_score
+    rows = [
+        [*canvas.HEADINGS, *(spreadsheet_safe(title) for title, _points in columns.values())],
+        ["Points Possible", "", "", "", "", *(number(points) for _title, points in columns.values())],
+    ]
+    for each in transcripts:
+        cells = [_for_canvas(each.standings[id_], points) for id_, (_title, points) in columns.items()]
+        rows.append([*canvas.identity(each.person), *cells])
+    return csv_bytes(rows), warnings
+
+
+def _for_canvas(standing: Standing, points: float) -> str:
+    if standing.rules.excused:
+        return "EX"
+    if standing.score is None or not standing.rules.hidden_shown:
+        return ""
+    return number(scaled(standing.score, standing.sum.max_score, points))
+
+
+def _word(standing: Standing) -> str:
+    return standing.status if standing.status in ("unfinished", "excused") else ""

@@ -1,0 +1,135 @@
+"""The term's page, for the staff: how the class is doing, and who needs help."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.course.standing import EXCLUSIONS, TOO_LATE, Standing
+from grader.course.term import Term, Transcript
+from grader.feedback.templating import environment
+from grader.intake import times
+from grader.model.sums import number
+from grader.publish import dashboard
+
+HERE = Path(__file__).parent
+CAUSES = 12
+STOPPED_AFTER = 2
+"""A student who misses this many assignments in a row is listed as having stopped."""
+
+
+class Column(Struct, frozen=True):
+    """One assignment across the class. Means are percentages, of the work that has a score."""
+
+    id: str
+    title: str
+    due: str
+    mean: float | None
+    by_section: dict[str, float | None]
+    handed_in: Counter[str]
+
+
+class Recurring(Struct, frozen=True):
+    code: str
+    title: str
+    by_assignment: Counter[str]
+    """This counts the students who made the mistake in any attempt."""
+    repeaters: int
+    """This counts the students who made the mistake in more than one assignment."""
+
+
+def term_page(term: Term, transcripts: Sequence[Transcript]) -> Iterator[str]:
+    """`transcripts` may hold those who have left the roster. They are listed, but are in no figure."""
+    enrolled = [each for each in transcripts if each.student not in term.former]
+    totals = [each.total for each in enrolled if each.total is not None]
+    sections = sorted({each.person.section for each in enrolled} - {""})
+    template = environment(HERE / "templates", HERE / "static").get_template("term.html")
+    return template.generate(
+        title=term.course.settings.title,
+        now=times.shown(times.now().replace(second=0), term.course.zone),
+        zone=term.course.zone,
+        grace_days=term.course.settings.grace_days,
+        enrolled=enrolled,
+        former=[each for each in transcripts if each.student in term.former and has_records(each)],
+        median=statistics.median(totals) if totals else None,
+        bins=dashboard.histogram(totals, 100),
+        sections=sections,
+        columns=[_column(term, id_, enrolled, sections) for id_ in term.course.assignments],
+        causes=recurring(enrolled)[:CAUSES],
+        stopped=[(each, missed) for each in enrolled if len(missed := missed_lately(each)) >= STOPPED_AFTER],
+        unfinished=sum(one.status == "unfinished" for each in enrolled for one in each.standings.values()),
+        noted=has_notes,
+        exclusions=EXCLUSIONS,
+        when=lambda time: times.shown(time, term.course.zone),
+        figure=number,
+    )
+
+
+def has_notes(transcript: Transcript) -> bool:
+    return any(each.flags or each.status == "unfinished" for each in transcript.standings.values())
+
+
+def has_records(transcript: Transcript) -> bool:
+    return any(each.attempts or each.sum.marks or each.status == "overridden" for each in transcript.standings.values())
+
+
+def missed_lately(transcript: Transcript) -> list[str]:
+    """Returns the assignments that a student has missed since they last handed in."""
+    missed: list[str] = []
+    for id_, standing in sorted(transcript.standings.items(), key=lambda each: each[1].rules.due):
+        if standing.attempts or standing.status == "overridden":
+            missed = []
+        elif standing.status == "missing" and standing.rules.scale.max_score:  # else no download was filed yet
+            missed.append(id_)
+    return missed
+
+
+def recurring(transcripts: Iterable[Transcript]) -> list[Recurring]:
+    """Returns the root causes, with those that the most students repeat first."""
+    where: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    titles: dict[str, Counter[str]] = defaultdict(Counter)
+    for transcript in transcripts:
+        for id_, standing in transcript.standings.items():
+            for each in standing.attempts:
+                for cause in each.verdict.root_causes if each.verdict and not each.attempt.void else ():
+                    where[cause.code][transcript.student].add(id_)
+                    titles[cause.code][cause.title] += 1
+    found = [
+        Recurring(
+            code,
+            titles[code].most_common(1)[0][0] or code,
+            Counter(id_ for ids in students.values() for id_ in ids),
+            sum(len(ids) > 1 for ids in students.values()),
+        )
+        for code, students in where.items()
+    ]
+    return sorted(found, key=lambda each: (-each.repeaters, -each.by_assignment.total(), each.code))
+
+
+def _column(term: Term, id_: str, transcripts: Sequence[Transcript], sections: list[str]) -> Column:
+    standings, shares = [each.standings[id_] for each in transcripts], defaultdict(list)
+    for transcript, standing in zip(transcripts, standings, strict=True):
+        if standing.status != "missing" and (share := standing.share) is not None:
+            shares[transcript.person.section].append(100 * share)
+    return Column(
+        id_,
+        standings[0].rules.scale.title,
+        times.shown(term.course.assignments[id_].due, term.course.zone),
+        _mean([share for each in shares.values() for share in each]),
+        {section: _mean(shares[section]) for section in sections},
+        Counter(map(_how_handed_in, standings)),
+    )
+
+
+def _how_handed_in(standing: Standing) -> str:
+    if standing.status in ("missing", TOO_LATE):
+        return "missing"
+    if not (displayed := standing.displayed):
+        return "other"
+    return "timely" if displayed.lateness and not displayed.lateness.days else "late"
+
+
+def _mean(values: list[float]) -> float | None:
+    return statistics.fmean(values) if values else None

@@ -1,0 +1,95 @@
+"""The facts that the store keeps. Nothing here depends on a deadline."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from grader.intake.people import Verdict
+from grader.model.sums import BY_CAUSE, BY_FIX, Mark
+
+WAITING, GRADED, FAULTY, UNUSABLE = "waiting", "graded", "fault", "unusable"
+
+
+class Attempt(Struct, frozen=True, kw_only=True, gc=False):
+    id: int = 0
+    student: str
+    assignment: str
+    time: datetime | None = None
+    """The time is as it was recorded. If it has no zone, it is in the course's zone."""
+    late: bool | None = None
+    """This is what the platform says, or None if it says nothing."""
+    upload: int = 0
+    """Canvas gives no time, but numbers its uploads in order."""
+    download: str = ""
+    """This names the download that the attempt came in. It is empty for work that was handed in to the site."""
+    file: str = ""
+    note: str = ""
+    state: str = WAITING
+    """In a regrade, an attempt waits again and keeps its old verdict meanwhile."""
+    cause: str = ""
+    reason: str = ""
+    """The cause and the reason say why an attempt is faulty or unusable."""
+    free: bool = False
+    """The grader had an error and the student was told to try again, so this never uses up an attempt."""
+    void: bool = False
+    """The staff cancelled this attempt."""
+    submission: str | None = None
+    """This is the digest of the attempt's files, or None if they are unusable."""
+    verdict: Verdict | None = None
+    public: Verdict | None = None
+    """This is the verdict on the public cases alone."""
+
+    @property
+    def uses_an_attempt(self) -> bool:
+        return not (self.free or self.void) and (self.verdict is not None or self.state == WAITING)
+
+
+class Scale(Struct, frozen=True):
+    """What an assignment was worth when it was last opened, so that reading grades need not open it."""
+
+    title: str = ""
+    automatic_max: float = 0
+    by_hand: dict[str, float] = {}
+
+    @property
+    def max_score(self) -> float:
+        return round(self.automatic_max + sum(self.by_hand.values()), 2)
+
+
+class StoredMark(Struct, frozen=True):
+    id: int
+    version: int
+    assignment: str
+    mark: Mark
+    out_of: float | None
+    """Only an override has this. The mark's points are then the final score, out of this many."""
+    seen: int
+    """This is the id of the student's newest attempt when the mark was given."""
+    by: str
+
+    @property
+    def for_group(self) -> bool:
+        return self.mark.target.startswith((BY_CAUSE, BY_FIX))
+
+    def predates(self, attempt: int) -> bool:
+        return self.seen < attempt and not self.for_group
+
+
+class Extension(Struct, frozen=True, kw_only=True):
+    """A later due time for a student or for a section."""
+
+    assignment: str
+    student: str = ""
+    section: str = ""
+    due: datetime | None
+    """None excuses them from the assignment."""
+
+
+class HistoryEntry(Struct, frozen=True):
+    at: datetime
+    by: str
+    action: str
+    assignment: str
+    student: str
+    before: str
+    after: str

@@ -1,0 +1,126 @@
+"""Marks, comments and overrides. Each has a version, so that two editors cannot overwrite each other unawares."""
+
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from grader.errors import UsageError
+from grader.i18n import _
+from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
+from grader.records.facts import StoredMark
+from grader.records.history import record
+from grader.records.tables import attempts, marks
+
+Place = tuple[str, str, int | None]
+"""A mark's place is whom it is for, its item and its line."""
+
+
+class Conflict(UsageError):
+    """Someone else got there first. `current` is their mark, or None if they removed it."""
+
+    def __init__(self, current: StoredMark | None) -> None:
+        message = _("{who} changed this mark first. It is now: {mark}") if current else _("This mark was removed.")
+        super().__init__(message.format(who=current and current.by, mark=current and _described(current)))
+        self.current = current
+
+
+def marks_for(db: Connection, student: str | None) -> list[StoredMark]:
+    """Returns a student's own marks and those for groups. Without a student, it returns all marks."""
+    target = marks.c.target
+    mine = (target == student) | target.startswith(BY_CAUSE) | target.startswith(BY_FIX)
+    return all_marks(db, mine) if student else all_marks(db)
+
+
+def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMark]:
+    """Returns the marks that match, as in `all_marks(db, assignment="maze", target="s17")`."""
+    return [
+        StoredMark(
+            row.id,
+            row.version,
+            row.assignment,
+            Mark(row.target, row.item, row.points, row.comment, row.line),
+            row.out_of,
+            row.seen,
+            row.author,
+        )
+        for row in db.execute(select(marks).where(*conditions).filter_by(**wanted).order_by(marks.c.id))
+    ]
+
+
+def add(db: Connection, assignment: str, mark: Mark, *, by: str, out_of: float | None = None) -> StoredMark:
+    """With `out_of`, it is an override. An item or an override that is already given is a Conflict."""
+    _require_free_place(db, assignment, mark, out_of, None)
+    return write(db, assignment, None, mark, out_of, by)
+
+
+def change(db: Connection, id_: int, version: int, mark: Mark, *, by: str, out_of: float | None = None) -> StoredMark:
+    """Saving a mark, even as it was, also confirms it for the student's newest work."""
+    current = _current(db, id_, version)
+    _require_free_place(db, current.assignment, mark, out_of, current)
+    return write(db, current.assignment, current, mark, out_of, by)
+
+
+def remove(db: Connection, id_: int, version: int, *, by: str) -> None:
+    current = _current(db, id_, version)
+    db.execute(marks.delete().filter_by(id=id_))
+    record(db, by, _kind(current), current.assignment, current.mark.target, _described(current))
+
+
+def pin_to_first_work(db: Connection, assignment: str, after: int) -> None:
+    """Marks that came with a student's first download are about that work. They are those with an id past `after`."""
+    newest = select(func.max(attempts.c.id)).where(
+        attempts.c.assignment == assignment, attempts.c.student == marks.c.target
+    )
+    unpinned = marks.update().filter_by(assignment=assignment, seen=0).where(marks.c.id > after)
+    db.execute(unpinned.values(seen=func.coalesce(newest.scalar_subquery(), 0)))
+
+
+def _require_free_place(
+    db: Connection, assignment: str, mark: Mark, out_of: float | None, old: StoredMark | None
+) -> None:
+    """A place holds one item or one override, but any number of plain comments."""
+    if mark.item or out_of:
+        for other in at_place(db, assignment, place_of(mark), bool(out_of)):
+            if other != old:
+                raise Conflict(other)
+
+
+def _current(db: Connection, id_: int, version: int) -> StoredMark:
+    current = next(iter(all_marks(db, id=id_)), None)
+    if not current or current.version != version:
+        raise Conflict(current)
+    return current
+
+
+def write(
+    db: Connection, assignment: str, old: StoredMark | None, mark: Mark, out_of: float | None, by: str
+) -> StoredMark:
+    """Writes a mark without checking its version."""
+    seen = db.scalar(select(func.max(attempts.c.id)).filter_by(assignment=assignment, student=mark.target)) or 0
+    version = old.version + 1 if old else 1
+    row = {name: getattr(mark, name) for name in ("target", "item", "points", "comment", "line")}
+    row |= {"assignment": assignment, "out_of": out_of, "seen": seen, "version": version, "author": by}
+    query = marks.update().filter_by(id=old.id) if old else marks.insert()
+    id_ = db.execute(query.values(row).returning(marks.c.id)).scalar_one()
+    new = StoredMark(id_, version, assignment, mark, out_of, seen, by)
+    record(db, by, _kind(new), assignment, mark.target, _described(old) if old else "", _described(new))
+    return new
+
+
+def at_place(db: Connection, assignment: str, place: Place, override: bool) -> list[StoredMark]:
+    given = all_marks(db, assignment=assignment, target=place[0])
+    return [each for each in given if place_of(each.mark) == place and bool(each.out_of) == override]
+
+
+def place_of(mark: Mark) -> Place:
+    return mark.target, mark.item.casefold(), mark.line
+
+
+def _kind(stored: StoredMark) -> str:
+    return "override" if stored.out_of else "mark"
+
+
+def _described(stored: StoredMark) -> str:
+    mark = stored.mark
+    points = f"{number(mark.points)} / {number(stored.out_of)}" if stored.out_of else number(mark.points)
+    return " | ".join(filter(None, (mark.item, f"line {mark.line}" if mark.line else "", points, mark.comment)))

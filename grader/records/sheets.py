@@ -1,0 +1,65 @@
+"""Brings the edits of a marks.csv or an overrides.csv into the store."""
+
+from collections import defaultdict
+from itertools import zip_longest
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from grader.model.sums import Mark
+from grader.records import marks
+from grader.records.facts import StoredMark
+from grader.records.tables import sheets
+
+
+def take(
+    db: Connection, assignment: str, path: str, rows: list[Mark], *, by: str, out_of: float | None = None
+) -> list[StoredMark]:
+    """Applies what was edited since the sheet was last read, and nothing else. With `out_of`, rows are overrides.
+
+    So another section's sheet, or a mark given elsewhere, is left alone. Returns such marks that an edit replaced.
+    """
+    read = db.scalar(select(sheets.c.marks).filter_by(assignment=assignment, path=path))
+    old_rows, old_out_of = msgspec.json.decode(read, type=tuple[list[Mark], float | None]) if read else ([], out_of)
+    before, after, replaced = _by_place(old_rows), _by_place(rows), []
+    for place in [place for place in after | before if before[place] != after[place] or old_out_of != out_of]:
+        was, wanted = set(map(_content, before[place])), set(map(_content, after[place]))
+        stored = marks.at_place(db, assignment, place, bool(out_of))
+        # A row replaces another editor's item or override, but not their loose comment. A deleted row replaces nothing.
+        theirs = [each for each in stored if _content(each.mark) not in was | wanted]
+        if wanted and (out_of or after[place][0].item):
+            replaced += theirs
+        else:
+            stored = [each for each in stored if each not in theirs]
+        current = [each for each in stored if _content(each.mark) in wanted and each.out_of == out_of]
+        fresh = [mark for mark in after[place] if _content(mark) not in {_content(each.mark) for each in current}]
+        for old, new in zip_longest([each for each in stored if each not in current], fresh):
+            if new:
+                marks.write(db, assignment, old, new, out_of, by)
+            else:
+                marks.remove(db, old.id, old.version, by=by)
+    forget(db, path)
+    db.execute(sheets.insert(), {"assignment": assignment, "path": path, "marks": msgspec.json.encode((rows, out_of))})
+    return replaced
+
+
+def assignment_of(db: Connection, path: str) -> str | None:
+    """Returns the assignment for which this sheet was last read."""
+    return db.scalars(select(sheets.c.assignment).filter_by(path=path)).first()
+
+
+def forget(db: Connection, path: str) -> None:
+    """Forgets what a sheet held. Its marks stay."""
+    db.execute(sheets.delete().filter_by(path=path))
+
+
+def _by_place(rows: list[Mark]) -> defaultdict[marks.Place, list[Mark]]:
+    found = defaultdict(list)
+    for mark in rows:
+        found[marks.place_of(mark)].append(mark)
+    return found
+
+
+def _content(mark: Mark) -> tuple[str, float | None, str]:
+    """Returns the parts of a mark that survive being saved by a spreadsheet."""
+    return mark.item, mark.points, " ".join(mark.comment.split())
