@@ -7,7 +7,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import zlib
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +17,8 @@ from classes import write_class
 from helpers import need
 
 from grader.cli import main
+from grader.feedback.making import ungraded
+from grader.feedback.storing import encode
 from grader.intake.people import Graded, Mistake, Verdict
 from grader.model.project import Submission
 from grader.records import attempts, results, scales
@@ -80,7 +81,7 @@ def work():
 
 def result(score, public=None, cause="wrong-answer"):
     verdict = Verdict(score, 100, () if score == 100 else (Mistake(cause, cause, "", 1),))
-    return Graded(verdict, zlib.compress(f"page {score}".encode()), public=None if public is None else result(public))
+    return Graded(verdict, encode(ungraded(f"page {score}", "")), public=None if public is None else result(public))
 
 
 def scored(term, student, time, score, assignment="maze", by_hand=None, **details):

@@ -10,10 +10,11 @@ from grader.cli import main
 from grader.course.marks import groups_of, read_marks, revise, shared_marks
 from grader.course.overrides import read_overrides
 from grader.errors import UsageError
-from grader.intake.people import Mistake, Problem, Student, Verdict
+from grader.feedback.making import ungraded
+from grader.feedback.page import draw
+from grader.intake.people import Mistake, Student, Verdict
 from grader.model.sums import Mark, Sum
 from grader.model.verdicts import Fix
-from grader.publish.pages import page_with_sum, ungraded_page
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -104,11 +105,11 @@ def test_the_page_shows_the_sum_and_each_comment_beside_its_line(page, capsys):
 
 
 def test_a_late_penalty_is_put_on_a_stored_page():
-    stored = ungraded_page("Lab", Student(key="ana", problem=Problem("empty", "")))
+    stored = ungraded("Lab", "")
     late = Student(key="ana", verdict=Verdict(18, 20), penalty=4, why_late="2 days late")
-    page = page_with_sum(stored, late).decode()
+    page = draw(stored, late.sum)
     assert "<strong>14</strong>/20" in page and "2 days late" in page and "\u22124" in page
-    assert page_with_sum(stored, Student(key="ana", verdict=Verdict(18, 20))) == stored
+    assert draw(stored, Student(key="ana", verdict=Verdict(18, 20)).sum) == draw(stored)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ from grader import grade
 from grader.assignment.exercise import Exercise
 from grader.cli import main
 from grader.errors import GraderFault
+from grader.feedback.page import draw
+from grader.feedback.storing import decode
 from grader.model.project import Submission
 from grader.model.verdicts import Fix
 from grader.records.fingerprint import fingerprint
@@ -79,7 +81,7 @@ def test_the_public_result_is_the_same_whatever_the_hidden_cases_gave():
     worker = Worker(job_for(Exercise(FILE), public_too=True))
     right, wrong = (worker.grade(Submission("a.py", WRONG.replace("50", n).encode())) for n in ("90", "50"))
     assert (right.verdict.score, wrong.verdict.score) == (4, 2) and right.public.verdict == wrong.public.verdict
-    assert zlib.decompress(right.public.page).replace(b">90<", b">50<") == zlib.decompress(wrong.public.page)
+    assert draw(decode(right.public.page)).replace(">90<", ">50<") == draw(decode(wrong.public.page))
 
 
 def test_with_no_public_case_there_is_still_a_public_result():

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from grader.course.term import open_term
 from grader.errors import UsageError
+from grader.feedback.storing import decode
 from grader.intake.people import FAULT, Problem
 from grader.model.sums import Mark
 from grader.records import attempts, grants, history, marks, results, sheets, tables
@@ -81,7 +82,10 @@ def test_a_regrade_keeps_the_old_score_until_there_is_a_new_one(term):
     with term.store.writing() as db:
         assert [results.requeue(db, "maze", job, by="kim") for job in (JOB, newer)] == [0, 1]
         results.finish(db, attempt, newer, BROKE)
-        assert [results.page(db, attempt, each) for each in ("page", "public_page")] == [b"page 40", b"page 70"]
+        assert [decode(results.page(db, attempt, each)).title for each in ("page", "public_page")] == [
+            "page 40",
+            "page 70",
+        ]
     standing = term.transcript("ana").standings["maze"]
     assert (standing.score, standing.attempts_left) == (40, 1) and "before the regrade" in standing.flags[0]
     with term.store.writing() as db:

@@ -1,12 +1,10 @@
 """The staff's changes: the rules of a mark, two editors at once, extensions and gradebooks."""
 
-import zlib
-
 import pytest
 from courses import scored
 from serving import served, write_served_course
 
-from grader.records import history, marks, tables
+from grader.records import history, marks
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -18,8 +16,6 @@ def course():
     with served(write_served_course({"due": "2020-03-01 23:59"}, more="by_hand: {style: 10}\n")) as course:
         for student, score in ("ana", 50), ("ben", 50), ("cho", 100):
             scored(course.site.term, student, "2020-03-01 10:00", score, "double", {"style": 10})
-        with course.store.writing() as db:
-            db.execute(tables.results.update().values(page=zlib.compress(b"<body><header></header></body>")))
         yield course
 
 

@@ -2,11 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -35,10 +35,13 @@ from grader.sandbox.session import Session
 
 if TYPE_CHECKING:
     from grader.assignment.recording import Recording
+    from grader.feedback.record import Feedback
 
 DEFAULT_REFERENCE = "../reference/{id}.py"
 RECORDING_SUFFIX = ".expected.json"
 """The end of the name of a student copy's recording, which stands under `reference`."""
+
+T = TypeVar("T")
 
 
 class Exercise:
@@ -155,9 +158,18 @@ class Exercise:
         return open_sessions(self.registry.language_of(submission.name), submission, self.questions)
 
     def export(self, name: str, report: Report) -> str:
+        return self._written(report, f"The exporter {name}", self.registry.exporters[name].render)
+
+    def feedback(self, report: Report) -> "Feedback":
+        """The record to store and draw. It shows all that the report does, so redact a student's first."""
+        from grader.feedback.making import feedback_of
+
+        return self._written(report, "The page", feedback_of)
+
+    def _written(self, report: Report, writer: str, write: Callable[[Report, Kind[Any], Assignment], T]) -> T:
         notation = self.registry.languages[report.language].notation
-        with blamed_on(f"The exporter {name}"), writing(notation), numbering(report.listing):
-            return self.registry.exporters[name].render(self.with_assignments(report), self.kind, self.assignment)
+        with blamed_on(writer), writing(notation), numbering(report.listing):
+            return write(self.with_assignments(report), self.kind, self.assignment)
 
     def with_assignments(self, report: Report) -> Report:
         return replace(report, assignments={question.name: question.assignment for question in self.questions})

@@ -55,7 +55,7 @@ def typed_mark(target: str, cells: Mapping[str, str], max_score: float) -> Mark:
     points, line = _points(cells["points"], max_score), _line(cells.get("line", ""))
     if max(len(cells["item"]), len(cells["comment"])) > TEXT_LENGTH:
         raise UsageError(_("The text is longer than the limit of {limit} characters.").format(limit=TEXT_LENGTH))
-    return Mark(target, cells["item"], points, cells["comment"], line)
+    return Mark(target, cells["item"], points, cells["comment"], line, file=cells.get("file", "") if line else "")
 
 
 def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float]) -> None:

@@ -8,6 +8,7 @@ import msgspec
 from grader import Assignment, Finding, Kind, Report
 from grader.feedback.text import rerun_command
 from grader.model.cells import cell_keys
+from grader.model.project import Listing
 
 FORMAT = 1
 
@@ -19,8 +20,8 @@ def as_data(report: Report) -> dict[str, Any]:
         "passed": report.passed,
         "score": report.score,
         "max_score": report.max_score,
-        "findings": [_finding(each) | cell_keys(report.source, each.line) for each in report.findings],
-        "remarks": [_finding(each) | cell_keys(report.source, each.line) for each in report.remarks],
+        "findings": [_finding(finding, report.listing) for finding in report.findings],
+        "remarks": [_finding(remark, report.listing) for remark in report.remarks],
         "cases": [
             {"name": each.case.name, "passed": each.passed, "hidden": each.case.hidden} | _question(each.case.question)
             for each in report.results
@@ -32,8 +33,13 @@ def as_data(report: Report) -> dict[str, Any]:
     }
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
-    data: dict[str, Any] = msgspec.to_builtins(finding)
+def _finding(finding: Finding, listing: Listing) -> dict[str, Any]:
+    """Its `file` is null only where there are several files, and the finding is about none of them in particular."""
+    file = finding.file or (listing.main if finding.line or len(listing.files) == 1 else "")
+    data: dict[str, Any] = msgspec.to_builtins(finding) | {"file": file or None}
+    if finding.fix:
+        data["fix"]["file"] = finding.fix.file or listing.main
+    data |= cell_keys(listing.files.get(file, ""), finding.line)
     return {key: value for key, value in data.items() if value or key not in ("question", "fix")}
 
 

@@ -43,7 +43,7 @@ def _cause(report: Report, question: str) -> dict[str, str]:
     cause = report.cause(question)
     if not cause:
         return {}
-    line = _("line {line}").format(line=line_name(cause.line)) if cause.line else ""
+    line = _("line {line}").format(line=line_name(cause.line, cause.file)) if cause.line else ""
     parts = (f"{cause.title} [{cause.code}]".strip(), line, cause.message, cause.next_step)
     return {"output": visible(clipped("\n".join(filter(None, parts)), CASE_CHARACTERS))}
 

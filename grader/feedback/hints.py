@@ -1,7 +1,7 @@
 """A fix in words, and as the lines that it changes."""
 
 from grader import N_, Fix, _, line_name
-from grader.model.project import source_lines
+from grader.model.project import Listing, source_lines
 
 KINDS = {
     "operator": N_("On line {line}, a sign (like + or <) or a keyword is wrong."),
@@ -25,7 +25,8 @@ KINDS = {
 
 def hint(fix: Fix, question: str = "") -> str:
     """Says where to look and for what, without quoting code. A fix repairs only its own `question`."""
-    places = [_(KINDS[kind]).format(line=line_name(line)) for line, kind in zip(fix.lines, fix.kinds, strict=False)]
+    edits = zip(fix.lines, fix.kinds, strict=False)
+    places = [_(KINDS[kind]).format(line=line_name(line, fix.file)) for line, kind in edits]
     if fix.public_only and question:
         proof = _("A small change there makes this question's public cases pass. It was not checked on any other case.")
     elif fix.public_only:
@@ -37,13 +38,13 @@ def hint(fix: Fix, question: str = "") -> str:
     return " ".join([*places, proof])
 
 
-def changed_rows(source: str, fix: Fix) -> list[tuple[str, str, str]]:
-    """The changed lines and those beside them, each with its HTML element and its mark."""
+def changed_rows(listing: Listing, fix: Fix) -> list[tuple[str, str]]:
+    """The changed lines and those beside them, each after its mark."""
     from difflib import SequenceMatcher
 
-    old, new, rows = source_lines(source), source_lines(fix.source), []
+    old, new, rows = source_lines(listing.files[fix.file or listing.main]), source_lines(fix.source), []
     for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(1):
         for tag, start, end, new_start, new_end in group:
-            rows += [("span", " ", line) if tag == "equal" else ("del", "-", line) for line in old[start:end]]
-            rows += [("ins", "+", line) for line in new[new_start:new_end] if tag != "equal"]
+            rows += [(" " if tag == "equal" else "-", line) for line in old[start:end]]
+            rows += [("+", line) for line in new[new_start:new_end] if tag != "equal"]
     return rows

@@ -25,5 +25,6 @@ def _changes(report: Report) -> str:
     lines = []
     for fix in fixes.values():
         lines += ["", _("Try it yourself first. This is the change:")]
-        lines += [f"{mark} {clipped(row, 300)}" for _tag, mark, row in changed_rows(report.source, fix)]
+        lines += [fix.file] if len(report.listing.files) > 1 else []
+        lines += [f"{mark} {clipped(row, 300)}" for mark, row in changed_rows(report.listing, fix)]
     return "".join(visible(line) + "\n" for line in lines)

@@ -1,107 +1,123 @@
-"""The report as one self-contained HTML page."""
+"""Draws a Feedback record as one self-contained HTML page."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
-from pathlib import PurePath
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
+from msgspec import Struct
 
-from grader import Assignment, CaseResult, Example, Kind, Report, Run, current_language, line_name
-from grader.feedback.hints import changed_rows, hint
-from grader.feedback.listing import listing
-from grader.feedback.replay import replay_data, words
-from grader.feedback.templating import HERE, environment, script_json
-from grader.feedback.text import beyond_message, cases_passed, rerun_command, sandbox_status, topics
-from grader.model.cells import places
+from grader import Assignment, Kind, Report, current_language, line_name
+from grader.feedback.listing import highlighted
+from grader.feedback.making import feedback_of
+from grader.feedback.record import Feedback, ShownCase, ShownFinding, SourceFile
+from grader.feedback.replay import words
+from grader.feedback.templating import environment, script_json, static
+from grader.feedback.text import cases_passed, sandbox_status
+from grader.model.cells import numbering, places
+from grader.model.project import Listing
+from grader.model.sums import Mark, Sum
 
-CASES_BYTES = 400_000
-"""With the limits in listing.py and replay.py, this keeps a page under 2 MB."""
-REPLAYS = 8
-
-T = TypeVar("T")
-Owner = TypeVar("Owner")
+LINES_BEFORE, LINES_AFTER = 2, 1
+"""Around the line of a root cause."""
 
 
-class Replay(NamedTuple):
-    example: Example
-    board: str
-    json: Markup
-    cut_after: int
-    """How many steps are shown, if the run has more."""
+class Whose(Struct, frozen=True):
+    """What the banner of a staff page says about the student."""
+
+    name: str
+    about: str = ""
+    note: str = ""
+
+
+class Excerpt(NamedTuple):
+    start: int
+    """The number that the reader sees beside the first line. In a notebook it counts within the cell."""
+    lines: list[Markup]
+    blamed: int
+    """A position in `lines`."""
+
+
+def draw(
+    feedback: Feedback,
+    total: Sum | None = None,
+    *,
+    whose: Whose | None = None,
+    top: str = "",
+    panel: str = "",
+    served: bool = False,
+) -> str:
+    """Draws the page. Its own words are in the current language, and the record's stay in theirs.
+
+    `total` makes the final score the headline, shows how it adds up, and puts each comment beside its line.
+    `top` and `panel` are our own HTML, for the start of the page and for below its header.
+    A page that is `served` leaves its content security policy to the site's header.
+    """
+    if total and total == Sum(automatic=total.automatic, automatic_max=total.automatic_max):
+        total = None  # it would only repeat the automatic score
+    files = sorted(feedback.files, key=lambda file: file.offset)
+    listing = Listing({file.path: file.text for file in files} | dict.fromkeys(feedback.unlisted, ""))
+    lines = dict(zip((file.path for file in feedback.files), highlighted(feedback.files, feedback.syntax), strict=True))
+    marks, language = total.marks if total else (), current_language()
+    with numbering(listing):
+        page = environment().get_template("report.html")
+        return page.render(
+            feedback=feedback,
+            total=total,
+            whose=whose,
+            top=Markup(top),
+            panel=Markup(panel),
+            served=served,
+            several_files=len(listing.files) > 1,
+            line_name=lambda line, file: line_name(line, file or listing.main),
+            excerpt=lambda finding, is_root: _excerpt(finding, listing, lines, is_root),
+            code=lambda file: code(file, lines[file.path], marks),
+            cards=Markup("".join([_card(case, language) for case in feedback.cases if case.drawing])),
+            cases_passed=cases_passed([case.passed for case in feedback.cases], feedback.withheld),
+            sandbox=sandbox_status(feedback.protections),
+            replay_data=script_json({"replays": [replay.run for replay in feedback.replays], "words": words(language)}),
+            script=script(),
+        )
 
 
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
-    template = kind.template or HERE / "templates" / "plain_case.html"
-    drawings: Any = environment(template.parent).get_template(template.name).module
-    own = partial(report.assignment_for, default=assignment)
-
-    def card(result: CaseResult) -> Markup:
-        drawing = drawings.case(kind, own(result), result)
-        return _parts().card(result, drawing) if drawing else Markup()
-
-    cards, undrawn, room = [], [], CASES_BYTES
-    for result in sorted(report.results, key=lambda each: (each.case.hidden, each.passed)):
-        may_draw = room > 0 and not (result.case.hidden and report.redacted)
-        if may_draw and (html := _once(result.run, "card", result, card)):
-            cards.append(html)
-            room -= len(html.encode(errors="replace"))
-        else:
-            undrawn.append(result)
-
-    examples = [each for each in report.examples if each != report.example][:REPLAYS]
-    examples = [report.example, *examples] if report.example else examples
-
-    def replay(example: Example) -> Replay | None:
-        result = example.result
-        data = replay_data(example, kind.focus(own(result), result), len(examples))
-        if not data:
-            return None
-        board = drawings.board(kind, own(result), result) if hasattr(drawings, "board") else ""
-        return Replay(example, board, script_json(data), len(data["steps"]) if data["cut"] else 0)
-
-    replays = [_once(each.result.run, f"one of {len(examples)} replays", each, replay) for each in examples]
-    blamed = tuple(finding.line for finding in report.findings)
-    page = environment().get_template("report.html")
-    return page.render(
-        report=report,
-        file_name=PurePath(report.file).name,
-        kind=kind,
-        assignment_for=own,
-        drawings=drawings,
-        topics=topics(report),
-        beyond_message=beyond_message,
-        hint=hint,
-        changed_rows=changed_rows,
-        cards=Markup("".join(cards)),
-        undrawn=undrawn,
-        lines=listing(report.source, report.syntax)[0],
-        places=places(report.source),
-        line_name=line_name,
-        code=_code(report.source, report.syntax, blamed, current_language()),
-        replays=[each for each in replays if each],
-        replay_words=_replay_words(current_language()),
-        rerun_command=rerun_command,
-        cases_passed=cases_passed(report),
-        sandbox=sandbox_status(report.protections),
-    )
+    return draw(feedback_of(report, kind, assignment))
 
 
+@cache
+def script() -> Markup:
+    """The page's one script, which a site must allow by its hash."""
+    return Markup('"use strict";\n') + Markup("\n").join(map(static, ("panels.js", "structures.js", "replay.js")))
+
+
+def code(file: SourceFile, lines: Sequence[Markup], marks: Sequence[Mark] = ()) -> Markup:
+    """One file's listing, with each comment below its line."""
+    comments: dict[int | None, Markup] = {}
+    for mark in marks:
+        is_here = mark.file == file.path if mark.file else not file.offset
+        if is_here and not mark.stale:  # in new work its line is some other line
+            comments[mark.line] = comments.get(mark.line, Markup()) + _parts().comment(mark)
+    html: Markup = _parts().code(file, lines, places(file.text), comments)
+    return html
+
+
+def _excerpt(finding: ShownFinding, listing: Listing, lines: dict[str, list[Markup]], is_root: bool) -> Excerpt | None:
+    path, line = finding.file or listing.main, finding.line
+    if not line or line > len(lines.get(path, ())):
+        return None
+    cells = places(listing.files[path])
+    number = cells[line - 1][1] if cells else line
+    before = min(LINES_BEFORE, max(number - 1, 0)) if is_root else 0
+    ends_its_cell = line < len(cells) and not cells[line][1]
+    after = LINES_AFTER if is_root and not ends_its_cell else 0
+    return Excerpt(number - before, lines[path][line - 1 - before : line + after], before)
+
+
+@cache
 def _parts() -> Any:
     return environment().get_template("report_parts.html").module
 
 
-def _once(run: Run, part: str, owner: Owner, draw: Callable[[Owner], T]) -> T:
-    """A student's page and the staff's share most parts. Each is kept with its owner, whose id then stays its own."""
-    return run.cached(f"{part} {id(owner)} {current_language()}", lambda: (owner, draw(owner)))[1]
-
-
-@lru_cache(maxsize=1)  # for the staff's page, which follows the student's
-def _code(source: str, syntax: str, blamed: tuple[int | None, ...], _language: str) -> Markup:
-    html: Markup = _parts().code(*listing(source, syntax), places(source), blamed)
-    return html
-
-
-@lru_cache
-def _replay_words(_language: str) -> Markup:
-    return script_json(words())
+@lru_cache(maxsize=128)  # most of a class gets the same cards
+def _card(case: ShownCase, _language: str) -> str:
+    return str(_parts().card(case))

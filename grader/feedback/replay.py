@@ -5,7 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 from grader import CaseResult, Enter, Example, Leave, Read, Run, Write, _, clipped, line_name
+from grader.feedback.record import Steps
 from grader.feedback.text import visible
+from grader.model.project import Listing
 from grader.model.trace import Event, show_call, show_sketch
 
 STEPS = 3000
@@ -15,10 +17,10 @@ AFTER_ENDLESS = 40
 """Steps shown past the first wrong one of a run that never ends."""
 
 Step = list[Any]
-"""What happens, on which line, its text, and the element of the board that it concerns."""
 
 
-def words() -> dict[str, str]:
+@lru_cache
+def words(_language: str) -> dict[str, str]:
     return {
         "start": _("Press Play, or go step by step."),
         "call": _("Call {text}"),
@@ -40,7 +42,7 @@ def words() -> dict[str, str]:
     }
 
 
-def replay_data(example: Example, focus: dict[int, str], replays: int = 1) -> dict[str, Any] | None:
+def replay_steps(example: Example, focus: dict[int, str], listing: Listing, replays: int = 1) -> Steps | None:
     run = example.result.run
     steps: list[Step] = []
     numbers: dict[int | None, int] = {}
@@ -48,7 +50,7 @@ def replay_data(example: Example, focus: dict[int, str], replays: int = 1) -> di
     characters, cut = 0, run.trace_cut
     endless = run.stop and run.stop.reason in ("depth", "steps") and example.wrong_step is not None
     most_steps, most_characters = STEPS // replays, CHARACTERS // replays
-    for position, step in _steps(example, focus):
+    for position, step in _steps(example, focus, listing):
         seen_enough = endless and len(steps) > numbers.get(example.wrong_step, STEPS) + AFTER_ENDLESS
         if len(steps) >= most_steps or characters > most_characters or seen_enough:
             cut = True
@@ -66,15 +68,15 @@ def replay_data(example: Example, focus: dict[int, str], replays: int = 1) -> di
             wrong = len(steps)
         if cut and run.stop.frames:
             last_stack = [_short(show_call(frame.function, frame.args)) for frame in run.stop.frames]
-    return {
-        "steps": steps,
-        "wrong": wrong,
-        "cut": cut,
-        "last_stack": last_stack,
-        "wrong_call": numbers.get(example.wrong_call),
-        "expected": {numbers[at]: _short(text) for at, text in example.expected.items() if at in numbers},
-        "right_calls": [numbers[at] for at in example.right_calls if at in numbers],
-    }
+    return Steps(
+        steps=steps,
+        wrong=wrong,
+        cut=cut,
+        last_stack=last_stack,
+        wrong_call=numbers.get(example.wrong_call),
+        expected={numbers[at]: _short(text) for at, text in example.expected.items() if at in numbers},
+        right_calls=[numbers[at] for at in example.right_calls if at in numbers],
+    )
 
 
 def _went_wrong_before_it_stopped(example: Example) -> bool:
@@ -84,7 +86,7 @@ def _went_wrong_before_it_stopped(example: Example) -> bool:
 
 
 def _stopped_on(line: int, why: str) -> str:
-    return _("Stopped on line {line}. {text}").format(line=line_name(line), text=why)
+    return _("Stopped on line {line}. {text}").format(line=visible(line_name(line)), text=why)
 
 
 def _why_it_stopped(result: CaseResult) -> str:
@@ -94,7 +96,7 @@ def _why_it_stopped(result: CaseResult) -> str:
     return _short(error or next(iter(result.faults.values()), "").replace("`", ""))
 
 
-def _steps(example: Example, focus: dict[int, str]) -> Iterator[tuple[int | None, Step]]:
+def _steps(example: Example, focus: dict[int, str], listing: Listing) -> Iterator[tuple[int | None, Step]]:
     """Each with its position in the trace. They end where an error is raised, before the calls unwind."""
     run, watch = example.result.run, example.result.case.call.watch
     end = len(run.trace)
@@ -103,12 +105,16 @@ def _steps(example: Example, focus: dict[int, str]) -> Iterator[tuple[int | None
     printed, wrong_step = _printed(run), example.wrong_step
     # Writes to lists of the student's own serve only to find what a call works on.
     skipped = (Read, Write) if watch == "*" else (Read,)
-    grid_is_passed = isinstance(watch, int)
+    grid_is_passed, several_files = isinstance(watch, int), len(listing.files) > 1
     for position, event in enumerate(run.trace[:end]):
         if position in printed:
             yield None, printed[position]
         if type(event) not in skipped or position == wrong_step:
-            yield position, _step(event, focus.get(position), grid_is_passed)
+            step = _step(event, focus.get(position), grid_is_passed)
+            if several_files and isinstance(event, Enter) and (home := listing.place(event.start)):
+                step[1] = event.line if event.line in listing else event.start
+                step.append(visible(home[0]))
+            yield position, step
     if end in printed:
         yield None, printed[end]
 

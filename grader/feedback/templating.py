@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from grader import _, cache_folder, clipped, current_language, ngettext
 from grader.cache import read_cached, write_cached
 from grader.feedback.text import visible
+from grader.model.sums import number
 
 HERE = Path(__file__).parent
 
@@ -59,6 +60,6 @@ def environment(*folders: Path) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     made.globals.update(_=_, ngettext=ngettext, language=current_language, static=static)
-    made.filters.update(prose=prose, visible=visible, clipped=clipped, number="{:g}".format)
+    made.filters.update(prose=prose, visible=visible, clipped=clipped, number="{:g}".format, figure=number)
     made.policies["json.dumps_function"] = lambda value, **options: msgspec.json.encode(value).decode()
     return made

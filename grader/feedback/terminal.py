@@ -10,7 +10,6 @@ from grader import Assignment, Finding, Kind, Report, _, clipped, line_name
 from grader.feedback.hints import hint
 from grader.feedback.text import Topic, beyond_message, cases_passed, rerun_command, topics, visible
 from grader.model.cells import numbering
-from grader.model.project import source_lines
 
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
 OTHER_FINDINGS = 3
@@ -39,10 +38,11 @@ def verdict(report: Report, *, colour: bool) -> str:
     word = _("PASSED") if report.passed else _("NOT YET")
     criteria = "  ".join(f"{each.title} {each.score:g}/{each.max_score:g}" for each in report.criteria)
     lines = [(f"{word}  {report.score:g}/{report.max_score:g}  {report.title}", GREEN if report.passed else RED)]
+    cases = cases_passed([result.passed for result in report.results], report.withheld)
     if report.withheld:  # their count ends the sentence, and would run into the first score
-        lines += [(f"{cases_passed(report)}.", DIM), (criteria, DIM)]
+        lines += [(f"{cases}.", DIM), (criteria, DIM)]
     else:
-        lines.append((f"{cases_passed(report)}. {criteria}", DIM))
+        lines.append((f"{cases}. {criteria}", DIM))
     return styled(lines, colour)
 
 
@@ -90,8 +90,8 @@ def _heading(finding: Finding) -> str:
 def _evidence(report: Report, finding: Finding) -> list[str]:
     lines = []
     if finding.line:
-        code = clipped(source_lines(report.source)[finding.line - 1].strip(), 160)
-        lines.append("  " + _("line {line}").format(line=line_name(finding.line)) + f" | {code}")
+        code = clipped(report.listing.text(report.listing.number(finding.file, finding.line)).strip(), 160)
+        lines.append("  " + _("line {line}").format(line=line_name(finding.line, finding.file)) + f" | {code}")
     return [*lines, _wrapped(finding.message), *(f"    {clipped(line, 100)}" for line in finding.traceback[-4:])]
 
 

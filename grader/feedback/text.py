@@ -3,6 +3,7 @@
 import re
 import shlex
 import sys
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from grader import Example, Finding, Report, _
@@ -58,7 +59,8 @@ def topics(report: Report) -> list[Topic]:
         examples = (
             each for each in (report.example, *report.examples) if each and each.result.case.question == question
         )
-        title, reason = titles[question] if question else "", (findings[0].code, findings[0].line, findings[0].message)
+        root = findings[0]
+        title, reason = titles[question] if question else "", (root.code, root.file, root.line, root.message)
         if reason in found and len(findings) == 1:
             found[reason] = found[reason]._replace(title=f"{found[reason].title}, {title}")
         else:
@@ -71,11 +73,10 @@ def beyond_message(description: str, finding: Finding) -> str:
     return f"\n{description}\n".replace(f"\n{finding.message}\n", "\n", 1)[1:-1]
 
 
-def cases_passed(report: Report) -> str:
-    passed = sum(result.passed for result in report.results)
-    text = _("{passed} of {total} cases pass").format(passed=passed, total=len(report.results))
-    if report.withheld:
-        text += ". " + _("Hidden cases that are not in this result: {count}").format(count=report.withheld)
+def cases_passed(outcomes: Sequence[bool], withheld: int) -> str:
+    text = _("{passed} of {total} cases pass").format(passed=sum(outcomes), total=len(outcomes))
+    if withheld:
+        text += ". " + _("Hidden cases that are not in this result: {count}").format(count=withheld)
     return text
 
 

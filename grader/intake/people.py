@@ -59,7 +59,7 @@ class Verdict(Struct, frozen=True, gc=False):
 class Graded(Struct, frozen=True, tag=True):
     verdict: Verdict
     page: bytes
-    """The page is compressed, and so is `detail`."""
+    """The student's Feedback, encoded, as `detail` is."""
     detail: bytes = b""
     """This is the page for staff, with the hidden cases. It is empty if it would be the same as `page`."""
     public: "Graded | None" = None

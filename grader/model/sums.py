@@ -18,6 +18,8 @@ class Mark(Struct, frozen=True):
     """The student handed in new work after the mark was given."""
     work: str = ""
     """This is the digest of the submission that was marked. It is empty in a mark for a group."""
+    file: str = ""
+    """The path, inside the project, of the file that `line` is in. Empty stands for the main file."""
 
 
 class Sum(Struct, frozen=True, kw_only=True):

@@ -14,6 +14,7 @@ from msgspec import Struct
 from grader.course.marks import Revision
 from grader.disk import checksum_of, to_disk
 from grader.errors import UsageError
+from grader.feedback.storing import decode
 from grader.files import open_elsewhere
 from grader.i18n import _
 from grader.intake.people import STORE, Graded, Verdict
@@ -57,14 +58,15 @@ class Store:
         """Returns None for a result that is missing or damaged, so that it is graded again."""
         if row := self._db.execute("SELECT verdict FROM results WHERE key = ?", (key,)).fetchone():
             with suppress(msgspec.DecodeError, zlib.error, TypeError):
-                self.pages(key)
+                for stored in filter(None, self.pages(key)):
+                    decode(stored)
                 return msgspec.json.decode(row[0], type=Verdict)
         return None
 
     def pages(self, key: str) -> tuple[bytes, bytes]:
-        """Returns the student's page, and the instructor's if there is one."""
+        """Returns the student's encoded Feedback, and the instructor's if there is one."""
         page, detail = self._db.execute("SELECT page, detail FROM results WHERE key = ?", (key,)).fetchone()
-        return zlib.decompress(page), detail and zlib.decompress(detail)
+        return page, detail
 
     def save(self, key: str, fingerprint: str, graded: Graded) -> None:
         row = (key, fingerprint, msgspec.json.encode(graded.verdict).decode(), graded.page, graded.detail)

@@ -6,6 +6,9 @@ from contextlib import suppress
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
+from grader.feedback.page import draw
+from grader.feedback.record import Feedback
+from grader.feedback.storing import decode
 from grader.i18n import localised
 from grader.intake.choosing import Chooser
 from grader.intake.files import StudentFiles
@@ -16,12 +19,12 @@ from grader.publish import canvas, moodle
 from grader.publish.dashboard import navigation, write_dashboard
 from grader.publish.folder import GRADES, SOURCES, Folder
 from grader.publish.gradebook import Gradebook, grades_csv, grades_json
-from grader.publish.pages import page_with_sum, staff_page, ungraded_page
+from grader.publish.pages import whose, without_verdict
 
 DASHBOARD = "index.html"
 
 Pages = Callable[[Student], tuple[bytes, bytes]]
-"""A graded student's stored page, and the staff's version of it, which is empty if it is the same."""
+"""A graded student's encoded Feedback, and the staff's, which is empty if it is the same."""
 Sources = Callable[[Student], dict[str, bytes]]
 """By name, the source files of a student who has no verdict."""
 
@@ -74,18 +77,23 @@ def _write_pages(
 ) -> None:
     title = localised(book.exercise.assignment.title)
 
-    def stored(student: Student) -> tuple[bytes, bytes]:
-        return pages(student) if student.verdict else (ungraded_page(title, student), b"")
+    def views(student: Student) -> tuple[Feedback, Feedback]:
+        """The student's and the staff's."""
+        if not student.verdict:
+            files = sources(student) if student.handed_in else None
+            return without_verdict(title, student), without_verdict(title, student, files)
+        page, detail = pages(student)
+        return decode(page), decode(detail or page)
 
     for student in book.students:
-        page, detail = stored(student)
-        if student.handed_in and not student.verdict:
-            detail = ungraded_page(title, student, sources(student))
-        folder.write(book.detail(student), staff_page(detail or page, student, navigation(student, f"../{DASHBOARD}")))
+        own, staff = views(student)
+        html = draw(staff, student.sum, whose=whose(student), top=navigation(student, f"../{DASHBOARD}"))
+        folder.write(book.detail(student), html.encode(errors="replace"))
         if shown is None:
-            folder.write(book.page(student), page_with_sum(page, student))
+            folder.write(book.page(student), draw(own, student.sum).encode(errors="replace"))
     for student in shown or ():
-        folder.write(book.page(student), page_with_sum(stored(student)[0], student))
+        own = decode(pages(student)[0]) if student.verdict else without_verdict(title, student)
+        folder.write(book.page(student), draw(own, student.sum).encode(errors="replace"))
 
 
 def sources_in(intake: Intake, exercise: Exercise, student: Student) -> dict[str, bytes]:

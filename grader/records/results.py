@@ -1,6 +1,5 @@
 """Takes attempts off the queue by storing their results, and puts them back for a regrade."""
 
-import zlib
 from typing import Literal
 
 import msgspec
@@ -77,7 +76,7 @@ def requeue(db: Connection, assignment: str, job: Job, *, by: str) -> int:
 
 
 def page(db: Connection, attempt: int, which: Literal["page", "public_page", "detail"]) -> bytes:
-    """Returns the student's page, that page on the public cases alone, or the staff's page.
+    """Returns the student's encoded Feedback, that on the public cases alone, or the staff's.
 
     It is empty before grading.
     """
@@ -86,7 +85,7 @@ def page(db: Connection, attempt: int, which: Literal["page", "public_page", "de
         select(results.c[which], results.c.page).select_from(joined).where(attempts.c.id == attempt)
     ).first()
     # A page that would not differ from the student's is not stored twice.
-    return zlib.decompress(row[0] or row[1]) if row else b""
+    return bytes(row[0] or row[1]) if row else b""
 
 
 def _verdict(db: Connection, key: str | None) -> Verdict | None:

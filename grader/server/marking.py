@@ -1,10 +1,12 @@
 """Marking one student: their staff page, with a form for comments and points beside the code."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from grader.course.marks import check_reserved, groups_of, typed_mark
@@ -12,22 +14,26 @@ from grader.course.rows import student_row
 from grader.course.standing import EXCLUSIONS, Standing
 from grader.course.term import Transcript
 from grader.errors import UsageError
-from grader.feedback.listing import listing
+from grader.feedback.listing import highlighted, source_file
+from grader.feedback.page import code, draw
+from grader.feedback.record import Feedback
+from grader.feedback.storing import decode
+from grader.feedback.text import visible
 from grader.i18n import _, localised
 from grader.model.project import Submission
 from grader.model.sums import Mark, number
 from grader.publish.dashboard import navigation
-from grader.publish.pages import staff_page, ungraded_page
+from grader.publish.pages import whose, without_verdict
 from grader.records import attempts, marks, results
 from grader.records.facts import Attempt, StoredMark
 from grader.server.access import STAFF, open_to, visitor
 from grader.server.assignments import ServedAssignment
-from grader.server.pages import render, with_menu
+from grader.server.pages import render
 from grader.server.site import served_assignment, site
 
 blueprint = Blueprint("marking", __name__, url_prefix="/staff")
 
-FIELDS = ("target", "item", "points", "comment", "line", "mark", "version", "final")
+FIELDS = ("target", "item", "points", "comment", "file", "line", "mark", "version", "final")
 REUSABLE = 100
 
 
@@ -85,7 +91,7 @@ def attempt(id_: int) -> ResponseReturnValue:
         attempt, page = attempts.get(db, id_), results.page(db, id_, "detail")
     if not (attempt and page):
         abort(404)
-    return with_menu(page, render("other_attempt.html", attempt=attempt))
+    return draw(decode(page), top=render("other_attempt.html", attempt=attempt), served=True)
 
 
 def _transcript(student: str) -> Transcript:
@@ -169,12 +175,13 @@ def _newest(handed_in: list[Attempt], assignment: str) -> int:
     return max((each.id for each in handed_in if each.assignment == assignment), default=0)
 
 
-def _page(served: ServedAssignment, transcript: Transcript, typed: dict[str, str]) -> str:
+def _page(served: ServedAssignment, transcript: Transcript, typed: dict[str, str]) -> bytes:
     standing, row = transcript.standings[served.id], student_row(transcript, served.id)
     shown = int(row.result_key or 0)
     with site().store.reading() as db:
         page, work = results.page(db, shown, "detail"), attempts.submission_of(db, shown)
         given, all_marks = _marks_of(db, served, transcript), marks.all_marks(db, assignment=served.id)
+    feedback = decode(page) if page else without_verdict(localised(served.exercise.assignment.title), row)
     used = Counter((each.mark.item, each.mark.points, each.mark.comment) for each in all_marks if not each.out_of)
     panel = render(
         "marking.html",
@@ -186,17 +193,24 @@ def _page(served: ServedAssignment, transcript: Transcript, typed: dict[str, str
         given=given,
         groups=_groups(standing),
         earlier=[each for each, _count in used.most_common() if each[2]][:REUSABLE],
-        lines=[] if page or not work else _listings(served, work)[work.name],
-        helpers={name: lines for name, lines in _listings(served, work).items() if name != work.name} if work else {},
+        other_files=_other_files(served, work, feedback, standing.sum.marks) if work else {},
+        paths=list(work.project) if work else [],
         exclusions=EXCLUSIONS,
     )
-    text = (page or ungraded_page(localised(served.exercise.assignment.title), row)).decode()
-    page = text.replace("</header>", "</header>" + panel, 1).encode()
-    links = navigation(row, url_for("staff.dashboard", assignment=served.id))
-    return with_menu(staff_page(page, row, links), render("top.html"))
+    top = render("top.html") + str(navigation(row, url_for("staff.dashboard", assignment=served.id)))
+    return draw(feedback, row.sum, whose=whose(row), top=top, panel=panel, served=True).encode(errors="replace")
 
 
-def _listings(served: ServedAssignment, work: Submission) -> dict[str, list[Markup]]:
-    language = served.exercise.registry.language_of(work.name)
-    files = work.files | {work.name: work.source}
-    return {name: listing(language.text(data), language.syntax)[0] for name, data in files.items()}
+def _other_files(
+    served: ServedAssignment, work: Submission, feedback: Feedback, given: Sequence[Mark]
+) -> dict[str, Markup]:
+    """The listings of the text files that the feedback does not show, such as data and notes."""
+    language, shown = served.exercise.registry.language_of(work.name), {file.path for file in feedback.files}
+    listings = {}
+    for index, (path, data) in enumerate(work.project.items()):
+        text = language.text(data)
+        if visible(path) not in shown and "\0" not in text:
+            file = replace(source_file(path, text), offset=-index)  # no step of a replay is in it
+            syntax = language.syntax if path.endswith(language.suffixes) else ""
+            listings[file.path] = code(file, highlighted([file], syntax)[0], given)
+    return listings

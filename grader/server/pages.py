@@ -11,6 +11,7 @@ from typing import Any
 from flask import Response, g, get_flashed_messages, request, send_file, session, url_for
 from flask_wtf.csrf import generate_csrf
 
+from grader.feedback.page import script
 from grader.feedback.templating import environment
 from grader.intake import times
 from grader.model.sums import number
@@ -40,9 +41,9 @@ def render(template: str, **values: Any) -> str:
 
 
 def with_menu(page: bytes, top: str) -> str:
-    """Puts the site's menu at the top of a page that was made as a file, such as a feedback page or the dashboard."""
+    """Puts the site's menu at the top of a page that was made as a file, such as the dashboard."""
     text = re.sub(r'<meta http-equiv="Content-Security-Policy"[^>]*>', "", page.decode(), count=1)
-    # A stored page ends with the script of the version that graded it. No student's text comes that far down.
+    # Such a page ends with its script. No student's text comes that far down.
     if closing := re.fullmatch(r"(?s)(.*)</script>\s*</body>\s*</html>\s*", text.rpartition("<script>")[2]):
         g.scripts = script_hash(closing[1])
     return text.replace("<body>", "<body>" + top, 1)
@@ -53,8 +54,8 @@ def download(name: str, data: bytes) -> Response:
     return send_file(io.BytesIO(data), "application/octet-stream", True, name.rpartition("/")[2])
 
 
-def script_hash(script: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+def script_hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 @cache
@@ -62,7 +63,7 @@ def _our_scripts() -> str:
     """Pages hold their scripts inline, and Jinja's `include` drops a file's last newline."""
     files = [*sorted(HERE.glob("**/static/*.js")), dashboard.HERE / "static" / "navigation.js"]
     texts = [file.read_text("utf-8") for file in files]
-    return " ".join(script_hash(text.removesuffix("\n")) for text in texts)
+    return " ".join([*(script_hash(text.removesuffix("\n")) for text in texts), script_hash(script())])
 
 
 def protect(response: Response) -> Response:

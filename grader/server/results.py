@@ -1,7 +1,5 @@
 """What a student may see of their own checks and attempts. The pages and the API both use this."""
 
-import zlib
-
 from flask import abort
 from msgspec import Struct
 from werkzeug.exceptions import NotFound
@@ -9,9 +7,11 @@ from werkzeug.exceptions import NotFound
 from grader.course.rows import student_row
 from grader.course.standing import AssessedAttempt, Standing
 from grader.course.term import Transcript
+from grader.feedback.page import draw
+from grader.feedback.storing import decode
 from grader.i18n import N_, _
 from grader.intake.people import Graded
-from grader.publish.pages import page_with_sum
+from grader.model.sums import Sum
 from grader.records import feedback
 from grader.records.facts import UNUSABLE, WAITING
 from grader.records.workers.work import unpacked
@@ -68,9 +68,17 @@ def check_result(check: Check) -> Result:
     return Result(FAILED, _(GRADER_ERROR), fault=True)
 
 
-def check_exports(check: Check) -> dict[str, bytes]:
+def check_exports(check: Check, menu: str = "") -> dict[str, bytes]:
     outcome = check.outcome
-    return {"html": zlib.decompress(outcome.page)} | unpacked(outcome.exports) if isinstance(outcome, Graded) else {}
+    return _drawn({"html": outcome.page} | unpacked(outcome.exports), None, menu) if isinstance(outcome, Graded) else {}
+
+
+def _drawn(exports: dict[str, bytes], total: Sum | None, menu: str) -> dict[str, bytes]:
+    """Draws the Feedback under `html`. With the site's `menu` it is a page of the site, and without it a file."""
+    if not exports["html"]:
+        return exports
+    page = draw(decode(exports["html"]), total, top=menu, served=bool(menu))
+    return exports | {"html": page.encode(errors="replace")}
 
 
 def own_attempt(id_: int) -> OwnAttempt:
@@ -98,11 +106,10 @@ def attempt_result(own: OwnAttempt) -> Result:
     return Result(FAILED, _(GRADER_ERROR) + " " + _("This did not use one of your attempts."), fault=True)
 
 
-def attempt_exports(own: OwnAttempt) -> dict[str, bytes]:
+def attempt_exports(own: OwnAttempt, menu: str = "") -> dict[str, bytes]:
     """The page of the attempt that stands for the assignment has the sum and the staff's comments."""
     attempt = own.assessed.attempt
     with site().store.reading() as db:
         exports = feedback.exports(db, attempt.id, public_only=own.standing.rules.public_only)
-    if exports["html"] and own.assessed is own.standing.displayed:
-        exports["html"] = page_with_sum(exports["html"], student_row(own.transcript, attempt.assignment))
-    return exports
+    stands = own.assessed is own.standing.displayed
+    return _drawn(exports, student_row(own.transcript, attempt.assignment).sum if stands else None, menu)

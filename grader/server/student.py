@@ -16,7 +16,7 @@ from grader.records.workers.work import Wish
 from grader.server import results, submitting
 from grader.server.access import STAFF, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment
-from grader.server.pages import download, render, with_menu
+from grader.server.pages import download, render
 from grader.server.queue import queue
 from grader.server.results import own_transcript
 from grader.server.site import served_assignment, site
@@ -77,9 +77,9 @@ def starting_file(assignment: str, name: str) -> ResponseReturnValue:
 def check(id_: str) -> ResponseReturnValue:
     check = results.own_check(id_)
     result, served = results.check_result(check), served_assignment(check.assignment)
-    page = results.check_exports(check)["html"] if result.ready else b""
     values = _hand_in_values(served, own_transcript().standings[served.id])
-    return _result_page(page, check=check, result=result, **values)
+    page = render("result.html", ready=result.ready, check=check, result=result, **values)
+    return results.check_exports(check, page)["html"] if result.ready else page
 
 
 @blueprint.get("/checks/<id_>/state")
@@ -96,8 +96,8 @@ def attempt(id_: int) -> ResponseReturnValue:
         results.attempt_result(own),
         _hand_in_values(served_assignment(own.assessed.attempt.assignment), own.standing),
     )
-    page = results.attempt_exports(own)["html"] if result.ready else b""
-    return _result_page(page, check=None, assessed=own.assessed, result=result, **values)
+    page = render("result.html", ready=result.ready, check=None, assessed=own.assessed, result=result, **values)
+    return results.attempt_exports(own, page)["html"] if result.ready else page
 
 
 @blueprint.get("/attempts/<int:id_>/state")
@@ -137,11 +137,6 @@ def _sent_work(served: ServedAssignment) -> Submission:
 def _assignment_page(served: ServedAssignment, code: str = "", written_in: str = "") -> str:
     values = _hand_in_values(served, own_transcript().standings[served.id])
     return render("assignment.html", **values, code=code, written_in=written_in)
-
-
-def _result_page(feedback: bytes, **values: object) -> str:
-    own = render("result.html", ready=bool(feedback), **values)
-    return with_menu(feedback, own) if feedback else own
 
 
 def _hand_in_values(served: ServedAssignment, standing: Standing) -> dict[str, object]:

@@ -9,22 +9,36 @@ function element(name, properties, ...children) {
   return made;
 }
 
+// Only the calls of a project with several files have one.
+const fileLabel = ({ file }) => (file ? [element("small", { className: "muted", textContent: file })] : []);
+
 // Scrolls the panel alone: the page must stay where it is.
 function reveal(panel, item) {
   const offset = item.offsetTop - panel.scrollTop;
   if (offset < 0 || offset + item.offsetHeight > panel.clientHeight) panel.scrollTop = item.offsetTop - panel.clientHeight / 2;
 }
 
+// Shows the file that the step is in. A step's line is its number in that file plus the file's offset.
 function codePanel({ steps }) {
-  const code = byId("source").cloneNode(true);
-  code.removeAttribute("id");
-  code.querySelectorAll(".blamed").forEach((line) => line.classList.remove("blamed"));
-  byId("follow").replaceChildren(code);
-  return ({ step, isWrong }) => {
-    code.querySelector(".now")?.removeAttribute("class");
-    const line = code.children[(step.line ?? steps[0].line) - 1];
+  const files = [...document.querySelectorAll("ol[data-file]")].map((listing) => {
+    const code = listing.cloneNode(true);
+    for (const name of ["id", "data-file", "data-offset"]) code.removeAttribute(name);
+    code.querySelectorAll(".blamed, .now").forEach((line) => line.removeAttribute("class"));
+    return { code, path: listing.dataset.file, offset: +listing.dataset.offset };
+  });
+  const fileOf = (number) => files.find(({ code, offset }) => code.children[number - offset - 1]);
+  const start = steps.find(({ line }) => fileOf(line))?.line;
+  const label = element("p", { className: "label", hidden: !document.querySelector("details.file") });
+  return ({ step, isWrong, done }) => {
+    for (const { code } of files) code.querySelector(".now")?.removeAttribute("class");
+    // While code that is not listed runs, the panel stays where the student's code last ran.
+    const number = done.findLast(({ line }) => fileOf(line))?.line ?? start;
+    const { code, path, offset } = fileOf(number) ?? files[0];
+    label.textContent = path;
+    if (!code.isConnected) byId("follow").replaceChildren(label, code);
+    const line = code.children[number - offset - 1];
     if (!line) return;
-    if (step.line) line.className = isWrong ? "now blamed" : "now";
+    if (step.line === number) line.className = isWrong ? "now blamed" : "now";
     reveal(code, line);
   };
 }
@@ -76,18 +90,18 @@ function outputPanel({ steps }) {
 
 function stackPanel({ last_stack }, words) {
   const SHOWN = 40;
-  const item = (text, className) => element("li", { textContent: shorten(text, 100), className });
+  const item = (call, className) => element("li", { className }, shorten(call.text, 100), ...fileLabel(call));
   return ({ step, stack, left }) => {
-    const calls = (step.what === "stop" && last_stack) || stack.map(({ text }) => text);
-    const items = calls.slice(-SHOWN).reverse().map((text, n) => item(text, n ? "" : "top"));
-    if (left) items.unshift(item(`${shorten(left.text, 60)} → ${step.what === "raise" ? "✗" : step.text}`, "left"));
-    if (calls.length > SHOWN) items.push(item(fill(words.more, { count: calls.length - SHOWN }), "muted"));
+    const calls = (step.what === "stop" && last_stack?.map((text) => ({ text }))) || stack;
+    const items = calls.slice(-SHOWN).reverse().map((call, n) => item(call, n ? "" : "top"));
+    if (left) items.unshift(item({ ...left, text: `${shorten(left.text, 60)} → ${step.what === "raise" ? "✗" : step.text}` }, "left"));
+    if (calls.length > SHOWN) items.push(item({ text: fill(words.more, { count: calls.length - SHOWN }) }, "muted"));
     byId("stack").replaceChildren(...items);
   };
 }
 
 // A flat list of rows, because a browser gives up on elements nested a thousand deep.
-function treePanel({ steps, wrong_call, expected, right_calls }, words, goTo) {
+function treePanel({ steps, wrong_call, expected, right_calls = [] }, words, goTo) {
   const INDENTS = 24;
   const right = new Set(right_calls);
   const calls = steps.filter(({ what }) => what === "call");
@@ -105,6 +119,7 @@ function treePanel({ steps, wrong_call, expected, right_calls }, words, goTo) {
       fold();
     };
     const item = element("li", { className: call.number === wrong_call ? "wrong" : "" }, toggle, label);
+    if (call.file !== call.parent?.file) item.append(...fileLabel(call));
     item.style.paddingLeft = `${Math.min(call.depth, INDENTS) * 0.7}rem`;
     if (right.has(call.number)) item.append(element("span", { className: "right", textContent: "✓", title: words.checked }));
     if (call.number in expected) item.append(element("span", { className: "should", textContent: fill(words.should, { text: shorten(expected[call.number], 60) }) }));

@@ -6,8 +6,8 @@
   // Gives each call its parent, its depth and the step that ends it.
   function linked(steps) {
     const stack = [];
-    return steps.map(([what, line, text, index], n) => {
-      const step = { what, line, text, index, number: n + 1 };
+    return steps.map(([what, line, text, index, file], n) => {
+      const step = { what, line, text, index, file, number: n + 1 };
       if (what === "call") {
         const parent = stack.at(-1);
         stack.push(Object.assign(step, { parent, depth: stack.length, index: index ?? parent?.index }));
@@ -21,7 +21,7 @@
   }
 
   function load(number) {
-    replay = { ...replays[number], steps: linked(replays[number].steps) };
+    replay = { expected: {}, ...replays[number], steps: linked(replays[number].steps) };
     for (const part of document.querySelectorAll("[data-replay]")) part.hidden = +part.dataset.replay !== number;
     byId("picture").replaceChildren(byId(`board-${number}`).content.cloneNode(true));
     byId("picture").hidden = false;

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.errors import GraderError, GraderFault, UsageError, blamed_on
+from grader.feedback.storing import encode
 from grader.feedback.text import visible
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
@@ -23,7 +24,6 @@ from grader.model.cells import cell_keys, lines_around
 from grader.model.project import Submission
 from grader.model.values import clipped
 from grader.model.verdicts import Finding, Fix, Report
-from grader.records.compression import compressed
 from grader.records.fingerprint import fingerprint
 
 FINDINGS = 10
@@ -122,8 +122,8 @@ class Worker:
             with speaking(wish.language):
                 again = _for_student(self._report(exercise, order), order)
                 if again.score == shown.score:  # work that relies on chance may differ
-                    return _packed({name: exercise.export(name, again) for name in wish.formats})
-        return _packed({name: exercise.export(name, shown) for name in formats})
+                    return _packed(_exported(exercise, again, formats) | {"html": _page(exercise, again)})
+        return _packed(_exported(exercise, shown, formats))
 
 
 def _for_student(report: Report, order: Order) -> Report:
@@ -135,9 +135,13 @@ def as_order(work: Submission | Order) -> Order:
     return work if isinstance(work, Order) else Order(work)
 
 
-def _packed(exports: dict[str, str]) -> bytes:
-    encoded = {name: text.encode(errors="replace") for name, text in exports.items()}
-    return zlib.compress(msgspec.msgpack.encode(encoded), 1)
+def _exported(exercise: Exercise, report: Report, formats: list[str]) -> dict[str, bytes]:
+    return {name: exercise.export(name, report).encode(errors="replace") for name in formats}
+
+
+def _packed(exports: dict[str, bytes]) -> bytes:
+    """Under `html` there is an encoded Feedback."""
+    return zlib.compress(msgspec.msgpack.encode(exports), 1)
 
 
 def unpacked(exports: bytes) -> dict[str, bytes]:
@@ -149,7 +153,7 @@ def _path(spelt: bytes) -> Path:
 
 
 def _page(exercise: Exercise, report: Report) -> bytes:
-    return compressed(exercise.export("html", report))
+    return encode(exercise.feedback(report))
 
 
 def _verdict(report: Report, whole: Report) -> Verdict:

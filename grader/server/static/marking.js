@@ -3,12 +3,14 @@
 addEventListener("DOMContentLoaded", () => {
   const form = document.getElementById("mark");
   const field = (name) => form.querySelector(`[name=${name}]`);
-  const source = document.getElementById("source");
-  const lines = source ? [...source.children] : [];
+  const listings = [...document.querySelectorAll("ol[data-file]")];
+  // Work of one file has no list of files to choose from, and its marks name none.
+  const paths = field("file").options;
 
   function fill(values, focus = "comment") {
     for (const [name, value] of Object.entries(values)) {
       if (name === "final") field(name).checked = Boolean(value);
+      else if (name === "file" && paths) chooseFile(value || paths[0].value);
       else field(name).value = value;
     }
     const editing = Boolean(field("mark").value);
@@ -18,18 +20,32 @@ addEventListener("DOMContentLoaded", () => {
     if (focus) field(focus).focus();
   }
 
-  function showLine() {
-    lines.forEach((line, at) => line.classList.toggle("now", at + 1 === Number(field("line").value)));
+  // A mark on earlier work may name a file that is gone.
+  function chooseFile(path) {
+    if (![...paths].some(({ value }) => value === path)) paths.add(new Option(path, path));
+    field("file").value = path;
   }
 
-  if (source && !source.closest("#marking")) {
-    source.closest("section").hidden = true;
-    document.querySelector("#reading h2").after(source);
+  function showLine() {
+    document.querySelector("#reading .now")?.classList.remove("now");
+    const listing = paths ? listings.find(({ dataset }) => dataset.file === field("file").value) : listings[0];
+    const line = listing?.children[field("line").value - 1];
+    line?.classList.add("now");
+    line?.closest("details")?.setAttribute("open", "");
   }
-  lines.forEach((line, at) =>
-    line.addEventListener("click", () => getSelection().isCollapsed && fill({ line: at + 1 })),
-  );
-  field("line").addEventListener("input", showLine);
+
+  const files = document.getElementById("files");
+  if (files) {
+    document.querySelector("#reading h2").after(...files.querySelectorAll(":scope > :not(h2, #unlisted)"));
+    files.hidden = true;
+  }
+  for (const listing of listings) {
+    listing.addEventListener("click", ({ target }) => {
+      const line = [...listing.children].indexOf(target.closest("li")) + 1;
+      if (line && getSelection().isCollapsed) fill({ file: paths ? listing.dataset.file : "", line });
+    });
+  }
+  for (const name of ["file", "line"]) field(name).addEventListener("input", showLine);
   document.getElementById("earlier")?.addEventListener("change", (event) => {
     fill(event.target.selectedOptions[0].dataset, null);
   });
@@ -37,7 +53,7 @@ addEventListener("DOMContentLoaded", () => {
     button.addEventListener("click", () => fill(button.dataset, button.dataset.mark ? "comment" : "points"));
   }
   document.getElementById("cancel").addEventListener("click", () => {
-    fill({ mark: "", version: "", item: "", points: "", line: "", comment: "", final: "" });
+    fill({ mark: "", version: "", item: "", points: "", file: "", line: "", comment: "", final: "" });
     field("target").selectedIndex = 0;
   });
   // The replay takes Space, W and the arrows for its own whenever it is in view.
