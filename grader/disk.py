@@ -18,9 +18,10 @@ def to_disk(name: str) -> str:
     return os.fsdecode(name.encode())
 
 
-def safe_name(name: str) -> str:
+def safe_name(name: str, longest: int = 50) -> str:
     """Returns a file name that every system accepts."""
-    name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. ]|[. ]$', "_", name if len(name) <= 50 else name[:40] + name[-10:])
+    name = name if len(name) <= longest else name[: longest - 10] + name[-10:]
+    name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. ]|[. ]$', "_", name)
     return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d|)(\.|$)", name, re.IGNORECASE) else name
 
 

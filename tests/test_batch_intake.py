@@ -262,4 +262,6 @@ def test_packages_are_graded_and_written_with_their_paths():
     assert batch(source, "-j", 1, "--sources") == 0
     assert grades()["eva"]["score"] == "100"
     folder = Path("out/sources/eva")
-    assert {file.relative_to(folder).as_posix() for file in folder.rglob("*.py")} == set(files) - {"aid/odd:name/x.py"}
+    assert {file.relative_to(folder).as_posix() for file in folder.rglob("*.py")} == {
+        name.replace(":", "_") for name in files
+    }

@@ -5,7 +5,8 @@ import yaml
 from helpers import REFERENCE, SAMPLES, bundled, codes, edited, grade_text, need, small_maze_assignment
 
 from grader.assignment.exercise import Exercise
-from grader.grading.grade import grade_submission, open_work
+from grader.grading.grade import grade_submission
+from grader.grading.opening import open_work
 from grader.kinds.maze import root_cause
 
 EXPECTED = yaml.safe_load((SAMPLES / "expected.yaml").read_text())

@@ -42,6 +42,7 @@ RULES = {
     "student.attempt_state": OWNER,
     "student.work": OWNER | STAFF,
     "api.me": STUDENTS | STAFF,
+    "api.files": STUDENTS,
     "api.start_check": STUDENTS,
     "api.check": OWNER,
     "api.hand_in": STUDENTS,
@@ -183,7 +184,7 @@ def test_limits_are_for_each_student_and_say_what_they_are(monkeypatch):
     with served(write_served_course()) as course:
         ana, ben = course.visit("ana"), course.visit("ben")
         huge = ana.client.post("/assignments/double", data={"code": "#" * (limits.UPLOAD_BYTES + 1)})
-        assert (huge.status_code, "limit of 5 MB" in huge.text) == (413, True)
+        assert (huge.status_code, "limit of 12 MB" in huge.text) == (413, True)
         long = ana.api("attempts", "#" * 300_000)
         assert (long.status_code, "256 KB" in long.json["message"]) == (413, True)
         for path in "../up.py", "/top.py", "a//b.py", "double.py/x.py":

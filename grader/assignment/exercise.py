@@ -143,13 +143,16 @@ class Exercise:
         return "\n\n".join(text.rstrip("\n") for text in [localised(self.assignment.statement), *texts] if text)
 
     @property
-    def test_code(self) -> str:
-        """The text of the test suites' source files, which may import more of the student's files than one."""
+    def test_files(self) -> dict[str, bytes]:
+        """The files of its test suites, hidden ones too."""
         suites = {id(case.call.suite): case.call.suite for case in self.cases if case.call.suite}.values()
-        files = {path: data for suite in suites for path, data in suite.files.items()}
-        return "\n".join(
-            self.language.text(data) for path, data in files.items() if path.endswith(self.language.suffixes)
-        )
+        return {path: data for suite in suites for path, data in suite.files.items()}
+
+    @property
+    def test_code(self) -> str:
+        """The text of those that are source files. They may import more of the student's files than one."""
+        language, files = self.language, self.test_files.items()
+        return "\n".join(language.text(data) for path, data in files if path.endswith(language.suffixes))
 
     def session(self, submission: Submission) -> Session:
         return self.registry.language_of(submission.name).session(submission, self.assignment)

@@ -6,19 +6,22 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import msgspec
 
+from grader.assignment.beside import Wanted, read_with_its_project
 from grader.assignment.notebooks import read_notebook
-from grader.assignment.submission import read_work
 from grader.cli.client import Refused, Server, Unreachable, signed_in
 from grader.cli.output import complain, say, write_file
 from grader.errors import GraderError, GraderFault, UsageError
 from grader.feedback import terminal
 from grader.files import read_source
+from grader.grading.opening import is_one_file, named_paths
 from grader.i18n import _
+from grader.intake.local import read_paths
 from grader.model.cells import is_notebook
 from grader.plugins.registry import Registry
 
@@ -28,7 +31,8 @@ LONGEST_PAUSE = 2
 
 
 def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
-    server, request = signed_in(options.to), _request(options)
+    server = signed_in(options.to)
+    request = _request(server, options)
     if options.check:
         id_ = server.ask("checks", msgspec.json.encode(request))["id"]
         return _show(options, _result(server, f"checks/{id_}"), {}, write_page)
@@ -50,14 +54,26 @@ def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
         return error.exit_status
 
 
-def _request(options: Namespace) -> dict[str, Any]:
-    work = read_work(options.file, Registry(), ())
-    # Only the server knows the assignment, and so which cells are needed.
-    source = read_notebook(options.file) if is_notebook(options.file.name) else read_source(options.file)
-    assignment = Path(options.assignment).name if options.assignment else ""
-    request = {"name": options.file.name, "source": source, "files": work.files, "assignment": assignment}
+def _request(server: Server, options: Namespace) -> dict[str, Any]:
+    paths, assignment = named_paths(options.files), Path(options.assignment).name if options.assignment else ""
+    request = _work(paths, Wanted()) | {"assignment": assignment}
+    with suppress(Refused, Unreachable):  # sending the work meets the same refusal, and says what it means
+        wanted = msgspec.convert(server.ask("files", msgspec.json.encode(request)), Wanted)
+        request |= _work(paths, wanted)
     formats = [name for name, _path in options.export]
     return request | {"formats": formats, "question": options.question or "", "key": secrets.token_hex(16)}
+
+
+def _work(paths: list[Path], wanted: Wanted) -> dict[str, Any]:
+    if not is_one_file(paths):
+        _root, files = read_paths(paths, Registry(), wanted)
+        name = next(iter(files), "")
+        return {"name": name, "source": files.pop(name, b""), "files": files, "names_main": False}
+    [file] = paths
+    work = read_with_its_project(file, Registry(), wanted)
+    # Only the server knows the assignment, and so which cells are needed.
+    source = read_notebook(file) if is_notebook(file.name) else read_source(file)
+    return {"name": str(PurePosixPath(work.main).with_name(file.name)), "source": source, "files": work.files}
 
 
 def _hand_in(server: Server, request: dict[str, Any], *, ask: bool) -> dict[str, Any]:

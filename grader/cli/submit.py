@@ -1,11 +1,13 @@
 """grade submit"""
 
 import json
+import os
 import sys
 import tempfile
 import threading
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -16,18 +18,22 @@ from grader.cli.output import complain, say, write_file
 from grader.errors import GraderError, UsageError
 from grader.feedback import data, terminal
 from grader.feedback.text import sandbox_status
-from grader.grading.grade import grade_submission, open_work
+from grader.files import project_files
+from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
+from grader.grading.opening import is_one_file, open_work
 from grader.grading.redaction import redact
 from grader.i18n import _
+from grader.model.cells import NOTEBOOK
 from grader.model.notation import writing
 from grader.model.verdicts import Report
+from grader.plugins.registry import Registry
 
 WATCH_SECONDS = 0.2
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path)
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=_("your files, or their folder or zip"))
     parser.add_argument("-a", "--assignment", help=_("an ID from `grade list`, or a YAML file"))
     parser.add_argument("-q", "--question", metavar="NAME", help=_("only this question"))
     parser.add_argument("--html", type=Path, metavar="PATH", help=_("where to write the feedback page"))
@@ -56,7 +62,7 @@ def run(options: Namespace) -> int:
 
 def _submit(options: Namespace) -> int:
     for path in filter(None, [*(path for _name, path in options.export), options.html]):
-        if Path(path).exists() and options.file.exists() and Path(path).samefile(options.file):
+        if Path(path).exists() and any(map(Path(path).samefile, _saved_files(options.files))):
             raise UsageError(_("{file} is your own work. Choose another name for the report.").format(file=path))
     if options.to is None:
         return _grade_here(options)
@@ -66,7 +72,8 @@ def _submit(options: Namespace) -> int:
 
 
 def _grade_here(options: Namespace) -> int:
-    exercise, submission = open_work(options.file, options.assignment, options.question)
+    notes: list[str] = []
+    exercise, submission = open_work(options.files, options.assignment, options.question, notes.append)
     for name, _path in options.export:
         if name not in exercise.registry.exporters:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))
@@ -83,7 +90,10 @@ def _grade_here(options: Namespace) -> int:
     else:
         with writing(exercise.registry.languages[report.language].notation):
             print(terminal.details(report, exercise.kind, exercise.assignment, colour=terminal.wants_colour()))
-        if cells := cells_left_out(options.file, exercise.registry, exercise.graded_names):
+        for note in notes:
+            say(note)
+        file = options.files[0]
+        if is_one_file(options.files) and (cells := cells_left_out(file, exercise.registry, exercise.graded_names)):
             say(_("These code cells have a syntax error, so they did not run: {cells}").format(cells=", ".join(cells)))
         say(_("Feedback page: {page}").format(page=page))
         say(_("Nothing was handed in. This ran only on your computer."))
@@ -97,7 +107,7 @@ def _print_verdict(report: Report) -> None:
 
 
 def _write_page(options: Namespace, html: str) -> Path:
-    page: Path = options.html or Path(f"{options.file.stem}-feedback.html")
+    page: Path = options.html or Path(f"{Path(os.path.abspath(options.files[0])).stem}-feedback.html")
     try:
         write_file(page, html)
     except UsageError:
@@ -114,13 +124,13 @@ def _write_page(options: Namespace, html: str) -> Path:
 
 
 def _watch(options: Namespace) -> int:
-    graded = options.file.stat().st_mtime_ns if options.file.exists() else 0
+    graded = _saved_files(options.files)
     status = _submit(options)
     with suppress(KeyboardInterrupt):
         while True:
-            say(_("Watching {file}. Ctrl-C stops.").format(file=options.file))
+            say(_("Watching {file}. Ctrl-C stops.").format(file=", ".join(map(str, options.files))))
             sys.stdout.flush()
-            graded = _next_save(options.file, graded)
+            graded = _next_save(options.files, graded)
             print("\x1b[H\x1b[2J" if terminal.wants_colour() else "")
             try:
                 status = _submit(options)
@@ -130,12 +140,28 @@ def _watch(options: Namespace) -> int:
     return status
 
 
-def _next_save(file: Path, graded: int) -> int:
-    """Waits until the file has a new time and has kept it for a moment: editors save in several steps."""
+def _next_save(paths: Sequence[Path], graded: dict[Path, int]) -> dict[Path, int]:
+    """Waits until the files have new times and have kept them for a moment: editors save in several steps."""
     last = graded
     while True:
         time.sleep(WATCH_SECONDS)
+        last, before = _saved_files(paths), last
+        if last == before != graded and all(map(os.path.exists, paths)):
+            return last
+
+
+def _saved_files(paths: Sequence[Path]) -> dict[Path, int]:
+    """When each file was saved that is named, or is code in a named folder or near a named file."""
+    files, code = list(paths), tuple(Registry().suffixes)
+    for path in paths:
+        folder, suffixes = (path, (*code, NOTEBOOK)) if os.path.isdir(path) else (path.parent, code)
+        try:
+            near = project_files(folder)
+        except UsageError:  # such as a home folder
+            near = os.listdir(folder)
+        files += [folder / name for name in near if name.endswith(suffixes)]
+    times: dict[Path, int] = {}
+    for file in files:
         with suppress(OSError):
-            last, before = file.stat().st_mtime_ns, last
-            if last == before != graded:
-                return last
+            times |= {file: file.stat().st_mtime_ns} if file.is_file() else {}
+    return times

@@ -14,7 +14,7 @@ from grader.explain.stops import explain_stop
 from grader.feedback.calltree import call_tree
 from grader.files import read_text
 from grader.grading.attempts import attempt_of, run_cases
-from grader.grading.grade import open_work
+from grader.grading.opening import open_work
 from grader.i18n import _
 from grader.model.cells import line_name, numbering
 from grader.model.notation import writing
@@ -27,7 +27,7 @@ CALLS_WHEN_ENDLESS = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path)
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=_("your files, or their folder or zip"))
     parser.add_argument("-a", "--assignment", help=_("an ID from `grade list`, or a YAML file"))
     parser.add_argument("-q", "--question", metavar="NAME", help=_("only this question"))
     which = parser.add_mutually_exclusive_group()
@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    exercise, submission = open_work(options.file, options.assignment, options.question)
+    exercise, submission = open_work(options.files, options.assignment, options.question)
     case = _given_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
     language = exercise.registry.language_of(submission.name)
     with writing(language.notation), numbering(language.listing(submission)):

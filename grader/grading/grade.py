@@ -1,17 +1,14 @@
 """One submission and one exercise in, one report out."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from os.path import splitext
 from pathlib import Path
 
-from grader.assignment.catalogue import open_exercise, selector
+from grader.assignment.catalogue import selector
 from grader.assignment.exercise import Exercise
-from grader.assignment.recognising import recognise
-from grader.assignment.submission import read_work
-from grader.errors import GraderError
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.hints import with_hints
+from grader.grading.opening import open_work
 from grader.grading.redaction import redact
 from grader.grading.scoring import Score, explained, rounded_down, score
 from grader.i18n import localised
@@ -20,23 +17,13 @@ from grader.model.notation import writing
 from grader.model.project import Listing, Submission
 from grader.model.verdicts import CaseResult, Example, Finding, Report
 from grader.plugins.parts import Kind
-from grader.plugins.registry import Registry
 
 
 def grade(file: str | Path, assignment: str | Path | None = None, *, require_sandbox: bool = False) -> Report:
-    """Grade a file as `grade submit` does: `grade("work.py", "gcd").score`. The report is the student's view."""
+    """Grades a file, a folder or a zip, and gives the student's view: `grade("work.py", "gcd").score`."""
     exercise, submission = open_work(Path(file), assignment)
     report = grade_submission(exercise, submission, require_sandbox=require_sandbox)
     return redact(with_hints(exercise, submission, report))
-
-
-def open_work(file: Path, assignment: str | Path | None, question: str | None = None) -> tuple[Exercise, Submission]:
-    with suppress(GraderError):  # grading meets the same error, and the assignment may bring a language of its own
-        Registry().language_of(file.name).warm_up()
-    exercise = open_exercise(assignment) if assignment else recognise(file)
-    exercise = exercise.only(question) if question else exercise
-    module = exercise.assignment.module_path()
-    return exercise, read_work(file, exercise.registry, exercise.graded_names, exercise.test_code, module)
 
 
 def grade_submission(

@@ -9,6 +9,7 @@ from typing import Any
 
 from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
+from grader.assignment.given import own_files
 from grader.assignment.notebooks import within_limit
 from grader.assignment.submission import with_companions
 from grader.errors import GraderError, UsageError
@@ -60,7 +61,8 @@ def _work(exercise: Exercise, history: Mapping[str, str]) -> Submission:
     if not code.source:
         raise UsageError(_("There is no code to check yet. Run the cell with your code first."))
     file = Path("notebook.py")
-    return with_companions(within_limit(Submission(file.name, code.source, code.files)), file, language)
+    work = within_limit(Submission(file.name, code.source, code.files))
+    return own_files(exercise, with_companions(work, file, language, exercise.test_code))
 
 
 def _show(exercise: Exercise, work: Submission) -> None:

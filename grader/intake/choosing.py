@@ -1,17 +1,21 @@
-"""Decides which of a student's files is the answer, and which are its helpers."""
+"""Makes a submission of the files that a student handed in, by any route."""
 
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.given import own_files
+from grader.assignment.submission import with_companions
 from grader.decoding import decode_text
 from grader.disk import from_disk, laid_out, safe_name, to_disk
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
 from grader.i18n import LANGUAGES, _, speaking
 from grader.intake.files import DOCUMENTS, SourceFile, StudentFiles
+from grader.intake.layout import Layout, Placed, ambiguous, find_work, listed, writable
 from grader.intake.people import FAULT, Problem, Verdict
 from grader.intake.students import Entry
 from grader.intake.text_box import PAGES, typed_code
@@ -20,8 +24,6 @@ from grader.model.cells import has_cells
 from grader.model.project import Submission
 from grader.model.values import clipped
 from grader.plugins.language import Language
-
-PACKAGES_DEEP = 8
 
 
 class Chooser:
@@ -32,7 +34,10 @@ class Chooser:
         languages = languages or list(exercise.registry.languages.values())
         self._exercise, self._languages = exercise, languages
         self._suffixes = sorted(suffix for language in languages for suffix in language.suffixes)
-        provided = {*exercise.assignment.helper_files(), *(file.name for file in exercise.plugin_files)}
+        provided = {
+            *(PurePosixPath(path).name for path in exercise.assignment.helper_files()),
+            *(file.name for file in exercise.plugin_files),
+        }
         provided |= {
             PurePosixPath(path).name for case in exercise.cases if case.call.suite for path in case.call.suite.tests
         }
@@ -40,11 +45,17 @@ class Chooser:
         self._wanted = {case.call.function for case in exercise.cases}
         self._graded = {name for names in self._wanted for name in names}
         self._in_cells = exercise.graded_names
-        self._stubs = set()
-        for language in languages:
+        self._tests = exercise.test_code
+
+    @cached_property
+    def _stubs(self) -> set[bytes]:
+        """The starting files, less their white space."""
+        stubs = set()
+        for language in self._languages:
             for spoken in LANGUAGES:
                 with speaking(spoken), suppress(UsageError):
-                    self._stubs.add("".join(exercise.stub(language).split()))
+                    stubs |= {b"".join(data.split()) for data in self._exercise.starting_files(language).values()}
+        return stubs
 
     def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
         """Returns the submission, the path of its main file, and notes for the instructor."""
@@ -60,25 +71,66 @@ class Chooser:
             if not handed_in.problems and (typed := self._from_text_box(handed_in)):
                 return typed
             raise handed_in.problems[0] if handed_in.problems else self._no_source(handed_in.others)
+        problems = [*handed_in.problems, *(file.problem for file in handed_in.sources if file.problem)]
+        notes = [str(problem) for problem in problems[:3]]
+        work = self._exercise.assignment.work
+        placed = find_work(work, handed_in.sources, self._is_stub) if work else {}
+        passed_over: list[SourceFile] = []
+        if not placed:
+            main, passed_over = self._main_file(handed_in, problems)
+            placed = {self._place(main): main}
+        elif handed_in.problems and len(placed) < len(work):
+            raise handed_in.problems[0]  # the missing file is likely in what could not be read
+        path, main = next((pair for pair in placed.items() if pair[1].data.strip()), next(iter(placed.items())))
+        for file in placed.values():
+            if file.problem:
+                raise file.problem
+            if file is main or file.data.strip():
+                self._check_readable(file)
+            if file.scratch_cells:
+                message = _("Code cells left out for a syntax error: {cells}.")
+                notes.append(message.format(cells=clipped(", ".join(file.scratch_cells), 100)))
+        if passed_over:
+            notes.append(_("Also handed in, not graded: {files}.").format(files=listed(passed_over, main)))
+        layout = Layout(placed)
+        inside, _outside = layout.sources(handed_in)
+        code = {
+            other: file.data
+            for other, file in inside.items()
+            if not file.problem and file not in passed_over and self._language(file) is self._language(main)
+        }
+        code |= self._imported(placed, handed_in)
+        code |= {other: data for file in placed.values() for other, data in file.written.items()}
+        files = writable(layout.with_data(code, handed_in))
+        files.pop(path, None)
+        name = PurePosixPath(path).name
+        submission = Submission(name, main.data, files, "" if path == name else path)
+        return own_files(self._exercise, submission), str(main.path), notes
+
+    def _main_file(self, handed_in: StudentFiles, problems: list[Unusable]) -> tuple[SourceFile, list[SourceFile]]:
+        """The file that is the answer, where no name tells, and those that could be other answers."""
         own = [file for file in handed_in.sources if file.plain_name not in self._provided] or handed_in.sources
         candidates = _best(own, self._coverage) if len(own) > 1 else own
-        problems = [*handed_in.problems, *(file.problem for file in handed_in.sources if file.problem)]
         if problems and not candidates[0].problem and not self._coverage(candidates[0])[0]:
             raise problems[0]  # the answer is more likely in what could not be read
-        main = self._break_tie(candidates, handed_in.sources)
+        main = self._break_tie(candidates, handed_in)
         if main.problem:
             raise main.problem
         self._check_readable(main)
-        notes = [str(problem) for problem in problems[:3]]
-        if main.scratch_cells:
-            message = _("Code cells left out for a syntax error: {cells}.")
-            notes.append(message.format(cells=clipped(", ".join(main.scratch_cells), 100)))
-        helpers = self._helpers(main, handed_in.sources)
-        if later := [file for file in own if self._may_replace(file, main, helpers, handed_in.sources)]:
-            raise _ambiguous([main, *later])
-        if passed_over := [file for file in own if self._is_alternative(file, main, helpers, candidates)]:
-            notes.append(_("Also handed in, not graded: {files}.").format(files=_listed(passed_over, main)))
-        return Submission(safe_name(main.name), main.data, helpers | main.written), str(main.path), notes
+        helpers = self._helpers(main, handed_in)
+        if later := [file for file in own if self._may_replace(file, main, helpers, handed_in)]:
+            raise ambiguous([main, *later])
+        return main, [file for file in own if self._is_alternative(file, main, helpers, candidates)]
+
+    def _place(self, main: SourceFile) -> str:
+        """The path of a main file whose name is none of the project's."""
+        assignment = self._exercise.assignment
+        if assignment.work and self._language(main) is self._exercise.language:
+            return assignment.work[0]
+        return str(PurePosixPath(assignment.module_path()).parent / safe_name(main.name))
+
+    def _is_stub(self, file: SourceFile) -> bool:
+        return b"".join(self._language(file).text(file.data).encode().split()) in self._stubs
 
     def _from_text_box(self, handed_in: StudentFiles) -> tuple[Submission, str, list[str]] | None:
         """Returns the code in the platform's text box, in the first language in which it defines a graded name."""
@@ -104,7 +156,7 @@ class Chooser:
             raise Unusable("unreadable", message)
 
     def _may_replace(
-        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], sources: list[SourceFile]
+        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], handed_in: StudentFiles
     ) -> bool:
         """Tells whether `file` is a later upload that answers as much as `main`.
 
@@ -115,7 +167,7 @@ class Chooser:
         worked_on = self._coverage(file)[0]
         if self._graded and worked_on < max(self._coverage(main)[0], 1):
             return False
-        return main.data not in self._helpers(file, sources).values()
+        return main.data not in self._helpers(file, handed_in, "").values()
 
     def _is_alternative(
         self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], candidates: list[SourceFile]
@@ -136,7 +188,7 @@ class Chooser:
             return len(self._wanted), len(self._wanted), False
         language = self._language(file)
         text = language.text(file.data)
-        if "".join(text.split()) in self._stubs:
+        if self._is_stub(file):
             return 0, 0, bool(self._graded) and self._named(file)
         bound = language.bound_names(text) if self._named(file) else set()
         worked_on, present = (
@@ -150,7 +202,7 @@ class Chooser:
     def _named(self, file: SourceFile) -> bool:
         return _stem(file.plain_name) in (_stem(self._exercise.stub_name(self._language(file))), "main")
 
-    def _break_tie(self, candidates: list[SourceFile], sources: list[SourceFile]) -> SourceFile:
+    def _break_tie(self, candidates: list[SourceFile], handed_in: StudentFiles) -> SourceFile:
         if len(candidates) > 1:
             candidates = _best(
                 candidates, lambda file: (self._named(file), self._named(file) and _stem(file.name) != "main")
@@ -162,40 +214,40 @@ class Chooser:
                 candidates, lambda file: (file.upload, -len(file.path.parts), file.path.name == file.plain_name)
             )
         if 1 < len(candidates) <= 10:
-            used = {PurePosixPath(name).name for file in candidates for name in self._helpers(file, sources)}
+            used = {PurePosixPath(name).name for file in candidates for name in self._helpers(file, handed_in, "")}
             candidates = [file for file in candidates if file.name not in used] or candidates
         if len({file.data for file in candidates}) > 1:
-            raise _ambiguous(candidates)
+            raise ambiguous(candidates)
         return candidates[0]
 
-    def _helpers(self, main: SourceFile, sources: list[SourceFile]) -> dict[str, bytes]:
-        """Returns the files that `main` imports.
+    def _helpers(self, main: SourceFile, handed_in: StudentFiles, tests: str | None = None) -> dict[str, bytes]:
+        return self._imported({self._place(main): main}, handed_in, tests)
+
+    def _imported(self, placed: Placed, handed_in: StudentFiles, tests: str | None = None) -> dict[str, bytes]:
+        """The files that the placed ones or the tests import, wherever they were handed in.
 
         The language looks on disk, so it gets a folder of this student's files.
         """
-        if len(sources) == 1:
+        if len(handed_in.sources) == len(placed):
             return {}
-        by_name: dict[str, SourceFile] = {}
-        for file in sorted(
-            sources, key=lambda f: (f.path.parent == main.path.parent, f.upload, f.name == f.plain_name)
-        ):
-            if file.plain_name != main.plain_name:
-                by_name[safe_name(file.name)] = by_name[safe_name(file.plain_name)] = file
-        for file in sources:
-            if packages := _packages(file, main):
-                by_name["/".join([*packages, safe_name(file.name)])] = file
-        by_name[safe_name(main.name)] = main
-        language = self._language(main)
-        with laid_out({name: file.data for name, file in by_name.items()}) as folder:
-            try:
-                found = language.companions(folder / to_disk(safe_name(main.name)), language.text(main.data))
-            except UsageError as error:
-                raise Unusable("unreadable", str(error).replace(str(folder), "")) from None
-        helpers = {from_disk(name): data for name, data in found.items()}
-        for name, file in by_name.items():
-            if file.problem and name in helpers:
+        inside, outside = Layout(placed).sources(handed_in)
+        folder = PurePosixPath(next(iter(placed))).parent
+        files = {str(folder / name): file for name, file in outside.items()} | inside
+        found: dict[str, bytes] = {}
+        with laid_out(writable({path: file.data for path, file in files.items()})) as root:
+            for path, file in placed.items():
+                work, place = Submission(path, file.data), root / to_disk(path)
+                try:
+                    work = with_companions(
+                        work, place, self._language(file), self._tests if tests is None else tests, path
+                    )
+                except UsageError as error:
+                    raise Unusable("unreadable", str(error).replace(str(root), "")) from None
+                found |= {from_disk(other): data for other, data in work.files.items()}
+        for path, file in files.items():
+            if file.problem and path in found:
                 raise file.problem
-        return helpers
+        return found
 
     def _no_source(self, others: list[str]) -> Unusable:
         if not others:
@@ -215,17 +267,6 @@ def misread(file: str, verdict: Verdict) -> Problem | None:
     return None
 
 
-def _ambiguous(files: list[SourceFile]) -> Unusable:
-    return Unusable("ambiguous", _("Cannot tell which file is the answer: {files}.").format(files=_listed(files)))
-
-
-def _packages(file: SourceFile, main: SourceFile) -> tuple[str, ...]:
-    """Returns the folders from the main file's down to this file's, if all are importable and so safe to write."""
-    parts = file.path.parent.parts[len(main.path.parent.parts) :] if file.path.is_relative_to(main.path.parent) else ()
-    importable = all(part.isidentifier() and part == safe_name(part) for part in parts)
-    return parts if importable and len(parts) <= PACKAGES_DEEP else ()
-
-
 def _best(files: Sequence[SourceFile], rank: Callable[[SourceFile], tuple[int, ...]]) -> list[SourceFile]:
     ranks = [rank(file) for file in files]
     best = max(ranks)
@@ -234,8 +275,3 @@ def _best(files: Sequence[SourceFile], rank: Callable[[SourceFile], tuple[int, .
 
 def _stem(name: str) -> str:
     return re.sub(r"[-_ ]", "", PurePosixPath(name).stem.lower())
-
-
-def _listed(files: Sequence[SourceFile], *beside: SourceFile) -> str:
-    paths = [file.path for file in (*files, *beside)]
-    return clipped(", ".join(file.in_download if paths.count(file.path) > 1 else str(file.path) for file in files), 300)

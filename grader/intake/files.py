@@ -2,23 +2,22 @@
 
 import io
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 from unicodedata import normalize
 
 from msgspec import Struct
 
 from grader.assignment.notebooks import notebook_code
-from grader.files import SOURCE_BYTES, is_clutter
+from grader.files import PROJECT_FILES, SOURCE_BYTES, is_clutter
 from grader.i18n import _
 from grader.intake.names import COPY_MARK, Origin
 from grader.intake.text_box import PAGES
-from grader.intake.tree import Node, Unusable, open_zip
+from grader.intake.tree import InMemory, Node, Unusable, open_zip
 from grader.plugins.notebooks import NotebookCode
 from grader.plugins.registry import Registry
 
 FILES = 5_000
-SOURCE_FILES = 200
 NESTING = 3
 FOLDERS_DEEP = 30
 PACKED_BYTES = 32 << 20
@@ -49,6 +48,11 @@ class SourceFile(Struct, frozen=True):
         return (re.sub(rf"(?:{re.escape(file.suffix)})?{COPY_MARK}$", "", file.stem) or file.stem) + file.suffix
 
 
+def entries_of(files: Mapping[str, bytes]) -> list[tuple[Origin, Node]]:
+    """Files by path, as what one student handed in."""
+    return [(Origin("", "", file=path), InMemory(PurePosixPath(path).name, data)) for path, data in files.items()]
+
+
 def without_txt(name: str, suffixes: Collection[str]) -> str:
     """Notepad saves maze.py as maze.py.txt."""
     found = re.fullmatch(rf"(.+(\.\w+)){COPY_MARK}\.txt", name, re.IGNORECASE) if len(name) < 256 else None
@@ -67,6 +71,8 @@ class StudentFiles:
     ) -> None:
         self.sources: list[SourceFile] = []
         self.others: list[str] = []
+        """The paths of the files that are not source files in a wanted language."""
+        self.data: list[tuple[PurePosixPath, Node]] = []
         self.text_boxes: list[tuple[PurePosixPath, Node]] = []
         self.problems: list[Unusable] = []
         self._registry = registry
@@ -79,9 +85,9 @@ class StudentFiles:
 
     def _visit(self, node: Node, path: PurePosixPath, nesting: int) -> None:
         self._seen += 1
-        if self._seen > FILES or len(self.sources) > SOURCE_FILES or len(path.parts) > FOLDERS_DEEP:
+        if self._seen > FILES or len(self.sources) > PROJECT_FILES or len(path.parts) > FOLDERS_DEEP:
             message = _("There are more than {files} files, {sources} source files or {depth} levels of folders.")
-            raise Unusable("too-large", message.format(files=FILES, sources=SOURCE_FILES, depth=FOLDERS_DEEP))
+            raise Unusable("too-large", message.format(files=FILES, sources=PROJECT_FILES, depth=FOLDERS_DEEP))
         try:
             inside = self._open(node, path, nesting)
         except Unusable as problem:
@@ -116,6 +122,8 @@ class StudentFiles:
             self.others.append(str(path))
             if str(path) == self._text_box:
                 self.text_boxes.append((path, node))
+            elif suffix not in self._registry.suffixes:
+                self.data.append((path, node))
         return []
 
     def _add(self, path: PurePosixPath, name: str, code: NotebookCode, problem: Unusable | None = None) -> None:

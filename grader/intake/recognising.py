@@ -1,17 +1,20 @@
 """Works out which assignment a download is for."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from grader.assignment.beside import Wanted
 from grader.assignment.catalogue import catalogue, open_exercise
 from grader.assignment.exercise import Exercise
-from grader.assignment.recognising import recognise
+from grader.assignment.recognising import recognise, refuse_in_student_copy
 from grader.disk import laid_out, safe_name, to_disk
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.intake.files import StudentFiles
+from grader.intake.files import StudentFiles, entries_of
+from grader.intake.local import read_paths
 from grader.intake.students import Entry, take_in
 from grader.intake.tree import Node, Unusable
 from grader.plugins.registry import Registry
@@ -36,6 +39,17 @@ def recognise_class(source: Path, root: Node) -> Exercise:
     choices = ", ".join([file.stem for file in votes] or catalogue())
     message = _("Cannot tell which assignment {source} is for. Add -a and a YAML file or one of: {choices}.")
     raise UsageError(message.format(source=source, choices=choices))
+
+
+def recognise_work(paths: Sequence[Path]) -> Exercise:
+    """Returns the assignment that one student's files, folder or zip answer."""
+    for path in paths:
+        refuse_in_student_copy(path, path if path.is_dir() else path.parent)
+    registry = Registry()
+    if file := _answered(entries_of(read_paths(paths, registry, Wanted())[1]), registry.suffixes):
+        return Exercise(file)
+    message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
+    raise UsageError(message.format(file=paths[0], ids=", ".join(catalogue())))
 
 
 def _answered(entries: list[Entry], suffixes: list[str]) -> Path | None:

@@ -78,6 +78,17 @@ class OnDisk(Node):
         return Unusable(FAULT, str(problem)) if error.errno in MACHINE_ERRORS else problem
 
 
+class InMemory(Node):
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name, self.is_folder, self._data = name, False, data
+
+    def children(self) -> list[Node]:
+        return []
+
+    def read(self, limit: int) -> bytes:
+        return self._data[: limit + 1]
+
+
 class InZip(Node):
     def __init__(self, name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo | None = None) -> None:
         self.name, self.is_folder = name, member is None

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, abort, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Meta, Struct
 
+from grader.assignment.beside import Wanted
 from grader.assignment.validation import not_one_of
 from grader.course.standing import EXCLUSIONS
 from grader.errors import UsageError
@@ -39,12 +40,25 @@ class Sent(Struct, frozen=True):
     """The student accepts that the work is this many days late. None accepts any lateness that still counts."""
     question: str = ""
     """A check runs only this question. A hand-in runs them all."""
+    names_main: bool = True
+    """Whether `name` is the main file. If not, it is one among `files`, and the server chooses."""
+
+    @property
+    def candidates(self) -> dict[str, bytes]:
+        return {self.name: self.source} | ({} if self.names_main else self.files)
 
 
 @blueprint.get("/me")
 @open_to(STUDENT, STAFF, bearer=True)
 def me() -> ResponseReturnValue:
     return {"id": visitor().id, "name": visitor().name, "course": site().term.course.settings.title}
+
+
+@blueprint.post("/files")
+@open_to(STUDENT, bearer=True)
+def files() -> ResponseReturnValue:
+    """Says which files the assignment takes, so that a terminal sends those and no others."""
+    return msgspec.structs.asdict(Wanted.of(_assignment(_sent()).exercise))
 
 
 @blueprint.post("/checks")
@@ -79,19 +93,26 @@ def attempt(id_: int) -> ResponseReturnValue:
     return _answer(result, exports, hand_in=_receipt(own))
 
 
-def _read() -> tuple[Sent, ServedAssignment, Submission, Wish]:
+def _sent() -> Sent:
     try:
-        sent = msgspec.json.decode(request.get_data(), type=Sent)
+        return msgspec.json.decode(request.get_data(), type=Sent)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         abort(400, _("The server cannot read this request: {reason}").format(reason=str(error)[:200]))
+
+
+def _assignment(sent: Sent) -> ServedAssignment:
     course = site().term.course
-    if sent.assignment:
-        try:
-            served = served_assignment(course.homework(sent.assignment).id)
-        except UsageError:  # its message names the course file
-            abort(404, not_one_of("assignment", sent.assignment[:100], course.assignments))
-    else:
-        served = recognise(map(served_assignment, course.assignments), sent.name, sent.source)
+    if not sent.assignment:
+        return recognise(map(served_assignment, course.assignments), sent.candidates)
+    try:
+        return served_assignment(course.homework(sent.assignment).id)
+    except UsageError:  # its message names the course file
+        abort(404, not_one_of("assignment", sent.assignment[:100], course.assignments))
+
+
+def _read() -> tuple[Sent, ServedAssignment, Submission, Wish]:
+    sent = _sent()
+    served = _assignment(sent)
     if sent.question:
         try:
             served.exercise.public().only(sent.question)
@@ -102,7 +123,7 @@ def _read() -> tuple[Sent, ServedAssignment, Submission, Wish]:
         if name not in exporters:
             abort(400, not_one_of("format", name[:100], exporters))
     wish = Wish(current_language(), tuple(dict.fromkeys(("html", "json", "text", *sent.formats))))
-    return sent, served, submission_from(served, [(sent.name, sent.source)], sent.files), wish
+    return sent, served, submission_from(served, sent.candidates.items(), sent.files if sent.names_main else {}), wish
 
 
 def _answer(result: Result, exports: dict[str, bytes], **more: Any) -> Response:

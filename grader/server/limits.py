@@ -10,9 +10,8 @@ from werkzeug.exceptions import TooManyRequests
 from grader.i18n import _
 from grader.server.access import STUDENT, Visitor, visitor
 
-UPLOAD_BYTES = 5 << 20
-WORK_BYTES = 1 << 20
-"""This limit is for the source files of one attempt, unpacked."""
+UPLOAD_BYTES = 12 << 20
+"""A project of the greatest size fits, also in base64."""
 WINDOW_SECONDS = 60
 REQUESTS, UPLOADS = 1200, 60
 """These limits hold in each window. Uploads are all that a student posts, such as checks and hand-ins."""
@@ -44,7 +43,7 @@ def check_rate() -> None:
 
 def count_request(who: Visitor) -> None:
     rates: Rates = current_app.extensions["rates"]
-    if request.method == "POST" and who.role == STUDENT:
+    if request.method == "POST" and who.role == STUDENT and request.endpoint != "api.files":
         rates.count(who.id, "uploads", UPLOADS)
     else:
         rates.count(who.id, "requests", REQUESTS)

@@ -117,7 +117,7 @@ def work(id_: int) -> ResponseReturnValue:
         return download(submission.name, submission.source)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in (submission.files | {submission.name: submission.source}).items():
+        for name, data in submission.project.items():
             archive.writestr(name, data)
     return download(f"attempt-{id_}.zip", packed.getvalue())
 

@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from flask import abort
 from msgspec.structs import replace
 
-from grader.assignment.notebooks import NOTEBOOK_BYTES, from_notebook
+from grader.assignment.given import own_files
 from grader.disk import safe_name
-from grader.errors import UsageError
-from grader.files import SOURCE_BYTES
+from grader.files import PROJECT_BYTES, PROJECT_FILES, SOURCE_BYTES, is_clutter, too_large
 from grader.i18n import N_, _
-from grader.intake.names import Origin
-from grader.intake.tree import Node, Unusable
-from grader.model.cells import is_notebook
+from grader.intake.files import StudentFiles, entries_of
+from grader.intake.layout import FOLDERS_DEEP, LONGEST_NAME
+from grader.intake.students import Entry
+from grader.intake.tree import Unusable
 from grader.model.project import Submission
 from grader.server.assignments import ServedAssignment
-from grader.server.limits import WORK_BYTES
 from grader.server.results import GRADER_ERROR
 
-HELPERS, FOLDERS_DEEP = 200, 9
 ADVICE = {
     "ambiguous": N_("Send only the file with your answer."),
     "empty": N_("Save your code in the file, then send it again."),
@@ -31,37 +30,34 @@ ADVICE = {
 """What to try, by the cause for which an upload was refused. A batch gives the reason alone, since staff read it."""
 
 
-class _Upload(Node):
-    def __init__(self, name: str, data: bytes) -> None:
-        self.name, self.is_folder, self._data = safe_name(re.split(r"[/\\]", name)[-1]), False, data
-
-    def children(self) -> list[Node]:
-        return []
-
-    def read(self, limit: int) -> bytes:
-        return self._data[: limit + 1]
-
-
 def submission_from(
     served: ServedAssignment, files: Iterable[tuple[str, bytes]], helpers: Mapping[str, bytes] = {}
 ) -> Submission:
-    """The answer is chosen among `files`. A terminal, which knows the main file, sends the rest as `helpers`."""
-    nodes = [_Upload(name, data) for name, data in files]
+    """The answer is chosen among `files`. A terminal that knows the main file sends the rest as `helpers`."""
     try:
-        submission, _path, _notes = served.chooser.choose([(Origin("", "", file=each.name), each) for each in nodes])
+        submission, _path, _notes = served.chooser.choose(_entries(files))
     except Unusable as problem:
         advice = _(ADVICE.get(problem.cause, GRADER_ERROR))
         abort(413 if problem.cause == "too-large" else 400, f"{problem} {advice}")
-    submission = replace(submission, files=submission.files | dict(helpers))
-    if len(submission.source) + sum(map(len, submission.files.values())) > WORK_BYTES or len(helpers) > HELPERS:
-        message = _("Your work has more than {count} files or {size} KB of code. Send only the files that you need.")
-        abort(413, message.format(count=HELPERS, size=WORK_BYTES >> 10))
+    if len(helpers) >= PROJECT_FILES or len(submission.source) + sum(map(len, helpers.values())) > PROJECT_BYTES:
+        abort(413, str(too_large()))
     for path in helpers:
         parts = path.split("/")
-        clashes = any(str(folder) in helpers for folder in PurePosixPath(path).parents) or parts[0] == submission.name
-        if clashes or len(parts) > FOLDERS_DEEP or any(part != safe_name(part) for part in parts):
+        clashes = any(str(folder) in {*helpers, submission.main} for folder in PurePosixPath(path).parents)
+        is_plain = len(parts) <= FOLDERS_DEEP and all(part == safe_name(part, LONGEST_NAME) for part in parts)
+        if clashes or not is_plain or f"{submission.main}/".startswith(f"{path}/"):
             abort(400, _("The file name {file} cannot be used. Give it a short, plain name.").format(file=path[:100]))
-    return submission
+    return own_files(served.exercise, replace(submission, files=submission.files | dict(helpers)))
+
+
+def _entries(files: Iterable[tuple[str, bytes]]) -> list[Entry]:
+    """A browser sends a file's name, or its path in a chosen folder. Two files may have the same."""
+    entries = []
+    for name, data in files:
+        parts = [part for part in re.split(r"[/\\]", name)[-FOLDERS_DEEP:] if part not in ("", ".", "..")]
+        if not any(map(is_clutter, parts[:-1])):
+            entries += entries_of({"/".join(safe_name(part, LONGEST_NAME) for part in parts or [""]): data})
+    return entries
 
 
 def pasted_file(served: ServedAssignment, code: str, chosen: str) -> tuple[str, bytes]:
@@ -73,29 +69,26 @@ def pasted_file(served: ServedAssignment, code: str, chosen: str) -> tuple[str, 
     return served.exercise.stub_name(language), code.replace("\r\n", "\n").encode(errors="replace")
 
 
-def recognise(assignments: Iterable[ServedAssignment], name: str, source: bytes) -> ServedAssignment:
+def recognise(assignments: Iterable[ServedAssignment], files: Mapping[str, bytes]) -> ServedAssignment:
     """Work that goes to the wrong assignment costs an attempt, so nothing is guessed."""
     assignments = list(assignments)
-    found = (
-        [served for served in assignments if _answers(served, name, source)] if len(assignments) > 1 else assignments
-    )
+    found = [served for served in assignments if _answers(served, files)] if len(assignments) > 1 else assignments
     if len(found) != 1:
         message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
-        abort(400, message.format(file=name[:100], ids=", ".join(served.id for served in assignments)))
+        abort(400, message.format(file=next(iter(files))[:100], ids=", ".join(served.id for served in assignments)))
     return found[0]
 
 
-def _answers(served: ServedAssignment, name: str, source: bytes) -> bool:
-    exercise = served.exercise
-    source = source[: NOTEBOOK_BYTES if is_notebook(name) else SOURCE_BYTES]
-    try:
-        work = from_notebook(Submission(name, source), exercise.registry, exercise.graded_names)
-        language = exercise.registry.language_of(work.name)
-    except UsageError:
-        return False
-    wanted = _graded_names(served) - {"main"}
-    named = work.name.casefold() == exercise.stub_name(language).casefold()
-    return named or not wanted.isdisjoint(language.functions(language.text(work.source)))
+def _answers(served: ServedAssignment, files: Mapping[str, bytes]) -> bool:
+    exercise, wanted = served.exercise, _graded_names(served) - {"main"}
+    registry = exercise.registry
+    with suppress(Unusable):
+        for file in StudentFiles(_entries(files.items()), registry, registry.suffixes, exercise.graded_names).sources:
+            language = registry.language_of(file.name)
+            named = file.name.casefold() == PurePosixPath(exercise.stub_name(language)).name.casefold()
+            if named or not wanted.isdisjoint(language.functions(language.text(file.data))):
+                return True
+    return False
 
 
 def _graded_names(served: ServedAssignment) -> set[str]:
