@@ -11,6 +11,7 @@ import argparse
 import contextlib
 import csv
 import io
+import itertools
 import os
 import random
 import statistics
@@ -29,8 +30,8 @@ from scale import MEASURED
 from grader.cli import main as grade
 
 ZONE = ZoneInfo("America/New_York")
-START = datetime(2021, 3, 5, 4, 59, tzinfo=timezone.utc)
-"""Times are minutes after this. The term crosses the start of daylight saving."""
+START = datetime(2021, 10, 30, 3, 59, tzinfo=timezone.utc)
+"""Times are minutes after this. The term crosses the end of daylight saving."""
 DAY, GRACE_DAYS, LATE_DAYS, STYLE = 24 * 60, 2, 3, 20
 ASSIGNMENT = """\
 format: 1
@@ -69,7 +70,9 @@ def expected_row(student: str, section: str, labs: list[Lab]) -> list[Fraction |
     for lab in sorted((lab for lab in labs if None not in granted[lab]), key=due.get):
         most, choices = 100 + lab.style, []
         for minutes, body in sorted(lab.attempts.get(student, []))[: lab.limit]:
+            on_the_clock = datetime.fromisoformat(local(minutes)) - datetime.fromisoformat(local(due[lab]))
             days = max(0, -((due[lab] - minutes) // DAY))
+            days = min(days, max(1, -(-on_the_clock // timedelta(days=1))))
             if days <= LATE_DAYS:
                 choices.append((POINTS[lab.last][body], Fraction(most * max(0, days - grace), 10), min(days, grace)))
         if lab.best:
@@ -79,8 +82,10 @@ def expected_row(student: str, section: str, labs: list[Lab]) -> list[Fraction |
             points, penalty, spent = choices[-1]
             grace -= spent
             scores[lab] = max(Fraction(0), min(points + lab.marks.get(student, 0), most) - penalty)
-    kept = sorted((Fraction(score, 100 + lab.style), -lab.weight) for lab, score in scores.items())[1:]
-    total = 100 * sum(share * weight for share, weight in kept) / sum(weight for _share, weight in kept)
+    total = max(
+        sum(100 * scores[lab] / (100 + lab.style) * lab.weight for lab in kept) / sum(lab.weight for lab in kept)
+        for kept in itertools.combinations(scores, len(scores) - 1)
+    )
     return [*(scores.get(lab, "excused") for lab in labs), total]
 
 
@@ -128,7 +133,7 @@ def play(size: int, assignments: int = 10, distinct: bool = False) -> int:
         skill, leaves = dice.uniform(1, 12), dice.randint(3, 80)
         for lab in labs[:leaves]:
             offsets = {
-                dice.choice([0, DAY, round(dice.gauss(-DAY, 2.5 * DAY))])
+                dice.choice([0, DAY, 2 * DAY + 30, round(dice.gauss(-DAY, 2.5 * DAY))])
                 for _ in range(dice.choice([0, 1, 1, 1, 1, 2, 2, 3]))
             }
             lab.attempts[student] = [

@@ -134,7 +134,10 @@ def test_the_lowest_is_dropped_but_never_the_only_score(course):
     assert term.transcript("ana", now=BEFORE).total == 50
     scored(term, "ana", "2027-01-20 09:00", 50, "hanoi")
     transcript = term.transcript("ana", now=AFTER)
-    assert (transcript.dropped, transcript.total) == ({"hanoi"}, 25)
+    assert (transcript.dropped, transcript.total) == (set(), 37.5)  # only the 0 pulls it down, and that stays
+    scored(term, "ana", "2027-01-20 09:00", 100, "power")
+    transcript = term.transcript("ana", now=AFTER)
+    assert (transcript.dropped, transcript.total) == ({"hanoi"}, 75)
 
 
 def test_reserved_points_leave_the_grade_unfinished_and_new_work_flags_a_mark(course):
@@ -151,7 +154,7 @@ def test_reserved_points_leave_the_grade_unfinished_and_new_work_flags_a_mark(co
 
 
 def test_lateness_is_not_guessed(course):
-    term = course({"due": "2027-11-06 01:30-05:00"}, timezone="America/New_York")
+    term = course({"due": "2027-11-07 01:30-05:00"}, timezone="America/New_York")
     stated = {"ana": {"late": True}, "ben": {}, "cho": {"time": datetime(2027, 11, 7, 1, 45)}}
     with term.store.writing() as db:
         for number, (student, facts) in enumerate(stated.items(), 1):

@@ -1,12 +1,13 @@
 """What being late costs. The Gradescope autograder uses it too."""
 
 import math
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 
 from msgspec import Struct
 
 from grader.course.schema import Late
 from grader.i18n import _
+from grader.intake.times import moments
 from grader.model.sums import number
 
 DAY = timedelta(hours=24)
@@ -14,7 +15,7 @@ DAY = timedelta(hours=24)
 
 class Lateness(Struct, frozen=True, gc=False):
     days: int = 0
-    """Each started period of 24 hours after the due time is a day."""
+    """Each started day after the due time counts."""
     grace: int = 0
     """Grace days pay for this many of the late days."""
     percent: float = 0
@@ -37,8 +38,12 @@ class Lateness(Struct, frozen=True, gc=False):
         return " ".join(sentences)
 
 
-def days_late(handed_in: datetime, due: datetime) -> int:
-    return max(math.ceil((handed_in - due) / DAY), 0)
+def days_late(handed_in: datetime, due: datetime, zone: tzinfo) -> int:
+    """A day lasts 24 hours, or until the clock shows the due time again if that is later."""
+    days = max(math.ceil((handed_in.timestamp() - due.timestamp()) / DAY.total_seconds()), 0)
+    if days > 1 and handed_in <= max(moments(due.astimezone(zone) + (days - 1) * DAY, zone)):
+        return days - 1
+    return days
 
 
 def lateness(days: int, rule: Late, grace_left: int = 0) -> Lateness:

@@ -42,7 +42,7 @@ class StudentRules(Struct, frozen=True, kw_only=True):
     """This is the student's own view, and the results of the hidden cases are still withheld."""
 
     def lateness_at(self, time: datetime) -> Lateness:
-        return lateness(days_late(time, self.due), self.homework.late, self.grace_left)
+        return lateness(days_late(time, self.due, self.zone), self.homework.late, self.grace_left)
 
 
 class AssessedAttempt(Struct, frozen=True, gc=False):

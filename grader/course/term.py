@@ -13,6 +13,7 @@ from grader.course.course import Course, CourseAssignment
 from grader.course.directory import Directory
 from grader.course.extensions import read_extensions
 from grader.course.standing import Standing, StudentRules, standing
+from grader.course.totals import term_total
 from grader.intake import times
 from grader.intake.matching import id_key, names_agree
 from grader.intake.people import Person
@@ -103,7 +104,7 @@ class Term:
                 standings[id_] = standing(rules, work[id_, student], marked[id_, student] + marked[id_, ""], now)
                 grace_left -= standings[id_].grace_used
             standings = {id_: standings[id_] for id_ in assignments}
-            dropped, total = _total(standings, self.course.settings.drop_lowest)
+            dropped, total = term_total(standings, self.course.settings.drop_lowest)
             return Transcript(student, person, standings, dropped, total, grace_left)
 
         assignments = self.course.assignments
@@ -141,22 +142,3 @@ def _due(homework: CourseAssignment, extensions: list[Extension]) -> datetime:
 def _hidden_shown(homework: CourseAssignment, released: bool, past_due: bool) -> bool:
     entry = homework.entry
     return released or entry.released or entry.show_hidden == "now" or (entry.show_hidden == "after-due" and past_due)
-
-
-def _total(standings: dict[str, Standing], drop: int) -> tuple[set[str], float | None]:
-    """Returns the dropped assignments, and the weighted mean of the rest.
-
-    Of equal scores, the heavier one is dropped.
-    """
-    entries = {id_: each.rules.homework.entry for id_, each in standings.items()}
-    shares = {
-        id_: share for id_, each in standings.items() if (share := each.share) is not None and entries[id_].weight
-    }
-    droppable = [id_ for id_ in shares if not entries[id_].never_drop]
-    lowest = sorted(droppable, key=lambda id_: (round(shares[id_], 9), -entries[id_].weight))
-    dropped = set(lowest[: min(drop, len(shares) - 1)])
-    kept = [(share, entries[id_].weight) for id_, share in shares.items() if id_ not in dropped]
-    if not kept:
-        return dropped, None
-    mean = sum(share * weight for share, weight in kept) / sum(weight for _share, weight in kept)
-    return dropped, round(100 * mean + 1e-9, 2)  # adding 1e-9 makes an exact half round up

@@ -6,6 +6,7 @@ Every time comes from the submission's metadata, so running the autograder again
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Struct
@@ -35,6 +36,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     extensions: dict[str, datetime]
     """A student's later due date, under each of their ids in lower case."""
     keep: str = "last"
+    timezone: str = "UTC"
 
 
 class _Dates(Struct):
@@ -71,7 +73,7 @@ class Ruling:
         except (OSError, msgspec.DecodeError) as error:
             raise GraderFault(f"Cannot read {metadata_file}: {error}") from None
         due = _due(rules, metadata)
-        self._lateness = lateness(days_late(metadata.created_at, due), rules.late)
+        self._lateness = lateness(days_late(metadata.created_at, due, ZoneInfo(rules.timezone)), rules.late)
         self._why_late = self._lateness.why(due.astimezone(metadata.created_at.tzinfo).isoformat(" ", "minutes"))
         self._earlier = [
             each
@@ -159,6 +161,7 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
         due=homework.due,
         extensions=extensions,
         keep=homework.entry.keep,
+        timezone=term.course.zone.key,
     )
     return rules, warnings
 
