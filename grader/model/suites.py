@@ -24,6 +24,10 @@ class Suite(Struct, frozen=True):
     """Only the share of its points that a test earned may come back."""
     plan: tuple[str, ...] = ()
     """The ids of the tests that make up one run, in the runner's own order."""
+    unnamed: tuple[str, ...] = ()
+    """Those of `tests` that are there only because their folder was named. The runner's own rules pick among them."""
+    allowed: tuple[str, ...] | None = None
+    """Signs of cheating that the reference shows too, in the runner's words. None allows all, for the reference."""
 
     def require_language(self, name: str) -> None:
         """Refuse work that is in another language than the tests."""

@@ -30,9 +30,9 @@ class SuiteRunner(ABC):
     def holds_tests(self, name: str, content: bytes) -> bool:
         """Whether to look for tests in a file. The others are data, or serve the tests."""
 
-    def found_in_folder(self, name: str, content: bytes) -> bool:
-        """The same, for a file that is there only because its folder was named."""
-        return self.holds_tests(name, content)
+    def serves_tests(self, name: str, content: bytes) -> bool:
+        """Whether one of the `folder_files` has anything for the tests. If not, it is left where it is."""
+        return True
 
     @abstractmethod
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:

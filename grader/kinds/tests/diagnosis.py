@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from grader import Activation, Attempt, CaseResult, Diagnosis, Example, Finding, Run, _, diagnose, make_finding
+from grader import Activation, Attempt, CaseResult, Diagnosis, Example, Finding, Listing, Run, _, diagnose, make_finding
 from grader.kinds.tests.verdicts import fault, verdict_of
 
 CODES = {"undefined": "function-missing", "signature": "wrong-signature"}
@@ -43,7 +43,8 @@ def _is_interface_mismatch(result: CaseResult) -> bool:
 def _interface_finding(attempt: Attempt, result: CaseResult) -> Finding:
     verdict, advice = verdict_of(result.run), ""
     name = re.sub(r".*\.|\(.*", "", verdict.message.partition("(")[0])
-    defined = set(re.findall(r"\w+", attempt.source)) & attempt.language.functions(attempt.source)
+    sources = attempt.listing.files.values()
+    defined = {word for text in sources for word in attempt.language.functions(text) & set(re.findall(r"\w+", text))}
     wanted = {each for other in attempt.results for each in other.case.call.needs}
     if verdict.outcome == "undefined" and (close := get_close_matches(name, defined - wanted - {name}, 1)):
         advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.").format(theirs=close[0], name=name)
@@ -51,7 +52,7 @@ def _interface_finding(attempt: Attempt, result: CaseResult) -> Finding:
 
 
 def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> tuple[Finding, int | None]:
-    call = _checked_call(result, len(attempt.lines))
+    call = _checked_call(result, attempt.listing)
     if not call:
         return plain, None
     # The trace ends before the call does.
@@ -67,7 +68,7 @@ def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> t
     return replace(plain, line=call.enter.start if call.leave.bare else call.leave.line), call.end
 
 
-def _checked_call(result: CaseResult, last_line: int) -> Activation | None:
+def _checked_call(result: CaseResult, listing: Listing) -> Activation | None:
     """The student's last call that the failed statement names, or else the last call of all.
 
     The very last call may be unrelated: after a failure the runner may call `__repr__` or `__eq__`, and a fixture may
@@ -77,7 +78,7 @@ def _checked_call(result: CaseResult, last_line: int) -> Activation | None:
     if verdict.outcome != "failed":
         return None
     named = set(re.findall(r"\w+", verdict.statement.rpartition(">>> ")[2]))
-    calls = [call for call in result.run.activations if not call.parent and call.enter.start <= last_line]
+    calls = [call for call in result.run.activations if not call.parent and call.enter.start in listing]
     ranked = sorted(calls, key=lambda call: (_is_named(call, named), not call.enter.function.startswith("__")))
     return ranked[-1] if ranked else None
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader import AssignmentError, Budget, Call, Language, Run, Submission, Suite, _, describe_stop
+from grader import AssignmentError, Call, Language, Run, Submission, Suite, _, describe_stop
 from grader.kinds.tests.layout import Layout, name_parts
 from grader.kinds.tests.schema import KnownTest, SuiteAssignment
 from grader.kinds.tests.verdicts import verdict_of
@@ -32,6 +32,8 @@ class ListedTest(Struct, frozen=True, array_like=True):
 class Discovery:
     def __init__(self, assignment: SuiteAssignment, whole: Suite, language: Language, reference: Submission) -> None:
         self._whole, self._language, self._reference = whole, language, reference
+        self._budget = assignment.limits.reference_budget
+        self._listing = language.listing(reference)
         self._session = language.suite_runner().session(reference, assignment, whole)
 
     def run(self, layout: Layout) -> tuple[tuple[KnownTest, ...], Cuts]:
@@ -51,15 +53,12 @@ class Discovery:
         return tuple(test for test in public + hidden if verdict_of(test.run).outcome != "skipped"), cuts
 
     def _list(self, suite: Suite, advice: str = "") -> list[ListedTest]:
-        run = (
-            self._session.run(Call((), suite=suite), Budget.for_reference(), traced=False)
-            if suite.tests
-            else Run(value=[])
-        )
+        run = self._session.run(Call((), suite=suite), self._budget, traced=False) if suite.tests else Run(value=[])
         if run.stop:
             verdict = verdict_of(run)
             why = describe_stop(run) if run.stop.error or not verdict.message else verdict.message
-            where = f"{self._reference.name}:{run.stop.line}" if run.stop.line else verdict.place
+            place = self._listing.place(run.stop.line)
+            where = f"{place[0]}:{place[1]}" if place else verdict.place
             problem = _("The tests cannot be loaded with the reference: {why}.")
             problem = problem.format(why=": ".join(filter(None, [where, why.rstrip(".")])))
             advice = advice or _("Check `module`. Name all that they use under `tests`, `imports` or `classpath`.")
@@ -92,7 +91,7 @@ class Discovery:
         return [self._run(test, planned) for test in tests]
 
     def _run(self, test: ListedTest, suite: Suite) -> KnownTest:
-        run = self._session.run(Call((), suite=suite, test=test.id), Budget.for_reference())
+        run = self._session.run(Call((), suite=suite, test=test.id), self._budget)
         # The recursion check takes a deep run to be recursive, but a test may only go through many helpers.
         summary = replace(run, trace=(), trace_cut=False, output="", depth=run.depth if run.recurses else 1)
         return KnownTest(test.id, test.name, test.weight, test.hidden, self._needs(run, suite), summary)
@@ -112,7 +111,8 @@ class Discovery:
             if recursive.enter.function in mentioned:
                 about.insert(0, recursive.enter.function)
             recursive = recursive.parent
-        unseen = self._language.functions(self._language.text(self._reference.source)) if run.trace_cut else set()
+        sources = self._listing.files.values() if run.trace_cut else ()
+        unseen = {name for source in sources for name in self._language.functions(source)}
         return tuple(dict.fromkeys([*about, *(call.enter.function for call in calls), *sorted(unseen & mentioned)]))
 
 

@@ -15,6 +15,7 @@ KEYS = ("tests", "hidden_tests")
 FILES = 300
 FILE_BYTES = 8 << 20
 BYTES = 16 << 20
+EXAMPLES = "_doctests"
 
 
 class Entry(Struct, frozen=True):
@@ -23,9 +24,12 @@ class Entry(Struct, frozen=True):
     path: str
     pattern: str
     key: tuple[str, int]
+    folder: str = ""
+    """The folder that was named, if the file was not."""
 
     def __str__(self) -> str:
-        return f"{self.path}::{self.pattern}" if self.pattern else self.path
+        named = self.path if self.folder in ("", ".") else self.folder
+        return f"{named}::{self.pattern}" if self.pattern else named
 
     @property
     def hidden(self) -> bool:
@@ -50,49 +54,52 @@ class Layout:
     """The suite's files by their paths in the sandbox's working folder, and the entries that named them."""
 
     def __init__(self, assignment: SuiteAssignment, module: str, folder: Folder) -> None:
-        self._folder, self._language = folder, folder.language
+        self._folder, self._language, self._runner = folder, folder.language, folder.language.suite_runner()
         self._own_name = module.rpartition(".")[2] + self._language.suffixes[0]
-        self.files = assignment.helper_files()
+        self._work = assignment.work
+        self._home = Path(os.path.abspath(folder.directory))
+        self.files = assignment.helper_files() | folder.private
         self.entries: list[Entry] = []
+        self.data: list[str] = []
+        """The files under `files` that lie in a folder, where the tests may look for them too."""
         named = [((key, index), text) for key in KEYS for index, text in enumerate(getattr(assignment, key))]
-        places = [self._located(text) for _key, text in named]
-        outside = [path if path.is_dir() else path.parent for path in places if not path.is_relative_to(self._home)]
-        self._other_root = Path(os.path.commonpath(outside)) if outside else self._home
+        self._project = Path(os.path.abspath(folder.reference.name)).parents[folder.reference.main.count("/")]
+        self._roots = [self._project, self._home] if self._work and not folder.recorded else [self._home]
+        """The folders that the working folder stands for."""
+        if outside := [place for _key, text in named if not self._root(place := self._located(text))]:
+            self._roots.append(Path(os.path.commonpath([at if at.is_dir() else at.parent for at in outside])))
         for key, text in named:
             self._add(text, key)
-        # Tests may open the files under `files` by the paths that they have beside the assignment.
         for name in folder.data["files"] if isinstance(folder.data.get("files"), list) else ():
-            if (file := self._located(name)).is_relative_to(self._home) and file.name in self.files:
+            if (file := self._located(name)).parent != self._root(file) == self._home and file.name in self.files:
+                self.data.append(self._path(file))
                 self.files[self._path(file)] = self.files[file.name]
         self.secrets = list(self._secrets())
         """The entries that this question or any other hides."""
 
-    @property
-    def _home(self) -> Path:
-        return Path(os.path.abspath(self._folder.directory))
-
     def _located(self, text: str) -> Path:
         return Path(os.path.abspath(self._home / text.partition("::")[0].replace("\\", "/")))
 
+    def _root(self, file: Path) -> Path | None:
+        return next((root for root in self._roots if file.is_relative_to(root)), None)
+
     def _path(self, file: Path) -> str:
-        return file.relative_to(self._home if file.is_relative_to(self._home) else self._other_root).as_posix()
+        return file.relative_to(self._root(file) or self._home).as_posix()
 
     def _add(self, text: str, key: tuple[str, int]) -> None:
         place, pattern = self._located(text), text.partition("::")[2]
-        is_folder = os.path.isdir(place)
-        for file in _files_in(place) if is_folder else [place]:
-            content = self._read(file, key)
-            path = self._path(file)
-            if file.name == self._own_name or (content and file.read_bytes() == self._folder.reference.source):
-                examples = self._language.suite_runner().examples(self._language.text(content))
-                if is_folder:
+        folder = self._path(place) if os.path.isdir(place) else ""
+        for file in _files_in(place) if folder else [place]:
+            path, content = self._path(file), self._read(file, key)
+            if self._is_solution(file):
+                if folder:
                     continue
-                if not examples:
+                path, content = self._examples_path(file), self._runner.examples(self._language.text(content)).encode()
+                if not content:
                     problem = _("{file} is the solution, and has no examples to run. Name a file of tests.")
                     raise AssignmentError(problem.format(file=file.name), *key)
-                path, content = self._examples_path, examples.encode()
             self.files[path] = content
-            self.entries.append(Entry(path, pattern, key))
+            self.entries.append(Entry(path, pattern, key, folder))
             for companion in self._companions(file):
                 self.files[self._path(companion)] = self._read(companion, key)
                 self.entries.append(Entry(self._path(companion), "", key))
@@ -100,9 +107,19 @@ class Layout:
             problem = _("A suite may have {files} files, and {size} MB in all. Name only what the tests need.")
             raise AssignmentError(problem.format(files=FILES, size=BYTES >> 20), *key)
 
-    @property
-    def _examples_path(self) -> str:
-        return self._own_name.replace(".", "_doctests.")
+    def _is_solution(self, file: Path) -> bool:
+        """Whether it is in the place of a file that students write, or is a copy of one."""
+        if self._path(file) in self._work or (not self._work and file.name == self._own_name):
+            return True
+        content = file.read_bytes().strip() if os.path.isfile(file) else b""
+        return bool(content) and any(content == own.strip() for own in self._folder.reference.project.values())
+
+    def _examples_path(self, solution: Path) -> str:
+        """Where the examples from a file of the solution go."""
+        path = PurePosixPath(self._path(solution))
+        is_main = not self._work or str(path) == self._work[0]
+        path = PurePosixPath(self._own_name) if is_main else path
+        return str(path.with_stem(path.stem + EXAMPLES))
 
     def _read(self, file: Path, key: tuple[str, int]) -> bytes:
         name = Path(os.path.relpath(file, self._home)).as_posix()
@@ -111,35 +128,35 @@ class Layout:
         if len(content) > FILE_BYTES:
             problem = _("{file} is larger than {size} MB. Use a smaller one.")
             raise AssignmentError(problem.format(file=name, size=FILE_BYTES >> 20), *key)
-        return self._language.suite_runner().readable(file.name, content)
+        return self._runner.readable(file.name, content)
 
     def _companions(self, file: Path) -> Iterator[Path]:
         """The files that the runner reads from a test's folders, such as conftest.py.
 
         The root gets no `__init__.py`.
         """
-        root = self._home if file.is_relative_to(self._home) else self._other_root
+        root = self._root(file) or self._home
         for folder in (folder for folder in file.parents if folder.is_relative_to(root)):
-            names = [name for name in self._language.suite_runner().folder_files if folder != root or name[0] != "_"]
-            yield from (folder / name for name in names if (folder / name).is_file())
+            for companion in (folder / name for name in self._runner.folder_files if folder != root or name[0] != "_"):
+                is_of_use = companion.is_file() and self._runner.serves_tests(companion.name, companion.read_bytes())
+                if is_of_use and not self._is_solution(companion):
+                    yield companion
 
     def _secrets(self) -> Iterator[Entry]:
         data = self._folder.data
         for part in (data, *data.get("questions", ())):
             texts = part.get("hidden_tests")
             for text in map(str, texts if isinstance(texts, list) else ()):
-                place = self._located(text)
-                if place.is_relative_to(self._home) or place.is_relative_to(self._other_root):
-                    is_own = place.name == self._own_name or place.name == Path(self._folder.reference.name).name
-                    path = self._examples_path if is_own else self._path(place)
+                if self._root(place := self._located(text)):
+                    path = self._examples_path(place) if self._is_solution(place) else self._path(place)
                     for name in (name for name in self.files if PurePosixPath(name).is_relative_to(path)):
                         yield Entry(name, text.partition("::")[2], ("hidden_tests", 0))
 
     def visible_files(self) -> dict[str, bytes]:
         """The files that students may see. Hidden tests have not been cut out of them yet."""
         shown = {entry.path for entry in self.entries if not entry.hidden}
-        shared = {path for path in shown if PurePosixPath(path).name in self._language.suite_runner().folder_files}
-        secret = {entry.path for entry in self.entries} - shown
+        shared = {path for path in shown if PurePosixPath(path).name in self._runner.folder_files}
+        secret = {*self._folder.private, *(entry.path for entry in self.entries)} - shown
         secret |= {entry.path for entry in self.secrets if not entry.pattern} - shared
         return {path: content for path, content in self.files.items() if path not in secret}
 
@@ -151,7 +168,7 @@ def _files_in(folder: Path) -> list[Path]:
         found += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
         if len(found) > FILES:
             break
-    return found
+    return sorted(found, key=lambda file: file.parts)
 
 
 def libraries(assignment: SuiteAssignment, folder: Folder, language: Language) -> dict[str, bytes]:

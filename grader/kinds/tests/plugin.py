@@ -83,18 +83,16 @@ class Tests(RuledKind[Any]):
 
     def exported(self, assignment: PreparedSuite, *, public: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
         suite = assignment.visible if public else assignment.whole
-        named = {entry.partition("::")[0] for entries in assignment.entries.values() for entry in entries}
-        # These are the data files that the `files` key named.
-        data = [path for path in suite.files if "/" in path and path not in named]
-        tests = [entry for entry in assignment.entries["tests"] if entry.partition("::")[0] in suite.files]
-        keys: dict[str, Any] = {"module": suite.module, "tests": tests + data}
+        files = {path: suite.files[path] for path in assignment.own_files if path in suite.files}
+        places = {str(place) for path in map(PurePosixPath, files) for place in (path, *path.parents)}
+        tests = [entry for entry in assignment.entries["tests"] if entry.partition("::")[0] in places]
+        keys: dict[str, Any] = {"module": suite.module, "tests": tests}
         # Without the hidden tests, the weights no longer add up to the points.
         if public and not assignment.questions:
             keys["points"] = assignment.points
         if not public and assignment.entries["hidden_tests"]:
             keys["hidden_tests"] = assignment.entries["hidden_tests"]
         libraries = {f"lib/{name}": content for name, content in suite.libraries.items()}
-        files = {path: content for path, content in suite.files.items() if path in named or path in data}
         return keys | ({"classpath": list(libraries)} if libraries else {}), files | libraries
 
 

@@ -10,7 +10,7 @@ from grader import AssignmentError, Folder, Suite, _
 from grader.kinds.tests.discovery import Cuts, Discovery, visible_suite
 from grader.kinds.tests.layout import KEYS, Layout, libraries
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
-from grader.kinds.tests.verdicts import passed
+from grader.kinds.tests.verdicts import passed, verdict_of
 
 Discovered = tuple[tuple[KnownTest, ...], Cuts]
 
@@ -23,7 +23,9 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     layout = Layout(assignment, module, folder)
     paths = dict.fromkeys(entry.path for entry in layout.entries)
     tests = tuple(path for path in paths if language.suite_runner().holds_tests(path, layout.files[path]))
-    whole = Suite(language.name, module, layout.files, tests, libraries(assignment, folder, language))
+    named = {entry.path for entry in layout.entries if not entry.folder}
+    unnamed = tuple(path for path in tests if path not in named)
+    whole = Suite(language.name, module, layout.files, tests, libraries(assignment, folder, language), unnamed=unnamed)
     if not folder.recorded:
         known, cuts = _cached(
             folder,
@@ -42,12 +44,16 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     # As on Gradescope, a test without a weight counts for nothing beside those that have one.
     known = tuple(replace(test, weight=(test.weight or 0) if weights else 1) for test in known)
     entries = {key: list(dict.fromkeys(str(each) for each in layout.entries if each.key[0] == key)) for key in KEYS}
+    entries["tests"] += layout.data
+    signs = (sign for test in known if passed(test.run) for sign in verdict_of(test.run).message.splitlines())
+    whole = replace(whole, allowed=tuple(dict.fromkeys(signs)))
     return PreparedSuite(
         **asdict(replace(assignment, module=module, points=assignment.points or weights or 100)),
         visible=replace(visible_suite(whole, layout, cuts), plan=tuple(test.id for test in known if not test.hidden)),
         whole=replace(whole, hidden=True, plan=tuple(test.id for test in known if test.hidden)),
         known=known,
         entries=entries,
+        own_files=(*paths, *layout.data),
     )
 
 

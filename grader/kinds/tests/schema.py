@@ -47,6 +47,8 @@ class PreparedSuite(SuiteAssignment, frozen=True, kw_only=True):
     known: tuple[KnownTest, ...]
     entries: dict[str, list[str]]
     """`tests` and `hidden_tests`, with the paths that the files have in the working folder."""
+    own_files: tuple[str, ...]
+    """The paths of the files that these entries stand for."""
 
     def suite(self) -> Suite:
         return self.visible

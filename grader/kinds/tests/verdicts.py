@@ -14,10 +14,10 @@ LINES = 12
 class Verdict(Struct, frozen=True, array_like=True):
     """The value of a call that runs a test."""
 
-    outcome: Literal["passed", "failed", "skipped", "missing", "undefined", "signature"]
-    """The last two are failures too: the submission lacks a name, or a function takes other arguments."""
+    outcome: Literal["passed", "failed", "skipped", "missing", "undefined", "signature", "wildcard"]
+    """The last three are failures too: the work lacks a name, takes other arguments, or equals anything."""
     message: str = ""
-    """What the runner said. For "undefined", the name."""
+    """What the runner said. For "undefined", the name. For "passed", any signs of cheating, one to a line."""
     place: str = ""
     """The test's file and line."""
     statement: str = ""
@@ -45,7 +45,7 @@ def share_earned(run: Run) -> float:
     if passed(run):
         return 1
     share = verdict_of(run).share
-    return share if 0 < share < 1 and not run.stop else 0
+    return share if 0 < share < 1 else 0
 
 
 def fault(run: Run) -> str:
@@ -60,12 +60,14 @@ def fault(run: Run) -> str:
         return describe_stop(run)
     if verdict.outcome == "skipped":
         return _("The test was skipped, and that counts as failed.")
+    if verdict.outcome == "wildcard":
+        message = _("Your code gave the test a `{type}` that is equal to anything. Give the real answer.")
+        return message.format(type=clipped(verdict.message, 80))
     if verdict.outcome == "missing":
         return _("The test was not found when your file was loaded, and that counts as failed.")
-    if share := share_earned(run):
-        return _("The test gave {percent}% of its points.").format(percent=int(share * 100))
     if not verdict.message.strip():
-        return _("The test failed.")
+        gave = _("The test gave {percent}% of its points.").format(percent=int(share_earned(run) * 100))
+        return gave if share_earned(run) else _("The test failed.")
     lines = verdict.message.strip().splitlines()
     # A first line such as "Expected:" says nothing without the next ones.
     summary = " ".join(verdict.message.split()) if lines[0].endswith(":") else lines[0]
