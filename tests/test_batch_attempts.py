@@ -6,7 +6,7 @@ from classes import RIGHT, WRONG, taken, write_class
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.intake.worksheet_times import LANGUAGES, read_time
+from grader.intake.times import LANGUAGES, stated_time
 
 
 def attempts(files):
@@ -51,7 +51,7 @@ def test_brightspace_and_canvas_say_what_they_know():
     st.sampled_from(["EEEE, d MMMM y, HH:mm", "EEEE, d MMMM y, h:mm a", "MMM d, y h:mm a"]),
 )
 def test_a_time_in_words_is_read_rightly_or_not_at_all(time, language, pattern):
-    found = read_time(format_datetime(time, pattern, locale=language))
+    found = stated_time(format_datetime(time, pattern, locale=language))
     assert found == time.replace(second=0, microsecond=0) or (found is None and language not in ("en", "ko", "de"))
 
 
@@ -63,10 +63,13 @@ def test_a_time_in_words_is_read_rightly_or_not_at_all(time, language, pattern):
         ("2027年 03月 1日(月曜日) 21:05", "2027-03-01 21:05"),
         ("maanantai, 1. marraskuuta 2027, 21.05", "2027-11-01 21:05"),
         ("2027-03-01 21:05:59", "2027-03-01 21:05"),
+        ("목요일, 4 12월 2026, 7:35 AM", "2026-12-04 07:35"),
+        ("jan. 18, 2027 7:33 em", "2027-01-18 19:33"),
+        ("3/15/27 21:05", "2027-03-15 21:05"),
         ("03/04/2027 21:05", None),
         ("31 February 2027, 9:05 PM", None),
         ("1 March 2027", None),
     ],
 )
 def test_times(text, time):
-    assert read_time(text) == (time and datetime.fromisoformat(time))
+    assert stated_time(text) == (time and datetime.fromisoformat(time))

@@ -36,15 +36,16 @@ assignments:
     "text",
     [
         "2027-03-15 23:59", "2027-03-15T23:59:00", "2027/3/15 11:59 PM", "15.03.2027 23:59", "3/15/2027 11:59pm",
-        "3/15/27 23:59", "Mon, March 15th, 2027 at 11:59 p.m.", "15-Mar-2027 23:59", "2027. 3. 15. 오후 11:59",
+        "3/15/27 23:59", "Mon, March 15th, 2027 at 11:59 p.m.", "15-Mar-2027 23:59", "15-Mar-27 23:59", "2027. 3. 15. 오후 11:59",
         "2027년 3월 15일 (월) 23:59", "2027-03-15T14:59:00.000Z", "2027-03-15 09:59-05:00",
+        "Montag, 15. März 2027, 23:59", "2027년 3월 15일 23시 59분",
     ],
 )  # fmt: skip
 def test_times_as_people_and_spreadsheets_write_them(text):
     assert read_time(text, SEOUL) == datetime(2027, 3, 15, 23, 59, tzinfo=SEOUL)
 
 
-@pytest.mark.parametrize("text", ["", "soon", "March 15", "2027-02-30", "2027-03-15 25:00", "46461.99", "2027-03-15 23:59 EST", "2027-03-15 123:59"])  # fmt: skip
+@pytest.mark.parametrize("text", ["", "soon", "March 15", "2027-02-30", "2027-03-15 25:00", "46461.99", "2027-03-15 23:59 EST", "2027-03-15 123:59", "2027-13-04", "March 15 at 11", "2027-03-15 midnight", "2027-03-15 morning", "tomorrow"])  # fmt: skip
 def test_what_is_not_a_time(text):
     with pytest.raises(ValueError, match="Write it like"):
         read_time(text, SEOUL)

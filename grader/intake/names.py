@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from grader.decoding import decode_text
 from grader.intake.tables import letters
-from grader.intake.worksheet_times import read_time
+from grader.intake.times import stated_time
 
 MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_+assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 BLACKBOARD = re.compile(
@@ -58,7 +58,7 @@ def origin_of(entry: str, attempt_word: str = "attempt") -> Origin | None:
         time = "{}-{}-{} {}:{}:{}".format(*found["time"].split("-"))
         return Origin("blackboard", found["id"], "", found["file"] or "", time)
     if found := BRIGHTSPACE.fullmatch(entry):
-        when = read_time(BRIGHTSPACE_CLOCK.sub(r"\1:\2", found["time"]))
+        when = stated_time(BRIGHTSPACE_CLOCK.sub(r"\1:\2", found["time"]))
         time = when.isoformat(" ", "minutes") if when else ""
         return Origin("brightspace", found["id"], found["name"], found["file"] or "", time)
     return _canvas_origin(entry)

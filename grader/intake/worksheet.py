@@ -13,7 +13,7 @@ from grader.intake.people import Person, Problem, Student
 from grader.intake.roster import ID_HEADINGS
 from grader.intake.students import Intake, unique
 from grader.intake.tables import letters, read_table, tidy
-from grader.intake.worksheet_times import CLOCK, read_time
+from grader.intake.times import CLOCK, stated_time
 
 IDENTIFIER = re.compile(r"\D+?([0-9]+)")
 MAXIMUM = re.compile(r"[0-9]{1,6}([.,][0-9]+)?")
@@ -110,7 +110,7 @@ class Sheet:
             else:
                 continue
             attempt = intake.attempts[student.key][-1]
-            attempt.time, attempt.draft = read_time(rows[0].submitted), rows[0].draft
+            attempt.time, attempt.draft = stated_time(rows[0].submitted), rows[0].draft
             student.submitted = attempt.time.isoformat(" ", "minutes") if attempt.time else rows[0].submitted
             if self.status and rows[0].submitted:
                 # A group has one time, but some of its members may have an extension.
