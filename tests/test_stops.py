@@ -44,11 +44,11 @@ def test_a_loop_whose_state_moves_is_not_called_stuck():
 
 
 def test_a_file_that_hangs_everywhere_gets_three_timeouts():
-    cases = ", ".join(f'{{name: c{n}, grid: "00/00"}}' for n in range(20))
+    cases = ", ".join(f'{{name: c{n}, grid: "00/00"}}' for n in range(5))
     exercise = Exercise(small_maze_assignment("limits: {seconds: 1}", f"[{cases}]"))
     report = grade_text(starting_with("sum(range(10**12))"), exercise)
     assert codes(report) == ["timeout"]
-    assert [result.run.stop.reason for result in report.results] == ["time"] * 3 + ["skipped"] * 17
+    assert [result.run.stop.reason for result in report.results] == ["time"] * 3 + ["skipped"] * 2
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,15 @@
 """Runs and judges a submission's cases, and groups the results into an Attempt for each question."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 
 from grader.assignment.exercise import Exercise
 from grader.assignment.questions import Question
+from grader.assignment.sessions import SessionFor
 from grader.errors import UsageError, blamed_on
-from grader.grading.throttle import Throttle, with_trace
+from grader.grading.flags import with_encoding_stops
+from grader.grading.keeping import Keeper, with_trace
+from grader.grading.throttle import Prober, Throttle
 from grader.i18n import _
 from grader.model.project import Submission
 from grader.model.runs import Budget, Call, Run
@@ -18,27 +22,26 @@ def run_cases(
     exercise: Exercise, submission: Submission, cases: Sequence[tuple[Case, Run]], *, require_sandbox: bool = False
 ) -> tuple[list[CaseResult], dict[str, bool]]:
     """Runs each case, given with the reference's run. Returns the results, and which sandbox protections held."""
-    throttle, language = Throttle(), exercise.registry.language_of(submission.name)
-    results: list[CaseResult] = []
-    protections: dict[str, bool] = {}
+    language = exercise.registry.language_of(submission.name)
     with blamed_on(f"The language {language.name}"), exercise.sessions(submission) as session_for:
-        for case, expected in cases:
-            session = session_for(case)
-            protections = protections or _protections(session, require_sandbox)
-            earlier = [result for result in results if result.case.question == case.question]
-            results.append(_run_case(exercise, session, throttle, case, expected, earlier))
-    return results, protections
+        protections = _protections(session_for(cases[0][0]), require_sandbox) if cases else {}
+        runner = _Runner(exercise, session_for)
+        # No public case may run in a process that has seen a hidden one.
+        for _hidden, group in groupby(cases, key=lambda pair: pair[0].hidden):
+            runner.run_all(list(group))
+    results = [runner.results[id(case)] for case, _expected in cases]
+    return with_encoding_stops(exercise, submission, results), protections
 
 
 def attempt_of(
     exercise: Exercise, question: Question, submission: Submission, results: Sequence[CaseResult]
 ) -> Attempt:
     """What kinds and checks are given: the submission, with the results of one question."""
-    language, throttle = exercise.registry.language_of(submission.name), Throttle()
+    language, prober, keeper = exercise.registry.language_of(submission.name), Prober(), Keeper()
 
     def probe(calls: Sequence[tuple[Call, Budget]]) -> list[Run]:
         with language.session(submission, question.assignment) as session:
-            return [throttle.keep(throttle.run(session, call, budget)) for call, budget in calls]
+            return [keeper.keep(prober.run(session, call, budget)) for call, budget in calls]
 
     with blamed_on(f"The language {language.name}"):
         listing = language.listing(submission)
@@ -54,17 +57,32 @@ def _protections(session: Session, required: bool) -> dict[str, bool]:
     return protections
 
 
-def _run_case(
-    exercise: Exercise, session: Session, throttle: Throttle, case: Case, expected: Run, earlier: Sequence[CaseResult]
-) -> CaseResult:
-    kind, question = exercise.kind, exercise.question_of(case)
-    with blamed_on(f"The kind {kind.name}"):
-        budget = kind.budget(question.assignment, case, expected)
-        will_be_examined = question.checks or not all(each.passed for each in earlier)
-        traced = bool(will_be_examined) or kind.needs_trace(question.assignment, case, earlier)
-    run = throttle.run(session, case.call, budget, traced=traced, question=case.question)
-    with blamed_on(f"The kind {kind.name}"):
-        faults = kind.judge(question.assignment, case, run, expected)
-    if faults and not traced:
-        run = with_trace(session, case.call, budget, run)
-    return CaseResult(case, throttle.keep(run), expected, faults)
+class _Runner:
+    def __init__(self, exercise: Exercise, session_for: SessionFor) -> None:
+        self._exercise, self._session_for = exercise, session_for
+        self._throttle, self._keeper = Throttle(), Keeper()
+        self.results: dict[int, CaseResult] = {}
+        """By the id of the case."""
+
+    def run_all(self, cases: Sequence[tuple[Case, Run]]) -> None:
+        waiting = [pair for pair in cases if not self._run(*pair, self._throttle.first_try)]
+        for case, expected in sorted(waiting, key=lambda pair: (pair[1].steps, pair[0].name)):
+            self._run(case, expected, self._throttle.second_try)
+
+    def _run(self, case: Case, expected: Run, try_out: Callable[..., Run | None]) -> bool:
+        """Runs and judges a case, and says whether it has its result now."""
+        kind, question, session = self._exercise.kind, self._exercise.question_of(case), self._session_for(case)
+        earlier = [result for result in self.results.values() if result.case.question == case.question]
+        with blamed_on(f"The kind {kind.name}"):
+            budget = kind.budget(question.assignment, case, expected)
+            will_be_examined = question.checks or not all(result.passed for result in earlier)
+            traced = bool(will_be_examined) or kind.needs_trace(question.assignment, case, earlier)
+        run = try_out(session, case, budget, traced=traced)
+        if not run:
+            return False
+        with blamed_on(f"The kind {kind.name}"):
+            faults = kind.judge(question.assignment, case, run, expected)
+        if faults and not traced:
+            run = with_trace(session, case.call, budget, run)
+        self.results[id(case)] = CaseResult(case, self._keeper.keep(run), expected, faults)
+        return True

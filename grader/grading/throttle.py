@@ -1,118 +1,85 @@
-"""Limits the time and memory that one submission can cost.
+"""Bounds the waiting that work costs when it hangs, without making its score depend on the order of the cases.
 
-Code that hangs on every case would otherwise use its full budget on each. So after a few overruns the later cases get a
-smaller budget, and after a few timeouts they are skipped.
+Every case has its whole budget of steps. Once a function has run out of time, its other cases get a short try first.
+Those that need longer then get the whole time, the smallest first, until several in a row have used it up.
 """
 
 import re
-from collections import defaultdict
-from typing import Any
+from collections import Counter
 
-from msgspec.structs import replace
-
-from grader.model.objects import Opaque
 from grader.model.runs import Budget, Call, Run, Stop
-from grader.model.values import nested_values
+from grader.model.verdicts import Case
 from grader.sandbox.session import Session
 
-TIMEOUTS_IN_A_ROW = 3
-TIMEOUTS_IN_ALL = 6
-FULL_OVERRUNS = 2
-REDUCED_FACTOR = 40
-REDUCED_FLOOR = 2_000
+SHORT_SECONDS = 0.4
+TIMEOUTS_IN_A_ROW = 2
+PROBE_OVERRUNS, PROBE_TIMEOUTS = 2, 2
+REDUCED_FACTOR, REDUCED_FLOOR = 40, 2_000
 SHORT_TRACE = 500
-
-# Rough sizes in bytes: how much of all runs is kept in full, and how much of each run is kept after that.
-KEPT_IN_ALL = 40 << 20
-KEPT_LATER = 100 << 10
-ITEM_BYTES = 80
 
 
 class Throttle:
+    """Each function is throttled on its own, so one that hangs does not affect the cases of another."""
+
     def __init__(self) -> None:
-        self._by_function: dict[object, _FunctionThrottle] = defaultdict(_FunctionThrottle)
-        self._kept = 0
+        self._hanging: set[object] = set()
+        self._in_a_row = Counter[object]()
 
-    def run(self, session: Session, call: Call, budget: Budget, *, traced: bool = True, question: str = "") -> Run:
-        """Runs one call.
-
-        Each function is throttled on its own, so one that hangs does not affect the cases of another.
-        """
-        methods = frozenset(re.findall(r"\.(\w+)\(", " ".join(call.script)))
-        return self._by_function[question, call.function, call.needs, methods].run(session, call, budget, traced=traced)
-
-    def keep(self, run: Run) -> Run:
-        """The part of a judged run that is kept, so that the grader's memory stays bounded."""
-        # The start of an endless run shows all that there is to see.
-        if _reason(run) in ("loop", "steps"):
-            run = _shortened(run)
-        held = [run.value, run.args, run.globals, run.output, run.prompts, run.written, run.args_before]
-        values = _size(held + [[each.value, each.output] for each in run.outcomes])
-        self._kept += values + len(run.trace) * 3 * ITEM_BYTES
-        if self._kept <= KEPT_IN_ALL:
+    def first_try(self, session: Session, case: Case, budget: Budget, *, traced: bool) -> Run | None:
+        """None if the case must wait for a `second_try`."""
+        function = _function(case)
+        if function not in self._hanging:
+            run = session.run(case.call, budget, traced=traced)
+            if _timed_out(run):
+                self._hanging.add(function)
             return run
-        if values > KEPT_LATER:
-            lost = Opaque("too large to show")
-            run = replace(run, value=lost, args=(), args_before=(), globals={}, written={}, outcomes=(), prompts=())
-            run = replace(run, output=run.output[:2000])
-        return _shortened(run)
+        with session.hurried(SHORT_SECONDS):
+            run = session.run(case.call, budget, traced=traced)
+        return None if _timed_out(run) else run
+
+    def second_try(self, session: Session, case: Case, budget: Budget, *, traced: bool) -> Run:
+        function = _function(case)
+        if self._in_a_row[function] >= TIMEOUTS_IN_A_ROW:
+            return Run(Stop("skipped"))
+        run = session.run(case.call, budget, traced=traced)
+        self._in_a_row[function] = self._in_a_row[function] + 1 if _timed_out(run) else 0
+        return run
 
 
-class _FunctionThrottle:
+class Prober:
+    """Runs the further calls that explain a result. They earn no points, so it gives up on endless ones early."""
+
     def __init__(self) -> None:
         self._overruns: list[int | None] = []
         """For each run that used its full budget, the line of the loop, or None if recursion used it."""
-        self._timeouts = self._timeouts_in_a_row = 0
+        self._timeouts = 0
 
-    def run(self, session: Session, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        if self._timeouts_in_a_row >= TIMEOUTS_IN_A_ROW or self._timeouts >= TIMEOUTS_IN_ALL:
+    def run(self, session: Session, call: Call, budget: Budget) -> Run:
+        if self._timeouts >= PROBE_TIMEOUTS:
             return Run(Stop("skipped"))
         run = None
         if self._overruns:
             steps = min(budget.steps, max(budget.steps // REDUCED_FACTOR, REDUCED_FLOOR))
             run = session.run(call, Budget(steps, budget.depth, SHORT_TRACE))
         if not run or self._needs_full_budget(run):
-            run = session.run(call, budget, traced=traced)
+            run = session.run(call, budget)
             if run.stop and run.stop.reason in ("loop", "steps", "output"):
                 self._overruns.append(run.stop.line)
-        # A timeout that has a line was detected at once, without waiting for the time limit.
-        timed_out = _reason(run) == "time" and not (run.stop and run.stop.line)
-        self._timeouts += timed_out
-        self._timeouts_in_a_row = self._timeouts_in_a_row + 1 if timed_out else 0
+        self._timeouts += _timed_out(run)
         return run
 
     def _needs_full_budget(self, short: Run) -> bool:
         """Whether a run that failed on the reduced budget is repeated. A loop that overran before is not."""
-        if not short.stop or short.stop.reason != "steps" or len(self._overruns) >= FULL_OVERRUNS:
+        if not short.stop or short.stop.reason != "steps" or len(self._overruns) >= PROBE_OVERRUNS:
             return False
         return not short.stop.line or short.stop.line not in self._overruns
 
 
-def with_trace(session: Session, call: Call, budget: Budget, run: Run) -> Run:
-    """Runs a call again to record the trace that its first run lacked. The first run's outcome still counts."""
-    if _reason(run) in ("time", "skipped"):
-        return run
-    events = SHORT_TRACE if _reason(run) in ("loop", "steps") else budget.events
-    again = session.run(call, Budget(min(budget.steps, events), budget.depth, events))
-    return replace(run, trace=again.trace, prints=again.prints, trace_cut=again.trace_cut or again.steps != run.steps)
+def _function(case: Case) -> object:
+    methods = frozenset(re.findall(r"\.(\w+)\(", " ".join(case.call.script)))
+    return case.question, case.call.function, case.call.needs, methods
 
 
-def _shortened(run: Run) -> Run:
-    cut = run.trace_cut or len(run.trace) > SHORT_TRACE
-    return replace(run, trace=run.trace[:SHORT_TRACE], prints=run.prints[:SHORT_TRACE], trace_cut=cut)
-
-
-def _reason(run: Run) -> str | None:
-    return run.stop.reason if run.stop else None
-
-
-def _size(values: list[Any]) -> int:
-    """Roughly how many bytes the values take."""
-    size = 0
-    for value in nested_values(values):
-        size += ITEM_BYTES
-        if isinstance(value, int):
-            size += value.bit_length() >> 3
-        elif isinstance(value, str | bytes):
-            size += len(value)
-    return size
+def _timed_out(run: Run) -> bool:
+    """A timeout that has a line was detected at once, without waiting for the time limit."""
+    return bool(run.stop and run.stop.reason == "time" and not run.stop.line)

@@ -13,8 +13,8 @@ clean, the next call gets a new one. Only a fault of the machine gives a call an
 import re
 import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -93,7 +93,7 @@ class Session:
         run = session.run(Call(("gcd",), (12, 18)), Budget(1_000, 100))
     """
 
-    def __init__(self, program: Program, setup: dict[str, Any], seconds: int) -> None:
+    def __init__(self, program: Program, setup: dict[str, Any], seconds: float) -> None:
         self._program, self._setup, self._seconds = program, setup, seconds
         self._live: tuple[Process, Watchdog] | None = None
         self._unloadable: Run | None = None
@@ -121,6 +121,15 @@ class Session:
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
         return self.ask(self.request(call, budget, traced))
+
+    @contextmanager
+    def hurried(self, seconds: float) -> Iterator[None]:
+        """While each call has a shorter time limit."""
+        usual, self._seconds = self._seconds, min(seconds, self._seconds)
+        try:
+            yield
+        finally:
+            self._seconds = usual
 
     def run_skipping(self, result: CaseResult, stand_in: StandIn) -> Run | None:
         """A case run again with its recursive calls skipped. None if that fails, or the language cannot do it."""
@@ -198,7 +207,7 @@ class Session:
     def _exchange(
         self,
         request: dict[str, Any],
-        seconds: int,
+        seconds: float,
         files: dict[str, str] | None = None,
         writes: Sequence[str] | None = None,
     ) -> Run:

@@ -1,0 +1,67 @@
+"""Decides how much of each run is kept once it is judged, so that the grader's memory stays bounded."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.grading.throttle import SHORT_TRACE
+from grader.model.objects import Opaque
+from grader.model.runs import Budget, Call, Run
+from grader.model.values import nested_values
+from grader.sandbox.session import Session
+
+# Rough sizes in bytes: how much of all runs is kept in full, and how much of each run is kept after that.
+KEPT_IN_ALL = 40 << 20
+KEPT_LATER = 100 << 10
+ITEM_BYTES = 80
+
+
+class Keeper:
+    def __init__(self) -> None:
+        self._kept = 0
+
+    def keep(self, run: Run) -> Run:
+        """The part of a judged run that is kept."""
+        # The start of an endless run shows all that there is to see.
+        if _reason(run) in ("loop", "steps"):
+            run = _shortened(run)
+        held = [run.value, run.args, run.globals, run.output, run.prompts, run.written, run.args_before]
+        values = _size(held + [[each.value, each.output] for each in run.outcomes])
+        self._kept += values + len(run.trace) * 3 * ITEM_BYTES
+        if self._kept <= KEPT_IN_ALL:
+            return run
+        if values > KEPT_LATER:
+            lost = Opaque("too large to show")
+            run = replace(run, value=lost, args=(), args_before=(), globals={}, written={}, outcomes=(), prompts=())
+            run = replace(run, output=run.output[:2000])
+        return _shortened(run)
+
+
+def with_trace(session: Session, call: Call, budget: Budget, run: Run) -> Run:
+    """Runs a call again to record the trace that its first run lacked. The first run's outcome still counts."""
+    if _reason(run) in ("time", "skipped"):
+        return run
+    events = SHORT_TRACE if _reason(run) in ("loop", "steps") else budget.events
+    again = session.run(call, Budget(min(budget.steps, events), budget.depth, events))
+    return replace(run, trace=again.trace, prints=again.prints, trace_cut=again.trace_cut or again.steps != run.steps)
+
+
+def _shortened(run: Run) -> Run:
+    cut = run.trace_cut or len(run.trace) > SHORT_TRACE
+    return replace(run, trace=run.trace[:SHORT_TRACE], prints=run.prints[:SHORT_TRACE], trace_cut=cut)
+
+
+def _reason(run: Run) -> str | None:
+    return run.stop.reason if run.stop else None
+
+
+def _size(values: list[Any]) -> int:
+    """Roughly how many bytes the values take."""
+    size = 0
+    for value in nested_values(values):
+        size += ITEM_BYTES
+        if isinstance(value, int):
+            size += value.bit_length() >> 3
+        elif isinstance(value, str | bytes):
+            size += len(value)
+    return size
