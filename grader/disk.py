@@ -1,9 +1,11 @@
 """Students' file names on this machine's disk."""
 
 import hashlib
+import io
 import os
 import re
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,3 +44,17 @@ def laid_out(files: dict[str, bytes]) -> Iterator[Path]:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(data)
         yield Path(folder)
+
+
+def file_mode(content: bytes) -> int:
+    return 0o755 if content.startswith(b"#!") else 0o644
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    """The same files give the same bytes."""
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, (0o100000 | file_mode(content)) << 16  # Unix, a plain file
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return stream.getvalue()

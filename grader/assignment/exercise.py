@@ -18,10 +18,10 @@ from grader.assignment.questions import Question, question_of, split
 from grader.assignment.reference import LiveReference, RecordedReference, Reference
 from grader.assignment.sessions import SessionFor, open_sessions
 from grader.assignment.solution import SolutionReader
-from grader.assignment.stubs import generate_stub, with_statement
+from grader.assignment.stubs import Stubs
 from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, UsageError, blamed_on, suggestion
-from grader.i18n import Text, _, localised
+from grader.i18n import _, localised
 from grader.model.cells import numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
@@ -76,6 +76,8 @@ class Exercise:
             self.private_files = files_of_hidden_cases(questions, self.reference, self.registry.suffixes)
             """The files under `files` that only hidden cases name. They become those cases' own."""
             self._set_questions([with_files_moved(question, self.private_files) for question in questions])
+            if not self.recording and (self.solution.work or self.solution.stubs):
+                self.stubs.require_sound()
 
     def _set_questions(self, questions: Iterable[Question]) -> None:
         self.questions = tuple(questions)
@@ -132,7 +134,8 @@ class Exercise:
         """The names that the cases take from the work. Empty if it runs as a whole program."""
         if self.assignment.suite():
             with suppress(UsageError):  # it has no stub
-                return self.language.functions(self.stub(self.language))
+                texts = map(self.language.text, self.starting_files(self.language).values())
+                return {name for text in texts for name in self.language.functions(text)}
         return {name for question in self.questions for name in question.graded_names}
 
     @property
@@ -187,40 +190,19 @@ class Exercise:
                 error.at(self.file, self.document.line_of(error.key))
             raise
 
-    @property
-    def stub_folder(self) -> str:
-        """The folder of starting files, if that is what `stub` names."""
-        stub = self.folder.data.get("stub")
-        return stub if isinstance(stub, str) and stub and os.path.isdir(self.folder.place(stub)) else ""
-
-    @property
-    def written_stubs(self) -> dict[str, Text]:
-        """The stubs that the assignment has written out, by language."""
-        stubs = self.assignment.stub
-        if isinstance(stubs, dict):
-            return stubs
-        return {self.language.name: stubs} if stubs and not self.stub_folder else {}
-
-    def generated_stub(self, language: Language) -> str:
-        has_reference = language is self.language and not self.recording
-        reference = self.reference_text if has_reference else None
-        return generate_stub(language, self.id, self.cases, self._builder.given, reference)
-
     def stub(self, language: Language) -> str:
-        text = localised(self.written_stubs.get(language.name, "")) or self.generated_stub(language)
-        if not text:
-            raise UsageError(_("{id} has no starting file for {language}.").format(id=self.id, language=language.name))
-        return with_statement(text, self.statement)
+        """The text of the main starting file."""
+        return language.text(self.starting_files(language)[self.stub_name(language)])
 
     def starting_files(self, language: Language) -> dict[str, bytes]:
-        """The files that a student starts from and fills in, by path."""
-        return {self.stub_name(language): self.stub(language).encode()}
+        return self.stubs.files(language)
 
     def stub_name(self, language: Language) -> str:
-        if self.assignment.work and language is self.language:
-            return self.assignment.work[0]
-        suite = self.assignment.suite()
-        return suite.module.rpartition(".")[2] + language.suffixes[0] if suite else language.stub_name(self.id)
+        return self.stubs.name(language)
+
+    @property
+    def stubs(self) -> Stubs:
+        return Stubs(self.id, self.questions, self.solution, self.language, self.statement)
 
     @property
     def expected(self) -> tuple[Run, ...]:
@@ -263,10 +245,9 @@ class Exercise:
             return RecordedReference(self.recording, self.folder)
         first = assignments[0]
         named = dict.fromkeys([self.file.name, *first.plugins], True)
-        for paths in (first.files, first.given, self.stub_folder or ()):
-            named |= dict.fromkeys(
-                [paths] if isinstance(paths, str) else paths if isinstance(paths, tuple) else (), False
-            )
+        for paths in first.files, first.given:
+            names = [paths] if isinstance(paths, str) else paths if isinstance(paths, tuple) else ()
+            named |= dict.fromkeys(names, False)
         with blamed_on(f"The kind {self.kind.name}"):
             for assignment in assignments:
                 named |= self.kind.paths(assignment)

@@ -57,6 +57,8 @@ class Recording(Struct, frozen=True):
     """The other files of a project. They lie beside the YAML file, and are among `files`."""
     homes: dict[str, str] = {}
     """The file of `work` that defines each name that the cases use."""
+    stubs: dict[str, bytes] = {}
+    """The starting files of a project, or of a stub folder. Students overwrite those beside the YAML file."""
 
     def withheld_counts(self) -> Counter[str]:
         return Counter(self.withheld_by_question or {"": self.withheld})
@@ -94,6 +96,7 @@ def record(
     inner: Iterable[tuple[Case, Run]] = (),
     work: Iterable[str] = (),
     given: Iterable[str] = (),
+    stubs: Mapping[str, bytes] | None = None,
 ) -> bytes:
     results = list(results)
     homes = {name: path for case, _run in results for name, path in case.call.homes.items()}
@@ -104,7 +107,7 @@ def record(
     answers = {_inputs(case): _kept(run) for case, run in inner}
     fingerprints = {name: _file_fingerprint(content) for name, content in files.items()}
     recording = Recording(FORMAT, suffix, withheld.total(), _fingerprint(data), fingerprints, cases)
-    recording = replace(recording, work=tuple(work), given=tuple(given), homes=homes)
+    recording = replace(recording, work=tuple(work), given=tuple(given), homes=homes, stubs=dict(stubs or {}))
     content = msgspec.to_builtins(replace(recording, inner=answers, withheld_by_question=dict(withheld)))
     return json.dumps(content | {"fingerprint": _fingerprint(content)}).encode() + b"\n"
 

@@ -50,7 +50,7 @@ class RecordedReference:
         given = {path: folder.path(path, "reference", path).read_bytes() for path in recording.given}
         # The empty file tells which language the reference was written in.
         stand_in = Submission(recording.work[0] if recording.work else folder.file.stem + recording.suffix, b"")
-        self.solution = Solution(stand_in, recording.work, given)
+        self.solution = Solution(stand_in, recording.work, given, stubs=recording.stubs)
         self.homes = {name: "" for case in recording.cases for name in case.needs} | recording.homes
 
     def named(self, cases: Sequence[Case]) -> Sequence[Case]:

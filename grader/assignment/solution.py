@@ -8,13 +8,16 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.assignment.copies import Originals, is_backup_name, without_comments
 from grader.assignment.folder import AssignmentFolder
+from grader.assignment.mentions import is_imported, is_mentioned, is_used, only_for
 from grader.assignment.submission import read_submission
 from grader.errors import AssignmentError, UsageError
 from grader.files import DATA_BYTES, PROJECT_BYTES, SOURCE_BYTES, project_files, read_source, too_large
 from grader.i18n import _
 from grader.model.project import Submission
 from grader.model.schema import Assignment
+from grader.plugins.language import Language
 from grader.plugins.registry import Registry
 
 
@@ -26,6 +29,8 @@ class Solution(Struct, frozen=True):
     given: dict[str, bytes] = {}
     private: dict[str, bytes] = {}
     """The files that only hidden tests use."""
+    stubs: dict[str, bytes] = {}
+    """The files of the folder that `stub` names."""
 
 
 class SolutionReader:
@@ -34,20 +39,37 @@ class SolutionReader:
         self._folder, self._registry = folder, registry
         self._suffixes = tuple(registry.suffixes)
         self._named: dict[Path, bool] = {}
+        self._places = {name: self._place(name) for name in named}
         for name, hidden in named.items():
-            place = Path(os.path.abspath(folder.place(name)))
+            place = self._places[name]
             for file in [place / path for path in project_files(place)] if os.path.isdir(place) else [place]:
                 self._named[file] = hidden or self._named.get(file, False)
 
     def read(self, name: str, assignment: Assignment) -> Solution:
+        stubs = self._stubs(assignment.stub, name) if isinstance(assignment.stub, str) else {}
         try:
-            if os.path.isdir(self._folder.place(name)):
-                return self._project(name, assignment)
+            if os.path.isdir(self._place(name)):
+                return replace(self._project(name, assignment, stubs), stubs=stubs)
             if assignment.work:
                 raise AssignmentError(_("`work` needs a folder under `reference`. Name the solution's folder."), "work")
-            return self._one_file(name, assignment)
+            return replace(self._one_file(name, assignment), stubs=stubs)
         except UsageError as error:
             raise AssignmentError(str(error), "reference") from None
+
+    def _place(self, name: str) -> Path:
+        return Path(os.path.abspath(self._folder.place(name)))
+
+    def _stubs(self, name: str, reference: str) -> dict[str, bytes]:
+        """The stub folder's files, if `name` is a folder. Those that another key names go out as that key says."""
+        if not name or "\n" in name or not os.path.isdir(self._folder.place(name)):
+            return {}
+        root = self._place(name)
+        _require_apart(name, root, self._place(reference), "stub")
+        try:
+            paths = [path for path in project_files(root) if root / path not in self._named]
+            return {path: self._read(name, path, "stub") for path in paths}
+        except UsageError as error:
+            raise AssignmentError(str(error), "stub") from None
 
     def _one_file(self, name: str, assignment: Assignment) -> Solution:
         file = self._folder.path(name, "reference")
@@ -58,38 +80,81 @@ class SolutionReader:
         own = {path: data for path, data in work.files.items() if root / path not in self._named}
         return Solution(replace(work, files=own))
 
-    def _project(self, name: str, assignment: Assignment) -> Solution:
-        root = Path(os.path.abspath(self._folder.place(name)))
-        paths = [path for path in project_files(root) if root / path not in self._named]
+    def _project(self, name: str, assignment: Assignment, stubs: Mapping[str, bytes]) -> Solution:
+        root = self._place(name)
+        for other, place in self._places.items():
+            _require_apart(other, place, root, "reference")
+        taken = {*self._named, *(self._place(str(assignment.stub)) / path for path in stubs)}
+        paths = [path for path in project_files(root) if root / path not in taken]
         sources = [path for path in paths if path.endswith(self._suffixes)]
-        work = _matching(assignment.work, paths) if assignment.work else sources
+        for index, path in enumerate(assignment.work):
+            if root / path in self._named:
+                problem = _("{file} is under `work`, and another key names it too. Take it out of one of them.")
+                raise AssignmentError(problem.format(file=path), "work", index)
+        work = _matching(assignment.work, paths) if assignment.work else self._without_backups(root, sources)
         if not set(work) & set(sources):
             problem = _("{folder} has no source file for students to write. Put the solution there.")
             raise AssignmentError(problem.format(folder=name), "work" if assignment.work else "reference")
         files = {path: self._read(name, path) for path in work}
         others = [path for path in paths if path not in work]
-        public = self._texts(path for path, hidden in self._named.items() if not hidden)
+        public = self._texts(
+            [*(root / path for path in work), *(file for file, hidden in self._named.items() if not hidden)]
+        )
         secret = self._texts(path for path, hidden in self._named.items() if hidden)
-        code = self._texts(root / path for path in sources) + public
         if not assignment.work:  # the folder may hold the author's notes on the solution
-            others = [path for path in others if _is_named(path, code + secret + str(self._folder.data))]
+            others = [path for path in others if is_mentioned(path, public + secret + str(self._folder.data))]
         rest = {path: self._read(name, path) for path in others}
         if sum(map(len, (files | rest).values())) > PROJECT_BYTES:
             raise too_large()
-        copies = {data.strip() for data in files.values()} - {b""}
-        rest = {path: data for path, data in rest.items() if data.strip() not in copies}
-        private = {path: data for path, data in rest.items() if _only_named_in(path, secret, code)}
-        given = {path: data for path, data in rest.items() if path not in private}
         written = [path for path in work if path in sources]
         main = next((path for path in written if _stands_for(path, assignment.main or assignment.module_path())), "")
         main = main or next((path for path in written if PurePosixPath(path).stem != "__init__"), written[0])
+        language = self._registry.language_of(main)
+        rest = self._without_copies(rest, files, stubs, public + secret, language)
+        private = {path: rest[path] for path in sorted(only_for(rest, secret, public, language))}
+        given = {path: data for path, data in rest.items() if path not in private}
         source = files.pop(main)
         return Solution(
             Submission(str(self._folder.place(name) / main), source, files, main), (main, *files), given, private
         )
 
-    def _read(self, name: str, path: str) -> bytes:
-        file = self._folder.path(f"{name}/{path}", "reference", path)
+    def _without_backups(self, root: Path, sources: list[str]) -> list[str]:
+        """The author's price_old.py is not for students to write."""
+        backups = [path for path in sources if any(is_backup_name(path, other) for other in sources)]
+        code = self._texts([*(root / path for path in sources), *self._named]) if backups else ""
+        return [path for path in sources if path not in backups or is_imported(path, code)]
+
+    def _without_copies(
+        self, rest: dict[str, bytes], work: dict[str, bytes], stubs: Mapping[str, bytes], code: str, language: Language
+    ) -> dict[str, bytes]:
+        """Leaves out copies and drafts of the work, and of the tests, which may have hidden ones among them.
+
+        A file that only looks like one stays if the code uses it: a given class may be much like one to write.
+        """
+        if not rest:
+            return rest
+        solution = Originals(work, language)
+        tests = {
+            file.as_posix(): file.read_bytes()
+            for file, hidden in self._named.items()
+            if (hidden or file.suffix in self._suffixes) and os.path.isfile(file)
+        }
+        others, stems = Originals(tests, language), {PurePosixPath(path).stem for path in work} - {"__init__"}
+        public = {path: data for path, data in stubs.items() if path in work}
+        rest = {path: data for path, data in rest.items() if not solution.held_in(path, data)}
+        alike = [
+            path for path, data in rest.items() if solution.behind(path, data, public) or others.held_in(path, data)
+        ]
+        sources = (data for path, data in rest.items() if path not in alike and path.endswith(language.suffixes))
+        code = without_comments("\n".join([code, *map(language.text, sources)]), language)
+        # Code that names `price` means the work, and not old/price.py.
+        unused = [
+            path for path in alike if Path(path).name.partition(".")[0] in stems or not is_used(path, code, language)
+        ]
+        return {path: data for path, data in rest.items() if path not in unused}
+
+    def _read(self, name: str, path: str, key: str = "reference") -> bytes:
+        file = self._folder.path(f"{name}/{path}", key, path)
         return read_source(file, SOURCE_BYTES if path.endswith(self._suffixes) else DATA_BYTES)
 
     def _texts(self, files: Iterable[Path]) -> str:
@@ -111,13 +176,19 @@ def starting_file(main: str, sources: Mapping[str, str]) -> str:
             path
             for path in sources
             if PurePosixPath(path).stem != "__init__"
-            and not any(_is_imported(path, text) for other, text in sources.items() if other != path)
+            and not any(is_imported(path, text) for other, text in sources.items() if other != path)
         ]
         found = [path for path in unused if path in has_main] or unused or has_main or list(sources)
     if len(found) > 1:
         problem = _("The program could start in any of {files}. Name one, as in `main: {first}`.")
         raise AssignmentError(problem.format(files=", ".join(found), first=found[0]), "main" if main else "reference")
     return found[0]
+
+
+def _require_apart(name: str, folder: Path, reference: Path, key: str) -> None:
+    if os.path.isdir(folder) and reference.resolve().is_relative_to(folder.resolve()):
+        problem = _("Students would get the folder {name}, and the solution is in it. Name a folder without it.")
+        raise AssignmentError(problem.format(name=name), key)
 
 
 def _matching(patterns: Iterable[str], paths: Collection[str]) -> list[str]:
@@ -140,23 +211,3 @@ def _stands_for(path: str, name: str) -> bool:
     spellings = (f"/{path}", f"/{PurePosixPath(path).with_suffix('')}")
     wanted = ("/" + name.replace("\\", "/").removeprefix("./"), "/" + name.replace(".", "/"))
     return bool(name) and any(spelling.endswith(wanted) for spelling in spellings)
-
-
-def _is_imported(path: str, text: str) -> bool:
-    stem = re.escape(PurePosixPath(path).stem)
-    return bool(re.search(rf"(?m)^[ \t]*(import|from)\b.*\b{stem}\b|\bnew {stem}\b|(?<![\w.]){stem}\.\w+ *\(", text))
-
-
-def _is_named(path: str, text: str) -> bool:
-    """Whether the text has the file's name, or that of a folder that it is in."""
-    return any(re.search(rf"(?<!\w){re.escape(part)}(?!\w)", text) for part in PurePosixPath(path).parts)
-
-
-def _only_named_in(path: str, text: str, other: str) -> bool:
-    """Whether `text` names the file, or a folder that it is in, and `other` does not."""
-    file = PurePosixPath(path)
-    folders = [rf"[\"'/]{re.escape(name)}[\"'/]" for name in file.parent.parts]
-    own = rf"(?<!\w){re.escape(file.stem)}(?!\w)"
-    return not re.search(own, other) and any(
-        re.search(name, text) and not re.search(name, other) for name in (own, *folders)
-    )

@@ -123,7 +123,7 @@ class Checker:
         exercise = self.exercise
         files = [exercise.reference.name, *exercise.assignment.helper_files()]
         typed = any(case.call.signature or case.call.types for case in exercise.cases)
-        has_stub = language.name in exercise.written_stubs
+        has_stub = language.name in exercise.stubs.written
         return typed or has_stub or any(name.endswith(language.suffixes) for name in files)
 
     def _reference_fails(self, log: CheckLog) -> bool:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from grader.assignment.exercise import Exercise
 from grader.course.course import Course, CourseAssignment
+from grader.disk import zipped
 from grader.errors import UsageError
 from grader.grading.doctor import readable
 from grader.i18n import _
@@ -27,15 +28,22 @@ class ServedAssignment:
             scales.save(db, self.id, self.scale)
 
     def stubs(self) -> dict[str, str]:
+        """Returns the text of each source file that students fill in."""
         found = {}
         for language in self.exercise.languages:
             with suppress(UsageError):
-                found[self.exercise.stub_name(language)] = self.exercise.stub(language)
+                files = self.exercise.starting_files(language).items()
+                found |= {path: language.text(data) for path, data in files if path.endswith(language.suffixes)}
         return found
 
     def starting_files(self) -> dict[str, bytes]:
-        """Returns the files that `grade start` would write."""
-        return self.exercise.assignment.helper_files() | {name: text.encode() for name, text in self.stubs().items()}
+        """Returns the files that `grade start` would write. A project comes as a zip, which keeps its folders."""
+        stubs, found = self.exercise.stubs, {}
+        for language in self.exercise.languages:
+            with suppress(UsageError):
+                files = stubs.handed_out(language)
+                found |= {f"{self.id}.zip": zipped(files)} if stubs.is_project(language) else files
+        return found or stubs.given
 
 
 def require_private(course: Course) -> None:

@@ -19,8 +19,13 @@ SCRIPTS = Path(__file__).with_name("scripts")
 
 def gradescope(exercise: Exercise, languages: Sequence[Language]) -> Files:
     data, files = gathered(exercise)
-    reference = f"reference/{Path(exercise.reference.name).name}"
-    files |= under("reference", exercise.reference.files) | {reference: exercise.reference.source}
+    solution = exercise.solution
+    reference = "reference" if solution.work else f"reference/{exercise.reference.main}"
+    files = {name: content for name, content in files.items() if name not in solution.given}
+    files |= under("reference", solution.given | solution.private | exercise.reference.project)
+    if solution.stubs:  # by these it knows a file that a student left unchanged
+        files |= under("stub", solution.stubs)
+        data["stub"] = "stub"
     add(files, f"{exercise.id}.yaml", as_yaml(data | {"reference": reference}).encode())
     require_full_marks(exercise, files, "in the export", "Fix it.")
     packages = {package: test for language in languages for package, test in language.system_packages.items()}

@@ -1,10 +1,9 @@
 """Files held in memory until all of them are ready, and then written as a folder or a zip."""
 
-import io
 import os
-import zipfile
 from pathlib import Path
 
+from grader.disk import file_mode, zipped
 from grader.errors import UsageError
 
 Files = dict[str, bytes]
@@ -37,20 +36,6 @@ def write(files: Files, target: Path) -> None:
         raise UsageError(f"Cannot write {target}: {error.strerror}.") from None
 
 
-def _mode(content: bytes) -> int:
-    return 0o755 if content.startswith(b"#!") else 0o644
-
-
-def zipped(files: Files) -> bytes:
-    """The same files give the same bytes."""
-    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, (0o100000 | _mode(content)) << 16  # Unix, a plain file
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return stream.getvalue()
-
-
 def _write_zip(files: Files, target: Path) -> None:
     with target.open("xb") as stream:
         stream.write(zipped(files))
@@ -61,4 +46,4 @@ def _write_folder(files: Files, target: Path) -> None:
         file = target / name
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content)
-        file.chmod(_mode(content))
+        file.chmod(file_mode(content))

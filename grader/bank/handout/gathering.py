@@ -17,18 +17,27 @@ from grader.grading.grade import grade_submission
 
 
 def gathered(exercise: Exercise, *, public: bool = False) -> tuple[dict[str, Any], Files]:
-    """The assignment's data, with paths that hold in any folder, and every file that it names but the reference."""
+    """The assignment's data, with paths that hold in any folder, and the files that it names.
+
+    Those of the reference and of a stub folder are left to the caller.
+    """
     data = copy.deepcopy(exercise.document.data)
+    if exercise.solution.stubs:
+        del data["stub"]
+    if work := exercise.solution.work:
+        data["work"] = list(work)
+        # A student copy has no reference to look in for the start of a program.
+        data |= {"main": exercise.assignment.main} if exercise.assignment.main else {}
     files: Files = {}
     for key, file in exercise.named_files.items():
-        if set(key) & set(exercise.kind.exported_keys):
+        if key[0] in ("reference", "stub") or set(key) & set(exercise.kind.exported_keys):
             continue
         if key[-2:-1] == ("files",) and "cases" in key:
             # A case's files are written into its entry, so that taking out a hidden case takes them out too.
             entry = reduce(getitem, key[:-2], data)
             written = entry["files"] if isinstance(entry["files"], dict) else {}
             entry["files"] = written | {file.name: read_text(file)}
-        elif key != ("reference",):
+        else:
             name = f"plugins/{file.name}" if key[0] == "plugins" else file.name
             add(files, name, file.read_bytes())
             holder = reduce(getitem, key[:-1], data)
@@ -66,8 +75,6 @@ def _take_from_kind(exercise: Exercise, data: dict[str, Any], files: Files, publ
             (data if key in FILE_KEYS else own)[key] = value
         for name, content in needed.items():
             add(files, name, content)
-    if public and not data.get("stub"):  # it is made from the reference, which stays behind
-        data["stub"] = exercise.stub(exercise.language)
     if "questions" in data:
         data.pop("points", None)
 

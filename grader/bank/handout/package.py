@@ -11,7 +11,8 @@ from importlib import metadata
 from pathlib import Path
 
 from grader.assignment.exercise import Exercise
-from grader.bank.handout.files import Files, zipped
+from grader.bank.handout.files import Files
+from grader.disk import zipped
 from grader.errors import AssignmentError
 from grader.extras import DISTRIBUTION
 from grader.i18n import _

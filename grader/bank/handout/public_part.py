@@ -37,7 +37,7 @@ def without_hidden_cases(exercise: Exercise, data: dict[str, Any]) -> dict[str, 
 
 
 def _without_private_files(exercise: Exercise, data: dict[str, Any]) -> dict[str, Any]:
-    if not exercise.private_files:
+    if not exercise.private_files or "files" not in data:
         return data
     files = data["files"]
     names = [name for name in files if name not in exercise.private_files]

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignment.exercise import Exercise
-from grader.bank.handout.files import Files, zipped
+from grader.bank.handout.files import Files
 from grader.bank.handout.installing import quoted
+from grader.disk import zipped
+from grader.errors import UsageError
 from grader.i18n import _, current_language, localised
 from grader.model.cells import NOTEBOOK
 from grader.plugins.language import Language
@@ -23,11 +25,14 @@ METADATA = {
 
 
 def is_possible(exercise: Exercise, languages: Iterable[Language]) -> bool:
-    """A notebook needs an assignment that takes Python and has a stub in it."""
+    """A notebook needs an assignment that takes Python and has one file to write in it, with a stub."""
     python = exercise.registry.languages["python"]
     if python not in languages or (exercise.assignment.suite() and exercise.language is not python):
         return False
-    return bool(python.name in exercise.written_stubs or exercise.generated_stub(python))
+    try:
+        return len(exercise.starting_files(python)) == 1
+    except UsageError:
+        return False
 
 
 def name(exercise: Exercise) -> str:

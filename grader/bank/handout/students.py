@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
@@ -27,22 +28,37 @@ def student_copy(exercise: Exercise) -> Files:
         if not results:
             problem = _("Every case is hidden, so students would have none to run. Make one public.")
             raise AssignmentError(problem, "cases")
+        stubs, solution = exercise.stubs, exercise.solution
+        stubs.require_sound()
         data, files = gathered(exercise, public=True)
+        files = {name: content for name, content in files.items() if name not in solution.given}
         for name, content in files.items():
-            if content == exercise.reference.source:
+            if stubs.originals.held_in(name, content):
                 problem = _("{name} is the reference, and students would get it. Split it.")
                 raise AssignmentError(problem.format(name=name), "reference")
         if not exercise.kind.exported_keys:
             data = without_hidden_cases(exercise, data)
         data["reference"] = exercise.id + RECORDING_SUFFIX
-        language, stubs = exercise.language, exercise.written_stubs
-        if language.name not in stubs and (stub := exercise.generated_stub(language)):
-            data["stub"] = stubs | {language.name: stub}  # a copy has no reference to make it from
+        # A copy has no reference to make the stubs from.
+        language, starting = exercise.language, {}
+        if solution.work or solution.stubs:
+            starting = stubs.templates(language)
+        elif language.name not in stubs.written:
+            with suppress(UsageError):  # it has none
+                data["stub"] = stubs.written | {language.name: stubs.templates(language)[stubs.name(language)].decode()}
         # A file that only a hidden case named stays behind. Those in folders belong to plugins or to the kind.
         files = {name: content for name, content in files.items() if "/" in name or name in repr(data)}
+        given = [path for path in solution.given if path in stubs.given]
+        for path in given:
+            add(files, path, solution.given[path])
         suffix = Path(exercise.reference.name).suffix
         withheld = Counter(case.question for case in exercise.cases if case.hidden)
-        add(files, data["reference"], record(data, files, results, suffix, withheld, inner_answers(exercise)))
+        inner = inner_answers(exercise)
+        add(
+            files,
+            data["reference"],
+            record(data, files, results, suffix, withheld, inner, solution.work, given, starting),
+        )
         add(files, f"{exercise.id}.yaml", as_yaml(data).encode())
     # A check may need what only the hidden cases show, and would then fail every correct student.
     require_full_marks(exercise, files, "on the public cases alone", "Fix it, or make a larger case public.")
@@ -51,17 +67,25 @@ def student_copy(exercise: Exercise) -> Files:
 
 def with_starting_files(exercise: Exercise, files: Files, languages: Sequence[Language], url: str = "") -> Files:
     """Adds what a student starts from. Without a URL to install this package from, that includes its wheel."""
-    files = exercise.assignment.helper_files() | files  # some are written inside the YAML
-    names = [exercise.stub_name(language) for language in languages]
+    stubs = exercise.stubs
+    files = stubs.given | files  # some are written inside the YAML
     source, package = (checked_url(url), b"") if url else wheel(exercise, languages)
     setup = [starter.install_cell(source), *([starter.files_cell(files)] if url else [])]
-    for language, name in zip(languages, names, strict=True):
+    for language in languages:
         try:
-            stub = exercise.stub(language)
+            starting = stubs.files(language)
         except UsageError:  # the assignment has none
             continue
-        add(files, name, stub.encode())
-    arguments = " ".join(map(_for_any_shell, [names[0], "-a", f"{exercise.id}.yaml"]))
+        for name, content in starting.items():
+            if name not in stubs.given or name == stubs.name(language):
+                add(files, name, content)
+    names = [
+        ", ".join(exercise.solution.work) if stubs.is_project(language) else stubs.name(language)
+        for language in languages
+    ]
+    arguments = " ".join(
+        map(_for_any_shell, ["." if stubs.is_project(languages[0]) else names[0], "-a", f"{exercise.id}.yaml"])
+    )
     lines = [
         *instructions(source),
         _("Write your code in {file}. Do not change the other files.").format(file=" / ".join(names)),
@@ -74,7 +98,8 @@ def with_starting_files(exercise: Exercise, files: Files, languages: Sequence[La
         lines.append(
             _("Or open {file} in Jupyter and work there. Its first cell installs `grade`.").format(file=name) + "\n"
         )
-    return {"README.txt": "\n".join(lines).encode()} | files | ({} if url else {source: package})
+    readme = "README.txt" if "README.txt" not in files else "README-grade.txt"
+    return {readme: "\n".join(lines).encode()} | files | ({} if url else {source: package})
 
 
 def _for_any_shell(name: str) -> str:

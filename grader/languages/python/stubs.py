@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,10 @@ from grader.languages.python.parsing import parse
 NOT_WRITTEN = "raise NotImplementedError"
 KEPT_DECORATORS = ("property", "setter", "staticmethod", "classmethod", "dataclass")
 """Any other decorator, such as a cache, is part of the solution and is removed."""
+PLAIN_ITEMS = 2
+"""A default value such as (0, 0) is part of a signature. One with more items may be a table of the solution."""
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 def stub(calls: Sequence[Call]) -> str:
@@ -39,6 +44,8 @@ def _literal(value: Any, margin: str) -> str:
 def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -> str:
     """A starting file made from the reference. `names` are those that the cases use."""
     body = parse(reference).body
+    if _only_gathers(body):
+        return "\n".join(["# {{statement}}", *(ast.unparse(node) for node in body if not isinstance(node, ast.Expr))])
     imports = {
         _bound(alias): _import_of(node, alias)
         for node in body
@@ -48,48 +55,77 @@ def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -
     constants = {name: node for node in body if (name := _constant_name(node))}
     supplied = {file.removesuffix(".py"): _defined(text) for file, text in given.items() if file.endswith(".py")}
     wanted = [name for name in names if not any(name in each for each in supplied.values())]
-    assigned = [target for node in body if isinstance(node, ast.Assign) for target in node.targets]
-    known = {*dir(builtins), *imports, *constants, *names, *(name for each in supplied.values() for name in each)}
-    definitions = {node.name: node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    definitions = {node.name: node for node in body if isinstance(node, Definition)}
+    assigned = _assigned(body) - set(definitions)
+    known = {*dir(builtins), *imports, *constants, *(name for each in supplied.values() for name in each)}
+    known |= set(names) - assigned
     emptied = [_emptied(node, known, names) for name, node in definitions.items() if name in wanted]
     used = _names(emptied) - {name for each in supplied.values() for name in each}
     top = [text for name, text in imports.items() if name in used]
     top += [f"from {module} import {', '.join(each)}" for module, each in supplied.items() if each]
     top += [ast.unparse(node) for name, node in constants.items() if name in used and name not in wanted]
-    top += [f"{name} = None" for name in wanted if name in _names(assigned) and name not in definitions]
+    top += [f"{name} = None" for name in wanted if name in assigned]
     shown = [f"{file}:\n\n{text.strip()}" for file, text in given.items() if file.endswith(".py")]
     comments = ["\n".join(f"# {line}".rstrip() for line in text.splitlines()) for text in shown]
     heading = "\n\n".join(filter(None, ["# {{statement}}", "\n".join(top), *comments]))
     return "\n\n\n".join([heading, *map(ast.unparse, emptied)])
 
 
-def _emptied(node: ast.FunctionDef | ast.ClassDef, known: Collection[str], names: Collection[str]) -> ast.stmt:
+def _only_gathers(body: Sequence[ast.stmt]) -> bool:
+    """Whether a module only passes on names from the project's others, as a package's __init__.py does."""
+
+    def gathers(node: ast.stmt) -> bool:
+        match node:
+            case ast.ImportFrom(module, _, level):
+                return bool(level) or str(module).partition(".")[0] not in sys.stdlib_module_names
+            case ast.Expr(ast.Constant()) | ast.Assign([ast.Name("__all__" | "__version__")]):
+                return True
+        return False
+
+    return all(map(gathers, body))
+
+
+def _assigned(body: Iterable[ast.stmt]) -> set[str]:
+    statements = [node for node in body if isinstance(node, ast.Assign | ast.AnnAssign)]
+    parts = (part for node in statements for part in (node.targets if isinstance(node, ast.Assign) else [node.target]))
+    return _names(part for part in parts if not isinstance(part, ast.Attribute | ast.Subscript))
+
+
+def _is_plain(value: ast.AST) -> bool:
+    """Whether an expression has neither code nor a table in it."""
+    tables = (part.keys if isinstance(part, ast.Dict) else getattr(part, "elts", ()) for part in ast.walk(value))
+    has_code = any(isinstance(part, ast.Lambda | ast.comprehension) for part in ast.walk(value))
+    return not has_code and sum(map(len, tables)) <= PLAIN_ITEMS
+
+
+def _emptied(node: Definition, known: Collection[str], names: Collection[str]) -> ast.stmt:
     """The definition without its body, and without any part that mentions a private name of the reference.
 
     So the stub loads, and gives nothing away.
     """
 
     def usable(part: ast.expr) -> bool:
-        return all(name in known for name in _names([part]))
+        return _names([part]) <= set(known) and _is_plain(part)
 
     node.decorator_list = [
         each for each in node.decorator_list if ast.unparse(each).partition("(")[0].endswith(KEPT_DECORATORS)
     ]
     if isinstance(node, ast.ClassDef):
-        fields = [
-            each
-            for each in node.body
-            if isinstance(each, ast.AnnAssign)
-            and node.decorator_list
-            and _names([each.annotation, *filter(None, [each.value])]) <= set(known)
-        ]
+        fields = [part for part in node.body if isinstance(part, ast.AnnAssign) and node.decorator_list]
+        for field in fields:
+            field.annotation = field.annotation if _names([field.annotation]) <= set(known) else ast.Name("object")
+            field.value = field.value if not field.value or usable(field.value) else ast.Constant(None)
+        attributes = sorted(
+            name for name in _assigned(node.body) - _assigned(fields) if name in names and name[0] != "_"
+        )
         methods = [
-            each
-            for each in node.body
-            if isinstance(each, ast.FunctionDef) and (each.name in names or each.name.endswith("__"))
+            part
+            for part in node.body
+            if isinstance(part, Definition) and (part.name in names or part.name.endswith("__"))
         ]
         node.bases, node.keywords = [base for base in node.bases if usable(base)], []
-        node.body = [*fields, *(_emptied(method, known, names) for method in methods)] or [ast.Pass()]
+        node.body = [*fields, *ast.parse("\n".join(f"{name} = None" for name in attributes)).body]
+        node.body = [*node.body, *(_emptied(method, known, names) for method in methods)] or [ast.Pass()]
         return node
     for parameter in (part for part in ast.walk(node.args) if isinstance(part, ast.arg)):
         parameter.annotation = None
@@ -120,5 +156,5 @@ def _bound(alias: ast.alias) -> str:
 
 
 def _import_of(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:
-    start = f"from {node.module} " if isinstance(node, ast.ImportFrom) else ""
+    start = f"from {'.' * node.level}{node.module or ''} " if isinstance(node, ast.ImportFrom) else ""
     return f"{start}import {ast.unparse(alias)}"

@@ -1,0 +1,96 @@
+"""Recognises copies of files that students must not get."""
+
+import io
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from grader.plugins.language import Language
+
+DISTINCTIVE = 40
+"""A text with fewer characters than this may turn up inside another by chance."""
+ARCHIVES = (".zip", ".jar", ".pyz", ".egg", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+BACKUP_WORDS = r"old|orig|backup|bak|copy|draft|final|sol|soln|solution|solved|answer|key|사본|복사본|정답|\(\d+\)"
+
+
+class Originals:
+    """Files to keep from students, by path: `Originals({"price.py": content}, python).held_in(path, other)`."""
+
+    def __init__(self, files: Mapping[str, bytes], language: Language) -> None:
+        self._files, self._language = files, language
+
+    def held_in(self, path: str, content: bytes) -> str:
+        """The path of an original that this file holds whole, comments and line ends aside. Empty if there is none."""
+        text = self._code(path, content)
+        for original, code in self._codes.items():
+            if code == text or (len(code) >= DISTINCTIVE and code in text):
+                return original
+        return ""
+
+    def behind(self, path: str, content: bytes, public: Mapping[str, bytes]) -> str:
+        """The path of an original of which this file is a draft, a backup, a build or an archive.
+
+        The lines of the `public` files are no sign of that.
+        """
+        names = [path, *(_members(content) if path.lower().endswith(ARCHIVES) else ())]
+        lines, known = self._lines(path, content), set[str]().union(*map(self._lines, public, public.values()))
+        for original, own in self._own_lines.items():
+            if is_backup_name(path, original) or any(_stem(name) == _stem(original) for name in names[1:]):
+                return original
+            shared, whole = (sum(map(len, part - known)) for part in (own & lines, own))
+            if shared >= DISTINCTIVE and shared > whole / 2:
+                return original
+        return ""
+
+    @cached_property
+    def _codes(self) -> dict[str, str]:
+        """An empty file gives nothing away, nor does an `__init__` that only gathers a package's names."""
+        codes = {path: self._code(path, content) for path, content in self._files.items()}
+        return {
+            path: code
+            for path, code in codes.items()
+            if code and (_stem(path) != "__init__" or any(name[0] != "_" for name in self._language.defines(code)))
+        }
+
+    @cached_property
+    def _own_lines(self) -> dict[str, set[str]]:
+        return {path: self._lines(path, self._files[path]) for path in self._codes}
+
+    def _code(self, path: str, content: bytes) -> str:
+        text = self._language.text(content)
+        if path.endswith(self._language.suffixes):
+            text = without_comments(text, self._language)
+        return "\n".join(line.rstrip() for line in text.splitlines() if line.strip())
+
+    def _lines(self, path: str, content: bytes) -> set[str]:
+        """Letters and digits only, so that a line is also found in a notebook or a page."""
+        return {re.sub(r"\\n|\W", "", line) for line in self._code(path, content).splitlines()}
+
+
+def without_comments(source: str, language: Language) -> str:
+    return re.sub(language.syntax, lambda token: "" if token.lastgroup == "comment" else token[0], source)
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).name.partition(".")[0]
+
+
+def is_backup_name(path: str, original: str) -> bool:
+    """As price.py.txt, #price.py#, price_old.py and price.cpython-312.so are for price.py."""
+    name, own, stem = PurePosixPath(path).name, PurePosixPath(original).name, re.escape(_stem(original))
+    marked = rf"{stem}[ _-]*({BACKUP_WORDS})[ _\d]*|({BACKUP_WORDS})( of)?[ _-]+{stem}"
+    pattern = rf"#?{re.escape(own)}[.#].*|({marked})(\..*)?|{stem}\.(.*\.)?(so|pyd|pyo)"
+    return bool(re.fullmatch(pattern, name, re.IGNORECASE))
+
+
+def _members(archive: bytes) -> list[str]:
+    import tarfile
+    import zipfile
+
+    with suppress(zipfile.BadZipFile, ValueError, NotImplementedError), zipfile.ZipFile(io.BytesIO(archive)) as opened:
+        return opened.namelist()
+    with suppress(tarfile.TarError, OSError, EOFError), tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        return tar.getnames()
+    return []
