@@ -377,7 +377,7 @@ def test_a_variant_of_the_file_runs_in_the_same_process():
     runs = []
     with exercise.session(exercise.reference) as session:
         for text in (FIRST_ONLY, SOLUTION, FIRST_ONLY, "(", SOLUTION):
-            session.amend({"source": text.encode()})
+            session.amend({"sources": {"work.py": text.encode()}})
             runs.append(session.run(exercise.cases[1].call, Budget(1000, 100)))
     outcomes = [run.stop.reason if run.stop else run.value[0] for run in runs]
     assert outcomes == ["failed", "passed", "failed", "syntax", "passed"]

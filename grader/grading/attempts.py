@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from grader.assignment.exercise import Exercise
 from grader.assignment.questions import Question
 from grader.assignment.sessions import SessionFor
@@ -16,6 +18,9 @@ from grader.model.runs import Budget, Call, Run
 from grader.model.verdicts import Case, CaseResult
 from grader.plugins.attempts import Attempt
 from grader.sandbox.session import Session
+
+SLOW_PLAIN_RUNS = 2
+"""How many second tries of one submission may run out of steps or time."""
 
 
 def run_cases(
@@ -61,6 +66,7 @@ class _Runner:
     def __init__(self, exercise: Exercise, session_for: SessionFor) -> None:
         self._exercise, self._session_for = exercise, session_for
         self._throttle, self._keeper = Throttle(), Keeper()
+        self._slow_plain_runs = 0
         self.results: dict[int, CaseResult] = {}
         """By the id of the case."""
 
@@ -82,7 +88,21 @@ class _Runner:
             return False
         with blamed_on(f"The kind {kind.name}"):
             faults = kind.judge(question.assignment, case, run, expected)
+        if faults and run.forgave and (passed := self._passed_plainly(session, case, expected, budget)):
+            self.results[id(case)] = passed
+            return True
         if faults and not traced:
             run = with_trace(session, case.call, budget, run)
         self.results[id(case)] = CaseResult(case, self._keeper.keep(run), expected, faults)
         return True
+
+    def _passed_plainly(self, session: Session, case: Case, expected: Run, budget: Budget) -> CaseResult | None:
+        """Tries a failed case without the harness's forgiveness, which must never cost what the language would give."""
+        if self._slow_plain_runs >= SLOW_PLAIN_RUNS:
+            return None
+        kind, plain = self._exercise.kind, replace(case, call=replace(case.call, plain=True))
+        run = session.run(plain.call, budget)
+        self._slow_plain_runs += bool(run.stop and run.stop.reason in ("loop", "steps", "time"))
+        with blamed_on(f"The kind {kind.name}"):
+            faults = kind.judge(self._exercise.question_of(case).assignment, case, run, expected)
+        return None if faults else CaseResult(plain, self._keeper.keep(run), expected, faults)

@@ -99,6 +99,9 @@ class Call(_Caching, frozen=True):
     homes: dict[str, str] = {}
     """In a project: for each name that the call takes from the work, the file that the reference defines it in."""
 
+    plain: bool = False
+    """Run the top-level code that the call can depend on just as the language would. See `Run.forgave`."""
+
     @property
     def form(self) -> Form:
         """Which sort of call this is. A session is a script whose every step is judged."""
@@ -211,11 +214,13 @@ class Run(_Caching, frozen=True):
     prints: tuple[tuple[int, int, int], ...] = ()
     """For printing while the trace was recorded: its length then, the line, and the UTF-8 bytes of `output` so far."""
     lines: tuple[int, ...] = ()
-    """With `coverage`: the lines of the main file that ran."""
+    """With `coverage`: the lines of the student's files that ran."""
     loose: bool = False
     """Its language has no tuples or generators, and spells names its own way."""
     opening: int | None = None
     """How many UTF-8 bytes of `output` came before the very first read, which `prompts` lacks if there were none."""
+    forgave: bool = False
+    """The harness left out top-level code, or ran more of it. If the case fails, it is tried as a `plain` call too."""
 
     @cached_property
     def activations(self) -> list[Activation]:

@@ -34,12 +34,17 @@ def check_death(status: int) -> None:
             raise MachineFault(f"Something else on this machine ended the code with {name}. Is memory short?")
 
 
-def check_resources(run: Run, scratch: Path, program: Program) -> None:
+def entries(scratch: Path) -> frozenset[str]:
+    return frozenset(os.listdir(scratch))
+
+
+def check_resources(run: Run, scratch: Path, program: Program, expected: frozenset[str] = frozenset()) -> None:
     """Raises unless the machine could give this run what the limits promise. A quiet run costs one listing."""
     reason, message = (run.stop.reason, run.stop.message) if run.stop else ("", "")
     try:
-        # Code may swallow the error of a failed write, so any file is a reason to look.
-        if (os.listdir(scratch) or reason in ("exception", "exit", "crash", "denied")) and not overfull(scratch):
+        # Code may swallow the error of a failed write, so any new file is a reason to look.
+        is_suspect = entries(scratch) - expected or reason in ("exception", "exit", "crash", "denied")
+        if is_suspect and not overfull(scratch):
             _check_disk(scratch.parent, reason, message)
     except OSError as error:
         raise MachineFault(f"Cannot use the temporary folder {scratch.parent}: {error.strerror}.") from None

@@ -13,7 +13,7 @@ clean, the next call gets a new one. Only a fault of the machine gives a call an
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -26,7 +26,7 @@ from grader.model.runs import Budget, Call, Run, StandIn, Stop, with_values
 from grader.model.verdicts import CaseResult
 from grader.sandbox import casefiles
 from grader.sandbox.launch import Process, launch
-from grader.sandbox.machine import MachineFault, check_death, check_resources
+from grader.sandbox.machine import MachineFault, check_death, check_resources, entries
 from grader.sandbox.policy import PROTECTIONS, Program
 from grader.sandbox.watchdog import Watchdog
 
@@ -98,11 +98,18 @@ class Session:
         self._live: tuple[Process, Watchdog] | None = None
         self._unloadable: Run | None = None
         self._trying = False
+        self._own_entries: frozenset[str] = frozenset()
+        """What the harness put into its scratch folder before any code ran."""
         self.protections = dict.fromkeys(PROTECTIONS, False)
 
     @property
     def executable(self) -> str:
         return self._program.command[0] if self._program.command else sys.executable
+
+    @property
+    def setup(self) -> Mapping[str, Any]:
+        """The first message for each process, with what `amend` has changed."""
+        return self._setup
 
     @property
     def has_process(self) -> bool:
@@ -226,7 +233,9 @@ class Session:
         if ended:
             return self._last_run(process, watchdog)
         reply = read_reply(line)
-        check_resources(reply.run, process.scratch, self._program)
+        if request is self._setup and not reply.run.stop:
+            self._own_entries = entries(process.scratch)
+        check_resources(reply.run, process.scratch, self._program, self._own_entries)
         if writes:
             reply.run = replace(reply.run, written=casefiles.collect(process.scratch, writes))
         if files or writes:

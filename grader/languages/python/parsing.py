@@ -21,11 +21,12 @@ def parse(source: str | bytes) -> ast.Module:
     return try_parse(source) or ast.Module([], [])
 
 
-def compiles(source: str) -> bool:
+def compiles(source: str, *, as_cell: bool = False) -> bool:
+    """A notebook's cell may await at its top level."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            compile(source, "source", "exec", dont_inherit=True)
+            compile(source, "source", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if as_cell else 0, dont_inherit=True)
     except REFUSALS:
         return False
     return True

@@ -26,15 +26,17 @@ from grader import (
     UsageError,
     Use,
     _,
-    decode_text,
     hookimpl,
 )
 from grader.languages.python import outline
 from grader.languages.python.hints import hint
-from grader.languages.python.notebooks.reader import PythonNotebooks, is_from_notebook
+from grader.languages.python.loading import as_utf8, project_setup, variant
+from grader.languages.python.notebooks.reader import PythonNotebooks
 
 HARNESS = "grader.languages.python.harness.main"
 HELPER_MODULES = 20
+EVENT_LOOP_CALLS = ("sendto", "recvfrom", "getsockname")
+"""For the connected pair of sockets that asyncio makes. No other socket can be had."""
 
 
 class Python(Language):
@@ -60,30 +62,26 @@ class Python(Language):
         return Pytest(self._confined)
 
     def _confined(
-        self, submission: Submission, assignment: Assignment, tools: Sequence[str] = ()
+        self, submission: Submission, assignment: Assignment, tools: Sequence[str] = (), main: str = ""
     ) -> tuple[Policy, dict[str, Any]]:
         """What a process may do, and its first message. `tools` are the packages that its harness needs."""
         limits = assignment.limits
-        source = _as_utf8(submission.source)
-        own = {name: _as_utf8(data) if name.endswith(".py") else data for name, data in submission.files.items()}
-        files = own | assignment.helper_files()
-        packages = _packages(assignment.imports, b"\n".join([source, *files.values()])) | _located(tools)
-        # A wheel keeps the libraries behind its extension modules in NAME.libs.
-        readable = (*_standard_library(), *(path + suffix for path in packages.values() for suffix in ("", ".libs")))
-        policy = Policy(limits.memory_mb, limits.process_seconds, read=readable, secret=Policy.installed_packages())
-        setup = {
-            "source": source,
-            "files": files,
-            "given": [name.removesuffix(".py") for name in assignment.given_files() if name.endswith(".py")],
-            "packages": packages,
-            "notebook": is_from_notebook(source.decode(errors="replace")),
-            "seconds": limits.seconds,
-            "output_bytes": limits.output_kb << 10,
-        }
-        return policy, setup
+        setup = project_setup(submission, self.listing(submission), assignment, main)
+        code = (data for path, data in (setup["sources"] | setup["files"]).items() if path.endswith(".py"))
+        packages = _packages(assignment.imports, b"\n".join(code)) | _located(tools)
+        readable = (*_standard_library(), *packages.values(), *_libraries_behind(assignment.imports))
+        policy = Policy(
+            limits.memory_mb,
+            limits.process_seconds,
+            read=readable,
+            secret=Policy.installed_packages(),
+            folders=True,
+            system_calls=EVENT_LOOP_CALLS,
+        )
+        return policy, setup | {"packages": packages, "seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
 
     def text(self, source: bytes) -> str:
-        return _as_utf8(source).decode(errors="replace")
+        return as_utf8(source).decode(errors="replace")
 
     def functions(self, source: str) -> set[str]:
         return outline.functions(source)
@@ -171,17 +169,14 @@ class Python(Language):
         return edits(source, reference)
 
     def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
-        session.amend({"source": _as_utf8(submission.source)})
+        sources = variant(session.setup, submission)
+        if sources is None:
+            return super().reload(session, submission, assignment)
+        session.amend({"sources": sources})
         return session
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         return hint(stop, call, line)
-
-
-def _as_utf8(source: bytes) -> bytes:
-    """What cannot be decoded stays as it is, for the harness to report with its line."""
-    text = decode_text(source, coding_line=True)
-    return source if text is None else text.encode()
 
 
 def _packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:
@@ -198,6 +193,15 @@ def _packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:
         elif name not in sys.stdlib_module_names and name.encode() in sources:
             raise UsageError(_("The assignment allows `{name}`, but it is not installed here.").format(name=name))
     return found
+
+
+def _libraries_behind(allowed: Iterable[str]) -> list[str]:
+    """The folders in which wheels keep the libraries of their extension modules."""
+    if not (installed := _located(allowed)):
+        return []
+    from grader.languages.python.distributions import libraries_behind
+
+    return sorted({str(folder) for name in installed for folder in libraries_behind(name)})
 
 
 def _located(names: Iterable[str]) -> dict[str, str]:

@@ -19,6 +19,15 @@ class Scratch:
         except OSError:
             return False
 
+    def empty(self) -> bool:
+        """Removes its files. False if it holds a folder too, or cannot be emptied."""
+        try:
+            for name in os.listdir(self.path):
+                os.unlink(os.path.join(self.path, name))
+        except OSError:
+            return False
+        return True
+
     def remove(self) -> None:
         if self.ruleset is not None:
             os.close(self.ruleset)
@@ -43,7 +52,7 @@ def _flatten(top: str) -> None:
 
 
 class Scratches:
-    """Making the rules takes longer than a fork. They follow a folder, so the last one left empty is used again."""
+    """Making the rules takes longer than a fork. They follow a folder, so the last one is emptied and used again."""
 
     def __init__(self) -> None:
         self._spare: Scratch | None = None
@@ -61,5 +70,5 @@ class Scratches:
         if self._spare:
             self._spare.remove()
         self._spare = scratch
-        if scratch and not scratch.is_empty():  # its files would take the next run's room on a small disk
+        if scratch and not scratch.empty():  # its files would take the next run's room on a small disk
             self.give_back(None)

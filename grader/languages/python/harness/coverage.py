@@ -1,10 +1,11 @@
-"""Notes which lines of the main file run. Tracing is slow, so this is done only when a call asks for it."""
+"""Notes which lines of the student's files run. Tracing is slow, so this is done only when a call asks for it."""
 
 import sys
 from types import FrameType
 from typing import Any
 
-from grader.languages.python.harness.source import CO_OPTIMIZED, MAIN_FILE
+from grader.languages.python.harness.lines import is_students, line_of
+from grader.languages.python.harness.source import CO_OPTIMIZED
 
 
 class Coverage:
@@ -21,13 +22,14 @@ class Coverage:
         """
         code = frame.f_code
         is_function = code.co_flags & CO_OPTIMIZED
-        return self._note if code.co_filename == MAIN_FILE and not (self.loading and is_function) else None
+        return self._note if is_students(code) and not (self.loading and is_function) else None
 
     def _note(self, frame: FrameType, *_: object) -> Any:
-        self._lines.add(frame.f_lineno)
+        if frame.f_lineno:
+            self._lines.add(line_of(frame))
         return self._note
 
     def finish(self) -> list[int]:
         if self._wanted:
             sys.settrace(None)
-        return [line for line in self._lines if line]
+        return list(self._lines)

@@ -1,12 +1,14 @@
 """Turns an exception into a stop that holds only the student's own frames."""
 
 import errno
+import os
 from types import FrameType, ModuleType
 from typing import Any
 
+from grader.languages.python.harness.lines import CASE_FILE, is_students, offsets
 from grader.languages.python.harness.monitor import FRAMES_SHOWN
 from grader.languages.python.harness.sketch import show
-from grader.languages.python.harness.source import HELPER_FILE, MAIN_FILE
+from grader.languages.python.harness.source import Unloadable
 from grader.model.wire import as_record
 
 VARIABLES = 60
@@ -23,17 +25,20 @@ REASONS = (
 
 
 def stop_for(error: BaseException) -> dict[str, Any]:
+    if isinstance(error, Unloadable):
+        return error.stop
     frames, line, starts_program = [], None, False
     innermost: list[FrameType] = []
     entry = error.__traceback__
     while entry:
         code = entry.tb_frame.f_code
-        if code.co_filename in (MAIN_FILE, HELPER_FILE):
-            if code.co_filename == MAIN_FILE:  # a comprehension has a frame of its own, on the same line
-                inside = entry.tb_lineno == line and code.co_name.startswith("<")
-                line, innermost = entry.tb_lineno, [*innermost, entry.tb_frame] if inside else [entry.tb_frame]
+        if code.co_filename in offsets and code.co_filename != CASE_FILE:
+            number = offsets[code.co_filename] + (entry.tb_lineno or 0)
+            if is_students(code):  # a comprehension has a frame of its own, on the same line
+                inside = number == line and code.co_name.startswith("<")
+                line, innermost = number, [*innermost, entry.tb_frame] if inside else [entry.tb_frame]
             if code.co_name not in ("<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>"):
-                frames.append((code.co_name, entry.tb_lineno or 0))
+                frames.append((code.co_name, number))
         starts_program |= entry.tb_frame.f_globals.get("__name__") == "subprocess"
         entry = entry.tb_next
     reason = next((reason for kind, reason in REASONS if isinstance(error, kind)), "exception")
@@ -43,7 +48,7 @@ def stop_for(error: BaseException) -> dict[str, Any]:
     if isinstance(error, OSError) and (starts_program or getattr(error, "winerror", None) == TOO_MANY_PROCESSES):
         reason = "denied"
     try:
-        message = str(error)[:300]
+        message = str(error).replace(os.getcwd() + os.sep, "")[:300]  # that folder has another name each time
     except Exception:
         # The exception's `__str__` is the student's code, and may fail too.
         message = ""

@@ -4,57 +4,27 @@ Counting in the syntax tree gives the same numbers on every Python version, whic
 """
 
 import ast
-import warnings
-from functools import cached_property
-from types import CodeType
 from typing import Any
 
+from grader.languages.python.harness.monitor import HOOK
 from grader.languages.python.harness.nodes import BRANCHES, branches
-
-HOOK = "_grade_"
-"""The Monitor's methods are builtins under this prefix."""
-
-HELPER_LINES = 1_000_000
-"""Added to line numbers in helper files, so that none is taken for a line of the main file."""
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Indexing = ast.Subscript | ast.Attribute
 
 
-def is_future_import(node: ast.stmt) -> bool:
-    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
+def guarded(body: list[ast.stmt], index: int) -> ast.stmt:
+    """Top-level code that asks whether it is to run, and whether the module goes on if it fails. See toplevel.py."""
+    first = body[0]
+    guard = _at(first, ast.With([ast.withitem(_name(first, HOOK + "guard"))], body))
+    node: ast.stmt = _at(first, ast.If(_hook(first, "begin", index), [guard], []))
+    return node
 
 
-class Statement:
-    """One or more top-level statements, compiled on their own so that loading can go on after they fail."""
-
-    def __init__(self, tree: ast.Module, indexing: list[Indexing], file: str, flags: int) -> None:
-        self.code: CodeType = compile(tree, file, "exec", flags, dont_inherit=True)
-        self._tree, self._indexing, self._flags = tree if indexing else None, indexing, flags
-
-    @cached_property
-    def watching_code(self) -> CodeType:
-        """Also reports indexing, for watched.py. That slows every `a[i]`, so it is only for calls that watch a list."""
-        if not self._tree:
-            return self.code
-        for node in self._indexing:
-            node.value = _hook(node.value, "indexed", node.value)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            code: CodeType = compile(self._tree, self.code.co_filename, "exec", self._flags, dont_inherit=True)
-        return code
-
-
-def compile_statements(tree: ast.Module, groups: list[list[ast.stmt]], file: str) -> list[Statement]:
-    """Instruments and compiles each group of the tree's statements."""
-    futures = ast.Module([node for node in tree.body if is_future_import(node)], [])
-    flags = compile(futures, file, "exec", dont_inherit=True).co_flags & ~0xFFF if futures.body else 0
-    instrumenter, statements = _Instrumenter(), []
-    for group in groups:
-        instrumenter.indexing, instrumenter.outermost = [], set(group)
-        module = instrumenter.visit(ast.Module(group, []))
-        statements.append(Statement(module, instrumenter.indexing, file, flags))
-    return statements
+def when_driving(node: ast.If, body: list[ast.stmt], otherwise: list[ast.stmt]) -> list[ast.stmt]:
+    """A `__main__` block that can also be entered while its module is imported."""
+    block = _at(node, ast.If(_at(node, ast.BoolOp(ast.Or(), [node.test, _hook(node, "drives")])), body, []))
+    return [block, _at(node, ast.If(node.test, [_at(node, ast.Pass())], otherwise))] if otherwise else [block]
 
 
 def _at(place: Any, node: Any) -> Any:
@@ -117,15 +87,33 @@ def _skippable(node: ast.stmt) -> ast.stmt:
     return guarded
 
 
-class _Instrumenter(ast.NodeTransformer):
-    def __init__(self) -> None:
+class Instrumenter(ast.NodeTransformer):
+    """For one file. The hooks are told its lines with `offset` added, and the code itself keeps the real ones."""
+
+    def __init__(self, offset: int) -> None:
+        self._offset = offset
         self._in_traced_function = False
         self._binds_globals = True
         self._lambdas: dict[int, int] = {}
-        self.indexing: list[Indexing] = []
+        self._indexing: list[Indexing] = []
         """The nodes that index their `value`."""
-        self.outermost: set[ast.stmt] = set()
-        """The loader looks at the globals after these, so their assignments need no hook."""
+        self._outermost: ast.stmt | None = None
+        """Its guard looks at the globals after it, so an assignment needs no hook."""
+        self.skipped_a_body = False
+
+    def top_level(self, node: ast.stmt) -> list[ast.stmt]:
+        self._outermost = node
+        new = self.visit(node)
+        return new if type(new) is list else [new]
+
+    def without_body(self, node: Function | ast.ClassDef) -> list[ast.stmt]:
+        """A definition whose code has been compiled before."""
+        node.body, self.skipped_a_body = [_at(node, ast.Pass())], True
+        return [self.generic_visit(node)]
+
+    def report_indexing(self) -> None:
+        for node in self._indexing:
+            node.value = _hook(node.value, "indexed", node.value)
 
     def generic_visit(self, node: Any) -> Any:
         """Like the usual one, but it passes over the leaves, which are most of the nodes."""
@@ -146,51 +134,66 @@ class _Instrumenter(ast.NodeTransformer):
         is_generator = ast.Yield in own or ast.YieldFrom in own
         is_async = isinstance(node, ast.AsyncFunctionDef)
         outer = self._in_traced_function, self._binds_globals
-        self._in_traced_function = not is_generator and not is_async
-        self._binds_globals = ast.Global in own
+        self._in_traced_function, self._binds_globals = not is_async, ast.Global in own
         self.generic_visit(node)
+        start = int(ast.get_docstring(node, clean=False) is not None)
         if self._binds_globals:
             node.body[1:] = map(_skippable, node.body[1:])  # the first is the declaration, or the docstring
         self._in_traced_function, self._binds_globals = outer
         if is_async:
-            node.body.insert(0, _do(node, "step"))
+            node.body.insert(start, _do(node, "step"))
         elif is_generator:
-            node.decorator_list.append(_name(node, HOOK + "generator"))
+            node.body[start:] = self._traced(node, node.body[start:], node.lineno, "finish_generator")
         else:
-            self._trace(node, end)
+            node.body[start:] = self._traced(node, node.body[start:], end, "leave")
         return node
 
     visit_AsyncFunctionDef = visit_FunctionDef
 
-    def _trace(self, node: Function, end: int) -> None:
+    def _traced(self, node: Function, body: list[ast.stmt], end: int, leave: str) -> list[ast.stmt]:
         parameters = [*node.args.posonlyargs, *node.args.args, *filter(None, [node.args.vararg]), *node.args.kwonlyargs]
         names = [_name(node, each.arg) for each in parameters if each.arg not in ("self", "cls")]
-        docstring = node.body[:1] if ast.get_docstring(node, clean=False) is not None else []
-        body = [*node.body[len(docstring) :], _do(node, "result", end)]
-        enter = _hook(node, "enter", node.name, node.lineno, _at(node, ast.Tuple(names, ast.Load())))
-        node.body = [
-            *docstring,
+        enter = _hook(node, "enter", node.name, self._offset + node.lineno, _at(node, ast.Tuple(names, ast.Load())))
+        return [
             _at(node, ast.If(enter, [_at(node, ast.Return(_hook(node, "skipped")))], [])),
-            _at(node, ast.Try(body, [], [], [_do(node, "leave")])),
+            _at(node, ast.Try([*body, _do(node, "result", self._offset + end)], [], [], [_do(node, leave)])),
         ]
+
+    def visit_Yield(self, node: ast.Yield) -> ast.AST:
+        self.generic_visit(node)
+        if not self._in_traced_function:
+            return node
+        node.value = _hook(node, "pause", node.value)
+        return _hook(node, "resume", node)
+
+    def visit_YieldFrom(self, node: ast.YieldFrom) -> ast.AST:
+        self.generic_visit(node)
+        if self._in_traced_function:
+            node.value = _hook(node, "delegate", node.value)
+        return node
 
     def visit_Return(self, node: ast.Return) -> ast.AST:
         self.generic_visit(node)
         if self._in_traced_function:
-            node.value = _hook(node, "result", node.lineno, *filter(None, [node.value]))
+            node.value = _hook(node, "result", self._offset + node.lineno, *filter(None, [node.value]))
         return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
         # A function is known by its name and line, so two on one line need different names.
         count = self._lambdas[node.lineno] = self._lambdas.get(node.lineno, 0) + 1
-        return _hook(node, "anonymous", self.generic_visit(node), f"lambda {count}" if count > 1 else "lambda")
+        outer, self._in_traced_function = self._in_traced_function, False
+        self.generic_visit(node)
+        self._in_traced_function = outer
+        return _hook(node, "anonymous", node, f"lambda {count}" if count > 1 else "lambda")
 
     def visit_While(self, node: ast.While | ast.For) -> Any:
         tested = ast.walk(node.test) if isinstance(node, ast.While) else ()
         names = tuple(dict.fromkeys(each.id for each in tested if isinstance(each, ast.Name)))
         self.generic_visit(node)
-        node.body.insert(0, _do(node, "round", node.lineno, names if isinstance(node, ast.While) else None))
-        return _at(node, ast.If(_hook(node, "loop", node.lineno), [node], []))
+        node.body.insert(
+            0, _do(node, "round", self._offset + node.lineno, names if isinstance(node, ast.While) else None)
+        )
+        return _at(node, ast.If(_hook(node, "loop", self._offset + node.lineno), [node], []))
 
     visit_For = visit_While
 
@@ -201,7 +204,7 @@ class _Instrumenter(ast.NodeTransformer):
 
     def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> Any:
         self.generic_visit(node)
-        return [node, _do(node, "assigned")] if self._binds_globals and node not in self.outermost else node
+        return [node, _do(node, "assigned")] if self._binds_globals and node is not self._outermost else node
 
     visit_AugAssign = visit_Assign
 
@@ -213,10 +216,10 @@ class _Instrumenter(ast.NodeTransformer):
         return statements
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
-        self.indexing.append(node)
+        self._indexing.append(node)
         return self.generic_visit(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
         if node.attr in ("__getitem__", "__setitem__"):
-            self.indexing.append(node)
+            self._indexing.append(node)
         return self.generic_visit(node)

@@ -1,44 +1,46 @@
 """The Python harness: it loads a submission, then runs one call for each request. docs/harness.md has the messages."""
 
-import sys
-from binascii import a2b_base64
 from itertools import chain
 from typing import Any
 
-from grader.languages.python.harness import jupyter
 from grader.languages.python.harness.channel import Channel
 from grader.languages.python.harness.coverage import Coverage
 from grader.languages.python.harness.failures import stop_for
-from grader.languages.python.harness.loader import Loader, code_of
+from grader.languages.python.harness.lines import first_line
+from grader.languages.python.harness.loader import Loader, code_of, homes_of
 from grader.languages.python.harness.monitor import Halt, Monitor
+from grader.languages.python.harness.program import Program
+from grader.languages.python.harness.project import Project
 from grader.languages.python.harness.script import Script, drained, encoded
-from grader.languages.python.harness.source import CompiledStatements, PackageFinder, Source, Unloadable
+from grader.languages.python.harness.source import Source, Unloadable
 from grader.languages.python.harness.surroundings import Surroundings
 from grader.languages.python.harness.watched import watch
 from grader.model import wire
 
 # The compiler sets itself up on first use. Done here, in the fork server, no child pays for that.
-Source(b"a = [0]\ndef f(n):\n for n in a:\n  if n < 0 or f(n - 1): return a[n]", {})
+Source(b"a = [0]\nprint(a)\ndef f(n):\n for n in a:\n  if n < 0 or f(n - 1): return a[n]", "", 0, {})
 
 
 def main() -> None:
     channel = Channel()
     setup = channel.request()
-    files = {name: a2b_base64(data) for name, data in setup["files"].items()}
-    sys.meta_path.append(PackageFinder(setup["packages"]))
-    if setup["notebook"]:
-        jupyter.install()
-    known: CompiledStatements = {}
+    try:
+        project = Project(setup)
+    except OSError as error:  # the grader looks whether the disk is full
+        channel.reply({"stop": stop_for(error)}, reusable=False)
+        return
     monitor = Monitor()
-    surroundings = Surroundings(monitor, setup)
+    surroundings = Surroundings(project, monitor, setup)
     for request in chain([setup], iter(channel.request, None)):
         try:
-            if "source" in request:  # the setup, or a variant of its main file
-                text = a2b_base64(request["source"])
-                source = Source(text, files, setup["given"], known=None if request is setup else known)
-                channel.reply({})
-            else:
-                channel.reply(*_run(source, request, monitor, surroundings))
+            if "sources" not in request:
+                channel.reply(*_run(project, setup["start"], request, monitor, surroundings))
+                continue
+            if request is not setup:
+                project.update(request["sources"])
+            elif setup["needs_main"]:
+                project.check()
+            channel.reply({})
         except Unloadable as error:
             channel.reply({"stop": error.stop}, reusable=request is not setup)
         except MemoryError:
@@ -46,35 +48,33 @@ def main() -> None:
 
 
 def _run(
-    source: Source, request: dict[str, Any], monitor: Monitor, surroundings: Surroundings
+    project: Project, start: str, request: dict[str, Any], monitor: Monitor, surroundings: Surroundings
 ) -> tuple[dict[str, Any], bool]:
     monitor.reset(request["budget"]["depth"], request["budget"]["events"])
-    surroundings.prepare(source, request)
-    loader = Loader(source, request, monitor, surroundings.input)
-    script = Script(request, loader, monitor, surroundings.printed) if request["script"] else None
+    monitor.is_program = not request["function"]
+    project.watching = request["traced"] and request["watch"] is not None
+    starts = (start,) if monitor.is_program else tuple(dict.fromkeys(homes_of(request, project.main).values()))
+    surroundings.prepare(request, starts)
+    loader = None if monitor.is_program else Loader(project, request, monitor, surroundings.input)
+    script = Script(request, loader, monitor, surroundings.printed) if loader and request["script"] else None
     args = wire.decode(request["args"])
     kwargs = {name: wire.decode(value) for name, value in request["kwargs"].items()}
-    sys.meta_path.insert(0, loader.finder)
-    is_program = monitor.is_program = not request["function"]
     value = function = stop = error = None
-    coverage = Coverage(request.get("coverage", False))
+    coverage = Coverage(request["coverage"])
     try:
-        if not is_program:
+        if loader:
             loader.load()
             surroundings.clear_output()
-        if loader.watching:
-            watch(request["watch"], loader.given, args, monitor)
-        if script:
-            function = script.run
-        elif is_program:
-            function = loader.run_program
+        if project.watching:
+            watch(request["watch"], loader.given if loader else {}, args, monitor)
+        if not loader:
+            function = Program(project, monitor, surroundings.input, start).run
         else:
-            function = loader.find(request["function"])
+            function = script.run if script else loader.find(request["function"])
         monitor.restart(request["budget"]["steps"], traced=request["traced"])
         monitor.stand_in, coverage.loading = request["stand_in"], False
-        if not function:
-            monitor.halt(loader.missing(request["function"][0]))
-        loader.require_written(function)
+        if loader:
+            loader.require_written(function or monitor.halt(loader.missing(request["function"][0])))
         value = drained(function(*args, **kwargs))
     except Halt:
         pass
@@ -83,11 +83,10 @@ def _run(
     lines = coverage.finish()
     printed = surroundings.printed()
     reusable = surroundings.clean_up()
-    sys.meta_path.remove(loader.finder)
     monitor.finish()
     monitor.recording = False
     if monitor.stop or error:
-        stop = monitor.stop or _explain(error, None if script or is_program else function, loader, monitor)
+        stop = monitor.stop or _explain(error, None if script else function, loader, monitor)
         # The exception is dropped now, because its frames may hold all the memory that there is.
         error = None
     run = {
@@ -96,7 +95,8 @@ def _run(
         "args": encoded(script.args if script else (*args, *kwargs.values())),
         "args_before": script.args_before if script else (),
         "outcomes": script.outcomes if script else (),
-        "globals": {name: encoded(held) for name, held in loader.globals_now().items()},
+        "globals": {name: encoded(held) for name, held in loader.globals_now().items()} if loader else {},
+        "forgave": bool(loader and loader.forgave),
         "output": printed,
         "prompts": surroundings.input.prompts,
         "opening": surroundings.input.opening,
@@ -111,13 +111,15 @@ def _run(
     return run, reusable and not (stop and stop["reason"] == "memory")
 
 
-def _explain(error: Any, function: Any, loader: Loader, monitor: Monitor) -> dict[str, Any]:
-    """The stop for an exception. `function` is the function of a plain call, and None for a script or a program."""
+def _explain(error: Any, function: Any, loader: Loader | None, monitor: Monitor) -> dict[str, Any]:
+    """The stop for an exception. `function` is the function of a plain call, and None for a script."""
+    if not loader:
+        return stop_for(error)
     stop, code = loader.explained(error) or stop_for(error), code_of(function)
     if function and isinstance(error, TypeError) and not monitor.calls and "argument" in stop["message"]:
         return stop | {
             "reason": "signature",
-            "line": code and code.co_firstlineno,
+            "line": code and first_line(code),
             "names": code.co_varnames[: code.co_argcount] if code else (),
         }
     return stop

@@ -4,37 +4,33 @@ A stop cannot be swallowed. Once there is one, every call and every round of a l
 loop's own check sits outside any `try` in its body, so the stack always unwinds.
 """
 
+import builtins
 import sys
 from collections.abc import Callable, Generator
 from functools import wraps
-from typing import Any, NoReturn
+from types import FrameType
+from typing import Any, NoReturn, Protocol
 
+from grader.languages.python.harness.lines import first_line, line_of
 from grader.languages.python.harness.loops import LoopWatch
 from grader.languages.python.harness.sketch import sketch, sketches
 
+HOOK = "@grade_"
+"""The Monitor's methods are builtins under this prefix. No name in source code can start with it."""
 HOOKS = (
-    "enter",
-    "skipped",
-    "result",
-    "leave",
-    "step",
-    "loop",
-    "round",
-    "anonymous",
-    "generator",
-    "assigned",
-    "may_continue_loading",
-    "indexed",
-)
+    "enter", "skipped", "result", "leave", "step", "loop", "round", "anonymous", "indexed",
+    "pause", "resume", "delegate", "finish_generator", "assigned", "may_continue_loading", "begin", "drives",
+)  # fmt: skip
 LOADING_STEPS = 2_000_000
-"""The steps for each top-level statement. It may fill a large table, however small the case is."""
+"""The steps for a top-level statement that no case needs."""
+STEPS_BETWEEN_LOOKS = 64
 TRACE_READS = 6_000
 DETAILED_EVENTS = 400
 """Detailed sketches are slow, so only the beginning of a trace has them."""
 OVERTIME_STEPS = range(400, 2_000)
 """A run that is over budget is watched for a tenth of the budget more, within these bounds."""
 FRAMES_SHOWN = 200
-ASKED_FOR_INPUT = {"reason": "exit"}
+ASKED_FOR_INPUT, CALLED_TOO_EARLY = {"reason": "exit"}, {"reason": "exit"}
 _UNSET, _BARE = object(), object()
 
 
@@ -42,9 +38,24 @@ class Halt(BaseException):
     """Unwinds the student's code. The reason is in Monitor.stop."""
 
 
+class Guard(Protocol):
+    """What top-level statements report to. See toplevel.py."""
+
+    def drives(self, frame: FrameType) -> bool: ...
+
+    def begin(self, frame: FrameType, index: int) -> bool: ...
+
+    def end(self, error: BaseException | None) -> bool: ...
+
+
 class Monitor:
+    top_level: Guard
+
     def __init__(self) -> None:
         self.reset(0, 0)
+
+    def install(self) -> None:
+        vars(builtins).update({HOOK + name: getattr(self, name) for name in HOOKS} | {HOOK + "guard": self})
 
     def reset(self, depth: int, events: int) -> None:
         """Prepares for the next call.
@@ -58,7 +69,9 @@ class Monitor:
         self.on_assignment: Callable[[Any], None] | None = None
         self.off_limits: tuple[str, ...] = ()
         """Functions that may not be called yet, because the module is still loading."""
-        self.is_program = False
+        self.is_program = self.loading = False
+        self._paused: dict[int, list[Any]] = {}
+        """The calls of generators that wait at a `yield`, by the ids of their frames."""
         self.stand_in: dict[str, Any] | None = None
         self.restart(0, traced=False)
 
@@ -73,6 +86,12 @@ class Monitor:
         self._limit = steps
         self._last_step = steps + min(max(steps // 10, OVERTIME_STEPS.start), OVERTIME_STEPS.stop)
         self._loops: LoopWatch | None = None
+        self._may_go_on: Callable[[], bool] | None = None
+
+    def supervise(self, may_go_on: Callable[[], bool]) -> None:
+        """Starts counting again with no budget, and asks every few steps whether the code may go on."""
+        self.restart(1, traced=False)
+        self._may_go_on = may_go_on
 
     def halt(self, stop: dict[str, Any]) -> NoReturn:
         if not self.stop:
@@ -95,8 +114,8 @@ class Monitor:
         else:
             self.prints.append([len(self.trace), line() or 0, size])
 
-    def enter(self, name: str, start: int, args: tuple[Any, ...]) -> bool:
-        """True if the call is to be skipped."""
+    def enter(self, name: str, start: int, args: tuple[Any, ...], caller: int = 2) -> bool:
+        """True if the call is to be skipped. `caller` is how many frames up the call was made."""
         if self.stand_in and self._skips(name, start):
             self._skipped = args
             return self.step()
@@ -104,12 +123,12 @@ class Monitor:
         if self.steps > self._limit:
             self._over_budget()
         if name in self.off_limits:
-            self.halt({"reason": "exit"})
+            self.halt(CALLED_TOO_EARLY)
         self.calls += 1
         level, line = len(self._stack), 0
         # Asking for the line is slow, and only the trace and the innermost frames of a stop show it.
         if self.recording or level >= self._shown_from:
-            line = sys._getframe(2).f_lineno if level or self.is_program else 0
+            line = line_of(sys._getframe(caller)) if level or self.is_program else 0
             if self.recording:
                 self.record(("call", line, name, sketches(args, len(self.trace) < DETAILED_EVENTS), start))
         if level >= self.depth:
@@ -170,11 +189,16 @@ class Monitor:
     def round(self, line: int, tested: tuple[str, ...] | None) -> None:
         self.steps += 1
         if self.steps > self._limit:
-            stuck = self._over_budget().repeats(sys._getframe(1), line, tested)
-            if stuck:
+            watch = self._over_budget()
+            if stuck := watch and watch.repeats(sys._getframe(1), line, tested):
                 self.halt(stuck)
 
-    def _over_budget(self) -> LoopWatch:
+    def _over_budget(self) -> LoopWatch | None:
+        if self._may_go_on and not self.stop:
+            if not self._may_go_on():
+                self.halt({"reason": "steps"})
+            self._limit = self.steps + min(self.steps // 8, STEPS_BETWEEN_LOOKS)
+            return None
         self._loops = self._loops or LoopWatch()
         if self.stop or self.steps > self._last_step:
             self.halt(self.stop or self._loops.busiest())
@@ -188,19 +212,31 @@ class Monitor:
         if self._loops and not self.stop:
             self.stop = self._loops.busiest()
 
+    def begin(self, index: int) -> bool:
+        return self.top_level.begin(sys._getframe(1), index)
+
+    def drives(self) -> bool:
+        return self.top_level.drives(sys._getframe(1))
+
+    def __enter__(self) -> None:
+        """Each top-level statement runs under `with monitor`."""
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
+        return self.top_level.end(error)
+
     def assigned(self) -> None:
         if self.on_assignment:
             self.on_assignment(sys._getframe(1))
 
     def may_continue_loading(self) -> bool:
         """Whether loading may go on past the statement that just failed: it asked for input, or needed some."""
-        if self.off_limits and self.stop is ASKED_FOR_INPUT:
-            self.stop, self._limit = None, self._last_step
+        if self.loading and self.stop is ASKED_FOR_INPUT:
+            self.stop, self._limit = None, self.steps
             return True
-        return bool(self.off_limits) and isinstance(sys.exc_info()[1], NameError | EOFError)
+        return self.loading and isinstance(sys.exc_info()[1], NameError | EOFError)
 
     def anonymous(self, function: Any, name: str) -> Any:
-        line = function.__code__.co_firstlineno
+        line = first_line(function.__code__)
 
         @wraps(function)
         def traced(*args: Any, **kwargs: Any) -> Any:
@@ -213,26 +249,45 @@ class Monitor:
 
         return traced
 
-    def generator(self, function: Any) -> Any:
-        """A generator is on the stack only while it runs, so each resumption counts as a call."""
-        name, line = function.__name__, function.__code__.co_firstlineno
+    def pause(self, item: Any, frame: int = 0) -> Any:
+        """A generator is on the stack only while it runs, so a `yield` counts as a return and going on as a call."""
+        frame = frame or id(sys._getframe(1))
+        if self._stack and frame not in self._paused:
+            call = self._paused[frame] = self._stack[-1]
+            self.result(call[5], item)
+            self.leave()
+        return item
 
-        def drive(inner: Any, args: tuple[Any, ...]) -> Generator[Any, Any, Any]:
-            resume, sent = inner.send, None
-            while not self.enter(name, line, args):
-                try:
-                    item = self.result(line, resume(sent))
-                except StopIteration as end:
-                    return self.result(line, end.value)
-                finally:
-                    self.leave()
-                try:
-                    resume, sent = inner.send, (yield item)
-                except GeneratorExit:
-                    inner.close()
+    def resume(self, sent: Any, frame: int = 0) -> Any:
+        caller, frame = 4 if frame else 3, frame or id(sys._getframe(1))
+        call = self._paused.get(frame)
+        if call and not self.enter(call[0], call[5], call[2], caller):
+            del self._paused[frame]
+        return sent
+
+    def delegate(self, items: Any) -> Generator[Any, Any, Any]:
+        """Does what `yield from items` does, with a pause at each item."""
+        frame = id(sys._getframe(1))
+        inner = items if type(items).__name__ == "coroutine" else iter(items)
+        method, sent = "send", None
+        while True:
+            try:
+                is_next = method == "send" and sent is None and hasattr(inner, "__next__")
+                item = next(inner) if is_next else getattr(inner, method)(sent)
+            except StopIteration as end:
+                return end.value
+            try:
+                method, sent = "send", (yield self.pause(item, frame))
+            except GeneratorExit:
+                getattr(inner, "close", bool)()
+                raise
+            except BaseException as error:
+                if not hasattr(inner, "throw"):
                     raise
-                except BaseException as error:
-                    resume, sent = inner.throw, error
-            return None
+                method, sent = "throw", error
+            self.resume(None, frame)
 
-        return wraps(function)(lambda *args, **kwargs: drive(function(*args, **kwargs), args))
+    def finish_generator(self) -> None:
+        """One that is closed at a `yield` has left the stack already."""
+        if not self._paused.pop(id(sys._getframe(1)), None):
+            self.leave()

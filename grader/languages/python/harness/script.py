@@ -7,10 +7,10 @@ from types import CodeType
 from typing import Any
 
 from grader.languages.python.harness.failures import stop_for
-from grader.languages.python.harness.instrument import HELPER_LINES, HOOK, compile_statements
+from grader.languages.python.harness.instrument import Instrumenter
+from grader.languages.python.harness.lines import CASE_FILE, offsets
 from grader.languages.python.harness.loader import Loader
-from grader.languages.python.harness.monitor import Monitor
-from grader.languages.python.harness.source import CASE_FILE
+from grader.languages.python.harness.monitor import HOOK, Monitor
 from grader.model import wire
 from grader.model.objects import IteratorItems
 
@@ -99,5 +99,6 @@ class Script:
                 node.func, node.args = ast.Name(CALL, ast.Load()), [node.func, *node.args]
         if tree.body and isinstance(last := tree.body[-1], ast.Expr):
             tree.body[-1] = ast.copy_location(ast.Assign([ast.Name(VALUE, ast.Store())], last.value), last)
-        ast.increment_lineno(ast.fix_missing_locations(tree), 2 * HELPER_LINES)
-        return compile_statements(tree, [tree.body], CASE_FILE)[0].code
+        instrumenter = Instrumenter(offsets[CASE_FILE])
+        tree.body = [new for node in ast.fix_missing_locations(tree).body for new in instrumenter.top_level(node)]
+        return compile(tree, CASE_FILE, "exec", dont_inherit=True)

@@ -6,18 +6,19 @@ import io
 import os
 import sys
 import time
-from collections import deque
 from contextlib import suppress
 from importlib import import_module
+from types import FrameType
 from typing import Any
 from weakref import WeakSet
 
-from grader.languages.python.harness.instrument import HOOK
-from grader.languages.python.harness.monitor import ASKED_FOR_INPUT, HOOKS, Halt, Monitor
-from grader.languages.python.harness.source import MAIN_FILE, Source
+from grader.languages.python.harness import chance, pauses
+from grader.languages.python.harness.lines import current_line, is_students, line_of
+from grader.languages.python.harness.monitor import ASKED_FOR_INPUT, Halt, Monitor
+from grader.languages.python.harness.project import Project
+from grader.languages.python.harness.streams import OUTPUT_KEPT, Input, Output
 
-OUTPUT_KEPT = 64 << 10
-PROMPTS_KEPT = 10_000
+END_OF_INPUT = "EOF when reading a line"
 FRAMES_PER_CALL = 4
 THREAD_STACK_BYTES = 32 << 20
 
@@ -28,14 +29,7 @@ STATELESS = {
 }  # fmt: skip
 
 _set_recursion_limit = sys.setrecursionlimit
-_open, _read, _write, _unlink, _stack_size = open, os.read, os.write, os.unlink, _thread.stack_size
-
-
-def current_line() -> int | None:
-    frame: Any = sys._getframe()
-    while frame and frame.f_code.co_filename != MAIN_FILE:
-        frame = frame.f_back
-    return frame.f_lineno if frame else None
+_read, _write, _stack_size = os.read, os.write, _thread.stack_size
 
 
 def cap_thread_stacks() -> None:
@@ -48,85 +42,16 @@ def cap_thread_stacks() -> None:
         vars(module).update(stack_size=lambda size=0: _stack_size(min(size, THREAD_STACK_BYTES)))
 
 
-class Output(io.RawIOBase):
-    def __init__(self, monitor: Monitor, limit: int, keep: int) -> None:
-        self._monitor, self._limit, self._keep = monitor, limit, keep
-        self.clear()
-
-    def clear(self) -> None:
-        self.kept, self._size = bytearray(), 0
-
-    def text_stream(self: Any) -> io.TextIOWrapper:
-        return io.TextIOWrapper(self, "utf-8", "replace", "\n", write_through=True)
-
-    def close(self) -> None:
-        """Does nothing. Otherwise a wrapper that the student's code drops would close this stream too."""
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._size += len(data)
-        self.kept += data[: max(0, self._keep - len(self.kept))]
-        if self._keep and self._monitor.recording:
-            self._monitor.note_printing(len(self.kept), current_line)
-        if self._size > self._limit:
-            self._size = 0
-            self._monitor.halt({"reason": "output", "line": current_line()})
-        return len(data)
-
-
-class Input(io.BytesIO):
-    """Gives text readers one line at a time, as a terminal does, and notes what was printed before each."""
-
-    def __init__(self, text: str, output: Output) -> None:
-        super().__init__(text.encode())
-        self._output = output
-        self.prompts: list[tuple[int, str]] = []
-        self.opening: int | None = None
-        """How much was printed before the first read."""
-        self.read_on: deque[int | None] = deque(maxlen=1)
-        """The line of the last read."""
-
-    def note(self, prompt: str = "") -> None:
-        self.read_on.append(current_line())
-        position = len(self._output.kept)
-        if self.opening is None:
-            self.opening = position
-        if len(self.prompts) < PROMPTS_KEPT and (prompt or position > (self.prompts[-1][0] if self.prompts else 0)):
-            self.prompts.append((position, prompt[:200]))
-
-    def progress(self) -> tuple[int, int]:
-        """How much has been read, and how much printed."""
-        return self.tell(), len(self._output.kept)
-
-    def answered(self) -> bool:
-        """Whether anything was printed after the last read."""
-        return len(self._output.kept) > (self.prompts[-1][0] if self.prompts else 0)
-
-    def read(self, size: int | None = -1) -> bytes:
-        self.note()
-        return super().read(size)
-
-    def readline(self, size: int | None = -1) -> bytes:
-        self.note()
-        return super().readline(size)
-
-    read1 = readline
-
-    def fileno(self) -> int:
-        return 0
-
-    def close(self) -> None:
-        """Does nothing, for the same reason as `Output.close`."""
-
-
 class Surroundings:
     """There is one for each process. `prepare` is called before each call, and `clean_up` after it."""
 
-    def __init__(self, monitor: Monitor, setup: dict[str, Any]) -> None:
+    def __init__(self, project: Project, monitor: Monitor, setup: dict[str, Any]) -> None:
         self._monitor, self._seconds, self._output_bytes = monitor, setup["seconds"], setup["output_bytes"]
+        self._project, self._plain_open = project, open
         self._opened: WeakSet[Any] = WeakSet()
+        self._stale: set[str] = set()
+        """The project's files that may have been changed or removed."""
+        chance.install()
         # The depth budget is the only limit on recursion, whatever the student sets.
         vars(sys).update(setrecursionlimit=lambda limit: None)
         cap_thread_stacks()
@@ -135,12 +60,13 @@ class Surroundings:
             write=lambda fd, data: self.output.write(data) if fd == 1 else _write(fd, data),
         )
         vars(time).update(sleep=self._sleep)
-        vars(builtins).update({HOOK + name: getattr(monitor, name) for name in HOOKS})
+        monitor.install()
         vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
         self._builtins = vars(builtins).copy()
 
-    def prepare(self, source: Source, request: dict[str, Any]) -> None:
-        self._source, limit = source, self._output_bytes
+    def prepare(self, request: dict[str, Any], starts: tuple[str, ...]) -> None:
+        """`starts` are the files that the call loads or runs."""
+        limit = self._output_bytes
         self.output = Output(self._monitor, limit, limit if request["whole_output"] else OUTPUT_KEPT)
         self.input = Input(request["stdin"], self.output)
         stdin = io.TextIOWrapper(self.input, "utf-8")
@@ -148,20 +74,18 @@ class Surroundings:
         vars(sys).update(
             stdin=stdin, stdout=stdout, stderr=stderr, __stdin__=stdin, __stdout__=stdout, __stderr__=stderr
         )
-        sys.argv = ["submission.py", *request["argv"]]
+        sys.argv = [starts[0], *request["argv"]]
         _set_recursion_limit(request["budget"]["depth"] * FRAMES_PER_CALL + 1000)
-        self._files_to_remove = []
-        for name, data in source.data_files.items():
-            if name not in request["files"]:
-                with _open(name, "wb") as file:
-                    file.write(data)
-                if name not in request["writes"]:
-                    self._files_to_remove.append(name)
+        # The grader has put the case's own files in place. After the call it removes them, and those that it collects.
+        self._of_case = {*request["files"], *request["writes"]}
+        self._project.write(self._stale.difference(request["files"]))
+        self._stale, self._wrote = self._of_case & self._project.files.keys(), False
+        self._paused_on: set[int] = set()
+        self._imports = self._project.reached(starts)[1]
         self._before = [(vars(builtins), self._builtins)]
-        for module in map(import_module, source.imports & STATELESS):
+        for module in map(import_module, self._imports & STATELESS):
             self._before.append((vars(module), vars(module).copy()))
-        if "random" in source.imports:
-            import_module("random").seed(0)
+        chance.reset()
 
     def _sleep(self, seconds: float) -> None:
         """Skips a pause. One that is longer than the time limit is a timeout at once."""
@@ -169,19 +93,38 @@ class Surroundings:
             self._monitor.halt({"reason": "time", "line": current_line()})
 
     def _input(self, prompt: object = "") -> str:
+        if self.input.is_at_end() and not self._monitor.loading and self._passes_pause(sys._getframe(1)):
+            return ""
         self.input.note(str(prompt))
-        if self._monitor.off_limits:
+        if self._monitor.loading:
             self._monitor.halt(ASKED_FOR_INPUT)
         line = sys.stdin.readline()
         if not line:
-            raise EOFError("EOF when reading a line")
+            raise EOFError(END_OF_INPUT)
         return line.removesuffix("\n")
+
+    def _passes_pause(self, caller: FrameType) -> bool:
+        """Whether the caller only waits for a key, and may go on though the input has ended.
+
+        It gets Python's own EOFError if it may be waiting for that, or if it comes to the same pause again.
+        """
+        if not is_students(caller.f_code):
+            return False
+        tree, line = self._project.source_of(caller.f_code).tree(), line_of(caller)
+        if not pauses.is_pause(tree, caller.f_lineno) or sys.stdin is not sys.__stdin__:
+            return False
+        if line in self._paused_on or pauses.may_catch_end_of_input(tree):
+            self.input.unanswered_pause = EOFError(END_OF_INPUT)
+            raise self.input.unanswered_pause
+        self._paused_on.add(line)
+        return True
 
     def _open(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if file in (0, "/dev/stdin"):
             return self.input if "b" in mode else io.TextIOWrapper(self.input, "utf-8")
-        opened = _open(file, mode, *args, **kwargs)
+        opened = self._plain_open(file, mode, *args, **kwargs)
         self._opened.add(opened)
+        self._wrote |= mode.strip("rbt") != ""
         return opened
 
     def clear_output(self) -> None:
@@ -204,13 +147,18 @@ class Surroundings:
             for file in list(self._opened):
                 with suppress(OSError, ValueError):
                     file.flush()
-        for name in self._files_to_remove:  # the next call writes them again
-            with suppress(OSError):
-                _unlink(name)
+        if self._wrote:
+            self._stale.update(self._project.files)
         untouched = True
         for now, before in self._before:
             if now != before:
                 now.update(before)  # the harness itself needs the builtins
                 untouched = False
-        imports = self._source.imports.difference(self._source.given)  # given modules load afresh
-        return untouched and imports <= STATELESS and not os.listdir()
+        if not untouched or not self._imports <= STATELESS:
+            return False
+        # With those imports, only `open` can have made a file.
+        return not self._wrote or self._is_tidy()
+
+    def _is_tidy(self) -> bool:
+        found = (os.path.join(folder, name) for folder, _, names in os.walk(self._project.folder) for name in names)
+        return set(map(self._project.filename, [*self._project.files, *self._of_case])).issuperset(found)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from grader.languages.python.harness.lines import line_of
 from grader.languages.python.harness.monitor import TRACE_READS, Monitor
 from grader.languages.python.harness.sketch import LARGEST, sketch
 
@@ -50,7 +51,7 @@ class _Proxy:
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if type(index) is int and -LARGEST < index < LARGEST and type(value) is not list:
-            self.monitor.record(("write", sys._getframe(1).f_lineno, self.position + (index,), sketch(value)))
+            self.monitor.record(("write", line_of(sys._getframe(1)), self.position + (index,), sketch(value)))
         self.items[index] = value
 
     def __delitem__(self, index: Any) -> None:
@@ -68,7 +69,7 @@ class _Rows(_Proxy):
         try:
             row = self.items[index]
         except IndexError:
-            self.monitor.record(("read", sys._getframe(1).f_lineno, (index,)))
+            self.monitor.record(("read", line_of(sys._getframe(1)), (index,)))
             raise
         # A row is known by the index last used for it, which keeps a negative index visible.
         if proxy := self.rows.get(id(row)):
@@ -83,5 +84,5 @@ class _Cells(_Proxy):
             monitor.reads += 1
             # Printing the grid at every step must not crowd the calls out of the trace.
             if monitor.reads < TRACE_READS or not 0 <= index < len(self.items):
-                monitor.record(("read", sys._getframe(1).f_lineno, self.position + (index,)))
+                monitor.record(("read", line_of(sys._getframe(1)), self.position + (index,)))
         return self.items[index]

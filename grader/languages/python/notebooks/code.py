@@ -41,7 +41,7 @@ def from_download(text: str, graded: Collection[str], *, exported: bool) -> Note
         if index % 3 == 2:
             cells.append(re.sub(r"(?m)^# ?", "", part))
         else:
-            cells += [part] if compiles(as_python(part)) else _paragraphs(part)
+            cells += [part] if compiles(as_python(part), as_cell=True) else _paragraphs(part)
     numbered = {str(number): cell for number, cell in enumerate(cells)}
     kept, files, _left_out = _translated(numbered, graded)
     return NotebookCode(
@@ -113,7 +113,7 @@ def _unneeded_broken_cells(cells: dict[str, str], graded: Collection[str]) -> tu
 
     A broken cell stays if it has the last definition of a graded function, or of a name that the other cells need.
     """
-    broken = [number for number, text in cells.items() if not compiles(text)]
+    broken = [number for number, text in cells.items() if not compiles(text, as_cell=True)]
     compiling = [text for number, text in cells.items() if number not in broken]
     defined = set(DEFINITION.findall("\n".join(compiling)))
     has_answer = not defined.isdisjoint(graded) if graded else any("print(" in text for text in compiling)

@@ -37,7 +37,7 @@ def as_python(cell: str) -> str:
     Like Jupyter, it drops the first line's indent, and sees a command only at a statement's start.
     """
     cell = without_setup(cell)
-    if compiles(cell):
+    if compiles(cell, as_cell=True):
         return cell
     indent = re.match(r"(?:[ \t]*\n)*([ \t]*)", cell)
     cell = re.sub(rf"(?m)^{indent[1]}", "", cell) if indent else cell
@@ -53,7 +53,7 @@ def as_python(cell: str) -> str:
 
 
 def _translated(indent: str, command: str) -> str:
-    if (timed := re.fullmatch(r"([\w., ]+= *)?%time +(.+)", command)) and compiles(timed[2]):
+    if (timed := re.fullmatch(r"([\w., ]+= *)?%time +(.+)", command)) and compiles(timed[2], as_cell=True):
         return indent + (timed[1] or "") + timed[2]
     if (script := re.fullmatch(r"%run +(?:-i +)?(?:\./)?([^\W\d]\w*)\.py *", command)) and not indent:
         return f"from {script[1]} import *"

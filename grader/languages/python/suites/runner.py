@@ -22,7 +22,7 @@ PYTEST = (
 )  # fmt: skip
 """With what it needs on one version of Python or another."""
 
-Confined = Callable[[Submission, Assignment, Sequence[str]], tuple[Policy, dict[str, Any]]]
+Confined = Callable[[Submission, Assignment, Sequence[str], str], tuple[Policy, dict[str, Any]]]
 
 
 class PythonSession(SuiteSession):
@@ -41,9 +41,13 @@ class Pytest(SuiteRunner):
         suite.require_language("python")
         # The suite's files are imported from the working folder, and none of their steps is counted.
         own = {name: data for name, data in submission.files.items() if name not in suite.files}
+        own = {name: data for name, data in own.items() if PurePosixPath(name).name != "conftest.py"}
         imports = tuple(name for name in assignment.imports if name != "gradescope_utils")
         bare = replace(assignment, files=(), imports=imports)
-        policy, setup = self._confined(replace(submission, files=own), bare, _pytest())
+        policy, setup = self._confined(
+            replace(submission, files=own), bare, _pytest(), suite.module.replace(".", "/") + ".py"
+        )
+        setup["given"] = [name.removesuffix(".py") for name in assignment.given_files() if name.endswith(".py")]
         setup["plugins"] = [name for name in imports if name in setup["packages"] and name.startswith("pytest_")]
         path = tuple(dict.fromkeys(str(Path(setup["packages"][name]).parent) for name in _pytest()))
         program = Program(replace(policy, folders=True), module=HARNESS, path=path)

@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from grader.languages.python.harness.source import MAIN_FILE
+from grader.languages.python.harness.lines import is_students
 from grader.languages.python.suites.harness import doctests, gradescope
 from grader.languages.python.suites.harness.importer import Absent, Importer
 from grader.languages.python.suites.harness.verdicts import Ending, explain
@@ -171,7 +171,7 @@ class Driver:
 def _is_the_submissions_own(item: pytest.Item) -> bool:
     """`from module import *` also brings in the tests that its author left in it."""
     code = getattr(inspect.unwrap(getattr(item, "function", print)), "__code__", None)
-    return bool(code and code.co_filename == MAIN_FILE)
+    return bool(code and is_students(code))
 
 
 def _weight(item: pytest.Item) -> object:

@@ -2,24 +2,25 @@
 
 import builtins
 import os
-import random
+import re
 import sys
 import unittest
 from binascii import a2b_base64
-from importlib.util import decode_source
 from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
-from grader.languages.python.harness import jupyter
+from grader.languages.python.harness import chance
 from grader.languages.python.harness.channel import Channel
-from grader.languages.python.harness.instrument import HOOK
-from grader.languages.python.harness.monitor import HOOKS, LOADING_STEPS, Monitor
-from grader.languages.python.harness.source import PackageFinder, Unloadable
-from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, OUTPUT_KEPT, Output, cap_thread_stacks
+from grader.languages.python.harness.lines import offsets
+from grader.languages.python.harness.monitor import LOADING_STEPS, Monitor
+from grader.languages.python.harness.project import Project
+from grader.languages.python.harness.source import Unloadable
+from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
+from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, cap_thread_stacks
 from grader.languages.python.suites.harness import gradescope
 from grader.languages.python.suites.harness.driver import Driver
-from grader.languages.python.suites.harness.importer import Importer, ModuleSource
+from grader.languages.python.suites.harness.importer import Importer
 
 USUAL_LIMIT = 1000
 
@@ -29,51 +30,45 @@ _set_recursion_limit, _get_recursion_limit = sys.setrecursionlimit, sys.getrecur
 def main() -> None:
     channel = Channel()
     setup = channel.request()
-    if setup["notebook"]:
-        jupyter.install()
-    main_file = a2b_base64(setup["source"])
+    project = Project(setup)
     try:
-        source = ModuleSource(main_file, _decoded(setup["files"]))
+        project.check()
     except Unloadable as error:
         channel.reply({"stop": error.stop}, reusable=False)
         return
     channel.reply({})
-    Conversation(channel, setup, source, main_file).start()
+    Conversation(channel, setup, project).start()
 
 
 class Conversation:
-    def __init__(self, channel: Channel, setup: dict[str, Any], source: ModuleSource, main_file: bytes) -> None:
-        self._channel, self._setup, self._source, self._main_file = channel, setup, source, main_file
+    def __init__(self, channel: Channel, setup: dict[str, Any], project: Project) -> None:
+        self._channel, self._setup, self._project = channel, setup, project
         self._request = channel.request()
         self._folder = os.getcwd()
         self._suite = self._request["suite"]
         self._monitor = Monitor()
-        self._importer = Importer(
-            source, decode_source(main_file), self._suite["module"], setup["given"], self._monitor
-        )
+        words = set(re.findall(r"\w+", b" ".join(_decoded(self._suite["files"]).values()).decode(errors="replace")))
+        self._importer = Importer(project, self._monitor, self._suite["module"], words)
         self._output = Output(self._monitor, setup["output_bytes"], OUTPUT_KEPT)
         self._errors = Output(self._monitor, setup["output_bytes"], 0)
 
     def start(self) -> None:
-        own_path = self._importer.name.replace(".", "/") + ".py"
-        helpers = {name: data for name, data in self._setup["files"].items() if Path(name).name != "conftest.py"}
-        files = _decoded(helpers | self._suite["files"]) | {own_path: self._main_file}
+        files = {name: data for name, data in _decoded(self._suite["files"]).items() if name != self._project.main}
         for name, data in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(data)
         os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", TMPDIR=self._folder)
-        sys.dont_write_bytecode = True
-        sys.path.insert(0, self._folder)
-        sys.meta_path[:] = [self._importer, *sys.meta_path, PackageFinder(self._setup["packages"])]
         gradescope.install()
         # A test file may call `unittest.main()` without a `__main__` guard.
         vars(unittest).update(main=lambda *_, **__: None)
-        vars(builtins).update({HOOK + name: getattr(self._monitor, name) for name in HOOKS})
+        self._monitor.install()
+        chance.install()
         vars(builtins).update(exit=sys.exit, quit=sys.exit)
         vars(sys).update(setrecursionlimit=self._set_limit, getrecursionlimit=self._get_limit)
         cap_thread_stacks()
-        random.seed(0)
+        chance.reset()
         self._allow(LOADING_STEPS, traced=False)
+        self._importer.install()
         Driver(self._suite, self._importer, self._serve).start(self._setup["plugins"])
 
     def _set_limit(self, limit: int) -> None:
@@ -90,7 +85,7 @@ class Conversation:
         return _get_recursion_limit()
 
     def _is_test(self, frame: FrameType) -> bool:
-        return frame.f_code.co_filename.startswith(self._folder)
+        return frame.f_code.co_filename.startswith(self._folder) and frame.f_code.co_filename not in offsets
 
     def _allow(self, steps: int, *, traced: bool) -> None:
         budget = self._request["budget"]
@@ -100,8 +95,8 @@ class Conversation:
         _set_recursion_limit(budget["depth"] * FRAMES_PER_CALL + 1000)
 
     def _serve(self, driver: Driver) -> NoReturn:
-        random.seed(0)
-        self._importer.testing = True
+        chance.reset()
+        self._importer.loading = False
         for name, output in (("stdout", self._output), ("stderr", self._errors)):
             stream = output.text_stream()
             vars(sys).update({name: stream, f"__{name}__": stream})
@@ -114,14 +109,13 @@ class Conversation:
             self._request = self._channel.request()
 
     def _answer(self, driver: Driver) -> dict[str, Any]:
-        if "source" not in self._request:
+        if "sources" not in self._request:
             return self._run(driver) if self._request["test"] else self._list(driver)
-        variant = a2b_base64(self._request["source"])
         try:
-            self._source = ModuleSource(variant, _decoded(self._setup["files"]))
+            self._project.update(self._request["sources"])
         except Unloadable as error:
             return {"stop": error.stop}
-        self._importer.swap(self._source, decode_source(variant))
+        self._importer.swap()
         driver.forget_fixtures()
         return {"stop": None}
 
@@ -155,7 +149,7 @@ class Conversation:
         }
 
     def _empty_function(self) -> dict[str, Any] | None:
-        starts = [event[4] for event in self._monitor.trace if event[0] == "call" and event[4] in self._source.empty]
+        starts = [event[4] for event in self._monitor.trace if event[0] == "call" and self._project.is_empty(event[4])]
         return {"reason": "unimplemented", "line": starts[-1]} if starts and not self._monitor.stop else None
 
 

@@ -1,0 +1,37 @@
+"""Lets harmless things work that would otherwise meet the sandbox's walls. It opens no wall: it only stands in."""
+
+import builtins
+import io
+import os
+from collections.abc import Callable
+from typing import Any
+
+OWN_MEMORY_MAP = "/proc/self/maps"
+"""scikit-learn reads it to find libraries whose threads it could limit. There is one thread here anyway."""
+
+
+def install(folder: str, packages: dict[str, str]) -> None:
+    """`folder` is the working folder, the only place where anything can be written."""
+    # shutil.copy and its kin also copy a file's mode, times and attributes, which the sandbox cannot allow by path.
+    for name in ("chmod", "utime"):
+        setattr(os, name, _ignored_inside(folder, getattr(os, name)))
+    if hasattr(os, "listxattr"):
+        vars(os).update(listxattr=lambda *_, **__: [])
+    if "matplotlib" in packages:
+        os.environ.update(MPLCONFIGDIR=os.path.join(folder, ".matplotlib"), MPLBACKEND="agg")
+    if "threadpoolctl" in packages:
+        os.environ.update(OMP_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="1")
+        vars(builtins).update(open=_open)
+
+
+def _ignored_inside(folder: str, function: Callable[..., None]) -> Callable[..., None]:
+    def stand_in(path: Any, *args: Any, **kwargs: Any) -> None:
+        is_inside = not isinstance(path, int) and os.path.abspath(os.fsdecode(path)).startswith(folder + os.sep)
+        if not is_inside or not os.path.exists(path):
+            function(path, *args, **kwargs)
+
+    return stand_in
+
+
+def _open(file: Any, *args: Any, **kwargs: Any) -> Any:
+    return io.StringIO() if file == OWN_MEMORY_MAP else io.open(file, *args, **kwargs)  # noqa: UP020

@@ -1,0 +1,76 @@
+"""Runs a project as `python main.py` would, or a notebook as Jupyter would."""
+
+import builtins
+import os
+import sys
+from importlib.machinery import SourceFileLoader
+
+from grader.languages.python.harness.imports import module_name
+from grader.languages.python.harness.monitor import Monitor
+from grader.languages.python.harness.project import Project
+from grader.languages.python.harness.streams import Input
+from grader.languages.python.harness.toplevel import Running, TopLevel
+
+
+class Program(TopLevel):
+    """In a notebook, a cell that fails before it reads or prints is skipped, if the other cells print an answer."""
+
+    def __init__(self, project: Project, monitor: Monitor, stdin: Input, path: str) -> None:
+        super().__init__(project, monitor)
+        self._stdin, self._path = stdin, path
+        self._cell = self._failed_cell = 0
+        self._progress = stdin.progress()
+        self._skipped: Exception | None = None
+
+    def run(self) -> int | None:
+        """Returns the exit status, or None for 0."""
+        if self._path not in self.project.offsets:
+            self.monitor.halt({"reason": "no-file", "message": self._path})
+        status = None
+        try:
+            self._execute()
+        except SystemExit as end:
+            status = (end.code or None) if isinstance(end.code, int | None) else 1
+        except EOFError as error:
+            if error is not self._stdin.unanswered_pause:
+                raise
+        # Programs start a thread to get a larger stack.
+        for thread in sys.modules["threading"].enumerate()[1:] if "threading" in sys.modules else ():
+            if not thread.daemon:
+                thread.join()
+        if "atexit" in self.project.reached((self._path,))[1]:
+            sys.modules["atexit"]._run_exitfuncs()
+        return status
+
+    def _execute(self) -> None:
+        filename = self.project.filename(self._path)
+        if sys.path[0] != os.path.dirname(filename):
+            sys.path.insert(0, os.path.dirname(filename))
+        self.project.forget()
+        self.install()
+        loader, namespace = SourceFileLoader("__main__", filename), vars(sys.modules["__main__"])
+        namespace.update(__file__=filename, __cached__=None, __loader__=loader, __builtins__=builtins)
+        if sys.version_info < (3, 14):
+            namespace["__annotations__"] = {}
+        source = self.project.source(self._path)
+        if any(name.startswith(".") for name in source.imports):  # its author starts it with `python -m`
+            namespace["__package__"] = module_name(self._path).rpartition(".")[0]
+        exec(source.runnable(self.project.watching), namespace)
+        if self._skipped and not self._stdin.answered():
+            raise self._skipped
+
+    def admits(self, running: Running) -> bool:
+        cell = running.source.cell_of(running.statement)
+        if cell and cell != self._cell:
+            self._cell, self._progress = cell, self._stdin.progress()
+        return not cell or cell != self._failed_cell
+
+    def forgives(self, running: Running, error: BaseException | None) -> bool:
+        if not isinstance(error, Exception) or not running.source.cell_of(running.statement):
+            return False
+        if self._stdin.progress() == self._progress and not isinstance(error, MemoryError):
+            self._skipped, self._failed_cell = self._skipped or error, self._cell
+            return True
+        if self._skipped and isinstance(error, NameError):  # the skipped cell probably makes that name
+            raise self._skipped from None
+        return False
