@@ -35,7 +35,7 @@ from grader.languages.python.notebooks.reader import PythonNotebooks
 
 HARNESS = "grader.languages.python.harness.main"
 HELPER_MODULES = 20
-EVENT_LOOP_CALLS = ("sendto", "recvfrom", "getsockname")
+EVENT_LOOP_CALLS = ("sendto", "recvfrom", "getsockname", "epoll_create1", "epoll_ctl", "epoll_wait", "epoll_pwait")
 """For the connected pair of sockets that asyncio makes. No other socket can be had."""
 
 
