@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ from grader.model.project import Submission
 from grader.model.schema import Assignment
 from grader.plugins.language import Language
 from grader.plugins.registry import Registry
+from grader.plugins.runners import SuiteRunner
 
 
 class Solution(Struct, frozen=True):
@@ -71,21 +73,40 @@ class SolutionReader:
         except UsageError as error:
             raise AssignmentError(str(error), "stub") from None
 
+    def _runner(self, file: Path) -> SuiteRunner | None:
+        if self._named and file.suffix in self._suffixes:
+            with suppress(UsageError):  # the language has none
+                return self._registry.language_of(file.name).suite_runner()
+        return None
+
+    def _is_of_the_tests(self, file: Path) -> bool:
+        """Whether another key names it, or it goes with the tests unnamed, as conftest.py does."""
+        runner = self._runner(file)
+        return file in self._named or bool(runner and file.name in runner.folder_files and file.name[0] != "_")
+
+    def _has_examples(self, file: Path, root: Path) -> bool:
+        """Whether it is a file of the solution that is named for the examples in its documentation."""
+        runner = self._runner(file) if file in self._places.values() and file.is_relative_to(root) else None
+        return bool(runner and "test" not in file.name.lower() and runner.examples(self._texts([file])))
+
     def _one_file(self, name: str, assignment: Assignment) -> Solution:
         file = self._folder.path(name, "reference")
         language = self._registry.language_of(file.name)
         tests = self._texts(path for path in self._named if path.suffix in language.suffixes)
         work = read_submission(file, language, tests, assignment.module_path())
         root = Path(os.path.abspath(file)).parents[work.main.count("/")]
-        own = {path: data for path, data in work.files.items() if root / path not in self._named}
+        own = {path: data for path, data in work.files.items() if not self._is_of_the_tests(root / path)}
         return Solution(replace(work, files=own))
 
     def _project(self, name: str, assignment: Assignment, stubs: Mapping[str, bytes]) -> Solution:
         root = self._place(name)
         for other, place in self._places.items():
             _require_apart(other, place, root, "reference")
-        taken = {*self._named, *(self._place(str(assignment.stub)) / path for path in stubs)}
-        paths = [path for path in project_files(root) if root / path not in taken]
+        self._named = {file: hidden for file, hidden in self._named.items() if not self._has_examples(file, root)}
+        taken = {self._place(str(assignment.stub)) / path for path in stubs}
+        paths = [
+            path for path in project_files(root) if not (root / path in taken or self._is_of_the_tests(root / path))
+        ]
         sources = [path for path in paths if path.endswith(self._suffixes)]
         for index, path in enumerate(assignment.work):
             if root / path in self._named:
