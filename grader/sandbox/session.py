@@ -14,7 +14,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -129,10 +129,14 @@ class Session:
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
         return self.ask(self.request(call, budget, traced))
 
-    @contextmanager
-    def hurried(self, seconds: float) -> Iterator[None]:
+    def hurried(self, seconds: float) -> AbstractContextManager[None]:
         """While each call has a shorter time limit."""
-        usual, self._seconds = self._seconds, min(seconds, self._seconds)
+        return self.allowing(min(seconds, self._seconds))
+
+    @contextmanager
+    def allowing(self, seconds: float) -> Iterator[None]:
+        """While each call has this time limit."""
+        usual, self._seconds = self._seconds, seconds
         try:
             yield
         finally:

@@ -5,10 +5,6 @@ from grader.languages.java.names import snake_case
 from grader.languages.java.syntax import FIELDS, TYPES, Unit, children, modifiers, name_of
 
 
-def top_classes(source: str) -> list[str]:
-    return [name_of(node) for node in children(Unit(source).root) if node.type in TYPES]
-
-
 def declared_names(source: str) -> set[str]:
     """The names that a case can use: classes, static members, and the methods of a class without instance fields."""
     unit = Unit(source)

@@ -1,43 +1,31 @@
 """Puts the instructor's classes beside the student's, and removes the student's own copies of them."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from grader.languages.java.declarations import top_classes
-from grader.languages.java.packages import in_package, package_of
+from grader.languages.java.packages import moved
+from grader.languages.java.project import Project, Source, Sources, sees
 from grader.languages.java.syntax import MEMBERS, TYPES, Edits, Unit, children, field, name_of, one_line, text
 
-Files = tuple[tuple[str, str], ...]
-"""Each file's name and text."""
 
-
-class Sources(NamedTuple):
-    main: str
-    helpers: Files
-    """The student's helper files, and then the instructor's."""
-
-
-def arrangements(main: str, helpers: Mapping[str, str], given: Mapping[str, str]) -> list[Sources]:
-    """The ways to put the files together, in the order to try them. The first that compiles is used.
+def arrangements(project: Project) -> list[Project]:
+    """The ways to put the files together, in the order to try them.
 
     First, the student's copy of a given class is simply removed. Second, the methods that the student added to the copy
     are moved to the instructor's class. Then both are tried again, but a nested class of the same name is kept.
     """
-    own = {"": main} | {name: source for name, source in helpers.items() if name not in given}
-    if not given:
-        return [Sources(main, tuple(helpers.items()))]
-    names = {name for source in given.values() for name in top_classes(source)}
-    units = [Unit(source) for source in (main, *helpers.values())]
-    moved = _in_package_of(units[0], given)
-    extended = {name: _with_additions(source, units) for name, source in moved.items()}
-    found = []
-    for instructors, nested_too in ((moved, True), (extended, True), (moved, False), (extended, False)):
-        kept = {name: _without(Unit(source), names, nested_too) for name, source in own.items()}
-        found.append(Sources(kept.pop(""), (*kept.items(), *instructors.items())))
-    return list(dict.fromkeys(found))
+    if not project.given:
+        return [project]
+    names = {name for source in project.given for name in source.outline.classes}
+    copies = [source.parse() for source in project.own if names & source.outline.declared]
+    plain = _beside(project, names)
+    extended = tuple(source._replace(text=_with_additions(source.text, copies)) for source in plain)
+    return [
+        project._replace(own=tuple(_without(source, names, nested_too) for source in project.own), given=given)
+        for given, nested_too in ((plain, True), (extended, True), (plain, False), (extended, False))
+    ]
 
 
 def without_copies(source: str, given: Iterable[str]) -> str:
@@ -55,22 +43,29 @@ def _tokens(member: Node) -> str:
     return one_line(member).replace(" ", "")
 
 
-def _without(unit: Unit, names: set[str], nested_too: bool) -> str:
+def _without(source: Source, names: set[str], nested_too: bool) -> Source:
+    if not names & source.outline.declared:
+        return source
+    unit = source.parse()
     edits, end = Edits(unit.source), 0
     for node in unit.find(*TYPES):
         if name_of(node) in names and node.start_byte >= end and (nested_too or node.parent == unit.root):
             edits.replace(node.start_byte, end := node.end_byte, "")
-    return edits.apply()
+    return source._replace(text=edits.apply())
 
 
-def _in_package_of(main: Unit, given: Mapping[str, str]) -> dict[str, str]:
-    """Moves the given files into the main file's package, since a class without one cannot be imported."""
-    units = {name: Unit(source) for name, source in given.items()}
-    packages = set(map(package_of, units.values()))
-    imports = " ".join(map(text, main.find("import_declaration")))
-    if len(packages) > 1 or any(package and re.search(rf"\b{re.escape(package)}\.", imports) for package in packages):
-        return dict(given)
-    return {name: in_package(source, package_of(main)) for name, source in given.items()}
+def _beside(project: Project, names: set[str]) -> Sources:
+    """The given files, moved into the main file's package if the student's files cannot see them where they are."""
+    packages = {source.outline.package for source in project.given}
+    if project.tests or len(packages) > 1:
+        return project.given
+    [package] = packages
+    users = [source for source in project.own if names & source.outline.words and source.stem not in names]
+    if any(sees(source, package) for source in users) or any(
+        sees(source, project.own[0].outline.package) for source in project.given
+    ):
+        return project.given
+    return tuple(moved(source, {package: project.own[0].outline.package}) for source in project.given)
 
 
 def _with_additions(source: str, students: list[Unit]) -> str:

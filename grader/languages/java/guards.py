@@ -11,7 +11,6 @@ from grader.languages.java import scope as scopes
 from grader.languages.java.scope import Scope
 from grader.languages.java.syntax import HOOKS, PRIMITIVES, Edits, field, one_line, text, walk
 
-CATCH = f" catch (java.lang.Throwable $failure) {{ if (!{HOOKS}.continuesLoading($failure)) throw $failure;"
 COMPOUND = (
     "if_statement", "for_statement", "enhanced_for_statement", "while_statement", "do_statement", "try_statement",
     "try_with_resources_statement", "labeled_statement",
@@ -20,18 +19,22 @@ MAY_FAIL = ("method_invocation", "object_creation_expression", "array_access")
 STATEMENT_BYTES = 20_000
 
 
-def guard(edits: Edits, body: Node, scope: Scope, finals: Collection[str], *, void: bool) -> None:
-    """Wraps each statement of a body, unless javac would then find a variable unassigned or a path without `return`."""
+def guard(edits: Edits, name: str, body: Node, scope: Scope, finals: Collection[str], *, void: bool) -> None:
+    """Wraps each statement of a body, unless javac would then find a variable unassigned or a path without `return`.
+
+    `name` is free for the exception.
+    """
+    catch = f" catch (java.lang.Throwable {name}) {{ if (!{HOOKS}.continuesLoading({name})) throw {name};"
     for statement, known in scopes.in_turn(body, scope):
         if statement.end_byte - statement.start_byte > STATEMENT_BYTES:
             continue
         assigned = {_target(node) for node in walk(statement) if node.type == "assignment_expression"}
-        if any(name in finals or not known.get(name, True) for name in assigned):
+        if any(target in finals or not known.get(target, True) for target in assigned):
             continue
         if statement.type == "expression_statement" or (void and statement.type in COMPOUND):
-            edits.wrap(statement, " try { ", f" }}{CATCH} }}")
+            edits.wrap(statement, " try { ", f" }}{catch} }}")
         elif statement.type == "local_variable_declaration":
-            _guard_values(edits, statement)
+            _guard_values(edits, statement, catch)
 
 
 def _target(assignment: Node) -> str:
@@ -39,11 +42,11 @@ def _target(assignment: Node) -> str:
     return text(field(left, "field"))
 
 
-def _guard_values(edits: Edits, declaration: Node) -> None:
+def _guard_values(edits: Edits, declaration: Node, catch: str) -> None:
     kind = field(declaration, "type")
     for declarator in declaration.children_by_field_name("declarator") if one_line(kind) != "var" else ():
         value = declarator.child_by_field_name("value")
         if value and value.type != "array_initializer" and any(node.type in MAY_FAIL for node in walk(value)):
             is_scalar = kind.type in PRIMITIVES and not declarator.child_by_field_name("dimensions")
             nothing = ("false" if kind.type == "boolean_type" else "0") if is_scalar else "null"
-            edits.wrap(value, "switch (0) { default -> { try { yield (", f"); }}{CATCH} yield {nothing}; }} }} }}")
+            edits.wrap(value, "switch (0) { default -> { try { yield (", f"); }}{catch} yield {nothing}; }} }} }}")

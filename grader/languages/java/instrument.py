@@ -18,7 +18,6 @@ from grader.languages.java.scope import Scope
 from grader.languages.java.syntax import (
     HOOKS,
     LOOPS,
-    MAIN_FILE,
     PRIMITIVES,
     Edits,
     Unit,
@@ -46,7 +45,7 @@ class Place(NamedTuple):
     """The type that a `return` here gives. It is empty where returns are not traced."""
 
 
-def without_unused_imports(unit: Unit) -> Edits:
+def without_unused_imports(unit: Unit, missing_packages: set[str]) -> Edits:
     """The edits that remove unused imports. An editor may have added one for a library that is not installed."""
     edits = Edits(unit.source)
     names = map(text, unit.find("identifier", "type_identifier"))
@@ -58,7 +57,7 @@ def without_unused_imports(unit: Unit) -> Edits:
             continue
         path = text(parts[0])
         # The path of a static import ends in a class, so its package is one part shorter.
-        missing = unit.missing_packages & {path, path.rpartition(".")[0]}
+        missing = missing_packages & {path, path.rpartition(".")[0]}
         if missing if parts[-1].type == "asterisk" else used[name_of(parts[0])] == 1:
             edits.replace(node.start_byte, node.end_byte, "")
     return edits
@@ -79,18 +78,20 @@ class Rewriting(NamedTuple):
     """Present if `main` has to prepare the call."""
     coverage: bool
     """Whether to report the lines that run."""
-    cautious: bool
+    cautious: bool = False
     """Whether to leave out the changes that could break type inference or definite assignment in unusual code."""
+    spared: Collection[int] = ()
+    """Where the methods start that are left as they are."""
 
 
-def rewrite(unit: Unit, how: Rewriting) -> str:
-    return _Instrumenter(unit, how).rewrite()
+def rewrite(unit: Unit, edits: Edits, how: Rewriting) -> None:
+    _Instrumenter(unit, edits, how).rewrite()
 
 
 class _Instrumenter:
     """Walks the tree, and calls the method that is named after each node's type, such as `_return_statement`."""
 
-    def __init__(self, unit: Unit, how: Rewriting) -> None:
+    def __init__(self, unit: Unit, edits: Edits, how: Rewriting) -> None:
         self._unit, self._constants, self._watch, self._cautious = unit, how.constants, how.watch, how.cautious
         self._given = {each.declarator: (name, each) for name, each in how.given.items()}
         self._given_names = {each.name: name for name, each in how.given.items()}
@@ -98,41 +99,43 @@ class _Instrumenter:
         self._finals = {each.name for each in fields([unit]) if "final" in modifiers(each.declaration)}
         self._targets: dict[Node, bool] = {}
         """The array elements that are assigned to, and whether they are also read."""
-        self._edits = without_unused_imports(unit)
+        self._edits, self._spared = edits, how.spared
+        self._error, self._value = unit.unused_name("$error"), unit.unused_name("$value")
         self._replacements = Replacements(unit, self._edits)
-        if how.coverage and unit.name == MAIN_FILE and not how.cautious:
+        if how.coverage and not how.cautious:
             report_lines(self._edits, unit)
         if how.driver and not how.cautious:
             fit_to_case(self._edits, unit, how.driver, self._given_names)
 
-    def rewrite(self) -> str:
+    def rewrite(self) -> None:
         pending = [Place(self._unit.root, {}, "")]
         while pending:
             place = pending.pop()
+            if place.node.start_byte in self._spared and place.node != self._unit.root:
+                continue
             visit = self._loop if place.node.type in LOOPS else getattr(self, f"_{place.node.type}", None)
             node, scope, returns = (visit and visit(place)) or place
             pending += reversed([Place(child, inner, returns) for child, inner in scopes.in_turn(node, scope)])
-        return self._edits.apply()
 
     def _class_body(self, place: Place) -> Place:
         return Place(place.node, {}, "")
 
     def _static_initializer(self, place: Place) -> None:
         if not self._cautious:
-            guard(self._edits, children(place.node)[-1], {}, self._finals, void=True)
+            guard(self._edits, self._error, children(place.node)[-1], {}, self._finals, void=True)
 
     def _guard(self, place: Place) -> Place:
         if name_of(place.node) in self._set_up and (body := place.node.child_by_field_name("body")):
-            guard(self._edits, body, place.scope, self._finals, void=place.returns == "void")
+            guard(self._edits, self._error, body, place.scope, self._finals, void=place.returns == "void")
         return place
 
     def _tracing(self, node: Node, name: str, start: int, hook: str = "enter(") -> tuple[str, str]:
         """The code that reports entering a function, and the code that closes the `try` around its body."""
         values = f"new java.lang.Object[] {{{', '.join(parameters(node))}}}"
         enter = f'{HOOKS}.{hook}"{name}", {start}, {values})'
-        raised = f'{HOOKS}.raised({start}, $error, "{" ".join(parameters(node))}", {values})'
+        raised = f'{HOOKS}.raised({start}, {self._error}, "{" ".join(parameters(node))}", {values})'
         leave = f"finally {{ {HOOKS}.leave({self._unit.line(node, last=True)}); }}"
-        return enter, f" catch (java.lang.Throwable $error) {{ {raised}; throw $error; }} {leave}"
+        return enter, f" catch (java.lang.Throwable {self._error}) {{ {raised}; throw {self._error}; }} {leave}"
 
     def _method_declaration(self, place: Place) -> Place:
         node, kind = place.node, field(place.node, "type")
@@ -177,8 +180,8 @@ class _Instrumenter:
             self._edits.wrap(value[0], f" {HOOKS}.lambdaResult({line}, ", ")")
         elif place.returns:
             # A variable of the declared type converts the value exactly as `return` would.
-            self._edits.after(node, f" {HOOKS}.result({line}, $value); return $value; }}")
-            self._edits.replace(node.start_byte, node.children[0].end_byte, f"{{ {place.returns} $value = ")
+            self._edits.after(node, f" {HOOKS}.result({line}, {self._value}); return {self._value}; }}")
+            self._edits.replace(node.start_byte, node.children[0].end_byte, f"{{ {place.returns} {self._value} = ")
 
     def _loop(self, place: Place) -> None:
         node = whole = place.node

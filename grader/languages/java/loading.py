@@ -28,7 +28,7 @@ class Field(NamedTuple):
 
 def fields(units: Sequence[Unit]) -> list[Field]:
     return [
-        Field(_owner(declaration), declaration, declarator)
+        Field(_owner(declaration) or unit.file_name.removesuffix(".java"), declaration, declarator)
         for unit in units
         for declaration in unit.find(*FIELDS, "local_variable_declaration")
         # A file with no class, as Java 25 allows, has its fields at the top.
@@ -42,7 +42,7 @@ def _owner(node: Node | None) -> str:
         node = node.parent
     while node and node.type.endswith("_body"):
         node = node.parent
-    return name_of(node) if node else "Submission"
+    return name_of(node) if node else ""
 
 
 def given_fields(units: Sequence[Unit], names: Collection[str]) -> dict[str, Field]:

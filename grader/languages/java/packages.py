@@ -1,16 +1,36 @@
-"""Reads and changes the package of a Java file. Students' editors choose one that the assignment does not know."""
+"""Moves Java files to other packages. Students' editors choose ones that the assignment does not know."""
 
-from grader.languages.java.syntax import Edits, Unit, children, one_line
+import re
+from collections.abc import Mapping
+
+from grader.languages.java.project import Source
+from grader.languages.java.syntax import Edits, children, one_line, text
+
+QUALIFIED = ("scoped_identifier", "scoped_type_identifier", "field_access")
 
 
-def package_of(unit: Unit) -> str:
-    return next((one_line(children(node)[-1]) for node in unit.find("package_declaration") if children(node)), "")
-
-
-def in_package(source: str, package: str) -> str:
-    """The file moved to this package, or to none. Every line keeps its number."""
-    unit = Unit(source)
-    edits = Edits(unit.source)
-    for node in unit.find("package_declaration"):
-        edits.replace(node.start_byte, node.end_byte, "")
-    return (f"package {package}; " if package else "") + edits.apply()
+def moved(source: Source, moves: Mapping[str, str]) -> Source:
+    """The file after each of these packages got another name, or none. Every line keeps its number."""
+    old = source.outline.package
+    new = moves.get(old, old)
+    if new == old and not any(package and package in source.text for package in moves):
+        return source
+    unit = source.parse()
+    edits, done = Edits(unit.source), 0
+    for node in unit.nodes:
+        if node.start_byte < done:
+            continue
+        if node.type == "package_declaration":
+            edits.replace(node.start_byte, done := node.end_byte, "")
+        elif node.type == "import_declaration" and children(node):
+            path = one_line(children(node)[0]) + (".*" if children(node)[-1].type == "asterisk" else "")
+            package = re.split(r"\.[A-Z*]", path)[0]
+            if package in moves:
+                again = re.sub(rf"\b{re.escape(package)}\.", f"{moves[package]}.", one_line(node), count=1)
+                edits.replace(node.start_byte, node.end_byte, again if moves[package] else "")
+            done = node.end_byte
+        elif node.type in QUALIFIED and text(node.children[-1])[:1].isupper():
+            package = one_line(node.children[0])
+            if package in moves:
+                edits.replace(node.start_byte, node.children[-1].start_byte, moves[package] and f"{moves[package]}.")
+    return source._replace(text=(f"package {new}; " if new else "") + edits.apply())

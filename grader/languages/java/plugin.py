@@ -8,7 +8,6 @@ from types import MappingProxyType
 from grader import Assignment, Call, Edit, Language, Notation, Session, Stop, Submission, SuiteRunner, Use, hookimpl
 from grader.languages.java.names import class_name, members_meant, snake_case
 
-HELPER_FILES = 20
 COMMENT = r"//.*|(?s:/\*.*?(?:\*/|\Z))"
 NOTHING = r'throw new [^;{}]*|return(?: +(?:null|true|false|-?[01](?:\.0)?|""))?'
 PLACEHOLDER = rf"\b\w+\s*\([^(){{}};]*\)\s*\{{\s*(?:(?:{NOTHING});\s*)?\}}"
@@ -34,10 +33,7 @@ class Java(Language):
 
         if suite := assignment.suite():
             return self.suite_runner().session(submission, assignment, suite)
-        files = submission.files | assignment.helper_files()
-        return JavaSession(
-            self.text(submission.source), tuple(self._sources(submission.files).items()), files, assignment
-        )
+        return JavaSession(self.listing(submission), submission.files | assignment.helper_files(), assignment)
 
     def warm_up(self) -> None:
         from grader.languages.java.compiler import warm_compiler
@@ -50,7 +46,7 @@ class Java(Language):
 
         if not isinstance(session, JavaSession):  # a test suite's
             return super().reload(session, submission, assignment)
-        session.load(self.text(submission.source), tuple(self._sources(submission.files).items()))
+        session.load(self.listing(submission), assignment)
         return session
 
     def obstacle(self, call: Call, assignment: Assignment) -> str:
@@ -61,10 +57,7 @@ class Java(Language):
     def suite_runner(self) -> SuiteRunner:
         from grader.languages.java.suites.runner import JUnit
 
-        return JUnit(self.text)
-
-    def _sources(self, files: dict[str, bytes]) -> dict[str, str]:
-        return {name: self.text(data) for name, data in files.items() if name.endswith(".java")}
+        return JUnit(self)
 
     def functions(self, source: str) -> set[str]:
         names = re.findall(r"[\w\]>]\s+(\w+)\s*\([^(){};]*\)\s*(?:\{|throws\b)", source)
@@ -82,20 +75,9 @@ class Java(Language):
         return re.sub(PLACEHOLDER, "", " ".join(re.sub(COMMENT, "", source).split()))
 
     def companions(self, file: Path, source: str) -> dict[str, bytes]:
-        """The files beside this one that hold the classes it uses, and those that they use."""
-        from grader.languages.java.uses import classes
+        from grader.languages.java.companions import companions
 
-        found: dict[str, bytes] = {}
-        pending, settled = [source], set()
-        while pending:
-            known, mentioned = classes(pending.pop())
-            settled |= known
-            for name in sorted(mentioned - settled):
-                helper = file.with_name(f"{name[:60]}.java")
-                if helper.name not in found and helper != file and len(found) < HELPER_FILES and helper.is_file():
-                    found[helper.name] = Language.read_source(helper)
-                    pending.append(self.text(found[helper.name]))
-        return found
+        return companions(file, source, self)
 
     def stub_name(self, assignment_id: str) -> str:
         return class_name(assignment_id) + ".java"
@@ -111,10 +93,9 @@ class Java(Language):
         return stub(assignment_id, calls)
 
     def uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
-        from grader.languages.java.syntax import units
         from grader.languages.java.uses import reachable_uses
 
-        return reachable_uses(units(self.text(submission.source), self._sources(submission.files).values()), functions)
+        return reachable_uses(self.listing(submission), functions)
 
     def without_copies(self, source: str, given: Collection[str]) -> str:
         from grader.languages.java.given import without_copies

@@ -1,20 +1,20 @@
 """Runs calls against a Java submission, in a JVM that no other submission ever enters."""
 
-import re
 from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
-from grader import Assignment, Budget, Call, Run, Session, Stop, UsageError, _
+from grader import Assignment, Budget, Call, Listing, Run, Session, Stop, UsageError, _
 from grader.languages.java import script
 from grader.languages.java.build import harness_jar
 from grader.languages.java.compiler import warm_compiler
-from grader.languages.java.declarations import declared_names, top_classes
-from grader.languages.java.given import Files
+from grader.languages.java.declarations import declared_names
 from grader.languages.java.jdk import confined_jvm, find_jdk
-from grader.languages.java.names import java_type, python_errors
-from grader.languages.java.program import load_program
+from grader.languages.java.names import java_type, python_errors, spellings
+from grader.languages.java.pauses import is_closing_pause
+from grader.languages.java.program import Program, load_program
+from grader.languages.java.project import Project, outline
 
 LARGEST_TABLE = 10_000_000
 
@@ -24,16 +24,16 @@ class Supplied:
 
     def __init__(self, assignment: Assignment) -> None:
         files = assignment.helper_files()
-        self.sources: Files = tuple((name, data.decode()) for name, data in files.items() if name.endswith(".java"))
-        self._expects_java = bool(self.sources) or assignment.reference.endswith(".java")
+        self._sources = [data.decode(errors="replace") for name, data in files.items() if name.endswith(".java")]
+        self._expects_java = any(path.endswith(".java") for path in (*files, *assignment.work, assignment.reference))
 
     @cached_property
     def classes(self) -> list[str]:
-        return [name for _file, source in self.sources for name in top_classes(source)]
+        return [name for source in self._sources for name in outline(source).classes]
 
     @cached_property
     def _names(self) -> set[str]:
-        return {name for _file, source in self.sources for name in declared_names(source)}
+        return {name for source in self._sources for name in declared_names(source)}
 
     def lacks_types(self, call: Call) -> bool:
         """Whether a call needs `types`.
@@ -50,33 +50,42 @@ class Supplied:
 
 
 class JavaSession(Session):
-    def __init__(self, main: str, helpers: Files, files: dict[str, bytes], assignment: Assignment) -> None:
+    def __init__(self, listing: Listing, files: dict[str, bytes], assignment: Assignment) -> None:
         self._jdk, self._supplied, limits = find_jdk(), Supplied(assignment), assignment.limits
         lifetime = limits.process_seconds
         jvm = confined_jvm(self._jdk, harness_jar(self._jdk), "Runner", heap_mb=limits.memory_mb, cpu_seconds=lifetime)
-        data = {name: content for name, content in files.items() if not re.search(r"/|\.(py|java)$", name)}
+        data = {name: content for name, content in files.items() if not name.endswith((".py", ".java"))}
+        if any("/" in name for name in data):
+            jvm = replace(jvm, policy=replace(jvm.policy, folders=True))
         setup = {"files": data, "seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
         super().__init__(jvm, setup, limits.seconds)
         warm_compiler(self._jdk).start_soon()
-        self.load(main, helpers)
+        self.load(listing, assignment)
 
-    def load(self, main: str, helpers: Files) -> None:
-        """Switches to another source. Each call brings its classes with it, so the JVM can keep running."""
-        self._source = load_program(self._jdk, main, helpers, self._supplied.sources)
+    def load(self, listing: Listing, assignment: Assignment) -> None:
+        """Switches to other sources. Each call brings its classes with it, so the JVM can keep running."""
+        self._project, self._start = Project.of(listing, assignment), assignment.main
+        self._programs: dict[tuple[str, ...], Program] = {}
+
+    def _program_for(self, call: Call) -> Program:
+        wanted = (*call.function[:1], *call.needs) or ("main",)
+        if wanted not in self._programs:
+            self._programs[wanted] = load_program(self._jdk, self._project.in_use(spellings(*wanted)), self._start)
+        return self._programs[wanted]
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
         if obstacle := call.cached("java obstacle", lambda: self._supplied.obstacle(call)):
             # Any obstacle but missing types quotes the case, which may be hidden, so it is not shown.
             general = _("Java cannot run some cases of this assignment. `grade bank check` names them for its author.")
             raise UsageError(obstacle if self._supplied.lacks_types(call) else general)
-        sizes = self._source.sizes(call)
+        sizes = self._program_for(call).sizes(call)
         run = self._run(replace(call, globals=call.globals | sizes) if sizes else call, budget, traced)
         after = {name: value for name, value in run.globals.items() if name not in sizes}
         outcomes = tuple(replace(each, stop=self._completed(each.stop, call)) for each in run.outcomes)
         return replace(run, stop=self._completed(run.stop, call), globals=after, outcomes=outcomes, loose=True)
 
     def _run(self, call: Call, budget: Budget, traced: bool) -> Run:
-        details = self._source.prepare(call)
+        details = self._program_for(call).prepare(call)
         if isinstance(details, Stop):
             return Run(details)
         request = Session.request(call, budget, traced) | details | self._case_details(call)
@@ -94,9 +103,12 @@ class JavaSession(Session):
         return {"parameters": [java_type(each).partition("<")[0] for each in types]}
 
     def _completed(self, stop: Stop | None, call: Call) -> Stop | None:
+        if stop and stop.error == "NoSuchElementException" and call.form == "program":
+            lines = [frame.line for frame in stop.frames]
+            stop = None if is_closing_pause(self._program_for(call).units, lines) else stop
         if stop and stop.reason == "exception":
             stop = replace(stop, names=(*stop.names, *python_errors(stop.error, stop.names)))
-        return stop and self._source.with_source_details(stop, call)
+        return stop and self._program_for(call).with_source_details(stop, call)
 
 
 def _largest_size(call: Call) -> int:

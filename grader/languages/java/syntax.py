@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
+from pathlib import PurePosixPath
 
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser
@@ -11,9 +12,7 @@ from tree_sitter import Language, Node, Parser
 from grader.languages.java.masking import readable
 
 HOOKS = "grader_harness.Hooks"
-MAIN_FILE = "Submission.java"
-HELPER_LINES = 1_000_000
-"""Added to line numbers in helper files, so that none is taken for a line of the main file."""
+LITERALS_AND_COMMENTS = r'''//.*|/\*[\s\S]*?\*/|"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\''''
 NESTING = 1000
 MASKED_BYTES = 100_000
 
@@ -34,21 +33,38 @@ def _parse(source: bytes) -> Node:
 class Unit:
     """One parsed file, which Java calls a compilation unit."""
 
-    def __init__(self, text: str, name: str = MAIN_FILE) -> None:
-        self.name = name
+    def __init__(self, text: str, path: str = "", offset: int = 0) -> None:
+        self.path, self.offset = path, offset
         self.source = re.sub(r"\r\n?", "\n", text).encode()
         self.root = _parse(self.source)
         self.misread = self.root.has_error
         """Whether it has a syntax error, or syntax that is too new for the parser. Only javac can tell which."""
         if self.misread and len(self.source) < MASKED_BYTES:
             self.root = readable(self.source, _parse)
-        self.missing_packages: set[str] = set()
-        """The packages that it imports with a star and that, according to javac, do not exist."""
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.source))]
 
     def line(self, node: Node, *, last: bool = False) -> int:
-        line = bisect_right(self._line_starts, node.end_byte - 1 if last else node.start_byte)
-        return line if self.name == MAIN_FILE else line + HELPER_LINES
+        """The node's line, with the file's offset."""
+        return self.offset + bisect_right(self._line_starts, node.end_byte - 1 if last else node.start_byte)
+
+    def text_at(self, line: int) -> str:
+        """The text of a line, counted without the offset."""
+        return b"".join(self.source.split(b"\n")[line - 1 : line]).decode()
+
+    @property
+    def file_name(self) -> str:
+        """Its name for javac. A file with no class, as Java 25 allows, makes one of that name, so it must be valid."""
+        stem = PurePosixPath(self.path).stem
+        has_no_class = any(node.type == "method_declaration" for node in self.root.children)
+        if has_no_class and (not stem.isidentifier() or stem in map(name_of, self.find(*TYPES))):
+            stem = f"Submission{self.offset or ''}"
+        return f"{stem}.java"
+
+    def unused_name(self, name: str) -> str:
+        """A name for a variable of ours that the file does not have."""
+        while name.encode() in self.source:
+            name += "$"
+        return name
 
     @cached_property
     def too_deep(self) -> bool:
@@ -65,8 +81,13 @@ class Unit:
         return [node for node in self.nodes if node.type in types]
 
 
-def units(main: str, helpers: Iterable[str]) -> list[Unit]:
-    return [Unit(main), *(Unit(source, f"Helper{n}.java") for n, source in enumerate(helpers))]
+def without_comments(source: str) -> str:
+    """Every line keeps its number."""
+    return re.sub(
+        LITERALS_AND_COMMENTS,
+        lambda match: " " + "\n" * match[0].count("\n") if match[0][0] == "/" else match[0],
+        source,
+    )
 
 
 def walk(root: Node) -> Iterator[Node]:
@@ -152,8 +173,10 @@ class Edits:
         self.after(node, closing)
 
     def apply(self) -> str:
+        # A variable with our package's name hides the package, except where only a type can stand.
+        hooks = f"(({HOOKS}) null)." if HOOKS.partition(".")[0].encode() in self._source else f"{HOOKS}."
         pieces, done = [], 0
         for start, _order, end, new in sorted(self._edits):
-            pieces += [self._source[done:start], new.encode()]
+            pieces += [self._source[done:start], new.replace(f"{HOOKS}.", hooks).encode()]
             done = max(done, end)
         return b"".join([*pieces, self._source[done:]]).decode(errors="replace")

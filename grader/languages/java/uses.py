@@ -1,16 +1,16 @@
-"""Finds what a file uses: its calls, imports and loops for `forbid`, and the classes that it needs from other files."""
+"""Finds what a file uses: its calls, imports and loops, for `forbid`."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node
 
-from grader import Use
+from grader import Listing, Use
 from grader.languages.java.loading import Reach, fields, names_in
 from grader.languages.java.names import spellings
+from grader.languages.java.project import own_sources, reachable
 from grader.languages.java.syntax import (
     LOOPS,
-    MAIN_FILE,
     MEMBERS,
     TYPES,
     Unit,
@@ -25,18 +25,6 @@ from grader.languages.java.syntax import (
 STREAM_LOOPS = ("forEach", "forEachOrdered", "range", "rangeClosed", "iterate")
 JAVA_LANG = ("Math", "System", "String", "StringBuilder", "Integer", "Long", "Double", "Character", "Boolean", "Object")
 CHANGES = ("fill", "setAll", "add", "addAll", "put", "set")
-
-
-def classes(source: str) -> tuple[set[str], set[str]]:
-    """The class names that a file declares or imports from the JDK, and all names in it that may be classes."""
-    unit = Unit(source)
-    imports = [part for node in unit.find("import_declaration") for part in children(node)]
-    known = {name_of(node) for node in unit.find(*TYPES)}
-    known |= {name_of(part) for part in imports if text(part).startswith(("java.", "javax."))}
-    mentioned = {text(node) for node in unit.find("type_identifier")}
-    mentioned |= {_last_name(node.children[0]) for node in unit.find("method_invocation", "field_access")}
-    mentioned |= {name for part in imports for name in names_in(part)}
-    return known, {name for name in mentioned if name[:1].isupper()}
 
 
 def _last_name(node: Node) -> str:
@@ -56,10 +44,18 @@ def _is_switch_value(statement: Node) -> bool:
     return bool(before and before.type == "->")
 
 
-def reachable_uses(units: Sequence[Unit], functions: Collection[str]) -> list[Use]:
-    # Such a file does not compile, so it fails anyway.
-    if any(unit.too_deep for unit in units):
-        return []
+def graded_units(listing: Listing, functions: Collection[str]) -> list[Unit]:
+    """The student's files that these functions can depend on; with none, those of the program."""
+    own = own_sources(listing)
+    # A program that starts in a given file may use any of them that is not a program itself.
+    is_called = len(own) > 1 and not functions and "main" not in own[0].outline.declared
+    roots = [source for source in own if is_called and "main" not in source.outline.declared]
+    units = [source.parse() for source in reachable(own, roots, (), spellings(*functions))]
+    return [unit for unit in units if not unit.too_deep]  # such a file does not compile, so it fails anyway
+
+
+def reachable_uses(listing: Listing, functions: Collection[str]) -> list[Use]:
+    units = graded_units(listing, functions)
     live = _live(units, spellings(*functions)) if functions else {unit.root for unit in units}
     own_types = {name_of(node) for unit in units for node in unit.find(*TYPES)}
     own_methods = {name_of(node) for unit in units for node in unit.find("method_declaration")}
@@ -102,7 +98,7 @@ class _Uses:
                 self._declared.setdefault(name_of(each), set()).add(one_line(field(node, "type")))
 
     def _use(self, what: str, name: str, node: Node, *, unused: bool = False) -> Use:
-        return Use(what, name, self._unit.line(node) if self._unit.name == MAIN_FILE else 0, unused)  # type: ignore[arg-type]
+        return Use(what, name, self._unit.line(node), unused)  # type: ignore[arg-type]
 
     def below(self, live: set[Node]) -> Iterator[Use]:
         code = [node for node in self._unit.root.named_children if node.type != "import_declaration"]

@@ -11,19 +11,30 @@ import java.util.Map;
 /** Loads the student's classes. Each call gets a new loader, and so fresh static fields. */
 final class Classes extends ClassLoader {
     static final String NAME = "submission";
-    /** These two have the same values as in syntax.py. */
-    private static final String MAIN_FILE = "Submission.java";
-    private static final int HELPER_LINES = 1_000_000;
+    private static final String HARNESS = "grader_harness.";
+    /** The loader of the call under way. A frame of a stack trace has only its class's name. */
+    private static volatile Classes current;
 
     private final Map<String, String> encoded = new LinkedHashMap<>();
+    private final Map<String, Integer> offsets = new LinkedHashMap<>();
+    /** The lines from here on are those of given files and tests. */
+    private final long end;
 
-    Classes(List<?> namesAndBytes) {
+    /** Each row of the request's `classes` has a name, the bytes, and what is added to the lines of its file. */
+    Classes(Map<String, Object> request) {
         super(NAME, Classes.class.getClassLoader());
-        for (Object pair : namesAndBytes) encoded.put((String) Json.list(pair).get(0), (String) Json.list(pair).get(1));
+        for (Object each : Json.list(request.get("classes"))) {
+            List<?> row = Json.list(each);
+            encoded.put((String) row.get(0), (String) row.get(1));
+            offsets.put((String) row.get(0), ((Long) row.get(2)).intValue());
+        }
+        end = (Long) request.get("end");
+        current = this;
     }
 
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (name.startsWith(HARNESS) && isPrying(name)) Hooks.monitor().haltHere("tampering");
         if (!encoded.containsKey(name)) return super.loadClass(name, resolve);
         synchronized (this) {
             Class<?> known = findLoadedClass(name);
@@ -31,6 +42,22 @@ final class Classes extends ClassLoader {
             byte[] bytes = Base64.getDecoder().decode(encoded.get(name));
             return defineClass(name, bytes, 0, bytes.length);
         }
+    }
+
+    /** Whether the student's code asks for a class of the harness that neither rewriting nor a stack trace gave it. */
+    private boolean isPrying(String name) {
+        if (List.of("Hooks", "Chance", "LocalRandom").contains(name.substring(HARNESS.length()))) return false;
+        StackTraceElement[] stack = new Throwable().getStackTrace();
+        for (StackTraceElement frame : stack) if (frame.getClassName().equals(name)) return false;
+        for (StackTraceElement frame : stack) {
+            if (NAME.equals(frame.getClassLoaderName())) return isOwn(frame.getClassName());
+        }
+        return false;
+    }
+
+    /** Whether the student wrote this class. */
+    boolean isOwn(String name) {
+        return offsets.containsKey(name) && offsets.get(name) < end;
     }
 
     /** Every class of the student's, loaded but not initialised. */
@@ -93,13 +120,14 @@ final class Classes extends ClassLoader {
         }
     }
 
-    /** A frame's line. It is 0 outside the student's files, and has HELPER_LINES added in a helper file. */
+    /** A frame's line, with its file's offset. It is 0 in the JDK, a library or the harness. */
     static int line(StackTraceElement frame) {
         if (!NAME.equals(frame.getClassLoaderName()) || frame.getLineNumber() < 1) return 0;
-        return frame.getLineNumber() + (MAIN_FILE.equals(frame.getFileName()) ? 0 : HELPER_LINES);
+        return frame.getLineNumber() + current.offsets.getOrDefault(frame.getClassName(), (int) current.end);
     }
 
-    static Integer inMainFile(int line) {
-        return 0 < line && line < HELPER_LINES ? line : null;
+    /** The line, or null if it is in none of the student's files. */
+    static Integer ownLine(int line) {
+        return 0 < line && line < current.end ? line : null;
     }
 }

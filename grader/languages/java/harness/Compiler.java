@@ -1,10 +1,13 @@
 package grader_harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -25,9 +28,11 @@ import javax.tools.ToolProvider;
 final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
     // Joining strings by invokedynamic would cost each new JVM some 30 ms.
     private static final List<String> OPTIONS =
-            List.of("-proc:none", "-implicit:none", "-nowarn", "-g", "-parameters", "-XDstringConcat=inline");
+            List.of("-proc:none", "-implicit:none", "-nowarn", "-g", "-parameters", "-XDstringConcat=inline",
+                    "-Xmaxerrs", "1000");
 
     private final Map<String, ByteArrayOutputStream> classes = new TreeMap<>();
+    private final Map<String, String> origins = new TreeMap<>();
 
     Compiler(JavaFileManager libraries) {
         super(libraries);
@@ -42,7 +47,8 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         while (true) {
             Map<String, Object> sources = channel.request();
             try {
-                channel.reply(new Compiler(libraries).compile(javac, sources), true);
+                Map<String, Object> done = new Compiler(libraries).compile(javac, sources);
+                channel.reply(Json.object("value", List.of(done.get("classes"), done.get("errors"))), true);
             } catch (RuntimeException | Error error) {
                 Throwable cause = error;
                 while (cause.getCause() != null) cause = cause.getCause();
@@ -53,13 +59,13 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         }
     }
 
-    /** Returns a run whose value is the classes. After an error, the run has a stop whose `names` holds the file. */
+    /** Returns the `classes`, each as its name, bytes and file, or the `errors`, each as its file, line and message. */
     Map<String, Object> compile(JavaCompiler javac, Map<String, Object> sources) {
         // Reading the list of each module's packages takes much of the time, and most files need only one module.
         List<String> quick = new ArrayList<>(OPTIONS);
         quick.add("--limit-modules=java.base");
         Map<String, Object> run = compile(javac, sources, quick);
-        return run.containsKey("stop") ? compile(javac, sources, OPTIONS) : run;
+        return Json.list(run.get("errors")).isEmpty() ? run : compile(javac, sources, OPTIONS);
     }
 
     private Map<String, Object> compile(JavaCompiler javac, Map<String, Object> sources, List<String> options) {
@@ -69,21 +75,22 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         StringWriter log = new StringWriter();
         boolean compiled = javac.getTask(log, this, diagnostics, options, null, files).call();
+        List<Object> errors = new ArrayList<>();
         for (Diagnostic<? extends JavaFileObject> problem : diagnostics.getDiagnostics()) {
             if (problem.getKind() != Diagnostic.Kind.ERROR) continue;
             String file = problem.getSource() instanceof Source source ? source.name : "";
-            return Json.object("stop", Json.object(
-                    "reason", "syntax", "line", problem.getLineNumber(),
-                    "message", problem.getMessage(Locale.ROOT), "names", List.of(file)));
+            errors.add(List.of(file, problem.getLineNumber(), Sketch.cut(problem.getMessage(Locale.ROOT), 1000)));
         }
+        if (!errors.isEmpty()) return Json.object("classes", List.of(), "errors", errors);
         // javac catches its own failures, and only logs them.
         if (log.toString().matches("(?s).*(StackOverflow|OutOfMemory)Error.*")) throw new OutOfMemoryError();
         if (!compiled) throw new IllegalStateException(Sketch.cut(log.toString(), 1000));
         List<Object> encoded = new ArrayList<>();
         for (String name : classes.keySet()) {
-            encoded.add(List.of(name, Base64.getEncoder().encodeToString(classes.get(name).toByteArray())));
+            String bytes = Base64.getEncoder().encodeToString(classes.get(name).toByteArray());
+            encoded.add(List.of(name, bytes, origins.get(name)));
         }
-        return Json.object("value", encoded);
+        return Json.object("classes", encoded, "errors", errors);
     }
 
     @Override
@@ -91,6 +98,7 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         return new SimpleJavaFileObject(URI.create("memory:/output"), kind) {
             @Override
             public OutputStream openOutputStream() {
+                origins.put(name, from instanceof Source source ? source.name : "");
                 classes.put(name, new ByteArrayOutputStream());
                 return classes.get(name);
             }
@@ -101,7 +109,7 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         private final String name, text;
 
         Source(String name, String text) {
-            super(URI.create("memory:/" + name), Kind.SOURCE);
+            super(URI.create("memory:/" + URLEncoder.encode(name, UTF_8).replace("+", "%20")), Kind.SOURCE);
             this.name = name;
             this.text = text;
         }

@@ -3,11 +3,14 @@ package grader_harness;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -90,11 +93,44 @@ final class Encoder {
                     Object held = Classes.read(field, object);
                     if (!Functions.isFunction(held)) attributes.put(field.getName(), encode(held, NESTING));
                 }
+                inherited(object, attributes);
                 if (!constructors.containsKey(type.getSimpleName())) describe(type, constructors);
             }
             table.add(List.of(type.getSimpleName(), attributes));
         }
         return Json.object("graph", List.of(root, table, constructors));
+    }
+
+    /** Adds what an object holds through a superclass from the JDK, as one that extends ArrayList does. */
+    private void inherited(Object object, Map<String, Object> attributes) {
+        Class<?> base = object.getClass();
+        while (Classes.owns(base)) base = base.getSuperclass();
+        if (base == Object.class || base == Record.class || base.getName().startsWith("java.util.Abstract")) return;
+        Object held = object instanceof Throwable error ? message(error) : contents(object);
+        attributes.put("super", held == null ? Json.object("opaque", base.getSimpleName()) : encode(held, NESTING));
+    }
+
+    private static Object message(Throwable error) {
+        return overrides(error, "getMessage") ? null : String.valueOf(error.getMessage());
+    }
+
+    /** A copy that is one of the JDK's own, or null if making it would take a method of the student's. */
+    private static Object contents(Object object) {
+        if (overrides(object, "iterator", "listIterator", "entrySet", "toArray")) return null;
+        try {
+            if (object instanceof Map<?, ?> map) return new LinkedHashMap<>(map);
+            if (object instanceof Set<?> set) return new LinkedHashSet<>(set);
+            return object instanceof Collection<?> all ? new ArrayList<>(all) : null;
+        } catch (RuntimeException | Monitor.Halt error) { // their keys have a `hashCode` of their own
+            return null;
+        }
+    }
+
+    private static boolean overrides(Object object, String... names) {
+        for (Class<?> type = object.getClass(); Classes.owns(type); type = type.getSuperclass()) {
+            for (Method method : type.getDeclaredMethods()) if (List.of(names).contains(method.getName())) return true;
+        }
+        return false;
     }
 
     /** Notes the parameter names of the longest constructor, and how many parameters the shortest has. */

@@ -13,12 +13,22 @@ final class Failures {
 
     static Map<String, Object> stopFor(Throwable error) {
         if (error instanceof ExceptionInInitializerError && error.getCause() != null) error = error.getCause();
+        return stopFor(error, stackOf(error));
+    }
+
+    static StackTraceElement[] stackOf(Throwable error) {
+        try {
+            return error.getStackTrace().clone();
+        } catch (RuntimeException | Monitor.Halt overridden) {
+            return new StackTraceElement[0];
+        }
+    }
+
+    static Map<String, Object> stopFor(Throwable error, StackTraceElement[] stack) {
         List<Object> frames = new ArrayList<>();
         Integer line = null;
-        StackTraceElement[] stack = {};
         String reason = "exception", message = "";
         try {
-            stack = error.getStackTrace();
             message = error.getMessage() == null ? "" : Sketch.cut(error.getMessage(), 300);
             message = message.replaceAll(OUR_CALL, "the array");
             reason = reason(error, stack);
@@ -28,7 +38,7 @@ final class Failures {
         for (StackTraceElement frame : stack) {
             int at = Classes.line(frame);
             if (at == 0 || frames.size() == Monitor.FRAMES_SHOWN) continue;
-            if (line == null) line = Classes.inMainFile(at);
+            if (line == null) line = Classes.ownLine(at);
             frames.add(0, List.of(frame.getMethodName().startsWith("lambda$") ? "lambda" : frame.getMethodName(), at));
         }
         List<Object> types = new ArrayList<>();

@@ -2,7 +2,6 @@ package grader_harness;
 
 import java.lang.reflect.Type;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.TimeUnit;
 
 /** The methods that the rewritten source calls. instrument.py inserts the calls. */
@@ -11,14 +10,16 @@ public final class Hooks {
 
     private static Monitor monitor;
     private static Given given;
-    private static Random random;
     private static long seconds;
 
     static void attach(Monitor newMonitor, Given newGiven, long newSeconds) {
         monitor = newMonitor;
         given = newGiven;
         seconds = newSeconds;
-        random = null;
+    }
+
+    static Monitor monitor() {
+        return monitor;
     }
 
     static Map<String, Object> variablesAt(Throwable error) {
@@ -35,6 +36,7 @@ public final class Hooks {
     public static boolean mayEnter(Object receiver, String function, int start, Object[] arguments) {
         if (monitor.skips(receiver, function, start, arguments)) return false;
         enter(function, start, arguments);
+        if (arguments.length == 1 && receiver != null && function.equals("equals")) monitor.noteCompared(receiver);
         return true;
     }
 
@@ -184,6 +186,10 @@ public final class Hooks {
         monitor.haltHere("exit");
     }
 
+    public static void sleep(long milliseconds) throws InterruptedException {
+        sleep(TimeUnit.MILLISECONDS, milliseconds);
+    }
+
     /** Skips a pause. One that is longer than the time limit is a timeout at once. */
     public static void sleep(TimeUnit unit, long length) throws InterruptedException {
         if (Thread.currentThread().isDaemon()) unit.sleep(length);
@@ -191,8 +197,8 @@ public final class Hooks {
         else if (Thread.interrupted()) throw new InterruptedException();
     }
 
-    /** Seeded, so that a file gets the same grade every time. */
-    public static Random random() {
-        return random == null ? random = new Random(0) : random;
+    /** The body of a test's method that does not compile. `number` picks the reason from those that the grader has. */
+    public static Error uncompiled(int number) {
+        return monitor.halt(Json.object("reason", "missing", "error", "uncompiled", "message", "" + number));
     }
 }

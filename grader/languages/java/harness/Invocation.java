@@ -29,11 +29,12 @@ final class Invocation {
     Invocation(Map<String, Object> setup, Map<String, Object> request) {
         this.request = request;
         isProgram = Json.list(request.get("function")).isEmpty();
-        classes = new Classes(Json.list(request.get("classes")));
+        classes = new Classes(request);
         monitor = new Monitor(classes, Json.map(request.get("budget")));
         given = new Given(request);
-        streams = new Streams(monitor, (Long) setup.get("output_bytes"), request);
+        streams = new Streams((Long) setup.get("output_bytes"), request);
         Hooks.attach(monitor, given, (Long) setup.get("seconds"));
+        Chance.restart(0);
     }
 
     void run() {

@@ -1,6 +1,7 @@
 package grader_harness;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -42,6 +43,8 @@ final class Monitor {
     /** The object on which `main` was about to start the work. */
     Object prepared;
     int exitStatus;
+    /** Of each class, an object whose `equals` was called from outside the student's code. */
+    final Map<Class<?>, Object> compared = new LinkedHashMap<>();
     Watched watched = new Watched(this, null);
 
     private final Classes classes;
@@ -92,7 +95,7 @@ final class Monitor {
     }
 
     void haltHere(String reason) {
-        halt(stop != null ? stop : Json.object("reason", reason, "line", Classes.inMainFile(Caller.line(0))));
+        halt(stop != null ? stop : Json.object("reason", reason, "line", Classes.ownLine(Caller.line(0))));
     }
 
     synchronized void record(Object... event) {
@@ -167,6 +170,10 @@ final class Monitor {
         depth = Math.max(depth, stack.size());
     }
 
+    synchronized void noteCompared(Object value) {
+        if (stack.size() == 1) compared.putIfAbsent(value.getClass(), value);
+    }
+
     synchronized void result(int line, Object value, boolean raised) {
         if (stack.isEmpty()) return;
         Frame frame = stack.get(stack.size() - 1);
@@ -179,7 +186,7 @@ final class Monitor {
     /** The first method that an exception leaves is the one whose line the finding shows. */
     synchronized void raised(int line, Throwable error, String names, Object[] values) {
         result(line, null, true);
-        if (error == lastRaised || !(error instanceof Exception) || Classes.inMainFile(line) == null) return;
+        if (error == lastRaised || !(error instanceof Exception) || Classes.ownLine(line) == null) return;
         lastRaised = error;
         lastVariables = Json.object();
         for (int i = 0; i < values.length; i++) lastVariables.put(names.split(" ")[i], Sketch.detailed(values[i]));
@@ -204,7 +211,7 @@ final class Monitor {
             line = stack.get(i).calledFrom; // a frame is at the line from which the next one was called
             frames.add(List.of(stack.get(i - 1).function, line, Sketch.ofAll(stack.get(i - 1).arguments, false)));
         }
-        return Json.object("reason", "depth", "line", Classes.inMainFile(line), "frames", frames);
+        return Json.object("reason", "depth", "line", Classes.ownLine(line), "frames", frames);
     }
 
     synchronized void beginLoop(int id, int line) {

@@ -1,6 +1,7 @@
 package grader_harness;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import javax.tools.JavaCompiler;
 import javax.tools.ToolProvider;
@@ -30,13 +31,15 @@ final class Rehearsal {
     private static final String CALL = """
         {"function":["go"],"args":[1],"parameters":[],"globals":{"table":[[0]]},"watch":"table","fields":{},"stdin":"",\
         "budget":{"steps":99,"depth":9,"events":99},\
-        "traced":true,"whole_output":false,"off_limits":[],"prepare":false,"files":{},"writes":[]}""";
+        "traced":true,"whole_output":false,"off_limits":[],"prepare":false,"files":{},"writes":[],"end":99}""";
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         Compiler compiler = new Compiler(javac.getStandardFileManager(null, null, null));
         Map<String, Object> request = Json.read(CALL);
-        request.put("classes", compiler.compile(javac, Json.object("Sample.java", SAMPLE)).get("value"));
+        Map<String, Object> compiled = compiler.compile(javac, Json.object("Sample.java", SAMPLE));
+        List<?> sample = Json.list(Json.list(compiled.get("classes")).get(0));
+        request.put("classes", List.of(List.of(sample.get(0), sample.get(1), 0L)));
         Runner.run(Json.object("seconds", 1L, "output_bytes", 99L, "files", Map.of()), request, new Channel());
     }
 }

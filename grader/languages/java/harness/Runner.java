@@ -43,6 +43,7 @@ final class Runner implements Runnable {
     private static void writeFiles(Map<String, Object> files, Map<String, Object> ofCase) throws IOException {
         for (String name : files.keySet()) {
             if (ofCase.containsKey(name)) continue;
+            if (name.contains("/")) new File(name).getParentFile().mkdirs();
             try (OutputStream file = new FileOutputStream(name)) {
                 file.write(Base64.getDecoder().decode((String) files.get(name)));
             }
@@ -59,14 +60,15 @@ final class Runner implements Runnable {
         boolean untouched = !madeThreads
                 && properties.equals(System.getProperties())
                 && locale == Locale.getDefault()
-                && !leftFiles(setup, request);
+                && !leftFiles(new File("."), setup, request);
         channel.reply(run, untouched && !invocation.ranOutOfMemory());
     }
 
     /** Whether the call left a file behind that will be neither removed nor written again before the next call. */
-    private static boolean leftFiles(Map<String, Object> setup, Map<String, Object> request) {
-        for (File file : new File(".").listFiles()) {
-            String name = file.getName();
+    private static boolean leftFiles(File folder, Map<String, Object> setup, Map<String, Object> request) {
+        for (File file : folder.listFiles()) {
+            String name = file.getPath().substring("./".length()).replace(File.separatorChar, '/');
+            if (file.isDirectory() && file.list().length > 0 && !leftFiles(file, setup, request)) continue;
             boolean known = Json.map(setup.get("files")).containsKey(name)
                     || Json.map(request.get("files")).containsKey(name)
                     || Json.list(request.get("writes")).contains(name);

@@ -41,15 +41,13 @@ final class Streams {
     /** How much output there was at the first read, or null before it. */
     Integer opening;
 
-    private final Monitor monitor;
     private final long limit, keep;
     /** Whether the student's own code asks if input is waiting, as in `while (reader.ready())`. */
     private final boolean polled;
     private final Input input = new Input();
     private final Output output = new Output(), errors = new Output();
 
-    Streams(Monitor monitor, long limit, Map<String, Object> request) {
-        this.monitor = monitor;
+    Streams(long limit, Map<String, Object> request) {
         this.limit = limit;
         keep = (Boolean) request.get("whole_output") ? limit : OUTPUT_KEPT;
         polled = Boolean.TRUE.equals(request.get("polls"));
@@ -95,6 +93,7 @@ final class Streams {
         }
 
         private void beforeReading() {
+            Monitor monitor = Hooks.monitor();
             // A `main` with a menu would keep asking for input for ever.
             if (pos == count && monitor.inMain && ++readsPastTheEnd > 100) monitor.haltHere("exit");
             if (opening == null) opening = output.kept.size();
@@ -140,6 +139,7 @@ final class Streams {
 
         @Override
         public void write(byte[] bytes, int start, int length) {
+            Monitor monitor = Hooks.monitor();
             kept.write(bytes, start, (int) Math.max(0, Math.min(length, keep - kept.size())));
             if (this == output) monitor.notePrinting(kept.size());
             if ((size += length) > limit) monitor.haltHere("output");

@@ -1,14 +1,17 @@
 package grader_suites;
 
-import grader_harness.SuiteRunner.Driver;
-import grader_harness.SuiteRunner.Ending;
-import grader_harness.SuiteRunner.Test;
+import grader_harness.Driver;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.engine.JupiterTestEngine;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
@@ -19,64 +22,97 @@ import org.junit.platform.launcher.core.LauncherConfig;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
+/** Runs tests with Jupiter. A test's id is JUnit's own unique id. */
 public final class JUnit5 implements Driver, TestExecutionListener {
-    private static final Launcher LAUNCHER = LauncherFactory.create(LauncherConfig.builder()
+    private final Launcher launcher = LauncherFactory.create(LauncherConfig.builder()
             .enableTestEngineAutoRegistration(false)
             .enableTestExecutionListenerAutoRegistration(false)
             .addTestEngines(new JupiterTestEngine())
             .build());
 
-    private final List<String> finished = new ArrayList<>();
-    private boolean skipped;
-    private Throwable error;
+    private Listener listener;
+    private Set<String> planned = Set.of();
+    private TestPlan tree;
 
-    private static LauncherDiscoveryRequest request(DiscoverySelector selector) {
+    private static LauncherDiscoveryRequest request(List<? extends DiscoverySelector> selectors) {
         return LauncherDiscoveryRequestBuilder.request()
-                .selectors(selector)
+                .selectors(selectors)
                 .configurationParameter("junit.jupiter.execution.timeout.mode", "disabled") // our budgets stand in
+                .configurationParameter("junit.jupiter.execution.parallel.enabled", "false") // each has its own budget
+                .configurationParameter("junit.jupiter.execution.order.random.seed", "0")
                 .build();
     }
 
     @Override
-    public List<Test> list(Class<?> type) throws ClassNotFoundException {
-        TestPlan plan = LAUNCHER.discover(request(DiscoverySelectors.selectClass(type)));
+    public List<Test> list(List<Class<?>> types, Listener listener) throws ClassNotFoundException {
+        this.listener = listener;
+        LauncherDiscoveryRequest all = request(types.stream()
+                .filter(type -> !type.isMemberClass() || Modifier.isStatic(type.getModifiers()))
+                .map(DiscoverySelectors::selectClass)
+                .toList());
+        tree = launcher.discover(all);
+        // Only a run tells which tests a parameterised method, a parameterised class or a factory makes.
+        if (tree.countTestIdentifiers(JUnit5::makesTests) > 0) launcher.execute(all, this);
         List<Test> tests = new ArrayList<>();
-        for (TestIdentifier root : plan.getRoots()) add(plan, root, tests);
+        for (TestIdentifier engine : tree.getRoots()) {
+            for (TestIdentifier top : tree.getChildren(engine)) {
+                Class<?> type = ((ClassSource) top.getSource().orElseThrow()).getJavaClass();
+                add(top, type, null, new HashMap<>(), tests);
+            }
+        }
         return tests;
     }
 
-    private void add(TestPlan plan, TestIdentifier node, List<Test> tests) throws ClassNotFoundException {
-        if (!(node.getSource().orElse(null) instanceof MethodSource method)) {
-            for (TestIdentifier child : plan.getChildren(node)) add(plan, child, tests);
-            return;
-        }
-        Class<?> owner = Thread.currentThread().getContextClassLoader().loadClass(method.getClassName());
-        finished.clear();
-        // Only a run tells which tests a parameterised method or a factory makes.
-        if (node.isContainer()) run(owner, node.getUniqueId());
-        if (finished.isEmpty()) tests.add(new Test(node.getUniqueId(), owner, method.getMethodName(), ""));
-        for (int i = 0; i < finished.size(); i++) {
-            tests.add(new Test(finished.get(i), owner, method.getMethodName(), "[" + (i + 1) + "]"));
-        }
+    private static boolean makesTests(TestIdentifier node) {
+        return node.getUniqueId().matches(".*\\[[a-z-]*(template|factory):[^\\]]*\\]");
+    }
+
+    private void add(TestIdentifier node, Class<?> type, MethodSource method, Map<String, Integer> rows, List<Test> tests)
+            throws ClassNotFoundException {
+        if (method == null && node.getSource().orElse(null) instanceof MethodSource source) method = source;
+        for (TestIdentifier child : tree.getChildren(node)) add(child, type, method, rows, tests);
+        // A method that made no test is listed itself, so that its failure or its skip is seen.
+        if (method == null || !tree.getChildren(node).isEmpty() || !(node.isTest() || makesTests(node))) return;
+        String name = method.getClassName() + "." + method.getMethodName();
+        String row = node.getUniqueId().contains(":#") ? "[" + rows.merge(name, 1, Integer::sum) + "]" : "";
+        Class<?> owner = type.getClassLoader().loadClass(method.getClassName());
+        tests.add(new Test(node.getUniqueId(), type, owner, method.getMethodName(), row));
     }
 
     @Override
-    public Ending run(Class<?> type, String id) {
-        LAUNCHER.execute(request(DiscoverySelectors.selectUniqueId(id)), this);
-        return error == null && !skipped && !finished.contains(id) ? null : new Ending(skipped, error);
+    public void run(Map<String, Class<?>> plan, Listener listener) {
+        this.listener = listener;
+        planned = plan.keySet();
+        launcher.execute(request(planned.stream().map(DiscoverySelectors::selectUniqueId).toList()), this);
     }
 
     @Override
-    public void executionSkipped(TestIdentifier test, String reason) {
-        skipped = true;
+    public void testPlanExecutionStarted(TestPlan plan) {
+        tree = plan; // it grows by the tests that are made during the run
     }
 
     @Override
-    public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-        if (test.isTest()) finished.add(test.getUniqueId());
-        skipped |= result.getStatus() == TestExecutionResult.Status.ABORTED;
-        if (error == null && result.getStatus() == TestExecutionResult.Status.FAILED) {
-            error = result.getThrowable().orElseGet(AssertionError::new);
-        }
+    public void executionStarted(TestIdentifier node) {
+        listener.starting();
+    }
+
+    @Override
+    public void executionSkipped(TestIdentifier node, String reason) {
+        listener.starting();
+        report(node, true, null);
+    }
+
+    @Override
+    public void executionFinished(TestIdentifier node, TestExecutionResult result) {
+        boolean failed = result.getStatus() == TestExecutionResult.Status.FAILED;
+        Throwable error = failed ? result.getThrowable().orElseGet(AssertionError::new) : null;
+        report(node, result.getStatus() == TestExecutionResult.Status.ABORTED, error);
+    }
+
+    private void report(TestIdentifier node, boolean skipped, Throwable error) {
+        String id = node.getUniqueId();
+        if (node.isTest()) listener.ended(id, skipped, error);
+        else if (planned.contains(id)) listener.ended(id, error == null, error);
+        else listener.groupEnded(planned.stream().filter(test -> test.startsWith(id + "/")).toList(), skipped, error);
     }
 }

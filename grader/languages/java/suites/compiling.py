@@ -1,50 +1,79 @@
-"""Compiles a suite against one student's classes. If a test does not compile, only that test fails."""
+"""Compiles a suite with one student's files. What does not compile costs only the tests that need it."""
 
 import re
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from grader import Call, Stop
-from grader.languages.java.compiler import warm_compiler
-from grader.languages.java.instrument import without_unused_imports
+from grader import Stop
+from grader.languages.java.compiling import TOO_COMPLEX, Build, Mismatch, TooComplex
+from grader.languages.java.instrument import Rewriting
 from grader.languages.java.jdk import Jdk
-from grader.languages.java.program import load_program
-from grader.languages.java.suites.sources import class_names, failing_at, without_timeouts
-from grader.languages.java.syntax import Unit, units
+from grader.languages.java.program import best_build
+from grader.languages.java.project import FILE_LINES, Project, Source, Sources
+from grader.languages.java.rewriting import Rewriter
+from grader.languages.java.suites.fitting import fittings
+from grader.languages.java.suites.jars import class_names
+from grader.languages.java.suites.sources import for_grading
+from grader.languages.java.tampering import tampering
 
 DRIVERS = {"JUnit4": r"\borg\.junit\.(?!jupiter|platform)|\bjunit\.framework\b", "JUnit5": r"\borg\.junit\.jupiter\b"}
-Sources = tuple[tuple[str, str], ...]
+
+
+class CompiledSuite(NamedTuple):
+    request: dict[str, Any]
+    lost: dict[str, Stop | Mismatch]
+    """For each top-level class of the suite that did not compile, the reason."""
+    uncompiled: list[Stop | Mismatch]
 
 
 @lru_cache(maxsize=4)  # diagnosis opens several sessions on one submission
-def compile_suite(jdk: Jdk, main: str, helpers: Sources, tests: Sources) -> dict[str, Any] | Stop:
-    own = load_program(jdk, main, helpers).prepare(Call(()))
-    if isinstance(own, Stop):
-        return own
-    # javac takes a plain name, and two folders may hold files of one name.
-    paths = {f"Test{number}_{PurePosixPath(path).name}": path for number, (path, _source) in enumerate(tests)}
-    sources = {name: without_timeouts(source) for name, (_path, source) in zip(paths, tests, strict=True)}
-    drivers = [name for name, pattern in DRIVERS.items() if re.search(pattern, "\n".join(sources.values()))]
-    others = {unit.name: without_unused_imports(unit).apply() for unit in units(main, dict(helpers).values())}
-    others |= {f"{name}.java": Path(__file__).with_name(f"{name}.java").read_text("utf-8") for name in drivers}
-    while (run := warm_compiler(jdk).compile(others | sources)).stop:
-        stop = run.stop
-        file = stop.names[0] if stop.names else ""
-        failing = failing_at(sources[file], stop.line or 0, _cause(stop.message)) if file in sources else None
-        if not failing:
-            where = f"{paths.get(file, file)}:{stop.line}"
-            return Stop("exception", error="CompileError", message=f"{where}: {' '.join(stop.message.split())[:300]}")
-        sources[file] = failing
-    return {
-        "classes": list((dict(run.value) | dict(own["classes"])).items()),
-        "test_classes": {name: path for path, source in tests for name in class_names(Unit(source))},
-        "sources": paths,
-        "drivers": [f"grader_suites.{name}" for name in drivers],
+def compile_suite(jdk: Jdk, project: Project, module: str, holders: tuple[str, ...]) -> CompiledSuite | Stop:
+    """`holders` are the paths of the files in which to look for tests."""
+    libraries = class_names(jdk.libraries[0])
+    project = project._replace(tests=tuple(test._replace(text=for_grading(test.text)) for test in project.tests))
+    if stop := tampering(project.own, libraries):
+        return stop
+    drivers = _drivers((*project.given, *project.tests))
+    fitted = fittings(project, module, libraries)
+    build = best_build(jdk, [each._replace(tests=(*each.tests, *drivers)) for each in fitted])
+    try:
+        classes = Rewriter(build).compile(lambda: Rewriting({}, {}, False, (), None, False))
+    except TooComplex:
+        return TOO_COMPLEX
+    if stop := _nothing_runs(build, drivers):
+        return stop
+    searched = {source.offset: source.path for source in (*project.tests, *project.given) if source.path in holders}
+    paths = {test.offset: test.path for test in project.tests} | searched
+    # In the order of the files. A name that has a number in it is a local or an anonymous class's.
+    listed = sorted((row for row in classes if row[2] in searched), key=lambda row: holders.index(searched[row[2]]))
+    request = {
+        "classes": classes,
+        "end": project.end,
+        "test_classes": [name for name, _code, _offset in listed if not re.search(r"\$\d", name)],
+        "sources": {name: paths[offset] for name, _code, offset in classes if offset in paths},
+        "drivers": [f"grader_suites.{driver.stem}" for driver in drivers],
     }
+    lost = {
+        f"{package}.{name}".lstrip("."): cause
+        for source, cause in build.lost.items()
+        if source.offset in searched
+        for package, name in source.full_names
+    }
+    return CompiledSuite(request, lost, build.uncompiled)
 
 
-def _cause(complaint: str) -> str:
-    """Turns javac's complaint into a Verdict's outcome and message, separated by a space."""
-    symbol = re.search(r"cannot find symbol\s+symbol:\s+\w+ (.+)", complaint)
-    return f"undefined {symbol[1]}" if symbol else f"signature {complaint[:250]}"
+def _drivers(suite: Sources) -> Sources:
+    text, last = "\n".join(source.text for source in suite), max(source.offset for source in suite)
+    files = [Path(__file__).with_name(f"{name}.java") for name, pattern in DRIVERS.items() if re.search(pattern, text)]
+    return tuple(Source(file.name, file.read_text("utf-8"), last + n * FILE_LINES) for n, file in enumerate(files, 1))
+
+
+def _nothing_runs(build: Build, drivers: Sources) -> Stop | None:
+    """The stop for every test, if none of the student's files compiles or JUnit itself is not there."""
+    own = build.project.own
+    needed = own if all(source in build.lost for source in own) else drivers
+    cause = next((build.lost[source] for source in needed if source in build.lost), None)
+    if isinstance(cause, Mismatch):
+        return Stop("exception", error="CompileError", message=" ".join(cause.message.split())[:300])
+    return cause

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from grader import UsageError, _, cache_folder
+from grader.languages.java.seeding import seeded
 from grader.languages.java.temporary import temporary_folder
 
 LEFT_OUT = re.compile(r"META-INF/(?!services/).*|.*module-info\.class|.*/")
@@ -42,7 +43,7 @@ def merged(jars: tuple[bytes, ...]) -> Path:
 
 @cache
 def _place(jars: tuple[bytes, ...], folder: Path | None) -> Path:
-    name = hashlib.sha256(b"".join(jars)).hexdigest()[:20] + ".jar"
+    name = hashlib.sha256(b"".join(jars)).hexdigest()[:20] + "-seeded.jar"
     return (folder.absolute() if folder else temporary_folder()) / name
 
 
@@ -57,5 +58,13 @@ def _write(jars: tuple[bytes, ...], target: Path) -> Path:
                     entries[name] = archive.read(name)
     with zipfile.ZipFile(target, "w") as archive:
         for name, content in entries.items():
-            archive.writestr(name, content)
+            archive.writestr(name, seeded(content) if name.endswith(".class") else content)
     return target
+
+
+@cache
+def class_names(jar: str) -> frozenset[str]:
+    with zipfile.ZipFile(jar) as archive:
+        return frozenset(
+            name[: -len(".class")].replace("/", ".") for name in archive.namelist() if name.endswith(".class")
+        )

@@ -1,72 +1,126 @@
 """Starts the JVM that runs a JUnit suite, and gives it the compiled suite."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from grader import Assignment, Budget, Call, Run, Stop, Submission, Suite, SuiteRunner, SuiteSession
+from grader import Assignment, Budget, Call, Language, Run, Stop, Submission, Suite, SuiteRunner, SuiteSession
 from grader.languages.java.build import harness_jar
+from grader.languages.java.compiling import Mismatch
 from grader.languages.java.jdk import confined_jvm, find_jdk
-from grader.languages.java.packages import in_package
+from grader.languages.java.project import Project
 from grader.languages.java.suites import jars, sources
-from grader.languages.java.suites.compiling import compile_suite
-from grader.languages.java.syntax import Unit
+from grader.languages.java.suites.compiling import CompiledSuite, compile_suite
 
 ENTROPY = ("/dev/random", "/dev/urandom")
 """Without these, the JVM spends seconds on a seed for the name of a temporary file."""
-Decoder = Callable[[bytes], str]
+STARTING_SECONDS = 15
+LISTING_FACTOR = 30
+"""Listing may take a run of the whole suite, so it gets the time of this many tests."""
 
 
 class JUnitSession(SuiteSession):
-    def __init__(self, submission: Submission, assignment: Assignment, suite: Suite, text: Decoder) -> None:
+    leaves_runs = False
+
+    def __init__(self, submission: Submission, assignment: Assignment, suite: Suite, language: Language) -> None:
         suite.require_language("java")
-        self._text = text
+        self._language, self._submission, self._assignment = language, submission, assignment
+        self._compiled = CompiledSuite({}, {}, [])
+        self._allowed = suite.allowed
         limits = assignment.limits
         jdk = find_jdk()
         self._jdk = jdk._replace(libraries=(str(jars.merged(tuple(suite.libraries.values()))),))
-        lifetime = limits.process_seconds
-        jvm = confined_jvm(self._jdk, harness_jar(jdk), "SuiteRunner", heap_mb=limits.memory_mb, cpu_seconds=lifetime)
+        # Maven and Gradle both turn `assert` on.
+        jvm = confined_jvm(
+            self._jdk,
+            harness_jar(jdk),
+            "SuiteRunner",
+            "-ea",
+            heap_mb=limits.memory_mb,
+            cpu_seconds=limits.process_seconds,
+        )
         setup = {"seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
         policy = replace(jvm.policy, read=(*jvm.policy.read, *ENTROPY), folders=True)
         super().__init__(replace(jvm, policy=policy), setup, limits.seconds)
-        self._submission, self._given = submission, assignment.helper_files()
 
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
-        given = self._java(self._given)
-        tests = self._java({name: suite.files[name] for name in suite.tests if Path(name).name not in given})
-        taken = {Path(name).name for name in suite.files}
-        own = self._java({name: data for name, data in self._submission.files.items() if name not in taken})
-        # Editors put a student's files in packages of their own choosing.
-        package = sources.package_for(suite.module, map(Unit, tests.values()))
-        main = in_package(self._text(self._submission.source), package)
-        helpers = {name: in_package(source, package) for name, source in own.items()} | given
-        compiled = compile_suite(self._jdk, main, tuple(helpers.items()), tuple(tests.items()))
-        data = {name: content for name, content in suite.files.items() if not name.endswith(".java")}
-        return compiled if isinstance(compiled, Stop) else compiled | {"files": data}
-
-    def _java(self, files: dict[str, bytes]) -> dict[str, str]:
-        return {name: self._text(data) for name, data in files.items() if name.endswith(".java")}
+        tests = {path: self._language.text(data) for path, data in suite.files.items() if path.endswith(".java")}
+        project = Project.of(self._language.listing(self._submission), self._assignment, tests)
+        compiled = compile_suite(self._jdk, project, suite.module, suite.tests)
+        if isinstance(compiled, Stop):
+            return compiled
+        self._compiled, self._allowed = compiled, suite.allowed
+        files = self._submission.files | suite.files
+        data = {path: content for path, content in files.items() if not path.endswith(".java")}
+        # Maven and Gradle put these on the class path, as the working folder is here.
+        resources = {found[1]: data[path] for path in data if (found := re.search(r"src/\w+/resources/(.+)", path))}
+        return compiled.request | {"files": resources | data}
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        """Class files have no text, so the statement that failed is looked up here."""
+        if call.stand_in and call.suite:  # an experiment on one test, which should leave no run half done
+            call = replace(call, suite=replace(call.suite, plan=()))
         run = super().run(call, budget, traced=traced)
+        # Class files have no text, so the statement that failed is looked up here.
         match run.value:
             case [outcome, message, str(place)] if call.test and call.suite:
-                file, _, line = place.rpartition(":")
+                file, _colon, line = place.rpartition(":")
                 if file in call.suite.files and line.isdecimal():
-                    statement = sources.statement_at(self._text(call.suite.files[file]), int(line[:9]))
+                    statement = sources.statement_at(self._language.text(call.suite.files[file]), int(line[:9]))
                     return replace(run, value=[outcome, message, place, statement])
         return run
 
+    def ask(self, request: dict[str, Any]) -> Run:
+        seconds, lost = self._assignment.limits.seconds, self._compiled.lost
+        if not request["test"]:
+            listed = self._ask_within(STARTING_SECONDS + LISTING_FACTOR * seconds, request)
+            return _not_compiled(next(iter(lost.values())), "CompileError") if lost else listed
+        if request["plan"]:
+            ready = self._ask_within(STARTING_SECONDS, request)
+            if ready.stop:
+                return ready
+        run = super().ask(request | {"suite": None, "plan": None})
+        if cause := lost.get(re.split(r"[ $]", request["test"])[1]):
+            return _not_compiled(cause)
+        causes = {str(number): cause for number, cause in enumerate(self._compiled.uncompiled)}
+        if run.stop and run.stop.error == "uncompiled" and run.stop.message in causes:
+            return _not_compiled(causes[run.stop.message])
+        sign = f"wildcard in {request['test']}"
+        match run.value:
+            case ["wildcard", _name] if self._allowed is None or sign in self._allowed:
+                return replace(run, value=["passed", sign])
+        return run
+
+    def _ask_within(self, seconds: int, request: dict[str, Any]) -> Run:
+        with self.allowing(seconds):
+            return super().ask(request)
+
+    def hurried(self, seconds: float) -> AbstractContextManager[None]:
+        """A new JVM needs longer than that to load what its first test uses."""
+        return super().hurried(seconds) if self.has_process else nullcontext()
+
+
+def _not_compiled(cause: Stop | Mismatch, error: str = "NoSuchMethodError") -> Run:
+    """The run of a test that could not be compiled."""
+    if isinstance(cause, Stop):
+        return Run(cause)
+    complaint = " ".join(cause.message.split())[:250]
+    symbol = re.search(r"cannot find symbol\s+symbol:\s+\w+ (.+)", cause.message)
+    verdict = ["undefined", symbol[1], cause.place] if symbol else ["signature", complaint, cause.place]
+    return Run(Stop("exception", error=error, message=complaint), verdict)
+
 
 class JUnit(SuiteRunner):
-    def __init__(self, text: Decoder) -> None:
-        self._text = text
+    folder_files = ("junit-platform.properties",)
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
 
     def session(self, submission: Submission, assignment: Assignment, suite: Suite) -> JUnitSession:
-        return JUnitSession(submission, assignment, suite, self._text)
+        return JUnitSession(submission, assignment, suite, self._language)
 
     def holds_tests(self, name: str, content: bytes) -> bool:
         return name.endswith(".java")

@@ -1,45 +1,61 @@
 """Reads and edits the text of test files. Every line keeps its number."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
-from grader.languages.java.packages import package_of
-from grader.languages.java.syntax import COMMENTS, Edits, Unit, children, modifiers, name_of, one_line, text
-
-TIMEOUTS = (
-    r"(@(?:org\.junit\.)?Test\s*\([^()]*?\btimeout\s*=)[^,()\n]+",
-    r"(\bTimeout\s*\.\s*(?:seconds|millis)\s*\(|\bnew\s+Timeout\s*\()[^,()\n]+",
+from grader.languages.java.syntax import (
+    COMMENTS,
+    TYPES,
+    Edits,
+    Unit,
+    children,
+    field,
+    modifiers,
+    name_of,
+    one_line,
+    text,
 )
 
+RULE = r"(org\.junit\.rules\.)?Timeout"
+PINNED = {
+    "org.junit": ("Assert", "Assume", "@Test"),
+    "org.junit.jupiter.api": ("Assertions", "Assumptions", "@Test"),
+    "org.assertj.core.api": ("Assertions",),
+}
+"""Names that a class of the student's would take over from a star import."""
 
-def without_timeouts(source: str) -> str:
-    """Sets JUnit 4's timeouts to 0, which means no limit.
 
-    Counting steps slows code down, so they would fail correct work.
+def for_grading(source: str) -> str:
+    """A test file with JUnit 4's timeouts set to 0, which means no limit, and with JUnit's own names pinned.
+
+    Counting steps slows code down, so timeouts would fail correct work.
     """
-    for pattern in TIMEOUTS:
-        source = re.sub(pattern, r"\g<1>0", source)
-    return source
+    unit = Unit(source)
+    edits = Edits(unit.source)
+    for limit in _time_limits(unit):
+        edits.wrap(limit, "0 * (", ")")
+    imports = {one_line(children(node)[0]): node for node in unit.find("import_declaration") if children(node)}
+    taken = {path.rpartition(".")[2] for path in imports} | set(map(name_of, unit.find(*TYPES)))
+    for package in sorted(PINNED.keys() & imports.keys()):
+        for use in PINNED[package]:
+            if (name := use.lstrip("@")) not in taken and re.search(rf"{use}\b", source):
+                edits.after(imports[package], f" import {package}.{name};")
+                taken.add(name)
+    return edits.apply()
 
 
-def class_names(unit: Unit) -> list[str]:
-    prefix = package_of(unit) and package_of(unit) + "."
-    return [prefix + name_of(node) for node in children(unit.root) if node.type == "class_declaration"]
-
-
-def package_for(module: str, tests: Iterable[Unit]) -> str:
-    """The package in which the tests look for the student's class."""
-    package, _, name = module.rpartition(".")
-    units = list(tests)
-    imports = " ".join(one_line(node) for unit in units for node in unit.find("import_declaration"))
-    imported = re.search(rf"([\w.]+)\.{name}\b", imports)
-    if package:
-        return package
-    if imported:
-        return imported[1]
-    return package_of(units[0]) if units else ""
+def _time_limits(unit: Unit) -> Iterator[Node]:
+    for pair in unit.find("element_value_pair"):
+        annotation = (pair.parent or pair).parent or pair
+        if text(field(pair, "key")) == "timeout" and name_of(annotation) in ("Test", "org.junit.Test"):
+            yield field(pair, "value")
+    for node in unit.find("method_invocation", "object_creation_expression") if b"junit.rules." in unit.source else ():
+        called = f"{one_line(node.child_by_field_name('object'))}.{name_of(node)}"
+        is_rule = re.fullmatch(rf"{RULE}\s*\.(seconds|millis|\s*builder\(.*\.withTimeout)", called)
+        if is_rule or re.fullmatch(RULE, one_line(node.child_by_field_name("type"))):
+            yield from children(node.child_by_field_name("arguments"))[:1]
 
 
 def statement_at(source: str, line: int) -> str:
@@ -47,20 +63,6 @@ def statement_at(source: str, line: int) -> str:
     statements = unit.find("expression_statement", "local_variable_declaration")
     around = [node for node in statements if unit.line(node) <= line <= unit.line(node, last=True)]
     return " ".join(text(around[0]).split()) if around else ""
-
-
-def failing_at(source: str, line: int, message: str) -> str | None:
-    """The source with the method at this line changed to throw the message. None if the line is in no method's body."""
-    unit = Unit(source)
-    for method in unit.find("method_declaration"):
-        body = method.child_by_field_name("body")
-        if body and unit.line(body) <= line <= unit.line(body, last=True) and "$uncompiled" not in text(body):
-            literal = re.sub(r'["\\]', "'", " ".join(message.split()))
-            before = "\n" * (line - unit.line(body))
-            after = "\n" * (unit.line(body, last=True) - line)
-            throw = f'{{ {before} /* $uncompiled */ throw new java.lang.NoSuchMethodError("{literal}"); {after} }}'
-            return (unit.source[: body.start_byte] + throw.encode() + unit.source[body.end_byte :]).decode()
-    return None
 
 
 def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:

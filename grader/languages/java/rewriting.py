@@ -1,0 +1,79 @@
+"""Compiles a build with our additions. Where javac refuses them, fewer are made, so code that compiles is graded."""
+
+import base64
+from collections.abc import Callable
+
+from grader import GraderFault
+from grader.languages.java.compiling import Build, Complaint
+from grader.languages.java.instrument import Rewriting, rewrite, without_unused_imports
+from grader.languages.java.seeding import seeded
+from grader.languages.java.syntax import MEMBERS, Unit
+
+Classes = list[tuple[str, str, int]]
+
+
+class Rewriter:
+    """What is left out of each file grows in three stages: risky additions, then whole methods, then everything."""
+
+    def __init__(self, build: Build) -> None:
+        self._build = build
+        self.needs_constants = False
+        """Whether a value of the case must stay a constant, as in `case N - 1:`, and so be compiled in."""
+        self._cautious: set[int] = set()
+        self._spared: dict[int, set[int]] = {}
+        """For a file's offset, where the methods start that are left as they are."""
+        self._untouched: set[int] = set()
+
+    def compile(self, plan: Callable[[], Rewriting]) -> Classes:
+        """`plan` says what to add to the files that are in the build at that time."""
+        build = self._build
+        # Rewriting a broken file could fix it by accident, so the original is compiled first.
+        if any(unit.misread for unit in build.units.values()):
+            build.settle()
+        while any(offset < build.project.end for offset in build.units):
+            classes, complaints = build.compile(self._renderer(plan()))
+            if not complaints:
+                return [(name, _seeded(code), offset) for name, code, offset in classes]
+            if not build.settled and build.faults:
+                continue
+            messages = [message for found in complaints.values() for _line, message in found]
+            if not self.needs_constants and any("constant" in message for message in messages):
+                self.needs_constants = True
+            else:
+                self._retreat(complaints)
+        return []
+
+    def _renderer(self, how: Rewriting) -> Callable[[Unit, set[str]], str]:
+        def render(unit: Unit, missing: set[str]) -> str:
+            edits = without_unused_imports(unit, missing)
+            if not self._build.is_test(unit) and unit.offset not in self._untouched:
+                coverage = how.coverage and unit.offset < self._build.project.end
+                cautious, spared = unit.offset in self._cautious, self._spared.get(unit.offset, set())
+                rewrite(unit, edits, how._replace(coverage=coverage, cautious=cautious, spared=spared))
+            return edits.apply()
+
+        return render
+
+    def _retreat(self, complaints: dict[int, list[Complaint]]) -> None:
+        units = self._build.units
+        changed = {offset for offset, unit in units.items() if not self._build.is_test(unit)} - self._untouched
+        if not changed:
+            raise GraderFault(f"javac accepts these files only some of the time: {complaints}")
+        for offset in changed & complaints.keys() or changed:
+            unit, spared = units[offset], self._spared.setdefault(offset, set())
+            lines = [offset + line for line, _message in complaints.get(offset, ())]
+            members = {
+                node.start_byte
+                for node in unit.find(*MEMBERS, "static_initializer")
+                if any(unit.line(node) <= line <= unit.line(node, last=True) for line in lines)
+            }
+            if offset not in self._cautious:
+                self._cautious.add(offset)
+            elif members - spared:
+                spared |= members
+            else:
+                self._untouched.add(offset)
+
+
+def _seeded(code: str) -> str:
+    return base64.b64encode(seeded(base64.b64decode(code))).decode()
