@@ -58,6 +58,7 @@ class SuiteSession(Session):
             "budget": budget,
             "traced": traced and not suite.hidden,
             "stand_in": call.stand_in,
+            "coverage": call.coverage and not suite.hidden,
         }
         self._suite = suite
         run = self.ask(request)

@@ -1,6 +1,5 @@
 """The grader's side of a Python suite."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -10,11 +9,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader import Assignment, Policy, Program, Submission, Suite, SuiteRunner, SuiteSession, decode_text
+from grader.languages.python.loading import runnable
+from grader.languages.python.suites import placing
 from grader.languages.python.suites.cutting import without_tests
 from grader.languages.python.suites.skeletons import only_examples
 
 HARNESS = "grader.languages.python.suites.harness.main"
-CODING_LINE = re.compile(r"\A((?:[ \t]*(?:#.*)?\r?\n)??)[ \t]*#.*coding[:=](?![ \t]*utf-?8)[^\r\n]*")
+GRADESCOPE_SCRIPT = "run_tests.py"
+"""It says whether the tests are hidden."""
 TEXT_FILES = (".txt", ".md", ".rst", ".doctest")
 PYTEST = (
     "pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments",
@@ -27,11 +29,20 @@ Confined = Callable[[Submission, Assignment, Sequence[str], str], tuple[Policy, 
 
 class PythonSession(SuiteSession):
     def describe(self, suite: Suite) -> dict[str, Any]:
-        return {"module": suite.module, "files": suite.files, "tests": suite.tests}
+        files, asked_for = self.setup["files"] | self.setup["sources"], [self.setup["main"], *self.setup["work"]]
+        aliases = placing.aliases(files, suite, asked_for)
+        return {
+            "files": suite.files,
+            "tests": suite.tests,
+            "unnamed": suite.unnamed,
+            "allowed": suite.allowed,
+            "aliases": aliases,
+            "moves": placing.moves(files, suite, asked_for, aliases),
+        }
 
 
 class Pytest(SuiteRunner):
-    folder_files = ("conftest.py", "__init__.py", "pytest.ini")
+    folder_files = ("conftest.py", "__init__.py", GRADESCOPE_SCRIPT, *placing.SETTINGS)
     takes_variants = True
 
     def __init__(self, confined: Confined) -> None:
@@ -39,19 +50,23 @@ class Pytest(SuiteRunner):
 
     def session(self, submission: Submission, assignment: Assignment, suite: Suite) -> PythonSession:
         suite.require_language("python")
-        # The suite's files are imported from the working folder, and none of their steps is counted.
-        own = {name: data for name, data in submission.files.items() if name not in suite.files}
-        own = {name: data for name, data in own.items() if PurePosixPath(name).name != "conftest.py"}
         imports = tuple(name for name in assignment.imports if name != "gradescope_utils")
-        bare = replace(assignment, files=(), imports=imports)
-        policy, setup = self._confined(
-            replace(submission, files=own), bare, _pytest(), suite.module.replace(".", "/") + ".py"
-        )
-        setup["given"] = [name.removesuffix(".py") for name in assignment.given_files() if name.endswith(".py")]
-        setup["plugins"] = [name for name in imports if name in setup["packages"] and name.startswith("pytest_")]
+        main = "" if assignment.work else suite.module.replace(".", "/") + ".py"
+        # The instructor's files come with the suite, and none of their steps is counted.
+        policy, setup = self._confined(submission, replace(assignment, files=(), imports=imports), _pytest(), main)
+        setup |= {
+            "given": [name.removesuffix(".py") for name in assignment.given_files() if name.endswith(".py")],
+            "work": assignment.work,
+            "folder": submission.main.rpartition("/")[0],
+            "plugins": [name for name in imports if name in setup["packages"] and name.startswith("pytest_")],
+        }
         path = tuple(dict.fromkeys(str(Path(setup["packages"][name]).parent) for name in _pytest()))
-        program = Program(replace(policy, folders=True), module=HARNESS, path=path)
-        return PythonSession(program, setup, assignment.limits.seconds)
+        return PythonSession(Program(policy, module=HARNESS, path=path), setup, assignment.limits.seconds)
+
+    def serves_tests(self, name: str, content: bytes) -> bool:
+        if name == GRADESCOPE_SCRIPT:
+            return b"JSONTestRunner" in content
+        return name == "__init__.py" or placing.configures_pytest(name, content)
 
     def holds_tests(self, name: str, content: bytes) -> bool:
         path = PurePosixPath(name)
@@ -61,12 +76,9 @@ class Pytest(SuiteRunner):
 
     def readable(self, name: str, content: bytes) -> bytes:
         if name.endswith(".py"):
-            text = decode_text(content, coding_line=True)
-            text = text and CODING_LINE.sub(r"\1#", text)
-        else:
-            text = (
-                decode_text(content) if name.endswith(TEXT_FILES) and b">>> " in content.replace(b"\0", b"") else None
-            )
+            return runnable(content)
+        has_examples = name.endswith(TEXT_FILES) and b">>> " in content.replace(b"\0", b"")
+        text = decode_text(content) if has_examples or name in placing.SETTINGS else None
         return text.encode() if text else content
 
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:

@@ -3,11 +3,13 @@
 These decorators set the same attributes as the real ones.
 """
 
+import ast
 import os
 import sys
 import unittest
 from collections.abc import Callable, Iterable
 from functools import wraps
+from numbers import Real
 from types import ModuleType
 from typing import Any
 
@@ -60,7 +62,7 @@ MODULES: dict[str, dict[str, Any]] = {
         "partial_credit": partial_credit,
     },
     f"{PACKAGE}.files": {"check_submitted_files": check_submitted_files, "SUBMISSION_BASE": "."},
-    # A test file imports this for its `__main__` block, which does not run.
+    # A test file imports this for its `__main__` block, which does not run. See `hides_by_default`.
     f"{PACKAGE}.json_test_runner": {"JSONTestRunner": unittest.TextTestRunner},
 }
 
@@ -79,6 +81,20 @@ def attribute(item: Any, name: str) -> Any:
     return getattr(getattr(item, "function", None), f"__{name}__", None)
 
 
-def is_hidden(item: Any) -> bool:
+def is_hidden(item: Any, by_default: bool) -> bool:
     visibility = attribute(item, "visibility") or getattr(getattr(item, "cls", None), "__visibility__", None)
-    return visibility not in (None, "visible")
+    return by_default if visibility is None else visibility != "visible"
+
+
+def hides_by_default(sources: Iterable[bytes]) -> bool:
+    """Whether a script gives JSONTestRunner a `visibility` that hides, or that is not known until it runs."""
+    trees = (ast.parse(source) for source in sources if b"JSONTestRunner" in source)
+    keywords = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.keyword))
+    values = (keyword.value for keyword in keywords if keyword.arg == "visibility")
+    return any(not isinstance(value, ast.Constant) or value.value not in (None, "visible") for value in values)
+
+
+def share(item: Any) -> float | None:
+    """The part of its weight that a test gave with `set_score`. It stands even if the test then fails."""
+    scores, weight = attribute(item, "scores"), attribute(item, "weight")
+    return max(float(scores[-1] / weight), 0.0) if scores and weight and isinstance(scores[-1], Real) else None

@@ -1,4 +1,4 @@
-"""The harness for Python suites: it lists a suite's tests, or runs one, for each request. See docs/harness.md."""
+"""The harness for Python suites: it lists a suite's tests, or runs one, for each request. See sandbox/suites.py."""
 
 import builtins
 import os
@@ -6,21 +6,27 @@ import re
 import sys
 import unittest
 from binascii import a2b_base64
-from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
+import pytest
+
 from grader.languages.python.harness import chance
 from grader.languages.python.harness.channel import Channel
-from grader.languages.python.harness.lines import offsets
+from grader.languages.python.harness.coverage import Coverage
+from grader.languages.python.harness.lines import is_students
 from grader.languages.python.harness.monitor import LOADING_STEPS, Monitor
-from grader.languages.python.harness.project import Project
-from grader.languages.python.harness.source import Unloadable
+from grader.languages.python.harness.source import Source, Unloadable
 from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
 from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, cap_thread_stacks
 from grader.languages.python.suites.harness import gradescope
+from grader.languages.python.suites.harness.collection import Collection
 from grader.languages.python.suites.harness.driver import Driver
-from grader.languages.python.suites.harness.importer import Importer
+from grader.languages.python.suites.harness.folder import make_project, moved
+from grader.languages.python.suites.harness.judge import Judge
+from grader.languages.python.suites.harness.missing import Missing
+from grader.languages.python.suites.harness.variants import Reloader
+from grader.languages.python.suites.harness.verdicts import Ending, Explainer, Loading
 
 USUAL_LIMIT = 1000
 
@@ -30,46 +36,58 @@ _set_recursion_limit, _get_recursion_limit = sys.setrecursionlimit, sys.getrecur
 def main() -> None:
     channel = Channel()
     setup = channel.request()
-    project = Project(setup)
     try:
-        project.check()
+        if setup["needs_main"]:  # said now, the error tells nothing of a hidden test
+            Source(a2b_base64(setup["sources"][setup["main"]]), setup["main"], 0, {}, notebook=setup["notebook"])
     except Unloadable as error:
         channel.reply({"stop": error.stop}, reusable=False)
         return
     channel.reply({})
-    Conversation(channel, setup, project).start()
+    Conversation(channel, setup).start()
 
 
 class Conversation:
-    def __init__(self, channel: Channel, setup: dict[str, Any], project: Project) -> None:
-        self._channel, self._setup, self._project = channel, setup, project
-        self._request = channel.request()
-        self._folder = os.getcwd()
-        self._suite = self._request["suite"]
-        self._monitor = Monitor()
-        words = set(re.findall(r"\w+", b" ".join(_decoded(self._suite["files"]).values()).decode(errors="replace")))
-        self._importer = Importer(project, self._monitor, self._suite["module"], words)
-        self._output = Output(self._monitor, setup["output_bytes"], OUTPUT_KEPT)
-        self._errors = Output(self._monitor, setup["output_bytes"], 0)
+    def __init__(self, channel: Channel, setup: dict[str, Any]) -> None:
+        self._channel, self._setup, self._request = channel, setup, channel.request()
+        suite = self._suite = self._request["suite"]
+        project = self._project = make_project(setup, suite)
+        monitor = self._monitor = Monitor()
+        self._output = Output(monitor, setup["output_bytes"], OUTPUT_KEPT)
+        self._errors = Output(monitor, setup["output_bytes"], 0)
+        self._code = [
+            a2b_base64(data) for path, data in suite["files"].items() if path.endswith(".py") or path in suite["tests"]
+        ]
+        needs = set(re.findall(r"\w+", b" ".join(self._code).decode(errors="replace")))
+        sources = tuple(moved(setup["sources"], suite["moves"]))
+        self._loading = Loading(project, monitor, needs, tuple(dict.fromkeys([project.main, *sources])))
+        self._loading.missing = Missing(setup["work"], is_reference=suite["allowed"] is None)
+        explainer = Explainer(self._loading, suite["files"])
+        self._collection = Collection(suite, [*setup["work"], project.main][0], setup["work"], explainer)
+        self._driver = Driver(self._collection, explainer, self._serve)
+        self._reloader: Reloader | None = None
+        self._prepare_python()
+        own = b" ".join(project.files[path] for path in sources)
+        self._judge = Judge(project, monitor, own, suite["allowed"], any(b">>>" in text for text in self._code))
 
-    def start(self) -> None:
-        files = {name: data for name, data in _decoded(self._suite["files"]).items() if name != self._project.main}
-        for name, data in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(data)
-        os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", TMPDIR=self._folder)
+    def _prepare_python(self) -> None:
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         gradescope.install()
-        # A test file may call `unittest.main()` without a `__main__` guard.
+        # A file may call these without a `__main__` guard.
         vars(unittest).update(main=lambda *_, **__: None)
-        self._monitor.install()
-        chance.install()
+        vars(pytest).update(main=lambda *_, **__: 0)
         vars(builtins).update(exit=sys.exit, quit=sys.exit)
         vars(sys).update(setrecursionlimit=self._set_limit, getrecursionlimit=self._get_limit)
         cap_thread_stacks()
+        # Only once, since a suite may seed for itself when it is imported.
+        chance.install()
         chance.reset()
+        self._monitor.install()
+
+    def start(self) -> None:
         self._allow(LOADING_STEPS, traced=False)
-        self._importer.install()
-        Driver(self._suite, self._importer, self._serve).start(self._setup["plugins"])
+        self._loading.install()
+        self._collection.start(self._setup["plugins"], self._driver)
+        self._serve()
 
     def _set_limit(self, limit: int) -> None:
         """The depth budget is the only limit on recursion, unless a test sets or asks for Python's own.
@@ -85,7 +103,7 @@ class Conversation:
         return _get_recursion_limit()
 
     def _is_test(self, frame: FrameType) -> bool:
-        return frame.f_code.co_filename.startswith(self._folder) and frame.f_code.co_filename not in offsets
+        return frame.f_code.co_filename.startswith(self._project.folder) and not is_students(frame.f_code)
 
     def _allow(self, steps: int, *, traced: bool) -> None:
         budget = self._request["budget"]
@@ -94,64 +112,89 @@ class Conversation:
         self._monitor.stand_in = self._request["stand_in"]
         _set_recursion_limit(budget["depth"] * FRAMES_PER_CALL + 1000)
 
-    def _serve(self, driver: Driver) -> NoReturn:
-        chance.reset()
-        self._importer.loading = False
+    def _serve(self) -> NoReturn:
+        self._loading.loading = False
         for name, output in (("stdout", self._output), ("stderr", self._errors)):
             stream = output.text_stream()
             vars(sys).update({name: stream, f"__{name}__": stream})
         while True:
             try:
-                run = self._answer(driver)
+                run = self._answer()
             except MemoryError:
                 run = {"stop": {"reason": "memory"}}
             self._channel.reply(run, reusable=(run["stop"] or {}).get("reason") != "memory")
             self._request = self._channel.request()
 
-    def _answer(self, driver: Driver) -> dict[str, Any]:
-        if "sources" not in self._request:
-            return self._run(driver) if self._request["test"] else self._list(driver)
-        try:
-            self._project.update(self._request["sources"])
-        except Unloadable as error:
-            return {"stop": error.stop}
-        self._importer.swap()
-        driver.forget_fixtures()
-        return {"stop": None}
-
-    def _list(self, driver: Driver) -> dict[str, Any]:
-        rows, stop = driver.listing()
+    def _answer(self) -> dict[str, Any]:
+        if "sources" in self._request:
+            try:
+                self._project.update(moved(self._request["sources"], self._suite["moves"]))
+            except Unloadable as error:
+                return {"stop": error.stop}
+            self._reload()
+            return {"stop": None}
+        if self._request["test"]:
+            return self._run(self._request["test"])
+        rows, stop = self._driver.listing(gradescope.hides_by_default(self._code))
         return {"value": rows, "stop": stop}
 
-    def _run(self, driver: Driver) -> dict[str, Any]:
+    def _reload(self) -> None:
+        self._monitor.restart(LOADING_STEPS, traced=False)
+        self._driver.leave_run()
+        self._reloader = self._reloader or Reloader(self._project.folder)
+        self._loading.loading, self._loading.failures, self._loading.namespaces = True, {}, {}
+        self._reloader.reload()
+        self._loading.loading = False
+
+    def _run(self, test: str) -> dict[str, Any]:
         request, monitor = self._request, self._monitor
+        coverage = Coverage(request["coverage"])
+        if request["coverage"]:  # top-level lines count too
+            self._reload()
+        if request["plan"]:
+            self._allow(LOADING_STEPS, traced=False)
+            self._driver.start_run(request["plan"])
         self._output.clear()
         self._errors.clear()
         self._allow(request["budget"]["steps"], traced=request["traced"])
-        verdict, stop = driver.run(request["test"])
+        self._judge.before_test()
+        coverage.loading = False
+        verdict, stop = self._driver.run(test)
         monitor.finish()
         monitor.recording = False
-        stop = monitor.stop or stop
-        if stop or verdict[0] != "passed":
-            if message := driver.message_in_place_of_errors(request["test"]):
-                overrun = monitor.stop and {"reason": monitor.stop["reason"]}
-                return {"value": ["failed", message, "", "", *verdict[4:]], "stop": overrun}
-            stop = self._empty_function() or stop
-        return {
-            "value": verdict,
-            "stop": stop,
+        observed = {
             "output": self._output.kept.decode(errors="replace"),
             "steps": monitor.steps,
             "calls": monitor.calls,
             "depth": monitor.depth,
             "trace": monitor.trace,
             "trace_cut": monitor.trace_cut,
+            "lines": coverage.finish(),
         }
+        overrun = monitor.stop
+        verdict, stop = (verdict, overrun) if overrun else self._scored(test, verdict, stop)
+        if stop or verdict[0] != "passed":
+            if stop and stop["reason"] == "tampering":
+                return {"value": verdict, "stop": stop}
+            if message := gradescope.attribute(self._driver.item(test), "hide_errors"):
+                reason = overrun and {"reason": overrun["reason"]}
+                return {"value": ["failed", str(message), "", "", *verdict[4:]], "stop": reason}
+            stop = overrun or self._empty_function(observed["trace"]) or stop
+        return {"value": verdict, "stop": stop, **observed}
 
-    def _empty_function(self) -> dict[str, Any] | None:
-        starts = [event[4] for event in self._monitor.trace if event[0] == "call" and self._project.is_empty(event[4])]
-        return {"reason": "unimplemented", "line": starts[-1]} if starts and not self._monitor.stop else None
+    def _scored(self, test: str, verdict: list[Any], stop: dict[str, Any] | None) -> Ending:
+        """Applies partial credit, and takes away what was not earned."""
+        item = self._driver.item(test)
+        share = gradescope.share(item) if verdict[0] != "skipped" else None
+        if share is not None and share >= 1:
+            verdict, stop = ["passed"], None
+        elif share is not None:
+            verdict = [*(["failed"] if verdict == ["passed"] else verdict), "", "", ""][:4] + [share]
+        # A variant is the student's work with an edit of ours, and is graded again if it passes.
+        if not item or self._reloader or not (share or verdict == ["passed"]):
+            return verdict, stop
+        return self._judge.objection(test, item, self._driver.skipped_a_part()) or (verdict, stop)
 
-
-def _decoded(files: dict[str, str]) -> dict[str, bytes]:
-    return {name: a2b_base64(data) for name, data in files.items()}
+    def _empty_function(self, trace: Any) -> dict[str, Any] | None:
+        starts = [event[4] for event in trace if event[0] == "call" and self._project.is_empty(event[4])]
+        return {"reason": "unimplemented", "line": starts[-1]} if starts else None

@@ -2,70 +2,111 @@
 
 import ast
 import doctest
+import inspect
 import linecache
 import os
 import re
 import sys
 import textwrap
 import traceback
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 import pytest
 
+from grader.languages.python.harness.drivers import Statement
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.monitor import Halt
+from grader.languages.python.harness.toplevel import Forgiving
 from grader.languages.python.suites.harness.doctests import described
-from grader.languages.python.suites.harness.importer import Importer, Undefined
+from grader.languages.python.suites.harness.missing import Missing, Stop, Undefined, is_students_module
 
 TEXT = 2_000
-Ending = tuple[list[Any], dict[str, Any] | None]
+Ending = tuple[list[Any], Stop | None]
 
 
-def explain(error: BaseException, importer: Importer, files: dict[str, str]) -> Ending:
-    """`files` maps the absolute path of each of the suite's files to its path in the suite."""
-    place, statement = _failed_statement(error, files)
-    if isinstance(error, doctest.DocTestFailure | doctest.UnexpectedException):
-        statement, difference = described(error)
-        if isinstance(error, doctest.DocTestFailure):
-            return ["failed", difference[:TEXT], place, statement[-TEXT:]], None
-        error = error.exc_info[1]
-    outcome, message, stop = _cause(error, importer)
-    return [outcome, message[:TEXT], place, statement[-TEXT:]], stop
+class Loading(Forgiving):
+    """Says which file is missing, where the student's own import of it fails."""
+
+    missing: Missing
+
+    def note_failure(self, statement: Statement, error: BaseException) -> None:
+        stop = self.missing.file_behind(error) if isinstance(error, ModuleNotFoundError) else None
+        if stop := error.stop if isinstance(error, Undefined) else stop:
+            self.blame(statement, stop)
+        else:
+            super().note_failure(statement, error)
 
 
-def _cause(error: BaseException, importer: Importer) -> tuple[str, str, dict[str, Any] | None]:
-    if isinstance(error, pytest.FixtureLookupError):
-        return "failed", f"fixture {error.argname!r} not found", None
-    stop = stop_for(error)
-    in_students_code = bool(stop["frames"])
-    name = getattr(error, "name", None) if in_students_code else _undefined(error, importer)
-    if isinstance(error, Undefined | NameError | AttributeError) and name in importer.failures:
-        return "failed", "", importer.failures[name]
-    if name and not in_students_code:
-        return "undefined", name, stop | {"reason": "exception", "error": "NameError", "message": name}
-    if in_students_code or stop["reason"] != "exception":
-        return "failed", "", stop
-    message = stop["message"]
-    if isinstance(error, TypeError) and re.search(r"\(\) (takes|missing|got) .*argument", message):
-        return "signature", message, stop
-    with suppress(Exception, Halt):  # it may call the student's `__str__`
-        message = str(error)
-    is_assertion = isinstance(error, AssertionError | pytest.fail.Exception)
-    return "failed", message if is_assertion else f"{stop['error']}: {message}", None
+class Explainer:
+    def __init__(self, loading: Loading, files: Iterable[str]) -> None:
+        self._loading, self.missing = loading, loading.missing
+        self._files = {os.path.abspath(path): path for path in files}
+
+    def explain(self, error: BaseException) -> Ending:
+        while isinstance(grouped := getattr(error, "exceptions", None), tuple) and grouped:  # of several teardowns
+            error = grouped[0]
+        place, statement = _failed_statement(error, self._files)
+        if isinstance(error, doctest.DocTestFailure | doctest.UnexpectedException):
+            statement, difference = described(error)
+            if isinstance(error, doctest.DocTestFailure):
+                return ["failed", difference[:TEXT], place, statement[-TEXT:]], None
+            error = error.exc_info[1]
+        outcome, message, stop = self._cause(error)
+        return [outcome, message[:TEXT], place, statement[-TEXT:]], stop
+
+    def _cause(self, error: BaseException) -> tuple[str, str, Stop | None]:
+        if isinstance(error, pytest.FixtureLookupError):
+            return "failed", f"fixture {error.argname!r} not found", None
+        stop = stop_for(error)
+        in_students_code = bool(stop.get("frames"))
+        name = getattr(error, "name", None) if in_students_code else _undefined(error)
+        if earlier := self._earlier_failure(error, name):
+            return "failed", "", earlier
+        if name and not in_students_code:
+            return "undefined", name, stop | {"reason": "exception", "error": "NameError", "message": name}
+        if in_students_code or stop["reason"] != "exception":
+            return "failed", "", stop
+        message = stop["message"]
+        if isinstance(error, TypeError) and re.search(r"\(\) (takes|missing|got) .*argument", message):
+            return "signature", message, stop
+        with suppress(Exception, Halt):  # it may call the student's `__str__`
+            message = str(error)
+        is_assertion = isinstance(error, AssertionError | pytest.fail.Exception)
+        return "failed", message if is_assertion else f"{stop['error']}: {message}", None
+
+    def _earlier_failure(self, error: BaseException, name: str | None) -> Stop | None:
+        """What went wrong while the work was loaded, if that is why the test failed."""
+        if isinstance(error, Halt):
+            return self._loading.monitor.stop
+        if isinstance(error, ModuleNotFoundError):
+            return self.missing.file_behind(error)
+        if isinstance(error, Undefined) and error.stop:
+            return error.stop
+        if isinstance(error, Undefined | NameError | AttributeError | ImportError) and name:
+            return self._loading.failures.get(name) or (self.missing.starred if isinstance(error, NameError) else None)
+        return None
 
 
-def _undefined(error: BaseException, importer: Importer) -> str | None:
-    if isinstance(error, Undefined):
-        return str(error)
-    if isinstance(error, NameError):
+def function_of(item: pytest.Item) -> Any:
+    """The function that was written for a test, without its decorators. None for a doctest."""
+    function = getattr(item, "function", None)
+    return function and inspect.unwrap(function)
+
+
+def _undefined(error: BaseException) -> str | None:
+    if isinstance(error, Undefined | NameError):
         return error.name
+    if isinstance(error, ImportError) and is_students_module(sys.modules.get(error.name or "")):
+        wanted = re.match(r"cannot import name '(\w+)'", str(error))
+        return wanted[1] if wanted else None
     owner = getattr(error, "obj", None)
     if isinstance(error, AttributeError) and owner is not None:
         kind = owner if isinstance(owner, type) else type(owner)
-        if owner is sys.modules.get(importer.name):
+        if is_students_module(owner):
             return error.name
-        if kind.__module__ == importer.name:
+        if is_students_module(sys.modules.get(kind.__module__)):
             return f"{kind.__name__}.{error.name}"
     return None
 

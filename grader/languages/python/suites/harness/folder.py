@@ -1,0 +1,49 @@
+"""Makes the working folder, which has the suite's files and the student's side by side."""
+
+import builtins
+import os
+import sys
+from binascii import a2b_base64
+from pathlib import Path
+from typing import Any, TypeVar
+
+from grader.languages.python.harness import harmless
+from grader.languages.python.harness.lines import students_files
+from grader.languages.python.harness.project import Project
+
+T = TypeVar("T")
+
+
+def make_project(setup: dict[str, Any], suite: dict[str, Any]) -> Project:
+    """Writes all the files, into a folder inside the scratch folder."""
+    scratch = os.environ["TMPDIR"] = os.getcwd()
+    os.mkdir("project")
+    os.chdir("project")
+    for path, data in suite["files"].items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(a2b_base64(data))
+    project = Project(setup | {key: moved(setup[key], suite["moves"]) for key in ("sources", "files", "offsets")})
+    harmless.install(scratch, setup["packages"])  # for temporary folders too
+    if setup["folder"]:  # for a student who ran the file from its own folder
+        sys.path.append(project.filename(setup["folder"]))
+    if suite["aliases"]:
+        _redirect_imports(suite["aliases"])
+    return project
+
+
+def moved(by_path: dict[str, T], moves: dict[str, str]) -> dict[str, T]:
+    """The student's files at the paths that they have here. One that moves to "" is left out."""
+    return {moves.get(path, path): value for path, value in by_path.items() if moves.get(path, path)}
+
+
+def _redirect_imports(aliases: dict[str, str]) -> None:
+    """Where the work and the suite each have a module of one name, each imports its own."""
+    plain = builtins.__import__
+
+    def redirected(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        top, dot, rest = name.partition(".")
+        if not level and top in aliases and globals and globals.get("__file__") in students_files:
+            name = aliases[top] + dot + rest
+        return plain(name, globals, locals, fromlist, level)
+
+    vars(builtins).update(__import__=redirected)
