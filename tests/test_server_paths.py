@@ -251,7 +251,7 @@ def test_an_address_without_a_scheme_is_https_unless_it_is_this_machine():
 @pytest.mark.parametrize("answers", [False, True])
 def test_https_to_a_plain_port_is_given_up_on_at_the_first_try(capsys, monkeypatch, answers):
     monkeypatch.setattr(client, "HANDSHAKE_SECONDS", 60 if answers else 0.05)
-    monkeypatch.setattr(client.time, "sleep", lambda _seconds: pytest.fail("it tried again"))
+    monkeypatch.setattr(client._Retry, "sleep", lambda *_arguments: pytest.fail("it tried again"))
     with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
 
         def answer():

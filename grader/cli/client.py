@@ -1,15 +1,16 @@
-"""Talks to a course's server, and keeps sign-ins. It needs only the standard library."""
+"""Talks to a course's server, and keeps sign-ins."""
 
 import json
 import os
 import ssl
-import time
-from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from io import BytesIO
 from pathlib import Path
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, HTTPSHandler, Request, build_opener
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+from urllib3.exceptions import HTTPError
 
 from grader.errors import GraderFault, UsageError
 from grader.files import cannot_write
@@ -18,8 +19,6 @@ from grader.i18n import _, current_language
 TIMEOUT_SECONDS = 60
 HANDSHAKE_SECONDS = 8
 """A plain HTTP port never answers a client that opens with TLS, so only the silence shows that mistake."""
-RETRY_SECONDS = (0.5, 1, 2, 4, 8)
-"""These pauses are long enough for the server to restart."""
 TEMPORARY_ERRORS = (502, 503, 504)
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 """An address on this machine means plain HTTP, which is what `grade serve` itself speaks."""
@@ -35,34 +34,17 @@ class Unreachable(UsageError):
     """Whether the server got the request is not known."""
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    """A redirect would take the token to another host, and turn a hand-in into a GET."""
-
-    def redirect_request(self, *_arguments: Any) -> None:
-        return None
-
-
-class _NoHttps(Exception):
-    """Something listens at the address, but no secure connection can be made. Trying again would not help."""
+class _Retry(urllib3.Retry):
+    def increment(self, *arguments: Any, **details: Any) -> "_Retry":
+        """Gives up at once where something listens, but no secure connection can be made."""
+        if (error := details.get("error")) and _tls_problem(error):
+            raise error
+        return super().increment(*arguments, **details)
 
 
-class _SecureConnection(HTTPSConnection):
-    def connect(self) -> None:
-        HTTPConnection.connect(self)
-        self.sock.settimeout(HANDSHAKE_SECONDS)
-        host = getattr(self, "_tunnel_host", None) or self.host  # behind a proxy, `host` is the proxy
-        try:
-            self.sock = ssl.create_default_context().wrap_socket(self.sock, server_hostname=host)
-        except ssl.SSLEOFError:  # a server that is restarting closes the connection
-            raise
-        except (TimeoutError, ssl.SSLError) as error:
-            raise _NoHttps(getattr(error, "verify_message", None) or getattr(error, "reason", "timeout")) from None
-        self.sock.settimeout(self.timeout)
-
-
-class _SecureHandler(HTTPSHandler):
-    def https_open(self, request: Request) -> HTTPResponse:
-        return self.do_open(_SecureConnection, request)
+RETRY = _Retry(5, allowed_methods=None, status_forcelist=TEMPORARY_ERRORS, backoff_factor=0.5, raise_on_status=False,
+               respect_retry_after_header=False)  # fmt: skip
+"""It pauses for 15 seconds in all, which is long enough for the server to restart."""
 
 
 class Server:
@@ -74,25 +56,30 @@ class Server:
     def ask(self, path: str, body: bytes | None = None) -> dict[str, Any]:
         """Every request may be repeated: a hand-in carries a key."""
         headers = {"Authorization": f"Bearer {self._token}", "Accept-Language": current_language()}
-        request = Request(f"{self.url}/api/{path}", body, headers | {"Content-Type": "application/json"})
-        for pause in (*RETRY_SECONDS, 0):
-            try:
-                with build_opener(_NoRedirects, _SecureHandler).open(request, timeout=TIMEOUT_SECONDS) as response:
-                    return self._read(response.status, response.read())
-            except _NoHttps as error:
+        headers |= {"Content-Type": "application/json", "Content-Length": str(len(body or b""))}
+        try:
+            with _connections(self.url) as connections:
+                response = connections.request(
+                    "GET" if body is None else "POST",
+                    f"{self.url}/api/{path}",
+                    body=body and BytesIO(body),  # in pieces, so that the timeout is for silence and not for all of it
+                    headers=headers,
+                    timeout=urllib3.Timeout(connect=HANDSHAKE_SECONDS, read=TIMEOUT_SECONDS),
+                    retries=RETRY,
+                    redirect=False,  # it would take the token to another host, and turn a hand-in into a GET
+                )
+        except HTTPError as error:
+            if problem := _tls_problem(error):
                 message = _(
                     "Cannot make a secure connection to {url} ({reason}). "
                     "Use the address in your personal link. It may start with http://."
                 )
-                raise Unreachable(message.format(url=self.url, reason=error)) from None
-            except HTTPError as error:
-                with error:
-                    if error.code not in TEMPORARY_ERRORS:
-                        return self._read(error.code, error.read())
-                reason: object = f"HTTP {error.code}"
-            except (OSError, HTTPException) as error:
-                reason = getattr(error, "reason", error)
-            time.sleep(pause)
+                raise Unreachable(message.format(url=self.url, reason=problem)) from None
+            reason = str(_root_of(error))
+        else:
+            if response.status not in TEMPORARY_ERRORS:
+                return self._read(response.status, response.data)
+            reason = f"HTTP {response.status}"
         message = _("Cannot reach {url}: {reason}. Check the address and your connection.")
         raise Unreachable(message.format(url=self.url, reason=reason))
 
@@ -107,6 +94,30 @@ class Server:
         if status >= 300:
             raise GraderFault(answer["message"]) if status >= 500 else Refused(status, answer)
         return answer
+
+
+def _connections(url: str) -> urllib3.PoolManager:
+    """urllib3 does not look for the system's proxy by itself."""
+    site = urlsplit(url)
+    proxy = getproxies().get(site.scheme)
+    if not proxy or proxy_bypass(site.netloc):
+        return urllib3.PoolManager()
+    address = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+    headers = urllib3.make_headers(proxy_basic_auth=address.auth and unquote(address.auth))
+    return urllib3.ProxyManager(address.url, proxy_headers=headers)
+
+
+def _root_of(error: BaseException) -> BaseException:
+    """Returns the system's own error, which urllib3 wraps in up to three of its own."""
+    inner = error.__cause__ or next((part for part in error.args if isinstance(part, BaseException)), None)
+    return _root_of(inner) if inner else error
+
+
+def _tls_problem(error: BaseException) -> str:
+    root = _root_of(error)
+    if isinstance(root, ssl.SSLError) and not isinstance(root, ssl.SSLEOFError):  # a restart closes the connection
+        return str(getattr(root, "verify_message", None) or getattr(root, "reason", root))
+    return "timeout" if isinstance(root, TimeoutError) and "handshake" in str(root) else ""
 
 
 def site_and_token(text: str) -> tuple[str, str]:
