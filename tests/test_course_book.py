@@ -5,7 +5,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from classes import table
+from classes import table, write_class
 from courses import course_command, new_database, scored, write_course, write_double
 
 from grader.cli import main
@@ -109,6 +109,43 @@ def test_a_backup_alone_brings_back_the_whole_course():
     (backup,) = Path().glob("course-*.backup")
     assert main(["course", "restore", str(backup), "new/course.yaml"]) == 0
     assert contents("new/course.yaml") == contents("course.yaml")
+
+
+PROJECT = {
+    "hw/shop.yaml": "format: 1\ntitle: Shop\nkind: tests\nreference: solution\nwork: [price.py]\nmodule: price\ntests: [test_shop.py]\n",
+    "hw/solution/price.py": "from tax import RATE\n\ndef price(n):\n    return n * RATE\n",
+    "hw/solution/tax.py": "RATE = 2\n",
+    "hw/solution/data/notes.txt": "given",
+    "hw/starter/price.py": "def price(n):\n    pass\n",
+    "hw/test_shop.py": "from price import price\n\ndef test_price():\n    assert price(2) == 4\n",
+}
+
+
+@pytest.mark.parametrize(("more", "status"), [("stub: starter\n", 0), ("stub: starter\nlimit: 5\n", 2)])
+def test_a_backup_holds_all_of_a_project_even_one_with_a_mistake(more, status, capsys):
+    files = PROJECT | {"hw/shop.yaml": PROJECT["hw/shop.yaml"] + more}
+    write_class(files, ".")
+    made_up_term({"assignment": "hw/shop.yaml"})
+    assert course_command("backup", "--out", "term.backup") == status
+    assert ("Files of shop may be missing" in capsys.readouterr().err) == bool(status)
+    assert main(["course", "restore", "term.backup", "new/course.yaml"]) == 0
+    assert {path: Path("new", path).read_text() for path in files} == files
+
+
+def test_a_backup_holds_linked_files_and_those_outside_the_folder(monkeypatch):
+    write_double()
+    Path("term").mkdir()
+    monkeypatch.chdir("term")
+    made_up_term({"assignment": "../double.yaml"})
+    Path("roster.csv").rename("week3.csv")
+    Path("roster.csv").symlink_to("week3.csv")
+    assert course_command("backup", "--out", "term.backup") == 0
+    assert main(["course", "restore", "term.backup", "../new/course.yaml"]) == 0
+    assert Path("../new/roster.csv").read_text() == Path("week3.csv").read_text()
+    assert {file.name for file in Path("../new/outside").rglob("*.*") if file.is_file()} == {
+        "double.yaml",
+        "solution.py",
+    }
 
 
 @pytest.mark.parametrize("file", ["roster.csv", "course.sqlite", "half.backup"])

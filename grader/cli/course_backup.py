@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.cli.course_common import add_course
 from grader.cli.output import say
+from grader.errors import UsageError
 from grader.i18n import _
 
 
@@ -22,8 +23,8 @@ def run(options: Namespace) -> int:
     course = Course(options.course)
     out = options.out or course.file.with_name(f"{course.file.stem}-{datetime.now():%Y-%m-%d-%H%M%S}.backup")
     with open_store(course.store_url) as store:
-        outside = back_up(course, store, out)
+        problems = back_up(course, store, out)
     say(_("Wrote {file}").format(file=out))
-    for file in outside:
-        say(_("Not in it, because it is outside the course's folder: {file}").format(file=file))
+    if problems:
+        raise UsageError("\n".join([_("The backup has every grade, but it may lack files."), *problems]))
     return 0
