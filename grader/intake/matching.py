@@ -125,7 +125,8 @@ def names_agree(one: str, other: str) -> bool:
 
 
 def id_key(identifier: str) -> str:
-    """A spreadsheet may have dropped the zeros of 00417."""
+    """A spreadsheet may have dropped the zeros of 00417, and a program may have written it as 417.0."""
+    identifier = re.sub(r"^([0-9]+)[.,]0+$", r"\1", identifier)
     return identifier.lstrip("0") or "0" if identifier.isdigit() else identifier.casefold()
 
 

@@ -24,6 +24,9 @@ SHEET_ROWS = 1 << 20
 """A sheet in Excel has this many rows."""
 WORKBOOK_BYTES = 128 << 20
 FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)
+NO_ROW = re.compile(r"(```[a-z]*)?")
+FULL_WIDTH = re.compile(r"[\uff01-\uff5e]+")
+"""An input method for Chinese, Japanese or Korean may type an id or a number in these."""
 
 Row = tuple[int, list[str]]
 """A row is a line number and the cells."""
@@ -47,7 +50,8 @@ def read_table(file: Path) -> list[Row]:
 
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
-    return islice(((line, cells) for line, cells in rows if "".join(cells).strip()), ROWS)
+    """A table that was copied from a chat or a web page may still have Markdown's fence around it."""
+    return islice(((line, cells) for line, cells in rows if not NO_ROW.fullmatch("".join(cells).strip())), ROWS)
 
 
 def _delimited(file: Path, data: bytes) -> list[Row]:
@@ -111,7 +115,7 @@ def _shown(cell: Any) -> str:
 
 def tidy(cell: str) -> str:
     """Returns a cell as its author sees it: ="00417" and '00417 are ways of keeping text as text."""
-    text = " ".join(normalize("NFC", cell).split())
+    text = " ".join(normalize("NFKC" if FULL_WIDTH.fullmatch(cell.strip()) else "NFC", cell).split())
     return re.sub(r"""^="(.*)"$|^'([=+\-@0-9].*)$""", r"\1\2", text)
 
 
