@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
 
+import msgspec
 import requests
 from pylti1p3.contrib.flask.service_connector import FlaskServiceConnector
 from pylti1p3.exception import LtiException, LtiServiceException
@@ -21,7 +22,7 @@ WHOLE_SECONDS = 30
 MAX_MEGABYTES = 16
 """A list of members may come in one piece, at well under 1 KB for each."""
 MAX_REDIRECTS = 3
-MALFORMED = (AssertionError, AttributeError, LookupError, TypeError, ValueError)
+MALFORMED = (AssertionError, AttributeError, LookupError, TypeError, ValueError, msgspec.ValidationError)
 """The library raises these when a message is not shaped as the standard says."""
 
 FOREIGN, SILENT, NO_TOKEN, REFUSED, GARBLED = "foreign", "silent", "no-token", "refused", "garbled"
