@@ -1,0 +1,123 @@
+"""Sorts an author's files into the parts of a project, for `grade bank new`."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+
+from grader.assignment.copies import Originals, is_backup_name
+from grader.assignment.mentions import is_mentioned, is_used
+from grader.assignment.solution import matching
+from grader.errors import AssignmentError, UsageError
+from grader.files import DATA_BYTES, project_files, read_source
+from grader.plugins.language import Language
+
+TEST_NAME = re.compile(r"(^|[/_])(conftest|tests?|testing|fixtures?|fakes?|mocks?)([/_.]|$)|[a-z]Tests?\.|(^|/)Test[A-Z]")
+TEST_IMPORT = re.compile(r"(?m)^(import|from)\b.*\b(pytest|unittest|gradescope_utils|junit)\b")
+BANK_FOLDERS = ("assignments/", "reference/", "submissions/")
+
+
+class Project(Struct, frozen=True):
+    files: dict[str, bytes]
+    """All that goes into the reference's folder, tests included."""
+    work: list[str]
+    tests: list[str]
+    """The files and folders that the author named, by their paths in the project."""
+    given: list[str]
+    stubs: dict[str, bytes]
+
+
+def read_folder(folder: Path) -> dict[str, bytes]:
+    """A data file that is too large for a project is left out."""
+    paths = [path for path in project_files(folder) if (folder / path).is_file()]
+    if folder.samefile(Path()):
+        paths = [path for path in paths if not path.startswith(BANK_FOLDERS)]
+    return {path: read_source(folder / path, DATA_BYTES) for path in paths if (folder / path).stat().st_size <= DATA_BYTES}
+
+
+def read_tests(places: Sequence[Path], root: Path, language: Language) -> tuple[list[str], dict[str, bytes]]:
+    """The paths that the places get in a project whose folder is `root`, and their files.
+
+    Tests that lie outside it bring the runner's settings, and the helpers that they import from beside them.
+    """
+    root, places = Path(os.path.abspath(root)), [Path(os.path.abspath(place)) for place in places]
+    outside = [place.parent for place in places if not place.is_relative_to(root)]
+    base = Path(os.path.commonpath(outside)) if outside else root
+    while outside and (base / "__init__.py").exists():
+        base = base.parent
+    named, files = [], {}
+    for place in places:
+        named.append(place.relative_to(root if place.is_relative_to(root) else base).as_posix())
+        if root.is_relative_to(place):
+            raise UsageError(f"The solution is in {place}. After --tests, name the test files themselves.")
+        found = read_folder(place) if place.is_dir() else {"": read_source(place, DATA_BYTES)}
+        files |= {PurePosixPath(named[-1], path).as_posix(): content for path, content in found.items()}
+    if outside:
+        near = language.companions(base / "-", code_in(files, language))
+        for folder in {folder for path in files for folder in PurePosixPath(path).parents}:
+            settings = (folder / name for name in language.suite_runner().folder_files)
+            near |= {str(path): read_source(base / path) for path in settings if (base / path).is_file()}
+        files = {path: data for path, data in near.items() if not (base / path).is_relative_to(root)} | files
+    return list(dict.fromkeys(named)), files
+
+
+def sort_project(
+    files: Mapping[str, bytes],
+    tests: tuple[list[str], dict[str, bytes]],
+    stubs: dict[str, bytes],
+    patterns: Sequence[str],
+    language: Language,
+) -> Project:
+    """`patterns` name the work. Without them, a file is given only if something shows that it is no answer."""
+    named, test_files = tests
+    files = test_files | dict(files)
+    rest = {path: data for path, data in files.items() if not any(PurePosixPath(path).is_relative_to(at) for at in named)}
+    sources = [path for path in rest if path.endswith(language.suffixes)]
+    sources = [path for path in sources if not any(is_backup_name(path, other) for other in sources)]
+    code = code_in(files, language)
+
+    def is_given(path: str) -> bool:
+        others = code_in({other: rest[other] for other in sources if other != path}, language)
+        is_shared = is_used(path, others, language) and is_used(path, code_in(test_files, language), language)
+        is_unchanged = path in stubs and Originals({path: rest[path]}, language).held_in(path, stubs[path])
+        is_plain = not rest[path].strip() or (is_shared and is_data(rest[path], language))
+        return bool(is_unchanged or is_plain or serves_tests(path, rest[path], language))
+
+    own = [path for path in rest if path not in test_files or rest[path] != test_files[path]]
+    try:
+        work = matching(patterns, own) if patterns else [path for path in sources if path in own and not is_given(path)]
+    except AssignmentError as error:
+        raise UsageError(error.problem) from None
+    if not work:
+        raise UsageError("Found no file for students to write. Name them after --work.")
+    settings = language.suite_runner().folder_files if named else ()
+    given = [
+        path
+        for path in rest
+        if path not in work
+        and (path in sources or path in stubs or PurePosixPath(path).name in settings or is_mentioned(path, code))
+        and (path not in sources or is_used(path, code, language) or not _is_test(path, rest[path], settings, language))
+    ]
+    kept = {path: data for path, data in files.items() if path not in rest or path in work or path in given}
+    stubs = {path: data for path, data in stubs.items() if path in work or path not in files}
+    return Project(kept, work, named, given, stubs)
+
+
+def code_in(files: Mapping[str, bytes], language: Language) -> str:
+    return "\n".join(language.text(data) for path, data in files.items() if path.endswith(language.suffixes))
+
+
+def is_data(source: bytes, language: Language) -> bool:
+    text = language.text(source)
+    return not language.functions(text) and not re.search(r"\b(class|lambda|for|while)\b.*:", text)
+
+
+def serves_tests(path: str, source: bytes, language: Language) -> bool:
+    return bool(TEST_NAME.search(path) or TEST_IMPORT.search(language.text(source)))
+
+
+def _is_test(path: str, source: bytes, settings: Sequence[str], language: Language) -> bool:
+    """A test that the author did not name may be a hidden one, so it stays behind."""
+    return PurePosixPath(path).name not in settings and serves_tests(path, source, language)

@@ -1,0 +1,110 @@
+"""Reads what `grade bank new` is pointed at: a solution of one file or a project, and perhaps its tests."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
+
+from grader.assignment.exercise import DEFAULT_REFERENCE
+from grader.assignment.submission import read_submission
+from grader.bank.new import Source
+from grader.bank.sorting import Project, is_data, read_folder, read_tests, serves_tests, sort_project
+from grader.errors import UsageError
+from grader.files import read_source
+from grader.model.project import Submission
+from grader.plugins.drafting import Solution
+from grader.plugins.language import Language
+from grader.plugins.registry import Registry
+
+
+def source_of(
+    name: str, place: Path, tests: Sequence[Path], work: Sequence[str], stub: Path | None, registry: Registry
+) -> Source:
+    """`name` is the new assignment's ID."""
+    if stub and not stub.is_dir():
+        raise UsageError(f"There is no folder {stub}. After --stub, name the folder of starting files.")
+    stubs = read_folder(stub) if stub else {}
+    if place.is_dir():
+        files = read_folder(place)
+        if stub and (inside := _path_in(stub, place)):
+            files = {path: data for path, data in files.items() if not PurePosixPath(path).is_relative_to(inside)}
+        language = _language_of(place, files, registry)
+        project = sort_project(files, read_tests(tests, place, language), stubs, work, language)
+        return _of_project(name, place, place, project, language)
+
+    language = registry.language_of(place.name)
+    reference = read_submission(place, language)
+    has_folders = any(test.is_dir() for test in tests)
+    texts = read_tests(tests, place.parent, language)[1] if has_folders else {test.name: read_source(test) for test in tests}
+    if len(texts) < len(set(tests)) and not has_folders:
+        raise UsageError("Two test files have the same name. Rename one.")
+    solution = language.solution(reference, name, texts)
+    # What the solution's own doctests import is a part of the examples.
+    imported = solution.test_helpers if any(text != reference.source for text in texts.values()) else {}
+    second = [path for path, data in imported.items() if not is_data(data, language) and not serves_tests(path, data, language)]
+    if not (second or has_folders or work or stub):
+        return _of_file(name, reference, solution, texts)
+    main = solution.module + place.suffix.lower()
+    files = {main: reference.source} | reference.files | dict(solution.test_helpers)
+    hidden_helpers = [path for path in reference.files if path not in imported]
+    project = sort_project(files, read_tests(tests, place.parent, language), stubs, work or [main, *second, *hidden_helpers], language)
+    return _of_project(name, place, place.parent, project, language)
+
+
+def _of_file(name: str, reference: Submission, solution: Solution, tests: dict[str, bytes]) -> Source:
+    main = f"../reference/{name}{Path(reference.name).suffix.lower()}"
+    files = {main: reference.source} | {f"../reference/{path}": data for path, data in reference.files.items()}
+    keys = {"reference": main} if main != DEFAULT_REFERENCE.format(id=name) else {}
+    return Source(reference.name, solution, files, keys, tests)
+
+
+def _of_project(name: str, place: Path, root: Path, project: Project, language: Language) -> Source:
+    folder = f"../reference/{name}"
+    files = {f"{folder}/{path}": data for path, data in project.files.items()}
+    files |= {f"{name}/{path}": data for path, data in project.stubs.items()}
+    keys = {
+        "reference": folder,
+        "work": project.work,
+        "stub": name if project.stubs else "",
+        "tests": [f"{folder}/{path}" for path in project.tests],
+    }
+    notes = [f"Students write {', '.join(project.work)}. To give them one of these, take it out of `work`."]
+    if project.given:
+        notes.append(f"Students are given {', '.join(project.given)}. Delete any that they must not read.")
+    return Source(str(place), _solution_of(name, root, project, language), files, keys, notes=notes)
+
+
+def _solution_of(name: str, root: Path, project: Project, language: Language) -> Solution:
+    """What all the files of the work say together."""
+    sources = {path: data for path, data in project.files.items() if path.endswith(language.suffixes)}
+    tests = {path: data for path, data in sources.items() if path not in (*project.work, *project.given)}
+    parts = [
+        language.solution(Submission(str(root / path), data, sources, path), name, tests)
+        for path, data in sources.items()
+        if path not in tests
+    ]
+    own = [part for path, part in zip((path for path in sources if path not in tests), parts, strict=True) if path in project.work]
+    definitions = {definition.name: definition for part in own for definition in part.definitions}
+    whole = Solution(list(definitions.values()), next((part.description for part in own if part.description), ""))
+    return replace(
+        whole,
+        reads_input=any(part.reads_input for part in parts),
+        separator=next((part.separator for part in parts if part.separator), ""),
+        imports=sorted({package for part in parts for package in part.imports}),
+    )
+
+
+def _language_of(folder: Path, files: dict[str, bytes], registry: Registry) -> Language:
+    counts = Counter(registry.language_of(path).name for path in files if path.endswith(tuple(registry.suffixes)))
+    if not counts:
+        raise UsageError(f"{folder} has no source file. After --from, name the solution's folder.")
+    return registry.languages[counts.most_common(1)[0][0]]
+
+
+def _path_in(place: Path, folder: Path) -> str:
+    place, folder = Path(os.path.abspath(place)), Path(os.path.abspath(folder))
+    if folder.is_relative_to(place):
+        raise UsageError(f"The solution is in {place}. After --stub, name a folder without it.")
+    return place.relative_to(folder).as_posix() if place.is_relative_to(folder) else ""
