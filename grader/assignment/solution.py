@@ -112,7 +112,7 @@ class SolutionReader:
             if root / path in self._named:
                 problem = _("{file} is under `work`, and another key names it too. Take it out of one of them.")
                 raise AssignmentError(problem.format(file=path), "work", index)
-        work = _matching(assignment.work, paths) if assignment.work else self._without_backups(root, sources)
+        work = matching(assignment.work, paths) if assignment.work else self._without_backups(root, sources)
         if not set(work) & set(sources):
             problem = _("{folder} has no source file for students to write. Put the solution there.")
             raise AssignmentError(problem.format(folder=name), "work" if assignment.work else "reference")
@@ -212,7 +212,7 @@ def _require_apart(name: str, folder: Path, reference: Path, key: str) -> None:
         raise AssignmentError(problem.format(name=name), key)
 
 
-def _matching(patterns: Iterable[str], paths: Collection[str]) -> list[str]:
+def matching(patterns: Iterable[str], paths: Collection[str]) -> list[str]:
     """The paths that `work` names, in its order. A folder's name stands for all that is in it."""
     found: list[str] = []
     for index, pattern in enumerate(patterns):

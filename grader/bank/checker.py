@@ -4,8 +4,8 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.given import own_files
 from grader.assignment.recording import inputs_of
-from grader.assignment.submission import read_submission
 from grader.bank import samples
 from grader.bank.input_checks import check_own_inputs
 from grader.bank.leaks import quoted_in, report_leaks
@@ -18,6 +18,7 @@ from grader.grading.hints import with_hints
 from grader.i18n import LANGUAGES, localised, speaking
 from grader.model.project import Submission
 from grader.model.runs import Run
+from grader.model.values import clipped
 from grader.model.verdicts import Case, Report
 from grader.plugins.language import Language
 
@@ -53,6 +54,7 @@ class Checker:
             if not self._cannot_run(log) and not self._reference_fails(log):
                 self._check_reference(log)
                 self._check_statement(log)
+                self._check_given(log)
                 self._review_cases(log)
                 for language in self.exercise.registry.languages.values():
                     self._check_stub(language, log)
@@ -64,17 +66,17 @@ class Checker:
     def sample(self, name: str) -> CheckLog:
         log = CheckLog()
         with log.catching():
-            file = samples.samples_folder(self.exercise) / name
-            submission = read_submission(file, self.exercise.registry.language_of(name))
+            file, submission = samples.samples_folder(self.exercise) / name, samples.read_sample(self.exercise, name)
             if not self._reference_fails(log) and (report := self._graded(submission, name, log)):
                 label, first = samples.labels(self.exercise).get(name), next(iter(report.findings), None)
                 if label is None or not agrees(label, first):  # hints are slow, and most labels hold without them
                     first = next(iter(with_hints(self.exercise, submission, report).findings), None)
+                verdict = verdict_text(first, bool(self.exercise.solution.work))
                 if label is None:
                     fix = f"If that is right, add to {file.with_name(samples.LABELS)}:\n  {name}: {label_text(first)}"
-                    log.fail(f"The sample {name} has no label. It {verdict_text(first)} {fix}")
+                    log.fail(f"The sample {name} has no label. It {verdict} {fix}")
                 elif not agrees(label, first):
-                    log.fail(f"The sample {name} should {wanted_text(label)}, but it {verdict_text(first)}")
+                    log.fail(f"The sample {name} should {wanted_text(label)}, but it {verdict}")
         return log
 
     def mutants(self, share: int = 0, shares: int = 1) -> CheckLog:
@@ -192,24 +194,38 @@ class Checker:
             fix = "Make it public, or change its input."
             log.fail(f"The hidden case `{case.name}` appears in the title, statement or stub. {fix}")
 
+    def _check_given(self, log: CheckLog) -> None:
+        exercise = self.exercise
+        with exercise.located():
+            exercise.stubs.require_sound()
+        given = {path: data for path, data in exercise.stubs.given.items() if path in exercise.solution.given}
+        if given:
+            log.notes.append(f"Students get these files of the reference's folder: {clipped(', '.join(given), 600)}")
+        for path, content in given.items():
+            for case in quoted_in(exercise, exercise.language.text(content)):
+                log.notes.append(f"The hidden case `{case.name}` appears in {path}, which students get.")
+
     def _check_stub(self, language: Language, log: CheckLog) -> None:
-        texts = []
+        versions = []
         for spoken in LANGUAGES:
             try:
                 with speaking(spoken):
-                    texts.append(self.exercise.stub(language))
+                    files = self.exercise.starting_files(language)
             except UsageError:  # an assignment need not have one
                 return
-        what = f"The {language.name} stub"
-        for text in dict.fromkeys(texts):
-            self._check_text(text, log)
-            report = self._graded(Submission(self.exercise.stub_name(language), text.encode()), what, log)
+            versions += [] if files in versions else [files]
+        what, main = f"The {language.name} stub", self.exercise.stub_name(language)
+        for files in versions:
+            self._check_text("\n".join(map(language.text, files.values())), log)
+            others = {path: content for path, content in files.items() if path != main}
+            report = self._graded(own_files(self.exercise, Submission(main, files[main], others, main)), what, log)
             if not report:
                 return
             if report.passed:
                 log.fail(f"{what} gets full marks as it is. Take the solution out of it.")
-            elif any(each.run.stop and each.run.stop.is_load_failure for each in report.results):
-                log.fail(f"{what} does not load, or lacks a function. It {verdict_text(report.findings[0])}")
+            elif any(result.run.stop and result.run.stop.is_load_failure for result in report.results):
+                verdict = verdict_text(report.findings[0], bool(others))
+                log.fail(f"{what} does not load, or lacks a function. It {verdict}")
 
     def _check_wrong_work(self, log: CheckLog) -> None:
         """Grades a mutant that gets a hidden case wrong. A leak is likeliest there, and no sample may do so."""

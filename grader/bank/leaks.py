@@ -59,7 +59,7 @@ def _shown_anyway(exercise: Exercise, submission: Submission) -> set[str]:
     """Hidden cases that a report shows with no knowledge of them, as the call tree of f(5) shows f(3)."""
     public = exercise.public()
     public.questions = tuple(replace(question, checks=()) for question in public.questions)
-    texts = [exercise.registry.language_of(submission.name).text(submission.source)]
+    texts = list(exercise.registry.language_of(submission.name).listing(submission).files.values())
     if public.cases:
         report = redact(grade_submission(public, submission))
         texts += [public.export(name, report) for name in OWN_EXPORTERS]

@@ -9,7 +9,6 @@ from itertools import zip_longest
 from math import inf
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.answers import Solved
@@ -44,7 +43,9 @@ class Mutation:
     def __init__(self, exercise: Exercise, work: float = inf) -> None:
         self._exercise = exercise
         self._language = exercise.language
-        self._source = exercise.reference_text
+        files = self._language.listing(exercise.reference).files
+        self._files = files if exercise.solution.work else {exercise.reference.main: exercise.reference_text}
+        """The text of each file that students write."""
         self.work_left = work
         by_limits = {question.assignment.limits: question.assignment for question in exercise.questions}
         self._variants = {key: Variants(self._language, exercise.reference, each) for key, each in by_limits.items()}
@@ -60,19 +61,22 @@ class Mutation:
             variants.close()
 
     @cached_property
-    def _sources(self) -> list[str]:
+    def _sources(self) -> list[tuple[str, str]]:
+        """The path and the changed text of each mutant."""
+        found = []
         with blamed_on(f"The language {self._language.name}"):
-            lines, copied = source_lines(self._source), self._copied_lines()
-            mutants = self._language.mutants(self._source)
-            return [
-                each for each in mutants if not copied or min(_changed_lines(lines, each), default=-1) not in copied
-            ]
+            for path, source in self._files.items():
+                lines, copied = source_lines(source), self._copied_lines(source)
+                for mutant in self._language.mutants(source):
+                    if not copied or min(_changed_lines(lines, mutant), default=-1) not in copied:
+                        found.append((path, mutant))
+        return found
 
-    def _copied_lines(self) -> set[int]:
-        """Where the reference repeats the given code, which students do not write."""
+    def _copied_lines(self, source: str) -> set[int]:
+        """Where a file repeats the given code, which students do not write."""
         given = self._exercise.assignment.given_sources(self._language.suffixes)
-        own = self._language.without_copies(self._source, given) if given else self._source
-        return _changed_lines(source_lines(self._source), own)
+        own = self._language.without_copies(source, given) if given else source
+        return _changed_lines(source_lines(source), own)
 
     @property
     def possible(self) -> int:
@@ -82,7 +86,7 @@ class Mutation:
     def mutants(self) -> list[Submission]:
         count = min(self.possible, MUTANTS)
         chosen = (self._sources[index * self.possible // count] for index in range(count))
-        return [replace(self._exercise.reference, source=source.encode()) for source in chosen]
+        return [self._exercise.reference.with_file(path, source.encode()) for path, source in chosen]
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -116,7 +120,7 @@ class Mutation:
         if self.work_left <= 0:
             raise OutOfWork
         starts = variants.starts
-        run = variants.run(mutant.source, call, budget)
+        run = variants.run(mutant, call, budget)
         killed = run.stop and run.stop.reason in ("time", "memory")
         self.work_left -= RUNS_PER_KILL if killed else 1 + max(run.steps, 0) // STEPS_PER_RUN
         self.work_left -= RUNS_PER_START * (variants.starts - starts)
@@ -138,8 +142,10 @@ class Mutation:
         return f"A wrong mutant gets full marks.\n{diff}\nTo catch it, add this input{otherwise}:\n{evidence}"
 
     def _diff(self, mutant: Submission) -> str:
-        name = os.path.normpath(self._exercise.reference.name)
-        before, after = source_lines(self._source), source_lines(self._language.text(mutant.source))
+        reference = self._exercise.reference
+        path = next((path for path in self._files if mutant.project[path] != reference.project[path]), reference.main)
+        name = os.path.normpath(reference.name.removesuffix(os.path.normpath(reference.main)) + path)
+        before, after = source_lines(self._files[path]), source_lines(self._language.text(mutant.project[path]))
         return "\n".join(difflib.unified_diff(before, after, name, "mutant", n=1, lineterm=""))
 
 

@@ -14,7 +14,8 @@ from grader.errors import AssignmentError, UsageError
 from grader.files import DATA_BYTES, project_files, read_source
 from grader.plugins.language import Language
 
-TEST_NAME = re.compile(r"(^|[/_])(conftest|tests?|testing|fixtures?|fakes?|mocks?)([/_.]|$)|[a-z]Tests?\.|(^|/)Test[A-Z]")
+TEST_WORDS = "conftest|tests?|testing|fixtures?|fakes?|mocks?"
+TEST_NAME = re.compile(rf"(^|[/_])({TEST_WORDS})([/_.]|$)|[a-z]Tests?\.|(^|/)Test[A-Z]")
 TEST_IMPORT = re.compile(r"(?m)^(import|from)\b.*\b(pytest|unittest|gradescope_utils|junit)\b")
 BANK_FOLDERS = ("assignments/", "reference/", "submissions/")
 
@@ -34,7 +35,9 @@ def read_folder(folder: Path) -> dict[str, bytes]:
     paths = [path for path in project_files(folder) if (folder / path).is_file()]
     if folder.samefile(Path()):
         paths = [path for path in paths if not path.startswith(BANK_FOLDERS)]
-    return {path: read_source(folder / path, DATA_BYTES) for path in paths if (folder / path).stat().st_size <= DATA_BYTES}
+    return {
+        path: read_source(folder / path, DATA_BYTES) for path in paths if (folder / path).stat().st_size <= DATA_BYTES
+    }
 
 
 def read_tests(places: Sequence[Path], root: Path, language: Language) -> tuple[list[str], dict[str, bytes]]:
@@ -73,7 +76,9 @@ def sort_project(
     """`patterns` name the work. Without them, a file is given only if something shows that it is no answer."""
     named, test_files = tests
     files = test_files | dict(files)
-    rest = {path: data for path, data in files.items() if not any(PurePosixPath(path).is_relative_to(at) for at in named)}
+    rest = {
+        path: data for path, data in files.items() if not any(PurePosixPath(path).is_relative_to(at) for at in named)
+    }
     sources = [path for path in rest if path.endswith(language.suffixes)]
     sources = [path for path in sources if not any(is_backup_name(path, other) for other in sources)]
     code = code_in(files, language)

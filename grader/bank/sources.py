@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from msgspec.structs import replace
-
 from grader.assignment.exercise import DEFAULT_REFERENCE
+from grader.assignment.mentions import is_used
 from grader.assignment.submission import read_submission
 from grader.bank.new import Source
-from grader.bank.sorting import Project, is_data, read_folder, read_tests, serves_tests, sort_project
+from grader.bank.sorting import Project, code_in, is_data, read_folder, read_tests, serves_tests, sort_project
 from grader.errors import UsageError
 from grader.files import read_source
 from grader.model.project import Submission
@@ -37,19 +36,28 @@ def source_of(
     language = registry.language_of(place.name)
     reference = read_submission(place, language)
     has_folders = any(test.is_dir() for test in tests)
-    texts = read_tests(tests, place.parent, language)[1] if has_folders else {test.name: read_source(test) for test in tests}
+    texts = (
+        read_tests(tests, place.parent, language)[1]
+        if has_folders
+        else {test.name: read_source(test) for test in tests}
+    )
     if len(texts) < len(set(tests)) and not has_folders:
         raise UsageError("Two test files have the same name. Rename one.")
     solution = language.solution(reference, name, texts)
     # What the solution's own doctests import is a part of the examples.
-    imported = solution.test_helpers if any(text != reference.source for text in texts.values()) else {}
-    second = [path for path, data in imported.items() if not is_data(data, language) and not serves_tests(path, data, language)]
-    if not (second or has_folders or work or stub):
+    imported = dict(solution.test_helpers) if any(text != reference.source for text in texts.values()) else {}
+    helpers = {path: data for path, data in imported.items() if serves_tests(path, data, language)}
+    test_code = code_in(texts | helpers, language)
+    given = [
+        path
+        for path, data in imported.items()
+        if path in helpers or (is_data(data, language) and (is_used(path, test_code, language) or not data.strip()))
+    ]
+    if len(given) == len(imported) and not (has_folders or work or stub):
         return _of_file(name, reference, solution, texts)
-    main = solution.module + place.suffix.lower()
-    files = {main: reference.source} | reference.files | dict(solution.test_helpers)
-    hidden_helpers = [path for path in reference.files if path not in imported]
-    project = sort_project(files, read_tests(tests, place.parent, language), stubs, work or [main, *second, *hidden_helpers], language)
+    files = {solution.module + place.suffix.lower(): reference.source} | reference.files | imported
+    work = work or [path for path in files if path not in given]
+    project = sort_project(files, read_tests(tests, place.parent, language), stubs, work, language)
     return _of_project(name, place, place.parent, project, language)
 
 
@@ -80,19 +88,18 @@ def _solution_of(name: str, root: Path, project: Project, language: Language) ->
     """What all the files of the work say together."""
     sources = {path: data for path, data in project.files.items() if path.endswith(language.suffixes)}
     tests = {path: data for path, data in sources.items() if path not in (*project.work, *project.given)}
-    parts = [
-        language.solution(Submission(str(root / path), data, sources, path), name, tests)
+    parts = {
+        path: language.solution(Submission(str(root / path), data, sources, path), name, tests)
         for path, data in sources.items()
         if path not in tests
-    ]
-    own = [part for path, part in zip((path for path in sources if path not in tests), parts, strict=True) if path in project.work]
-    definitions = {definition.name: definition for part in own for definition in part.definitions}
-    whole = Solution(list(definitions.values()), next((part.description for part in own if part.description), ""))
-    return replace(
-        whole,
-        reads_input=any(part.reads_input for part in parts),
-        separator=next((part.separator for part in parts if part.separator), ""),
-        imports=sorted({package for part in parts for package in part.imports}),
+    }
+    own = [part for path, part in parts.items() if path in project.work]
+    return Solution(
+        definitions=list({definition.name: definition for part in own for definition in part.definitions}.values()),
+        description=next((part.description for part in own if part.description), ""),
+        reads_input=any(part.reads_input for part in parts.values()),
+        separator=next((part.separator for part in parts.values() if part.separator), ""),
+        imports=sorted({package for part in parts.values() for package in part.imports}),
     )
 
 

@@ -1,19 +1,19 @@
 """grade bank new"""
 
+import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from grader.assignment.submission import read_submission
 from grader.bank import json_schema
 from grader.bank.layout import assignment_file
-from grader.bank.new import new_assignment, reference_files
+from grader.bank.new import new_assignment
 from grader.bank.samples import LABELS
+from grader.bank.sources import source_of
 from grader.cli.output import say
 from grader.errors import UsageError
 from grader.feedback.text import command_line, visible
-from grader.files import read_source
 from grader.plugins.registry import Registry
 
 LABELS_TEXT = """\
@@ -25,29 +25,39 @@ LABELS_TEXT = """\
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="the name of its files, such as digit-sum")
-    parser.add_argument("--from", dest="solution", type=Path, required=True, metavar="FILE", help="a Python solution")
+    parser.add_argument(
+        "--from", dest="solution", type=Path, required=True, metavar="PATH", help="a solution: a file or a folder"
+    )
     how = parser.add_mutually_exclusive_group()
     how.add_argument("--kind", choices=("function", "program"), help="default: program if it reads standard input")
-    how.add_argument("--tests", type=Path, nargs="+", metavar="FILE", help="grade with these existing test files")
+    how.add_argument(
+        "--tests", type=Path, nargs="+", default=[], metavar="PATH", help="grade with these test files or folders"
+    )
+    parser.add_argument(
+        "--work", nargs="+", default=[], metavar="PATH", help="students write only these files; the others are given"
+    )
+    parser.add_argument("--stub", type=Path, metavar="FOLDER", help="the files that students start from")
+    parser.add_argument("--main", default="", metavar="FILE", help="the file that starts a program of several")
+    parser.add_argument(
+        "--classpath", type=Path, nargs="+", default=[], metavar="JAR", help="for tests in Java: JUnit's jars"
+    )
 
 
 def run(options: Namespace) -> int:
-    name, file = options.id, options.solution
+    name = options.id
     if not re.fullmatch(r"\w[\w-]{0,59}", name):
         raise UsageError(f"`{name}` cannot be an ID. Use up to 60 letters, digits, - and _.")
     registry = Registry()
-    language = registry.language_of(file.name)
-    reference = read_submission(file, language)
     assignment = assignment_file(name)
-    _refuse_to_replace(reference_files(name, reference) | {assignment: b""})
+    source = source_of(name, options.solution, options.tests, options.work, options.stub, registry)
+    source.keys.update(main=options.main, classpath=[str(jar.absolute()) for jar in options.classpath])
+    files = {Path(os.path.normpath(assignment.parent / path)): data for path, data in source.files.items()}
+    _refuse_to_replace(files | {assignment: b""})
 
-    tests = {test.name: read_source(test) for test in options.tests or ()}
-    if len(tests) < len(set(options.tests or ())):
-        raise UsageError("Two test files have the same name. Rename one.")
-    solution = language.solution(reference, name, tests)
-    guessed_kind = "function" if solution.definitions and not solution.reads_input else "program"
-    kind = "tests" if tests else options.kind or guessed_kind
-    new = new_assignment(name, registry.kinds[kind], reference, solution, tests, _tell)
+    solution = source.solution
+    guessed_kind = "function" if solution.definitions and not solution.reads_input and not options.main else "program"
+    kind = "tests" if options.tests else options.kind or guessed_kind
+    new = new_assignment(name, registry.kinds[kind], source, _tell)
     _refuse_to_replace(new.files)
     extras = {Path("submissions", name, LABELS): LABELS_TEXT, Path(json_schema.FILE): json_schema.schema_text()}
     for path, data in ({path: text.encode() for path, text in extras.items()} | new.files).items():
@@ -56,7 +66,7 @@ def run(options: Namespace) -> int:
 
     for note in new.notes:
         say(note)
-    if kind == "program" and solution.definitions and not options.kind:
+    if kind == "program" and solution.definitions and solution.reads_input and not options.kind:
         say("It reads standard input, so it is graded as a program. `--kind function` grades its functions instead.")
     say(f"\nIn {assignment}, read what students are asked to do, under `statement`, and add what is missing.")
     if not options.tests:

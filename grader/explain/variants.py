@@ -31,10 +31,11 @@ class Variants:
         """Ends the process. A later run starts a new one."""
         self._session.close()
 
-    def run(self, source: bytes, call: Call, budget: Budget, *, traced: bool = False) -> Run:
-        """Runs a call with `source` as the main file. A variant that does not compile gives a stop."""
-        if source != self._submission.source:
-            self._submission = replace(self._submission, source=source)
+    def run(self, source: bytes | Submission, call: Call, budget: Budget, *, traced: bool = False) -> Run:
+        """Runs a call on a variant, or with `source` as the main file. One that does not compile gives a stop."""
+        variant = replace(self._submission, source=source) if isinstance(source, bytes) else source
+        if variant != self._submission:
+            self._submission = variant
             self._session = self._language.reload(self._session, self._submission, self._assignment)
         self.starts += not self._session.has_process
         return self._session.run(call, budget, traced=traced)

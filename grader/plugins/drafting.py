@@ -49,6 +49,8 @@ class Solution(Struct, frozen=True):
     """The name under which the tests import it."""
     test_helpers: Mapping[str, bytes] = {}
     """The other files beside it that the tests import."""
+    imports: Sequence[str] = ()
+    """The installed packages that it or the tests import."""
 
 
 class Draft(Protocol):
@@ -57,7 +59,7 @@ class Draft(Protocol):
     id: str
     solution: Solution
     tests: Mapping[str, bytes]
-    """The author's test files, by name."""
+    """The author's test files, by name. Empty for a project, whose `keys` name them already."""
     keys: dict[str, Any]
     """The keys at the top of the YAML file."""
     notes: list[str]

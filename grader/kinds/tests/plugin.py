@@ -72,7 +72,8 @@ class Tests(RuledKind[Any]):
 
     def draft(self, draft: Draft) -> None:
         helpers = draft.solution.test_helpers
-        draft.keys |= {"module": draft.solution.module, "tests": [], "files": []}
+        if draft.tests:
+            draft.keys |= {"module": draft.solution.module, "tests": [], "files": []}
         for name, content in {**draft.tests, **helpers}.items():
             draft.add_file(f"{draft.id}/{name}", content)
             # Only under `tests` does a file of a package keep its folder.

@@ -5,7 +5,20 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
-from grader import Assignment, Call, Edit, Language, Notation, Session, Stop, Submission, SuiteRunner, Use, hookimpl
+from grader import (
+    Assignment,
+    Call,
+    Edit,
+    Language,
+    Notation,
+    Session,
+    Solution,
+    Stop,
+    Submission,
+    SuiteRunner,
+    Use,
+    hookimpl,
+)
 from grader.languages.java.names import class_name, members_meant, snake_case
 
 COMMENT = r"//.*|(?s:/\*.*?(?:\*/|\Z))"
@@ -41,7 +54,7 @@ class Java(Language):
 
         warm_compiler(find_jdk()).start_soon()
 
-    def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
+    def reload(self, session: Session, Solution, submission: Submission, assignment: Assignment) -> Session:
         from grader.languages.java.session import JavaSession
 
         if not isinstance(session, JavaSession):  # a test suite's
@@ -86,6 +99,16 @@ class Java(Language):
         from grader.languages.java.skeleton import skeleton
 
         return skeleton(reference, members_meant(names))
+
+    def solution(self, reference: Submission, assignment_id: str, tests: Mapping[str, bytes]) -> Solution:
+        """Only tests or a whole program make an assignment: the cases of a method are not guessed."""
+        code = "\n".join(self.listing(reference).files.values())
+        if not tests and not re.search(r"\bvoid\s+main\s*\(", code):
+            return super().solution(reference, assignment_id, tests)
+        file = Path(reference.name)
+        used = self.companions(file, "\n".join(map(self.text, tests.values())))
+        helpers = {path: data for path, data in used.items() if path not in tests}
+        return Solution(reads_input="System.in" in code, module=file.stem, test_helpers=helpers)
 
     def stub(self, assignment_id: str, calls: Sequence[Call]) -> str:
         from grader.languages.java.stubs import stub

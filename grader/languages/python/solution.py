@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from grader import Call, Definition, Solution, Submission, UsageError
@@ -38,8 +39,11 @@ def read_solution(
         f"`{each.name}` is given to students, since the examples build its objects." for each in module.given_classes
     ]
     notes += [f"`{name}` is a helper with no doctest, so it gets no cases of its own." for name in module.helpers]
-    imported_as = _imported_as(reference, source, tests, beside)
-    taken = {f"{imported_as}.py", *tests, *reference.files}
+    helpers = [content.decode(errors="replace") for path, content in reference.files.items() if path.endswith(".py")]
+    own = [reference.main, *reference.files, *tests, *beside]
+    packages = _installed("\n".join([source, *helpers, *tests.values(), *beside.values()]), own)
+    imported_as = _imported_as(reference, source, tests, beside, packages)
+    taken = {f"{imported_as}.py", *tests}
     return Solution(
         definitions=[module.definition(node) for node in module.graded],
         description=ast.get_docstring(tree) or "",
@@ -49,6 +53,7 @@ def read_solution(
         separator=module.separator,
         module=imported_as,
         test_helpers={name: text.encode() for name, text in beside.items() if name not in taken},
+        imports=packages,
     )
 
 
@@ -158,12 +163,29 @@ class _Module:
         return "\n".join(self._lines[first - 1 : node.end_lineno])
 
 
-def _imported_as(reference: Submission, source: str, tests: Mapping[str, str], beside: Mapping[str, str]) -> str:
+def _imported_modules(code: str) -> list[str]:
+    """The first part of each name. Doctests count, so the code is not parsed."""
+    statements = re.findall(r"(?m)^[ \t]*(?:>>> )?(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))", code)
+    return [name for single, several in statements for name in re.findall(r"(?:^|,) *(\w+)", single or several)]
+
+
+def _installed(code: str, own_files: Iterable[str]) -> list[str]:
+    own = {part.removesuffix(".py") for path in own_files for part in Path(path).parts}
+    names = set(_imported_modules(code)) - own - {*sys.stdlib_module_names, *TEST_TOOLS, "grader", "__main__"}
+    places = {name: spec.origin for name in names if (spec := find_spec(name))}
+    # The working folder is on the path under `python -m`.
+    return sorted(name for name, place in places.items() if place and Path.cwd() not in Path(place).parents[:2])
+
+
+def _imported_as(
+    reference: Submission, source: str, tests: Mapping[str, str], beside: Mapping[str, str], packages: Iterable[str]
+) -> str:
     stem = Path(reference.name).stem
     # The solution's own doctests have its names already, so what they import is something else.
     tests = {name: text for name, text in tests.items() if text != source}
-    imported = re.findall(r"(?m)^[ \t]*(?:>>> )?(?:from|import) +(\w+)", "\n".join(tests.values()))
-    known = {*sys.stdlib_module_names, *TEST_TOOLS, *(Path(file).stem for file in (*tests, *reference.files))}
+    imported = _imported_modules("\n".join(tests.values()))
+    known = {*sys.stdlib_module_names, *TEST_TOOLS, *packages}
+    known |= {part.removesuffix(".py") for path in (*tests, *reference.files) for part in Path(path).parts}
     others = [name for name in imported if name not in known]
 
     def likeness(name: str) -> int:
