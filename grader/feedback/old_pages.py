@@ -90,7 +90,7 @@ def _criteria(main: str) -> Iterator[Criterion]:
 
 
 def _topics(main: str, file: SourceFile) -> Iterator[ShownTopic]:
-    pattern = r'(?sm)(?:^<h2>([^<]*)</h2>\n)?^<section class="card finding( root)?">(.*?)^</section>'
+    pattern = r'(?sm)(?:^<h2>([^<]*)</h2>\n)?^<section class="card finding( root)?">(.*?)</section>\n'
     topics: list[tuple[str, list[ShownFinding]]] = []
     for title, is_root, html in re.findall(pattern, main):
         if is_root:
@@ -101,8 +101,8 @@ def _topics(main: str, file: SourceFile) -> Iterator[ShownTopic]:
 
 def _finding(html: str, file: SourceFile) -> ShownFinding:
     evidence = _first(r'<div class="evidence">\n    <div>(.*?)\n    </div>', html)
-    picture = _first(r'<div class="evidence">.*?\n    </div>\n *<div>(.*)</div>\s*\n  </div>\n', html)
-    advice = html.rpartition("\n  </div>\n")[2]
+    picture = _first(r'<div class="evidence">.*?\n    </div>\n *<div>(.*)</div>\n?  </div>\n', html)
+    advice = html.rpartition("  </div>\n")[2]
     hint = _first(rf'<p class="next"><strong>(?:{HINT})</strong> (.*?)</p>', advice)
     line = _line(_first(r'<p class="label">(.*?)</p>', evidence), file)
     if not line and (start := _first(r'<ol class="code" start="(\d+)"', evidence)):
