@@ -42,7 +42,7 @@ def from_page(page: str) -> Feedback:
         remarks=tuple(_remarks(main, file)),
         notes=tuple(map(_text, _all(r'<section class="card"><p class="label">.*?</p><p>(.*?)</p>', main))),
         cases=tuple(_cases(main)),
-        withheld=int(_first(r": (\d+)$", summary) or 0),
+        withheld=int(_first(r"\. \D*(\d+)", summary) or 0),
         replays=tuple(_replays(page)),
         files=(file,),
         style=_first(OWN_STYLES + "(.*?)</style>", page.partition("<body>")[0]).strip(),
@@ -78,7 +78,7 @@ def _line(label: str, file: SourceFile) -> int | None:
     numbers = re.findall(r"\[?\d+\]?", label)
     if len(numbers) < 2:
         return int(numbers[0]) if numbers else None
-    line, cell = numbers if label.isascii() else numbers[::-1]
+    line, cell = numbers if "of cell" in label else numbers[::-1]
     cells = places(file.text)
     return cells.index((cell, int(line))) + 1 if (cell, int(line)) in cells else None
 
@@ -90,7 +90,7 @@ def _criteria(main: str) -> Iterator[Criterion]:
 
 
 def _topics(main: str, file: SourceFile) -> Iterator[ShownTopic]:
-    pattern = r'(?sm)(?:^<h2>([^<]*)</h2>\n)?^<section class="card finding( root)?">(.*?)</section>\n'
+    pattern = r'(?s)(?:<h2>([^<]*)</h2>)?<section class="card finding( root)?">(.*?)</section>\n'
     topics: list[tuple[str, list[ShownFinding]]] = []
     for title, is_root, html in re.findall(pattern, main):
         if is_root:
