@@ -16,12 +16,18 @@ def feedback(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     # With the change in it, the terminal's text would point to a page, and there is none here.
     hints = tuple(replace(each, fix=each.fix and replace(each.fix, source="")) for each in report.findings)
     text = terminal.render(replace(report, findings=hints), kind, assignment)
-    return text + visible(_("Graded file: {file}").format(file=report.file)) + "\n" + _changes(report)
+    return text + visible(_graded(report)) + "\n" + _changes(report)
+
+
+def _graded(report: Report) -> str:
+    if len(report.listing.files) > 1:
+        return _("Graded files: {files}").format(files=clipped(", ".join(report.listing.files), 1000))
+    return _("Graded file: {file}").format(file=report.file)
 
 
 def _changes(report: Report) -> str:
     """Plain text cannot be folded away, so they come last."""
-    fixes = {each.fix.source: each.fix for each in report.findings if each.fix and each.fix.source}
+    fixes = {(fix.file, fix.source): fix for finding in report.findings if (fix := finding.fix) and fix.source}
     lines = []
     for fix in fixes.values():
         lines += ["", _("Try it yourself first. This is the change:")]
