@@ -89,5 +89,5 @@ def _fix(fix: Fix | None, hints: str) -> Fix | None:
     """The fix's lines. Its new source is shown only with `hints: fix`."""
     if not fix:
         return None
-    shown = Fix(fix.lines, public_only=fix.public_only, kinds=fix.kinds)
+    shown = Fix(fix.lines, public_only=fix.public_only, kinds=fix.kinds, file=fix.file)
     return replace(shown, source=fix.source, summary=fix.summary) if hints == "fix" else shown

@@ -38,7 +38,9 @@ class Parcel(Struct, frozen=True):
 
 
 def files_of(exercise: Exercise) -> list[Path]:
-    helpers = [Path(exercise.reference.name).with_name(name) for name in exercise.reference.files]
+    reference = exercise.reference
+    root = Path(os.path.abspath(reference.name)).parents[reference.main.count("/")]
+    helpers = [root / path for path in reference.files]
     return [exercise.file, *exercise.named_files.values(), *plugin_files(exercise), *helpers]
 
 
