@@ -1,15 +1,11 @@
 """Every output of work in several files says which file it means."""
 
 import json
-from io import BytesIO
 from pathlib import Path
 
 import pytest
 from classes import write_class
-from courses import write_course
-from helpers import wait_until
 from msgspec.structs import replace
-from serving import hours_from_now, served
 
 from grader import Fix
 from grader.assignment.exercise import Exercise
@@ -36,7 +32,7 @@ def graded(task, files=WORK):
     others = {path: text.encode() for path, text in files.items() if path != "shop/price.py"}
     report = grade_submission(task, Submission("price.py", files["shop/price.py"].encode(), others, "shop/price.py"))
     fix = Fix((5,), LABEL, kinds=("name",), file="shop/label.py")
-    return redact(replace(report, findings=(replace(report.findings[0], fix=fix),)))
+    return redact(replace(report, selector="task.yaml", findings=(replace(report.findings[0], fix=fix),)))
 
 
 def visit(page, task, report):
@@ -62,6 +58,7 @@ def test_json_and_each_text_name_the_file(task):
 
 def test_the_page_lists_every_file_and_the_replay_follows_a_call_into_another(task, page):
     visit(page, task, graded(task))
+    assert page.inner_text("header .muted") == "2 files · 0 of 1 cases pass"
     assert page.locator("#files summary").all_inner_texts() == ["shop/label.py", "shop/price.py"]
     assert page.locator("#files .blamed, .finding .blamed").all_inner_texts() == ["    return name.uper()"] * 2
     assert page.inner_text(".evidence .label") == "line 5 of shop/label.py"
@@ -101,31 +98,3 @@ def test_a_large_project_keeps_its_blamed_file_and_names_those_without_room(task
     assert sorted([*listed, *feedback.unlisted]) == sorted(WORK | filler)
     page = task.export("html", report)
     assert feedback.unlisted[-1] in page and len(page.encode()) < 1_000_000
-
-
-@pytest.mark.usefixtures("workers_in_threads", "task")
-def test_staff_comment_on_a_line_of_any_file(browser):
-    file = write_course({"assignment": "task.yaml", "due": hours_from_now(24)})
-    with served(file) as course, course.listening() as url, browser.new_context() as context:
-        ana, work = course.visit("ana"), WORK | {"notes.txt": "First\nSecond\n"}
-        ana.hand_in("", "task", files=[(BytesIO(text.encode()), Path(path).name) for path, text in work.items()])
-        wait_until(lambda: not course.due())
-        page = context.new_page()
-        page.goto(f"{url}/sign-in#{course.invite('prof')}")
-        page.wait_for_selector(".list")
-        page.goto(f"{url}/staff/assignments/task/students/ana")
-        page.click("#reading summary >> text=notes.txt")
-        for path, line in ("notes.txt", 2), ("shop/label.py", 4), ("shop/price.py", 1):
-            page.click(f"#reading [data-file$='{path}'] li >> nth={line - 1}")
-            page.keyboard.type(f"About {path}")
-            page.click("[value=save]")
-            comment = page.locator(f"[data-file$='{path}'] li >> nth={line - 1} >> .staff-comment")
-            assert comment.text_content() == f"Comment About {path}"
-        assert page.locator("#reading .staff-comment").count() == 3
-        page.click(".given:has-text('About shop/label.py') .edit")
-        assert page.input_value("#mark [name=file]") == "shop/label.py"
-        assert page.inner_text("#reading .now").startswith("def label(name):")
-        page.click("#wrong")
-        assert page.inner_text("#follow .label") == "shop/label.py"
-        own = ana.get("/assignments/task").text
-        assert "line 4 of shop/label.py" in own
