@@ -48,7 +48,9 @@ def _run(folder: Path, tests: list[str]) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     signal.alarm(SECONDS)
     named = [name for name in tests if name.endswith(".py") or "::" in name or os.path.isdir(name)]
-    pytest.main(["--tb=no", "--continue-on-collection-errors", *named], plugins=[Listener(folder / REPORTS)])
+    pytest.main(
+        ["--rootdir=.", "--tb=no", "--continue-on-collection-errors", *named], plugins=[Listener(folder / REPORTS)]
+    )
     os._exit(0)
 
 
