@@ -24,6 +24,8 @@ class Suite(Struct, frozen=True):
     """Only the share of its points that a test earned may come back."""
     plan: tuple[str, ...] = ()
     """The ids of the tests that make up one run, in the runner's own order."""
+    lead_ins: tuple[str, ...] = ()
+    """Those of the plan that no call asks for. They run only for the state that they leave to the tests after them."""
     unnamed: tuple[str, ...] = ()
     """Those of `tests` that are there only because their folder was named. The runner's own rules pick among them."""
     allowed: tuple[str, ...] | None = None

@@ -5,6 +5,7 @@ Each request names a test and its budget, and is answered when the runner has re
 """
 
 from collections import deque
+from itertools import takewhile
 from typing import Any
 
 from msgspec.structs import replace
@@ -27,19 +28,30 @@ class SuiteSession(Session):
     """Whether the harness can start a new plan in the middle of a run. If not, that takes a new process."""
     _suite: Suite | None = None
     _to_come: deque[str] | None = None
+    _hangs = False
 
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
         """The suite as the harness takes it, or why the student's file cannot be tested."""
         raise NotImplementedError
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        return self._with_retries(lambda: self._run_test(call, budget, traced))
+        return self._with_retries(lambda: self._run_after_lead_ins(call, budget, traced))
+
+    def _run_after_lead_ins(self, call: Call, budget: Budget, traced: bool) -> Run:
+        suite = call.suite
+        if suite and suite.lead_ins and call.test in suite.plan and not self._hangs:
+            earlier = reversed(suite.plan[: suite.plan.index(call.test)])
+            for test in reversed(list(takewhile(suite.lead_ins.__contains__, earlier))):
+                if self._run_test(replace(call, test=test), Budget.for_reference(), False).stop:
+                    self._hangs = True  # the plain tool would never get further, and waiting again is costly
+                    break
+        return self._run_test(call, budget, traced)
 
     def _run_test(self, call: Call, budget: Budget, traced: bool) -> Run:
         suite = call.suite
         assert suite
         is_next = bool(self._to_come and self._to_come[0] == call.test and self._suite == suite)
-        is_loaded = self._suite and replace(self._suite, plan=suite.plan) == suite
+        is_loaded = self._suite and replace(self._suite, plan=suite.plan, lead_ins=suite.lead_ins) == suite
         described = None
         if not is_loaded or (self._to_come and not is_next and not self.leaves_runs):
             described = self.describe(suite)

@@ -29,6 +29,13 @@ class ListedTest(Struct, frozen=True, array_like=True):
     hidden: bool = False
 
 
+class Discovered(Struct, frozen=True):
+    known: tuple[KnownTest, ...]
+    cuts: Cuts = {}
+    hidden_plan: tuple[str, ...] = ()
+    """The tests that run in the hidden tests' process."""
+
+
 class Discovery:
     def __init__(self, assignment: SuiteAssignment, whole: Suite, language: Language, reference: Submission) -> None:
         self._whole, self._language, self._reference = whole, language, reference
@@ -36,7 +43,7 @@ class Discovery:
         self._listing = language.listing(reference)
         self._session = language.suite_runner().session(reference, assignment, whole)
 
-    def run(self, layout: Layout) -> tuple[tuple[KnownTest, ...], Cuts]:
+    def run(self, layout: Layout) -> Discovered:
         """Runs each test as a student's will be: a hidden one in the whole suite, the others in the visible one."""
         with self._session:
             listed = [
@@ -46,11 +53,14 @@ class Discovery:
             chosen = _chosen(listed, layout)
             cuts = self._cuts([test for test in listed if test.hidden], layout)
             visible = visible_suite(self._whole, layout, cuts)
-            hidden = self._run_all([test for test in chosen if test.hidden], self._whole)
+            with_hidden = self._run_all(_with_lead_ins(chosen), self._whole)
             if visible != self._whole:
                 self._require_clean_cut(listed, visible)
             public = self._run_all([test for test in chosen if not test.hidden], visible)
-        return tuple(test for test in public + hidden if verdict_of(test.run).outcome != "skipped"), cuts
+        hidden = [test for test in with_hidden if test.hidden]
+        return Discovered(
+            tuple(filter(_ran, public + hidden)), cuts, tuple(test.id for test in with_hidden if _ran(test))
+        )
 
     def _list(self, suite: Suite, advice: str = "") -> list[ListedTest]:
         run = self._session.run(Call((), suite=suite), self._budget, traced=False) if suite.tests else Run(value=[])
@@ -119,6 +129,16 @@ class Discovery:
 def visible_suite(whole: Suite, layout: Layout, cuts: Cuts) -> Suite:
     files = layout.visible_files() | {path: text.encode() for path, text in cuts.items()}
     return replace(whole, files=files, tests=tuple(path for path in whole.tests if path in files))
+
+
+def _ran(test: KnownTest) -> bool:
+    return verdict_of(test.run).outcome != "skipped"
+
+
+def _with_lead_ins(tests: Sequence[ListedTest]) -> list[ListedTest]:
+    """The hidden tests, each after the visible ones that come before it in its file, since they may share state."""
+    last = {test.name.partition("::")[0]: index for index, test in enumerate(tests) if test.hidden}
+    return [test for index, test in enumerate(tests) if index <= last.get(test.name.partition("::")[0], -1)]
 
 
 def _chosen(listed: Sequence[ListedTest], layout: Layout) -> list[ListedTest]:

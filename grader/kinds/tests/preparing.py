@@ -7,12 +7,10 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from grader import AssignmentError, Folder, Suite, _
-from grader.kinds.tests.discovery import Cuts, Discovery, visible_suite
+from grader.kinds.tests.discovery import Discovered, Discovery, visible_suite
 from grader.kinds.tests.layout import KEYS, Layout, libraries
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
 from grader.kinds.tests.verdicts import passed, verdict_of
-
-Discovered = tuple[tuple[KnownTest, ...], Cuts]
 
 
 def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
@@ -27,15 +25,15 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     unnamed = tuple(path for path in tests if path not in named)
     whole = Suite(language.name, module, layout.files, tests, libraries(assignment, folder, language), unnamed=unnamed)
     if not folder.recorded:
-        known, cuts = _cached(
+        found = _cached(
             folder,
             (assignment, whole, folder.reference.source, folder.reference.files, layout.entries, layout.secrets),
             lambda: Discovery(assignment, whole, language, folder.reference).run(layout),
         )
     else:
         # This is a student copy, whose hidden tests were cut out when it was made.
-        known = tuple(KnownTest(e.test, e.name, e.weight, False, e.needs, e.run) for e in folder.recorded)
-        cuts = {}
+        found = Discovered(tuple(KnownTest(e.test, e.name, e.weight, False, e.needs, e.run) for e in folder.recorded))
+    known = found.known
     if not known:
         raise AssignmentError(_("Every test is skipped, even with the reference. Remove a skip."), "tests")
     if assignment.recursion and all(test.hidden for test in known):
@@ -47,10 +45,12 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     entries["tests"] += layout.data
     signs = (sign for test in known if passed(test.run) for sign in verdict_of(test.run).message.splitlines())
     whole = replace(whole, allowed=tuple(dict.fromkeys(signs)))
+    shown = tuple(test.id for test in known if not test.hidden)
+    lead_ins = tuple(test for test in found.hidden_plan if test in shown)
     return PreparedSuite(
         **asdict(replace(assignment, module=module, points=assignment.points or weights or 100)),
-        visible=replace(visible_suite(whole, layout, cuts), plan=tuple(test.id for test in known if not test.hidden)),
-        whole=replace(whole, hidden=True, plan=tuple(test.id for test in known if test.hidden)),
+        visible=replace(visible_suite(whole, layout, found.cuts), plan=shown),
+        whole=replace(whole, hidden=True, plan=found.hidden_plan, lead_ins=lead_ins),
         known=known,
         entries=entries,
         own_files=(*paths, *layout.data),
@@ -64,6 +64,6 @@ def _cached(folder: Folder, inputs: object, discover: Callable[[], Discovered]) 
         return msgspec.json.decode(data, type=Discovered)
 
     def all_passed(data: bytes) -> bool:
-        return all(passed(test.run) for test in read(data)[0])
+        return all(passed(test.run) for test in read(data).known)
 
     return read(folder.cached("suites", inputs, lambda: msgspec.json.encode(discover()), keep=all_passed))
