@@ -28,8 +28,9 @@ class TestOuter_N:
         yield seen, request.param
         assert seen == [2 * request.param] * 2
     def test_a(self, checked): checked[0].append(F(checked[1]))
+    def test_b(self, checked): checked[0].append(F(checked[1]))
     class TestInner:
-        def test_b(self, checked): checked[0].append(F(checked[1]))""",
+        def test_c(self): assert F(4) == 8""",
     """\
 class Old_N(unittest.TestCase):
     answers = []
@@ -51,6 +52,8 @@ def log():
     log = []
     yield log
     assert set(log) == {10}
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow")
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: "plain" not in item.name)
 """

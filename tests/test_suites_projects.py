@@ -63,7 +63,7 @@ def test_a_name_that_the_work_lacks_is_not_there_for_any_test():
     assert passes(hand_in({"work.py": "def g(): return 1"}, "work.py")) == [False, False]
 
 
-def test_a_fix_is_found_in_any_file():
+def test_a_fix_is_found_in_any_file(search_for_fixes):
     shop(hints="fix")
     [finding] = hand_in(WORK | {"shop/price.py": PRICE.replace("n + n", "n - n")}).findings
     assert (finding.fix.file, finding.fix.source) == ("shop/price.py", PRICE)

@@ -52,8 +52,8 @@ class Monitor:
     top_level: Guard
 
     def __init__(self) -> None:
-        self.on_return: Callable[[str, tuple[Any, ...], Any], None] | None = None
-        """Gets the name, the arguments and the value of each outermost call."""
+        self.on_return: Callable[[FrameType, Any], None] | None = None
+        """Gets the frame and the value of each outermost call."""
         self.reset(0, 0)
 
     def install(self) -> None:
@@ -163,7 +163,7 @@ class Monitor:
         if self._stack:
             call = self._stack.pop()
             if self.on_return and not self._stack:
-                self.on_return(call[0], call[2], call[4])
+                self.on_return(sys._getframe(1), call[4])
             if not self.recording:
                 return
             line, value = call[3], call[4]

@@ -26,7 +26,7 @@ def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
             owner.body = [node for node in owner.body if node not in cut]
         classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
         members = [*tree.body, *(node for owner in classes for node in owner.body)]
-        cut = [node for node in members if _is_left_over(node, tree, lines, removed, names)]
+        cut = [node for node in members if _is_left_over(node, tree, members, lines, removed, names)]
     for each in ast.walk(tree):
         if isinstance(each, ast.ClassDef) and not each.body:  # another class inherits from it
             lines[(each.end_lineno or 1) - 1] = " " * (each.col_offset + 4) + "pass"
@@ -60,7 +60,12 @@ def _blank(lines: list[str], node: ast.stmt) -> str:
 
 
 def _is_left_over(
-    node: ast.stmt, tree: ast.Module, lines: list[str], removed: str, tests: Collection[tuple[str, ...]]
+    node: ast.stmt,
+    tree: ast.Module,
+    members: list[ast.stmt],
+    lines: list[str],
+    removed: str,
+    tests: Collection[tuple[str, ...]],
 ) -> bool:
     """Whether the node is a class with no test left, or a value, helper or fixture that only the removed text used."""
     names = _bound(node)
@@ -72,7 +77,7 @@ def _is_left_over(
             return False
     elif not _mentions(removed, names) or _is_found_by_the_runner(node):
         return False
-    users = (each for each in ast.walk(tree) if isinstance(each, ast.stmt) and _bound(each) == names)
+    users = (member for member in members if _bound(member) == names)
     own_lines = {number for each in users for number in _span(each)}
     return not _mentions("\n".join(line for number, line in enumerate(lines) if number not in own_lines), names)
 

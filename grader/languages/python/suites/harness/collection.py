@@ -17,7 +17,8 @@ UNUSED_PLUGINS = ("cacheprovider", "faulthandler", "junitxml", "pastebin", "step
 OVERRIDES = (
     "--rootdir=.", "--confcutdir=.", "--basetemp=../tmp_path", "--capture=no", "--tb=no", "--color=no", "-qq",
     "--maxfail=0", "--continue-on-collection-errors", f"--log-file={os.devnull}", "-o", "verbosity_assertions=0",
-    "-o", "required_plugins=", "--doctest-glob=*.md", "--doctest-glob=*.doctest",
+    "-o", "required_plugins=", "-o", "strict_config=false", "-Wignore::pytest.PytestConfigWarning",
+    "--doctest-glob=*.md", "--doctest-glob=*.doctest",
     *(f"-pno:{name}" for name in UNUSED_PLUGINS),
 )  # fmt: skip
 """They come after the suite's `addopts`. Every test must run, and nobody reads what pytest prints."""

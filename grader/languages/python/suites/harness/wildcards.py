@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from operator import eq
-from types import FunctionType, WrapperDescriptorType
+from types import FrameType, FunctionType, WrapperDescriptorType
 from typing import Any
 
 from grader.languages.python.harness.lines import is_students
@@ -21,7 +21,15 @@ MAKINGS = re.compile(rb"__eq__|mock|pytest|ANY")
 CALLS, PARTS, ITEMS = 50, 200, 20
 """How many of a test's calls are looked at, how many values in each, and how many items of one container."""
 CONTAINERS = (list, tuple, set, frozenset)
-PAIRS = ((None, object()), (0, 7919), (0.0, 79.19), ("", "7919 x"), ([], [7919]), ((), (7919,)), ({}, {7919: 1}))
+PAIRS: tuple[tuple[object, object], ...] = (
+    (None, object()),
+    (0, 7919),
+    (0.0, 79.19),
+    ("", "7919 x"),
+    ([], [7919]),
+    ((), (7919,)),
+    ({}, {7919: 1}),
+)
 """No honest value equals both of a pair."""
 
 
@@ -35,17 +43,21 @@ class Wildcards:
         self._suspects: dict[type, Callable[[Any], Any]] = {}
         """The student's own comparisons. They are tried after the test, which must not see them run."""
 
-    def note_return(self, name: str, args: tuple[Any, ...], value: object) -> None:
+    def note_return(self, frame: FrameType, value: object) -> None:
         """Takes a call that the test made itself."""
-        if name == "__eq__" and len(args) == 2 and value is not False and value is not NotImplemented:
-            kind = type(args[0])
-            if not issubclass(type(args[1]), kind):
-                self._suspects[kind] = partial(eq, args[0])
-            else:  # an empty list may equal much, so the question is whether the method looks at its object at all
-                self._suspects.setdefault(kind, partial(kind.__eq__, object()))
+        if frame.f_code.co_name == "__eq__":
+            if value is not False and value is not NotImplemented and len(compared := _arguments(frame)) >= 2:
+                self._note_comparison(*compared[:2])
         elif self._calls < CALLS:
             self._calls += 1
-            self._look_into([value, *args])
+            self._look_into([value, *_arguments(frame)])
+
+    def _note_comparison(self, own: Any, other: object) -> None:
+        kind = type(own)
+        if not issubclass(type(other), kind):
+            self._suspects[kind] = partial(eq, own)
+        else:  # an empty list may equal much, so the question is whether the method looks at its object at all
+            self._suspects.setdefault(kind, partial(kind.__eq__, object()))
 
     def note_names(self, names: Iterable[str]) -> None:
         """Takes the names that the test uses, some of which may be the student's constants."""
@@ -82,6 +94,12 @@ class Wildcards:
         """The type of such a value, if there was one."""
         suspects = list(self._suspects.items())
         return self._found or next((kind.__name__ for kind, equals in suspects if _equals_anything(equals)), "")
+
+
+def _arguments(frame: FrameType) -> list[Any]:
+    names, rest, _keywords, values = inspect.getargvalues(frame)
+    more = values.get(rest or "")
+    return [*map(values.get, names), *(more if type(more) is tuple else ())]
 
 
 def _equals_anything(equals: Callable[[Any], Any]) -> bool:
