@@ -119,7 +119,7 @@ def double(**keys):
 
 
 @contextmanager
-def linked(database=""):
+def linked(database="", host="localhost"):
     write_double()
     with (
         open_term(write_course(double(), database=database, staff=[STAFF])) as term,
@@ -127,5 +127,5 @@ def linked(database=""):
         listening(lambda *call: both.app(*call)) as port,
     ):
         # Two ports of 127.0.0.1 would be one site to a browser, and hide every fault with cookies.
-        both = Linked(term, lms, f"http://localhost:{port}", database)
+        both = Linked(term, lms, f"http://{host}:{port}", database)
         yield both

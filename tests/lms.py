@@ -1,5 +1,6 @@
 """A stand-in LMS on loopback. It checks what the LTI 1.3 specifications tell a platform to check, with no code in
-common with the tool, and is as particular as Moodle about scores."""
+common with the tool, and is as particular as Moodle about scores. A person's `role` may be a kind that Canvas or
+Moodle treats in its own way: see ROLES."""
 
 import json
 import secrets
@@ -19,12 +20,25 @@ from werkzeug.serving import make_server
 LTI = "https://purl.imsglobal.org/spec/lti"
 ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership#"
 SCORE, MEMBERS = f"{LTI}-ags/scope/score", f"{LTI}-nrps/scope/contextmembership.readonly"
+TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
+USER = "http://purl.imsglobal.org/vocab/lis/v2/system/person#User"
 CANVAS = "https://canvas.instructure.com/lti/submission"
 PEOPLE = {
     "1": {"name": "Prof Example", "email": "prof@example.invalid", "role": "Instructor"},
     "2": {"name": "Ana Example", "number": "ana"},
     "3": {"name": "Ben Example", "login": "BEN"},
 }
+ROLES = {
+    "Moodle's assistant": ([ROLE + "Instructor"], ["Learner"]),
+    "Canvas's Test Student": ([ROLE + "Learner", USER, TEST_USER], [ROLE + "Learner", TEST_USER]),
+    "Canvas's administrator": (["http://purl.imsglobal.org/vocab/lis/v2/institution/person#Administrator", USER], None),
+}
+"""The roles at a launch, and those in the list of members."""
+
+
+def roles_of(person):
+    role = person.get("role", "Learner")
+    return ROLES.get(role, ([ROLE + role], [role]))
 
 
 @cache
@@ -58,6 +72,7 @@ class Lms:
         self.tools, self.hints, self.tokens, self.used = {}, {}, {}, set()
         self.grades, self.stamps, self.scores, self.items, self.paths = {}, {}, [], [], []
         self.registration_token, self.configuration, self.interruptions = secrets.token_hex(), {}, {}
+        self.submissions = []
         self.app = Flask(__name__)
         self.app.before_request(self._intercept)
         for path in "configuration_page", "register", "keys", "auth", "token", "members", "chosen", "course":
@@ -110,14 +125,20 @@ class Lms:
         require(all(asked[name] == value for name, value in fixed.items()) and asked["prompt"] == "none")
         require(asked["redirect_uri"] in self.tools[asked["client_id"]]["redirect_uris"])
         self._once(asked["nonce"])
-        sub, signer, changes = self.hints.pop(asked["lti_message_hint"], None) or abort(400)
+        sub, signer, changes = self.hints.pop(asked["lti_message_hint"], (None, None, None))
+        if not sub:  # as Canvas answers a login that is stale
+            error = {"error": "launch_no_longer_valid", "error_description": "The launch has <expired>"}
+            return self._answer(error)
         require(sub == asked["login_hint"])
         claims = self._claims(sub, asked["client_id"], asked["nonce"])
         full = {name.rpartition("/")[2]: name for name in claims}
         claims |= {full.get(name, name): value for name, value in changes.items()}
         claims = {name: value for name, value in claims.items() if value is not None}
-        fields = {"id_token": jwt.encode(claims, signer, "RS256", {"kid": "k"}), "state": asked["state"]}
-        return fields if request.accept_mimetypes.best == "application/json" else posting(asked["redirect_uri"], fields)
+        return self._answer({"id_token": jwt.encode(claims, signer, "RS256", {"kid": "k"})})
+
+    def _answer(self, fields):
+        fields, to = fields | {"state": request.values["state"]}, request.values["redirect_uri"]
+        return fields if request.accept_mimetypes.best == "application/json" else posting(to, fields)
 
     def _claims(self, sub, client, nonce):
         person, now = self.people[sub], int(time.time())
@@ -133,7 +154,7 @@ class Lms:
             f"{LTI}/claim/version": "1.3.0",
             f"{LTI}/claim/message_type": "LtiResourceLinkRequest",
             f"{LTI}/claim/deployment_id": "7",
-            f"{LTI}/claim/roles": [ROLE + person.get("role", "Learner")],
+            f"{LTI}/claim/roles": roles_of(person)[0],
             f"{LTI}/claim/context": {"id": "10", "title": "Algorithms"},
             f"{LTI}/claim/resource_link": {"id": "20", "title": "Lab 1"},
             f"{LTI}/claim/custom": {"assignment": "double", "due": "$Canvas.assignment.dueAt.iso8601"},
@@ -180,16 +201,21 @@ class Lms:
         require(scope in scopes and client == request.args.get("client", client), 401)
 
     def members(self):
-        """Two to a page."""
+        """Two to a page. As in Canvas, only `rlid` leaves out those who were not assigned an activity."""
         self._authorise(MEMBERS)
-        start = int(request.args.get("start", 0))
+        start, activity = int(request.args.get("start", 0)), request.args.get("rlid", "")
         members = [
-            {"user_id": sub, "roles": [each.get("role", "Learner")], "status": each.get("status", "Active")}
+            {"user_id": sub, "roles": roles_of(each)[1], "status": each.get("status", "Active")}
             | {"name": each["name"], "email": each.get("email"), "lis_person_sourcedid": each.get("number")}
             | {"ext_user_username": each.get("login")}
             for sub, each in self.people.items()
+            if roles_of(each)[1] and activity not in each.get("unassigned", ())
         ]
-        more = {"Link": f'<{self.url}/members?start={start + 2}>; rel="next"'} if members[start + 2 :] else {}
+        more = (
+            {"Link": f'<{self.url}/members?start={start + 2}&rlid={activity}>; rel="next"'}
+            if members[start + 2 :]
+            else {}
+        )
         return {"members": members[start : start + 2]}, more
 
     def score(self, item):
@@ -203,6 +229,8 @@ class Lms:
         self.stamps[cell] = int(stamp.timestamp())
         self.grades[cell] = score.get("scoreGiven") if score["gradingProgress"] == "FullyGraded" else None
         self.scores.append(score)
+        if score["activityProgress"] != "Initialized" and score.get(CANVAS, {}).get("new_submission") is not False:
+            self.submissions.append(score["userId"])  # as Canvas makes one
         return ""
 
     def chosen(self):

@@ -76,7 +76,7 @@ def test_the_default_group_and_the_absent_are_left_out_of_the_feedback_zip():
     worksheet.add_absent(intake.students)
     write_class({"feedback/Owl_7.html": "page"}, "out")
     warnings = write_feedback_zip(book_of(intake), worksheet, Path("out"), stream := io.BytesIO())
-    assert zipfile.ZipFile(stream).namelist() == ["Owl_7_assignsubmission_file/feedback.html"]
+    assert zipfile.ZipFile(stream).namelist() == ["Owl_7_assignsubmission_file_/feedback.html"]
     assert len(warnings) == 1 and "Attach feedback/Default group.html" in warnings[0]
 
 

@@ -46,7 +46,7 @@ def test_moodle_gets_its_worksheet_back_with_only_grades_and_our_comment_changed
     ]
     assert "no row for 1 with a score: Gone_99" in capsys.readouterr().out
     with zipfile.ZipFile("out/moodle-feedback.zip") as archive:
-        page = archive.read("Eva Ruiz_72_assignsubmission_file/feedback.html")
+        page = archive.read("Eva Ruiz_72_assignsubmission_file_/feedback.html")
     assert page == Path("out/feedback/Eva Ruiz_72.html").read_bytes()
 
     Path("sheet.csv").write_text('ID,Name,Bewertung,Bestwertung,Geändert\nTeilnehmer/in71,Eva Ruiz,,"10,00",-\n')
@@ -79,7 +79,7 @@ def test_a_number_that_the_worksheet_gives_to_another_name_gets_nothing(capsys):
     assert [row[3] for row in table("out/moodle.csv")[1:]] == ["", "20.00"]
     assert "no row for 1 with a score: Team Owl_71" in capsys.readouterr().out
     with zipfile.ZipFile("out/moodle-feedback.zip") as archive:
-        assert archive.namelist() == ["Participant_72_assignsubmission_file/feedback.html"]
+        assert archive.namelist() == ["Participant_72_assignsubmission_file_/feedback.html"]
 
 
 def test_moodles_number_is_not_written_as_an_sis_id():

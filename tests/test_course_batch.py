@@ -153,7 +153,7 @@ def test_moodles_worksheet_gives_the_times_and_gets_the_final_scores():
     file_into_course(download, "--moodle", "sheet.csv", "--sources")
     assert table("out/moodle.csv")[1][3] == "18.00" and Path("out/sources/ana/double.py").read_text() == ANSWERS[100]
     names = zipfile.ZipFile("out/moodle-feedback.zip").namelist()
-    assert names == ["Ana Example_71_assignsubmission_file/feedback.html"]
+    assert names == ["Ana Example_71_assignsubmission_file_/feedback.html"]
 
 
 def test_one_assignments_marks_do_not_reach_another(capsys):

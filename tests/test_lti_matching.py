@@ -169,7 +169,7 @@ def test_matches_that_the_first_release_made_by_a_number_or_a_login_are_taken_ba
         both.lands_on("4", **ELSEWHERE)
         both.post("/lti/invitations", both.browser, addresses=both.lms.url)
         with both.site.store.writing() as db, Operations.context(MigrationContext.configure(db)):
-            matches.upgrade()
+            matches.take_back_matches()
         both.restart()
         both.later()
         assert matched(both) == {PROF: STAFF, ANA: "ana", BEN: "ben"} and len(offered(both)) == 2

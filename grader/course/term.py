@@ -21,6 +21,9 @@ from grader.records import attempts, grants, marks, roster, scales
 from grader.records.database import Store, open_store
 from grader.records.facts import Extension, Scale
 
+STUDENT_VIEW = " student view"
+"""Staff see a student's pages under this id, which has no records. No id of a roster starts with a space."""
+
 
 class Transcript(Struct, frozen=True):
     student: str
@@ -86,7 +89,8 @@ class Term:
             extended[extension.assignment, extension.student, extension.section].append(extension)
 
         def transcript(student: str) -> Transcript:
-            person, grace_left, standings = self.people[student], self.course.settings.grace_days, {}
+            person = Person((), "") if student == STUDENT_VIEW else self.people[student]
+            grace_left, standings = self.course.settings.grace_days, {}
             own = {id_: extended[id_, student, ""] + extended[id_, "", person.section] for id_ in assignments}
             dues = {id_: _due(homework, own[id_]) for id_, homework in assignments.items()}
             for id_ in sorted(assignments, key=dues.__getitem__):

@@ -83,7 +83,8 @@ def write_feedback_zip(book: Gradebook, worksheet: Worksheet | None, folder: Pat
         for student in students:
             if student.platform_id and student.key not in misaddressed:
                 name = safe_name(downloaded_name(student)).replace("_", " ").lstrip("~ ")
-                entry = f"{name}_{student.platform_id}_assignsubmission_file/feedback.html"
+                # Moodle 4.0 and older ignore a folder without the last `_`.
+                entry = f"{name}_{student.platform_id}_assignsubmission_file_/feedback.html"
                 archive.write(folder / to_disk(book.page(student)), entry)
     message = _("Moodle cannot take a feedback file for {group} from the zip. Attach {page} to it by hand.")
     return [message.format(group=each.key, page=book.page(each)) for each in students if not each.platform_id]

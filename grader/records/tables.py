@@ -173,6 +173,12 @@ lti_links = Table(
     metadata,
     Column("id", SafeText, primary_key=True),
     *_required(SafeText, "context", "title", "assignment", "lineitem"),
+    Column("resource", SafeText),  # the platform's id of it, if the platform can be asked whom it is assigned to
+)
+lti_assigned = Table("lti_assigned", metadata, *(Column(name, SafeText, primary_key=True) for name in ("link", "sub")))
+# Those whose latest launch said that they teach. Moodle's list of members calls its assistants learners.
+lti_teachers = Table(
+    "lti_teachers", metadata, *(Column(name, SafeText, primary_key=True) for name in ("context", "sub"))
 )
 # What each cell of the platform's gradebook should hold, and whether it does.
 lti_scores = Table(

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from flask import Flask, abort, current_app, g, request, session
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Response, abort, current_app, g, request, session
+from flask.sessions import SecureCookieSessionInterface, SessionMixin
 from msgspec import Struct
 
+from grader.course.term import STUDENT_VIEW
 from grader.i18n import _
 from grader.records import tokens
 from grader.server.site import site
@@ -53,7 +54,7 @@ def person(id_: str | None) -> Visitor:
         return Visitor(id_, course.staff[id_], STAFF)
     if id_ in course.students:
         return Visitor(id_, course.students[id_].name or id_, STUDENT)
-    return Visitor()
+    return Visitor(STUDENT_VIEW, _("Student View"), STUDENT) if id_ == STUDENT_VIEW else Visitor()
 
 
 def owner_of(token: str, kind: str) -> Visitor:
@@ -105,6 +106,14 @@ def check_access() -> None:
 
 class Sessions(SecureCookieSessionInterface):
     """A frame in another site gets no SameSite=Lax cookie, so there the cookie is one that only that site can use."""
+
+    def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:
+        """Deletes a cookie of the other kind. A browser keeps both, and sends both if the LMS shares our domain."""
+        before = self.open_session(app, request) if session.modified else None
+        if before and (partitioned := bool(before.get("cross_site"))) != self.get_cookie_partitioned(app):
+            name, path = self.get_cookie_name(app), self.get_cookie_path(app)
+            response.delete_cookie(name, path, partitioned=partitioned, samesite="None" if partitioned else "Lax")
+        super().save_session(app, session, response)
 
     def get_cookie_partitioned(self, app: Flask) -> bool:
         return bool(session.get("cross_site"))

@@ -6,6 +6,7 @@ from flask import abort, g
 from werkzeug.exceptions import Conflict
 
 from grader.course.standing import Standing
+from grader.course.term import STUDENT_VIEW
 from grader.i18n import _
 from grader.intake import times
 from grader.model.project import Submission
@@ -41,6 +42,8 @@ def hand_in(
     served: ServedAssignment, submission: Submission, wish: Wish, *, key: str, days_accepted: int | None
 ) -> int:
     """Returns the attempt's id once it is committed. Its time is when the request arrived."""
+    if visitor().id == STUDENT_VIEW:
+        abort(403, _("In Student View you can check work, but not hand it in."))
     now, standing = g.arrived, own_transcript().standings[served.id]
     lateness, limit = standing.rules.lateness_at(now), standing.rules.homework.entry.attempts
     # With the work in the key, a form that is sent again with another file is another attempt.

@@ -13,6 +13,7 @@ import requests
 from pylti1p3.contrib.flask.service_connector import FlaskServiceConnector
 from pylti1p3.exception import LtiException, LtiServiceException
 from requests.adapters import HTTPAdapter
+from urllib3.exceptions import MaxRetryError
 
 from grader.i18n import N_, _
 from grader.server.lti.platforms import origin
@@ -26,6 +27,7 @@ MALFORMED = (AssertionError, AttributeError, LookupError, TypeError, ValueError,
 """The library raises these when a message is not shaped as the standard says."""
 
 FOREIGN, SILENT, NO_TOKEN, REFUSED, GARBLED = "foreign", "silent", "no-token", "refused", "garbled"
+NO_CONNECTION = "no connection"
 PROBLEMS = {
     FOREIGN: N_("{detail} is not a registered address of this LMS. If it belongs to the LMS, add it to its addresses."),
     SILENT: N_("The LMS did not answer ({detail})."),
@@ -49,6 +51,13 @@ class Failure(Exception):
 
     def __init__(self, problem: str, detail: str) -> None:
         self.problem, self.detail = problem, detail[:200]
+
+    @property
+    def may_have_arrived(self) -> bool:
+        """Tells whether the platform may have acted on the request, so that only its answer was lost."""
+        if self.problem == SILENT:
+            return self.detail != NO_CONNECTION
+        return self.problem == GARBLED or (self.problem, self.detail) == (REFUSED, "HTTP 504")
 
     def __str__(self) -> str:
         return _(PROBLEMS[self.problem]).format(detail=self.detail)
@@ -107,7 +116,8 @@ class Client(requests.Session):
         try:
             response = super().send(request, **options | {"timeout": TIMEOUT_SECONDS})
         except requests.RequestException as error:
-            raise Failure(SILENT, type(error).__name__) from None
+            unsent = any(isinstance(reason, MaxRetryError) for reason in error.args)  # it failed while connecting
+            raise Failure(SILENT, NO_CONNECTION if unsent else type(error).__name__) from None
         # A redirect may turn a POST into a GET, whose success would pass for the arrival of a score.
         if request.method == "POST" and response.request.method != "POST":
             raise Failure(REFUSED, f"HTTP {response.history[0].status_code}")

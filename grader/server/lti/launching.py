@@ -13,6 +13,7 @@ from pylti1p3.exception import LtiException, OIDCException
 from pylti1p3.lineitem import LineItem
 from pylti1p3.registration import Registration
 
+from grader.course.term import STUDENT_VIEW
 from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _
 from grader.intake import times
@@ -90,8 +91,9 @@ def launch() -> ResponseReturnValue:
         tool().recheck()
     if who.role == STAFF:
         return redirect(url_for("staff.dashboard", assignment=assignment), 303)
-    _follow_due_date(who.id, assignment, str(message.custom.get("due")))
-    tool().recheck(who.id)
+    if who.id != STUDENT_VIEW:
+        _follow_due_date(who.id, assignment, str(message.custom.get("due")))
+        tool().recheck(who.id)
     return redirect(url_for("student.assignment", assignment=assignment), 303)
 
 
@@ -132,13 +134,16 @@ def _platforms() -> dict[str, Platform]:
     return platforms
 
 
-def _cannot_launch(error: Exception) -> str:
+def _cannot_launch(error: Exception | str) -> str:
     message = _("The LMS could not sign you in. Go back to it and open the activity again. The reason: {reason}")
     return message.format(reason=error)
 
 
 def _checked() -> tuple[Platform, Launch]:
     platforms = _platforms()
+    # The cookie shows that this answers a login of this browser. Otherwise any page could put its words on ours.
+    if "error" in request.form and protocol.has_state_cookie():
+        abort(400, _cannot_launch(f"{request.form.get('error_description', '')} ({request.form['error']})"[:300]))
     try:
         platform = protocol.sender(platforms)
         if not platform:
@@ -171,7 +176,9 @@ def _identify(platform: Platform, message: Launch) -> tuple[str, str]:
     person = matching.NOBODY
     with site().store.writing() as db:
         connected = contexts.remember(db, platform, context, message)
-        if member.teaches or (connected and member.studies):
+        if member.previews and not member.teaches:
+            person = STUDENT_VIEW
+        elif member.teaches or (connected and member.studies):
             people.remember(db, platform, [member])
             person = matching.person_of(db, course, platform, message.sub)
         if member.teaches and person in course.staff and not connected:

@@ -10,7 +10,16 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection, select
 
 from grader.records.history import record
-from grader.records.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_platforms, lti_scores
+from grader.records.tables import (
+    lti_accounts,
+    lti_assigned,
+    lti_contexts,
+    lti_learners,
+    lti_links,
+    lti_platforms,
+    lti_scores,
+    lti_teachers,
+)
 
 LOOPBACK = ("localhost", "127.0.0.1")
 # The pattern is strict, so that no two parsers disagree about the host, and an origin is safe in a header.
@@ -70,8 +79,9 @@ def register(db: Connection, platform: Platform, *, by: str) -> None:
 def remove(db: Connection, platform: Platform, *, by: str) -> None:
     contexts = select(lti_contexts.c.id).filter_by(platform=platform.id)
     links = select(lti_links.c.id).where(lti_links.c.context.in_(contexts))
-    db.execute(lti_scores.delete().where(lti_scores.c.link.in_(links)))
-    for table in lti_links, lti_learners:
+    for table in lti_scores, lti_assigned:
+        db.execute(table.delete().where(table.c.link.in_(links)))
+    for table in lti_links, lti_learners, lti_teachers:
         db.execute(table.delete().where(table.c.context.in_(contexts)))
     for table in lti_contexts, lti_accounts:
         db.execute(table.delete().filter_by(platform=platform.id))

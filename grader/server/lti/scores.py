@@ -12,13 +12,13 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.grade import Grade
-from sqlalchemy import Connection, Row, Select, select
+from sqlalchemy import Connection, Row, Select, exists, select
 
 from grader.course.standing import Standing
 from grader.course.term import Term
 from grader.intake import times
-from grader.records.tables import lti_accounts, lti_contexts, lti_learners, lti_links, lti_scores
-from grader.server.lti.client import FOREIGN, NO_TOKEN, SILENT, Failure
+from grader.records.tables import lti_accounts, lti_assigned, lti_contexts, lti_learners, lti_links, lti_scores
+from grader.server.lti.client import FOREIGN, NO_TOKEN, SILENT, Failure, answering
 from grader.server.lti.matching import NOBODY
 from grader.server.lti.platforms import Platform, registered
 from grader.server.lti.tool import SCORE_SCOPE, Tool
@@ -44,9 +44,11 @@ class Cell(Struct, frozen=True):
 EMPTY = Cell()
 
 
-def cell_for(standing: Standing) -> Cell | None:
+def cell_for(standing: Standing, assigned: bool) -> Cell | None:
     """None leaves the cell alone: a platform erases its grade when it is told that one is pending."""
     if not standing.rules.hidden_shown or standing.status in ("open", "excused"):
+        return EMPTY
+    if standing.status == "missing" and not assigned:
         return EMPTY
     if standing.score is None or not standing.sum.max_score:
         return None
@@ -129,12 +131,8 @@ class Sender:
             if row.link in down:
                 continue
             this = lti_scores.update().filter_by(link=row.link, sub=row.sub)
-            # This is stored first: if the answer is lost, Canvas must not be told of the same attempt as new again.
-            if row.attempt > row.announced:
-                with term.store.writing() as db:
-                    db.execute(this.values(announced=row.attempt))
             try:
-                self._send(platforms[row.platform], row)
+                self._send(term, platforms[row.platform], row)
                 outcome = this.values(arrived=True, next_try=time.time() + GAP_SECONDS, problem="", detail="")
             except Failure as failure:
                 if failure.problem in (FOREIGN, NO_TOKEN, SILENT):  # the activity's other scores would fail too
@@ -147,7 +145,7 @@ class Sender:
             with term.store.writing() as db:
                 db.execute(outcome)
 
-    def _send(self, platform: Platform, row: Row[Any]) -> None:
+    def _send(self, term: Term, platform: Platform, row: Row[Any]) -> None:
         grade = Grade().set_user_id(row.sub).set_score_maximum(row.out_of)
         grade.set_activity_progress("Completed" if row.attempt else "Initialized")
         grade.set_grading_progress("NotReady" if row.score is None else "FullyGraded")
@@ -159,12 +157,29 @@ class Sender:
         with self._tool.connector(platform) as connector:
             connector.get_access_token([SCORE_SCOPE])  # this may be slow, and the timestamp must be fresh
             grade.set_timestamp(times.now().isoformat(timespec="milliseconds"))
-            AssignmentsGradesService(connector, {"scope": [SCORE_SCOPE], "lineitem": row.lineitem}).put_grade(grade)
+            # This is stored first: if the answer is lost, Canvas must not be told of the same attempt as new again.
+            _announce(term, row, row.attempt)
+            try:
+                with answering():
+                    service = AssignmentsGradesService(connector, {"scope": [SCORE_SCOPE], "lineitem": row.lineitem})
+                    service.put_grade(grade)
+            except Failure as failure:
+                if not failure.may_have_arrived:
+                    _announce(term, row, row.announced)
+                raise
+
+
+def _announce(term: Term, row: Row[Any], attempt: int) -> None:
+    if row.attempt > row.announced:
+        with term.store.writing() as db:
+            db.execute(lti_scores.update().filter_by(link=row.link, sub=row.sub).values(announced=attempt))
 
 
 def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row[Any], Cell]]:
     """Yields the cells that should hold something other than what was last planned for them."""
-    planned = [lti_scores.c[name] for name in (*Cell.__struct_fields__, "arrived", "next_try")]
+    planned: list[Any] = [lti_scores.c[name] for name in (*Cell.__struct_fields__, "arrived", "next_try")]
+    listed = exists().where(lti_assigned.c.link == lti_links.c.id, lti_assigned.c.sub == lti_learners.c.sub)
+    planned.append((lti_links.c.resource.is_(None) | listed).label("assigned"))
     query = _joined(lti_links.c.id, lti_links.c.assignment, lti_learners.c.sub, lti_accounts.c.person, *planned)
     query = query.outerjoin(lti_scores, SAME_CELL).where(lti_links.c.assignment.in_(term.course.assignments))
     with term.store.reading() as db:
@@ -180,7 +195,7 @@ def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row
     for row in rows:
         before = EMPTY if row.arrived is None else Cell(row.score, row.out_of, row.attempt, row.handed_in)
         if row.person in standings:
-            cell = cell_for(standings[row.person][row.assignment])
+            cell = cell_for(standings[row.person][row.assignment], row.assigned)
         else:  # someone who left the roster keeps their grades, but an account that was wrongly matched does not
             cell = EMPTY if row.person == NOBODY else None
         if cell and cell != before:

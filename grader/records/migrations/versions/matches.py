@@ -1,12 +1,9 @@
-"""Takes back the matches of LMS accounts that a number or a login alone may have made.
-
-Which rule made a match was not stored. So all go that the staff did not make, and the site makes the safe ones again.
-"""
+"""Who teaches in an LMS and who has each activity there, and an end to matches made by a number or a login alone."""
 
 from datetime import datetime, timezone
 
 from alembic import op
-from sqlalchemy import Boolean, column, select, table
+from sqlalchemy import Boolean, Column, Text, column, select, table
 
 revision = "matches"
 down_revision = "lti"
@@ -18,6 +15,14 @@ history = table("history", *map(column, ("at", "author", "action", "assignment",
 
 
 def upgrade() -> None:
+    op.create_table("lti_teachers", *(Column(name, Text, primary_key=True) for name in ("context", "sub")))
+    op.create_table("lti_assigned", *(Column(name, Text, primary_key=True) for name in ("link", "sub")))
+    op.add_column("lti_links", Column("resource", Text))
+    take_back_matches()
+
+
+def take_back_matches() -> None:
+    """Which rule made a match was not stored. All go that the staff did not make, and the safe ones are made again."""
     db = op.get_bind()
     changes = db.execute(select(history).filter_by(action="lms")).all()
     by_staff, doubted = {change.after for change in changes}, set()
