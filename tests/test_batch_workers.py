@@ -126,6 +126,6 @@ def test_staff_get_the_whole_fix_and_the_student_none_of_it(monkeypatch):
         return replace(report, findings=(replace(report.findings[0], fix=fix), *report.findings[1:]))
 
     monkeypatch.setattr(work, "with_hints", with_fix)
-    graded = Worker(job_for(Exercise(FILE))).grade(Submission("a.py", WRONG.encode()))
+    graded = Worker(job_for(Exercise(FILE))).grade(Submission("a.py", WRONG.replace("50", "0").encode()))
     assert [finding.fix for finding in graded.verdict.findings] == [fix, None]
     assert b"MENDED" not in zlib.decompress(graded.page)

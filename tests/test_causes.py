@@ -297,12 +297,12 @@ def test_bank_check_notes_an_overlap_and_refuses_a_case_outside_valid():
     ],
 )
 def test_a_fix_names_the_cause(code, kind, part, text, named):
-    repair = Repair("", (Edit(0, 0, text, 2, kind, part=part),))
+    repair = Repair("", (Edit(0, 0, text, 2, kind, part=part),), "")
     assert cause_from_fix(Finding(code, "", 5), repair).code == named
 
 
 def test_a_fix_says_why_a_recursion_is_stuck():
-    repair = Repair("", (Edit(0, 0, "", 2, "guard", part="base-case"),))
+    repair = Repair("", (Edit(0, 0, "", 2, "guard", part="base-case"),), "")
     found = cause_from_fix(Finding("infinite-recursion", "", 6, STUCK.title), repair)
     assert (found.code, Lesson(found.title, found.idea, found.next_step)) == (
         "infinite-recursion",

@@ -71,11 +71,10 @@ def test_no_shape_of_case_shows_it_either(shape, ending):
     assert MARKER not in student_outputs(shape, ending)
 
 
-def test_a_remark_on_a_hidden_case_is_redacted_too():
+def test_a_remark_on_a_hidden_case_is_left_out():
     whole = grade_text(RIGHT, exercise(RIGHT, SHAPES["call"][2]))
     report = redact(replace(whole, remarks=(Remark("slow", MARKER, 2, case=whole.results[1].case.name),)))
-    assert [(each.code, each.line, each.case) for each in report.remarks] == [("slow", 2, "hidden-1")]
-    assert MARKER not in repr(report)
+    assert report.remarks == () and MARKER not in repr(report)
 
 
 def test_gradescope_keeps_the_autograders_log_from_students():
@@ -95,7 +94,7 @@ def test_a_field_that_is_added_later_is_private():
     later = Later(*(getattr(whole, name) for name in Report.__struct_fields__))
     report = redact(replace(later, findings=(*whole.findings, LaterFinding("code", "message"))))
     assert MARKER not in repr(report) and "notes" not in redaction.REPORT_FIELDS
-    assert (report.findings[0].code, report.findings[0].title) == ("wrong-answer", "The answer is wrong")
+    assert (report.findings[0].code, report.findings[0].title) == ("hidden-case", "A hidden case shows a mistake")
 
 
 READER = "def size(name):\n    return len(open(name).read())\n"

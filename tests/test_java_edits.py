@@ -69,7 +69,9 @@ def test_variants_share_a_jvm_and_say_which_lines_ran():
     source = in_class("static long f(int n) {\nif (n > 0)\nreturn 0;\nelse return ProcessHandle.current().pid(); }")
     sources = [source, source.replace("n > 0", "n >"), source.replace("n > 0", "n > 1")]
     with Variants(maze.registry.languages["java"], Submission("A.java", b""), maze.assignment) as variants:
-        first, broken, last = (variants.run(each.encode(), call("f", 0, coverage=True), budget) for each in sources)
+        first, broken, last = (
+            variants.run(Submission("A.java", each.encode()), call("f", 0, coverage=True), budget) for each in sources
+        )
     assert (first.lines, broken.stop.reason) == ((3, 4, 6), "syntax")
     assert first.value == last.value > 0
 

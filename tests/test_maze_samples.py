@@ -5,7 +5,8 @@ import yaml
 from helpers import REFERENCE, SAMPLES, bundled, codes, edited, grade_text, need, small_maze_assignment
 
 from grader.assignment.exercise import Exercise
-from grader.grading.grade import grade_submission
+from grader.grading.grade import score_submission
+from grader.grading.hints import explain
 from grader.grading.opening import open_work
 from grader.kinds.maze import root_cause
 
@@ -43,7 +44,9 @@ def test_sample_gets_its_finding(name):
 def test_the_verdict_is_final_and_comes_before_the_search_for_a_cause(monkeypatch):
     events, search = [], root_cause.RootCauseSearch
     monkeypatch.setattr(root_cause, "RootCauseSearch", lambda *args: events.append("search") or search(*args))
-    report = grade_submission(*open_work(SAMPLES / "never_goes_up.py", "maze"), on_verdict=events.append)
+    work = open_work(SAMPLES / "never_goes_up.py", "maze")
+    events.append(score_submission(*work))
+    report = explain(*work, events[0])
     verdict, after = events
     assert (verdict.passed, verdict.criteria, after) == (False, report.criteria, "search")
     assert codes(report) == ["missing-direction"]

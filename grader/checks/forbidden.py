@@ -27,6 +27,8 @@ class Forbidden(Section, frozen=True):
 def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
     calls = [result.case.call for result in attempt.results]
     functions = {name for call in calls for name in (*call.function, *call.needs)}
+    if not calls:  # every case is hidden, so any function may be graded
+        functions = attempt.language.functions(attempt.source)
     uses = sorted(attempt.language.uses(_own_code(attempt), functions), key=lambda use: (not use.line, use.line))
     in_use = [use for use in uses if not use.unused]
     # Each rule is reported once, at the first use that breaks it.

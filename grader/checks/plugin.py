@@ -8,6 +8,6 @@ from grader.checks.recursion import NoOptions, check_recursion
 @hookimpl
 def grader_checks() -> list[Check]:
     return [
-        Check("recursion", check_recursion, N_("Recursion"), NoOptions),
+        Check("recursion", check_recursion, N_("Recursion"), NoOptions, remarks=False),
         Check("forbid", check_forbidden, N_("Rules"), Forbidden),
     ]

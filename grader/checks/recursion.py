@@ -32,6 +32,8 @@ class NoOptions(Section, frozen=True):
 
 
 def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
+    if not attempt.results:
+        return
     given = given_functions(attempt)
     own = [replace(result, run=without_calls(result.run, given)) for result in attempt.results]
     by_function: dict[tuple[str, ...], list[CaseResult]] = defaultdict(list)

@@ -19,14 +19,13 @@ from grader.errors import GraderError, UsageError
 from grader.feedback import data, terminal
 from grader.feedback.text import sandbox_status
 from grader.files import project_files
-from grader.grading.grade import grade_submission
-from grader.grading.hints import with_hints
+from grader.grading.grade import score_submission
+from grader.grading.hints import explain
 from grader.grading.opening import is_one_file, open_work
 from grader.grading.redaction import redact
 from grader.i18n import _
 from grader.model.cells import NOTEBOOK
 from grader.model.notation import writing
-from grader.model.verdicts import Report
 from grader.plugins.registry import Registry
 
 WATCH_SECONDS = 0.2
@@ -79,9 +78,10 @@ def _grade_here(options: Namespace) -> int:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))
     # The page's modules load while this thread waits for the sandbox.
     threading.Thread(target=import_module, args=["grader.feedback.page"]).start()
-    on_verdict = None if options.json else _print_verdict
-    scored = grade_submission(exercise, submission, require_sandbox=options.require_sandbox, on_verdict=on_verdict)
-    report = exercise.with_assignments(redact(with_hints(exercise, submission, scored)))
+    scored = score_submission(exercise, submission, require_sandbox=options.require_sandbox)
+    if not options.json:
+        print(terminal.verdict(redact(scored), colour=terminal.wants_colour()), end="", flush=True)
+    report = exercise.with_assignments(redact(explain(exercise, submission, scored)))
     for name, path in options.export:
         write_file(Path(path), exercise.export(name, report))
     page = _write_page(options, exercise.export("html", report))
@@ -100,10 +100,6 @@ def _grade_here(options: Namespace) -> int:
         if not all(report.protections.values()):
             say(sandbox_status(report.protections))
     return 0 if report.passed else 1
-
-
-def _print_verdict(report: Report) -> None:
-    print(terminal.verdict(redact(report), colour=terminal.wants_colour()), end="", flush=True)
 
 
 def _write_page(options: Namespace, html: str) -> Path:

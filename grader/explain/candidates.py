@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.explain.patches import Original
 from grader.explain.variants import Variants
 from grader.model.runs import Budget, Run
 from grader.model.schema import Assignment
@@ -74,9 +75,9 @@ class CandidateRunner:
         whole = self._kind.budget(self._assignment, test.case, test.expected)
         return replace(test, budget=Budget(min(whole.steps, max(test.budget.steps, GENEROUS_STEPS)), whole.depth))
 
-    def run(self, source: str, test: Test, *, coverage: bool = False) -> TestRun:
+    def run(self, file: Original, source: str, test: Test, *, coverage: bool = False) -> TestRun:
         call = replace(test.case.call, coverage=True) if coverage else test.case.call
-        run = self._variants.run(encoded(source), call, test.budget)
+        run = self._variants.run(self._variants.original.with_file(file.path, encoded(source)), call, test.budget)
         killed = run.stop and run.stop.reason in ("time", "memory", "crash")
         self.steps -= KILLED_STEPS if killed else RUN_STEPS + max(run.steps, 0)
         # A recursion that runs out of steps may only be slow. It passes here, and the final grading decides.
@@ -85,6 +86,6 @@ class CandidateRunner:
             return TestRun(True, run)
         return TestRun(not self._kind.judge(self._assignment, test.case, run, test.expected), run)
 
-    def passes(self, source: str, tests: Sequence[Test]) -> bool:
+    def passes(self, file: Original, source: str, tests: Sequence[Test]) -> bool:
         self.candidates -= 1
-        return all(self.run(source, test).passed for test in tests)
+        return all(self.run(file, source, test).passed for test in tests)

@@ -24,18 +24,19 @@ def cause_from_fix(finding: Finding, repair: Repair) -> Finding:
 
     The message stays, since it says what happened. A finding about a run that stopped keeps its code too.
     """
-    edits = sorted(repair.edits, key=lambda edit: edit.line != finding.line)
+    line = finding.line if finding.file == repair.file else None
+    edits = sorted(repair.edits, key=lambda edit: edit.line != line)
     code = next(filter(None, map(_cause, edits)), None)
     if finding.code == "infinite-recursion" and code in ENDLESS and finding.title in _endless_titles():
         agrees = code == "wrong-base-case" and finding.title == _(NO_BASE_CASE.title)
         return finding if agrees else _with_lesson(finding, finding.code, ENDLESS[code])
-    if finding.code in LOST_ANSWERS and (code in LOST_ANSWERS or edits[0].line == finding.line):
+    if finding.code in LOST_ANSWERS and (code in LOST_ANSWERS or edits[0].line == line):
         return finding
     may_change = finding.code in UNCERTAIN + LOST_ANSWERS or (finding.code, code) == ("shared-value", "missing-undo")
     if code and code != finding.code and may_change:
         return _with_lesson(finding, code, LESSONS[code])
     # The fix is on another line, so the exception is only a symptom.
-    if code and finding.code == "exception" and finding.line != edits[0].line:
+    if code and finding.code == "exception" and line != edits[0].line:
         return replace(finding, idea=_(LESSONS[code].idea), next_step=_(LESSONS[code].next_step))
     return finding
 

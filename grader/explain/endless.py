@@ -153,14 +153,10 @@ def repeated_subproblem(attempt: Attempt, result: CaseResult) -> Detection | Non
 
 
 def _base_cases(attempt: Attempt, like: Activation) -> list[Activation]:
-    """The calls of the same function that returned without recursing.
-
-    They get quoted to the student, so they come from public cases only.
-    """
+    """The calls of the same function that returned without recursing."""
     return [
         call
         for result in attempt.results
-        if not result.case.hidden
         for call in result.run.activations
         if call.function == like.function and call.returned
         if not any(child.reenters for child in call.children)

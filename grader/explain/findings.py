@@ -24,12 +24,8 @@ ROOT_CAUSES = ("result-ignored", "missing-return", "repeated-subproblem")
 def diagnose(attempt: Attempt) -> Diagnosis:
     """The causes of failed cases that any exercise can have. A kind's own `diagnose` may `return diagnose(attempt)`.
 
-    Each finding comes from the smallest case that shows it; from a hidden one only if no public case fails.
+    Each finding comes from the smallest case that shows it.
     """
-    public = tuple(result for result in attempt.results if not result.case.hidden)
-    # When a public case fails, no word of a finding may depend on a hidden case.
-    if not all(result.passed for result in public):
-        attempt = replace(attempt, results=public)
     failed = sorted((result for result in attempt.results if not result.passed), key=_size)
     failed = [result for result in failed if not result.run.stop or result.run.stop.reason != "skipped"] or failed
     by_reason: dict[str | None, list[CaseResult]] = {}

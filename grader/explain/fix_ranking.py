@@ -1,15 +1,18 @@
 """Guides the search for a fix: which lines to suspect, and whether an edit brought a failing run closer to passing."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 from math import sqrt
 
 from grader.explain.candidates import TestRun
+from grader.explain.patches import Original
 from grader.model.runs import Run
 from grader.model.values import show_value
+
+FILE_HANDICAP = 1
 
 
 def suspicion(runs: Sequence[TestRun]) -> dict[int, float]:
@@ -18,6 +21,25 @@ def suspicion(runs: Sequence[TestRun]) -> dict[int, float]:
     every = Counter(line for each in runs for line in each.run.lines)
     scores = {line: failing[line] / sqrt(every[line]) for line in failing}
     return {line: score / max(scores.values()) for line, score in scores.items()}
+
+
+def file_handicaps(
+    files: Sequence[Original], runs: Sequence[TestRun], blamed: Collection[int]
+) -> list[tuple[Original, float]]:
+    """The files that are worth editing, each with a handicap that is 0 for the likeliest.
+
+    A file that no failing case ran is left out. Where the runs do not say which lines ran, their frames stand in.
+    """
+    suspect = suspicion(runs)
+    failed = [tried.run for tried in runs if not tried.passed]
+    named = {*blamed, *(frame.line for run in failed if run.stop for frame in run.stop.frames)}
+    handicaps = {}
+    for file in files:
+        scores = [suspect[file.offset + line] for line in file.own(suspect)]
+        if scores or not suspect or file.own(named):
+            handicaps[file] = 0 if file.own(named) else FILE_HANDICAP * (1 - max(scores, default=0))
+    lowest = min(handicaps.values(), default=0)
+    return [(file, handicap - lowest) for file, handicap in handicaps.items()]
 
 
 def before_unused_blocks(source: str, ran: set[int]) -> set[int]:

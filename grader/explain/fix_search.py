@@ -1,4 +1,4 @@
-"""Searches for up to three edits that make a file pass. It knows no language and no exercise.
+"""Searches for up to three edits to one file that make the work pass. It knows no language and no exercise.
 
 The search is best first: the edit with the lowest priority is tried next. An edit's priority is the sum of its cost, a
 penalty if the failing cases have little to do with its line, and the handicap of the patch that it extends. The more
@@ -15,10 +15,10 @@ from operator import itemgetter
 
 from msgspec import Struct
 
-from grader.explain.candidates import CandidateRunner, Test
+from grader.explain.candidates import CandidateRunner, Test, TestRun
 from grader.explain.changes import TOKEN, changed_lines, new_tokens
-from grader.explain.fix_ranking import before_unused_blocks, outcome, progress, raised, suspicion
-from grader.explain.patches import Patch, original, without
+from grader.explain.fix_ranking import before_unused_blocks, file_handicaps, outcome, progress, raised, suspicion
+from grader.explain.patches import Original, Patch, unchanged, without
 from grader.model.edits import Edit, Repair
 from grader.model.runs import Run
 
@@ -47,12 +47,15 @@ class Evaluation(Struct, frozen=True):
 
 
 class FixSearch:
-    """One search. `edits` lists the possible edits of a source, and `held_out` makes extra tests to check a fix on."""
+    """One search.
+
+    `edits` lists the possible edits of a file, given its path and text. `held_out` makes more tests to check a fix on.
+    """
 
     def __init__(
         self,
         runner: CandidateRunner,
-        edits: Callable[[str], Iterable[Edit]],
+        edits: Callable[[str, str], Iterable[Edit]],
         failing: Sequence[Test],
         passing: Sequence[Test],
         held_out: Callable[[], Sequence[Test]],
@@ -67,16 +70,20 @@ class FixSearch:
         self._behaviours: Counter[object] = Counter()
         """How many partial fixes have been queued for each way of failing."""
         self._ran: set[int] = set()
-        """The lines of the student's own file that ran in the quick tests."""
+        """The numbers of the lines that ran in the quick tests, before any edit."""
 
-    def repairs(self, source: str, blamed: Collection[int] = ()) -> Iterator[Repair]:
+    def repairs(self, files: Sequence[Original], blamed: Collection[int] = ()) -> Iterator[Repair]:
         """The repairs that pass every test and keep the student's method, the likeliest first.
 
-        `blamed` has the lines that the diagnosis points at. Call this once for each search.
+        A repair changes one of `files`. `blamed` has the numbers of the lines that the diagnosis points at. Call this
+        once for each search.
         """
-        self._source, self._blamed = source, blamed
-        self._seen.add(hash(source))
-        self._push(LOWEST_COST, original(source))
+        self._files, self._blamed = {file.path: file for file in files}, blamed
+        self._seen.update(hash((file.path, file.source)) for file in files)
+        self._unchanged = self._quick_runs(unchanged(files[0]))
+        self._ran = {line for tried in self._unchanged.values() for line in tried.run.lines}
+        for file, handicap in file_handicaps(files, list(self._unchanged.values()), blamed):
+            self._push(LOWEST_COST + handicap, unchanged(file))
         while found := self._next_few():
             yield from (repair for _rank, repair in sorted(found, key=itemgetter(0)) if self._keeps_the_method(repair))
 
@@ -92,7 +99,7 @@ class FixSearch:
             if isinstance(item, Patch):
                 self._expand(item, handicap=priority - LOWEST_COST)
             elif edit and (patch := self._try(item, edit, priority - item.handicap)):
-                repair = self._trimmed(Repair(patch.source, patch.edits))
+                repair = self._trimmed(Repair(patch.source, patch.edits, patch.file.path))
                 found.append((priority + self._size_penalty(repair), repair))
                 best, reserve = min(best, found[-1][0]), max(reserve, self._runner.candidates - EXTRA_CANDIDATES)
         return found
@@ -100,48 +107,49 @@ class FixSearch:
     def _push(self, priority: float, item: Patch | Evaluation, edit: Edit | None = None) -> None:
         heapq.heappush(self._queue, (priority, next(self._order), item, edit))
 
+    def _quick_runs(self, patch: Patch) -> dict[Test, TestRun]:
+        return {test: self._runner.run(patch.file, patch.source, test, coverage=True) for test in self._quick_tests}
+
     def _expand(self, patch: Patch, handicap: float) -> None:
         """Runs a patch on the quick tests, and queues every edit that could be added to it."""
-        runs = {test: self._runner.run(patch.source, test, coverage=True) for test in self._quick_tests}
-        failing = [test for test in self._quick_tests if not runs[test].passed]
+        file, runs = patch.file, self._quick_runs(patch) if patch.edits else self._unchanged
+        failing = [test for test in runs if not runs[test].passed]
         if not failing:
             return
         # An exception says more about where to look than a wrong answer does.
         failing.sort(key=lambda test: not raised(runs[test].run))
         passing = [test for test in runs if runs[test].passed]
         evaluation = Evaluation(patch, handicap, failing, passing, runs[failing[0]].run)
-        ran = {line for tried in runs.values() for line in tried.run.lines}
-        if not patch.edits:
-            self._ran = ran
+        ran = file.own(line for tried in runs.values() for line in tried.run.lines)
         suspect, stop = suspicion(list(runs.values())), evaluation.first.stop
         never_true = before_unused_blocks(patch.source, ran)
-        edits = list(self._edits(patch.source))
+        edits = list(self._edits(file.path, patch.source))
         self._runner.candidates -= len(edits) // LISTED_PER_CANDIDATE
         for edit in edits:
-            penalty = 0.0
-            if edit.line in evaluation.first.lines:
-                penalty = 3 * (1 - suspect[edit.line])
+            penalty, number = 0.0, file.offset + edit.line
+            if number in evaluation.first.lines:
+                penalty = 3 * (1 - suspect[number])
             elif evaluation.first.lines:
                 penalty = 1 if edit.kind in CONTROL_FLOW_EDITS else 8
-            if stop and raised(evaluation.first) and stop.line != edit.line:
+            if stop and raised(evaluation.first) and stop.line != number:
                 penalty += 0.5 if edit.kind in CONTROL_FLOW_EDITS else 1
             if edit.line in never_true:
                 penalty -= 0.7
-            if not patch.edits and edit.line in self._blamed:
+            if not patch.edits and number in self._blamed:
                 penalty -= 0.5
             self._push(handicap + edit.cost + penalty, evaluation, edit)
 
     def _try(self, parent: Evaluation, edit: Edit, cost: float) -> Patch | None:
         """Returns the edited patch if it passes every test. If it only does better than its parent, it is queued."""
-        source = edit.apply(parent.patch.source)
-        if hash(source) in self._seen:
+        file, source = parent.patch.file, edit.apply(parent.patch.source)
+        if hash((file.path, source)) in self._seen:
             return None
-        self._seen.add(hash(source))
-        if changed_lines(self._source, source) > MOST_LINES:
+        self._seen.add(hash((file.path, source)))
+        if changed_lines(file.source, source) > MOST_LINES:
             return None
         self._runner.candidates -= 1
         first, *others = parent.failing
-        tried = self._runner.run(source, first)
+        tried = self._runner.run(file, source, first)
         if not tried.passed:
             if (penalty := progress(parent.first, tried.run, first.expected)) is not None:
                 self._queue_partial_fix(parent, edit, parent.handicap + cost + penalty, (first, outcome(tried.run)))
@@ -149,12 +157,12 @@ class FixSearch:
         failed = []
         added_since = self._quick_tests[len(parent.failing) + len(parent.passing) :]
         for test in (*others, *parent.passing, *added_since):
-            if not self._runner.run(source, test).passed:
+            if not self._runner.run(file, source, test).passed:
                 failed.append(test)
                 if len(failed) > len(parent.failing) or len(parent.patch.edits) == MOST_EDITS - 1:
                     return None
         if not failed:
-            if not (counterexample := self._counterexample(source)):
+            if not (counterexample := self._counterexample(file, source)):
                 return parent.patch.changed(edit)
             self._quick_tests.append(counterexample)
         broken = sum(test in parent.passing for test in failed)
@@ -170,21 +178,26 @@ class FixSearch:
             self._push(LOWEST_COST + handicap + 1.5 * self._behaviours[behaviour], parent.patch.changed(edit))
             self._behaviours[behaviour] += 1
 
-    def _counterexample(self, source: str) -> Test | None:
+    def _counterexample(self, file: Original, source: str) -> Test | None:
         """A test outside the quick ones that the source fails, if there is one."""
         for tests in (lambda: self._other_tests, self._held_out):
             for test in map(self._runner.with_more_steps, tests()):
-                if not self._runner.run(source, test).passed:
+                if not self._runner.run(file, source, test).passed:
                     return test
         return None
 
     def _trimmed(self, repair: Repair) -> Repair:
         """The repair without any early edit that later edits made unnecessary."""
+        file = self._files[repair.file]
         for index in reversed(range(len(repair.edits) - 1)):
             fewer = without(repair.edits, index)
-            source = reduce(lambda source, edit: edit.apply(source), fewer, self._source)
-            if fewer and self._runner.passes(source, self._quick_tests) and not self._counterexample(source):
-                repair = Repair(source, fewer)
+            source = reduce(lambda source, edit: edit.apply(source), fewer, file.source)
+            if (
+                fewer
+                and self._runner.passes(file, source, self._quick_tests)
+                and not self._counterexample(file, source)
+            ):
+                repair = Repair(source, fewer, file.path)
         return repair
 
     def _size_penalty(self, repair: Repair) -> float:
@@ -192,16 +205,18 @@ class FixSearch:
 
         If added code stops an old line from running, that line was probably the one to change.
         """
-        penalty = len(repair.edits) - 1 + min(2, new_tokens(self._source, repair.source) / 3)
+        file = self._files[repair.file]
+        penalty = len(repair.edits) - 1 + min(2, new_tokens(file.source, repair.source) / 3)
         if any(edit.kind in ("guard", "insert") for edit in repair.edits):
-            running = Counter(_text_of_lines(repair.source, self._lines_run(repair.source)))
-            unused = (Counter(_text_of_lines(self._source, self._ran)) & Counter(repair.source.split("\n"))) - running
-            if unused:
+            running = Counter(_text_of_lines(repair.source, self._lines_run(file, repair.source)))
+            ran = Counter(_text_of_lines(file.source, file.own(self._ran)))
+            if (ran & Counter(repair.source.split("\n"))) - running:
                 penalty += 3
         return penalty
 
-    def _lines_run(self, source: str) -> set[int]:
-        return {line for test in self._quick_tests for line in self._runner.run(source, test, coverage=True).run.lines}
+    def _lines_run(self, file: Original, source: str) -> set[int]:
+        runs = (self._runner.run(file, source, test, coverage=True).run for test in self._quick_tests)
+        return file.own(line for run in runs for line in run.lines)
 
     def _keeps_the_method(self, repair: Repair) -> bool:
         """Whether the fixed file is still the student's solution.
@@ -211,19 +226,21 @@ class FixSearch:
         """
         if not any(edit.from_reference for edit in repair.edits):
             return True
-        source = rest = repair.source
-        drops = sorted((edit for edit in self._edits(source) if edit.kind == "drop"), key=lambda e: (-e.end, e.start))
+        file, source, rest = self._files[repair.file], repair.source, repair.source
+        drops = [edit for edit in self._edits(file.path, source) if edit.kind == "drop"]
+        drops.sort(key=lambda edit: (-edit.end, edit.start))
         statements, unused, untouched = set[int](), set[int](), len(source)
         # Statements are dropped from the end, so that the positions of the others do not change.
         for edit in drops:
             lines = range(edit.line, source.count("\n", 0, edit.end - 1) + 2)
             statements.update(lines)
-            if edit.end <= untouched and self._runner.passes(edit.apply(rest), self._quick_tests):
+            if edit.end <= untouched and self._runner.passes(file, edit.apply(rest), self._quick_tests):
                 rest, untouched = edit.apply(rest), edit.start
                 unused.update(lines)
-        ran, new = self._lines_run(source) or statements, new_tokens(self._source, source)
+        ran, new = self._lines_run(file, source) or statements, new_tokens(file.source, source)
         kept = _token_count(source, (ran & statements) - unused) - new
-        return kept >= max(new, (_token_count(self._source, self._ran) - _token_count(source, ran - statements)) / 3)
+        before = _token_count(file.source, file.own(self._ran))
+        return kept >= max(new, (before - _token_count(source, ran - statements)) / 3)
 
 
 def _text_of_lines(source: str, lines: set[int]) -> list[str]:

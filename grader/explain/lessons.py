@@ -75,6 +75,21 @@ LESSONS = {
         N_("The grader finds your function by its exact name."),
         N_("Define it with the name that the task gives."),
     ),
+    "file-missing": Lesson(
+        N_("A file is missing"),
+        N_("The grader finds each file by its exact name and folder."),
+        N_("Hand in all of your files together. Check how each name is spelt."),
+    ),
+    "tampering": Lesson(
+        N_("The code interferes with the grader"),
+        "",
+        N_("Remove the code that changes the tests or the grader. If you have none, tell your instructor."),
+    ),
+    "hidden-case": Lesson(
+        N_("A hidden case shows a mistake"),
+        "",
+        N_("Read the task again, and try inputs that the tests do not use."),
+    ),
     "wrong-signature": Lesson(
         N_("The function takes the wrong parameters"),
         N_("The grader calls your function exactly as the task describes."),

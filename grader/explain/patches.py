@@ -1,15 +1,32 @@
 """Keeps track of several edits to a student's file, and of the original line that each new line came from."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.explain.changes import hunks
 from grader.model.edits import Edit
+from grader.model.project import FILE_LINES
+
+
+class Original(Struct, frozen=True, eq=False):
+    """One of the student's files as it was handed in."""
+
+    path: str
+    source: str
+    offset: int
+    """What the listing adds to its lines."""
+
+    def own(self, numbers: Iterable[int]) -> set[int]:
+        """Its lines among some numbers of the listing."""
+        return {number - self.offset for number in numbers if 0 < number - self.offset < FILE_LINES}
 
 
 class Patch(Struct, frozen=True, eq=False):
     """A student's file after some edits."""
 
+    file: Original
     source: str
     edits: tuple[Edit, ...]
     origins: tuple[int, ...]
@@ -23,12 +40,13 @@ class Patch(Struct, frozen=True, eq=False):
         for _tag, start, end, new_start, new_end in reversed(hunks(old, new)):
             rewritten = end - start == new_end - new_start
             origins[start:end] = origins[start:end] if rewritten else [line] * (new_end - new_start)
-        return Patch(source, (*self.edits, replace(edit, line=line, other_lines=tuple(others))), tuple(origins))
+        edits = (*self.edits, replace(edit, line=line, other_lines=tuple(others)))
+        return Patch(self.file, source, edits, tuple(origins))
 
 
-def original(source: str) -> Patch:
+def unchanged(file: Original) -> Patch:
     """The patch that changes nothing."""
-    return Patch(source, (), tuple(range(1, source.count("\n") + 2)))
+    return Patch(file, file.source, (), tuple(range(1, file.source.count("\n") + 2)))
 
 
 def without(edits: tuple[Edit, ...], index: int) -> tuple[Edit, ...]:

@@ -1,6 +1,6 @@
 """Finds where an answer was lost: a call that returns nothing, or a recursive call whose value is not used."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from grader.explain.lessons import Detection, make_finding
 from grader.explain.skipping import without_recursion
@@ -19,7 +19,7 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
     run, calls = result.run, result.run.activations
     if not calls or run.trace_cut or (run.stop and run.stop.reason != "exception"):
         return None
-    discarded = attempt.language.discarded_calls(attempt.source)
+    discarded = _discarded_calls(attempt, calls)
     if run.stop:
         failing = next((call for call in reversed(calls) if not call.returned), None)
         below = failing.children if failing else calls
@@ -36,6 +36,17 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
     if run.value is None and _returned_none(last):
         return _origin_of_none(result, last, discarded)
     return _ignored_result(attempt, result, discarded)
+
+
+def _discarded_calls(attempt: Attempt, calls: Sequence[Activation]) -> set[tuple[int, str]]:
+    """The calls whose result the code throws away, by the listing's numbers, in the files that ran."""
+    listing = attempt.listing
+    ran = {place[0] for call in calls for line in (call.enter.start, call.enter.line) if (place := listing.place(line))}
+    return {
+        (listing.number(path, line), name)
+        for path in ran
+        for line, name in attempt.language.discarded_calls(listing.files[path])
+    }
 
 
 def _origin_of_none(result: CaseResult, call: Activation, discarded: Collection[tuple[int, str]]) -> Detection | None:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from grader.explain.lessons import LESSONS, make_finding
 from grader.i18n import N_, _
 from grader.model.cells import line_name
-from grader.model.project import source_lines
+from grader.model.project import Listing
 from grader.model.runs import CODES, Frame, Run, Stop
 from grader.model.trace import show_call
-from grader.model.values import show_value
+from grader.model.values import clipped, show_value
 from grader.model.verdicts import CaseResult, Finding
 from grader.plugins.attempts import Attempt
 
@@ -23,7 +23,10 @@ PLAIN_MESSAGES = {
     "exit": N_("The whole program ended in the middle of the call, so no answer came back."),
     "input": N_("This line reads input, so the grader skipped it. Your function needs a value that comes from it."),
     "crash": N_("The process that ran your code crashed."),
+    "tampering": N_("The code changes how it is tested or reported, so it gets no points."),
 }
+NO_FILE = N_("The file `{file}` is not in your work.")
+PATH_WIDTH = 200
 TRACEBACK_LINES = 10
 VALUES_SHOWN = 6
 
@@ -32,11 +35,15 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
     """The usual finding for a run that has a stop: `Diagnosis((explain_stop(attempt, failed),))`."""
     stop, call = result.run.stop, result.case.call
     assert stop
-    lines = source_lines(attempt.source)
-    text = lines[stop.line - 1] if stop.line and 0 < stop.line <= len(lines) else ""
+    listing = attempt.listing
+    text = listing.text(stop.line)
     message, advice = describe_stop(result.run), attempt.language.hint(stop, call, text)
     if stop.reason == "input":
         advice = _("Nobody types anything during grading. Get that value from the function's arguments.")
+    elif stop.reason == "no-file":
+        message = _missing_files(attempt)
+    elif stop.reason == "encoding" and stop.message in listing.files:
+        message = _("`{file}` is not saved as UTF-8, so the grader may misread its letters.").format(file=stop.message)
     elif _is_library_recursion(stop):
         advice = _("Check what you print, compare or copy. Does it contain itself?")
     elif stop.reason == "exception" and (values := _values_on_line(result.run, text)):
@@ -48,6 +55,8 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
 
         wanted = stop.message if stop.message in call.needs else (call.function or call.needs)[0]
         message = _("The grader cannot find `{name}` in your file.").format(name=wanted)
+        if len(listing.files) > 1 and (home := call.homes.get(wanted)) in listing.files:
+            message = _("The grader cannot find `{name}` in `{file}`.").format(name=wanted, file=home)
         by_lower = {each.lower(): each for each in stop.names}
         if close := get_close_matches(wanted.lower(), by_lower, 1):
             advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.")
@@ -63,8 +72,14 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
         stop.line,
         next_step=advice,
         case=None if stop.is_load_failure and not result.case.hidden else result.case.name,
-        traceback=folded_traceback(stop.frames, len(lines)) if len(stop.frames) > 1 and stop.reason != "depth" else (),
+        traceback=folded_traceback(stop.frames, listing) if len(stop.frames) > 1 and stop.reason != "depth" else (),
     )
+
+
+def _missing_files(attempt: Attempt) -> str:
+    stops = (result.run.stop for result in attempt.results)
+    paths = dict.fromkeys(clipped(stop.message, PATH_WIDTH) for stop in stops if stop and stop.reason == "no-file")
+    return " ".join(_(NO_FILE).format(file=path) for path in list(paths)[:VALUES_SHOWN])
 
 
 def _values_on_line(run: Run, line: str) -> str:
@@ -92,6 +107,8 @@ def describe_stop(run: Run) -> str:
     assert stop
     if stop.reason in PLAIN_MESSAGES:
         return _(PLAIN_MESSAGES[stop.reason])
+    if stop.reason == "no-file":
+        return _(NO_FILE).format(file=clipped(stop.message, PATH_WIDTH))
     if stop.reason in ("loop", "steps"):
         return _out_of_steps(stop, run.steps)
     if _is_library_recursion(stop):
@@ -141,7 +158,7 @@ def call_cycle(frames: Sequence[Frame]) -> Sequence[Frame]:
     return ()
 
 
-def folded_traceback(frames: Sequence[Frame], last_line: int) -> tuple[str, ...]:
+def folded_traceback(frames: Sequence[Frame], listing: Listing) -> tuple[str, ...]:
     """A traceback in which each run of repeating frames is shown once, with a count."""
     places = [(frame.function, frame.line) for frame in frames]
     lines = []
@@ -150,7 +167,7 @@ def folded_traceback(frames: Sequence[Frame], last_line: int) -> tuple[str, ...]
             ((size, _repeats(places, size)) for size in (1, 2, 3)), key=lambda each: each[0] * (each[1] - 1)
         )
         for function, line in places[:period]:
-            place = _("line {line}, in {function}") if 0 < line <= last_line else _("a helper file, in {function}")
+            place = _("line {line}, in {function}") if line in listing else _("a helper file, in {function}")
             lines.append(place.format(line=line_name(line), function=function))
         if times > 1:
             lines[-1] += "  " + _("(repeated {times} times)").format(times=times)

@@ -1,6 +1,4 @@
-"""Runs changed copies of one file, called variants, in one sandbox process that stays alive between them."""
-
-from msgspec.structs import replace
+"""Runs changed copies of a submission, called variants, in one sandbox process that stays alive between them."""
 
 from grader.model.project import Submission
 from grader.model.runs import Budget, Call, Run
@@ -16,7 +14,8 @@ class Variants:
     """
 
     def __init__(self, language: Language, submission: Submission, assignment: Assignment) -> None:
-        self._language, self._submission, self._assignment = language, submission, assignment
+        self._language, self._assignment = language, assignment
+        self.original = self._loaded = submission
         self._session = language.session(submission, assignment)
         self.starts = 0
         """How many runs needed a new process, as each does if the code imports a module that may keep state."""
@@ -31,11 +30,10 @@ class Variants:
         """Ends the process. A later run starts a new one."""
         self._session.close()
 
-    def run(self, source: bytes | Submission, call: Call, budget: Budget, *, traced: bool = False) -> Run:
-        """Runs a call on a variant, or with `source` as the main file. One that does not compile gives a stop."""
-        variant = replace(self._submission, source=source) if isinstance(source, bytes) else source
-        if variant != self._submission:
-            self._submission = variant
-            self._session = self._language.reload(self._session, self._submission, self._assignment)
+    def run(self, variant: Submission, call: Call, budget: Budget, *, traced: bool = False) -> Run:
+        """Runs a call on a variant. One that does not compile gives a stop."""
+        if variant != self._loaded:
+            self._loaded = variant
+            self._session = self._language.reload(self._session, variant, self._assignment)
         self.starts += not self._session.has_process
         return self._session.run(call, budget, traced=traced)

@@ -12,7 +12,7 @@ from grader.explain.input_search import InputSearch
 from grader.explain.lessons import make_finding
 from grader.i18n import _
 from grader.model.cells import line_name
-from grader.model.project import source_lines
+from grader.model.project import Listing, source_lines
 from grader.model.runs import Call
 from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value, size_of
@@ -87,7 +87,7 @@ def finding_for(wrong: WrongCall, attempt: Attempt) -> Finding | None:
     call, result = wrong.call, wrong.result
     recursive = {again.function for each in attempt.results for again in each.run.reentries}
     # A wrong base case may catch every input, so that no run recurses although the code would.
-    if _body_calls_itself(call, attempt.source):
+    if _body_calls_itself(call, attempt.listing):
         recursive.add(call.function)
     inner = list(self_calls(call))
     left_to_a_helper = call.children and call.function not in recursive
@@ -104,9 +104,11 @@ def finding_for(wrong: WrongCall, attempt: Attempt) -> Finding | None:
     return make_finding("wrong-combination", message, call.leave.line)
 
 
-def _body_calls_itself(call: Activation, source: str) -> bool:
+def _body_calls_itself(call: Activation, listing: Listing) -> bool:
     """Whether the function's text calls its own name. Its body is taken to be the lines indented under it."""
-    head, *rest = [line for line in source_lines(source)[call.enter.start - 1 :] if line.strip()] or [""]
+    if not (place := listing.place(call.enter.start)):
+        return False
+    head, *rest = [line for line in source_lines(listing.files[place[0]])[place[1] - 1 :] if line.strip()] or [""]
     margin = len(head) - len(head.lstrip())
     body = takewhile(lambda line: line[: margin + 1].isspace(), rest)
     return any(re.search(rf"^[^#\"']*(?<![\w.]){re.escape(call.enter.function)}\(", line) for line in body)

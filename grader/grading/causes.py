@@ -18,11 +18,12 @@ from grader.explain.lessons import with_lesson
 from grader.explain.shared_state import shared_state
 from grader.explain.wrong_call import WrongCall, finding_for, first_wrong_call, with_verdicts
 from grader.grading.attempts import attempt_of
+from grader.grading.findings import fails_only_hidden, for_question, public_part, with_explanation
 from grader.i18n import _
-from grader.model.project import Submission, source_lines
+from grader.model.project import Submission
 from grader.model.runs import LOAD_FAILURES, Call
 from grader.model.values import clipped, show_value
-from grader.model.verdicts import CaseResult, Example, Finding, Report
+from grader.model.verdicts import CaseResult, Diagnosis, Example, Finding, Report
 from grader.plugins.attempts import Attempt
 
 NOT_ABOUT_THE_INPUT = (*LOAD_FAILURES, "unimplemented", "denied", "input", "skipped")
@@ -37,15 +38,15 @@ def with_causes(exercise: Exercise, submission: Submission, report: Report) -> R
         return report
     with Precondition(exercise) as precondition, reference_answers(exercise, precondition) as solve:
         for question in exercise.questions:
-            root = report.cause(question.name)
-            failed = next((each for each in report.results if root and each.case.name == root.case), None)
-            if not root or not failed or failed.passed or _reason(failed) in NOT_ABOUT_THE_INPUT:
-                continue
-            public = [each for each in report.results if not each.case.hidden]
-            attempt = attempt_of(exercise, question, submission, public)
+            attempt = public_part(attempt_of(exercise, question, submission, report.results))
+            root, failed = report.cause(question.name), None
+            if not fails_only_hidden(report.results_of(question.name)):
+                failed = next((each for each in attempt.results if root and each.case.name == root.case), None)
+                if not failed or failed.passed or _reason(failed) in NOT_ABOUT_THE_INPUT:
+                    continue
             examples = public_examples(exercise, question, precondition)
             if examples and (found := _cause(exercise, question, attempt, failed, examples, solve)):
-                report = _with_cause_replaced(report, root, *found)
+                report = with_explanation(report, question.name, [root] if root and failed else [], found)
     return report
 
 
@@ -53,17 +54,18 @@ def _cause(
     exercise: Exercise,
     question: Question,
     attempt: Attempt,
-    failed: CaseResult,
+    failed: CaseResult | None,
     groups: Sequence[Examples],
     solve: Solve,
-) -> tuple[Finding, Example] | None:
+) -> Diagnosis | None:
+    """Explains a public case that failed or, if none did, the first input of our own that fails."""
     with attempt.language.session(attempt.submission, question.assignment) as session:
         search = InputSearch(exercise.kind, question.assignment, session, solve)
-        if failed.case.hidden:
-            source = attempt.source + "\n" + exercise.language.text(exercise.reference.source)
-            start = _new_failure(search, groups, source)
-        else:
+        if failed:
             start = _public_failure(search, groups, failed)
+        else:
+            sources = [*attempt.listing.files.values(), *exercise.language.listing(exercise.reference).files.values()]
+            start = _new_failure(search, groups, "\n".join(sources))
         if not start:
             return None
         result, examples, certain = start
@@ -89,8 +91,7 @@ def _cause(
                 example = with_verdicts(example, wrong)
     if all(example.result.case is not each.case for each in attempt.results):
         cause, example = _with_input_shown(cause, example, certain, repeatable=examples.repeatable)
-    in_file = cause.line and cause.line <= len(source_lines(attempt.source))
-    return replace(cause, question=question.name, line=cause.line if in_file else None), example
+    return for_question(exercise.kind, question, attempt, Diagnosis((cause,), example))
 
 
 def _named_cause(plain: Finding, shown: CaseResult, wrong: WrongCall, attempt: Attempt) -> Finding:
@@ -142,14 +143,6 @@ def _with_input_shown(cause: Finding, example: Example, certain: bool, *, repeat
     rerun = ("--input", text) if repeatable and len(call.script) <= 1 and call.form != "session" else ()
     result = replace(example.result, expected=replace(example.result.expected, trace=()))
     return replace(cause, message=" ".join(sentences)), replace(example, result=result, rerun=rerun)
-
-
-def _with_cause_replaced(report: Report, root: Finding, cause: Finding, example: Example) -> Report:
-    repeats = [each for each in report.findings if (each.question, each.code) == (root.question, cause.code)]
-    findings = [cause if each is root else each for each in report.findings if each is root or each not in repeats]
-    by_question = {each.result.case.question: each for each in (*report.examples, example)}
-    examples = tuple(by_question.values())
-    return replace(report, findings=tuple(findings), example=examples[0], examples=examples)
 
 
 def _any_input(call: Call) -> bool:

@@ -15,8 +15,8 @@ from grader.assignment.submission import with_companions
 from grader.errors import GraderError, UsageError
 from grader.feedback import terminal
 from grader.feedback.text import visible
-from grader.grading.grade import grade_submission
-from grader.grading.hints import with_hints
+from grader.grading.grade import score_submission
+from grader.grading.hints import explain
 from grader.grading.redaction import redact, without_commands
 from grader.i18n import _, locale_language, speaking
 from grader.model.notation import writing
@@ -67,10 +67,10 @@ def _work(exercise: Exercise, history: Mapping[str, str]) -> Submission:
 
 def _show(exercise: Exercise, work: Submission) -> None:
     """Shows the score at once, so that the search for a hint does not look like a hung kernel."""
-    scored = grade_submission(exercise, work)
+    scored = score_submission(exercise, work)
     waiting = terminal.verdict(redact(scored), colour=False) + _("Please wait for the feedback.")
     output = import_module("IPython.display").display({"text/plain": waiting}, raw=True, display_id=True)
-    output.update(_display_data(exercise, without_commands(redact(with_hints(exercise, work, scored)))), raw=True)
+    output.update(_display_data(exercise, without_commands(redact(explain(exercise, work, scored)))), raw=True)
 
 
 def _display_data(exercise: Exercise, report: Report) -> dict[str, str]:

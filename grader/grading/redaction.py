@@ -1,14 +1,15 @@
 """The one place where the student's view of a report is made.
 
 It is built from the fields named here, so a field that is added later stays private until it is named too.
-Of a hidden case, only pass or fail and a finding's code and line get through.
+Of a hidden case, only pass or fail gets through.
 """
 
 from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from grader.explain.lessons import LESSONS
+from grader.explain.lessons import make_finding
+from grader.grading.findings import default_example
 from grader.i18n import N_, _
 from grader.model.runs import Call, Run
 from grader.model.verdicts import Case, CaseResult, Finding, Fix, Report
@@ -29,13 +30,22 @@ def redact(report: Report) -> Report:
     hidden = [result.case.name for result in report.results if result.case.hidden]
     aliases = {name: f"hidden-{number}" for number, name in enumerate(hidden, 1)}
     examples = tuple(each for each in report.examples if not each.result.case.hidden)
-    public = report.example and not report.example.result.case.hidden
+    # All the private findings of a question become one, since even their number would say something.
+    findings: dict[object, Finding] = {}
+    for position, finding in enumerate(report.findings):
+        if finding.case in aliases:
+            findings.setdefault(finding.question, _on_hidden_case(report, finding.question, aliases))
+        else:
+            findings[position] = _finding(finding, report.hints)
+    example = report.example
+    if example and example.result.case.hidden:
+        example = examples[0] if examples else default_example(report.results, list(findings.values()))
     return Report(
         **{name: getattr(report, name) for name in REPORT_FIELDS},
         results=tuple(_blank(each, aliases[each.case.name]) if each.case.hidden else each for each in report.results),
-        findings=tuple(_finding(each, aliases, report) for each in report.findings),
-        remarks=tuple(_finding(each, aliases, report) for each in report.remarks),
-        example=report.example if public else next(iter(examples), None),
+        findings=tuple(findings.values()),
+        remarks=tuple(_finding(remark, report.hints) for remark in report.remarks if remark.case not in aliases),
+        example=example,
         examples=examples,
         redacted=True,
     )
@@ -60,29 +70,21 @@ def _blank(result: CaseResult, alias: str) -> CaseResult:
     return CaseResult(case, Run(), Run(), {} if result.passed else {"hidden": ""})
 
 
-def _finding(finding: Finding, aliases: Mapping[str, str], report: Report) -> Finding:
-    if finding.case is not None and finding.case in aliases:
-        shown = _on_hidden_case(finding, aliases[finding.case], {**LESSONS, **report.lessons})
-        if not report.takes_input:
-            shown = replace(shown, next_step=_("Read the task again, and try inputs that the tests do not use."))
+def _finding(finding: Finding, hints: str) -> Finding:
+    return Finding(**{name: getattr(finding, name) for name in FINDING_FIELDS}, fix=_fix(finding.fix, hints))
+
+
+def _on_hidden_case(report: Report, question: str, aliases: Mapping[str, str]) -> Finding:
+    """A finding in fixed words, which says no more than the points do."""
+    hidden = [result for result in report.results_of(question) if result.case.hidden]
+    failed = [result for result in hidden if not result.passed]
+    if failed:
+        message = _("A hidden case fails. Its details are not shown.")
     else:
-        shown = Finding(**{name: getattr(finding, name) for name in FINDING_FIELDS})
-    return replace(shown, fix=_fix(finding.fix, report.hints))
-
-
-def _on_hidden_case(finding: Finding, alias: str, lessons: Mapping[str, tuple[str, str, str]]) -> Finding:
-    """The finding in fixed words that depend only on its code, so that nothing of the hidden run shows."""
-    title, idea, _next_step = (_(text) if text else "" for text in lessons.get(finding.code, ("", "", "")))
-    return Finding(
-        finding.code,
-        _("This happened on a hidden case, so the details are not shown."),
-        finding.line,
-        title,
-        idea,
-        _(TRY_WITH_TRACE),
-        case=alias,
-        question=finding.question,
-    )
+        message = _("On a hidden case, the code breaks a rule of the task. The details are not shown.")
+    advice = _(TRY_WITH_TRACE) if report.takes_input else ""
+    case = aliases[(failed or hidden)[0].case.name] if hidden else None
+    return replace(make_finding("hidden-case", message, next_step=advice, case=case), question=question)
 
 
 def _fix(fix: Fix | None, hints: str) -> Fix | None:

@@ -1,19 +1,30 @@
-"""Works out the points and the findings of one question."""
+"""Works out the points and the findings of one question.
+
+All cases decide the points. What the student reads is made from the public cases, and from what the points show anyway.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.questions import Heading, Question
-from grader.errors import GraderFault, blamed_on
-from grader.explain.lessons import with_lesson
-from grader.explain.stops import explain_stop
+from grader.errors import blamed_on
+from grader.grading.findings import (
+    as_remark,
+    compile_error,
+    completed,
+    diagnosis_of,
+    fails_only_hidden,
+    is_loaded,
+    made_private,
+    public_part,
+    reported_by,
+)
 from grader.i18n import _, localised
-from grader.model.project import Listing
-from grader.model.verdicts import CaseResult, Criterion, Diagnosis, Example, Finding, Remark
+from grader.model.verdicts import Criterion, Diagnosis, Finding, Remark
 from grader.plugins.attempts import Attempt
 from grader.plugins.parts import Kind
 
@@ -22,77 +33,117 @@ class Score(Struct, frozen=True):
     criteria: tuple[Criterion, ...]
     diagnosis: Diagnosis
     """The kind's findings, followed by those of the checks."""
-    broken_rules: tuple[Finding, ...]
-    """What the checks found."""
     remarks: tuple[Finding, ...]
 
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        known = {each.code for each in self.diagnosis.findings}
-        return (*self.diagnosis.findings, *(each for each in self.broken_rules if each.code not in known))
+
+class _Points(Struct, frozen=True):
+    """What a question earns, given which of its checks are broken."""
+
+    question: Question
+    own: Sequence[Criterion]
+    """The kind's criteria."""
+    attempted: bool
+
+    def criteria(self, broken: Collection[int]) -> tuple[Criterion, ...]:
+        """`broken` has positions in the question's checks."""
+        question = self.question
+        checked = [
+            Criterion(check.name, _(check.title or check.name), 0 if place in broken else use.points, use.points)
+            for place, (use, check, _options) in enumerate(question.checks)
+        ]
+        criteria = [*self.own, *checked]
+        if question.heading:
+            named = len(question.assignment.checks)
+            criteria = [_question_criterion(question.heading, [*self.own, *checked[named:]], checked[:named])]
+        earns = self.attempted and not any(question.checks[place][0].required for place in broken)
+        return tuple(
+            replace(criterion, score=rounded_down(criterion.score) if earns else 0)
+            for criterion in criteria
+            if criterion.max_score
+        )
 
 
 def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
-    loaded = _loaded(attempt)
+    public = public_part(attempt)
     with blamed_on(f"The kind {kind.name}"):
-        criteria = list(kind.score(attempt))
-        diagnosis = kind.diagnose(attempt) if loaded else Diagnosis((explain_stop(attempt, attempt.results[0]),))
-    diagnosis = _for_question(kind, diagnosis, question, attempt)
+        own = list(kind.score(attempt))
+    shown, private = _diagnoses(kind, question, attempt, public, own)
+    points = _Points(question, own, _is_attempted(attempt, shown if public.results else private))
+    reported = [
+        reported_by(check, options, attempt) if points.attempted else [] for _use, check, options in question.checks
+    ]
+    criteria = points.criteria(_broken(reported))
 
-    earns_points = attempted = loaded and not _nothing_written(attempt.results, diagnosis.findings)
-    checked, broken_rules, remarks = [], [], []
-    for use, check, options in question.checks:
-        with blamed_on(f"The check {check.name}"):
-            reported = [_verified(finding) for finding in check.run(attempt, options)] if attempted else []
-        found = [each for each in reported if not isinstance(each, Remark)]
-        remarks += [each for each in reported if isinstance(each, Remark)]
-        broken_rules += found
-        if found and use.required:
-            earns_points = False
-        checked.append(Criterion(check.name, _(check.title or check.name), 0 if found else use.points, use.points))
+    hidden_causes: list[Finding] = []
+    hidden_rules: list[Finding] = []
+    if len(public.results) < len(attempt.results):
+        reported, hidden_rules = _checked_in_public(points, public, shown, reported)
+        hidden_rules = made_private(hidden_rules, attempt)
+        if fails_only_hidden(attempt.results) or (not shown.findings and any(each.score for each in criteria)):
+            hidden_causes = made_private(private.findings, attempt)
 
-    if question.heading:
-        named = len(question.assignment.checks)
-        criteria = [_question_criterion(question.heading, [*criteria, *checked[named:]], checked[:named])]
-    else:
-        criteria += checked
-    rounded = tuple(
-        replace(each, score=rounded_down(each.score) if earns_points else 0) for each in criteria if each.max_score
+    said = {finding.code for finding in shown.findings}
+    new = (
+        finding for found in reported for finding in found if isinstance(finding, Remark) or finding.code not in said
     )
-    return Score(
-        rounded,
-        diagnosis,
-        _completed(broken_rules, kind, question, attempt),
-        _completed(remarks, kind, question, attempt),
-    )
+    rules = completed(kind, question, attempt, [*new, *hidden_causes, *hidden_rules])
+    findings = (*shown.findings, *(finding for finding in rules if not isinstance(finding, Remark)))
+    example = private.example if hidden_causes and private.example and private.example.result.case.hidden else None
+    diagnosis = Diagnosis(findings, shown.example or example, private.notes or shown.notes)
+    return Score(criteria, diagnosis, tuple(finding for finding in rules if isinstance(finding, Remark)))
 
 
-def explained(kind: Kind[Any], question: Question, attempt: Attempt, scored: Score) -> Score:
-    """The score with the same points, and with the findings that the kind left until after the verdict."""
-    if not _loaded(attempt) or all(result.passed for result in attempt.results):
-        return scored
-    with blamed_on(f"The kind {kind.name}"):
-        diagnosis = kind.diagnose_further(attempt, scored.diagnosis)
-    return replace(scored, diagnosis=_for_question(kind, diagnosis, question, attempt))
+def _diagnoses(
+    kind: Kind[Any], question: Question, attempt: Attempt, public: Attempt, own: Sequence[Criterion]
+) -> tuple[Diagnosis, Diagnosis]:
+    """The kind's diagnosis of the public cases, and of all cases if the hidden ones may have cost points."""
+    shown = diagnosis_of(kind, question, public)
+    hidden = attempt.results[len(public.results) :]
+    if not hidden:
+        return shown, Diagnosis()
+    if not public.results and not any(result.passed for result in hidden):
+        shown = compile_error(kind, question, public)
+    if all(result.passed for result in attempt.results) and all(each.score >= each.max_score for each in own):
+        return replace(shown, findings=()), Diagnosis()
+    if all(result.passed for result in hidden) and shown.findings:
+        return shown, Diagnosis()
+    private = diagnosis_of(kind, question, attempt)
+    if shown.findings and not public.results:  # the work does not compile, and there is no more to say
+        return shown, replace(private, findings=())
+    said = {finding.code for finding in shown.findings}
+    news = tuple(finding for finding in private.findings if finding.code not in said)
+    return shown, replace(private, findings=news or private.findings)
 
 
-def _loaded(attempt: Attempt) -> bool:
-    return not all(each.run.stop and each.run.stop.is_load_failure for each in attempt.results)
+def _checked_in_public(
+    points: _Points, public: Attempt, shown: Diagnosis, reported: Sequence[list[Finding]]
+) -> tuple[list[list[Finding]], list[Finding]]:
+    """Runs the checks again without the hidden cases. `reported` is what each said of all the cases.
+
+    Returns what each says now, and what only the hidden cases showed. That is a remark unless it cost points, since a
+    finding would tell the student of it.
+    """
+    broken, attempted = _broken(reported), _is_attempted(public, shown) if public.results else not shown.findings
+    earned = points.criteria(broken)
+    again = []
+    for place, (_use, check, options) in enumerate(points.question.checks):
+        # The public cases may be too few to show that a rule is kept, while its points show that it is.
+        is_kept = points.criteria(broken | {place}) != earned
+        found = reported_by(check, options, public) if attempted and (check.remarks or not is_kept) else []
+        again.append([finding for finding in found if isinstance(finding, Remark) or not is_kept])
+    unexplained = broken - _broken(again)
+    costs = points.criteria(broken - unexplained) != earned
+    private = [
+        finding if costs and place in unexplained else as_remark(finding)
+        for place, found in enumerate(reported)
+        for finding in found
+        if finding.code not in {other.code for other in again[place]} or (costs and place in unexplained)
+    ]
+    return again, private
 
 
-def _for_question(kind: Kind[Any], diagnosis: Diagnosis, question: Question, attempt: Attempt) -> Diagnosis:
-    """A kind's diagnosis with its findings and its example assigned to this question."""
-    if not diagnosis.findings and not all(result.passed for result in attempt.results):
-        raise GraderFault(f"The kind {kind.name} failed a case without saying why.")
-    findings = _completed(diagnosis.findings, kind, question, attempt)
-    return replace(diagnosis, findings=findings, example=_in_question(diagnosis.example, question))
-
-
-def _in_question(example: Example | None, question: Question) -> Example | None:
-    """Sets the question of an example's case. A kind that makes up an input does not know the question."""
-    if not example or example.result.case.question == question.name:
-        return example
-    return replace(example, result=replace(example.result, case=replace(example.result.case, question=question.name)))
+def _broken(reported: Sequence[Sequence[Finding]]) -> set[int]:
+    return {place for place, found in enumerate(reported) if not all(isinstance(each, Remark) for each in found)}
 
 
 def _question_criterion(heading: Heading, own: Sequence[Criterion], named: Sequence[Criterion]) -> Criterion:
@@ -103,38 +154,19 @@ def _question_criterion(heading: Heading, own: Sequence[Criterion], named: Seque
     return Criterion(heading.name, localised(heading.title) or heading.name, earned, rounded_down(heading.points))
 
 
-def _completed(
-    findings: Sequence[Finding], kind: Kind[Any], question: Question, attempt: Attempt
-) -> tuple[Finding, ...]:
-    """Gives each finding its question, its lesson and its file."""
-    return tuple(
-        replace(located(with_lesson(finding, kind.lessons), attempt.listing), question=question.name)
-        for finding in findings
-    )
-
-
-def located(finding: Finding, listing: Listing) -> Finding:
-    """The finding with its file and the line in that file, or with no line if it is outside the student's files."""
-    file, line = listing.place(finding.line and listing.number(finding.file, finding.line)) or (finding.file, None)
-    return replace(finding, file=file, line=line)
-
-
-def _nothing_written(results: Sequence[CaseResult], findings: Sequence[Finding]) -> bool:
-    """Whether the file is still the stub, which passes a case or a check only by luck.
+def _is_attempted(attempt: Attempt, diagnosis: Diagnosis) -> bool:
+    """Whether the work loads and is more than the stub, which passes a case or a check only by luck.
 
     With several functions, one may be finished while another is a stub.
     """
-    if not any(finding.code == "not-implemented" for finding in findings):
+    if not is_loaded(attempt):
         return False
-    functions = {each.case.call.function for each in results}
-    is_plain = not any(each.case.call.script for each in results)  # one class may have several methods
-    return (len(functions) == 1 and is_plain) or not any(each.passed for each in results)
-
-
-def _verified(finding: object) -> Finding:
-    if not isinstance(finding, Finding) or not isinstance(finding.message, str) or not isinstance(finding.code, str):
-        raise TypeError(f"expected a Finding, got {finding!r}")
-    return finding
+    if not any(finding.code == "not-implemented" for finding in diagnosis.findings):
+        return True
+    results = attempt.results
+    functions = {result.case.call.function for result in results}
+    is_plain = not any(result.case.call.script for result in results)  # one class may have several methods
+    return not (len(functions) == 1 and is_plain) and any(result.passed for result in results)
 
 
 def rounded_down(points: float) -> float:

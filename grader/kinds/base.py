@@ -117,9 +117,10 @@ class CaseKind(RuledKind[A]):
         for index, entry in entries:
             known = [case for earlier in made.values() for case in earlier] if entry.generate else []
             made[index] = self._distinct_cases(assignment, index, counts[index], known)
-        cases: list[Case] = []
+        named: dict[int, list[Case]] = {index: [] for index in range(len(entries))}
         taken = {entry.name for entry in assignment.cases if not entry.generate}
-        for index, entry in enumerate(assignment.cases):
+        # They are named first too, since a number after a name would tell of a hidden case like it.
+        for index, entry in sorted(enumerate(assignment.cases), key=lambda pair: pair[1].hidden):
             for number, case in enumerate(made[index], 1):
                 if entry.name and not entry.generate:
                     name = entry.name
@@ -127,8 +128,8 @@ class CaseKind(RuledKind[A]):
                     name = _unique_name(f"{entry.name}-{number}" if entry.name else case.name, taken)
                 title = _numbered(entry.title, number) if entry.generate else entry.title
                 title = title or ("" if entry.name else case.title)
-                cases.append(replace(case, name=name, hidden=entry.hidden, weight=entry.weight, title=title))
-        return cases
+                named[index].append(replace(case, name=name, hidden=entry.hidden, weight=entry.weight, title=title))
+        return [case for cases in named.values() for case in cases]
 
     def with_input(self, case: Case[Rules], call: Call) -> Case[Rules]:
         """The case with another input."""

@@ -40,3 +40,5 @@ class Repair(Struct, frozen=True):
 
     source: str
     edits: tuple[Edit, ...]
+    file: str
+    """Its path inside the project."""

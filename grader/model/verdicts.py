@@ -81,7 +81,7 @@ class Finding(Struct, frozen=True):
     idea: str = ""
     next_step: str = ""
     case: str | None = None
-    """The case whose details are quoted. Redaction removes them if it is hidden."""
+    """The case whose details are quoted. If it is hidden, only staff read the finding."""
     traceback: tuple[str, ...] = ()
     symptoms: tuple[str, ...] = ()
     question: str = ""
@@ -161,8 +161,6 @@ class Report(Struct, frozen=True):
     hints: str = "line"
     notes: tuple[str, ...] = ()
     """For staff only: something that needs their attention."""
-    lessons: Mapping[str, tuple[str, str, str]] = {}
-    """The kind's."""
     takes_input: bool = True
     """Whether `grade trace --input` works with this kind."""
     assignments: Mapping[str, Any] = {}
@@ -179,6 +177,9 @@ class Report(Struct, frozen=True):
     def assignment_for(self, result: CaseResult, default: Any) -> Any:
         """The one to describe or draw a result with, since a question may have keys of its own."""
         return self.assignments.get(result.case.question, default)
+
+    def results_of(self, question: str) -> list[CaseResult]:
+        return [result for result in self.results if result.case.question == question]
 
     def cause(self, question: str) -> Finding | None:
         """The root cause of a question's lost points."""

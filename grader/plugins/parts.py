@@ -71,7 +71,7 @@ class Kind(ABC, Generic[A]):
     exported_keys: tuple[str, ...] = ()
     """The keys whose files an export takes from `exported`, instead of copying them."""
     lessons: Mapping[str, tuple[str, str, str]] = {}
-    """The title, idea and next step for each finding code of its own. A finding on a hidden case shows only these."""
+    """The title, idea and next step for each finding code of its own."""
 
     @abstractmethod
     def cases(self, assignment: A) -> Sequence[Case]:
@@ -83,10 +83,16 @@ class Kind(ABC, Generic[A]):
 
     @abstractmethod
     def diagnose(self, attempt: Attempt[A]) -> Diagnosis:
-        """Called for every submission that loads. A failed case needs at least one finding."""
+        """The findings for a submission that loads. A failed case needs at least one.
+
+        Students read what it says of the public cases alone. For staff, it may be called again with all cases.
+        """
 
     def diagnose_further(self, attempt: Attempt[A], diagnosis: Diagnosis) -> Diagnosis:
-        """A fuller diagnosis of failed cases, if that is slow to make. The score is shown first, and stays."""
+        """A fuller diagnosis, if that is slow to make. The score is shown first, and stays.
+
+        The attempt has no hidden case. If all its cases passed, a hidden one failed: try inputs with `attempt.probe`.
+        """
         return diagnosis
 
     def require_case_count(self, count: int) -> None:
@@ -171,6 +177,8 @@ class Check(Struct, frozen=True):
     title: str = ""
     options: Any = dict[str, Any]
     """A type that msgspec can validate the YAML's options into."""
+    remarks: bool = True
+    """False if it never yields a Remark. Work that passes it is then not checked again on the public cases alone."""
 
 
 class Exporter(Struct, frozen=True):

@@ -77,11 +77,18 @@ def public_examples(exercise: Exercise, question: Question, precondition: Precon
     ]
 
 
+def public_draws(exercise: Exercise, question: Question, count: int) -> list[Case]:
+    """More cases from the public recipes. None of a kind whose hidden entries cannot be told from the others."""
+    entries = getattr(question.assignment, "cases", None)
+    if not isinstance(entries, list | tuple) or not all(hasattr(entry, "hidden") for entry in entries):
+        return []
+    public = replace(question.assignment, cases=tuple(entry for entry in entries if not entry.hidden))
+    return [exercise.adopted(case, question) for case in exercise.kind.more_cases(public, count)]
+
+
 def _drawn(exercise: Exercise, question: Question, public: list[Case]) -> list[Call]:
-    entries = tuple(entry for entry in getattr(question.assignment, "cases", ()) if not entry.hidden)
     large = any(size_of([case.call.args, case.call.stdin, case.call.script]) > 5 * SMALL for case in public)
-    cases = exercise.kind.more_cases(replace(question.assignment, cases=entries), DRAWS_IF_LARGE if large else DRAWS)
-    return [exercise.adopted(case, question).call for case in cases]
+    return [case.call for case in public_draws(exercise, question, DRAWS_IF_LARGE if large else DRAWS)]
 
 
 def _form(call: Call) -> object:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.assignment.inputs.answers import Solved, reference_answers
-from grader.assignment.inputs.examples import public_examples
+from grader.assignment.inputs.examples import public_draws, public_examples
 from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
 from grader.explain.derived_inputs import spread
@@ -34,11 +34,10 @@ def held_out_inputs(exercise: Exercise, name: str) -> list[Solved]:
 
 
 def _cases(exercise: Exercise, question: Question, precondition: Precondition) -> Iterator[Case]:
-    """Cases from the recipes, or else like the public ones. Where hidden cases are left out, so are the recipes."""
-    drawn = () if exercise.withheld else exercise.kind.more_cases(question.assignment, DRAWN)
-    cases = [exercise.adopted(case, question) for case in drawn]
+    """Cases from the public recipes, or else like the public cases."""
+    cases = public_draws(exercise, question, DRAWN)
     yield from cases
-    largest = max(SIZE_FLOOR, *(GROWTH * _size(case.call) for case in question.cases))
+    largest = max([SIZE_FLOOR, *(GROWTH * _size(case.call) for case in question.public_cases)])
     for examples in public_examples(exercise, question, precondition):
         model = examples.cases[0]
         if all(case.call.function != model.call.function for case in cases):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+from grader import Listing
 from grader.kinds.grid.cells import Cell, shape
 from grader.kinds.grid.search import Search, Visit
 
@@ -24,8 +25,8 @@ class Mistake(NamedTuple):
 class AllRuns(Generic[S_co]):
     """Facts about all the runs of one submission. Some mistakes show only as something that the code never does."""
 
-    def __init__(self, searches: Sequence[S_co], lines: Sequence[str]) -> None:
-        self.searches, self.lines = searches, lines
+    def __init__(self, searches: Sequence[S_co], listing: Listing) -> None:
+        self.searches, self.listing = searches, listing
 
     @cached_property
     def _steps(self) -> list[tuple[Search, Visit]]:

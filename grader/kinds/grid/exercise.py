@@ -56,13 +56,13 @@ class GridSearch(Search):
 
 
 def diagnose_search(keys: GridKeys, attempt: Attempt) -> Diagnosis | None:
-    """Diagnoses the smallest public case that shows a mistake in the search, if any does."""
-    results = [each for each in attempt.results if not each.case.hidden and keys_of(each.case)]
+    """Diagnoses the smallest case that shows a mistake in the search, if any does."""
+    results = [each for each in attempt.results if keys_of(each.case)]
     if keys.piece or all(result.passed for result in results):
         return None
     search_function = find_search_function([result.run for result in results[:8]])
     searches = [GridSearch(keys, result, search_function) for result in results]
-    all_runs = AllRuns(searches, attempt.lines)
+    all_runs = AllRuns(searches, attempt.listing)
     failed = sorted((search for search in searches if not search.result.passed), key=_teaching_order)
     finished = all(search.finished for search in failed)
     detectors = (

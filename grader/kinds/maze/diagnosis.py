@@ -8,6 +8,7 @@ from grader import (
     Attempt,
     Budget,
     Case,
+    CaseResult,
     Diagnosis,
     Finding,
     Leave,
@@ -24,34 +25,45 @@ from grader.kinds.maze.mazes import parse
 from grader.kinds.maze.recursion import search_recurses
 from grader.kinds.maze.schema import MazeAssignment
 
-UNEXPLAINED = "unexplained"
-"""The code of a finding that holds the place of the root cause until `diagnose_further` has found it."""
-
 
 def diagnose(attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]) -> Diagnosis:
     if unwritten := _unwritten(attempt, budget):
         return Diagnosis((unwritten,))
-    failed = not all(each.passed for each in attempt.results)
-    diagnosis = Diagnosis((Finding(UNEXPLAINED, ""),) if failed else ())
+    failed = next((result for result in attempt.results if not result.passed), None)
+    diagnosis = Diagnosis((_plain_finding(attempt, failed),) if failed else ())
     if attempt.assignment.rubric.recursion and search_recurses(attempt) is False:
         message = _("The maze is searched without recursion: no function moves from cell to cell by calling itself.")
         diagnosis = Diagnosis((make_finding("not-recursive", message, lessons=LESSONS), *diagnosis.findings))
     # If the root cause is a part that was never written, that costs all the points, so its search cannot wait.
     unfinished = any(each.run.stop and each.run.stop.reason == "unimplemented" for each in attempt.results)
-    return diagnose_further(attempt, diagnosis, budget) if unfinished else diagnosis
+    return _with_root_cause(attempt, diagnosis, budget) if unfinished else diagnosis
 
 
 def diagnose_further(
     attempt: Attempt[MazeAssignment], diagnosis: Diagnosis, budget: Callable[[Case], Budget]
 ) -> Diagnosis:
-    known = tuple(each for each in diagnosis.findings if each.code != UNEXPLAINED)
-    if known == diagnosis.findings:
+    if any(finding.code == "not-implemented" for finding in diagnosis.findings):
         return diagnosis
+    return _with_root_cause(attempt, diagnosis, budget)
+
+
+def _with_root_cause(
+    attempt: Attempt[MazeAssignment], diagnosis: Diagnosis, budget: Callable[[Case], Budget]
+) -> Diagnosis:
     # The detectors are slow to import, and correct work does not need them.
     from grader.kinds.maze.root_cause import RootCauseSearch
 
     found = RootCauseSearch(attempt, budget).diagnosis()
-    return replace(found, findings=(*known, *found.findings))
+    rules = (finding for finding in diagnosis.findings if finding.code == "not-recursive")
+    return replace(found, findings=(*rules, *found.findings)) if found.findings else diagnosis
+
+
+def _plain_finding(attempt: Attempt[MazeAssignment], failed: CaseResult) -> Finding:
+    """Says only what happened, until the root cause is known."""
+    if failed.run.stop:
+        return explain_stop(attempt, failed)
+    code = "wrong-answer" if "answer" in failed.faults else "wrong-colouring"
+    return make_finding(code, next(iter(failed.faults.values())), lessons=LESSONS, case=failed.case.name)
 
 
 def _unwritten(attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]) -> Finding | None:

@@ -108,15 +108,12 @@ MAY_CAUSE_ANY_OTHER = (
 
 
 class RootCauseSearch:
-    """Runs a submission on small mazes of our own, and looks for a mistake in every failed run.
-
-    Hidden cases are looked at only when no other maze fails, so that nothing which is shown depends on them.
-    """
+    """Runs a submission on small mazes of our own, and looks for a mistake in every failed run."""
 
     def __init__(self, attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]) -> None:
         self._attempt, self._budget = attempt, budget
         self._assignment: MazeAssignment = attempt.assignment
-        public = [result for result in attempt.results if not result.case.hidden]
+        public = attempt.results
         self._mazes = ProbeMazes(self._assignment, [result.case.data for result in public])
         self._search_function = find_search_function([result.run for result in public[:8]])
         self._graded = [MazeSearch(self._assignment, result, self._search_function) for result in public]
@@ -129,19 +126,13 @@ class RootCauseSearch:
         searches = self._try(probes) + self._graded
         if all(search.result.passed for search in searches):
             searches += self._try(self._mazes.random(RANDOM_PROBES))
-        if all(search.result.passed for search in searches):
-            search_function = self._search_function or find_search_function([result.run for result in attempt.results])
-            searches += [
-                MazeSearch(self._assignment, result, search_function)
-                for result in attempt.results
-                if result.case.hidden
-            ]
-        self._all_runs = AllRuns(searches, attempt.lines)
+        self._all_runs = AllRuns(searches, attempt.listing)
         self._failed = sorted((search for search in searches if not search.result.passed), key=_teaching_order)
 
     def _try(self, mazes: Sequence[Maze]) -> list[MazeSearch]:
         cases = [] if self._timed_out else [self._assignment.case(_(PROBE), maze) for maze in mazes]
         runs = self._attempt.probe([(case.call, self._budget(case)) for case in cases]) if cases else []
+        self._search_function = self._search_function or (None if self._graded else find_search_function(runs[:8]))
         return [
             MazeSearch(
                 self._assignment,
@@ -153,6 +144,9 @@ class RootCauseSearch:
         ]
 
     def diagnosis(self) -> Diagnosis:
+        """Empty if no maze fails."""
+        if not self._failed:
+            return Diagnosis()
         search, mistake = self._fixed_size() or self._root_cause()
         findings = [replace(self._finding(search, mistake), symptoms=self._symptoms())]
         for detector in () if mistake.code in MAY_CAUSE_ANY_OTHER else INDEPENDENT_DETECTORS:
@@ -172,7 +166,7 @@ class RootCauseSearch:
         """The first mistake that a detector finds, with its maze shrunk for as long as the mistake still shows."""
         detector, (search, mistake) = next((each, found) for each in DETECTORS if (found := self._first(each)))
         for _round in range(SHRINK_ROUNDS):
-            if search.result.case.hidden or max(shape(search.before)) <= SMALL:
+            if max(shape(search.before)) <= SMALL:
                 break
             failed = (each for each in self._try(self._mazes.smaller(search.before)) if not each.result.passed)
             detected = ((each, detector(each, self._all_runs)) for each in failed)

@@ -119,6 +119,6 @@ def _refusal(visit: Visit | None, all_runs: AllRuns) -> tuple[int | None, int | 
     if not visit or not visit.call.leave:
         return None, None
     line = visit.call.leave.line
-    above = [(number, text) for number, text in enumerate(all_runs.lines[:line], 1) if text.strip(" \t{")]
+    above = [(number, text) for number, text in all_runs.listing.numbered() if number <= line and text.strip(" \t{")]
     tests = (number for number, text in reversed(above[-2:]) if re.search(r"\b(el)?if\b", text))
     return next(tests, line), visit.call.end
