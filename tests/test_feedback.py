@@ -88,6 +88,22 @@ def test_work_without_a_score_takes_comments_and_a_banner():
     assert "line 2 of b.py" in page and "<title>&lt;Ana&gt; · Lab</title>" in page and "c.png" not in page
 
 
+@pytest.mark.parametrize(
+    ("named", "said", "beside_its_line"),
+    [
+        ("", "line 1<", True),
+        ("work.py", "line 1<", True),
+        ("src\\work.py", "line 1<", True),
+        ("k.py", "line 1 of k.py", False),
+        ("<notes>.txt", "line 1 of &lt;notes&gt;.txt", False),
+    ],
+)
+def test_a_comment_is_put_only_into_the_file_that_it_names(named, said, beside_its_line):
+    marks = (Mark("ana", comment="Here", line=1, file=named),)
+    page = draw(ungraded("Lab", "", {"src/work.py": b"one\n"}), Sum(automatic=None, automatic_max=10, marks=marks))
+    assert said in page and ('one<span class="staff-comment">' in page) == beside_its_line
+
+
 @pytest.mark.parametrize("name", ["maze", "notebook-ko", "notebook-staff"])
 def test_a_page_that_a_release_stored_is_drawn_again_whole(name):
     stored = (RELEASED / "pages" / f"{name}.html.zlib").read_bytes()

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grader import Assignment, Kind, Report, current_language, line_name
+from grader import Assignment, Kind, Report, _, current_language, line_name
 from grader.feedback.listing import highlighted
 from grader.feedback.making import feedback_of
 from grader.feedback.record import Feedback, ShownCase, ShownFinding, SourceFile
@@ -58,6 +59,7 @@ def draw(
     files = sorted(feedback.files, key=lambda file: file.offset)
     listing = Listing({file.path: file.text for file in files} | dict.fromkeys(feedback.unlisted, ""))
     lines = dict(zip((file.path for file in feedback.files), highlighted(feedback.files, feedback.syntax), strict=True))
+    total = total and replace(total, marks=tuple(_with_whole_path(mark, listing) for mark in total.marks))
     marks, language = total.marks if total else (), current_language()
     with numbering(listing):
         page = environment().get_template("report.html")
@@ -69,7 +71,7 @@ def draw(
             panel=Markup(panel),
             served=served,
             several_files=len(listing.files) > 1,
-            line_name=lambda line, file: line_name(line, file or listing.main),
+            line_name=lambda line, file: _line_name(line, file or listing.main, listing),
             excerpt=lambda finding, is_root: _excerpt(finding, listing, lines, is_root),
             code=lambda file: code(file, lines[file.path], marks),
             cards=Markup("".join([_card(case, language) for case in feedback.cases if case.drawing])),
@@ -99,6 +101,20 @@ def code(file: SourceFile, lines: Sequence[Markup], marks: Sequence[Mark] = ()) 
             comments[mark.line] = comments.get(mark.line, Markup()) + _parts().comment(mark)
     html: Markup = _parts().code(file, lines, places(file.text), comments)
     return html
+
+
+def _with_whole_path(mark: Mark, listing: Listing) -> Mark:
+    """In a sheet, staff may give only the end of a path, such as label.py."""
+    ending = "/" + mark.file.replace("\\", "/")
+    paths = [path for path in listing.files if f"/{path}".endswith(ending)]
+    return replace(mark, file=paths[0]) if len(paths) == 1 else mark
+
+
+def _line_name(line: int, file: str, listing: Listing) -> str:
+    """A comment may be on a file that is not listed, such as a text that goes with the code."""
+    if file and file not in listing.files:
+        return _("{line} of {file}").format(line=line, file=file)
+    return line_name(line, file)
 
 
 def _excerpt(finding: ShownFinding, listing: Listing, lines: dict[str, list[Markup]], is_root: bool) -> Excerpt | None:
