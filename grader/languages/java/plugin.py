@@ -54,7 +54,7 @@ class Java(Language):
 
         warm_compiler(find_jdk()).start_soon()
 
-    def reload(self, session: Session, Solution, submission: Submission, assignment: Assignment) -> Session:
+    def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
         from grader.languages.java.session import JavaSession
 
         if not isinstance(session, JavaSession):  # a test suite's
