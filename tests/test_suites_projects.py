@@ -103,6 +103,7 @@ def test_the_students_own_settings_and_tests_change_nothing():
     extras = {
         "conftest.py": "raise SystemExit",
         "__init__.py": "raise SystemExit",
+        "_pytest/__init__.py": "raise SystemExit",
         "pytest.ini": "[pytest]\naddopts = -k nothing",
         "tests/pyproject.toml": "[tool.pytest.ini_options]\npython_functions = 'none'",
         "tests/conftest.py": "def pytest_pyfunc_call(): return True",

@@ -8,6 +8,7 @@ from grader import Suite
 from grader.languages.python import outline
 
 SETTINGS = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+RUNNERS = ("pytest", "_pytest", "pluggy", "unittest", "doctest", "gradescope_utils")
 OWN = "_own"
 """Added to the name of a student's module, where the suite has one of that name."""
 
@@ -45,7 +46,7 @@ def moves(
         path, top = PurePosixPath(name), _top(name)
         # It would change the names under which pytest imports the tests.
         wraps_tests = path.name == "__init__.py" and str(path.parent) in test_folders - wanted and name not in wanted
-        hides_module = top not in wanted and f"{top}.py" in taken and name not in wanted
+        hides_module = top not in wanted and (f"{top}.py" in taken or top in RUNNERS) and name not in wanted
         if configures_pytest(path.name, data):
             found[name] = ""
         elif top in renamed and (name.endswith(".py") or "/" in name):
