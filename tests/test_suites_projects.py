@@ -70,10 +70,13 @@ def test_a_fix_is_found_in_any_file(search_for_fixes):
 
 
 def test_the_files_beside_a_single_file_are_found():
-    tests = "from a import f\nfrom b import g\ndef test_f(): assert f() == 1\ndef test_g(): assert g() == 2"
+    tests = "from a import f\ndef test_f(): assert f() == 1\ndef test_g(two): assert two == 2"
+    conftest = "import pytest\nfrom b import g\n@pytest.fixture\ndef two(): return g()"
     work = {"a.py": "def f(): return 1", "b.py": "def g(): return 2"}
-    exercise = assignment("reference: a.py\ntests: [test_both.py]", work | {"test_both.py": tests})
-    assert list(exercise.assignment.whole.files) == ["test_both.py"]
+    exercise = assignment(
+        "reference: a.py\ntests: [test_both.py]", work | {"test_both.py": tests, "conftest.py": conftest}
+    )
+    assert list(exercise.assignment.whole.files) == ["test_both.py", "conftest.py"]
     assert hand_in({"mine.py": work["a.py"], "b.py": work["b.py"]}, "mine.py").passed
     alone = hand_in({"a.py": work["a.py"]}, "a.py")
     assert (passes(alone), codes(alone), "b.py" in alone.findings[0].message) == ([True, False], ["file-missing"], True)

@@ -81,8 +81,11 @@ class SolutionReader:
 
     def _is_of_the_tests(self, file: Path) -> bool:
         """Whether another key names it, or it goes with the tests unnamed, as conftest.py does."""
+        return file in self._named or file.name in self._folder_files(file)
+
+    def _folder_files(self, file: Path) -> list[str]:
         runner = self._runner(file)
-        return file in self._named or bool(runner and file.name in runner.folder_files and file.name[0] != "_")
+        return [name for name in runner.folder_files if name[0] != "_"] if runner else []
 
     def _has_examples(self, file: Path, root: Path) -> bool:
         """Whether it is a file of the solution that is named for the examples in its documentation."""
@@ -92,7 +95,13 @@ class SolutionReader:
     def _one_file(self, name: str, assignment: Assignment) -> Solution:
         file = self._folder.path(name, "reference")
         language = self._registry.language_of(file.name)
-        tests = self._texts(path for path in self._named if path.suffix in language.suffixes)
+        code = [path for path in self._named if path.suffix in language.suffixes]
+        home = self._place(".")
+        folders = {
+            folder for path in code for folder in path.parents if folder == path.parent or folder.is_relative_to(home)
+        }
+        beside = [folder / name for folder in folders for name in self._folder_files(file)]
+        tests = self._texts([*code, *sorted(beside)])
         work = read_submission(file, language, tests, assignment.module_path())
         root = Path(os.path.abspath(file)).parents[work.main.count("/")]
         own = {path: data for path, data in work.files.items() if not self._is_of_the_tests(root / path)}

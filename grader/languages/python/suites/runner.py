@@ -54,11 +54,16 @@ class Pytest(SuiteRunner):
         main = "" if assignment.work else suite.module.replace(".", "/") + ".py"
         # The instructor's files come with the suite, and none of their steps is counted.
         policy, setup = self._confined(submission, replace(assignment, files=(), imports=imports), _pytest(), main)
+        plugins, metadata = _plugins(
+            [name for name in imports if name in setup["packages"] and name.startswith("pytest_")]
+        )
+        policy = replace(policy, read=(*policy.read, *metadata))
         setup |= {
             "given": [name.removesuffix(".py") for name in assignment.given_files() if name.endswith(".py")],
             "work": assignment.work,
             "folder": submission.main.rpartition("/")[0],
-            "plugins": [name for name in imports if name in setup["packages"] and name.startswith("pytest_")],
+            "plugins": plugins,
+            "metadata": metadata,
         }
         path = tuple(dict.fromkeys(str(Path(setup["packages"][name]).parent) for name in _pytest()))
         return PythonSession(Program(policy, module=HARNESS, path=path), setup, assignment.limits.seconds)
@@ -86,6 +91,18 @@ class Pytest(SuiteRunner):
 
     def examples(self, source: str) -> str:
         return only_examples(source) if ">>>" in source else ""
+
+
+def _plugins(packages: list[str]) -> tuple[list[str], list[str]]:
+    """The modules that pytest would load from these packages, and the folders of their metadata."""
+    if not packages:
+        return [], []
+    from importlib.metadata import entry_points
+
+    points = [point for point in entry_points(group="pytest11") if point.module.partition(".")[0] in packages]
+    others = sorted(set(packages) - {point.module.partition(".")[0] for point in points})
+    files = (file for point in points for file in (point.dist and point.dist.files) or () if file.name == "METADATA")
+    return [*(point.module for point in points), *others], [str(Path(file.locate()).parent) for file in files]
 
 
 @cache

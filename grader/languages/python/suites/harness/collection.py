@@ -1,7 +1,9 @@
 """Starts pytest on a suite with the suite's own settings, and notes which tests it finds and what it cannot import."""
 
+import io
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
@@ -45,8 +47,14 @@ class Collection:
         arguments = [*OVERRIDES, *(f"-p{name}" for name in plugins), *map(os.path.abspath, self._suite["tests"])]
         while self._start_again:
             self._start_again = False
-            _pytest_main(list(arguments), plugins=[self, runner])
-        self.broken.setdefault("", (["failed", "pytest could not start with these files and settings."], None))
+            complaints = sys.stderr = io.TextIOWrapper(io.BytesIO(), "utf-8", "replace")
+            try:
+                _pytest_main(list(arguments), plugins=[self, runner])
+            except Exception as error:  # a plugin cannot be imported
+                self._note_broken("", error)
+        complaints.seek(0)
+        why = " ".join(complaints.read().split())[-300:].replace(os.getcwd() + os.sep, "")
+        self.broken.setdefault("", (["failed", f"pytest could not start. {why}"], None))
 
     def _note_broken(self, file: str, error: BaseException) -> None:
         skipped = isinstance(error, pytest.skip.Exception)

@@ -4,6 +4,7 @@ import builtins
 import os
 import sys
 from binascii import a2b_base64
+from importlib.metadata import DistributionFinder, PathDistribution
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,9 +27,25 @@ def make_project(setup: dict[str, Any], suite: dict[str, Any]) -> Project:
     harmless.install(scratch, setup["packages"])  # for temporary folders too
     if setup["folder"]:  # for a student who ran the file from its own folder
         sys.path.append(project.filename(setup["folder"]))
+    if setup["metadata"]:
+        sys.meta_path.append(MetadataFinder(setup["metadata"]))
     if suite["aliases"]:
         _redirect_imports(suite["aliases"])
     return project
+
+
+class MetadataFinder(DistributionFinder):
+    """Lets a plugin of pytest look up its own version, though the folder of installed packages cannot be read."""
+
+    def __init__(self, folders: list[str]) -> None:
+        self._folders = list(map(Path, folders))
+
+    def find_spec(self, *_: object) -> None:
+        return None
+
+    def find_distributions(self, context: Any = None) -> list[PathDistribution]:
+        name = (getattr(context, "name", None) or "").lower().replace("-", "_")
+        return [PathDistribution(folder) for folder in self._folders if folder.name.lower().startswith(f"{name}-")]
 
 
 def moved(by_path: dict[str, T], moves: dict[str, str]) -> dict[str, T]:
