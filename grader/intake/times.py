@@ -78,8 +78,8 @@ def readings(text: str) -> list[date]:
     elif minutes := MINUTES.search(plain):
         # A reading takes milliseconds, and a class hands in within few hours. So each hour is read once.
         hours = _parsed(f"{plain[: minutes.start()]}00{plain[minutes.end() :]}")
-        rest = {"minute": int(minutes[1]), "second": int(minutes[2] or 0)}
-        found = [hour.replace(**rest) for hour in hours if isinstance(hour, datetime)]
+        minute, second = int(minutes[1]), int(minutes[2] or 0)
+        found = [hour.replace(minute=minute, second=second) for hour in hours if isinstance(hour, datetime)]
     else:
         found = _parsed(plain)
     return [reading for reading in found if 1970 < reading.year < 9999]
