@@ -4,13 +4,12 @@ from pathlib import Path
 
 import pytest
 from helpers import codes, edited, grade_text, need
-from java_helpers import grade_java, jdk  # noqa: F401
+from java_helpers import JUNIT4, JUNIT5, grade_java, jdk  # noqa: F401
 
 from grader.assignment.exercise import Exercise
 from grader.cli import main
 from grader.errors import AssignmentError, UsageError
 
-JUNIT4, JUNIT5 = "/usr/share/java/junit4.jar", "/usr/share/java/junit-platform-console-standalone.jar"
 SOLUTION = """\
 package hw;
 class Sums {
@@ -117,3 +116,84 @@ def test_a_jar_that_is_none_is_named():
     Path("junit.jar").write_text("<html>Not found</html>")
     with pytest.raises(AssignmentError, match="sums.yaml:7: .*junit.jar is not a jar"):
         suite(FOUR, "junit.jar")
+
+
+def outcomes(report):
+    return {result.case.name.partition("::")[2]: result.passed for result in report.results}
+
+
+LIFECYCLE = """\
+package hw;
+import static org.junit.jupiter.api.Assertions.*;
+import org.junit.jupiter.api.*;
+
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class SumsTest {
+    static int setUps;
+    int total;
+    @BeforeAll static void once() { setUps++; }
+    @Test @Order(1) void starts() { total = 1; }
+    @Test @Order(2) void asserts() { assert Sums.upTo(3) == 6; }
+    @Test @Order(3) void goesOn() { assertEquals(2, total + setUps); }
+    @Test @Order(4) void assumes() { Assumptions.assumeTrue(Sums.upTo(3) == 6); }
+    static class Prepared {
+        @BeforeAll static void prepare() { assertEquals(6, Sums.upTo(3)); }
+        @Test void one() { }
+        @Test void two() { }
+    }
+    static class Cleaned {
+        @AfterAll static void clean() { assertEquals(6, Sums.upTo(3)); }
+        @Test void last() { }
+    }
+}
+"""
+
+
+def test_one_run_keeps_junits_order_state_and_lifecycle():
+    exercise = suite(LIFECYCLE, JUNIT5)
+    for wrong in ("n * upTo(n - 1)", "upTo(n)"):
+        found = outcomes(grade_java(edited(SOLUTION, "n + upTo(n - 1)", wrong), exercise))
+        assert len(found) == 7 and {name for name in found if found[name]} == {"starts", "goesOn"}
+
+
+ROWS = """\
+package hw;
+import java.util.concurrent.TimeUnit;
+import org.junit.*;
+import org.junit.rules.Timeout;
+import org.junit.runners.Parameterized;
+
+@org.junit.runner.RunWith(Parameterized.class)
+public class SumsTest {
+    @Rule public Timeout limit = Timeout.millis(TimeUnit.MILLISECONDS.toMillis(1));
+    @Parameterized.Parameters(name = "row") public static Object[] rows() { return new Object[] {1, 2, 3}; }
+    @Parameterized.Parameter public int n;
+    @After public void restore() {
+        System.setOut(new java.io.PrintStream(new java.io.FileOutputStream(java.io.FileDescriptor.out)));
+        System.out.println("done");
+    }
+    @Test(timeout = (1 * 1)) public void doubles() { Assert.assertEquals(2 * n, Sums.twice(n)); }
+}
+"""
+
+
+def test_the_run_goes_on_after_a_row_that_ends_the_process():
+    ending = 'try { if (n == 2) System.class.getMethod("exit", int.class).invoke(null, 0); } catch (Exception e) { }'
+    report = grade_java(edited(SOLUTION, "return 2 * n;", f"{ending} return 2 * n;"), suite(ROWS, JUNIT4))
+    assert [result.passed for result in report.results] == [True, False, True]
+
+
+def test_wrong_work_cannot_pass_by_a_trick(monkeypatch):
+    pair = "record Pair(int a) { public boolean equals(Object other) { return ((Pair) other).a == a; } }\n"
+    monkeypatch.setitem(globals(), "SOLUTION", SOLUTION + pair)
+    test = "@Test public void same() { Assert.assertEquals(new Pair(6), new Pair(Sums.twice(3))); }"
+    exercise = suite(f"package hw; import org.junit.*; public class SumsTest {{ {test} }}", JUNIT4)
+    assert grade_java(SOLUTION, exercise).passed
+    wrong = edited(SOLUTION, "2 * n", "n")
+    report = grade_java(edited(wrong, "((Pair) other).a == a", "true"), exercise)
+    assert report.score == 0 and "Pair" in report.findings[0].message
+    silent = "public class Assert { public static void assertEquals(Object a, Object b) { } }"
+    assert codes(grade_java(wrong + silent, exercise)) == ["wrong-answer"]
+    forged = {"org/junit/Assert.java": f"package org.junit; {silent}".encode()}
+    assert codes(grade_java(wrong, exercise, files=forged)) == ["tampering"]

@@ -13,7 +13,7 @@ from grader.languages.java.driver import fit_to_case
 from grader.languages.java.guards import guard
 from grader.languages.java.loading import Field, Reach, fields
 from grader.languages.java.masking import DELEGATIONS
-from grader.languages.java.replacements import Replacements
+from grader.languages.java.replacements import Replacements, redirect_descriptors
 from grader.languages.java.scope import Scope
 from grader.languages.java.syntax import (
     HOOKS,
@@ -104,6 +104,8 @@ class _Instrumenter:
         self._replacements = Replacements(unit, self._edits)
         if how.coverage and not how.cautious:
             report_lines(self._edits, unit)
+        if not how.cautious:
+            redirect_descriptors(unit, edits)
         if how.driver and not how.cautious:
             fit_to_case(self._edits, unit, how.driver, self._given_names)
 
@@ -256,7 +258,3 @@ class _Instrumenter:
     def _method_invocation(self, place: Place) -> None:
         if not self._cautious:
             self._replacements.call(place.node)
-
-    def _object_creation_expression(self, place: Place) -> None:
-        if not self._cautious:
-            self._replacements.creation(place.node)

@@ -10,6 +10,7 @@ from grader import (
     Call,
     Edit,
     Language,
+    Listing,
     Notation,
     Session,
     Solution,
@@ -119,6 +120,11 @@ class Java(Language):
         from grader.languages.java.uses import reachable_uses
 
         return reachable_uses(self.listing(submission), functions)
+
+    def can_recurse(self, listing: Listing) -> bool:
+        from grader.languages.java.cycles import can_recurse
+
+        return can_recurse(listing.files.values())
 
     def without_copies(self, source: str, given: Collection[str]) -> str:
         from grader.languages.java.given import without_copies

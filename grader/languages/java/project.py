@@ -124,8 +124,7 @@ def reachable(own: Sources, roots: Iterable[Source], users: Sequence[Source], wa
 
     for source in (own[0], *roots):
         take(source)
-    # Of two files with one class, the one that is named after it is the likelier to be the real one.
-    ranked = sorted(own, key=lambda source: (source.stem not in source.outline.classes, source.path.count("/")))
+    ranked = sorted(own, key=lambda source: _oddness(source, own[0]))
     pending, followed = list(users), 0
     while True:
         pending, followed = pending + found[followed:], len(found)
@@ -139,6 +138,14 @@ def reachable(own: Sources, roots: Iterable[Source], users: Sequence[Source], wa
                 take(source)
         if len(found) == followed:
             return tuple(source for source in own if source in found)
+
+
+def _oddness(source: Source, main: Source) -> tuple[bool, bool, bool, int]:
+    """Of two files with one class, the real one is likelier to have its name, and to lie where its package says."""
+    folder = PurePosixPath(source.path).parent
+    is_in_place = folder.as_posix().endswith(source.outline.package.replace(".", "/"))
+    is_beside = folder == PurePosixPath(main.path).parent
+    return source.stem not in source.outline.classes, not is_in_place, not is_beside, len(folder.parts)
 
 
 def _named_by(user: Source, sources: Sequence[Source]) -> Iterable[Source]:

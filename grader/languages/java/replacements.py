@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from grader.languages.java.syntax import HOOKS, TYPES, Edits, Unit, children, field, name_of, one_line, text
+from grader.languages.java.syntax import HOOKS, TYPES, Edits, Unit, children, field, name_of, one_line
 
 OWNERS = {"exit": "System", "halt": "Runtime", "sleep": "Thread"}
 REPLACEMENTS = {
@@ -35,8 +35,15 @@ class Replacements:
             if match := re.fullmatch(pattern, called):
                 self._edits.replace(node.start_byte, arguments.start_byte + 1, match.expand(replacement))
 
-    def creation(self, node: Node) -> None:
-        code = "" if node.end_byte - node.start_byte > 100 else text(node)
-        if stream := re.fullmatch(r"new File(In|Out)putStream\(FileDescriptor\.(in|out)\)", code):
-            # Code written for fast input opens the standard streams in this way.
-            self._edits.replace(node.start_byte, node.end_byte, f"System.{stream[2]}")
+
+def redirect_descriptors(unit: Unit, edits: Edits) -> None:
+    """Code written for fast input, and tests that undo `System.setOut`, open the standard streams by descriptor.
+
+    The process's real ones carry our messages.
+    """
+    for node in unit.find("object_creation_expression") if b"FileDescriptor" in unit.source else ():
+        code = one_line(node).replace("java.io.", "").replace(" ", "")
+        if opened := re.fullmatch(r"newFile(InputStream|OutputStream|Reader|Writer)\(FileDescriptor\.(in|out)\)", code):
+            stream = f"{HOOKS}.standard{opened[2].title()}()"
+            wrapper = {"Reader": "InputStreamReader", "Writer": "OutputStreamWriter"}.get(opened[1])
+            edits.replace(node.start_byte, node.end_byte, f"new java.io.{wrapper}({stream})" if wrapper else stream)

@@ -1,11 +1,11 @@
 """Finds what a file uses: its calls, imports and loops, for `forbid`."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node
 
 from grader import Listing, Use
+from grader.languages.java.callees import Callees
 from grader.languages.java.loading import Reach, fields, names_in
 from grader.languages.java.names import spellings
 from grader.languages.java.project import own_sources, reachable
@@ -46,20 +46,15 @@ def _is_switch_value(statement: Node) -> bool:
 
 def graded_units(listing: Listing, functions: Collection[str]) -> list[Unit]:
     """The student's files that these functions can depend on; with none, those of the program."""
-    own = own_sources(listing)
-    # A program that starts in a given file may use any of them that is not a program itself.
-    is_called = len(own) > 1 and not functions and "main" not in own[0].outline.declared
-    roots = [source for source in own if is_called and "main" not in source.outline.declared]
-    units = [source.parse() for source in reachable(own, roots, (), spellings(*functions))]
+    units = [source.parse() for source in reachable(own_sources(listing), (), (), spellings(*functions))]
     return [unit for unit in units if not unit.too_deep]  # such a file does not compile, so it fails anyway
 
 
 def reachable_uses(listing: Listing, functions: Collection[str]) -> list[Use]:
     units = graded_units(listing, functions)
     live = _live(units, spellings(*functions)) if functions else {unit.root for unit in units}
-    own_types = {name_of(node) for unit in units for node in unit.find(*TYPES)}
-    own_methods = {name_of(node) for unit in units for node in unit.find("method_declaration")}
-    return [use for unit in units for use in _Uses(unit, own_types, own_methods).below(live)]
+    callees = Callees(units)
+    return [use for unit in units for use in _Uses(unit, callees).below(live)]
 
 
 def _live(units: Sequence[Unit], functions: list[str]) -> set[Node]:
@@ -89,13 +84,9 @@ def _fills(statement: Node, names: set[str], off_limits: set[str]) -> bool:
 
 
 class _Uses:
-    def __init__(self, unit: Unit, own_types: set[str], own_methods: set[str]) -> None:
-        self._unit, self._own_types, self._own_methods = unit, own_types, own_methods
+    def __init__(self, unit: Unit, callees: Callees) -> None:
+        self._unit, self._callees, self._own_types = unit, callees, callees.classes
         self._imports = [children(node) for node in unit.find("import_declaration") if children(node)]
-        self._declared: dict[str, set[str]] = {}
-        for node in unit.find("formal_parameter", "local_variable_declaration", "field_declaration"):
-            for each in node.children_by_field_name("declarator") or [node]:
-                self._declared.setdefault(name_of(each), set()).add(one_line(field(node, "type")))
 
     def _use(self, what: str, name: str, node: Node, *, unused: bool = False) -> Use:
         return Use(what, name, self._unit.line(node), unused)  # type: ignore[arg-type]
@@ -118,6 +109,8 @@ class _Uses:
             yield self._use("loop", "for" if "for" in node.type else "while", node)
         elif node.type in ("assignment_expression", "update_expression", "local_variable_declaration"):
             yield self._use("call", "=", node)
+        elif node.type in ("method_invocation", "method_reference") and self._callees.own(node):
+            return
         elif node.type == "method_invocation":
             yield from self._call(node.child_by_field_name("object"), field(node, "name"))
         elif node.type == "method_reference":
@@ -130,30 +123,11 @@ class _Uses:
     def _call(self, owner: Node | None, method: Node) -> Iterator[Use]:
         name, holder = text(method), _last_name(owner) if owner else ""
         of_a_library = holder[:1].isupper() and not holder.isupper() and holder not in self._own_types
-        if name in self._own_methods and not of_a_library and not self._is_library_object(owner):
-            return
         if name in STREAM_LOOPS:
             yield self._use("loop", "for", method)
         yield from self._named(f"{one_line(owner)}.{name}" if of_a_library else name, method)
         if (name, holder) == ("pow", "Math"):
             yield self._use("call", "**", method)
-
-    def _is_library_object(self, node: Node | None) -> bool:
-        """Whether the object is clearly a library's, as `BigInteger.valueOf(m)` or a declared `List` is."""
-        chained = bool(node and node.type == "method_invocation")
-        while node and node.type == "method_invocation":
-            node = node.child_by_field_name("object")
-        if node and node.type == "object_creation_expression":
-            kinds = {one_line(field(node, "type"))}
-        else:
-            name = _last_name(node) if node else ""
-            kinds = self._declared.get(name) or ({name} if name[:1].isupper() else set())
-        # A container such as `List<Node>` may return the student's own objects, so a chained call keeps the `<...>`.
-        heads = {kind if chained else kind.partition("<")[0] for kind in kinds}
-        return bool(heads) and all(
-            re.fullmatch(r"[\w.]+", head) and head != "var" and head.rpartition(".")[2] not in self._own_types
-            for head in heads
-        )
 
     def _named(self, name: str, node: Node) -> Iterator[Use]:
         """The name as written, and as each import may complete it."""

@@ -10,12 +10,15 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.util.Map;
+import java.util.Random;
 
 /** The harness's connection to the grader. docs/harness.md describes the messages. */
 final class Channel {
     private final FileInputStream input = new FileInputStream(FileDescriptor.in);
     private final BufferedReader requests = new BufferedReader(new InputStreamReader(input, UTF_8));
     private final OutputStream replies = new FileOutputStream(FileDescriptor.out);
+    /** Student code can write to the descriptor too, but its lines will lack this. */
+    private final String seal = Long.toHexString(new Random().nextLong());
     /** This reply is made in advance, because there is no memory to make it when it is needed. */
     private final byte[] outOfMemory = line(Json.object("stop", Json.object("reason", "memory")), false);
 
@@ -43,8 +46,9 @@ final class Channel {
         replies.write(outOfMemory);
     }
 
-    private static byte[] line(Map<String, Object> run, boolean reusable) {
-        StringBuilder text = Json.write(Json.object("run", run, "reusable", reusable), new StringBuilder());
+    private byte[] line(Map<String, Object> run, boolean reusable) {
+        StringBuilder text = new StringBuilder();
+        Json.write(Json.object("run", run, "reusable", reusable, "seal", seal), text);
         return text.append('\n').toString().getBytes(UTF_8);
     }
 }

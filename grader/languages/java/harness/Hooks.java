@@ -1,5 +1,7 @@
 package grader_harness;
 
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.lang.reflect.Type;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -11,6 +13,8 @@ public final class Hooks {
     private static Monitor monitor;
     private static Given given;
     private static long seconds;
+    /** How many more milliseconds of pauses are really waited for, where a test may tell the difference. */
+    static volatile long patience;
 
     static void attach(Monitor newMonitor, Given newGiven, long newSeconds) {
         monitor = newMonitor;
@@ -181,6 +185,14 @@ public final class Hooks {
 
     // Replacements for the JDK's methods.
 
+    public static FileInputStream standardIn() {
+        return Streams.asFile(Streams.IN);
+    }
+
+    public static FileOutputStream standardOut() {
+        return Streams.asFile(Streams.out);
+    }
+
     public static void exit(int status) {
         monitor.exitStatus = status;
         monitor.haltHere("exit");
@@ -194,6 +206,7 @@ public final class Hooks {
     public static void sleep(TimeUnit unit, long length) throws InterruptedException {
         if (Thread.currentThread().isDaemon()) unit.sleep(length);
         else if (unit.toSeconds(length) >= seconds) monitor.haltHere("time");
+        else if ((patience -= unit.toMillis(length)) > 0) unit.sleep(length);
         else if (Thread.interrupted()) throw new InterruptedException();
     }
 

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -17,7 +20,7 @@ final class Streams {
     private static final int OUTPUT_KEPT = 64 << 10, PROMPTS_KEPT = 10_000;
 
     /** One stream serves every case, because `IO.readln` keeps the first that it is given. */
-    private static final InputStream IN = new InputStream() {
+    static final InputStream IN = new InputStream() {
         @Override
         public int read() throws IOException {
             return current.read();
@@ -34,6 +37,7 @@ final class Streams {
         }
     };
     private static volatile InputStream current;
+    static volatile OutputStream out;
 
     /** For each read that follows new output, how much output there was. */
     final List<Object> prompts = new ArrayList<>();
@@ -52,6 +56,7 @@ final class Streams {
         keep = (Boolean) request.get("whole_output") ? limit : OUTPUT_KEPT;
         polled = Boolean.TRUE.equals(request.get("polls"));
         current = input;
+        out = output;
         System.setIn(IN);
         System.setOut(new PrintStream(output, true, UTF_8) {
             /** A `main` that closes it must not silence the graded call. */
@@ -59,6 +64,55 @@ final class Streams {
             public void close() {}
         });
         System.setErr(new PrintStream(errors, true, UTF_8));
+    }
+
+    /** For code that opens the stream by its descriptor, and may keep it in a variable of this type. */
+    static FileInputStream asFile(InputStream stream) {
+        return new FileInputStream(new FileDescriptor()) {
+            @Override
+            public int read() throws IOException {
+                return stream.read();
+            }
+
+            @Override
+            public int read(byte[] bytes) throws IOException {
+                return stream.read(bytes);
+            }
+
+            @Override
+            public int read(byte[] bytes, int start, int length) throws IOException {
+                return stream.read(bytes, start, length);
+            }
+
+            @Override
+            public byte[] readAllBytes() throws IOException {
+                return stream.readAllBytes();
+            }
+
+            @Override
+            public int available() throws IOException {
+                return stream.available();
+            }
+        };
+    }
+
+    static FileOutputStream asFile(OutputStream stream) {
+        return new FileOutputStream(new FileDescriptor()) {
+            @Override
+            public void write(int one) throws IOException {
+                stream.write(one);
+            }
+
+            @Override
+            public void write(byte[] bytes) throws IOException {
+                stream.write(bytes);
+            }
+
+            @Override
+            public void write(byte[] bytes, int start, int length) throws IOException {
+                stream.write(bytes, start, length);
+            }
+        };
     }
 
     void restart(String text) {

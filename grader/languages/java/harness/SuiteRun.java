@@ -166,6 +166,7 @@ final class SuiteRun implements Driver.Listener {
         monitor = newMonitor((Boolean) request.get("traced"));
         monitor.standIn = Json.map(request.get("stand_in"));
         streams.restart("");
+        Hooks.patience = (Long) suite.get("patience");
         Chance.restart(request.get("test").hashCode());
     }
 

@@ -19,6 +19,10 @@ from grader.languages.java.tampering import tampering
 
 DRIVERS = {"JUnit4": r"\borg\.junit\.(?!jupiter|platform)|\bjunit\.framework\b", "JUnit5": r"\borg\.junit\.jupiter\b"}
 
+TELLS_TIME = r"\b(nanoTime|currentTimeMillis|Instant\.now|new Thread|Executors|CompletableFuture|assertTimeout\w*)\b"
+PATIENCE_MS = 1500
+"""The student's pauses are skipped, except for this much in each test of a suite that could notice."""
+
 
 class CompiledSuite(NamedTuple):
     request: dict[str, Any]
@@ -50,6 +54,7 @@ def compile_suite(jdk: Jdk, project: Project, module: str, holders: tuple[str, .
     request = {
         "classes": classes,
         "end": project.end,
+        "patience": PATIENCE_MS if any(re.search(TELLS_TIME, test.text) for test in project.tests) else 0,
         "test_classes": [name for name, _code, _offset in listed if not re.search(r"\$\d", name)],
         "sources": {name: paths[offset] for name, _code, offset in classes if offset in paths},
         "drivers": [f"grader_suites.{driver.stem}" for driver in drivers],

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
+from grader.languages.java.replacements import redirect_descriptors
 from grader.languages.java.syntax import (
     COMMENTS,
     TYPES,
@@ -34,6 +35,7 @@ def for_grading(source: str) -> str:
     """
     unit = Unit(source)
     edits = Edits(unit.source)
+    redirect_descriptors(unit, edits)
     for limit in _time_limits(unit):
         edits.wrap(limit, "0 * (", ")")
     imports = {one_line(children(node)[0]): node for node in unit.find("import_declaration") if children(node)}
