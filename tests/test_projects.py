@@ -81,6 +81,13 @@ def test_files_of_one_name_keep_their_own_folders():
     assert arranged({"b/shape.py": "B = 1"}, exercise) == {"b/shape.py": "B = 1"}
 
 
+def test_a_given_file_is_not_taken_for_work_of_the_same_name():
+    files = {"a/shape.py": "def area(): return 1\n", "b/shape.py": "def side(): return 2\n"}
+    exercise = Exercise(project(files, "work: [a/shape.py]\ncases: [call: area()]"))
+    started = {"a/shape.py": exercise.starting_files(exercise.language)["a/shape.py"].decode()}
+    assert arranged(files | started, exercise) == started
+
+
 def test_two_different_copies_get_no_score():
     with pytest.raises(Unusable, match="v1/shop/label.py, v2/shop/label.py"):
         arranged(under("v1", WORK) | under("v2", WORK | {"shop/label.py": WRONG_LABEL}))

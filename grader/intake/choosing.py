@@ -74,7 +74,9 @@ class Chooser:
         problems = [*handed_in.problems, *(file.problem for file in handed_in.sources if file.problem)]
         notes = [str(problem) for problem in problems[:3]]
         work = self._exercise.assignment.work
-        placed = find_work(work, handed_in.sources, self._is_stub) if work else {}
+        placed = (
+            find_work(work, self._exercise.assignment.helper_files(), handed_in.sources, self._is_stub) if work else {}
+        )
         passed_over: list[SourceFile] = []
         if not placed:
             main, passed_over = self._main_file(handed_in, problems)

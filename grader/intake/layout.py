@@ -1,6 +1,7 @@
 """Gives each of a student's files its path inside the project, however they were packed or uploaded."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from grader.disk import safe_name
@@ -17,9 +18,20 @@ OWN_OUTPUT = ("-feedback.html", ".expected.json")
 Placed = dict[str, SourceFile]
 
 
-def find_work(work: Sequence[str], sources: Sequence[SourceFile], is_stub: Callable[[SourceFile], bool]) -> Placed:
+def find_work(
+    work: Sequence[str], given: Collection[str], sources: Sequence[SourceFile], is_stub: Callable[[SourceFile], bool]
+) -> Placed:
     """The student's file for each path of `work` that has one, in that order."""
-    named = {path: [file for file in sources if _has_name(file, PurePosixPath(path).name)] for path in work}
+    named: dict[str, list[SourceFile]] = {path: [] for path in work}
+    by_name = defaultdict(list)
+    for path in (*work, *given):
+        by_name[PurePosixPath(path).name.casefold()].append(path)
+    for file in sources:
+        # Where several files of the project share its name, it is the one whose folders it has.
+        paths = by_name[file.name.casefold()] or by_name[file.plain_name.casefold()]
+        likeness = [_likeness(file, path) for path in paths]
+        if paths and likeness.count(max(likeness)) == 1:
+            named.get(paths[likeness.index(max(likeness))], []).append(file)
     # Of two copies of the project, such as the starting files and the answer, the fuller one counts.
     fullness: dict[PurePosixPath, set[str]] = {}
     for path, files in named.items():
@@ -33,12 +45,9 @@ def find_work(work: Sequence[str], sources: Sequence[SourceFile], is_stub: Calla
 
     placed: Placed = {}
     for path, files in named.items():
-        # Where two files of the project share a name, a file belongs to the path that it is most like.
-        rivals = [other for other in work if other != path and named[other] and named[other] == files]
-        own = [file for file in files if all(_likeness(file, path) > _likeness(file, other) for other in rivals)]
-        if own:
-            best = max(rank(file, path) for file in own)
-            tied = [file for file in own if rank(file, path) == best]
+        if files:
+            best = max(rank(file, path) for file in files)
+            tied = [file for file in files if rank(file, path) == best]
             if len({file.data for file in tied}) > 1:
                 raise ambiguous(tied)
             placed[path] = tied[0]
@@ -111,10 +120,6 @@ def ambiguous(files: Sequence[SourceFile]) -> Unusable:
 def listed(files: Sequence[SourceFile], *beside: SourceFile) -> str:
     paths = [file.path for file in (*files, *beside)]
     return clipped(", ".join(file.in_download if paths.count(file.path) > 1 else str(file.path) for file in files), 300)
-
-
-def _has_name(file: SourceFile, name: str) -> bool:
-    return name.casefold() in (file.name.casefold(), file.plain_name.casefold())
 
 
 def _prefixes(file: PurePosixPath, path: str) -> tuple[PurePosixPath, PurePosixPath]:
