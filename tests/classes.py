@@ -12,10 +12,9 @@ from helpers import REFERENCE, SAMPLES, bundled, small_maze_assignment
 
 from grader.cli import main
 from grader.intake.choosing import Chooser
-from grader.intake.people import Outcome
 from grader.intake.students import take_in
 from grader.intake.tree import Unusable, opened
-from grader.records.workers.work import Job, Order, Worker, as_order
+from grader.records.workers.work import Job, Order, Outcome, Worker
 
 RIGHT = REFERENCE
 WRONG = (SAMPLES / "leaves_dead_ends_green.py").read_text()
@@ -30,7 +29,7 @@ class WorkerInThisProcess:
 
     def grade(self, work):
         with self._lock:
-            return sent(self._worker.grade(sent(as_order(work), Order)), Outcome)
+            return sent(self._worker.grade(sent(work, Order)), Outcome)
 
     def close(self):
         pass

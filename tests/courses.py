@@ -19,11 +19,11 @@ from helpers import need
 from grader.cli import main
 from grader.feedback.making import ungraded
 from grader.feedback.storing import encode
-from grader.intake.people import Graded, Mistake, Verdict
 from grader.model.project import Submission
+from grader.model.results import Mistake, Verdict
 from grader.records import attempts, results, scales
 from grader.records.facts import Scale
-from grader.records.workers.work import Job
+from grader.records.workers.work import Graded, Job
 
 ROSTER = "id,name,section\nana,Ana Example,A\nben,Ben Example,A\ncho,Cho Example,B\n"
 JOB = Job(b"", "maze", {"assignment": "1"}, False)
@@ -90,7 +90,7 @@ def scored(term, student, time, score, assignment="maze", by_hand=None, **detail
         scales.save(db, assignment, Scale(assignment, 100, by_hand or {}))
         key, time = str(next(_numbers)), datetime.fromisoformat(time)
         attempt = attempts.hand_in(db, student, assignment, work(), key=key, limit=None, time=time)
-        results.finish(db, attempt.id, JOB, result(score, **details))
+        results.finish(db, JOB, {attempt.id: result(score, **details)})
     return attempt.id
 
 

@@ -13,7 +13,7 @@ from werkzeug.serving import make_server
 
 from grader.course.term import open_term
 from grader.intake import times
-from grader.records import attempts, feedback, tokens
+from grader.records import attempts, queue, tokens
 from grader.server.app import create_app
 from grader.server.site import Site
 
@@ -66,7 +66,7 @@ class Served:
 
     def due(self):
         with self.store.reading() as db:
-            return feedback.pending(db, list(self.site.assignments))
+            return queue.pending(db, list(self.site.assignments))
 
     def grade(self, until=None):
         """Until nothing is left to do."""

@@ -115,10 +115,15 @@ def test_a_change_in_anything_that_a_grade_depends_on_changes_the_fingerprint():
     write_class({"plugin.py": PLUGIN, "given.txt": "", "aid.py": ""}, ".")
     file = small_maze_assignment(WITH_PLUGIN + "files: [given.txt]")
     Path("solution.py").write_text("import aid\n" + RIGHT)
+    before = fingerprint(Exercise(file))
+    file.write_text(file.read_text() + "\n# a remark\nby_hand: {style: 5}")
+    assert fingerprint(Exercise(file)) == before
     parts = {file: "assignment", "given.txt": "assignment", "aid.py": "reference", "plugin.py": "plugins"}
     for changed, part in parts.items():
         before = fingerprint(Exercise(file))
-        Path(changed).write_text(Path(changed).read_text() + "\n# changed")
+        Path(changed).write_text(
+            Path(changed).read_text() + ("\nimports: [math]" if changed == file else "\n# changed")
+        )
         assert [name for name, now in fingerprint(Exercise(file)).items() if now != before[name]] == [part]
 
 
@@ -191,11 +196,12 @@ def test_an_interrupted_run_resumes_and_a_second_run_is_refused(ending, capsys):
 def test_a_full_disk_loses_nothing(capsys):
     resource = pytest.importorskip("resource")
     folder = write_class({f"{n}.py": RIGHT for n in range(12)})
+    assert batch(write_class({"0.py": RIGHT}, "first")) == 0
     arguments = ("batch", folder, "-a", small_maze_assignment("", CASES), "--out", "out", "-j1")
-    full = cli(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000)))
+    full = cli(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000)))
     assert (full.returncode, "the same command then resumes" in full.stderr) == (2, True)
     kept = stored()
-    assert 0 < kept < 12 and batch(folder) == 0
+    assert kept and batch(folder) == 0
     assert f"Already graded: {kept}." in capsys.readouterr().out
     assert [row["score"] for row in grades().values()] == ["100"] * 12
 

@@ -6,8 +6,11 @@ from pathlib import Path
 import pytest
 from classes import RIGHT, WRONG, batch, write_class
 from helpers import bundled
+from msgspec.structs import replace
 
-from grader.intake.people import Mistake, Override, Person, Problem, QuestionScore, Student, Verdict
+from grader.intake.people import Person, Problem, Student
+from grader.model.results import Mistake, QuestionScore, Verdict
+from grader.model.sums import Sum
 from grader.model.verdicts import Fix
 from grader.publish.dashboard import Links, navigation, render_dashboard, write_dashboard
 from grader.publish.gradebook import Gradebook
@@ -38,6 +41,7 @@ def made_up(n):
         section="AB"[n % 2],
         late=n % 5 == 0,
         verdict=Verdict(100 - 50 * len(wrong), 100, findings, questions=questions),
+        sum=Sum(automatic=100 - 50 * len(wrong), automatic_max=100),
     )
 
 
@@ -50,8 +54,9 @@ def large(page):
     """The dashboard of 400 made-up students, whose staff pages hold only their links and their name."""
     students = [made_up(n) for n in range(400)]
     students[1].verdict, students[1].problem = None, Problem("empty", "Empty.")
+    students[1].sum = Sum(automatic=None, automatic_max=100)
     students[3].notes, students[11].earlier_attempts = ["Not found in the roster."], 2
-    students[13].notes, students[13].override = ["Not found in the roster."], Override(100, "")
+    students[13].notes, students[13].sum = ["Not found in the roster."], replace(students[13].sum, override=100)
     students[17].members = (Person(("m-17",), "Member Moe", "C"),)
     pages = {f"instructor/{s.key}.html": f"{navigation(s, '../index.html')}<h1>{s.key}</h1>" for s in students}
     write_class({name: f"<meta charset=utf-8>{text}" for name, text in pages.items()}, "out")
@@ -191,7 +196,10 @@ def test_the_page_takes_its_callers_links_and_works_under_a_strict_policy(page):
 
 
 def test_thousands_of_students_can_be_searched_on_a_phone(page):
-    students = [Student(key=f"student{n:04}", verdict=Verdict(n % 101, 100)) for n in range(5000)]
+    students = [
+        Student(key=f"student{n:04}", verdict=Verdict(n % 101, 100), sum=Sum(automatic=n % 101, automatic_max=100))
+        for n in range(5000)
+    ]
     with open("index.html", "wb") as stream:
         write_dashboard(book_of(students), stream)
     page.set_viewport_size({"width": 360, "height": 700})

@@ -36,7 +36,7 @@ def test_files_that_staff_made_or_edited_are_kept_and_no_others(capsys):
         "index.html/e": "e",
     }
     write_class(mine, "out")
-    assert (batch(), batch("statement: Changed"), batch()) == (0, 0, 0)
+    assert (batch(), batch("limits: {seconds: 3}"), batch()) == (0, 0, 0)
     assert copies() == mine
     assert "feedback/ana.html -> " in capsys.readouterr().out
 
@@ -53,15 +53,14 @@ def test_files_that_staff_made_or_edited_are_kept_and_no_others(capsys):
 
 def test_an_override_of_the_first_release_is_not_taken_out_of_a_new_maximum(capsys):
     shutil.copytree(ROOT / "tests" / "released", ".", dirs_exist_ok=True)
-    standings, command = (
-        sql("SELECT * FROM standings"),
+    old, command = (
+        Path("out/grades.sqlite").read_bytes(),
         ["batch", "class", "-a", "triangle.yaml", "--out", "out", "-j1"],
     )
     Path("triangle.yaml").write_text(Path("triangle.yaml").read_text() + "by_hand: {style: 4}\n")
     assert (main(command), main(command)) == (2, 2)
     assert "overrides.csv:2: The score 18 was out of 20, but the maximum is now 24" in capsys.readouterr().err
-    assert sql("PRAGMA user_version") == [(2,)] and sql("SELECT * FROM standings") == standings
-    assert len(sql("SELECT key FROM results")) == 2 and grades()["ben"]["max_score"] == "20"
+    assert Path("out/grades.old.sqlite").read_bytes() == old and grades()["ben"]["max_score"] == "20"
     Path("out/overrides.csv").write_text("student,score,note\nben,18 of 20,\n")
     assert main(command) == 0 and grades()["ben"]["score"] == "21.6"
     assert "The maximum went from 20 to 24" in capsys.readouterr().out
@@ -100,8 +99,8 @@ def test_a_second_section_does_not_take_the_first_ones_default_folder(capsys):
     [
         (".lock", lambda file: file.write_text("not a database " * 20)),
         ("grades.sqlite", lambda file: file.write_bytes(file.read_bytes()[:5000])),
-        ("grades.sqlite", lambda file: sql("DROP TABLE written")),
-        ("grades.sqlite", lambda file: sql("UPDATE standings SET standing = '{'")),
+        ("grades.sqlite", lambda file: sql("DROP TABLE folders")),
+        ("grades.sqlite", lambda file: sql("UPDATE folders SET state = x'7b'")),
     ],
 )
 def test_a_damaged_file_is_named_and_the_advice_works(name, damage, capsys):

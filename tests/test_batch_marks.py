@@ -7,12 +7,13 @@ import pytest
 from classes import grades, table, write_class
 
 from grader.cli import main
-from grader.course.marks import groups_of, read_marks, revise, shared_marks
+from grader.course.marks import groups_of, read_marks, shared_marks
 from grader.course.overrides import read_overrides
 from grader.errors import UsageError
 from grader.feedback.making import ungraded
 from grader.feedback.page import draw
-from grader.intake.people import Mistake, Student, Verdict
+from grader.intake.people import Student
+from grader.model.results import Mistake, Verdict
 from grader.model.sums import Mark, Sum
 from grader.model.verdicts import Fix
 
@@ -54,7 +55,7 @@ def test_reserved_points_leave_a_grade_unfinished_until_they_are_given(capsys):
 def test_marks_survive_a_regrade_are_flagged_by_new_work_and_keep_their_history():
     write_class({"ana.py": RIGHT})
     write_marks("ana,style,-5,Name it better,1\n")
-    assert (batch(), batch("statement: Changed")) == (0, 0)
+    assert (batch(), batch("limits: {seconds: 3}")) == (0, 0)
     assert (grades()["ana"]["score"], grades()["ana"]["note"]) == ("95", "")
     write_class({"ana.py": "# new\n" + RIGHT})
     for _again in range(2):
@@ -106,10 +107,9 @@ def test_the_page_shows_the_sum_and_each_comment_beside_its_line(page, capsys):
 
 def test_a_late_penalty_is_put_on_a_stored_page():
     stored = ungraded("Lab", "")
-    late = Student(key="ana", verdict=Verdict(18, 20), penalty=4, why_late="2 days late")
-    page = draw(stored, late.sum)
+    page = draw(stored, Sum(automatic=18, automatic_max=20, penalty=4, why_late="2 days late"))
     assert "<strong>14</strong>/20" in page and "2 days late" in page and "\u22124" in page
-    assert draw(stored, Student(key="ana", verdict=Verdict(18, 20)).sum) == draw(stored)
+    assert draw(stored, Sum(automatic=18, automatic_max=20)) == draw(stored)
 
 
 @pytest.mark.parametrize(
@@ -174,12 +174,6 @@ def test_marks_are_read_as_spreadsheets_save_them(text):
 def test_a_bad_mark_gets_its_file_line_and_cause(row, cause):
     with pytest.raises(UsageError, match=rf"^marks\.csv:3: .*{cause}"):
         marks_in(f"{HEADINGS}ana,style,4,Good,\n{row}\n")
-
-
-def test_moving_a_row_is_no_change():
-    first, second = Mark("ana", "a", 1), Mark("ana", "b", 2)
-    kept, _revisions = revise([], [first, second], {"ana": "old"})
-    assert revise(kept, [second, first], {"ana": "new"}) == (kept[::-1], [])
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,12 @@ import pytest
 from classes import RIGHT, WRONG, batch, grades, table, taken, write_class
 from helpers import bundled
 
-from grader.intake.people import Person, ScoreChange, Verdict
+from grader.course.changes import ScoreChange
+from grader.intake.people import Person
 from grader.intake.roster import enrol, read_roster
 from grader.intake.tables import csv_bytes
+from grader.model.results import Verdict
+from grader.model.sums import Sum
 from grader.publish.gradebook import Gradebook
 from grader.publish.moodle import Worksheet, write_feedback_zip
 
@@ -32,6 +35,7 @@ def read(folders, rows, headings=ENGLISH):
     intake = taken(write_class({f"{name}_assignsubmission_file/maze.py": RIGHT for name in folders}, "m.zip"))[0]
     for student in intake.students:
         student.verdict = Verdict(folders.index(student.key) + 1, 100)
+        student.sum = Sum(automatic=student.verdict.score, automatic_max=100)
     Path("sheet.csv").write_bytes(csv_bytes([headings, *rows]))
     worksheet = Worksheet(Path("sheet.csv"), None)
     worksheet.annotate(intake)

@@ -55,7 +55,7 @@ def test_downloads_add_up_and_a_deadline_moves_without_running_code(database, ca
     assert headline("ben") == "80/100" and "Days late: 2." in page("ben")
     assert "(2027-03-09 09:00) does not count" in page("ana")
 
-    monkeypatch.setattr("grader.publish.plain_batch.open_pool", None)  # from here on, no worker may be needed
+    monkeypatch.setattr("grader.publish.batch.open_pool", None)  # from here on, no worker may be needed
     before, written = changes(), Path("out/grades.csv").read_bytes()
     assert file_into_course(first) == 0
     assert changes() == before and Path("out/grades.csv").read_bytes() == written
@@ -95,7 +95,7 @@ def test_marks_survive_a_regrade_and_a_lost_folder_and_are_flagged_by_new_work(c
     capsys.readouterr()
     assert course_command("history", "--student", "ana") == 0
     actions = [line.split(",")[2] for line in capsys.readouterr().out.splitlines()]
-    assert actions == ["change", "attempt #1", "mark", "score of attempt #1", "attempt #3"]
+    assert actions == ["change", "attempt #1", "mark", "score of attempt #1", "final score", "attempt #3"]
 
 
 def test_nothing_gives_hidden_results_away_until_the_release():
@@ -190,7 +190,7 @@ def test_a_killed_batch_resumes_beside_another():
     with open_term(Path("course.yaml")) as term:
         while killed.poll() is None:
             with term.store.reading() as db:
-                if any(each.download == "a" for each in attempts.in_state(db, GRADED)):
+                if any((each.download, each.state) == ("a", GRADED) for each in attempts.all_attempts(db)):
                     os.kill(killed.pid, signal.SIGKILL)
             time.sleep(0.02)
     assert other.wait() in (0, 1)
@@ -199,13 +199,14 @@ def test_a_killed_batch_resumes_beside_another():
     assert sum(each.action.startswith("attempt") for each in changes()) == 12
 
 
-def test_submitting_imports_nothing_of_a_course_and_a_course_names_its_extra(capsys, monkeypatch):
+def test_submitting_imports_nothing_of_a_course_and_postgresql_names_its_extra(capsys, monkeypatch):
     check = "import sys, grader.cli.submit; print([m for m in sys.modules if m.startswith(('sqlalchemy', 'alembic', 'grader.course'))])"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout == "[]\n"
-    monkeypatch.setitem(sys.modules, "alembic", None)
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    write_course(database="postgresql://grade@127.0.0.1/course")
     assert course_command("book") == file_into_course("download.zip") == 2
     advice = capsys.readouterr().err
-    assert advice.count(sys.executable) == advice.count('"alembic>=') == 2
+    assert advice.count(sys.executable) == advice.count('"psycopg[binary]>=') == 2
     assert "dask" not in advice and "recursion-grader" not in advice
 
 

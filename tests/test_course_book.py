@@ -85,7 +85,7 @@ def contents(course):
 
 
 def test_a_backup_restores_into_either_database(database, postgresql, monkeypatch, capsys):
-    monkeypatch.setattr("grader.course.backup.ROWS_AT_ONCE", 2)
+    monkeypatch.setattr("grader.records.opening.ROWS_AT_ONCE", 2)
     made_up_term(write_double(), database=database)
     assert course_command("backup", "--out", "safe/term.backup") == 0
     assert [file.name for file in Path("safe").iterdir()] == ["term.backup"]

@@ -14,7 +14,7 @@ from grader.course.lateness import days_late
 from grader.course.schema import Entry, Late
 from grader.course.standing import StudentRules, standing
 from grader.course.totals import term_total
-from grader.intake.people import Verdict
+from grader.model.results import Verdict
 from grader.records.facts import Attempt, Scale
 
 NEW_YORK = ZoneInfo("America/New_York")

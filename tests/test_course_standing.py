@@ -150,7 +150,7 @@ def test_reserved_points_leave_the_grade_unfinished_and_new_work_flags_a_mark(co
     assert (maze(term).score, maze(term).flags, maze(term, "ben").sum.marks) == (84, [], ())
     scored(term, "ana", "2027-03-02 10:00", 100, by_hand={"style": 20})
     assert maze(term).score == 103 and [mark.stale for mark in maze(term).sum.marks] == [True]
-    assert maze(term).flags == ["New work came in after it was marked."]
+    assert maze(term).flags == ["New work came in after these marks: style. Check them."]
 
 
 def test_lateness_is_not_guessed(course):
@@ -159,7 +159,7 @@ def test_lateness_is_not_guessed(course):
     with term.store.writing() as db:
         for number, (student, facts) in enumerate(stated.items(), 1):
             attempts.file_download(db, Attempt(student=student, assignment="maze", **facts), work(), by="kim")
-            results.finish(db, number, JOB, result(100))
+            results.finish(db, JOB, {number: result(100)})
     assert [maze(term, student).score for student in stated] == [None, 100, None]
     assert all(len(maze(term, student).flags) == 1 for student in stated)
 
@@ -206,5 +206,5 @@ def test_canvas_uploads_keep_their_order_when_an_extension_covers_the_late_one(c
     with term.store.writing() as db:
         for score, facts in stated.items():
             number = attempts.file_download(db, Attempt(student="ana", assignment="maze", **facts), work(), by="kim")
-            results.finish(db, number, JOB, result(score))
+            results.finish(db, JOB, {number: result(score)})
     assert maze(term).score == 90

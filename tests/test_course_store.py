@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -11,14 +12,19 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from courses import JOB, result, scored, work, write_course
 from msgspec.structs import replace
+from sqlalchemy import select
 
+from grader.course import regrading
+from grader.course.course import Course
 from grader.course.term import open_term
 from grader.errors import UsageError
 from grader.feedback.storing import decode
 from grader.intake.people import FAULT, Problem
 from grader.model.sums import Mark
 from grader.records import attempts, grants, history, marks, results, sheets, tables
+from grader.records.database import Store
 from grader.records.facts import WAITING, Attempt, Extension
+from grader.records.opening import MIGRATIONS, VERSION, migrate
 
 BROKE = Problem(FAULT, "The worker died.")
 
@@ -34,6 +40,10 @@ def hand_in(term, key, student="ana"):
         return attempts.hand_in(db, student, "maze", work(), key=key, limit=2)
 
 
+def regrade(term, job):
+    return regrading.start(term, "maze", None, job, by="kim", retry=True, also=(regrading.UPGRADE,))
+
+
 def at_once(function, count=8):
     """Each call's result, or the UsageError that it raised."""
 
@@ -47,8 +57,11 @@ def at_once(function, count=8):
         return list(threads.map(guarded, range(count)))
 
 
-def test_the_migrations_make_the_tables_that_the_code_uses(term):
-    with term.store.reading() as db:
+def test_the_migrations_make_the_tables_that_the_code_uses(database):
+    with closing(Store(Course(write_course(database=database)).store_url)) as store, store.writing() as db:
+        migrate(db, "heads")
+        assert db.scalar(select(VERSION)) == tables.REVISION
+        assert all(f'\nrevision = "{file.stem}"' in file.read_text() for file in MIGRATIONS.glob("versions/*.py"))
         assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
 
 
@@ -58,39 +71,42 @@ def test_a_repeated_request_makes_one_attempt_and_others_cannot_pass_the_limit(t
     assert sum(isinstance(each, attempts.NoAttemptsLeft) for each in outcomes) == 7
     assert hand_in(term, "same").id == 1 and hand_in(term, "same", "ben").student == "ben"
     with term.store.reading() as db:
-        assert [each.student for each in attempts.in_state(db, WAITING)] == ["ana", "ana", "ben"]
+        assert [each.student for each in attempts.all_attempts(db) if each.state == WAITING] == ["ana", "ana", "ben"]
         assert attempts.submission_of(db, 1).name == "maze.py"
 
 
 def test_a_fault_uses_no_attempt_even_once_it_is_graded(term):
     broken = hand_in(term, "1")
     with term.store.writing() as db:
-        results.finish(db, broken.id, JOB, BROKE)
+        results.finish(db, JOB, {broken.id: BROKE})
     standing = term.transcript("ana").standings["maze"]
     assert (standing.attempts_left, standing.score, standing.status) == (2, None, "unfinished")
     later = [hand_in(term, key) for key in "23"]
+    assert regrade(term, JOB) == 1
     with term.store.writing() as db:
-        assert results.requeue(db, "maze", JOB, by="kim") == 1
         for attempt, score in zip([broken, *later], (10, 20, 30), strict=True):
-            results.finish(db, attempt.id, JOB, result(score))
+            results.finish(db, JOB, {attempt.id: result(score)})
     standing = term.transcript("ana").standings["maze"]
     assert [each.excluded for each in standing.attempts] == ["", "", ""] and standing.sum.automatic == 30
 
 
 def test_a_regrade_keeps_the_old_score_until_there_is_a_new_one(term):
-    attempt, newer = scored(term, "ana", "2027-03-01 10:00", 40, public=70), replace(JOB, fingerprint={"a": "2"})
+    attempt, newer = (
+        scored(term, "ana", "2027-03-01 10:00", 40, public=70),
+        replace(JOB, fingerprint={"assignment": "2"}),
+    )
+    assert [regrade(term, job) for job in (JOB, newer)] == [0, 1]
     with term.store.writing() as db:
-        assert [results.requeue(db, "maze", job, by="kim") for job in (JOB, newer)] == [0, 1]
-        results.finish(db, attempt, newer, BROKE)
+        results.finish(db, newer, {attempt: BROKE})
         assert [decode(results.page(db, attempt, each)).title for each in ("page", "public_page")] == [
             "page 40",
             "page 70",
         ]
     standing = term.transcript("ana").standings["maze"]
     assert (standing.score, standing.attempts_left) == (40, 1) and "before the regrade" in standing.flags[0]
+    regrade(term, newer)
     with term.store.writing() as db:
-        results.requeue(db, "maze", newer, by="kim")
-        results.finish(db, attempt, newer, result(90))
+        results.finish(db, newer, {attempt: result(90)})
         last = history.changes(db, student="ana")[-1]
         assert (last.before, last.after) == ("40 / 100", "90 / 100")
         assert len(db.execute(tables.results.select()).all()) == 1

@@ -1,4 +1,4 @@
-"""What was made with commit 98b1085 still opens and works. The files in released/ are never made again."""
+"""What earlier releases wrote still opens and works. The files in released/ are never made again."""
 
 import csv
 import json
@@ -31,6 +31,7 @@ def test_an_output_folder_keeps_its_grades_and_its_override():
     ("copy", "right", "hidden"),
     [
         ("copy/triangle.yaml", "triangle.py", 1),
+        ("double-copy/double.yaml", "term/solution.py", 1),
         ("maze-copy/maze.yaml", ROOT / "reference/maze.py", 8),
         ("hanoi-copy/hanoi.yaml", ROOT / "reference/hanoi.py", 3),
     ],

@@ -15,9 +15,12 @@ from serving import ASSIGNMENT, RIGHT, WRONG, hours_from_now, served, write_serv
 from grader.cli.client import Server
 from grader.course.term import open_term
 from grader.errors import UsageError
-from grader.intake.people import FAULT, Graded, Problem, Verdict
+from grader.intake.people import FAULT, Problem
+from grader.model.project import Submission
+from grader.model.results import Verdict
 from grader.records import attempts, feedback, tokens
-from grader.records.workers.work import Pool
+from grader.records import queue as stored
+from grader.records.workers.work import TOO_SLOW, Graded, Pool
 from grader.server import queue, trials
 
 
@@ -36,7 +39,7 @@ def started(monkeypatch):
 
 
 def result(score):
-    return Graded(Verdict(score, 100, failed=() if score == 100 else (0,)), b"")
+    return Graded(Verdict(score, 100, failed=() if score == 100 else (0,), hints_due=score < 100), b"")
 
 
 def finish(course, started, outcome):
@@ -62,7 +65,7 @@ def test_repeated_and_simultaneous_requests_stay_within_the_limit(database):
         course.grade()
         assert [each.verdict.score for each in course.attempts()] == [100] * 3
         with course.store.reading() as db:
-            assert feedback.backlog(db) == {} and feedback.revision(db)
+            assert stored.backlog(db) == {} and stored.revision(db)
 
 
 @pytest.mark.usefixtures("workers_in_threads")
@@ -146,7 +149,7 @@ def test_work_waits_again_when_the_cluster_or_the_store_fails(started, monkeypat
         started[0][1].cancel()
         course.queue.step()
         with monkeypatch.context() as broken, pytest.raises(UsageError):
-            broken.setattr(feedback, "save", full_disk)
+            broken.setattr(stored, "save", full_disk)
             broken.setattr(feedback, "ask", full_disk)
             refused = ana.hand_in("# two")
             finish(course, started, result(100))
@@ -230,3 +233,31 @@ def test_a_killed_server_resumes():
         assert attempts.get(db, receipt).state == "waiting"
     with server() as second:
         assert "100/100" in wait_until(lambda: second.ask(f"attempts/{receipt}")["exports"])["text"]
+
+
+def test_one_students_backlog_holds_up_nobody(started):
+    with served(write_served_course()) as course:
+        with course.store.writing() as db:
+            for key in range(501):
+                attempts.hand_in(db, "ana", "double", Submission("double.py", b"# a"), key=str(key), limit=None)
+        course.queue.step()
+        course.visit("ben").hand_in("# b")
+        finish(course, started, Problem(FAULT, "It died."))
+        assert names(started) == ["a", "b"]
+
+
+def test_any_number_of_programs_that_block_leave_room_for_new_work(started, monkeypatch):
+    students = [f"s{number}" for number in range(14)]
+    monkeypatch.setattr(queue, "SLOW_SECONDS", 0)
+    with served(write_served_course(roster="id\n" + "\n".join(students))) as course:
+        for student in students:
+            course.visit(student).hand_in(f"# {student}")
+        course.queue.step()
+        assert [bool(order.seconds) for order, _future in started] == [False] * 6 + [True] * 6
+        for _order, future in started[6:]:
+            future.set_result(Problem(TOO_SLOW, ""))
+        course.queue.step()
+        assert names(started)[12:] == ["s12", "s13"] and {each.state for each in course.attempts()} == {"waiting"}
+        started[0][1].set_result(result(100))
+        course.queue.step()
+        assert names(started)[14:] == ["s6"] and not started[-1][0].seconds

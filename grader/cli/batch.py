@@ -1,7 +1,9 @@
 """grade batch"""
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from grader.cli.course_common import opened, user, worker_count
@@ -10,10 +12,9 @@ from grader.errors import GraderFault
 from grader.i18n import _, localised, ngettext
 from grader.intake.people import FAULT
 from grader.model.sums import number
+from grader.publish.batch import Request, Summary, run_batch
 from grader.publish.dashboard import Group, causes
-from grader.publish.folder import GRADES, REPLACED
-from grader.publish.outputs import DASHBOARD
-from grader.publish.plain_batch import Request, Summary, run_batch
+from grader.publish.folder import DASHBOARD, GRADES, REPLACED
 
 LISTED = 20
 CAUSES = 5
@@ -48,9 +49,10 @@ def _points(text: str) -> float:
 
 
 def run(options: Namespace) -> int:
-    request = Request(**{name: getattr(options, name) for name in Request.__struct_fields__})
+    request = Request(**{name: value for name, value in vars(options).items() if name in Request.__struct_fields__})
     try:
-        summary = _run_in_course(request, options.course) if options.course else run_batch(request)
+        with opened(options.course) if options.course else nullcontext() as term:
+            summary = run_batch(request, term, by=user(), on_scores=_say_scores_are_in)
     except KeyboardInterrupt:
         say(_("Stopped. What was graded is kept, and the same command resumes."))
         raise
@@ -61,18 +63,15 @@ def run(options: Namespace) -> int:
     return int(any(student.status == "flagged" for student in students))
 
 
-def _run_in_course(request: Request, course: Path) -> Summary:
-    with opened(course) as term:
-        from grader.publish.batch import run_course_batch
-
-        filed = run_course_batch(term, request, by=user(), download=request.source != course)
-    if filed.new:
-        message = _("New attempts filed in the course: {count} (#{first} to #{last}).")
-        say(message.format(count=len(filed.new), first=filed.new[0], last=filed.new[-1]))
-    return filed.summary
+def _say_scores_are_in(grades: Path) -> None:
+    say(_("Every score is in {file}. Now finding hints and writing pages. Ctrl-C loses no score.").format(file=grades))
+    sys.stdout.flush()
 
 
 def _print_summary(summary: Summary) -> None:
+    if filed := summary.filed:
+        message = _("New attempts filed in the course: {count} (#{first} to #{last}).")
+        say(message.format(count=len(filed), first=filed[0], last=filed[-1]))
     book, out = summary.book, summary.out
     students, title = book.students, localised(book.exercise.assignment.title)
     full = sum(student.score == book.max_score for student in students)
@@ -85,7 +84,11 @@ def _print_summary(summary: Summary) -> None:
     say(_("Graded now: {graded}. Already graded: {reused}.").format(graded=summary.graded, reused=summary.reused))
 
     def noted(status: str) -> list[str]:
-        return [f"{student.key}: {student.note}" for student in students if student.status == status and student.note]
+        return [
+            f"{student.key}: {student.note}"
+            for student in students
+            if student.status == status and student.score is None and student.note
+        ]
 
     _list(_("Commonest causes"), [_cause(group) for group in causes(students)[:CAUSES]])
     _list(_("No score; these need you"), noted("flagged"))

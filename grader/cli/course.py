@@ -1,11 +1,10 @@
 """grade course. Each of its commands is a module course_NAME with `add_arguments` and `run`.
 
-They import the store inside `run`, so that their help works without the extra.
+They import the store inside `run`, so that their help is quick.
 """
 
 from argparse import ArgumentParser, Namespace
 
-from grader.cli.course_common import need_extra
 from grader.cli.subcommands import add_commands
 
 COMMANDS = {
@@ -15,6 +14,7 @@ COMMANDS = {
     "release": "show students the results of an assignment's hidden cases",
     "amend": "give attempts a time, or cancel them",
     "invite": "print a personal sign-in link for each student and member of staff, as CSV",
+    "student": "say whether an id with a new name in the roster is the same person",
     "history": "print every change, with who made it, as CSV",
     "backup": "copy the store and the course's files into one file",
     "restore": "bring a course back from a backup",
@@ -27,6 +27,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    need_extra()
     status: int = options.subcommand(options)
     return status

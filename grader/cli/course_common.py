@@ -1,28 +1,21 @@
 """What the commands for a course share."""
 
 import getpass
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from contextlib import AbstractContextManager
-from importlib.util import find_spec
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.cli.output import say
-from grader.errors import UsageError
-from grader.extras import install_command
-from grader.feedback.text import command_line
+from grader.feedback.text import command_line, visible
 from grader.i18n import _
 
 if TYPE_CHECKING:
     from grader.course.term import Term
 
 DEFAULT_PORT = 8000
-
-
-def need_extra(*more: str) -> None:
-    if not all(map(find_spec, ("sqlalchemy", "alembic", *more))):
-        message = _("A course needs the extra `course`. To install it, run: {command}")
-        raise UsageError(message.format(command=install_command("course")))
 
 
 def add_course(parser: ArgumentParser) -> None:
@@ -39,11 +32,14 @@ def worker_count(text: str) -> int:
     return int(text)
 
 
-def opened(course: Path) -> AbstractContextManager["Term"]:
-    need_extra()
+@contextmanager
+def opened(course: Path, *, warn: bool = True) -> Iterator["Term"]:
     from grader.course.term import open_term
 
-    return open_term(course)
+    with open_term(course) as term:
+        for warning in term.disputes() if warn else ():
+            print(visible(warning), file=sys.stderr)
+        yield term
 
 
 def say_saved(course: Path, assignment: str) -> None:
@@ -60,5 +56,5 @@ def user() -> str:
     """Returns the name under which the history records a change from a terminal."""
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except (ImportError, KeyError, OSError):  # a container's user may have no name
         return "terminal"

@@ -11,9 +11,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_course(parser)
     add_assignment(parser)
     parser.add_argument("--out", type=Path, metavar="DIR", help="where results go (default: ID-grades, beside COURSE)")
+    parser.add_argument("--all", action="store_true", help="also grade again what another version of grade graded")
     batch.add_grading_arguments(parser)
 
 
 def run(options: Namespace) -> int:
-    options.source, options.roster = options.course, None  # the work comes from the course itself
     return batch.run(options)

@@ -9,9 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from grader.cli.course_common import DEFAULT_PORT, need_extra, opened, personal_link, worker_count
+from grader.cli.course_common import DEFAULT_PORT, opened, personal_link, worker_count
 from grader.cli.output import say
 from grader.i18n import _
+from grader.records.database import require_extra
 
 if TYPE_CHECKING:
     from grader.server.site import Site
@@ -30,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    need_extra("flask", "flask_wtf", "pylti1p3", "waitress")
+    require_extra("flask", "flask_wtf", "pylti1p3", "waitress")
     from grader.server import demo
     from grader.server.startup import serving
 

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import Column, Connection, LargeBinary, MetaData, Table, Text, func, inspect, select, tuple_
+from sqlalchemy import func, inspect, select
 
 from grader.assignment.document import Document
 from grader.assignment.exercise import Exercise
@@ -17,15 +17,14 @@ from grader.files import project_files
 from grader.i18n import _
 from grader.records import tables
 from grader.records.atomic import atomic_path, write_atomically
-from grader.records.database import Store, open_store, sqlite_url
+from grader.records.database import Store, sqlite_url
+from grader.records.opening import FILES, copy_rows, open_store
 from grader.records.workers.cluster import files_of
 
-FILES = Table("files", MetaData(), Column("path", Text, primary_key=True), Column("data", LargeBinary, nullable=False))
 COURSE_FILE = ""
 """The course file is stored under this path, since a restore may give it another name."""
 OUTSIDE = "outside"
 """A restore writes only in the course's folder, so the files from elsewhere go into this folder there."""
-ROWS_AT_ONCE = 200
 
 
 def back_up(course: Course, store: Store, out: Path) -> list[str]:
@@ -49,7 +48,7 @@ def back_up(course: Course, store: Store, out: Path) -> list[str]:
         copy.writing() as new,
     ):
         partial.chmod(0o600)  # it holds every grade, and the server's keys
-        _copy(old, new)
+        copy_rows(old, new)
         FILES.create(new)
         for path, file in by_path.items():
             try:
@@ -91,12 +90,16 @@ def restore(backup: Path, course_file: Path) -> list[Path]:
             raise UsageError(_("Cannot read {file}: {reason}.").format(file=backup, reason=error.strerror)) from None
         with closing(Store(sqlite_url(scratch))) as source:
             written = _restore_files(_files_in(source, backup), course_file)
-            source.upgrade()
-            with open_store(Course(course_file).store_url) as store, source.reading() as old, store.writing() as new:
-                if new.scalar(select(func.count()).select_from(tables.history)):
-                    message = _("The store {name} already holds records. Move it aside, or name an empty database.")
-                    raise UsageError(message.format(name=store.name))
-                _copy(old, new)
+        with (
+            open_store(sqlite_url(scratch)) as source,
+            open_store(Course(course_file).store_url, course_file) as store,
+            source.reading() as old,
+            store.writing() as new,
+        ):
+            if new.scalar(select(func.count()).select_from(tables.history)):
+                message = _("The store {name} already holds records. Move it aside, or name an empty database.")
+                raise UsageError(message.format(name=store.name))
+            copy_rows(old, new)
     return written
 
 
@@ -115,21 +118,3 @@ def _restore_files(files: dict[str, bytes], course_file: Path) -> list[Path]:
             write_atomically(file, data)
             written.append(file)
     return written
-
-
-def _copy(source: Connection, target: Connection) -> None:
-    for table in reversed(tables.metadata.sorted_tables):
-        target.execute(table.delete())
-    for table in tables.metadata.sorted_tables:
-        # Rows are copied a few at a time, or PostgreSQL's driver would hold every page of the term in memory.
-        keys = tuple_(*table.primary_key)
-        query = select(table).order_by(*table.primary_key).limit(ROWS_AT_ONCE)
-        rows = source.execute(query).mappings().all()
-        while rows:
-            target.execute(table.insert(), [dict(row) for row in rows])
-            last = tuple(rows[-1][column.name] for column in table.primary_key)
-            rows = source.execute(query.where(keys > last)).mappings().all()
-        counter = table.autoincrement_column
-        if counter is not None and target.dialect.name == "postgresql":
-            sequence = func.pg_get_serial_sequence(table.name, counter.name)
-            target.execute(select(func.setval(sequence, func.coalesce(func.max(counter), 0) + 1, False)))

@@ -1,7 +1,7 @@
 """A course file with what it names: the roster, the staff and the assignments. Opening it runs no code."""
 
 import os
-from datetime import datetime
+from datetime import datetime, timezone
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -20,6 +20,7 @@ from grader.records.database import store_url
 
 RESERVED = ("student", "total")
 """The gradebook has these columns of its own, so no assignment may have their names."""
+NEVER = datetime(9000, 1, 1, tzinfo=timezone.utc)
 
 
 class CourseAssignment(Struct, frozen=True):
@@ -30,6 +31,11 @@ class CourseAssignment(Struct, frozen=True):
     due: datetime
     late: Late
     entry: Entry
+
+    @property
+    def is_plain(self) -> bool:
+        """Tells whether this is the one assignment of a plain batch, which has no deadline."""
+        return self.due == NEVER
 
     @property
     def bundled(self) -> bool:

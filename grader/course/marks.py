@@ -1,4 +1,4 @@
-"""Points and comments that staff give by hand: reading them, following their changes, and handing them out."""
+"""Points and comments that staff give by hand: reading them, and finding the groups that they reach."""
 
 import re
 from collections import defaultdict
@@ -6,25 +6,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.intake.people import Problem, Student, Verdict
+from grader.intake.people import Student
 from grader.intake.sheets import DECIMAL, Directory, Row, decimal, read_sheet
+from grader.model.results import Mistake, Verdict
 from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
 
 FILE = "marks.csv"
 HEADINGS = ("student", "item", "points", "comment", "line")
 TEXT_LENGTH = 2000
-
-
-class Revision(Struct, frozen=True):
-    """A mark that was added (no `before`), changed, or removed (no `after`)."""
-
-    before: Mark | None
-    after: Mark | None
 
 
 def read_marks(
@@ -53,9 +46,10 @@ def read_marks(
 def typed_mark(target: str, cells: Mapping[str, str], max_score: float) -> Mark:
     """Makes a mark from the text under each heading of a sheet or a form."""
     points, line = _points(cells["points"], max_score), _line(cells.get("line", ""))
-    if max(len(cells["item"]), len(cells["comment"])) > TEXT_LENGTH:
+    file = cells.get("file", "").replace("\\", "/") if line else ""
+    if max(len(cells["item"]), len(cells["comment"]), len(file)) > TEXT_LENGTH:
         raise UsageError(_("The text is longer than the limit of {limit} characters.").format(limit=TEXT_LENGTH))
-    return Mark(target, cells["item"], points, cells["comment"], line, file=cells.get("file", "") if line else "")
+    return Mark(target, cells["item"], points, cells["comment"], line, file=file)
 
 
 def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float]) -> None:
@@ -105,67 +99,25 @@ def _line(text: str) -> int | None:
     return int(text) if text else None
 
 
-def revise(old: Sequence[Mark], new: Sequence[Mark], work: Mapping[str, str]) -> tuple[list[Mark], list[Revision]]:
-    """Returns the marks to keep, and what changed.
+def groups_of(verdict: Verdict | None, cause: str = "") -> dict[str, Mistake | None]:
+    """Returns the cause and fix groups that a result is in, each with the mistake, if the student may see where it is.
 
-    `work` has, by student, the digest of what staff have been looking at. A new or changed mark belongs to that work,
-    and an unchanged one stays with the work that it was given for.
+    `cause` says why there is no verdict.
     """
-    known = {replace(mark, work=""): mark for mark in old}
-    written, gone = set(new), defaultdict(list)
-    for plain, mark in known.items():
-        if plain not in written:
-            gone[mark.target, mark.item].append(mark)
-    kept, revisions = [], []
-    for mark in new:
-        kept.append(known.get(mark) or replace(mark, work=work.get(mark.target, "")))
-        if mark not in known:
-            alike = gone[mark.target, mark.item]
-            revisions.append(Revision(alike.pop(0) if alike else None, kept[-1]))
-    return kept, revisions + [Revision(mark, None) for marks in gone.values() for mark in marks]
-
-
-def give_marks(students: Iterable[Student], marks: Sequence[Mark]) -> list[str]:
-    """Gives each graded or ungraded student their marks, with notes for staff. Returns the groups that nobody is in."""
-    by_target = defaultdict(list)
-    for mark in marks:
-        by_target[mark.target].append(mark)
-    reached: set[str] = set()
-    for student in students:
-        groups = groups_of(student.verdict, student.problem)
-        reached.update(groups, [student.key])
-        own = [replace(mark, stale=mark.work != student.source_digest) for mark in by_target.get(student.key, ())]
-        student.marks = (*own, *shared_marks(groups, [mark for name in groups for mark in by_target.get(name, ())]))
-        student.notes += _notes(student)
-    return [target for target in by_target if _group(target) and target not in reached]
-
-
-def shared_marks(groups: Mapping[str, int | None], marks: Iterable[Mark]) -> list[Mark]:
-    """A comment for a group stands beside the line of each student's own mistake."""
-    return [replace(mark, line=mark.line or groups[mark.target]) for mark in marks if mark.target in groups]
-
-
-def groups_of(verdict: Verdict | None, problem: Problem | None = None) -> dict[str, int | None]:
-    """Returns the cause and fix groups that a result is in, each with the line of the mistake."""
-    groups: dict[str, int | None] = {}
-    for cause in verdict.root_causes if verdict else ():
-        groups.setdefault(_group(BY_CAUSE + cause.code), cause.line)
-        if cause.fix and cause.fix.summary:
-            groups.setdefault(_group(BY_FIX + cause.fix.summary), cause.line)
-    if problem:
-        groups[_group(BY_CAUSE + problem.cause)] = None
+    groups: dict[str, Mistake | None] = {_group(BY_CAUSE + cause): None} if cause else {}
+    for mistake in verdict.root_causes if verdict and not verdict.hints_due else ():
+        shown = None if mistake.hidden else mistake
+        groups.setdefault(_group(BY_CAUSE + mistake.code), shown)
+        if mistake.fix and mistake.fix.summary:
+            groups.setdefault(_group(BY_FIX + mistake.fix.summary), shown)
     return groups
 
 
-def _notes(student: Student) -> list[str]:
-    total, notes = student.sum, []
-    if stale := dict.fromkeys(mark.item or "-" for mark in student.marks if mark.stale):
-        notes.append(_("New work came in after these marks: {items}. Check them.").format(items=", ".join(stale)))
-    if total.unfinished:
-        note = _("The automatic score is {score}. Still to mark: {items}.")
-        notes.append(note.format(score=number(total.automatic), items=", ".join(total.unmarked)))
-    if any(mark.points for mark in student.marks) and (student.override or not student.verdict):
-        notes.append(_("The marks add no points, since they need an automatic score and no override."))
-    elif total.earned > total.max_score:
-        notes.append(_("The sum, {sum}, is cut to the maximum.").format(sum=number(total.earned)))
-    return notes
+def shared_marks(groups: Mapping[str, Mistake | None], marks: Iterable[Mark]) -> list[Mark]:
+    """Returns the marks for these groups. Each stands beside the line of the student's own mistake."""
+    placed = []
+    for mark in marks:
+        if mark.target in groups:
+            mistake = None if mark.line else groups[mark.target]
+            placed.append(replace(mark, line=mistake.line, file=mistake.file) if mistake else mark)
+    return placed

@@ -4,14 +4,23 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from msgspec import Struct
+
 from grader.i18n import _
-from grader.intake.people import Override, Student
+from grader.intake.people import Student
 from grader.intake.sheets import DECIMAL, Directory, Row, decimal, read_sheet
 from grader.model.sums import number, scaled
 
 FILE = "overrides.csv"
 HEADINGS = ("student", "score", "note")
 SCORE = re.compile(rf"({DECIMAL})(?: ?(?:/|of|out of) ?({DECIMAL}))?", re.IGNORECASE)
+
+
+class Override(Struct, frozen=True):
+    score: float
+    note: str
+    out_of: float = 0
+    """This was the maximum when the override was read."""
 
 
 def read_overrides(

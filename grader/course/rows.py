@@ -1,11 +1,13 @@
-"""A standing as the batch's record of a student, from which pages, gradebooks and the dashboard are made."""
+"""A standing as a row, from which pages, gradebooks and the dashboard are made."""
+
+from msgspec.structs import replace
 
 from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, AssessedAttempt, Standing
 from grader.course.term import Transcript
 from grader.i18n import _
-from grader.intake.people import FAULT, Override, Person, Problem, Student
+from grader.intake.people import FAULT, Person, Problem, Student
 from grader.intake.times import shown
-from grader.model.sums import Mark, number
+from grader.model.sums import Mark
 from grader.records.facts import FAULTY
 
 
@@ -21,47 +23,52 @@ def row_for(student: str, person: Person) -> Student:
     )
 
 
-def student_row(transcript: Transcript, assignment: str) -> Student:
-    """Returns a student's row for one assignment. Its `result_key` is the id of the attempt whose page it shows."""
-    standing, row = transcript.standings[assignment], row_for(transcript.student, transcript.person)
-    total, displayed = standing.sum, standing.displayed
-    row.automatic_max, row.by_hand, row.notes = total.automatic_max, total.by_hand, list(standing.flags)
-    row.marks, row.penalty, row.why_late = (*total.marks, *_notices(standing)), total.penalty, total.why_late
-    if standing.status == "excused" or not displayed:
-        excused = Problem("excused", _("This assignment is excused: it does not count in the total."))
+def student_row(transcript: Transcript, assignment: str, who: Student | None = None) -> Student:
+    """Returns a student's row for one assignment. `who` is what a plain batch's download says about them."""
+    standing = transcript.standings[assignment]
+    row = replace(who, notes=list(who.notes)) if who else row_for(transcript.student, transcript.person)
+    row.override_note, row.outdated = standing.override_note, standing.outdated
+    if standing.rules.excused:
         row.handed_in = False
-        row.problem = excused if standing.rules.excused else Problem("no-submission", _("Nothing was handed in."))
+        row.problem = Problem("excused", _("This assignment is excused: it does not count in the total."))
+    elif standing.displayed:
+        _describe(row, standing, standing.displayed)
     else:
-        _describe(row, standing, displayed)
-    if row.sum.unfinished and standing.status == "unfinished":
-        note = _("The automatic score is {score}. Still to mark: {items}.")
-        row.notes.append(note.format(score=number(total.automatic), items=", ".join(total.unmarked)))
-    if standing.status == "overridden":
-        row.override = Override(total.override or 0, standing.override_note, total.max_score)
+        row.handed_in, row.problem = False, row.problem or Problem("no-submission", _("Nothing was handed in."))
+    row.notes += [flag for flag in standing.flags if not (row.problem and flag.endswith(row.problem.reason))]
+    total = standing.sum
+    row.sum = replace(
+        total,
+        marks=(*total.marks, *_notices(standing)),
+        automatic=row.verdict.score if row.verdict else None,
+        override=total.override if standing.status == "overridden" else None,
+    )
     return row
 
 
 def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> None:
-    attempt = displayed.attempt
-    row.file, row.result_key = attempt.file, str(attempt.id)
-    row.source_digest, row.notes = attempt.submission or "", [*filter(None, [attempt.note]), *row.notes]
-    row.submitted = shown(displayed.time, standing.rules.zone) if displayed.time else ""
-    row.late = bool(displayed.lateness.days) if displayed.time and displayed.lateness else attempt.late
+    attempt, plain = displayed.attempt, standing.rules.homework.is_plain
+    row.file, row.attempt = attempt.file, attempt.id
+    row.inputs = attempt.fingerprint | {"submission": attempt.submission or ""}
+    row.notes += filter(None, [attempt.note])
+    if not plain:
+        row.submitted = shown(displayed.time, standing.rules.zone) if displayed.time else ""
+        row.late = bool(displayed.lateness.days) if displayed.time and displayed.lateness else attempt.late
     # The score must not be uploaded while the grader has failed on an attempt that could count.
     faulty = [each.attempt for each in standing.candidates if each.attempt.state == FAULTY and not each.attempt.free]
     if faulty:
         row.problem = Problem(faulty[0].cause or FAULT, faulty[0].reason)
     elif attempt.verdict and (standing.sum.automatic is not None or standing.status == "overridden"):
-        row.verdict, row.public_only = attempt.verdict, standing.sum.public_only
+        row.verdict = attempt.verdict
         row.notes += attempt.verdict.notes
     else:
         row.problem = Problem(attempt.cause or displayed.excluded, attempt.reason or _(EXCLUSIONS[displayed.excluded]))
-        row.notes = [note for note in row.notes if not note.endswith(row.problem.reason)] + [f"#{attempt.id}"]
+        row.notes += [] if plain else [f"#{attempt.id}"]
 
 
 def _notices(standing: Standing) -> list[Mark]:
-    """Returns comments that tell the student which attempts do not count."""
-    notices = []
+    """Returns comments that tell the student which attempts do not count, and that their score may change."""
+    notices = [_("This work will be graded again, so its score may change.")] if standing.outdated else []
     for each in standing.attempts:
         if each.excluded in (TOO_LATE, OVER_LIMIT) and each is not standing.displayed:
             time = shown(each.time, standing.rules.zone) if each.time else each.attempt.file

@@ -10,10 +10,10 @@ from grader.course.course import CourseAssignment
 from grader.course.lateness import Lateness, days_late, lateness
 from grader.course.marks import groups_of, shared_marks
 from grader.i18n import N_, _
-from grader.intake.people import Verdict
 from grader.intake.times import moments, shown
+from grader.model.results import Verdict
 from grader.model.sums import Sum, number, scaled
-from grader.records.facts import FAULTY, WAITING, Attempt, Scale, StoredMark
+from grader.records.facts import Attempt, Scale, StoredMark
 
 VOID, OVER_LIMIT, TOO_LATE, UNKNOWN_TIME, NO_VERDICT = "void", "over-limit", "too-late", "unknown-time", "no-verdict"
 EXCLUSIONS = {
@@ -95,6 +95,13 @@ class Standing(Struct, frozen=True, kw_only=True):
         return self.counted.lateness.grace
 
     @property
+    def outdated(self) -> bool:
+        """Tells whether the score rests on a result that waits to be graded again."""
+        if self.status in ("overridden", "excused"):
+            return False
+        return any(assessed.attempt.outdated and not assessed.excluded for assessed in self.candidates)
+
+    @property
     def attempts_left(self) -> int | None:
         limit = self.rules.homework.entry.attempts
         if limit is None:
@@ -114,7 +121,9 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
     not_void = [each for each in assessed if each.excluded != VOID]
     only_too_late = bool(not_void) and all(each.excluded == TOO_LATE for each in not_void)
     newest = max((each.attempt.id for each in not_void), default=0)
-    total = _sum(rules, _displayed(not_void) if only_too_late else counted, marks, newest)
+    absent = rules.homework.is_plain or now > rules.due
+    cause = "" if counted else not_void[-1].attempt.cause if not_void else "no-submission" if absent else ""
+    total = _sum(rules, _displayed(not_void) if only_too_late else counted, marks, newest, cause)
     if rules.excused:
         status = "excused"
     elif total.override is not None:
@@ -128,7 +137,11 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
     else:
         status = "missing" if now > rules.due else "open"
     candidates = not_void[not_void.index(counted) :] if counted and rules.homework.entry.keep == "last" else not_void
-    flags = [] if rules.excused else _flags(candidates, counted, total, marks, newest)
+    flags = [] if rules.excused else _about_marks(total, marks, newest)
+    if not (rules.excused or rules.homework.is_plain or total.override is not None):
+        flags += _about_attempts(candidates, counted)
+    if counted and counted.verdict and counted.verdict.flag and total.override is None:
+        flags.append(_("The work tampers with the grader, so it scores 0. Read it, then set an override."))
     note = " ".join(each.mark.comment for each in marks if each.out_of)
     return Standing(
         rules=rules,
@@ -150,7 +163,8 @@ def _displayed(attempts: list[AssessedAttempt]) -> AssessedAttempt | None:
 
 def _assess(rules: StudentRules, attempts: Sequence[Attempt]) -> list[AssessedAttempt]:
     def order(attempt: Attempt) -> tuple[datetime, int, int]:
-        assumed = rules.due + timedelta(seconds=1 if attempt.late else 0)
+        """Work with no time came just after the deadline if it is marked late, and else before it was filed."""
+        assumed = rules.due + timedelta(seconds=1) if attempt.late else min(rules.due, attempt.filed or rules.due)
         return moments(attempt.time, rules.zone)[0] if attempt.time else assumed, attempt.upload, attempt.id
 
     assessed, used, limit = [], 0, rules.homework.entry.attempts
@@ -194,17 +208,21 @@ def _kept(rules: StudentRules, eligible: list[AssessedAttempt]) -> AssessedAttem
     return eligible[-1] if eligible else None
 
 
-def _sum(rules: StudentRules, counted: AssessedAttempt | None, marks: Sequence[StoredMark], newest: int) -> Sum:
+def _sum(
+    rules: StudentRules, counted: AssessedAttempt | None, marks: Sequence[StoredMark], newest: int, cause: str
+) -> Sum:
+    """`cause` says why no attempt counts."""
     verdict = counted.verdict if counted else None
     own = [replace(each.mark, stale=each.predates(newest)) for each in marks if not (each.out_of or each.for_group)]
     for_groups = [each.mark for each in marks if each.for_group]
-    shared = shared_marks(groups_of(verdict), for_groups) if for_groups else []
+    shared = shared_marks(groups_of(verdict, cause), for_groups) if for_groups else []
     total = Sum(
         automatic=verdict.score if verdict else None,
         automatic_max=verdict.max_score if verdict else rules.scale.automatic_max,
         by_hand=rules.scale.by_hand,
         marks=(*own, *shared),
         public_only=rules.public_only,
+        awaits_groups=bool(verdict and verdict.hints_due and any(mark.points for mark in for_groups)),
     )
     if counted and counted.lateness and counted.lateness.days:
         why = counted.lateness.why(shown(rules.due, rules.zone))
@@ -216,31 +234,38 @@ def _sum(rules: StudentRules, counted: AssessedAttempt | None, marks: Sequence[S
     return total
 
 
-def _flags(
-    candidates: list[AssessedAttempt],
-    counted: AssessedAttempt | None,
-    total: Sum,
-    marks: Sequence[StoredMark],
-    newest: int,
-) -> list[str]:
+def _about_marks(total: Sum, marks: Sequence[StoredMark], newest: int) -> list[str]:
     flags = []
-    if any(each.predates(newest) for each in marks):
-        flags.append(_("New work came in after it was marked."))
-    for mark in marks:
-        if mark.out_of and mark.out_of != total.max_score:
+    stale = ("override" if stored.out_of else stored.mark.item or "-" for stored in marks if stored.predates(newest))
+    if items := ", ".join(dict.fromkeys(stale)):
+        flags.append(_("New work came in after these marks: {items}. Check them.").format(items=items))
+    for stored in marks:
+        if stored.out_of and stored.out_of != total.max_score:
             message = _("The override was {score} out of {out_of}, and is scaled to the new maximum.")
-            flags.append(message.format(score=number(mark.mark.points), out_of=number(mark.out_of)))
-    if total.override is not None:
-        return flags
-    for each in candidates:
-        attempt = each.attempt
-        if each.excluded:
-            why = attempt.reason if each.excluded == NO_VERDICT and attempt.reason else _(EXCLUSIONS[each.excluded])
+            flags.append(message.format(score=number(stored.mark.points), out_of=number(stored.out_of)))
+    if total.unfinished and total.unmarked:
+        message = _("The automatic score is {score}. Still to mark: {items}.")
+        flags.append(message.format(score=number(total.automatic), items=", ".join(total.unmarked)))
+    elif total.unfinished:
+        flags.append(_("The score awaits the marks for causes and fixes, which come with the hints."))
+    if any(mark.points for mark in total.marks) and (total.override is not None or total.automatic is None):
+        flags.append(_("The marks add no points, since they need an automatic score and no override."))
+    elif total.earned > total.max_score:
+        flags.append(_("The sum, {sum}, is cut to the maximum.").format(sum=number(total.earned)))
+    return flags
+
+
+def _about_attempts(candidates: list[AssessedAttempt], counted: AssessedAttempt | None) -> list[str]:
+    flags = []
+    for assessed in candidates:
+        attempt, excluded = assessed.attempt, assessed.excluded
+        if excluded:
+            why = attempt.reason if excluded == NO_VERDICT and attempt.reason else _(EXCLUSIONS[excluded])
             flags.append(_("Attempt #{id} does not count.").format(id=attempt.id) + f" {why}")
-        elif attempt.state in (WAITING, FAULTY):
-            flags.append(_("Attempt #{id} still has its score from before the regrade.").format(id=attempt.id))
+        elif attempt.outdated:
+            flags.append(
+                _("Outdated: attempt #{id} still has its score from before the regrade.").format(id=attempt.id)
+            )
     if counted and not counted.time and counted.attempt.late is None:
         flags.append(_("The download gives no time, so lateness was not checked."))
-    if not candidates and any(mark.points for mark in total.marks):
-        flags.append(_("There are marks but no work. To give a score, use an override."))
     return flags

@@ -1,25 +1,31 @@
 """A course together with its store: each student's standings and total, as they are now."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from grader.course.course import Course, CourseAssignment
 from grader.course.directory import Directory
+from grader.course.enrolment import dispute, enrolment
 from grader.course.extensions import read_extensions
 from grader.course.standing import Standing, StudentRules, standing
 from grader.course.totals import term_total
+from grader.errors import UsageError
+from grader.feedback.text import visible
+from grader.i18n import _
 from grader.intake import times
-from grader.intake.matching import id_key, names_agree
 from grader.intake.people import Person
-from grader.records import attempts, grants, marks, roster, scales
-from grader.records.database import Store, open_store
+from grader.records import attempts, grants, marks, scales
+from grader.records.database import Store
+from grader.records.earlier import STORE
 from grader.records.facts import Extension, Scale
+from grader.records.opening import is_store, open_store
 
 STUDENT_VIEW = " student view"
 """Staff see a student's pages under this id, which has no records. No id of a roster starts with a space."""
@@ -39,24 +45,20 @@ class Transcript(Struct, frozen=True):
 class Term:
     """The course's files are read once, here. The store is read at each call."""
 
+    former: dict[str, Person]
+    """These students have left the roster. Their records stay."""
+    disputed: dict[str, Person]
+    """The roster now gives these ids to other names. Each has the person whose records are kept under it."""
+
     def __init__(self, course: Course, store: Store) -> None:
         self.course, self.store = course, store
-        with store.reading() as db:
-            known = roster.people(db)
-        course.students = _under_known_ids(course.students, known)
-        self.former = {student: person for student, person in known.items() if student not in course.students}
-        """These students have left the roster. Their records stay."""
-        # A download may have told us a Canvas id that the roster lacks.
-        enrolled = {
-            student: replace(person, canvas_id=person.canvas_id or known.get(student, person).canvas_id)
-            for student, person in course.students.items()
-        }
-        self.people = enrolled | self.former
+        course.students, self.former, self.disputed = enrolment(course.students, store)
+        self.people = course.students | self.former
         self.directory = Directory(self.people)
         self.extensions = read_extensions(course, self.directory)
-        if changed := {student: person for student, person in enrolled.items() if known.get(student) != person}:
-            with store.writing() as db:
-                roster.remember(db, changed)
+
+    def disputes(self) -> list[str]:
+        return [dispute(self.course.file, id_, was, self.people[id_]) for id_, was in self.disputed.items()]
 
     def transcript(self, student: str, *, as_student: bool = False, now: datetime | None = None) -> Transcript:
         return self.transcripts(student, as_student=as_student, now=now)[0]
@@ -118,24 +120,26 @@ class Term:
 @contextmanager
 def open_term(file: Path) -> Iterator[Term]:
     course = Course(file)
-    with open_store(course.store_url) as store:
+    with open_store(course.store_url, file, if_new=partial(_announce_new_store, course)) as store:
         yield Term(course, store)
 
 
-def _under_known_ids(listed: dict[str, Person], known: dict[str, Person]) -> dict[str, Person]:
-    """A roster that was saved again may spell an id in another way, or have another id first."""
-    absent = {id_key(student): student for student in known.keys() - listed.keys()}
-    students = {}
-    for student, person in listed.items():
-        old = next((absent[key] for key in map(id_key, person.ids) if key in absent), None)
-        if old and student not in known and old not in students and _may_be_one(person, known[old]):
-            student, person = old, replace(person, ids=tuple(dict.fromkeys([old, *person.ids])))
-        students[student] = person
-    return students
-
-
-def _may_be_one(one: Person, other: Person) -> bool:
-    return not (one.name and other.name) or names_agree(one.name, other.name)
+def _announce_new_store(course: Course, store: Store) -> None:
+    """Refuses where there are signs that the course had records, since an empty store would give everyone 0."""
+    folder = course.file.parent
+    outputs = [folder / f"{id_}-grades" for id_ in course.assignments]
+    signs = [output for output in outputs if (output / "marks.csv").exists() and not (output / STORE).exists()]
+    for file in folder.glob("*.sqlite"):  # of a course file that has been renamed, or that now names a database
+        names = [file.with_suffix(suffix) for suffix in (".yaml", ".yml")]
+        if file.absolute() != store.file and (course.file in names or not any(map(Path.exists, names))):
+            signs += [file] if is_store(file) and file.name != STORE else []
+    if signs:
+        message = _(
+            "There is no store in {name}, but {sign} shows that this course has records. Put the store back under that "
+            "name, or run `grade course restore`. To start with no records, move {sign} to another folder."
+        )
+        raise UsageError(message.format(name=store.name, sign=signs[-1]))
+    print(visible(_("Starting a new store with no records: {name}").format(name=store.name)), file=sys.stderr)
 
 
 def _due(homework: CourseAssignment, extensions: list[Extension]) -> datetime:

@@ -25,6 +25,7 @@ REPLAYS = 8
 
 T = TypeVar("T")
 Owner = TypeVar("Owner")
+STATEMENT_LENGTH = 20_000
 
 
 def feedback_of(report: Report, kind: Kind[Any], assignment: Assignment) -> Feedback:
@@ -42,7 +43,7 @@ def feedback_of(report: Report, kind: Kind[Any], assignment: Assignment) -> Feed
         format=1,
         language=current_language(),
         title=visible(report.title),
-        statement=_shown(report.statement, 20_000),
+        statement=_shown(report.statement, STATEMENT_LENGTH),
         file_name=visible(PurePath(report.file).name),
         score=report.score,
         max_score=report.max_score,
@@ -61,6 +62,10 @@ def feedback_of(report: Report, kind: Kind[Any], assignment: Assignment) -> Feed
         protections=report.protections,
         for_staff=not report.redacted,
     )
+
+
+def reworded(feedback: Feedback, title: str, statement: str) -> Feedback:
+    return replace(feedback, title=visible(title), statement=_shown(statement, STATEMENT_LENGTH))
 
 
 def ungraded(title: str, reason: str, sources: Mapping[str, bytes] | None = None) -> Feedback:

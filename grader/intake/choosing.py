@@ -16,9 +16,9 @@ from grader.files import SOURCE_BYTES
 from grader.i18n import LANGUAGES, _, speaking
 from grader.intake.files import DOCUMENTS, SourceFile, StudentFiles
 from grader.intake.layout import Layout, Placed, ambiguous, find_work, listed, writable
-from grader.intake.people import FAULT, Problem, Verdict
+from grader.intake.people import FAULT
 from grader.intake.students import Entry
-from grader.intake.text_box import PAGES, typed_code
+from grader.intake.text_box import typed_code
 from grader.intake.tree import Unusable
 from grader.model.cells import has_cells
 from grader.model.project import Submission
@@ -257,16 +257,6 @@ class Chooser:
         known = ", ".join(self._suffixes)
         message = _("No source file ({known}) was handed in, only: {files}.")
         return Unusable("no-source", message.format(known=known, files=clipped(", ".join(others), 300)))
-
-
-def misread(file: str, verdict: Verdict) -> Problem | None:
-    """Says why a verdict is not about the student's code: a file was not decoded, or a text box spoilt its layout."""
-    unread = ("encoding", "syntax-error") if file in PAGES.values() else ("encoding",)
-    for finding in verdict.findings[:1]:
-        if finding.code in unread:
-            reason = finding.message.rstrip(".")
-            return Problem("unreadable", _("Cannot read {file}: {reason}.").format(file=file, reason=reason))
-    return None
 
 
 def _best(files: Sequence[SourceFile], rank: Callable[[SourceFile], tuple[int, ...]]) -> list[SourceFile]:

@@ -1,13 +1,13 @@
 """Members of a group, who share its row in the gradebooks unless one has an override of their own."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.i18n import _
-from grader.intake.people import Override, Person, Student
+from grader.intake.people import Person, Student
 from grader.intake.students import unique
 
 
@@ -24,6 +24,25 @@ class Member(Struct, frozen=True):
         """
         return Student(key=self.key, ids=(*self.person.ids, self.person.name))
 
+    def row(self, group: Student, score: float, note: str) -> Student:
+        """Returns the row of a member with an override: the group's graded work under the member's own name."""
+        person = self.person
+        return replace(
+            group,
+            key=self.key,
+            name=person.name,
+            id="".join(person.ids[:1]),
+            ids=person.ids,
+            section=person.section,
+            person=person,
+            platform="",
+            platform_id="",
+            members=(),
+            notes=[_("The work is that of the group {group}.").format(group=group.key)],
+            sum=replace(group.sum, override=score),
+            override_note=note,
+        )
+
 
 def members_of(students: Sequence[Student]) -> list[Member]:
     """Returns the members of groups who have no row of their own."""
@@ -36,29 +55,6 @@ def members_of(students: Sequence[Student]) -> list[Member]:
     ]
 
 
-def own_rows(members: Sequence[Member], overrides: Mapping[str, Override]) -> list[Student]:
-    """Returns a row for each member with an override: the group's graded work under the member's own name."""
-    return [_own_row(member, overrides[member.key]) for member in members if member.key in overrides]
-
-
-def _own_row(member: Member, override: Override) -> Student:
-    person = member.person
-    return replace(
-        member.group,
-        key=member.key,
-        name=person.name,
-        id="".join(person.ids[:1]),
-        ids=person.ids,
-        section=person.section,
-        person=person,
-        platform="",
-        platform_id="",
-        members=(),
-        notes=[_("The work is that of the group {group}.").format(group=member.group.key)],
-        override=override,
-    )
-
-
 def overridden_people(students: Sequence[Student]) -> dict[Person, Student]:
     """Returns the people with an override, whose own score goes to the platform in place of their group's."""
-    return {student.person: student for student in students if student.person and student.override}
+    return {student.person: student for student in students if student.person and student.overridden}

@@ -1,71 +1,10 @@
-"""What a class run knows about each student."""
+"""The people of a class: as a roster lists them, and as a row of a gradebook."""
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import Struct
 
 from grader.i18n import _
-from grader.model.sums import Mark, Sum
-from grader.model.verdicts import Fix
-
-STORE = "grades.sqlite"
-
-
-class Mistake(Struct, frozen=True, gc=False):
-    code: str
-    title: str
-    message: str
-    line: int | None
-    question: str = ""
-    fix: Fix | None = None
-    """The fix is as staff see it, with the changed source. Never show it to a student."""
-    cell: int | UnsetType = UNSET
-    cell_line: int | UnsetType = UNSET
-    """The cell and its line are set for a notebook, where `line` counts through all the cells."""
-
-
-class QuestionScore(Struct, frozen=True, gc=False):
-    name: str
-    score: float
-    max_score: float
-    cause: str = ""
-    """This is the code of the question's first finding."""
-
-
-class Verdict(Struct, frozen=True, gc=False):
-    """The small part of a report that gradebooks and the dashboard need."""
-
-    score: float
-    max_score: float
-    findings: tuple[Mistake, ...] = ()
-    failed: tuple[int, ...] = ()
-    """These are the positions of the failed cases among the exercise's cases."""
-    excerpt: tuple[tuple[int, str], ...] = ()
-    """These are the numbered lines around the root cause."""
-    unprotected: tuple[str, ...] = ()
-    """These are the sandbox's protections that were missing."""
-    questions: tuple[QuestionScore, ...] = ()
-    """This is empty in an assignment without questions."""
-    notes: tuple[str, ...] = ()
-    """Notes are for staff only. One may say that the assignment's `accept` raised on an answer."""
-
-    @property
-    def root_causes(self) -> list[Mistake]:
-        """Returns the first finding of each question, or of an assignment without questions."""
-        first: dict[str, Mistake] = {}
-        for finding in self.findings:
-            first.setdefault(finding.question, finding)
-        return list(first.values())
-
-
-class Graded(Struct, frozen=True, tag=True):
-    verdict: Verdict
-    page: bytes
-    """The student's Feedback, encoded, as `detail` is."""
-    detail: bytes = b""
-    """This is the page for staff, with the hidden cases. It is empty if it would be the same as `page`."""
-    public: "Graded | None" = None
-    """This is the result of the public cases alone, if the job asks for it and there are hidden cases."""
-    exports: bytes = b""
-    """What an order's wish asks for, packed. The page is left out where it would be `page`."""
+from grader.model.results import Verdict
+from grader.model.sums import Sum
 
 
 class Problem(Struct, frozen=True, tag=True):
@@ -75,15 +14,9 @@ class Problem(Struct, frozen=True, tag=True):
     reason: str
 
 
-Outcome = Graded | Problem
 FAULT = "grader-fault"
-
-
-class Override(Struct, frozen=True):
-    score: float
-    note: str
-    out_of: float = 0
-    """This was the maximum when the override was read."""
+PENDING = "pending"
+"""The cause of wrong work until its hints are in."""
 
 
 class Person(Struct, frozen=True):
@@ -102,6 +35,8 @@ class Person(Struct, frozen=True):
 
 
 class Student(Struct, kw_only=True):
+    """A row of the gradebooks. A download or a roster says who it is, and a standing fills in the result."""
+
     key: str
     """The key is unique in the class, and fills the `student` column."""
     name: str = ""
@@ -116,17 +51,16 @@ class Student(Struct, kw_only=True):
     roster_id: str = ""
     file: str = ""
     notes: list[str] = []
-    source_digest: str = ""
-    result_key: str = ""
+    attempt: int = 0
+    """The id of the attempt whose page the row shows."""
+    inputs: dict[str, str] = {}
+    """The digest of the submission, and the fingerprint under which it was graded."""
     verdict: Verdict | None = None
     problem: Problem | None = None
-    override: Override | None = None
-    automatic_max: float = 0
-    by_hand: dict[str, float] = {}
-    marks: tuple[Mark, ...] = ()
-    penalty: float = 0
-    why_late: str = ""
-    public_only: bool = False
+    sum: Sum = Sum(automatic=None, automatic_max=0)
+    override_note: str = ""
+    outdated: bool = False
+    """The score is from before a change to the assignment."""
     ids: tuple[str, ...] = ()
     """These are all the ids that the roster and Moodle's worksheet give."""
     section: str = ""
@@ -137,17 +71,8 @@ class Student(Struct, kw_only=True):
     """This counts the download's attempts before the one that counts."""
 
     @property
-    def sum(self) -> Sum:
-        return Sum(
-            automatic=self.verdict.score if self.verdict else None,
-            automatic_max=self.verdict.max_score if self.verdict else self.automatic_max,
-            by_hand=self.by_hand,
-            marks=self.marks,
-            penalty=self.penalty,
-            why_late=self.why_late,
-            override=self.override.score if self.override else None,
-            public_only=self.public_only,
-        )
+    def overridden(self) -> bool:
+        return self.sum.override is not None
 
     @property
     def score(self) -> float | None:
@@ -155,15 +80,17 @@ class Student(Struct, kw_only=True):
 
     @property
     def cause(self) -> str:
+        if self.verdict and self.verdict.hints_due:
+            return PENDING
         if self.verdict:
             return self.verdict.findings[0].code if self.verdict.findings else ""
         return self.problem.cause if self.problem else ""
 
     @property
     def status(self) -> str:
-        if self.override:
+        if self.overridden:
             return "overridden"
-        if self.verdict:
+        if self.verdict and not self.verdict.flag:
             return "unfinished" if self.sum.unfinished else "graded"
         return "flagged" if self.handed_in else "missing"
 
@@ -171,7 +98,7 @@ class Student(Struct, kw_only=True):
     def needs_attention(self) -> bool:
         """Tells whether staff have something to decide or check. An override has settled it."""
         unsure = self.status == "flagged" or self.cause == "unmatched"
-        return not self.override and (unsure or bool(self.notes))
+        return not self.overridden and (unsure or bool(self.notes))
 
     @property
     def note(self) -> str:
@@ -180,11 +107,4 @@ class Student(Struct, kw_only=True):
             message = _("The newest attempt counts. Earlier attempts: {count}.")
             reasons.append(message.format(count=self.earlier_attempts))
         ours = " ".join(reason for reason in reasons if reason)
-        return " · ".join(filter(None, [self.override.note if self.override else "", ours]))
-
-
-class ScoreChange(Struct, frozen=True):
-    student: str
-    before: float | None
-    after: float | None
-    why: str
+        return " · ".join(filter(None, [self.override_note, ours]))

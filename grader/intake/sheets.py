@@ -11,7 +11,7 @@ from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.matching import id_key
 from grader.intake.people import Student
-from grader.intake.tables import csv_bytes, letters, read_table, tidy
+from grader.intake.tables import letters, read_table, tidy
 
 DECIMAL = r"[0-9]{1,6}(?:[.,][0-9]{1,2}0*)?"
 
@@ -24,11 +24,6 @@ class Row(Struct, frozen=True):
 
     def error(self, problem: str) -> UsageError:
         return UsageError(f"{self.file}:{self.line}: {problem}")
-
-
-def start_sheet(file: Path, headings: Sequence[str]) -> None:
-    if not file.exists():
-        file.write_bytes(csv_bytes([headings]))
 
 
 def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -> Iterator[Row]:

@@ -16,7 +16,7 @@ from grader.files import SOURCE_BYTES, is_clutter
 from grader.i18n import _
 from grader.intake.files import without_txt
 from grader.intake.names import LONGEST_NAME, Origin, attempt_word, blackboard_person, origin_of, origins_of
-from grader.intake.people import STORE, Student
+from grader.intake.people import Student
 from grader.intake.tables import letters
 from grader.intake.tree import Node, OnDisk, Unusable
 
@@ -116,7 +116,9 @@ def _top_level(
 
 
 def _is_output(folder: str, out: Path | None) -> bool:
-    if os.path.exists(os.path.join(folder, STORE)):
+    if all(os.path.exists(os.path.join(folder, name)) for name in (".lock", "overrides.csv")) or os.path.exists(
+        os.path.join(folder, "grades.sqlite")
+    ):
         return True
     # Resolving a path is slow, so the name is compared first.
     return bool(out and os.path.basename(folder) in out.parts and out.is_relative_to(Path(folder).resolve()))

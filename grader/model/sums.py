@@ -16,8 +16,6 @@ class Mark(Struct, frozen=True):
     line: int | None = None
     stale: bool = False
     """The student handed in new work after the mark was given."""
-    work: str = ""
-    """This is the digest of the submission that was marked. It is empty in a mark for a group."""
     file: str = ""
     """The path, inside the project, of the file that `line` is in. Empty stands for the main file."""
 
@@ -35,6 +33,8 @@ class Sum(Struct, frozen=True, kw_only=True):
     """A final score that was set by hand replaces the whole sum."""
     public_only: bool = False
     """The results of the hidden cases are still withheld, so the score may change."""
+    awaits_groups: bool = False
+    """Some causes or fixes carry points, and those of this work are not known yet."""
 
     @property
     def max_score(self) -> float:
@@ -58,8 +58,8 @@ class Sum(Struct, frozen=True, kw_only=True):
     @property
     def unfinished(self) -> bool:
         """Work whose penalty takes everything needs no marking."""
-        lost = self.penalty >= self.max_score
-        return self.override is None and self.automatic is not None and bool(self.unmarked) and not lost
+        lost, waits = self.penalty >= self.max_score, bool(self.unmarked) or self.awaits_groups
+        return self.override is None and self.automatic is not None and waits and not lost
 
     @property
     def score(self) -> float | None:

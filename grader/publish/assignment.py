@@ -1,152 +1,145 @@
-"""One assignment's output folder, written from the store with the batch's own pages and gradebooks."""
+"""Writes one assignment's output folder from the store: first its gradebooks, then its pages."""
 
-from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 
+from msgspec import Struct
 from msgspec.structs import replace
+from sqlalchemy import Connection
 
 from grader.assignment.exercise import Exercise
-from grader.course.filing import owners
-from grader.course.rows import student_row
+from grader.course.changes import saved_scores, score_changes
+from grader.course.filing import Filing
 from grader.course.standing import UNKNOWN_TIME
-from grader.course.term import Term
+from grader.feedback.page import draw
+from grader.feedback.record import Feedback
 from grader.feedback.text import command_line
 from grader.i18n import _, localised
 from grader.intake import times
+from grader.intake.files import StudentFiles
 from grader.intake.people import Student
-from grader.intake.students import Intake, unique
-from grader.publish import canvas, moodle
-from grader.publish.changes import saved_score, score_changes
-from grader.publish.folder import SOURCES, Folder, file_names
-from grader.publish.gradebook import Gradebook
-from grader.publish.ledger import Store as Ledger
-from grader.publish.outputs import Uploads, publish, sources_in
-from grader.publish.plain_batch import Summary
+from grader.publish import canvas, history, moodle
+from grader.publish.dashboard import navigation, write_dashboard
+from grader.publish.folder import DASHBOARD, GRADES, SOURCES, Folder, file_names
+from grader.publish.gradebook import Gradebook, grades_csv, grades_json
+from grader.publish.pages import as_worded_now, whose, without_verdict
 from grader.records import attempts, marks, results
-from grader.records.fingerprint import digest
-from grader.records.workers.work import Job
+from grader.records.history import revisions
 
 
-def write_assignment(
-    term: Term,
-    exercise: Exercise,
-    job: Job,
-    intake: Intake,
-    folder: Folder,
-    ledger: Ledger,
-    uploads: Uploads,
-    *,
-    sources: bool,
-) -> Summary:
-    """It covers the whole roster, whichever download came last. `reused` counts every graded attempt."""
-    id_, now = exercise.id, times.now()
-    transcripts = term.enrolled(now=now)
-    standings = [each.standings[id_] for each in transcripts]
-    rows = {each.student: student_row(each, id_) for each in transcripts}
-    withheld = {each.student for each in transcripts if not each.standings[id_].rules.hidden_shown}
-    unmatched, seen = [], Counter(rows.keys())
-    for student in intake.students:
-        for owner in rows.keys() & owners(term, student):
-            rows[owner].notes += [note for note in student.notes if note not in rows[owner].note]
-        if student.problem:
-            unmatched.append(replace(student, key=unique(student.key, seen), platform="", members=()))
-    students = [*rows.values(), *unmatched]
-    shown = None
-    if withheld:
-        views = [student_row(each, id_) for each in term.enrolled(as_student=True, now=now)]
-        shown = [*views, *unmatched]
+class Uploads(Struct, frozen=True):
+    """What the platform's gradebook needs."""
 
-    def pages(student: Student) -> tuple[bytes, bytes]:
-        attempt, own_view = int(student.result_key), student is not rows[student.key]
+    points: float | None = None
+    canvas: str | None = None
+    worksheet: moodle.Worksheet | None = None
+
+
+class Publication:
+    """The whole class as it stands now, whichever download came last."""
+
+    def __init__(self, filing: Filing, exercise: Exercise, folder: Folder, uploads: Uploads) -> None:
+        self._filing, self._folder, self._uploads, self._now = filing, folder, uploads, times.now()
+        transcripts = filing.term.enrolled(now=self._now)
+        self.standings = {transcript.student: transcript.standings[filing.assignment] for transcript in transcripts}
+        self._withheld = {key for key, standing in self.standings.items() if not standing.rules.hidden_shown}
+        rows, scale = filing.rows(transcripts), transcripts[0].standings[filing.assignment].rules.scale
+        self.scores = saved_scores(rows)
+        moved = score_changes(folder.state.scores, self.scores, _(filing.GONE))
+        self.book = Gradebook(exercise, scale.max_score, rows, file_names(self.scores), moved, filing.intake.set_aside)
+        self._for_lms = self._as_the_lms_knows_it()
+        self.to_upload: list[str] = []
+        self.warnings = filing.warnings() + list(self._about_the_class())
+
+    def write_gradebooks(self) -> None:
+        book, for_lms, uploads = self.book, self._for_lms, self._uploads
+        if self.scores != self._folder.state.scores:
+            self._folder.withdraw_gradebooks()
+        for_upload = {}
+        if self.standings.keys() - self._withheld:
+            in_canvas = (row.platform == "canvas" or (row.person and row.person.canvas_id) for row in for_lms.students)
+            if uploads.canvas or any(in_canvas):
+                column = uploads.canvas or localised(book.exercise.assignment.title)
+                for_upload[canvas.FILE] = canvas.gradebook(for_lms, column, uploads.points or book.max_score)
+            if uploads.worksheet:
+                for_upload[moodle.WORKSHEET] = uploads.worksheet.filled(for_lms)
+        files = {GRADES: grades_csv(book), "grades.json": grades_json(book)}
+        for name, (data, warnings) in for_upload.items():
+            files[name] = data
+            self.to_upload.append(name)
+            self.warnings += warnings
+        for name, data in files.items():
+            with self._folder.whole(name) as stream:
+                stream.write(data)
+
+    def write_pages(self, *, sources: bool) -> None:
+        """`sources` adds exactly what was graded, as plagiarism checkers want it."""
+        book, folder, term = self.book, self._folder, self._filing.term
+        own_rows = self._filing.rows(term.enrolled(as_student=True, now=self._now)) if self._withheld else book.students
         with term.store.reading() as db:
-            if own_view and student.key in withheld:
-                return results.page(db, attempt, "public_page"), b""
-            return results.page(db, attempt, "page"), results.page(db, attempt, "detail")
+            for row, own in zip(book.students, own_rows, strict=True):
+                page = draw(self._feedback(db, own, "public_page" if row.key in self._withheld else "page"), own.sum)
+                folder.write(book.page(row), page.encode(errors="replace"))
+                links = navigation(row, f"../{DASHBOARD}")
+                page = draw(self._feedback(db, row, "detail"), row.sum, whose=whose(row), top=links)
+                folder.write(book.detail(row), page.encode(errors="replace"))
+                if sources and (work := attempts.submission_of(db, row.attempt)):
+                    for path, data in work.project.items():
+                        folder.write(f"{SOURCES}/{book.file_names[row.key]}/{path}", data)
+            # A course has a command for its history, which has more than one assignment's marks.
+            if term.course.assignments[self._filing.assignment].is_plain and (changes := revisions(db)):
+                folder.write(history.FILE, history.history_csv(changes))
+        with folder.whole(DASHBOARD) as stream:
+            write_dashboard(book, stream)
+        if any(row.platform == "moodle" for row in self._for_lms.students):
+            with folder.whole(moodle.FEEDBACK_ZIP) as stream:
+                self.warnings += moodle.write_feedback_zip(self._for_lms, self._uploads.worksheet, folder.path, stream)
+            self.to_upload.append(moodle.FEEDBACK_ZIP)
 
-    in_download = {owner: student for student in intake.students for owner in owners(term, student)}
+    def _feedback(self, db: Connection, row: Student, view: results.View) -> Feedback:
+        exercise = self.book.exercise
+        if row.verdict:
+            return as_worded_now(results.page(db, row.attempt, view), exercise)
+        files = self._files(db, row) if view == "detail" else None
+        return without_verdict(localised(exercise.assignment.title), row, files)
 
-    def code(student: Student) -> dict[str, bytes]:
-        """The store has no files of an attempt in which none could be chosen."""
-        return _stored_sources(term, student) or sources_in(intake, exercise, in_download.get(student.key, student))
+    def _files(self, db: Connection, row: Student) -> dict[str, bytes]:
+        """The store has no files of an attempt in which none could be chosen, but the download may."""
+        if work := attempts.submission_of(db, row.attempt):
+            return work.project
+        registry = self.book.exercise.registry
+        entries = self._filing.intake.entries.get(self._filing.in_download.get(row.key, row).key, [])
+        with suppress(Exception):  # whatever stops this has stopped the grading too, and is the reason on the page
+            sources = StudentFiles(entries, registry, registry.suffixes).sources
+            return {str(file.path): file.data for file in sources if not file.problem}
+        return {}
 
-    before, after = ledger.scores(), {student.key: saved_score(student, job.fingerprint) for student in students}
-    max_score = standings[0].rules.scale.max_score
-    moved = score_changes(before, after, gone=_("no longer in the roster"))
-    book = Gradebook(exercise, max_score, students, file_names(after), moved, intake.set_aside)
-    if after != before:
-        folder.withdraw_gradebooks()
-    _names, warnings = publish(book, folder, pages, code, Uploads(), shown)
-    names = _write_uploads(book, rows, withheld, term, intake, folder, uploads, warnings)
-    if sources:
-        _write_sources(book, term, folder)
-    folder.remove_stale()
-    ledger.finish(after, digest(job.fingerprint))
-    if withheld:
-        warning = _("Hidden results are withheld from {count} students, and their grades are in no file for uploading.")
-        warnings.append(warning.format(count=len(withheld)))
-    if undated := [each.attempt.id for one in standings for each in one.candidates if each.excluded == UNKNOWN_TIME]:
-        command = command_line(
-            "grade", "course", "amend", str(term.course.file), str(undated[0]), "--time", times.EXAMPLE
-        )
-        warnings.append(_("Give each late attempt its time, as in: {command}").format(command=command))
-    reached = {mark.target for row in rows.values() for mark in row.marks}
-    with term.store.reading() as db:
-        groups = {each.mark.target for each in marks.all_marks(db, assignment=id_) if each.for_group}
-    warnings += [
-        _("Nobody is in the group `{group}` of marks.csv.").format(group=each) for each in sorted(groups - reached)
-    ]
-    graded = sum(bool(each.verdict) for one in standings for each in one.attempts)
-    return Summary(book, folder.path, 0, graded, names, warnings, folder.replaced)
+    def _as_the_lms_knows_it(self) -> Gradebook:
+        """Has only final scores: none that is withheld, outdated or perhaps another person's."""
+        rows, names = [], {}
+        for row in self.book.students:
+            if theirs := self._filing.on_platform(row):
+                held = row.outdated or row.key in self._withheld or row.key in self._filing.term.disputed
+                rows.append(replace(theirs, sum=replace(row.sum, automatic=None, override=None)) if held else theirs)
+                names[theirs.key] = self.book.file_names[row.key]
+        return replace(self.book, students=rows, file_names=names)
 
-
-def _write_uploads(
-    book: Gradebook,
-    rows: dict[str, Student],
-    withheld: set[str],
-    term: Term,
-    intake: Intake,
-    folder: Folder,
-    uploads: Uploads,
-    warnings: list[str],
-) -> list[str]:
-    """Returns their names, and adds to `warnings`."""
-    released, files = [row for row in rows.values() if row.key not in withheld], {}
-    if released and (uploads.canvas or any(row.person and row.person.canvas_id for row in released)):
-        column = uploads.canvas or localised(book.exercise.assignment.title)
-        files[canvas.FILE] = canvas.gradebook(
-            replace(book, students=released), column, uploads.points or book.max_score
-        )
-    # Moodle knows a student by the name and number in its own download. A group's members go by their own names.
-    in_moodle, names = dict(rows), dict(book.file_names)
-    for student in intake.students:
-        if student.platform == "moodle" and student.roster_id in rows:
-            row = rows[student.roster_id]
-            in_moodle[row.key] = replace(row, key=student.key, platform="moodle", platform_id=student.platform_id)
-            names[student.key] = book.file_names[row.key]
-    if groups := [student.key for student in intake.students if student.members and student.platform == "moodle"]:
-        warning = _("In a course each member has a page of their own, so Moodle's feedback zip leaves out: {groups}.")
-        warnings.append(warning.format(groups=", ".join(groups)))
-    as_in_moodle = replace(book, students=list(in_moodle.values()), file_names=names)
-    if released and uploads.worksheet:
-        scored = [in_moodle[row.key] for row in released]
-        files[moodle.WORKSHEET] = uploads.worksheet.filled(replace(as_in_moodle, students=scored))
-    for name, (data, problems) in files.items():
-        warnings += problems
-        with folder.whole(name) as stream:
-            stream.write(data)
-    if not any(student.platform for student in in_moodle.values()):
-        return list(files)
-    with folder.whole(moodle.FEEDBACK_ZIP) as stream:
-        warnings += moodle.write_feedback_zip(as_in_moodle, uploads.worksheet, folder.path, stream)
-    return [*files, moodle.FEEDBACK_ZIP]
-
-
-def _write_sources(book: Gradebook, term: Term, folder: Folder) -> None:
-    for student in book.students:
-        for name, data in _stored_sources(term, student).items():
-            folder.write(f"{SOURCES}/{book.file_names[student.key]}/{name}", data)
-
-
-def _stored_sources(term: Term, student: Student) -> dict[str, bytes]:
-    with term.store.reading() as db:
-        work = attempts.submission_of(db, int(student.result_key)) if student.result_key else None
-    return work.files | {work.name: work.source} if work else {}
+    def _about_the_class(self) -> Iterator[str]:
+        term = self._filing.term
+        if self._withheld:
+            warning = _(
+                "Hidden results are withheld from {count} students, and their grades are in no file for uploading."
+            )
+            yield warning.format(count=len(self._withheld))
+        candidates = (assessed for standing in self.standings.values() for assessed in standing.candidates)
+        if undated := next((assessed.attempt.id for assessed in candidates if assessed.excluded == UNKNOWN_TIME), None):
+            command = command_line(
+                "grade", "course", "amend", str(term.course.file), str(undated), "--time", times.EXAMPLE
+            )
+            yield _("Give each late attempt its time, as in: {command}").format(command=command)
+        with term.store.reading() as db:
+            groups = {
+                one.mark.target for one in marks.all_marks(db, assignment=self._filing.assignment) if one.for_group
+            }
+        for group in sorted(groups - {mark.target for row in self.book.students for mark in row.sum.marks}):
+            yield _("Nobody is in the group `{group}` of marks.csv.").format(group=group)

@@ -1,75 +1,135 @@
-"""`grade batch --course` and `grade course regrade`: file what is new, grade what waits, and write the folder."""
+"""One run of `grade batch` or `grade course regrade`: file the download, grade what waits, and write the folder."""
 
-from contextlib import ExitStack
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
+from tqdm import tqdm
 
+from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import Exercise
-from grader.course import filing
-from grader.course.course import CourseAssignment
+from grader.course import regrading
+from grader.course.filing import Filing
 from grader.course.mark_sheets import MarkSheets
+from grader.course.plain import open_plain
 from grader.course.term import Term
 from grader.disk import from_disk
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.choosing import Chooser
-from grader.intake.students import Intake
-from grader.publish.assignment import write_assignment
-from grader.publish.folder import Folder
-from grader.publish.ledger import open_store
-from grader.publish.plain_batch import Request, Summary, open_download, pool_on_demand, uploads_for
-from grader.records import marks, results, scales
-from grader.records.queue import grade_waiting, scale_of
-from grader.records.workers.pool import job_for
+from grader.intake.recognising import recognise_class
+from grader.intake.roster import enrol, read_roster
+from grader.intake.students import Intake, take_in
+from grader.intake.tree import Unusable, opened
+from grader.publish import canvas, moodle
+from grader.publish.assignment import Publication, Uploads
+from grader.publish.book import offer_of_regrade
+from grader.publish.folder import GRADES, SUBFOLDERS, Folder, claimed
+from grader.publish.gradebook import Gradebook
+from grader.records import earlier, marks, scales, snapshots
+from grader.records.facts import FAULTY, FolderState
+from grader.records.queue import Share
+from grader.records.workers.pool import job_for, open_pool
+from grader.records.workers.work import Job, Pool
 
 
-class Filed(Struct, frozen=True):
-    summary: Summary
-    new: list[int]
-    """These are the ids of the attempts that the download added."""
+class Request(Struct, frozen=True, kw_only=True):
+    source: Path | None = None
+    """Without a download, the work comes from the course's store."""
+    assignment: str | None = None
+    out: Path | None = None
+    workers: int | None = None
+    scheduler: str | None = None
+    roster: Path | None = None
+    points: float | None = None
+    canvas: str | None = None
+    moodle: Path | None = None
+    sources: bool = False
+    require_sandbox: bool = False
+    all: bool = False
+    """Also grade again what another version of `grade` graded. A plain batch always does."""
 
 
-def run_course_batch(term: Term, request: Request, *, by: str, download: bool = True) -> Filed:
-    """Without `download`, the request's source is not read. All input is checked before the store changes."""
+class Summary(Struct, frozen=True):
+    book: Gradebook
+    out: Path
+    filed: list[int]
+    """These are the ids of the attempts that the download added to a course."""
+    graded: int
+    reused: int
+    uploads: list[str]
+    warnings: list[str]
+    replaced: list[str]
+    """Each entry says where a copy was kept of a file that staff had made or edited."""
+
+
+def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callable[[Path], object]) -> Summary:
+    """All input is checked before the store changes. `on_scores` hears of grades.csv if hints are still to come."""
+    request = _completed(request, term) if term else request
+    uploads = _uploads(request)
+    with ExitStack() as stack:
+        exercise, intake = stack.enter_context(_download(request))
+        _annotate(intake, request, uploads, exercise, in_course=bool(term))
+        out = _output_folder(request, exercise)
+        scale = scales.scale_of(exercise, require_sandbox=request.require_sandbox and not request.scheduler)
+        job = job_for(exercise, require_sandbox=request.require_sandbox, public_too=bool(term))
+
+        stack.enter_context(claimed(out))
+        earlier.set_old_store_aside(out)
+        if term:
+            filing = Filing(term, exercise.id, intake)
+        else:
+            filing = stack.enter_context(open_plain(out, exercise.file, intake))
+        store, assignment = filing.term.store, filing.assignment
+        folder = stack.enter_context(_open_folder(out, filing))
+        if not request.out:
+            _require_same_class(folder, intake)
+        sheets = MarkSheets(filing, scale, out)
+        with store.writing() as db:
+            scales.save(db, assignment, scale)
+            sheets.apply(db, by)  # they were filled in before this download's work was seen
+            filed = filing.file(db, Chooser(exercise), _name_of(request.source), by)
+            marks.pin_to_first_work(db, assignment, sheets.last_id)
+        also = (regrading.LOOK, regrading.UPGRADE) if request.all or not term else (regrading.LOOK,)
+        regrading.start(filing.term, assignment, exercise, job, by=by, retry=True, also=also)
+
+        def publish_scores() -> None:
+            Publication(filing, exercise, folder, uploads).write_gradebooks()
+            folder.pause()
+            on_scores(out / GRADES)
+
+        with _pool_on_demand(request, job, exercise) as pool:
+            if scores := Share(store, assignment, job, hints=False):
+                folder.withdraw_gradebooks()
+            graded = _work_off(scores, pool, _("Scores"))
+            if hints := Share(store, assignment, job, hints=True):
+                publish_scores()
+            _work_off(hints, pool, _("Hints"))
+        regrading.finish(filing.term)
+
+        publication = Publication(filing, exercise, folder, uploads)
+        publication.write_gradebooks()
+        publication.write_pages(sources=request.sources)
+        folder.finish(publication.scores)
+        warnings = sheets.warnings + publication.warnings
+        warnings += offer_of_regrade(term, assignment, job.fingerprint) if term else []
+    handed_in = [assessed.attempt for standing in publication.standings.values() for assessed in standing.attempts]
+    with_result = sum(
+        bool(attempt.submission) and not attempt.void and attempt.state != FAULTY for attempt in handed_in
+    )
+    reused = max(with_result - graded, 0)
+    return Summary(publication.book, out, filed, graded, reused, publication.to_upload, warnings, folder.replaced)
+
+
+def _completed(request: Request, term: Term) -> Request:
+    """What the command line leaves out comes from the course file. All downloads of an assignment share a folder."""
     if request.roster:
         raise UsageError(_("A course has its own roster. Leave out --roster."))
     homework = term.course.homework(request.assignment or "")
-    request = _completed(request, term, homework)
-    out, uploads = request.out, uploads_for(request)
-    assert out
-    with ExitStack() as stack:
-        if download:
-            exercise, intake = stack.enter_context(open_download(request))
-        else:
-            exercise, intake = Exercise(homework.file), Intake([], {}, [])
-        if uploads.worksheet:
-            uploads.worksheet.annotate(intake)
-        filing.identify(term, intake, homework.id)
-        scale = scale_of(exercise, require_sandbox=request.require_sandbox and not request.scheduler)
-        job = job_for(exercise, require_sandbox=request.require_sandbox, public_too=True)
-        ledger = stack.enter_context(open_store(out))
-        sheets, folder = MarkSheets(term, homework.id, scale, out), Folder(out, ledger)
-
-        with term.store.writing() as db:
-            scales.save(db, homework.id, scale)
-            # The sheets come first, because they were filled in before this download's work was seen.
-            warnings = list(sheets.apply(db, by))
-            name = from_disk(request.source.resolve().name)
-            new = filing.file_attempts(db, term, homework.id, intake, Chooser(exercise), name, by)
-            marks.pin_to_first_work(db, homework.id, sheets.last_id)
-            results.requeue(db, homework.id, job, by=by)
-
-        with pool_on_demand(request, job, exercise, folder) as pool:
-            graded = grade_waiting(term.store, homework.id, job, pool)
-
-        summary = write_assignment(term, exercise, job, intake, folder, ledger, uploads, sources=request.sources)
-    reused = max(summary.reused - graded, 0)
-    return Filed(replace(summary, graded=graded, reused=reused, warnings=warnings + summary.warnings), new)
-
-
-def _completed(request: Request, term: Term, homework: CourseAssignment) -> Request:
-    """What the command line leaves out comes from the course file. All downloads of an assignment share a folder."""
     return replace(
         request,
         assignment=str(homework.file),
@@ -77,3 +137,99 @@ def _completed(request: Request, term: Term, homework: CourseAssignment) -> Requ
         points=request.points or homework.entry.points,
         canvas=request.canvas or homework.entry.canvas or None,
     )
+
+
+def _uploads(request: Request) -> Uploads:
+    if request.canvas is not None:
+        canvas.check_column(request.canvas)
+    worksheet = moodle.Worksheet(request.moodle, request.points) if request.moodle else None
+    return Uploads(request.points, request.canvas, worksheet)
+
+
+@contextmanager
+def _download(request: Request) -> Iterator[tuple[Exercise, Intake]]:
+    source = request.source
+    if not source:
+        yield Exercise(Path(str(request.assignment))), Intake([], {}, [])
+        return
+    with ExitStack() as stack:
+        try:
+            root, outside = stack.enter_context(opened(source))
+            exercise = open_exercise(request.assignment) if request.assignment else recognise_class(source, root)
+            intake = take_in(root, outside, exercise.registry.suffixes, exercise.id, _output_folder(request, exercise))
+        except Unusable as error:
+            raise UsageError(str(error)) from None
+        if not intake.students:
+            message = _("{source} holds no submissions.")
+            raise UsageError(" ".join([message.format(source=source), *intake.set_aside[:5]]))
+        yield exercise, intake
+
+
+def _annotate(intake: Intake, request: Request, uploads: Uploads, exercise: Exercise, *, in_course: bool) -> None:
+    """Adds what the worksheet and the roster know. A course knows who is absent from its own roster."""
+    if uploads.worksheet:
+        uploads.worksheet.annotate(intake)
+    if request.roster:
+        enrol(intake.students, read_roster(request.roster), exercise.id)
+    elif uploads.worksheet and not in_course:
+        uploads.worksheet.add_absent(intake.students)
+
+
+def _name_of(source: Path | None) -> str:
+    return from_disk(source.resolve().name or "/") if source else ""
+
+
+def _output_folder(request: Request, exercise: Exercise) -> Path:
+    source = (request.source or exercise.file).resolve()
+    # Canvas calls every download submissions.zip, so the assignment is in the name too.
+    out = request.out or Path("-".join(dict.fromkeys([source.stem, exercise.id, "grades"])))
+    if source == out.resolve() or any(source.is_relative_to(out.resolve() / name) for name in SUBFOLDERS):
+        message = _("The results would be written over {source}. Give --out a folder of its own.")
+        raise UsageError(message.format(source=request.source or exercise.file))
+    return out
+
+
+@contextmanager
+def _open_folder(out: Path, filing: Filing) -> Iterator[Folder]:
+    term, key = filing.term, filing.term.course.relative(out)
+    with term.store.writing() as db:
+        state = snapshots.folder_state(db, key)
+        if not state and (old := earlier.read_old_folder(out)):
+            snapshots.save_folder(db, key, state := old.state)
+            if term.course.assignments[filing.assignment].is_plain:
+                earlier.import_batch(db, filing.assignment, old)
+    folder = Folder(out, state or FolderState(), term.store, key)
+    try:
+        yield folder
+    except BaseException:
+        with suppress(UsageError):  # the disk may be full
+            folder.save()
+        raise
+
+
+def _require_same_class(folder: Folder, intake: Intake) -> None:
+    """A newer download of one class has most of its students again. Another section's has at most a few namesakes."""
+    old = {key for key, score in folder.state.scores.items() if score.cause not in ("no-submission", "unmatched")}
+    if old and 2 * len(old & {student.key for student in intake.students if student.handed_in}) <= len(old):
+        message = _(
+            "{out} holds the grades of another class. Give this one a folder of its own with --out. "
+            "If it is the same class, add `--out {out}`."
+        )
+        raise UsageError(message.format(out=folder.path))
+
+
+@contextmanager
+def _pool_on_demand(request: Request, job: Job, exercise: Exercise) -> Iterator[Callable[[], Pool]]:
+    """The workers start only if there is something to grade."""
+    with ExitStack() as stack:
+        yield cache(lambda: stack.enter_context(open_pool(job, exercise, request.workers, request.scheduler)))
+
+
+def _work_off(share: Share, pool: Callable[[], Pool], label: str) -> int:
+    if not share:
+        return 0
+    width = (shutil.get_terminal_size().columns or 80) - 1  # tqdm draws nothing where a terminal claims no size
+    with tqdm(
+        desc=label, total=len(share), unit=" submissions", disable=None, leave=False, ncols=width, nrows=24
+    ) as bar:
+        return share.work_off(pool(), bar.update)

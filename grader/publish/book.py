@@ -2,20 +2,26 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
 from msgspec import Struct
 
+from grader.assignment.exercise import Exercise
+from grader.course import regrading
 from grader.course.term import Term, Transcript
-from grader.errors import UsageError
+from grader.errors import GraderError, UsageError
 from grader.feedback.text import command_line
 from grader.i18n import _
+from grader.model.values import clipped
 from grader.publish.term_books import canvas_csv, term_csv, term_xlsx
 from grader.publish.term_page import has_notes, has_records, term_page
-from grader.records import checksums
+from grader.records import checksums, scales
 from grader.records.atomic import atomic_path
 from grader.records.facts import FAULTY, WAITING
+from grader.records.fingerprint import Fingerprint
+from grader.records.workers.pool import job_for
 
 
 class Book(Struct, frozen=True):
@@ -33,9 +39,10 @@ def write_book(term: Term, out: Path) -> Book:
     for file in names.values():
         if file.resolve() in [each.resolve() for each in term.course.own_files()]:
             raise UsageError(_("{file} is one of the course's own files. Give --out another name.").format(file=file))
+    about_results = list(_check_results(term))
     everyone = term.transcripts()
     enrolled = [each for each in everyone if each.student not in term.former]
-    for_canvas, warnings = canvas_csv(enrolled)
+    for_canvas, warnings = canvas_csv(enrolled, term.disputed)
     page = b"".join(piece.encode(errors="replace") for piece in term_page(term, everyone))
     for file, data in zip(names.values(), (term_csv(enrolled), term_xlsx(enrolled), for_canvas, page), strict=True):
         if kept := _write(term, file, data):
@@ -43,7 +50,7 @@ def write_book(term: Term, out: Path) -> Book:
     if left := [each.student for each in everyone if each.student in term.former and has_records(each)]:
         warning = _("No longer in the roster, and only on the term's page: {students}.")
         warnings.append(warning.format(students=", ".join(left)))
-    return Book(enrolled, list(names.values()), warnings_about_totals(term, enrolled) + warnings)
+    return Book(enrolled, list(names.values()), warnings_about_totals(term, enrolled) + about_results + warnings)
 
 
 def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str]:
@@ -61,6 +68,9 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
         if statuses["unfinished"]:
             warning = _("Unfinished grades in {id}, which the totals leave out: {count}.")
             warnings.append(warning.format(id=id_, count=statuses["unfinished"]))
+        if outdated := [transcript.student for transcript in transcripts if transcript.standings[id_].outdated]:
+            warning = _("These scores in {id} are outdated until it is graded again, and go to no LMS: {students}.")
+            warnings.append(warning.format(id=id_, students=clipped(", ".join(outdated), 300)))
         if any(one.attempt.state in (WAITING, FAULTY) for each in standings for one in each.candidates):
             command = command_line("grade", "course", "regrade", str(term.course.file), "-a", id_)
             warnings.append(
@@ -69,6 +79,35 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
     if noted := sum(map(has_notes, transcripts)):
         warnings.append(_("Students with a note on the term's page: {count}.").format(count=noted))
     return warnings
+
+
+def offer_of_regrade(term: Term, assignment: str, now: Fingerprint) -> list[str]:
+    with term.store.reading() as db:
+        count = regrading.on_offer(db, term.course.assignments[assignment], now)
+    command = command_line("grade", "course", "regrade", str(term.course.file), "-a", assignment, "--all")
+    offer = _(
+        "Attempts at {id} that another version of `grade` graded: {count}. "
+        "They keep their scores until you run: {command}"
+    )
+    return [offer.format(id=assignment, count=count, command=command)] if count else []
+
+
+def _check_results(term: Term) -> Iterator[str]:
+    """Marks the results that an edit has outdated, and yields warnings. It runs no student's code."""
+    with term.store.reading() as db:
+        opened = scales.all_scales(db)
+    for id_, homework in term.course.assignments.items():
+        if id_ in opened:
+            try:
+                exercise = Exercise(homework.file)
+                job = job_for(exercise)
+            except GraderError as error:
+                yield _("The scores in {id} may be outdated, since it cannot be opened: {reason}").format(
+                    id=id_, reason=error
+                )
+            else:
+                regrading.start(term, id_, exercise, job, by="grade")
+                yield from offer_of_regrade(term, id_, job.fingerprint)
 
 
 def _write(term: Term, file: Path, data: bytes) -> Path | None:

@@ -12,7 +12,8 @@ from msgspec import Struct
 
 from grader.feedback.templating import environment
 from grader.i18n import localised
-from grader.intake.people import Mistake, Student
+from grader.intake.people import Student
+from grader.model.results import Mistake
 from grader.model.sums import BY_CAUSE, BY_FIX, number
 from grader.publish.gradebook import Gradebook
 

@@ -1,29 +1,36 @@
 """The output folder. A file is replaced or removed only if it is just as an earlier run wrote it; others are kept."""
 
 import os
+import sqlite3
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from grader.disk import checksum, checksum_of, safe_name, to_disk
+from grader.errors import UsageError
 from grader.feedback.text import visible
+from grader.files import open_elsewhere
 from grader.i18n import _
-from grader.publish.ledger import PREVIOUS_GRADES, Store
+from grader.records import snapshots
+from grader.records.database import Store
+from grader.records.earlier import damaged
+from grader.records.facts import FolderState, SavedScore
 from grader.records.fingerprint import digest
 
-GRADES = "grades.csv"
+GRADES, PREVIOUS_GRADES, DASHBOARD, LOCK = "grades.csv", "grades.previous.csv", "index.html", ".lock"
 SUBFOLDERS = FEEDBACK, INSTRUCTOR, SOURCES, REPLACED = ("feedback", "instructor", "sources", "replaced")
 
 
 class Folder:
-    def __init__(self, path: Path, store: Store) -> None:
-        self.path, self._store = path, store
-        self._ours = store.written()
+    def __init__(self, path: Path, state: FolderState, store: Store, key: str) -> None:
+        """The store keeps the folder's `state` under `key`."""
+        self.path, self.state, self._store, self._key = path, state, store, key
+        self._ours = state.written
         self._stale = self._ours.keys() - {PREVIOUS_GRADES}
         self.replaced: list[str] = []
         """Each entry says where a copy was kept of a file that staff had made or edited."""
@@ -47,12 +54,26 @@ class Folder:
 
     def withdraw_gradebooks(self) -> None:
         """Removes the gradebooks, so that a regrade that is interrupted leaves no old grades that look current."""
-        if GRADES in self._stale and self._unedited(GRADES):
+        if GRADES in self._stale and self._unedited(GRADES) and not self.state.unfinished:
             self._move(self._file(GRADES), PREVIOUS_GRADES)
         self._remove([name for name in self._stale if "/" not in name])
+        self.save()
 
-    def remove_stale(self) -> None:
+    def pause(self) -> None:
+        """Notes that the gradebooks are there, but not yet the hints or the pages."""
+        self.state.unfinished = True
+        self.save()
+
+    def finish(self, scores: dict[str, SavedScore]) -> None:
+        """Removes what an earlier run wrote and this one did not."""
         self._remove(list(self._stale))
+        self.state.scores, self.state.unfinished = scores, False
+        self.save()
+
+    def save(self) -> None:
+        """A file that a kill keeps out of the state counts as edited later, unless it is written just the same."""
+        with self._store.writing() as db:
+            snapshots.save_folder(db, self._key, self.state)
 
     def _create(self, name: str, data: bytes) -> bool:
         """The quick way, for a new file in a folder that is there."""
@@ -75,8 +96,6 @@ class Folder:
         self._record(name, new)
 
     def _record(self, name: str, new: str) -> None:
-        if self._ours.get(name) != new:
-            self._store.mark_written(name, new)
         self._ours[name] = new
         self._stale.discard(name)
 
@@ -119,9 +138,43 @@ class Folder:
             with suppress(OSError):  # not empty
                 for parent in list(PurePosixPath(name).parents)[:-1]:
                     self._file(str(parent)).rmdir()
-            self._store.mark_removed(name)
             del self._ours[name]
             self._stale.discard(name)
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keeps other runs out of the folder, and turns any failure to write in it, such as a full disk, into a message."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with _locked(folder / LOCK):
+            yield
+    except (sqlite3.OperationalError, OSError) as error:
+        if locked := open_elsewhere(error):
+            raise locked from None
+        message = _(
+            "Cannot write {file}: {reason}. If the disk is full, make room. If something else is in the way or has "
+            "the file open, move or close it: the same command then resumes."
+        )
+        where = getattr(error, "filename2", None) or getattr(error, "filename", None) or folder
+        raise UsageError(message.format(file=where, reason=getattr(error, "strerror", None) or error)) from None
+
+
+@contextmanager
+def _locked(file: Path) -> Iterator[None]:
+    """SQLite's lock works on every system and ends with its process, however that ends."""
+    with ExitStack() as stack:
+        try:
+            lock = stack.enter_context(closing(sqlite3.connect(file, timeout=0.2, isolation_level=None)))
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
+        except sqlite3.DatabaseError as error:
+            if "locked" in str(error):
+                message = _("Another `grade batch` is running in {folder}. Wait for it, or change --out.")
+                raise UsageError(message.format(folder=file.parent)) from None
+            if isinstance(error, sqlite3.OperationalError) and not file.is_dir():
+                raise
+            raise damaged(file, error) from None
+        yield
 
 
 def file_names(keys: Iterable[str]) -> dict[str, str]:

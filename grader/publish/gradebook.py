@@ -6,16 +6,18 @@ import msgspec
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
+from grader.course.changes import ScoreChange
 from grader.feedback.data import FORMAT
-from grader.intake.people import ScoreChange, Student
+from grader.intake.people import PENDING, Student
 from grader.intake.tables import csv_bytes, spreadsheet_safe
 from grader.model.sums import number, scaled
+from grader.model.verdicts import Case
 from grader.publish.folder import FEEDBACK, INSTRUCTOR
 
 COLUMNS = (
     "student", "score", "max_score", "cause", "status", "name", "id", "late", "submitted", "file", "note", "feedback",
 )  # fmt: skip
-MARK_KEYS = ("item", "points", "comment", "line", "stale")
+MARK_KEYS = ("item", "points", "comment", "line", "stale", "file")
 
 
 class Gradebook(Struct, frozen=True):
@@ -30,7 +32,12 @@ class Gradebook(Struct, frozen=True):
         return f"{FEEDBACK}/{self.file_names[student.key]}.html"
 
     def hidden_failures(self, student: Student) -> int:
-        return sum(self.exercise.cases[at].hidden for at in student.verdict.failed) if student.verdict else 0
+        return sum(case.hidden for case in self.failed_cases(student))
+
+    def failed_cases(self, student: Student) -> list[Case]:
+        """Until a regrade, a verdict may name cases that have since been taken out of the assignment."""
+        cases = self.exercise.cases
+        return [cases[at] for at in student.verdict.failed if at < len(cases)] if student.verdict else []
 
     def detail(self, student: Student) -> str:
         return f"{INSTRUCTOR}/{self.file_names[student.key]}.html"
@@ -59,7 +66,10 @@ def _question_cells(student: Student, names: list[str]) -> list[str | float | No
     """Returns each question's score, then each one's cause."""
     by_name = {question.name: question for question in student.verdict.questions} if student.verdict else {}
     questions = [by_name.get(name) for name in names]
-    return [*(each.score if each else None for each in questions), *(each.cause if each else "" for each in questions)]
+    causes = [question.cause if question else "" for question in questions]
+    if student.cause == PENDING:
+        causes = [cause and PENDING for cause in causes]
+    return [*(question.score if question else None for question in questions), *causes]
 
 
 def _cell(value: str | float | bool | None) -> str:
@@ -75,9 +85,9 @@ def grades_json(book: Gradebook) -> bytes:
         | {
             "graded_score": student.verdict.score if student.verdict else None,
             "findings": student.verdict.findings if student.verdict else [],
-            "failed_cases": [cases[at].name for at in student.verdict.failed] if student.verdict else [],
+            "failed_cases": [case.name for case in book.failed_cases(student)],
             "questions": student.verdict.questions if student.verdict else [],
-            "marks": [{key: getattr(mark, key) for key in MARK_KEYS} for mark in student.marks],
+            "marks": [{key: getattr(mark, key) for key in MARK_KEYS} for mark in student.sum.marks],
         }
         for student in book.students
     ]

@@ -1,10 +1,11 @@
 """history.csv: every change of a mark or an override, the oldest first."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
-from grader.course.marks import Revision
 from grader.intake.tables import csv_bytes, spreadsheet_safe
 from grader.model.sums import Mark, number
+from grader.records.facts import Revision
 
 FILE = "history.csv"
 HEADINGS = (
@@ -12,10 +13,11 @@ HEADINGS = (
 )  # fmt: skip
 
 
-def history_csv(history: Iterable[tuple[str, str, Revision]]) -> bytes:
-    """Each entry is a time, the table that changed, and the change."""
+def history_csv(history: Iterable[tuple[datetime, str, Revision]]) -> bytes:
+    """Each entry is a time, `mark` or `override`, and the change."""
     rows = []
-    for time, file, revision in history:
+    for at, action, revision in history:
+        time, file = at.astimezone().isoformat(" ", "seconds"), f"{action}s.csv"
         before, after = revision.before, revision.after
         mark = after or before
         assert mark
@@ -25,7 +27,9 @@ def history_csv(history: Iterable[tuple[str, str, Revision]]) -> bytes:
 
 
 def _cells(mark: Mark | None) -> list[str]:
-    return [number(mark.points), _text(mark.comment), number(mark.line)] if mark else ["", "", ""]
+    if not mark:
+        return ["", "", ""]
+    return [number(mark.points), _text(mark.comment), _text(":".join(filter(None, (mark.file, number(mark.line)))))]
 
 
 def _text(text: str) -> str:

@@ -70,7 +70,9 @@ def _naming(message: str, names: list[str]) -> list[str]:
 def _comment(existing: str, student: Student) -> str:
     """The teacher's own words stay; a line from an earlier upload of ours is replaced."""
     theirs = re.sub(rf"{re.escape(OUR_MARK)}[^<\n]*", "", existing).rstrip()
-    findings = student.verdict.findings if student.verdict and not student.override else ()
+    findings = (
+        student.verdict.shown if student.verdict and not (student.overridden or student.verdict.hints_due) else ()
+    )
     ours = f"{OUR_MARK} {html.escape(findings[0].title or findings[0].code)}" if findings else ""
     return f"{theirs} {ours}".strip() if ours or OUR_MARK in existing else existing
 

@@ -1,9 +1,11 @@
 """What a page says about a student besides their stored feedback."""
 
-from grader.feedback.making import ungraded
+from grader.assignment.exercise import Exercise
+from grader.feedback.making import reworded, ungraded
 from grader.feedback.page import Whose
 from grader.feedback.record import Feedback
-from grader.i18n import _
+from grader.feedback.storing import decode
+from grader.i18n import _, localised, speaking
 from grader.intake.people import FAULT, Student
 
 OURS = (FAULT, "cannot-run", "unmatched")
@@ -20,3 +22,10 @@ def without_verdict(title: str, student: Student, sources: dict[str, bytes] | No
 def whose(student: Student) -> Whose:
     about = [student.name and student.key, student.id, student.submitted, _("late") if student.late else ""]
     return Whose(student.name or student.key, " · ".join(dict.fromkeys(filter(None, about))), student.note)
+
+
+def as_worded_now(stored: bytes, exercise: Exercise) -> Feedback:
+    """Opens stored feedback under the assignment's present title and statement, whose edits regrade nothing."""
+    feedback = decode(stored)
+    with speaking(feedback.language):
+        return reworded(feedback, localised(exercise.assignment.title), exercise.statement)

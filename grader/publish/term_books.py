@@ -1,7 +1,7 @@
 """The term's gradebook as CSV, as a workbook and for Canvas. The CSV's columns are a contract."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from grader.course.standing import Standing
 from grader.course.term import Transcript
@@ -13,11 +13,12 @@ from grader.publish import canvas
 
 
 def term_csv(transcripts: Sequence[Transcript]) -> bytes:
-    rows = [["student", *map(spreadsheet_safe, transcripts[0].standings), "total"]]
+    """A last column names each student's outdated scores, if there are any."""
+    rows = [["student", *map(spreadsheet_safe, transcripts[0].standings), "total", "outdated"]]
     for each in transcripts:
         cells = [_word(standing) or number(standing.score) for standing in each.standings.values()]
-        rows.append([spreadsheet_safe(each.student), *cells, number(each.total)])
-    return csv_bytes(rows)
+        rows.append([spreadsheet_safe(each.student), *cells, number(each.total), spreadsheet_safe(_outdated(each))])
+    return csv_bytes(rows if any(row[-1] for row in rows[1:]) else [row[:-1] for row in rows])
 
 
 def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
@@ -39,12 +40,14 @@ def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
     grades.freeze_panes = "C2"
     for column, width in ("A", 14), ("B", 28):
         grades.column_dimensions[column].width = assignments.column_dimensions[column].width = width
-    headings = ("student", "name", "section", *first, "total", "dropped", "grace days left")
+    headings = ("student", "name", "section", *first, "total", "dropped", "grace days left", "outdated")
     grades.append([text(each, bold) for each in headings])
     for each in transcripts:
         who = map(text, (each.student, each.person.name, each.person.section))
         scores = [_word(standing) or standing.score for standing in each.standings.values()]
-        grades.append([*who, *scores, each.total, text(", ".join(sorted(each.dropped))), each.grace_left])
+        grades.append(
+            [*who, *scores, each.total, text(", ".join(sorted(each.dropped))), each.grace_left, text(_outdated(each))]
+        )
     assignments.append([text(each, bold) for each in ("assignment", "title", "maximum", "weight")])
     for id_, standing in first.items():
         scale = standing.rules.scale
@@ -56,7 +59,7 @@ def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
     return data.getvalue()
 
 
-def canvas_csv(transcripts: Sequence[Transcript]) -> tuple[bytes, list[str]]:
+def canvas_csv(transcripts: Sequence[Transcript], left_out: Collection[str] = ()) -> tuple[bytes, list[str]]:
     """Returns the file and warnings. An assignment has a column once it was graded and its hidden results are shown."""
     columns: dict[str, tuple[str, float]] = {}
     warnings = []
@@ -68,6 +71,9 @@ def canvas_csv(transcripts: Sequence[Transcript]) -> tuple[bytes, list[str]]:
         if not any(each.standings[id_].rules.hidden_shown for each in transcripts):
             warnings.append(_("The file for Canvas leaves out {id}, whose hidden results are withheld.").format(id=id_))
             continue
+        if any(transcript.standings[id_].outdated for transcript in transcripts):
+            warnings.append(_("The file for Canvas leaves out {id}, which has outdated scores.").format(id=id_))
+            continue
         if canvas.ignored(title) or title in (other for other, _points in columns.values()):
             warning = _("Canvas cannot use the column `{column}`. Give {id} another with `canvas` in the course file.")
             warnings.append(warning.format(column=title, id=id_))
@@ -78,7 +84,8 @@ def canvas_csv(transcripts: Sequence[Transcript]) -> tuple[bytes, list[str]]:
     ]
     for each in transcripts:
         cells = [_for_canvas(each.standings[id_], points) for id_, (_title, points) in columns.items()]
-        rows.append([*canvas.identity(each.person), *cells])
+        if each.student not in left_out:
+            rows.append([*canvas.identity(each.person), *cells])
     return csv_bytes(rows), warnings
 
 
@@ -88,6 +95,10 @@ def _for_canvas(standing: Standing, points: float) -> str:
     if standing.score is None or not standing.rules.hidden_shown:
         return ""
     return number(scaled(standing.score, standing.sum.max_score, points))
+
+
+def _outdated(transcript: Transcript) -> str:
+    return ", ".join(id_ for id_, standing in transcript.standings.items() if standing.outdated)
 
 
 def _word(standing: Standing) -> str:

@@ -1,23 +1,30 @@
 """Attempts. Each is committed with its time and its files before anything grades it."""
 
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, select
+from msgspec.structs import replace
+from sqlalchemy import Connection, Row, bindparam, select
 
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake import times
-from grader.intake.people import Verdict
 from grader.model.project import Submission
-from grader.records.facts import Attempt
-from grader.records.fingerprint import digest
+from grader.model.results import Verdict
+from grader.records.facts import EARLIER, UNUSABLE, Attempt, Stage
+from grader.records.fingerprint import digest, work_digest
 from grader.records.history import record
 from grader.records.tables import attempts, results, submissions
 
-PLAIN_FIELDS = [name for name in Attempt.__struct_fields__ if name not in ("time", "verdict", "public")]
+WORKED_OUT = ("time", "filed", "stage", "fingerprint", "verdict", "public")
+PLAIN_FIELDS = [name for name in Attempt.__struct_fields__ if name not in WORKED_OUT]
+
+AT_ONCE = 100
+UPDATE = attempts.update().where(attempts.c.id == bindparam("attempt"))
 
 
 class NoAttemptsLeft(UsageError):
@@ -32,16 +39,16 @@ def get(db: Connection, attempt: int) -> Attempt | None:
     return next(iter(_matching(db, id=attempt)), None)
 
 
-def in_state(db: Connection, state: str, assignment: str | None = None) -> list[Attempt]:
-    """Returns the attempts in one state, the oldest first. Those that are `waiting` are the queue."""
-    return _matching(db, state=state, assignment=assignment) if assignment else _matching(db, state=state)
-
-
 def submission_of(db: Connection, attempt: int) -> Submission | None:
     """Returns None if nothing in the attempt could be graded."""
     joined = submissions.join(attempts, attempts.c.submission == submissions.c.digest)
     files = db.scalar(select(submissions.c.files).select_from(joined).where(attempts.c.id == attempt))
     return msgspec.msgpack.decode(files, type=Submission) if files else None
+
+
+def submissions_by_digest(db: Connection, digests: Collection[str]) -> dict[str, Submission]:
+    rows = db.execute(select(submissions).where(submissions.c.digest.in_(digests)))
+    return {name: msgspec.msgpack.decode(files, type=Submission) for name, files in rows}
 
 
 def hand_in(
@@ -61,33 +68,78 @@ def hand_in(
     if limit and sum(each.uses_an_attempt for each in _matching(db, student=student, assignment=assignment)) >= limit:
         raise NoAttemptsLeft(_("You have used all your attempts ({limit}).").format(limit=limit))
     attempt = Attempt(student=student, assignment=assignment, time=time or times.now(), file=submission.name)
-    return msgspec.structs.replace(attempt, id=_insert(db, attempt, submission, key, by=student))
+    return replace(attempt, id=insert(db, replace(attempt, stage=Stage.SCORE), submission, key, by=student))
 
 
-def file_download(db: Connection, attempt: Attempt, submission: Submission | None, *, by: str) -> int | None:
+def file_download(
+    db: Connection, attempt: Attempt, submission: Submission | None, *, by: str, filed_before: bool = False
+) -> int | None:
     """Adds an attempt from a download, and returns its id if it was new.
 
     One that is known only learns what this download adds: a time, or a changed mark of lateness. Other files under
     a known time or upload number are a repair of that attempt, and take its place.
     """
-    content, time = digest(submission or attempt.cause), _text(attempt.time)
-    own = select(attempts).filter_by(student=attempt.student, assignment=attempt.assignment, upload=attempt.upload)
+    content, time = content_of(attempt, submission), _text(attempt.time)
+    own = select(attempts).filter_by(student=attempt.student, assignment=attempt.assignment)
     rows, stamp = db.execute(own.order_by(attempts.c.id.desc())).all(), f" {attempt.upload} {time}"
-    alike = [row for row in rows if row.key.startswith(content)]
-    # Moodle's zip has times only if its worksheet comes with it, so work with no time is the same as work with one.
-    same = [row for row in alike if row.time == time or row.key == content + stamp]
-    same = same or [row for row in alike if not row.time or not time]
+    alike = [row for row in rows if row.upload == attempt.upload and _holds(db, row, content, submission)]
+    if time or attempt.upload:
+        # Moodle's zip has times only if its worksheet comes with it, so it may have been filed without them.
+        same = [row for row in alike if row.time == time or row.key.endswith(stamp)]
+        same = same or [row for row in alike if not row.time]
+    else:
+        # A student may go back to an earlier version. That shows only in a new download, where their work has changed.
+        latest = [row for row in rows if not row.void][:1] + [row for row in rows if row.download == attempt.download][
+            :1
+        ]
+        same, stamp = alike if filed_before else [row for row in alike if row in latest], f" #{len(rows)}"
     if not same:
         for row in rows:
-            if (time or attempt.upload) and row.key.endswith(stamp) and submission:
+            if row.key.endswith(stamp) and submission:
                 set_void(db, row.id, True, by=by)
-        return _insert(db, attempt, submission, content + stamp, by=by)
+        return insert(db, attempt, submission, content + stamp, by=by)
     known = same[0]
     if time and not known.time:
         set_time(db, known.id, attempt.time, by=by)
     if attempt.late is not None and attempt.late != known.late:
         _change(db, known.id, by, "late", known.late, attempt.late)
     return None
+
+
+def keep_only(db: Connection, assignment: str, work: Iterable[tuple[Attempt, Submission | None]]) -> None:
+    """Makes these the only attempts that count. Work that equals a student's newest attempt stays that attempt."""
+    rows = db.execute(select(attempts).filter_by(assignment=assignment).order_by(attempts.c.id)).all()
+    newest, waiting = {row.student: row for row in rows}, iter(work)
+    db.execute(attempts.update().filter_by(assignment=assignment).values(void=True))
+    while part := list(islice(waiting, AT_ONCE)):
+        _store_files(db, [submission for _attempt, submission in part if submission])
+        added, kept = [], []
+        for attempt, submission in part:
+            known, content = newest.get(attempt.student), content_of(attempt, submission)
+            row = _row(attempt, submission, f"{content} #{known.id if known else 0}")
+            if known and known.key.startswith(content):
+                as_it_was = (
+                    "key",
+                    "filed",
+                    *(() if known.state == UNUSABLE else ("state", "stage", "cause", "reason")),
+                )
+                kept.append(row | {name: getattr(known, name) for name in as_it_was} | {"attempt": known.id})
+            else:
+                added.append(row)
+        for statement, values in (attempts.insert(), added), (UPDATE, kept):
+            if values:
+                db.execute(statement, values)
+
+
+def insert(db: Connection, attempt: Attempt, submission: Submission | None, key: str, *, by: str = "") -> int:
+    _store_files(db, [submission] if submission else [])
+    id_: int = db.execute(attempts.insert().returning(attempts.c.id), _row(attempt, submission, key)).scalar_one()
+    record(db, by, f"attempt #{id_}", attempt.assignment, attempt.student, after=attempt.download or attempt.file)
+    return id_
+
+
+def content_of(attempt: Attempt, submission: Submission | None) -> str:
+    return work_digest(submission) if submission else digest(attempt.cause)
 
 
 def set_time(db: Connection, attempt: int, time: datetime | None, *, by: str) -> None:
@@ -106,15 +158,27 @@ def _change(db: Connection, attempt: int, by: str, column: str, before: object, 
         record(db, by, f"{column} of attempt #{attempt}", row.assignment, row.student, old, new)
 
 
-def _insert(db: Connection, attempt: Attempt, submission: Submission | None, key: str, *, by: str) -> int:
-    source = digest(submission) if submission else None
-    if source and not db.scalar(select(submissions.c.digest).filter_by(digest=source)):
-        db.execute(submissions.insert(), {"digest": source, "files": msgspec.msgpack.encode(submission)})
+def _holds(db: Connection, row: Row[Any], content: str, work: Submission | None) -> bool:
+    """Release 0.1.0 kept only the files that the main one imports, so it may have stored fewer of the same work."""
+    if row.key.startswith(content) or row.submission == content:
+        return True
+    stored = submission_of(db, row.id) if work and (EARLIER in (row.job or "") or "whole" in (row.job or "")) else None
+    return bool(work and stored and stored.source == work.source and {*stored.files.values()} <= {*work.files.values()})
+
+
+def _store_files(db: Connection, work: list[Submission]) -> None:
+    by_digest = {work_digest(submission): submission for submission in work}
+    for known in db.scalars(select(submissions.c.digest).where(submissions.c.digest.in_(by_digest))).all():
+        del by_digest[known]
+    if rows := [{"digest": name, "files": msgspec.msgpack.encode(files)} for name, files in by_digest.items()]:
+        db.execute(submissions.insert(), rows)
+
+
+def _row(attempt: Attempt, submission: Submission | None, key: str) -> dict[str, Any]:
     row = {name: getattr(attempt, name) for name in PLAIN_FIELDS if name != "id"}
-    row |= {"time": _text(attempt.time), "key": key, "submission": source}
-    id_: int = db.execute(attempts.insert().returning(attempts.c.id), row).scalar_one()
-    record(db, by, f"attempt #{id_}", attempt.assignment, attempt.student, after=attempt.download or attempt.file)
-    return id_
+    row |= {"time": _text(attempt.time), "filed": _text(times.now()), "key": key}
+    stage = attempt.stage or Stage.BULK_SCORE
+    return row | {"submission": submission and work_digest(submission), "stage": stage if submission else None}
 
 
 def _matching(db: Connection, **wanted: Any) -> list[Attempt]:
@@ -122,21 +186,25 @@ def _matching(db: Connection, **wanted: Any) -> list[Attempt]:
     def decoded(data: bytes | None) -> Verdict | None:
         return msgspec.json.decode(data, type=Verdict) if data else None
 
-    columns = [attempts.c.time, results.c.verdict, results.c.public_verdict, *attempts.c[tuple(PLAIN_FIELDS)]]
+    fingerprint_in = cache(msgspec.json.decode)
+    columns = [*attempts.c["time", "filed", "stage", "job"], results.c.verdict, results.c.public_verdict]
     query = (
-        select(*columns)
+        select(*columns, *attempts.c[tuple(PLAIN_FIELDS)])
         .select_from(attempts.outerjoin(results, attempts.c.result == results.c.key))
         .where(*(attempts.c[name] == value for name, value in wanted.items()))
         .order_by(attempts.c.id)
     )
     return [
         Attempt(
-            time=datetime.fromisoformat(time) if time else None,
+            time=time and datetime.fromisoformat(time),
+            filed=filed and datetime.fromisoformat(filed),
+            stage=stage and Stage(stage),
+            fingerprint=fingerprint_in(job or "{}"),
             verdict=decoded(verdict),
             public=decoded(public),
             **dict(zip(PLAIN_FIELDS, plain, strict=True)),
         )
-        for time, verdict, public, *plain in db.execute(query)
+        for time, filed, stage, job, verdict, public, *plain in db.execute(query)
     ]
 
 

@@ -1,46 +1,55 @@
-"""Opens the store, brings its tables up to date, and hands out transactions."""
+"""The database of a course or a batch, and its transactions."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 
 from grader.errors import AssignmentError, UsageError
+from grader.extras import install_command
 from grader.i18n import _
 
-MIGRATIONS = Path(__file__).with_name("migrations")
 WAIT_SECONDS = 60
 WRITERS_LOCK = 0x6772616465
+NO_RIGHTS, READ_ONLY = "42501", "25006"
+"""PostgreSQL's codes for these errors."""
+
+
+class Damaged(UsageError):
+    def __init__(self, name: str, reason: object) -> None:
+        advice = _("Move it aside, then run `grade course restore` with your last backup.")
+        super().__init__(_("The store {name} is damaged ({reason}).").format(name=name, reason=reason) + " " + advice)
+        self.reason = reason
 
 
 class Store:
-    """The course's database, which threads and processes may share.
+    """A database that threads and processes may share.
 
     Writers take turns, so what one has read stays true until it commits.
     """
 
     def __init__(self, url: URL) -> None:
-        self._sqlite = url.get_backend_name() == "sqlite"
-        self.name = str(url.database) if self._sqlite else url.set(query={}).render_as_string(hide_password=True)
+        self.url = url
+        self.file = Path(str(url.database)).absolute() if url.get_backend_name() == "sqlite" else None
+        self.name = str(url.database) if self.file else url.set(query={}).render_as_string(hide_password=True)
+        self._opened: os.stat_result | None = None
         # The driver is told to leave transactions alone, because each kind begins with statements of its own.
         self._engine = create_engine(
             url,
             isolation_level="AUTOCOMMIT",
-            pool_pre_ping=not self._sqlite,
+            pool_pre_ping=not self.file,
             max_overflow=40,
-            connect_args={"timeout": WAIT_SECONDS} if self._sqlite else {"connect_timeout": 10},
+            connect_args={"timeout": WAIT_SECONDS} if self.file else {"connect_timeout": 10, "client_encoding": "utf8"},
         )
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """Sees the store as it was at one moment, and waits for no writer."""
-        begin = "BEGIN" if self._sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        begin = "BEGIN" if self.file else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         with self._transaction(begin) as db:
             yield db
 
@@ -49,35 +58,24 @@ class Store:
         """All of it is on the disk when the block ends, or none of it if the block raises. Do not nest two."""
         sqlite = ("PRAGMA synchronous = FULL", "BEGIN IMMEDIATE")
         postgresql = ("BEGIN", f"SELECT pg_advisory_xact_lock({WRITERS_LOCK})")
-        with self._transaction(*(sqlite if self._sqlite else postgresql)) as db:
+        with self._transaction(*(sqlite if self.file else postgresql)) as db:
             yield db
+
+    def let_readers_pass_writers(self) -> None:
+        if self.file:
+            # Switching to WAL fails if another command is making the same new store, and that command does it.
+            with suppress(UsageError), self._transaction("PRAGMA journal_mode = WAL", "BEGIN"):
+                pass
 
     def close(self) -> None:
         self._engine.dispose()
 
-    def upgrade(self) -> None:
-        if self._sqlite:
-            # Switching to WAL fails if another command is making the same new store, and that command does it.
-            with suppress(UsageError), self._transaction("PRAGMA journal_mode = WAL", "BEGIN"):
-                pass
-        config = Config()
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        scripts = ScriptDirectory.from_config(config)
-        with self.reading() as db:
-            current = set(MigrationContext.configure(db).get_current_heads())
-        if current == set(scripts.get_heads()):
-            return
-        if current - {each.revision for each in scripts.walk_revisions()}:
-            message = _("{name} is from a newer version of `grade`. Upgrade `grade` to open it.")
-            raise UsageError(message.format(name=self.name))
-        with self.writing() as db:
-            config.attributes["connection"] = db
-            command.upgrade(config, "heads")
-
     @contextmanager
     def _transaction(self, *begin: str) -> Iterator[Connection]:
+        self._require_same_file()
         try:
             with self._engine.connect() as db:
+                self._opened = self._opened or (self.file.stat() if self.file else None)
                 try:
                     for statement in begin:
                         db.exec_driver_sql(statement)
@@ -86,16 +84,36 @@ class Store:
                 except BaseException:
                     db.invalidate()  # closing the connection rolls back, in whatever state it was left
                     raise
-        except OperationalError as error:
-            why = str(error.orig).strip().partition("\n")[0]
-            message = _("Cannot use the store {name}: {reason}. What it held is unchanged.")
-            raise UsageError(message.format(name=self.name, reason=why)) from None
         except DatabaseError as error:
-            if type(error) is not DatabaseError:  # a subclass means a wrong statement, not a damaged file
-                raise
-            advice = _("Move it aside, then run `grade course restore` with your last backup.")
-            message = _("The store {name} is damaged ({reason}).")
-            raise UsageError(message.format(name=self.name, reason=error.orig) + " " + advice) from None
+            raise self._explained(error) or error from None
+
+    def _require_same_file(self) -> None:
+        """SQLite would go on writing to a file that has been deleted, or make an empty one."""
+        if self.file and self._opened and not (self.file.exists() and os.path.samestat(self._opened, self.file.stat())):
+            message = _("The store {name} was moved or deleted while it was open. Put it back, then start again.")
+            raise UsageError(message.format(name=self.name))
+
+    def _explained(self, error: DatabaseError) -> UsageError | None:
+        """Returns None for a wrong statement, which is our own fault."""
+        reason, code = str(error.orig).strip().partition("\n")[0], getattr(error.orig, "sqlstate", None)
+        if type(error) is DatabaseError or reason.startswith("no such table"):
+            return Damaged(self.name, reason)
+        if code == NO_RIGHTS:
+            command = f'ALTER DATABASE "{self.url.database}" OWNER TO "{self.url.username or "USER"}";'
+            advice = _("Its user must own the database and its tables. As an administrator, run: {command}")
+            advice = advice.format(command=command)
+        elif code == READ_ONLY or isinstance(error, OperationalError):
+            advice = _("If the disk is full, make room: the same command then resumes.") if self.file else ""
+        else:
+            return None
+        message = _("Cannot use the store {name}: {reason}. What it held is unchanged.")
+        return UsageError(f"{message.format(name=self.name, reason=reason)} {advice}".strip())
+
+
+def require_extra(*modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        message = _("The site and PostgreSQL need the extra `course`. To install it, run: {command}")
+        raise UsageError(message.format(command=install_command("course")))
 
 
 def sqlite_url(file: Path) -> URL:
@@ -108,18 +126,9 @@ def store_url(course_file: Path, database: str) -> URL:
     try:
         url = make_url(database)
         if url.get_backend_name() in ("postgresql", "postgres"):
+            require_extra("psycopg")
             return url.set(drivername="postgresql+psycopg")
     except (ArgumentError, ValueError):
         pass
     message = _("`database` must look like postgresql://USER@HOST/NAME. Remove it to use SQLite.")
     raise AssignmentError(message, "database")
-
-
-@contextmanager
-def open_store(url: URL) -> Iterator[Store]:
-    store = Store(url)
-    try:
-        store.upgrade()
-        yield store
-    finally:
-        store.close()

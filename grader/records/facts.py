@@ -1,13 +1,34 @@
 """The facts that the store keeps. Nothing here depends on a deadline."""
 
 from datetime import datetime
+from enum import IntEnum
 
 from msgspec import Struct
 
-from grader.intake.people import Verdict
+from grader.model.results import Verdict
 from grader.model.sums import BY_CAUSE, BY_FIX, Mark
 
 WAITING, GRADED, FAULTY, UNUSABLE = "waiting", "graded", "fault", "unusable"
+EARLIER = "0.1.0"
+"""In a fingerprint, the grader of that release."""
+
+
+class Stage(IntEnum):
+    """An attempt's place in the queue, the most urgent first. Nobody waits for bulk work: a download or a regrade."""
+
+    SCORE = 1
+    BULK_SCORE = 2
+    HINTS = 3
+    BULK_HINTS = 4
+
+    @property
+    def is_hints(self) -> bool:
+        return self >= Stage.HINTS
+
+    @property
+    def hints(self) -> "Stage":
+        """Returns the stage at which work that is scored at this one gets its hints."""
+        return Stage.HINTS if self in (Stage.SCORE, Stage.HINTS) else Stage.BULK_HINTS
 
 
 class Attempt(Struct, frozen=True, kw_only=True, gc=False):
@@ -16,6 +37,8 @@ class Attempt(Struct, frozen=True, kw_only=True, gc=False):
     assignment: str
     time: datetime | None = None
     """The time is as it was recorded. If it has no zone, it is in the course's zone."""
+    filed: datetime | None = None
+    """When it came into the store. Work with no time of its own is at least this old."""
     late: bool | None = None
     """This is what the platform says, or None if it says nothing."""
     upload: int = 0
@@ -26,6 +49,9 @@ class Attempt(Struct, frozen=True, kw_only=True, gc=False):
     note: str = ""
     state: str = WAITING
     """In a regrade, an attempt waits again and keeps its old verdict meanwhile."""
+    stage: Stage | None = None
+    fingerprint: dict[str, str] = {}
+    """What the verdict depended on."""
     cause: str = ""
     reason: str = ""
     """The cause and the reason say why an attempt is faulty or unusable."""
@@ -38,6 +64,11 @@ class Attempt(Struct, frozen=True, kw_only=True, gc=False):
     verdict: Verdict | None = None
     public: Verdict | None = None
     """This is the verdict on the public cases alone."""
+
+    @property
+    def outdated(self) -> bool:
+        """Tells whether the verdict is from before a regrade that has not ended."""
+        return self.verdict is not None and self.state in (WAITING, FAULTY)
 
     @property
     def uses_an_attempt(self) -> bool:
@@ -73,6 +104,34 @@ class StoredMark(Struct, frozen=True):
 
     def predates(self, attempt: int) -> bool:
         return self.seen < attempt and not self.for_group
+
+
+class Revision(Struct, frozen=True):
+    """A mark that was added (no `before`), changed, or removed (no `after`)."""
+
+    before: Mark | None
+    after: Mark | None
+
+
+class SavedScore(Struct, frozen=True):
+    """A final score as it once was, to tell later whether it moved and why."""
+
+    score: float | None
+    graded: float | None
+    """This is the score before any mark or override."""
+    cause: str
+    inputs: dict[str, str]
+
+
+class FolderState(Struct):
+    """What the last run left in an output folder."""
+
+    written: dict[str, str] = {}
+    """The checksum of each file. It is empty for one that may have been edited."""
+    scores: dict[str, SavedScore] = {}
+    """These are from the last run that finished."""
+    unfinished: bool = False
+    """A later run has written its gradebooks, and was stopped before its hints were in."""
 
 
 class Extension(Struct, frozen=True, kw_only=True):

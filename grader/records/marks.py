@@ -7,12 +7,12 @@ from sqlalchemy import Connection, func, select
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
-from grader.records.facts import StoredMark
+from grader.records.facts import Revision, StoredMark
 from grader.records.history import record
 from grader.records.tables import attempts, marks
 
-Place = tuple[str, str, int | None]
-"""A mark's place is whom it is for, its item and its line."""
+Place = tuple[str, str, str, int | None]
+"""A mark's place is whom it is for, its item, its file and its line."""
 
 
 class Conflict(UsageError):
@@ -38,7 +38,7 @@ def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMar
             row.id,
             row.version,
             row.assignment,
-            Mark(row.target, row.item, row.points, row.comment, row.line),
+            Mark(row.target, row.item, row.points, row.comment, row.line, file=row.file or ""),
             row.out_of,
             row.seen,
             row.author,
@@ -63,7 +63,15 @@ def change(db: Connection, id_: int, version: int, mark: Mark, *, by: str, out_o
 def remove(db: Connection, id_: int, version: int, *, by: str) -> None:
     current = _current(db, id_, version)
     db.execute(marks.delete().filter_by(id=id_))
-    record(db, by, _kind(current), current.assignment, current.mark.target, _described(current))
+    record(
+        db,
+        by,
+        _kind(current),
+        current.assignment,
+        current.mark.target,
+        _described(current),
+        revision=Revision(current.mark, None),
+    )
 
 
 def pin_to_first_work(db: Connection, assignment: str, after: int) -> None:
@@ -98,12 +106,13 @@ def write(
     """Writes a mark without checking its version."""
     seen = db.scalar(select(func.max(attempts.c.id)).filter_by(assignment=assignment, student=mark.target)) or 0
     version = old.version + 1 if old else 1
-    row = {name: getattr(mark, name) for name in ("target", "item", "points", "comment", "line")}
+    row = {name: getattr(mark, name) for name in ("target", "item", "points", "comment", "line", "file")}
     row |= {"assignment": assignment, "out_of": out_of, "seen": seen, "version": version, "author": by}
     query = marks.update().filter_by(id=old.id) if old else marks.insert()
     id_ = db.execute(query.values(row).returning(marks.c.id)).scalar_one()
     new = StoredMark(id_, version, assignment, mark, out_of, seen, by)
-    record(db, by, _kind(new), assignment, mark.target, _described(old) if old else "", _described(new))
+    before, revision = _described(old) if old else "", Revision(old.mark if old else None, mark)
+    record(db, by, _kind(new), assignment, mark.target, before, _described(new), revision=revision)
     return new
 
 
@@ -113,7 +122,7 @@ def at_place(db: Connection, assignment: str, place: Place, override: bool) -> l
 
 
 def place_of(mark: Mark) -> Place:
-    return mark.target, mark.item.casefold(), mark.line
+    return mark.target, mark.item.casefold(), mark.file, mark.line
 
 
 def _kind(stored: StoredMark) -> str:
@@ -123,4 +132,6 @@ def _kind(stored: StoredMark) -> str:
 def _described(stored: StoredMark) -> str:
     mark = stored.mark
     points = f"{number(mark.points)} / {number(stored.out_of)}" if stored.out_of else number(mark.points)
-    return " | ".join(filter(None, (mark.item, f"line {mark.line}" if mark.line else "", points, mark.comment)))
+    return " | ".join(
+        filter(None, (mark.item, mark.file, f"line {mark.line}" if mark.line else "", points, mark.comment))
+    )

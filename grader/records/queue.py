@@ -1,66 +1,125 @@
-"""Grades the attempts that wait in the store, on the batch's workers. Each result is committed as it arrives."""
+"""The attempts that wait for a score or for hints. A batch works them all off, and the site takes them in turn.
 
-import shutil
+Nothing is claimed: work waits until its result is committed, so after a kill the next run just goes on.
+"""
+
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from typing import NoReturn
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
 
-from tqdm import tqdm
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
-from grader.assignment.exercise import Exercise
-from grader.errors import UsageError
-from grader.grading.grade import grade_submission
-from grader.i18n import _, localised
-from grader.intake.people import Graded
-from grader.model.project import Submission
-from grader.records import attempts, results
+from grader.records import attempts, feedback, results, tables
 from grader.records.database import Store
-from grader.records.facts import WAITING, Scale
+from grader.records.facts import FAULTY, GRADED, WAITING, Attempt, Stage
 from grader.records.workers.feeding import grade_each
-from grader.records.workers.work import Job, Pool
+from grader.records.workers.work import Graded, Job, Order, Outcome, Pool
+
+AT_ONCE, READ_AT_ONCE = 200, 20
+TABLE = tables.attempts
 
 
-def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:
-    """Grades the reference, to learn what the assignment is worth."""
-    assignment = exercise.assignment
-    automatic = automatic_max(exercise, require_sandbox=require_sandbox)
-    return Scale(localised(assignment.title), automatic, assignment.by_hand)
+class Pending(Struct, frozen=True):
+    stage: Stage
+    attempt: int
+    student: str
+    assignment: str
 
 
-def grade_waiting(store: Store, assignment: str, job: Job, pool: Callable[[], Pool]) -> int:
-    """Returns how many were run. Equal work is run once."""
-    alike = defaultdict(list)
-    with store.writing() as db:
-        for attempt in attempts.in_state(db, WAITING, assignment):
-            if not results.reuse(db, attempt.id, job):
-                alike[attempt.submission].append(attempt.id)
-
-    def work() -> Iterator[tuple[list[int], Submission]]:
-        for ids in alike.values():
-            with store.reading() as db:
-                submission = attempts.submission_of(db, ids[0])
-            assert submission
-            yield ids, submission
-
-    graded = 0
-    with progress_bar(len(alike)) as progress:
-        for ids, outcome in grade_each(work(), pool):
-            with store.writing() as db:
-                for id_ in ids:
-                    results.finish(db, id_, job, outcome)
-            graded += isinstance(outcome, Graded)
-            progress.update()
-    return graded
+def pending(db: Connection, assignments: Collection[str]) -> list[Pending]:
+    """Returns each student's oldest attempt at each stage, so nobody's backlog hides anyone else's work."""
+    query = _queued(TABLE.c.stage, func.min(TABLE.c.id), TABLE.c.student, TABLE.c.assignment)
+    query = query.where(TABLE.c.assignment.in_(assignments)).group_by(*TABLE.c["stage", "student", "assignment"])
+    found = [Pending(Stage(row[0]), *row[1:]) for row in db.execute(query)]
+    return sorted(found, key=lambda task: (task.stage, task.attempt))
 
 
-def automatic_max(exercise: Exercise, *, require_sandbox: bool = False) -> float:
-    """Grading the reference also shows a broken assignment or sandbox once, not once for each student."""
-    if exercise.recording:
-        message = _("{file} is a student copy. Grade with the original assignment and its hidden cases.")
-        raise UsageError(message.format(file=exercise.file))
-    return grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox).max_score
+def order_of(db: Connection, attempt: int, stage: Stage) -> Order:
+    submission = attempts.submission_of(db, attempt)
+    assert submission
+    return Order(submission, hints=stage.is_hints, wish=feedback.wish_of(db, attempt))
 
 
-def progress_bar(total: int) -> "tqdm[NoReturn]":
-    width = (shutil.get_terminal_size().columns or 80) - 1  # tqdm draws nothing where a terminal claims no size
-    return tqdm(total=total, unit=" submissions", disable=None, leave=False, ncols=width, nrows=24)
+def save(db: Connection, job: Job, done: Mapping[int, tuple[Stage, Outcome]]) -> None:
+    """Takes each attempt's outcome, and the stage for which it was run. Another process may have moved it on."""
+    rows = db.execute(select(TABLE.c.id, TABLE.c.stage).where(TABLE.c.id.in_(done)))
+    outcomes = {row.id: done[row.id][1] for row in rows if row.stage == done[row.id][0]}
+    results.finish(db, job, outcomes)
+    for id_, outcome in outcomes.items():
+        if isinstance(outcome, Graded) and outcome.exports and _agrees(attempts.get(db, id_), outcome, job):
+            feedback.save(db, id_, outcome)
+            if outcome.verdict.hints_due:  # equal work may have its hints, but these reports lack them
+                db.execute(attempts.UPDATE, {"attempt": id_, "stage": done[id_][0].hints})
+
+
+def _agrees(stored: Attempt | None, graded: Graded, job: Job) -> bool:
+    if not stored or (stored.state, stored.fingerprint) != (GRADED, job.fingerprint):
+        return False
+    return results.same_scores(graded, (stored.verdict, stored.public))
+
+
+class Share:
+    """All of one assignment's work that waits for a score, or else for hints. Equal work is run once."""
+
+    def __init__(self, store: Store, assignment: str, job: Job, *, hints: bool) -> None:
+        self._store, self._job = store, job
+        wished = TABLE.c.id.in_(select(tables.feedback.c.attempt))
+        query = _queued(TABLE.c.id, TABLE.c.stage, TABLE.c.submission, wished.label("wished"))
+        query = query.where(TABLE.c.assignment == assignment, (TABLE.c.stage >= Stage.HINTS) == hints)
+        with store.writing() as db:
+            rows = db.execute(query.order_by(TABLE.c.id)).all()
+            plain = [row.id for row in rows if not row.wished]
+            parts = (plain[start : start + AT_ONCE] for start in range(0, len(plain), AT_ONCE))
+            reused = {id_ for part in parts for id_ in results.reuse(db, job, part)}
+        alike = defaultdict(list)
+        for row in rows:
+            if row.id not in reused:
+                alike[row.id if row.wished else row.submission].append(row)
+        self._runs = list(alike.values())
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def work_off(self, pool: Pool, on_progress: Callable[[int], object]) -> int:
+        """Returns how many runs gave a result. Results are committed as they arrive, a few at a time."""
+        graded = 0
+        for arrived in grade_each(self._orders(), pool):
+            with self._store.writing() as db:
+                save(db, self._job, {row.id: (Stage(row.stage), outcome) for rows, outcome in arrived for row in rows})
+            graded += sum(isinstance(outcome, Graded) for _rows, outcome in arrived)
+            on_progress(len(arrived))
+        return graded
+
+    def _orders(self) -> Iterator[tuple[list[Any], Order]]:
+        """Only a few submissions are in memory at once."""
+        for start in range(0, len(self._runs), READ_AT_ONCE):
+            runs = self._runs[start : start + READ_AT_ONCE]
+            with self._store.reading() as db:
+                work = attempts.submissions_by_digest(db, [rows[0].submission for rows in runs])
+                wishes = {rows[0].id: feedback.wish_of(db, rows[0].id) for rows in runs if rows[0].wished}
+            for rows in runs:
+                first = rows[0]
+                yield rows, Order(work[first.submission], hints=Stage(first.stage).is_hints, wish=wishes.get(first.id))
+
+
+def has_bulk(db: Connection, assignment: str) -> bool:
+    bulk = TABLE.c.stage.in_([Stage.BULK_SCORE, Stage.BULK_HINTS])
+    return bool(db.scalar(_queued(TABLE.c.id).where(TABLE.c.assignment == assignment, bulk).limit(1)))
+
+
+def backlog(db: Connection) -> dict[tuple[str, str], int]:
+    """Counts the attempts that wait and those on which the grader had an error, by assignment and state."""
+    query = select(TABLE.c.assignment, TABLE.c.state, func.count())
+    query = query.where(TABLE.c.state.in_([WAITING, FAULTY]), ~TABLE.c.void)
+    rows = db.execute(query.group_by(TABLE.c.assignment, TABLE.c.state))
+    return {(assignment, state): count for assignment, state, count in rows}
+
+
+def revision(db: Connection) -> str:
+    """Returns a text that differs after anything that a staff page shows has changed."""
+    return f"{db.scalar(select(func.max(tables.history.c.id)))} {sum(backlog(db).values())}"
+
+
+def _queued(*columns: ColumnElement[Any]) -> Select[Any]:
+    return select(*columns).where(TABLE.c.stage >= Stage.SCORE, ~TABLE.c.void)

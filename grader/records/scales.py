@@ -3,6 +3,10 @@
 import msgspec
 from sqlalchemy import Connection, select
 
+from grader.assignment.exercise import Exercise
+from grader.errors import UsageError
+from grader.grading.grade import grade_submission
+from grader.i18n import _, localised
 from grader.records import tables
 from grader.records.facts import Scale
 
@@ -14,3 +18,15 @@ def all_scales(db: Connection) -> dict[str, Scale]:
 def save(db: Connection, assignment: str, scale: Scale) -> None:
     db.execute(tables.scales.delete().filter_by(assignment=assignment))
     db.execute(tables.scales.insert(), {"assignment": assignment, "scale": msgspec.json.encode(scale)})
+
+
+def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:
+    """Grades the reference, to learn what the assignment is worth.
+
+    That also shows a broken assignment or sandbox once, not once for each student.
+    """
+    if exercise.recording:
+        message = _("{file} is a student copy. Grade with the original assignment and its hidden cases.")
+        raise UsageError(message.format(file=exercise.file))
+    automatic = grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox).max_score
+    return Scale(localised(exercise.assignment.title), automatic, exercise.assignment.by_hand)

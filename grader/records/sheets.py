@@ -22,6 +22,7 @@ def take(
     read = db.scalar(select(sheets.c.marks).filter_by(assignment=assignment, path=path))
     old_rows, old_out_of = msgspec.json.decode(read, type=tuple[list[Mark], float | None]) if read else ([], out_of)
     before, after, replaced = _by_place(old_rows), _by_place(rows), []
+    outgoing, incoming = defaultdict[object, list[StoredMark]](list), defaultdict[object, list[Mark]](list)
     for place in [place for place in after | before if before[place] != after[place] or old_out_of != out_of]:
         was, wanted = set(map(_content, before[place])), set(map(_content, after[place]))
         stored = marks.at_place(db, assignment, place, bool(out_of))
@@ -33,14 +34,22 @@ def take(
             stored = [each for each in stored if each not in theirs]
         current = [each for each in stored if _content(each.mark) in wanted and each.out_of == out_of]
         fresh = [mark for mark in after[place] if _content(mark) not in {_content(each.mark) for each in current}]
-        for old, new in zip_longest([each for each in stored if each not in current], fresh):
+        # A row that moved to another line is still the same mark.
+        outgoing[place[:2]] += [each for each in stored if each not in current]
+        incoming[place[:2]] += fresh
+    for item in incoming:
+        for old, new in zip_longest(outgoing[item], incoming[item]):
             if new:
                 marks.write(db, assignment, old, new, out_of, by)
             else:
                 marks.remove(db, old.id, old.version, by=by)
+    remember(db, assignment, path, rows, out_of)
+    return replaced
+
+
+def remember(db: Connection, assignment: str, path: str, rows: list[Mark], out_of: float | None) -> None:
     forget(db, path)
     db.execute(sheets.insert(), {"assignment": assignment, "path": path, "marks": msgspec.json.encode((rows, out_of))})
-    return replaced
 
 
 def assignment_of(db: Connection, path: str) -> str | None:

@@ -33,6 +33,11 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
+REVISION = "queue"
+"""The newest migration. A store at this revision opens without Alembic, which is slow to load."""
+FILE_VERSION = 3
+"""The `user_version` of a grades.sqlite with these tables. It makes an earlier release leave the file alone."""
+
 metadata = MetaData()
 
 students = Table(
@@ -73,7 +78,9 @@ attempts = Table(
     *_required(Boolean, "free", "void"),
     Column("submission", SafeText),
     Column("result", SafeText, index=True),
-    Column("job", SafeText),
+    Column("job", SafeText),  # the fingerprint of its result, as JSON
+    Column("filed", SafeText),
+    Column("stage", Integer, index=True),
     UniqueConstraint("student", "assignment", "key", name="one_attempt_per_key"),
 )
 marks = Table(
@@ -85,6 +92,7 @@ marks = Table(
     Column("points", Double),
     Column("line", Integer),
     Column("out_of", Double),
+    Column("file", SafeText),
     Index("marks_by_target", "target", "assignment"),
     sqlite_autoincrement=True,  # ids are never reused, so a stale form cannot change another mark
 )
@@ -106,12 +114,26 @@ extensions = Table(
 written = Table(
     "written", metadata, Column("path", SafeText, primary_key=True), Column("checksum", SafeText, nullable=False)
 )
+folders = Table(
+    "folders", metadata, Column("path", SafeText, primary_key=True), Column("state", LargeBinary, nullable=False)
+)
+# The final scores from before each regrade that is under way.
+regrades = Table(
+    "regrades",
+    metadata,
+    Column("assignment", SafeText, primary_key=True),
+    Column("scores", LargeBinary, nullable=False),
+)
+downloads = Table(
+    "downloads", metadata, *(Column(name, SafeText, primary_key=True) for name in ("assignment", "digest"))
+)
 releases = Table("releases", metadata, Column("assignment", SafeText, primary_key=True))
 history = Table(
     "history",
     metadata,
     Column("id", Integer, primary_key=True),
     *_required(SafeText, "at", "author", "action", "assignment", "student", "before", "after"),
+    Column("revision", LargeBinary),  # of a mark
 )
 # Personal links and signed-in browsers. Only a token's hash is kept.
 tokens = Table(
@@ -126,7 +148,6 @@ feedback = Table(
     "feedback",
     metadata,
     Column("attempt", Integer, primary_key=True, autoincrement=False),
-    Column("hints_due", Boolean, nullable=False, index=True),
     Column("result", SafeText),
     *_required(LargeBinary, "wish", "exports", "public_exports"),
 )

@@ -52,7 +52,7 @@ def person(id_: str | None) -> Visitor:
     course = site().term.course
     if id_ in course.staff:
         return Visitor(id_, course.staff[id_], STAFF)
-    if id_ in course.students:
+    if id_ in course.students and id_ not in site().term.disputed:
         return Visitor(id_, course.students[id_].name or id_, STUDENT)
     return Visitor(STUDENT_VIEW, _("Student View"), STUDENT) if id_ == STUDENT_VIEW else Visitor()
 

@@ -15,8 +15,8 @@ from grader.errors import UsageError
 from grader.feedback.data import FORMAT
 from grader.i18n import _, current_language
 from grader.intake import times
-from grader.intake.people import Verdict
 from grader.model.project import Submission
+from grader.model.results import Verdict
 from grader.records.workers.work import Wish
 from grader.server import results, submitting
 from grader.server.access import STAFF, STUDENT, open_to, visitor
@@ -153,8 +153,8 @@ def _receipt(own: OwnAttempt) -> dict[str, Any]:
 
 def _short_reports(assignment: str, verdict: Verdict) -> dict[str, bytes]:
     """Returns short reports for an attempt that came in a download or shares the result of equal work."""
-    findings = [{"code": each.code, "message": each.message, "line": each.line} for each in verdict.findings]
+    findings = [{"code": each.code, "message": each.message, "line": each.line} for each in verdict.shown]
     data = {"format": FORMAT, "assignment": assignment, "passed": verdict.score >= verdict.max_score}
     data |= {"score": verdict.score, "max_score": verdict.max_score, "findings": findings, "remarks": [], "cases": []}
-    lines = [f"{verdict.score:g}/{verdict.max_score:g}", *(each.message for each in verdict.findings), ""]
+    lines = [f"{verdict.score:g}/{verdict.max_score:g}", *(each.message for each in verdict.shown), ""]
     return {"json": json.dumps(data).encode(), "text": "\n".join(lines).encode()}

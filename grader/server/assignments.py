@@ -11,7 +11,6 @@ from grader.i18n import _
 from grader.intake.choosing import Chooser
 from grader.records import scales
 from grader.records.database import Store
-from grader.records.queue import scale_of
 from grader.records.workers.cluster import files_of
 from grader.records.workers.pool import job_for
 from grader.server.watching import WatchedFiles
@@ -23,7 +22,7 @@ class ServedAssignment:
         self.files = WatchedFiles(files_of(self.exercise))
         self.job = job_for(self.exercise, require_sandbox=True, public_too=True)
         self.chooser = Chooser(self.exercise)
-        self.scale = scale_of(self.exercise, require_sandbox=True)
+        self.scale = scales.scale_of(self.exercise, require_sandbox=True)
         with store.writing() as db:
             scales.save(db, self.id, self.scale)
 

@@ -5,8 +5,7 @@ import threading
 
 from msgspec import Struct, field
 
-from grader.intake.people import Graded, Outcome
-from grader.records.workers.work import Order
+from grader.records.workers.work import Graded, Order, Outcome
 
 PER_STUDENT = 5
 KEPT_BYTES = 48 << 20

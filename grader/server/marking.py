@@ -23,7 +23,7 @@ from grader.i18n import _, localised
 from grader.model.project import Submission
 from grader.model.sums import Mark, number
 from grader.publish.dashboard import navigation
-from grader.publish.pages import whose, without_verdict
+from grader.publish.pages import as_worded_now, whose, without_verdict
 from grader.records import attempts, marks, results
 from grader.records.facts import Attempt, StoredMark
 from grader.server.access import STAFF, open_to, visitor
@@ -177,11 +177,15 @@ def _newest(handed_in: list[Attempt], assignment: str) -> int:
 
 def _page(served: ServedAssignment, transcript: Transcript, typed: dict[str, str]) -> bytes:
     standing, row = transcript.standings[served.id], student_row(transcript, served.id)
-    shown = int(row.result_key or 0)
+    shown = row.attempt
     with site().store.reading() as db:
         page, work = results.page(db, shown, "detail"), attempts.submission_of(db, shown)
         given, all_marks = _marks_of(db, served, transcript), marks.all_marks(db, assignment=served.id)
-    feedback = decode(page) if page else without_verdict(localised(served.exercise.assignment.title), row)
+    feedback = (
+        as_worded_now(page, served.exercise)
+        if page
+        else without_verdict(localised(served.exercise.assignment.title), row)
+    )
     used = Counter((each.mark.item, each.mark.points, each.mark.comment) for each in all_marks if not each.out_of)
     panel = render(
         "marking.html",

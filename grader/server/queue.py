@@ -11,23 +11,28 @@ from flask import current_app
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from grader.course import regrading
 from grader.errors import UsageError
-from grader.intake.people import Graded, Outcome, Problem
-from grader.records import attempts, feedback, results
-from grader.records.feedback import Pending, Stage
+from grader.intake.people import Problem
+from grader.records import queue as stored
+from grader.records import results
+from grader.records.facts import Stage
+from grader.records.queue import Pending
 from grader.records.workers.feeding import outcome_of
 from grader.records.workers.pool import open_pool
-from grader.records.workers.work import Order, Pool
+from grader.records.workers.work import TOO_SLOW, Graded, Order, Outcome, Pool
 from grader.sandbox.cores import cores
 from grader.server.assignments import ServedAssignment
 from grader.server.checks import Check, Checks
 from grader.server.site import Site, log
 
 TICK_SECONDS = 0.5
-SLOW_SECONDS = 1.5
+SLOW_SECONDS = 1
 """Work that has run this long gives up its place, and goes on beside the rest. The sandbox counts CPU time."""
 RUNS_PER_WORKER = 6
-"""This many runs may go on at once for each worker, slow ones and hints included."""
+"""This many runs of any length may go on at once for each worker, hints included."""
+TRIAL_SECONDS = TRIALS_PER_WORKER = 6
+"""Beyond those, new work still starts, but is stopped after this long. It then waits for room among them."""
 IDLE_SECONDS = 300
 
 
@@ -43,6 +48,7 @@ class Task(Struct, frozen=True):
 class Running(Struct, frozen=True):
     served: ServedAssignment
     future: Future[Outcome]
+    on_trial: bool
     started: float = field(default_factory=time.monotonic)
 
 
@@ -61,6 +67,8 @@ class Queue:
         self._running: dict[Task, Running] = {}
         self._last_turn: dict[str, float] = {}
         """This holds the time at which each student last had a turn."""
+        self._slow: set[Task] = set()
+        """These have outlasted a trial."""
         self.wake = site.in_background(self.step, TICK_SECONDS)
         site.at_exit.callback(self.close)
 
@@ -70,12 +78,25 @@ class Queue:
                 self._finish(task, running)
                 self._running.pop(task, None)
         self._close_idle()
-        if self._has_room(urgent=True):
-            for task in self._waiting():
-                if not self._has_room(urgent=task.urgent):
-                    break
-                if not self._must_wait(task):
-                    self._start(task)
+        while self._has_room(urgent=True) and self._start_waiting():
+            pass
+        if all(task.urgent for task in self._running):
+            regrading.finish(self._site.term)
+
+    def _start_waiting(self) -> bool:
+        """Starts what there is room for. Tells whether some work needed no worker, so that more of it may wait."""
+        reused = False
+        for task in self._waiting():
+            if not self._has_room(urgent=task.urgent):
+                break
+            served = self._site.assignments[task.pending.assignment]
+            if self._must_wait(task) or served.files.changed():
+                continue
+            if order := self._order(task, served):
+                self._start(task, served, order)
+            else:
+                reused = True
+        return reused
 
     def close(self) -> None:
         for served in list(self._open):
@@ -86,7 +107,7 @@ class Queue:
         # A worker would refuse files that differ from those we read, so their work waits until they are read again.
         ready = [id_ for id_ in site.term.course.assignments if id_ not in site.problems]
         with site.store.reading() as db:
-            tasks = [Task(pending) for pending in feedback.pending(db, ready)]
+            tasks = [Task(pending) for pending in stored.pending(db, ready)]
         for check in self.checks.all():
             if check.assignment in ready and (check.hints_due or not check.outcome):
                 stage = Stage.HINTS if check.outcome else Stage.SCORE
@@ -95,44 +116,51 @@ class Queue:
 
     def _has_room(self, *, urgent: bool) -> bool:
         """A score never waits for a hint or a regrade to end. Those start only when little else runs."""
-        if not urgent:
-            return len(self._running) < max(self._slots - 1, 1)
         now = time.monotonic()
         quick = sum(task.urgent and now - running.started < SLOW_SECONDS for task, running in self._running.items())
-        return quick < self._slots and len(self._running) < RUNS_PER_WORKER * self._slots
+        if len(self._running) >= self._most_runs():
+            return False
+        if urgent:
+            return quick < self._slots
+        return quick + sum(not task.urgent for task in self._running) < max(self._slots - 1, 1)
+
+    def _most_runs(self) -> int:
+        return (RUNS_PER_WORKER + TRIALS_PER_WORKER) * self._slots
+
+    def _is_crowded(self) -> bool:
+        return sum(not running.on_trial for running in self._running.values()) >= RUNS_PER_WORKER * self._slots
 
     def _must_wait(self, task: Task) -> bool:
         own = (other for other in self._running if other.pending.student == task.pending.student)
-        return any(other.urgent or not task.urgent for other in own)
+        return any(other.urgent or not task.urgent for other in own) or (task in self._slow and self._is_crowded())
 
-    def _start(self, task: Task) -> None:
-        served = self._site.assignments[task.pending.assignment]
-        if served.files.changed() or not (order := self._order(task, served)):
-            return
-        workers = self._workers(served)
+    def _start(self, task: Task, served: ServedAssignment, order: Order) -> None:
+        workers, on_trial = self._workers(served), task.urgent and self._is_crowded()
+        self._slow.discard(task)
         try:
-            future = workers.pool.submit(replace(order, hints=not task.urgent))
+            future = workers.pool.submit(
+                replace(order, hints=task.pending.stage.is_hints, seconds=TRIAL_SECONDS * on_trial)
+            )
         except Exception:  # the scheduler is gone, and the next step connects again
             self._close(served)
             raise
-        self._running[task] = Running(served, future)
+        self._running[task] = Running(served, future, on_trial)
         future.add_done_callback(lambda _future: self.wake())
 
     def _order(self, task: Task, served: ServedAssignment) -> Order | None:
-        """Returns None if a regrade can take the result of equal work."""
+        """Returns None if the attempt can take the result of equal work."""
         if task.check:
             return task.check.order
         pending, store = task.pending, self._site.store
         with store.reading() as db:
-            submission, wish = attempts.submission_of(db, pending.attempt), feedback.wish_of(db, pending.attempt)
-        if not wish:
+            order = stored.order_of(db, pending.attempt, pending.stage)
+        if not order.wish:
             with store.writing() as db:
-                reused = results.reuse(db, pending.attempt, served.job)
+                reused = results.reuse(db, served.job, [pending.attempt])
             if reused:
                 self._site.scores_changed(pending.assignment, pending.student)
                 return None
-        assert submission
-        return Order(submission, wish=wish)
+        return order
 
     def _finish(self, task: Task, running: Running) -> None:
         pending, served = task.pending, running.served
@@ -141,29 +169,31 @@ class Queue:
             self._close(served)
             return
         outcome = outcome_of(running.future)
+        if served.files.changed() or served is not self._site.assignments[served.id]:
+            return  # the work waits again, for the assignment as it is now
         if isinstance(outcome, Problem):
-            if served.files.changed():
+            if outcome.cause == TOO_SLOW:
+                self._slow.add(task)
                 return
             log.error("Could not grade work by %s for %s: %s", pending.student, pending.assignment, outcome.reason)
-        failed = isinstance(outcome, Graded) and any(each and each.verdict.failed for each in (outcome, outcome.public))
-        hints_due = task.urgent and failed
         if task.check:
             if task.urgent or isinstance(outcome, Graded):
-                task.check.hints_due, task.check.outcome = hints_due, outcome
+                task.check.hints_due, task.check.outcome = (
+                    isinstance(outcome, Graded) and outcome.verdict.hints_due,
+                    outcome,
+                )
             else:  # the search for hints broke, and the score stands
                 task.check.hints_due = False
             return
         with self._site.store.writing() as db:
-            feedback.save(db, pending, served.job, outcome, hints_due=hints_due)
+            stored.save(db, served.job, {pending.attempt: (pending.stage, outcome)})
         self._site.scores_changed(pending.assignment, pending.student)
 
     def _workers(self, served: ServedAssignment) -> Workers:
         if served not in self._open:
             exits = ExitStack()
             # A local pool starts a process only when all those that it has are busy.
-            pool = exits.enter_context(
-                open_pool(served.job, served.exercise, RUNS_PER_WORKER * self._slots, self._scheduler)
-            )
+            pool = exits.enter_context(open_pool(served.job, served.exercise, self._most_runs(), self._scheduler))
             if self._scheduler and not self._wanted:
                 self._slots = pool.workers
             self._open[served] = Workers(pool, exits)

@@ -8,13 +8,12 @@ from grader.course.rows import student_row
 from grader.course.standing import AssessedAttempt, Standing
 from grader.course.term import Transcript
 from grader.feedback.page import draw
-from grader.feedback.storing import decode
 from grader.i18n import N_, _
-from grader.intake.people import Graded
 from grader.model.sums import Sum
-from grader.records import feedback
-from grader.records.facts import UNUSABLE, WAITING
-from grader.records.workers.work import unpacked
+from grader.publish.pages import as_worded_now
+from grader.records import feedback, results
+from grader.records.facts import UNUSABLE, WAITING, Stage
+from grader.records.workers.work import Graded, unpacked
 from grader.server.access import visitor
 from grader.server.checks import Check
 from grader.server.queue import queue
@@ -70,14 +69,20 @@ def check_result(check: Check) -> Result:
 
 def check_exports(check: Check, menu: str = "") -> dict[str, bytes]:
     outcome = check.outcome
-    return _drawn({"html": outcome.page} | unpacked(outcome.exports), None, menu) if isinstance(outcome, Graded) else {}
+    return (
+        _drawn(check.assignment, {"html": outcome.page} | unpacked(outcome.exports), None, menu)
+        if isinstance(outcome, Graded)
+        else {}
+    )
 
 
-def _drawn(exports: dict[str, bytes], total: Sum | None, menu: str) -> dict[str, bytes]:
+def _drawn(assignment: str, exports: dict[str, bytes], total: Sum | None, menu: str) -> dict[str, bytes]:
     """Draws the Feedback under `html`. With the site's `menu` it is a page of the site, and without it a file."""
     if not exports["html"]:
         return exports
-    page = draw(decode(exports["html"]), total, top=menu, served=bool(menu))
+    page = draw(
+        as_worded_now(exports["html"], site().assignments[assignment].exercise), total, top=menu, served=bool(menu)
+    )
     return exports | {"html": page.encode(errors="replace")}
 
 
@@ -96,9 +101,8 @@ def attempt_result(own: OwnAttempt) -> Result:
     if attempt.verdict and not attempt.verdict.max_score:
         return Result(FAILED, _(NO_PUBLIC_CASES))
     if attempt.verdict:
-        with site().store.reading() as db:
-            # Hints that are due for hidden cases alone must not show that one failed.
-            return Result(SCORED if attempt.verdict.failed and feedback.hints_due(db, attempt.id) else DONE)
+        # Hints that are due for hidden cases alone must not show that one failed.
+        return Result(SCORED if attempt.verdict.failed and attempt.stage == Stage.HINTS else DONE)
     if attempt.state == WAITING:
         return Result(PENDING)
     if attempt.state == UNUSABLE:
@@ -108,8 +112,11 @@ def attempt_result(own: OwnAttempt) -> Result:
 
 def attempt_exports(own: OwnAttempt, menu: str = "") -> dict[str, bytes]:
     """The page of the attempt that stands for the assignment has the sum and the staff's comments."""
-    attempt = own.assessed.attempt
+    attempt, public_only = own.assessed.attempt, own.standing.rules.public_only
     with site().store.reading() as db:
-        exports = feedback.exports(db, attempt.id, public_only=own.standing.rules.public_only)
+        exports = {"html": results.page(db, attempt.id, "public_page" if public_only else "page")}
+        exports |= feedback.exports(db, attempt.id, public_only=public_only)
     stands = own.assessed is own.standing.displayed
-    return _drawn(exports, student_row(own.transcript, attempt.assignment).sum if stands else None, menu)
+    return _drawn(
+        attempt.assignment, exports, student_row(own.transcript, attempt.assignment).sum if stands else None, menu
+    )

@@ -6,7 +6,8 @@ from flask import Blueprint, abort, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.i18n import LANGUAGES, _
-from grader.records import tokens
+from grader.intake import times
+from grader.records import checksums, tokens
 from grader.server import access
 from grader.server.access import ANYONE, STAFF, STRANGER, open_to, visitor
 from grader.server.limits import count_request
@@ -27,8 +28,10 @@ def home() -> ResponseReturnValue:
 @blueprint.get("/health")
 @open_to(*ANYONE)
 def health() -> ResponseReturnValue:
-    with site().store.reading():
-        return {"status": "ok"}
+    """It writes, since a full disk or a read-only database still answers queries."""
+    with site().store.writing() as db:
+        checksums.save(db, "", times.now().isoformat())
+    return {"status": "ok"}
 
 
 @blueprint.get("/sign-in")

@@ -7,10 +7,12 @@ from contextlib import ExitStack, contextmanager
 
 from flask import abort, current_app
 
+from grader.course import regrading
 from grader.course.course import Course, CourseAssignment
 from grader.course.term import Term
 from grader.errors import GraderError, UsageError
 from grader.i18n import _, current_language, speaking
+from grader.records import roster
 from grader.server.assignments import ServedAssignment, require_private
 from grader.server.trials import Trial
 from grader.server.watching import WatchedFiles
@@ -46,11 +48,13 @@ class Site:
         self._files = WatchedFiles(term.course.own_files())
         self._trials: dict[str, Trial] = {}
         self.at_exit.callback(lambda: self._stop_trials(list(self._trials)))
+        self._regraded: dict[str, ServedAssignment] = {}
+        self._regrade_edited()
         self.in_background(self.reload, RELOAD_SECONDS)
 
     def reload(self) -> None:
         """Takes up edited files. After a mistake in one, what was read before stays in use."""
-        if self._files.changed() or "" in self.problems:
+        if self._files.changed() or "" in self.problems or self._dispute_settled():
             self._files = self._files.again()
             with self._recording_problem(""):
                 self._reload_course()
@@ -58,6 +62,20 @@ class Site:
             if self.assignments[id_].files.changed():
                 with self._recording_problem(id_):
                     self._reopen(homework)
+        self._regrade_edited()
+
+    def _regrade_edited(self) -> None:
+        for id_ in self.term.course.assignments:
+            if self._regraded.get(id_) is not (served := self.assignments[id_]):
+                regrading.start(self.term, id_, served.exercise, served.job, by="grade")
+                self._regraded[id_] = served
+
+    def _dispute_settled(self) -> bool:
+        if not (disputed := self.term.disputed):
+            return False
+        with self.store.reading() as db:
+            known = roster.people(db)
+        return any(known.get(id_) != person for id_, person in disputed.items())
 
     def _reopen(self, homework: CourseAssignment) -> None:
         id_ = homework.id

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from msgspec.structs import replace
+from sqlalchemy import Connection
 
+from grader.course import regrading
 from grader.course.directory import student_or_section
 from grader.course.extensions import read_due
 from grader.course.rows import student_row
@@ -13,14 +14,14 @@ from grader.course.term import Transcript
 from grader.errors import UsageError
 from grader.i18n import _, localised
 from grader.intake import times
-from grader.intake.people import Student
 from grader.publish import term_books
 from grader.publish.book import warnings_about_totals
 from grader.publish.dashboard import Links, render_dashboard
 from grader.publish.gradebook import Gradebook
 from grader.publish.term_page import term_page
-from grader.records import feedback, grants, history, results
-from grader.records.facts import Extension
+from grader.records import grants, history
+from grader.records import queue as waiting
+from grader.records.facts import WAITING, Extension
 from grader.server.access import STAFF, open_to, visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.pages import download, render, with_menu
@@ -33,7 +34,7 @@ CHANGES_SHOWN = 500
 BOOKS: dict[str, Callable[[list[Transcript]], bytes]] = {
     "term.csv": term_books.term_csv,
     "term.xlsx": term_books.term_xlsx,
-    "term-canvas.csv": lambda transcripts: term_books.canvas_csv(transcripts)[0],
+    "term-canvas.csv": lambda transcripts: term_books.canvas_csv(transcripts, site().term.disputed)[0],
 }
 
 
@@ -43,13 +44,18 @@ def overview() -> ResponseReturnValue:
     term, revision = site().term, _revision()
     enrolled = term.enrolled()
     with term.store.reading() as db:
-        backlog = feedback.backlog(db)
+        backlog = waiting.backlog(db)
+        moved = {id_: len(regrading.moved(db, id_)) for id_ in term.course.assignments}
+        offers = {id_: _on_offer(db, id_) for id_ in term.course.assignments}
     return render(
         "overview.html",
         revision=revision,
         standings={id_: [each.standings[id_] for each in enrolled] for id_ in term.course.assignments},
         titles={id_: _title(served_assignment(id_)) for id_ in term.course.assignments},
         backlog=backlog,
+        moved=moved,
+        offers=offers,
+        disputes=term.disputes(),
         books=BOOKS,
         problems=list(site().problems.values()),
         warnings=warnings_about_totals(term, enrolled) + term_books.canvas_csv(enrolled)[1],
@@ -89,10 +95,7 @@ def changes() -> ResponseReturnValue:
 def dashboard(assignment: str) -> ResponseReturnValue:
     served = served_assignment(assignment)
     top = render("staff_note.html", revision=_revision(), served=served)
-    rows = [
-        _without_removed_cases(student_row(each, assignment), len(served.exercise.cases))
-        for each in site().term.enrolled()
-    ]
+    rows = [student_row(transcript, assignment) for transcript in site().term.enrolled()]
     links = Links(lambda row: url_for("marking.student", assignment=assignment, student=row.key))
     page = "".join(render_dashboard(Gradebook(served.exercise, served.scale.max_score, rows, {}), links))
     return with_menu(page.encode(errors="replace"), top)
@@ -103,7 +106,8 @@ def dashboard(assignment: str) -> ResponseReturnValue:
 def settings(assignment: str) -> str:
     served, term = served_assignment(assignment), site().term
     with term.store.reading() as db:
-        granted, released, backlog = grants.extensions(db), grants.released(db), feedback.backlog(db)
+        granted, released, backlog = grants.extensions(db), grants.released(db), waiting.backlog(db)
+        moved, on_offer = regrading.moved(db, assignment), _on_offer(db, assignment)
     return render(
         "settings.html",
         served=served,
@@ -113,6 +117,8 @@ def settings(assignment: str) -> str:
         in_file=[each for each in term.extensions if each.assignment == assignment],
         released=assignment in released,
         backlog=backlog,
+        moved=moved,
+        on_offer=on_offer,
         people=term.people,
         sections=sorted(term.directory.sections.values()),
     )
@@ -152,8 +158,10 @@ def regrade(assignment: str) -> ResponseReturnValue:
     served = served_assignment(assignment)
     if served.files.changed():
         abort(409, site().problems.get(assignment) or _("The assignment was just edited. Try again in a moment."))
-    with site().store.writing() as db:
-        count = results.requeue(db, assignment, served.job, by=visitor().id)
+    also = (regrading.UPGRADE,) if request.form.get("all") else ()
+    regrading.start(site().term, assignment, served.exercise, served.job, by=visitor().id, retry=True, also=also)
+    with site().store.reading() as db:
+        count = waiting.backlog(db).get((assignment, WAITING), 0)
     queue().wake()
     message = _("Attempts to grade again: {count}.") if count else _("Every attempt is already up to date.")
     return _done(assignment, message.format(count=count))
@@ -174,17 +182,16 @@ def _done(assignment: str, message: str) -> ResponseReturnValue:
     return redirect(url_for(".settings", assignment=assignment), 303)
 
 
+def _on_offer(db: Connection, assignment: str) -> int:
+    return regrading.on_offer(
+        db, site().term.course.assignments[assignment], served_assignment(assignment).job.fingerprint
+    )
+
+
 def _title(served: ServedAssignment) -> str:
     return localised(served.exercise.assignment.title)
 
 
 def _revision() -> str:
     with site().store.reading() as db:
-        return feedback.revision(db)
-
-
-def _without_removed_cases(row: Student, cases: int) -> Student:
-    """Until a regrade, a verdict may name cases that have since been taken out of the assignment."""
-    if row.verdict:
-        row.verdict = replace(row.verdict, failed=tuple(at for at in row.verdict.failed if at < cases))
-    return row
+        return waiting.revision(db)

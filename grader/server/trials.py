@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.assignment.exercise import Exercise
 from grader.errors import GraderError, UsageError
 from grader.i18n import _, current_language, speaking
-from grader.records.queue import scale_of
+from grader.records.scales import scale_of
 from grader.server.watching import WatchedFiles
 
 WAIT_SECONDS = 20

@@ -17,11 +17,9 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.errors import UsageError
 from grader.extras import install_command
-from grader.intake.people import Outcome
-from grader.model.project import Submission
 from grader.records.fingerprint import digest, plugin_files
 from grader.records.workers.local import Processes
-from grader.records.workers.work import Job, Order, Pool
+from grader.records.workers.work import Job, Order, Outcome, Pool
 
 CONNECT_SECONDS = 15
 LEAST_CAPACITY = 64
@@ -89,7 +87,7 @@ _one_thread = ThreadPoolExecutor(1)
 """A worker's threads take turns, so that a new job can close the last one's process."""
 
 
-def grade_remotely(job: Job, parcel: Parcel, deadline: float, submission: Submission | Order) -> Outcome:
+def grade_remotely(job: Job, parcel: Parcel, deadline: float, order: Order) -> Outcome:
     """Runs in a Dask worker. A thread cannot be stopped, so it hands the work to a process that can."""
     key, folder = digest(job), _distributed().get_worker().local_directory
 
@@ -100,7 +98,7 @@ def grade_remotely(job: Job, parcel: Parcel, deadline: float, submission: Submis
                 old.close()
                 old.reap()
             _open_job[key] = Processes(_unpacked(job, parcel, Path(tempfile.mkdtemp(dir=folder))), deadline)
-        return _open_job[key].grade(submission)
+        return _open_job[key].grade(order)
 
     return _one_thread.submit(grade).result()
 

@@ -1,40 +1,43 @@
-"""Keeps a pool busy with a class's submissions, for a batch and for a course alike."""
+"""Keeps a pool busy with a class's submissions."""
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+import time
+from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
+from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
-from grader.intake.people import FAULT, Outcome, Problem
-from grader.model.project import Submission
-from grader.records.workers.work import Pool
+from grader.intake.people import FAULT, Problem
+from grader.records.workers.work import Order, Outcome, Pool
 
-WAKE_SECONDS = 0.5
-"""On Windows, Ctrl-C does not interrupt a wait."""
+GATHER_SECONDS = 0.25
+"""Outcomes are handed on together, since a commit for each would take about as long as grading does."""
 
 Key = TypeVar("Key")
 
 
-def grade_each(work: Iterable[tuple[Key, Submission]], pool: Callable[[], Pool]) -> Iterator[tuple[Key, Outcome]]:
-    """Gives each outcome as it arrives. It reads `work` only as the pool has room, so memory stays bounded."""
+def grade_each(work: Iterable[tuple[Key, Order]], pool: Pool) -> Iterator[list[tuple[Key, Outcome]]]:
+    """Gives the outcomes soon after they arrive. It reads `work` only as the pool has room, so memory stays bounded."""
     running: dict[Future[Outcome], Key] = {}
     done: SimpleQueue[Future[Outcome]] = SimpleQueue()
-
-    def next_outcome() -> tuple[Key, Outcome]:
-        while True:
-            with suppress(Empty):
-                future = done.get(timeout=WAKE_SECONDS)
-                return running.pop(future), outcome_of(future)
-
-    for key, submission in work:
-        future = pool().submit(submission)
-        running[future] = key
-        future.add_done_callback(done.put)
-        while not done.empty() or len(running) >= pool().capacity:
-            yield next_outcome()
-    while running:
-        yield next_outcome()
+    arrived: list[tuple[Key, Outcome]] = []
+    waiting, due = iter(work), math.inf
+    while True:
+        for key, order in islice(waiting, pool.capacity - len(running)):
+            future = pool.submit(order)
+            running[future] = key
+            future.add_done_callback(done.put)
+        if arrived and (not running or time.monotonic() >= due):
+            yield arrived
+            arrived, due = [], math.inf
+        if not running:
+            return
+        with suppress(Empty):  # on Windows, Ctrl-C does not interrupt a wait
+            future = done.get(timeout=GATHER_SECONDS)
+            arrived.append((running.pop(future), outcome_of(future)))
+            due = min(due, time.monotonic() + GATHER_SECONDS)
 
 
 def outcome_of(future: Future[Outcome]) -> Outcome:

@@ -19,16 +19,15 @@ from typing import IO
 
 import msgspec
 
-from grader.intake.people import FAULT, Outcome, Problem
-from grader.model.project import Submission
-from grader.records.workers.work import Job, Order, Pool, Worker, as_order
+from grader.intake.people import FAULT, Problem
+from grader.records.workers.work import TOO_SLOW, Job, Order, Outcome, Pool, Worker
 from grader.sandbox.cores import cores
 from grader.sandbox.forkserver import OWN_GROUP
 
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 TRIES = 2
 PIPE_BYTES = 64 << 10
-GRACE_SECONDS = 1
+GRACE_SECONDS = WATCH_SECONDS = 1
 
 
 @contextmanager
@@ -38,7 +37,7 @@ def local_pool(job: Job, workers: int, deadline: float) -> Iterator[Pool]:
     free_cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" and workers == cores() else []
     with ThreadPoolExecutor(workers, initializer=_take_a_core, initargs=(free_cores,)) as threads:
         try:
-            yield Pool(lambda submission: threads.submit(processes.grade, submission), 4 * workers, workers)
+            yield Pool(lambda order: threads.submit(processes.grade, order), 4 * workers, workers)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             processes.close()
@@ -71,14 +70,14 @@ class _Process:
 
     def ask(self, order: Order) -> bytes:
         """The line of its reply, which is unfinished if it has ended."""
-        self._due = time.monotonic() + self._deadline
+        self._due = time.monotonic() + (order.seconds or self._deadline)
         self._send(order)
         line: bytes = self.replies.readline()
         self._due = math.inf
         return line
 
     def _watch(self) -> None:
-        while not self._reaped.wait(min(self._due - time.monotonic(), self._deadline)):
+        while not self._reaped.wait(min(self._due - time.monotonic(), WATCH_SECONDS)):
             if time.monotonic() >= self._due:
                 self.was_stuck = True
                 self.popen.kill()
@@ -108,20 +107,22 @@ class Processes:
         self._by_thread: dict[int, _Process] = {}
         self._lock, self._closed = threading.Lock(), False
 
-    def grade(self, submission: Submission | Order) -> Outcome:
+    def grade(self, order: Order) -> Outcome:
         for _try in range(TRIES):
             with self._lock:
                 if self._closed:
                     break
                 process = self._by_thread.get(threading.get_ident()) or _Process(self._job, self._deadline)
                 self._by_thread[threading.get_ident()] = process
-            line = process.ask(as_order(submission))
+            line = process.ask(order)
             if line.endswith(b"\n"):
                 outcome: Outcome = msgspec.json.decode(line, type=Outcome)
                 return outcome
             with self._lock:
                 del self._by_thread[threading.get_ident()]
             process.reap()
+            if process.was_stuck and order.seconds:
+                return Problem(TOO_SLOW, "")
             if process.was_stuck:
                 return Problem(FAULT, f"The grader was stuck on this submission for {self._deadline:g} seconds.")
         return Problem(FAULT, "The worker died each time it graded this submission.")

@@ -15,19 +15,19 @@ from grader.assignment.exercise import Exercise
 from grader.errors import GraderError, GraderFault, UsageError, blamed_on
 from grader.feedback.storing import encode
 from grader.feedback.text import visible
-from grader.grading.grade import grade_submission
-from grader.grading.hints import with_hints
+from grader.grading.grade import score_submission, without_hidden
+from grader.grading.hints import explain
 from grader.grading.redaction import redact, without_commands
 from grader.i18n import current_language, speaking
-from grader.intake.people import FAULT, Graded, Mistake, Outcome, Problem, QuestionScore, Verdict
-from grader.model.cells import cell_keys, lines_around
+from grader.intake.people import FAULT, Problem
 from grader.model.project import Submission
+from grader.model.results import Verdict
 from grader.model.values import clipped
-from grader.model.verdicts import Finding, Fix, Report
+from grader.model.verdicts import Report
 from grader.records.fingerprint import fingerprint
+from grader.records.workers.summary import verdict_of
 
-FINDINGS = 10
-EXCERPT_MARGIN = 3
+TOO_SLOW = "too-slow"
 
 
 class Job(Struct, frozen=True):
@@ -61,10 +61,28 @@ class Order(Struct, frozen=True):
     check: bool = False
     """It is no hand-in: run the public cases alone, in the language of the wish."""
     question: str = ""
+    seconds: float = 0
+    """If it takes longer than this, it is given up as too slow for now. With 0, only a stuck worker is stopped."""
+
+
+class Graded(Struct, frozen=True, tag=True):
+    verdict: Verdict
+    page: bytes
+    """The student's Feedback, encoded, as `detail` is."""
+    detail: bytes = b""
+    """This is the page for staff, with the hidden cases. It is empty if it would be the same as `page`."""
+    public: "Graded | None" = None
+    """This is the result of the public cases alone, if the job asks for it and there are hidden cases."""
+    exports: bytes = b""
+    """What an order's wish asks for, packed. The page is left out where it would be `page`."""
+
+
+Outcome = Graded | Problem
+View = tuple[Exercise, Report]
 
 
 class Pool(Struct, frozen=True):
-    submit: Callable[[Submission | Order], Future[Outcome]]
+    submit: Callable[[Order], Future[Outcome]]
     capacity: int
     """How many submissions to hand over at once: enough to feed every worker, and few enough to bound memory."""
     workers: int = 1
@@ -86,8 +104,7 @@ class Worker:
             raise GraderFault(f"The worker and the coordinator differ in: {', '.join(parts)}.")
         return exercise
 
-    def grade(self, work: Submission | Order) -> Outcome:
-        order = as_order(work)
+    def grade(self, order: Order) -> Outcome:
         try:
             with speaking(self._job.fingerprint["language"]), blamed_on("The grader"):
                 exercise = self._exercise
@@ -95,35 +112,43 @@ class Worker:
                     with speaking(order.wish.language):
                         public = exercise.public()
                         return self._grade(public.only(order.question) if order.question else public, order)
-                graded = self._grade(exercise, order)
-                if self._job.public_too and any(case.hidden for case in exercise.cases):
-                    # A run of its own, since any part of the whole result may depend on the hidden cases.
-                    return replace(graded, public=replace(self._grade(exercise.public(), order), detail=b""))
-                return graded
+                return self._grade(exercise, order)
         except GraderError as error:
             return Problem("cannot-run" if isinstance(error, UsageError) else FAULT, visible(clipped(str(error), 500)))
 
     def _grade(self, exercise: Exercise, order: Order) -> Graded:
-        report = self._report(exercise, order)
-        shown = _for_student(report, order)
-        hides = any(case.hidden for case in exercise.cases) or any(each.fix for each in report.findings)
-        graded = Graded(_verdict(shown, report), _page(exercise, shown), _page(exercise, report) if hides else b"")
-        return replace(graded, exports=self._exports(exercise, order, order.wish, shown)) if order.wish else graded
+        views = self._views(exercise, order)
+        graded = [_stored(*view, order) for view in views]
+        if order.wish:
+            exports = self._exports(views, order, order.wish)
+            graded = [replace(result, exports=packed) for result, packed in zip(graded, exports, strict=True)]
+        return replace(graded[0], public=replace(graded[1], detail=b"")) if graded[1:] else graded[0]
 
-    def _report(self, exercise: Exercise, order: Order) -> Report:
-        report = grade_submission(exercise, order.submission, require_sandbox=self._job.require_sandbox)
-        report = with_hints(exercise, order.submission, report) if order.hints else report
-        return replace(report, selector=self._job.selector)
+    def _views(self, exercise: Exercise, order: Order) -> list[View]:
+        """Returns the staff's report, and then that of the public cases alone if the job wants one."""
+        work = order.submission
+        report = score_submission(exercise, work, require_sandbox=self._job.require_sandbox)
+        views = [(exercise, replace(report, selector=self._job.selector))]
+        if self._job.public_too and any(case.hidden for case in exercise.cases):
+            views.append((exercise.public(), without_hidden(exercise, work, views[0][1])))
+        return [(part, explain(part, work, scored)) for part, scored in views] if order.hints else views
 
-    def _exports(self, exercise: Exercise, order: Order, wish: Wish, shown: Report) -> bytes:
+    def _exports(self, views: list[View], order: Order, wish: Wish) -> list[bytes]:
         formats = [name for name in wish.formats if name != "html"]
         # Messages are worded while the work is judged, so another language takes another run.
         if wish.language != current_language():
             with speaking(wish.language):
-                again = _for_student(self._report(exercise, order), order)
-                if again.score == shown.score:  # work that relies on chance may differ
-                    return _packed(_exported(exercise, again, formats) | {"html": _page(exercise, again)})
-        return _packed(_exported(exercise, shown, formats))
+                again = self._views(views[0][0], order)
+                # Work that relies on chance may differ.
+                if [report.score for _part, report in again] == [report.score for _part, report in views]:
+                    return [_packed(part, _for_student(report, order), ["html", *formats]) for part, report in again]
+        return [_packed(part, _for_student(report, order), formats) for part, report in views]
+
+
+def _stored(exercise: Exercise, report: Report, order: Order) -> Graded:
+    hides = any(case.hidden for case in exercise.cases) or any(finding.fix for finding in report.findings)
+    page, detail = _page(exercise, _for_student(report, order)), _page(exercise, report) if hides else b""
+    return Graded(verdict_of(report, hinted=order.hints), page, detail)
 
 
 def _for_student(report: Report, order: Order) -> Report:
@@ -131,16 +156,12 @@ def _for_student(report: Report, order: Order) -> Report:
     return without_commands(redact(report)) if order.wish else redact(report)
 
 
-def as_order(work: Submission | Order) -> Order:
-    return work if isinstance(work, Order) else Order(work)
-
-
-def _exported(exercise: Exercise, report: Report, formats: list[str]) -> dict[str, bytes]:
-    return {name: exercise.export(name, report).encode(errors="replace") for name in formats}
-
-
-def _packed(exports: dict[str, bytes]) -> bytes:
+def _packed(exercise: Exercise, report: Report, formats: list[str]) -> bytes:
     """Under `html` there is an encoded Feedback."""
+    exports = {
+        name: _page(exercise, report) if name == "html" else exercise.export(name, report).encode(errors="replace")
+        for name in formats
+    }
     return zlib.compress(msgspec.msgpack.encode(exports), 1)
 
 
@@ -154,41 +175,3 @@ def _path(spelt: bytes) -> Path:
 
 def _page(exercise: Exercise, report: Report) -> bytes:
     return encode(exercise.feedback(report))
-
-
-def _verdict(report: Report, whole: Report) -> Verdict:
-    """Its words come from the student's report, since some go into a platform's comments. Its fixes are for staff."""
-    fixes = {(each.question, each.code): each.fix for each in reversed(whole.findings) if each.fix}
-    causes = {name: report.cause(name) for name in report.questions}
-    kept = [each for at, each in enumerate(report.findings) if at < FINDINGS or each is causes.get(each.question)]
-    line = report.findings[0].line if report.findings else None
-    lines = lines_around(report.source, line) if line else []
-    return Verdict(
-        score=report.score,
-        max_score=report.max_score,
-        findings=tuple(_mistake(each, fixes.get((each.question, each.code)), report.source) for each in kept),
-        failed=tuple(index for index, result in enumerate(report.results) if not result.passed),
-        excerpt=tuple((at, _short(text, 120)) for at, text in lines if line and abs(at - line) <= EXCERPT_MARGIN),
-        unprotected=tuple(name for name, holds in report.protections.items() if not holds),
-        questions=tuple(
-            QuestionScore(each.name, each.score, each.max_score, _code(causes[each.name]))
-            for each in report.criteria
-            if each.name in causes
-        ),
-        notes=tuple(_short(note, 600) for note in dict.fromkeys(whole.notes))[:FINDINGS],
-    )
-
-
-def _mistake(finding: Finding, fix: Fix | None, source: str) -> Mistake:
-    title, message = _short(finding.title, 200), _short(finding.message, 600)
-    return Mistake(
-        _code(finding), title, message, finding.line, finding.question, fix, **cell_keys(source, finding.line)
-    )
-
-
-def _code(finding: Finding | None) -> str:
-    return _short(finding.code, 80) if finding else ""
-
-
-def _short(text: str, width: int) -> str:
-    return clipped(visible(clipped(text, width)), width)

@@ -50,7 +50,7 @@ def cell_for(standing: Standing, assigned: bool) -> Cell | None:
         return EMPTY
     if standing.status == "missing" and not assigned:
         return EMPTY
-    if standing.score is None or not standing.sum.max_score:
+    if standing.score is None or standing.outdated or not standing.sum.max_score:
         return None
     counted = standing.counted
     handed_in = counted.time.isoformat(timespec="milliseconds") if counted and counted.time else ""
@@ -194,6 +194,8 @@ def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row
     standings = {each.student: each.standings for each in transcripts}
     for row in rows:
         before = EMPTY if row.arrived is None else Cell(row.score, row.out_of, row.attempt, row.handed_in)
+        if row.person in term.disputed:
+            continue
         if row.person in standings:
             cell = cell_for(standings[row.person][row.assignment], row.assigned)
         else:  # someone who left the roster keeps their grades, but an account that was wrongly matched does not

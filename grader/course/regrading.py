@@ -1,0 +1,113 @@
+"""Decides which results are outdated, puts them back in the queue, and records whose final score that moved.
+
+An edit of the assignment outdates its results. An upgrade of `grade` outdates none in a course until staff say so.
+"""
+
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, false, func, select
+
+from grader.assignment.exercise import Exercise
+from grader.course.changes import saved_scores, score_changes
+from grader.course.course import CourseAssignment
+from grader.course.rows import student_row
+from grader.course.term import Term
+from grader.i18n import _
+from grader.model.sums import number
+from grader.records import earlier, history, queue, results, snapshots
+from grader.records.facts import FAULTY, GRADED, WAITING, HistoryEntry, SavedScore, Stage
+from grader.records.fingerprint import EDITS, LOOKS, Fingerprint
+from grader.records.tables import attempts
+from grader.records.workers.work import Job
+
+EDIT, UPGRADE, LOOK = "edit", "upgrade", "look"
+"""How a result's fingerprint differs from the present one, the weightiest first."""
+REGRADE, FINAL_SCORE = "regrade", "final score"
+"""The history's words."""
+ASKED = '{"asked":"yes"}'
+"""Takes the place of a fingerprint, so that nothing but grading takes the attempt off the queue."""
+
+
+def start(
+    term: Term,
+    assignment: str,
+    exercise: Exercise,
+    job: Job,
+    *,
+    by: str,
+    retry: bool = False,
+    also: tuple[str, ...] = (),
+) -> int:
+    """Queues what an edit has outdated, and results that differ in the ways `also`. Returns how many that added.
+
+    With `retry`, it adds what the grader failed on, and what ran without a sandbox that is now required.
+    """
+    homework, own = term.course.assignments[assignment], attempts.c.assignment == assignment
+    with term.store.writing() as db:
+        earlier.split_fingerprints(db, assignment, exercise, job.fingerprint)
+        versions = _versions(db, homework, job.fingerprint)
+        edited = attempts.c.job.in_(versions[EDIT])
+        # An edit may have been taken back before its regrade ran.
+        waits_in_vain = (
+            (attempts.c.state == WAITING) & attempts.c.result.is_not(None) & ~edited & (attempts.c.job != ASKED)
+        )
+        db.execute(attempts.update().where(own, waits_in_vain).values(state=GRADED, stage=Stage.BULK_HINTS))
+        asked: ColumnElement[Any] = attempts.c.job.in_([version for way in also for version in versions[way]])
+        if retry:
+            unprotected = attempts.c.result.in_(results.unprotected(db, assignment)) if job.require_sandbox else false()
+            asked |= (attempts.c.state == FAULTY) | unprotected
+        due = own, attempts.c.state != WAITING, attempts.c.submission.is_not(None)
+        if not db.scalar(select(attempts.c.id).where(*due, edited | asked).limit(1)):
+            return 0
+        snapshots.begin_regrade(db, assignment, _scores(term, assignment))
+        again = attempts.update().where(*due).values(state=WAITING, stage=Stage.BULK_SCORE)
+        count = db.execute(again.where(edited)).rowcount + db.execute(again.where(asked).values(job=ASKED)).rowcount
+        history.record(db, by, REGRADE, assignment, after=f"{count} attempts")
+    return count
+
+
+def finish(term: Term) -> None:
+    """Records in the history the final scores that each completed regrade has moved."""
+    with term.store.reading() as db:
+        ended = [
+            id_ for id_ in snapshots.regrading(db) if id_ in term.course.assignments and not queue.has_bulk(db, id_)
+        ]
+    for assignment in ended:
+        with term.store.writing() as db:
+            before = snapshots.end_regrade(db, assignment)
+            for change in score_changes(before, _scores(term, assignment), _("no longer in the roster")):
+                after = f"{number(change.after) or '-'} ({change.why})"
+                history.record(db, "grade", FINAL_SCORE, assignment, change.student, number(change.before), after)
+
+
+def moved(db: Connection, assignment: str) -> list[HistoryEntry]:
+    """Returns the final scores that the last regrade moved."""
+    found: list[HistoryEntry] = []
+    for entry in history.changes(db, assignment, actions=(REGRADE, FINAL_SCORE)):
+        found = [*found, entry] if entry.action == FINAL_SCORE else []
+    return found
+
+
+def on_offer(db: Connection, homework: CourseAssignment, now: Fingerprint) -> int:
+    """Counts the attempts that another version of `grade` graded."""
+    upgraded = attempts.c.job.in_(_versions(db, homework, now)[UPGRADE])
+    query = select(func.count()).where(attempts.c.assignment == homework.id, attempts.c.state == GRADED, upgraded)
+    return db.scalar(query.where(~attempts.c.void)) or 0
+
+
+def _versions(db: Connection, homework: CourseAssignment, now: Fingerprint) -> dict[str, list[str]]:
+    """Returns the stored fingerprints that differ from `now`, by the way in which they do."""
+    found: dict[str, list[str]] = {EDIT: [], UPGRADE: [], LOOK: []}
+    for version in filter(None, db.scalars(select(attempts.c.job).filter_by(assignment=homework.id).distinct())):
+        old = msgspec.json.decode(version)
+        parts = {part for part in now if old.get(part) != now[part]}
+        if not parts.isdisjoint(EDITS) and not homework.bundled:  # a bundled assignment changes with `grade` itself
+            found[EDIT].append(version)
+        elif parts:
+            found[LOOK if parts <= set(LOOKS) else UPGRADE].append(version)
+    return found
+
+
+def _scores(term: Term, assignment: str) -> dict[str, SavedScore]:
+    return saved_scores(student_row(transcript, assignment) for transcript in term.enrolled())

@@ -1,0 +1,129 @@
+"""The stores that commit 22b9860 wrote open whole: a marked batch, a course on either database, and its backup."""
+
+import csv
+import os
+import shutil
+import signal
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from classes import grades, table
+from courses import course_command
+from helpers import ROOT
+from serving import Visit, served
+
+from grader.cli import main
+from grader.course.course import Course
+from grader.records import opening
+from grader.records.database import Store, sqlite_url
+
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
+RELEASED = ROOT / "tests" / "released"
+BATCH = ["batch", "class", "-a", "double.yaml", "--out", "out", "-j1"]
+
+
+@pytest.fixture
+def term(database):
+    """The course, with its store in PostgreSQL or in SQLite, as the release left it."""
+    shutil.copytree(RELEASED / "term", ".", dirs_exist_ok=True)
+    if database:
+        Path("course.yaml").write_text(Path("course.yaml").read_text() + f"database: {database}\n")
+        old, new = Store(sqlite_url(Path("course.sqlite"))), Store(Course(Path("course.yaml")).store_url)
+        with closing(old), closing(new), old.reading() as source, new.writing() as target:
+            opening.migrate(target, "lti")
+            opening.copy_rows(source, target)
+        Path("course.sqlite").unlink()
+
+
+def visit(course, person):
+    """Signs in with the link that the release printed."""
+    with open("links.csv", encoding="utf-8") as file:
+        token = next(row["token"] for row in csv.DictReader(file) if row["student"] == person)
+    visitor = Visit(course, None)
+    visitor.token = token
+    assert visitor.post("/sign-in", token=token).status_code == 303
+    return visitor
+
+
+def assert_whole(capsys):
+    Path("term.csv").unlink(missing_ok=True)
+    assert course_command("book") == 0 and table("term.csv") == table(RELEASED / "term/term.csv")
+    capsys.readouterr()
+    assert course_command("history") == 0
+    assert capsys.readouterr().out == (RELEASED / "term/history.csv").read_text()
+    with served(Path("course.yaml")) as course:
+        assert course.due() == []
+        ana, ben, prof = (visit(course, person) for person in ("ana", "ben", "prof"))
+        assert "<strong>98</strong>" in (page := ana.get("/attempts/2").text) and "Say what" in page
+        assert "See the lecture" in (page := ben.get("/attempts/3").text) and "7654321" not in page
+        assert '"score": 100' in ben.api("attempts/5").json["exports"]["json"]  # its hidden results are withheld
+        assert "7654321" in prof.get("/staff/attempts/5").text
+        assert "2026-03-04 23:59" in (page := prof.get("/staff/assignments/double/settings").text)
+        assert "They are released" in page and "another version of the grader graded: 4" in page
+        assert "lms.example.invalid" in prof.get("/lti/").text
+
+
+def test_a_course_opens_whole_with_no_regrade(term, capsys):
+    assert_whole(capsys)
+    assert main(["batch", "download", "-a", "double", "--course", "course.yaml"]) == 0
+    said = capsys.readouterr().out
+    assert "Graded now: 0. Already graded: 4." in said and "-a double --all" in said and "moved" not in said
+    assert table("double-grades/grades.csv") == table(RELEASED / "term/double-grades/grades.csv")
+    assert "See the lecture" in Path("double-grades/feedback/ben.html").read_text("utf-8")
+    assert not Path("double-grades/replaced").exists()
+
+    assert course_command("regrade", "-a", "double", "--all") == 0
+    said = capsys.readouterr().out
+    assert "Graded now: 2." in said and "--all" not in said and grades("double-grades")["ben"]["score"] == "10"
+
+
+def test_an_edit_from_before_the_upgrade_is_still_noticed(capsys):
+    shutil.copytree(RELEASED / "term", ".", dirs_exist_ok=True)
+    Path("twice.yaml").write_text(Path("twice.yaml").read_text().replace("-765", "765"))
+    assert course_command("book") == 0 and "scores in twice are outdated" in capsys.readouterr().out
+    assert course_command("regrade", "-a", "twice") == 0 and grades("twice-grades")["ben"]["score"] == "100"
+
+
+def test_a_backup_opens_whole(database, capsys):
+    for name in ("term.backup", "links.csv", *(["course.yaml"] if database else [])):
+        shutil.copy(RELEASED / "term" / name, ".")
+    if database:
+        Path("course.yaml").write_text(Path("course.yaml").read_text() + f"database: {database}\n")
+    assert main(["course", "restore", "term.backup", "course.yaml"]) == 0
+    assert Path("term.backup").read_bytes() == (RELEASED / "term/term.backup").read_bytes()
+    assert_whole(capsys)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_an_upgrade_copies_the_store_first_and_survives_a_kill(term, capsys, monkeypatch):
+    def migrate_and_die(db, revision, migrate=opening.migrate):
+        migrate(db, revision)
+        if revision != "lti":
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    if not (child := os.fork()):
+        try:
+            monkeypatch.setattr(opening, "migrate", migrate_and_die)
+            course_command("book")
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == signal.SIGKILL
+    (copy,) = Path().glob("course-before-*.backup")
+    shutil.copytree(RELEASED / "term", "other", ignore=shutil.ignore_patterns("course.sqlite"))
+    assert main(["course", "restore", str(copy), "other/course.yaml"]) == 0
+    assert_whole(capsys)
+    monkeypatch.chdir("other")
+    assert_whole(capsys)
+
+
+def test_a_marked_batch_keeps_its_grades_marks_and_history(capsys):
+    shutil.copytree(RELEASED / "marked", ".", dirs_exist_ok=True)
+    history = table("out/history.csv")
+    for _again in range(2):
+        assert main(BATCH) == 0
+        assert table("out/grades.csv") == table(RELEASED / "marked/out/grades.csv")
+    assert [row[1:] for row in table("out/history.csv")] == [row[1:] for row in history]
+    assert "moved" not in capsys.readouterr().out and not Path("out/replaced").exists()
+    assert Path("out/grades.old.sqlite").read_bytes() == (RELEASED / "marked/out/grades.sqlite").read_bytes()
