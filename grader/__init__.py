@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from grader.errors import AssignmentError, GraderError, GraderFault, UsageError
     from grader.explain.findings import diagnose
     from grader.explain.lessons import make_finding
-    from grader.explain.stops import describe_stop, explain_stop
+    from grader.explain.stops import explain_stop
     from grader.grading.grade import grade
     from grader.grading.kernel import check
     from grader.i18n import N_, _, current_language, ngettext
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from grader.model.project import Listing, Submission
     from grader.model.runs import Budget, Call, Frame, Outcome, Run, Signature, StandIn, Stop
     from grader.model.schema import Assignment, CheckUse, Limits, Section
+    from grader.model.stops import describe_stop
     from grader.model.suites import Suite
     from grader.model.trace import Activation, Enter, Leave, Read, Write
     from grader.model.types import DataType
@@ -55,7 +56,8 @@ else:
         "decoding": "decode_text",
         "explain.findings": "diagnose",
         "explain.lessons": "make_finding",
-        "explain.stops": "describe_stop explain_stop",
+        "explain.stops": "explain_stop",
+        "model.stops": "describe_stop",
         "errors": "AssignmentError GraderError GraderFault UsageError",
         "grading.grade": "grade",
         "grading.kernel": "check",

@@ -211,3 +211,10 @@ def test_a_fault_while_explaining_leaves_the_score_and_a_plain_finding(monkeypat
     scored = score_submission(task, work)
     report = explain(task, work, replace(scored, hints="none"))
     assert (report.score, report.findings) == (scored.score, scored.findings) and report.findings[0].message
+
+
+def test_work_that_is_too_slow_for_a_hidden_case_gets_a_large_input_of_our_own():
+    quick = "def f(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a\n"
+    task = exercise(quick, "limits: {step_factor: 10}\ncases: [call: f(3), call: f(9), {call: f(77), hidden: true}]")
+    [finding] = redact(graded(task, "def f(n):\n    return n if n < 2 else f(n - 1) + f(n - 2)\n")).findings
+    assert (finding.code, finding.line) == ("repeated-subproblem", 2) and "77" not in finding.message

@@ -22,7 +22,7 @@ ALLOWED = {
     "cli/trace.py": {"maze"},
     # The grader's own language: that of its code, of `valid`, of the sandbox's probes and of `grader.check`.
     "records/fingerprint.py": {".py"},
-    "assignment/inputs/precondition.py": {"python"},
+    "inputs/precondition.py": {"python"},
     "grading/doctor.py": {"python"},
     "grading/kernel.py": {"python"},
     "bank/handout/starter.py": {"python", ".py"},

@@ -2,9 +2,9 @@ import pytest
 from exercises import calls, exercise
 from helpers import bundled, codes, grade_text
 
-from grader.assignment.inputs.own import expected_for
 from grader.explain.lessons import NO_BASE_CASE, NO_PROGRESS, STUCK
 from grader.grading.redaction import redact
+from grader.inputs.own import expected_for
 
 TASKS = {
     "fact": ("def f(n):\n    return 1 if n == 0 else n * f(n - 1)", ["f(0)", "f(1)", "f(3)", "f(6)", "f(18)"]),

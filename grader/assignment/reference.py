@@ -12,11 +12,11 @@ from grader.assignment.questions import Question, question_of
 from grader.assignment.sessions import open_sessions
 from grader.assignment.solution import Solution
 from grader.errors import AssignmentError, blamed_on
-from grader.explain.stops import describe_stop
 from grader.i18n import _
 from grader.model import wire
 from grader.model.project import Submission
 from grader.model.runs import Budget, Run, with_values
+from grader.model.stops import describe_stop
 from grader.model.verdicts import Case
 from grader.plugins.language import Language
 from grader.plugins.parts import Kind

@@ -8,12 +8,12 @@ from typing import Any
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.answers import Solved
-from grader.assignment.inputs.own import input_text
 from grader.assignment.writing import as_yaml
 from grader.bank import json_schema
 from grader.bank.layout import assignment_file
 from grader.bank.more_inputs import answered
+from grader.inputs.answers import Solved
+from grader.inputs.own import input_text
 from grader.model.runs import Run
 from grader.model.verdicts import Case
 from grader.plugins.drafting import Solution

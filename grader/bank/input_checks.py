@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.answers import inner_answers
-from grader.assignment.inputs.examples import Examples, public_examples
-from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.recording import inputs_of
 from grader.bank.log import CheckLog
-from grader.explain.input_search import TakesInputs
-from grader.explain.shrinking import smaller_calls
+from grader.inputs.answers import inner_answers
+from grader.inputs.calls import TakesInputs
+from grader.inputs.examples import Examples, public_examples
+from grader.inputs.precondition import Precondition
+from grader.inputs.shrinking import smaller_calls
 from grader.model.runs import Call
 from grader.model.verdicts import Case
 

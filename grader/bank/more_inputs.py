@@ -1,18 +1,19 @@
 """Inputs to try on mutants, beyond an assignment's cases, each with the reference's run of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.answers import Solved, budget_like, solver
-from grader.assignment.inputs.own import input_text, own_case
-from grader.assignment.inputs.precondition import Precondition
 from grader.errors import UsageError, blamed_on
-from grader.explain.input_search import TakesInputs
-from grader.explain.random_inputs import Arguments, RandomInputs
+from grader.inputs.answers import Solved, budget_like, solver
+from grader.inputs.calls import TakesInputs
+from grader.inputs.domain import Domain
+from grader.inputs.drawing import random_calls
+from grader.inputs.own import input_text, own_case
+from grader.inputs.precondition import Precondition
 from grader.model.runs import Budget, Call, Run
 from grader.model.trace import Leave
 from grader.model.values import size_of
@@ -94,7 +95,10 @@ def _varied(exercise: Exercise, examples: Sequence[Call]) -> tuple[list[str], li
         groups[call.function, len(call.args), tuple(call.kwargs)].append(call)
     alike, unlike = [], []
     for calls in groups.values():
-        drawn = dict(_variations(RandomInputs(exercise.reference_text), calls))
+        domain, drawn = Domain(calls), {}
+        for call in random_calls(calls, exercise.reference_text):
+            with suppress(ValueError):  # an integer too long to write
+                drawn[input_text(call)] = domain.is_alike_or_an_edge(call)
         alike += [text for text, is_alike in drawn.items() if is_alike][:ALIKE]
         unlike += [text for text, is_alike in drawn.items() if not is_alike][:UNLIKE]
     return alike, unlike
@@ -105,15 +109,3 @@ def _can_be_varied(call: Call) -> bool:
     if call.globals or call.script or call.files or call.argv:
         return False
     return size_of([call.args, call.kwargs, call.stdin]) <= SMALL
-
-
-def _variations(variation: RandomInputs, calls: list[Call]) -> Iterator[tuple[str, bool]]:
-    model = calls[0]
-    if not model.function:
-        yield from variation.texts([call.stdin for call in calls])
-        return
-    examples: list[Arguments] = [(*call.args, *call.kwargs.values()) for call in calls]
-    for values, alike in variation.arguments(examples):
-        named = dict(zip(model.kwargs, values[len(model.args) :], strict=True))
-        with suppress(ValueError):  # an integer too long to write
-            yield input_text(Call(model.function, values[: len(model.args)], named)), alike

@@ -11,11 +11,11 @@ from math import inf
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.answers import Solved
 from grader.bank.more_inputs import Inputs, cheapest_first, more_inputs
 from grader.errors import GraderError, blamed_on
 from grader.explain.variants import Variants
 from grader.grading.grade import grade_submission
+from grader.inputs.answers import Solved
 from grader.model.project import Submission, source_lines
 from grader.model.runs import Budget, Call, Run
 from grader.model.verdicts import CaseResult

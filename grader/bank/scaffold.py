@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from grader.assignment.inputs.answers import Solved
 from grader.bank.draft import AssignmentDraft, DraftQuestion
 from grader.bank.leaks import quoted_in
 from grader.bank.more_inputs import more_inputs
 from grader.bank.mutation import Mutation, OutOfWork
 from grader.grading.grade import grade_submission
+from grader.inputs.answers import Solved
 from grader.model.project import Submission
 from grader.model.verdicts import Case
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.own import expected_for, expected_from_own_run, has_answer, own_case
 from grader.cli.output import say
 from grader.errors import UsageError, blamed_on
 from grader.explain.stops import explain_stop
@@ -16,6 +15,7 @@ from grader.files import read_text
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.opening import open_work
 from grader.i18n import _
+from grader.inputs.own import expected_for, expected_from_own_run, has_answer, own_case
 from grader.model.cells import line_name, numbering
 from grader.model.notation import writing
 from grader.model.project import Submission

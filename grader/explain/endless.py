@@ -7,10 +7,11 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from grader.explain.lessons import NO_BASE_CASE, NO_PROGRESS, STUCK, Detection, Lesson, make_finding
-from grader.explain.stops import call_cycle, explain_stop
+from grader.explain.stops import explain_stop
 from grader.i18n import _
 from grader.model.cells import line_name
 from grader.model.runs import Frame
+from grader.model.stops import call_cycle
 from grader.model.trace import Activation
 from grader.model.verdicts import CaseResult
 from grader.plugins.attempts import Attempt

@@ -4,12 +4,13 @@ The budget counts runs and steps, never seconds, so every machine gives the same
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from msgspec.structs import replace
 
-from grader.explain.domain import fits
-from grader.explain.shrinking import smaller_calls
+from grader.inputs.calls import with_input
+from grader.inputs.domain import fits
+from grader.inputs.shrinking import smaller_calls
 from grader.model.runs import Budget, Call, Run
 from grader.model.verdicts import Case, CaseResult
 from grader.plugins.parts import Kind
@@ -24,18 +25,6 @@ CANDIDATES = 3_000
 EVENTS = 2_000
 
 
-@runtime_checkable
-class TakesInputs(Protocol):
-    """A kind whose cases can be given another input."""
-
-    def with_input(self, case: Case, call: Call) -> Case: ...
-
-
-def with_input(kind: Kind[Any], case: Case, call: Call) -> Case | None:
-    """A case that is judged like this one, but has another input."""
-    return kind.with_input(case, call) if isinstance(kind, TakesInputs) else None
-
-
 class InputSearch:
     """Judges one submission on new inputs, and remembers the results.
 
@@ -47,6 +36,8 @@ class InputSearch:
         self._kind, self._assignment, self._session, self._solve = kind, assignment, session, solve
         self._results: dict[str, CaseResult | None] = {}
         self._steps = 0
+        self._cut_short: list[CaseResult] = []
+        """The inputs that used up the search's small budget, which is no failure yet."""
 
     @property
     def exhausted(self) -> bool:
@@ -70,6 +61,14 @@ class InputSearch:
 
     def first_failure(self, like: Case, calls: Iterable[Call]) -> CaseResult | None:
         return next((result for call in calls if (result := self.run(like, call)) and not result.passed), None)
+
+    def too_slow(self) -> CaseResult | None:
+        """An input that was cut short, and that uses up a case's whole budget too.
+
+        The first one shows a loop that never ends, and the last one a method that is too slow for large inputs.
+        """
+        tried = (self.traced(result) for result in (*self._cut_short[:1], *self._cut_short[1:][-1:]))
+        return next((result for result in tried if result.run.stop and result.run.stop.reason == "steps"), None)
 
     def smallest(self, failed: CaseResult, allows: Callable[[Call], bool]) -> CaseResult:
         """Shrinks a failing input: takes the first smaller one that fails in the same way, until there is none."""
@@ -108,7 +107,9 @@ class InputSearch:
         # Each further run like this could take seconds, so the search ends here.
         if reason in ("time", "memory", "crash"):
             self._steps = STEPS
-        if self._steps == STEPS or (reason == "steps" and steps < whole.steps):
+            return None
+        if reason == "steps" and steps < whole.steps:
+            self._cut_short.append(CaseResult(case, run, expected))
             return None
         return CaseResult(case, run, expected, self._kind.judge(self._assignment, case, run, expected))
 

@@ -3,30 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from grader.explain.lessons import LESSONS, make_finding
-from grader.i18n import N_, _
+from grader.explain.lessons import make_finding
+from grader.i18n import _
 from grader.model.cells import line_name
 from grader.model.project import Listing
-from grader.model.runs import CODES, Frame, Run, Stop
+from grader.model.runs import CODES, Frame, Run
+from grader.model.stops import describe_stop, is_library_recursion
 from grader.model.trace import show_call
-from grader.model.values import clipped, show_value
+from grader.model.values import show_value
 from grader.model.verdicts import CaseResult, Finding
 from grader.plugins.attempts import Attempt
 
-PLAIN_MESSAGES = {
-    "encoding": N_("The file is not saved as UTF-8, so the grader cannot read it."),
-    "unimplemented": N_("You have not written this function yet."),
-    "time": N_("The call was still running, or waiting, when the time limit was reached."),
-    "skipped": N_("Not run, because earlier cases kept running out of time."),
-    "memory": N_("The code asked for more memory than the limit allows."),
-    "output": N_("The code printed, wrote or returned more than the limit allows."),
-    "exit": N_("The whole program ended in the middle of the call, so no answer came back."),
-    "input": N_("This line reads input, so the grader skipped it. Your function needs a value that comes from it."),
-    "crash": N_("The process that ran your code crashed."),
-    "tampering": N_("The code changes how it is tested or reported, so it gets no points."),
-}
-NO_FILE = N_("The file `{file}` is not in your work.")
-PATH_WIDTH = 200
 TRACEBACK_LINES = 10
 VALUES_SHOWN = 6
 
@@ -44,7 +31,7 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
         message = _missing_files(attempt)
     elif stop.reason == "encoding" and stop.message in listing.files:
         message = _("`{file}` is not saved as UTF-8, so the grader may misread its letters.").format(file=stop.message)
-    elif _is_library_recursion(stop):
+    elif is_library_recursion(stop):
         advice = _("Check what you print, compare or copy. Does it contain itself?")
     elif stop.reason == "exception" and (values := _values_on_line(result.run, text)):
         message = f"{message.rstrip('.')}. {values}"
@@ -77,9 +64,8 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
 
 
 def _missing_files(attempt: Attempt) -> str:
-    stops = (result.run.stop for result in attempt.results)
-    paths = dict.fromkeys(clipped(stop.message, PATH_WIDTH) for stop in stops if stop and stop.reason == "no-file")
-    return " ".join(_(NO_FILE).format(file=path) for path in list(paths)[:VALUES_SHOWN])
+    runs = (result.run for result in attempt.results if result.run.stop and result.run.stop.reason == "no-file")
+    return " ".join(list(dict.fromkeys(map(describe_stop, runs)))[:VALUES_SHOWN])
 
 
 def _values_on_line(run: Run, line: str) -> str:
@@ -99,63 +85,6 @@ def _values_on_line(run: Run, line: str) -> str:
         return ""
     is_innermost = run.stop.frames and run.stop.frames[-1].function == failing.enter.function
     return _("It happened in `{call}`.").format(call=failing) if is_innermost else ""
-
-
-def describe_stop(run: Run) -> str:
-    """Why a run stopped, as a fault for `Kind.judge`: `if run.stop: return {"result": describe_stop(run)}`."""
-    stop = run.stop
-    assert stop
-    if stop.reason in PLAIN_MESSAGES:
-        return _(PLAIN_MESSAGES[stop.reason])
-    if stop.reason == "no-file":
-        return _(NO_FILE).format(file=clipped(stop.message, PATH_WIDTH))
-    if stop.reason in ("loop", "steps"):
-        return _out_of_steps(stop, run.steps)
-    if _is_library_recursion(stop):
-        return _("Built-in code kept calling itself. This can happen when a list or object contains itself.")
-    if stop.reason == "depth":
-        return _too_deep(stop, run.depth)
-    return ": ".join(filter(None, (stop.error, stop.message))) or _(LESSONS[CODES[stop.reason]].title)
-
-
-def _out_of_steps(stop: Stop, steps: int) -> str:
-    if stop.reason == "loop":
-        message = _("The loop on line {line} repeats with the same values, so it can never end.")
-    elif stop.line:
-        message = _("The loop on line {line} was still going after {steps} steps.")
-    else:
-        message = _("The calls were still going after {steps} steps.")
-    message = message.format(line=line_name(stop.line), steps=f"{steps:,}")
-    if stop.variables:
-        values = ", ".join(f"`{name} = {value}`" for name, value in stop.variables.items())
-        message += " " + _("These stopped changing: {values}.").format(values=values)
-    return message
-
-
-def _is_library_recursion(stop: Stop) -> bool:
-    """Whether the language's own stack overflowed, though no function of the student's is on it twice."""
-    functions = [frame.function for frame in stop.frames]
-    return stop.reason == "depth" and bool(stop.error) and len(set(functions)) == len(functions)
-
-
-def _too_deep(stop: Stop, depth: int) -> str:
-    if cycle := call_cycle(stop.frames):
-        shown = [show_call(frame.function, frame.args) for frame in cycle]
-        chain = " → ".join([*(shown if len(shown) <= 5 else [*shown[:4], "…"]), shown[0]])
-        return _("The same calls repeat again and again: {chain}.").format(chain=chain)
-    last = " → ".join(show_call(frame.function, frame.args) for frame in stop.frames[-3:])
-    return _("The calls were {depth} deep and still going deeper: … → {chain}.").format(depth=depth, chain=last)
-
-
-def call_cycle(frames: Sequence[Frame]) -> Sequence[Frame]:
-    """The calls that the innermost frames keep repeating with the same arguments, if any."""
-    if any(frame.args is None for frame in frames):
-        return ()
-    for period in range(1, len(frames) // 2 + 1):
-        span = min(len(frames) - period, max(period, 20))
-        if frames[-span:] == frames[-span - period : -period]:
-            return frames[-period:]
-    return ()
 
 
 def folded_traceback(frames: Sequence[Frame], listing: Listing) -> tuple[str, ...]:

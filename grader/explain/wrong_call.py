@@ -7,10 +7,10 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.explain.inner_calls import all_self_calls, as_input, outermost, self_calls
 from grader.explain.input_search import InputSearch
 from grader.explain.lessons import make_finding
 from grader.i18n import _
+from grader.inputs.inner_calls import all_self_calls, as_input, outermost, self_calls
 from grader.model.cells import line_name
 from grader.model.project import Listing, source_lines
 from grader.model.runs import Call

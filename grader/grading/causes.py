@@ -8,18 +8,19 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.answers import Solve, reference_answers
-from grader.assignment.inputs.examples import Examples, public_examples
-from grader.assignment.inputs.own import input_text
-from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
-from grader.explain.input_search import InputSearch, TakesInputs
+from grader.explain.input_search import InputSearch
 from grader.explain.lessons import with_lesson
 from grader.explain.shared_state import shared_state
 from grader.explain.wrong_call import WrongCall, finding_for, first_wrong_call, with_verdicts
 from grader.grading.attempts import attempt_of
 from grader.grading.findings import fails_only_hidden, for_question, public_part, with_explanation
 from grader.i18n import _
+from grader.inputs.answers import Solve, reference_answers
+from grader.inputs.calls import TakesInputs
+from grader.inputs.examples import Examples, public_examples
+from grader.inputs.own import input_text
+from grader.inputs.precondition import Precondition
 from grader.model.project import Submission
 from grader.model.runs import LOAD_FAILURES, Call
 from grader.model.values import clipped, show_value
@@ -125,6 +126,9 @@ def _new_failure(
         for examples, calls in zip(groups, guesses, strict=True):
             if result := search.first_failure(examples.cases[0], calls[tier]):
                 return result, examples, certain
+        if certain and (slow := search.too_slow()):
+            # The examples set no upper limit, so the task may not ask for so large an input.
+            return slow, next(each for each in groups if each.cases[0].call.function == slow.case.call.function), False
     return None
 
 

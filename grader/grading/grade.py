@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from grader.assignment.catalogue import selector
 from grader.assignment.exercise import Exercise
 from grader.explain.lessons import make_finding
-from grader.explain.stops import describe_stop
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.findings import default_example, located
 from grader.grading.flags import flag_of
@@ -22,6 +21,7 @@ from grader.model.cells import NOTEBOOK, has_cells, numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
 from grader.model.runs import Run
+from grader.model.stops import describe_stop
 from grader.model.values import clipped
 from grader.model.verdicts import CaseResult, Report
 from grader.plugins.parts import Kind

@@ -8,9 +8,6 @@ from itertools import islice
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.answers import reference_answers
-from grader.assignment.inputs.held_out import held_out_inputs
-from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
 from grader.explain.candidates import CandidateRunner, Test, encoded
 from grader.explain.changes import summary
@@ -20,6 +17,9 @@ from grader.explain.variants import Variants
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.findings import fails_only_hidden, hidden_names
 from grader.grading.scoring import score
+from grader.inputs.answers import reference_answers
+from grader.inputs.held_out import held_out_inputs
+from grader.inputs.precondition import Precondition
 from grader.model.edits import Repair
 from grader.model.project import Listing, Submission
 from grader.model.runs import LOAD_FAILURES

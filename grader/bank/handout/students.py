@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
-from grader.assignment.inputs.answers import inner_answers
 from grader.assignment.recording import record
 from grader.assignment.writing import as_yaml
 from grader.bank.handout import starter
@@ -19,6 +18,7 @@ from grader.bank.handout.package import wheel
 from grader.bank.handout.public_part import without_hidden_cases
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
+from grader.inputs.answers import inner_answers
 from grader.plugins.language import Language
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.precondition import Precondition
-from grader.explain.inner_calls import all_self_calls, as_input, outermost
-from grader.explain.input_search import with_input
+from grader.inputs.calls import with_input
+from grader.inputs.inner_calls import all_self_calls, as_input, outermost
+from grader.inputs.precondition import Precondition
 from grader.model.runs import Budget, Run
 from grader.model.verdicts import Case
 

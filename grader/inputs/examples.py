@@ -6,11 +6,11 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
-from grader.explain.derived_inputs import SMALL, guesses, spread, with_other_cells
-from grader.explain.domain import Domain
-from grader.explain.input_search import with_input
+from grader.inputs.calls import with_input
+from grader.inputs.domain import Domain
+from grader.inputs.guessing import SMALL, guesses, spread, with_other_cells
+from grader.inputs.precondition import Precondition
 from grader.model.runs import Call
 from grader.model.values import size_of
 from grader.model.verdicts import Case

@@ -6,13 +6,13 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.inputs.answers import Solved, reference_answers
-from grader.assignment.inputs.examples import public_draws, public_examples
-from grader.assignment.inputs.precondition import Precondition
 from grader.assignment.questions import Question
-from grader.explain.derived_inputs import spread
-from grader.explain.domain import fits
-from grader.explain.input_search import with_input
+from grader.inputs.answers import Solved, reference_answers
+from grader.inputs.calls import with_input
+from grader.inputs.domain import fits
+from grader.inputs.examples import public_draws, public_examples
+from grader.inputs.guessing import spread
+from grader.inputs.precondition import Precondition
 from grader.model.runs import Call
 from grader.model.values import size_of
 from grader.model.verdicts import Case

@@ -5,14 +5,16 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, permutations
 from typing import Any
 
-from grader.explain.call_parts import Rows, arguments_of, callee, integer, rows_of
+from grader.inputs.calls import Rows, arguments_of, callee, integer, rows_of
 from grader.model.runs import Call
 from grader.model.script import parse_step
+from grader.model.values import nested_values
 
 Trait = tuple[Any, ...]
 """A property of an input: its name, then the positions that it is about, such as `("an index", 1, 0)`."""
 
-ACCIDENTAL_TRAITS = ("different items", "is an item", "at most", "no empty list", "no None", "no negative number")
+EDGE_TRAITS = ("different items", "is an item", "no empty list")
+ACCIDENTAL_TRAITS = (*EDGE_TRAITS, "at most", "no None", "no negative number")
 """A few examples often share these traits by chance, without the task asking for them."""
 COLUMNS_CHECKED = 4
 SHORT_LIST = 2
@@ -38,7 +40,7 @@ class Domain:
                 del self._lowest[measure]
             elif measure[0] != "number":
                 self._lowest[measure] = min(value, SHORT_LIST if measure[0] == "length" else 1)
-        self._traits -= {trait for trait in self._traits if trait[0] == "at most" and trait[1] in stated}
+        self._traits -= {trait for trait in self._traits if _is_a_range(trait) and trait[1] in stated}
         longest = [value for call in examples for measure, value in _measures(call) if measure[0] == "length"]
         # Any two items are in some order, so such short lists do not show that the input is sorted.
         if max(longest, default=0) <= SHORT_LIST:
@@ -49,9 +51,28 @@ class Domain:
         high_enough = all(value >= self._lowest.get(measure, value) for measure, value in _measures(call))
         return high_enough and self._traits <= set(_traits(call))
 
+    def is_alike_or_an_edge(self, call: Call) -> bool:
+        """Also admits the edge cases that an author tends to leave out: small, empty or with an item twice.
+
+        A sorted list with no item twice stays so, since a search in it could otherwise have several answers.
+        """
+        traits = {
+            trait
+            for trait in self._traits
+            if not trait[0].startswith(EDGE_TRAITS) or (trait[0] == "different items" and self._is_sorted(trait[1:]))
+        }
+        return traits <= set(_traits(call))
+
+    def _is_sorted(self, places: Trait) -> bool:
+        return any((order, *places) in self._traits for order in ("rising", "falling"))
+
     def keeps_the_form(self, call: Call) -> bool:
         """A weaker test: the input may be empty, negative or repeat an item, but is still sorted or counted alike."""
         return {trait for trait in self._traits if not trait[0].startswith(ACCIDENTAL_TRAITS)} <= set(_traits(call))
+
+
+def _is_a_range(trait: Trait) -> bool:
+    return trait[0] in ("at most", "no negative number") and len(trait) > 1
 
 
 def fits(value: Any, type_name: str) -> bool:
@@ -112,6 +133,8 @@ def _script_traits(call: Call) -> Iterator[Trait]:
 
 def _argument_traits(values: Sequence[Any]) -> Iterator[Trait]:
     for place, value in enumerate(values):
+        if not _has_negative(value):
+            yield "no negative number", place
         if isinstance(value, list | tuple):
             yield from ((name, place) for name in _item_traits(value))
         if isinstance(value, tuple) and len(value) <= 3:
@@ -127,6 +150,10 @@ def _argument_traits(values: Sequence[Any]) -> Iterator[Trait]:
         elif isinstance(left, list | str) and isinstance(right, list | str):
             holds = {"as long as": len(left) == len(right)}
         yield from ((name, one, other) for name, is_so in holds.items() if is_so)
+
+
+def _has_negative(value: Any) -> bool:
+    return any(isinstance(part, int | float) and part < 0 for part in nested_values([value]))
 
 
 def _item_traits(items: Sequence[Any]) -> Iterator[str]:
@@ -148,6 +175,8 @@ def _item_traits(items: Sequence[Any]) -> Iterator[str]:
 
 def _stdin_traits(rows: Rows) -> Iterator[Trait]:
     """The shape of a program's input: which numbers count lines or words, and which sizes are fixed."""
+    if not _has_negative(_as_arguments(rows)):
+        yield "no negative number", 0
     line_counts = list(_line_counts(rows))
     heading = rows[: line_counts[0][1] + 1] if line_counts else rows[:3]
     word_counts = list(_word_counts(rows, len(heading)))

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.explain.call_parts import Rows, arguments_of, callee, integer, rows_of, text_of, with_arguments
+from grader.inputs.calls import Rows, arguments_of, callee, integer, rows_of, text_of, with_arguments
 from grader.model.runs import Call
 from grader.model.script import parse_step
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.explain.call_parts import arguments_of, callee, with_arguments
+from grader.inputs.calls import arguments_of, callee, with_arguments
 from grader.model.objects import IteratorItems
 from grader.model.runs import Call, Run
 from grader.model.script import parse_step

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 from grader.assignment.exercise import Exercise
-from grader.explain.call_parts import integer
+from grader.inputs.calls import integer
 from grader.model.project import Submission
 from grader.model.runs import Budget, Call, Run
 from grader.model.script import free_names

@@ -10,9 +10,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.explain.call_parts import arguments_of, callee, integer, rows_of, text_of, with_arguments
-from grader.explain.random_inputs import RandomInputs
-from grader.explain.shrinking import smaller_calls
+from grader.inputs.calls import arguments_of, callee, integer, rows_of, text_of, with_arguments
+from grader.inputs.drawing import random_calls
+from grader.inputs.shrinking import smaller_calls
 from grader.model.runs import Call
 from grader.model.script import parse_step
 from grader.model.values import size_of
@@ -32,12 +32,8 @@ def guesses(examples: Sequence[Call], source: str) -> list[Call]:
     small = [call for call in examples if _size(call)[0] <= SMALL]
     for call in small[:8]:
         found += [*islice(smaller_calls(call), 30), *_with_other_numbers(call)]
-    if small and not small[0].function:
-        texts = RandomInputs(source).texts([call.stdin for call in small])
-        found += [replace(small[0], stdin=text) for text, _alike in islice(texts, DRAWS)]
-    elif small and not small[0].script:
-        drawn = RandomInputs(source).arguments([arguments_of(call) for call in small])
-        found += [with_arguments(small[0], values) for values, _alike in islice(drawn, DRAWS)]
+    if small:
+        found += islice(random_calls(small, source), DRAWS)
     return sorted({repr(call): call for call in found}.values(), key=_size)
 
 

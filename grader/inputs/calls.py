@@ -2,14 +2,28 @@
 
 import ast
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from msgspec.structs import replace
 
 from grader.model.runs import Call
+from grader.model.verdicts import Case
+from grader.plugins.parts import Kind
 
 Rows = list[list[str]]
 """Standard input as lines of words."""
+
+
+@runtime_checkable
+class TakesInputs(Protocol):
+    """A kind whose cases can be given another input."""
+
+    def with_input(self, case: Case, call: Call) -> Case: ...
+
+
+def with_input(kind: Kind[Any], case: Case, call: Call) -> Case | None:
+    """A case that is judged like this one, but has another input."""
+    return kind.with_input(case, call) if isinstance(kind, TakesInputs) else None
 
 
 def arguments_of(call: Call) -> tuple[Any, ...]:

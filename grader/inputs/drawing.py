@@ -1,54 +1,52 @@
-"""Random inputs that resemble some examples, for an assignment that has no recipe for them.
-
-Nothing says which inputs an exercise allows. So an input counts as *alike* only if it has every trait that all the
-examples share, such as being sorted or never negative.
-"""
+"""Draws random inputs of the same shape as some examples. A Domain says which of them the task allows."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import permutations
 from random import Random
 from typing import Any
+
+from msgspec.structs import replace
+
+from grader.inputs.calls import Rows, arguments_of, rows_of, text_of, with_arguments
+from grader.model.runs import Call
 
 DRAWS = 1500
 LONGEST = 7
 NUMBER = r"(?<![\w.])-?\d{1,9}(?![\w.])"
 
-Arguments = tuple[Any, ...]
+
+def random_calls(examples: Sequence[Call], source: str) -> Iterator[Call]:
+    """The same calls every time, to test the code `source`. The examples must all call one function in the same way."""
+    model, drawing = examples[0], _Drawing(source)
+    arguments, texts = [arguments_of(call) for call in examples], [call.stdin for call in examples]
+    if model.form == "program":
+        yield from (replace(model, stdin=text) for text in drawing.texts(texts))
+    elif model.form == "function":
+        yield from (with_arguments(model, values) for values in drawing.arguments(arguments))
 
 
-class RandomInputs:
-    """Draws the same inputs every time. `source` is the code that they are meant to test."""
-
+class _Drawing:
     def __init__(self, source: str) -> None:
         self._random = Random(0)
         self._source_numbers = sorted({abs(int(number)) for number in re.findall(NUMBER, source)})
         """The numbers written in the source. Its boundary cases are likely to be near them."""
         self._source_loops = bool(re.search(r"\b(for|while|stdin|split)\b", source))
 
-    def arguments(self, examples: Sequence[Arguments]) -> Iterator[tuple[Arguments, bool]]:
-        """Random argument tuples, each with whether it is alike. The examples must all have the same length."""
-        shared = set.intersection(*map(_traits, examples))
+    def arguments(self, examples: Sequence[tuple[Any, ...]]) -> Iterator[list[Any]]:
         columns = list(zip(*examples, strict=True))
         for _draw in range(DRAWS):
             kept = self._random.choice(examples)
             drawn: list[Any] = []
             for old, column in zip(kept, columns, strict=True):
                 drawn.append(old if self._chance(0.2) else self._argument(column, drawn))
-            yield tuple(drawn), shared <= _traits(tuple(drawn))
+            yield drawn
 
-    def texts(self, examples: Sequence[str]) -> Iterator[tuple[str, bool]]:
-        """Random standard inputs, each with whether it is alike.
-
-        Numbers and letters change. The number of lines or words changes only together with a count that gives it.
-        """
-        signed = any(re.search(r"-\d", example) for example in examples)
+    def texts(self, examples: Sequence[str]) -> Iterator[str]:
+        """Numbers and letters change. The number of lines or words changes only together with a count that gives it."""
         numbers = [int(number) for example in examples for number in re.findall(NUMBER, example)]
         words = [word for example in examples for word in example.split() if not re.search(r"\d", word)]
         for _draw in range(DRAWS):
-            example = self._random.choice(examples)
-            original = [line.split() for line in example.splitlines()]
-            rows = self._recounted(original)
+            rows = self._recounted(rows_of(self._random.choice(examples)))
             sizes = {len(rows) - 1, *(len(row) for row in rows[1:]), *(len(row) - 1 for row in rows if len(row) > 2)}
             varied = [
                 [
@@ -57,11 +55,9 @@ class RandomInputs:
                 ]
                 for number, row in enumerate(rows)
             ]
-            alike = {trait for trait in _row_traits(original) if trait[0] < len(varied)} <= _row_traits(varied)
-            text = "".join(" ".join(row) + "\n" for row in varied)
-            yield text, alike and (signed or not re.search(r"-\d", text))
+            yield text_of(varied)
 
-    def _recounted(self, rows: list[list[str]]) -> list[list[str]]:
+    def _recounted(self, rows: Rows) -> Rows:
         """If the first line counts the following lines, or the next line's items, gives the input another count."""
         if not self._source_loops or len(rows) < 2 or len(rows[0]) != 1:
             return rows
@@ -157,56 +153,3 @@ class RandomInputs:
         fresh = "".join(pick(letters) for _letter in range(self._random.randint(0, LONGEST)))
         changed = model[:cut] + pick(letters) + model[cut + 1 :]
         return pick([model, model[:cut], model[cut:], changed, fresh, fresh[:3] + fresh[2::-1]])
-
-
-def _traits(arguments: Arguments) -> set[tuple[Any, ...]]:
-    traits: set[tuple[Any, ...]] = {
-        (place, name) for place, value in enumerate(arguments) for name in _value_traits(value)
-    }
-    sizes = {place: size for place, value in enumerate(arguments) if (size := _size(value)) is not None}
-    for (one, left), (other, right) in permutations(sizes.items(), 2):
-        relations = {"<=": left <= right}
-        # The left value may be an index into the right one, its length, or a list that goes with it.
-        if not isinstance(arguments[other], int):
-            relations |= {"<": left < right, "==": left == right, "last": left == right - 1}
-        if isinstance(arguments[one], int) or not isinstance(arguments[other], int):
-            traits |= {(one, name, other) for name, holds in relations.items() if holds}
-    return traits
-
-
-def _size(value: Any) -> int | None:
-    if isinstance(value, list | tuple | str):
-        return len(value)
-    return value if type(value) is int else None
-
-
-def _value_traits(value: Any) -> Iterator[str]:
-    numbers = list(_numbers(value))
-    if all(number >= 0 for number in numbers):
-        yield "not negative"
-    if isinstance(value, list | tuple):
-        if list(value) == numbers == sorted(numbers):
-            yield "sorted"
-            if len(set(numbers)) == len(numbers):
-                yield "rising"
-        if all(isinstance(row, list | tuple) for row in value):
-            widths = {len(row) for row in value}
-            yield from (name for name, fits in (("even", len(widths) <= 1), ("square", widths <= {len(value)})) if fits)
-
-
-def _numbers(value: Any) -> Iterator[float]:
-    if isinstance(value, int | float):
-        yield value
-    elif isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _numbers(item)
-
-
-def _row_traits(rows: list[list[str]]) -> set[tuple[Any, ...]]:
-    numbers = [[int(word) for word in row if re.fullmatch(NUMBER, word)] for row in rows]
-    return {
-        (place, name)
-        for place, row in enumerate(numbers)
-        for name in _value_traits(row)
-        if name in ("sorted", "rising")
-    }
