@@ -18,7 +18,7 @@ from grader import Check, Finding, hookimpl
 def quote(attempt, options):
     for result in attempt.results:
         if not result.passed:
-            yield Finding("missed", f"You missed fact({result.case.call.args[0]})", case=%s)
+            yield Finding("missed", f"You missed {%s}")
 
 @hookimpl
 def grader_checks():
@@ -92,7 +92,7 @@ def test_a_hidden_grid_in_the_statement_is_found_in_any_layout():
     assert ["`b` appears" in problem for problem in outcome.problems] == [True]
 
 
-@pytest.mark.parametrize(("case", "leaks"), [("None", True), ("result.case.name", False)])
+@pytest.mark.parametrize(("case", "leaks"), [("attempt.assignment.cases", True), ("result.case.name", False)])
 def test_a_plugin_that_quotes_a_hidden_case_is_found(case, leaks):
     checker = bank("plugins: [../quote.py]\nchecks: [{name: quote}]")
     Path("quote.py").write_text(QUOTING_CHECK % case)

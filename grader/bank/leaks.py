@@ -51,7 +51,7 @@ def report_leaks(exercise: Exercise, submission: Submission, report: Report) -> 
         if formats and case.name not in shown_anyway:
             yield (
                 f"The hidden case `{case.name}` appears in the student's report ({', '.join(formats)}). "
-                "A plugin's finding must name, in `case`, the case that it quotes."
+                "A plugin may quote the cases of `attempt.results`, but not those in the assignment's keys."
             )
 
 
