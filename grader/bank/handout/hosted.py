@@ -17,8 +17,8 @@ from grader.assignment.exercise import Exercise
 from grader.bank.handout.rules import read_ruling
 from grader.errors import GraderError, GraderFault, UsageError
 from grader.feedback.text import sandbox_status, visible
-from grader.grading.grade import grade_submission
-from grader.grading.hints import with_hints
+from grader.grading.grade import score_submission, without_hidden
+from grader.grading.hints import explain
 from grader.grading.redaction import redact
 from grader.i18n import _, speaking
 from grader.intake.choosing import Chooser
@@ -43,12 +43,11 @@ def main(bundle: str, work: str, exporter: str) -> int:
             if ruling and (refusal := ruling.refusal()):
                 print(json.dumps(refusal, indent=2))
                 return 0
-            withheld = ruling and ruling.visibility and any(case.hidden for case in exercise.cases)
-            views = [exercise, exercise.public()] if withheld else [exercise]
+            withheld = bool(ruling and ruling.visibility) and any(case.hidden for case in exercise.cases)
             # The student's own copy is where a `grade trace` command from the report will be run.
             whole, *public = (
                 exercise.export(exporter, replace(redact(report), selector=settings["assignment"]))
-                for report in _grade(views, Path(work), languages)
+                for report in _grade(exercise, Path(work), languages, withheld=withheld)
             )
             if ruling:
                 by_hand = sum(exercise.assignment.by_hand.values())
@@ -74,15 +73,16 @@ def find_work(exercise: Exercise, folder: Path, languages: list[Language]) -> Su
     return replace(submission, name=str(PurePosixPath(path).with_name(submission.name)))
 
 
-def _grade(views: list[Exercise], work: Path, languages: list[Language]) -> list[Report]:
-    """`views` are the exercise, and perhaps its public cases alone."""
-    exercise = views[0]
+def _grade(exercise: Exercise, work: Path, languages: list[Language], *, withheld: bool) -> list[Report]:
+    """The report and, if hidden results are `withheld`, that of the public cases alone."""
     try:
         submission, problem = find_work(exercise, work, languages), ""
     except UsageError as error:
         submission, problem = Submission(exercise.stub_name(languages[0]), b""), str(error)
     is_nobody = _leave_root()
-    reports = [with_hints(view, submission, grade_submission(view, submission)) for view in views]
+    reports = [explain(exercise, submission, score_submission(exercise, submission))]
+    if withheld:
+        reports.append(explain(exercise.public(), submission, without_hidden(exercise, submission, reports[0])))
     _log(sandbox_status(reports[0].protections))
     if not is_nobody and not reports[0].protections["files"]:
         _log("Warning: nothing on this machine kept the student's code from the autograder's files.")
