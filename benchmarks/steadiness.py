@@ -16,11 +16,11 @@ from functools import cache
 from pathlib import Path
 
 from grader.assignment.catalogue import open_exercise
-from grader.assignment.submission import read_submission
+from grader.bank.samples import read_sample
 from grader.grading.grade import grade_submission
 
 ROOT = Path(__file__).parents[1]
-SAMPLES = sorted(file for file in ROOT.glob("submissions/*/*") if file.is_file() and file.suffix != ".yaml")
+SAMPLES = sorted(file for file in ROOT.glob("submissions/*/*") if file.suffix != ".yaml" and file.name != "__pycache__")
 WORKERS = 4 * (os.cpu_count() or 1)
 
 exercise_named = cache(open_exercise)
@@ -28,7 +28,7 @@ exercise_named = cache(open_exercise)
 
 def verdict(file: Path) -> str:
     exercise = exercise_named(file.parent.name)
-    report = grade_submission(exercise, read_submission(file, exercise.registry.language_of(file.name)))
+    report = grade_submission(exercise, read_sample(exercise, file.name))
     return f"{report.score} {[finding.code for finding in report.findings]}"
 
 

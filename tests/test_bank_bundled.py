@@ -6,10 +6,10 @@ from helpers import ROOT, bundled, cli
 
 from grader.assignment.catalogue import catalogue
 from grader.assignment.recognising import recognise
+from grader.bank.samples import read_sample
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
 from grader.i18n import LANGUAGES, localised, speaking
-from grader.model.project import Submission
 
 IDS = list(catalogue())
 
@@ -29,7 +29,7 @@ def test_each_wrong_sample_pins_its_line_or_that_it_has_none(name):
     wrong = {file: label for file, label in labels.items() if label != "passes"}
     assert wrong and [file for file, label in wrong.items() if "line" not in label] == []
     for file in (file for file, label in wrong.items() if label["line"] is None):
-        submission = Submission(file, (folder / file).read_bytes())
+        submission = read_sample(exercise, file)
         first = with_hints(exercise, submission, grade_submission(exercise, submission)).findings[0]
         assert (first.code, first.line) == (wrong[file]["finding"], None), file
 

@@ -110,6 +110,7 @@ def test_a_solutions_package_is_copied_with_it():
 
 HOMEWORK = """
 import random
+import time
 
 class Tree:
     def __init__(self, label, branches=()):
@@ -135,13 +136,14 @@ def make_adder(n):
     return lambda k: n + k
 
 def scale(xs, *, by, start=0):
+    random.random()
     return [start + by * x for x in xs]
 
 def left(node):
     return node.left
 
 def roll(n):
-    return [random.SystemRandom().random() for _ in range(n + 1)]
+    return [time.time_ns() for _ in range(n + 1)]
 
 class Stack:
     def __init__(self):
@@ -163,6 +165,7 @@ def test_each_function_and_class_becomes_a_question_and_the_rest_is_told(capsys)
         "`Tree` is given",
         "Left out `left`",
         "Left out `roll`",
+        "`scale` uses chance",
         "step `from checker import check`",
         "step `add(4)`",
     ):

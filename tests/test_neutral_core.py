@@ -30,6 +30,8 @@ ALLOWED = {
     "assignment/notebooks.py": {".py"},
     # A guess at which harness to boot, before any plugin is loaded. It changes only the speed.
     "cli/__init__.py": {"tests"},
+    # A guess at which files serve the tests, which the author is shown.
+    "bank/sorting.py": {"junit"},
     # Examples: in a lesson, and a bundled assignment in the demonstration course.
     "explain/lessons.py": {"java"},
     "server/demo.py": {"maze"},

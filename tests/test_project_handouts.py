@@ -76,7 +76,7 @@ def contents(folder):
 
 
 def unpacked(files):
-    """With what is inside zips and recordings too."""
+    """With what is inside zips too."""
     for path, content in files.items():
         yield path, content
         if zipfile.is_zipfile(io.BytesIO(content)):
@@ -251,6 +251,9 @@ def test_a_java_skeleton_has_no_table_and_no_body():
             public static final int[] RATES = {11, 22}, MORE = {33};
             public static final int LIMIT = 5, ANSWER = 44;
             public static final Runnable RULE = () -> { int secret; };
+            private static final int[] START = {11};
+            public Price() { this(START); }
+            public Price(int[] start) {}
             public static final int LATE;
             static { LATE = 55; }
             public enum Tier {
@@ -265,4 +268,4 @@ def test_a_java_skeleton_has_no_table_and_no_body():
     java = Exercise(project()).registry.languages["java"]
     stub = java.skeleton(source, ["Price", "ANSWER", "off"], {})
     assert not any(str(digit * 11) in stub for digit in range(1, 10)) and "secret" not in stub.lower()
-    assert all(part in stub for part in ("package shop;", "public class Price", "LIMIT = 5", "RATES = null", "GOLD"))
+    assert all(part in stub for part in ("package shop;", "public class Price", "LIMIT = 5", "START = null", "GOLD"))

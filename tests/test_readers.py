@@ -82,7 +82,7 @@ def places(data):
 @settings(max_examples=15)
 def test_a_damaged_assignment_loads_or_names_a_line(file, draws):
     data = yaml.load(file.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    data["reference"] = str(ROOT / "reference" / f"{file.stem}.py")
+    data["reference"] = str(ROOT / "reference" / (file.stem if "work" in data else f"{file.stem}.py"))
     holder, key = draws.draw(st.sampled_from(places(data)))
     holder[key] = draws.draw(JSON)
     text = json.dumps(data, indent=1, ensure_ascii=False).encode()

@@ -4,9 +4,10 @@ import io
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
+from grader.files import PROJECT_FILES
 from grader.plugins.language import Language
 
 DISTINCTIVE = 40
@@ -59,14 +60,17 @@ class Originals:
         return {path: self._lines(path, self._files[path]) for path in self._codes}
 
     def _code(self, path: str, content: bytes) -> str:
-        text = self._language.text(content)
-        if path.endswith(self._language.suffixes):
-            text = without_comments(text, self._language)
-        return "\n".join(line.rstrip() for line in text.splitlines() if line.strip())
+        return _bare_text(content, path.endswith(self._language.suffixes), self._language)
 
     def _lines(self, path: str, content: bytes) -> set[str]:
         """Letters and digits only, so that a line is also found in a notebook or a page."""
-        return {re.sub(r"\\n|\W", "", line) for line in self._code(path, content).splitlines()}
+        return set(re.sub(r"[^\w\n]+", "", self._code(path, content).replace("\\n", "")).split("\n"))
+
+
+@lru_cache(maxsize=PROJECT_FILES)
+def _bare_text(content: bytes, is_source: bool, language: Language) -> str:
+    text = without_comments(language.text(content), language) if is_source else language.text(content)
+    return "\n".join(filter(None, map(str.rstrip, text.splitlines())))
 
 
 def without_comments(source: str, language: Language) -> str:

@@ -46,6 +46,10 @@ class Stubs:
         likely = [name, self._solution.submission.main, *(in_folder if len(in_folder) == 1 else ())]
         return next((path for path in likely if path in in_folder), name)
 
+    def to_write(self, language: Language) -> str:
+        """The files that students write, for a message."""
+        return ", ".join(self._solution.work) if self.is_project(language) else self.name(language)
+
     @property
     def written(self) -> dict[str, Text]:
         """The main file's stubs that are written out in the YAML, by language."""
@@ -109,7 +113,9 @@ class Stubs:
         public = self.given | {path: stubs[path] for path in work or [main] if path in stubs}
         for path, content in stubs.items():
             original = self.originals.held_in(path, content)
-            if original := original or (path not in public and self.originals.behind(path, content, public)):
+            if not original and path not in public:
+                original = self.originals.behind(path, content, public)
+            if original:
                 problem = _(
                     "The stub {file} gives away the solution's {original}. "
                     "Take the solution out of it. If students do not write that file, leave it out of `work`."

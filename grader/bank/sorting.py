@@ -48,9 +48,11 @@ def read_tests(places: Sequence[Path], root: Path, language: Language) -> tuple[
     root, places = Path(os.path.abspath(root)), [Path(os.path.abspath(place)) for place in places]
     outside = [place.parent for place in places if not place.is_relative_to(root)]
     base = Path(os.path.commonpath(outside)) if outside else root
+    base = root.parent if base.parent == root.parent and base != root else base  # as with src/ and tests/
     while outside and (base / "__init__.py").exists():
         base = base.parent
-    named, files = [], {}
+    named: list[str] = []
+    files: dict[str, bytes] = {}
     for place in places:
         named.append(place.relative_to(root if place.is_relative_to(root) else base).as_posix())
         if root.is_relative_to(place):
@@ -98,13 +100,17 @@ def sort_project(
     if not work:
         raise UsageError("Found no file for students to write. Name them after --work.")
     settings = language.suite_runner().folder_files if named else ()
-    given = [
-        path
-        for path in rest
-        if path not in work
-        and (path in sources or path in stubs or PurePosixPath(path).name in settings or is_mentioned(path, code))
-        and (path not in sources or is_used(path, code, language) or not _is_test(path, rest[path], settings, language))
-    ]
+
+    def is_needed(path: str) -> bool:
+        if PurePosixPath(path).name in settings or path in stubs:
+            return True
+        if path not in sources:
+            return not path.endswith(language.suffixes) and is_mentioned(path, code)
+        # A test that the author did not name may be a hidden one, so it stays behind.
+        others = code_in({other: data for other, data in files.items() if other != path}, language)
+        return not serves_tests(path, rest[path], language) or is_used(path, others, language)
+
+    given = [path for path in rest if path not in work and is_needed(path)]
     kept = {path: data for path, data in files.items() if path not in rest or path in work or path in given}
     stubs = {path: data for path, data in stubs.items() if path in work or path not in files}
     return Project(kept, work, named, given, stubs)
@@ -121,8 +127,3 @@ def is_data(source: bytes, language: Language) -> bool:
 
 def serves_tests(path: str, source: bytes, language: Language) -> bool:
     return bool(TEST_NAME.search(path) or TEST_IMPORT.search(language.text(source)))
-
-
-def _is_test(path: str, source: bytes, settings: Sequence[str], language: Language) -> bool:
-    """A test that the author did not name may be a hidden one, so it stays behind."""
-    return PurePosixPath(path).name not in settings and serves_tests(path, source, language)

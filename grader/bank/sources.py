@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path, PurePosixPath
 
 from grader.assignment.exercise import DEFAULT_REFERENCE
@@ -88,11 +89,11 @@ def _solution_of(name: str, root: Path, project: Project, language: Language) ->
     """What all the files of the work say together."""
     sources = {path: data for path, data in project.files.items() if path.endswith(language.suffixes)}
     tests = {path: data for path, data in sources.items() if path not in (*project.work, *project.given)}
-    parts = {
-        path: language.solution(Submission(str(root / path), data, sources, path), name, tests)
-        for path, data in sources.items()
-        if path not in tests
-    }
+    parts = {}
+    for path in (path for path in sources if path not in tests):
+        # A given file that cannot be read matters only if it is used, and then the run says so.
+        with nullcontext() if path in project.work else suppress(UsageError):
+            parts[path] = language.solution(Submission(str(root / path), sources[path], sources, path), name, tests)
     own = [part for path, part in parts.items() if path in project.work]
     return Solution(
         definitions=list({definition.name: definition for part in own for definition in part.definitions}.values()),
@@ -111,7 +112,7 @@ def _language_of(folder: Path, files: dict[str, bytes], registry: Registry) -> L
 
 
 def _path_in(place: Path, folder: Path) -> str:
-    place, folder = Path(os.path.abspath(place)), Path(os.path.abspath(folder))
-    if folder.is_relative_to(place):
+    inner, outer = Path(os.path.abspath(place)), Path(os.path.abspath(folder))
+    if outer.is_relative_to(inner):
         raise UsageError(f"The solution is in {place}. After --stub, name a folder without it.")
-    return place.relative_to(folder).as_posix() if place.is_relative_to(folder) else ""
+    return inner.relative_to(outer).as_posix() if inner.is_relative_to(outer) else ""

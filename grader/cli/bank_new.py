@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--stub", type=Path, metavar="FOLDER", help="the files that students start from")
     parser.add_argument("--main", default="", metavar="FILE", help="the file that starts a program of several")
     parser.add_argument(
-        "--classpath", type=Path, nargs="+", default=[], metavar="JAR", help="for tests in Java: JUnit's jars"
+        "--classpath", type=Path, nargs="+", default=[], metavar="JAR", help="the jars that the tests need"
     )
 
 

@@ -28,7 +28,7 @@ class ServedAssignment:
 
     def stubs(self) -> dict[str, str]:
         """Returns the text of each source file that students fill in."""
-        found = {}
+        found: dict[str, str] = {}
         for language in self.exercise.languages:
             with suppress(UsageError):
                 files = self.exercise.starting_files(language).items()
@@ -37,7 +37,8 @@ class ServedAssignment:
 
     def starting_files(self) -> dict[str, bytes]:
         """Returns the files that `grade start` would write. A project comes as a zip, which keeps its folders."""
-        stubs, found = self.exercise.stubs, {}
+        stubs = self.exercise.stubs
+        found: dict[str, bytes] = {}
         for language in self.exercise.languages:
             with suppress(UsageError):
                 files = stubs.handed_out(language)

@@ -21,7 +21,6 @@ def gradescope(exercise: Exercise, languages: Sequence[Language]) -> Files:
     data, files = gathered(exercise)
     solution = exercise.solution
     reference = "reference" if solution.work else f"reference/{exercise.reference.main}"
-    files = {name: content for name, content in files.items() if name not in solution.given}
     files |= under("reference", solution.given | solution.private | exercise.reference.project)
     if solution.stubs:  # by these it knows a file that a student left unchanged
         files |= under("stub", solution.stubs)

@@ -31,6 +31,10 @@ from grader.plugins.language import Language
 from grader.sandbox.forkserver import shut_down
 
 NOBODY = 65534
+FLAGS = {
+    "tampering": "The work tampered with the grader, so it scored 0. Read it.",
+    "encoding": "A file is not UTF-8 and may have been misread, so the score may be too low. Grade it again as UTF-8.",
+}
 
 
 def main(bundle: str, work: str, exporter: str) -> int:
@@ -44,15 +48,17 @@ def main(bundle: str, work: str, exporter: str) -> int:
                 print(json.dumps(refusal, indent=2))
                 return 0
             withheld = bool(ruling and ruling.visibility) and any(case.hidden for case in exercise.cases)
+            reports = _grade(exercise, Path(work), languages, withheld=withheld)
             # The student's own copy is where a `grade trace` command from the report will be run.
             whole, *public = (
                 exercise.export(exporter, replace(redact(report), selector=settings["assignment"]))
-                for report in _grade(exercise, Path(work), languages, withheld=withheld)
+                for report in reports
             )
             if ruling:
                 by_hand = sum(exercise.assignment.by_hand.values())
                 whole = json.dumps(ruling.results(by_hand, *map(json.loads, [whole, *public])), indent=2) + "\n"
-            print(whole, end="")
+            flag = reports[0].flag
+            print(_flagged(whole, flag, exporter) if flag else whole, end="")
         return 0
     except Exception as error:
         why = str(error) if isinstance(error, GraderError) else traceback.format_exc()
@@ -61,16 +67,16 @@ def main(bundle: str, work: str, exporter: str) -> int:
 
 
 def find_work(exercise: Exercise, folder: Path, languages: list[Language]) -> Submission:
-    """The file that `grade batch` would pick. Raises UsageError with what to hand in instead."""
+    """The work as `grade batch` would find it. Raises UsageError with what to hand in instead."""
     try:
         entry = Origin("", ""), OnDisk(str(folder), is_folder=True)
         submission, path, _notes = Chooser(exercise, languages).choose([entry])
     except Unusable as error:
         if error.cause == FAULT:
             raise GraderFault(str(error)) from error
-        names = " / ".join(exercise.stub_name(language) for language in languages)
+        names = " / ".join(map(exercise.stubs.to_write, languages))
         raise UsageError(f"{error} " + _("Hand in your work as {name}.").format(name=names)) from None
-    return replace(submission, name=str(PurePosixPath(path).with_name(submission.name)))
+    return replace(submission, name=str(PurePosixPath(path).with_name(submission.name)), path=submission.main)
 
 
 def _grade(exercise: Exercise, work: Path, languages: list[Language], *, withheld: bool) -> list[Report]:
@@ -87,6 +93,22 @@ def _grade(exercise: Exercise, work: Path, languages: list[Language], *, withhel
     if not is_nobody and not reports[0].protections["files"]:
         _log("Warning: nothing on this machine kept the student's code from the autograder's files.")
     return [_without_work(report, problem) for report in reports] if problem else reports
+
+
+def _flagged(result: str, flag: str, exporter: str) -> str:
+    """Adds an entry for staff, whom neither site has a way to call.
+
+    On Gradescope only they see it, and it keeps the total from the student until they have looked.
+    """
+    name, results = f"For staff: {flag}", json.loads(result)
+    _log(f"{name}. {FLAGS[flag]}")
+    if exporter == "gradescope":
+        entry = {"name": name, "status": "failed", "output": FLAGS[flag], "visibility": "hidden"}
+        results["tests"].insert(0, entry)
+        results["extra_data"]["flag"] = flag
+    else:
+        results["tests"].insert(1, {"test-name": name, "passed": False, "score": 0, "max-score": 0})
+    return json.dumps(results, indent=2) + "\n"
 
 
 def _without_work(report: Report, problem: str) -> Report:

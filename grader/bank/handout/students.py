@@ -79,10 +79,7 @@ def with_starting_files(exercise: Exercise, files: Files, languages: Sequence[La
         for name, content in starting.items():
             if name not in stubs.given or name == stubs.name(language):
                 add(files, name, content)
-    names = [
-        ", ".join(exercise.solution.work) if stubs.is_project(language) else stubs.name(language)
-        for language in languages
-    ]
+    names = list(map(stubs.to_write, languages))
     arguments = " ".join(
         map(_for_any_shell, ["." if stubs.is_project(languages[0]) else names[0], "-a", f"{exercise.id}.yaml"])
     )

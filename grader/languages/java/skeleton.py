@@ -5,7 +5,19 @@ from collections.abc import Collection
 
 from tree_sitter import Node
 
-from grader.languages.java.syntax import COMMENTS, FIELDS, TYPES, Edits, Unit, children, modifiers, name_of, text, walk
+from grader.languages.java.syntax import (
+    COMMENTS,
+    FIELDS,
+    TYPES,
+    Edits,
+    Unit,
+    children,
+    modifiers,
+    name_of,
+    text,
+    walk,
+    words,
+)
 
 BODIES = ("class_body", "interface_body", "enum_body_declarations")
 NOT_WRITTEN = "throw new UnsupportedOperationException();"
@@ -16,10 +28,12 @@ def skeleton(source: str, names: Collection[str]) -> str:
     """The reference without its comments, method bodies, tables and helpers. `names` are those that others use."""
     unit = Unit(source)
     edits, done = Edits(unit.source), 0
+    # A constructor's first call stays, and would not compile without what it names.
+    needed = {word for call in unit.find("explicit_constructor_invocation") for word in words(call)}
     for node in unit.nodes:
         if node.start_byte < done or not node.parent:
             continue
-        if node.type in COMMENTS or (node.parent.type in BODIES and not _is_kept(node, names)):
+        if node.type in COMMENTS or (node.parent.type in BODIES and not _is_kept(node, names, needed)):
             edits.replace(node.start_byte, done := node.end_byte, "")
         elif node.parent == unit.root and name_of(node) not in names and text(node).startswith("public "):
             edits.replace(node.start_byte, node.start_byte + len("public "), "")  # the student's file has another name
@@ -33,9 +47,11 @@ def skeleton(source: str, names: Collection[str]) -> str:
     return "// {{statement}}\n" + re.sub(r"\n\s*\n", "\n\n", edits.apply())
 
 
-def _is_kept(member: Node, names: Collection[str]) -> bool:
+def _is_kept(member: Node, names: Collection[str], needed: set[str]) -> bool:
     assert member.parent
     flags, is_enum = modifiers(member), member.parent.type == "enum_body_declarations"
+    if "static" in flags and needed & {name_of(member), *map(name_of, member.children_by_field_name("declarator"))}:
+        return True
     if member.type in FIELDS:
         declarators = member.children_by_field_name("declarator")
         is_named = any(name_of(declarator) in names for declarator in declarators)

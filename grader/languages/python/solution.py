@@ -39,6 +39,10 @@ def read_solution(
         f"`{each.name}` is given to students, since the examples build its objects." for each in module.given_classes
     ]
     notes += [f"`{name}` is a helper with no doctest, so it gets no cases of its own." for name in module.helpers]
+    notes += [
+        f"`{name}` uses chance. If its result depends on that, remove its cases: other right answers would fail them."
+        for name in module.by_chance
+    ]
     helpers = [content.decode(errors="replace") for path, content in reference.files.items() if path.endswith(".py")]
     own = [reference.main, *reference.files, *tests, *beside]
     packages = _installed("\n".join([source, *helpers, *tests.values(), *beside.values()]), own)
@@ -73,6 +77,13 @@ class _Module:
         """Public functions and classes that are neither graded nor given."""
         rest = (node for node in self._defined.values() if node not in (*self.graded, *self.given_classes))
         return [node.name for node in rest if not node.name.startswith("_") and node.name != "main"]
+
+    @property
+    def by_chance(self) -> list[str]:
+        """The graded definitions that draw random numbers. The seed is fixed, so a second run would not show it."""
+        sources = (node for node in self._imports if re.search(r"\b(random|secrets)\b", ast.unparse(node)))
+        names = {name for node in sources for name in _imported(node)}
+        return [node.name for node in self.graded if names & _names([node])]
 
     def definition(self, node: Node) -> Definition:
         name, description, doctests = node.name, ast.get_docstring(node) or "", self._doctests(node)

@@ -1,0 +1,5 @@
+import re
+
+
+def tokenize(text):
+    return re.findall(r"\d+|\S", text)
