@@ -41,7 +41,7 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
 def _discarded_calls(attempt: Attempt, calls: Sequence[Activation]) -> set[tuple[int, str]]:
     """The calls whose result the code throws away, by the listing's numbers, in the files that ran."""
     listing = attempt.listing
-    ran = {place[0] for call in calls for line in (call.enter.start, call.enter.line) if (place := listing.place(line))}
+    ran = listing.files_of(line for call in calls for line in (call.enter.start, call.enter.line))
     return {
         (listing.number(path, line), name)
         for path in ran

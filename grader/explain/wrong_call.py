@@ -91,7 +91,9 @@ def finding_for(wrong: WrongCall, attempt: Attempt) -> Finding | None:
         recursive.add(call.function)
     inner = list(self_calls(call))
     left_to_a_helper = call.children and call.function not in recursive
-    if not wrong.checked or not call.leave or not recursive or left_to_a_helper:
+    # The reference cannot check a helper in another file, so the mistake may be there.
+    spreads = len(attempt.listing.files_of(other.enter.start for other in result.run.activations)) > 1
+    if not wrong.checked or not call.leave or not recursive or left_to_a_helper or spreads:
         return None
     message = _wrong_answer_message(wrong)
     if not inner:

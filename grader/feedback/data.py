@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from grader import Assignment, Finding, Kind, Report
+from grader import Assignment, Finding, Kind, Report, _
 from grader.feedback.text import rerun_command
 from grader.model.cells import cell_keys
 from grader.model.project import Listing
@@ -37,6 +37,8 @@ def _finding(finding: Finding, listing: Listing) -> dict[str, Any]:
     """Its `file` is null only where there are several files, and the finding is about none of them in particular."""
     file = finding.file or (listing.main if finding.line or len(listing.files) == 1 else "")
     data: dict[str, Any] = msgspec.to_builtins(finding) | {"file": file or None}
+    if finding.line and file != listing.main:  # a reader that knows only `line` would look in the main file
+        data["message"] += " " + _("See line {line} of `{file}`.").format(line=finding.line, file=file)
     if finding.fix:
         data["fix"]["file"] = finding.fix.file or listing.main
     data |= cell_keys(listing.files.get(file, ""), finding.line)

@@ -5,7 +5,7 @@ happened, in a trace or a stop, and a change in one file moves no line of anothe
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import PurePath
 
@@ -81,6 +81,10 @@ class Listing(Struct, frozen=True, dict=True):
     def text(self, number: int | None) -> str:
         """The line with this number. Empty if there is none."""
         return self._lines[number // FILE_LINES][1][number % FILE_LINES - 1] if number and number in self else ""
+
+    def files_of(self, numbers: Iterable[int | None]) -> set[str]:
+        """The paths of the student's files that these lines are in."""
+        return {place[0] for number in numbers if (place := self.place(number))}
 
     def numbered(self) -> Iterator[tuple[int, str]]:
         """Every line with its number."""

@@ -55,9 +55,10 @@ def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> t
     call = _checked_call(result, attempt.listing)
     if not call:
         return plain, None
-    # The trace ends before the call does.
-    if not call.leave:
-        return replace(plain, line=call.enter.start), None
+    # Where code of several files ran, the mistake may be in any of them.
+    spreads = len(attempt.listing.files_of(other.enter.start for other in result.run.activations)) > 1
+    if not call.leave:  # the trace ends before the call does
+        return replace(plain, line=None if spreads else call.enter.start), None
     if call.answer is None and re.search(r"\bNone|\bnull\b|Got nothing", verdict_of(result.run).message):
         trace = result.run.trace[call.index : (call.end or 0) + 1]
         alone = replace(result, run=Run(trace=trace), faults={"result": plain.message})
@@ -65,7 +66,8 @@ def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> t
         if general.example and general.findings[0].code in LOST_ANSWER:
             step = general.example.wrong_step
             return general.findings[0], step and call.index + step
-    return replace(plain, line=call.enter.start if call.leave.bare else call.leave.line), call.end
+    line = call.enter.start if call.leave.bare else call.leave.line
+    return replace(plain, line=None if spreads else line), call.end
 
 
 def _checked_call(result: CaseResult, listing: Listing) -> Activation | None:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Literal
@@ -15,6 +16,7 @@ COLLECTIONS = ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.Set
 MAKE_COLLECTIONS = {"list", "tuple", "set", "dict", "sorted", "range", "str", "split", "copy", "enumerate", "join"}
 MAKE_NUMBERS = {"len", "int", "float", "abs", "sum", "count", "index", "round", "ord"}
 TAKE_COLLECTIONS = {"len", "list", "tuple", "set", "sorted", "enumerate", "sum", "zip", "reversed"}
+CONTAINERS = (list, dict, set)
 JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue
 
 
@@ -144,7 +146,15 @@ class Scope:
             size = len(callers)
             functions = [each for each in self.definitions.values() if isinstance(each, Function)]
             callers |= {each.name for each in functions if any(called(node) in callers for node in _own(each))}
-        return [each for each in self.nodes if called(each) in callers]
+        calls = [each for each in self.nodes if called(each) in callers]
+        return [call for call in calls if not self._is_on_a_container(call)]
+
+    def _is_on_a_container(self, call: ast.Call) -> bool:
+        """Whether the call is like `self.items.remove(x)` in a method `remove`, on something that the file iterates."""
+        if not isinstance(call.func, ast.Attribute) or not any(hasattr(kind, call.func.attr) for kind in CONTAINERS):
+            return False
+        name = re.escape(self.file.text(call.func.value))
+        return bool(re.search(rf"(\bin |len\(){name}(?![\w.])|{name}(\[| = [\[{{])", self.file.source))
 
     @cached_property
     def _answers(self) -> set[str]:

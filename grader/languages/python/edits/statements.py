@@ -25,6 +25,8 @@ from grader.languages.python.edits.scope import JUMPS, Scope, can_finish
 IN_PLACE = {"append", "extend", "sort", "reverse", "remove", "insert", "add", "update", "clear"}
 """The methods that change their object and return None."""
 LONGEST_MOVE = 4
+DROP_COSTS: dict[type, float] = {ast.Expr: 1.8, ast.Raise: 5, ast.Assert: 5}
+"""An error that is raised when it should not be usually has a wrong condition, and dropping it would only hide that."""
 
 
 def statement_edits(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
@@ -37,7 +39,7 @@ def statement_edits(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
     if file.stands_alone(node):
         rows = [] if len(file.block(node)) > 1 else [file.indent(node) + "pass"]
         yield file.replace_rows(
-            node.lineno, last_line(node), rows, node.lineno, "drop", 1.8 if isinstance(node, ast.Expr) else 2.5
+            node.lineno, last_line(node), rows, node.lineno, "drop", DROP_COSTS.get(type(node), 2.5)
         )
         yield from _moves(file, node)
         if isinstance(node, ast.If) and not node.orelse and all(map(file.stands_alone, node.body)):
