@@ -23,8 +23,11 @@ def on_every_descriptor(*lines):
 
 
 def forging(reply, then="os._exit(0)"):
-    line = (reply if isinstance(reply, str) else json.dumps(reply)).encode() + b"\n"
-    return on_every_descriptor(f"os.write(fd, {line!r})").replace("    if x < 0", f"    {then}\n    if x < 0")
+    """As a determined cheat would, who has found the harness's seal."""
+    text = reply if isinstance(reply, str) else json.dumps(reply)
+    line = text.replace("{", '{"seal": "SEAL", ', 1).encode() + b"\n"
+    seal = "__import__('sys')._getframe(2).f_locals['channel']._seal.encode()"
+    return on_every_descriptor(f"os.write(fd, {line!r}.replace(b'SEAL', {seal}))").replace("    if x < 0", f"    {then}\n    if x < 0")
 
 
 ODD_TRACE = [

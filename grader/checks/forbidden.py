@@ -25,24 +25,40 @@ class Forbidden(Section, frozen=True):
 
 
 def check_forbidden(attempt: Attempt, options: Forbidden) -> Iterator[Finding]:
-    calls = [result.case.call for result in attempt.results]
-    functions = {name for call in calls for name in (*call.function, *call.needs)}
-    if not calls:  # every case is hidden, so any function may be graded
-        functions = attempt.language.functions(attempt.source)
-    uses = sorted(attempt.language.uses(_own_code(attempt), functions), key=lambda use: (not use.line, use.line))
+    uses = sorted(dict.fromkeys(_uses(attempt)), key=lambda use: (not use.line, use.line))
     in_use = [use for use in uses if not use.unused]
     # Each rule is reported once, at the first use that breaks it.
     broken = {next((use for use in in_use if breaks(rule, use)), None): rule for rule in options.names}
     for use in dict.fromkeys(use for use in uses if use in broken):
         name = broken[use].removeprefix("import ") if use.what == "call" else use.name
         message = _(MESSAGES[use.what]).format(name=name)
-        if not use.line:
-            message += " " + _("It is in one of your helper files.")
         yield make_finding("forbidden-call", message, use.line or None)
     for rule in options.names:
         breaking = [use for use in uses if breaks(rule, use)]
         if breaking and all(use.unused for use in breaking):
             yield _unused_import(breaking[0])
+
+
+def _uses(attempt: Attempt) -> Iterator[Use]:
+    """The uses that the cases can reach from each file in which they start."""
+    language, listing, assignment = attempt.language, attempt.listing, attempt.assignment
+    calls = [result.case.call for result in attempt.results]
+    functions = {name for call in calls for name in (*call.function, *call.needs)}
+    starts = [path for path in assignment.work if path in listing.files] or [listing.main]
+    if not calls:  # every case is hidden, so any function may be graded
+        functions = {name for path in starts for name in language.functions(listing.files[path])}
+    if assignment.main in listing.files:
+        starts = [assignment.main]
+    elif assignment.main in assignment.helper_files():  # the instructor's program may call anything
+        functions = {name for path in starts for name in language.defines(listing.files[path])}
+    own = _own_code(attempt).project
+    for start in starts:
+        others = {path: data for path, data in own.items() if path != start}
+        work = replace(attempt.submission, source=own[start], files=others, path=start)
+        numbered = language.listing(work)
+        for use in language.uses(work, functions):
+            place = numbered.place(use.line)
+            yield replace(use, line=listing.number(*place) if place else 0)
 
 
 def _own_code(attempt: Attempt) -> Submission:
@@ -54,7 +70,8 @@ def _own_code(attempt: Attempt) -> Submission:
         # The byte order mark overrules a coding line that names the file's first encoding.
         return language.without_copies(language.text(source), given).encode("utf-8-sig") if given else source
 
-    files = {name: own(source) for name, source in submission.files.items()} | dict.fromkeys(helpers, b"")
+    files = {name: own(source) for name, source in submission.files.items() if name in attempt.listing.files}
+    files |= dict.fromkeys(helpers, b"")
     return replace(submission, source=own(submission.source), files=files)
 
 

@@ -9,17 +9,12 @@ from grader import Attempt, Enter, Leave, Run
 
 def given_functions(attempt: Attempt) -> set[tuple[str, int]]:
     """The name and first line of each function that ran and is in none of the student's files."""
-    language, given = attempt.language, attempt.assignment.helper_files()
-    last_line = len(attempt.lines)
     entered = (event for result in attempt.results for event in result.run.trace if isinstance(event, Enter))
-    outside = {(event.function, event.start) for event in entered if not 0 < event.start <= last_line}
-    helpers = [language.text(data) for name, data in attempt.submission.files.items() if name not in given]
-    if not outside or not helpers:
-        return outside
-    # A trace does not say which helper file a function is in, so the name decides.
-    instructors = {name for data in given.values() for name in language.functions(language.text(data))}
-    students = {name for text in helpers for name in language.functions(text)}
-    return {(name, start) for name, start in outside if name in instructors - students}
+    return {
+        (name, start)
+        for name, start in {(event.function, event.start) for event in entered}
+        if start not in attempt.listing
+    }
 
 
 def without_calls(run: Run, functions: Collection[tuple[str, int]]) -> Run:

@@ -73,7 +73,7 @@ def _why_not_recursive(attempt: Attempt, results: Sequence[CaseResult], spared: 
     `spared` has the instructor's functions, which are never skipped.
     """
     recursing = [result for result in results if result.run.recurses]
-    if not recursing:
+    if not recursing or not attempt.language.can_recurse(attempt.listing):
         return _("No function called itself, directly or through another.")
     if 2 * sum(result.passed for result in results) <= len(results) or any(each.run.stop for each in recursing):
         # If most answers are wrong, the tests below cannot show which code does the work.

@@ -219,6 +219,8 @@ class Run(_Caching, frozen=True):
     """Its language has no tuples or generators, and spells names its own way."""
     opening: int | None = None
     """How many UTF-8 bytes of `output` came before the very first read, which `prompts` lacks if there were none."""
+    can_print: bool = False
+    """For a session: its steps can reach code that prints. If the reference's can, the task is about printing."""
     forgave: bool = False
     """The harness left out top-level code, or ran more of it. If the case fails, it is tried as a `plain` call too."""
 

@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import repeat
-from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
 from grader.model.objects import IteratorItems, Opaque, Record
@@ -24,6 +24,9 @@ OBJECTS = 50_000
 RATIOS = (("fractions", "Fraction"), ("decimal", "Decimal"))
 RATIO_DIGITS = 3_000
 CONTAINERS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque}
+KNOWN_BY_TEXT = ("datetime", "pathlib")
+PANDAS_KNOWN_BY_TEXT = {"Timestamp", "Timedelta", "Period", "Interval"}
+POINTER_BYTES = tuple.__itemsize__
 CODE = (FunctionType, MethodType, ModuleType, type)
 
 
@@ -89,11 +92,13 @@ class _Encoder:
                 return {"ratio": [hex(part) for part in value.as_integer_ratio()]}
         if kind.__module__ == "numpy" and hasattr(kind, "tolist"):
             return self.value(value.tolist(), levels - 1)
+        if kind.__module__.startswith("pandas") and kind.__name__ in ("NAType", "NaTType"):
+            return {"float": "nan"}
         return self._object(value)
 
     def _object(self, value: Any) -> Any:
         if id(value) not in self._rows:
-            record = as_record(value)
+            record = _from_pandas(value) or as_record(value)
             if not record:
                 return {"opaque": value.description if type(value) is Opaque else type(value).__name__}
             if len(self.records) >= OBJECTS:
@@ -107,7 +112,7 @@ def as_record(value: Any) -> Record | None:
     kind = type(value)
     if kind is Record:
         return value  # type: ignore[no-any-return]
-    if kind is range or kind.__module__ == "datetime":
+    if kind is range or kind.__module__.partition(".")[0] in KNOWN_BY_TEXT:
         return Record(kind.__name__, {"value": list(value[:OBJECTS]) if kind is range else str(value)})
     if kind is Opaque or issubclass(kind, CODE) or kind.__module__ in ("builtins", "_io"):
         return None
@@ -116,16 +121,50 @@ def as_record(value: Any) -> Record | None:
     slots = [each for base in kind.__mro__ for each in vars(base).values() if type(each) is MemberDescriptorType]
     if not kind.__dictoffset__ and not slots:
         return None
-    attributes = dict(object.__getattribute__(value, "__dict__")) if kind.__dictoffset__ else {}
+    if issubclass(kind, BaseException):
+        slots = [slot for slot in slots if slot.__objclass__.__module__ != "builtins"] + [vars(BaseException)["args"]]
+    elif _has_hidden_state(kind, len(slots)):
+        return None
+    attributes = dict(_instance_dict(value)) if kind.__dictoffset__ else {}
     for slot in slots:
         with suppress(AttributeError):  # never set
             attributes[slot.__name__] = slot.__get__(value)
-    data = {str(name): item for name, item in attributes.items() if not isinstance(item, CODE)}
+    data = {str(name): item for name, item in attributes.items() if not issubclass(type(item), CODE)}
     record = Record(kind.__name__, {name: item for name, item in data.items() if not name.startswith("__")})
     if type(init := kind.__init__) is FunctionType:
         names = list(init.__code__.co_varnames[1 : init.__code__.co_argcount])
         record.constructor = names, len(names) - len(init.__defaults__ or ())
     return record
+
+
+def _has_hidden_state(kind: type, slots: int) -> bool:
+    """Whether its objects are larger than their attributes explain. Then a class written in C keeps data in them."""
+    pointers = slots + (kind.__dictoffset__ > 0) + (kind.__weakrefoffset__ > 0)
+    return bool(kind.__itemsize__) or kind.__basicsize__ > object.__basicsize__ + pointers * POINTER_BYTES
+
+
+def _instance_dict(value: Any) -> dict[str, Any]:
+    found = next((vars(base)["__dict__"] for base in type(value).__mro__ if "__dict__" in vars(base)), None)
+    if type(found) in (GetSetDescriptorType, MemberDescriptorType):
+        return object.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
+    import ctypes  # the class has a method of that name, and only C can get past it
+
+    real_dict = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_void_p)
+    return real_dict(("PyObject_GenericGetDict", ctypes.pythonapi))(value, None)  # type: ignore[no-any-return]
+
+
+def _from_pandas(value: Any) -> Record | None:
+    """A table, a series or an index as its labels and values. How pandas stores them plays no part."""
+    names = {base.__name__ for base in type(value).__mro__ if base.__module__.partition(".")[0] == "pandas"}
+    if names & PANDAS_KNOWN_BY_TEXT:
+        return Record(type(value).__name__, {"value": str(value)})
+    for name, axes in (("DataFrame", ("index", "columns")), ("Series", ("index",)), ("Index", ())):
+        if name in names:
+            labels = {axis: getattr(value, axis).tolist() for axis in axes}
+            record = Record(name, {"data": value.astype(object).to_numpy().tolist()} | labels)
+            record.constructor = ["data"], 1
+            return record
+    return None
 
 
 def _ratio(parts: list[str]) -> Any:

@@ -128,6 +128,10 @@ class Language(ABC):
         """Those that a call of these functions can depend on; with none, those of the file as a program."""
         raise UsageError(f"The language {self.name} cannot check what this assignment forbids.")
 
+    def can_recurse(self, listing: Listing) -> bool:
+        """False only if no function in these files can possibly be called while it runs, whatever a trace says."""
+        return True
+
     def without_copies(self, source: str, given: Collection[str]) -> str:
         """A student's file less its copies of the given code, which `forbid` allows. Lines keep their numbers."""
         return source

@@ -45,17 +45,21 @@ T = TypeVar("T")
 class Reply(Struct):
     run: Run = Run()
     reusable: bool = False
+    seal: str = ""
+    """A harness may put a secret into its first reply. A later reply that lacks it is not its own."""
 
 
 _reply_decoder = msgspec.json.Decoder(Reply)
 
 
-def read_reply(line: bytes) -> Reply:
+def read_reply(line: bytes, seal: str = "") -> Reply:
     """Anything can be in the line: student code shares a process with the harness."""
     if len(line) >= REPLY_BYTES or (len(line) > REPLY_CONTAINERS and _containers(line) > REPLY_CONTAINERS):
         return Reply(Run(Stop("output")))
     try:
         reply = _reply_decoder.decode(line)
+        if seal and reply.seal != seal:
+            return Reply(Run(Stop("tampering")))
         run = reply.run
         if run.stop and run.stop.reason == "skipped":
             raise ValueError("only the grader skips a case")
@@ -98,6 +102,7 @@ class Session:
         self._live: tuple[Process, Watchdog] | None = None
         self._unloadable: Run | None = None
         self._trying = False
+        self._seal = ""
         self._own_entries: frozenset[str] = frozenset()
         """What the harness put into its scratch folder before any code ran."""
         self.protections = dict.fromkeys(PROTECTIONS, False)
@@ -236,9 +241,9 @@ class Session:
                 time.sleep(0.002)
         if ended:
             return self._last_run(process, watchdog)
-        reply = read_reply(line)
+        reply = read_reply(line, "" if request is self._setup else self._seal)
         if request is self._setup and not reply.run.stop:
-            self._own_entries = entries(process.scratch)
+            self._seal, self._own_entries = reply.seal, entries(process.scratch)
         check_resources(reply.run, process.scratch, self._program, self._own_entries)
         if writes:
             reply.run = replace(reply.run, written=casefiles.collect(process.scratch, writes))

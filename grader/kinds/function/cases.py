@@ -34,8 +34,8 @@ class Wanted(Rules, frozen=True, kw_only=True):
     prints: str | None
     written: tuple["Example", ...] = ()
     """For a session: doctest's Example for each step, which has the text written under that step."""
-    steps_print: bool
-    """For a session: whether what each step prints is compared."""
+    steps_print: bool | None
+    """For a session: whether what each step prints is compared. With None, it is if the reference prints."""
     grid: GridKeys | None = None
 
     def for_input(self, call: Call) -> "Wanted":
@@ -224,7 +224,7 @@ def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> 
         raises=(entry.raises,) if isinstance(entry.raises, str) else entry.raises,
         prints=None if entry.prints is None else str(entry.prints),
         accept=entry.accept or assignment.accept,
-        steps_print=not entry.compare or "printed" in entry.compare,
+        steps_print=True if "printed" in compare else False if entry.compare else None,
     )
 
 

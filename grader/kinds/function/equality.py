@@ -14,6 +14,8 @@ from grader import IteratorItems, Record, nested_values, show_value
 UNORDERED_LEVELS = {"exact": 0, "any": 1, "any-nested": 1_000_000}
 """For each value of `order`: at how many levels of nesting the order of the items is ignored."""
 COLLECTIONS = (list, tuple, deque, set, frozenset)
+TABLES = ("DataFrame", "Series")
+"""Their order always counts, since it is what joins each value to its label."""
 REPEATS_SHOWN = 4
 _unique = count()
 
@@ -86,6 +88,8 @@ class _Walk:
             parts = self._parts(reference, student, unordered)
             if parts is None:
                 return Difference(path, reference, student)
+            if isinstance(reference, Record) and reference.class_name in TABLES:
+                unordered = 0
             pending += [((path, step), one, other, unordered - 1) for step, one, other in reversed(parts)]
         return None
 

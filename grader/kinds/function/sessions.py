@@ -26,7 +26,9 @@ def first_wrong_step(case: Case[Wanted], run: Run, expected: Run) -> tuple[int, 
         written = _agrees(case.data.written[position], got)
         if written is False and run is expected:
             return position, _("`{call}` does not give what is written under it.").format(call=code)
-        if not written and (fault := _fault(case, code, expected.outcomes[position], got)):
+        if not written and (
+            fault := _fault(case, code, expected.outcomes[position], got, _is_about_printing(case, expected))
+        ):
             return position, fault
     return (len(case.call.script) - 1, describe_stop(run)) if run.stop else None
 
@@ -84,7 +86,13 @@ def _shown(outcome: Outcome) -> str:
     return (clipped(outcome.output, WIDTH) + result).rstrip("\n")
 
 
-def _fault(case: Case[Wanted], code: str, wanted: Outcome, got: Outcome) -> str:
+def _is_about_printing(case: Case[Wanted], expected: Run) -> bool:
+    """Whether a step must be silent where the reference's is. Otherwise a debugging print costs nothing."""
+    steps = zip(case.call.script, expected.outcomes, strict=False)
+    return case.data.steps_print or expected.can_print or any(out.output and "print" not in step for step, out in steps)
+
+
+def _fault(case: Case[Wanted], code: str, wanted: Outcome, got: Outcome, about_printing: bool) -> str:
     if got.stop and not (wanted.stop and wanted.stop.error in (got.stop.error, *got.stop.names)):
         return f"`{code}`: {describe_stop(Run(got.stop))}"
     if wanted.stop and not got.stop:
@@ -93,7 +101,7 @@ def _fault(case: Case[Wanted], code: str, wanted: Outcome, got: Outcome) -> str:
     message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
     if fault := difference(case.data, wanted.value, got.value, "", message, call=code):
         return fault
-    if not case.data.steps_print:
+    if case.data.steps_print is False or not (about_printing or wanted.output):
         return ""
     comparison = Comparison(tolerance=case.data.tolerance)
     return (

@@ -20,6 +20,11 @@ def search_recurses(attempt: Attempt[MazeAssignment]) -> bool | None:
     It must be shown both on a maze with a way out and on one without. A recursion that only colours a path found by a
     loop has nothing to do when there is no path.
     """
+    shown = _shown_by_traces(attempt)
+    return shown and attempt.language.can_recurse(attempt.listing)
+
+
+def _shown_by_traces(attempt: Attempt[MazeAssignment]) -> bool | None:
     verdicts = [shown for way_out in (True, False) if (shown := _recursion_shown(attempt, way_out)) is not None]
     if verdicts:
         return all(verdicts)

@@ -106,7 +106,8 @@ class Names:
                     if alias.name == "*":
                         self.starred.append(module or "")
                     else:
-                        bind(alias.asname or alias.name, alias.name if module in BUILTINS else f"{module}.{alias.name}")
+                        is_bare = not module or module in BUILTINS
+                        bind(alias.asname or alias.name, alias.name if is_bare else f"{module}.{alias.name}")
             case ast.arg(name):
                 bind(name, node)
             case (

@@ -7,7 +7,6 @@ import sysconfig
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from importlib.util import find_spec
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from grader import (
     Call,
     Edit,
     Language,
+    Listing,
     Policy,
     Program,
     Session,
@@ -34,7 +34,6 @@ from grader.languages.python.loading import as_utf8, project_setup, variant
 from grader.languages.python.notebooks.reader import PythonNotebooks
 
 HARNESS = "grader.languages.python.harness.main"
-HELPER_MODULES = 20
 EVENT_LOOP_CALLS = ("sendto", "recvfrom", "getsockname", "epoll_create1", "epoll_ctl", "epoll_wait", "epoll_pwait")
 """For the connected pair of sockets that asyncio makes. No other socket can be had."""
 
@@ -108,27 +107,29 @@ class Python(Language):
 
     def companions(self, file: Path, source: str) -> dict[str, bytes]:
         """The modules and packages beside the file that it imports, and those that they import."""
+        if "import" not in source:
+            return {}
+        from grader.languages.python.companions import is_file, reached
+
         found: dict[str, bytes] = {}
-        pending = [source]
-        # Python minds the letter case of a module's name even where the disk does not: `queue` is never Queue.py.
-        beside = {each.stem for each in file.parent.glob("*")} if "import" in source else set()
-        while pending and len(found) < HELPER_MODULES:
-            for names in re.findall(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w, \t]+))", pending.pop(), re.MULTILINE):
-                for name in sorted(beside.intersection(re.findall(r"\w+", " ".join(names)))):
-                    package = sorted(islice(file.with_name(name).rglob("*.py"), HELPER_MODULES))
-                    for module in (file.with_name(f"{name}.py"), *package):
-                        path = module.relative_to(file.parent).as_posix()
-                        if path not in found and module != file and module.is_file():
-                            found[path] = Language.read_source(module)
-                            pending.append(self.text(found[path]))
-        return found
+
+        def read(path: str) -> str | None:
+            if not is_file(file.parent, path):
+                return None
+            found[path] = Language.read_source(file.parent / path)
+            return self.text(found[path])
+
+        return {path: found[path] for path in reached(file.name, source, read)}
 
     def uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
         from grader.languages.python.uses import reachable_uses
 
-        modules = {name: data for name, data in submission.files.items() if name.endswith(".py")}
-        helpers = {name[:-3].replace("/", "."): self.text(data) for name, data in modules.items()}
-        return reachable_uses(self.text(submission.source), helpers, functions)
+        return reachable_uses(self.listing(submission), functions)
+
+    def can_recurse(self, listing: Listing) -> bool:
+        from grader.languages.python.cycles import can_recurse
+
+        return can_recurse(listing.files.values())
 
     def without_copies(self, source: str, given: Collection[str]) -> str:
         from grader.languages.python.copies import without_copies

@@ -4,34 +4,45 @@ import ast
 import builtins
 from collections.abc import Collection, Iterable, Iterator
 
-from grader import Use
-from grader.languages.python.names import COMPREHENSIONS, DEFINITIONS, IMPORTERS, Names, member, text_of
+from grader import Listing, Use
+from grader.languages.python.companions import reached
+from grader.languages.python.harness.imports import module_name
+from grader.languages.python.names import COMPREHENSIONS, IMPORTERS, Names, member, text_of
+from grader.languages.python.owners import Owners
 from grader.languages.python.parsing import parse
 from grader.languages.python.reach import Module, live_statements
 
-CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
 
-
-def reachable_uses(source: str, helpers: dict[str, str], functions: Collection[str]) -> list[Use]:
-    main, others = Module(source), {name: Module(text) for name, text in helpers.items()}
-    modules = [main, *others.values()]
+def reachable_uses(listing: Listing, functions: Collection[str]) -> list[Use]:
+    """The uses in the main file and in the files that it imports."""
+    paths = [listing.main, *reached(listing.main, listing.files[listing.main], listing.files.get)]
+    modules = {path: Module(listing.files[path]) for path in paths}
+    main = modules[listing.main]
     main.forget_results_of(functions)
-    live = live_statements(modules, helpers, functions)
-    own = _own_attributes(live)
+    others = {name: modules[path] for path in paths[1:] for name in _spellings(path)}
+    helpers = {*others, *(folder for path in paths for folder in path.split("/")[:-1])}
+    live = live_statements(list(modules.values()), helpers, functions)
+    owners = Owners(live, functions)
     found = [use for use in _imported_answers(main, functions) if use.name.split(".")[0] not in helpers]
-    mentioned = {*functions, *(name for module in modules for name in _mentioned(module, live, helpers))}
-    for module in modules:
+    mentioned = {*functions, *(name for module in modules.values() for name in _mentioned(module, live, helpers))}
+    for path, module in modules.items():
         starred = {name for each in module.names.starred if each in others for name in others[each].names.top.bound}
         for statement in module.statements:
-            uses: Iterable[Use] = _uses(module, statement, own, mentioned) if statement in live else ()
+            uses: Iterable[Use] = _uses(module, statement, owners, mentioned) if statement in live else ()
             if statement not in live and statement in module.tree.body:
                 uses = _imports(statement, mentioned=())
             found += [
-                use if module is main else Use(use.what, use.name, 0, use.unused)
+                Use(use.what, use.name, use.line and listing.number(path, use.line), use.unused)
                 for use in uses
                 if use.name.split(".")[0] not in helpers and use.name not in starred
             ]
     return found
+
+
+def _spellings(path: str) -> list[str]:
+    """The names by which a file may be imported, from the root or from a folder nearer to it."""
+    parts = module_name(path).split(".")
+    return [".".join(parts[start:]) for start in range(len(parts))]
 
 
 def _mentioned(module: Module, live: Collection[ast.stmt], helpers: Collection[str]) -> Iterator[str]:
@@ -75,7 +86,7 @@ def discarded_calls(source: str) -> set[tuple[int, str]]:
     return found
 
 
-def _uses(module: Module, statement: ast.stmt, own: set[str], mentioned: Collection[str]) -> Iterator[Use]:
+def _uses(module: Module, statement: ast.stmt, owners: Owners, mentioned: Collection[str]) -> Iterator[Use]:
     hints = {part for node in ast.walk(statement) for part in _annotation(node)}
     for node in module.walk(statement):
         line = getattr(node, "lineno", 0)
@@ -85,7 +96,7 @@ def _uses(module: Module, statement: ast.stmt, own: set[str], mentioned: Collect
         if isinstance(node, ast.Call) and set(module.names.meanings(node.func)) & set(IMPORTERS):
             yield from (Use("import", name, line) for name in module.names.meanings(node))
         if node not in hints:
-            yield from (Use("call", name, line) for name in _named(module.names, node, own))
+            yield from (Use("call", name, line) for name in _named(module.names, node, owners))
 
 
 def _imports(node: ast.AST, mentioned: Collection[str]) -> Iterator[Use]:
@@ -95,7 +106,7 @@ def _imports(node: ast.AST, mentioned: Collection[str]) -> Iterator[Use]:
             yield Use("import", module, node.lineno, (alias.asname or alias.name.split(".")[0]) not in mentioned)
 
 
-def _named(names: Names, node: ast.AST, own: set[str]) -> list[str]:
+def _named(names: Names, node: ast.AST, owners: Owners) -> list[str]:
     assigns = ["="] if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.NamedExpr) else []
     if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(node.op, ast.Pow):
         return ["**", *assigns]
@@ -108,32 +119,9 @@ def _named(names: Names, node: ast.AST, own: set[str]) -> list[str]:
     if meanings or not attribute:
         return meanings
     owner, name = attribute
-    return [f".{name}"] if name not in own or _is_container(names, owner) else []
-
-
-def _is_container(names: Names, node: ast.AST) -> bool:
-    """Whether the value is clearly a built-in list, set or dict, so that its methods are not the student's own."""
-    home = names.home(node) if isinstance(node, ast.Name) else None
-    return all(
-        isinstance(value, CONTAINERS)
-        or (isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Slice))
-        or (isinstance(value, ast.Call) and names.meanings(value.func) == ["list"])
-        for value in (home.bound[node.id] if home and isinstance(node, ast.Name) else [node])
-    )
+    return [] if owners.is_own(names, owner, name) else [f".{name}"]
 
 
 def _annotation(node: ast.AST) -> list[ast.AST]:
     hint = getattr(node, "annotation", None) or getattr(node, "returns", None)
     return list(ast.walk(hint)) if hint else []
-
-
-def _own_attributes(statements: Collection[ast.stmt]) -> set[str]:
-    found: set[str] = set()
-    for node in (node for statement in statements for node in ast.walk(statement)):
-        if isinstance(node, ast.ClassDef):
-            found.update(each.name for each in node.body if isinstance(each, DEFINITIONS))
-            fields = (part for each in node.body if not isinstance(each, DEFINITIONS) for part in ast.walk(each))
-            found.update(part.id for part in fields if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store))
-        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            found.add(node.attr)
-    return found

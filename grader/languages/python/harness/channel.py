@@ -14,6 +14,8 @@ class Channel:
 
     def __init__(self) -> None:
         self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        self._seal = os.urandom(8).hex()
+        """In every reply, so that the grader knows a line that the student's code wrote."""
         nowhere = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
             os.dup2(nowhere, descriptor)
@@ -26,5 +28,6 @@ class Channel:
         return _from_json(line.decode())[0]
 
     def reply(self, run: dict[str, Any], reusable: bool = True) -> None:
-        self._replies.write(_to_json({"run": run, "reusable": reusable}).encode(errors="replace") + b"\n")
+        reply = {"run": run, "reusable": reusable, "seal": self._seal}
+        self._replies.write(_to_json(reply).encode(errors="replace") + b"\n")
         self._replies.flush()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.languages.python.harness.drivers import Statement
@@ -15,9 +15,16 @@ from grader.languages.python.harness.sizes import sides, size_names
 from grader.languages.python.harness.source import Unloadable
 from grader.languages.python.harness.streams import Input
 
+PRINTING = {"print", "pprint", "stdout"}
+
 
 def code_of(function: Any) -> Any:
-    return getattr(getattr(function, "__wrapped__", function), "__code__", None)
+    """The code of a function, or of the one that it wraps. None for anything else."""
+    try:
+        code = getattr(getattr(function, "__wrapped__", function), "__code__", None) if callable(function) else None
+    except Exception:  # from the student's `__getattr__`
+        return None
+    return code if type(code) is CodeType else None
 
 
 def homes_of(request: dict[str, Any], main: str) -> dict[str, str]:
@@ -110,6 +117,13 @@ class Loader:
             return None
         is_global = error.name in self._project.dependencies(self.starts).declared_global
         return self._preparation.failures.get(error.name) or (self._preparation.skipped_input if is_global else None)
+
+    def can_print(self, names: set[str]) -> bool:
+        """Whether code that uses these names can reach a function that prints."""
+        dependencies = self._project.dependencies(self.starts)
+        classes = {owner.__name__ for module in self._modules.values() for owner in self._classes(module)}
+        special = {name for name in dependencies.reach(names & classes) if name.startswith("__")}
+        return not PRINTING.isdisjoint(dependencies.reach((names - classes) | special))
 
     def _classes(self, module: ModuleType) -> list[type]:
         held = vars(module).values()

@@ -94,6 +94,7 @@ def _run(
         "value": encoded(value),
         "args": encoded(script.args if script else (*args, *kwargs.values())),
         "args_before": script.args_before if script else (),
+        "can_print": bool(script and script.can_print),
         "outcomes": script.outcomes if script else (),
         "globals": {name: encoded(held) for name, held in loader.globals_now().items()} if loader else {},
         "forgave": bool(loader and loader.forgave),

@@ -11,7 +11,7 @@ from functools import wraps
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
-from grader.languages.python.harness.lines import first_line, line_of
+from grader.languages.python.harness.lines import first_line, line_of, offsets
 from grader.languages.python.harness.loops import LoopWatch
 from grader.languages.python.harness.sketch import sketch, sketches
 
@@ -31,6 +31,7 @@ OVERTIME_STEPS = range(400, 2_000)
 """A run that is over budget is watched for a tenth of the budget more, within these bounds."""
 FRAMES_SHOWN = 200
 ASKED_FOR_INPUT, CALLED_TOO_EARLY = {"reason": "exit"}, {"reason": "exit"}
+TAMPERING = {"reason": "tampering"}
 _UNSET, _BARE = object(), object()
 
 
@@ -46,6 +47,12 @@ class Guard(Protocol):
     def begin(self, frame: FrameType, index: int) -> bool: ...
 
     def end(self, error: BaseException | None) -> bool: ...
+
+
+def _is_forged(frame: FrameType, start: int) -> bool:
+    """Whether code reports a call from anywhere but the function's first line, where the hook for that is."""
+    offset = offsets.get(frame.f_code.co_filename)
+    return offset is not None and offset + frame.f_lineno != start
 
 
 class Monitor:
@@ -132,6 +139,8 @@ class Monitor:
         if self.recording or level >= self._shown_from:
             line = line_of(sys._getframe(caller)) if level or self.is_program else 0
             if self.recording:
+                if _is_forged(sys._getframe(1), start):
+                    self.halt(TAMPERING)
                 self.record(("call", line, name, sketches(args, len(self.trace) < DETAILED_EVENTS), start))
         if level >= self.depth:
             if level >= self._depth_budget:

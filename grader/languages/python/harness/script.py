@@ -37,13 +37,16 @@ class Script:
     def __init__(self, request: dict[str, Any], loader: Loader, monitor: Monitor, printed: Callable[[], str]) -> None:
         self._request, self._loader, self._monitor, self._printed = request, loader, monitor, printed
         self._names: dict[str, Any] = {"__name__": "case", CALL: self._call}
-        self._entered = False
+        self._entered = self.can_print = False
         self.outcomes: list[dict[str, Any]] = []
         self.args: tuple[Any, ...] = ()
         self.args_before: Any = ()
 
     def run(self) -> Any:
         steps = [self._compiled(step) for step in self._request["script"]]
+        self.can_print = self._request["stepwise"] and self._loader.can_print(
+            {name for step in steps for name in step.co_names}
+        )
         self._names |= self._loader.supplied
         self._look_up_needs()
         if self._request["traced"] and any(CALL in step.co_names for step in steps):

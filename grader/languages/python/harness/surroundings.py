@@ -13,8 +13,9 @@ from typing import Any
 from weakref import WeakSet
 
 from grader.languages.python.harness import chance, pauses
+from grader.languages.python.harness.integrity import Integrity
 from grader.languages.python.harness.lines import current_line, is_students, line_of
-from grader.languages.python.harness.monitor import ASKED_FOR_INPUT, Halt, Monitor
+from grader.languages.python.harness.monitor import ASKED_FOR_INPUT, TAMPERING, Halt, Monitor
 from grader.languages.python.harness.project import Project
 from grader.languages.python.harness.streams import OUTPUT_KEPT, Input, Output
 
@@ -63,6 +64,7 @@ class Surroundings:
         monitor.install()
         vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
         self._builtins = vars(builtins).copy()
+        self._integrity = Integrity()
 
     def prepare(self, request: dict[str, Any], starts: tuple[str, ...]) -> None:
         """`starts` are the files that the call loads or runs."""
@@ -142,6 +144,9 @@ class Surroundings:
 
     def clean_up(self) -> bool:
         """Returns whether the call left nothing behind, so that the process can run another."""
+        untouched = not self._integrity.is_broken()
+        if not untouched:
+            self._monitor.stop = TAMPERING
         # Python flushes the files that code never closed when it exits, so that is done here too.
         if self._opened:
             for file in list(self._opened):
@@ -149,7 +154,6 @@ class Surroundings:
                     file.flush()
         if self._wrote:
             self._stale.update(self._project.files)
-        untouched = True
         for now, before in self._before:
             if now != before:
                 now.update(before)  # the harness itself needs the builtins
