@@ -23,6 +23,9 @@ def is_caught(rules, source, functions=("f",), **helpers):
         ("sort", "def sort(xs): xs.sort()\ndef f(xs): sort(xs)"),
         ("sort", "class Unused:\n    def sort(self): pass\ndef f(xs): xs.sort()"),
         ("sort", "class S:\n    def sort(self, xs):\n        ys = xs[:]\n        ys.sort()\ndef f(xs): S().sort(xs)"),
+        ("sort", "class S:\n    def sort(self, xs): xs.sort()\ndef f(xs): S().sort(list(xs))"),
+        ("sort", "class S:\n    def __init__(self, xs): self.xs = xs\n    def sort(self): self.xs.sort()\ndef f(xs): S(xs).sort()"),
+        ("sort", "class S:\n    def sort(self, xs): list.sort(xs)\ndef f(xs): S().sort(xs)"),
         ("sorted", "s = sorted\ndef f(xs): return s(xs)"),
         ("sorted", "sorted = sorted\ndef f(xs): return sorted(xs)"),
         ("sorted", "s = sorted\ndef sorted(xs): return s(xs)\ndef f(xs): return sorted(xs)"),
@@ -73,6 +76,9 @@ def test_caught(rules, source):
         ("sorted", "def f(xs): return sorted(xs)\ndef sorted(xs): return xs"),
         ("sorted", "def f(xs, sorted=False): return g(sorted=sorted)"),
         ("sorted", "def f(xs):\n    def g(): return sorted\n    sorted = xs\n    return g()"),
+        ("sort", "class N:\n    def __init__(self, rest): self.rest = rest\n    def sort(self): self.rest.sort()\ndef f(xs): N(N(xs)).sort()"),
+        ("sort", "class N:\n    def sort(self): pass\ndef g(items):\n    for item in items: item.sort()\ndef f(xs): g([N()])"),
+        ("sort", "class N:\n    def sort(self): pass\ndef make(): return N()\ndef f(xs):\n    xs.append(make())\n    xs.pop().sort()"),
         ("max", "def f(xs): return [max for max in xs]"),
         (
             "sort, max",
@@ -102,6 +108,14 @@ def test_the_students_helper_files_count():
     assert is_caught("sorted", "import h\ndef f(xs): return h.g(xs)", h="def g(xs): return sorted(xs)")
     for source in ("import h\ndef f(xs): return h.sort(xs)", "from h import *\ndef f(xs): return sort(xs)"):
         assert not is_caught("sort, sorted", source, h="def sort(xs): return xs\nprint(sorted([]))")
+
+
+def test_a_use_in_another_file_is_blamed_there_and_an_old_draft_is_not_read():
+    task = exercise("def f(xs): return xs", "forbid: [sorted]\n" + calls("f([1])"))
+    files = {"draft.py": b"def f(xs): return sorted(xs)", "lib/aid.py": b"\ndef g(xs): return sorted(xs)"}
+    assert grade_text("def f(xs): return xs", task, files=files).score == 100
+    [finding] = grade_text("from lib import aid\ndef f(xs): return aid.g(xs)", task, files=files).findings
+    assert (finding.code, finding.file, finding.line) == ("forbidden-call", "lib/aid.py", 2)
 
 
 def test_a_program_runs_its_top_level():

@@ -72,6 +72,17 @@ def test_no_network(kind):
         assert attempt(body, int(kind), listener.getsockname()).stop.reason == "denied"
 
 
+@pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
+def test_the_event_loops_pair_of_sockets_reaches_nothing_else(kind):
+    name = f"\0grade-test-{os.getpid()}"
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        listener.bind(name)
+        listener.setblocking(False)
+        assert attempt("import socket\nsocket.socketpair(type=args[0])[0].sendto(b'x', args[1])", int(kind), name).stop
+        with pytest.raises(BlockingIOError):
+            listener.recv(1)
+
+
 @pytest.mark.parametrize(
     "action",
     [
