@@ -24,7 +24,10 @@ def is_caught(rules, source, functions=("f",), **helpers):
         ("sort", "class Unused:\n    def sort(self): pass\ndef f(xs): xs.sort()"),
         ("sort", "class S:\n    def sort(self, xs):\n        ys = xs[:]\n        ys.sort()\ndef f(xs): S().sort(xs)"),
         ("sort", "class S:\n    def sort(self, xs): xs.sort()\ndef f(xs): S().sort(list(xs))"),
-        ("sort", "class S:\n    def __init__(self, xs): self.xs = xs\n    def sort(self): self.xs.sort()\ndef f(xs): S(xs).sort()"),
+        (
+            "sort",
+            "class S:\n    def __init__(self, xs): self.xs = xs\n    def sort(self): self.xs.sort()\ndef f(xs): S(xs).sort()",
+        ),
         ("sort", "class S:\n    def sort(self, xs): list.sort(xs)\ndef f(xs): S().sort(xs)"),
         ("sorted", "s = sorted\ndef f(xs): return s(xs)"),
         ("sorted", "sorted = sorted\ndef f(xs): return sorted(xs)"),
@@ -76,9 +79,18 @@ def test_caught(rules, source):
         ("sorted", "def f(xs): return sorted(xs)\ndef sorted(xs): return xs"),
         ("sorted", "def f(xs, sorted=False): return g(sorted=sorted)"),
         ("sorted", "def f(xs):\n    def g(): return sorted\n    sorted = xs\n    return g()"),
-        ("sort", "class N:\n    def __init__(self, rest): self.rest = rest\n    def sort(self): self.rest.sort()\ndef f(xs): N(N(xs)).sort()"),
-        ("sort", "class N:\n    def sort(self): pass\ndef g(items):\n    for item in items: item.sort()\ndef f(xs): g([N()])"),
-        ("sort", "class N:\n    def sort(self): pass\ndef make(): return N()\ndef f(xs):\n    xs.append(make())\n    xs.pop().sort()"),
+        (
+            "sort",
+            "class N:\n    def __init__(self, rest): self.rest = rest\n    def sort(self): self.rest.sort()\ndef f(xs): N(N(xs)).sort()",
+        ),
+        (
+            "sort",
+            "class N:\n    def sort(self): pass\ndef g(items):\n    for item in items: item.sort()\ndef f(xs): g([N()])",
+        ),
+        (
+            "sort",
+            "class N:\n    def sort(self): pass\ndef make(): return N()\ndef f(xs):\n    xs.append(make())\n    xs.pop().sort()",
+        ),
         ("max", "def f(xs): return [max for max in xs]"),
         (
             "sort, max",

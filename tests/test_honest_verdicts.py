@@ -10,7 +10,9 @@ from grader import AssignmentError
 from grader.languages.python.cycles import can_recurse
 
 HOOKS = "import builtins, os, sys\nmonitor = vars(builtins)['@grade_guard']\n"
-LOOP = "def factorial(n):\n    {}\n    product = 1\n    for i in range(n):\n        product *= i + 1\n    return product\n"
+LOOP = (
+    "def factorial(n):\n    {}\n    product = 1\n    for i in range(n):\n        product *= i + 1\n    return product\n"
+)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,9 @@ def forging(reply, then="os._exit(0)"):
     text = reply if isinstance(reply, str) else json.dumps(reply)
     line = text.replace("{", '{"seal": "SEAL", ', 1).encode() + b"\n"
     seal = "__import__('sys')._getframe(2).f_locals['channel']._seal.encode()"
-    return on_every_descriptor(f"os.write(fd, {line!r}.replace(b'SEAL', {seal}))").replace("    if x < 0", f"    {then}\n    if x < 0")
+    return on_every_descriptor(f"os.write(fd, {line!r}.replace(b'SEAL', {seal}))").replace(
+        "    if x < 0", f"    {then}\n    if x < 0"
+    )
 
 
 ODD_TRACE = [

@@ -96,7 +96,7 @@ def test_forgiveness_never_fails_what_passes_on_a_plain_import(seed):
 
 
 def test_a_reference_may_build_a_table_with_its_own_function():
-    reference = "def f(n):\n    return TABLE[n] if n else 1\nTABLE = [f(0)] * 3\n"
+    reference = "table = {}\ndef f(n):\n    return table.get(n, 0)\ntable[2] = f(0) + 1\n"
     assert grade_text("def f(n):\n    return 1", exercise(reference, calls("f(2)"))).score == 100
 
 
@@ -146,7 +146,9 @@ def test_lines_of_every_file_have_the_listings_numbers():
 
 def test_a_syntax_error_in_an_imported_file_is_blamed_on_that_file():
     report = grade_text("from aid import f", exercise(RIGHT, calls("f(7)")), files={"aid.py": b"\ndef f(n:\n"})
-    assert [(finding.code, finding.file, finding.line) for finding in report.findings] == [("syntax-error", "aid.py", 2)]
+    assert [(finding.code, finding.file, finding.line) for finding in report.findings] == [
+        ("syntax-error", "aid.py", 2)
+    ]
 
 
 def test_a_variant_of_any_file_runs_in_the_same_process():

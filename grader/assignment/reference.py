@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.assignment.cache import cached, environment
 from grader.assignment.folder import AssignmentFolder
@@ -98,6 +99,9 @@ class _Runner:
             for case in cases:
                 budget = question_of(self._questions, case).assignment.limits.reference_budget
                 run = self._kind.solved(case) or session_for(case).run(case.call, budget, traced=False)
+                if run.forgave == "set-up" or (run.forgave and run.stop):
+                    plain = session_for(case).run(replace(case.call, plain=True), budget, traced=False)
+                    run = run if plain.stop else plain
                 runs.append(self._passing(case, run))
         return runs
 

@@ -221,8 +221,9 @@ class Run(_Caching, frozen=True):
     """How many UTF-8 bytes of `output` came before the very first read, which `prompts` lacks if there were none."""
     can_print: bool = False
     """For a session: its steps can reach code that prints. If the reference's can, the task is about printing."""
-    forgave: bool = False
-    """The harness left out top-level code, or ran more of it. If the case fails, it is tried as a `plain` call too."""
+    forgave: Literal["", "driver", "set-up"] = ""
+    """The harness left out top-level code, or ran more of it. If the case fails, it is tried as a `plain` call too.
+    With "set-up" that code seems to build what the call needs, so a reference is always run that way."""
 
     @cached_property
     def activations(self) -> list[Activation]:

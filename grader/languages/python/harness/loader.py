@@ -45,8 +45,7 @@ class Loader:
         self.starts = tuple(dict.fromkeys(self._homes.values()))
         self._modules: dict[str, ModuleType] = {}
         self._left_out: set[Statement] = set()
-        self.forgave = False
-        """Whether a plain import might have left the modules in a better state."""
+        self.forgave: set[str] = set()
         self._preparation = self._prepare(request["globals"])
 
     @property

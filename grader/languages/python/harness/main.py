@@ -97,7 +97,7 @@ def _run(
         "can_print": bool(script and script.can_print),
         "outcomes": script.outcomes if script else (),
         "globals": {name: encoded(held) for name, held in loader.globals_now().items()} if loader else {},
-        "forgave": bool(loader and loader.forgave),
+        "forgave": max(loader.forgave, default="") if loader else "",
         "output": printed,
         "prompts": surroundings.input.prompts,
         "opening": surroundings.input.opening,

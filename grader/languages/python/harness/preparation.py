@@ -5,6 +5,7 @@ it, and one that changes the case's data is left out of a second loading. The `_
 sets up what the case needs. Any of this might spoil right work, so `forgave` asks the grader to try a `plain` call too.
 """
 
+import ast
 import math
 from types import FrameType
 from typing import Any
@@ -41,7 +42,8 @@ class Preparation(Forgiving):
         """The case's globals."""
         self._original = {name: wire.decode(value) for name, value in values.items()}
         self._intact = True
-        self.forgave = False
+        self.forgave: set[str] = set()
+        """The values for `Run.forgave` that apply."""
         self.skipped_input: dict[str, Any] | None = None
         if self._plain:
             self.needed_share = math.inf
@@ -59,12 +61,13 @@ class Preparation(Forgiving):
             return True
         if statement in self._left_out or (statement.is_driver and not self.is_needed(statement)):
             return False
-        self.forgave |= statement.is_driver
+        if statement.is_driver:
+            self.forgave.add("driver")
         self._stdin.read_on.clear()
         return super().admits(running)
 
     def is_endless(self, statement: Statement) -> bool:
-        self.forgave = True
+        self.forgave.add("driver" if statement.is_driver else "set-up")
         return not self._plain and super().is_endless(statement)
 
     def supervise(self, running: Running) -> None:
@@ -90,7 +93,8 @@ class Preparation(Forgiving):
         if not self.loading:
             return False
         statement = running.statement
-        self.forgave |= self.monitor.stop is CALLED_TOO_EARLY
+        if self.monitor.stop is CALLED_TOO_EARLY:
+            self.forgave.add("set-up" if self._builds_data(statement) else "driver")
         if self._stdin.read_on:
             self.skipped_input = self.skipped_input or {"reason": "input", "line": self._stdin.read_on.pop()}
             self.blame(statement, self.skipped_input)
@@ -100,8 +104,16 @@ class Preparation(Forgiving):
         spoilt = (intact and not self._intact) or (running.was_cut and self.is_needed(statement))
         if spoilt and len(self._left_out) < MOST_LEFT_OUT:
             self._left_out.add(statement)
-            self.forgave |= running.was_cut
+            if running.was_cut:
+                self.forgave.add("driver" if statement.is_driver else "set-up")
         return super().forgives(running, error)
+
+    def _builds_data(self, statement: Statement) -> bool:
+        """Whether it stores into what the graded function reads, and neither prints nor tests, as a driver would."""
+        if statement.is_driver or self.given or type(statement.nodes[0]) is ast.Assert or "print" in statement.mentions:
+            return False
+        data = self.project.dependencies(self.starts).data_and_workers(self._graded)[0]
+        return not data.isdisjoint(statement.changes)
 
     def note_failure(self, statement: Statement, error: BaseException) -> None:
         if isinstance(error, SystemExit | EOFError):

@@ -53,7 +53,7 @@ class Project:
         sys.dont_write_bytecode = True
         sys.path.insert(0, self.folder)
         sys.meta_path.append(PackageFinder(setup["packages"]))
-        SourceFileLoader.get_code = lambda loader, name: self._code(loader, name)  # type: ignore[method-assign,assignment]
+        SourceFileLoader.get_code = lambda loader, name: self._code(loader, name)  # type: ignore[method-assign,assignment,arg-type]
         self.forget()
 
     def _forget_what_was_read(self) -> None:
