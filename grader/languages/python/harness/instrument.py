@@ -7,8 +7,9 @@ import ast
 from typing import Any
 
 from grader.languages.python.harness.monitor import HOOK
-from grader.languages.python.harness.nodes import BRANCHES, branches
+from grader.languages.python.harness.nodes import BRANCHES
 
+BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Indexing = ast.Subscript | ast.Attribute
 
@@ -57,24 +58,11 @@ def _line_of_end(function: Function) -> int:
     """
     last: ast.AST = function.body[-1]
     while not isinstance(last, ast.Return | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        inner = [
-            each
-            for each in ast.iter_child_nodes(last)
-            if isinstance(each, ast.stmt | ast.ExceptHandler | ast.match_case)
-        ]
+        inner = [part for block in BLOCKS for part in getattr(last, block, ())]
         if not inner:
             return function.end_lineno or function.lineno
         last = inner[-1]
     return function.body[-1].lineno
-
-
-def _own_node_types(function: Function) -> set[type]:
-    """The types of the nodes in a function's body, without those in the functions that it defines."""
-    nodes: list[ast.AST] = list(function.body)
-    for node in nodes:
-        if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
-            nodes += branches(node)
-    return set(map(type, nodes))
 
 
 def _skippable(node: ast.stmt) -> ast.stmt:
@@ -92,7 +80,7 @@ class Instrumenter(ast.NodeTransformer):
 
     def __init__(self, offset: int) -> None:
         self._offset = offset
-        self._in_traced_function = False
+        self._in_traced_function = self._yields = False
         self._binds_globals = True
         self._lambdas: dict[int, int] = {}
         self._indexing: list[Indexing] = []
@@ -115,6 +103,9 @@ class Instrumenter(ast.NodeTransformer):
         for node in self._indexing:
             node.value = _hook(node.value, "indexed", node.value)
 
+    def visit(self, node: Any) -> Any:
+        return _VISITORS.get(type(node), Instrumenter.generic_visit)(self, node)
+
     def generic_visit(self, node: Any) -> Any:
         """Like the usual one, but it passes over the leaves, which are most of the nodes."""
         for field in node._fields:
@@ -130,16 +121,16 @@ class Instrumenter(ast.NodeTransformer):
         return node
 
     def visit_FunctionDef(self, node: Function) -> ast.AST:
-        own, end = _own_node_types(node), _line_of_end(node)
-        is_generator = ast.Yield in own or ast.YieldFrom in own
+        end = _line_of_end(node)
         is_async = isinstance(node, ast.AsyncFunctionDef)
-        outer = self._in_traced_function, self._binds_globals
-        self._in_traced_function, self._binds_globals = not is_async, ast.Global in own
+        outer = self._in_traced_function, self._binds_globals, self._yields
+        self._in_traced_function, self._binds_globals, self._yields = not is_async, False, False
         self.generic_visit(node)
         start = int(ast.get_docstring(node, clean=False) is not None)
         if self._binds_globals:
             node.body[1:] = map(_skippable, node.body[1:])  # the first is the declaration, or the docstring
-        self._in_traced_function, self._binds_globals = outer
+        is_generator = self._yields
+        self._in_traced_function, self._binds_globals, self._yields = outer
         if is_async:
             node.body.insert(start, _do(node, "step"))
         elif is_generator:
@@ -159,16 +150,22 @@ class Instrumenter(ast.NodeTransformer):
             _at(node, ast.Try([*body, _do(node, "result", self._offset + end)], [], [], [_do(node, leave)])),
         ]
 
+    def visit_Global(self, node: ast.Global) -> ast.AST:
+        self._binds_globals = True
+        return node
+
     def visit_Yield(self, node: ast.Yield) -> ast.AST:
         self.generic_visit(node)
         if not self._in_traced_function:
             return node
+        self._yields = True
         node.value = _hook(node, "pause", node.value)
         return _hook(node, "resume", node)
 
     def visit_YieldFrom(self, node: ast.YieldFrom) -> ast.AST:
         self.generic_visit(node)
         if self._in_traced_function:
+            self._yields = True
             node.value = _hook(node, "delegate", node.value)
         return node
 
@@ -223,3 +220,11 @@ class Instrumenter(ast.NodeTransformer):
         if node.attr in ("__getitem__", "__setitem__"):
             self._indexing.append(node)
         return self.generic_visit(node)
+
+
+_VISITORS: dict[type, Any] = {
+    getattr(ast, name.removeprefix("visit_")): method
+    for name, method in vars(Instrumenter).items()
+    if name.startswith("visit_")
+}
+"""Quicker than looking each method up by its name."""

@@ -85,7 +85,7 @@ class Loader:
 
     def _load_once(self, values: dict[str, Any]) -> None:
         project, monitor = self._project, self._monitor
-        if self._preparation.namespaces or not self._preparation.loading or values != self._request["globals"]:
+        if not self._preparation.loading or values != self._request["globals"]:
             self._preparation = self._prepare(values)
         preparation = self._preparation
         monitor.loading, monitor.on_assignment = True, preparation.after_assignment if values else None

@@ -37,7 +37,8 @@ def main() -> None:
                 channel.reply(*_run(project, setup["start"], request, monitor, surroundings))
                 continue
             if request is not setup:
-                project.update(request["sources"])
+                project.update(request["sources"], on_disk=False)
+                surroundings.runs_variants = True
             elif setup["needs_main"]:
                 project.check()
             channel.reply({})

@@ -7,6 +7,7 @@ sets up what the case needs. Any of this might spoil right work, so `forgave` as
 
 import ast
 import math
+from functools import cached_property
 from types import FrameType
 from typing import Any
 
@@ -40,7 +41,7 @@ class Preparation(Forgiving):
         self._left_out = left_out
         self.given = {name: wire.decode(value) for name, value in values.items()}
         """The case's globals."""
-        self._original = {name: wire.decode(value) for name, value in values.items()}
+        self._values = values
         self._intact = True
         self.forgave: set[str] = set()
         """The values for `Run.forgave` that apply."""
@@ -99,7 +100,9 @@ class Preparation(Forgiving):
             self.skipped_input = self.skipped_input or {"reason": "input", "line": self._stdin.read_on.pop()}
             self.blame(statement, self.skipped_input)
         self.restore_given(running.namespace)
-        intact, self._intact = self._intact, self.given == self._original
+        if statement.inert:
+            return False
+        intact, self._intact = self._intact, not self.given or self.given == self._original
         # Work that was cut short would be graded half done, so it is undone too.
         spoilt = (intact and not self._intact) or (running.was_cut and self.is_needed(statement))
         if spoilt and len(self._left_out) < MOST_LEFT_OUT:
@@ -107,6 +110,10 @@ class Preparation(Forgiving):
             if running.was_cut:
                 self.forgave.add("driver" if statement.is_driver else "set-up")
         return super().forgives(running, error)
+
+    @cached_property
+    def _original(self) -> dict[str, Any]:
+        return {name: wire.decode(value) for name, value in self._values.items()}
 
     def _builds_data(self, statement: Statement) -> bool:
         """Whether it stores into what the graded function reads, and neither prints nor tests, as a driver would."""

@@ -38,6 +38,7 @@ class Project:
         self._paths = {self.filename(path): path for path in self.offsets}
         self._sources: dict[str, Source] = {}
         self._known: dict[str, Definitions] = defaultdict(dict)
+        self._unwritten: set[str] = set()
         self._specs: dict[str, Any] = {}
         self._modules = _module_names(self.files)
         self.slow: set[tuple[int, str]] = set()
@@ -63,7 +64,7 @@ class Project:
         self._dependencies: dict[tuple[str, ...], Dependencies] = {}
 
     def filename(self, path: str) -> str:
-        return os.path.join(self.folder, *path.split("/"))
+        return self.folder + os.sep + path.replace("/", os.sep)
 
     def write(self, paths: Iterable[str]) -> None:
         """Makes these files on disk what they are in the project."""
@@ -80,17 +81,26 @@ class Project:
         """Raises Unloadable if the main file does not compile."""
         self.source(self.main)
 
-    def update(self, sources: dict[str, str]) -> None:
-        """Takes a variant of the student's files. Raises Unloadable if one that changed does not compile."""
+    def update(self, sources: dict[str, str], *, on_disk: bool = True) -> None:
+        """Takes a variant of the student's files. Raises Unloadable if one that changed does not compile.
+
+        Writing takes longer than running most variants. Without `on_disk`, it waits for `catch_up`.
+        """
         changed = [path for path, data in sources.items() if data != self._encoded[path]]
         self._encoded = sources
         self._forget_what_was_read()
         for path in changed:
             self.files[path] = a2b_base64(sources[path])
             self._sources.pop(path, None)
-        self.write(changed)
+        self._unwritten.update(changed)
+        if on_disk:
+            self.catch_up()
         for path in changed:
             self.source(path)
+
+    def catch_up(self) -> None:
+        self.write(self._unwritten)
+        self._unwritten.clear()
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
@@ -100,14 +110,15 @@ class Project:
         return self._sources[path]
 
     def source_of(self, code: CodeType) -> Source:
-        return self.source(self._paths[code.co_filename])
+        path = self._paths[code.co_filename]
+        return self._sources.get(path) or self.source(path)
 
     def is_empty(self, line: int) -> bool:
         """Whether one of the student's functions that holds no code starts on this line."""
         return any(line in source.empty for path, source in self._sources.items() if path in self._encoded)
 
     def _code(self, loader: SourceFileLoader, name: str) -> CodeType | None:
-        path = self._paths.get(os.path.abspath(loader.path))
+        path = self._paths.get(loader.path) or self._paths.get(os.path.abspath(loader.path))
         if path is None:
             return _plain_code(loader, name)
         self._modules.add(name)

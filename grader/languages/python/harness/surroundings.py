@@ -65,6 +65,8 @@ class Surroundings:
         vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
         self._builtins = vars(builtins).copy()
         self._integrity = Integrity()
+        self.runs_variants = False
+        """Whether this process serves the search for a fix, which gives no score and must be quick."""
 
     def prepare(self, request: dict[str, Any], starts: tuple[str, ...]) -> None:
         """`starts` are the files that the call loads or runs."""
@@ -87,7 +89,11 @@ class Surroundings:
         self._before = [(vars(builtins), self._builtins)]
         for module in map(import_module, self._imports & STATELESS):
             self._before.append((vars(module), vars(module).copy()))
-        chance.reset()
+        is_plain = self._imports <= STATELESS and not request["script"]
+        if not is_plain:
+            self._project.catch_up()
+        if not is_plain or "random" in self._imports or not self.runs_variants:
+            chance.reset()
 
     def _sleep(self, seconds: float) -> None:
         """Skips a pause. One that is longer than the time limit is a timeout at once."""
@@ -124,6 +130,7 @@ class Surroundings:
     def _open(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if file in (0, "/dev/stdin"):
             return self.input if "b" in mode else io.TextIOWrapper(self.input, "utf-8")
+        self._project.catch_up()
         opened = self._plain_open(file, mode, *args, **kwargs)
         self._opened.add(opened)
         self._wrote |= mode.strip("rbt") != ""
@@ -144,7 +151,7 @@ class Surroundings:
 
     def clean_up(self) -> bool:
         """Returns whether the call left nothing behind, so that the process can run another."""
-        untouched = not self._integrity.is_broken()
+        untouched = self.runs_variants or not self._integrity.is_broken()
         if not untouched:
             self._monitor.stop = TAMPERING
         # Python flushes the files that code never closed when it exits, so that is done here too.
