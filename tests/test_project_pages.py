@@ -1,11 +1,14 @@
 """Every output of work in several files says which file it means."""
 
 import json
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 from classes import write_class
+from helpers import wait_until
 from msgspec.structs import replace
+from serving import served, write_served_course
 
 from grader import Fix
 from grader.assignment.exercise import Exercise
@@ -98,3 +101,31 @@ def test_a_large_project_keeps_its_blamed_file_and_names_those_without_room(task
     assert sorted([*listed, *feedback.unlisted]) == sorted(WORK | filler)
     page = task.export("html", report)
     assert feedback.unlisted[-1] in page and len(page.encode()) < 1_000_000
+
+
+@pytest.mark.usefixtures("workers_in_threads", "task")
+def test_staff_comment_on_a_line_of_any_file(browser):
+    file = write_served_course({"assignment": "task.yaml"})
+    with served(file) as course, course.listening() as url, browser.new_context() as context:
+        ana, work = course.visit("ana"), WORK | {"notes.txt": "First\nSecond\n"}
+        ana.hand_in("", "task", files=[(BytesIO(text.encode()), Path(path).name) for path, text in work.items()])
+        wait_until(lambda: not course.due())
+        page = context.new_page()
+        page.goto(f"{url}/sign-in#{course.invite('prof')}")
+        page.wait_for_selector(".list")
+        page.goto(f"{url}/staff/assignments/task/students/ana")
+        page.click("#reading summary >> text=notes.txt")
+        for path, line in ("notes.txt", 2), ("shop/label.py", 4), ("shop/price.py", 1):
+            page.click(f"#reading [data-file$='{path}'] li >> nth={line - 1}")
+            page.keyboard.type(f"About {path}")
+            page.click("[value=save]")
+            comment = page.locator(f"[data-file$='{path}'] li >> nth={line - 1} >> .staff-comment")
+            assert comment.text_content() == f"Comment About {path}"
+        assert page.locator("#reading .staff-comment").count() == 3
+        page.click(".given:has-text('About shop/label.py') .edit")
+        assert page.input_value("#mark [name=file]") == "shop/label.py"
+        assert page.inner_text("#reading .now").startswith("def label(name):")
+        page.click("#wrong")
+        assert page.inner_text("#follow .label") == "shop/label.py"
+        own = ana.get("/assignments/task").text
+        assert "line 4 of shop/label.py" in own
