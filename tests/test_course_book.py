@@ -112,12 +112,13 @@ def test_a_backup_alone_brings_back_the_whole_course():
 
 
 PROJECT = {
-    "hw/shop.yaml": "format: 1\ntitle: Shop\nkind: tests\nreference: solution\nwork: [price.py]\nmodule: price\ntests: [test_shop.py]\n",
-    "hw/solution/price.py": "from tax import RATE\n\ndef price(n):\n    return n * RATE\n",
-    "hw/solution/tax.py": "RATE = 2\n",
+    "hw/shop.yaml": "format: 1\ntitle: Shop\nkind: tests\nreference: solution\nwork: [shop/price.py, shop/label.py]\ntests: [test_shop.py]\n",
+    "hw/solution/shop/price.py": "from shop.tax import RATE\n\ndef price(n):\n    return n * RATE\n",
+    "hw/solution/shop/tax.py": "RATE = 2\n",
+    "hw/solution/shop/label.py": "NAME = 1\n",
     "hw/solution/data/notes.txt": "given",
-    "hw/starter/price.py": "def price(n):\n    pass\n",
-    "hw/test_shop.py": "from price import price\n\ndef test_price():\n    assert price(2) == 4\n",
+    "hw/starter/shop/price.py": "def price(n):\n    pass\n",
+    "hw/test_shop.py": "from shop.price import price\n\ndef test_price():\n    assert price(2) == 4\n",
 }
 
 

@@ -112,6 +112,15 @@ def test_doubtful_matches_are_approved_in_one_step_and_all_are_in_the_history(bo
     ]
 
 
+def test_refusing_the_rival_lets_the_right_account_in(both):
+    both.lms.people["4"] = {"name": "Zoe Other", "number": "ana"}
+    both.later()
+    assert "wait for your approval" in words(both.staff.get("/", follow_redirects=True))
+    both.post("/lti/approve", match=offered(both)[-1], refuse="yes")
+    assert (both.launch("4").status_code, both.lands_on(ANA)) == (403, STUDENTS_PAGE)
+    assert "wait for your approval" not in words(both.staff.get("/", follow_redirects=True))
+
+
 @pytest.mark.parametrize("by_launch", [True, False])
 def test_a_cleared_number_is_forgotten(both, by_launch):
     both.lms.people["4"] = {"name": "Zoe Other", "number": "ana"}

@@ -23,12 +23,14 @@ ROWS_SHOWN = 200
 
 @blueprint.before_app_request
 def warn_of_failures() -> None:
-    """Warns of scores that were not delivered, on the pages that the staff open first."""
+    """Warns of scores that were not delivered and of matches that wait, on the pages that the staff open first."""
     if request.endpoint in ("staff.overview", "staff.dashboard"):
         failed = scores.waiting(site().term.course.assignments).where(lti_scores.c.problem != "")
         with site().store.reading() as db:
             if db.execute(failed.limit(1)).first():
                 flash(_("Some scores have not reached the LMS. The LMS page lists them."), "bad")
+            if _doubts(db):
+                flash(_("Some accounts of the LMS wait for your approval. The LMS page lists them."), "bad")
 
 
 @blueprint.get("/")
@@ -113,11 +115,13 @@ def match() -> ResponseReturnValue:
 @blueprint.post("/approve")
 @open_to(STAFF)
 def approve() -> ResponseReturnValue:
-    """Makes the chosen matches that are still on offer."""
+    """Makes the chosen matches that are still on offer, or refuses their accounts."""
     keys = set(" ".join(request.form.getlist("match")).split())
     with site().store.writing() as db:
         chosen = [pair for key, pair in _doubts(db).items() if key in keys]
-        if len(matching.uncontested(chosen)) < len(chosen):
+        if "refuse" in request.form:
+            chosen = list(dict.fromkeys((account, matching.NOBODY) for account, _person in chosen))
+        elif len(matching.uncontested(chosen)) < len(chosen):
             abort(400, _("A person can have only one account, and an account only one person. Go back and choose one."))
         for account, person in chosen:
             matching.assign(db, account, person, by=visitor().id)
@@ -164,7 +168,7 @@ def _learners(db: Connection) -> list[Row[Any]]:
 def _doubts(db: Connection) -> dict[str, tuple[Row[Any], str]]:
     """Returns the matches that wait for approval, by the key that names each in a form."""
     accounts = db.execute(select(lti_accounts).order_by(lti_accounts.c.name)).all()
-    return {_key(*pair): pair for pair in matching.claims(site().term.course, accounts)}
+    return {_key(*pair): pair for pair in matching.claims(site().term.course, accounts)} if accounts else {}
 
 
 def _key(account: Row[Any], person: str) -> str:
