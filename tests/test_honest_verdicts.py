@@ -1,5 +1,6 @@
 """Wrong work earns nothing through a value that cannot be seen into, a forged trace or a changed harness."""
 
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -106,6 +107,19 @@ def test_a_method_named_like_the_instance_dictionary_hides_nothing():
     source = "class Box:\n    def __init__(self): self.n = {}\n    def __dict__(self): pass\ndef f(): return Box()"
     task = exercise(source.format(1), "hints: none\n" + calls("f()"))
     assert [grade_text(source.format(n), task).score for n in (1, 2)] == [100, 0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+def test_an_author_is_told_what_the_sandbox_refused(tmp_path):
+    (tmp_path / "data.txt").write_text("1")
+    reference = f"def f(): return open({str(tmp_path / 'data.txt')!r}).read()"
+    with pytest.raises(AssignmentError, match="The sandbox refused this"):
+        grade_text(reference, exercise(reference, calls("f()")))
+
+
+def test_a_permission_error_that_the_code_raises_is_not_the_sandboxs():
+    report = grade_text("def f(): raise PermissionError('not yours')", exercise("def f(): return 1", calls("f()")))
+    assert codes(report) == ["exception"]
 
 
 JAR = "class Jar:\n    def take(self, n):\n        {}\n        return n\n    def show(self):\n        print('jar')\n"

@@ -4,11 +4,12 @@ import random
 import subprocess
 import sys
 import textwrap
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from exercises import calls, exercise
-from helpers import AMPLE_SECONDS, bundled, grade_text
+from helpers import AMPLE_SECONDS, bundled, grade_text, need
 from msgspec.structs import replace
 
 from grader import Budget, Call, Submission
@@ -218,3 +219,20 @@ with tempfile.TemporaryDirectory() as folder:
     shutil.move('copy', folder)
 return open('c/b/note').read(), sorted(os.listdir()), asyncio.run(both())"""
     assert run_body(body) == ("kept", ["c", "work.py"], [1, 2])
+
+
+LIBRARIES = {
+    "numpy": "import numpy as np\nreturn np.random.random(2), np.random.default_rng().random()",
+    "PIL": "from PIL import Image\nImage.new('L', (2, 3), 7).save('a.png')\nreturn Image.open('a.png').getpixel((1, 2))",
+    "matplotlib": "import matplotlib.pyplot as plt\nplt.plot([1, 2]), plt.savefig('a.png'), plt.show()\nreturn plt.gca().lines[0].get_ydata()",
+    "sklearn": "from sklearn.cluster import KMeans\nreturn KMeans(2, n_init=1).fit([[0], [1], [10], [11], [5]]).cluster_centers_",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_library_works_and_gives_the_same_answer_each_time(library):
+    need(find_spec(library), f"{library} is not installed")
+    source = "def f():\n" + textwrap.indent(LIBRARIES[library], "    ")
+    task = exercise(source, f"imports: [{library}]\nlimits: {{seconds: {AMPLE_SECONDS}}}\n" + calls("f()"))
+    assert grade_text(source, task).score == 100

@@ -80,7 +80,7 @@ def test_the_fix_is_in_the_file_with_the_mistake(kind, search_for_fixes):
     assert (first.fix.file, first.fix.lines, first.fix.source) == ("parts/weights.py", (12,), WEIGHTS)
 
 
-@pytest.mark.parametrize("kind", ["tests"])
+@pytest.mark.parametrize("kind", KEYS)
 def test_a_missing_file_is_named(kind):
     first = graded(kind, "").findings[0]
     assert (first.code, first.line) == ("file-missing", None) and "`parts/weights.py`" in first.message

@@ -141,6 +141,14 @@ class _Runner:
         why = describe_stop(run) if stop else next(iter(faults.values()))
         if stop and stop.reason in ("steps", "depth"):
             why += " " + _("If it needs more, raise `step_factor` or `depth_factor` under `limits`.")
+        elif stop and stop.reason == "denied":
+            refusal = _(
+                "The sandbox refused this. Like a student's work, the reference cannot use the network, "
+                "start programs or open files other than those under `files`."
+            )
+            why = f"{why.rstrip('.')}. {refusal}"
+        elif stop and stop.reason == "missing":
+            why = _("It does not define `{name}`.").format(name=stop.message)
         where = self._reference.name
         if place := listing.place(stop and stop.line or None):
             where = f"{where if place[0] == listing.main else place[0]}:{place[1]}"

@@ -43,6 +43,7 @@ def project_setup(submission: Submission, listing: Listing, assignment: Assignme
         "main": main,
         "start": main if start == submission.main else start,
         "needs_main": len(assignment.work) < 2,
+        "absent": [path for path in assignment.work if path.endswith(".py") and path not in offsets],
         "offsets": offsets,
         "end": listing.end + after.end,
         "given": [path.removesuffix(".py").replace("/", ".") for path in assignment.given_files() if path in modules],

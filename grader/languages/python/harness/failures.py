@@ -2,16 +2,19 @@
 
 import errno
 import os
+import re
 from types import FrameType, ModuleType
 from typing import Any
 
-from grader.languages.python.harness.lines import CASE_FILE, is_students, offsets
+from grader.languages.python.harness.imports import module_name
+from grader.languages.python.harness.lines import CASE_FILE, absent_files, is_students, offsets
 from grader.languages.python.harness.monitor import FRAMES_SHOWN
 from grader.languages.python.harness.sketch import show
 from grader.languages.python.harness.source import Unloadable
 from grader.model.wire import as_record
 
 VARIABLES = 60
+WRAPPINGS = 5
 TOO_MANY_PROCESSES = 1816
 """ERROR_NOT_ENOUGH_QUOTA, which Windows gives when a job may not start another."""
 _UNSEEN = object()
@@ -20,13 +23,14 @@ REASONS = (
     (MemoryError, "memory"),
     (RecursionError, "depth"),
     (NotImplementedError, "unimplemented"),
-    (PermissionError, "denied"),
 )
 
 
 def stop_for(error: BaseException) -> dict[str, Any]:
     if isinstance(error, Unloadable):
         return error.stop
+    if isinstance(error, ImportError) and (path := _absent_file(error)):
+        return {"reason": "no-file", "message": path}
     frames, line, starts_program = [], None, False
     innermost: list[FrameType] = []
     entry = error.__traceback__
@@ -44,6 +48,8 @@ def stop_for(error: BaseException) -> dict[str, Any]:
     reason = next((reason for kind, reason in REASONS if isinstance(error, kind)), "exception")
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         reason = "output"
+    if isinstance(error, OSError) and _is_refusal(error):
+        reason = "denied"
     # Windows looks for a program before it refuses to start it, but installing the program would not help.
     if isinstance(error, OSError) and (starts_program or getattr(error, "winerror", None) == TOO_MANY_PROCESSES):
         reason = "denied"
@@ -61,6 +67,27 @@ def stop_for(error: BaseException) -> dict[str, Any]:
         "names": [base.__name__ for base in type(error).__mro__[1:-1]] if reason == "exception" else [],
         "variables": _variables(innermost) if reason == "exception" else {},
     }
+
+
+def _absent_file(error: ImportError) -> str | None:
+    """The file of the work that the import is for, if that was not handed in."""
+    member = re.match(r"cannot import name '(\w+)'", error.msg or "")
+    wanted = f".{error.name}.{member[1]}." if member else f".{error.name}."
+    return next((path for path in absent_files if wanted in f".{module_name(path)}."), None)
+
+
+def _is_refusal(error: BaseException) -> bool:
+    """Whether the system refused something, or found no host. A library may have wrapped that in its own OSError."""
+    cause: BaseException | None = error
+    for _level in range(WRAPPINGS):
+        if (
+            isinstance(cause, OSError)
+            and cause.errno
+            and (isinstance(cause, PermissionError) or type(cause).__name__ == "gaierror")
+        ):
+            return True
+        cause = cause and (cause.__cause__ or cause.__context__)
+    return False
 
 
 def _variables(frames: list[FrameType]) -> dict[str, str]:

@@ -33,5 +33,5 @@ def _ignored_inside(folder: str, function: Callable[..., None]) -> Callable[...,
     return stand_in
 
 
-def _open(file: Any, *args: Any, **kwargs: Any) -> Any:
-    return io.StringIO() if file == OWN_MEMORY_MAP else io.open(file, *args, **kwargs)  # noqa: UP020
+def _open(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+    return io.open(os.devnull if file == OWN_MEMORY_MAP else file, mode, *args, **kwargs)  # noqa: UP020

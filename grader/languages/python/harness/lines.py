@@ -8,6 +8,8 @@ CASE_FILE = "<case>"
 offsets: dict[str, int] = {}
 """For the name of each file whose steps are counted, what to add to its lines."""
 students_files: set[str] = set()
+absent_files: list[str] = []
+"""The paths that the student was to write, and did not hand in."""
 
 
 def line_of(frame: FrameType | None) -> int:

@@ -139,7 +139,7 @@ class Loader:
     def missing(self, name: str) -> dict[str, Any]:
         """The stop for a name that is not there. An import that should have brought it may have failed."""
         failure = self._preparation.failures.get(name)
-        if failure and (failure["reason"] in ("syntax", "encoding") or "ImportError" in _types(failure)):
+        if failure and (failure["reason"] in ("syntax", "encoding", "no-file") or "ImportError" in _types(failure)):
             return failure
         module = self._modules[self._homes[name]]
         functions = [key for key, value in vars(module).items() if (code := code_of(value)) and is_students(code)]

@@ -47,6 +47,7 @@ class Project:
         lines.offsets.update({filename: self.offsets[path] for filename, path in self._paths.items()})
         lines.offsets[lines.CASE_FILE] = setup["end"]
         lines.students_files.update(map(self.filename, setup["sources"]))
+        lines.absent_files += setup["absent"]
         self.write(self.files)
         if self.is_notebook:
             jupyter.install()

@@ -143,7 +143,7 @@ class Forgiving(TopLevel):
             self.supervise(self._running[-1])
         else:
             self.monitor.restart(LOADING_STEPS, traced=False)
-        if error and not isinstance(error, Halt):
+        if error is not None and not isinstance(error, Halt):
             self.note_failure(running.statement, error)
         return True
 
