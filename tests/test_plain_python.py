@@ -116,11 +116,12 @@ RIGHT = "def f(n):\n    return n == 7\n"
     "source",
     [
         SIEVE,
+        "odd = []\nfor n in range(999):\n    print('.' * 2000)\n    odd.append(n)\ndef f(n):\n    return len(odd) < 999",
         RIGHT + "if __name__ == '__main__':\n    print(sum(range(10**13)))",
         RIGHT + "def main():\n    print(sum(range(10**13)))\nif __name__ == '__main__':\n    main()",
         RIGHT + "while True:\n    total = sum(range(10**5))",
     ],
-    ids=["sieve", "slow block", "slow main", "endless and slow"],
+    ids=["sieve", "prints much", "slow block", "slow main", "endless and slow"],
 )
 def test_top_level_work_finishes_if_it_is_needed_and_costs_nothing_if_not(source):
     assert grade_text(source, exercise(RIGHT, "hints: none\n" + calls("f(999_999)"))).score == 100
@@ -135,6 +136,14 @@ def test_endless_work_on_needed_data_is_undone():
 def test_a_single_file_may_have_any_name(name):
     source = "import random\ndef f(n):\n    return random.choice([n])\n"
     assert grade_text(source, exercise("def f(n): return n", calls("f(1)")), name).score == 100
+
+
+def test_a_file_named_like_a_standard_module_hides_it_only_if_the_work_imports_that():
+    files = {"copy.py": "print(1 / 0)", "queue.py": "MINE = 1"}
+    with session_for(
+        "import dataclasses, queue\ndef f():\n    return dataclasses.copy.copy(queue.MINE)", files
+    ) as session:
+        assert [session.run(Call(("f",)), Budget(100, 100)).value for _ in range(2)] == [1, 1]
 
 
 def test_lines_of_every_file_have_the_listings_numbers():

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 
+from grader.languages.python.harness.nodes import all_branches
 from grader.languages.python.parsing import try_parse
 
 REFLECTION = {"eval", "exec", "getattr", "globals", "locals", "methodcaller", "__class__", "type", "cls"}
@@ -13,19 +14,29 @@ REFLECTION = {"eval", "exec", "getattr", "globals", "locals", "methodcaller", "_
 
 def can_recurse(sources: Iterable[str]) -> bool:
     """False only if every function is just called by its name, and those calls form no cycle."""
-    nodes = [node for tree in filter(None, map(try_parse, sources)) for node in ast.walk(tree)]
+    trees = list(map(try_parse, sources))
+    if not all(trees):
+        return True
+    nodes = [node for tree in filter(None, trees) for node in all_branches(tree)]
     calls: dict[str, set[str]] = defaultdict(set)
     for node in nodes:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             if node.decorator_list or (node.name.startswith("__") and node.name != "__init__"):
                 return True
-            calls[node.name].update(_spelling(part.func) for part in ast.walk(node) if isinstance(part, ast.Call))
+            calls[node.name].update(_spelling(part.func) for part in all_branches(node) if isinstance(part, ast.Call))
+            if node.name in calls[node.name]:
+                return True
         elif isinstance(node, ast.ClassDef):
             calls[node.name].add("__init__")
         elif isinstance(node, ast.Lambda) or (isinstance(node, ast.alias) and node.asname and node.name != node.asname):
             return True
     callees = {node.func for node in nodes if isinstance(node, ast.Call)}
-    read = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Load)]
+    read = [
+        node
+        for tree in filter(None, trees)
+        for node in ast.walk(tree)
+        if isinstance(getattr(node, "ctx", None), ast.Load)
+    ]
     if any(_spelling(node) in REFLECTION or (_spelling(node) in calls and node not in callees) for node in read):
         return True
     try:

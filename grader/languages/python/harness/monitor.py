@@ -23,6 +23,8 @@ HOOKS = (
 )  # fmt: skip
 LOADING_STEPS = 2_000_000
 """The steps for a top-level statement that no case needs."""
+LOADING_DEPTH = 1_000
+"""Top-level code may go as deep as Python allows, however small the case is."""
 STEPS_BETWEEN_LOOKS = 64
 TRACE_READS = 6_000
 DETAILED_EVENTS = 400
@@ -143,7 +145,7 @@ class Monitor:
                     self.halt(TAMPERING)
                 self.record(("call", line, name, sketches(args, len(self.trace) < DETAILED_EVENTS), start))
         if level >= self.depth:
-            if level >= self._depth_budget:
+            if level >= self._depth_budget and (not self._may_go_on or level >= LOADING_DEPTH):
                 self.halt(self.too_deep())
             self.depth += 1
         self._stack.append([name, line, args, start, _UNSET, start])

@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
 from grader.languages.python.harness import harmless, jupyter, lines
 from grader.languages.python.harness.drivers import Dependencies
+from grader.languages.python.harness.finders import LibraryFinder, PackageFinder
 from grader.languages.python.harness.imports import candidates, module_name
 from grader.languages.python.harness.source import Definitions, Source, Unloadable
 
@@ -53,6 +54,9 @@ class Project:
             jupyter.install()
         harmless.install(self.folder, setup["packages"])
         sys.dont_write_bytecode = True
+        self._hiding, self._library = self._modules & sys.stdlib_module_names, LibraryFinder(list(sys.path))
+        if self._hiding:
+            sys.meta_path.insert(0, self._library)
         sys.path.insert(0, self.folder)
         sys.meta_path.append(PackageFinder(setup["packages"]))
         SourceFileLoader.get_code = lambda loader, name: self._code(loader, name)  # type: ignore[method-assign,assignment,arg-type]
@@ -171,6 +175,13 @@ class Project:
             self._reached[starts] = sources, outside
         return self._reached[starts]
 
+    def hides_library(self, starts: tuple[str, ...]) -> bool:
+        """Whether the work imports a file that is named like a standard module. One that it does not, hides nothing."""
+        if not self._hiding:
+            return False
+        self._library.names = self._hiding.difference(map(module_name, self.reached(starts)[0]))
+        return self._library.names != self._hiding
+
     def dependencies(self, starts: tuple[str, ...]) -> Dependencies:
         if starts not in self._dependencies:
             sources = self.reached(starts)[0].values()
@@ -187,17 +198,4 @@ def _module_names(paths: Iterable[str]) -> set[str]:
     names = {module_name(path) for path in paths if path.endswith(".py")}
     folders = {posixpath.dirname(path) for path in paths if path.endswith(".py") and "/" in path}
     packages = {".".join(folder.split("/")[: n + 1]) for folder in folders for n in range(folder.count("/") + 1)}
-    return (names | (packages - sys.stdlib_module_names)) - set(sys.builtin_module_names)
-
-
-class PackageFinder:
-    """Finds the allowed packages by their paths, because the folder around them cannot be read."""
-
-    def __init__(self, paths: dict[str, str]) -> None:
-        self._paths = paths
-
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        path = self._paths.get(name)
-        if not path:
-            return None
-        return spec_from_file_location(name, os.path.join(path, "__init__.py") if os.path.isdir(path) else path)
+    return (names | (packages - sys.stdlib_module_names)).difference(sys.builtin_module_names)

@@ -33,7 +33,7 @@ class Output(io.RawIOBase):
         self.kept += data[: max(0, self._keep - len(self.kept))]
         if self._keep and self._monitor.recording:
             self._monitor.note_printing(len(self.kept), current_line)
-        if self._size > self._limit:
+        if self._size > self._limit and not self._monitor.loading:  # what loading prints is thrown away
             self._size = 0
             self._monitor.halt({"reason": "output", "line": current_line()})
         return len(data)

@@ -86,10 +86,11 @@ class Surroundings:
         self._stale, self._wrote = self._of_case & self._project.files.keys(), False
         self._paused_on: set[int] = set()
         self._imports = self._project.reached(starts)[1]
+        self._is_stateless = not self._project.hides_library(starts) and self._imports <= STATELESS
         self._before = [(vars(builtins), self._builtins)]
-        for module in map(import_module, self._imports & STATELESS):
+        for module in map(import_module, self._imports if self._is_stateless else ()):
             self._before.append((vars(module), vars(module).copy()))
-        is_plain = self._imports <= STATELESS and not request["script"]
+        is_plain = self._is_stateless and not request["script"]
         if not is_plain:
             self._project.catch_up()
         if not is_plain or "random" in self._imports or not self.runs_variants:
@@ -165,7 +166,7 @@ class Surroundings:
             if now != before:
                 now.update(before)  # the harness itself needs the builtins
                 untouched = False
-        if not untouched or not self._imports <= STATELESS:
+        if not untouched or not self._is_stateless:
             return False
         # With those imports, only `open` can have made a file.
         return not self._wrote or self._is_tidy()
