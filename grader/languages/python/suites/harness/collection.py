@@ -6,6 +6,8 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,10 @@ from grader.languages.python.harness.lines import is_students
 from grader.languages.python.suites.harness.doctests import Examples
 from grader.languages.python.suites.harness.verdicts import Ending, Explainer, function_of
 
-UNUSED_PLUGINS = ("cacheprovider", "faulthandler", "junitxml", "pastebin", "stepwise", "unraisableexception")
+UNUSED_PLUGINS = (
+    "cacheprovider", "debugging", "faulthandler", "junitxml", "pastebin", "setuponly", "setupplan", "stepwise",
+    "unraisableexception",
+)  # fmt: skip
 OVERRIDES = (
     "--rootdir=.", "--confcutdir=.", "--basetemp=../tmp_path", "--capture=no", "--tb=no", "--color=no", "-qq",
     "--maxfail=0", "--continue-on-collection-errors", f"--log-file={os.devnull}", "-o", "verbosity_assertions=0",
@@ -26,6 +31,11 @@ OVERRIDES = (
 """They come after the suite's `addopts`. Every test must run, and nobody reads what pytest prints."""
 
 _pytest_main = pytest.main
+
+# pytest imports these as it starts. Done here, in the fork server, no child pays for that.
+for _name in ("_argcomplete", "helpconfig", "skipping", "threadexception", "unittest", "warnings"):
+    with suppress(ImportError):
+        import_module(f"_pytest.{_name}")
 
 
 class Collection:

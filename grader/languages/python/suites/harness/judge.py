@@ -3,7 +3,6 @@
 import pytest
 
 from grader.languages.python.harness.monitor import LOADING_STEPS, Monitor
-from grader.languages.python.harness.project import Project
 from grader.languages.python.suites.harness.missing import names_in
 from grader.languages.python.suites.harness.tampering import Watch
 from grader.languages.python.suites.harness.verdicts import Ending, function_of
@@ -13,14 +12,12 @@ from grader.languages.python.suites.harness.wildcards import MAKINGS, Wildcards
 class Judge:
     """`allowed` has the signs of cheating that the reference shows too. It is None while the reference runs."""
 
-    def __init__(
-        self, project: Project, monitor: Monitor, code: bytes, allowed: list[str] | None, doctests: bool
-    ) -> None:
+    def __init__(self, watch: Watch, monitor: Monitor, code: bytes, allowed: list[str] | None) -> None:
         self._monitor, self._allowed = monitor, allowed
         self._watches_values = allowed is None or bool(MAKINGS.search(code))
         self._trusts_mocks = b"mock" not in code
         self._wildcards: Wildcards | None = None
-        self._signs = Watch(project.folder, doctests=doctests).signs
+        self._signs = watch.signs
 
     def before_test(self) -> None:
         self._wildcards = Wildcards(trusts_mocks=self._trusts_mocks) if self._watches_values else None

@@ -25,6 +25,7 @@ from grader.languages.python.suites.harness.driver import Driver
 from grader.languages.python.suites.harness.folder import make_project, moved
 from grader.languages.python.suites.harness.judge import Judge
 from grader.languages.python.suites.harness.missing import Missing
+from grader.languages.python.suites.harness.tampering import Watch
 from grader.languages.python.suites.harness.variants import Reloader
 from grader.languages.python.suites.harness.verdicts import Ending, Explainer, Loading
 
@@ -67,7 +68,9 @@ class Conversation:
         self._reloader: Reloader | None = None
         self._prepare_python()
         own = b" ".join(project.files[path] for path in sources)
-        self._judge = Judge(project, monitor, own, suite["allowed"], any(b">>>" in text for text in self._code))
+        if not any(b">>>" in text for text in self._code):
+            _watch.ignore_doctest()
+        self._judge = Judge(_watch, monitor, own, suite["allowed"])
 
     def _prepare_python(self) -> None:
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
@@ -198,3 +201,8 @@ class Conversation:
     def _empty_function(self, trace: Any) -> dict[str, Any] | None:
         starts = [event[4] for event in trace if event[0] == "call" and self._project.is_empty(event[4])]
         return {"reason": "unimplemented", "line": starts[-1]} if starts else None
+
+
+# Made here, in the fork server, these cost no child anything. The compiler sets itself up on first use.
+_watch = Watch()
+Source(b"def f(n):\n for n in f(n): return n", "", 0, {})

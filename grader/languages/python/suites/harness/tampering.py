@@ -3,6 +3,7 @@
 import builtins
 import inspect
 import math
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from operator import attrgetter
@@ -13,13 +14,14 @@ import pytest
 
 from grader.languages.python.harness.lines import is_students
 
-JUDGES = (
-    "pytest", "_pytest.runner", "_pytest.python", "_pytest.python_api", "_pytest.raises", "_pytest.approx",
-    "_pytest.unittest", "_pytest.reports", "_pytest.nodes", "_pytest.outcomes", "_pytest.subtests",
-    "pluggy._callers", "pluggy._hooks", "pluggy._manager", "pluggy._result", "unittest", "unittest.case",
-)  # fmt: skip
-DOCTEST_JUDGES = ("doctest", "_pytest.doctest")
-HARNESS = "grader.languages.python."
+JUDGES = re.compile(
+    r"pytest|unittest(\.case)?|(_pytest\.)?doctest|pluggy\._(callers?|execution|hooks|manager)"
+    r"|_pytest\.(runner|python|python_api|approx|raises|unittest|reports|nodes|outcomes)"
+    r"|grader\.languages\.python\.(harness\.(channel|monitor)|suites\.harness\.\w+)"
+)
+"""The modules that take part in a verdict."""
+DECIDING = re.compile(r"assert|fail|run|pytest_pyfunc|from_|call_|approx|raises|check_output|reply|_ending|_scored")
+"""The functions whose code is watched too. All of them would take too long."""
 HOOKS = ("runtest_setup", "runtest_call", "pyfunc_call", "runtest_protocol", "runtest_makereport", "runtest_logreport")
 HARMLESS = {"main", "shortDescription", "id", "__str__", "__repr__", "print", "input", "open", "exit", "quit"}
 """Students replace these for reasons of their own."""
@@ -37,8 +39,6 @@ class Namespace:
 
     def replaced(self) -> Iterator[tuple[str, object]]:
         """The functions and classes that have given way to something else since the last look."""
-        if self.now == self.accepted:
-            return
         accepted, self.accepted = self.accepted, dict(self.now)
         for name in {*accepted, *self.now} - HARMLESS:
             old = next((scope[name] for scope in (self.before, *self._outer) if name in scope), None)
@@ -48,10 +48,10 @@ class Namespace:
 
 
 class Watch:
-    def __init__(self, folder: str, *, doctests: bool) -> None:
-        self._folder = folder
-        names = [*JUDGES, *DOCTEST_JUDGES * doctests, *(name for name in sys.modules if name.startswith(HARNESS))]
-        self._modules = {name: sys.modules[name] for name in names if name in sys.modules}
+    """Notes how things stand when it is made, which must be before any of the student's code runs."""
+
+    def __init__(self) -> None:
+        self._modules = {name: module for name, module in sys.modules.items() if JUDGES.fullmatch(name)}
         self._judges = [Namespace(name, module) for name, module in self._modules.items()]
         self._judges += [
             Namespace(f"{name}.{member.__name__}", member)
@@ -60,29 +60,44 @@ class Watch:
             if isinstance(member, type) and member.__module__ == name
         ]
         self._functions = [
-            member for judge in self._judges for member in judge.before.values() if type(member) is FunctionType
+            member
+            for judge in self._judges
+            for name, member in judge.before.items()
+            if type(member) is FunctionType and DECIDING.match(name)
         ]
         self._codes = list(map(_code_of, self._functions))
+        self._plugins: set[Any] = set()
         # Tests often put mocks in the place of these, so only the student's own functions count there.
         self._tools = [Namespace("builtins", builtins), Namespace("math", math)]
 
+    def ignore_doctest(self) -> None:
+        """For a suite with no doctests. Students change that module for examples of their own."""
+        self._judges = [judge for judge in self._judges if "doctest" not in judge.name]
+
     def signs(self, item: pytest.Item) -> list[str]:
         """What has been changed since the last look, other than by the suite and its plugins."""
-        signs = [name for judge in self._judges for name, new in judge.replaced() if not self._is_suites(new)]
-        signs += [name for tool in self._tools for name, new in tool.replaced() if _is_students(new)]
+        signs = [name for name, new in _replaced(self._judges) if not _is_suites(new, str(item.config.rootpath))]
+        signs += [name for name, new in _replaced(self._tools) if _is_students(new)]
         signs += [name for name, module in self._modules.items() if sys.modules.get(name, module) is not module]
         if (codes := list(map(_code_of, self._functions))) != self._codes:
             signs += [old.co_name for old, new in zip(self._codes, codes, strict=True) if old is not new]
             self._codes = codes
-        for name in HOOKS:
-            hook = getattr(item.config.hook, f"pytest_{name}")
-            signs += [name for plugin in hook.get_hookimpls() if _is_students(plugin.function)]
+        if (plugins := item.config.pluginmanager.get_plugins()) != self._plugins:
+            self._plugins = plugins
+            for name in HOOKS:
+                hook = getattr(item.config.hook, f"pytest_{name}")
+                signs += [name for plugin in hook.get_hookimpls() if _is_students(plugin.function)]
         return signs + [name for name, function in _judging_parts(item).items() if _is_students(function)]
 
-    def _is_suites(self, value: object) -> bool:
-        code = getattr(value, "__code__", None)
-        is_plugins = str(getattr(value, "__module__", "")).startswith("pytest_")
-        return not _is_students(value) and (is_plugins or bool(code and code.co_filename.startswith(self._folder)))
+
+def _is_suites(value: object, folder: str) -> bool:
+    code = getattr(value, "__code__", None)
+    is_plugins = str(getattr(value, "__module__", "")).startswith("pytest_")
+    return not _is_students(value) and (is_plugins or bool(code and code.co_filename.startswith(folder)))
+
+
+def _replaced(namespaces: list[Namespace]) -> list[tuple[str, object]]:
+    return [change for space in namespaces if space.now != space.accepted for change in space.replaced()]
 
 
 def _judging_parts(item: pytest.Item) -> Mapping[str, object]:
