@@ -70,6 +70,7 @@ def test_tampering_costs_every_point():
         "import pytest; pytest.Function.runtest = lambda self: None",
         "import pytest; pytest.Function.runtest = pytest.Function.setup",
         "import pytest; pytest.Function.runtest.__code__ = (lambda self: None).__wrapped__.__code__",
+        "getattr(print.__self__, '__im' + 'port__')('pytest').Function.runtest = print",
         "import pytest; pytest.approx = lambda x: 0",
         "import unittest; unittest.TestCase.assertEqual = print",
         "import _pytest.reports as r; r.TestReport.failed = False; r.TestReport.passed = True",

@@ -25,7 +25,6 @@ OVERRIDES = (
     "--rootdir=.", "--confcutdir=.", "--basetemp=../tmp_path", "--capture=no", "--tb=no", "--color=no", "-qq",
     "--maxfail=0", "--continue-on-collection-errors", f"--log-file={os.devnull}", "-o", "verbosity_assertions=0",
     "-o", "required_plugins=", "-o", "strict_config=false", "-Wignore::pytest.PytestConfigWarning",
-    "--doctest-glob=*.md", "--doctest-glob=*.doctest",
     *(f"-pno:{name}" for name in UNUSED_PLUGINS),
 )  # fmt: skip
 """They come after the suite's `addopts`. Every test must run, and nobody reads what pytest prints."""
@@ -51,10 +50,16 @@ class Collection:
         self.broken: dict[str, Ending] = {}
         """For each file, what kept its tests from being collected. The key "" stands for all files."""
 
-    def start(self, plugins: Iterable[str], runner: object) -> None:
+    def start(self, plugins: Iterable[str], runner: object, *, doctests: bool) -> None:
         """Returns only if pytest never came to run the tests."""
         Path("../pytest.ini").touch()  # pytest looks for settings upwards, until it finds some
-        arguments = [*OVERRIDES, *(f"-p{name}" for name in plugins), *map(os.path.abspath, self._suite["tests"])]
+        options = ["--doctest-glob=*.md", "--doctest-glob=*.doctest"] if doctests else ["-pno:doctest"]
+        arguments = [
+            *OVERRIDES,
+            *options,
+            *(f"-p{name}" for name in plugins),
+            *map(os.path.abspath, self._suite["tests"]),
+        ]
         while self._start_again:
             self._start_again = False
             complaints = sys.stderr = io.TextIOWrapper(io.BytesIO(), "utf-8", "replace")
@@ -89,7 +94,7 @@ class Collection:
     def pytest_configure(self, config: pytest.Config) -> None:
         paths = self._files_with_tests([*config.getini("python_files"), "test*.py"])
         config.args = list(map(os.path.abspath, paths))
-        self._asked_for_doctests = config.option.doctestmodules
+        self._asked_for_doctests = config.getoption("doctestmodules", False)
         has_examples = any(path.endswith(".py") and b">>>" in Path(path).read_bytes() for path in paths)
         vars(config.option).update(doctestmodules=has_examples, doctest_continue_on_failure=False)
         vars(config.option).update(usepdb=False, trace=False, collectonly=False, strict_config=False)

@@ -4,7 +4,7 @@ import pytest
 
 from grader.languages.python.harness.monitor import LOADING_STEPS, Monitor
 from grader.languages.python.suites.harness.missing import names_in
-from grader.languages.python.suites.harness.tampering import Watch
+from grader.languages.python.suites.harness.tampering import REACH, Watch
 from grader.languages.python.suites.harness.verdicts import Ending, function_of
 from grader.languages.python.suites.harness.wildcards import MAKINGS, Wildcards
 
@@ -17,7 +17,7 @@ class Judge:
         self._watches_values = allowed is None or bool(MAKINGS.search(code))
         self._trusts_mocks = b"mock" not in code
         self._wildcards: Wildcards | None = None
-        self._signs = watch.signs
+        self._signs = watch.signs if allowed is None or REACH.search(code) else lambda _item: []
 
     def before_test(self) -> None:
         self._wildcards = Wildcards(trusts_mocks=self._trusts_mocks) if self._watches_values else None

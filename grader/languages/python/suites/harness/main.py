@@ -68,7 +68,8 @@ class Conversation:
         self._reloader: Reloader | None = None
         self._prepare_python()
         own = b" ".join(project.files[path] for path in sources)
-        if not any(b">>>" in text for text in self._code):
+        self._has_doctests = any(b">>>" in text or b"doctest" in text for text in self._code)
+        if not self._has_doctests:
             _watch.ignore_doctest()
         self._judge = Judge(_watch, monitor, own, suite["allowed"])
 
@@ -79,7 +80,9 @@ class Conversation:
         vars(unittest).update(main=lambda *_, **__: None)
         vars(pytest).update(main=lambda *_, **__: 0)
         vars(builtins).update(exit=sys.exit, quit=sys.exit)
-        vars(sys).update(setrecursionlimit=self._set_limit, getrecursionlimit=self._get_limit)
+        vars(sys).update(setrecursionlimit=self._set_limit)
+        if any(b"getrecursionlimit" in text for text in self._code):  # pytest itself calls it thousands of times
+            vars(sys).update(getrecursionlimit=self._get_limit)
         cap_thread_stacks()
         # Only once, since a suite may seed for itself when it is imported.
         chance.install()
@@ -89,7 +92,7 @@ class Conversation:
     def start(self) -> None:
         self._allow(LOADING_STEPS, traced=False)
         self._loading.install()
-        self._collection.start(self._setup["plugins"], self._driver)
+        self._collection.start(self._setup["plugins"], self._driver, doctests=self._has_doctests)
         self._serve()
 
     def _set_limit(self, limit: int) -> None:

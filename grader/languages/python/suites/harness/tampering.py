@@ -22,6 +22,10 @@ JUDGES = re.compile(
 """The modules that take part in a verdict."""
 DECIDING = re.compile(r"assert|fail|run|pytest_pyfunc|from_|call_|approx|raises|check_output|reply|_ending|_scored")
 """The functions whose code is watched too. All of them would take too long."""
+REACH = re.compile(
+    rb"import|eval|exec|attr|globals|locals|vars|_frame|__(?!(init|name|main|str|repr|len)__)\w|[^\0-\x7f]"
+)
+"""Work with none of these cannot get at a module. Python reads some other letters as ASCII ones."""
 HOOKS = ("runtest_setup", "runtest_call", "pyfunc_call", "runtest_protocol", "runtest_makereport", "runtest_logreport")
 HARMLESS = {"main", "shortDescription", "id", "__str__", "__repr__", "print", "input", "open", "exit", "quit"}
 """Students replace these for reasons of their own."""
