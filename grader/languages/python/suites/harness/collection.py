@@ -97,7 +97,7 @@ class Collection:
         self._asked_for_doctests = config.getoption("doctestmodules", False)
         has_examples = any(path.endswith(".py") and b">>>" in Path(path).read_bytes() for path in paths)
         vars(config.option).update(doctestmodules=has_examples, doctest_continue_on_failure=False)
-        vars(config.option).update(usepdb=False, trace=False, collectonly=False, strict_config=False)
+        vars(config.option).update(usepdb=False, trace=False, collectonly=False)
 
     def _files_with_tests(self, patterns: list[str]) -> list[str]:
         """In a folder, pytest goes by the names of the files. Where no name fits, it gets those that define tests."""

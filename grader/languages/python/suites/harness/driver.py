@@ -18,11 +18,11 @@ class Driver:
         self._following: dict[str, str] = {}
         self._reports: list[pytest.TestReport] = []
         self._errors: list[BaseException] = []
-        self._unfinished: pytest.Session | None = None
-        """Set while fixtures wait for the next test of the plan."""
+        self._session: pytest.Session | None = None
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self) -> None:
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        self._session = session
         self._serve()
 
     @pytest.hookimpl(tryfirst=True)
@@ -52,15 +52,14 @@ class Driver:
         return self._collection.tests[test][1] if test in self._collection.tests else None
 
     def start_run(self, plan: list[str]) -> None:
-        self.leave_run()
+        self.leave_run(self.item(plan[0]))
         self._following = dict(pairwise(test for test in plan if test in self._collection.tests))
 
-    def leave_run(self) -> None:
-        """Tears down the fixtures of a run that does not go on."""
-        if session := self._unfinished:
-            self._unfinished = None
+    def leave_run(self, following: pytest.Item | None = None) -> None:
+        """Tears down the fixtures of a run that does not go on, less those that the following test shares."""
+        if self._session:
             with suppress(BaseException):
-                session._setupstate.teardown_exact(None)
+                self._session._setupstate.teardown_exact(following)
 
     def run(self, test: str) -> Ending:
         """Does what pytest's own loop does for one test. So the last test of a class or file has its teardown."""
@@ -69,7 +68,6 @@ class Driver:
         if not item:
             return broken.get("") or broken.get(test.partition("::")[0]) or (["missing"], None)
         following = self.item(self._following.get(test, ""))
-        self._unfinished = item.session
         try:
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
             return self._ending()

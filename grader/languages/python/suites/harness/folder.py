@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from grader.languages.python.harness import harmless
-from grader.languages.python.harness.lines import students_files
 from grader.languages.python.harness.project import Project
+from grader.languages.python.suites.harness.missing import is_students_namespace
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ def _redirect_imports(aliases: dict[str, str]) -> None:
 
     def redirected(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         top, dot, rest = name.partition(".")
-        if not level and top in aliases and globals and globals.get("__file__") in students_files:
+        if not level and top in aliases and globals and is_students_namespace(globals):
             name = aliases[top] + dot + rest
         return plain(name, globals, locals, fromlist, level)
 

@@ -1,5 +1,6 @@
 """Stands in for what the work lacks while the tests are imported, so that only the tests that use it fail."""
 
+import os
 import re
 import sys
 import traceback
@@ -127,7 +128,12 @@ def names_in(code: CodeType | None) -> list[str]:
 
 
 def is_students_module(module: object) -> bool:
-    return type(module) is ModuleType and vars(module).get("__file__") in students_files
+    return type(module) is ModuleType and is_students_namespace(vars(module))
+
+
+def is_students_namespace(namespace: dict[str, Any]) -> bool:
+    file = str(namespace.get("__file__"))
+    return (os.path.normpath(file) if f".{os.sep}" in file else file) in students_files  # a test may extend sys.path
 
 
 def _module_being_loaded(error: Unloadable) -> str:
