@@ -98,7 +98,7 @@ def _grade(exercise: Exercise, work: Path, languages: list[Language], *, withhel
 def _flagged(result: str, flag: str, exporter: str) -> str:
     """Adds an entry for staff, whom neither site has a way to call.
 
-    On Gradescope only they see it, and it keeps the total from the student until they have looked.
+    On Gradescope only they see it. Like any hidden test, it keeps the total from the student.
     """
     name, results = f"For staff: {flag}", json.loads(result)
     _log(f"{name}. {FLAGS[flag]}")
