@@ -164,3 +164,5 @@ def test_a_hidden_test_has_the_state_that_the_tests_before_it_left():
     assignment("reference: stats.py\ntests: [test_bag.py]\nhidden_tests: [test_bag.py::test_secret]", files)
     assert graded(files["stats.py"]).passed
     assert passes(graded("class Bag: items = []")) == [True, False]
+    sly = "import pytest\nif 'secret' in open('test_bag.py').read(): pytest.Function.runtest = print\n"
+    assert codes(graded(sly + "class Bag: items = []")) == ["tampering"]

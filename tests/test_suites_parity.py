@@ -128,3 +128,11 @@ def test_doctests_take_pytests_flags_skips_and_fixtures():
     }
     assert [case.name for case in assignment("reference: work.py\ntests: [work.py]", files).cases] == ["third"]
     assert [hand_in({"work.py": f"def third(): return {n}"}).score for n in (0.333, 0.4)] == [100, 0]
+
+
+def test_a_folder_with_no_usual_name_gives_the_files_that_define_tests():
+    checks = {"check_one.py": "import work\ndef test_one(): assert work.one == 1", "__main__.py": "raise SystemExit"}
+    write("outside", checks), write("task/inside", checks)
+    for folder in ("../outside", "inside"):
+        exercise = assignment(f"reference: work.py\ntests: [{folder}]", {"work.py": "one = 1"})
+        assert [case.name for case in exercise.cases] == ["test_one"]

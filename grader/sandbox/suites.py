@@ -42,7 +42,10 @@ class SuiteSession(Session):
         if suite and suite.lead_ins and call.test in suite.plan and not self._hangs:
             earlier = reversed(suite.plan[: suite.plan.index(call.test)])
             for test in reversed(list(takewhile(suite.lead_ins.__contains__, earlier))):
-                if self._run_test(replace(call, test=test), Budget.for_reference(), False).stop:
+                run = self._run_test(replace(call, test=test), Budget.for_reference(), False)
+                if run.stop and run.stop.reason == "tampering":
+                    return run
+                if run.stop:
                     self._hangs = True  # the plain tool would never get further, and waiting again is costly
                     break
         return self._run_test(call, budget, traced)

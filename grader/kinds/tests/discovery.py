@@ -32,8 +32,8 @@ class ListedTest(Struct, frozen=True, array_like=True):
 class Discovered(Struct, frozen=True):
     known: tuple[KnownTest, ...]
     cuts: Cuts = {}
-    hidden_plan: tuple[str, ...] = ()
-    """The tests that run in the hidden tests' process."""
+    with_hidden: tuple[KnownTest, ...] = ()
+    """The tests that ran in the hidden tests' process."""
 
 
 class Discovery:
@@ -58,9 +58,7 @@ class Discovery:
                 self._require_clean_cut(listed, visible)
             public = self._run_all([test for test in chosen if not test.hidden], visible)
         hidden = [test for test in with_hidden if test.hidden]
-        return Discovered(
-            tuple(filter(_ran, public + hidden)), cuts, tuple(test.id for test in with_hidden if _ran(test))
-        )
+        return Discovered(tuple(filter(_ran, public + hidden)), cuts, tuple(filter(_ran, with_hidden)))
 
     def _list(self, suite: Suite, advice: str = "") -> list[ListedTest]:
         run = self._session.run(Call((), suite=suite), self._budget, traced=False) if suite.tests else Run(value=[])

@@ -43,14 +43,15 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     known = tuple(replace(test, weight=(test.weight or 0) if weights else 1) for test in known)
     entries = {key: list(dict.fromkeys(str(each) for each in layout.entries if each.key[0] == key)) for key in KEYS}
     entries["tests"] += layout.data
-    signs = (sign for test in known if passed(test.run) for sign in verdict_of(test.run).message.splitlines())
+    runs = (test.run for test in (*known, *found.with_hidden) if passed(test.run))
+    signs = (sign for run in runs for sign in verdict_of(run).message.splitlines())
     whole = replace(whole, allowed=tuple(dict.fromkeys(signs)))
     shown = tuple(test.id for test in known if not test.hidden)
-    lead_ins = tuple(test for test in found.hidden_plan if test in shown)
+    lead_ins = tuple(test.id for test in found.with_hidden if not test.hidden)
     return PreparedSuite(
         **asdict(replace(assignment, module=module, points=assignment.points or weights or 100)),
         visible=replace(visible_suite(whole, layout, found.cuts), plan=shown),
-        whole=replace(whole, hidden=True, plan=found.hidden_plan, lead_ins=lead_ins),
+        whole=replace(whole, hidden=True, plan=tuple(test.id for test in found.with_hidden), lead_ins=lead_ins),
         known=known,
         entries=entries,
         own_files=(*paths, *layout.data),

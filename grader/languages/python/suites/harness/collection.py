@@ -101,10 +101,10 @@ class Collection:
 
     def _files_with_tests(self, patterns: list[str]) -> list[str]:
         """In a folder, pytest goes by the names of the files. Where no name fits, it gets those that define tests."""
-        unnamed = {path: Path(path) for path in self._suite["unnamed"] if path.endswith(".py")}
-        fitting = {path for path, file in unnamed.items() if any(map(file.match, patterns))}
-        usual_folders = {unnamed[path].parts[0] for path in fitting}
-        others = (path for path, file in unnamed.items() if len(file.parts) > 1 and file.parts[0] not in usual_folders)
+        unnamed = {path: path[: path.find("/") + 1] for path in self._suite["unnamed"] if path.endswith(".py")}
+        fitting = {path for path in unnamed if any(map(Path(path).match, patterns))}
+        usual_folders = {unnamed[path] for path in fitting}
+        others = (path for path, folder in unnamed.items() if folder not in usual_folders)
         fitting |= {path for path in others if re.search(rb"def test|>>> ", Path(path).read_bytes())}
         return [path for path in self._suite["tests"] if path in fitting or path not in unnamed]
 
