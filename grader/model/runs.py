@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.model.script import free_names, parse_step
+from grader.model.snapshots import Snapshot
 from grader.model.suites import Suite
 from grader.model.trace import Activation, Event, call_tree
 
@@ -101,6 +102,8 @@ class Call(_Caching, frozen=True):
 
     plain: bool = False
     """Run the top-level code that the call can depend on just as the language would. See `Run.forgave`."""
+    snapshots: tuple[tuple[int, int], ...] = ()
+    """Ranges of `Snapshot.number` to record, each without its end. A language need not record any."""
 
     @property
     def form(self) -> Form:
@@ -224,6 +227,10 @@ class Run(_Caching, frozen=True):
     forgave: Literal["", "driver", "set-up"] = ""
     """The harness left out top-level code, or ran more of it. If the case fails, it is tried as a `plain` call too.
     With "set-up" that code seems to build what the call needs, so a reference is always run that way."""
+    snapshots: tuple[Snapshot, ...] = ()
+    """Those that the call asked for. Student code can forge them, like the trace."""
+    moments: int = 0
+    """If the call asked for snapshots: how many there would be of the whole run."""
 
     @cached_property
     def activations(self) -> list[Activation]:
