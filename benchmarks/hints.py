@@ -18,12 +18,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+from msgspec.structs import replace
 
 from grader.assignment.catalogue import open_exercise
 from grader.errors import AssignmentError
 from grader.explain.changes import changed_lines, hunks
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
+from grader.grading.redaction import redact
 from grader.languages.python.plugin import Python
 from grader.model.project import Submission
 
@@ -110,7 +112,7 @@ def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
     if all(result.passed for result in report.results):
         counts["left out: passes every case"] += 1
         return
-    root = with_hints(exercise, submission, report).findings[0]
+    root = redact(replace(with_hints(exercise, submission, report), hints="fix")).findings[0]
     counts["milliseconds"] += round(1000 * (cpu_seconds() - started))
     fixed = root.fix and root.fix.source
     outcome = {
