@@ -94,7 +94,7 @@ def test_a_field_that_is_added_later_is_private():
     later = Later(*(getattr(whole, name) for name in Report.__struct_fields__))
     report = redact(replace(later, findings=(*whole.findings, LaterFinding("code", "message"))))
     assert MARKER not in repr(report) and "notes" not in redaction.REPORT_FIELDS
-    assert (report.findings[0].code, report.findings[0].title) == ("hidden-case", "A hidden case shows a mistake")
+    assert (report.findings[0].code, report.findings[0].title) == ("wrong-answer", "A hidden case shows a mistake")
 
 
 READER = "def size(name):\n    return len(open(name).read())\n"

@@ -131,7 +131,7 @@ def test_nor_does_it_on_a_grid(kind, endings):
             task = exercise(right, f"grid: {{variable: grid}}\ncases: [{{call: work(0), globals: {{grid: [[1, 0], [0, 1]]}}}}, {{call: work(0), hidden: true, globals: {{grid: {[[1] * n] * n}}}}}]")  # fmt: skip
         report = graded(task, edited(right, header, header + traps))
         readings.append(reading(task, report))
-    assert readings[0] == readings[1] and codes(redact(report)) == ["hidden-case"]
+    assert readings[0] == readings[1] and codes(redact(report)) == ["wrong-answer"]
 
 
 def test_staff_read_what_happened_on_the_hidden_case():
@@ -139,11 +139,11 @@ def test_staff_read_what_happened_on_the_hidden_case():
     assert [(each.code, each.line, each.case) for each in report.findings] == [("exception", 2, "work(7654321)")]
     assert any(remark.code.startswith("spy-") for remark in report.remarks)
     assert [(each.code, each.line, each.case) for each in redact(report).findings] == [
-        ("hidden-case", None, "hidden-1")
+        ("wrong-answer", None, "hidden-1")
     ]
 
 
-@pytest.mark.parametrize(("use", "score", "said"), [("points: 0", 100, []), ("points: 10", 100, ["hidden-case"]), ("required: true", 0, ["hidden-case"])])  # fmt: skip
+@pytest.mark.parametrize(("use", "score", "said"), [("points: 0", 100, []), ("points: 10", 100, ["hidden-rule"]), ("required: true", 0, ["hidden-rule"])])  # fmt: skip
 def test_a_rule_that_only_a_hidden_case_breaks_is_mentioned_only_if_it_costs_points(use, score, said):
     task = exercise(RIGHT, SHAPES["check"][1].replace("points: 0", use).replace("SECRET", "777"), spy_py=CHECKS)
     report = redact(graded(task, edited(RIGHT, "(n):\n", "(n):\n    n > 99 and print()\n")))

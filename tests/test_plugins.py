@@ -55,7 +55,7 @@ def test_a_finding_from_a_hidden_case_is_redacted():
     file = with_plugin(cases='[{name: a, grid: "0"}, {name: secret-name, hidden: true, grid: "00/00"}]')
     Path("work.py").write_text(starting_with("N > 1 and print('lea' + 'ked')"))
     done = cli("submit", "work.py", "-a", file, "--json")
-    assert json.loads(done.stdout)["findings"][0]["code"] == "hidden-case"
+    assert json.loads(done.stdout)["findings"][0]["code"] == "hidden-rule"
     for text in (done.stdout, Path("work-feedback.html").read_text()):
         assert "leaked" not in text and "secret-name" not in text
 
@@ -125,9 +125,9 @@ def grader_checks():
     ("answer", "once", "never"),
     [
         ("0", ["It is off [off]", "Not the same.", "Next: The step."], "hidden"),
-        ("min(n, 2)", ["[hidden-case]", "Read the task again"], "--input"),
+        ("min(n, 2)", ["A hidden case fails", "Read the task again"], "--input"),
         ("2.0 if n == 2 else n", ["Not whole [fraction]", "--case"], "echo(1)"),
-        ("3.0 if n == 3 else n", ["[hidden-case]", "breaks a rule"], "Trace it"),
+        ("3.0 if n == 3 else n", ["[hidden-rule]", "breaks a rule"], "Trace it"),
     ],
 )
 def test_a_plain_kind_gets_its_lessons_and_only_advice_that_works(answer, once, never, capsys):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import count
 from math import inf
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from msgspec import Struct
 
@@ -25,6 +25,8 @@ from grader.model.runs import Run
 MOST_EDITS, MOST_LINES = 3, 4
 QUICK_TESTS = 6
 """A candidate is first run on this many failing cases and this many passing ones."""
+QUICK_STEPS = 100_000
+"""A case that may take a candidate more steps than this waits until the others pass."""
 LISTED_PER_CANDIDATE = 40
 """Listing this many edits takes about as long as trying one, and is charged to the budget as one."""
 LOWEST_COST = 1
@@ -162,6 +164,8 @@ class FixSearch:
                 if len(failed) > len(parent.failing) or len(parent.patch.edits) == MOST_EDITS - 1:
                     return None
         if not failed:
+            if self._is_endless(file, source):
+                return None
             if not (counterexample := self._counterexample(file, source)):
                 return parent.patch.changed(edit)
             self._quick_tests.append(counterexample)
@@ -172,6 +176,12 @@ class FixSearch:
         )
         return None
 
+    def _is_endless(self, file: Original, source: str) -> bool:
+        """Whether even the smallest case runs out of steps. On a larger one, the method may only be slow."""
+        smallest = min(self._quick_tests, key=attrgetter("size"))
+        stop = self._runner.run(file, source, self._runner.with_more_steps(smallest)).run.stop
+        return bool(stop and stop.reason == "steps")
+
     def _queue_partial_fix(self, parent: Evaluation, edit: Edit, handicap: float, behaviour: object) -> None:
         """Each patch that fails in the same way as an earlier one waits longer, so that the search stays varied."""
         if len(parent.patch.edits) < MOST_EDITS - 1:
@@ -180,7 +190,10 @@ class FixSearch:
 
     def _counterexample(self, file: Original, source: str) -> Test | None:
         """A test outside the quick ones that the source fails, if there is one."""
-        for tests in (lambda: self._other_tests, self._held_out):
+        cheap = [test for test in self._other_tests if test.budget.steps <= QUICK_STEPS]
+        costly = [test for test in self._other_tests if test not in cheap]
+        # It joins the quick tests, so a small one is best. The held-out ones take time to make.
+        for tests in (lambda: cheap, lambda: sorted([*self._held_out(), *costly], key=attrgetter("size"))):
             for test in map(self._runner.with_more_steps, tests()):
                 if not self._runner.run(file, source, test).passed:
                     return test
@@ -252,7 +265,8 @@ def _token_count(source: str, lines: set[int]) -> int:
 
 
 def _sample(tests: Sequence[Test]) -> Sequence[Test]:
-    """The smallest tests, which are quick but very alike, and a few from all over the rest."""
+    """The smallest tests, which are quick but very alike, and a few from all over the rest that are not costly."""
+    tests = [*tests[:1], *(test for test in tests[1:] if test.budget.steps <= QUICK_STEPS)]
     return [*tests[: QUICK_TESTS // 2], *tests[QUICK_TESTS // 2 :: max(1, len(tests) // (2 * QUICK_TESTS))]][
         :QUICK_TESTS
     ]

@@ -85,11 +85,6 @@ LESSONS = {
         "",
         N_("Remove the code that changes the tests or the grader. If you have none, tell your instructor."),
     ),
-    "hidden-case": Lesson(
-        N_("A hidden case shows a mistake"),
-        "",
-        N_("Read the task again, and try inputs that the tests do not use."),
-    ),
     "wrong-signature": Lesson(
         N_("The function takes the wrong parameters"),
         N_("The grader calls your function exactly as the task describes."),

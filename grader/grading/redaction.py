@@ -8,7 +8,6 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from grader.explain.lessons import make_finding
 from grader.grading.findings import default_example
 from grader.i18n import N_, _
 from grader.model.runs import Call, Run
@@ -78,13 +77,18 @@ def _on_hidden_case(report: Report, question: str, aliases: Mapping[str, str]) -
     """A finding in fixed words, which says no more than the points do."""
     hidden = [result for result in report.results_of(question) if result.case.hidden]
     failed = [result for result in hidden if not result.passed]
-    if failed:
-        message = _("A hidden case fails. Its details are not shown.")
-    else:
+    message = _("A hidden case fails. Its details are not shown.")
+    if not failed:
         message = _("On a hidden case, the code breaks a rule of the task. The details are not shown.")
-    advice = _(TRY_WITH_TRACE) if report.takes_input else ""
-    case = aliases[(failed or hidden)[0].case.name] if hidden else None
-    return replace(make_finding("hidden-case", message, next_step=advice, case=case), question=question)
+    advice = _("Read the task again, and try inputs that the tests do not use.")
+    return Finding(
+        "wrong-answer" if failed else "hidden-rule",
+        message,
+        title=_("A hidden case shows a mistake"),
+        next_step=_(TRY_WITH_TRACE) if report.takes_input else advice,
+        case=aliases[(failed or hidden)[0].case.name] if hidden else None,
+        question=question,
+    )
 
 
 def _fix(fix: Fix | None, hints: str) -> Fix | None:
