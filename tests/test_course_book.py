@@ -133,6 +133,15 @@ def test_a_backup_holds_all_of_a_project_even_one_with_a_mistake(more, status, c
     assert {path: Path("new", path).read_text() for path in files} == files
 
 
+def test_a_course_that_has_not_begun_gets_its_files_saved_but_one_that_lost_its_store_gets_no_backup(capsys):
+    write_course(write_double())
+    assert course_command("backup", "--out", "files.backup") == 2 and "holds no grades" in capsys.readouterr().err
+    assert main(["course", "restore", "files.backup", "new/course.yaml"]) == 0 and Path("new/solution.py").exists()
+    made_up_term()
+    Path("course.sqlite").rename("moved.sqlite")
+    assert course_command("backup", "--out", "empty.backup") == 2 and not Path("empty.backup").exists()
+
+
 def test_a_backup_holds_linked_files_and_those_outside_the_folder(monkeypatch):
     write_double()
     Path("term").mkdir()

@@ -12,6 +12,7 @@ from sqlalchemy import func, inspect, select
 from grader.assignment.document import Document
 from grader.assignment.exercise import Exercise
 from grader.course.course import Course
+from grader.course.term import refuse_if_lost
 from grader.errors import GraderError, UsageError
 from grader.files import project_files
 from grader.i18n import _
@@ -27,8 +28,26 @@ OUTSIDE = "outside"
 """A restore writes only in the course's folder, so the files from elsewhere go into this folder there."""
 
 
-def back_up(course: Course, store: Store, out: Path) -> list[str]:
-    """Returns the reasons why files may be missing from it. None of them stands in the way of saving the grades."""
+class _NotBegun(Exception):
+    """The course has no store, and no sign that it ever had one."""
+
+
+def back_up(course: Course, out: Path) -> list[str]:
+    """Returns the reasons why it may not be whole. None of them stands in the way of saving the rest."""
+
+    def make_no_store(store: Store) -> None:
+        refuse_if_lost(course, store)
+        raise _NotBegun(store.name)
+
+    try:
+        with open_store(course.store_url, course.file, if_new=make_no_store) as store:
+            return _write(course, store, out)
+    except _NotBegun as missing:
+        message = _("There is no store in {name}, so it holds no grades. If the store was moved, put it back.")
+        return [message.format(name=missing), *_write(course, None, out)]
+
+
+def _write(course: Course, store: Store | None, out: Path) -> list[str]:
     if out.exists():
         raise UsageError(_("{file} already exists, so nothing was written. Choose another name.").format(file=out))
     files, problems = course.own_files()[1:], []
@@ -44,11 +63,12 @@ def back_up(course: Course, store: Store, out: Path) -> list[str]:
     with (
         atomic_path(out) as partial,
         open_store(sqlite_url(partial)) as copy,
-        store.reading() as old,
         copy.writing() as new,
     ):
         partial.chmod(0o600)  # it holds every grade, and the server's keys
-        copy_rows(old, new)
+        if store:
+            with store.reading() as old:
+                copy_rows(old, new)
         FILES.create(new)
         for path, file in by_path.items():
             try:

@@ -125,6 +125,11 @@ def open_term(file: Path) -> Iterator[Term]:
 
 
 def _announce_new_store(course: Course, store: Store) -> None:
+    refuse_if_lost(course, store)
+    print(visible(_("Starting a new store with no records: {name}").format(name=store.name)), file=sys.stderr)
+
+
+def refuse_if_lost(course: Course, store: Store) -> None:
     """Refuses where there are signs that the course had records, since an empty store would give everyone 0."""
     folder = course.file.parent
     outputs = [folder / f"{id_}-grades" for id_ in course.assignments]
@@ -139,7 +144,6 @@ def _announce_new_store(course: Course, store: Store) -> None:
             "name, or run `grade course restore`. To start with no records, move {sign} to another folder."
         )
         raise UsageError(message.format(name=store.name, sign=signs[-1]))
-    print(visible(_("Starting a new store with no records: {name}").format(name=store.name)), file=sys.stderr)
 
 
 def _due(homework: CourseAssignment, extensions: list[Extension]) -> datetime:
