@@ -56,6 +56,10 @@ ACCEPT = "def same(args, got, expected):\n    return expected / got == 1 or 'No.
 FILE = Path("bank/task.yaml")
 
 
+def public_page(graded):
+    return decode(graded.public.page, decode(graded.page))
+
+
 def order(code):
     return Order(Submission("a.py", code.encode()))
 
@@ -85,7 +89,7 @@ def test_the_public_result_is_the_same_whatever_the_hidden_cases_gave():
     worker = Worker(job_for(Exercise(FILE), public_too=True))
     right, wrong = (worker.grade(order(WRONG.replace("50", n))) for n in ("90", "50"))
     assert (right.verdict.score, wrong.verdict.score) == (4, 2) and right.public.verdict == wrong.public.verdict
-    assert draw(decode(right.public.page)).replace(">90<", ">50<") == draw(decode(wrong.public.page))
+    assert draw(public_page(right)).replace(">90<", ">50<") == draw(public_page(wrong))
 
 
 def test_with_no_public_case_there_is_still_a_public_result():

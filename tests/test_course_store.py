@@ -18,7 +18,6 @@ from grader.course import regrading
 from grader.course.course import Course
 from grader.course.term import open_term
 from grader.errors import UsageError
-from grader.feedback.storing import decode
 from grader.intake.people import FAULT, Problem
 from grader.model.sums import Mark
 from grader.records import attempts, grants, history, marks, results, sheets, tables
@@ -98,7 +97,7 @@ def test_a_regrade_keeps_the_old_score_until_there_is_a_new_one(term):
     assert [regrade(term, job) for job in (JOB, newer)] == [0, 1]
     with term.store.writing() as db:
         results.finish(db, newer, {attempt: BROKE})
-        assert [decode(results.page(db, attempt, each)).title for each in ("page", "public_page")] == [
+        assert [results.feedback(db, attempt)(each).title for each in ("page", "public_page")] == [
             "page 40",
             "page 70",
         ]

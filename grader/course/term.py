@@ -120,13 +120,10 @@ class Term:
 @contextmanager
 def open_term(file: Path) -> Iterator[Term]:
     course = Course(file)
-    with open_store(course.store_url, file, if_new=partial(_announce_new_store, course)) as store:
+    with open_store(course.store_url, file, if_new=partial(refuse_if_lost, course)) as store:
+        if store.is_new:
+            print(visible(_("Starting a new store with no records: {name}").format(name=store.name)), file=sys.stderr)
         yield Term(course, store)
-
-
-def _announce_new_store(course: Course, store: Store) -> None:
-    refuse_if_lost(course, store)
-    print(visible(_("Starting a new store with no records: {name}").format(name=store.name)), file=sys.stderr)
 
 
 def refuse_if_lost(course: Course, store: Store) -> None:

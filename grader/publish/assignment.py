@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -78,11 +79,7 @@ class Publication:
         own_rows = self._filing.rows(term.enrolled(as_student=True, now=self._now)) if self._withheld else book.students
         with term.store.reading() as db:
             for row, own in zip(book.students, own_rows, strict=True):
-                page = draw(self._feedback(db, own, "public_page" if row.key in self._withheld else "page"), own.sum)
-                folder.write(book.page(row), page.encode(errors="replace"))
-                links = navigation(row, f"../{DASHBOARD}")
-                page = draw(self._feedback(db, row, "detail"), row.sum, whose=whose(row), top=links)
-                folder.write(book.detail(row), page.encode(errors="replace"))
+                self._write_both(db, row, own)
                 if sources and (work := attempts.submission_of(db, row.attempt)):
                     for path, data in work.project.items():
                         folder.write(f"{SOURCES}/{book.file_names[row.key]}/{path}", data)
@@ -96,12 +93,20 @@ class Publication:
                 self.warnings += moodle.write_feedback_zip(self._for_lms, self._uploads.worksheet, folder.path, stream)
             self.to_upload.append(moodle.FEEDBACK_ZIP)
 
-    def _feedback(self, db: Connection, row: Student, view: results.View) -> Feedback:
-        exercise = self.book.exercise
-        if row.verdict:
-            return as_worded_now(results.page(db, row.attempt, view), exercise)
-        files = self._files(db, row) if view == "detail" else None
-        return without_verdict(localised(exercise.assignment.title), row, files)
+    def _write_both(self, db: Connection, row: Student, own: Student) -> None:
+        """`own` is the row as the student may see it."""
+        book, title = self.book, localised(self.book.exercise.assignment.title)
+        opened = cache(partial(results.feedback, db))
+
+        def view(of: Student, name: results.View) -> Feedback:
+            if of.verdict and (views := opened(of.attempt)):
+                return as_worded_now(views(name), book.exercise)
+            return without_verdict(title, of, self._files(db, of) if name == "detail" else None)
+
+        page = draw(view(own, "public_page" if row.key in self._withheld else "page"), own.sum)
+        self._folder.write(book.page(row), page.encode(errors="replace"))
+        page = draw(view(row, "detail"), row.sum, whose=whose(row), top=navigation(row, f"../{DASHBOARD}"))
+        self._folder.write(book.detail(row), page.encode(errors="replace"))
 
     def _files(self, db: Connection, row: Student) -> dict[str, bytes]:
         """The store has no files of an attempt in which none could be chosen, but the download may."""

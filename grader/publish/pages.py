@@ -4,7 +4,6 @@ from grader.assignment.exercise import Exercise
 from grader.feedback.making import reworded, ungraded
 from grader.feedback.page import Whose
 from grader.feedback.record import Feedback
-from grader.feedback.storing import decode
 from grader.i18n import _, localised, speaking
 from grader.intake.people import FAULT, Student
 
@@ -24,8 +23,7 @@ def whose(student: Student) -> Whose:
     return Whose(student.name or student.key, " · ".join(dict.fromkeys(filter(None, about))), student.note)
 
 
-def as_worded_now(stored: bytes, exercise: Exercise) -> Feedback:
-    """Opens stored feedback under the assignment's present title and statement, whose edits regrade nothing."""
-    feedback = decode(stored)
+def as_worded_now(feedback: Feedback, exercise: Exercise) -> Feedback:
+    """Returns stored feedback under the assignment's present title and statement, whose edits regrade nothing."""
     with speaking(feedback.language):
         return reworded(feedback, localised(exercise.assignment.title), exercise.statement)

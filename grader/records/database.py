@@ -36,6 +36,7 @@ class Store:
         self.url = url
         self.file = Path(str(url.database)).absolute() if url.get_backend_name() == "sqlite" else None
         self.name = str(url.database) if self.file else url.set(query={}).render_as_string(hide_password=True)
+        self.is_new = False
         self._opened: os.stat_result | None = None
         # The driver is told to leave transactions alone, because each kind begins with statements of its own.
         self._engine = create_engine(

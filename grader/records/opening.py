@@ -64,6 +64,7 @@ def _bring_up_to_date(store: Store, db: Connection, beside: Path | None) -> None
         _require_utf8(store, db)
         tables.metadata.create_all(db)
         VERSION.create(db)
+        store.is_new = True
         if store.file:
             db.exec_driver_sql(f"PRAGMA user_version = {tables.FILE_VERSION}")
         db.execute(VERSION.insert().values(version_num=tables.REVISION))

@@ -1,13 +1,15 @@
 """Results. Equal work shares one, and each is stored twice: with its score, and later with its hints."""
 
 import zlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, Row, bindparam, select
 
+from grader.feedback.record import Feedback
+from grader.feedback.storing import decode
 from grader.i18n import _
 from grader.intake.people import Problem
 from grader.intake.text_box import PAGES
@@ -25,12 +27,11 @@ View = Literal["page", "public_page", "detail"]
 Verdicts = tuple[Verdict, Verdict]
 """On all cases, and on the public ones."""
 
-ONE_VIEW = {
-    view: select(results.c[view], results.c.page)
+VIEWS = (
+    select(results.c.page, results.c.public_page, results.c.detail)
     .join_from(attempts, results, attempts.c.result == results.c.key)
     .where(attempts.c.id == bindparam("attempt"))
-    for view in ("page", "public_page", "detail")
-}
+)
 
 
 def finish(db: Connection, job: Job, outcomes: Mapping[int, Outcome]) -> None:
@@ -100,10 +101,12 @@ def reuse(db: Connection, job: Job, ids: Collection[int]) -> set[int]:
     return {change["attempt"] for change in (*scored, *hinted)}
 
 
-def page(db: Connection, attempt: int, view: View) -> bytes:
-    """Returns an encoded Feedback, or nothing before grading. One that equals the student's is not stored twice."""
-    row = db.execute(ONE_VIEW[view], {"attempt": attempt}).first()
-    return bytes(row[0] or row[1]) if row else b""
+def feedback(db: Connection, attempt: int) -> Callable[[View], Feedback] | None:
+    """Returns what opens each view of an attempt's result, or None before grading."""
+    if not (row := db.execute(VIEWS, {"attempt": attempt}).mappings().first()):
+        return None
+    own = decode(row["page"])
+    return lambda view: decode(row[view], own) if row[view] and view != "page" else own
 
 
 def unprotected(db: Connection, assignment: str) -> list[str]:

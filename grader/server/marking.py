@@ -17,7 +17,6 @@ from grader.errors import UsageError
 from grader.feedback.listing import highlighted, source_file
 from grader.feedback.page import code, draw
 from grader.feedback.record import Feedback
-from grader.feedback.storing import decode
 from grader.feedback.text import visible
 from grader.i18n import _, localised
 from grader.model.project import Submission
@@ -88,10 +87,10 @@ def next_unmarked(assignment: str) -> ResponseReturnValue:
 def attempt(id_: int) -> ResponseReturnValue:
     """Shows any attempt with its hidden cases. Marks belong to the student, and are on their page."""
     with site().store.reading() as db:
-        attempt, page = attempts.get(db, id_), results.page(db, id_, "detail")
-    if not (attempt and page):
+        attempt, views = attempts.get(db, id_), results.feedback(db, id_)
+    if not (attempt and views):
         abort(404)
-    return draw(decode(page), top=render("other_attempt.html", attempt=attempt), served=True)
+    return draw(views("detail"), top=render("other_attempt.html", attempt=attempt), served=True)
 
 
 def _transcript(student: str) -> Transcript:
@@ -179,11 +178,11 @@ def _page(served: ServedAssignment, transcript: Transcript, typed: dict[str, str
     standing, row = transcript.standings[served.id], student_row(transcript, served.id)
     shown = row.attempt
     with site().store.reading() as db:
-        page, work = results.page(db, shown, "detail"), attempts.submission_of(db, shown)
+        views, work = results.feedback(db, shown), attempts.submission_of(db, shown)
         given, all_marks = _marks_of(db, served, transcript), marks.all_marks(db, assignment=served.id)
     feedback = (
-        as_worded_now(page, served.exercise)
-        if page
+        as_worded_now(views("detail"), served.exercise)
+        if views
         else without_verdict(localised(served.exercise.assignment.title), row)
     )
     used = Counter((each.mark.item, each.mark.points, each.mark.comment) for each in all_marks if not each.out_of)

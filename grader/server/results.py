@@ -8,6 +8,8 @@ from grader.course.rows import student_row
 from grader.course.standing import AssessedAttempt, Standing
 from grader.course.term import Transcript
 from grader.feedback.page import draw
+from grader.feedback.record import Feedback
+from grader.feedback.storing import decode
 from grader.i18n import N_, _
 from grader.model.sums import Sum
 from grader.publish.pages import as_worded_now
@@ -69,21 +71,9 @@ def check_result(check: Check) -> Result:
 
 def check_exports(check: Check, menu: str = "") -> dict[str, bytes]:
     outcome = check.outcome
-    return (
-        _drawn(check.assignment, {"html": outcome.page} | unpacked(outcome.exports), None, menu)
-        if isinstance(outcome, Graded)
-        else {}
-    )
-
-
-def _drawn(assignment: str, exports: dict[str, bytes], total: Sum | None, menu: str) -> dict[str, bytes]:
-    """Draws the Feedback under `html`. With the site's `menu` it is a page of the site, and without it a file."""
-    if not exports["html"]:
-        return exports
-    page = draw(
-        as_worded_now(exports["html"], site().assignments[assignment].exercise), total, top=menu, served=bool(menu)
-    )
-    return exports | {"html": page.encode(errors="replace")}
+    if not isinstance(outcome, Graded):
+        return {}
+    return _with_page(unpacked(outcome.exports), decode(outcome.page), check.assignment, None, menu)
 
 
 def own_attempt(id_: int) -> OwnAttempt:
@@ -114,9 +104,17 @@ def attempt_exports(own: OwnAttempt, menu: str = "") -> dict[str, bytes]:
     """The page of the attempt that stands for the assignment has the sum and the staff's comments."""
     attempt, public_only = own.assessed.attempt, own.standing.rules.public_only
     with site().store.reading() as db:
-        exports = {"html": results.page(db, attempt.id, "public_page" if public_only else "page")}
-        exports |= feedback.exports(db, attempt.id, public_only=public_only)
-    stands = own.assessed is own.standing.displayed
-    return _drawn(
-        attempt.assignment, exports, student_row(own.transcript, attempt.assignment).sum if stands else None, menu
-    )
+        views, exports = results.feedback(db, attempt.id), feedback.exports(db, attempt.id, public_only=public_only)
+    if not views:
+        return {"html": b""}
+    total = student_row(own.transcript, attempt.assignment).sum if own.assessed is own.standing.displayed else None
+    return _with_page(exports, views("public_page" if public_only else "page"), attempt.assignment, total, menu)
+
+
+def _with_page(
+    exports: dict[str, bytes], stored: Feedback, assignment: str, total: Sum | None, menu: str
+) -> dict[str, bytes]:
+    """Adds the page as `html`. With the site's `menu` it is a page of the site, and without it a file."""
+    shown = decode(exports["html"]) if "html" in exports else stored  # in the student's own language
+    page = draw(as_worded_now(shown, site().assignments[assignment].exercise), total, top=menu, served=bool(menu))
+    return exports | {"html": page.encode(errors="replace")}

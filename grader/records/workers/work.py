@@ -68,7 +68,7 @@ class Order(Struct, frozen=True):
 class Graded(Struct, frozen=True, tag=True):
     verdict: Verdict
     page: bytes
-    """The student's Feedback, encoded, as `detail` is."""
+    """The student's Feedback, encoded. It is the base of `detail` and of the public result's page."""
     detail: bytes = b""
     """This is the page for staff, with the hidden cases. It is empty if it would be the same as `page`."""
     public: "Graded | None" = None
@@ -118,11 +118,15 @@ class Worker:
 
     def _grade(self, exercise: Exercise, order: Order) -> Graded:
         views = self._views(exercise, order)
-        graded = [_stored(*view, order) for view in views]
-        if order.wish:
-            exports = self._exports(views, order, order.wish)
-            graded = [replace(result, exports=packed) for result, packed in zip(graded, exports, strict=True)]
-        return replace(graded[0], public=replace(graded[1], detail=b"")) if graded[1:] else graded[0]
+        exports = self._exports(views, order, order.wish) if order.wish else [b"", b""]
+        report, public = views[0][1], None
+        own = exercise.feedback(_for_student(report, order))
+        hides = any(case.hidden for case in exercise.cases) or any(finding.fix for finding in report.findings)
+        detail = encode(exercise.feedback(report), own) if hides else b""
+        for part, view in views[1:]:
+            page = encode(part.feedback(_for_student(view, order)), own)
+            public = Graded(verdict_of(view, hinted=order.hints), page, exports=exports[1])
+        return Graded(verdict_of(report, hinted=order.hints), encode(own), detail, public, exports[0])
 
     def _views(self, exercise: Exercise, order: Order) -> list[View]:
         """Returns the staff's report, and then that of the public cases alone if the job wants one."""
@@ -145,12 +149,6 @@ class Worker:
         return [_packed(part, _for_student(report, order), formats) for part, report in views]
 
 
-def _stored(exercise: Exercise, report: Report, order: Order) -> Graded:
-    hides = any(case.hidden for case in exercise.cases) or any(finding.fix for finding in report.findings)
-    page, detail = _page(exercise, _for_student(report, order)), _page(exercise, report) if hides else b""
-    return Graded(verdict_of(report, hinted=order.hints), page, detail)
-
-
 def _for_student(report: Report, order: Order) -> Report:
     """Only the site sends a wish, and its students do not have the assignment's file."""
     return without_commands(redact(report)) if order.wish else redact(report)
@@ -159,7 +157,9 @@ def _for_student(report: Report, order: Order) -> Report:
 def _packed(exercise: Exercise, report: Report, formats: list[str]) -> bytes:
     """Under `html` there is an encoded Feedback."""
     exports = {
-        name: _page(exercise, report) if name == "html" else exercise.export(name, report).encode(errors="replace")
+        name: encode(exercise.feedback(report))
+        if name == "html"
+        else exercise.export(name, report).encode(errors="replace")
         for name in formats
     }
     return zlib.compress(msgspec.msgpack.encode(exports), 1)
@@ -171,7 +171,3 @@ def unpacked(exports: bytes) -> dict[str, bytes]:
 
 def _path(spelt: bytes) -> Path:
     return Path(os.fsdecode(spelt))
-
-
-def _page(exercise: Exercise, report: Report) -> bytes:
-    return encode(exercise.feedback(report))
