@@ -40,7 +40,7 @@ def hand_in(term, key, student="ana"):
 
 
 def regrade(term, job):
-    return regrading.start(term, "maze", None, job, by="kim", retry=True, also=(regrading.UPGRADE,))
+    return regrading.start(term, "maze", None, job, by="kim", retry=True, upgrade=True)
 
 
 def at_once(function, count=8):

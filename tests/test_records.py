@@ -78,6 +78,16 @@ def test_new_wording_reaches_the_pages_with_no_regrade(capsys):
     assert "Twice as much." in Path("out/feedback/ana.html").read_text("utf-8")
 
 
+def test_another_language_rewords_a_result_and_changes_no_score(capsys):
+    write_course(write_double())
+    download = blackboard(("ana", "03-01-09-00", 25), ("ben", "03-01-09-00", 100))
+    file_into_course(download)
+    capsys.readouterr()
+    file_into_course(download, "--lang", "ko")
+    assert "답이" in capsys.readouterr().out and cells("score", "note")[:2] == [("25", ""), ("100", "")]
+    assert course_command("history") == 0 and "regrade" not in capsys.readouterr().out
+
+
 def test_only_code_that_grades_is_in_the_fingerprint():
     files = ["server/static/site.css", "feedback/page.py", "locale/ko/core.po", "kinds/maze/maze.css", "kinds/base.py"]
     digests = []

@@ -3,10 +3,8 @@
 An edit of the assignment outdates its results. An upgrade of `grade` outdates none in a course until staff say so.
 """
 
-from typing import Any
-
 import msgspec
-from sqlalchemy import ColumnElement, Connection, false, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from grader.assignment.exercise import Exercise
 from grader.course.changes import saved_scores, score_changes
@@ -30,34 +28,28 @@ ASKED = '{"asked":"yes"}'
 
 
 def start(
-    term: Term,
-    assignment: str,
-    exercise: Exercise,
-    job: Job,
-    *,
-    by: str,
-    retry: bool = False,
-    also: tuple[str, ...] = (),
+    term: Term, assignment: str, exercise: Exercise, job: Job, *, by: str, retry: bool = False, upgrade: bool = False
 ) -> int:
-    """Queues what an edit has outdated, and results that differ in the ways `also`. Returns how many that added.
+    """Queues what an edit has outdated, and with `upgrade` what another version graded. Returns how many that added.
 
     With `retry`, it adds what the grader failed on, and what ran without a sandbox that is now required.
     """
-    homework, own = term.course.assignments[assignment], attempts.c.assignment == assignment
+    own, version, state = attempts.c.assignment == assignment, attempts.c.job, attempts.c.state
     with term.store.writing() as db:
         earlier.split_fingerprints(db, assignment, exercise, job.fingerprint)
-        versions = _versions(db, homework, job.fingerprint)
-        edited = attempts.c.job.in_(versions[EDIT])
-        # An edit may have been taken back before its regrade ran.
-        waits_in_vain = (
-            (attempts.c.state == WAITING) & attempts.c.result.is_not(None) & ~edited & (attempts.c.job != ASKED)
-        )
-        db.execute(attempts.update().where(own, waits_in_vain).values(state=GRADED, stage=Stage.BULK_HINTS))
-        asked: ColumnElement[Any] = attempts.c.job.in_([version for way in also for version in versions[way]])
+        versions = _versions(db, term.course.assignments[assignment], job.fingerprint)
+        edited = version.in_(versions[EDIT])
+        asked: ColumnElement[bool] = version.in_(versions[UPGRADE] if upgrade else [])
         if retry:
-            unprotected = attempts.c.result.in_(results.unprotected(db, assignment)) if job.require_sandbox else false()
-            asked |= (attempts.c.state == FAULTY) | unprotected
-        due = own, attempts.c.state != WAITING, attempts.c.submission.is_not(None)
+            unprotected = results.unprotected(db, assignment) if job.require_sandbox else []
+            asked |= (state == FAULTY) | attempts.c.result.in_(unprotected)
+        # An edit may have been taken back before its regrade ran.
+        in_vain = attempts.update().where(
+            own, state == WAITING, attempts.c.result.is_not(None), ~edited, version != ASKED
+        )
+        db.execute(in_vain.values(state=GRADED, stage=Stage.BULK_HINTS))
+
+        due = own, state != WAITING, attempts.c.submission.is_not(None)
         if not db.scalar(select(attempts.c.id).where(*due, edited | asked).limit(1)):
             return 0
         snapshots.begin_regrade(db, assignment, _scores(term, assignment))
@@ -65,6 +57,14 @@ def start(
         count = db.execute(again.where(edited)).rowcount + db.execute(again.where(asked).values(job=ASKED)).rowcount
         history.record(db, by, REGRADE, assignment, after=f"{count} attempts")
     return count
+
+
+def reword(term: Term, assignment: str, now: Fingerprint) -> None:
+    """Queues the results that are in another language, to be explained again. Their scores stay."""
+    with term.store.writing() as db:
+        differing = attempts.c.job.in_(_versions(db, term.course.assignments[assignment], now)[LOOK])
+        query = attempts.update().filter_by(assignment=assignment, state=GRADED, stage=None).where(differing)
+        db.execute(query.values(stage=Stage.BULK_HINTS))
 
 
 def finish(term: Term) -> None:

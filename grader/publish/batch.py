@@ -94,8 +94,8 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
             sheets.apply(db, by)  # they were filled in before this download's work was seen
             filed = filing.file(db, Chooser(exercise), _name_of(request.source), by)
             marks.pin_to_first_work(db, assignment, sheets.last_id)
-        also = (regrading.LOOK, regrading.UPGRADE) if request.all or not term else (regrading.LOOK,)
-        regrading.start(filing.term, assignment, exercise, job, by=by, retry=True, also=also)
+        regrading.start(filing.term, assignment, exercise, job, by=by, retry=True, upgrade=request.all or not term)
+        regrading.reword(filing.term, assignment, job.fingerprint)
 
         def publish_scores() -> None:
             Publication(filing, exercise, folder, uploads).write_gradebooks()

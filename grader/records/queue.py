@@ -56,7 +56,7 @@ def save(db: Connection, job: Job, done: Mapping[int, tuple[Stage, Outcome]]) ->
 def _agrees(stored: Attempt | None, graded: Graded, job: Job) -> bool:
     if not stored or (stored.state, stored.fingerprint) != (GRADED, job.fingerprint):
         return False
-    return results.same_scores(graded, (stored.verdict, stored.public))
+    return results.scores_of(graded.verdicts) == results.scores_of((stored.verdict, stored.public))
 
 
 class Share:

@@ -17,7 +17,7 @@ from grader.model.results import Verdict
 from grader.model.sums import number
 from grader.records.attempts import UPDATE
 from grader.records.facts import FAULTY, GRADED, UNUSABLE, WAITING, Stage
-from grader.records.fingerprint import digest
+from grader.records.fingerprint import LOOKS, digest
 from grader.records.history import record
 from grader.records.tables import attempts, results
 from grader.records.workers.work import Graded, Job, Outcome
@@ -27,6 +27,7 @@ View = Literal["page", "public_page", "detail"]
 Verdicts = tuple[Verdict, Verdict]
 """On all cases, and on the public ones."""
 
+VERDICTS = results.c["key", "verdict", "public_verdict"]
 VIEWS = (
     select(results.c.page, results.c.public_page, results.c.detail)
     .join_from(attempts, results, attempts.c.result == results.c.key)
@@ -40,65 +41,53 @@ def finish(db: Connection, job: Job, outcomes: Mapping[int, Outcome]) -> None:
     A stored score never changes here, though work that relies on chance may score otherwise each time.
     """
     rows = _rows(db, outcomes)
-    stored = _verdicts(db, [_key(row.submission, job) for row in rows])
+    stored = _verdicts(db, rows, job)
     new: dict[str, Graded] = {}
     for row in rows:
         outcome, key = outcomes[row.id], _key(row.submission, job)
         known = stored.get(key)
-        if row.state != WAITING:
-            if isinstance(outcome, Graded) and known and _adds_hints(outcome, known):
-                new[key] = outcome
-            elif row.result not in new:
-                _do_without_hints(db, row.result)
-        elif isinstance(outcome, Problem):
+        if isinstance(outcome, Problem):
             free = row.free or not (row.result or row.download)
             fault = {"state": FAULTY, "cause": outcome.cause, "reason": outcome.reason, "free": free, "stage": None}
-            db.execute(UPDATE, fault | {"attempt": row.id})
-        elif not (known and _is_usable(known[0], job)):
-            new[key] = outcome
+            db.execute(attempts.update().filter_by(id=row.id, state=WAITING).values(fault))
+        elif row.state == WAITING:
+            if not (known and _is_usable(known[0], job)):
+                new[key] = outcome
+        elif not known or known[0].hints_due:
+            earlier = filter(None, (known, stored.get(row.result)))
+            if all(scores_of(verdicts) == scores_of(outcome.verdicts) for verdicts in earlier):
+                new[key] = outcome
     if new:
         db.execute(results.delete().where(results.c.key.in_(new)))
         db.execute(results.insert(), [_row(key, graded) for key, graded in new.items()])
-    reuse(db, job, outcomes)
+    done = reuse(db, job, outcomes)
+    for row in rows:
+        if row.stage and row.state != WAITING and row.id not in done:
+            _do_without_hints(db, row)
 
 
 def reuse(db: Connection, job: Job, ids: Collection[int]) -> set[int]:
     """Takes these attempts through their stage wherever no worker is needed for that. Returns those."""
     rows = [row for row in _rows(db, ids) if row.stage]
-    found = _verdicts(db, [key for row in rows for key in (row.result, _key(row.submission, job)) if key])
-    scored: list[dict[str, Any]] = []
-    hinted, replaced, version = [], set(), version_of(job.fingerprint)
+    stored, done = _verdicts(db, rows, job), set()
+    changes: list[dict[str, Any]] = []
     for row in rows:
         key = _key(row.submission, job)
-        old, new = (found[name][0] if name in found else None for name in (row.result, key))
-        if row.state != WAITING:
-            if old and old.hints_due and row.result != key:  # what graded it is gone, and so cannot explain it
-                _do_without_hints(db, row.result)
-            elif old and old.hints_due:
-                continue
-            hinted.append({"attempt": row.id, "stage": None})
-        elif new and _is_usable(new, job):
-            done: dict[str, Any] = {"state": GRADED, "cause": "", "reason": "", "result": key, "job": version}
-            done |= {"stage": Stage(row.stage).hints if new.hints_due else None}
-            if problem := _misread(row.file, new):
-                done |= {
-                    "state": UNUSABLE,
-                    "cause": problem.cause,
-                    "reason": problem.reason,
-                    "result": None,
-                    "stage": None,
-                }
-            scored.append(done | {"attempt": row.id})
-            replaced.add(row.result)
-            if old and (old.score, old.max_score) != (new.score, new.max_score):
-                before, after = (f"{number(verdict.score)} / {number(verdict.max_score)}" for verdict in (old, new))
-                record(db, "grade", f"score of attempt #{row.id}", row.assignment, row.student, before, after)
-    for changes in filter(None, (scored, hinted)):
+        old, new = stored.get(row.result), stored.get(key)
+        if row.state == WAITING:
+            if new and _is_usable(new[0], job):
+                changes.append(_taking(row, key, new[0], job))
+                _record_move(db, row, old, new)
+        elif not (old and _grades_alike(row.job, job)):  # what graded it is gone, and so cannot explain it
+            _do_without_hints(db, row)
+            done.add(row.id)
+        elif new and not new[0].hints_due and scores_of(new) == scores_of(old):
+            changes.append(_taking(row, key, new[0], job))
+    if changes:
         db.execute(UPDATE, changes)
-    if replaced := replaced - {None}:
         in_use = select(attempts.c.id).where(attempts.c.result == results.c.key).exists()
-        db.execute(results.delete().where(results.c.key.in_(replaced), ~in_use))
-    return {change["attempt"] for change in (*scored, *hinted)}
+        db.execute(results.delete().where(results.c.key.in_({row.result for row in rows} - {None}), ~in_use))
+    return done | {change["attempt"] for change in changes}
 
 
 def feedback(db: Connection, attempt: int) -> Callable[[View], Feedback] | None:
@@ -135,23 +124,39 @@ def version_of(fingerprint: Mapping[str, str]) -> str:
     return msgspec.json.encode(fingerprint, order="sorted").decode()
 
 
-def same_scores(graded: Graded, verdicts: Iterable[Verdict | None]) -> bool:
-    ours = (graded.verdict.score, (graded.public or graded).verdict.score)
-    return ours == tuple(verdict and verdict.score for verdict in verdicts)
+def scores_of(verdicts: Iterable[Verdict | None]) -> list[float | None]:
+    return [verdict.score if verdict else None for verdict in verdicts]
 
 
-def _adds_hints(graded: Graded, known: Verdicts) -> bool:
-    return known[0].hints_due and not graded.verdict.hints_due and same_scores(graded, known)
+def _taking(row: Row[Any], key: str, verdict: Verdict, job: Job) -> dict[str, Any]:
+    """Returns the change that gives an attempt this result."""
+    change = {"attempt": row.id, "job": version_of(job.fingerprint), "result": None, "stage": None}
+    if problem := _misread(row.file, verdict):
+        return change | {"state": UNUSABLE, "cause": problem.cause, "reason": problem.reason}
+    stage = Stage(row.stage).hints if verdict.hints_due else None
+    return change | {"state": GRADED, "cause": "", "reason": "", "result": key, "stage": stage}
 
 
-def _do_without_hints(db: Connection, key: str | None) -> None:
-    """The findings that came with the score become final."""
-    known = _verdicts(db, [key]).get(key) if key else None
-    if known and known[0].hints_due:
+def _record_move(db: Connection, row: Row[Any], old: Verdicts | None, new: Verdicts) -> None:
+    before, after = (f"{number(verdict.score)} / {number(verdict.max_score)}" for verdict, _public in (old or new, new))
+    if before != after:
+        record(db, "grade", f"score of attempt #{row.id}", row.assignment, row.student, before, after)
+
+
+def _do_without_hints(db: Connection, row: Row[Any]) -> None:
+    """Makes final the findings that came with the score."""
+    db.execute(attempts.update().filter_by(id=row.id).values(stage=None))
+    stored = db.execute(select(*VERDICTS).filter_by(key=row.result)).first()
+    if stored and (known := _decoded(stored))[0].hints_due:
         notes = (*known[0].notes, _("The search for hints did not finish. The score stands."))
         whole, public = replace(known[0], hints_due=False, notes=notes), replace(known[1], hints_due=False)
         verdicts = {"verdict": msgspec.json.encode(whole), "public_verdict": msgspec.json.encode(public)}
-        db.execute(results.update().filter_by(key=key).values(verdicts))
+        db.execute(results.update().filter_by(key=row.result).values(verdicts))
+
+
+def _grades_alike(version: str, job: Job) -> bool:
+    old = msgspec.json.decode(version)
+    return all(old.get(part) == value for part, value in job.fingerprint.items() if part not in LOOKS)
 
 
 def _is_usable(verdict: Verdict, job: Job) -> bool:
@@ -172,7 +177,7 @@ def _row(key: str, graded: Graded) -> dict[str, object]:
     return {
         "key": key,
         "verdict": msgspec.json.encode(graded.verdict),
-        "public_verdict": msgspec.json.encode((graded.public or graded).verdict),
+        "public_verdict": msgspec.json.encode(graded.verdicts[1]),
         "page": graded.page,
         "public_page": graded.public.page if graded.public else b"",
         "detail": graded.detail,
@@ -183,9 +188,10 @@ def _rows(db: Connection, ids: Collection[int]) -> Sequence[Row[Any]]:
     return db.execute(select(attempts).where(attempts.c.id.in_(ids)).order_by(attempts.c.id)).all()
 
 
-def _verdicts(db: Connection, keys: Collection[str]) -> dict[str | None, Verdicts]:
-    query = select(results.c.key, results.c.verdict, results.c.public_verdict).where(results.c.key.in_(keys))
-    return {row.key: _decoded(row) for row in db.execute(query)}
+def _verdicts(db: Connection, rows: Iterable[Row[Any]], job: Job) -> dict[str | None, Verdicts]:
+    """Returns, by key, the results that these attempts have, and those that equal work has under this job."""
+    keys = {key for row in rows for key in (row.result, _key(row.submission, job)) if key}
+    return {row.key: _decoded(row) for row in db.execute(select(*VERDICTS).where(results.c.key.in_(keys)))}
 
 
 def _decoded(row: Any) -> Verdicts:

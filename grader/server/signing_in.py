@@ -1,5 +1,6 @@
 """The front page, signing in with a personal link, and the choice of language."""
 
+import time
 from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, redirect, request, session, url_for
@@ -29,8 +30,11 @@ def home() -> ResponseReturnValue:
 @open_to(*ANYONE)
 def health() -> ResponseReturnValue:
     """It writes, since a full disk or a read-only database still answers queries."""
-    with site().store.writing() as db:
-        checksums.save(db, "", times.now().isoformat())
+    recent = site().health_checks
+    if time.monotonic() - recent[0] > 1:  # anyone may ask, and must not crowd out the hand-ins
+        with site().store.writing() as db:
+            checksums.save(db, "", times.now().isoformat())
+        recent.append(time.monotonic())
     return {"status": "ok"}
 
 

@@ -1,7 +1,9 @@
 """What the pages and the background work of one running course share."""
 
 import logging
+import math
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -32,6 +34,8 @@ class Site:
         self.on_scores_changed: list[Callable[[str, str | None], None]] = []
         self.staff_links: list[tuple[str, str]] = []
         """Each page in the staff's menu has an endpoint and a label to translate."""
+        self.health_checks = deque([-math.inf] * 5, maxlen=5)
+        """When the store last passed one. Only this many a second write to it."""
         self._jobs: list[tuple[Callable[[], object], float, threading.Event]] = []
         self._stopping = threading.Event()
         self.at_exit = ExitStack()

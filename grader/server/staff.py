@@ -158,8 +158,8 @@ def regrade(assignment: str) -> ResponseReturnValue:
     served = served_assignment(assignment)
     if served.files.changed():
         abort(409, site().problems.get(assignment) or _("The assignment was just edited. Try again in a moment."))
-    also = (regrading.UPGRADE,) if request.form.get("all") else ()
-    regrading.start(site().term, assignment, served.exercise, served.job, by=visitor().id, retry=True, also=also)
+    upgrade = "all" in request.form
+    regrading.start(site().term, assignment, served.exercise, served.job, by=visitor().id, retry=True, upgrade=upgrade)
     with site().store.reading() as db:
         count = waiting.backlog(db).get((assignment, WAITING), 0)
     queue().wake()

@@ -76,6 +76,11 @@ class Graded(Struct, frozen=True, tag=True):
     exports: bytes = b""
     """What an order's wish asks for, packed. The page is left out where it would be `page`."""
 
+    @property
+    def verdicts(self) -> tuple[Verdict, Verdict]:
+        """Returns the verdict on all cases, and that on the public ones."""
+        return self.verdict, (self.public or self).verdict
+
 
 Outcome = Graded | Problem
 View = tuple[Exercise, Report]
