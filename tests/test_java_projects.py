@@ -49,10 +49,10 @@ TESTS = {
 }
 
 
-def project(keys, files=WORK | GIVEN):
+def project(keys, files=WORK | GIVEN, hints="none"):
     write_class({ROOT + path: text for path, text in files.items()}, "solution")
-    work = f"work: [{ROOT}shop/Price.java, {ROOT}shop/Label.java]"
-    Path("task.yaml").write_text(f"format: 1\ntitle: Shop\nreference: solution\nhints: none\n{work}\n{keys}\n")
+    work = f"work: [{ROOT}shop/Label.java, {ROOT}shop/Price.java]"
+    Path("task.yaml").write_text(f"format: 1\ntitle: Shop\nreference: solution\nhints: {hints}\n{work}\n{keys}\n")
     return Exercise(Path("task.yaml").absolute())
 
 
@@ -138,12 +138,11 @@ def test_a_single_file_brings_what_javac_would_find():
 
 
 @pytest.mark.slow
-def test_a_fix_may_be_in_any_file():
-    functions()
-    Path("task.yaml").write_text(edited(Path("task.yaml").read_text(), "hints: none", "hints: fix"))
-    write_class(WORK | {"shop/Price.java": edited(PRICE, "n + Tax", "n - Tax")}, "work")
-    Path("task.yaml").write_text(
-        edited(Path("task.yaml").read_text(), "Price.java,", "Label.java,", "Label.java]", "Price.java]")
-    )
-    [finding] = grader.grade(Path("work"), Path("task.yaml")).findings
-    assert finding.fix.file.endswith("Price.java") and "n + Tax" in finding.fix.source
+def test_a_fix_may_be_in_any_file(monkeypatch):
+    monkeypatch.delenv("GRADE_NO_SEARCH", raising=False)
+    cases = "[call: 'total(4)', call: 'total(9)', call: 'total(20)', call: label('tea')]"
+    exercise = project(f"kind: function\ncases: {cases}", hints="fix")
+    write_class({"shop/Label.java": LABEL, "shop/Price.java": edited(PRICE, "n + Tax", "n - Tax")}, "work")
+    report = grader.grade(Path("work"), exercise.file)
+    [finding] = report.findings
+    assert finding.fix.file != report.listing.main and "n + Tax" in finding.fix.source
