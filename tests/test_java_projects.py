@@ -138,8 +138,7 @@ def test_a_single_file_brings_what_javac_would_find():
 
 
 @pytest.mark.slow
-def test_a_fix_may_be_in_any_file(monkeypatch):
-    monkeypatch.delenv("GRADE_NO_SEARCH", raising=False)
+def test_a_fix_may_be_in_any_file(search_for_fixes):
     cases = "[call: 'total(4)', call: 'total(9)', call: 'total(20)', call: label('tea')]"
     exercise = project(f"kind: function\ncases: {cases}", hints="fix")
     write_class({"shop/Label.java": LABEL, "shop/Price.java": edited(PRICE, "n + Tax", "n - Tax")}, "work")

@@ -43,11 +43,14 @@ class Java(Language):
     environment = ("JAVA_HOME",)
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
+        from grader.languages.java.project import Project
         from grader.languages.java.session import JavaSession
 
         if suite := assignment.suite():
             return self.suite_runner().session(submission, assignment, suite)
-        return JavaSession(self.listing(submission), submission.files | assignment.helper_files(), assignment)
+        return JavaSession(
+            Project.of(self, submission, assignment), submission.files | assignment.helper_files(), assignment
+        )
 
     def warm_up(self) -> None:
         from grader.languages.java.compiler import warm_compiler
@@ -56,11 +59,12 @@ class Java(Language):
         warm_compiler(find_jdk()).start_soon()
 
     def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
+        from grader.languages.java.project import Project
         from grader.languages.java.session import JavaSession
 
         if not isinstance(session, JavaSession):  # a test suite's
             return super().reload(session, submission, assignment)
-        session.load(self.listing(submission), assignment)
+        session.load(Project.of(self, submission, assignment))
         return session
 
     def obstacle(self, call: Call, assignment: Assignment) -> str:

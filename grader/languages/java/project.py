@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader import Assignment, Listing
+from grader import Assignment, Language, Listing, Submission
 from grader.languages.java.syntax import MEMBERS, TYPES, Unit, children, name_of, one_line, without_comments
 
 FILE_LINES = 1_000_000
@@ -71,9 +71,14 @@ class Project(NamedTuple):
     tests: Sources = ()
 
     @classmethod
-    def of(cls, listing: Listing, assignment: Assignment, tests: Mapping[str, str] = {}) -> "Project":
-        files = assignment.helper_files()
-        given = {path: data.decode("utf-8-sig", "replace") for path, data in files.items() if path.endswith(".java")}
+    def of(
+        cls, language: Language, submission: Submission, assignment: Assignment, suite: Mapping[str, bytes] = {}
+    ) -> "Project":
+        listing = language.listing(submission)
+        given, tests = (
+            {path: language.text(data) for path, data in files.items() if path.endswith(".java")}
+            for files in (assignment.helper_files(), suite)
+        )
         theirs = _numbered([*given.items(), *(each for each in tests.items() if each[0] not in given)], listing.end)
         return cls(
             own_sources(listing),

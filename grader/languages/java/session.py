@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader import Assignment, Budget, Call, Listing, Run, Session, Stop, UsageError, _
+from grader import Assignment, Budget, Call, Run, Session, Stop, UsageError, _
 from grader.languages.java import script
 from grader.languages.java.build import harness_jar
 from grader.languages.java.compiler import warm_compiler
@@ -50,7 +50,7 @@ class Supplied:
 
 
 class JavaSession(Session):
-    def __init__(self, listing: Listing, files: dict[str, bytes], assignment: Assignment) -> None:
+    def __init__(self, project: Project, files: dict[str, bytes], assignment: Assignment) -> None:
         self._jdk, self._supplied, limits = find_jdk(), Supplied(assignment), assignment.limits
         lifetime = limits.process_seconds
         jvm = confined_jvm(self._jdk, harness_jar(self._jdk), "Runner", heap_mb=limits.memory_mb, cpu_seconds=lifetime)
@@ -60,11 +60,12 @@ class JavaSession(Session):
         setup = {"files": data, "seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
         super().__init__(jvm, setup, limits.seconds)
         warm_compiler(self._jdk).start_soon()
-        self.load(listing, assignment)
+        self._start = assignment.main
+        self.load(project)
 
-    def load(self, listing: Listing, assignment: Assignment) -> None:
+    def load(self, project: Project) -> None:
         """Switches to other sources. Each call brings its classes with it, so the JVM can keep running."""
-        self._project, self._start = Project.of(listing, assignment), assignment.main
+        self._project = project
         self._programs: dict[tuple[str, ...], Program] = {}
 
     def _program_for(self, call: Call) -> Program:

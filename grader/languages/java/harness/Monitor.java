@@ -132,7 +132,11 @@ final class Monitor {
     }
 
     /** Whether a call is off limits during loading, or is a recursive one that the grader asked to leave out. */
-    synchronized boolean skips(Object receiver, String function, int start, Object[] arguments) {
+    boolean skips(Object receiver, String function, int start, Object[] arguments) {
+        return (loading || standIn != null) && skipsNow(receiver, function, start, arguments); // the lock is costly
+    }
+
+    private synchronized boolean skipsNow(Object receiver, String function, int start, Object[] arguments) {
         if (loading && inMain && offLimits.contains(function)) {
             prepared = receiver;
             haltHere("exit");

@@ -47,7 +47,8 @@ def compile_suite(jdk: Jdk, project: Project, module: str, holders: tuple[str, .
     except TooComplex:
         return TOO_COMPLEX
     if not classes:  # none of the student's files compiles
-        return next(cause for cause in map(build.lost.get, build.project.own) if isinstance(cause, Stop))
+        cause = build.lost[build.project.own[0]]
+        return cause if isinstance(cause, Stop) else Stop("exception", error="CompileError", message=cause.place)
     searched = {source.offset: source.path for source in (*project.tests, *project.given) if source.path in holders}
     paths = {test.offset: test.path for test in project.tests} | searched
     # In the order of the files. A name that has a number in it is a local or an anonymous class's.

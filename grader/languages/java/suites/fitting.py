@@ -16,7 +16,11 @@ def fittings(project: Project, module: str, libraries: Collection[str]) -> list[
     own = [source for source in project.own if source in required or not _is_copy(source, project, libraries)]
     project = project._replace(own=tuple(own)).in_use()
     moves = _moves(project, module)
-    project = project._replace(own=tuple(moved(source, moves) for source in project.own))
+    fitted = project._replace(own=tuple(moved(source, moves) for source in project.own))
+    return [*_side_by_side(fitted), *(_side_by_side(project) if moves else ())]
+
+
+def _side_by_side(project: Project) -> list[Project]:
     taken = {name for test in project.tests for name in test.full_names}
     shared = {name for source in project.own for _package, name in source.full_names & taken}
     if not shared:
@@ -41,7 +45,9 @@ def _moves(project: Project, module: str) -> dict[str, str]:
     for source in project.own:
         for name in source.outline.classes:
             package = _expected_package(name, source.outline.package, module, users)
-            if package is not None:
+            if package == source.outline.package:
+                wanted[package] = package
+            elif package is not None:
                 wanted.setdefault(source.outline.package, package)
     if "" in wanted.values():  # a class without a package cannot be imported, so its users must join it
         joining = [package for package, target in wanted.items() if package and not target]

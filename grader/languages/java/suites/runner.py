@@ -48,8 +48,7 @@ class JUnitSession(SuiteSession):
         super().__init__(replace(jvm, policy=policy), setup, limits.seconds)
 
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
-        tests = {path: self._language.text(data) for path, data in suite.files.items() if path.endswith(".java")}
-        project = Project.of(self._language.listing(self._submission), self._assignment, tests)
+        project = Project.of(self._language, self._submission, self._assignment, suite.files)
         compiled = compile_suite(self._jdk, project, suite.module, suite.tests)
         if isinstance(compiled, Stop):
             return compiled
