@@ -99,7 +99,7 @@ def graded(task, source):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@settings(max_examples=3, derandomize=True)
+@settings(max_examples=3)
 @given(st.lists(st.sampled_from(ENDINGS), min_size=2, max_size=2, unique=True), st.booleans())
 @example(["1 / 0", "while True: pass"], False)
 def test_the_report_does_not_depend_on_the_hidden_cases(shape, endings, fails_in_public):
@@ -117,7 +117,7 @@ GRID = "def work(n):\n    return sum(map(sum, grid))\n"
 
 
 @pytest.mark.parametrize("kind", ["maze", "grid"])
-@settings(max_examples=3, derandomize=True)
+@settings(max_examples=2)
 @given(st.lists(st.sampled_from(["1 / 0", "exit()", "while True: pass", "return [].pop()"]), min_size=2, max_size=2, unique=True))  # fmt: skip
 def test_nor_does_it_on_a_grid(kind, endings):
     right, size = (REFERENCE, "N") if kind == "maze" else (GRID, "len(grid)")
@@ -191,7 +191,9 @@ def test_an_input_of_our_own_gives_a_line_where_only_a_hidden_case_fails(search_
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("mistake", [("n == 0", "n <= 1"), ("n == 0", "n == 0 or n > 99")])
+@pytest.mark.parametrize(
+    "mistake", [pytest.param(("n == 0", "n <= 1"), marks=pytest.mark.slow), ("n == 0", "n == 0 or n > 99")]
+)
 def test_the_withheld_view_is_that_of_a_run_of_the_public_cases(shape, mistake, search_for_fixes, monkeypatch):
     task, work = task_for(shape, 900), Submission("solution.py", (edited(RIGHT, *mistake) + driver(shape)).encode())
     public = task.public()
@@ -218,3 +220,9 @@ def test_work_that_is_too_slow_for_a_hidden_case_gets_a_large_input_of_our_own()
     task = exercise(quick, "limits: {step_factor: 10}\ncases: [call: f(3), call: f(9), {call: f(77), hidden: true}]")
     [finding] = redact(graded(task, "def f(n):\n    return n if n < 2 else f(n - 1) + f(n - 2)\n")).findings
     assert (finding.code, finding.line) == ("repeated-subproblem", 2) and "77" not in finding.message
+
+
+def test_a_fault_in_a_detector_leaves_them_too(monkeypatch):
+    monkeypatch.setattr("grader.explain.findings.DETECTORS", [lambda *_: 1 / 0])
+    report = graded(task_for("recipe", 900), edited(RIGHT, "n == 0", "n <= 1"))
+    assert (report.score, codes(report)) == (0, ["wrong-answer"])

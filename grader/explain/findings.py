@@ -1,8 +1,12 @@
 """Turns failed cases into findings, for any kind of exercise."""
 
+from collections.abc import Sequence
+from itertools import product
+
 from msgspec.structs import replace
 
 from grader.explain.endless import endless_recursion, failed_at_the_bottom, repeated_subproblem
+from grader.explain.faults import passed_over
 from grader.explain.lessons import Detection, make_finding
 from grader.explain.returns import lost_answer
 from grader.explain.stops import explain_stop
@@ -33,11 +37,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         by_reason.setdefault(result.run.stop.reason if result.run.stop else None, []).append(result)
     found: dict[str, tuple[Finding, Example]] = {}
     for results in by_reason.values():
-        detections = (
-            (result, detector(attempt, result)) for result in results[:CASES_EXAMINED] for detector in DETECTORS
-        )
-        result, detection = next((each for each in detections if each[1]), (results[0], None))
-        cause, wrong_step = detection or _plain_finding(attempt, result)
+        result, (cause, wrong_step) = _detected(attempt, results) or (results[0], _plain_finding(attempt, results[0]))
         example = Example(result, wrong_step, ("--case", result.case.name))
         # An ignored result and a missing return are two signs of one mistake, which is reported once.
         mistake = "missing-return" if cause.code == "result-ignored" else cause.code
@@ -47,6 +47,14 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         found = {code: each for code, each in found.items() if code not in LIMITS}
     ranked = sorted(found.values(), key=lambda each: each[0].code not in ROOT_CAUSES)
     return Diagnosis(tuple(cause for cause, _shown in ranked), ranked[0][1] if ranked else None)
+
+
+def _detected(attempt: Attempt, results: Sequence[CaseResult]) -> tuple[CaseResult, Detection] | None:
+    for result, detector in product(results[:CASES_EXAMINED], DETECTORS):
+        with passed_over():
+            if detection := detector(attempt, result):
+                return result, detection
+    return None
 
 
 def _size(result: CaseResult) -> tuple[int, int, int]:

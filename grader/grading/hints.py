@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.errors import blamed_on
+from grader.explain.faults import passed_over
 from grader.grading.attempts import attempt_of
 from grader.grading.findings import diagnosis_of, for_question, hidden_names, is_loaded, public_part, with_explanation
 from grader.i18n import _
@@ -20,7 +21,6 @@ from grader.model.notation import writing
 from grader.model.project import Submission
 from grader.model.verdicts import Diagnosis, Finding, Report
 from grader.plugins.parts import Kind
-from grader.sandbox.machine import MachineFault
 
 Step = Callable[[Exercise, Submission, Report], Report]
 
@@ -65,14 +65,10 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
 
 
 def _tried(step: Step, exercise: Exercise, submission: Submission, report: Report) -> Report:
-    """The report after a step, or as it was if the step failed: a fault in a hint must never lose the grade."""
-    try:
-        with _wording(exercise, report):
-            return step(exercise, submission, report)
-    except Exception as error:
-        if isinstance(error, MachineFault) or os.environ.get("GRADE_DEBUG"):
-            raise
-        return report
+    """The report after a step, or as it was if the step failed."""
+    with passed_over(), _wording(exercise, report):
+        report = step(exercise, submission, report)
+    return report
 
 
 @contextmanager
