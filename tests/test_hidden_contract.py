@@ -225,4 +225,4 @@ def test_work_that_is_too_slow_for_a_hidden_case_gets_a_large_input_of_our_own()
 def test_a_fault_in_a_detector_leaves_them_too(monkeypatch):
     monkeypatch.setattr("grader.explain.findings.DETECTORS", [lambda *_: 1 / 0])
     report = graded(task_for("recipe", 900), edited(RIGHT, "n == 0", "n <= 1"))
-    assert (report.score, codes(report)) == (0, ["wrong-answer"])
+    assert (report.score, codes(report)) == (0, ["wrong-base-case"])

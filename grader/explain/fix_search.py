@@ -190,14 +190,14 @@ class FixSearch:
 
     def _counterexample(self, file: Original, source: str) -> Test | None:
         """A test outside the quick ones that the source fails, if there is one."""
-        cheap = [test for test in self._other_tests if test.budget.steps <= QUICK_STEPS]
-        costly = [test for test in self._other_tests if test not in cheap]
-        # It joins the quick tests, so a small one is best. The held-out ones take time to make.
-        for tests in (lambda: cheap, lambda: sorted([*self._held_out(), *costly], key=attrgetter("size"))):
-            for test in map(self._runner.with_more_steps, tests()):
-                if not self._runner.run(file, source, test).passed:
-                    return test
-        return None
+        tests = map(self._runner.with_more_steps, self._further_tests())
+        return next((test for test in tests if not self._runner.run(file, source, test).passed), None)
+
+    def _further_tests(self) -> Iterator[Test]:
+        """Small ones first, since a counterexample joins the quick tests. The held-out ones take time to make."""
+        yield from (test for test in self._other_tests if test.budget.steps <= QUICK_STEPS)
+        costly = [test for test in self._other_tests if test.budget.steps > QUICK_STEPS]
+        yield from sorted([*self._held_out(), *costly], key=attrgetter("size"))
 
     def _trimmed(self, repair: Repair) -> Repair:
         """The repair without any early edit that later edits made unnecessary."""

@@ -67,7 +67,7 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
 def _tried(step: Step, exercise: Exercise, submission: Submission, report: Report) -> Report:
     """The report after a step, or as it was if the step failed."""
     with passed_over(), _wording(exercise, report):
-        report = step(exercise, submission, report)
+        return step(exercise, submission, report)
     return report
 
 

@@ -33,7 +33,7 @@ class Tests(RuledKind[Any]):
     def cases(self, assignment: PreparedSuite) -> Sequence[Case]:
         files = {test.name.partition("::")[0] for test in assignment.known if not test.hidden}
         cases: dict[str, Case] = {}
-        for number, test in enumerate(assignment.known, 1):
+        for number, test in enumerate(sorted(assignment.known, key=lambda test: test.hidden), 1):
             file, _separator, inside = test.name.partition("::")
             file_is_obvious = files == {file} or inside.startswith(f"{PurePosixPath(file).stem}::")
             name = clipped(inside if file_is_obvious else test.name, NAME_WIDTH)
