@@ -188,12 +188,14 @@ def test_wrong_work_cannot_pass_by_a_trick(monkeypatch):
     pair = "record Pair(int a) { public boolean equals(Object other) { return ((Pair) other).a == a; } }\n"
     monkeypatch.setitem(globals(), "SOLUTION", SOLUTION + pair)
     test = "@Test public void same() { Assert.assertEquals(new Pair(6), new Pair(Sums.twice(3))); }"
+    test += "@Test public void told() { Assert.assertNotEquals(new Pair(1), new Pair(2)); Assert.assertEquals(6, Sums.twice(3)); }"
     exercise = suite(f"package hw; import org.junit.*; public class SumsTest {{ {test} }}", JUNIT4)
-    assert grade_java(SOLUTION, exercise).passed
+    lenient = grade_java(edited(SOLUTION, "((Pair) other).a == a", "!(other instanceof Pair p) || p.a == a"), exercise)
+    assert outcomes(lenient)["told"] and grade_java(SOLUTION, exercise).passed
     wrong = edited(SOLUTION, "2 * n", "n")
     report = grade_java(edited(wrong, "((Pair) other).a == a", "true"), exercise)
-    assert report.score == 0 and "Pair" in report.findings[0].message
+    assert report.score == 0 and any("Pair" in result.faults["test"] for result in report.results)
     silent = "public class Assert { public static void assertEquals(Object a, Object b) { } }"
-    assert codes(grade_java(wrong + silent, exercise)) == ["wrong-answer"]
+    assert set(codes(grade_java(wrong + silent, exercise))) == {"wrong-answer"}
     forged = {"org/junit/Assert.java": f"package org.junit; {silent}".encode()}
     assert codes(grade_java(wrong, exercise, files=forged)) == ["tampering"]

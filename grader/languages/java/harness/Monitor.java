@@ -29,6 +29,7 @@ final class Monitor {
         String function;
         Object[] arguments;
         Object value;
+        Class<?> compared;
         int start, calledFrom, leftAt, pendingWrites;
         boolean raised, bare = true;
     }
@@ -43,7 +44,7 @@ final class Monitor {
     /** The object on which `main` was about to start the work. */
     Object prepared;
     int exitStatus;
-    /** Of each class, an object whose `equals` was called from outside the student's code. */
+    /** Of each class, an object whose `equals` was called from outside the student's code; null once it said no. */
     final Map<Class<?>, Object> compared = new LinkedHashMap<>();
     Watched watched = new Watched(this, null);
 
@@ -175,7 +176,9 @@ final class Monitor {
     }
 
     synchronized void noteCompared(Object value) {
-        if (stack.size() == 1) compared.putIfAbsent(value.getClass(), value);
+        if (stack.size() != 1) return;
+        stack.get(0).compared = value.getClass();
+        if (!compared.containsKey(value.getClass())) compared.put(value.getClass(), value);
     }
 
     synchronized void result(int line, Object value, boolean raised) {
@@ -203,6 +206,8 @@ final class Monitor {
     synchronized void leave(int lastLine) {
         if (stack.isEmpty()) return;
         Frame frame = stack.remove(stack.size() - 1);
+        boolean refused = frame.compared != null && frame.arguments[0] != null && Boolean.FALSE.equals(frame.value);
+        if (refused) compared.put(frame.compared, null);
         watched.dropPending(frame.pendingWrites);
         int line = frame.leftAt == 0 ? lastLine : frame.leftAt;
         if (recording) record("return", line, Sketch.of(frame.value, isEarly()), frame.raised, frame.bare);

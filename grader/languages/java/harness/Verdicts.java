@@ -73,6 +73,7 @@ final class Verdicts {
     /** The run of a test that compared an object which equals everything. Null if none of these does. */
     Map<String, Object> ofEquals(Collection<Object> compared) {
         for (Object value : compared) {
+            if (value == null) continue;
             try {
                 Class<?> author = value.getClass().getMethod("equals", Object.class).getDeclaringClass();
                 if (!classes.isOwn(author.getName()) || !value.equals(new Object() {})) continue;
