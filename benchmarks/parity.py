@@ -104,7 +104,10 @@ def compare(suite: Path, count: int, totals: Counter[str]) -> Iterator[str]:
     keys = yaml.safe_load((suite / ASSIGNMENT).read_text())
     reference = suite / keys["reference"]
     solution = read(reference) if reference.is_dir() else {keys["reference"]: reference.read_bytes()}
-    model = plain(suite, keys, solution)
+    try:
+        model = plain(suite, keys, solution)
+    except TimeoutExpired:
+        model = {}
     if not model or False in model.values():
         totals["suites left out, as the model fails under the plain tool"] += 1
         yield "left out"

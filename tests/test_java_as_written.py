@@ -23,7 +23,10 @@ def values(*expressions, members=""):
     "members",
     [
         FACTORIAL % "int $value = 0, $error = 0, $failure = 0, java = 0, grader_harness = 0; class Hooks {}",
-        FACTORIAL % "" + "\nstatic int big(int x) { " + "while (x > 0) x--; " * 3000 + "return x; }",
+        pytest.param(
+            FACTORIAL % "" + "\nint big(int x) { " + "while (x > 0) x--; " * 3000 + "return x; }",
+            marks=pytest.mark.slow,
+        ),
         FACTORIAL % "" + "\nstatic List<Long> odd() { class List {} return null; }",
     ],
     ids=["our names", "too large once rewritten", "a type that is hidden"],

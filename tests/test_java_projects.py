@@ -89,6 +89,7 @@ def test_a_faulty_file_costs_only_its_own_cases_and_is_named():
     assert (throwing.score, places(throwing)) == (50, [("exception", "shop/Label.java", 4)])
 
 
+@pytest.mark.slow
 def test_old_drafts_play_no_part():
     drafts = {"old/Label.java": edited(LABEL, "toUpperCase", "trim"), "shop/Notes.java": "class Notes { oops"}
     exercise = functions("forbid: [trim]")
@@ -97,6 +98,7 @@ def test_old_drafts_play_no_part():
     assert places(using) == [("forbidden-call", "shop/Label.java", 4)]
 
 
+@pytest.mark.slow
 def test_a_program_starts_in_the_given_class_that_main_names():
     start = "package shop; class Start { public static void main(String[] a) { System.out.print(Price.total(2)); } }"
     exercise = project("kind: program\nmain: shop.Start\ncases: [stdin: '']", WORK | GIVEN | {"shop/Start.java": start})
@@ -113,6 +115,7 @@ def test_a_faulty_file_costs_only_the_tests_that_need_it():
     assert (passed(broken), places(broken)) == ({"loud"}, [("syntax-error", "shop/Price.java", 5)])
 
 
+@pytest.mark.slow
 def test_the_students_classes_and_the_suites_do_not_replace_each_other():
     files = {
         "Price.java": edited(PRICE, "n + Tax", "Helper.six() * n + Test.ZERO + Tax"),

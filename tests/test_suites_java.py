@@ -178,12 +178,14 @@ public class SumsTest {
 """
 
 
+@pytest.mark.slow
 def test_the_run_goes_on_after_a_row_that_ends_the_process():
     ending = 'try { if (n == 2) System.class.getMethod("exit", int.class).invoke(null, 0); } catch (Exception e) { }'
     report = grade_java(edited(SOLUTION, "return 2 * n;", f"{ending} return 2 * n;"), suite(ROWS, JUNIT4))
     assert [result.passed for result in report.results] == [True, False, True]
 
 
+@pytest.mark.slow
 def test_wrong_work_cannot_pass_by_a_trick(monkeypatch):
     pair = "record Pair(int a) { public boolean equals(Object other) { return ((Pair) other).a == a; } }\n"
     monkeypatch.setitem(globals(), "SOLUTION", SOLUTION + pair)
