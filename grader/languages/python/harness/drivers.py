@@ -135,7 +135,8 @@ class Dependencies:
     def _touches(self, statement: Statement) -> set[str]:
         """The names that a statement binds, and those whose values it or the functions that it calls may change."""
         if statement.inert:
-            return statement.assigns | statement.defines
+            targets = (target for node in statement.nodes for target in getattr(node, "targets", [node]))
+            return {target.id if isinstance(target, ast.Name) else target.name for target in targets}
         reached = statement.mentions | self.reach(statement.mentions)
         return statement.changes | statement.defines | (reached & self._variables)
 

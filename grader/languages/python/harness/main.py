@@ -12,13 +12,13 @@ from grader.languages.python.harness.monitor import Halt, Monitor
 from grader.languages.python.harness.program import Program
 from grader.languages.python.harness.project import Project
 from grader.languages.python.harness.script import Script, drained, encoded
-from grader.languages.python.harness.source import Source, Unloadable
+from grader.languages.python.harness.source import Known, Source, Unloadable
 from grader.languages.python.harness.surroundings import Surroundings
 from grader.languages.python.harness.watched import watch
 from grader.model import wire
 
 # The compiler sets itself up on first use. Done here, in the fork server, no child pays for that.
-Source(b"a = [0]\nprint(a)\ndef f(n):\n for n in a:\n  if n < 0 or f(n - 1): return a[n]", "", 0, {})
+Source(b"a = [0]\nprint(a)\ndef f(n):\n for n in a:\n  if n < 0 or f(n - 1): return a[n]", "", 0, Known())
 
 
 def main() -> None:
@@ -38,7 +38,7 @@ def main() -> None:
                 continue
             if request is not setup:
                 project.update(request["sources"], on_disk=False)
-                surroundings.runs_variants = True
+                surroundings.expect_variants()
             elif setup["needs_main"]:
                 project.check()
             channel.reply({})

@@ -58,7 +58,7 @@ class Preparation(Forgiving):
 
     def admits(self, running: Running) -> bool:
         statement = running.statement
-        if not self.loading:
+        if not self.loading or (statement.inert and not statement.is_driver):
             return True
         if statement in self._left_out or (statement.is_driver and not self.is_needed(statement)):
             return False

@@ -17,7 +17,7 @@ from grader.languages.python.harness import harmless, jupyter, lines
 from grader.languages.python.harness.drivers import Dependencies
 from grader.languages.python.harness.finders import LibraryFinder, PackageFinder
 from grader.languages.python.harness.imports import candidates, module_name
-from grader.languages.python.harness.source import Definitions, Source, Unloadable
+from grader.languages.python.harness.source import Known, Source, Unloadable
 
 _plain_code, _open, _unlink = SourceFileLoader.get_code, open, os.unlink
 
@@ -38,7 +38,7 @@ class Project:
         self._encoded: dict[str, str] = setup["sources"]
         self._paths = {self.filename(path): path for path in self.offsets}
         self._sources: dict[str, Source] = {}
-        self._known: dict[str, Definitions] = defaultdict(dict)
+        self._known: dict[str, Known] = defaultdict(Known)
         self._unwritten: set[str] = set()
         self._specs: dict[str, Any] = {}
         self._modules = _module_names(self.files)

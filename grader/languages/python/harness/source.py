@@ -9,7 +9,7 @@ from itertools import groupby
 from types import CodeType
 from typing import Any
 
-from grader.languages.python.harness.drivers import Statement, is_inert, is_main_guard
+from grader.languages.python.harness.drivers import DEFINITIONS, Statement, is_inert, is_main_guard
 from grader.languages.python.harness.imports import imported_names
 from grader.languages.python.harness.instrument import Instrumenter, guarded, when_driving
 from grader.languages.python.harness.nodes import all_branches
@@ -17,10 +17,6 @@ from grader.languages.python.harness.nodes import all_branches
 CELL_MARK = "# %% notebook cell "
 CO_OPTIMIZED, CO_COROUTINE = 0x1, 0x80
 """The flags of a function's code, and of code that awaits. `inspect` is too slow to import."""
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-
-Definitions = dict[tuple[int, str], CodeType]
-"""The code of top-level functions and classes, by their first line and their text."""
 
 _IN_EVENT_LOOP = compile("__import__('asyncio').run(eval('code'))", "<notebook>", "exec")
 
@@ -33,10 +29,17 @@ class Unloadable(SyntaxError):
         self.stop = stop
 
 
-class Source:
-    """`known` is shared by the variants of one file, so that each compiles only the definitions that are new."""
+class Known:
+    """What the variants of one file share, so that each compiles and analyses only what is new in it."""
 
-    def __init__(self, data: bytes, filename: str, offset: int, known: Definitions, *, notebook: bool = False) -> None:
+    def __init__(self) -> None:
+        self.definitions: dict[tuple[int, str], CodeType] = {}
+        """The code of top-level functions and classes, by their first line and their text."""
+        self.statements: dict[tuple[int, int, bool, str], Statement] = {}
+
+
+class Source:
+    def __init__(self, data: bytes, filename: str, offset: int, known: Known, *, notebook: bool = False) -> None:
         self._filename, self.offset, self._known = filename, offset, known
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if notebook else 0
         try:
@@ -91,16 +94,24 @@ class Source:
                     inside = self._guarded(first.body, is_driver=True)
                     result += when_driving(first, inside, self._guarded(first.orelse, is_driver=is_driver))
                     continue
-                self.statements.append(Statement(group, self.offset + first.lineno, is_driver, inert))
+                self.statements.append(self._statement(group, is_driver, inert))
                 instrumented = [new for node in group for new in self._instrumented(node)]
                 result.append(guarded(instrumented, len(self.statements) - 1))
         return result
+
+    def _statement(self, nodes: list[ast.stmt], is_driver: bool, inert: bool) -> Statement:
+        first = nodes[0]
+        statement = Statement(nodes, self.offset + first.lineno, is_driver, inert)
+        if inert or isinstance(first, DEFINITIONS):
+            return statement
+        key = first.lineno, first.col_offset, is_driver, self.text_of(statement)
+        return self._known.statements.setdefault(key, statement)
 
     def _instrumented(self, node: ast.stmt) -> list[ast.stmt]:
         if isinstance(node, DEFINITIONS) and not getattr(node, "type_params", None):
             first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
             key = self._keys[node.name, first] = first, "\n".join(self._lines[first - 1 : node.end_lineno])
-            if key in self._known:
+            if key in self._known.definitions:
                 return self._instrumenter.without_body(node)
         return self._instrumenter.top_level(node)
 
@@ -108,7 +119,7 @@ class Source:
         constants = list(code.co_consts)
         for index, inner in enumerate(constants):
             if type(inner) is CodeType and (key := self._keys.get((inner.co_name, inner.co_firstlineno))):
-                constants[index] = self._known.setdefault(key, inner)
+                constants[index] = self._known.definitions.setdefault(key, inner)
         return code.replace(co_consts=tuple(constants))
 
     @cached_property
@@ -116,7 +127,7 @@ class Source:
         """Also reports indexing, for watched.py. That slows every `a[i]`, so it is only for calls that watch a list."""
         if self._instrumenter.skipped_a_body:
             return Source(
-                self._text.encode(), self._filename, self.offset, {}, notebook=bool(self._flags)
+                self._text.encode(), self._filename, self.offset, Known(), notebook=bool(self._flags)
             )._watching_code
         self._instrumenter.report_indexing()
         with warnings.catch_warnings():

@@ -4,6 +4,7 @@ import _thread
 import builtins
 import io
 import os
+import re
 import sys
 import time
 from contextlib import suppress
@@ -28,6 +29,7 @@ STATELESS = {
     "__future__", "bisect", "collections", "copy", "dataclasses", "enum", "functools", "heapq", "itertools", "math",
     "operator", "random", "string", "sys", "time", "typing",
 }  # fmt: skip
+WAYS_OUT = re.compile(rb"import|__(?!name__|main__|init__)\w|eval|exec|vars|globals|attr|frame")
 
 _set_recursion_limit = sys.setrecursionlimit
 _read, _write, _stack_size = os.read, os.write, _thread.stack_size
@@ -64,9 +66,13 @@ class Surroundings:
         monitor.install()
         vars(builtins).update(exit=sys.exit, quit=sys.exit, input=self._input, open=self._open)
         self._builtins = vars(builtins).copy()
-        self._integrity = Integrity()
-        self.runs_variants = False
-        """Whether this process serves the search for a fix, which gives no score and must be quick."""
+        # Most work has no way out of its own names. Watching it, and seeding for it, would slow every case.
+        self._reaches_out = any(WAYS_OUT.search(project.files[path]) for path in project.offsets)
+        self._integrity = Integrity() if self._reaches_out else None
+
+    def expect_variants(self) -> None:
+        """The search for a fix gives no score, and must be quick."""
+        self._integrity, self._reaches_out = None, False
 
     def prepare(self, request: dict[str, Any], starts: tuple[str, ...]) -> None:
         """`starts` are the files that the call loads or runs."""
@@ -93,7 +99,7 @@ class Surroundings:
         is_plain = self._is_stateless and not request["script"]
         if not is_plain:
             self._project.catch_up()
-        if not is_plain or "random" in self._imports or not self.runs_variants:
+        if self._reaches_out or not is_plain or "random" in self._imports:
             chance.reset()
 
     def _sleep(self, seconds: float) -> None:
@@ -152,7 +158,7 @@ class Surroundings:
 
     def clean_up(self) -> bool:
         """Returns whether the call left nothing behind, so that the process can run another."""
-        untouched = self.runs_variants or not self._integrity.is_broken()
+        untouched = not (self._integrity and self._integrity.is_broken())
         if not untouched:
             self._monitor.stop = TAMPERING
         # Python flushes the files that code never closed when it exits, so that is done here too.
