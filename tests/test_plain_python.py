@@ -73,7 +73,7 @@ def test_code_sees_what_it_sees_under_python(seed):
         Path(path).write_text(text)
     with session_for(source, FILES) as session:
         program = session.run(Call(()), Budget(10**6, 100), traced=seed % 2 == 0)
-        function = session.run(Call(("report",), plain=True), Budget(10**6, 100))
+        function = session.run(Call(("report",), loading="plain"), Budget(10**6, 100))
     assert (program.stop, program.output.rstrip("\n")) == (None, plainly("work.py"))
     assert (function.stop, function.value) == (None, plainly("-c", "import work; print(work.report())"))
 
@@ -94,6 +94,20 @@ def test_forgiveness_never_fails_what_passes_on_a_plain_import(seed):
     exec(source, namespace)
     task = exercise(f"def f(n):\n    return {namespace['f'](2)}", "hints: none\n" + calls("f(2)"))
     assert grade_text(source, task).score == 100, source
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "if __name__ == '__main__':\n    globals()['ONE'] = 1",
+        "if __name__ in ['__main__']:\n    ONE = 1",
+        "if __name__ == '__main__':\n    ONE = 5\nelse:\n    ONE = 1",
+        "import __main__\n__main__.ONE = 1",
+    ],
+)
+def test_work_may_be_right_only_as_a_script_or_only_as_a_module(ending):
+    task = exercise("def f(n):\n    return n + 1", "hints: none\n" + calls("f(2)"))
+    assert grade_text("def f(n):\n    return n + ONE\n" + ending, task).score == 100
 
 
 def test_a_reference_may_build_a_table_with_its_own_function():

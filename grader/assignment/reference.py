@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from msgspec.structs import replace
 
 from grader.assignment.cache import cached, environment
 from grader.assignment.folder import AssignmentFolder
@@ -16,7 +15,7 @@ from grader.errors import AssignmentError, blamed_on
 from grader.i18n import _
 from grader.model import wire
 from grader.model.project import Submission
-from grader.model.runs import Budget, Run, with_values
+from grader.model.runs import Budget, Run, other_loadings, with_values
 from grader.model.stops import describe_stop
 from grader.model.verdicts import Case
 from grader.plugins.language import Language
@@ -100,8 +99,8 @@ class _Runner:
                 budget = question_of(self._questions, case).assignment.limits.reference_budget
                 run = self._kind.solved(case) or session_for(case).run(case.call, budget, traced=False)
                 if run.forgave == "set-up" or (run.forgave and run.stop):
-                    plain = session_for(case).run(replace(case.call, plain=True), budget, traced=False)
-                    run = run if plain.stop else plain
+                    tries = (session_for(case).run(call, budget, traced=False) for call in other_loadings(case.call))
+                    run = next((other for other in tries if not other.stop), run)
                 runs.append(self._passing(case, run))
         return runs
 

@@ -1,5 +1,6 @@
 """Runs and judges a submission's cases, and groups the results into an Attempt for each question."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
@@ -14,13 +15,13 @@ from grader.grading.keeping import Keeper, with_trace
 from grader.grading.throttle import Prober, Throttle
 from grader.i18n import _
 from grader.model.project import Submission
-from grader.model.runs import Budget, Call, Run
+from grader.model.runs import Budget, Call, Run, other_loadings
 from grader.model.verdicts import Case, CaseResult
 from grader.plugins.attempts import Attempt
 from grader.sandbox.session import Session
 
-SLOW_PLAIN_RUNS = 2
-"""How many second tries of one submission may run out of steps or time."""
+SLOW_TRIES = 2
+"""How many tries with one other loading may run out of steps or time."""
 
 
 def run_cases(
@@ -66,7 +67,7 @@ class _Runner:
     def __init__(self, exercise: Exercise, session_for: SessionFor) -> None:
         self._exercise, self._session_for = exercise, session_for
         self._throttle, self._keeper = Throttle(), Keeper()
-        self._slow_plain_runs = 0
+        self._slow_tries = Counter[str]()
         self.results: dict[int, CaseResult] = {}
         """By the id of the case."""
 
@@ -88,7 +89,7 @@ class _Runner:
             return False
         with blamed_on(f"The kind {kind.name}"):
             faults = kind.judge(question.assignment, case, run, expected)
-        if faults and run.forgave and (passed := self._passed_plainly(session, case, expected, budget)):
+        if faults and run.forgave and (passed := self._passed_otherwise(session, case, expected, budget)):
             self.results[id(case)] = passed
             return True
         if faults and not traced:
@@ -96,13 +97,16 @@ class _Runner:
         self.results[id(case)] = CaseResult(case, self._keeper.keep(run), expected, faults)
         return True
 
-    def _passed_plainly(self, session: Session, case: Case, expected: Run, budget: Budget) -> CaseResult | None:
-        """Tries a failed case without the harness's forgiveness, which must never cost what the language would give."""
-        if self._slow_plain_runs >= SLOW_PLAIN_RUNS:
-            return None
-        kind, plain = self._exercise.kind, replace(case, call=replace(case.call, plain=True))
-        run = session.run(plain.call, budget)
-        self._slow_plain_runs += bool(run.stop and run.stop.reason in ("loop", "steps", "time"))
-        with blamed_on(f"The kind {kind.name}"):
-            faults = kind.judge(self._exercise.question_of(case).assignment, case, run, expected)
-        return None if faults else CaseResult(plain, self._keeper.keep(run), expected, faults)
+    def _passed_otherwise(self, session: Session, case: Case, expected: Run, budget: Budget) -> CaseResult | None:
+        """Tries a failed case with each other way to load the work, since forgiveness must only ever help."""
+        kind, assignment = self._exercise.kind, self._exercise.question_of(case).assignment
+        for call in other_loadings(case.call):
+            if self._slow_tries[call.loading] >= SLOW_TRIES:
+                continue
+            run = session.run(call, budget)
+            self._slow_tries[call.loading] += bool(run.stop and run.stop.reason in ("loop", "steps", "time"))
+            with blamed_on(f"The kind {kind.name}"):
+                faults = kind.judge(assignment, case, run, expected)
+            if not faults:
+                return CaseResult(replace(case, call=call), self._keeper.keep(run), expected, faults)
+        return None

@@ -100,10 +100,8 @@ class Call(_Caching, frozen=True):
     homes: dict[str, str] = {}
     """In a project: for each name that the call takes from the work, the file that the reference defines it in."""
 
-    plain: bool = False
-    """Run the top-level code that the call can depend on just as the language would. See `Run.forgave`."""
-    snapshots: tuple[tuple[int, int], ...] = ()
-    """Ranges of `Snapshot.number` to record, each without its end. A language need not record any."""
+    loading: Literal["", "plain", "script"] = ""
+    """For a further try after `Run.forgave`: load the work as a plain import would, or as the file that was started."""
 
     @property
     def form(self) -> Form:
@@ -126,6 +124,11 @@ class Call(_Caching, frozen=True):
     def free_names(self) -> list[str]:
         """The names that the script reads and never binds, in the order in which they are written."""
         return free_names(self.script)
+
+
+def other_loadings(call: Call) -> tuple[Call, ...]:
+    """The further tries of a call whose run has `forgave`."""
+    return replace(call, loading="plain"), replace(call, loading="script")
 
 
 class Frame(Struct, frozen=True, array_like=True):
@@ -225,8 +228,8 @@ class Run(_Caching, frozen=True):
     can_print: bool = False
     """For a session: its steps can reach code that prints. If the reference's can, the task is about printing."""
     forgave: Literal["", "driver", "set-up"] = ""
-    """The harness left out top-level code, or ran more of it. If the case fails, it is tried as a `plain` call too.
-    With "set-up" that code seems to build what the call needs, so a reference is always run that way."""
+    """The harness left out top-level code, or ran more of it. A failed case is tried with each other `loading`.
+    With "set-up" that code seems to build what the call needs, so a reference is always loaded plainly."""
     snapshots: tuple[Snapshot, ...] = ()
     """Those that the call asked for. Student code can forge them, like the trace."""
     moments: int = 0

@@ -92,7 +92,10 @@ class Loader:
         project.forget()
         try:
             preparation.install()
-            self._modules = {path: project.load(path) for path in self.starts}
+            script = self.starts[0] if self._request["loading"] == "script" else None
+            self._modules = {path: project.load(path, as_script=path == script) for path in self.starts}
+            if project.source(self.starts[0]).names_main:
+                self.forgave.add("driver")
             self._load_late_imports()
         finally:
             monitor.loading = preparation.loading = False

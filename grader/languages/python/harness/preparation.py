@@ -2,7 +2,7 @@
 
 Beyond what `Forgiving` abandons, a statement is abandoned when it calls the graded function or a recursive helper of
 it, and one that changes the case's data is left out of a second loading. The `__main__` block runs only as far as it
-sets up what the case needs. Any of this might spoil right work, so `forgave` asks the grader to try a `plain` call too.
+sets up what the case needs. Any of this might spoil right work, so `forgave` asks for a try with another loading.
 """
 
 import ast
@@ -37,8 +37,8 @@ class Preparation(Forgiving):
         left_out: set[Statement],
     ) -> None:
         super().__init__(project, monitor, (*request["function"], *request["needs"], *request["globals"]), starts)
-        self._graded, self._plain, self._stdin = tuple(request["function"]), request["plain"], stdin
-        self._left_out = left_out
+        self._graded, self._plain, self._stdin = tuple(request["function"]), request["loading"] == "plain", stdin
+        self._left_out, self._as_script = left_out, request["loading"] == "script"
         self.given = {name: wire.decode(value) for name, value in values.items()}
         """The case's globals."""
         self._values = values
@@ -60,10 +60,10 @@ class Preparation(Forgiving):
         statement = running.statement
         if not self.loading or (statement.inert and not statement.is_driver):
             return True
-        if statement in self._left_out or (statement.is_driver and not self.is_needed(statement)):
+        if statement in self._left_out or (
+            statement.is_driver and not self._as_script and not self.is_needed(statement)
+        ):
             return False
-        if statement.is_driver:
-            self.forgave.add("driver")
         self._stdin.read_on.clear()
         return super().admits(running)
 

@@ -40,7 +40,7 @@ class Project:
         self._sources: dict[str, Source] = {}
         self._known: dict[str, Known] = defaultdict(Known)
         self._unwritten: set[str] = set()
-        self._specs: dict[str, Any] = {}
+        self._specs: dict[tuple[str, str], Any] = {}
         self._modules = _module_names(self.files)
         self.slow: set[tuple[int, str]] = set()
         """The line and text of each top-level statement that was not worth waiting for."""
@@ -129,19 +129,19 @@ class Project:
         self._modules.add(name)
         return self.source(path).runnable(self.watching)
 
-    def load(self, path: str) -> ModuleType:
-        """Imports a file. A notebook's module is `__main__`, as in Jupyter."""
-        name = "__main__" if self.is_notebook and path == self.main else module_name(path)
+    def load(self, path: str, *, as_script: bool = False) -> ModuleType:
+        """Imports a file. A script's module is `__main__`, and so is a notebook's, as in Jupyter."""
+        name = "__main__" if as_script or (self.is_notebook and path == self.main) else module_name(path)
+        if "/" in path and (folder := os.path.dirname(self.filename(path))) not in sys.path:
+            sys.path.append(folder)  # for a student who ran the file from its own folder
         if "/" in path and name != "__main__":
-            if (folder := os.path.dirname(self.filename(path))) not in sys.path:
-                sys.path.append(folder)  # for a student who ran the file from its own folder
             return import_module(name)
         if name in sys.modules and name != "__main__":
             return sys.modules[name]
         # This is what `import` does, less the search, which would take longer than most cases.
-        if path not in self._specs:
-            self._specs[path] = spec_from_file_location(name, self.filename(path))
-        spec = self._specs[path]
+        if (name, path) not in self._specs:
+            self._specs[name, path] = spec_from_file_location(name, self.filename(path))
+        spec = self._specs[name, path]
         module = sys.modules[name] = module_from_spec(spec)
         spec.loader.exec_module(module)
         return module

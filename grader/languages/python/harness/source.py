@@ -67,6 +67,7 @@ class Source:
         self.declared_global = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
         self.empty = {self.offset + node.lineno for node in tree.body if _is_empty_function(node)}
         """The first lines of the functions that hold nothing but `pass`, `...` or a docstring."""
+        self.names_main = "__main__" in self._text
         self.statements: list[Statement] = []
         self._instrumenter = Instrumenter(self.offset)
         self._keys: dict[tuple[str, int], tuple[int, str]] = {}

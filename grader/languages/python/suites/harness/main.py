@@ -16,7 +16,7 @@ from grader.languages.python.harness.channel import Channel
 from grader.languages.python.harness.coverage import Coverage
 from grader.languages.python.harness.lines import is_students
 from grader.languages.python.harness.monitor import LOADING_STEPS, Monitor
-from grader.languages.python.harness.source import Source, Unloadable
+from grader.languages.python.harness.source import Known, Source, Unloadable
 from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
 from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, cap_thread_stacks
 from grader.languages.python.suites.harness import gradescope
@@ -39,7 +39,7 @@ def main() -> None:
     setup = channel.request()
     try:
         if setup["needs_main"]:  # said now, the error tells nothing of a hidden test
-            Source(a2b_base64(setup["sources"][setup["main"]]), setup["main"], 0, {}, notebook=setup["notebook"])
+            Source(a2b_base64(setup["sources"][setup["main"]]), setup["main"], 0, Known(), notebook=setup["notebook"])
     except Unloadable as error:
         channel.reply({"stop": error.stop}, reusable=False)
         return
