@@ -90,14 +90,14 @@ class JavaSession(Session):
         if isinstance(details, Stop):
             return Run(details)
         request = Session.request(call, budget, traced) | details | self._case_details(call)
-        if call.plain or not details["prepare"]:
+        if call.loading or not details["prepare"]:
             return self.ask(request | {"prepare": False})
         run = self.ask(request)
         if run.stop and run.stop.error == "ArrayIndexOutOfBoundsException":
             # A table that `main` made may be too small for this case. driver.py explains how it grows.
             grown = self.ask(request | {"least_size": _largest_size(call) + 1})
             run = run if grown.stop and grown.stop.reason in ("memory", "time") else grown
-        return replace(run, forgave=True)
+        return replace(run, forgave="driver")
 
     def _case_details(self, call: Call) -> dict[str, Any]:
         if call.script:

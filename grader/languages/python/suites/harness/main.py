@@ -208,4 +208,4 @@ class Conversation:
 
 # Made here, in the fork server, these cost no child anything. The compiler sets itself up on first use.
 _watch = Watch()
-Source(b"def f(n):\n for n in f(n): return n", "", 0, {})
+Source(b"def f(n):\n for n in f(n): return n", "", 0, Known())
