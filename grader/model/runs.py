@@ -102,6 +102,8 @@ class Call(_Caching, frozen=True):
 
     loading: Literal["", "plain", "script"] = ""
     """For a further try after `Run.forgave`: load the work as a plain import would, or as the file that was started."""
+    snapshots: tuple[tuple[int, int], ...] = ()
+    """Ranges of `Snapshot.number` to record, each without its end. A language need not record any."""
 
     @property
     def form(self) -> Form:

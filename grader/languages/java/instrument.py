@@ -78,6 +78,8 @@ class Rewriting(NamedTuple):
     """Present if `main` has to prepare the call."""
     coverage: bool
     """Whether to report the lines that run."""
+    steps: bool = False
+    """Whether to report each statement with its variables, for the replay."""
     cautious: bool = False
     """Whether to leave out the changes that could break type inference or definite assignment in unusual code."""
     spared: Collection[int] = ()

@@ -62,7 +62,15 @@ class Program:
     def _shape(self, call: Call) -> Any:
         """Calls of the same shape can share their compiled classes."""
         constants = tuple(self._constants(call).values())
-        return call.function, call.needs, tuple(call.globals), call.watch, call.coverage, constants
+        return (
+            call.function,
+            call.needs,
+            tuple(call.globals),
+            call.watch,
+            call.coverage,
+            bool(call.snapshots),
+            constants,
+        )
 
     def _prepare(self, call: Call) -> Stop | dict[str, Any]:
         details: dict[str, Any] = {}
@@ -95,7 +103,7 @@ class Program:
             "polls": any(name_of(node) in POLLS for unit in units for node in unit.find("method_invocation")),
         }
         watch, driver = call.watch is not None, reach if prepare else None
-        return Rewriting(given, self._constants(call), watch, set_up, driver, call.coverage)
+        return Rewriting(given, self._constants(call), watch, set_up, driver, call.coverage, bool(call.snapshots))
 
     def _paths(self, call: Call) -> list[str]:
         """Where the reference has what the call needs."""

@@ -4,9 +4,10 @@ import base64
 from collections.abc import Callable
 
 from grader import GraderFault
-from grader.languages.java.compiling import Build, Complaint
+from grader.languages.java.compiling import Build, Complaint, TooComplex
 from grader.languages.java.instrument import Rewriting, rewrite, without_unused_imports
 from grader.languages.java.seeding import seeded
+from grader.languages.java.stepping import report_steps
 from grader.languages.java.syntax import MEMBERS, Unit
 
 Classes = list[tuple[str, str, int]]
@@ -23,6 +24,8 @@ class Rewriter:
         self._spared: dict[int, set[int]] = {}
         """For a file's offset, where the methods start that are left as they are."""
         self._untouched: set[int] = set()
+        self._stepless: set[int] = set()
+        """The files that do not compile with the replay's steps. Their builds for grading stay as they are."""
 
     def compile(self, plan: Callable[[], Rewriting]) -> Classes:
         """`plan` says what to add to the files that are in the build at that time."""
@@ -31,7 +34,15 @@ class Rewriter:
         if any(unit.misread for unit in build.units.values()):
             build.settle()
         while any(offset < build.project.end for offset in build.units):
-            classes, complaints = build.compile(self._renderer(plan()))
+            how = plan()
+            stepped = self._stepped() if how.steps else set()
+            try:
+                classes, complaints = build.compile(self._renderer(how, stepped))
+            except (TooComplex, RecursionError):
+                if not stepped:
+                    raise
+                self._stepless |= stepped
+                continue
             if not complaints:
                 return [(name, _seeded(code), offset) for name, code, offset in classes]
             if not build.settled and build.faults:
@@ -39,13 +50,21 @@ class Rewriter:
             messages = [message for found in complaints.values() for _line, message in found]
             if not self.needs_constants and any("constant" in message for message in messages):
                 self.needs_constants = True
+            elif stepped:
+                self._stepless |= stepped & complaints.keys() or stepped
             else:
                 self._retreat(complaints)
         return []
 
-    def _renderer(self, how: Rewriting) -> Callable[[Unit, set[str]], str]:
+    def _stepped(self) -> set[int]:
+        own = {offset for offset in self._build.units if offset < self._build.project.end}
+        return own - self._cautious - self._stepless
+
+    def _renderer(self, how: Rewriting, stepped: set[int]) -> Callable[[Unit, set[str]], str]:
         def render(unit: Unit, missing: set[str]) -> str:
             edits = without_unused_imports(unit, missing)
+            if unit.offset in stepped:
+                report_steps(edits, unit)
             if not self._build.is_test(unit) and unit.offset not in self._untouched:
                 coverage = how.coverage and unit.offset < self._build.project.end
                 cautious, spared = unit.offset in self._cautious, self._spared.get(unit.offset, set())

@@ -7,6 +7,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Loads the student's classes. Each call gets a new loader, and so fresh static fields. */
 final class Classes extends ClassLoader {
@@ -14,6 +15,9 @@ final class Classes extends ClassLoader {
     private static final String HARNESS = "grader_harness.";
     /** The loader of the call under way. A frame of a stack trace has only its class's name. */
     private static volatile Classes current;
+
+    /** In a replay, the student's classes whose static fields are set, in that order. */
+    final List<Class<?>> initialised = new CopyOnWriteArrayList<>();
 
     private final Map<String, String> encoded = new LinkedHashMap<>();
     private final Map<String, Integer> offsets = new LinkedHashMap<>();

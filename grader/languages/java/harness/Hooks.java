@@ -91,6 +91,32 @@ public final class Hooks {
         monitor.round(id, line, names, tested, values);
     }
 
+    // Statements, in the build for a replay: see stepping.py.
+
+    /** Always true, so that it can stand in a loop's test. */
+    public static boolean moment(int line, int loopEnd, String function, String names, Object[] values) {
+        synchronized (monitor) {
+            if (monitor.snapshots != null) monitor.snapshots.moment(line, loopEnd, function, names, values);
+        }
+        return true;
+    }
+
+    public static void variables(String names, Object[] values) {
+        synchronized (monitor) {
+            if (monitor.snapshots != null) monitor.snapshots.variables(names, values);
+        }
+    }
+
+    public static void givesValue() {
+        synchronized (monitor) {
+            if (monitor.snapshots != null) monitor.snapshots.givesValue();
+        }
+    }
+
+    public static void initialised(Class<?> type) {
+        if (type.getClassLoader() instanceof Classes classes) classes.initialised.add(type);
+    }
+
     // `a[i]` becomes `at(a, i, ...)[index()]`, and an assignment to it is passed through `wrote`.
 
     public static <T> T at(T array, int index, int line, boolean reading, boolean writing) {

@@ -31,6 +31,7 @@ final class Invocation {
         isProgram = Json.list(request.get("function")).isEmpty();
         classes = new Classes(request);
         monitor = new Monitor(classes, Json.map(request.get("budget")));
+        monitor.takeSnapshots(request.get("snapshots"));
         given = new Given(request);
         streams = new Streams((Long) setup.get("output_bytes"), request);
         Hooks.attach(monitor, given, (Long) setup.get("seconds"));

@@ -47,6 +47,8 @@ final class Monitor {
     /** Of each class, an object whose `equals` was called from outside the student's code; null once it said no. */
     final Map<Class<?>, Object> compared = new LinkedHashMap<>();
     Watched watched = new Watched(this, null);
+    /** Null unless this run is replayed line by line. */
+    Snapshots snapshots;
 
     private final Classes classes;
     private final long depthBudget, eventBudget;
@@ -67,6 +69,11 @@ final class Monitor {
         eventBudget = (Long) budget.get("events");
     }
 
+    /** `ranges` is what the request has under `snapshots`. */
+    void takeSnapshots(Object ranges) {
+        if (ranges instanceof List<?> wanted && !wanted.isEmpty()) snapshots = new Snapshots(wanted, classes, trace);
+    }
+
     void load(List<?> functions) {
         restart(LOADING_STEPS, false);
         offLimits = functions;
@@ -76,7 +83,7 @@ final class Monitor {
     synchronized void restart(long allowed, boolean traced) {
         steps = calls = depth = 0;
         budget = allowed;
-        recording = traced;
+        setRecording(traced);
         loading = inMain = false;
         stop = null;
         loops = null;
@@ -86,7 +93,12 @@ final class Monitor {
     /** Starts counting calls and depth from here. Until now, the script was only building the input. */
     synchronized void startCounting(boolean traced) {
         calls = depth = 0;
-        recording = traced && stop == null;
+        setRecording(traced && stop == null);
+    }
+
+    synchronized void setRecording(boolean traced) {
+        recording = traced;
+        if (snapshots != null) snapshots.counting = traced;
     }
 
     synchronized Halt halt(Map<String, Object> why) {
@@ -113,6 +125,7 @@ final class Monitor {
 
     /** `size` is how many bytes of output there are now. */
     synchronized void notePrinting(int size) {
+        if (snapshots != null && !loading) snapshots.printed = size;
         if (!recording) return;
         Object[] last = prints.isEmpty() ? null : prints.get(prints.size() - 1);
         if (last != null && last[0].equals(trace.size())) last[2] = size;
@@ -125,7 +138,7 @@ final class Monitor {
 
     /** Whether the budget is spent, and loops are now being watched. */
     synchronized boolean step() {
-        if (stop != null) throw HALT;
+        if (stop != null || (snapshots != null && snapshots.looking)) throw HALT;
         if (++steps <= budget) return false;
         if (loops == null) loops = new LoopWatch(classes);
         if (steps > budget + OVERTIME_STEPS) halt(loops.busiest());
@@ -172,6 +185,7 @@ final class Monitor {
         if (recording) record("call", frame.calledFrom, function, Sketch.ofAll(arguments, isEarly()), start);
         if (stack.size() >= depthBudget && !loading) halt(tooDeep());
         stack.add(frame);
+        if (snapshots != null) snapshots.enter();
         depth = Math.max(depth, stack.size());
     }
 
@@ -209,6 +223,7 @@ final class Monitor {
         boolean refused = frame.compared != null && frame.arguments[0] != null && Boolean.FALSE.equals(frame.value);
         if (refused) compared.put(frame.compared, null);
         watched.dropPending(frame.pendingWrites);
+        if (snapshots != null) snapshots.leave(frame.raised, frame.value);
         int line = frame.leftAt == 0 ? lastLine : frame.leftAt;
         if (recording) record("return", line, Sketch.of(frame.value, isEarly()), frame.raised, frame.bare);
     }
@@ -243,13 +258,15 @@ final class Monitor {
     synchronized Map<String, Object> finish() {
         Map<String, Object> why = stop == null && loops != null ? loops.busiest() : stop;
         stop = Map.of();
-        recording = false;
+        setRecording(false);
         return why;
     }
 
     synchronized Map<String, Object> counts() {
-        return Json.object(
+        Map<String, Object> run = Json.object(
                 "steps", steps, "calls", calls, "depth", depth, "trace", trace.toArray(), "trace_cut", traceCut,
                 "prints", prints.toArray(), "lines", lines.toArray());
+        if (snapshots != null) snapshots.addTo(run);
+        return run;
     }
 }

@@ -60,7 +60,7 @@ final class Script {
     }
 
     Object run() {
-        if ((Boolean) request.get("builds_input")) monitor.recording = false; // which is not the student's work
+        if ((Boolean) request.get("builds_input")) monitor.setRecording(false); // which is not the student's work
         Object value = null;
         for (Object step : Json.list(request.get("steps"))) {
             if ((Boolean) request.get("stepwise")) report(step);

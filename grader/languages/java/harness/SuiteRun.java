@@ -173,6 +173,7 @@ final class SuiteRun implements Driver.Listener {
     private Monitor newMonitor(boolean traced) {
         Map<String, Object> budget = Json.map(request.get("budget"));
         Monitor fresh = new Monitor(classes, budget);
+        if (traced) fresh.takeSnapshots(request.get("snapshots"));
         fresh.restart((Long) budget.get("steps"), traced);
         Hooks.attach(fresh, new Given(NO_CALL), (Long) setup.get("seconds"));
         return fresh;

@@ -30,8 +30,10 @@ class CompiledSuite(NamedTuple):
 
 
 @lru_cache(maxsize=4)  # diagnosis opens several sessions on one submission
-def compile_suite(jdk: Jdk, project: Project, module: str, holders: tuple[str, ...]) -> CompiledSuite | Stop:
-    """`holders` are the paths of the files in which to look for tests."""
+def compile_suite(
+    jdk: Jdk, project: Project, module: str, holders: tuple[str, ...], steps: bool
+) -> CompiledSuite | Stop:
+    """`holders` are the paths of the files in which to look for tests. `steps` asks for the replay's build."""
     libraries = class_names(jdk.libraries[0])
     project = project._replace(tests=tuple(test._replace(text=for_grading(test.text)) for test in project.tests))
     if stop := tampering(project.own, libraries):
@@ -43,7 +45,7 @@ def compile_suite(jdk: Jdk, project: Project, module: str, holders: tuple[str, .
         linking += [(name, code, project.end) for name, code, _file in compiled]
     build = best_build(jdk, fittings(project, module, libraries))
     try:
-        classes = Rewriter(build).compile(lambda: Rewriting({}, {}, False, (), None, False))
+        classes = Rewriter(build).compile(lambda: Rewriting({}, {}, False, (), None, False, steps))
     except TooComplex:
         return TOO_COMPLEX
     if not classes:  # none of the student's files compiles

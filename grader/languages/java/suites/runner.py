@@ -30,7 +30,7 @@ class JUnitSession(SuiteSession):
         suite.require_language("java")
         self._language, self._submission, self._assignment = language, submission, assignment
         self._compiled = CompiledSuite({}, {}, [])
-        self._allowed = suite.allowed
+        self._allowed, self._steps = suite.allowed, False
         limits = assignment.limits
         jdk = find_jdk()
         self._jdk = jdk._replace(libraries=(str(jars.merged(tuple(suite.libraries.values()))),))
@@ -49,7 +49,7 @@ class JUnitSession(SuiteSession):
 
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
         project = Project.of(self._language, self._submission, self._assignment, suite.files)
-        compiled = compile_suite(self._jdk, project, suite.module, suite.tests)
+        compiled = compile_suite(self._jdk, project, suite.module, suite.tests, self._steps)
         if isinstance(compiled, Stop):
             return compiled
         self._compiled, self._allowed = compiled, suite.allowed
@@ -62,6 +62,9 @@ class JUnitSession(SuiteSession):
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
         if call.stand_in and call.suite:  # an experiment on one test, which should leave no run half done
             call = replace(call, suite=replace(call.suite, plan=()))
+        if call.snapshots and not self._steps:  # they take other classes, and so another process
+            self._steps = True
+            self.close()
         run = super().run(call, budget, traced=traced)
         # Class files have no text, so the statement that failed is looked up here.
         match run.value:
