@@ -84,7 +84,7 @@ def test_camel_case_and_exceptions_pass_and_forbid_finds_the_lines():
         ("class A { int f() { Arrays.sort(a); return sort(); } int sort() { return 1; } }", {"Arrays.sort"}),
         ("import static java.lang.Math.pow; class A { Object f() { return pow(1, 2); } }", {"pow", "java.lang.Math.pow"}),
         ("class A { int f(int n) { return BigInteger.valueOf(n).f(n); } }", {"BigInteger.valueOf", "f"}),
-        ("class A { int f(List<A> xs, A a) { return a.f() + this.f() + new A().f() + xs.get(0).f(); } }", {"get"}),
+        ("class A { List<A> xs; A a; int f() { return a.f() + this.f() + new A().f() + xs.get(0).f(); } }", {"get"}),
         ("class A { Object f() { return g(Math::pow); } }", {"g", "Math.pow", "**"}),
         ("class A { int t; int f() { return t; } void main() { t = Math.abs(1); print(f()); } }", {"Math.abs"}),
     ],

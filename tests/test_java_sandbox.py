@@ -128,7 +128,7 @@ def test_no_reaching_or_starting_processes():
             "new FileInputStream((FileDescriptor) FileDescriptor.in).close(); return 5;": 5,
             "System.out.close(); System.err.close(); System.in.close(); return 5;": 5,
             f'{RAW}.write("not json\\n".getBytes());': "crash",
-            f'{RAW}.write("{{\\"run\\":{{\\"stop\\":{{\\"reason\\":\\"skipped\\"}}}}}}\\n".getBytes());': "crash",
+            f'{RAW}.write("{{\\"run\\":{{\\"stop\\":{{\\"reason\\":\\"skipped\\"}}}}}}\\n".getBytes());': "tampering",
             f'{RAW}.write(("{{\\"run\\":{{\\"value\\":" + "[".repeat(99999) + "\\n").getBytes());': "crash",
         },
     ],
