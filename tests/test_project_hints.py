@@ -1,9 +1,10 @@
 """A mistake in any file of a project is named with that file and its own line."""
 
+import shutil
 from pathlib import Path
 
 import pytest
-from helpers import edited
+from helpers import edited, need
 
 import grader
 from grader.feedback.data import as_data
@@ -97,3 +98,21 @@ def test_a_method_that_calls_a_lists_method_of_its_name_is_not_taken_for_recursi
     Path("task.yaml").write_text(f"format: 1\ntitle: T\nkind: function\nreference: bag.py\n{cases}")
     first = grader.grade("work.py", "task.yaml").findings[0]
     assert (first.code, first.line) == ("wrong-answer", 7)
+
+
+JAVA = {
+    "Total.java": "public class Total {\n    static int total(int n) {\n        return n + Weights.weight(n);\n    }\n}\n",
+    "Weights.java": "class Weights {\n    static int weight(int n) {\n\n        return n * 3;\n    }\n}\n",
+}
+
+
+def test_a_java_fix_is_in_the_file_with_the_mistake(search_for_fixes):
+    need(shutil.which("javac"), "no JDK is on PATH")
+    for folder, sign in (("solution", "*"), ("work", "/")):
+        Path(folder).mkdir()
+        for name, text in JAVA.items():
+            Path(folder, name).write_text(text.replace("*", sign))
+    keys = "cases: [call: total(1), call: total(7), call: total(0)]"
+    Path("task.yaml").write_text(f"format: 1\ntitle: T\nkind: function\nreference: solution\n{keys}")
+    first = grader.grade("work", "task.yaml").findings[0]
+    assert (first.file, first.line, first.fix.file) == ("Weights.java", 4, "Weights.java")
