@@ -250,3 +250,19 @@ def test_health_fails_when_the_store_cannot_be_written(database):
         else:
             Path("course.sqlite").rename("elsewhere")
         assert course.visit().get("/health").status_code == 503
+
+
+def test_tampering_scores_0_and_a_doubtful_encoding_nothing_and_both_are_flagged():
+    cheat = "import _pytest.runner\n_pytest.runner.pytest_runtest_call = lambda item: None\n"
+    suite = "from greet import greet\n\ndef test_greet():\n    assert greet() == '안녕'\n"
+    task = "format: 1\ntitle: T\nkind: tests\nreference: greet.py\ntests: [test_greet.py]\n"
+    right = "def greet():\n    return '안녕'\n"
+    write_class({"double.yaml": task, "greet.py": right, "test_greet.py": suite}, ".")
+    write_class({"ana.py": cheat + right})
+    assert main(PLAIN) == 1 and cells("score", "cause", "status") == [("0", "tampering", "flagged")]
+
+    write_class(
+        {"double.yaml": "format: 1\ntitle: T\nkind: function\nreference: greet.py\ncases: [call: greet()]\n"}, "."
+    )
+    write_class({"ana.py": right.replace("안녕", "é").encode("cp1252")})
+    assert main(PLAIN) == 1 and cells("score", "cause", "status") == [("", "encoding", "flagged")]

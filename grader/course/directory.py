@@ -1,33 +1,37 @@
 """Finds the student or the section that a member of staff has named."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.matching import id_key
-from grader.intake.people import Person
+from grader.intake.people import Student
 
 
 class Directory:
-    """Finds a student by any id of the roster, or by a name that only one has."""
+    """Finds a student by their cell in grades.csv, or by an id or a name that only one has."""
 
-    def __init__(self, people: dict[str, Person]) -> None:
-        self._people, self._by_alias = people, defaultdict(set)
-        for student, person in people.items():
-            for alias in (*person.ids, person.name):
-                self._by_alias[id_key(alias)].add(student)
-        self.sections = {person.section.casefold(): person.section for person in people.values() if person.section}
+    def __init__(self, students: Sequence[Student]) -> None:
+        self._keys = {student.key for student in students}
+        self._by_alias, self._by_other_id = defaultdict(set), defaultdict(set)
+        for student in students:
+            for alias in filter(None, (student.key, student.id, student.platform_id, student.name)):
+                self._by_alias[id_key(alias)].add(student.key)
+            for alias in student.ids:
+                self._by_other_id[id_key(alias)].add(student.key)
+        self.sections = {student.section.casefold(): student.section for student in students if student.section}
 
     def knows(self, who: str) -> bool:
-        return bool(who and self._by_alias[id_key(who)])
+        return id_key(who) in self._by_alias or id_key(who) in self._by_other_id
 
     def student(self, who: str) -> str:
-        if who in self._people:
+        if who in self._keys:
             return who
         if not self.knows(who):
-            message = _("There is no student `{who}` in the roster. Check the id, or add the student to it.")
+            message = _("There is no student `{who}`. Copy their id from the roster or from grades.csv.")
             raise UsageError(message.format(who=who))
-        found = sorted(self._by_alias[id_key(who)])
+        found = sorted(self._by_alias.get(id_key(who)) or self._by_other_id[id_key(who)])
         if len(found) > 1:
             message = _("`{who}` could be any of: {students}. Write the one you mean.")
             raise UsageError(message.format(who=who, students=", ".join(found[:5])))

@@ -5,11 +5,11 @@ from collections import Counter
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from grader.course.rows import row_for, student_row
+from grader.course.rows import student_row
 from grader.course.term import Term, Transcript
 from grader.i18n import N_, _
 from grader.intake.choosing import Chooser
-from grader.intake.people import Problem, Student
+from grader.intake.people import Problem, Student, row_for
 from grader.intake.roster import enrol
 from grader.intake.students import Intake, RecordedAttempt, unique
 from grader.intake.tree import Unusable

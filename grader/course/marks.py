@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.course.directory import Directory
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.people import Student
-from grader.intake.sheets import DECIMAL, Directory, Row, decimal, read_sheet
+from grader.intake.sheets import DECIMAL, Row, decimal, read_sheet
 from grader.model.results import Mistake, Verdict
 from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
 
@@ -27,8 +27,8 @@ def read_marks(
     rows: dict[Mark, Row] = {}
     given: dict[tuple[str, str], list[Mark]] = defaultdict(list)
     for row in read_sheet(file, HEADINGS[:-1], number="points", text="comment"):
-        target = _group(row.cells["student"]) or directory.key_in(row)
-        with _blamed_on(row):
+        with row.blamed():
+            target = _group(row.cells["student"]) or directory.student(row.cells["student"])
             mark = typed_mark(target, row.cells, max_score)
         if mark.points is None and not mark.comment:  # the row has not been filled in yet
             continue
@@ -38,7 +38,7 @@ def read_marks(
         if mark.points is not None:
             given[target, mark.item.casefold()].append(mark)
     for marks in given.values():
-        with _blamed_on(rows[marks[-1]]):
+        with rows[marks[-1]].blamed():
             check_reserved(marks, by_hand)
     return list(rows)
 
@@ -64,14 +64,6 @@ def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float]) -> None:
     if not 0 <= (total := round(sum(mark.points or 0 for mark in marks), 2)) <= most:
         problem = _("{who} has {total} points for `{item}`. They must add up to between 0 and {most}.")
         raise UsageError(problem.format(who=target, total=number(total), item=item, most=number(most)))
-
-
-@contextmanager
-def _blamed_on(row: Row) -> Iterator[None]:
-    try:
-        yield
-    except UsageError as error:
-        raise row.error(str(error)) from None
 
 
 def _group(who: str) -> str:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.course.directory import Directory
 from grader.i18n import _
 from grader.intake.people import Student
-from grader.intake.sheets import DECIMAL, Directory, Row, decimal, read_sheet
+from grader.intake.sheets import DECIMAL, Row, decimal, read_sheet
 from grader.model.sums import number, scaled
 
 FILE = "overrides.csv"
@@ -32,7 +33,8 @@ def read_overrides(
     """
     directory, overrides = Directory(students), {}
     for row in read_sheet(file, HEADINGS, number="score", text="note"):
-        key = directory.key_in(row)
+        with row.blamed():
+            key = directory.student(row.cells["student"])
         if key in overrides:
             raise row.error(_("{who} has an override on an earlier line. Keep one of the two.").format(who=key))
         score = _score(row, max_score, (earlier or {}).get(key))

@@ -5,22 +5,10 @@ from msgspec.structs import replace
 from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, AssessedAttempt, Standing
 from grader.course.term import Transcript
 from grader.i18n import _
-from grader.intake.people import FAULT, Person, Problem, Student
+from grader.intake.people import FAULT, Problem, Student, row_for
 from grader.intake.times import shown
 from grader.model.sums import Mark
 from grader.records.facts import FAULTY
-
-
-def row_for(student: str, person: Person) -> Student:
-    return Student(
-        key=student,
-        id=student,
-        roster_id=student,
-        name=person.name,
-        ids=person.ids,
-        section=person.section,
-        person=person,
-    )
 
 
 def student_row(transcript: Transcript, assignment: str, who: Student | None = None) -> Student:

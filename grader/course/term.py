@@ -20,7 +20,7 @@ from grader.errors import UsageError
 from grader.feedback.text import visible
 from grader.i18n import _
 from grader.intake import times
-from grader.intake.people import Person
+from grader.intake.people import Person, row_for
 from grader.records import attempts, grants, marks, scales
 from grader.records.database import Store
 from grader.records.earlier import STORE
@@ -54,7 +54,7 @@ class Term:
         self.course, self.store = course, store
         course.students, self.former, self.disputed = enrolment(course.students, store)
         self.people = course.students | self.former
-        self.directory = Directory(self.people)
+        self.directory = Directory([row_for(id_, person) for id_, person in self.people.items()])
         self.extensions = read_extensions(course, self.directory)
 
     def disputes(self) -> list[str]:

@@ -108,3 +108,15 @@ class Student(Struct, kw_only=True):
             reasons.append(message.format(count=self.earlier_attempts))
         ours = " ".join(reason for reason in reasons if reason)
         return " · ".join(filter(None, [self.override_note, ours]))
+
+
+def row_for(student: str, person: Person) -> Student:
+    return Student(
+        key=student,
+        id=student,
+        roster_id=student,
+        name=person.name,
+        ids=person.ids,
+        section=person.section,
+        person=person,
+    )

@@ -1,16 +1,14 @@
 """What overrides.csv and marks.csv share: tables that staff fill in, and that the grader never rewrites."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.intake.matching import id_key
-from grader.intake.people import Student
 from grader.intake.tables import letters, read_table, tidy
 
 DECIMAL = r"[0-9]{1,6}(?:[.,][0-9]{1,2}0*)?"
@@ -24,6 +22,14 @@ class Row(Struct, frozen=True):
 
     def error(self, problem: str) -> UsageError:
         return UsageError(f"{self.file}:{self.line}: {problem}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Gives a UsageError this row's file and line."""
+        try:
+            yield
+        except UsageError as error:
+            raise self.error(str(error)) from None
 
 
 def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -> Iterator[Row]:
@@ -60,28 +66,3 @@ def heading_row(file: Path, rows: Sequence[tuple[int, list[str]]], headings: Seq
 
 def decimal(text: str) -> float:
     return float(text.replace(",", "."))
-
-
-class Directory:
-    """Finds the student that a row names: by the cell in grades.csv, or by an id or a name that only one has."""
-
-    def __init__(self, students: Sequence[Student]) -> None:
-        self._keys = {student.key for student in students}
-        self._by_alias, self._by_other_id = defaultdict(list), defaultdict(list)
-        for student in students:
-            names = (student.key, student.id, student.platform_id, student.name)
-            for alias in {id_key(each) for each in names if each}:
-                self._by_alias[alias].append(student.key)
-            for alias in set(map(id_key, student.ids)):
-                self._by_other_id[alias].append(student.key)
-
-    def key_in(self, row: Row) -> str:
-        who = row.cells["student"]
-        found = [who] if who in self._keys else self._by_alias[id_key(who)] or self._by_other_id[id_key(who)]
-        if not found:
-            problem = _("There is no student `{who}`. Copy the `student` cell from grades.csv, or remove the row.")
-            raise row.error(problem.format(who=who))
-        if len(found) > 1:
-            problem = _("`{who}` could be any of: {students}. Write the one you mean.")
-            raise row.error(problem.format(who=who, students=", ".join(found[:5])))
-        return found[0]

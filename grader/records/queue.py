@@ -29,9 +29,9 @@ class Pending(Struct, frozen=True):
 
 def pending(db: Connection, assignments: Collection[str]) -> list[Pending]:
     """Returns each student's oldest attempt at each stage, so nobody's backlog hides anyone else's work."""
-    query = _queued(TABLE.c.stage, func.min(TABLE.c.id), TABLE.c.student, TABLE.c.assignment)
+    query = _queued(TABLE.c.stage, func.min(TABLE.c.id).label("first"), TABLE.c.student, TABLE.c.assignment)
     query = query.where(TABLE.c.assignment.in_(assignments)).group_by(*TABLE.c["stage", "student", "assignment"])
-    found = [Pending(Stage(row[0]), *row[1:]) for row in db.execute(query)]
+    found = [Pending(Stage(row.stage), row.first, row.student, row.assignment) for row in db.execute(query)]
     return sorted(found, key=lambda task: (task.stage, task.attempt))
 
 

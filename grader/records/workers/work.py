@@ -167,7 +167,7 @@ def _packed(exercise: Exercise, report: Report, formats: list[str]) -> bytes:
         else exercise.export(name, report).encode(errors="replace")
         for name in formats
     }
-    return zlib.compress(msgspec.msgpack.encode(exports), 1)
+    return zlib.compress(msgspec.msgpack.encode(exports))
 
 
 def unpacked(exports: bytes) -> dict[str, bytes]:
