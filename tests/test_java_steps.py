@@ -88,6 +88,7 @@ public class Work {
 
 class Node {
     Node next;
+    Node() { for (int i = 0; i < 1; i++) for (int j : new int[1]) if (i == j) next = null; }
     public int hashCode() { return Work.count++; }
     public String toString() { return "" + Work.count++; }
 }

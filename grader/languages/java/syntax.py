@@ -152,21 +152,22 @@ def parameters(node: Node) -> list[str]:
 class Edits:
     """Collects changes to a file's text.
 
-    Add them from the outside in: at one position, the earlier change ends up outermost.
+    Add them from the outside in: at one position, the earlier change ends up outermost. Where several nodes end,
+    the innermost is closed first.
     """
 
     def __init__(self, source: bytes) -> None:
         self._source = source
-        self._edits: list[tuple[int, int, int, str]] = []
+        self._edits: list[tuple[int, tuple[int, int], int, str]] = []
 
     def replace(self, start: int, end: int, new: str) -> None:
-        self._edits.append((start, len(self._edits) + 1, end, new + "\n" * self._source.count(b"\n", start, end)))
+        self._edits.append((start, (1, len(self._edits)), end, new + "\n" * self._source.count(b"\n", start, end)))
 
     def before(self, node: Node, new: str) -> None:
         self.replace(node.start_byte, node.start_byte, new)
 
     def after(self, node: Node, new: str) -> None:
-        self._edits.append((node.end_byte, -len(self._edits), node.end_byte, new))
+        self._edits.append((node.end_byte, (-node.start_byte, -len(self._edits)), node.end_byte, new))
 
     def wrap(self, node: Node, opening: str, closing: str) -> None:
         self.before(node, opening)
