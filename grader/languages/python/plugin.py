@@ -124,7 +124,7 @@ class Python(Language):
     def uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
         from grader.languages.python.uses import reachable_uses
 
-        return reachable_uses(self.listing(submission), functions)
+        return reachable_uses(tuple(self.listing(submission).files.items()), frozenset(functions))
 
     def can_recurse(self, listing: Listing) -> bool:
         from grader.languages.python.cycles import can_recurse

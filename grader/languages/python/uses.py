@@ -3,6 +3,7 @@
 import ast
 import builtins
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 
 from grader import Listing, Use
 from grader.languages.python.companions import reached
@@ -13,8 +14,10 @@ from grader.languages.python.parsing import parse
 from grader.languages.python.reach import Module, live_statements
 
 
-def reachable_uses(listing: Listing, functions: Collection[str]) -> list[Use]:
-    """The uses in the main file and in the files that it imports."""
+@lru_cache(maxsize=2)  # a check runs once for the points, and once for what the student reads
+def reachable_uses(files: tuple[tuple[str, str], ...], functions: frozenset[str]) -> tuple[Use, ...]:
+    """The uses in the main file and in the files that it imports. `files` has the path and text of each."""
+    listing = Listing(dict(files))
     paths = [listing.main, *reached(listing.main, listing.files[listing.main], listing.files.get)]
     modules = {path: Module(listing.files[path]) for path in paths}
     main = modules[listing.main]
@@ -36,7 +39,7 @@ def reachable_uses(listing: Listing, functions: Collection[str]) -> list[Use]:
                 for use in uses
                 if use.name.split(".")[0] not in helpers and use.name not in starred
             ]
-    return found
+    return tuple(found)
 
 
 def _spellings(path: str) -> list[str]:

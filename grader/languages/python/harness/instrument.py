@@ -7,9 +7,8 @@ import ast
 from typing import Any
 
 from grader.languages.python.harness.monitor import HOOK
-from grader.languages.python.harness.nodes import BRANCHES
+from grader.languages.python.harness.nodes import BLOCKS, BRANCHES
 
-BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Indexing = ast.Subscript | ast.Attribute
 

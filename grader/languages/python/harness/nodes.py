@@ -8,6 +8,8 @@ BRANCHES = frozenset(
     for each in vars(ast).values()
     if isinstance(each, type) and issubclass(each, ast.AST) and each._fields and each not in (ast.Name, ast.Constant)
 )
+BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")
+"""The fields of a statement that hold statements."""
 
 
 def branches(node: ast.AST) -> list[ast.AST]:
@@ -26,4 +28,14 @@ def all_branches(tree: ast.AST) -> list[ast.AST]:
     nodes = [tree]
     for node in nodes:
         nodes += branches(node)
+    return nodes
+
+
+def all_statements(tree: ast.Module) -> list[ast.AST]:
+    """The statements at every depth, with the handlers and cases that hold some of them."""
+    nodes: list[ast.AST] = list(tree.body)
+    for node in nodes:
+        if hasattr(node, "body") or hasattr(node, "cases"):
+            for block in BLOCKS:
+                nodes += getattr(node, block, ())
     return nodes

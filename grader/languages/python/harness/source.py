@@ -12,7 +12,7 @@ from typing import Any
 from grader.languages.python.harness.drivers import DEFINITIONS, Statement, is_inert, is_main_guard
 from grader.languages.python.harness.imports import imported_names
 from grader.languages.python.harness.instrument import Instrumenter, guarded, when_driving
-from grader.languages.python.harness.nodes import all_branches
+from grader.languages.python.harness.nodes import all_statements
 
 CELL_MARK = "# %% notebook cell "
 CO_OPTIMIZED, CO_COROUTINE = 0x1, 0x80
@@ -62,7 +62,7 @@ class Source:
             raise Unloadable(stop) from None
 
     def _compile(self, tree: ast.Module) -> None:
-        nodes = all_branches(tree) if "import" in self._text or "global" in self._text else []
+        nodes = all_statements(tree) if "import" in self._text or "global" in self._text else []
         self.imports = imported_names(nodes)
         self.declared_global = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
         self.empty = {self.offset + node.lineno for node in tree.body if _is_empty_function(node)}
