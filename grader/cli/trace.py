@@ -1,5 +1,6 @@
 """grade trace"""
 
+import json
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -9,8 +10,10 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.cli.output import say
 from grader.errors import UsageError, blamed_on
+from grader.explain.stepping import can_step, run_stepped
 from grader.explain.stops import explain_stop
 from grader.feedback.calltree import call_tree
+from grader.feedback.lines_run import LineRun, as_data, as_text, lines_run
 from grader.files import read_text
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.opening import open_work
@@ -20,10 +23,14 @@ from grader.model.cells import line_name, numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
 from grader.model.runs import Run, Stop
-from grader.model.verdicts import Case
+from grader.model.verdicts import Case, CaseResult
 
 CALLS = 200
 CALLS_WHEN_ENDLESS = 20
+LINES = 1_000
+LINES_WHEN_ENDLESS = 60
+MOMENTS = 10_000
+"""As many as a reply has room for."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,30 +46,46 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="INPUT",
         help=_("your own input: a file, or text such as 00/10 or gcd(4, 6)"),
     )
-    parser.add_argument("--limit", type=int, metavar="CALLS", help=_("how many calls to show"))
+    parser.add_argument("--limit", type=int, metavar="COUNT", help=_("how many calls or lines to show"))
+    parser.add_argument("--lines", action="store_true", help=_("show each line as it runs, with what it changed"))
+    parser.add_argument("--json", action="store_true", help=_("with --lines: print the steps as one JSON object"))
 
 
 def run(options: Namespace) -> int:
+    if options.json and not options.lines:
+        raise UsageError(_("--json needs --lines."))
     exercise, submission = open_work(options.files, options.assignment, options.question)
     case = _given_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
     language = exercise.registry.language_of(submission.name)
     with writing(language.notation), numbering(language.listing(submission)):
-        return _trace(exercise, submission, case, options.limit)
+        return _trace(exercise, submission, case, options)
 
 
-def _trace(exercise: Exercise, submission: Submission, case: Case, limit: int | None) -> int:
+def _trace(exercise: Exercise, submission: Submission, case: Case, options: Namespace) -> int:
     known = has_answer(exercise, case)
     expected = expected_for(exercise, case) if known else expected_from_own_run(exercise, case, submission)
     results, _protections = run_cases(exercise, submission, [(case, expected)])
     attempt = attempt_of(exercise, exercise.question_of(case), submission, results)
     result = attempt.results[0] if known else replace(attempt.results[0], expected=Run(Stop("skipped")))
-    stop = result.run.stop
+    stop, limit = result.run.stop, options.limit
+    endless = stop and stop.reason in ("depth", "steps")
+    most_lines = limit or (LINES_WHEN_ENDLESS if endless or (stop and stop.reason == "loop") else LINES)
+    lines, is_cut = _lines_run(exercise, submission, result, most_lines) if options.lines else ([], False)
+    if options.json:
+        print(json.dumps(as_data(lines, attempt.listing) | ({"cut": True} if is_cut else {}), indent=2))
+        return 0 if result.passed else 1
     with blamed_on(f"The kind {exercise.kind.name}"):
         description = exercise.kind.describe(attempt.assignment, result)
     # A case that has no name of its own is named after its call, with which its description starts.
     say(_("Case") + f": {case.name}\n" + description.removeprefix(f"{case.name}\n") + "\n")
-    endless = stop and stop.reason in ("depth", "steps")
-    say("\n".join(call_tree(result.run, limit or (CALLS_WHEN_ENDLESS if endless else CALLS))))
+    say(
+        "\n".join(
+            as_text(lines, attempt.listing)
+            or call_tree(result.run, limit or (CALLS_WHEN_ENDLESS if endless else CALLS))
+        )
+    )
+    if is_cut:
+        say(_("… only the first {shown} lines are shown. --limit shows more.").format(shown=len(lines)))
     say("\n" + _("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))
     if stop:
         finding = explain_stop(attempt, result)
@@ -71,6 +94,15 @@ def _trace(exercise: Exercise, submission: Submission, case: Case, limit: int | 
         unchecked = _("A student copy has no reference, so your result on this input was not compared with one.")
         say("\n".join(dict.fromkeys(result.faults.values())) or (_("This case passes.") if known else unchecked))
     return 0 if result.passed else 1
+
+
+def _lines_run(exercise: Exercise, submission: Submission, result: CaseResult, most: int) -> tuple[list[LineRun], bool]:
+    """The first lines that the student's own code runs, and whether more follow."""
+    if not can_step(result):
+        return [], False
+    with exercise.sessions(submission) as session_for:
+        # Each line may be followed by the end of a frame.
+        return lines_run(run_stepped(session_for(result.case), result, (0, min(2 * most + 1, MOMENTS))), most)
 
 
 def _named_case(exercise: Exercise, name: str | None) -> Case:

@@ -188,7 +188,7 @@ def _replays(report: Report, drawings: _Drawings) -> Iterator[Replay]:
 def _visited(listing: Listing, replays: tuple[Replay, ...]) -> list[str]:
     if len(listing.files) == 1:
         return []
-    numbers = dict.fromkeys(step[1] for replay in replays for step in replay.run.steps)
+    numbers = dict.fromkeys(step[1] for replay in replays for step in (*replay.run.steps, *replay.run.lines))
     return [place[0] for place in map(listing.place, numbers) if place]
 
 

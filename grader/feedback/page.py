@@ -19,6 +19,7 @@ from grader.model.cells import numbering, places
 from grader.model.project import Listing
 from grader.model.sums import Mark, Sum
 
+SCRIPTS = ("timeline.js", "panels.js", "structures.js", "variables.js", "replay.js")
 LINES_BEFORE, LINES_AFTER = 2, 1
 """Around the line of a root cause."""
 
@@ -89,7 +90,7 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
 @cache
 def script() -> Markup:
     """The page's one script, which a site must allow by its hash."""
-    return Markup('"use strict";\n') + Markup("\n").join(map(static, ("panels.js", "structures.js", "replay.js")))
+    return Markup('"use strict";\n') + Markup("\n").join(map(static, SCRIPTS))
 
 
 def code(file: SourceFile, lines: Sequence[Markup], marks: Sequence[Mark] = ()) -> Markup:

@@ -73,6 +73,18 @@ class Steps(_Record, frozen=True):
     last_stack: list[str] | None = None
     expected: dict[int, str] = {}
     right_calls: list[int] = []
+    lines: list[list[Any]] = []
+    """The run line by line. Where there are none, or at a gap in them, `steps` are played.
+
+    Each has what happens, the line that ran, the next line, the end of the loop that this one heads, how many of
+    `steps` are done, the depth, the stack (0 if it is unchanged), the rows that changed with their ids first, the
+    text that was printed, and the value that is returned.
+    """
+    unfinished: bool = False
+    """The run goes on after the last of `lines`."""
+    wrong_line: int | None = None
+    """One of `lines`. It comes before `wrong`."""
+    evidence: str = ""
 
 
 class Replay(_Record, frozen=True):

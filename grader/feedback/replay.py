@@ -1,10 +1,12 @@
 """A trace as the steps that replay.js plays."""
 
+import sys
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 from grader import CaseResult, Enter, Example, Leave, Read, Run, Write, _, clipped, line_name
+from grader.feedback.line_steps import BYTES, line_steps
 from grader.feedback.record import Steps
 from grader.feedback.text import visible
 from grader.model.project import Listing
@@ -39,6 +41,26 @@ def words(_language: str) -> dict[str, str]:
         "play": _("Play"),
         "pause": _("Pause"),
         "more": _("… {count} more below"),
+        "line": _("Line {line} ran."),
+        "begin": _("The program starts."),
+        "finish": _("The program ends."),
+        "leave": _("{call} ends"),
+        "method": _("Call {text} on {object}"),
+        "gap": _("From here on, each line is shown again."),
+        "callsOnly": _("The run is long, so this part shows only calls."),
+        "turn": _("Turn {count} of the loop begins."),
+        "someTurn": _("Another turn of the loop begins."),
+        "loopEnds": _("The loop ends."),
+        "topLevel": _("Top level"),
+        "noVariables": _("No variables yet"),
+        "returns": _("returns"),
+        "moreCalls": _("… {count} more calls"),
+        "moreValues": _("… {count} more"),
+        "loop": _("The loop on line {line}"),
+        "afterTurn": _("After turn"),
+        "before": _("before"),
+        "printed": _("printed"),
+        "noLoop": _("Step into a loop to see its turns."),
     }
 
 
@@ -47,6 +69,8 @@ def replay_steps(example: Example, focus: dict[int, str], listing: Listing, repl
     steps: list[Step] = []
     numbers: dict[int | None, int] = {}
     """For each trace position, its step, counted from 1."""
+    positions: list[int] = []
+    """For each step, its place in the trace. Printing has that of the event after it."""
     characters, cut = 0, run.trace_cut
     endless = run.stop and run.stop.reason in ("depth", "steps") and example.wrong_step is not None
     most_steps, most_characters = STEPS // replays, CHARACTERS // replays
@@ -56,10 +80,14 @@ def replay_steps(example: Example, focus: dict[int, str], listing: Listing, repl
             cut = True
             break
         steps.append(step)
+        positions.append(position)
         characters += len(step[2])
-        if position is not None:
+        if step[0] != "print":
             numbers[position] = len(steps)
-    if not steps:
+    # Past the last step, a grid could not be drawn, and a run that never ends has nothing new to show.
+    end = positions[-1] if cut and positions and (endless or example.result.case.call.has_grid) else sys.maxsize
+    lines = line_steps(example, positions, end, BYTES // replays)
+    if not steps and not lines:
         return None
     wrong, last_stack = numbers.get(example.wrong_step), None
     if run.stop and run.stop.line and not endless:
@@ -76,7 +104,20 @@ def replay_steps(example: Example, focus: dict[int, str], listing: Listing, repl
         wrong_call=numbers.get(example.wrong_call),
         expected={numbers[at]: _short(text) for at, text in example.expected.items() if at in numbers},
         right_calls=[numbers[at] for at in example.right_calls if at in numbers],
+        lines=list(lines.values()),
+        unfinished=bool(lines) and not _reaches_the_end(example, max(lines)),
+        wrong_line=list(lines).index(example.wrong_moment) + 1 if example.wrong_moment in lines else None,
+        evidence=_short(example.evidence),
     )
+
+
+def _reaches_the_end(example: Example, number: int) -> bool:
+    """Whether this snapshot is the last, but for frames that an error ends."""
+    run, stop = example.stepped, example.result.run.stop
+    assert run
+    later = [snapshot for snapshot in run.snapshots if snapshot.number > number]
+    is_all = number + len(later) + 1 == run.moments and all(snapshot.event == "raise" for snapshot in later)
+    return is_all and not (stop and stop.reason in ("loop", "steps", "depth", "output"))
 
 
 def _went_wrong_before_it_stopped(example: Example) -> bool:
@@ -96,7 +137,7 @@ def _why_it_stopped(result: CaseResult) -> str:
     return _short(error or next(iter(result.faults.values()), "").replace("`", ""))
 
 
-def _steps(example: Example, focus: dict[int, str], listing: Listing) -> Iterator[tuple[int | None, Step]]:
+def _steps(example: Example, focus: dict[int, str], listing: Listing) -> Iterator[tuple[int, Step]]:
     """Each with its position in the trace. They end where an error is raised, before the calls unwind."""
     run, watch = example.result.run, example.result.case.call.watch
     end = len(run.trace)
@@ -108,7 +149,7 @@ def _steps(example: Example, focus: dict[int, str], listing: Listing) -> Iterato
     grid_is_passed, several_files = isinstance(watch, int), len(listing.files) > 1
     for position, event in enumerate(run.trace[:end]):
         if position in printed:
-            yield None, printed[position]
+            yield position, printed[position]
         if type(event) not in skipped or position == wrong_step:
             step = _step(event, focus.get(position), grid_is_passed)
             if several_files and isinstance(event, Enter) and (home := listing.place(event.start)):
@@ -116,7 +157,7 @@ def _steps(example: Example, focus: dict[int, str], listing: Listing) -> Iterato
                 step.append(visible(home[0]))
             yield position, step
     if end in printed:
-        yield None, printed[end]
+        yield end, printed[end]
 
 
 def _printed(run: Run) -> dict[int, Step]:

@@ -30,7 +30,8 @@ KEEP_THEIR_LINE = ("missing-bounds-check",)
 
 def explain(exercise: Exercise, submission: Submission, report: Report) -> Report:
     """Takes what `score_submission` gave, and gives a report that still has to be redacted."""
-    return with_hints(exercise, submission, _tried(with_diagnoses, exercise, submission, report))
+    report = with_hints(exercise, submission, _tried(with_diagnoses, exercise, submission, report))
+    return report if report.passed else _tried(_with_line_steps, exercise, submission, report)
 
 
 def with_diagnoses(exercise: Exercise, submission: Submission, report: Report) -> Report:
@@ -81,6 +82,12 @@ def _with_causes(exercise: Exercise, submission: Submission, report: Report) -> 
     from grader.grading.causes import with_causes
 
     return with_causes(exercise, submission, report)
+
+
+def _with_line_steps(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    from grader.explain.stepping import with_line_steps
+
+    return with_line_steps(exercise, submission, report)
 
 
 def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:

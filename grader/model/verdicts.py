@@ -109,6 +109,12 @@ class Example(Struct, frozen=True):
     """What each call that is known to be wrong should have given, by where it begins."""
     right_calls: tuple[int, ...] = ()
     """Where the calls begin that are known to be right."""
+    stepped: Run | None = None
+    """The same run again, with snapshots. The grader adds it, and the next two."""
+    wrong_moment: int | None = None
+    """The number of the snapshot that first shows the mistake. It comes before `wrong_step`."""
+    evidence: str = ""
+    """What is wrong there, in words that the student may read."""
 
 
 class Diagnosis(Struct, frozen=True):

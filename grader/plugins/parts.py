@@ -158,6 +158,10 @@ class Kind(ABC, Generic[A]):
         """The case and its outcome as plain text."""
         return "\n".join(result.faults.values())
 
+    def wrong_output_line(self, assignment: A, result: CaseResult) -> int | None:
+        """For the replay: the first line of the run's output, counted from 0, that is known to be wrong."""
+        return None
+
     def focus(self, assignment: A, result: CaseResult) -> dict[int, str]:
         """For the replay: by trace position of a call, the `data-index` of the element that it works on."""
         return {}

@@ -74,6 +74,7 @@ class SuiteSession(Session):
             "traced": traced and not suite.hidden,
             "stand_in": call.stand_in,
             "coverage": call.coverage and not suite.hidden,
+            "snapshots": () if suite.hidden else call.snapshots,
         }
         self._suite = suite
         run = self.ask(request)

@@ -9,6 +9,13 @@ function element(name, properties, ...children) {
   return made;
 }
 
+function svg(name, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+  made.append(...children);
+  return made;
+}
+
 // Only the calls of a project with several files have one.
 const fileLabel = ({ file }) => (file ? [element("small", { className: "muted", textContent: file })] : []);
 
@@ -19,25 +26,27 @@ function reveal(panel, item) {
 }
 
 // Shows the file that the step is in. A step's line is its number in that file plus the file's offset.
-function codePanel({ steps }) {
+function codePanel({ timeline }) {
   const files = [...document.querySelectorAll("ol[data-file]")].map((listing) => {
     const code = listing.cloneNode(true);
     for (const name of ["id", "data-file", "data-offset"]) code.removeAttribute(name);
     code.querySelectorAll(".blamed, .now").forEach((line) => line.removeAttribute("class"));
+    code.tabIndex = 0;
     return { code, path: listing.dataset.file, offset: +listing.dataset.offset };
   });
   const fileOf = (number) => files.find(({ code, offset }) => code.children[number - offset - 1]);
-  const start = steps.find(({ line }) => fileOf(line))?.line;
+  const start = timeline.flatMap(({ line, next }) => [line, next]).find(fileOf);
   const label = element("p", { className: "label", hidden: !document.querySelector("details.file") });
-  return ({ step, isWrong, done }) => {
-    for (const { code } of files) code.querySelector(".now")?.removeAttribute("class");
+  return ({ step, position, isWrong }) => {
+    for (const { code } of files) code.querySelectorAll(".now, .soon").forEach((line) => line.removeAttribute("class"));
     // While code that is not listed runs, the panel stays where the student's code last ran.
-    const number = done.findLast(({ line }) => fileOf(line))?.line ?? start;
+    const number = [step.line, step.next].find(fileOf) ?? timeline.slice(0, position).findLast(({ line }) => fileOf(line))?.line ?? start;
     const { code, path, offset } = fileOf(number) ?? files[0];
     label.textContent = path;
     if (!code.isConnected) byId("follow").replaceChildren(label, code);
     const line = code.children[number - offset - 1];
     if (!line) return;
+    code.children[step.next - offset - 1]?.classList.add("soon");
     if (step.line === number) line.className = isWrong ? "now blamed" : "now";
     reveal(code, line);
   };
@@ -68,27 +77,32 @@ function boardPanel(board) {
   };
 }
 
-function structurePanel({ steps }, words) {
+function structurePanel({ steps, lines }, words) {
   const drawn = ({ what, text }) => (what === "call" ? structures.ofCall(text) : what === "return" ? structures.ofValue(text) : []);
-  byId("picture").hidden = !steps.some((step) => drawn(step).length);
+  // Beside the variables, only trees and linked lists are worth a picture of their own.
+  const addsToVariables = (picture) => picture.matches("svg") || picture.querySelectorAll(".link").length > 1;
+  byId("picture").hidden = !steps.some((step) => drawn(step).some((picture) => !lines.length || addsToVariables(picture)));
   const labelled = (textContent, pictures) => (pictures.length ? [element("p", { className: "label", textContent }), ...pictures] : []);
   return ({ step, stack, left }) => {
-    const call = left ?? stack.at(-1) ?? steps[0];
-    const parts = [...labelled(words.given, drawn(call)), ...labelled(words.returned, left ? drawn(step) : [])];
+    const call = left ?? stack.at(-1) ?? steps[0] ?? {};
+    const parts = [...labelled(words.given, drawn(call)), ...labelled(words.returned, left ? drawn(left.end) : [])];
     byId("picture").replaceChildren(element("div", { className: "structures" }, ...parts));
   };
 }
 
-function outputPanel({ steps }) {
-  byId("printed").hidden = !steps.some(({ what }) => what === "print");
-  return ({ step, done }) => {
-    const earlier = done.filter((each) => each.what === "print" && each !== step).map(({ text }) => text);
-    byId("output").replaceChildren(earlier.join(""), element("mark", { textContent: step.what === "print" ? step.text : "" }));
+function outputPanel({ timeline }) {
+  byId("printed").hidden = !timeline.some(({ printed }) => printed);
+  return ({ step, position, done }) => {
+    // Lines and calls each have all of the text, in pieces of their own.
+    const pieces = step.frames ? timeline.slice(0, position).filter(({ frames }) => frames) : done;
+    const earlier = pieces.filter((piece) => piece !== step).map(({ printed }) => printed);
+    byId("output").replaceChildren(earlier.join(""), element("mark", { textContent: step.printed ?? "" }));
     byId("output").scrollTop = byId("output").scrollHeight;
   };
 }
 
-function stackPanel({ last_stack }, words) {
+function stackPanel({ last_stack, lines }, words) {
+  if (lines.length) return () => {};
   const SHOWN = 40;
   const item = (call, className) => element("li", { className }, shorten(call.text, 100), ...fileLabel(call));
   return ({ step, stack, left }) => {
@@ -101,7 +115,7 @@ function stackPanel({ last_stack }, words) {
 }
 
 // A flat list of rows, because a browser gives up on elements nested a thousand deep.
-function treePanel({ steps, wrong_call, expected, right_calls = [] }, words, goTo) {
+function treePanel({ steps, lines, wrong_call, expected, right_calls = [] }, words, goToCall) {
   const INDENTS = 24;
   const right = new Set(right_calls);
   const calls = steps.filter(({ what }) => what === "call");
@@ -112,7 +126,7 @@ function treePanel({ steps, wrong_call, expected, right_calls = [] }, words, goT
 
   function row(call) {
     const answer = call.end ? ` → ${call.end.what === "raise" ? "✗" : shorten(call.end.text, 40)}` : "";
-    const label = element("button", { textContent: shorten(call.text, 60) + answer, tabIndex: -1, onclick: () => goTo(call.number) });
+    const label = element("button", { textContent: shorten(call.text, 60) + answer, tabIndex: -1, onclick: () => goToCall(call.number) });
     const toggle = element("button", { className: "fold", ariaLabel: words.fold, disabled: !parents.has(call) });
     toggle.onclick = () => {
       if (!folded.delete(call)) folded.add(call);
@@ -143,11 +157,21 @@ function treePanel({ steps, wrong_call, expected, right_calls = [] }, words, goT
   }
 
   byId("tree").replaceChildren(...rows.values());
-  byId("calls").hidden = byId("waiting").hidden = !calls.length;
+  byId("calls").hidden = calls.length < (lines.length ? 2 : 1);
+  byId("waiting").hidden = !calls.length || lines.length > 0;
+  // Tab comes to one call, and the arrows go on to the others.
+  rows.get(calls[0])?.children[1].removeAttribute("tabindex");
+  byId("tree").onkeydown = (event) => {
+    const shown = [...rows.values()].filter((item) => !item.hidden);
+    const move = { ArrowUp: -1, ArrowDown: 1 }[event.code];
+    if (!move) return;
+    event.preventDefault();
+    shown[shown.indexOf(event.target.closest("li")) + move]?.children[1].focus();
+  };
   fold();
-  return ({ position, stack, left }) => {
+  return ({ position, done, stack, left }) => {
     current = left ?? stack.at(-1);
-    for (const [call, item] of rows) item.classList.toggle("later", position > 0 && call.number > position);
+    for (const [call, item] of rows) item.classList.toggle("later", position > 0 && call.number > done.length);
     const item = markCurrent() ?? byId("tree").querySelector(".wrong");
     if (item) reveal(byId("tree"), item);
   };

@@ -1,43 +1,39 @@
-// The controls of the replay. panels.js and structures.js come before this file.
+// The controls of the replay. The other scripts come before this file.
 (() => {
   const { replays, words } = JSON.parse(byId("replay-data").textContent);
   let replay, panels, position, timer;
 
-  // Gives each call its parent, its depth and the step that ends it.
-  function linked(steps) {
-    const stack = [];
-    return steps.map(([what, line, text, index, file], n) => {
-      const step = { what, line, text, index, file, number: n + 1 };
-      if (what === "call") {
-        const parent = stack.at(-1);
-        stack.push(Object.assign(step, { parent, depth: stack.length, index: index ?? parent?.index }));
-      } else if ((what === "return" || what === "raise") && stack.length) {
-        step.ends = stack.pop();
-        step.ends.end = step;
-      }
-      step.running = stack.at(-1);
-      return step;
-    });
-  }
-
   function load(number) {
-    replay = { expected: {}, ...replays[number], steps: linked(replays[number].steps) };
+    replay = { expected: {}, ...replays[number], ...timelines.of(replays[number]) };
     for (const part of document.querySelectorAll("[data-replay]")) part.hidden = +part.dataset.replay !== number;
     byId("picture").replaceChildren(byId(`board-${number}`).content.cloneNode(true));
     byId("picture").hidden = false;
     panels = [
       byId("board") ? boardPanel(byId("board")) : structurePanel(replay, words),
       codePanel(replay),
+      variablesPanel(replay, words),
+      loopPanel(replay, words, goTo, lineName),
       outputPanel(replay),
-      treePanel(replay, words, goTo),
+      treePanel(replay, words, (call) => goTo(replay.positionOf(call) ?? position)),
       stackPanel(replay, words),
     ];
     byId("wrong").hidden = byId("wrong-key").hidden = !replay.wrong;
-    byId("slider").max = replay.steps.length;
+    byId("turn").hidden = byId("turn-key").hidden = byId("loop").hidden;
+    byId("over").hidden = byId("out").hidden = new Set(replay.timeline.map(({ level }) => level)).size < 2;
+    byId("slider").max = replay.timeline.length;
     goTo(0);
   }
 
-  function narrate(step) {
+  // The number that stands beside a line: it counts within its file, and in a notebook within its cell.
+  function lineName(number) {
+    for (const code of document.querySelectorAll("ol[data-file]")) {
+      const line = number - code.dataset.offset;
+      if (code.children[line - 1]) return line - 1 - [...code.children].slice(0, line).findLastIndex((item) => item.matches(".cell"));
+    }
+    return number;
+  }
+
+  function narrateCall(step) {
     const text = shorten((step.text ?? "").trim(), step.what === "stop" ? 200 : 70);
     const call = shorten(step.ends?.text ?? "", 70);
     const sentence = fill(words[step.what], { text, call, cell: `(${step.index})` });
@@ -45,18 +41,67 @@
     return should ? `${sentence}; ${fill(words.should, { text: shorten(should, 70) })}` : sentence;
   }
 
+  function narrateLine(step) {
+    const { what, event, name, receiver, begins } = step;
+    const printed = step.printed ? [fill(words.print, { text: shorten(step.printed.trim(), 70) })] : [];
+    if (what === "gap") return words.gap;
+    if (what === "call") {
+      const text = shorten(event?.what === "call" ? event.text : name, 70);
+      return name ? fill(receiver ? words.method : words.call, { text, object: receiver }) : words.begin;
+    }
+    if (what === "raise") return fill(words.raise, { call: shorten(step.ends?.text ?? name, 70) });
+    if (what === "return" && step.text !== undefined && step.ends) return narrateCall(step);
+    const ending = name ? fill(words.leave, { call: shorten(step.ends?.text ?? name, 70) }) : words.finish;
+    if (what === "return" && step.ends?.number in replay.expected) return narrateCall(step.ends.end);
+    const turn = begins && (begins.isPartial ? words.someTurn : fill(words.turn, { count: step.turn }));
+    const opening = turn || (step.endsLoop ? words.loopEnds : fill(words.line, { line: lineName(step.line) }));
+    const news = step.news.slice(0, 3).map(([variable, text]) => `${variable} = ${shorten(text, 50)}`);
+    const cell = step.index && !news.length ? [narrateCall(event)] : [];
+    return `${opening} ${[...news, ...cell, ...printed, ...(what === "return" ? [ending] : [])].join(" · ")}`.trim();
+  }
+
+  function narrate(step, isWrong) {
+    const sentence = step.frames && step.what !== "stop" ? narrateLine(step) : narrateCall(step);
+    if (!isWrong || step.what === "stop") return [sentence];
+    if (!replay.hasEvidence) return [`${words.wrong} ${sentence}`];
+    const evidence = replay.evidence.split("`").map((part, n) => (n % 2 ? element("code", { textContent: part }) : part));
+    return [`${words.wrong} ${sentence}`, element("br"), ...evidence];
+  }
+
   function show(wanted) {
-    position = Math.max(0, Math.min(replay.steps.length, wanted));
-    const step = replay.steps[position - 1] ?? { what: "start" };
+    position = Math.max(0, Math.min(replay.timeline.length, wanted));
+    const step = replay.timeline[position - 1] ?? { what: "start", done: 0 };
     const isWrong = position === replay.wrong;
     const stack = [];
     for (let call = step.running; call; call = call.parent) stack.unshift(call);
-    for (const draw of panels) draw({ position, step, isWrong, stack, left: step.ends, done: replay.steps.slice(0, position) });
-    byId("narration").textContent = isWrong && step.what !== "stop" ? `${words.wrong} ${narrate(step)}` : narrate(step);
+    for (const draw of panels) draw({ position, step, isWrong, stack, left: step.ends, done: replay.steps.slice(0, step.done) });
+    byId("narration").replaceChildren(...narrate(step, isWrong));
     byId("narration").className = isWrong ? "wrong" : "";
     byId("slider").value = position;
-    byId("position").textContent = `${position} / ${replay.steps.length}`;
+    byId("position").textContent = `${position} / ${replay.timeline.length}`;
   }
+
+  // Goes to the nearest step that fits, or else as far as there are steps. `fits` also gets the current step.
+  function seek(isBack, fits) {
+    const { timeline } = replay;
+    const now = timeline[position - 1] ?? timeline[0];
+    const way = isBack ? timeline.slice(0, Math.max(position - 1, 0)).reverse() : timeline.slice(position);
+    goTo(way.find((step) => fits(step, now))?.position ?? (isBack ? 0 : timeline.length));
+  }
+
+  const isLeaving = ({ what }) => what === "return" || what === "raise";
+  const over = (isBack) => seek(isBack, (step, now) => step.level <= now.level - (isLeaving(now) && !isBack));
+  const out = (isBack) =>
+    seek(isBack, (step, now) => {
+      const level = now.level - (isLeaving(now) && !isBack);
+      return step.level < level || (!isBack && step.level === level && isLeaving(step));
+    });
+  // Inside a loop it stays with that loop, until the loop ends.
+  const turn = (isBack) =>
+    seek(isBack, (step, { loop }) => {
+      if (!loop) return step.begins;
+      return step.begins === loop || step === (isBack ? loop.rows[0].step : loop.exit);
+    });
 
   function pause() {
     clearInterval(timer);
@@ -71,20 +116,23 @@
 
   function togglePlay() {
     if (timer) return pause();
-    if (position === replay.steps.length) show(0);
+    if (position === replay.timeline.length) show(0);
     byId("play").textContent = words.pause;
     const next = () => {
       show(position + 1);
-      if (position === replay.steps.length || position === replay.wrong) pause();
+      if (position === replay.timeline.length || position === replay.wrong) pause();
     };
-    timer = setInterval(next, replay.steps.length > 150 ? 150 : 600);
+    timer = setInterval(next, replay.timeline.length > 150 ? 150 : 600);
   }
 
   const keys = {
     ArrowLeft: () => goTo(position - 1),
     ArrowRight: () => goTo(position + 1),
     Home: () => goTo(0),
-    End: () => goTo(replay.steps.length),
+    End: () => goTo(replay.timeline.length),
+    KeyO: (event) => over(event.shiftKey),
+    KeyU: (event) => out(event.shiftKey),
+    KeyT: (event) => turn(event.shiftKey),
     KeyW: () => goTo(replay.wrong ?? position),
     Space: togglePlay,
   };
@@ -99,15 +147,18 @@
   document.addEventListener("keydown", (event) => {
     if (!isOurs(event)) return;
     event.preventDefault();
-    keys[event.code]();
+    keys[event.code](event);
   });
   // Firefox presses a button when Space is released.
   document.addEventListener("keyup", (event) => isOurs(event) && event.preventDefault());
   // Paper has room for one step: the one that matters.
-  addEventListener("beforeprint", () => goTo(position || replay.wrong || replay.steps.length));
+  addEventListener("beforeprint", () => goTo(position || replay.wrong || replay.timeline.length));
   byId("play").onclick = togglePlay;
   byId("back").onclick = keys.ArrowLeft;
   byId("step").onclick = keys.ArrowRight;
+  byId("over").onclick = keys.KeyO;
+  byId("out").onclick = keys.KeyU;
+  byId("turn").onclick = keys.KeyT;
   byId("wrong").onclick = keys.KeyW;
   byId("slider").oninput = (event) => goTo(+event.target.value);
   byId("which")?.addEventListener("change", (event) => load(event.target.selectedIndex));

@@ -50,13 +50,6 @@ const structures = (() => {
     return node.children.length ? [...links, "→", ...chain(node.children[0])] : links;
   }
 
-  function svg(name, attributes, ...children) {
-    const made = document.createElementNS("http://www.w3.org/2000/svg", name);
-    for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
-    made.append(...children);
-    return made;
-  }
-
   function tree(root) {
     const edges = [];
     const nodes = [];

@@ -115,6 +115,13 @@ class Program(CaseKind[ProgramAssignment]):
         notes = tuple(acceptance.error_note(case, error) for case, error in errors if error)
         return replace(diagnose(attempt), notes=notes[:1])
 
+    def wrong_output_line(self, assignment: ProgramAssignment, result: CaseResult[Wanted]) -> int | None:
+        if result.run.stop or result.expected.stop or result.case.data.accept or result.case.data.refuses:
+            return None
+        comparison, wanted, got = _texts(result.case, result.run, result.expected)
+        line = None if comparison.same(wanted, got.text) else comparison.first_difference(wanted, got.text)[1]
+        return None if line is None else got.printed_line(line)
+
     def review(self, case: Case[Wanted], expected: Run) -> Iterator[str]:
         is_compared = case.data.stdout is None and not case.data.accept and not case.data.refuses
         if is_compared and (prompt := required_prompt(case.call, expected)):

@@ -43,7 +43,11 @@ def _hook_blocks(parent: Any, offset: int, head: ast.stmt | None, in_class: bool
 
 
 def _before(node: Any, offset: int) -> ast.stmt:
-    ends = [offset + part.end_lineno for each in node.body for part in _statements(each)] if isinstance(node, LOOPS) else []
+    ends = (
+        [offset + part.end_lineno for each in node.body for part in _statements(each)]
+        if isinstance(node, LOOPS)
+        else []
+    )
     return _hook(node, "line", offset + node.lineno, max(ends, default=0))
 
 
@@ -62,5 +66,3 @@ def _is_a_step(node: Any) -> bool:
         return False
     is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     return not is_text and not (isinstance(node, ast.ImportFrom) and node.module == "__future__")
-
-

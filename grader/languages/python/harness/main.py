@@ -13,6 +13,7 @@ from grader.languages.python.harness.program import Program
 from grader.languages.python.harness.project import Project
 from grader.languages.python.harness.script import Script, drained, encoded
 from grader.languages.python.harness.source import Known, Source, Unloadable
+from grader.languages.python.harness.stepping import Stepper
 from grader.languages.python.harness.surroundings import Surroundings
 from grader.languages.python.harness.watched import watch
 from grader.model import wire
@@ -56,6 +57,8 @@ def _run(
     project.watching = request["traced"] and request["watch"] is not None
     starts = (start,) if monitor.is_program else tuple(dict.fromkeys(homes_of(request, project.main).values()))
     surroundings.prepare(request, starts)
+    project.stepping = bool(request["snapshots"])
+    monitor.stepper = Stepper(monitor, request["snapshots"], surroundings.output)
     loader = None if monitor.is_program else Loader(project, request, monitor, surroundings.input)
     script = Script(request, loader, monitor, surroundings.printed) if loader and request["script"] else None
     args = wire.decode(request["args"])
@@ -109,6 +112,7 @@ def _run(
         "prints": monitor.prints,
         "trace_cut": monitor.trace_cut,
         "lines": lines,
+        **monitor.stepper.observed(),
     }
     return run, reusable and not (stop and stop["reason"] == "memory")
 

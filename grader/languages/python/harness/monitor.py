@@ -59,6 +59,8 @@ def _is_forged(frame: FrameType, start: int) -> bool:
 
 class Monitor:
     top_level: Guard
+    stepper: Any
+    """What the hooks of line_hooks.py report to."""
 
     def __init__(self) -> None:
         self.on_return: Callable[[FrameType, Any], None] | None = None
@@ -169,6 +171,11 @@ class Monitor:
             call = self._stack[-1]
             call[3], call[4] = line, value
         return None if value is _BARE else value
+
+    def ending(self) -> tuple[bool, tuple[Any, ...]]:
+        """Whether an error ends the innermost call, and the value that it returns, if it names one."""
+        value = self._stack[-1][4] if self._stack else _BARE
+        return value is _UNSET, () if value is _UNSET or value is _BARE else (value,)
 
     def leave(self) -> None:
         if self._stack:

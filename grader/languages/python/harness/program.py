@@ -55,7 +55,7 @@ class Program(TopLevel):
         source = self.project.source(self._path)
         if any(name.startswith(".") for name in source.imports):  # its author starts it with `python -m`
             namespace["__package__"] = module_name(self._path).rpartition(".")[0]
-        exec(source.runnable(self.project.watching), namespace)
+        exec(self.project.runnable(self._path), namespace)
         if self._skipped and not self._stdin.answered():
             raise self._skipped
 

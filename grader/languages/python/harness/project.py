@@ -33,6 +33,8 @@ class Project:
         self.is_notebook: bool = setup["notebook"]
         self.watching = False
         """Whether modules are to report their indexing too."""
+        self.stepping = False
+        """Whether the student's modules are to report each line too."""
         self.offsets: dict[str, int] = setup["offsets"]
         self.files = {path: a2b_base64(data) for path, data in (setup["files"] | setup["sources"]).items()}
         self._encoded: dict[str, str] = setup["sources"]
@@ -127,7 +129,10 @@ class Project:
         if path is None:
             return _plain_code(loader, name)
         self._modules.add(name)
-        return self.source(path).runnable(self.watching)
+        return self.runnable(path)
+
+    def runnable(self, path: str) -> CodeType:
+        return self.source(path).runnable(self.watching, self.stepping and path in self._encoded)
 
     def load(self, path: str, *, as_script: bool = False) -> ModuleType:
         """Imports a file. A script's module is `__main__`, and so is a notebook's, as in Jupyter."""

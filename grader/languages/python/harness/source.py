@@ -12,6 +12,7 @@ from typing import Any
 from grader.languages.python.harness.drivers import DEFINITIONS, Statement, is_inert, is_main_guard
 from grader.languages.python.harness.imports import imported_names
 from grader.languages.python.harness.instrument import Instrumenter, guarded, when_driving
+from grader.languages.python.harness.line_hooks import add_hooks
 from grader.languages.python.harness.nodes import all_statements
 
 CELL_MARK = "# %% notebook cell "
@@ -135,9 +136,17 @@ class Source:
             warnings.simplefilter("ignore")
             return self._compiled()
 
-    def runnable(self, watching: bool) -> CodeType:
+    def _stepping_code(self, watching: bool) -> CodeType:
+        """Also reports each of its lines, for stepping.py."""
+        fresh = Source(self._text.encode(), self._filename, self.offset, Known(), notebook=bool(self._flags))
+        add_hooks(fresh._tree, self.offset)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return fresh._watching_code if watching else fresh._compiled()
+
+    def runnable(self, watching: bool, stepping: bool) -> CodeType:
         """What a loader executes. A notebook that awaits at its top level runs in an event loop, as in Jupyter."""
-        code = self._watching_code if watching else self.code
+        code = self._stepping_code(watching) if stepping else self._watching_code if watching else self.code
         if not code.co_flags & CO_COROUTINE:
             return code
         constants = (code if constant == "code" else constant for constant in _IN_EVENT_LOOP.co_consts)

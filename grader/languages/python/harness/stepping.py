@@ -25,7 +25,8 @@ class Stepper:
     """Serves one call."""
 
     def __init__(self, monitor: Monitor, ranges: list[list[int]], output: Output) -> None:
-        self._monitor, self._ranges, self._output = monitor, [range(*pair) for pair in ranges], output
+        self._monitor, self._output = monitor, output
+        self._wanted = {number for start, end in ranges for number in range(start, end)}
         self._snapshots: list[Any] = []
         self._moments, self._room = 0, VALUES_IN_ALL
         self._new_ids = count(TOP_LEVEL + 1)
@@ -67,7 +68,7 @@ class Stepper:
         if monitor.stop or not (monitor.recording or monitor.trace_cut):
             return
         self._moments += 1
-        if self._room < 0 or not any(number in wanted for wanted in self._ranges):
+        if self._room < 0 or number not in self._wanted:
             return
         frames = self._frames(frame)
         heap = Heap(self._id_of)

@@ -17,6 +17,7 @@ from grader.languages.python.harness.coverage import Coverage
 from grader.languages.python.harness.lines import is_students
 from grader.languages.python.harness.monitor import LOADING_STEPS, Monitor
 from grader.languages.python.harness.source import Known, Source, Unloadable
+from grader.languages.python.harness.stepping import Stepper
 from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
 from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, cap_thread_stacks
 from grader.languages.python.suites.harness import gradescope
@@ -52,6 +53,7 @@ class Conversation:
         self._channel, self._setup, self._request = channel, setup, channel.request()
         suite = self._suite = self._request["suite"]
         project = self._project = make_project(setup, suite)
+        project.stepping = bool(self._request["snapshots"])
         monitor = self._monitor = Monitor()
         self._output = Output(monitor, setup["output_bytes"], OUTPUT_KEPT)
         self._errors = Output(monitor, setup["output_bytes"], 0)
@@ -116,6 +118,7 @@ class Conversation:
         self._monitor.reset(budget["depth"], budget["events"])
         self._monitor.restart(steps, traced=traced)
         self._monitor.stand_in = self._request["stand_in"]
+        self._monitor.stepper = Stepper(self._monitor, self._request["snapshots"], self._output)
         _set_recursion_limit(budget["depth"] * FRAMES_PER_CALL + 1000)
 
     def _serve(self) -> NoReturn:
@@ -176,6 +179,7 @@ class Conversation:
             "trace": monitor.trace,
             "trace_cut": monitor.trace_cut,
             "lines": coverage.finish(),
+            **monitor.stepper.observed(),
         }
         overrun = monitor.stop
         verdict, stop = (verdict, overrun) if overrun else self._scored(test, verdict, stop)

@@ -1,0 +1,188 @@
+"""Finds the first point at which a run differs from the fixed program's, and says how."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+
+from msgspec import Struct
+
+from grader.i18n import _
+from grader.model.cells import line_name
+from grader.model.project import FILE_LINES, Listing, source_lines
+from grader.model.snapshots import Moment, Row, Snapshot, Value, moments, written
+from grader.model.values import clipped
+
+WIDTH = 60
+PLAIN_WORDS = {"True", "False", "None", "true", "false", "null", "set"}
+
+
+class Divergence(Struct, frozen=True):
+    number: int
+    """Of the student's first snapshot that differs."""
+    words: str
+
+
+class Comparison:
+    """Of the student's work with the same work after one file is fixed.
+
+    Without `shows_text`, the fixed program's values are given only if they are short and hold no text, and its names
+    only if the student wrote them too.
+    """
+
+    def __init__(self, listing: Listing, path: str, fixed: str, *, shows_text: bool) -> None:
+        self._shows_text, self._offset = shows_text, listing.offsets[path]
+        self._words = set(re.findall(r"\w+", " ".join(listing.files.values()))) | PLAIN_WORDS
+        old, new = ([line.strip() for line in source_lines(text)] for text in (listing.files[path], fixed))
+        self._own_lines: dict[int, int] = {}
+        """For each line of the fixed file that the student's has too, changed or not."""
+        for _tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            if end - start == new_end - new_start:
+                self._own_lines |= {new_start + step + 1: start + step + 1 for step in range(end - start)}
+        self._kept = set(self._own_lines.values())
+
+    def first_divergence(self, mine: Iterable[Snapshot], theirs: Iterable[Snapshot]) -> Divergence | None:
+        """A line that only one program has is passed over, and shows in what it does."""
+        pairs = zip(self._shared(mine, self._kept), self._shared(theirs, self._own_lines), strict=False)
+        loops: dict[int, range] = {}
+        for own, fixed in pairs:
+            # An error is its own evidence, and a run that its budget ends shows nothing.
+            if "raise" in (own.snapshot.event, fixed.snapshot.event) and own.snapshot.event != fixed.snapshot.event:
+                return None
+            words = self._in_calls(own, fixed) or self._in_turns(own, fixed, loops.get(own.ran))
+            if words := words or self._in_values(own, fixed) or self._in_order(own, fixed):
+                return Divergence(own.snapshot.number, words)
+            if own.snapshot.loop_end:
+                loops[own.snapshot.line] = range(own.snapshot.line + 1, own.snapshot.loop_end + 1)
+        return None
+
+    def _shared(self, snapshots: Iterable[Snapshot], lines: set[int] | dict[int, int]) -> Iterator[Moment]:
+        for moment in moments(snapshots):
+            line = moment.snapshot.line - self._offset
+            if moment.snapshot.event != "line" or line in lines or not 0 < line < FILE_LINES:
+                yield moment
+
+    def _own_line(self, line: int) -> int:
+        """A line of the fixed program as the student's listing numbers it. It is 0 for a new one."""
+        if not 0 < line - self._offset < FILE_LINES:
+            return line
+        own = self._own_lines.get(line - self._offset)
+        return self._offset + own if own else 0
+
+    def _in_calls(self, own: Moment, fixed: Moment) -> str:
+        one, other = own.snapshot, fixed.snapshot
+        if one.depth == other.depth and own.frame.name == fixed.frame.name:
+            return ""
+        if one.depth > other.depth:
+            return _("With the fix, `{function}` is not called here.").format(function=own.frame.name)
+        if self._may_name(fixed.frame.name):
+            return _("With the fix, `{function}` is called here.").format(function=fixed.frame.name)
+        return _("With the fix, another call is made here.")
+
+    def _in_turns(self, own: Moment, fixed: Moment, body: range | None) -> str:
+        """`body` is that of the loop whose head has just run."""
+        goes_on = bool(body and own.snapshot.event == "line" and own.snapshot.line in body)
+        should = bool(body and fixed.snapshot.event == "line" and self._own_line(fixed.snapshot.line) in body)
+        if goes_on == should or self._own_line(fixed.ran) != own.ran:
+            return ""
+        return _("With the fix, the loop ends here.") if goes_on else _("With the fix, the loop takes another turn.")
+
+    def _in_values(self, own: Moment, fixed: Moment) -> str:
+        frames = list(zip(own.snapshot.stack, fixed.snapshot.stack, strict=False))
+        for mine, theirs in dict.fromkeys(frames[-1:] + frames[:1]):
+            walk = _Walk(own, fixed)
+            for name, value, wanted in walk.differences("", mine, theirs):
+                if words := self._about(name, _text(value, own), _text(wanted, fixed)):
+                    return words
+        one, other = own.snapshot, fixed.snapshot
+        if one.printed != other.printed:
+            if one.printed < other.printed:
+                return _("With the fix, more has been printed by now.")
+            return _("With the fix, less has been printed by now.")
+        if one.event != "return" or other.event != "return":
+            return ""
+        got, should = _text(one.value, own), _text(other.value, fixed)
+        if not any(_Walk(own, fixed).differences("", one.value, other.value)):
+            return ""
+        if should and self._may_show(should):
+            return _("With the fix, this call returns `{value}`.").format(value=clipped(should, WIDTH))
+        return _("With the fix, this call returns something else.") if got or should else ""
+
+    def _about(self, name: str, got: str | None, wanted: str | None) -> str:
+        if got is None:
+            return _("With the fix, `{name}` has a value by now.").format(name=name) if self._may_name(name) else ""
+        parts = {"name": name, "got": clipped(got, WIDTH), "wanted": clipped(wanted or "", WIDTH)}
+        if wanted is None:
+            return _("`{name}` now holds `{got}`. With the fix, it is not set here.").format(**parts)
+        if self._may_show(wanted) and parts["got"] != parts["wanted"]:
+            return _("`{name}` now holds `{got}`. With the fix, it holds `{wanted}`.").format(**parts)
+        return _("`{name}` now holds `{got}`. With the fix, it holds something else.").format(**parts)
+
+    def _in_order(self, own: Moment, fixed: Moment) -> str:
+        one, other = own.snapshot, fixed.snapshot
+        if other.event != "line":
+            if one.event != "line":
+                return ""
+            if own.frame.name:
+                return _("With the fix, this call returns here.")
+            return _("With the fix, the program ends here.")
+        line = self._own_line(other.line)
+        if one.event != "line":
+            return _("With the fix, the code goes on to line {line}.").format(line=line_name(line))
+        if one.line == line:
+            return ""
+        words = _("Line {line} runs next. With the fix, line {other} does.")
+        return words.format(line=line_name(one.line), other=line_name(line))
+
+    def _may_name(self, name: str) -> bool:
+        words = set(re.findall(r"[^\W\d]\w*", name))
+        return bool(name) and (self._shows_text or (words <= self._words and not re.search("['\"]", name)))
+
+    def _may_show(self, text: str) -> bool:
+        return self._shows_text or (len(text) <= WIDTH and self._may_name(text))
+
+
+def _text(value: Value | None, moment: Moment) -> str | None:
+    return None if value is None else written(value, moment.rows)
+
+
+class _Walk:
+    """Goes through the values of two moments side by side. Their ids have nothing to do with each other."""
+
+    def __init__(self, own: Moment, fixed: Moment) -> None:
+        self._own, self._fixed = own, fixed
+        self._seen: set[tuple[int, int]] = set()
+
+    def differences(
+        self, name: str, one: Value | None, other: Value | None
+    ) -> Iterator[tuple[str, Value | None, Value | None]]:
+        """Each with the way to it, such as `self.items`. A container that is short enough to read is named whole."""
+        if not isinstance(one, int) or not isinstance(other, int):
+            if one != other and "…" not in (one, other):
+                yield name, one, other
+            return
+        mine, theirs = self._own.rows.get(one), self._fixed.rows.get(other)
+        if not mine or not theirs or (one, other) in self._seen:
+            return
+        self._seen.add((one, other))
+        parts, wanted = _parts(name, mine), _parts(name, theirs)
+        names = sorted(parts | wanted, key=lambda part: part not in parts or part not in wanted)
+        inner = (found for part in names for found in self.differences(part, parts.get(part), wanted.get(part)))
+        if (mine.shape, mine.name, mine.more) != (theirs.shape, theirs.name, theirs.more) and name:
+            yield name, one, other
+        elif mine.shape in ("frame", "object"):
+            yield from inner
+        elif mine.more and mine.shape in ("set", "dict"):
+            return  # the two may have left out different items
+        elif first := next(inner, None):
+            is_whole = mine.shape == "set" or None in first or len(written(one, self._own.rows)) <= WIDTH
+            yield (name, one, other) if is_whole else first
+
+
+def _parts(name: str, row: Row) -> dict[str, Value]:
+    if row.shape == "set":
+        return {f"{name}[{value}]": value for value in row.values if isinstance(value, str)} | {
+            f"len({name})": str(len(row.values))
+        }
+    labels = row.labels or map(str, range(len(row.values)))
+    form = {"frame": "{1}", "object": "{0}.{1}"}.get(row.shape, "{0}[{1}]")
+    return {form.format(name, label): value for label, value in zip(labels, row.values, strict=False)}

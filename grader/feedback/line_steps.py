@@ -1,0 +1,95 @@
+"""A run's snapshots as the line steps that the page plays."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from grader import Example, Leave, clipped
+from grader.feedback.text import visible
+from grader.model.snapshots import Moment, Row, Snapshot, Value, moments
+
+BYTES = 110_000
+"""Shared among the replays of a page."""
+PRINTED = 2_000
+
+
+def line_steps(example: Example, positions: Sequence[int], end: int, room: int) -> dict[int, list[Any]]:
+    """The steps by the numbers of their snapshots, as `Steps.lines` has them.
+
+    `positions` has the trace position of each step of the replay of calls. Nothing past the position `end` is shown.
+    If there is no room for all, those nearest to the start, the fault and the end are kept.
+    """
+    snapshots = _until_the_error(example)
+    if not snapshots:
+        return {}
+    at_wrong_step = (each.number for each in snapshots if each.events > (example.wrong_step or 0))
+    anchors = 0, example.wrong_moment or next(at_wrong_step, 0), snapshots[-1].number
+    reach = len(snapshots)
+    while reach:
+        kept = {each.number for each in snapshots if min(abs(each.number - anchor) for anchor in anchors) < reach}
+        steps = dict(_steps(example, snapshots, kept, positions, end))
+        if len(msgspec.json.encode(steps).replace(b"<", rb"\u003c")) <= room:
+            return steps
+        reach //= 2
+    return {}
+
+
+def _until_the_error(example: Example) -> Sequence[Snapshot]:
+    """Of the frames that an error ends one after another, only the first is a step."""
+    snapshots = example.stepped.snapshots if example.stepped else ()
+    end = len(snapshots)
+    while example.result.run.stop and end > 1 and snapshots[end - 1].event == snapshots[end - 2].event == "raise":
+        end -= 1
+    return [snapshot for snapshot in snapshots[:end] if snapshot.stack]
+
+
+def _steps(
+    example: Example, snapshots: Sequence[Snapshot], kept: set[int], positions: Sequence[int], end: int
+) -> Iterator[tuple[int, list[Any]]]:
+    assert example.stepped
+    trace, output = example.result.run.trace, example.stepped.output.encode(errors="replace")
+    rows: dict[int, Row] = {}
+    last: Snapshot | None = None
+    for moment in moments(snapshots):
+        snapshot = moment.snapshot
+        rows |= moment.changed
+        # A frame's last snapshot comes just before the trace has its end, and both are one step.
+        ends_a_call = snapshot.event != "line" and moment.frame.name and snapshot.events < len(trace)
+        events = snapshot.events + bool(ends_a_call and type(trace[snapshot.events]) is Leave)
+        if snapshot.number not in kept or snapshot.events > end:
+            continue
+        follows = snapshot.number == (last.number + 1 if last else 0)
+        printed = output[last.printed if last else 0 : snapshot.printed][-4 * PRINTED :].decode(errors="replace")
+        yield (
+            snapshot.number,
+            [
+                _what(moment) if follows else "gap",
+                moment.ran if follows else 0,
+                snapshot.line if snapshot.event == "line" else 0,
+                snapshot.loop_end,
+                bisect_left(positions, events),
+                snapshot.depth,
+                0 if last and last.stack == snapshot.stack else list(snapshot.stack),
+                [[key, *_row(row)] for key, row in rows.items()],
+                visible(printed[-PRINTED:]),
+                None if snapshot.value is None else _value(snapshot.value),
+            ],
+        )
+        last, rows = snapshot, {}
+
+
+def _what(moment: Moment) -> str:
+    if moment.snapshot.event != "line":
+        return moment.snapshot.event
+    return "line" if moment.ran else "call"
+
+
+def _row(row: Row) -> list[Any]:
+    labels = [clipped(visible(label), 100) for label in row.labels]
+    return [row.shape, clipped(visible(row.name), 100), labels, list(map(_value, row.values)), row.more]
+
+
+def _value(value: Value) -> Value:
+    return clipped(visible(value), 100) if isinstance(value, str) else value

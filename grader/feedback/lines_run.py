@@ -1,0 +1,94 @@
+"""A run's lines for `grade trace --lines`, as text or as JSON."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from grader import Run, _, clipped, line_name
+from grader.feedback.calltree import INDENT_LEVELS
+from grader.feedback.text import visible
+from grader.model.project import Listing
+from grader.model.snapshots import moments, written
+
+CODE_WIDTH, VALUE_WIDTH = 44, 80
+
+
+class LineRun(Struct):
+    """One line as it ran, or the rest of it after the calls that it made."""
+
+    line: int
+    function: str
+    depth: int
+    variables: dict[str, str]
+    """Of its frame, after the line."""
+    given: dict[str, str] | None = None
+    """For the first line of a call: the frame's variables before it."""
+    effects: list[str] = []
+    last_inner: "LineRun | None" = None
+    """The last line of the calls that it made."""
+
+
+def lines_run(run: Run, most: int) -> tuple[list[LineRun], bool]:
+    """The lines in the order in which they begin, and whether more follow."""
+    lines: list[LineRun] = []
+    running: dict[int, LineRun] = {}
+    output, printed = run.output.encode(errors="replace"), 0
+    is_cut = len(run.snapshots) < run.moments
+    for moment in moments(snapshot for snapshot in run.snapshots if snapshot.stack):
+        snapshot, frame = moment.snapshot, moment.snapshot.stack[-1]
+        variables, last = moment.variables(frame), running.pop(frame, None)
+        if last:
+            changed = {name: text for name, text in variables.items() if last.variables.get(name) != text}
+            last.effects = [*_assignments(changed), *last.effects]
+            last.variables, last.last_inner = variables, None if lines[-1] is last else lines[-1]
+        if lines and (text := output[printed : snapshot.printed].decode(errors="replace")):
+            (last or lines[-1]).effects.append(_("prints {text}").format(text=clipped(repr(text), VALUE_WIDTH)))
+        printed = snapshot.printed
+        if last and snapshot.value is not None:
+            value = clipped(written(snapshot.value, moment.rows), VALUE_WIDTH)
+            last.effects.append(_("returns {text}").format(text=value))
+        if snapshot.event == "line":
+            if len(lines) >= most:
+                return lines, True
+            given = variables if moment.frame.name and not last else None
+            running[frame] = LineRun(snapshot.line, moment.frame.name, snapshot.depth, variables, given)
+            lines.append(running[frame])
+    return lines, is_cut
+
+
+def as_data(lines: list[LineRun], listing: Listing) -> dict[str, Any]:
+    places = ((line, listing.place(line.line)) for line in lines)
+    return {
+        "steps": [
+            {"file": place[0], "line": place[1], "function": line.function, "variables": line.variables}
+            for line, place in places
+            if place
+        ]
+    }
+
+
+def as_text(lines: list[LineRun], listing: Listing) -> list[str]:
+    """What a line changed is shown once it is done, which is after the calls that it makes."""
+    outermost = min((line.depth for line in lines), default=0)
+    width = max((len(line_name(line.line)) for line in lines), default=0)
+    waiting: dict[int, list[LineRun]] = {}
+
+    def row(line: LineRun, place: str, code: str, effects: list[str]) -> str:
+        margin = "| " * min(line.depth - outermost, INDENT_LEVELS)
+        return visible(f"{place:>{width}}  {margin + code:<{CODE_WIDTH}}  {', '.join(effects)}".rstrip())
+
+    rows = []
+    for line in lines:
+        if line.given is not None:
+            rows.append(row(line, "", f"{line.function}({', '.join(_assignments(line.given))})", []))
+        code = clipped(listing.text(line.line).strip(), 2 * CODE_WIDTH)
+        rows.append(row(line, line_name(line.line), code, [] if line.last_inner else line.effects))
+        if line.last_inner and line.effects:
+            waiting.setdefault(id(line.last_inner), []).append(line)
+        for outer in reversed(waiting.pop(id(line), [])):
+            rows.append(row(outer, line_name(outer.line), "…", outer.effects))
+    return rows
+
+
+def _assignments(variables: dict[str, str]) -> list[str]:
+    return [f"{name} = {clipped(text, VALUE_WIDTH)}" for name, text in variables.items()]
