@@ -19,7 +19,7 @@
     ];
     byId("wrong").hidden = byId("wrong-key").hidden = !replay.wrong;
     byId("turn").hidden = byId("turn-key").hidden = byId("loop").hidden;
-    byId("over").hidden = byId("out").hidden = new Set(replay.timeline.map(({ level }) => level)).size < 2;
+    byId("over").hidden = byId("out").hidden = !replay.steps.some(({ what }) => what === "call");
     byId("slider").max = replay.timeline.length;
     goTo(0);
   }

@@ -19,14 +19,16 @@ function variablesPanel({ timeline, lines, names }, words) {
   }
 
   function draw(step, rows, before) {
-    const held = [...step.frames.flatMap((id) => rows.get(id)?.values ?? []), step.value];
+    const held = [step.value, ...[...step.frames].reverse().flatMap((id) => rows.get(id)?.values ?? [])];
     const counts = references(held, rows);
     // A container that only one other refers to is drawn inside that one.
     const isInside = (id) => counts.get(id) === 1 && !held.includes(id) && rows.get(id).shape !== "object";
+    // A short tuple of plain values cannot change, so sharing it means nothing.
+    const isText = (id) => !rows.has(id) || (rows.get(id).shape === "tuple" && rows.get(id).values.length < 5 && rows.get(id).values.every((item) => typeof item === "string"));
 
     function slot(value, isChanged) {
       const made = element("span", { className: isChanged ? "value changed" : "value" });
-      if (typeof value === "string" || !rows.has(value)) made.append(typeof value === "string" ? value : "…");
+      if (isText(value)) made.append(timelines.written(value, rows));
       else if (isInside(value)) made.append(contents(value));
       else {
         made.append(textOf("span", "reference", names.get(value)));
@@ -66,12 +68,12 @@ function variablesPanel({ timeline, lines, names }, words) {
       return [...note, element("div", { className: isTop ? "frame top" : "frame" }, textOf("b", "", row.name || words.topLevel), body)];
     }
 
-    const boxes = [...counts.keys()].filter((id) => !isInside(id)).map((id) => {
+    const boxes = [...counts.keys()].filter((id) => !isInside(id) && !isText(id)).map((id) => {
       const box = element("div", { className: "object" }, textOf("b", "", names.get(id)), contents(id));
       box.dataset.id = id;
       return box;
     });
-    return [element("div", { className: "frames" }, ...step.frames.flatMap(frame)), element("div", { className: "heap" }, ...boxes)];
+    return [element("div", { className: "frames" }, ...step.frames.flatMap(frame).reverse()), element("div", { className: "heap" }, ...boxes)];
   }
 
   // From a frame an arrow goes across. From an object it goes round the right side.
@@ -95,14 +97,14 @@ function variablesPanel({ timeline, lines, names }, words) {
   return ({ step, position, stack }) => {
     if (!lines.length) return;
     if (!step.frames) {
-      const calls = stack.slice(-12).map((call) => element("div", { className: "frame" }, textOf("b", "", shorten(call.text, 80))));
+      const calls = stack.slice(-12).reverse().map((call) => element("div", { className: "frame" }, textOf("b", "", shorten(call.text, 80))));
       return panel.replaceChildren(textOf("p", "muted", position ? words.callsOnly : words.noVariables), ...calls);
     }
     const rows = rowsAt(position);
     const drawing = element("div", { className: "drawing" }, ...draw(step, rows, step.what === "gap" ? rows : rowsAt(position - 1)));
     panel.replaceChildren(drawing);
     drawing.append(arrows(drawing));
-    const shown = panel.querySelector(".top .changed") ?? panel.querySelector(".changed") ?? panel.querySelector(".top");
+    const shown = panel.querySelector(".changed") ?? panel.querySelector(".top b");
     const [box, view] = [shown?.getBoundingClientRect(), panel.getBoundingClientRect()];
     if (box && (box.top < view.top || box.bottom > view.bottom)) panel.scrollTop += box.top - view.top - view.height / 2;
   };
