@@ -21,6 +21,7 @@ ALLOWED = {
     "cli/bank_new.py": {"function", "program", "tests"},
     "cli/trace.py": {"maze"},
     # The grader's own language: that of its code, of `valid`, of the sandbox's probes and of `grader.check`.
+    "records/earlier.py": {".py"},
     "records/fingerprint.py": {".py"},
     "inputs/precondition.py": {"python"},
     "grading/doctor.py": {"python"},
