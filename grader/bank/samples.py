@@ -25,6 +25,8 @@ NAMED_WRONG_ANSWERS = (
     "wrong-subproblem",
     "missing-undo",
     "shared-value",
+    "field-not-set",
+    "error-not-raised",
     "overflow",
 )
 """Each is a `wrong-answer` whose cause is known, so it satisfies that label too."""

@@ -7,7 +7,10 @@ from grader.i18n import _
 from grader.model.edits import Edit, Repair
 from grader.model.verdicts import Finding
 
-BY_KIND = {"copy": "shared-value", "return": "missing-return", "widen": "overflow"}
+BY_KIND = {
+    "copy": "shared-value", "return": "missing-return", "widen": "overflow", "field": "field-not-set",
+    "raise": "error-not-raised",
+}  # fmt: skip
 BY_PART = {
     "base-case": "wrong-base-case", "subproblem": "wrong-subproblem", "combination": "wrong-combination",
     "undo": "missing-undo",
@@ -27,6 +30,9 @@ def cause_from_fix(finding: Finding, repair: Repair) -> Finding:
     line = finding.line if finding.file == repair.file else None
     edits = sorted(repair.edits, key=lambda edit: edit.line != line)
     code = next(filter(None, map(_cause, edits)), None)
+    if (first := repair.edits[0]).why and (own := _cause(first)):
+        message = f"{finding.message.rstrip('.')}. {first.why}"
+        return replace(_with_lesson(finding, own, LESSONS[own]), message=message, file=repair.file, line=first.line)
     if finding.code == "infinite-recursion" and code in ENDLESS and finding.title in _endless_titles():
         agrees = code == "wrong-base-case" and finding.title == _(NO_BASE_CASE.title)
         return finding if agrees else _with_lesson(finding, finding.code, ENDLESS[code])

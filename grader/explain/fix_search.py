@@ -139,7 +139,8 @@ class FixSearch:
                 penalty -= 0.7
             if not patch.edits and number in self._blamed:
                 penalty -= 0.5
-            self._push(handicap + edit.cost + penalty, evaluation, edit)
+            # A slip that can be named is suspect wherever it is, and however many words mend it.
+            self._push(handicap + edit.cost + (0 if edit.why else penalty), evaluation, edit)
 
     def _try(self, parent: Evaluation, edit: Edit, cost: float) -> Patch | None:
         """Returns the edited patch if it passes every test. If it only does better than its parent, it is queued."""
@@ -218,6 +219,8 @@ class FixSearch:
 
         If added code stops an old line from running, that line was probably the one to change.
         """
+        if all(edit.why for edit in repair.edits):
+            return len(repair.edits) - 1
         file = self._files[repair.file]
         penalty = len(repair.edits) - 1 + min(2, new_tokens(file.source, repair.source) / 3)
         if any(edit.kind in ("guard", "insert") for edit in repair.edits):

@@ -185,9 +185,19 @@ LESSONS = {
         N_("Sharing: storing a list or an object does not copy it, so a later change shows everywhere."),
         N_("Which list or variable is changed after it is stored or used? Make a copy, or a new one each time."),
     ),
+    "field-not-set": Lesson(
+        N_("A field does not get its value"),
+        N_("Fields: an object remembers only what is stored in its fields. Other variables end with their method."),
+        N_("Which line should store this value in the field?"),
+    ),
+    "error-not-raised": Lesson(
+        N_("An error is made, but nothing stops"),
+        N_("Errors: an exception is only an object, until your code throws or raises it."),
+        N_("Which word makes an exception stop the method?"),
+    ),
     "overflow": Lesson(
         N_("A number is too large for its type"),
-        N_("Overflow: an `int` in Java ends near 2 billion, a `long` near 9 × 10^18, and a float loses digits."),
+        N_("Overflow: an `int` in Java ends near 2 billion, a `long` near 9 × 10^18, and a decimal type loses digits."),
         N_("Check the type of every variable, array and result that this number passes through."),
     ),
     "forbidden-call": Lesson(

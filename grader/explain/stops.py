@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from grader.explain.lessons import make_finding
 from grader.i18n import _
 from grader.model.cells import line_name
@@ -53,13 +55,19 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
             call=show_call(call.function[0], tuple(show_value(arg, 40) for arg in call.args)),
             parameters=", ".join(stop.names),
         )
-    return make_finding(
+    finding = make_finding(
         CODES[stop.reason],
         message,
         stop.line,
         next_step=advice,
         case=None if stop.is_load_failure and not result.case.hidden else result.case.name,
         traceback=folded_traceback(stop.frames, listing) if len(stop.frames) > 1 and stop.reason != "depth" else (),
+    )
+    # A compiler names no type of error, and most of what it refuses is not syntax.
+    return (
+        replace(finding, title=_("The file does not compile"))
+        if stop.reason == "syntax" and not stop.error
+        else finding
     )
 
 

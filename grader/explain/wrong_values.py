@@ -4,6 +4,7 @@ from typing import Any
 
 from grader.explain.lessons import Detection, make_finding
 from grader.i18n import _
+from grader.model.notation import current_notation
 from grader.model.verdicts import CaseResult
 from grader.plugins.attempts import Attempt
 
@@ -18,8 +19,10 @@ def overflow(attempt: Attempt, result: CaseResult) -> Detection | None:
         if not -(2**31) <= wanted < 2**31 and type(got) is int and (wanted - got) % 2**32 == 0:
             return _detection("overflow", result, _("The right number is too large for the type that holds it."))
         if EXACT_IN_A_FLOAT < abs(wanted) < 10**300 and abs(got) < 10**300 and abs(wanted - got) * 10**13 < abs(wanted):
-            advice = _("Where does your code make a float? Use only whole numbers and whole-number division.")
-            return _detection("overflow", result, _("A float keeps only about 16 digits."), advice)
+            real = current_notation().real
+            advice = _("Where does your code make a {type}? Use only whole numbers and whole-number division.")
+            explanation = _("A {type} keeps only about 16 digits.").format(type=real)
+            return _detection("overflow", result, explanation, advice.format(type=real))
     return None
 
 

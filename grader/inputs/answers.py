@@ -61,7 +61,9 @@ def reference_answers(exercise: Exercise, precondition: Precondition) -> Iterato
 
         def answer(case: Case) -> Run | None:
             run = solve(case)
-            return run if run and not run.stop else None
+            # A session that was cut short may use an object that it never made.
+            is_broken = run and any(step.stop and step.stop.error == "NameError" for step in run.outcomes)
+            return run if run and not run.stop and not is_broken else None
 
         yield answer
 

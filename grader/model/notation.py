@@ -14,6 +14,8 @@ class Notation(Struct, frozen=True):
     false: str = "False"
     none: str = "None"
     double_quotes: bool = False
+    real: str = "float"
+    """The usual type of a number with a fraction."""
 
 
 PYTHON = Notation()

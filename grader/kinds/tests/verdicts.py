@@ -67,7 +67,10 @@ def fault(run: Run) -> str:
         return _("The test was not found when your file was loaded, and that counts as failed.")
     if not verdict.message.strip():
         gave = _("The test gave {percent}% of its points.").format(percent=int(share_earned(run) * 100))
-        return gave if share_earned(run) else _("The test failed.")
+        if share_earned(run):
+            return gave
+        statement = clipped(" ".join(verdict.statement.split()), WIDTH)
+        return _("The test failed at `{statement}`").format(statement=statement) if statement else _("The test failed.")
     lines = verdict.message.strip().splitlines()
     # A first line such as "Expected:" says nothing without the next ones.
     summary = " ".join(verdict.message.split()) if lines[0].endswith(":") else lines[0]

@@ -37,7 +37,7 @@ class Java(Language):
     )
     candidates = 300  # each must be compiled
     cheap_bytes = 1500
-    notation = Notation("true", "false", "null", double_quotes=True)
+    notation = Notation("true", "false", "null", double_quotes=True, real="double")
     # Ubuntu 22.04's default JDK is 11, which is too old.
     system_packages = MappingProxyType({"openjdk-17-jdk-headless": "javac --release 17 -version"})
     environment = ("JAVA_HOME",)

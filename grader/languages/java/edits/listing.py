@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from grader import Edit
+from grader.languages.java.edits.classes import class_edits, field_edits
 from grader.languages.java.edits.expressions import expression_edits
 from grader.languages.java.edits.method import Method
 from grader.languages.java.edits.statements import insertions, statement_edits
@@ -26,10 +27,12 @@ def edits(source: str) -> Iterator[Edit]:
     # If there are other methods, a `main` that reads no input only tries them out, and is not edited.
     is_program = len(members) == 1 or re.search(READS_INPUT, source)
     for method in (Method(unit, node) for node in members if is_program or name_of(node) != "main"):
+        yield from class_edits(method)
         for node in _graded(method):
             yield from statement_edits(method, node) if is_statement(node) else expression_edits(method, node)
         yield from insertions(method)
         yield from _widenings(method)
+    yield from field_edits(unit)
     for each in fields([unit]):
         value = each.declarator.child_by_field_name("value")
         # A longer value is sample data, which is not edited.

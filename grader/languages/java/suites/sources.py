@@ -17,6 +17,7 @@ from grader.languages.java.syntax import (
     name_of,
     one_line,
     text,
+    without_comments,
 )
 
 RULE = r"(org\.junit\.rules\.)?Timeout"
@@ -61,10 +62,14 @@ def _time_limits(unit: Unit) -> Iterator[Node]:
 
 
 def statement_at(source: str, line: int) -> str:
+    """The statement on a line, whole. Of several there, it is not known which one failed, so all are given."""
     unit = Unit(source)
-    statements = unit.find("expression_statement", "local_variable_declaration")
+    statements = unit.find("expression_statement", "local_variable_declaration", "assert_statement", "throw_statement")
     around = [node for node in statements if unit.line(node) <= line <= unit.line(node, last=True)]
-    return " ".join(text(around[0]).split()) if around else ""
+    whole = [
+        node for node in around if not any(other.start_byte < node.start_byte < other.end_byte for other in around)
+    ]
+    return " ".join(word for node in whole for word in without_comments(text(node)).split())
 
 
 def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
