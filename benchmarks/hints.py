@@ -1,6 +1,6 @@
 """How often the hint is right, and what it costs. docs/hints.md has the method.
 
-python benchmarks/hints.py bank | algorithms | refactory FOLDER | humaneval FILE
+python benchmarks/hints.py bank | algorithms | first-course | refactory FOLDER | humaneval FILE
 """
 
 import argparse
@@ -29,7 +29,7 @@ from grader.grading.redaction import redact
 from grader.languages.python.plugin import Python
 from grader.model.project import Submission
 
-MISTAKE = re.compile("«(.*?)¦(.*?)(?:¦(.*?))?»")
+MISTAKE = re.compile("«(.*?)¦(.*?)(?:¦(.*?))?»", re.DOTALL)
 exercise_of = cache(open_exercise)
 
 
@@ -40,13 +40,32 @@ class Sample(NamedTuple):
     lines: set[int] = set()
     """Any of these is the right line."""
     cause: str = ""
+    path: str = ""
+    """In a project: the file that `source` is."""
+    others: dict[str, str] = {}
+
+    def submission(self, source: str) -> Submission:
+        files = {path: text.encode() for path, text in (self.others | {self.path or file_name(source): source}).items()}
+        main = next(iter(files))
+        return Submission(main, files.pop(main), files)
 
 
-def written(folder: Path, name: str, reference: str, calls: list[str], **keys: Any) -> str:
-    (folder / f"{name}.py").write_text(reference, "utf-8")
-    data = {"format": 1, "kind": "function", "title": name, "reference": f"{name}.py", **keys}
-    (folder / f"{name}.yaml").write_text(yaml.safe_dump(data | {"cases": [{"call": call} for call in calls]}), "utf-8")
-    return str(folder / f"{name}.yaml")
+def file_name(source: str, stem: str = "work") -> str:
+    java = re.search(r"public class (\w+)", source)
+    return f"{java[1]}.java" if java else f"{stem}.py"
+
+
+def written(folder: Path, name: str, reference: str | dict[str, str], calls: list[str], **keys: Any) -> str:
+    home = folder / name
+    (home / "solution").mkdir(parents=True)
+    files = {file_name(reference, name): reference} if isinstance(reference, str) else reference
+    for path, text in files.items():
+        (home / "solution" / path).write_text(text, "utf-8")
+    solution = f"solution/{next(iter(files))}" if isinstance(reference, str) else "solution"
+    cases = [{"call": call} for call in calls]
+    data = {"format": 1, "kind": "function", "title": name, "reference": solution, "cases": cases, **keys}
+    (home / f"{name}.yaml").write_text(yaml.safe_dump(data), "utf-8")
+    return str(home / f"{name}.yaml")
 
 
 def differing(wrong: str, right: str) -> set[int]:
@@ -58,17 +77,21 @@ def differing(wrong: str, right: str) -> set[int]:
 def planted(name: str, folder: Path) -> Iterator[Sample]:
     entries = yaml.safe_load((Path(__file__).parent / "mistakes" / f"{name}.yaml").read_text("utf-8"))
     for number, entry in enumerate(entries):
+        keys = entry.get("task", {}) | ({"forbid": entry["forbid"]} if "forbid" in entry else {})
         assignment = entry.get("assignment") or written(
-            folder, f"task{number}", entry["reference"], entry["calls"], forbid=entry.get("forbid", [])
+            folder, f"task{number}", entry["reference"], entry.get("calls", []), **keys
         )
         for program in entry["programs"]:
-            for mistake in MISTAKE.finditer(program):
-                before, after = program[: mistake.start()], program[mistake.end() :]
-                text = before + mistake[2] + after if mistake[2] else before.rstrip(" ") + after[1:]
-                wrong, right = MISTAKE.sub(r"\1", text), MISTAKE.sub(r"\1", program)
-                yield Sample(
-                    f"{Path(assignment).stem} {mistake[0]}", assignment, wrong, differing(wrong, right), mistake[3]
+            files = program if isinstance(program, dict) else {"": program}
+            sound = {path: MISTAKE.sub(r"\1", text) for path, text in files.items()}
+            for path, mistake in ((path, found) for path, text in files.items() for found in MISTAKE.finditer(text)):
+                before, after = files[path][: mistake.start()], files[path][mistake.end() :]
+                wrong = MISTAKE.sub(
+                    r"\1", before + mistake[2] + after if mistake[2] else before.rstrip(" ") + after[1:]
                 )
+                label = f"{Path(assignment).stem} {' '.join(mistake[0].split())}"
+                lines = differing(wrong, sound[path])
+                yield Sample(label, assignment, wrong, lines, mistake[3], path, sound if path else {})
 
 
 def refactory(data: Path, folder: Path) -> Iterator[Sample]:
@@ -105,8 +128,7 @@ def cpu_seconds(process: str = "self") -> float:
 
 def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
     exercise = exercise_of(sample.assignment)
-    java = re.search(r"public class (\w+)", sample.source)
-    submission = Submission(f"{java[1]}.java" if java else "work.py", sample.source.encode())
+    submission = sample.submission(sample.source)
     started = cpu_seconds()
     report = grade_submission(exercise, submission)
     if all(result.passed for result in report.results):
@@ -115,14 +137,14 @@ def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
     root = redact(replace(with_hints(exercise, submission, report), hints="fix")).findings[0]
     counts["milliseconds"] += round(1000 * (cpu_seconds() - started))
     fixed = root.fix and root.fix.source
+    right = root.line in sample.lines and sample.path in ("", root.file)
     outcome = {
         "wrong programs": True,
         "fixed in at most four lines": fixed
         and changed_lines(sample.source.rstrip() + "\n", fixed.rstrip() + "\n") <= 4,
-        "fix fails afresh": fixed
-        and not grade_submission(exercise, Submission(submission.name, fixed.encode())).passed,
-        "right line": root.line in sample.lines,
-        "wrong line": sample.lines and root.line and root.line not in sample.lines,
+        "fix fails afresh": fixed and not grade_submission(exercise, sample.submission(fixed)).passed,
+        "right line": right,
+        "wrong line": sample.lines and root.line and not right,
         "right cause": root.code == sample.cause,
     }
     counts.update({name: int(bool(holds)) for name, holds in outcome.items()})
@@ -134,7 +156,7 @@ def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", choices=["bank", "algorithms", "refactory", "humaneval"])
+    parser.add_argument("set", choices=["bank", "algorithms", "first-course", "refactory", "humaneval"])
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--half", choices=["tuning", "held-out"], help="the even or the odd programs")
     parser.add_argument("--sample", type=int, help="a seeded sample of this many")
@@ -160,6 +182,9 @@ def main() -> None:
     for name, count in counts.items():
         if count or name not in ("right line", "wrong line", "right cause"):  # not every set has these labels
             print(f"{name}: {count}" + ("" if name.startswith("left out") else f" ({count / total:.0%})"))
+    if shown := counts["right line"] + counts["wrong line"]:
+        print(f"of {shown} lines shown, wrong: {counts['wrong line'] / shown:.1%} (target: at most 3%)")
+        print(f"of all mistakes, with the right line: {counts['right line'] / total:.1%} (target: at least 85%)")
 
 
 if __name__ == "__main__":
