@@ -228,8 +228,8 @@ def test_the_call_that_repeats_is_blamed_and_not_the_one_that_ends():
 @pytest.mark.parametrize(
     ("work", "words"),
     [
-        ("def f(xs):\n    i = 2\n    return xs[i]", "On line 3: `xs = [4, 5]`, `i = 2`."),
-        ("def f(xs):\n    return [x / (x - 5) for x in xs]", "`x = 5`, `xs = [4, 5]`"),
+        ("def f(xs):\n    i = 2\n    return xs[i]", "When line 3 ran, `xs` was `[4, 5]`, `i` was `2`."),
+        ("def f(xs):\n    return [x / (x - 5) for x in xs]", "`x` was `5`, `xs` was `[4, 5]`"),
         ("def f(xs):\n    if xs =! []: pass", "`!=`"),
         ("def f(xs):\n    if len(xs) => 1: pass", "`>=`"),
         ("n = 0\ndef f(xs):\n    n += 1", "`global n`"),

@@ -142,7 +142,7 @@ def test_a_thread_and_an_endless_menu_in_main_cost_nothing():
 
 def test_a_null_array_is_explained_in_the_students_terms():
     [finding] = grade_java(sample("Lambdas", "seen = new boolean[size][size];", "")).findings
-    assert finding.line == 17 and "because the array is null. On line 17: `x = 0`" in finding.message
+    assert finding.line == 17 and "because the array is null. When line 17 ran, `x` was `0`" in finding.message
 
 
 def test_start_then_submit_with_a_helper_file():

@@ -34,13 +34,15 @@ def test_endless_recursion_in_built_in_code_is_not_blamed_on_a_base_case():
 def test_a_stuck_loop_names_its_line_and_variables_not_the_loop_inside():
     [finding] = grade_text(starting_with("k = 0", "while k < N:", " j = 0", " while j < 2: j += 1")).findings
     assert (finding.code, finding.line) == ("infinite-loop", 12)
-    assert "`k = 0`" in finding.message
+    assert "`k` was `0`" in finding.message
 
 
 def test_a_loop_whose_state_moves_is_not_called_stuck():
-    [finding] = grade_text("class C: n = 0\n" + starting_with("c = C()", "while x < N: c.n += 1")).findings
+    [finding] = grade_text(
+        "class C: n = 0\n" + starting_with("c = C()", "while x < N:", " c.n += 1", " if c.n < 0: break")
+    ).findings
     assert finding.code == "step-limit"
-    assert "still going" in finding.message and "`x = 0`" in finding.message
+    assert "still going" in finding.message and "`x` was `0`" in finding.message and "kept changing" not in finding.idea
 
 
 def test_a_file_that_hangs_everywhere_gets_three_timeouts():

@@ -107,7 +107,7 @@ LESSONS = {
     ),
     "step-limit": Lesson(
         N_("The code takes too many steps"),
-        N_("Progress: the values kept changing, so the code may never end, or it may only be very slow."),
+        N_("Progress: code that takes this many steps may never end, or it may only be very slow."),
         N_("Trace a small input by hand. Is the same work done many times, or does a value jump over its goal?"),
     ),
     "timeout": Lesson(

@@ -10,7 +10,7 @@ from grader.i18n import _
 from grader.model.cells import line_name
 from grader.model.project import Listing
 from grader.model.runs import CODES, Frame, Run
-from grader.model.stops import describe_stop, is_library_recursion
+from grader.model.stops import describe_stop, is_library_recursion, show_variables
 from grader.model.trace import show_call
 from grader.model.values import show_value
 from grader.model.verdicts import CaseResult, Finding
@@ -84,10 +84,10 @@ def _values_on_line(run: Run, line: str) -> str:
     assert run.stop
     code = re.sub(r"\"[^\"]*\"|'[^']*'", "", line)
     names = dict.fromkeys(re.findall(r"(?<![\w.])(?:self\.)?\w+", code))
-    shown = [f"`{name} = {value}`" for name in names if (value := run.stop.variables.get(name))]
+    shown = [(name, value) for name in names if (value := run.stop.variables.get(name))]
     if shown:
-        values = ", ".join(shown[:VALUES_SHOWN])
-        return _("On line {line}: {values}.").format(line=line_name(run.stop.line), values=values)
+        values = show_variables(dict(shown[:VALUES_SHOWN]))
+        return _("When line {line} ran, {values}.").format(line=line_name(run.stop.line), values=values)
     failing = next((call for call in reversed(run.activations) if not call.returned), None)
     if run.stop.variables or run.trace_cut or not failing or not failing.enter.args:
         return ""

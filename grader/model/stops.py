@@ -1,6 +1,6 @@
 """Says in a sentence why a run stopped."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from grader.i18n import N_, _
 from grader.model.cells import line_name
@@ -51,16 +51,20 @@ def describe_stop(run: Run) -> str:
 
 def _out_of_steps(stop: Stop, steps: int) -> str:
     if stop.reason == "loop":
-        message = _("The loop on line {line} repeats with the same values, so it can never end.")
+        message = _("The loop on line {line} can never end. It tests the same values again and again.")
     elif stop.line:
         message = _("The loop on line {line} was still going after {steps} steps.")
     else:
         message = _("The calls were still going after {steps} steps.")
     message = message.format(line=line_name(stop.line), steps=f"{steps:,}")
     if stop.variables:
-        values = ", ".join(f"`{name} = {value}`" for name, value in stop.variables.items())
-        message += " " + _("These stopped changing: {values}.").format(values=values)
+        message += " " + _("These stopped changing: {values}.").format(values=show_variables(stop.variables))
     return message
+
+
+def show_variables(variables: Mapping[str, str]) -> str:
+    """Names with their values, in words that cannot be taken for a line of the code."""
+    return ", ".join(_("`{name}` was `{value}`").format(name=name, value=value) for name, value in variables.items())
 
 
 def is_library_recursion(stop: Stop) -> bool:

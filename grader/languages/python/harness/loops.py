@@ -1,13 +1,32 @@
-"""Tells a stuck loop from a slow one, by watching it a little longer after the step budget is spent."""
+"""Tells a stuck loop from a slow one, by watching a few of its rounds.
 
+Within the budget, a loop is stopped only on a proof: it touches nothing but plain data and pure built-ins, and all that
+can steer it comes back to the same state. Its rounds then repeat for ever, or until memory or another limit gives out.
+Once the budget is spent the case has failed anyway, and weaker signs may name the loop.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import builtins
+import io
+import sys
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import FrameType, ModuleType
 from typing import Any
 
+from grader.languages.python.harness.loop_plans import Plan
 from grader.languages.python.harness.sketch import show
 
 STATE_SIZE = 3000
+PROOF_ROUNDS = 24
+"""One watch tries a proof in at most this many rounds."""
+PURE_NAMES = (
+    "abs all any bool chr divmod enumerate float int len list max min ord pow print range reversed round sorted"
+)
+PURE = tuple(getattr(builtins, name) for name in f"{PURE_NAMES} str sum tuple zip".split())
+SCALARS = (int, bool, float, str, type(None))
+TIMERS = [getattr(_signal, name) for name in ("SIGALRM", "SIGVTALRM", "SIGPROF") if hasattr(_signal, name)]
+_print, _UNBOUND = print, object()
 
 
 class _Loop:
@@ -18,15 +37,33 @@ class _Loop:
         self.began_late = False
         self.unchanged: dict[str, Any] | None = None
         self.shown: dict[str, str] = {}
+        self.tested: list[str] = []
+        self.call_counts: set[int] = set()
         self.local_states: set[Any] = set()
         self.whole_states: set[Any] = set()
+        self.steering_states: list[Any] = []
+        self.plan: Plan | None = None
+
+    def note_changes(self, tested: tuple[str, ...], local: dict[str, Any], visible: dict[str, Any]) -> None:
+        if self.unchanged is None:
+            self.tested = _variables(tested, visible)
+            names = self.tested or _variables(local, visible)
+            self.unchanged = {name: _state(visible[name]) for name in names}
+            self.shown = {name: show(visible[name]) for name in names[:20]}
+        self.unchanged = {name: old for name, old in self.unchanged.items() if _state(visible.get(name)) == old}
+
+    def is_hanging(self) -> bool:
+        """Whether only its test can end it, nothing that the test reads has changed, and no other code ran."""
+        still = self.tested and self.unchanged is not None and len(self.unchanged) == len(self.tested)
+        return bool(still and len(self.call_counts) == 1 and self.plan and self.plan.hangs_on_its_test)
 
     def variables(self) -> dict[str, str]:
         return dict([(name, text) for name, text in self.shown.items() if name in (self.unchanged or ())][:6])
 
 
 class LoopWatch:
-    def __init__(self) -> None:
+    def __init__(self, plan_of: Callable[[FrameType, int], Plan | None], *, over_budget: bool) -> None:
+        self._plan_of, self._over_budget, self._proofs_left = plan_of, over_budget, PROOF_ROUNDS
         self._loops: dict[tuple[int, int], _Loop] = {}
 
     def begin(self, frame: FrameType, line: int) -> None:
@@ -37,22 +74,32 @@ class LoopWatch:
         loop = self._loops[id(frame), line] = _Loop(frame)
         loop.began_late = True
 
-    def repeats(self, frame: FrameType, line: int, tested: tuple[str, ...] | None) -> dict[str, Any] | None:
-        """A stop, if this round of a `while` loop starts in exactly the same state as an earlier one."""
+    def repeats(self, frame: FrameType, line: int, tested: tuple[str, ...] | None, calls: int) -> dict[str, Any] | None:
+        """A stop, if this round of a `while` loop shows that it is stuck. `calls` counts the run's calls so far."""
         loop = self._loops.setdefault((id(frame), line), _Loop(frame))
         loop.rounds += 1
         if tested is None or loop.rounds > 100:
             return None
+        loop.call_counts.add(calls)
+        if loop.rounds == 1 and not loop.began_late:
+            loop.plan = self._plan_of(frame, line)
+        plan = loop.plan if loop.plan and loop.plan.is_plain and self._proofs_left else None
+        if not plan and not self._over_budget:
+            return None
         local = _without_internals(frame.f_locals)
         visible = _without_internals(frame.f_globals) | local
-        if loop.unchanged is None:
-            names = _variables(tested, visible) or _variables(local, visible)
-            loop.unchanged = {name: _state(visible[name]) for name in names}
-            loop.shown = {name: show(visible[name]) for name in names[:20]}
-        loop.unchanged = {name: old for name, old in loop.unchanged.items() if _state(visible.get(name)) == old}
-        if _seen(loop.local_states, _state(local)) and _seen(loop.whole_states, _state(visible)):
-            return {"reason": "loop", "line": line, "variables": loop.variables()}
-        return None
+        stuck = False
+        if plan:
+            state = _steering_state(plan, frame, visible)
+            self._proofs_left = self._proofs_left - 1 if state else 0
+            loop.steering_states.append((state, calls))
+            # By the third time, a tally that is set afresh in each cycle has been through all of its values.
+            stuck = bool(state) and loop.steering_states.count((state, calls)) == 3
+        if self._over_budget or (plan and self._proofs_left) or stuck:
+            loop.note_changes(tested, local, visible)
+        if self._over_budget and not stuck:
+            stuck = _seen(loop.local_states, _state(local)) and _seen(loop.whole_states, _state(visible))
+        return {"reason": "loop", "line": line, "variables": loop.variables()} if stuck else None
 
     def busiest(self) -> dict[str, Any]:
         """The stop for a run in which nothing repeated. It names the loop that made the most rounds."""
@@ -60,7 +107,48 @@ class LoopWatch:
         rounds, line, loop = max(running, key=lambda each: each[:2], default=(0, 0, None))
         if not loop or rounds < 10:
             return {"reason": "steps"}
-        return {"reason": "steps", "line": line, "variables": loop.variables()}
+        return {"reason": "loop" if loop.is_hanging() else "steps", "line": line, "variables": loop.variables()}
+
+
+def _steering_state(plan: Plan, frame: FrameType, visible: dict[str, Any]) -> tuple[Any, ...] | None:
+    """An exact copy of all that decides the loop's course, or None if something unknown may play a part."""
+    names = plan.steering | plan.tallies
+    if names.intersection(frame.f_code.co_freevars) or any(name.startswith("__") for name in names):
+        return None
+    if len(sys._current_frames()) > 1 or any(callable(_signal.getsignal(timer)) for timer in TIMERS):
+        return None
+    values = {name: visible.get(name, frame.f_builtins.get(name, _UNBOUND)) for name in sorted(names)}
+    tallies = [values[name] for name in values if name in plan.tallies]
+    holds_lists = any(type(values[name]) not in SCALARS for name in plan.tallies if name not in plan.appended_to)
+    if any(type(value) not in (*SCALARS, list, tuple) for value in tallies if value is not _UNBOUND):
+        return None
+    if plan.printed & plan.tallies and holds_lists:
+        return None
+    if values.get("print", _print) is not _print or not isinstance(sys.stdout, io.TextIOWrapper | io.StringIO):
+        return None
+    parts: list[Any] = [type(value) for value in tallies]
+    places: dict[int, int] = {}
+    pending = [values[name] for name in values if name in plan.steering]
+    while pending:
+        value = pending.pop()
+        kind = type(value)
+        parts.append(kind)
+        if kind in (*SCALARS, range) and value == value:  # a NaN is found in a list only by its identity
+            parts.append(repr(value) if kind in (float, range) else value)
+        elif id(value) in places:
+            parts.append([places[id(value)]])
+        elif kind in (list, tuple, dict) and len(parts) + len(pending) + len(value) < STATE_SIZE:
+            places[id(value)] = len(places)
+            parts.append(len(value))
+            pending += [*value, *value.values()] if kind is dict else value
+        elif value is _UNBOUND or any(value is function for function in PURE):
+            parts.append(id(value))
+        else:
+            return None
+    has_floats = plan.makes_floats or any(part is float for part in parts)
+    if (plan.mixes_tallies and has_floats) or any(id(value) in places for value in tallies if type(value) is list):
+        return None
+    return tuple(parts)
 
 
 def _without_internals(values: Mapping[str, Any]) -> dict[str, Any]:

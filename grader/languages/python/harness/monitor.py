@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any, NoReturn, Protocol
 
 from grader.languages.python.harness.lines import first_line, line_of, offsets
+from grader.languages.python.harness.loop_plans import Plan
 from grader.languages.python.harness.loops import LoopWatch
 from grader.languages.python.harness.sketch import sketch, sketches
 
@@ -31,6 +32,8 @@ DETAILED_EVENTS = 400
 """Detailed sketches are slow, so only the beginning of a trace has them."""
 OVERTIME_STEPS = range(400, 2_000)
 """A run that is over budget is watched for a tenth of the budget more, within these bounds."""
+FIRST_WATCH, WATCH_STEPS, WATCH_FACTOR = 20_000, 1_000, 8
+"""Within the budget, loops are watched for a while after this many steps, and again each time they have multiplied."""
 FRAMES_SHOWN = 200
 ASKED_FOR_INPUT, CALLED_TOO_EARLY = {"reason": "exit"}, {"reason": "exit"}
 TAMPERING = {"reason": "tampering"}
@@ -49,6 +52,8 @@ class Guard(Protocol):
     def begin(self, frame: FrameType, index: int) -> bool: ...
 
     def end(self, error: BaseException | None) -> bool: ...
+
+    def plan_of(self, frame: FrameType, line: int) -> Plan | None: ...
 
 
 def _is_forged(frame: FrameType, start: int) -> bool:
@@ -96,10 +101,14 @@ class Monitor:
         self.recording, self.trace_cut = traced, False
         self._stack: list[list[Any]] = []
         """Each call's name, caller's line, arguments, line of return, value and first line."""
-        self._limit = steps
+        self._budget = steps
+        self._watch_from(FIRST_WATCH)
         self._last_step = steps + min(max(steps // 10, OVERTIME_STEPS.start), OVERTIME_STEPS.stop)
-        self._loops: LoopWatch | None = None
         self._may_go_on: Callable[[], bool] | None = None
+
+    def _watch_from(self, steps: int) -> None:
+        self._limit = steps if steps + WATCH_STEPS < self._budget else self._budget
+        self._loops: LoopWatch | None = None
 
     def supervise(self, may_go_on: Callable[[], bool]) -> None:
         """Starts counting again with no budget, and asks every few steps whether the code may go on."""
@@ -212,7 +221,7 @@ class Monitor:
         self.steps += 1
         if self.steps > self._limit:
             watch = self._over_budget()
-            if stuck := watch and watch.repeats(sys._getframe(1), line, tested):
+            if stuck := watch and watch.repeats(sys._getframe(1), line, tested, self.calls):
                 self.halt(stuck)
 
     def _over_budget(self) -> LoopWatch | None:
@@ -221,9 +230,13 @@ class Monitor:
                 self.halt({"reason": "steps"})
             self._limit = self.steps + min(self.steps // 8, STEPS_BETWEEN_LOOKS)
             return None
-        self._loops = self._loops or LoopWatch()
-        if self.stop or self.steps > self._last_step:
-            self.halt(self.stop or self._loops.busiest())
+        if self.stop:
+            raise Halt
+        self._loops = self._loops or LoopWatch(self.top_level.plan_of, over_budget=self.steps > self._budget)
+        if self.steps > self._last_step:
+            self.halt(self._loops.busiest())
+        if self._limit + WATCH_STEPS < self.steps <= self._budget:
+            self._watch_from(self._limit * WATCH_FACTOR)
         return self._loops
 
     def finish(self) -> None:
@@ -231,7 +244,7 @@ class Monitor:
 
         Overtime is only for watching, so that call was still over budget.
         """
-        if self._loops and not self.stop:
+        if self._loops and not self.stop and self.steps > self._budget:
             self.stop = self._loops.busiest()
 
     def begin(self, index: int) -> bool:

@@ -13,6 +13,7 @@ from grader.languages.python.harness.drivers import DEFINITIONS, Statement, is_i
 from grader.languages.python.harness.imports import imported_names
 from grader.languages.python.harness.instrument import Instrumenter, guarded, when_driving
 from grader.languages.python.harness.line_hooks import add_hooks
+from grader.languages.python.harness.loop_plans import Plan
 from grader.languages.python.harness.nodes import all_statements
 
 CELL_MARK = "# %% notebook cell "
@@ -157,6 +158,17 @@ class Source:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return ast.parse(self._text)
+
+    def plan_of(self, line: int) -> Plan | None:
+        """Of the `while` loop on a line of the listing."""
+        return self._plans.get(line - self.offset)
+
+    @cached_property
+    def _plans(self) -> dict[int, Plan]:
+        try:
+            return {node.lineno: Plan(node) for node in all_statements(self.tree()) if isinstance(node, ast.While)}
+        except RecursionError:  # the student's calls have used up the stack
+            return {}
 
     def text_of(self, statement: Statement) -> str:
         return "\n".join(self._lines[statement.nodes[0].lineno - 1 : statement.nodes[-1].end_lineno])

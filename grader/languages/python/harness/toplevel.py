@@ -9,6 +9,8 @@ from typing import Any
 
 from grader.languages.python.harness.drivers import Statement
 from grader.languages.python.harness.failures import stop_for
+from grader.languages.python.harness.lines import CASE_FILE
+from grader.languages.python.harness.loop_plans import Plan
 from grader.languages.python.harness.monitor import LOADING_STEPS, Halt, Monitor
 from grader.languages.python.harness.project import Project
 from grader.languages.python.harness.source import Source
@@ -73,6 +75,10 @@ class TopLevel:
         running = self._running.pop()
         running.namespace.update(self._given_classes)  # they replace the student's copies
         return self.forgives(running, error)
+
+    def plan_of(self, frame: FrameType, line: int) -> Plan | None:
+        code = frame.f_code
+        return None if code.co_filename == CASE_FILE else self.project.source_of(code).plan_of(line)
 
     def supply(self, namespace: dict[str, Any]) -> None:
         namespace.update(self.supplied)
