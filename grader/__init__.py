@@ -10,8 +10,8 @@ __all__ = [
     "Python", "Read", "Record", "Remark", "Report", "Run", "Section", "Session", "Signature", "Solution", "StandIn",
     "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write", "_", "cache_folder",
     "check", "clipped", "current_language", "decode_text", "decode_value", "describe_stop", "diagnose", "encode_value",
-    "explain_stop", "grade", "hookimpl", "line_name", "make_finding", "nested_values", "ngettext", "show_value",
-    "size_of",
+    "explain_stop", "grade", "hookimpl", "line_name", "make_finding", "nested_values", "ngettext", "show_error",
+    "show_value", "size_of",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from grader.languages.python.plugin import Python
     from grader.model.cells import line_name
     from grader.model.edits import Edit
-    from grader.model.notation import Notation
+    from grader.model.notation import Notation, show_error
     from grader.model.objects import IteratorItems, Opaque, Record
     from grader.model.project import Listing, Submission
     from grader.model.runs import Budget, Call, Frame, Outcome, Run, Signature, StandIn, Stop
@@ -65,7 +65,7 @@ else:
         "languages.python.plugin": "Python",
         "model.cells": "line_name",
         "model.edits": "Edit",
-        "model.notation": "Notation",
+        "model.notation": "Notation show_error",
         "model.objects": "IteratorItems Opaque Record",
         "model.project": "Listing Submission",
         "model.runs": "Budget Call Frame Outcome Run Signature StandIn Stop",

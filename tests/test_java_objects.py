@@ -151,7 +151,7 @@ def test_wrong_objects_fail_and_say_where():
     [
         ("T pop()", "T take()", "`Bag` has no method `pop`", None),
         ("T pop()", "T pop(int n)", "no `pop` takes the arguments ()", 26),
-        ("held.pop()", "null", "should raise IndexError", None),
+        ("held.pop()", "null", "should raise IndexOutOfBoundsException, but it did not", None),
         ("held.pop()", "((Bag<T>) null).pop()", "NullPointerException", 26),
     ],
 )

@@ -5,6 +5,9 @@ from helpers import need
 from msgspec.structs import replace
 
 from grader import Assignment, Budget, Call, Signature, Submission, UsageError
+from grader.feedback.calltree import call_tree
+from grader.languages.java.plugin import Java
+from grader.model.notation import writing
 from grader.plugins.registry import Registry
 
 ASSIGNMENT = Assignment(format=1, kind="conformance", title="")
@@ -51,6 +54,7 @@ public class Work {
         }
         for (int i = 0; i < 2; i++) // COUNTED
             total += i;
+        if (items.length == 0) return;
         total *= 10;
     }
 
@@ -150,6 +154,9 @@ def test_a_loop_s_head_comes_between_its_turns_and_a_frame_ends_with_its_last_va
     assert [(head.get("i"), head["total"]) for head in at(steps, "COUNTED")] == [(None, "4"), ("0", "4"), ("1", "5")]
     assert {snapshot.loop_end for snapshot, _rows in steps} == {0, line("EACH") + 4, line("COUNTED") + 1}
     assert (steps[-1][0].event, steps[-1][0].value, variables(*steps[-1])["total"]) == ("return", None, "50")
+    run, _steps = stepped(session, "turns", [])
+    with writing(Java.notation):
+        assert (run.snapshots[-1].value, call_tree(run, 1)) == (None, ["turns([]) -> void"])
 
 
 def test_containers_objects_and_statics_are_rows_that_can_be_shared(session):

@@ -6,9 +6,12 @@ import pytest
 from helpers import codes, edited, grade_text, need
 from java_helpers import JUNIT4, JUNIT5, grade_java, jdk  # noqa: F401
 
+from grader import Submission
 from grader.assignment.exercise import Exercise
 from grader.cli import main
 from grader.errors import AssignmentError, UsageError
+from grader.grading.grade import score_submission
+from grader.grading.hints import explain
 
 SOLUTION = """\
 package hw;
@@ -201,3 +204,15 @@ def test_wrong_work_cannot_pass_by_a_trick(monkeypatch):
     assert set(codes(grade_java(wrong + silent, exercise))) == {"wrong-answer"}
     forged = {"org/junit/Assert.java": f"package org.junit; {silent}".encode()}
     assert codes(grade_java(wrong, exercise, files=forged)) == ["tampering"]
+
+
+def test_a_failed_test_quotes_its_statement_and_is_replayed_line_by_line():
+    tests = "package hw;\npublic class SumsTest {\n@org.junit.Test public void a() {\n%s\n} }"
+    exercise = suite(tests % "org.junit.Assert.assertTrue(Sums.twice(3) == 6);", JUNIT4)
+    work = Submission("Sums.java", edited(SOLUTION, "return 2 * n", "return Square.of(n)").encode(), {
+        "Square.java": b"package hw;\nclass Square {\nstatic int of(int n) { return n * n; } }"
+    })  # fmt: skip
+    report = explain(exercise, work, score_submission(exercise, work))
+    assert "`org.junit.Assert.assertTrue(Sums.twice(3) == 6);`" in report.findings[0].message
+    places = [report.listing.place(snapshot.line) for snapshot in report.example.stepped.snapshots]
+    assert places == [("Sums.java", 8), ("Square.java", 3), ("Square.java", 3), ("Sums.java", 8)]

@@ -10,7 +10,7 @@ from grader.feedback.line_steps import BYTES, line_steps
 from grader.feedback.record import Steps
 from grader.feedback.text import visible
 from grader.model.project import Listing
-from grader.model.trace import Event, show_call, show_sketch
+from grader.model.trace import Event, show_call, show_result, show_sketch
 
 STEPS = 3000
 CHARACTERS = 100_000
@@ -175,7 +175,7 @@ def _step(event: Event, focus: str | None, grid_is_passed: bool) -> Step:
         args = tuple(map(_without_grid, event.args)) if grid_is_passed else event.args
         return ["call", event.line or event.start, _short(show_call(event.function, args)), focus]
     if isinstance(event, Leave):
-        return ["raise" if event.raised else "return", event.line, _short(show_sketch(event.value))]
+        return ["raise" if event.raised else "return", event.line, _short(show_result(event))]
     cell = ",".join(map(str, event.index[:3]))
     if isinstance(event, Read):
         return ["read", event.line, "", cell]

@@ -16,6 +16,10 @@ class Notation(Struct, frozen=True):
     double_quotes: bool = False
     real: str = "float"
     """The usual type of a number with a fraction."""
+    void: str = "None"
+    """The result of a call that returns no value."""
+    errors: dict[str, str] = {}
+    """For an exception that a case names, the language's own that counts for it."""
 
 
 PYTHON = Notation()
@@ -38,3 +42,8 @@ def writing(notation: Notation) -> Iterator[None]:
 def show_constant(value: bool | None) -> str:
     notation = current_notation()
     return notation.none if value is None else notation.true if value else notation.false
+
+
+def show_error(name: str) -> str:
+    """The exception to ask a student for: in Java, `show_error("ValueError")` is "IllegalArgumentException"."""
+    return current_notation().errors.get(name, name)

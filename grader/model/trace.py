@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from grader.model.notation import show_constant
+from grader.model.notation import current_notation, show_constant
 
 Function = tuple[str, int]
 """Its name, and the line on which it is defined."""
@@ -128,6 +128,10 @@ def show_sketch(sketch: Any) -> str:
     if isinstance(sketch, (list, tuple)):
         return f"({', '.join(map(show_sketch, sketch))})"
     return show_constant(sketch) if sketch is None or isinstance(sketch, bool) else str(sketch)
+
+
+def show_result(leave: Leave) -> str:
+    return current_notation().void if leave.bare and leave.value is None else show_sketch(leave.value)
 
 
 def show_call(function: str, args: tuple[Any, ...] | None) -> str:

@@ -1,9 +1,10 @@
 """Says how two values differ, where that is hard to see from the values alone."""
 
+from collections.abc import Iterable
 from os.path import commonprefix
 from typing import Any
 
-from grader import IteratorItems, Opaque, Record, _, clipped, show_value
+from grader import IteratorItems, Opaque, Record, _, clipped, show_error, show_value
 from grader.kinds.function.cases import Wanted
 from grader.kinds.function.equality import COLLECTIONS, as_arrays, first_difference, holds_objects, same, unmatched
 
@@ -135,3 +136,12 @@ def _type_name(value: Any) -> str:
     if isinstance(value, Record):
         return value.class_name
     return "generator" if isinstance(value, IteratorItems) else type(value).__name__
+
+
+def not_raised(call: str, errors: Iterable[str], got: Any) -> str:
+    """The fault of a call that should have raised one of these errors."""
+    error = " / ".join(dict.fromkeys(map(show_error, errors)))
+    if got is None:  # which may stand for no value at all
+        return _("`{call}` should raise {error}, but it did not.").format(call=call, error=error)
+    message = _("`{call}` should raise {error}, but it returned `{got}`.")
+    return message.format(call=call, error=error, got=show_value(got, WIDTH))

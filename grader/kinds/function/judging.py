@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from grader import Case, Opaque, Run, Stop, _, describe_stop, show_value
+from grader import Case, Opaque, Run, Stop, _, describe_stop
 from grader.kinds import acceptance
 from grader.kinds.base import file_fault
 from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted, call_text
-from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item
+from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item, not_raised
 from grader.kinds.printed import Comparison
 
 
@@ -26,8 +26,7 @@ def judge(case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
         return {"result": describe_stop(run)}
     faults = {}
     if raises and not run.stop:
-        message = _("`{call}` should raise {error}, but it returned `{got}`.")
-        faults["result"] = message.format(call=call, error=" / ".join(raises), got=show_value(run.value, WIDTH))
+        faults["result"] = not_raised(call, raises, run.value)
     elif "result" in wanted.compare and not raises:
         faults["result"] = _wrong_result(case, run, expected, call)
     message = _("After `{call}`, {what} should be `{wanted}`, but it is `{got}`.")

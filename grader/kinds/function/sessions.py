@@ -7,7 +7,7 @@ from typing import Any
 from grader import AssignmentError, Case, Outcome, Run, _, clipped, describe_stop, show_value
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted
-from grader.kinds.function.differences import WIDTH, difference
+from grader.kinds.function.differences import WIDTH, difference, not_raised
 from grader.kinds.function.equality import holds_objects, same
 from grader.kinds.printed import Comparison
 
@@ -96,8 +96,7 @@ def _fault(case: Case[Wanted], code: str, wanted: Outcome, got: Outcome, about_p
     if got.stop and not (wanted.stop and wanted.stop.error in (got.stop.error, *got.stop.names)):
         return f"`{code}`: {describe_stop(Run(got.stop))}"
     if wanted.stop and not got.stop:
-        message = _("`{call}` should raise {error}, but it returned `{got}`.")
-        return message.format(call=code, error=wanted.stop.error, got=show_value(got.value, WIDTH))
+        return not_raised(code, [wanted.stop.error], got.value)
     message = _("`{call}` should return `{wanted}`, but it returned `{got}`.")
     if fault := difference(case.data, wanted.value, got.value, "", message, call=code):
         return fault

@@ -49,7 +49,7 @@ MESSAGES = (
     (r"end of file while parsing", N_("An opening brace has no closing one.")),
     (
         r"^class, interface, .*expected|(unnamed|implicitly declared) classes are|compact source file",
-        N_("This code is outside any class. Put it inside `class Name { ... }`, or look for an extra `}` above it."),
+        N_("This code is outside any class. Put it inside one, or look for an extra closing brace above it."),
     ),
     (r"'else' without 'if'", N_("Look at the `if` above: it may have a `;` after its test, or need braces.")),
     (r"expected(;|$)|^illegal start|^unclosed|^not a statement", PUNCTUATION),

@@ -179,7 +179,7 @@ class _Instrumenter:
     def _return_statement(self, place: Place) -> None:
         node, line, value = place.node, self._unit.line(place.node), children(place.node)
         if place.returns and not value:
-            self._edits.wrap(node, f"{{ {HOOKS}.result({line}, null); ", " }")
+            self._edits.wrap(node, f"{{ {HOOKS}.noResult({line}); ", " }")
         elif place.returns == LAMBDA:
             self._edits.wrap(value[0], f" {HOOKS}.lambdaResult({line}, ", ")")
         elif place.returns:

@@ -34,6 +34,9 @@ ERRORS = {
     "IOException": ("OSError",),
 }
 """What a Python programmer would raise where a Java programmer throws each of these."""
+THROWN_FOR = {name: java for java, names in reversed(ERRORS.items()) for name in names} | {
+    "IndexError": "IndexOutOfBoundsException"
+}
 
 
 def python_errors(error: str, inherited: Iterable[str]) -> list[str]:

@@ -20,7 +20,7 @@ from grader import (
     Use,
     hookimpl,
 )
-from grader.languages.java.names import class_name, members_meant, snake_case
+from grader.languages.java.names import THROWN_FOR, class_name, members_meant, snake_case
 
 COMMENT = r"//.*|(?s:/\*.*?(?:\*/|\Z))"
 NOTHING = r'throw new [^;{}]*|return(?: +(?:null|true|false|-?[01](?:\.0)?|""))?'
@@ -37,7 +37,7 @@ class Java(Language):
     )
     candidates = 300  # each must be compiled
     cheap_bytes = 1500
-    notation = Notation("true", "false", "null", double_quotes=True, real="double")
+    notation = Notation("true", "false", "null", double_quotes=True, real="double", void="void", errors=THROWN_FOR)
     # Ubuntu 22.04's default JDK is 11, which is too old.
     system_packages = MappingProxyType({"openjdk-17-jdk-headless": "javac --release 17 -version"})
     environment = ("JAVA_HOME",)

@@ -114,8 +114,6 @@ class _Stepper:
             self._jumps.setdefault((kind, target), []).append(scope)
             if kind == "continue" and target in self._heads:
                 self._edits.before(node, self._heads[target])
-        elif kind == "return" and children(node):
-            self._edits.before(node, f" {HOOKS}.givesValue(); ")
         return _meet(scope, [])
 
     def _if_statement(self, node: Node, scope: Scope) -> Scope:

@@ -67,6 +67,10 @@ public final class Hooks {
         monitor.result(line, value, false);
     }
 
+    public static void noResult(int line) {
+        monitor.noResult(line);
+    }
+
     public static void raised(int line, Throwable error, String names, Object[] values) {
         monitor.raised(line, error, names, values);
     }
@@ -104,12 +108,6 @@ public final class Hooks {
     public static void variables(String names, Object[] values) {
         synchronized (monitor) {
             if (monitor.snapshots != null) monitor.snapshots.variables(names, values);
-        }
-    }
-
-    public static void givesValue() {
-        synchronized (monitor) {
-            if (monitor.snapshots != null) monitor.snapshots.givesValue();
         }
     }
 

@@ -204,6 +204,12 @@ final class Monitor {
         frame.bare = false;
     }
 
+    /** A `return` that names no value. */
+    synchronized void noResult(int line) {
+        result(line, null, false);
+        if (!stack.isEmpty()) stack.get(stack.size() - 1).bare = true;
+    }
+
     /** The first method that an exception leaves is the one whose line the finding shows. */
     synchronized void raised(int line, Throwable error, String names, Object[] values) {
         result(line, null, true);
@@ -223,7 +229,7 @@ final class Monitor {
         boolean refused = frame.compared != null && frame.arguments[0] != null && Boolean.FALSE.equals(frame.value);
         if (refused) compared.put(frame.compared, null);
         watched.dropPending(frame.pendingWrites);
-        if (snapshots != null) snapshots.leave(frame.raised, frame.value);
+        if (snapshots != null) snapshots.leave(frame.raised, frame.bare, frame.value);
         int line = frame.leftAt == 0 ? lastLine : frame.leftAt;
         if (recording) record("return", line, Sketch.of(frame.value, isEarly()), frame.raised, frame.bare);
     }

@@ -15,7 +15,6 @@ final class Snapshots {
         String function, names;
         Object[] values;
         int line;
-        boolean givesValue;
     }
 
     /** Whether the graded work is under way, and not the loading or the building of its input. */
@@ -64,15 +63,10 @@ final class Snapshots {
         innermost().values = values;
     }
 
-    /** Tells a coming `return null` from a plain `return`. */
-    void givesValue() {
-        innermost().givesValue = true;
-    }
-
-    void leave(boolean raised, Object value) {
+    void leave(boolean raised, boolean bare, Object value) {
         Frame frame = innermost();
         boolean isShown = counting && frame.function != null;
-        if (isShown) take(raised ? "raise" : "return", frame.line, 0, frame.givesValue && !raised, value);
+        if (isShown) take(raised ? "raise" : "return", frame.line, 0, !bare && !raised, value);
         if (!stack().isEmpty()) stack().remove(stack().size() - 1);
     }
 
