@@ -220,3 +220,17 @@ def test_only_the_unchanged_methods_of_a_java_copy_are_left_out():
     source += "class A { int f() { return new Box().size() + new Box().mine(); } }"
     uses = Java().uses(Submission("A.java", Java().without_copies(source, [given]).encode()), ["f"])
     assert [(use.name, use.line) for use in uses if use.what == "loop"] == [("for", 5)]
+
+
+@pytest.mark.parametrize(
+    ("source", "score"),
+    [
+        ("T = {}\ndef f(n): return T.get(n)\nfor i in range(9): T[i] = sum([i, i]); f(i)", 0),
+        ("T = {}\ndef f(n): return T[n]\ndef fill(table): table[2] = sum([2, 2])\nfill(T)", 0),
+        ("T = {}\ndef f(n): return T[n]\ndef fill(): T[2] = sum([2, 2])\ndef start(): fill()\nstart()", 0),
+        ("T = {2: 4}\ndef f(n): return T[n]\ndef show(table): table = sum(table)\nshow(T)", 100),
+        ("T = {}\ndef f(n): return T.setdefault(n, 2 * n)\nfor i in range(9): T.clear(); print(sum([f(i)]))", 100),
+    ],
+)
+def test_top_level_code_counts_where_the_answer_comes_from_it(source, score):
+    assert grade_text(source, exercise("def f(n): return 2 * n", "forbid: [sum]\n" + calls("f(2)"))).score == score

@@ -148,3 +148,11 @@ def test_a_fix_may_be_in_any_file(search_for_fixes):
     report = grader.grade(Path("work"), exercise.file)
     [finding] = report.findings
     assert finding.fix.file != report.listing.main and "n + Tax" in finding.fix.source
+
+
+def test_resources_are_found_beside_the_sources_and_in_their_own_folder():
+    read = 'new java.util.Scanner(Label.class.getResourceAsStream("{}")).next()'
+    label = LABEL.replace("name.toUpperCase()", f"{read.format('t.txt')} + {read.format('/ea.txt')}")
+    files = {ROOT + "shop/Price.java": PRICE.encode(), ROOT + "shop/t.txt": b"T", "src/main/resources/ea.txt": b"EA"}
+    work = Submission("Label.java", label.encode(), files, ROOT + "shop/Label.java")
+    assert grade_submission(functions(), work).score == 100

@@ -244,6 +244,15 @@ return open('c/b/note').read(), sorted(os.listdir()), asyncio.run(both())"""
     assert run_body(body) == ("kept", ["c", "work.py"], [1, 2])
 
 
+def test_a_database_file_and_the_locale_work_in_the_sandbox():
+    body = """import locale, sqlite3
+locale.setlocale(locale.LC_ALL, '')
+with sqlite3.connect('shop.db') as database:
+    database.executescript('create table prices(n); insert into prices values (3)')
+return sqlite3.connect('shop.db').execute('select n from prices').fetchall()"""
+    assert run_body(body) == [(3,)]
+
+
 LIBRARIES = {
     "numpy": "import numpy as np\nreturn np.random.random(2), np.random.default_rng().random()",
     "PIL": "from PIL import Image\nImage.new('L', (2, 3), 7).save('a.png')\nreturn Image.open('a.png').getpixel((1, 2))",

@@ -19,6 +19,7 @@ from grader.cli import main
 from grader.disk import zipped
 from grader.errors import AssignmentError, UsageError
 from grader.grading.grade import grade_submission
+from grader.languages.python.plugin import Python
 from grader.model.project import Submission
 from grader.server.assignments import ServedAssignment
 
@@ -269,3 +270,18 @@ def test_a_java_skeleton_has_no_table_and_no_body():
     stub = java.skeleton(source, ["Price", "ANSWER", "off"], {})
     assert not any(str(digit * 11) in stub for digit in range(1, 10)) and "secret" not in stub.lower()
     assert all(part in stub for part in ("package shop;", "public class Price", "LIMIT = 5", "START = null", "GOLD"))
+
+
+@pytest.mark.parametrize("name", ["price_v2.py", "answers.py", "solutions/price.py", "submissions/kim/price.py"])
+def test_another_solution_and_another_version_of_the_assignment_are_not_given(name):
+    other = "".join(f"{each} = 'SECRET'\n" for each in Python().defines(SOLUTION["solution/price.py"]))
+    older = "format: 1\nkind: function\ncases: [{call: total(SECRET), hidden: true}]\n"
+    files = {f"solution/{name}": other, "solution/2026.yaml": older, "solution/settings.yaml": "format: csv\n"}
+    given = Exercise(project(files)).stubs.given
+    assert "settings.yaml" in given and not {name, "2026.yaml"} & set(given)
+
+
+def test_a_module_that_is_imported_from_its_own_package_is_given_though_the_work_has_its_names():
+    other = "".join(f"{each} = 0\n" for each in Python().defines(SOLUTION["solution/price.py"]))
+    files = {"solution/export/price.py": other, "solution/menu.py": "from export import price\n"}
+    assert "export/price.py" in Exercise(project(files)).stubs.given

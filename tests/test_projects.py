@@ -193,3 +193,49 @@ def test_a_mistake_under_work_is_reported_with_its_line(keys, said):
     with pytest.raises(grader.AssignmentError) as error:
         Exercise(project(WORK | {"notes.md": "x"}, f"{keys}\n{CASES}"))
     assert (error.value.line, said in str(error.value)) == (6, True)
+
+
+def test_a_file_under_another_name_stands_for_the_one_that_it_answers():
+    task = project()
+    write_class({"mine.py": LABEL}, "ana")
+    assert [grader.grade(named, task).score for named in ("ana", "ana/mine.py")] == [50, 50]
+
+
+def test_a_program_in_one_file_stands_for_the_file_that_starts():
+    files = {"calc.py": "def twice(n):\n    return 2 * n\n", "main.py": "from calc import twice\nprint(twice(2))\n"}
+    task = project(files, "cases: [stdin: '']", "program")
+    write_class({"mine.py": files["calc.py"] + "print(twice(2))\n"}, "ana")
+    assert [grader.grade(named, task).score for named in ("ana", "ana/mine.py")] == [100, 100]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("word.txt", "WORD = open('./word.txt').read()"),
+        ("단어 (1).txt", "WORD = open('단어 (1).txt').read()"),
+        ("shop/data/word.txt", "WORD = (pathlib.Path(__file__).parent / 'data' / 'word.txt').read_text()"),
+        ("data/word.txt", "WORD = open(os.path.join('data', 'word.txt')).read()"),
+        ("lib/words.py", "sys.path.append('lib')\nfrom words import WORD"),
+    ],
+)
+def test_a_named_file_brings_what_its_code_names_and_no_more(path, code):
+    label = f"import os, pathlib, sys\n{code}\ndef label(name):\n    return WORD.split(chr(39))[1]\n"
+    content = "WORD = \"'TEA'\"" if path.endswith(".py") else "'TEA'"
+    write_class(WORK | {"shop/label.py": label, path: content, "data/diary.txt": "", "lib/other.py": ""}, "ana")
+    report = grader.grade("ana/shop/label.py", project())
+    assert report.score == 100 and "lib/other.py" not in report.listing.files
+
+
+def test_files_that_the_work_does_not_need_stop_nothing():
+    unneeded = {"Untitled.ipynb": "", "old/words.py": "#" * 300_000, "big.csv": "1\n" * 1_100_000}
+    write_class(WORK | unneeded | {"shop/label.py": LABEL + "# Tried on big.csv too.\n"}, "ana")
+    assert grader.grade("ana", project()).score == 100
+    Path("ana/shop/label.py").write_text(LABEL + "#" * 300_000)
+    with pytest.raises(grader.UsageError, match="label.py is larger"):
+        grader.grade("ana", project())
+
+
+def test_a_package_cannot_take_the_place_of_a_given_module():
+    wrong = {"shop/price.py": PRICE.replace("1 + RATE", "RATE"), "shop/tax/__init__.py": "RATE = 1.5"}
+    write_class(WORK | wrong, "ana")
+    assert grader.grade("ana", project()).score == 50

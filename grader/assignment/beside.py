@@ -2,20 +2,25 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.assignment.copies import own_names
 from grader.assignment.exercise import Exercise
+from grader.assignment.mentions import is_imported
 from grader.assignment.submission import read_submission, read_work
 from grader.files import DATA_BYTES, PROJECT_BYTES, PROJECT_FILES, is_built, is_clutter, read_source, too_large
 from grader.model.project import Submission
 from grader.plugins.registry import Registry
 
-QUOTED_PATH = re.compile(rb"""["']((?:[\w -]+[/\\]{1,2})*\w[\w .-]*\.\w+)["']""")
+FOLDERS_DEEP = 10
+QUOTED_NAME = re.compile(r"""(?<=["'/\\])[^"'/\\\n]{1,120}(?=["'/\\])""")
+"""The name of a file or a folder, alone in quotes or as a part of a path."""
 
 
 class Wanted(Struct, frozen=True):
@@ -27,12 +32,23 @@ class Wanted(Struct, frozen=True):
     """The paths that the cases need, whether or not the named file imports them."""
 
     @classmethod
-    def of(cls, exercise: Exercise) -> "Wanted":
+    def of(cls, exercise: Exercise, source: bytes = b"") -> "Wanted":
+        """`source` is that of the file which the student names."""
         if work := exercise.assignment.work:
-            return cls(os.path.splitext(work[0])[0], work)
+            return cls(os.path.splitext(place_of(exercise, source))[0], work)
         words = set(re.findall(r"\w+", exercise.test_code))
         imported = [path for path in exercise.reference.files if PurePosixPath(path).stem in words]
         return cls(exercise.assignment.module_path(), tuple(imported))
+
+
+def place_of(exercise: Exercise, source: bytes) -> str:
+    """The path in `work` of a file with another name: the program's start, or the first file whose names it has."""
+    assignment, language = exercise.assignment, exercise.language
+    if assignment.main in assignment.work:
+        return assignment.main
+    names, solution = own_names(source, language), exercise.reference.project
+    sources = (path for path in assignment.work if path.endswith(language.suffixes))
+    return next((path for path in sources if names & own_names(solution[path], language)), assignment.work[0])
 
 
 def read_with_its_project(
@@ -55,20 +71,29 @@ def read_with_its_project(
         elif not path.endswith(tuple(registry.suffixes)):
             files[path] = read_source(found, DATA_BYTES)
     work = replace(work, path=own_path) if own_path in wanted.others else work
+    code = "\n".join(map(language.text, [work.source, *files.values()]))
+    names = set(QUOTED_NAME.findall(normalize("NFC", code)))
+    for start in dict.fromkeys([root, folder]):
+        for found in _named_files(start, names, language.suffixes):
+            path = normalize("NFC", found.relative_to(root).as_posix())
+            if not path.endswith(tuple(registry.suffixes)):
+                files.setdefault(path, read_source(found, DATA_BYTES))
+            elif path.endswith(language.suffixes) and found.parent != start and is_imported(path, code):
+                files = read_submission(found, language, module=path).project | files
     files.pop(work.main, None)
-    files = _named_data(root, b"\n".join([work.source, *files.values()]), registry) | files
     if len(files) >= PROJECT_FILES or sum(map(len, files.values())) > PROJECT_BYTES:
         raise too_large()
     return replace(work, files=files)
 
 
-def _named_data(root: Path, code: bytes, registry: Registry) -> dict[str, bytes]:
-    """The data files in a folder whose paths stand in quotes in the code."""
-    found = {}
-    for quoted in set(QUOTED_PATH.findall(code)):
-        path = re.sub(r"[/\\]+", "/", quoted.decode())
-        is_data = not path.endswith(tuple(registry.suffixes)) and not is_built(path)
-        with suppress(OSError):
-            if is_data and not any(map(is_clutter, path.split("/"))) and (root / path).is_file():
-                found[path] = read_source(root / path, DATA_BYTES)
-    return found
+def _named_files(folder: Path, names: Collection[str], suffixes: Collection[str], depth: int = 0) -> Iterator[Path]:
+    """The files that have one of the names, in folders that have one too, and the source files of such folders."""
+    with suppress(OSError):
+        for entry in sorted(folder.iterdir()) if names and depth <= FOLDERS_DEEP else ():
+            is_named = normalize("NFC", entry.name) in names
+            if is_clutter(entry.name) or is_built(entry.name):
+                continue
+            if is_named and entry.is_dir():
+                yield from _named_files(entry, names, suffixes, depth + 1)
+            elif entry.suffix and entry.is_file() and (is_named or (depth and entry.suffix in suffixes)):
+                yield entry

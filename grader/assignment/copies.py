@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
+from grader.decoding import decode_text
 from grader.files import PROJECT_FILES
 from grader.plugins.language import Language
 
@@ -31,7 +32,7 @@ class Originals:
         return ""
 
     def behind(self, path: str, content: bytes, public: Mapping[str, bytes]) -> str:
-        """The path of an original of which this file is a draft, a backup, a build or an archive.
+        """The path of an original of which this file is a draft, another solution, a backup, a build or an archive.
 
         The lines of the `public` files are no sign of that.
         """
@@ -41,9 +42,18 @@ class Originals:
             if is_backup_name(path, original) or any(_stem(name) == _stem(original) for name in names[1:]):
                 return original
             shared, whole = (sum(map(len, part - known)) for part in (own & lines, own))
-            if shared >= DISTINCTIVE and shared > whole / 2:
+            if (shared >= DISTINCTIVE and shared > whole / 2) or self._solves(path, content, original):
                 return original
         return ""
+
+    def _solves(self, path: str, content: bytes, original: str) -> bool:
+        """Whether it defines all that the original does, or is named after it and defines some."""
+        wanted = self._names(original, self._files[original])
+        shared = wanted & self._names(path, content)
+        return bool(shared) and (shared == wanted or _stem(original).casefold() in _stem(path).casefold())
+
+    def _names(self, path: str, content: bytes) -> frozenset[str]:
+        return own_names(content, self._language) if path.endswith(self._language.suffixes) else frozenset()
 
     @cached_property
     def _codes(self) -> dict[str, str]:
@@ -71,6 +81,18 @@ class Originals:
 def _bare_text(content: bytes, is_source: bool, language: Language) -> str:
     text = without_comments(language.text(content), language) if is_source else language.text(content)
     return "\n".join(filter(None, map(str.rstrip, text.splitlines())))
+
+
+@lru_cache(maxsize=PROJECT_FILES)
+def own_names(source: bytes, language: Language) -> frozenset[str]:
+    """What a source file defines, less the names that any file may have."""
+    return frozenset(name for name in language.defines(language.text(source)) if name != "main" and name[0] != "_")
+
+
+def is_assignment(path: str, content: bytes) -> bool:
+    """Another version of the YAML has hidden cases too."""
+    keys = re.findall(r"(?m)^\W*(format|kind)\W*:", decode_text(content) or "") if ".y" in path.lower() else ()
+    return len(set(keys)) == 2
 
 
 def without_comments(source: str, language: Language) -> str:

@@ -1,5 +1,6 @@
 """Tells a student's own files from the copies of the instructor's that lie among them."""
 
+from os.path import splitext
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -14,6 +15,8 @@ def own_files(exercise: Exercise, submission: Submission) -> Submission:
         return submission
     replaced = {*exercise.assignment.helper_files(), exercise.file.name, *(file.name for file in exercise.plugin_files)}
     replaced.update(name for case in exercise.cases for name in (*case.call.files, *case.call.writes))
+    # A package would be imported in place of the given module of its name.
+    replaced.update([f"{stem}/__init__{suffix}" for stem, suffix in map(splitext, replaced)])
     replaced -= set(exercise.assignment.work)
     copies = {_identity(path, data) for path, data in exercise.test_files.items() if data.strip()}
     files = {

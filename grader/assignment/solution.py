@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.assignment.copies import Originals, is_backup_name, without_comments
+from grader.assignment.copies import Originals, is_assignment, is_backup_name, without_comments
 from grader.assignment.folder import AssignmentFolder
 from grader.assignment.mentions import is_imported, is_mentioned, is_used, only_for
 from grader.assignment.submission import read_submission
@@ -171,17 +171,24 @@ class SolutionReader:
         }
         others, stems = Originals(tests, language), {PurePosixPath(path).stem for path in work} - {"__init__"}
         public = {path: data for path, data in stubs.items() if path in work}
-        rest = {path: data for path, data in rest.items() if not solution.held_in(path, data)}
+        rest = {
+            path: data for path, data in rest.items() if not (solution.held_in(path, data) or is_assignment(path, data))
+        }
         alike = [
             path for path, data in rest.items() if solution.behind(path, data, public) or others.held_in(path, data)
         ]
         sources = (data for path, data in rest.items() if path not in alike and path.endswith(language.suffixes))
         code = without_comments("\n".join([code, *map(language.text, sources)]), language)
-        # Code that names `price` means the work, and not old/price.py.
-        unused = [
-            path for path in alike if Path(path).name.partition(".")[0] in stems or not is_used(path, code, language)
-        ]
-        return {path: data for path, data in rest.items() if path not in unused}
+
+        def is_needed(file: PurePosixPath) -> bool:
+            if file.name.partition(".")[0] not in stems:
+                return is_used(str(file), code, language)
+            # Code that names `price` means the work, and not old/price.py.
+            folder, name = re.escape(file.parent.name), re.escape(file.stem)
+            is_module = bool(folder) and file.suffix in language.suffixes
+            return is_module and bool(re.search(rf"\b{folder}(\.| import .*\b){name}\b", code))
+
+        return {path: data for path, data in rest.items() if path not in alike or is_needed(PurePosixPath(path))}
 
     def _read(self, name: str, path: str, key: str = "reference") -> bytes:
         file = self._folder.path(f"{name}/{path}", key, path)

@@ -44,6 +44,8 @@ def _uses(attempt: Attempt) -> Iterator[Use]:
     language, listing, assignment = attempt.language, attempt.listing, attempt.assignment
     calls = [result.case.call for result in attempt.results]
     functions = {name for call in calls for name in (*call.function, *call.needs)}
+    if any(call.loading == "plain" for call in calls):
+        functions.add(language.TOP_LEVEL)
     starts = [path for path in assignment.work if path in listing.files] or [listing.main]
     if not calls:  # every case is hidden, so any function may be graded
         functions = {name for path in starts for name in language.functions(listing.files[path])}

@@ -11,6 +11,8 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.given import own_files
 from grader.assignment.recognising import recognise
 from grader.errors import GraderError
+from grader.files import read_source
+from grader.model.cells import is_notebook
 from grader.model.project import Submission
 from grader.plugins.registry import Registry
 
@@ -37,9 +39,8 @@ def open_work(
         Registry().language_of(file.name).warm_up()
     exercise = open_exercise(assignment) if assignment else recognise(file)
     exercise = exercise.only(question) if question else exercise
-    submission = read_with_its_project(
-        file, exercise.registry, Wanted.of(exercise), exercise.graded_names, exercise.test_code
-    )
+    wanted = Wanted.of(exercise, b"" if is_notebook(file.name) else read_source(file))
+    submission = read_with_its_project(file, exercise.registry, wanted, exercise.graded_names, exercise.test_code)
     return exercise, own_files(exercise, submission)
 
 

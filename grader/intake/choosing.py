@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from grader.assignment.beside import place_of
 from grader.assignment.exercise import Exercise
 from grader.assignment.given import own_files
 from grader.assignment.submission import with_companions
@@ -128,7 +129,7 @@ class Chooser:
         """The path of a main file whose name is none of the project's."""
         assignment = self._exercise.assignment
         if assignment.work and self._language(main) is self._exercise.language:
-            return assignment.work[0]
+            return place_of(self._exercise, main.data)
         return str(PurePosixPath(assignment.module_path()).parent / safe_name(main.name))
 
     def _is_stub(self, file: SourceFile) -> bool:

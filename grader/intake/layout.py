@@ -80,11 +80,11 @@ class Layout:
         room = PROJECT_BYTES - len(text)
         if room < 0:
             raise Unusable("too-large", str(too_large()))
-        for source, node in sorted(handed_in.data, key=lambda pair: pair[0].name.encode() not in text):
+        for source, node in sorted(handed_in.data, key=lambda pair: not is_named(pair[0].name, text)):
             path = self._path(source)
             if not path or path in files or is_built(path) or path.endswith(OWN_OUTPUT) or len(files) >= PROJECT_FILES:
                 continue
-            is_used, limit = source.name.encode() in text, min(room, DATA_BYTES)
+            is_used, limit = is_named(source.name, text), min(room, DATA_BYTES)
             try:
                 data = node.read(limit)
             except Unusable:
@@ -105,6 +105,11 @@ class Layout:
             return ""
         parts = (self._folders[source] / file.relative_to(source)).parts
         return "/".join(safe_name(part, LONGEST_NAME) for part in parts) if len(parts) <= FOLDERS_DEEP else ""
+
+
+def is_named(name: str, code: bytes) -> bool:
+    """Whether a text in quotes ends in a file's name. A comment that only speaks of the file does not count."""
+    return any(f"{name}{quote}".encode(errors="replace") in code for quote in "'\"")
 
 
 def writable(files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
@@ -10,11 +11,11 @@ from grader.assignment.beside import Wanted, read_with_its_project
 from grader.assignment.exercise import Exercise
 from grader.assignment.notebooks import read_notebook
 from grader.errors import UsageError
-from grader.files import DATA_BYTES, PROJECT_BYTES, project_files, read_source
+from grader.files import DATA_BYTES, PROJECT_BYTES, SOURCE_BYTES, project_files, read_source
 from grader.i18n import _
 from grader.intake.choosing import Chooser
 from grader.intake.files import PACKED_BYTES, entries_of
-from grader.intake.layout import OWN_OUTPUT
+from grader.intake.layout import OWN_OUTPUT, is_named
 from grader.intake.tree import Unusable
 from grader.model.cells import is_notebook
 from grader.model.project import Submission
@@ -59,14 +60,24 @@ def _folder(folder: Path, registry: Registry) -> dict[Path, bytes]:
     found = [file for file in found if file.is_file()]
     code = [file for file in found if file.suffix.lower() in registry.suffixes or is_notebook(file.name)]
     zips = [file for file in found if file.suffix.lower() == ".zip"]
-    files = {file: _read(file, registry) for file in code or zips}
+    files = {file: _read_anyway(file, registry) if code else _read(file, registry) for file in code or zips}
     text = b"\n".join(files.values())
     room = PROJECT_BYTES - len(text)
-    for file in sorted(set(found).difference(code, zips), key=lambda file: (os.fsencode(file.name) not in text, file)):
-        if os.fsencode(file.name) in text or file.stat().st_size <= min(room, DATA_BYTES):
+    for file in sorted(set(found).difference(code, zips), key=lambda file: (not is_named(file.name, text), file)):
+        if is_named(file.name, text) or file.stat().st_size <= min(room, DATA_BYTES):
             files[file] = _read(file, registry)
             room -= len(files[file])
     return files
+
+
+def _read_anyway(file: Path, registry: Registry) -> bytes:
+    """Of a file that is too large or no notebook, enough to show that. It matters only if the work needs the file."""
+    try:
+        return _read(file, registry)
+    except UsageError:
+        with suppress(OSError), file.open("rb") as stream:
+            return stream.read(SOURCE_BYTES + 1)
+        raise
 
 
 def _read(file: Path, registry: Registry) -> bytes:

@@ -124,8 +124,13 @@ class Language(ABC):
         """Starting code from a reference in this language: the definitions with these names, less their bodies."""
         return ""
 
+    TOP_LEVEL = "<top level>"
+
     def uses(self, submission: Submission, functions: Collection[str]) -> Iterable[Use]:
-        """Those that a call of these functions can depend on; with none, those of the file as a program."""
+        """Those that a call of these functions can depend on; with none, those of the file as a program.
+
+        `TOP_LEVEL` is among the functions if a case passed only when the file's own calls of them were let run.
+        """
         raise UsageError(f"The language {self.name} cannot check what this assignment forbids.")
 
     def can_recurse(self, listing: Listing) -> bool:

@@ -13,6 +13,7 @@ from grader.assignment.validation import not_one_of
 from grader.course.standing import EXCLUSIONS
 from grader.errors import UsageError
 from grader.feedback.data import FORMAT
+from grader.files import SOURCE_BYTES
 from grader.i18n import _, current_language
 from grader.intake import times
 from grader.model.project import Submission
@@ -58,7 +59,8 @@ def me() -> ResponseReturnValue:
 @open_to(STUDENT, bearer=True)
 def files() -> ResponseReturnValue:
     """Says which files the assignment takes, so that a terminal sends those and no others."""
-    return msgspec.structs.asdict(Wanted.of(_assignment(_sent()).exercise))
+    sent = _sent()
+    return msgspec.structs.asdict(Wanted.of(_assignment(sent).exercise, sent.source[:SOURCE_BYTES]))
 
 
 @blueprint.post("/checks")

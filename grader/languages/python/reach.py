@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from grader import Language
 from grader.languages.python.names import DEFINITIONS, Names, member, text_of
 from grader.languages.python.parsing import parse
 
@@ -59,17 +60,31 @@ class Module:
             inside = statement.body if isinstance(statement, ast.ClassDef) else []
             methods = {each.name for each in inside if isinstance(each, DEFINITIONS)}
             return {statement.name} | (methods & set(graded))
-        run = [statement, *(self._functions[name] for name in _called(statement) & self._functions.keys())]
+        run = [statement]
+        for each in run:
+            called = (self._functions[name] for name in _called(each) & self._functions.keys())
+            run += [function for function in called if function not in run and function.name not in graded]
         defines = any(isinstance(node, (*DEFINITIONS, ast.Lambda)) for node in ast.walk(statement))
-        if graded and not defines and any(_called(each) & {*graded, "input"} for each in run):
-            # Loading abandons a statement that calls a graded function or `input`.
+        # Loading abandons a statement at such a call.
+        abandoned_at = {"input"} if Language.TOP_LEVEL in graded else {*graded, "input"}
+        if graded and not defines and any(_called(each) & abandoned_at for each in run):
             return set()
         found = {node.name for node in ast.walk(statement) if isinstance(node, DEFINITIONS)}
         for node in (node for root in run for node in ast.walk(root)):
             if isinstance(node, ast.alias):
                 found.add(node.asname or node.name.split(".")[0])
-            found.update(name.id for name in _changed(node) if self.names.home(name) is self.names.top)
+            changed = (*_changed(node), *self._filled_by(node))
+            found.update(name.id for name in changed if self.names.home(name) is self.names.top)
         return found
+
+    def _filled_by(self, node: ast.AST) -> Iterator[ast.Name]:
+        """The variables that a call passes to a function of this file which changes what it gets."""
+        if isinstance(node, ast.Call) and (function := self._functions.get(getattr(node.func, "id", ""))):
+            parts = (part for part in ast.walk(function) if not isinstance(part, ast.Name))
+            changed = {name.id for part in parts for name in _changed(part)}
+            parameters = (parameter.arg for parameter in (*function.args.posonlyargs, *function.args.args))
+            passed = [*zip(parameters, node.args, strict=False), *((each.arg, each.value) for each in node.keywords)]
+            yield from (value for name, value in passed if name in changed and isinstance(value, ast.Name))
 
     def replaced(self, graded: Collection[str]) -> set[ast.stmt]:
         """The functions that are defined again before anything could keep a reference to them.

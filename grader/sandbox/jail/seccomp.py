@@ -90,6 +90,8 @@ def compile_filter(extra_calls: tuple[str, ...], folders: bool = False) -> bytes
             add(ALLOW, name)
         for name, mode in (("mkdir", 1), ("mkdirat", 2)):  # never one that the grader could not measure or delete
             add(ALLOW, name, (mode, 0o700, 0o700))
+    # SQLite locks its files. The call succeeds and does nothing: a real lock could be seen from another sandbox.
+    add(ERRNO, "fcntl", (1, INT, fcntl.F_SETLK))
     add(ERRNO | errno.ENOSYS, "clone3")  # its flags cannot be inspected; libc then uses clone
 
     reader, writer = os.pipe()

@@ -1,13 +1,21 @@
 package grader_harness;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
 /** Loads the student's classes. Each call gets a new loader, and so fresh static fields. */
 final class Classes extends ClassLoader {
@@ -45,6 +53,19 @@ final class Classes extends ClassLoader {
             if (known != null) return known;
             byte[] bytes = Base64.getDecoder().decode(encoded.get(name));
             return defineClass(name, bytes, 0, bytes.length);
+        }
+    }
+
+    /** A build copies resources from beside the sources, so one may lie under any folder of the project. */
+    @Override
+    protected URL findResource(String name) {
+        try (Stream<Path> paths = Files.walk(Path.of("").toAbsolutePath())) {
+            Path found = paths.filter(path -> path.endsWith(name))
+                    .min(Comparator.comparing(Path::getNameCount).thenComparing(Comparator.naturalOrder()))
+                    .orElse(null);
+            return found == null ? null : found.toUri().toURL();
+        } catch (IOException | UncheckedIOException | InvalidPathException error) {
+            return null;
         }
     }
 

@@ -1,13 +1,21 @@
 """Lets harmless things work that would otherwise meet the sandbox's walls. It opens no wall: it only stands in."""
 
+import _locale
 import builtins
 import io
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 OWN_MEMORY_MAP = "/proc/self/maps"
 """scikit-learn reads it to find libraries whose threads it could limit. There is one thread here anyway."""
+
+# The C library keeps a locale once it has read it. Later, `setlocale(LC_ALL, "")` could not open its files.
+with suppress(_locale.Error):
+    _before = _locale.setlocale(_locale.LC_ALL)
+    _locale.setlocale(_locale.LC_ALL, "")
+    _locale.setlocale(_locale.LC_ALL, _before)
 
 
 def install(folder: str, packages: dict[str, str]) -> None:
