@@ -198,7 +198,9 @@ def test_a_mistake_under_work_is_reported_with_its_line(keys, said):
 def test_a_file_under_another_name_stands_for_the_one_that_it_answers():
     task = project()
     write_class({"mine.py": LABEL}, "ana")
-    assert [grader.grade(named, task).score for named in ("ana", "ana/mine.py")] == [50, 50]
+    main(["bank", "export", str(task), "--for", "students", "--out", "copy"])
+    for assignment in task, "copy/task.yaml":
+        assert [grader.grade(named, assignment).score for named in ("ana", "ana/mine.py")] == [50, 50]
 
 
 def test_a_program_in_one_file_stands_for_the_file_that_starts():

@@ -14,6 +14,7 @@ from grader.assignment.copies import own_names
 from grader.assignment.exercise import Exercise
 from grader.assignment.mentions import is_imported
 from grader.assignment.submission import read_submission, read_work
+from grader.errors import AssignmentError, UsageError
 from grader.files import DATA_BYTES, PROJECT_BYTES, PROJECT_FILES, is_built, is_clutter, read_source, too_large
 from grader.model.project import Submission
 from grader.plugins.registry import Registry
@@ -46,9 +47,14 @@ def place_of(exercise: Exercise, source: bytes) -> str:
     assignment, language = exercise.assignment, exercise.language
     if assignment.main in assignment.work:
         return assignment.main
-    names, solution = own_names(source, language), exercise.reference.project
-    sources = (path for path in assignment.work if path.endswith(language.suffixes))
-    return next((path for path in sources if names & own_names(solution[path], language)), assignment.work[0])
+    with suppress(UsageError, AssignmentError):  # starting files that cannot be handed out stop no grading
+        stubs = exercise.starting_files(language) if len(assignment.work) > 1 else {}
+        for path in assignment.work:
+            if path.endswith(language.suffixes) and own_names(stubs.get(path, b""), language) & own_names(
+                source, language
+            ):
+                return path
+    return assignment.work[0]
 
 
 def read_with_its_project(
