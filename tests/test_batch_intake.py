@@ -118,7 +118,7 @@ def test_a_file_that_cannot_be_decoded_is_flagged_on_every_run():
     source = write_class({"eva.py": RIGHT.encode() + b"x = '\x81\x20\x8d'"})
     for _run in range(2):
         assert batch(source) == 1
-        assert (grades()["eva"]["score"], grades()["eva"]["cause"]) == ("", "unreadable")
+        assert (grades()["eva"]["score"], grades()["eva"]["cause"]) == ("", "encoding")
 
 
 def test_a_language_that_crashes_on_one_student_flags_only_them(monkeypatch):

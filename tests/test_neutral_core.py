@@ -33,6 +33,10 @@ ALLOWED = {
     "cli/__init__.py": {"tests"},
     # A guess at which files serve the tests, which the author is shown.
     "bank/sorting.py": {"junit"},
+    # The forms of a call, two of which share a kind's name.
+    "model/runs.py": {"function", "program"},
+    # The class of a drawing's frame, which stored feedback holds.
+    "feedback/static/report.css": {"mazes"},
     # Examples: in a lesson, and a bundled assignment in the demonstration course.
     "explain/lessons.py": {"java"},
     "server/demo.py": {"maze"},
@@ -53,8 +57,10 @@ def code_of(file):
 
 
 def data_keys(node):
-    """A key of some JSON, such as Gradescope's "tests", is not a kind's name. A key of the registry is."""
+    """A key of some JSON, such as Gradescope's "tests", is not a kind's name, nor is a call's form. A key of the registry is."""
     match node:
+        case ast.Compare(ast.Attribute(attr="form"), _, forms):
+            return [part for form in forms for part in ast.walk(form)]
         case ast.Dict(keys):
             return keys
         case ast.Subscript(holder, key) | ast.Call(ast.Attribute(holder, "get"), [key, *_]):

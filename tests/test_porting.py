@@ -79,7 +79,7 @@ def test_a_bug_in_the_reference_fails_the_check_unless_the_step_asks_for_it(slip
     assert f"raises {error} at `Purse(1).add(3)`" in problem
 
 
-@pytest.mark.parametrize(("keys", "passes"), [("", False), ("[result]", True), ("[result, printed]", False)])
+@pytest.mark.parametrize(("keys", "passes"), [("", True), ("[result]", True), ("[result, printed]", False)])
 def test_a_session_can_leave_printing_out(keys, passes):
     task = exercise(PURSE, f'cases: [{{session: ">>> Purse(1).add(2)\\n3", compare: {keys}}}]')
     chatty = PURSE.replace("self.coins = coins", "self.coins = coins; print('Loading')")

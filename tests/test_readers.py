@@ -67,7 +67,7 @@ def test_any_trace_gets_a_diagnosis(trace, stop, value, grid):
         CaseResult(case, run, expected, kind.judge(assignment, case, run, expected)) for case, expected in pairs
     )
     python = maze.registry.languages["python"]
-    attempt = Attempt(assignment, Submission("a.py", b""), python, "", results, lambda calls: [run] * len(calls))
+    attempt = Attempt(assignment, Submission("a.py", b""), python, Listing({"a.py": ""}), results, lambda calls: [run] * len(calls))
     assert kind.diagnose(attempt).findings
     assert sum(criterion.score for criterion in kind.score(attempt)) < 100
 
