@@ -9,7 +9,7 @@ from helpers import ROOT, bundled
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader import AssignmentError, Attempt, CaseResult, Run, Submission
+from grader import AssignmentError, Attempt, CaseResult, Listing, Run, Submission
 from grader.assignment.exercise import Exercise
 from grader.model import wire
 from grader.sandbox.session import read_reply
@@ -67,7 +67,9 @@ def test_any_trace_gets_a_diagnosis(trace, stop, value, grid):
         CaseResult(case, run, expected, kind.judge(assignment, case, run, expected)) for case, expected in pairs
     )
     python = maze.registry.languages["python"]
-    attempt = Attempt(assignment, Submission("a.py", b""), python, Listing({"a.py": ""}), results, lambda calls: [run] * len(calls))
+    attempt = Attempt(
+        assignment, Submission("a.py", b""), python, Listing({"a.py": ""}), results, lambda calls: [run] * len(calls)
+    )
     assert kind.diagnose(attempt).findings
     assert sum(criterion.score for criterion in kind.score(attempt)) < 100
 

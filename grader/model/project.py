@@ -30,7 +30,8 @@ class Submission(Struct, frozen=True):
     @property
     def main(self) -> str:
         """The main file's path inside the project."""
-        return self.path or PurePath(self.name).name
+        path = self.path or PurePath(self.name).name
+        return path.encode(errors="surrogateescape").decode(errors="replace")  # UTF-8, whatever the locale says
 
     @property
     def project(self) -> dict[str, bytes]:

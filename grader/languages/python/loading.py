@@ -64,7 +64,7 @@ def _place_of_main(submission: Submission, assignment: Assignment, given: Mappin
     """Its own path, unless a single file's name would hide a module that the work may need."""
     path = PurePosixPath(submission.main).with_suffix(".py")
     is_library = len(path.parts) == 1 and (path.stem in sys.stdlib_module_names or path.stem in assignment.imports)
-    wanted = re.compile(rb"(?m)^\s*(?:from|import)\b.*\b%b\b" % re.escape(path.stem).encode(errors="replace"))
+    wanted = re.compile(rb"(?m)^\s*(?:from|import)\b.*\b%b\b" % re.escape(path.stem.encode()))
     others = (data for name, data in submission.files.items() if name.endswith(".py"))
     hides_library = is_library and b"import" in submission.source and not any(map(wanted.search, others))
     is_taken = str(path) in given or (str(path) != submission.main and str(path) in submission.files)
