@@ -7,6 +7,7 @@ from helpers import need
 
 from grader import Assignment, Budget, Call, Signature, Submission, UsageError
 from grader.model.runs import StandIn
+from grader.model.snapshots import moments, written
 from grader.model.trace import Enter, Leave
 from grader.plugins.registry import Registry
 
@@ -54,6 +55,33 @@ def test_calls_are_counted_and_traced(harness):
     start, again = harness.line("DOWN"), harness.line("AGAIN")
     assert run.trace[:3] == tuple(Enter(line, "down", (n,), start) for line, n in ((0, 2), (again, 1), (again, 0)))
     assert run.trace[3:] == tuple(Leave(again, n) for n in range(3))
+
+
+def test_snapshots_follow_the_frames_and_change_nothing(harness):
+    plain, run = harness.call("down", 1), harness.call("down", 1, snapshots=((0, 100),))
+    need(run.snapshots, "this language takes no snapshots")
+    assert (run.value, run.steps, run.trace) == (plain.value, plain.steps, plain.trace)
+    seen = [
+        (each.snapshot.event, each.snapshot.events, each.variables(each.snapshot.stack[-1]), each.snapshot.value)
+        for each in moments(run.snapshots)
+    ]
+    assert seen == [
+        ("line", 1, {"n": "1"}, None),
+        ("line", 2, {"n": "0"}, None),
+        ("return", 2, {"n": "0"}, "0"),
+        ("return", 3, {"n": "1"}, "1"),
+    ]
+    assert {snapshot.line for snapshot in run.snapshots} == {harness.line("AGAIN")}
+    part = harness.call("down", 1, snapshots=((1, 2), (3, 9)))
+    assert ([snapshot.number for snapshot in part.snapshots], part.moments) == ([1, 3], 4)
+
+
+def test_snapshots_have_the_heads_of_loops_and_the_object_of_a_method(harness):
+    run = harness.call("stuck", 1, snapshots=((0, 1),))
+    need(run.snapshots, "this language takes no snapshots")
+    assert run.snapshots[0].line == harness.line("STUCK") < run.snapshots[0].loop_end
+    *_earlier, last = moments(harness.script("Box(6).share(2)", snapshots=((0, 100),)).snapshots)
+    assert (last.frame.name, written(last.frame.values[0], last.rows)) == ("Box.share", "Box(item=6)")
 
 
 def test_a_stand_in_takes_the_place_of_recursive_calls(harness):

@@ -43,16 +43,14 @@ class Comparison:
     def first_divergence(self, mine: Iterable[Snapshot], theirs: Iterable[Snapshot]) -> Divergence | None:
         """A line that only one program has is passed over, and shows in what it does."""
         pairs = zip(self._shared(mine, self._kept), self._shared(theirs, self._own_lines), strict=False)
-        loops: dict[int, range] = {}
+        own_turns, fixed_turns = _Turns(), _Turns()
         for own, fixed in pairs:
             # An error is its own evidence, and a run that its budget ends shows nothing.
             if "raise" in (own.snapshot.event, fixed.snapshot.event) and own.snapshot.event != fixed.snapshot.event:
                 return None
-            words = self._in_calls(own, fixed) or self._in_turns(own, fixed, loops.get(own.ran))
+            words = self._in_calls(own, fixed) or _in_turns(own_turns.begins(own), fixed_turns.begins(fixed))
             if words := words or self._in_values(own, fixed) or self._in_order(own, fixed):
                 return Divergence(own.snapshot.number, words)
-            if own.snapshot.loop_end:
-                loops[own.snapshot.line] = range(own.snapshot.line + 1, own.snapshot.loop_end + 1)
         return None
 
     def _shared(self, snapshots: Iterable[Snapshot], lines: set[int] | dict[int, int]) -> Iterator[Moment]:
@@ -77,14 +75,6 @@ class Comparison:
         if self._may_name(fixed.frame.name):
             return _("With the fix, `{function}` is called here.").format(function=fixed.frame.name)
         return _("With the fix, another call is made here.")
-
-    def _in_turns(self, own: Moment, fixed: Moment, body: range | None) -> str:
-        """`body` is that of the loop whose head has just run."""
-        goes_on = bool(body and own.snapshot.event == "line" and own.snapshot.line in body)
-        should = bool(body and fixed.snapshot.event == "line" and self._own_line(fixed.snapshot.line) in body)
-        if goes_on == should or self._own_line(fixed.ran) != own.ran:
-            return ""
-        return _("With the fix, the loop ends here.") if goes_on else _("With the fix, the loop takes another turn.")
 
     def _in_values(self, own: Moment, fixed: Moment) -> str:
         frames = list(zip(own.snapshot.stack, fixed.snapshot.stack, strict=False))
@@ -186,3 +176,25 @@ def _parts(name: str, row: Row) -> dict[str, Value]:
     labels = row.labels or map(str, range(len(row.values)))
     form = {"frame": "{1}", "object": "{0}.{1}"}.get(row.shape, "{0}[{1}]")
     return {form.format(name, label): value for label, value in zip(labels, row.values, strict=False)}
+
+
+class _Turns:
+    """Follows one run, to tell where its loops begin a turn."""
+
+    def __init__(self) -> None:
+        self._ends: dict[int, int] = {}
+
+    def begins(self, moment: Moment) -> bool | None:
+        """Whether the loop whose head has just run goes on. None after any other line."""
+        snapshot, end = moment.snapshot, self._ends.get(moment.ran)
+        if snapshot.loop_end:
+            self._ends[snapshot.line] = snapshot.loop_end
+        if not end or end == moment.ran:  # a loop on one line does not show it
+            return None
+        return snapshot.event == "line" and moment.ran < snapshot.line <= end
+
+
+def _in_turns(begins: bool | None, should: bool | None) -> str:
+    if begins is None or should is None or begins == should:
+        return ""
+    return _("With the fix, the loop ends here.") if begins else _("With the fix, the loop takes another turn.")

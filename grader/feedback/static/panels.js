@@ -26,13 +26,14 @@ function reveal(panel, item) {
 }
 
 // Shows the file that the step is in. A step's line is its number in that file plus the file's offset.
-function codePanel({ timeline }) {
+function codePanel({ timeline, hasEvidence }) {
   const files = [...document.querySelectorAll("ol[data-file]")].map((listing) => {
     const code = listing.cloneNode(true);
     for (const name of ["id", "data-file", "data-offset"]) code.removeAttribute(name);
+    const blamed = new Set(code.querySelectorAll(".blamed"));
     code.querySelectorAll(".blamed, .now").forEach((line) => line.removeAttribute("class"));
     code.tabIndex = 0;
-    return { code, path: listing.dataset.file, offset: +listing.dataset.offset };
+    return { code, blamed, path: listing.dataset.file, offset: +listing.dataset.offset };
   });
   const fileOf = (number) => files.find(({ code, offset }) => code.children[number - offset - 1]);
   const start = timeline.flatMap(({ line, next }) => [line, next]).find(fileOf);
@@ -41,13 +42,14 @@ function codePanel({ timeline }) {
     for (const { code } of files) code.querySelectorAll(".now, .soon").forEach((line) => line.removeAttribute("class"));
     // While code that is not listed runs, the panel stays where the student's code last ran.
     const number = [step.line, step.next].find(fileOf) ?? timeline.slice(0, position).findLast(({ line }) => fileOf(line))?.line ?? start;
-    const { code, path, offset } = fileOf(number) ?? files[0];
+    const { code, blamed, path, offset } = fileOf(number) ?? files[0];
     label.textContent = path;
     if (!code.isConnected) byId("follow").replaceChildren(label, code);
     const line = code.children[number - offset - 1];
     if (!line) return;
     code.children[step.next - offset - 1]?.classList.add("soon");
-    if (step.line === number) line.className = isWrong ? "now blamed" : "now";
+    // A run may first differ on a sound line, such as the one before a missing statement.
+    if (step.line === number) line.className = isWrong && (!hasEvidence || blamed.has(line)) ? "now blamed" : "now";
     reveal(code, line);
   };
 }

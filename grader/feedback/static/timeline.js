@@ -60,7 +60,9 @@ const timelines = (() => {
   // Keeps each frame's running loops, with the variables as they were before each turn.
   function followLoops(step, frame) {
     const isIn = (line, loop) => loop.head <= line && line <= loop.end;
-    const note = (loop) => loop.rows.push({ step, values: frame.variables, turn: loop.turns, printed: loop.printed });
+    // In Java a variable of the loop's body is gone when its turn ends, so each keeps the last value that it had.
+    for (const loop of frame.loops) loop.values = new Map([...loop.values, ...frame.variables]);
+    const note = (loop) => loop.rows.push({ step, values: loop.values, turn: loop.turns, printed: loop.printed });
     let loop = frame.loops.at(-1);
     if (loop?.atHead && step.what !== "call") {
       loop.atHead = false;
@@ -73,12 +75,12 @@ const timelines = (() => {
     }
     if (step.loopEnd) {
       if (loop?.head !== step.next) {
-        loop = { head: step.next, end: step.loopEnd, turns: 0, rows: [], printed: "" };
+        loop = { head: step.next, end: step.loopEnd, turns: 0, rows: [], values: frame.variables, printed: "" };
         loop.isPartial = step.what === "gap" || isIn(step.line, loop) || (!step.line && frame.isPartial);
         frame.loops.push(loop);
       }
       note(loop);
-      Object.assign(loop, { atHead: true, printed: "" });
+      Object.assign(loop, { atHead: true, values: frame.variables, printed: "" });
     }
   }
 

@@ -119,7 +119,11 @@ def _variables_of(frame: FrameType) -> list[tuple[str, Any]]:
         return data_in(frame.f_globals)
     code, held = frame.f_code, frame.f_locals
     names = dict.fromkeys((*code.co_varnames, *code.co_cellvars, *code.co_freevars))
-    return [(name, held[name]) for name in names if name in held and name != "__class__"]
+    variables = [(name, held[name]) for name in names if name in held and name != "__class__"]
+    # Before Python 3.13 the frame keeps this copy, and with it values that the code lets go of.
+    if type(held) is dict and not {"locals", "vars", "exec"}.intersection(code.co_names):
+        held.clear()
+    return variables
 
 
 def _name_of(frame: FrameType) -> str:
