@@ -208,6 +208,15 @@ def test_a_long_run_keeps_its_start_its_first_wrong_printed_line_and_its_end():
     assert [step[0] for step in run.lines if step[0] != "line"] == ["call", "gap", "gap", "return"]
 
 
+def test_a_function_that_prints_has_its_first_wrong_line_marked():
+    right = "def count(n):\n    for i in range(n):\n        print(i)\n    print('end')\n"
+    task = exercise(right, "compare: [printed]\n" + calls("count(1)"))
+    assert marked(task, edited(right, "end", "stop")) == (
+        4,
+        "The printed line `stop` is not the one that should come here.",
+    )
+
+
 def test_large_values_leave_the_page_small():
     right = "def f(n):\n    rows = [[str(i * j) * 30 for i in range(30)] for j in range(n)]\n    return 1\n"
     wrong = edited(right, "    return 1", "    for k in range(99):\n        rows = [row[::-1] for row in rows]")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from grader.explain.stepping import can_step, run_stepped
 from grader.explain.stops import explain_stop
 from grader.feedback.calltree import call_tree
 from grader.feedback.lines_run import LineRun, as_data, as_text, lines_run
+from grader.feedback.text import visible
 from grader.files import read_text
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.opening import open_work
@@ -23,6 +25,7 @@ from grader.model.cells import line_name, numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
 from grader.model.runs import Run, Stop
+from grader.model.stops import describe_stop
 from grader.model.verdicts import Case, CaseResult
 
 CALLS = 200
@@ -73,6 +76,8 @@ def _trace(exercise: Exercise, submission: Submission, case: Case, options: Name
     lines, is_cut = _lines_run(exercise, submission, result, most_lines) if options.lines else ([], False)
     if options.json:
         print(json.dumps(as_data(lines, attempt.listing) | ({"cut": True} if is_cut else {}), indent=2))
+        if stop:
+            print(visible(describe_stop(result.run)), file=sys.stderr)
         return 0 if result.passed else 1
     with blamed_on(f"The kind {exercise.kind.name}"):
         description = exercise.kind.describe(attempt.assignment, result)

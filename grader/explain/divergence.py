@@ -170,9 +170,8 @@ class _Walk:
 
 def _parts(name: str, row: Row) -> dict[str, Value]:
     if row.shape == "set":
-        return {f"{name}[{value}]": value for value in row.values if isinstance(value, str)} | {
-            f"len({name})": str(len(row.values))
-        }
+        plain = {f"{name}[{value}]": value for value in row.values if isinstance(value, str)}
+        return {**plain, f"len({name})": str(len(row.values))}
     labels = row.labels or map(str, range(len(row.values)))
     form = {"frame": "{1}", "object": "{0}.{1}"}.get(row.shape, "{0}[{1}]")
     return {form.format(name, label): value for label, value in zip(labels, row.values, strict=False)}

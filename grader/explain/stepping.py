@@ -18,7 +18,7 @@ from grader.sandbox.session import Session
 
 EXAMPLES = 9
 """As many as a page replays."""
-START, AROUND = 200, 30
+START, AROUND = 500, 30
 """How many moments are kept of the start of a long run, and on each side of its fault."""
 WINDOW, COMPARED = 1_000, 4_000
 """How many moments one run records at most, and how far two programs are compared."""

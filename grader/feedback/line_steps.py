@@ -12,6 +12,8 @@ from grader.model.snapshots import Moment, Row, Snapshot, Value, moments
 
 BYTES = 110_000
 """Shared among the replays of a page."""
+BYTES_WITH_A_GRID = 25_000
+"""The grid and the calls tell most of such a run, and every attempt is stored."""
 PRINTED = 2_000
 
 

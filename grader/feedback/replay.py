@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from grader import CaseResult, Enter, Example, Leave, Read, Run, Write, _, clipped, line_name
-from grader.feedback.line_steps import BYTES, line_steps
+from grader.feedback.line_steps import BYTES, BYTES_WITH_A_GRID, line_steps
 from grader.feedback.record import Steps
 from grader.feedback.text import visible
 from grader.model.project import Listing
@@ -85,8 +85,9 @@ def replay_steps(example: Example, focus: dict[int, str], listing: Listing, repl
         if step[0] != "print":
             numbers[position] = len(steps)
     # Past the last step, a grid could not be drawn, and a run that never ends has nothing new to show.
-    end = positions[-1] if cut and positions and (endless or example.result.case.call.has_grid) else sys.maxsize
-    lines = line_steps(example, positions, end, BYTES // replays)
+    has_grid = example.result.case.call.has_grid
+    end = positions[-1] if cut and positions and (endless or has_grid) else sys.maxsize
+    lines = line_steps(example, positions, end, (BYTES_WITH_A_GRID if has_grid else BYTES) // replays)
     if not steps and not lines:
         return None
     wrong, last_stack = numbers.get(example.wrong_step), None

@@ -137,6 +137,11 @@ class Function(CaseKind[FunctionAssignment]):
             lines += Comparison().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)
 
+    def wrong_output_line(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> int | None:
+        if "printed" not in result.faults or result.case.data.order != "exact":
+            return None
+        return Comparison().first_difference(*judging.printed_texts(result.case, result.run, result.expected))[1]
+
     def focus(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> dict[int, str]:
         if not (keys := keys_of(result.case)):
             return {}

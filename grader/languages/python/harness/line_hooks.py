@@ -3,8 +3,8 @@
 import ast
 from typing import Any
 
-from grader.languages.python.harness.instrument import BLOCKS
 from grader.languages.python.harness.monitor import HOOK
+from grader.languages.python.harness.nodes import BLOCKS
 
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 
