@@ -166,7 +166,7 @@ def follow(page, capsys, files):
 def test_the_students_tutorial_prints_what_it_shows(capsys, search_for_fixes):
     Path("mine.txt").write_text("00\n10\n")
     Path("maze.py").write_text(REFERENCE)
-    assert follow(DOCS / "students.md", capsys, {"python": "factorial.py"}) == [0, 1, 1, 1, 0, 0, 0]
+    assert follow(DOCS / "students.md", capsys, {"python": "factorial.py"}) == [0, 1, 1, 1, 0, 0, 0, 0]
 
 
 def test_the_instructors_tutorial_gives_the_grades_that_it_names(capsys):

@@ -25,7 +25,11 @@ DOUBLE = "def double(n):\n    return 2 * n\n"
 
 
 def words(page):
-    """What a reader sees, with the blamed lines, the open folds and the colours of a grid."""
+    """What a reader sees, with the blamed lines, the open folds and the colours of a grid.
+
+    The replay's controls are the page's own, and no part of what was stored.
+    """
+    page = re.sub(r'(?s)<div class="card" id="replay".*?</span></p>\s*</div>', "", page)
     page = re.sub(r"(?s)<(script|style).*?</\1>|</?b( class=\w+)?>", "", page)
     page = re.sub(r'<li class="(\w+)">|<details[^>]* (open)>|<i class=(\w)>', r" [\1\2\3] ", page)
     return unescape(re.sub(r"<[^>]+>", " ", page)).split()

@@ -265,6 +265,15 @@ def test_trace_prints_each_line_with_what_it_changed():
     assert data["steps"][3] == {"file": "work.py", "line": 8, "function": "total", "variables": variables}
 
 
+def test_a_change_to_a_global_shows_on_its_line(page):
+    right = "count = 0\ndef bump():\n    global count\n    count += 1\n    return count\n"
+    wrong = edited(right, "+= 1", "+= 2")
+    open_page(page, exercise(right, calls("bump()")), wrong)
+    assert said_after(page, "ArrowRight", "ArrowRight") == "Line 4 ran. count = 2"
+    Path("work.py").write_text(wrong)
+    assert "4 count += 2 count = 2 5" in " ".join(cli("trace", "work.py", "-a", "task.yaml", "--lines").stdout.split())
+
+
 def test_keys_step_into_over_out_and_by_turns(page):
     task = exercise(TOTAL, "cases: [{call: 'total([2, 3])', name: two}]")
     open_page(page, task, edited(TOTAL, "return result", "return result - (items == [2, 3])"))
@@ -303,6 +312,16 @@ def test_a_shared_list_is_drawn_once_and_an_error_is_the_last_step(page):
     assert page.locator("#variables .object > b").all_inner_texts() == ["list 1", "list 2"]
     assert page.locator("#variables path").count() == 4
     assert "'<b>'" in page.inner_text("#variables .top") and page.inner_text("#output").startswith("1 1")
+
+
+def test_calls_fill_the_gap_in_a_long_run_and_its_end_has_lines_again(page):
+    right = "def fib(n):\n    if n < 2:\n        return n\n    a = fib(n - 1)\n    return a + fib(n - 2)\n"
+    task = exercise(right, calls("fib(11)"))
+    open_page(page, task, edited(right, "a + fib(n - 2)", "a + fib(n - 2) + (n == 11)"))
+    page.fill("#slider", "510")
+    assert "only calls" in page.inner_text("#variables") and page.inner_text("#narration").count("fib(") == 1
+    assert said_after(page, "End").startswith("First wrong step: fib(11) returns 90")
+    assert page.inner_text("#variables .top").split() == ["fib", "n", "11", "a", "55", "returns", "90"]
 
 
 def test_lines_are_followed_into_another_file(page):

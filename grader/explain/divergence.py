@@ -48,8 +48,8 @@ class Comparison:
             # An error is its own evidence, and a run that its budget ends shows nothing.
             if "raise" in (own.snapshot.event, fixed.snapshot.event) and own.snapshot.event != fixed.snapshot.event:
                 return None
-            words = self._in_calls(own, fixed) or _in_turns(own_turns.begins(own), fixed_turns.begins(fixed))
-            if words := words or self._in_values(own, fixed) or self._in_order(own, fixed):
+            turns, order = _in_turns(own_turns.begins(own), fixed_turns.begins(fixed)), self._in_order(own, fixed)
+            if words := self._in_calls(own, fixed) or (order and turns) or self._in_values(own, fixed) or order:
                 return Divergence(own.snapshot.number, words)
         return None
 

@@ -67,8 +67,8 @@ def _steps(
         yield (
             snapshot.number,
             [
-                _what(moment) if follows else "gap",
-                moment.ran if follows else 0,
+                _what(moment, last) if follows else "gap",
+                (moment.ran if snapshot.event == "line" else snapshot.line) if follows else 0,
                 snapshot.line if snapshot.event == "line" else 0,
                 snapshot.loop_end,
                 bisect_left(positions, events),
@@ -82,10 +82,11 @@ def _steps(
         last, rows = snapshot, {}
 
 
-def _what(moment: Moment) -> str:
+def _what(moment: Moment, last: Snapshot | None) -> str:
     if moment.snapshot.event != "line":
         return moment.snapshot.event
-    return "line" if moment.ran else "call"
+    # After a gap, the run may come back to a frame that it has not been seen in.
+    return "line" if moment.ran or (last and moment.snapshot.depth < last.depth) else "call"
 
 
 def _row(row: Row) -> list[Any]:

@@ -33,6 +33,8 @@ def lines_run(run: Run, most: int) -> tuple[list[LineRun], bool]:
     lines: list[LineRun] = []
     running: dict[int, LineRun] = {}
     output, printed = run.output.encode(errors="replace"), 0
+    shared: dict[str, str] = {}
+    """The top-level variables, which a line in a call can change too."""
     is_cut = len(run.snapshots) < run.moments
     for moment in moments(snapshot for snapshot in run.snapshots if snapshot.stack):
         snapshot, frame = moment.snapshot, moment.snapshot.stack[-1]
@@ -41,6 +43,17 @@ def lines_run(run: Run, most: int) -> tuple[list[LineRun], bool]:
             changed = {name: text for name, text in variables.items() if last.variables.get(name) != text}
             last.effects = [*_assignments(changed), *last.effects]
             last.variables, last.last_inner = variables, None if lines[-1] is last else lines[-1]
+        outermost = moment.rows.get(snapshot.stack[0])
+        if outermost and not outermost.name:
+            before, shared = shared, moment.variables(snapshot.stack[0])
+            if last and not last.last_inner and frame != snapshot.stack[0]:
+                held = {value for value in moment.frame.values if isinstance(value, int)}
+                others = (
+                    name for name, value in zip(outermost.labels, outermost.values, strict=False) if value not in held
+                )
+                last.effects += _assignments(
+                    {name: shared[name] for name in others if shared[name] != before.get(name)}
+                )
         if lines and (text := output[printed : snapshot.printed].decode(errors="replace")):
             (last or lines[-1]).effects.append(_("prints {text}").format(text=clipped(repr(text), VALUE_WIDTH)))
         printed = snapshot.printed

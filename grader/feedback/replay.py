@@ -46,6 +46,7 @@ def words(_language: str) -> dict[str, str]:
         "finish": _("The file has run to its end."),
         "leave": _("{call} ends"),
         "method": _("Call {text} on {object}"),
+        "back": _("Back in {call}"),
         "gap": _("From here on, each line is shown again."),
         "callsOnly": _("The run is long, so this part shows only calls."),
         "turn": _("Turn {count} of the loop begins."),

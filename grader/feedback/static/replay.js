@@ -50,14 +50,14 @@
       return name ? fill(receiver ? words.method : words.call, { text, object: receiver }) : words.begin;
     }
     if (what === "raise") return fill(words.raise, { call: shorten(step.ends?.text ?? name, 70) });
-    if (what === "return" && step.text !== undefined && step.ends) return narrateCall(step);
+    if (what === "return" && step.text !== undefined) return narrateCall({ ...step, ends: step.ends ?? { text: name } });
+    if (what === "line" && !step.line) return fill(words.back, { call: name || words.topLevel });
     const ending = name ? fill(words.leave, { call: shorten(step.ends?.text ?? name, 70) }) : words.finish;
     if (what === "return" && step.ends?.number in replay.expected) return narrateCall(step.ends.end);
     const turn = begins && (begins.isPartial ? words.someTurn : fill(words.turn, { count: step.turn }));
     const opening = turn || (step.endsLoop ? words.loopEnds : fill(words.line, { line: lineName(step.line) }));
-    const news = step.news.slice(0, 3).map(([variable, text]) => `${variable} = ${shorten(text, 50)}`);
-    const cell = step.index && !news.length ? [narrateCall(event)] : [];
-    return `${opening} ${[...news, ...cell, ...printed, ...(what === "return" ? [ending] : [])].join(" · ")}`.trim();
+    const news = step.index ? [narrateCall(event)] : step.news.slice(0, 3).map(([variable, text]) => `${variable} = ${shorten(text, 50)}`);
+    return `${opening} ${[...news, ...printed, ...(what === "return" ? [ending] : [])].join(" · ")}`.trim();
   }
 
   function narrate(step, isWrong) {

@@ -38,10 +38,13 @@ const timelines = (() => {
     return write(value, []);
   }
 
-  // A frame's variables as text. The object of a method is given field by field.
-  function variables(id, rows) {
+  // The variables that the innermost frame can change, as text. The object of a method is given field by field.
+  function variables(stack, rows) {
     const pairs = (row) => row?.labels.map((name, n) => [name, row.values[n] ?? ""]) ?? [];
-    const named = pairs(rows.get(id)).flatMap(([name, value]) => {
+    const own = pairs(rows.get(stack.at(-1)));
+    const isOwn = ([name, value]) => own.some(([other, held]) => name === other || (typeof value === "number" && value === held));
+    const global = rows.get(stack[0])?.name ? [] : pairs(rows.get(stack[0])).filter((pair) => !isOwn(pair));
+    const named = [...own, ...global].flatMap(([name, value]) => {
       const isOpened = isSelf(name) && rows.get(value)?.shape === "object";
       return isOpened ? pairs(rows.get(value)).map(([field, held]) => [`${name}.${field}`, held]) : [[name, value]];
     });
@@ -84,7 +87,8 @@ const timelines = (() => {
     }
   }
 
-  function lineSteps(lines, steps) {
+  // `known` is where the steps of calls were cut off.
+  function lineSteps(lines, steps, known) {
     const [rows, names, counts] = [new Map(), new Map(), new Map()];
     let [stack, frames, done] = [[], new Map(), 0];
     const made = lines.map(([what, line, next, loopEnd, upTo, level, newStack, changes, printed, value]) => {
@@ -103,12 +107,12 @@ const timelines = (() => {
       const frame = frames.get(stack.at(-1));
       const event = steps.slice(done, upTo).findLast((step) => step.what !== "print");
       const step = { what, line: line || caller?.next || 0, next, loopEnd, level, frames: stack, changed, printed, value, event };
-      Object.assign(step, { done: (done = upTo), running: steps[upTo - 1]?.running, name: rows.get(stack.at(-1))?.name });
+      Object.assign(step, { done: (done = upTo), running: upTo < known ? steps[upTo - 1]?.running : null, name: rows.get(stack.at(-1))?.name });
       if (what !== "line" && event?.ends) step.ends = event.ends;
       if (event?.what === "write" || event?.what === "read") step.index = event.index;
       if (value !== null) step.text = written(value, rows);
       if (isNew) step.receiver = receiver(step, rows, names);
-      const now = variables(stack.at(-1), rows);
+      const now = variables(stack, rows);
       step.news = frame.next ? [...now].filter(([name, text]) => frame.variables.get(name) !== text) : [];
       Object.assign(frame, { variables: now, next });
       for (const id of stack) for (const loop of frames.get(id)?.loops ?? []) loop.printed += printed;
@@ -121,9 +125,9 @@ const timelines = (() => {
   }
 
   // Where lines were left out, the calls stand in for them.
-  function of({ steps: stored, lines = [], unfinished, wrong, wrong_line }) {
+  function of({ steps: stored, lines = [], cut, unfinished, wrong, wrong_line }) {
     const steps = linked(stored);
-    const { made, names } = lineSteps(lines, steps);
+    const { made, names } = lineSteps(lines, steps, cut ? steps.filter(({ what }) => what !== "stop").length : Infinity);
     const stop = steps.at(-1)?.what === "stop" ? steps.at(-1) : null;
     const calls = stop ? steps.slice(0, -1) : steps;
     const timeline = [];
