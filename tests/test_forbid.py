@@ -234,3 +234,9 @@ def test_only_the_unchanged_methods_of_a_java_copy_are_left_out():
 )
 def test_top_level_code_counts_where_the_answer_comes_from_it(source, score):
     assert grade_text(source, exercise("def f(n): return 2 * n", "forbid: [sum]\n" + calls("f(2)"))).score == score
+
+
+def test_a_helper_on_an_added_path_counts():
+    source = "import sys\nsys.path.append('lib')\nfrom aid import g\ndef f(xs): return g(xs)"
+    assert is_caught("sorted", source, **{"lib/aid": "def g(xs): return sorted(xs)"})
+    assert not is_caught("sorted", source, aid="def g(xs): return xs", **{"old/aid": "def g(xs): return sorted(xs)"})

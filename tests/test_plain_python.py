@@ -209,6 +209,12 @@ def test_a_pause_is_harmless_and_the_end_of_input_is_still_seen(source):
     assert grade_text(source, exercise("print(2 * int(input()))", "cases: [stdin: 4]", "program")).score == 100
 
 
+@pytest.mark.parametrize("stream", ["'/dev/stdout'", "sys.stdout.fileno()"])
+def test_a_program_may_open_its_own_output(stream):
+    source = f"import sys\nwith open({stream}, 'w') as out:\n    print(8, file=out)"
+    assert grade_text(source, exercise("print(8)", "cases: [stdin: 4]", "program")).score == 100
+
+
 def run_body(body):
     with session_for("def act():\n" + textwrap.indent(body, "    "), {}) as session:
         run = session.run(Call(("act",)), Budget(10**6, 100))
@@ -244,8 +250,9 @@ return open('c/b/note').read(), sorted(os.listdir()), asyncio.run(both())"""
     assert run_body(body) == ("kept", ["c", "work.py"], [1, 2])
 
 
-def test_a_database_file_and_the_locale_work_in_the_sandbox():
-    body = """import locale, sqlite3
+def test_databases_the_locale_and_the_home_folder_work_in_the_sandbox():
+    body = """import locale, pathlib, shelve, sqlite3
+shelve.open(str(pathlib.Path.home() / "kept")).close()
 locale.setlocale(locale.LC_ALL, '')
 with sqlite3.connect('shop.db') as database:
     database.executescript('create table prices(n); insert into prices values (3)')

@@ -285,3 +285,19 @@ def test_a_module_that_is_imported_from_its_own_package_is_given_though_the_work
     other = "".join(f"{each} = 0\n" for each in Python().defines(SOLUTION["solution/price.py"]))
     files = {"solution/export/price.py": other, "solution/menu.py": "from export import price\n"}
     assert "export/price.py" in Exercise(project(files)).stubs.given
+
+
+@pytest.mark.parametrize("name", ['f"big{1}.in"', '"big%d.in" % 1', '"big" + str(1) + ".in"', 'glob("b*.in")[0]'])
+def test_data_whose_name_a_hidden_test_builds_stays_behind(name):
+    files = {
+        "test_shop.py": VISIBLE + "    assert open(f'small{1}.in')\n",
+        "test_more.py": f"from glob import glob\ndef test_more():\n    assert open({name})\n",
+    } | {f"solution/{path}": path for path in ("big1.in", "big1.out", "small1.in", "small1.out")}
+    given = Exercise(project(files, kind="tests", tests=["test_shop.py"], hidden_tests=["test_more.py"])).stubs.given
+    assert {path for path in given if "1" in path} == {"small1.in", "small1.out"}
+
+
+def test_the_output_beside_a_hidden_cases_input_stays_behind():
+    files = {f"solution/{path}": "7" for path in ("a.in", "a.out", "b.in", "b.out")}
+    cases = [{"call": "label('a.in', [1])"}, {"call": "label('b.in', [1])", "hidden": True}]
+    assert set(Exercise(project(files, cases=cases)).stubs.given) == {"rates.py", "a.in", "a.out"}

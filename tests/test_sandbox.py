@@ -118,9 +118,8 @@ def test_resources_are_capped(action, reason):
 
 
 def test_the_environment_is_clean():
-    assert set(attempt("return list(os.environ)").value) - set(forkserver.NEEDED_TO_START) == set(
-        forkserver.ENVIRONMENT
-    )
+    names = set(attempt("return [name for name, value in os.environ.items() if value != os.getcwd()]").value)
+    assert names - set(forkserver.NEEDED_TO_START) == set(forkserver.ENVIRONMENT)
 
 
 @pytest.mark.parametrize("store", ["vars(sys)", "vars(__import__('builtins'))", "globals()", "os.environb._data"])

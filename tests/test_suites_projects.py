@@ -132,3 +132,11 @@ def test_a_project_with_its_tests_inside_is_exported_without_its_solution(target
     [copy] = Path("out").rglob("task.yaml")
     assert hand_in(WORK).passed
     assert passes(grade("student0", copy)) == [True] * 7
+
+
+def test_a_file_named_like_a_standard_module_hides_it_only_if_the_assignment_or_the_work_has_it():
+    work = {"half.py": "def half(n): return n / 2\n", "queue.py": "SIZE = 4\n"}
+    tests = "import half, queue, statistics\ndef test_half(): assert half.half(queue.SIZE) == statistics.mean([1, 3])\n"
+    assignment("reference: half.py\ntests: [test_half.py]", work | {"test_half.py": tests})
+    assert hand_in(work | {"statistics.py": "print('Lesson 3')\n"}).passed
+    assert not hand_in(work | {"half.py": "def half(n): return 0", "statistics.py": "def mean(xs): return 0"}).passed

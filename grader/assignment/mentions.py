@@ -1,7 +1,9 @@
 """Tells from the text of code which files it uses."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from fnmatch import fnmatchcase
+from os.path import basename, splitext
 from pathlib import PurePosixPath
 
 from grader.assignment.copies import without_comments
@@ -44,10 +46,27 @@ def only_for(files: Mapping[str, bytes], secret: str, public: str, language: Lan
             code = "\n".join(sources.get(path, "") for path in new).strip()
         return found
 
-    public = without_comments(public, language)
-    suspects = reached(without_comments(secret, language), set(files), public)
+    public, secret = without_comments(public, language), without_comments(secret, language)
+    suspects = reached(secret, set(files), public)
     public = "\n".join([public, *(text for path, text in sources.items() if path not in suspects)])
+    data = set(files).difference(sources)
+    built = _spelt_out(data, "\n".join([secret, *(sources.get(path, "") for path in suspects)]))
+    suspects |= with_namesakes(suspects | built, data) - _spelt_out(data, public)
     return suspects - reached(public, suspects, secret)
+
+
+def with_namesakes(chosen: Collection[str], paths: Iterable[str]) -> set[str]:
+    """Those of the paths that are chosen, or differ from one that is only in the suffix, as 7.out does from 7.in."""
+    stems = {splitext(path)[0] for path in chosen}
+    return {path for path in paths if splitext(path)[0] in stems}
+
+
+def _spelt_out(paths: Collection[str], code: str) -> set[str]:
+    """The files whose names the code may build or search for, as `f"case{n}.in"` and `"*.in"` do."""
+    joined = re.sub(r"""["']\s*\+[^"'\n]{1,80}\+\s*["']""", "*", code)
+    names = set(re.findall(r"""["'/]([^"'/\s]{1,80}\.\w+)(?=["'])""", joined))
+    patterns = {re.sub(r"\{.*?\}|%\d*[ds]", "*", name) for name in names}
+    return {path for pattern in patterns if "*" in pattern for path in paths if fnmatchcase(basename(path), pattern)}
 
 
 def _in_folder(path: str, code: str, other: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
+from grader.assignment.mentions import with_namesakes
 from grader.assignment.questions import Question
 from grader.model.project import Submission
 from grader.model.values import nested_values
@@ -23,7 +24,9 @@ def files_of_hidden_cases(
     public = [_inputs(case) for case in cases if not case.hidden]
     texts = (assignment.statement, assignment.stub, [each.heading for each in questions], reference.source)
     elsewhere = " ".join([*public, *files.values(), repr(texts), repr(reference.files)])
-    return {name: files[name] for name in data_files if name in hidden and name not in elsewhere}
+    unnamed = [name for name in data_files if name not in elsewhere]
+    private = with_namesakes([name for name in unnamed if name in hidden], unnamed)
+    return {name: files[name] for name in data_files if name in private}
 
 
 def with_files_moved(question: Question, private: dict[str, str]) -> Question:

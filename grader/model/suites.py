@@ -30,6 +30,8 @@ class Suite(Struct, frozen=True):
     """Those of `tests` that are there only because their folder was named. The runner's own rules pick among them."""
     allowed: tuple[str, ...] | None = None
     """Signs of cheating that the reference shows too, in the runner's words. None allows all, for the reference."""
+    asks_for: tuple[str, ...] | None = None
+    """The files that the tests may take from the work, beside `module`. None where the reference is not at hand."""
 
     def require_language(self, name: str) -> None:
         """Refuse work that is in another language than the tests."""

@@ -45,7 +45,8 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     entries["tests"] += layout.data
     runs = (test.run for test in (*known, *found.with_hidden) if passed(test.run))
     signs = (sign for run in runs for sign in verdict_of(run).message.splitlines())
-    whole = replace(whole, allowed=tuple(dict.fromkeys(signs)))
+    asks_for = assignment.work or (None if folder.recorded else tuple(folder.reference.files))
+    whole = replace(whole, allowed=tuple(dict.fromkeys(signs)), asks_for=asks_for)
     shown = tuple(test.id for test in known if not test.hidden)
     lead_ins = tuple(test.id for test in found.with_hidden if not test.hidden)
     return PreparedSuite(

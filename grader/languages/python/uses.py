@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from grader import Listing, Use
-from grader.languages.python.companions import reached
+from grader.languages.python.companions import names_imported_by, reached
 from grader.languages.python.harness.imports import module_name
 from grader.languages.python.names import COMPREHENSIONS, IMPORTERS, Names, member, text_of
 from grader.languages.python.owners import Owners
@@ -19,6 +19,7 @@ def reachable_uses(files: tuple[tuple[str, str], ...], functions: frozenset[str]
     """The uses in the main file and in the files that it imports. `files` has the path and text of each."""
     listing = Listing(dict(files))
     paths = [listing.main, *reached(listing.main, listing.files[listing.main], listing.files.get)]
+    paths += _on_added_paths(paths, listing)
     modules = {path: Module(listing.files[path]) for path in paths}
     main = modules[listing.main]
     main.forget_results_of(functions)
@@ -40,6 +41,16 @@ def reachable_uses(files: tuple[tuple[str, str], ...], functions: frozenset[str]
                 if use.name.split(".")[0] not in helpers and use.name not in starred
             ]
     return tuple(found)
+
+
+def _on_added_paths(paths: Collection[str], listing: Listing) -> list[str]:
+    """The other files that imports may lead to, where the code adds a folder to `sys.path`."""
+    found = list(paths)
+    if any("sys.path" in listing.files[path] for path in paths):
+        for importer in found:
+            names = names_imported_by(listing.files[importer]).difference(map(module_name, found))
+            found += [path for path in listing.files if path not in found and names.intersection(_spellings(path))]
+    return found[len(paths) :]
 
 
 def _spellings(path: str) -> list[str]:

@@ -12,7 +12,7 @@ OWN_MEMORY_MAP = "/proc/self/maps"
 """scikit-learn reads it to find libraries whose threads it could limit. There is one thread here anyway."""
 
 # The C library keeps a locale once it has read it. Later, `setlocale(LC_ALL, "")` could not open its files.
-with suppress(_locale.Error):
+with suppress(_locale.Error):  # type: ignore[attr-defined]
     _before = _locale.setlocale(_locale.LC_ALL)
     _locale.setlocale(_locale.LC_ALL, "")
     _locale.setlocale(_locale.LC_ALL, _before)
@@ -20,9 +20,11 @@ with suppress(_locale.Error):
 
 def install(folder: str, packages: dict[str, str]) -> None:
     """`folder` is the working folder, the only place where anything can be written."""
+    os.environ.update(HOME=folder, USERPROFILE=folder)  # without them, `Path.home()` fails
     # shutil.copy and its kin also copy a file's mode, times and attributes, which the sandbox cannot allow by path.
     for name in ("chmod", "utime"):
         setattr(os, name, _ignored_inside(folder, getattr(os, name)))
+    vars(os).update(umask=lambda mask: 0o022)  # shelve asks for it
     if hasattr(os, "listxattr"):
         vars(os).update(listxattr=lambda *_, **__: [])
     if "matplotlib" in packages:

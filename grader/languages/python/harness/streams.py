@@ -39,6 +39,13 @@ class Output(io.RawIOBase):
         return len(data)
 
 
+class StandardOutput(Output):
+    """For a harness that also leads `open(1)` and `os.write(1)` here."""
+
+    def fileno(self) -> int:
+        return 1
+
+
 class Input(io.BytesIO):
     """Gives text readers one line at a time, as a terminal does, and notes what was printed before each."""
 

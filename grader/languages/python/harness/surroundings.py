@@ -18,7 +18,7 @@ from grader.languages.python.harness.integrity import Integrity
 from grader.languages.python.harness.lines import current_line, is_students, line_of
 from grader.languages.python.harness.monitor import ASKED_FOR_INPUT, TAMPERING, Halt, Monitor
 from grader.languages.python.harness.project import Project
-from grader.languages.python.harness.streams import OUTPUT_KEPT, Input, Output
+from grader.languages.python.harness.streams import OUTPUT_KEPT, Input, Output, StandardOutput
 
 END_OF_INPUT = "EOF when reading a line"
 FRAMES_PER_CALL = 4
@@ -77,7 +77,7 @@ class Surroundings:
     def prepare(self, request: dict[str, Any], starts: tuple[str, ...]) -> None:
         """`starts` are the files that the call loads or runs."""
         limit = self._output_bytes
-        self.output = Output(self._monitor, limit, limit if request["whole_output"] else OUTPUT_KEPT)
+        self.output = StandardOutput(self._monitor, limit, limit if request["whole_output"] else OUTPUT_KEPT)
         self.input = Input(request["stdin"], self.output)
         stdin = io.TextIOWrapper(self.input, "utf-8")
         stdout, stderr = self.output.text_stream(), Output(self._monitor, limit, 0).text_stream()
@@ -137,6 +137,8 @@ class Surroundings:
     def _open(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if file in (0, "/dev/stdin"):
             return self.input if "b" in mode else io.TextIOWrapper(self.input, "utf-8")
+        if file in (1, "/dev/stdout"):
+            return self.output if "b" in mode else self.output.text_stream()
         self._project.catch_up()
         opened = self._plain_open(file, mode, *args, **kwargs)
         self._opened.add(opened)

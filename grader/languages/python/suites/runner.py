@@ -36,6 +36,7 @@ class PythonSession(SuiteSession):
             "tests": suite.tests,
             "unnamed": suite.unnamed,
             "allowed": suite.allowed,
+            "asks_for": suite.asks_for,
             "aliases": aliases,
             "moves": placing.moves(files, suite, asked_for, aliases),
         }

@@ -62,6 +62,8 @@ class Conversation:
         ]
         needs = set(re.findall(r"\w+", b" ".join(self._code).decode(errors="replace")))
         sources = tuple(moved(setup["sources"], suite["moves"]))
+        if suite["asks_for"] is not None:  # a stray statistics.py is not what the tests import
+            project.hides_library((project.main, *suite["asks_for"]))
         self._loading = Loading(project, monitor, needs, tuple(dict.fromkeys([project.main, *sources])))
         self._loading.missing = Missing(setup["work"], is_reference=suite["allowed"] is None)
         explainer = Explainer(self._loading, suite["files"])
