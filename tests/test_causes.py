@@ -292,7 +292,9 @@ def test_bank_check_notes_an_overlap_and_refuses_a_case_outside_valid():
         ("wrong-combination", "bound", "subproblem", "n - 1", "wrong-subproblem"),
         ("missing-return", "operator", "base-case", "or", "wrong-base-case"),
         ("result-ignored", "return", "combination", "return ", "result-ignored"),
-        ("exception", "guard", "base-case", "if not xs: return 0", "exception"),
+        ("exception", "guard", "base-case", "if not xs: return 0", "wrong-base-case"),
+        ("exception", "name", "base-case", "False", "exception"),
+        ("wrong-combination", "name", "", "j", "wrong-answer"),
         ("missing-direction", "bound", "subproblem", "x - 1", "missing-direction"),
     ],
 )

@@ -1,48 +1,56 @@
-"""Corrects a finding's cause by looking at the verified fix, which is better evidence than the trace."""
+"""Corrects a finding's cause and line by the verified fix, which is better evidence than the trace."""
 
 from msgspec.structs import replace
 
 from grader.explain.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, STUCK, Lesson
+from grader.explain.precedence import precedence
 from grader.i18n import _
+from grader.model.cells import line_name
 from grader.model.edits import Edit, Repair
 from grader.model.verdicts import Finding
 
 BY_KIND = {
     "copy": "shared-value", "return": "missing-return", "widen": "overflow", "field": "field-not-set",
-    "raise": "error-not-raised",
+    "raise": "error-not-raised", "self": "missing-self", "clash": "field-hides-method", "print": "prints-none",
 }  # fmt: skip
 BY_PART = {
     "base-case": "wrong-base-case", "subproblem": "wrong-subproblem", "combination": "wrong-combination",
     "undo": "missing-undo",
 }  # fmt: skip
-UNCERTAIN = ("wrong-answer", "wrong-base-case", "wrong-subproblem", "wrong-combination")
-"""The trace only suggests these codes, so a fix may overrule them."""
-LOST_ANSWERS = ("missing-return", "result-ignored")
 ENDLESS = {"wrong-base-case": LESSONS["wrong-base-case"], "wrong-subproblem": NO_PROGRESS}
 """The lesson for an endless recursion, by the code that its fix points to."""
 
 
 def cause_from_fix(finding: Finding, repair: Repair) -> Finding:
-    """The finding with the code and lesson that the fix points to.
-
-    The message stays, since it says what happened. A finding about a run that stopped keeps its code too.
-    """
+    """The finding with the code, the lesson and the line that the fix points to. Its message says what happened."""
+    if named := next((edit for edit in repair.edits if edit.why), None):
+        code, message = BY_KIND[named.kind], f"{finding.message.rstrip('.')}. {named.why}"
+        return replace(_with_lesson(finding, code, LESSONS[code]), message=message, file=repair.file, line=named.line)
     line = finding.line if finding.file == repair.file else None
-    edits = sorted(repair.edits, key=lambda edit: edit.line != line)
+    edits = sorted(repair.edits, key=lambda edit: line not in (edit.line, *edit.other_lines))
+    is_on_the_fix = line in (edits[0].line, *edits[0].other_lines)
+    cause = _named(finding, edits, is_on_the_fix)
+    if is_on_the_fix or (cause.line and edits[0].kind in precedence(cause).keeps_line_against):
+        return cause
+    return _moved(cause, repair)
+
+
+def _named(finding: Finding, edits: list[Edit], is_on_the_fix: bool) -> Finding:
     code = next(filter(None, map(_cause, edits)), None)
-    if (first := repair.edits[0]).why and (own := _cause(first)):
-        message = f"{finding.message.rstrip('.')}. {first.why}"
-        return replace(_with_lesson(finding, own, LESSONS[own]), message=message, file=repair.file, line=first.line)
     if finding.code == "infinite-recursion" and code in ENDLESS and finding.title in _endless_titles():
         agrees = code == "wrong-base-case" and finding.title == _(NO_BASE_CASE.title)
         return finding if agrees else _with_lesson(finding, finding.code, ENDLESS[code])
-    if finding.code in LOST_ANSWERS and (code in LOST_ANSWERS or edits[0].line == line):
+    if finding.code in BY_PART.values() and not code and not is_on_the_fix:
+        return _with_lesson(finding, "wrong-answer", LESSONS["wrong-answer"])  # that part of the recursion is sound
+    if finding.code == "missing-return" and not code and not is_on_the_fix:
+        return _with_lesson(finding, "wrong-answer", LESSONS["wrong-answer"])  # no `return` is missing
+    if not code or (precedence(finding).leads and is_on_the_fix):
         return finding
-    may_change = finding.code in UNCERTAIN + LOST_ANSWERS or (finding.code, code) == ("shared-value", "missing-undo")
-    if code and code != finding.code and may_change:
+    # A slip inside a base case, such as a misspelt name, is better told by its own error.
+    is_slip = finding.code == "exception" and edits[0].kind not in ("guard", "condition")
+    if code != finding.code and code in precedence(finding).yields_to and not is_slip:
         return _with_lesson(finding, code, LESSONS[code])
-    # The fix is on another line, so the exception is only a symptom.
-    if code and finding.code == "exception" and line != edits[0].line:
+    if finding.code == "exception" and not is_on_the_fix:
         return replace(finding, idea=_(LESSONS[code].idea), next_step=_(LESSONS[code].next_step))
     return finding
 
@@ -54,10 +62,25 @@ def _cause(edit: Edit) -> str | None:
     return BY_KIND.get(edit.kind) or BY_PART.get(edit.part)
 
 
+def _moved(finding: Finding, repair: Repair) -> Finding:
+    """The finding on the line of the first edit. An added statement is passed over, unless the cause is a gap."""
+    changes = [edit for edit in repair.edits if edit.kind != "insert"]
+    is_about_a_gap = finding.line or finding.code.startswith("missing-")
+    line = (repair.edits if is_about_a_gap or not changes else changes)[0].line
+    moved = replace(finding, file=repair.file, line=line)
+    if finding.code != "exception" or not finding.line:
+        return moved
+    # The advice was about the line that raised the error.
+    where = _("The error shows on line {raised}, but its cause is on line {line}.")
+    raised = line_name(finding.line, finding.file)
+    return replace(moved, next_step=where.format(raised=raised, line=line_name(line, repair.file)))
+
+
 def _endless_titles() -> list[str]:
     """The titles of the general lessons on endless recursion. A kind's own lesson is never replaced."""
     return [_(lesson.title) for lesson in (NO_BASE_CASE, NO_PROGRESS, STUCK, LESSONS["infinite-recursion"])]
 
 
 def _with_lesson(finding: Finding, code: str, lesson: Lesson) -> Finding:
-    return replace(finding, code=code, title=_(lesson.title), idea=_(lesson.idea), next_step=_(lesson.next_step))
+    idea = lesson.idea and _(lesson.idea)
+    return replace(finding, code=code, title=_(lesson.title), idea=idea, next_step=_(lesson.next_step))

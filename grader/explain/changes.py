@@ -3,6 +3,7 @@
 import re
 from difflib import SequenceMatcher
 from itertools import accumulate
+from os.path import commonprefix
 
 from grader.i18n import _
 from grader.model.values import clipped
@@ -12,7 +13,12 @@ TOKEN = re.compile(r"""'[^'\n]*'|"[^"\n]*"|\w+|[<>=!+\-*/%&|]+|\S""")
 
 def hunks(before: list[str], after: list[str]) -> list[tuple[str, int, int, int, int]]:
     """The parts in which two lists differ, as difflib's opcodes."""
-    return [each for each in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if each[0] != "equal"]
+    # difflib takes quadratic time over equal lines, and an edit leaves nearly all of them as they were.
+    start = len(commonprefix([before, after]))
+    end = len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    matcher = SequenceMatcher(None, before[start : len(before) - end], after[start : len(after) - end], autojunk=False)
+    found = (opcode for opcode in matcher.get_opcodes() if opcode[0] != "equal")
+    return [(tag, a + start, b + start, c + start, d + start) for tag, a, b, c, d in found]
 
 
 def changed_lines(before: str, after: str) -> int:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader.explain.endless import endless_recursion, failed_at_the_bottom, repeated_subproblem
 from grader.explain.faults import passed_over
 from grader.explain.lessons import Detection, make_finding
+from grader.explain.precedence import ranked
 from grader.explain.returns import lost_answer
 from grader.explain.stops import explain_stop
 from grader.explain.wrong_values import overflow, shared_rows
@@ -19,10 +20,6 @@ from grader.plugins.attempts import Attempt
 DETECTORS = (endless_recursion, repeated_subproblem, overflow, lost_answer, shared_rows, failed_at_the_bottom)
 CASES_EXAMINED = 3
 """Of the cases that stop for the same reason, the detectors look at this many, the smallest first."""
-ENDLESS = ("infinite-loop", "infinite-recursion", "repeated-subproblem")
-LIMITS = ("timeout", "memory-limit", "step-limit")
-ROOT_CAUSES = ("result-ignored", "missing-return", "repeated-subproblem")
-"""These mistakes often cause others, so they are listed first."""
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
@@ -39,14 +36,9 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     for results in by_reason.values():
         result, (cause, wrong_step) = _detected(attempt, results) or (results[0], _plain_finding(attempt, results[0]))
         example = Example(result, wrong_step, ("--case", result.case.name))
-        # An ignored result and a missing return are two signs of one mistake, which is reported once.
-        mistake = "missing-return" if cause.code == "result-ignored" else cause.code
-        found.setdefault(mistake, (replace(cause, case=result.case.name), example))
-    # On a large input, endless code hits another limit first. That is not a second mistake.
-    if found.keys() & set(ENDLESS):
-        found = {code: each for code, each in found.items() if code not in LIMITS}
-    ranked = sorted(found.values(), key=lambda each: each[0].code not in ROOT_CAUSES)
-    return Diagnosis(tuple(cause for cause, _shown in ranked), ranked[0][1] if ranked else None)
+        found.setdefault(cause.code, (replace(cause, case=result.case.name), example))
+    causes = ranked([cause for cause, _example in found.values()])
+    return Diagnosis(tuple(causes), found[causes[0].code][1] if causes else None)
 
 
 def _detected(attempt: Attempt, results: Sequence[CaseResult]) -> tuple[CaseResult, Detection] | None:

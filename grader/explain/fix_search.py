@@ -148,7 +148,8 @@ class FixSearch:
         if hash((file.path, source)) in self._seen:
             return None
         self._seen.add(hash((file.path, source)))
-        if changed_lines(file.source, source) > MOST_LINES:
+        # A field gets its new name everywhere, and that is one change.
+        if changed_lines(file.source, source) > MOST_LINES and (edit.kind != "clash" or parent.patch.edits):
             return None
         self._runner.candidates -= 1
         first, *others = parent.failing

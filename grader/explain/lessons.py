@@ -190,6 +190,21 @@ LESSONS = {
         N_("Fields: an object remembers only what is stored in its fields. Other variables end with their method."),
         N_("Which line should store this value in the field?"),
     ),
+    "missing-self": Lesson(
+        N_("`self` is missing"),
+        N_("Objects: a method reaches its own object, with its fields and methods, only through `self`."),
+        N_("Where on this line does the code need its own object?"),
+    ),
+    "field-hides-method": Lesson(
+        N_("A field has the name of a method"),
+        N_("Objects: fields and methods share one set of names, so one name can mean only one of them."),
+        N_("Give the field another name, everywhere that you use it."),
+    ),
+    "prints-none": Lesson(
+        N_("`None` is printed"),
+        N_("Printing and returning: a function that returns nothing gives `None`, and `print` shows that too."),
+        N_("Does this call need a `print` around it?"),
+    ),
     "error-not-raised": Lesson(
         N_("An error is made, but nothing stops"),
         N_("Errors: an exception is only an object, until your code throws or raises it."),
@@ -208,6 +223,6 @@ LESSONS = {
     "wrong-answer": Lesson(
         N_("The answer is wrong"),
         "",
-        N_("Follow your code on this input. Find the first call that returns something you did not expect."),
+        N_("Follow your code on this input. Find the first value that you did not expect."),
     ),
 }

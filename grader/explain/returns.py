@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from grader.explain.lessons import Detection, make_finding
 from grader.explain.skipping import without_recursion
 from grader.i18n import _
+from grader.model.cells import line_name
 from grader.model.runs import StandIn
 from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value
@@ -28,7 +29,9 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
         return _origin_of_none(result, empty[-1], discarded) if empty else None
     if not result.case.call.function:
         empty = [call for call in calls if not call.parent and _returned_none(call) and not _is_in(discarded, call)]
-        return _origin_of_none(result, empty[0], discarded) if empty and "None" in run.output else None
+        if not empty or run.output.count("None") <= result.expected.output.count("None"):
+            return None
+        return _printed_none(result, empty[0]) or _origin_of_none(result, empty[0], discarded)
     if "result" not in result.faults or result.expected.stop or result.expected.value is None:
         return None
     # The earlier calls of a script only built the input for the last one.
@@ -36,6 +39,18 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
     if run.value is None and _returned_none(last):
         return _origin_of_none(result, last, discarded)
     return _ignored_result(attempt, result, discarded)
+
+
+def _printed_none(result: CaseResult, call: Activation) -> Detection | None:
+    """Finds `print(f())`, where `f` does its own printing and has nothing to return."""
+    run, end = result.run, call.end or 0
+    inside = [size for position, _line, size in run.prints if call.index < position <= end]
+    after = [line for position, line, _size in run.prints if position == end + 1]
+    if not inside or after != [call.enter.line] or not run.output.encode()[inside[-1] :].startswith(b"None\n"):
+        return None
+    message = _("`{call}` prints by itself and returns nothing, so line {line} prints `None` after it.")
+    message = message.format(call=call, line=line_name(call.enter.line))
+    return make_finding("prints-none", message, call.enter.line, symptoms=tuple(result.faults.values())), end
 
 
 def _discarded_calls(attempt: Attempt, calls: Sequence[Activation]) -> set[tuple[int, str]]:

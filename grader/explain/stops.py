@@ -18,6 +18,8 @@ from grader.plugins.attempts import Attempt
 
 TRACEBACK_LINES = 10
 VALUES_SHOWN = 6
+NO_EVIDENCE = ("steps", "time", "output")
+"""Where a run happened to be when it met one of these limits says nothing about where the mistake is."""
 
 
 def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
@@ -58,7 +60,7 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
     finding = make_finding(
         CODES[stop.reason],
         message,
-        stop.line,
+        None if stop.reason in NO_EVIDENCE else stop.line,
         next_step=advice,
         case=None if stop.is_load_failure and not result.case.hidden else result.case.name,
         traceback=folded_traceback(stop.frames, listing) if len(stop.frames) > 1 and stop.reason != "depth" else (),

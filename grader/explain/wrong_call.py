@@ -35,7 +35,9 @@ class WrongCall(Struct, frozen=True):
     """Each call that was run on its own during the search, with its result."""
 
 
-def first_wrong_call(search: InputSearch, failed: CaseResult, allows: Callable[[Call], bool]) -> WrongCall | None:
+def first_wrong_call(
+    search: InputSearch, failed: CaseResult, allows: Callable[[Call], bool], listing: Listing
+) -> WrongCall | None:
     """Runs each inner call on its own, and follows a wrong one down for as long as there is one."""
     call = outermost(failed.case.call, failed.run)
     if not call or not call.returned:
@@ -44,7 +46,7 @@ def first_wrong_call(search: InputSearch, failed: CaseResult, allows: Callable[[
     verdicts, path = [(call, failed)], [failed.case.call]
     while True:
         inner = list(self_calls(call))
-        checked = len(inner) <= MOST_INNER_CALLS and bool(inner or not _recurses_below(call))
+        checked = len(inner) <= MOST_INNER_CALLS and not _has_help(call, listing)
         for each in inner[:MOST_INNER_CALLS]:
             given = as_input(each, call, failed.case.call)
             result = None
@@ -65,12 +67,12 @@ def first_wrong_call(search: InputSearch, failed: CaseResult, allows: Callable[[
             return WrongCall(failed, call, checked, verdicts)
 
 
-def _recurses_below(call: Activation) -> bool:
-    """Whether a helper below this call recurses. The reference cannot check the calls of a student's helper."""
-    below = list(call.children)
-    for each in below:  # the list grows as it is read
-        below += each.children
-    return any(each.reenters for each in below)
+def _has_help(call: Activation, listing: Listing) -> bool:
+    """Whether the call uses another function of the student's. The reference cannot check that, so it may be wrong."""
+    helpers = [child for child in call.children if child.function != call.function]
+    for helper in helpers:  # the list grows as it is read
+        helpers += (child for child in helper.children if child.function != call.function)
+    return any(helper.enter.start in listing for helper in helpers)
 
 
 def _reference_calls(result: CaseResult, *, direct: bool = False) -> list[Call]:
@@ -90,20 +92,35 @@ def finding_for(wrong: WrongCall, attempt: Attempt) -> Finding | None:
     if _body_calls_itself(call, attempt.listing):
         recursive.add(call.function)
     inner = list(self_calls(call))
-    left_to_a_helper = call.children and call.function not in recursive
-    # The reference cannot check a helper in another file, so the mistake may be there.
-    spreads = len(attempt.listing.files_of(other.enter.start for other in result.run.activations)) > 1
-    if not wrong.checked or not call.leave or not recursive or left_to_a_helper or spreads:
+    if not wrong.checked or not call.leave or call.function not in recursive:
         return None
-    message = _wrong_answer_message(wrong)
+    call_at_fault = _wrong_subproblem(wrong, inner) if inner else None
+    if not call_at_fault and _is_only_worded_wrongly(result):
+        return None
+    message, line = _wrong_answer_message(wrong), _line_of_the_answer(call, attempt.listing)
     if not inner:
-        return make_finding("wrong-base-case", message, call.leave.line)
+        return make_finding("wrong-base-case", message, line)
     answers = ", ".join(dict.fromkeys(f"`{each}` → `{show_sketch(each.answer)}`" for each in inner[:3]))
     if "result" in result.faults:
         message += " " + _("The calls that it made gave the right answers: {answers}.").format(answers=answers)
-    if call_at_fault := _wrong_subproblem(wrong, inner):
+    if call_at_fault:
         return make_finding("wrong-subproblem", message, call_at_fault.enter.line)
-    return make_finding("wrong-combination", message, call.leave.line)
+    return make_finding("wrong-combination", message, line)
+
+
+def _is_only_worded_wrongly(result: CaseResult) -> bool:
+    """Whether the call only printed wrongly, and as many lines as it should."""
+    printed, wanted = (len(run.output.splitlines()) for run in (result.run, result.expected))
+    return result.faults.keys() == {"printed"} and printed == wanted
+
+
+def _line_of_the_answer(call: Activation, listing: Listing) -> int | None:
+    """The line that works out a wrong call's answer. One that only hands over a variable, or nothing, does not."""
+    assert call.leave
+    variable = re.search(r"\breturn\s+([^\W\d]\w*)\s*(;|#|$)", listing.text(call.leave.line))
+    above = "\n".join(map(listing.text, range(call.enter.start + 1, call.leave.line)))
+    is_made_above = variable and re.search(rf"\b{variable[1]}\b *(\[.*\] *)?([-+*/]?=[^=]|\.\w+\()", above)
+    return None if call.leave.bare or is_made_above else call.leave.line
 
 
 def _body_calls_itself(call: Activation, listing: Listing) -> bool:

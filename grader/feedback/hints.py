@@ -19,6 +19,11 @@ KINDS = {
     "insert": N_("Near line {line}, a statement is missing."),
     "drop": N_("Line {line} does something that should not happen."),
     "move": N_("Line {line} runs at the wrong time."),
+    "field": N_("Near line {line}, a field does not get its value."),
+    "raise": N_("On line {line}, an error is made but not raised."),
+    "self": N_("On line {line}, `self` is missing."),
+    "clash": N_("On line {line}, a field needs another name."),
+    "print": N_("On line {line}, something is printed that should not be."),
     "indent": N_("Line {line} is in the wrong block."),
 }
 

@@ -85,7 +85,7 @@ def _cause(
         diagnosis = exercise.kind.diagnose(with_shown)
         cause, example = with_lesson(diagnosis.findings[0], exercise.kind.lessons), diagnosis.example or Example(shown)
         if example.result.case is shown.case and cause.code in WRONG_VALUES:
-            wrong = first_wrong_call(search, replace(shown, expected=small.expected), allows)
+            wrong = first_wrong_call(search, replace(shown, expected=small.expected), allows, attempt.listing)
             if cause.code == "wrong-answer":
                 cause = _named_cause(cause, shown, wrong, with_shown) if wrong else shared_state(search, shown) or cause
             if wrong and (cause.code != "wrong-answer" or shown.run.recurses):

@@ -1,10 +1,10 @@
-"""Improves the feedback after the verdict: for each failed question, a small input, the cause, and the line to fix.
+"""Explains a score: one pipeline of steps, each of which takes a report and gives a better one.
 
 This takes far longer than scoring and changes no score, so a caller can show the score first.
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from msgspec.structs import replace
@@ -15,23 +15,31 @@ from grader.explain.faults import passed_over
 from grader.grading.attempts import attempt_of
 from grader.grading.findings import diagnosis_of, for_question, hidden_names, is_loaded, public_part, with_explanation
 from grader.i18n import _
-from grader.model.cells import line_name, numbering
-from grader.model.edits import Repair
+from grader.model.cells import numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
-from grader.model.verdicts import Diagnosis, Finding, Report
+from grader.model.verdicts import Diagnosis, Report
 from grader.plugins.parts import Kind
 
 Step = Callable[[Exercise, Submission, Report], Report]
 
-KEEP_THEIR_LINE = ("missing-bounds-check",)
-"""These findings point at the access that lacks a guard, even if the fix adds the guard on another line."""
-
 
 def explain(exercise: Exercise, submission: Submission, report: Report) -> Report:
     """Takes what `score_submission` gave, and gives a report that still has to be redacted."""
-    report = with_hints(exercise, submission, _tried(with_diagnoses, exercise, submission, report))
-    return report if report.passed else _tried(_with_line_steps, exercise, submission, report)
+    return _after(STEPS, exercise, submission, report)
+
+
+def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    """Takes what `grade_submission` gave, and gives it with its causes and fixes, but with no replay by lines."""
+    return _after(STEPS[1:-1], exercise, submission, report)
+
+
+def _after(steps: Sequence[Step], exercise: Exercise, submission: Submission, report: Report) -> Report:
+    """A step that fails is passed over."""
+    for step in () if report.passed or report.flag == "tampering" else steps:
+        with passed_over(), _wording(exercise, report):
+            report = step(exercise, submission, report)
+    return report
 
 
 def with_diagnoses(exercise: Exercise, submission: Submission, report: Report) -> Report:
@@ -55,33 +63,53 @@ def with_diagnoses(exercise: Exercise, submission: Submission, report: Report) -
     return report
 
 
-def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Report:
-    """Takes what `grade_submission` gave, and gives a report that still has to be redacted."""
-    if all(result.passed for result in report.results) or report.flag == "tampering":
-        return report
-    report = _tried(_with_causes, exercise, submission, report)
-    if report.hints == "none" or os.environ.get("GRADE_NO_SEARCH"):
-        return report
-    return _tried(_with_fixes, exercise, submission, report)
-
-
-def _tried(step: Step, exercise: Exercise, submission: Submission, report: Report) -> Report:
-    """The report after a step, or as it was if the step failed."""
-    with passed_over(), _wording(exercise, report):
-        return step(exercise, submission, report)
-    return report
-
-
 @contextmanager
 def _wording(exercise: Exercise, report: Report) -> Iterator[None]:
     with writing(exercise.registry.languages[report.language].notation), numbering(report.listing):
         yield
 
 
+# Each step imports what it needs, since correct work needs none of it.
+
+
 def _with_causes(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    """The smallest input that fails, and the first wrong call on it."""
+    if all(result.passed for result in report.results):
+        return report
     from grader.grading.causes import with_causes
 
     return with_causes(exercise, submission, report)
+
+
+def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    if report.hints == "none" or os.environ.get("GRADE_NO_SEARCH") or all(each.passed for each in report.results):
+        return report
+    from grader.explain.cause_from_fix import cause_from_fix
+    from grader.explain.precedence import cured_with
+    from grader.grading.repair import as_fix, find_repair
+
+    hidden = hidden_names(report.results)
+    for question in exercise.questions:
+        root = report.cause(question.name)
+        if root and (repair := find_repair(exercise, question, submission, report)):
+            fix = as_fix(repair, report.listing, public_only=bool(exercise.withheld or exercise.recording))
+            cause = replace(cause_from_fix(root, repair), fix=fix)
+            cured = cured_with(cause, (finding for finding in report.findings if finding.case not in hidden))
+            report = with_explanation(report, question.name, [root, *cured], Diagnosis((cause,)))
+    return report
+
+
+def _with_doubts(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    """Says so where a failed run points to no line."""
+    findings, hidden = list(report.findings), hidden_names(report.results)
+    for example in report.examples:
+        root = report.cause(example.result.case.question)
+        stop = example.result.run.stop
+        did_run = not example.result.passed and not (stop and stop.is_load_failure)
+        if root and did_run and not root.line and root.case and root.case not in hidden:
+            doubt = _("The grader cannot tell which line is wrong. The replay shows each step of this run.")
+            findings[findings.index(root)] = replace(root, next_step=f"{doubt} {root.next_step}".strip())
+    return replace(report, findings=tuple(findings))
 
 
 def _with_line_steps(exercise: Exercise, submission: Submission, report: Report) -> Report:
@@ -90,43 +118,4 @@ def _with_line_steps(exercise: Exercise, submission: Submission, report: Report)
     return with_line_steps(exercise, submission, report)
 
 
-def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:
-    from grader.explain.cause_from_fix import cause_from_fix
-    from grader.grading.repair import as_fix, find_repair
-
-    for question in exercise.questions:
-        root = report.cause(question.name)
-        if root and (repair := find_repair(exercise, question, submission, report)):
-            fix = as_fix(repair, report.listing, public_only=bool(exercise.withheld or exercise.recording))
-            cause = replace(cause_from_fix(root, repair), fix=fix)
-            is_on_the_fix = cause.file == fix.file and cause.line in fix.lines
-            if not (is_on_the_fix or (cause.line and cause.code in KEEP_THEIR_LINE)):
-                cause = _moved(cause, fix.file, _line_to_show(cause, repair))
-            # A generator whose result is ignored never starts, which also makes the code look as if it did not recurse.
-            explained = ("not-recursive",) if cause.code == "result-ignored" else ()
-            hidden = hidden_names(report.results)
-            old = [root, *(each for each in report.findings if each.code in explained and each.case not in hidden)]
-            report = with_explanation(report, question.name, old, Diagnosis((cause,)))
-    return report
-
-
-def _line_to_show(cause: Finding, repair: Repair) -> int:
-    """The line of the first edit.
-
-    An inserted statement is passed over unless the cause is that something is missing.
-    """
-    changes = [edit for edit in repair.edits if edit.kind != "insert"]
-    is_about_a_gap = cause.line or cause.code.startswith("missing-")
-    return (repair.edits if is_about_a_gap or not changes else changes)[0].line
-
-
-def _moved(finding: Finding, file: str, line: int) -> Finding:
-    """The finding on the line of its fix.
-
-    An exception's advice was about the line that raised it, so it is replaced.
-    """
-    if finding.code != "exception" or not finding.line:
-        return replace(finding, file=file, line=line)
-    where = _("The error shows on line {raised}, but its cause is on line {line}.")
-    advice = where.format(raised=line_name(finding.line, finding.file), line=line_name(line, file))
-    return replace(finding, file=file, line=line, next_step=advice)
+STEPS: tuple[Step, ...] = (with_diagnoses, _with_causes, _with_fixes, _with_doubts, _with_line_steps)

@@ -1,7 +1,7 @@
 """Sets up the search for a fix to one question, and verifies each fix with a full grading."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from itertools import islice
 
@@ -23,7 +23,7 @@ from grader.inputs.precondition import Precondition
 from grader.model.edits import Repair
 from grader.model.project import Listing, Submission
 from grader.model.runs import LOAD_FAILURES
-from grader.model.verdicts import CaseResult, Fix, Report
+from grader.model.verdicts import CaseResult, Finding, Fix, Report
 from grader.plugins.language import Language
 
 LONGEST_FILE = 30_000
@@ -44,11 +44,13 @@ def find_repair(exercise: Exercise, question: Question, submission: Submission, 
     shown = (each for each in report.findings if each.question == question.name and each.case not in hidden)
     blamed = [report.listing.number(finding.file, finding.line) for finding in shown if finding.line][:1]
     # A course explains the same runs twice: with the hidden cases, and while they are withheld.
-    key = f"repair {question.name} {blamed} {fails_only_hidden(report.results_of(question.name))}"
+    known = _codes(report.findings, question, hidden)
+    key = f"repair {question.name} {blamed} {sorted(known)} {fails_only_hidden(report.results_of(question.name))}"
     repair = public[0].run.cached(key, lambda: _first_repair(exercise, question, submission, report, blamed))
     if not repair or len(public) == len(report.results):
         return repair
-    return repair if _passes_full_grading(exercise, question, _fixed(submission, repair), report.results) else None
+    broken = _rules_broken(exercise, question, _fixed(submission, repair), report.results)
+    return repair if broken is not None and broken <= known else None
 
 
 def _first_repair(
@@ -84,10 +86,19 @@ def _first_repair(
             tests[True],
             fresh,
         )
+        # Work that breaks a rule anyway can still be told why its answers are wrong.
+        known, second_best = _codes(report.findings, question, hidden_names(report.results)), None
         for repair in islice(search.repairs(files, blamed), MOST_GRADINGS):
-            if _passes_full_grading(exercise, question, _fixed(submission, repair), public):
+            broken = _rules_broken(exercise, question, _fixed(submission, repair), public)
+            if broken == set():
                 return repair
-    return None
+            if broken and broken <= known:
+                second_best = second_best or repair
+    return second_best
+
+
+def _codes(findings: Iterable[Finding], question: Question, hidden: Collection[str]) -> set[str]:
+    return {finding.code for finding in findings if finding.question == question.name and finding.case not in hidden}
 
 
 def _own_failure(exercise: Exercise, question: Question, report: Report) -> list[CaseResult]:
@@ -119,15 +130,16 @@ def candidates_for(language: Language, submission: Submission) -> int:
     return max(count * language.cheap_bytes // size, count // 3) if 0 < language.cheap_bytes < size else count
 
 
-def _passes_full_grading(
+def _rules_broken(
     exercise: Exercise, question: Question, fixed: Submission, before: Sequence[CaseResult]
-) -> bool:
-    """Whether the fixed file passes the question's cases and rules in a new sandbox, and breaks no other case."""
+) -> set[str] | None:
+    """Grades the fixed file in a new sandbox. None if it fails a case of the question, or breaks any other."""
     wanted = [each for each in before if each.passed or each.case.question == question.name]
     results, _protections = run_cases(exercise, fixed, [(each.case, each.expected) for each in wanted])
     if not all(result.passed for result in results):
-        return False
-    return not score(exercise.kind, question, attempt_of(exercise, question, fixed, results)).diagnosis.findings
+        return None
+    scored = score(exercise.kind, question, attempt_of(exercise, question, fixed, results))
+    return {finding.code for finding in scored.diagnosis.findings}
 
 
 def as_fix(repair: Repair, listing: Listing, *, public_only: bool) -> Fix:

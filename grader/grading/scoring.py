@@ -67,17 +67,19 @@ def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
     public = public_part(attempt)
     with blamed_on(f"The kind {kind.name}"):
         own = list(kind.score(attempt))
-    shown, private = _diagnoses(kind, question, attempt, public, own)
-    points = _Points(question, own, _is_attempted(attempt, shown if public.results else private))
+        is_stub = is_loaded(attempt) and kind.is_unwritten(public if public.results else attempt)
+    points = _Points(question, own, _is_attempted(attempt, is_stub))
     reported = [
         reported_by(check, options, attempt) if points.attempted else [] for _use, check, options in question.checks
     ]
     criteria = points.criteria(_broken(reported))
 
+    shown, private = _diagnoses(kind, question, attempt, public, own)
     hidden_causes: list[Finding] = []
     hidden_rules: list[Finding] = []
     if len(public.results) < len(attempt.results):
-        reported, hidden_rules = _checked_in_public(points, public, shown, reported)
+        attempted = _is_attempted(public, is_stub) if public.results else not shown.findings
+        reported, hidden_rules = _checked_in_public(points, public, attempted, reported)
         hidden_rules = made_private(hidden_rules, attempt)
         if fails_only_hidden(attempt.results) or (not shown.findings and any(each.score for each in criteria)):
             hidden_causes = made_private(private.findings, attempt)
@@ -116,14 +118,14 @@ def _diagnoses(
 
 
 def _checked_in_public(
-    points: _Points, public: Attempt, shown: Diagnosis, reported: Sequence[list[Finding]]
+    points: _Points, public: Attempt, attempted: bool, reported: Sequence[list[Finding]]
 ) -> tuple[list[list[Finding]], list[Finding]]:
     """Runs the checks again without the hidden cases. `reported` is what each said of all the cases.
 
     Returns what each says now, and what only the hidden cases showed. That is a remark unless it cost points, since a
     finding would tell the student of it.
     """
-    broken, attempted = _broken(reported), _is_attempted(public, shown) if public.results else not shown.findings
+    broken = _broken(reported)
     earned = points.criteria(broken)
     again = []
     for place, (_use, check, options) in enumerate(points.question.checks):
@@ -154,18 +156,21 @@ def _question_criterion(heading: Heading, own: Sequence[Criterion], named: Seque
     return Criterion(heading.name, localised(heading.title) or heading.name, earned, rounded_down(heading.points))
 
 
-def _is_attempted(attempt: Attempt, diagnosis: Diagnosis) -> bool:
+def _is_attempted(attempt: Attempt, is_stub: bool) -> bool:
     """Whether the work loads and is more than the stub, which passes a case or a check only by luck.
 
     With several functions, one may be finished while another is a stub.
     """
     if not is_loaded(attempt):
         return False
-    if not any(finding.code == "not-implemented" for finding in diagnosis.findings):
+    if not is_stub:
         return True
     results = attempt.results
     functions = {result.case.call.function for result in results}
-    is_plain = not any(result.case.call.script for result in results)  # one class may have several methods
+    # One class may have several methods.
+    tests = (result.run for result in results if result.case.call.form == "test")
+    tested = {call.function for run in tests for call in run.activations if not call.parent}
+    is_plain = len(tested) <= 1 and not any(result.case.call.script for result in results)
     return not (len(functions) == 1 and is_plain) and any(result.passed for result in results)
 
 

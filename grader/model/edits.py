@@ -10,11 +10,12 @@ class Edit(Struct, frozen=True):
 
     Kind = Literal[
         "operator", "bound", "constant", "name", "order", "condition", "expression", "type", "widen", "copy",
-        "return", "guard", "insert", "drop", "move", "indent", "field", "raise",
+        "return", "guard", "insert", "drop", "move", "indent", "field", "raise", "self", "clash", "print",
     ]  # fmt: skip
     """`bound` is off by one, `order` swaps arguments or operands, `widen` gives an integer a larger type, `return`
-    adds a missing one, `guard` adds an `if` that answers early, `field` makes a field get its value, and `raise`
-    raises an error that was only made."""
+    adds a missing one, `guard` adds an `if` that answers early, `field` makes a field get its value, `raise` raises an
+    error that was only made, `self` adds that word, `clash` renames a field that hides a method, and `print` drops a
+    `print` around a call that returns nothing."""
     Part = Literal["", "base-case", "subproblem", "combination", "undo"]
     """Of a recursive function: the test or value that ends it, the arguments of an inner call, what is done with
     inner answers, or a statement after an inner call that takes a change back."""
@@ -32,7 +33,7 @@ class Edit(Struct, frozen=True):
     other_lines: tuple[int, ...] = ()
     """Further lines with the same mistake."""
     why: str = ""
-    """For `field` and `raise`: a sentence for the student on what is wrong here, shown if this is the fix."""
+    """For `field` and the kinds after it: what is wrong here, in a sentence that is shown if this is the fix."""
 
     def apply(self, source: str) -> str:
         return source[: self.start] + self.text + source[self.end :]

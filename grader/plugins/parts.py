@@ -95,6 +95,12 @@ class Kind(ABC, Generic[A]):
         """
         return diagnosis
 
+    def is_unwritten(self, attempt: Attempt[A]) -> bool:
+        """Whether the work is still the stub, in whole or in part. A stub earns nothing for what it passes by luck."""
+        failed = (result.run for result in attempt.results if not result.passed)
+        stops = (stop for run in failed for stop in (run.stop, *(outcome.stop for outcome in run.outcomes)))
+        return any(stop and stop.reason == "unimplemented" for stop in stops)
+
     def require_case_count(self, count: int) -> None:
         """It is applied to what `cases` gives. Call it earlier if making too many would take long."""
         if not 1 <= count <= self.most_cases:

@@ -27,16 +27,14 @@ from grader.kinds.maze.schema import MazeAssignment
 
 
 def diagnose(attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]) -> Diagnosis:
-    if unwritten := _unwritten(attempt, budget):
-        return Diagnosis((unwritten,))
+    if stub := unwritten(attempt, budget):
+        return Diagnosis((stub,))
     failed = next((result for result in attempt.results if not result.passed), None)
     diagnosis = Diagnosis((_plain_finding(attempt, failed),) if failed else ())
     if attempt.assignment.rubric.recursion and search_recurses(attempt) is False:
         message = _("The maze is searched without recursion: no function moves from cell to cell by calling itself.")
         diagnosis = Diagnosis((make_finding("not-recursive", message, lessons=LESSONS), *diagnosis.findings))
-    # If the root cause is a part that was never written, that costs all the points, so its search cannot wait.
-    unfinished = any(each.run.stop and each.run.stop.reason == "unimplemented" for each in attempt.results)
-    return _with_root_cause(attempt, diagnosis, budget) if unfinished else diagnosis
+    return diagnosis
 
 
 def diagnose_further(
@@ -44,12 +42,6 @@ def diagnose_further(
 ) -> Diagnosis:
     if any(finding.code == "not-implemented" for finding in diagnosis.findings):
         return diagnosis
-    return _with_root_cause(attempt, diagnosis, budget)
-
-
-def _with_root_cause(
-    attempt: Attempt[MazeAssignment], diagnosis: Diagnosis, budget: Callable[[Case], Budget]
-) -> Diagnosis:
     # The detectors are slow to import, and correct work does not need them.
     from grader.kinds.maze.root_cause import RootCauseSearch
 
@@ -66,11 +58,13 @@ def _plain_finding(attempt: Attempt[MazeAssignment], failed: CaseResult) -> Find
     return make_finding(code, next(iter(failed.faults.values())), lessons=LESSONS, case=failed.case.name)
 
 
-def _unwritten(attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]) -> Finding | None:
+def unwritten(attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]) -> Finding | None:
     runs = [result.run for result in attempt.results]
 
-    if all(run.stop and run.stop.reason == "unimplemented" for run in runs):
-        return replace(explain_stop(attempt, attempt.results[0]), case=None)
+    stubs = [result for result in attempt.results if result.run.stop and result.run.stop.reason == "unimplemented"]
+    if stubs:
+        finding = explain_stop(attempt, stubs[0])
+        return replace(finding, case=None) if len(stubs) == len(runs) else finding
 
     def idle(run: Run) -> bool:
         looks = any(isinstance(event, Read | Write) for event in run.trace)

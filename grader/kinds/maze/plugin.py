@@ -9,7 +9,7 @@ from grader import Attempt, Budget, Case, CaseResult, Criterion, Diagnosis, Kind
 from grader.kinds.grid.drawing import cell_of_each_call
 from grader.kinds.grid.search import find_search_function
 from grader.kinds.maze import drawing, judging
-from grader.kinds.maze.diagnosis import diagnose, diagnose_further
+from grader.kinds.maze.diagnosis import diagnose, diagnose_further, unwritten
 from grader.kinds.maze.lessons import LESSONS
 from grader.kinds.maze.mazes import BadGrid
 from grader.kinds.maze.recursion import needs_trace
@@ -46,6 +46,9 @@ class MazeKind(Kind[MazeAssignment]):
 
     def score(self, attempt: Attempt[MazeAssignment]) -> Sequence[Criterion]:
         return judging.score(attempt)
+
+    def is_unwritten(self, attempt: Attempt[MazeAssignment]) -> bool:
+        return bool(unwritten(attempt, lambda case: self.budget(attempt.assignment, case, Run())))
 
     def diagnose(self, attempt: Attempt[MazeAssignment]) -> Diagnosis:
         return diagnose(attempt, lambda case: self.budget(attempt.assignment, case, Run()))

@@ -1,4 +1,4 @@
-"""Turns failed tests into findings. A failed assertion is traced to the student's call whose answer it checked."""
+"""Turns failed tests into findings. A failed assertion has a line only if the call that it checked lost its answer."""
 
 import re
 from difflib import get_close_matches
@@ -25,7 +25,7 @@ def diagnose_tests(attempt: Attempt) -> Diagnosis:
     for cause in general.findings:
         result = by_name.get(cause.case or "")
         if result and not result.run.stop and cause.code == "wrong-answer":
-            cause, step = _traced_to_a_line(attempt, result, cause)
+            cause, step = _lost_answer(attempt, result, cause)
             example = replace(example, wrong_step=step) if example and example.result.case == result.case else example
         found.append(cause)
     if mismatches:
@@ -51,14 +51,10 @@ def _interface_finding(attempt: Attempt, result: CaseResult) -> Finding:
     return make_finding(CODES[verdict.outcome], fault(result.run), next_step=advice, case=result.case.name)
 
 
-def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> tuple[Finding, int | None]:
+def _lost_answer(attempt: Attempt, result: CaseResult, plain: Finding) -> tuple[Finding, int | None]:
     call = _checked_call(result, attempt.listing)
-    if not call:
+    if not call or not call.leave:
         return plain, None
-    # Where code of several files ran, the mistake may be in any of them.
-    spreads = len(attempt.listing.files_of(other.enter.start for other in result.run.activations)) > 1
-    if not call.leave:  # the trace ends before the call does
-        return replace(plain, line=None if spreads else call.enter.start), None
     if call.answer is None and re.search(r"\bNone|\bnull\b|Got nothing", verdict_of(result.run).message):
         trace = result.run.trace[call.index : (call.end or 0) + 1]
         alone = replace(result, run=Run(trace=trace), faults={"result": plain.message})
@@ -66,8 +62,7 @@ def _traced_to_a_line(attempt: Attempt, result: CaseResult, plain: Finding) -> t
         if general.example and general.findings[0].code in LOST_ANSWER:
             step = general.example.wrong_step
             return general.findings[0], step and call.index + step
-    line = call.enter.start if call.leave.bare else call.leave.line
-    return replace(plain, line=None if spreads else line), call.end
+    return plain, None
 
 
 def _checked_call(result: CaseResult, listing: Listing) -> Activation | None:

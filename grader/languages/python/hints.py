@@ -41,6 +41,15 @@ def hint(stop: Stop, call: Call, line: str) -> str:
         return _("To get a length in Python, write `len(...)`.")
     if stop.error in ("NameError", "UnboundLocalError") and quoted and f"self.{quoted[0]}" in stop.variables:
         return _("`{name}` belongs to the object. Write `self.{name}`.").format(name=quoted[0])
+    counts = re.search(r"\.\w+\(\) takes (\d+) positional arguments? but (\d+) w", stop.message)
+    if stop.error == "TypeError" and counts and int(counts[2]) == int(counts[1]) + 1:
+        return _("Does the method have `self` as its first parameter? Python passes the object as one more argument.")
+    if stop.error == "TypeError" and stop.message.endswith("object is not callable"):
+        return _("A value is called like a function. Does a variable or a field have the same name as a function?")
+    if stop.error == "AttributeError" and quoted and re.search(rf"\bself\.{quoted[-1]}\b", line):
+        return _("Check how `{name}` is spelt. If it is a field, does `__init__` set `self.{name}`?").format(
+            name=quoted[-1]
+        )
     if stop.error == "UnboundLocalError" and quoted and f"global {quoted[0]}" not in stop.variables:
         advice = _("Give `{name}` a value before this line. If it belongs to an outer function, add `nonlocal {name}`.")
         return advice.format(name=quoted[0])

@@ -30,6 +30,7 @@ COPIES = {"List": "ArrayList", "ArrayList": "ArrayList", "Set": "HashSet", "Hash
 
 def expression_edits(method: Method, node: Node) -> Iterator[Edit]:
     yield from _operators(method, node)
+    yield from _all_bounds(method, node)
     if node.parent and node in (field(node.parent, "name"), field(node.parent, "field")):
         yield from (method.replace(node, *change) for change in _members(method, node, node.parent))
         return
@@ -52,6 +53,14 @@ def _operators(method: Method, node: Node) -> Iterator[Edit]:
         is_bound = symbol.type[0] in "<>" and symbol.type[0] == other[0]
         cost = min(1 + rank, 2.5 + rank / 2) + (symbol.type == "=") * 1.5
         yield method.replace(symbol, other, "bound" if is_bound else "operator", cost)
+
+
+def _all_bounds(method: Method, node: Node) -> Iterator[Edit]:
+    """Edits for a test whose bounds are all off by one in the same way, as for the rows and the columns of a grid."""
+    if operator(node) in ("&&", "||") and node.parent and operator(node.parent) not in ("&&", "||"):
+        for old, new in (("<", "<="), ("<=", "<"), (">", ">="), (">=", ">")):
+            if text(node).count(f" {old} ") > 1:
+                yield method.replace(node, text(node).replace(f" {old} ", f" {new} "), "bound", 1)
 
 
 def _members(method: Method, node: Node, parent: Node) -> Iterator[Change]:

@@ -8,12 +8,13 @@ from functools import cache
 from msgspec.structs import replace
 
 from grader import Edit
+from grader.languages.python.edits.classes import class_edits
 from grader.languages.python.edits.comparison import ReferenceEdits
 from grader.languages.python.edits.expressions import expression_edits, repeated_edits
 from grader.languages.python.edits.file import File
 from grader.languages.python.edits.insertions import insertions
 from grader.languages.python.edits.scope import Scope, scopes
-from grader.languages.python.edits.statements import own_fields, shifts, statement_edits
+from grader.languages.python.edits.statements import shifts, statement_edits
 from grader.languages.python.parsing import try_parse
 
 READS_INPUT = r"\b(input\(|stdin\b|argv\b|open\()"
@@ -33,7 +34,7 @@ def edits(source: str, reference: str) -> Iterator[Edit]:
         found = _cheaper_if_it_uses_unread(scope, _edits(scope, reference))
         yield from (edit for edit in found if scope.name or is_program or edit.line in lines)
     if every:
-        yield from own_fields(every[0].file)
+        yield from class_edits(every[0].file)
 
 
 def _cheaper_if_it_uses_unread(scope: Scope, edits: Iterator[Edit]) -> Iterator[Edit]:
@@ -58,7 +59,7 @@ def _edits(scope: Scope, reference: str) -> Iterator[Edit]:
 
     def placed(node: ast.AST, edit: Edit) -> Edit:
         cost = edit.cost
-        if agrees(node) and edit.kind not in ("move", "indent"):
+        if agrees(node) and edit.kind not in ("move", "indent") and not edit.why:
             cost += AGREEMENT_COST
         is_inner_call = node in scope.inner_calls or getattr(node, "value", None) in scope.inner_calls
         changes_arguments = is_inner_call and _calls_the_same(scope.file.text(node), edit.text)

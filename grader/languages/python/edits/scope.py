@@ -204,6 +204,8 @@ class Scope:
         for each in self.file.around(node):
             if isinstance(self.file.parent[each], ast.IfExp) and not self._uses_answers(each):
                 return "base-case"
+        if called(getattr(statement, "value", statement)) == "print" and not self._uses_answers(statement):
+            return ""  # how something is printed is no part of the recursion
         own = getattr(statement, "test", None) or getattr(statement, "iter", None) or statement
         if self._uses_answers(own) or self._gathers(statement):
             return "combination"

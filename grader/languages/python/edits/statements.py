@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from grader import Edit
+from grader import Edit, _
 from grader.languages.python.edits.expressions import operator_edits
 from grader.languages.python.edits.file import (
     Change,
@@ -36,6 +36,7 @@ def statement_edits(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
     yield from operator_edits(file, node)
     yield from (file.replace(node, *change) for change in _rewritten(scope, node))
     yield from _keywords(file, node)
+    yield from _named_slips(scope, node)
     if file.stands_alone(node):
         rows = [] if len(file.block(node)) > 1 else [file.indent(node) + "pass"]
         yield file.replace_rows(
@@ -94,14 +95,28 @@ def _rewritten(scope: Scope, node: ast.stmt) -> Iterator[Change]:
             yield f"{text(target)} = {text(value, 11)} + {text(target)}", "order", 3.5
         case ast.Return(value):
             yield from ((f"return {each}", "expression", cost + 2) for each, cost in answers(scope, node.lineno))
-            if value and text(value).partition("(")[0].endswith(("Error", "Exception")):
-                yield f"raise {text(value)}", "operator", 0.5
             if value and file.in_loop(node):  # it returns too soon
                 yield f"if {text(value)}:\n    return True", "expression", 1.5
                 yield f"if not {text(value, 5)}:\n    return False", "expression", 2.5
                 yield from ((f"{name} += {text(value)}", "expression", 4) for name in scope.variables(node.lineno))
     if isinstance(node, JUMPS) and file.in_loop(node):
         yield from ((word, "operator", 3.5 if isinstance(node, ast.Return) else 2) for word in ("break", "continue"))
+
+
+def _named_slips(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+    file, value = scope.file, getattr(node, "value", None)
+    if not value or not isinstance(node, ast.Return | ast.Expr):
+        return
+    name = called(value) or getattr(value, "id", "")
+    if name.endswith(("Error", "Exception")):
+        why = _("This line makes a `{type}`, but does not raise it, so it is only a value.").format(type=name)
+        yield replace(file.replace(node, f"raise {file.text(value)}", "raise", 0.5), why=why)
+    elif name == "print" and isinstance(node, ast.Expr) and len(getattr(value, "args", ())) == 1:
+        function = scope.definitions.get(called(value.args[0]))
+        inside = list(ast.walk(function)) if isinstance(function, Function) else []
+        if inside and not any(isinstance(each, ast.Return | ast.Yield) and each.value for each in inside):
+            why = _("The value of `{name}(...)` is `None`.").format(name=called(value.args[0]))
+            yield replace(file.replace(node, file.text(value.args[0]), "print", 0.5), why=why)
 
 
 def _keywords(file: File, node: ast.stmt) -> Iterator[Edit]:
@@ -183,16 +198,3 @@ def shifts(file: File, block: list[ast.stmt]) -> Iterator[Edit]:
         for index, node in enumerate(block[:-count]):
             if isinstance(node, Loop | ast.If):
                 yield shifted(block[index + 1 : index + 1 + count], (node.orelse or node.body)[-1])
-
-
-def own_fields(file: File) -> Iterator[Edit]:
-    """Edits that move a class variable, which all objects share, into `__init__`."""
-    for holder in (each for each in file.parent if isinstance(each, ast.ClassDef)):
-        start = next((each for each in holder.body if isinstance(each, Function) and each.name == "__init__"), None)
-        if not start or not start.args.args or not file.stands_alone(last := start.body[-1]):
-            continue
-        for node in holder.body[: holder.body.index(start)]:
-            if isinstance(node, ast.Assign) and file.stands_alone(node):
-                moved = f"{file.indent(last)}{start.args.args[0].arg}.{file.text(node)}"
-                rows = [*file.lines[last_line(node) : last_line(last)], moved]
-                yield file.replace_rows(node.lineno, last_line(last), rows, node.lineno, "move", 1)
