@@ -14,6 +14,7 @@ EXPECTED = yaml.safe_load((SAMPLES / "expected.yaml").read_text())
 # These get the line of their label from the search for a fix, which test_bank_bundled.py runs.
 LINE_BEFORE_THE_SEARCH = {
     "colours_a_copy.py": None,
+    "counts_the_wrong_way.py": None,
     "never_goes_up.py": None,
     "never_marks.py": 20,
     "swaps_the_colours.py": None,

@@ -52,7 +52,7 @@ OWN_LIST = ACCOUNT.replace("    changes = []\n", "").replace("= start\n", "= sta
         ("flatten", FLATTEN.format("flatten(thing)"), "result-ignored", 4, "return"),
         ("flatten", FLATTEN.format("for part in flatten(thing):\n                yield thing"), "wrong-combination", 5, "name"),
         ("account", ACCOUNT, "shared-value", 2, "move"),
-        ("account", OWN_LIST.replace("raise", "return"), "wrong-answer", 12, "operator"),
+        ("account", OWN_LIST.replace("raise", "return"), "error-not-raised", 12, "raise"),
     ],
     ids=["unread generator", "yields the list", "class variable", "returns the error"],
 )  # fmt: skip

@@ -139,7 +139,7 @@ def test_endless_recursion(task, work, lesson, line, words):
             "fact",
             "def f(n):\n    if n:\n        return (\n            n * f(n - 1))",
             "missing-return",
-            2,
+            None,
             "`f(0)` ended",
         ),
         ("find", SEARCH.replace("return f(xs, x, mid", "f(xs, x, mid"), "result-ignored", 8, "returned `5`"),

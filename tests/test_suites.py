@@ -114,11 +114,11 @@ def everything_shown(exercise, report):
     return "".join(exercise.export(name, redact(report)) for name in exercise.registry.exporters)
 
 
-def test_a_failure_shows_the_assertion_and_the_students_line():
+def test_a_failure_shows_the_assertion_and_blames_no_return():
     exercise = suite()
     assert [case.name for case in exercise.cases] == ["test_total[items0]", "test_total[items1]", "test_pop"]
     report = grade_text(edited(SOLUTION, "items.pop()", "items.pop(0)"), exercise)
-    assert (report.score, codes(report), report.findings[0].line) == (66.66, ["wrong-answer"], 19)
+    assert (report.score, codes(report), report.findings[0].line) == (66.66, ["wrong-answer"], None)
     text = exercise.export("text", report)
     assert "assert 1 == 2\n  test_work.py:14\n    assert stack.pop() == 2" in text
 
@@ -233,7 +233,7 @@ def test_doctests_come_from_the_reference_and_from_text_files():
     assert b"return" not in b"".join(exercise.assignment.suite().files.values())
     report = grade_text(edited(FIRST_ONLY, "    3\n", "    1\n"), exercise)
     assert passes(report) == [False, True]
-    assert (report.findings[0].line, report.findings[0].message) == (8, "The test failed: Expected: 3 Got: 1")
+    assert (report.findings[0].line, report.findings[0].message) == (None, "The test failed: Expected: 3 Got: 1")
     assert ">>> total([1, 2])" in exercise.export("text", report)
 
 

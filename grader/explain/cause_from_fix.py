@@ -1,5 +1,7 @@
 """Corrects a finding's cause and line by the verified fix, which is better evidence than the trace."""
 
+import re
+
 from msgspec.structs import replace
 
 from grader.explain.lessons import LESSONS, NO_BASE_CASE, NO_PROGRESS, STUCK, Lesson
@@ -42,9 +44,12 @@ def _named(finding: Finding, edits: list[Edit], is_on_the_fix: bool) -> Finding:
         return finding if agrees else _with_lesson(finding, finding.code, ENDLESS[code])
     if finding.code in BY_PART.values() and not code and not is_on_the_fix:
         return _with_lesson(finding, "wrong-answer", LESSONS["wrong-answer"])  # that part of the recursion is sound
-    if finding.code == "missing-return" and not code and not is_on_the_fix:
-        return _with_lesson(finding, "wrong-answer", LESSONS["wrong-answer"])  # no `return` is missing
-    if not code or (precedence(finding).leads and is_on_the_fix):
+    if finding.code == "missing-return" and not is_on_the_fix:
+        # Only a fix that adds a `return` or a case shows that one was missing.
+        is_missing = code == finding.code or (not code and any(edit.kind == "guard" for edit in edits))
+        code = finding.code if is_missing else code or "wrong-answer"
+        return _with_lesson(finding, code, LESSONS[code])
+    if not code or (precedence(finding).leads and is_on_the_fix and code != "result-not-kept"):
         return finding
     # A slip inside a base case, such as a misspelt name, is better told by its own error.
     is_slip = finding.code == "exception" and edits[0].kind not in ("guard", "condition")
@@ -59,6 +64,8 @@ def _cause(edit: Edit) -> str | None:
     """The finding code that an edit points to, if any."""
     if edit.kind == "return" and edit.part == "combination":
         return "result-ignored"
+    if edit.kind == "return" and not re.search(r"\b(return|yield)\b", edit.text):
+        return "result-not-kept"
     return BY_KIND.get(edit.kind) or BY_PART.get(edit.part)
 
 
@@ -66,14 +73,16 @@ def _moved(finding: Finding, repair: Repair) -> Finding:
     """The finding on the line of the first edit. An added statement is passed over, unless the cause is a gap."""
     changes = [edit for edit in repair.edits if edit.kind != "insert"]
     is_about_a_gap = finding.line or finding.code.startswith("missing-")
-    line = (repair.edits if is_about_a_gap or not changes else changes)[0].line
-    moved = replace(finding, file=repair.file, line=line)
+    edit = (repair.edits if is_about_a_gap or not changes else changes)[0]
+    moved = replace(finding, file=repair.file, line=edit.line)
     if finding.code != "exception" or not finding.line:
         return moved
     # The advice was about the line that raised the error.
     where = _("The error shows on line {raised}, but its cause is on line {line}.")
+    if edit.kind in ("guard", "insert"):
+        where = _("The error shows on line {raised}, but something is missing near line {line}.")
     raised = line_name(finding.line, finding.file)
-    return replace(moved, next_step=where.format(raised=raised, line=line_name(line, repair.file)))
+    return replace(moved, next_step=where.format(raised=raised, line=line_name(edit.line, repair.file)))
 
 
 def _endless_titles() -> list[str]:

@@ -102,6 +102,8 @@ class FixSearch:
                 self._expand(item, handicap=priority - LOWEST_COST)
             elif edit and (patch := self._try(item, edit, priority - item.handicap)):
                 repair = self._trimmed(Repair(patch.source, patch.edits, patch.file.path))
+                if self._bypasses_a_line(repair):
+                    continue
                 found.append((priority + self._size_penalty(repair), repair))
                 best, reserve = min(best, found[-1][0]), max(reserve, self._runner.candidates - EXTRA_CANDIDATES)
         return found
@@ -216,20 +218,20 @@ class FixSearch:
         return repair
 
     def _size_penalty(self, repair: Repair) -> float:
-        """A penalty for a large repair, which makes the search look further for a smaller one.
-
-        If added code stops an old line from running, that line was probably the one to change.
-        """
+        """A penalty for a large repair, which makes the search look further for a smaller one."""
         if all(edit.why for edit in repair.edits):
             return len(repair.edits) - 1
         file = self._files[repair.file]
-        penalty = len(repair.edits) - 1 + min(2, new_tokens(file.source, repair.source) / 3)
-        if any(edit.kind in ("guard", "insert") for edit in repair.edits):
-            running = Counter(_text_of_lines(repair.source, self._lines_run(file, repair.source)))
-            ran = Counter(_text_of_lines(file.source, file.own(self._ran)))
-            if (ran & Counter(repair.source.split("\n"))) - running:
-                penalty += 3
-        return penalty
+        return len(repair.edits) - 1 + min(2, new_tokens(file.source, repair.source) / 3)
+
+    def _bypasses_a_line(self, repair: Repair) -> bool:
+        """Whether an added case stops an old line from running. Then no case was missing, and that line is wrong."""
+        if not any(edit.kind == "guard" for edit in repair.edits):
+            return False
+        file = self._files[repair.file]
+        running = Counter(_text_of_lines(repair.source, self._lines_run(file, repair.source)))
+        ran = Counter(_text_of_lines(file.source, file.own(self._ran)))
+        return bool((ran & Counter(repair.source.split("\n"))) - running)
 
     def _lines_run(self, file: Original, source: str) -> set[int]:
         runs = (self._runner.run(file, source, test, coverage=True).run for test in self._quick_tests)

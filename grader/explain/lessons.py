@@ -150,6 +150,11 @@ LESSONS = {
         N_("Returning the result: each call must use the answers of its inner calls, or they are lost."),
         N_("How do you get this call's answer from the answer of the smaller call? Return that."),
     ),
+    "result-not-kept": Lesson(
+        N_("A result is worked out, but not kept"),
+        N_("Results: working out a new value changes no variable. The value is lost unless you store it."),
+        N_("Which variable should get the value from this line?"),
+    ),
     "missing-return": Lesson(
         N_("A call ends without an answer"),
         N_("Returning the result: the function must return a value in every case."),

@@ -18,15 +18,12 @@ class Precedence(NamedTuple):
 
 
 LIMITS = ("timeout", "memory-limit", "output-limit", "step-limit")
-ANY_CAUSE = (
-    "wrong-base-case", "wrong-subproblem", "wrong-combination", "missing-undo", "shared-value", "overflow",
-    "missing-return", "result-ignored",
-)  # fmt: skip
-NO_LOST_ANSWER = tuple(code for code in ANY_CAUSE if code not in ("missing-return", "result-ignored"))
+PARTS = ("wrong-base-case", "wrong-subproblem", "wrong-combination", "missing-undo")
+ANY_CAUSE = (*PARTS, "shared-value", "overflow", "missing-return", "result-ignored", "result-not-kept")
 TABLE = {
     # A generator whose result is ignored never starts, which makes the code look as if it did not recurse.
-    "result-ignored": Precedence(True, ("missing-return", "not-recursive"), NO_LOST_ANSWER),
-    "missing-return": Precedence(True, yields_to=NO_LOST_ANSWER),
+    "result-ignored": Precedence(True, ("missing-return", "not-recursive"), PARTS),
+    "missing-return": Precedence(True, yields_to=ANY_CAUSE),
     # On a large input, endless code hits another limit first.
     "repeated-subproblem": Precedence(True, LIMITS),
     "infinite-loop": Precedence(explains=LIMITS),

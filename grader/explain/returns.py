@@ -1,11 +1,15 @@
 """Finds where an answer was lost: a call that returns nothing, or a recursive call whose value is not used."""
 
+import re
 from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
 
 from grader.explain.lessons import Detection, make_finding
 from grader.explain.skipping import without_recursion
 from grader.i18n import _
 from grader.model.cells import line_name
+from grader.model.project import Listing
 from grader.model.runs import StandIn
 from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value
@@ -26,18 +30,18 @@ def lost_answer(attempt: Attempt, result: CaseResult) -> Detection | None:
         below = failing.children if failing else calls
         used = [call for call in below if call.enter.line == run.stop.line or not _is_in(discarded, call)]
         empty = [call for call in used if _returned_none(call)] if "NoneType" in run.stop.message else []
-        return _origin_of_none(result, empty[-1], discarded) if empty else None
+        return _origin_of_none(attempt.listing, result, empty[-1], discarded) if empty else None
     if not result.case.call.function:
         empty = [call for call in calls if not call.parent and _returned_none(call) and not _is_in(discarded, call)]
         if not empty or run.output.count("None") <= result.expected.output.count("None"):
             return None
-        return _printed_none(result, empty[0]) or _origin_of_none(result, empty[0], discarded)
+        return _printed_none(result, empty[0]) or _origin_of_none(attempt.listing, result, empty[0], discarded)
     if "result" not in result.faults or result.expected.stop or result.expected.value is None:
         return None
     # The earlier calls of a script only built the input for the last one.
     last = next(call for call in reversed(calls) if not call.parent)
     if run.value is None and _returned_none(last):
-        return _origin_of_none(result, last, discarded)
+        return _origin_of_none(attempt.listing, result, last, discarded)
     return _ignored_result(attempt, result, discarded)
 
 
@@ -64,7 +68,9 @@ def _discarded_calls(attempt: Attempt, calls: Sequence[Activation]) -> set[tuple
     }
 
 
-def _origin_of_none(result: CaseResult, call: Activation, discarded: Collection[tuple[int, str]]) -> Detection | None:
+def _origin_of_none(
+    listing: Listing, result: CaseResult, call: Activation, discarded: Collection[tuple[int, str]]
+) -> Detection | None:
     """Follows a None down the call tree to the call that first returned it."""
     while below := [each for each in call.children if _returned_none(each) and _passes_on(call, each, discarded)]:
         call = below[-1]
@@ -78,7 +84,11 @@ def _origin_of_none(result: CaseResult, call: Activation, discarded: Collection[
     message = _("`{call}` ended without returning a value.").format(call=call)
     if result.run.output.strip() and result.case.call.function and not result.expected.output:
         message += " " + _("Printing a value does not return it.")
-    return make_finding("missing-return", message, call.leave.line, symptoms=tuple(result.faults.values())), call.end
+    finding = make_finding("missing-return", message, call.leave.line, symptoms=tuple(result.faults.values()))
+    # The call fell out of this block, and the trace does not say at which of its lines.
+    if re.match(r"\s*(if|for|while|try|with|match)\b", listing.text(call.leave.line)):
+        finding = replace(finding, line=None, next_step=_("Which way through the function comes to no `return`?"))
+    return finding, call.end
 
 
 def _passes_on(caller: Activation, call: Activation, discarded: Collection[tuple[int, str]]) -> bool:

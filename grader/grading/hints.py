@@ -107,7 +107,7 @@ def _with_doubts(exercise: Exercise, submission: Submission, report: Report) -> 
         stop = example.result.run.stop
         did_run = not example.result.passed and not (stop and stop.is_load_failure)
         if root and did_run and not root.line and root.case and root.case not in hidden:
-            doubt = _("The grader cannot tell which line is wrong. The replay shows each step of this run.")
+            doubt = _("The grader cannot tell which line is wrong. Step through this run in the replay.")
             findings[findings.index(root)] = replace(root, next_step=f"{doubt} {root.next_step}".strip())
     return replace(report, findings=tuple(findings))
 

@@ -49,8 +49,8 @@ def find_repair(exercise: Exercise, question: Question, submission: Submission, 
     repair = public[0].run.cached(key, lambda: _first_repair(exercise, question, submission, report, blamed))
     if not repair or len(public) == len(report.results):
         return repair
-    broken = _rules_broken(exercise, question, _fixed(submission, repair), report.results)
-    return repair if broken is not None and broken <= known else None
+    passes = _passes_full_grading(exercise, question, _fixed(submission, repair), report.results, known)
+    return repair if passes else None
 
 
 def _first_repair(
@@ -86,15 +86,11 @@ def _first_repair(
             tests[True],
             fresh,
         )
-        # Work that breaks a rule anyway can still be told why its answers are wrong.
-        known, second_best = _codes(report.findings, question, hidden_names(report.results)), None
+        known = _codes(report.findings, question, hidden_names(report.results))
         for repair in islice(search.repairs(files, blamed), MOST_GRADINGS):
-            broken = _rules_broken(exercise, question, _fixed(submission, repair), public)
-            if broken == set():
+            if _passes_full_grading(exercise, question, _fixed(submission, repair), public, known):
                 return repair
-            if broken and broken <= known:
-                second_best = second_best or repair
-    return second_best
+    return None
 
 
 def _codes(findings: Iterable[Finding], question: Question, hidden: Collection[str]) -> set[str]:
@@ -130,16 +126,19 @@ def candidates_for(language: Language, submission: Submission) -> int:
     return max(count * language.cheap_bytes // size, count // 3) if 0 < language.cheap_bytes < size else count
 
 
-def _rules_broken(
-    exercise: Exercise, question: Question, fixed: Submission, before: Sequence[CaseResult]
-) -> set[str] | None:
-    """Grades the fixed file in a new sandbox. None if it fails a case of the question, or breaks any other."""
+def _passes_full_grading(
+    exercise: Exercise, question: Question, fixed: Submission, before: Sequence[CaseResult], known: set[str]
+) -> bool:
+    """Whether the fixed file passes the question's cases in a new sandbox, and breaks no other case and no new rule.
+
+    `known` has the codes of the work's own findings: work that breaks a rule can still learn why its answers are wrong.
+    """
     wanted = [each for each in before if each.passed or each.case.question == question.name]
     results, _protections = run_cases(exercise, fixed, [(each.case, each.expected) for each in wanted])
     if not all(result.passed for result in results):
-        return None
+        return False
     scored = score(exercise.kind, question, attempt_of(exercise, question, fixed, results))
-    return {finding.code for finding in scored.diagnosis.findings}
+    return {finding.code for finding in scored.diagnosis.findings} <= known
 
 
 def as_fix(repair: Repair, listing: Listing, *, public_only: bool) -> Fix:

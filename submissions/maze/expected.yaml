@@ -8,7 +8,7 @@ correct_loop_over_offsets.py: passes
 correct_mutual_recursion.py: passes
 correct_random_order_with_driver.py: passes
 correct_tests_before_calling.py: passes
-counts_the_wrong_way.py: {finding: step-limit, line: 14}
+counts_the_wrong_way.py: {finding: step-limit, line: 16}
 enters_dead_ends_again.py: {finding: dead-end-reopened, line: 14}  # the call; the guard to mend is on line 8
 exits_at_the_goal.py: {finding: exited, line: 18}
 forgets_to_count_up.py: {finding: infinite-loop, line: 14}
