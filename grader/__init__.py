@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from grader.model.project import Listing, Submission
     from grader.model.runs import Budget, Call, Frame, Outcome, Run, Signature, StandIn, Stop
     from grader.model.schema import Assignment, CheckUse, Limits, Section
+    from grader.model.snapshots import Row, Snapshot
     from grader.model.stops import describe_stop
     from grader.model.suites import Suite
     from grader.model.trace import Activation, Enter, Leave, Read, Write
@@ -70,6 +71,7 @@ else:
         "model.project": "Listing Submission",
         "model.runs": "Budget Call Frame Outcome Run Signature StandIn Stop",
         "model.schema": "Assignment CheckUse Limits Section",
+        "model.snapshots": "Row Snapshot",
         "model.suites": "Suite",
         "model.trace": "Activation Enter Leave Read Write",
         "model.types": "DataType",

@@ -23,7 +23,7 @@ class Row(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Snapshot(Struct, frozen=True, array_like=True, gc=False):
-    """The state of a run just before a line runs, or as a frame ends."""
+    """The state of a run just before a line runs, or as a frame ends: `run.snapshots[0].line`."""
 
     number: int
     """How many such moments came before, recorded or not."""
