@@ -216,3 +216,13 @@ def test_a_failed_test_quotes_its_statement_and_is_replayed_line_by_line():
     assert "`org.junit.Assert.assertTrue(Sums.twice(3) == 6);`" in report.findings[0].message
     places = [report.listing.place(snapshot.line) for snapshot in report.example.stepped.snapshots]
     assert places == [("Sums.java", 8), ("Square.java", 3), ("Square.java", 3), ("Sums.java", 8)]
+
+
+@pytest.mark.slow
+def test_a_slip_that_can_be_named_is_found_under_junit(search_for_fixes):
+    suite(FOUR, JUNIT4)
+    Path("sums.yaml").write_text(edited(Path("sums.yaml").read_text(), "hints: none\n", ""))
+    exercise = Exercise(Path("sums.yaml").absolute())
+    work = Submission("Sums.java", edited(SOLUTION, "throw new", "new").encode())
+    finding = explain(exercise, work, score_submission(exercise, work)).findings[0]
+    assert (finding.code, finding.line) == ("error-not-raised", 4)

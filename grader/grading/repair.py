@@ -60,6 +60,9 @@ def _first_repair(
     results = [result for result in public if result.case.question == question.name]
     language, assignment, listing = exercise.registry.language_of(submission.name), question.assignment, report.listing
     if assignment.suite() and not language.suite_runner().takes_variants:
+        for repair in _named_slips(language, listing, results):
+            if _passes_full_grading(exercise, question, _fixed(submission, repair), public, set()):
+                return repair
         return None
     if all(result.passed for result in results):
         results += _own_failure(exercise, question, report)
@@ -95,6 +98,16 @@ def _first_repair(
 
 def _codes(findings: Iterable[Finding], question: Question, hidden: Collection[str]) -> set[str]:
     return {finding.code for finding in findings if finding.question == question.name and finding.case not in hidden}
+
+
+def _named_slips(language: Language, listing: Listing, results: Sequence[CaseResult]) -> list[Repair]:
+    """The few repairs that are worth a whole grading each, where a search would be too slow."""
+    calls = (call for result in results if not result.passed for call in result.run.activations)
+    ran = listing.files_of(call.enter.start for call in calls)
+    texts = {path: _with_line_feeds(text) for path, text in listing.files.items() if path in ran}
+    edits = [(path, edit) for path in texts for edit in language.edits(texts[path]) if edit.why and edit.cost <= 1]
+    edits.sort(key=lambda pair: -len(pair[1].other_lines))
+    return [Repair(edit.apply(texts[path]), (edit,), path) for path, edit in edits[:MOST_GRADINGS]]
 
 
 def _own_failure(exercise: Exercise, question: Question, report: Report) -> list[CaseResult]:
