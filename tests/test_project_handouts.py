@@ -12,7 +12,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.assignment.catalogue import catalogue
 from grader.assignment.exercise import Exercise
+from grader.bank.checker import Checker
 from grader.bank.handout import students
 from grader.bank.handout.files import write
 from grader.cli import main
@@ -301,3 +303,38 @@ def test_the_output_beside_a_hidden_cases_input_stays_behind():
     files = {f"solution/{path}": "7" for path in ("a.in", "a.out", "b.in", "b.out")}
     cases = [{"call": "label('a.in', [1])"}, {"call": "label('b.in', [1])", "hidden": True}]
     assert set(Exercise(project(files, cases=cases)).stubs.given) == {"rates.py", "a.in", "a.out"}
+
+
+def test_a_skeleton_keeps_the_import_through_which_the_tests_reach_a_module():
+    files = {
+        "solution/label.py": "import heapq\nimport price\n" + LABEL,
+        "solution/test_shop.py": "import heapq\nfrom label import *\n\ndef test_a():\n    assert price.total([3]) == 6\n",
+    }
+    exercise = Exercise(project(files, kind="tests", tests=["solution/test_shop.py"]))
+    stubs = exercise.starting_files(exercise.language)
+    assert b"heapq" not in stubs["label.py"]
+    assert grade_submission(exercise, Submission("price.py", PRICE.encode(), {"label.py": stubs["label.py"]})).passed
+
+
+@pytest.mark.parametrize("recursion", [False, True])
+def test_a_skeleton_is_told_of_base_cases_only_if_it_must_recurse(recursion):
+    files = {"solution/price.py": "def total(amounts):\n    return amounts[0] + total(amounts[1:]) if amounts else 0\n"}
+    exercise = Exercise(project(files, recursion=recursion))
+    stubs = exercise.starting_files(exercise.language)
+    [finding, *_] = grade_submission(exercise, Submission("price.py", stubs.pop("price.py"), stubs)).findings
+    assert finding.code == "not-implemented" and ("Base case" in finding.idea) == recursion
+
+
+def test_the_check_notes_the_points_that_given_code_earns():
+    tests = VISIBLE + "\ndef test_tax():\n    import rates\n    assert rates.TAX == 2\n"
+    log = Checker(project({"solution/test_shop.py": tests}, kind="tests", tests=["solution/test_shop.py"])).basics()
+    assert any("stub earns 50 points" in note for note in log.notes)
+
+
+def test_a_copy_for_java_says_that_a_jdk_is_needed():
+    exercise = Exercise(catalogue()["factorial"])
+    for name, says in ("python", False), ("java", True):
+        files = students.with_starting_files(
+            exercise, {}, [exercise.registry.languages[name]], "https://a.example/a.whl"
+        )
+        assert (b"JDK" in files["README.txt"]) == says

@@ -362,6 +362,7 @@ def test_a_changed_test_file_is_not_graded_from_the_cache(capsys):
         ("tests: [test_work.py]", "def test_a(:", "SyntaxError"),
         ("tests: [test_work.py]", "x = 1", "0 were found"),
         ("tests: [test_work.py]", "def test_a():\n    assert 1 == 2", "The reference fails the case `test_a`.*1 == 2"),
+        ("tests: [test_work.py]", "def test_a(): 1 / 0\ndef test_b(): pass\ndef test_c(): 1 / 0", "1 more.*`test_c`"),
         ("tests: [test_work.py]", "def test_a(nothing): pass", "fixture 'nothing' not found"),
         ("hidden_tests: [test_work.py]\nrecursion: true", TESTS, "Make one visible"),
         ("tests: [test_work.py]\nhidden_tests: ['test_work.py::test_total[items1]']", TESTS, "file of their own"),

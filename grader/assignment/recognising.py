@@ -21,7 +21,7 @@ from grader.plugins.registry import Registry
 
 def recognise(file: Path) -> Exercise:
     """The assignment whose function the file defines, or whose name it has, or whose function it nearly defines."""
-    refuse_in_student_copy(file, file.parent)
+    refuse_in_student_copy(file.parent)
     language, defined = _defined_in(file)
     known = catalogue()
     require_some(known)
@@ -38,12 +38,11 @@ def recognise(file: Path) -> Exercise:
     return matches[0]
 
 
-def refuse_in_student_copy(file: Path, folder: Path) -> None:
+def refuse_in_student_copy(folder: Path) -> None:
     """Opening its YAML unasked could run plugins, and a bundled assignment of that name would be the wrong one."""
     if recording := min(folder.glob("*" + RECORDING_SUFFIX), default=None):
         copy = recording.with_name(recording.name.removesuffix(RECORDING_SUFFIX) + ".yaml")
-        message = _("Name the assignment for {file}. Add this to your command: -a {copy}")
-        raise UsageError(message.format(file=file, copy=copy))
+        raise UsageError(_("Name the assignment. Add this to your command: -a {copy}").format(copy=copy))
 
 
 def _defined_in(file: Path) -> tuple[Language, set[str]]:

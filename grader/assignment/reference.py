@@ -1,6 +1,6 @@
 """What the work is compared with: the solution itself or, in a student copy, a recording of its results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,8 @@ from grader.sandbox.session import Session
 
 if TYPE_CHECKING:
     from grader.assignment.recording import Recording
+
+NAMES_SHOWN = 10
 
 
 class LiveReference:
@@ -90,7 +92,7 @@ class _Runner:
             return new
         # Cached runs are judged again, because the kind's rules may have changed.
         runs = (with_values(run, wire.decode) for run in msgspec.json.decode(data, type=list[Run]))
-        return [self._passing(case, run) for case, run in zip(cases, runs, strict=True)]
+        return self._passing(zip(cases, runs, strict=True))
 
     def _new_runs(self, cases: Sequence[Case]) -> list[Run]:
         runs = []
@@ -101,8 +103,11 @@ class _Runner:
                 if run.forgave == "set-up" or (run.forgave and run.stop):
                     tries = (session_for(case).run(call, budget, traced=False) for call in other_loadings(case.call))
                     run = next((other for other in tries if not other.stop), run)
-                runs.append(self._passing(case, run))
-        return runs
+                runs.append((case, run))
+                # Every failed test of a suite is named. Other cases tend to fail together, and slowly.
+                if not case.call.suite:
+                    self._passing(runs[-1:])
+        return self._passing(runs)
 
     def _can_cache(self, cases: Sequence[Case]) -> bool:
         is_built_in = type(self._language).__module__.startswith("grader.")  # a change to any other would go unseen
@@ -130,12 +135,17 @@ class _Runner:
             msgspec.json.encode(requests),
         )
 
-    def _passing(self, case: Case, run: Run) -> Run:
-        """Gives the run back if it passes the case."""
+    def _passing(self, pairs: Iterable[tuple[Case, Run]]) -> list[Run]:
+        """Gives the runs back if each passes its case."""
         with blamed_on(f"The kind {self._kind.name}"):
-            faults = self._kind.judge(question_of(self._questions, case).assignment, case, run, run)
-        if not faults:
-            return run
+            judged = [
+                (case, run, self._kind.judge(question_of(self._questions, case).assignment, case, run, run))
+                for case, run in pairs
+            ]
+        failed = [(case, run, faults) for case, run, faults in judged if faults]
+        if not failed:
+            return [run for _case, run, _faults in judged]
+        (case, run, faults), *others = failed
         stop, listing = run.stop, self._language.listing(self._reference)
         why = describe_stop(run) if stop else next(iter(faults.values()))
         if stop and stop.reason in ("steps", "depth"):
@@ -152,4 +162,8 @@ class _Runner:
         if place := listing.place(stop and stop.line or None):
             where = f"{where if place[0] == listing.main else place[0]}:{place[1]}"
         problem = _("The reference fails the case `{case}` ({where}): {why}. Fix the reference, or the case.")
-        raise AssignmentError(problem.format(case=case.name, where=where, why=why.rstrip(".")), "reference")
+        problem = problem.format(case=case.name, where=where, why=why.rstrip("."))
+        if others:
+            names = ", ".join(f"`{other.name}`" for other, _run, _faults in others[:NAMES_SHOWN])
+            problem += " " + _("It fails {count} more, such as {cases}.").format(count=len(others), cases=names)
+        raise AssignmentError(problem, "reference")

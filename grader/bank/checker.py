@@ -226,6 +226,8 @@ class Checker:
             elif any(result.run.stop and result.run.stop.is_load_failure for result in report.results):
                 verdict = verdict_text(report.findings[0], bool(others))
                 log.fail(f"{what} does not load, or lacks a function. It {verdict}")
+            elif report.score and files is versions[0]:
+                log.notes.append(f"{what} earns {report.score:g} points as it is. Do some cases test only given code?")
 
     def _check_wrong_work(self, log: CheckLog) -> None:
         """Grades a mutant that gets a hidden case wrong. A leak is likeliest there, and no sample may do so."""

@@ -38,6 +38,8 @@ def run(options: Namespace) -> int:
     files = assignment_files(place)
     say(f"Checking {place.absolute()}")
     sys.stdout.flush()
+    if sys.stderr.isatty():
+        print("Each planted mistake is graded. For a project or a test suite, that can take minutes.", file=sys.stderr)
     workers = min(cores(), MOST_WORKERS)
     pool = ProcessPoolExecutor(workers, initializer=_end_with_the_command)
     try:

@@ -68,7 +68,7 @@ def run(options: Namespace) -> int:
         say(note)
     if kind == "program" and solution.definitions and solution.reads_input and not options.kind:
         say("It reads standard input, so it is graded as a program. `--kind function` grades its functions instead.")
-    say(f"\nIn {assignment}, read what students are asked to do, under `statement`, and add what is missing.")
+    say(f"\nIn {assignment}, make sure that the key `statement` is there, and tells students all that they must do.")
     if not options.tests:
         say("Read the cases too: their inputs are guesses, so remove any that the exercise does not allow.")
     say(f"Then run: {command_line('grade', 'bank', 'check', str(assignment))}")

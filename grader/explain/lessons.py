@@ -92,8 +92,8 @@ LESSONS = {
     ),
     "not-implemented": Lesson(
         N_("The function is not written yet"),
-        N_("Base case: a recursive function starts with the inputs that it can answer at once."),
-        N_("Which inputs are so simple that you know the answer without another call? Write those first."),
+        "",
+        N_("Write its body. Start with the simplest input, then grade your work again."),
     ),
     "infinite-loop": Lesson(
         N_("A loop is stuck"),
@@ -231,3 +231,11 @@ LESSONS = {
         N_("Follow your code on this input. Find the first value that you did not expect."),
     ),
 }
+RECURSIVE_LESSONS = {
+    "not-implemented": Lesson(
+        LESSONS["not-implemented"].title,
+        NO_BASE_CASE.idea,
+        N_("Which inputs are so simple that you know the answer without another call? Write those first."),
+    ),
+}
+"""These replace the general lessons where the task asks for recursion."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.explain.lessons import make_finding
+from grader.explain.lessons import RECURSIVE_LESSONS, make_finding
 from grader.i18n import _
 from grader.model.cells import line_name
 from grader.model.project import Listing
@@ -61,6 +61,7 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
         CODES[stop.reason],
         message,
         None if stop.reason in NO_EVIDENCE else stop.line,
+        lessons=RECURSIVE_LESSONS if getattr(attempt.assignment, "recursion", False) else None,
         next_step=advice,
         case=None if stop.is_load_failure and not result.case.hidden else result.case.name,
         traceback=folded_traceback(stop.frames, listing) if len(stop.frames) > 1 and stop.reason != "depth" else (),

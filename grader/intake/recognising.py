@@ -44,7 +44,7 @@ def recognise_class(source: Path, root: Node) -> Exercise:
 def recognise_work(paths: Sequence[Path]) -> Exercise:
     """Returns the assignment that one student's files, folder or zip answer."""
     for path in paths:
-        refuse_in_student_copy(path, path if path.is_dir() else path.parent)
+        refuse_in_student_copy(path if path.is_dir() else path.parent)
     registry = Registry()
     if file := _answered(entries_of(read_paths(paths, registry, Wanted())[1]), registry.suffixes):
         return Exercise(file)

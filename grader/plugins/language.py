@@ -52,6 +52,8 @@ class Language(ABC):
     notebooks = NotebookReader()
     system_packages: Mapping[str, str] = {}
     """The Ubuntu packages that an exported autograder needs, each with a command that succeeds if it has that one."""
+    install_note = ""
+    """What else a student must install, as a sentence for the README of a student copy."""
     environment: tuple[str, ...] = ()
     """The environment variables that choose its tools. A cached run is not reused after one of them changes."""
 

@@ -85,6 +85,7 @@ def with_starting_files(exercise: Exercise, files: Files, languages: Sequence[La
     )
     lines = [
         *instructions(source),
+        *(_(language.install_note) + "\n" for language in languages if language.install_note),
         _("Write your code in {file}. Do not change the other files.").format(file=" / ".join(names)),
         _("In this folder, run the first line to grade your code, or the second line to see its calls:"),
         f"\n    grade submit {arguments}\n    grade trace {arguments}\n",

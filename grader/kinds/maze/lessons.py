@@ -4,6 +4,11 @@ from grader import N_
 from grader.kinds.grid.lessons import LESSONS as GRID_LESSONS
 
 LESSONS = GRID_LESSONS | {
+    "not-implemented": (
+        N_("The function is not written yet"),
+        N_("Base case: a recursive function starts with the inputs that it can answer at once."),
+        N_("Which inputs are so simple that you know the answer without another call? Write those first."),
+    ),
     "wrong-base-case": (
         N_("A base case is wrong"),
         N_("Base case: a wall, a visited cell or a place outside the maze means no. Only the exit means yes at once."),

@@ -6,6 +6,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from grader import (
+    N_,
     Assignment,
     Call,
     Edit,
@@ -38,6 +39,7 @@ class Java(Language):
     candidates = 300  # each must be compiled
     cheap_bytes = 1500
     notation = Notation("true", "false", "null", double_quotes=True, real="double", void="void", errors=THROWN_FOR)
+    install_note = N_("For Java, you also need a JDK, version 17 or later.")
     # Ubuntu 22.04's default JDK is 11, which is too old.
     system_packages = MappingProxyType({"openjdk-17-jdk-headless": "javac --release 17 -version"})
     environment = ("JAVA_HOME",)

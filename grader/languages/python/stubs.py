@@ -61,6 +61,8 @@ def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -
     known |= set(names) - assigned
     emptied = [_emptied(node, known, names) for name, node in definitions.items() if name in wanted]
     used = _names(emptied) - {name for each in supplied.values() for name in each}
+    # After `from this_file import *`, a test reaches these modules through the file's own imports.
+    used |= {name for name in names if imports.get(name) == f"import {name}" and name not in sys.stdlib_module_names}
     top = [text for name, text in imports.items() if name in used]
     top += [f"from {module} import {', '.join(each)}" for module, each in supplied.items() if each]
     top += [ast.unparse(node) for name, node in constants.items() if name in used and name not in wanted]
