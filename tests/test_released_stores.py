@@ -118,6 +118,16 @@ def test_an_upgrade_copies_the_store_first_and_survives_a_kill(term, capsys, mon
     assert_whole(capsys)
 
 
+def test_the_backup_from_before_an_upgrade_restores_into_an_empty_folder(capsys, monkeypatch):
+    shutil.copytree(RELEASED / "term", ".", dirs_exist_ok=True)
+    course_command("book")
+    (copy,) = Path().glob("course-before-*.backup")
+    assert main(["course", "restore", str(copy), "other/course.yaml"]) == 0
+    shutil.copy("links.csv", "other")
+    monkeypatch.chdir("other")
+    assert_whole(capsys)
+
+
 def test_a_marked_batch_keeps_its_grades_marks_and_history(capsys):
     shutil.copytree(RELEASED / "marked", ".", dirs_exist_ok=True)
     history = table("out/history.csv")

@@ -1,31 +1,21 @@
 """A backup is one SQLite file: the whole store, from either database, and the course's own files."""
 
-import os
 import shutil
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import func, inspect, select
 
-from grader.assignment.document import Document
-from grader.assignment.exercise import Exercise
 from grader.course.course import Course
+from grader.course.own_files import COURSE_FILE, read_own_files
 from grader.course.term import refuse_if_lost
-from grader.errors import GraderError, UsageError
-from grader.files import project_files
+from grader.errors import UsageError
 from grader.i18n import _
 from grader.records import tables
 from grader.records.atomic import atomic_path, write_atomically
 from grader.records.database import Store, sqlite_url
-from grader.records.opening import FILES, copy_rows, open_store
-from grader.records.workers.cluster import files_of
-
-COURSE_FILE = ""
-"""The course file is stored under this path, since a restore may give it another name."""
-OUTSIDE = "outside"
-"""A restore writes only in the course's folder, so the files from elsewhere go into this folder there."""
+from grader.records.opening import FILES, add_files, copy_rows, open_store
 
 
 class _NotBegun(Exception):
@@ -50,16 +40,7 @@ def back_up(course: Course, out: Path) -> list[str]:
 def _write(course: Course, store: Store | None, out: Path) -> list[str]:
     if out.exists():
         raise UsageError(_("{file} already exists, so nothing was written. Choose another name.").format(file=out))
-    files, problems = course.own_files()[1:], []
-    for homework in course.assignments.values():
-        if not homework.bundled:
-            files.append(homework.file)
-            try:
-                files += _named_beside(homework.file)
-                files += files_of(Exercise(homework.file))
-            except GraderError as error:
-                problems.append(_("Files of {name} may be missing from it.").format(name=homework.id) + f" {error}")
-    by_path = {COURSE_FILE: course.file} | {_stored_path(file, course.file.parent): file for file in files}
+    files, problems = read_own_files(course)
     with (
         atomic_path(out) as partial,
         open_store(sqlite_url(partial)) as copy,
@@ -69,35 +50,8 @@ def _write(course: Course, store: Store | None, out: Path) -> list[str]:
         if store:
             with store.reading() as old:
                 copy_rows(old, new)
-        FILES.create(new)
-        for path, file in by_path.items():
-            try:
-                new.execute(FILES.insert(), {"path": path, "data": file.read_bytes()})
-            except OSError as error:
-                problems.append(_("Cannot read {file}: {reason}.").format(file=file, reason=error.strerror))
+        add_files(new, files)
     return problems
-
-
-def _named_beside(assignment: Path) -> Iterator[Path]:
-    """Yields each file below an assignment's folder that its YAML names, alone or by a folder, under any key.
-
-    This works where the assignment has a mistake, and finds what grading never reads, such as notes on a solution.
-    """
-    folder, waiting = Path(os.path.abspath(assignment.parent)), [Document(assignment).data]
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, dict | list | tuple):
-            waiting += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, str) and os.path.exists(folder / value):
-            place = Path(os.path.abspath(folder / value))
-            if folder in place.parents:
-                yield from [place / path for path in project_files(place)] if place.is_dir() else [place]
-
-
-def _stored_path(file: Path, folder: Path) -> str:
-    """A link is kept under its own name, which is the one that the course uses."""
-    file, folder = Path(os.path.abspath(file)), Path(os.path.abspath(folder))
-    return (file.relative_to(folder) if folder in file.parents else Path(OUTSIDE, *file.parts[1:])).as_posix()
 
 
 def restore(backup: Path, course_file: Path) -> list[Path]:

@@ -120,7 +120,13 @@ class Term:
 @contextmanager
 def open_term(file: Path) -> Iterator[Term]:
     course = Course(file)
-    with open_store(course.store_url, file, if_new=partial(refuse_if_lost, course)) as store:
+
+    def own_files() -> dict[str, bytes]:
+        from grader.course.own_files import read_own_files  # only an upgrade needs it, and it is slow to import
+
+        return read_own_files(course)[0]
+
+    with open_store(course.store_url, file, if_new=partial(refuse_if_lost, course), files=own_files) as store:
         if store.is_new:
             print(visible(_("Starting a new store with no records: {name}").format(name=store.name)), file=sys.stderr)
         yield Term(course, store)

@@ -35,8 +35,16 @@ ROWS_AT_ONCE = 200
 
 
 @contextmanager
-def open_store(url: URL, beside: Path | None = None, if_new: Callable[[Store], None] | None = None) -> Iterator[Store]:
-    """Before an upgrade, a backup is written next to the file `beside`. `if_new` may refuse to make a new store."""
+def open_store(
+    url: URL,
+    beside: Path | None = None,
+    if_new: Callable[[Store], None] | None = None,
+    files: Callable[[], dict[str, bytes]] = dict,
+) -> Iterator[Store]:
+    """Before an upgrade, a backup with `files` is written next to the file `beside`.
+
+    `if_new` may refuse to make a new store.
+    """
     with closing(Store(url)) as store:
         revision = None
         if not store.file or store.file.exists():
@@ -46,8 +54,9 @@ def open_store(url: URL, beside: Path | None = None, if_new: Callable[[Store], N
             if_new(store)
         store.let_readers_pass_writers()
         if revision != tables.REVISION:
+            kept = files() if revision else {}
             with store.writing() as db:
-                _bring_up_to_date(store, db, beside)
+                _bring_up_to_date(store, db, beside, kept)
         yield store
 
 
@@ -57,7 +66,7 @@ def is_store(file: Path) -> bool:
     return False
 
 
-def _bring_up_to_date(store: Store, db: Connection, beside: Path | None) -> None:
+def _bring_up_to_date(store: Store, db: Connection, beside: Path | None, files: dict[str, bytes]) -> None:
     """It is all one transaction, so a kill leaves the store as it was."""
     revision = _revision(db)  # another command may have come first
     if not revision:
@@ -74,7 +83,7 @@ def _bring_up_to_date(store: Store, db: Connection, beside: Path | None) -> None
             raise UsageError(message.format(name=store.name))
         if beside:
             copy = beside.with_name(f"{beside.stem}-before-{tables.REVISION}.backup")
-            _back_up_as_it_is(db, revision, copy)
+            _back_up_as_it_is(db, revision, copy, files)
             message = _("Upgrading the store {name}. A backup of it as it was is in {file}.")
             print(visible(message.format(name=store.name, file=copy)), file=sys.stderr)
         migrate(db, tables.REVISION)
@@ -89,13 +98,19 @@ def migrate(db: Connection, revision: str) -> None:
     command.upgrade(config, revision)
 
 
-def _back_up_as_it_is(db: Connection, revision: str, file: Path) -> None:
+def _back_up_as_it_is(db: Connection, revision: str, file: Path, files: dict[str, bytes]) -> None:
     """Writes a backup that the release which made the store can restore too."""
     with atomic_path(file) as partial, closing(Store(sqlite_url(partial))) as copy, copy.writing() as new:
         partial.chmod(0o600)  # it holds every grade, and the server's keys
         migrate(new, revision)
         copy_rows(db, new)
-        FILES.create(new)
+        add_files(new, files)
+
+
+def add_files(backup: Connection, files: dict[str, bytes]) -> None:
+    FILES.create(backup)
+    for path, data in files.items():
+        backup.execute(FILES.insert(), {"path": path, "data": data})
 
 
 def copy_rows(source: Connection, target: Connection) -> None:
