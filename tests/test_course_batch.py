@@ -231,3 +231,15 @@ def test_an_extension_that_extends_nothing_and_a_leaver_are_named(capsys):
     write_course(write_double(), roster=ROSTER.replace("cho,Cho Example,B\n", ""))
     course_command("regrade", "-a", "double", "--out", "out")
     assert "cho: 75 -> blank (no longer in the roster)" in capsys.readouterr().out
+
+
+def test_a_folder_with_no_times_gets_one_warning_and_an_excused_student_is_not_missing(capsys):
+    write_course(write_double(), extended="ben,double,excused")
+    file_into_course(write_class({"ana.py": ANSWERS[100], "ben.py": ANSWERS[100]}, "class"))
+    summary, dashboard = capsys.readouterr().out, Path("out/index.html").read_text("utf-8")
+    assert "Excused:\n  ben\n" in summary and "In the roster only:\n  cho: " in summary
+    assert summary.count("lateness was not checked") == 1 and "Scored, with a note" not in summary
+    assert "Need you" not in dashboard and 'data-group="missing">1<' in dashboard
+    book()
+    warnings = capsys.readouterr().out
+    assert "lateness was not checked: 1." in warnings and "with a note" not in warnings

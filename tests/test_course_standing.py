@@ -153,6 +153,16 @@ def test_reserved_points_leave_the_grade_unfinished_and_new_work_flags_a_mark(co
     assert maze(term).flags == ["New work came in after these marks: style. Check them."]
 
 
+def test_new_work_flags_an_override_which_still_sets_the_score(course):
+    term = course()
+    scored(term, "ana", "2027-03-01 09:00", 10)
+    with term.store.writing() as db:
+        marks.add(db, "maze", Mark("ana", "", 60), by="kim", out_of=100)
+    scored(term, "ana", "2027-03-01 10:00", 100)
+    assert maze(term).score == 60
+    assert maze(term).flags == ["New work came in after the override, which still sets the score. Check it."]
+
+
 def test_lateness_is_not_guessed(course):
     term = course({"due": "2027-11-07 01:30-05:00"}, timezone="America/New_York")
     stated = {"ana": {"late": True}, "ben": {}, "cho": {"time": datetime(2027, 11, 7, 1, 45)}}
@@ -161,7 +171,8 @@ def test_lateness_is_not_guessed(course):
             attempts.file_download(db, Attempt(student=student, assignment="maze", **facts), work(), by="kim")
             results.finish(db, JOB, {number: result(100)})
     assert [maze(term, student).score for student in stated] == [None, 100, None]
-    assert all(len(maze(term, student).flags) == 1 for student in stated)
+    assert [len(maze(term, student).flags) for student in stated] == [1, 0, 1]
+    assert [maze(term, student).untimed for student in stated] == [False, True, False]
 
 
 @pytest.mark.parametrize("show_hidden", ["after-due", "on-release"])

@@ -154,9 +154,11 @@ def test_the_site_regrades_after_an_edit_and_shows_whose_score_moved():
         Path("double.yaml").write_text(ASSIGNMENT.replace("double(-", "double("), "utf-8")
         course.site.reload()
         assert "will be graded again" in ana.get("/attempts/1").text and "go to no LMS" in prof.get("/staff").text
+        assert "regrade is under way" in prof.get("/staff/assignments/double/settings").text
         course.grade()
         assert [attempt.verdict.score for attempt in course.attempts()] == [100, 100]
         page = prof.get("/staff/assignments/double/settings").text
+        assert "regrade is under way" not in page
         assert "regrade moved: 1" in page and "66.66 → 100 (the assignment changed" in page
 
 

@@ -10,9 +10,10 @@ from grader.cli.course_common import opened, user, worker_count
 from grader.cli.output import say
 from grader.errors import GraderFault
 from grader.i18n import _, localised, ngettext
-from grader.intake.people import FAULT
+from grader.intake.people import EXCUSED, FAULT
 from grader.model.sums import number
 from grader.publish.batch import Request, Summary, run_batch
+from grader.publish.book import about_untimed
 from grader.publish.dashboard import Group, causes
 from grader.publish.folder import DASHBOARD, GRADES, REPLACED
 
@@ -87,13 +88,14 @@ def _print_summary(summary: Summary) -> None:
         return [
             f"{student.key}: {student.note}"
             for student in students
-            if student.status == status and student.score is None and student.note
+            if student.status == status and student.score is None and student.note and student.cause != EXCUSED
         ]
 
     _list(_("Commonest causes"), [_cause(group) for group in causes(students)[:CAUSES]])
     _list(_("No score; these need you"), noted("flagged"))
     _list(_("Unfinished until you give points in marks.csv"), noted("unfinished"))
     _list(_("In the roster only"), noted("missing"))
+    _list(_("Excused"), [student.key for student in students if student.cause == EXCUSED])
     scored = [student for student in students if student.score is not None]
     _list(_("Scored, with a note"), [f"{student.key}: {student.note}" for student in scored if student.notes])
     _list(_("Not taken as anyone's work"), book.set_aside)
@@ -101,6 +103,8 @@ def _print_summary(summary: Summary) -> None:
     _list(_("Scores that moved"), moves)
     _list(_("Replaced, and a copy kept"), summary.replaced, rest=out / REPLACED)
     warnings = list(summary.warnings)
+    if untimed := sum(student.untimed for student in students):
+        warnings.append(about_untimed(book.exercise.id, untimed))
     if missing := sorted({name for student in students if student.verdict for name in student.verdict.unprotected}):
         warnings.append(_("Some work ran without these sandbox protections: {names}.").format(names=", ".join(missing)))
     _list(_("Warnings"), warnings)

@@ -7,6 +7,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -41,7 +42,8 @@ def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
     receipt = {"receipt": taken["id"], "hand_in": taken["hand_in"]}
     handed_in = _("Handed in. Receipt #{id}.").format(id=taken["id"])
     if not options.json:
-        say(f"{handed_in} {taken['hand_in']['assignment']}, {taken['hand_in']['time']}")
+        arrived = datetime.fromisoformat(taken["hand_in"]["time"])
+        say(f"{handed_in} {taken['hand_in']['assignment']}, {arrived:%Y-%m-%d %H:%M:%S} ({arrived:%Z})")
         sys.stdout.flush()
     try:
         answer = _result(server, f"attempts/{taken['id']}")

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, AssessedAttempt, Standing
 from grader.course.term import Transcript
 from grader.i18n import _
-from grader.intake.people import FAULT, Problem, Student, row_for
+from grader.intake.people import EXCUSED, FAULT, Problem, Student, row_for
 from grader.intake.times import shown
 from grader.model.sums import Mark
 from grader.records.facts import FAULTY
@@ -15,10 +15,10 @@ def student_row(transcript: Transcript, assignment: str, who: Student | None = N
     """Returns a student's row for one assignment. `who` is what a plain batch's download says about them."""
     standing = transcript.standings[assignment]
     row = replace(who, notes=list(who.notes)) if who else row_for(transcript.student, transcript.person)
-    row.override_note, row.outdated = standing.override_note, standing.outdated
+    row.override_note, row.outdated, row.untimed = standing.override_note, standing.outdated, standing.untimed
     if standing.rules.excused:
         row.handed_in = False
-        row.problem = Problem("excused", _("This assignment is excused: it does not count in the total."))
+        row.problem = Problem(EXCUSED, _("This assignment is excused: it does not count in the total."))
     elif standing.displayed:
         _describe(row, standing, standing.displayed)
     else:

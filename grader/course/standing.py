@@ -77,6 +77,13 @@ class Standing(Struct, frozen=True, kw_only=True):
     """Only the staff see this note."""
 
     @property
+    def untimed(self) -> bool:
+        """Tells whether the score rests on work whose lateness is not known. It is no flag: a whole download has it."""
+        if self.rules.homework.is_plain or self.status in ("excused", "overridden") or not self.counted:
+            return False
+        return not self.counted.time and self.counted.attempt.late is None
+
+    @property
     def score(self) -> float | None:
         if self.status in ("missing", TOO_LATE):
             return 0
@@ -139,7 +146,7 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
     candidates = not_void[not_void.index(counted) :] if counted and rules.homework.entry.keep == "last" else not_void
     flags = [] if rules.excused else _about_marks(total, marks, newest)
     if not (rules.excused or rules.homework.is_plain or total.override is not None):
-        flags += _about_attempts(candidates, counted)
+        flags += _about_attempts(candidates)
     if counted and counted.verdict and counted.verdict.flag and total.override is None:
         flags.append(_("The work tampers with the grader, so it scores 0. Read it, then set an override."))
     note = " ".join(each.mark.comment for each in marks if each.out_of)
@@ -236,8 +243,10 @@ def _sum(
 
 def _about_marks(total: Sum, marks: Sequence[StoredMark], newest: int) -> list[str]:
     flags = []
-    stale = ("override" if stored.out_of else stored.mark.item or "-" for stored in marks if stored.predates(newest))
-    if items := ", ".join(dict.fromkeys(stale)):
+    stale = [stored for stored in marks if stored.predates(newest)]
+    if any(stored.out_of for stored in stale):
+        flags.append(_("New work came in after the override, which still sets the score. Check it."))
+    if items := ", ".join(dict.fromkeys(stored.mark.item or "-" for stored in stale if not stored.out_of)):
         flags.append(_("New work came in after these marks: {items}. Check them.").format(items=items))
     for stored in marks:
         if stored.out_of and stored.out_of != total.max_score:
@@ -255,7 +264,7 @@ def _about_marks(total: Sum, marks: Sequence[StoredMark], newest: int) -> list[s
     return flags
 
 
-def _about_attempts(candidates: list[AssessedAttempt], counted: AssessedAttempt | None) -> list[str]:
+def _about_attempts(candidates: list[AssessedAttempt]) -> list[str]:
     flags = []
     for assessed in candidates:
         attempt, excluded = assessed.attempt, assessed.excluded
@@ -266,6 +275,4 @@ def _about_attempts(candidates: list[AssessedAttempt], counted: AssessedAttempt 
             flags.append(
                 _("Outdated: attempt #{id} still has its score from before the regrade.").format(id=attempt.id)
             )
-    if counted and not counted.time and counted.attempt.late is None:
-        flags.append(_("The download gives no time, so lateness was not checked."))
     return flags

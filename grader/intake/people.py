@@ -14,6 +14,7 @@ class Problem(Struct, frozen=True, tag=True):
     reason: str
 
 
+EXCUSED = "excused"
 FAULT = "grader-fault"
 PENDING = "pending"
 """The cause of wrong work until its hints are in."""
@@ -61,6 +62,8 @@ class Student(Struct, kw_only=True):
     override_note: str = ""
     outdated: bool = False
     """The score is from before a change to the assignment."""
+    untimed: bool = False
+    """A course could not check whether the work was late."""
     ids: tuple[str, ...] = ()
     """These are all the ids that the roster and Moodle's worksheet give."""
     section: str = ""
@@ -95,6 +98,11 @@ class Student(Struct, kw_only=True):
         return "flagged" if self.handed_in else "missing"
 
     @property
+    def missing(self) -> bool:
+        """Tells whether work was expected and none came."""
+        return not self.handed_in and self.cause != EXCUSED
+
+    @property
     def needs_attention(self) -> bool:
         """Tells whether staff have something to decide or check. An override has settled it."""
         unsure = self.status == "flagged" or self.cause == "unmatched"
@@ -103,6 +111,8 @@ class Student(Struct, kw_only=True):
     @property
     def note(self) -> str:
         reasons = [self.problem and self.problem.reason, *self.notes]
+        if self.untimed:
+            reasons.append(_("The download gives no time, so lateness was not checked."))
         if self.earlier_attempts:
             message = _("The newest attempt counts. Earlier attempts: {count}.")
             reasons.append(message.format(count=self.earlier_attempts))

@@ -68,6 +68,8 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
         if statuses["unfinished"]:
             warning = _("Unfinished grades in {id}, which the totals leave out: {count}.")
             warnings.append(warning.format(id=id_, count=statuses["unfinished"]))
+        if untimed := sum(each.untimed for each in standings):
+            warnings.append(about_untimed(id_, untimed))
         if outdated := [transcript.student for transcript in transcripts if transcript.standings[id_].outdated]:
             warning = _("These scores in {id} are outdated until it is graded again, and go to no LMS: {students}.")
             warnings.append(warning.format(id=id_, students=clipped(", ".join(outdated), 300)))
@@ -79,6 +81,11 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
     if noted := sum(map(has_notes, transcripts)):
         warnings.append(_("Students with a note on the term's page: {count}.").format(count=noted))
     return warnings
+
+
+def about_untimed(assignment: str, count: int) -> str:
+    warning = _("Students whose work for {id} came with no time, so that lateness was not checked: {count}.")
+    return warning.format(id=assignment, count=count)
 
 
 def offer_of_regrade(term: Term, assignment: str, now: Fingerprint) -> list[str]:

@@ -104,7 +104,7 @@ def tags(student: Student) -> list[list[str]]:
     if student.needs_attention:
         found.append(["attention", "1"])
     found += [["section", section] for section in _sections(student)]
-    if not student.handed_in:
+    if student.missing:
         found.append(["group", "missing"])
     if verdict := student.verdict:
         found += [["question", each.name] for each in verdict.questions if each.cause or each.score < each.max_score]

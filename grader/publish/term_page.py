@@ -126,7 +126,7 @@ def _column(term: Term, id_: str, transcripts: Sequence[Transcript], sections: l
 def _how_handed_in(standing: Standing) -> str:
     if standing.status in ("missing", TOO_LATE):
         return "missing"
-    if not (displayed := standing.displayed):
+    if standing.status == "excused" or not (displayed := standing.displayed):
         return "other"
     return "timely" if displayed.lateness and not displayed.lateness.days else "late"
 

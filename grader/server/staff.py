@@ -19,7 +19,7 @@ from grader.publish.book import warnings_about_totals
 from grader.publish.dashboard import Links, render_dashboard
 from grader.publish.gradebook import Gradebook
 from grader.publish.term_page import term_page
-from grader.records import grants, history
+from grader.records import grants, history, snapshots
 from grader.records import queue as waiting
 from grader.records.facts import WAITING, Extension
 from grader.server.access import STAFF, open_to, visitor
@@ -108,6 +108,7 @@ def settings(assignment: str) -> str:
     with term.store.reading() as db:
         granted, released, backlog = grants.extensions(db), grants.released(db), waiting.backlog(db)
         moved, on_offer = regrading.moved(db, assignment), _on_offer(db, assignment)
+        under_way = assignment in snapshots.regrading(db)
     return render(
         "settings.html",
         served=served,
@@ -118,6 +119,7 @@ def settings(assignment: str) -> str:
         released=assignment in released,
         backlog=backlog,
         moved=moved,
+        under_way=under_way,
         on_offer=on_offer,
         people=term.people,
         sections=sorted(term.directory.sections.values()),
