@@ -7,11 +7,11 @@ __all__ = [
     "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Draft", "Edit", "Enter", "Example", "Exporter",
     "Finding", "Fix", "Folder", "Frame", "GraderError", "GraderFault", "IteratorItems", "Kind", "Language", "Leave",
     "Limits", "Listing", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Policy", "Program",
-    "Python", "Read", "Record", "Remark", "Report", "Run", "Section", "Session", "Signature", "Solution", "StandIn",
-    "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write", "_", "cache_folder",
-    "check", "clipped", "current_language", "decode_text", "decode_value", "describe_stop", "diagnose", "encode_value",
-    "explain_stop", "grade", "hookimpl", "line_name", "make_finding", "nested_values", "ngettext", "show_error",
-    "show_value", "size_of",
+    "Python", "Read", "Record", "Remark", "Report", "Row", "Run", "Section", "Session", "Signature", "Snapshot",
+    "Solution", "StandIn", "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write",
+    "_", "cache_folder", "check", "clipped", "current_language", "decode_text", "decode_value", "describe_stop",
+    "diagnose", "encode_value", "explain_stop", "grade", "hookimpl", "line_name", "make_finding", "nested_values",
+    "ngettext", "show_error", "show_value", "size_of",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
