@@ -75,13 +75,14 @@ def _unused_parameters(method: Method, own: dict[str, Field]) -> Iterator[Edit]:
     stored = {text(field(node, "right")) for node in method.nodes if node.type == "assignment_expression"}
     used = stored if method.returns == "" else names_in(method.body)
     unset = [each for each in own.values() if each.name not in _assigned(method.nodes)]
-    statements = children(method.body)
+    # The new statement comes first, since the others may read the field.
+    first = next((node for node in children(method.body) if node.type != "explicit_constructor_invocation"), None)
     why = _("`{method}` never gives the field `{name}` a value.")
     for parameter in (parameter for parameter in method.parameters if name_of(parameter) not in used):
         for each in (each for each in unset if declared_type(each.declarator) == declared_type(parameter)):
             new = f"this.{each.name} = {name_of(parameter)};"
             cost = COST if each.name == name_of(parameter) else 2
-            edit = method.insert(statements[-1] if statements else method.body.children[0], new, "field", cost)
+            edit = method.insert(first or method.body.children[-1], new, "field", cost, before=True)
             line = method.unit.line(field(method.node, "name"))
             yield replace(edit, line=line, why=why.format(method=method.name, name=each.name))
 
