@@ -8,7 +8,9 @@ from helpers import bundled, codes, edited
 
 from grader.grading.grade import score_submission
 from grader.grading.hints import explain
+from grader.inputs.shrinking import smaller_calls
 from grader.model.project import Submission
+from grader.model.runs import Call
 
 pytestmark = pytest.mark.usefixtures("search_for_fixes")
 
@@ -116,3 +118,24 @@ def test_a_case_with_a_wrong_answer_is_not_called_missing():
     )
     source = "def f(xs):\n if xs == []:\n  return None\n return sum(x >= 2 for x in xs)"
     assert "guard" not in explained(source, task).findings[0].fix.kinds
+
+
+@pytest.mark.parametrize(
+    ("reference", "source", "line"),
+    [
+        ("return min(xs)", "low = 0\n for x in xs:\n  if x < low: low = x\n return low", 2),
+        ("return 'n: %d' % len(xs)", "n = len(xs)\n return 'n: {n}'", 3),
+        ("return xs[-1]", "def last(): return xs[-1]\n return last", 3),
+        ("return sum(x in (3, 4, 9) for x in xs)", "n = 0\n for x in xs:\n  if x == 3 or 4 or 9:\n   n += 1\n return n", 4),
+        ("return {0: 'z', 1: 'o'}.get(min(xs), 'm')", "if min(xs) < 2:\n  return 'o'\n elif min(xs) < 1:\n  return 'z'\n return 'm'", 4),
+    ],
+)  # fmt: skip
+def test_a_usual_slip_gets_a_fix_on_its_own_line(reference, source, line):
+    task = exercise(f"def f(xs):\n {reference}", calls("f([3, 1, 2])", "f([5, 4])", "f([7, 0, 9, 8])"))
+    assert line in explained(f"def f(xs):\n {source}", task).findings[0].fix.lines
+
+
+def test_a_shrunk_session_keeps_the_step_that_makes_its_object():
+    call = Call(("Tally",), script=("t = Tally()", "t.add(1)", "t.total()"), stepwise=True)
+    smaller = [smaller.script for smaller in smaller_calls(call)]
+    assert smaller and all(script[0] == "t = Tally()" for script in smaller)

@@ -39,6 +39,8 @@ def cause_from_fix(finding: Finding, repair: Repair) -> Finding:
 
 def _named(finding: Finding, edits: list[Edit], is_on_the_fix: bool) -> Finding:
     code = next(filter(None, map(_cause, edits)), None)
+    if code == "missing-return" != finding.code and not re.search(r"\b(None|null)\b", finding.message):
+        code = None  # the call did give an answer, only later than it should
     if finding.code == "infinite-recursion" and code in ENDLESS and finding.title in _endless_titles():
         agrees = code == "wrong-base-case" and finding.title == _(NO_BASE_CASE.title)
         return finding if agrees else _with_lesson(finding, finding.code, ENDLESS[code])

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.inputs.calls import Rows, arguments_of, callee, integer, rows_of, text_of, with_arguments
 from grader.model.runs import Call
-from grader.model.script import parse_step
+from grader.model.script import free_names, parse_step
 
 CUTS = 40
 """The most cuts of one size that are tried in one sequence."""
@@ -22,7 +22,10 @@ JOINED_NUMBERS = re.compile(r"\d+([^\w\s]\d+){1,2}")
 def smaller_calls(call: Call) -> Iterator[Call]:
     """The calls that are one step smaller. Those that remove the most come first."""
     if call.script:
-        yield from (replace(call, script=script) for script in _smaller_scripts(call))
+        # A step may not lose the one that makes its object.
+        outside = set(call.free_names())
+        scripts = (script for script in _smaller_scripts(call) if outside.issuperset(free_names(script)))
+        yield from (replace(call, script=script) for script in scripts)
     elif call.function:
         yield from (with_arguments(call, values) for values in _smaller_arguments(arguments_of(call)))
     else:

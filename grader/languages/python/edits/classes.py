@@ -98,7 +98,7 @@ class _Class:
         for name, nodes in self._plain_names(method).items():
             if name not in parameters and not any(map(self._is_assigned, nodes)):
                 why = _("`{name}` belongs to the object, so it needs `self.` before it.").format(name=name)
-                yield self._renamed(nodes, f"self.{name}", "self", 0.8, why)
+                yield self._renamed(nodes, f"self.{name}", "self", 0.4, why)
 
     def _plain_names(self, method: Function) -> dict[str, list[ast.AST]]:
         """Where the method uses the name of a field or a method with no `self.` before it."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader import Edit
-from grader.languages.python.edits.file import PRECEDENCE
+from grader.languages.python.edits.file import PRECEDENCE, called, names_in
 from grader.languages.python.edits.reference import (
     Piece,
     context_at,
@@ -19,6 +19,7 @@ from grader.languages.python.edits.reference import (
     tokens_of,
 )
 from grader.languages.python.edits.scope import JUMPS, Scope, can_finish
+from grader.languages.python.parsing import try_parse
 
 WHOLE_PLACES = ("statement", "test", "value", "iter")
 HIGHEST_COST = 8
@@ -101,8 +102,18 @@ class ReferenceEdits:
             if place in WHOLE_PLACES:
                 score = max(score, (score + similarity(context, piece.context)) / 2)
             cost += 4 * (1 - score) + 2 * (isinstance(node, JUMPS) != isinstance(piece.node, JUMPS))
-            if cost < HIGHEST_COST and piece.normal != self._texts[node]:
+            if cost < HIGHEST_COST and piece.normal != self._texts[node] and not self._does_it_all(piece, node):
                 yield file.replace(node, piece.text, "condition" if place == "test" else "expression", cost)
+
+    def _does_it_all(self, piece: Piece, place: ast.AST) -> bool:
+        """Whether the piece would answer from the parameters alone inside a loop, and so leave the loop no work."""
+        if not isinstance(piece.node, ast.Return) or not self._scope.file.in_loop(place):
+            return False
+        nodes = list(ast.walk(try_parse(piece.normal.removeprefix("return ")) or ast.Pass()))
+        own = {name for node in nodes if isinstance(node, ast.comprehension) for name in names_in(node.target)}
+        used = {node.id for node in nodes if isinstance(node, ast.Name)} - own - set(self._scope.parameters)
+        works = own or any(called(node) not in ("", "len") for node in nodes)
+        return bool(works) and not used.intersection(self._scope.bound_on)
 
     def _joined(self, node: ast.AST, piece: Piece, cost: float) -> Iterator[Edit]:
         file = self._scope.file
@@ -119,6 +130,8 @@ class ReferenceEdits:
             for index in range(len(block) + 1):
                 last = index == len(block) or isinstance(block[index], ast.Pass)
                 if not can_finish(block[:index]) or (isinstance(piece.node, JUMPS) and not last):
+                    continue
+                if self._does_it_all(piece, block[0]):
                     continue
                 cost = 2.2 + is_guard + piece.mismatch + 4 * (1 - similarity(piece.context, contexts[id(block), index]))
                 for edit in scope.file.insert(block, index, piece.text, "insert", cost) if cost < HIGHEST_COST else ():

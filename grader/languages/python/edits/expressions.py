@@ -95,7 +95,7 @@ def _names(scope: Scope, node: ast.expr) -> Iterator[Change]:
         variables = [*scope.variables(node.lineno), "True", "False", "None"]
         yield from ((other, "name", 0.5) for other in get_close_matches(name, [*variables, "len", "range"], 1))
         yield from ((other, "name", 1.5) for other in variables if not is_called)
-        yield from ((f"{first}.{name}", "name", 1.5) for first in scope.parameters[:1] if first == "self")
+        yield from ((f"{first}.{name}", "name", 2.5) for first in scope.parameters[:1] if first == "self")
     elif isinstance(node, ast.Name) and not is_called and name not in ("self", "_"):
         stored = isinstance(node.ctx, ast.Store)
         variables, parent = scope.variables(node.lineno), file.parent[node]

@@ -12,6 +12,7 @@ from grader.languages.python.edits.classes import class_edits
 from grader.languages.python.edits.comparison import ReferenceEdits
 from grader.languages.python.edits.expressions import expression_edits, repeated_edits
 from grader.languages.python.edits.file import File
+from grader.languages.python.edits.habits import habit_edits
 from grader.languages.python.edits.insertions import insertions
 from grader.languages.python.edits.scope import Scope, scopes
 from grader.languages.python.edits.statements import shifts, statement_edits
@@ -73,5 +74,6 @@ def _edits(scope: Scope, reference: str) -> Iterator[Edit]:
         yield from shifts(scope.file, block)
     yield from repeated_edits(scope)
     yield from insertions(scope)
+    yield from habit_edits(scope)
     for node, edit in comparison.edits():
         yield replace(placed(node, edit) if node else edit, from_reference=True)

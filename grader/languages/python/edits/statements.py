@@ -132,7 +132,7 @@ def _keywords(file: File, node: ast.stmt) -> Iterator[Edit]:
             yield reworded("if", "while", 3)
         block = file.block(node)
         if node is not block[0] and isinstance(block[block.index(node) - 1], ast.If):
-            yield reworded("if", "elif", 2.5)
+            yield reworded("if", "elif", 1.5 if node.orelse else 2.5)
     elif isinstance(node, ast.While):
         yield reworded("while", "if", 3.5)
     if isinstance(node, ast.If) and file.is_elif(node) and not node.orelse:
