@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from grader import Edit
@@ -168,7 +169,8 @@ class Method:
         """An Edit that adds a statement after, or before, a statement of a block."""
         place = statement.start_byte if before else statement.end_byte
         new = new + self.gap(statement) if before else self.gap(statement) + new
-        return self.splice(place, place, new, statement, kind, cost)
+        edit = self.splice(place, place, new, statement, kind, cost)
+        return edit if before else replace(edit, line=self.unit.line(statement, last=True))
 
 
 def _called(method: Node) -> set[str]:

@@ -31,6 +31,8 @@ class ReferenceEdits:
     def __init__(self, scope: Scope, reference: str) -> None:
         self._scope = scope
         every = reference_scopes(reference)
+        alone = [each.statements[0] for each in every if each.name == scope.name and len(each.statements) == 1]
+        self._solutions = {*alone, *(getattr(statement, "value", None) for statement in alone)}
         helpers = [each for each in every if each.name and each.name not in scope.definitions]
         same_name = [each for each in every if each.name == scope.name]
         others = helpers if same_name else [each for each in every if each.name] or every
@@ -106,8 +108,11 @@ class ReferenceEdits:
                 yield file.replace(node, piece.text, "condition" if place == "test" else "expression", cost)
 
     def _does_it_all(self, piece: Piece, place: ast.AST) -> bool:
-        """Whether the piece would answer from the parameters alone inside a loop, and so leave the loop no work."""
-        if not isinstance(piece.node, ast.Return) or not self._scope.file.in_loop(place):
+        """Whether the piece is a whole solution, put inside a block. The code around it would have no work left."""
+        file = self._scope.file
+        if piece.node in self._solutions and file.parent[file.statement(place)] is not self._scope.node:
+            return True
+        if not isinstance(piece.node, ast.Return) or not file.in_loop(place):
             return False
         nodes = list(ast.walk(try_parse(piece.normal.removeprefix("return ")) or ast.Pass()))
         own = {name for node in nodes if isinstance(node, ast.comprehension) for name in names_in(node.target)}
