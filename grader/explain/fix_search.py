@@ -150,8 +150,8 @@ class FixSearch:
         if hash((file.path, source)) in self._seen:
             return None
         self._seen.add(hash((file.path, source)))
-        # A field gets its new name everywhere, and that is one change.
-        if changed_lines(file.source, source) > MOST_LINES and (edit.kind != "clash" or parent.patch.edits):
+        is_one_change = edit.kind in ("clash", "move") and not parent.patch.edits  # however many lines it touches
+        if not is_one_change and changed_lines(file.source, source) > MOST_LINES:
             return None
         self._runner.candidates -= 1
         first, *others = parent.failing
