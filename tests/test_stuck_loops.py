@@ -6,7 +6,10 @@ import pytest
 from exercises import calls, exercise
 from helpers import codes, grade_text
 
+from grader.languages.python.harness.monitor import FIRST_WATCH, WATCH_STEPS
+
 LATE = 30_000
+WATCHED = FIRST_WATCH + WATCH_STEPS // 2
 STUCK = {
     "same state": "while n > 0: pass",
     "counter": "while n > 0: k += 1",
@@ -74,3 +77,33 @@ def test_a_loop_over_objects_is_called_stuck_once_its_budget_is_spent(task):
     report = run("class Node: value = 1\nnode = Node()\nwhile node: k += node.value", task)
     assert codes(report) == ["infinite-loop"]
     assert report.results[0].run.steps > 1_000_000
+
+
+UNSEEN = {
+    "a file is closed when its function returns": f"""
+        def save():
+         file = open('out.txt', 'w')
+         for _ in range({WATCHED}): file.write('x')
+        save()
+        n += {WATCHED} - len(open('out.txt').read())""",
+    "a value is gone when its variable lets go": f"""
+        class Noisy:
+         def __del__(self): xs.clear()
+        noisy = Noisy()
+        while k < {LATE}: k += 1
+        noisy = None
+        n += len(xs)""",
+    "no method of a value runs": f"""
+        class Queue(list):
+         def __iter__(self): yield self.pop()
+        queue = Queue(xs)
+        while True:
+         k += 1
+         if k > {LATE}: break
+        n += 2 - len(queue)""",
+}
+
+
+@pytest.mark.parametrize("name", UNSEEN)
+def test_watching_a_loop_changes_nothing(name, task):
+    assert run(textwrap.dedent(UNSEEN[name]), task).passed

@@ -4,8 +4,7 @@ import sys
 from types import FrameType
 from typing import Any
 
-from grader.languages.python.harness.lines import is_students, line_of
-from grader.languages.python.harness.source import CO_OPTIMIZED
+from grader.languages.python.harness.lines import CO_OPTIMIZED, is_students, line_of
 
 
 class Coverage:

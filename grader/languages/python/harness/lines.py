@@ -2,8 +2,10 @@
 
 import sys
 from types import CodeType, FrameType
+from typing import Any
 
 CASE_FILE = "<case>"
+CO_OPTIMIZED = 0x1
 
 offsets: dict[str, int] = {}
 """For the name of each file whose steps are counted, what to add to its lines."""
@@ -36,3 +38,13 @@ def current_line() -> int | None:
     while frame and frame.f_code.co_filename not in students_files:
         frame = frame.f_back
     return line_of(frame) or None
+
+
+def locals_of(frame: FrameType) -> dict[str, Any]:
+    """A copy of a frame's variables."""
+    code, held = frame.f_code, frame.f_locals
+    variables = dict(held)
+    # Before Python 3.13 a function's frame keeps `held`, and with it values that the code lets go of.
+    if code.co_flags & CO_OPTIMIZED and type(held) is dict and not {"locals", "vars", "exec"} & set(code.co_names):
+        held.clear()
+    return variables

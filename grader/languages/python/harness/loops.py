@@ -3,6 +3,7 @@
 Within the budget, a loop is stopped only on a proof: it touches nothing but plain data and pure built-ins, and all that
 can steer it comes back to the same state. Its rounds then repeat for ever, or until memory or another limit gives out.
 Once the budget is spent the case has failed anyway, and weaker signs may name the loop.
+Until then, watching must not show: it runs none of the student's code, and keeps no value alive, such as an open file.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -14,6 +15,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import FrameType, ModuleType
 from typing import Any
 
+from grader.languages.python.harness.lines import locals_of
 from grader.languages.python.harness.loop_plans import Plan
 from grader.languages.python.harness.sketch import show
 
@@ -30,9 +32,10 @@ _print, _UNBOUND = print, object()
 
 
 class _Loop:
-    def __init__(self, frame: FrameType) -> None:
-        # The frame is kept so that no later frame gets its id.
+    def __init__(self, frame: FrameType | None) -> None:
+        # The frame is kept so that no later frame gets its id. A proof does not need that, since it allows no call.
         self.frame = frame
+        self.is_proven = False
         self.rounds = 0
         self.began_late = False
         self.unchanged: dict[str, Any] | None = None
@@ -71,12 +74,15 @@ class LoopWatch:
 
         It is inside the loop that used up the budget, so it is not blamed.
         """
-        loop = self._loops[id(frame), line] = _Loop(frame)
+        loop = self._loops[id(frame), line] = self._new_loop(frame)
         loop.began_late = True
+
+    def _new_loop(self, frame: FrameType) -> _Loop:
+        return _Loop(frame if self._over_budget else None)
 
     def repeats(self, frame: FrameType, line: int, tested: tuple[str, ...] | None, calls: int) -> dict[str, Any] | None:
         """A stop, if this round of a `while` loop shows that it is stuck. `calls` counts the run's calls so far."""
-        loop = self._loops.setdefault((id(frame), line), _Loop(frame))
+        loop = self._loops.setdefault((id(frame), line), self._new_loop(frame))
         loop.rounds += 1
         if tested is None or loop.rounds > 100:
             return None
@@ -86,16 +92,18 @@ class LoopWatch:
         plan = loop.plan if loop.plan and loop.plan.is_plain and self._proofs_left else None
         if not plan and not self._over_budget:
             return None
-        local = _without_internals(frame.f_locals)
+        local = _without_internals(locals_of(frame))
         visible = _without_internals(frame.f_globals) | local
         stuck = False
         if plan:
             state = _steering_state(plan, frame, visible)
             self._proofs_left = self._proofs_left - 1 if state else 0
             loop.steering_states.append((state, calls))
-            # By the third time, a tally that is set afresh in each cycle has been through all of its values.
-            stuck = bool(state) and loop.steering_states.count((state, calls)) == 3
-        if self._over_budget or (plan and self._proofs_left) or stuck:
+            times = loop.steering_states.count((state, calls)) if state else 0
+            loop.is_proven |= times == 2
+            # One more cycle shows which variables never change.
+            stuck = times == 3
+        if self._over_budget or loop.is_proven:
             loop.note_changes(tested, local, visible)
         if self._over_budget and not stuck:
             stuck = _seen(loop.local_states, _state(local)) and _seen(loop.whole_states, _state(visible))
@@ -152,7 +160,7 @@ def _steering_state(plan: Plan, frame: FrameType, visible: dict[str, Any]) -> tu
 
 
 def _without_internals(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if not name.startswith("__")}
+    return {name: value for name, value in values.items() if type(name) is str and not name.startswith("__")}
 
 
 def _variables(names: Iterable[str], values: dict[str, Any]) -> list[str]:

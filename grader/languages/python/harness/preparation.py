@@ -12,10 +12,9 @@ from types import FrameType
 from typing import Any
 
 from grader.languages.python.harness.drivers import Statement
-from grader.languages.python.harness.lines import is_students
+from grader.languages.python.harness.lines import CO_OPTIMIZED, is_students
 from grader.languages.python.harness.monitor import CALLED_TOO_EARLY, Monitor
 from grader.languages.python.harness.project import Project
-from grader.languages.python.harness.source import CO_OPTIMIZED
 from grader.languages.python.harness.streams import Input
 from grader.languages.python.harness.toplevel import Forgiving, Running
 from grader.model import wire

@@ -17,7 +17,7 @@ from grader.languages.python.harness.loop_plans import Plan
 from grader.languages.python.harness.nodes import all_statements
 
 CELL_MARK = "# %% notebook cell "
-CO_OPTIMIZED, CO_COROUTINE = 0x1, 0x80
+CO_COROUTINE = 0x80
 """The flags of a function's code, and of code that awaits. `inspect` is too slow to import."""
 
 _IN_EVENT_LOOP = compile("__import__('asyncio').run(eval('code'))", "<notebook>", "exec")

@@ -9,9 +9,8 @@ from types import FrameType
 from typing import Any
 
 from grader.languages.python.harness.heap import Heap, Row, data_in, type_name
-from grader.languages.python.harness.lines import CASE_FILE, first_line, is_students
+from grader.languages.python.harness.lines import CASE_FILE, CO_OPTIMIZED, first_line, is_students, locals_of
 from grader.languages.python.harness.monitor import Monitor
-from grader.languages.python.harness.source import CO_OPTIMIZED
 from grader.languages.python.harness.streams import Output
 
 FRAMES = 12
@@ -117,19 +116,15 @@ class Stepper:
 def _variables_of(frame: FrameType) -> list[tuple[str, Any]]:
     if not frame.f_code.co_flags & CO_OPTIMIZED:
         return data_in(frame.f_globals)
-    code, held = frame.f_code, frame.f_locals
+    code, held = frame.f_code, locals_of(frame)
     names = dict.fromkeys((*code.co_varnames, *code.co_cellvars, *code.co_freevars))
-    variables = [(name, held[name]) for name in names if name in held and name != "__class__"]
-    # Before Python 3.13 the frame keeps this copy, and with it values that the code lets go of.
-    if type(held) is dict and not {"locals", "vars", "exec"}.intersection(code.co_names):
-        held.clear()
-    return variables
+    return [(name, held[name]) for name in names if name in held and name != "__class__"]
 
 
 def _name_of(frame: FrameType) -> str:
     code = frame.f_code
     if not code.co_flags & CO_OPTIMIZED:
         return code.co_filename.replace("\\", "/").rpartition("/")[2]
-    if code.co_varnames[:1] == ("self",) and "self" in frame.f_locals:
-        return f"{type_name(type(frame.f_locals['self']))}.{code.co_name}"
+    if code.co_varnames[:1] == ("self",) and "self" in (held := locals_of(frame)):
+        return f"{type_name(type(held['self']))}.{code.co_name}"
     return code.co_name
