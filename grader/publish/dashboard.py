@@ -139,8 +139,8 @@ def _question_means(students: list[Student]) -> list[tuple[str, float, float]]:
     return [(name, statistics.fmean(each), most) for (name, most), each in scores.items()]
 
 
-def render_dashboard(book: Gradebook, links: Links) -> Iterator[str]:
-    """Yields the page in pieces.
+def render_dashboard(book: Gradebook, links: Links, menu: str = "") -> Iterator[str]:
+    """Yields the page in pieces. `menu` is the site's HTML, where the site serves the page.
 
     Its one script and one style are the same for every class, so a policy can name them.
     """
@@ -151,6 +151,8 @@ def render_dashboard(book: Gradebook, links: Links) -> Iterator[str]:
     cases = [(case, len(verdicts) - failures[at]) for at, case in enumerate(book.exercise.cases)]
     template = environment(*FOLDERS).get_template("dashboard.html")
     return template.generate(
+        top=Markup(menu),
+        served=bool(menu),
         book=book,
         links=links,
         title=localised(book.exercise.assignment.title),

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from markupsafe import Markup
 from msgspec import Struct
 
 from grader.course.standing import EXCLUSIONS, TOO_LATE, Standing
@@ -40,13 +41,18 @@ class Recurring(Struct, frozen=True):
     """This counts the students who made the mistake in more than one assignment."""
 
 
-def term_page(term: Term, transcripts: Sequence[Transcript]) -> Iterator[str]:
-    """`transcripts` may hold those who have left the roster. They are listed, but are in no figure."""
+def term_page(term: Term, transcripts: Sequence[Transcript], menu: str = "") -> Iterator[str]:
+    """`transcripts` may hold those who have left the roster. They are listed, but are in no figure.
+
+    `menu` is the site's HTML, where the site serves the page.
+    """
     enrolled = [each for each in transcripts if each.student not in term.former]
     totals = [each.total for each in enrolled if each.total is not None]
     sections = sorted({each.person.section for each in enrolled} - {""})
     template = environment(HERE / "templates", HERE / "static").get_template("term.html")
     return template.generate(
+        top=Markup(menu),
+        served=bool(menu),
         title=term.course.settings.title,
         now=times.shown(times.now().replace(second=0), term.course.zone),
         zone=term.course.zone,

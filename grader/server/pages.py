@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import io
-import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -40,15 +39,6 @@ def render(template: str, **values: Any) -> str:
     return page.encode(errors="replace").decode()
 
 
-def with_menu(page: bytes, top: str) -> str:
-    """Puts the site's menu at the top of a page that was made as a file, such as the dashboard."""
-    text = re.sub(r'<meta http-equiv="Content-Security-Policy"[^>]*>', "", page.decode(), count=1)
-    # Such a page ends with its script. No student's text comes that far down.
-    if closing := re.fullmatch(r"(?s)(.*)</script>\s*</body>\s*</html>\s*", text.rpartition("<script>")[2]):
-        g.scripts = script_hash(closing[1])
-    return text.replace("<body>", "<body>" + top, 1)
-
-
 def download(name: str, data: bytes) -> Response:
     """Sends a file that the browser saves and never shows, whatever it holds."""
     return send_file(io.BytesIO(data), "application/octet-stream", True, name.rpartition("/")[2])
@@ -61,16 +51,21 @@ def script_hash(text: str) -> str:
 @cache
 def _our_scripts() -> str:
     """Pages hold their scripts inline, and Jinja's `include` drops a file's last newline."""
-    files = [*sorted(HERE.glob("**/static/*.js")), dashboard.HERE / "static" / "navigation.js"]
-    texts = [file.read_text("utf-8") for file in files]
-    return " ".join([*(script_hash(text.removesuffix("\n")) for text in texts), script_hash(script())])
+
+    def included(*files: Path) -> str:
+        return "".join(file.read_text("utf-8").removesuffix("\n") for file in files)
+
+    published = dashboard.HERE / "static"
+    scripts = [script(), *map(included, [*sorted(HERE.glob("**/static/*.js")), published / "navigation.js"])]
+    scripts += [included(published / "plain.js", published / name) for name in ("dashboard.js", "term.js")]
+    return " ".join(map(script_hash, scripts))
 
 
 def protect(response: Response) -> Response:
-    """A view may set `g.scripts`, `g.form_action` and `g.framed_by` to allow more."""
+    """A view may set `g.form_action` and `g.framed_by` to allow more."""
     policy = {
         "default-src": "'none'",
-        "script-src": f"{_our_scripts()} {g.get('scripts', '')}".strip(),
+        "script-src": _our_scripts(),
         "style-src": "'unsafe-inline'",
         "img-src": "data:",
         "connect-src": "'self'",

@@ -24,7 +24,7 @@ from grader.records import queue as waiting
 from grader.records.facts import WAITING, Extension
 from grader.server.access import STAFF, open_to, visitor
 from grader.server.assignments import ServedAssignment
-from grader.server.pages import download, render, with_menu
+from grader.server.pages import download, render
 from grader.server.queue import queue
 from grader.server.site import served_assignment, site
 
@@ -72,7 +72,7 @@ def state() -> ResponseReturnValue:
 @open_to(STAFF)
 def term() -> ResponseReturnValue:
     term, top = site().term, render("staff_note.html", revision=_revision(), served=None)
-    return with_menu("".join(term_page(term, term.transcripts())).encode(errors="replace"), top)
+    return "".join(term_page(term, term.transcripts(), top)).encode(errors="replace")
 
 
 @blueprint.get("/gradebooks/<name>")
@@ -97,8 +97,8 @@ def dashboard(assignment: str) -> ResponseReturnValue:
     top = render("staff_note.html", revision=_revision(), served=served)
     rows = [student_row(transcript, assignment) for transcript in site().term.enrolled()]
     links = Links(lambda row: url_for("marking.student", assignment=assignment, student=row.key))
-    page = "".join(render_dashboard(Gradebook(served.exercise, served.scale.max_score, rows, {}), links))
-    return with_menu(page.encode(errors="replace"), top)
+    page = "".join(render_dashboard(Gradebook(served.exercise, served.scale.max_score, rows, {}), links, top))
+    return page.encode(errors="replace")
 
 
 @blueprint.get("/assignments/<assignment>/settings")
