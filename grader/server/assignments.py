@@ -1,6 +1,8 @@
 """An assignment, opened and proved ready to be served, and the proof that students' code is kept from the course."""
 
+import os
 from contextlib import suppress
+from pathlib import Path
 
 from grader.assignment.exercise import Exercise
 from grader.course.course import Course, CourseAssignment
@@ -19,7 +21,7 @@ from grader.server.watching import WatchedFiles
 class ServedAssignment:
     def __init__(self, store: Store, homework: CourseAssignment) -> None:
         self.id, self.exercise = homework.id, Exercise(homework.file)
-        self.files = WatchedFiles(files_of(self.exercise))
+        self.files = WatchedFiles(_with_folders(files_of(self.exercise), homework.file))
         self.job = job_for(self.exercise, require_sandbox=True, public_too=True)
         self.chooser = Chooser(self.exercise)
         self.scale = scales.scale_of(self.exercise, require_sandbox=True)
@@ -44,6 +46,12 @@ class ServedAssignment:
                 files = stubs.handed_out(language)
                 found |= {f"{self.id}.zip": zipped(files)} if stubs.is_project(language) else files
         return found or stubs.given
+
+
+def _with_folders(files: list[Path], assignment: Path) -> list[Path]:
+    """A new test or given file is an edit too. The assignment's own folder gains files for many other reasons."""
+    shared = Path(os.path.abspath(assignment)).parents
+    return [*files, *{folder for file in files for folder in Path(os.path.abspath(file)).parents} - {*shared}]
 
 
 def require_private(course: Course) -> None:

@@ -4,9 +4,14 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISDIR
+
+from grader.files import is_built, is_clutter
 
 
 class WatchedFiles:
+    """A folder among them counts as edited when it gains or loses a file."""
+
     def __init__(self, files: Iterable[Path]) -> None:
         self.files = list(files)
         self._stamps = self._now()
@@ -17,10 +22,13 @@ class WatchedFiles:
     def again(self) -> "WatchedFiles":
         return WatchedFiles(self.files)
 
-    def _now(self) -> dict[Path, tuple[int, int]]:
-        stamps = {}
+    def _now(self) -> dict[Path, object]:
+        stamps: dict[Path, object] = {}
         for file in self.files:
             with suppress(OSError):
                 status = os.stat(file)
-                stamps[file] = status.st_mtime_ns, status.st_size
+                if S_ISDIR(status.st_mode):
+                    stamps[file] = {name for name in os.listdir(file) if not (is_clutter(name) or is_built(name))}
+                else:
+                    stamps[file] = status.st_mtime_ns, status.st_size
         return stamps
