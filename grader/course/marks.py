@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from grader.course.directory import Directory
 from grader.errors import UsageError
+from grader.explain.changes import in_every_language
 from grader.i18n import _
 from grader.intake.people import Student
 from grader.intake.sheets import DECIMAL, Row, decimal, read_sheet
@@ -100,8 +101,8 @@ def groups_of(verdict: Verdict | None, cause: str = "") -> dict[str, Mistake | N
     for mistake in verdict.root_causes if verdict and not verdict.hints_due else ():
         shown = None if mistake.hidden else mistake
         groups.setdefault(_group(BY_CAUSE + mistake.code), shown)
-        if mistake.fix and mistake.fix.summary:
-            groups.setdefault(_group(BY_FIX + mistake.fix.summary), shown)
+        for summary in in_every_language(mistake.fix.summary) if mistake.fix and mistake.fix.summary else ():
+            groups.setdefault(_group(BY_FIX + summary), shown)
     return groups
 
 

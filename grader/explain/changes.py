@@ -2,13 +2,21 @@
 
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import accumulate
 from os.path import commonprefix
 
-from grader.i18n import _
+from grader.i18n import LANGUAGES, N_, _, speaking
 from grader.model.values import clipped
 
 TOKEN = re.compile(r"""'[^'\n]*'|"[^"\n]*"|\w+|[<>=!+\-*/%&|]+|\S""")
+SUMMARIES = MOVED, INDENTED, REMOVED, ADDED, REPLACED = (
+    N_("a statement in another place"),
+    N_("other indentation"),
+    N_("no `{old}`"),
+    N_("an added `{new}`"),
+    N_("`{new}` in place of `{old}`"),
+)
 
 
 def hunks(before: list[str], after: list[str]) -> list[tuple[str, int, int, int, int]]:
@@ -39,19 +47,41 @@ def new_tokens(before: str, after: str) -> int:
 def summary(old: str, new: str, kind: str) -> str:
     """One edit in a few words. Text that is the same before and after the edit is left out."""
     if kind == "move":
-        return _("a statement in another place")
+        return _(MOVED)
     if kind == "indent":
-        return _("other indentation")
+        return _(INDENTED)
     removed, added = (old, new) if kind in ("drop", "guard", "insert") else _differing(old, new)
     removed, added = _short(removed), _short(added)
     # The class summary groups equal fixes, so `+1` and `+ 1` must read the same.
     if kind == "bound":
         removed, added = (re.sub(r"^([+-])1$", r"\1 1", text) for text in (removed, added))
     if kind == "drop" or not added:
-        return _("no `{old}`").format(old=removed)
+        return _(REMOVED).format(old=removed)
     if kind in ("guard", "insert") or not removed:
-        return _("an added `{new}`").format(new=added)
-    return _("`{new}` in place of `{old}`").format(new=added, old=removed)
+        return _(ADDED).format(new=added)
+    return _(REPLACED).format(new=added, old=removed)
+
+
+@lru_cache(maxsize=4096)
+def in_every_language(words: str) -> tuple[str, ...]:
+    """A fix's summary as each language words it, whichever it was written in."""
+    edits = [_read(edit.strip()) for edit in re.findall(r"(?:`[^`]*`|[^`;])+", words)]
+    found = [words]
+    for language in LANGUAGES if all(edits) else ():
+        with speaking(language):
+            found.append("; ".join(_(message).format(**code) for message, code in filter(None, edits)))
+    return tuple(found)
+
+
+def _read(edit: str) -> tuple[str, dict[str, str]] | None:
+    """The message that worded one edit, and the code in it."""
+    for language in LANGUAGES:
+        with speaking(language):
+            for message in SUMMARIES:
+                pattern = re.escape(_(message)).replace(r"\{", "(?P<").replace(r"\}", ">[^`]*)")
+                if match := re.fullmatch(pattern, edit):
+                    return message, match.groupdict()
+    return None
 
 
 def _differing(old: str, new: str) -> tuple[str, str]:
