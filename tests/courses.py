@@ -79,8 +79,8 @@ def work():
     return Submission("maze.py", f"# {next(_numbers)}".encode())
 
 
-def result(score, public=None, cause="wrong-answer"):
-    verdict = Verdict(score, 100, () if score == 100 else (Mistake(cause, cause, "", 1),))
+def result(score, public=None, cause="wrong-answer", flag=""):
+    verdict = Verdict(score, 100, () if score == 100 else (Mistake(cause, cause, "", 1),), flag=flag)
     return Graded(verdict, encode(ungraded(f"page {score}", "")), public=None if public is None else result(public))
 
 

@@ -1,21 +1,35 @@
 """No grade is lost or wrong: scores first, the order of undated work, edits and upgrades, and accidents."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 import psycopg
 import pytest
 from classes import grades, table, write_class
-from courses import ANSWERS, ROSTER, blackboard, course_command, file_into_course, write_course, write_double
+from courses import (
+    ANSWERS,
+    DOUBLE,
+    ROSTER,
+    blackboard,
+    course_command,
+    file_into_course,
+    scored,
+    write_course,
+    write_double,
+)
 from serving import ASSIGNMENT, RIGHT, WRONG, WRONG_IF_HIDDEN, served, write_served_course
 
 from grader.cli import batch, main
 from grader.course.term import open_term
 from grader.errors import GraderFault
+from grader.explain.changes import in_every_language
 from grader.records import fingerprint
+from grader.records.queue import Share
 from grader.records.workers import work
 from grader.server.lti.scores import cell_for
+from grader.server.pages import script_hash
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -268,3 +282,106 @@ def test_tampering_scores_0_and_a_doubtful_encoding_nothing_and_both_are_flagged
     )
     write_class({"ana.py": right.replace("안녕", "é").encode("cp1252")})
     assert main(PLAIN) == 1 and cells("score", "cause", "status") == [("", "encoding", "flagged")]
+
+
+def standing_of(student):
+    with open_term(Path("course.yaml")) as term:
+        return term.transcript(student).standings["double"]
+
+
+@pytest.mark.parametrize("keep", ["last", "best"])
+@pytest.mark.parametrize("accident", ["encoding", "fault", "interruption"])
+def test_an_earlier_score_is_not_final_while_newer_work_has_none(accident, keep, monkeypatch):
+    write_course(write_double() | {"keep": keep})
+    Path("solution.py").write_text("def double(n):\n    return '안녕'\n", "utf-8")
+    assert file_into_course(write_class({"ana.py": ANSWERS[25]}, "first")) == 0
+
+    def fail(*_arguments, **_options):
+        raise GraderFault("broken")
+
+    with monkeypatch.context() as patch:
+        if accident == "fault":
+            patch.setattr(work, "score_submission", fail)
+        elif accident == "interruption":
+            patch.setattr(Share, "work_off", lambda *_arguments: interrupt(None))
+        newer = write_class({"ana.py": "def double(n):\n    return 'é'\n".encode("cp1252")}, "second")
+        assert file_into_course(newer, "--canvas", "Lab") == {"encoding": 1, "fault": 3, "interruption": 130}[accident]
+    if accident != "interruption":
+        assert cells("score", "status")[0] == ("", "flagged") and not table("out/canvas.csv")[2:]
+    assert book()["ana"] == "unfinished" and table("term-canvas.csv")[2][-1] == ""
+    assert cell_for(standing_of("ana"), assigned=True) is None
+
+    assert file_into_course(write_class({"ana.py": Path("solution.py").read_bytes()}, "third")) == 0
+    assert book()["ana"] == "100"
+
+
+def test_tampering_is_flagged_in_an_attempt_that_does_not_count():
+    with open_term(write_course(write_double() | {"keep": "best"})) as term:
+        scored(term, "ana", "2027-03-01 10:00", 50, "double")
+        cheat = scored(term, "ana", "2027-03-01 11:00", 0, "double", flag="tampering")
+    standing = standing_of("ana")
+    assert (standing.score, standing.flags) == (50, [f"Other attempts tamper with the grader: #{cheat}. Read them."])
+
+
+def test_the_gradebook_takes_up_points_that_were_reserved_after_grading():
+    write_course(write_double())
+    assert file_into_course(write_class({"ana.py": ANSWERS[100]})) == 0
+    Path("double.yaml").write_text(DOUBLE + "by_hand: {style: 10}\n")
+    assert book()["ana"] == "unfinished" and [row[-1] for row in table("term-canvas.csv")[1:3]] == ["110", ""]
+
+
+def test_a_mark_for_a_fix_holds_in_every_language(search_for_fixes):
+    write_double()
+    Path("solution.py").write_text("def double(n):\n    return n * n\n")
+    write_class({"ana.py": "def double(n):\n    return n + n\n"})
+    marks = "student,item,points,comment\nfix:`*` in place of `+`,one,10,\nfix:+ 대신 *,two,5,\nfix:no +,three,1,\n"
+    write_class({"marks.csv": marks}, "out")
+    for language in "en", "ko":
+        assert main([*PLAIN, "--lang", language]) == 0 and cells("score") == [("40",)]
+    english = "no `a; b`; other indentation; an added `{x}`"
+    assert english in in_every_language("`a; b` 삭제; 들여쓰기 변경; `{x}` 추가")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "row", "edited", "score"),
+    [("overrides", "77,talked", "77,spoke", 77), ("marks", "style,5,,", "style,5,ok,", 30)],
+)
+def test_a_new_holder_of_an_id_inherits_no_row_of_a_sheet(sheet, row, edited, score, capsys):
+    write_course(write_double(), extended="ana,double,2027-03-09,")
+    assert file_into_course(write_class({"ana.py": ANSWERS[25]})) == 0
+    file = Path("out", f"{sheet}.csv")
+    headings, regrade = file.read_text("utf-8"), ("regrade", "-a", "double", "--out", "out")
+    file.write_text(f"{headings}ana,{row}\n", "utf-8")
+    assert course_command(*regrade) == 0
+    Path("roster.csv").write_text(ROSTER.replace("Ana Example", "Zoe Other"))
+    assert course_command("student", "ana", "--new") == 0 and "extensions.csv has rows" in capsys.readouterr().out
+    file.write_text(f"{headings}ana,{edited}\n", "utf-8")
+    assert course_command(*regrade) == 2 and "Change their id to ana-former-1" in capsys.readouterr().err
+    file.write_text(f"{headings}ana-former-1,{row}\n", "utf-8")
+    assert file_into_course(write_class({"ana.py": ANSWERS[75]}, "new")) == 0
+    assert (standing_of("ana").score, standing_of("ana-former-1").score) == (75, score)
+
+
+def test_the_site_regrades_when_a_folder_of_the_assignment_gains_a_file():
+    file, suite = (
+        write_served_course(),
+        "from double import double\n\ndef test_{0}():\n    assert double({1}) == 2 * {1}\n",
+    )
+    task = "format: 1\ntitle: T\nkind: tests\nhints: none\nreference: double.py\ntests: [tests]\n"
+    write_class({"double.yaml": task, "double.py": RIGHT, "tests/unit/test_one.py": suite.format("one", 1)}, ".")
+    with served(file) as course:
+        course.visit("ana").hand_in(WRONG_IF_HIDDEN)
+        course.grade()
+        Path("tests/test_below.py").write_text(suite.format("below", -1))
+        course.site.reload()
+        course.grade()
+        assert [attempt.verdict.score for attempt in course.attempts()] == [50]
+
+
+@pytest.mark.parametrize("path", ["/staff/term", "/staff/assignments/double"])
+def test_a_served_overview_has_the_menu_and_may_run_its_scripts(path):
+    with served(write_served_course()) as course:
+        page = course.visit("prof").get(path)
+    scripts, policy = re.findall(r"(?s)<script>(.*?)</script>", page.text), page.headers["Content-Security-Policy"]
+    assert len(scripts) > 1 and all(script_hash(script) in policy for script in scripts)
+    assert "/staff/history" in page.text and 'http-equiv="Content-Security' not in page.text

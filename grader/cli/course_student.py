@@ -28,6 +28,9 @@ def run(options: Namespace) -> int:
             if options.new:
                 message = _("The records of {name} are now under the id {id}. Their links no longer work.")
                 said.append(message.format(name=old.name, id=roster.retire(db, id_, by=user())))
+                if any(extension.student == id_ for extension in term.extensions):
+                    message = _("{file} has rows for {id}, which now hold for {name}. Check them.")
+                    said.append(message.format(file=term.course.settings.extensions, id=id_, name=new.name))
             history.record(db, user(), "name", "", id_, "" if options.new else old.name, new.name)
             roster.remember(db, {id_: new})
     for line in (*said, _("Saved.")):

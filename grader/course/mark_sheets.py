@@ -12,7 +12,7 @@ from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.tables import csv_bytes, read_table, spreadsheet_safe
 from grader.model.sums import Mark, number
-from grader.records import marks, scales, sheets
+from grader.records import marks, roster, scales, sheets
 from grader.records.atomic import write_atomically
 from grader.records.facts import Scale, StoredMark
 
@@ -47,9 +47,24 @@ class MarkSheets:
             (overrides.FILE, scores, self._scale.max_score),
             (marks_sheet.FILE, self._marks, None),
         ):
+            self._refuse_inherited(db, name, rows)
             for replaced in sheets.take(db, self._assignment, self._key(name), rows, by=by, out_of=out_of):
                 warning = _("{file} replaced what {who} had given {student}. `grade course history` shows both.")
                 self.warnings.append(warning.format(file=name, who=replaced.by, student=replaced.mark.target))
+
+    def _refuse_inherited(self, db: Connection, name: str, rows: list[Mark]) -> None:
+        """An id may have gone to another person since the sheet was read, while its rows stayed as they were."""
+        before, _out_of = sheets.last_read(db, self._assignment, self._key(name)) or ([], None)
+        now = {(row.target, row.item.casefold()) for row in rows}
+        for row in before:
+            student, item = row.target.rpartition(roster.FORMER)[0], row.item.casefold()
+            if (student, item) in now and (row.target, item) not in now:
+                message = _(
+                    "{file} has rows for {id} from when that was {name}. Change their id to {former}, "
+                    "and run this again before you add rows for the new student."
+                )
+                who = self._term.people[row.target].name
+                raise UsageError(message.format(file=self._out / name, id=student, name=who, former=row.target))
 
     def _check_fit(self, old_scale: Scale | None) -> None:
         with self._term.store.reading() as db:

@@ -19,8 +19,8 @@ def student_row(transcript: Transcript, assignment: str, who: Student | None = N
     if standing.rules.excused:
         row.handed_in = False
         row.problem = Problem(EXCUSED, _("This assignment is excused: it does not count in the total."))
-    elif standing.displayed:
-        _describe(row, standing, standing.displayed)
+    elif displayed := standing.awaited or standing.displayed:
+        _describe(row, standing, displayed)
     else:
         row.handed_in, row.problem = False, row.problem or Problem("no-submission", _("Nothing was handed in."))
     row.notes += [flag for flag in standing.flags if not (row.problem and flag.endswith(row.problem.reason))]

@@ -13,7 +13,7 @@ from grader.i18n import N_, _
 from grader.intake.times import moments, shown
 from grader.model.results import Verdict
 from grader.model.sums import Sum, number, scaled
-from grader.records.facts import Attempt, Scale, StoredMark
+from grader.records.facts import FAULTY, WAITING, Attempt, Scale, StoredMark
 
 VOID, OVER_LIMIT, TOO_LATE, UNKNOWN_TIME, NO_VERDICT = "void", "over-limit", "too-late", "unknown-time", "no-verdict"
 EXCLUSIONS = {
@@ -66,6 +66,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     counted: AssessedAttempt | None
     candidates: list[AssessedAttempt]
     """These are the attempt that counts and those that could take its place."""
+    awaited: AssessedAttempt | None
+    """It may take the place of the attempt that counts, but has no score yet. So the student has none either."""
     sum: Sum
     status: str
     """`graded` and `overridden` have a score, `missing` and `too-late` score 0, and `unfinished`, `open` and `excused`
@@ -87,7 +89,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     def score(self) -> float | None:
         if self.status in ("missing", TOO_LATE):
             return 0
-        return None if self.status == "excused" else self.sum.score
+        return None if self.status in ("excused", "unfinished") else self.sum.score
 
     @property
     def share(self) -> float | None:
@@ -131,30 +133,36 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
     absent = rules.homework.is_plain or now > rules.due
     cause = "" if counted else not_void[-1].attempt.cause if not_void else "no-submission" if absent else ""
     total = _sum(rules, _displayed(not_void) if only_too_late else counted, marks, newest, cause)
+    candidates = not_void[not_void.index(counted) :] if counted and rules.homework.entry.keep == "last" else not_void
+    awaited = _awaited(rules, candidates, counted) if total.override is None else None
     if rules.excused:
         status = "excused"
     elif total.override is not None:
         status = "overridden"
     elif counted:
-        status = "unfinished" if total.unfinished else "graded"
+        status = "unfinished" if total.unfinished or awaited else "graded"
     elif any(each.excluded in (NO_VERDICT, UNKNOWN_TIME) for each in not_void):
         status = "unfinished"
     elif not_void:
         status = TOO_LATE
     else:
         status = "missing" if now > rules.due else "open"
-    candidates = not_void[not_void.index(counted) :] if counted and rules.homework.entry.keep == "last" else not_void
     flags = [] if rules.excused else _about_marks(total, marks, newest)
     if not (rules.excused or rules.homework.is_plain or total.override is not None):
         flags += _about_attempts(candidates)
     if counted and counted.verdict and counted.verdict.flag and total.override is None:
         flags.append(_("The work tampers with the grader, so it scores 0. Read it, then set an override."))
+    if tampering := [
+        f"#{one.attempt.id}" for one in not_void if one is not counted and one.verdict and one.verdict.flag
+    ]:
+        flags.append(_("Other attempts tamper with the grader: {ids}. Read them.").format(ids=", ".join(tampering)))
     note = " ".join(each.mark.comment for each in marks if each.out_of)
     return Standing(
         rules=rules,
         attempts=assessed,
         counted=counted,
         candidates=candidates,
+        awaited=awaited,
         sum=total,
         status=status,
         flags=flags,
@@ -166,6 +174,23 @@ def _displayed(attempts: list[AssessedAttempt]) -> AssessedAttempt | None:
     """Returns the newest attempt that has a verdict, or else the newest."""
     preferred = [each for each in attempts if each.verdict] or attempts
     return preferred[-1] if preferred else None
+
+
+def _awaited(
+    rules: StudentRules, candidates: list[AssessedAttempt], counted: AssessedAttempt | None
+) -> AssessedAttempt | None:
+    """A hand-in on the site is not awaited: it is graded in a moment, or else the student is told to try again."""
+    if counted and counted.verdict and rules.homework.entry.keep == "best":
+        on_time = not (counted.lateness and counted.lateness.days)
+        if on_time and counted.verdict.score >= counted.verdict.max_score:
+            return None
+    for assessed in candidates:
+        attempt = assessed.attempt
+        ungraded = attempt.download and attempt.state in (WAITING, FAULTY)
+        misread = attempt.cause == "encoding" and assessed is candidates[-1]
+        if assessed.excluded == NO_VERDICT and (ungraded or misread):
+            return assessed
+    return None
 
 
 def _assess(rules: StudentRules, attempts: Sequence[Attempt]) -> list[AssessedAttempt]:

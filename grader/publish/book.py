@@ -7,13 +7,14 @@ from itertools import count
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.course import regrading
 from grader.course.term import Term, Transcript
 from grader.errors import GraderError, UsageError
 from grader.feedback.text import command_line
-from grader.i18n import _
+from grader.i18n import _, localised
 from grader.model.values import clipped
 from grader.publish.term_books import canvas_csv, term_csv, term_xlsx
 from grader.publish.term_page import has_notes, has_records, term_page
@@ -113,8 +114,17 @@ def _check_results(term: Term) -> Iterator[str]:
                     id=id_, reason=error
                 )
             else:
+                if not homework.bundled:  # that changes with `grade`, which moves no score
+                    _take_up_wording(term, id_, exercise)
                 regrading.start(term, id_, exercise, job, by="grade")
                 yield from offer_of_regrade(term, id_, job.fingerprint)
+
+
+def _take_up_wording(term: Term, assignment: str, exercise: Exercise) -> None:
+    """A new title or `by_hand` outdates no result, and counts at once."""
+    title, by_hand = localised(exercise.assignment.title), exercise.assignment.by_hand
+    with term.store.writing() as db:
+        scales.save(db, assignment, replace(scales.all_scales(db)[assignment], title=title, by_hand=by_hand))
 
 
 def _write(term: Term, file: Path, data: bytes) -> Path | None:

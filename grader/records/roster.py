@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from grader.intake.people import Person
-from grader.records import tables
+from grader.records import sheets, tables
 from grader.records.history import record
 
 HOLDERS = (
@@ -17,6 +17,7 @@ HOLDERS = (
     tables.lti_accounts.c.person,
 )
 """The columns in which something belongs to a student."""
+FORMER = "-former-"
 
 
 def people(db: Connection) -> dict[str, Person]:
@@ -38,10 +39,11 @@ def has_records(db: Connection, student: str) -> bool:
 def retire(db: Connection, student: str, *, by: str) -> str:
     """Frees an id for another person. Its records move to a new id, which is returned, and its sign-ins end."""
     known = people(db)
-    retired = next(name for number in count(1) if (name := f"{student}-former-{number}") not in known)
+    retired = next(name for number in count(1) if (name := f"{student}{FORMER}{number}") not in known)
     db.execute(tables.tokens.delete().filter_by(person=student))
     for column in (*HOLDERS, tables.history.c.student):
         db.execute(column.table.update().where(column == student).values({column.name: retired}))
+    sheets.move_rows(db, student, retired)
     remember(db, {retired: Person((retired,), known[student].name, known[student].section)})
     db.execute(tables.students.delete().filter_by(id=student))
     record(db, by, "id", "", retired, student, retired)

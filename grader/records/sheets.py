@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import zip_longest
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from grader.model.sums import Mark
@@ -19,8 +20,7 @@ def take(
 
     So another section's sheet, or a mark given elsewhere, is left alone. Returns such marks that an edit replaced.
     """
-    read = db.scalar(select(sheets.c.marks).filter_by(assignment=assignment, path=path))
-    old_rows, old_out_of = msgspec.json.decode(read, type=tuple[list[Mark], float | None]) if read else ([], out_of)
+    old_rows, old_out_of = last_read(db, assignment, path) or ([], out_of)
     before, after, replaced = _by_place(old_rows), _by_place(rows), []
     outgoing, incoming = defaultdict[object, list[StoredMark]](list), defaultdict[object, list[Mark]](list)
     for place in [place for place in after | before if before[place] != after[place] or old_out_of != out_of]:
@@ -45,6 +45,20 @@ def take(
                 marks.remove(db, old.id, old.version, by=by)
     remember(db, assignment, path, rows, out_of)
     return replaced
+
+
+def last_read(db: Connection, assignment: str, path: str) -> tuple[list[Mark], float | None] | None:
+    """Returns the sheet's rows, and for overrides the maximum."""
+    read = db.scalar(select(sheets.c.marks).filter_by(assignment=assignment, path=path))
+    return msgspec.json.decode(read, type=tuple[list[Mark], float | None]) if read else None
+
+
+def move_rows(db: Connection, student: str, to: str) -> None:
+    """Notes that the rows which every sheet had for `student` are those of the id `to`."""
+    for assignment, path in db.execute(select(sheets.c.assignment, sheets.c.path)).all():
+        rows, out_of = last_read(db, assignment, path) or ([], None)
+        moved = [replace(row, target=to) if row.target == student else row for row in rows]
+        remember(db, assignment, path, moved, out_of)
 
 
 def remember(db: Connection, assignment: str, path: str, rows: list[Mark], out_of: float | None) -> None:
