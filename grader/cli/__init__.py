@@ -98,6 +98,7 @@ def _run(arguments: list[str], common: _Parser) -> int:
     if not options.command:
         parser.print_help()
         return UsageError.exit_status
+    gc.freeze()  # no collection need look through the modules
     status: int = command.run(options)
     sys.stdout.flush()
     return status

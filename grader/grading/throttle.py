@@ -27,11 +27,10 @@ class Throttle:
 
     def first_try(self, session: Session, case: Case, budget: Budget, *, traced: bool) -> Run | None:
         """None if the case must wait for a `second_try`."""
-        function = _function(case)
-        if function not in self._hanging:
+        if not self._hanging or _function(case) not in self._hanging:
             run = session.run(case.call, budget, traced=traced)
             if _timed_out(run):
-                self._hanging.add(function)
+                self._hanging.add(_function(case))
             return run
         with session.hurried(SHORT_SECONDS):
             run = session.run(case.call, budget, traced=traced)

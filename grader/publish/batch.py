@@ -1,5 +1,6 @@
 """One run of `grade batch` or `grade course regrade`: file the download, grade what waits, and write the folder."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -34,7 +35,7 @@ from grader.records import earlier, marks, scales, snapshots
 from grader.records.facts import FAULTY, FolderState
 from grader.records.queue import Share
 from grader.records.workers.pool import job_for, open_pool
-from grader.records.workers.work import Job, Pool
+from grader.records.workers.work import Order, Pool
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -75,8 +76,12 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
         exercise, intake = stack.enter_context(_download(request))
         _annotate(intake, request, uploads, exercise, in_course=bool(term))
         out = _output_folder(request, exercise)
-        scale = scales.scale_of(exercise, require_sandbox=request.require_sandbox and not request.scheduler)
         job = job_for(exercise, require_sandbox=request.require_sandbox, public_too=bool(term))
+        workers = stack.enter_context(ExitStack())
+        pool = cache(lambda: workers.enter_context(open_pool(job, exercise, request.workers, request.scheduler)))
+        if not (term or request.scheduler or os.path.exists(out)):  # all is still to be graded
+            _warm_up(pool(), exercise, len(intake.students))
+        scale = scales.scale_of(exercise, require_sandbox=request.require_sandbox and not request.scheduler)
 
         stack.enter_context(claimed(out))
         earlier.set_old_store_aside(out)
@@ -102,7 +107,7 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
             folder.pause()
             on_scores(out / GRADES)
 
-        with _pool_on_demand(request, job, exercise) as pool:
+        with workers:
             if scores := Share(store, assignment, job, hints=False):
                 folder.withdraw_gradebooks()
             graded = _work_off(scores, pool, _("Scores"))
@@ -218,11 +223,10 @@ def _require_same_class(folder: Folder, intake: Intake) -> None:
         raise UsageError(message.format(out=folder.path))
 
 
-@contextmanager
-def _pool_on_demand(request: Request, job: Job, exercise: Exercise) -> Iterator[Callable[[], Pool]]:
-    """The workers start only if there is something to grade."""
-    with ExitStack() as stack:
-        yield cache(lambda: stack.enter_context(open_pool(job, exercise, request.workers, request.scheduler)))
+def _warm_up(pool: Pool, exercise: Exercise, students: int) -> None:
+    """Has the workers start, and grade the reference, on the cores that are idle while the download is filed."""
+    for _worker in range(min(pool.workers, students)):
+        pool.submit(Order(exercise.reference, hints=False))
 
 
 def _work_off(share: Share, pool: Callable[[], Pool], label: str) -> int:

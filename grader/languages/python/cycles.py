@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from grader.languages.python.harness.nodes import all_branches
@@ -12,7 +12,8 @@ REFLECTION = {"eval", "exec", "getattr", "globals", "locals", "methodcaller", "_
 """Ways to call a function or a constructor without writing its name."""
 
 
-def can_recurse(sources: Iterable[str]) -> bool:
+@lru_cache(maxsize=1)  # scoring and diagnosis ask in turn
+def can_recurse(sources: tuple[str, ...]) -> bool:
     """False only if every function is just called by its name, and those calls form no cycle."""
     trees = list(map(try_parse, sources))
     if not all(trees):
