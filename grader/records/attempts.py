@@ -24,7 +24,15 @@ WORKED_OUT = ("time", "filed", "stage", "fingerprint", "verdict", "public")
 PLAIN_FIELDS = [name for name in Attempt.__struct_fields__ if name not in WORKED_OUT]
 
 AT_ONCE = 100
+# These statements run for each attempt of a download, and building one takes longer than running it.
 UPDATE = attempts.update().where(attempts.c.id == bindparam("attempt"))
+INSERT, INSERT_FILES = attempts.insert().returning(attempts.c.id), submissions.insert()
+NEWEST_FIRST = (
+    select(attempts)
+    .filter_by(student=bindparam("student"), assignment=bindparam("assignment"))
+    .order_by(attempts.c.id.desc())
+)
+STORED = select(submissions.c.digest).where(submissions.c.digest.in_(bindparam("digests")))
 
 
 class NoAttemptsLeft(UsageError):
@@ -80,8 +88,8 @@ def file_download(
     a known time or upload number are a repair of that attempt, and take its place.
     """
     content, time = content_of(attempt, submission), _text(attempt.time)
-    own = select(attempts).filter_by(student=attempt.student, assignment=attempt.assignment)
-    rows, stamp = db.execute(own.order_by(attempts.c.id.desc())).all(), f" {attempt.upload} {time}"
+    rows = db.execute(NEWEST_FIRST, {"student": attempt.student, "assignment": attempt.assignment}).all()
+    stamp = f" {attempt.upload} {time}"
     alike = [row for row in rows if row.upload == attempt.upload and _holds(db, row, content, submission)]
     if time or attempt.upload:
         # Moodle's zip has times only if its worksheet comes with it, so it may have been filed without them.
@@ -133,7 +141,7 @@ def keep_only(db: Connection, assignment: str, work: Iterable[tuple[Attempt, Sub
 
 def insert(db: Connection, attempt: Attempt, submission: Submission | None, key: str, *, by: str = "") -> int:
     _store_files(db, [submission] if submission else [])
-    id_: int = db.execute(attempts.insert().returning(attempts.c.id), _row(attempt, submission, key)).scalar_one()
+    id_: int = db.execute(INSERT, _row(attempt, submission, key)).scalar_one()
     record(db, by, f"attempt #{id_}", attempt.assignment, attempt.student, after=attempt.download or attempt.file)
     return id_
 
@@ -168,10 +176,10 @@ def _holds(db: Connection, row: Row[Any], content: str, work: Submission | None)
 
 def _store_files(db: Connection, work: list[Submission]) -> None:
     by_digest = {work_digest(submission): submission for submission in work}
-    for known in db.scalars(select(submissions.c.digest).where(submissions.c.digest.in_(by_digest))).all():
+    for known in db.scalars(STORED, {"digests": list(by_digest)}).all():
         del by_digest[known]
     if rows := [{"digest": name, "files": msgspec.msgpack.encode(files)} for name, files in by_digest.items()]:
-        db.execute(submissions.insert(), rows)
+        db.execute(INSERT_FILES, rows)
 
 
 def _row(attempt: Attempt, submission: Submission | None, key: str) -> dict[str, Any]:
