@@ -29,7 +29,7 @@ from grader.assignment.exercise import Exercise
 
 ROOT = Path(__file__).parents[1]
 GRADE = Path(sys.executable).with_name("grade")
-CASES, WORKERS, CLASS_ROUNDS = 20, 2, 5
+CASES, WORKERS = 20, 2
 LIBRARIES = "argparse, jinja2, msgspec, pluggy"
 FAULTY = (
     "forgets_to_count_up", "counts_the_wrong_way", "never_marks", "resets_dead_ends", "never_goes_up",
@@ -134,6 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("peers", type=Path, help="a virtual environment with check50 and gradescope-utils")
     parser.add_argument("--rounds", type=int, default=15, help="for one file (default: 15)")
+    parser.add_argument("--class-rounds", type=int, default=5, help="for the class (default: 5)")
     parser.add_argument("--class-size", type=int, default=500, help="0 leaves the class out (default: 500)")
     options = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or a checkout would be compiled for each run
@@ -179,7 +180,7 @@ def main() -> None:
 
         if students:
             jobs = {"grade": our_class, "gradescope-utils": their_class, "our sandbox alone": sandbox_alone}
-            times = medians(jobs, CLASS_ROUNDS)
+            times = medians(jobs, options.class_rounds)
             show(f"{len(students)} correct files, {WORKERS} workers", times, "gradescope-utils")
 
 
