@@ -93,7 +93,7 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _HOME_OF:
             raise AttributeError(f"module 'grader' has no attribute {name!r}")
-        return getattr(import_module(_HOME_OF[name]), name)
+        return globals().setdefault(name, getattr(import_module(_HOME_OF[name]), name))
 
     def __dir__() -> list[str]:
         return [*globals(), *__all__]

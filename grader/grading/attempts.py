@@ -11,7 +11,7 @@ from grader.assignment.questions import Question
 from grader.assignment.sessions import SessionFor
 from grader.errors import UsageError, blamed_on
 from grader.grading.flags import with_encoding_stops
-from grader.grading.keeping import Keeper, with_trace
+from grader.grading.keeping import Keeper, overran, with_short_trace, with_trace
 from grader.grading.throttle import Prober, Throttle
 from grader.i18n import _
 from grader.model.project import Submission
@@ -84,7 +84,11 @@ class _Runner:
             budget = kind.budget(question.assignment, case, expected)
             will_be_examined = question.checks or not all(result.passed for result in earlier)
             traced = bool(will_be_examined) or kind.needs_trace(question.assignment, case, earlier)
-        run = try_out(session, case, budget, traced=traced)
+        # Work that overran once is likely to again, and recording a whole trace takes as long as the run.
+        brief = traced and any(overran(result.run) for result in earlier)
+        run = try_out(session, case, with_short_trace(budget) if brief else budget, traced=traced)
+        if run and brief and run.trace_cut and not overran(run):
+            run = try_out(session, case, budget, traced=traced)
         if not run:
             return False
         with blamed_on(f"The kind {kind.name}"):

@@ -23,7 +23,7 @@ class Keeper:
     def keep(self, run: Run) -> Run:
         """The part of a judged run that is kept."""
         # The start of an endless run shows all that there is to see.
-        if _reason(run) in ("loop", "steps"):
+        if overran(run):
             run = _shortened(run)
         held = [run.value, run.args, run.globals, run.output, run.prompts, run.written, run.args_before]
         values = _size(held + [[each.value, each.output] for each in run.outcomes])
@@ -37,11 +37,20 @@ class Keeper:
         return _shortened(run)
 
 
+def overran(run: Run) -> bool:
+    return _reason(run) in ("loop", "steps")
+
+
+def with_short_trace(budget: Budget) -> Budget:
+    """A budget that records no more than is kept of a run that overruns."""
+    return replace(budget, events=min(budget.events, SHORT_TRACE + 1))
+
+
 def with_trace(session: Session, call: Call, budget: Budget, run: Run) -> Run:
     """Runs a call again to record the trace that its first run lacked. The first run's outcome still counts."""
     if _reason(run) in ("time", "skipped"):
         return run
-    events = SHORT_TRACE if _reason(run) in ("loop", "steps") else budget.events
+    events = SHORT_TRACE if overran(run) else budget.events
     again = session.run(call, Budget(min(budget.steps, events), budget.depth, events))
     return replace(run, trace=again.trace, prints=again.prints, trace_cut=again.trace_cut or again.steps != run.steps)
 
