@@ -2,6 +2,7 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
@@ -12,9 +13,13 @@ REFLECTION = {"eval", "exec", "getattr", "globals", "locals", "methodcaller", "_
 """Ways to call a function or a constructor without writing its name."""
 
 
-@lru_cache(maxsize=1)  # scoring and diagnosis ask in turn
-def can_recurse(sources: tuple[str, ...]) -> bool:
+def can_recurse(sources: Iterable[str]) -> bool:
     """False only if every function is just called by its name, and those calls form no cycle."""
+    return _can_recurse(tuple(sources))
+
+
+@lru_cache(maxsize=1)  # scoring and diagnosis ask in turn
+def _can_recurse(sources: tuple[str, ...]) -> bool:
     trees = list(map(try_parse, sources))
     if not all(trees):
         return True

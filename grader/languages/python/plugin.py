@@ -129,7 +129,7 @@ class Python(Language):
     def can_recurse(self, listing: Listing) -> bool:
         from grader.languages.python.cycles import can_recurse
 
-        return can_recurse(tuple(listing.files.values()))
+        return can_recurse(listing.files.values())
 
     def without_copies(self, source: str, given: Collection[str]) -> str:
         from grader.languages.python.copies import without_copies
