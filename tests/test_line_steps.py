@@ -8,8 +8,10 @@ import pytest
 from exercises import calls, exercise
 from helpers import SAMPLES, bundled, cli, edited
 
-from grader import Budget, Call
+from grader import Budget, Call, Notation
 from grader.feedback.storing import decode, encode
+from grader.feedback.templating import breakable
+from grader.feedback.text import rerun_command
 from grader.grading.grade import score_submission
 from grader.grading.hints import explain
 from grader.grading.redaction import redact
@@ -250,19 +252,76 @@ def test_trace_prints_each_line_with_what_it_changed():
     assert rows == [
         "total(items = [3])",
         "4 result = 0 result = 0",
-        "5 for item in items: item = 3",
+        "5 for item in items: turn 1, item = 3",
         "6 if item < 0:",
         "8 result += square(item)",
         "| square(n = 3)",
         "2 | return n * n returns 9",
         "8 … result = 9",
-        "5 for item in items:",
+        "5 for item in items: the loop ends",
         "9 return result returns 9",
     ]
     data = json.loads(cli(*command, "--json").stdout)
     assert list(data) == ["steps"] and [step["line"] for step in data["steps"]] == [4, 5, 6, 8, 2, 5, 9]
     variables = {"items": "[3]", "result": "9", "item": "3"}
     assert data["steps"][3] == {"file": "work.py", "line": 8, "function": "total", "variables": variables}
+
+
+def test_trace_counts_the_turns_of_each_loop_in_a_program_and_marks_the_error():
+    source = "for a in 0, 0:\n    for b in 0, 0:\n        break\nfor c in 5:\n    pass\n"
+    exercise("print()\n", "cases: [{stdin: ''}]", kind="program")
+    Path("work.py").write_text(source)
+    printed = cli("trace", "work.py", "-a", "task.yaml").stdout
+    heads = [row.split(":")[1].strip() for row in printed.splitlines() if "  for " in row]
+    assert heads == ["turn 1, a = 0", "turn 1, b = 0", "turn 2", "turn 1", "the loop ends", "ends with an error"]
+    assert "Calls: 0" not in printed
+
+
+def test_the_offered_command_shows_lines_unless_the_run_recurses():
+    task = exercise(TOTAL, calls("total([2])"))
+    assert rerun_command(explained(task, edited(TOTAL, "+=", "-="))).endswith(" --lines")
+    recursive = "def total(items):\n    return total(items[1:]) - 1 if items else 0\n"
+    assert "--lines" not in rerun_command(explained(task, recursive))
+
+
+def test_an_input_for_a_session_is_refused_with_what_to_do():
+    exercise(CART, CART_SESSION)
+    Path("work.py").write_text(CART)
+    assert "with --case" in cli("trace", "work.py", "-a", "task.yaml", "--input", "c = Cart(); c.total()").stderr
+
+
+def test_long_code_breaks_between_names_and_stays_text():
+    assert breakable("self.assertEqual(self.shopping_cart.total(), 1.5) <b>.a") == (
+        "self.<wbr>assertEqual(<wbr>self.<wbr>shopping_cart.<wbr>total(), 1.5) &lt;b&gt;.a"
+    )
+    assert breakable("T::test_total_of_two_different_items").startswith("T::<wbr>test_<wbr>total_<wbr>")
+
+
+def test_a_condition_names_the_next_line_and_a_missing_turn_keeps_the_place(page):
+    task = exercise(TOTAL, calls("total([2])"))
+    open_page(page, task, edited(TOTAL, "    return result", "    result += items == [2]\n    return result"))
+    assert said_after(page, "t", "ArrowRight") == "Line 6 ran. Line 8 runs next."
+    assert said_after(page, "t") == said_after(page, "t") == "The loop ends."
+
+
+def test_arrows_follow_their_boxes_when_a_phone_is_turned(page):
+    open_page(page, exercise(CART, CART_SESSION), edited(CART, "+= price", "= price"))
+    page.click("#turn")
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.wait_for_function(
+        """() => {
+          const box = (part) => document.querySelector(`#variables ${part}`).getBoundingClientRect();
+          return Math.abs(box("path").right - box(".object").left) < 2;
+        }"""
+    )
+
+
+def test_a_language_titles_its_own_top_level(page, monkeypatch):
+    task = exercise(TABLE, "cases: [{stdin: '1'}]", kind="program")
+    monkeypatch.setattr(task.language, "notation", Notation(top_level="Static fields"))
+    open_page(page, task, edited(TABLE, "i * i", "i + i"))
+    said_after(page, "End")
+    assert page.locator("#variables .frame > b").all_inner_texts() == ["Static fields"]
 
 
 def test_a_change_to_a_global_shows_on_its_line(page):

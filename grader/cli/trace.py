@@ -73,7 +73,8 @@ def _trace(exercise: Exercise, submission: Submission, case: Case, options: Name
     stop, limit = result.run.stop, options.limit
     endless = stop and stop.reason in ("depth", "steps")
     most_lines = limit or (LINES_WHEN_ENDLESS if endless or (stop and stop.reason == "loop") else LINES)
-    lines, is_cut = _lines_run(exercise, submission, result, most_lines) if options.lines else ([], False)
+    by_line = options.lines or not result.run.calls
+    lines, is_cut = _lines_run(exercise, submission, result, most_lines) if by_line else ([], False)
     if options.json:
         print(json.dumps(as_data(lines, attempt.listing) | ({"cut": True} if is_cut else {}), indent=2))
         if stop:
@@ -91,7 +92,9 @@ def _trace(exercise: Exercise, submission: Submission, case: Case, options: Name
     )
     if is_cut:
         say(_("… only the first {shown} lines are shown. --limit shows more.").format(shown=len(lines)))
-    say("\n" + _("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))
+    say("")
+    if result.run.calls:
+        say(_("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))
     if stop:
         finding = explain_stop(attempt, result)
         say((_("line {line}").format(line=line_name(finding.line)) + ": " if finding.line else "") + finding.message)

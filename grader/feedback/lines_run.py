@@ -1,5 +1,6 @@
 """A run's lines for `grade trace --lines`, as text or as JSON."""
 
+from collections import defaultdict
 from typing import Any
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from grader import Run, _, clipped, line_name
 from grader.feedback.calltree import INDENT_LEVELS
 from grader.feedback.text import visible
 from grader.model.project import Listing
-from grader.model.snapshots import moments, written
+from grader.model.snapshots import Snapshot, moments, written
 
 CODE_WIDTH, VALUE_WIDTH = 44, 80
 
@@ -26,6 +27,8 @@ class LineRun(Struct):
     effects: list[str] = []
     last_inner: "LineRun | None" = None
     """The last line of the calls that it made."""
+    loop_end: int = 0
+    """At the head of a loop: the loop's last line."""
 
 
 def lines_run(run: Run, most: int) -> tuple[list[LineRun], bool]:
@@ -35,13 +38,15 @@ def lines_run(run: Run, most: int) -> tuple[list[LineRun], bool]:
     output, printed = run.output.encode(errors="replace"), 0
     shared: dict[str, str] = {}
     """The top-level variables, which a line in a call can change too."""
+    turns: dict[int, dict[range, int]] = defaultdict(dict)
+    """For each frame, the lines of each running loop and how many turns it has begun."""
     is_cut = len(run.snapshots) < run.moments
     for moment in moments(snapshot for snapshot in run.snapshots if snapshot.stack):
         snapshot, frame = moment.snapshot, moment.snapshot.stack[-1]
         variables, last = moment.variables(frame), running.pop(frame, None)
         if last:
             changed = {name: text for name, text in variables.items() if last.variables.get(name) != text}
-            last.effects = [*_assignments(changed), *last.effects]
+            last.effects = [*_loop_news(last, snapshot, turns[frame]), *_assignments(changed), *last.effects]
             last.variables, last.last_inner = variables, None if lines[-1] is last else lines[-1]
         outermost = moment.rows.get(snapshot.stack[0])
         if outermost and not outermost.name:
@@ -60,13 +65,33 @@ def lines_run(run: Run, most: int) -> tuple[list[LineRun], bool]:
         if last and snapshot.value is not None:
             value = clipped(written(snapshot.value, moment.rows), VALUE_WIDTH)
             last.effects.append(_("returns {text}").format(text=value))
+        if last and snapshot.event == "raise":
+            last.effects.append(_("ends with an error"))
         if snapshot.event == "line":
             if len(lines) >= most:
                 return lines, True
             given = variables if moment.frame.name and not last else None
-            running[frame] = LineRun(snapshot.line, moment.frame.name, snapshot.depth, variables, given)
+            running[frame] = LineRun(
+                snapshot.line, moment.frame.name, snapshot.depth, variables, given, loop_end=snapshot.loop_end
+            )
             lines.append(running[frame])
+    if run.stop and run.stop.reason == "exception" and not is_cut:
+        for line in running.values():  # top-level code has no snapshot for its error
+            line.effects.append(_("ends with an error"))
     return lines, is_cut
+
+
+def _loop_news(line: LineRun, after: Snapshot, turns: dict[range, int]) -> list[str]:
+    """Whether a loop's head began a turn or ended the loop. It keeps `turns` up to date."""
+    for left in [loop for loop in turns if after.line not in loop]:
+        del turns[left]
+    if not line.loop_end or after.event == "raise":
+        return []
+    loop = range(line.line, line.loop_end + 1)
+    if after.event == "line" and after.line in loop:
+        turns[loop] = turns.get(loop, 0) + 1
+        return [_("turn {count}").format(count=turns[loop])]
+    return [_("the loop ends")]
 
 
 def as_data(lines: list[LineRun], listing: Listing) -> dict[str, Any]:

@@ -85,6 +85,8 @@ class Steps(_Record, frozen=True):
     wrong_line: int | None = None
     """One of `lines`. It comes before `wrong`."""
     evidence: str = ""
+    top_level: str = ""
+    """The title of the variables outside any call, if the language has one of its own."""
 
 
 class Replay(_Record, frozen=True):

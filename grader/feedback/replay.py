@@ -9,6 +9,7 @@ from grader import CaseResult, Enter, Example, Leave, Read, Run, Write, _, clipp
 from grader.feedback.line_steps import BYTES, BYTES_WITH_A_GRID, line_steps
 from grader.feedback.record import Steps
 from grader.feedback.text import visible
+from grader.model.notation import current_notation
 from grader.model.project import Listing
 from grader.model.trace import Event, show_call, show_result, show_sketch
 
@@ -42,6 +43,7 @@ def words(_language: str) -> dict[str, str]:
         "pause": _("Pause"),
         "more": _("… {count} more below"),
         "line": _("Line {line} ran."),
+        "next": _("Line {line} runs next."),
         "begin": _("The file starts to run."),
         "finish": _("The file has run to its end."),
         "leave": _("{call} ends"),
@@ -110,6 +112,7 @@ def replay_steps(example: Example, focus: dict[int, str], listing: Listing, repl
         unfinished=bool(lines) and not _reaches_the_end(example, max(lines)),
         wrong_line=list(lines).index(example.wrong_moment) + 1 if example.wrong_moment in lines else None,
         evidence=_short(example.evidence),
+        top_level=_(title) if lines and (title := current_notation().top_level) else "",
     )
 
 

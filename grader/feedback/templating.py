@@ -17,6 +17,8 @@ from grader.feedback.text import visible
 from grader.model.sums import number
 
 HERE = Path(__file__).parent
+UNBROKEN = 28
+"""So many characters fit on a line of the narrowest box."""
 
 
 class _CompiledTemplates(jinja2.BytecodeCache):
@@ -44,6 +46,19 @@ def prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
 
 
+def breakable(text: str) -> Markup:
+    """Code that a narrow box breaks between its names, and within a very long name between its words."""
+
+    def pieces(text: str, *boundaries: str) -> list[str]:
+        if len(text) <= UNBROKEN or not boundaries:
+            return [text]
+        return [piece for part in re.split(boundaries[0], text) for piece in pieces(part, *boundaries[1:])]
+
+    between_names, between_words = r"(?<=[(.])(?=[^\W\d])|(?<=::)", r"(?<=[^\W_]_)|(?<=[a-z])(?=[A-Z])"
+    runs = re.split(r"(\s+)", text)
+    return Markup().join(Markup("<wbr>").join(pieces(run, between_names, between_words)) for run in runs)
+
+
 def script_json(value: object) -> Markup:
     """JSON for the inside of a <script> element, which no text in it can end."""
     return Markup(msgspec.json.encode(value).replace(b"<", rb"\u003c").decode())
@@ -68,6 +83,8 @@ def environment(*folders: Path) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     made.globals.update(_=_, ngettext=ngettext, language=current_language, static=static)
-    made.filters.update(prose=prose, visible=visible, clipped=clipped, number="{:g}".format, figure=number)
+    made.filters.update(
+        prose=prose, breakable=breakable, visible=visible, clipped=clipped, number="{:g}".format, figure=number
+    )
     made.policies["json.dumps_function"] = lambda value, **options: msgspec.json.encode(value).decode()
     return made

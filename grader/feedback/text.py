@@ -39,7 +39,11 @@ def rerun_command(report: Report, example: Example | None = None) -> str | None:
     if not example or not example.rerun:
         return None
     file = f"./{report.file}" if report.file.startswith("-") else report.file
-    return command_line("grade", "trace", file, "-a", report.selector, *example.rerun)
+    # The tree of calls explains a recursion, but says nothing of a loop.
+    by_line = example.stepped and not any(call.recursion for call in example.result.run.activations)
+    return command_line(
+        "grade", "trace", file, "-a", report.selector, *example.rerun, *(["--lines"] if by_line else [])
+    )
 
 
 class Topic(NamedTuple):

@@ -20,6 +20,8 @@ class Notation(Struct, frozen=True):
     """The result of a call that returns no value."""
     errors: dict[str, str] = {}
     """For an exception that a case names, the language's own that counts for it."""
+    top_level: str = ""
+    """The replay's title for the variables outside any call, if "Top level" does not suit. It is translated."""
 
 
 PYTHON = Notation()

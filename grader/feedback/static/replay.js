@@ -19,7 +19,8 @@
     ];
     byId("wrong").hidden = byId("wrong-key").hidden = !replay.wrong;
     byId("turn").hidden = byId("turn-key").hidden = byId("loop").hidden;
-    byId("over").hidden = byId("out").hidden = !replay.steps.some(({ what }) => what === "call");
+    byId("over").hidden = byId("out").hidden = byId("call-keys").hidden = !replay.steps.some(({ what }) => what === "call");
+    byId("shift-key").hidden = byId("turn").hidden && byId("over").hidden;
     byId("slider").max = replay.timeline.length;
     goTo(0);
   }
@@ -41,7 +42,7 @@
     return should ? `${sentence}; ${fill(words.should, { text: shorten(should, 70) })}` : sentence;
   }
 
-  function narrateLine(step) {
+  function narrateLine(step, hasEvidence) {
     const { what, event, name, receiver, begins } = step;
     const printed = step.printed ? [fill(words.print, { text: shorten(step.printed.trim(), 70) })] : [];
     if (what === "gap") return words.gap;
@@ -57,11 +58,14 @@
     const turn = begins && (begins.isPartial ? words.someTurn : fill(words.turn, { count: step.turn }));
     const opening = turn || (step.endsLoop ? words.loopEnds : fill(words.line, { line: lineName(step.line) }));
     const news = step.index ? [narrateCall(event)] : step.news.slice(0, 3).map(([variable, text]) => `${variable} = ${shorten(text, 50)}`);
-    return `${opening} ${[...news, ...printed, ...(what === "return" ? [ending] : [])].join(" · ")}`.trim();
+    const effects = [...news, ...printed, ...(what === "return" ? [ending] : [])].join(" · ");
+    // All that a condition does is to choose the next line.
+    const tellsNext = step.next && !turn && !step.endsLoop && !hasEvidence;
+    return `${opening} ${effects || (tellsNext ? fill(words.next, { line: lineName(step.next) }) : "")}`.trim();
   }
 
   function narrate(step, isWrong) {
-    const sentence = step.frames && step.what !== "stop" ? narrateLine(step) : narrateCall(step);
+    const sentence = step.frames && step.what !== "stop" ? narrateLine(step, isWrong && replay.hasEvidence) : narrateCall(step);
     if (!isWrong || step.what === "stop") return [sentence];
     if (!replay.hasEvidence) return [`${words.wrong} ${sentence}`];
     const evidence = replay.evidence.split("`").map((part, n) => (n % 2 ? element("code", { textContent: part }) : part));
@@ -81,12 +85,12 @@
     byId("position").textContent = `${position} / ${replay.timeline.length}`;
   }
 
-  // Goes to the nearest step that fits, or else as far as there are steps. `fits` also gets the current step.
-  function seek(isBack, fits) {
+  // Goes to the nearest step that fits, or else to `otherwise`. `fits` also gets the current step.
+  function seek(isBack, fits, otherwise = isBack ? 0 : replay.timeline.length) {
     const { timeline } = replay;
     const now = timeline[position - 1] ?? timeline[0];
     const way = isBack ? timeline.slice(0, Math.max(position - 1, 0)).reverse() : timeline.slice(position);
-    goTo(way.find((step) => fits(step, now))?.position ?? (isBack ? 0 : timeline.length));
+    goTo(way.find((step) => fits(step, now))?.position ?? otherwise);
   }
 
   const isLeaving = ({ what }) => what === "return" || what === "raise";
@@ -96,12 +100,12 @@
       const level = now.level - (isLeaving(now) && !isBack);
       return step.level < level || (!isBack && step.level === level && isLeaving(step));
     });
-  // Inside a loop it stays with that loop, until the loop ends.
-  const turn = (isBack) =>
-    seek(isBack, (step, { loop }) => {
-      if (!loop) return step.begins;
-      return step.begins === loop || step === (isBack ? loop.rows[0].step : loop.exit);
-    });
+  // Inside a loop it stays with that loop, until the loop ends. With no loop to go to, the reader's place is kept.
+  function turn(isBack) {
+    const loop = replay.timeline[position - 1]?.loop;
+    if (!loop) return seek(isBack, (step) => step.begins, position);
+    seek(isBack, (step) => step.begins === loop || step === (isBack ? loop.rows[0].step : loop.exit));
+  }
 
   function pause() {
     clearInterval(timer);
@@ -153,6 +157,12 @@
   document.addEventListener("keyup", (event) => isOurs(event) && event.preventDefault());
   // Paper has room for one step: the one that matters.
   addEventListener("beforeprint", () => goTo(position || replay.wrong || replay.timeline.length));
+  // The arrows and the scrolling are measured, so they go stale when a phone is turned. Its height changes on any scroll.
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (width !== innerWidth) show(position);
+    width = innerWidth;
+  });
   byId("play").onclick = togglePlay;
   byId("back").onclick = keys.ArrowLeft;
   byId("step").onclick = keys.ArrowRight;

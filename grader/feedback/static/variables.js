@@ -1,7 +1,7 @@
 // Draws the frames with their variables, what those refer to, and the table of a loop's turns.
 const textOf = (name, className, textContent) => element(name, { className, textContent });
 
-function variablesPanel({ timeline, lines, names }, words) {
+function variablesPanel({ timeline, lines, names, top_level }, words) {
   const panel = byId("variables");
   byId("memory").hidden = byId("arrows").hidden = !lines.length;
   const rowsAt = (position) => new Map(timeline.slice(0, position).flatMap((step) => step.changed ?? []));
@@ -65,7 +65,7 @@ function variablesPanel({ timeline, lines, names }, words) {
       const fields = contents(id);
       if (isTop && step.value !== null) fields.append(textOf("span", "name answer", words.returns), slot(step.value, true));
       const body = fields.children.length ? fields : textOf("p", "muted", words.noVariables);
-      return [...note, element("div", { className: isTop ? "frame top" : "frame" }, textOf("b", "", row.name || words.topLevel), body)];
+      return [...note, element("div", { className: isTop ? "frame top" : "frame" }, textOf("b", "", row.name || top_level || words.topLevel), body)];
     }
 
     const boxes = [...counts.keys()].filter((id) => !isInside(id) && !isText(id)).map((id) => {

@@ -84,6 +84,8 @@ class Function(CaseKind[FunctionAssignment]):
         It takes its rules and globals from the first public case of the same function.
         """
         cases = [case for case in self.cases(assignment) if case.call.form != "session"]
+        if not cases:
+            raise UsageError(_("This assignment takes no input of your own. Choose a public case with --case."))
         try:
             own = read_call(text, Literals())
             known = [case for case in cases if _names(own) & _names(case.call)]

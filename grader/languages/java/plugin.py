@@ -38,7 +38,16 @@ class Java(Language):
     )
     candidates = 300  # each must be compiled
     cheap_bytes = 1500
-    notation = Notation("true", "false", "null", double_quotes=True, real="double", void="void", errors=THROWN_FOR)
+    notation = Notation(
+        "true",
+        "false",
+        "null",
+        double_quotes=True,
+        real="double",
+        void="void",
+        errors=THROWN_FOR,
+        top_level=N_("Static fields"),
+    )
     install_note = N_("For Java, you also need a JDK, version 17 or later.")
     # Ubuntu 22.04's default JDK is 11, which is too old.
     system_packages = MappingProxyType({"openjdk-17-jdk-headless": "javac --release 17 -version"})
