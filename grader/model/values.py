@@ -36,6 +36,10 @@ class _Bounded(reprlib.Repr):
     def repr_IteratorItems(self, items: IteratorItems, level: int) -> str:
         return f"generator({self.repr_list(items, level)})"
 
+    def repr_OrderedDict(self, items: dict[Any, Any], level: int) -> str:
+        """In its own order, where a dict is shown sorted."""
+        return f"OrderedDict({self.repr_list(list(items.items()), level + 1)})"
+
     def repr_Record(self, record: Record, level: int) -> str:
         """As the call of its constructor would be written: `Tree(1, [Tree(2)])`."""
         if record in self._open:

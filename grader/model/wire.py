@@ -9,7 +9,7 @@ An iterator is {"items": [[value, ...], whether it was cut]}.
 """
 
 import math
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import repeat
@@ -79,7 +79,8 @@ class _Encoder:
             real = float.__float__(value)
             return real if math.isfinite(real) else {"float": repr(real)}
         if issubclass(kind, dict):
-            return {"dict": [[self.value(part, levels - 1) for part in pair] for pair in dict.items(value)]}
+            tag, base = ("ordered", OrderedDict) if issubclass(kind, OrderedDict) else ("dict", dict)
+            return {tag: [[self.value(part, levels - 1) for part in pair] for pair in base.items(value)]}
         for tag, container in CONTAINERS.items():
             if issubclass(kind, container):
                 return {tag: [self.value(item, levels - 1) for item in container.__iter__(value)]}
@@ -206,6 +207,8 @@ def _decode(data: Any, records: list[Record]) -> Any:
         return records[content]
     if tag == "dict":
         return {_decode(key, records): _decode(item, records) for key, item in content}
+    if tag == "ordered":
+        return OrderedDict(_decode({"dict": content}, records))
     if tag == "graph":
         return _graph(*content)
     if tag == "items":

@@ -121,6 +121,8 @@ def _other_members(rules: Wanted, reference: Any, student: Any) -> str:
         (_("Missing keys: `{keys}`."), unmatched(reference, student, "any")),
         (_("Extra keys: `{keys}`."), unmatched(student, reference, "any")),
     )
+    if same(dict(reference), dict(student), rules.order, rules.tolerance):  # two OrderedDicts
+        return _("The items are right, but their order is not.")
     return " ".join(text.format(keys=show_value(keys, 60)) for text, keys in sentences if keys)
 
 

@@ -4,7 +4,7 @@ NaN equals NaN, and an assignment may be lenient about order and about floats.
 """
 
 import cmath
-from collections import deque
+from collections import OrderedDict, deque
 from itertools import count, groupby
 from numbers import Number
 from typing import Any, NamedTuple
@@ -42,7 +42,7 @@ class Difference(NamedTuple):
 
 
 def same(wanted: Any, got: Any, order: str = "exact", tolerance: float = 0) -> bool:
-    if holds_objects(wanted):
+    if any(isinstance(part, Record | OrderedDict) for part in nested_values(wanted)):
         return not first_difference(wanted, got, order, tolerance)
     return _same_data(wanted, got, UNORDERED_LEVELS[order], tolerance)
 
@@ -103,6 +103,9 @@ class _Walk:
                 return None
             return [(f".{name}", value, student.attributes[name]) for name, value in reference.attributes.items()]
         if isinstance(reference, dict) and isinstance(student, dict):
+            is_ordered = unordered <= 0 and type(reference) is type(student) is OrderedDict
+            if is_ordered and self.difference([*reference], [*student], 0):
+                return None
             if reference.keys() == student.keys():
                 return [(f"[{show_value(key, 20)}]", value, student[key]) for key, value in reference.items()]
             return self._as_bags([*reference.items()], [*student.items()], 0)

@@ -1,6 +1,7 @@
 """Python as a language plugin."""
 
 import keyword
+import os
 import re
 import sys
 import sysconfig
@@ -66,8 +67,9 @@ class Python(Language):
         """What a process may do, and its first message. `tools` are the packages that its harness needs."""
         limits = assignment.limits
         setup = project_setup(submission, self.listing(submission), assignment, main)
-        code = (data for path, data in (setup["sources"] | setup["files"]).items() if path.endswith(".py"))
-        packages = _packages(assignment.imports, b"\n".join(code)) | _located(tools)
+        code = b"\n".join(data for path, data in (setup["sources"] | setup["files"]).items() if path.endswith(".py"))
+        time_zones = ["tzdata"] if b"zoneinfo" in code else []  # Windows has no files of its own for them
+        packages = _packages(assignment.imports, code) | _located([*tools, *time_zones])
         readable = (*_standard_library(), *packages.values(), *_libraries_behind(assignment.imports))
         policy = Policy(
             limits.memory_mb,
@@ -220,7 +222,8 @@ def _standard_library() -> tuple[str, ...]:
     folders = {sysconfig.get_path(name, vars=home) for name in ("stdlib", "platstdlib")}
     # Conda and self-built Pythons keep the libraries behind their extension modules beside them.
     own_libraries = [] if sys.base_prefix == "/usr" else Path(sys.base_prefix, "lib").glob("lib*.so*")
-    return (*sorted(folders), *Policy.shared_libraries(), *map(str, own_libraries))
+    time_zones = filter(os.path.isdir, (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep))
+    return (*sorted(folders), *Policy.shared_libraries(), *map(str, own_libraries), *time_zones)
 
 
 @hookimpl

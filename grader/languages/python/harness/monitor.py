@@ -1,7 +1,8 @@
 """Counts steps and depth, and records the trace. Instrumented code calls these methods.
 
 A stop cannot be swallowed. Once there is one, every call and every round of a loop raises it again, and a
-loop's own check sits outside any `try` in its body, so the stack always unwinds.
+loop's own check sits outside any `try` in its body, so the stack always unwinds. Code that is ready for a
+RecursionError gets one in place of the stop for depth, and goes on with the steps that it has left.
 """
 
 import builtins
@@ -24,8 +25,8 @@ HOOKS = (
 )  # fmt: skip
 LOADING_STEPS = 2_000_000
 """The steps for a top-level statement that no case needs."""
-LOADING_DEPTH = 1_000
-"""Top-level code may go as deep as Python allows, however small the case is."""
+USUAL_DEPTH = 1_000
+"""Python's own limit. Top-level code may always go this deep, and no RecursionError comes sooner."""
 STEPS_BETWEEN_LOOKS = 64
 TRACE_READS = 6_000
 DETAILED_EVENTS = 400
@@ -35,6 +36,8 @@ OVERTIME_STEPS = range(400, 2_000)
 FIRST_WATCH, WATCH_STEPS, WATCH_FACTOR = 20_000, 1_000, 8
 """Within the budget, loops are watched for a while after this many steps, and again each time they have multiplied."""
 FRAMES_SHOWN = 200
+OVERFLOWS = 1_000
+"""Code that catches more RecursionErrors than this only tries again without end."""
 ASKED_FOR_INPUT, CALLED_TOO_EARLY = {"reason": "exit"}, {"reason": "exit"}
 TAMPERING = {"reason": "tampering"}
 _UNSET, _BARE = object(), object()
@@ -54,6 +57,8 @@ class Guard(Protocol):
     def end(self, error: BaseException | None) -> bool: ...
 
     def plan_of(self, frame: FrameType, line: int) -> Plan | None: ...
+
+    def catches_overflow(self, frame: FrameType) -> bool: ...
 
 
 def _is_forged(frame: FrameType, start: int) -> bool:
@@ -94,8 +99,10 @@ class Monitor:
         self.restart(0, traced=False)
 
     def restart(self, steps: int, *, traced: bool) -> None:
-        self.steps = self.calls = self.depth = self.reads = 0
+        self.steps = self.calls = self.depth = self.reads = self._overflows = 0
         self.stop: dict[str, Any] | None = None
+        self._overflow: dict[str, Any] | None = None
+        """The stop that the first RecursionError stood for."""
         self.trace: list[Any] = []
         self.prints: list[list[int]] = []
         self.recording, self.trace_cut = traced, False
@@ -117,8 +124,12 @@ class Monitor:
 
     def halt(self, stop: dict[str, Any]) -> NoReturn:
         if not self.stop:
-            self.stop, self._limit, self.recording = stop, -1, False
+            self.stop, self._limit, self.recording = self._cause_of(stop), -1, False
         raise Halt
+
+    def _cause_of(self, stop: dict[str, Any]) -> dict[str, Any]:
+        """Code that catches a RecursionError and then uses up its steps is an endless recursion."""
+        return self._overflow if self._overflow and stop["reason"] == "steps" else stop
 
     def record(self, event: tuple[Any, ...]) -> None:
         self.trace.append(event)
@@ -156,11 +167,19 @@ class Monitor:
                     self.halt(TAMPERING)
                 self.record(("call", line, name, sketches(args, len(self.trace) < DETAILED_EVENTS), start))
         if level >= self.depth:
-            if level >= self._depth_budget and (not self._may_go_on or level >= LOADING_DEPTH):
-                self.halt(self.too_deep())
+            if level >= self._depth_budget and (not self._may_go_on or level >= USUAL_DEPTH):
+                self._refuse_call(level)
             self.depth += 1
         self._stack.append([name, line, args, start, _UNSET, start])
         return False
+
+    def _refuse_call(self, level: int) -> NoReturn:
+        self._overflows += 1
+        if level < USUAL_DEPTH or self._overflows > OVERFLOWS or not self.top_level.catches_overflow(sys._getframe(3)):
+            self.halt(self.too_deep())
+        self._overflow = self._overflow or self.too_deep()
+        self.recording, self.trace_cut = False, self.trace_cut or self.recording
+        raise RecursionError("maximum recursion depth exceeded")
 
     def _skips(self, name: str, start: int) -> bool:
         """Whether a call is skipped. This is not inside `enter`, which would then build a closure on every call."""
@@ -245,7 +264,9 @@ class Monitor:
         Overtime is only for watching, so that call was still over budget.
         """
         if self._loops and not self.stop and self.steps > self._budget:
-            self.stop = self._loops.busiest()
+            self.stop = self._cause_of(self._loops.busiest())
+        if self._overflow and not self.stop:  # how deep it went says only what its budget was
+            self.depth = USUAL_DEPTH
 
     def begin(self, index: int) -> bool:
         return self.top_level.begin(sys._getframe(1), index)

@@ -1,9 +1,13 @@
 """Runs a project as `python main.py` would, or a notebook as Jupyter would."""
 
+import atexit
 import builtins
+import gc
 import os
 import sys
+import weakref
 from importlib.machinery import SourceFileLoader
+from types import ModuleType
 
 from grader.languages.python.harness.imports import module_name
 from grader.languages.python.harness.monitor import Monitor
@@ -38,9 +42,29 @@ class Program(TopLevel):
         for thread in sys.modules["threading"].enumerate()[1:] if "threading" in sys.modules else ():
             if not thread.daemon:
                 thread.join()
-        if "atexit" in self.project.reached((self._path,))[1]:
-            sys.modules["atexit"]._run_exitfuncs()
+        atexit._run_exitfuncs()
+        if any(b"__del__" in self.project.files[path] for path in self.project.offsets):
+            self._free_objects()
         return status
+
+    def _free_objects(self) -> None:
+        """Drops the modules, as Python does at its end, so that each `__del__` runs while the globals still exist."""
+        holders = []
+        while self.namespaces:
+            holder = ModuleType("holder")  # a dict can have no weak reference, so this shares its fate
+            vars(holder)["held"] = self.namespaces.pop(next(iter(self.namespaces)))
+            holder.held["@holder"] = holder
+            holders.append(weakref.ref(holder))
+            del holder
+        self.supplied, self._given_classes = {}, {}
+        self.project.forget()
+        gc.collect()
+        # A library may keep a module's globals alive, as `typing` does through the classes in its cache.
+        for namespace in [kept.held for reference in holders if (kept := reference())]:
+            for name in list(namespace):
+                if not (name.startswith("__") or callable(namespace[name]) or type(namespace[name]) is ModuleType):
+                    namespace[name] = None
+        gc.collect()
 
     def _execute(self) -> None:
         filename = self.project.filename(self._path)

@@ -9,6 +9,7 @@ from itertools import groupby
 from types import CodeType
 from typing import Any
 
+from grader.languages.python.harness.catching import guarded_lines
 from grader.languages.python.harness.drivers import DEFINITIONS, Statement, is_inert, is_main_guard
 from grader.languages.python.harness.imports import imported_names
 from grader.languages.python.harness.instrument import Instrumenter, guarded, when_driving
@@ -162,6 +163,11 @@ class Source:
     def plan_of(self, line: int) -> Plan | None:
         """Of the `while` loop on a line of the listing."""
         return self._plans.get(line - self.offset)
+
+    @cached_property
+    def guarded_lines(self) -> set[int]:
+        """The file's own numbers of the lines on which a RecursionError would be caught."""
+        return guarded_lines(self.tree())
 
     @cached_property
     def _plans(self) -> dict[int, Plan]:

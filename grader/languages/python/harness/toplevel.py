@@ -9,7 +9,7 @@ from typing import Any
 
 from grader.languages.python.harness.drivers import Statement
 from grader.languages.python.harness.failures import stop_for
-from grader.languages.python.harness.lines import CASE_FILE
+from grader.languages.python.harness.lines import CASE_FILE, offsets
 from grader.languages.python.harness.loop_plans import Plan
 from grader.languages.python.harness.monitor import LOADING_STEPS, Halt, Monitor
 from grader.languages.python.harness.project import Project
@@ -79,6 +79,16 @@ class TopLevel:
     def plan_of(self, frame: FrameType, line: int) -> Plan | None:
         code = frame.f_code
         return None if code.co_filename == CASE_FILE else self.project.source_of(code).plan_of(line)
+
+    def catches_overflow(self, frame: FrameType | None) -> bool:
+        """Whether this frame, or one around it, is ready for a RecursionError."""
+        while frame:
+            code = frame.f_code
+            is_counted = code.co_filename in offsets and code.co_filename != CASE_FILE
+            if is_counted and frame.f_lineno in self.project.source_of(code).guarded_lines:
+                return True
+            frame = frame.f_back
+        return False
 
     def supply(self, namespace: dict[str, Any]) -> None:
         namespace.update(self.supplied)

@@ -1,6 +1,7 @@
 """The harness for Python suites: it lists a suite's tests, or runs one, for each request. See sandbox/suites.py."""
 
 import builtins
+import inspect
 import os
 import re
 import sys
@@ -15,7 +16,7 @@ from grader.languages.python.harness import chance
 from grader.languages.python.harness.channel import Channel
 from grader.languages.python.harness.coverage import Coverage
 from grader.languages.python.harness.lines import is_students
-from grader.languages.python.harness.monitor import LOADING_STEPS, Monitor
+from grader.languages.python.harness.monitor import LOADING_STEPS, USUAL_DEPTH, Monitor
 from grader.languages.python.harness.source import Known, Source, Unloadable
 from grader.languages.python.harness.stepping import Stepper
 from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
@@ -29,8 +30,6 @@ from grader.languages.python.suites.harness.missing import Missing
 from grader.languages.python.suites.harness.tampering import Watch
 from grader.languages.python.suites.harness.variants import Reloader
 from grader.languages.python.suites.harness.verdicts import Ending, Explainer, Loading
-
-USUAL_LIMIT = 1000
 
 _set_recursion_limit, _get_recursion_limit = sys.setrecursionlimit, sys.getrecursionlimit
 
@@ -70,6 +69,8 @@ class Conversation:
         self._collection = Collection(suite, [*setup["work"], project.main][0], setup["work"], explainer)
         self._driver = Driver(self._collection, explainer, self._serve)
         self._reloader: Reloader | None = None
+        self._limit = USUAL_DEPTH
+        """The limit on recursion that plain Python would have now."""
         self._prepare_python()
         own = b" ".join(project.files[path] for path in sources)
         self._has_doctests = any(b">>>" in text or b"doctest" in text for text in self._code)
@@ -100,17 +101,24 @@ class Conversation:
         self._serve()
 
     def _set_limit(self, limit: int) -> None:
-        """The depth budget is the only limit on recursion, unless a test sets or asks for Python's own.
+        """The depth budget is the only limit on recursion, unless a test sets, asks for or counts on Python's own.
 
         Such a test expects a RecursionError, as proof that the code is recursive.
         """
+        self._limit = limit
         if self._is_test(sys._getframe(1)):
             _set_recursion_limit(limit)
 
     def _get_limit(self) -> int:
         if self._is_test(sys._getframe(1)):
-            _set_recursion_limit(min(USUAL_LIMIT, _get_recursion_limit()))
+            _set_recursion_limit(min(USUAL_DEPTH, _get_recursion_limit()))
         return _get_recursion_limit()
+
+    def _expect_overflow(self, test: str) -> None:
+        """Gives a test that names RecursionError the limit at which Python would raise it."""
+        function = inspect.unwrap(getattr(self._driver.item(test), "function", len))
+        if "RecursionError" in getattr(getattr(function, "__code__", None), "co_names", ()):
+            _set_recursion_limit(max(min(self._limit, self._request["budget"]["depth"]), USUAL_DEPTH))
 
     def _is_test(self, frame: FrameType) -> bool:
         return frame.f_code.co_filename.startswith(self._project.folder) and not is_students(frame.f_code)
@@ -168,6 +176,7 @@ class Conversation:
         self._output.clear()
         self._errors.clear()
         self._allow(request["budget"]["steps"], traced=request["traced"])
+        self._expect_overflow(test)
         self._judge.before_test()
         coverage.loading = False
         verdict, stop = self._driver.run(test)
