@@ -6,6 +6,11 @@ import pytest
 from exercises import calls, exercise
 from helpers import codes, grade_text
 
+from grader import Submission
+from grader.grading.grade import score_submission
+from grader.grading.hints import explain
+from grader.grading.redaction import redact
+
 COUNT = "def count(n):\n    return n\n"
 
 
@@ -51,3 +56,17 @@ def test_a_wrong_answer_in_another_encoding_is_still_a_wrong_answer():
     task = exercise("def label(n):\n    return f'{n} °C'\n", calls("label(2)"))
     report = grade_text("def label(n):\n    return f'{n + 1} °C'\n".encode("cp1252"), task)
     assert (codes(report), report.flag) == (["wrong-answer"], "")
+
+
+@pytest.mark.parametrize("public", ["", "{call: label(0)}, "])
+def test_only_staff_learn_that_a_hidden_answer_was_misread(public):
+    reference = "def label(n):\n    return ['none', '°C', 'K'][n]\n"
+    work = reference.replace("K", "F").encode("cp1252")
+    flags, seen = [], []
+    for hidden in (1, 2):
+        task = exercise(reference, f"cases: [{public}{{call: label({hidden}), hidden: true}}]")
+        submission = Submission("solution.py", work)
+        report = explain(task, submission, score_submission(task, submission))
+        flags.append(report.flag)
+        seen.append(task.export(task.registry.exporters["json"], redact(report)))
+    assert flags == ["encoding", ""] and seen[0] == seen[1]

@@ -156,3 +156,30 @@ def test_resources_are_found_beside_the_sources_and_in_their_own_folder():
     files = {ROOT + "shop/Price.java": PRICE.encode(), ROOT + "shop/t.txt": b"T", "src/main/resources/ea.txt": b"EA"}
     work = Submission("Label.java", label.encode(), files, ROOT + "shop/Label.java")
     assert grade_submission(functions(), work).score == 100
+
+
+def test_a_solution_under_another_class_name_is_not_given():
+    price = edited(PRICE, "class Price {", "class Price { private static int spare() { return 0; }")
+    model = "package shop; public class Model { public static int total(int k) { return k * 3 / 2; } }"
+    files = WORK | GIVEN | {"shop/Price.java": price, "shop/Model.java": model, "shop/Box.java": "class Box { }"}
+    given = project("kind: function\ncases: [call: 'total(4)']", files).assignment.helper_files()
+    assert {Path(path).name for path in given} == {"Tax.java", "Box.java"}
+
+
+@pytest.mark.slow
+def test_a_class_may_be_loaded_by_a_computed_name():
+    load = 'try { return "" + Class.forName("shop.Say" + name).getConstructor().newInstance(); }'
+    label = edited(LABEL, "return name.toUpperCase();", load + " catch (Exception e) { return null; }")
+    said = 'package shop; public class Saytea { public String toString() { return "TEA"; } }'
+    more = {"shop/Label.java": label, "shop/Saytea.java": said, "shop/Notes.java": "class Notes { oops"}
+    assert graded(functions(), WORK | more | {"old/Label.java": LABEL.replace("name.to", "to")}).findings == ()
+
+
+@pytest.mark.slow
+def test_a_stack_overflow_may_be_caught():
+    catches = "try { return down(); } catch (StackOverflowError e) { return name.toUpperCase(); } }"
+    label = edited(LABEL, "return name.toUpperCase();", catches + " static String down() { return down();")
+    exercise = functions()
+    assert graded(exercise, WORK | {"shop/Label.java": label}).score == 100
+    endless = edited(label, "return name.toUpperCase();", "return down();")
+    assert codes(graded(exercise, WORK | {"shop/Label.java": endless})) == ["infinite-recursion"]

@@ -283,6 +283,10 @@ def test_tampering_scores_0_and_a_doubtful_encoding_nothing_and_both_are_flagged
     write_class({"ana.py": right.replace("안녕", "é").encode("cp1252")})
     assert main(PLAIN) == 1 and cells("score", "cause", "status") == [("", "encoding", "flagged")]
 
+    hidden = "format: 1\ntitle: T\nkind: function\nreference: greet.py\ncases: [{call: greet(), hidden: true}]\n"
+    write_class({"double.yaml": hidden}, ".")
+    assert main(PLAIN) == 1 and cells("score", "cause", "status") == [("", "encoding", "flagged")]
+
 
 def standing_of(student):
     with open_term(Path("course.yaml")) as term:

@@ -46,6 +46,14 @@ class Originals:
                 return original
         return ""
 
+    def has_functions_of(self, path: str, content: bytes) -> bool:
+        """Whether it has all the public functions of an original, as a solution under another class's name does."""
+        own = self._functions(path, content)
+        return any(wanted and wanted <= own for wanted in map(self._functions, self._files, self._files.values()))
+
+    def _functions(self, path: str, content: bytes) -> frozenset[str]:
+        return _public_functions(content, self._language) if path.endswith(self._language.suffixes) else frozenset()
+
     def _solves(self, path: str, content: bytes, original: str) -> bool:
         """Whether it defines all that the original does, or is named after it and defines some."""
         wanted = self._names(original, self._files[original])
@@ -87,6 +95,11 @@ def _bare_text(content: bytes, is_source: bool, language: Language) -> str:
 def own_names(source: bytes, language: Language) -> frozenset[str]:
     """What a source file defines, less the names that any file may have."""
     return frozenset(name for name in language.defines(language.text(source)) if name != "main" and name[0] != "_")
+
+
+@lru_cache(maxsize=PROJECT_FILES)
+def _public_functions(source: bytes, language: Language) -> frozenset[str]:
+    return frozenset(language.public_functions(language.text(source)))
 
 
 def is_assignment(path: str, content: bytes) -> bool:

@@ -175,7 +175,11 @@ class SolutionReader:
             path: data for path, data in rest.items() if not (solution.held_in(path, data) or is_assignment(path, data))
         }
         alike = [
-            path for path, data in rest.items() if solution.behind(path, data, public) or others.held_in(path, data)
+            path
+            for path, data in rest.items()
+            if solution.behind(path, data, public)
+            or solution.has_functions_of(path, data)
+            or others.held_in(path, data)
         ]
         sources = (data for path, data in rest.items() if path not in alike and path.endswith(language.suffixes))
         code = without_comments("\n".join([code, *map(language.text, sources)]), language)
@@ -188,7 +192,11 @@ class SolutionReader:
             is_module = bool(folder) and file.suffix in language.suffixes
             return is_module and bool(re.search(rf"\b{folder}(\.| import .*\b){name}\b", code))
 
-        return {path: data for path, data in rest.items() if path not in alike or is_needed(PurePosixPath(path))}
+        while needed := [path for path in alike if is_needed(PurePosixPath(path))]:  # one may use another
+            alike = [path for path in alike if path not in needed]
+            texts = (language.text(rest[path]) for path in needed if path.endswith(language.suffixes))
+            code += "\n" + without_comments("\n".join(texts), language)
+        return {path: data for path, data in rest.items() if path not in alike}
 
     def _read(self, name: str, path: str, key: str = "reference") -> bytes:
         file = self._folder.path(f"{name}/{path}", key, path)

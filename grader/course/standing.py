@@ -150,11 +150,15 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
     flags = [] if rules.excused else _about_marks(total, marks, newest)
     if not (rules.excused or rules.homework.is_plain or total.override is not None):
         flags += _about_attempts(candidates)
-    if counted and counted.verdict and counted.verdict.flag and total.override is None:
+    flagged = {one.attempt.id: one.verdict.flag for one in not_void if one.verdict}
+    counted_flag = flagged.pop(counted.attempt.id, "") if counted else ""
+    if total.override is None and "encoding" in (counted_flag, *flagged.values()):
+        flags.append(
+            _("A file is not UTF-8, and may have been misread on a hidden case. Read it, then set an override.")
+        )
+    if total.override is None and counted_flag == "tampering":
         flags.append(_("The work tampers with the grader, so it scores 0. Read it, then set an override."))
-    if tampering := [
-        f"#{one.attempt.id}" for one in not_void if one is not counted and one.verdict and one.verdict.flag
-    ]:
+    if tampering := [f"#{attempt}" for attempt, flag in flagged.items() if flag == "tampering"]:
         flags.append(_("Other attempts tamper with the grader: {ids}. Read them.").format(ids=", ".join(tampering)))
     note = " ".join(each.mark.comment for each in marks if each.out_of)
     return Standing(

@@ -1,7 +1,7 @@
 """Finds the work that a person must look at: it tampered with the grader, or its encoding may have been misread."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -18,23 +18,31 @@ NOT_ASCII = r"(?:[^\x00-\x7f][@-~]*)+"
 """With the letters that follow, since a two-byte encoding takes one of them for the second half of a character."""
 
 
-def flag_of(results: Iterable[CaseResult]) -> str:
-    """`tampering`, `encoding` or nothing."""
+def flag_of(exercise: Exercise, submission: Submission, results: Sequence[CaseResult]) -> str:
+    """`tampering`, `encoding` or nothing. It is for staff, so the hidden cases count too."""
+    results = with_encoding_stops(exercise, submission, results, hidden=True)
     reasons = {result.run.stop.reason for result in results if result.run.stop and not result.passed}
     return next((flag for flag in FLAGS if flag in reasons), "")
 
 
-def with_encoding_stops(exercise: Exercise, submission: Submission, results: list[CaseResult]) -> list[CaseResult]:
-    """Blames a file that is not UTF-8 for each answer that is wrong only outside ASCII."""
+def with_encoding_stops(
+    exercise: Exercise, submission: Submission, results: Sequence[CaseResult], *, hidden: bool = False
+) -> list[CaseResult]:
+    """Blames a file that is not UTF-8 for each public answer, or each hidden one, that is wrong only outside ASCII.
+
+    A report keeps no such stop on a hidden case, since its findings would then tell how that case failed.
+    """
     language = exercise.registry.language_of(submission.name)
     sources = {path: data for path, data in submission.project.items() if path.endswith(language.suffixes)}
     guessed = {path: language.text(data) for path, data in sources.items() if not _is_utf8(data)}
     if not guessed:
-        return results
+        return list(results)
     text, stop = "\n".join(guessed.values()), Stop("encoding", message=next(iter(guessed)))
     return [
         replace(result, run=replace(result.run, stop=stop))
-        if not result.passed and not result.run.stop and _is_misread(exercise, language, text, result)
+        if result.case.hidden == hidden
+        and not (result.passed or result.run.stop)
+        and _is_misread(exercise, language, text, result)
         else result
         for result in results
     ]

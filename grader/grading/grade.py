@@ -98,7 +98,7 @@ def _report(
         takes_input=type(exercise.kind).own_case is not Kind.own_case,
         hints=exercise.assignment.hints,
         notes=tuple(note for scored in scores for note in scored.diagnosis.notes),
-        flag=flag_of(results),
+        flag=flag_of(exercise, submission, results),
     )
     return _for_tampering(report) if report.flag == "tampering" else report
 

@@ -72,6 +72,10 @@ class Language(ABC):
         """The functions, classes and variables that a case's code can take from a reference or a given file."""
         return self.functions(source)
 
+    def public_functions(self, source: str) -> set[str]:
+        """The functions and methods that other files can call, whatever the class that holds them is named."""
+        return {name for name in self.functions(source) if name[0] != "_" and not name[0].isupper()} - {"main"}
+
     def parameters(self, source: str, names: Collection[str]) -> list[str]:
         """Those of the function with one of these names, for `valid` in an assignment that has no `types`."""
         return []

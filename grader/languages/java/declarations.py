@@ -17,3 +17,10 @@ def declared_names(source: str) -> set[str]:
         if "static" in modifiers(method) or (is_plain and method.child_by_field_name("body")):
             names |= {name_of(method), snake_case(name_of(method))}
     return names
+
+
+def public_methods(source: str) -> set[str]:
+    """The methods with a body that other classes can call, less those that any class may have."""
+    methods = (node for node in Unit(source).find("method_declaration") if node.child_by_field_name("body"))
+    names = {name_of(method) for method in methods if "private" not in modifiers(method)}
+    return names - {"main", "toString", "equals", "hashCode"}

@@ -92,6 +92,11 @@ class Java(Language):
         names = re.findall(r"[\w\]>]\s+(\w+)\s*\([^(){};]*\)\s*(?:\{|throws\b)", source)
         return {each for name in names for each in (name, snake_case(name))} - {"if", "for", "while", "switch"}
 
+    def public_functions(self, source: str) -> set[str]:
+        from grader.languages.java.declarations import public_methods
+
+        return public_methods(source)
+
     def defines(self, source: str) -> set[str]:
         from grader.languages.java.declarations import declared_names
 

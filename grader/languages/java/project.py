@@ -12,6 +12,8 @@ from grader.languages.java.syntax import MEMBERS, TYPES, Unit, children, name_of
 FILE_LINES = 1_000_000
 DESCRIPTORS = ("module-info.java", "package-info.java")
 """They declare no class, and everything runs on the class path."""
+LOADS_ANY_CLASS = r"""\b(Class\s*\.\s*forName|loadClass)\s*\((?!\s*"[\w.$]*"\s*[,)])|Class::forName|\bServiceLoader\b"""
+"""Code that loads a class whose name it does not spell out."""
 
 
 class Outline(NamedTuple):
@@ -102,7 +104,13 @@ class Project(NamedTuple):
     def in_use(self, wanted: Collection[str] = ()) -> "Project":
         """Without the student's files that nothing needs, such as old drafts. `wanted` names methods and classes."""
         required = [source for source in map(self.find, self.work) if source in self.own]
-        return self._replace(own=reachable(self.own, filter(None, required), (*self.given, *self.tests), wanted))
+        users = (*self.given, *self.tests)
+        own = reachable(self.own, filter(None, required), users, wanted)
+        if len(own) < len(self.own) and any(re.search(LOADS_ANY_CLASS, source.text) for source in (*own, *users)):
+            rest = sorted(self.own, key=lambda source: _oddness(source, self.own[0]))
+            theirs = {name for source in users for name in source.full_names}
+            own = reachable(self.own, [*own, *(each for each in rest if not each.full_names & theirs)], users, wanted)
+        return self._replace(own=own)
 
 
 def _numbered(files: Iterable[tuple[str, str]], first: int) -> Sources:

@@ -29,7 +29,7 @@ def verdict_of(report: Report, *, hinted: bool) -> Verdict:
         ),
         notes=tuple(_short(note, 600) for note in dict.fromkeys(report.notes))[:FINDINGS],
         flag=report.flag,
-        hints_due=bool(failed) and not (hinted or report.flag),
+        hints_due=bool(failed) and not (hinted or report.flag == "tampering"),
     )
 
 

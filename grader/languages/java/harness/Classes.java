@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -31,6 +32,7 @@ final class Classes extends ClassLoader {
     private final Map<String, Integer> offsets = new LinkedHashMap<>();
     /** The lines from here on are those of given files and tests. */
     private final long end;
+    private Boolean expectOverflow;
 
     /** Each row of the request's `classes` has a name, the bytes, and what is added to the lines of its file. */
     Classes(Map<String, Object> request) {
@@ -78,6 +80,18 @@ final class Classes extends ClassLoader {
             if (NAME.equals(frame.getClassLoaderName())) return isOwn(frame.getClassName());
         }
         return false;
+    }
+
+    /** Whether the work or the tests name StackOverflowError, and so may be ready for one. */
+    boolean expectOverflow() {
+        if (expectOverflow == null) {
+            expectOverflow = false;
+            for (String code : encoded.values()) {
+                String bytes = new String(Base64.getDecoder().decode(code), StandardCharsets.ISO_8859_1);
+                expectOverflow |= bytes.contains("java/lang/StackOverflowError");
+            }
+        }
+        return expectOverflow;
     }
 
     /** Whether the student wrote this class. */

@@ -25,6 +25,8 @@ final class Failures {
     }
 
     static Map<String, Object> stopFor(Throwable error, StackTraceElement[] stack) {
+        Map<String, Object> tooDeep = error instanceof StackOverflowError ? Hooks.monitor().stopBehind(error) : null;
+        if (tooDeep != null) return tooDeep;
         List<Object> frames = new ArrayList<>();
         Integer line = null;
         String reason = "exception", message = "";

@@ -11,10 +11,13 @@ import java.util.TreeSet;
  * Counts steps and depth, and records the trace.
  *
  * <p>A stop cannot be swallowed. Once there is one, every call and every round of a loop throws it again, and a
- * loop's own check sits outside any `try` in its body, so the stack always unwinds.
+ * loop's own check sits outside any `try` in its body, so the stack always unwinds. Code that names
+ * StackOverflowError gets one in place of the stop for depth, and goes on with the steps that it has left.
  */
 final class Monitor {
     static final int FRAMES_SHOWN = 200;
+    /** No StackOverflowError comes sooner than this, and code that catches more of them only tries without end. */
+    private static final int USUAL_DEPTH = 1000, OVERFLOWS = 100;
     private static final int DETAILED_EVENTS = 400, OVERTIME_STEPS = 2_000, LOADING_STEPS = 20_000_000;
     private static final Halt HALT = new Halt();
 
@@ -60,6 +63,10 @@ final class Monitor {
     private LoopWatch loops;
     private long steps, budget, depth;
     private boolean traceCut;
+    private int overflows;
+    /** The last StackOverflowError that was thrown in place of a stop, and that stop. */
+    private Throwable overflow;
+    private Map<String, Object> overflowStop;
     private Throwable lastRaised;
     private Map<String, Object> lastVariables;
 
@@ -81,7 +88,7 @@ final class Monitor {
     }
 
     synchronized void restart(long allowed, boolean traced) {
-        steps = calls = depth = 0;
+        steps = calls = depth = overflows = 0;
         budget = allowed;
         setRecording(traced);
         loading = inMain = false;
@@ -183,10 +190,25 @@ final class Monitor {
         boolean shown = recording || stack.size() + FRAMES_SHOWN >= depthBudget;
         frame.calledFrom = shown && !stack.isEmpty() ? Caller.line(1) : 0;
         if (recording) record("call", frame.calledFrom, function, Sketch.ofAll(arguments, isEarly()), start);
-        if (stack.size() >= depthBudget && !loading) halt(tooDeep());
+        if (stack.size() >= depthBudget && !loading) refuseCall();
         stack.add(frame);
         if (snapshots != null) snapshots.enter();
         depth = Math.max(depth, stack.size());
+    }
+
+    private void refuseCall() {
+        overflowStop = tooDeep();
+        if (stack.size() < USUAL_DEPTH || ++overflows > OVERFLOWS || !classes.expectOverflow()) halt(overflowStop);
+        traceCut |= recording;
+        recording = false;
+        StackOverflowError error = new StackOverflowError();
+        overflow = error;
+        throw error;
+    }
+
+    /** The stop that an error was thrown in place of, or null. */
+    synchronized Map<String, Object> stopBehind(Throwable error) {
+        return error == overflow ? overflowStop : null;
     }
 
     synchronized void noteCompared(Object value) {
@@ -263,6 +285,7 @@ final class Monitor {
      */
     synchronized Map<String, Object> finish() {
         Map<String, Object> why = stop == null && loops != null ? loops.busiest() : stop;
+        if (why == null && overflows > 0) depth = USUAL_DEPTH; // how deep it went says only what its budget was
         stop = Map.of();
         setRecording(false);
         return why;
