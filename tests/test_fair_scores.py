@@ -68,5 +68,5 @@ def test_only_staff_learn_that_a_hidden_answer_was_misread(public):
         submission = Submission("solution.py", work)
         report = explain(task, submission, score_submission(task, submission))
         flags.append(report.flag)
-        seen.append(task.export(task.registry.exporters["json"], redact(report)))
+        seen.append(task.export("json", redact(report)))
     assert flags == ["encoding", ""] and seen[0] == seen[1]
