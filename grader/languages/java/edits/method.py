@@ -113,7 +113,15 @@ class Method:
         leading_back = {self.name}
         while more := {name for name, called in calls.items() if called & leading_back} - leading_back:
             leading_back |= more
-        return [each for each in self.nodes if each.type == "method_invocation" and name_of(each) in leading_back]
+        named = (each for each in self.nodes if each.type == "method_invocation" and name_of(each) in leading_back)
+        return [call for call in named if not self._is_on_a_container(call)]
+
+    def _is_on_a_container(self, call: Node) -> bool:
+        """Whether the call is like `items.add(x)` in a method `add`, on one of the library's collections."""
+        owner = call.child_by_field_name("object")
+        kind = self.type_of(owner).partition("<")[0].rpartition(".")[2] if owner else ""
+        is_own = any(name_of(each) == kind for each in self.unit.find("class_declaration"))
+        return kind.endswith(("List", "Set", "Map", "Deque", "Queue", "Stack")) and not is_own
 
     def recurses_in(self, node: Node) -> bool:
         return any(node.start_byte <= each.start_byte < node.end_byte for each in self.inner_calls)
