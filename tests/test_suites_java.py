@@ -87,7 +87,7 @@ def test_junit4():
     report = grade_java(edited(SOLUTION, "2 * n", "n * n", "n + upTo(n - 1)", "upTo(n)"), exercise)
     assert (report.score, {(each.code, each.line) for each in report.findings}) == (
         1,
-        {("infinite-recursion", 5), ("wrong-answer", 8)},
+        {("infinite-recursion", 5), ("wrong-answer", None)},
     )
     assert exercise.kind.describe(exercise.assignment, report.results[2]).splitlines() == [
         "SumsTest.java:18",
