@@ -31,4 +31,5 @@ if __name__ == "__main__":
             submission = chosen(exercise, [file])[0] if file.is_dir() else Submission(file.name, file.read_bytes())
             report = with_causes(exercise, submission, grade_submission(exercise, submission))
             cause = f"{report.findings[0].code} {report.findings[0].line}" if report.findings else "passes"
-            print(file.relative_to(ROOT).as_posix(), f"{report.score:g}", cause, flush=True)
+            shown = file / f"*{suffix}" if file.is_dir() else file  # .ci/platforms picks lines by their suffix
+            print(shown.relative_to(ROOT).as_posix(), f"{report.score:g}", cause, flush=True)

@@ -142,6 +142,13 @@ def test_a_course_that_has_not_begun_gets_its_files_saved_but_one_that_lost_its_
     assert course_command("backup", "--out", "empty.backup") == 2 and not Path("empty.backup").exists()
 
 
+def test_a_backup_beside_the_course_shows_that_its_store_is_lost(capsys):
+    made_up_term()
+    assert course_command("backup") == 0
+    Path("course.sqlite").unlink()
+    assert course_command("book") == 2 and ".backup shows that" in capsys.readouterr().err
+
+
 def test_a_backup_holds_linked_files_and_those_outside_the_folder(monkeypatch):
     write_double()
     Path("term").mkdir()

@@ -46,8 +46,6 @@ def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> N
     faulty = [each.attempt for each in standing.candidates if each.attempt.state == FAULTY and not each.attempt.free]
     if faulty:
         row.problem = Problem(faulty[0].cause or FAULT, faulty[0].reason)
-    elif plain and attempt.verdict and attempt.verdict.flag == "encoding" and standing.status != "overridden":
-        row.problem = Problem("encoding", _("Staff will read this work before it gets a score."))
     elif attempt.verdict and (standing.sum.automatic is not None or standing.status == "overridden"):
         row.verdict = attempt.verdict
         row.notes += attempt.verdict.notes

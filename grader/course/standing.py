@@ -152,10 +152,6 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
         flags += _about_attempts(candidates)
     flagged = {one.attempt.id: one.verdict.flag for one in not_void if one.verdict}
     counted_flag = flagged.pop(counted.attempt.id, "") if counted else ""
-    if total.override is None and "encoding" in (counted_flag, *flagged.values()):
-        flags.append(
-            _("A file is not UTF-8, and may have been misread on a hidden case. Read it, then set an override.")
-        )
     if total.override is None and counted_flag == "tampering":
         flags.append(_("The work tampers with the grader, so it scores 0. Read it, then set an override."))
     if tampering := [f"#{attempt}" for attempt, flag in flagged.items() if flag == "tampering"]:

@@ -1,5 +1,6 @@
 """A course together with its store: each student's standings and total, as they are now."""
 
+import glob
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ from grader.records import attempts, grants, marks, scales
 from grader.records.database import Store
 from grader.records.earlier import STORE
 from grader.records.facts import Extension, Scale
-from grader.records.opening import is_store, open_store
+from grader.records.opening import has_attempts, is_store, open_store
 
 STUDENT_VIEW = " student view"
 """Staff see a student's pages under this id, which has no records. No id of a roster starts with a space."""
@@ -141,6 +142,7 @@ def refuse_if_lost(course: Course, store: Store) -> None:
         names = [file.with_suffix(suffix) for suffix in (".yaml", ".yml")]
         if file.absolute() != store.file and (course.file in names or not any(map(Path.exists, names))):
             signs += [file] if is_store(file) and file.name != STORE else []
+    signs = signs or list(filter(has_attempts, folder.glob(f"{glob.escape(course.file.stem)}-*.backup")))
     if signs:
         message = _(
             "There is no store in {name}, but {sign} shows that this course has records. Put the store back under that "

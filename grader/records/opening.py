@@ -66,6 +66,14 @@ def is_store(file: Path) -> bool:
     return False
 
 
+def has_attempts(file: Path) -> bool:
+    with suppress(UsageError), closing(Store(sqlite_url(file))) as store, store.reading() as db:
+        return bool(
+            _revision(db) and db.execute(tables.attempts.select().with_only_columns(tables.attempts.c.id)).first()
+        )
+    return False
+
+
 def _bring_up_to_date(store: Store, db: Connection, beside: Path | None, files: dict[str, bytes]) -> None:
     """It is all one transaction, so a kill leaves the store as it was."""
     revision = _revision(db)  # another command may have come first

@@ -170,6 +170,8 @@ def _misread(file: str, verdict: Verdict) -> Problem | None:
         if finding.code in unread:
             reason = _("Cannot read {file}: {reason}.").format(file=file, reason=finding.message.rstrip("."))
             return Problem("encoding" if verdict.flag == "encoding" else "unreadable", reason)
+    if verdict.flag == "encoding":  # only a hidden case showed it
+        return Problem("encoding", _("A file is not UTF-8, so the grader may have misread it. Save it as UTF-8."))
     return None
 
 
