@@ -197,8 +197,29 @@ def test_a_return_that_belongs_after_the_loop_is_no_further_turn(search_for_fixe
 
 
 def test_a_value_that_differs_between_any_two_runs_is_no_evidence(search_for_fixes):
-    right = "import time\ndef double(n):\n    start = time.perf_counter_ns()\n    return n * 2\n"
+    right = "import time\ndef double(n):\n    start = time.perf_counter_ns(); return n * 2\n"
     assert marked(exercise(right, calls("double(3)", "double(5)")), edited(right, "* 2", "+ 2")) is None
+
+
+@pytest.mark.parametrize("value", ["time.perf_counter_ns()", "__file__", "sum(open(__file__, 'rb').read())"])
+def test_what_differs_before_the_changed_line_is_passed_over(search_for_fixes, value):
+    right = f"import time\ndef double(n):\n    start = {value}\n    twice = n * 2\n    return twice\n"
+    line, words = marked(exercise(right, calls("double(3)", "double(5)")), edited(right, "* 2", "+ 2"))
+    assert line == 4 and words.startswith("`twice` now holds")
+
+
+def test_an_ordered_dict_is_shown_in_its_own_order():
+    _plain, run = stepped("import collections\nrecent = collections.OrderedDict(a=1, b=2)\nrecent.move_to_end('a')")
+    *_earlier, last = moments(run.snapshots)
+    assert last.variables(last.snapshot.stack[0]) == {"recent": "{'b': 2, 'a': 1}"}
+
+
+@pytest.mark.parametrize("letter", "<한")
+def test_many_calls_with_wide_text_leave_the_page_small(letter):
+    right = "def f(n):\n    return 1\ndef g(*texts):\n    return texts\n"
+    wrong = edited(right, "return 1", f"for k in range(999): g(*['{letter}' * 25 + str(k)] * 4)")
+    task = exercise(right, calls("f(1)"))
+    assert len(task.export("html", explained(task, wrong)).encode()) < 300_000
 
 
 def test_a_long_run_keeps_its_start_its_first_wrong_printed_line_and_its_end():

@@ -1,8 +1,9 @@
 """Finds the first point at which a run differs from the fixed program's, and says how."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from math import inf
 
 from msgspec import Struct
 
@@ -26,30 +27,50 @@ class Comparison:
     """Of the student's work with the same work after one file is fixed.
 
     Without `shows_text`, the fixed program's values are given only if they are short and hold no text, and its names
-    only if the student wrote them too.
+    only if the student wrote them too. `starts` has the first snapshots of each program's run.
     """
 
-    def __init__(self, listing: Listing, path: str, fixed: str, *, shows_text: bool) -> None:
+    def __init__(
+        self, listing: Listing, path: str, fixed: str, starts: Sequence[Sequence[Snapshot]], *, shows_text: bool
+    ) -> None:
         self._shows_text, self._offset = shows_text, listing.offsets[path]
         self._words = set(re.findall(r"\w+", " ".join(listing.files.values()))) | PLAIN_WORDS
-        old, new = ([line.strip() for line in source_lines(text)] for text in (listing.files[path], fixed))
+        texts = source_lines(listing.files[path]), source_lines(fixed)
+        old, new = ([line.strip() for line in lines] for lines in texts)
         self._own_lines: dict[int, int] = {}
         """For each line of the fixed file that the student's has too, changed or not."""
         for _tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             if end - start == new_end - new_start:
                 self._own_lines |= {new_start + step + 1: start + step + 1 for step in range(end - start)}
         self._kept = set(self._own_lines.values())
+        changes = [each for each in SequenceMatcher(None, *texts, autojunk=False).get_opcodes() if each[0] != "equal"]
+        self._own_change = self._reaches([range(*change[1:3]) for change in changes], starts[0])
+        self._fixed_change = self._reaches([range(*change[3:5]) for change in changes], starts[1])
+
+    def _reaches(self, changes: list[range], snapshots: Sequence[Snapshot]) -> float:
+        """The snapshot at which a run comes to its first changed line.
+
+        It is -1 if one of them is not seen to run, since that one may have had its effect out of sight.
+        """
+        firsts = {each.line - self._offset - 1: each.number for each in reversed(snapshots) if each.event == "line"}
+        return min((firsts.get(index, -1) for change in changes for index in change), default=inf)
 
     def first_divergence(self, mine: Iterable[Snapshot], theirs: Iterable[Snapshot]) -> Divergence | None:
         """A line that only one program has is passed over, and shows in what it does."""
         pairs = zip(self._shared(mine, self._kept), self._shared(theirs, self._own_lines), strict=False)
         own_turns, fixed_turns = _Turns(), _Turns()
+        unsteady: set[tuple[str, str]] = set()
         for own, fixed in pairs:
             # An error is its own evidence, and a run that its budget ends shows nothing.
             if "raise" in (own.snapshot.event, fixed.snapshot.event) and own.snapshot.event != fixed.snapshot.event:
                 return None
             turns, order = _in_turns(own_turns.begins(own), fixed_turns.begins(fixed)), self._in_order(own, fixed)
-            if words := self._in_calls(own, fixed) or (order and turns) or self._in_values(own, fixed) or order:
+            # What differs before a changed line has run, such as the time or an address, owes nothing to the fix.
+            is_early = own.snapshot.number <= self._own_change and fixed.snapshot.number <= self._fixed_change
+            if is_early:
+                unsteady.update(place for place, _value, _wanted in _differences(own, fixed))
+            values = "" if is_early else self._in_values(own, fixed, unsteady)
+            if words := self._in_calls(own, fixed) or (order and turns) or values or order:
                 return Divergence(own.snapshot.number, words)
         return None
 
@@ -76,13 +97,10 @@ class Comparison:
             return _("With the fix, `{function}` is called here.").format(function=fixed.frame.name)
         return _("With the fix, another call is made here.")
 
-    def _in_values(self, own: Moment, fixed: Moment) -> str:
-        frames = list(zip(own.snapshot.stack, fixed.snapshot.stack, strict=False))
-        for mine, theirs in dict.fromkeys(frames[-1:] + frames[:1]):
-            walk = _Walk(own, fixed)
-            for name, value, wanted in walk.differences("", mine, theirs):
-                if words := self._about(name, _text(value, own), _text(wanted, fixed)):
-                    return words
+    def _in_values(self, own: Moment, fixed: Moment, unsteady: set[tuple[str, str]]) -> str:
+        for place, value, wanted in _differences(own, fixed):
+            if place not in unsteady and (words := self._about(place[1], _text(value, own), _text(wanted, fixed))):
+                return words
         one, other = own.snapshot, fixed.snapshot
         if one.printed != other.printed:
             if one.printed < other.printed:
@@ -133,6 +151,14 @@ class Comparison:
 
 def _text(value: Value | None, moment: Moment) -> str | None:
     return None if value is None else written(value, moment.rows)
+
+
+def _differences(own: Moment, fixed: Moment) -> Iterator[tuple[tuple[str, str], Value | None, Value | None]]:
+    """In the innermost frame and the outermost. Each has its place: the frame's name and the way to the value."""
+    frames = list(zip(own.snapshot.stack, fixed.snapshot.stack, strict=False))
+    for mine, theirs in dict.fromkeys(frames[-1:] + frames[:1]):
+        for name, value, wanted in _Walk(own, fixed).differences("", mine, theirs):
+            yield (own.rows[mine].name, name), value, wanted
 
 
 class _Walk:

@@ -135,10 +135,11 @@ def _divergence(
 ) -> Divergence | None:
     """The fixed program gets a process of its own, since its text may be the reference's."""
     language, path = exercise.registry.language_of(submission.name), fix.file or report.listing.main
-    comparison = Comparison(report.listing, path, fix.source, shows_text=report.hints == "fix")
     fixed = submission.with_file(path, fix.source.encode())
     with language.session(fixed, exercise.question_of(result.case).assignment) as other:
         start = other.run(replace(result.case.call, snapshots=((0, START),)), SHORT)
+        starts = run.snapshots, start.snapshots
+        comparison = Comparison(report.listing, path, fix.source, starts, shows_text=report.hints == "fix")
         theirs, once_more = tee(snapshots_of(other, replace(result, run=start), start, COMPARED))
         found = comparison.first_divergence(snapshots_of(session, result, run, COMPARED), theirs)
         if not found:

@@ -32,10 +32,15 @@ def line_steps(example: Example, positions: Sequence[int], end: int, room: int) 
     while reach:
         kept = {each.number for each in snapshots if min(abs(each.number - anchor) for anchor in anchors) < reach}
         steps = dict(_steps(example, snapshots, kept, positions, end))
-        if len(msgspec.json.encode(steps).replace(b"<", rb"\u003c")) <= room:
+        if size_in_page(steps) <= room:
             return steps
         reach //= 2
     return {}
+
+
+def size_in_page(value: object) -> int:
+    """In bytes, as the page's script has it."""
+    return len(msgspec.json.encode(value).replace(b"<", rb"\u003c"))
 
 
 def _until_the_error(example: Example) -> Sequence[Snapshot]:

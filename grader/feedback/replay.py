@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from grader import CaseResult, Enter, Example, Leave, Read, Run, Write, _, clipped, line_name
-from grader.feedback.line_steps import BYTES, BYTES_WITH_A_GRID, line_steps
+from grader.feedback.line_steps import BYTES, BYTES_WITH_A_GRID, line_steps, size_in_page
 from grader.feedback.record import Steps
 from grader.feedback.text import visible
 from grader.model.notation import current_notation
@@ -14,7 +14,7 @@ from grader.model.project import Listing
 from grader.model.trace import Event, show_call, show_result, show_sketch
 
 STEPS = 3000
-CHARACTERS = 100_000
+CALL_BYTES = 100_000
 """These two are shared among the replays of a page."""
 AFTER_ENDLESS = 40
 """Steps shown past the first wrong one of a run that never ends."""
@@ -74,17 +74,17 @@ def replay_steps(example: Example, focus: dict[int, str], listing: Listing, repl
     """For each trace position, its step, counted from 1."""
     positions: list[int] = []
     """For each step, its place in the trace. Printing has that of the event after it."""
-    characters, cut = 0, run.trace_cut
+    size, cut = 0, run.trace_cut
     endless = run.stop and run.stop.reason in ("depth", "steps") and example.wrong_step is not None
-    most_steps, most_characters = STEPS // replays, CHARACTERS // replays
+    most_steps, room = STEPS // replays, CALL_BYTES // replays
     for position, step in _steps(example, focus, listing):
         seen_enough = endless and len(steps) > numbers.get(example.wrong_step, STEPS) + AFTER_ENDLESS
-        if len(steps) >= most_steps or characters > most_characters or seen_enough:
+        if len(steps) >= most_steps or size > room or seen_enough:
             cut = True
             break
         steps.append(step)
         positions.append(position)
-        characters += len(step[2])
+        size += size_in_page(step)
         if step[0] != "print":
             numbers[position] = len(steps)
     # Past the last step, a grid could not be drawn, and a run that never ends has nothing new to show.

@@ -1,7 +1,7 @@
 """Writes values as the rows of a snapshot. No value is asked anything that the student's code could answer."""
 
 import sys
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable
 from itertools import islice
 from types import ModuleType
@@ -11,7 +11,7 @@ from grader.languages.python.harness.lines import offsets
 from grader.model.wire import as_record
 
 ROWS, VALUES, TEXT = 60, 30, 80
-LONGEST_INT_BITS = 200
+LONGEST_INT_BITS, ORDERED_KEYS = 200, 1_000
 SHAPES: tuple[tuple[Any, str], ...] = (
     (list, "list"), (tuple, "tuple"), (deque, "list"), (set, "set"), (frozenset, "set"),
 )  # fmt: skip
@@ -68,7 +68,10 @@ def _parts_of(value: Any) -> Parts | None:
         if issubclass(kind, base):
             return shape, name, [(None, item) for item in islice(base.__iter__(value), VALUES)], base.__len__(value)
     if issubclass(kind, dict):
-        items = islice(dict.items(value), VALUES)
+        # An OrderedDict has an order of its own, but going through it hashes the keys.
+        is_ordered = kind is OrderedDict and dict.__len__(value) <= ORDERED_KEYS
+        is_ordered = is_ordered and all(type(key) is int or type(key) is str for key in dict.keys(value))
+        items = islice(OrderedDict.items(value) if is_ordered else dict.items(value), VALUES)
         return "dict", name, [(_text(key), item) for key, item in items], dict.__len__(value)
     if kind is type:
         return ("object", f"class {type_name(value)}", data_in(vars(value)), 0) if _is_data(value) else None
