@@ -10,7 +10,7 @@ from grader import Example, Leave, clipped
 from grader.feedback.text import visible
 from grader.model.snapshots import Moment, Row, Snapshot, Value, moments
 
-BYTES = 110_000
+BYTES = 85_000
 """Shared among the replays of a page."""
 BYTES_WITH_A_GRID = 25_000
 """The grid and the calls tell most of such a run, and every attempt is stored."""
