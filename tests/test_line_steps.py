@@ -1,6 +1,7 @@
 """Runs line by line: the snapshots, the first wrong step, `grade trace --lines` and the page."""
 
 import json
+import re
 import textwrap
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import pytest
 from exercises import calls, exercise
 from helpers import SAMPLES, bundled, cli, edited
 
-from grader import Budget, Call, Notation
+from grader import Budget, Call, Fix, Notation
+from grader.feedback.hints import hint
 from grader.feedback.storing import decode, encode
 from grader.feedback.templating import breakable
 from grader.feedback.text import rerun_command
@@ -185,6 +187,28 @@ def test_the_fixed_program_shows_only_as_far_as_hints_allows(search_for_fixes, h
     right = "def greet(name):\n    word = 'Good day'\n    return len(word + name)\n"
     task = exercise(right, f"hints: {hints}\n" + calls("greet('a')", "greet('bc')"))
     assert marked(task, edited(right, "Good day", "Hi")) == (words and (2, words))
+
+
+def test_text_that_the_students_value_holds_is_not_held_back(search_for_fixes):
+    right = "def count(name):\n    marks = {name: 2}\n    marks[name] += 4\n    return marks[name]\n"
+    task = exercise(right, calls("count('kim')"))
+    _line, words = marked(task, edited(right, "+=", "="))
+    assert re.fullmatch(r"`marks` now holds `\{('\w*'): 4\}`. With the fix, it holds `\{\1: 6\}`.", words)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_offered"),
+    [("    n += k\n    k = 1\n", False), ("    k = 1\n    def inner():\n        k += 1\n    inner()\n", True)],
+)
+def test_nonlocal_is_offered_only_inside_another_function(body, is_offered):
+    task = exercise("def f(n):\n    return n\n", calls("f(1)"))
+    advice = explained(task, "def f(n):\n" + body).findings[0].next_step
+    assert "Give `k` a value" in advice and ("nonlocal" in advice) == is_offered
+
+
+def test_a_hint_for_two_lines_speaks_of_two_changes():
+    said = hint(Fix((2, 5), kinds=("bound", "name")))
+    assert said.endswith("Small changes in these places make every case pass.")
 
 
 def test_a_return_that_belongs_after_the_loop_is_no_further_turn(search_for_fixes):

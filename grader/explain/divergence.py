@@ -14,6 +14,7 @@ from grader.model.snapshots import Moment, Row, Snapshot, Value, moments, writte
 from grader.model.values import clipped
 
 WIDTH = 60
+QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 PLAIN_WORDS = {"True", "False", "None", "true", "false", "null", "set"}
 
 
@@ -26,8 +27,9 @@ class Divergence(Struct, frozen=True):
 class Comparison:
     """Of the student's work with the same work after one file is fixed.
 
-    Without `shows_text`, the fixed program's values are given only if they are short and hold no text, and its names
-    only if the student wrote them too. `starts` has the first snapshots of each program's run.
+    Without `shows_text`, the fixed program's values are given only if they are short and hold no text but what the
+    student's value holds, and its names only if the student wrote them too. `starts` has the first snapshots of each
+    program's run.
     """
 
     def __init__(
@@ -111,7 +113,7 @@ class Comparison:
         got, should = _text(one.value, own), _text(other.value, fixed)
         if not any(_Walk(own, fixed).differences("", one.value, other.value)):
             return ""
-        if should and self._may_show(should):
+        if should and self._may_show(should, got or ""):
             return _("With the fix, this call returns `{value}`.").format(value=clipped(should, WIDTH))
         return _("With the fix, this call returns something else.") if got or should else ""
 
@@ -121,7 +123,7 @@ class Comparison:
         parts = {"name": name, "got": clipped(got, WIDTH), "wanted": clipped(wanted or "", WIDTH)}
         if wanted is None:
             return _("`{name}` now holds `{got}`. With the fix, it is not set here.").format(**parts)
-        if self._may_show(wanted) and parts["got"] != parts["wanted"]:
+        if self._may_show(wanted, got) and parts["got"] != parts["wanted"]:
             return _("`{name}` now holds `{got}`. With the fix, it holds `{wanted}`.").format(**parts)
         return _("`{name}` now holds `{got}`. With the fix, it holds something else.").format(**parts)
 
@@ -145,8 +147,10 @@ class Comparison:
         words = set(re.findall(r"[^\W\d]\w*", name))
         return bool(name) and (self._shows_text or (words <= self._words and not re.search("['\"]", name)))
 
-    def _may_show(self, text: str) -> bool:
-        return self._shows_text or (len(text) <= WIDTH and self._may_name(text))
+    def _may_show(self, text: str, own: str) -> bool:
+        known = set(QUOTED.findall(own))
+        rest = QUOTED.sub(lambda quoted: "0" if quoted[0] in known else quoted[0], text)
+        return self._shows_text or (len(text) <= WIDTH and self._may_name(rest))
 
 
 def _text(value: Value | None, moment: Moment) -> str | None:

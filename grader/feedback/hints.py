@@ -1,10 +1,10 @@
 """A fix in words, and as the lines that it changes."""
 
-from grader import N_, Fix, _, line_name
+from grader import N_, Fix, _, line_name, ngettext
 from grader.model.project import Listing, source_lines
 
 KINDS = {
-    "operator": N_("On line {line}, a sign (like + or <) or a keyword is wrong."),
+    "operator": N_("On line {line}, a sign (like + or <) or a keyword is wrong or missing."),
     "bound": N_("On line {line}, a limit or a position is a little too big or too small."),
     "constant": N_("On line {line}, a number or another value is wrong."),
     "name": N_("On line {line}, the code uses the wrong name."),
@@ -32,14 +32,30 @@ def hint(fix: Fix, question: str = "") -> str:
     """Says where to look and for what, without quoting code. A fix repairs only its own `question`."""
     edits = zip(fix.lines, fix.kinds, strict=False)
     places = [_(KINDS[kind]).format(line=line_name(line, fix.file)) for line, kind in edits]
+    count = len(set(fix.lines))
     if fix.public_only and question:
-        proof = _("A small change there makes this question's public cases pass. It was not checked on any other case.")
+        proof = ngettext(
+            "A small change there makes this question's public cases pass. It was not checked on any other case.",
+            "Small changes in these places make this question's public cases pass. "
+            "They were not checked on any other case.",
+            count,
+        )
     elif fix.public_only:
-        proof = _("A small change there makes the public cases pass. It was not checked on any other case.")
+        proof = ngettext(
+            "A small change there makes the public cases pass. It was not checked on any other case.",
+            "Small changes in these places make the public cases pass. They were not checked on any other case.",
+            count,
+        )
     elif question:
-        proof = _("A small change there makes every case of this question pass.")
+        proof = ngettext(
+            "A small change there makes every case of this question pass.",
+            "Small changes in these places make every case of this question pass.",
+            count,
+        )
     else:
-        proof = _("A small change there makes every case pass.")
+        proof = ngettext(
+            "A small change there makes every case pass.", "Small changes in these places make every case pass.", count
+        )
     return " ".join([*places, proof])
 
 

@@ -51,7 +51,9 @@ def hint(stop: Stop, call: Call, line: str) -> str:
             name=quoted[-1]
         )
     if stop.error == "UnboundLocalError" and quoted and f"global {quoted[0]}" not in stop.variables:
-        advice = _("Give `{name}` a value before this line. If it belongs to an outer function, add `nonlocal {name}`.")
+        advice = _("Give `{name}` a value before this line.")
+        if f"nonlocal {quoted[0]}" in stop.variables:
+            advice += " " + _("If it belongs to an outer function, add `nonlocal {name}`.")
         return advice.format(name=quoted[0])
     if stop.error == "UnboundLocalError" and quoted:
         return _("Assigning to `{name}` in a function makes it local. To share it, declare `global {name}`.").format(

@@ -17,6 +17,8 @@ VARIABLES = 60
 WRAPPINGS = 5
 TOO_MANY_PROCESSES = 1816
 """ERROR_NOT_ENOUGH_QUOTA, which Windows gives when a job may not start another."""
+CO_NESTED = 0x10
+"""The flag of a function inside another. `inspect` has it too, but is slow to import."""
 _UNSEEN = object()
 REASONS = (
     (SystemExit, "exit"),
@@ -97,6 +99,10 @@ def _variables(frames: list[FrameType]) -> dict[str, str]:
         code, shared = frame.f_code, frame.f_globals
         values |= {name: shared[name] for name in code.co_names if name in shared} | dict(frame.f_locals)
         values |= {f"global {name}": _UNSEEN for name in code.co_varnames if name in shared}
+        if code.co_flags & CO_NESTED:
+            values |= {
+                f"nonlocal {name}": _UNSEEN for name in (*code.co_varnames, *code.co_cellvars) if name not in values
+            }
     if "self" in values:
         record = as_record(values["self"])
         members = {name: _UNSEEN for kind in type(values["self"]).__mro__[:-1] for name in vars(kind)}
