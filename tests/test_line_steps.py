@@ -312,6 +312,42 @@ def test_trace_prints_each_line_with_what_it_changed():
     assert data["steps"][3] == {"file": "work.py", "line": 8, "function": "total", "variables": variables}
 
 
+def traced(source, *options):
+    Path("work.py").write_text(source)
+    printed = cli("trace", "work.py", "-a", "task.yaml", "--lines", *options).stdout
+    return json.loads(printed) if "--json" in options else " ".join(printed.split())
+
+
+@pytest.mark.parametrize("hints", ["fix", "line", "none"])
+def test_trace_marks_the_step_that_the_page_marks(search_for_fixes, hints):
+    right = "def greet():\n    word = 'Good day'\n    return len(word)\n"
+    task, wrong = exercise(right, f"hints: {hints}\n" + calls("greet()")), edited(right, "Good day", "Hi")
+    on_page, printed = marked(task, wrong), traced(wrong)
+    assert ("First wrong step" in printed, "Good day" in printed) == (hints != "none", hints == "fix")
+    assert not on_page or f"word = 'Hi' ^ First wrong step: {on_page[1]} 3 return" in printed
+
+
+def test_trace_gives_the_wrong_step_of_any_input_even_past_its_limit(search_for_fixes):
+    exercise(TOTAL, calls("total([2, 3])"))
+    wrong, own = edited(TOTAL, "+= square", "= square"), ("--input", "total([1, 5])")
+    words = "`result` now holds `25`. With the fix, it holds `26`."
+    assert traced(wrong, *own, "--json")["first_wrong"] == {"step": 7, "file": "work.py", "line": 8, "message": words}
+    assert f"shows more. First wrong step: It comes later, on line 8. {words}" in traced(wrong, *own, "--limit", "2")
+
+
+def test_trace_uses_no_fix_that_fails_on_its_input(search_for_fixes):
+    exercise("def f(n):\n    return n * 2\n", calls("f(3)", "f(5)"))
+    wrong = "def f(n):\n    m = n + 2\n    return m - (n == 987 * 654)\n"
+    assert "first_wrong" not in traced(wrong, "--input", f"f({987 * 654})", "--json")
+
+
+def test_trace_marks_the_first_wrong_call_and_an_error():
+    right = "def f(n):\n    if n == 0:\n        return 1\n    return n * f(n - 1)\n"
+    exercise(right, calls("f(0)", "f(3)"))
+    assert "returns 0 ^ First wrong step: f(0) returns 0" in traced(edited(right, "return 1", "return 0"))
+    assert "^ First wrong step: Stopped on line 3. NameError" in traced(edited(right, "return 1", "return one"))
+
+
 def test_trace_counts_the_turns_of_each_loop_in_a_program_and_marks_the_error():
     source = "for a in 0, 0:\n    for b in 0, 0:\n        break\nfor c in 5:\n    pass\n"
     exercise("print()\n", "cases: [{stdin: ''}]", kind="program")

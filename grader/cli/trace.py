@@ -16,8 +16,10 @@ from grader.explain.stops import explain_stop
 from grader.feedback.calltree import call_tree
 from grader.feedback.lines_run import LineRun, as_data, as_text, lines_run
 from grader.feedback.text import visible
+from grader.feedback.wrong_step import first_wrong_step
 from grader.files import read_text
 from grader.grading.attempts import attempt_of, run_cases
+from grader.grading.one_run import explain_run
 from grader.grading.opening import open_work
 from grader.i18n import _
 from grader.inputs.own import expected_for, expected_from_own_run, has_answer, own_case
@@ -75,8 +77,11 @@ def _trace(exercise: Exercise, submission: Submission, case: Case, options: Name
     most_lines = limit or (LINES_WHEN_ENDLESS if endless or (stop and stop.reason == "loop") else LINES)
     by_line = options.lines or not result.run.calls
     lines, is_cut = _lines_run(exercise, submission, result, most_lines) if by_line else ([], False)
+    wrong = (
+        first_wrong_step(explain_run(exercise, submission, result)) if lines and known and not result.passed else None
+    )
     if options.json:
-        print(json.dumps(as_data(lines, attempt.listing) | ({"cut": True} if is_cut else {}), indent=2))
+        print(json.dumps(as_data(lines, attempt.listing, wrong, is_cut), indent=2))
         if stop:
             print(visible(describe_stop(result.run)), file=sys.stderr)
         return 0 if result.passed else 1
@@ -86,12 +91,10 @@ def _trace(exercise: Exercise, submission: Submission, case: Case, options: Name
     say(_("Case") + f": {case.name}\n" + description.removeprefix(f"{case.name}\n") + "\n")
     say(
         "\n".join(
-            as_text(lines, attempt.listing)
+            as_text(lines, attempt.listing, wrong, is_cut)
             or call_tree(result.run, limit or (CALLS_WHEN_ENDLESS if endless else CALLS))
         )
     )
-    if is_cut:
-        say(_("… only the first {shown} lines are shown. --limit shows more.").format(shown=len(lines)))
     say("")
     if result.run.calls:
         say(_("Calls: {calls}. Greatest depth: {depth}.").format(calls=result.run.calls, depth=result.run.depth))

@@ -8,6 +8,7 @@ import msgspec
 
 from grader import Example, Leave, clipped
 from grader.feedback.text import visible
+from grader.feedback.wrong_step import until_the_error
 from grader.model.snapshots import Moment, Row, Snapshot, Value, moments
 
 BYTES = 85_000
@@ -23,7 +24,7 @@ def line_steps(example: Example, positions: Sequence[int], end: int, room: int) 
     `positions` has the trace position of each step of the replay of calls. Nothing past the position `end` is shown.
     If there is no room for all, those nearest to the start, the fault and the end are kept.
     """
-    snapshots = _until_the_error(example)
+    snapshots = until_the_error(example)
     if not snapshots:
         return {}
     at_wrong_step = (each.number for each in snapshots if each.events > (example.wrong_step or 0))
@@ -41,15 +42,6 @@ def line_steps(example: Example, positions: Sequence[int], end: int, room: int) 
 def size_in_page(value: object) -> int:
     """In bytes, as the page's script has it."""
     return len(msgspec.json.encode(value).replace(b"<", rb"\u003c"))
-
-
-def _until_the_error(example: Example) -> Sequence[Snapshot]:
-    """Of the frames that an error ends one after another, only the first is a step."""
-    snapshots = example.stepped.snapshots if example.stepped else ()
-    end = len(snapshots)
-    while example.result.run.stop and end > 1 and snapshots[end - 1].event == snapshots[end - 2].event == "raise":
-        end -= 1
-    return [snapshot for snapshot in snapshots[:end] if snapshot.stack]
 
 
 def _steps(

@@ -8,6 +8,7 @@ from msgspec import Struct
 from grader import Run, _, clipped, line_name
 from grader.feedback.calltree import INDENT_LEVELS
 from grader.feedback.text import visible
+from grader.feedback.wrong_step import WrongStep
 from grader.model.project import Listing
 from grader.model.snapshots import Snapshot, moments, written
 
@@ -29,6 +30,9 @@ class LineRun(Struct):
     """The last line of the calls that it made."""
     loop_end: int = 0
     """At the head of a loop: the loop's last line."""
+    began: int = -1
+    ended: int = -1
+    """The numbers of the snapshots before and after it."""
 
 
 def lines_run(run: Run, most: int) -> tuple[list[LineRun], bool]:
@@ -45,6 +49,7 @@ def lines_run(run: Run, most: int) -> tuple[list[LineRun], bool]:
         snapshot, frame = moment.snapshot, moment.snapshot.stack[-1]
         variables, last = moment.variables(frame), running.pop(frame, None)
         if last:
+            last.ended = snapshot.number
             changed = {name: text for name, text in variables.items() if last.variables.get(name) != text}
             last.effects = [*_loop_news(last, snapshot, turns[frame]), *_assignments(changed), *last.effects]
             last.variables, last.last_inner = variables, None if lines[-1] is last else lines[-1]
@@ -72,7 +77,13 @@ def lines_run(run: Run, most: int) -> tuple[list[LineRun], bool]:
                 return lines, True
             given = variables if moment.frame.name and not last else None
             running[frame] = LineRun(
-                snapshot.line, moment.frame.name, snapshot.depth, variables, given, loop_end=snapshot.loop_end
+                snapshot.line,
+                moment.frame.name,
+                snapshot.depth,
+                variables,
+                given,
+                loop_end=snapshot.loop_end,
+                began=snapshot.number,
             )
             lines.append(running[frame])
     if run.stop and run.stop.reason == "exception" and not is_cut:
@@ -94,18 +105,36 @@ def _loop_news(line: LineRun, after: Snapshot, turns: dict[range, int]) -> list[
     return [_("the loop ends")]
 
 
-def as_data(lines: list[LineRun], listing: Listing) -> dict[str, Any]:
-    places = ((line, listing.place(line.line)) for line in lines)
-    return {
+def _marked(lines: list[LineRun], wrong: WrongStep | None, is_cut: bool) -> tuple[LineRun | None, bool]:
+    """The line of the wrong step if it is shown, and whether the step comes before that line, as a call begins."""
+    if not wrong:
+        return None, False
+    if wrong.moment is None:
+        return next((line for line in reversed(lines) if line.line == wrong.line and not is_cut), None), False
+    if ended := next((line for line in lines if line.ended == wrong.moment), None):
+        return ended, False
+    return next((line for line in lines if line.began == wrong.moment), None), True
+
+
+def as_data(lines: list[LineRun], listing: Listing, wrong: WrongStep | None, is_cut: bool) -> dict[str, Any]:
+    listed = [(line, place) for line in lines if (place := listing.place(line.line))]
+    data: dict[str, Any] = {
         "steps": [
-            {"file": place[0], "line": place[1], "function": line.function, "variables": line.variables}
-            for line, place in places
-            if place
+            {"file": file, "line": number, "function": line.function, "variables": line.variables}
+            for line, (file, number) in listed
         ]
     }
+    if wrong and (place := listing.place(wrong.line)):
+        marked, is_before = _marked(lines, wrong, is_cut)
+        indexes = [n for n, (line, _place) in enumerate(listed) if line is marked]
+        if indexes and is_before:  # the step is the line that made the call
+            indexes = [n for n, (line, _place) in enumerate(listed[: indexes[0] + 1]) if line.line == wrong.line]
+        step = indexes[-1] if indexes else None
+        data["first_wrong"] = {"step": step, "file": place[0], "line": place[1], "message": wrong.words}
+    return data | ({"cut": True} if is_cut else {})
 
 
-def as_text(lines: list[LineRun], listing: Listing) -> list[str]:
+def as_text(lines: list[LineRun], listing: Listing, wrong: WrongStep | None, is_cut: bool) -> list[str]:
     """What a line changed is shown once it is done, which is after the calls that it makes."""
     outermost = min((line.depth for line in lines), default=0)
     width = max((len(line_name(line.line)) for line in lines), default=0)
@@ -115,16 +144,30 @@ def as_text(lines: list[LineRun], listing: Listing) -> list[str]:
         margin = "| " * min(line.depth - outermost, INDENT_LEVELS)
         return visible(f"{place:>{width}}  {margin + code:<{CODE_WIDTH}}  {', '.join(effects)}".rstrip())
 
+    marked, is_before = _marked(lines, wrong, is_cut)
+    said = visible(f"{_('First wrong step:')} {wrong.words}") if wrong else ""
+
+    def mark(line: LineRun, *, before: bool = False) -> list[str]:
+        return [f"{'^':>{width}}  {said}"] if line is marked and before == is_before else []
+
     rows = []
     for line in lines:
         if line.given is not None:
             rows.append(row(line, "", f"{line.function}({', '.join(_assignments(line.given))})", []))
+        rows += mark(line, before=True)
         code = clipped(listing.text(line.line).strip(), 2 * CODE_WIDTH)
         rows.append(row(line, line_name(line.line), code, [] if line.last_inner else line.effects))
-        if line.last_inner and line.effects:
+        if not line.last_inner:
+            rows += mark(line)
+        elif line.effects or mark(line):
             waiting.setdefault(id(line.last_inner), []).append(line)
         for outer in reversed(waiting.pop(id(line), [])):
-            rows.append(row(outer, line_name(outer.line), "…", outer.effects))
+            rows += [row(outer, line_name(outer.line), "…", outer.effects), *mark(outer)]
+    if is_cut:
+        rows.append(_("… only the first {shown} lines are shown. --limit shows more.").format(shown=len(lines)))
+    if wrong and lines and not marked:
+        later = "" if wrong.moment is None else _("It comes later, on line {line}.").format(line=line_name(wrong.line))
+        rows.append(visible(" ".join(filter(None, (_("First wrong step:"), later, wrong.words)))))
     return rows
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from grader import CaseResult, Enter, Example, Leave, Read, Run, Write, _, clipped, line_name
+from grader import Enter, Example, Leave, Read, Run, Write, _, clipped
 from grader.feedback.line_steps import BYTES, BYTES_WITH_A_GRID, line_steps, size_in_page
 from grader.feedback.record import Steps
 from grader.feedback.text import visible
+from grader.feedback.wrong_step import is_endless, is_wrong_at_its_stop, stopped_on
 from grader.model.notation import current_notation
 from grader.model.project import Listing
 from grader.model.trace import Event, show_call, show_result, show_sketch
@@ -75,7 +76,7 @@ def replay_steps(example: Example, focus: dict[int, str], listing: Listing, repl
     positions: list[int] = []
     """For each step, its place in the trace. Printing has that of the event after it."""
     size, cut = 0, run.trace_cut
-    endless = run.stop and run.stop.reason in ("depth", "steps") and example.wrong_step is not None
+    endless = is_endless(example)
     most_steps, room = STEPS // replays, CALL_BYTES // replays
     for position, step in _steps(example, focus, listing):
         seen_enough = endless and len(steps) > numbers.get(example.wrong_step, STEPS) + AFTER_ENDLESS
@@ -95,8 +96,8 @@ def replay_steps(example: Example, focus: dict[int, str], listing: Listing, repl
         return None
     wrong, last_stack = numbers.get(example.wrong_step), None
     if run.stop and run.stop.line and not endless:
-        steps.append(["stop", run.stop.line, _stopped_on(run.stop.line, _why_it_stopped(example.result))])
-        if wrong is None or not _went_wrong_before_it_stopped(example):
+        steps.append(["stop", run.stop.line, stopped_on(run.stop.line, example.result)])
+        if wrong is None or is_wrong_at_its_stop(example):
             wrong = len(steps)
         if cut and run.stop.frames:
             last_stack = [_short(show_call(frame.function, frame.args)) for frame in run.stop.frames]
@@ -123,23 +124,6 @@ def _reaches_the_end(example: Example, number: int) -> bool:
     later = [snapshot for snapshot in run.snapshots if snapshot.number > number]
     is_all = number + len(later) + 1 == run.moments and all(snapshot.event == "raise" for snapshot in later)
     return is_all and not (stop and stop.reason in ("loop", "steps", "depth", "output"))
-
-
-def _went_wrong_before_it_stopped(example: Example) -> bool:
-    """A wrong answer or a wrong write may lead to an error later. A call or a read on the way to one is sound."""
-    event = example.result.run.trace[example.wrong_step or 0]
-    return isinstance(event, Write) or (isinstance(event, Leave) and not event.raised)
-
-
-def _stopped_on(line: int, why: str) -> str:
-    return _("Stopped on line {line}. {text}").format(line=visible(line_name(line)), text=why)
-
-
-def _why_it_stopped(result: CaseResult) -> str:
-    stop = result.run.stop
-    assert stop
-    error = ": ".join(filter(None, (stop.error, stop.message)))
-    return _short(error or next(iter(result.faults.values()), "").replace("`", ""))
 
 
 def _steps(example: Example, focus: dict[int, str], listing: Listing) -> Iterator[tuple[int, Step]]:
