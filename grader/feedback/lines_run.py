@@ -145,7 +145,7 @@ def as_text(lines: list[LineRun], listing: Listing, wrong: WrongStep | None, is_
         return visible(f"{place:>{width}}  {margin + code:<{CODE_WIDTH}}  {', '.join(effects)}".rstrip())
 
     marked, is_before = _marked(lines, wrong, is_cut)
-    said = visible(f"{_('First wrong step:')} {wrong.words}") if wrong else ""
+    said = visible(_("First wrong step:") + " " + wrong.words) if wrong else ""
 
     def mark(line: LineRun, *, before: bool = False) -> list[str]:
         return [f"{'^':>{width}}  {said}"] if line is marked and before == is_before else []

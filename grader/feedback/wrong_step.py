@@ -92,7 +92,7 @@ def _wrong_event(example: Example, position: int) -> str:
             return _("{call} ends with an error").format(call=call)
         words = _("{call} returns {text}").format(call=call, text=show_result(event))
         should = example.expected.get(call.index) if call else None
-        return f"{words}; {_('should be {text}').format(text=should)}" if should else words
+        return words + "; " + _("should be {text}").format(text=should) if should else words
     if isinstance(event, Enter):
         return _("Call {text}").format(text=call)
     cell = f"({','.join(map(str, event.index))})"
