@@ -2,12 +2,13 @@
 
 import json
 import re
+import shutil
 import textwrap
 from pathlib import Path
 
 import pytest
 from exercises import calls, exercise
-from helpers import SAMPLES, bundled, cli, edited
+from helpers import SAMPLES, bundled, cli, edited, need
 
 from grader import Budget, Call, Fix, Notation
 from grader.feedback.hints import hint
@@ -443,6 +444,25 @@ def test_a_method_names_its_object_and_the_wrong_step_gives_values(page, search_
     assert page.locator("#variables .object .changed").all_inner_texts() == ["3"]
     assert said_after(page, "w").endswith("total now holds 4. With the fix, it holds 7.")
     assert page.inner_text("#follow .blamed").strip() == "total = price"
+    assert page.inner_text("#tree li:nth-child(2)").strip() == "add(3) on mine → None"
+
+
+def test_a_java_constructor_reads_as_new_and_has_no_result(page):
+    need(shutil.which("javac"), "a JDK")
+    source = """public class Account {
+        int money;
+        public Account(int start) { money = start; }
+        public void deposit(int amount) { money += amount; }
+        public void withdraw(int amount) { money -= amount; }
+        public int balance() { return 0; }
+        public java.util.List<Integer> history() { return null; }
+    }"""
+    open_page(page, bundled("account"), source, name="Account.java")
+    first, *others = (text.strip() for text in page.locator("#tree li").all_inner_texts())
+    assert re.fullmatch(r"new Account\(\d+\)", first) and " on " in others[0]
+    assert said_after(page, "ArrowRight") == f"Call {first}"
+    Path("Account.java").write_text(source)
+    assert re.search(r"^new Account\(\d+\)$", cli("trace", "Account.java", "-a", "account").stdout, re.MULTILINE)
 
 
 def test_a_shared_list_is_drawn_once_and_an_error_is_the_last_step(page):

@@ -13,7 +13,7 @@ def call_tree(run: Run, limit: int) -> list[str]:
     for call in calls[:limit]:
         level = depth[call.index] = depth[call.parent.index] + 1 if call.parent else 0
         margin = "| " * min(level, INDENT_LEVELS) + (f"[{level}] " if level > INDENT_LEVELS else "")
-        outcome = f" -> {show_result(call.leave)}" if call.leave and call.returned else ""
+        outcome = f" -> {show_result(call.leave)}" if call.leave and call.returned and not call.enter.constructs else ""
         lines.append(margin + clipped(f"{call}{outcome}", 160))
     if run.calls > len(lines):
         lines.append(

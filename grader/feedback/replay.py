@@ -49,6 +49,7 @@ def words(_language: str) -> dict[str, str]:
         "finish": _("The file has run to its end."),
         "leave": _("{call} ends"),
         "method": _("Call {text} on {object}"),
+        "on": _("on {object}"),
         "back": _("Back in {call}"),
         "gap": _("From here on, each line is shown again."),
         "callsOnly": _("The run is long, so this part shows only calls."),
@@ -136,11 +137,14 @@ def _steps(example: Example, focus: dict[int, str], listing: Listing) -> Iterato
     # Writes to lists of the student's own serve only to find what a call works on.
     skipped = (Read, Write) if watch == "*" else (Read,)
     grid_is_passed, several_files = isinstance(watch, int), len(listing.files) > 1
+    without_result = {call.end for call in run.activations if call.enter.constructs}
     for position, event in enumerate(run.trace[:end]):
         if position in printed:
             yield position, printed[position]
         if type(event) not in skipped or position == wrong_step:
             step = _step(event, focus.get(position), grid_is_passed)
+            if position in without_result:
+                step[2] = ""
             if several_files and isinstance(event, Enter) and (home := listing.place(event.start)):
                 step[1] = event.line if event.line in listing else event.start
                 step.append(visible(home[0]))
@@ -162,7 +166,7 @@ def _printed(run: Run) -> dict[int, Step]:
 def _step(event: Event, focus: str | None, grid_is_passed: bool) -> Step:
     if isinstance(event, Enter):
         args = tuple(map(_without_grid, event.args)) if grid_is_passed else event.args
-        return ["call", event.line or event.start, _short(show_call(event.function, args)), focus]
+        return ["call", event.line or event.start, _short(show_call(event.title, args)), focus]
     if isinstance(event, Leave):
         return ["raise" if event.raised else "return", event.line, _short(show_result(event))]
     cell = ",".join(map(str, event.index[:3]))

@@ -26,6 +26,12 @@ class Enter(_Event, frozen=True, tag="call"):
     args: tuple[Any, ...]
     start: int
     """The line on which the function is defined."""
+    constructs: bool = False
+    """It is a constructor, which is written `new Account(3)` and has no result."""
+
+    @property
+    def title(self) -> str:
+        return f"new {self.function}" if self.constructs else self.function
 
 
 class Leave(_Event, frozen=True, tag="return"):
@@ -93,7 +99,7 @@ class Activation(Struct, eq=False):
         return show_sketch(self.answer)
 
     def __str__(self) -> str:
-        return show_call(self.enter.function, self.enter.args)
+        return show_call(self.enter.title, self.enter.args)
 
 
 def call_tree(trace: Sequence[Event]) -> list[Activation]:

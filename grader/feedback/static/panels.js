@@ -110,7 +110,7 @@ function stackPanel({ last_stack, lines }, words) {
   return ({ step, stack, left }) => {
     const calls = (step.what === "stop" && last_stack?.map((text) => ({ text }))) || stack;
     const items = calls.slice(-SHOWN).reverse().map((call, n) => item(call, n ? "" : "top"));
-    if (left) items.unshift(item({ ...left, text: `${shorten(left.text, 60)} → ${step.what === "raise" ? "✗" : step.text}` }, "left"));
+    if (left) items.unshift(item({ ...left, text: [shorten(left.text, 60), step.what === "raise" ? "✗" : step.text].filter(Boolean).join(" → ") }, "left"));
     if (calls.length > SHOWN) items.push(item({ text: fill(words.more, { count: calls.length - SHOWN }) }, "muted"));
     byId("stack").replaceChildren(...items);
   };
@@ -127,8 +127,10 @@ function treePanel({ steps, lines, wrong_call, expected, right_calls = [] }, wor
   let current = null;
 
   function row(call) {
-    const answer = call.end ? ` → ${call.end.what === "raise" ? "✗" : shorten(call.end.text, 40)}` : "";
-    const label = element("button", { textContent: shorten(call.text, 60) + answer, tabIndex: -1, onclick: () => goToCall(call.number) });
+    const result = call.end?.what === "raise" ? "✗" : call.end?.text;
+    const answer = result ? ` → ${shorten(result, 40)}` : "";
+    const object = call.receiver ? ` ${fill(words.on, { object: shorten(call.receiver, 30) })}` : "";
+    const label = element("button", { textContent: shorten(call.text, 60) + object + answer, tabIndex: -1, onclick: () => goToCall(call.number) });
     const toggle = element("button", { className: "fold", ariaLabel: words.fold, disabled: !parents.has(call) });
     toggle.onclick = () => {
       if (!folded.delete(call)) folded.add(call);

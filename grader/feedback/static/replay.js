@@ -37,7 +37,8 @@
   function narrateCall(step) {
     const text = shorten((step.text ?? "").trim(), step.what === "stop" ? 200 : 70);
     const call = shorten(step.ends?.text ?? "", 70);
-    const sentence = fill(words[step.what], { text, call, cell: `(${step.index})` });
+    const isBare = step.what === "return" && !text;
+    const sentence = fill(isBare ? words.leave : words[step.what], { text, call, cell: `(${step.index})` });
     const should = replay.expected[step.ends?.number];
     return should ? `${sentence}; ${fill(words.should, { text: shorten(should, 70) })}` : sentence;
   }

@@ -111,7 +111,9 @@ const timelines = (() => {
       if (what !== "line" && event?.ends) step.ends = event.ends;
       if (event?.what === "write" || event?.what === "read") step.index = event.index;
       if (value !== null) step.text = written(value, rows);
-      if (isNew) step.receiver = receiver(step, rows, names);
+      if (isNew && !step.name?.startsWith("new ")) step.receiver = receiver(step, rows, names);
+      // The call tree names the object too.
+      if (step.receiver && event?.what === "call" && event === step.running) event.receiver = step.receiver;
       const now = variables(stack, rows);
       step.news = frame.next ? [...now].filter(([name, text]) => frame.variables.get(name) !== text) : [];
       Object.assign(frame, { variables: now, next });

@@ -160,7 +160,7 @@ class _Instrumenter:
         # The body is masked. It may start with `super(...)`, before which nothing can be inserted.
         if self._unit.misread and not children(body):
             return place
-        enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")))
+        enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")), "construct(")
         self._edits.after((delegation or body.children)[0], f" {enter}; try {{")
         self._edits.after(body, leave + " }")
         inside = Place(node, dict.fromkeys(parameters(node), True), "void")

@@ -62,6 +62,8 @@ class _Stepper:
         self._has_this = function.type in MEMBERS and "static" not in modifiers(function)
         owner = _owner(function.parent) if self._has_this else ""
         self._name = f"{owner}.{name_of(function) or 'lambda'}".lstrip(".")
+        if function.type.endswith("constructor_declaration"):
+            self._name = f"new {name_of(function)}"
         self._jumps: dict[tuple[str, Node], list[Scope]] = {}
         """The scopes at each `break` or `continue`, by the statement that it aims at."""
         self._heads: dict[Node, str] = {}

@@ -33,7 +33,11 @@ public final class Hooks {
     // Calls and loops.
 
     public static void enter(String function, int start, Object[] arguments) {
-        monitor.enter(function, start, arguments);
+        monitor.enter(function, start, arguments, false);
+    }
+
+    public static void construct(String type, int start, Object[] arguments) {
+        monitor.enter(type, start, arguments, true);
     }
 
     /** False if the method must return what `skipped` gives instead. */

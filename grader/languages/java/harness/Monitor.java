@@ -179,7 +179,7 @@ final class Monitor {
         return false;
     }
 
-    synchronized void enter(String function, int start, Object[] arguments) {
+    synchronized void enter(String function, int start, Object[] arguments, boolean constructs) {
         step();
         calls++;
         Frame frame = new Frame();
@@ -189,7 +189,11 @@ final class Monitor {
         frame.pendingWrites = watched.pending();
         boolean shown = recording || stack.size() + FRAMES_SHOWN >= depthBudget;
         frame.calledFrom = shown && !stack.isEmpty() ? Caller.line(1) : 0;
-        if (recording) record("call", frame.calledFrom, function, Sketch.ofAll(arguments, isEarly()), start);
+        if (recording) {
+            Object sketches = Sketch.ofAll(arguments, isEarly());
+            if (constructs) record("call", frame.calledFrom, function, sketches, start, true);
+            else record("call", frame.calledFrom, function, sketches, start);
+        }
         if (stack.size() >= depthBudget && !loading) refuseCall();
         stack.add(frame);
         if (snapshots != null) snapshots.enter();
