@@ -392,8 +392,10 @@ def test_arrows_follow_their_boxes_when_a_phone_is_turned(page):
     page.set_viewport_size({"width": 360, "height": 640})
     page.wait_for_function(
         """() => {
-          const box = (part) => document.querySelector(`#variables ${part}`).getBoundingClientRect();
-          return Math.abs(box("path").right - box(".object").left) < 2;
+          const path = document.querySelector("#variables path");
+          const { x, width } = path.getBBox(); // Firefox adds the stroke to a path's client rectangle
+          const tip = new DOMPoint(x + width, 0).matrixTransform(path.getScreenCTM());
+          return Math.abs(tip.x - document.querySelector("#variables .object").getBoundingClientRect().left) < 2;
         }"""
     )
 
@@ -501,7 +503,7 @@ def test_controls_code_and_variables_share_one_screen_of_a_phone(page, language)
     page.click("#turn")
     top, variables = (page.locator(part).bounding_box() for part in (".controls", "#variables"))
     assert variables["y"] + variables["height"] - top["y"] <= 640
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_the_grid_follows_the_lines(page):

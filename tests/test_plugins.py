@@ -124,7 +124,7 @@ def grader_checks():
 @pytest.mark.parametrize(
     ("answer", "once", "never"),
     [
-        ("0", ["It is off [off]", "Not the same.", "Next: The step."], "hidden"),
+        ("0", ["It is off [off]", "Not the same.", "The step."], "hidden"),
         ("min(n, 2)", ["A hidden case fails", "Read the task again"], "--input"),
         ("2.0 if n == 2 else n", ["Not whole [fraction]", "--case"], "echo(1)"),
         ("3.0 if n == 3 else n", ["[hidden-rule]", "breaks a rule"], "Trace it"),

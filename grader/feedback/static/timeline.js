@@ -63,7 +63,7 @@ const timelines = (() => {
   // Keeps each frame's running loops, with the variables as they were before each turn.
   function followLoops(step, frame) {
     const isIn = (line, loop) => loop.head <= line && line <= loop.end;
-    // In Java a variable of the loop's body is gone when its turn ends, so each keeps the last value that it had.
+    // A variable of the loop's body may be gone when its turn ends, so each keeps the last value that it had.
     for (const loop of frame.loops) loop.values = new Map([...loop.values, ...frame.variables]);
     const note = (loop) => loop.rows.push({ step, values: loop.values, turn: loop.turns, printed: loop.printed });
     let loop = frame.loops.at(-1);

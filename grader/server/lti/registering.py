@@ -86,7 +86,8 @@ def save() -> ResponseReturnValue:
     # A hosted LMS has one issuer for all its schools, and none of these addresses is the one that frames this site.
     hosted = origin(values["issuer"]) != origin(values["login_url"]) or values["issuer"].endswith(".instructure.com")
     if hosted and not values["addresses"]:
-        abort(400, _("Go back and fill in: {field}").format(field=_(OPTIONAL["addresses"])))
+        label = OPTIONAL["addresses"]
+        abort(400, _("Go back and fill in: {field}").format(field=_(label)))
     values["deployments"] = " ".join(values["deployments"].replace(",", " ").split())
     with site().store.writing() as db:
         platforms.register(db, Platform(**values), by=visitor().id)
