@@ -24,7 +24,10 @@ tomllib = import_module("tomllib" if sys.version_info >= (3, 11) else "tomli")  
 def requirements():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     lines = sum(project["optional-dependencies"].values(), project["dependencies"])
-    return {need.name: need for need in map(Requirement, lines) if need.name != project["name"]}
+    found = {}
+    for need in map(Requirement, lines):
+        found.setdefault(need.name, need).specifier &= need.specifier
+    return {name: need for name, need in found.items() if name != project["name"]}
 
 
 def test_every_dependency_has_a_lower_bound():
