@@ -27,7 +27,7 @@ TWINS = {
     "accepts_a_walled_exit": (13, "Classic", "maze[x][y] != OPEN", "maze[x][y] != OPEN && x + y != 2 * N - 2"),
     "calls_itself_unchanged": (10, "Classic", BOUNDS, "if (N > 1) return findMazePath(x, y);"),
     "colours_a_copy": (None, "Classic", "maze[x]", "copy[x]", "{1, 0}};", "{1, 0}}, copy = java.util.Arrays.stream(maze).map(int[]::clone).toArray(int[][]::new);"),
-    "counts_the_wrong_way": (17, "Offsets", "MOVES[turn]", "MOVES[turn & 3]", "turn++", "turn--"),
+    "counts_the_wrong_way": (None, "Offsets", "MOVES[turn]", "MOVES[turn & 3]", "turn++", "turn--"),
     "enters_dead_ends_again": (None, "Offsets", "WALL, DEAD, PATH:", "WALL, PATH:"),
     "exits_at_the_goal": (13, "Classic", GOAL, "if (x == N - 1 && y == N - 1) System.exit(0);"),
     "forgets_to_count_up": (17, "Offsets", "turn++;", ""),
