@@ -1,7 +1,7 @@
 """A course file with what it names: the roster, the staff and the assignments. Opening it runs no code."""
 
 import os
-from datetime import datetime, timezone
+from datetime import datetime, time, timezone
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -10,16 +10,16 @@ from msgspec import Struct
 from grader.assignment.catalogue import BUNDLED, catalogue, files_in
 from grader.assignment.document import Document
 from grader.assignment.validation import not_one_of, validate
+from grader.course.directory import Directory
 from grader.course.schema import Entry, Late, Settings, Staff
+from grader.course.scheme import check_scheme, own_columns, validate_named
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
-from grader.intake.people import Person
+from grader.intake.people import Person, row_for
 from grader.intake.roster import read_roster
-from grader.intake.times import read_time
+from grader.intake.times import END_OF_DAY, read_time
 from grader.records.database import store_url
 
-RESERVED = ("student", "total")
-"""The gradebook has these columns of its own, so no assignment may have their names."""
 NEVER = datetime(9000, 1, 1, tzinfo=timezone.utc)
 
 
@@ -31,6 +31,12 @@ class CourseAssignment(Struct, frozen=True):
     due: datetime
     late: Late
     entry: Entry
+    opens: datetime | None = None
+    teams_file: Path | None = None
+
+    def is_open(self, now: datetime) -> bool:
+        """Tells whether students may have anything of it yet."""
+        return not self.opens or self.opens <= now
 
     @property
     def is_plain(self) -> bool:
@@ -46,16 +52,21 @@ class Course:
     def __init__(self, file: Path) -> None:
         self.file, self.document = file, Document(file, cache=False)  # it may hold a database's password
         try:
-            self.settings: Settings = validate(self.document.read_as(Settings), Settings)
+            data = self.document.read_as(Settings)
+            validate_named(data)
+            self.settings: Settings = validate(data, Settings)
             self.zone = read_zone(self.settings.timezone)
             self.store_url = store_url(file, self.settings.database)
             self.assignments = self._assignments()
+            check_scheme(self.settings, self.assignments)
             self.roster_file = self._beside(self.settings.roster, "roster")
             extensions = self.settings.extensions
             self.extensions_file = self._beside(extensions, "extensions") if extensions else None
             self.students = students_in(self.roster_file)
             self.staff = self._staff()
             """This holds the staff's names by id."""
+            self.assistants = self._assistants()
+            """Those of the staff who only mark, each with their sections as the roster spells them. None is all."""
         except AssignmentError as error:
             raise error.at(file, self.document.line_of(error.key)) from None
 
@@ -73,8 +84,9 @@ class Course:
         raise UsageError(f"{problem.format(name=name, file=self.file)} {advice}")
 
     def own_files(self) -> list[Path]:
-        """Returns the course file, the roster and any table of extensions, in that order."""
-        return [self.file, self.roster_file, *filter(None, [self.extensions_file])]
+        """Returns the course file, and then the roster and any tables of extensions and teams."""
+        tables = [self.extensions_file, *(homework.teams_file for homework in self.assignments.values())]
+        return [self.file, self.roster_file, *dict.fromkeys(filter(None, tables))]
 
     def relative(self, file: Path) -> str:
         """Returns a name for a file that stays the same if the course's folder moves."""
@@ -85,21 +97,27 @@ class Course:
         found: dict[str, CourseAssignment] = {}
         for index, entry in enumerate(self.settings.assignments):
             file = self._assignment_file(entry.assignment, "assignments", index, "assignment")
-            if file.stem.casefold() in (*RESERVED, *map(str.casefold, found)):
+            if file.stem.casefold() in (*own_columns(self.settings), *map(str.casefold, found)):
                 problem = _("The gradebook already has a column `{name}`. Give this assignment's file another name.")
                 raise AssignmentError(problem.format(name=file.stem), "assignments", index, "assignment")
-            try:
-                due = read_time(entry.due, self.zone)
-            except ValueError as error:
-                raise AssignmentError(str(error), "assignments", index, "due") from None
-            found[file.stem] = CourseAssignment(file.stem, file, due, entry.late or self.settings.late, entry)
+            due = self._time(entry.due, "assignments", index, "due")
+            opens = self._time(entry.opens, "assignments", index, "opens", day_at=time.min) if entry.opens else None
+            if opens and opens >= due:
+                problem = _("The assignment opens only when it is already due. Make `opens` earlier than `due`.")
+                raise AssignmentError(problem, "assignments", index, "opens")
+            teams = self._beside(entry.teams, "assignments", index, "teams") if entry.teams else None
+            late = entry.late or self.settings.late
+            found[file.stem] = CourseAssignment(file.stem, file, due, late, entry, opens, teams)
         if self.settings.grace_days and all(each.late.days == 0 for each in found.values()):
             problem = _("Grace days need a rule under which late work counts. Add: {rule}")
             raise AssignmentError(problem.format(rule="late: {percent_per_day: 10, days: 3}"), "grace_days")
-        if self.settings.drop_lowest >= len(found):
-            message = _("`drop_lowest` must be less than the {count} assignments.")
-            raise AssignmentError(message.format(count=len(found)), "drop_lowest")
         return found
+
+    def _time(self, text: str, *key: str | int, day_at: time = END_OF_DAY) -> datetime:
+        try:
+            return read_time(text, self.zone, day_at)
+        except ValueError as error:
+            raise AssignmentError(str(error), *key) from None
 
     def _assignment_file(self, name: str, *key: str | int) -> Path:
         if _is_path(name):
@@ -123,8 +141,26 @@ class Course:
             if str(member.id) in self.students:
                 problem = _("`{id}` is a student in the roster too. Give the member of staff another id.")
                 raise AssignmentError(problem.format(id=member.id), "staff", index)
+            if str(member.id) in names and _is_assistant(self.settings, str(member.id)):
+                raise AssignmentError(_("`{id}` is in `staff` twice. Remove one.").format(id=member.id), "staff", index)
             names[str(member.id)] = member.name or str(member.id)
         return names
+
+    def _assistants(self) -> dict[str, frozenset[str] | None]:
+        directory = Directory([row_for(id_, person) for id_, person in self.students.items()])
+        spellings = {person.section for person in self.students.values()}
+        found = {}
+        for index, member in enumerate(self.settings.staff):
+            if isinstance(member, Staff) and member.role == "assistant":
+                try:
+                    named = {directory.section(str(name)).casefold() for name in member.sections}
+                except UsageError as error:
+                    raise AssignmentError(str(error), "staff", index, "sections") from None
+                found[str(member.id)] = frozenset(name for name in spellings if name.casefold() in named) or None
+            elif isinstance(member, Staff) and member.sections:
+                problem = _("Only an assistant has `sections`. Add `role: assistant`, or remove them.")
+                raise AssignmentError(problem, "staff", index, "sections")
+        return found
 
 
 def read_zone(name: str) -> ZoneInfo:
@@ -149,6 +185,10 @@ def students_in(roster: Path) -> dict[str, Person]:
         message = _("{file}: {name} has no id. In a course, each student needs one, in a column `id`.")
         raise UsageError(message.format(file=roster, name=unnumbered[0]))
     return {person.ids[0]: person for person in people}
+
+
+def _is_assistant(settings: Settings, id_: str) -> bool:
+    return any(isinstance(one, Staff) and (str(one.id), one.role) == (id_, "assistant") for one in settings.staff)
 
 
 def _is_path(name: str) -> bool:

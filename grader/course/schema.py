@@ -11,6 +11,8 @@ from grader.model.schema import Points, Section
 SCHEMA_FILE = "course.schema.json"
 
 Days = Annotated[int, Meta(ge=0, le=1000)]
+Percent = Annotated[float, Meta(ge=0, le=100)]
+Weight = Annotated[float, Meta(ge=0, le=10_000, description="Its share, beside the weights of the others.")]
 
 
 class Late(Section, frozen=True, kw_only=True):
@@ -23,12 +25,26 @@ class Late(Section, frozen=True, kw_only=True):
 class Staff(Section, frozen=True, kw_only=True):
     id: Annotated[str | int, Meta(description="A login, an email address or a number.")]
     name: str = ""
+    role: Annotated[
+        Literal["instructor", "assistant"], Meta(description="An assistant marks, and cannot change the course.")
+    ] = "instructor"
+    sections: Annotated[
+        tuple[str | int, ...], Meta(min_length=1, description="The sections that an assistant sees. Default: all.")
+    ] = ()
+
+
+class Category(Section, frozen=True, kw_only=True):
+    weight: Weight
+    drop_lowest: Annotated[int, Meta(ge=0, description="How many of its scores each student may leave out.")] = 0
 
 
 class Entry(Section, frozen=True, kw_only=True):
     assignment: Annotated[str, Meta(min_length=1, description="An ID, or a YAML file relative to this file.")]
     due: Annotated[str, Meta(description="Such as 2027-03-01 23:59, in the course's time zone.")]
-    weight: Annotated[float, Meta(ge=0, le=10_000, description="Its share of the total, beside the others'.")] = 1
+    opens: Annotated[str, Meta(description="Students get nothing of it before this time. Default: it is open.")] = ""
+    category: Annotated[str, Meta(description="One of the course's `categories`.")] = ""
+    weight: Weight = 1
+    teams: Annotated[str, Meta(description="A table with the columns student and team.")] = ""
     keep: Annotated[Literal["last", "best"], Meta(description="Which attempt counts.")] = "last"
     attempts: Annotated[int, Meta(ge=1, le=10_000, description="Default: no limit.")] | None = None
     show_hidden: Annotated[
@@ -49,7 +65,10 @@ class Settings(Section, frozen=True, kw_only=True):
     extensions: Annotated[str, Meta(description="A table with the columns student, assignment and due.")] = ""
     late: Annotated[Late, Meta(description="Default: late work does not count.")] = Late(days=0)
     grace_days: Annotated[Days, Meta(description="Late days in the term that cost a student nothing.")] = 0
+    grace_minutes: Annotated[int, Meta(ge=0, lt=24 * 60, description="Work this little late is on time.")] = 0
     drop_lowest: Annotated[int, Meta(ge=0, description="How many scores each student's total leaves out.")] = 0
+    categories: Annotated[dict[str, Category], Meta(max_length=50, description="The parts of the total.")] = {}
+    letters: Annotated[dict[str, Percent], Meta(max_length=101, description="Each letter's least total.")] = {}
     staff: tuple[str | int | Staff, ...] = ()
     database: Annotated[str, Meta(description="A postgresql:// URL. Default: a SQLite file beside this file.")] = ""
     url: Annotated[

@@ -34,10 +34,10 @@ def now() -> datetime:
     return datetime.now(timezone.utc)
 
 
-def read_time(text: str, zone: tzinfo) -> datetime:
+def read_time(text: str, zone: tzinfo, day_at: time = END_OF_DAY) -> datetime:
     """Returns the time in UTC.
 
-    A date alone means the end of that day. The ValueError says what is wrong and what to write.
+    A date alone means `day_at` on that day. The ValueError says what is wrong and what to write.
     """
     found = readings(text)
     if len(found) > 1:
@@ -47,7 +47,7 @@ def read_time(text: str, zone: tzinfo) -> datetime:
     if not found:
         message = _("Cannot read `{text}` as a date and time. Write it like {example}.")
         raise ValueError(message.format(text=text[:LONGEST], example=EXAMPLE))
-    written = found[0] if isinstance(found[0], datetime) else datetime.combine(found[0], END_OF_DAY)
+    written = found[0] if isinstance(found[0], datetime) else datetime.combine(found[0], day_at)
     first, second = moments(written, zone)
     if first > second:
         message = _("`{text}` does not exist in {zone}: daylight saving skips it. Choose another time.")

@@ -1,0 +1,72 @@
+"""Checks the grading scheme of a course file: its categories, drops and letters."""
+
+from collections.abc import Collection
+from typing import Any
+
+from grader.assignment.validation import validate
+from grader.course.schema import Category, Percent, Settings
+from grader.errors import AssignmentError, suggestion
+from grader.i18n import _
+
+
+def validate_named(data: Any) -> None:
+    """Validates each category and letter alone, since msgspec does not say under which name it found a mistake."""
+    for key, record in (("categories", Category), ("letters", Percent)):
+        if isinstance(data, dict) and isinstance(data.get(key), dict):
+            for name, value in data[key].items():
+                validate(value, record, key, name)
+
+
+def own_columns(settings: Settings) -> list[str]:
+    """Returns the gradebook's columns that neither an assignment nor a category may be named after."""
+    return ["student", "total", *(["letter"] if settings.letters else [])]
+
+
+def check_scheme(settings: Settings, assignments: Collection[str]) -> None:
+    _check_categories(settings, assignments)
+    _check_drops(settings)
+    _check_letters(settings.letters)
+
+
+def _check_categories(settings: Settings, assignments: Collection[str]) -> None:
+    columns = {name.casefold() for name in (*own_columns(settings), *assignments)}
+    for name in settings.categories:
+        if name.casefold() in columns or not name.strip():
+            problem = _("The gradebook already has a column `{name}`. Give this category another name.")
+            raise AssignmentError(problem.format(name=name), "categories", name)
+        columns.add(name.casefold())
+    if settings.categories and not any(category.weight for category in settings.categories.values()):
+        raise AssignmentError(_("Give at least one category a weight above 0."), "categories")
+    for index, entry in enumerate(settings.assignments):
+        if entry.category and entry.category not in settings.categories:
+            problem = _("`categories` has no `{name}`.").format(name=entry.category)
+            example = f"categories: {{{entry.category}: {{weight: 40}}}}"
+            advice = suggestion(entry.category, settings.categories) if settings.categories else example
+            raise AssignmentError(f"{problem} {advice}", "assignments", index, "category")
+        if settings.categories and entry.weight and not entry.category:
+            problem = _("This assignment needs a `category`, one of: {names}. If it does not count, write `weight: 0`.")
+            raise AssignmentError(problem.format(names=", ".join(settings.categories)), "assignments", index)
+
+
+def _check_drops(settings: Settings) -> None:
+    too_many = _("`drop_lowest` must be less than the {count} assignments.")
+    if settings.drop_lowest and settings.categories:
+        problem = _("With categories, each one has its own `drop_lowest`. Move this into one of them.")
+        raise AssignmentError(problem, "drop_lowest")
+    if settings.drop_lowest >= len(settings.assignments):
+        raise AssignmentError(too_many.format(count=len(settings.assignments)), "drop_lowest")
+    for name, category in settings.categories.items():
+        if 0 < (count := sum(entry.category == name for entry in settings.assignments)) <= category.drop_lowest:
+            raise AssignmentError(too_many.format(count=count), "categories", name, "drop_lowest")
+
+
+def _check_letters(letters: dict[str, float]) -> None:
+    starting_at: dict[float, str] = {}
+    for letter, least in letters.items():
+        if starting_at.setdefault(least, letter) != letter:
+            problem = _("`{one}` and `{other}` start at the same total. Change one of them.")
+            raise AssignmentError(problem.format(one=starting_at[least], other=letter), "letters", letter)
+    if letters and 0 not in starting_at:
+        raise AssignmentError(_("The lowest totals have no letter. Add one that starts at 0, as in `F: 0`."), "letters")
+    if 0 < max(starting_at, default=0) <= 1:
+        raise AssignmentError(_("A letter's least total is out of 100. Write 90, not 0.9."), "letters")
