@@ -12,6 +12,8 @@ from grader.records.history import record
 HOLDERS = (
     tables.attempts.c.student,
     tables.marks.c.target,
+    tables.mark_exceptions.c.student,
+    tables.messages.c.student,
     tables.extensions.c.student,
     tables.tokens.c.person,
     tables.lti_accounts.c.person,

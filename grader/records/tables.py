@@ -33,7 +33,7 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
-REVISION = "queue"
+REVISION = "marking"
 """The newest migration. A store at this revision opens without Alembic, which is slow to load."""
 FILE_VERSION = 3
 """The `user_version` of a grades.sqlite with these tables. It makes an earlier release leave the file alone."""
@@ -54,6 +54,13 @@ scales = Table(
 )
 submissions = Table(
     "submissions",
+    metadata,
+    Column("digest", SafeText, primary_key=True),
+    Column("files", LargeBinary, nullable=False),
+)
+# The written answers of an attempt. They are kept apart from its code, so that they cause no grading.
+documents = Table(
+    "documents",
     metadata,
     Column("digest", SafeText, primary_key=True),
     Column("files", LargeBinary, nullable=False),
@@ -81,6 +88,7 @@ attempts = Table(
     Column("job", SafeText),  # the fingerprint of its result, as JSON
     Column("filed", SafeText),
     Column("stage", Integer, index=True),
+    Column("documents", SafeText),  # empty if it has none, and null if it was filed before they were kept
     UniqueConstraint("student", "assignment", "key", name="one_attempt_per_key"),
 )
 marks = Table(
@@ -93,8 +101,25 @@ marks = Table(
     Column("line", Integer),
     Column("out_of", Double),
     Column("file", SafeText),
+    Column("level", SafeText),
     Index("marks_by_target", "target", "assignment"),
     sqlite_autoincrement=True,  # ids are never reused, so a stale form cannot change another mark
+)
+# The students whom a group's mark leaves out.
+mark_exceptions = Table(
+    "mark_exceptions",
+    metadata,
+    Column("mark", Integer, primary_key=True, autoincrement=False),
+    Column("student", SafeText, primary_key=True),
+)
+# Students' questions about their grades, and the answers.
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    *_required(SafeText, "assignment", "student", "author", "at", "text"),
+    Column("from_staff", Boolean, nullable=False),
+    Index("ix_messages_student", "student"),
 )
 # What each marks.csv or overrides.csv held when it was last read.
 sheets = Table(
