@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
@@ -27,6 +26,8 @@ OWN_GROUP: dict[str, Any] = {
 """Options of Popen for a process that Ctrl-C does not reach."""
 
 _preloaded: list[str] = []
+_servers: dict[tuple[int, str], "Server"] = {}
+"""By the id of the grading process too, so that a forked worker never shares its parent's."""
 
 
 def clean_environment() -> dict[str, str]:
@@ -66,27 +67,24 @@ class Server:
 
     def _stop(self) -> None:
         if self._owner == os.getpid() and self._socket.fileno() >= 0:
-            _server.cache_clear()
             with suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
             self._socket.close()
             self._process.wait()
 
 
-@cache
-def _server(pid: int) -> Server:
-    return Server()
-
-
-def server() -> Server:
-    """One for each grading process, so that a forked worker never shares its parent's."""
-    return _server(os.getpid())
+def server(name: str = "") -> Server:
+    """The server of this name, which is started if it does not run."""
+    key = os.getpid(), name
+    if key not in _servers or _servers[key]._socket.fileno() < 0:
+        _servers[key] = Server()
+    return _servers[key]
 
 
 def shut_down() -> None:
     """For a process that is about to change its user. Its next sandbox starts a new server."""
-    if _server.cache_info().currsize:
-        server()._stop()
+    for running in _servers.values():
+        running._stop()
 
 
 def warm_up(*modules: str) -> None:

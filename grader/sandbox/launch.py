@@ -77,7 +77,7 @@ def _close(process: Process) -> None:
 
 class _Forked:
     def __init__(self, program: Program) -> None:
-        self._server = server()
+        self._server = server(program.server)
         self.scratch = Path(tempfile.gettempdir(), f"grade-{os.urandom(8).hex()}")
         with ExitStack() as theirs, ExitStack() as ours:
             their_input, ours_to_write = os.pipe()

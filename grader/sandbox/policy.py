@@ -5,6 +5,7 @@ import sys
 import sysconfig
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -53,6 +54,10 @@ class Program(Struct, frozen=True):
     command: tuple[str, ...] = ()
     path: tuple[str, ...] = ()
     """Where the libraries are that the module imports. They are searched only while it loads."""
+    warm: dict[str, Any] = {}
+    """Arguments for the module's `warm()`, which the fork server calls unconfined: never a student's data."""
+    server: str = ""
+    """Programs that name one get a fork server of their own, so that no other inherits what they load."""
 
     @staticmethod
     def environment() -> dict[str, str]:

@@ -31,7 +31,7 @@ from grader import (
 )
 from grader.languages.python import outline
 from grader.languages.python.hints import hint
-from grader.languages.python.loading import as_utf8, project_setup, variant
+from grader.languages.python.loading import as_utf8, project_setup, variant, warmed
 from grader.languages.python.notebooks.reader import PythonNotebooks
 
 HARNESS = "grader.languages.python.harness.main"
@@ -54,7 +54,7 @@ class Python(Language):
         if suite := assignment.suite():
             return self.suite_runner().session(submission, assignment, suite)
         policy, setup = self._confined(submission, assignment)
-        return Session(Program(policy, module=HARNESS), setup, assignment.limits.seconds)
+        return Session(warmed(Program(policy, module=HARNESS), setup), setup, assignment.limits.seconds)
 
     def suite_runner(self) -> SuiteRunner:
         from grader.languages.python.suites.runner import Pytest
@@ -175,7 +175,7 @@ class Python(Language):
         sources = variant(session.setup, submission)
         if sources is None:
             return super().reload(session, submission, assignment)
-        session.amend({"sources": sources})
+        session.amend({"sources": sources, "is_variant": True})
         return session
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:

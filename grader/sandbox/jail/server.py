@@ -19,7 +19,7 @@ from grader.sandbox.jail.scratch import Scratch, Scratches
 Become = Callable[[dict[str, Any], list[str]], NoReturn]
 
 
-def serve(load: Callable[..., object], become: Become) -> None:
+def serve(load: Callable[..., Any], become: Become) -> None:
     grader = socket.socket(fileno=0)
     gc.set_threshold(20_000)  # for the children, most of which end before that
     scratches = Scratches()
@@ -38,7 +38,9 @@ def serve(load: Callable[..., object], become: Become) -> None:
             else:
                 program = request["program"]
                 if program["module"]:
-                    load(program["module"], *program["path"])
+                    harness = load(program["module"], *program["path"])
+                    if program["warm"]:
+                        harness.warm(**program["warm"])
                 policy = program["policy"]
                 scratch = scratches.take(request["scratch"], confine.prepare(policy)[0], policy["folders"])
                 gc.freeze()  # keeps the collector off pages that children share

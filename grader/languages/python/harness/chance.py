@@ -38,8 +38,8 @@ def reset() -> None:
     if not _system_is_fresh:
         _seed(_system, 0)
         _system_is_fresh = True
-    if seed_numpy := getattr(sys.modules.get("numpy.random"), "seed", None):
-        seed_numpy(0)
+    if numpy := sys.modules.get("numpy.random"):  # as importing it now would
+        numpy.set_state(numpy.RandomState().get_state())
 
 
 def _system_bytes(size: int) -> bytes:

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from grader.languages.python.harness.warming import ONE_THREAD
+
 OWN_MEMORY_MAP = "/proc/self/maps"
 """scikit-learn reads it to find libraries whose threads it could limit. There is one thread here anyway."""
 
@@ -30,7 +32,7 @@ def install(folder: str, packages: dict[str, str]) -> None:
     if "matplotlib" in packages:
         os.environ.update(MPLCONFIGDIR=os.path.join(folder, ".matplotlib"), MPLBACKEND="agg")
     if "threadpoolctl" in packages:
-        os.environ.update(OMP_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="1")
+        os.environ.update(ONE_THREAD)
         vars(builtins).update(open=_open)
 
 

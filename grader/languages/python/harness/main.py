@@ -15,6 +15,7 @@ from grader.languages.python.harness.script import Script, drained, encoded
 from grader.languages.python.harness.source import Known, Source, Unloadable
 from grader.languages.python.harness.stepping import Stepper
 from grader.languages.python.harness.surroundings import Surroundings
+from grader.languages.python.harness.warming import warm as warm
 from grader.languages.python.harness.watched import watch
 from grader.model import wire
 
@@ -37,9 +38,10 @@ def main() -> None:
             if "sources" not in request:
                 channel.reply(*_run(project, setup["start"], request, monitor, surroundings))
                 continue
+            if request.get("is_variant"):
+                surroundings.expect_variants()
             if request is not setup:
                 project.update(request["sources"], on_disk=False)
-                surroundings.expect_variants()
             elif setup["needs_main"]:
                 project.check()
             channel.reply({})

@@ -69,10 +69,11 @@ class Surroundings:
         # Most work has no way out of its own names. Watching it, and seeding for it, would slow every case.
         self._reaches_out = any(WAYS_OUT.search(project.files[path]) for path in project.offsets)
         self._integrity = Integrity() if self._reaches_out else None
+        self._runs_variants = False
 
     def expect_variants(self) -> None:
         """The search for a fix gives no score, and must be quick."""
-        self._integrity, self._reaches_out = None, False
+        self._integrity, self._reaches_out, self._runs_variants = None, False, True
 
     def prepare(self, request: dict[str, Any], starts: tuple[str, ...]) -> None:
         """`starts` are the files that the call loads or runs."""
@@ -96,11 +97,22 @@ class Surroundings:
         self._before = [(vars(builtins), self._builtins)]
         for module in map(import_module, self._imports if self._is_stateless else ()):
             self._before.append((vars(module), vars(module).copy()))
+        self._traces = self._traces_of_use() if self._runs_variants and not self._is_stateless else None
         is_plain = self._is_stateless and not request["script"]
         if not is_plain:
             self._project.catch_up()
+        if self._runs_variants and (pyplot := sys.modules.get("matplotlib.pyplot")):
+            pyplot.close("all")
         if self._reaches_out or not is_plain or "random" in self._imports:
             chance.reset()
+
+    def _traces_of_use(self) -> list[Any]:
+        """What code may change through its libraries. A variant that changes none of it can share its process."""
+        loaded = (
+            sys.modules[name] for name in self._imports if name in sys.modules and name not in ("sys", "builtins")
+        )
+        variables = [{name: id(value) for name, value in vars(module).items()} for module in loaded]
+        return [variables, os.getcwd(), dict(os.environ), _thread._count()]
 
     def _sleep(self, seconds: float) -> None:
         """Skips a pause. One that is longer than the time limit is a timeout at once."""
@@ -168,14 +180,16 @@ class Surroundings:
             for file in list(self._opened):
                 with suppress(OSError, ValueError):
                     file.flush()
-        if self._wrote:
+        if self._wrote or not self._is_stateless:
             self._stale.update(self._project.files)
         for now, before in self._before:
             if now != before:
                 now.update(before)  # the harness itself needs the builtins
                 untouched = False
-        if not untouched or not self._is_stateless:
+        if not untouched:
             return False
+        if not self._is_stateless:
+            return self._traces is not None and self._traces == self._traces_of_use() and self._is_tidy()
         # With those imports, only `open` can have made a file.
         return not self._wrote or self._is_tidy()
 

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader import Assignment, Policy, Program, Submission, Suite, SuiteRunner, SuiteSession, decode_text
-from grader.languages.python.loading import runnable
+from grader.languages.python.loading import runnable, warmed
 from grader.languages.python.suites import placing
 from grader.languages.python.suites.cutting import without_tests
 from grader.languages.python.suites.skeletons import only_examples
@@ -67,7 +67,8 @@ class Pytest(SuiteRunner):
             "metadata": metadata,
         }
         path = tuple(dict.fromkeys(str(Path(setup["packages"][name]).parent) for name in _pytest()))
-        return PythonSession(Program(policy, module=HARNESS, path=path), setup, assignment.limits.seconds)
+        program = warmed(Program(policy, module=HARNESS, path=path), setup, suite.files)
+        return PythonSession(program, setup, assignment.limits.seconds)
 
     def serves_tests(self, name: str, content: bytes) -> bool:
         if name == GRADESCOPE_SCRIPT:

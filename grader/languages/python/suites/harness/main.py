@@ -21,6 +21,7 @@ from grader.languages.python.harness.source import Known, Source, Unloadable
 from grader.languages.python.harness.stepping import Stepper
 from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
 from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, cap_thread_stacks
+from grader.languages.python.harness.warming import warm as warm
 from grader.languages.python.suites.harness import gradescope
 from grader.languages.python.suites.harness.collection import Collection
 from grader.languages.python.suites.harness.driver import Driver
