@@ -42,6 +42,8 @@ class StudentRules(Struct, frozen=True, kw_only=True):
     """This is the student's own view, and the results of the hidden cases are still withheld."""
 
     def lateness_at(self, time: datetime) -> Lateness:
+        if self.excused:
+            return Lateness()
         return lateness(days_late(time, self.due, self.zone), self.homework.late, self.grace_left)
 
 
@@ -245,7 +247,8 @@ def _sum(
 ) -> Sum:
     """`cause` says why no attempt counts."""
     verdict = counted.verdict if counted else None
-    own = [replace(each.mark, stale=each.predates(newest)) for each in marks if not (each.out_of or each.for_group)]
+    shown = counted.attempt.id if counted else newest  # an attempt that does not count outdates no comment
+    own = [replace(each.mark, stale=each.predates(shown)) for each in marks if not (each.out_of or each.for_group)]
     for_groups = [each.mark for each in marks if each.for_group]
     shared = shared_marks(groups_of(verdict, cause), for_groups) if for_groups else []
     total = Sum(

@@ -3,7 +3,7 @@
 import glob
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
@@ -25,7 +25,7 @@ from grader.intake.people import Person, row_for
 from grader.records import attempts, grants, marks, scales
 from grader.records.database import Store
 from grader.records.earlier import STORE
-from grader.records.facts import Extension, Scale
+from grader.records.facts import Attempt, Extension, Scale
 from grader.records.opening import has_attempts, is_store, open_store
 
 STUDENT_VIEW = " student view"
@@ -61,8 +61,10 @@ class Term:
     def disputes(self) -> list[str]:
         return [dispute(self.course.file, id_, was, self.people[id_]) for id_, was in self.disputed.items()]
 
-    def transcript(self, student: str, *, as_student: bool = False, now: datetime | None = None) -> Transcript:
-        return self.transcripts(student, as_student=as_student, now=now)[0]
+    def transcript(
+        self, student: str, *, as_student: bool = False, now: datetime | None = None, supposed: Sequence[Attempt] = ()
+    ) -> Transcript:
+        return self.transcripts(student, as_student=as_student, now=now, supposed=supposed)[0]
 
     def released(self, assignment: str) -> bool:
         with self.store.reading() as db:
@@ -72,19 +74,25 @@ class Term:
         return [each for each in self.transcripts(as_student=as_student, now=now) if each.student not in self.former]
 
     def transcripts(
-        self, only: str | None = None, *, as_student: bool = False, now: datetime | None = None
+        self,
+        only: str | None = None,
+        *,
+        as_student: bool = False,
+        now: datetime | None = None,
+        supposed: Sequence[Attempt] = (),
     ) -> list[Transcript]:
         """Returns a transcript for everyone in the roster, and then for those who have left it.
 
         `as_student` works everything out from the public cases wherever hidden results are still withheld, so that
         neither the attempt that counts, nor the grace days, nor the total gives them away.
+        The `supposed` attempts count as if they had been handed in, to tell a student what that would cost.
         """
         now = now or times.now()
         with self.store.reading() as db:
             handed_in, given = attempts.all_attempts(db, only), marks.marks_for(db, only)
             granted, released, scale_of = grants.extensions(db), grants.released(db), scales.all_scales(db)
         work, marked, extended = defaultdict(list), defaultdict(list), defaultdict(list)
-        for attempt in handed_in:
+        for attempt in (*handed_in, *supposed):
             work[attempt.assignment, attempt.student].append(attempt)
         for each in given:
             marked[each.assignment, "" if each.for_group else each.mark.target].append(each)

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.errors import AssignmentError, UsageError, blamed_on
 from grader.model.project import Submission
-from grader.model.runs import Call, Run
+from grader.model.runs import Budget, Call, Run
 from grader.model.verdicts import Case
 
 
@@ -57,9 +57,17 @@ def expected_from_own_run(exercise: Exercise, case: Case, submission: Submission
 
     Judged against itself, a run shows only the faults that need no reference.
     """
-    longest = max(exercise.expected, key=lambda run: run.steps)
-    with blamed_on(f"The kind {exercise.kind.name}"):
-        budget = exercise.kind.budget(exercise.question_of(case).assignment, case, longest)
+    longest = _longest_run(exercise)
     with exercise.sessions(submission) as session_for:
-        run = session_for(case).run(case.call, budget, traced=False)
+        run = session_for(case).run(case.call, budget_without_answer(exercise, case), traced=False)
     return replace(run, steps=longest.steps, depth=longest.depth)
+
+
+def budget_without_answer(exercise: Exercise, case: Case) -> Budget:
+    """The budget that goes with the reference's longest run."""
+    with blamed_on(f"The kind {exercise.kind.name}"):
+        return exercise.kind.budget(exercise.question_of(case).assignment, case, _longest_run(exercise))
+
+
+def _longest_run(exercise: Exercise) -> Run:
+    return max(exercise.expected, key=lambda run: run.steps)

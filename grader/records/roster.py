@@ -15,6 +15,9 @@ HOLDERS = (
     tables.mark_exceptions.c.student,
     tables.messages.c.student,
     tables.extensions.c.student,
+    tables.drafts.c.person,
+    tables.attachments.c.person,
+    tables.comments_seen.c.student,
     tables.tokens.c.person,
     tables.lti_accounts.c.person,
 )

@@ -33,7 +33,7 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
-REVISION = "marking"
+REVISION = "drafts"
 """The newest migration. A store at this revision opens without Alembic, which is slow to load."""
 FILE_VERSION = 3
 """The `user_version` of a grades.sqlite with these tables. It makes an earlier release leave the file alone."""
@@ -175,6 +175,35 @@ feedback = Table(
     Column("attempt", Integer, primary_key=True, autoincrement=False),
     Column("result", SafeText),
     *_required(LargeBinary, "wish", "exports", "public_exports"),
+)
+# What someone is typing: their work on an assignment, or the fields of a form.
+drafts = Table(
+    "drafts",
+    metadata,
+    *(Column(name, SafeText, primary_key=True) for name in ("person", "topic")),
+    *_required(SafeText, "version", "saved"),
+    Column("texts", LargeBinary, nullable=False),
+)
+# The files of a draft that are not edited, such as pictures. The draft names each by its digest.
+attachments = Table(
+    "attachments",
+    metadata,
+    *(Column(name, SafeText, primary_key=True) for name in ("person", "topic", "digest")),
+    Column("data", LargeBinary, nullable=False),
+)
+# An attempt's notebook as it was sent. Its submission has only the code.
+originals = Table(
+    "originals",
+    metadata,
+    Column("attempt", Integer, primary_key=True, autoincrement=False),
+    Column("name", SafeText, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+# The digests of the staff's comments that a student has had on their screen.
+comments_seen = Table(
+    "comments_seen",
+    metadata,
+    *(Column(name, SafeText, primary_key=True) for name in ("student", "assignment", "digest")),
 )
 # The server's own keys, such as the one that signs its cookies.
 secrets = Table(

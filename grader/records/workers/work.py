@@ -17,6 +17,7 @@ from grader.feedback.storing import encode
 from grader.feedback.text import visible
 from grader.grading.grade import score_submission, without_hidden
 from grader.grading.hints import explain
+from grader.grading.own_input import run_own_input
 from grader.grading.redaction import redact, without_commands
 from grader.i18n import current_language, speaking
 from grader.intake.people import FAULT, Problem
@@ -63,6 +64,8 @@ class Order(Struct, frozen=True):
     question: str = ""
     seconds: float = 0
     """If it takes longer than this, it is given up as too slow for now. With 0, only a stuck worker is stopped."""
+    own_input: str | None = None
+    """For a check: run this call or input of the student's instead of the cases, and judge nothing."""
 
 
 class Graded(Struct, frozen=True, tag=True):
@@ -116,6 +119,9 @@ class Worker:
                 if order.check and order.wish:
                     with speaking(order.wish.language):
                         public = exercise.public()
+                        if order.own_input is not None:
+                            shown = run_own_input(public, order.submission, order.own_input)
+                            return Graded(Verdict(0, 0), encode(shown))
                         return self._grade(public.only(order.question) if order.question else public, order)
                 return self._grade(exercise, order)
         except GraderError as error:
