@@ -66,6 +66,9 @@ class Exercise:
             self.registry = Registry(self.plugin_files)
             self.kind = self._kind(data)
             raw = split(self.document.read_as(self.kind.schema))
+            if not self.recording and all(question.heading and question.heading.bonus for question in raw):
+                problem = _("Every question is a bonus, so there is no maximum. Remove `bonus` from at least one.")
+                raise AssignmentError(problem, "questions", 0, "bonus")
             assignments = [question.validated(self.kind.schema) for question in raw]
             self._answers = self._reference(assignments)
             self.solution = self._answers.solution
@@ -142,7 +145,7 @@ class Exercise:
     def statement(self) -> str:
         """The assignment's statement, followed by that of each question."""
         headings = [each.heading for each in self.questions if each.heading and each.heading.statement]
-        texts = [f"{localised(each.title) or each.name}: {localised(each.statement)}" for each in headings]
+        texts = [f"{each.shown_title}: {localised(each.statement)}" for each in headings]
         return "\n\n".join(text.rstrip("\n") for text in [localised(self.assignment.statement), *texts] if text)
 
     @property

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from grader.assignment.document import Key
 from grader.assignment.validation import validate
 from grader.errors import AssignmentError
-from grader.i18n import Text, _
+from grader.i18n import Text, _, localised
 from grader.model.schema import Assignment, CheckUse, Points
 from grader.model.verdicts import Case
 from grader.plugins.parts import Check
@@ -49,6 +49,12 @@ class Heading(Struct, frozen=True):
     points: Annotated[Points, Meta(description="Its full marks, with its rules and checks.")] = 10
     title: Text = ""
     statement: Text = ""
+    bonus: Annotated[bool, Meta(description="Its points add to the score, and not to the maximum.")] = False
+
+    @property
+    def shown_title(self) -> str:
+        title = localised(self.title) or self.name
+        return _("{title} (bonus)").format(title=title) if self.bonus else title
 
 
 class Question(Struct, frozen=True):
@@ -123,7 +129,7 @@ def split(data: dict[str, Any]) -> list[RawQuestion]:
         if any(heading.name.lower() == other.name.lower() for other in headings[:position]):
             problem = _("Two questions are named `{name}`. Rename one.").format(name=heading.name)
             raise AssignmentError(problem, "questions", position, "name")
-    total = round(sum(heading.points for heading in headings), 2)
+    total = round(sum(heading.points for heading in headings if not heading.bonus), 2)
     if "points" not in shared and data.get("points", total) != total:
         problem = _("The questions add up to {total} points. Remove `points` here, or change theirs.")
         raise AssignmentError(problem.format(total=f"{total:g}"), "points")

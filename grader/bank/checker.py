@@ -155,7 +155,7 @@ class Checker:
             log.fail("The cases differ each time the file is read. Seed whatever generates them.")
         first = self._graded(exercise.reference, "The reference", log)
         for report in first, grade_submission(again, again.reference):
-            if report and not (report.passed and report.score == report.max_score):
+            if report and (report.findings or any(each.score < each.max_score for each in report.criteria)):
                 # It has already passed every case once: that is where the expected values came from.
                 changed = [each.case.name for each in report.results if not each.passed and not each.run.stop]
                 if changed:

@@ -100,7 +100,7 @@ class Mutation:
         else:
             cases = cheapest_first(cases)
         # Only a full grading runs the assignment's checks. It is slow, so most mutants are caught before it.
-        if self.first_failure(mutant, cases) or not grade_submission(exercise, mutant).passed:
+        if self.first_failure(mutant, cases) or grade_submission(exercise, mutant).findings:
             return None
         failure = self.first_failure(mutant, self.inputs.valid)
         return Survivor(mutant, failure or self.first_failure(mutant, self.inputs.doubtful), failure is not None)

@@ -75,7 +75,7 @@ def _print_summary(summary: Summary) -> None:
         say(message.format(count=len(filed), first=filed[0], last=filed[-1]))
     book, out = summary.book, summary.out
     students, title = book.students, localised(book.exercise.assignment.title)
-    full = sum(student.score == book.max_score for student in students)
+    full = sum((student.score or 0) >= book.max_score for student in students)
     heading = ngettext(
         "{title}: {count} student, {full} with full marks.",
         "{title}: {count} students, {full} with full marks.",

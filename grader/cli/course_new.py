@@ -1,7 +1,6 @@
 """grade course new"""
 
 from argparse import ArgumentParser, Namespace
-from datetime import date
 from pathlib import Path
 
 from grader.cli.output import say
@@ -21,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from grader.course import extensions, scaffold, schema
     from grader.course.course import read_zone, students_in
+    from grader.intake import times
     from grader.intake.tables import csv_bytes
     from grader.records.atomic import write_atomically
 
@@ -32,7 +32,9 @@ def run(options: Namespace) -> int:
     files = {
         out.with_name(schema.SCHEMA_FILE): schema.schema_text().encode(),
         out.with_name(scaffold.EXTENSIONS): csv_bytes([(*extensions.HEADINGS, "section")]),
-        out: scaffold.course_text(out, options.roster, zone.key, assignments, date.today()).encode(),
+        out: scaffold.course_text(
+            out, options.roster, zone.key, assignments, times.now().astimezone(zone).date()
+        ).encode(),
     }
     for file, data in files.items():
         if not file.exists():

@@ -1,7 +1,8 @@
 """A course file with what it names: the roster, the staff and the assignments. Opening it runs no code."""
 
 import os
-from datetime import datetime, time, timezone
+from collections.abc import Iterable
+from datetime import datetime, time, timedelta, timezone
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -33,6 +34,8 @@ class CourseAssignment(Struct, frozen=True):
     entry: Entry
     opens: datetime | None = None
     teams_file: Path | None = None
+    grace: timedelta = timedelta()
+    """Work this little late is on time."""
 
     def is_open(self, now: datetime) -> bool:
         """Tells whether students may have anything of it yet."""
@@ -83,6 +86,13 @@ class Course:
         advice = _("Use one of: {names}.").format(names=", ".join(self.assignments))
         raise UsageError(f"{problem.format(name=name, file=self.file)} {advice}")
 
+    def opened(self, now: datetime) -> list[str]:
+        return [id_ for id_, homework in self.assignments.items() if homework.is_open(now)]
+
+    def names(self, students: Iterable[str]) -> str:
+        """Lists those of these students who are in the roster."""
+        return ", ".join(self.students[id_].name or id_ for id_ in students if id_ in self.students)
+
     def own_files(self) -> list[Path]:
         """Returns the course file, and then the roster and any tables of extensions and teams."""
         tables = [self.extensions_file, *(homework.teams_file for homework in self.assignments.values())]
@@ -95,6 +105,7 @@ class Course:
 
     def _assignments(self) -> dict[str, CourseAssignment]:
         found: dict[str, CourseAssignment] = {}
+        grace = timedelta(minutes=self.settings.grace_minutes)
         for index, entry in enumerate(self.settings.assignments):
             file = self._assignment_file(entry.assignment, "assignments", index, "assignment")
             if file.stem.casefold() in (*own_columns(self.settings), *map(str.casefold, found)):
@@ -107,7 +118,7 @@ class Course:
                 raise AssignmentError(problem, "assignments", index, "opens")
             teams = self._beside(entry.teams, "assignments", index, "teams") if entry.teams else None
             late = entry.late or self.settings.late
-            found[file.stem] = CourseAssignment(file.stem, file, due, late, entry, opens, teams)
+            found[file.stem] = CourseAssignment(file.stem, file, due, late, entry, opens, teams, grace)
         if self.settings.grace_days and all(each.late.days == 0 for each in found.values()):
             problem = _("Grace days need a rule under which late work counts. Add: {rule}")
             raise AssignmentError(problem.format(rule="late: {percent_per_day: 10, days: 3}"), "grace_days")

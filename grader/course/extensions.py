@@ -1,6 +1,6 @@
 """Reads the table of extensions that a course file names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -33,16 +33,20 @@ def rows_of(file: Path, headings: tuple[str, ...]) -> Iterator[tuple[int, dict[s
             yield line, row
 
 
-def read_extensions(course: Course, directory: Directory) -> list[Extension]:
+def read_extensions(
+    course: Course, directory: Directory, team: Callable[[str, str], tuple[str, ...]]
+) -> list[Extension]:
+    """`team` gives the members of a team that a row names for an assignment."""
     found = []
     for line, row in rows_of(course.extensions_file, HEADINGS) if course.extensions_file else ():
         try:
-            student, section = student_or_section(row["student"], row.get("section", ""), directory)
             assignment = course.homework(row["assignment"]).id
+            whose = [(member, "") for member in team(row["student"], assignment)]
+            whose = whose or [student_or_section(row["student"], row.get("section", ""), directory)]
             due = read_due(row["due"], course)
         except UsageError as error:
             raise UsageError(f"{course.extensions_file}:{line}: {error}") from None
-        found.append(Extension(assignment=assignment, student=student, section=section, due=due))
+        found += [Extension(assignment=assignment, student=who, section=section, due=due) for who, section in whose]
     return found
 
 

@@ -38,9 +38,14 @@ class Lateness(Struct, frozen=True, gc=False):
         return " ".join(sentences)
 
 
-def days_late(handed_in: datetime, due: datetime, zone: tzinfo) -> int:
-    """A day lasts 24 hours, or until the clock shows the due time again if that is later."""
-    days = max(math.ceil((handed_in.timestamp() - due.timestamp()) / DAY.total_seconds()), 0)
+def days_late(handed_in: datetime, due: datetime, zone: tzinfo, grace: timedelta = timedelta()) -> int:
+    """A day lasts 24 hours, or until the clock shows the due time again if that is later.
+
+    Work within `grace` is on time. For later work, the days still count from the due time.
+    """
+    if handed_in.timestamp() <= due.timestamp() + grace.total_seconds():
+        return 0
+    days = math.ceil((handed_in.timestamp() - due.timestamp()) / DAY.total_seconds())
     if days > 1 and handed_in <= max(moments(due.astimezone(zone) + (days - 1) * DAY, zone)):
         return days - 1
     return days

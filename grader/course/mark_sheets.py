@@ -36,7 +36,9 @@ class MarkSheets:
 
         earlier = {one.mark.target: Override(one.mark.points or 0, "", one.out_of or 0) for one in set_by_hand}
         students, everyone = filing.nameable(for_overrides=False), filing.nameable(for_overrides=True)
-        self._overrides = overrides.read_overrides(out / overrides.FILE, everyone, scale.max_score, earlier)
+        self._overrides = overrides.read_overrides(
+            out / overrides.FILE, everyone, scale.max_score, earlier, scale.bonus
+        )
         self._marks = marks_sheet.read_marks(out / marks_sheet.FILE, students, scale.automatic_max, scale.by_hand)
         if self._marks or self._overrides:
             self._check_fit(old_scale)

@@ -25,7 +25,11 @@ class Override(Struct, frozen=True):
 
 
 def read_overrides(
-    file: Path, students: Sequence[Student], max_score: float, earlier: Mapping[str, Override] | None = None
+    file: Path,
+    students: Sequence[Student],
+    max_score: float,
+    earlier: Mapping[str, Override] | None = None,
+    bonus: float = 0,
 ) -> dict[str, Override]:
     """Returns the overrides by student.
 
@@ -37,12 +41,12 @@ def read_overrides(
             key = directory.student(row.cells["student"])
         if key in overrides:
             raise row.error(_("{who} has an override on an earlier line. Keep one of the two.").format(who=key))
-        score = _score(row, max_score, (earlier or {}).get(key))
+        score = _score(row, max_score, (earlier or {}).get(key), bonus)
         overrides[key] = Override(score, " ".join(row.cells["note"].split()), max_score)
     return overrides
 
 
-def _score(row: Row, max_score: float, earlier: Override | None) -> float:
+def _score(row: Row, max_score: float, earlier: Override | None, bonus: float) -> float:
     written = SCORE.fullmatch(row.cells["score"])
     out_of = decimal(written[2]) if written and written[2] else max_score
     if written and not written[2] and earlier and earlier.score == decimal(written[1]) and earlier.out_of != max_score:
@@ -52,7 +56,8 @@ def _score(row: Row, max_score: float, earlier: Override | None) -> float:
         )
         old, new, kept = number(earlier.out_of), number(max_score), number(min(earlier.score, max_score))
         raise row.error(problem.format(score=number(earlier.score), old=old, new=new, kept=kept))
-    if not written or not out_of or decimal(written[1]) > out_of:
+    most = scaled(max_score + bonus, max_score, out_of or max_score)
+    if not written or not out_of or decimal(written[1]) > most:
         problem = _("The score `{score}` must be from 0 to {max_score}, with at most two decimals.")
-        raise row.error(problem.format(score=row.cells["score"], max_score=number(out_of or max_score)))
+        raise row.error(problem.format(score=row.cells["score"], max_score=number(most)))
     return scaled(decimal(written[1]), out_of, max_score)

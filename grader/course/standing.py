@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from grader.course.course import CourseAssignment
 from grader.course.lateness import Lateness, days_late, lateness
 from grader.course.marks import groups_of, shared_marks
+from grader.course.teams import Team
 from grader.i18n import N_, _
 from grader.intake.times import moments, shown
 from grader.model.results import Verdict
@@ -34,6 +35,7 @@ class StudentRules(Struct, frozen=True, kw_only=True):
     due: datetime
     """The due time includes any extension."""
     excused: bool
+    team: Team
     grace_left: int
     """These grace days are left after the assignments that are due earlier."""
     hidden_shown: bool
@@ -41,10 +43,13 @@ class StudentRules(Struct, frozen=True, kw_only=True):
     public_only: bool
     """This is the student's own view, and the results of the hidden cases are still withheld."""
 
+    def is_past_due(self, now: datetime) -> bool:
+        return now > self.due + self.homework.grace
+
     def lateness_at(self, time: datetime) -> Lateness:
         if self.excused:
             return Lateness()
-        return lateness(days_late(time, self.due, self.zone), self.homework.late, self.grace_left)
+        return lateness(days_late(time, self.due, self.zone, self.homework.grace), self.homework.late, self.grace_left)
 
 
 class AssessedAttempt(Struct, frozen=True, gc=False):
@@ -132,7 +137,7 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
     not_void = [each for each in assessed if each.excluded != VOID]
     only_too_late = bool(not_void) and all(each.excluded == TOO_LATE for each in not_void)
     newest = max((each.attempt.id for each in not_void), default=0)
-    absent = rules.homework.is_plain or now > rules.due
+    absent = rules.homework.is_plain or rules.is_past_due(now)
     cause = "" if counted else not_void[-1].attempt.cause if not_void else "no-submission" if absent else ""
     total = _sum(rules, _displayed(not_void) if only_too_late else counted, marks, newest, cause)
     candidates = not_void[not_void.index(counted) :] if counted and rules.homework.entry.keep == "last" else not_void
@@ -148,10 +153,10 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
     elif not_void:
         status = TOO_LATE
     else:
-        status = "missing" if now > rules.due else "open"
+        status = "missing" if rules.is_past_due(now) else "open"
     flags = [] if rules.excused else _about_marks(total, marks, newest)
     if not (rules.excused or rules.homework.is_plain or total.override is not None):
-        flags += _about_attempts(candidates)
+        flags += _about_attempts(candidates) + _about_rivals(rules, counted, not_void)
     flagged = {one.attempt.id: one.verdict.flag for one in not_void if one.verdict}
     counted_flag = flagged.pop(counted.attempt.id, "") if counted else ""
     if total.override is None and counted_flag == "tampering":
@@ -184,7 +189,7 @@ def _awaited(
     """A hand-in on the site is not awaited: it is graded in a moment, or else the student is told to try again."""
     if counted and counted.verdict and rules.homework.entry.keep == "best":
         on_time = not (counted.lateness and counted.lateness.days)
-        if on_time and counted.verdict.score >= counted.verdict.max_score:
+        if on_time and counted.verdict.score >= counted.verdict.max_score + rules.scale.bonus:
             return None
     for assessed in candidates:
         attempt = assessed.attempt
@@ -235,7 +240,8 @@ def _kept(rules: StudentRules, eligible: list[AssessedAttempt]) -> AssessedAttem
     def rank(each: AssessedAttempt) -> tuple[float, int]:
         assert each.verdict and each.lateness
         maximum = each.verdict.max_score + sum(rules.scale.by_hand.values())
-        return round(each.verdict.score - each.lateness.penalty(maximum), 2), -each.lateness.grace
+        points = each.verdict.score - (each.verdict.bonus if each.lateness.percent == 100 else 0)
+        return round(points - each.lateness.penalty(maximum), 2), -each.lateness.grace
 
     if rules.homework.entry.keep == "best":
         return max(eligible, key=rank, default=None)
@@ -254,6 +260,7 @@ def _sum(
     total = Sum(
         automatic=verdict.score if verdict else None,
         automatic_max=verdict.max_score if verdict else rules.scale.automatic_max,
+        bonus=verdict.bonus if verdict else 0,
         by_hand=rules.scale.by_hand,
         marks=(*own, *shared),
         public_only=rules.public_only,
@@ -287,9 +294,20 @@ def _about_marks(total: Sum, marks: Sequence[StoredMark], newest: int) -> list[s
         flags.append(_("The score awaits the marks for causes and fixes, which come with the hints."))
     if any(mark.points for mark in total.marks) and (total.override is not None or total.automatic is None):
         flags.append(_("The marks add no points, since they need an automatic score and no override."))
-    elif total.earned > total.max_score:
+    elif total.earned > total.ceiling:
         flags.append(_("The sum, {sum}, is cut to the maximum.").format(sum=number(total.earned)))
     return flags
+
+
+def _about_rivals(rules: StudentRules, counted: AssessedAttempt | None, attempts: list[AssessedAttempt]) -> list[str]:
+    """Nothing says which came last, if teammates handed in different work and its download has no times."""
+    if not counted or counted.time or counted.attempt.upload or rules.homework.entry.keep == "best":
+        return []
+    kept = counted.attempt
+    others = (other.attempt for other in attempts if other.attempt.download == kept.download and not other.excluded)
+    rivals = [f"#{other.id}" for other in others if other.student != kept.student]
+    message = _("Teammates handed in different work with no time. Attempt #{id} counts, not {others}. Check it.")
+    return [message.format(id=kept.id, others=", ".join(rivals))] if rivals else []
 
 
 def _about_attempts(candidates: list[AssessedAttempt]) -> list[str]:

@@ -3,7 +3,7 @@
 import glob
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
@@ -16,7 +16,8 @@ from grader.course.directory import Directory
 from grader.course.enrolment import dispute, enrolment
 from grader.course.extensions import read_extensions
 from grader.course.standing import Standing, StudentRules, standing
-from grader.course.totals import term_total
+from grader.course.teams import BY_TEAM, Team, read_teams, team_named
+from grader.course.totals import Part, letter_for, parts_of, total_of
 from grader.errors import UsageError
 from grader.feedback.text import visible
 from grader.i18n import _
@@ -37,10 +38,21 @@ class Transcript(Struct, frozen=True):
     person: Person
     standings: dict[str, Standing]
     """The standings are by assignment, in the order of the course file."""
-    dropped: set[str]
+    parts: list[Part]
     total: float | None
     """The total is out of 100, and is None while nothing has a score."""
+    letter: str | None
+    """This is None in a course without letters, and empty while there is no total."""
     grace_left: int
+
+    @property
+    def dropped(self) -> set[str]:
+        return {id_ for part in self.parts for id_ in part.dropped}
+
+    @property
+    def categories(self) -> dict[str, float | None]:
+        """Returns each category's score, out of 100."""
+        return {part.name: part.score for part in self.parts if part.name}
 
 
 class Term:
@@ -56,15 +68,34 @@ class Term:
         course.students, self.former, self.disputed = enrolment(course.students, store)
         self.people = course.students | self.former
         self.directory = Directory([row_for(id_, person) for id_, person in self.people.items()])
-        self.extensions = read_extensions(course, self.directory)
+        files = {id_: homework.teams_file for id_, homework in course.assignments.items() if homework.teams_file}
+        tables = {file: read_teams(file, self.directory) for file in dict.fromkeys(files.values())}
+        self.teams = {id_: tables[file] for id_, file in files.items()}
+        """Each student's team, by assignment."""
+        self.extensions = read_extensions(course, self.directory, self.named)
+
+    def team(self, student: str, assignment: str) -> Team:
+        return self.teams.get(assignment, {}).get(student) or Team("", (student,))
+
+    def named(self, who: str, assignment: str) -> tuple[str, ...]:
+        """Returns the members of a team that is named as in `team:Red`, and nobody for any other text."""
+        if not who.casefold().startswith(BY_TEAM):
+            return ()
+        return team_named(who[len(BY_TEAM) :].strip(), self.teams.get(assignment, {}).values()).members
 
     def disputes(self) -> list[str]:
         return [dispute(self.course.file, id_, was, self.people[id_]) for id_, was in self.disputed.items()]
 
     def transcript(
-        self, student: str, *, as_student: bool = False, now: datetime | None = None, supposed: Sequence[Attempt] = ()
+        self,
+        student: str,
+        *,
+        as_student: bool = False,
+        now: datetime | None = None,
+        supposed: Sequence[Attempt] = (),
+        of: Collection[str] | None = None,
     ) -> Transcript:
-        return self.transcripts(student, as_student=as_student, now=now, supposed=supposed)[0]
+        return self.transcripts(student, as_student=as_student, now=now, supposed=supposed, of=of)[0]
 
     def released(self, assignment: str) -> bool:
         with self.store.reading() as db:
@@ -80,16 +111,20 @@ class Term:
         as_student: bool = False,
         now: datetime | None = None,
         supposed: Sequence[Attempt] = (),
+        of: Collection[str] | None = None,
     ) -> list[Transcript]:
         """Returns a transcript for everyone in the roster, and then for those who have left it.
 
         `as_student` works everything out from the public cases wherever hidden results are still withheld, so that
         neither the attempt that counts, nor the grace days, nor the total gives them away.
         The `supposed` attempts count as if they had been handed in, to tell a student what that would cost.
+        With `of`, the course seems to have only those assignments.
         """
         now = now or times.now()
         with self.store.reading() as db:
             handed_in, given = attempts.all_attempts(db, only), marks.marks_for(db, only)
+            for id_ in self.teams if only else ():
+                handed_in += attempts.made_by(db, set(self.team(only or "", id_).members) - {only or ""}, id_)
             granted, released, scale_of = grants.extensions(db), grants.released(db), scales.all_scales(db)
         work, marked, extended = defaultdict(list), defaultdict(list), defaultdict(list)
         for attempt in (*handed_in, *supposed):
@@ -99,30 +134,41 @@ class Term:
         for extension in (*self.extensions, *granted):
             extended[extension.assignment, extension.student, extension.section].append(extension)
 
+        def extensions_of(student: str, id_: str) -> list[Extension]:
+            section = self.people[student].section if student in self.people else ""
+            return extended[id_, student, ""] + extended[id_, "", section]
+
         def transcript(student: str) -> Transcript:
             person = Person((), "") if student == STUDENT_VIEW else self.people[student]
-            grace_left, standings = self.course.settings.grace_days, {}
-            own = {id_: extended[id_, student, ""] + extended[id_, "", person.section] for id_ in assignments}
+            grace_left, standings = settings.grace_days, {}
+            own = {id_: extensions_of(student, id_) for id_ in assignments}
             dues = {id_: _due(homework, own[id_]) for id_, homework in assignments.items()}
             for id_ in sorted(assignments, key=dues.__getitem__):
-                shown = _hidden_shown(assignments[id_], id_ in released, now > dues[id_])
+                team, last_due, made = self.team(student, id_), dues[id_], work[id_, student]
+                if team.name:  # hidden results wait for the member with the most time, who could use them
+                    last_due = max(_due(assignments[id_], extensions_of(member, id_)) for member in team.members)
+                    made = attempts.pooled(attempt for member in team.members for attempt in work[id_, member])
+                shown = _hidden_shown(assignments[id_], id_ in released, now > last_due + assignments[id_].grace)
                 rules = StudentRules(
                     homework=assignments[id_],
                     scale=scale_of.get(id_) or Scale(id_),
                     zone=self.course.zone,
                     due=dues[id_],
                     excused=any(extension.due is None for extension in own[id_]),
+                    team=team,
                     grace_left=grace_left,
                     hidden_shown=shown,
                     public_only=as_student and not shown,
                 )
-                standings[id_] = standing(rules, work[id_, student], marked[id_, student] + marked[id_, ""], now)
+                standings[id_] = standing(rules, made, marked[id_, student] + marked[id_, ""], now)
                 grace_left -= standings[id_].grace_used
             standings = {id_: standings[id_] for id_ in assignments}
-            dropped, total = term_total(standings, self.course.settings.drop_lowest)
-            return Transcript(student, person, standings, dropped, total, grace_left)
+            parts = parts_of(standings, settings)
+            total = total_of(parts)
+            return Transcript(student, person, standings, parts, total, letter_for(total, settings.letters), grace_left)
 
-        assignments = self.course.assignments
+        settings = self.course.settings
+        assignments = {id_: homework for id_, homework in self.course.assignments.items() if of is None or id_ in of}
         return [transcript(student) for student in ([only] if only else self.people)]
 
 

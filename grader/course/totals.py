@@ -1,12 +1,55 @@
-"""A student's total for the term."""
+"""A student's total for the term, with its categories and its letter."""
 
 from collections.abc import Mapping
 
+from msgspec import Struct
+
+from grader.course.schema import Category, Settings
 from grader.course.standing import Standing
 
 
-def term_total(standings: Mapping[str, Standing], drop: int) -> tuple[set[str], float | None]:
-    """Returns the dropped assignments, and the weighted mean of the rest, out of 100.
+class Part(Struct, frozen=True):
+    """One category of a student's total. A course without categories has one, with an empty name."""
+
+    name: str
+    category: Category
+    assignments: list[str]
+    dropped: set[str]
+    share: float | None
+    """The weighted mean of its scores, as a fraction. It is None while there is none."""
+
+    @property
+    def score(self) -> float | None:
+        return _percent(self.share)
+
+
+def parts_of(standings: Mapping[str, Standing], settings: Settings) -> list[Part]:
+    parts = []
+    for name, category in (settings.categories or {"": Category(weight=1, drop_lowest=settings.drop_lowest)}).items():
+        own = {id_: standing for id_, standing in standings.items() if standing.rules.homework.entry.category == name}
+        parts.append(Part(name, category, list(own), *_best_mean(own, category.drop_lowest)))
+    return parts
+
+
+def total_of(parts: list[Part]) -> float | None:
+    """Returns the weighted mean of the categories that have a score so far, out of 100."""
+    scored = [(part.share, part.category.weight) for part in parts if part.share is not None]
+    weights = sum(weight for _share, weight in scored)
+    return _percent(sum(share * weight for share, weight in scored) / weights) if weights else None
+
+
+def letter_for(total: float | None, letters: Mapping[str, float]) -> str | None:
+    """The total is compared as it is shown, so that nobody reads 90 beside the letter for less."""
+    reached = [letter for letter, least in letters.items() if total is not None and total >= least]
+    return max(reached, key=letters.__getitem__, default="") if letters else None
+
+
+def _percent(share: float | None) -> float | None:
+    return None if share is None else round(100 * share + 1e-9, 2)  # adding 1e-9 makes an exact half round up
+
+
+def _best_mean(standings: Mapping[str, Standing], drop: int) -> tuple[set[str], float | None]:
+    """Returns the dropped assignments, and the weighted mean of the rest.
 
     It drops those scores, at most `drop`, that leave the highest mean. Under unequal weights they need not be the
     lowest. Dropping what pulls the present mean down most raises it until it is the highest (Dinkelbach's method).
@@ -30,4 +73,4 @@ def term_total(standings: Mapping[str, Standing], drop: int) -> tuple[set[str], 
     mean = mean_without(set())
     while (higher := mean_without(dropped := worst_at(mean))) > mean:
         mean = higher
-    return dropped, round(100 * mean + 1e-9, 2)  # adding 1e-9 makes an exact half round up
+    return dropped, mean

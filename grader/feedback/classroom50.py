@@ -21,7 +21,7 @@ VARIABLES = {
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     # Scores must be whole and add up. One entry holds them all, so that only one rounding costs the student.
     most = math.ceil(report.max_score)
-    score = most if report.score == report.max_score else math.floor(report.score)
+    score = max(math.floor(report.score), most if report.score >= report.max_score else 0)
     total = {"test-name": report.title or report.assignment, "passed": report.passed, "score": score, "max-score": most}
     cases = [
         {"test-name": _("Case") + f": {result.case.name}", "passed": result.passed, "score": 0, "max-score": 0}

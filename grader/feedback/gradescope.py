@@ -13,7 +13,8 @@ CASE_CHARACTERS = 2000
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     # The points belong to criteria, so cases carry a status and no score.
     tests: list[dict[str, Any]] = [
-        {"name": each.title, "score": each.score, "max_score": each.max_score} | _cause(report, each.name)
+        {"name": each.title, "score": each.score, "max_score": 0 if each.bonus else each.max_score}
+        | _cause(report, each.name)
         for each in report.criteria
     ]
     tests += [

@@ -48,6 +48,7 @@ def feedback_of(report: Report, kind: Kind[Any], assignment: Assignment) -> Feed
         score=report.score,
         max_score=report.max_score,
         criteria=tuple(replace(criterion, title=visible(criterion.title)) for criterion in report.criteria),
+        only_bonus_fails=report.passed and bool(report.findings),
         topics=tuple(_topics(report, drawings)),
         remarks=tuple(_finding(remark, report) for remark in report.remarks[:REMARKS]),
         notes=tuple(map(_shown, report.notes)),

@@ -115,6 +115,7 @@ class Feedback(_Record, frozen=True, kw_only=True):
     score: float = 0
     max_score: float = 0
     criteria: tuple[Criterion, ...] = ()
+    only_bonus_fails: bool = False
     topics: tuple[ShownTopic, ...] = ()
     remarks: tuple[ShownFinding, ...] = ()
     notes: tuple[str, ...] = ()
@@ -132,3 +133,7 @@ class Feedback(_Record, frozen=True, kw_only=True):
     """HTML: the key to the kind's drawings."""
     protections: dict[str, bool] = {}
     for_staff: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return self.only_bonus_fails or not self.topics

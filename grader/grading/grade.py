@@ -70,6 +70,9 @@ def _report(
             for question in exercise.questions
         ]
     criteria = tuple(criterion for scored in scores for criterion in scored.criteria)
+    if all(criterion.bonus for criterion in criteria):  # as with -q, where there is nothing for a bonus to add to
+        criteria = tuple(replace(criterion, bonus=False) for criterion in criteria)
+    scores.sort(key=lambda scored: any(criterion.bonus for criterion in scored.criteria))  # required work is told first
     findings = tuple(finding for scored in scores for finding in scored.diagnosis.findings)
     examples = tuple(scored.diagnosis.example for scored in scores if scored.diagnosis.example)
     remarks = {(r.code, r.file, r.line, r.message, r.case): r for scored in scores for r in scored.remarks}
@@ -85,7 +88,7 @@ def _report(
         source=source,
         listing=listing,
         score=rounded_down(sum(criterion.score for criterion in criteria)),
-        max_score=rounded_down(sum(criterion.max_score for criterion in criteria)),
+        max_score=rounded_down(sum(criterion.max_score for criterion in criteria if not criterion.bonus)),
         criteria=criteria,
         findings=findings,
         results=tuple(results),

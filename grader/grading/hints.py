@@ -36,7 +36,7 @@ def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Re
 
 def _after(steps: Sequence[Step], exercise: Exercise, submission: Submission, report: Report) -> Report:
     """A step that fails is passed over."""
-    for step in () if report.passed or report.flag == "tampering" else steps:
+    for step in () if not report.findings or report.flag == "tampering" else steps:
         with passed_over(), _wording(exercise, report):
             report = step(exercise, submission, report)
     return report

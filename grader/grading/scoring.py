@@ -23,7 +23,7 @@ from grader.grading.findings import (
     public_part,
     reported_by,
 )
-from grader.i18n import _, localised
+from grader.i18n import _
 from grader.model.verdicts import Criterion, Diagnosis, Finding, Remark
 from grader.plugins.attempts import Attempt
 from grader.plugins.parts import Kind
@@ -153,7 +153,7 @@ def _question_criterion(heading: Heading, own: Sequence[Criterion], named: Seque
     rest = heading.points - sum(each.max_score for each in named)
     share = sum(each.score for each in own) / sum(each.max_score for each in own)
     earned = rest * share + sum(each.score for each in named)
-    return Criterion(heading.name, localised(heading.title) or heading.name, earned, rounded_down(heading.points))
+    return Criterion(heading.name, heading.shown_title, earned, rounded_down(heading.points), heading.bonus)
 
 
 def _is_attempted(attempt: Attempt, is_stub: bool) -> bool:

@@ -62,6 +62,8 @@ class Student(Struct, kw_only=True):
     override_note: str = ""
     outdated: bool = False
     """The score is from before a change to the assignment."""
+    teamwork: str = ""
+    """This says who handed the work in, and for which team of a course."""
     untimed: bool = False
     """A course could not check whether the work was late."""
     ids: tuple[str, ...] = ()
@@ -86,7 +88,7 @@ class Student(Struct, kw_only=True):
         if self.verdict and self.verdict.hints_due:
             return PENDING
         if self.verdict:
-            return self.verdict.findings[0].code if self.verdict.findings else ""
+            return next((finding.code for finding in self.verdict.required), "")
         return self.problem.cause if self.problem else ""
 
     @property
@@ -110,7 +112,7 @@ class Student(Struct, kw_only=True):
 
     @property
     def note(self) -> str:
-        reasons = [self.problem and self.problem.reason, *self.notes]
+        reasons = [self.problem and self.problem.reason, *self.notes, self.teamwork]
         if self.untimed:
             reasons.append(_("The download gives no time, so lateness was not checked."))
         if self.earlier_attempts:

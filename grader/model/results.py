@@ -27,6 +27,7 @@ class QuestionScore(Struct, frozen=True, gc=False):
     max_score: float
     cause: str = ""
     """This is the code of the question's first finding."""
+    bonus: bool | UnsetType = UNSET
 
 
 class Verdict(Struct, frozen=True, gc=False):
@@ -49,6 +50,17 @@ class Verdict(Struct, frozen=True, gc=False):
     """As in Report."""
     hints_due: bool = False
     """The score is final, but the search for causes and fixes has yet to run."""
+
+    @property
+    def bonus(self) -> float:
+        """Returns the part of the score that bonus questions gave."""
+        return sum(question.score for question in self.questions if question.bonus)
+
+    @property
+    def required(self) -> list[Mistake]:
+        """Returns the findings outside the bonus questions. Work that has none has passed."""
+        bonus = {question.name for question in self.questions if question.bonus}
+        return [finding for finding in self.findings if finding.question not in bonus]
 
     @property
     def shown(self) -> list[Mistake]:

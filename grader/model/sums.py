@@ -24,6 +24,8 @@ class Sum(Struct, frozen=True, kw_only=True):
     automatic: float | None
     """This is None if nothing was graded."""
     automatic_max: float
+    bonus: float = 0
+    """This much of the automatic score is from bonus questions."""
     by_hand: dict[str, float] = {}
     """These points are reserved for marking by hand, by item."""
     marks: tuple[Mark, ...] = ()
@@ -39,6 +41,16 @@ class Sum(Struct, frozen=True, kw_only=True):
     @property
     def max_score(self) -> float:
         return round(self.automatic_max + sum(self.by_hand.values()), 2)
+
+    @property
+    def ceiling(self) -> float:
+        """Marks raise a score this far. Only bonus questions take it past the maximum."""
+        return round(self.max_score + self.bonus, 2)
+
+    @property
+    def lost(self) -> bool:
+        """Tells whether the penalty takes everything, any bonus too."""
+        return self.penalty >= self.max_score
 
     @property
     def unmarked(self) -> list[str]:
@@ -58,8 +70,8 @@ class Sum(Struct, frozen=True, kw_only=True):
     @property
     def unfinished(self) -> bool:
         """Work whose penalty takes everything needs no marking."""
-        lost, waits = self.penalty >= self.max_score, bool(self.unmarked) or self.awaits_groups
-        return self.override is None and self.automatic is not None and waits and not lost
+        waits = bool(self.unmarked) or self.awaits_groups
+        return self.override is None and self.automatic is not None and waits and not self.lost
 
     @property
     def score(self) -> float | None:
@@ -68,13 +80,13 @@ class Sum(Struct, frozen=True, kw_only=True):
             return self.override
         if self.automatic is None or self.unfinished:
             return None
-        return round(max(min(self.earned, self.max_score) - self.penalty, 0), 2)
+        return 0 if self.lost else round(max(min(self.earned, self.ceiling) - self.penalty, 0), 2)
 
 
 def scaled(score: float, out_of: float, points: float) -> float:
     """Returns the same share of `points`, to two decimals. It is never rounded up to full marks."""
     share = round(score * points / out_of + 1e-9, 2)
-    return min(share, round(max(points - 0.01, 0), 2)) if score < out_of else points
+    return min(share, round(max(points - 0.01, 0), 2)) if score < out_of else max(points, share)
 
 
 def number(value: float | None) -> str:

@@ -127,13 +127,15 @@ class Diagnosis(Struct, frozen=True):
     """For staff only."""
 
 
-class Criterion(Struct, frozen=True):
+class Criterion(Struct, frozen=True, omit_defaults=True):
     """One part of a score: `Criterion("cases", "Cases", score=60, max_score=100)`."""
 
     name: str
     title: str
     score: float
     max_score: float
+    bonus: bool = False
+    """Its points add to the report's score, and not to its maximum."""
 
 
 class Report(Struct, frozen=True):
@@ -178,7 +180,9 @@ class Report(Struct, frozen=True):
 
     @property
     def passed(self) -> bool:
-        return not self.findings
+        """Tells whether nothing is wrong, bonus questions aside."""
+        bonus = {criterion.name for criterion in self.criteria if criterion.bonus}
+        return all(finding.question in bonus for finding in self.findings)
 
     def assignment_for(self, result: CaseResult, default: Any) -> Any:
         """The one to describe or draw a result with, since a question may have keys of its own."""

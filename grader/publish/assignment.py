@@ -77,10 +77,13 @@ class Publication:
         """`sources` adds exactly what was graded, as plagiarism checkers want it."""
         book, folder, term = self.book, self._folder, self._filing.term
         own_rows = self._filing.rows(term.enrolled(as_student=True, now=self._now)) if self._withheld else book.students
+        written: set[int] = set()
         with term.store.reading() as db:
             for row, own in zip(book.students, own_rows, strict=True):
                 self._write_both(db, row, own)
-                if sources and (work := attempts.submission_of(db, row.attempt)):
+                # A team's work is written once, or its members would seem to have copied from each other.
+                if sources and row.attempt not in written and (work := attempts.submission_of(db, row.attempt)):
+                    written.add(row.attempt)
                     for path, data in work.project.items():
                         folder.write(f"{SOURCES}/{book.file_names[row.key]}/{path}", data)
             # A course has a command for its history, which has more than one assignment's marks.
@@ -131,6 +134,10 @@ class Publication:
 
     def _about_the_class(self) -> Iterator[str]:
         term = self._filing.term
+        homework = term.course.assignments[self._filing.assignment]
+        if homework.opens and not homework.is_open(self._now):
+            warning = _("{id} opens only at {time}. Give students nothing from this folder before then.")
+            yield warning.format(id=homework.id, time=times.shown(homework.opens, term.course.zone))
         if self._withheld:
             warning = _(
                 "Hidden results are withheld from {count} students, and their grades are in no file for uploading."

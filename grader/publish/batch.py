@@ -122,9 +122,11 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
         folder.finish(publication.scores)
         warnings = sheets.warnings + publication.warnings
         warnings += offer_of_regrade(term, assignment, job.fingerprint) if term else []
-    handed_in = [assessed.attempt for standing in publication.standings.values() for assessed in standing.attempts]
+    handed_in = {
+        one.attempt.id: one.attempt for standing in publication.standings.values() for one in standing.attempts
+    }
     with_result = sum(
-        bool(attempt.submission) and not attempt.void and attempt.state != FAULTY for attempt in handed_in
+        bool(attempt.submission) and not attempt.void and attempt.state != FAULTY for attempt in handed_in.values()
     )
     reused = max(with_result - graded, 0)
     return Summary(publication.book, out, filed, graded, reused, publication.to_upload, warnings, folder.replaced)

@@ -126,7 +126,7 @@ def _search_words(student: Student) -> str:
 
 def histogram(scores: list[float], max_score: float) -> list[tuple[str, int]]:
     """Returns each bin's lower edge and count. Full marks have a bin of their own."""
-    counts = Counter(int(BINS * score / max_score + 1e-9) for score in scores)
+    counts = Counter(min(int(BINS * score / max_score + 1e-9), BINS) for score in scores)
     return [(number(max_score * at / BINS), counts[at]) for at in range(BINS + 1)]
 
 
@@ -157,7 +157,7 @@ def render_dashboard(book: Gradebook, links: Links, menu: str = "") -> Iterator[
         links=links,
         title=localised(book.exercise.assignment.title),
         graded=len(verdicts),
-        full_marks=scores.count(book.max_score),
+        full_marks=sum(score >= book.max_score for score in scores),
         median=statistics.median(scores) if scores else None,
         mean=statistics.fmean(scores) if scores else None,
         bins=histogram(scores, book.max_score),

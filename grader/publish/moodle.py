@@ -24,9 +24,9 @@ class Worksheet(Sheet):
 
     def __init__(self, file: Path, points: float | None) -> None:
         super().__init__(file)
-        most = float(self.maximum.replace(",", "."))
-        self._points = points or most
-        if self._points > most:
+        self._most = float(self.maximum.replace(",", "."))
+        self._points = points or self._most
+        if self._points > self._most:
             message = _("Moodle ignores grades above {maximum}. Lower --points.")
             raise UsageError(f"{file}:{self.first_line}: " + message.format(maximum=self.maximum))
 
@@ -34,12 +34,15 @@ class Worksheet(Sheet):
         """Returns the file and warnings."""
         comment, decimal_mark = self.column("feedback comments"), "," if "," in self.maximum else "."
         table, placed, absent, regraded = [self.headings], set(), [], bool(book.changes)
+        cut = []
         for row, student in zip(self.rows, self.owners(book.students, book.exercise.id), strict=True):
             cells = [cell if at == comment else spreadsheet_safe(cell) for at, cell in enumerate(row.cells)]
             if student and student.score is not None:
                 placed.add(student.key)
                 regraded = regraded or row.graded
-                cells[self.grade] = f"{book.scaled(student.score, self._points):.2f}".replace(".", decimal_mark)
+                if (grade := book.scaled(student.score, self._points)) > self._most:
+                    cut.append(student.key)
+                cells[self.grade] = f"{min(grade, self._most):.2f}".replace(".", decimal_mark)
                 if comment is not None:
                     cells[comment] = _comment(cells[comment], student)
             elif row.submitted and not (student and student.handed_in):
@@ -48,6 +51,7 @@ class Worksheet(Sheet):
         left = [student.key for student in book.students if student.score is not None and student.key not in placed]
         warnings = _naming(_("The Moodle worksheet has no row for {count} with a score: {names}."), left)
         warnings += _naming(_("Moodle has work from {count} that was not found in this download: {names}."), absent)
+        warnings += _naming(_("Moodle takes no grade above its maximum, so a bonus is cut for {count}: {names}."), cut)
         if regraded:
             warnings.append(
                 _(

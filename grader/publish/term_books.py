@@ -14,10 +14,12 @@ from grader.publish import canvas
 
 def term_csv(transcripts: Sequence[Transcript]) -> bytes:
     """A last column names each student's outdated scores, if there are any."""
-    rows = [["student", *map(spreadsheet_safe, transcripts[0].standings), "total", "outdated"]]
+    first = transcripts[0]
+    rows = [["student", *map(spreadsheet_safe, [*first.standings, *_totals(first)]), "outdated"]]
     for each in transcripts:
         cells = [_word(standing) or number(standing.score) for standing in each.standings.values()]
-        rows.append([spreadsheet_safe(each.student), *cells, number(each.total), spreadsheet_safe(_outdated(each))])
+        cells += [spreadsheet_safe(cell) if isinstance(cell, str) else number(cell) for cell in _totals(each).values()]
+        rows.append([spreadsheet_safe(each.student), *cells, spreadsheet_safe(_outdated(each))])
     return csv_bytes(rows if any(row[-1] for row in rows[1:]) else [row[:-1] for row in rows])
 
 
@@ -40,20 +42,31 @@ def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
     grades.freeze_panes = "C2"
     for column, width in ("A", 14), ("B", 28):
         grades.column_dimensions[column].width = assignments.column_dimensions[column].width = width
-    headings = ("student", "name", "section", *first, "total", "dropped", "grace days left", "outdated")
+    headings = (
+        "student",
+        "name",
+        "section",
+        *first,
+        *_totals(transcripts[0]),
+        "dropped",
+        "grace days left",
+        "outdated",
+    )
     grades.append([text(each, bold) for each in headings])
     for each in transcripts:
         who = map(text, (each.student, each.person.name, each.person.section))
         scores = [_word(standing) or standing.score for standing in each.standings.values()]
+        totals = [text(cell) if isinstance(cell, str) else cell for cell in _totals(each).values()]
         grades.append(
-            [*who, *scores, each.total, text(", ".join(sorted(each.dropped))), each.grace_left, text(_outdated(each))]
+            [*who, *scores, *totals, text(", ".join(sorted(each.dropped))), each.grace_left, text(_outdated(each))]
         )
-    assignments.append([text(each, bold) for each in ("assignment", "title", "maximum", "weight")])
+    categories = {part.name: part.category for part in transcripts[0].parts if part.name}
+    more = ("category", "category's weight") if categories else ()
+    assignments.append([text(each, bold) for each in ("assignment", "title", "maximum", "weight", *more)])
     for id_, standing in first.items():
-        scale = standing.rules.scale
-        assignments.append(
-            [text(id_), text(scale.title), scale.max_score or None, standing.rules.homework.entry.weight]
-        )
+        scale, entry = standing.rules.scale, standing.rules.homework.entry
+        category = [text(entry.category), categories[entry.category].weight] if entry.category else []
+        assignments.append([text(id_), text(scale.title), scale.max_score or None, entry.weight, *category])
     data = io.BytesIO()
     workbook.save(data)
     return data.getvalue()
@@ -87,6 +100,12 @@ def canvas_csv(transcripts: Sequence[Transcript], left_out: Collection[str] = ()
         if each.student not in left_out:
             rows.append([*canvas.identity(each.person), *cells])
     return csv_bytes(rows), warnings
+
+
+def _totals(transcript: Transcript) -> dict[str, float | str | None]:
+    """Returns the cells after the assignments', by their headings."""
+    letter = {} if transcript.letter is None else {"letter": transcript.letter}
+    return {**transcript.categories, "total": transcript.total, **letter}
 
 
 def _for_canvas(standing: Standing, points: float) -> str:

@@ -1,5 +1,6 @@
 """Attempts. Each is committed with its time and its files before anything grades it."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import cache
@@ -43,6 +44,24 @@ def all_attempts(db: Connection, student: str | None = None) -> list[Attempt]:
     return _matching(db, student=student) if student else _matching(db)
 
 
+def made_by(db: Connection, students: Iterable[str], assignment: str) -> list[Attempt]:
+    return [attempt for student in students for attempt in _matching(db, student=student, assignment=assignment)]
+
+
+def pooled(work: Iterable[Attempt]) -> list[Attempt]:
+    """Returns the attempts of a team's members, the oldest first.
+
+    A download's group work is filed for each member, but is one attempt.
+    """
+    kept: dict[object, Attempt] = {}
+    repeats: Counter[object] = Counter()
+    for attempt in sorted(work, key=lambda attempt: attempt.id):
+        same = attempt.download or attempt.id, attempt.submission, attempt.upload or attempt.time
+        repeats[same, attempt.student] += 1
+        kept.setdefault((same, repeats[same, attempt.student]), attempt)
+    return list(kept.values())
+
+
 def get(db: Connection, attempt: int) -> Attempt | None:
     return next(iter(_matching(db, id=attempt)), None)
 
@@ -68,12 +87,16 @@ def hand_in(
     key: str,
     limit: int | None,
     time: datetime | None = None,
+    team: Iterable[str] = (),
 ) -> Attempt:
-    """A request that is repeated with the same `key` gets its first attempt back, even at the limit."""
+    """A request that is repeated with the same `key` gets its first attempt back, even at the limit.
+
+    The members of the student's `team` share the limit.
+    """
     key = digest(("handed in", key))
     if repeated := _matching(db, student=student, assignment=assignment, key=key):
         return repeated[0]
-    if limit and sum(each.uses_an_attempt for each in _matching(db, student=student, assignment=assignment)) >= limit:
+    if limit and sum(each.uses_an_attempt for each in pooled(made_by(db, {student, *team}, assignment))) >= limit:
         raise NoAttemptsLeft(_("You have used all your attempts ({limit}).").format(limit=limit))
     attempt = Attempt(student=student, assignment=assignment, time=time or times.now(), file=submission.name)
     return replace(attempt, id=insert(db, replace(attempt, stage=Stage.SCORE), submission, key, by=student))

@@ -81,6 +81,8 @@ class Scale(Struct, frozen=True):
     title: str = ""
     automatic_max: float = 0
     by_hand: dict[str, float] = {}
+    bonus: float = 0
+    """Bonus questions can add this much to the maximum."""
 
     @property
     def max_score(self) -> float:

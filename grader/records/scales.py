@@ -28,5 +28,6 @@ def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:
     if exercise.recording:
         message = _("{file} is a student copy. Grade with the original assignment and its hidden cases.")
         raise UsageError(message.format(file=exercise.file))
-    automatic = grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox).max_score
-    return Scale(localised(exercise.assignment.title), automatic, exercise.assignment.by_hand)
+    report = grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox)
+    bonus = sum(criterion.max_score for criterion in report.criteria if criterion.bonus)
+    return Scale(localised(exercise.assignment.title), report.max_score, exercise.assignment.by_hand, bonus)

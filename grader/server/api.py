@@ -1,6 +1,7 @@
 """What `grade submit --to` and `grade login` talk to. A bearer token signs in, so no cookie and no CSRF apply."""
 
 import json
+from contextlib import suppress
 from typing import Annotated, Any
 
 import msgspec
@@ -23,7 +24,7 @@ from grader.server import results, submitting
 from grader.server.access import STAFF, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.results import OwnAttempt, Result
-from grader.server.site import served_assignment, site
+from grader.server.site import offered, served_assignment, site
 from grader.server.uploads import recognise, submission_from
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
@@ -103,13 +104,16 @@ def _sent() -> Sent:
 
 
 def _assignment(sent: Sent) -> ServedAssignment:
-    course = site().term.course
+    if not offered():
+        abort(404, _("No assignment is open yet."))
     if not sent.assignment:
-        return recognise(map(served_assignment, course.assignments), sent.candidates)
-    try:
-        return served_assignment(course.homework(sent.assignment).id)
-    except UsageError:  # its message names the course file
-        abort(404, not_one_of("assignment", sent.assignment[:100], course.assignments))
+        return recognise(map(served_assignment, offered()), sent.candidates)
+    id_ = ""
+    with suppress(UsageError):  # its message names the course file, and assignments that have not opened
+        id_ = site().term.course.homework(sent.assignment).id
+    if id_ not in offered():
+        abort(404, not_one_of("assignment", sent.assignment[:100], offered()))
+    return served_assignment(id_)
 
 
 def _read() -> tuple[Sent, ServedAssignment, Submission, Wish]:
@@ -156,7 +160,7 @@ def _receipt(own: OwnAttempt) -> dict[str, Any]:
 def _short_reports(assignment: str, verdict: Verdict) -> dict[str, bytes]:
     """Returns short reports for an attempt that came in a download or shares the result of equal work."""
     findings = [{"code": each.code, "message": each.message, "line": each.line} for each in verdict.shown]
-    data = {"format": FORMAT, "assignment": assignment, "passed": verdict.score >= verdict.max_score}
+    data = {"format": FORMAT, "assignment": assignment, "passed": not verdict.required}
     data |= {"score": verdict.score, "max_score": verdict.max_score, "findings": findings, "remarks": [], "cases": []}
     lines = [f"{verdict.score:g}/{verdict.max_score:g}", *(each.message for each in verdict.shown), ""]
     return {"json": json.dumps(data).encode(), "text": "\n".join(lines).encode()}

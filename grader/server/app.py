@@ -17,6 +17,7 @@ from grader.server.access import Sessions, check_access
 from grader.server.limits import UPLOAD_BYTES, Rates, check_rate
 from grader.server.lti.launching import end_withdrawn_launch
 from grader.server.lti.setup import add_lti
+from grader.server.opening import hide_unopened
 from grader.server.pages import protect
 from grader.server.queue import Queue
 from grader.server.refusals import outage, refusal
@@ -42,6 +43,7 @@ def create_app(site: Site, workers: int | None = None, scheduler: str | None = N
     app.before_request(_begin)
     app.before_request(end_withdrawn_launch)
     app.before_request(check_access)
+    app.before_request(hide_unopened)
     app.before_request(check_rate)
     CSRFProtect(app).exempt(api.blueprint)
     app.after_request(protect)

@@ -19,7 +19,13 @@ from grader.server.access import visitor
 from grader.server.site import site
 
 HERE = Path(__file__).parent
-FOLDERS = (HERE / "templates", HERE / "static", HERE / "lti" / "templates", HERE / "lti" / "static")
+FOLDERS = (
+    HERE / "templates",
+    HERE / "static",
+    HERE / "lti" / "templates",
+    HERE / "lti" / "static",
+    dashboard.HERE / "templates",
+)
 
 
 def render(template: str, **values: Any) -> str:

@@ -19,7 +19,7 @@ from grader.records.workers.work import Graded, unpacked
 from grader.server.access import visitor
 from grader.server.checks import Check
 from grader.server.queue import queue
-from grader.server.site import site
+from grader.server.site import offered, site
 
 PENDING, SCORED, DONE, FAILED = "waiting", "scored", "done", "failed"
 """These states say how far grading has come. `scored` means that hints are still to come."""
@@ -49,12 +49,12 @@ class OwnAttempt(Struct, frozen=True):
 
 
 def own_transcript() -> Transcript:
-    return site().term.transcript(visitor().id, as_student=True)
+    return site().term.transcript(visitor().id, as_student=True, of=offered())
 
 
 def own_check(id_: str) -> Check:
     check = queue().checks.get(id_, visitor().id)
-    if not check:
+    if not check or check.assignment not in offered():
         abort(404, _("This check is too old. Check your work again."))
     return check
 

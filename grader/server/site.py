@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from flask import abort, current_app
+from flask import abort, current_app, g
 
 from grader.course import regrading
 from grader.course.course import Course, CourseAssignment
@@ -126,10 +126,11 @@ class Site:
     def scores_changed(self, assignment: str, student: str | None = None) -> None:
         """Tells the listeners, and must be called after the commit.
 
-        Without a student, anyone's score may have changed.
+        A student stands for their whole team. Without one, anyone's score may have changed.
         """
         for listener in self.on_scores_changed:
-            listener(assignment, student)
+            for member in self.term.team(student, assignment).members if student else [None]:
+                listener(assignment, member)
 
     def in_background(self, work: Callable[[], object], seconds: float) -> Callable[[], None]:
         """`work` gets a thread, and runs at the start and then this often. The result makes it run sooner."""
@@ -171,7 +172,13 @@ def site() -> Site:
     return found
 
 
+def offered() -> list[str]:
+    """Returns the assignments that this visitor may know of. For a student, those are the ones that have opened."""
+    found: list[str] = g.get("offered", list(site().term.course.assignments))
+    return found
+
+
 def served_assignment(assignment: str) -> ServedAssignment:
-    if assignment not in site().term.course.assignments:
+    if assignment not in offered():
         abort(404)
     return site().assignments[assignment]

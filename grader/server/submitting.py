@@ -50,7 +50,9 @@ def hand_in(
     key, student = digest((key, submission)), visitor().id
     with site().store.writing() as db:
         try:
-            attempt = attempts.hand_in(db, student, served.id, submission, key=key, limit=limit, time=now)
+            attempt = attempts.hand_in(
+                db, student, served.id, submission, key=key, limit=limit, time=now, team=standing.rules.team.members
+            )
         except attempts.NoAttemptsLeft as error:
             abort(403, str(error))
         if not feedback.wish_of(db, attempt.id):  # a repeated request gets its receipt, however late it is by now

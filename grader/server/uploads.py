@@ -19,6 +19,7 @@ from grader.intake.tree import Unusable
 from grader.model.project import Submission
 from grader.server.assignments import ServedAssignment
 from grader.server.results import GRADER_ERROR
+from grader.server.site import site
 
 ADVICE = {
     "ambiguous": N_("Send only the file with your answer."),
@@ -71,8 +72,9 @@ def pasted_file(served: ServedAssignment, code: str, chosen: str) -> tuple[str, 
 
 def recognise(assignments: Iterable[ServedAssignment], files: Mapping[str, bytes]) -> ServedAssignment:
     """Work that goes to the wrong assignment costs an attempt, so nothing is guessed."""
-    assignments = list(assignments)
-    found = [served for served in assignments if _answers(served, files)] if len(assignments) > 1 else assignments
+    # Work for an assignment that has not opened must not go to the only one that has.
+    assignments, several = list(assignments), len(site().term.course.assignments) > 1
+    found = [served for served in assignments if _answers(served, files)] if several else assignments
     if len(found) != 1:
         message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
         abort(400, message.format(file=next(iter(files))[:100], ids=", ".join(served.id for served in assignments)))

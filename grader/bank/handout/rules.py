@@ -3,7 +3,7 @@
 Every time comes from the submission's metadata, so running the autograder again changes nothing.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
@@ -37,6 +37,8 @@ class Rules(Struct, frozen=True, kw_only=True):
     """A student's later due date, under each of their ids in lower case."""
     keep: str = "last"
     timezone: str = "UTC"
+    opens: datetime | None = None
+    grace: timedelta = timedelta()
 
 
 class _Dates(Struct):
@@ -73,19 +75,28 @@ class Ruling:
         except (OSError, msgspec.DecodeError) as error:
             raise GraderFault(f"Cannot read {metadata_file}: {error}") from None
         due = _due(rules, metadata)
-        self._lateness = lateness(days_late(metadata.created_at, due, ZoneInfo(rules.timezone)), rules.late)
+        self._lateness = lateness(
+            days_late(metadata.created_at, due, ZoneInfo(rules.timezone), rules.grace), rules.late
+        )
         self._why_late = self._lateness.why(due.astimezone(metadata.created_at.tzinfo).isoformat(" ", "minutes"))
         self._earlier = [
             each
             for each in metadata.previous_submissions
-            if not each.autograder_error and each.submission_time < metadata.created_at
+            if not each.autograder_error
+            and each.submission_time < metadata.created_at
+            and not (rules.opens and each.submission_time < rules.opens)
         ]
+        # Work that belongs to no student is a trial by the staff.
+        self._opens = rules.opens if rules.opens and metadata.users and metadata.created_at < rules.opens else None
         self._limit, self.visibility = rules.attempts, VISIBILITY.get(rules.show_hidden)
         self._best = max((each.score or 0 for each in self._earlier), default=0) if rules.keep == "best" else 0
 
     def refusal(self) -> Results | None:
         """If this work cannot count, the results of the last that did, since Gradescope keeps the newest."""
-        if self._lateness.too_late:
+        if self._opens:
+            notice = _("This activity is not open yet. Come back at {time}.")
+            notice = notice.format(time=self._opens.isoformat(" ", "minutes"))
+        elif self._lateness.too_late:
             notice = self._why_late
         elif self._limit and len(self._earlier) >= self._limit:
             notice = _("You have used all your attempts ({limit}).").format(limit=self._limit)
@@ -107,6 +118,8 @@ class Ruling:
     def results(self, by_hand: float, whole: Results, public: Results | None = None) -> Results:
         """`public` is given if hidden results are withheld. `by_hand` points are part of the maximum."""
         penalty = self._lateness.penalty(whole["extra_data"]["max_score"] + by_hand)
+        if self._lateness.percent == 100:  # that takes any bonus too
+            penalty = max(penalty, whole["score"])
         notices = [self._why_late] if self._why_late else []
         if penalty:
             notices.append(_("Late penalty") + f": -{number(penalty)}")
@@ -154,6 +167,10 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
         warnings.append(warning.format(students=", ".join(unreachable)))
     if term.course.settings.grace_days:
         warnings.append(_("Gradescope sees one assignment at a time, so it does not use grace days."))
+    if homework.teams_file:
+        warnings.append(
+            _("Gradescope has its own teams. Turn on group submission there, and have each add its members.")
+        )
     rules = Rules(
         show_hidden="now" if released else homework.entry.show_hidden,
         attempts=homework.entry.attempts,
@@ -162,6 +179,8 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
         extensions=extensions,
         keep=homework.entry.keep,
         timezone=term.course.zone.key,
+        opens=homework.opens and homework.opens.astimezone(term.course.zone),
+        grace=homework.grace,
     )
     return rules, warnings
 

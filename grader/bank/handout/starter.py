@@ -63,8 +63,7 @@ def notebook(exercise: Exercise, assignment: str, setup: list[Cell]) -> bytes:
     cells.append(_code(stubs[""] if exercise.questions[0].heading else ""))
     for question in exercise.questions:
         if heading := question.heading:
-            title = localised(heading.title) or heading.name
-            cells.append(_text(f"## {_plain(title)}", _plain(localised(heading.statement))))
+            cells.append(_text(f"## {_plain(heading.shown_title)}", _plain(localised(heading.statement))))
         arguments = [json.dumps(each, ensure_ascii=False) for each in (assignment, question.name) if each]
         arguments += [f'lang="{current_language()}"'] if current_language() != "en" else []
         cells += [_code(stubs[question.name]), _code(f"grader.check({', '.join(arguments)})")]

@@ -1,5 +1,7 @@
 """Makes the verdict that is stored beside a report's feedback."""
 
+from msgspec import UNSET
+
 from grader.feedback.text import visible
 from grader.model.cells import cell_keys, lines_around
 from grader.model.results import Mistake, QuestionScore, Verdict
@@ -23,9 +25,9 @@ def verdict_of(report: Report, *, hinted: bool) -> Verdict:
         excerpt=_excerpt(kept[0], report) if kept else (),
         unprotected=tuple(name for name, holds in report.protections.items() if not holds),
         questions=tuple(
-            QuestionScore(criterion.name, criterion.score, criterion.max_score, _code(causes[criterion.name]))
-            for criterion in report.criteria
-            if criterion.name in causes
+            QuestionScore(part.name, part.score, part.max_score, _code(causes[part.name]), part.bonus or UNSET)
+            for part in report.criteria
+            if part.name in causes
         ),
         notes=tuple(_short(note, 600) for note in dict.fromkeys(report.notes))[:FINDINGS],
         flag=report.flag,

@@ -91,6 +91,10 @@ def launch() -> ResponseReturnValue:
         tool().recheck()
     if who.role == STAFF:
         return redirect(url_for("staff.dashboard", assignment=assignment), 303)
+    homework = site().term.course.assignments[assignment]
+    if homework.opens and not homework.is_open(g.arrived):
+        opens = f"{times.shown(homework.opens, site().term.course.zone)} ({site().term.course.zone})"
+        abort(403, _("This activity is not open yet. Come back at {time}.").format(time=opens))
     if who.id != STUDENT_VIEW:
         _follow_due_date(who.id, assignment, str(message.custom.get("due")))
         tool().recheck(who.id)

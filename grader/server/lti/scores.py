@@ -46,6 +46,8 @@ EMPTY = Cell()
 
 def cell_for(standing: Standing, assigned: bool) -> Cell | None:
     """None leaves the cell alone: a platform erases its grade when it is told that one is pending."""
+    if not standing.rules.homework.is_open(times.now()):
+        return None
     if not standing.rules.hidden_shown or standing.status in ("open", "excused"):
         return EMPTY
     if standing.status == "missing" and not assigned:

@@ -1,0 +1,59 @@
+"""Reads an assignment's table of teams."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.course.directory import Directory
+from grader.errors import UsageError
+from grader.i18n import _
+from grader.intake.matching import id_key
+from grader.intake.sheets import Row, heading_row
+from grader.intake.tables import letters, read_table, tidy
+
+HEADINGS = ("student", "team")
+BY_TEAM = "team:"
+"""Where a table or a form asks for a student, `team:Red` names each member of a team."""
+
+
+class Team(Struct, frozen=True, gc=False):
+    name: str
+    """This is empty for a student who works alone."""
+    members: tuple[str, ...]
+
+
+def read_teams(file: Path, directory: Directory) -> dict[str, Team]:
+    """Returns each student's team. Whoever has no row, or no team in it, works alone and is left out."""
+    rows = read_table(file) or [(1, [])]
+    start = heading_row(file, rows, HEADINGS)
+    headings = [letters(cell) for cell in rows[start][1]]
+    placed: dict[str, Row] = {}
+    for line, cells in rows[start + 1 :]:
+        row = Row(file, line, {heading: tidy(cells[headings.index(heading)]) for heading in HEADINGS})
+        if [letters(cell) for cell in cells] == headings or not any(row.cells.values()):
+            continue
+        if any(tidy(cell) and not heading for heading, cell in zip(headings, cells, strict=True)):
+            raise row.error(_("This row has too many cells. Give each student a row, and put quotes around a comma."))
+        with row.blamed():
+            student = directory.student(row.cells["student"])
+        earlier = placed.setdefault(student, row)
+        if id_key(earlier.cells["team"]) != id_key(row.cells["team"]):
+            problem = _("{who} is in another team on line {line}. Keep one of the two.")
+            raise row.error(problem.format(who=student, line=earlier.line))
+    members = defaultdict(list)
+    for student, row in placed.items():
+        if row.cells["team"]:
+            members[id_key(row.cells["team"])].append(student)
+    teams = (Team(placed[students[0]].cells["team"], tuple(students)) for students in members.values())
+    return {student: team for team in teams for student in team.members}
+
+
+def team_named(name: str, teams: Iterable[Team]) -> Team:
+    for team in teams:
+        if id_key(team.name) == id_key(name):
+            return team
+    raise UsageError(
+        _("This assignment has no team `{name}`. Copy its name from the table of teams.").format(name=name)
+    )
