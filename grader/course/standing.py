@@ -253,8 +253,8 @@ def _sum(
 ) -> Sum:
     """`cause` says why no attempt counts."""
     verdict = counted.verdict if counted else None
-    shown = counted.attempt.id if counted else newest  # an attempt that does not count outdates no comment
-    own = [replace(each.mark, stale=each.predates(shown)) for each in marks if not (each.out_of or each.for_group)]
+    latest = counted.attempt.id if counted else newest  # an attempt that does not count outdates no comment
+    own = [replace(each.mark, stale=each.predates(latest)) for each in marks if not (each.out_of or each.for_group)]
     for_groups = [each.mark for each in marks if each.for_group]
     shared = shared_marks(groups_of(verdict, cause), for_groups) if for_groups else []
     total = Sum(
