@@ -5,13 +5,13 @@ from importlib import import_module
 __all__ = [
     "Activation", "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check",
     "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Draft", "Edit", "Enter", "Example", "Exporter",
-    "Finding", "Fix", "Folder", "Frame", "GraderError", "GraderFault", "IteratorItems", "Kind", "Language", "Leave",
-    "Limits", "Listing", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Policy", "Program",
-    "Python", "Read", "Record", "Remark", "Report", "Row", "Run", "Section", "Session", "Signature", "Snapshot",
-    "Solution", "StandIn", "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write",
-    "_", "cache_folder", "check", "clipped", "current_language", "decode_text", "decode_value", "describe_stop",
-    "diagnose", "encode_value", "explain_stop", "grade", "hookimpl", "line_name", "make_finding", "nested_values",
-    "ngettext", "show_error", "show_value", "size_of",
+    "Finding", "Finished", "Fix", "Folder", "Frame", "GraderError", "GraderFault", "IteratorItems", "Kind",
+    "Language", "Leave", "Limits", "Listing", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome",
+    "Policy", "Program", "Python", "Read", "Record", "Remark", "Report", "Row", "Run", "Section", "Session",
+    "Signature", "Snapshot", "Solution", "StandIn", "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession",
+    "UsageError", "Use", "Write", "_", "cache_folder", "check", "clipped", "current_language", "decode_text",
+    "decode_value", "describe_stop", "diagnose", "encode_value", "explain_stop", "grade", "hookimpl", "line_name",
+    "make_finding", "nested_values", "ngettext", "run_tool", "show_error", "show_value", "size_of",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from grader.sandbox.policy import Policy, Program
     from grader.sandbox.session import Session
     from grader.sandbox.suites import SuiteSession
+    from grader.sandbox.tools import Finished, run_tool
 else:
     # A name loads its own module on first use: the sandbox imports this package with only the standard library.
     _HOMES = {
@@ -87,6 +88,7 @@ else:
         "sandbox.policy": "Policy Program",
         "sandbox.session": "Session",
         "sandbox.suites": "SuiteSession",
+        "sandbox.tools": "Finished run_tool",
     }
     _HOME_OF = {name: f"grader.{home}" for home, names in _HOMES.items() for name in names.split()}
 

@@ -34,7 +34,7 @@ def launched(monkeypatch):
         return processes[-1]
 
     monkeypatch.setattr(session, "launch", noted)
-    monkeypatch.setattr(session, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr("grader.sandbox.machine.RETRY_PAUSES", (0, 0))
     return processes
 
 
@@ -160,7 +160,7 @@ def test_without_a_cpu_clock_the_limit_is_on_the_wall_and_not_doubled(monkeypatc
     polls = iter([0, 0.5, 1, 1.25])
     monkeypatch.setattr(watchdog, "time", type("Clock", (), {"monotonic": lambda: next(polls)}))
     allowance = watchdog._Allowance(SimpleNamespace(pid=os.getpid(), cpu_seconds=lambda: None), 1)
-    assert [allowance.spent() for _ in range(4)] == [False, False, False, True]
+    assert [allowance.spent([]) for _ in range(4)] == [False, False, False, True]
 
 
 STUCK = """

@@ -197,4 +197,4 @@ def test_on_a_kernel_without_landlock():
 
 def test_doctor_finds_every_protection():
     doctor = cli("doctor")
-    assert (doctor.returncode, doctor.stdout.count(": stopped")) == (0, 10)
+    assert (doctor.returncode, doctor.stdout.count(": stopped")) == (0, 16)

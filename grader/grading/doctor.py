@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from grader.model.runs import Budget, Call
 from grader.model.schema import Assignment, Limits
 from grader.plugins.registry import Registry
 from grader.sandbox.jail.limits import FILE_BYTES
+from grader.sandbox.jail.probes import CHILDREN, MEMORY_MB
+from grader.sandbox.policy import Policy, Program
+from grader.sandbox.tools import run_tool
 
 LIMITS = Limits(seconds=1, memory_mb=128)
 ASSIGNMENT = Assignment(format=1, kind="doctor", title="", limits=LIMITS)
@@ -31,6 +35,15 @@ PROBES = (
     ("memory", N_("take too much memory"), f"bytearray({2 * LIMITS.memory_mb} << 20)", "memory"),
     ("cpu", N_("compute without end"), "sum(range(10**12))", "time"),
     ("file-size", N_("write a huge file"), f"pathlib.Path('big').write_bytes(bytes({FILE_BYTES + 1}))", "output"),
+)
+# For a sandbox that may start processes. The third item names a probe of jail/probes.py, and the last a limit.
+CHILD_PROBES = (
+    ("files", N_("read a file from a child process"), "read", None),
+    ("processes", N_("signal the grader from a child process"), "signal", None),
+    ("processes", N_("start too many child processes"), "multiply", None),
+    ("processes", N_("leave a child process running"), "linger", None),
+    ("memory", N_("take too much memory in child processes"), "hoard", "memory"),
+    ("cpu", N_("compute without end in child processes"), "compute", "time"),
 )
 
 
@@ -61,7 +74,17 @@ def examine() -> list[tuple[str, str, bool]]:
             with python.session(Submission("probe.py", source.encode()), ASSIGNMENT) as session:
                 stop = session.run(Call(("probe",), arguments), Budget(1000, 10)).stop
             outcomes.append((protection, attempt, bool(stop and stop.reason == reason)))
+        for protection, attempt, probe, limit in CHILD_PROBES if sys.platform == "linux" else ():
+            outcomes.append((protection, attempt, _stops_children(probe, canary, limit)))
     return outcomes
+
+
+def _stops_children(probe: str, canary: Path, limit: str | None) -> bool:
+    program = Program(Policy(MEMORY_MB, 10, children=CHILDREN), module="grader.sandbox.jail.probes")
+    finished = run_tool(program, 0.2 if limit == "time" else 5, stdin=f"{probe}\n{canary}\n{os.getpid()}".encode())
+    if probe == "linger":
+        return finished.output.isdigit() and not Path("/proc", finished.output.decode()).exists()
+    return finished.limit == limit if limit else finished.output == b"stopped"
 
 
 def readable(files: list[Path]) -> list[Path]:

@@ -38,7 +38,8 @@ def interpreter(*arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     command = [*INTERPRETER, *arguments]
     if sys.platform == "win32":  # with no console, which the code could write to and whose host would count in its job
         options["creationflags"] = subprocess.DETACHED_PROCESS
-    return subprocess.Popen(command, env=clean_environment(), stderr=subprocess.DEVNULL, **OWN_GROUP | options)
+    options.setdefault("stderr", subprocess.DEVNULL)
+    return subprocess.Popen(command, env=clean_environment(), **OWN_GROUP | options)
 
 
 class Server:

@@ -10,7 +10,10 @@ import shutil
 import signal
 import sys
 import tempfile
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from grader.errors import GraderFault
 from grader.model.runs import Run
@@ -21,10 +24,27 @@ from grader.sandbox.watchdog import SCRATCH_BYTES, overfull
 PROBE_BYTES = 64 << 10
 FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 """Confined code cannot send a signal, and no mistake or timer of its own brings one of these."""
+RETRY_PAUSES = (0.1, 1.0)
+"""In seconds, before each further try."""
+
+T = TypeVar("T")
 
 
 class MachineFault(GraderFault):
     """A run was ended or spoilt from outside the student's code. Another try may go well."""
+
+
+def with_retries(attempt: Callable[[], T], pauses: Sequence[float] | None = None) -> T:
+    """Tries again after a fault of the machine."""
+    for pause in RETRY_PAUSES if pauses is None else pauses:
+        try:
+            return attempt()
+        except (MachineFault, OSError):
+            time.sleep(pause)
+    try:
+        return attempt()
+    except OSError as error:
+        raise MachineFault(f"This machine could not run the code: {error.strerror or error}") from None
 
 
 def check_death(status: int) -> None:
@@ -49,7 +69,7 @@ def check_resources(run: Run, scratch: Path, program: Program, expected: frozens
     except OSError as error:
         raise MachineFault(f"Cannot use the temporary folder {scratch.parent}: {error.strerror}.") from None
     if reason == "memory" and program.module and sys.platform == "linux":  # a JVM runs out of its own heap first
-        promised = program.policy.memory_mb
+        promised = program.policy.resident_mb or program.policy.memory_mb
         try:
             mmap.mmap(-1, promised << 20, flags=mmap.MAP_PRIVATE).close()  # untouched, so it costs nothing
         except OSError:

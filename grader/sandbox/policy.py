@@ -19,7 +19,7 @@ class Policy(Struct, frozen=True):
     """What a sandboxed process may do: `Policy(memory_mb=512, cpu_seconds=60, execute=("/usr/bin/lua",))`."""
 
     memory_mb: int
-    """Address space."""
+    """Address space, of each process."""
     cpu_seconds: int
     """For the life of the process: a backstop behind the limit on each call."""
     read: tuple[str, ...] = ()
@@ -30,6 +30,26 @@ class Policy(Struct, frozen=True):
     """Allowed beyond the list in jail/seccomp.py."""
     folders: bool = False
     """Whether it may make folders inside its scratch folder, as test runners do."""
+    children: int = 0
+    """How many further processes it may have at a time. They are confined as it is, and end with it."""
+    resident_mb: int = 0
+    """On Linux, the memory that it and its children may really hold together. By default, `memory_mb`."""
+    fixed_addresses: bool = False
+    """Whether a command's memory is laid out alike on every run, where `can_fix_addresses`."""
+
+    @staticmethod
+    @cache
+    def can_fix_addresses() -> bool:
+        """Only Linux can, and Docker does not let it."""
+        if sys.platform != "linux":
+            return False
+        from grader.sandbox.jail import kernel
+
+        try:
+            kernel.call("personality", kernel.fix_addresses())
+        except OSError:
+            return False
+        return True
 
     @staticmethod
     def shared_libraries() -> tuple[str, ...]:
@@ -54,6 +74,10 @@ class Program(Struct, frozen=True):
     command: tuple[str, ...] = ()
     path: tuple[str, ...] = ()
     """Where the libraries are that the module imports. They are searched only while it loads."""
+    variables: dict[str, str] = {}
+    """Of the environment, beyond the usual ones."""
+    keeps_errors: bool = False
+    """Whether its standard error is kept, up to the limit on a file's size, for the `message` of a stop if it dies."""
     warm: dict[str, Any] = {}
     """Arguments for the module's `warm()`, which the fork server calls unconfined: never a student's data."""
     server: str = ""
@@ -61,5 +85,5 @@ class Program(Struct, frozen=True):
 
     @staticmethod
     def environment() -> dict[str, str]:
-        """All the variables that its process starts with."""
+        """The variables that every process starts with."""
         return clean_environment()

@@ -26,18 +26,18 @@ from grader.model.runs import Budget, Call, Run, StandIn, Stop, with_values
 from grader.model.verdicts import CaseResult
 from grader.sandbox import casefiles
 from grader.sandbox.launch import Process, launch
-from grader.sandbox.machine import MachineFault, check_death, check_resources, entries
+from grader.sandbox.machine import MachineFault, check_death, check_resources, entries, with_retries
 from grader.sandbox.policy import PROTECTIONS, Program
 from grader.sandbox.watchdog import Watchdog
 
 REPLY_BYTES = 8 << 20
 REPLY_CONTAINERS = 400_000
 """Each takes the grader far more memory than its two bytes in a reply."""
+WRITTEN_BYTES = 4 << 20
+LAST_WORDS = 500
 STARTUP_SECONDS = 15
 SPARE = 1_000
 """Steps and depth beyond those of the whole run, for one whose recursive calls are skipped."""
-RETRY_PAUSES = (0.1, 1.0)
-"""In seconds, before each further try."""
 
 T = TypeVar("T")
 
@@ -86,10 +86,6 @@ def _encoded(call: Call) -> dict[str, Any]:
     }
 
 
-def _failed(error: Exception) -> MachineFault:
-    return MachineFault(f"This machine could not run the code: {getattr(error, 'strerror', None) or error}")
-
-
 class Session:
     """Runs calls against one submission:
 
@@ -115,6 +111,11 @@ class Session:
     def setup(self) -> Mapping[str, Any]:
         """The first message for each process, with what `amend` has changed."""
         return self._setup
+
+    @property
+    def seconds(self) -> float:
+        """The time limit of the next call."""
+        return self._seconds
 
     @property
     def has_process(self) -> bool:
@@ -171,19 +172,16 @@ class Session:
     def _with_retries(self, attempt: Callable[[], T]) -> T:
         """Each try after a fault of the machine has a new process. Of nested uses, only the outermost tries again."""
         nested, self._trying = self._trying, True
-        pauses = [] if nested else list(RETRY_PAUSES)
+
+        def attempt_or_end() -> T:
+            try:
+                return attempt()
+            except BaseException:  # after Ctrl-C too: the reply we left unread would be taken for the next one
+                self._end()
+                raise
+
         try:
-            while True:
-                try:
-                    return attempt()
-                except (MachineFault, OSError) as error:
-                    self._end()
-                    if not pauses:
-                        raise error if isinstance(error, MachineFault) else _failed(error) from None
-                    time.sleep(pauses.pop(0))
-        except BaseException:  # Ctrl-C: the reply we left unread would be taken for the next one
-            self._end()
-            raise
+            return with_retries(attempt_or_end, () if nested else None)
         finally:
             self._trying = nested
 
@@ -203,9 +201,9 @@ class Session:
         process = launch(self._program)
         try:
             watchdog = Watchdog(process)
-        except RuntimeError as error:  # no thread can be started
+        except OSError:
             process.end()
-            raise _failed(error) from None
+            raise
         self._live = process, watchdog
         with watchdog.allowing(STARTUP_SECONDS):
             greeting = process.replies.readline(4096)
@@ -216,7 +214,7 @@ class Session:
         self.protections = {name: name in active for name in PROTECTIONS}
         loaded = self._exchange(self._setup, STARTUP_SECONDS)
         if loaded.stop and self._program.command and loaded.stop.reason in ("exit", "crash", "time"):
-            raise MachineFault(f"{self.executable} did not start in the sandbox.")
+            raise MachineFault(f"{self.executable} did not start in the sandbox. {loaded.stop.message}".strip())
         if loaded.stop:
             self._unloadable = loaded
 
@@ -230,7 +228,7 @@ class Session:
         assert self._live
         process, watchdog = self._live
         if files:
-            casefiles.put(process.scratch, files)
+            casefiles.put(process.scratch, {name: text.encode() for name, text in files.items()})
         with watchdog.allowing(seconds):
             with suppress(OSError):  # it died; the read below finds that out
                 process.requests.write(msgspec.json.encode(request) + b"\n")
@@ -246,7 +244,10 @@ class Session:
             self._seal, self._own_entries = reply.seal, entries(process.scratch)
         check_resources(reply.run, process.scratch, self._program, self._own_entries)
         if writes:
-            reply.run = replace(reply.run, written=casefiles.collect(process.scratch, writes))
+            written = casefiles.collect(process.scratch, writes, WRITTEN_BYTES)
+            reply.run = replace(
+                reply.run, written={name: text.decode(errors="replace") for name, text in written.items()}
+            )
         if files or writes:
             casefiles.remove(process.scratch, [*(files or ()), *(writes or ())])
         if not reply.reusable or watchdog.verdict:
@@ -259,10 +260,11 @@ class Session:
             raise MachineFault("Something else on this machine suspended the code.")
         verdict = watchdog.verdict
         check_resources(Run(Stop(verdict or "exit")), process.scratch, self._program)
+        last_words = process.errors()[-LAST_WORDS:].decode(errors="replace").strip()
         status = self._end()
         if not verdict:
             check_death(status)
-        return Run(Stop(verdict or ("exit" if status >= 0 else "crash")))
+        return Run(Stop(verdict or ("exit" if status >= 0 else "crash"), message=last_words))
 
     def _end(self) -> int:
         if not self._live:

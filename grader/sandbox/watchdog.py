@@ -10,6 +10,7 @@ from pathlib import Path
 
 from grader.errors import TimeLimit
 from grader.model.runs import StopReason
+from grader.sandbox import usage
 from grader.sandbox.launch import Process
 
 POLL_SECONDS = 0.05
@@ -19,7 +20,6 @@ SCRATCH_BYTES = 32 << 20
 SCRATCH_FILES = 1000
 SCRATCH_DEPTH = 12
 """Deeper down, a path could be too long to measure."""
-THREADS_WATCHED = 32
 
 
 class Watchdog:
@@ -31,7 +31,16 @@ class Watchdog:
         self.suspended = False
         """Whether its time ran out while something else had stopped it."""
         self._thread = threading.Thread(target=self._watch, daemon=True)
-        self._thread.start()
+        try:
+            self._thread.start()
+        except RuntimeError as error:
+            raise OSError(str(error)) from None
+
+    def __enter__(self) -> "Watchdog":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     @contextmanager
     def allowing(self, seconds: float) -> Iterator[None]:
@@ -48,9 +57,11 @@ class Watchdog:
 
     def _watch(self) -> None:
         while not self.verdict and not self._closed.wait(POLL_SECONDS):
-            allowance = self._allowance
-            if allowance and allowance.spent():
-                self.suspended, self.verdict = _suspended(self._process.pid), "time"
+            allowance, family = self._allowance, self._process.family()
+            if allowance and allowance.spent(family):
+                self.suspended, self.verdict = usage.is_suspended(self._process.pid), "time"
+            elif self._process.resident_mb and usage.holds_more_than(family, self._process.resident_mb):
+                self.verdict = "memory"
             elif overfull(self._process.scratch):
                 self.verdict = "output"
         if self.verdict:
@@ -64,37 +75,21 @@ class _Allowance:
         self._process, self._seconds = process, seconds
         self._last_poll: float | None = None
         self._cpu_at_start = self._wall = self._queued = 0.0
-        self._queued_at_start: dict[str, float] = {}
+        self._last_queued: dict[str, float] = {}
 
-    def spent(self) -> bool:
-        cpu, now, queued = self._process.cpu_seconds(), time.monotonic(), _queueing(self._process.pid)
+    def spent(self, family: list[int]) -> bool:
+        cpu, now, queued = self._process.cpu_seconds(), time.monotonic(), usage.queueing(family)
         if self._last_poll is None:
-            self._last_poll, self._cpu_at_start, self._queued_at_start = now, cpu or 0, queued
+            self._last_poll, self._cpu_at_start, self._last_queued = now, cpu or 0, queued
         # A long gap between two polls means that the grader or the whole machine was suspended.
         self._wall, self._last_poll = self._wall + min(now - self._last_poll, LONGEST_GAP_SECONDS), now
         if cpu is None:
             return self._wall > self._seconds
         # Time spent waiting for a core is the machine's load, not the code's fault.
-        waits = (seconds - self._queued_at_start.get(thread, 0) for thread, seconds in queued.items())
-        self._queued = max([self._queued, *waits])
+        waits = (seconds - self._last_queued.get(thread, 0) for thread, seconds in queued.items())
+        self._queued, self._last_queued = self._queued + max(waits, default=0), self._last_queued | queued
         elapsed = self._wall - self._queued
         return cpu - self._cpu_at_start > self._seconds or elapsed > self._seconds * WALL_PER_CPU_SECOND
-
-
-def _suspended(pid: int) -> bool:
-    try:
-        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] in b"Tt"
-    except OSError:
-        return False
-
-
-def _queueing(pid: int) -> dict[str, float]:
-    """For each thread, how long it has waited for a core. A JVM's first thread does none of the work."""
-    found = {}
-    with suppress(OSError):
-        for thread in os.listdir(f"/proc/{pid}/task")[:THREADS_WATCHED]:
-            found[thread] = int(Path(f"/proc/{pid}/task/{thread}/schedstat").read_bytes().split()[1]) / 1e9
-    return found
 
 
 def overfull(scratch: Path) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from grader.sandbox.jail import kernel, landlock, limits, seccomp
+from grader.sandbox.jail import family, kernel, landlock, limits, seccomp
 
 
 @cache
@@ -21,12 +21,18 @@ def _shared_rules(read: tuple[str, ...], execute: tuple[str, ...], secret: tuple
 def prepare(policy: dict[str, Any]) -> tuple[landlock.Rules, bytes | None]:
     """The slow half. The server calls it before forking, so that children find it cached."""
     rules = _shared_rules(tuple(policy["read"]), tuple(policy["execute"]), tuple(policy["secret"]))
-    return rules, seccomp.compile_filter(tuple(policy["system_calls"]), policy["folders"])
+    if policy["children"]:
+        seccomp.referring_filter()
+    return rules, seccomp.compile_filter(tuple(policy["system_calls"]), policy["folders"], bool(policy["children"]))
 
 
 def confine(policy: dict[str, Any], ruleset: int | None) -> list[str]:
     """Returns the protections that now hold."""
     program = prepare(policy)[1]
+    is_bounded = not policy["children"] or family.found_family(policy["children"])
+    if policy["fixed_addresses"]:
+        with suppress(OSError):  # Docker refuses it
+            kernel.fix_addresses()
     kernel.drop_privileges()
     active = limits.restrict(policy["memory_mb"], policy["cpu_seconds"])
     if ruleset is not None:
@@ -37,4 +43,4 @@ def confine(policy: dict[str, Any], ruleset: int | None) -> list[str]:
             seccomp.restrict(program)
             # Alone, Landlock leaves chmod open, and seccomp leaves /proc/PID/mem open.
             active += ["network", "files", "processes"] if landlock.version() else ["network"]
-    return active
+    return [name for name in active if is_bounded or name != "processes"]

@@ -5,12 +5,13 @@ import os
 import signal
 import struct
 
-PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 36, 38
+ADDR_NO_RANDOMIZE, ASK_PERSONALITY = 0x40000, 0xFFFFFFFF
 CAPABILITY_VERSION_3 = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
 # Looked up once, in the fork server: in a child, each lookup costs dozens of page faults.
-_FUNCTIONS = {name: _libc[name] for name in ("capset", "prctl", "syscall")}
+_FUNCTIONS = {name: _libc[name] for name in ("capset", "personality", "prctl", "syscall")}
 
 
 def call(function: str, *args: int | bytes | None) -> int:
@@ -24,8 +25,17 @@ def prctl(option: int, value: int, extra: bytes | None = None) -> None:
     call("prctl", option, value, extra, 0, 0)
 
 
-def die_with_parent() -> None:
-    prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+def die_with_parent(by: int = signal.SIGKILL) -> None:
+    prctl(PR_SET_PDEATHSIG, by)
+
+
+def adopt_orphans() -> None:
+    prctl(PR_SET_CHILD_SUBREAPER, 1)
+
+
+def fix_addresses() -> int:
+    """Lays out each program that this thread starts in the same way. Returns the personality that it had."""
+    return call("personality", call("personality", ASK_PERSONALITY) | ADDR_NO_RANDOMIZE)
 
 
 def drop_privileges() -> None:

@@ -22,11 +22,12 @@ Become = Callable[[dict[str, Any], list[str]], NoReturn]
 def serve(load: Callable[..., Any], become: Become) -> None:
     grader = socket.socket(fileno=0)
     gc.set_threshold(20_000)  # for the children, most of which end before that
+    kernel.adopt_orphans()
     scratches = Scratches()
     scratch_of: dict[int, Scratch] = {}
     try:
         while True:
-            message, pipes, _, _ = socket.recv_fds(grader, 1 << 16, 2)
+            message, pipes, _, _ = socket.recv_fds(grader, 1 << 16, 3)
             if not message:
                 return
             request = json.loads(message)
@@ -67,7 +68,7 @@ def _child(program: dict[str, Any], scratch: Scratch, pipes: list[int], become: 
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would become an exception in the student's code
         os.dup2(pipes[0], 0)
         os.dup2(pipes[1], 1)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        os.dup2(pipes[2] if pipes[2:] else os.open(os.devnull, os.O_WRONLY), 2)
         os.chdir(scratch.path)
         become(program, confine.confine(program["policy"], scratch.ruleset))
     except BaseException as error:
@@ -80,4 +81,8 @@ def _end(pid: int) -> int:
     os.kill(pid, signal.SIGKILL)
     with suppress(ProcessLookupError):
         os.killpg(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    with suppress(ChildProcessError):  # its children must be gone before another run gets their folder
+        while True:
+            os.waitpid(-pid, 0)
+    return status

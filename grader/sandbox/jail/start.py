@@ -23,6 +23,9 @@ def load(module: str, *path: str) -> Any:
 def become(program: dict[str, Any], protections: list[str]) -> NoReturn:
     """Tell the grader what holds, before any untrusted code can speak, and hand over."""
     os.write(1, json.dumps(protections).encode() + b"\n")
+    if program["waits"]:  # for its files
+        os.read(0, 1)
+    os.environ.update(program["variables"])
     if program["module"]:
         sys.modules[program["module"]].main()
     elif sys.platform == "win32":  # exec there ends this process, which the grader waits for
