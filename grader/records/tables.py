@@ -33,7 +33,7 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
-REVISION = "drafts"
+REVISION = "cells"
 """The newest migration. A store at this revision opens without Alembic, which is slow to load."""
 FILE_VERSION = 3
 """The `user_version` of a grades.sqlite with these tables. It makes an earlier release leave the file alone."""
@@ -265,4 +265,5 @@ lti_scores = Table(
     *_required(Integer, "attempt", "announced", "tries"),  # `announced` is the newest attempt that was sent as new
     *_required(SafeText, "handed_in", "problem", "detail"),
     Column("arrived", Boolean, nullable=False, index=True),
+    *(Column(name, SafeText, nullable=False, server_default="") for name in ("student", "comment")),
 )
