@@ -9,9 +9,9 @@ statement:
     `grid` is an N by N image: 0 is background and 1 is an image cell. Image
     cells that touch, at a side or at a corner, belong to the same blob.
 
-    Write countCells(x, y) with recursion. It returns the number of cells in the
+    Write `countCells(x, y)` with recursion. It returns the number of cells in the
     blob that holds row x, column y, or 0 if that cell is background. In the
-    starting file's grid, countCells(5, 3) is 13.
+    starting file's grid, `countCells(5, 3)` is 13.
 
     You may change the grid to mark what you have counted. The grader puts other
     images, of other sizes, in `grid` and `N`.
@@ -19,8 +19,8 @@ statement:
     `grid`는 N x N 이미지입니다. 0은 배경, 1은 이미지 셀입니다. 변이나
     꼭짓점으로 맞닿은 이미지 셀들은 같은 블롭(blob)에 속합니다.
 
-    countCells(x, y)를 재귀로 작성하세요. x행 y열이 속한 블롭의 셀 개수를, 그
-    칸이 배경이면 0을 반환합니다. 시작 파일의 grid에서 countCells(5, 3)은
+    `countCells(x, y)`를 재귀로 작성하세요. x행 y열이 속한 블롭의 셀 개수를, 그
+    칸이 배경이면 0을 반환합니다. 시작 파일의 grid에서 `countCells(5, 3)`은
     13입니다.
 
     이미 센 셀을 표시하려고 grid를 바꿔도 됩니다. 채점기는 `grid`와 `N`에 크기가

@@ -6,10 +6,10 @@ title:
   ko: 연결 리스트
 statement:
   en: |
-    A linked list is None, or a Link with an item in `first` and another linked
+    A linked list is `None`, or a Link with an item in `first` and another linked
     list in `rest`. Write each function with recursion.
   ko: |
-    연결 리스트는 None이거나, `first`에 항목을, `rest`에 또 다른 연결 리스트를
+    연결 리스트는 `None`이거나, `first`에 항목을, `rest`에 또 다른 연결 리스트를
     가진 Link입니다. 각 함수를 재귀로 작성하세요.
 
 given:
@@ -37,8 +37,10 @@ questions:
   - name: length
     points: 20
     statement:
-      en: length(s) returns how many items s has.
-      ko: length(s)는 s의 항목 수를 반환합니다.
+      en: |
+        `length(s)` returns how many items s has.
+      ko: |
+        `length(s)`는 s의 항목 수를 반환합니다.
     cases:
       - call: length(None)
       - call: length(Link(7))
@@ -49,8 +51,10 @@ questions:
   - name: without
     points: 40
     statement:
-      en: without(s, x) returns a linked list of the items of s that are not x, in order.
-      ko: without(s, x)는 s에서 x가 아닌 항목들을 순서대로 담은 연결 리스트를 반환합니다.
+      en: |
+        `without(s, x)` returns a linked list of the items of s that are not x, in order.
+      ko: |
+        `without(s, x)`는 s에서 x가 아닌 항목들을 순서대로 담은 연결 리스트를 반환합니다.
     cases:
       - call: without(None, 1)
       - call: without(Link(1), 1)
@@ -62,8 +66,10 @@ questions:
   - name: insert
     points: 40
     statement:
-      en: insert(s, x) returns a sorted linked list of x and the items of s, which is sorted.
-      ko: insert(s, x)는 정렬된 s의 항목들과 x를 담은, 정렬된 연결 리스트를 반환합니다.
+      en: |
+        `insert(s, x)` returns a sorted linked list of x and the items of s, which is sorted.
+      ko: |
+        `insert(s, x)`는 정렬된 s의 항목들과 x를 담은, 정렬된 연결 리스트를 반환합니다.
     cases:
       - call: insert(None, 4)
       - call: insert(Link(5), 4)

@@ -6,10 +6,10 @@ title:
   ko: 미로의 경로 수 세기
 statement:
   en: |
-    Write countMazePaths(x, y) with recursion. It returns the number of paths
-    from row x, column y to the exit, (N-1, N-1). A path takes steps up, down,
+    Write `countMazePaths(x, y)` with recursion. It returns the number of paths
+    from row x, column y to the exit, `(N-1, N-1)`. A path takes steps up, down,
     left and right over open cells (0), never over a wall (1), and visits no
-    cell twice. It is called with (0, 0). An open 3 by 3 maze has 12 paths, and
+    cell twice. It is called with `(0, 0)`. An open 3 by 3 maze has 12 paths, and
     an open 4 by 4 maze has 184. With a wall on the start or the exit there are
     none.
 
@@ -17,9 +17,9 @@ statement:
     must you do before you return? The grader puts other mazes, of other sizes,
     in `maze` and `N`.
   ko: |
-    countMazePaths(x, y)를 재귀로 작성하세요. x행 y열에서 출구 (N-1, N-1)까지
+    `countMazePaths(x, y)`를 재귀로 작성하세요. x행 y열에서 출구 `(N-1, N-1)`까지
     가는 경로의 수를 반환합니다. 경로는 상하좌우의 빈 칸(0)으로만 움직이고,
-    벽(1)을 지나거나 같은 칸을 두 번 방문하지 않습니다. 처음에는 (0, 0)으로
+    벽(1)을 지나거나 같은 칸을 두 번 방문하지 않습니다. 처음에는 `(0, 0)`으로
     호출됩니다. 벽이 없는 3 x 3 미로에는 12개, 4 x 4 미로에는 184개의 경로가
     있습니다. 입구나 출구가 벽이면 경로는 없습니다.
 

@@ -4,31 +4,7 @@ kind: maze
 title:
   en: Find a path through a maze
   ko: 미로 찾기
-statement:
-  en: |
-    Write findMazePath(x, y) with recursion. It answers whether the exit,
-    (N-1, N-1), can be reached from row x, column y, by steps up, down, left
-    and right over open cells. It is called with (0, 0).
-
-    Colour the maze as you search. When the search ends:
-    - the cells on the path you found, start and exit included, are PATH_COLOUR;
-    - the cells you visited that led nowhere are BLOCKED_COLOUR;
-    - walls, and cells you never visited, are as they were.
-
-    You may try the neighbours in any order. The grader puts other mazes, of
-    other sizes, in `maze` and `N`.
-  ko: |
-    findMazePath(x, y)를 재귀로 작성하세요. 이 함수는 x행 y열에서 출발해
-    상하좌우의 빈 칸으로만 움직여 출구 (N-1, N-1)에 갈 수 있는지 답합니다.
-    처음에는 (0, 0)으로 호출됩니다.
-
-    탐색하면서 미로를 칠하세요. 탐색이 끝났을 때:
-    - 찾은 경로 위의 칸은 입구와 출구를 포함해 PATH_COLOUR입니다.
-    - 방문했지만 막다른 길이었던 칸은 BLOCKED_COLOUR입니다.
-    - 벽과 방문하지 않은 칸은 처음 그대로입니다.
-
-    이웃 칸은 어떤 순서로 시도해도 됩니다. 채점기는 `maze`와 `N`에 크기가
-    다른 여러 미로를 넣어 봅니다.
+statement: {en: statements/maze.md, ko: statements/maze.ko.md}
 
 function: [findMazePath, find_maze_path, findPath]
 reference: ../reference/maze.py

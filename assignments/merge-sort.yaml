@@ -23,8 +23,10 @@ questions:
   - name: merge
     points: 40
     statement:
-      en: merge(left, right) takes two sorted lists, and returns one sorted list of all their items.
-      ko: merge(left, right)는 정렬된 두 리스트를 받아, 모든 항목을 담은 정렬된 리스트 하나를 반환합니다.
+      en: |
+        `merge(left, right)` takes two sorted lists, and returns one sorted list of all their items.
+      ko: |
+        `merge(left, right)`는 정렬된 두 리스트를 받아, 모든 항목을 담은 정렬된 리스트 하나를 반환합니다.
     cases:
       - call: merge([], [])
       - call: merge([2], [1])
@@ -37,8 +39,10 @@ questions:
     points: 60
     recursion: true
     statement:
-      en: mergeSort(items) returns a sorted list of the items. Write it with recursion.
-      ko: mergeSort(items)는 항목들을 정렬한 리스트를 반환합니다. 재귀로 작성하세요.
+      en: |
+        `mergeSort(items)` returns a sorted list of the items. Write it with recursion.
+      ko: |
+        `mergeSort(items)`는 항목들을 정렬한 리스트를 반환합니다. 재귀로 작성하세요.
     cases:
       - call: mergeSort([])
       - call: mergeSort([5])

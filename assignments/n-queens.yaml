@@ -6,16 +6,16 @@ title:
   ko: N-퀸
 statement:
   en: |
-    Write countQueens(n) with recursion, for n from 1 to 8. It returns the
+    Write `countQueens(n)` with recursion, for n from 1 to 8. It returns the
     number of ways to place n queens on an n by n board so that no two share a
-    row, a column or a diagonal. countQueens(4) is 2, and countQueens(8) is 92.
+    row, a column or a diagonal. `countQueens(4)` is 2, and `countQueens(8)` is 92.
 
     Let a helper function place one queen in each row, and turn back as soon as
     a queen is attacked. This is backtracking.
   ko: |
-    1 이상 8 이하의 n에 대해 countQueens(n)을 재귀로 작성하세요. n x n 체스판에
+    1 이상 8 이하의 n에 대해 `countQueens(n)`을 재귀로 작성하세요. n x n 체스판에
     퀸 n개를 어느 둘도 같은 행, 열, 대각선에 있지 않게 놓는 방법의 수를
-    반환합니다. countQueens(4)는 2, countQueens(8)은 92입니다.
+    반환합니다. `countQueens(4)`는 2, `countQueens(8)`은 92입니다.
 
     보조 함수가 한 행에 퀸을 하나씩 놓게 하고, 퀸이 공격받으면 곧바로 되돌아가세요.
     이것이 백트래킹(되추적)입니다.

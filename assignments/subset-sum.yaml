@@ -6,15 +6,15 @@ title:
   ko: 부분집합의 합
 statement:
   en: |
-    Write subsetSum(numbers, target) with recursion. It returns a list of some of
-    the numbers that add up to target, or None if there is no such list. Each
+    Write `subsetSum(numbers, target)` with recursion. It returns a list of some of
+    the numbers that add up to target, or `None` if there is no such list. Each
     number may be taken once. Any right list will do, in any order:
-    subsetSum([3, 1, 2], 3) may return [3] or [2, 1].
+    `subsetSum([3, 1, 2], 3)` may return `[3]` or `[2, 1]`.
   ko: |
-    subsetSum(numbers, target)을 재귀로 작성하세요. 합이 target이 되는 수들의
-    리스트를 반환하고, 그런 리스트가 없으면 None을 반환합니다. 각 수는 한 번만 쓸
+    `subsetSum(numbers, target)`을 재귀로 작성하세요. 합이 target이 되는 수들의
+    리스트를 반환하고, 그런 리스트가 없으면 `None`을 반환합니다. 각 수는 한 번만 쓸
     수 있습니다. 맞는 리스트라면 어떤 것이든, 어떤 순서든 좋습니다.
-    subsetSum([3, 1, 2], 3)은 [3]을 반환해도, [2, 1]을 반환해도 됩니다.
+    `subsetSum([3, 1, 2], 3)`은 `[3]`을 반환해도, `[2, 1]`을 반환해도 됩니다.
 
 recursion: true
 forbid: [itertools]

@@ -39,8 +39,10 @@ questions:
   - name: height
     points: 50
     statement:
-      en: height(t) returns the number of steps from the root down to its furthest leaf.
-      ko: height(t)는 뿌리에서 가장 먼 잎까지 내려가는 걸음 수를 반환합니다.
+      en: |
+        `height(t)` returns the number of steps from the root down to its furthest leaf.
+      ko: |
+        `height(t)`는 뿌리에서 가장 먼 잎까지 내려가는 걸음 수를 반환합니다.
     cases:
       - call: height(Tree(4))
       - call: height(Tree(4, [Tree(2)]))
@@ -51,8 +53,10 @@ questions:
   - name: mirror
     points: 50
     statement:
-      en: mirror(t) returns a tree like t, with the branches of every node in the opposite order.
-      ko: mirror(t)는 t와 같되 모든 노드의 가지 순서가 거꾸로인 트리를 반환합니다.
+      en: |
+        `mirror(t)` returns a tree like t, with the branches of every node in the opposite order.
+      ko: |
+        `mirror(t)`는 t와 같되 모든 노드의 가지 순서가 거꾸로인 트리를 반환합니다.
     cases:
       - call: mirror(Tree(4))
       - call: mirror(Tree(4, [Tree(2), Tree(5)]))

@@ -9,7 +9,7 @@ from grader.assignment.recognising import recognise
 from grader.bank.samples import read_sample
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
-from grader.i18n import LANGUAGES, localised, speaking
+from grader.i18n import LANGUAGES, speaking
 
 IDS = list(catalogue())
 
@@ -41,7 +41,7 @@ def test_an_assignment_speaks_both_languages_and_is_recognised(name, tmp_path):
     python = exercise.registry.languages["python"]
     with speaking("ko"):
         stub = exercise.stub(python)
-        assert localised(exercise.assignment.statement).splitlines()[0] in stub
+        assert exercise.statement.splitlines()[0] in stub
     # A program has no function to be known by.
     file = tmp_path / ("work.py" if exercise.cases[0].call.function else python.stub_name(name))
     file.write_text(stub, encoding="utf-8")

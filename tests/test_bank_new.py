@@ -94,7 +94,7 @@ def test_the_committed_schema_is_fresh():
 def test_the_schema_takes_the_bundled_bank_and_refuses_mistakes():
     jsonschema.Draft7Validator.check_schema(SCHEMA)
     validator = jsonschema.Draft7Validator(SCHEMA)
-    for file in (ROOT / "assignments").iterdir():
+    for file in (ROOT / "assignments").glob("*.yaml"):
         validator.validate(Document(file).data)
     gcd = Document(ROOT / "assignments/gcd.yaml").data
     for mistake in {"recursoin": True}, {"kind": "funktion"}, {"kind": "maze"}, {"cases": [{"hidden": True}]}:

@@ -333,7 +333,7 @@ def test_in_the_other_bundled_ranges_floats_are_exact(name, largest):
     task = bundled(name)
     function = task.cases[0].call.function[0]
     answer = expected_for(task, task.kind.own_case(task.assignment, f"{function}({largest})", "test")).value
-    assert f"0 to {largest}" in " ".join(task.assignment.statement["en"].split()) and float(answer) == answer
+    assert f"0 to {largest}" in " ".join(task.statement.split()) and float(answer) == answer
 
 
 @pytest.mark.parametrize(("looping", "line"), [("f", 1), ("g", 2)])

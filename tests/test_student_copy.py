@@ -160,7 +160,10 @@ def test_a_copy_from_a_version_that_draws_other_cases_is_stale(monkeypatch):
 def test_the_maze_from_zip_to_trace(capsys):
     assert export("maze", "maze.zip") == 0
     with zipfile.ZipFile("maze.zip") as archive:
-        assert archive.namelist()[:-1] == ["README.txt", "maze.expected.json", "maze.ipynb", "maze.py", "maze.yaml"]
+        assert archive.namelist()[:-1] == [
+            "README.txt",
+            *(f"maze.{end}" for end in ["expected.json", "ipynb", "ko.md", "md", "py", "svg", "yaml"]),
+        ]
         archive.extractall()
     assert not any(case.hidden for case in Exercise(Path("maze.yaml")).cases)
     assert main(["start", "maze.yaml", "fresh.py"]) == 0

@@ -18,10 +18,11 @@ from grader.assignment.questions import Question, question_of, split
 from grader.assignment.reference import LiveReference, RecordedReference, Reference
 from grader.assignment.sessions import SessionFor, open_sessions
 from grader.assignment.solution import SolutionReader
+from grader.assignment.statement import Statement
 from grader.assignment.stubs import Stubs
 from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, UsageError, blamed_on, suggestion
-from grader.i18n import _, localised
+from grader.i18n import _
 from grader.model.cells import numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
@@ -76,7 +77,8 @@ class Exercise:
             self.folder.language, self.folder.private = self.language, self.solution.private
             self._builder = QuestionBuilder(self.kind, self.registry, self.folder, self._answers, assignments[0])
             questions = self._builder.questions(raw, assignments)
-            self.private_files = files_of_hidden_cases(questions, self.reference, self.registry.suffixes)
+            self.task = self._task(questions)
+            self.private_files = files_of_hidden_cases(questions, self.reference, self.task, self.registry.suffixes)
             """The files under `files` that only hidden cases name. They become those cases' own."""
             self._set_questions([with_files_moved(question, self.private_files) for question in questions])
             if not self.recording and (self.solution.work or self.solution.stubs):
@@ -88,6 +90,10 @@ class Exercise:
             self.assignment = self.questions[0].assignment
         self.cases = public_first(self.questions)
 
+    def _task(self, questions: Sequence[Question]) -> Statement:
+        headings = [question.heading for question in questions if question.heading]
+        return Statement(self.folder, questions[0].assignment.statement, headings)
+
     def only(self, name: str) -> "Exercise":
         """The exercise with one of its questions."""
         chosen = [question for question in self.questions if question.name.lower() == name.lower()]
@@ -98,6 +104,7 @@ class Exercise:
             raise UsageError(_("There is no question {name}.").format(name=name) + " " + suggestion(name, names))
         part = copy(self)
         part._set_questions(chosen)
+        part.task = self._task(chosen)
         part._withheld = Counter({question.name: self._withheld[question.name] for question in chosen})
         return part
 
@@ -143,10 +150,7 @@ class Exercise:
 
     @property
     def statement(self) -> str:
-        """The assignment's statement, followed by that of each question."""
-        headings = [each.heading for each in self.questions if each.heading and each.heading.statement]
-        texts = [f"{each.shown_title}: {localised(each.statement)}" for each in headings]
-        return "\n\n".join(text.rstrip("\n") for text in [localised(self.assignment.statement), *texts] if text)
+        return self.task.text
 
     @property
     def test_files(self) -> dict[str, bytes]:
@@ -167,6 +171,7 @@ class Exercise:
         return open_sessions(self.registry.language_of(submission.name), submission, self.questions)
 
     def export(self, name: str, report: Report) -> str:
+        report = replace(report, task=self.task.html)
         return self._written(report, f"The exporter {name}", self.registry.exporters[name].render)
 
     def feedback(self, report: Report) -> "Feedback":

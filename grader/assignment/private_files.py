@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from grader.assignment.mentions import with_namesakes
 from grader.assignment.questions import Question
+from grader.assignment.statement import Statement
 from grader.model.project import Submission
 from grader.model.values import nested_values
 from grader.model.verdicts import Case
 
 
 def files_of_hidden_cases(
-    questions: Sequence[Question], reference: Submission, suffixes: Collection[str]
+    questions: Sequence[Question], reference: Submission, task: Statement, suffixes: Collection[str]
 ) -> dict[str, str]:
     assignment = questions[0].assignment
     files = {name: data.decode(errors="replace") for name, data in assignment.helper_files().items()}
@@ -22,7 +23,7 @@ def files_of_hidden_cases(
     cases = [case for question in questions for case in question.cases]
     hidden = " ".join(_inputs(case) for case in cases if case.hidden)
     public = [_inputs(case) for case in cases if not case.hidden]
-    texts = (assignment.statement, assignment.stub, [each.heading for each in questions], reference.source)
+    texts = (task.sources, assignment.stub, [each.heading for each in questions], reference.source)
     elsewhere = " ".join([*public, *files.values(), repr(texts), repr(reference.files)])
     unnamed = [name for name in data_files if name not in elsewhere]
     private = with_namesakes([name for name in unnamed if name in hidden], unnamed)

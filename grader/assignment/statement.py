@@ -74,7 +74,9 @@ class Part(NamedTuple):
 
             return to_html(self.text, pictures.get).encode(errors="replace")
 
-        return Markup(cached("statement", (self.text, pictures), ["feedback/markdown.py"], draw).decode())
+        return Markup(
+            cached("statement", (self.text, pictures), ["feedback/markdown.py", "feedback/pictures.py"], draw).decode()
+        )
 
 
 class Statement:
@@ -92,7 +94,7 @@ class Statement:
     @property
     def text(self) -> str:
         """The assignment's statement, followed by that of each question."""
-        questions = (f"{_title(heading)}: {self.part(heading.name).plain()}" for heading in self._with_statements)
+        questions = (f"{heading.shown_title}: {self.part(heading.name).plain()}" for heading in self._with_statements)
         return "\n\n".join(filter(None, [self.part().plain(), *questions]))
 
     @property
@@ -106,7 +108,7 @@ class Statement:
         if (language := current_language()) not in self._html:
             parts = [self.part().html()]
             for heading in self._with_statements:
-                parts += [Markup("<h3>{}</h3>").format(_title(heading)), self.part(heading.name).html()]
+                parts += [Markup("<h3>{}</h3>").format(heading.shown_title), self.part(heading.name).html()]
             self._html[language] = Markup("\n").join(parts).strip()
         return self._html[language]
 
@@ -122,7 +124,7 @@ class Statement:
         for key, written in self._entries():
             if _is_name(written) and written not in self._parts and (" " not in written or "/" in written):
                 try:
-                    read_text(self._folder.existing(written, *key))
+                    read_text(self._folder.place(written))
                 except UsageError as error:
                     raise AssignmentError(str(error), *key) from None
             if part := self._parts.get(written):
@@ -184,10 +186,6 @@ def _is_name(written: str) -> bool:
 def _inside(name: str) -> str:
     path = PurePosixPath(name)
     return path.name if path.is_absolute() or ".." in path.parts else str(path)
-
-
-def _title(heading: Heading) -> str:
-    return localised(heading.title) or heading.name
 
 
 def _require_pictures(part: Part) -> None:

@@ -221,5 +221,11 @@ def with_statement(stub: str, statement: str) -> str:
     lines = []
     for line in stub.splitlines():
         margin, slot, _rest = line.partition(STATEMENT_SLOT)
-        lines += [(margin + part).rstrip() for part in statement.strip().splitlines()] if slot else [line]
+        lines += [(margin + part).rstrip() for part in _harmless(statement, margin).splitlines()] if slot else [line]
     return "\n".join(lines) + "\n"
+
+
+def _harmless(statement: str, margin: str) -> str:
+    """Code and maths in a statement must not end the comment or the docstring that holds it."""
+    text = statement.strip().replace("*/", "* /").replace('"""', "'''")
+    return text.replace("\\", "\\\\") if not margin.strip() else re.sub(r"\\(?=u|$)", r"\\\\", text, flags=re.MULTILINE)

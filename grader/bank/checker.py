@@ -167,9 +167,12 @@ class Checker:
 
     def _check_statement(self, log: CheckLog) -> None:
         assignment, cases = self.exercise.assignment, self.exercise.cases
+        with self.exercise.located():
+            self.exercise.task.require_whole()
+        self._check_text(self.exercise.task.sources, log)
         for spoken in LANGUAGES:
             with speaking(spoken):
-                self._check_text(f"{localised(assignment.title)}\n{self.exercise.statement}", log)
+                self._check_text(localised(assignment.title), log)
         for hidden in (case for case in cases if case.hidden):
             if twin := next((case for case in cases if not case.hidden and case.call == hidden.call), None):
                 log.fail(f"The hidden case `{hidden.name}` has the input of the public case `{twin.name}`.")

@@ -30,6 +30,7 @@ def run(options: Namespace) -> int:
         raise UsageError(not_one_of("language", options.language, languages))
     with exercise.located():
         exercise.stubs.require_sound()
+        exercise.task.require_whole()
     language = languages.get(options.language) or _language_meant(exercise, options.file)
     if options.notebook or is_notebook(str(options.file)):
         file, notebook = _notebook(exercise, options)
@@ -56,6 +57,7 @@ def _start_file(exercise: Exercise, options: Namespace, file: Path, stub: bytes,
         raise _already_there(file, _free_name(file), options)
     _write_missing(file.parent, beside | exercise.stubs.given | {file.name: stub})
     say(_("Wrote {file}. Fill it in, then run: {command}").format(file=file, command=_next_command(exercise, file)))
+    _write_task(exercise, file.parent)
 
 
 def _start_project(exercise: Exercise, options: Namespace) -> None:
@@ -72,6 +74,22 @@ def _start_project(exercise: Exercise, options: Namespace) -> None:
     _write_missing(folder, exercise.stubs.handed_out(exercise.language))
     message = _("Wrote the project in {folder}. Fill in {files}, then run: {command}")
     say(message.format(folder=folder, files=", ".join(work), command=_next_command(exercise, folder)))
+    _write_task(exercise, folder)
+
+
+def _write_task(exercise: Exercise, folder: Path) -> None:
+    names, files = exercise.task.handed_out(every_language=False)
+    # Two assignments may each have a task.md, and the first must not pass for the second.
+    if any((folder / path).is_file() and (folder / path).read_bytes() != files[path] for path in files):
+        folder /= f"{exercise.id}-task"
+        folder = _free_name(folder) if folder.exists() else folder
+    _write_missing(folder, files)
+    if names:
+        say(
+            _("The task is in {file}.").format(
+                file=", ".join(str(folder / name) for name in dict.fromkeys(names.values()))
+            )
+        )
 
 
 def _write_missing(folder: Path, files: dict[str, bytes]) -> None:

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from grader import Assignment, CaseResult, Example, Finding, Kind, Report, Run, clipped, current_language
 from grader.decoding import decode_text
+from grader.feedback.drawings import Drawings
 from grader.feedback.hints import changed_rows, hint
 from grader.feedback.listing import listed
 from grader.feedback.record import Feedback, Replay, ShownCase, ShownFinding, ShownTopic
 from grader.feedback.replay import replay_steps
-from grader.feedback.templating import HERE, environment
 from grader.feedback.text import beyond_message, rerun_command, topics, visible
 from grader.model.project import Listing
 
@@ -30,7 +30,7 @@ STATEMENT_LENGTH = 20_000
 
 def feedback_of(report: Report, kind: Kind[Any], assignment: Assignment) -> Feedback:
     """It holds what the report holds, so a student's is made from a redacted report."""
-    drawings = _Drawings(report, kind, assignment)
+    drawings = Drawings(kind, partial(report.assignment_for, default=assignment))
     replays = tuple(_replays(report, drawings))
     blamed: dict[str, list[int]] = {}
     for finding in report.findings:
@@ -65,8 +65,8 @@ def feedback_of(report: Report, kind: Kind[Any], assignment: Assignment) -> Feed
     )
 
 
-def reworded(feedback: Feedback, title: str, statement: str) -> Feedback:
-    return replace(feedback, title=visible(title), statement=_shown(statement, STATEMENT_LENGTH))
+def reworded(feedback: Feedback, title: str, task: str) -> Feedback:
+    return replace(feedback, title=visible(title), statement="", task=task)
 
 
 def ungraded(title: str, reason: str, sources: Mapping[str, bytes] | None = None) -> Feedback:
@@ -85,29 +85,11 @@ def ungraded(title: str, reason: str, sources: Mapping[str, bytes] | None = None
     )
 
 
-class _Drawings:
-    """A kind with its template, for the results of one report."""
-
-    def __init__(self, report: Report, kind: Kind[Any], assignment: Assignment) -> None:
-        template = kind.template or HERE / "templates" / "plain_case.html"
-        self._macros = environment(template.parent).get_template(template.name).module
-        self.kind = kind
-        self.assignment_for = partial(report.assignment_for, default=assignment)
-
-    def html(self, macro: str, *arguments: object) -> str:
-        """What a macro gives, if the template has it. A lone surrogate could not be stored."""
-        draw = getattr(self._macros, macro, None)
-        return str(draw(*arguments)).encode(errors="replace").decode() if draw else ""
-
-    def of(self, macro: str, result: CaseResult) -> str:
-        return self.html(macro, self.kind, self.assignment_for(result), result)
-
-
 def _shown(text: str, width: int = 2000) -> str:
     return visible(clipped(text, width))
 
 
-def _topics(report: Report, drawings: _Drawings) -> Iterator[ShownTopic]:
+def _topics(report: Report, drawings: Drawings) -> Iterator[ShownTopic]:
     found = topics(report)
     for topic in found:
         root, *others = (_finding(finding, report) for finding in topic.findings[: FINDINGS // len(found) or 1])
@@ -140,7 +122,7 @@ def _finding(finding: Finding, report: Report) -> ShownFinding:
     )
 
 
-def _cases(report: Report, drawings: _Drawings) -> Iterator[ShownCase]:
+def _cases(report: Report, drawings: Drawings) -> Iterator[ShownCase]:
     """Failed public cases come first, and so get the room for drawings first."""
 
     def named(result: CaseResult) -> ShownCase:
@@ -162,7 +144,7 @@ def _cases(report: Report, drawings: _Drawings) -> Iterator[ShownCase]:
         yield case
 
 
-def _replays(report: Report, drawings: _Drawings) -> Iterator[Replay]:
+def _replays(report: Report, drawings: Drawings) -> Iterator[Replay]:
     examples = [example for example in report.examples if example != report.example][:REPLAYS]
     examples = [report.example, *examples] if report.example else examples
 

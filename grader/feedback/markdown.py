@@ -1,15 +1,15 @@
 """Markdown as HTML that is safe on any page. The libraries are slow to import, so import this late."""
 
-import base64
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from html import escape
 from typing import Any
 from urllib.parse import unquote
+from xml.etree.ElementTree import tostring
 
 import nh3
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import isPunctChar
 from markdown_it.rules_core import StateCore
@@ -18,7 +18,8 @@ from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-PICTURE_TYPES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "webp": "webp", "svg": "svg+xml"}
+from grader.feedback.pictures import described, picture_address
+
 TOP_HEADING = 3
 """A page has its own title, and a heading above the text."""
 HTML = """a b blockquote br code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li mark ol p pre s span
@@ -48,11 +49,12 @@ def to_html(text: str, picture: Callable[[str], bytes | None] = lambda path: Non
     def attribute(tag: str, name: str, value: str) -> str | None:
         if name == "href":
             return value if re.match(r"https?://|mailto:", value, re.IGNORECASE) else None
+        if name == "alt":  # no tag may seem to begin inside it
+            return value.replace("<", "‹")
         if name != "src" or re.match(r"data:image/[\w+]+;base64,", value):
             return value
-        kind = PICTURE_TYPES.get(value.rpartition(".")[2].lower())
-        content = picture(unquote(value)) if kind and "://" not in value else None
-        return f"data:image/{kind};base64,{base64.b64encode(content).decode()}" if content else None
+        content = picture(unquote(value)) if "://" not in value else None
+        return (content and picture_address(value, content)) or None
 
     html = nh3.clean(
         _parser().render(text),
@@ -64,13 +66,7 @@ def to_html(text: str, picture: Callable[[str], bytes | None] = lambda path: Non
     )
     # A box that scrolls must be within reach of the keyboard.
     html = re.sub(r'<(table|pre|math display="block")>', r'<\1 tabindex="0">', html)
-    return Markup(re.sub(r"<img(?![^>]* src=)[^>]*>", description, html))
-
-
-def description(picture: re.Match[str]) -> str:
-    """What stands for an `<img>` that is not shown."""
-    alt = re.search(r' alt="([^"]*)"', picture[0])
-    return f"<i>[{alt[1].replace('<', '&lt;') if alt and alt[1] else '…'}]</i>"
+    return Markup(described(html))
 
 
 @cache
@@ -90,9 +86,11 @@ def _parser() -> MarkdownIt:
 def _maths(_renderer: Any, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
     token = tokens[index]
     try:
-        return convert(token.content, display="inline" if token.type == "math_inline" else "block")
+        element = convert_to_element(token.content, display="inline" if token.type == "math_inline" else "block")
     except Exception:  # the library's errors have no common class
         return f"<code>{escape(token.content)}</code>"
+    # The library's own text leaves a `<` unescaped. Its tree has symbols as character references.
+    return tostring(element, encoding="unicode").replace("&amp;#", "&#")
 
 
 def _known_tags(_renderer: Any, tokens: Sequence[Token], index: int, *_rest: Any) -> str:

@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from grader import Assignment, Kind, Report, _, current_language, line_name
 from grader.feedback.listing import highlighted
 from grader.feedback.making import feedback_of
+from grader.feedback.pictures import described
+from grader.feedback.plain_text import reflowed
 from grader.feedback.record import Feedback, ShownCase, ShownFinding, SourceFile
 from grader.feedback.replay import words
 from grader.feedback.templating import environment, script_json, static
@@ -22,6 +24,8 @@ from grader.model.sums import Mark, Sum
 SCRIPTS = ("timeline.js", "panels.js", "structures.js", "variables.js", "replay.js")
 LINES_BEFORE, LINES_AFTER = 2, 1
 """Around the line of a root cause."""
+TASK_CHARACTERS = 100_000
+"""A longer statement is drawn without its pictures."""
 
 
 class Whose(Struct, frozen=True):
@@ -71,6 +75,7 @@ def draw(
             top=Markup(top),
             panel=Markup(panel),
             served=served,
+            task=_task(feedback),
             several_files=len(listing.files) > 1,
             line_name=lambda line, file: _line_name(line, file or listing.main, listing),
             excerpt=lambda finding, is_root: _excerpt(finding, listing, lines, is_root),
@@ -84,7 +89,7 @@ def draw(
 
 
 def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
-    return draw(feedback_of(report, kind, assignment))
+    return draw(replace(feedback_of(report, kind, assignment), task=report.task()))
 
 
 @cache
@@ -102,6 +107,12 @@ def code(file: SourceFile, lines: Sequence[Markup], marks: Sequence[Mark] = ()) 
             comments[mark.line] = comments.get(mark.line, Markup()) + _parts().comment(mark)
     html: Markup = _parts().code(file, lines, places(file.text), comments)
     return html
+
+
+def _task(feedback: Feedback) -> Markup:
+    if len(feedback.task) <= TASK_CHARACTERS:
+        return Markup(feedback.task) or reflowed(feedback.statement)
+    return Markup(described(feedback.task, every_picture=True))
 
 
 def _with_whole_path(mark: Mark, listing: Listing) -> Mark:

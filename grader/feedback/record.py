@@ -111,6 +111,8 @@ class Feedback(_Record, frozen=True, kw_only=True):
     reason: str = ""
     """Why it was not graded. Such a record has only files besides."""
     statement: str = ""
+    task: str = ""
+    """HTML: the statement. It may hold pictures, so it is added when the page is drawn, and never stored."""
     file_name: str = ""
     score: float = 0
     max_score: float = 0

@@ -42,7 +42,11 @@ class _Environment(jinja2.Environment):
 
 def prose(text: str) -> Markup:
     """A message, with `backticks` as code."""
-    escaped = str(escape(visible(clipped(text, 2000))))  # given Markup, Python 3.11's `sub` would escape our tags too
+    return with_code(visible(clipped(text, 2000)))
+
+
+def with_code(text: str) -> Markup:
+    escaped = str(escape(text))  # given Markup, Python 3.11's `sub` would escape our tags too
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
 
 

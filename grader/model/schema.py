@@ -71,7 +71,7 @@ class Assignment(Section, frozen=True, kw_only=True):
     format: Literal[1]
     kind: str
     title: Text
-    statement: Text = ""
+    statement: Annotated[Text, Meta(description="Plain text, or a Markdown file relative to this file.")] = ""
     reference: Annotated[
         str, Meta(description="A file or a folder, relative to this file. Default: ../reference/ID.py.")
     ] = ""

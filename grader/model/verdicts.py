@@ -1,6 +1,6 @@
 """What grading starts from and what it concludes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
@@ -51,6 +51,11 @@ class CaseResult(Struct, Generic[Data], frozen=True):
     @property
     def passed(self) -> bool:
         return not self.faults
+
+    @property
+    def is_example(self) -> bool:
+        """Whether it only shows what the task wants, so that no student's run is in it."""
+        return self.run is self.expected
 
 
 class Fix(Struct, frozen=True, omit_defaults=True):
@@ -173,6 +178,8 @@ class Report(Struct, frozen=True):
     """Whether `grade trace --input` works with this kind."""
     assignments: Mapping[str, Any] = {}
     """Each question's own, while the report is being written out."""
+    task: Callable[[], str] = str
+    """Gives the statement as HTML, while the report is being written out."""
     listing: Listing = Listing()
     """All of the student's source files. `source` is the first of them."""
     flag: str = ""

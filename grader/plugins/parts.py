@@ -66,6 +66,8 @@ class Kind(ABC, Generic[A]):
     template: Path | None = None
     """A Jinja file that draws one case. Without one, the page shows `describe`."""
     most_cases = 200
+    shows_examples = False
+    """Whether the task's page draws public cases, each as a result that `is_example`."""
     input_key = ""
     """For a kind with `draft`: the key of a case that holds its input, written as `own_case` reads it."""
     exported_keys: tuple[str, ...] = ()

@@ -26,4 +26,4 @@ def whose(student: Student) -> Whose:
 def as_worded_now(feedback: Feedback, exercise: Exercise) -> Feedback:
     """Returns stored feedback under the assignment's present title and statement, whose edits regrade nothing."""
     with speaking(feedback.language):
-        return reworded(feedback, localised(exercise.assignment.title), exercise.statement)
+        return reworded(feedback, localised(exercise.assignment.title), exercise.task.html())

@@ -4,13 +4,16 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from markupsafe import Markup
+
 from grader.assignment.exercise import Exercise
 from grader.course.course import Course, CourseAssignment
 from grader.disk import zipped
 from grader.errors import UsageError
 from grader.grading.doctor import readable
-from grader.i18n import _
+from grader.i18n import _, current_language
 from grader.intake.choosing import Chooser
+from grader.publish.task import task_html
 from grader.records import scales
 from grader.records.database import Store
 from grader.records.workers.cluster import files_of
@@ -21,12 +24,21 @@ from grader.server.watching import WatchedFiles
 class ServedAssignment:
     def __init__(self, store: Store, homework: CourseAssignment) -> None:
         self.id, self.exercise = homework.id, Exercise(homework.file)
+        with self.exercise.located():
+            self.exercise.task.require_whole()
+        self._tasks: dict[str, Markup] = {}
         self.files = WatchedFiles(_with_folders(files_of(self.exercise), homework.file))
         self.job = job_for(self.exercise, require_sandbox=True, public_too=True)
         self.chooser = Chooser(self.exercise)
         self.scale = scales.scale_of(self.exercise, require_sandbox=True)
         with store.writing() as db:
             scales.save(db, self.id, self.scale)
+
+    def task(self) -> Markup:
+        """Returns the statement with its examples, in the reader's language."""
+        if (language := current_language()) not in self._tasks:
+            self._tasks[language] = task_html(self.exercise)
+        return self._tasks[language]
 
     def stubs(self) -> dict[str, str]:
         """Returns the text of each source file that students fill in."""

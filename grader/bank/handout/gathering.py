@@ -28,7 +28,11 @@ def gathered(exercise: Exercise, *, public: bool = False) -> tuple[dict[str, Any
         data["work"] = list(work)
         # A student copy has no reference to look in for the start of a program.
         data |= {"main": exercise.assignment.main} if exercise.assignment.main else {}
-    files: Files = {}
+    with exercise.located():
+        exercise.task.require_whole()
+    names, files = exercise.task.handed_out()
+    for key, name in names.items():
+        reduce(getitem, key[:-1], data)[key[-1]] = name
     for key, file in exercise.named_files.items():
         if key[0] in ("reference", "stub") or set(key) & set(exercise.kind.exported_keys):
             continue

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.statement import Part, with_pictures_at
+from grader.assignment.stubs import STATEMENT_SLOT, with_statement
 from grader.bank.handout.files import Files
 from grader.bank.handout.installing import quoted
 from grader.disk import zipped
 from grader.errors import UsageError
+from grader.feedback.pictures import picture_address
 from grader.i18n import _, current_language, localised
 from grader.model.cells import NOTEBOOK
 from grader.plugins.language import Language
@@ -56,14 +59,13 @@ def files_cell(files: Files) -> Cell:
 
 def notebook(exercise: Exercise, assignment: str, setup: list[Cell]) -> bytes:
     """`assignment` is the name or path that the notebook's cells give to `grader.check`."""
-    statement = localised(exercise.assignment.statement)
     how = _("Run the next cell once. Then write your code, run its cell, and run the check below it.")
-    cells = [_text(f"# {_plain(localised(exercise.assignment.title))}", how), *setup, _text(_plain(statement))]
+    cells = [_text(f"# {_plain(localised(exercise.assignment.title))}", how), *setup, _statement(exercise.task.part())]
     stubs = _stubs(exercise)
     cells.append(_code(stubs[""] if exercise.questions[0].heading else ""))
     for question in exercise.questions:
         if heading := question.heading:
-            cells.append(_text(f"## {_plain(heading.shown_title)}", _plain(localised(heading.statement))))
+            cells.append(_statement(exercise.task.part(heading.name), f"## {_plain(heading.shown_title)}"))
         arguments = [json.dumps(each, ensure_ascii=False) for each in (assignment, question.name) if each]
         arguments += [f'lang="{current_language()}"'] if current_language() != "en" else []
         cells += [_code(stubs[question.name]), _code(f"grader.check({', '.join(arguments)})")]
@@ -76,13 +78,21 @@ def notebook(exercise: Exercise, assignment: str, setup: list[Cell]) -> bytes:
 def _stubs(exercise: Exercise) -> dict[str | None, str]:
     """The stub's parts by question. What all share is under "", and code that tries the answer out under None."""
     language = exercise.registry.languages["python"]
-    comment = "".join(f"# {line}".rstrip() + "\n" for line in exercise.statement.strip().splitlines())
+    comment = with_statement(f"# {STATEMENT_SLOT}", exercise.statement) if exercise.statement else ""
     parts: dict[str | None, str] = defaultdict(str)
     owner = ""
     for defined, text in language.notebooks.pieces(exercise.stub(language).removeprefix(comment)):
         owner = next((each.name for each in exercise.questions if defined in each.graded_names), owner)
         parts[None if defined is None else owner] += text
     return parts
+
+
+def _statement(part: Part, heading: str = "") -> Cell:
+    """A notebook may travel alone, so its pictures are inside it."""
+    if not part.file:
+        return _text(heading, _plain(part.text))
+    inside = {name: picture_address(name, content) for name, content in part.pictures().items()}
+    return _text(heading, with_pictures_at(part.text, inside).strip())
 
 
 def _plain(text: str) -> str:

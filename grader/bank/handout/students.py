@@ -47,7 +47,8 @@ def student_copy(exercise: Exercise) -> Files:
             with suppress(UsageError):  # it has none
                 data["stub"] = stubs.written | {language.name: stubs.templates(language)[stubs.name(language)].decode()}
         # A file that only a hidden case named stays behind. Those in folders belong to plugins or to the kind.
-        files = {name: content for name, content in files.items() if "/" in name or name in repr(data)}
+        named = repr(data) + repr(list(exercise.task.handed_out()[1]))
+        files = {name: content for name, content in files.items() if "/" in name or name in named}
         given = [path for path in solution.given if path in stubs.given]
         for path in given:
             add(files, path, solution.given[path])

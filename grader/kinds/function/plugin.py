@@ -29,7 +29,7 @@ from grader.kinds.function.differences import difference, show_both
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.schema import check_grid, grid_lines, keys_of, with_grid
-from grader.kinds.printed import Comparison
+from grader.kinds.printed import Comparison, listing
 from grader.kinds.recipes import BadValue, Literals
 
 WIDTH = 180
@@ -37,6 +37,7 @@ WIDTH = 180
 
 class Function(CaseKind[FunctionAssignment]):
     name = "function"
+    shows_examples = True
     schema = FunctionAssignment
     template = Path(__file__).with_name("case.html")
     lessons = LESSONS
@@ -129,12 +130,17 @@ class Function(CaseKind[FunctionAssignment]):
             reference = " / ".join(raises) or reference
             student = (run.stop.error or _("no result")) if run.stop else student
             label = _("one right answer: {value}") if case.data.accept else _("expected: {value}")
-            lines += [label.format(value=reference), _("got:      {value}").format(value=student)]
+            lines.append(label.format(value=reference))
+            lines += [] if result.is_example else [_("got:      {value}").format(value=student)]
         for aspect, what, type_name, wanted, got in judging.values_after_call(case, run, expected):
             if aspect in result.faults and difference(case.data, wanted, got, type_name, "-"):
                 reference, student = show_both(wanted, got, WIDTH)
                 lines += [_("{what} after the call:").format(what=what), _("expected: {value}").format(value=reference)]
                 lines.append(_("got:      {value}").format(value=student))
+            elif result.is_example:
+                lines += [_("{what} after the call:").format(what=what), show_value(wanted, WIDTH)]
+        if result.is_example and "printed" in case.data.compare:
+            lines += [_("output:"), *listing(judging.printed_texts(case, run, expected)[0])]
         if "printed" in result.faults and case.data.order == "exact":
             lines += Comparison().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Draws grids as HTML, without a template because one is slow for thousands of cells. The styles are in report.css."""
+"""Draws grids as HTML, without a template because one is slow for thousands of cells. Styles: drawings.css."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -18,8 +18,11 @@ def pictures(assignment: MazeAssignment, result: CaseResult) -> list[tuple[str, 
     """The captions and grids to show: before the search, after it, and after the reference's search if it ran."""
     grids = (
         (_("Before"), result.case.data),
-        (_("Yours"), assignment.final_grid(result.case, result.run)),
-        (_("Reference"), assignment.final_grid(result.case, result.expected)),
+        (_("Yours"), None if result.is_example else assignment.final_grid(result.case, result.run)),
+        (
+            _("One right answer") if result.is_example else _("Reference"),
+            assignment.final_grid(result.case, result.expected),
+        ),
     )
     return [(caption, grid) for caption, grid in grids if grid]
 

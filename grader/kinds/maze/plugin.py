@@ -19,6 +19,7 @@ from grader.kinds.maze.search import MazeSearch
 
 class MazeKind(Kind[MazeAssignment]):
     name = "maze"
+    shows_examples = True
     schema = MazeAssignment
     template = Path(__file__).with_name("case.html")
     lessons = LESSONS

@@ -46,6 +46,7 @@ class Wanted(Rules, frozen=True, kw_only=True):
 
 class Program(CaseKind[ProgramAssignment]):
     name = "program"
+    shows_examples = True
     schema = ProgramAssignment
     input_key = "stdin"
 

@@ -39,7 +39,8 @@ def files_of(exercise: Exercise) -> list[Path]:
     reference = exercise.reference
     root = Path(os.path.abspath(reference.name)).parents[reference.main.count("/")]
     helpers = [root / path for path in reference.files]
-    return [exercise.file, *exercise.named_files.values(), *plugin_files(exercise), *helpers]
+    statements = filter(Path.is_file, exercise.task.paths)
+    return [exercise.file, *exercise.named_files.values(), *statements, *plugin_files(exercise), *helpers]
 
 
 def pack(exercise: Exercise) -> Parcel:
