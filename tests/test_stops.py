@@ -45,12 +45,23 @@ def test_a_loop_whose_state_moves_is_not_called_stuck():
     assert "still going" in finding.message and "`x` was `0`" in finding.message and "kept changing" not in finding.idea
 
 
-def test_a_file_that_hangs_everywhere_gets_three_timeouts():
-    cases = ", ".join(f'{{name: c{n}, grid: "00/00"}}' for n in range(5))
+def test_a_file_that_hangs_everywhere_gets_four_timeouts():
+    cases = ", ".join(f'{{name: c{n}, grid: "00/00"}}' for n in range(6))
     exercise = Exercise(small_maze_assignment("limits: {seconds: 1}", f"[{cases}]"))
     report = grade_text(starting_with("sum(range(10**12))"), exercise)
     assert codes(report) == ["timeout"]
-    assert [result.run.stop.reason for result in report.results] == ["time"] * 3 + ["skipped"] * 2
+    assert sorted(result.run.stop.reason for result in report.results) == ["skipped"] * 2 + ["time"] * 4
+
+
+@pytest.mark.slow
+def test_work_that_hangs_on_every_small_case_keeps_the_points_of_its_slow_large_ones():
+    grids = ["00/00"] * 5 + ["000/000/000"] * 2
+    cases = ", ".join(f'{{name: c{n}, grid: "{grid}"}}' for n, grid in enumerate(grids))
+    exercise = Exercise(small_maze_assignment("limits: {seconds: 2}", f"[{cases}]"))
+    spin = "while x == y == 0 and clock() < end: sum(range(10**5))"
+    work = starting_with("N == 2 and sum(range(10**12))", "end = clock() + 0.6", spin)
+    report = grade_text("from time import process_time as clock\n" + work, exercise)
+    assert [result.passed for result in report.results] == [False] * 5 + [True] * 2
 
 
 @pytest.mark.parametrize(

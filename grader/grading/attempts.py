@@ -12,7 +12,8 @@ from grader.assignment.sessions import SessionFor
 from grader.errors import UsageError, blamed_on
 from grader.grading.flags import with_encoding_stops
 from grader.grading.keeping import Keeper, overran, with_short_trace, with_trace
-from grader.grading.throttle import Prober, Throttle
+from grader.grading.probing import Prober
+from grader.grading.throttle import Throttle, spread
 from grader.i18n import _
 from grader.model.project import Submission
 from grader.model.runs import Budget, Call, Run, other_loadings
@@ -73,7 +74,7 @@ class _Runner:
 
     def run_all(self, cases: Sequence[tuple[Case, Run]]) -> None:
         waiting = [pair for pair in cases if not self._run(*pair, self._throttle.first_try)]
-        for case, expected in sorted(waiting, key=lambda pair: (pair[1].steps, pair[0].name)):
+        for case, expected in spread(waiting):
             self._run(case, expected, self._throttle.second_try)
 
     def _run(self, case: Case, expected: Run, try_out: Callable[..., Run | None]) -> bool:

@@ -4,13 +4,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.grading.throttle import SHORT_TRACE
 from grader.model.objects import Opaque
 from grader.model.runs import Budget, Call, Run
 from grader.model.values import nested_values
 from grader.sandbox.session import Session
 
 # Rough sizes in bytes: how much of all runs is kept in full, and how much of each run is kept after that.
+SHORT_TRACE = 500
 KEPT_IN_ALL = 40 << 20
 KEPT_LATER = 100 << 10
 ITEM_BYTES = 80
