@@ -23,6 +23,7 @@ SCORE, MEMBERS = f"{LTI}-ags/scope/score", f"{LTI}-nrps/scope/contextmembership.
 TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 USER = "http://purl.imsglobal.org/vocab/lis/v2/system/person#User"
 CANVAS = "https://canvas.instructure.com/lti/submission"
+MOODLE = "/mod/lti/services.php"
 PEOPLE = {
     "1": {"name": "Prof Example", "email": "prof@example.invalid", "role": "Instructor"},
     "2": {"name": "Ana Example", "number": "ana"},
@@ -72,12 +73,13 @@ class Lms:
         self.tools, self.hints, self.tokens, self.used = {}, {}, {}, set()
         self.grades, self.stamps, self.scores, self.items, self.paths = {}, {}, [], [], []
         self.registration_token, self.configuration, self.interruptions = secrets.token_hex(), {}, {}
-        self.submissions = []
+        self.submissions, self.services = [], ""
         self.app = Flask(__name__)
         self.app.before_request(self._intercept)
         for path in "configuration_page", "register", "keys", "auth", "token", "members", "chosen", "course":
             self.app.add_url_rule(f"/{path}", view_func=getattr(self, path), methods=["GET", "POST"])
         self.app.add_url_rule("/items/<item>/scores", view_func=self.score, methods=["POST"])
+        self.app.add_url_rule(f"{MOODLE}/items/<item>/scores", view_func=self.score, methods=["POST"])
 
     def _intercept(self):
         """`interruptions` maps a path to a function that answers in its place."""
@@ -172,7 +174,7 @@ class Lms:
         }
 
     def endpoint(self, client, item="1"):
-        return {"scope": [SCORE], "lineitem": f"{self.url}/items/{item}?client={client}"}
+        return {"scope": [SCORE], "lineitem": f"{self.url}{self.services}/items/{item}?client={client}"}
 
     def _once(self, value):
         require(value not in self.used)
@@ -224,7 +226,8 @@ class Lms:
         score = request.json
         require("role" not in self.people[score["userId"]] and score["scoreMaximum"] > 0 and score["activityProgress"])
         stamp, cell = datetime.fromisoformat(score["timestamp"]), (item, score["userId"])
-        require(stamp.tzinfo and "." in score["timestamp"] and abs(stamp.timestamp() - time.time()) < 30)
+        require(stamp.tzinfo and "." in score["timestamp"] and stamp.timestamp() < time.time() + 30)
+        require(stamp.timestamp() > time.time() - 30 or "scoreGiven" not in score)
         require(int(stamp.timestamp()) > self.stamps.get(cell, 0), 409)
         self.stamps[cell] = int(stamp.timestamp())
         self.grades[cell] = score.get("scoreGiven") if score["gradingProgress"] == "FullyGraded" else None

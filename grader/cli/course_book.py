@@ -12,14 +12,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_course(parser)
     help_ = "the CSV; the .xlsx, the file for Canvas and the page go beside it (default: term.csv, beside COURSE)"
     parser.add_argument("--out", type=Path, metavar="FILE", help=help_)
+    help_ = "also write a page for each student there, which shows how their total is made"
+    parser.add_argument("--students", type=Path, metavar="DIR", help=help_)
 
 
 def run(options: Namespace) -> int:
-    from grader.publish.book import write_book
+    from grader.publish.book import write_book, write_own_totals
 
     with opened(options.course) as term:
         book = write_book(term, options.out or options.course.with_name("term.csv"))
-    for file in book.files:
+        if options.students:
+            write_own_totals(term, options.students)
+    for file in filter(None, [*book.files, options.students]):
         say(_("Wrote {file}").format(file=file))
     if book.warnings:
         say("\n" + _("Warnings") + ":")

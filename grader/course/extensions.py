@@ -1,12 +1,15 @@
 """Reads the table of extensions that a course file names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
 from grader.course.course import Course
 from grader.course.directory import Directory, student_or_section
+from grader.course.teams import Teams, members_named
 from grader.errors import UsageError
+from grader.i18n import _
+from grader.intake.people import Person
 from grader.intake.sheets import heading_row
 from grader.intake.tables import letters, read_table, tidy
 from grader.intake.times import read_time
@@ -33,21 +36,33 @@ def rows_of(file: Path, headings: tuple[str, ...]) -> Iterator[tuple[int, dict[s
             yield line, row
 
 
-def read_extensions(
-    course: Course, directory: Directory, team: Callable[[str, str], tuple[str, ...]]
-) -> list[Extension]:
-    """`team` gives the members of a team that a row names for an assignment."""
+def read_extensions(course: Course, directory: Directory, teams: dict[str, Teams]) -> list[Extension]:
     found = []
     for line, row in rows_of(course.extensions_file, HEADINGS) if course.extensions_file else ():
         try:
             assignment = course.homework(row["assignment"]).id
-            whose = [(member, "") for member in team(row["student"], assignment)]
-            whose = whose or [student_or_section(row["student"], row.get("section", ""), directory)]
+            whose = whom(row["student"], row.get("section", ""), directory, teams.get(assignment, {}))
             due = read_due(row["due"], course)
         except UsageError as error:
             raise UsageError(f"{course.extensions_file}:{line}: {error}") from None
         found += [Extension(assignment=assignment, student=who, section=section, due=due) for who, section in whose]
     return found
+
+
+def whom(who: str, section: str, directory: Directory, teams: Teams) -> list[tuple[str, str]]:
+    """Returns the student and the section of each extension that is meant. A team's is one for each member."""
+    members = [(member, "") for member in members_named(who, teams)]
+    return members or [student_or_section(who, section, directory)]
+
+
+def refuse_if_excused(extension: Extension, others: list[Extension], people: dict[str, Person]) -> None:
+    """A due time would either replace an excuse or do nothing, and staff who forgot the excuse would not notice."""
+    student = extension.student
+    holders = [(student, ""), ("", people[student].section)] if student else [("", extension.section)]
+    for other in others if extension.due else ():
+        if other.assignment == extension.assignment and not other.due and (other.student, other.section) in holders:
+            message = _("{who} is excused from this assignment. To give a due time instead, remove the excuse first.")
+            raise UsageError(message.format(who=other.student or other.section))
 
 
 def read_due(text: str, course: Course) -> datetime | None:

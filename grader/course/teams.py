@@ -1,7 +1,6 @@
 """Reads an assignment's table of teams."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -24,8 +23,12 @@ class Team(Struct, frozen=True, gc=False):
     members: tuple[str, ...]
 
 
-def read_teams(file: Path, directory: Directory) -> dict[str, Team]:
-    """Returns each student's team. Whoever has no row, or no team in it, works alone and is left out."""
+Teams = dict[str, Team]
+"""Each student's team in one assignment."""
+
+
+def read_teams(file: Path, directory: Directory) -> Teams:
+    """Whoever has no row, or no team in it, works alone and is left out."""
     rows = read_table(file) or [(1, [])]
     start = heading_row(file, rows, HEADINGS)
     headings = [letters(cell) for cell in rows[start][1]]
@@ -50,10 +53,13 @@ def read_teams(file: Path, directory: Directory) -> dict[str, Team]:
     return {student: team for team in teams for student in team.members}
 
 
-def team_named(name: str, teams: Iterable[Team]) -> Team:
-    for team in teams:
+def members_named(who: str, teams: Teams) -> tuple[str, ...]:
+    """Returns the members of a team that is named as in `team:Red`, and nobody for any other text."""
+    if not who.casefold().startswith(BY_TEAM):
+        return ()
+    name = who[len(BY_TEAM) :].strip()
+    for team in teams.values():
         if id_key(team.name) == id_key(name):
-            return team
-    raise UsageError(
-        _("This assignment has no team `{name}`. Copy its name from the table of teams.").format(name=name)
-    )
+            return team.members
+    problem = _("This assignment has no team `{name}`. Copy its name from the table of teams.")
+    raise UsageError(problem.format(name=name))

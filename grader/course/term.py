@@ -16,7 +16,7 @@ from grader.course.directory import Directory
 from grader.course.enrolment import dispute, enrolment
 from grader.course.extensions import read_extensions
 from grader.course.standing import Standing, StudentRules, standing
-from grader.course.teams import BY_TEAM, Team, read_teams, team_named
+from grader.course.teams import Team, members_named, read_teams
 from grader.course.totals import Part, letter_for, parts_of, total_of
 from grader.errors import UsageError
 from grader.feedback.text import visible
@@ -72,16 +72,13 @@ class Term:
         tables = {file: read_teams(file, self.directory) for file in dict.fromkeys(files.values())}
         self.teams = {id_: tables[file] for id_, file in files.items()}
         """Each student's team, by assignment."""
-        self.extensions = read_extensions(course, self.directory, self.named)
+        self.extensions = read_extensions(course, self.directory, self.teams)
 
     def team(self, student: str, assignment: str) -> Team:
         return self.teams.get(assignment, {}).get(student) or Team("", (student,))
 
     def named(self, who: str, assignment: str) -> tuple[str, ...]:
-        """Returns the members of a team that is named as in `team:Red`, and nobody for any other text."""
-        if not who.casefold().startswith(BY_TEAM):
-            return ()
-        return team_named(who[len(BY_TEAM) :].strip(), self.teams.get(assignment, {}).values()).members
+        return members_named(who, self.teams.get(assignment, {}))
 
     def disputes(self) -> list[str]:
         return [dispute(self.course.file, id_, was, self.people[id_]) for id_, was in self.disputed.items()]

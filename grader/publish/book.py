@@ -1,10 +1,13 @@
 """`grade course book`: writes the term's gradebooks and its page side by side."""
 
 import hashlib
+import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from urllib.parse import quote
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,14 +15,17 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.course import regrading
 from grader.course.term import Term, Transcript
+from grader.disk import from_disk, to_disk
 from grader.errors import GraderError, UsageError
 from grader.feedback.text import command_line
 from grader.i18n import _, localised
+from grader.intake import times
 from grader.model.values import clipped
+from grader.publish.folder import DASHBOARD, INSTRUCTOR, file_names
 from grader.publish.term_books import canvas_csv, term_csv, term_xlsx
-from grader.publish.term_page import has_notes, has_records, term_page
+from grader.publish.term_page import has_notes, has_records, own_total_page, term_page
 from grader.records import checksums, scales
-from grader.records.atomic import atomic_path
+from grader.records.atomic import atomic_path, write_atomically
 from grader.records.facts import FAULTY, WAITING
 from grader.records.fingerprint import Fingerprint
 from grader.records.workers.pool import job_for
@@ -44,7 +50,7 @@ def write_book(term: Term, out: Path) -> Book:
     everyone = term.transcripts()
     enrolled = [each for each in everyone if each.student not in term.former]
     for_canvas, warnings = canvas_csv(enrolled, term.disputed)
-    page = b"".join(piece.encode(errors="replace") for piece in term_page(term, everyone))
+    page = b"".join(piece.encode(errors="replace") for piece in term_page(term, everyone, _links(term, out)))
     for file, data in zip(names.values(), (term_csv(enrolled), term_xlsx(enrolled), for_canvas, page), strict=True):
         if kept := _write(term, file, data):
             warnings.append(_("{file} was made or edited by hand. It is kept as {copy}.").format(file=file, copy=kept))
@@ -52,6 +58,36 @@ def write_book(term: Term, out: Path) -> Book:
         warning = _("No longer in the roster, and only on the term's page: {students}.")
         warnings.append(warning.format(students=", ".join(left)))
     return Book(enrolled, list(names.values()), warnings_about_totals(term, enrolled) + about_results + warnings)
+
+
+def write_own_totals(term: Term, folder: Path) -> None:
+    """Writes a page for each student, with nothing that is withheld or has not opened."""
+    transcripts = term.transcripts(as_student=True, of=term.course.opened(times.now()))
+    names = file_names(term.course.students)
+    for transcript in transcripts:
+        if transcript.student in names and transcript.student not in term.disputed:
+            page = own_total_page(term, transcript).encode(errors="replace")
+            write_atomically(folder / to_disk(f"{names[transcript.student]}.html"), page)
+
+
+def _links(term: Term, out: Path) -> Callable[[str, str], str]:
+    """Links to the pages of each assignment's folder, where it has its usual place."""
+    names, pages = file_names(term.course.students), {}
+    for id_ in term.course.assignments:
+        folder = term.course.file.with_name(f"{id_}-grades")
+        if (folder / DASHBOARD).exists():
+            with suppress(ValueError):  # Windows has no relative path to another drive
+                address = quote(Path(os.path.relpath(folder, out.parent)).as_posix(), errors="replace")
+                pages[id_] = address, {from_disk(file.stem) for file in (folder / INSTRUCTOR).glob("*.html")}
+
+    def link(assignment: str, student: str) -> str:
+        address, written = pages.get(assignment, ("", set()))
+        if not student:
+            return address and f"{address}/{DASHBOARD}"
+        name = names.get(student, "")
+        return f"{address}/{INSTRUCTOR}/{quote(name, errors='replace')}.html" if name in written else ""
+
+    return link
 
 
 def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str]:

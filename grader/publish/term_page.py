@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from markupsafe import Markup
@@ -41,10 +41,13 @@ class Recurring(Struct, frozen=True):
     """This counts the students who made the mistake in more than one assignment."""
 
 
-def term_page(term: Term, transcripts: Sequence[Transcript], menu: str = "") -> Iterator[str]:
+def term_page(
+    term: Term, transcripts: Sequence[Transcript], link: Callable[[str, str], str], menu: str = ""
+) -> Iterator[str]:
     """`transcripts` may hold those who have left the roster. They are listed, but are in no figure.
 
-    `menu` is the site's HTML, where the site serves the page.
+    `link` gives the address of a student's page in an assignment, or with no student that of its dashboard. It is
+    empty if there is no such page. `menu` is the site's HTML, where the site serves the page.
     """
     enrolled = [each for each in transcripts if each.student not in term.former]
     totals = [each.total for each in enrolled if each.total is not None]
@@ -67,10 +70,24 @@ def term_page(term: Term, transcripts: Sequence[Transcript], menu: str = "") -> 
         stopped=[(each, missed) for each in enrolled if len(missed := missed_lately(each)) >= STOPPED_AFTER],
         unfinished=sum(one.status == "unfinished" for each in enrolled for one in each.standings.values()),
         noted=has_notes,
+        link=link,
+        letters=_letter_counts(term, enrolled),
         exclusions=EXCLUSIONS,
         when=lambda time: times.shown(time, term.course.zone),
         figure=number,
     )
+
+
+def _letter_counts(term: Term, transcripts: Sequence[Transcript]) -> dict[str, int]:
+    letters, given = term.course.settings.letters, Counter(transcript.letter for transcript in transcripts)
+    return {letter: given[letter] for letter in sorted(letters, key=letters.__getitem__, reverse=True)}
+
+
+def own_total_page(term: Term, transcript: Transcript) -> str:
+    """Returns the page that shows a student how their total is made. `transcript` must be their own view."""
+    template = environment(HERE / "templates").get_template("own_total.html")
+    now = times.shown(times.now().replace(second=0), term.course.zone)
+    return template.render(transcript=transcript, settings=term.course.settings, now=now, figure=number)
 
 
 def has_notes(transcript: Transcript) -> bool:

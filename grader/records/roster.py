@@ -20,6 +20,7 @@ HOLDERS = (
     tables.comments_seen.c.student,
     tables.tokens.c.person,
     tables.lti_accounts.c.person,
+    tables.lti_scores.c.student,
 )
 """The columns in which something belongs to a student."""
 FORMER = "-former-"

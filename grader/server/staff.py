@@ -7,8 +7,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from grader.course import regrading
-from grader.course.directory import student_or_section
-from grader.course.extensions import read_due
+from grader.course.extensions import read_due, refuse_if_excused, whom
 from grader.course.rows import student_row
 from grader.course.term import Transcript
 from grader.errors import UsageError
@@ -72,7 +71,7 @@ def state() -> ResponseReturnValue:
 @open_to(STAFF)
 def term() -> ResponseReturnValue:
     term, top = site().term, render("staff_note.html", revision=_revision(), served=None)
-    return "".join(term_page(term, term.transcripts(), top)).encode(errors="replace")
+    return "".join(term_page(term, term.transcripts(), _page_of, top)).encode(errors="replace")
 
 
 @blueprint.get("/gradebooks/<name>")
@@ -131,16 +130,19 @@ def settings(assignment: str) -> str:
 def extend(assignment: str) -> ResponseReturnValue:
     term, due_for_all = site().term, site().term.course.assignments[served_assignment(assignment).id].due
     try:
-        student, section = student_or_section(request.form.get("who", "").strip(), "", term.directory)
+        whose = whom(request.form.get("who", "").strip(), "", term.directory, term.teams.get(assignment, {}))
         due = read_due(request.form.get("due", "").strip(), term.course)
         if due and due <= due_for_all:
             message = _("An extension must end after the due time, {due}.")
             raise UsageError(message.format(due=times.shown(due_for_all, term.course.zone)))
+        with term.store.writing() as db:
+            for student, section in whose:
+                extension = Extension(assignment=assignment, student=student, section=section, due=due)
+                refuse_if_excused(extension, term.extensions + grants.extensions(db), term.people)
+                grants.extend(db, extension, by=visitor().id)
     except UsageError as error:
         flash(str(error)[:500], "bad")
         return settings(assignment), 400
-    with term.store.writing() as db:
-        grants.extend(db, Extension(assignment=assignment, student=student, section=section, due=due), by=visitor().id)
     return _done(assignment, _("Saved."))
 
 
@@ -176,6 +178,12 @@ def release(assignment: str) -> ResponseReturnValue:
     with site().store.writing() as db:
         grants.release(db, served.id, by=visitor().id, shown=request.form.get("shown") == "1")
     return _done(assignment, _("Saved."))
+
+
+def _page_of(assignment: str, student: str) -> str:
+    if student:
+        return url_for("marking.student", assignment=assignment, student=student)
+    return url_for(".dashboard", assignment=assignment)
 
 
 def _done(assignment: str, message: str) -> ResponseReturnValue:

@@ -25,6 +25,7 @@ from grader.server.lti import contexts, matching, people, protocol
 from grader.server.lti.client import FOREIGN, MALFORMED, Failure
 from grader.server.lti.platforms import Platform, id_of, origin, registered
 from grader.server.lti.protocol import Launch
+from grader.server.lti.scores import TOTAL
 from grader.server.lti.tool import tool
 from grader.server.pages import render
 from grader.server.site import site
@@ -81,7 +82,8 @@ def launch() -> ResponseReturnValue:
     if not message.custom.get("assignment"):
         return redirect(url_for("front.home"), 303)
     try:
-        assignment = site().term.course.homework(str(message.custom["assignment"])).id
+        wanted = str(message.custom["assignment"])
+        assignment = TOTAL if wanted == TOTAL else site().term.course.homework(wanted).id
     except UsageError:
         problem = _("This activity leads to `{name}`, which is not in the course. Tell your instructor.")
         abort(404, problem.format(name=message.custom["assignment"]))
@@ -89,6 +91,9 @@ def launch() -> ResponseReturnValue:
         new = contexts.remember_activity(db, context, message, assignment)
     if new:
         tool().recheck()
+    if assignment == TOTAL:
+        tool().recheck(who.id)
+        return redirect(url_for("front.home"), 303)
     if who.role == STAFF:
         return redirect(url_for("staff.dashboard", assignment=assignment), 303)
     homework = site().term.course.assignments[assignment]
@@ -110,7 +115,8 @@ def choose() -> ResponseReturnValue:
         abort(400, _("This page is too old. Open it from the LMS again."))
     if origin(form["return_url"]) not in platform.origins:
         abort(400, str(Failure(FOREIGN, origin(form["return_url"]) or form["return_url"])))
-    points = site().term.course.assignments[assignment].entry.points or site().assignments[assignment].scale.max_score
+    homework = site().term.course.assignments.get(assignment)
+    points = (homework.entry.points or site().assignments[assignment].scale.max_score) if homework else 100
     resource = DeepLinkResource().set_url(tool().url("launch")).set_title(titles[assignment])
     resource.set_custom_params({"assignment": assignment, "due": CANVAS_DUE})
     resource.set_lineitem(LineItem().set_score_maximum(points).set_label(titles[assignment]))
@@ -221,4 +227,7 @@ def _follow_due_date(student: str, assignment: str, text: str) -> None:
 
 
 def _titles() -> dict[str, str]:
-    return {id_: site().assignments[id_].scale.title or id_ for id_ in site().term.course.assignments}
+    course = site().term.course
+    titles = {id_: site().assignments[id_].scale.title or id_ for id_ in course.assignments}
+    has_scheme = course.settings.categories or course.settings.letters or course.settings.drop_lowest
+    return titles | ({TOTAL: _("The term's total")} if has_scheme else {})

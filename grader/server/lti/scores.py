@@ -14,12 +14,12 @@ from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.grade import Grade
 from sqlalchemy import Connection, Row, Select, exists, select
 
-from grader.course.standing import Standing
-from grader.course.term import Term
+from grader.course.course import Course
+from grader.course.term import Term, Transcript
+from grader.course.totals import letter_for, parts_of, total_of
 from grader.intake import times
 from grader.records.tables import lti_accounts, lti_assigned, lti_contexts, lti_learners, lti_links, lti_scores
 from grader.server.lti.client import FOREIGN, NO_TOKEN, SILENT, Failure, answering
-from grader.server.lti.matching import NOBODY
 from grader.server.lti.platforms import Platform, registered
 from grader.server.lti.tool import SCORE_SCOPE, Tool
 
@@ -30,6 +30,8 @@ FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 5, 900
 GAP_SECONDS = 1
 """Moodle refuses a score that is stamped in the same second as its last write."""
 MANY_STUDENTS = 200
+TOTAL = "total"
+"""An activity for this takes the term's total. No assignment can have the name."""
 CANVAS = "https://canvas.instructure.com/lti/submission"
 
 
@@ -39,13 +41,17 @@ class Cell(Struct, frozen=True):
     out_of: float = 1
     attempt: int = 0
     handed_in: str = ""
+    student: str = ""
+    """Whose score it is. The account may since have been matched to someone else."""
+    comment: str = ""
 
 
 EMPTY = Cell()
 
 
-def cell_for(standing: Standing, assigned: bool) -> Cell | None:
+def cell_for(transcript: Transcript, assignment: str, assigned: bool) -> Cell | None:
     """None leaves the cell alone: a platform erases its grade when it is told that one is pending."""
+    standing = transcript.standings[assignment]
     if not standing.rules.homework.is_open(times.now()):
         return None
     if not standing.rules.hidden_shown or standing.status in ("open", "excused"):
@@ -56,10 +62,22 @@ def cell_for(standing: Standing, assigned: bool) -> Cell | None:
         return None
     counted = standing.counted
     handed_in = counted.time.isoformat(timespec="milliseconds") if counted and counted.time else ""
-    return Cell(standing.score, standing.sum.max_score, counted.attempt.id if counted else 0, handed_in)
+    attempt = counted.attempt.id if counted else 0
+    return Cell(standing.score, standing.sum.max_score, attempt, handed_in, transcript.student)
 
 
-def _joined(*columns: Any) -> Select[Any]:
+def cell_of_total(transcript: Transcript, course: Course) -> Cell | None:
+    """Returns the total of the scores that the student may know in full, with its letter as the comment."""
+    opened = course.opened(times.now())
+    known = {id_: one for id_, one in transcript.standings.items() if id_ in opened and one.rules.hidden_shown}
+    if any(standing.outdated for standing in known.values()):
+        return None
+    if (total := total_of(parts_of(known, course.settings))) is None:
+        return EMPTY
+    return Cell(total, 100, student=transcript.student, comment=letter_for(total, course.settings.letters) or "")
+
+
+def learners_in_activities(*columns: Any) -> Select[Any]:
     """Selects a row for each student of a connected course in each of its activities."""
     return (
         select(*columns)
@@ -79,8 +97,8 @@ SAME_CELL = (lti_scores.c.link == lti_links.c.id) & (lti_scores.c.sub == lti_lea
 def waiting(assignments: Collection[str]) -> Select[Any]:
     """Selects the scores that have not arrived. Those that failed least come first, so that none holds up the rest."""
     about = lti_links.c.assignment, lti_links.c.lineitem, lti_accounts.c.platform, lti_accounts.c.person
-    query = _joined(lti_scores, lti_accounts.c.name, *about).join(lti_scores, SAME_CELL)
-    query = query.where(~lti_scores.c.arrived, lti_links.c.assignment.in_(assignments))
+    query = learners_in_activities(lti_scores, lti_accounts.c.name, *about).join(lti_scores, SAME_CELL)
+    query = query.where(~lti_scores.c.arrived, lti_links.c.assignment.in_([*assignments, TOTAL]))
     return query.order_by(lti_scores.c.tries, lti_scores.c.next_try)
 
 
@@ -153,6 +171,8 @@ class Sender:
         grade.set_grading_progress("NotReady" if row.score is None else "FullyGraded")
         if row.score is not None:
             grade.set_score_given(row.score)
+        if row.comment:
+            grade.set_comment(row.comment)
         if row.handed_in:
             grade.set_submitted_at(row.handed_in)
         grade.set_extra_claims({CANVAS: {"new_submission": row.attempt > row.announced}})
@@ -182,8 +202,10 @@ def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row
     planned: list[Any] = [lti_scores.c[name] for name in (*Cell.__struct_fields__, "arrived", "next_try")]
     listed = exists().where(lti_assigned.c.link == lti_links.c.id, lti_assigned.c.sub == lti_learners.c.sub)
     planned.append((lti_links.c.resource.is_(None) | listed).label("assigned"))
-    query = _joined(lti_links.c.id, lti_links.c.assignment, lti_learners.c.sub, lti_accounts.c.person, *planned)
-    query = query.outerjoin(lti_scores, SAME_CELL).where(lti_links.c.assignment.in_(term.course.assignments))
+    query = learners_in_activities(
+        lti_links.c.id, lti_links.c.assignment, lti_learners.c.sub, lti_accounts.c.person, *planned
+    )
+    query = query.outerjoin(lti_scores, SAME_CELL).where(lti_links.c.assignment.in_([*term.course.assignments, TOTAL]))
     with term.store.reading() as db:
         rows = db.execute(query if students is None else query.where(lti_accounts.c.person.in_(students))).all()
     if not rows:
@@ -193,14 +215,17 @@ def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row
         transcripts = term.enrolled(as_student=True)
     else:
         transcripts = [term.transcript(student, as_student=True) for student in students]
-    standings = {each.student: each.standings for each in transcripts}
+    by_student = {transcript.student: transcript for transcript in transcripts}
     for row in rows:
-        before = EMPTY if row.arrived is None else Cell(row.score, row.out_of, row.attempt, row.handed_in)
-        if row.person in term.disputed:
-            continue
-        if row.person in standings:
-            cell = cell_for(standings[row.person][row.assignment], row.assigned)
-        else:  # someone who left the roster keeps their grades, but an account that was wrongly matched does not
-            cell = EMPTY if row.person == NOBODY else None
+        before = EMPTY if row.arrived is None else Cell(*(getattr(row, name) for name in Cell.__struct_fields__))
+        transcript = None if row.person in term.disputed else by_student.get(row.person)
+        if not transcript:  # someone who left the roster keeps their grades
+            cell = None
+        elif row.assignment == TOTAL:
+            cell = cell_of_total(transcript, term.course)
+        else:
+            cell = cell_for(transcript, row.assignment, row.assigned)
+        if not cell and before.student != row.person:  # no account keeps a score that was another person's
+            cell = EMPTY
         if cell and cell != before:
             yield row, cell

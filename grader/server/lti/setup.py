@@ -1,10 +1,13 @@
 """Adds LTI to a site."""
 
 from flask import Flask
+from sqlalchemy import func, select
 
 from grader.course.term import Term
 from grader.i18n import N_
+from grader.records.tables import lti_contexts
 from grader.server.lti import launching, matching, people, registering, staff
+from grader.server.lti.assistants import find_assistants
 from grader.server.lti.platforms import registered
 from grader.server.lti.scores import Sender
 from grader.server.lti.tool import Tool
@@ -32,6 +35,8 @@ class Rosters:
     def __init__(self, tool: Tool) -> None:
         self._tool = tool
         self._term: Term | None = None
+        self._asked: set[tuple[str, str]] = set()
+        self._looked_at: float | None = None
 
     def work(self) -> None:
         term = self._tool.site.term
@@ -41,3 +46,7 @@ class Rosters:
                     matching.match(db, term.course, platform)
             self._term = term
             self._tool.recheck()
+        with term.store.reading() as db:  # staff may have fetched the members too
+            fetched = db.scalar(select(func.max(lti_contexts.c.fetched)))
+        if fetched != self._looked_at and find_assistants(self._tool, self._asked):
+            self._looked_at = fetched
