@@ -17,7 +17,7 @@ from grader.cli import main
 from grader.course.course import Course
 from grader.course.schema import schema_text
 from grader.course.term import open_term
-from grader.intake.times import read_time
+from grader.intake.times import now, read_time
 
 SEOUL = ZoneInfo("Asia/Seoul")
 COURSE = """\
@@ -157,7 +157,7 @@ def test_a_new_course_file_opens_and_fits_its_schema(capsys):
     command = ["course", "new", "maze", "double.yaml", "--roster", "roster.csv", "--timezone", "Asia/Seoul"]
     assert main([*command, "--out", "term/cs 101.yaml"]) == 0
     file = Path("term/cs 101.yaml")
-    assert list(Course(file).assignments) == ["maze", "double"]
+    assert list(Course(file).assignments) == ["maze", "double"] and Course(file).opened(now()) == ["maze"]
     assert main(["course", "book", str(file)]) == 0
     validator = jsonschema.Draft7Validator(json.loads(Path("term/course.schema.json").read_text()))
     assert validator.is_valid(Document(file).data) and not validator.is_valid(Document(file).data | {"lat": 1})

@@ -19,8 +19,8 @@ def autograder(monkeypatch, capsys):
     monkeypatch.setattr(hosted, "_leave_root", lambda: True)  # this process has more tests to run
     monkeypatch.setattr("grader.bank.handout.package._tree", lambda top: {})
 
-    def export(**entry):
-        write_course(write_double() | entry, roster=ROSTER, extended="ben,double,2027-04-03 16:00")
+    def export(course=None, **entry):
+        write_course(write_double() | entry, roster=ROSTER, extended="ben,double,2027-04-03 16:00", **course or {})
         command = ["bank", "export", "double", "--for", "gradescope", "--course", "course.yaml", "--out", "source"]
         assert main(command) == 0
         Path("submission").mkdir()
@@ -90,3 +90,10 @@ def test_with_keep_best_a_worse_attempt_does_not_lower_the_score(autograder):
     assert hand_in(100, 9, earlier)["score"] == 75
     (told,) = [test for test in worse["tests"] if "Your best score, 75" in test.get("output", "")]
     assert told["visibility"] == "after_due_date" and "best" not in worse["output"]
+
+
+def test_minutes_of_grace_and_the_opening_time(autograder):
+    hand_in = autograder({"grace_minutes": 14 * 60}, opens="2027-04-02 09:00", due="2027-04-02 15:00", attempts=1)
+    early = hand_in(100, 1)
+    assert early["score"] == 0 and "not open yet" in early["output"] and "tests" not in early
+    assert [hand_in(100, day, [{"score": 0}])["score"] for day in (2, 3)] == [100, 80]

@@ -6,6 +6,7 @@ import pytest
 import requests
 from flask import request
 from linked import ANA, BEN, PROF, STAFF, double, linked, words
+from lms import MOODLE
 from playwright.sync_api import expect
 
 from grader.records import attempts, tokens
@@ -42,6 +43,16 @@ def test_only_students_are_listed_as_students(both):
     assert students(both) == ["Ana Example", "Ben Example"]
     assert "Lee Assistant" in both.page() and "Test Student" not in both.page() and "Adi" not in both.page()
     assert both.lands_on("7") == "/staff/assignments/double"
+
+
+def test_moodles_assistants_are_told_by_the_score_that_it_refuses_them(both):
+    both.lms.services = MOODLE
+    both.lms.people |= {"6": {"name": "Lee Assistant", "role": "Moodle's assistant"}, "7": {"name": "New Student"}}
+    both.lands_on(PROF)
+    both.later(), both.later()
+    assert students(both) == ["Ana Example", "Ben Example", "New Student"]
+    assert both.later() == {"7": None} and both.lms.paths.count(f"{MOODLE}/items/1/scores") == 2
+    assert students(both) == ["Ana Example", "Ben Example", "New Student"]
 
 
 def test_a_student_who_teaches_another_course_still_gets_scores(both):

@@ -1,6 +1,7 @@
 """The roster and the scores, against the stand-in LMS."""
 
 import time
+from pathlib import Path
 
 import pytest
 from courses import write_double
@@ -11,6 +12,7 @@ from lms import CANVAS, running_lms
 from grader.model.sums import Mark
 from grader.records import grants, marks
 from grader.records.facts import Extension
+from grader.records.tables import lti_accounts
 from grader.server.lti import scores
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
@@ -210,6 +212,40 @@ def test_a_wrong_match_is_put_right_in_the_gradebook_too(both):
     assert both.post("/lti/match", **account, person="nobody").status_code == 400
     both.post("/lti/match", **account, person="ANA")
     assert both.later() == {ANA: None, BEN: 75} and both.launch(ANA).status_code == 403
+
+
+def test_no_account_keeps_a_score_that_was_another_persons(both):
+    both.score("ana", 75), both.score("ben", 100)
+    assert both.later() == {ANA: 75, BEN: 100}
+    both.score("cho", 25, by_hand={"style": 5})  # which has no score until it is marked
+    both.post("/lti/match", platform=inputs(both.staff.get("/lti/?find=ben"))["platform"], sub=BEN, person="cho")
+    assert both.later() == {ANA: 75, BEN: None}
+    with both.site.store.writing() as db:  # as an upgrade takes back a doubtful match
+        db.execute(lti_accounts.update().filter_by(sub=ANA).values(person=None, name="Mal Other"))
+    both.tool.recheck()
+    assert both.later() == {ANA: None, BEN: None}
+
+
+def test_a_team_and_the_total_reach_the_lms(both):
+    Path("teams.csv").write_text("student,team\nana,Red\nben,Red\n")
+    both.edit(double(teams="teams.csv"), letters={"A": 90, "F": 0})
+    total = {"custom": {"assignment": "total"}, "resource_link": {"id": "21"}}
+    assert both.lands_on(PROF, endpoint=both.lms.endpoint(next(iter(both.lms.tools)), "2"), **total) == "/"
+    both.later()
+    both.score("ana", 95)
+    assert both.later() == {ANA: 95, BEN: 95} and both.lms.grades["2", BEN] == 95
+    assert [score.get("comment") for score in both.lms.scores].count("A") == 2
+    both.edit(double(teams="teams.csv", show_hidden="on-release"), letters={"A": 90, "F": 0})
+    assert both.later() == {ANA: None, BEN: None} and both.lms.grades["2", BEN] is None
+
+
+def test_a_launch_gives_nothing_before_the_assignment_opens(both):
+    both.edit(double(opens="2099-02-01"))
+    both.score("ana", 75)
+    refusal = both.launch(ANA)
+    assert refusal.status_code == 403 and "2099-02-01 00:00" in refusal.text and "Double" not in refusal.text
+    assert both.browser.get("/assignments/double").status_code == 404 and both.later() == {}
+    assert both.lands_on(PROF) == "/staff/assignments/double"
 
 
 def test_the_lmss_students_become_a_roster(both):

@@ -6,23 +6,27 @@ import logging
 import re
 import socket
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from courses import ROSTER
-from serving import RIGHT, SECRET, WRONG, WRONG_IF_HIDDEN, served, write_served_course
+from serving import RIGHT, SECRET, WRONG, WRONG_IF_HIDDEN, hours_from_now, served, write_served_course
 
 from grader.cli import main
 from grader.errors import UsageError
+from grader.intake import times
 from grader.records import tokens
 from grader.sandbox.session import Session
 from grader.server import limits
+from grader.server.access import open_to
 from grader.server.assignments import require_private
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
-EVERYONE = {"stranger", "owner", "other", "staff"}
-STUDENTS, OWNER, STAFF = {"owner", "other"}, {"owner"}, {"staff"}
+EVERYONE = {"stranger", "owner", "teammate", "other", "staff"}
+STUDENTS, OWNER, STAFF = {"owner", "teammate", "other"}, {"owner"}, {"staff"}
+TEAM = {"owner", "teammate"}
 
 # Who gets past the door of each route. Any attempt, check or student in its address is the owner's.
 RULES = {
@@ -38,15 +42,15 @@ RULES = {
     "student.starting_file": STUDENTS | STAFF,
     "student.check": OWNER,
     "student.check_state": OWNER,
-    "student.attempt": OWNER,
-    "student.attempt_state": OWNER,
-    "student.work": OWNER | STAFF,
+    "student.attempt": TEAM,
+    "student.attempt_state": TEAM,
+    "student.work": TEAM | STAFF,
     "api.me": STUDENTS | STAFF,
     "api.files": STUDENTS,
     "api.start_check": STUDENTS,
     "api.check": OWNER,
     "api.hand_in": STUDENTS,
-    "api.attempt": OWNER,
+    "api.attempt": TEAM,
     "staff.overview": STAFF,
     "staff.state": STAFF,
     "staff.term": STAFF,
@@ -79,12 +83,13 @@ RULES = {
     "lti_staff.forget_activity": STAFF,
     "lti_staff.remove": STAFF,
 }
-PEOPLE = {"stranger": None, "owner": "ana", "other": "ben", "staff": "prof"}
+PEOPLE = {"stranger": None, "owner": "ana", "teammate": "cho", "other": "ben", "staff": "prof"}
 
 
 def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
     monkeypatch.setattr(limits, "UPLOADS", 1000)
-    with served(write_served_course()) as course:
+    Path("teams.csv").write_text("student,team\nana,Red\ncho,Red\nben,Blue\n")
+    with served(write_served_course({"teams": "teams.csv"})) as course:
         owner = course.visit("ana")
         attempt, check = owner.api("attempts", RIGHT).json["id"], owner.api("checks", RIGHT).json["id"]
         course.grade()
@@ -109,6 +114,37 @@ def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
                     admitted |= {role} if response.status_code not in (401, 403, 404) else set()
                 found[route.endpoint, method] = admitted
         assert found == {(endpoint, method): RULES[endpoint] for endpoint, method in found}
+
+
+def test_no_route_gives_a_student_anything_of_an_assignment_that_has_not_opened(monkeypatch):
+    """It was open once, so the student has an attempt and a check to ask for."""
+    monkeypatch.setattr(limits, "UPLOADS", 1000)
+    with served(write_served_course({}, {"assignment": "maze"})) as course:
+        course.app.add_url_rule("/new/<assignment>", view_func=open_to("student")(lambda assignment: "Twice"))
+        ana = course.visit("ana")
+        attempt, check = ana.api("attempts", RIGHT).json["id"], ana.api("checks", RIGHT).json["id"]
+        course.grade()
+        write_served_course({"opens": hours_from_now(1)}, {"assignment": "maze"})
+        course.site.reload()
+        addresses, headers = course.app.url_map.bind("localhost"), {"Authorization": f"Bearer {ana.token}"}
+        for route in course.app.url_map.iter_rules():
+            values = {"assignment": "double", "student": "ana", "id_": check if "check" in route.rule else attempt}
+            values = {name: values.get(name, "double.py" if name == "name" else 1) for name in route.arguments}
+            for method in route.methods - {"HEAD", "OPTIONS"} if route.endpoint != "front.sign_out" else ():
+                form = {"csrf_token": ana.csrf(), "check": check} if method != "GET" else None
+                response = ana.client.open(
+                    addresses.build(route.endpoint, values), method=method, data=form, headers=headers
+                )
+                assert not re.search(r"Twice|twice n|double[(./\"]", response.text), route
+                assert response.status_code in (403, 404) or not values.keys() & {"assignment", "id_"}, route
+        for path in "files", "checks", "attempts":
+            named, unknown, guessed = (ana.api(path, RIGHT, assignment=name) for name in ("double", "triple", ""))
+            assert (named.status_code, named.text.replace("double", "triple")) == (404, unknown.text)
+            assert guessed.status_code == 400 and guessed.json["message"].endswith("one of: maze.")
+        assert len(course.attempts()) == 1 and "Twice" in course.visit("prof").get("/staff/assignments/double").text
+        later = times.now() + timedelta(hours=1)
+        monkeypatch.setattr(times, "now", lambda: later)
+        assert "Twice" in ana.get("/assignments").text and ana.get(f"/attempts/{attempt}").status_code == 200
 
 
 def test_a_route_without_a_rule_is_closed():

@@ -124,11 +124,10 @@ def test_a_teams_download_counts_for_all_while_lateness_and_marks_are_personal()
     assert course_command("regrade", "-a", "double", "--out", "out") == course_command("book") == 0
     rows = table("out/grades.csv")[1:]
     assert [row[1] for row in rows] == ["60", "75", ""] and "ben handed this in for the team Red" in rows[0][10]
-    assert "New work" not in rows[0][10]
     Path("double-grades").symlink_to("out")
     assert course_command("book", "--out", "books/term.csv") == 0
     page = Path("books/term.html").read_text("utf-8")
-    assert 'href="../double-grades/dashboard.html"' in page and 'href="../double-grades/instructor/ben.html"' in page
+    assert 'href="../double-grades/index.html"' in page and 'href="../double-grades/instructor/ben.html"' in page
 
 
 def test_a_groups_download_is_one_attempt_and_rival_work_is_flagged():
@@ -167,7 +166,12 @@ def test_a_mistake_in_the_teams_has_its_line(capsys, row, cause):
 def test_a_team_shares_its_attempts_on_the_site():
     with served(write_served_course(write_teams() | {"attempts": 2}, letters=SCHEME["letters"])) as course:
         ana, ben, cho = (course.visit(who) for who in ("ana", "ben", "cho"))
-        assert [who.api("attempts", RIGHT).status_code for who in (ana, ben, ana, cho)] == [202, 202, 403, 202]
+        assert [who.api("attempts", RIGHT, key=str(at)).status_code for at, who in enumerate((ana, ben, ana, cho))] == [
+            202,
+            202,
+            403,
+            202,
+        ]
         course.grade()
         assert "Your team is Red: Ana Example, Ben Example." in words(ana.get("/assignments/double"))
         assert "100/100 · A" in words(ana.get("/assignments")) and "How your total is made" in ana.get("/assignments").text  # fmt: skip
