@@ -19,6 +19,7 @@ from grader.feedback.storing import decode, encode
 from grader.grading.redaction import redact
 from grader.i18n import speaking
 from grader.model.sums import Mark, Sum
+from grader.publish.pages import as_worded_now
 
 RELEASED = ROOT / "tests/released"
 DOUBLE = "def double(n):\n    return 2 * n\n"
@@ -42,7 +43,7 @@ def test_both_views_of_a_maze_are_small_and_draw_what_submit_shows(source):
     maze, report = bundled("maze"), grade_text(source)
     views = redact(report), report
     stored = [encode(maze.feedback(view)) for view in views]
-    assert [draw(decode(data)) for data in stored] == [maze.export("html", view) for view in views]
+    assert [draw(as_worded_now(decode(data), maze)) for data in stored] == [maze.export("html", view) for view in views]
     assert sum(map(len, stored)) < 13_000
 
 
@@ -113,7 +114,7 @@ def test_a_page_that_a_release_stored_is_drawn_again_whole(name):
     stored = (RELEASED / "pages" / f"{name}.html.zlib").read_bytes()
     old, feedback = zlib.decompress(stored).decode(), decode(stored)
     with speaking(feedback.language):
-        assert words(draw(feedback)) == words(old)
+        assert words(draw(feedback)) == words(re.sub("`([^`<]+)`", r"<code>\1</code>", old))
     replays = msgspec.json.decode(re.search('id="replay-data">(.*?)</script>', old)[1])["replays"]
     assert [replay.run.steps for replay in feedback.replays] == [replay["steps"] for replay in replays] != []
     assert decode(old.encode()) == feedback

@@ -105,7 +105,16 @@ def test_replay_admits_when_it_missed_the_colouring():
     assert "colours a copy" in write_page(replaces_rows).read_text()
 
 
-def test_the_largest_page_is_under_2_mb():
+def test_the_largest_page_is_under_300_kb():
     cases = ", ".join(f"{{name: c{n}, generate: {{size: 30, seed: 0, walls: 0.1}}}}" for n in range(40))
     noisy = "def say(text): print(text)\n" + starting_with("say('\"' * 99)") + ("#" + '"' * 200 + "\n") * 1200
-    assert write_page(noisy, Exercise(small_maze_assignment(cases=f"[{cases}]"))).stat().st_size < 2_000_000
+    assert write_page(noisy, Exercise(small_maze_assignment(cases=f"[{cases}]"))).stat().st_size < 300_000
+
+
+def test_a_page_that_must_shrink_keeps_the_lines_around_the_mistake(page):
+    long = ("#" + '"' * 30 + "\n") * 1800 + "def gcd(m, n):\n    return m // 0\n"
+    file = write_page(long, bundled("gcd"))
+    assert file.stat().st_size < 300_000
+    page.goto(file.absolute().as_uri())
+    assert page.inner_text("#files li.blamed").strip() == "return m // 0"
+    assert page.locator("#files li").nth(1801).is_visible() and not page.locator("#files li").first.is_visible()

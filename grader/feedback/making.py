@@ -17,8 +17,8 @@ from grader.feedback.replay import replay_steps
 from grader.feedback.text import beyond_message, rerun_command, topics, visible
 from grader.model.project import Listing
 
-CASES_BYTES = 400_000
-"""With the limits in listing.py and replay.py, this keeps a page under 2 MB."""
+CASES_BYTES = 200_000
+"""No page has room for more."""
 FINDINGS = 20
 REMARKS = 10
 REPLAYS = 8

@@ -9,9 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import Assignment, Kind, Report, _, current_language, line_name
+from grader.feedback.fitting import PAGE_BYTES, smaller
 from grader.feedback.listing import highlighted
 from grader.feedback.making import feedback_of
-from grader.feedback.pictures import described
 from grader.feedback.plain_text import reflowed
 from grader.feedback.record import Feedback, ShownCase, ShownFinding, SourceFile
 from grader.feedback.replay import words
@@ -24,8 +24,6 @@ from grader.model.sums import Mark, Sum
 SCRIPTS = ("timeline.js", "panels.js", "structures.js", "variables.js", "replay.js")
 LINES_BEFORE, LINES_AFTER = 2, 1
 """Around the line of a root cause."""
-TASK_CHARACTERS = 100_000
-"""A longer statement is drawn without its pictures."""
 
 
 class Whose(Struct, frozen=True):
@@ -61,21 +59,27 @@ def draw(
     """
     if total and total == Sum(automatic=total.automatic, automatic_max=total.automatic_max):
         total = None  # it would only repeat the automatic score
+    main = next((file.path for file in feedback.files if not file.offset), "")
+    paths = [*(file.path for file in feedback.files), *feedback.unlisted]
+    total = total and replace(total, marks=tuple(_with_whole_path(mark, paths) for mark in total.marks))
+    for shown in smaller(feedback, {mark.file or main for mark in total.marks if mark.line} if total else ()):
+        page = _page(shown, total, whose=whose, top=Markup(top), panel=Markup(panel), served=served)
+        if len(page.encode(errors="replace")) - len(panel) < PAGE_BYTES:
+            break
+    return page
+
+
+def _page(feedback: Feedback, total: Sum | None, **parts: object) -> str:
     files = sorted(feedback.files, key=lambda file: file.offset)
     listing = Listing({file.path: file.text for file in files} | dict.fromkeys(feedback.unlisted, ""))
     lines = dict(zip((file.path for file in feedback.files), highlighted(feedback.files, feedback.syntax), strict=True))
-    total = total and replace(total, marks=tuple(_with_whole_path(mark, listing) for mark in total.marks))
     marks, language = total.marks if total else (), current_language()
     with numbering(listing):
         page = environment().get_template("report.html")
         return page.render(
             feedback=feedback,
             total=total,
-            whose=whose,
-            top=Markup(top),
-            panel=Markup(panel),
-            served=served,
-            task=_task(feedback),
+            task=Markup(feedback.task) or reflowed(feedback.statement),
             several_files=len(listing.files) > 1,
             line_name=lambda line, file: _line_name(line, file or listing.main, listing),
             excerpt=lambda finding, is_root: _excerpt(finding, listing, lines, is_root),
@@ -85,6 +89,7 @@ def draw(
             sandbox=sandbox_status(feedback.protections),
             replay_data=script_json({"replays": [replay.run for replay in feedback.replays], "words": words(language)}),
             script=script(),
+            **parts,
         )
 
 
@@ -109,16 +114,10 @@ def code(file: SourceFile, lines: Sequence[Markup], marks: Sequence[Mark] = ()) 
     return html
 
 
-def _task(feedback: Feedback) -> Markup:
-    if len(feedback.task) <= TASK_CHARACTERS:
-        return Markup(feedback.task) or reflowed(feedback.statement)
-    return Markup(described(feedback.task, every_picture=True))
-
-
-def _with_whole_path(mark: Mark, listing: Listing) -> Mark:
+def _with_whole_path(mark: Mark, known: Sequence[str]) -> Mark:
     """In a sheet, staff may give only the end of a path, such as label.py."""
     ending = "/" + mark.file.replace("\\", "/")
-    paths = [path for path in listing.files if f"/{path}".endswith(ending)]
+    paths = [path for path in known if f"/{path}".endswith(ending)]
     return replace(mark, file=paths[0]) if len(paths) == 1 else mark
 
 
@@ -131,7 +130,7 @@ def _line_name(line: int, file: str, listing: Listing) -> str:
 
 def _excerpt(finding: ShownFinding, listing: Listing, lines: dict[str, list[Markup]], is_root: bool) -> Excerpt | None:
     path, line = finding.file or listing.main, finding.line
-    if not line or line > len(lines.get(path, ())):
+    if not line or line > len(lines.get(path, ())) or not any(lines[path][:line]):
         return None
     cells = places(listing.files[path])
     number = cells[line - 1][1] if cells else line

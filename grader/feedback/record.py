@@ -24,6 +24,8 @@ class SourceFile(_Record, frozen=True):
     offset: int = 0
     """What a step of a replay adds to the number of a line in this file. It is 0 for the main file."""
     blamed: tuple[int, ...] = ()
+    skipped: int = 0
+    """So many lines at its start were emptied, and are not drawn."""
 
 
 class ShownFinding(_Record, frozen=True):
