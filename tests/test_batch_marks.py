@@ -16,6 +16,7 @@ from grader.intake.people import Student
 from grader.model.results import Mistake, Verdict
 from grader.model.sums import Mark, Sum
 from grader.model.verdicts import Fix
+from grader.records.facts import Scale
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -130,7 +131,7 @@ def test_the_sum(parts, score):
 
 def marks_in(text):
     Path("marks.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_marks(Path("marks.csv"), STUDENTS, 20, {"style": 5})
+    return read_marks(Path("marks.csv"), STUDENTS, Scale("", 20, {"style": 5}))
 
 
 def test_a_comment_reaches_everyone_with_one_fix_in_any_question():

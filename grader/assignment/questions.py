@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from grader.assignment.document import Key
+from grader.assignment.rubrics import check_rubrics
 from grader.assignment.validation import validate
 from grader.errors import AssignmentError
 from grader.i18n import Text, _, localised
@@ -96,6 +97,7 @@ class RawQuestion(Struct, frozen=True):
 
     def validated(self, schema: type[Assignment]) -> Assignment:
         with self.placed():
+            check_rubrics(self.data.get("by_hand"))
             assignment: Assignment = validate(self.data, schema)
         return assignment
 

@@ -30,8 +30,9 @@ class MarkSheets:
             )
         self.last_id = max((mark.id for mark in stored), default=0)
         given, set_by_hand = [one.mark for one in stored if not one.out_of], [one for one in stored if one.out_of]
-        headings = (*marks_sheet.HEADINGS, *(["file"] if any(mark.file for mark in given) else []))
-        self._start(marks_sheet.FILE, [headings, *(_mark_row(mark)[: len(headings)] for mark in given)])
+        more = 2 if scale.levels or any(mark.level for mark in given) else any(mark.file for mark in given)
+        headings = (*marks_sheet.HEADINGS, *("file", "level")[:more])
+        self._start(marks_sheet.FILE, [headings, *(_mark_row(mark, scale)[: len(headings)] for mark in given)])
         self._start(overrides.FILE, [overrides.HEADINGS, *map(_override_row, set_by_hand)])
 
         earlier = {one.mark.target: Override(one.mark.points or 0, "", one.out_of or 0) for one in set_by_hand}
@@ -39,7 +40,7 @@ class MarkSheets:
         self._overrides = overrides.read_overrides(
             out / overrides.FILE, everyone, scale.max_score, earlier, scale.bonus
         )
-        self._marks = marks_sheet.read_marks(out / marks_sheet.FILE, students, scale.automatic_max, scale.by_hand)
+        self._marks = marks_sheet.read_marks(out / marks_sheet.FILE, students, scale, self._team)
         if self._marks or self._overrides:
             self._check_fit(old_scale)
 
@@ -50,7 +51,8 @@ class MarkSheets:
             (marks_sheet.FILE, self._marks, None),
         ):
             self._refuse_inherited(db, name, rows)
-            for replaced in sheets.take(db, self._assignment, self._key(name), rows, by=by, out_of=out_of):
+            key, reserved = self._key(name), [item.casefold() for item in self._scale.by_hand]
+            for replaced in sheets.take(db, self._assignment, key, rows, by=by, out_of=out_of, reserved=reserved):
                 warning = _("{file} replaced what {who} had given {student}. `grade course history` shows both.")
                 self.warnings.append(warning.format(file=name, who=replaced.by, student=replaced.mark.target))
 
@@ -90,13 +92,17 @@ class MarkSheets:
             sheets.forget(db, self._key(name))
         write_atomically(file, csv_bytes(rows))
 
+    def _team(self, who: str) -> tuple[str, ...]:
+        return self._term.named(who, self._assignment)
+
     def _key(self, name: str) -> str:
         return self._term.course.relative(self._out / name)
 
 
-def _mark_row(mark: Mark) -> tuple[str, ...]:
+def _mark_row(mark: Mark, scale: Scale) -> tuple[str, ...]:
     target, item, comment, file = map(spreadsheet_safe, (mark.target, mark.item, mark.comment, mark.file))
-    return target, item, number(mark.points), comment, str(mark.line or ""), file
+    level = spreadsheet_safe(mark.level) if mark.level in scale.levels.get(scale.item(mark.item), ()) else ""
+    return target, item, "" if level else number(mark.points), comment, str(mark.line or ""), file, level
 
 
 def _override_row(stored: StoredMark) -> tuple[str, ...]:

@@ -2,55 +2,97 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.course.directory import Directory
-from grader.errors import UsageError
+from grader.errors import UsageError, suggestion
 from grader.explain.changes import in_every_language
 from grader.i18n import _
 from grader.intake.people import Student
 from grader.intake.sheets import DECIMAL, Row, decimal, read_sheet
 from grader.model.results import Mistake, Verdict
 from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
+from grader.records.facts import Scale
 
 FILE = "marks.csv"
 HEADINGS = ("student", "item", "points", "comment", "line")
 TEXT_LENGTH = 2000
 
 
-def read_marks(
-    file: Path, students: Sequence[Student], automatic_max: float, by_hand: Mapping[str, float]
-) -> list[Mark]:
-    directory, max_score = Directory(students), automatic_max + sum(by_hand.values())
+def read_marks(file: Path, students: Sequence[Student], scale: Scale, team: Callable[[str], Sequence[str]] = lambda who: ()) -> list[Mark]:
+    """`team` gives the members of a team that a row names. A member's own points for an item replace the team's."""
+    directory = Directory(students)
+    shared: set[Mark] = set()
     rows: dict[Mark, Row] = {}
     given: dict[tuple[str, str], list[Mark]] = defaultdict(list)
     for row in read_sheet(file, HEADINGS[:-1], number="points", text="comment"):
         with row.blamed():
-            target = _group(row.cells["student"]) or directory.student(row.cells["student"])
-            mark = typed_mark(target, row.cells, max_score)
-        if mark.points is None and not mark.comment:  # the row has not been filled in yet
+            who = row.cells["student"]
+            members = team(who)
+            typed = typed_mark("" if members else _group(who) or directory.student(who), row.cells, scale)
+        if typed.points is None and not typed.comment:  # the row has not been filled in yet
             continue
-        if mark in rows:
-            raise row.error(_("This row repeats line {line}. Remove one of the two.").format(line=rows[mark].line))
-        rows[mark] = row
-        if mark.points is not None:
-            given[target, mark.item.casefold()].append(mark)
+        for mark in [replace(typed, target=member) for member in members] or [typed]:
+            if mark in rows:
+                raise row.error(_("This row repeats line {line}. Remove one of the two.").format(line=rows[mark].line))
+            rows[mark] = row
+            shared.update([mark] if members else [])
+    own = {(mark.target, mark.item.casefold()) for mark in rows.keys() - shared if mark.points is not None}
+    for mark in [mark for mark in rows if mark.points is not None]:
+        if mark in shared and mark.item and (mark.target, mark.item.casefold()) in own:
+            del rows[mark]
+        else:
+            given[mark.target, mark.item.casefold()].append(mark)
     for marks in given.values():
         with rows[marks[-1]].blamed():
-            check_reserved(marks, by_hand)
+            check_reserved(marks, scale.by_hand)
     return list(rows)
 
 
-def typed_mark(target: str, cells: Mapping[str, str], max_score: float) -> Mark:
+def typed_mark(target: str, cells: Mapping[str, str], scale: Scale) -> Mark:
     """Makes a mark from the text under each heading of a sheet or a form."""
-    points, line = _points(cells["points"], max_score), _line(cells.get("line", ""))
+    points, line = _points(cells["points"], scale.max_score), _line(cells.get("line", ""))
     file = cells.get("file", "").replace("\\", "/") if line else ""
     if max(len(cells["item"]), len(cells["comment"]), len(file)) > TEXT_LENGTH:
         raise UsageError(_("The text is longer than the limit of {limit} characters.").format(limit=TEXT_LENGTH))
-    return Mark(target, cells["item"], points, cells["comment"], line, file=file)
+    mark = Mark(target, cells["item"], points, cells["comment"], line, file=file)
+    return _with_level(mark, cells["level"], scale) if cells.get("level") else mark
+
+
+def _with_level(mark: Mark, typed: str, scale: Scale) -> Mark:
+    levels = scale.levels.get(scale.item(mark.item), {})
+    text = next((text for text in levels if text.casefold() == typed.casefold()), None)
+    if text is None:
+        problem = _("The rubric of `{item}` has no level `{level}`.").format(item=mark.item, level=typed)
+        raise UsageError(f"{problem} {suggestion(typed, levels)}" if levels else problem)
+    if mark.points not in (None, levels[text]):
+        problem = _("The level `{level}` gives {points} points. Leave the points blank, or else the level.")
+        raise UsageError(problem.format(level=text, points=number(levels[text])))
+    return replace(mark, points=levels[text], level=text)
+
+
+def misfits(marks: Sequence[Mark], scale: Scale) -> list[str]:
+    """Says which of a student's marks no longer fit, after an edit of `by_hand`."""
+    given: dict[str, list[Mark]] = defaultdict(list)
+    for mark in marks:
+        if mark.points is not None:
+            given[mark.item.casefold()].append(mark)
+    found = []
+    for name, alike in given.items():
+        item, points = scale.item(name), round(sum(mark.points or 0 for mark in alike), 2)
+        if name in map(str.casefold, scale.former):
+            problem = _("`{item}` is no longer in `by_hand`, but its {points} points still count. Move or remove them.")
+        elif item and not 0 <= points <= scale.by_hand[item]:
+            problem = _("`{item}` has {points} points, but is now worth {most}. Mark it again.")
+        elif any(mark.level and mark.level not in scale.levels.get(item, ()) for mark in alike):
+            problem = _("`{item}` has a level that is no longer in the rubric. Mark it again.")
+        else:
+            continue
+        found.append(problem.format(item=alike[0].item, points=number(points), most=number(scale.by_hand.get(item))))
+    return found
 
 
 def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float]) -> None:
@@ -111,6 +153,6 @@ def shared_marks(groups: Mapping[str, Mistake | None], marks: Iterable[Mark]) ->
     placed = []
     for mark in marks:
         if mark.target in groups:
-            mistake = None if mark.line else groups[mark.target]
-            placed.append(replace(mark, line=mistake.line, file=mistake.file) if mistake else mark)
+            mistake = groups[mark.target]
+            placed.append(replace(mark, line=mistake.line if mistake else None, file=mistake.file if mistake else ""))
     return placed

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from grader.course.marks import misfits
 from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, AssessedAttempt, Standing
 from grader.course.term import Transcript
 from grader.i18n import _
@@ -16,8 +17,10 @@ def student_row(transcript: Transcript, assignment: str, who: Student | None = N
     standing = transcript.standings[assignment]
     row = replace(who, notes=list(who.notes)) if who else row_for(transcript.student, transcript.person)
     row.override_note, row.outdated, row.untimed = standing.override_note, standing.outdated, standing.untimed
+    row.not_due = standing.status == "open" and not standing.rules.homework.is_plain
+    row.to_mark = left_to_mark(standing)
     if standing.rules.excused:
-        row.handed_in = False
+        row.handed_in, row.attempt = False, standing.displayed.attempt.id if standing.displayed else 0
         row.problem = Problem(EXCUSED, _("This assignment is excused: it does not count in the total."))
     elif displayed := standing.awaited or standing.displayed:
         _describe(row, standing, displayed)
@@ -32,6 +35,18 @@ def student_row(transcript: Transcript, assignment: str, who: Student | None = N
         override=total.override if standing.status == "overridden" else None,
     )
     return row
+
+
+def left_to_mark(standing: Standing) -> bool:
+    """Work needs a score, and marks that are for this work and fit. With no `by_hand`, any mark or comment will do."""
+    total = standing.sum
+    if standing.status != "graded":
+        return standing.status == "unfinished"
+    if misfits(total.marks, standing.rules.scale):
+        return True
+    if total.by_hand:
+        return any(mark.stale and mark.points is not None for mark in total.marks if total.reserved(mark))
+    return all(mark.stale for mark in total.marks)
 
 
 def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> None:

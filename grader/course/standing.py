@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from grader.course.course import CourseAssignment
 from grader.course.lateness import Lateness, days_late, lateness
-from grader.course.marks import groups_of, shared_marks
+from grader.course.marks import groups_of, misfits, shared_marks
 from grader.course.teams import Team
 from grader.i18n import N_, _
 from grader.intake.times import moments, shown
 from grader.model.results import Verdict
-from grader.model.sums import Sum, number, scaled
+from grader.model.sums import Mark, Sum, number, scaled
 from grader.records.facts import FAULTY, WAITING, Attempt, Scale, StoredMark
 
 VOID, OVER_LIMIT, TOO_LATE, UNKNOWN_TIME, NO_VERDICT = "void", "over-limit", "too-late", "unknown-time", "no-verdict"
@@ -154,7 +154,7 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
         status = TOO_LATE
     else:
         status = "missing" if rules.is_past_due(now) else "open"
-    flags = [] if rules.excused else _about_marks(total, marks, newest)
+    flags = [] if rules.excused else _about_marks(total, marks, newest) + misfits(total.marks, rules.scale)
     if not (rules.excused or rules.homework.is_plain or total.override is not None):
         flags += _about_attempts(candidates) + _about_rivals(rules, counted, not_void)
     flagged = {one.attempt.id: one.verdict.flag for one in not_void if one.verdict}
@@ -254,7 +254,7 @@ def _sum(
     """`cause` says why no attempt counts."""
     verdict = counted.verdict if counted else None
     latest = counted.attempt.id if counted else newest  # an attempt that does not count outdates no comment
-    own = [replace(each.mark, stale=each.predates(latest)) for each in marks if not (each.out_of or each.for_group)]
+    own = [_as_read(each, latest) for each in marks if not (each.out_of or each.for_group)]
     for_groups = [each.mark for each in marks if each.for_group]
     shared = shared_marks(groups_of(verdict, cause), for_groups) if for_groups else []
     total = Sum(
@@ -276,6 +276,12 @@ def _sum(
     return total
 
 
+def _as_read(stored: StoredMark, newest: int) -> Mark:
+    """The text of a level is the start of its mark's comment."""
+    mark = stored.mark
+    return replace(mark, stale=stored.predates(newest), comment="\n".join(filter(None, (mark.level, mark.comment))))
+
+
 def _about_marks(total: Sum, marks: Sequence[StoredMark], newest: int) -> list[str]:
     flags = []
     stale = [stored for stored in marks if stored.predates(newest)]
@@ -287,6 +293,11 @@ def _about_marks(total: Sum, marks: Sequence[StoredMark], newest: int) -> list[s
         if stored.out_of and stored.out_of != total.max_score:
             message = _("The override was {score} out of {out_of}, and is scaled to the new maximum.")
             flags.append(message.format(score=number(stored.mark.points), out_of=number(stored.out_of)))
+    if bonus := sum(
+        max(own.mark.points or 0, 0) for own in marks if not (own.mark.item or own.out_of or own.for_group)
+    ):
+        message = _("{points} points have no item, so they are a bonus. Give them an item.")
+        flags.append(message.format(points=number(bonus)))
     if total.unfinished and total.unmarked:
         message = _("The automatic score is {score}. Still to mark: {items}.")
         flags.append(message.format(score=number(total.automatic), items=", ".join(total.unmarked)))

@@ -157,7 +157,8 @@ class Term:
                     hidden_shown=shown,
                     public_only=as_student and not shown,
                 )
-                standings[id_] = standing(rules, made, marked[id_, student] + marked[id_, ""], now)
+                shared = [mark for mark in marked[id_, ""] if student not in mark.excepted]
+                standings[id_] = standing(rules, made, marked[id_, student] + shared, now)
                 grace_left -= standings[id_].grace_used
             standings = {id_: standings[id_] for id_ in assignments}
             parts = parts_of(standings, settings)

@@ -49,6 +49,9 @@ class Student(Struct, kw_only=True):
     """This is None where the download does not say."""
     submitted: str = ""
     handed_in: bool = True
+    not_due: bool = False
+    """Nothing was handed in, but there is still time."""
+    to_mark: bool = False
     roster_id: str = ""
     file: str = ""
     notes: list[str] = []
@@ -102,7 +105,12 @@ class Student(Struct, kw_only=True):
     @property
     def missing(self) -> bool:
         """Tells whether work was expected and none came."""
-        return not self.handed_in and self.cause != EXCUSED
+        return not (self.handed_in or self.not_due or self.overridden) and self.cause != EXCUSED
+
+    @property
+    def ungraded(self) -> bool:
+        """Tells whether work came and has no score, because the grader could not give one or has not yet."""
+        return self.handed_in and not (self.verdict or self.overridden) and self.cause != "too-late"
 
     @property
     def needs_attention(self) -> bool:

@@ -61,6 +61,18 @@ class CheckUse(Section, frozen=True, kw_only=True):
     options: dict[str, Any] = {}
 
 
+class Level(Section, frozen=True, kw_only=True):
+    points: Annotated[float, Meta(ge=0, le=10_000)]
+    text: Annotated[str, Meta(min_length=1, max_length=2000, description="What earns them. The student reads it.")]
+
+
+class Rubric(Section, frozen=True, kw_only=True):
+    """An item of `by_hand` whose points a marker gives by choosing a level."""
+
+    points: Points
+    levels: Annotated[tuple[Level, ...], Meta(max_length=50)] = ()
+
+
 class Assignment(Section, frozen=True, kw_only=True):
     """The keys of an assignment file. A kind adds its own:
 
@@ -97,8 +109,8 @@ class Assignment(Section, frozen=True, kw_only=True):
         Meta(description="line: say where to look. fix: also show the change. none: do not search for one."),
     ] = "line"
     by_hand: Annotated[
-        dict[Annotated[str, Meta(pattern=r"^\S(.*\S)?$")], Points],
-        Meta(description="Points that staff give in marks.csv, by item. They add to the maximum of a class's grades."),
+        dict[Annotated[str, Meta(pattern=r"^\S(.*\S)?$")], Points | Rubric],
+        Meta(description="Points that staff give, by item. They add to the maximum of a class's grades."),
     ] = {}
     given: Annotated[
         Files | str, Meta(description="The instructor's classes and helpers, which cases and students can use by name.")
@@ -113,6 +125,10 @@ class Assignment(Section, frozen=True, kw_only=True):
             description="Which inputs the task allows, such as 0 <= n <= 20: for every function, or for each by name."
         ),
     ] = ""
+
+    def rubrics(self) -> dict[str, Rubric]:
+        """The items of `by_hand`. One that is only a number has no levels."""
+        return {name: item if isinstance(item, Rubric) else Rubric(points=item) for name, item in self.by_hand.items()}
 
     def helper_files(self) -> dict[str, bytes]:
         """The instructor's files that every run has, by path. They are read when the assignment is opened."""

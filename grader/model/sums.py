@@ -18,6 +18,8 @@ class Mark(Struct, frozen=True):
     """The student handed in new work after the mark was given."""
     file: str = ""
     """The path, inside the project, of the file that `line` is in. Empty stands for the main file."""
+    level: str = ""
+    """The text of the rubric's level that gave the points."""
 
 
 class Sum(Struct, frozen=True, kw_only=True):

@@ -10,7 +10,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.course import regrading
@@ -18,7 +17,7 @@ from grader.course.term import Term, Transcript
 from grader.disk import from_disk, to_disk
 from grader.errors import GraderError, UsageError
 from grader.feedback.text import command_line
-from grader.i18n import _, localised
+from grader.i18n import _
 from grader.intake import times
 from grader.model.values import clipped
 from grader.publish.folder import DASHBOARD, INSTRUCTOR, file_names
@@ -158,9 +157,8 @@ def _check_results(term: Term) -> Iterator[str]:
 
 def _take_up_wording(term: Term, assignment: str, exercise: Exercise) -> None:
     """A new title or `by_hand` outdates no result, and counts at once."""
-    title, by_hand = localised(exercise.assignment.title), exercise.assignment.by_hand
     with term.store.writing() as db:
-        scales.save(db, assignment, replace(scales.all_scales(db)[assignment], title=title, by_hand=by_hand))
+        scales.save(db, assignment, scales.as_worded(scales.all_scales(db)[assignment], exercise))
 
 
 def _write(term: Term, file: Path, data: bytes) -> Path | None:

@@ -83,6 +83,14 @@ class Scale(Struct, frozen=True):
     by_hand: dict[str, float] = {}
     bonus: float = 0
     """Bonus questions can add this much to the maximum."""
+    levels: dict[str, dict[str, float]] = {}
+    """For each item that has a rubric, the points of each level by its text."""
+    former: tuple[str, ...] = ()
+    """The items that `by_hand` once had, and has no more."""
+
+    def item(self, name: str) -> str:
+        """Returns an item as `by_hand` spells it, or an empty string if it reserves nothing under that name."""
+        return next((item for item in self.by_hand if item.casefold() == name.casefold()), "")
 
     @property
     def max_score(self) -> float:
@@ -97,8 +105,10 @@ class StoredMark(Struct, frozen=True):
     out_of: float | None
     """Only an override has this. The mark's points are then the final score, out of this many."""
     seen: int
-    """This is the id of the student's newest attempt when the mark was given."""
+    """This is the id of the assignment's newest attempt when the mark was given."""
     by: str
+    excepted: frozenset[str] = frozenset()
+    """The students whom a group's mark leaves out."""
 
     @property
     def for_group(self) -> bool:

@@ -1,15 +1,18 @@
 """Marks, comments and overrides. Each has a version, so that two editors cannot overwrite each other unawares."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from msgspec.structs import replace
+from sqlalchemy import Connection, select
 
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
 from grader.records.facts import Revision, StoredMark
 from grader.records.history import record
-from grader.records.tables import attempts, marks
+from grader.records.tables import attempts, mark_exceptions, marks
 
 Place = tuple[str, str, str, int | None]
 """A mark's place is whom it is for, its item, its file and its line."""
@@ -33,15 +36,19 @@ def marks_for(db: Connection, student: str | None) -> list[StoredMark]:
 
 def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMark]:
     """Returns the marks that match, as in `all_marks(db, assignment="maze", target="s17")`."""
+    excepted = defaultdict(set)
+    for id_, student in db.execute(select(mark_exceptions)):
+        excepted[id_].add(student)
     return [
         StoredMark(
             row.id,
             row.version,
             row.assignment,
-            Mark(row.target, row.item, row.points, row.comment, row.line, file=row.file or ""),
+            Mark(row.target, row.item, row.points, row.comment, row.line, file=row.file or "", level=row.level or ""),
             row.out_of,
             row.seen,
             row.author,
+            frozenset(excepted.get(row.id, ())),
         )
         for row in db.execute(select(marks).where(*conditions).filter_by(**wanted).order_by(marks.c.id))
     ]
@@ -63,6 +70,7 @@ def change(db: Connection, id_: int, version: int, mark: Mark, *, by: str, out_o
 def remove(db: Connection, id_: int, version: int, *, by: str) -> None:
     current = _current(db, id_, version)
     db.execute(marks.delete().filter_by(id=id_))
+    db.execute(mark_exceptions.delete().filter_by(mark=id_))
     record(
         db,
         by,
@@ -74,13 +82,34 @@ def remove(db: Connection, id_: int, version: int, *, by: str) -> None:
     )
 
 
+def set_excepted(db: Connection, stored: StoredMark, student: str, excepted: bool, *, by: str) -> None:
+    """Leaves one student out of a group's mark, or takes them in again."""
+    if excepted != (student in stored.excepted):
+        row = {"mark": stored.id, "student": student}
+        db.execute(mark_exceptions.insert().values(row) if excepted else mark_exceptions.delete().filter_by(**row))
+        described = f"{stored.mark.target} | {_described(stored)}"
+        record(db, by, "exception", stored.assignment, student, *(("", described) if excepted else (described, "")))
+
+
+def follow_level(db: Connection, stored: StoredMark, text: str, points: float) -> None:
+    """Takes up an edit of the rubric. Nobody has read the work again, so the mark keeps its author and its age."""
+    write(db, stored.assignment, stored, replace(stored.mark, level=text, points=points), None, "grade")
+    db.execute(marks.update().filter_by(id=stored.id).values(seen=stored.seen, author=stored.by))
+
+
 def pin_to_first_work(db: Connection, assignment: str, after: int) -> None:
     """Marks that came with a student's first download are about that work. They are those with an id past `after`."""
-    newest = select(func.max(attempts.c.id)).where(
-        attempts.c.assignment == assignment, attempts.c.student == marks.c.target
+    had_work = select(attempts.c.id).where(
+        attempts.c.assignment == assignment, attempts.c.student == marks.c.target, attempts.c.id <= marks.c.seen
     )
-    unpinned = marks.update().filter_by(assignment=assignment, seen=0).where(marks.c.id > after)
-    db.execute(unpinned.values(seen=func.coalesce(newest.scalar_subquery(), 0)))
+    unpinned = marks.update().filter_by(assignment=assignment).where(marks.c.id > after, ~had_work.exists())
+    db.execute(unpinned.values(seen=newest(db, assignment)))
+
+
+def newest(db: Connection, assignment: str, students: Collection[str] = ()) -> int:
+    """Returns the id of the newest attempt of these students, or else of anyone."""
+    query = select(attempts.c.id).filter_by(assignment=assignment).order_by(attempts.c.id.desc()).limit(1)
+    return db.scalar(query.where(attempts.c.student.in_(students)) if students else query) or 0
 
 
 def _require_free_place(
@@ -104,9 +133,9 @@ def write(
     db: Connection, assignment: str, old: StoredMark | None, mark: Mark, out_of: float | None, by: str
 ) -> StoredMark:
     """Writes a mark without checking its version."""
-    seen = db.scalar(select(func.max(attempts.c.id)).filter_by(assignment=assignment, student=mark.target)) or 0
+    seen = newest(db, assignment)  # of anyone, since a teammate's attempt is the student's too
     version = old.version + 1 if old else 1
-    row = {name: getattr(mark, name) for name in ("target", "item", "points", "comment", "line", "file")}
+    row = {name: getattr(mark, name) for name in ("target", "item", "points", "comment", "line", "file", "level")}
     row |= {"assignment": assignment, "out_of": out_of, "seen": seen, "version": version, "author": by}
     query = marks.update().filter_by(id=old.id) if old else marks.insert()
     id_ = db.execute(query.values(row).returning(marks.c.id)).scalar_one()
@@ -132,6 +161,5 @@ def _kind(stored: StoredMark) -> str:
 def _described(stored: StoredMark) -> str:
     mark = stored.mark
     points = f"{number(mark.points)} / {number(stored.out_of)}" if stored.out_of else number(mark.points)
-    return " | ".join(
-        filter(None, (mark.item, mark.file, f"line {mark.line}" if mark.line else "", points, mark.comment))
-    )
+    line = f"line {mark.line}" if mark.line else ""
+    return " | ".join(filter(None, (mark.item, mark.file, line, points, mark.level, mark.comment)))

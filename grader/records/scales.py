@@ -1,13 +1,14 @@
 """What each assignment was worth when it was last opened."""
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from grader.assignment.exercise import Exercise
 from grader.errors import UsageError
 from grader.grading.grade import grade_submission
 from grader.i18n import _, localised
-from grader.records import tables
+from grader.records import marks, tables
 from grader.records.facts import Scale
 
 
@@ -16,6 +17,15 @@ def all_scales(db: Connection) -> dict[str, Scale]:
 
 
 def save(db: Connection, assignment: str, scale: Scale) -> None:
+    """Everyone who has a level of a rubric gets its new points."""
+    old = all_scales(db).get(assignment) or Scale()
+    scale = replace(scale, former=tuple(item for item in (*old.former, *old.by_hand) if not scale.item(item)))
+    for stored in marks.all_marks(db, assignment=assignment) if scale.levels != old.levels else ():
+        mark = stored.mark
+        levels = scale.levels.get(scale.item(mark.item), {})
+        text = _reworded(list(old.levels.get(old.item(mark.item), ())), list(levels)).get(mark.level, mark.level)
+        if text in levels and (text, levels[text]) != (mark.level, mark.points):
+            marks.follow_level(db, stored, text, levels[text])
     db.execute(tables.scales.delete().filter_by(assignment=assignment))
     db.execute(tables.scales.insert(), {"assignment": assignment, "scale": msgspec.json.encode(scale)})
 
@@ -30,4 +40,25 @@ def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:
         raise UsageError(message.format(file=exercise.file))
     report = grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox)
     bonus = sum(criterion.max_score for criterion in report.criteria if criterion.bonus)
-    return Scale(localised(exercise.assignment.title), report.max_score, exercise.assignment.by_hand, bonus)
+    return as_worded(Scale(automatic_max=report.max_score, bonus=bonus), exercise)
+
+
+def as_worded(scale: Scale, exercise: Exercise) -> Scale:
+    """Returns the scale with the assignment's present title and `by_hand`."""
+    rubrics = exercise.assignment.rubrics()
+    return replace(
+        scale,
+        title=localised(exercise.assignment.title),
+        by_hand={item: rubric.points for item, rubric in rubrics.items()},
+        levels={
+            item: {" ".join(level.text.split()): level.points for level in rubric.levels}
+            for item, rubric in rubrics.items()
+            if rubric.levels
+        },
+    )
+
+
+def _reworded(old: list[str], new: list[str]) -> dict[str, str]:
+    """Returns the new text of each level that only changed its words: none was added, removed or moved."""
+    changed = {was: now for was, now in zip(old, new, strict=False) if was != now}
+    return changed if len(old) == len(new) and changed.keys().isdisjoint(new) else {}

@@ -1,6 +1,7 @@
 """Brings the edits of a marks.csv or an overrides.csv into the store."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from itertools import zip_longest
 
 import msgspec
@@ -14,16 +15,27 @@ from grader.records.tables import sheets
 
 
 def take(
-    db: Connection, assignment: str, path: str, rows: list[Mark], *, by: str, out_of: float | None = None
+    db: Connection,
+    assignment: str,
+    path: str,
+    rows: list[Mark],
+    *,
+    by: str,
+    out_of: float | None = None,
+    reserved: Collection[str] = (),
 ) -> list[StoredMark]:
     """Applies what was edited since the sheet was last read, and nothing else. With `out_of`, rows are overrides.
 
     So another section's sheet, or a mark given elsewhere, is left alone. Returns such marks that an edit replaced.
+    A student's rows for a `reserved` item are all of its points, so they replace those given elsewhere on any line.
     """
     old_rows, old_out_of = last_read(db, assignment, path) or ([], out_of)
     before, after, replaced = _by_place(old_rows), _by_place(rows), []
-    outgoing, incoming = defaultdict[object, list[StoredMark]](list), defaultdict[object, list[Mark]](list)
-    for place in [place for place in after | before if before[place] != after[place] or old_out_of != out_of]:
+    outgoing: dict[tuple[str, str], list[StoredMark]] = defaultdict(list)
+    incoming: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+    for place in [
+        place for place in after | before if _as_typed(before[place]) != _as_typed(after[place]) or old_out_of != out_of
+    ]:
         was, wanted = set(map(_content, before[place])), set(map(_content, after[place]))
         stored = marks.at_place(db, assignment, place, bool(out_of))
         # A row replaces another editor's item or override, but not their loose comment. A deleted row replaces nothing.
@@ -37,6 +49,12 @@ def take(
         # A row that moved to another line is still the same mark.
         outgoing[place[:2]] += [each for each in stored if each not in current]
         incoming[place[:2]] += fresh
+    for target, name in [item for item, fresh in incoming.items() if any(mark.points is not None for mark in fresh)]:
+        for other in marks.all_marks(db, assignment=assignment, target=target) if name in reserved else ():
+            place = marks.place_of(other.mark)
+            if place[1] == name and other.mark.points is not None and not (before[place] or after[place]):
+                replaced.append(other)
+                outgoing[target, name].append(other)
     for item in incoming:
         for old, new in zip_longest(outgoing[item], incoming[item]):
             if new:
@@ -83,6 +101,11 @@ def _by_place(rows: list[Mark]) -> defaultdict[marks.Place, list[Mark]]:
     return found
 
 
-def _content(mark: Mark) -> tuple[str, float | None, str]:
+def _as_typed(rows: list[Mark]) -> list[Mark]:
+    """A level's points come from the assignment, so a change of them is no edit of the row."""
+    return [replace(row, points=None) if row.level else row for row in rows]
+
+
+def _content(mark: Mark) -> tuple[str, str | float | None, str]:
     """Returns the parts of a mark that survive being saved by a spreadsheet."""
-    return mark.item, mark.points, " ".join(mark.comment.split())
+    return mark.item, mark.level or mark.points, " ".join(mark.comment.split())

@@ -7,13 +7,16 @@ from flask import Flask, Response, abort, current_app, g, request, session
 from flask.sessions import SecureCookieSessionInterface, SessionMixin
 from msgspec import Struct
 
-from grader.course.term import STUDENT_VIEW
+from grader.course.term import STUDENT_VIEW, Transcript
 from grader.i18n import _
-from grader.records import tokens
+from grader.records import attempts, tokens
+from grader.records.facts import Attempt
 from grader.server.site import site
 
-STRANGER, STUDENT, STAFF = "stranger", "student", "staff"
-ANYONE = (STRANGER, STUDENT, STAFF)
+STRANGER, STUDENT, ASSISTANT, STAFF = "stranger", "student", "assistant", "staff"
+MARKERS = (ASSISTANT, STAFF)
+"""STAFF alone is the instructors. A route that admits assistants must show only the students whom they see."""
+ANYONE = (STRANGER, STUDENT, *MARKERS)
 
 View = TypeVar("View", bound=Callable[..., object])
 
@@ -22,6 +25,13 @@ class Visitor(Struct, frozen=True):
     id: str = ""
     name: str = ""
     role: str = STRANGER
+    sections: frozenset[str] | None = None
+    """An assistant may be limited to these."""
+
+    def sees(self, student: str) -> bool:
+        """Tells whether this is a marker, and may read that student's records."""
+        person = site().term.people.get(student)
+        return bool(person and self.role in MARKERS and (self.sections is None or person.section in self.sections))
 
 
 class Rule(Struct, frozen=True):
@@ -47,9 +57,30 @@ def visitor() -> Visitor:
     return found
 
 
+def may(endpoint: str) -> bool:
+    """Tells whether a route is open to the visitor's role."""
+    rule: Rule | None = getattr(current_app.view_functions[endpoint], "rule", None)
+    return bool(rule and visitor().role in rule.roles)
+
+
+def own_students() -> list[Transcript]:
+    """Returns the transcripts of those in the roster whom this marker sees."""
+    return [transcript for transcript in site().term.enrolled() if visitor().sees(transcript.student)]
+
+
+def seen_attempt(id_: int) -> tuple[Attempt, str]:
+    """Returns an attempt, with a student whose work it is and whom this marker sees. Any other does not exist."""
+    with site().store.reading() as db:
+        attempt = attempts.get(db, id_) or abort(404)
+    owners = (attempt.student, *site().term.team(attempt.student, attempt.assignment).members)
+    return attempt, next(filter(visitor().sees, owners), None) or abort(404)
+
+
 def person(id_: str | None) -> Visitor:
     """The course's files decide the role at each request, so whoever is taken out of them is out at once."""
     course = site().term.course
+    if id_ in course.assistants:
+        return Visitor(id_, course.staff[id_], ASSISTANT, course.assistants[id_])
     if id_ in course.staff:
         return Visitor(id_, course.staff[id_], STAFF)
     if id_ in course.students and id_ not in site().term.disputed:
@@ -98,10 +129,15 @@ def check_access() -> None:
     else:
         g.visitor = owner_of(session.get("token", ""), tokens.BROWSER)
     if rule and visitor().role in rule.roles:
+        student = (request.view_args or {}).get("student")
+        if student is not None and not visitor().sees(student):
+            abort(404)
         return
     if visitor().role == STRANGER:
         abort(401, _("You are not signed in, or your link no longer works. Ask your instructor for a new link."))
-    abort(403, _("Only students can do this.") if visitor().role == STAFF else _("Only the staff can do this."))
+    if visitor().role == STUDENT:
+        abort(403, _("Only the staff can do this."))
+    abort(403, _("Only an instructor can do this.") if rule and STAFF in rule.roles else _("Only students can do this."))
 
 
 class Sessions(SecureCookieSessionInterface):

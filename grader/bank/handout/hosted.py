@@ -55,7 +55,7 @@ def main(bundle: str, work: str, exporter: str) -> int:
                 for report in reports
             )
             if ruling:
-                by_hand = sum(exercise.assignment.by_hand.values())
+                by_hand = sum(item.points for item in exercise.assignment.rubrics().values())
                 whole = json.dumps(ruling.results(by_hand, *map(json.loads, [whole, *public])), indent=2) + "\n"
             flag = reports[0].flag
             print(_flagged(whole, flag, exporter) if flag else whole, end="")

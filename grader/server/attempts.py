@@ -1,0 +1,90 @@
+"""Any one attempt, for the staff: its feedback with the hidden cases, and what changed since the attempt before."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from flask import Blueprint, abort
+from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection
+
+from grader.feedback.listing import source_file
+from grader.feedback.page import draw
+from grader.records import attempts, results
+from grader.server.access import MARKERS, open_to, seen_attempt
+from grader.server.assignments import ServedAssignment
+from grader.server.pages import render
+from grader.server.site import served_assignment, site
+
+blueprint = Blueprint("attempts", __name__, url_prefix="/staff/attempts")
+
+CONTEXT = 3
+Line = tuple[int, str]
+Row = tuple[bool, Line | None, Line | None]
+"""Whether it changed, and the numbered line on each side."""
+
+
+@blueprint.get("/<int(max=2147483647):id_>")
+@open_to(*MARKERS)
+def attempt(id_: int) -> ResponseReturnValue:
+    """Marks belong to the student, and are on their page."""
+    attempt, student = seen_attempt(id_)
+    with site().store.reading() as db:
+        views = results.feedback(db, id_) or abort(404)
+    return draw(views("detail"), top=render("other_attempt.html", attempt=attempt, student=student), served=True)
+
+
+@blueprint.get("/<int(max=2147483647):id_>/changes")
+@open_to(*MARKERS)
+def changes(id_: int) -> ResponseReturnValue:
+    attempt, student = seen_attempt(id_)
+    served = served_assignment(attempt.assignment)
+    series = site().term.transcript(student).standings[served.id].attempts
+    at = [assessed.attempt.id for assessed in series].index(id_)
+    with site().store.reading() as db:
+        old, new = (_texts(db, served, series[at - 1].attempt.id) if at else {}), _texts(db, served, id_)
+        passed_before, passed = (_passed(db, series[at - 1].attempt.id) if at else {}), _passed(db, id_)
+    return render(
+        "changes.html",
+        served=served,
+        student=student,
+        name=site().term.people[student].name or student,
+        before=series[at - 1] if at else None,
+        after=series[at],
+        later=series[at + 1] if series[at + 1 :] else None,
+        files={path: list(_hunks(*pair)) for path, pair in _paired(old, new).items() if pair[0] != pair[1]},
+        cases={case: now for case, now in passed.items() if passed_before.get(case, now) != now},
+    )
+
+
+def _texts(db: Connection, served: ServedAssignment, attempt: int) -> dict[str, str]:
+    """Returns the text of each file, the main one first."""
+    if not (work := attempts.submission_of(db, attempt)):
+        return {}
+    language = served.exercise.registry.language_of(work.name)
+    return {path: language.text(data) for path, data in work.project.items()}
+
+
+def _passed(db: Connection, attempt: int) -> dict[tuple[str, str], bool]:
+    views = results.feedback(db, attempt)
+    return {(case.question, case.name): case.passed for case in views("detail").cases} if views else {}
+
+
+def _paired(old: dict[str, str], new: dict[str, str]) -> dict[str, tuple[str, str]]:
+    """The main file may have had another name."""
+    if old and new and (was := next(iter(old))) not in new and (now := next(iter(new))) not in old:
+        old = {now if path == was else path: text for path, text in old.items()}
+    return {path: (old.get(path, ""), new.get(path, "")) for path in new | old}
+
+
+def _hunks(old: str, new: str) -> Iterator[list[Row]]:
+    if "\0" in old + new:
+        return
+    before, after = (source_file("", text).text.split("\n") if text else [] for text in (old, new))
+    left, right = list(enumerate(before, 1)), list(enumerate(after, 1))
+    for group in SequenceMatcher(None, before, after).get_grouped_opcodes(CONTEXT):
+        yield [
+            (tag != "equal", one, other)
+            for tag, start, end, new_start, new_end in group
+            for one, other in zip_longest(left[start:end], right[new_start:new_end])
+        ]
