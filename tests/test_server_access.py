@@ -24,9 +24,11 @@ from grader.server.assignments import require_private
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
-EVERYONE = {"stranger", "owner", "teammate", "other", "staff"}
 STUDENTS, OWNER, STAFF = {"owner", "teammate", "other"}, {"owner"}, {"staff"}
 TEAM = {"owner", "teammate"}
+OWN_MARKERS = {"staff", "assistant"}
+MARKERS = OWN_MARKERS | {"other assistant"}
+EVERYONE = {"stranger"} | STUDENTS | MARKERS
 
 # Who gets past the door of each route. Any attempt, check or student in its address is the owner's.
 RULES = {
@@ -39,33 +41,38 @@ RULES = {
     "student.overview": STUDENTS,
     "student.assignment": STUDENTS,
     "student.send": STUDENTS,
-    "student.starting_file": STUDENTS | STAFF,
+    "student.starting_file": STUDENTS | MARKERS,
     "student.check": OWNER,
     "student.check_state": OWNER,
     "student.attempt": TEAM,
     "student.attempt_state": TEAM,
-    "student.work": TEAM | STAFF,
-    "api.me": STUDENTS | STAFF,
+    "student.work": TEAM | OWN_MARKERS,
+    "api.me": STUDENTS | MARKERS,
     "api.files": STUDENTS,
     "api.start_check": STUDENTS,
     "api.check": OWNER,
     "api.hand_in": STUDENTS,
     "api.attempt": TEAM,
-    "staff.overview": STAFF,
-    "staff.state": STAFF,
+    "staff.overview": MARKERS,
+    "staff.state": MARKERS,
     "staff.term": STAFF,
     "staff.gradebook": STAFF,
-    "staff.changes": STAFF,
-    "staff.dashboard": STAFF,
+    "history.changes": MARKERS,
+    "staff.dashboard": MARKERS,
     "staff.settings": STAFF,
     "staff.extend": STAFF,
     "staff.revoke": STAFF,
     "staff.regrade": STAFF,
     "staff.release": STAFF,
-    "marking.student": STAFF,
-    "marking.save": STAFF,
-    "marking.next_unmarked": STAFF,
-    "marking.attempt": STAFF,
+    "marking.student": OWN_MARKERS,
+    "marking.save": OWN_MARKERS,
+    "marking.next_unmarked": MARKERS,
+    "marking.markers": OWN_MARKERS,
+    "attempts.attempt": OWN_MARKERS,
+    "attempts.changes": OWN_MARKERS,
+    "asking.ask": STUDENTS,
+    "asking.answer": OWN_MARKERS,
+    "asking.questions": MARKERS,
     "lti.keys": EVERYONE,
     "lti.login": EVERYONE,
     "lti.launch": EVERYONE,
@@ -84,13 +91,17 @@ RULES = {
     "lti_staff.remove": STAFF,
 }
 PEOPLE = {"stranger": None, "owner": "ana", "teammate": "cho", "other": "ben", "staff": "prof"}
+PEOPLE |= {"assistant": "lee", "other assistant": "max"}
+ASSISTANTS = [{"id": id_, "role": "assistant", "sections": [section]} for id_, section in (("lee", "A"), ("max", "C"))]
 
 
 def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
     monkeypatch.setattr(limits, "UPLOADS", 1000)
     Path("teams.csv").write_text("student,team\nana,Red\ncho,Red\nben,Blue\n")
-    with served(write_served_course({"teams": "teams.csv"})) as course:
+    roster = ROSTER + "dev,Dev Example,C\n"
+    with served(write_served_course({"teams": "teams.csv"}, staff=["prof", *ASSISTANTS], roster=roster)) as course:
         owner = course.visit("ana")
+        owner.post("/assignments/double/questions", text="Why?")
         attempt, check = owner.api("attempts", RIGHT).json["id"], owner.api("checks", RIGHT).json["id"]
         course.grade()
         routes, addresses = list(course.app.url_map.iter_rules()), course.app.url_map.bind("localhost")
@@ -111,6 +122,8 @@ def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
                     response = visit.client.open(path, method=method, data=form, headers=headers)
                     assert response.status_code < 500, (route.endpoint, role)
                     assert "default-src 'none'" in response.headers["Content-Security-Policy"]
+                    if role == "other assistant":
+                        assert not re.search(rb"Ana Example|[/>\"]ana\b|Why\?", response.data), route.endpoint
                     admitted |= {role} if response.status_code not in (401, 403, 404) else set()
                 found[route.endpoint, method] = admitted
         assert found == {(endpoint, method): RULES[endpoint] for endpoint, method in found}

@@ -134,15 +134,13 @@ def test_staff_mark_in_the_browser_and_students_text_stays_text(course, tab):
     page.click("[value=save]")
     assert page.inner_text("#source li >> nth=2 >> .staff-comment").endswith(f"What would {MARKUP} do?")
     assert page.locator("img").count() == 0 and "search=onerror" in page.url
-    page.click("#next-unmarked")
-    while page.inner_text("#whose h2") != "Ben Example":
-        page.click("#next-unmarked")
+    page.goto(f"{course.site.url}/staff/assignments/double/students/ben")
+    page.fill("#mark [name=points]", "+2")
     page.select_option("#earlier", index=1)
-    page.fill("#mark [name=points]", "2")
     page.select_option("#mark [name=target]", index=1)
     page.click("[value=save]")
     page.click(".given .edit")
-    page.fill("#mark [name=points]", "3")
+    page.fill("#mark [name=points]", "+3")
     page.click("[value=save]")
     page.wait_for_selector(".given >> text=Comment 3")
     assert "<b>Comment +3</b>" in course.visit("a/b?c").get("/assignments/double").text

@@ -22,7 +22,9 @@ HEADINGS = ("student", "item", "points", "comment", "line")
 TEXT_LENGTH = 2000
 
 
-def read_marks(file: Path, students: Sequence[Student], scale: Scale, team: Callable[[str], Sequence[str]] = lambda who: ()) -> list[Mark]:
+def read_marks(
+    file: Path, students: Sequence[Student], scale: Scale, team: Callable[[str], Sequence[str]] = lambda who: ()
+) -> list[Mark]:
     """`team` gives the members of a team that a row names. A member's own points for an item replace the team's."""
     directory = Directory(students)
     shared: set[Mark] = set()

@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
@@ -11,7 +11,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from grader.feedback.templating import environment
-from grader.i18n import localised
+from grader.i18n import _, localised
 from grader.intake.people import Student
 from grader.model.results import Mistake
 from grader.model.sums import BY_CAUSE, BY_FIX, number
@@ -106,6 +106,10 @@ def tags(student: Student) -> list[list[str]]:
     found += [["section", section] for section in _sections(student)]
     if student.missing:
         found.append(["group", "missing"])
+    if student.ungraded:
+        found.append(["group", "ungraded"])
+    if student.to_mark:
+        found.append(["mark", "1"])
     if verdict := student.verdict:
         found += [["question", each.name] for each in verdict.questions if each.cause or each.score < each.max_score]
         for mistake in verdict.root_causes:
@@ -139,8 +143,20 @@ def _question_means(students: list[Student]) -> list[tuple[str, float, float]]:
     return [(name, statistics.fmean(each), most) for (name, most), each in scores.items()]
 
 
-def render_dashboard(book: Gradebook, links: Links, menu: str = "") -> Iterator[str]:
+def _why_unscored(student: Student) -> str:
+    if student.verdict:
+        return _("Marking is not finished")
+    if student.handed_in:
+        return _("Could not be graded") if student.ungraded else _("Too late")
+    return _("Missing") if student.missing else _("Not due yet") if student.not_due else _("excused")
+
+
+def render_dashboard(
+    book: Gradebook, links: Links, menu: str = "", markers: Mapping[str, list[str]] = {}
+) -> Iterator[str]:
     """Yields the page in pieces. `menu` is the site's HTML, where the site serves the page.
+
+    `markers` has the names of those who have a student's work open.
 
     Its one script and one style are the same for every class, so a policy can name them.
     """
@@ -156,6 +172,9 @@ def render_dashboard(book: Gradebook, links: Links, menu: str = "") -> Iterator[
         book=book,
         links=links,
         title=localised(book.exercise.assignment.title),
+        markers=markers,
+        scored=len(scores),
+        unscored=Counter(_why_unscored(student) for student in students if student.score is None),
         graded=len(verdicts),
         full_marks=sum(score >= book.max_score for score in scores),
         median=statistics.median(scores) if scores else None,

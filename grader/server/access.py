@@ -137,7 +137,9 @@ def check_access() -> None:
         abort(401, _("You are not signed in, or your link no longer works. Ask your instructor for a new link."))
     if visitor().role == STUDENT:
         abort(403, _("Only the staff can do this."))
-    abort(403, _("Only an instructor can do this.") if rule and STAFF in rule.roles else _("Only students can do this."))
+    abort(
+        403, _("Only an instructor can do this.") if rule and STAFF in rule.roles else _("Only students can do this.")
+    )
 
 
 class Sessions(SecureCookieSessionInterface):

@@ -21,7 +21,7 @@ from grader.model.project import Submission
 from grader.model.results import Verdict
 from grader.records.workers.work import Wish
 from grader.server import results, submitting
-from grader.server.access import STAFF, STUDENT, open_to, visitor
+from grader.server.access import MARKERS, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.results import OwnAttempt, Result
 from grader.server.site import offered, served_assignment, site
@@ -51,7 +51,7 @@ class Sent(Struct, frozen=True):
 
 
 @blueprint.get("/me")
-@open_to(STUDENT, STAFF, bearer=True)
+@open_to(STUDENT, *MARKERS, bearer=True)
 def me() -> ResponseReturnValue:
     return {"id": visitor().id, "name": visitor().name, "course": site().term.course.settings.title}
 

@@ -192,7 +192,9 @@ class MarkForm:
         return found
 
     def _require_newest(self) -> None:
-        if str(marks.newest(self._db, self._assignment, self._standing.rules.team.members)) != request.form.get("newest"):
+        if str(marks.newest(self._db, self._assignment, self._standing.rules.team.members)) != request.form.get(
+            "newest"
+        ):
             raise UsageError(_("New work came in while you were marking. Read it below, then save again."))
 
     def _own(self, target: str) -> list[StoredMark]:

@@ -15,7 +15,8 @@ from grader.feedback.templating import environment
 from grader.intake import times
 from grader.model.sums import number
 from grader.publish import dashboard
-from grader.server.access import visitor
+from grader.records import messages
+from grader.server.access import may, visitor
 from grader.server.site import site
 
 HERE = Path(__file__).parent
@@ -37,12 +38,19 @@ def render(template: str, **values: Any) -> str:
         "url_for": url_for,
         "csrf_token": generate_csrf,
         "messages": lambda: get_flashed_messages(with_categories=True),
+        "may": may,
+        "thread_of": _thread_of,
         "staff_links": site().staff_links,
         "when": lambda time: times.shown(time, course.zone),
         "figure": number,
     }
     page = environment(*FOLDERS).get_template(template).render(shared | values)
     return page.encode(errors="replace").decode()
+
+
+def _thread_of(assignment: str, student: str) -> list[messages.Message]:
+    with site().store.reading() as db:
+        return messages.thread(db, assignment, student)
 
 
 def download(name: str, data: bytes) -> Response:

@@ -10,7 +10,7 @@ from grader.i18n import LANGUAGES, _
 from grader.intake import times
 from grader.records import checksums, tokens
 from grader.server import access
-from grader.server.access import ANYONE, STAFF, STRANGER, open_to, visitor
+from grader.server.access import ANYONE, MARKERS, STRANGER, open_to, visitor
 from grader.server.limits import count_request
 from grader.server.pages import render
 from grader.server.site import site
@@ -23,7 +23,7 @@ blueprint = Blueprint("front", __name__)
 def home() -> ResponseReturnValue:
     if visitor().role == STRANGER:
         return render("sign_in.html")
-    return redirect(url_for("staff.overview" if visitor().role == STAFF else "student.overview"))
+    return redirect(url_for("staff.overview" if visitor().role in MARKERS else "student.overview"))
 
 
 @blueprint.get("/health")

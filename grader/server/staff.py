@@ -1,5 +1,6 @@
 """The staff's pages about the whole class: the dashboard, the term, gradebooks, extensions, regrades and releases."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from flask import Blueprint, abort, flash, redirect, request, url_for
@@ -8,7 +9,7 @@ from sqlalchemy import Connection
 
 from grader.course import regrading
 from grader.course.extensions import read_due, refuse_if_excused, whom
-from grader.course.rows import student_row
+from grader.course.rows import left_to_mark, student_row
 from grader.course.term import Transcript
 from grader.errors import UsageError
 from grader.i18n import _, localised
@@ -18,10 +19,12 @@ from grader.publish.book import warnings_about_totals
 from grader.publish.dashboard import Links, render_dashboard
 from grader.publish.gradebook import Gradebook
 from grader.publish.term_page import term_page
-from grader.records import grants, history, snapshots
+from grader.records import grants, snapshots
 from grader.records import queue as waiting
 from grader.records.facts import WAITING, Extension
-from grader.server.access import STAFF, open_to, visitor
+from grader.server import presence
+from grader.server.access import MARKERS, STAFF, open_to, own_students, visitor
+from grader.server.asking import own_threads
 from grader.server.assignments import ServedAssignment
 from grader.server.pages import download, render
 from grader.server.queue import queue
@@ -29,7 +32,6 @@ from grader.server.site import served_assignment, site
 
 blueprint = Blueprint("staff", __name__, url_prefix="/staff")
 
-CHANGES_SHOWN = 500
 BOOKS: dict[str, Callable[[list[Transcript]], bytes]] = {
     "term.csv": term_books.term_csv,
     "term.xlsx": term_books.term_xlsx,
@@ -38,10 +40,11 @@ BOOKS: dict[str, Callable[[list[Transcript]], bytes]] = {
 
 
 @blueprint.get("")
-@open_to(STAFF)
+@open_to(*MARKERS)
 def overview() -> ResponseReturnValue:
-    term, revision = site().term, _revision()
-    enrolled = term.enrolled()
+    term, revision, leads = site().term, _revision(), visitor().role == STAFF
+    enrolled = own_students()
+    presence.leave()
     with term.store.reading() as db:
         backlog = waiting.backlog(db)
         moved = {id_: len(regrading.moved(db, id_)) for id_ in term.course.assignments}
@@ -51,18 +54,23 @@ def overview() -> ResponseReturnValue:
         revision=revision,
         standings={id_: [each.standings[id_] for each in enrolled] for id_ in term.course.assignments},
         titles={id_: _title(served_assignment(id_)) for id_ in term.course.assignments},
+        left_to_mark=Counter(
+            id_ for one in enrolled for id_, standing in one.standings.items() if left_to_mark(standing)
+        ),
+        asked=Counter(assignment for (assignment, _student), said in own_threads().items() if not said[-1].from_staff),
         backlog=backlog,
         moved=moved,
         offers=offers,
+        leads=leads,
         disputes=term.disputes(),
         books=BOOKS,
         problems=list(site().problems.values()),
-        warnings=warnings_about_totals(term, enrolled) + term_books.canvas_csv(enrolled)[1],
+        warnings=warnings_about_totals(term, enrolled) + term_books.canvas_csv(enrolled)[1] if leads else [],
     )
 
 
 @blueprint.get("/state")
-@open_to(STAFF)
+@open_to(*MARKERS)
 def state() -> ResponseReturnValue:
     return {"state": _revision()}
 
@@ -80,23 +88,16 @@ def gradebook(name: str) -> ResponseReturnValue:
     return download(name, BOOKS[name](site().term.enrolled())) if name in BOOKS else abort(404)
 
 
-@blueprint.get("/history")
-@open_to(STAFF)
-def changes() -> ResponseReturnValue:
-    with site().store.reading() as db:
-        found = history.changes(db, request.args.get("assignment"), request.args.get("student", "").strip())
-    newest = [history.in_zone(each, site().term.course.zone) for each in found[::-1][:CHANGES_SHOWN]]
-    return render("history.html", changes=newest, count=len(found))
-
-
 @blueprint.get("/assignments/<assignment>")
-@open_to(STAFF)
+@open_to(*MARKERS)
 def dashboard(assignment: str) -> ResponseReturnValue:
     served = served_assignment(assignment)
     top = render("staff_note.html", revision=_revision(), served=served)
-    rows = [student_row(transcript, assignment) for transcript in site().term.enrolled()]
+    rows = [student_row(transcript, assignment) for transcript in own_students()]
+    presence.leave()
     links = Links(lambda row: url_for("marking.student", assignment=assignment, student=row.key))
-    page = "".join(render_dashboard(Gradebook(served.exercise, served.scale.max_score, rows, {}), links, top))
+    book = Gradebook(served.exercise, served.scale.max_score, rows, {})
+    page = "".join(render_dashboard(book, links, top, presence.others(assignment)))
     return page.encode(errors="replace")
 
 

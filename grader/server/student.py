@@ -14,7 +14,7 @@ from grader.model.project import Submission
 from grader.records import attempts
 from grader.records.workers.work import Wish
 from grader.server import results, submitting
-from grader.server.access import STAFF, STUDENT, open_to, visitor
+from grader.server.access import MARKERS, STUDENT, open_to, seen_attempt, visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.pages import download, render
 from grader.server.queue import queue
@@ -66,7 +66,7 @@ def send(assignment: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/assignments/<assignment>/files/<path:name>")
-@open_to(STUDENT, STAFF)
+@open_to(STUDENT, *MARKERS)
 def starting_file(assignment: str, name: str) -> ResponseReturnValue:
     files = served_assignment(assignment).starting_files()
     return download(name, files[name]) if name in files else abort(404)
@@ -107,10 +107,12 @@ def attempt_state(id_: int) -> ResponseReturnValue:
 
 
 @blueprint.get("/attempts/<int(max=2147483647):id_>/work")
-@open_to(STUDENT, STAFF)
+@open_to(STUDENT, *MARKERS)
 def work(id_: int) -> ResponseReturnValue:
     if visitor().role == STUDENT:
         results.own_attempt(id_)
+    else:
+        seen_attempt(id_)
     with site().store.reading() as db:
         submission = attempts.submission_of(db, id_) or abort(404)
     if not submission.files:

@@ -71,27 +71,32 @@ function filterBy(values) {
 }
 
 // A staff page comes back with its `student`, and with a `step` if it asks for the next or the previous one.
+// With `?onward` it asks for the next who is left to mark, and whom no other marker has open.
 function arrive() {
   state = new URLSearchParams(location.hash.slice(1));
   const from = rows.find((row) => row.key === state.get("student"));
-  const step = Number(state.get("step"));
-  state.delete("student");
-  state.delete("step");
+  const marking = location.search === "?onward=1";
+  const step = marking ? 1 : Number(state.get("step"));
+  byId("finished").hidden = !state.has("finished");
+  for (const name of ["student", "step", "finished"]) state.delete(name);
   if (!from) return show();
   const [ordered, found] = select();
   if (step) {
     // The student may have left the filter since, so the search starts from their place in the whole class.
     const onward = step > 0 ? ordered : ordered.reverse();
     const passing = new Set(found);
-    const next = onward.slice(onward.indexOf(from) + 1).find((row) => passing.has(row));
+    const at = onward.indexOf(from);
+    const wanted = (row) => !marking || (row.tags.some(([name]) => name === "mark") && !("taken" in row.element.dataset));
+    const next = [...onward.slice(at + 1), ...onward.slice(0, marking ? at : 0)].find((row) => passing.has(row) && wanted(row));
     if (next) {
       document.body.hidden = true;
       next.link.hash = placeIn(found, found.indexOf(next));
       return location.replace(next.link.href);
     }
+    if (marking) return location.replace(`${location.pathname}#${state}&finished=1&student=${encodeURIComponent(from.key)}`);
   }
   change(found.indexOf(from) >= Number(table.dataset.firstRows) ? { all: "1" } : {});
-  (from.element.isConnected ? from.element : table).scrollIntoView({ block: "center" });
+  (byId("finished").hidden ? (from.element.isConnected ? from.element : table) : byId("finished")).scrollIntoView({ block: "center" });
   from.link.focus({ preventScroll: true });
 }
 

@@ -20,7 +20,7 @@ from grader.intake import times
 from grader.records import grants
 from grader.records.facts import Extension
 from grader.server import access
-from grader.server.access import ANYONE, STAFF, open_to
+from grader.server.access import ANYONE, MARKERS, STAFF, open_to
 from grader.server.lti import contexts, matching, people, protocol
 from grader.server.lti.client import FOREIGN, MALFORMED, Failure
 from grader.server.lti.platforms import Platform, id_of, origin, registered
@@ -77,7 +77,7 @@ def launch() -> ResponseReturnValue:
         session.setdefault("language", language)
     if message.kind == "LtiDeepLinkingRequest":
         if who.role != STAFF:
-            abort(403, _("Only the staff can do this."))
+            abort(403, _("Only an instructor can do this."))
         return render("lti_choose.html", platform=platform, launch=message, titles=_titles())
     if not message.custom.get("assignment"):
         return redirect(url_for("front.home"), 303)
@@ -94,7 +94,7 @@ def launch() -> ResponseReturnValue:
     if assignment == TOTAL:
         tool().recheck(who.id)
         return redirect(url_for("front.home"), 303)
-    if who.role == STAFF:
+    if who.role in MARKERS:
         return redirect(url_for("staff.dashboard", assignment=assignment), 303)
     homework = site().term.course.assignments[assignment]
     if homework.opens and not homework.is_open(g.arrived):

@@ -89,7 +89,7 @@ addEventListener("DOMContentLoaded", () => {
 
   async function send(item, wanted) {
     const body = new URLSearchParams({ ...Object.fromEntries(new FormData(item)), ...wanted });
-    if (byId("team")?.checked) body.set("team", "1");
+    if (byId("whole-team")?.checked) body.set("team", "1");
     const answer = await fetch(form.getAttribute("action"), { method: "POST", body }).catch(() => null);
     if (!answer?.ok) return showRefusal(body);
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
@@ -171,7 +171,7 @@ addEventListener("DOMContentLoaded", () => {
     const state = new URLSearchParams(location.hash.slice(1));
     for (const name of ["at", "of", "all"]) state.delete(name);
     field("filter").value = state;
-    if (target.matches(".given") && byId("team")?.checked) {
+    if (target.matches(".given") && byId("whole-team")?.checked) {
       target.append(Object.assign(document.createElement("input"), { type: "hidden", name: "team", value: "1" }));
     }
   });
