@@ -171,7 +171,7 @@ def test_forms_need_their_token_and_the_api_takes_no_cookie():
         visits = {"student": course.visit("ana"), "staff": course.visit("prof")}
         addresses = course.app.url_map.bind("localhost")
         for route in course.app.url_map.iter_rules():
-            part = route.endpoint.partition(".")[0]
+            part = "student" if route.endpoint == "asking.ask" else route.endpoint.partition(".")[0]
             if "POST" in route.methods and part != "api" and route.endpoint not in ("lti.login", "lti.launch"):
                 path = addresses.build(route.endpoint, {"assignment": "double", "student": "ana"})
                 response = visits.get(part, visits["staff"]).client.post(

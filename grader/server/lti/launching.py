@@ -191,7 +191,7 @@ def _identify(platform: Platform, message: Launch) -> tuple[str, str]:
         elif member.teaches or (connected and member.studies):
             people.remember(db, platform, [member])
             person = matching.person_of(db, course, platform, message.sub)
-        if member.teaches and person in course.staff and not connected:
+        if member.teaches and person in course.staff.keys() - course.assistants.keys() and not connected:
             connected = True
             contexts.set_connected(db, context, connected, by=person)
         if connected:
