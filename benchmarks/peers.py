@@ -18,8 +18,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -74,6 +75,7 @@ def write_graders(folder: Path) -> None:
     """The bundled maze cut to 20 cases, as an assignment for each of the three."""
     assignment = yaml.safe_load((ROOT / "assignments/maze.yaml").read_text("utf-8"))
     assignment |= {"cases": assignment["cases"][:CASES], "reference": str(ROOT / "reference/maze.py")}
+    assignment["statement"] = str(ROOT / "assignments/statements/maze.md")
     (folder / "maze.yaml").write_text(yaml.safe_dump(assignment))
     exercise = Exercise(folder / "maze.yaml")
     pairs = zip(exercise.cases, exercise.expected, strict=True)
@@ -112,6 +114,31 @@ def until_verdict(command: list[str | Path], folder: Path) -> float:
     if process.returncode != 1 or not re.search(r"\d/100", verdict):
         sys.exit(f"{command} gave status {process.returncode}:\n{verdict}{rest}")
     return moment
+
+
+@contextmanager
+def watching(command: list[str | Path], file: Path) -> Iterator[Callable[[], float]]:
+    """Gives a job that saves the file, and returns the moment of its verdict."""
+    with subprocess.Popen(
+        [*command, file.name, "--watch"], cwd=file.parent, stdout=subprocess.PIPE, text=True
+    ) as process:
+
+        def read_until(pattern: str) -> float:
+            assert process.stdout
+            next(line for line in process.stdout if re.search(pattern, line))
+            return time.perf_counter()
+
+        def save() -> float:
+            file.write_text(file.read_text() + "# saved\n")
+            moment = read_until("100/100")
+            read_until("Watching")
+            return moment
+
+        try:
+            read_until("Watching")
+            yield save
+        finally:
+            process.terminate()
 
 
 def medians(jobs: dict[str, Callable[[], float | None]], rounds: int) -> dict[str, float]:
@@ -155,6 +182,9 @@ def main() -> None:
         }
         bound = {"our libraries' imports alone": partial(run, [sys.executable, "-c", f"import {LIBRARIES}"], one)}
         show("One correct file", medians(ours | peers | bound, options.rounds), "check50")
+        with watching(submit, one / "work.py") as save:
+            jobs = {"grade --watch": save, "gradescope-utils": peers["gradescope-utils"]}
+            show("From a save to its verdict", medians(jobs, options.rounds), "gradescope-utils")
         faulty = {name: partial(until_verdict, [*submit, ROOT / f"submissions/maze/{name}.py"], one) for name in FAULTY}
         correct = {"a correct file": ours["grade"]}
         show("One faulty file, until its verdict", medians(correct | faulty, options.rounds), "a correct file")

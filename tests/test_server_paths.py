@@ -219,7 +219,7 @@ def test_a_hand_in_takes_one_question_and_watching_hands_in_once(capsys, monkeyp
             raise KeyboardInterrupt
         return saves.pop()
 
-    monkeypatch.setattr("grader.cli.submit._next_save", next_save)
+    monkeypatch.setattr("grader.cli.saves.Saves.wait", next_save)
     with served(file) as course, course.listening():
         monkeypatch.setenv("GRADE_TOKEN", course.invite("ana"))
         status, data = submit(capsys, course, RIGHT, "-a", "double", "-q", "twice", "--json")

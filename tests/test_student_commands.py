@@ -4,6 +4,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 from itertools import takewhile
 from pathlib import Path
 
@@ -154,3 +155,7 @@ def test_open_hands_the_page_to_the_browser():
     opener.chmod(0o755)
     cli("submit", SAMPLES / "never_marks.py", "--open", env=os.environ | {"BROWSER": f"{opener} %s"})
     assert Path("opened").read_text().strip() == Path("never_marks-feedback.html").absolute().as_uri()
+
+
+def test_the_version_is_the_packages():
+    assert cli("--version").stdout.split() == ["grade", version("recursion-grader")]

@@ -87,6 +87,7 @@ def _run(arguments: list[str], common: _Parser) -> int:
         unknown = _("Unknown command `{given}`.").format(given=arguments[0])
         raise UsageError(f"{unknown} {suggestion(arguments[0], COMMANDS)}")
     parser = _Parser(prog="grade", description=_("An autograder that teaches."), parents=[common])
+    parser.add_argument("--version", action="store_true", help=_("print the version"))
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name in [arguments[0]] if arguments and arguments[0] in COMMANDS else COMMANDS:
         summary = _(COMMANDS[name])
@@ -95,6 +96,11 @@ def _run(arguments: list[str], common: _Parser) -> int:
             command = import_module(f"grader.cli.{name}")
             command.add_arguments(subparser)
     options = parser.parse_args(arguments)
+    if options.version:
+        from importlib.metadata import version
+
+        print("grade", version("recursion-grader"))
+        return 0
     if not options.command:
         parser.print_help()
         return UsageError.exit_status

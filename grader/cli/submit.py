@@ -5,9 +5,7 @@ import os
 import sys
 import tempfile
 import threading
-import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -15,20 +13,16 @@ from pathlib import Path
 from grader.assignment.submission import cells_left_out
 from grader.assignment.validation import not_one_of
 from grader.cli.output import complain, say, write_file
+from grader.cli.saves import Saves, work_files
 from grader.errors import GraderError, UsageError
 from grader.feedback import data, terminal
 from grader.feedback.text import sandbox_status
-from grader.files import project_files
 from grader.grading.grade import score_submission
 from grader.grading.hints import explain
 from grader.grading.opening import is_one_file, open_work
 from grader.grading.redaction import redact
 from grader.i18n import _
-from grader.model.cells import NOTEBOOK
 from grader.model.notation import writing
-from grader.plugins.registry import Registry
-
-WATCH_SECONDS = 0.2
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -61,7 +55,7 @@ def run(options: Namespace) -> int:
 
 def _submit(options: Namespace) -> int:
     for path in filter(None, [*(path for _name, path in options.export), options.html]):
-        if Path(path).exists() and any(map(Path(path).samefile, _saved_files(options.files))):
+        if Path(path).exists() and any(map(Path(path).samefile, work_files(options.files))):
             raise UsageError(_("{file} is your own work. Choose another name for the report.").format(file=path))
     if options.to is None:
         return _grade_here(options)
@@ -120,13 +114,13 @@ def _write_page(options: Namespace, html: str) -> Path:
 
 
 def _watch(options: Namespace) -> int:
-    graded = _saved_files(options.files)
+    saves = Saves(options.files)
     status = _submit(options)
     with suppress(KeyboardInterrupt):
         while True:
             say(_("Watching {file}. Ctrl-C stops.").format(file=", ".join(map(str, options.files))))
             sys.stdout.flush()
-            graded = _next_save(options.files, graded)
+            saves.wait()
             print("\x1b[H\x1b[2J" if terminal.wants_colour() else "")
             try:
                 status = _submit(options)
@@ -134,30 +128,3 @@ def _watch(options: Namespace) -> int:
                 complain(error)
                 status = error.exit_status
     return status
-
-
-def _next_save(paths: Sequence[Path], graded: dict[Path, int]) -> dict[Path, int]:
-    """Waits until the files have new times and have kept them for a moment: editors save in several steps."""
-    last = graded
-    while True:
-        time.sleep(WATCH_SECONDS)
-        last, before = _saved_files(paths), last
-        if last == before != graded and all(map(os.path.exists, paths)):
-            return last
-
-
-def _saved_files(paths: Sequence[Path]) -> dict[Path, int]:
-    """When each file was saved that is named, or is code in a named folder or near a named file."""
-    files, code = list(paths), tuple(Registry().suffixes)
-    for path in paths:
-        folder, suffixes = (path, (*code, NOTEBOOK)) if os.path.isdir(path) else (path.parent, code)
-        try:
-            near = project_files(folder)
-        except UsageError:  # such as a home folder
-            near = os.listdir(folder)
-        files += [folder / name for name in near if name.endswith(suffixes)]
-    times: dict[Path, int] = {}
-    for file in files:
-        with suppress(OSError):
-            times |= {file: file.stat().st_mtime_ns} if file.is_file() else {}
-    return times
