@@ -31,6 +31,7 @@ PEOPLE = {
 }
 ROLES = {
     "Moodle's assistant": ([ROLE + "Instructor"], ["Learner"]),
+    "Moodle's teacher, switched to student": ([ROLE + "Learner"], ["Instructor"]),
     "Canvas's Test Student": ([ROLE + "Learner", USER, TEST_USER], [ROLE + "Learner", TEST_USER]),
     "Canvas's administrator": (["http://purl.imsglobal.org/vocab/lis/v2/institution/person#Administrator", USER], None),
 }

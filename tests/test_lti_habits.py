@@ -80,6 +80,17 @@ def test_student_view_shows_a_students_pages_and_records_nothing(both):
     assert both.browser.get(page).status_code == 401
 
 
+def test_so_does_moodles_switch_of_role(both):
+    both.lms.people[PROF]["role"] = "Moodle's teacher, switched to student"
+    page = both.lands_on(PROF)
+    assert "Student View" in both.browser.get(page).text
+    assert both.browser.get("/staff").status_code == 403 and students(both) == ["Ana Example", "Ben Example"]
+    with both.site.store.reading() as db:
+        (platform,) = registered(db)
+    both.post("/lti/match", platform=platform, sub=PROF, person="")
+    assert both.browser.get("/assignments").status_code == 401
+
+
 def test_no_zero_goes_to_a_student_who_was_not_assigned_the_activity(both):
     both.edit(double(due="2020-03-01 23:59"))
     both.lms.people[BEN]["unassigned"] = ["20"]

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Row, select
 from grader.course.term import STUDENT_VIEW
 from grader.records.history import record
 from grader.records.tables import lti_accounts, lti_assigned, lti_contexts, lti_links, lti_scores
+from grader.server.lti.matching import NOBODY
 from grader.server.lti.platforms import Platform, id_of
 from grader.server.lti.protocol import Launch
 from grader.server.lti.tool import SCORE_SCOPE
@@ -32,9 +33,10 @@ def set_connected(db: Connection, context: str, connected: bool, *, by: str) -> 
 def admits(db: Connection, context: str, sub: str, person: str) -> bool:
     """Tells whether the course is connected, and this account of its platform is matched to this person."""
     platform = select(lti_contexts.c.platform).filter_by(id=context, connected=True).scalar_subquery()
+    matched = db.scalar(select(lti_accounts.c.person).filter_by(platform=platform, sub=sub))
     if person == STUDENT_VIEW:
-        return bool(db.scalar(select(platform)))
-    return bool(db.scalar(select(lti_accounts.c.person).filter_by(platform=platform, sub=sub)) == person)
+        return bool(db.scalar(select(platform))) and matched != NOBODY
+    return bool(matched == person)
 
 
 def remember_activity(db: Connection, context: str, launch: Launch, assignment: str) -> bool:

@@ -186,7 +186,9 @@ def _identify(platform: Platform, message: Launch) -> tuple[str, str]:
     person = matching.NOBODY
     with site().store.writing() as db:
         connected = contexts.remember(db, platform, context, message)
-        if member.previews and not member.teaches:
+        # Moodle's "Switch role to student" makes a member of staff launch as a learner.
+        switched = member.studies and matching.matched_to(db, platform, message.sub) in course.staff
+        if switched or (member.previews and not member.teaches):
             person = STUDENT_VIEW
         elif member.teaches or (connected and member.studies):
             people.remember(db, platform, [member])
@@ -194,7 +196,7 @@ def _identify(platform: Platform, message: Launch) -> tuple[str, str]:
         if member.teaches and person in course.staff.keys() - course.assistants.keys() and not connected:
             connected = True
             contexts.set_connected(db, context, connected, by=person)
-        if connected:
+        if connected and not switched:
             people.enrol(db, context, member)
     if not (person and connected):
         access.sign_out()  # or else the frame would still belong to whoever used this browser before

@@ -22,11 +22,14 @@ NOBODY = ""
 
 def person_of(db: Connection, course: Course, platform: Platform, sub: str) -> str:
     """Returns the id of the account's person, or NOBODY if the course's files name no such person."""
-    query = select(lti_accounts.c.person).filter_by(platform=platform.id, sub=sub)
-    if not in_course(course, db.scalar(query)):
+    if not in_course(course, matched_to(db, platform, sub)):
         match(db, course, platform)
-    person = db.scalar(query)
+    person = matched_to(db, platform, sub)
     return str(person) if in_course(course, person) else NOBODY
+
+
+def matched_to(db: Connection, platform: Platform, sub: str) -> str | None:
+    return db.scalar(select(lti_accounts.c.person).filter_by(platform=platform.id, sub=sub))
 
 
 def in_course(course: Course, person: str | None) -> bool:
