@@ -2,8 +2,9 @@
 
     python benchmarks/term.py [--rounds 3] [--distinct] [--keep DIR] [SIZE ...]
 
-The term has ten assignments, two sections, every rule of the course file, marks, a regrade, a moved deadline, a late
-joiner and a student who leaves. The check is a second calculation, in fractions, that shares no code with the grader.
+The term has ten assignments in two categories, an exam, two sections, every rule of the course file, bonus questions,
+teams, marks, a regrade, a moved deadline, a late joiner, a student who leaves, and an assignment that has not opened.
+The check is a second calculation, in fractions, that shares no code with the grader.
 Students with the same mistake hand in the same file, which is graded once, unless --distinct is given.
 """
 
@@ -33,14 +34,22 @@ ZONE = ZoneInfo("America/New_York")
 START = datetime(2021, 10, 30, 3, 59, tzinfo=timezone.utc)
 """Times are minutes after this. The term crosses the end of daylight saving."""
 DAY, GRACE_DAYS, LATE_DAYS, STYLE = 24 * 60, 2, 3, 20
+GRACE_MINUTES, BONUS, TEAM, EXAM = 5, 10, 3, 60
+CATEGORIES = {"labs": (30, 1), "projects": (45, 0), "exam": (25, 0)}
+"""The weight of each, and how many scores it drops."""
+LETTERS = {"A": 90, "B+": 82.5, "B": 75, "C": 60, "D": 40, "F": 0}
 ASSIGNMENT = """\
 format: 1
 title: Lab {number}
 kind: function
 reference: double.py
 hints: none
-cases: [{{call: double(1)}}, {{call: double(2)}}, {{call: double(3)}}, {{call: double({last}), hidden: true}}]
+questions:
+  - name: double
+    points: 100
+    cases: [{{call: double(1)}}, {{call: double(2)}}, {{call: double(3)}}, {{call: double({last}), hidden: true}}]
 """
+EXTRA = f"  - {{name: extra, points: {BONUS}, bonus: true, cases: [{{call: double(-7)}}]}}\n"
 BODIES = ("return n + n", "return 2 * abs(n)", "return n * n", "n + n", "return double(n)", "return n +")
 POINTS = {-4: (100, 75, 25, 0, 0, 0), 4: (100, 100, 25, 0, 0, 0)}
 """Of each body, by the argument of the hidden case."""
@@ -51,42 +60,67 @@ class Lab:
         self.number, self.id, self.due = number, f"lab{number}", 7 * DAY * (number - 1)
         self.weight, self.last = 1 + number % 3, -4
         self.best, self.limit, self.style = number % 2 == 0, 2 if number % 3 == 0 else None, STYLE * (number == 2)
+        self.category, self.bonus = "projects" if number % 3 == 0 else "labs", BONUS * (number % 4 in (2, 3))
+        self.teams: dict[str, int] = {}
+        """The number of each student's team."""
         self.attempts: dict[str, list[tuple[int, int]]] = {}
         """By student: the time and the body of each."""
         self.marks: dict[str, int] = {}
         self.extensions: dict[str, int | None] = {}
         """By student or section. None excuses."""
 
+    def shared_attempts(self, student: str) -> list[tuple[int, int]]:
+        if student not in self.teams:
+            return sorted(self.attempts.get(student, []))
+        first = self.teams[student] * TEAM
+        members = {f"s{number:05}" for number in range(first, first + TEAM)} & self.teams.keys()
+        return sorted(attempt for member in members for attempt in self.attempts.get(member, []))
+
 
 def local(minutes: int, form: str = "%Y-%m-%d %H:%M") -> str:
     return (START + timedelta(minutes=minutes)).astimezone(ZONE).strftime(form)
 
 
-def expected_row(student: str, section: str, labs: list[Lab]) -> list[Fraction | str]:
-    """The student's scores and total, from the rules as the manual states them."""
+def expected_row(student: str, section: str, labs: list[Lab], exam: int | None) -> list[Fraction | str]:
+    """The student's scores, categories, total and letter, from the rules as the manual states them."""
     granted = {lab: [lab.extensions[who] for who in (student, section) if who in lab.extensions] for lab in labs}
     due = {lab: max([lab.due, *filter(None, granted[lab])]) for lab in labs}
     grace, scores = GRACE_DAYS, {}
     for lab in sorted((lab for lab in labs if None not in granted[lab]), key=due.get):
         most, choices = 100 + lab.style, []
-        for minutes, body in sorted(lab.attempts.get(student, []))[: lab.limit]:
+        for minutes, body in lab.shared_attempts(student)[: lab.limit]:
             on_the_clock = datetime.fromisoformat(local(minutes)) - datetime.fromisoformat(local(due[lab]))
             days = max(0, -((due[lab] - minutes) // DAY))
             days = min(days, max(1, -(-on_the_clock // timedelta(days=1))))
+            days *= minutes > due[lab] + GRACE_MINUTES
             if days <= LATE_DAYS:
-                choices.append((POINTS[lab.last][body], Fraction(most * max(0, days - grace), 10), min(days, grace)))
+                penalty, bonus = Fraction(most * max(0, days - grace), 10), lab.bonus * (body == 0)
+                choices.append((POINTS[lab.last][body] + bonus, penalty, min(days, grace), bonus))
         if lab.best:
             choices.sort(key=lambda choice: (choice[0] - choice[1], -choice[2]))
         scores[lab] = Fraction(0)
         if choices:
-            points, penalty, spent = choices[-1]
+            points, penalty, spent, bonus = choices[-1]
             grace -= spent
-            scores[lab] = max(Fraction(0), min(points + lab.marks.get(student, 0), most) - penalty)
-    total = max(
-        sum(100 * scores[lab] / (100 + lab.style) * lab.weight for lab in kept) / sum(lab.weight for lab in kept)
-        for kept in itertools.combinations(scores, len(scores) - 1)
-    )
-    return [*(scores.get(lab, "excused") for lab in labs), total]
+            scores[lab] = max(Fraction(0), min(points + lab.marks.get(student, 0), most + bonus) - penalty)
+    means = {} if exam is None else {"exam": Fraction(100 * exam, EXAM)}
+    for name, (_weight, drops) in CATEGORIES.items():
+        if own := [lab for lab in scores if lab.category == name]:
+            means[name] = max(
+                sum(100 * scores[lab] / (100 + lab.style) * lab.weight for lab in kept)
+                / sum(lab.weight for lab in kept)
+                for kept in itertools.combinations(own, max(len(own) - drops, 1))
+            )
+    total = sum(mean * CATEGORIES[name][0] for name, mean in means.items()) / sum(CATEGORIES[name][0] for name in means)
+    letter = next(letter for letter, least in LETTERS.items() if total + Fraction(1, 200) >= least)
+    unopened = ""
+    return [
+        *(scores.get(lab, "excused") for lab in labs),
+        unopened,
+        *(means.get(name, "") for name in CATEGORIES),
+        total,
+        letter,
+    ]
 
 
 def write_table(file: str, rows: list[tuple[object, ...]]) -> None:
@@ -100,13 +134,25 @@ def write_course(roster: dict[str, str], labs: list[Lab]) -> None:
     write_table("extensions.csv", [("student", "assignment", "due"), *rows])
     lines = [
         f"format: 1\ntitle: A made-up term\ntimezone: {ZONE.key}\nroster: roster.csv\nextensions: extensions.csv",
-        f"late: {{percent_per_day: 10, days: {LATE_DAYS}}}\ngrace_days: {GRACE_DAYS}\ndrop_lowest: 1\nassignments:",
+        f"late: {{percent_per_day: 10, days: {LATE_DAYS}}}\ngrace_days: {GRACE_DAYS}",
+        f"grace_minutes: {GRACE_MINUTES}\nletters: {LETTERS}\ncategories:",
     ]
+    for name, (weight, drops) in CATEGORIES.items():
+        source = f"scores: exam.csv, out_of: {EXAM}" if name == "exam" else f"drop_lowest: {drops}"
+        lines.append(f"  {name}: {{weight: {weight}, {source}}}")
+    lines.append("assignments:")
     for lab in labs:
         by_hand = f"by_hand: {{style: {lab.style}}}\n" if lab.style else ""
-        Path(f"{lab.id}.yaml").write_text(ASSIGNMENT.format(number=lab.number, last=lab.last) + by_hand)
+        Path(f"{lab.id}.yaml").write_text(
+            ASSIGNMENT.format(number=lab.number, last=lab.last) + (EXTRA if lab.bonus else "") + by_hand
+        )
         rules = f"weight: {lab.weight}, keep: {'best' if lab.best else 'last'}, attempts: {lab.limit or 'null'}"
-        lines.append(f"  - {{assignment: {lab.id}.yaml, due: {local(lab.due)}, {rules}}}")
+        if lab.teams:
+            write_table(f"{lab.id}-teams.csv", [("student", "team"), *lab.teams.items()])
+            rules += f", teams: {lab.id}-teams.csv"
+        times = f"opens: {local(lab.due - 14 * DAY)}, due: {local(lab.due)}"
+        lines.append(f"  - {{assignment: {lab.id}.yaml, category: {lab.category}, {times}, {rules}}}")
+    lines.append("  - {assignment: maze, category: projects, opens: 2999-01-01 09:00, due: 2999-02-01 23:59}")
     Path("course.yaml").write_text("\n".join(lines) + "\n")
 
 
@@ -129,13 +175,29 @@ def play(size: int, assignments: int = 10, distinct: bool = False) -> int:
     """Runs the term in the working folder, checks its gradebook and returns the number of attempts."""
     dice, labs = random.Random(size), [Lab(number) for number in range(1, assignments + 1)]
     roster = {f"s{number:05}": ("Monday", "Friday")[number % 2] for number in range(size)}
+    for lab in labs[2::3]:
+        lab.teams = {student: number // TEAM for number, student in enumerate(roster) if dice.random() < 0.9}
+    exam = {student: dice.randint(20, EXAM) for student in roster}
+    write_table("exam.csv", [("student", "score"), *exam.items()])
     for student in roster:
         skill, leaves = dice.uniform(1, 12), dice.randint(3, 80)
         for lab in labs[:leaves]:
             offsets = {
-                dice.choice([0, DAY, 2 * DAY + 30, round(dice.gauss(-DAY, 2.5 * DAY))])
+                dice.choice(
+                    [
+                        0,
+                        GRACE_MINUTES,
+                        GRACE_MINUTES + 1,
+                        DAY,
+                        DAY + 1,
+                        2 * DAY + 30,
+                        round(dice.gauss(-DAY, 2.5 * DAY)),
+                    ]
+                )
                 for _ in range(dice.choice([0, 1, 1, 1, 1, 2, 2, 3]))
             }
+            # Nothing says which of two teammates was first within one minute.
+            offsets -= {minutes - lab.due for minutes, _body in lab.shared_attempts(student)}
             lab.attempts[student] = [
                 (lab.due + offset, dice.choices(range(6), [skill, 3, 1, 0.6, 0.4, 0.2])[0])
                 for offset in sorted(offsets)
@@ -167,8 +229,11 @@ def play(size: int, assignments: int = 10, distinct: bool = False) -> int:
         _headings, *book = csv.reader(stream)
     assert [row[0] for row in book] == list(roster)
     for student, *cells in book:
-        for cell, expected in zip(cells, expected_row(student, roster[student], labs), strict=True):
-            assert cell == expected or abs(Fraction(cell) - expected) <= Fraction(1, 200), (student, cells, expected)
+        for cell, expected in zip(cells, expected_row(student, roster[student], labs, exam.get(student)), strict=True):
+            agrees = (
+                cell == expected if isinstance(expected, str) else abs(Fraction(cell) - expected) <= Fraction(1, 200)
+            )
+            assert agrees, (student, cells, expected)
     return sum(len(each) for lab in labs for each in lab.attempts.values())
 
 

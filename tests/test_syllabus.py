@@ -67,6 +67,16 @@ def test_categories_and_letters_in_the_gradebooks_and_on_a_students_page():
     assert "(90 × 40 + 90 × 50) ÷ 90 = <b>90</b>" in page and "dropped" in page and "factorial" not in page
 
 
+def test_an_exam_counts_from_a_table_of_scores(capsys):
+    categories = {"labs": {"weight": 1}, "exam": {"weight": 3, "scores": "exam.csv", "out_of": 50}}
+    write_course({"category": "labs", "due": "2020-03-01"}, categories=categories)
+    Path("exam.csv").write_text("student,score\nana,40\nben,excused\ncho,\n")
+    assert course_command("book") == 0 and "no score in exam, so their totals leave it out: cho." in capsys.readouterr().out  # fmt: skip
+    assert [row[3:] for row in table("term.csv")] == [["exam", "total"], ["80", "60"], ["", "0"], ["", "0"]]
+    Path("exam.csv").write_text("student,score\nana,80\n")
+    assert course_command("book") == 2 and "exam.csv:2: The score `80` must be from 0 to 50" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(("time", "score"), [("03-02 00:04", 80), ("03-02 00:04:01", 70), ("03-03 00:00", 60)])
 def test_minutes_of_grace_forgive_only_the_first_minutes(time, score):
     with open_term(write_course(grace_minutes=5)) as term:
@@ -124,7 +134,8 @@ def test_a_teams_download_counts_for_all_while_lateness_and_marks_are_personal()
     assert course_command("regrade", "-a", "double", "--out", "out") == course_command("book") == 0
     rows = table("out/grades.csv")[1:]
     assert [row[1] for row in rows] == ["60", "75", ""] and "ben handed this in for the team Red" in rows[0][10]
-    Path("double-grades").symlink_to("out")
+    assert "New work" not in rows[0][10]
+    Path("out").rename("double-grades")
     assert course_command("book", "--out", "books/term.csv") == 0
     page = Path("books/term.html").read_text("utf-8")
     assert 'href="../double-grades/index.html"' in page and 'href="../double-grades/instructor/ben.html"' in page

@@ -65,6 +65,11 @@ class Course:
             self.roster_file = self._beside(self.settings.roster, "roster")
             extensions = self.settings.extensions
             self.extensions_file = self._beside(extensions, "extensions") if extensions else None
+            self.score_files = {
+                name: self._beside(category.scores, "categories", name, "scores")
+                for name, category in self.settings.categories.items()
+                if category.scores
+            }
             self.students = students_in(self.roster_file)
             self.staff = self._staff()
             """This holds the staff's names by id."""
@@ -94,9 +99,9 @@ class Course:
         return ", ".join(self.students[id_].name or id_ for id_ in students if id_ in self.students)
 
     def own_files(self) -> list[Path]:
-        """Returns the course file, and then the roster and any tables of extensions and teams."""
+        """Returns the course file, and then the roster and any tables of extensions, teams and scores."""
         tables = [self.extensions_file, *(homework.teams_file for homework in self.assignments.values())]
-        return [self.file, self.roster_file, *dict.fromkeys(filter(None, tables))]
+        return [self.file, self.roster_file, *dict.fromkeys(filter(None, [*tables, *self.score_files.values()]))]
 
     def relative(self, file: Path) -> str:
         """Returns a name for a file that stays the same if the course's folder moves."""

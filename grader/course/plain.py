@@ -43,7 +43,7 @@ class PlainTerm(Term):
     def __init__(self, course: PlainCourse, store: Store) -> None:
         self.course, self.store = course, store
         self.people, self.former, self.disputed, self.extensions = {}, {}, {}, []
-        self.teams = {}
+        self.teams, self.other_scores = {}, {}
 
 
 class PlainFiling(Filing):

@@ -36,6 +36,10 @@ class Staff(Section, frozen=True, kw_only=True):
 class Category(Section, frozen=True, kw_only=True):
     weight: Weight
     drop_lowest: Annotated[int, Meta(ge=0, description="How many of its scores each student may leave out.")] = 0
+    scores: Annotated[str, Meta(description="In place of assignments: a table with the columns student and score.")] = (
+        ""
+    )
+    out_of: Annotated[Points, Meta(description="The maximum of those scores.")] = 100
 
 
 class Entry(Section, frozen=True, kw_only=True):

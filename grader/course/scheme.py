@@ -43,6 +43,9 @@ def _check_categories(settings: Settings, assignments: Collection[str]) -> None:
             example = f"categories: {{{entry.category}: {{weight: 40}}}}"
             advice = suggestion(entry.category, settings.categories) if settings.categories else example
             raise AssignmentError(f"{problem} {advice}", "assignments", index, "category")
+        if entry.category and settings.categories[entry.category].scores:
+            problem = _("`{name}` takes its scores from a table, so it can have no assignments. Use another category.")
+            raise AssignmentError(problem.format(name=entry.category), "assignments", index, "category")
         if settings.categories and entry.weight and not entry.category:
             problem = _("This assignment needs a `category`, one of: {names}. If it does not count, write `weight: 0`.")
             raise AssignmentError(problem.format(names=", ".join(settings.categories)), "assignments", index)

@@ -9,8 +9,7 @@ from grader.course.directory import Directory
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.matching import id_key
-from grader.intake.sheets import Row, heading_row
-from grader.intake.tables import letters, read_table, tidy
+from grader.intake.sheets import Row, plain_rows
 
 HEADINGS = ("student", "team")
 BY_TEAM = "team:"
@@ -29,16 +28,8 @@ Teams = dict[str, Team]
 
 def read_teams(file: Path, directory: Directory) -> Teams:
     """Whoever has no row, or no team in it, works alone and is left out."""
-    rows = read_table(file) or [(1, [])]
-    start = heading_row(file, rows, HEADINGS)
-    headings = [letters(cell) for cell in rows[start][1]]
     placed: dict[str, Row] = {}
-    for line, cells in rows[start + 1 :]:
-        row = Row(file, line, {heading: tidy(cells[headings.index(heading)]) for heading in HEADINGS})
-        if [letters(cell) for cell in cells] == headings or not any(row.cells.values()):
-            continue
-        if any(tidy(cell) and not heading for heading, cell in zip(headings, cells, strict=True)):
-            raise row.error(_("This row has too many cells. Give each student a row, and put quotes around a comma."))
+    for row in plain_rows(file, HEADINGS):
         with row.blamed():
             student = directory.student(row.cells["student"])
         earlier = placed.setdefault(student, row)

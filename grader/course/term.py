@@ -15,6 +15,7 @@ from grader.course.course import Course, CourseAssignment
 from grader.course.directory import Directory
 from grader.course.enrolment import dispute, enrolment
 from grader.course.extensions import read_extensions
+from grader.course.other_scores import read_shares
 from grader.course.standing import Standing, StudentRules, standing
 from grader.course.teams import Team, members_named, read_teams
 from grader.course.totals import Part, letter_for, parts_of, total_of
@@ -72,6 +73,11 @@ class Term:
         tables = {file: read_teams(file, self.directory) for file in dict.fromkeys(files.values())}
         self.teams = {id_: tables[file] for id_, file in files.items()}
         """Each student's team, by assignment."""
+        self.other_scores = {
+            name: read_shares(file, course.settings.categories[name].out_of, self.directory)
+            for name, file in course.score_files.items()
+        }
+        """Each student's share of the maximum, by category, where that is graded elsewhere."""
         self.extensions = read_extensions(course, self.directory, self.teams)
 
     def team(self, student: str, assignment: str) -> Team:
@@ -79,6 +85,10 @@ class Term:
 
     def named(self, who: str, assignment: str) -> tuple[str, ...]:
         return members_named(who, self.teams.get(assignment, {}))
+
+    def parts(self, student: str, standings: dict[str, Standing]) -> list[Part]:
+        others = {name: shares.get(student) for name, shares in self.other_scores.items()}
+        return parts_of(standings, others, self.course.settings)
 
     def disputes(self) -> list[str]:
         return [dispute(self.course.file, id_, was, self.people[id_]) for id_, was in self.disputed.items()]
@@ -161,7 +171,7 @@ class Term:
                 standings[id_] = standing(rules, made, marked[id_, student] + shared, now)
                 grace_left -= standings[id_].grace_used
             standings = {id_: standings[id_] for id_ in assignments}
-            parts = parts_of(standings, settings)
+            parts = self.parts(student, standings)
             total = total_of(parts)
             return Transcript(student, person, standings, parts, total, letter_for(total, settings.letters), grace_left)
 

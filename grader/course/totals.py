@@ -23,11 +23,13 @@ class Part(Struct, frozen=True):
         return _percent(self.share)
 
 
-def parts_of(standings: Mapping[str, Standing], settings: Settings) -> list[Part]:
+def parts_of(standings: Mapping[str, Standing], others: Mapping[str, float | None], settings: Settings) -> list[Part]:
+    """`others` has the student's shares in the categories that are graded elsewhere."""
     parts = []
     for name, category in (settings.categories or {"": Category(weight=1, drop_lowest=settings.drop_lowest)}).items():
         own = {id_: standing for id_, standing in standings.items() if standing.rules.homework.entry.category == name}
-        parts.append(Part(name, category, list(own), *_best_mean(own, category.drop_lowest)))
+        dropped, share = _best_mean(own, category.drop_lowest)
+        parts.append(Part(name, category, list(own), dropped, others.get(name, share)))
     return parts
 
 

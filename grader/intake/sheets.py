@@ -55,6 +55,20 @@ def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -
         yield row
 
 
+def plain_rows(file: Path, headings: Sequence[str]) -> Iterator[Row]:
+    """Yields the rows of a table with a row for each student and no free text, so that a stray comma is a mistake."""
+    rows = read_table(file) or [(1, [])]
+    start = heading_row(file, rows, headings)
+    found = [letters(cell) for cell in rows[start][1]]
+    for line, cells in rows[start + 1 :]:
+        row = Row(file, line, {heading: tidy(cells[found.index(heading)]) for heading in headings})
+        if any(row.cells.values()) and [letters(cell) for cell in cells] != found:
+            if any(tidy(cell) and not heading for heading, cell in zip(found, cells, strict=True)):
+                problem = _("This row has too many cells. Give each student a row, and put quotes around a comma.")
+                raise row.error(problem)
+            yield row
+
+
 def heading_row(file: Path, rows: Sequence[tuple[int, list[str]]], headings: Sequence[str]) -> int:
     """Returns the position of the row that has these headings. Title rows may come before it."""
     for at, (_line, cells) in enumerate(rows):

@@ -114,6 +114,10 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
             warnings.append(
                 _("Some attempts at {id} wait to be graded. Run: {command}").format(id=id_, command=command)
             )
+    for name, shares in term.other_scores.items():
+        if shares and (without := [each.student for each in transcripts if each.student not in shares]):
+            warning = _("These students have no score in {name}, so their totals leave it out: {students}.")
+            warnings.append(warning.format(name=name, students=clipped(", ".join(without), 300)))
     if noted := sum(map(has_notes, transcripts)):
         warnings.append(_("Students with a note on the term's page: {count}.").format(count=noted))
     return warnings

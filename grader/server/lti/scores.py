@@ -14,9 +14,8 @@ from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.grade import Grade
 from sqlalchemy import Connection, Row, Select, exists, select
 
-from grader.course.course import Course
 from grader.course.term import Term, Transcript
-from grader.course.totals import letter_for, parts_of, total_of
+from grader.course.totals import letter_for, total_of
 from grader.intake import times
 from grader.records.tables import lti_accounts, lti_assigned, lti_contexts, lti_learners, lti_links, lti_scores
 from grader.server.lti.client import FOREIGN, NO_TOKEN, SILENT, Failure, answering
@@ -66,15 +65,15 @@ def cell_for(transcript: Transcript, assignment: str, assigned: bool) -> Cell | 
     return Cell(standing.score, standing.sum.max_score, attempt, handed_in, transcript.student)
 
 
-def cell_of_total(transcript: Transcript, course: Course) -> Cell | None:
+def cell_of_total(transcript: Transcript, term: Term) -> Cell | None:
     """Returns the total of the scores that the student may know in full, with its letter as the comment."""
-    opened = course.opened(times.now())
+    opened = term.course.opened(times.now())
     known = {id_: one for id_, one in transcript.standings.items() if id_ in opened and one.rules.hidden_shown}
     if any(standing.outdated for standing in known.values()):
         return None
-    if (total := total_of(parts_of(known, course.settings))) is None:
+    if (total := total_of(term.parts(transcript.student, known))) is None:
         return EMPTY
-    return Cell(total, 100, student=transcript.student, comment=letter_for(total, course.settings.letters) or "")
+    return Cell(total, 100, student=transcript.student, comment=letter_for(total, term.course.settings.letters) or "")
 
 
 def learners_in_activities(*columns: Any) -> Select[Any]:
@@ -222,7 +221,7 @@ def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row
         if not transcript:  # someone who left the roster keeps their grades
             cell = None
         elif row.assignment == TOTAL:
-            cell = cell_of_total(transcript, term.course)
+            cell = cell_of_total(transcript, term)
         else:
             cell = cell_for(transcript, row.assignment, row.assigned)
         if not cell and before.student != row.person:  # no account keeps a score that was another person's
