@@ -5,10 +5,12 @@ from importlib import import_module
 __all__ = [
     "Activation", "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check",
     "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Draft", "Edit", "Enter", "Example", "Exporter",
-    "Finding", "Finished", "Fix", "Folder", "Frame", "GraderError", "GraderFault", "IteratorItems", "Kind",
+    "Finding", "Finished", "Fix", "Folder", "Frame", "FunctionOutline",
+    "GraderError", "GraderFault", "IteratorItems", "Kind",
     "Language", "Leave", "Limits", "Listing", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome",
     "Policy", "Program", "Python", "Read", "Record", "Remark", "Report", "Row", "Run", "Section", "Session",
-    "Signature", "Snapshot", "Solution", "StandIn", "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession",
+    "Signature", "Snapshot", "Solution", "StandIn", "Statement",
+    "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession",
     "UsageError", "Use", "Write", "_", "cache_folder", "check", "clipped", "current_language", "decode_text",
     "decode_value", "describe_stop", "diagnose", "encode_value", "explain_stop", "grade", "hookimpl", "line_name",
     "make_finding", "nested_values", "ngettext", "run_tool", "show_error", "show_value", "size_of",
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from grader.i18n import N_, _, current_language, ngettext
     from grader.languages.python.plugin import Python
     from grader.model.cells import line_name
-    from grader.model.edits import Edit
+    from grader.model.edits import Edit, FunctionOutline, Statement
     from grader.model.notation import Notation, show_error
     from grader.model.objects import IteratorItems, Opaque, Record
     from grader.model.project import Listing, Submission
@@ -66,7 +68,7 @@ else:
         "i18n": "N_ _ current_language ngettext",
         "languages.python.plugin": "Python",
         "model.cells": "line_name",
-        "model.edits": "Edit",
+        "model.edits": "Edit FunctionOutline Statement",
         "model.notation": "Notation show_error",
         "model.objects": "IteratorItems Opaque Record",
         "model.project": "Listing Submission",

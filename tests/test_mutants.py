@@ -1,6 +1,6 @@
 import pytest
 
-from grader.languages.python.mutants import mutants
+from grader.languages.python.edits.listing import mutants
 
 
 def changed_lines(source):
@@ -12,10 +12,10 @@ def changed_lines(source):
     [
         ("return a < b", {"return a <= b", "return a > b", "pass"}),
         ("return a and b", {"return a or b", "return a", "return b", "pass"}),
-        ("return a - 1", {"return a + 1", "return a - 2", "return a - 0", "pass"}),
-        ("return f(a)", {"f(a)", "return a", "pass"}),
-        ("b = range(a)", {"b = range(a + 1)", "b = range(a - 1)", "pass"}),
-        ("b = '한', True  # 글", {'b = "", True  # 글', "b = '한', False  # 글", "pass  # 글"}),
+        ("return a - 1", {"return a + 1", "return a // 1", "return a - 2", "return a - 0", "pass"}),
+        ("return f(a)", {"return a", "pass"}),
+        ("b = range(a)", {"b = range(a + 1)", "b = range(a - 1)", "b = a", "pass"}),
+        ("b = '한', True  # 글", {"b = '', True  # 글", "b = '한', False  # 글", "pass  # 글"}),
     ],
 )
 def test_each_mutant_changes_one_thing(line, changes):

@@ -11,11 +11,12 @@ class Edit(Struct, frozen=True):
     Kind = Literal[
         "operator", "bound", "constant", "name", "order", "condition", "expression", "type", "widen", "copy",
         "return", "guard", "insert", "drop", "move", "indent", "field", "raise", "self", "clash", "print",
+        "syntax",
     ]  # fmt: skip
     """`bound` is off by one, `order` swaps arguments or operands, `widen` gives an integer a larger type, `return`
     adds a missing one, `guard` adds an `if` that answers early, `field` makes a field get its value, `raise` raises an
     error that was only made, `self` adds that word, `clash` renames a field that hides a method, and `print` drops a
-    `print` around a call that returns nothing."""
+    `print` around a call that returns nothing. `syntax` mends a file that does not compile."""
     Part = Literal["", "base-case", "subproblem", "combination", "undo"]
     """Of a recursive function: the test or value that ends it, the arguments of an inner call, what is done with
     inner answers, or a statement after an inner call that takes a change back."""
@@ -35,8 +36,37 @@ class Edit(Struct, frozen=True):
     why: str = ""
     """For `field` and the kinds after it: what is wrong here, in a sentence that is shown if this is the fix."""
 
+    borrowed: bool = False
+    """Its text is from a classmate's work, and only staff may see it."""
+
     def apply(self, source: str) -> str:
         return source[: self.start] + self.text + source[self.end :]
+
+
+class Statement(Struct, frozen=True, order=True):
+    """A simple statement, or the head of one that has a block: `Statement(14, 23, line=2, depth=0, kind="if")`."""
+
+    start: int
+    end: int
+    line: int
+    depth: int
+    """0 in the function's own body."""
+    kind: str
+
+
+class FunctionOutline(Struct, frozen=True):
+    """A function or a method, as in `language.outline("def f(n): pass")[0]`. The code outside them has no name."""
+
+    name: str
+    first: int
+    last: int
+    """Its first and last line."""
+    parameters: tuple[str, ...]
+    variables: tuple[str, ...]
+    calls: tuple[str, ...]
+    is_written: bool
+    """False if its body only holds a place, as `pass` or a bare `return` does."""
+    statements: tuple[Statement, ...]
 
 
 class Repair(Struct, frozen=True):

@@ -10,7 +10,7 @@ from msgspec import Struct
 from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.files import read_source
-from grader.model.edits import Edit
+from grader.model.edits import Edit, FunctionOutline
 from grader.model.notation import PYTHON, Notation
 from grader.model.project import Listing, Submission
 from grader.model.runs import Call, Stop
@@ -40,6 +40,8 @@ class Language(ABC):
     suffixes: tuple[str, ...]
     candidates = 1500
     """How many variants the search for a fix may try."""
+    group = 1
+    """How many variants `prepare` should get at once."""
     cheap_bytes = 0
     """If each variant is compiled whole: the size of work beyond which fewer are tried."""
     syntax = ""
@@ -162,6 +164,17 @@ class Language(ABC):
     def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
         """Small changes that might fix a student's file. `reference` is empty unless it is in this language."""
         return ()
+
+    def edits_in(self, source: str, reference: str, lines: range) -> Iterable[Edit]:
+        """The edits of the functions that start in these lines."""
+        return (edit for edit in self.edits(source, reference) if edit.line in lines)
+
+    def outline(self, source: str) -> Sequence[FunctionOutline]:
+        """The file's functions, so that a fix can be looked for in one at a time."""
+        return ()
+
+    def prepare(self, session: Session, variants: Sequence[Submission], call: Call) -> None:  # noqa: B027
+        """Says that these variants are about to get such a call, so that they can be compiled together."""
 
     def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
         """A session for a variant of the file that `session` has: the same one, if its process can be kept."""

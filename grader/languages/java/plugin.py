@@ -10,6 +10,7 @@ from grader import (
     Assignment,
     Call,
     Edit,
+    FunctionOutline,
     Language,
     Listing,
     Notation,
@@ -159,7 +160,17 @@ class Java(Language):
     def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
         from grader.languages.java.edits.listing import edits
 
-        return edits(source)
+        return edits(source, reference)
+
+    def edits_in(self, source: str, reference: str, lines: range) -> Iterable[Edit]:
+        from grader.languages.java.edits.listing import edits
+
+        return edits(source, reference, lines)
+
+    def outline(self, source: str) -> Sequence[FunctionOutline]:
+        from grader.languages.java.edits.listing import outline
+
+        return outline(source)
 
     def mutants(self, source: str) -> Iterable[str]:
         from grader.languages.java.edits.listing import mutants

@@ -26,7 +26,7 @@ COMMENTS = ("line_comment", "block_comment")
 _JAVA = Language(tree_sitter_java.language())
 
 
-def _parse(source: bytes) -> Node:
+def parse(source: bytes) -> Node:
     return Parser(_JAVA).parse(source).root_node
 
 
@@ -36,11 +36,11 @@ class Unit:
     def __init__(self, text: str, path: str = "", offset: int = 0) -> None:
         self.path, self.offset = path, offset
         self.source = re.sub(r"\r\n?", "\n", text).encode()
-        self.root = _parse(self.source)
+        self.root = parse(self.source)
         self.misread = self.root.has_error
         """Whether it has a syntax error, or syntax that is too new for the parser. Only javac can tell which."""
         if self.misread and len(self.source) < MASKED_BYTES:
-            self.root = readable(self.source, _parse)
+            self.root = readable(self.source, parse)
         self._line_starts = [0, *(match.end() for match in re.finditer(b"\n", self.source))]
 
     def line(self, node: Node, *, last: bool = False) -> int:

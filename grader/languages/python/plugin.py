@@ -15,6 +15,7 @@ from grader import (
     Assignment,
     Call,
     Edit,
+    FunctionOutline,
     Language,
     Listing,
     Policy,
@@ -154,7 +155,7 @@ class Python(Language):
         return stub(calls)
 
     def mutants(self, source: str) -> Iterable[str]:
-        from grader.languages.python.mutants import mutants
+        from grader.languages.python.edits.listing import mutants
 
         return mutants(source)
 
@@ -170,6 +171,16 @@ class Python(Language):
         from grader.languages.python.edits.listing import edits
 
         return edits(source, reference)
+
+    def edits_in(self, source: str, reference: str, lines: range) -> Iterable[Edit]:
+        from grader.languages.python.edits.listing import edits
+
+        return edits(source, reference, lines)
+
+    def outline(self, source: str) -> Sequence[FunctionOutline]:
+        from grader.languages.python.edits.listing import outline
+
+        return outline(source)
 
     def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
         sources = variant(session.setup, submission)

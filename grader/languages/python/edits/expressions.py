@@ -1,247 +1,234 @@
-"""Changes to one expression."""
+"""Rules for the expressions that only Python has."""
 
-import ast
-from collections import defaultdict
-from collections.abc import Iterator
+import re
 from difflib import get_close_matches
-from itertools import combinations, pairwise
 
-from grader import Edit
-from grader.languages.python.edits.file import ATOM, Change, File, called, names_in, precedence
-from grader.languages.python.edits.scope import Scope
-from grader.languages.python.edits.values import value_changes
+from grader.languages.common.dialect import NUMBERS, SEQUENCES
+from grader.languages.common.file import ATOM, COMPARISON
+from grader.languages.common.rules import Changes, Rules
+from grader.languages.common.scope import Scope
+from grader.languages.common.tree import LOOPS, VALUES, Node
 
-OPERATORS: dict[type, str] = {
-    ast.Lt: "<= > >= != ==", ast.LtE: "< >= == >", ast.Gt: ">= < <= != ==", ast.GtE: "> <= == <",
-    ast.Eq: "!= <= >= < > in", ast.NotEq: "== < > <= >= not_in", ast.Is: "== is_not", ast.IsNot: "!= is",
-    ast.In: "not_in ==", ast.NotIn: "in !=", ast.And: "or", ast.Or: "and",
-    ast.Add: "- *", ast.Sub: "+ // %", ast.Mult: "+ ** // -", ast.Pow: "*", ast.Div: "// * %", ast.FloorDiv: "/ % * -",
-    ast.Mod: "// /", ast.BitXor: "** & |", ast.BitAnd: "| ^", ast.BitOr: "& ^", ast.LShift: ">>", ast.RShift: "<<",
-}  # fmt: skip
-"""For each operator, those that the student may have meant, the likeliest first."""
-CONFUSED = (
-    "min max", "any all", "list tuple set sorted", "sorted reversed", "int float round", "len sum", "append extend add",
-    "remove pop", "pop popleft", "append appendleft", "sort reverse", "upper lower", "keys values items", "index count",
-    "strip lstrip rstrip", "startswith endswith", "isalpha isalnum isdigit", "find rfind", "floor ceil",
-    "copy deepcopy", "add update", "isupper islower",
-)  # fmt: skip
-"""Groups of functions and methods that are easily mistaken for one another."""
+RULES = Rules()
+METHODS = sorted({name for kind in (list, str, dict, set) for name in dir(kind) if name[0] != "_"})
 
 
-def operator_edits(file: File, node: ast.AST) -> Iterator[Edit]:
-    places: list[tuple[ast.AST, ast.AST, ast.AST]] = []
+@RULES.on("text", "null", "list", "tuple", "dict")
+def other_literal(scope: Scope, node: Node) -> Changes:
+    text = scope.file.text
     match node:
-        case ast.Compare(left, operators, rights):
-            places = list(zip([left, *rights], operators, rights, strict=False))
-        case ast.BoolOp(operator, values):
-            places = [(left, operator, right) for left, right in zip(values, values[1:], strict=False)]
-            if len(values) > 2:
-                word = f" {OPERATORS[type(operator)]} "
-                yield file.replace(node, word.join(file.text(each, 5) for each in values), "operator", 1)
-        case ast.BinOp(left, operator, right) | ast.AugAssign(left, operator, right):
-            places = [(left, operator, right)]
-    for before, symbol, after in places:
-        for rank, text in enumerate(OPERATORS.get(type(symbol), "").split()):
-            text = text.replace("_", " ") + ("=" if isinstance(node, ast.AugAssign) else "")
-            yield file.replace_operator(before, after, text, "operator", min(1 + rank, 2.5 + rank / 2))
-
-
-def expression_edits(scope: Scope, node: ast.expr) -> Iterator[Edit]:
-    file = scope.file
-    yield from operator_edits(file, node)
-    changes = [*_names(scope, node), *_constants(scope, node), *_structure(file, node), *_calls(scope, node)]
-    if isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and file.field[node] != "func":
-        changes += value_changes(scope, node)
-    yield from (file.replace(node, *change) for change in changes)
-
-
-def repeated_edits(scope: Scope) -> Iterator[Edit]:
-    """Edits for one mistake in several places: an undefined name, or the wrong name or index throughout a statement."""
-    file = scope.file
-    groups: dict[tuple[object, str], list[ast.expr]] = defaultdict(list)
-    for node in scope.expressions:
-        if isinstance(node, ast.Name) and not scope.knows(node.id):
-            groups[None, node.id].append(node)
-        elif getattr(node, "id", "") in scope.bound_on or (
-            file.field[node] == "slice" and isinstance(node, ast.Constant)
-        ):
-            groups[file.statement(node), file.text(node)].append(node)
-    for (statement, old), nodes in groups.items():
-        nodes.sort(key=file.start)
-        shape, first = scope.shape(nodes[0]), nodes[0].lineno
-        others = [name for name in scope.variables(first) if not statement or scope.shape_of(name) == shape]
-        gaps = [file.source[file.end(one) : file.start(other)] for one, other in pairwise(nodes)]
-        lines = tuple(sorted({node.lineno for node in nodes} - {first}))
-        for new in (["0", "1"] if old.isdecimal() else others) if gaps else ():
-            text, cost = new.join(["", *gaps, ""]), 3.5 if statement else 1
-            yield Edit(file.start(nodes[0]), file.end(nodes[-1]), text, first, "name", cost, other_lines=lines)
-
-
-def _names(scope: Scope, node: ast.expr) -> Iterator[Change]:
-    file, is_called = scope.file, scope.file.field[node] == "func"
-    name = getattr(node, "id", None) or getattr(node, "attr", "")
-    owner = file.text(node.value, ATOM) + "." if isinstance(node, ast.Attribute) else ""
-    if is_called:
-        for group in (group.split() for group in CONFUSED if name in group.split()):
-            yield from ((owner + other, "name", 2) for other in group)
-        if name in scope.definitions or (name and not owner and not scope.knows(name)):
-            yield from ((owner + other, "name", 2.5) for other in scope.definitions)
-    if isinstance(node, ast.Attribute):
-        methods = {each.func for each in ast.walk(file.tree) if isinstance(each, ast.Call)}
-        fields = {each.attr for each in file.parent if isinstance(each, ast.Attribute) and each not in methods}
-        others = get_close_matches(name, [*dir(list), *dir(str), *dir(dict)], 1) if is_called else sorted(fields)
-        yield from ((owner + other, "name", 2.5) for other in others)
-    elif isinstance(node, ast.Name) and not scope.knows(name):
-        variables = [*scope.variables(node.lineno), "True", "False", "None"]
-        yield from ((other, "name", 0.5) for other in get_close_matches(name, [*variables, "len", "range"], 1))
-        yield from ((other, "name", 1.5) for other in variables if not is_called)
-        yield from ((f"{first}.{name}", "name", 2.5) for first in scope.parameters[:1] if first == "self")
-    elif isinstance(node, ast.Name) and not is_called and name not in ("self", "_"):
-        stored = isinstance(node.ctx, ast.Store)
-        variables, parent = scope.variables(node.lineno), file.parent[node]
-        is_operand = isinstance(parent, ast.BinOp | ast.AugAssign) and file.field[node] in ("right", "value")
-        if is_operand and scope.shape_of(name) != "collection":
-            yield "1", "constant", 3
-        # A loop's variable may not hide what the loop runs over.
-        taken = names_in(parent.iter) if stored and isinstance(parent, ast.For | ast.comprehension) else []
-        for other in (each for each in variables if name in variables and each not in taken):
-            unlike = _shape_penalty({scope.shape_of(name), scope.shape_of(other)})
-            yield other, "name", 2 + unlike + stored + len(variables) / 10
-
-
-def _shape_penalty(shapes: set[str]) -> int:
-    """The extra cost of swapping two variables. It is highest for a number and a collection."""
-    if len(shapes) == 1:
-        return 0
-    if "collection" not in shapes:
-        return 1
-    return 2 if "" in shapes else 3
-
-
-def _constants(scope: Scope, node: ast.expr) -> Iterator[Change]:
-    negative = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub)
-    match node:
-        case ast.Constant(bool(value)):
-            yield str(not value), "constant", 1
-        case ast.Constant(int(value) | float(value)) if abs(value) < 10**30:
-            if not isinstance(scope.file.parent[node], ast.UnaryOp):
-                yield from ((str(value + step), "constant", 1.5) for step in (1, -1))
-                yield from ((str(other), "constant", 3) for other in (0, 1, -value, value + 2, value - 2))
-                numbers = [name for name in scope.variables(node.lineno) if scope.shape_of(name) != "collection"]
-                yield from ((name, "name", 4 + len(numbers) / 10) for name in numbers)
-        case ast.UnaryOp(_, ast.Constant(int(value))) if negative:
-            yield from ((str(other), "constant", 1.5) for other in (1 - value, -1 - value))
-        case ast.Constant(str(value)):
-            if value in ("True", "False", "None") or value.isdecimal():
-                yield value, "type", 1
-            texts = {each.value for each in scope.nodes if isinstance(each, ast.Constant)}
-            others = sorted(each for each in texts | {"", " "} if isinstance(each, str) and len(each) < 12)
-            yield from ((repr(other), "constant", 3.5) for other in others[:8] if other != value)
-        case ast.Constant(None):
-            yield from ((other, "constant", 3) for other in ("0", "False", "[]", "-1"))
-        case ast.List([]) | ast.Tuple([]) | ast.Dict([]) if scope.file.field[node] != "comparators":
+        case Node("text", _, code) if re.fullmatch(r"True|False|None|-?\d+", code[1:-1]):
+            yield code[1:-1], "type", 1
+        case Node("text", _, code) if re.search(r"\{[^\W\d]", code) and code[0] in "'\"":
+            yield f"f{code}", "type", 1
+        case Node("null"):
+            yield from ((other, "constant", 3) for other in ("0", "False", "[]", "-1", '""'))
+        case Node("list" | "tuple" | "dict", []) if node.parent.kind != "compare":
             yield from ((other, "type", 2.5) for other in ("[]", "()"))
             yield from ((other, "constant", 3.5) for other in ("[[]]", "set()", "{}", '""', "0"))
-
-
-def _structure(file: File, node: ast.expr) -> Iterator[Change]:
-    text = file.text
-    match node:
-        case ast.BinOp(left, operator, right):
-            symbol, level = _symbol(operator), precedence(node)
-            if not isinstance(operator, ast.Mult) and not isinstance(getattr(right, "value", None), int):
-                yield f"{text(right, level)} {symbol} {text(left, level + 1)}", "order", 2
-            by_one = getattr(right, "value", None) == 1
-            yield text(left), "bound" if by_one else "expression", 1.2 if by_one else 3
-            yield text(right), "expression", 4 if by_one else 3
-            if isinstance(right, ast.BinOp):
-                grouped = f"({text(left)} {symbol} {text(right.left)}) {_symbol(right.op)} {text(right.right, ATOM)}"
-                yield grouped, "expression", 2.5
-            if isinstance(left, ast.BinOp):
-                grouped = f"{text(left.left, ATOM)} {_symbol(left.op)} ({text(left.right)} {symbol} {text(right)})"
-                yield grouped, "expression", 3
-            if isinstance(operator, ast.Mult) and isinstance(left, ast.List) and len(left.elts) == 1:
-                yield f"[{text(left.elts[0])} for _ in range({text(right)})]", "copy", 2
-        case ast.BoolOp(operator, values):
-            word = " and " if isinstance(operator, ast.And) else " or "
-            parts = [text(each, precedence(node)) for each in values]
-            yield from ((word.join(parts[:at] + parts[at + 1 :]), "condition", 2.5) for at in range(len(parts)))
-            yield word.join([parts[-1], *parts[:-1]]), "order", 3
-        case ast.Compare(left, [ast.In() | ast.NotIn() as operator], [right]):
-            yield f"{text(right, 7)} {'in' if isinstance(operator, ast.In) else 'not in'} {text(left, 7)}", "order", 3
-        case ast.UnaryOp(_, operand):
-            yield text(operand), "operator", 1.5
-        case ast.IfExp(test, body, other):
-            yield f"{text(other, 3)} if {text(test, 3)} else {text(body)}", "order", 2
-        case ast.Subscript(ast.Subscript(value, first), second):
-            yield f"{text(value, ATOM)}[{text(second)}][{text(first)}]", "order", 2.5
-        case ast.Tuple([one, other, *rest]) | ast.List([one, other, *rest]) if len(rest) < 2:
-            between = file.source[file.end(one) : file.start(other)]
-            yield text(node).replace(text(one) + between + text(other), text(other) + between + text(one)), "order", 3
-    match node:
-        case ast.List([item]) | ast.Tuple([item]):
+        case Node("list" | "tuple" as kind, [item]):
             yield text(item), "type", 3
-            yield f"[{text(item)}]" if isinstance(node, ast.Tuple) else f"({text(item)},)", "type", 2.5
-        case ast.Subscript(value, ast.Slice(lower, upper, step)):
-            whole, low, high = text(value, ATOM), text(lower) if lower else "", text(upper) if upper else ""
-            yield whole, "expression", 3
-            if not step:
-                yield f"{whole}[{high}:{low}]", "bound", 3
-                yield from (
-                    (f"{whole}[{each}]", "bound", 3.5) for each in (f"{low or 1}:{high}", f"{low}:{high or -1}")
+            yield f"[{text(item)}]" if kind == "tuple" else f"({text(item)},)", "type", 2.5
+        case Node("list" | "tuple" as kind, [one, other, *rest]):
+            if len(rest) < 2:
+                yield scope.file.edit(
+                    [(one.start, one.end, text(other)), (other.start, other.end, text(one))], "order", 3
                 )
-                yield f"{whole}[{low or high or 0}]", "type", 4
-        case ast.Subscript(value, index):
-            yield from ((text(each), "expression", 3.5) for each in (value, index))
-            yield from (
-                (f"{text(value, ATOM)}[{each}]", "type", 4.5) for each in (f":{text(index)}", f"{text(index)}:")
-            )
-            if isinstance(value, ast.Attribute):
-                yield f"{text(value)}({text(index)})", "operator", 2
+            items = scope.file.source[one.start : node.children[-1].end]
+            if node.parent.kind == "return":
+                yield f"[{items}]" if kind == "tuple" else f"({items})", "type", 3
 
 
-def _symbol(operator: ast.operator) -> str:
-    return ast.unparse(ast.BinOp(ast.Name("a"), operator, ast.Name("b")))[2:-2]
+@RULES.on("number")
+def other_start(scope: Scope, node: Node) -> Changes:
+    if node.parent.name == "=" and any(node.parent["target"].name in test.names() for test in scope.find("compare")):
+        yield from ((f'float("{sign}inf")', "constant", 3) for sign in ("-", ""))
+    if node.parent.kind == "compare":
+        yield f'"{node.name}"', "type", 4
 
 
-def _calls(scope: Scope, node: ast.expr) -> Iterator[Change]:
-    file = scope.file
-    if isinstance(node, ast.Attribute) and file.field[node] != "func" and hasattr([], node.attr):
-        yield file.text(node) + "()", "expression", 1
-    if not isinstance(node, ast.Call):
-        return
-    name, function = called(node), file.text(node.func, ATOM)
-    arguments, keywords = [file.text(each) for each in node.args], [file.text(each) for each in node.keywords]
+@RULES.on("index")
+def other_slice(scope: Scope, node: Node) -> Changes:
+    text, index = scope.file.text, node["index"]
+    whole = text(node["owner"], ATOM)
+    if index.kind != "slice":
+        yield from ((f"{whole}[{part}]", "type", 4.5) for part in (f":{text(index)}", f"{text(index)}:"))
+        if node["owner"].kind == "member" or node["owner"].name in scope.file.definitions:
+            yield f"{whole}({text(index)})", "operator", 2
+    elif not index.get("step"):
+        low, high = ("".join(map(text, index.all(role))) for role in ("lower", "upper"))
+        yield f"{whole}[{high}:{low}]", "bound", 3
+        yield from ((f"{whole}[{part}]", "bound", 3.5) for part in (f"{low or 1}:{high}", f"{low}:{high or -1}"))
+        yield f"{whole}[{low or high or 0}]", "type", 4
+        if high == "-1" and not low:
+            yield f"{whole}[::-1]", "bound", 2.5
+
+
+@RULES.on("compare", "arithmetic")
+def other_operands(scope: Scope, node: Node) -> Changes:
+    file, text = scope.file, scope.file.text
+    match node:
+        case Node("arithmetic", [Node("list", [item]), count], "*"):
+            yield f"[{text(item)} for _ in range({text(count)})]", "copy", 2
+        case Node("compare", [left, right], "in" | "not in" as word):
+            yield f"{text(right, COMPARISON + 1)} {word} {text(left, COMPARISON + 1)}", "order", 3
+        case Node("compare", [left, right], symbol) if text(right) in ("[]", "()", "None", '""', "''"):
+            yield f"len({text(left)}) {'==' if symbol in ('==', 'is') else '>'} 0", "condition", 1
+        case Node("compare", [left, right]) if right.kind in VALUES:
+            # Both sides look at the wrong part of a record, or mind the case of a text.
+            sides = [
+                side["owner"] if side.kind == "index" and side["index"].kind == "number" else side
+                for side in (left, right)
+            ]
+            for form in (
+                ("{}[1]", "{}[0]", "len({})", "{}.lower()") if all(scope.may_be(s, *SEQUENCES) for s in sides) else ()
+            ):
+                pairs = zip((left, right), sides, strict=True)
+                yield file.edit(
+                    [(old.start, old.end, form.format(text(new, ATOM))) for old, new in pairs], "condition", 3
+                )
+
+
+@RULES.on("name", "member")
+def not_called(scope: Scope, node: Node) -> Changes:
+    is_function = node.name in scope.file.calls or (node.kind == "member" and node.name in METHODS)
+    if is_function and node.role != "function" and not node.is_stored and node.name not in scope.bound:
+        yield f"{scope.file.text(node)}()", "expression", 1.1
+
+
+@RULES.on("call")
+def other_call(scope: Scope, node: Node) -> Changes:
+    file, name, function = scope.file, node.name, scope.file.text(node["function"], ATOM)
+    passed, keywords = ([file.text(part) for part in node.all(role)] for role in ("argument", "keywords"))
+    owner, everything = function.removesuffix(name), passed + keywords
 
     def call(*parts: str) -> str:
         return f"{function}({', '.join(parts)})"
 
-    for one, other in combinations(range(len(arguments)), 2) if name not in ("min", "max") else ():
-        swapped = list(arguments)
-        swapped[one], swapped[other] = arguments[other], arguments[one]
-        yield call(*swapped, *keywords), "order", 2
-    everything = arguments + keywords
-    for at in range(len(everything)) if len(everything) > 1 or name in ("pop", "sort", "split") else ():
-        yield call(*everything[:at], *everything[at + 1 :]), "expression", 2 if at >= len(arguments) else 3.5
-    if file.field[node] != "value" or not isinstance(file.parent[node], ast.Expr):
-        yield from ((file.text(each), "expression", 1 if name == "print" else 3) for each in node.args[:1])
-        if isinstance(node.func, ast.Attribute):
-            yield file.text(node.func.value), "expression", 3
-    if len(arguments) == 1 and name in scope.bound_on:
-        yield f"{function}[{arguments[0]}]", "operator", 1
-    elif name in ("sort", "sorted"):
-        yield call(*everything, "reverse=True"), "order", 2
-        if "key" not in (each.arg for each in node.keywords):
-            for key in ("lambda item: item[1]", "lambda item: item[0]", "len"):
-                yield call(*arguments, f"key={key}", *keywords), "order", 2.5
-    elif name == "pop" and not arguments:
-        yield call("0"), "expression", 2
-    elif name == "insert" and len(arguments) == 2:
-        yield f"{function.removesuffix(name)}append({arguments[1]})", "name", 2.5
-    elif name == "append" and len(arguments) == 1:
-        yield f"{function.removesuffix(name)}insert(0, {arguments[0]})", "name", 3.5
-    elif name == "range" and len(arguments) == 1:
-        yield call("1", arguments[0]), "bound", 2.5
-        yield call("1", f"{arguments[0]} + 1"), "bound", 2.5
-    elif name in scope.definitions and len(everything) < len(getattr(scope.definitions[name], "args", node).args):
-        yield from ((call(*arguments, each, *keywords), "expression", 3) for each in scope.variables(node.lineno))
+    for at in range(len(everything)) if 1 < len(everything) < 7 or name in ("pop", "sort", "split") else ():
+        yield call(*everything[:at], *everything[at + 1 :]), "expression", 2 if at >= len(passed) else 3.5
+    if owner and name not in METHODS and name not in file.definitions:
+        yield from (
+            (owner + other + call(*everything)[len(function) :], "name", 2)
+            for other in get_close_matches(name, METHODS, 1)
+        )
+    match name, passed:
+        case _, [index] if name in scope.bound:
+            yield f"{function}[{index}]", "operator", 1
+        case "sort" | "sorted" | "max" | "min", _:
+            if name.startswith("sort"):
+                yield call(*everything, "reverse=True"), "order", 2
+            for key in ("lambda item: item[1]", "lambda item: item[0]", "len") if "key=" not in str(keywords) else ():
+                yield call(*passed, f"key={key}", *keywords), "order", 2.5 if name.startswith("sort") else 4
+        case "pop", []:
+            yield call("0"), "expression", 2
+        case "insert", [_, item]:
+            yield f"{owner}append({item})", "name", 2.5
+        case "append", [item]:
+            yield f"{owner}insert(0, {item})", "name", 3.5
+        case "range", [end]:
+            yield from ((call("1", last), "bound", 2.5) for last in (end, f"{end} + 1"))
+        case "range", [start, end]:
+            yield call(start, end, "-1"), "bound", 3
+        case "round", [value]:
+            yield from ((call(value, digits), "expression", 3.5) for digits in "21")
+        case "get", [key]:
+            yield call(key, "0"), "expression", 2.5
+        case "split", []:
+            yield call('","'), "expression", 4
+        case "length" | "size" | "len", [] if owner:
+            yield f"len({owner[:-1]})", "name", 1
+        case "join", [items] if owner:
+            yield call(f"map(str, {items})"), "type", 3
+            yield f"{file.text(node['argument'], ATOM)}.join({owner[:-1]})", "order", 3
+        case "print", [_, *_] if node.inside(*LOOPS) and not keywords:
+            yield from ((call(*passed, f'end="{end}"'), "expression", 3.5) for end in ("", " "))
+        case "print", [_, _, *_] if not keywords:
+            yield call(*passed, 'sep=""'), "expression", 3.5
+        case "len", [items] if node.parent.name == "range":
+            loops = (loop for loop in node.statement.parent.around() if loop.kind == "each")
+            yield from ((f"len({items}[{file.text(loop['target'])}])", "bound", 2) for loop in loops)
+        case _ if name in file.calls and len(everything) < len(file.definitions[name].all("parameter")):
+            yield from ((call(*passed, other, *keywords), "expression", 3) for other in scope.variables(node))
+
+
+@RULES.on(*VALUES)
+def other_items(scope: Scope, node: Node) -> Changes:
+    """A loop runs over the wrong thing."""
+    if node.role != "items":
+        return
+    code, has_pairs = scope.file.text(node), node.parent["target"].kind == "tuple"
+    yield f"range({code})" if scope.shape(node) in NUMBERS else f"range(len({code}))", "type", 2.5
+    if has_pairs:
+        yield from ((other, "type", 2) for other in (f"enumerate({code})", f"{code}.items()"))
+    if node.name not in ("range", "enumerate", "zip"):
+        yield from ((f"{code}.{method}()", "type", 4) for method in ("values", "split"))
+    elif found := re.fullmatch(r"range\(len\(([\w.]+)\)\)", code):
+        yield found[1], "type", 3
+    if "reversed" not in code:
+        yield f"reversed({code})", "order", 3.5
+
+
+@RULES.on(*VALUES)
+def converted(scope: Scope, node: Node) -> Changes:
+    """A value has the wrong type."""
+    parent, code, atom, shape = node.parent, scope.file.text(node), scope.file.text(node, ATOM), scope.shape(node)
+    if not node.is_read:
+        return
+    is_kept = parent.kind == "return" or parent.name == "="
+    if parent.name in ("+", "+="):
+        beside_text = any(scope.shape(other) == "text" for other in parent.children if other is not node)
+        if shape != "text":
+            yield f"str({code})", "type", 2 if beside_text else 4
+        if shape not in NUMBERS and not beside_text:
+            yield from ((other, "type", 2.5) for other in (f"[{code}]", f"({code},)"))
+    if node.name in ("input", "/", "**") and parent.name not in ("int", "float"):
+        yield f"int({code})", "type", 2.5
+        yield f"{'float' if node.name == 'input' else 'round'}({code}{', 2' * (node.name == '/')})", "type", 3
+    elif shape in ("", "text") and parent.kind in ("arithmetic", "compare", "assign") and node.kind != "arithmetic":
+        yield f"int({code})", "type", 4.5
+    if shape in NUMBERS:
+        if parent.kind == "return" and node.kind in ("name", "call") and _asks(scope):
+            yield from ((f"{code} {test}", "condition", 3) for test in ("> 0", "== 0", "== 1"))
+        return
+    if node.role == "items" and node.kind == "name" and _may_sort(scope):
+        yield f"sorted({code})", "order", 4
+    if is_kept and shape != "truth":
+        yield from _reshaped(scope, node)
+    if shape in SEQUENCES and (parent.kind in ("compare", "return", "arithmetic") or parent.name == "range"):
+        yield f"len({code})", "type", 1.5 if parent.name == "range" else 3.5
+    if node.kind in ("name", "index") and (node.role in ("argument", "items") or parent.kind == "compare" or is_kept):
+        yield from ((f"{atom}.{method}()", "type", 5) for method in ("lower", "strip"))
+    if node.kind == "name" and parent.kind in ("compare", "return", "call", "arithmetic", "assign"):
+        yield from ((f"{code}[{index}]", "expression", 5) for index in (0, 1, -1))
+
+
+def _asks(scope: Scope) -> bool:
+    """Whether the function's name, or another of its answers, shows that it answers yes or no."""
+    return scope.result in ("bool", "boolean") or bool(re.match(r"(is|has|can|contains|unique|check)", scope.name))
+
+
+def _may_sort(scope: Scope) -> bool:
+    """False if the function sets out to sort: the built-in would then replace the student's own method."""
+    calls, symbols = ({node.name for node in scope.find(kind)} for kind in ("call", "compare"))
+    swaps = any(
+        all(part.find("index") for part in store.children) for store in scope.find("assign") if store.name == "="
+    )
+    moves_items = swaps or calls & {"insert", "remove", "pop"} or scope.recursion.calls
+    picks = symbols & {"<", ">", "<=", ">="} or calls & {"min", "max"}
+    return "sort" not in " ".join([scope.name, *calls]) and not (picks and moves_items)
+
+
+def _reshaped(scope: Scope, node: Node) -> Changes:
+    """None of these undoes what the function's own code does."""
+    code, atom = scope.file.text(node), scope.file.text(node, ATOM)
+    if node.name not in ("list", "tuple", "set"):
+        yield from ((f"{name}({code})", "type", 3.5) for name in ("list", "tuple"))
+    if _may_sort(scope):
+        yield f"sorted({code})", "order", 4
+    if not re.search("revers|sort|::-1", scope.file.text(scope.node)):
+        yield f"{atom}[::-1]", "order", 4
+    yield f"[{code}]", "type", 4
+    yield from ((f'"{gap}".join({code})', "type", 4.5) for gap in ("", " ") if scope.shape(node) == "collection")
+    for name in (name for name in scope.shaped(node, "integer") if name in scope.parameters and name != code):
+        yield f"{atom}[:{name}]", "bound", 4

@@ -1,0 +1,1 @@
+"""What languages share: a view of a syntax tree, and the edits and mutants that are written over it."""

@@ -1,0 +1,197 @@
+"""Rules for operators, their operands, and the tests of branches and loops."""
+
+from collections.abc import Iterator, Sequence
+
+from grader import Edit
+from grader.languages.common.dialect import NUMBERS, SEQUENCES
+from grader.languages.common.file import AND, ATOM, COMPARISON, LEVEL_OF, OR, PREFIX, PRODUCT, File
+from grader.languages.common.rules import Changes, Rules
+from grader.languages.common.scope import Scope
+from grader.languages.common.tree import LITERALS, LOOPS, PLACES, Node
+
+RULES = Rules()
+OPERATORS = {
+    "<": "<= > >= != ==", "<=": "< == >= >", ">": ">= < <= != ==", ">=": "> == <= <", "==": "!= <= >= < >",
+    "!=": "== < > <= >=", "+": "- *", "-": "+ / %", "*": "+ / -", "/": "% * -", "%": "/", "&&": "||", "||": "&&",
+    "&": "&& | ^", "|": "|| & ^", "^": "& |", "<<": ">>", ">>": "<<",
+}  # fmt: skip
+"""For each operator, those that the student may have meant, the likeliest first."""
+FOR_ANY_TYPE = ("==", "!=", "&&", "||")
+LOOSER, STRICTER = {"<": "<=", ">": ">="}, {"<=": "<", ">=": ">"}
+
+
+def _meant(scope: Scope, symbol: str) -> Iterator[tuple[str, float]]:
+    others = scope.dialect.operators.get(symbol) or OPERATORS.get(symbol, "")
+    return ((other.replace("_", " "), min(1 + rank, 2.5 + rank / 2)) for rank, other in enumerate(others.split()))
+
+
+def _is_numeric(scope: Scope, node: Node) -> bool:
+    shapes = {"object" if child.kind == "null" else scope.shape(child) for child in node.children}
+    return not scope.dialect.typed or shapes <= {*NUMBERS, "character", ""}
+
+
+@RULES.on("arithmetic", "compare", "logic", mutants=2)
+def other_operator(scope: Scope, node: Node) -> Changes:
+    file, is_numeric = scope.file, _is_numeric(scope, node)
+    places = file.operators(node)
+    for start, end, symbol in places:
+        for other, cost in _meant(scope, symbol):
+            if is_numeric or other in FOR_ANY_TYPE:
+                kind: Edit.Kind = "bound" if other == (LOOSER | STRICTER).get(symbol) else "operator"
+                yield file.edit([(start, end, other)], kind, cost)
+    for other, _cost in _meant(scope, node.name) if node.kind == "logic" and len(places) > 1 else ():
+        yield file.edit([(start, end, other) for start, end, _symbol in places], "operator", 1)
+
+
+@RULES.on("assign", mutants=1)
+def other_assignment(scope: Scope, node: Node) -> Changes:
+    file, (target, *_more, value) = scope.file, node.children
+    if target.kind not in PLACES or not (places := file.operators(node)):
+        return
+    (start, end, symbol), is_numeric = places[0], _is_numeric(scope, node)
+    others = {f"{other}=": cost for other, cost in _meant(scope, symbol[:-1]) if is_numeric}
+    if symbol != "=":
+        others["="] = 2.5
+    elif value.kind == "unary" and value.name in "+-":  # as in `x =+ 1`
+        yield file.edit([(start, value.children[0].start, f"{value.name}= ")], "operator", 1.1)
+    elif is_numeric or scope.shape(target) == "text":
+        others |= {"+=": 2.5} | ({"*=": 4} if is_numeric and node.inside(*LOOPS) else {})
+    elif scope.shape(target) == "truth":
+        others |= {"|=": 2.5, "&=": 3}
+    yield from (file.edit([(start, end, other)], "operator", cost) for other, cost in others.items())
+    if symbol == "+=" and scope.may_be(target, *SEQUENCES):
+        yield f"{file.text(target)} = {file.text(value, PRODUCT)} + {file.text(target)}", "order", 3.5
+    if symbol == "=" and value.kind in PLACES and scope.fits(scope.type_of(target), scope.type_of(value)):
+        yield f"{file.text(value)} = {file.text(target)}", "order", 3.5
+    if symbol == "=" and node.role == "test":
+        yield file.edit([(start, end, "==")], "operator", 0.5)
+    for name in ("max", "min") if symbol == "=" and node.inside(*LOOPS) and scope.may_be(target, *NUMBERS) else ():
+        if function := scope.dialect.maths.get(name):
+            yield f"{file.text(target)} = {function}({file.text(target)}, {file.text(value)})", "expression", 4.5
+
+
+@RULES.on("step", mutants=1)
+def other_step(scope: Scope, node: Node) -> Changes:
+    code, other = scope.file.text(node), "--" if node.name == "++" else "++"
+    yield code.replace(node.name, other), "operator", 1
+    if node.is_read:  # as in f(n--)
+        yield f"{scope.file.text(node['target'])} {node.name[0]} 1", "operator", 1.1
+
+
+@RULES.on("if", "while", "for", "return")
+def all_bounds(scope: Scope, node: Node) -> Changes:
+    """Equal values were forgotten, or let in, by every comparison of a test, or by those of the next tests too."""
+    tests = [test for test in (node.get("test") or node.get("value"),) if test]
+    later: Node | None = node
+    while node.kind == "if" and later and len(tests) < 6:
+        following = later.parent.children[later.position + 1 :][:1]
+        later = later.else_if or next((other for other in following if other.kind == "if"), None)
+        tests += [later["test"]] if later else []
+    for count in range(1, len(tests) + 1):
+        yield from _bounds_together(scope.file, tests[:count], 0.9 + count / 5 + (node.name == "else if" and count > 1))
+    for part in tests[0].find("logic")[1:] if tests else ():
+        yield from _bounds_together(scope.file, [part], 1.5)
+
+
+def _bounds_together(file: File, tests: Sequence[Node], cost: float) -> Iterator[Edit]:
+    places = [place for test in tests for compare in test.find("compare") for place in file.operators(compare)]
+    for changes in (LOOSER, STRICTER):
+        for symbols in (changes, *changes):
+            splices = [(start, end, changes[old]) for start, end, old in places if old in changes and old in symbols]
+            if len(splices) > 1:
+                yield file.edit(splices, "bound", cost + 0.3 * (symbols is not changes))
+
+
+@RULES.on("logic", "unary", mutants=2.5)
+def fewer_operands(scope: Scope, node: Node) -> Changes:
+    parts = [scope.file.text(child, LEVEL_OF.get(node.name, 0) * (node.kind == "logic")) for child in node.children]
+    if node.kind == "logic":
+        for at in range(len(parts)):
+            yield f" {node.name} ".join(parts[:at] + parts[at + 1 :]), "condition", 2.5
+        yield f" {node.name} ".join([parts[-1], *parts[:-1]]), "order", 3
+    elif node.name not in "*&":
+        yield parts[0], "operator", 1.5
+
+
+@RULES.on("arithmetic")
+def regrouped(scope: Scope, node: Node) -> Changes:
+    text, (left, right), symbol, kind = scope.file.text, node.children, node.name, scope.type_of(node)
+    level, by_one = LEVEL_OF.get(symbol, ATOM), right.name == "1"
+    if symbol != "*" and right.kind != "number" and (symbol != "+" or scope.may_be(node, *SEQUENCES)):
+        yield f"{text(right, level)} {symbol} {text(left, level + 1)}", "order", 2
+    if scope.fits(scope.type_of(left), kind):
+        yield text(left), "bound" if by_one else "expression", 1.2 if by_one else 3
+    if scope.fits(scope.type_of(right), kind):
+        yield text(right), "expression", 4 if by_one else 3
+    if right.kind == "arithmetic":
+        middle, last = right.children
+        yield f"({text(left)} {symbol} {text(middle)}) {right.name} {text(last, ATOM)}", "expression", 2.5
+    if left.kind == "arithmetic" and not symbol == left.name == "+":
+        first, middle = left.children
+        yield f"{text(first, ATOM)} {left.name} ({text(middle)} {symbol} {text(right)})", "expression", 3
+    if symbol == "/" and scope.shape(node) == "integer" and scope.dialect.real:
+        is_wanted = any(word in scope.file.source for word in ("double", "float"))
+        yield f"{scope.dialect.real.format(text(left, PREFIX))} / {text(right, PREFIX)}", "type", 2 if is_wanted else 5
+
+
+@RULES.on("choice", "index")
+def exchanged(scope: Scope, node: Node) -> Changes:
+    pair, cost = (node["body"], node["else"]) if node.kind == "choice" else None, 2.0
+    if node.kind == "index" and node["owner"].kind == "index":
+        pair, cost = (node["owner"]["index"], node["index"]), 2.5
+    if pair:
+        file, (one, other) = scope.file, pair
+        yield file.edit(
+            file.replacement(one, file.text(other)) + file.replacement(other, file.text(one)), "order", cost
+        )
+
+
+@RULES.on(*PLACES, "call", "logic")
+def negated(scope: Scope, node: Node) -> Changes:
+    is_tested = node.role == "test" or node.parent.kind == "logic"
+    if is_tested or (scope.shape(node) == "truth" and node.is_read and node.parent.kind != "unary"):
+        yield scope.dialect.not_ + scope.file.text(node, PREFIX), "condition", 2 if is_tested else 3
+
+
+@RULES.on("logic")
+def repeated_subject(scope: Scope, node: Node) -> Changes:
+    """`x == 1 or 2` means `x == 1 or x == 2`."""
+    first, *rest = node.children
+    bare = [other for other in rest if other.kind in (*LITERALS, "name")]
+    if first.kind == "compare" and bare:
+        subject = f"{scope.file.text(first.children[0], COMPARISON + 1)} {first.name} "
+        splices = [(other.start, other.start, subject) for other in bare]
+        yield scope.file.edit(splices, "condition", 1)
+        if first.name == "!=":
+            joins = [(start, end, scope.dialect.and_) for start, end, _symbol in scope.file.operators(node)]
+            yield scope.file.edit(splices + joins, "condition", 1.1)
+
+
+@RULES.on("compare")
+def other_comparison(scope: Scope, node: Node) -> Changes:
+    text, (left, *_more, right) = scope.file.text, node.children
+    if node.name == "==" and right.name == "0" and _is_numeric(scope, node):
+        yield f"{text(left, COMPARISON + 1)} <= 1", "bound", 2.5
+
+
+@RULES.on("if", "while")
+def guarded_access(scope: Scope, node: Node) -> Changes:
+    """The test looks at an item, or a field, that may not be there."""
+    file, dialect, test = scope.file, scope.dialect, node["test"]
+    guards: dict[str, float] = {}
+    for access in test.find("index", "member"):
+        owner, index = access["owner"], access.get("index")
+        if not index:
+            if dialect.typed and scope.shape(owner) == "object" and dialect.null in file.source:
+                guards |= {
+                    f"{file.text(owner)} {check}": 3.5
+                    for check in (f"!= {dialect.null} {dialect.and_}", f"== {dialect.null} {dialect.or_}")
+                }
+        elif (size := scope.size_of(owner)) and index.kind == "number":
+            guards |= {f"{size} > 0 {dialect.and_}": 3, f"{size} == 0 {dialect.or_}": 3}
+        elif size and index.kind != "slice":
+            checks = (f"< {size} {dialect.and_}", f">= {size} {dialect.or_}", f">= 0 {dialect.and_}")
+            guards |= {f"{file.text(index)} {check}": 3.5 for check in checks}
+    for guard, cost in guards.items():
+        code = file.text(test, AND if guard.endswith(dialect.and_) else OR)
+        yield file.edit(file.replacement(test, f"{guard} {code}"), "condition", cost)
