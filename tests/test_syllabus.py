@@ -43,7 +43,7 @@ def seoul(time):
     return datetime.fromisoformat(time).replace(tzinfo=ZoneInfo("Asia/Seoul"))
 
 
-def write_teams(rows="ana,Red\nben,red\ncho,"):
+def write_teams(rows="ana,Red\nben,red.\ncho,"):
     Path("teams.csv").write_text(f"student,team\n{rows}\n")
     return {"teams": "teams.csv"}
 
@@ -172,6 +172,11 @@ def test_a_mistake_in_the_teams_has_its_line(capsys, row, cause):
     assert course_command("book") == 2
     message = capsys.readouterr().err
     assert "teams.csv:3: " in message and cause in message and not Path("term.csv").exists()
+
+
+def test_a_team_of_one_gets_a_warning(capsys):
+    write_course(write_teams("ana,Red\nben,Red\ncho,Rde"))
+    assert course_command("book") == 0 and "spelt: Rde." in capsys.readouterr().out
 
 
 def test_a_team_shares_its_attempts_on_the_site():

@@ -33,13 +33,13 @@ def read_teams(file: Path, directory: Directory) -> Teams:
         with row.blamed():
             student = directory.student(row.cells["student"])
         earlier = placed.setdefault(student, row)
-        if id_key(earlier.cells["team"]) != id_key(row.cells["team"]):
+        if _key(earlier.cells["team"]) != _key(row.cells["team"]):
             problem = _("{who} is in another team on line {line}. Keep one of the two.")
             raise row.error(problem.format(who=student, line=earlier.line))
     members = defaultdict(list)
     for student, row in placed.items():
         if row.cells["team"]:
-            members[id_key(row.cells["team"])].append(student)
+            members[_key(row.cells["team"])].append(student)
     teams = (Team(placed[students[0]].cells["team"], tuple(students)) for students in members.values())
     return {student: team for team in teams for student in team.members}
 
@@ -50,7 +50,12 @@ def members_named(who: str, teams: Teams) -> tuple[str, ...]:
         return ()
     name = who[len(BY_TEAM) :].strip()
     for team in teams.values():
-        if id_key(team.name) == id_key(name):
+        if _key(team.name) == _key(name):
             return team.members
     problem = _("This assignment has no team `{name}`. Copy its name from the table of teams.")
     raise UsageError(problem.format(name=name))
+
+
+def _key(name: str) -> str:
+    """A spreadsheet may have turned the team 01 into 1, and a phone may have added a full stop."""
+    return id_key(name.rstrip(".") or name)

@@ -101,6 +101,9 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
         if too_early := [each.student or each.section for each in extensions if each.due and each.due < homework.due]:
             warning = _("These extensions for {id} end before it is due, so they change nothing: {students}.")
             warnings.append(warning.format(id=id_, students=", ".join(too_early)))
+        if alone := [team.name for team in term.teams.get(id_, {}).values() if len(team.members) == 1]:
+            warning = _("These teams for {id} have one member. Check how their names are spelt: {teams}.")
+            warnings.append(warning.format(id=id_, teams=clipped(", ".join(alone), 300)))
         if statuses["unfinished"]:
             warning = _("Unfinished grades in {id}, which the totals leave out: {count}.")
             warnings.append(warning.format(id=id_, count=statuses["unfinished"]))
