@@ -70,6 +70,7 @@ RULES = {
     "marking.markers": OWN_MARKERS,
     "attempts.attempt": OWN_MARKERS,
     "attempts.changes": OWN_MARKERS,
+    "attempts.document": OWN_MARKERS,
     "asking.ask": STUDENTS,
     "asking.answer": OWN_MARKERS,
     "asking.questions": MARKERS,
@@ -102,7 +103,8 @@ def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
     with served(write_served_course({"teams": "teams.csv"}, staff=["prof", *ASSISTANTS], roster=roster)) as course:
         owner = course.visit("ana")
         owner.post("/assignments/double/questions", text="Why?")
-        attempt, check = owner.api("attempts", RIGHT).json["id"], owner.api("checks", RIGHT).json["id"]
+        report = {"files": {"report.md": "V2h5Pw=="}, "names_main": False}
+        attempt, check = owner.api("attempts", RIGHT, **report).json["id"], owner.api("checks", RIGHT).json["id"]
         course.grade()
         routes, addresses = list(course.app.url_map.iter_rules()), course.app.url_map.bind("localhost")
         assert {route.endpoint for route in routes} == set(RULES), "give each new route a rule"
@@ -111,6 +113,7 @@ def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
         for route in routes:
             values = {"assignment": "double", "student": "ana", "id_": check if "check" in route.rule else attempt}
             values["name"] = "term.csv" if "gradebook" in route.rule else "double.py"
+            values["name"] = "report.md" if "documents" in route.rule else values["name"]
             path = addresses.build(route.endpoint, {name: values.get(name, 1) for name in route.arguments})
             for method in route.methods - {"HEAD", "OPTIONS"}:
                 admitted = set()

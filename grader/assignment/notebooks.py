@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from grader.assignment.notebook_text import within, written_part
 from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES, read_source
@@ -18,6 +19,7 @@ from grader.plugins.registry import Registry
 
 NOTEBOOK_BYTES = 32 << 20
 """The limit is high because most of a notebook is its pictures and other output."""
+SENT_PICTURES = 6 << 20
 
 
 class _Cell(Struct, gc=False):
@@ -59,12 +61,12 @@ def notebook_code(data: bytes, registry: Registry, graded: Collection[str]) -> t
 
 
 def read_notebook(file: Path) -> bytes:
-    """Reads a notebook and keeps only its code cells, which are small enough to send to a server."""
-    notebook = _parsed(read_source(file, NOTEBOOK_BYTES))
+    """Reads a notebook, and keeps of its output only as many pictures as can be sent to a server."""
+    notebook = _parsed(data := read_source(file, NOTEBOOK_BYTES))
     if not notebook:
         raise _no_notebook(str(file))
     return msgspec.json.encode(
-        _Notebook([cell for cell in notebook.cells if cell.cell_type == "code"], notebook.metadata)
+        {"cells": within(written_part(data), SENT_PICTURES).cells, "metadata": notebook.metadata}
     )
 
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from msgspec.structs import replace
+
 from grader.assignment.beside import place_of
 from grader.assignment.exercise import Exercise
 from grader.assignment.given import own_files
@@ -15,6 +17,7 @@ from grader.disk import from_disk, laid_out, safe_name, to_disk
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
 from grader.i18n import LANGUAGES, _, speaking
+from grader.intake.documents import documents_in, handed_out_names
 from grader.intake.files import DOCUMENTS, SourceFile, StudentFiles
 from grader.intake.layout import Layout, Placed, ambiguous, find_work, listed, writable
 from grader.intake.people import FAULT
@@ -47,6 +50,7 @@ class Chooser:
         self._graded = {name for names in self._wanted for name in names}
         self._in_cells = exercise.graded_names
         self._tests = exercise.test_code
+        self._handed_out = handed_out_names(exercise)
 
     @cached_property
     def _stubs(self) -> set[bytes]:
@@ -61,7 +65,10 @@ class Chooser:
     def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
         """Returns the submission, the path of its main file, and notes for the instructor."""
         try:
-            return self._choose(StudentFiles(entries, self._exercise.registry, self._suffixes, self._in_cells))
+            handed_in = StudentFiles(entries, self._exercise.registry, self._suffixes, self._in_cells)
+            submission, path, notes = self._choose(handed_in)
+            documents, left_out = documents_in(handed_in, self._handed_out)
+            return replace(submission, documents=documents), path, notes + left_out
         except Unusable:
             raise
         except Exception as error:  # a language plugin that fails on one student's file must not end the run

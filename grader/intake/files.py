@@ -73,6 +73,7 @@ class StudentFiles:
         self.others: list[str] = []
         """The paths of the files that are not source files in a wanted language."""
         self.data: list[tuple[PurePosixPath, Node]] = []
+        self.notebooks: list[tuple[PurePosixPath, bytes]] = []
         self.text_boxes: list[tuple[PurePosixPath, Node]] = []
         self.problems: list[Unusable] = []
         self._registry = registry
@@ -105,9 +106,10 @@ class StudentFiles:
         if suffix == ".zip":
             return self._unzip(node, path, nesting)
         if suffix == ".ipynb":
-            found = notebook_code(self._read_packed(node), self._registry, self._graded)
+            found = notebook_code(data := self._read_packed(node), self._registry, self._graded)
             if not found:
                 raise node.unreadable(_("it is not a Jupyter notebook"))
+            self.notebooks.append((path.with_name(file.name), data))
             self._add(path, file.stem + found[0], found[1])
         elif suffix in self._suffixes:
             try:

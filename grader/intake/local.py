@@ -14,6 +14,7 @@ from grader.errors import UsageError
 from grader.files import DATA_BYTES, PROJECT_BYTES, SOURCE_BYTES, project_files, read_source
 from grader.i18n import _
 from grader.intake.choosing import Chooser
+from grader.intake.documents import SUFFIXES as REPORTS
 from grader.intake.files import PACKED_BYTES, entries_of
 from grader.intake.layout import OWN_OUTPUT, is_named
 from grader.intake.tree import Unusable
@@ -64,7 +65,8 @@ def _folder(folder: Path, registry: Registry) -> dict[Path, bytes]:
     text = b"\n".join(files.values())
     room = PROJECT_BYTES - len(text)
     for file in sorted(set(found).difference(code, zips), key=lambda file: (not is_named(file.name, text), file)):
-        if is_named(file.name, text) or file.stat().st_size <= min(room, DATA_BYTES):
+        is_report = file.suffix.lower() in REPORTS and file.stat().st_size <= room
+        if is_report or is_named(file.name, text) or file.stat().st_size <= min(room, DATA_BYTES):
             files[file] = _read(file, registry)
             room -= len(files[file])
     return files
@@ -85,4 +87,4 @@ def _read(file: Path, registry: Registry) -> bytes:
         return read_notebook(file)
     if file.suffix.lower() in registry.suffixes:
         return read_source(file)
-    return read_source(file, PACKED_BYTES if file.suffix.lower() == ".zip" else DATA_BYTES)
+    return read_source(file, PACKED_BYTES if file.suffix.lower() in (".zip", *REPORTS) else DATA_BYTES)

@@ -26,6 +26,8 @@ class Submission(Struct, frozen=True):
     """The other files by their paths inside the project, with `/`."""
     path: str = ""
     """The main file's path inside the project, if that is not its own name."""
+    documents: dict[str, bytes] = {}
+    """Written answers by their paths. They are for the marker, and no part of what is graded."""
 
     @property
     def main(self) -> str:

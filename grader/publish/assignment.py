@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
+from pathlib import PurePosixPath
+from urllib.parse import quote
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +14,7 @@ from grader.assignment.exercise import Exercise
 from grader.course.changes import saved_scores, score_changes
 from grader.course.filing import Filing
 from grader.course.standing import UNKNOWN_TIME
+from grader.disk import safe_name
 from grader.feedback.page import draw
 from grader.feedback.record import Feedback
 from grader.feedback.text import command_line
@@ -21,9 +24,10 @@ from grader.intake.files import StudentFiles
 from grader.intake.people import Student
 from grader.publish import canvas, history, moodle
 from grader.publish.dashboard import navigation, write_dashboard
-from grader.publish.folder import DASHBOARD, GRADES, SOURCES, Folder, file_names
+from grader.publish.folder import DASHBOARD, GRADES, INSTRUCTOR, SOURCES, Folder, file_names
 from grader.publish.gradebook import Gradebook, grades_csv, grades_json
 from grader.publish.pages import as_worded_now, whose, without_verdict
+from grader.publish.written import written_answers
 from grader.records import attempts, marks, results
 from grader.records.history import revisions
 
@@ -45,7 +49,7 @@ class Publication:
         self.standings = {transcript.student: transcript.standings[filing.assignment] for transcript in transcripts}
         self._withheld = {key for key, standing in self.standings.items() if not standing.rules.hidden_shown}
         rows, scale = filing.rows(transcripts), transcripts[0].standings[filing.assignment].rules.scale
-        self.scores = saved_scores(rows)
+        self._scale, self.scores = scale, saved_scores(rows)
         moved = score_changes(folder.state.scores, self.scores, _(filing.GONE))
         self.book = Gradebook(exercise, scale.max_score, rows, file_names(self.scores), moved, filing.intake.set_aside)
         self._for_lms = self._as_the_lms_knows_it()
@@ -108,8 +112,22 @@ class Publication:
 
         page = draw(view(own, "public_page" if row.key in self._withheld else "page"), own.sum)
         self._folder.write(book.page(row), page.encode(errors="replace"))
-        page = draw(view(row, "detail"), row.sum, whose=whose(row), top=navigation(row, f"../{DASHBOARD}"))
+        top, panel = navigation(row, f"../{DASHBOARD}"), self._written(db, row)
+        page = draw(view(row, "detail"), row.sum, whose=whose(row), top=top, panel=panel)
         self._folder.write(book.detail(row), page.encode(errors="replace"))
+
+    def _written(self, db: Connection, row: Student) -> str:
+        """Draws a student's written answers. Those that the page cannot hold go into a folder beside it."""
+        documents = attempts.documents_of(db, row.attempt)
+
+        def address(path: str) -> str:
+            file = PurePosixPath(path)
+            name = f"{list(documents).index(path) + 1}-{safe_name(file.stem)}{file.suffix.lower()}"
+            beside = f"{self.book.file_names[row.key]}.files/{name}"
+            self._folder.write(f"{INSTRUCTOR}/{beside}", documents[path])
+            return quote(beside, errors="replace")
+
+        return written_answers(documents, address, self._scale)
 
     def _files(self, db: Connection, row: Student) -> dict[str, bytes]:
         """The store has no files of an attempt in which none could be chosen, but the download may."""

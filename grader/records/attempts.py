@@ -19,7 +19,7 @@ from grader.model.results import Verdict
 from grader.records.facts import EARLIER, UNUSABLE, Attempt, Stage
 from grader.records.fingerprint import digest, work_digest
 from grader.records.history import record
-from grader.records.tables import attempts, results, submissions
+from grader.records.tables import attempts, documents, results, submissions
 
 WORKED_OUT = ("time", "filed", "stage", "fingerprint", "verdict", "public")
 PLAIN_FIELDS = [name for name in Attempt.__struct_fields__ if name not in WORKED_OUT]
@@ -32,6 +32,11 @@ NEWEST_FIRST = (
     select(attempts)
     .filter_by(student=bindparam("student"), assignment=bindparam("assignment"))
     .order_by(attempts.c.id.desc())
+)
+DOCUMENTS = (
+    select(documents.c.files)
+    .join_from(attempts, documents, attempts.c.documents == documents.c.digest)
+    .where(attempts.c.id == bindparam("attempt"))
 )
 STORED = select(submissions.c.digest).where(submissions.c.digest.in_(bindparam("digests")))
 
@@ -56,7 +61,7 @@ def pooled(work: Iterable[Attempt]) -> list[Attempt]:
     kept: dict[object, Attempt] = {}
     repeats: Counter[object] = Counter()
     for attempt in sorted(work, key=lambda attempt: attempt.id):
-        same = attempt.download or attempt.id, attempt.submission, attempt.upload or attempt.time
+        same = attempt.download or attempt.id, attempt.submission, attempt.documents, attempt.upload or attempt.time
         repeats[same, attempt.student] += 1
         kept.setdefault((same, repeats[same, attempt.student]), attempt)
     return list(kept.values())
@@ -71,6 +76,11 @@ def submission_of(db: Connection, attempt: int) -> Submission | None:
     joined = submissions.join(attempts, attempts.c.submission == submissions.c.digest)
     files = db.scalar(select(submissions.c.files).select_from(joined).where(attempts.c.id == attempt))
     return msgspec.msgpack.decode(files, type=Submission) if files else None
+
+
+def documents_of(db: Connection, attempt: int) -> dict[str, bytes]:
+    files = db.scalar(DOCUMENTS, {"attempt": attempt})
+    return msgspec.msgpack.decode(files, type=dict[str, bytes]) if files else {}
 
 
 def submissions_by_digest(db: Connection, digests: Collection[str]) -> dict[str, Submission]:
@@ -110,10 +120,11 @@ def file_download(
     One that is known only learns what this download adds: a time, or a changed mark of lateness. Other files under
     a known time or upload number are a repair of that attempt, and take its place.
     """
-    content, time = content_of(attempt, submission), _text(attempt.time)
+    content, written, time = content_of(attempt, submission), _documents_digest(submission), _text(attempt.time)
     rows = db.execute(NEWEST_FIRST, {"student": attempt.student, "assignment": attempt.assignment}).all()
     stamp = f" {attempt.upload} {time}"
     alike = [row for row in rows if row.upload == attempt.upload and _holds(db, row, content, submission)]
+    alike = [row for row in alike if row.documents in (None, written)]
     if time or attempt.upload:
         # Moodle's zip has times only if its worksheet comes with it, so it may have been filed without them.
         same = [row for row in alike if row.time == time or row.key.endswith(stamp)]
@@ -128,8 +139,11 @@ def file_download(
         for row in rows:
             if row.key.endswith(stamp) and submission:
                 set_void(db, row.id, True, by=by)
-        return insert(db, attempt, submission, content + stamp, by=by)
+        return insert(db, attempt, submission, content + written + stamp, by=by)
     known = same[0]
+    if submission and written and known.documents is None:
+        _store_documents(db, submission)
+        db.execute(UPDATE, {"attempt": known.id, "documents": written})
     if time and not known.time:
         set_time(db, known.id, attempt.time, by=by)
     if attempt.late is not None and attempt.late != known.late:
@@ -148,7 +162,7 @@ def keep_only(db: Connection, assignment: str, work: Iterable[tuple[Attempt, Sub
         for attempt, submission in part:
             known, content = newest.get(attempt.student), content_of(attempt, submission)
             row = _row(attempt, submission, f"{content} #{known.id if known else 0}")
-            if known and known.key.startswith(content):
+            if known and known.key.startswith(content) and known.documents in (None, row["documents"]):
                 as_it_was = (
                     "key",
                     "filed",
@@ -198,16 +212,32 @@ def _holds(db: Connection, row: Row[Any], content: str, work: Submission | None)
 
 
 def _store_files(db: Connection, work: list[Submission]) -> None:
-    by_digest = {work_digest(submission): submission for submission in work}
+    for submission in work:
+        _store_documents(db, submission)
+    by_digest = {work_digest(submission): replace(submission, documents={}) for submission in work}
     for known in db.scalars(STORED, {"digests": list(by_digest)}).all():
         del by_digest[known]
     if rows := [{"digest": name, "files": msgspec.msgpack.encode(files)} for name, files in by_digest.items()]:
         db.execute(INSERT_FILES, rows)
 
 
+def _store_documents(db: Connection, work: Submission) -> None:
+    if (name := _documents_digest(work)) and not db.scalar(select(documents.c.digest).filter_by(digest=name)):
+        db.execute(documents.insert(), {"digest": name, "files": msgspec.msgpack.encode(work.documents)})
+
+
+def _documents_digest(work: Submission | None) -> str:
+    return digest(work.documents) if work and work.documents else ""
+
+
 def _row(attempt: Attempt, submission: Submission | None, key: str) -> dict[str, Any]:
     row = {name: getattr(attempt, name) for name in PLAIN_FIELDS if name != "id"}
-    row |= {"time": _text(attempt.time), "filed": _text(times.now()), "key": key}
+    row |= {
+        "time": _text(attempt.time),
+        "filed": _text(times.now()),
+        "key": key,
+        "documents": _documents_digest(submission),
+    }
     stage = attempt.stage or Stage.BULK_SCORE
     return row | {"submission": submission and work_digest(submission), "stage": stage if submission else None}
 

@@ -61,6 +61,8 @@ class Attempt(Struct, frozen=True, kw_only=True, gc=False):
     """The staff cancelled this attempt."""
     submission: str | None = None
     """This is the digest of the attempt's files, or None if they are unusable."""
+    documents: str | None = None
+    """The digest of its written answers. It is empty if there are none, and None if they were not kept."""
     verdict: Verdict | None = None
     public: Verdict | None = None
     """This is the verdict on the public cases alone."""

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from flask import Blueprint, abort
+from flask import Blueprint, Response, abort, g, session
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from grader.feedback.listing import source_file
 from grader.feedback.page import draw
+from grader.publish.written import is_pdf, text_of
 from grader.records import attempts, results
 from grader.server.access import MARKERS, open_to, seen_attempt
 from grader.server.assignments import ServedAssignment
-from grader.server.pages import render
+from grader.server.pages import download, render
 from grader.server.site import served_assignment, site
 
 blueprint = Blueprint("attempts", __name__, url_prefix="/staff/attempts")
@@ -57,12 +58,28 @@ def changes(id_: int) -> ResponseReturnValue:
     )
 
 
+@blueprint.get("/<int(max=2147483647):id_>/documents/<path:name>")
+@open_to(*MARKERS)
+def document(id_: int, name: str) -> ResponseReturnValue:
+    """A PDF goes to the browser's own viewer, which keeps it apart from the site. Anything else is saved."""
+    seen_attempt(id_)
+    with site().store.reading() as db:
+        data = attempts.documents_of(db, id_).get(name) or abort(404)
+    if not is_pdf(name, data):
+        return download(name, data)
+    g.framed_by = f"'self' {session.get('framed_by', '')}"
+    return Response(data, mimetype="application/pdf")
+
+
 def _texts(db: Connection, served: ServedAssignment, attempt: int) -> dict[str, str]:
     """Returns the text of each file, the main one first."""
     if not (work := attempts.submission_of(db, attempt)):
         return {}
     language = served.exercise.registry.language_of(work.name)
-    return {path: language.text(data) for path, data in work.project.items()}
+    texts = {path: language.text(data) for path, data in work.project.items()}
+    for path, data in attempts.documents_of(db, attempt).items():
+        texts[path] = text_of(path, data) or "\0" + data.decode("latin-1")
+    return texts
 
 
 def _passed(db: Connection, attempt: int) -> dict[tuple[str, str], bool]:

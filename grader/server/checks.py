@@ -23,7 +23,7 @@ class Check(Struct, eq=False):
     def size(self) -> int:
         work, result = self.order.submission, self.outcome
         kept = (result.page, result.exports) if isinstance(result, Graded) else ()
-        return sum(map(len, (work.source, *work.files.values(), *kept)))
+        return sum(map(len, (work.source, *work.files.values(), *work.documents.values(), *kept)))
 
 
 class Checks:

@@ -178,7 +178,7 @@ class MarkForm:
         """A group reaches into every section, so its marks are not an assistant's to change."""
         self.group = next((target for target in targets if target not in ("", self._student)), "")
         if self.group and visitor().role != STAFF:
-            abort(403, _("Only an instructor can do this."))
+            raise UsageError(_("Only an instructor can do this."))
 
     def _edited(self) -> StoredMark | None:
         """Returns the mark that the form edits. It is a Conflict if that has changed since the form was shown."""

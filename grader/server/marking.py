@@ -22,6 +22,7 @@ from grader.model.project import Submission
 from grader.model.sums import Mark
 from grader.publish.dashboard import navigation
 from grader.publish.pages import as_worded_now, whose, without_verdict
+from grader.publish.written import written_answers
 from grader.records import attempts, marks, results
 from grader.records.facts import StoredMark
 from grader.server import presence
@@ -133,6 +134,7 @@ def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> byte
     standing, row = transcript.standings[served.id], student_row(transcript, served.id)
     with site().store.reading() as db:
         views, work = results.feedback(db, row.attempt), attempts.submission_of(db, row.attempt)
+        documents = attempts.documents_of(db, row.attempt)
         given, all_marks = marks_of(db, student, standing), marks.all_marks(db, assignment=served.id)
     feedback = (
         as_worded_now(views("detail"), served.exercise)
@@ -156,6 +158,7 @@ def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> byte
         earlier=_earlier_comments(all_marks),
         left=sum(left_to_mark(one.standings[served.id]) for one in everyone),
         others=presence.others(served.id).get(student, []),
+        written=written_answers(documents, lambda path: url_for("attempts.document", id_=row.attempt, name=path)),
         other_files=_other_files(served, work, feedback, standing.sum.marks) if work else {},
         paths=list(work.project) if work else [],
         exclusions=EXCLUSIONS,

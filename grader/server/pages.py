@@ -83,6 +83,7 @@ def protect(response: Response) -> Response:
         "style-src": "'unsafe-inline'",
         "img-src": "data:",
         "connect-src": "'self'",
+        "frame-src": "'self'",
         "base-uri": "'none'",
         "form-action": g.get("form_action", "'self'"),
         "frame-ancestors": g.get("framed_by") or session.get("framed_by") or "'none'",

@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from grader.course.standing import EXCLUSIONS, Standing
 from grader.i18n import _, current_language, localised
+from grader.model.cells import is_notebook
 from grader.model.project import Submission
 from grader.records import attempts
 from grader.records.workers.work import Wish
@@ -115,11 +116,12 @@ def work(id_: int) -> ResponseReturnValue:
         seen_attempt(id_)
     with site().store.reading() as db:
         submission = attempts.submission_of(db, id_) or abort(404)
-    if not submission.files:
+        reports = {path: data for path, data in attempts.documents_of(db, id_).items() if not is_notebook(path)}
+    if not (submission.files or reports):
         return download(submission.name, submission.source)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in submission.project.items():
+        for name, data in (reports | submission.project).items():
             archive.writestr(name, data)
     return download(f"attempt-{id_}.zip", packed.getvalue())
 

@@ -53,6 +53,15 @@ addEventListener("DOMContentLoaded", () => {
   }
   for (const name of ["file", "line"]) field(name).addEventListener("input", showLine);
 
+  // A link to a part of the page would put its name in the place of the dashboard's filter.
+  byId("jumps")?.addEventListener("click", ({ target }) => {
+    const reading = byId("reading");
+    const part = byId(target.dataset.to);
+    if (part && reading.scrollHeight > reading.clientHeight) reading.scrollTop = part.offsetTop;
+    else part?.scrollIntoView();
+    reading.focus({ preventScroll: true });
+  });
+
   // An earlier comment brings its item and points, but never over what the marker typed.
   let brought = {};
   byId("earlier")?.addEventListener("change", ({ target }) => {
