@@ -241,3 +241,15 @@ def test_a_package_cannot_take_the_place_of_a_given_module():
     wrong = {"shop/price.py": PRICE.replace("1 + RATE", "RATE"), "shop/tax/__init__.py": "RATE = 1.5"}
     write_class(WORK | wrong, "ana")
     assert grader.grade("ana", project()).score == 50
+
+
+@pytest.mark.usefixtures("workers_in_threads")
+def test_a_given_file_that_becomes_work_is_graded_from_the_stored_attempts():
+    write_course({"assignment": str(project())})
+    rates = {"ana": "RATE = 1 / 2\n", "ben": "RATE = 0\n"}
+    write_class({f"{who}/{path}": text for who in rates for path, text in (WORK | {"shop/tax.py": rates[who]}).items()}, "class")  # fmt: skip
+    assert main(["batch", "class", "-a", "task", "--course", "course.yaml", "--out", "out", "-j1"]) == 0
+    assert [grades()[who]["score"] for who in rates] == ["100", "100"]
+    project(keys=f"work: [shop/price.py, shop/label.py, shop/tax.py]\n{CASES}")
+    assert main(["course", "regrade", "course.yaml", "-a", "task", "--out", "out", "-j1"]) == 0
+    assert [grades()[who]["score"] for who in rates] == ["100", "50"]

@@ -15,8 +15,11 @@ from serving import Visit, served
 
 from grader.cli import main
 from grader.course.course import Course
-from grader.records import opening
+from grader.model.project import Submission
+from grader.records import attempts, opening
 from grader.records.database import Store, sqlite_url
+from grader.records.facts import UNUSABLE, Attempt
+from grader.records.fingerprint import work_digest
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -137,3 +140,17 @@ def test_a_marked_batch_keeps_its_grades_marks_and_history(capsys):
     assert [row[1:] for row in table("out/history.csv")] == [row[1:] for row in history]
     assert "moved" not in capsys.readouterr().out and not Path("out/replaced").exists()
     assert Path("out/grades.old.sqlite").read_bytes() == (RELEASED / "marked/out/grades.sqlite").read_bytes()
+
+
+def test_files_that_the_release_did_not_keep_are_no_new_work():
+    """Its batch left a digest of the main file and what that imports."""
+    imported = {"aid.py": b"TWO = 2"}
+    with opening.open_store(sqlite_url(Path("grades.sqlite"))) as store, store.writing() as db:
+        for student in "ana", "ben":
+            old = work_digest(Submission("double.py", b"import aid", imported))
+            attempts.insert(db, Attempt(student=student, assignment="batch", state=UNUSABLE), None, old)
+        files = {"ana": imported | {"scratch.py": b"", "notes.txt": b"Hi"}, "ben": {"aid.py": b"TWO = 1 + 1"}}
+        work = [(Attempt(student=who, assignment="batch"), Submission("double.py", b"import aid", files[who])) for who in files]  # fmt: skip
+        for _again in range(2):
+            attempts.keep_only(db, "batch", work)
+            assert [attempt.id for attempt in attempts.all_attempts(db) if not attempt.void] == [1, 3]

@@ -11,9 +11,10 @@ from grader.model.project import Submission
 
 def own_files(exercise: Exercise, submission: Submission) -> Submission:
     """The work less its copies of given files and of tests, and less what a case brings or must write."""
-    if not submission.files:
+    if not (sent := submission.set_aside | submission.files):
         return submission
-    replaced = {*exercise.assignment.helper_files(), exercise.file.name, *(file.name for file in exercise.plugin_files)}
+    given = exercise.assignment.helper_files()
+    replaced = {*given, exercise.file.name, *(file.name for file in exercise.plugin_files)}
     replaced.update(name for case in exercise.cases for name in (*case.call.files, *case.call.writes))
     # A package would be imported in place of the given module of its name.
     replaced.update([f"{stem}/__init__{suffix}" for stem, suffix in map(splitext, replaced)])
@@ -21,10 +22,12 @@ def own_files(exercise: Exercise, submission: Submission) -> Submission:
     copies = {_identity(path, data) for path, data in exercise.test_files.items() if data.strip()}
     files = {
         path: data
-        for path, data in submission.files.items()
+        for path, data in sent.items()
         if path not in replaced and (path in exercise.assignment.work or _identity(path, data) not in copies)
     }
-    return replace(submission, files=files)
+    unused = {path: data for path, data in sent.items() if path in given and path not in files}
+    edited = {path: data for path, data in unused.items() if _identity(path, data) != _identity(path, given[path])}
+    return replace(submission, files=files, set_aside=edited)
 
 
 def _identity(path: str, data: bytes) -> tuple[str, bytes]:

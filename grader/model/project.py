@@ -28,6 +28,8 @@ class Submission(Struct, frozen=True):
     """The main file's path inside the project, if that is not its own name."""
     documents: dict[str, bytes] = {}
     """Written answers by their paths. They are for the marker, and no part of what is graded."""
+    set_aside: dict[str, bytes] = {}
+    """The student's edited copies of given files. They are not run, but an edit may yet make one part of the work."""
 
     @property
     def main(self) -> str:

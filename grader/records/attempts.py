@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import cache
-from itertools import islice
+from itertools import combinations, islice
+from os.path import splitext
 from typing import Any
 
 import msgspec
@@ -24,7 +25,7 @@ from grader.records.tables import attempts, documents, results, submissions
 WORKED_OUT = ("time", "filed", "stage", "fingerprint", "verdict", "public")
 PLAIN_FIELDS = [name for name in Attempt.__struct_fields__ if name not in WORKED_OUT]
 
-AT_ONCE = 100
+AT_ONCE, MOST_CHOICES = 100, 1024
 # These statements run for each attempt of a download, and building one takes longer than running it.
 UPDATE = attempts.update().where(attempts.c.id == bindparam("attempt"))
 INSERT, INSERT_FILES = attempts.insert().returning(attempts.c.id), submissions.insert()
@@ -162,7 +163,9 @@ def keep_only(db: Connection, assignment: str, work: Iterable[tuple[Attempt, Sub
         for attempt, submission in part:
             known, content = newest.get(attempt.student), content_of(attempt, submission)
             row = _row(attempt, submission, f"{content} #{known.id if known else 0}")
-            if known and known.key.startswith(content) and known.documents in (None, row["documents"]):
+            if known and submission and _is_from_old_batch(known, submission):
+                kept.append(row | {"attempt": known.id})
+            elif known and known.key.startswith(content) and known.documents in (None, row["documents"]):
                 as_it_was = (
                     "key",
                     "filed",
@@ -209,6 +212,18 @@ def _holds(db: Connection, row: Row[Any], content: str, work: Submission | None)
         return True
     stored = submission_of(db, row.id) if work and (EARLIER in (row.job or "") or "whole" in (row.job or "")) else None
     return bool(work and stored and stored.source == work.source and {*stored.files.values()} <= {*work.files.values()})
+
+
+def _is_from_old_batch(row: Row[Any], work: Submission) -> bool:
+    """A batch of release 0.1.0 left only a digest, of the main file and those that it imports. Any may be those."""
+    if row.state != UNUSABLE or row.cause:
+        return False
+    code = [path for path in work.files if splitext(path)[1] == splitext(work.name)[1]]
+    choices = (paths for count in range(len(code) + 1) for paths in combinations(code, count))
+    return any(
+        work_digest(Submission(work.name, work.source, {path: work.files[path] for path in paths})) == row.key
+        for paths in islice(choices, MOST_CHOICES)
+    )
 
 
 def _store_files(db: Connection, work: list[Submission]) -> None:

@@ -31,7 +31,8 @@ def digest(value: object) -> str:
 def work_digest(work: Submission) -> str:
     """Returns the name under which a store keeps this work. It must stay the same from release to release."""
     path = {"path": work.path} if work.main != work.name else {}
-    return digest({"name": work.name, "source": work.source, "files": work.files} | path)
+    aside = {"set_aside": work.set_aside} if work.set_aside else {}
+    return digest({"name": work.name, "source": work.source, "files": work.files} | path | aside)
 
 
 def fingerprint(exercise: Exercise) -> Fingerprint:

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.given import own_files
 from grader.errors import GraderError, GraderFault, UsageError, blamed_on
 from grader.feedback.storing import encode
 from grader.feedback.text import visible
@@ -141,7 +142,7 @@ class Worker:
 
     def _views(self, exercise: Exercise, order: Order) -> list[View]:
         """Returns the staff's report, and then that of the public cases alone if the job wants one."""
-        work = order.submission
+        work = own_files(exercise, order.submission) if order.submission.set_aside else order.submission
         report = score_submission(exercise, work, require_sandbox=self._job.require_sandbox)
         views = [(exercise, replace(report, selector=self._job.selector))]
         if self._job.public_too and any(case.hidden for case in exercise.cases):
