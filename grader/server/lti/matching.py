@@ -29,7 +29,8 @@ def person_of(db: Connection, course: Course, platform: Platform, sub: str) -> s
 
 
 def matched_to(db: Connection, platform: Platform, sub: str) -> str | None:
-    return db.scalar(select(lti_accounts.c.person).filter_by(platform=platform.id, sub=sub))
+    person: str | None = db.scalar(select(lti_accounts.c.person).filter_by(platform=platform.id, sub=sub))
+    return person
 
 
 def in_course(course: Course, person: str | None) -> bool:

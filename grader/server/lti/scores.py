@@ -9,11 +9,12 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.grade import Grade
 from sqlalchemy import Connection, Row, Select, exists, select
 
+from grader.course.standing import Standing
 from grader.course.term import Term, Transcript
 from grader.course.totals import letter_for, total_of
 from grader.intake import times
@@ -48,9 +49,8 @@ class Cell(Struct, frozen=True):
 EMPTY = Cell()
 
 
-def cell_for(transcript: Transcript, assignment: str, assigned: bool) -> Cell | None:
+def cell_for(standing: Standing, assigned: bool) -> Cell | None:
     """None leaves the cell alone: a platform erases its grade when it is told that one is pending."""
-    standing = transcript.standings[assignment]
     if not standing.rules.homework.is_open(times.now()):
         return None
     if not standing.rules.hidden_shown or standing.status in ("open", "excused"):
@@ -61,8 +61,7 @@ def cell_for(transcript: Transcript, assignment: str, assigned: bool) -> Cell | 
         return None
     counted = standing.counted
     handed_in = counted.time.isoformat(timespec="milliseconds") if counted and counted.time else ""
-    attempt = counted.attempt.id if counted else 0
-    return Cell(standing.score, standing.sum.max_score, attempt, handed_in, transcript.student)
+    return Cell(standing.score, standing.sum.max_score, counted.attempt.id if counted else 0, handed_in)
 
 
 def cell_of_total(transcript: Transcript, term: Term) -> Cell | None:
@@ -73,7 +72,7 @@ def cell_of_total(transcript: Transcript, term: Term) -> Cell | None:
         return None
     if (total := total_of(term.parts(transcript.student, known))) is None:
         return EMPTY
-    return Cell(total, 100, student=transcript.student, comment=letter_for(total, term.course.settings.letters) or "")
+    return Cell(total, 100, comment=letter_for(total, term.course.settings.letters) or "")
 
 
 def learners_in_activities(*columns: Any) -> Select[Any]:
@@ -223,8 +222,10 @@ def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row
         elif row.assignment == TOTAL:
             cell = cell_of_total(transcript, term)
         else:
-            cell = cell_for(transcript, row.assignment, row.assigned)
-        if not cell and before.student != row.person:  # no account keeps a score that was another person's
+            cell = cell_for(transcript.standings[row.assignment], row.assigned)
+        if cell and cell != EMPTY:
+            cell = replace(cell, student=row.person)
+        elif not cell and before.student != row.person:  # no account keeps a score that was another person's
             cell = EMPTY
         if cell and cell != before:
             yield row, cell

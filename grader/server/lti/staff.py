@@ -24,7 +24,7 @@ ROWS_SHOWN = 200
 @blueprint.before_app_request
 def warn_of_failures() -> None:
     """Warns of scores that were not delivered and of matches that wait, on the pages that the staff open first."""
-    if request.endpoint in ("staff.overview", "staff.dashboard"):
+    if request.endpoint in ("staff.overview", "staff.dashboard") and visitor().role == STAFF:
         failed = scores.waiting(site().term.course.assignments).where(lti_scores.c.problem != "")
         with site().store.reading() as db:
             if db.execute(failed.limit(1)).first():
