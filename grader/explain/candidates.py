@@ -1,28 +1,27 @@
-"""Runs candidates for a fix on test cases.
+"""Runs candidates for a fix on test cases, and charges the search for it."""
 
-The budget counts steps, never seconds, so every machine finds the same fix.
-"""
-
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.explain import effort as limits
+from grader.explain.effort import Effort
 from grader.explain.patches import Original
 from grader.explain.variants import Variants
+from grader.model.project import Submission
 from grader.model.runs import Budget, Run
 from grader.model.schema import Assignment
 from grader.model.values import size_of
 from grader.model.verdicts import Case
 from grader.plugins.parts import Kind
 
-STEPS = 3_000_000
-"""The most steps for one whole search."""
-RUN_STEPS = 200
-"""Starting a run is charged as this many steps."""
-KILLED_STEPS = 1_000_000
-"""A run whose process had to be ended is charged as this many steps."""
+SECONDS = 0.2
+"""The time limit for one run of a candidate. The step limit stops nearly all of them much sooner."""
+ALONE = 3
+"""Where candidates are compiled in groups, one by itself costs this many times as much."""
 GENEROUS_STEPS = 50_000
 STEP_FACTOR, STEP_FLOOR = 10, 300
 DEPTH_FACTOR, DEPTH_FLOOR = 3, 30
@@ -50,10 +49,20 @@ class TestRun(Struct, frozen=True):
 
 
 class CandidateRunner:
-    def __init__(self, kind: Kind[Any], assignment: Assignment, variants: Variants, candidates: int) -> None:
-        self._kind, self._assignment, self._variants = kind, assignment, variants
-        self.candidates, self.steps = candidates, STEPS
-        """`candidates` and `steps` are what is left of the search's budget."""
+    def __init__(
+        self, kind: Kind[Any], assignment: Assignment, variants: Variants, effort: Effort, failed: Sequence[Run]
+    ) -> None:
+        """`failed` are the student's own runs."""
+        self._kind, self._assignment, self._variants, self.effort = kind, assignment, variants, effort
+        self.group, self.candidates = variants.language.group, variants.language.candidates
+        self._compiled: set[int] = set()
+        code = b"".join(variants.original.project.values())
+        installed = (name for name in assignment.imports if name not in sys.stdlib_module_names)
+        self._runs = limits.TEST_RUNS if assignment.suite() else limits.RUNS
+        if any(name.encode() in code for name in installed):
+            self._runs = limits.LIBRARY_RUNS
+        numbers = {run.value for run in failed if type(run.value) is int}
+        self._answers_with_digits = bool(numbers) and numbers <= {0, 1}
 
     def test(self, case: Case, expected: Run, student: Run | None = None) -> Test:
         """Makes a Test.
@@ -75,17 +84,39 @@ class CandidateRunner:
         whole = self._kind.budget(self._assignment, test.case, test.expected)
         return replace(test, budget=Budget(min(whole.steps, max(test.budget.steps, GENEROUS_STEPS)), whole.depth))
 
+    def is_prepared(self, file: Original, source: str) -> bool:
+        return hash((file.path, source)) in self._compiled
+
+    def prepare(self, sources: Sequence[tuple[Original, str]], test: Test) -> None:
+        """Has the language compile these candidates together."""
+        self._variants.prepare([self._variant(file, source) for file, source in sources], test.case.call)
+        for file, source in sources:
+            self._compiled.add(hash((file.path, source)))
+            self.effort.charge_compiling(file.size)
+
     def run(self, file: Original, source: str, test: Test, *, coverage: bool = False) -> TestRun:
         call = replace(test.case.call, coverage=True) if coverage else test.case.call
-        run = self._variants.run(self._variants.original.with_file(file.path, encoded(source)), call, test.budget)
-        killed = run.stop and run.stop.reason in ("time", "memory", "crash")
-        self.steps -= KILLED_STEPS if killed else RUN_STEPS + max(run.steps, 0)
+        variants, starts = self._variants, self._variants.starts
+        if not self.is_prepared(file, source):
+            self.effort.charge_compiling(file.size, ALONE if self.group > 1 else 1)
+            self._compiled = {hash((file.path, source))} | (self._compiled if self.group > 1 else set())
+        # The runs with coverage come first in a process, and may have to import something.
+        run = variants.run(self._variant(file, source), call, test.budget, seconds=None if coverage else SECONDS)
+        self.effort.charge_starts(variants.starts - starts)
+        self.effort.charge(1, self._runs)
+        self.effort.charge(max(run.steps, 0) * (3 if coverage else 1), limits.STEPS)
+        self.effort.charge(bool(run.stop and run.stop.reason in ("time", "memory", "crash")), limits.KILLED_RUNS)
         # A recursion that runs out of steps may only be slow. It passes here, and the final grading decides.
         branches = run.stop and run.stop.reason == "steps" and not run.stop.line
         if branches and test.allowed_steps > STEP_FACTOR * test.budget.steps:
             return TestRun(True, run)
-        return TestRun(not self._kind.judge(self._assignment, test.case, run, test.expected), run)
+        is_a_count = type(test.expected.value) is bool and type(run.value) is int and not self._answers_with_digits
+        return TestRun(not is_a_count and not self._kind.judge(self._assignment, test.case, run, test.expected), run)
 
     def passes(self, file: Original, source: str, tests: Sequence[Test]) -> bool:
-        self.candidates -= 1
         return all(self.run(file, source, test).passed for test in tests)
+
+    def _variant(self, file: Original, source: str) -> Submission:
+        for text in file.unused:
+            source = source.replace(text, "\n" * text.count("\n"), 1)
+        return self._variants.original.with_file(file.path, encoded(source))

@@ -9,7 +9,7 @@ from os.path import commonprefix
 from grader.i18n import LANGUAGES, N_, _, speaking
 from grader.model.values import clipped
 
-TOKEN = re.compile(r"""'[^'\n]*'|"[^"\n]*"|\w+|[<>=!+\-*/%&|]+|\S""")
+TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\w+|[<>=!+\-*/%&|]+|\S""")
 SUMMARIES = MOVED, INDENTED, REMOVED, ADDED, REPLACED = (
     N_("a statement in another place"),
     N_("other indentation"),
@@ -34,14 +34,14 @@ def changed_lines(before: str, after: str) -> int:
     return sum(max(end - start, new_end - new_start) for _tag, start, end, new_start, new_end in found)
 
 
-def new_tokens(before: str, after: str) -> int:
-    """How many tokens `after` adds or replaces."""
+def added_tokens(before: str, after: str) -> list[str]:
+    """The tokens that `after` adds, or puts in place of others."""
     old, new = before.split("\n"), after.split("\n")
-    count = 0
+    added = []
     for _tag, start, end, new_start, new_end in hunks(old, new):
         tokens = [TOKEN.findall(" ".join(lines)) for lines in (old[start:end], new[new_start:new_end])]
-        count += sum(last - first for *_old, first, last in hunks(*tokens))
-    return count
+        added += [token for *_old, first, last in hunks(*tokens) for token in tokens[1][first:last]]
+    return added
 
 
 def summary(old: str, new: str, kind: str) -> str:
@@ -95,14 +95,14 @@ def _differing(old: str, new: str) -> tuple[str, str]:
         # The same change was made in several places, so one of them is enough.
         found = found[:1]
     removed, added = _span(old, before[found[0][1] : found[-1][2]]), _span(new, after[found[0][3] : found[-1][4]])
-    return (removed, added) if _is_balanced(removed) and _is_balanced(added) else (old, new)
+    return (removed, added) if is_balanced(removed) and is_balanced(added) else (old, new)
 
 
 def _span(text: str, tokens: list[re.Match[str]]) -> str:
     return text[tokens[0].start() : tokens[-1].end()] if tokens else ""
 
 
-def _is_balanced(text: str) -> bool:
+def is_balanced(text: str) -> bool:
     depths = [0, *accumulate((letter in "([{") - (letter in ")]}") for letter in text)]
     return min(depths) == depths[-1] == 0
 

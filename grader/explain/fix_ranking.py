@@ -1,18 +1,100 @@
 """Guides the search for a fix: which lines to suspect, and whether an edit brought a failing run closer to passing."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 from math import sqrt
 
-from grader.explain.candidates import TestRun
-from grader.explain.patches import Original
+from msgspec import Struct
+
+from grader.explain.alignment import Function
+from grader.explain.candidates import Test, TestRun
+from grader.explain.changes import added_tokens
+from grader.explain.patches import Original, Patch
+from grader.model.edits import Edit, Repair
 from grader.model.runs import Run
 from grader.model.values import show_value
 
 FILE_HANDICAP = 1
+CONTROL_FLOW_EDITS = ("return", "guard", "insert", "move", "indent")
+"""These kinds of edit can change a run even if the run never reached their line."""
+NOT_RUN = 2.5
+"""The penalty of a function that no failing case ran."""
+
+
+class Evaluation(Struct, frozen=True):
+    """Which of the quick tests a patch passes and fails, and which of its lines that makes suspect."""
+
+    patch: Patch
+    handicap: float
+    failing: list[Test]
+    passing: list[Test]
+    first: Run
+    """The patch's run of the first failing test."""
+    first_lines: set[int]
+    suspect: dict[int, float]
+    never_true: set[int]
+    blamed: Collection[int]
+
+    @classmethod
+    def of(cls, patch: Patch, handicap: float, runs: Mapping[Test, TestRun], blamed: Collection[int]) -> "Evaluation":
+        # An exception says more about where to look than a wrong answer does.
+        failing = sorted((test for test in runs if not runs[test].passed), key=lambda test: not raised(runs[test].run))
+        passing, first = [test for test in runs if runs[test].passed], runs[failing[0]].run
+        ran = patch.file.own(line for tried in runs.values() for line in tried.run.lines)
+        suspect, never_true = suspicion(list(runs.values())), before_unused_blocks(patch.source, ran)
+        return cls(patch, handicap, failing, passing, first, set(first.lines), suspect, never_true, blamed)
+
+    def penalty(self, edit: Edit) -> float:
+        """A slip that can be named is suspect wherever it is."""
+        penalty, number, stop = 0.0, self.patch.file.offset + edit.line, self.first.stop
+        if edit.why:
+            return 0
+        if number in self.first_lines:
+            penalty = 3 * (1 - self.suspect[number])
+        elif self.first_lines:
+            penalty = 1 if edit.kind in CONTROL_FLOW_EDITS else 8
+        if stop and raised(self.first) and stop.line != number:
+            penalty += 0.5 if edit.kind in CONTROL_FLOW_EDITS else 1
+        return penalty - 0.7 * (edit.line in self.never_true) - 0.5 * (number in self.blamed)
+
+    def function_penalty(self, function: Function) -> float:
+        scores = [self.suspect.get(self.patch.file.offset + row.line, 0) for row in function.rows]
+        return NOT_RUN * (1 - max(scores, default=0)) if self.suspect else 0
+
+    def has_run(self, function: Function) -> bool:
+        return bool(function.rows) and self.function_penalty(function) < NOT_RUN
+
+
+class Found(Struct, frozen=True):
+    repair: Repair
+    rank: float
+    """The lower, the likelier it is to be the right advice."""
+    lines: int
+
+    @property
+    def is_borrowed(self) -> bool:
+        return any(edit.borrowed for edit in self.repair.edits)
+
+
+def best_first(found: Sequence[Found]) -> list[Found]:
+    """A repair with a classmate's text comes after any other that changes no more lines."""
+
+    def key(one: Found) -> tuple[float, bool]:
+        rivals = [other.rank for other in found if one.is_borrowed > other.is_borrowed and other.lines <= one.lines]
+        return max(one.rank, min(rivals, default=one.rank)), one.is_borrowed
+
+    # Of two that give the same text, the later is the general edit, which knows its kind best.
+    return sorted({one.repair.source: one for one in found}.values(), key=key)
+
+
+def size_penalty(file: Original, repair: Repair) -> float:
+    """A penalty for a large repair, which makes the search look further for a smaller one."""
+    if all(edit.why for edit in repair.edits):
+        return len(repair.edits) - 1
+    return len(repair.edits) - 1 + min(2, len(added_tokens(file.source, repair.source)) / 3)
 
 
 def suspicion(runs: Sequence[TestRun]) -> dict[int, float]:
@@ -66,6 +148,8 @@ def progress(before: Run, after: Run, expected: Run) -> float | None:
     """
     if outcome(before) == outcome(after) and (before.stop and before.stop.line) == (after.stop and after.stop.line):
         return None
+    if after.stop and before.stop and before.stop.reason == "syntax":
+        return 1 if after.stop.reason != "syntax" or (after.stop.line or 0) > (before.stop.line or 0) else None
     if after.stop:
         if not before.stop or not raised(after):
             return None

@@ -1,184 +1,213 @@
-"""Searches for up to three edits to one file that make the work pass. It knows no language and no exercise.
+"""Searches for a few edits to one file that make some failing cases pass. It knows no language and no exercise.
 
-The search is best first: the edit with the lowest priority is tried next. An edit's priority is the sum of its cost, a
-penalty if the failing cases have little to do with its line, and the handicap of the patch that it extends. The more
-cases a patch passes, the smaller its handicap.
+Differences from correct solutions are tried first. Then the search is best first: the edit with the lowest priority
+is tried next. An edit's priority is the sum of its cost, a penalty if the failing cases have little to do with its
+line, and the handicap of the patch that it extends. The more cases a patch passes, the smaller its handicap.
 """
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial, reduce
 from itertools import count
 from math import inf
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 
 from msgspec import Struct
 
+from grader.explain.advice import Adviser
+from grader.explain.alignment import Function
 from grader.explain.candidates import CandidateRunner, Test, TestRun
-from grader.explain.changes import TOKEN, changed_lines, new_tokens
-from grader.explain.fix_ranking import before_unused_blocks, file_handicaps, outcome, progress, raised, suspicion
+from grader.explain.changes import changed_lines
+from grader.explain.fix_ranking import Evaluation, Found, best_first, file_handicaps, outcome, progress, size_penalty
+from grader.explain.learning import MOST_LINES
 from grader.explain.patches import Original, Patch, unchanged, without
+from grader.explain.proposals import Proposals
 from grader.model.edits import Edit, Repair
-from grader.model.runs import Run
 
-MOST_EDITS, MOST_LINES = 3, 4
+MOST_EDITS = 3
 QUICK_TESTS = 6
 """A candidate is first run on this many failing cases and this many passing ones."""
 QUICK_STEPS = 100_000
 """A case that may take a candidate more steps than this waits until the others pass."""
-LISTED_PER_CANDIDATE = 40
-"""Listing this many edits takes about as long as trying one, and is charged to the budget as one."""
 LOWEST_COST = 1
 """No edit costs less. A patch waits in the queue with this cost, and its edits are listed only when its turn comes."""
-EXTRA_CANDIDATES = 120
-"""After a fix is found, this many more candidates may be tried to find a smaller one."""
-CONTROL_FLOW_EDITS = ("return", "guard", "insert", "move", "indent")
-"""These kinds of edit can change a run even if the run never reached their line."""
+LEARNT = -1
+"""The priority of differences from correct solutions."""
+MOST_LEARNT = 0.15
+"""How many of those are tried, as a share of the language's candidates."""
+FURTHER = 0.06
+"""After a fix is found, this much of the budget may go to a better one, for each line that it changes."""
+PATIENCE = 0.5
+"""The search gives up once it has spent this much without passing more cases than before."""
+UNCURED = 3
+"""The penalty for a fix that leaves other failing cases, if nothing else speaks for it."""
 
 
-class Evaluation(Struct, frozen=True):
-    """Which of the quick tests a patch passes and fails."""
+class Goal(Struct, frozen=True):
+    failing: Sequence[Test]
+    passing: Sequence[Test]
+    held_out: Callable[[], Sequence[Test]]
+    """Makes more tests to check a fix on."""
+    others: Sequence[Test] = ()
+    """Failing cases that also reach other functions, and so need not pass yet."""
 
-    patch: Patch
-    handicap: float
-    failing: list[Test]
-    passing: list[Test]
-    first: Run
-    """The patch's run of the first failing test."""
+
+class Candidate(Struct, frozen=True):
+    parent: Evaluation
+    edits: tuple[Edit, ...]
+    cost: float
+    is_learnt: bool = False
+
+    @property
+    def source(self) -> str:
+        return _applied(self.edits, self.parent.patch.source)
 
 
 class FixSearch:
-    """One search.
+    """One search."""
 
-    `edits` lists the possible edits of a file, given its path and text. `held_out` makes more tests to check a fix on.
-    """
-
-    def __init__(
-        self,
-        runner: CandidateRunner,
-        edits: Callable[[str, str], Iterable[Edit]],
-        failing: Sequence[Test],
-        passing: Sequence[Test],
-        held_out: Callable[[], Sequence[Test]],
-    ) -> None:
-        self._runner, self._edits, self._held_out = runner, edits, held_out
-        failing, passing = (sorted(tests, key=lambda test: test.size) for tests in (failing, passing))
+    def __init__(self, runner: CandidateRunner, proposals: Proposals, goal: Goal) -> None:
+        self._runner, self._effort, self._proposals, self._goal = runner, runner.effort, proposals, goal
+        failing, passing = (sorted(tests, key=attrgetter("size")) for tests in (goal.failing, goal.passing))
         self._quick_tests = [*_sample(failing), *_sample(passing)]
         self._other_tests = [test for test in (*failing, *passing) if test not in self._quick_tests]
-        self._queue: list[tuple[float, int, Patch | Evaluation, Edit | None]] = []
+        self._queue: list[tuple[float, int, Candidate | Callable[[], None]]] = []
         self._order = count()
         self._seen: set[int] = set()
+        self._passed: dict[int, Found] = {}
         self._behaviours: Counter[object] = Counter()
         """How many partial fixes have been queued for each way of failing."""
-        self._ran: set[int] = set()
-        """The numbers of the lines that ran in the quick tests, before any edit."""
+        self._fewest_failed, self._give_up_at = inf, self._effort.left - PATIENCE
+        self.tried = 0
 
-    def repairs(self, files: Sequence[Original], blamed: Collection[int] = ()) -> Iterator[Repair]:
-        """The repairs that pass every test and keep the student's method, the likeliest first.
+    def repairs(self, files: Sequence[Original], blamed: Collection[int] = (), reserve: float = 0) -> Iterator[Found]:
+        """The repairs that pass the goal's tests and are good advice, the likeliest first.
 
-        A repair changes one of `files`. `blamed` has the numbers of the lines that the diagnosis points at. Call this
-        once for each search.
+        A repair changes one of `files`. `blamed` has the numbers of the lines that the diagnosis points at, and
+        `reserve` is the effort to leave. Call this once for each search.
         """
-        self._files, self._blamed = {file.path: file for file in files}, blamed
+        self._blamed, self._reserve = blamed, reserve
         self._seen.update(hash((file.path, file.source)) for file in files)
         self._unchanged = self._quick_runs(unchanged(files[0]))
-        self._ran = {line for tried in self._unchanged.values() for line in tried.run.lines}
+        ran = {line for tried in self._unchanged.values() for line in tried.run.lines}
+        self._adviser = Adviser(self._runner, self._proposals.functions, self._quick_tests, ran)
         for file, handicap in file_handicaps(files, list(self._unchanged.values()), blamed):
-            self._push(LOWEST_COST + handicap, unchanged(file))
+            self._push(LEARNT + 4 * handicap, partial(self._expand, unchanged(file), handicap))
         while found := self._next_few():
-            yield from (repair for _rank, repair in sorted(found, key=itemgetter(0)) if self._keeps_the_method(repair))
+            yield from best_first(found)
 
-    def _next_few(self) -> list[tuple[float, Repair]]:
-        """The next repair, and any others that turn up while a smaller one is still possible.
-
-        Each comes with its rank.
-        """
-        found: list[tuple[float, Repair]] = []
-        best, reserve = inf, 0
-        while self._queue and self._queue[0][0] < best and self._runner.candidates > reserve and self._runner.steps > 0:
-            priority, _order, item, edit = heapq.heappop(self._queue)
-            if isinstance(item, Patch):
-                self._expand(item, handicap=priority - LOWEST_COST)
-            elif edit and (patch := self._try(item, edit, priority - item.handicap)):
-                repair = self._trimmed(Repair(patch.source, patch.edits, patch.file.path))
-                if self._bypasses_a_line(repair):
-                    continue
-                found.append((priority + self._size_penalty(repair), repair))
-                best, reserve = min(best, found[-1][0]), max(reserve, self._runner.candidates - EXTRA_CANDIDATES)
+    def _next_few(self) -> list[Found]:
+        """The next repair, and any others that turn up while a better one is still possible."""
+        found: list[Found] = []
+        best, lines, floor = inf, MOST_LINES + 1, self._reserve
+        while self._queue and self._queue[0][0] < best and self._effort.left > max(floor, self._give_up_at):
+            item = heapq.heappop(self._queue)[2]
+            if not isinstance(item, Candidate):
+                item()
+            elif not (item.is_learnt and len(item.edits) > 1 and len(item.edits) >= lines) and (new := self._try(item)):
+                if not found:
+                    floor, self._give_up_at = max(floor, self._effort.left - FURTHER * new.lines), -inf
+                found.append(new)
+                # A classmate's edit can never be shown, so any general one that is as small is wanted.
+                best, lines = min(best, new.rank + 2 * new.is_borrowed), min(lines, new.lines)
+        self._give_up_at = max(self._give_up_at, self._effort.left - PATIENCE)
         return found
 
-    def _push(self, priority: float, item: Patch | Evaluation, edit: Edit | None = None) -> None:
-        heapq.heappush(self._queue, (priority, next(self._order), item, edit))
+    def _push(self, priority: float, item: Candidate | Callable[[], None]) -> None:
+        heapq.heappush(self._queue, (priority, next(self._order), item))
 
     def _quick_runs(self, patch: Patch) -> dict[Test, TestRun]:
         return {test: self._runner.run(patch.file, patch.source, test, coverage=True) for test in self._quick_tests}
 
     def _expand(self, patch: Patch, handicap: float) -> None:
-        """Runs a patch on the quick tests, and queues every edit that could be added to it."""
-        file, runs = patch.file, self._quick_runs(patch) if patch.edits else self._unchanged
-        failing = [test for test in runs if not runs[test].passed]
-        if not failing:
+        """Runs a patch on the quick tests, and queues the functions whose edits could be added to it."""
+        runs = self._quick_runs(patch) if patch.edits else self._unchanged
+        if all(tried.passed for tried in runs.values()):
             return
-        # An exception says more about where to look than a wrong answer does.
-        failing.sort(key=lambda test: not raised(runs[test].run))
-        passing = [test for test in runs if runs[test].passed]
-        evaluation = Evaluation(patch, handicap, failing, passing, runs[failing[0]].run)
-        ran = file.own(line for tried in runs.values() for line in tried.run.lines)
-        suspect, stop = suspicion(list(runs.values())), evaluation.first.stop
-        never_true = before_unused_blocks(patch.source, ran)
-        edits = list(self._edits(file.path, patch.source))
-        self._runner.candidates -= len(edits) // LISTED_PER_CANDIDATE
-        for edit in edits:
-            penalty, number = 0.0, file.offset + edit.line
-            if number in evaluation.first.lines:
-                penalty = 3 * (1 - suspect[number])
-            elif evaluation.first.lines:
-                penalty = 1 if edit.kind in CONTROL_FLOW_EDITS else 8
-            if stop and raised(evaluation.first) and stop.line != number:
-                penalty += 0.5 if edit.kind in CONTROL_FLOW_EDITS else 1
-            if edit.line in never_true:
-                penalty -= 0.7
-            if not patch.edits and number in self._blamed:
-                penalty -= 0.5
-            # A slip that can be named is suspect wherever it is, and however many words mend it.
-            self._push(handicap + edit.cost + (0 if edit.why else penalty), evaluation, edit)
+        evaluation = Evaluation.of(patch, handicap, runs, () if patch.edits else self._blamed)
+        if not patch.edits:
+            self._queue_learnt(evaluation)
+        for portion in self._proposals.portions(patch.source):
+            penalty = min(map(evaluation.function_penalty, portion), default=0) if len(portion) == 1 else 0
+            self._push(LOWEST_COST + handicap + penalty, partial(self._queue_edits, evaluation, portion))
 
-    def _try(self, parent: Evaluation, edit: Edit, cost: float) -> Patch | None:
-        """Returns the edited patch if it passes every test. If it only does better than its parent, it is queued."""
-        file, source = parent.patch.file, edit.apply(parent.patch.source)
-        if hash((file.path, source)) in self._seen:
+    def _queue_learnt(self, evaluation: Evaluation) -> None:
+        suspects = [it for it in self._proposals.functions(evaluation.patch.source) if evaluation.has_run(it)]
+        suspects = sorted(suspects, key=evaluation.function_penalty)[:MOST_LINES]
+        most = int(MOST_LEARNT * self._runner.candidates / (len(suspects) or 1))
+        for function in suspects:
+            for place, edits in enumerate(self._proposals.teacher.choices(function)[:most]):
+                cost = sum(edit.cost + evaluation.penalty(edit) / 2 for edit in edits) / len(edits) ** 0.5
+                self._push(LEARNT + place / most, Candidate(evaluation, edits, cost, is_learnt=True))
+
+    def _queue_edits(self, evaluation: Evaluation, portion: Sequence[Function]) -> None:
+        for edit in self._proposals.edits(evaluation.patch.file.path, evaluation.patch.source, portion):
+            cost = edit.cost + evaluation.penalty(edit)
+            self._push(evaluation.handicap + cost, Candidate(evaluation, (edit,), cost))
+
+    def _try(self, candidate: Candidate) -> Found | None:
+        """The repair, if the candidate passes every test. If it only does better than its parent, it is queued."""
+        parent, source = candidate.parent, candidate.source
+        file, key = parent.patch.file, hash((parent.patch.file.path, source))
+        if key in self._passed:  # a general edit says more of the mistake than the same one learnt
+            return self._found(candidate) if self._passed.pop(key) and not candidate.edits[0].from_reference else None
+        if key in self._seen:
             return None
-        self._seen.add(hash((file.path, source)))
-        is_one_change = edit.kind in ("clash", "move") and not parent.patch.edits  # however many lines it touches
+        is_one_change = candidate.edits[0].kind in ("clash", "move") and not parent.patch.edits
         if not is_one_change and changed_lines(file.source, source) > MOST_LINES:
+            self._seen.add(key)
+            self._effort.charge_compiling(file.size, 0.1)
             return None
-        self._runner.candidates -= 1
+        self._prepare(candidate, source)
+        self._seen.add(key)
+        self.tried += 1
+        if not self._passes(candidate, source):
+            return None
+        found = self._found(candidate)
+        if self._adviser.is_poor(file, found.repair):
+            return None
+        if candidate.is_learnt:
+            self._passed[key] = found
+        return found
+
+    def _prepare(self, candidate: Candidate, source: str) -> None:
+        """Has the next few candidates compiled with this one, if the language gains by that."""
+        runner, file = self._runner, candidate.parent.patch.file
+        if runner.group > 1 and not runner.is_prepared(file, source):
+            coming = (item for *_keys, item in heapq.nsmallest(2 * runner.group, self._queue))
+            sources = [(item.parent.patch.file, item.source) for item in coming if isinstance(item, Candidate)]
+            new = [it for it in sources if hash((it[0].path, it[1])) not in self._seen and not runner.is_prepared(*it)]
+            runner.prepare(list(dict.fromkeys([(file, source), *new]))[: runner.group], candidate.parent.failing[0])
+
+    def _passes(self, candidate: Candidate, source: str) -> bool:
+        parent, file = candidate.parent, candidate.parent.patch.file
         first, *others = parent.failing
         tried = self._runner.run(file, source, first)
         if not tried.passed:
             if (penalty := progress(parent.first, tried.run, first.expected)) is not None:
-                self._queue_partial_fix(parent, edit, parent.handicap + cost + penalty, (first, outcome(tried.run)))
-            return None
+                self._queue_patch(candidate, parent.handicap + candidate.cost + penalty, (first, outcome(tried.run)))
+            return False
         failed = []
         added_since = self._quick_tests[len(parent.failing) + len(parent.passing) :]
         for test in (*others, *parent.passing, *added_since):
             if not self._runner.run(file, source, test).passed:
                 failed.append(test)
-                if len(failed) > len(parent.failing) or len(parent.patch.edits) == MOST_EDITS - 1:
-                    return None
+                if len(failed) > len(parent.failing) or not _may_grow(candidate):
+                    return False
+        if len(failed) < self._fewest_failed:
+            self._fewest_failed = len(failed)
+            self._give_up_at = min(self._give_up_at, self._effort.left - PATIENCE)
         if not failed:
             if self._is_endless(file, source):
-                return None
+                return False
             if not (counterexample := self._counterexample(file, source)):
-                return parent.patch.changed(edit)
+                return True
             self._quick_tests.append(counterexample)
-        broken = sum(test in parent.passing for test in failed)
-        share = len(failed) / len(parent.failing)
-        self._queue_partial_fix(
-            parent, edit, parent.handicap / 2 + cost / 2 + share + min(broken, 2), frozenset(failed)
-        )
-        return None
+        broken, share = sum(test in parent.passing for test in failed), len(failed) / len(parent.failing)
+        handicap = (parent.handicap + candidate.cost) / 2 + share + min(broken, 2)
+        self._queue_patch(candidate, handicap, frozenset(failed))
+        return False
 
     def _is_endless(self, file: Original, source: str) -> bool:
         """Whether even the smallest case runs out of steps. On a larger one, the method may only be slow."""
@@ -186,11 +215,12 @@ class FixSearch:
         stop = self._runner.run(file, source, self._runner.with_more_steps(smallest)).run.stop
         return bool(stop and stop.reason == "steps")
 
-    def _queue_partial_fix(self, parent: Evaluation, edit: Edit, handicap: float, behaviour: object) -> None:
+    def _queue_patch(self, candidate: Candidate, handicap: float, behaviour: object) -> None:
         """Each patch that fails in the same way as an earlier one waits longer, so that the search stays varied."""
-        if len(parent.patch.edits) < MOST_EDITS - 1:
-            self._push(LOWEST_COST + handicap + 1.5 * self._behaviours[behaviour], parent.patch.changed(edit))
+        if _may_grow(candidate):
+            handicap += 1.5 * self._behaviours[behaviour]
             self._behaviours[behaviour] += 1
+            self._push(LOWEST_COST + handicap, lambda: self._expand(_patch(candidate), handicap))
 
     def _counterexample(self, file: Original, source: str) -> Test | None:
         """A test outside the quick ones that the source fails, if there is one."""
@@ -201,73 +231,36 @@ class FixSearch:
         """Small ones first, since a counterexample joins the quick tests. The held-out ones take time to make."""
         yield from (test for test in self._other_tests if test.budget.steps <= QUICK_STEPS)
         costly = [test for test in self._other_tests if test.budget.steps > QUICK_STEPS]
-        yield from sorted([*self._held_out(), *costly], key=attrgetter("size"))
+        # The final grading runs the costly cases anyway.
+        for test in sorted([*self._goal.held_out(), *costly], key=attrgetter("size")):
+            if self._effort.left > -FURTHER:
+                yield test
 
-    def _trimmed(self, repair: Repair) -> Repair:
-        """The repair without any early edit that later edits made unnecessary."""
-        file = self._files[repair.file]
-        for index in reversed(range(len(repair.edits) - 1)):
-            fewer = without(repair.edits, index)
-            source = reduce(lambda source, edit: edit.apply(source), fewer, file.source)
-            if (
-                fewer
-                and self._runner.passes(file, source, self._quick_tests)
-                and not self._counterexample(file, source)
-            ):
-                repair = Repair(source, fewer, file.path)
-        return repair
-
-    def _size_penalty(self, repair: Repair) -> float:
-        """A penalty for a large repair, which makes the search look further for a smaller one."""
-        if all(edit.why for edit in repair.edits):
-            return len(repair.edits) - 1
-        file = self._files[repair.file]
-        return len(repair.edits) - 1 + min(2, new_tokens(file.source, repair.source) / 3)
-
-    def _bypasses_a_line(self, repair: Repair) -> bool:
-        """Whether an added case stops an old line from running. Then no case was missing, and that line is wrong."""
-        if not any(edit.kind == "guard" for edit in repair.edits):
-            return False
-        file = self._files[repair.file]
-        running = Counter(_text_of_lines(repair.source, self._lines_run(file, repair.source)))
-        ran = Counter(_text_of_lines(file.source, file.own(self._ran)))
-        return bool((ran & Counter(repair.source.split("\n"))) - running)
-
-    def _lines_run(self, file: Original, source: str) -> set[int]:
-        runs = (self._runner.run(file, source, test, coverage=True).run for test in self._quick_tests)
-        return file.own(line for run in runs for line in run.lines)
-
-    def _keeps_the_method(self, repair: Repair) -> bool:
-        """Whether the fixed file is still the student's solution.
-
-        It is not if text copied from the reference does most of the work, or if most of the student's code could now be
-        deleted.
-        """
-        if not any(edit.from_reference for edit in repair.edits):
-            return True
-        file, source, rest = self._files[repair.file], repair.source, repair.source
-        drops = [edit for edit in self._edits(file.path, source) if edit.kind == "drop"]
-        drops.sort(key=lambda edit: (-edit.end, edit.start))
-        statements, unused, untouched = set[int](), set[int](), len(source)
-        # Statements are dropped from the end, so that the positions of the others do not change.
-        for edit in drops:
-            lines = range(edit.line, source.count("\n", 0, edit.end - 1) + 2)
-            statements.update(lines)
-            if edit.end <= untouched and self._runner.passes(file, edit.apply(rest), self._quick_tests):
-                rest, untouched = edit.apply(rest), edit.start
-                unused.update(lines)
-        ran, new = self._lines_run(file, source) or statements, new_tokens(file.source, source)
-        kept = _token_count(source, (ran & statements) - unused) - new
-        before = _token_count(file.source, file.own(self._ran))
-        return kept >= max(new, (before - _token_count(source, ran - statements)) / 3)
+    def _found(self, candidate: Candidate) -> Found:
+        """The repair without any edit that the others made unnecessary, and with its rank."""
+        patch = _patch(candidate)
+        file, edits = patch.file, patch.edits
+        for index in reversed(range(len(edits) - (not candidate.is_learnt))):
+            source = _applied(fewer := without(edits, index), file.source)
+            is_new = fewer and self._effort.left > 0 and hash((file.path, source)) not in self._seen
+            if is_new and self._runner.passes(file, source, self._quick_tests):
+                edits = edits if self._counterexample(file, source) else fewer
+        repair, goal = Repair(_applied(edits, file.source), edits, file.path), self._goal
+        is_doubtful = goal.others and not goal.held_out() and not self._runner.passes(file, repair.source, goal.others)
+        rank = candidate.parent.handicap + candidate.cost + size_penalty(file, repair) + UNCURED * bool(is_doubtful)
+        return Found(repair, rank, changed_lines(file.source, repair.source))
 
 
-def _text_of_lines(source: str, lines: set[int]) -> list[str]:
-    return [row for number, row in enumerate(source.split("\n"), 1) if number in lines]
+def _may_grow(candidate: Candidate) -> bool:
+    return len(candidate.parent.patch.edits) + len(candidate.edits) < MOST_EDITS
 
 
-def _token_count(source: str, lines: set[int]) -> int:
-    return sum(len(TOKEN.findall(row)) for row in _text_of_lines(source, lines))
+def _patch(candidate: Candidate) -> Patch:
+    return reduce(Patch.changed, candidate.edits, candidate.parent.patch)
+
+
+def _applied(edits: Sequence[Edit], source: str) -> str:
+    return reduce(lambda text, edit: edit.apply(text), edits, source)
 
 
 def _sample(tests: Sequence[Test]) -> Sequence[Test]:

@@ -11,12 +11,18 @@ from grader.model.project import FILE_LINES
 
 
 class Original(Struct, frozen=True, eq=False):
-    """One of the student's files as it was handed in."""
+    """One of the student's files, as a search starts from it."""
 
     path: str
     source: str
     offset: int
     """What the listing adds to its lines."""
+    size: int = 0
+    """How many bytes of code are compiled for each candidate."""
+    unused: tuple[str, ...] = ()
+    """The text of functions that the cases cannot reach. Candidates are run without them."""
+    origins: tuple[int, ...] = ()
+    """If another function was repaired first, `source` has that repair, and these are as in a Patch."""
 
     def own(self, numbers: Iterable[int]) -> set[int]:
         """Its lines among some numbers of the listing."""
@@ -40,13 +46,15 @@ class Patch(Struct, frozen=True, eq=False):
         for _tag, start, end, new_start, new_end in reversed(hunks(old, new)):
             rewritten = end - start == new_end - new_start
             origins[start:end] = origins[start:end] if rewritten else [line] * (new_end - new_start)
-        edits = (*self.edits, replace(edit, line=line, other_lines=tuple(others)))
+        # An edit may repeat what an earlier one took from a classmate.
+        borrowed = edit.borrowed or any(earlier.borrowed for earlier in self.edits)
+        edits = (*self.edits, replace(edit, line=line, other_lines=tuple(others), borrowed=borrowed))
         return Patch(self.file, source, edits, tuple(origins))
 
 
 def unchanged(file: Original) -> Patch:
     """The patch that changes nothing."""
-    return Patch(file, file.source, (), tuple(range(1, file.source.count("\n") + 2)))
+    return Patch(file, file.source, (), file.origins or tuple(range(1, file.source.count("\n") + 2)))
 
 
 def without(edits: tuple[Edit, ...], index: int) -> tuple[Edit, ...]:

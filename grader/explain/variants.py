@@ -1,5 +1,8 @@
 """Runs changed copies of a submission, called variants, in one sandbox process that stays alive between them."""
 
+from collections.abc import Sequence
+from contextlib import nullcontext
+
 from grader.model.project import Submission
 from grader.model.runs import Budget, Call, Run
 from grader.model.schema import Assignment
@@ -9,12 +12,12 @@ from grader.plugins.language import Language
 class Variants:
     """Serves one submission. Use it as a context manager.
 
-    Variants share a process, so one can leave things behind for the next. Once a hidden case or text of the
-    reference has been in it, nothing that it returns may be shown to a student.
+    Variants share a process, so one can leave things behind for the next. Once a hidden case, or text of the
+    reference or of a classmate, has been in it, nothing that it returns may be shown to a student.
     """
 
     def __init__(self, language: Language, submission: Submission, assignment: Assignment) -> None:
-        self._language, self._assignment = language, assignment
+        self.language, self._assignment = language, assignment
         self.original = self._loaded = submission
         self._session = language.session(submission, assignment)
         self.starts = 0
@@ -30,10 +33,17 @@ class Variants:
         """Ends the process. A later run starts a new one."""
         self._session.close()
 
-    def run(self, variant: Submission, call: Call, budget: Budget, *, traced: bool = False) -> Run:
-        """Runs a call on a variant. One that does not compile gives a stop."""
+    def prepare(self, variants: Sequence[Submission], call: Call) -> None:
+        self.language.prepare(self._session, variants, call)
+
+    def run(
+        self, variant: Submission, call: Call, budget: Budget, *, traced: bool = False, seconds: float | None = None
+    ) -> Run:
+        """Runs a call on a variant. One that does not compile gives a stop. `seconds` shortens the time limit."""
         if variant != self._loaded:
             self._loaded = variant
-            self._session = self._language.reload(self._session, variant, self._assignment)
-        self.starts += not self._session.has_process
-        return self._session.run(call, budget, traced=traced)
+            self._session = self.language.reload(self._session, variant, self._assignment)
+        is_warm = self._session.has_process
+        self.starts += not is_warm
+        with self._session.hurried(seconds) if seconds and is_warm else nullcontext():
+            return self._session.run(call, budget, traced=traced)

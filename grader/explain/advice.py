@@ -1,0 +1,102 @@
+"""Tells a change that mends the student's code from one that only gets round it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from grader.explain.alignment import Function
+from grader.explain.candidates import CandidateRunner, Test
+from grader.explain.changes import TOKEN, added_tokens
+from grader.explain.differences import dropped
+from grader.explain.fix_ranking import outcome
+from grader.explain.patches import Original
+from grader.model.edits import Repair
+
+LOOPS = ("for", "while", "do")
+CALL = re.compile(r"(\w+)\(")
+CANCELLING = re.compile(r"\+ (\w+) - \1\b(?! [*/%(\[.])|- (\w+) \+ \2\b(?! [*/%(\[.])|\bnot not\b|(\[ : : - 1 \] ?){2}")
+MOST_TRIED = 4
+
+
+class Adviser:
+    """`ran` has the numbers of the lines that `tests` ran before any edit."""
+
+    def __init__(
+        self, runner: CandidateRunner, functions: Callable[[str], list[Function]], tests: Sequence[Test], ran: set[int]
+    ) -> None:
+        self._runner, self._functions, self._tests, self._ran = runner, functions, tests, ran
+
+    def is_poor(self, file: Original, repair: Repair) -> bool:
+        if all(edit.why for edit in repair.edits):
+            return False
+        before, after = self._functions(file.source), self._functions(repair.source)
+        changed = [(old, new) for old, new in zip(before, after, strict=False) if _code(old) != _code(new)]
+        return self._bypasses_a_line(file, repair) or any(
+            self._replaces_the_method(file, repair, old, new) or self._cancels(file, repair, old, new)
+            for old, new in changed
+        )
+
+    def _bypasses_a_line(self, file: Original, repair: Repair) -> bool:
+        """Whether an added case stops an old line from running. Then no case was missing, and that line is wrong.
+
+        An added `return` may end a run sooner, but must leave most of it.
+        """
+        kinds = {edit.kind for edit in repair.edits}
+        if not kinds & {"guard", "return"} or not self._ran:
+            return False
+        runs = (self._runner.run(file, repair.source, test, coverage=True).run for test in self._tests)
+        running = _lines(repair.source, file.own(line for run in runs for line in run.lines))
+        ran = _lines(file.source, file.own(self._ran))
+        bypassed = (ran & Counter(repair.source.split("\n"))) - running
+        return bypassed.total() > (0 if "guard" in kinds else ran.total() / 3)
+
+    def _replaces_the_method(self, file: Original, repair: Repair, old: Function, new: Function) -> bool:
+        """Whether a built-in, or text of a correct solution, does the work that the student's code was to do."""
+        name, added = old.definition.name, len(added_tokens(_code(old), _code(new)))
+        calls_more = bool(set(CALL.findall(_code(new))) - set(CALL.findall(_code(old))) - {name, "range"})
+        is_copied = any(edit.from_reference for edit in repair.edits) and added > 1
+        if not calls_more and not is_copied:
+            return False
+        if is_copied and len(TOKEN.findall(_code(new))) - added + 2 * len(old.definition.parameters) < added:
+            return True
+        loops = [index for index, row in enumerate(new.rows) if row.kind in LOOPS]
+        stops_recursing = name in old.definition.calls and name not in new.definition.calls
+        if stops_recursing or (calls_more and len(loops) < sum(row.kind in LOOPS for row in old.rows)):
+            return True
+        ran = {row.text for row in old.rows if not self._ran or file.offset + row.line in self._ran}
+        tried = [index for index in loops if new.rows[index].text in ran][:MOST_TRIED]
+        return any(self._runner.passes(file, dropped(new, index).apply(new.source), self._tests) for index in tried)
+
+    def _cancels(self, file: Original, repair: Repair, old: Function, new: Function) -> bool:
+        """Whether added code undoes or overwrites a statement of the student's. That statement is the one to change."""
+        spaced = [" ".join(TOKEN.findall(_code(function))) for function in (old, new)]
+        if len(CANCELLING.findall(spaced[1])) > len(CANCELLING.findall(spaced[0])):
+            return True
+        for before, after in list(_overlaid(repair, old, new))[:MOST_TRIED]:
+            without = dropped(old, before).apply(old.source)
+            if self._runner.passes(file, without, self._tests):
+                return True
+            is_needless = self._runner.passes(file, dropped(new, after).apply(new.source), self._tests)
+            if is_needless and self._outcomes(file, without) != self._outcomes(file, old.source):
+                return True
+        return False
+
+    def _outcomes(self, file: Original, source: str) -> list[str]:
+        return [outcome(self._runner.run(file, source, test).run) for test in self._tests]
+
+
+def _overlaid(repair: Repair, old: Function, new: Function) -> Iterator[tuple[int, int]]:
+    """The statements that begin with the same variable as an added one, by their indexes before and after."""
+    starts = {token for edit in repair.edits if edit.kind == "insert" for token in TOKEN.findall(edit.text)[:1]}
+    indexes = {row.text: index for index, row in enumerate(old.rows) if not row.is_head}
+    for after, row in enumerate(new.rows):
+        if row.text in indexes and starts.intersection(row.tokens[:1], old.variables):
+            yield indexes[row.text], after
+
+
+def _code(function: Function) -> str:
+    return "\n".join(row.text for row in function.rows)
+
+
+def _lines(source: str, numbers: set[int]) -> Counter[str]:
+    return Counter(row for number, row in enumerate(source.split("\n"), 1) if number in numbers)

@@ -1,0 +1,39 @@
+"""The one budget of the search for a fix. It counts work, never seconds, so every machine finds the same fix.
+
+Each constant says how many of a thing would use up the whole budget, which is about 0.6 s in Python.
+"""
+
+from grader.plugins.language import Language
+
+RUNS = 5_000
+LIBRARY_RUNS = 300
+"""Of work that imports an installed package, whose steps are not counted."""
+TEST_RUNS = 1_000
+STEPS = 1_200_000
+KILLED_RUNS = 2
+LISTED_EDITS = 10_000
+READ_BYTES = 300_000
+"""Of source that is parsed."""
+ALIGNED_PAIRS = 100_000
+"""Of statements, one from each of two functions."""
+
+
+class Effort:
+    """What is left for one submission, from 1 down to 0."""
+
+    def __init__(self, language: Language, share: float = 1) -> None:
+        self._language, self.share, self.left = language, share, share
+
+    @property
+    def spent(self) -> float:
+        return self.share - self.left
+
+    def charge(self, count: float, of: float) -> None:
+        self.left -= count / of
+
+    def charge_compiling(self, size: int, count: float = 1) -> None:
+        language = self._language
+        self.charge(count * max(1, size / language.cheap_bytes), language.candidates)
+
+    def charge_starts(self, count: int) -> None:
+        self.charge(count, self._language.starts)

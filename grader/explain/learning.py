@@ -1,0 +1,125 @@
+"""Learns edits from correct solutions: those that make a student's function more like the nearest few."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, pairwise
+from math import comb, log2
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from grader.explain.alignment import Alignment, Function, align, functions_of, likeness
+from grader.explain.changes import TOKEN
+from grader.explain.differences import differences, partial_differences
+from grader.explain.effort import ALIGNED_PAIRS, Effort
+from grader.model.edits import CorrectFile, Edit
+from grader.plugins.language import Language
+
+ALIGNED, NEAREST = 12, 6
+"""This many are aligned, and this many of those, with the fewest differences, are learnt from."""
+LONGEST_FUNCTION = 150
+MOST_LINES = 4
+MOST_CHOICES = 130
+"""A number of differences that can be chosen in more ways than this is not tried."""
+
+
+class Teacher:
+    """Knows the correct solutions to one exercise, in one language."""
+
+    def __init__(self, language: Language, solutions: Sequence[CorrectFile], effort: Effort) -> None:
+        self._language, self._solutions, self._effort = language, solutions, effort
+        self._nearest: dict[tuple[str, int], list[Function]] = {}
+
+    @cached_property
+    def _functions(self) -> dict[Function, bool]:
+        """Each with whether it is a classmate's. The instructor's come first."""
+        found: dict[Function, bool] = {}
+        for file in sorted(self._solutions, key=attrgetter("borrowed")):
+            for function in functions_of(self._language, file.source):
+                if 0 < len(function.rows) <= LONGEST_FUNCTION:
+                    found.setdefault(function, file.borrowed)
+        return found
+
+    def likeness(self, own: Function) -> float | None:
+        """How like the nearest correct function it is, from 0 to 1. None if there is none to compare it with."""
+        return max((likeness(own.features, other.features) for other in self._rivals(own)), default=None)
+
+    def choices(self, own: Function) -> list[tuple[Edit, ...]]:
+        """Sets of differences from one solution each, the likeliest to be a fix first. Later edits come first in each."""
+        found: dict[tuple[Edit, ...], float] = {}
+        for place, (_alignment, edits) in enumerate(self._lessons(own)):
+            for count in range(1, min(len(edits), MOST_LINES) + 1):
+                if count > 1 and comb(len(edits), count) > MOST_CHOICES:
+                    break
+                for chosen in combinations(edits, count):
+                    is_apart = all(one.end <= other.start for one, other in pairwise(chosen))
+                    if is_apart and sum(map(_lines, chosen)) <= MOST_LINES:
+                        doubt = sum(edit.cost for edit in chosen) / 2 + log2(comb(len(edits), count)) + place / 4
+                        found.setdefault(chosen[::-1], doubt)
+        return sorted(found, key=found.__getitem__)
+
+    def edits(self, own: Function) -> Iterator[Edit]:
+        """Single differences, to be combined with general edits."""
+        for place, (alignment, edits) in enumerate(self._lessons(own, 3)):
+            parts = (self._marked(alignment, edit) for edit in partial_differences(alignment))
+            yield from (replace(edit, cost=edit.cost + 1 + place / 2) for edit in (*edits, *parts))
+
+    def _rivals(self, own: Function) -> list[Function]:
+        """The functions of the same name or, for a helper of the student's own, those that the student lacks."""
+        if same := [other for other in self._functions if other.definition.name == own.definition.name]:
+            return same
+        defined = {function.definition.name for function in functions_of(self._language, own.source)} - {""}
+        return [other for other in self._functions if other.definition.name not in defined]
+
+    def _lessons(self, own: Function, most: int = NEAREST) -> list[tuple[Alignment, list[Edit]]]:
+        """The nearest solutions are chosen once for each function, before any edit."""
+        if not 0 < len(own.rows) <= LONGEST_FUNCTION:
+            return []
+        key = own.definition.name, len(own.definition.parameters)
+        if key in self._nearest:
+            return [self._lesson(own, other) for other in self._nearest[key][:most]]
+        different: dict[object, Function] = {}
+        for other in self._rivals(own):
+            different.setdefault(other.features, other)
+        near = sorted(different.values(), key=lambda other: -likeness(own.features, other.features))
+        near = [*near[:ALIGNED], *[other for other in near[ALIGNED:] if not self._functions[other]][:1]]
+        lessons = [self._lesson(own, other) for other in near if self._effort.left > 0]
+        lessons = sorted(lessons, key=lambda lesson: sum(edit.cost for edit in lesson[1]))[:NEAREST]
+        self._nearest[key] = [alignment.other for alignment, _edits in lessons]
+        return lessons[:most]
+
+    def _lesson(self, own: Function, other: Function) -> tuple[Alignment, list[Edit]]:
+        self._effort.charge((len(own.rows) + 4) * (len(other.rows) + 4), ALIGNED_PAIRS)
+        alignment = align(own, other)
+        edits = [self._marked(alignment, edit) for edit in differences(alignment)]
+        return alignment, sorted(edits, key=attrgetter("start", "end"))
+
+    def _marked(self, alignment: Alignment, edit: Edit) -> Edit:
+        """An edit that adds no text gives nothing away, whoever it was learnt from."""
+        adds = edit.kind not in ("drop", "indent")
+        borrowed = adds and self._functions[alignment.other]
+        return replace(edit, from_reference=adds, borrowed=borrowed, part=_part(alignment.own, edit))
+
+
+def _lines(edit: Edit) -> int:
+    return max(edit.text.rstrip("\n").count("\n"), len(edit.other_lines)) + 1
+
+
+def _part(own: Function, edit: Edit) -> Edit.Part:
+    """The part of a recursion that an edit changes, where its text leaves no doubt."""
+    name, old = own.definition.name, own.source[edit.start : edit.end]
+    if name not in own.definition.calls:
+        return ""
+    before, after = _inner_calls(old, name), _inner_calls(edit.text, name)
+    if before or after:
+        return "subproblem" if len(before) == len(after) and before != after else "combination"
+    first = next((row for row in own.rows if _inner_calls(row.text, name)), None)
+    return "base-case" if edit.kind == "guard" and first and edit.start <= first.start else ""
+
+
+def _inner_calls(text: str, name: str) -> list[list[str]]:
+    tokens, calls = TOKEN.findall(text), []
+    for start in (at for at, pair in enumerate(pairwise(tokens)) if pair == (name, "(")):
+        ends = (at for at in range(start + 2, len(tokens) + 1) if tokens[start:at].count("(") == tokens[start:at].count(")"))
+        calls.append(tokens[start : next(ends, len(tokens))])
+    return calls
