@@ -1,10 +1,10 @@
 """An assignment's sample submissions, and the label that says what each should get."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from grader.assignment.correct import LABELS, samples_folder
 from grader.assignment.document import Document
 from grader.assignment.exercise import Exercise
 from grader.assignment.submission import read_submission
@@ -18,7 +18,6 @@ from grader.model.project import Submission
 from grader.model.schema import Section
 from grader.model.verdicts import Finding
 
-LABELS = "expected.yaml"
 NAMED_WRONG_ANSWERS = (
     "wrong-base-case",
     "wrong-combination",
@@ -39,12 +38,6 @@ class Mistake(Section, frozen=True, kw_only=True):
 
 
 Label = Literal["passes"] | Mistake
-
-
-def samples_folder(exercise: Exercise) -> Path:
-    folder = exercise.file.parent
-    bank = folder / ".." if folder.absolute().name == "assignments" else folder
-    return bank.resolve() / "submissions" / exercise.id
 
 
 def labels(exercise: Exercise) -> dict[str, Label]:

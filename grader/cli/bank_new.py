@@ -6,10 +6,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from grader.assignment.correct import LABELS
 from grader.bank import json_schema
 from grader.bank.layout import assignment_file
 from grader.bank.new import new_assignment
-from grader.bank.samples import LABELS
 from grader.bank.sources import source_of
 from grader.cli.output import say
 from grader.errors import UsageError

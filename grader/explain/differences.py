@@ -128,7 +128,9 @@ def _added(alignment: Alignment, first: int, last: int, around: Sequence[tuple[i
         elif depth >= 0:
             holder = next((at for at in range(i, -1, -1) if own.rows[at].depth <= depth), i)
             final = before if depth > before.depth else own.rows[own.block_end(holder) - 1]
-            end = _line_end(source, _closed(own, own.rows[holder].start, final.end) if depth <= before.depth else final.end)
+            end = _line_end(
+                source, _closed(own, own.rows[holder].start, final.end) if depth <= before.depth else final.end
+            )
             places[end + 1, _margin(own, depth, before)] = final.line
     for (at, margin), line in places.items():
         yield Edit(at, at, text(margin) + "\n", line, kind, cost)
@@ -144,7 +146,9 @@ def _closed(function: Function, start: int, end: int) -> int:
 
 def _margin(function: Function, depth: int, near: Row) -> str:
     """The indentation of the nearest row at this depth."""
-    rows = sorted(function.rows, key=lambda row: (abs(row.depth - depth), row.start > near.start, abs(row.line - near.line)))
+    rows = sorted(
+        function.rows, key=lambda row: (abs(row.depth - depth), row.start > near.start, abs(row.line - near.line))
+    )
     return _indentation(function.source, rows[0].start) + _unit(function) * (depth - rows[0].depth)
 
 

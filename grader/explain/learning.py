@@ -120,6 +120,8 @@ def _part(own: Function, edit: Edit) -> Edit.Part:
 def _inner_calls(text: str, name: str) -> list[list[str]]:
     tokens, calls = TOKEN.findall(text), []
     for start in (at for at, pair in enumerate(pairwise(tokens)) if pair == (name, "(")):
-        ends = (at for at in range(start + 2, len(tokens) + 1) if tokens[start:at].count("(") == tokens[start:at].count(")"))
+        ends = (
+            at for at in range(start + 2, len(tokens) + 1) if tokens[start:at].count("(") == tokens[start:at].count(")")
+        )
         calls.append(tokens[start : next(ends, len(tokens))])
     return calls

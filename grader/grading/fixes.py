@@ -1,0 +1,80 @@
+"""Puts into a report what the search for a fix concludes."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.assignment.exercise import Exercise
+from grader.assignment.questions import Question
+from grader.explain.cause_from_fix import cause_from_fix
+from grader.explain.changes import summary
+from grader.explain.lessons import WRONG_METHOD
+from grader.explain.patches import with_line_feeds
+from grader.explain.precedence import TABLE, cured_with
+from grader.grading.attempts import attempt_of
+from grader.grading.findings import diagnosis_of, hidden_names, with_explanation
+from grader.grading.repair import Conclusion, find_repair
+from grader.i18n import _
+from grader.model.edits import Repair
+from grader.model.project import Listing, Submission
+from grader.model.verdicts import Diagnosis, Fix, Report
+
+LEAST_SHARE = 0.5
+"""Questions share one budget. Each may take this much of what is left, since the first ones are read first."""
+
+
+def with_fixes(exercise: Exercise, submission: Submission, report: Report, classmates: Sequence[Submission]) -> Report:
+    failed = [it for it in exercise.questions if not all(each.passed for each in report.results_of(it.name))]
+    left = 1.0
+    for place, question in enumerate(failed, 1):
+        share = left if place == len(failed) else left * LEAST_SHARE
+        found = find_repair(exercise, question, submission, report, classmates, share) if share > 0 else Conclusion()
+        left -= found.effort
+        root = report.cause(question.name)
+        if found.repair:
+            report = _with_repair(exercise, question, submission, report, found)
+        elif found.needs_another_method and root and root.code == "wrong-answer" and not root.line:
+            title, idea, next_step = map(_, WRONG_METHOD)
+            cause = replace(root, title=title, idea=idea, next_step=next_step)
+            report = with_explanation(report, question.name, [root], Diagnosis((cause,)))
+    return report
+
+
+def _with_repair(
+    exercise: Exercise, question: Question, submission: Submission, report: Report, found: Conclusion
+) -> Report:
+    root, hidden, repair = report.cause(question.name), hidden_names(report.results), found.repair
+    assert root
+    assert repair
+    fix = as_fix(repair, report.listing, public_only=bool(exercise.withheld or exercise.recording))
+    shown = [it for it in report.findings if it.question == question.name and it.case not in hidden]
+    if not found.function:
+        cause = replace(cause_from_fix(root, repair), fix=fix)
+        return with_explanation(report, question.name, [root, *cured_with(cause, shown)], Diagnosis((cause,)))
+    # The repaired function comes first, and what is still wrong with the others follows it.
+    attempt, names = attempt_of(exercise, question, submission, report.results), {it.case.name for it in found.cured}
+    example = next((it.result.case for it in report.examples if it.result.case.name == root.case), None)
+    is_same = example and example.call.form == "function" and example.call.function == found.cured[0].case.call.function
+    own = Diagnosis((root,))
+    if root.case not in names and not is_same:
+        own = diagnosis_of(exercise.kind, question, replace(attempt, results=found.cured))
+    failed = tuple(it for it in attempt.results if not (it.passed or it.case.hidden or it.case.name in names))
+    rest = diagnosis_of(exercise.kind, question, replace(attempt, results=failed)).findings
+    cause = replace(cause_from_fix(own.findings[0], repair), partial_fix=replace(fix, function=found.function))
+    old = [it for it in shown if it is root or it.code in TABLE or it.case in names]
+    return with_explanation(report, question.name, old, Diagnosis((cause, *rest), own.example))
+
+
+def as_fix(repair: Repair, listing: Listing, *, public_only: bool) -> Fix:
+    """The repair as a report shows it: the changed lines, the fixed file and a summary in words."""
+    source = listing.files[repair.file]
+    draft, summaries = with_line_feeds(source), []
+    for edit in repair.edits:
+        summaries.append((edit.line, summary(draft[edit.start : edit.end], edit.text, edit.kind)))
+        draft = edit.apply(draft)
+    kinds = {line: edit.kind for edit in reversed(repair.edits) for line in (edit.line, *edit.other_lines)}
+    lines = tuple(sorted(kinds))
+    words = "; ".join(dict.fromkeys(words for _line, words in sorted(summaries)))
+    fixed = repair.source.replace("\n", "\r\n") if "\r\n" in source else repair.source
+    borrowed = any(edit.borrowed for edit in repair.edits)
+    return Fix(lines, fixed, words, public_only, tuple(kinds[line] for line in lines), repair.file, borrowed=borrowed)
