@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise, takewhile
 
 from msgspec import Struct
 
 from grader.explain.changes import TOKEN
-from grader.model.edits import Definition
+from grader.model.edits import FunctionOutline
 from grader.plugins.language import Language
 
 VARIABLE = "$"
@@ -42,7 +42,7 @@ class Row(Struct, frozen=True, dict=True):
 class Function(Struct, frozen=True, dict=True, eq=False):
     source: str
     """The whole file."""
-    definition: Definition
+    definition: FunctionOutline
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -52,6 +52,11 @@ class Function(Struct, frozen=True, dict=True, eq=False):
             Row(it.start, it.end, it.line, it.depth, it.kind, self.source[it.start : it.end], below > it.depth)
             for it, below in zip(statements, depths, strict=False)
         ]
+
+    @cached_property
+    def text(self) -> str:
+        """Its whole lines."""
+        return "".join(_lines_of(self.source)[self.definition.first - 1 : self.definition.last])
 
     @cached_property
     def variables(self) -> list[str]:
@@ -98,6 +103,11 @@ class Alignment(Struct, frozen=True, eq=False):
 @lru_cache(maxsize=512)
 def functions_of(language: Language, source: str) -> list[Function]:
     return [Function(source, definition) for definition in language.outline(source)]
+
+
+@lru_cache(maxsize=1)
+def _lines_of(source: str) -> list[str]:
+    return [line + "\n" for line in source.split("\n")]
 
 
 def likeness(one: frozenset[object], other: frozenset[object]) -> float:
@@ -159,3 +169,12 @@ def _names(own: Function, other: Function, pairs: Sequence[tuple[int, int]]) -> 
             names[their] = my
     unmatched = {name: f"{name}2" for name in other.variables if name not in names and name in own.variables}
     return names | unmatched | {other.definition.name: own.definition.name}
+
+
+def inner_calls(text: str, name: str) -> list[list[str]]:
+    """The tokens of each call of this function."""
+    tokens, calls = TOKEN.findall(text), []
+    for start in (at for at, pair in enumerate(pairwise(tokens)) if pair == (name, "(")):
+        depths = accumulate((token == "(") - (token == ")") for token in tokens[start + 1 :])
+        calls.append(tokens[start : start + 2 + sum(1 for _depth in takewhile(bool, depths))])
+    return calls

@@ -18,8 +18,6 @@ from grader.model.values import size_of
 from grader.model.verdicts import Case
 from grader.plugins.parts import Kind
 
-SECONDS = 0.2
-"""The time limit for one run of a candidate. The step limit stops nearly all of them much sooner."""
 ALONE = 3
 """Where candidates are compiled in groups, one by itself costs this many times as much."""
 GENEROUS_STEPS = 50_000
@@ -101,7 +99,8 @@ class CandidateRunner:
             self.effort.charge_compiling(file.size, ALONE if self.group > 1 else 1)
             self._compiled = {hash((file.path, source))} | (self._compiled if self.group > 1 else set())
         # The runs with coverage come first in a process, and may have to import something.
-        run = variants.run(self._variant(file, source), call, test.budget, seconds=None if coverage else SECONDS)
+        seconds = None if coverage else variants.language.search_seconds / 3
+        run = variants.run(self._variant(file, source), call, test.budget, seconds=seconds)
         self.effort.charge_starts(variants.starts - starts)
         self.effort.charge(1, self._runs)
         self.effort.charge(max(run.steps, 0) * (3 if coverage else 1), limits.STEPS)

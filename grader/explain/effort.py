@@ -1,8 +1,12 @@
 """The one budget of the search for a fix. It counts work, never seconds, so every machine finds the same fix.
 
-Each constant says how many of a thing would use up the whole budget, which is about 0.6 s in Python.
+Each constant says how many of a thing would use up the whole budget, which takes about `Language.search_seconds`.
 """
 
+import math
+from collections.abc import Sequence
+
+from grader.model.verdicts import CaseResult
 from grader.plugins.language import Language
 
 RUNS = 5_000
@@ -33,7 +37,13 @@ class Effort:
 
     def charge_compiling(self, size: int, count: float = 1) -> None:
         language = self._language
-        self.charge(count * max(1, size / language.cheap_bytes), language.candidates)
+        self.charge(count * max(1, size / (language.cheap_bytes or math.inf)), language.candidates)
 
     def charge_starts(self, count: int) -> None:
         self.charge(count, self._language.starts)
+
+    def charge_grading(self, results: Sequence[CaseResult]) -> None:
+        """Of these cases in a new sandbox, where they are traced."""
+        self.charge_starts(1)
+        self.charge(len(results), TEST_RUNS)
+        self.charge(sum(result.expected.steps for result in results), STEPS)

@@ -40,6 +40,7 @@ FURTHER = 0.06
 """After a fix is found, this much of the budget may go to a better one, for each line that it changes."""
 PATIENCE = 0.5
 """The search gives up once it has spent this much without passing more cases than before."""
+LIKELY = 4
 UNCURED = 3
 """The penalty for a fix that leaves other failing cases, if nothing else speaks for it."""
 
@@ -79,15 +80,19 @@ class FixSearch:
         self._behaviours: Counter[object] = Counter()
         """How many partial fixes have been queued for each way of failing."""
         self._fewest_failed, self._give_up_at = inf, self._effort.left - PATIENCE
-        self.tried = 0
 
-    def repairs(self, files: Sequence[Original], blamed: Collection[int] = (), reserve: float = 0) -> Iterator[Found]:
+    @property
+    def was_thorough(self) -> bool:
+        """Whether every likely edit has been tried."""
+        return not self._queue or self._queue[0][0] >= LIKELY
+
+    def repairs(self, files: Sequence[Original], blamed: Collection[int] = ()) -> Iterator[Found]:
         """The repairs that pass the goal's tests and are good advice, the likeliest first.
 
-        A repair changes one of `files`. `blamed` has the numbers of the lines that the diagnosis points at, and
-        `reserve` is the effort to leave. Call this once for each search.
+        A repair changes one of `files`. `blamed` has the numbers of the lines that the diagnosis points at. Call this
+        once for each search.
         """
-        self._blamed, self._reserve = blamed, reserve
+        self._blamed = blamed
         self._seen.update(hash((file.path, file.source)) for file in files)
         self._unchanged = self._quick_runs(unchanged(files[0]))
         ran = {line for tried in self._unchanged.values() for line in tried.run.lines}
@@ -100,7 +105,7 @@ class FixSearch:
     def _next_few(self) -> list[Found]:
         """The next repair, and any others that turn up while a better one is still possible."""
         found: list[Found] = []
-        best, lines, floor = inf, MOST_LINES + 1, self._reserve
+        best, lines, floor = inf, MOST_LINES + 1, 0.0
         while self._queue and self._queue[0][0] < best and self._effort.left > max(floor, self._give_up_at):
             item = heapq.heappop(self._queue)[2]
             if not isinstance(item, Candidate):
@@ -161,7 +166,6 @@ class FixSearch:
             return None
         self._prepare(candidate, source)
         self._seen.add(key)
-        self.tried += 1
         if not self._passes(candidate, source):
             return None
         found = self._found(candidate)

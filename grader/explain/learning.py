@@ -1,32 +1,40 @@
 """Learns edits from correct solutions: those that make a student's function more like the nearest few."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
 from math import comb, log2
 from operator import attrgetter
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.explain.alignment import Alignment, Function, align, functions_of, likeness
-from grader.explain.changes import TOKEN
+from grader.explain.alignment import Alignment, Function, align, functions_of, inner_calls, likeness
 from grader.explain.differences import differences, partial_differences
-from grader.explain.effort import ALIGNED_PAIRS, Effort
-from grader.model.edits import CorrectFile, Edit
+from grader.explain.effort import ALIGNED_PAIRS, READ_BYTES, Effort
+from grader.model.edits import Edit
 from grader.plugins.language import Language
 
 ALIGNED, NEAREST = 12, 6
 """This many are aligned, and this many of those, with the fewest differences, are learnt from."""
 LONGEST_FUNCTION = 150
 MOST_LINES = 4
+SHARED = 0.25
+"""A solution is parsed once for a whole class, so each search pays only this much of that."""
 MOST_CHOICES = 130
 """A number of differences that can be chosen in more ways than this is not tried."""
+
+
+class CorrectFile(Struct, frozen=True):
+    source: str
+    borrowed: bool = False
+    """A classmate wrote it."""
 
 
 class Teacher:
     """Knows the correct solutions to one exercise, in one language."""
 
-    def __init__(self, language: Language, solutions: Sequence[CorrectFile], effort: Effort) -> None:
+    def __init__(self, language: Language, solutions: Callable[[], Sequence[CorrectFile]], effort: Effort) -> None:
         self._language, self._solutions, self._effort = language, solutions, effort
         self._nearest: dict[tuple[str, int], list[Function]] = {}
 
@@ -34,7 +42,8 @@ class Teacher:
     def _functions(self) -> dict[Function, bool]:
         """Each with whether it is a classmate's. The instructor's come first."""
         found: dict[Function, bool] = {}
-        for file in sorted(self._solutions, key=attrgetter("borrowed")):
+        for file in sorted(self._solutions(), key=attrgetter("borrowed")):
+            self._effort.charge(len(file.source) * SHARED, READ_BYTES)
             for function in functions_of(self._language, file.source):
                 if 0 < len(function.rows) <= LONGEST_FUNCTION:
                     found.setdefault(function, file.borrowed)
@@ -45,7 +54,7 @@ class Teacher:
         return max((likeness(own.features, other.features) for other in self._rivals(own)), default=None)
 
     def choices(self, own: Function) -> list[tuple[Edit, ...]]:
-        """Sets of differences from one solution each, the likeliest to be a fix first. Later edits come first in each."""
+        """Sets of differences from one solution each, the likeliest first. Each lists its edits from the bottom up."""
         found: dict[tuple[Edit, ...], float] = {}
         for place, (_alignment, edits) in enumerate(self._lessons(own)):
             for count in range(1, min(len(edits), MOST_LINES) + 1):
@@ -110,18 +119,8 @@ def _part(own: Function, edit: Edit) -> Edit.Part:
     name, old = own.definition.name, own.source[edit.start : edit.end]
     if name not in own.definition.calls:
         return ""
-    before, after = _inner_calls(old, name), _inner_calls(edit.text, name)
+    before, after = inner_calls(old, name), inner_calls(edit.text, name)
     if before or after:
         return "subproblem" if len(before) == len(after) and before != after else "combination"
-    first = next((row for row in own.rows if _inner_calls(row.text, name)), None)
+    first = next((row for row in own.rows if inner_calls(row.text, name)), None)
     return "base-case" if edit.kind == "guard" and first and edit.start <= first.start else ""
-
-
-def _inner_calls(text: str, name: str) -> list[list[str]]:
-    tokens, calls = TOKEN.findall(text), []
-    for start in (at for at, pair in enumerate(pairwise(tokens)) if pair == (name, "(")):
-        ends = (
-            at for at in range(start + 2, len(tokens) + 1) if tokens[start:at].count("(") == tokens[start:at].count(")")
-        )
-        calls.append(tokens[start : next(ends, len(tokens))])
-    return calls

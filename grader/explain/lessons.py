@@ -59,6 +59,11 @@ STUCK = Lesson(
     NO_PROGRESS.idea,
     N_("Should this input be a base case? If not, what must change in the call so that it gets smaller?"),
 )
+WRONG_METHOD = Lesson(
+    N_("The method itself seems to be wrong"),
+    N_("The grader tried many small changes, and none makes this code right. So no line is marked."),
+    N_("Solve this input on paper, and write down your steps. Does your code take the same steps?"),
+)
 LESSONS = {
     "encoding": Lesson(
         N_("The file is not UTF-8 text"),

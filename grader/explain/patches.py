@@ -1,12 +1,13 @@
 """Keeps track of several edits to a student's file, and of the original line that each new line came from."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.explain.changes import hunks
-from grader.model.edits import Edit
+from grader.model.edits import Edit, Repair
 from grader.model.project import FILE_LINES
 
 
@@ -42,19 +43,35 @@ class Patch(Struct, frozen=True, eq=False):
         """The patch with one more edit. The edit's line numbers are turned into those of the student's file."""
         source = edit.apply(self.source)
         line, *others = (self.origins[min(each, len(self.origins)) - 1] for each in (edit.line, *edit.other_lines))
-        old, new, origins = self.source.split("\n"), source.split("\n"), list(self.origins)
-        for _tag, start, end, new_start, new_end in reversed(hunks(old, new)):
-            rewritten = end - start == new_end - new_start
-            origins[start:end] = origins[start:end] if rewritten else [line] * (new_end - new_start)
         # An edit may repeat what an earlier one took from a classmate.
         borrowed = edit.borrowed or any(earlier.borrowed for earlier in self.edits)
         edits = (*self.edits, replace(edit, line=line, other_lines=tuple(others), borrowed=borrowed))
-        return Patch(self.file, source, edits, tuple(origins))
+        return Patch(self.file, source, edits, _moved(self.origins, self.source, source, line))
 
 
 def unchanged(file: Original) -> Patch:
     """The patch that changes nothing."""
     return Patch(file, file.source, (), file.origins or tuple(range(1, file.source.count("\n") + 2)))
+
+
+def continued(file: Original, repair: Repair) -> Original:
+    """The file with a repair made, for a further search."""
+    origins = unchanged(file).origins
+    return replace(file, source=repair.source, origins=_moved(origins, file.source, repair.source))
+
+
+def _moved(origins: tuple[int, ...], before: str, after: str, line: int = 0) -> tuple[int, ...]:
+    """The origins of the lines of `after`. Added ones get `line`, or else that of their neighbour."""
+    moved = list(origins)
+    for _tag, start, end, new_start, new_end in reversed(hunks(before.split("\n"), after.split("\n"))):
+        if end - start != new_end - new_start:
+            moved[start:end] = [line or origins[min(start, len(origins) - 1)]] * (new_end - new_start)
+    return tuple(moved)
+
+
+def with_line_feeds(source: str) -> str:
+    """Edits assume that every line ends with a line feed."""
+    return re.sub(r"\r\n?", "\n", source).removesuffix("\n") + "\n"
 
 
 def without(edits: tuple[Edit, ...], index: int) -> tuple[Edit, ...]:

@@ -1,11 +1,11 @@
 """Lists the edits of a student's file, general and learnt, and charges the search for it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from grader.explain.alignment import Function, functions_of
 from grader.explain.effort import LISTED_EDITS, READ_BYTES, Effort
-from grader.explain.learning import Teacher
-from grader.model.edits import CorrectFile, Edit
+from grader.explain.learning import CorrectFile, Teacher
+from grader.model.edits import Edit
 from grader.plugins.language import Language
 
 SHORT_FILE = 1_000
@@ -14,7 +14,11 @@ SHORT_FILE = 1_000
 
 class Proposals:
     def __init__(
-        self, language: Language, references: Mapping[str, str], solutions: Sequence[CorrectFile], effort: Effort
+        self,
+        language: Language,
+        references: Mapping[str, str],
+        solutions: Callable[[], Sequence[CorrectFile]],
+        effort: Effort,
     ) -> None:
         """`references` has the reference's text for each of the student's files."""
         self._language, self._references, self._effort = language, references, effort

@@ -84,7 +84,7 @@ def _stepped(exercise: Exercise, submission: Submission, report: Report, example
         return example
     cause = report.cause(result.case.question)
     fix = cause.fix if cause and report.hints != "none" and not result.passed else None
-    found = fix and _divergence(exercise, submission, report, result, session, run, fix)
+    found = _divergence(exercise, submission, report, result, session, run, fix) if fix and not fix.borrowed else None
     printed = None if found or example.wrong_step is not None else _wrong_output(exercise, result)
 
     def is_past_the_fault(snapshot: Snapshot) -> bool:

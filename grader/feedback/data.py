@@ -39,10 +39,11 @@ def _finding(finding: Finding, listing: Listing) -> dict[str, Any]:
     data: dict[str, Any] = msgspec.to_builtins(finding) | {"file": file or None}
     if finding.line and file != listing.main:  # a reader that knows only `line` would look in the main file
         data["message"] += " " + _("See line {line} of `{file}`.").format(line=finding.line, file=file)
-    if finding.fix:
-        data["fix"]["file"] = finding.fix.file or listing.main
+    for key in ("fix", "partial_fix"):
+        if data[key]:
+            data[key].setdefault("file", listing.main)
     data |= cell_keys(listing.files.get(file, ""), finding.line)
-    return {key: value for key, value in data.items() if value or key not in ("question", "fix")}
+    return {key: value for key, value in data.items() if value or key not in ("question", "fix", "partial_fix")}
 
 
 def _question(name: str) -> dict[str, str]:

@@ -33,7 +33,13 @@ def hint(fix: Fix, question: str = "") -> str:
     edits = zip(fix.lines, fix.kinds, strict=False)
     places = [_(KINDS[kind]).format(line=line_name(line, fix.file)) for line, kind in edits]
     count = len(set(fix.lines))
-    if fix.public_only and question:
+    if fix.function:
+        proof = ngettext(
+            "A small change there makes the cases of `{function}` pass. Other functions still need work.",
+            "Small changes in these places make the cases of `{function}` pass. Other functions still need work.",
+            count,
+        ).format(function=fix.function)
+    elif fix.public_only and question:
         proof = ngettext(
             "A small change there makes this question's public cases pass. It was not checked on any other case.",
             "Small changes in these places make this question's public cases pass. "

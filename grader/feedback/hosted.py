@@ -14,7 +14,10 @@ def feedback(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     if not report.results:  # there was no file to run
         return visible("".join(f"{finding.title}\n{finding.message}\n" for finding in report.findings))
     # With the change in it, the terminal's text would point to a page, and there is none here.
-    hints = tuple(replace(each, fix=each.fix and replace(each.fix, source="")) for each in report.findings)
+    hints = tuple(
+        replace(each, fix=each.any_fix and replace(each.any_fix, source=""), partial_fix=None)
+        for each in report.findings
+    )
     text = terminal.render(replace(report, findings=hints), kind, assignment)
     return text + visible(_graded(report)) + "\n" + _changes(report)
 
@@ -27,7 +30,7 @@ def _graded(report: Report) -> str:
 
 def _changes(report: Report) -> str:
     """Plain text cannot be folded away, so they come last."""
-    fixes = {(fix.file, fix.source): fix for finding in report.findings if (fix := finding.fix) and fix.source}
+    fixes = {(fix.file, fix.source): fix for finding in report.findings if (fix := finding.any_fix) and fix.source}
     lines = []
     for fix in fixes.values():
         lines += ["", _("Try it yourself first. This is the change:")]

@@ -36,8 +36,8 @@ def feedback_of(report: Report, kind: Kind[Any], assignment: Assignment) -> Feed
     for finding in report.findings:
         if finding.line:
             blamed.setdefault(finding.file or report.listing.main, []).append(finding.line)
-        if finding.fix and finding.fix.file:
-            blamed.setdefault(finding.fix.file, [])
+        if finding.any_fix and finding.any_fix.file:
+            blamed.setdefault(finding.any_fix.file, [])
     files, unlisted = listed(report.listing, blamed, _visited(report.listing, replays))
     return Feedback(
         format=1,
@@ -104,7 +104,7 @@ def _topics(report: Report, drawings: Drawings) -> Iterator[ShownTopic]:
 
 
 def _finding(finding: Finding, report: Report) -> ShownFinding:
-    fix = finding.fix
+    fix = finding.any_fix
     rows = changed_rows(report.listing, fix) if fix and fix.source else []
     return ShownFinding(
         code=_shown(finding.code, 80),

@@ -73,8 +73,9 @@ def _topic(report: Report, topic: Topic, kind: Kind[Any], assignment: Assignment
             lines += [(f"  {clipped(line, 200)}", "") for line in picture.split("\n")[:EXAMPLE_LINES]]
     lines += [(_wrapped(root.idea), DIM)] if root.idea else []
     lines += [(_wrapped(_("Next") + f": {root.next_step}"), BOLD)] if root.next_step else []
-    lines += [(_wrapped(_("Hint") + f": {hint(root.fix, root.question)}"), BOLD)] if root.fix else []
-    if root.fix and root.fix.source:
+    fix = root.any_fix
+    lines += [(_wrapped(_("Hint") + f": {hint(fix, root.question)}"), BOLD)] if fix else []
+    if fix and fix.source:
         lines.append((_wrapped(_("Try it yourself first. The feedback page can show the change.")), DIM))
     for other in others[:OTHER_FINDINGS]:
         lines += [(_("Also") + f": {_heading(other)}", BOLD), (_wrapped(other.message), "")]

@@ -6,32 +6,45 @@ This takes far longer than scoring and changes no score, so a caller can show th
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.errors import blamed_on
 from grader.explain.faults import passed_over
+from grader.explain.lessons import WRONG_METHOD
 from grader.grading.attempts import attempt_of
 from grader.grading.findings import diagnosis_of, for_question, hidden_names, is_loaded, public_part, with_explanation
 from grader.i18n import _
 from grader.model.cells import numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
-from grader.model.verdicts import Diagnosis, Report
+from grader.model.verdicts import Report
 from grader.plugins.parts import Kind
 
 Step = Callable[[Exercise, Submission, Report], Report]
 
 
-def explain(exercise: Exercise, submission: Submission, report: Report) -> Report:
-    """Takes what `score_submission` gave, and gives a report that still has to be redacted."""
-    return _after(STEPS, exercise, submission, report)
+def explain(
+    exercise: Exercise, submission: Submission, report: Report, classmates: Sequence[Submission] = ()
+) -> Report:
+    """Takes what `score_submission` gave, and gives a report that still has to be redacted.
+
+    `classmates` is work with full marks, from which a fix may be learnt.
+    """
+    return _after([with_diagnoses, *_hints(classmates), _with_line_steps], exercise, submission, report)
 
 
-def with_hints(exercise: Exercise, submission: Submission, report: Report) -> Report:
+def with_hints(
+    exercise: Exercise, submission: Submission, report: Report, classmates: Sequence[Submission] = ()
+) -> Report:
     """Takes what `grade_submission` gave, and gives it with its causes and fixes, but with no replay by lines."""
-    return _after(STEPS[1:-1], exercise, submission, report)
+    return _after(_hints(classmates), exercise, submission, report)
+
+
+def _hints(classmates: Sequence[Submission]) -> list[Step]:
+    return [_with_causes, partial(_with_fixes, classmates=classmates), _with_doubts]
 
 
 def _after(steps: Sequence[Step], exercise: Exercise, submission: Submission, report: Report) -> Report:
@@ -81,22 +94,12 @@ def _with_causes(exercise: Exercise, submission: Submission, report: Report) -> 
     return with_causes(exercise, submission, report)
 
 
-def _with_fixes(exercise: Exercise, submission: Submission, report: Report) -> Report:
+def _with_fixes(exercise: Exercise, submission: Submission, report: Report, classmates: Sequence[Submission]) -> Report:
     if report.hints == "none" or os.environ.get("GRADE_NO_SEARCH") or all(each.passed for each in report.results):
         return report
-    from grader.explain.cause_from_fix import cause_from_fix
-    from grader.explain.precedence import cured_with
-    from grader.grading.repair import as_fix, find_repair
+    from grader.grading.fixes import with_fixes
 
-    hidden = hidden_names(report.results)
-    for question in exercise.questions:
-        root = report.cause(question.name)
-        if root and (repair := find_repair(exercise, question, submission, report)):
-            fix = as_fix(repair, report.listing, public_only=bool(exercise.withheld or exercise.recording))
-            cause = replace(cause_from_fix(root, repair), fix=fix)
-            cured = cured_with(cause, (finding for finding in report.findings if finding.case not in hidden))
-            report = with_explanation(report, question.name, [root, *cured], Diagnosis((cause,)))
-    return report
+    return with_fixes(exercise, submission, report, classmates)
 
 
 def _with_doubts(exercise: Exercise, submission: Submission, report: Report) -> Report:
@@ -106,7 +109,14 @@ def _with_doubts(exercise: Exercise, submission: Submission, report: Report) -> 
         root = report.cause(example.result.case.question)
         stop = example.result.run.stop
         did_run = not example.result.passed and not (stop and stop.is_load_failure)
-        if root and did_run and not root.line and root.case and root.case not in hidden:
+        if (
+            root
+            and did_run
+            and not root.line
+            and root.case
+            and root.case not in hidden
+            and root.title != _(WRONG_METHOD.title)
+        ):
             doubt = _("The grader cannot tell which line is wrong. Step through this run in the replay.")
             findings[findings.index(root)] = replace(root, next_step=f"{doubt} {root.next_step}".strip())
     return replace(report, findings=tuple(findings))
@@ -116,6 +126,3 @@ def _with_line_steps(exercise: Exercise, submission: Submission, report: Report)
     from grader.explain.stepping import with_line_steps
 
     return with_line_steps(exercise, submission, report)
-
-
-STEPS: tuple[Step, ...] = (with_diagnoses, _with_causes, _with_fixes, _with_doubts, _with_line_steps)

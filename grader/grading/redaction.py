@@ -70,7 +70,8 @@ def _blank(result: CaseResult, alias: str) -> CaseResult:
 
 
 def _finding(finding: Finding, hints: str) -> Finding:
-    return Finding(**{name: getattr(finding, name) for name in FINDING_FIELDS}, fix=_fix(finding.fix, hints))
+    fields = {name: getattr(finding, name) for name in FINDING_FIELDS}
+    return Finding(**fields, fix=_fix(finding.fix, hints), partial_fix=_fix(finding.partial_fix, hints))
 
 
 def _on_hidden_case(report: Report, question: str, aliases: Mapping[str, str]) -> Finding:
@@ -92,8 +93,8 @@ def _on_hidden_case(report: Report, question: str, aliases: Mapping[str, str]) -
 
 
 def _fix(fix: Fix | None, hints: str) -> Fix | None:
-    """The fix's lines. Its new source is shown only with `hints: fix`."""
+    """The fix's lines. Its new source is shown only with `hints: fix`, and never if a classmate wrote any of it."""
     if not fix:
         return None
-    shown = Fix(fix.lines, public_only=fix.public_only, kinds=fix.kinds, file=fix.file)
-    return replace(shown, source=fix.source, summary=fix.summary) if hints == "fix" else shown
+    shown = Fix(fix.lines, public_only=fix.public_only, kinds=fix.kinds, file=fix.file, function=fix.function)
+    return replace(shown, source=fix.source, summary=fix.summary) if hints == "fix" and not fix.borrowed else shown

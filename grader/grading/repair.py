@@ -14,13 +14,14 @@ from grader.explain.candidates import CandidateRunner, Test, encoded
 from grader.explain.effort import Effort
 from grader.explain.fix_ranking import Found
 from grader.explain.fix_search import FixSearch, Goal
-from grader.explain.patches import Original, continued
+from grader.explain.patches import Original, continued, with_line_feeds
 from grader.explain.proposals import Proposals
 from grader.explain.stages import CallGraph
 from grader.explain.variants import Variants
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.findings import fails_only_hidden, hidden_names
 from grader.grading.scoring import score
+from grader.grading.solutions import correct_files, references, written_names
 from grader.inputs.answers import reference_answers
 from grader.inputs.held_out import held_out_inputs
 from grader.inputs.precondition import Precondition
@@ -91,7 +92,7 @@ class _Search:
         self._language = language = exercise.registry.language_of(submission.name)
         self._effort = Effort(language, share)
         solutions = partial(correct_files, exercise, language, classmates)
-        self._proposals = Proposals(language, _references(exercise, language, report.listing), solutions, self._effort)
+        self._proposals = Proposals(language, references(exercise, language, report.listing), solutions, self._effort)
         hidden = hidden_names(report.results)
         shown = [each for each in report.findings if each.question == question.name and each.case not in hidden]
         self.blamed = [report.listing.number(finding.file, finding.line) for finding in shown if finding.line][:1]
@@ -165,7 +166,7 @@ class _Search:
                 first = Conclusion(whole, function.definition.name, cured)
             if waiting or beyond_repair:
                 break
-            failing, files = left, [continued(file, whole.source)]
+            failing, files = left, [continued(file, found.repair)]
         return first
 
     def _held_out(self, wanted: Sequence[Test]) -> Callable[[], list[Test]]:

@@ -7,8 +7,8 @@ from grader.assignment.correct import correct_samples
 from grader.assignment.exercise import Exercise
 from grader.errors import UsageError
 from grader.explain.alignment import functions_of
+from grader.explain.learning import CorrectFile
 from grader.explain.patches import with_line_feeds
-from grader.model.edits import CorrectFile
 from grader.model.project import Listing, Submission
 from grader.plugins.language import Language
 

@@ -72,6 +72,10 @@ class Fix(Struct, frozen=True, omit_defaults=True):
     """For each of `lines`, the kind of edit, such as `operator`."""
     file: str = ""
     """The path, inside the project, of the file that it changes."""
+    function: str = ""
+    """For a partial fix: the function that it repairs."""
+    borrowed: bool = False
+    """It has text of a classmate's. No student may see its `source` or `summary`, or any run of it."""
 
 
 class Finding(Struct, frozen=True):
@@ -94,6 +98,12 @@ class Finding(Struct, frozen=True):
     fix: Fix | None = None
     file: str = ""
     """The path, inside the project, of the file that `line` is in. Left empty, the grader finds it from the listing."""
+    partial_fix: Fix | None = None
+    """A change that repairs one function, while others still fail."""
+
+    @property
+    def any_fix(self) -> Fix | None:
+        return self.fix or self.partial_fix
 
 
 class Remark(Finding, frozen=True):

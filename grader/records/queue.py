@@ -11,6 +11,7 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from grader.records import attempts, feedback, results, tables
+from grader.records.classmates import correct_work
 from grader.records.database import Store
 from grader.records.facts import FAULTY, GRADED, WAITING, Attempt, Stage
 from grader.records.workers.feeding import grade_each
@@ -38,7 +39,9 @@ def pending(db: Connection, assignments: Collection[str]) -> list[Pending]:
 def order_of(db: Connection, attempt: int, stage: Stage) -> Order:
     submission = attempts.submission_of(db, attempt)
     assert submission
-    return Order(submission, hints=stage.is_hints, wish=feedback.wish_of(db, attempt))
+    assignment = db.scalars(select(TABLE.c.assignment).filter_by(id=attempt)).one()
+    classmates = correct_work(db, assignment) if stage.is_hints else ()
+    return Order(submission, hints=stage.is_hints, wish=feedback.wish_of(db, attempt), classmates=classmates)
 
 
 def save(db: Connection, job: Job, done: Mapping[int, tuple[Stage, Outcome]]) -> None:
@@ -72,6 +75,7 @@ class Share:
             plain = [row.id for row in rows if not row.wished]
             parts = (plain[start : start + AT_ONCE] for start in range(0, len(plain), AT_ONCE))
             reused = {id_ for part in parts for id_ in results.reuse(db, job, part)}
+            self._classmates = correct_work(db, assignment) if hints and rows else ()
         alike = defaultdict(list)
         for row in rows:
             if row.id not in reused:
@@ -100,7 +104,8 @@ class Share:
                 wishes = {rows[0].id: feedback.wish_of(db, rows[0].id) for rows in runs if rows[0].wished}
             for rows in runs:
                 first = rows[0]
-                yield rows, Order(work[first.submission], hints=Stage(first.stage).is_hints, wish=wishes.get(first.id))
+                hints, wish = Stage(first.stage).is_hints, wishes.get(first.id)
+                yield rows, Order(work[first.submission], hints, wish, classmates=self._classmates)
 
 
 def has_bulk(db: Connection, assignment: str) -> bool:

@@ -14,6 +14,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.assignment.correct import LABELS, correct_samples, samples_folder
 from grader.assignment.exercise import Exercise
 from grader.errors import UsageError
 from grader.extras import install_command
@@ -44,7 +45,8 @@ def files_of(exercise: Exercise) -> list[Path]:
 
 
 def pack(exercise: Exercise) -> Parcel:
-    files = files_of(exercise)
+    samples = correct_samples(exercise)
+    files = files_of(exercise) + ([*samples, samples_folder(exercise) / LABELS] if samples else [])
     top = os.path.commonpath([os.path.dirname(os.path.abspath(each)) for each in files])
     place = {each: str(PurePosixPath(*Path(os.path.relpath(each, top)).parts)) for each in files}
     absolute = {os.fsencode(each): place[each] for each in exercise.named_files.values() if each.is_absolute()}

@@ -42,7 +42,7 @@ def _mistake(finding: Finding, report: Report) -> Mistake:
         _short(finding.message, 600),
         finding.line,
         finding.question,
-        finding.fix,
+        finding.any_fix,
         **cell_keys(_source(finding, report), finding.line),
         file=finding.file,
         hidden=any(result.case.hidden and result.case.name == finding.case for result in report.results),

@@ -65,6 +65,8 @@ class Order(Struct, frozen=True):
     question: str = ""
     seconds: float = 0
     """If it takes longer than this, it is given up as too slow for now. With 0, only a stuck worker is stopped."""
+    classmates: tuple[Submission, ...] = ()
+    """Work with full marks, from which a fix may be learnt."""
     own_input: str | None = None
     """For a check: run this call or input of the student's instead of the cases, and judge nothing."""
 
@@ -133,7 +135,7 @@ class Worker:
         exports = self._exports(views, order, order.wish) if order.wish else [b"", b""]
         report, public = views[0][1], None
         own = exercise.feedback(_for_student(report, order))
-        hides = any(case.hidden for case in exercise.cases) or any(finding.fix for finding in report.findings)
+        hides = any(case.hidden for case in exercise.cases) or any(finding.any_fix for finding in report.findings)
         detail = encode(exercise.feedback(report), own) if hides else b""
         for part, view in views[1:]:
             page = encode(part.feedback(_for_student(view, order)), own)
@@ -147,7 +149,9 @@ class Worker:
         views = [(exercise, replace(report, selector=self._job.selector))]
         if self._job.public_too and any(case.hidden for case in exercise.cases):
             views.append((exercise.public(), without_hidden(exercise, work, views[0][1])))
-        return [(part, explain(part, work, scored)) for part, scored in views] if order.hints else views
+        return (
+            [(part, explain(part, work, scored, order.classmates)) for part, scored in views] if order.hints else views
+        )
 
     def _exports(self, views: list[View], order: Order, wish: Wish) -> list[bytes]:
         formats = [name for name in wish.formats if name != "html"]
