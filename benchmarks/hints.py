@@ -1,6 +1,6 @@
 """How often the hint is right, and what it costs. docs/hints.md has the method.
 
-python benchmarks/hints.py bank | algorithms | first-course | refactory FOLDER | humaneval FILE
+python benchmarks/hints.py bank | algorithms | first-course | refactory FOLDER | introclass FOLDER | humaneval FILE
 """
 
 import argparse
@@ -13,23 +13,24 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from difflib import ndiff
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
-from msgspec.structs import replace
 
 from grader.assignment.catalogue import open_exercise
 from grader.errors import AssignmentError
 from grader.explain.changes import changed_lines, hunks
+from grader.explain.lessons import WRONG_METHOD
+from grader.grading import repair
 from grader.grading.grade import grade_submission
 from grader.grading.hints import with_hints
-from grader.grading.redaction import redact
-from grader.languages.python.plugin import Python
 from grader.model.project import Submission
 
 MISTAKE = re.compile("«(.*?)¦(.*?)(?:¦(.*?))?»", re.DOTALL)
+CLASSMATES = 50
 exercise_of = cache(open_exercise)
 
 
@@ -43,6 +44,7 @@ class Sample(NamedTuple):
     path: str = ""
     """In a project: the file that `source` is."""
     others: dict[str, str] = {}
+    classmates: tuple[Submission, ...] = ()
 
     def submission(self, source: str) -> Submission:
         files = {path: text.encode() for path, text in (self.others | {self.path or file_name(source): source}).items()}
@@ -101,8 +103,21 @@ def refactory(data: Path, folder: Path) -> Iterator[Sample]:
         assignment = written(
             folder, name, (code / "reference" / "reference.py").read_text(), list(dict.fromkeys(calls))
         )
+        correct = random.Random(1).sample(sorted((code / "correct").glob("*.py")), CLASSMATES)
+        classmates = tuple(Submission("work.py", file.read_bytes()) for file in correct)
         for file in sorted((code / "wrong").glob("*.py")):
-            yield Sample(file.name, assignment, file.read_text("utf-8"))
+            yield Sample(file.name, assignment, file.read_text("utf-8"), classmates=classmates)
+
+
+def introclass(data: Path, folder: Path) -> Iterator[Sample]:
+    """Each program is run whole, on the inputs of the reference's two test suites."""
+    for name in ("median", "digits"):
+        [reference] = (data / name).glob("ref/*/src/main/java/*/*.java")
+        tests = "".join(file.read_text() for file in sorted((data / name).glob("ref/*/src/test/java/*/*.java")))
+        cases = [{"stdin": text} for text in dict.fromkeys(re.findall(r'Scanner ?\("(.*?)"', tests))]
+        assignment = written(folder, name, reference.read_text(), [], kind="program", whitespace="any", cases=cases)
+        for file in sorted((data / name).glob("*/0*/src/main/java/*/*.java")):
+            yield Sample(file.stem, assignment, file.read_text())
 
 
 def humaneval(file: Path, folder: Path) -> Iterator[Sample]:
@@ -134,7 +149,7 @@ def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
     if all(result.passed for result in report.results):
         counts["left out: passes every case"] += 1
         return
-    root = redact(replace(with_hints(exercise, submission, report), hints="fix")).findings[0]
+    root = with_hints(exercise, submission, report, sample.classmates).findings[0]
     counts["milliseconds"] += round(1000 * (cpu_seconds() - started))
     fixed = root.fix and root.fix.source
     right = root.line in sample.lines and sample.path in ("", root.file)
@@ -143,6 +158,7 @@ def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
         "fixed in at most four lines": fixed
         and changed_lines(sample.source.rstrip() + "\n", fixed.rstrip() + "\n") <= 4,
         "fix fails afresh": fixed and not grade_submission(exercise, sample.submission(fixed)).passed,
+        "told that the method is wrong": root.title == WRONG_METHOD.title,
         "right line": right,
         "wrong line": sample.lines and root.line and not right,
         "right cause": root.code == sample.cause,
@@ -151,30 +167,31 @@ def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
     if verbose:
         marks = [name for name, holds in list(outcome.items())[1:] if holds]
         print(sample.label, "|", root.code, root.line, root.fix and root.fix.summary, marks)
-        print("" if fixed else re.sub(r"\n\s*\n", "\n", sample.source), end="")
+        rows = ndiff(sample.source.rstrip().splitlines(), (fixed or sample.source).rstrip().splitlines())
+        print(*(row for row in rows if row[2:].strip() and row[0] != "?"), sep="\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", choices=["bank", "algorithms", "first-course", "refactory", "humaneval"])
+    parser.add_argument("set", choices=["bank", "algorithms", "first-course", "refactory", "introclass", "humaneval"])
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--half", choices=["tuning", "held-out"], help="the even or the odd programs")
     parser.add_argument("--sample", type=int, help="a seeded sample of this many")
     parser.add_argument("--general", action="store_true", help="use no text of the reference, as a student copy must")
+    parser.add_argument("--in-a-class", action="store_true", help=f"with {CLASSMATES} correct programs to learn from")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     os.environ["GRADE_DEBUG"] = "1"
     if options.general:
-        edits = Python.edits
-        Python.edits = lambda self, source, reference="": edits(self, source)  # type: ignore[method-assign]
+        vars(repair).update(references=lambda *_: {}, correct_files=lambda *_: [], held_out_inputs=lambda *_: [])
     counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as temporary:
-        outside = {"refactory": refactory, "humaneval": humaneval}.get(options.set)
+        outside = {"refactory": refactory, "introclass": introclass, "humaneval": humaneval}.get(options.set)
         samples = list(outside(options.data, Path(temporary)) if outside else planted(options.set, Path(temporary)))
         samples = samples[options.half == "held-out" :: 2] if options.half else samples
         for sample in random.Random(1).sample(samples, options.sample) if options.sample else samples:
             try:
-                measure(sample, counts, options.verbose)
+                measure(sample if options.in_a_class else sample._replace(classmates=()), counts, options.verbose)
             except AssignmentError:
                 counts["left out: no literal calls"] += 1
     total = counts.pop("wrong programs")

@@ -167,8 +167,8 @@ class Exercise:
     def session(self, submission: Submission) -> Session:
         return self.registry.language_of(submission.name).session(submission, self.assignment)
 
-    def sessions(self, submission: Submission) -> AbstractContextManager[SessionFor]:
-        return open_sessions(self.registry.language_of(submission.name), submission, self.questions)
+    def sessions(self, submission: Submission, *, shared: bool = False) -> AbstractContextManager[SessionFor]:
+        return open_sessions(self.registry.language_of(submission.name), submission, self.questions, shared=shared)
 
     def export(self, name: str, report: Report) -> str:
         report = replace(report, task=self.task.html)

@@ -14,15 +14,18 @@ SessionFor = Callable[[Case], Session]
 
 
 @contextmanager
-def open_sessions(language: Language, submission: Submission, questions: Sequence[Question]) -> Iterator[SessionFor]:
+def open_sessions(
+    language: Language, submission: Submission, questions: Sequence[Question], *, shared: bool = False
+) -> Iterator[SessionFor]:
     """Gives the session for each case. Questions with the same limits share one, which spares a compilation."""
     opened: dict[Limits, Session] = {}
+    open_one = language.shared_session if shared else language.session
     with ExitStack() as stack:
 
         def session_for(case: Case) -> Session:
             assignment = question_of(questions, case).assignment
             if assignment.limits not in opened:
-                opened[assignment.limits] = stack.enter_context(language.session(submission, assignment))
+                opened[assignment.limits] = stack.enter_context(open_one(submission, assignment))
             return opened[assignment.limits]
 
         yield session_for

@@ -12,7 +12,7 @@ from grader.explain.fix_ranking import outcome
 from grader.explain.patches import Original
 from grader.model.edits import Repair
 
-LOOPS = ("for", "while", "do")
+LOOPS = ("while", "for", "each")
 CALL = re.compile(r"(\w+)\(")
 CANCELLING = re.compile(r"\+ (\w+) - \1\b(?! [*/%(\[.])|- (\w+) \+ \2\b(?! [*/%(\[.])|\bnot not\b|(\[ : : - 1 \] ?){2}")
 MOST_TRIED = 4

@@ -14,7 +14,6 @@ from grader.model.edits import FunctionOutline
 from grader.plugins.language import Language
 
 VARIABLE = "$"
-BRANCHES = ("if", "elif")
 LEAST_LIKENESS = 0.45
 
 
@@ -32,7 +31,7 @@ class Row(Struct, frozen=True, dict=True):
     @cached_property
     def tokens(self) -> tuple[str, ...]:
         """A branch reads the same wherever it stands in its chain, and a text whichever quotes it has."""
-        return tuple(token.replace("'", '"') for token in TOKEN.findall(self.text))[self.kind in BRANCHES :]
+        return tuple(token.replace("'", '"') for token in TOKEN.findall(self.text))[self.kind == "if" :]
 
     @cached_property
     def words(self) -> frozenset[object]:
@@ -149,8 +148,8 @@ def _pairs(own: Sequence[Row], other: Sequence[Row]) -> list[tuple[int, int]]:
 def _gain(one: Row, other: Row) -> float:
     if one.is_head != other.is_head:
         return -1
-    same_kind = one.kind == other.kind or (one.kind in BRANCHES and other.kind in BRANCHES)
-    return likeness(one.words, other.words) + 0.4 * same_kind + 0.2 * (one.depth == other.depth) - LEAST_LIKENESS
+    placing = 0.4 * (one.kind == other.kind) + 0.2 * (one.depth == other.depth)
+    return likeness(one.words, other.words) + placing - LEAST_LIKENESS
 
 
 def _names(own: Function, other: Function, pairs: Sequence[tuple[int, int]]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Runs candidates for a fix on test cases, and charges the search for it."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -54,11 +53,7 @@ class CandidateRunner:
         self._kind, self._assignment, self._variants, self.effort = kind, assignment, variants, effort
         self.group, self.candidates = variants.language.group, variants.language.candidates
         self._compiled: set[int] = set()
-        code = b"".join(variants.original.project.values())
-        installed = (name for name in assignment.imports if name not in sys.stdlib_module_names)
-        self._runs = limits.TEST_RUNS if assignment.suite() else limits.RUNS
-        if any(name.encode() in code for name in installed):
-            self._runs = limits.LIBRARY_RUNS
+        self._runs = limits.runs_allowed(variants.original, assignment)
         numbers = {run.value for run in failed if type(run.value) is int}
         self._answers_with_digits = bool(numbers) and numbers <= {0, 1}
 

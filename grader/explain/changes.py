@@ -10,6 +10,7 @@ from grader.i18n import LANGUAGES, N_, _, speaking
 from grader.model.values import clipped
 
 TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\w+|[<>=!+\-*/%&|]+|\S""")
+WORD = re.compile(r"\w+")
 SUMMARIES = MOVED, INDENTED, REMOVED, ADDED, REPLACED = (
     N_("a statement in another place"),
     N_("other indentation"),

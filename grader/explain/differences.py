@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from grader.explain.alignment import BRANCHES, Alignment, Function, Row, likeness, renamed
+from grader.explain.alignment import Alignment, Function, Row, likeness, renamed
 from grader.explain.changes import TOKEN, hunks, is_balanced
 from grader.model.edits import Edit
 
@@ -57,7 +57,7 @@ def dropped(function: Function, index: int) -> Edit:
 
 def _replaced(own: Function, row: Row, other: Row) -> Iterator[Edit]:
     text = other.text
-    if row.kind in BRANCHES and other.kind in BRANCHES:
+    if row.kind == other.kind == "if":
         text = re.sub(r"^\w+", row.text[: row.text.index("if") + 2], text)
     cost = 1.5 + 2 * (1 - likeness(row.words, other.words))
     if row.tokens != other.tokens:
@@ -80,7 +80,7 @@ def _kind(row: Row, new: list[str]) -> Edit.Kind:
     for kind, pattern in patterns.items():
         if all(re.fullmatch(pattern, token) for token in changed):
             return kind
-    return "condition" if row.kind in (*BRANCHES, "while") else "expression"
+    return "condition" if row.kind in ("if", "while") else "expression"
 
 
 def _unwrapped(own: Function, index: int) -> Edit:
@@ -96,16 +96,16 @@ def _added(alignment: Alignment, first: int, last: int, around: Sequence[tuple[i
     own, other, rows = alignment.own, alignment.other, alignment.rows[first:last]
     (i, j), (next_i, next_j) = around
     source, head, cost = own.source, rows[0], 1.5 + len(rows)
-    follows_a_branch = any(row.kind in BRANCHES for row in own.rows[: max(i, 0)])
+    follows_a_branch = any(row.kind == "if" for row in own.rows[: max(i, 0)])
     returns = rows[-1].kind == "return"
-    kind: Edit.Kind = "guard" if head.kind in BRANCHES and returns else "return" if returns else "insert"
+    kind: Edit.Kind = "guard" if head.kind == "if" and returns else "return" if returns else "insert"
 
     def text(margin: str) -> str:
         if own.has_braces:
             code = renamed(other.source[head.start : _closed(other, head.start, rows[-1].end)], alignment.names)
             return margin + code.replace("\n" + _indentation(other.source, head.start), "\n" + margin)
         code = "\n".join(margin + _unit(own) * (row.depth - head.depth) + row.text for row in rows)
-        return code if follows_a_branch else code.replace("elif", "if", head.kind == "elif")
+        return code if follows_a_branch else code.replace("elif", "if", head.text.startswith("elif"))
 
     if other.block_end(first) > last:  # it is a head over rows that the student has
         under = [mine for mine, theirs in alignment.pairs if next_j <= theirs < other.block_end(first)]

@@ -4,8 +4,11 @@ Each constant says how many of a thing would use up the whole budget, which take
 """
 
 import math
+import sys
 from collections.abc import Sequence
 
+from grader.model.project import Submission
+from grader.model.schema import Assignment
 from grader.model.verdicts import CaseResult
 from grader.plugins.language import Language
 
@@ -20,6 +23,14 @@ READ_BYTES = 300_000
 """Of source that is parsed."""
 ALIGNED_PAIRS = 100_000
 """Of statements, one from each of two functions."""
+
+
+def runs_allowed(submission: Submission, assignment: Assignment) -> int:
+    code = b"".join(submission.project.values())
+    installed = (name for name in assignment.imports if name not in sys.stdlib_module_names)
+    if any(name.encode() in code for name in installed):
+        return LIBRARY_RUNS
+    return TEST_RUNS if assignment.suite() else RUNS
 
 
 class Effort:

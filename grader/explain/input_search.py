@@ -4,6 +4,7 @@ The budget counts runs and steps, never seconds, so every machine gives the same
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,12 +18,14 @@ from grader.plugins.parts import Kind
 from grader.sandbox.session import Session
 
 RUNS = 400
-STEPS = 600_000
+STEPS = 300_000
 """The most steps for all of the student's and the reference's runs together."""
 STEPS_EACH, STEPS_FACTOR = 10_000, 20
 CANDIDATES = 3_000
 """The most smaller inputs to look at. One that the task does not allow is never run, but still takes time."""
 EVENTS = 2_000
+RUNS_PER_START = 20
+SECONDS = 0.5
 
 
 class InputSearch:
@@ -32,7 +35,11 @@ class InputSearch:
     or None if the reference has no answer or the task does not allow the input.
     """
 
-    def __init__(self, kind: Kind[Any], assignment: Any, session: Session, solve: Callable[[Case], Run | None]) -> None:
+    def __init__(
+        self, kind: Kind[Any], assignment: Any, session: Session, solve: Callable[[Case], Run | None], share: float = 1
+    ) -> None:
+        """`share` is how much of the budget it may use."""
+        self._share, self._starts = share, 0
         self._kind, self._assignment, self._session, self._solve = kind, assignment, session, solve
         self._results: dict[str, CaseResult | None] = {}
         self._steps = 0
@@ -41,7 +48,10 @@ class InputSearch:
 
     @property
     def exhausted(self) -> bool:
-        return len(self._results) >= RUNS or self._steps >= STEPS
+        return (
+            len(self._results) + RUNS_PER_START * self._starts >= RUNS * self._share
+            or self._steps >= STEPS * self._share
+        )
 
     def run(self, like: Case, call: Call) -> CaseResult | None:
         """Judges an input by the rules of the case `like`. None if it could not be judged, or the budget is used up."""
@@ -101,7 +111,10 @@ class InputSearch:
             return None
         whole = self._kind.budget(self._assignment, case, expected)
         steps = min(whole.steps, max(STEPS_EACH, STEPS_FACTOR * expected.steps))
-        run = self._session.run(call, Budget(steps, whole.depth, EVENTS))
+        is_warm = self._session.has_process
+        self._starts += bool(self._results) and not is_warm
+        with self._session.hurried(SECONDS) if is_warm else nullcontext():
+            run = self._session.run(call, Budget(steps, whole.depth, EVENTS))
         self._steps += run.steps + expected.steps
         reason = run.stop.reason if run.stop else None
         # Each further run like this could take seconds, so the search ends here.

@@ -1,7 +1,8 @@
 """Learns edits from correct solutions: those that make a student's function more like the nearest few."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
 from math import comb, log2
 from operator import attrgetter
@@ -10,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.explain.alignment import Alignment, Function, align, functions_of, inner_calls, likeness
+from grader.explain.changes import WORD
 from grader.explain.differences import differences, partial_differences
 from grader.explain.effort import ALIGNED_PAIRS, READ_BYTES, Effort
 from grader.model.edits import Edit
@@ -100,7 +102,9 @@ class Teacher:
     def _lesson(self, own: Function, other: Function) -> tuple[Alignment, list[Edit]]:
         self._effort.charge((len(own.rows) + 4) * (len(other.rows) + 4), ALIGNED_PAIRS)
         alignment = align(own, other)
-        edits = [self._marked(alignment, edit) for edit in differences(alignment)]
+        lacking = _declared(self._language, other.source) - _words(own.source) - {other.definition.name}
+        usable = (edit for edit in differences(alignment) if lacking.isdisjoint(WORD.findall(edit.text)))
+        edits = [self._marked(alignment, edit) for edit in usable]
         return alignment, sorted(edits, key=attrgetter("start", "end"))
 
     def _marked(self, alignment: Alignment, edit: Edit) -> Edit:
@@ -108,6 +112,17 @@ class Teacher:
         adds = edit.kind not in ("drop", "indent")
         borrowed = adds and self._functions[alignment.other]
         return replace(edit, from_reference=adds, borrowed=borrowed, part=_part(alignment.own, edit))
+
+
+@lru_cache(maxsize=256)
+def _declared(language: Language, source: str) -> set[str]:
+    classes = re.findall(r"\bclass (\w+)", source)
+    return {*classes, *(function.definition.name for function in functions_of(language, source))}
+
+
+@lru_cache(maxsize=1)
+def _words(source: str) -> set[str]:
+    return set(WORD.findall(source))
 
 
 def _lines(edit: Edit) -> int:

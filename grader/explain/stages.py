@@ -1,12 +1,12 @@
 """Works out which of a student's functions each case depends on, so that callees can be repaired first."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from grader.explain.alignment import Function, inner_calls
+from grader.explain.changes import WORD
 from grader.model.edits import Edit
 from grader.model.project import Listing
 from grader.model.trace import Enter
@@ -14,7 +14,6 @@ from grader.model.verdicts import CaseResult
 
 EVENTS = 500
 """How much of a trace is read."""
-WORD = re.compile(r"\w+")
 Reach = frozenset[str]
 
 

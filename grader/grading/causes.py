@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.assignment.questions import Question
+from grader.explain.effort import TEST_RUNS, runs_allowed
 from grader.explain.input_search import InputSearch
 from grader.explain.lessons import with_lesson
 from grader.explain.shared_state import shared_state
@@ -30,6 +31,7 @@ from grader.plugins.attempts import Attempt
 NOT_ABOUT_THE_INPUT = (*LOAD_FAILURES, "unimplemented", "denied", "input", "skipped")
 TOO_COSTLY = ("steps", "time", "memory", "output", "crash")
 """An input that stops a run for one of these reasons is not shrunk, since each try could take seconds."""
+LEAST_SHARE = 0.1
 WRONG_VALUES = ("wrong-answer", "overflow", "shared-value")
 
 
@@ -37,6 +39,7 @@ def with_causes(exercise: Exercise, submission: Submission, report: Report) -> R
     """The report with each question's root cause explained on as small an input as possible."""
     if not isinstance(exercise.kind, TakesInputs):
         return report
+    failing = len({result.case.question for result in report.results if not result.passed})
     with Precondition(exercise) as precondition, reference_answers(exercise, precondition) as solve:
         for question in exercise.questions:
             attempt = public_part(attempt_of(exercise, question, submission, report.results))
@@ -45,8 +48,10 @@ def with_causes(exercise: Exercise, submission: Submission, report: Report) -> R
                 failed = next((each for each in attempt.results if root and each.case.name == root.case), None)
                 if not failed or failed.passed or _reason(failed) in NOT_ABOUT_THE_INPUT:
                     continue
+            if root and root.code == "not-implemented" and failed:
+                continue
             examples = public_examples(exercise, question, precondition)
-            if examples and (found := _cause(exercise, question, attempt, failed, examples, solve)):
+            if examples and (found := _cause(exercise, question, attempt, failed, examples, solve, failing)):
                 report = with_explanation(report, question.name, [root] if root and failed else [], found)
     return report
 
@@ -58,10 +63,16 @@ def _cause(
     failed: CaseResult | None,
     groups: Sequence[Examples],
     solve: Solve,
+    failing: int,
 ) -> Diagnosis | None:
-    """Explains a public case that failed or, if none did, the first input of our own that fails."""
-    with attempt.language.session(attempt.submission, question.assignment) as session:
-        search = InputSearch(exercise.kind, question.assignment, session, solve)
+    """Explains a public case that failed or, if none did, the first input of our own that fails.
+
+    `failing` is how many questions share the budget.
+    """
+    work, assignment = attempt.submission, question.assignment
+    share = max(LEAST_SHARE, min(1, runs_allowed(work, assignment) / TEST_RUNS) / failing)
+    with attempt.language.shared_session(work, assignment) as session:
+        search = InputSearch(exercise.kind, assignment, session, solve, share)
         if failed:
             start = _public_failure(search, groups, failed)
         else:

@@ -14,6 +14,7 @@ from grader.explain.precedence import TABLE, cured_with
 from grader.grading.attempts import attempt_of
 from grader.grading.findings import diagnosis_of, hidden_names, with_explanation
 from grader.grading.repair import Conclusion, find_repair
+from grader.grading.unwritten import with_unwritten
 from grader.i18n import _
 from grader.model.edits import Repair
 from grader.model.project import Listing, Submission
@@ -62,7 +63,8 @@ def _with_repair(
     rest = diagnosis_of(exercise.kind, question, replace(attempt, results=failed)).findings
     cause = replace(cause_from_fix(own.findings[0], repair), partial_fix=replace(fix, function=found.function))
     old = [it for it in shown if it is root or it.code in TABLE or it.case in names]
-    return with_explanation(report, question.name, old, Diagnosis((cause, *rest), own.example))
+    report = with_explanation(report, question.name, old, Diagnosis((cause, *rest), own.example))
+    return with_unwritten(exercise, submission, report)
 
 
 def as_fix(repair: Repair, listing: Listing, *, public_only: bool) -> Fix:

@@ -44,7 +44,7 @@ def with_hints(
 
 
 def _hints(classmates: Sequence[Submission]) -> list[Step]:
-    return [_with_causes, partial(_with_fixes, classmates=classmates), _with_doubts]
+    return [_with_unwritten, _with_causes, partial(_with_fixes, classmates=classmates), _with_doubts]
 
 
 def _after(steps: Sequence[Step], exercise: Exercise, submission: Submission, report: Report) -> Report:
@@ -83,6 +83,12 @@ def _wording(exercise: Exercise, report: Report) -> Iterator[None]:
 
 
 # Each step imports what it needs, since correct work needs none of it.
+
+
+def _with_unwritten(exercise: Exercise, submission: Submission, report: Report) -> Report:
+    from grader.grading.unwritten import with_unwritten
+
+    return with_unwritten(exercise, submission, report)
 
 
 def _with_causes(exercise: Exercise, submission: Submission, report: Report) -> Report:

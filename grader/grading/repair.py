@@ -1,6 +1,5 @@
 """Finds a fix for one question, one function at a time, and grades it afresh before it is believed."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from itertools import islice
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.assignment.questions import Question
 from grader.explain.candidates import CandidateRunner, Test, encoded
+from grader.explain.changes import WORD
 from grader.explain.effort import Effort
 from grader.explain.fix_ranking import Found
 from grader.explain.fix_search import FixSearch, Goal
@@ -21,7 +21,7 @@ from grader.explain.variants import Variants
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.findings import fails_only_hidden, hidden_names
 from grader.grading.scoring import score
-from grader.grading.solutions import correct_files, references, written_names
+from grader.grading.solutions import LONGEST_FILE, correct_files, references, written_names
 from grader.inputs.answers import reference_answers
 from grader.inputs.held_out import held_out_inputs
 from grader.inputs.precondition import Precondition
@@ -30,7 +30,6 @@ from grader.model.project import Submission
 from grader.model.runs import LOAD_FAILURES
 from grader.model.verdicts import CaseResult, Report
 
-LONGEST_FILE = 100_000
 MOST_GRADINGS = 3
 NOT_SEARCHED = {*LOAD_FAILURES, "unimplemented"} - {"syntax"}
 LONG_SHOT = 9
@@ -120,7 +119,7 @@ class _Search:
 
     def _original(self, path: str, text: str, results: Sequence[CaseResult]) -> Original:
         used = {name for it in results for name in (*it.case.call.function, *it.case.call.needs, "main")}
-        used.update(re.findall(r"\w+", self._exercise.test_code), *map(self._graph.reach, results[:1]))
+        used.update(WORD.findall(self._exercise.test_code), *map(self._graph.reach, results[:1]))
         unused = self._graph.unused(path, used) if len(text) > self._language.cheap_bytes else []
         code = sum(len(row.text) for it in self._proposals.functions(text) if it not in unused for row in it.rows)
         helpers = sum(map(len, self._report.listing.files.values())) - len(text) if self._language.group > 1 else 0

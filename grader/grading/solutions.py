@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from grader.assignment.correct import correct_samples
 from grader.assignment.exercise import Exercise
@@ -11,6 +12,9 @@ from grader.explain.learning import CorrectFile
 from grader.explain.patches import with_line_feeds
 from grader.model.project import Listing, Submission
 from grader.plugins.language import Language
+
+LONGEST_FILE = 60_000
+"""A longer file is not even parsed for a hint."""
 
 
 def correct_files(exercise: Exercise, language: Language, classmates: Sequence[Submission]) -> list[CorrectFile]:
@@ -34,6 +38,7 @@ def references(exercise: Exercise, language: Language, listing: Listing) -> dict
     return {path: with_line_feeds(text) for path, text in texts.items()}
 
 
+@lru_cache(maxsize=8)
 def written_names(exercise: Exercise) -> set[str]:
     """The functions that have code in the reference."""
     texts = map(with_line_feeds, _reference(exercise, exercise.language).files.values())

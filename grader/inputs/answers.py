@@ -35,7 +35,7 @@ def solver(
 
     A run that ends at the limit of time or memory costs seconds, so it gives up after `timeouts` of them.
     """
-    with exercise.sessions(exercise.reference) as session_for:
+    with exercise.sessions(exercise.reference, shared=True) as session_for:
 
         def solve(case: Case) -> Run | None:
             nonlocal timeouts

@@ -44,6 +44,10 @@ class Language(ABC):
     """How many variants `prepare` should get at once."""
     cheap_bytes = 0
     """If each variant is compiled whole: the size of work beyond which fewer are tried."""
+    starts = 60
+    """How many new processes take as long as all the `candidates`."""
+    search_seconds = 0.6
+    """About how long those take. One run of a variant gets a third of it."""
     syntax = ""
     """Colours the page's listing: a pattern with the groups comment, literal and keyword.
 
@@ -180,6 +184,10 @@ class Language(ABC):
         """A session for a variant of the file that `session` has: the same one, if its process can be kept."""
         session.close()
         return self.session(submission, assignment)
+
+    def shared_session(self, submission: Submission, assignment: Assignment) -> Session:
+        """For runs that earn no points: like variants, they keep one process for as long as they can."""
+        return self.reload(self.session(submission, assignment), submission, assignment)
 
     def suite_runner(self) -> SuiteRunner:
         """For `kind: tests`."""

@@ -39,6 +39,7 @@ class Java(Language):
     )
     candidates = 300  # each must be compiled
     cheap_bytes = 1500
+    starts, search_seconds = 8, 1.5
     notation = Notation(
         "true",
         "false",
