@@ -9,12 +9,16 @@ from grader.explain.candidates import CandidateRunner, Test
 from grader.explain.changes import TOKEN, added_tokens
 from grader.explain.differences import dropped
 from grader.explain.fix_ranking import outcome
-from grader.explain.patches import Original
+from grader.explain.patches import Original, applied, without
 from grader.model.edits import Repair
 
 LOOPS = ("while", "for", "each")
 CALL = re.compile(r"(\w+)\(")
-CANCELLING = re.compile(r"\+ (\w+) - \1\b(?! [*/%(\[.])|- (\w+) \+ \2\b(?! [*/%(\[.])|\bnot not\b|(\[ : : - 1 \] ?){2}")
+IDLE = re.compile(
+    r"(?:\+ (\w+) - \1|- (\w+) \+ \2|[-+] 0|\* 1)\b(?! [*/%(\[.])|\bnot not\b|(?:\[ : : - 1 \] ?){2}"
+    r"|\bfor (\w+) in range \( (?:0 , )?len \( (\w+) \) \+ 1 \)(?=.* \4 \[ \3 \])"
+)
+"""Code that undoes itself, or a loop that may only get by because it ends before its last turn. Tokens are spaced."""
 MOST_TRIED = 4
 
 
@@ -44,10 +48,12 @@ class Adviser:
         kinds = {edit.kind for edit in repair.edits}
         if not kinds & {"guard", "return"} or not self._ran:
             return False
-        runs = (self._runner.run(file, repair.source, test, coverage=True).run for test in self._tests)
-        running = _lines(repair.source, file.own(line for run in runs for line in run.lines))
         ran = _lines(file.source, file.own(self._ran))
-        bypassed = (ran & Counter(repair.source.split("\n"))) - running
+        guard = next((index for index, edit in enumerate(repair.edits) if edit.kind == "guard"), None)
+        # The other edits may let the work get further than it did.
+        if guard is not None and (others := without(repair.edits, guard)):
+            ran = self._running(file, applied(others, file.source))
+        bypassed = (ran & Counter(repair.source.split("\n"))) - self._running(file, repair.source)
         return bypassed.total() > (0 if "guard" in kinds else ran.total() / 3)
 
     def _replaces_the_method(self, file: Original, repair: Repair, old: Function, new: Function) -> bool:
@@ -60,8 +66,9 @@ class Adviser:
         if is_copied and len(TOKEN.findall(_code(new))) - added + 2 * len(old.definition.parameters) < added:
             return True
         loops = [index for index, row in enumerate(new.rows) if row.kind in LOOPS]
-        stops_recursing = name in old.definition.calls and name not in new.definition.calls
-        if stops_recursing or (calls_more and len(loops) < sum(row.kind in LOOPS for row in old.rows)):
+        own = {function.definition.name for function in self._functions(file.source)}
+        calls_less = len(own.intersection(new.definition.calls)) < len(own.intersection(old.definition.calls))
+        if calls_less or (calls_more and len(loops) < sum(row.kind in LOOPS for row in old.rows)):
             return True
         ran = {row.text for row in old.rows if not self._ran or file.offset + row.line in self._ran}
         tried = [index for index in loops if new.rows[index].text in ran][:MOST_TRIED]
@@ -70,16 +77,20 @@ class Adviser:
     def _cancels(self, file: Original, repair: Repair, old: Function, new: Function) -> bool:
         """Whether added code undoes or overwrites a statement of the student's. That statement is the one to change."""
         spaced = [" ".join(TOKEN.findall(_code(function))) for function in (old, new)]
-        if len(CANCELLING.findall(spaced[1])) > len(CANCELLING.findall(spaced[0])):
+        if len(IDLE.findall(spaced[1])) > len(IDLE.findall(spaced[0])):
             return True
         for before, after in list(_overlaid(repair, old, new))[:MOST_TRIED]:
-            without = dropped(old, before).apply(old.source)
-            if self._runner.passes(file, without, self._tests):
+            shorter = dropped(old, before).apply(old.source)
+            if self._runner.passes(file, shorter, self._tests):
                 return True
             is_needless = self._runner.passes(file, dropped(new, after).apply(new.source), self._tests)
-            if is_needless and self._outcomes(file, without) != self._outcomes(file, old.source):
+            if is_needless and self._outcomes(file, shorter) != self._outcomes(file, old.source):
                 return True
         return False
+
+    def _running(self, file: Original, source: str) -> Counter[str]:
+        runs = (self._runner.run(file, source, test, coverage=True).run for test in self._tests)
+        return _lines(source, file.own(line for run in runs for line in run.lines))
 
     def _outcomes(self, file: Original, source: str) -> list[str]:
         return [outcome(self._runner.run(file, source, test).run) for test in self._tests]

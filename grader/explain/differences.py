@@ -34,16 +34,34 @@ def differences(alignment: Alignment) -> Iterator[Edit]:
 def partial_differences(alignment: Alignment) -> Iterator[Edit]:
     """Each difference alone, of a statement that has several."""
     for i, j in alignment.pairs:
-        row, other = alignment.own.rows[i], alignment.rows[j]
-        old, new = list(TOKEN.finditer(row.text)), list(TOKEN.finditer(other.text))
-        found = hunks([token[0] for token in old], [token[0] for token in new]) if row.tokens != other.tokens else []
-        for _tag, a, b, c, d in found if len(found) > 1 else ():
-            start = old[a].start() if a < len(old) else len(row.text)
-            end = old[b - 1].end() if b > a else start
-            text = other.text[new[c].start() : new[d - 1].end()] if d > c else ""
+        row = alignment.own.rows[i]
+        splices = _splices(row, alignment.rows[j])
+        for start, end, text in splices if len(splices) > 1 else ():
             if is_balanced(row.text[start:end]) and is_balanced(text):
-                text = f"{row.text[:start]}{text if b > a else f' {text} '}{row.text[end:]}"
-                yield Edit(row.start, row.end, text, row.line, _kind(row, TOKEN.findall(text)), 3.5)
+                yield _spliced(row, [(start, end, text)], 3.5)
+
+
+def _splices(row: Row, other: Row) -> list[tuple[int, int, str]]:
+    """The stretches of a row's text that differ, each with the other's text."""
+    if row.tokens == other.tokens:
+        return []
+    skipped = int(row.kind == other.kind == "if")
+    old, new = (list(TOKEN.finditer(text))[skipped:] for text in (row.text, other.text))
+    found = []
+    for _tag, a, b, c, d in hunks(*([token[0].replace("'", '"') for token in tokens] for tokens in (old, new))):
+        # Each stretch takes in the spaces around it.
+        start, end = old[a - 1].end() if a else old[0].start(), old[b].start() if b < len(old) else len(row.text)
+        first, last = new[c - 1].end() if c else new[0].start(), new[d].start() if d < len(new) else len(other.text)
+        found.append((start, end, other.text[first:last]))
+    return found
+
+
+def _spliced(row: Row, splices: Sequence[tuple[int, int, str]], cost: float) -> Edit:
+    text = row.text
+    for start, end, new in reversed(splices):
+        text = text[:start] + new + text[end:]
+    line = row.line + row.text.count("\n", 0, splices[0][1] if len(splices) == 1 else splices[0][0])
+    return Edit(row.start, row.end, text, line, _kind(row, TOKEN.findall(text)), cost)
 
 
 def dropped(function: Function, index: int) -> Edit:
@@ -56,12 +74,8 @@ def dropped(function: Function, index: int) -> Edit:
 
 
 def _replaced(own: Function, row: Row, other: Row) -> Iterator[Edit]:
-    text = other.text
-    if row.kind == other.kind == "if":
-        text = re.sub(r"^\w+", row.text[: row.text.index("if") + 2], text)
-    cost = 1.5 + 2 * (1 - likeness(row.words, other.words))
-    if row.tokens != other.tokens:
-        yield Edit(row.start, row.end, text, row.line, _kind(row, TOKEN.findall(text)), cost)
+    if splices := _splices(row, other):
+        yield _spliced(row, splices, 1.5 + 2 * (1 - likeness(row.words, other.words)))
     if row.depth != other.depth and not (own.has_braces or row.is_head) and _stands_first(own.source, row.start):
         margin = _margin(own, other.depth, row)
         yield Edit(_line_start(own.source, row.start), row.start, margin, row.line, "indent", 2)

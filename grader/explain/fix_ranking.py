@@ -86,15 +86,16 @@ def best_first(found: Sequence[Found]) -> list[Found]:
         rivals = [other.rank for other in found if one.is_borrowed > other.is_borrowed and other.lines <= one.lines]
         return max(one.rank, min(rivals, default=one.rank)), one.is_borrowed
 
-    # Of two that give the same text, the later is the general edit, which knows its kind best.
-    return sorted({one.repair.source: one for one in found}.values(), key=key)
+    return sorted(found, key=key)
 
 
 def size_penalty(file: Original, repair: Repair) -> float:
     """A penalty for a large repair, which makes the search look further for a smaller one."""
     if all(edit.why for edit in repair.edits):
         return len(repair.edits) - 1
-    return len(repair.edits) - 1 + min(2, len(added_tokens(file.source, repair.source)) / 3)
+    added = added_tokens(file.source, repair.source)
+    calls_more = any(f"{name}(" not in file.source for name, after in pairwise(added) if after == "(")
+    return len(repair.edits) - 1 + min(3, len(added) / 3) + calls_more / 2
 
 
 def suspicion(runs: Sequence[TestRun]) -> dict[int, float]:

@@ -14,6 +14,7 @@ from math import inf
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.explain.advice import Adviser
 from grader.explain.alignment import Function
@@ -21,7 +22,7 @@ from grader.explain.candidates import CandidateRunner, Test, TestRun
 from grader.explain.changes import changed_lines
 from grader.explain.fix_ranking import Evaluation, Found, best_first, file_handicaps, outcome, progress, size_penalty
 from grader.explain.learning import MOST_LINES
-from grader.explain.patches import Original, Patch, unchanged, without
+from grader.explain.patches import Original, Patch, applied, unchanged, without
 from grader.explain.proposals import Proposals
 from grader.model.edits import Edit, Repair
 
@@ -62,7 +63,7 @@ class Candidate(Struct, frozen=True):
 
     @property
     def source(self) -> str:
-        return _applied(self.edits, self.parent.patch.source)
+        return applied(self.edits, self.parent.patch.source)
 
 
 class FixSearch:
@@ -76,7 +77,6 @@ class FixSearch:
         self._queue: list[tuple[float, int, Candidate | Callable[[], None]]] = []
         self._order = count()
         self._seen: set[int] = set()
-        self._passed: dict[int, Found] = {}
         self._behaviours: Counter[object] = Counter()
         """How many partial fixes have been queued for each way of failing."""
         self._fewest_failed, self._give_up_at = inf, self._effort.left - PATIENCE
@@ -155,8 +155,6 @@ class FixSearch:
         """The repair, if the candidate passes every test. If it only does better than its parent, it is queued."""
         parent, source = candidate.parent, candidate.source
         file, key = parent.patch.file, hash((parent.patch.file.path, source))
-        if key in self._passed:  # a general edit says more of the mistake than the same one learnt
-            return self._found(candidate) if self._passed.pop(key) and not candidate.edits[0].from_reference else None
         if key in self._seen:
             return None
         is_one_change = candidate.edits[0].kind in ("clash", "move") and not parent.patch.edits
@@ -168,12 +166,12 @@ class FixSearch:
         self._seen.add(key)
         if not self._passes(candidate, source):
             return None
+        if candidate.is_learnt or candidate.edits[0].from_reference:
+            edits = tuple(self._proposals.as_general(file.path, parent.patch.source, it) for it in candidate.edits)
+            saved = sum(old.cost - new.cost for old, new in zip(candidate.edits, edits, strict=True))
+            candidate = replace(candidate, edits=edits, cost=candidate.cost - saved / len(edits) ** 0.5)
         found = self._found(candidate)
-        if self._adviser.is_poor(file, found.repair):
-            return None
-        if candidate.is_learnt:
-            self._passed[key] = found
-        return found
+        return None if self._adviser.is_poor(file, found.repair) else found
 
     def _prepare(self, candidate: Candidate, source: str) -> None:
         """Has the next few candidates compiled with this one, if the language gains by that."""
@@ -245,11 +243,11 @@ class FixSearch:
         patch = _patch(candidate)
         file, edits = patch.file, patch.edits
         for index in reversed(range(len(edits) - (not candidate.is_learnt))):
-            source = _applied(fewer := without(edits, index), file.source)
+            source = applied(fewer := without(edits, index), file.source)
             is_new = fewer and self._effort.left > 0 and hash((file.path, source)) not in self._seen
             if is_new and self._runner.passes(file, source, self._quick_tests):
                 edits = edits if self._counterexample(file, source) else fewer
-        repair, goal = Repair(_applied(edits, file.source), edits, file.path), self._goal
+        repair, goal = Repair(applied(edits, file.source), edits, file.path), self._goal
         is_doubtful = goal.others and not goal.held_out() and not self._runner.passes(file, repair.source, goal.others)
         rank = candidate.parent.handicap + candidate.cost + size_penalty(file, repair) + UNCURED * bool(is_doubtful)
         return Found(repair, rank, changed_lines(file.source, repair.source))
@@ -261,10 +259,6 @@ def _may_grow(candidate: Candidate) -> bool:
 
 def _patch(candidate: Candidate) -> Patch:
     return reduce(Patch.changed, candidate.edits, candidate.parent.patch)
-
-
-def _applied(edits: Sequence[Edit], source: str) -> str:
-    return reduce(lambda text, edit: edit.apply(text), edits, source)
 
 
 def _sample(tests: Sequence[Test]) -> Sequence[Test]:

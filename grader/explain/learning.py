@@ -137,5 +137,7 @@ def _part(own: Function, edit: Edit) -> Edit.Part:
     before, after = inner_calls(old, name), inner_calls(edit.text, name)
     if before or after:
         return "subproblem" if len(before) == len(after) and before != after else "combination"
-    first = next((row for row in own.rows if inner_calls(row.text, name)), None)
-    return "base-case" if edit.kind == "guard" and first and edit.start <= first.start else ""
+    first = next((row for row in own.rows if inner_calls(row.text, name)), own.rows[-1])
+    if edit.start > first.start:
+        return "undo" if edit.kind == "insert" else "combination"
+    return "base-case" if edit.kind == "guard" else ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import reduce
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -52,6 +53,10 @@ class Patch(Struct, frozen=True, eq=False):
 def unchanged(file: Original) -> Patch:
     """The patch that changes nothing."""
     return Patch(file, file.source, (), file.origins or tuple(range(1, file.source.count("\n") + 2)))
+
+
+def applied(edits: Iterable[Edit], source: str) -> str:
+    return reduce(lambda text, edit: edit.apply(text), edits, source)
 
 
 def continued(file: Original, repair: Repair) -> Original:

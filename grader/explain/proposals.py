@@ -1,6 +1,10 @@
 """Lists the edits of a student's file, general and learnt, and charges the search for it."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+
+from msgspec.structs import replace
 
 from grader.explain.alignment import Function, functions_of
 from grader.explain.effort import LISTED_EDITS, READ_BYTES, Effort
@@ -24,6 +28,7 @@ class Proposals:
         self._language, self._references, self._effort = language, references, effort
         self.teacher = Teacher(language, solutions, effort)
         self._read: set[int] = set()
+        self._listed: dict[object, list[Edit]] = {}
 
     def functions(self, source: str) -> list[Function]:
         if hash(source) not in self._read:
@@ -37,12 +42,49 @@ class Proposals:
         return [[function] for function in functions] if functions and len(source) > SHORT_FILE else [functions]
 
     def edits(self, path: str, source: str, portion: Sequence[Function]) -> list[Edit]:
-        reference = self._references.get(path, "")
-        if len(portion) == len(self.functions(source)):
-            edits = list(self._language.edits(source, reference))
-        else:
-            first = portion[0].definition.first
-            edits = list(self._language.edits_in(source, reference, range(first, first + 1)))
-        self._effort.charge(len(source), READ_BYTES)
-        self._effort.charge(len(edits), LISTED_EDITS)
-        return [*edits, *(edit for function in portion for edit in self.teacher.edits(function))]
+        learnt = (edit for function in portion for edit in self.teacher.edits(function))
+        return [*self._general(path, source, portion), *learnt]
+
+    def as_general(self, path: str, source: str, edit: Edit) -> Edit:
+        """A learnt edit, described as the general one that does the same, if there is one. That knows its kind best."""
+        line = source.count("\n", 0, edit.start) + 1
+        around = (it for it in self.portions(source) if any(map(partial(_holds, line), it)))
+        for other in self._general(path, source, next(around, self.functions(source))):
+            start = source.rfind("\n", 0, min(edit.start, other.start)) + 1
+            end = source.find("\n", max(edit.end, other.end))
+            if abs(other.line - edit.line) <= 1:
+                mine, theirs = (source[start : it.start] + it.text + source[it.end : end] for it in (edit, other))
+                if _squeezed(mine) == _squeezed(theirs):
+                    return replace(
+                        other, start=edit.start, end=edit.end, text=edit.text, cost=min(edit.cost, other.cost)
+                    )
+        return edit
+
+    def _general(self, path: str, source: str, portion: Sequence[Function]) -> list[Edit]:
+        is_whole = len(portion) == len(self.functions(source))
+        key = path, source, None if is_whole else portion[0]
+        if key not in self._listed:
+            reference, language = self._references.get(path, ""), self._language
+            edits = list(
+                language.edits(source, reference)
+                if is_whole
+                else language.edits_in(source, reference, _lines(portion[0]))
+            )
+            self._effort.charge(len(source), READ_BYTES)
+            self._effort.charge(len(edits), LISTED_EDITS)
+            self._listed[key] = edits
+        return self._listed[key]
+
+
+def _lines(function: Function) -> Collection[int]:
+    """The line on which a function starts, or the lines of the code outside them all."""
+    return {function.definition.first} if function.definition.name else {row.line for row in function.rows}
+
+
+def _holds(line: int, function: Function) -> bool:
+    return function.definition.first <= line <= function.definition.last + 1
+
+
+def _squeezed(code: str) -> str:
+    """Less the spaces, except for indentation."""
+    return re.sub(r"(?<=\S) +", "", code).replace("'", '"').rstrip()
