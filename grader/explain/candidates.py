@@ -17,8 +17,6 @@ from grader.model.values import size_of
 from grader.model.verdicts import Case
 from grader.plugins.parts import Kind
 
-ALONE = 3
-"""Where candidates are compiled in groups, one by itself costs this many times as much."""
 GENEROUS_STEPS = 50_000
 STEP_FACTOR, STEP_FLOOR = 10, 300
 DEPTH_FACTOR, DEPTH_FLOOR = 3, 30
@@ -51,8 +49,8 @@ class CandidateRunner:
     ) -> None:
         """`failed` are the student's own runs."""
         self._kind, self._assignment, self._variants, self.effort = kind, assignment, variants, effort
-        self.group, self.candidates = variants.language.group, variants.language.candidates
-        self._compiled: set[int] = set()
+        self.candidates = variants.language.candidates
+        self._loaded, self._variant = ("", ""), variants.original
         self._runs = limits.runs_allowed(variants.original, assignment)
         numbers = {run.value for run in failed if type(run.value) is int}
         self._answers_with_digits = bool(numbers) and numbers <= {0, 1}
@@ -77,25 +75,15 @@ class CandidateRunner:
         whole = self._kind.budget(self._assignment, test.case, test.expected)
         return replace(test, budget=Budget(min(whole.steps, max(test.budget.steps, GENEROUS_STEPS)), whole.depth))
 
-    def is_prepared(self, file: Original, source: str) -> bool:
-        return hash((file.path, source)) in self._compiled
-
-    def prepare(self, sources: Sequence[tuple[Original, str]], test: Test) -> None:
-        """Has the language compile these candidates together."""
-        self._variants.prepare([self._variant(file, source) for file, source in sources], test.case.call)
-        for file, source in sources:
-            self._compiled.add(hash((file.path, source)))
-            self.effort.charge_compiling(file.size)
-
     def run(self, file: Original, source: str, test: Test, *, coverage: bool = False) -> TestRun:
         call = replace(test.case.call, coverage=True) if coverage else test.case.call
         variants, starts = self._variants, self._variants.starts
-        if not self.is_prepared(file, source):
-            self.effort.charge_compiling(file.size, ALONE if self.group > 1 else 1)
-            self._compiled = {hash((file.path, source))} | (self._compiled if self.group > 1 else set())
+        if self._loaded != (file.path, source):
+            self._loaded, self._variant = (file.path, source), _variant(variants.original, file, source)
+            self.effort.charge_compiling(file.size)
         # The runs with coverage come first in a process, and may have to import something.
         seconds = None if coverage else variants.language.search_seconds / 3
-        run = variants.run(self._variant(file, source), call, test.budget, seconds=seconds)
+        run = variants.run(self._variant, call, test.budget, seconds=seconds)
         self.effort.charge_starts(variants.starts - starts)
         self.effort.charge(1, self._runs)
         self.effort.charge(max(run.steps, 0) * (3 if coverage else 1), limits.STEPS)
@@ -110,7 +98,8 @@ class CandidateRunner:
     def passes(self, file: Original, source: str, tests: Sequence[Test]) -> bool:
         return all(self.run(file, source, test).passed for test in tests)
 
-    def _variant(self, file: Original, source: str) -> Submission:
-        for text in file.unused:
-            source = source.replace(text, "\n" * text.count("\n"), 1)
-        return self._variants.original.with_file(file.path, encoded(source))
+
+def _variant(work: Submission, file: Original, source: str) -> Submission:
+    for text in file.unused:
+        source = source.replace(text, "\n" * text.count("\n"), 1)
+    return work.with_file(file.path, encoded(source))

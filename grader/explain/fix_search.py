@@ -162,7 +162,6 @@ class FixSearch:
             self._seen.add(key)
             self._effort.charge_compiling(file.size, 0.1)
             return None
-        self._prepare(candidate, source)
         self._seen.add(key)
         if not self._passes(candidate, source):
             return None
@@ -172,15 +171,6 @@ class FixSearch:
             candidate = replace(candidate, edits=edits, cost=candidate.cost - saved / len(edits) ** 0.5)
         found = self._found(candidate)
         return None if self._adviser.is_poor(file, found.repair) else found
-
-    def _prepare(self, candidate: Candidate, source: str) -> None:
-        """Has the next few candidates compiled with this one, if the language gains by that."""
-        runner, file = self._runner, candidate.parent.patch.file
-        if runner.group > 1 and not runner.is_prepared(file, source):
-            coming = (item for *_keys, item in heapq.nsmallest(2 * runner.group, self._queue))
-            sources = [(item.parent.patch.file, item.source) for item in coming if isinstance(item, Candidate)]
-            new = [it for it in sources if hash((it[0].path, it[1])) not in self._seen and not runner.is_prepared(*it)]
-            runner.prepare(list(dict.fromkeys([(file, source), *new]))[: runner.group], candidate.parent.failing[0])
 
     def _passes(self, candidate: Candidate, source: str) -> bool:
         parent, file = candidate.parent, candidate.parent.patch.file

@@ -122,8 +122,7 @@ class _Search:
         used.update(WORD.findall(self._exercise.test_code), *map(self._graph.reach, results[:1]))
         unused = self._graph.unused(path, used) if len(text) > self._language.cheap_bytes else []
         code = sum(len(row.text) for it in self._proposals.functions(text) if it not in unused for row in it.rows)
-        helpers = sum(map(len, self._report.listing.files.values())) - len(text) if self._language.group > 1 else 0
-        size = (code or len(text)) + len(text) // 8 + helpers
+        size = (code or len(text)) + sum(map(len, self._report.listing.files.values())) // 8
         return Original(path, text, self._report.listing.offsets[path], size, tuple(it.text for it in unused))
 
     def _in_stages(self, files: list[Original], tests: dict[Test, CaseResult]) -> Conclusion:

@@ -40,8 +40,6 @@ class Language(ABC):
     suffixes: tuple[str, ...]
     candidates = 1500
     """How many variants the search for a fix may try."""
-    group = 1
-    """How many variants `prepare` should get at once."""
     cheap_bytes = 0
     """If each variant is compiled whole: the size of work beyond which fewer are tried."""
     starts = 60
@@ -169,16 +167,13 @@ class Language(ABC):
         """Small changes that might fix a student's file. `reference` is empty unless it is in this language."""
         return ()
 
-    def edits_in(self, source: str, reference: str, lines: range) -> Iterable[Edit]:
+    def edits_in(self, source: str, reference: str, lines: Collection[int]) -> Iterable[Edit]:
         """The edits of the functions that start in these lines."""
         return (edit for edit in self.edits(source, reference) if edit.line in lines)
 
     def outline(self, source: str) -> Sequence[FunctionOutline]:
         """The file's functions, so that a fix can be looked for in one at a time."""
         return ()
-
-    def prepare(self, session: Session, variants: Sequence[Submission], call: Call) -> None:  # noqa: B027
-        """Says that these variants are about to get such a call, so that they can be compiled together."""
 
     def reload(self, session: Session, submission: Submission, assignment: Assignment) -> Session:
         """A session for a variant of the file that `session` has: the same one, if its process can be kept."""

@@ -163,7 +163,7 @@ class Java(Language):
 
         return edits(source, reference)
 
-    def edits_in(self, source: str, reference: str, lines: range) -> Iterable[Edit]:
+    def edits_in(self, source: str, reference: str, lines: Collection[int]) -> Iterable[Edit]:
         from grader.languages.java.edits.listing import edits
 
         return edits(source, reference, lines)

@@ -173,7 +173,7 @@ class Python(Language):
 
         return edits(source, reference)
 
-    def edits_in(self, source: str, reference: str, lines: range) -> Iterable[Edit]:
+    def edits_in(self, source: str, reference: str, lines: Collection[int]) -> Iterable[Edit]:
         from grader.languages.python.edits.listing import edits
 
         return edits(source, reference, lines)
