@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from grader.assignment.correct import LABELS, samples_folder
 from grader.assignment.exercise import Exercise
 from grader.assignment.given import own_files
 from grader.assignment.recording import inputs_of
@@ -66,14 +67,14 @@ class Checker:
     def sample(self, name: str) -> CheckLog:
         log = CheckLog()
         with log.catching():
-            file, submission = samples.samples_folder(self.exercise) / name, samples.read_sample(self.exercise, name)
+            file, submission = samples_folder(self.exercise) / name, samples.read_sample(self.exercise, name)
             if not self._reference_fails(log) and (report := self._graded(submission, name, log)):
                 label, first = samples.labels(self.exercise).get(name), next(iter(report.findings), None)
                 if label is None or not agrees(label, first):  # hints are slow, and most labels hold without them
                     first = next(iter(with_hints(self.exercise, submission, report).findings), None)
                 verdict = verdict_text(first, bool(self.exercise.solution.work))
                 if label is None:
-                    fix = f"If that is right, add to {file.with_name(samples.LABELS)}:\n  {name}: {label_text(first)}"
+                    fix = f"If that is right, add to {file.with_name(LABELS)}:\n  {name}: {label_text(first)}"
                     log.fail(f"The sample {name} has no label. It {verdict} {fix}")
                 elif not agrees(label, first):
                     log.fail(f"The sample {name} should {wanted_text(label)}, but it {verdict}")

@@ -25,7 +25,11 @@ ENDLESS = {"wrong-base-case": LESSONS["wrong-base-case"], "wrong-subproblem": NO
 
 def cause_from_fix(finding: Finding, repair: Repair) -> Finding:
     """The finding with the code, the lesson and the line that the fix points to. Its message says what happened."""
-    if named := next((edit for edit in repair.edits if edit.why and not edit.borrowed), None):
+    if finding.code == "syntax-error":
+        first = repair.edits[0]
+        advice = "" if first.borrowed else first.why
+        return replace(finding, file=repair.file, line=first.line, next_step=advice or finding.next_step)
+    if named := next((edit for edit in repair.edits if edit.why and edit.kind in BY_KIND and not edit.borrowed), None):
         code, message = BY_KIND[named.kind], f"{finding.message.rstrip('.')}. {named.why}"
         return replace(_with_lesson(finding, code, LESSONS[code]), message=message, file=repair.file, line=named.line)
     line = finding.line if finding.file == repair.file else None

@@ -25,6 +25,7 @@ KINDS = {
     "clash": N_("On line {line}, a field needs another name."),
     "print": N_("On line {line}, something is printed that should not be."),
     "indent": N_("Line {line} is in the wrong block."),
+    "syntax": N_("On line {line}, something is missing or typed wrongly."),
 }
 
 
