@@ -11,9 +11,10 @@ import pytest
 
 from grader.course.course import CourseAssignment
 from grader.course.lateness import days_late
-from grader.course.schema import Entry, Late
+from grader.course.schema import Entry, Late, Settings
 from grader.course.standing import StudentRules, standing
-from grader.course.totals import term_total
+from grader.course.teams import Team
+from grader.course.totals import parts_of, total_of
 from grader.model.results import Verdict
 from grader.records.facts import Attempt, Scale
 
@@ -50,6 +51,7 @@ def standings_in(term):
             zone=NEW_YORK,
             due=at(lab["due"]),
             excused=False,
+            team=Team("", ("ana",)),
             grace_left=0,
             hidden_shown=True,
             public_only=False,
@@ -60,6 +62,12 @@ def standings_in(term):
         ]
         found[f"lab{number}"] = standing(rules, attempts, [], at(201))
     return found
+
+
+def term_total(standings, drop):
+    settings = Settings(format=1, title="", timezone="", roster="", assignments=(), drop_lowest=drop)
+    (part,) = parts_of(standings, {}, settings)
+    return part.dropped, total_of([part])
 
 
 def higher_score(lab, dice):

@@ -99,6 +99,8 @@ def test_a_bonus_adds_to_the_score_and_plays_no_part_in_passing():
     assert (report["passed"], report["score"], report["max_score"]) == (True, 20, 20)
     assert [finding["question"] for finding in report["findings"]] == ["half"]
     assert main(["submit", "work.py", "-a", "double.yaml", "-q", "half"]) == 1
+    Path("work.py").write_text(WRONG)
+    assert [finding.question for finding in grade("work.py", "double.yaml").findings] == ["double", "half"]
 
     write_course({"assignment": "double.yaml", "points": 10, "canvas": "Lab"})
     files = {f"Lab_{who}_attempt_2027-03-01-09-00-00_double.py": work for who, work in works.items()}

@@ -132,7 +132,8 @@ def with_explanation(report: Report, question: str, old: Sequence[Finding], new:
     ]
     findings = [*new.findings, *kept, *(finding for finding in report.findings if finding.question != question)]
     examples = {example.result.case.question: example for example in (*report.examples, new.example) if example}
-    order = ["", *report.questions]
+    bonus = {criterion.name for criterion in report.criteria if criterion.bonus}
+    order = ["", *sorted(report.questions, key=bonus.__contains__)]  # required work is told first
     in_order = tuple(examples[name] for name in order if name in examples)
     return replace(
         report,
