@@ -6,6 +6,7 @@ import pytest
 from helpers import codes, edited, grade_text, need
 from java_helpers import JUNIT4, JUNIT5, grade_java, jdk  # noqa: F401
 
+import grader
 from grader import Submission
 from grader.assignment.exercise import Exercise
 from grader.cli import main
@@ -79,6 +80,17 @@ def suite(tests, jar, keys=""):
     head = "format: 1\ntitle: Sums\nkind: tests\nreference: Sums.java\ntests: [SumsTest.java]\nhints: none\n"
     Path("sums.yaml").write_text(f"{head}classpath: [{jar}]\n{keys}")
     return Exercise(Path("sums.yaml").absolute())
+
+
+@pytest.mark.parametrize(("tests", "jar"), [(FOUR, JUNIT4), (FIVE, JUNIT5)], ids=["4", "5"])
+@pytest.mark.parametrize(("right", "wrong", "line"), [("n + upTo", "n * upTo", 5), ("2 * n;", "2 * n", 8)])
+def test_a_failed_test_gets_a_fix_on_its_line(search_for_fixes, tests, jar, right, wrong, line):
+    suite(tests, jar)
+    Path("sums.yaml").write_text(edited(Path("sums.yaml").read_text(), "hints: none", "hints: fix"))
+    Path("work").mkdir()
+    Path("work/Sums.java").write_text(edited(SOLUTION, right, wrong))
+    first = grader.grade("work/Sums.java", "sums.yaml").findings[0]
+    assert (first.line, first.fix.source) == (line, SOLUTION)
 
 
 def test_junit4():

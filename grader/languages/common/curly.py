@@ -36,6 +36,7 @@ SKIPPED = re.compile(
     r".*(comment|type|type_identifier|type_arguments|type_descriptor|annotation)|modifiers|assert_statement"
     r"|(import|package)_declaration|preproc_(include|def|function_def)"
 )
+LITERAL_OR_COMMENT = r"""//.*|/\*[\s\S]*?\*/|"{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*[']"""
 
 
 def read(source: str, root: Syntax, dialect: Dialect) -> File | None:
@@ -47,6 +48,20 @@ def read(source: str, root: Syntax, dialect: Dialect) -> File | None:
     except RecursionError:
         return None
     return File(source, Node("file", 0, len(source), [body.as_("body")]), dialect)
+
+
+def error_line(root: Syntax) -> int:
+    """The first line on which the parser was lost, or 0."""
+    if not root.has_error:
+        return 0
+    code = re.sub(LITERAL_OR_COMMENT, lambda found: "\n" * found[0].count("\n"), _text(root))
+    if quote := re.search("[\"']", code):  # the parser would read on, to the next quote
+        return root.start_point[0] + code.count("\n", 0, quote.start()) + 1
+    node = root
+    while inner := next((child for child in node.children if child.has_error or child.is_missing), None):
+        node = inner
+    # An error over many lines starts with what still made sense.
+    return (node.end_point if node.child_count > 3 else node.start_point)[0] + 1
 
 
 class _Reader:

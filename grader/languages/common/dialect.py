@@ -69,6 +69,12 @@ class Dialect(Struct, frozen=True, kw_only=True):
     """For a method that adds to a collection, the calls that take it back, with {owner} and {item}."""
     answers: tuple[str, ...] = ()
     """Further values that a function of no known type may return."""
+    keywords: tuple[str, ...] = ("if", "else", "for", "while", "return", "break", "continue", "int", "void", "double")
+    """Those that a misspelt word may stand for."""
+    foreign: Mapping[str, str] = MappingProxyType(
+        {"elif": "else if", "elseif": "else if", "and": "&&", "or": "||", "not": "!"}
+    )
+    """Words of other languages, each with this one's."""
     prints: tuple[str, ...] = ("printf", "puts")
     reads_input: str = r"\b(scanf|getchar|fgets|gets|getline|fopen)\b|\bargv *\["
     """Matches a file whose `main`, or top level, is part of the answer and not just a trial of its functions."""

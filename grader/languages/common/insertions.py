@@ -39,7 +39,7 @@ def missing_jump(scope: Scope, block: Node) -> Changes:
     file, say, end, is_branch = scope.file, scope.dialect.statement, len(block.children), block.parent.kind == "if"
     if not block.children or not can_finish(block.children) or block.children[0].name == "else if":
         return
-    if scope.name and (is_branch or not scope.dialect.typed):
+    if scope.name and (is_branch or not scope.dialect.typed or (block is scope.body and shape_of(scope.result))):
         for answer, cost in scope.answers(Node("pass", block.end - 1, block.end)).items():
             yield from file.insert(
                 block, end, say(f"return {answer}"), "return", cost + 2.5 * (block is not scope.body)

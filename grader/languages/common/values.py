@@ -132,9 +132,11 @@ def literal_of_the_reference(scope: Scope, node: Node) -> Changes:
 @RULES.on("call", mutants=2)
 def other_function(scope: Scope, node: Node) -> Changes:
     file, function, own = scope.file, node["function"], scope.file.definitions.get(node.name)
-    costs = {other: 2.0 for group in scope.dialect.confused if node.name in group.split() for other in group.split()}
-    for name, other in file.definitions.items() if own else ():
-        if name != "main" and (not scope.dialect.typed or len(other.children) == len(own.children)):  # type: ignore[union-attr]
+    groups = (group.split() for group in scope.dialect.confused)
+    costs = {other: 2.0 for group in groups if node.name in group for other in group}
+    for name, other in file.definitions.items():
+        is_alike = own and (other.type, len(other.children)) == (own.type, len(own.children)) and not node.type
+        if own and name != "main" and (is_alike or not scope.dialect.typed):
             costs[name] = 2.5
     for name, cost in costs.items() if node.name else ():
         yield file.edit([(function.end - len(node.name), function.end, name)], "name", cost)

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from grader import GraderFault, Program, cache_folder
-from grader.languages.java.jdk import ARCHIVE, OPTIONS, Jdk, run_tool
+from grader.languages.java.jdk import ARCHIVE, OPEN_JAVAC, OPTIONS, Jdk, run_tool
 from grader.languages.java.paths import short_path
 from grader.languages.java.temporary import temporary_folder
 
@@ -114,7 +114,9 @@ def _compile(jdk: Jdk, work: Path) -> None:
     options = ["-J-XX:TieredStopAtLevel=1", "-J-XX:-UsePerfData", "-proc:none", "-XDstringConcat=inline", "-cp", "."]
     for source in SOURCES:  # on Windows, javac cannot be given a path with a Korean user name in it
         shutil.copyfile(source, work / source.name)
-    status, printed = _run(jdk.tool("javac"), *options, "-d", ".", *(source.name for source in SOURCES), folder=work)
+    status, printed = _run(
+        jdk.tool("javac"), *options, OPEN_JAVAC, "-d", ".", *(source.name for source in SOURCES), folder=work
+    )
     if status or not any(work.rglob("*.class")):
         complaint = printed.decode(errors="replace")[-1000:]
         raise GraderFault(f"The JDK in {jdk.home} could not compile the harness: {complaint}")

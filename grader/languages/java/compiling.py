@@ -72,7 +72,7 @@ class Build:
                 f"{offset}/{unit.file_name}": render(unit, self._missing_packages)
                 for offset, unit in self.units.items()
             }
-            run = warm_compiler(self._jdk).compile(texts)
+            run = warm_compiler(self._jdk).compile(texts, self.project.group)
             if run.stop:
                 raise TooComplex
             classes, errors = run.value

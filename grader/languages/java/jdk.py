@@ -39,6 +39,8 @@ HOW_TO_INSTALL = {
     "darwin": N_("Install Temurin from adoptium.net, or run `brew install --cask temurin`."),
 }
 
+OPEN_JAVAC = "--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED"
+
 
 class Jdk(NamedTuple):
     home: Path

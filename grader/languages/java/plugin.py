@@ -75,10 +75,15 @@ class Java(Language):
         from grader.languages.java.project import Project
         from grader.languages.java.session import JavaSession
 
-        if not isinstance(session, JavaSession):  # a test suite's
-            return super().reload(session, submission, assignment)
-        session.load(Project.of(self, submission, assignment))
-        return session
+        if isinstance(session, JavaSession):
+            session.load(Project.of(self, submission, assignment))
+            return session
+        from grader.languages.java.suites.runner import JUnitSession
+
+        if isinstance(session, JUnitSession) and session.group:
+            session.load(submission)
+            return session
+        return super().reload(session, submission, assignment)
 
     def obstacle(self, call: Call, assignment: Assignment) -> str:
         from grader.languages.java.session import Supplied

@@ -71,6 +71,8 @@ class Project(NamedTuple):
     work: tuple[str, ...] = ()
     """The paths of the files that the student has to write."""
     tests: Sources = ()
+    group: int = 0
+    """For a variant, a number that it shares with the other variants of the same work."""
 
     @classmethod
     def of(

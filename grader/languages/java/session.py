@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader import Assignment, Budget, Call, Run, Session, Stop, UsageError, _
 from grader.languages.java import script
 from grader.languages.java.build import harness_jar
-from grader.languages.java.compiler import warm_compiler
+from grader.languages.java.compiler import GROUPS, warm_compiler
 from grader.languages.java.declarations import declared_names
 from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.names import java_type, python_errors, spellings
@@ -60,13 +60,12 @@ class JavaSession(Session):
         setup = {"files": data, "seconds": limits.seconds, "output_bytes": limits.output_kb << 10}
         super().__init__(jvm, setup, limits.seconds)
         warm_compiler(self._jdk).start_soon()
-        self._start = assignment.main
-        self.load(project)
+        self._start, self._project, self._group = assignment.main, project, next(GROUPS)
+        self._programs: dict[tuple[str, ...], Program] = {}
 
     def load(self, project: Project) -> None:
-        """Switches to other sources. Each call brings its classes with it, so the JVM can keep running."""
-        self._project = project
-        self._programs: dict[tuple[str, ...], Program] = {}
+        """Switches to a variant. Each call brings its classes with it, so the JVM can keep running."""
+        self._project, self._programs = project._replace(group=self._group), {}
 
     def _program_for(self, call: Call) -> Program:
         wanted = (*call.function[:1], *call.needs) or ("main",)

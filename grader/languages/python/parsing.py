@@ -30,3 +30,14 @@ def compiles(source: str, *, as_cell: bool = False) -> bool:
     except REFUSALS:
         return False
     return True
+
+
+def error_line(source: str) -> int:
+    """The line of the syntax error that the compiler reports, or 0."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(source, "source", "exec", dont_inherit=True)
+    except REFUSALS as error:
+        return getattr(error, "lineno", 0) or 0
+    return 0

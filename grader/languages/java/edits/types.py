@@ -39,6 +39,8 @@ def with_a_fraction(scope: Scope, node: Node) -> Changes:
 @RULES.on("function")
 def widened(scope: Scope, method: Node) -> Changes:
     """Changes `int` to `long`, in the result and in the variables that it is worked out in."""
+    if not scope.returned:
+        return
     file, values, variables = scope.file, list(scope.returned), dict[str, Node]()
     declared = {
         node.name: node

@@ -14,7 +14,7 @@ JAVA = Dialect(
     confused=(
         "min max", "floor ceil round", "indexOf lastIndexOf", "toUpperCase toLowerCase", "startsWith endsWith",
         "print println", "addFirst addLast", "removeFirst removeLast", "pollFirst pollLast", "peek poll", "peek pop",
-        "containsKey containsValue", "add subtract multiply", "divide mod", "next nextLine", "nextInt nextDouble",
+        "containsKey containsValue", "add subtract multiply", "divide mod", "next nextLine",
         "equals equalsIgnoreCase", "isLetter isDigit isLetterOrDigit", "isUpperCase isLowerCase", "add set",
     ),
     results=by_name({
@@ -29,6 +29,10 @@ JAVA = Dialect(
         "add": ("{owner}.remove({owner}.size() - 1)", "{owner}.remove({item})"), "push": ("{owner}.pop()",),
         "addLast": ("{owner}.removeLast()",), "append": ("{owner}.deleteCharAt({owner}.length() - 1)",),
     },
+    keywords=(
+        "if", "else", "for", "while", "return", "break", "continue", "new", "public", "private", "static", "void",
+        "class", "import", "throw", "switch", "case",
+    ),
     prints=("print", "println", "printf"),
     reads_input=r"\bSystem\.in\b|\bargs *\[|\bIO\.readln\b|\bFiles\.|\bFileReader\b",
 )  # fmt: skip

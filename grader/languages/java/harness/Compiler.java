@@ -2,6 +2,8 @@ package grader_harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.source.util.JavacTask;
+import com.sun.tools.javac.api.JavacTaskPool;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,7 +26,12 @@ import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
-/** Compiles one submission after another, from memory to memory. It loads none of their classes. */
+/**
+ * Compiles one submission after another, from memory to memory. It loads none of their classes.
+ *
+ * <p>The variants of one submission are a group. They share what javac has read of the libraries, as the snippets of
+ * JShell do, which makes each several times as quick. No other work ever joins a group.
+ */
 final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
     // Joining strings by invokedynamic would cost each new JVM some 30 ms.
     private static final List<String> OPTIONS =
@@ -33,9 +40,12 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
 
     private final Map<String, ByteArrayOutputStream> classes = new TreeMap<>();
     private final Map<String, String> origins = new TreeMap<>();
+    /** Null outside a group. It has room for the two sets of options. */
+    private final JavacTaskPool pool;
 
-    Compiler(JavaFileManager libraries) {
+    Compiler(JavaFileManager libraries, boolean isGroup) {
         super(libraries);
+        pool = isGroup ? new JavacTaskPool(2) : null;
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -44,10 +54,18 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         JavaFileManager libraries = javac.getStandardFileManager(null, Locale.ROOT, null);
         channel.request();
         channel.reply(Json.object(), true);
+        Compiler ofGroup = null;
+        long group = 0;
         while (true) {
-            Map<String, Object> sources = channel.request();
+            Map<String, Object> request = channel.request();
+            long wanted = (Long) request.get("group");
+            if (wanted != 0 && wanted != group) {
+                group = wanted;
+                ofGroup = new Compiler(libraries, true);
+            }
             try {
-                Map<String, Object> done = new Compiler(libraries).compile(javac, sources);
+                Compiler compiler = wanted == 0 ? new Compiler(libraries, false) : ofGroup;
+                Map<String, Object> done = compiler.compile(javac, Json.map(request.get("sources")));
                 channel.reply(Json.object("value", List.of(done.get("classes"), done.get("errors"))), true);
             } catch (RuntimeException | Error error) {
                 Throwable cause = error;
@@ -65,7 +83,9 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         List<String> quick = new ArrayList<>(OPTIONS);
         quick.add("--limit-modules=java.base");
         Map<String, Object> run = compile(javac, sources, quick);
-        return Json.list(run.get("errors")).isEmpty() ? run : compile(javac, sources, OPTIONS);
+        List<?> errors = Json.list(run.get("errors"));
+        boolean isFinal = errors.isEmpty() || (pool != null && !errors.toString().matches("(?s).*(package|access).*"));
+        return isFinal ? run : compile(javac, sources, OPTIONS);
     }
 
     private Map<String, Object> compile(JavaCompiler javac, Map<String, Object> sources, List<String> options) {
@@ -74,7 +94,9 @@ final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         for (String name : sources.keySet()) files.add(new Source(name, (String) sources.get(name)));
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         StringWriter log = new StringWriter();
-        boolean compiled = javac.getTask(log, this, diagnostics, options, null, files).call();
+        boolean compiled = pool == null
+                ? javac.getTask(log, this, diagnostics, options, null, files).call()
+                : pool.getTask(log, this, diagnostics, options, null, files, JavacTask::call);
         List<Object> errors = new ArrayList<>();
         for (Diagnostic<? extends JavaFileObject> problem : diagnostics.getDiagnostics()) {
             if (problem.getKind() != Diagnostic.Kind.ERROR) continue;

@@ -35,7 +35,7 @@ final class Rehearsal {
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
-        Compiler compiler = new Compiler(javac.getStandardFileManager(null, null, null));
+        Compiler compiler = new Compiler(javac.getStandardFileManager(null, null, null), false);
         Map<String, Object> request = Json.read(CALL);
         Map<String, Object> compiled = compiler.compile(javac, Json.object("Sample.java", SAMPLE));
         List<?> sample = Json.list(Json.list(compiled.get("classes")).get(0));

@@ -20,7 +20,10 @@ final class SuiteRunner {
             Map<String, Object> request = channel.request(), suite = Json.map(request.get("suite"));
             writeFiles(Json.map(suite.get("files")));
             try {
-                while (true) request = new SuiteRun(channel, setup, suite, request).serve();
+                while (true) {
+                    request = new SuiteRun(channel, setup, suite, request).serve();
+                    if (request.get("suite") != null) suite = Json.map(request.get("suite")); // a variant of the work
+                }
             } catch (OutOfMemoryError error) {
                 channel.replyOutOfMemory();
                 channel.request(); // the grader ends this process

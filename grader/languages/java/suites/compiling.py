@@ -18,6 +18,7 @@ from grader.languages.java.suites.sources import for_grading
 from grader.languages.java.tampering import tampering
 
 TELLS_TIME = r"\b(nanoTime|currentTimeMillis|Instant\.now|new Thread|Executors|CompletableFuture|assertTimeout\w*)\b"
+HEADING = re.compile(r"[\w\]>]+\s+\w+\s*\([^(){};]*\)\s*(?=\{|throws)")
 PATIENCE_MS = 1500
 """The student's pauses are skipped, except for this much in each test of a suite that could notice."""
 
@@ -45,7 +46,7 @@ def compile_suite(
         linking += [(name, code, project.end) for name, code, _file in compiled]
     build = best_build(jdk, fittings(project, module, libraries))
     try:
-        classes = Rewriter(build).compile(lambda: Rewriting({}, {}, False, (), None, False, steps))
+        classes = Rewriter(build).compile(lambda: Rewriting({}, {}, False, (), None, bool(project.group), steps))
     except TooComplex:
         return TOO_COMPLEX
     if not classes:  # none of the student's files compiles
@@ -70,3 +71,36 @@ def compile_suite(
         for package, name in source.full_names
     }
     return CompiledSuite(request, lost, build.uncompiled)
+
+
+@lru_cache(maxsize=2)
+def compile_variant(
+    jdk: Jdk, original: Project, variant: Project, module: str, holders: tuple[str, ...]
+) -> CompiledSuite | Stop:
+    """Compiles only the student's files, if the tests that were compiled for the original still fit them."""
+    whole = _whole(jdk, original, module, holders)
+    old, new = ([HEADING.findall(source.text) for source in project.own] for project in (original, variant))
+    if isinstance(whole, Stop) or whole.lost or whole.uncompiled or old != new:
+        return compile_suite(jdk, variant, module, holders, False)
+    libraries = class_names(jdk.libraries[0])
+    if stop := tampering(variant.own, libraries):
+        return stop
+    build = best_build(jdk, (project._replace(tests=()) for project in fittings(variant, module, libraries)))
+    try:
+        classes = Rewriter(build).compile(lambda: Rewriting({}, {}, False, (), None, True, False))
+    except TooComplex:
+        return TOO_COMPLEX
+    if build.lost:  # it may need a helper of the tests
+        return Stop("syntax") if _stands_alone(original) else compile_suite(jdk, variant, module, holders, False)
+    theirs = [row for row in whole.request["classes"] if row[2] >= variant.end]
+    return whole._replace(request=whole.request | {"classes": [*(r for r in classes if r[2] < variant.end), *theirs]})
+
+
+@lru_cache(maxsize=1)  # its variants would push it out of the cache of `compile_suite`
+def _whole(jdk: Jdk, project: Project, module: str, holders: tuple[str, ...]) -> CompiledSuite | Stop:
+    return compile_suite(jdk, project, module, holders, False)
+
+
+def _stands_alone(project: Project) -> bool:
+    classes = {name for test in project.tests for name in test.outline.classes}
+    return not any(classes & source.outline.words for source in (*project.own, *project.given))

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from grader import Assignment, Budget, Call, Language, Run, Stop, Submission, Suite, SuiteRunner, SuiteSession
 from grader.languages.java.build import harness_jar
+from grader.languages.java.compiler import GROUPS
 from grader.languages.java.compiling import Mismatch
 from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.project import Project
 from grader.languages.java.suites import jars, sources
-from grader.languages.java.suites.compiling import CompiledSuite, compile_suite
+from grader.languages.java.suites.compiling import CompiledSuite, compile_suite, compile_variant
 
 ENTROPY = ("/dev/random", "/dev/urandom")
 """Without these, the JVM spends seconds on a seed for the name of a temporary file."""
@@ -31,6 +32,9 @@ class JUnitSession(SuiteSession):
         self._language, self._submission, self._assignment = language, submission, assignment
         self._compiled = CompiledSuite({}, {}, [])
         self._allowed, self._steps = suite.allowed, False
+        self._original, self._sent = submission, self._compiled
+        self.group = 0
+        """Set once it serves the search for a fix. It then takes variants, and runs each test by itself."""
         limits = assignment.limits
         jdk = find_jdk()
         self._jdk = jdk._replace(libraries=(str(jars.merged(tuple(suite.libraries.values()))),))
@@ -47,9 +51,20 @@ class JUnitSession(SuiteSession):
         policy = replace(jvm.policy, read=(*jvm.policy.read, *ENTROPY), folders=True)
         super().__init__(replace(jvm, policy=policy), setup, limits.seconds)
 
+    def load(self, variant: Submission) -> None:
+        self._submission = variant
+
+    def _compile(self, suite: Suite) -> CompiledSuite | Stop:
+        original, project = (
+            Project.of(self._language, work, self._assignment, suite.files)
+            for work in (self._original, self._submission)
+        )
+        if not self.group:
+            return compile_suite(self._jdk, project, suite.module, suite.tests, self._steps)
+        return compile_variant(self._jdk, original, project._replace(group=self.group), suite.module, suite.tests)
+
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
-        project = Project.of(self._language, self._submission, self._assignment, suite.files)
-        compiled = compile_suite(self._jdk, project, suite.module, suite.tests, self._steps)
+        compiled = self._compile(suite)
         if isinstance(compiled, Stop):
             return compiled
         self._compiled, self._allowed = compiled, suite.allowed
@@ -60,7 +75,11 @@ class JUnitSession(SuiteSession):
         return compiled.request | {"files": resources | data}
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
-        if call.stand_in and call.suite:  # an experiment on one test, which should leave no run half done
+        if call.coverage and not self.group:
+            self.group = next(GROUPS)
+        if self.group and call.suite and isinstance(stop := self.describe(call.suite), Stop):
+            return Run(stop)
+        if (call.stand_in or self.group) and call.suite:  # an experiment on one test, which leaves no run half done
             call = replace(call, suite=replace(call.suite, plan=()))
         if call.snapshots and not self._steps:  # they take other classes, and so another process
             self._steps = True
@@ -81,6 +100,9 @@ class JUnitSession(SuiteSession):
             listed = self._ask_within(STARTING_SECONDS + LISTING_FACTOR * seconds, request)
             return _not_compiled(next(iter(lost.values())), "CompileError") if lost else listed
         if request["plan"]:
+            if not request["suite"] and self._sent is not self._compiled:
+                request |= {"suite": self._compiled.request}
+            self._sent = self._compiled
             ready = self._ask_within(STARTING_SECONDS, request)
             if ready.stop:
                 return ready
@@ -117,6 +139,7 @@ def _not_compiled(cause: Stop | Mismatch, error: str = "NoSuchMethodError") -> R
 
 class JUnit(SuiteRunner):
     folder_files = ("junit-platform.properties",)
+    takes_variants = True
 
     def __init__(self, language: Language) -> None:
         self._language = language

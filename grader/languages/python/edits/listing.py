@@ -6,16 +6,18 @@ from collections.abc import Collection, Iterable
 from grader import Edit, FunctionOutline
 from grader.languages.common import listing
 from grader.languages.common.rules import Rules
+from grader.languages.common.typos import typo_edits
 from grader.languages.python.edits import classes, expressions, statements
-from grader.languages.python.edits.view import read
-from grader.languages.python.parsing import compiles
+from grader.languages.python.edits.view import PYTHON, read
+from grader.languages.python.parsing import compiles, error_line
 
 RULES = Rules(listing.SHARED, statements.RULES, expressions.RULES, classes.RULES)
 
 
 def edits(source: str, reference: str = "", lines: Collection[int] | None = None) -> Iterable[Edit]:
-    file = read(source)
-    return listing.edits(file, read(reference) if reference else None, lines, RULES) if file else ()
+    # `return` outside a function is such an error, though it parses.
+    typos, file = typo_edits(source, PYTHON, error_line), read(source)
+    return typos or (listing.edits(file, read(reference) if reference else None, lines, RULES) if file else ())
 
 
 def mutants(source: str) -> Iterable[str]:

@@ -39,6 +39,14 @@ PYTHON = Dialect(
     copies={"list|": "list({})"},
     undo={"append": ("{owner}.pop()",), "add": ("{owner}.remove({item})",)},
     answers=("0", "1", "True", "False", "[]", "-1", "", '""', "()", "[[]]"),
+    keywords=(
+        "def", "return", "if", "elif", "else", "for", "while", "in", "and", "or", "not", "import", "from", "class",
+        "try", "except", "finally", "with", "raise", "print", "global",
+    ),
+    foreign={
+        "else if": "elif", "elseif": "elif", "elsif": "elif", "&&": "and", "||": "or", "!": "not ", "++": " += 1",
+        "--": " -= 1", "function": "def", "catch": "except", "throw": "raise", "then": ":", "of": "in", "{": ":",
+    },
     prints=("print",),
     reads_input=r"\b(input\(|stdin\b|argv\b|open\()",
 )  # fmt: skip
