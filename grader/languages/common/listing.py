@@ -168,6 +168,7 @@ def _outline(scope: Scope) -> FunctionOutline:
             start = file.source.rindex("else", 0, otherwise.start)
             end = start + len("else" if file.dialect.braces else "else:")
             found.append(Statement(start, end, file.line_at(start), depth, "else"))
+    is_constructor = file.dialect.typed and not scope.result  # which may well be empty
     return FunctionOutline(
         scope.name,
         file.line(scope.node),
@@ -175,7 +176,7 @@ def _outline(scope: Scope) -> FunctionOutline:
         tuple(scope.parameters),
         tuple(name for name in scope.bound if name not in scope.parameters),
         tuple(dict.fromkeys(call.name for call in scope.find("call"))),
-        not all(_is_placeholder(file, node) for node in scope.body.children),
+        is_constructor or not all(_is_placeholder(file, node) for node in scope.body.children),
         tuple(sorted(found)),
     )
 

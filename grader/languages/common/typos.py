@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader import Edit
 from grader.languages.common.dialect import Dialect
 
+LITERAL = r"""("{3}|'{3})[\s\S]*?\1|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*[']"""
 TOKEN = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|else +if\b|\w+|[<>=!]=|=[<>]|<>|&&|\|\||\+\+|--|\S"""
 MISTYPED = {"=": "==", "==": "=", "=<": "<=", "=>": ">=", "<>": "!=", ";": ": ,", ":": ";", ",": "; .", ".": ","}
 MISTYPED |= {wrong: " ".join(kind.replace(wrong, "")) for kind in ("([{", ")]}", "'\"") for wrong in kind}
@@ -26,7 +27,9 @@ def typo_edits(source: str, dialect: Dialect, error_line: Callable[[str], int]) 
     """Those after which the error is gone, or is on a later line. `error_line` gives 0 for source that is sound."""
     if not (line := error_line(source)):
         return []
-    candidates = sorted(_Lines(source, dialect).edits(line), key=lambda edit: edit.cost)
+    excess = _excess(re.sub(f"{LITERAL}|{dialect.comment}", "", source))
+    priced = (_priced(edit, source, excess) for edit in _Lines(source, dialect).edits(line))
+    candidates = sorted(priced, key=lambda edit: edit.cost)
     found, seen = [], {source}
     for edit in islice(candidates, min(600, max(8, PARSED_CHARACTERS // len(source)))):
         if (changed := edit.apply(source)) not in seen and len(found) < MOST_OFFERED:
@@ -35,6 +38,18 @@ def typo_edits(source: str, dialect: Dialect, error_line: Callable[[str], int]) 
             if not (after := error_line(changed)) or after > line or (after < edit.line - 1 and edit.cost <= 1):
                 found.append(replace(edit, cost=edit.cost + 2 * bool(after)))
     return found
+
+
+def _excess(code: str) -> list[int]:
+    """For each kind of bracket, how many more open than close."""
+    return [code.count(opening) - code.count(closing) for opening, closing in zip("([{", ")]}", strict=True)]
+
+
+def _priced(edit: Edit, source: str, excess: list[int]) -> Edit:
+    """An edit is likelier if it evens out the file's brackets, and less likely if it does the opposite."""
+    after = zip(excess, _excess(edit.text), _excess(source[edit.start : edit.end]), strict=True)
+    gain = sum(abs(before) - abs(before + added - removed) for before, added, removed in after)
+    return replace(edit, cost=edit.cost / 2 if gain > 0 else edit.cost + 2) if gain else edit
 
 
 class _Lines:
@@ -84,6 +99,8 @@ class _Lines:
             yield tokens[0].end(), end, f"({row[tokens[1].start() : end]})", 0.6
         if not braces and tokens[0][0] == "def" and "(" not in row:
             yield before, before, "()", 0.8
+        if braces and last[0] == ")":
+            yield end, end, " {", 1.6
         if braces and (head := re.match(r"(.*\b(?:if|while) +)([^(].*?)\s*[{:]?$", row[:end])):
             yield *head.span(2), f"({head[2]})", 0.8
 
@@ -112,10 +129,10 @@ class _Lines:
 
     def _gaps(self, index: int) -> Iterator[Typo]:
         for before, after in pairwise(self._tokens[index][:MOST_TOKENS]):
-            for sign, cost in {",": 1.8, " +": 1.9, ")": 2, "]": 2, ";": 2.1, " *": 2.4}.items():
+            for sign, cost in {",": 1.8, " +": 1.9, ")": 2, "]": 2, ";": 2.1, " *": 2.4, " }": 2.5}.items():
                 if sign != ";" or self._dialect.braces:
                     yield before.end(), before.end(), sign, cost
-            yield from ((after.start(), after.start(), sign, 2.5) for sign in "([\"'")
+            yield from ((after.start(), after.start(), sign, 2.3) for sign in "([\"'")
 
     def _indents(self, index: int) -> Iterator[Edit]:
         """Gives a line, or the lines that go with it, an indentation that an earlier line makes possible."""
