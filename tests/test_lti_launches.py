@@ -181,6 +181,16 @@ def test_an_answer_that_never_ends_is_given_up_on(both, monkeypatch, status):
     assert "did not answer (Timeout)" in answer_with(b" ", 0.02)
 
 
+def test_an_assistants_launch_leads_to_their_section_and_changes_nothing(both):
+    both.lms.people["4"] = {"name": "Lee Example", "role": "Instructor", "email": "lee@example.invalid"}
+    both.edit(double(), staff=[STAFF, {"id": "lee@example.invalid", "role": "assistant", "sections": ["B"]}])
+    page = both.lands_on("4")
+    assert "Cho Example" in (page := both.browser.get(page).text) and "Ana Example" not in page
+    assert both.browser.get("/lti/").status_code == 403
+    assert both.launch("4", message_type="LtiDeepLinkingRequest").status_code == 403
+    assert both.launch("4", context={"id": "11"}).status_code == 403
+
+
 def test_another_course_of_the_lms_gives_no_way_in(both):
     elsewhere = {"context": {"id": "11", "title": "<i>Sandbox</i>"}}
     both.lms.people["4"] = {"name": "Dee Example", "role": "Instructor", "number": "ta"}

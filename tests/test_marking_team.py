@@ -89,6 +89,7 @@ def test_an_item_has_one_value_and_a_level_follows_the_rubric(course):
     for page in ANA, BEN:
         give(lee, page, level="Hard to follow")
     give(prof, CHO, points="2")
+    assert send(prof, CHO, item="style", comment="Long lines").status_code == 303
     assert [mark.comment for mark in standing(course, "ana").sum.marks] == ["Hard to follow\nHere"]
     set_scale(course, RUBRIC.replace("points: 2", "points: 3"))
     set_scale(course, RUBRIC.replace("points: 2, text: Hard", "points: 4, text: Not easy"))

@@ -82,6 +82,18 @@ def test_a_course_opens_whole_with_no_regrade(term, capsys):
     assert "Graded now: 2." in said and "--all" not in said and grades("double-grades")["ben"]["score"] == "10"
 
 
+def test_a_released_course_takes_a_rubric_and_a_question_and_keeps_its_marks(term):
+    text = Path("double.yaml").read_text()
+    Path("double.yaml").write_text(text + "by_hand: {style: {points: 5, levels: [{points: 4, text: Clear}]}}\n")
+    with served(Path("course.yaml")) as course:
+        ana, prof, page = visit(course, "ana"), visit(course, "prof"), "/staff/assignments/double/students/ana"
+        assert prof.post(page, action="give", item="style", level="Clear", newest=2).status_code == 303
+        assert ana.post("/assignments/double/questions", text="Why not 5?").status_code == 303
+        assert (
+            "<strong>102</strong>" in (shown := prof.get(page).text) and "Why not 5?" in shown and "Say what" in shown
+        )
+
+
 def test_an_edit_from_before_the_upgrade_is_still_noticed(capsys):
     shutil.copytree(RELEASED / "term", ".", dirs_exist_ok=True)
     Path("twice.yaml").write_text(Path("twice.yaml").read_text().replace("-765", "765"))

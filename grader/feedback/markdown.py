@@ -16,6 +16,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline.state_inline import Delimiter, StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from grader.feedback.pictures import described, picture_address
@@ -74,9 +75,10 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     # These two keep "from $5 to $10" as it is.
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True, allow_labels=False)
+    parser.use(amsmath_plugin)  # notebooks write \begin{align} with no dollars
     parser.inline.ruler.before("emphasis", "korean_bold", _bold_before_a_particle)
     parser.core.ruler.push("headings", _headings_below_the_pages)
-    for name in ("math_inline", "math_inline_double", "math_block"):
+    for name in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(name, _maths)
     for name in ("html_inline", "html_block"):
         parser.add_render_rule(name, _known_tags)

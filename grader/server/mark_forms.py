@@ -124,7 +124,11 @@ class MarkForm:
         others = [stored for stored in self._own(mark.target) if stored != edited]
         if not edited and any((stored.mark, stored.out_of) == (mark, out_of) for stored in others):
             return  # the same form was sent twice
-        if mark.points is not None and self._scale.item(mark.item):
+        if not edited and mark.points is None and self._scale.item(mark.item):
+            for given in points_for(mark.item, others):  # a first comment on an item joins its points
+                if marks.place_of(given.mark) == marks.place_of(mark) and not given.mark.comment:
+                    edited, mark = given, replace(given.mark, comment=mark.comment)
+        elif mark.points is not None and self._scale.item(mark.item):
             rest = points_for(mark.item, others)
             if rest and not (edited and points_for(mark.item, [edited])):
                 raise marks.Conflict(rest[0])

@@ -18,8 +18,9 @@ from grader.feedback.page import code, draw
 from grader.feedback.record import Feedback
 from grader.feedback.text import visible
 from grader.i18n import _, localised
+from grader.intake.documents import PICTURES
 from grader.model.project import Submission
-from grader.model.sums import Mark
+from grader.model.sums import Mark, number
 from grader.publish.dashboard import navigation
 from grader.publish.pages import as_worded_now, whose, without_verdict
 from grader.publish.written import written_answers
@@ -65,6 +66,7 @@ def save(assignment: str, student: str) -> ResponseReturnValue:
         if isinstance(refusal, marks.Conflict):
             now = refusal.current
             typed |= {"mark": str(now.id), "version": str(now.version)} if now else {"mark": "", "version": ""}
+            typed["points"] = typed["points"] or number(now.mark.points if now else None)
         page = _page(served, student, typed if action in ("save", "next") else BLANK)
         return page, 409 if isinstance(refusal, marks.Conflict) else 400
     site().scores_changed(assignment, None if form.group else student)
@@ -160,7 +162,7 @@ def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> byte
         others=presence.others(served.id).get(student, []),
         written=written_answers(documents, lambda path: url_for("attempts.document", id_=row.attempt, name=path)),
         other_files=_other_files(served, work, feedback, standing.sum.marks) if work else {},
-        paths=list(work.project) if work else [],
+        paths=[path for path in work.project if not path.lower().endswith(PICTURES)] if work else [],
         exclusions=EXCLUSIONS,
     )
     top = render("top.html") + str(navigation(row, url_for("staff.dashboard", assignment=served.id)))
@@ -182,7 +184,7 @@ def _other_files(
     listings = {}
     for index, (path, data) in enumerate(work.project.items()):
         text = language.text(data)
-        if visible(path) not in shown and "\0" not in text:
+        if visible(path) not in shown and "\0" not in text and not path.lower().endswith(PICTURES):
             file = replace(source_file(path, text), offset=-index)  # no step of a replay is in it
             syntax = language.syntax if path.endswith(language.suffixes) else ""
             listings[file.path] = code(file, highlighted([file], syntax)[0], given)

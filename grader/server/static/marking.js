@@ -109,6 +109,7 @@ addEventListener("DOMContentLoaded", () => {
     for (const name of ["versions", "points"]) item.elements[name].value = now.elements[name].value;
     item.querySelector("h3").replaceWith(now.querySelector("h3"));
     item.classList.remove("saving");
+    item.toggleAttribute("data-open", "open" in now.dataset);
     fit();
     return true;
   }
@@ -140,6 +141,9 @@ addEventListener("DOMContentLoaded", () => {
       event.preventDefault();
       event.stopPropagation();
       step(by);
+      // Enter on a number that was given for earlier work confirms it.
+      const unchanged = "open" in item.dataset && event.target.value && !item.matches(".saving");
+      if (event.key === "Enter" && unchanged) give(item, item.querySelector("[aria-pressed=true]"));
     });
     item.addEventListener("submit", (event) => {
       event.preventDefault();
