@@ -234,7 +234,7 @@ def test_an_extension_that_extends_nothing_and_a_leaver_are_named(capsys):
 
 
 def test_a_folder_with_no_times_gets_one_warning_and_an_excused_student_is_not_missing(capsys):
-    write_course(write_double(), extended="ben,double,excused")
+    write_course(write_double() | {"due": "2020-03-01"}, extended="ben,double,excused")
     file_into_course(write_class({"ana.py": ANSWERS[100], "ben.py": ANSWERS[100]}, "class"))
     summary, dashboard = capsys.readouterr().out, Path("out/index.html").read_text("utf-8")
     assert "Excused:\n  ben\n" in summary and "In the roster only:\n  cho: " in summary

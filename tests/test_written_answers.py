@@ -106,3 +106,9 @@ def test_a_download_that_was_filed_before_reports_were_kept_gains_them_and_no_at
     assert file_into_course(download) == 0 and "<iframe" in Path("out/instructor/ana.html").read_text("utf-8")
     with open_term(file) as term:
         assert len(term.transcript("ana").standings["double"].attempts) == 1
+
+
+def test_a_report_is_kept_where_the_code_cannot_be_graded():
+    write_course(write_double())
+    file_into_course(write_class({"ana/double.py": "", "ana/report.md": "My *reasons*", "ben.py": RIGHT}, "class"))
+    assert "My <em>reasons</em>" in Path("out/instructor/ana.html").read_text("utf-8")

@@ -41,7 +41,7 @@ class Filing:
         added, contents, undated = [], [], []
         for student in self.intake.students:
             for recorded in self.intake.attempts[student.key] if self._owners(student) else ():
-                attempt, submission = self._attempt(recorded, chooser, download)
+                attempt, submission = self._attempt(db, recorded, chooser, download)
                 contents.append((student.key, attempts.content_of(attempt, submission)))
                 for owner in self._owners(student):
                     own = replace(attempt, student=owner)
@@ -51,7 +51,7 @@ class Filing:
         # Only now is it known whether this download is new. In a new one, work that was seen before may be new again.
         if contents and snapshots.note_download(db, self.assignment, digest((download, sorted(contents)))):
             for owner, recorded in undated:
-                attempt, submission = self._attempt(recorded, chooser, download)
+                attempt, submission = self._attempt(db, recorded, chooser, download)
                 added.append(attempts.file_download(db, replace(attempt, student=owner), submission, by=by))
         self._learn_canvas_ids(db)
         return sorted(filter(None, added))
@@ -104,7 +104,9 @@ class Filing:
         ids = [member.ids[0] for member in student.members if member.ids] or [student.roster_id]
         return [id_ for id_ in ids if id_ in self.term.people and id_ not in self.term.disputed]
 
-    def _attempt(self, recorded: RecordedAttempt, chooser: Chooser, download: str) -> tuple[Attempt, Submission | None]:
+    def _attempt(
+        self, db: Connection, recorded: RecordedAttempt, chooser: Chooser, download: str
+    ) -> tuple[Attempt, Submission | None]:
         upload = max((origin.upload for origin, _node in recorded.entries), default=0) % (1 << 63)
         attempt = Attempt(
             student="",
@@ -117,10 +119,12 @@ class Filing:
         try:
             submission, file, notes = chooser.choose(recorded.entries)
         except Unusable as error:
-            return replace(attempt, state=UNUSABLE, cause=error.cause, reason=str(error)), None
+            documents = attempts.store_documents(db, error.documents)
+            return replace(attempt, state=UNUSABLE, cause=error.cause, reason=str(error), documents=documents), None
         if recorded.draft:
             notes.append(_("Moodle has this as a draft, which was never submitted."))
-        return replace(attempt, file=file, note=" ".join(notes)), submission
+        documents = attempts.store_documents(db, submission.documents)
+        return replace(attempt, file=file, note=" ".join(notes), documents=documents), submission
 
     def _learn_canvas_ids(self, db: Connection) -> None:
         people = self.term.people

@@ -57,7 +57,7 @@ class PlainFiling(Filing):
     def file(self, db: Connection, chooser: Chooser, download: str, by: str) -> list[int]:
         def latest(student: Student) -> tuple[Attempt, Submission | None]:
             recorded = replace(self.intake.attempts[student.key][-1], time=None, late=None, draft=False)
-            attempt, submission = self._attempt(recorded, chooser, download)
+            attempt, submission = self._attempt(db, recorded, chooser, download)
             return replace(attempt, student=student.key, upload=0), submission
 
         results.forget_damaged(db)

@@ -64,12 +64,14 @@ class Chooser:
 
     def choose(self, entries: list[Entry]) -> tuple[Submission, str, list[str]]:
         """Returns the submission, the path of its main file, and notes for the instructor."""
+        documents: dict[str, bytes] = {}
         try:
             handed_in = StudentFiles(entries, self._exercise.registry, self._suffixes, self._in_cells)
-            submission, path, notes = self._choose(handed_in)
             documents, left_out = documents_in(handed_in, self._handed_out)
+            submission, path, notes = self._choose(handed_in)
             return replace(submission, documents=documents), path, notes + left_out
-        except Unusable:
+        except Unusable as problem:
+            problem.documents = documents
             raise
         except Exception as error:  # a language plugin that fails on one student's file must not end the run
             raise Unusable(FAULT, f"Reading the files crashed: {type(error).__name__}: {error}") from error

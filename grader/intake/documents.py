@@ -56,6 +56,6 @@ def documents_in(handed_in: StudentFiles, not_theirs: Collection[str]) -> tuple[
             while documents.setdefault(name, data) != data:  # two uploads may have one name
                 name = f"_{name}"
             room -= len(data)
-    note = _("Not kept for the marker, since reports are limited to {size} MB and {count} files: {files}.")
+    note = _("Not kept for the marker, being unreadable or past the limit of {size} MB and {count} files: {files}.")
     note = note.format(size=DOCUMENT_BYTES >> 20, count=DOCUMENT_FILES, files=clipped(", ".join(left_out), 300))
     return documents, [note] if left_out else []

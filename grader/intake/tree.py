@@ -33,6 +33,8 @@ class Unusable(Exception):
     def __init__(self, cause: str, reason: str) -> None:
         super().__init__(reason)
         self.cause = cause
+        self.documents: dict[str, bytes] = {}
+        """The written answers, which a marker can still read."""
 
 
 class Node(ABC):

@@ -84,6 +84,14 @@ def documents_of(db: Connection, attempt: int) -> dict[str, bytes]:
     return msgspec.msgpack.decode(files, type=dict[str, bytes]) if files else {}
 
 
+def store_documents(db: Connection, files: dict[str, bytes]) -> str:
+    """Stores written answers, and returns the name under which an attempt has them."""
+    name = digest(files) if files else ""
+    if name and not db.scalar(select(documents.c.digest).filter_by(digest=name)):
+        db.execute(documents.insert(), {"digest": name, "files": msgspec.msgpack.encode(files)})
+    return name
+
+
 def submissions_by_digest(db: Connection, digests: Collection[str]) -> dict[str, Submission]:
     rows = db.execute(select(submissions).where(submissions.c.digest.in_(digests)))
     return {name: msgspec.msgpack.decode(files, type=Submission) for name, files in rows}
@@ -110,6 +118,7 @@ def hand_in(
     if limit and sum(each.uses_an_attempt for each in pooled(made_by(db, {student, *team}, assignment))) >= limit:
         raise NoAttemptsLeft(_("You have used all your attempts ({limit}).").format(limit=limit))
     attempt = Attempt(student=student, assignment=assignment, time=time or times.now(), file=submission.name)
+    attempt = replace(attempt, documents=store_documents(db, submission.documents))
     return replace(attempt, id=insert(db, replace(attempt, stage=Stage.SCORE), submission, key, by=student))
 
 
@@ -121,7 +130,7 @@ def file_download(
     One that is known only learns what this download adds: a time, or a changed mark of lateness. Other files under
     a known time or upload number are a repair of that attempt, and take its place.
     """
-    content, written, time = content_of(attempt, submission), _documents_digest(submission), _text(attempt.time)
+    content, written, time = content_of(attempt, submission), attempt.documents or "", _text(attempt.time)
     rows = db.execute(NEWEST_FIRST, {"student": attempt.student, "assignment": attempt.assignment}).all()
     stamp = f" {attempt.upload} {time}"
     alike = [row for row in rows if row.upload == attempt.upload and _holds(db, row, content, submission)]
@@ -142,8 +151,7 @@ def file_download(
                 set_void(db, row.id, True, by=by)
         return insert(db, attempt, submission, content + written + stamp, by=by)
     known = same[0]
-    if submission and written and known.documents is None:
-        _store_documents(db, submission)
+    if written and known.documents is None:
         db.execute(UPDATE, {"attempt": known.id, "documents": written})
     if time and not known.time:
         set_time(db, known.id, attempt.time, by=by)
@@ -227,8 +235,6 @@ def _is_from_old_batch(row: Row[Any], work: Submission) -> bool:
 
 
 def _store_files(db: Connection, work: list[Submission]) -> None:
-    for submission in work:
-        _store_documents(db, submission)
     by_digest = {work_digest(submission): replace(submission, documents={}) for submission in work}
     for known in db.scalars(STORED, {"digests": list(by_digest)}).all():
         del by_digest[known]
@@ -236,23 +242,9 @@ def _store_files(db: Connection, work: list[Submission]) -> None:
         db.execute(INSERT_FILES, rows)
 
 
-def _store_documents(db: Connection, work: Submission) -> None:
-    if (name := _documents_digest(work)) and not db.scalar(select(documents.c.digest).filter_by(digest=name)):
-        db.execute(documents.insert(), {"digest": name, "files": msgspec.msgpack.encode(work.documents)})
-
-
-def _documents_digest(work: Submission | None) -> str:
-    return digest(work.documents) if work and work.documents else ""
-
-
 def _row(attempt: Attempt, submission: Submission | None, key: str) -> dict[str, Any]:
     row = {name: getattr(attempt, name) for name in PLAIN_FIELDS if name != "id"}
-    row |= {
-        "time": _text(attempt.time),
-        "filed": _text(times.now()),
-        "key": key,
-        "documents": _documents_digest(submission),
-    }
+    row |= {"time": _text(attempt.time), "filed": _text(times.now()), "key": key}
     stage = attempt.stage or Stage.BULK_SCORE
     return row | {"submission": submission and work_digest(submission), "stage": stage if submission else None}
 
