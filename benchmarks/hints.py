@@ -66,7 +66,7 @@ def written(folder: Path, name: str, reference: str | dict[str, str], calls: lis
     solution = f"solution/{next(iter(files))}" if isinstance(reference, str) else "solution"
     cases = [{"call": call} for call in calls]
     data = {"format": 1, "kind": "function", "title": name, "reference": solution, "cases": cases, **keys}
-    (home / f"{name}.yaml").write_text(yaml.safe_dump(data), "utf-8")
+    (home / f"{name}.yaml").write_text(yaml.safe_dump({key: it for key, it in data.items() if it is not None}), "utf-8")
     return str(home / f"{name}.yaml")
 
 

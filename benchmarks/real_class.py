@@ -1,4 +1,4 @@
-"""Times a real class, right and wrong mixed, until grades.csv is written, against gradescope-utils with a 2 s limit.
+"""Times a real class, right and wrong mixed, against the scores of gradescope-utils with a 2 s limit.
 
     git clone https://github.com/githubhuyang/refactory ../refactory && unzip -q ../refactory/data.zip -d ../refactory
     python benchmarks/real_class.py ../refactory/data ../peers
@@ -13,7 +13,6 @@ import csv
 import os
 import random
 import shutil
-import signal
 import statistics
 import subprocess
 import tempfile
@@ -39,6 +38,7 @@ TEST = "    @weight(1)\n    def test_{n}(self): self.assertEqual({call}, {answer
 class Run(NamedTuple):
     seconds: float
     passed: set[str]
+    until_scores: float = 0
 
 
 def write_question(question: Path, folder: Path, size: int) -> list[Path]:
@@ -64,17 +64,17 @@ def write_question(question: Path, folder: Path, size: int) -> list[Path]:
 
 
 def ours(folder: Path) -> Run:
-    """The run is stopped once grades.csv is there."""
     shutil.rmtree(folder / "out", ignore_errors=True)
     command = [GRADE, "batch", "class", "-a", "task.yaml", "--out", "out", "--require-sandbox", "-j", str(WORKERS)]
     start = time.perf_counter()
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
         while not (folder / "out/grades.csv").exists() and process.poll() is None:
             time.sleep(0.01)
-        seconds = time.perf_counter() - start
-        process.send_signal(signal.SIGINT)
+        until_scores = time.perf_counter() - start
+    seconds = time.perf_counter() - start
     with (folder / "out/grades.csv").open(encoding="utf-8-sig") as stream:
-        return Run(seconds, {row["student"] for row in csv.DictReader(stream) if row["score"] == row["max_score"]})
+        passed = {row["student"] for row in csv.DictReader(stream) if row["score"] == row["max_score"]}
+    return Run(seconds, passed, until_scores)
 
 
 def theirs(python: Path, folder: Path, students: list[Path]) -> Run:
@@ -106,7 +106,10 @@ def main() -> None:
         our_time, their_time = (statistics.median(run.seconds for run in runs) for runs in zip(*rounds, strict=True))
         right, agreed = rounds[0][1].passed, len(students) - len(rounds[0][0].passed ^ rounds[0][1].passed)
         print(f"{name}: {len(students)} programs, {len(right)} right; the tools agree on {agreed}")
-        print(f"  grade {our_time:.2f} s, gradescope-utils {their_time:.2f} s: {our_time / their_time:.2f} (aim 0.4)")
+        scores = statistics.median(run.until_scores for run, _theirs in rounds)
+        print(f"  gradescope-utils: {their_time:.2f} s")
+        print(f"  grade, until grades.csv is written: {scores:.2f} s, {scores / their_time:.2f} times (aim 0.4)")
+        print(f"  grade, with all hints and pages: {our_time:.2f} s, {our_time / their_time:.2f} times (target 3)")
 
 
 if __name__ == "__main__":

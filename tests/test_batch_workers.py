@@ -130,7 +130,7 @@ def test_a_parcel_for_a_cluster_needs_none_of_the_coordinators_files(tmp_path):
 def test_staff_get_the_whole_fix_and_the_student_none_of_it(monkeypatch):
     fix = Fix((2,), "MENDED SOURCE", "`n` in place of `0`")
 
-    def with_fix(exercise, submission, report):
+    def with_fix(exercise, submission, report, classmates):
         return replace(report, findings=(replace(report.findings[0], fix=fix), *report.findings[1:]))
 
     monkeypatch.setattr(work, "explain", with_fix)

@@ -59,7 +59,10 @@ class Function(Struct, frozen=True, dict=True, eq=False):
 
     @cached_property
     def variables(self) -> list[str]:
-        return list(dict.fromkeys([*self.definition.parameters, *self.definition.variables]))
+        """Also those that a statement works on though nothing sets them."""
+        starts = (re.match(r"[a-z_]\w*(?= *[.\[=+-])", row.text) for row in self.rows if row.kind == "expression")
+        used = (start[0] for start in starts if start)
+        return list(dict.fromkeys([*self.definition.parameters, *self.definition.variables, *used]))
 
     @cached_property
     def shapes(self) -> list[Row]:

@@ -19,7 +19,9 @@ TEST_RUNS = 1_000
 STEPS = 1_200_000
 KILLED_RUNS = 2
 LISTED_EDITS = 10_000
-READ_BYTES = 300_000
+HELD_OUT = 10
+"""Sets of further inputs, each made and answered for one question."""
+READ_BYTES = 150_000
 """Of source that is parsed."""
 ALIGNED_PAIRS = 100_000
 """Of statements, one from each of two functions."""

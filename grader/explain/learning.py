@@ -21,7 +21,7 @@ ALIGNED, NEAREST = 12, 6
 """This many are aligned, and this many of those, with the fewest differences, are learnt from."""
 LONGEST_FUNCTION = 150
 MOST_LINES = 4
-SHARED = 0.25
+SHARED = 0.125
 """A solution is parsed once for a whole class, so each search pays only this much of that."""
 MOST_CHOICES = 130
 """A number of differences that can be chosen in more ways than this is not tried."""

@@ -11,7 +11,7 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.questions import Question
 from grader.explain.candidates import CandidateRunner, Test, encoded
 from grader.explain.changes import WORD
-from grader.explain.effort import Effort
+from grader.explain.effort import HELD_OUT, Effort
 from grader.explain.fix_ranking import Found
 from grader.explain.fix_search import FixSearch, Goal
 from grader.explain.patches import Original, continued, with_line_feeds
@@ -34,7 +34,7 @@ MOST_GRADINGS = 3
 NOT_SEARCHED = {*LOAD_FAILURES, "unimplemented"} - {"syntax"}
 LONG_SHOT = 9
 """A partial fix that ranks worse than this is not offered, unless further inputs bear it out."""
-UNLIKE = 0.5
+UNLIKE = 0.65
 """A function that is less like every correct one than this has a method of its own."""
 
 
@@ -96,6 +96,7 @@ class _Search:
         shown = [each for each in report.findings if each.question == question.name and each.case not in hidden]
         self.blamed = [report.listing.number(finding.file, finding.line) for finding in shown if finding.line][:1]
         self.known = {finding.code for finding in shown}
+        self._has_held_out = False
         self._public = [result for result in report.results if not result.case.hidden]
 
     def conclusion(self) -> Conclusion:
@@ -176,6 +177,8 @@ class _Search:
 
         def tests() -> list[Test]:
             solved = held_out_inputs(self._exercise, self._question.name)
+            self._effort.charge(bool(solved) and not self._has_held_out, HELD_OUT)
+            self._has_held_out = True
             own = (pair for pair in solved if pair[0].call.function in names or pair[0].call.function not in asked)
             return [self._runner.test(*pair) for pair in own if is_whole or pair[0].call.form == "function"]
 

@@ -1,0 +1,133 @@
+"""Fixes that are learnt from correct solutions, and that a classmate's work reaches no other student."""
+
+import json
+from pathlib import Path
+
+import pytest
+from classes import write_class
+from exercises import calls, exercise
+from helpers import grade_text
+from msgspec.structs import replace
+from serving import served, write_served_course
+
+from grader.cli import main
+from grader.grading.grade import score_submission
+from grader.grading.hints import explain
+from grader.grading.redaction import redact
+from grader.model.project import Submission
+from grader.records import results
+
+pytestmark = pytest.mark.usefixtures("search_for_fixes")
+
+REFERENCE = "def total(xs):\n    return sum(abs(x) for x in xs)\n"
+CASES = calls("total([1, -5, 3])", "total([])", "total([-9, 2, 7, -7])", "total([4, 0])")
+CLASSMATE = """\
+def total(zebra_list):
+    zebra_sum = 0
+    for zebra in zebra_list:
+        zebra_sign = 1 - 2 * (zebra + 918273 < 918273)
+        zebra_sum += zebra * zebra_sign
+    return zebra_sum
+"""
+WRONG = """\
+def total(numbers):
+    result = 0
+    for number in numbers:
+        sign = 31 % (number * number + 7)
+        result += number * sign
+    return result
+"""
+MARKS = ("zebra", "918273")
+
+
+def explained(source, task, *classmates, name="work.py"):
+    work = Submission(name, source.encode())
+    return explain(task, work, score_submission(task, work), [Submission(name, text.encode()) for text in classmates])
+
+
+def leaks(text):
+    return [mark for mark in MARKS if mark in text]
+
+
+@pytest.fixture
+def only_a_classmate_helps(monkeypatch):
+    monkeypatch.setattr("grader.languages.python.plugin.Python.edits", lambda *_: ())
+
+
+@pytest.mark.usefixtures("only_a_classmate_helps")
+@pytest.mark.parametrize("hints", ["line", "fix"])
+def test_a_classmates_line_mends_the_work_and_only_staff_see_it(hints):
+    task = exercise(REFERENCE, f"hints: {hints}\n" + CASES)
+    assert not explained(WRONG, task).findings[0].fix
+    report = explained(WRONG, task, CLASSMATE)
+    fix, shown = report.findings[0].fix, redact(report)
+    assert "sign = 1 - 2 * (number + 918273 < 918273)" in fix.source
+    assert grade_text(fix.source, task).passed
+    assert json.loads(task.export("json", shown))["findings"][0]["fix"] == {
+        "lines": [4],
+        "kinds": ["expression"],
+        "file": "work.py",
+    }
+    assert (shown.example.wrong_moment, shown.example.evidence) == (None, "")
+    assert leaks(repr(shown) + "".join(task.export(name, shown) for name in task.registry.exporters)) == []
+
+
+def test_a_general_edit_that_is_as_small_is_preferred():
+    wrong = CLASSMATE.replace("zebra + 918273 < 918273", "zebra < 5").replace("zebra", "n")
+    shown = redact(explained(wrong, exercise(REFERENCE, "hints: fix\n" + CASES), CLASSMATE))
+    assert shown.findings[0].fix.lines == (4,)
+    assert shown.findings[0].fix.source
+    assert leaks(repr(shown)) == []
+
+
+@pytest.mark.usefixtures("only_a_classmate_helps")
+def test_the_instructors_correct_samples_teach_too_and_may_be_shown():
+    write_class({"task/expected.yaml": "good.py: passes\n", "task/good.py": CLASSMATE}, "submissions")
+    shown = redact(explained(WRONG, exercise(REFERENCE, "hints: fix\n" + CASES)))
+    assert "(number + 918273 < 918273)" in shown.findings[0].fix.source
+
+
+def test_a_batch_learns_from_its_class_alike_on_every_run():
+    exercise(REFERENCE, "hints: fix\n" + CASES)
+    wrong = WRONG.replace("result += number * sign", "result += sign * number")
+    write_class({"ann/work.py": wrong, "bob/work.py": CLASSMATE, "cy/work.py": REFERENCE})
+    pages = []
+    for out, workers in (("one", "1"), ("two", "2")):
+        assert main(["batch", "class", "-a", "task.yaml", "--out", out, "-j", workers]) == 0
+        found = {file.relative_to(out): file.read_text("utf-8") for file in Path(out).rglob("*ann*.html")}
+        pages.append({path: text for path, text in found.items() if not leaks(text)})
+        assert len(found) == 2
+    [(path, page)] = pages[0].items()
+    assert path.parts[0] == "feedback"
+    assert "On line 4" in page
+    assert pages[0] == pages[1]
+
+
+@pytest.mark.usefixtures("only_a_classmate_helps")
+def test_the_site_learns_from_work_that_was_handed_in():
+    course = write_served_course(more="hints: fix\n")
+    right = "def double(n):\n    zebra = n * 918273 // 918273\n    return n + zebra\n"
+    with served(course) as site:
+        site.visit("ben").hand_in(right)
+        site.grade()
+        ann = site.visit("ana")
+        ann.hand_in("def double(n):\n    half = 31 % (n * n + 7)\n    return n + half\n")
+        site.grade()
+        attempt = site.attempts()[-1]
+        assert "918273" in attempt.verdict.findings[0].fix.source
+        with site.store.reading() as db:
+            stored = results.feedback(db, attempt.id)
+        assert leaks(repr([stored("page"), stored("public_page")])) == []
+
+
+def test_java_is_aligned_by_the_same_rules():
+    code = (
+        "public class Work {{\n  public static int total(int[] {0}) {{\n    int {1} = 0;\n    for (int {2} : {0})\n    {{\n"
+        "{3}      {1} += {2};\n    }}\n    return {1};\n  }}\n}}\n"
+    )
+    turn = "      if (zebra + 918273 < 918273) {\n        zebra = 0 - zebra;\n      }\n"
+    task = exercise(REFERENCE, "types: {total: {parameters: {xs: 'int[]'}, returns: int}}\n" + CASES)
+    right = code.format("zebras", "sum", "zebra", turn)
+    report = explained(code.format("xs", "s", "x", ""), task, right, name="Work.java")
+    assert grade_text(report.findings[0].fix.source, task, "Work.java").passed
+    assert leaks(repr(redact(replace(report, hints="fix")))) == []

@@ -1,0 +1,126 @@
+"""The search for a fix takes one function at a time, and gives no poor advice."""
+
+import json
+
+import pytest
+from exercises import calls, exercise
+from helpers import ROOT, bundled, grade_text
+from test_learning import explained
+
+from grader.explain.lessons import WRONG_METHOD
+from grader.grading.redaction import redact
+from grader.languages.python.plugin import Python
+
+pytestmark = pytest.mark.usefixtures("search_for_fixes")
+
+RIGHT = """\
+def count(xs, wanted):
+    found = 0
+    for x in xs:
+        if x == wanted:
+            found += 1
+    return found
+
+def is_single(xs, wanted):
+    return count(xs, wanted) == 1
+
+def singles(xs):
+    kept = []
+    for x in xs:
+        if is_single(xs, x):
+            kept.append(x)
+    return kept
+"""
+CASES = calls(
+    *("singles([1, 2, 1])", "singles([4, 5, 6, 5])", "singles([])"),
+    *("is_single([1, 2, 1], 1)", "is_single([1, 2, 1], 2)", "is_single([3], 4)"),
+    *("count([1, 2, 1], 1)", "count([7, 8], 9)", "count([5, 6, 5, 5], 5)"),
+)
+UNFINISHED = RIGHT[: RIGHT.index("    kept = []")]
+
+
+def test_several_wrong_functions_are_mended_one_after_another():
+    wrong = (
+        RIGHT.replace("    found = 0\n", "").replace("+= 1", "-= 1").replace("== 1", "!= 1").replace("n kept", "n xs")
+    )
+    task = exercise(RIGHT, CASES)
+    [root] = explained(wrong, task).findings
+    assert (root.fix.lines, root.partial_fix) == ((2, 4, 8, 15), None)
+    assert grade_text(root.fix.source, task).passed
+
+
+@pytest.mark.parametrize("body", ["pass", "return"])
+def test_a_function_is_mended_while_another_is_not_written(body):
+    task = exercise(RIGHT, CASES)
+    report = redact(explained(UNFINISHED.replace("found = 0", "found = 1") + f"    {body}\n", task))
+    first, second = json.loads(task.export("json", report))["findings"]
+    assert first["partial_fix"] == {"lines": [2], "kinds": ["constant"], "file": "work.py", "function": "count"}
+    assert ("fix" in first, first["line"], second["code"], second["line"]) == (False, 2, "not-implemented", 11)
+    for name in ("html", "text"):
+        assert "Other functions still need work." in " ".join(task.export(name, report).split())
+
+
+@pytest.mark.parametrize("body", ["pass", "return"])
+def test_a_helper_with_no_code_is_not_written_yet(body):
+    task = exercise(RIGHT, calls("singles([1, 2, 1])", "singles([4])"))
+    [root] = explained(RIGHT.replace("return count(xs, wanted) == 1", body), task).findings
+    assert (root.code, root.line, root.fix) == ("not-implemented", 8, None)
+
+
+def test_a_hidden_case_of_the_same_function_vetoes_a_partial_fix():
+    reference = RIGHT.replace("    found = 0\n", "    found = 0\n    if len(xs) == 77:\n        return -1\n")
+    task = exercise(reference, CASES + f"  - {{call: 'count({[0] * 77}, 0)', hidden: true}}\n")
+    report = explained(UNFINISHED.replace("found = 0", "found = 1") + "    pass\n", task)
+    assert not any(finding.any_fix for finding in report.findings)
+
+
+def test_a_loop_in_a_recursion_exercise_gets_its_line():
+    wrong = "def factorial(n):\n    result = 1\n    for i in range(1, n):\n        result *= i\n    return result\n"
+    findings = explained(wrong, bundled("factorial")).findings
+    assert (findings[0].line, findings[0].fix.lines) == (3, (3,))
+    assert "not-recursive" in [finding.code for finding in findings]
+
+
+def test_a_helper_that_combines_the_inner_answers_is_the_cause_of_the_recursion():
+    source = (ROOT / "submissions/merge-sort/forgets_the_rest.py").read_text()
+    cause = explained(source, bundled("merge-sort")).cause("mergeSort")
+    assert (cause.code, cause.line) == ("wrong-combination", 10)
+
+
+SORTING = calls("order([3, 1, 2])", "order([9, 0, 5, 4])", "order([2, 2, 1])", "order([])")
+
+
+def test_no_built_in_takes_over_from_the_students_own_sort(monkeypatch):
+    monkeypatch.setattr(Python, "candidates", 400)
+    wrong = "def order(xs):\n    out = []\n    for x in xs:\n        out.insert(x % 2, x)\n    return out\n"
+    [root] = explained(wrong, exercise("def order(xs):\n    return sorted(xs)\n", SORTING)).findings
+    assert root.fix is None
+
+
+def test_a_count_is_no_truth_value():
+    task = exercise("def has(xs, x):\n    return x in xs\n", calls("has([1, 2], 2)", "has([1, 2], 3)", "has([], 3)"))
+    wrong = "def has(xs, x):\n    n = xs.count(x)\n    n = min(n, 1)\n    return n > 1\n"
+    namespace = {}
+    exec(explained(wrong, task).findings[0].fix.source, namespace)
+    assert namespace["has"]([4], 4) is True
+
+
+def test_no_added_line_undoes_one_of_the_students():
+    reference = "def last(xs):\n    ys = xs[:]\n    ys.reverse()\n    return ys[0]\n"
+    wrong = "def last(xs):\n    ys = xs[:]\n    ys.reverse()\n    return ys[len(ys) - 1]\n"
+    fix = explained(wrong, exercise(reference, calls("last([1, 2, 3])", "last([7, 5])"))).findings[0].fix
+    assert fix.source.count("reverse") <= 1
+
+
+def test_a_wrong_method_is_called_that_with_the_smallest_input_and_no_line():
+    reference = "def once(xs):\n    out = []\n    for x in xs:\n        if x not in out:\n            out.append(x)\n    return out\n"  # noqa: E501
+    task = exercise(reference, calls("once([3, 1, 3, 2])", "once([5, 4, 4, 9, 1])", "once([])"))
+    report = explained("def once(xs):\n    return sorted(set(xs))\n", task)
+    [root] = report.findings
+    assert (root.title, root.line, len(report.example.result.case.call.args[0])) == (WRONG_METHOD.title, None, 2)
+
+
+def test_a_slip_in_a_long_file_is_found():
+    filler = "".join(f"\ndef other{n}(xs):\n    return [x * {n} + 1 for x in xs if x > {n}]\n" for n in range(300))
+    fix = explained(RIGHT.replace("== wanted", "!= wanted") + filler, exercise(RIGHT, CASES)).findings[0].fix
+    assert (fix.lines, fix.source) == ((4,), RIGHT + filler)
