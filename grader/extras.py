@@ -16,6 +16,10 @@ def install_command(extra: str) -> str:
     except metadata.PackageNotFoundError:  # it runs from a clone that was never installed
         listed = []
     needed = [each.partition(";")[0].strip() for each in listed if re.search(rf"extra == ['\"]{extra}['\"]", each)]
+    return " ".join([installer(), *(f'"{each}"' for each in needed or [f".[{extra}]"])])
+
+
+def installer() -> str:
+    """The start of a command that installs packages for this Python."""
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
-    return " ".join([installer, *(f'"{each}"' for each in needed or [f".[{extra}]"])])
+    return f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"

@@ -96,7 +96,7 @@ def test_the_plugin_guide_names_all_that_is_public_and_imports_nothing_else():
 @pytest.mark.parametrize("kind", BUILT_IN_KINDS, ids=lambda kind: kind.name)
 def test_every_yaml_key_is_documented(kind):
     keys = set(keys_of(msgspec.inspect.type_info(kind.schema)))
-    assert "memory_mb" in keys and ({"cases", "hidden"} <= keys or "hidden_tests" in keys)
+    assert "memory_mb" in keys and ({"cases", "hidden"} <= keys or {"hidden_tests", "hidden_faulty"} & keys)
     assert keys - words_in_code(*DOCS.glob("*.md")) == set()
 
 
@@ -131,7 +131,7 @@ def test_assignments_load_and_their_references_pass(page_file):
         Path("example.yaml").write_text(text, "utf-8")
         exercise = Exercise(Path("example.yaml"))
         if shown and data is whole:
-            assert codes(grade_submission(exercise, exercise.reference)) == []
+            assert codes(grade_submission(exercise, exercise.answer)) == []
 
 
 @every_page

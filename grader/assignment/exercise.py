@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from copy import copy
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +14,8 @@ from msgspec.structs import replace
 from grader.assignment.building import QuestionBuilder, public_first
 from grader.assignment.document import Document
 from grader.assignment.folder import AssignmentFolder
+from grader.assignment.mentions import is_imported
+from grader.assignment.packages import require_packages
 from grader.assignment.private_files import files_of_hidden_cases, with_files_moved
 from grader.assignment.questions import Question, question_of, split
 from grader.assignment.reference import LiveReference, RecordedReference, Reference
@@ -21,7 +24,7 @@ from grader.assignment.solution import SolutionReader
 from grader.assignment.statement import Statement
 from grader.assignment.stubs import Stubs
 from grader.assignment.validation import not_one_of, validate
-from grader.errors import AssignmentError, UsageError, blamed_on, suggestion
+from grader.errors import AssignmentError, GraderError, UsageError, blamed_on, suggestion
 from grader.i18n import _
 from grader.model.cells import numbering
 from grader.model.notation import writing
@@ -66,7 +69,7 @@ class Exercise:
             self.plugin_files = [self.folder.path(name, "plugins", index) for index, name in enumerate(plugins)]
             self.registry = Registry(self.plugin_files)
             self.kind = self._kind(data)
-            raw = split(self.document.read_as(self.kind.schema))
+            raw = split(self.document.read_as(self.kind.schema), self.registry.checks)
             if not self.recording and all(question.heading and question.heading.bonus for question in raw):
                 problem = _("Every question is a bonus, so there is no maximum. Remove `bonus` from at least one.")
                 raise AssignmentError(problem, "questions", 0, "bonus")
@@ -76,7 +79,11 @@ class Exercise:
             self.reference = self.folder.reference = self.solution.submission
             self.folder.language, self.folder.private = self.language, self.solution.private
             self._builder = QuestionBuilder(self.kind, self.registry, self.folder, self._answers, assignments[0])
-            questions = self._builder.questions(raw, assignments)
+            try:
+                questions = self._builder.questions(raw, assignments)
+            except GraderError:  # a kind may have run the reference already
+                require_packages(assignments[0].imports)
+                raise
             self.task = self._task(questions)
             self.private_files = files_of_hidden_cases(questions, self.reference, self.task, self.registry.suffixes)
             """The files under `files` that only hidden cases name. They become those cases' own."""
@@ -130,6 +137,19 @@ class Exercise:
         return self.registry.language_of(self.reference.name)
 
     @property
+    def answer(self) -> Submission | None:
+        """The work that must get full marks. For most kinds it is the reference."""
+        return self.kind.answer(self.assignment, self.reference)
+
+    def require_unsealed(self) -> None:
+        """For whatever would give students the reference's results, or show them a run."""
+        if self.kind.sealed:
+            problem = _(
+                "Here your tests run on a program that stays secret, so there is no replay and no student copy."
+            )
+            raise UsageError(problem)
+
+    @property
     def reference_text(self) -> str:
         return self.language.text(self.reference.source)
 
@@ -168,7 +188,9 @@ class Exercise:
         return self.registry.language_of(submission.name).session(submission, self.assignment)
 
     def sessions(self, submission: Submission, *, shared: bool = False) -> AbstractContextManager[SessionFor]:
-        return open_sessions(self.registry.language_of(submission.name), submission, self.questions, shared=shared)
+        language = self.registry.language_of(submission.name)
+        open_one = language.shared_session if shared else partial(self.kind.session, language)
+        return open_sessions(partial(open_one, submission), self.questions)
 
     def export(self, name: str, report: Report) -> str:
         report = replace(report, task=self.task.html)
@@ -217,9 +239,18 @@ class Exercise:
         """The reference's run of each case."""
         if waiting := [case for case in self.cases if case.name not in self._runs]:
             with self.located():
+                self._require_packages()
                 runs = self._answers.runs(self.kind, self.questions, waiting)
             self._runs.update(zip((case.name for case in waiting), runs, strict=True))
         return tuple(self._runs[case.name] for case in self.cases)
+
+    def _require_packages(self) -> None:
+        """On their own computer, a student can do without a package that only the solution uses."""
+        imports: Sequence[str] = self.assignment.imports
+        if self.recording:
+            given = "\n".join([self.test_code, *map(self.language.text, self.assignment.helper_files().values())])
+            imports = [name for name in imports if is_imported(name, given)]
+        require_packages(imports, (check for question in self.questions for _use, check, _options in question.checks))
 
     @property
     def solved_cases(self) -> list[tuple[Case, Run]]:

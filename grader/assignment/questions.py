@@ -3,7 +3,7 @@
 Each question is the top-level keys with its own laid over them, so a kind sees an ordinary assignment.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -116,7 +116,8 @@ def question_of(questions: Sequence[Question], case: Case) -> Question:
     return next((question for question in questions if question.name == case.question), questions[0])
 
 
-def split(data: dict[str, Any]) -> list[RawQuestion]:
+def split(data: dict[str, Any], checks: Mapping[str, Check] = {}) -> list[RawQuestion]:
+    data = _with_advisory_points(data, {name for name, check in checks.items() if check.advisory})
     if "questions" not in data:
         return [RawQuestion(data)]
     questions = validate(data["questions"], tuple[dict[str, Any], ...], "questions")
@@ -136,6 +137,20 @@ def split(data: dict[str, Any]) -> list[RawQuestion]:
         problem = _("The questions add up to {total} points. Remove `points` here, or change theirs.")
         raise AssignmentError(problem.format(total=f"{total:g}"), "points")
     return raw
+
+
+def _with_advisory_points(part: Any, advisory: set[str]) -> Any:
+    """Gives 0 points to each use of an advisory check that states none. The data has not been validated yet."""
+    if not isinstance(part, dict):
+        return part
+    changes = {}
+    if isinstance(uses := part.get("checks"), list):
+        changes["checks"] = [
+            {"points": 0} | use if isinstance(use, dict) and str(use.get("name")) in advisory else use for use in uses
+        ]
+    if isinstance(questions := part.get("questions"), list):
+        changes["questions"] = [_with_advisory_points(question, advisory) for question in questions]
+    return part | changes
 
 
 def shared_keys(data: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What the work is compared with: the solution itself or, in a student copy, a recording of its results."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -96,7 +96,7 @@ class _Runner:
 
     def _new_runs(self, cases: Sequence[Case]) -> list[Run]:
         runs = []
-        with open_sessions(self._language, self._reference, self._questions) as session_for:
+        with open_sessions(partial(self._language.session, self._reference), self._questions) as session_for:
             for case in cases:
                 budget = question_of(self._questions, case).assignment.limits.reference_budget
                 run = self._kind.solved(case) or session_for(case).run(case.call, budget, traced=False)
@@ -156,6 +156,8 @@ class _Runner:
                 "start programs or open files other than those under `files`."
             )
             why = f"{why.rstrip('.')}. {refusal}"
+        elif stop and stop.error == "ModuleNotFoundError":
+            why = " ".join([f"{why.rstrip('.')}.", _("If that is a package, install it and name it under `imports`.")])
         elif stop and stop.reason == "missing":
             why = _("It does not define `{name}`.").format(name=stop.message)
         where = self._reference.name

@@ -84,7 +84,7 @@ class Checker:
         """Grades one of several equal shares of the mutants."""
         log = CheckLog()
         with log.catching():
-            if self._reference_fails(log):
+            if self._reference_fails(log) or self.exercise.kind.sealed:  # its cases are the mutants
                 return log
             mutation = self.mutation
             total = len(mutation.mutants)
@@ -154,16 +154,20 @@ class Checker:
         exercise, again = self.exercise, Exercise(self.file)
         if inputs_of(exercise.cases) != inputs_of(again.cases):
             log.fail("The cases differ each time the file is read. Seed whatever generates them.")
-        first = self._graded(exercise.reference, "The reference", log)
-        for report in first, grade_submission(again, again.reference):
+        if not exercise.answer:
+            log.notes.append("Nothing shows that full marks can be had. Name your own tests under `model_tests`.")
+            return
+        first = self._graded(exercise.answer, "The reference", log)
+        for report in first, grade_submission(again, exercise.answer):
             if report and (report.findings or any(each.score < each.max_score for each in report.criteria)):
                 # It has already passed every case once: that is where the expected values came from.
                 changed = [each.case.name for each in report.results if not each.passed and not each.run.stop]
-                if changed:
+                if changed and not exercise.kind.sealed:
                     why = f"Its result for `{changed[0]}` is not the same twice."
                 else:
                     why = f"It {verdict_text(next(iter(report.findings), None))}"
-                log.fail(f"The reference does not get full marks ({report.score:g}/{report.max_score:g}). {why}")
+                what = "The file under `model_tests`" if exercise.kind.sealed else "The reference"
+                log.fail(f"{what} does not get full marks ({report.score:g}/{report.max_score:g}). {why}")
                 return
 
     def _check_statement(self, log: CheckLog) -> None:
@@ -237,7 +241,7 @@ class Checker:
         """Grades a mutant that gets a hidden case wrong. A leak is likeliest there, and no sample may do so."""
         exercise = self.exercise
         hidden = [(case, run) for case, run in exercise.solved_cases if case.hidden]
-        if not hidden:
+        if not hidden or exercise.kind.sealed:
             return
         with self.mutation as mutation:
             for mutant in reversed(mutation.mutants[-WRONG_WORK_TRIES:]):

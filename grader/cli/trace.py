@@ -60,6 +60,7 @@ def run(options: Namespace) -> int:
     if options.json and not options.lines:
         raise UsageError(_("--json needs --lines."))
     exercise, submission = open_work(options.files, options.assignment, options.question)
+    exercise.require_unsealed()
     case = _given_case(exercise, options.own) if options.own else _named_case(exercise, options.case)
     language = exercise.registry.language_of(submission.name)
     with writing(language.notation), numbering(language.listing(submission)):

@@ -32,6 +32,8 @@ class Suite(Struct, frozen=True):
     """Signs of cheating that the reference shows too, in the runner's words. None allows all, for the reference."""
     asks_for: tuple[str, ...] | None = None
     """The files that the tests may take from the work, beside `module`. None where the reference is not at hand."""
+    sealed: bool = False
+    """A student wrote the tests, so they must not be able to read the source of what they test."""
 
     def require_language(self, name: str) -> None:
         """Refuse work that is in another language than the tests."""

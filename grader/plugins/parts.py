@@ -18,6 +18,7 @@ from grader.plugins.attempts import Attempt
 from grader.plugins.drafting import Draft
 from grader.plugins.language import Language
 from grader.plugins.loading import load_module
+from grader.sandbox.session import Session
 
 A = TypeVar("A", bound=Assignment)
 
@@ -72,6 +73,8 @@ class Kind(ABC, Generic[A]):
     """For a kind with `draft`: the key of a case that holds its input, written as `own_case` reads it."""
     exported_keys: tuple[str, ...] = ()
     """The keys whose files an export takes from `exported`, instead of copying them."""
+    sealed = False
+    """Whether the reference runs in the student's process. There is then no student copy, own input or replay."""
     lessons: Mapping[str, tuple[str, str, str]] = {}
     """The title, idea and next step for each finding code of its own."""
 
@@ -119,6 +122,14 @@ class Kind(ABC, Generic[A]):
     def prepare(self, assignment: A, folder: Folder) -> A:
         """Called before `cases`, to read the files that the kind's own keys name."""
         return assignment
+
+    def session(self, language: Language, submission: Submission, assignment: A) -> Session:
+        """The session in which the cases run."""
+        return language.session(submission, assignment)
+
+    def answer(self, assignment: A, reference: Submission) -> Submission | None:
+        """The work that must get full marks, if there is any."""
+        return reference
 
     def solved(self, case: Case) -> Run | None:
         """The reference's run, if `prepare` has made it already."""
@@ -191,6 +202,10 @@ class Check(Struct, frozen=True):
     """A type that msgspec can validate the YAML's options into."""
     remarks: bool = True
     """False if it never yields a Remark. Work that passes it is then not checked again on the public cases alone."""
+    packages: tuple[str, ...] = ()
+    """Optional packages that it imports, each named as pip names it too. An assignment is not graded without them."""
+    advisory: bool = False
+    """Whether it carries no points unless the assignment gives it some."""
 
 
 class Exporter(Struct, frozen=True):

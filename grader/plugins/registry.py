@@ -68,7 +68,7 @@ class _Kinds(Mapping[str, Kind[Any]]):
     def __getitem__(self, name: str) -> Kind[Any]:
         if name not in self._kinds and name in _built_in_kinds():
             manager = _manager()
-            manager.register(_hooks_of(f"grader.kinds.{name}.plugin"))
+            manager.register(_hooks_of(f"grader.kinds.{name.replace('-', '_')}.plugin"))
             self._kinds |= _by_name(manager.hook.grader_kinds())
         return self._kinds[name]
 
@@ -87,7 +87,7 @@ def _manager() -> pluggy.PluginManager:
 
 @cache
 def _built_in_kinds() -> set[str]:
-    return {file.parent.name for file in PACKAGE.glob("kinds/*/plugin.py")}
+    return {file.parent.name.replace("_", "-") for file in PACKAGE.glob("kinds/*/plugin.py")}
 
 
 def may_have_installed_plugins() -> bool:

@@ -1,12 +1,14 @@
 """How a language lists and runs an instructor's tests."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from grader.errors import UsageError
 from grader.model.project import Submission
 from grader.model.schema import Assignment
 from grader.model.suites import Suite
+from grader.plugins.drafting import Definition
 from grader.sandbox.session import Session
 
 
@@ -45,6 +47,14 @@ class SuiteRunner(ABC):
     def examples(self, source: str) -> str:
         """A test file made of the examples in a solution's documentation, with none of its code."""
         return ""
+
+    def starter(self, suite: Suite) -> tuple[str, str]:
+        """For `kind: student-tests`: the name and text of a file whose one test loads the module and checks nothing."""
+        raise UsageError(f"Students cannot write tests in {suite.language}.")
+
+    def definitions(self, program: Submission) -> Sequence[Definition]:
+        """What tests can call in a program. Calls of these show which of its mutants are wrong."""
+        return ()
 
     def libraries(self, file: Path) -> list[Path]:
         """A file under `classpath`, and those that it needs."""

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from grader.model.runs import Budget, Call, Run, Stop
 from grader.model.suites import Suite
+from grader.sandbox.policy import Program
 from grader.sandbox.session import Session
 
 LET_OUT = ("loop", "steps", "time", "output", "tampering")
@@ -33,6 +34,10 @@ class SuiteSession(Session):
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
         """The suite as the harness takes it, or why the student's file cannot be tested."""
         raise NotImplementedError
+
+    def program_for(self, suite: Suite) -> Program | None:
+        """The program, if it depends on the suite."""
+        return None
 
     def run(self, call: Call, budget: Budget, *, traced: bool = True) -> Run:
         return self._with_retries(lambda: self._run_after_lead_ins(call, budget, traced))
@@ -61,8 +66,10 @@ class SuiteSession(Session):
             if isinstance(described, Stop):
                 is_own = described.is_load_failure  # of the student's file alone, so it tells of no test
                 return _points_only(Run(described)) if suite.hidden and not is_own else Run(described)
-            if self._suite:
+            program = self.program_for(suite) or self._program
+            if self._suite or program != self._program:
                 self.close()
+            self._program = program
         self.start()
         if self._unloadable:  # found out before the process saw any test
             return self._unloadable

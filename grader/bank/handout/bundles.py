@@ -30,8 +30,10 @@ def gradescope(exercise: Exercise, languages: Sequence[Language]) -> Files:
     packages = {package: test for language in languages for package, test in language.system_packages.items()}
     tests = "".join(f"{test} >/dev/null 2>&1 || missing+=({package})\n" for package, test in packages.items())
     setup = _script("setup.sh").replace(b"@LANGUAGES@\n", tests.encode())
-    work = shlex.join([f"assignment/{reference}", "-a", f"assignment/{exercise.id}.yaml"])
-    scripts = {"setup.sh": setup.replace(b"@REFERENCE@", work.encode()), "run_autograder": _script("run_autograder")}
+    file = f"assignment/{exercise.id}.yaml"
+    trial = ["submit", f"assignment/{reference}", "-a", file, "--html", "/dev/null"]
+    work = shlex.join(["bank", "check", file] if exercise.kind.sealed else trial)
+    scripts = {"setup.sh": setup.replace(b"@TRIAL@", work.encode()), "run_autograder": _script("run_autograder")}
     return scripts | under("assignment", files) | _runtime(exercise, languages)
 
 

@@ -88,7 +88,8 @@ def require_full_marks(exercise: Exercise, files: Files, where: str, fix: str) -
     _runs = exercise.expected  # raises now, so that a failed case is reported at its line in the original
     with tempfile.TemporaryDirectory() as folder:
         write(files, Path(folder))
-        findings = grade_submission(Exercise(Path(folder, f"{exercise.id}.yaml")), exercise.reference).findings
+        exported = Exercise(Path(folder, f"{exercise.id}.yaml"))
+        findings = grade_submission(exported, exercise.answer).findings if exercise.answer else ()
     if findings:
         problem = f"The reference misses full marks {where} ({findings[0].code}): {findings[0].message} {fix}"
         with exercise.located():

@@ -11,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from grader.assignment.exercise import Exercise
+from grader.assignment.packages import BUILT_IN
 from grader.bank.handout.files import Files
 from grader.disk import zipped
 from grader.errors import AssignmentError
@@ -29,6 +30,9 @@ def carried(exercise: Exercise, languages: Sequence[Language]) -> tuple[Files, l
     packages, requirements = _tree(PACKAGE), _requirements(metadata.distribution(DISTRIBUTION))
     with exercise.located():
         requirements += _distributions(exercise.assignment.imports)
+    requirements += [
+        name for each in exercise.questions for _use, check, _options in each.checks for name in check.packages
+    ]
     plugins = list(_installed_plugins(exercise, languages))
     for entry in plugins:
         module = sys.modules[entry.module.partition(".")[0]]
@@ -83,7 +87,7 @@ def _requirements(distribution: metadata.Distribution) -> list[str]:
 def _distributions(imports: Sequence[str]) -> Iterator[str]:
     """Finds what provides each import among the installed packages. A guess could install a stranger's code."""
     for index, name in enumerate(imports):
-        if name in sys.stdlib_module_names:
+        if name in sys.stdlib_module_names or name in BUILT_IN:
             continue
         providers = [
             each.name

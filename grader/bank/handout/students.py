@@ -23,6 +23,7 @@ from grader.plugins.language import Language
 
 
 def student_copy(exercise: Exercise) -> Files:
+    exercise.require_unsealed()
     results = [(case, run) for case, run in exercise.solved_cases if not case.hidden]
     with exercise.located():
         if not results:

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
-from grader import AssignmentError, Folder, Language, UsageError, _
+from grader import AssignmentError, Folder, UsageError, _
 from grader.kinds.tests.schema import SuiteAssignment
 
 KEYS = ("tests", "hidden_tests")
@@ -171,16 +171,16 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(found, key=lambda file: file.parts)
 
 
-def libraries(assignment: SuiteAssignment, folder: Folder, language: Language) -> dict[str, bytes]:
+def libraries(classpath: Sequence[str], folder: Folder) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
-    for index, pattern in enumerate(assignment.classpath):
+    for index, pattern in enumerate(classpath):
         place = folder.directory / pattern
         names = [str(Path(pattern).with_name(file.name)) for file in sorted(place.parent.glob(place.name or "*"))]
         try:
             for name in names or [pattern]:
                 library = folder.path(name, "classpath", index, name)
                 # A student copy lists every library, so the ones that go with this one are not looked for.
-                for file in [library] if folder.recorded else language.suite_runner().libraries(library):
+                for file in [library] if folder.recorded else folder.language.suite_runner().libraries(library):
                     # Asking the folder for it records the file, so that a class is graded again when it changes.
                     if file != library:
                         folder.path(str(file.absolute()), "classpath", index, file.name)

@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader import Attempt, Budget, Call, Case, CaseResult, Diagnosis, Draft, Folder, Kind, Run, _, clipped, hookimpl
-from grader.kinds.base import DEPTH_CEILING, DEPTH_FLOOR, RuledKind, steps_allowed
+from grader.kinds.base import RuledKind
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
-from grader.kinds.tests.verdicts import account, fault, passed, share_earned
+from grader.kinds.tests.verdicts import account, budget_for, fault, passed, share_earned
 
 NAME_WIDTH = 120
 
@@ -49,10 +49,7 @@ class Tests(RuledKind[Any]):
         return Run(value=test.run.value) if test.hidden and passed(test.run) else test.run
 
     def budget(self, assignment: PreparedSuite, case: Case, expected: Run) -> Budget:
-        # A test's inputs are not known, so the reference's steps stand for their size.
-        run, limits = case.data.run, assignment.limits
-        depth = max(limits.depth_factor * run.depth, min(DEPTH_FLOOR + 2 * run.steps, DEPTH_CEILING))
-        return Budget(steps_allowed(limits, run.steps, efficient=assignment.efficient), depth)
+        return budget_for(assignment.limits, case.data.run, efficient=assignment.efficient)
 
     def judge(self, assignment: PreparedSuite, case: Case, run: Run, expected: Run) -> dict[str, str]:
         return {} if passed(run) else {"test": fault(run)}

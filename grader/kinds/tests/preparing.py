@@ -23,7 +23,7 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     tests = tuple(path for path in paths if language.suite_runner().holds_tests(path, layout.files[path]))
     named = {entry.path for entry in layout.entries if not entry.folder}
     unnamed = tuple(path for path in tests if path not in named)
-    whole = Suite(language.name, module, layout.files, tests, libraries(assignment, folder, language), unnamed=unnamed)
+    whole = Suite(language.name, module, layout.files, tests, libraries(assignment.classpath, folder), unnamed=unnamed)
     if not folder.recorded:
         found = _cached(
             folder,

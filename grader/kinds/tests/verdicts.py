@@ -5,7 +5,8 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from grader import Run, _, clipped, describe_stop
+from grader import Budget, Limits, Run, _, clipped, describe_stop
+from grader.kinds.base import DEPTH_CEILING, DEPTH_FLOOR, steps_allowed
 
 WIDTH = 200
 LINES = 12
@@ -39,6 +40,12 @@ def verdict_of(run: Run) -> Verdict:
 
 def passed(run: Run) -> bool:
     return not run.stop and verdict_of(run).outcome == "passed"
+
+
+def budget_for(limits: Limits, reference: Run, *, efficient: bool = False) -> Budget:
+    """A test's inputs are not known, so the reference's steps stand for their size."""
+    depth = max(limits.depth_factor * reference.depth, min(DEPTH_FLOOR + 2 * reference.steps, DEPTH_CEILING))
+    return Budget(steps_allowed(limits, reference.steps, efficient=efficient), depth)
 
 
 def share_earned(run: Run) -> float:

@@ -61,6 +61,12 @@ def read_solution(
     )
 
 
+def public_definitions(source: str) -> list[Definition]:
+    """The functions and classes that have examples, or that no other uses."""
+    module = _Module(ast.parse(source), source, "")
+    return [module.definition(node) for node in (*module.graded, *module.given_classes)]
+
+
 class _Module:
     def __init__(self, tree: ast.Module, source: str, assignment_id: str) -> None:
         self._tree = tree

@@ -22,4 +22,4 @@ chmod -R a+rX runtime
 
 # A broken autograder should fail the build, not the first student.
 cd source
-../runtime/bin/python -I -X utf8 -m grader submit @REFERENCE@ --html /dev/null
+../runtime/bin/python -I -X utf8 -m grader @TRIAL@

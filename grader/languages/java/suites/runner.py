@@ -1,14 +1,26 @@
 """Starts the JVM that runs a JUnit suite, and gives it the compiled suite."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from grader import Assignment, Budget, Call, Language, Run, Stop, Submission, Suite, SuiteRunner, SuiteSession
+from grader import (
+    Assignment,
+    Budget,
+    Call,
+    Definition,
+    Language,
+    Run,
+    Stop,
+    Submission,
+    Suite,
+    SuiteRunner,
+    SuiteSession,
+)
 from grader.languages.java.build import harness_jar
 from grader.languages.java.compiler import GROUPS
 from grader.languages.java.compiling import Mismatch
@@ -16,12 +28,26 @@ from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.project import Project
 from grader.languages.java.suites import jars, sources
 from grader.languages.java.suites.compiling import CompiledSuite, compile_suite, compile_variant
+from grader.languages.java.suites.definitions import definitions
 
 ENTROPY = ("/dev/random", "/dev/urandom")
 """Without these, the JVM spends seconds on a seed for the name of a temporary file."""
 STARTING_SECONDS = 15
 LISTING_FACTOR = 30
 """Listing may take a run of the whole suite, so it gets the time of this many tests."""
+STARTER = """\
+// {{{{statement}}}}
+{heading}import static {home}.{checks}.*;
+
+import {home}.Test;
+
+public class {name}Test {{
+    @Test
+    public void first() {{
+        assertNotNull({name}.class);
+    }}
+}}
+"""
 
 
 class JUnitSession(SuiteSession):
@@ -152,6 +178,16 @@ class JUnit(SuiteRunner):
 
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:
         return sources.without_tests(source, names)
+
+    def starter(self, suite: Suite) -> tuple[str, str]:
+        package, _dot, name = suite.module.rpartition(".")
+        is_jupiter = "org.junit.jupiter.api.Test" in jars.class_names(str(jars.merged(tuple(suite.libraries.values()))))
+        home, checks = ("org.junit.jupiter.api", "Assertions") if is_jupiter else ("org.junit", "Assert")
+        heading = f"package {package};\n\n" if package else ""
+        return f"{name}Test.java", STARTER.format(heading=heading, home=home, checks=checks, name=name)
+
+    def definitions(self, program: Submission) -> Sequence[Definition]:
+        return list(definitions(self._language.text(program.source)))
 
     def libraries(self, file: Path) -> list[Path]:
         return jars.with_dependencies(file)

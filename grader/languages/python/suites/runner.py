@@ -1,5 +1,8 @@
 """The grader's side of a Python suite."""
 
+import os
+import re
+import sys
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -8,8 +11,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader import Assignment, Policy, Program, Submission, Suite, SuiteRunner, SuiteSession, decode_text
-from grader.languages.python.loading import runnable, warmed
+from grader import Assignment, Definition, Policy, Program, Submission, Suite, SuiteRunner, SuiteSession, decode_text
+from grader.languages.python.loading import as_utf8, runnable, warmed
 from grader.languages.python.suites import placing
 from grader.languages.python.suites.cutting import without_tests
 from grader.languages.python.suites.skeletons import only_examples
@@ -23,11 +26,29 @@ PYTEST = (
     "exceptiongroup", "tomli", "typing_extensions", "colorama",
 )  # fmt: skip
 """With what it needs on one version of Python or another."""
+STARTS_PROGRAMS = re.compile(rb"subprocess|\bos\.(system|popen)\b|from os import .*\b(system|popen)\b")
+PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+"""Outside its virtual environment, which cannot be read."""
+CHILDREN = 8
 
 Confined = Callable[[Submission, Assignment, Sequence[str], str], tuple[Policy, dict[str, Any]]]
 
 
 class PythonSession(SuiteSession):
+    def __init__(self, program: Program, setup: dict[str, Any], seconds: float, suite: Suite) -> None:
+        self._childless = program
+        super().__init__(self.program_for(suite), setup, seconds)
+
+    def program_for(self, suite: Suite) -> Program:
+        program, policy = self._childless, self._childless.policy
+        if not _starts_programs(suite):
+            return program
+        execute = (PYTHON, "/usr/bin", "/bin", *Policy.shared_libraries())
+        return replace(
+            program,
+            policy=replace(policy, children=CHILDREN, execute=execute),
+        )
+
     def describe(self, suite: Suite) -> dict[str, Any]:
         files, asked_for = self.setup["files"] | self.setup["sources"], [self.setup["main"], *self.setup["work"]]
         aliases = placing.aliases(files, suite, asked_for)
@@ -37,6 +58,8 @@ class PythonSession(SuiteSession):
             "unnamed": suite.unnamed,
             "allowed": suite.allowed,
             "asks_for": suite.asks_for,
+            "sealed": suite.sealed,
+            "starts_programs": _starts_programs(suite),
             "aliases": aliases,
             "moves": placing.moves(files, suite, asked_for, aliases),
         }
@@ -65,10 +88,11 @@ class Pytest(SuiteRunner):
             "folder": submission.main.rpartition("/")[0],
             "plugins": plugins,
             "metadata": metadata,
+            "python": PYTHON,
         }
         path = tuple(dict.fromkeys(str(Path(setup["packages"][name]).parent) for name in _pytest()))
         program = warmed(Program(policy, module=HARNESS, path=path), setup, suite.files)
-        return PythonSession(program, setup, assignment.limits.seconds)
+        return PythonSession(program, setup, assignment.limits.seconds, suite)
 
     def serves_tests(self, name: str, content: bytes) -> bool:
         if name == GRADESCOPE_SCRIPT:
@@ -91,8 +115,23 @@ class Pytest(SuiteRunner):
     def without_tests(self, source: str, names: Collection[tuple[str, ...]]) -> str:
         return without_tests(source, names)
 
+    def starter(self, suite: Suite) -> tuple[str, str]:
+        text = f"# {{{{statement}}}}\n\nimport {suite.module}\n\n\ndef test_first():\n    assert {suite.module}\n"
+        return f"test_{suite.module.rpartition('.')[2]}.py", text
+
+    def definitions(self, program: Submission) -> Sequence[Definition]:
+        from grader.languages.python.solution import public_definitions
+
+        return public_definitions(as_utf8(program.source).decode(errors="replace"))
+
     def examples(self, source: str) -> str:
         return only_examples(source) if ">>>" in source else ""
+
+
+def _starts_programs(suite: Suite) -> bool:
+    """Only an instructor's tests may. The student's code can then do so too, but gains nothing by it."""
+    code = (content for path, content in suite.files.items() if path.endswith(".py"))
+    return not suite.sealed and any(map(STARTS_PROGRAMS.search, code))
 
 
 def _plugins(packages: list[str]) -> tuple[list[str], list[str]]:

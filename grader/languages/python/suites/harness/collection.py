@@ -94,6 +94,7 @@ class Collection:
     def pytest_configure(self, config: pytest.Config) -> None:
         paths = self._files_with_tests([*config.getini("python_files"), "test*.py"])
         config.args = list(map(os.path.abspath, paths))
+        config.addinivalue_line("markers", "weight(points): the test's points")
         self._asked_for_doctests = config.getoption("doctestmodules", False)
         has_examples = any(path.endswith(".py") and b">>>" in Path(path).read_bytes() for path in paths)
         vars(config.option).update(doctestmodules=has_examples, doctest_continue_on_failure=False)

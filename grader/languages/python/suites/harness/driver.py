@@ -95,5 +95,6 @@ def _is_subtest(report: pytest.TestReport) -> bool:
 
 
 def _weight(item: pytest.Item) -> object:
-    weight = gradescope.attribute(item, "weight")
+    mark = item.get_closest_marker("weight")
+    weight = mark.args[0] if mark and mark.args else gradescope.attribute(item, "weight")
     return weight if weight is None or isinstance(weight, int | float) else str(weight)

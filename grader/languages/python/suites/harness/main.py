@@ -23,11 +23,13 @@ from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
 from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, cap_thread_stacks
 from grader.languages.python.harness.warming import warm as warm
 from grader.languages.python.suites.harness import gradescope
+from grader.languages.python.suites.harness.children import Children
 from grader.languages.python.suites.harness.collection import Collection
 from grader.languages.python.suites.harness.driver import Driver
 from grader.languages.python.suites.harness.folder import make_project, moved
 from grader.languages.python.suites.harness.judge import Judge
 from grader.languages.python.suites.harness.missing import Missing
+from grader.languages.python.suites.harness.sealing import PlainLoading, sealed_project
 from grader.languages.python.suites.harness.tampering import Watch
 from grader.languages.python.suites.harness.variants import Reloader
 from grader.languages.python.suites.harness.verdicts import Ending, Explainer, Loading
@@ -52,7 +54,7 @@ class Conversation:
     def __init__(self, channel: Channel, setup: dict[str, Any]) -> None:
         self._channel, self._setup, self._request = channel, setup, channel.request()
         suite = self._suite = self._request["suite"]
-        project = self._project = make_project(setup, suite)
+        project = self._project = (sealed_project if suite["sealed"] else make_project)(setup, suite)
         project.stepping = bool(self._request["snapshots"])
         monitor = self._monitor = Monitor()
         self._output = Output(monitor, setup["output_bytes"], OUTPUT_KEPT)
@@ -64,7 +66,8 @@ class Conversation:
         sources = tuple(moved(setup["sources"], suite["moves"]))
         if suite["asks_for"] is not None:  # a stray statistics.py is not what the tests import
             project.hides_library((project.main, *suite["asks_for"]))
-        self._loading = Loading(project, monitor, needs, tuple(dict.fromkeys([project.main, *sources])))
+        loading = PlainLoading if suite["sealed"] else Loading
+        self._loading = loading(project, monitor, needs, tuple(dict.fromkeys([project.main, *sources])))
         self._loading.missing = Missing(setup["work"], is_reference=suite["allowed"] is None)
         explainer = Explainer(self._loading, suite["files"])
         self._collection = Collection(suite, [*setup["work"], project.main][0], setup["work"], explainer)
@@ -73,6 +76,9 @@ class Conversation:
         self._limit = USUAL_DEPTH
         """The limit on recursion that plain Python would have now."""
         self._prepare_python()
+        self._children = (
+            Children(project, setup, [*suite["files"], *project.files]) if suite["starts_programs"] else None
+        )
         own = b" ".join(project.files[path] for path in sources)
         self._has_doctests = any(b">>>" in text or b"doctest" in text for text in self._code)
         if not self._has_doctests:
@@ -179,6 +185,8 @@ class Conversation:
         self._allow(request["budget"]["steps"], traced=request["traced"])
         self._expect_overflow(test)
         self._judge.before_test()
+        if self._children:
+            self._children.before_test()
         coverage.loading = False
         verdict, stop = self._driver.run(test)
         monitor.finish()
@@ -202,6 +210,8 @@ class Conversation:
                 reason = overrun and {"reason": overrun["reason"]}
                 return {"value": ["failed", str(message), "", "", *verdict[4:]], "stop": reason}
             stop = overrun or self._empty_function(observed["trace"]) or stop
+            if self._children and not stop and verdict[0] == "failed":
+                stop = self._children.stop("".join(verdict[1:2]))
         return {"value": verdict, "stop": stop, **observed}
 
     def _scored(self, test: str, verdict: list[Any], stop: dict[str, Any] | None) -> Ending:

@@ -1,0 +1,1 @@
+"""Assignments in which students write the tests, and are graded by which faulty programs those catch."""

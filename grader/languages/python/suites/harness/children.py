@@ -1,0 +1,96 @@
+"""Lets tests start the student's program as they would in a terminal, and learns where that program crashed."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from grader.languages.python.harness.project import Project
+
+PYTHONS = ("python", "python3", "python{}.{}".format(*sys.version_info))
+SLOWER, STARTING_SECONDS = 3, 1
+"""A test's `timeout` was chosen for an idle machine. Here many students may be graded at once."""
+CRASH_BYTES = 20_000
+SITE = """\
+import sys
+
+def _note_crash(kind, error, entry, show=sys.excepthook):
+    import json, os, traceback
+    frames = [(os.path.abspath(f.f_code.co_filename), line) for f, line in traceback.walk_tb(entry)]
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((os.path.abspath(error.filename), error.lineno))
+    with open({crash!r}, "w") as file:
+        json.dump([kind.__name__, str(error)[:300], frames[-50:]], file)
+    show(kind, error, entry)
+
+class _Packages:
+    def find_spec(name, *_):
+        if path := {packages!r}.get(name):
+            import importlib.util, os
+            return importlib.util.spec_from_file_location(name, path + "/__init__.py" if os.path.isdir(path) else path)
+
+sys.excepthook = _note_crash
+sys.meta_path.append(_Packages)
+"""
+"""Each Python that a test starts runs this first."""
+
+_open = open
+
+
+class Children:
+    def __init__(self, project: Project, setup: dict[str, Any], files: list[str]) -> None:
+        """`files` are the paths of all that is in the working folder."""
+        self._project, self._own = project, {project.filename(path): path for path in setup["sources"]}
+        tools = Path(project.folder).with_name("tools")
+        tools.mkdir()
+        self._crash = tools / "crash.json"
+        site = SITE.format(crash=str(self._crash), packages=setup["packages"])
+        (tools / "sitecustomize.py").write_text(site, "utf-8")
+        sys.executable = setup["python"]
+        os.environ.update(PYTHONPATH=str(tools), PYTHONDONTWRITEBYTECODE="1", PYTHONUTF8="1")
+        if os.name == "posix":
+            os.environ["PATH"] = f"{tools}:/usr/bin:/bin"
+            for name in PYTHONS:
+                _write_executable(tools / name, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n'.encode())
+            _write_executable(tools / "chmod", b"#!/bin/sh\n")  # no mode can be changed, and each script has its own
+            for file in filter(Path.is_file, map(Path, files)):
+                if (content := file.read_bytes()).startswith(b"#!") or file.suffix == ".sh":
+                    _write_executable(file, content)
+        _be_patient()
+
+    def before_test(self) -> None:
+        with suppress(OSError):
+            self._crash.unlink()
+
+    def stop(self, message: str) -> dict[str, Any] | None:
+        """Why the program let down a test that failed with this message, if it hung or crashed."""
+        if message.startswith("TimeoutExpired:"):
+            return {"reason": "time"}
+        with suppress(OSError, ValueError, TypeError, IndexError), _open(self._crash, "rb") as file:
+            error, text, frames = json.loads(file.read(CRASH_BYTES))
+            offsets = self._project.offsets
+            line = [offsets[self._own[name]] + int(number) for name, number in frames if name in self._own][-1]
+            reason = {"NotImplementedError": "unimplemented", "EOFError": "input"}.get(error, "exception")
+            text = str(text).replace(self._project.folder + os.sep, "")
+            return {"reason": reason, "line": line, "error": str(error), "message": text}
+        return None
+
+
+def _write_executable(file: Path, content: bytes) -> None:
+    file.unlink(missing_ok=True)
+    with _open(os.open(file, os.O_WRONLY | os.O_CREAT, 0o755), "wb") as stream:
+        stream.write(content)
+
+
+def _be_patient() -> None:
+    """Lengthens the `timeout` of `communicate`, and so of `run` and `check_output`."""
+    communicate = subprocess.Popen.communicate
+
+    def patiently(process: Any, input: Any = None, timeout: float | None = None) -> Any:
+        return communicate(process, input, timeout and SLOWER * timeout + STARTING_SECONDS)
+
+    subprocess.Popen.communicate = patiently  # type: ignore[method-assign,assignment]

@@ -1,0 +1,51 @@
+"""For tests that students wrote: the program under test is there only as compiled code, without its docstrings."""
+
+import ast
+import gc
+import os
+from binascii import a2b_base64
+from importlib.machinery import SourceFileLoader
+from types import FrameType
+from typing import Any
+
+from grader.languages.python.harness.project import Project
+from grader.languages.python.harness.source import Known, Source
+from grader.languages.python.suites.harness.folder import make_project
+from grader.languages.python.suites.harness.verdicts import Loading
+
+
+def sealed_project(setup: dict[str, Any], suite: dict[str, Any]) -> Project:
+    """The project has an empty file for each source. Importing one runs the code that it had."""
+    sources, setup["sources"] = setup["sources"], dict.fromkeys(setup["sources"], "")
+    project = make_project(setup, suite)
+    codes = {
+        project.filename(path): Source(_bare(data), project.filename(path), setup["offsets"][path], Known()).code
+        for path, data in sources.items()
+    }
+    sources.clear()
+    gc.collect()  # syntax trees linger in cycles
+    other = SourceFileLoader.get_code
+    SourceFileLoader.get_code = lambda loader, name: codes.get(os.path.abspath(loader.path)) or other(loader, name)  # type: ignore[method-assign,assignment]
+    return project
+
+
+class PlainLoading(Loading):
+    """Runs every top-level statement, since nothing is known of them."""
+
+    def begin(self, frame: FrameType, index: int) -> bool:
+        if not index:
+            self.supply(frame.f_globals)
+        return True
+
+    def end(self, error: BaseException | None) -> bool:
+        return False
+
+
+def _bare(encoded: str) -> bytes:
+    """A faulty program's docstring says what is wrong with it, and so tells it from the correct one."""
+    tree = ast.parse(a2b_base64(encoded))
+    for node in ast.walk(tree):
+        is_holder = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef)
+        if is_holder and ast.get_docstring(node) is not None:  # type: ignore[arg-type]
+            node.body = node.body[1:] or [ast.Pass()]  # type: ignore[attr-defined]
+    return ast.unparse(tree).encode()

@@ -1,0 +1,13 @@
+"""It sometimes takes two equal sides for three."""
+
+
+def classify(a, b, c):
+    if min(a, b, c) <= 0:
+        raise ValueError("a side must be longer than 0")
+    if a + b <= c or a + c <= b or b + c <= a:
+        return "impossible"
+    if a == b:
+        return "equilateral"
+    if len({a, b, c}) == 2:
+        return "isosceles"
+    return "scalene"
