@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from helpers import codes
-from java_helpers import JUNIT4, JUNIT5, needs_junit
+from helpers import codes, need
+from java_helpers import JUNIT4, JUNIT5
 from suites import passes, write
 
 from grader import AssignmentError, grade
@@ -113,7 +113,6 @@ def test_a_fault_that_is_none_is_refused(fault, problem):
         task("faulty: [bad.py]", {"sign.py": SIGN} | ({"bad.py": fault} if fault else {}))
 
 
-@needs_junit
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("jar", "imports"),
@@ -123,6 +122,7 @@ def test_a_fault_that_is_none_is_refused(fault, problem):
     ],
 )
 def test_junit_tests_are_graded_on_mutants(jar, imports):
+    need(Path(jar).exists(), "Debian's junit4 and junit5 are not installed")
     source = "public class Sign { public static int of(int n) { return n > 0 ? 1 : 0; } }"
     task(f"classpath: [{jar}]", {"Sign.java": source}, "Sign.java")
     tests = imports + "\npublic class Mine {\n  @Test public void all() { CHECKS }\n}"

@@ -72,14 +72,15 @@ def _written_faults(assignment: StudentTestsAssignment, folder: Folder) -> Itera
         source = folder.language.read_source(file)
         # In Java each has the name of its class, and so a folder of its own.
         is_plain = stems.count(file.stem) == 1 and file.stem != Path(folder.reference.name).stem
-        description = _opening_comment(folder.language.text(source), folder.language)
-        is_copied = re.sub(r"\W", "", description) in reference
+        comments = _opening_comments(folder.language.text(source), folder.language)
+        # A faulty program is mostly a copy of the reference, with its comments.
+        words = (word for line in comments if re.sub(r"\W", "", line) not in reference for word in line.split())
         title = file.stem if is_plain else file.absolute().parent.name
-        yield Fault(title, source, "" if is_copied else description, key == "hidden_faulty")
+        yield Fault(title, source, " ".join(words), key == "hidden_faulty")
 
 
-def _opening_comment(source: str, language: Language) -> str:
-    """The comments or the docstring that a file begins with, as one line."""
+def _opening_comments(source: str, language: Language) -> list[str]:
+    """The lines of the comments or the docstring that a file begins with."""
     parts, end = [], 0
     for token in re.finditer(language.syntax, source):
         gap = source[end : token.start()]
@@ -88,7 +89,7 @@ def _opening_comment(source: str, language: Language) -> str:
         end = token.end()
         if not re.match(r"#!|#.*coding[:=]", token[0]):
             parts.append(re.sub(r"""\A(#+|//+|/\*+|["']{3})|(\*+/|["']{3})\Z|(?m:^[ \t]*\*+ )""", "", token[0]))
-    return " ".join(" ".join(parts).split())
+    return "\n".join(parts).splitlines()
 
 
 def _require_loading(assignment: PreparedFaults, empty: Trials) -> None:

@@ -51,14 +51,14 @@ class Trials(Session):
     def __init__(self, language: Language, tests: Submission, assignment: PreparedFaults) -> None:
         self._language, self._assignment = language, assignment
         self._words = set(re.findall(r"\w+", " ".join(language.listing(tests).files.values())))
-        self._suite = _suite_of(tests, assignment, language)
+        self._tests = _suite_of(tests, assignment, language)
         self._first = self.session_for(assignment.correct)
         self._budgets: dict[str, Budget] = {}
         """For each test that passes on the correct program."""
         self._names: dict[str, str] = {}
 
     def session_for(self, program: Submission) -> Session:
-        return self._language.suite_runner().session(program, self._assignment, self._suite)
+        return self._language.suite_runner().session(program, self._assignment, self._tests)
 
     def start(self) -> dict[str, bool]:
         return self._first.start()
@@ -75,7 +75,7 @@ class Trials(Session):
 
     def on_faulty(self, source: bytes) -> Trial:
         """Stops at the first test that fails. Only tests that have passed on the correct program are run."""
-        suite = replace(self._suite, plan=tuple(self._budgets))
+        suite = replace(self._tests, plan=tuple(self._budgets))
         with self.session_for(replace(self._assignment.correct, source=source)) as session:
             for test, budget in self._budgets.items():
                 if _failed(session.run(Call((), suite=suite, test=test), budget, traced=False)):
@@ -85,13 +85,13 @@ class Trials(Session):
     def runs(self, session: Session) -> Iterator[tuple[str, Run]]:
         """Each test's id and run. If they cannot be listed, the run that says why, with no id."""
         budget = self._assignment.limits.reference_budget
-        listing = session.run(Call((), suite=self._suite), budget, traced=False)
+        listing = session.run(Call((), suite=self._tests), budget, traced=False)
         try:
             listed = msgspec.convert(None if listing.stop else listing.value, list[ListedTest])
         except msgspec.ValidationError:
             yield "", listing
             return
-        suite = replace(self._suite, plan=tuple(test.id for test in listed))
+        suite = replace(self._tests, plan=tuple(test.id for test in listed))
         for test in listed:
             name = name_parts(test.name)[-1]
             self._names[test.id] = name if name in self._words else ""

@@ -41,11 +41,15 @@ class PlainLoading(Loading):
         return False
 
 
+def _is_text(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
 def _bare(encoded: str) -> bytes:
     """A faulty program's docstring says what is wrong with it, and so tells it from the correct one."""
     tree = ast.parse(a2b_base64(encoded))
+    tree.body = [node for node in tree.body if not _is_text(node)]  # `from __future__` must come first
     for node in ast.walk(tree):
-        is_holder = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef)
-        if is_holder and ast.get_docstring(node) is not None:  # type: ignore[arg-type]
-            node.body = node.body[1:] or [ast.Pass()]  # type: ignore[attr-defined]
+        if isinstance(node, ast.Expr) and _is_text(node):
+            node.value = ast.Constant(None)
     return ast.unparse(tree).encode()
