@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from grader.languages.python.harness.project import Project
 PYTHONS = ("python", "python3", "python{}.{}".format(*sys.version_info))
 SLOWER, STARTING_SECONDS = 3, 1
 """A test's `timeout` was chosen for an idle machine. Here many students may be graded at once."""
+BASH = "/bin/bash"
 CRASH_BYTES = 20_000
 SITE = """\
 import sys
@@ -34,6 +36,7 @@ class _Packages:
             return importlib.util.spec_from_file_location(name, path + "/__init__.py" if os.path.isdir(path) else path)
 
 sys.excepthook = _note_crash
+sys.path[:] = [path for path in sys.path if not path.endswith("-packages")]
 sys.meta_path.append(_Packages)
 """
 """Each Python that a test starts runs this first."""
@@ -57,9 +60,11 @@ class Children:
             for name in PYTHONS:
                 _write_executable(tools / name, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n'.encode())
             _write_executable(tools / "chmod", b"#!/bin/sh\n")  # no mode can be changed, and each script has its own
+            if os.access(BASH, os.X_OK):
+                _prefer_bash(tools)
             for file in filter(Path.is_file, map(Path, files)):
                 if (content := file.read_bytes()).startswith(b"#!") or file.suffix == ".sh":
-                    _write_executable(file, content)
+                    _write_executable(file, re.sub(rb"\A#! */bin/sh\b", b"#!/usr/bin/env sh", content))
         _be_patient()
 
     def before_test(self) -> None:
@@ -84,6 +89,24 @@ def _write_executable(file: Path, content: bytes) -> None:
     file.unlink(missing_ok=True)
     with _open(os.open(file, os.O_WRONLY | os.O_CREAT, 0o755), "wb") as stream:
         stream.write(content)
+
+
+def _prefer_bash(tools: Path) -> None:
+    """A fork waits for the sandbox's consent, and dash gives up on one that a signal interrupts meanwhile."""
+    start = subprocess.Popen.__init__
+
+    def with_bash(process: Any, *args: Any, **options: Any) -> None:
+        if options.get("shell") and not options.get("executable"):
+            options["executable"] = str(tools / "sh")
+        start(process, *args, **options)
+
+    def system(command: str) -> int:
+        status = subprocess.call(command, shell=True)
+        return status << 8 if status >= 0 else -status
+
+    _write_executable(tools / "sh", f'#!/bin/sh\nexec {BASH} --posix -O xpg_echo "$@"\n'.encode())
+    subprocess.Popen.__init__ = with_bash  # type: ignore[method-assign,assignment]
+    vars(os).update(system=system)
 
 
 def _be_patient() -> None:
