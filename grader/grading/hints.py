@@ -114,7 +114,8 @@ def _with_doubts(exercise: Exercise, submission: Submission, report: Report) -> 
     for example in report.examples:
         root = report.cause(example.result.case.question)
         stop = example.result.run.stop
-        did_run = not example.result.passed and not (stop and stop.is_load_failure)
+        can_replay = example.result.run.trace or example.result.case.call.form != "test"
+        did_run = can_replay and not example.result.passed and not (stop and stop.is_load_failure)
         if (
             root
             and did_run

@@ -31,6 +31,8 @@ def diagnose_tests(attempt: Attempt) -> Diagnosis:
     if mismatches:
         first = next(iter(mismatches.values()))
         example = Example(first, rerun=("--case", first.case.name))
+    elif example and not example.result.run.trace:  # as when the test starts the work as a program
+        example = replace(example, rerun=())
     return Diagnosis(tuple(found), example)
 
 

@@ -46,7 +46,7 @@ class PythonSession(SuiteSession):
         execute = (PYTHON, "/usr/bin", "/bin", *Policy.shared_libraries())
         return replace(
             program,
-            policy=replace(policy, children=CHILDREN, execute=execute),
+            policy=replace(policy, children=CHILDREN, read=(*policy.read, "/usr/lib/locale"), execute=execute),
         )
 
     def describe(self, suite: Suite) -> dict[str, Any]:

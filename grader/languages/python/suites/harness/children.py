@@ -17,11 +17,14 @@ SLOWER, STARTING_SECONDS = 3, 1
 """A test's `timeout` was chosen for an idle machine. Here many students may be graded at once."""
 BASH = "/bin/bash"
 CRASH_BYTES = 20_000
+SEARCH_LINES = 20_000
+STARTING_STEPS = 50_000
+"""What the search for a fix is charged for a test that starts a program."""
 SITE = """\
-import sys
+import os, sys
 
 def _note_crash(kind, error, entry, show=sys.excepthook):
-    import json, os, traceback
+    import json, traceback
     frames = [(os.path.abspath(f.f_code.co_filename), line) for f, line in traceback.walk_tb(entry)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((os.path.abspath(error.filename), error.lineno))
@@ -32,9 +35,22 @@ def _note_crash(kind, error, entry, show=sys.excepthook):
 class _Packages:
     def find_spec(name, *_):
         if path := {packages!r}.get(name):
-            import importlib.util, os
+            import importlib.util
             return importlib.util.spec_from_file_location(name, path + "/__init__.py" if os.path.isdir(path) else path)
 
+def _follow(frame, event, _arg, seen=set(), count=iter(range({most_lines}))):
+    place = os.path.abspath(frame.f_code.co_filename), frame.f_lineno
+    if place[0] in {own!r}:
+        if place not in seen:
+            seen.add(place)
+            print(*place, file=_lines, flush=True)
+        if next(count, None) is None:
+            os._exit(1)
+        return _follow
+
+if os.path.exists({lines!r}):
+    _lines = open({lines!r}, "a")
+    sys.settrace(_follow)
 sys.excepthook = _note_crash
 sys.path[:] = [path for path in sys.path if not path.endswith("-packages")]
 sys.meta_path.append(_Packages)
@@ -50,8 +66,9 @@ class Children:
         self._project, self._own = project, {project.filename(path): path for path in setup["sources"]}
         tools = Path(project.folder).with_name("tools")
         tools.mkdir()
-        self._crash = tools / "crash.json"
-        site = SITE.format(crash=str(self._crash), packages=setup["packages"])
+        self._crash, self._lines = tools / "crash.json", tools / "lines.txt"
+        places = {"crash": str(self._crash), "lines": str(self._lines), "own": list(self._own)}
+        site = SITE.format(packages=setup["packages"], most_lines=SEARCH_LINES, **places)
         (tools / "sitecustomize.py").write_text(site, "utf-8")
         sys.executable = setup["python"]
         os.environ.update(PYTHONPATH=str(tools), PYTHONDONTWRITEBYTECODE="1", PYTHONUTF8="1")
@@ -67,9 +84,18 @@ class Children:
                     _write_executable(file, re.sub(rb"\A#! */bin/sh\b", b"#!/usr/bin/env sh", content))
         _be_patient()
 
-    def before_test(self) -> None:
+    def before_test(self, *, searching: bool) -> None:
+        """In the search for a fix, a program notes its lines, and is ended early if it goes on and on."""
         with suppress(OSError):
             self._crash.unlink()
+        if searching:
+            self._lines.write_bytes(b"")
+
+    def lines(self) -> list[int]:
+        with suppress(OSError, ValueError, KeyError):
+            places = (row.rpartition(" ") for row in self._lines.read_text("utf-8").splitlines())
+            return [self._project.offsets[self._own[name]] + int(line) for name, _space, line in places]
+        return []
 
     def stop(self, message: str) -> dict[str, Any] | None:
         """Why the program let down a test that failed with this message, if it hung or crashed."""
@@ -104,7 +130,8 @@ def _prefer_bash(tools: Path) -> None:
         status = subprocess.call(command, shell=True)
         return status << 8 if status >= 0 else -status
 
-    _write_executable(tools / "sh", f'#!/bin/sh\nexec {BASH} --posix -O xpg_echo "$@"\n'.encode())
+    for name, options in {"sh": "--norc --posix -O xpg_echo", "bash": "--norc"}.items():
+        _write_executable(tools / name, f'#!/bin/sh\nexec {BASH} {options} "$@"\n'.encode())
     subprocess.Popen.__init__ = with_bash  # type: ignore[method-assign,assignment]
     vars(os).update(system=system)
 

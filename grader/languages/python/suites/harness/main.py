@@ -23,7 +23,7 @@ from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
 from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, cap_thread_stacks
 from grader.languages.python.harness.warming import warm as warm
 from grader.languages.python.suites.harness import gradescope
-from grader.languages.python.suites.harness.children import Children
+from grader.languages.python.suites.harness.children import STARTING_STEPS, Children
 from grader.languages.python.suites.harness.collection import Collection
 from grader.languages.python.suites.harness.driver import Driver
 from grader.languages.python.suites.harness.folder import make_project, moved
@@ -186,7 +186,7 @@ class Conversation:
         self._expect_overflow(test)
         self._judge.before_test()
         if self._children:
-            self._children.before_test()
+            self._children.before_test(searching=bool(self._reloader))
         coverage.loading = False
         verdict, stop = self._driver.run(test)
         monitor.finish()
@@ -201,6 +201,8 @@ class Conversation:
             "lines": coverage.finish(),
             **monitor.stepper.observed(),
         }
+        if self._children and self._reloader and (lines := self._children.lines()):
+            observed |= {"lines": [*observed["lines"], *lines], "steps": monitor.steps + STARTING_STEPS}
         overrun = monitor.stop
         verdict, stop = (verdict, overrun) if overrun else self._scored(test, verdict, stop)
         if stop or verdict[0] != "passed":
