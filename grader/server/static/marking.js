@@ -202,7 +202,7 @@ addEventListener("DOMContentLoaded", () => {
   addEventListener("resize", fit);
   fit();
   showLine();
-  choose(items.find((item) => "open" in item.dataset) ?? items[0], false);
+  choose(panel.querySelector("[data-refused]") ?? panel.querySelector("[data-open]") ?? items[0], false);
   const typing = current && "open" in current.dataset && !current.querySelector(".level");
   (typing ? current.elements.points : byId("reading")).focus({ preventScroll: true });
 });
