@@ -7,8 +7,9 @@ __all__ = [
     "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Draft", "Edit", "Enter", "Example", "Exporter",
     "Finding", "Finished", "Fix", "Folder", "Frame", "FunctionOutline",
     "GraderError", "GraderFault", "IteratorItems", "Kind",
-    "Language", "Leave", "Limits", "Listing", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome",
-    "Policy", "Program", "Python", "Read", "Record", "Remark", "Report", "Row", "Run", "Section", "Session",
+    "Language", "Leave", "Level", "Limits", "Listing", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome",
+    "Policy", "Program", "Python", "Read", "Record", "Remark", "Report", "Row", "Rubric", "Run",
+    "Section", "Session",
     "Signature", "Snapshot", "Solution", "StandIn", "Statement",
     "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession",
     "UsageError", "Use", "Write", "_", "cache_folder", "check", "clipped", "current_language", "decode_text",
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from grader.model.objects import IteratorItems, Opaque, Record
     from grader.model.project import Listing, Submission
     from grader.model.runs import Budget, Call, Frame, Outcome, Run, Signature, StandIn, Stop
-    from grader.model.schema import Assignment, CheckUse, Limits, Section
+    from grader.model.schema import Assignment, CheckUse, Level, Limits, Rubric, Section
     from grader.model.snapshots import Row, Snapshot
     from grader.model.stops import describe_stop
     from grader.model.suites import Suite
@@ -73,7 +74,7 @@ else:
         "model.objects": "IteratorItems Opaque Record",
         "model.project": "Listing Submission",
         "model.runs": "Budget Call Frame Outcome Run Signature StandIn Stop",
-        "model.schema": "Assignment CheckUse Limits Section",
+        "model.schema": "Assignment CheckUse Level Limits Rubric Section",
         "model.snapshots": "Row Snapshot",
         "model.suites": "Suite",
         "model.trace": "Activation Enter Leave Read Write",

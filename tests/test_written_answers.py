@@ -81,9 +81,9 @@ def test_the_site_keeps_them_for_the_marker():
 
 
 def test_a_batch_shows_them_beside_the_rubric_and_notices_a_new_report():
-    shutil.copytree(ROOT / "submissions/halving/with_a_report", "class/ana")
-    shutil.copy(ROOT / "examples/halving.ipynb", "class/ben.ipynb")
-    batch = ["batch", "class", "-a", "halving", "--out", "out", "-j1"]
+    shutil.copytree(ROOT / "submissions/halvings/with_a_report", "class/ana")
+    shutil.copy(ROOT / "examples/halvings.ipynb", "class/ben.ipynb")
+    batch = ["batch", "class", "-a", "halvings", "--out", "out", "-j1"]
     Path("class/ana/more.pdf").write_bytes(PDF)
     assert main(batch) == 0
     ana, ben = (Path(f"out/instructor/{who}.html").read_text("utf-8") for who in ("ana", "ben"))

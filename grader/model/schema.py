@@ -62,6 +62,8 @@ class CheckUse(Section, frozen=True, kw_only=True):
 
 
 class Level(Section, frozen=True, kw_only=True):
+    """One choice in a rubric: `Level(points=5, text="Clear")`."""
+
     points: Annotated[float, Meta(ge=0, le=10_000)]
     text: Annotated[str, Meta(min_length=1, max_length=2000, description="What earns them. The student reads it.")]
 

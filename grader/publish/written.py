@@ -21,6 +21,8 @@ from grader.records.facts import Scale
 
 CHARACTERS, PICTURE_BYTES = 200_000, 40 << 20
 """A page has room for this much. A text may name one picture any number of times."""
+LEAST_CHARACTERS = 50
+"""Drawing a cell takes time even if it is empty."""
 PASTED = re.compile(r"data:image/(png|jpeg|gif|webp);base64,([\w+/=]+)")
 """Colab and some editors put a pasted picture in the text itself."""
 
@@ -121,7 +123,7 @@ class _Drawing:
 
     def _fitting(self, kind: str, text: str, cell: int = 0) -> Iterator[Part]:
         yield Part(kind, text[: max(self._characters, 0)], cell)
-        self._characters -= len(text)
+        self._characters -= max(len(text), LEAST_CHARACTERS)
         if self._characters < 0:
             yield Part("cut")
 
