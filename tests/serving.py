@@ -1,6 +1,7 @@
 """A made-up course behind the real application, and people who visit it."""
 
 import base64
+import json
 import re
 import threading
 from contextlib import contextmanager
@@ -52,6 +53,7 @@ class Served:
         self.site = Site(term, url)
         self.app = create_app(self.site, **{"workers": 1} | options)
         self.queue, self.store = self.app.extensions["queue"], term.store
+        self._waiters, self.queue.checks.waiters = self.queue.checks.waiters, threading.Semaphore(0)
 
     def invite(self, person):
         with self.store.writing() as db:
@@ -77,9 +79,10 @@ class Served:
         wait_until(lambda: self.queue.step() or (until or idle)())
 
     @contextmanager
-    def listening(self):
+    def listening(self, port=0):
         """On a free port, with the background work running. Yields the address."""
-        server = make_server("127.0.0.1", 0, self.app, threaded=True)
+        self.queue.checks.waiters = self._waiters  # only now can a request wait for a verdict
+        server = make_server("127.0.0.1", port, self.app, threaded=True)
         self.site.url = f"http://127.0.0.1:{server.port}"
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         try:
@@ -115,6 +118,25 @@ class Visit:
 
     def post(self, path, **form):
         return self.client.post(path, data={"csrf_token": self.csrf()} | form)
+
+    def script_headers(self):
+        """What the scripts of a signed-in page send."""
+        found = re.search(r'data-tag="(\w+)"', self.get("/sign-in").text)
+        return {"X-Visitor": found[1]} if found else {}
+
+    def save(self, texts, version="a.1", base="", topic="work/double"):
+        sent = {"topic": topic, "version": version, "base": base, "texts": texts}
+        return self.client.post("/drafts", json=sent, headers=self.script_headers())
+
+    def from_editor(self, action, texts, assignment="double", **more):
+        path = f"/assignments/{assignment}/editor/{action}"
+        return self.client.post(path, json={"texts": texts} | more, headers=self.script_headers())
+
+    def editor(self, assignment="double"):
+        """What the editor opens with."""
+        return json.loads(
+            re.search(r'id="editor-settings">(.*?)</script>', self.get(f"/assignments/{assignment}").text)[1]
+        )
 
     def hand_in(self, code=RIGHT, assignment="double", **form):
         return self.post(f"/assignments/{assignment}", **{"action": "hand-in", "code": code} | form)

@@ -18,7 +18,7 @@ from grader.errors import UsageError
 from grader.intake import times
 from grader.records import tokens
 from grader.sandbox.session import Session
-from grader.server import limits
+from grader.server import ace, limits
 from grader.server.access import open_to
 from grader.server.assignments import require_private
 
@@ -47,6 +47,14 @@ RULES = {
     "student.attempt": TEAM,
     "student.attempt_state": TEAM,
     "student.work": TEAM | OWN_MARKERS,
+    "workspace.check": STUDENTS,
+    "workspace.hand_in": STUDENTS,
+    "workspace.upload": STUDENTS,
+    "workspace.summary": OWNER,
+    "workspace.replay": OWNER,
+    "workspace.open_attempt": TEAM,
+    "drafts.save": STUDENTS | MARKERS,
+    "ace.editor": EVERYONE,
     "api.me": STUDENTS | MARKERS,
     "api.files": STUDENTS,
     "api.start_check": STUDENTS,
@@ -114,6 +122,7 @@ def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
             values = {"assignment": "double", "student": "ana", "id_": check if "check" in route.rule else attempt}
             values["name"] = "term.csv" if "gradebook" in route.rule else "double.py"
             values["name"] = "report.md" if "documents" in route.rule else values["name"]
+            values["file"] = ace.script().name
             path = addresses.build(route.endpoint, {name: values.get(name, 1) for name in route.arguments})
             for method in route.methods - {"HEAD", "OPTIONS"}:
                 admitted = set()
@@ -121,7 +130,7 @@ def test_every_route_lets_in_just_those_that_its_rule_names(monkeypatch):
                     # The front pages sign in and out, so they get visitors of their own.
                     visit = course.visit(person) if route.endpoint.startswith("front.") else visits[role]
                     form = {"csrf_token": visit.csrf(), "token": link} if method != "GET" else None
-                    headers = {"Authorization": f"Bearer {visit.token}"}
+                    headers = {"Authorization": f"Bearer {visit.token}"} | (visit.script_headers() if form else {})
                     response = visit.client.open(path, method=method, data=form, headers=headers)
                     assert response.status_code < 500, (route.endpoint, role)
                     assert "default-src 'none'" in response.headers["Content-Security-Policy"]
@@ -143,6 +152,7 @@ def test_no_route_gives_a_student_anything_of_an_assignment_that_has_not_opened(
         write_served_course({"opens": hours_from_now(1)}, {"assignment": "maze"})
         course.site.reload()
         addresses, headers = course.app.url_map.bind("localhost"), {"Authorization": f"Bearer {ana.token}"}
+        headers |= ana.script_headers()
         for route in course.app.url_map.iter_rules():
             values = {"assignment": "double", "student": "ana", "id_": check if "check" in route.rule else attempt}
             values = {name: values.get(name, "double.py" if name == "name" else 1) for name in route.arguments}
@@ -174,9 +184,13 @@ def test_forms_need_their_token_and_the_api_takes_no_cookie():
         visits = {"student": course.visit("ana"), "staff": course.visit("prof")}
         addresses = course.app.url_map.bind("localhost")
         for route in course.app.url_map.iter_rules():
-            part = "student" if route.endpoint == "asking.ask" else route.endpoint.partition(".")[0]
+            part = (
+                "student"
+                if route.endpoint.startswith(("asking.ask", "workspace."))
+                else route.endpoint.partition(".")[0]
+            )
             if "POST" in route.methods and part != "api" and route.endpoint not in ("lti.login", "lti.launch"):
-                path = addresses.build(route.endpoint, {"assignment": "double", "student": "ana"})
+                path = addresses.build(route.endpoint, {"assignment": "double", "student": "ana", "id_": 1})
                 response = visits.get(part, visits["staff"]).client.post(
                     path, data={"action": "hand-in", "code": RIGHT}
                 )
@@ -236,7 +250,7 @@ def test_limits_are_for_each_student_and_say_what_they_are(monkeypatch):
     with served(write_served_course()) as course:
         ana, ben = course.visit("ana"), course.visit("ben")
         huge = ana.client.post("/assignments/double", data={"code": "#" * (limits.UPLOAD_BYTES + 1)})
-        assert (huge.status_code, "limit of 12 MB" in huge.text) == (413, True)
+        assert (huge.status_code, "limit of 44 MB" in huge.text) == (413, True)
         long = ana.api("attempts", "#" * 300_000)
         assert (long.status_code, "256 KB" in long.json["message"]) == (413, True)
         for path in "../up.py", "/top.py", "a//b.py", "double.py/x.py":

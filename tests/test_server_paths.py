@@ -65,9 +65,10 @@ def press(page, selector):
     raise AssertionError(f"Tab never reaches {selector}")
 
 
-def test_a_student_checks_and_hands_in_on_a_phone_in_korean_by_keyboard(course, tab):
+def test_a_student_checks_and_hands_in_with_the_plain_form_on_a_phone_in_korean_by_keyboard(course, tab):
     page = tab("ana", viewport={"width": 360, "height": 700}, locale="ko-KR")
     press(page, "a[href$=double]")
+    page.click("#editor-keys a")
     page.fill("[name=code]", WRONG)
     assert page.inner_text("h1") == "두 배" and page.evaluate("document.documentElement.scrollWidth") <= 360
     press(page, "[value=check]")
@@ -83,12 +84,14 @@ def test_a_student_checks_and_hands_in_on_a_phone_in_korean_by_keyboard(course, 
     assert page.inner_text("#position").startswith("1 /")
     page.click("text=English")
     page.click("text=Back to the assignment")
+    page.click("text=Use a plain form")
     page.fill("[name=code]", WRONG)
     page.set_input_files("[name=files]", {"name": "mine (1).py", "mimeType": "text/plain", "buffer": RIGHT.encode()})
     assert page.is_disabled("[name=code]")
     page.click("[value=hand-in]")
     page.wait_for_selector("text=✓ Passed")
     page.click("text=Back to the assignment")
+    page.wait_for_selector("#editor")
     rows = page.locator("#attempts tbody tr").all_inner_texts()
     assert ["This one counts" in row for row in rows] == [True, False] and page.is_disabled("[value=hand-in]")
 
@@ -100,6 +103,7 @@ def test_a_result_that_arrives_during_a_hand_in_does_not_cancel_it(browser):
             page, looks, posts = context.new_page(), [], []
             page.goto(f"{url}/sign-in#{course.invite('ana')}")
             page.click("text=Twice")
+            page.click("text=Use a plain form")
             page.fill("[name=code]", RIGHT)
             page.route("**/*", lambda route: looks.append(route) if is_look(route) else route.continue_())
             page.click("[value=check]")
@@ -198,7 +202,7 @@ def test_a_terminal_asks_before_a_late_hand_in_only_if_someone_is_there(course, 
     assert status == 0 and "costs 10%" in said and "[y/N]" not in said
 
 
-def test_a_terminal_hands_in_a_notebook_without_its_outputs(course, capsys, monkeypatch):
+def test_a_terminal_hands_in_a_notebook_with_large_outputs(course, capsys, monkeypatch):
     monkeypatch.setenv("GRADE_TOKEN", course.invite("dev"))
     cells = [
         {"cell_type": "code", "source": text, "outputs": ["x" * 3_000_000]} for text in ("!ls", "%%time\n" + RIGHT)

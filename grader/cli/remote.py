@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 
 from grader.assignment.beside import Wanted, read_with_its_project
-from grader.assignment.notebooks import read_notebook
+from grader.assignment.notebooks import NOTEBOOK_BYTES, read_notebook
 from grader.cli.client import Refused, Server, Unreachable, signed_in
 from grader.cli.output import complain, say, write_file
 from grader.errors import GraderError, GraderFault, UsageError
@@ -61,37 +61,47 @@ def _request(server: Server, options: Namespace) -> dict[str, Any]:
     request = _work(paths, Wanted()) | {"assignment": assignment}
     with suppress(Refused, Unreachable):  # sending the work meets the same refusal, and says what it means
         wanted = msgspec.convert(server.ask("files", msgspec.json.encode(request)), Wanted)
-        request |= _work(paths, wanted)
+        request |= _work(paths, wanted, whole=True)
     formats = [name for name, _path in options.export]
     return request | {"formats": formats, "question": options.question or "", "key": secrets.token_hex(16)}
 
 
-def _work(paths: list[Path], wanted: Wanted) -> dict[str, Any]:
-    if not is_one_file(paths):
-        _root, files = read_paths(paths, Registry(), wanted)
+def _work(paths: list[Path], wanted: Wanted, *, whole: bool = False) -> dict[str, Any]:
+    """Notebooks go with only their code, or `whole` for the server to keep."""
+    registry = Registry()
+    # What is not plainly code here may be to the server, which reads it as it would an upload.
+    if not (is_one_file(paths) and (paths[0].suffix.lower() in registry.suffixes or is_notebook(paths[0].name))):
+        root, files = read_paths(paths, registry, wanted)
+        for path in filter(is_notebook, files) if whole else ():
+            if sum(map(len, files.values())) + (root / path).stat().st_size <= NOTEBOOK_BYTES:
+                files[path] = read_source(root / path, NOTEBOOK_BYTES)
         name = next(iter(files), "")
         return {"name": name, "source": files.pop(name, b""), "files": files, "names_main": False}
     [file] = paths
-    work = read_with_its_project(file, Registry(), wanted)
+    work = read_with_its_project(file, registry, wanted)
     # Only the server knows the assignment, and so which cells are needed.
-    source = read_notebook(file) if is_notebook(file.name) else read_source(file)
+    if is_notebook(file.name):
+        source = read_source(file, NOTEBOOK_BYTES) if whole else read_notebook(file)
+    else:
+        source = read_source(file)
     return {"name": str(PurePosixPath(work.main).with_name(file.name)), "source": source, "files": work.files}
 
 
 def _hand_in(server: Server, request: dict[str, Any], *, ask: bool) -> dict[str, Any]:
-    days = 0 if ask else None
+    accepted = {"days_late": 0, "sure": False} if ask else {}
     while True:
         try:
-            return server.ask("attempts", msgspec.json.encode(request | {"days_late": days}))
+            return server.ask("attempts", msgspec.json.encode(request | accepted))
         except Unreachable as error:
             advice = _("You have no receipt. Look at the course's site before you try again.")
             raise UsageError(f"{error} {advice}") from None
         except Refused as refusal:
             if ask and "days_late" in refusal.details:
-                say(str(refusal))
+                for line in str(refusal).split("\n"):
+                    say(line)
                 print(_("Do you still want to hand in? [y/N]"), end=" ", flush=True)
                 if sys.stdin.readline().strip().lower() in ("y", "yes", "ㅛ", "네", "예"):
-                    days = refusal.details["days_late"]
+                    accepted = {"days_late": refusal.details["days_late"], "sure": True}
                     continue
                 raise UsageError(_("Nothing was handed in.")) from None
             raise UsageError(_("Nothing was handed in.") + f" {refusal}") from None

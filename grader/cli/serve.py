@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    require_extra("flask", "flask_wtf", "pylti1p3", "waitress")
+    require_extra("django_static_ace_builds", "flask", "flask_wtf", "pylti1p3", "waitress")
     from grader.server import demo
     from grader.server.startup import serving
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from jinja2 import Template
 from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
@@ -50,12 +51,14 @@ def draw(
     top: str = "",
     panel: str = "",
     served: bool = False,
+    template: Template | None = None,
 ) -> str:
     """Draws the page. Its own words are in the current language, and the record's stay in theirs.
 
     `total` makes the final score the headline, shows how it adds up, and puts each comment beside its line.
     `top` and `panel` are our own HTML, for the start of the page and for below its header.
     A page that is `served` leaves its content security policy to the site's header.
+    With a `template`, the site draws a part of the page.
     """
     if total and total == Sum(automatic=total.automatic, automatic_max=total.automatic_max):
         total = None  # it would only repeat the automatic score
@@ -63,19 +66,19 @@ def draw(
     paths = [*(file.path for file in feedback.files), *feedback.unlisted]
     total = total and replace(total, marks=tuple(_with_whole_path(mark, paths) for mark in total.marks))
     for shown in smaller(feedback, {mark.file or main for mark in total.marks if mark.line} if total else ()):
-        page = _page(shown, total, whose=whose, top=Markup(top), panel=Markup(panel), served=served)
+        page = _page(shown, total, whose=whose, top=Markup(top), panel=Markup(panel), served=served, template=template)
         if len(page.encode(errors="replace")) - len(panel) < PAGE_BYTES:
             break
     return page
 
 
-def _page(feedback: Feedback, total: Sum | None, **parts: object) -> str:
+def _page(feedback: Feedback, total: Sum | None, template: Template | None, **parts: object) -> str:
     files = sorted(feedback.files, key=lambda file: file.offset)
     listing = Listing({file.path: file.text for file in files} | dict.fromkeys(feedback.unlisted, ""))
     lines = dict(zip((file.path for file in feedback.files), highlighted(feedback.files, feedback.syntax), strict=True))
     marks, language = total.marks if total else (), current_language()
     with numbering(listing):
-        page = environment().get_template("report.html")
+        page = template or environment().get_template("report.html")
         return page.render(
             feedback=feedback,
             total=total,

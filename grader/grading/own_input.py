@@ -12,23 +12,23 @@ from grader.feedback.text import visible
 from grader.grading.attempts import attempt_of
 from grader.grading.findings import located
 from grader.i18n import _, localised
-from grader.inputs.own import budget_without_answer, own_case
+from grader.inputs.own import budget_without_answer
 from grader.model.cells import numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
 from grader.model.runs import Call, Run, Stop
 from grader.model.values import clipped, show_value
-from grader.model.verdicts import CaseResult, Example, Report
+from grader.model.verdicts import Case, CaseResult, Example, Report
 
 OUTPUT_LENGTH = 20_000
 
 
-def run_own_input(exercise: Exercise, submission: Submission, text: str) -> Feedback:
+def run_own_case(exercise: Exercise, submission: Submission, case: Case) -> Feedback:
     """Returns a record with one case, its replay, and a finding if the run stopped."""
     from grader.explain.stepping import with_line_steps  # grading correct work needs neither
     from grader.explain.stops import explain_stop
 
-    case, language = own_case(exercise, text, _("Your input")), exercise.registry.language_of(submission.name)
+    language = exercise.registry.language_of(submission.name)
     listing = language.listing(submission)
     with writing(language.notation), numbering(listing):
         with blamed_on(f"The language {language.name}"), exercise.sessions(submission) as session_for:

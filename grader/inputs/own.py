@@ -1,5 +1,7 @@
 """An input that is given as text, as with `grade trace --input`, and what to compare its run with."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
@@ -32,10 +34,21 @@ def input_text(call: Call) -> str:
     """The text from which `own_case` makes this call."""
     if call.script:
         return call.script[-1]
-    if call.form == "program":
+    if call.form == "program" or not call.function:
         return call.stdin
     arguments = [*map(repr, call.args), *(f"{name}={value!r}" for name, value in call.kwargs.items())]
     return f"{call.function[0]}({', '.join(arguments)})"
+
+
+def sample_input(exercise: Exercise) -> str | None:
+    """The text of some case's input, for a student to change. None if the exercise takes no input of theirs."""
+    for question in () if exercise.kind.sealed else exercise.questions:
+        for case in [case for case in question.cases if case.call.form not in ("session", "test")][:3]:
+            with suppress(UsageError):
+                text = exercise.kind.own_text(question.assignment, case) or input_text(case.call)
+                own_case(exercise, text, "")
+                return text
+    return None
 
 
 def has_answer(exercise: Exercise, case: Case) -> bool:

@@ -51,6 +51,8 @@ class Language(ABC):
 
     A highlighting library costs a sixth of a whole `grade submit` to load.
     """
+    editor_mode = ""
+    """The mode in which the site's editor, Ace, colours and indents it, if that is not its `name`."""
     notation: Notation = PYTHON
     """How messages and pages write values for a file in this language."""
     notebooks = NotebookReader()

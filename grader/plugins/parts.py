@@ -173,6 +173,10 @@ class Kind(ABC, Generic[A]):
         """A case from input that a student gave to `grade trace`. `origin` names it in errors."""
         raise UsageError(_("This assignment takes no input of your own. Use --case."))
 
+    def own_text(self, assignment: A, case: Case) -> str:
+        """The text from which `own_case` makes this case, unless that is its call or its standard input."""
+        return ""
+
     def describe(self, assignment: A, result: CaseResult) -> str:
         """The case and its outcome as plain text."""
         return "\n".join(result.faults.values())

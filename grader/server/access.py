@@ -147,6 +147,8 @@ class Sessions(SecureCookieSessionInterface):
 
     def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:
         """Deletes a cookie of the other kind. A browser keeps both, and sends both if the LMS shares our domain."""
+        if response.cache_control.immutable:  # it is the same for everyone, whatever their cookie
+            return
         before = self.open_session(app, request) if session.modified else None
         if before and (partitioned := bool(before.get("cross_site"))) != self.get_cookie_partitioned(app):
             name, path = self.get_cookie_name(app), self.get_cookie_path(app)

@@ -17,15 +17,16 @@ from grader.feedback.data import FORMAT
 from grader.files import SOURCE_BYTES
 from grader.i18n import _, current_language
 from grader.intake import times
-from grader.model.project import Submission
 from grader.model.results import Verdict
 from grader.records.workers.work import Wish
 from grader.server import results, submitting
 from grader.server.access import MARKERS, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment
+from grader.server.cautions import grace_taken, score_of
+from grader.server.drafts import read_json
 from grader.server.results import OwnAttempt, Result
 from grader.server.site import offered, served_assignment, site
-from grader.server.uploads import recognise, submission_from
+from grader.server.uploads import Work, recognise, work_from
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
@@ -40,6 +41,8 @@ class Sent(Struct, frozen=True):
     """The same key with the same work is the same attempt."""
     days_late: int | None = None
     """The student accepts that the work is this many days late. None accepts any lateness that still counts."""
+    sure: bool = True
+    """If not, the student is asked before work that looks mistaken uses up a limited attempt."""
     question: str = ""
     """A check runs only this question. A hand-in runs them all."""
     names_main: bool = True
@@ -60,15 +63,15 @@ def me() -> ResponseReturnValue:
 @open_to(STUDENT, bearer=True)
 def files() -> ResponseReturnValue:
     """Says which files the assignment takes, so that a terminal sends those and no others."""
-    sent = _sent()
+    sent = read_json(Sent)
     return msgspec.structs.asdict(Wanted.of(_assignment(sent).exercise, sent.source[:SOURCE_BYTES]))
 
 
 @blueprint.post("/checks")
 @open_to(STUDENT, bearer=True)
 def start_check() -> ResponseReturnValue:
-    sent, served, submission, wish = _read()
-    return {"id": submitting.start_check(served, submission, wish, sent.question).id}, 202
+    sent, served, work, wish = _read()
+    return {"id": submitting.start_check(served, work, wish, sent.question).id}, 202
 
 
 @blueprint.get("/checks/<id_>")
@@ -81,8 +84,8 @@ def check(id_: str) -> ResponseReturnValue:
 @blueprint.post("/attempts")
 @open_to(STUDENT, bearer=True)
 def hand_in() -> ResponseReturnValue:
-    sent, served, submission, wish = _read()
-    id_ = submitting.hand_in(served, submission, wish, key=sent.key, days_accepted=sent.days_late)
+    sent, served, work, wish = _read()
+    id_ = submitting.hand_in(served, work, wish, key=sent.key, days_accepted=sent.days_late, sure=sent.sure)
     return {"id": id_, "hand_in": _receipt(results.own_attempt(id_))}, 202
 
 
@@ -94,13 +97,6 @@ def attempt(id_: int) -> ResponseReturnValue:
     if own.assessed.verdict:
         exports = _short_reports(own.assessed.attempt.assignment, own.assessed.verdict) | results.attempt_exports(own)
     return _answer(result, exports, hand_in=_receipt(own))
-
-
-def _sent() -> Sent:
-    try:
-        return msgspec.json.decode(request.get_data(), type=Sent)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        abort(400, _("The server cannot read this request: {reason}").format(reason=str(error)[:200]))
 
 
 def _assignment(sent: Sent) -> ServedAssignment:
@@ -116,8 +112,8 @@ def _assignment(sent: Sent) -> ServedAssignment:
     return served_assignment(id_)
 
 
-def _read() -> tuple[Sent, ServedAssignment, Submission, Wish]:
-    sent = _sent()
+def _read() -> tuple[Sent, ServedAssignment, Work, Wish]:
+    sent = read_json(Sent)
     served = _assignment(sent)
     if sent.question:
         try:
@@ -129,7 +125,7 @@ def _read() -> tuple[Sent, ServedAssignment, Submission, Wish]:
         if name not in exporters:
             abort(400, not_one_of("format", name[:100], exporters))
     wish = Wish(current_language(), tuple(dict.fromkeys(("html", "json", "text", *sent.formats))))
-    return sent, served, submission_from(served, sent.candidates.items(), sent.files if sent.names_main else {}), wish
+    return sent, served, work_from(served, sent.candidates.items(), sent.files if sent.names_main else {}), wish
 
 
 def _answer(result: Result, exports: dict[str, bytes], **more: Any) -> Response:
@@ -144,8 +140,13 @@ def _receipt(own: OwnAttempt) -> dict[str, Any]:
     notes = [assessed.lateness.why(times.shown(rules.due, rules.zone)) if assessed.lateness else ""]
     if assessed.verdict and assessed is not own.standing.counted:
         notes.append(_(EXCLUSIONS[assessed.excluded]) if assessed.excluded else _("Another attempt counts."))
+    if assessed.verdict and assessed is own.standing.counted and own.standing.sum.penalty:
+        notes.append(_("With the late penalty, your score is {score}.").format(score=score_of(own.standing)))
+    if assessed is own.standing.counted and assessed.lateness and assessed.lateness.grace:
+        notes += grace_taken(own.transcript, assessed.attempt.assignment)
     if rules.public_only:
         notes.append(_("This score is from the public cases only. The results of the hidden cases come later."))
+        notes.append(_("Until then, your total and the attempt that counts are provisional."))
     return {
         "assignment": assessed.attempt.assignment,
         "time": assessed.time and assessed.time.astimezone(rules.zone).isoformat(timespec="seconds"),

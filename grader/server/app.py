@@ -12,7 +12,7 @@ from grader.errors import GraderError
 from grader.i18n import LANGUAGES, N_, speaking
 from grader.intake import times
 from grader.records import tokens
-from grader.server import api, asking, attempts, history, marking, signing_in, staff, student
+from grader.server import ace, api, asking, attempts, drafts, history, marking, signing_in, staff, student, workspace
 from grader.server.access import Sessions, check_access
 from grader.server.limits import UPLOAD_BYTES, Rates, check_rate
 from grader.server.lti.launching import end_withdrawn_launch
@@ -45,12 +45,14 @@ def create_app(site: Site, workers: int | None = None, scheduler: str | None = N
     app.before_request(check_access)
     app.before_request(hide_unopened)
     app.before_request(check_rate)
-    CSRFProtect(app).exempt(api.blueprint)
+    forms = CSRFProtect(app)
+    for part in (api, drafts, workspace):  # each needs a header of its own instead
+        forms.exempt(part.blueprint)
     app.after_request(protect)
     app.teardown_request(lambda _error: g.pop("language", ExitStack()).close())
     app.register_error_handler(HTTPException, refusal)
     app.register_error_handler(GraderError, outage)
-    for part in (signing_in, student, api, staff, marking, attempts, asking, history):
+    for part in (signing_in, student, workspace, drafts, ace, api, staff, marking, attempts, asking, history):
         app.register_blueprint(part.blueprint)
     site.staff_links += [
         ("staff.term", N_("The term")),

@@ -5,40 +5,71 @@ import threading
 
 from msgspec import Struct, field
 
+from grader.model.results import Verdict
+from grader.records.originals import Original
 from grader.records.workers.work import Graded, Order, Outcome
 
 PER_STUDENT = 5
-KEPT_BYTES = 48 << 20
+KEPT_BYTES, LARGE_BYTES = 48 << 20, 1 << 20
+WAITERS = 32
+"""This many requests may wait for a verdict at once. The web server has more threads, so saves still get through."""
 
 
 class Check(Struct, eq=False):
     student: str
     assignment: str
     order: Order
+    original: Original | None = None
     outcome: Outcome | None = None
-    hints_due: bool = False
+    is_outdated: bool = False
+    """A newer check has taken its place, so nobody waits for its hints."""
+    has_hints: bool = False
+    receipt: int | None = None
+    """The attempt that was handed in from its page."""
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+    scored: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """There is none before the run, after a fault, and where no case is public."""
+        return self.outcome.verdict if isinstance(self.outcome, Graded) and self.outcome.verdict.max_score else None
+
+    @property
+    def hints_due(self) -> bool:
+        return bool(self.verdict and self.verdict.hints_due) and not (self.has_hints or self.is_outdated)
 
     @property
     def size(self) -> int:
         work, result = self.order.submission, self.outcome
         kept = (result.page, result.exports) if isinstance(result, Graded) else ()
-        return sum(map(len, (work.source, *work.files.values(), *work.documents.values(), *kept)))
+        files = work.source, *work.files.values(), *work.documents.values()
+        return sum(map(len, (*files, *kept, *(self.original or ()))))
 
 
 class Checks:
     def __init__(self) -> None:
         self._kept: dict[str, Check] = {}
         self._lock = threading.Lock()
+        self.waiters = threading.Semaphore(WAITERS)
 
     def add(self, check: Check) -> None:
         with self._lock:
+            for old in self._kept.values():
+                if (old.student, old.assignment) == (check.student, check.assignment) and check.order.own_input is None:
+                    old.is_outdated = True
             self._kept[check.id] = check
             for old in [each for each in self._kept.values() if each.student == check.student][:-PER_STUDENT]:
                 del self._kept[old.id]
             excess = sum(each.size for each in self._kept.values()) - KEPT_BYTES
-            while excess > 0:
-                excess -= self._kept.pop(next(iter(self._kept))).size
+            # Large work goes first, so that one student's notebook does not end the checks of a class.
+            for old in sorted(self._kept.values(), key=lambda kept: kept.size < LARGE_BYTES) if excess > 0 else ():
+                if excess > 0 and old is not check:
+                    excess -= self._kept.pop(old.id).size
+
+    def wait_for(self, check: Check, seconds: float) -> None:
+        if self.waiters.acquire(blocking=False):
+            check.scored.wait(seconds)
+            self.waiters.release()
 
     def get(self, id_: str, student: str) -> Check | None:
         check = self._kept.get(id_)

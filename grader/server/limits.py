@@ -10,11 +10,11 @@ from werkzeug.exceptions import TooManyRequests
 from grader.i18n import _
 from grader.server.access import STUDENT, Visitor, visitor
 
-UPLOAD_BYTES = 12 << 20
-"""A project of the greatest size fits, also in base64."""
+UPLOAD_BYTES = 44 << 20
+"""A notebook or a zip of the greatest size fits, also in base64."""
 WINDOW_SECONDS = 60
-REQUESTS, UPLOADS = 1200, 60
-"""These limits hold in each window. Uploads are all that a student posts, such as checks and hand-ins."""
+REQUESTS, UPLOADS, SAVES = 1200, 60, 120
+"""These limits hold in each window. Uploads are all that a student posts but drafts, such as checks and hand-ins."""
 
 
 class Rates:
@@ -43,7 +43,9 @@ def check_rate() -> None:
 
 def count_request(who: Visitor) -> None:
     rates: Rates = current_app.extensions["rates"]
-    if request.method == "POST" and who.role == STUDENT and request.endpoint != "api.files":
+    if request.endpoint == "drafts.save":
+        rates.count(who.id, "saves", SAVES)
+    elif request.method == "POST" and who.role == STUDENT and request.endpoint != "api.files":
         rates.count(who.id, "uploads", UPLOADS)
     else:
         rates.count(who.id, "requests", REQUESTS)

@@ -11,12 +11,14 @@ from flask import Response, g, get_flashed_messages, request, send_file, session
 from flask_wtf.csrf import generate_csrf
 
 from grader.feedback.page import script
-from grader.feedback.templating import environment
+from grader.feedback.templating import environment, script_json
 from grader.intake import times
 from grader.model.sums import number
 from grader.publish import dashboard
 from grader.records import messages
+from grader.server import ace
 from grader.server.access import may, visitor
+from grader.server.drafts import form_draft, own_tag
 from grader.server.site import site
 
 HERE = Path(__file__).parent
@@ -43,6 +45,10 @@ def render(template: str, **values: Any) -> str:
         "staff_links": site().staff_links,
         "when": lambda time: times.shown(time, course.zone),
         "figure": number,
+        "own_tag": own_tag,
+        "form_draft": form_draft,
+        "script_json": script_json,
+        "ace": ace.script(),
     }
     page = environment(*FOLDERS).get_template(template).render(shared | values)
     return page.encode(errors="replace").decode()
@@ -72,11 +78,12 @@ def _our_scripts() -> str:
     published = dashboard.HERE / "static"
     scripts = [script(), *map(included, [*sorted(HERE.glob("**/static/*.js")), published / "navigation.js"])]
     scripts += [included(published / "plain.js", published / name) for name in ("dashboard.js", "term.js")]
-    return " ".join(map(script_hash, scripts))
+    return " ".join([*map(script_hash, scripts), f"'{ace.script().integrity}'"])
 
 
 def protect(response: Response) -> Response:
-    """A view may set `g.form_action` and `g.framed_by` to allow more."""
+    """A view may set `g.form_action` and `g.framed_by` or `g.framed_by_us` to allow more."""
+    framed_by = g.get("framed_by") or session.get("framed_by") or ""
     policy = {
         "default-src": "'none'",
         "script-src": _our_scripts(),
@@ -86,12 +93,13 @@ def protect(response: Response) -> Response:
         "frame-src": "'self'",
         "base-uri": "'none'",
         "form-action": g.get("form_action", "'self'"),
-        "frame-ancestors": g.get("framed_by") or session.get("framed_by") or "'none'",
+        "frame-ancestors": f"'self' {framed_by}".strip() if g.get("framed_by_us") else framed_by or "'none'",
     }
     response.headers["Content-Security-Policy"] = "; ".join(f"{name} {value}" for name, value in policy.items())
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"
-    response.headers["Cache-Control"] = "no-store"
+    if not response.cache_control.immutable:
+        response.headers["Cache-Control"] = "no-store"
     if site().url.startswith("https:"):
         response.headers["Strict-Transport-Security"] = "max-age=31536000"
     return response

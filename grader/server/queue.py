@@ -14,13 +14,14 @@ from msgspec.structs import replace
 from grader.course import regrading
 from grader.errors import UsageError
 from grader.intake.people import Problem
+from grader.model.project import Submission
 from grader.records import queue as stored
 from grader.records import results
 from grader.records.facts import Stage
 from grader.records.queue import Pending
 from grader.records.workers.feeding import outcome_of
 from grader.records.workers.pool import open_pool
-from grader.records.workers.work import TOO_SLOW, Graded, Order, Outcome, Pool
+from grader.records.workers.work import BAD_INPUT, TOO_SLOW, Graded, Order, Outcome, Pool, Wish
 from grader.sandbox.cores import cores
 from grader.server.assignments import ServedAssignment
 from grader.server.checks import Check, Checks
@@ -69,6 +70,7 @@ class Queue:
         """This holds the time at which each student last had a turn."""
         self._slow: set[Task] = set()
         """These have outlasted a trial."""
+        self._wanted_soon: set[ServedAssignment] = set()
         self.wake = site.in_background(self.step, TICK_SECONDS)
         site.at_exit.callback(self.close)
 
@@ -78,10 +80,24 @@ class Queue:
                 self._finish(task, running)
                 self._running.pop(task, None)
         self._close_idle()
+        while self._wanted_soon:
+            self._warm_up(self._wanted_soon.pop())
         while self._has_room(urgent=True) and self._start_waiting():
             pass
         if all(task.urgent for task in self._running):
             regrading.finish(self._site.term)
+
+    def prepare(self, served: ServedAssignment) -> None:
+        """Has workers started while a student is still typing, since starting one takes longer than many checks."""
+        if served not in self._open and not self._scheduler:
+            self._wanted_soon.add(served)
+            self.wake()
+
+    def _warm_up(self, served: ServedAssignment) -> None:
+        if served not in self._open and served is self._site.assignments[served.id]:
+            empty = Submission(served.exercise.stub_name(served.exercise.language), b"")
+            for _worker in range(self._slots):
+                self._workers(served).pool.submit(Order(empty, hints=False, wish=Wish(self._site.language), check=True))
 
     def _start_waiting(self) -> bool:
         """Starts what there is room for. Tells whether some work needed no worker, so that more of it may wait."""
@@ -175,15 +191,13 @@ class Queue:
             if outcome.cause == TOO_SLOW:
                 self._slow.add(task)
                 return
-            log.error("Could not grade work by %s for %s: %s", pending.student, pending.assignment, outcome.reason)
+            if outcome.cause != BAD_INPUT:
+                log.error("Could not grade work by %s for %s: %s", pending.student, pending.assignment, outcome.reason)
         if task.check:
-            if task.urgent or isinstance(outcome, Graded):
-                task.check.hints_due, task.check.outcome = (
-                    isinstance(outcome, Graded) and outcome.verdict.hints_due,
-                    outcome,
-                )
-            else:  # the search for hints broke, and the score stands
-                task.check.hints_due = False
+            if task.urgent or isinstance(outcome, Graded):  # if the search for hints broke, the score stands
+                task.check.outcome = outcome
+            task.check.has_hints = not task.urgent
+            task.check.scored.set()
             return
         with self._site.store.writing() as db:
             stored.save(db, served.job, {pending.attempt: (pending.stage, outcome)})

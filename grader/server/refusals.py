@@ -7,8 +7,10 @@ from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from grader.errors import GraderError
 from grader.i18n import N_, _
+from grader.server.drafts import HEADER
 from grader.server.limits import UPLOAD_BYTES
 from grader.server.pages import render
+from grader.server.signing_in import remember_page
 from grader.server.site import log
 from grader.server.submitting import Unconfirmed
 
@@ -28,9 +30,13 @@ def refusal(error: HTTPException) -> ResponseReturnValue:
         message = _("This page is too old, or your browser blocks cookies. Go back, reload it and try again.")
     elif status in BY_STATUS and message == type(error).description:
         message = _(BY_STATUS[status]).format(size=UPLOAD_BYTES >> 20)
-    if request.path.startswith("/api/"):
+    if status == 401:
+        remember_page()
+    if request.path.startswith("/api/") or HEADER in request.headers:
         late = {"days_late": error.days} if isinstance(error, Unconfirmed) else {}
         response = make_response({"message": message} | late, status)
+    elif status == 401 and request.blueprint != "front" and not (request.blueprint or "").startswith("lti"):
+        response = make_response(render("sign_in.html", signed_out=True), status)
     else:
         response = make_response(render("refusal.html", message=message, status=status), status)
     response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")

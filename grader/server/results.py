@@ -15,7 +15,7 @@ from grader.model.sums import Sum
 from grader.publish.pages import as_worded_now
 from grader.records import feedback, results
 from grader.records.facts import UNUSABLE, WAITING, Stage
-from grader.records.workers.work import Graded, unpacked
+from grader.records.workers.work import BAD_INPUT, Graded, unpacked
 from grader.server.access import visitor
 from grader.server.checks import Check
 from grader.server.queue import queue
@@ -62,11 +62,12 @@ def own_check(id_: str) -> Check:
 def check_result(check: Check) -> Result:
     if not check.outcome:
         return Result(PENDING)
-    if isinstance(check.outcome, Graded) and not check.outcome.verdict.max_score:
+    if not isinstance(check.outcome, Graded):
+        is_own = check.outcome.cause == BAD_INPUT
+        return Result(FAILED, check.outcome.reason) if is_own else Result(FAILED, _(GRADER_ERROR), fault=True)
+    if not check.verdict and check.order.own_input is None:
         return Result(FAILED, _(NO_PUBLIC_CASES))
-    if isinstance(check.outcome, Graded):
-        return Result(SCORED if check.hints_due else DONE)
-    return Result(FAILED, _(GRADER_ERROR), fault=True)
+    return Result(SCORED if check.hints_due else DONE)
 
 
 def check_exports(check: Check, menu: str = "") -> dict[str, bytes]:

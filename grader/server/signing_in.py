@@ -1,7 +1,7 @@
 """The front page, signing in with a personal link, and the choice of language."""
 
 import time
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from flask import Blueprint, abort, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -10,7 +10,7 @@ from grader.i18n import LANGUAGES, _
 from grader.intake import times
 from grader.records import checksums, tokens
 from grader.server import access
-from grader.server.access import ANYONE, MARKERS, STRANGER, open_to, visitor
+from grader.server.access import ANYONE, MARKERS, STRANGER, STUDENT, open_to, visitor
 from grader.server.limits import count_request
 from grader.server.pages import render
 from grader.server.site import site
@@ -22,7 +22,7 @@ blueprint = Blueprint("front", __name__)
 @open_to(*ANYONE)
 def home() -> ResponseReturnValue:
     if visitor().role == STRANGER:
-        return render("sign_in.html")
+        return render("sign_in.html", signed_out=False)
     return redirect(url_for("staff.overview" if visitor().role in MARKERS else "student.overview"))
 
 
@@ -42,7 +42,7 @@ def health() -> ResponseReturnValue:
 @open_to(*ANYONE)
 def sign_in_page() -> ResponseReturnValue:
     """A link has its token after the #, which a browser never sends: so no log or proxy sees it."""
-    return render("sign_in.html")
+    return render("sign_in.html", signed_out=False)
 
 
 @blueprint.post("/sign-in")
@@ -52,8 +52,10 @@ def sign_in() -> ResponseReturnValue:
     if who.role == STRANGER:
         abort(401, _("This link does not work. Copy all of it, or ask your instructor for a new one."))
     count_request(who)
+    wanted = session.get("wanted", "")
     access.sign_in(who.id)
-    return redirect(url_for(".home"), 303)
+    is_for_staff = wanted.startswith("/staff")
+    return redirect(_own_address(wanted if is_for_staff != (who.role == STUDENT) else ""), 303)
 
 
 @blueprint.post("/sign-out")
@@ -68,5 +70,20 @@ def sign_out() -> ResponseReturnValue:
 def language() -> ResponseReturnValue:
     if request.form.get("language") in LANGUAGES:
         session["language"] = request.form["language"]
-    path = urlsplit(request.referrer or "").path.removeprefix(request.script_root)
-    return redirect(url_for(".home") + path.lstrip("/\\\t\r\n"), 303)
+    return redirect(_own_address(_referring_page()), 303)
+
+
+def remember_page() -> None:
+    """Notes where someone who is signed out wanted to be, so that their link takes them there."""
+    if request.blueprint not in ("api", "front"):
+        is_page = request.method == "GET" and request.headers.get("Sec-Fetch-Dest", "document") == "document"
+        session["wanted"] = (quote(request.path) if is_page else _referring_page())[:1000]
+
+
+def _referring_page() -> str:
+    address = urlsplit(request.referrer or "")
+    return address.path.removeprefix(request.script_root) + (address.query and f"?{address.query}")
+
+
+def _own_address(page: str) -> str:
+    return url_for("front.home") + page.lstrip("/\\\t\r\n")

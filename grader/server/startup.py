@@ -14,14 +14,15 @@ from grader.course.term import Term
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.server.app import create_app
+from grader.server.checks import WAITERS
 from grader.server.limits import UPLOAD_BYTES
 from grader.server.site import Site
 
-THREADS = 8
+THREADS = WAITERS + 8
 CONNECTIONS = 900
 OTHER_FILES = 124
 """This many file descriptors are kept for the store and the workers."""
-BUFFERED_BYTES = 8 * UPLOAD_BYTES
+BUFFERED_BYTES = 2 * UPLOAD_BYTES
 """A body that is too large is still read up to this size, so that the browser waits to hear why it is refused."""
 
 

@@ -1,27 +1,26 @@
 """A student's pages."""
 
-import io
 import secrets
-import zipfile
 
 from flask import Blueprint, abort, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from grader.course.standing import EXCLUSIONS, Standing
+from grader.disk import zipped
 from grader.i18n import _, current_language, localised
-from grader.model.cells import is_notebook
-from grader.model.project import Submission
-from grader.records import attempts
 from grader.records.workers.work import Wish
-from grader.server import results, submitting
+from grader.server import editing, results, submitting, workspace
 from grader.server.access import MARKERS, STUDENT, open_to, seen_attempt, visitor
 from grader.server.assignments import ServedAssignment
+from grader.server.cautions import doubts, late_cost, receipt_for
+from grader.server.drafts import WORK, own_draft
+from grader.server.news import new_comments, note_comments_seen
 from grader.server.pages import download, render
 from grader.server.queue import queue
 from grader.server.results import own_transcript
-from grader.server.site import served_assignment, site
-from grader.server.uploads import pasted_file, submission_from
+from grader.server.site import served_assignment
+from grader.server.uploads import Work, pasted_file, uploaded_files, work_from
 
 blueprint = Blueprint("student", __name__)
 
@@ -30,8 +29,14 @@ blueprint = Blueprint("student", __name__)
 @open_to(STUDENT)
 def overview() -> ResponseReturnValue:
     transcript = own_transcript()
-    titles = {id_: localised(served_assignment(id_).exercise.assignment.title) for id_ in transcript.standings}
-    return render("assignments.html", transcript=transcript, titles=titles)
+    standings = transcript.standings
+    return render(
+        "assignments.html",
+        transcript=transcript,
+        titles={id_: localised(served_assignment(id_).exercise.assignment.title) for id_ in standings},
+        news={id_: len(new_comments(standing)) for id_, standing in standings.items()},
+        unsent=[id_ for id_, standing in standings.items() if _has_newer_draft(standing)],
+    )
 
 
 @blueprint.get("/assignments/<assignment>")
@@ -39,7 +44,7 @@ def overview() -> ResponseReturnValue:
 def assignment(assignment: str) -> ResponseReturnValue:
     served, check = served_assignment(assignment), queue().checks.get(request.args.get("edit", ""), visitor().id)
     if not check:
-        return _assignment_page(served)
+        return _assignment_page(served, plain="plain" in request.args)
     work = check.order.submission
     language = served.exercise.registry.language_of(work.name)
     return _assignment_page(served, code=language.text(work.source), written_in=language.name)
@@ -48,18 +53,21 @@ def assignment(assignment: str) -> ResponseReturnValue:
 @blueprint.post("/assignments/<assignment>")
 @open_to(STUDENT)
 def send(assignment: str) -> ResponseReturnValue:
+    """Takes the plain form, and the form above a check."""
     served, form, wish = served_assignment(assignment), request.form, Wish(current_language())
     try:
-        submission = _sent_work(served)
-        if form.get("action") == "hand-in":
-            try:
-                key, days = form.get("key") or secrets.token_hex(), form.get("days_late", 0, int)
-                id_ = submitting.hand_in(served, submission, wish, key=key, days_accepted=days)
-                return redirect(url_for(".attempt", id_=id_), 303)
-            except submitting.Unconfirmed:  # the page of a check holds the work, the warning and the button
-                flash(_("Not handed in yet! Your work is late. Read the note below, then press Hand in."), "bad")
-        pasted = 1 if form.get("code") and not any(request.files.getlist("files")) else None
-        return redirect(url_for(".check", id_=submitting.start_check(served, submission, wish).id, pasted=pasted), 303)
+        work, pasted = _sent_work(served), 1 if form.get("code") and not any(request.files.getlist("files")) else None
+        if form.get("action") != "hand-in":
+            return redirect(url_for(".check", id_=submitting.start_check(served, work, wish).id, pasted=pasted), 303)
+        try:
+            key, days = form.get("key") or secrets.token_hex(), form.get("days_late", 0, int)
+            id_ = submitting.hand_in(served, work, wish, key=key, days_accepted=days, sure="sure" in form)
+            if "check" in form:
+                results.own_check(form["check"]).receipt = id_
+            return redirect(url_for(".attempt", id_=id_), 303)
+        except submitting.Unconfirmed:  # the page of a check holds the work, the cautions and the button
+            check = submitting.check_of(served, work, wish)
+            return redirect(url_for(".check", id_=check.id, pasted=pasted, asked=1), 303)
     except HTTPException as refusal:
         flash(_("Nothing was handed in.") + f" {refusal.description}", "bad")
         page = _assignment_page(served, code=form.get("code", ""), written_in=form.get("language", ""))
@@ -78,8 +86,18 @@ def starting_file(assignment: str, name: str) -> ResponseReturnValue:
 def check(id_: str) -> ResponseReturnValue:
     check = results.own_check(id_)
     result, served = results.check_result(check), served_assignment(check.assignment)
-    values = _hand_in_values(served, own_transcript().standings[served.id])
-    page = render("result.html", ready=result.ready, check=check, result=result, **values)
+    transcript, work = own_transcript(), Work(check.order.submission, check.original)
+    standing = transcript.standings[served.id]
+    page = render(
+        "result.html",
+        **_hand_in_values(served, standing),
+        ready=result.ready,
+        check=check,
+        result=result,
+        receipt=check.receipt or receipt_for(standing, work),
+        cautions=doubts(served, standing, work, check.verdict)
+        + late_cost(g.arrived, transcript, served.id, check.verdict),
+    )
     return results.check_exports(check, page)["html"] if result.ready else page
 
 
@@ -97,6 +115,8 @@ def attempt(id_: int) -> ResponseReturnValue:
         results.attempt_result(own),
         _hand_in_values(served_assignment(own.assessed.attempt.assignment), own.standing),
     )
+    if result.ready and own.assessed is own.standing.displayed:
+        note_comments_seen(own.standing)
     page = render("result.html", ready=result.ready, check=None, assessed=own.assessed, result=result, **values)
     return results.attempt_exports(own, page)["html"] if result.ready else page
 
@@ -114,33 +134,47 @@ def work(id_: int) -> ResponseReturnValue:
         results.own_attempt(id_)
     else:
         seen_attempt(id_)
-    with site().store.reading() as db:
-        submission = attempts.submission_of(db, id_) or abort(404)
-        reports = {path: data for path, data in attempts.documents_of(db, id_).items() if not is_notebook(path)}
-    if not (submission.files or reports):
-        return download(submission.name, submission.source)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in (reports | submission.project).items():
-            archive.writestr(name, data)
-    return download(f"attempt-{id_}.zip", packed.getvalue())
+    sent = editing.work_of(id_) or abort(404)
+    if sent.original:
+        return download(*sent.original)
+    if len(sent.files) == 1:
+        return download(sent.submission.name, sent.submission.source)
+    return download(f"attempt-{id_}.zip", zipped(sent.files))
 
 
-def _sent_work(served: ServedAssignment) -> Submission:
+def _sent_work(served: ServedAssignment) -> Work:
     if "check" in request.form:
         check = results.own_check(request.form["check"])
-        return check.order.submission if check.assignment == served.id else abort(404)
-    files = [(file.filename, file.read()) for file in request.files.getlist("files") if file.filename]
-    if not files:
+        return Work(check.order.submission, check.original) if check.assignment == served.id else abort(404)
+    if not (files := uploaded_files()):
         if not (code := request.form.get("code", "")).strip():
             abort(400, _("Choose a file, or paste your code."))
         files = [pasted_file(served, code, request.form.get("language", ""))]
-    return submission_from(served, files)
+    return work_from(served, files)
 
 
-def _assignment_page(served: ServedAssignment, code: str = "", written_in: str = "") -> str:
-    values = _hand_in_values(served, own_transcript().standings[served.id])
-    return render("assignment.html", **values, code=code, written_in=written_in)
+def _has_newer_draft(standing: Standing) -> bool:
+    served, newest = served_assignment(standing.rules.homework.id), editing.latest(standing)
+    draft = own_draft(WORK + served.id)
+    if not draft or (newest and editing.is_after(newest, draft)):
+        return False
+    return editing.is_unsent(served, standing, draft)
+
+
+def _assignment_page(served: ServedAssignment, code: str = "", written_in: str = "", *, plain: bool = True) -> str:
+    """Unless it is `plain`, a script puts the editor in the place of the form."""
+    transcript = own_transcript()
+    standing = transcript.standings[served.id]
+    note_comments_seen(standing)
+    return render(
+        "assignment.html",
+        **_hand_in_values(served, standing),
+        cautions=late_cost(g.arrived, transcript, served.id),
+        editor=None if plain else workspace.opening(served, standing),
+        key=secrets.token_hex(16),
+        code=code,
+        written_in=written_in,
+    )
 
 
 def _hand_in_values(served: ServedAssignment, standing: Standing) -> dict[str, object]:
@@ -150,7 +184,5 @@ def _hand_in_values(served: ServedAssignment, standing: Standing) -> dict[str, o
         "title": localised(served.exercise.assignment.title),
         "standing": standing,
         "lateness": standing.rules.lateness_at(g.arrived),
-        "warning": submitting.late_warning(standing, g.arrived),
-        "key": secrets.token_hex(16),
         "exclusions": EXCLUSIONS,
     }

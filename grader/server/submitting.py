@@ -1,51 +1,53 @@
 """Takes a student's work, to check it or to hand it in. The pages and the API both use this."""
 
-from datetime import datetime
-
 from flask import abort, g
 from werkzeug.exceptions import Conflict
 
-from grader.course.standing import Standing
 from grader.course.term import STUDENT_VIEW
 from grader.i18n import _
-from grader.intake import times
-from grader.model.project import Submission
-from grader.records import attempts, feedback
+from grader.records import attempts, feedback, originals
 from grader.records.fingerprint import digest
 from grader.records.workers.work import Order, Wish
 from grader.server.access import visitor
 from grader.server.assignments import ServedAssignment
+from grader.server.cautions import doubts, late_cost
 from grader.server.checks import Check
 from grader.server.queue import queue
 from grader.server.results import own_transcript
 from grader.server.site import site
+from grader.server.uploads import Work
+
+CHECK_SECONDS = 10
+"""A hand-in waits this long for the check on which its cautions rest. Its time is still that of its arrival."""
 
 
 class Unconfirmed(Conflict):
-    """The work is later than the student was told, so they are asked first."""
+    """The work is later than the student was told, or may waste an attempt, so they are asked first."""
 
-    def __init__(self, warning: str, days: int) -> None:
-        super().__init__(warning)
+    def __init__(self, cautions: list[str], days: int) -> None:
+        super().__init__("\n".join(cautions))
         self.days = days
 
 
-def late_warning(standing: Standing, now: datetime) -> str:
-    rules = standing.rules
-    lateness = rules.lateness_at(now)
-    warning = lateness.why(times.shown(rules.due, rules.zone))
-    if warning and standing.counted and rules.homework.entry.keep == "last" and not lateness.too_late:
-        warning += " " + _("It replaces your earlier attempt, even if its score is lower.")
-    return warning
-
-
 def hand_in(
-    served: ServedAssignment, submission: Submission, wish: Wish, *, key: str, days_accepted: int | None
+    served: ServedAssignment, work: Work, wish: Wish, *, key: str, days_accepted: int | None, sure: bool
 ) -> int:
-    """Returns the attempt's id once it is committed. Its time is when the request arrived."""
+    """Returns the attempt's id once it is committed. Its time is when the request arrived.
+
+    Unless the student is `sure`, they are asked before work that looks mistaken uses up a limited attempt.
+    """
     if visitor().id == STUDENT_VIEW:
         abort(403, _("In Student View you can check work, but not hand it in."))
-    now, standing = g.arrived, own_transcript().standings[served.id]
+    now, transcript, submission = g.arrived, own_transcript(), work.submission
+    standing = transcript.standings[served.id]
     lateness, limit = standing.rules.lateness_at(now), standing.rules.homework.entry.attempts
+    is_later, cautions = days_accepted is not None and lateness.days > days_accepted, []
+    if (is_later or (limit and not sure)) and not lateness.too_late and standing.attempts_left != 0:
+        check = check_of(served, work, wish)
+        queue().checks.wait_for(check, CHECK_SECONDS)
+        cautions = doubts(served, standing, work, check.verdict)
+        if is_later or cautions:
+            cautions += late_cost(now, transcript, served.id, check.verdict)
     # With the work in the key, a form that is sent again with another file is another attempt.
     key, student = digest((key, submission)), visitor().id
     with site().store.writing() as db:
@@ -57,16 +59,32 @@ def hand_in(
             abort(403, str(error))
         if not feedback.wish_of(db, attempt.id):  # a repeated request gets its receipt, however late it is by now
             if lateness.too_late:
-                abort(403, late_warning(standing, now) + " " + _("Ask your instructor for an extension."))
-            if days_accepted is not None and lateness.days > days_accepted:
-                raise Unconfirmed(late_warning(standing, now), lateness.days)
+                abort(
+                    403, " ".join([*late_cost(now, transcript, served.id), _("Ask your instructor for an extension.")])
+                )
+            if cautions:
+                raise Unconfirmed(cautions, lateness.days)
             feedback.ask(db, attempt.id, wish)
+            if work.original:
+                originals.save(db, attempt.id, work.original)
     queue().wake()
     return attempt.id
 
 
-def start_check(served: ServedAssignment, submission: Submission, wish: Wish, question: str = "") -> Check:
-    check = Check(visitor().id, served.id, Order(submission, wish=wish, check=True, question=question))
+def check_of(served: ServedAssignment, work: Work, wish: Wish) -> Check:
+    """Returns the student's newest check if it is of this work, and otherwise starts one."""
+    order = Order(work.submission, wish=wish, check=True)
+    own = [check for check in queue().checks.all() if (check.student, check.assignment) == (visitor().id, served.id)]
+    if own and (own[-1].order, own[-1].original) == (order, work.original):
+        return own[-1]
+    return start_check(served, work, wish)
+
+
+def start_check(
+    served: ServedAssignment, work: Work, wish: Wish, question: str = "", own_input: str | None = None
+) -> Check:
+    order = Order(work.submission, wish=wish, check=True, question=question, own_input=own_input)
+    check = Check(visitor().id, served.id, order, work.original)
     queue().checks.add(check)
     queue().wake()
     return check

@@ -5,18 +5,21 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from flask import abort
+from flask import abort, request
+from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.given import own_files
-from grader.disk import safe_name
+from grader.disk import safe_name, zipped
 from grader.files import PROJECT_BYTES, PROJECT_FILES, SOURCE_BYTES, is_clutter, too_large
 from grader.i18n import N_, _
-from grader.intake.files import StudentFiles, entries_of
+from grader.intake.files import StudentFiles, entries_of, without_txt
 from grader.intake.layout import FOLDERS_DEEP, LONGEST_NAME
 from grader.intake.students import Entry
 from grader.intake.tree import Unusable
+from grader.model.cells import has_cells, is_notebook
 from grader.model.project import Submission
+from grader.records.originals import Original
 from grader.server.assignments import ServedAssignment
 from grader.server.results import GRADER_ERROR
 from grader.server.site import site
@@ -31,10 +34,37 @@ ADVICE = {
 """What to try, by the cause for which an upload was refused. A batch gives the reason alone, since staff read it."""
 
 
-def submission_from(
-    served: ServedAssignment, files: Iterable[tuple[str, bytes]], helpers: Mapping[str, bytes] = {}
-) -> Submission:
+class Work(Struct, frozen=True):
+    submission: Submission
+    original: Original | None = None
+    """What was sent, if the code came out of a notebook."""
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """Returns the project and the reports."""
+        reports = {path: data for path, data in self.submission.documents.items() if not is_notebook(path)}
+        return self.submission.project | reports
+
+
+def uploaded_files() -> list[tuple[str, bytes]]:
+    return [(file.filename, file.read()) for file in request.files.getlist("files") if file.filename]
+
+
+def work_from(served: ServedAssignment, files: Iterable[tuple[str, bytes]], helpers: Mapping[str, bytes] = {}) -> Work:
     """The answer is chosen among `files`. A terminal that knows the main file sends the rest as `helpers`."""
+    sent = list(files)
+    submission = _submission(served, sent, helpers)
+    has_notebook = any(has_cells(data[:100].decode(errors="replace")) for data in submission.project.values())
+    plain = {_plain_path(name): data for name, data in sent} | dict(helpers)
+    packed = [path for path in plain if is_notebook(without_txt(path, ())) or path.lower().endswith(".zip")]
+    if not (has_notebook and packed):
+        return Work(submission)
+    if len(plain) == 1:
+        return Work(submission, Original(without_txt(PurePosixPath(packed[0]).name, ()), plain[packed[0]]))
+    return Work(submission, Original(f"{served.id}.zip", zipped(plain)))
+
+
+def _submission(served: ServedAssignment, files: list[tuple[str, bytes]], helpers: Mapping[str, bytes]) -> Submission:
     try:
         submission, _path, _notes = served.chooser.choose(_entries(files))
     except Unusable as problem:
@@ -55,10 +85,17 @@ def _entries(files: Iterable[tuple[str, bytes]]) -> list[Entry]:
     """A browser sends a file's name, or its path in a chosen folder. Two files may have the same."""
     entries = []
     for name, data in files:
-        parts = [part for part in re.split(r"[/\\]", name)[-FOLDERS_DEEP:] if part not in ("", ".", "..")]
-        if not any(map(is_clutter, parts[:-1])):
-            entries += entries_of({"/".join(safe_name(part, LONGEST_NAME) for part in parts or [""]): data})
+        if not any(map(is_clutter, _parts(name)[:-1])):
+            entries += entries_of({_plain_path(name): data})
     return entries
+
+
+def _parts(name: str) -> list[str]:
+    return [part for part in re.split(r"[/\\]", name)[-FOLDERS_DEEP:] if part not in ("", ".", "..")]
+
+
+def _plain_path(name: str) -> str:
+    return "/".join(safe_name(part, LONGEST_NAME) for part in _parts(name) or [""])
 
 
 def pasted_file(served: ServedAssignment, code: str, chosen: str) -> tuple[str, bytes]:
@@ -74,14 +111,15 @@ def recognise(assignments: Iterable[ServedAssignment], files: Mapping[str, bytes
     """Work that goes to the wrong assignment costs an attempt, so nothing is guessed."""
     # Work for an assignment that has not opened must not go to the only one that has.
     assignments, several = list(assignments), len(site().term.course.assignments) > 1
-    found = [served for served in assignments if _answers(served, files)] if several else assignments
+    found = [served for served in assignments if answers(served, files)] if several else assignments
     if len(found) != 1:
         message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
         abort(400, message.format(file=next(iter(files))[:100], ids=", ".join(served.id for served in assignments)))
     return found[0]
 
 
-def _answers(served: ServedAssignment, files: Mapping[str, bytes]) -> bool:
+def answers(served: ServedAssignment, files: Mapping[str, bytes]) -> bool:
+    """Tells whether some file has the name of the assignment's stub, or defines something that it grades."""
     exercise, wanted = served.exercise, _graded_names(served) - {"main"}
     registry = exercise.registry
     with suppress(Unusable):

@@ -69,6 +69,9 @@ class MazeKind(Kind[MazeAssignment]):
         except BadGrid as error:
             raise UsageError(f"{origin}:{error.row + 1}: {error}") from None
 
+    def own_text(self, assignment: MazeAssignment, case: Case) -> str:
+        return assignment.format_maze(case.data)
+
     def describe(self, assignment: MazeAssignment, result: CaseResult) -> str:
         return drawing.as_characters(assignment, result)
 

@@ -18,9 +18,10 @@ from grader.feedback.storing import encode
 from grader.feedback.text import visible
 from grader.grading.grade import score_submission, without_hidden
 from grader.grading.hints import explain
-from grader.grading.own_input import run_own_input
+from grader.grading.own_input import run_own_case
 from grader.grading.redaction import redact, without_commands
-from grader.i18n import current_language, speaking
+from grader.i18n import _, current_language, speaking
+from grader.inputs.own import own_case
 from grader.intake.people import FAULT, Problem
 from grader.model.project import Submission
 from grader.model.results import Verdict
@@ -29,7 +30,7 @@ from grader.model.verdicts import Report
 from grader.records.fingerprint import fingerprint
 from grader.records.workers.summary import verdict_of
 
-TOO_SLOW = "too-slow"
+TOO_SLOW, BAD_INPUT = "too-slow", "bad-input"
 
 
 class Job(Struct, frozen=True):
@@ -123,8 +124,7 @@ class Worker:
                     with speaking(order.wish.language):
                         public = exercise.public()
                         if order.own_input is not None:
-                            shown = run_own_input(public, order.submission, order.own_input)
-                            return Graded(Verdict(0, 0), encode(shown))
+                            return _own_run(public, order.submission, order.own_input)
                         return self._grade(public.only(order.question) if order.question else public, order)
                 return self._grade(exercise, order)
         except GraderError as error:
@@ -163,6 +163,14 @@ class Worker:
                 if [report.score for _part, report in again] == [report.score for _part, report in views]:
                     return [_packed(part, _for_student(report, order), ["html", *formats]) for part, report in again]
         return [_packed(part, _for_student(report, order), formats) for part, report in views]
+
+
+def _own_run(exercise: Exercise, submission: Submission, text: str) -> Outcome:
+    try:
+        case = own_case(exercise, text, _("Your input"))
+    except UsageError as error:
+        return Problem(BAD_INPUT, visible(clipped(str(error), 500)))
+    return Graded(Verdict(0, 0), encode(run_own_case(exercise, submission, case)))
 
 
 def _for_student(report: Report, order: Order) -> Report:

@@ -201,7 +201,8 @@ addEventListener("DOMContentLoaded", () => {
   }
   addEventListener("resize", fit);
   fit();
-  showLine();
+  form.addEventListener("restored", () => fill({}, null));
+  fill({}, null);
   choose(panel.querySelector("[data-refused]") ?? panel.querySelector("[data-open]") ?? items[0], false);
   const typing = current && "open" in current.dataset && !current.querySelector(".level");
   (typing ? current.elements.points : byId("reading")).focus({ preventScroll: true });
