@@ -4,17 +4,15 @@ from importlib import import_module
 
 __all__ = [
     "Activation", "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check",
-    "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Draft", "Edit", "Enter", "Example", "Exporter",
-    "Finding", "Finished", "Fix", "Folder", "Frame", "FunctionOutline",
-    "GraderError", "GraderFault", "IteratorItems", "Kind",
-    "Language", "Leave", "Level", "Limits", "Listing", "N_", "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome",
-    "Policy", "Program", "Python", "Read", "Record", "Remark", "Report", "Row", "Rubric", "Run",
-    "Section", "Session",
-    "Signature", "Snapshot", "Solution", "StandIn", "Statement",
-    "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession",
-    "UsageError", "Use", "Write", "_", "cache_folder", "check", "clipped", "current_language", "decode_text",
-    "decode_value", "describe_stop", "diagnose", "encode_value", "explain_stop", "grade", "hookimpl", "line_name",
-    "make_finding", "nested_values", "ngettext", "run_tool", "show_error", "show_value", "size_of",
+    "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Draft", "Drawing", "Edit", "Enter", "Example",
+    "Exporter", "Finding", "Finished", "Fix", "Folder", "Frame", "FunctionOutline", "GraderError", "GraderFault",
+    "IteratorItems", "Kind", "Language", "Leave", "Level", "Limits", "Listing", "Mark", "N_", "Notation",
+    "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Plot", "Policy", "Program", "Python", "Read", "Record",
+    "Remark", "Report", "Row", "Rubric", "Run", "Section", "Series", "Session", "Signature", "Snapshot", "Solution",
+    "StandIn", "Statement", "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write",
+    "_", "cache_folder", "check", "clipped", "current_language", "decode_text", "decode_value", "describe_stop",
+    "diagnose", "encode_value", "explain_stop", "grade", "hookimpl", "line_name", "make_finding", "nested_values",
+    "ngettext", "run_tool", "show_error", "show_value", "size_of",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
@@ -33,6 +31,7 @@ if TYPE_CHECKING:
     from grader.model.edits import Edit, FunctionOutline, Statement
     from grader.model.notation import Notation, show_error
     from grader.model.objects import IteratorItems, Opaque, Record
+    from grader.model.pictures import Drawing, Mark, Plot, Series
     from grader.model.project import Listing, Submission
     from grader.model.runs import Budget, Call, Frame, Outcome, Run, Signature, StandIn, Stop
     from grader.model.schema import Assignment, CheckUse, Level, Limits, Rubric, Section
@@ -72,6 +71,7 @@ else:
         "model.edits": "Edit FunctionOutline Statement",
         "model.notation": "Notation show_error",
         "model.objects": "IteratorItems Opaque Record",
+        "model.pictures": "Drawing Mark Plot Series",
         "model.project": "Listing Submission",
         "model.runs": "Budget Call Frame Outcome Run Signature StandIn Stop",
         "model.schema": "Assignment CheckUse Level Limits Rubric Section",

@@ -12,7 +12,7 @@ import grader
 # A part may import from the rows above its own, never from its own row or one below.
 LAYERS = (
     {"cache", "decoding", "disk", "extras"},
-    {"i18n"},
+    {"i18n", "trusted"},
     {"errors"},
     {"model", "files"},
     {"sandbox"},

@@ -255,7 +255,12 @@ class Exercise:
     @property
     def solved_cases(self) -> list[tuple[Case, Run]]:
         """Each case with the reference's run of it."""
-        return list(zip(self.cases, self.expected, strict=True))
+        return [(_with_its_draws(case, run), run) for case, run in zip(self.cases, self.expected, strict=True)]
+
+    def solved(self, case: Case) -> Case:
+        """One of its cases as `solved_cases` has it. The reference runs no other."""
+        with self.located():
+            return _with_its_draws(case, self._answers.runs(self.kind, self.questions, [case])[0])
 
     def adopted(self, case: Case, question: Question) -> Case:
         """A case that the kind made, ready to run as one of this question's."""
@@ -295,3 +300,9 @@ class Exercise:
             name = name if self.folder.place(name).exists() else os.path.splitext(name)[0]
         solution = SolutionReader(self.folder, self.registry, named).read(name, first)
         return LiveReference(solution, self.registry.language_of(solution.submission.name))
+
+
+def _with_its_draws(case: Case, expected: Run) -> Case:
+    if case.call.draws != () or expected.draws == ():
+        return case
+    return replace(case, call=replace(case.call, draws=expected.draws))

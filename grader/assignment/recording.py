@@ -59,6 +59,8 @@ class Recording(Struct, frozen=True):
     """The file of `work` that defines each name that the cases use."""
     stubs: dict[str, bytes] = {}
     """The starting files of a project, or of a stub folder. Students overwrite those beside the YAML file."""
+    shares_draws: bool = False
+    """Older copies recorded the random numbers of the language's own generators."""
 
     def withheld_counts(self) -> Counter[str]:
         return Counter(self.withheld_by_question or {"": self.withheld})
@@ -75,6 +77,8 @@ class Recording(Struct, frozen=True):
         """The cases under their names in the original, where a name may have counted the hidden ones too."""
         if inputs_of(cases) != [each.inputs for each in self.cases]:
             raise _stale(file)
+        if not self.shares_draws:
+            cases = [replace(case, call=replace(case.call, draws=None)) for case in cases]
         return tuple(replace(case, name=each.name) for case, each in zip(cases, self.cases, strict=True))
 
     def runs(self) -> dict[str, Run]:
@@ -108,7 +112,9 @@ def record(
     fingerprints = {name: _file_fingerprint(content) for name, content in files.items()}
     recording = Recording(FORMAT, suffix, withheld.total(), _fingerprint(data), fingerprints, cases)
     recording = replace(recording, work=tuple(work), given=tuple(given), homes=homes, stubs=dict(stubs or {}))
-    content = msgspec.to_builtins(replace(recording, inner=answers, withheld_by_question=dict(withheld)))
+    content = msgspec.to_builtins(
+        replace(recording, inner=answers, withheld_by_question=dict(withheld), shares_draws=True)
+    )
     return json.dumps(content | {"fingerprint": _fingerprint(content)}).encode() + b"\n"
 
 
@@ -145,7 +151,9 @@ def _inputs(case: Case) -> str:
     call = case.call
     plain = [call.script or call.function, call.args, call.kwargs, call.globals, call.stdin]
     further = [call.argv, call.files, call.writes]  # left out when unused, because older copies lack them
-    return _fingerprint(call.test or _ordered(wire.encode(plain + further if any(further) else plain)))
+    plain += further if any(further) else []
+    plain += [call.player.rpartition(":")[2]] if call.player else []
+    return _fingerprint(call.test or _ordered(wire.encode(plain)))
 
 
 def _ordered(data: Any) -> Any:

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.assignment.cache import cached, environment
 from grader.assignment.folder import AssignmentFolder
@@ -98,20 +99,43 @@ class _Runner:
         runs = []
         with open_sessions(partial(self._language.session, self._reference), self._questions) as session_for:
             for case in cases:
-                budget = question_of(self._questions, case).assignment.limits.reference_budget
-                run = self._kind.solved(case) or session_for(case).run(case.call, budget, traced=False)
-                if run.forgave == "set-up" or (run.forgave and run.stop):
-                    tries = (session_for(case).run(call, budget, traced=False) for call in other_loadings(case.call))
-                    run = next((other for other in tries if not other.stop), run)
+                run = self._kind.solved(case) or self._with_fitting_draws(session_for(case), case)
                 runs.append((case, run))
                 # Every failed test of a suite is named. Other cases tend to fail together, and slowly.
                 if not case.call.suite:
                     self._passing(runs[-1:])
         return self._passing(runs)
 
+    def _with_fitting_draws(self, session: Session, case: Case) -> Run:
+        """A case may be written for the numbers that the language's own generators give the reference.
+
+        Then it keeps them. If fractions can repeat them, work that draws in another way gets them too.
+        """
+        shared = replace(self._run(session, case, case.call.draws), draws=case.call.draws)
+        if case.call.suite or case.call.draws != () or not self._faults(case, shared):
+            return shared
+        own = self._run(session, case, None)
+        if self._faults(case, own):
+            return shared
+        again = self._run(session, case, own.draws)
+        return replace(own, draws=None) if self._faults(case, again) else replace(again, draws=own.draws)
+
+    def _run(self, session: Session, case: Case, draws: tuple[float, ...] | None) -> Run:
+        budget = question_of(self._questions, case).assignment.limits.reference_budget
+        call = case.call if draws == case.call.draws else replace(case.call, draws=draws)
+        run = session.run(call, budget, traced=False)
+        if run.forgave == "set-up" or (run.forgave and run.stop):
+            tries = (session.run(other, budget, traced=False) for other in other_loadings(call))
+            run = next((other for other in tries if not other.stop), run)
+        return run
+
+    def _faults(self, case: Case, run: Run) -> dict[str, str]:
+        with blamed_on(f"The kind {self._kind.name}"):
+            return self._kind.judge(question_of(self._questions, case).assignment, case, run, run)
+
     def _can_cache(self, cases: Sequence[Case]) -> bool:
         is_built_in = type(self._language).__module__.startswith("grader.")  # a change to any other would go unseen
-        if not is_built_in or any(map(self._kind.solved, cases)):
+        if not is_built_in or any(self._kind.solved(case) or case.call.player for case in cases):
             return False
         sources = [self._reference.source, *(content for files in self._helper_files for content in files.values())]
         # The NULs of UTF-16 would hide the words that the language looks for.
@@ -137,17 +161,13 @@ class _Runner:
 
     def _passing(self, pairs: Iterable[tuple[Case, Run]]) -> list[Run]:
         """Gives the runs back if each passes its case."""
-        with blamed_on(f"The kind {self._kind.name}"):
-            judged = [
-                (case, run, self._kind.judge(question_of(self._questions, case).assignment, case, run, run))
-                for case, run in pairs
-            ]
+        judged = [(case, run, self._faults(case, run)) for case, run in pairs]
         failed = [(case, run, faults) for case, run, faults in judged if faults]
         if not failed:
             return [run for _case, run, _faults in judged]
         (case, run, faults), *others = failed
         stop, listing = run.stop, self._language.listing(self._reference)
-        why = describe_stop(run) if stop else next(iter(faults.values()))
+        why = describe_stop(run) if stop and not run.player_error else next(iter(faults.values()))
         if stop and stop.reason in ("steps", "depth"):
             why += " " + _("If it needs more, raise `step_factor` or `depth_factor` under `limits`.")
         elif stop and stop.reason == "denied":

@@ -104,7 +104,8 @@ def _outcome(result: CaseResult, run: Run) -> object:
     """Everything that a case compares, encoded so that NaN equals NaN."""
     printed = run.output if result.case.call.whole_output else ""
     steps = [(each.value, each.stop and each.stop.error) for each in run.outcomes]
-    return encode_value([run.value, run.args, run.globals, printed, steps, run.written])
+    marks = [mark.points for mark in run.drawing.marks] if run.drawing else []
+    return encode_value([run.value, run.args, run.globals, printed, steps, run.written]), marks, run.plots
 
 
 def _experiments(results: Sequence[CaseResult]) -> Iterator[list[StandIn]]:

@@ -122,7 +122,7 @@ def _named_case(exercise: Exercise, name: str | None) -> Case:
     case = public.get(name) if name else next(iter(public.values()), None)
     if not case:
         raise UsageError(_("There is no such public case. Choose from: {names}.").format(names=", ".join(public)))
-    return case
+    return exercise.solved(case)
 
 
 def _given_case(exercise: Exercise, given: str) -> Case:

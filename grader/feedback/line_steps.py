@@ -74,6 +74,7 @@ def _steps(
                 [[key, *_row(row)] for key, row in rows.items()],
                 visible(printed[-PRINTED:]),
                 None if snapshot.value is None else _value(snapshot.value),
+                *filter(None, [snapshot.drawn]),
             ],
         )
         last, rows = snapshot, {}

@@ -89,6 +89,8 @@ class Steps(_Record, frozen=True):
     evidence: str = ""
     top_level: str = ""
     """The title of the variables outside any call, if the language has one of its own."""
+    drawn: list[int] = []
+    """For each of `steps`, how many marks a turtle has made. One of `lines` has that count last, unless it is 0."""
 
 
 class Replay(_Record, frozen=True):

@@ -1,6 +1,7 @@
 """A trace as the steps that replay.js plays."""
 
 import sys
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -115,7 +116,14 @@ def replay_steps(example: Example, focus: dict[int, str], listing: Listing, repl
         wrong_line=list(lines).index(example.wrong_moment) + 1 if example.wrong_moment in lines else None,
         evidence=_short(example.evidence),
         top_level=_(title) if lines and (title := current_notation().top_level) else "",
+        drawn=_drawn(run, positions),
     )
+
+
+def _drawn(run: Run, positions: list[int]) -> list[int]:
+    times = sorted((mark.events, mark.number) for mark in run.drawing.marks) if run.drawing else []
+    counts = (bisect_right(times, (position, sys.maxsize)) for position in positions if times)
+    return [count and times[count - 1][1] for count in counts]
 
 
 def _reaches_the_end(example: Example, number: int) -> bool:

@@ -13,7 +13,7 @@ from grader.model.cells import numbering
 
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "1;32"
 OTHER_FINDINGS = 3
-EXAMPLE_LINES = 14
+EXAMPLE_LINES = 36
 
 
 def wants_colour() -> bool:

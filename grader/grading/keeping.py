@@ -26,6 +26,8 @@ class Keeper:
         if overran(run):
             run = _shortened(run)
         held = [run.value, run.args, run.globals, run.output, run.prompts, run.written, run.args_before]
+        held += [[mark.points for mark in run.drawing.marks] if run.drawing else ()]
+        held += [(series.x, series.y) for plot in run.plots for series in plot.series]
         values = _size(held + [[each.value, each.output] for each in run.outcomes])
         self._kept += values + len(run.trace) * 3 * ITEM_BYTES
         if self._kept <= KEPT_IN_ALL:
@@ -33,7 +35,7 @@ class Keeper:
         if values > KEPT_LATER:
             lost = Opaque("too large to show")
             run = replace(run, value=lost, args=(), args_before=(), globals={}, written={}, outcomes=(), prompts=())
-            run = replace(run, output=run.output[:2000])
+            run = replace(run, output=run.output[:2000], reads=None, drawing=None, plots=())
         return _shortened(run)
 
 

@@ -22,8 +22,9 @@ class TakesInputs(Protocol):
 
 
 def with_input(kind: Kind[Any], case: Case, call: Call) -> Case | None:
-    """A case that is judged like this one, but has another input."""
-    return kind.with_input(case, call) if isinstance(kind, TakesInputs) else None
+    """A case that is judged like this one, but has another input. None if its input is more than data."""
+    is_game = case.call.player or case.call.draws
+    return kind.with_input(case, call) if isinstance(kind, TakesInputs) and not is_game else None
 
 
 def arguments_of(call: Call) -> tuple[Any, ...]:

@@ -53,13 +53,13 @@ def sample_input(exercise: Exercise) -> str | None:
 
 def has_answer(exercise: Exercise, case: Case) -> bool:
     """Whether there is a right result to compare with. A student copy has one only for its own cases."""
-    return not exercise.recording or case in exercise.cases
+    return not exercise.recording or any(case == known for known, _run in exercise.solved_cases)
 
 
 def expected_for(exercise: Exercise, case: Case) -> Run:
     """The reference's run of a case that `has_answer`."""
     if exercise.recording:
-        return exercise.expected[exercise.cases.index(case)]
+        return next(run for known, run in exercise.solved_cases if known == case)
     with exercise.sessions(exercise.reference) as session_for:
         budget = exercise.question_of(case).assignment.limits.reference_budget
         return exercise.kind.solved(case) or session_for(case).run(case.call, budget, traced=False)

@@ -4,7 +4,8 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import cycle, islice
+from itertools import cycle, islice, zip_longest
+from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from grader import (
     Budget,
     Call,
     Case,
+    CaseResult,
     CheckUse,
     Criterion,
     Folder,
@@ -33,6 +35,7 @@ from grader.kinds.schema import CaseAssignment, Entry, RuledAssignment, Text
 
 NAME_WIDTH = 60
 REDRAWS = 20
+PLOTS_SHOWN = 6
 RECURSION_SHARE = 0.15
 STEPS_FLOOR = 6_000
 """The reference counts as taking at least this many steps.
@@ -78,6 +81,8 @@ class Rules(Struct, frozen=True, kw_only=True):
 
     efficient: bool
     accept: str | None
+    tolerance: float
+    drawing_ignores: tuple[str, ...]
     own: bool = False
     """Whether it is a student's own input, for which the reference may have no answer."""
 
@@ -89,13 +94,16 @@ class Rules(Struct, frozen=True, kw_only=True):
 class CaseKind(RuledKind[A]):
     """A kind whose cases are listed under `cases`, and each pass or fail as a whole."""
 
+    template = Path(__file__).with_name("case.html")
+
     @abstractmethod
     def case(self, assignment: A, index: int, values: Literals) -> Case:
         """Makes one case from an entry under `cases`, and names it after its input."""
 
     def paths(self, assignment: A) -> dict[str, bool]:
-        judges = (getattr(owner, "accept", None) or "" for owner in (assignment, *assignment.cases))
-        named = {accept.rpartition(":")[0]: True for accept in judges if accept}
+        owners = (assignment, *assignment.cases)
+        trusted = (getattr(owner, key, None) or "" for owner in owners for key in ("accept", "player"))
+        named = {function.rpartition(":")[0]: True for function in trusted if function}
         for entry in assignment.cases:
             named |= dict.fromkeys(entry.files if isinstance(entry.files, tuple) else (), entry.hidden)
         return named
@@ -168,7 +176,37 @@ class CaseKind(RuledKind[A]):
         texts = entry.files.items() if isinstance(entry.files, dict) else ()
         files = {name: filled(text, entry, values) for name, text in texts}
         writes = assignment.writes if entry.writes is None else entry.writes
-        return replace(case, call=replace(case.call, files=files, writes=writes), key=("cases", index))
+        if case.call.plots and not {"matplotlib", "seaborn"} & set(assignment.imports):
+            raise AssignmentError(_("To compare a `figure`, add matplotlib to `imports`."), "cases", index)
+        call = replace(case.call, files=files, writes=writes, draws=entry.draws)
+        return replace(case, call=call, key=("cases", index))
+
+    def caption(self, assignment: A, result: CaseResult) -> str:
+        """The text of a case on a page, above its `pictures`."""
+        return self.describe(assignment, result)
+
+    def pictures(self, result: CaseResult[Rules]) -> list[tuple[str, str]]:
+        """The drawings and plots of a case as HTML, each with its caption."""
+        run, expected, found = result.run, result.expected, list[tuple[str, str]]()
+        if expected.drawing or run.drawing:
+            from grader.kinds.pictures import drawings, screens
+
+            contrast = drawings.contrast(run, expected, result.case.data.drawing_ignores)
+            found += screens.side_by_side(contrast, differs=bool(expected.drawing and contrast.fault()))
+        if expected.plots or run.plots:
+            from grader.kinds.pictures.charts import chart
+
+            for wanted, got in islice(zip_longest(() if result.passed else expected.plots, run.plots), PLOTS_SHOWN):
+                found += [(name, chart(plot)) for name, plot in ((_("Expected"), wanted), (_("Yours"), got)) if plot]
+        return [("", picture) for _caption, picture in found] if result.is_example else found
+
+    def board(self, result: CaseResult[Rules]) -> str:
+        """The picture that the replay moves on, as HTML."""
+        if not result.run.drawing:
+            return ""
+        from grader.kinds.pictures import drawings, screens
+
+        return screens.board(drawings.contrast(result.run, result.expected, result.case.data.drawing_ignores))
 
     def budget(self, assignment: A, case: Case[Rules], expected: Run) -> Budget:
         # A reference that calls a built-in takes one step, so the input's size counts too.
@@ -217,6 +255,26 @@ def file_fault(comparison: Comparison, case: Case, run: Run, expected: Run) -> s
         if not comparison.same(expected.written.get(name, ""), run.written[name]):
             return comparison.explain(expected.written.get(name, ""), run.written[name], name)
     return ""
+
+
+def picture_faults(case: Case[Rules], run: Run, expected: Run) -> dict[str, str]:
+    """What is wrong with the drawing, if the reference has a turtle, and with the figures, if the case asks."""
+    faults = {}
+    if expected.drawing:
+        from grader.kinds.pictures.drawings import contrast
+
+        faults["drawing"] = contrast(run, expected, case.data.drawing_ignores).fault()
+    if case.call.plots:
+        from grader.kinds.pictures.plots import plots_fault
+
+        faults["figure"] = plots_fault(expected.plots, run.plots, case.data.tolerance)
+    return faults
+
+
+def lacking_figure(case: Case, expected: Run) -> Iterator[str]:
+    """A note for the author."""
+    if case.call.plots and not expected.plots and not expected.stop:
+        yield "It compares `figure`, but the reference makes no figure with data in it."
 
 
 def _input_of(call: Call) -> str:

@@ -1,6 +1,6 @@
 """The YAML keys and types of value that several kinds share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -42,6 +42,10 @@ class Entry(Section, frozen=True, kw_only=True):
     files: Annotated[Files, Meta(description="Data for this case alone: paths, or name: text.")] = ()
     writes: Writes | None = None
     tolerance: Tolerance | None = None
+    draws: Annotated[
+        tuple[Annotated[float, Meta(ge=0, lt=1)], ...],
+        Meta(description="The first random draws, as fractions: with 0.415, randint(1, 100) is 42."),
+    ] = ()
 
 
 class PatientLimits(Limits, frozen=True, kw_only=True):
@@ -59,4 +63,7 @@ class RuledAssignment(Assignment, frozen=True, kw_only=True):
 class CaseAssignment(RuledAssignment, frozen=True, kw_only=True):
     writes: Writes = ()
     tolerance: Tolerance = 0.0
+    drawing_ignores: Annotated[
+        tuple[Literal["colour", "width", "position"], ...], Meta(description="What is free in a turtle's drawing.")
+    ] = ()
     cases: tuple[Entry, ...]

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.model.pictures import Drawing, Plot
 from grader.model.script import free_names, parse_step
 from grader.model.snapshots import Snapshot
 from grader.model.suites import Suite
@@ -99,6 +100,13 @@ class Call(_Caching, frozen=True):
     """For a script: the signature of each function, constructor and Class.method."""
     homes: dict[str, str] = {}
     """In a project: for each name that the call takes from the work, the file that the reference defines it in."""
+    player: str = ""
+    """`FILE.py:FUNCTION`, which types each line as the program asks. A harness learns only that there is one."""
+    draws: tuple[float, ...] | None = ()
+    """The first of the fractions that stand behind unseeded random numbers. With None, the language's own generators
+    give the numbers, from a fixed seed."""
+    plots: bool = False
+    """Describe the figures that the code makes. A language need not."""
 
     loading: Literal["", "plain", "script"] = ""
     """For a further try after `Run.forgave`: load the work as a plain import would, or as the file that was started."""
@@ -236,6 +244,19 @@ class Run(_Caching, frozen=True):
     """Those that the call asked for. Student code can forge them, like the trace."""
     moments: int = 0
     """If the call asked for snapshots: how many there would be of the whole run."""
+    reads: tuple[tuple[int, str, int], ...] | None = None
+    """For the first reads of a program: as in `prompts`, and then how many UTF-8 bytes of input had been taken."""
+    typed: str = ""
+    """All that the call's player typed. The grader sets it, and `player_error`."""
+    player_error: str = ""
+    """The exception that the player raised, which ended the input. For staff only."""
+    draws: tuple[float, ...] | None = ()
+    """From a harness whose call had no `draws`: those that would repeat its numbers, or None if they are too many.
+    In the reference's run of a case: what `draws` the case needs."""
+    drawing: Drawing | None = None
+    """What is on the screen at the end, if the code can draw with a turtle."""
+    plots: tuple[Plot, ...] = ()
+    """If the call asked: each pair of axes with data, in the order of the figures."""
 
     @cached_property
     def activations(self) -> list[Activation]:

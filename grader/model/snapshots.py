@@ -44,6 +44,8 @@ class Snapshot(Struct, frozen=True, array_like=True, gc=False):
     """At the head of a loop, before each turn and before the test that ends it: the loop's last line."""
     value: Value | None = None
     """What a "return" gives, if it gives anything."""
+    drawn: int = 0
+    """How many marks a turtle has made so far."""
 
 
 class Moment(Struct, frozen=True):

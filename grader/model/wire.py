@@ -115,7 +115,7 @@ def as_record(value: Any) -> Record | None:
         return value  # type: ignore[no-any-return]
     if kind is range or kind.__module__.partition(".")[0] in KNOWN_BY_TEXT:
         return Record(kind.__name__, {"value": list(value[:OBJECTS]) if kind is range else str(value)})
-    if kind is Opaque or issubclass(kind, CODE) or kind.__module__ in ("builtins", "_io"):
+    if kind is Opaque or issubclass(kind, CODE) or kind.__module__ in ("builtins", "_io", "turtle"):
         return None
     if any(base.__module__ == "enum" for base in kind.__mro__):
         return Record(kind.__name__, {"name": value._name_})

@@ -17,8 +17,8 @@ from grader.model.verdicts import Case, CaseResult, Criterion, Diagnosis, Findin
 from grader.plugins.attempts import Attempt
 from grader.plugins.drafting import Draft
 from grader.plugins.language import Language
-from grader.plugins.loading import load_module
 from grader.sandbox.session import Session
+from grader.trusted import load_module
 
 A = TypeVar("A", bound=Assignment)
 

@@ -6,6 +6,8 @@
     grader  -> a call, with its budget                 } repeated
     harness -> a Reply                                 }
 
+Within a call that has a player, a Reply that `asks` gets a line of input, and another Reply follows.
+
 A process gets one call at a time, and never an expected value. When it dies, or says that it is no longer
 clean, the next call gets a new one. Only a fault of the machine gives a call another try.
 """
@@ -25,6 +27,7 @@ from grader.model import wire
 from grader.model.runs import Budget, Call, Run, StandIn, Stop, with_values
 from grader.model.verdicts import CaseResult
 from grader.sandbox import casefiles
+from grader.sandbox.dialogue import Dialogue
 from grader.sandbox.launch import Process, launch
 from grader.sandbox.machine import MachineFault, check_death, check_resources, entries, with_retries
 from grader.sandbox.policy import PROTECTIONS, Program
@@ -47,6 +50,8 @@ class Reply(Struct):
     reusable: bool = False
     seal: str = ""
     """A harness may put a secret into its first reply. A later reply that lacks it is not its own."""
+    asks: str | None = None
+    """The program waits for a line. This is what it has printed since it last did."""
 
 
 _reply_decoder = msgspec.json.Decoder(Reply)
@@ -84,6 +89,14 @@ def _encoded(call: Call) -> dict[str, Any]:
         "kwargs": {name: wire.encode(value) for name, value in call.kwargs.items()},
         "globals": {name: wire.encode(value) for name, value in call.globals.items()},
     }
+
+
+def _said(process: Process, message: dict[str, Any]) -> bytes:
+    """Sends a message, and waits for the harness's next line."""
+    with suppress(OSError):  # it died; the read below finds that out
+        process.requests.write(msgspec.json.encode(message) + b"\n")
+        process.requests.flush()
+    return process.replies.readline(REPLY_BYTES)
 
 
 class Session:
@@ -229,11 +242,11 @@ class Session:
         process, watchdog = self._live
         if files:
             casefiles.put(process.scratch, {name: text.encode() for name, text in files.items()})
+        dialogue = Dialogue(request["player"]) if request.get("player") else None
         with watchdog.allowing(seconds):
-            with suppress(OSError):  # it died; the read below finds that out
-                process.requests.write(msgspec.json.encode(request) + b"\n")
-                process.requests.flush()
-            line = process.replies.readline(REPLY_BYTES)
+            line = _said(process, request | {"player": "yes"} if dialogue else request)
+            while dialogue and (printed := read_reply(line, self._seal).asks) is not None:
+                line = _said(process, {"line": dialogue.answer(printed)})
             ended = not line.endswith(b"\n") and len(line) < REPLY_BYTES
             while ended and process.alive():  # were we to kill it now, we could not tell how it ended
                 time.sleep(0.002)
@@ -252,7 +265,7 @@ class Session:
             casefiles.remove(process.scratch, [*(files or ()), *(writes or ())])
         if not reply.reusable or watchdog.verdict:
             self._end()
-        return reply.run
+        return dialogue.completed(reply.run) if dialogue else replace(reply.run, typed="", player_error="")
 
     def _last_run(self, process: Process, watchdog: Watchdog) -> Run:
         """Of a process that ended with no reply."""

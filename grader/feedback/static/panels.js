@@ -54,6 +54,15 @@ function codePanel({ timeline, hasEvidence }) {
   };
 }
 
+// A turtle's marks appear as they are made. The last step has them all, even of a run that is shown only in part.
+function screenPanel(screen, { timeline }) {
+  const marks = [...screen.querySelectorAll("[data-mark]")];
+  return ({ step, position }) => {
+    const drawn = position === timeline.length ? Infinity : (step.drawn ?? 0);
+    for (const mark of marks) mark.toggleAttribute("hidden", +mark.dataset.mark > drawn);
+  };
+}
+
 function boardPanel(board) {
   const { size, columns = size, other, piece } = board.dataset;
   const classes = JSON.parse(board.dataset.classes);

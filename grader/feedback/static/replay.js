@@ -9,7 +9,7 @@
     byId("picture").replaceChildren(byId(`board-${number}`).content.cloneNode(true));
     byId("picture").hidden = false;
     panels = [
-      byId("board") ? boardPanel(byId("board")) : structurePanel(replay, words),
+      byId("board") ? boardPanel(byId("board")) : byId("screen") ? screenPanel(byId("screen"), replay) : structurePanel(replay, words),
       codePanel(replay),
       variablesPanel(replay, words),
       loopPanel(replay, words, goTo, lineName),

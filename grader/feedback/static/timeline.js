@@ -91,7 +91,7 @@ const timelines = (() => {
   function lineSteps(lines, steps, known) {
     const [rows, names, counts] = [new Map(), new Map(), new Map()];
     let [stack, frames, done] = [[], new Map(), 0];
-    const made = lines.map(([what, line, next, loopEnd, upTo, level, newStack, changes, printed, value]) => {
+    const made = lines.map(([what, line, next, loopEnd, upTo, level, newStack, changes, printed, value, drawn = 0]) => {
       stack = newStack || stack;
       const changed = changes.map(([id, shape, name, labels, values, more]) => [id, { shape, name, labels, values, more }]);
       const isNew = what === "call";
@@ -106,7 +106,7 @@ const timelines = (() => {
       if (!frames.has(stack.at(-1))) frames.set(stack.at(-1), { loops: [], variables: new Map(), isPartial: !isNew });
       const frame = frames.get(stack.at(-1));
       const event = steps.slice(done, upTo).findLast((step) => step.what !== "print");
-      const step = { what, line: line || caller?.next || 0, next, loopEnd, level, frames: stack, changed, printed, value, event };
+      const step = { what, line: line || caller?.next || 0, next, loopEnd, level, frames: stack, changed, printed, value, event, drawn };
       Object.assign(step, { done: (done = upTo), running: upTo < known ? steps[upTo - 1]?.running : null, name: rows.get(stack.at(-1))?.name });
       if (what !== "line" && event?.ends) step.ends = event.ends;
       if (event?.what === "write" || event?.what === "read") step.index = event.index;
@@ -127,8 +127,9 @@ const timelines = (() => {
   }
 
   // Where lines were left out, the calls stand in for them.
-  function of({ steps: stored, lines = [], cut, unfinished, wrong, wrong_line }) {
+  function of({ steps: stored, lines = [], cut, unfinished, wrong, wrong_line, drawn = [] }) {
     const steps = linked(stored);
+    steps.forEach((step, n) => (step.drawn = drawn[n] ?? Infinity));
     const { made, names } = lineSteps(lines, steps, cut ? steps.filter(({ what }) => what !== "stop").length : Infinity);
     const stop = steps.at(-1)?.what === "stop" ? steps.at(-1) : null;
     const calls = stop ? steps.slice(0, -1) : steps;

@@ -27,7 +27,6 @@ class Wanted(Rules, frozen=True, kw_only=True):
 
     compare: tuple[str, ...]
     order: str
-    tolerance: float
     returns: tuple[Any, ...]
     """The value under `returns` as a tuple of one, or an empty tuple if the reference decides."""
     raises: tuple[str, ...]
@@ -144,9 +143,8 @@ def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> C
     first = call.function or [name for name in call.free_names() if name in assignment.aliases][:1]
     names = (first[0], *assignment.aliases.get(first[0], ())) if first else ()
     printed = call.form == "session" or "printed" in wanted.compare
-    call = replace(
-        call, function=names, globals=shared, whole_output=printed, types=assignment.types if call.script else {}
-    )
+    call = replace(call, function=names, globals=shared, whole_output=printed, plots="figure" in wanted.compare)
+    call = replace(call, types=assignment.types if call.script else {})
     return Case(call_text(call, NAME_WIDTH), call, data=wanted)
 
 
@@ -216,9 +214,10 @@ def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> 
         raise AssignmentError(problem, "cases", index, "session")
     compare = (*(entry.compare or assignment.compare), *implied)
     return Wanted(
-        compare=tuple(each for each in compare if each == "globals") if entry.session else compare,
+        compare=tuple(each for each in compare if each in ("globals", "figure")) if entry.session else compare,
         order=entry.order or assignment.order,
         tolerance=tolerance_of(assignment, index),
+        drawing_ignores=assignment.drawing_ignores,
         efficient=assignment.efficient if entry.efficient is None else entry.efficient,
         returns=value,
         raises=(entry.raises,) if isinstance(entry.raises, str) else entry.raises,

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from os.path import commonprefix
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader import IteratorItems, Opaque, Record, _, clipped, show_error, show_value
 from grader.kinds.function.cases import Wanted
 from grader.kinds.function.equality import COLLECTIONS, as_arrays, first_difference, holds_objects, same, unmatched
+
+if TYPE_CHECKING:
+    from grader.kinds.pictures.tables import Difference
 
 WIDTH = 120
 SHORT = 40
@@ -24,9 +27,24 @@ def difference(rules: Wanted, reference: Any, student: Any, type_name: str, mess
     if not same(reference, reference):
         problem = _("The expected value `{wanted}` cannot be compared: it must be data, at most {levels} levels deep.")
         return problem.format(wanted=show_value(reference, WIDTH), levels=Opaque.NESTING)
+    if tables := of_tables(rules, reference, student):
+        what = parts.get("what")
+        opening = (
+            _("After `{call}`, the table in {what} is wrong.") if what else _("`{call}` returned the wrong table.")
+        )
+        return f"{opening.format(**parts)} {tables.message}" if "call" in parts else tables.message
     wanted, got = show_both(reference, student, WIDTH)
     message = message.format(wanted=wanted, got=got, **parts)
     return f"{message} {_detail(rules, reference, student)}".rstrip()
+
+
+def of_tables(rules: Wanted, reference: Any, student: Any) -> "Difference | None":
+    """Where two pandas tables differ. None for any other values."""
+    if not isinstance(reference, Record) or not isinstance(student, Record):
+        return None
+    from grader.kinds.pictures.tables import table_difference
+
+    return table_difference(reference, student, lambda one, other: same(one, other, tolerance=rules.tolerance))
 
 
 def show_both(reference: Any, student: Any, width: int) -> tuple[str, str]:

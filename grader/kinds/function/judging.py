@@ -1,19 +1,22 @@
 """Judges one case of a function exercise."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader import Case, Opaque, Run, Stop, _, describe_stop
+from grader import Case, CaseResult, Opaque, Run, Stop, _, describe_stop
 from grader.kinds import acceptance
-from grader.kinds.base import file_fault
+from grader.kinds.base import file_fault, picture_faults
 from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted, call_text
-from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item, not_raised
+from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item, not_raised, of_tables
 from grader.kinds.printed import Comparison
+
+if TYPE_CHECKING:
+    from grader.kinds.pictures.tables import Difference
 
 
 def judge(case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
-    """What is wrong with the run, by aspect: "result", "arguments", "globals", "printed" or "files"."""
+    """What is wrong with the run, by aspect: "result", "arguments", "globals", "printed", "files" and so on."""
     wanted = case.data
     run = aligned(run, expected)
     call, raises = call_text(case.call, WIDTH), expected_errors(case, expected)
@@ -41,6 +44,7 @@ def judge(case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
             detail = _unordered_lines(wanted, reference, student) or Comparison().explain(reference, student)
             faults["printed"] = f"`{call}`: {detail}"
     faults["files"] = file_fault(Comparison(tolerance=wanted.tolerance), case, run, expected)
+    faults |= {aspect: fault and f"`{call}`: {fault}" for aspect, fault in picture_faults(case, run, expected).items()}
     return {aspect: fault for aspect, fault in faults.items() if fault}
 
 
@@ -85,6 +89,16 @@ def values_after_call(case: Case[Wanted], run: Run, expected: Run) -> list[tuple
             ("globals", f"`{name}`", "", expected.globals.get(name), run.globals.get(name)) for name in call.globals
         ]
     return found
+
+
+def wrong_table(result: CaseResult[Wanted]) -> "Difference | None":
+    """The first result or argument that is a table, and differs."""
+    case, run, expected = result.case, result.run, result.expected
+    if run.stop or case.call.form == "session":
+        return None
+    pairs = [] if case.data.accept else [("result", expected_value(case, expected), run.value)]
+    pairs += [(aspect, wanted, got) for aspect, _what, _type, wanted, got in values_after_call(case, run, expected)]
+    return next(filter(None, (of_tables(case.data, *pair) for aspect, *pair in pairs if aspect in result.faults)), None)
 
 
 def printed_texts(case: Case[Wanted], run: Run, expected: Run) -> tuple[str, str]:

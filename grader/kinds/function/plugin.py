@@ -1,7 +1,7 @@
 """Function exercises as a kind plugin."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ from grader import (
     show_value,
 )
 from grader.kinds import acceptance
-from grader.kinds.base import CaseKind
+from grader.kinds.base import CaseKind, lacking_figure
 from grader.kinds.function import judging, sessions
 from grader.kinds.function.cases import Wanted, call_text, check_names, check_types, make_case, read_call
 from grader.kinds.function.differences import difference, show_both
@@ -39,7 +39,6 @@ class Function(CaseKind[FunctionAssignment]):
     name = "function"
     shows_examples = True
     schema = FunctionAssignment
-    template = Path(__file__).with_name("case.html")
     lessons = LESSONS
     input_key = "call"
 
@@ -104,11 +103,12 @@ class Function(CaseKind[FunctionAssignment]):
         inputs = case.call if model.hidden else model.call
         call = replace(case.call, globals=inputs.globals, files=inputs.files, writes=inputs.writes)
         data = replace(model.data.for_input(call), own=True)
-        call = replace(call, whole_output=model.call.whole_output)
+        call = replace(call, whole_output=model.call.whole_output, plots=model.call.plots)
         return with_grid(assignment.grid, Case(case.name, call, data=data))
 
     def review(self, case: Case[Wanted], expected: Run) -> Iterator[str]:
-        return sessions.unwritten_demands(case, expected)
+        yield from sessions.unwritten_demands(case, expected)
+        yield from lacking_figure(case, expected)
 
     def draft(self, draft: Draft) -> None:
         from grader.kinds.function.drafting import fill
@@ -116,6 +116,20 @@ class Function(CaseKind[FunctionAssignment]):
         fill(draft)
 
     def describe(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> str:
+        if not (table := judging.wrong_table(result)):
+            return self.caption(assignment, result)
+        from grader.kinds.pictures.tables import as_text
+
+        return "\n".join([self.caption(assignment, result), *as_text(table)])
+
+    def pictures(self, result: CaseResult[Any]) -> list[tuple[str, str]]:
+        if not (table := judging.wrong_table(result)):
+            return super().pictures(result)
+        from grader.kinds.pictures.tables import side_by_side
+
+        return [*side_by_side(table), *super().pictures(result)]
+
+    def caption(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> str:
         case, run, expected = result.case, result.run, result.expected
         if case.call.form == "session":
             return "\n".join(sessions.transcript(case, run, expected))
@@ -125,7 +139,10 @@ class Function(CaseKind[FunctionAssignment]):
         lines += grid_lines(case)
         raises = judging.expected_errors(case, expected)
         only_other_faults = result.faults and "result" not in result.faults
-        if not only_other_faults and (raises or ("result" in case.data.compare and not expected.stop)):
+        if judging.wrong_table(result):
+            return "\n".join(lines)
+        only_draws = expected.drawing and expected.value is run.value is None
+        if not (only_other_faults or only_draws) and (raises or ("result" in case.data.compare and not expected.stop)):
             reference, student = show_both(judging.expected_value(case, expected), run.value, WIDTH)
             reference = " / ".join(raises) or reference
             student = (run.stop.error or _("no result")) if run.stop else student
@@ -157,10 +174,9 @@ class Function(CaseKind[FunctionAssignment]):
 
         return focus(keys, result)
 
-    def board(self, result: CaseResult[Wanted]) -> str:
-        """The grid as HTML, for case.html."""
+    def board(self, result: CaseResult[Any]) -> str:
         if not (keys := keys_of(result.case)):
-            return ""
+            return super().board(result)
         from grader.kinds.grid.exercise import board
 
         return board(keys, result)

@@ -9,7 +9,7 @@ from grader.kinds.acceptance import Accept
 from grader.kinds.grid.schema import GridKeys
 from grader.kinds.schema import CaseAssignment, Entry, Name
 
-Aspect = Literal["result", "arguments", "globals", "printed"]
+Aspect = Literal["result", "arguments", "globals", "printed", "figure"]
 Compare = Annotated[tuple[Aspect, ...], Meta(min_length=1, description="What must match the reference after a call.")]
 Order = Annotated[
     Literal["exact", "any", "any-nested"],

@@ -1,6 +1,6 @@
 """The keys of a program assignment."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -8,9 +8,14 @@ from grader.kinds.acceptance import Accept
 from grader.kinds.printed import Whitespace
 from grader.kinds.schema import CaseAssignment, Entry
 
+Player = Annotated[
+    str, Meta(pattern=r"^.+\.py:\w+$", description="A trusted function that types each line: player.py:halving.")
+]
+
 
 class ProgramCase(Entry, frozen=True, kw_only=True):
     stdin: Annotated[str | int | float, Meta(description="The input. When generated, {name} is a drawn value.")] = ""
+    player: Player | None = None
     stdout: Annotated[str | int | float | None, Meta(description="Default: what the reference prints.")] = None
     args: Annotated[
         str | int | float | tuple[str | int | float, ...],
@@ -27,5 +32,8 @@ class ProgramAssignment(CaseAssignment, frozen=True, kw_only=True):
         Meta(description="trailing: ignore it at the end of lines and of the output. any: compare only the words."),
     ] = "trailing"
     ignore_case: Annotated[bool, Meta(description="Treat upper and lower case alike.")] = False
+    compare: Annotated[
+        tuple[Literal["printed", "figure"], ...], Meta(min_length=1, description="What must match the reference.")
+    ] = ("printed",)
     accept: Accept | None = None
     cases: tuple[ProgramCase, ...]

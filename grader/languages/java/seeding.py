@@ -112,6 +112,12 @@ def _without_clock_seeds(constants: _Constants, methods: dict[bytes, bytes], res
     ]
     for clock in (methods[name] for name in CLOCKS if name in methods and calls):
         pattern = re.escape(INVOKE_STATIC + clock) + b"(?=(?:%b)?(?:%b))" % (KEPT_AS_SEED, b"|".join(calls))
+        if constructor := methods.get(GENERATORS[0] + b".<init>(J)V"):  # then it is as unseeded as `new Random()`
+            creation = (
+                NEW + constants.body(constructor)[:2] + DUP + INVOKE_STATIC + clock + INVOKE_SPECIAL + constructor
+            )
+            factory = constants.stand_in(b"newRandom", b"()L%b;" % GENERATORS[0])
+            rest = rest.replace(creation, INVOKE_STATIC + factory + 7 * NOP)
         call = INVOKE_STATIC + constants.stand_in(b"seed", b"()J")
         rest = re.sub(pattern, call.replace(b"\\", b"\\\\"), rest, flags=re.DOTALL)
     return constants.written(), rest

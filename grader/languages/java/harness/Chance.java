@@ -13,9 +13,12 @@ import java.util.random.RandomGeneratorFactory;
 /** Seeded stand-ins for the JDK's sources of chance, so that work gets the same grade every time. See seeding.py. */
 public final class Chance {
     private static volatile Random source = new Random(0);
+    private static volatile Long lastSeed;
 
-    static void restart(long seed) {
+    /** Without `draws`, each generator draws for itself. */
+    static void restart(long seed, Object draws) {
         source = new Random(seed);
+        Fractions.restart(draws);
     }
 
     static Random source() {
@@ -23,15 +26,24 @@ public final class Chance {
     }
 
     public static long seed() {
-        return source.nextLong();
+        return lastSeed = source.nextLong();
+    }
+
+    /** Whether a seed has just come from here, in place of the clock. */
+    static boolean isOwn(long seed) {
+        return Long.valueOf(seed).equals(lastSeed);
+    }
+
+    static long among(long origin, long bound) {
+        return origin + (long) (Fractions.next() * (bound - origin));
     }
 
     public static double random() {
-        return source.nextDouble();
+        return LocalRandom.current().nextDouble();
     }
 
     public static void shuffle(List<?> list) {
-        Collections.shuffle(list, source);
+        Collections.shuffle(list, LocalRandom.current());
     }
 
     public static UUID randomUUID() {
@@ -39,7 +51,7 @@ public final class Chance {
     }
 
     public static RandomGenerator getDefault() {
-        return newSplittableRandom();
+        return Fractions.areShared() ? newRandom() : newSplittableRandom();
     }
 
     public static RandomGenerator of(String algorithm) {
@@ -48,7 +60,7 @@ public final class Chance {
     }
 
     public static Random newRandom() {
-        return new Random(seed());
+        return new Unseeded(seed());
     }
 
     public static SplittableRandom newSplittableRandom() {
@@ -56,12 +68,38 @@ public final class Chance {
     }
 
     public static SecureRandom newSecureRandom() {
+        if (Fractions.areShared()) return new Secure();
         try {
             SecureRandom random = SecureRandom.getInstance("SHA1PRNG"); // the one whose first seed decides it
             random.setSeed(seed() | 1);
             return random;
         } catch (NoSuchAlgorithmException absent) {
             return new SecureRandom();
+        }
+    }
+
+    /** Textbooks use SecureRandom for dice. A seed only ever adds to its chance, so none is honoured. */
+    private static final class Secure extends SecureRandom {
+        private final Random plain = newRandom();
+
+        @Override
+        public void nextBytes(byte[] bytes) {
+            plain.nextBytes(bytes);
+        }
+
+        @Override
+        public double nextDouble() {
+            return plain.nextDouble();
+        }
+
+        @Override
+        public int nextInt(int bound) {
+            return plain.nextInt(bound);
+        }
+
+        @Override
+        public int nextInt(int origin, int bound) {
+            return plain.nextInt(origin, bound);
         }
     }
 }

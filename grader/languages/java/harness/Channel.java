@@ -33,6 +33,16 @@ final class Channel {
         replies.write(line(run, reusable && canListen()));
     }
 
+    /** The line that the call's player types next, or "" at the end of the input. */
+    String ask(String printed) {
+        try {
+            replies.write(line(Json.object("asks", printed, "seal", seal)));
+            return (String) request().get("line");
+        } catch (IOException closed) {
+            return "";
+        }
+    }
+
     /** Student code can close the descriptor, and JDK 25 does when it fails to start a process. */
     private boolean canListen() {
         try {
@@ -47,8 +57,12 @@ final class Channel {
     }
 
     private byte[] line(Map<String, Object> run, boolean reusable) {
+        return line(Json.object("run", run, "reusable", reusable, "seal", seal));
+    }
+
+    private static byte[] line(Map<String, Object> reply) {
         StringBuilder text = new StringBuilder();
-        Json.write(Json.object("run", run, "reusable", reusable, "seal", seal), text);
+        Json.write(reply, text);
         return text.append('\n').toString().getBytes(UTF_8);
     }
 }

@@ -26,7 +26,7 @@ final class Invocation {
     private Object instance, value;
     private volatile Throwable failure;
 
-    Invocation(Map<String, Object> setup, Map<String, Object> request) {
+    Invocation(Map<String, Object> setup, Map<String, Object> request, Channel channel) {
         this.request = request;
         isProgram = Json.list(request.get("function")).isEmpty();
         classes = new Classes(request);
@@ -34,8 +34,9 @@ final class Invocation {
         monitor.takeSnapshots(request.get("snapshots"));
         given = new Given(request);
         streams = new Streams((Long) setup.get("output_bytes"), request);
+        if ("yes".equals(request.get("player"))) streams.player = channel;
         Hooks.attach(monitor, given, (Long) setup.get("seconds"));
-        Chance.restart(0);
+        Chance.restart(0, request.get("draws"));
     }
 
     void run() {
@@ -233,6 +234,8 @@ final class Invocation {
         }
         run.put("output", streams.printed(0));
         run.put("prompts", streams.prompts);
+        if (isProgram) run.put("reads", streams.reads);
+        run.put("draws", Fractions.noted());
         run.put("opening", streams.opening);
         run.put("stop", stop);
         return run;

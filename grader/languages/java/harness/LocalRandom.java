@@ -1,10 +1,12 @@
 package grader_harness;
 
-import java.util.Random;
-
 /** Stands in for ThreadLocalRandom, which cannot be seeded. */
-public final class LocalRandom extends Random {
+public final class LocalRandom extends Unseeded {
     private static final LocalRandom ONE = new LocalRandom();
+
+    private LocalRandom() {
+        super(0);
+    }
 
     public static LocalRandom current() {
         return ONE;

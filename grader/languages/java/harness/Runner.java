@@ -54,7 +54,7 @@ final class Runner implements Runnable {
             throws IOException, InterruptedException {
         Map<Object, Object> properties = new LinkedHashMap<>(System.getProperties());
         Locale locale = Locale.getDefault();
-        Invocation invocation = new Invocation(setup, request);
+        Invocation invocation = new Invocation(setup, request, channel);
         boolean madeThreads = Threads.GROUP.run(invocation);
         Map<String, Object> run = invocation.outcome();
         boolean untouched = !madeThreads

@@ -12,12 +12,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
 /** System.in, out and err for one case. They outlast a restart, since a static field may hold them. */
 final class Streams {
-    private static final int OUTPUT_KEPT = 64 << 10, PROMPTS_KEPT = 10_000;
+    private static final int OUTPUT_KEPT = 64 << 10, PROMPTS_KEPT = 10_000, READS_KEPT = 1_000;
 
     /** One stream serves every case, because `IO.readln` keeps the first that it is given. */
     static final InputStream IN = new InputStream() {
@@ -41,6 +42,12 @@ final class Streams {
 
     /** For each read that follows new output, how much output there was. */
     final List<Object> prompts = new ArrayList<>();
+
+    /** The same for the first reads, each with how much of the input had then been taken. */
+    final List<List<Object>> reads = new ArrayList<>();
+
+    /** Where further lines come from, until the player ends the input. */
+    Channel player;
 
     /** How much output there was at the first read, or null before it. */
     Integer opening;
@@ -132,7 +139,7 @@ final class Streams {
 
     /** Gives one line at a time, as a terminal does. */
     private final class Input extends ByteArrayInputStream {
-        private int printed, readsPastTheEnd;
+        private int printed, askedAt, readsPastTheEnd;
 
         Input() {
             super(new byte[0]);
@@ -143,11 +150,15 @@ final class Streams {
             pos = printed = 0;
             count = bytes.length;
             prompts.clear();
+            reads.clear();
             opening = null;
         }
 
         private void beforeReading() {
             Monitor monitor = Hooks.monitor();
+            if (pos == count && player != null) fetch();
+            boolean isNew = reads.isEmpty() || !reads.get(reads.size() - 1).get(0).equals(printedBytes());
+            if (isNew && reads.size() < READS_KEPT) reads.add(Arrays.asList(printedBytes(), "", pos));
             // A `main` with a menu would keep asking for input for ever.
             if (pos == count && monitor.inMain && ++readsPastTheEnd > 100) monitor.haltHere("exit");
             if (opening == null) opening = output.kept.size();
@@ -156,10 +167,24 @@ final class Streams {
             prompts.add(List.of(printed, ""));
         }
 
+        private void fetch() {
+            byte[] line = player.ask(printed(askedAt)).getBytes(UTF_8);
+            askedAt = printedBytes();
+            buf = Arrays.copyOf(buf, count + line.length);
+            System.arraycopy(line, 0, buf, count, line.length);
+            count = buf.length;
+            if (line.length == 0) player = null;
+        }
+
+        private int taken(int result) {
+            if (reads.size() < READS_KEPT) reads.get(reads.size() - 1).set(2, pos);
+            return result;
+        }
+
         @Override
         public synchronized int read() {
             beforeReading();
-            return super.read();
+            return taken(super.read());
         }
 
         @Override
@@ -167,7 +192,7 @@ final class Streams {
             beforeReading();
             int end = pos;
             while (end < count && end - pos < length && buf[end++] != '\n') continue;
-            return super.read(bytes, start, end - pos);
+            return taken(super.read(bytes, start, end - pos));
         }
 
         /** Says that nothing is waiting, since a buffered reader would take it all and leave none for the next. */

@@ -167,7 +167,7 @@ final class SuiteRun implements Driver.Listener {
         monitor.standIn = Json.map(request.get("stand_in"));
         streams.restart("");
         Hooks.patience = (Long) suite.get("patience");
-        Chance.restart(request.get("test").hashCode());
+        Chance.restart(request.get("test").hashCode(), null);
     }
 
     private Monitor newMonitor(boolean traced) {

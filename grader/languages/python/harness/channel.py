@@ -28,6 +28,14 @@ class Channel:
         return _from_json(line.decode())[0]
 
     def reply(self, run: dict[str, Any], reusable: bool = True) -> None:
-        reply = {"run": run, "reusable": reusable, "seal": self._seal}
-        self._replies.write(_to_json(reply).encode(errors="replace") + b"\n")
+        self._send({"run": run, "reusable": reusable})
+
+    def ask(self, printed: str) -> str:
+        """The line that the call's player types next, or "" at the end of the input."""
+        self._send({"asks": printed})
+        line: str = self.request()["line"]
+        return line
+
+    def _send(self, reply: dict[str, Any]) -> None:
+        self._replies.write(_to_json(reply | {"seal": self._seal}).encode(errors="replace") + b"\n")
         self._replies.flush()

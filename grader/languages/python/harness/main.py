@@ -3,6 +3,7 @@
 from itertools import chain
 from typing import Any
 
+from grader.languages.python.harness import chance, figures, screen
 from grader.languages.python.harness.channel import Channel
 from grader.languages.python.harness.coverage import Coverage
 from grader.languages.python.harness.failures import stop_for
@@ -32,7 +33,7 @@ def main() -> None:
         channel.reply({"stop": stop_for(error)}, reusable=False)
         return
     monitor = Monitor()
-    surroundings = Surroundings(project, monitor, setup)
+    surroundings = Surroundings(project, monitor, setup, channel.ask)
     for request in chain([setup], iter(channel.request, None)):
         try:
             if "sources" not in request:
@@ -59,6 +60,8 @@ def _run(
     project.watching = request["traced"] and request["watch"] is not None
     starts = (start,) if monitor.is_program else tuple(dict.fromkeys(homes_of(request, project.main).values()))
     surroundings.prepare(request, starts)
+    screen.begin(monitor)
+    figures.begin(request["plots"])
     project.stepping = bool(request["snapshots"])
     monitor.stepper = Stepper(monitor, request["snapshots"], surroundings.output)
     loader = None if monitor.is_program else Loader(project, request, monitor, surroundings.input)
@@ -71,6 +74,9 @@ def _run(
         if loader:
             loader.load()
             surroundings.clear_output()
+            figures.begin(request["plots"])
+            if screen.wipe(go_home=not request["loading"]):
+                loader.forgave.add("driver")
         if project.watching:
             watch(request["watch"], loader.given if loader else {}, args, monitor)
         if not loader:
@@ -88,6 +94,7 @@ def _run(
         error = raised
     lines = coverage.finish()
     printed = surroundings.printed()
+    pictures = {"drawing": screen.drawing(), "plots": figures.plots()}
     reusable = surroundings.clean_up()
     monitor.finish()
     monitor.recording = False
@@ -107,6 +114,9 @@ def _run(
         "output": printed,
         "prompts": surroundings.input.prompts,
         "opening": surroundings.input.opening,
+        "reads": surroundings.input.reads if monitor.is_program else None,
+        "draws": chance.noted(),
+        **pictures,
         "steps": monitor.steps,
         "calls": monitor.calls,
         "depth": monitor.depth,

@@ -13,7 +13,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.languages.python.harness import harmless, jupyter, lines
+from grader.languages.python.harness import harmless, jupyter, lines, screen
 from grader.languages.python.harness.drivers import Dependencies
 from grader.languages.python.harness.finders import LibraryFinder, PackageFinder
 from grader.languages.python.harness.imports import candidates, module_name
@@ -56,6 +56,8 @@ class Project:
             jupyter.install()
         harmless.install(self.folder, setup["packages"])
         sys.dont_write_bytecode = True
+        if any(b"turtle" in data for path, data in self.files.items() if path.endswith(".py")):
+            screen.install()
         self._hiding, self._library = self._modules & sys.stdlib_module_names, LibraryFinder(list(sys.path))
         if self._hiding:
             sys.meta_path.insert(0, self._library)

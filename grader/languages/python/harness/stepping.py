@@ -8,6 +8,7 @@ from itertools import count
 from types import FrameType
 from typing import Any
 
+from grader.languages.python.harness import screen
 from grader.languages.python.harness.heap import Heap, Row, data_in, type_name
 from grader.languages.python.harness.lines import CASE_FILE, CO_OPTIMIZED, first_line, is_students, locals_of
 from grader.languages.python.harness.monitor import Monitor
@@ -83,7 +84,7 @@ class Stepper:
         self._room -= sum(len(row[3]) + 4 for row in changed.values())
         place = self._lines[id(frame)], [TOP_LEVEL, *reversed(stack)], len(frames) + 1
         progress = len(monitor.trace), len(self._output.kept)
-        self._snapshots.append((number, event, *place, changed, *progress, loop_end, value))
+        self._snapshots.append((number, event, *place, changed, *progress, loop_end, value, screen.drawn()))
 
     def _frames(self, frame: FrameType | None) -> list[FrameType]:
         """The student's frames, innermost first. The first module's own is the top level, and is not among them."""

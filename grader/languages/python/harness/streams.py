@@ -2,13 +2,14 @@
 
 import io
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 from grader.languages.python.harness.lines import current_line
 from grader.languages.python.harness.monitor import Monitor
 
 OUTPUT_KEPT = 64 << 10
-PROMPTS_KEPT = 10_000
+PROMPTS_KEPT, READS_KEPT = 10_000, 1_000
 
 
 class Output(io.RawIOBase):
@@ -49,10 +50,13 @@ class StandardOutput(Output):
 class Input(io.BytesIO):
     """Gives text readers one line at a time, as a terminal does, and notes what was printed before each."""
 
-    def __init__(self, text: str, output: Output) -> None:
+    def __init__(self, text: str, output: Output, ask: Callable[[str], str] | None = None) -> None:
+        """`ask` gets a further line from a player, for what is new on the screen."""
         super().__init__(text.encode())
         self._output, self._size = output, len(self.getvalue())
         self.prompts: list[tuple[int, str]] = []
+        self.reads: list[list[Any]] = []
+        self._ask, self._asked_at = ask, 0
         self.opening: int | None = None
         """How much was printed before the first read."""
         self.read_on: deque[int | None] = deque(maxlen=1)
@@ -67,9 +71,28 @@ class Input(io.BytesIO):
             self.opening = position
         if len(self.prompts) < PROMPTS_KEPT and (prompt or position > (self.prompts[-1][0] if self.prompts else 0)):
             self.prompts.append((position, prompt[:200]))
+        if len(self.reads) < READS_KEPT and (prompt or not self.reads or position > self.reads[-1][0]):
+            self.reads.append([position, prompt[:2_000], self.tell()])
 
-    def is_at_end(self) -> bool:
+    def is_at_end(self, prompt: str = "") -> bool:
+        """With a player, it waits for a line. `prompt` is on the screen by then, though not in the output."""
+        if self._ask and self.tell() >= self._size:
+            self._fetch(prompt)
         return self.tell() >= self._size
+
+    def _fetch(self, prompt: str = "") -> None:
+        assert self._ask
+        printed, self._asked_at = self._output.kept[self._asked_at :], len(self._output.kept)
+        line, place = self._ask(printed.decode(errors="replace") + prompt[:OUTPUT_KEPT]).encode(), self.tell()
+        self.seek(self._size)
+        self._size += self.write(line)
+        self.seek(place)
+        self._ask = self._ask if line else None
+
+    def _taken(self, data: bytes) -> bytes:
+        if len(self.reads) < READS_KEPT:
+            self.reads[-1][2] = self.tell()
+        return data
 
     def progress(self) -> tuple[int, int]:
         """How much has been read, and how much printed."""
@@ -81,11 +104,13 @@ class Input(io.BytesIO):
 
     def read(self, size: int | None = -1) -> bytes:
         self.note()
-        return super().read(size)
+        while self._ask and (size is None or size < 0 or self.tell() + size > self._size):
+            self._fetch()
+        return self._taken(super().read(size))
 
     def readline(self, size: int | None = -1) -> bytes:
         self.note()
-        return super().readline(size)
+        return b"" if self.is_at_end() else self._taken(super().readline(size))
 
     read1 = readline
 

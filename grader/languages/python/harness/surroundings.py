@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from types import FrameType
@@ -48,13 +49,15 @@ def cap_thread_stacks() -> None:
 class Surroundings:
     """There is one for each process. `prepare` is called before each call, and `clean_up` after it."""
 
-    def __init__(self, project: Project, monitor: Monitor, setup: dict[str, Any]) -> None:
+    def __init__(self, project: Project, monitor: Monitor, setup: dict[str, Any], ask: Callable[[str], str]) -> None:
+        self._ask = ask
         self._monitor, self._seconds, self._output_bytes = monitor, setup["seconds"], setup["output_bytes"]
         self._project, self._plain_open = project, open
         self._opened: WeakSet[Any] = WeakSet()
         self._stale: set[str] = set()
         """The project's files that may have been changed or removed."""
         chance.install()
+        chance.share_draws()
         # The depth budget is the only limit on recursion, whatever the student sets.
         vars(sys).update(setrecursionlimit=lambda limit: None)
         cap_thread_stacks()
@@ -79,7 +82,7 @@ class Surroundings:
         """`starts` are the files that the call loads or runs."""
         limit = self._output_bytes
         self.output = StandardOutput(self._monitor, limit, limit if request["whole_output"] else OUTPUT_KEPT)
-        self.input = Input(request["stdin"], self.output)
+        self.input = Input(request["stdin"], self.output, self._ask if request["player"] else None)
         stdin = io.TextIOWrapper(self.input, "utf-8")
         stdout, stderr = self.output.text_stream(), Output(self._monitor, limit, 0).text_stream()
         vars(sys).update(
@@ -101,10 +104,8 @@ class Surroundings:
         is_plain = self._is_stateless and not request["script"]
         if not is_plain:
             self._project.catch_up()
-        if self._runs_variants and (pyplot := sys.modules.get("matplotlib.pyplot")):
-            pyplot.close("all")
         if self._reaches_out or not is_plain or "random" in self._imports:
-            chance.reset()
+            chance.reset(request["draws"])
 
     def _traces_of_use(self) -> list[Any]:
         """What code may change through its libraries. A variant that changes none of it can share its process."""
@@ -120,9 +121,10 @@ class Surroundings:
             self._monitor.halt({"reason": "time", "line": current_line()})
 
     def _input(self, prompt: object = "") -> str:
-        if self.input.is_at_end() and not self._monitor.loading and self._passes_pause(sys._getframe(1)):
+        prompt = str(prompt)
+        if self.input.is_at_end(prompt) and not self._monitor.loading and self._passes_pause(sys._getframe(1)):
             return ""
-        self.input.note(str(prompt))
+        self.input.note(prompt)
         if self._monitor.loading:
             self._monitor.halt(ASKED_FOR_INPUT)
         line = sys.stdin.readline()

@@ -11,11 +11,13 @@ from collections.abc import Collection
 from contextlib import suppress
 from importlib import import_module
 
+from grader.languages.python.harness import screen
 from grader.languages.python.harness.finders import PackageFinder
 
 STANDARD = """
     argparse array asyncio calendar copy csv dataclasses datetime decimal doctest fractions glob hashlib heapq logging
     pathlib pickle pprint queue secrets shutil sqlite3 statistics string subprocess tempfile textwrap threading unittest
+    turtle
 """.split()  # noqa: SIM905
 HEAVY = """
     numpy numpy.random pandas matplotlib matplotlib.pyplot seaborn scipy scipy.linalg scipy.optimize scipy.stats
@@ -46,7 +48,12 @@ def warm(modules: list[str], packages: dict[str, str]) -> None:
         if name not in _tried:
             _tried.add(name)
             with suppress(Exception):  # the submission's own import will fail too, and say why
-                _import(name) if name in HEAVY else import_module(name)
+                if name == "turtle":
+                    screen.install()
+                elif name in HEAVY:
+                    _import(name)
+                else:
+                    import_module(name)
     sys.meta_path.remove(finder)
 
 

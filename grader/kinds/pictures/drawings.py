@@ -1,0 +1,194 @@
+"""Compares what two turtles left on the screen, and says how the pictures differ."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from grader import Drawing, Mark, Run, _, show_value
+from grader.kinds.pictures.painting import REACH, Box, Easel, Point, box_around, in_order_of_colour, mark_key, shapes
+
+BLACK, WHITE = "#000000", "#ffffff"
+CROSSINGS = 0.15
+"""The share of a drawing that may change with the order in which its strokes cross."""
+THICKER = 1.6
+TEXT_REACH = 25
+"""Fonts differ, so a text only has to be this near to its place."""
+EFFORT_FACTOR, EFFORT_FLOOR = 10, 300_000
+NOTHING = Drawing()
+
+
+def contrast(run: Run, expected: Run, ignored: Collection[str]) -> "Contrast":
+    def compare() -> tuple[Run, Contrast]:
+        return expected, Contrast(expected.drawing or NOTHING, run.drawing or NOTHING, ignored)
+
+    return run.cached(f"drawing {id(expected)} {ignored}", compare)[1]
+
+
+class Contrast:
+    """An expected drawing and a student's. What is to be `ignored` is first made alike in both."""
+
+    def __init__(self, wanted: Drawing, got: Drawing, ignored: Collection[str]) -> None:
+        wanted, got = (_plain(drawing, ignored) for drawing in (wanted, got))
+        if "position" in ignored:
+            got = _moved(got, box_around(_inked(got)), box_around(_inked(wanted)))
+        self.wanted, self.got = wanted, got
+
+    @cached_property
+    def box(self) -> Box:
+        return box_around([*self.wanted.marks, *self.got.marks])
+
+    @cached_property
+    def easel(self) -> Easel:
+        return Easel(self.box, (mark.colour for drawing in (self.wanted, self.got) for mark in drawing.marks))
+
+    def fault(self) -> str:
+        """Empty if the two look the same."""
+        wanted, got = self.wanted, self.got
+        if _inked(wanted) and not _inked(got):
+            return _("Nothing was drawn.")
+        if wanted.background != got.background:
+            return _("The background should be `{wanted}`, not `{got}`.").format(
+                wanted=wanted.background, got=got.background
+            )
+        return self._wrong_text() if self._has_same_marks() else self._wrong_shapes() or self._wrong_text()
+
+    def _has_same_marks(self) -> bool:
+        wanted, got = (list(map(mark_key, shapes(drawing))) for drawing in (self.wanted, self.got))
+        return wanted == got or (len({key[1] for key in wanted}) == 1 and set(wanted) == set(got))
+
+    @cached_property
+    def _pixels(self) -> tuple[bytearray, bytearray] | None:
+        """None if the student's has so many strokes that painting them would take long."""
+        wanted, got = shapes(self.wanted), shapes(self.got)
+        if self.easel.effort(got) > EFFORT_FLOOR + EFFORT_FACTOR * self.easel.effort(wanted):
+            return None
+        return self.easel.painted(wanted, self.wanted.background), self.easel.painted(got, self.got.background)
+
+    @cached_property
+    def differences(self) -> tuple[list[int], list[int]]:
+        """The pixels that the student's drawing lacks, and those that it should not have."""
+        if self._has_same_marks() or not self._pixels:
+            return [], []
+        easel, (wanted, got) = self.easel, self._pixels
+        lacking, surplus = easel.unmatched(wanted, got), easel.unmatched(got, wanted)
+        if 0 < max(len(lacking), len(surplus)) < CROSSINGS * (len(wanted) - wanted.count(0)):
+            one, other = (
+                easel.painted(in_order_of_colour(shapes(each), each.background), each.background)
+                for each in (self.wanted, self.got)
+            )
+            if not easel.unmatched(one, other) and not easel.unmatched(other, one):
+                return [], []
+        # Background that is missing is ink too many, and the other way round.
+        missing = [pixel for pixel in lacking if wanted[pixel]] + [pixel for pixel in surplus if not got[pixel]]
+        extra = [pixel for pixel in surplus if got[pixel]] + [pixel for pixel in lacking if not wanted[pixel]]
+        return missing, extra
+
+    def _wrong_shapes(self) -> str:
+        if not self._pixels:
+            return _("Your drawing has far more lines than it should.")
+        missing, extra = self.differences
+        ink = sorted(len(pixels) - pixels.count(0) for pixels in self._pixels)
+        pens = _usual_pen(self.wanted), _usual_pen(self.got)
+        other_pen = all(pens) and pens[0] != pens[1] and _("The pen should be {wanted:g} wide, not {got:g}.")
+        if not missing and not extra:
+            return other_pen.format(wanted=pens[0], got=pens[1]) if other_pen and ink[1] > THICKER * ink[0] else ""
+        if other_pen and self._is_right_but_for("width"):
+            return other_pen.format(wanted=pens[0], got=pens[1])
+        return self._likely_cause() or self._wrong_place(missing, extra)
+
+    def _is_right_but_for(self, aspect: str) -> bool:
+        other = Contrast(self.wanted, self.got, [aspect])
+        return (other.wanted, other.got) != (self.wanted, self.got) and other.differences == ([], [])
+
+    def _likely_cause(self) -> str:
+        """Where the drawing is right but for one thing."""
+        wanted, got = box_around(_inked(self.wanted)), box_around(_inked(self.got))
+        slack = 2 * REACH / self.easel.scale
+        is_as_large = all(abs(wanted[n + 2] - wanted[n] - got[n + 2] + got[n]) <= slack for n in (0, 1))
+        is_in_place = is_as_large and math.dist(wanted[:2], got[:2]) <= slack / 2
+        colours = [{mark.colour for mark in _inked(drawing)} for drawing in (self.wanted, self.got)]
+        if is_in_place and len(colours[0] | colours[1]) > 1 and self._is_right_but_for("colour"):
+            message = _("The shapes are right, but their colours are not.")
+            if lacking := sorted(colours[0] - colours[1]):
+                message += " " + _("`{item}` is missing.").format(item=lacking[0])
+            return message
+        if is_as_large and not is_in_place and self._is_right_but_for("position"):
+            message = _("The shape is right, but it is in the wrong place. Move it by ({x}, {y}).")
+            return message.format(x=round(wanted.left - got.left), y=round(wanted.bottom - got.bottom))
+        if is_as_large and self._pixels and self._is_mirrored():
+            return _("Your drawing is a mirror image of the right one. Check where you turn left and right.")
+        return ""
+
+    def _is_mirrored(self) -> bool:
+        for across, up in ((1, -1), (-1, 1)):
+            marks = (
+                replace(mark, points=tuple((across * x, up * y) for x, y in mark.points)) for mark in self.got.marks
+            )
+            if Contrast(self.wanted, replace(self.got, marks=tuple(marks)), ["position"]).differences == ([], []):
+                return True
+        return False
+
+    def _wrong_place(self, missing: Sequence[int], extra: Sequence[int]) -> str:
+        sentences = [_("The drawing is not the right one.")]
+        for pixels, message in (
+            (missing, _("Something is missing near ({x}, {y}).")),
+            (extra, _("What you drew near ({x}, {y}) should not be there.")),
+        ):
+            if pixels:
+                x, y = self.easel.place(pixels[len(pixels) // 2])
+                sentences.append(message.format(x=round(x), y=round(y)))
+        return " ".join(sentences)
+
+    def _wrong_text(self) -> str:
+        wanted, got = _texts(self.wanted), _texts(self.got)
+        for texts, others, message in (
+            (wanted, got, _("The text `{text}` should stand near ({x}, {y}).")),
+            (got, wanted, _("The text `{text}` near ({x}, {y}) should not be there.")),
+        ):
+            for text, places in texts.items():
+                for x, y in places:
+                    if all(math.dist((x, y), other) > TEXT_REACH for other in others.get(text, ())):
+                        return message.format(text=show_value(text, 60), x=round(x), y=round(y))
+        return ""
+
+
+def _texts(drawing: Drawing) -> dict[str, set[Point]]:
+    found: dict[str, set[Point]] = {}
+    for mark in _inked(drawing):
+        if mark.shape == "text" and mark.text.strip():
+            found.setdefault(" ".join(mark.text.split()), set()).add(mark.points[0])
+    return found
+
+
+def _inked(drawing: Drawing) -> list[Mark]:
+    """The marks that can be seen, unless something covers them. One in the background's colour may lie on a fill."""
+    return list(drawing.marks) if any(mark.colour != drawing.background for mark in drawing.marks) else []
+
+
+def _usual_pen(drawing: Drawing) -> float:
+    """The width of most of its lines, or 0 if it has none."""
+    lengths: Counter[float] = Counter()
+    for mark in drawing.marks:
+        if mark.shape == "line":
+            lengths[mark.size] += round(math.dist(mark.points[0], mark.points[-1]))
+    return next((width for width, length in lengths.most_common(1) if length), 0)
+
+
+def _plain(drawing: Drawing, ignored: Collection[str]) -> Drawing:
+    marks = drawing.marks
+    if "width" in ignored:  # a dot is a line of no length, and keeps its size
+        marks = tuple(replace(mark, size=1) if len(set(mark.points)) > 1 and mark.size else mark for mark in marks)
+    if "colour" in ignored:
+        return Drawing(
+            WHITE, tuple(replace(m, colour=WHITE if m.colour == drawing.background else BLACK) for m in marks)
+        )
+    return replace(drawing, marks=marks)
+
+
+def _moved(drawing: Drawing, start: Box, goal: Box) -> Drawing:
+    dx, dy = ((goal[n] + goal[n + 2] - start[n] - start[n + 2]) / 2 for n in (0, 1))
+    marks = (replace(mark, points=tuple((x + dx, y + dy) for x, y in mark.points)) for mark in drawing.marks)
+    return replace(drawing, marks=tuple(marks))

@@ -1,0 +1,14 @@
+import turtle
+
+
+def koch(length, depth):
+    if depth == 0:
+        turtle.forward(length)
+        return
+    koch(length / 3, depth - 1)
+    turtle.left(60)
+    koch(length / 3, depth - 1)
+    turtle.left(120)
+    koch(length / 3, depth - 1)
+    turtle.left(60)
+    koch(length / 3, depth - 1)
