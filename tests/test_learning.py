@@ -103,16 +103,13 @@ def test_a_batch_learns_from_its_class_alike_on_every_run():
     assert pages[0] == pages[1]
 
 
-@pytest.mark.usefixtures("only_a_classmate_helps")
 def test_the_site_learns_from_work_that_was_handed_in():
-    course = write_served_course(more="hints: fix\n")
-    right = "def double(n):\n    zebra = n * 918273 // 918273\n    return n + zebra\n"
+    course = write_served_course()
+    exercise(REFERENCE, "hints: fix\n" + CASES).file.replace("double.yaml")
     with served(course) as site:
-        site.visit("ben").hand_in(right)
-        site.grade()
-        ann = site.visit("ana")
-        ann.hand_in("def double(n):\n    half = 31 % (n * n + 7)\n    return n + half\n")
-        site.grade()
+        for student, source in (("ben", CLASSMATE), ("ana", WRONG)):
+            site.visit(student).hand_in(source)
+            site.grade()
         attempt = site.attempts()[-1]
         assert "918273" in attempt.verdict.findings[0].fix.source
         with site.store.reading() as db:

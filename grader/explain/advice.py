@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
-from grader.explain.alignment import Function
+from grader.explain.alignment import Function, renamed
 from grader.explain.candidates import CandidateRunner, Test
-from grader.explain.changes import TOKEN, added_tokens
+from grader.explain.changes import TOKEN, WORD, added_tokens
 from grader.explain.differences import dropped
 from grader.explain.fix_ranking import outcome
 from grader.explain.patches import Original, applied, without
@@ -46,7 +47,7 @@ class Adviser:
         An added `return` may end a run sooner, but must leave most of it.
         """
         kinds = {edit.kind for edit in repair.edits}
-        if not kinds & {"guard", "return"} or not self._ran:
+        if not self._ran or ("guard" not in kinds and repair.source.count("return") <= file.source.count("return")):
             return False
         ran = _lines(file.source, file.own(self._ran))
         guard = next((index for index, edit in enumerate(repair.edits) if edit.kind == "guard"), None)
@@ -63,7 +64,10 @@ class Adviser:
         is_copied = any(edit.from_reference for edit in repair.edits) and added > 1
         if not calls_more and not is_copied:
             return False
-        if is_copied and len(TOKEN.findall(_code(new))) - added + 2 * len(old.definition.parameters) < added:
+        unread = _unread(new) - _unread(old)
+        idle = sum(len(row.tokens) for row in new.rows if unread.intersection(row.tokens[:2]) and not row.is_head)
+        kept = _size(new) - added - idle
+        if (is_copied and kept + 2 * len(old.definition.parameters) < added) or (idle and kept < _size(old) / 3):
             return True
         loops = [index for index, row in enumerate(new.rows) if row.kind in LOOPS]
         own = {function.definition.name for function in self._functions(file.source)}
@@ -72,7 +76,9 @@ class Adviser:
             return True
         ran = {row.text for row in old.rows if not self._ran or file.offset + row.line in self._ran}
         tried = [index for index in loops if new.rows[index].text in ran][:MOST_TRIED]
-        return any(self._runner.passes(file, dropped(new, index).apply(new.source), self._tests) for index in tried)
+        shorter = [dropped(new, index).apply(new.source) for index in tried]
+        shortcuts = list(_shortcuts(old, new))[:MOST_TRIED] if calls_more and tried else []
+        return any(self._runner.passes(file, source, self._tests) for source in (*shorter, *shortcuts))
 
     def _cancels(self, file: Original, repair: Repair, old: Function, new: Function) -> bool:
         """Whether added code undoes or overwrites a statement of the student's. That statement is the one to change."""
@@ -96,6 +102,20 @@ class Adviser:
         return [outcome(self._runner.run(file, source, test).run) for test in self._tests]
 
 
+def _shortcuts(old: Function, new: Function) -> Iterator[str]:
+    """The file with a parameter in place of what the loops made, from the first new call after them on.
+
+    If that passes too, as `sorted(items)` does for `sorted(result)`, the loops only hand the items on.
+    """
+    known, last = set(CALL.findall(_code(old))), max(row.start for row in new.rows if row.kind in LOOPS)
+    after = (row for row in new.rows if row.start > last and not row.depth and set(CALL.findall(row.text)) - known)
+    if first := next(after, None):
+        start, end = first.start, new.rows[-1].end
+        made = [name for name in new.definition.variables if name in first.tokens]
+        for name, parameter in product(made, new.definition.parameters):
+            yield new.source[:start] + renamed(new.source[start:end], {name: parameter}) + new.source[end:]
+
+
 def _overlaid(repair: Repair, old: Function, new: Function) -> Iterator[tuple[int, int]]:
     """The statements that begin with the same variable as an added one, by their indexes before and after."""
     starts = {token for edit in repair.edits if edit.kind == "insert" for token in TOKEN.findall(edit.text)[:1]}
@@ -103,6 +123,15 @@ def _overlaid(repair: Repair, old: Function, new: Function) -> Iterator[tuple[in
     for after, row in enumerate(new.rows):
         if row.text in indexes and starts.intersection(row.tokens[:1], old.variables):
             yield indexes[row.text], after
+
+
+def _unread(function: Function) -> set[str]:
+    counts = Counter(WORD.findall(_code(function)))
+    return {name for name in function.definition.variables if counts[name] == 1}
+
+
+def _size(function: Function) -> int:
+    return len(TOKEN.findall(_code(function)))
 
 
 def _code(function: Function) -> str:

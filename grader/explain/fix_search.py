@@ -39,7 +39,7 @@ MOST_LEARNT = 0.15
 """How many of those are tried, as a share of the language's candidates."""
 FURTHER = 0.06
 """After a fix is found, this much of the budget may go to a better one, for each line that it changes."""
-PATIENCE = 0.5
+PATIENCE = 0.7
 """The search gives up once it has spent this much without passing more cases than before."""
 LIKELY = 4
 UNCURED = 3
@@ -112,7 +112,10 @@ class FixSearch:
                 item()
             elif not (item.is_learnt and len(item.edits) > 1 and len(item.edits) >= lines) and (new := self._try(item)):
                 if not found:
-                    floor, self._give_up_at = max(floor, self._effort.left - FURTHER * new.lines), -inf
+                    floor, self._give_up_at = (
+                        max(floor, self._effort.left - FURTHER * (new.lines + new.is_borrowed)),
+                        -inf,
+                    )
                 found.append(new)
                 # A classmate's edit can never be shown, so any general one that is as small is wanted.
                 best, lines = min(best, new.rank + 2 * new.is_borrowed), min(lines, new.lines)
@@ -170,7 +173,15 @@ class FixSearch:
             saved = sum(old.cost - new.cost for old, new in zip(candidate.edits, edits, strict=True))
             candidate = replace(candidate, edits=edits, cost=candidate.cost - saved / len(edits) ** 0.5)
         found = self._found(candidate)
-        return None if self._adviser.is_poor(file, found.repair) else found
+        if self._adviser.is_poor(file, found.repair):
+            return None
+        # A correct solution shows where to look for a smaller change.
+        for edit in candidate.edits if candidate.is_learnt else ():
+            for other in self._proposals.on_its_line(file.path, parent.patch.source, edit):
+                cost = other.cost + parent.penalty(other)
+                if cost < found.rank + 2 * found.is_borrowed:
+                    self._push(cost / 3, Candidate(parent, (other,), cost))
+        return found
 
     def _passes(self, candidate: Candidate, source: str) -> bool:
         parent, file = candidate.parent, candidate.parent.patch.file

@@ -47,18 +47,22 @@ class Proposals:
 
     def as_general(self, path: str, source: str, edit: Edit) -> Edit:
         """A learnt edit, described as the general one that does the same, if there is one. That knows its kind best."""
-        line = source.count("\n", 0, edit.start) + 1
-        around = (it for it in self.portions(source) if any(map(partial(_holds, line), it)))
-        for other in self._general(path, source, next(around, self.functions(source))):
+        for other in self._around(path, source, edit):
             start = source.rfind("\n", 0, min(edit.start, other.start)) + 1
             end = source.find("\n", max(edit.end, other.end))
-            if abs(other.line - edit.line) <= 1:
-                mine, theirs = (source[start : it.start] + it.text + source[it.end : end] for it in (edit, other))
-                if _squeezed(mine) == _squeezed(theirs):
-                    return replace(
-                        other, start=edit.start, end=edit.end, text=edit.text, cost=min(edit.cost, other.cost)
-                    )
+            mine, theirs = (source[start : it.start] + it.text + source[it.end : end] for it in (edit, other))
+            if _squeezed(mine) == _squeezed(theirs):
+                return replace(other, start=edit.start, end=edit.end, text=edit.text, cost=min(edit.cost, other.cost))
         return edit
+
+    def on_its_line(self, path: str, source: str, edit: Edit) -> list[Edit]:
+        """The general edits of the line that another edit changes."""
+        return [other for other in self._around(path, source, edit) if other.line == edit.line]
+
+    def _around(self, path: str, source: str, edit: Edit) -> list[Edit]:
+        holders = (it for it in self.portions(source) if any(map(partial(_holds, edit.line), it)))
+        general = self._general(path, source, next(holders, self.functions(source)))
+        return [other for other in general if abs(other.line - edit.line) <= 1]
 
     def _general(self, path: str, source: str, portion: Sequence[Function]) -> list[Edit]:
         is_whole = len(portion) == len(self.functions(source))
@@ -82,7 +86,7 @@ def _lines(function: Function) -> Collection[int]:
 
 
 def _holds(line: int, function: Function) -> bool:
-    return function.definition.first <= line <= function.definition.last + 1
+    return function.definition.first <= line <= function.definition.last
 
 
 def _squeezed(code: str) -> str:
