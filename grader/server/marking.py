@@ -51,8 +51,8 @@ def save(assignment: str, student: str) -> ResponseReturnValue:
     """After a refusal the form still holds what was typed, and saving it again is a choice made knowingly."""
     served, action = served_assignment(assignment), request.form.get("action", "save")
     typed = {name: request.form.get(name, "").replace("\r\n", "\n").strip() for name in FIELDS}
-    if action == "next" and not any(typed[name] for name in ("mark", "points", "comment", "final")):
-        return _go_on(assignment, student)
+    if action in ("save", "next") and not any(typed[name] for name in ("mark", "item", "points", "comment", "final")):
+        return _onward(assignment, student, action)  # the rubric has saved itself, and nothing else was typed
     standing = site().term.transcript(student).standings[assignment]
     try:
         with site().store.writing() as db:
@@ -71,9 +71,7 @@ def save(assignment: str, student: str) -> ResponseReturnValue:
         return page, 409 if isinstance(refusal, marks.Conflict) else 400
     site().scores_changed(assignment, None if form.group else student)
     _say_what_happened(assignment, action, form)
-    if action == "next":
-        return _go_on(assignment, student)
-    return redirect(url_for(".student", assignment=assignment, student=student), 303)
+    return _onward(assignment, student, action)
 
 
 @blueprint.get("/assignments/<assignment>/next")
@@ -102,8 +100,10 @@ def markers(assignment: str, student: str) -> ResponseReturnValue:
     return {"others": presence.others(assignment).get(student, [])}
 
 
-def _go_on(assignment: str, student: str) -> ResponseReturnValue:
-    """Only the dashboard's script can apply its filter, so with one the way leads through it."""
+def _onward(assignment: str, student: str, action: str) -> ResponseReturnValue:
+    """Only the dashboard's script can apply its filter, so with one the way to the next student leads through it."""
+    if action != "next":
+        return redirect(url_for(".student", assignment=assignment, student=student), 303)
     if wanted := parse_qsl(request.form.get("filter", "")):
         state = urlencode([*wanted, ("student", student)])
         return redirect(url_for("staff.dashboard", assignment=assignment, onward=1) + f"#{state}", 303)
