@@ -163,6 +163,7 @@ def test_an_edit_flags_the_marks_that_no_longer_fit(course, by_hand, flag):
 def test_points_with_no_item_are_no_silent_bonus(course):
     prof = course.visit("prof")
     assert "have no item" in send(prof, ANA, points="4").text and points(course, "ana") == []
+    assert send(prof, ANA).status_code == 303
     send(prof, ANA, points="+4")
     assert "4 points have no item" in standing(course, "ana").flags[0]
 

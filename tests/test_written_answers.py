@@ -70,6 +70,7 @@ def test_the_site_keeps_them_for_the_marker():
             files = {"double.ipynb": notebook(text), "report.pdf": PDF, "essay.docx": b"PK\3\4 made up"}
             ana.hand_in("", files=[(io.BytesIO(data), name) for name, data in files.items()])
         course.grade()
+        assert "double.ipynb, report.pdf, essay.docx" in ana.get("/attempts/2").text
         page = prof.get(ANA).text
         assert "Second thought" in page and '<iframe src="/staff/attempts/2/documents/report.pdf' in page
         pdf, word = (prof.get(f"/staff/attempts/2/documents/{name}") for name in ("report.pdf", "essay.docx"))

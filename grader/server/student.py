@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException
 from grader.course.standing import EXCLUSIONS, Standing
 from grader.disk import zipped
 from grader.i18n import _, current_language, localised
+from grader.records import attempts
 from grader.records.workers.work import Wish
 from grader.server import editing, results, submitting, workspace
 from grader.server.access import MARKERS, STUDENT, open_to, seen_attempt, visitor
@@ -19,7 +20,7 @@ from grader.server.news import new_comments, note_comments_seen
 from grader.server.pages import download, render
 from grader.server.queue import queue
 from grader.server.results import own_transcript
-from grader.server.site import served_assignment
+from grader.server.site import served_assignment, site
 from grader.server.uploads import Work, pasted_file, uploaded_files, work_from
 
 blueprint = Blueprint("student", __name__)
@@ -117,6 +118,8 @@ def attempt(id_: int) -> ResponseReturnValue:
     )
     if result.ready and own.assessed is own.standing.displayed:
         note_comments_seen(own.standing)
+    with site().store.reading() as db:
+        values["reports"] = list(attempts.documents_of(db, id_))
     page = render("result.html", ready=result.ready, check=None, assessed=own.assessed, result=result, **values)
     return results.attempt_exports(own, page)["html"] if result.ready else page
 
