@@ -1,6 +1,6 @@
 """How often the hint is right, and what it costs. docs/hints.md has the method.
 
-python benchmarks/hints.py bank | algorithms | first-course | refactory FOLDER | introclass FOLDER | humaneval FILE
+python benchmarks/hints.py bank | algorithms | first-course | misconceptions | refactory FOLDER | introclass FOLDER | humaneval FILE
 """
 
 import argparse
@@ -173,7 +173,7 @@ def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", choices=["bank", "algorithms", "first-course", "refactory", "introclass", "humaneval"])
+    parser.add_argument("set", choices=["bank", "algorithms", "first-course", "misconceptions", "refactory", "introclass", "humaneval"])
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--half", choices=["tuning", "held-out"], help="the even or the odd programs")
     parser.add_argument("--sample", type=int, help="a seeded sample of this many")

@@ -33,6 +33,8 @@ class Comparison:
         same_name = [other for other in references if other.name == scope.name]
         helpers = [other for other in references if other.name and other.name not in scope.file.definitions]
         others = helpers if same_name else [other for other in references if other.name] or references
+        self.is_same = _wording(scope) in map(_wording, same_name)
+        """Whether the reference has this very function, as it often has one that came with the starting file."""
         alone = [other.body.children[0] for other in same_name if len(other.body.children) == 1]
         self._solutions = {*alone, *(statement.get("value") for statement in alone)}
         self._pieces = [piece for other in same_name for piece in pieces_of(other, scope)]
@@ -137,3 +139,9 @@ class Comparison:
                     yield replace(edit, kind="guard" if is_guard else "return", part="base-case" if is_base else "")
                 else:
                     yield replace(edit, part="undo" if after_a_call and not is_guard else "")
+
+
+def _wording(scope: Scope) -> list[str]:
+    """A function's code, whatever its layout and the name of its class."""
+    holder = scope.node.parent.name if scope.node.parent.kind == "class" else None
+    return [node.kind + node.name * (node.name != holder) + str(len(node.children)) for node in scope.nodes]

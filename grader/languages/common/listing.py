@@ -3,21 +3,25 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
+from heapq import nsmallest
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from grader import Edit, FunctionOutline, Statement
-from grader.languages.common import insertions, operators, statements, values
+from grader.languages.common import branches, insertions, moves, operators, statements, values
 from grader.languages.common.comparison import Comparison
 from grader.languages.common.file import File
 from grader.languages.common.rules import Rules
 from grader.languages.common.scope import Scope
 from grader.languages.common.tree import STATEMENTS, Node
 
-SHARED = Rules(statements.RULES, operators.RULES, values.RULES, insertions.RULES)
+SHARED = Rules(statements.RULES, operators.RULES, values.RULES, branches.RULES, moves.RULES, insertions.RULES)
 WORD = re.compile(r"\w+")
 AGREEMENT_COST = 2
 """The extra cost of changing code that the reference has too."""
+MOST_COMPILED = 250
+"""For one function, where each must be compiled. No search gets further."""
 LARGEST_SETTING = 30
 """A value outside the functions that has more nodes than this is sample data, which is not edited."""
 
@@ -55,7 +59,10 @@ def edits(
         for node in filter(found.get, found):
             part, agrees = scope.recursion.part(node), comparison.agrees(node)
             placed += [_placed(scope, node, edit, part, agrees=agrees) for edit in found[node]]
-        yield from _distinct(file, placed)
+        if comparison.is_same:
+            placed = [replace(edit, cost=edit.cost + 2 * AGREEMENT_COST) for edit in placed]
+        distinct = _distinct(file, placed)
+        yield from nsmallest(MOST_COMPILED, distinct, key=attrgetter("cost")) if file.dialect.typed else distinct
 
 
 def _distinct(file: File, found: list[Edit]) -> Iterable[Edit]:

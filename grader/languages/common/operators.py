@@ -1,13 +1,13 @@
 """Rules for operators, their operands, and the tests of branches and loops."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from grader import Edit
 from grader.languages.common.dialect import NUMBERS, SEQUENCES
-from grader.languages.common.file import AND, ATOM, COMPARISON, LEVEL_OF, OR, PREFIX, PRODUCT, File
+from grader.languages.common.file import AND, ATOM, COMPARISON, LEVEL_OF, OR, PREFIX, PRODUCT
 from grader.languages.common.rules import Changes, Rules
 from grader.languages.common.scope import Scope
-from grader.languages.common.tree import LITERALS, LOOPS, PLACES, Node
+from grader.languages.common.tree import LITERALS, LOOPS, PLACES, VALUES, Node
 
 RULES = Rules()
 OPERATORS = {
@@ -78,30 +78,6 @@ def other_step(scope: Scope, node: Node) -> Changes:
         yield f"{scope.file.text(node['target'])} {node.name[0]} 1", "operator", 1.1
 
 
-@RULES.on("if", "while", "for", "return")
-def all_bounds(scope: Scope, node: Node) -> Changes:
-    """Equal values were forgotten, or let in, by every comparison of a test, or by those of the next tests too."""
-    tests = [test for test in (node.get("test") or node.get("value"),) if test]
-    later: Node | None = node
-    while node.kind == "if" and later and len(tests) < 6:
-        following = later.parent.children[later.position + 1 :][:1]
-        later = later.else_if or next((other for other in following if other.kind == "if"), None)
-        tests += [later["test"]] if later else []
-    for count in range(1, len(tests) + 1):
-        yield from _bounds_together(scope.file, tests[:count], 0.9 + count / 5 + (node.name == "else if" and count > 1))
-    for part in tests[0].find("logic")[1:] if tests else ():
-        yield from _bounds_together(scope.file, [part], 1.5)
-
-
-def _bounds_together(file: File, tests: Sequence[Node], cost: float) -> Iterator[Edit]:
-    places = [place for test in tests for compare in test.find("compare") for place in file.operators(compare)]
-    for changes in (LOOSER, STRICTER):
-        for symbols in (changes, *changes):
-            splices = [(start, end, changes[old]) for start, end, old in places if old in changes and old in symbols]
-            if len(splices) > 1:
-                yield file.edit(splices, "bound", cost + 0.3 * (symbols is not changes))
-
-
 @RULES.on("logic", "unary", mutants=2.5)
 def fewer_operands(scope: Scope, node: Node) -> Changes:
     parts = [scope.file.text(child, LEVEL_OF.get(node.name, 0) * (node.kind == "logic")) for child in node.children]
@@ -123,9 +99,10 @@ def regrouped(scope: Scope, node: Node) -> Changes:
         yield text(left), "bound" if by_one else "expression", 1.2 if by_one else 3
     if scope.fits(scope.type_of(right), kind):
         yield text(right), "expression", 4 if by_one else 3
-    if right.kind == "arithmetic":
-        middle, last = right.children
-        yield f"({text(left)} {symbol} {text(middle)}) {right.name} {text(last, ATOM)}", "expression", 2.5
+    inner = right
+    while inner.kind == "arithmetic" and inner.start == right.start:  # the brackets close inside the right operand
+        inner = inner.children[0]
+        yield f"({text(left)} {symbol} {text(inner)}){scope.file.source[inner.end : right.end]}", "expression", 2.5
     if left.kind == "arithmetic" and not symbol == left.name == "+":
         first, middle = left.children
         yield f"{text(first, ATOM)} {left.name} ({text(middle)} {symbol} {text(right)})", "expression", 3
@@ -146,25 +123,47 @@ def exchanged(scope: Scope, node: Node) -> Changes:
         )
 
 
-@RULES.on(*PLACES, "call", "logic")
+@RULES.on(*VALUES, "logic")
 def negated(scope: Scope, node: Node) -> Changes:
     is_tested = node.role == "test" or node.parent.kind == "logic"
-    if is_tested or (scope.shape(node) == "truth" and node.is_read and node.parent.kind != "unary"):
+    if is_tested and node.kind == "arithmetic":
+        yield f"{scope.file.text(node)} == 0", "condition", 1.2
+    elif is_tested or (scope.shape(node) == "truth" and node.is_read and node.parent.kind != "unary"):
         yield scope.dialect.not_ + scope.file.text(node, PREFIX), "condition", 2 if is_tested else 3
 
 
 @RULES.on("logic")
 def repeated_subject(scope: Scope, node: Node) -> Changes:
-    """`x == 1 or 2` means `x == 1 or x == 2`."""
-    first, *rest = node.children
-    bare = [other for other in rest if other.kind in (*LITERALS, "name")]
+    """`x == 1 or 2` means `x == 1 or x == 2`, and `a and b > 0` means `a > 0 and b > 0`."""
+    file, first, last = scope.file, node.children[0], node.children[-1]
+    bare = [part for part in node.children if part.kind in (*LITERALS, "name") and scope.shape(part) != "truth"]
+    if last.kind == "compare" and bare:
+        predicate = file.source[last.children[0].end : last.end]
+        yield file.edit([(part.end, part.end, predicate) for part in bare], "condition", 1.5)
     if first.kind == "compare" and bare:
-        subject = f"{scope.file.text(first.children[0], COMPARISON + 1)} {first.name} "
-        splices = [(other.start, other.start, subject) for other in bare]
+        subject = file.text(first.children[0], COMPARISON + 1)
+        for symbol in ("<=", "<") if first.name[0] == ">" else ():
+            yield file.edit([(part.start, part.start, f"{subject} {symbol} ") for part in bare], "condition", 1.5)
+        splices = [(part.start, part.start, f"{subject} {first.name} ") for part in bare]
         yield scope.file.edit(splices, "condition", 1)
         if first.name == "!=":
             joins = [(start, end, scope.dialect.and_) for start, end, _symbol in scope.file.operators(node)]
             yield scope.file.edit(splices + joins, "condition", 1.1)
+
+
+@RULES.on("logic")
+def repeated_part(scope: Scope, node: Node) -> Changes:
+    """A part of a test was copied, and the copy was never turned round."""
+    mirror, codes = (
+        {"<": ">", ">": "<", "<=": ">=", ">=": "<="},
+        [scope.file.text(part).split() for part in node.children],
+    )
+    for index, part in enumerate(node.children):
+        places = [place for compare in part.find("compare") for place in scope.file.operators(compare)]
+        if codes[index] in codes[:index] and (
+            splices := [(a, b, mirror[old]) for a, b, old in places if old in mirror]
+        ):
+            yield scope.file.edit(splices, "operator", 0.9)
 
 
 @RULES.on("compare")

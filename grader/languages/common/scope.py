@@ -1,6 +1,7 @@
 """What can be told of one function without running it: its variables and their types."""
 
 import re
+from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -215,13 +216,21 @@ class Scope:
         return costs | {'""' if shape == "text" else dialect.null: 1}
 
     @cached_property
+    def reads(self) -> Counter[str]:
+        return Counter(node.name for node in self.node.find("name") if not _is_written(node))
+
+    @cached_property
     def unread(self) -> set[str]:
-        read = {node.name for node in self.node.find("name") if not node.is_stored}
-        return set(self.bound) - read - set(OWN_OBJECT)
+        return self.bound.keys() - self.reads.keys() - set(OWN_OBJECT)
 
     @cached_property
     def literals(self) -> list[Node]:
         return self.find(*LITERALS)
+
+
+def _is_written(node: Node) -> bool:
+    """Whether a variable, or a field of it, only gets a value here."""
+    return node.is_stored or (node.parent.kind == "member" and node.parent.is_stored and node.parent.parent.name == "=")
 
 
 def _item_type(container: str) -> str:

@@ -106,6 +106,11 @@ class Node:
         return not (self.is_stored or is_whole or self.role == "function")
 
     @property
+    def is_listed(self) -> bool:
+        """Whether it is a statement of its own in a block."""
+        return self.parent.kind == "block" and self.name != "else if"
+
+    @property
     def else_if(self) -> "Node | None":
         otherwise = self.get("else")
         return next((node for node in otherwise.children if node.name == "else if"), None) if otherwise else None

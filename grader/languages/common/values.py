@@ -13,7 +13,7 @@ from grader.languages.common.scope import Scope
 from grader.languages.common.tree import LITERALS, LOOPS, STATEMENTS, VALUES, Node
 
 RULES = Rules()
-MOST_LITERALS = 6
+MOST_LITERALS, MOST_PRESCRIBED = 6, 30
 
 
 def _unlikeness(one: str, other: str) -> int:
@@ -31,6 +31,8 @@ def other_variable(scope: Scope, node: Node) -> Changes:
         return
     if node.parent.kind in ("arithmetic", "assign") and node.position and node.is_read and scope.may_be(node, *NUMBERS):
         yield "1", "constant", 3
+        sizes = (scope.size(name, node) for name in variables if node.parent.name in ("/", "//"))
+        yield from ((size, "expression", 3) for size in sizes if size)
     # A loop's variable may not hide what the loop runs over.
     taken = items.names() if node.is_stored and (items := node.parent.get("items")) else []
     others = [other for name, other in variables.items() if name not in taken and scope.fits(other.type, kind)]
@@ -38,7 +40,9 @@ def other_variable(scope: Scope, node: Node) -> Changes:
         unlike = _unlikeness(kind, other.type) + (
             scope.dialect.typed and other.is_local != variables[node.name].is_local
         )
-        yield other.name, "name", 2 + unlike + node.is_stored + len(others) / 10
+        # Variables that play like parts are read about equally often.
+        evens_out = 0 < scope.reads[other.name] <= scope.reads[node.name] - 2 and node.is_read
+        yield other.name, "name", 2 + unlike + node.is_stored + len(others) / (10 if evens_out else 6) - evens_out / 4
 
 
 @RULES.on(*STATEMENTS)
@@ -105,28 +109,57 @@ def other_text(scope: Scope, node: Node) -> Changes:
         if node.inside("call", "return", "assign") and len(words) < 80:
             near = (words + " ", " " + words, words.strip(), words.lower(), words.capitalize(), words.rstrip(".!:,"))
             yield from ((quote + other + quote, "constant", 4) for other in near)
+    for other in scope.literals if len(code) >= 14 else ():  # a message that is worded otherwise in another branch
+        if other.kind == "text" and _likeness(code, other.name) > 0.7:
+            yield other.name, "constant", 2.5
     yield from ((other, "constant", 3.5) for other in sorted(others, key=lambda t: (len(t), t))[:MOST_LITERALS])
 
 
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one[:200].lower(), other[:200].lower()).ratio()
+
+
+def _prescribed(scope: Scope, node: Node) -> list[str]:
+    """The reference's literals of the same type."""
+    theirs = (other for other in (scope.reference.nodes if scope.reference else ()) if other.kind == node.kind)
+    return list(dict.fromkeys(other.name for other in theirs if other.type == node.type))[:MOST_PRESCRIBED]
+
+
+def _words(code: str) -> list[str]:
+    return code.strip("'\"").replace("\\n", " ").split()
+
+
+@RULES.on("function", "file")
+def prescribed_texts(scope: Scope, _node: Node) -> Changes:
+    """Messages that the task prescribes were copied wrongly."""
+    splices = []
+    for node in scope.find("text")[:MOST_PRESCRIBED]:
+        theirs = _prescribed(scope, node)
+        if theirs and _words(node.name) and _words(node.name) not in map(_words, theirs) and not node.inside("raise"):
+            likeness, code = max((_likeness(node.name, other), other) for other in theirs)
+            if likeness > 0.45:
+                splices.append((node.start, node.end, code))
+                yield replace(scope.file.edit(splices[-1:], "constant", 2.5 - 2 * likeness), from_reference=True)
+    if len(splices) > 1:
+        yield replace(scope.file.edit(splices, "constant", 1), from_reference=True)
+
+
 @RULES.on("text", "number")
-def literal_of_the_reference(scope: Scope, node: Node) -> Changes:
-    """A number or a text that the task prescribes was copied wrongly, or is missing from a list of alternatives."""
-    if not scope.reference:
-        return
-    file, parent = scope.file, node.parent
-    written = {other.name.strip("'\"") for other in scope.literals}
-    theirs = (other for other in scope.reference.nodes if other.kind == node.kind and other.type == node.type)
-    lacking = dict.fromkeys(other.name for other in theirs if other.name.strip("'\"") not in written)
-    if any(other.name == node.name for other in scope.reference.nodes) and parent.parent.kind != "logic":
-        return
-    for code in list(lacking)[: 2 * MOST_LITERALS]:
-        likeness = SequenceMatcher(None, node.name[:200], code[:200]).ratio() if node.kind == "text" else 0.5
-        if likeness >= 0.5:
-            edit = file.edit(file.replacement(node, code), "constant", 4.5 - 4 * likeness + len(lacking) / 10)
+def prescribed_value(scope: Scope, node: Node) -> Changes:
+    """A value that the task prescribes was copied wrongly, or is missing from a list of alternatives."""
+    file, parent, theirs = scope.file, node.parent, _prescribed(scope, node)
+    written = {other.name.strip("'\"") for other in scope.literals} if theirs else ()
+    lacking = [code for code in theirs if code.strip("'\"") not in written and len(code) < 14][:MOST_LITERALS]
+    is_last_choice = (
+        parent.name == "==" and parent.parent.name == scope.dialect.or_ and parent.end == parent.parent.children[-1].end
+    )
+    for code in lacking:
+        if node.name not in theirs and (node.kind == "number" or len(code) == len(node.name)):
+            edit = file.edit(file.replacement(node, code), "constant", 1.8 + len(lacking) / 10)
             yield replace(edit, from_reference=True)
-        if parent.name == "==" and parent.parent.name == scope.dialect.or_ and parent is parent.parent.children[-1]:
+        if is_last_choice and node.position:
             added = f" {scope.dialect.or_} {file.source[parent.start : node.start]}{code}"
-            yield replace(file.edit([(parent.end, parent.end, added)], "condition", 2.5), from_reference=True)
+            yield replace(file.edit([(parent.end, parent.end, added)], "condition", 2), from_reference=True)
 
 
 @RULES.on("call", mutants=2)
@@ -192,7 +225,11 @@ def missing_term(scope: Scope, node: Node) -> Changes:
         yield f"-{text(node)}", "operator", 4.5 if not shape else 3.5
     if "abs" not in (node.name, parent.name) and (function := scope.dialect.maths.get("abs")):
         if node.name in ("-", "%"):
-            yield f"{function}({text(node)})", "expression", 2.5 if parent.kind == "compare" else 3.5
+            yield (
+                f"{function}({text(node)})",
+                "expression",
+                2.5 if parent.kind == "compare" or node.name == "%" else 3.5,
+            )
         elif shape and (is_kept or node.role == "argument" or parent.kind == "compare"):
             yield f"{function}({text(node)})", "expression", 4.5
     if is_kept and (node.kind in ("name", "call") or scope.recursion.calls_in(node)):

@@ -21,6 +21,8 @@ def other_literal(scope: Scope, node: Node) -> Changes:
             yield code[1:-1], "type", 1
         case Node("text", _, code) if re.search(r"\{[^\W\d]", code) and code[0] in "'\"":
             yield f"f{code}", "type", 1
+        case Node("text", _, code) if code[1:-1] in scope.variables(node):
+            yield code[1:-1], "name", 1.2
         case Node("null"):
             yield from ((other, "constant", 3) for other in ("0", "False", "[]", "-1", '""'))
         case Node("list" | "tuple" | "dict", []) if node.parent.kind != "compare":
@@ -91,7 +93,8 @@ def other_operands(scope: Scope, node: Node) -> Changes:
 
 @RULES.on("name", "member")
 def not_called(scope: Scope, node: Node) -> Changes:
-    is_function = node.name in scope.file.calls or (node.kind == "member" and node.name in METHODS)
+    is_made = node.name in scope.file.definitions and node.role == "value"
+    is_function = is_made or node.name in scope.file.calls or (node.kind == "member" and node.name in METHODS)
     if is_function and node.role != "function" and not node.is_stored and node.name not in scope.bound:
         yield f"{scope.file.text(node)}()", "expression", 1.1
 
@@ -127,7 +130,7 @@ def other_call(scope: Scope, node: Node) -> Changes:
         case "append", [item]:
             yield f"{owner}insert(0, {item})", "name", 3.5
         case "range", [end]:
-            yield from ((call("1", last), "bound", 2.5) for last in (end, f"{end} + 1"))
+            yield from ((call("1", last), "bound", 2.2) for last in (end, f"{end} + 1"))
         case "range", [start, end]:
             yield call(start, end, "-1"), "bound", 3
         case "round", [value]:
@@ -197,8 +200,10 @@ def converted(scope: Scope, node: Node) -> Changes:
         yield from _reshaped(scope, node)
     if shape in SEQUENCES and (parent.kind in ("compare", "return", "arithmetic") or parent.name == "range"):
         yield f"len({code})", "type", 1.5 if parent.name == "range" else 3.5
-    if node.kind in ("name", "index") and (node.role in ("argument", "items") or parent.kind == "compare" or is_kept):
-        yield from ((f"{atom}.{method}()", "type", 5) for method in ("lower", "strip"))
+    if node.kind in ("name", "index") and (
+        node.role in ("argument", "items", "value") or parent.kind in ("compare", "arithmetic")
+    ):
+        yield from ((f"{atom}.{method}()", "type", 5) for method in ("lower", "strip", "upper"))
     if node.kind == "name" and parent.kind in ("compare", "return", "call", "arithmetic", "assign"):
         yield from ((f"{code}[{index}]", "expression", 5) for index in (0, 1, -1))
 

@@ -7,11 +7,11 @@ from grader import Edit, FunctionOutline
 from grader.languages.common import listing
 from grader.languages.common.rules import Rules
 from grader.languages.common.typos import typo_edits
-from grader.languages.python.edits import classes, expressions, statements
+from grader.languages.python.edits import classes, expressions, habits, statements
 from grader.languages.python.edits.view import PYTHON, read
 from grader.languages.python.parsing import compiles, error_line
 
-RULES = Rules(listing.SHARED, statements.RULES, expressions.RULES, classes.RULES)
+RULES = Rules(listing.SHARED, statements.RULES, expressions.RULES, habits.RULES, classes.RULES)
 
 
 def edits(source: str, reference: str = "", lines: Collection[int] | None = None) -> Iterable[Edit]:
