@@ -39,7 +39,7 @@ def scopes(file: File, reference: File | None = None, lines: Collection[int] | N
 
     found = [scope_of(node) for node in file.nodes if node.kind == "function" and is_wanted(node)]
     outside = (node for node in file.root.walk(without=("function",)) if node.kind in STATEMENTS)
-    return [*found, scope_of(file.root)] if any(map(is_wanted, outside)) else found
+    return [*found, scope_of(file.root)] if lines is None or any(map(is_wanted, outside)) else found
 
 
 def edits(
@@ -154,7 +154,7 @@ def _placed(scope: Scope, node: Node, edit: Edit, part: Edit.Part, *, agrees: bo
 
 
 def outline(file: File) -> list[FunctionOutline]:
-    return [_outline(scope) for scope in scopes(file)]
+    return [_outline(scope) for scope in scopes(file) if scope.name or scope.find(*STATEMENTS)]
 
 
 def _outline(scope: Scope) -> FunctionOutline:

@@ -93,7 +93,7 @@ def _roles(scope: Scope) -> dict[str, Counter[str]]:
 @lru_cache(maxsize=2)
 def _constants(file: File) -> dict[str, str]:
     """The numbers and texts that a file names outside its functions."""
-    found = {}
+    found: dict[str, str] = {}
     for node in file.root.walk(without=("function",)):
         if node.kind in ("assign", "variable") and (value := node.get("value")):
             target = node.get("target") or node

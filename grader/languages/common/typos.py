@@ -30,7 +30,7 @@ def typo_edits(source: str, dialect: Dialect, error_line: Callable[[str], int]) 
     excess = _excess(re.sub(f"{LITERAL}|{dialect.comment}", "", source))
     priced = (_priced(edit, source, excess) for edit in _Lines(source, dialect).edits(line))
     candidates = sorted(priced, key=lambda edit: edit.cost)
-    found, seen = [], {source}
+    found, seen = list[Edit](), {source}
     for edit in islice(candidates, min(600, max(8, PARSED_CHARACTERS // len(source)))):
         if (changed := edit.apply(source)) not in seen and len(found) < MOST_OFFERED:
             seen.add(changed)

@@ -101,7 +101,8 @@ def unfit_value(scope: Scope, node: Node) -> Changes:
         yield file.edit(file.replacement(value, f"(int) {file.text(value, PREFIX)}"), "type", 1)
     elif not value and scope.name and node.parent.kind == "declaration":
         blank = "0" if shape_of(kind) in NUMBERS else {"boolean": "false", "String": '""'}.get(kind)
-        yield from [(f"{node.name} = {blank}", "insert", 3)] if blank else ()
+        if blank:
+            yield f"{node.name} = {blank}", "insert", 3
 
 
 @RULES.on("declaration")

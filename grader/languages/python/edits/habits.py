@@ -22,9 +22,9 @@ def changed_in_place(scope: Scope, node: Node) -> Changes:
                 at = text(index, SUM)
                 yield f"{name} = {name}[:{at}] + {text(node['value'], SUM)} + {name}[{at} + 1:]", "expression", 2.5
         case Node("name", _, name) if loop and loop["target"].name == name and loop["items"].kind in ("name", "member"):
-            items, index = text(loop["items"]), "index" if "i" in scope.bound else "i"
-            head = loop["target"].start, loop["items"].end, f"{index}, {name} in enumerate({items})"
-            yield file.edit([head, (target.start, target.end, f"{items}[{index}]")], "expression", 2)
+            items, counter = text(loop["items"]), "index" if "i" in scope.bound else "i"
+            head = loop["target"].start, loop["items"].end, f"{counter}, {name} in enumerate({items})"
+            yield file.edit([head, (target.start, target.end, f"{items}[{counter}]")], "expression", 2)
 
 
 @RULES.on("tuple", "arithmetic")

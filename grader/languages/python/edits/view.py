@@ -127,9 +127,10 @@ class _Reader:
             yield Node("variable", start, end, value, parameter.arg).as_("parameter")
 
     def _span(self, tree: Any) -> tuple[int, int]:
-        first, last = (
+        ends: tuple[Any, Any] = (
             (tree.target, (tree.ifs or [tree.iter])[-1]) if isinstance(tree, ast.comprehension) else (tree, tree)
         )
+        first, last = ends
         start, end = self._place(first.lineno, first.col_offset), self._place(last.end_lineno, last.end_col_offset)
         return self._offset + start, self._offset + end
 
