@@ -3,13 +3,18 @@
 import json
 
 import pytest
+from classes import write_class
 from exercises import calls, exercise
 from helpers import ROOT, bundled, grade_text
 from test_learning import explained
 
+from grader.assignment.exercise import Exercise
 from grader.explain.lessons import WRONG_METHOD
+from grader.grading.grade import score_submission
+from grader.grading.hints import explain
 from grader.grading.redaction import redact
 from grader.languages.python.plugin import Python
+from grader.model.project import Submission
 
 pytestmark = pytest.mark.usefixtures("search_for_fixes")
 
@@ -124,3 +129,32 @@ def test_a_slip_in_a_long_file_is_found():
     filler = "".join(f"\ndef other{n}(xs):\n    return [x * {n} + 1 for x in xs if x > {n}]\n" for n in range(300))
     fix = explained(RIGHT.replace("== wanted", "!= wanted") + filler, exercise(RIGHT, CASES)).findings[0].fix
     assert (fix.lines, fix.source) == ((4,), RIGHT + filler)
+
+
+def test_a_question_builds_on_the_fix_of_an_earlier_one():
+    keys = """
+    questions:
+      - {name: count, cases: [{call: 'count([1, 2, 1], 1)'}, {call: 'count([7], 9)'}]}
+      - {name: singles, cases: [{call: 'singles([1, 2, 1])'}, {call: 'singles([4, 5, 6, 5])'}]}
+    """
+    wrong = (
+        RIGHT.replace("= 0", "= 1").replace("+= 1", "-= 1").replace("== wanted", "!= wanted").replace("n kept", "n xs")
+    )
+    report = explained(wrong, exercise(RIGHT, keys))
+    assert report.cause("singles").fix.lines == (*report.cause("count").fix.lines, 16)
+
+
+@pytest.mark.parametrize(("source", "key"), [(RIGHT, "fix"), (UNFINISHED + "    pass\n", "partial_fix")])
+def test_a_syntax_error_gets_a_verified_fix(source, key):
+    [root] = explained(source.replace("wanted:\n", "wanted\n"), exercise(RIGHT, CASES)).findings
+    assert (root.code, root.line, getattr(root, key).source) == ("syntax-error", 4, source)
+
+
+def test_a_wrong_callee_in_another_file_is_mended_first():
+    half, mid = "def half(n):\n    return n // 2\n", "from a import half\ndef mid(x, y):\n    return half(x + y)\n"
+    head = "format: 1\ntitle: P\nkind: function\nreference: right\n"
+    cases = calls("mid(2, 8)", "mid(3, 9)", "half(8)", "half(7)")
+    task = Exercise(write_class({"right/a.py": half, "right/b.py": mid, "p.yaml": head + cases}).absolute() / "p.yaml")
+    work = Submission("b.py", mid.replace("+", "-").encode(), {"a.py": half.replace("2", "3").encode()})
+    fix = explain(task, work, score_submission(task, work)).findings[0].partial_fix
+    assert (fix.file, fix.function, fix.source) == ("a.py", "half", half)

@@ -76,6 +76,7 @@ class CandidateRunner:
         return replace(test, budget=Budget(min(whole.steps, max(test.budget.steps, GENEROUS_STEPS)), whole.depth))
 
     def run(self, file: Original, source: str, test: Test, *, coverage: bool = False) -> TestRun:
+        coverage |= not self._loaded[0]  # by this a test runner knows that a search begins
         call = replace(test.case.call, coverage=True) if coverage else test.case.call
         variants, starts = self._variants, self._variants.starts
         if self._loaded != (file.path, source):

@@ -80,6 +80,8 @@ class FixSearch:
         self._behaviours: Counter[object] = Counter()
         """How many partial fixes have been queued for each way of failing."""
         self._fewest_failed, self._give_up_at = inf, self._effort.left - PATIENCE
+        self.loading: Repair | None = None
+        """The first edits that mended a syntax error, if the work then failed for another reason."""
 
     @property
     def was_thorough(self) -> bool:
@@ -133,6 +135,9 @@ class FixSearch:
         runs = self._quick_runs(patch) if patch.edits else self._unchanged
         if all(tried.passed for tried in runs.values()):
             return
+        if patch.edits and not self.loading and all(edit.kind == "syntax" for edit in patch.edits):
+            loads = not any(tried.run.stop and tried.run.stop.reason == "syntax" for tried in runs.values())
+            self.loading = Repair(patch.source, patch.edits, patch.file.path) if loads else None
         evaluation = Evaluation.of(patch, handicap, runs, () if patch.edits else self._blamed)
         if not patch.edits:
             self._queue_learnt(evaluation)

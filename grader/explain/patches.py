@@ -44,9 +44,7 @@ class Patch(Struct, frozen=True, eq=False):
         """The patch with one more edit. The edit's line numbers are turned into those of the student's file."""
         source = edit.apply(self.source)
         line, *others = (self.origins[min(each, len(self.origins)) - 1] for each in (edit.line, *edit.other_lines))
-        # An edit may repeat what an earlier one took from a classmate.
-        borrowed = edit.borrowed or any(earlier.borrowed for earlier in self.edits)
-        edits = (*self.edits, replace(edit, line=line, other_lines=tuple(others), borrowed=borrowed))
+        edits = (*self.edits, replace(_after(self.edits, edit), line=line, other_lines=tuple(others)))
         return Patch(self.file, source, edits, _moved(self.origins, self.source, source, line))
 
 
@@ -63,6 +61,17 @@ def continued(file: Original, repair: Repair) -> Original:
     """The file with a repair made, for a further search."""
     origins = unchanged(file).origins
     return replace(file, source=repair.source, origins=_moved(origins, file.source, repair.source))
+
+
+def joined(first: Repair | None, second: Repair) -> Repair:
+    """A repair together with one that was made after it."""
+    earlier = first.edits if first else ()
+    return replace(second, edits=(*earlier, *(_after(earlier, edit) for edit in second.edits)))
+
+
+def _after(earlier: Iterable[Edit], edit: Edit) -> Edit:
+    """An edit may repeat what an earlier one took from a classmate."""
+    return replace(edit, borrowed=True) if any(other.borrowed for other in earlier) else edit
 
 
 def _moved(origins: tuple[int, ...], before: str, after: str, line: int = 0) -> tuple[int, ...]:

@@ -48,7 +48,8 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
         message = _("The grader cannot find `{name}` in your file.").format(name=wanted)
         if len(listing.files) > 1 and (home := call.homes.get(wanted)) in listing.files:
             message = _("The grader cannot find `{name}` in `{file}`.").format(name=wanted, file=home)
-        by_lower = {each.lower(): each for each in stop.names}
+        graded = {name for each in attempt.results for name in each.case.call.function if not each.case.hidden}
+        by_lower = {each.lower(): each for each in stop.names if each not in graded}
         if close := get_close_matches(wanted.lower(), by_lower, 1):
             advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.")
             advice = advice.format(theirs=by_lower[close[0]], name=wanted)

@@ -12,27 +12,30 @@ from grader.explain.lessons import WRONG_METHOD
 from grader.explain.patches import with_line_feeds
 from grader.explain.precedence import TABLE, cured_with
 from grader.grading.attempts import attempt_of
-from grader.grading.findings import diagnosis_of, hidden_names, with_explanation
-from grader.grading.repair import Conclusion, find_repair
+from grader.grading.findings import diagnosis_of, hidden_names, public_part, with_explanation
+from grader.grading.repair import Conclusion, RepairSearch
 from grader.grading.unwritten import with_unwritten
 from grader.i18n import _
 from grader.model.edits import Repair
 from grader.model.project import Listing, Submission
 from grader.model.verdicts import Diagnosis, Fix, Report
 
-LEAST_SHARE = 0.5
+SHARE = 0.5
 """Questions share one budget. Each may take this much of what is left, since the first ones are read first."""
 
 
 def with_fixes(exercise: Exercise, submission: Submission, report: Report, classmates: Sequence[Submission]) -> Report:
     failed = [it for it in exercise.questions if not all(each.passed for each in report.results_of(it.name))]
-    left = 1.0
+    left, earlier = 1.0, None
     for place, question in enumerate(failed, 1):
-        share = left if place == len(failed) else left * LEAST_SHARE
-        found = find_repair(exercise, question, submission, report, classmates, share) if share > 0 else Conclusion()
-        left -= found.effort
+        if left <= 0:
+            break
+        share = left if place == len(failed) else left * SHARE
+        search = RepairSearch(exercise, question, submission, report, classmates, share)
+        found = search.conclusion(earlier)
+        left, earlier = left - found.effort, found.repair or earlier
         root = report.cause(question.name)
-        if found.repair:
+        if found.repair and not search.is_vetoed(found):
             report = _with_repair(exercise, question, submission, report, found)
         elif found.needs_another_method and root and root.code == "wrong-answer" and not root.line:
             title, idea, next_step = map(_, WRONG_METHOD)
@@ -56,11 +59,14 @@ def _with_repair(
     attempt, names = attempt_of(exercise, question, submission, report.results), {it.case.name for it in found.cured}
     example = next((it.result.case for it in report.examples if it.result.case.name == root.case), None)
     is_same = example and example.call.form == "function" and example.call.function == found.cured[0].case.call.function
+    if root.code == "syntax-error":
+        cause = replace(cause_from_fix(root, repair), partial_fix=replace(fix, function=found.function))
+        return with_explanation(report, question.name, [root], Diagnosis((cause,)))
     own = Diagnosis((root,))
     if root.case not in names and not is_same:
         own = diagnosis_of(exercise.kind, question, replace(attempt, results=found.cured))
-    failed = tuple(it for it in attempt.results if not (it.passed or it.case.hidden or it.case.name in names))
-    rest = diagnosis_of(exercise.kind, question, replace(attempt, results=failed)).findings
+    others = tuple(replace(it, faults={}) if it.case.name in names else it for it in public_part(attempt).results)
+    rest = diagnosis_of(exercise.kind, question, replace(attempt, results=others)).findings
     cause = replace(cause_from_fix(own.findings[0], repair), partial_fix=replace(fix, function=found.function))
     old = [it for it in shown if it is root or it.code in TABLE or it.case in names]
     report = with_explanation(report, question.name, old, Diagnosis((cause, *rest), own.example))

@@ -12,11 +12,10 @@ from grader.assignment.questions import Question
 from grader.explain.candidates import CandidateRunner, Test, encoded
 from grader.explain.changes import WORD
 from grader.explain.effort import HELD_OUT, Effort
-from grader.explain.fix_ranking import Found
 from grader.explain.fix_search import FixSearch, Goal
-from grader.explain.patches import Original, continued, with_line_feeds
+from grader.explain.patches import Original, continued, joined, with_line_feeds
 from grader.explain.proposals import Proposals
-from grader.explain.stages import CallGraph
+from grader.explain.stages import CallGraph, Reach
 from grader.explain.variants import Variants
 from grader.grading.attempts import attempt_of, run_cases
 from grader.grading.findings import fails_only_hidden, hidden_names
@@ -48,36 +47,16 @@ class Conclusion(Struct, frozen=True):
     effort: float = 0
 
 
-def find_repair(
-    exercise: Exercise,
-    question: Question,
-    submission: Submission,
-    report: Report,
-    classmates: Sequence[Submission],
-    share: float,
-) -> Conclusion:
-    """The first fix that the public cases and inputs of our own support, unless a hidden case vetoes it.
-
-    No other fix is tried after a veto, since the choice would then tell of the hidden cases.
-    """
-    public = [result for result in report.results if not result.case.hidden]
-    root, hidden = report.cause(question.name), hidden_names(report.results)
-    if not public or not root or root.case in hidden:
-        return Conclusion()
-    search = _Search(exercise, question, submission, report, classmates, share)
-    # A course explains the same runs twice: with the hidden cases, and while they are withheld.
-    known = (question.name, search.blamed, sorted(search.known), fails_only_hidden(report.results_of(question.name)))
-    found = public[0].run.cached(f"repair {known} {share} {len(classmates)}", search.conclusion)
-    if not found.repair or len(public) == len(report.results):
-        return found
-    functions = {result.case.call.function for result in found.cured if result.case.call.form == "function"}
-    own = report.results_of(question.name)
-    asked = [each for each in own if each.case.hidden and (not found.function or each.case.call.function in functions)]
-    is_vetoed = not search.passes_afresh(found.repair, [*found.cured, *asked], report.results)
-    return Conclusion(effort=found.effort) if is_vetoed else found
+class _Progress(Struct, frozen=True):
+    files: list[Original]
+    failing: list[Test]
+    repair: Repair | None = None
+    """All the stages so far. After the first, only its file is edited."""
 
 
-class _Search:
+class RepairSearch:
+    """The search for one question. `share` is its part of the budget."""
+
     def __init__(
         self,
         exercise: Exercise,
@@ -89,106 +68,141 @@ class _Search:
     ) -> None:
         self._exercise, self._question, self._submission, self._report = exercise, question, submission, report
         self._language = language = exercise.registry.language_of(submission.name)
-        self._effort = Effort(language, share)
+        self._effort, self._has_held_out = Effort(language, share), False
         solutions = partial(correct_files, exercise, language, classmates)
         self._proposals = Proposals(language, references(exercise, language, report.listing), solutions, self._effort)
         hidden = hidden_names(report.results)
         shown = [each for each in report.findings if each.question == question.name and each.case not in hidden]
-        self.blamed = [report.listing.number(finding.file, finding.line) for finding in shown if finding.line][:1]
-        self.known = {finding.code for finding in shown}
-        self._has_held_out = False
+        self._blamed = [report.listing.number(finding.file, finding.line) for finding in shown if finding.line][:1]
+        self._known = {finding.code for finding in shown}
         self._public = [result for result in report.results if not result.case.hidden]
+        self._key = [share, len(classmates), fails_only_hidden(report.results_of(question.name))]
 
-    def conclusion(self) -> Conclusion:
+    def conclusion(self, earlier: Repair | None) -> Conclusion:
+        """What the public cases and inputs of our own support. It may build on an `earlier` question's repair."""
+        root = self._report.cause(self._question.name)
+        if not self._public or not root or root.case in hidden_names(self._report.results):
+            return Conclusion()
+        # A course explains the same runs twice: with the hidden cases, and while they are withheld.
+        key = f"repair {self._question.name} {self._blamed} {sorted(self._known)} {self._key} {earlier}"
+        return self._public[0].run.cached(key, lambda: replace(self._searched(earlier), effort=self._effort.spent))
+
+    def is_vetoed(self, found: Conclusion) -> bool:
+        """Whether a hidden case fails with the repair. No other is then tried, since the choice would tell of it."""
+        if not found.repair or len(self._public) == len(self._report.results):
+            return False
+        functions = {result.case.call.function for result in found.cured if result.case.call.form == "function"}
+        hidden = (result for result in self._report.results_of(self._question.name) if result.case.hidden)
+        asked = [result for result in hidden if not found.function or result.case.call.function in functions]
+        return not self._passes_afresh(found.repair, [*found.cured, *asked], self._report.results)
+
+    def _searched(self, earlier: Repair | None) -> Conclusion:
         results = [result for result in self._public if result.case.question == self._question.name]
         if all(result.passed for result in results):
             results += _own_failure(self._exercise, self._question, self._report)
-        texts = {path: with_line_feeds(text) for path, text in self._report.listing.files.items()}
-        texts = {path: text for path, text in texts.items() if len(text) <= LONGEST_FILE}
-        if all(result.passed or _reason(result) in NOT_SEARCHED for result in results) or not texts:
+        listing, assignment, written = self._report.listing, self._question.assignment, written_names(self._exercise)
+        texts = {path: with_line_feeds(text) for path, text in listing.files.items() if len(text) <= LONGEST_FILE}
+        if not texts or (assignment.suite() and not self._language.suite_runner().takes_variants):
             return Conclusion()
-        assignment = self._question.assignment
-        if assignment.suite() and not self._language.suite_runner().takes_variants:
+        self._graph = graph = CallGraph(listing, {path: self._proposals.functions(texts[path]) for path in texts})
+        failed = [result for result in results if not result.passed]
+        searched = {id(it) for it in failed if _reason(it) not in NOT_SEARCHED and not graph.unwritten(it, written)}
+        if not searched:
             return Conclusion()
-        self._graph = CallGraph(self._report.listing, {path: self._proposals.functions(texts[path]) for path in texts})
         with Variants(self._language, self._submission, assignment) as variants:
-            failed = [result.run for result in results if not result.passed]
-            self._runner = CandidateRunner(self._exercise.kind, assignment, variants, self._effort, failed)
-            tests = {self._runner.test(result.case, result.expected, result.run): result for result in results}
-            found = self._in_stages([self._original(path, text, results) for path, text in texts.items()], tests)
-        return replace(found, effort=self._effort.spent)
+            runs = [result.run for result in failed]
+            self._runner = CandidateRunner(self._exercise.kind, assignment, variants, self._effort, runs)
+            self._results = {self._runner.test(it.case, it.expected, it.run): it for it in results}
+            self._reach = {test: graph.reach(it) for test, it in self._results.items() if id(it) in searched}
+            files = [self._original(path, text) for path, text in texts.items()]
+            start = _Progress(files, [test for test, result in self._results.items() if not result.passed])
+            is_needed = earlier and any(self._function_of(earlier) in names for names in self._reach.values())
+            return self._in_stages((earlier and is_needed and self._advanced(start, earlier, ())) or start)
 
-    def _original(self, path: str, text: str, results: Sequence[CaseResult]) -> Original:
-        used = {name for it in results for name in (*it.case.call.function, *it.case.call.needs, "main")}
-        used.update(WORD.findall(self._exercise.test_code), *map(self._graph.reach, results[:1]))
+    def _original(self, path: str, text: str) -> Original:
+        calls, listing = [case.call for case in self._question.public_cases], self._report.listing
+        used = {"main", *WORD.findall(self._exercise.test_code)}
+        used.update(*self._reach.values(), *((*call.function, *call.needs) for call in calls))
         unused = self._graph.unused(path, used) if len(text) > self._language.cheap_bytes else []
-        code = sum(len(row.text) for it in self._proposals.functions(text) if it not in unused for row in it.rows)
-        size = (code or len(text)) + sum(map(len, self._report.listing.files.values())) // 8
-        return Original(path, text, self._report.listing.offsets[path], size, tuple(it.text for it in unused))
+        needed = set(self._proposals.functions(text)).difference(unused)
+        code = sum(len(row.text) for function in needed for row in function.rows) or len(text)
+        size = code + sum(map(len, listing.files.values())) // 8
+        return Original(path, text, listing.offsets[path], size, tuple(function.text for function in unused))
 
-    def _in_stages(self, files: list[Original], tests: dict[Test, CaseResult]) -> Conclusion:
+    def _in_stages(self, progress: _Progress) -> Conclusion:
         """Repairs the cases that depend on the fewest functions first, and builds on that."""
-        failing = [test for test in tests if not tests[test].passed]
-        reach, written = {test: self._graph.reach(tests[test]) for test in failing}, written_names(self._exercise)
-        waiting = [
-            it for it in failing if _reason(tests[it]) in NOT_SEARCHED or self._graph.unwritten(tests[it], written)
-        ]
-        first, whole, beyond_repair = Conclusion(), None, list[frozenset[str]]()
-        for functions in sorted(dict.fromkeys(reach[test] for test in failing if test not in waiting), key=len):
-            wanted = [test for test in failing if reach[test] <= functions and test not in waiting]
+        partial_fix, beyond_repair, is_waiting = Conclusion(), list[Reach](), len(self._reach) < len(progress.failing)
+        for functions in sorted(dict.fromkeys(self._reach.values()), key=len):
+            failing = [test for test in progress.failing if test in self._reach]
+            wanted = [test for test in failing if self._reach[test] <= functions]
             if not wanted or any(broken <= functions for broken in beyond_repair) or self._effort.left <= 0:
                 continue
-            passing, others = [it for it in tests if it not in failing], [it for it in failing if it not in wanted]
-            goal = Goal(wanted, passing, self._held_out(wanted), [test for test in others if test not in waiting])
-            search = FixSearch(self._runner, self._proposals, goal)
-            for found in islice(search.repairs(files, () if whole else self.blamed), MOST_GRADINGS):
-                [file] = (file for file in files if file.path == found.repair.file)
-                left = [
-                    it for it in others if it in waiting or not self._runner.passes(file, found.repair.source, [it])
-                ]
-                if self._is_borne_out(found, [tests[test] for test in tests if test not in left]):
+            passing = [test for test in self._results if test not in progress.failing]
+            goal = Goal(wanted, passing, self._held_out(wanted), [test for test in failing if test not in wanted])
+            search, is_first = FixSearch(self._runner, self._proposals, goal), not progress.repair
+            for found in islice(search.repairs(progress.files, self._blamed if is_first else ()), MOST_GRADINGS):
+                if further := self._advanced(progress, found.repair, wanted):
+                    progress = further
+                    if is_first and (found.rank < LONG_SHOT or goal.held_out()):
+                        partial_fix = self._concluded(progress, self._function_of(found.repair))
                     break
             else:
-                if not beyond_repair and not whole and search.was_thorough and self._is_unlike(files, functions):
-                    first = Conclusion(needs_another_method=not others)
+                if search.loading:
+                    return self._only_loading(progress, search.loading)
+                if is_first and wanted == progress.failing and search.was_thorough:
+                    return Conclusion(needs_another_method=self._is_unlike(progress.files, functions))
                 beyond_repair.append(functions)
-                continue
-            cured = tuple(tests[test] for test in tests if not tests[test].passed and test not in left)
-            edits = tuple(self._graph.with_part(edit, file.path, cured[0]) for edit in found.repair.edits)
-            if whole and any(edit.borrowed for edit in whole.edits):
-                edits = tuple(replace(edit, borrowed=True) for edit in edits)
-            whole = Repair(found.repair.source, (*(whole.edits if whole else ()), *edits), file.path)
-            if not left:
-                return Conclusion(whole, cured=cured)
-            function = self._graph.at(file.path, edits[0].line)
-            if not first.repair and function and (found.rank < LONG_SHOT or goal.held_out()):
-                first = Conclusion(whole, function.definition.name, cured)
-            if waiting or beyond_repair:
+            if partial_fix.repair and (is_waiting or beyond_repair):
                 break
-            failing, files = left, [continued(file, found.repair)]
-        return first
+        if progress.failing:
+            return partial_fix if partial_fix.function else Conclusion()
+        return self._concluded(progress)
+
+    def _advanced(self, progress: _Progress, repair: Repair, wanted: Sequence[Test]) -> _Progress | None:
+        """The progress with one more repair, if a new sandbox bears it out. It is known to pass the `wanted` tests."""
+        [file] = (file for file in progress.files if file.path == repair.file)
+        others = (test for test in progress.failing if test not in wanted)
+        left = [it for it in others if it not in self._reach or not self._runner.passes(file, repair.source, [it])]
+        passed = [result for test, result in self._results.items() if test not in left]
+        self._effort.charge_grading(passed)
+        if not self._passes_afresh(repair, passed, self._public):
+            return None
+        return _Progress([continued(file, repair)], left, joined(progress.repair, repair))
+
+    def _concluded(self, progress: _Progress, function: str = "") -> Conclusion:
+        assert progress.repair
+        cured = tuple(it for test, it in self._results.items() if not it.passed and test not in progress.failing)
+        edits = tuple(self._graph.with_part(edit, progress.repair.file, cured[0]) for edit in progress.repair.edits)
+        return Conclusion(replace(progress.repair, edits=edits), function, cured)
+
+    def _only_loading(self, progress: _Progress, repair: Repair) -> Conclusion:
+        """Mending a syntax error is a partial fix, if the function that has it then passes its cases."""
+        graph = CallGraph(self._report.listing, {repair.file: self._proposals.functions(repair.source)})
+        function = graph.at(repair.file, repair.edits[0].line)
+        name = function.definition.name if function else ""
+        own = [test for test in self._results if name in test.case.call.function]
+        further = self._advanced(progress, repair, own) if own else None
+        return self._concluded(further, name) if further and further.failing else Conclusion()
+
+    def _function_of(self, repair: Repair) -> str:
+        function = self._graph.at(repair.file, repair.edits[0].line)
+        return function.definition.name if function else ""
 
     def _held_out(self, wanted: Sequence[Test]) -> Callable[[], list[Test]]:
         """Further inputs for the same functions. A session's may need methods that are still to be repaired."""
-        names = {test.case.call.function for test in wanted}
-        asked = {it.case.call.function for it in self._report.results_of(self._question.name) if not it.case.hidden}
-        failed = sum(not it.passed for it in self._public if it.case.question == self._question.name)
-        is_whole = len(wanted) >= failed
+        others = {test.case.call.function for test in self._results} - {test.case.call.function for test in wanted}
+        is_whole = all(result.passed or test in wanted for test, result in self._results.items())
 
         def tests() -> list[Test]:
             solved = held_out_inputs(self._exercise, self._question.name)
             self._effort.charge(bool(solved) and not self._has_held_out, HELD_OUT)
             self._has_held_out = True
-            own = (pair for pair in solved if pair[0].call.function in names or pair[0].call.function not in asked)
-            return [self._runner.test(*pair) for pair in own if is_whole or pair[0].call.form == "function"]
+            own = ((case, run) for case, run in solved if case.call.function not in others)
+            return [self._runner.test(case, run) for case, run in own if is_whole or case.call.form == "function"]
 
         return cache(tests)
 
-    def _is_borne_out(self, found: Found, results: Sequence[CaseResult]) -> bool:
-        self._effort.charge_grading(results)
-        return self.passes_afresh(found.repair, results, self._public)
-
-    def passes_afresh(self, repair: Repair, wanted: Iterable[CaseResult], before: Sequence[CaseResult]) -> bool:
+    def _passes_afresh(self, repair: Repair, wanted: Iterable[CaseResult], before: Sequence[CaseResult]) -> bool:
         """Whether the fixed work passes the wanted cases in a new sandbox, and breaks no other case and no new rule.
 
         Work that breaks a rule can still learn why its answers are wrong. Of work that did not load, none is known.
@@ -197,12 +211,12 @@ class _Search:
         fixed = self._submission.with_file(repair.file, encoded(repair.source))
         cases = [(each.case, each.expected) for each in before if each.passed or each.case.name in names]
         results, _protections = run_cases(exercise, fixed, cases)
-        if not all(result.passed for result in results):
-            return False
+        if not results or not all(result.passed for result in results):
+            return not results
         scored = score(exercise.kind, question, attempt_of(exercise, question, fixed, results))
-        return "syntax-error" in self.known or {finding.code for finding in scored.diagnosis.findings} <= self.known
+        return "syntax-error" in self._known or {finding.code for finding in scored.diagnosis.findings} <= self._known
 
-    def _is_unlike(self, files: Sequence[Original], names: frozenset[str]) -> bool:
+    def _is_unlike(self, files: Sequence[Original], names: Reach) -> bool:
         functions = (it for file in files for it in self._proposals.functions(file.source))
         own = [self._proposals.teacher.likeness(it) for it in functions if it.definition.name in (names or {""})]
         return bool(own) and all(likeness is not None and likeness < UNLIKE for likeness in own)
