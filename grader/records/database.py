@@ -1,6 +1,7 @@
 """The database of a course or a batch, and its transactions."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
@@ -38,6 +39,7 @@ class Store:
         self.name = str(url.database) if self.file else url.set(query={}).render_as_string(hide_password=True)
         self.is_new = False
         self._opened: os.stat_result | None = None
+        self._writer = threading.Lock()
         # The driver is told to leave transactions alone, because each kind begins with statements of its own.
         self._engine = create_engine(
             url,
@@ -59,8 +61,14 @@ class Store:
         """All of it is on the disk when the block ends, or none of it if the block raises. Do not nest two."""
         sqlite = ("PRAGMA synchronous = FULL", "BEGIN IMMEDIATE")
         postgresql = ("BEGIN", f"SELECT pg_advisory_xact_lock({WRITERS_LOCK})")
-        with self._transaction(*(sqlite if self.file else postgresql)) as db:
-            yield db
+        # SQLite's writers sleep ever longer between tries, so among many threads some would wait for seconds.
+        has_turn = self.file and self._writer.acquire(timeout=WAIT_SECONDS)
+        try:
+            with self._transaction(*(sqlite if self.file else postgresql)) as db:
+                yield db
+        finally:
+            if has_turn:
+                self._writer.release()
 
     def let_readers_pass_writers(self) -> None:
         if self.file:

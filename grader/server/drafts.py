@@ -54,13 +54,12 @@ def require_same_visitor() -> None:
 @blueprint.post("/drafts")
 @open_to(STUDENT, *MARKERS)
 def save() -> ResponseReturnValue:
+    _require_within(WORK_BYTES, (request.content_length or 0) // 3)  # JSON may spell a text at greater length
     sent, person = read_json(Save), visitor().id
     is_form = sent.topic.startswith(FORM)
     if not is_form and sent.topic != WORK + served_assignment(sent.topic.removeprefix(WORK)).id:
         abort(404)
-    limit = FORM_BYTES if is_form else WORK_BYTES
-    if size_of(sent.texts) > limit:
-        abort(413, _("A draft can hold {size} KB. Make yours shorter.").format(size=limit >> 10))
+    _require_within(FORM_BYTES if is_form else WORK_BYTES, size_of(sent.texts))
     with site().store.writing() as db:
         other = drafts.save(db, person, sent.topic, sent.texts, version=sent.version, base=sent.base)
         if is_form and drafts.count(db, person) > DRAFTS:
@@ -115,6 +114,11 @@ def form_draft(name: str) -> dict[str, Any]:
     """A page that refuses a form has the fields as they were sent, and may have brought some up to date."""
     settings = draft_settings(FORM + name, own_draft(FORM + name))
     return settings | {"texts": None} if request.form.get("draft") == name else settings
+
+
+def _require_within(limit: int, size: int) -> None:
+    if size > limit:
+        abort(413, _("A draft can hold {size} KB. Make yours shorter.").format(size=limit >> 10))
 
 
 def _keyed(purpose: str) -> str:

@@ -96,7 +96,7 @@ class Queue:
     def _warm_up(self, served: ServedAssignment) -> None:
         if served not in self._open and served is self._site.assignments[served.id]:
             empty = Submission(served.exercise.stub_name(served.exercise.language), b"")
-            for _worker in range(self._slots):
+            for _worker in range(self._slots + 1):  # hints take one more
                 self._workers(served).pool.submit(Order(empty, hints=False, wish=Wish(self._site.language), check=True))
 
     def _start_waiting(self) -> bool:

@@ -76,7 +76,8 @@ def language() -> ResponseReturnValue:
 def remember_page() -> None:
     """Notes where someone who is signed out wanted to be, so that their link takes them there."""
     if request.blueprint not in ("api", "front"):
-        is_page = request.method == "GET" and request.headers.get("Sec-Fetch-Dest", "document") == "document"
+        is_script = request.referrer and request.headers.get("Accept") == "*/*"
+        is_page = request.method == "GET" and not is_script
         session["wanted"] = (quote(request.path) if is_page else _referring_page())[:1000]
 
 
