@@ -173,7 +173,9 @@ def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", choices=["bank", "algorithms", "first-course", "misconceptions", "refactory", "introclass", "humaneval"])
+    parser.add_argument(
+        "set", choices=["bank", "algorithms", "first-course", "misconceptions", "refactory", "introclass", "humaneval"]
+    )
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--half", choices=["tuning", "held-out"], help="the even or the odd programs")
     parser.add_argument("--sample", type=int, help="a seeded sample of this many")

@@ -2,8 +2,8 @@
 
     python benchmarks/workspace.py [--students 200] [--seconds 45] [--peers ../peers]
 
-Each made-up student sends what the page's script does: a save every 5 s, and a check of the maze every 30 s, whose hints
-they then ask for. A third are wrong, and no two checks are of the same text. `--peers` is the environment of peers.py.
+Each made-up student sends what the page's script does: a save every 5 s, and a check of the maze every 30 s, whose
+hints they then ask for. A third are wrong, and no two checks are of the same text. `--peers` is as for peers.py.
 It needs Linux and the extra `test`, and exits with 1 if a target is missed.
 """
 
@@ -116,19 +116,14 @@ def at_work(students, seconds):
         for future in futures:
             future.result()
         after = usage(process)
-    met = [
-        told(f"{len(times)} {name}: median {percentile(times, 0.5):.3f} s, 95% {percentile(times, 0.95):.3f} s (target {most})",
-             percentile(times, 0.95) < most)
-        for name, times, most in (("saves", saves, 0.1), ("verdicts", verdicts, 0.5))
-    ]  # fmt: skip
-    met.append(told(f"wrong verdicts {sum(misjudged)}", not any(misjudged)))
+    met = [told(f"wrong verdicts {sum(misjudged)}", not any(misjudged))]
+    for name, times, most in ("saves", saves, 0.1), ("verdicts", verdicts, 0.5):
+        median, slow = percentile(times, 0.5), percentile(times, 0.95)
+        met.append(told(f"{len(times)} {name}: median {median:.3f} s, 95% {slow:.3f} s (target {most})", slow < most))
     came = [seconds for seconds in hints if seconds < float("inf")]
-    print(
-        f"hints: {len(came)} of {len(hints)} came in time to be read, after a median {percentile(came or [0], 0.5):.1f} s"
-    )
-    print(
-        f"CPU seconds: web process {after[1] - before[1]:.1f}, workers {after[2] - before[2]:.1f}; web process {after[0]:.0f} MB"
-    )
+    print(f"hints: {len(came)} of {len(hints)} came in time, after a median {percentile(came or [0], 0.5):.1f} s")
+    memory, web, workers = after[0], after[1] - before[1], after[2] - before[2]
+    print(f"web process {memory:.0f} MB and {web:.1f} CPU seconds; workers {workers:.1f} CPU seconds")
     return all(met)
 
 

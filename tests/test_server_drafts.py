@@ -129,7 +129,9 @@ def run(course, visit, source, text, assignment="double"):
 
 
 def test_a_run_shows_the_students_own_result_and_never_runs_the_reference():
-    file = write_served_course({}, {"assignment": "maze"}, {"assignment": "shout.yaml"})
+    file = write_served_course(
+        {}, {"assignment": "maze"}, {"assignment": "shout.yaml"}, {"assignment": "account"}, {"assignment": "koch"}
+    )
     Path("loud.py").write_text("print(input() + '!')")
     Path("shout.yaml").write_text("{format: 1, title: Shout, kind: program, reference: loud.py, cases: [stdin: a]}")
     with served(file) as course:
@@ -143,7 +145,13 @@ def test_a_run_shows_the_students_own_result_and_never_runs_the_reference():
         assert ana.from_editor("check", {"double.py": RIGHT}, own_input="1" * 10_001).status_code == 413
         maze = "def findMazePath(x, y):\n    maze[0][0] = 7\n"
         assert "maze = [[7, " in run(course, ana, maze, ana.editor("maze")["sample_input"], "maze")[0]["html"]
-        assert "&lt;B&gt;" in run(course, ana, "print(input().upper())", "<b>", "shout")[0]["html"]
+        assert "Word? \n&lt;B&gt;" in run(course, ana, "print(input('Word? ').upper())", "<b>", "shout")[0]["html"]
+        account = "class Account:\n    balance = 41\n"
+        assert "balance + 1\n42" in run(course, ana, account, "a = Account()\na.balance + 1", "account")[0]["html"]
+        assert (
+            "<svg"
+            in run(course, ana, "import turtle\ndef koch(a, b):\n    turtle.fd(a)", "koch(9, 0)", "koch")[0]["html"]
+        )
 
 
 def test_there_is_no_run_where_the_kind_takes_no_input():

@@ -61,18 +61,28 @@ def run_own_case(exercise: Exercise, submission: Submission, case: Case) -> Feed
         )
         report = with_line_steps(exercise, submission, report)
         values = visible("\n".join(_values(case.call, run)))
+        with blamed_on(f"The kind {exercise.kind.name}"):
+            pictures = "".join(
+                f"<figure>{visible(picture)}</figure>" for _caption, picture in exercise.kind.pictures(result)
+            )
+    drawing = Markup('<pre tabindex="0">{}</pre>').format(values) if values else ""
     shown = ShownCase(
         name=visible(clipped(case.shown_name, 200)),
         passed=not run.stop,
-        drawing=str(Markup("<pre>{}</pre>").format(values)) if values else "",
-        output=visible(clipped(run.output, OUTPUT_LENGTH)),
+        drawing=f'{drawing}<div class="pictures">{pictures}</div>',
+        output=visible(clipped(_with_prompts(run), OUTPUT_LENGTH)),
     )
     return replace(exercise.feedback(report), cases=(shown,))
 
 
 def _values(call: Call, run: Run) -> Iterator[str]:
     """What the call returned, and what it changed or wrote."""
-    if not run.stop and call.form != "program":
+    for step, outcome in zip(call.script, run.outcomes, strict=False):
+        yield ">>> " + step.replace("\n", "\n... ")
+        value = "" if outcome.value is None else show_value(outcome.value, 2000)
+        error = outcome.stop and f"{outcome.stop.error}: {clipped(outcome.stop.message, 300)}".rstrip(": ")
+        yield from (clipped(outcome.output, 2000) + (error or value)).splitlines()
+    if not run.stop and call.form not in ("program", "session"):
         yield _("Returned") + ": " + show_value(run.value, 2000)
     for before, after in zip((*call.args, *call.kwargs.values()), run.args, strict=False):
         if show_value(before) != show_value(after):
@@ -82,3 +92,12 @@ def _values(call: Call, run: Run) -> Iterator[str]:
             yield f"{name} = {show_value(value, 2000)}"
     for name, text in run.written.items():
         yield f"{name}:\n{clipped(text, 2000)}"
+
+
+def _with_prompts(run: Run) -> str:
+    """A harness keeps the prompts of reads apart. Here each ends its line, as it would once the answer is typed."""
+    output, parts, done = run.output.encode(errors="replace"), [], 0
+    for position, prompt in run.prompts:
+        parts.append(output[done:position].decode(errors="replace") + (prompt and f"{prompt}\n"))
+        done = position
+    return "".join(parts) + output[done:].decode(errors="replace")

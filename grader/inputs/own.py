@@ -24,6 +24,7 @@ def own_case(exercise: Exercise, text: str, origin: str) -> Case:
             errors.append(UsageError(f"{origin}: {error}"))
     if not found:
         raise errors[0]
+    found.sort(key=lambda own: own.call.form == "session")  # a question of sessions takes any text
     for own in found:
         if any(case.call.function == own.call.function for case in exercise.question_of(own).cases):
             return own
@@ -43,7 +44,7 @@ def input_text(call: Call) -> str:
 def sample_input(exercise: Exercise) -> str | None:
     """The text of some case's input, for a student to change. None if the exercise takes no input of theirs."""
     for question in () if exercise.kind.sealed else exercise.questions:
-        for case in [case for case in question.cases if case.call.form not in ("session", "test")][:3]:
+        for case in sorted(question.cases, key=lambda case: case.call.form == "session")[:3]:
             with suppress(UsageError):
                 text = exercise.kind.own_text(question.assignment, case) or input_text(case.call)
                 own_case(exercise, text, "")

@@ -181,6 +181,10 @@ class Kind(ABC, Generic[A]):
         """The case and its outcome as plain text."""
         return "\n".join(result.faults.values())
 
+    def pictures(self, result: CaseResult) -> list[tuple[str, str]]:
+        """What a run drew, as HTML with a caption each. For Run on the site, the result has no expected run."""
+        return []
+
     def wrong_output_line(self, assignment: A, result: CaseResult) -> int | None:
         """For the replay: the first line of the run's output, counted from 0, that is known to be wrong."""
         return None

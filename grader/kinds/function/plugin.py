@@ -85,7 +85,7 @@ class Function(CaseKind[FunctionAssignment]):
         """
         cases = [case for case in self.cases(assignment) if case.call.form != "session"]
         if not cases:
-            raise UsageError(_("This assignment takes no input of your own. Choose a public case with --case."))
+            return _own_session(assignment, text, origin)
         try:
             own = read_call(text, Literals())
             known = [case for case in cases if _names(own) & _names(case.call)]
@@ -105,6 +105,9 @@ class Function(CaseKind[FunctionAssignment]):
         data = replace(model.data.for_input(call), own=True)
         call = replace(call, whole_output=model.call.whole_output, plots=model.call.plots)
         return with_grid(assignment.grid, Case(case.name, call, data=data))
+
+    def own_text(self, assignment: FunctionAssignment, case: Case) -> str:
+        return "\n".join(case.call.script) if case.call.form == "session" else ""
 
     def review(self, case: Case[Wanted], expected: Run) -> Iterator[str]:
         yield from sessions.unwritten_demands(case, expected)
@@ -180,6 +183,17 @@ class Function(CaseKind[FunctionAssignment]):
         from grader.kinds.grid.exercise import board
 
         return board(keys, result)
+
+
+def _own_session(assignment: FunctionAssignment, text: str, origin: str) -> Case:
+    """Each line that is not indented begins a step."""
+    lines = [line.removeprefix(">>> ") for line in text.strip().splitlines() if line.strip()]
+    session = "".join(("... " if line[:1].isspace() else ">>> ") + line + "\n" for line in lines) or "\n"
+    try:
+        case = make_case(replace(assignment, cases=(FunctionCase(session=session),)), 0, Literals())
+    except AssignmentError as error:
+        raise UsageError(f"{origin}: {error}") from None
+    return replace(case, data=replace(case.data, own=True))
 
 
 def _names(call: Call) -> set[str]:

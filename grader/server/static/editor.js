@@ -29,7 +29,8 @@ function makeEditor({ stubs, given, suffixes, modes }, onChange) {
   field.addEventListener("focus", () => (tabLeaves = lastKey === "Tab"));
 
   const language = () => [...texts.keys()].map(languageOf).find(Boolean) ?? Object.keys(stubs)[0];
-  const inUse = () => new Map([...texts].filter(([path]) => [undefined, language()].includes(languageOf(path))));
+  const isInUse = (path) => [undefined, language()].includes(languageOf(path));
+  const inUse = () => new Map([...texts].filter(([path]) => isInUse(path)));
   const textOf = (path) => texts.get(path) ?? given[path];
 
   function sessionOf(path) {
@@ -60,7 +61,7 @@ function makeEditor({ stubs, given, suffixes, modes }, onChange) {
   }
 
   function drawTabs() {
-    const paths = [...new Set([...inUse().keys(), ...Object.keys(given)])];
+    const paths = [...new Set([...texts.keys(), ...Object.keys(given)])].filter(isInUse);
     byId("files").replaceChildren(...paths.map((path) => {
       const tab = Object.assign(document.createElement("button"), { type: "button", value: path, textContent: path });
       if (!texts.has(path)) tab.append(byId("given-label").content.cloneNode(true));
@@ -93,7 +94,7 @@ function makeEditor({ stubs, given, suffixes, modes }, onChange) {
   // `files` take the place of the work in their language or, to `merge`, only of the files with their paths.
   function take(files, { merge = false } = {}) {
     const theirs = files.map(([path]) => languageOf(path)).find(Boolean);
-    const stays = (path) => (languageOf(path) ? languageOf(path) !== theirs : false) || (merge && !/\.(ipynb|zip)$/i.test(path));
+    const stays = (path) => ![undefined, theirs].includes(languageOf(path)) || (merge && !/\.(ipynb|zip)$/i.test(path));
     const kept = [...texts].filter(([path]) => stays(path));
     const first = merge ? kept.filter(([path]) => languageOf(path) === theirs) : [];
     current = files[0][0];

@@ -1,9 +1,9 @@
 "use strict";
 {
-  // Keeps a draft of the form in which this script stands.
+  // Keeps a draft of the form in which this script stands, less the fields that are marked `data-fresh`.
   const form = document.currentScript.closest("form");
   const settings = JSON.parse(document.currentScript.previousElementSibling.textContent);
-  const fields = () => [...form.querySelectorAll(":is(input, select, textarea)[name]:not([name=csrf_token], [name=draft], [type=file])")];
+  const fields = () => [...form.querySelectorAll(":is(input, select, textarea)[name]:not([name=csrf_token], [name=draft], [type=file], [data-fresh])")];
   const isTicked = ({ type }) => type === "checkbox" || type === "radio";
   const nameOf = (field) => (isTicked(field) ? `${field.name}=${field.value}` : field.name);
   const values = () => Object.fromEntries(fields().map((field) => [nameOf(field), isTicked(field) ? "✓".repeat(field.checked) : field.value]));
