@@ -172,6 +172,28 @@ def test_one_run_keeps_junits_order_state_and_lifecycle():
         assert len(found) == 7 and {name for name in found if found[name]} == {"starts", "goesOn"}
 
 
+TIMED = {
+    "timeout": (JUNIT4, "import org.junit.*;", "@Test(timeout = 400) public void slow() { CHECK; }"),
+    "Timeout": (JUNIT5, "import org.junit.jupiter.api.*;", "@Test @Timeout(value = 400, unit = MILLISECONDS) void slow() { CHECK; }"),
+    "assertTimeout": (JUNIT5, "import org.junit.jupiter.api.*;", "@Test void slow() { Assertions.assertTimeout(java.time.Duration.ofMillis(2000), () -> { CHECK; }); }"),
+}  # fmt: skip
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", TIMED)
+def test_a_timeout_fails_only_work_that_plain_junit_fails(form):
+    jar, imports, test = TIMED[form]
+    free = "@Test public void free() { assert Sums.twice(2) == 4; }"
+    body = test.replace("CHECK", "assert Sums.twice(3) == 6") + free
+    head = f"package hw; {imports} import static java.util.concurrent.TimeUnit.*;"
+    exercise = suite(f"{head} public class SumsTest {{ {body} }}", jar)
+    pause = "try { for (int i = 0; i < 5; i++) Thread.sleep(%d); } catch (InterruptedException e) { } return 2 * n;"
+    for milliseconds, failed in ((2, []), (450, ["slow"])):
+        report = grade_java(edited(SOLUTION, "return 2 * n;", pause % milliseconds), exercise)
+        faults = {result.case.name[-4:]: result.faults for result in report.results if not result.passed}
+        assert list(faults) == failed and all("time" in fault["test"] for fault in faults.values())
+
+
 ROWS = """\
 package hw;
 import java.util.concurrent.TimeUnit;

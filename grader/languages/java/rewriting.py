@@ -16,14 +16,15 @@ Classes = list[tuple[str, str, int]]
 class Rewriter:
     """What is left out of each file grows in three stages: risky additions, then whole methods, then everything."""
 
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: Build, *, plain: bool = False) -> None:
+        """A `plain` build gets no additions at all."""
         self._build = build
         self.needs_constants = False
         """Whether a value of the case must stay a constant, as in `case N - 1:`, and so be compiled in."""
         self._cautious: set[int] = set()
         self._spared: dict[int, set[int]] = {}
         """For a file's offset, where the methods start that are left as they are."""
-        self._untouched: set[int] = set()
+        self._untouched = set(build.units if plain else ())
         self._stepless: set[int] = set()
         """The files that do not compile with the replay's steps. Their builds for grading stay as they are."""
 

@@ -181,11 +181,12 @@ final class SuiteRun implements Driver.Listener {
 
     private void endTurn() {
         Thread.interrupted();
+        long paused = (Long) suite.get("patience") - Hooks.patience;
         Map<String, Map<String, Object>> runs = new HashMap<>();
         for (String id : turn.keySet()) {
             Ending ending = turn.get(id);
             if (ending.error() != null) runs.put(id, verdicts.failure(ending.error()));
-            else runs.put(id, Json.object("value", List.of(ending.skipped() ? "skipped" : "passed")));
+            else runs.put(id, Json.object("value", ending.skipped() ? List.of("skipped") : List.of("passed", paused)));
         }
         String output = streams.printed(0);
         // Threads that the tests keep on purpose, such as a server's, go on under another monitor.

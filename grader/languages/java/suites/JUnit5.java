@@ -37,7 +37,7 @@ public final class JUnit5 implements Driver, TestExecutionListener {
     private static LauncherDiscoveryRequest request(List<? extends DiscoverySelector> selectors) {
         return LauncherDiscoveryRequestBuilder.request()
                 .selectors(selectors)
-                .configurationParameter("junit.jupiter.execution.timeout.mode", "disabled") // our budgets stand in
+                .configurationParameter("junit.jupiter.execution.timeout.mode", System.getProperty("timeouts", "disabled"))
                 .configurationParameter("junit.jupiter.execution.parallel.enabled", "false") // each has its own budget
                 .configurationParameter("junit.jupiter.execution.order.random.seed", "0")
                 .build();

@@ -32,11 +32,15 @@ class CompiledSuite(NamedTuple):
 
 @lru_cache(maxsize=4)  # diagnosis opens several sessions on one submission
 def compile_suite(
-    jdk: Jdk, project: Project, module: str, holders: tuple[str, ...], steps: bool
+    jdk: Jdk, project: Project, module: str, holders: tuple[str, ...], steps: bool, timed: bool = False
 ) -> CompiledSuite | Stop:
-    """`holders` are the paths of the files in which to look for tests. `steps` asks for the replay's build."""
+    """`holders` are the paths of the files in which to look for tests. `steps` asks for the replay's build, and `timed`
+    for one in which nothing is counted.
+    """
     libraries = class_names(jdk.libraries[0])
-    project = project._replace(tests=tuple(test._replace(text=for_grading(test.text)) for test in project.tests))
+    project = project._replace(
+        tests=tuple(test._replace(text=for_grading(test.text, timed=timed)) for test in project.tests)
+    )
     if stop := tampering(project.own, libraries):
         return stop
     drivers, linking = drivers_for("\n".join(source.text for source in (*project.given, *project.tests))), []
@@ -46,7 +50,9 @@ def compile_suite(
         linking += [(name, code, project.end) for name, code, _file in compiled]
     build = best_build(jdk, fittings(project, module, libraries))
     try:
-        classes = Rewriter(build).compile(lambda: Rewriting({}, {}, False, (), None, bool(project.group), steps))
+        classes = Rewriter(build, plain=timed).compile(
+            lambda: Rewriting({}, {}, False, (), None, bool(project.group), steps)
+        )
     except TooComplex:
         return TOO_COMPLEX
     if not classes:  # none of the student's files compiles

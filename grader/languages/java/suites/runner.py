@@ -1,8 +1,10 @@
 """Starts the JVM that runs a JUnit suite, and gives it the compiled suite."""
 
 import re
+import time
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +31,11 @@ from grader.languages.java.project import Project
 from grader.languages.java.suites import jars, sources
 from grader.languages.java.suites.compiling import CompiledSuite, compile_suite, compile_variant
 from grader.languages.java.suites.definitions import definitions
+from grader.languages.java.suites.timeouts import Timeouts, shortest_limit
 
 ENTROPY = ("/dev/random", "/dev/urandom")
 """Without these, the JVM spends seconds on a seed for the name of a temporary file."""
+TIMED = ("-XX:TieredStopAtLevel=4", "-Dtimeouts=enabled")
 STARTING_SECONDS = 15
 LISTING_FACTOR = 30
 """Listing may take a run of the whole suite, so it gets the time of this many tests."""
@@ -53,7 +57,10 @@ public class {name}Test {{
 class JUnitSession(SuiteSession):
     leaves_runs = False
 
-    def __init__(self, submission: Submission, assignment: Assignment, suite: Suite, language: Language) -> None:
+    def __init__(
+        self, submission: Submission, assignment: Assignment, suite: Suite, language: Language, *, timed: bool = False
+    ) -> None:
+        """A `timed` session runs the code as it was written, at full speed and under JUnit's own timeouts."""
         suite.require_language("java")
         self._language, self._submission, self._assignment = language, submission, assignment
         self._compiled = CompiledSuite({}, {}, [])
@@ -61,6 +68,13 @@ class JUnitSession(SuiteSession):
         self._original, self._sent = submission, self._compiled
         self.group = 0
         """Set once it serves the search for a fix. It then takes variants, and runs each test by itself."""
+        self._timed = timed
+        self._graded: Call | None = None
+        """The call under way, unless it is an experiment."""
+        limit = None if timed else shortest_limit(map(language.text, suite.files.values()))
+        self._timeouts = limit and Timeouts(
+            limit, partial(JUnitSession, submission, assignment, suite, language, timed=True)
+        )
         limits = assignment.limits
         jdk = find_jdk()
         self._jdk = jdk._replace(libraries=(str(jars.merged(tuple(suite.libraries.values()))),))
@@ -70,6 +84,7 @@ class JUnitSession(SuiteSession):
             harness_jar(jdk),
             "SuiteRunner",
             "-ea",
+            *(TIMED if timed else ()),
             heap_mb=limits.memory_mb,
             cpu_seconds=limits.process_seconds,
         )
@@ -86,7 +101,7 @@ class JUnitSession(SuiteSession):
             for work in (self._original, self._submission)
         )
         if not self.group:
-            return compile_suite(self._jdk, project, suite.module, suite.tests, self._steps)
+            return compile_suite(self._jdk, project, suite.module, suite.tests, self._steps, self._timed)
         return compile_variant(self._jdk, original, project._replace(group=self.group), suite.module, suite.tests)
 
     def describe(self, suite: Suite) -> dict[str, Any] | Stop:
@@ -110,6 +125,7 @@ class JUnitSession(SuiteSession):
         if call.snapshots and not self._steps:  # they take other classes, and so another process
             self._steps = True
             self.close()
+        self._graded = None if self.group or call.stand_in or call.snapshots else call
         run = super().run(call, budget, traced=traced)
         # Class files have no text, so the statement that failed is looked up here.
         match run.value:
@@ -132,7 +148,7 @@ class JUnitSession(SuiteSession):
             ready = self._ask_within(STARTING_SECONDS, request)
             if ready.stop:
                 return ready
-        run = super().ask(request | {"suite": None, "plan": None})
+        run = self._within_its_time(request | {"suite": None, "plan": None})
         if cause := lost.get(re.split(r"[ $]", request["test"])[1]):
             return _not_compiled(cause)
         causes = {str(number): cause for number, cause in enumerate(self._compiled.uncompiled)}
@@ -143,6 +159,21 @@ class JUnitSession(SuiteSession):
             case ["wildcard", _name] if self._allowed is None or sign in self._allowed:
                 return replace(run, value=["passed", sign])
         return run
+
+    def _within_its_time(self, request: dict[str, Any]) -> Run:
+        started, paused = time.monotonic(), 0.0
+        run = super().ask(request)
+        match run.value:
+            case ["passed", int(milliseconds)]:
+                run, paused = replace(run, value=["passed"]), milliseconds / 1000
+        if self._timeouts and self._graded and self._graded.test == request["test"]:
+            return self._timeouts.judged(self._graded, run, time.monotonic() - started, paused)
+        return run
+
+    def close(self) -> None:
+        if self._timeouts:
+            self._timeouts.close()
+        super().close()
 
     def _ask_within(self, seconds: int, request: dict[str, Any]) -> Run:
         with self.allowing(seconds):

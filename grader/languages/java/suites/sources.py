@@ -29,15 +29,15 @@ PINNED = {
 """Names that a class of the student's would take over from a star import."""
 
 
-def for_grading(source: str) -> str:
+def for_grading(source: str, *, timed: bool = False) -> str:
     """A test file with JUnit 4's timeouts set to 0, which means no limit, and with JUnit's own names pinned.
 
-    Counting steps slows code down, so timeouts would fail correct work.
+    Counting steps slows code down, so timeouts stay only in a `timed` build, which counts nothing.
     """
     unit = Unit(source)
     edits = Edits(unit.source)
     redirect_descriptors(unit, edits)
-    for limit in _time_limits(unit):
+    for limit in () if timed else _time_limits(unit):
         edits.wrap(limit, "0 * (", ")")
     imports = {one_line(children(node)[0]): node for node in unit.find("import_declaration") if children(node)}
     taken = {path.rpartition(".")[2] for path in imports} | set(map(name_of, unit.find(*TYPES)))
