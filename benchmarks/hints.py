@@ -1,6 +1,7 @@
 """How often the hint is right, and what it costs. docs/hints.md has the method.
 
-python benchmarks/hints.py bank | algorithms | first-course | misconceptions | refactory FOLDER | introclass FOLDER | humaneval FILE
+python benchmarks/hints.py bank | algorithms | first-course | misconceptions
+python benchmarks/hints.py refactory FOLDER | introclass FOLDER | humaneval FILE
 """
 
 import argparse

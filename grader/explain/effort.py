@@ -18,7 +18,7 @@ LIBRARY_RUNS = 300
 TEST_RUNS = 1_000
 STEPS = 1_200_000
 KILLED_RUNS = 2
-LISTED_EDITS = 10_000
+LISTED_EDITS = 35_000
 HELD_OUT = 10
 """Sets of further inputs, each made and answered for one question."""
 READ_BYTES = 150_000

@@ -37,10 +37,11 @@ LEARNT = -1
 """The priority of differences from correct solutions."""
 MOST_LEARNT = 0.15
 """How many of those are tried, as a share of the language's candidates."""
-FURTHER = 0.06
-"""After a fix is found, this much of the budget may go to a better one, for each line that it changes."""
+FURTHER = 0.05
+"""After a fix is found, this much of the budget may go to a better one, for each point of its rank."""
 PATIENCE = 0.7
 """The search gives up once it has spent this much without passing more cases than before."""
+BORROWED = 2
 LIKELY = 4
 UNCURED = 3
 """The penalty for a fix that leaves other failing cases, if nothing else speaks for it."""
@@ -107,20 +108,17 @@ class FixSearch:
     def _next_few(self) -> list[Found]:
         """The next repair, and any others that turn up while a better one is still possible."""
         found: list[Found] = []
-        best, lines, floor = inf, MOST_LINES + 1, 0.0
+        best, floor = inf, 0.0
         while self._queue and self._queue[0][0] < best and self._effort.left > max(floor, self._give_up_at):
             item = heapq.heappop(self._queue)[2]
             if not isinstance(item, Candidate):
                 item()
-            elif not (item.is_learnt and len(item.edits) > 1 and len(item.edits) >= lines) and (new := self._try(item)):
+            elif (not found or _may_beat(item, best)) and (new := self._try(item)):
                 if not found:
-                    floor, self._give_up_at = (
-                        max(floor, self._effort.left - FURTHER * (new.lines + new.is_borrowed)),
-                        -inf,
-                    )
+                    floor, self._give_up_at = max(0, self._effort.left - FURTHER * (new.rank + new.is_borrowed)), -inf
                 found.append(new)
                 # A classmate's edit can never be shown, so any general one that is as small is wanted.
-                best, lines = min(best, new.rank + 2 * new.is_borrowed), min(lines, new.lines)
+                best = min(best, new.rank + BORROWED * new.is_borrowed)
         self._give_up_at = max(self._give_up_at, self._effort.left - PATIENCE)
         return found
 
@@ -180,12 +178,11 @@ class FixSearch:
         found = self._found(candidate)
         if self._adviser.is_poor(file, found.repair):
             return None
-        # A correct solution shows where to look for a smaller change.
-        for edit in candidate.edits if candidate.is_learnt else ():
+        # A classmate's solution shows where to look for a general edit.
+        for edit in candidate.edits if found.is_borrowed and len(candidate.edits) == 1 else ():
             for other in self._proposals.on_its_line(file.path, parent.patch.source, edit):
                 cost = other.cost + parent.penalty(other)
-                if cost < found.rank + 2 * found.is_borrowed:
-                    self._push(cost / 3, Candidate(parent, (other,), cost))
+                self._push(cost - BORROWED, Candidate(parent, (other,), cost))
         return found
 
     def _passes(self, candidate: Candidate, source: str) -> bool:
@@ -257,6 +254,13 @@ class FixSearch:
         is_doubtful = goal.others and not goal.held_out() and not self._runner.passes(file, repair.source, goal.others)
         rank = candidate.parent.handicap + candidate.cost + size_penalty(file, repair) + UNCURED * bool(is_doubtful)
         return Found(repair, rank, changed_lines(file.source, repair.source))
+
+
+def _may_beat(candidate: Candidate, rank: float) -> bool:
+    parent = candidate.parent
+    repair = Repair(candidate.source, (*parent.patch.edits, *candidate.edits), parent.patch.file.path)
+    handicap = BORROWED * any(edit.borrowed for edit in repair.edits)
+    return parent.handicap + candidate.cost + size_penalty(parent.patch.file, repair) + handicap < rank
 
 
 def _may_grow(candidate: Candidate) -> bool:
