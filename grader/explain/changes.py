@@ -10,6 +10,7 @@ from grader.i18n import LANGUAGES, N_, _, speaking
 from grader.model.values import clipped
 
 TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\w+|[<>=!+\-*/%&|]+|\S""")
+SHORT, MOST_NAMED = 60, 3
 WORD = re.compile(r"\w+")
 SUMMARIES = MOVED, INDENTED, REMOVED, ADDED, REPLACED = (
     N_("a statement in another place"),
@@ -51,8 +52,11 @@ def summary(old: str, new: str, kind: str) -> str:
         return _(MOVED)
     if kind == "indent":
         return _(INDENTED)
-    removed, added = (old, new) if kind in ("drop", "guard", "insert") else _differing(old, new)
-    removed, added = _short(removed), _short(added)
+    changes = [(old, new)] if kind in ("drop", "guard", "insert") else _differing(old, new)
+    return "; ".join(_worded(_short(removed), _short(added), kind) for removed, added in changes)
+
+
+def _worded(removed: str, added: str, kind: str) -> str:
     # The class summary groups equal fixes, so `+1` and `+ 1` must read the same.
     if kind == "bound":
         removed, added = (re.sub(r"^([+-])1$", r"\1 1", text) for text in (removed, added))
@@ -85,18 +89,20 @@ def _read(edit: str) -> tuple[str, dict[str, str]] | None:
     return None
 
 
-def _differing(old: str, new: str) -> tuple[str, str]:
-    """Both texts without the start and the end that they share, unless that would split a pair of brackets."""
+def _differing(old: str, new: str) -> list[tuple[str, str]]:
+    """What was removed and added, without the text around it, unless that would split a pair of brackets."""
     before, after = list(TOKEN.finditer(old)), list(TOKEN.finditer(new))
     found = hunks(*([token[0].replace("'", '"') for token in tokens] for tokens in (before, after)))
     if not found:
-        return old, new
-    changes = {(_span(old, before[a:b]), _span(new, after[c:d])) for _tag, a, b, c, d in found}
-    if len(changes) == 1:
-        # The same change was made in several places, so one of them is enough.
-        found = found[:1]
-    removed, added = _span(old, before[found[0][1] : found[-1][2]]), _span(new, after[found[0][3] : found[-1][4]])
-    return (removed, added) if is_balanced(removed) and is_balanced(added) else (old, new)
+        return [(old, new)]
+    # A change that was made in several places is named once.
+    changes = list(dict.fromkeys((_span(old, before[a:b]), _span(new, after[c:d])) for _tag, a, b, c, d in found))
+    whole = _span(old, before[found[0][1] : found[-1][2]]), _span(new, after[found[0][3] : found[-1][4]])
+    is_far_apart = len(changes) <= MOST_NAMED and len(whole[0]) > SHORT
+    for choice in (changes if len(changes) == 1 or is_far_apart else [], [whole]):
+        if choice and all(is_balanced(text) for change in choice for text in change):
+            return choice
+    return [(old, new)]
 
 
 def _span(text: str, tokens: list[re.Match[str]]) -> str:
@@ -109,4 +115,4 @@ def is_balanced(text: str) -> bool:
 
 
 def _short(text: str) -> str:
-    return clipped(" ".join(text.replace("`", "'").split()), 60)
+    return clipped(" ".join(text.replace("`", "'").split()), SHORT)

@@ -74,7 +74,8 @@ def dropped(function: Function, index: int) -> Edit:
 
 
 def _replaced(own: Function, row: Row, other: Row) -> Iterator[Edit]:
-    if splices := _splices(row, other):
+    declares_others = row.kind == "declaration" and row.tokens.count("=") != other.tokens.count("=")
+    if (splices := _splices(row, other)) and not declares_others:
         yield _spliced(row, splices, 1.5 + 2 * (1 - likeness(row.words, other.words)))
     if row.depth != other.depth and not (own.has_braces or row.is_head) and _stands_first(own.source, row.start):
         margin = _margin(own, other.depth, row)

@@ -211,6 +211,8 @@ class FixSearch:
             self._quick_tests.append(counterexample)
         broken, share = sum(test in parent.passing for test in failed), len(failed) / len(parent.failing)
         handicap = (parent.handicap + candidate.cost) / 2 + share + min(broken, 2)
+        if not parent.passing and 0 < share <= 0.5:  # it mends what every case shares, such as a prompt
+            handicap = share - LOWEST_COST
         self._queue_patch(candidate, handicap, frozenset(failed))
         return False
 
