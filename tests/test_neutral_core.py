@@ -36,7 +36,7 @@ ALLOWED = {
     # The forms of a call, two of which share a kind's name.
     "model/runs.py": {"function", "program"},
     # The class of a drawing's frame, which stored feedback holds.
-    "feedback/static/report.css": {"mazes"},
+    "feedback/static/drawings.css": {"mazes"},
     # Examples: in a lesson, and a bundled assignment in the demonstration course.
     "explain/lessons.py": {"java"},
     "server/demo.py": {"maze"},
