@@ -361,10 +361,12 @@ def test_a_comment_that_staff_are_typing_is_kept_until_it_is_sent(course, comput
     assert page.input_value("#mark [name=comment]") == "" and not stored(course, "prof", f"form/mark/double/{ana}")
 
 
-def test_the_plain_form_stays_if_the_editor_does_not_load(course, computer):
-    context = computer()
-    context.route("**/editor/*.js", lambda route: route.abort())
-    page = sign_in(context, course, next(students))
+def test_the_plain_form_works_without_javascript(course, computer):
+    page = computer(java_script_enabled=False).new_page()
+    page.goto(f"{course.site.url}/assignments/double")
+    page.fill("[name=token]", course.invite(next(students)))
+    page.click("#sign-in button")
     page.fill("[name=code]", RIGHT)
-    page.click("#your-work [value=check]")
-    page.wait_for_selector("text=✓ Passed")
+    assert page.is_hidden("#code")
+    page.click("#your-work [value=hand-in]")
+    page.wait_for_selector("#receipt")
