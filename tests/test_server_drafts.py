@@ -11,6 +11,7 @@ from serving import ASSIGNMENT, RIGHT, SECRET, WRONG, served, write_served_cours
 
 from grader.cli import main
 from grader.course.backup import back_up, restore
+from grader.disk import zipped
 from grader.records import attempts
 from grader.server import drafts, limits
 
@@ -98,6 +99,16 @@ def test_an_upload_goes_through_the_editor_unchanged():
         ana.from_editor("hand-in", texts)
         with course.store.reading() as db:
             assert attempts.submission_of(db, 1).project == files
+
+
+def test_a_report_from_a_zip_has_one_tab_and_reaches_the_marker():
+    with served(write_served_course()) as course:
+        ana, packed = course.visit("ana"), zipped({"hw/double.py": RIGHT.encode(), "hw/report.md": b"Why"})
+        texts = dict(upload(ana, {"hw.zip": packed}).json["texts"])
+        assert texts == {"double.py": RIGHT, "report.md": "Why"}
+        ana.from_editor("hand-in", texts | {"report.md": "Because"})
+        with course.store.reading() as db:
+            assert attempts.documents_of(db, 1) == {"report.md": b"Because"}
 
 
 def test_a_browser_and_a_terminal_take_the_same_files_and_give_a_notebook_back(capsys, monkeypatch):

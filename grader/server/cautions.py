@@ -90,11 +90,7 @@ def receipt_for(standing: Standing, work: Work) -> int | None:
     """Returns the newest attempt's id, if it holds this work and was graded or still will be."""
     used = [assessed.attempt for assessed in standing.attempts if assessed.attempt.uses_an_attempt]
     sent = work_of(used[-1].id) if used else None
-    return (
-        used[-1].id
-        if sent and (sent.files, sent.submission.documents) == (work.files, work.submission.documents)
-        else None
-    )
+    return used[-1].id if sent and (sent.files, sent.original) == (work.files, work.original) else None
 
 
 def _meant_for(served: ServedAssignment, work: Work, checked: Verdict | None) -> ServedAssignment | None:

@@ -41,9 +41,13 @@ class Work(Struct, frozen=True):
 
     @property
     def files(self) -> dict[str, bytes]:
-        """Returns the project and the reports."""
-        reports = {path: data for path, data in self.submission.documents.items() if not is_notebook(path)}
-        return self.submission.project | reports
+        """Returns the project and the reports, each once. A report's path no longer names the zip that it came in."""
+        files = self.submission.project
+        for path, data in self.submission.documents.items():
+            if not (is_notebook(path) or data in files.values()):
+                inside = path.rpartition(".zip/")[2]
+                files[path if inside in files else inside] = data
+        return files
 
 
 def uploaded_files() -> list[tuple[str, bytes]]:
