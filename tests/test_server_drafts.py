@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,14 @@ def test_a_draft_is_personal_replaces_only_its_base_and_is_in_the_backup(databas
     restore(Path("all.backup"), file)
     with served(file) as course:
         assert course.visit("ana").editor()["draft"]["texts"] == {"double.py": "two"}
+
+
+def test_of_simultaneous_saves_on_one_base_just_one_is_taken():
+    with served(write_served_course()) as course, ThreadPoolExecutor(8) as threads:
+        tabs = [course.visit("ana") for _tab in range(8)]
+        answers = list(threads.map(lambda tab: tab.save({"double.py": tab.token}, tab.token), tabs))
+        [taken] = [tab for tab, answer in zip(tabs, answers, strict=True) if answer.status_code != 409]
+        assert taken.editor()["draft"]["texts"] == {"double.py": taken.token}
 
 
 def test_drafts_have_limits_of_their_own(monkeypatch):

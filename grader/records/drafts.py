@@ -1,5 +1,6 @@
 """What people are typing. A draft is personal, and is no hand-in."""
 
+import threading
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, bindparam, func, select
 
 from grader.intake import times
+from grader.records.database import Store
 from grader.records.tables import attachments, drafts
 
 Texts = dict[str, str]
@@ -26,6 +28,40 @@ class Draft(Struct, frozen=True):
     texts: Texts
 
 
+class Save(Struct, eq=False):
+    person: str
+    topic: str
+    texts: Texts
+    version: str
+    base: str
+    """The version that it replaces."""
+    is_done: bool = False
+    rival: Draft | None = None
+    """What was there instead of the base, and stays."""
+
+
+class Saver:
+    """Commits in one transaction all the saves that came while the last was written, so a slow disk builds no queue."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._turn = store, threading.Lock()
+        self._waiting: list[Save] = []
+
+    def commit(self, own: Save) -> None:
+        self._waiting.append(own)
+        with self._turn:
+            try:
+                if not own.is_done:
+                    saves = [save for save in self._waiting[:] if not save.is_done]
+                    with self._store.writing() as db:
+                        for save in saves:
+                            save.rival = _write(db, save)
+                    for save in saves:
+                        save.is_done = True
+            finally:
+                self._waiting.remove(own)
+
+
 def get(db: Connection, person: str, topic: str) -> Draft | None:
     row = db.execute(SELECT, {"who": person, "what": topic}).first()
     if not row:
@@ -33,15 +69,16 @@ def get(db: Connection, person: str, topic: str) -> Draft | None:
     return Draft(row.version, datetime.fromisoformat(row.saved), msgspec.json.decode(row.texts, type=Texts))
 
 
-def save(db: Connection, person: str, topic: str, texts: Texts, *, version: str, base: str) -> Draft | None:
-    """Replaces the version `base`. If another with other texts is there, nothing changes, and that one is returned."""
-    row = {"version": version, "saved": times.now().isoformat(), "texts": msgspec.json.encode(texts)}
-    if not db.execute(UPDATE, row | {"who": person, "what": topic, "base": base}).rowcount:
-        if (stored := get(db, person, topic)) and stored.texts != texts:
+def _write(db: Connection, save: Save) -> Draft | None:
+    """If another version than the base is there, with other texts, nothing changes and that one is returned."""
+    person, topic = save.person, save.topic
+    row = {"version": save.version, "saved": times.now().isoformat(), "texts": msgspec.json.encode(save.texts)}
+    if not db.execute(UPDATE, row | {"who": person, "what": topic, "base": save.base}).rowcount:
+        if (stored := get(db, person, topic)) and stored.texts != save.texts:
             return stored
         remove(db, person, topic)
         db.execute(drafts.insert(), row | {"person": person, "topic": topic})
-    if not texts:
+    if not save.texts:
         remove(db, person, topic)
     return None
 
@@ -50,8 +87,8 @@ def remove(db: Connection, person: str, topic: str) -> None:
     db.execute(drafts.delete().filter_by(person=person, topic=topic))
 
 
-def count(db: Connection, person: str) -> int:
-    return db.scalar(select(func.count()).select_from(drafts).filter_by(person=person)) or 0
+def count_others(db: Connection, person: str, topic: str) -> int:
+    return db.scalar(select(func.count()).where(drafts.c.person == person, drafts.c.topic != topic)) or 0
 
 
 def attach(db: Connection, person: str, topic: str, files: Mapping[str, bytes], *, keep: Collection[str]) -> None:

@@ -29,7 +29,7 @@ Name = Annotated[str, Meta(max_length=300)]
 blueprint = Blueprint("drafts", __name__)
 
 
-class Save(Struct, frozen=True):
+class Sent(Struct, frozen=True):
     topic: Name
     version: Name
     base: Name
@@ -55,17 +55,19 @@ def require_same_visitor() -> None:
 @open_to(STUDENT, *MARKERS)
 def save() -> ResponseReturnValue:
     _require_within(WORK_BYTES, (request.content_length or 0) // 3)  # JSON may spell a text at greater length
-    sent, person = read_json(Save), visitor().id
+    sent, person = read_json(Sent), visitor().id
     is_form = sent.topic.startswith(FORM)
     if not is_form and sent.topic != WORK + served_assignment(sent.topic.removeprefix(WORK)).id:
         abort(404)
     _require_within(FORM_BYTES if is_form else WORK_BYTES, size_of(sent.texts))
-    with site().store.writing() as db:
-        other = drafts.save(db, person, sent.topic, sent.texts, version=sent.version, base=sent.base)
-        if is_form and drafts.count(db, person) > DRAFTS:
-            abort(413, _("You have {count} drafts. Send or empty some of them.").format(count=DRAFTS))
-    if other:
-        return Response(msgspec.json.encode(other), 409, mimetype="application/json")
+    if is_form and sent.texts:
+        with site().store.reading() as db:
+            if drafts.count_others(db, person, sent.topic) >= DRAFTS:
+                abort(413, _("You have {count} drafts. Send or empty some of them.").format(count=DRAFTS))
+    wanted = drafts.Save(person, sent.topic, sent.texts, sent.version, sent.base)
+    current_app.extensions["saver"].commit(wanted)
+    if wanted.rival:
+        return Response(msgspec.json.encode(wanted.rival), 409, mimetype="application/json")
     return {"csrf_token": generate_csrf()} if sent.renew else {}
 
 
