@@ -59,6 +59,7 @@ def require_verdict(exercise, source, fault):
         ),
         ("dot(40)", "pu(); goto(0, -20); pd(); begin_fill(); circle(20); end_fill()", ""),
         (SQUARE, f"def later():\n {SQUARE}\nontimer(later, 100); done()", ""),
+        (SQUARE, f"import time\n{SQUARE}\ntime.sleep(20)\nwhile True:\n    pass", ""),
         (SQUARE, SQUARE.replace("4", "3"), "missing near (0, 5"),
         (SQUARE, SQUARE.replace("100", "104"), "not the right one"),
         (SQUARE, "pu(); goto(20, 0); pd()\n" + SQUARE, "Move it by (-20, 0)"),

@@ -10,8 +10,8 @@ from helpers import need
 from grader import Budget, Call, Submission
 from grader.assignment.catalogue import open_exercise
 from grader.explain.variants import Variants
-from grader.languages.python.harness.warming import worth_warming
 from grader.languages.python.plugin import Python
+from grader.languages.python.warmth import guessed, warmth, worth_warming
 from grader.sandbox import launch
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a fork server")
@@ -75,3 +75,11 @@ def test_variants_share_a_process_unless_they_leave_a_trace(tmp_path, body, star
     with Variants(Python(), variants[0], assignment_with(tmp_path, [])) as runner:
         assert [runner.run(variant, CALL, BUDGET).value for variant in variants[1:]] == [1, 2, 3]
         assert runner.starts == starts
+
+
+def test_the_command_line_guesses_the_server_that_grading_will_ask_for(tmp_path):
+    code = b"import pandas as pd"
+    session = Python().session(Submission("a.py", code), assignment_with(tmp_path, ["pandas"]))
+    wanted = warmth(code, session.setup["packages"])
+    assert wanted[0] and guessed(b"imports:\n  - pandas  # for tables\ncases:\n  - call: f()", [code]) == wanted
+    assert guessed((tmp_path / "a.yaml").read_bytes(), [code]) == wanted

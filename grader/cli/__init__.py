@@ -67,19 +67,34 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.freeze()  # spares the interpreter a last collection on its way out
 
 
-def _is_suite(argument: str) -> bool:
-    """A guess, made before YAML can be read: pytest takes as long to import as all of this process's modules."""
-    with suppress(OSError):
-        return argument.endswith(".yaml") and os.path.isfile(argument) and b"kind: tests" in Path(argument).read_bytes()
-    return False
+def _start_of(argument: str) -> bytes:
+    with suppress(OSError, ValueError):
+        if os.path.isfile(argument):
+            with open(argument, "rb") as file:
+                return file.read(1 << 16)
+    return b""
 
 
 def _warm_up(arguments: list[str]) -> None:
-    """The sandbox boots on another core while this process is still importing."""
-    if arguments[:1] in (["submit"], ["trace"], ["batch"]) and "--to" not in arguments:
-        package = Path(__file__).parents[1]
-        harnesses = package.glob(f"languages/*/{'suites/' if any(map(_is_suite, arguments)) else ''}harness/main.py")
-        warm_up(*(".".join(file.relative_to(package.parent).with_suffix("").parts) for file in harnesses))
+    """The sandbox boots on another core while this process is still importing.
+
+    What it needs is guessed before YAML can be read: pytest or pandas takes as long to import as all of our modules.
+    """
+    if arguments[:1] not in (["submit"], ["trace"], ["batch"]) or "--to" in arguments:
+        return
+    package = Path(__file__).parents[1]
+    assignment = b"".join(_start_of(argument) for argument in arguments if argument.endswith(".yaml"))
+    is_suite = b"kind: tests" in assignment
+
+    def modules(pattern: str) -> list[str]:
+        return [".".join(file.relative_to(package.parent).with_suffix("").parts) for file in package.glob(pattern)]
+
+    harnesses = modules(f"languages/*/{'suites/' if is_suite else ''}harness/main.py")
+    name, warm = "", None
+    if b"imports:" in assignment and not is_suite and arguments[0] != "batch":
+        for guesser in modules("languages/*/warmth.py"):
+            name, warm = import_module(guesser).guessed(assignment, [*map(_start_of, arguments[1:])])
+    warm_up(*harnesses, name=name, warm=warm)
 
 
 def _run(arguments: list[str], common: _Parser) -> int:

@@ -139,7 +139,9 @@ def outcome(run: Run) -> str:
     """A run's result as text, so that two runs can be compared."""
     if run.stop:
         return f"{run.stop.reason} {run.stop.error} {run.stop.message}"
-    return run.cached("outcome", lambda: show_value([run.value, run.outcomes, run.output[:200], run.args, run.globals]))
+    pictures = [mark.points[-1] for mark in run.drawing.marks[:20]] if run.drawing else list(run.plots)
+    parts = [run.value, run.outcomes, run.output[:200], run.args, run.globals]
+    return run.cached("outcome", lambda: show_value(parts) + (repr(pictures)[:400] if pictures else ""))
 
 
 def progress(before: Run, after: Run, expected: Run) -> float | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from grader import Example, Leave, clipped
+from grader import Example, Leave, Run, clipped
 from grader.feedback.text import visible
 from grader.feedback.wrong_step import until_the_error
 from grader.model.snapshots import Moment, Row, Snapshot, Value, moments
@@ -48,7 +48,11 @@ def _steps(
     example: Example, snapshots: Sequence[Snapshot], kept: set[int], positions: Sequence[int], end: int
 ) -> Iterator[tuple[int, list[Any]]]:
     assert example.stepped
-    trace, output = example.result.run.trace, example.stepped.output.encode(errors="replace")
+    run, stdin = example.result.run, example.result.case.call.stdin
+    trace, screen = (
+        run.trace,
+        Run(output=example.stepped.output, reads=run.reads if run.prompts else (), typed=run.typed),
+    )
     rows: dict[int, Row] = {}
     last: Snapshot | None = None
     for moment in moments(snapshots):
@@ -60,7 +64,8 @@ def _steps(
         if snapshot.number not in kept or snapshot.events > end:
             continue
         follows = snapshot.number == (last.number + 1 if last else 0)
-        printed = output[last.printed if last else 0 : snapshot.printed][-4 * PRINTED :].decode(errors="replace")
+        start = max(last.printed if last else 0, snapshot.printed - 4 * PRINTED)
+        printed = screen.on_screen(stdin, start, snapshot.printed) if start < snapshot.printed else ""
         yield (
             snapshot.number,
             [

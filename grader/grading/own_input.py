@@ -70,7 +70,7 @@ def run_own_case(exercise: Exercise, submission: Submission, case: Case) -> Feed
         name=visible(clipped(case.shown_name, 200)),
         passed=not run.stop,
         drawing=f'{drawing}<div class="pictures">{pictures}</div>',
-        output=visible(clipped(_with_prompts(run), OUTPUT_LENGTH)),
+        output=visible(clipped(run.on_screen(case.call.stdin) if run.prompts else run.output, OUTPUT_LENGTH)),
     )
     return replace(exercise.feedback(report), cases=(shown,))
 
@@ -92,12 +92,3 @@ def _values(call: Call, run: Run) -> Iterator[str]:
             yield f"{name} = {show_value(value, 2000)}"
     for name, text in run.written.items():
         yield f"{name}:\n{clipped(text, 2000)}"
-
-
-def _with_prompts(run: Run) -> str:
-    """A harness keeps the prompts of reads apart. Here each ends its line, as it would once the answer is typed."""
-    output, parts, done = run.output.encode(errors="replace"), [], 0
-    for position, prompt in run.prompts:
-        parts.append(output[done:position].decode(errors="replace") + (prompt and f"{prompt}\n"))
-        done = position
-    return "".join(parts) + output[done:].decode(errors="replace")

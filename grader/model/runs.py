@@ -263,6 +263,20 @@ class Run(_Caching, frozen=True):
         """The trace as a tree of calls, listed in the order in which they begin."""
         return call_tree(self.trace)
 
+    def on_screen(self, stdin: str, start: int = 0, end: int | None = None) -> str:
+        """The output as a terminal shows it, with each prompt and line of input in its place.
+
+        `start` and `end` count UTF-8 bytes of `output`. A read belongs to the output that follows it.
+        """
+        output, typed = self.output.encode(errors="replace"), (self.typed or stdin).encode(errors="replace")
+        parts, printed, taken = [], start, 0
+        for at, prompt, upto in self.reads or ():
+            if start <= at and (end is None or at < end):
+                parts += [output[printed:at], prompt.encode(errors="replace"), typed[taken:upto]]
+                printed = max(at, printed)
+            taken = max(upto, taken)
+        return b"".join([*parts, output[printed:end]]).decode(errors="replace")
+
     @property
     def reentries(self) -> list[Activation]:
         """The calls of a function that was already running."""

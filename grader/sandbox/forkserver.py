@@ -66,6 +66,11 @@ class Server:
                 self._stop()
                 raise
 
+    def warm(self, module: str, arguments: dict[str, Any]) -> None:
+        """Has it call the module's `warm()`, without waiting for that."""
+        with self._lock:
+            self._socket.send(json.dumps({"module": module, "warm": arguments}).encode())
+
     def _stop(self) -> None:
         if self._owner == os.getpid() and self._socket.fileno() >= 0:
             with suppress(OSError):
@@ -88,9 +93,11 @@ def shut_down() -> None:
         running._stop()
 
 
-def warm_up(*modules: str) -> None:
-    """Start the server without waiting for it. It imports these harness modules at once."""
+def warm_up(*modules: str, name: str = "", warm: dict[str, Any] | None = None) -> None:
+    """Start a server without waiting for it. It imports these harness modules, and gives the first `warm`."""
     if sys.platform == "linux":
         _preloaded[:] = modules
         with suppress(OSError):  # the first run tries again, and reports it
-            server()
+            started = server(name)
+            if warm:
+                started.warm(modules[0], warm)

@@ -9,18 +9,8 @@ WIDTH = 100
 END_OF_INPUT = ("EOFError", "NoSuchElementException")
 
 
-def transcript(call: Call, run: Run) -> str:
-    """The output with each prompt and each line of input in its place."""
-    output, typed = run.output.encode(errors="replace"), (run.typed or call.stdin).encode(errors="replace")
-    parts, printed, taken = [], 0, 0
-    for at, prompt, end in run.reads or ():
-        parts += [output[printed:at], prompt.encode(errors="replace"), typed[taken:end]]
-        printed, taken = max(at, printed), max(end, taken)
-    return b"".join([*parts, output[printed:]]).decode(errors="replace")
-
-
 def shown(call: Call, run: Run) -> list[str]:
-    lines = transcript(call, run).splitlines()
+    lines = run.on_screen(call.stdin).splitlines()
     kept = [*lines[:FIRST], "…", *lines[-LAST:]] if len(lines) > FIRST + LAST + 1 else lines
     return [f"│ {clipped(''.join(listing(line)), WIDTH)}".rstrip() for line in kept]
 

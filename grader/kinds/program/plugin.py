@@ -239,8 +239,8 @@ def _accept_decision(case: Case[Wanted], run: Run, expected: Run) -> acceptance.
     comparison = Comparison("exact" if case.data.comparison.whitespace == "exact" else "trailing")
     readings = [reading.text for reading in student_outputs(run)]
     if case.call.player:
-        readings = [dialogues.transcript(case.call, run)]
-        wanted = dialogues.transcript(case.call, expected) if case.data.stdout is None else wanted
+        readings = [run.on_screen("")]
+        wanted = expected.on_screen("") if case.data.stdout is None else wanted
     wanted, *texts = ("\n".join(piece.key for piece in comparison.pieces(text)) for text in (wanted, *readings))
     opening = _("The output is wrong.")
     assert case.data.accept

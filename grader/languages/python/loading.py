@@ -9,8 +9,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader import Assignment, Listing, Program, Submission, decode_text
-from grader.languages.python.harness.warming import HEAVY, worth_warming
 from grader.languages.python.notebooks.reader import is_from_notebook
+from grader.languages.python.warmth import warmth
 
 CODING_LINE = re.compile(r"\A((?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 
@@ -57,12 +57,8 @@ def project_setup(submission: Submission, listing: Listing, assignment: Assignme
 def warmed(program: Program, setup: Mapping[str, Any], tests: Mapping[str, bytes] | None = None) -> Program:
     """The program, forked from a process that has already imported what these files will."""
     files = {**setup["files"], **setup["sources"], **(tests or {})}
-    modules = worth_warming(b"\n".join(files[path] for path in files if path.endswith(".py")), setup["packages"])
-    if not modules:
-        return program
-    # A loaded package needs no file, so only assignments that allow the same ones may share a server.
-    server = " ".join(sorted(setup["packages"])) if set(modules) & set(HEAVY) else ""
-    return replace(program, warm={"modules": modules, "packages": setup["packages"]}, server=server)
+    server, warm = warmth(b"\n".join(files[path] for path in files if path.endswith(".py")), setup["packages"])
+    return replace(program, warm=warm, server=server)
 
 
 def variant(setup: Mapping[str, Any], submission: Submission) -> dict[str, bytes] | None:

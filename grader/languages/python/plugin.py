@@ -7,7 +7,6 @@ import sys
 import sysconfig
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -25,17 +24,18 @@ from grader import (
     Stop,
     Submission,
     SuiteRunner,
-    UsageError,
     Use,
-    _,
     hookimpl,
 )
 from grader.languages.python import outline
 from grader.languages.python.hints import hint
 from grader.languages.python.loading import as_utf8, project_setup, variant, warmed
 from grader.languages.python.notebooks.reader import PythonNotebooks
+from grader.languages.python.packages import allowed_packages, library_folders, located
 
 HARNESS = "grader.languages.python.harness.main"
+STEADY_IMPORT = r"\b(import (numpy|pandas|matplotlib\.pyplot|turtle)( as \w+)?[ \t]*\r?\n)"
+"""These libraries give the same results every time, unless they are asked for the time or for chance."""
 EVENT_LOOP_CALLS = ("sendto", "recvfrom", "getsockname", "epoll_create1", "epoll_ctl", "epoll_wait", "epoll_pwait")
 """For the connected pair of sockets that asyncio makes. No other socket can be had."""
 
@@ -71,8 +71,8 @@ class Python(Language):
         setup = project_setup(submission, self.listing(submission), assignment, main)
         code = b"\n".join(data for path, data in (setup["sources"] | setup["files"]).items() if path.endswith(".py"))
         time_zones = ["tzdata"] if b"zoneinfo" in code else []  # Windows has no files of its own for them
-        packages = _packages(assignment.imports, code) | _located([*tools, *time_zones])
-        readable = (*_standard_library(), *packages.values(), *_libraries_behind(assignment.imports))
+        packages = allowed_packages(assignment.imports, code) | located([*tools, *time_zones])
+        readable = (*_standard_library(), *packages.values(), *library_folders(assignment.imports))
         policy = Policy(
             limits.memory_mb,
             limits.process_seconds,
@@ -101,7 +101,8 @@ class Python(Language):
         return parameter_names(source, names)
 
     def is_repeatable(self, code: str) -> bool:
-        return not re.search("import|time|random", code.lower())  # these are the only ways to a clock or a library
+        # These are the only ways to a clock or a library.
+        return not re.search(r"import|time|random|\bnow\b|today", re.sub(STEADY_IMPORT, "", code).lower())
 
     def without_placeholders(self, source: str) -> str:
         return outline.without_placeholders(source)
@@ -192,40 +193,6 @@ class Python(Language):
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         return hint(stop, call, line)
-
-
-def _packages(allowed: Iterable[str], sources: bytes) -> dict[str, str]:
-    """Where each allowed package is installed, and what it needs. A missing one matters only if the code names it."""
-    found: dict[str, str] = {}
-    for name in allowed:
-        if place := _located([name]):
-            from grader.languages.python.distributions import modules_behind
-
-            # Some distributions install a package called `tests`. The instructor's own must not be taken for it.
-            folders = modules_behind(name)
-            found |= {each: at for each, at in _located(sorted(folders)).items() if Path(at).parent == folders[each]}
-            found |= place
-        elif name not in sys.stdlib_module_names and name.encode() in sources:
-            raise UsageError(_("The assignment allows `{name}`, but it is not installed here.").format(name=name))
-    return found
-
-
-def _libraries_behind(allowed: Iterable[str]) -> list[str]:
-    """The folders in which wheels keep the libraries of their extension modules."""
-    if not (installed := _located(allowed)):
-        return []
-    from grader.languages.python.distributions import libraries_behind
-
-    return sorted({str(folder) for name in installed for folder in libraries_behind(name)})
-
-
-def _located(names: Iterable[str]) -> dict[str, str]:
-    specs = {name: find_spec(name) for name in names if name not in sys.stdlib_module_names and name != "grader"}
-    return {
-        name: str(Path(spec.origin).parent) if spec.submodule_search_locations else spec.origin
-        for name, spec in specs.items()
-        if spec and spec.origin
-    }
 
 
 @cache

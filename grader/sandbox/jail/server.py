@@ -31,6 +31,9 @@ def serve(load: Callable[..., Any], become: Become) -> None:
             if not message:
                 return
             request = json.loads(message)
+            if "warm" in request:  # it wants no answer
+                load(request["module"]).warm(**request["warm"])
+                continue
             if "end" in request:
                 answer = _end(request["end"])
                 scratches.give_back(scratch_of.pop(request["end"]))

@@ -7,6 +7,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any
 
+from grader.languages.python.harness.libraries import Line, shown_parts, size_of_table
 from grader.languages.python.harness.lines import offsets
 from grader.model.wire import as_record
 
@@ -73,8 +74,12 @@ def _parts_of(value: Any) -> Parts | None:
         is_ordered = is_ordered and all(type(key) is int or type(key) is str for key in dict.keys(value))
         items = islice(OrderedDict.items(value) if is_ordered else dict.items(value), VALUES)
         return "dict", name, [(_text(key), item) for key, item in items], dict.__len__(value)
+    if kind is Line:
+        return None
     if kind is type:
         return ("object", f"class {type_name(value)}", data_in(vars(value)), 0) if _is_data(value) else None
+    if parts := shown_parts(value, VALUES):
+        return "object", name, *parts
     # Any other metaclass could answer for its classes.
     is_plain = type(kind) is type or _module_of(type(kind)) == "abc"
     record = as_record(value) if is_plain and _is_of_the_project(kind) else None
@@ -91,6 +96,8 @@ def _is_of_the_project(kind: type) -> bool:
 def _text(value: Any, levels: int = 2) -> str:
     """For a value that gets no row, and for a key."""
     kind = type(value)
+    if kind is Line:
+        return str(value.text)
     if kind is bool or value is None or kind is range or kind is complex:
         return repr(value)[:TEXT]
     if _module_of(type(kind)) == "enum":
@@ -106,7 +113,7 @@ def _text(value: Any, levels: int = 2) -> str:
             return repr(start) if len(start) <= TEXT else repr(start[:TEXT]) + "…"
     if kind is tuple and levels:
         return f"({', '.join(_text(item, levels - 1) for item in value[:VALUES])}{',' * (len(value) == 1)})"[:TEXT]
-    return f"<{type_name(kind)}>"
+    return f"<{type_name(kind)}{size_of_table(value)}>"
 
 
 def data_in(names: Any) -> list[tuple[str, Any]]:

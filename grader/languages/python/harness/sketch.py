@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
+from grader.languages.python.harness.libraries import is_from_library, size_of_table
 from grader.model.objects import arguments
 from grader.model.wire import as_record
 
@@ -31,7 +32,7 @@ class _Short(reprlib.Repr):
         return self.object(value, level)
 
     def object(self, value: Any, level: int) -> str:
-        return f"<{type(value).__name__}>"
+        return f"<{type(value).__name__}{size_of_table(value)}>"
 
 
 class _Detailed(_Short):
@@ -53,7 +54,7 @@ class _Detailed(_Short):
         return text
 
     def object(self, value: Any, level: int) -> str:
-        record = as_record(value)
+        record = None if is_from_library(value) else as_record(value)
         if not record:
             return super().object(value, level)
         parts = (

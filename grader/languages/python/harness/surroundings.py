@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any
 from weakref import WeakSet
 
-from grader.languages.python.harness import chance, pauses
+from grader.languages.python.harness import chance, pauses, screen
 from grader.languages.python.harness.integrity import Integrity
 from grader.languages.python.harness.lines import current_line, is_students, line_of
 from grader.languages.python.harness.monitor import ASKED_FOR_INPUT, TAMPERING, Halt, Monitor
@@ -116,8 +116,8 @@ class Surroundings:
         return [variables, os.getcwd(), dict(os.environ), _thread._count()]
 
     def _sleep(self, seconds: float) -> None:
-        """Skips a pause. One that is longer than the time limit is a timeout at once."""
-        if seconds >= self._seconds:
+        """Skips a pause. One that is longer than the time limit is a timeout at once, unless it shows a drawing."""
+        if seconds >= self._seconds and not screen.drawn():
             self._monitor.halt({"reason": "time", "line": current_line()})
 
     def _input(self, prompt: object = "") -> str:

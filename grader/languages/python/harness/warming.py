@@ -1,59 +1,35 @@
-"""Imports libraries in the fork server, so that each process finds them loaded and untouched.
+"""Imports libraries in the fork server, so that each process finds them loaded and untouched."""
 
-The server is not confined. So a submission only chooses among the modules that are listed here.
-"""
-
+import gc
 import io
 import os
-import re
 import sys
-from collections.abc import Collection
 from contextlib import suppress
 from importlib import import_module
 
 from grader.languages.python.harness import screen
 from grader.languages.python.harness.finders import PackageFinder
 
-STANDARD = """
-    argparse array asyncio calendar copy csv dataclasses datetime decimal doctest fractions glob hashlib heapq logging
-    pathlib pickle pprint queue secrets shutil sqlite3 statistics string subprocess tempfile textwrap threading unittest
-    turtle
-""".split()  # noqa: SIM905
-HEAVY = """
-    numpy numpy.random pandas matplotlib matplotlib.pyplot seaborn scipy scipy.linalg scipy.optimize scipy.stats
-    sklearn sklearn.cluster sklearn.datasets sklearn.decomposition sklearn.ensemble sklearn.feature_extraction
-    sklearn.linear_model sklearn.metrics sklearn.model_selection sklearn.naive_bayes sklearn.neighbors
-    sklearn.pipeline sklearn.preprocessing sklearn.svm sklearn.tree
-""".split()  # noqa: SIM905
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "LOKY_MAX_CPU_COUNT": "1"}
 _tried: set[str] = set()
-
-
-def worth_warming(code: bytes, packages: Collection[str]) -> list[str]:
-    """The listed modules that the code seems to import, and may. A wrong guess only costs time."""
-    statements = b" ".join(re.findall(rb"(?m)^[ \t]*(?:from|import)\b.*", code))
-    words = set(re.findall(r"\w+", statements.decode(errors="replace")))
-    words |= {"pyplot"} if b".plot" in code else set()  # pandas imports it by itself
-    words |= {"random"} if b".random" in code else set()  # and so does numpy
-    words |= {"matplotlib"} if "pyplot" in words else set()
-    allowed = (name for name in HEAVY if name.partition(".")[0] in packages)
-    return [name for name in (*STANDARD, *allowed) if words.issuperset(name.split("."))]
 
 
 def warm(modules: list[str], packages: dict[str, str]) -> None:
     """`packages` says where each allowed package is. No other can be found, here as in the sandbox."""
     finder = PackageFinder(packages)
     sys.meta_path.append(finder)
+    gc.disable()  # importing makes many objects and little garbage
     for name in modules:
         if name not in _tried:
             _tried.add(name)
             with suppress(Exception):  # the submission's own import will fail too, and say why
                 if name == "turtle":
                     screen.install()
-                elif name in HEAVY:
+                elif name.partition(".")[0] in packages:
                     _import(name)
                 else:
                     import_module(name)
+    gc.enable()
     sys.meta_path.remove(finder)
 
 
