@@ -4,15 +4,15 @@ from importlib import import_module
 
 __all__ = [
     "Activation", "Assignment", "AssignmentError", "Attempt", "Budget", "Call", "Case", "CaseResult", "Check",
-    "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Draft", "Drawing", "Edit", "Enter", "Example",
-    "Exporter", "Finding", "Finished", "Fix", "Folder", "Frame", "FunctionOutline", "GraderError", "GraderFault",
-    "IteratorItems", "Kind", "Language", "Leave", "Level", "Limits", "Listing", "Mark", "N_", "Notation",
-    "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Plot", "Policy", "Program", "Python", "Read", "Record",
-    "Remark", "Report", "Row", "Rubric", "Run", "Section", "Series", "Session", "Signature", "Snapshot", "Solution",
-    "StandIn", "Statement", "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError", "Use", "Write",
-    "_", "cache_folder", "check", "clipped", "current_language", "decode_text", "decode_value", "describe_stop",
-    "diagnose", "encode_value", "explain_stop", "grade", "hookimpl", "line_name", "make_finding", "nested_values",
-    "ngettext", "run_tool", "show_error", "show_value", "size_of",
+    "CheckUse", "Criterion", "DataType", "Definition", "Diagnosis", "Dialogue", "Draft", "Drawing", "Edit", "Enter",
+    "Example", "Exporter", "Finding", "Finished", "Fix", "Folder", "Frame", "FunctionOutline", "GraderError",
+    "GraderFault", "IteratorItems", "Kind", "Language", "Leave", "Level", "Limits", "Listing", "Mark", "N_",
+    "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Plot", "Policy", "Program", "Python", "Read",
+    "Record", "Remark", "Report", "Row", "Rubric", "Run", "Section", "Series", "Session", "Signature", "Snapshot",
+    "Solution", "StandIn", "Statement", "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError",
+    "Use", "Write", "_", "cache_folder", "check", "clipped", "current_language", "decode_text", "decode_value",
+    "describe_stop", "diagnose", "encode_value", "explain_stop", "grade", "hookimpl", "line_name", "make_finding",
+    "nested_values", "ngettext", "run_tool", "show_error", "show_value", "size_of",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from grader.plugins.notebooks import NotebookCode, NotebookReader
     from grader.plugins.parts import Check, Exporter, Folder, Kind
     from grader.plugins.runners import SuiteRunner
+    from grader.sandbox.dialogue import Dialogue
     from grader.sandbox.policy import Policy, Program
     from grader.sandbox.session import Session
     from grader.sandbox.suites import SuiteSession
@@ -88,6 +89,7 @@ else:
         "plugins.language": "Language Use",
         "plugins.parts": "Check Exporter Folder Kind",
         "plugins.runners": "SuiteRunner",
+        "sandbox.dialogue": "Dialogue",
         "sandbox.policy": "Policy Program",
         "sandbox.session": "Session",
         "sandbox.suites": "SuiteSession",

@@ -1,5 +1,6 @@
 """What the grader expects of every harness. To try another language, install it and add its program to conformance/."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -26,12 +27,22 @@ def session_of(file, source):
 class Harness:
     def __init__(self, file, session):
         self.file, self.session = file, session
+        self.language = Registry().language_of(file.name)
 
     def call(self, name, *args, **details):
         return self.session.run(Call((name,), args, signature=Signature(), **details), BUDGET)
 
     def script(self, *steps, **details):
-        return self.session.run(Call(("Box",), script=steps, needs=("Box",), **details), BUDGET)
+        return self.unless_refused(Call(("Box",), script=steps, needs=("Box",), **details))
+
+    def unless_refused(self, call):
+        """A partial language must say beforehand what it cannot run, and refuse it in the same words. That gives None."""
+        if obstacle := self.language.obstacle(call, ASSIGNMENT):
+            with pytest.raises(UsageError, match=re.escape(obstacle)):
+                self.session.run(call, BUDGET)
+            assert self.language.is_partial
+            return None
+        return self.session.run(call, BUDGET)
 
     def line(self, mark):
         return next(n for n, text in enumerate(self.file.read_text().splitlines(), 1) if text.endswith(mark))
@@ -45,8 +56,11 @@ def harness(request):
 
 @pytest.mark.parametrize("value", [None, True, -7, 2**60, 0.5, float("inf"), '미로 "\n', [[1], []], {"a": [1]}, {1, 2}])
 def test_a_value_comes_back_as_it_went(harness, value):
-    run = harness.call("echo", value)
-    assert (run.stop, run.value, type(run.value)) == (None, value, type(value))
+    kind = type(value).__name__
+    typed = Signature(returns=kind if kind in ("int", "float", "bool", "str") else "T")
+    call = Call((f"echo_{kind}", "echo"), (value,), signature=typed if harness.language.is_partial else Signature())
+    if run := harness.unless_refused(call):
+        assert (run.stop, run.value, type(run.value)) == (None, value, type(value))
 
 
 def test_calls_are_counted_and_traced(harness):
@@ -80,8 +94,9 @@ def test_snapshots_have_the_heads_of_loops_and_the_object_of_a_method(harness):
     run = harness.call("stuck", 1, snapshots=((0, 1),))
     need(run.snapshots, "this language takes no snapshots")
     assert run.snapshots[0].line == harness.line("STUCK") < run.snapshots[0].loop_end
-    *_earlier, last = moments(harness.script("Box(6).share(2)", snapshots=((0, 100),)).snapshots)
-    assert (last.frame.name, written(last.frame.values[0], last.rows)) == ("Box.share", "Box(item=6)")
+    if run := harness.script("Box(6).share(2)", snapshots=((0, 100),)):
+        *_earlier, last = moments(run.snapshots)
+        assert (last.frame.name, written(last.frame.values[0], last.rows)) == ("Box.share", "Box(item=6)")
 
 
 def test_a_stand_in_takes_the_place_of_recursive_calls(harness):
@@ -117,13 +132,13 @@ def test_a_stop_has_its_reason_and_line_and_spoils_no_later_call(harness, call, 
 
 
 def test_an_object_arrives_as_a_record(harness):
-    box = harness.script("Box(6)").value
-    assert (box.class_name, box.attributes) == ("Box", {"item": 6})
+    if run := harness.script("Box(6)"):
+        assert (run.value.class_name, run.value.attributes) == ("Box", {"item": 6})
 
 
 def test_a_session_reports_each_step_and_goes_on_after_an_exception(harness):
-    run = harness.script("b = Box(6)", "b.share(0)", "b.share(2)", stepwise=True)
-    assert [(each.value, bool(each.stop)) for each in run.outcomes] == [(None, False), (None, True), (3, False)]
+    if run := harness.script("b = Box(6)", "b.share(0)", "b.share(2)", stepwise=True):
+        assert [(each.value, bool(each.stop)) for each in run.outcomes] == [(None, False), (None, True), (3, False)]
 
 
 def test_a_file_that_does_not_compile_stops_every_call(harness):

@@ -100,7 +100,7 @@ class _Runner:
         with open_sessions(partial(self._language.session, self._reference), self._questions) as session_for:
             for case in cases:
                 run = self._kind.solved(case) or self._with_fitting_draws(session_for(case), case)
-                runs.append((case, run))
+                runs.append((case, msgspec.structs.replace(run, notices=())))  # they quote its source
                 # Every failed test of a suite is named. Other cases tend to fail together, and slowly.
                 if not case.call.suite:
                     self._passing(runs[-1:])
@@ -147,7 +147,8 @@ class _Runner:
         language = self._language.name, environment(self._language.environment)
         assignments = {question.name: question.assignment for question in self._questions}
         settings = [
-            (name, each.limits, each.imports, each.given_files(), each.main) for name, each in assignments.items()
+            (name, each.limits, each.imports, each.given_files(), each.main, each.compiler)
+            for name, each in assignments.items()
         ]
         requests = [(case.question, Session.request(case.call, Budget.for_reference(), traced=False)) for case in cases]
         return (

@@ -125,7 +125,7 @@ class Checker:
         """Whether the author seems to mean the assignment for this language."""
         exercise = self.exercise
         files = [exercise.reference.name, *exercise.assignment.helper_files()]
-        typed = any(case.call.signature or case.call.types for case in exercise.cases)
+        typed = not language.is_partial and any(case.call.signature or case.call.types for case in exercise.cases)
         has_stub = language.name in exercise.stubs.written
         return typed or has_stub or any(name.endswith(language.suffixes) for name in files)
 

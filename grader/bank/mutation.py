@@ -18,7 +18,7 @@ from grader.grading.grade import grade_submission
 from grader.inputs.answers import Solved
 from grader.model.project import Submission, source_lines
 from grader.model.runs import Budget, Call, Run
-from grader.model.verdicts import CaseResult
+from grader.model.verdicts import CaseResult, Report
 
 MUTANTS = 300
 STEPS_PER_RUN, RUNS_PER_START, RUNS_PER_KILL = 500, 60, 5_000
@@ -35,6 +35,11 @@ class Survivor(Struct, frozen=True):
     """An input on which it differs from the reference."""
     wrong: bool
     """Whether the exercise allows that input, which proves the mutant wrong."""
+
+
+def _is_told(report: Report) -> bool:
+    """A mutant that passes by luck is told so in a remark, and no case could be sure to catch it."""
+    return bool(report.findings) or any(each.code in ("memory-error", "undefined-behaviour") for each in report.remarks)
 
 
 class Mutation:
@@ -100,7 +105,7 @@ class Mutation:
         else:
             cases = cheapest_first(cases)
         # Only a full grading runs the assignment's checks. It is slow, so most mutants are caught before it.
-        if self.first_failure(mutant, cases) or grade_submission(exercise, mutant).findings:
+        if self.first_failure(mutant, cases) or _is_told(grade_submission(exercise, mutant)):
             return None
         failure = self.first_failure(mutant, self.inputs.valid)
         return Survivor(mutant, failure or self.first_failure(mutant, self.inputs.doubtful), failure is not None)

@@ -1,6 +1,7 @@
 """Runs candidates for a fix on test cases, and charges the search for it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -51,6 +52,7 @@ class CandidateRunner:
         self._kind, self._assignment, self._variants, self.effort = kind, assignment, variants, effort
         self.candidates = variants.language.candidates
         self._loaded, self._variant = ("", ""), variants.original
+        self._prepared: set[tuple[str, str]] = set()
         self._runs = limits.runs_allowed(variants.original, assignment)
         numbers = {run.value for run in failed if type(run.value) is int}
         self._answers_with_digits = bool(numbers) and numbers <= {0, 1}
@@ -74,6 +76,15 @@ class CandidateRunner:
         """The test with a larger budget, for a promising candidate whose method may be slower than the reference's."""
         whole = self._kind.budget(self._assignment, test.case, test.expected)
         return replace(test, budget=Budget(min(whole.steps, max(test.budget.steps, GENEROUS_STEPS)), whole.depth))
+
+    def prepare(self, file: Original, source: str, coming: Iterable[tuple[Original, str]], test: Test) -> None:
+        """Has a candidate compiled with some of those that are `coming`, if the language gains by that."""
+        variants = self._variants
+        if variants.language.group > 1 and (file.path, source) not in self._prepared:
+            new = (it for it in coming if (it[0].path, it[1]) not in self._prepared)
+            group = [(file, source), *islice(new, variants.language.group - 1)]
+            self._prepared.update((other.path, text) for other, text in group)
+            variants.prepare([_variant(variants.original, *it) for it in group], test.case.call)
 
     def run(self, file: Original, source: str, test: Test, *, coverage: bool = False) -> TestRun:
         coverage |= not self._loaded[0]  # by this a test runner knows that a search begins

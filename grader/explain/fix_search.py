@@ -43,6 +43,7 @@ PATIENCE = 0.7
 """The search gives up once it has spent this much without passing more cases than before."""
 BORROWED = 2
 LIKELY = 4
+LOOK_AHEAD = 50
 UNCURED = 3
 """The penalty for a fix that leaves other failing cases, if nothing else speaks for it."""
 
@@ -169,6 +170,7 @@ class FixSearch:
             self._effort.charge_compiling(file.size, 0.1)
             return None
         self._seen.add(key)
+        self._runner.prepare(file, source, self._coming(), parent.failing[0])
         if not self._passes(candidate, source):
             return None
         if candidate.is_learnt or candidate.edits[0].from_reference:
@@ -184,6 +186,12 @@ class FixSearch:
                 cost = other.cost + parent.penalty(other)
                 self._push(cost - BORROWED, Candidate(parent, (other,), cost))
         return found
+
+    def _coming(self) -> Iterator[tuple[Original, str]]:
+        """The candidates that are next, as far as the queue shows."""
+        for *_keys, item in heapq.nsmallest(LOOK_AHEAD, self._queue):
+            if isinstance(item, Candidate):
+                yield item.parent.patch.file, item.source
 
     def _passes(self, candidate: Candidate, source: str) -> bool:
         parent, file = candidate.parent, candidate.parent.patch.file

@@ -225,6 +225,16 @@ LESSONS = {
         N_("Overflow: an `int` in Java ends near 2 billion, a `long` near 9 × 10^18, and a decimal type loses digits."),
         N_("Check the type of every variable, array and result that this number passes through."),
     ),
+    "memory-error": Lesson(
+        N_("The code uses memory that is not its own"),
+        N_("Memory: nothing checks an index or a pointer for you. A wrong one may crash, or only seem to work."),
+        N_("Check each index and pointer on this line."),
+    ),
+    "undefined-behaviour": Lesson(
+        N_("The code does something with no defined result"),
+        N_("Undefined behaviour: the result may be different on another computer, or on another day."),
+        N_("Check the value of each name on this line."),
+    ),
     "forbidden-call": Lesson(
         N_("The code uses something that is not allowed"),
         N_("The task is about doing this work yourself."),

@@ -18,6 +18,8 @@ class Precedence(NamedTuple):
 
 
 LIMITS = ("timeout", "memory-limit", "output-limit", "step-limit")
+SYMPTOMS = (*LIMITS, "exception", "wrong-answer", "infinite-loop", "overflow", "missing-return")
+"""These say only how a run failed, so what its language noticed on the way comes before them."""
 PARTS = ("wrong-base-case", "wrong-subproblem", "wrong-combination", "missing-undo")
 ANY_CAUSE = (*PARTS, "shared-value", "overflow", "missing-return", "result-ignored", "result-not-kept")
 TABLE = {

@@ -1,5 +1,6 @@
 """Runs changed copies of a submission, called variants, in one sandbox process that stays alive between them."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 
 from grader.model.project import Submission
@@ -31,6 +32,9 @@ class Variants:
     def close(self) -> None:
         """Ends the process. A later run starts a new one."""
         self._session.close()
+
+    def prepare(self, variants: Sequence[Submission], call: Call) -> None:
+        self.language.prepare(self._session, variants, call, self._assignment)
 
     def run(
         self, variant: Submission, call: Call, budget: Budget, *, traced: bool = False, seconds: float | None = None

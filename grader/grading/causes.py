@@ -12,6 +12,7 @@ from grader.assignment.questions import Question
 from grader.explain.effort import TEST_RUNS, runs_allowed
 from grader.explain.input_search import InputSearch
 from grader.explain.lessons import with_lesson
+from grader.explain.notices import with_noticed_cause
 from grader.explain.shared_state import shared_state
 from grader.explain.wrong_call import WrongCall, finding_for, first_wrong_call, with_verdicts
 from grader.grading.attempts import attempt_of
@@ -93,7 +94,7 @@ def _cause(
         if shown.passed:
             return None
         with_shown = attempt if public else replace(attempt, results=(*attempt.results, shown))
-        diagnosis = exercise.kind.diagnose(with_shown)
+        diagnosis = with_noticed_cause(with_shown, exercise.kind.diagnose(with_shown))
         cause, example = with_lesson(diagnosis.findings[0], exercise.kind.lessons), diagnosis.example or Example(shown)
         if example.result.case is shown.case and cause.code in WRONG_VALUES:
             wrong = first_wrong_call(search, replace(shown, expected=small.expected), allows, attempt.listing)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from grader.assignment.questions import Question
 from grader.errors import GraderFault, UsageError, blamed_on
 from grader.explain.lessons import with_lesson
+from grader.explain.notices import with_noticed_cause
 from grader.explain.stops import explain_stop
 from grader.model.project import Listing
 from grader.model.runs import Budget, Call, Run, Signature
@@ -37,7 +38,7 @@ def diagnosis_of(kind: Kind[Any], question: Question, attempt: Attempt) -> Diagn
         return Diagnosis()
     with blamed_on(f"The kind {kind.name}"):
         if is_loaded(attempt):
-            diagnosis = kind.diagnose(attempt)
+            diagnosis = with_noticed_cause(attempt, kind.diagnose(attempt))
         else:
             diagnosis = Diagnosis((explain_stop(attempt, attempt.results[0]),))
     return for_question(kind, question, attempt, diagnosis)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from grader.assignment.questions import Heading, Question
 from grader.errors import blamed_on
+from grader.explain.notices import noticed_remarks
 from grader.grading.findings import (
     as_remark,
     compile_error,
@@ -88,7 +89,7 @@ def score(kind: Kind[Any], question: Question, attempt: Attempt) -> Score:
     new = (
         finding for found in reported for finding in found if isinstance(finding, Remark) or finding.code not in said
     )
-    rules = completed(kind, question, attempt, [*new, *hidden_causes, *hidden_rules])
+    rules = completed(kind, question, attempt, [*new, *hidden_causes, *hidden_rules, *noticed_remarks(public, shown)])
     findings = (*shown.findings, *(finding for finding in rules if not isinstance(finding, Remark)))
     example = private.example if hidden_causes and private.example and private.example.result.case.hidden else None
     diagnosis = Diagnosis(findings, shown.example or example, private.notes or shown.notes)

@@ -257,6 +257,8 @@ class Run(_Caching, frozen=True):
     """What is on the screen at the end, if the code can draw with a turtle."""
     plots: tuple[Plot, ...] = ()
     """If the call asked: each pair of axes with data, in the order of the figures."""
+    notices: tuple[Stop, ...] = ()
+    """What was amiss without deciding the result, such as a read past an array. `Language.explain` has the words."""
 
     @cached_property
     def activations(self) -> list[Activation]:

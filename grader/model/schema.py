@@ -106,6 +106,9 @@ class Assignment(Section, frozen=True, kw_only=True):
         Meta(description="Helper modules and data for every run: paths relative to this file, or name: text."),
     ] = ()
     imports: Annotated[tuple[Name, ...], Meta(description="Installed packages that may be imported.")] = ()
+    compiler: Annotated[
+        dict[str, str], Meta(description="Flags for a language's compiler, such as its standard and its warnings.")
+    ] = {}
     hints: Annotated[
         Literal["none", "line", "fix"],
         Meta(description="line: say where to look. fix: also show the change. none: do not search for one."),

@@ -15,6 +15,7 @@ from grader.model.notation import PYTHON, Notation
 from grader.model.project import Listing, Submission
 from grader.model.runs import Call, Stop
 from grader.model.schema import Assignment
+from grader.model.verdicts import Finding, Remark
 from grader.plugins.drafting import Solution
 from grader.plugins.notebooks import NotebookReader
 from grader.plugins.runners import SuiteRunner
@@ -40,12 +41,16 @@ class Language(ABC):
     suffixes: tuple[str, ...]
     candidates = 1500
     """How many variants the search for a fix may try."""
+    group = 1
+    """How many of them `prepare` takes at once."""
     cheap_bytes = 0
     """If each variant is compiled whole: the size of work beyond which fewer are tried."""
     starts = 60
     """How many new processes take as long as all the `candidates`."""
     search_seconds = 0.6
     """About how long those take. One run of a variant gets a third of it."""
+    is_partial = False
+    """It cannot express all that `types` can, so those alone do not say that an assignment is meant for it."""
     syntax = ""
     """Colours the page's listing: a pattern with the groups comment, literal and keyword.
 
@@ -186,9 +191,16 @@ class Language(ABC):
         """For runs that earn no points: like variants, they keep one process for as long as they can."""
         return self.reload(self.session(submission, assignment), submission, assignment)
 
+    def prepare(self, session: Session, variants: Sequence[Submission], call: Call, assignment: Assignment) -> None:  # noqa: B027
+        """Compiles the variants that are about to run this call, where starting the compiler is what takes long."""
+
     def suite_runner(self) -> SuiteRunner:
         """For `kind: tests`."""
         raise UsageError(f"The language {self.name} cannot run a test suite.")
+
+    def explain(self, notice: Stop) -> Finding:
+        """Words one of a run's `notices`. A Finding is the cause of a failed case, and a remark on a passed one."""
+        return Remark("notice", notice.message, notice.line)
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
         """Advice that is particular to the language. `line` is the text of the line that stopped."""

@@ -15,25 +15,28 @@ SCREEN_LENGTH = 2 << 20
 
 
 class Dialogue:
-    """Serves one call. The player's file is loaded afresh, so that it remembers nothing of another."""
+    """A player's side of one call, for a Session with no harness: `Dialogue(call.player).answer("Guess: ")`.
+
+    The player's file is loaded afresh, so that it remembers nothing of another call.
+    """
 
     def __init__(self, player: str) -> None:
         file, _colon, name = player.rpartition(":")
         self._part = f"The player {name}"
         with blamed_on(self._part):
             self._play = getattr(load_module(Path(file)), name)
-        self._screen = self._error = ""
+        self._printed = self._error = ""
         self._lines: list[str] = []
         self._is_over = False
 
     def answer(self, printed: str) -> str:
         """The next line with its line break, or "" at the end of the input. `printed` is what is new on the screen."""
         line = None
-        if not self._is_over and len(self._lines) < TURNS and len(self._screen) < SCREEN_LENGTH:
-            self._screen += printed
+        if not self._is_over and len(self._lines) < TURNS and len(self._printed) < SCREEN_LENGTH:
+            self._printed += printed
             with blamed_on(self._part):
                 try:
-                    line = self._play(self._screen)
+                    line = self._play(self._printed)
                 except (Exception, SystemExit) as error:  # it met text that it cannot read
                     self._error = f"{type(error).__name__}: {error}"
         if line is None:

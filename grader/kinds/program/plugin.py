@@ -28,7 +28,7 @@ from grader.kinds import acceptance
 from grader.kinds.base import CaseKind, Rules, file_fault, filled, lacking_figure, picture_faults, tolerance_of
 from grader.kinds.printed import Comparison, listing
 from grader.kinds.program import dialogues
-from grader.kinds.program.prompts import Reading, reference_outputs, required_prompt, student_outputs
+from grader.kinds.program.prompts import Reading, reference_outputs, required_prompt, student_outputs, with_prompts
 from grader.kinds.program.schema import ProgramAssignment
 from grader.kinds.recipes import Literals
 
@@ -41,6 +41,7 @@ class Wanted(Rules, frozen=True, kw_only=True):
     comparison: Comparison
     refuses: bool
     compares_output: bool
+    piped: bool
 
     def for_input(self, call: Call) -> "Wanted":
         return replace(self, stdout=None)
@@ -85,6 +86,7 @@ class Program(CaseKind[ProgramAssignment]):
             accept=assignment.accept,
             tolerance=tolerance_of(assignment, index),
             drawing_ignores=assignment.drawing_ignores,
+            piped=assignment.piped,
             compares_output="printed" in assignment.compare,
         )
         argv = tuple(filled(str(arg), entry, values) for arg in args)
@@ -99,6 +101,11 @@ class Program(CaseKind[ProgramAssignment]):
         data = replace(model.data, stdout=None, efficient=assignment.efficient, own=True, refuses=False)
         case = _case(typed.replace("\r\n", "\n"), inputs.argv, data)
         return replace(case, call=replace(case.call, files=inputs.files, writes=inputs.writes, plots=model.call.plots))
+
+    def with_input(self, case: Case[Rules], call: Call) -> Case[Rules]:
+        """Piped input ends as the case's own does."""
+        is_open = not case.call.stdin.endswith("\n") and case.call.stdin
+        return super().with_input(case, replace(call, stdin=call.stdin.removesuffix("\n")) if is_open else call)
 
     def judge(self, assignment: ProgramAssignment, case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
         if case.data.own and expected.stop:
@@ -145,7 +152,7 @@ class Program(CaseKind[ProgramAssignment]):
 
     def review(self, case: Case[Wanted], expected: Run) -> Iterator[str]:
         yield from lacking_figure(case, expected)
-        is_compared = case.data.stdout is None and _is_compared(case, expected)
+        is_compared = case.data.stdout is None and not case.data.piped and _is_compared(case, expected)
         if is_compared and (prompt := required_prompt(case.call, expected)):
             yield (
                 f"Students must print {show_value(prompt, 60)}, which the reference prints just before a read. "
@@ -180,7 +187,7 @@ class Program(CaseKind[ProgramAssignment]):
 
 def _case(stdin: str, argv: tuple[str, ...], data: Wanted, player: str = "") -> Case[Wanted]:
     name = clipped(" ".join([*argv, *stdin.split(), *player.split(":")[1:][-1:]]), NAME_WIDTH)
-    typed = stdin if stdin.endswith("\n") or not stdin else stdin + "\n"
+    typed = stdin if stdin.endswith("\n") or not stdin or data.piped else stdin + "\n"
     call = Call((), stdin=typed, whole_output=True, argv=argv, player=player)
     if player:
         return Case(f"player {name}", call, data=data, title=_("player {name}").format(name=name))
@@ -220,6 +227,9 @@ def _without_end_of_dialogue(result: CaseResult) -> CaseResult:
 def _texts(case: Case[Wanted], run: Run, expected: Run) -> tuple[Comparison, str, Reading]:
     """The comparison to use, and the forms of the expected and the printed text that match, or else are nearest."""
     comparison = case.data.comparison
+    if case.data.piped:
+        wanted = with_prompts(expected).text if case.data.stdout is None else case.data.stdout
+        return comparison, wanted, with_prompts(run)
     reference = reference_outputs(case.call, expected) if case.data.stdout is None else [case.data.stdout]
     readings: dict[str, Reading] = {}
     for reading in student_outputs(run):
@@ -237,7 +247,7 @@ def _accept_decision(case: Case[Wanted], run: Run, expected: Run) -> acceptance.
     args = (*case.call.argv, run.typed or case.call.stdin)
     wanted = expected.output if case.data.stdout is None else case.data.stdout
     comparison = Comparison("exact" if case.data.comparison.whitespace == "exact" else "trailing")
-    readings = [reading.text for reading in student_outputs(run)]
+    readings = [reading.text for reading in ([with_prompts(run)] if case.data.piped else student_outputs(run))]
     if case.call.player:
         readings = [run.on_screen("")]
         wanted = expected.on_screen("") if case.data.stdout is None else wanted

@@ -62,6 +62,11 @@ def student_outputs(run: Run) -> Iterator[Reading]:
         yield Reading((b"".join(parts) + rest).decode(errors="replace"), [*zip(before, parts, strict=True)])
 
 
+def with_prompts(run: Run) -> Reading:
+    """The output as a pipe would get it."""
+    return list(student_outputs(run))[-1]
+
+
 def reference_outputs(call: Call, expected: Run) -> list[str]:
     """The reference's output, the same without its unfinished prompts, and the same without any prompts."""
     rest, before = _split(expected)

@@ -35,5 +35,8 @@ class ProgramAssignment(CaseAssignment, frozen=True, kw_only=True):
     compare: Annotated[
         tuple[Literal["printed", "figure"], ...], Meta(min_length=1, description="What must match the reference.")
     ] = ("printed",)
+    piped: Annotated[
+        bool, Meta(description="As in `program < in > out`: no line break is added to the input, and prompts count.")
+    ] = False
     accept: Accept | None = None
     cases: tuple[ProgramCase, ...]

@@ -31,8 +31,9 @@ def confine(policy: dict[str, Any], ruleset: int | None) -> list[str]:
     program = prepare(policy)[1]
     is_bounded = not policy["children"] or family.found_family(policy["children"])
     if policy["fixed_addresses"]:
-        with suppress(OSError):  # Docker refuses it
+        with suppress(OSError):  # Docker refuses the first, and only root can do the second
             kernel.fix_addresses()
+            kernel.renounce_root()
     kernel.drop_privileges()
     active = limits.restrict(policy["memory_mb"], policy["cpu_seconds"])
     if ruleset is not None:

@@ -6,6 +6,7 @@ import signal
 import struct
 
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 36, 38
+PR_SET_SECUREBITS, SECBIT_NOROOT = 28, 1
 ADDR_NO_RANDOMIZE, ASK_PERSONALITY = 0x40000, 0xFFFFFFFF
 CAPABILITY_VERSION_3 = 0x20080522
 
@@ -36,6 +37,11 @@ def adopt_orphans() -> None:
 def fix_addresses() -> int:
     """Lays out each program that this thread starts in the same way. Returns the personality that it had."""
     return call("personality", call("personality", ASK_PERSONALITY) | ADDR_NO_RANDOMIZE)
+
+
+def renounce_root() -> None:
+    """Without this, root's next program counts as gaining power, and loses its personality."""
+    prctl(PR_SET_SECUREBITS, SECBIT_NOROOT)
 
 
 def drop_privileges() -> None:

@@ -1,0 +1,238 @@
+"""Measures C on a real course: verdicts against a plain gcc build, lines of crashes, fixes in a class, and speed.
+
+    git clone https://github.com/pmorvalho/C-Pack-IPAs ../cpack
+    python benchmarks/c.py verdicts ../cpack lab02 --size 40
+    python benchmarks/c.py fixes ../cpack lab02 --size 20
+    python benchmarks/c.py speed ../cpack lab02 --peers ../peers
+
+Each exercise of the lab becomes an assignment with the course's tests and reference. `--size` is the number of programs
+for each exercise, in a seeded sample. The peers are installed as for peers.py. It needs Linux and gcc.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+from peers import GRADE, WORKERS
+
+from grader import Report, Submission
+from grader.assignment.catalogue import open_exercise
+from grader.grading.grade import score_submission
+
+PLAIN_SECONDS = 0.5
+CHECKS = """import check50, check50.c
+@check50.check()
+def compiles():
+    "compiles"
+    check50.c.compile("work.c", cc="gcc", lm=True)
+"""
+CHECK = """@check50.check(compiles)
+def case_{n}():
+    "case {n}"
+    check50.run("./work < {case}").stdout({output!r}, regex=False, timeout=2)
+"""
+
+
+class Task(NamedTuple):
+    name: str
+    folder: Path
+    cases: list[tuple[str, str]]
+    programs: list[Path]
+
+
+def tasks(options: argparse.Namespace) -> Iterator[Task]:
+    for tests in sorted((options.data / "tests" / options.lab).glob(options.exercises + "/")):
+        with temporary() as folder:
+            inputs = sorted(tests.glob("*.in"))
+            cases = [(file.read_text(), file.with_suffix(".out").read_text()) for file in inputs]
+            cases = [(typed.removesuffix("\n") + "\n" if options.terminal else typed, text) for typed, text in cases]
+            shutil.copy(options.data / "reference_implementations" / options.lab / f"{tests.name}.c", folder / "ref.c")
+            keys = {
+                "format": 1,
+                "title": tests.name,
+                "kind": "program",
+                "reference": "ref.c",
+                "piped": not options.terminal,
+            }
+            entries = [{"name": f"case {n}", "stdin": typed, "stdout": text} for n, (typed, text) in enumerate(cases)]
+            (folder / "task.yaml").write_text(yaml.safe_dump(keys | {"cases": entries}))
+            programs = sorted(options.data.glob(f"all_submissions/*/{options.lab}/{tests.name}/**/*.c"))
+            random.Random(options.seed).shuffle(programs)
+            yield Task(tests.name, folder, cases, programs)
+
+
+@contextmanager
+def temporary() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def trimmed(text: str) -> list[str]:
+    """As the assignment compares: without whitespace at the end of a line, or of the output."""
+    return [line.rstrip() for line in text.rstrip().splitlines()]
+
+
+def plainly(task: Task, program: Path) -> list[str]:
+    """For each case: passes, fails or crashes. Empty if gcc refuses the program."""
+    built = task.folder / "plain"
+    if subprocess.run(["gcc", program, "-lm", "-o", built], capture_output=True).returncode:
+        return []
+    outcomes = []
+    for typed, wanted in task.cases:
+        with (task.folder / "printed").open("w+", errors="replace", newline="") as printed:
+            command = ["prlimit", "--fsize=1000000", "--core=0", "timeout", str(PLAIN_SECONDS), built]
+            status = subprocess.run(command, input=typed.encode(), stdout=printed, stderr=subprocess.DEVNULL).returncode
+            printed.seek(0)
+            is_right = status >= 0 and status != 124 and trimmed(printed.read()) == trimmed(wanted)
+        outcomes.append("crashes" if status in (-4, -6, -7, -8, -11) else "passes" if is_right else "fails")
+    return outcomes
+
+
+def why_different(report: Report, plain: list[str]) -> str:
+    differing = [
+        each for each, outcome in zip(report.results, plain, strict=False) if each.passed != (outcome == "passes")
+    ]
+    if any(notice.error != "warning" for each in differing for notice in each.run.notices):
+        return "undefined behaviour, which the student is told of"
+    if differing and all(each.passed and each.run.prompts for each in differing):
+        return "a prompt, which is not compared"
+    return "unexplained"
+
+
+def verdicts(options: argparse.Namespace) -> None:
+    counts = Counter[str]()
+    for task in tasks(options):
+        exercise = open_exercise(str(task.folder / "task.yaml"))
+        for program in task.programs[: options.size]:
+            plain = plainly(task, program)
+            if options.crashes_only and "crashes" not in plain:
+                continue
+            report = score_submission(exercise, Submission("work.c", program.read_bytes()))
+            counts["programs"] += 1
+            if [each.passed for each in report.results] == [
+                each == "passes" for each in plain or ["" for _ in task.cases]
+            ]:
+                counts["agree on every case"] += 1
+            else:
+                counts[why := f"differ: {why_different(report, plain)}"] += 1
+                print(program, why, plain, flush=True)
+            if "crashes" in plain:
+                has_line = any(finding.line for finding in (*report.findings[:1], *report.remarks[: report.passed]))
+                counts["crash"] += 1
+                counts["crash and get a line"] += has_line
+                print(program, "crashes:", [(each.code, each.line, each.message) for each in report.findings[:1]])
+    for name, count in counts.items():
+        print(f"{count:5} {name}")
+
+
+def write_class(task: Task, size: int) -> list[Path]:
+    """One program for each student, as in a real class."""
+    by_student = {next(part for part in file.parts if part.startswith("stu_")): file for file in task.programs}
+    for name, program in list(by_student.items())[:size]:
+        (task.folder / "class" / name).mkdir(parents=True)
+        shutil.copy(program, task.folder / "class" / name / "work.c")
+    return sorted((task.folder / "class").iterdir())
+
+
+def batch(task: Task, workers: int) -> None:
+    shutil.rmtree(task.folder / "out", ignore_errors=True)
+    command = [GRADE, "batch", "class", "-a", "task.yaml", "--out", "out", "--require-sandbox", "-j", str(workers)]
+    subprocess.run(command, cwd=task.folder, check=True, capture_output=True)
+
+
+def fixes(options: argparse.Namespace) -> None:
+    totals = Counter[str]()
+    for task in tasks(options):
+        write_class(task, options.size)
+        batch(task, options.workers)
+        with (task.folder / "out/grades.csv").open(encoding="utf-8-sig") as stream:
+            rows = [row for row in csv.DictReader(stream) if row["score"] != row["max_score"]]
+        counts = Counter[str]()
+        for row in rows:
+            findings = json.loads((task.folder / "out/results" / f"{row['student']}.json").read_text())["findings"]
+            group = "do not compile" if findings[0]["code"] == "syntax-error" else "wrong"
+            counts[group] += 1
+            counts[f"{group}, fixed"] += any(finding.get("fix") for finding in findings)
+        print(task.name, dict(counts), flush=True)
+        totals += counts
+    print(f"{totals['wrong, fixed']} of {totals['wrong']} wrong programs that compile get a verified fix")
+    print(f"{totals['do not compile, fixed']} of {totals['do not compile']} that do not compile get one")
+
+
+def medians(jobs: list[Callable[[], object]], rounds: int) -> list[float]:
+    """Of wall time. The jobs take turns, after a round that warms the caches."""
+
+    def timed(job: Callable[[], object]) -> float:
+        start = time.perf_counter()
+        job()
+        return time.perf_counter() - start
+
+    times = [[timed(job) for job in jobs] for _round in range(rounds + 1)]
+    return [statistics.median(column) for column in zip(*times[1:], strict=True)]
+
+
+def speed(options: argparse.Namespace) -> None:
+    task = next(found := tasks(options))
+    folder, checks = task.folder, CHECKS
+    for n, (typed, output) in enumerate(task.cases):
+        (folder / f"{n}.in").write_text(typed)
+        checks += CHECK.format(n=n, case=folder / f"{n}.in", output=output)
+    shutil.copy(folder / "ref.c", folder / "work.c")
+    script = "gcc work.c -lm -o work" + "".join(f" && ./work < {n}.in" for n in range(len(task.cases)))
+    commands = [GRADE, "submit", "work.c", "-a", "task.yaml"], ["sh", "-c", script]
+    jobs = [lambda command=command: subprocess.run(command, cwd=folder, capture_output=True) for command in commands]
+    ours, shell = medians(list(jobs), 15)
+    print(f"A correct file: grade {ours:.3f} s, a shell {shell:.3f} s: {ours - shell:.3f} s more (aim 0.2)")
+    if options.peers:
+        (folder / "checks").mkdir()
+        (folder / "checks/.cs50.yml").write_text("check50: true\n")
+        (folder / "checks/__init__.py").write_text(checks)
+        (folder / "task.yaml").write_text((folder / "task.yaml").read_text() + "hints: none\n")
+        students = write_class(task, options.size)
+        command = [options.peers.absolute() / "bin/check50", "--dev", folder / "checks"]
+
+        def theirs() -> None:
+            with ThreadPoolExecutor(options.workers) as pool:
+                list(pool.map(lambda student: subprocess.run(command, cwd=student, capture_output=True), students))
+
+        ours, check50 = medians([lambda: batch(task, options.workers), theirs], 1)
+        print(
+            f"{len(students)} students: grade {ours:.1f} s, check50 {check50:.1f} s: {check50 / ours:.1f} times (aim 3)"
+        )
+    found.close()  # type: ignore[attr-defined]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    measures = {each.__name__: each for each in (verdicts, fixes, speed)}
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("data", type=Path, help="a clone of C-Pack-IPAs")
+    parser.add_argument("lab")
+    parser.add_argument("--exercises", default="ex*", help="a pattern; `speed` takes the first")
+    parser.add_argument("--size", type=int, default=40)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--crashes-only", action="store_true", help="grade only programs whose plain build crashes")
+    parser.add_argument("--terminal", action="store_true", help="without `piped`, so that prompts are forgiven")
+    parser.add_argument("--workers", type=int, default=WORKERS)
+    parser.add_argument("--peers", type=Path, help="a virtual environment with check50")
+    options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or a checkout would be compiled for each run
+    measures[options.measure](options)
+
+
+if __name__ == "__main__":
+    main()

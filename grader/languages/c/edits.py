@@ -1,0 +1,152 @@
+"""C's edits and mutants: its dialect for the shared rules, and the rules that only C needs."""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+from grader import Edit, FunctionOutline
+from grader.languages.c.syntax import tree_of
+from grader.languages.common import curly, listing
+from grader.languages.common.dialect import NUMBERS, Dialect, by_name
+from grader.languages.common.file import File
+from grader.languages.common.rules import Changes, Rules
+from grader.languages.common.scope import Scope
+from grader.languages.common.tree import LOOPS, Node
+from grader.languages.common.typos import typo_edits
+
+SOURCE_BYTES = 50_000
+C = Dialect(
+    confused=(
+        "floor ceil round", "toupper tolower", "isalpha isdigit isalnum", "isupper islower", "strcpy strcat",
+        "abs fabs",
+    ),
+    results=by_name({
+        "int": "getchar scanf strlen strcmp atoi abs toupper tolower isdigit isalpha isspace isupper islower",
+        "double": "pow sqrt fabs floor ceil round atof",
+    }),
+    sizes={r"char(\*|\[\])": "strlen({})"},
+    prints=("printf", "puts", "putchar"),
+)  # fmt: skip
+RULES = Rules(listing.SHARED)
+CONVERSION = re.compile(r"%[-+ #0*]*\d*(\.\d+)?(?:hh|h|ll|l|L|z)?[a-zA-Z]")
+LETTERS = {"int": "d", "long": "ld", "long int": "ld", "long long": "lld", "char": "c", "float": "f", "double": "lf"}
+WIDER = {"int": "long long", "long": "long long", "float": "double", "char": "int", "short": "int"}
+
+
+@lru_cache(maxsize=4)
+def read(source: str) -> File | None:
+    """None if the source has a syntax error, or is too large."""
+    return curly.read(source, tree_of(source.encode()), C) if len(source) <= SOURCE_BYTES else None
+
+
+def edits(source: str, reference: str = "", lines: Collection[int] | None = None) -> Iterable[Edit]:
+    if file := read(source):
+        return listing.edits(file, read(reference) if reference else None, lines, RULES)
+    return typo_edits(source, C, lambda code: curly.error_line(tree_of(code.encode())))
+
+
+def mutants(source: str) -> list[str]:
+    return listing.mutants(file) if (file := read(source)) else []
+
+
+def outline(source: str) -> list[FunctionOutline]:
+    return listing.outline(file) if (file := read(source)) else []
+
+
+@RULES.on("variable")
+def first_value(scope: Scope, node: Node) -> Changes:
+    """A variable is used before it has one."""
+    if node.role == "parameter" or node.children:
+        return
+    code, uses = scope.file.text(node), [use for use in scope.find("name") if use.name == node.name]
+    if node.type.endswith("[]"):
+        yield f"{code} = {{0}}", "insert", 3
+    elif uses and not scope.file.source[: uses[0].start].endswith("&"):
+        is_set = uses[0].is_stored and uses[0].parent.name == "=" and not uses[0].inside("if", *LOOPS)
+        yield from ((f"{code} = {value}", "insert", cost) for value, cost in {0: 0.5, 1: 1.5}.items() if not is_set)
+
+
+@RULES.on("call")
+def addresses(scope: Scope, node: Node) -> Changes:
+    """`scanf` needs them, and `printf` does not."""
+    for argument in node.all("argument")[1:]:
+        code = scope.file.text(argument)
+        if node.name == "scanf" and not code.startswith("&") and scope.shape(argument) in (*NUMBERS, "character"):
+            yield scope.file.edit([(argument.start, argument.start, "&")], "operator", 0.5)
+        elif node.name == "printf" and code.startswith("&"):
+            yield scope.file.edit([(argument.start, argument.start + 1, "")], "operator", 0.5)
+
+
+@RULES.on("call")
+def formats(scope: Scope, node: Node) -> Changes:
+    """A conversion does not fit its value, or the text around it is not quite the task's."""
+    form, *values = node.all("argument") or [node]
+    if node.name not in ("printf", "scanf") or form.kind != "text":
+        return
+    file, words = scope.file, form.name
+
+    def changed(start: int, end: int, new: str, cost: float) -> Edit:
+        return file.edit([(form.start + start, form.start + end, new)], "constant", cost)
+
+    for found, value in zip(CONVERSION.finditer(words), values, strict=False):
+        kind = scope.type_of(value.children[0] if file.text(value).startswith("&") and value.children else value)
+        letters = LETTERS.get(kind, "")
+        if letters and found[0][-1] != letters[-1]:
+            yield changed(*found.span(), f"%{letters}", 1 + 2 * (kind in ("int", "char") and found[0][-1] in "cd"))
+        elif letters and node.name == "scanf" and found[0] != f"%{letters}":
+            yield changed(*found.span(), f"%{letters}", 0.7)
+        if node.name == "printf" and found[0][-1] in "fg":
+            yield from (changed(*found.span(), other, 2) for other in ("%f", "%.2f", "%.1f"))
+        if node.name == "scanf" and found[0] == "%c":
+            yield changed(found.start(), found.start(), " ", 1.5)
+    end = len(words) - 1
+    if node.name == "scanf":
+        yield changed(1, end, " ".join(found[0] for found in CONVERSION.finditer(words)), 1)
+        return
+    yield changed(end - 2, end, "", 2) if words.endswith('\\n"') else changed(end, end, "\\n", 1.2)
+    for gap in re.finditer(r"\\[nt] ?| +", words) if len(words) < 40 else ():
+        yield from (changed(*gap.span(), other, 3) for other in ("", " ", "\\n", "\\t"))
+
+
+@RULES.on("declaration")
+def other_type(scope: Scope, node: Node) -> Changes:
+    """The conversions for its variables change with it."""
+    file = scope.file
+    if not (found := re.match(r"(int|long|float|char|short)\s+(?!long|int)", file.text(node))):
+        return
+    declared = {variable.name for variable in node.children}
+    for new in (WIDER[found[1]], *(["float"] if found[1] == "int" else ["int"] if found[1] == "float" else [])):
+        splices = [(node.start, node.start + found.end(1), new)]
+        for call in (call for call in scope.find("call") if call.name in ("printf", "scanf") and found[1] != "char"):
+            form, *values = call.all("argument") or [call]
+            for conversion, value in zip(CONVERSION.finditer(form.name), values, strict=False):
+                is_same = call.name == "printf" and conversion[0][-1] == LETTERS[new][-1] == "f"
+                if declared & set(value.names()) and not is_same:
+                    splices.append((form.start + conversion.start(), form.start + conversion.end(), f"%{LETTERS[new]}"))
+        yield file.edit(splices, "widen" if new == "long long" else "type", 3.5, line=file.line(node))
+
+
+@RULES.on("compare")
+def end_of_input(scope: Scope, node: Node) -> Changes:
+    """Input can end at a line break or with no more to read, and the loop tests for only one."""
+    left, right = node.children[0], scope.file.text(node.children[-1])
+    name = scope.file.text(left["target"] if left.kind == "assign" else left)
+    if node.name in ("!=", "==") and right in ("EOF", "'\\n'") and name.isidentifier():
+        other, joint = "'\\n'" if right == "EOF" else "EOF", "&&" if node.name == "!=" else "||"
+        yield f"{scope.file.text(node)} {joint} {name} {node.name} {other}", "condition", 1.5
+        yield scope.file.edit([(node.children[-1].start, node.children[-1].end, other)], "constant", 1.5)
+
+
+@RULES.on("compare")
+def compared_strings(scope: Scope, node: Node) -> Changes:
+    if len(node.children) == 2 and all(scope.shape(side) == "text" for side in node.children):
+        yield f"strcmp({', '.join(map(scope.file.text, node.children))}) {node.name} 0", "operator", 1
+
+
+@RULES.on(*LOOPS)
+def end_mark(scope: Scope, node: Node) -> Changes:
+    """A loop fills a string, and nothing ends it."""
+    filled = (each for each in node.find("index") if each.is_stored and scope.shape(each["owner"]) == "text")
+    places = {(each["owner"].name, index) for each in filled for index in each["index"].names()[:1]}
+    for array, index in sorted(places) if node.parent.kind == "block" else ():
+        yield from scope.file.insert(node.parent, node.position + 1, f"{array}[{index}] = '\\0';", "insert", 1.5)

@@ -1,0 +1,146 @@
+"""Parses a C file, and describes its functions and variables."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+import tree_sitter_c
+from msgspec import Struct
+from tree_sitter import Language, Node, Parser
+
+from grader.languages.c import names
+from grader.languages.common.parsing import children, field, text
+
+LOOPS = ("while_statement", "do_statement", "for_statement")
+IMPLICIT_INT = re.compile(rb"(?m)(\A\s*|[;}]\s*\n\s*|^#.*\n\s*)^(?!if|for|while|switch)(\w+\s*\([^(){};]*\)\s*\{)")
+
+_C = Language(tree_sitter_c.language())
+
+
+def tree_of(source: bytes) -> Node:
+    return Parser(_C).parse(source).root_node
+
+
+def line_of(node: Node, *, last: bool = False) -> int:
+    return (node.end_point if last else node.start_point)[0] + 1
+
+
+def one_line(node: Node | None) -> str:
+    return " ".join(names.without_comments(text(node)).split())
+
+
+class Variable(Struct, frozen=True):
+    """What one declarator declares: a variable, a parameter or, with `parameters`, a function."""
+
+    name: str
+    base: str
+    """The type without its stars, sizes and qualifiers."""
+    storage: str
+    is_const: bool
+    stars: int
+    sizes: tuple[Node, ...]
+    """The declarators of an array's dimensions, outermost first."""
+    row: Node | None
+    """For a pointer to rows, as in `int (*grid)[8]`: the declarator of a row."""
+    parameters: Node | None
+    value: Node | None
+    node: Node
+
+    @property
+    def levels(self) -> int:
+        return self.stars + len(self.sizes) + bool(self.row)
+
+
+def size_of(dimension: Node) -> str:
+    return one_line(dimension.child_by_field_name("size"))
+
+
+def declared(declaration: Node) -> Iterator[Variable]:
+    """Everything that a declaration, a parameter or the head of a function names."""
+    words = [text(child) for child in declaration.children if child.type.endswith(("_class_specifier", "_qualifier"))]
+    storage = next((word for word in words if word in ("static", "extern")), "")
+    base = one_line(declaration.child_by_field_name("type"))
+    for node in declaration.children_by_field_name("declarator"):
+        parts: list[Node] = []  # from the name outwards, which is the order in which a type is read
+        inner: Node | None = node
+        while inner and not inner.type.endswith("identifier"):
+            parts[:0] = [inner] if inner.type.startswith(("array", "pointer", "function")) else []
+            inner = inner.child_by_field_name("declarator") or next(iter(children(inner)), None)
+        if not inner:
+            continue
+        kinds = "".join(part.type[0] for part in parts)
+        rank = len(kinds) - len(kinds.lstrip("a"))
+        row = parts[1] if kinds.startswith("pa") else None
+        parameters = field(parts[0], "parameters") if kinds.startswith("f") else None
+        value, sizes = node.child_by_field_name("value"), tuple(parts[:rank])
+        yield Variable(
+            text(inner), base, storage, "const" in words, kinds.count("p"), sizes, row, parameters, value, node
+        )
+
+
+class Function(Struct, frozen=True):
+    head: Variable
+    parameters: tuple[Variable, ...]
+    node: Node
+
+    @property
+    def name(self) -> str:
+        return self.head.name
+
+    @property
+    def body(self) -> Node:
+        return field(self.node, "body")
+
+    @property
+    def is_static(self) -> bool:
+        return self.head.storage == "static"
+
+    @property
+    def is_void(self) -> bool:
+        return self.head.base == "void" and not self.head.stars
+
+
+class Unit:
+    def __init__(self, source: str) -> None:
+        self.source = source.encode()
+        self.root = tree_of(self.source)
+        if self.root.has_error:  # C90 lets `main() {` go without a type, and the parser does not
+            self.source = IMPLICIT_INT.sub(rb"\1int \2", self.source)
+            self.root = tree_of(self.source)
+
+    @cached_property
+    def top_level(self) -> list[Node]:
+        """With what stands in any branch of an `#if`."""
+        found = children(self.root)
+        for node in found:
+            found += children(node) if node.type.startswith(("preproc_if", "preproc_el", "ERROR")) else []
+        return sorted(found, key=lambda node: node.start_byte)
+
+    @cached_property
+    def definitions(self) -> list[Function]:
+        found = []
+        for node in (node for node in self.top_level if node.type == "function_definition"):
+            for head in (head for head in declared(node) if head.parameters):
+                old_style = [child for child in node.children if child.type == "declaration"]
+                listed = old_style or children(head.parameters)
+                found.append(Function(head, tuple(each for part in listed for each in declared(part)), node))
+        return found
+
+    @cached_property
+    def functions(self) -> dict[str, Function]:
+        return {function.name: function for function in self.definitions}
+
+    @cached_property
+    def globals(self) -> list[Variable]:
+        declarations = (node for node in self.top_level if node.type == "declaration" and not node.has_error)
+        return [variable for node in declarations for variable in declared(node) if not variable.parameters]
+
+    @cached_property
+    def macros(self) -> dict[str, Node]:
+        kinds = ("preproc_def", "preproc_function_def")
+        return {text(field(node, "name")): node for node in self.top_level if node.type in kinds}
+
+
+@lru_cache(maxsize=64)
+def parse(source: str) -> Unit:
+    return Unit(source)
