@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from grader.languages.java.syntax import TYPES, Unit, children, declared_type, field, name_of, one_line, text, walk
+from grader.languages.common.parsing import children, field, text, walk
+from grader.languages.java.syntax import TYPES, Unit, declared_type, name_of, one_line
 
 VARIABLES = ("variable_declarator", "formal_parameter", "enhanced_for_statement", "instanceof_expression", "resource")
 UNKNOWN = "?"

@@ -8,7 +8,8 @@ from pathlib import Path
 from tree_sitter import Node
 
 from grader import Language
-from grader.languages.java.syntax import TYPES, Unit, children, name_of, one_line, text, walk
+from grader.languages.common.parsing import children, text, walk
+from grader.languages.java.syntax import TYPES, Unit, name_of, one_line
 
 MOST_FILES = 200
 HEADINGS = ("package_declaration", "import_declaration")

@@ -6,11 +6,12 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader import Stop
+from grader.languages.common.parsing import text
 from grader.languages.java.compiler import warm_compiler
 from grader.languages.java.instrument import without_unused_imports
 from grader.languages.java.jdk import Jdk
 from grader.languages.java.project import Project, Source
-from grader.languages.java.syntax import HOOKS, LITERALS_AND_COMMENTS, MEMBERS, Edits, Unit, text
+from grader.languages.java.syntax import HOOKS, LITERALS_AND_COMMENTS, MEMBERS, Edits, Unit
 
 TOO_COMPLEX = Stop("syntax", error="TooComplex")
 NOT_FOUND = r"cannot find symbol|package \S+ does not exist"

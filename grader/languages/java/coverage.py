@@ -1,6 +1,7 @@
 """Rewrites a file so that it reports which of its lines run. The search for a fix uses that."""
 
-from grader.languages.java.syntax import HOOKS, LOOPS, MEMBERS, Edits, Unit, children, field, is_statement
+from grader.languages.common.parsing import children, field
+from grader.languages.java.syntax import HOOKS, LOOPS, MEMBERS, Edits, Unit, is_statement
 
 SEQUENCES = ("block", "constructor_body", "switch_block_statement_group")
 

@@ -5,7 +5,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from tree_sitter import Node
 
-from grader.languages.java.syntax import MEMBERS, TYPES, Unit, field, name_of, text, walk
+from grader.languages.common.parsing import field, text, walk
+from grader.languages.java.syntax import MEMBERS, TYPES, Unit, name_of
 
 UNNAMED_CALLS = ("lambda_expression", "method_reference", "super_interfaces", "superclass")
 """With these, a library may call the student's code, or a constructor is called that the source does not name."""

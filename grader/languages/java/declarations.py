@@ -1,8 +1,9 @@
 """Lists the names that a Java file declares."""
 
+from grader.languages.common.parsing import children
 from grader.languages.java.loading import fields
 from grader.languages.java.names import snake_case
-from grader.languages.java.syntax import FIELDS, TYPES, Unit, children, modifiers, name_of
+from grader.languages.java.syntax import FIELDS, TYPES, Unit, modifiers, name_of
 
 
 def declared_names(source: str) -> set[str]:

@@ -10,20 +10,9 @@ from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
+from grader.languages.common.parsing import children, field, text, walk
 from grader.languages.java.loading import Reach, fields, names_in
-from grader.languages.java.syntax import (
-    HOOKS,
-    MEMBERS,
-    Edits,
-    Unit,
-    children,
-    declared_type,
-    field,
-    modifiers,
-    name_of,
-    text,
-    walk,
-)
+from grader.languages.java.syntax import HOOKS, MEMBERS, Edits, Unit, declared_type, modifiers, name_of
 
 
 def fit_to_case(edits: Edits, unit: Unit, reach: Reach, given: Collection[str]) -> None:

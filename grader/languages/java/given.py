@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
+from grader.languages.common.parsing import children, field, text
 from grader.languages.java.packages import moved
 from grader.languages.java.project import Project, Source, Sources, sees
-from grader.languages.java.syntax import MEMBERS, TYPES, Edits, Unit, children, field, name_of, one_line, text
+from grader.languages.java.syntax import MEMBERS, TYPES, Edits, Unit, name_of, one_line
 
 
 def arrangements(project: Project) -> list[Project]:

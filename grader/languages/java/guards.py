@@ -7,9 +7,10 @@ from collections.abc import Collection
 
 from tree_sitter import Node
 
+from grader.languages.common.parsing import field, text, walk
 from grader.languages.java import scope as scopes
 from grader.languages.java.scope import Scope
-from grader.languages.java.syntax import HOOKS, PRIMITIVES, Edits, field, one_line, text, walk
+from grader.languages.java.syntax import HOOKS, PRIMITIVES, Edits, one_line
 
 COMPOUND = (
     "if_statement", "for_statement", "enhanced_for_statement", "while_statement", "do_statement", "try_statement",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from grader.languages.common.parsing import children, field, text
 from grader.languages.java import scope as scopes
 from grader.languages.java.coverage import report_lines
 from grader.languages.java.driver import fit_to_case
@@ -21,13 +22,10 @@ from grader.languages.java.syntax import (
     PRIMITIVES,
     Edits,
     Unit,
-    children,
-    field,
     modifiers,
     name_of,
     one_line,
     parameters,
-    text,
     words,
 )
 

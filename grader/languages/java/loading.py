@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from grader.languages.common.parsing import field, text, walk
 from grader.languages.java.names import spellings
-from grader.languages.java.syntax import FIELDS, MEMBERS, PRIMITIVES, TYPES, Unit, field, modifiers, name_of, text, walk
+from grader.languages.java.syntax import FIELDS, MEMBERS, PRIMITIVES, TYPES, Unit, modifiers, name_of
 
 
 class Field(NamedTuple):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from grader.languages.common.parsing import children, text
 from grader.languages.java.project import Source
-from grader.languages.java.syntax import Edits, children, one_line, text
+from grader.languages.java.syntax import Edits, one_line
 
 QUALIFIED = ("scoped_identifier", "scoped_type_identifier", "field_access")
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node
 
-from grader.languages.java.syntax import Unit, children, field, name_of
+from grader.languages.common.parsing import children, field
+from grader.languages.java.syntax import Unit, name_of
 
 READS = ("nextLine", "next")
 """The others give a value at the end of the input, and do not throw."""

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader import Call, Stop
+from grader.languages.common.parsing import field, text
 from grader.languages.java.compiling import TOO_COMPLEX, Build, TooComplex
 from grader.languages.java.given import arrangements
 from grader.languages.java.instrument import Rewriting
@@ -17,7 +18,7 @@ from grader.languages.java.names import literal, spellings
 from grader.languages.java.project import Project, Source
 from grader.languages.java.rewriting import Rewriter
 from grader.languages.java.sizes import size_names
-from grader.languages.java.syntax import MEMBERS, TYPES, Unit, field, name_of, parameters, text
+from grader.languages.java.syntax import MEMBERS, TYPES, Unit, name_of, parameters
 from grader.languages.java.tampering import tampering
 
 POLLS = ("ready", "available")

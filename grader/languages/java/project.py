@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader import Assignment, Language, Listing, Submission
-from grader.languages.java.syntax import MEMBERS, TYPES, Unit, children, name_of, one_line, without_comments
+from grader.languages.common.parsing import children
+from grader.languages.java.syntax import MEMBERS, TYPES, Unit, name_of, one_line, without_comments
 
 FILE_LINES = 1_000_000
 DESCRIPTORS = ("module-info.java", "package-info.java")

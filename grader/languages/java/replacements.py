@@ -4,7 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from grader.languages.java.syntax import HOOKS, TYPES, Edits, Unit, children, field, name_of, one_line
+from grader.languages.common.parsing import children, field
+from grader.languages.java.syntax import HOOKS, TYPES, Edits, Unit, name_of, one_line
 
 OWNERS = {"exit": "System", "halt": "Runtime", "sleep": "Thread"}
 REPLACEMENTS = {

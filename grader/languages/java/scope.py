@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from grader.languages.java.syntax import children, field, name_of, text, words
+from grader.languages.common.parsing import children, field, text
+from grader.languages.java.syntax import name_of, words
 
 Scope = dict[str, bool | None]
 """For each local: True if it surely has a value, False if it surely has none, None if only javac can tell."""

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from grader.languages.common.parsing import children, field, text
 from grader.languages.harness.index_flow import IndexFlow, Link
 from grader.languages.java.loading import Field, fields
-from grader.languages.java.syntax import MEMBERS, Unit, children, declared_type, field, name_of, parameters, text
+from grader.languages.java.syntax import MEMBERS, Unit, declared_type, name_of, parameters
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 

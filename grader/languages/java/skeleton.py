@@ -5,19 +5,8 @@ from collections.abc import Collection
 
 from tree_sitter import Node
 
-from grader.languages.java.syntax import (
-    COMMENTS,
-    FIELDS,
-    TYPES,
-    Edits,
-    Unit,
-    children,
-    modifiers,
-    name_of,
-    text,
-    walk,
-    words,
-)
+from grader.languages.common.parsing import children, text, walk
+from grader.languages.java.syntax import COMMENTS, FIELDS, TYPES, Edits, Unit, modifiers, name_of, words
 
 BODIES = ("class_body", "interface_body", "enum_body_declarations")
 NOT_WRITTEN = "throw new UnsupportedOperationException();"

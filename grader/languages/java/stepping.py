@@ -8,21 +8,9 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
+from grader.languages.common.parsing import children, field, text, walk
 from grader.languages.java.masking import DELEGATIONS
-from grader.languages.java.syntax import (
-    HOOKS,
-    LOOPS,
-    MEMBERS,
-    Edits,
-    Unit,
-    children,
-    field,
-    modifiers,
-    name_of,
-    parameters,
-    text,
-    walk,
-)
+from grader.languages.java.syntax import HOOKS, LOOPS, MEMBERS, Edits, Unit, modifiers, name_of, parameters
 
 Scope = dict[str, bool]
 """For each local, whether it is definitely assigned."""

@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser
 
+from grader.languages.common import parsing
+from grader.languages.common.parsing import children, field, text, walk
 from grader.languages.java.masking import readable
 
 HOOKS = "grader_harness.Hooks"
@@ -90,26 +91,6 @@ def without_comments(source: str) -> str:
     )
 
 
-def walk(root: Node) -> Iterator[Node]:
-    pending = [root]
-    while pending:
-        yield (node := pending.pop())
-        pending += reversed(node.named_children)
-
-
-def children(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type not in COMMENTS] if node else []
-
-
-def field(node: Node, name: str) -> Node:
-    """The child with this field name, or the node itself if it has none."""
-    return node.child_by_field_name(name) or node
-
-
-def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
 def one_line(node: Node | None) -> str:
     """The text of a type or a name without comments and line breaks, so that it can be repeated elsewhere."""
     return " ".join(re.sub(r"//.*|/\*[\s\S]*?\*/", " ", text(node)).split())
@@ -149,35 +130,11 @@ def parameters(node: Node) -> list[str]:
     return [name for name in names if name not in ("", "_")]
 
 
-class Edits:
-    """Collects changes to a file's text.
-
-    Add them from the outside in: at one position, the earlier change ends up outermost. Where several nodes end,
-    the innermost is closed first.
-    """
-
-    def __init__(self, source: bytes) -> None:
-        self._source = source
-        self._edits: list[tuple[int, tuple[int, int], int, str]] = []
-
-    def replace(self, start: int, end: int, new: str) -> None:
-        self._edits.append((start, (1, len(self._edits)), end, new + "\n" * self._source.count(b"\n", start, end)))
-
-    def before(self, node: Node, new: str) -> None:
-        self.replace(node.start_byte, node.start_byte, new)
-
-    def after(self, node: Node, new: str) -> None:
-        self._edits.append((node.end_byte, (-node.start_byte, -len(self._edits)), node.end_byte, new))
-
-    def wrap(self, node: Node, opening: str, closing: str) -> None:
-        self.before(node, opening)
-        self.after(node, closing)
-
-    def apply(self) -> str:
+class Edits(parsing.Edits):
+    @cached_property
+    def _hooks(self) -> str:
         # A variable with our package's name hides the package, except where only a type can stand.
-        hooks = f"(({HOOKS}) null)." if HOOKS.partition(".")[0].encode() in self._source else f"{HOOKS}."
-        pieces, done = [], 0
-        for start, _order, end, new in sorted(self._edits):
-            pieces += [self._source[done:start], new.replace(f"{HOOKS}.", hooks).encode()]
-            done = max(done, end)
-        return b"".join([*pieces, self._source[done:]]).decode(errors="replace")
+        return f"(({HOOKS}) null)." if HOOKS.partition(".")[0].encode() in self._source else f"{HOOKS}."
+
+    def spelt(self, new: str) -> str:
+        return new.replace(f"{HOOKS}.", self._hooks)

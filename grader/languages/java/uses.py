@@ -5,22 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from tree_sitter import Node
 
 from grader import Listing, Use
+from grader.languages.common.parsing import children, field, text, walk
 from grader.languages.java.callees import Callees
 from grader.languages.java.loading import Reach, fields, names_in
 from grader.languages.java.names import spellings
 from grader.languages.java.project import own_sources, reachable
-from grader.languages.java.syntax import (
-    LOOPS,
-    MEMBERS,
-    TYPES,
-    Unit,
-    children,
-    field,
-    name_of,
-    one_line,
-    text,
-    walk,
-)
+from grader.languages.java.syntax import LOOPS, MEMBERS, TYPES, Unit, name_of, one_line
 
 STREAM_LOOPS = ("forEach", "forEachOrdered", "range", "rangeClosed", "iterate")
 JAVA_LANG = ("Math", "System", "String", "StringBuilder", "Integer", "Long", "Double", "Character", "Boolean", "Object")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from grader import Definition
-from grader.languages.java.syntax import Unit, children, modifiers, name_of, one_line
+from grader.languages.common.parsing import children
+from grader.languages.java.syntax import Unit, modifiers, name_of, one_line
 
 SAMPLES: dict[str, object] = {
     "int|long|short|Integer|Long|[A-Z]|Item|Object": 3,

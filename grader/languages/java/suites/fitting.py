@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection
 
+from grader.languages.common.parsing import text
 from grader.languages.java.given import arrangements
 from grader.languages.java.packages import moved
 from grader.languages.java.project import Project, Source, sees
-from grader.languages.java.syntax import Edits, text
+from grader.languages.java.syntax import Edits
 
 
 def fittings(project: Project, module: str, libraries: Collection[str]) -> list[Project]:

@@ -5,20 +5,9 @@ from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
+from grader.languages.common.parsing import children, field, text
 from grader.languages.java.replacements import redirect_descriptors
-from grader.languages.java.syntax import (
-    COMMENTS,
-    TYPES,
-    Edits,
-    Unit,
-    children,
-    field,
-    modifiers,
-    name_of,
-    one_line,
-    text,
-    without_comments,
-)
+from grader.languages.java.syntax import COMMENTS, TYPES, Edits, Unit, modifiers, name_of, one_line, without_comments
 
 RULE = r"(org\.junit\.rules\.)?Timeout"
 PINNED = {
