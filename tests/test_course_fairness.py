@@ -9,10 +9,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from grader.course.assessment import StudentRules
 from grader.course.course import CourseAssignment
 from grader.course.lateness import days_late
 from grader.course.schema import Entry, Late, Settings
-from grader.course.standing import StudentRules, standing
+from grader.course.standing import standing
 from grader.course.teams import Team
 from grader.course.totals import parts_of, total_of
 from grader.model.results import Verdict

@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
+from grader.course.assessment import EXCLUSIONS, OVER_LIMIT, TOO_LATE, AssessedAttempt
 from grader.course.marks import misfits
-from grader.course.standing import EXCLUSIONS, OVER_LIMIT, TOO_LATE, AssessedAttempt, Standing
+from grader.course.standing import Standing
 from grader.course.term import Transcript
 from grader.i18n import _
 from grader.intake.people import EXCUSED, FAULT, Problem, Student, row_for

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.course.assessment import StudentRules
 from grader.course.course import Course, CourseAssignment
 from grader.course.directory import Directory
 from grader.course.enrolment import dispute, enrolment
 from grader.course.extensions import read_extensions
 from grader.course.other_scores import read_shares
-from grader.course.standing import Standing, StudentRules, standing
+from grader.course.standing import Standing, standing
 from grader.course.teams import Team, members_named, read_teams
 from grader.course.totals import Part, letter_for, parts_of, total_of
 from grader.errors import UsageError

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from grader.assignment.exercise import Exercise
+from grader.course.assessment import UNKNOWN_TIME
 from grader.course.changes import saved_scores, score_changes
 from grader.course.filing import Filing
-from grader.course.standing import UNKNOWN_TIME
 from grader.disk import safe_name
 from grader.feedback.page import draw
 from grader.feedback.record import Feedback

@@ -8,7 +8,8 @@ from pathlib import Path
 from markupsafe import Markup
 from msgspec import Struct
 
-from grader.course.standing import EXCLUSIONS, TOO_LATE, Standing
+from grader.course.assessment import EXCLUSIONS, TOO_LATE
+from grader.course.standing import Standing
 from grader.course.term import Term, Transcript
 from grader.feedback.templating import environment
 from grader.intake import times

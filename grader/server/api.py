@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from grader.assignment.beside import Wanted
 from grader.assignment.validation import not_one_of
-from grader.course.standing import EXCLUSIONS
+from grader.course.assessment import EXCLUSIONS
 from grader.errors import UsageError
 from grader.feedback.data import FORMAT
 from grader.files import SOURCE_BYTES

@@ -13,7 +13,8 @@ from pathlib import PurePosixPath
 from flask import abort
 from msgspec.structs import replace
 
-from grader.course.standing import AssessedAttempt, Standing
+from grader.course.assessment import AssessedAttempt
+from grader.course.standing import Standing
 from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
 from grader.i18n import _

@@ -9,8 +9,9 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 from msgspec.structs import replace
 
+from grader.course.assessment import EXCLUSIONS
 from grader.course.rows import left_to_mark, student_row
-from grader.course.standing import EXCLUSIONS, Standing
+from grader.course.standing import Standing
 from grader.course.term import Transcript
 from grader.errors import UsageError
 from grader.feedback.listing import highlighted, source_file

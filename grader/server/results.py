@@ -4,8 +4,9 @@ from flask import abort
 from msgspec import Struct
 from werkzeug.exceptions import NotFound
 
+from grader.course.assessment import AssessedAttempt
 from grader.course.rows import student_row
-from grader.course.standing import AssessedAttempt, Standing
+from grader.course.standing import Standing
 from grader.course.term import Transcript
 from grader.feedback.page import draw
 from grader.feedback.record import Feedback

@@ -6,7 +6,8 @@ from flask import Blueprint, abort, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from grader.course.standing import EXCLUSIONS, Standing
+from grader.course.assessment import EXCLUSIONS
+from grader.course.standing import Standing
 from grader.disk import zipped
 from grader.i18n import _, current_language, localised
 from grader.records import attempts
