@@ -24,7 +24,12 @@ def base_case(scope: Scope, node: Node) -> Changes:
         if shape in SEQUENCES and (size := scope.size(name, first)):
             tests |= {dialect.is_empty.format(name=name, size=size): 1, f"{size} == 1": 3.5}
         elif shape in (*NUMBERS, ""):
-            tests |= {f"{name} == 0": 1 + extra, f"{name} == 1": 2 + extra, f"{name} < 0": 2.5 + extra}
+            jumps = any(f"{name} - 2" in scope.file.text(call) for call in scope.recursion.calls)
+            tests |= {
+                f"{name} == 0": 1 + extra,
+                f"{name} == 1": 0.5 if jumps else 2 + extra,
+                f"{name} < 0": 2.5 + extra,
+            }
         elif shape == "object":
             tests[f"{name} == {dialect.null}"] = 1
     answers = scope.answers(Node("pass", first.start - 1, first.start))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from grader import Edit, FunctionOutline, Statement
 from grader.languages.common import branches, insertions, moves, operators, statements, values
 from grader.languages.common.comparison import Comparison
-from grader.languages.common.file import File
+from grader.languages.common.file import ATOM, File, precedence
 from grader.languages.common.rules import Rules
 from grader.languages.common.scope import Scope
 from grader.languages.common.tree import STATEMENTS, Node
@@ -138,19 +138,28 @@ def _is_written_into(node: Node) -> bool:
 
 
 def _placed(scope: Scope, node: Node, edit: Edit, part: Edit.Part, *, agrees: bool) -> Edit:
-    cost, call = edit.cost, node.get("value") or node
+    cost, calls = edit.cost, (call for call in scope.recursion.calls if node.holds(call) and not node.blocks)
     # A variable that nothing reads was probably meant to be used.
     if scope.unread and scope.unread.intersection(WORD.findall(edit.text)).difference(
         WORD.findall(scope.file.source[edit.start : edit.end])
     ):
         cost = min(cost, max(1, cost - 1))
-    if call in scope.recursion.calls and call["function"].end < edit.start and edit.end < call.end:
+    if any(_changes_only_arguments(scope.file, call, edit) for call in calls):
         part = "subproblem"
     if edit.kind == "insert" or edit.part:
         part = edit.part
     elif agrees and edit.kind not in ("move", "indent") and not edit.why:
         cost += AGREEMENT_COST
     return edit if (cost, part) == (edit.cost, edit.part) else replace(edit, cost=cost, part=part)
+
+
+def _changes_only_arguments(file: File, call: Node, edit: Edit) -> bool:
+    if edit.end <= call.start or edit.start >= call.end:
+        return False
+    start, end = min(call.start, edit.start), max(call.end, edit.end)
+    head, tail = file.source[start : call["function"].end + 1], file.source[call.end - 1 : end]
+    code = file.source[start : edit.start] + edit.text + file.source[edit.end : end]
+    return code.startswith(head) and code.endswith(tail) and precedence(f"({code[len(head) : -len(tail)]})") == ATOM
 
 
 def outline(file: File) -> list[FunctionOutline]:

@@ -36,7 +36,8 @@ def other_operator(scope: Scope, node: Node) -> Changes:
     places = file.operators(node)
     for start, end, symbol in places:
         for other, cost in _meant(scope, symbol):
-            if is_numeric or other in FOR_ANY_TYPE:
+            is_the_same = node.children[-1].kind == "null" and (symbol, other) in (("is", "=="), ("is not", "!="))
+            if (is_numeric or other in FOR_ANY_TYPE) and not is_the_same:
                 kind: Edit.Kind = "bound" if other == (LOOSER | STRICTER).get(symbol) else "operator"
                 yield file.edit([(start, end, other)], kind, cost)
     for other, _cost in _meant(scope, node.name) if node.kind == "logic" and len(places) > 1 else ():
