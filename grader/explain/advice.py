@@ -16,7 +16,7 @@ from grader.model.edits import Repair
 LOOPS = ("while", "for", "each")
 CALL = re.compile(r"(\w+)\(")
 IDLE = re.compile(
-    r"(?:\+ (\w+) - \1|- (\w+) \+ \2|[-+] 0|\* 1)\b(?! [*/%(\[.])|\bnot not\b|(?:\[ : : - 1 \] ?){2}"
+    r"(?:\+ (\w+) - \1|- (\w+) \+ \2|[-+] 0|[*/]+ 1)\b(?! [*/%(\[.])|\bnot not\b|(?:\[ : : - 1 \] ?){2}"
     r"|\bfor (\w+) in range \( (?:0 , )?len \( (\w+) \) \+ 1 \)(?=.* \4 \[ \3 \])"
 )
 """Code that undoes itself, or a loop that may only get by because it ends before its last turn. Tokens are spaced."""

@@ -23,6 +23,8 @@ def differences(alignment: Alignment) -> Iterator[Edit]:
             is_whole = own.block_end(i) <= next_i
             if is_whole or not own.has_braces:
                 yield dropped(own, i) if is_whole else _unwrapped(own, i)
+            if not is_whole and not own.has_braces and own.block_end(i) == i + 2:
+                yield _taken_out(own, i, rows[next_j])
             i = own.block_end(i) - 1 if is_whole else i
         first = j + 1
         while first < next_j:
@@ -106,6 +108,14 @@ def _unwrapped(own: Function, index: int) -> Edit:
     return Edit(head.start, end, body, head.line, "drop", 3)
 
 
+def _taken_out(own: Function, index: int, other: Row) -> Edit:
+    """Puts the other's row, at its own depth, in place of a head and the one row under it."""
+    head, row = own.rows[index : index + 2]
+    kind: Edit.Kind = "indent" if row.tokens == other.tokens else "expression"
+    text = _margin(own, other.depth, row) + (row.text if kind == "indent" else other.text)
+    return Edit(_line_start(own.source, head.start), row.end, text, row.line, kind, 2.5)
+
+
 def _added(alignment: Alignment, first: int, last: int, around: Sequence[tuple[int, int]]) -> Iterator[Edit]:
     """Adds some rows of the other function. They go after the pair before them, or before the pair after them."""
     own, other, rows = alignment.own, alignment.other, alignment.rows[first:last]
@@ -137,10 +147,10 @@ def _added(alignment: Alignment, first: int, last: int, around: Sequence[tuple[i
             places[_line_start(source, after.start), _margin(own, depth, after)] = after.line
     if not places or next_i - i > 1:
         before = own.rows[max(i, 0)]
-        depth = before.depth + head.depth - alignment.rows[j].depth if i >= 0 else 0
+        depth = max(before.depth + head.depth - alignment.rows[j].depth, 0)
         if i < 0:
             places[_line_start(source, before.start), _margin(own, 0, before)] = before.line
-        elif depth >= 0:
+        else:
             holder = next((at for at in range(i, -1, -1) if own.rows[at].depth <= depth), i)
             final = before if depth > before.depth else own.rows[own.block_end(holder) - 1]
             end = _line_end(

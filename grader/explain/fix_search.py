@@ -26,7 +26,7 @@ from grader.explain.patches import Original, Patch, applied, unchanged, without
 from grader.explain.proposals import Proposals
 from grader.model.edits import Edit, Repair
 
-MOST_EDITS = 3
+MOST_EDITS = 4
 QUICK_TESTS = 6
 """A candidate is first run on this many failing cases and this many passing ones."""
 QUICK_STEPS = 100_000

@@ -64,7 +64,7 @@ class Teacher:
                     break
                 for chosen in combinations(edits, count):
                     is_apart = all(one.end <= other.start for one, other in pairwise(chosen))
-                    if is_apart and sum(map(_lines, chosen)) <= MOST_LINES:
+                    if is_apart and _lines(chosen) <= MOST_LINES:
                         doubt = sum(edit.cost for edit in chosen) / 2 + log2(comb(len(edits), count)) + place / 4
                         found.setdefault(chosen[::-1], doubt)
         return sorted(found, key=found.__getitem__)
@@ -125,8 +125,9 @@ def _words(source: str) -> set[str]:
     return set(WORD.findall(source))
 
 
-def _lines(edit: Edit) -> int:
-    return max(edit.text.rstrip("\n").count("\n"), len(edit.other_lines)) + 1
+def _lines(edits: Sequence[Edit]) -> int:
+    added = sum(edit.text.count("\n") for edit in edits if edit.start == edit.end)
+    return added + len({line for edit in edits if edit.start < edit.end for line in (edit.line, *edit.other_lines)})
 
 
 def _part(own: Function, edit: Edit) -> Edit.Part:

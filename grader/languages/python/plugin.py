@@ -46,7 +46,7 @@ class Python(Language):
     name = "python"
     suffixes = (".py",)
     notebooks = PythonNotebooks()
-    candidates, cheap_bytes = 1200, 350
+    candidates, cheap_bytes = 1100, 350
     syntax = (
         r"""(?P<comment>#.*)|(?P<literal>(?s:'{3}.*?'{3}|"{3}.*?"{3})|'(?:\\.|[^\\'\n])*'|"(?:\\.|[^\\"\n])*"|\b\d+)"""
         rf"|(?P<keyword>\b(?:{'|'.join(keyword.kwlist)})\b)"
