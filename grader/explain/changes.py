@@ -52,7 +52,8 @@ def summary(old: str, new: str, kind: str) -> str:
         return _(MOVED)
     if kind == "indent":
         return _(INDENTED)
-    changes = [(old, new)] if kind in ("drop", "guard", "insert") else _differing(old, new)
+    is_whole = kind in ("guard", "insert") or (kind == "drop" and len(TOKEN.findall(new)) <= 1)
+    changes = [(old, new)] if is_whole else _differing(old, new)
     return "; ".join(_worded(_short(removed), _short(added), kind) for removed, added in changes)
 
 

@@ -97,6 +97,8 @@ def _kind(row: Row, new: list[str]) -> Edit.Kind:
     for kind, pattern in patterns.items():
         if all(re.fullmatch(pattern, token) for token in changed):
             return kind
+    if len(old) == len(new) and len(changed) == 2 and all(map(str.isidentifier, changed)):
+        return "name"
     return "condition" if row.kind in ("if", "while") else "expression"
 
 
@@ -113,7 +115,7 @@ def _taken_out(own: Function, index: int, other: Row) -> Edit:
     head, row = own.rows[index : index + 2]
     kind: Edit.Kind = "indent" if row.tokens == other.tokens else "expression"
     text = _margin(own, other.depth, row) + (row.text if kind == "indent" else other.text)
-    return Edit(_line_start(own.source, head.start), row.end, text, row.line, kind, 2.5)
+    return Edit(_line_start(own.source, head.start), row.end, text, row.line, kind, 2.5 if kind == "indent" else 4.5)
 
 
 def _added(alignment: Alignment, first: int, last: int, around: Sequence[tuple[int, int]]) -> Iterator[Edit]:

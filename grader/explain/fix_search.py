@@ -37,10 +37,11 @@ LEARNT = -1
 """The priority of differences from correct solutions."""
 MOST_LEARNT = 0.15
 """How many of those are tried, as a share of the language's candidates."""
-FURTHER = 0.05
+FURTHER = 0.035
 """After a fix is found, this much of the budget may go to a better one, for each point of its rank."""
-PATIENCE = 0.7
-"""The search gives up once it has spent this much without passing more cases than before."""
+PATIENCE, PATIENCE_IN_A_CLASS = 0.7, 0.5
+"""The search gives up once it has spent this much without passing more cases than before. Where many correct
+solutions were of no help, general edits seldom are."""
 BORROWED = 2
 LIKELY = 4
 LOOK_AHEAD = 50
@@ -81,7 +82,8 @@ class FixSearch:
         self._seen: set[int] = set()
         self._behaviours: Counter[object] = Counter()
         """How many partial fixes have been queued for each way of failing."""
-        self._fewest_failed, self._give_up_at = inf, self._effort.left - PATIENCE
+        self._patience = PATIENCE_IN_A_CLASS if proposals.teacher.knows_a_class else PATIENCE
+        self._fewest_failed, self._give_up_at = inf, self._effort.left - self._patience
         self.loading: Repair | None = None
         """The first edits that mended a syntax error, if the work then failed for another reason."""
 
@@ -109,7 +111,7 @@ class FixSearch:
     def _next_few(self) -> list[Found]:
         """The next repair, and any others that turn up while a better one is still possible."""
         found: list[Found] = []
-        best, floor = inf, 0.0
+        best, floor, self._most_edits = inf, 0.0, MOST_EDITS
         while self._queue and self._queue[0][0] < best and self._effort.left > max(floor, self._give_up_at):
             item = heapq.heappop(self._queue)[2]
             if not isinstance(item, Candidate):
@@ -120,7 +122,8 @@ class FixSearch:
                 found.append(new)
                 # A classmate's edit can never be shown, so any general one that is as small is wanted.
                 best = min(best, new.rank + BORROWED * new.is_borrowed)
-        self._give_up_at = max(self._give_up_at, self._effort.left - PATIENCE)
+                self._most_edits = min(self._most_edits, max(len(new.repair.edits) - 1 + new.is_borrowed, 1))
+        self._give_up_at = max(self._give_up_at, self._effort.left - self._patience)
         return found
 
     def _push(self, priority: float, item: Candidate | Callable[[], None]) -> None:
@@ -131,6 +134,8 @@ class FixSearch:
 
     def _expand(self, patch: Patch, handicap: float) -> None:
         """Runs a patch on the quick tests, and queues the functions whose edits could be added to it."""
+        if len(patch.edits) >= self._most_edits:
+            return
         runs = self._quick_runs(patch) if patch.edits else self._unchanged
         if all(tried.passed for tried in runs.values()):
             return
@@ -154,6 +159,8 @@ class FixSearch:
                 self._push(LEARNT + place / most, Candidate(evaluation, edits, cost, is_learnt=True))
 
     def _queue_edits(self, evaluation: Evaluation, portion: Sequence[Function]) -> None:
+        if len(evaluation.patch.edits) >= self._most_edits:
+            return
         for edit in self._proposals.edits(evaluation.patch.file.path, evaluation.patch.source, portion):
             cost = edit.cost + evaluation.penalty(edit)
             self._push(evaluation.handicap + cost, Candidate(evaluation, (edit,), cost))
@@ -210,7 +217,7 @@ class FixSearch:
                     return False
         if len(failed) < self._fewest_failed:
             self._fewest_failed = len(failed)
-            self._give_up_at = min(self._give_up_at, self._effort.left - PATIENCE)
+            self._give_up_at = min(self._give_up_at, self._effort.left - self._patience)
         if not failed:
             if self._is_endless(file, source):
                 return False
@@ -268,6 +275,8 @@ class FixSearch:
 
 def _may_beat(candidate: Candidate, rank: float) -> bool:
     parent = candidate.parent
+    if parent.handicap + candidate.cost + len(parent.patch.edits) + len(candidate.edits) - 1 >= rank:
+        return False
     repair = Repair(candidate.source, (*parent.patch.edits, *candidate.edits), parent.patch.file.path)
     handicap = BORROWED * any(edit.borrowed for edit in repair.edits)
     return parent.handicap + candidate.cost + size_penalty(parent.patch.file, repair) + handicap < rank

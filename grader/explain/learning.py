@@ -51,6 +51,10 @@ class Teacher:
                     found.setdefault(function, file.borrowed)
         return found
 
+    @property
+    def knows_a_class(self) -> bool:
+        return len({function.source for function in self._functions}) >= 2 * ALIGNED
+
     def likeness(self, own: Function) -> float | None:
         """How like the nearest correct function it is, from 0 to 1. None if there is none to compare it with."""
         return max((likeness(own.features, other.features) for other in self._rivals(own)), default=None)
