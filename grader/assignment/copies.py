@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -50,6 +51,16 @@ class Originals:
         """Whether it has all the public functions of an original, as a solution under another class's name does."""
         own = self._functions(path, content)
         return any(wanted and wanted <= own for wanted in map(self._functions, self._files, self._files.values()))
+
+    def has_shape_of(self, path: str, content: bytes) -> bool:
+        """Whether it could be an original under other names: it has as many functions, with as many parameters."""
+        own = self._arities(path, content)
+        return any(wanted and not wanted - own for wanted in map(self._arities, self._files, self._files.values()))
+
+    def _arities(self, path: str, content: bytes) -> Counter[int]:
+        public = self._functions(path, content)
+        outline = self._language.outline(self._language.text(content)) if public else ()
+        return Counter(len(function.parameters) for function in outline if function.name in public)
 
     def _functions(self, path: str, content: bytes) -> frozenset[str]:
         return _public_functions(content, self._language) if path.endswith(self._language.suffixes) else frozenset()

@@ -174,12 +174,24 @@ class SolutionReader:
         rest = {
             path: data for path, data in rest.items() if not (solution.held_in(path, data) or is_assignment(path, data))
         }
+        said = "\n".join([self._task_text(), *map(language.text, stubs.values())])
+
+        def is_renamed(path: str) -> bool:
+            """A file that uses the work is no rival to it, and one that the task names is meant for students."""
+            if not path.endswith(language.suffixes) or is_used(path, code, language):
+                return False
+            uses_work = any(
+                is_used(own, without_comments(language.text(rest[path]), language), language) for own in work
+            )
+            return not uses_work and not is_used(path, said, language) and solution.has_shape_of(path, rest[path])
+
         alike = [
             path
             for path, data in rest.items()
             if solution.behind(path, data, public)
             or solution.has_functions_of(path, data)
             or others.held_in(path, data)
+            or is_renamed(path)
         ]
         sources = (data for path, data in rest.items() if path not in alike and path.endswith(language.suffixes))
         code = without_comments("\n".join([code, *map(language.text, sources)]), language)
@@ -197,6 +209,12 @@ class SolutionReader:
             texts = (language.text(rest[path]) for path in needed if path.endswith(language.suffixes))
             code += "\n" + without_comments("\n".join(texts), language)
         return {path: data for path, data in rest.items() if path not in alike}
+
+    def _task_text(self) -> str:
+        """The YAML file, and the Markdown files that it names."""
+        names = re.findall(r"[\w./-]+\.md\b", data := str(self._folder.data))
+        files = filter(os.path.isfile, map(self._folder.place, names))
+        return "\n".join([data.replace("\\n", "\n"), *(file.read_text("utf-8", "replace") for file in files)])
 
     def _read(self, name: str, path: str, key: str = "reference") -> bytes:
         file = self._folder.path(f"{name}/{path}", key, path)

@@ -17,6 +17,7 @@ from grader.plugins.language import Language
 TEST_WORDS = "conftest|tests?|testing|fixtures?|fakes?|mocks?"
 TEST_NAME = re.compile(rf"(^|[/_])({TEST_WORDS})([/_.]|$)|[a-z]Tests?\.|(^|/)Test[A-Z]")
 TEST_IMPORT = re.compile(r"(?m)^(import|from)\b.*\b(pytest|unittest|gradescope_utils|junit)\b")
+DEFINES_TEST = re.compile(r"(?m)^\s*(async )?def test|@(Parameterized)?Test\b")
 BANK_FOLDERS = ("assignments/", "reference/", "submissions/")
 
 

@@ -6,11 +6,23 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path, PurePosixPath
 
+from msgspec.structs import replace
+
 from grader.assignment.exercise import DEFAULT_REFERENCE
 from grader.assignment.mentions import is_used
 from grader.assignment.submission import read_submission
 from grader.bank.new import Source
-from grader.bank.sorting import Project, code_in, is_data, read_folder, read_tests, serves_tests, sort_project
+from grader.bank.sorting import (
+    DEFINES_TEST,
+    TEST_NAME,
+    Project,
+    code_in,
+    is_data,
+    read_folder,
+    read_tests,
+    serves_tests,
+    sort_project,
+)
 from grader.errors import UsageError
 from grader.files import read_source
 from grader.model.project import Submission
@@ -23,16 +35,14 @@ def source_of(
     name: str, place: Path, tests: Sequence[Path], work: Sequence[str], stub: Path | None, registry: Registry
 ) -> Source:
     """`name` is the new assignment's ID."""
-    if stub and not stub.is_dir():
-        raise UsageError(f"There is no folder {stub}. After --stub, name the folder of starting files.")
-    stubs = read_folder(stub) if stub else {}
+    stubs = read_stubs(stub)
     if place.is_dir():
         files = read_folder(place)
         if stub and (inside := _path_in(stub, place)):
             files = {path: data for path, data in files.items() if not PurePosixPath(path).is_relative_to(inside)}
-        language = _language_of(place, files, registry)
+        language = language_of(place, files, registry)
         project = sort_project(files, read_tests(tests, place, language), stubs, work, language)
-        return _of_project(name, place, place, project, language)
+        return project_source(name, place, place, project, language)
 
     language = registry.language_of(place.name)
     reference = read_submission(place, language)
@@ -59,7 +69,37 @@ def source_of(
     files = {solution.module + place.suffix.lower(): reference.source} | reference.files | imported
     work = work or [path for path in files if path not in given]
     project = sort_project(files, read_tests(tests, place.parent, language), stubs, work, language)
-    return _of_project(name, place, place.parent, project, language)
+    return project_source(name, place, place.parent, project, language)
+
+
+def read_stubs(stub: Path | None) -> dict[str, bytes]:
+    if stub and not stub.is_dir():
+        raise UsageError(f"There is no folder {stub}. After --stub, name the folder of starting files.")
+    return read_folder(stub) if stub else {}
+
+
+def own_tests(place: Path, registry: Registry) -> list[Path]:
+    """The test files in a project's folder."""
+    files = read_folder(place) if place.is_dir() else {}
+    sources = (path for path in files if path.endswith(tuple(registry.suffixes)) and TEST_NAME.search(path))
+    return [place / path for path in sources if DEFINES_TEST.search(files[path].decode("latin-1"))]
+
+
+def with_libraries(source: Source, places: Sequence[Path], registry: Registry) -> Source:
+    """Adds those that the code imports from, if the author named none. Those near the `places` are copied."""
+    files = source.files | source.tests
+    language = language_of(places[0], files, registry)
+    folders = [at for place in map(Path.resolve, places) for at in (place, *place.parents[: _depth(place)])]
+    found, absent = language.suite_runner().find_libraries(code_in(files, language), folders)
+    near = {f"../lib/{file.name}": file.read_bytes() for file in found if {*folders} & {*file.parents[:2]}}
+    classpath = [*near, *(str(file) for file in found if f"../lib/{file.name}" not in near)]
+    solution = replace(source.solution, absent=[*source.solution.absent, *absent])
+    return replace(source, solution=solution, files=source.files | near, keys=source.keys | {"classpath": classpath})
+
+
+def _depth(place: Path) -> int:
+    """How far above a file or folder its project begins: at the folder that holds src/, or else at its parent."""
+    return next((up for up, name in enumerate(reversed(place.parts), 1) if name == "src" and up < 5), 1)
 
 
 def _of_file(name: str, reference: Submission, solution: Solution, tests: dict[str, bytes]) -> Source:
@@ -69,7 +109,7 @@ def _of_file(name: str, reference: Submission, solution: Solution, tests: dict[s
     return Source(reference.name, solution, files, keys, tests)
 
 
-def _of_project(name: str, place: Path, root: Path, project: Project, language: Language) -> Source:
+def project_source(name: str, place: Path, root: Path, project: Project, language: Language) -> Source:
     folder = f"../reference/{name}"
     files = {f"{folder}/{path}": data for path, data in project.files.items()}
     files |= {f"{name}/{path}": data for path, data in project.stubs.items()}
@@ -101,10 +141,11 @@ def _solution_of(name: str, root: Path, project: Project, language: Language) ->
         reads_input=any(part.reads_input for part in parts.values()),
         separator=next((part.separator for part in parts.values() if part.separator), ""),
         imports=sorted({package for part in parts.values() for package in part.imports}),
+        absent=sorted({package for part in parts.values() for package in part.absent}),
     )
 
 
-def _language_of(folder: Path, files: dict[str, bytes], registry: Registry) -> Language:
+def language_of(folder: Path, files: dict[str, bytes], registry: Registry) -> Language:
     counts = Counter(registry.language_of(path).name for path in files if path.endswith(tuple(registry.suffixes)))
     if not counts:
         raise UsageError(f"{folder} has no source file. After --from, name the solution's folder.")

@@ -4,13 +4,17 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from grader.assignment.correct import LABELS
 from grader.bank import json_schema
 from grader.bank.layout import assignment_file
-from grader.bank.new import new_assignment
-from grader.bank.sources import source_of
+from grader.bank.new import Source, failed_tests, new_assignment
+from grader.bank.porting.ports import Brought, port
+from grader.bank.sources import own_tests, read_stubs, source_of, with_libraries
 from grader.cli.output import say
 from grader.errors import UsageError
 from grader.feedback.text import command_line, visible
@@ -26,12 +30,22 @@ LABELS_TEXT = """\
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="the name of its files, such as digit-sum")
     parser.add_argument(
-        "--from", dest="solution", type=Path, required=True, metavar="PATH", help="a solution: a file or a folder"
+        "--from",
+        dest="solution",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="a solution: a file, notebook, folder or autograder",
     )
     how = parser.add_mutually_exclusive_group()
     how.add_argument("--kind", choices=("function", "program"), help="default: program if it reads standard input")
     how.add_argument(
-        "--tests", type=Path, nargs="+", default=[], metavar="PATH", help="grade with these test files or folders"
+        "--tests",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="grade with these tests, which may be for okpy, otter or Gradescope",
     )
     parser.add_argument(
         "--work", nargs="+", default=[], metavar="PATH", help="students write only these files; the others are given"
@@ -49,14 +63,17 @@ def run(options: Namespace) -> int:
         raise UsageError(f"`{name}` cannot be an ID. Use up to 60 letters, digits, - and _.")
     registry = Registry()
     assignment = assignment_file(name)
-    source = source_of(name, options.solution, options.tests, options.work, options.stub, registry)
-    source.keys.update(main=options.main, classpath=[str(jar.absolute()) for jar in options.classpath])
+    _refuse_to_replace({assignment: b""})
+    source = _source(options, registry)
+    has_tests = bool(
+        source.tests or source.keys.get("tests") or source.keys.get("hidden_tests") or source.keys.get("questions")
+    )
     files = {Path(os.path.normpath(assignment.parent / path)): data for path, data in source.files.items()}
-    _refuse_to_replace(files | {assignment: b""})
+    _refuse_to_replace(files)
 
     solution = source.solution
     guessed_kind = "function" if solution.definitions and not solution.reads_input and not options.main else "program"
-    kind = "tests" if options.tests else options.kind or guessed_kind
+    kind = "tests" if has_tests else options.kind or guessed_kind
     new = new_assignment(name, registry.kinds[kind], source, _tell)
     _refuse_to_replace(new.files)
     extras = {Path("submissions", name, LABELS): LABELS_TEXT, Path(json_schema.FILE): json_schema.schema_text()}
@@ -69,10 +86,30 @@ def run(options: Namespace) -> int:
     if kind == "program" and solution.definitions and solution.reads_input and not options.kind:
         say("It reads standard input, so it is graded as a program. `--kind function` grades its functions instead.")
     say(f"\nIn {assignment}, make sure that the key `statement` is there, and tells students all that they must do.")
-    if not options.tests:
+    if not has_tests:
         say("Read the cases too: their inputs are guesses, so remove any that the exercise does not allow.")
     say(f"Then run: {command_line('grade', 'bank', 'check', str(assignment))}")
     return 0
+
+
+def _source(options: Namespace, registry: Registry) -> Source:
+    name, place = options.id, options.solution
+
+    def completed(source: Source, tests: Sequence[Path]) -> Source:
+        source.keys.update(main=options.main)
+        if options.classpath:
+            source.keys.update(classpath=[str(jar.absolute()) for jar in options.classpath])
+        return with_libraries(source, tests, registry) if tests and not source.keys.get("classpath") else source
+
+    brought = Brought(name, place, options.tests, options.work, read_stubs(options.stub), registry)
+    if options.kind or not (without := port(brought)):
+        tests = options.tests or ([] if options.kind or options.main else own_tests(place, registry))
+        return completed(source_of(name, place, tests, options.work, options.stub, registry), tests and [place, *tests])
+    _tell("Trying the tests on the solution")
+    failed = failed_tests(name, registry.kinds["tests"], completed(without(()), [place, *options.tests]))
+    source = completed(without(failed), [place, *options.tests])
+    lost = [f"{'::'.join(test[1:])}, which the solution fails. {why}" for test, why in failed.items()]
+    return replace(source, lost=[*source.lost, *lost])
 
 
 def _tell(step: str) -> None:

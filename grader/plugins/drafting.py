@@ -51,6 +51,8 @@ class Solution(Struct, frozen=True):
     """The other files beside it that the tests import."""
     imports: Sequence[str] = ()
     """The installed packages that it or the tests import."""
+    absent: Sequence[str] = ()
+    """Those that are not installed."""
 
 
 class Draft(Protocol):

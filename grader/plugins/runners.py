@@ -56,6 +56,10 @@ class SuiteRunner(ABC):
         """What tests can call in a program. Calls of these show which of its mutants are wrong."""
         return ()
 
+    def find_libraries(self, code: str, folders: Sequence[Path]) -> tuple[list[Path], list[str]]:
+        """For `grade bank new`: the files for `classpath`, here or on the system, and the imports that none has."""
+        return [], []
+
     def libraries(self, file: Path) -> list[Path]:
         """A file under `classpath`, and those that it needs."""
         return [file]

@@ -45,7 +45,8 @@ def read_solution(
     ]
     helpers = [content.decode(errors="replace") for path, content in reference.files.items() if path.endswith(".py")]
     own = [reference.main, *reference.files, *tests, *beside]
-    packages = _installed("\n".join([source, *helpers, *tests.values(), *beside.values()]), own)
+    outside = _outside("\n".join([source, *helpers, *tests.values(), *beside.values()]), own)
+    packages = _installed(outside)
     imported_as = _imported_as(reference, source, tests, beside, packages)
     taken = {f"{imported_as}.py", *tests}
     return Solution(
@@ -58,6 +59,7 @@ def read_solution(
         module=imported_as,
         test_helpers={name: text.encode() for name, text in beside.items() if name not in taken},
         imports=packages,
+        absent=sorted(name for name in outside - {imported_as} if not find_spec(name)),
     )
 
 
@@ -186,9 +188,12 @@ def _imported_modules(code: str) -> list[str]:
     return [name for single, several in statements for name in re.findall(r"(?:^|,) *(\w+)", single or several)]
 
 
-def _installed(code: str, own_files: Iterable[str]) -> list[str]:
+def _outside(code: str, own_files: Iterable[str]) -> set[str]:
     own = {part.removesuffix(".py") for path in own_files for part in Path(path).parts}
-    names = set(_imported_modules(code)) - own - {*sys.stdlib_module_names, *TEST_TOOLS, "grader", "__main__"}
+    return set(_imported_modules(code)) - own - {*sys.stdlib_module_names, *TEST_TOOLS, "grader", "__main__"}
+
+
+def _installed(names: Iterable[str]) -> list[str]:
     places = {name: spec.origin for name in names if (spec := find_spec(name))}
     # The working folder is on the path under `python -m`.
     return sorted(name for name, place in places.items() if place and Path.cwd() not in Path(place).parents[:2])

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
@@ -63,6 +64,9 @@ def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -
     used = _names(emptied) - {name for each in supplied.values() for name in each}
     # After `from this_file import *`, a test reaches these modules through the file's own imports.
     used |= {name for name in names if imports.get(name) == f"import {name}" and name not in sys.stdlib_module_names}
+    # A test may also take a name from this file, or patch it here. From the standard library, it may be the answer.
+    tools = _names(parse(reference).body) - set(definitions)
+    used |= {name for name in wanted if _is_passed_on(imports.get(name, ""), name in tools) and name not in definitions}
     top = [text for name, text in imports.items() if name in used]
     top += [f"from {module} import {', '.join(each)}" for module, each in supplied.items() if each]
     top += [ast.unparse(node) for name, node in constants.items() if name in used and name not in wanted]
@@ -71,6 +75,12 @@ def skeleton(reference: str, names: Collection[str], given: Mapping[str, str]) -
     comments = ["\n".join(f"# {line}".rstrip() for line in text.splitlines()) for text in shown]
     heading = "\n\n".join(filter(None, ["# {{statement}}", "\n".join(top), *comments]))
     return "\n\n\n".join([heading, *map(ast.unparse, emptied)])
+
+
+def _is_passed_on(statement: str, is_tool: bool) -> bool:
+    """Whether it is a `from` import that the starting file keeps."""
+    source = re.match(r"from (\w*)", statement)
+    return bool(source and (is_tool or source[1] not in sys.stdlib_module_names))
 
 
 def _only_gathers(body: Sequence[ast.stmt]) -> bool:

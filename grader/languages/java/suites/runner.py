@@ -32,6 +32,7 @@ from grader.languages.java.suites import jars, sources
 from grader.languages.java.suites.compiling import CompiledSuite, compile_suite, compile_variant
 from grader.languages.java.suites.definitions import definitions
 from grader.languages.java.suites.timeouts import Timeouts, shortest_limit
+from grader.languages.java.suites.finding import find_jars
 
 ENTROPY = ("/dev/random", "/dev/urandom")
 """Without these, the JVM spends seconds on a seed for the name of a temporary file."""
@@ -219,6 +220,10 @@ class JUnit(SuiteRunner):
 
     def definitions(self, program: Submission) -> Sequence[Definition]:
         return list(definitions(self._language.text(program.source)))
+
+    def find_libraries(self, code: str, folders: Sequence[Path]) -> tuple[list[Path], list[str]]:
+        patterns = ("*.jar", "lib*/*.jar")
+        return find_jars(code, sorted({jar for at in folders for pattern in patterns for jar in at.glob(pattern)}))
 
     def libraries(self, file: Path) -> list[Path]:
         return jars.with_dependencies(file)

@@ -41,7 +41,7 @@ class _Packages:
 def _follow(frame, event, _arg, seen=set(), count=iter(range({most_lines}))):
     place = os.path.abspath(frame.f_code.co_filename), frame.f_lineno
     if place[0] in {own!r}:
-        if place not in seen:
+        if place[1] and place not in seen:
             seen.add(place)
             print(*place, file=_lines, flush=True)
         if next(count, None) is None:

@@ -1,0 +1,1 @@
+"""Makes an assignment of what was written for another grader, for `grade bank new`."""

@@ -1,0 +1,1 @@
+"""Modules that are copied beside ported tests. They need only the standard library."""

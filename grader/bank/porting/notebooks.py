@@ -1,0 +1,154 @@
+"""Reads a solution that is a notebook, and takes apart one that is a source for nbgrader."""
+
+import ast
+import json
+import re
+import symtable
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from grader.assignment.notebooks import NOTEBOOK_BYTES
+from grader.bank.porting.rendering import Group, Test, indented
+from grader.decoding import decode_text
+from grader.errors import UsageError
+from grader.files import read_source
+from grader.plugins.language import Language
+
+SOLUTION, HIDDEN = "SOLUTION", "HIDDEN TESTS"
+STUBS = {"code": ("# YOUR CODE HERE", "raise NotImplementedError()"), "markdown": ("YOUR ANSWER HERE",)}
+
+
+class Marks(Struct, frozen=True):
+    grade: bool = False
+    solution: bool = False
+    task: bool = False
+    points: float = 0
+    grade_id: str = ""
+
+
+class _CellMetadata(Struct, frozen=True):
+    nbgrader: Marks = Marks()
+
+
+class Cell(Struct, frozen=True):
+    cell_type: str
+    source: str | list[str] = ""
+    metadata: _CellMetadata = _CellMetadata()
+
+    @property
+    def text(self) -> str:
+        return "".join(self.source).replace("\r\n", "\n")
+
+    @property
+    def marks(self) -> Marks:
+        return self.metadata.nbgrader
+
+
+class Notebook(Struct, frozen=True):
+    cells: list[Cell]
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, file: Path) -> "Notebook":
+        try:
+            notebook = msgspec.json.decode(decode_text(read_source(file, NOTEBOOK_BYTES)) or "", type=cls, strict=False)
+        except msgspec.DecodeError as error:
+            raise UsageError(f"Cannot read {file} as a Jupyter notebook: {error}.") from None
+        kernel = notebook.metadata.get("kernelspec")
+        if isinstance(kernel, dict) and str(kernel.get("language", "python")).lower() != "python":
+            raise UsageError(f"{file} is in {kernel['language']}. Only notebooks in Python can be brought over.")
+        return notebook
+
+    @property
+    def otter_tests(self) -> dict[str, Any]:
+        otter = self.metadata.get("otter")
+        return otter["tests"] if isinstance(otter, dict) and isinstance(otter.get("tests"), dict) else {}
+
+    @property
+    def is_for_nbgrader(self) -> bool:
+        return any(cell.marks.grade or cell.marks.task for cell in self.cells)
+
+    def code(self, language: Language) -> tuple[bytes, dict[str, bytes]]:
+        """As a student's notebook is read: one source file, and the files that its cells write."""
+        texts = (_cut(cell.text, HIDDEN) for cell in self.cells if cell.cell_type == "code")
+        code = language.notebooks.code({str(number): text for number, text in enumerate(texts, 1)}, ())
+        return code.source, code.files
+
+    def released(self) -> "Notebook":
+        """What nbgrader gives students: no solutions, hidden tests, mark schemes or outputs."""
+        cells = []
+        for cell in self.cells:
+            stub = STUBS.get(cell.cell_type, STUBS["markdown"])
+            text = _cut(_cut(cell.text, HIDDEN), "MARK SCHEME")
+            is_whole = cell.marks.solution and f"BEGIN {SOLUTION}" not in text
+            cells.append(replace(cell, source="\n".join(stub) if is_whole else _cut(text, SOLUTION, stub)))
+        return replace(self, cells=cells)
+
+    def file(self) -> bytes:
+        cells = [
+            {"cell_type": cell.cell_type, "metadata": {}, "source": cell.text.splitlines(keepends=True)}
+            | ({"execution_count": None, "outputs": []} if cell.cell_type == "code" else {})
+            for cell in self.cells
+        ]
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+        data = {"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}
+        return json.dumps(data, indent=1, ensure_ascii=False).encode(errors="replace")
+
+
+def _cut(text: str, region: str, stub: tuple[str, ...] = ()) -> str:
+    """A region that is never closed reaches to the end of the cell."""
+    pattern = rf"(?m)^([ \t]*).*BEGIN {region}(?s:.*?)(?:END {region}.*\n?|\Z)"
+    return re.sub(pattern, lambda found: "".join(f"{found[1]}{line}\n" for line in stub), text)
+
+
+def by_hand(notebook: Notebook) -> dict[str, float]:
+    marks = (cell.marks for cell in notebook.cells if cell.marks.task or (cell.marks.grade and not _is_test(cell)))
+    return {each.grade_id.strip() or "answer": each.points for each in marks if each.points > 0}
+
+
+def _is_test(cell: Cell) -> bool:
+    return cell.cell_type == "code" and cell.marks.grade and not cell.marks.solution
+
+
+def nbgrader_groups(notebook: Notebook, language: Language, lost: list[str]) -> Iterator[Group]:
+    """A cell's points need all of it to pass. So where a part is hidden, the visible part alone earns none."""
+    for cell in filter(_is_test, notebook.cells):
+        name = cell.marks.grade_id
+        if "AUTOTEST" in cell.text:
+            lost.append(
+                f"{name}: its AUTOTEST lines. Use the notebook that `generate_assignment --source_with_tests` writes."
+            )
+        try:
+            visible, whole = (_body(text, language) for text in (_cut(cell.text, HIDDEN), cell.text))
+        except (SyntaxError, ValueError):
+            lost.append(f"{name}: the cell is not valid Python.")
+            continue
+        if not whole:
+            lost.append(f"{name}: the cell has no code to run.")
+            continue
+        if isinstance(last := ast.parse(whole).body[-1], ast.Expr) and isinstance(last.value, ast.Name):
+            lost.append(f"{name}: partial credit. The cell earns all its points unless it raises an error.")
+        has_hidden = f"BEGIN {HIDDEN}" in cell.text
+        tests = [Test(visible, not has_hidden, is_cell=True)] if visible else []
+        tests += [Test(whole, hidden=True, is_cell=True)] if has_hidden else []
+        yield Group(name, cell.marks.points, tuple(tests))
+
+
+def _body(cell: str, language: Language) -> str:
+    """The cell as the body of a function whose names are all global. Empty if it has no statement."""
+    code = language.notebooks.code({"1": cell}, ()).source.decode().partition("\n")[2].strip("\n")
+    if not ast.parse(code).body:
+        return ""
+    symbols = symtable.symtable(code, "cell", "exec").get_symbols()
+    names = [each.get_name() for each in symbols if each.is_assigned() or each.is_imported()]
+    body = f"global {', '.join(names)}\n{code}" if names else code
+    try:
+        compile(f"def test():\n{indented(body)}", "cell", "exec", dont_inherit=True)
+    except SyntaxError:  # `import *`, for one, may stand only at the top level
+        return f"exec({code!r}, globals())"
+    return body

@@ -1,0 +1,273 @@
+"""Tells what an author has brought, and makes a project with a test suite of it."""
+
+import re
+import zipfile
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.assignment.mentions import is_mentioned, is_used
+from grader.bank.new import Source
+from grader.bank.porting import gradescope, notebooks, ok
+from grader.bank.porting.rendering import Group, named, rendered, without
+from grader.bank.sorting import DEFINES_TEST, Project, code_in, read_folder
+from grader.bank.sources import language_of, project_source
+from grader.errors import UsageError
+from grader.files import DATA_BYTES, PROJECT_BYTES, PROJECT_FILES, is_clutter, read_source, too_large
+from grader.model.cells import is_notebook
+from grader.model.project import Submission
+from grader.plugins.language import Language
+from grader.plugins.registry import Registry
+
+CARRIED = Path(__file__).with_name("carried")
+TOOLS = ("otter", "client", "nbgrader", "nose", "IPython", "ipykernel", "gofer")
+"""The other graders, and Jupyter. A statement that needs one is passed over when the work is loaded."""
+
+Files = dict[str, bytes]
+Without = Callable[[Collection[tuple[str, ...]]], Source]
+"""Gives the assignment less some tests, each named by its file, classes and function."""
+
+
+class Brought(Struct, frozen=True):
+    """The arguments of `grade bank new`."""
+
+    name: str
+    place: Path
+    tests: Sequence[Path]
+    work: Sequence[str]
+    stubs: Files
+    registry: Registry
+
+
+def port(brought: Brought) -> Without | None:
+    """None if it was not written for another grader."""
+    place, python = brought.place, brought.registry.languages["python"]
+    for test in brought.tests:
+        if (test.is_dir() or test.suffix == ".zip") and gradescope.root_of(files := _read(test)) is not None:
+            return _from_gradescope(brought, files, _read(place))
+    if not brought.tests and (place.is_dir() or place.suffix == ".zip"):
+        if gradescope.root_of(files := _read(place)) is not None:
+            return _from_gradescope(brought, files, {})
+    folder = place if place.is_dir() else place.parent
+    places = brought.tests or [folder / "tests"] * (folder / "tests").is_dir()
+    texts = {
+        f"{test.name}/{path}" if test.is_dir() else f"{test.absolute().parent.name}/{path}": text
+        for test in places
+        for path, data in _read(test).items()
+        if path.endswith(".py") and ok.TEST_FILE.search(text := python.text(data))
+    }
+    configs = [file for file in (*brought.tests, *sorted(folder.glob("*.ok"))) if file.suffix == ".ok"]
+    in_folder = sorted(place.glob("*.ipynb")) if place.is_dir() else []
+    if (
+        texts
+        or is_notebook(place.name)
+        or (configs and (place.is_dir() or not brought.tests or configs[0] in brought.tests))
+    ):
+        config = ok.Config.read(str(configs[0]), python.text(read_source(configs[0]))) if configs else None
+        if place.is_dir() or config is None or place.name in config.src or texts or is_notebook(place.name):
+            return _from_cells_or_examples(brought, folder, texts, config)
+    if in_folder and not brought.tests and any(notebooks.Notebook.read(file).is_for_nbgrader for file in in_folder):
+        return _from_cells_or_examples(brought, folder, {}, None)
+    return None
+
+
+def _read(place: Path) -> Files:
+    """A folder, a zip or one file."""
+    if place.is_dir():
+        return read_folder(place)
+    if place.suffix != ".zip":
+        return {place.name: read_source(place, DATA_BYTES)}
+    try:
+        with zipfile.ZipFile(place) as archive:
+            members = [each for each in archive.infolist() if not each.is_dir() and each.file_size <= DATA_BYTES]
+            if len(members) > PROJECT_FILES or sum(each.file_size for each in members) > PROJECT_BYTES:
+                raise too_large()
+            parts = {each: re.split(r"[/\\]", each.filename) for each in members}
+            return {
+                "/".join(path): archive.read(each)
+                for each, path in parts.items()
+                if not any(part in ("", "..") or ":" in part or is_clutter(part) for part in path)
+            }
+    except (OSError, zipfile.BadZipFile, RuntimeError) as error:
+        raise UsageError(f"Cannot read {place}: {error}.") from None
+
+
+def _from_gradescope(brought: Brought, everything: Files, solution: Files) -> Without:
+    root = gradescope.root_of(everything) or ""
+    files = {path.removeprefix(root): data for path, data in everything.items() if path.startswith(root)}
+    wanted, suffixes = gradescope.handed_in(files), tuple(brought.registry.suffixes)
+    solution = solution or gradescope.solution_in(everything, wanted, suffixes)
+    language = language_of(brought.place, solution, brought.registry)
+    tests = gradescope.test_files(files, language)
+    if not tests:
+        raise UsageError(
+            f"The autograder has no pytest, unittest or JUnit tests in {language.name}, the solution's language. "
+            "If it compares a program's output, use --from with the solution alone, and copy its cases into the YAML."
+        )
+    sources = [path for path in solution if path.endswith(language.suffixes) and path not in tests]
+    if len(sources) == 1 and len(named_sources := [name for name in wanted if name.endswith(suffixes)]) == 1:
+        solution, sources = solution | {named_sources[0]: solution[sources[0]]}, named_sources
+    elif len(sources) == 1:
+        work = Submission(sources[0], solution[sources[0]])
+        module = language.solution(work, brought.name, {path: files[path] for path in tests}).module
+        path = module + language.suffixes[0] if PurePosixPath(sources[0]).name not in code_in(files, language) else ""
+        if path and "/" not in sources[0] and path not in files:
+            solution, sources = solution | {path: work.source}, [path]
+    chosen = brought.work or [path for path in sources if PurePosixPath(path).name in wanted] or sources
+    work_files = {path: solution[path] for path in chosen if path in solution}
+    others = {
+        path: data
+        for path, data in (solution | files).items()
+        if not gradescope.SOLUTION.search(path.rpartition("/")[0])
+    }
+    others = {
+        path: gradescope.with_paths_here(data) if path.endswith((*suffixes, ".sh")) else data
+        for path, data in others.items()
+    }
+    lost = gradescope.not_carried(files, code_in({path: files[path] for path in tests}, language))
+    jars = {f"../lib/{PurePosixPath(path).name}": data for path, data in files.items() if path.endswith(".jar")}
+
+    def source(failing: Collection[tuple[str, ...]]) -> Source:
+        suite = {path: others[path] for path in (*tests, gradescope.RUNNER) if path in others}
+        for path in {test[0] for test in failing} & suite.keys():
+            names = [test[1:] for test in failing if test[0] == path]
+            suite[path] = language.suite_runner().without_tests(language.text(suite[path]), names).encode()
+        found = _project(brought, work_files, suite, others, language, tests)
+        keys = found.keys | {"classpath": list(jars)}
+        return replace(found, files=found.files | jars, keys=keys, lost=[*lost, *found.lost])
+
+    return source
+
+
+def _from_cells_or_examples(
+    brought: Brought, folder: Path, texts: Mapping[str, str], config: ok.Config | None
+) -> Without:
+    python, place = brought.registry.languages["python"], brought.place
+    paths = _solution_paths(brought, folder, config)
+    lost = [f"{path}: only Python can be tested." for path in paths if not path.endswith((".py", ".ipynb"))]
+    paths = [path for path in paths if path.endswith((".py", ".ipynb"))]
+    if not paths:
+        raise UsageError(" ".join([f"{place} has no solution in Python.", *lost]))
+    notebook = notebooks.Notebook.read(folder / paths[0]) if is_notebook(paths[0]) else None
+    others = {path: data for path, data in _beside(folder).items() if not ok.TEST_FILE.search(python.text(data[:5000]))}
+    if notebook:
+        code, written = notebook.code(python)
+        work, others = {re.sub(r"\W|^(?=\d)", "_", brought.name) + ".py": code}, others | written
+    else:
+        work = {path: read_source(folder / path) for path in paths}
+    if not notebook and len(work) == 1 and not (config and paths[0] in config.src):
+        reference = Submission(str(folder / paths[0]), work[paths[0]])
+        imported = re.findall(r">>> ((?:from|import) .*)", "\n".join(texts.values()))
+        module = python.solution(reference, brought.name, {"-": "\n".join(imported).encode()}).module
+        work = {re.sub(r"\W", "_", module) + ".py": reference.source}
+
+    code_text = code_in(work, python)
+    reader = ok.Reader(code_text, is_otter=bool(re.search(r"\botter\b", code_text)))
+    for path, data in work.items():
+        reader.add_doctests(python.text(data), config.names(path, "doctest") if config and not notebook else [])
+    for path in sorted(texts, key=lambda path: [part.zfill(9) for part in re.split(r"(\d+)", path)]):
+        reader.add_file(path, texts[path])
+    for name, spec in notebook.otter_tests.items() if notebook and not texts else ():
+        reader.add_file(name, spec) if isinstance(spec, str) else reader.add_spec(name, spec)
+    groups, keys, files, stubs = reader.groups, dict[str, Any](), Files(), brought.stubs
+    if config and config.default_tests:
+        groups, optional = _by_default(groups, config.default_tests)
+        lost += [f"What `default_tests` leaves out: {', '.join(optional)}."] if optional else []
+    if notebook and notebook.is_for_nbgrader:
+        groups = [*groups, *notebooks.nbgrader_groups(notebook, python, lost)]
+        released = notebook.released()
+        files[f"{brought.name}.md"] = "\n\n".join(
+            cell.text for cell in released.cells if cell.cell_type == "markdown"
+        ).encode()
+        keys = {"by_hand": notebooks.by_hand(notebook), "statement": f"{brought.name}.md"}
+        stubs = stubs or {next(iter(work)): released.code(python)[0], PurePosixPath(paths[0]).name: released.file()}
+    elif notebook:
+        lost.append("The notebook's text, and any questions that are marked by hand. Write `statement` and `by_hand`.")
+    if not groups:
+        advice = "For a notebook with `# BEGIN QUESTION` cells, run `otter assign`, and use the one in autograder/."
+        raise UsageError(
+            " ".join([f"Found no test to bring over for {place}.", *reader.lost, *lost, *[advice] * bool(notebook)])
+        )
+    groups = named(groups)
+
+    def source(failing: Collection[tuple[str, ...]]) -> Source:
+        rest = without(groups, {test[1:] for test in failing})
+        modules = [path.removesuffix(".py").replace("/", ".") for path in work]
+        suite, entries = rendered(rest, modules, f"../reference/{brought.name}")
+        helpers = {"ported.py": (CARRIED / "ported.py").read_bytes()}
+        if re.search(r"\bnose\b", code_in(work | suite, python)):
+            helpers |= {
+                "nose/__init__.py": b"from . import tools\n",
+                "nose/tools.py": (CARRIED / "nose_tools.py").read_bytes(),
+            }
+        found = _project(replace(brought, stubs=stubs), work, suite | helpers, others, python, list(suite))
+        title = {"title": config.name} if config and config.name else {}
+        own = found.keys | title | {"tests": []} | keys | entries
+        return replace(found, files=found.files | files, keys=own, lost=[*reader.lost, *lost, *found.lost])
+
+    return source
+
+
+def _solution_paths(brought: Brought, folder: Path, config: ok.Config | None) -> list[str]:
+    if not brought.place.is_dir():
+        return [brought.place.name]
+    paths = list(brought.work or (config.src if config else ()))
+    paths = paths or [file.name for suffix in ("ipynb", "py") for file in sorted(folder.glob(f"*.{suffix}"))]
+    if len(books := list(filter(is_notebook, paths))) > 1 or not (books or brought.work or config or len(paths) == 1):
+        raise UsageError(f"After --from, name the one file that is the solution. {folder} has: {', '.join(paths)}.")
+    return books or paths
+
+
+def _beside(folder: Path) -> Files:
+    """Where a whole course lies around the solution, only its own folder is looked at."""
+    with suppress(UsageError):
+        return read_folder(folder)
+    files = (file for file in folder.iterdir() if file.is_file() and file.stat().st_size <= DATA_BYTES)
+    return {file.name: file.read_bytes() for file in files}
+
+
+def _by_default(groups: Sequence[Group], names: list[str]) -> tuple[list[Group], list[str]]:
+    by_name = {group.name: group for group in groups}
+    return [by_name[name] for name in names if name in by_name], [name for name in by_name if name not in names]
+
+
+def _project(
+    brought: Brought, work: Files, suite: Files, others: Files, language: Language, tests: list[str]
+) -> Source:
+    """Of the other files, only those come along that the code leads to. Notebooks may hold answers, and never do."""
+    own = {PurePosixPath(path).name for path in work} - {"__init__.py"}
+    rest = {
+        path: data
+        for path, data in others.items()
+        if path not in (*work, *suite) and PurePosixPath(path).name not in own and data not in work.values()
+        if not path.endswith((".ipynb", ".ok", ".zip", ".jar", ".md", gradescope.SCRIPT))
+        if not DEFINES_TEST.search(language.text(data[:50_000]))
+    }
+    folders = {folder for path in tests for folder in PurePosixPath(path).parents}
+    settings = {str(folder / name) for folder in folders for name in language.suite_runner().folder_files}
+    files = work | suite | {path: data for path, data in rest.items() if path in settings}
+    while True:
+        code = code_in(files, language)
+        quoted = " ".join(re.findall(r"""["']([^"'\n]{1,200})["']""", code))
+        new = {
+            path: data
+            for path, data in rest.items()
+            if path not in files
+            and (is_used(path, code, language) or (not path.endswith(language.suffixes) and is_mentioned(path, quoted)))
+        }
+        if not new:
+            break
+        files |= new
+    given = [path for path in files if path not in work and path not in tests and path not in settings]
+    stubs = {path: data for path, data in brought.stubs.items() if path in work or path not in files}
+    folder = brought.place if brought.place.is_dir() else brought.place.parent
+    source = project_source(
+        brought.name, brought.place, folder, Project(files, list(work), tests, given, stubs), language
+    )
+    solution = source.solution
+    imports, absent = ([name for name in names if name not in TOOLS] for names in (solution.imports, solution.absent))
+    return replace(source, solution=replace(solution, imports=imports, absent=absent, description=""))
