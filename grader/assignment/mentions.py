@@ -13,7 +13,9 @@ from grader.plugins.language import Language
 def is_imported(path: str, code: str) -> bool:
     file = PurePosixPath(path)
     stem = re.escape(file.parent.name if file.stem == "__init__" and file.parent.name else file.stem)
-    return bool(re.search(rf"(?m)^[ \t]*(import|from)\b.*\b{stem}\b|\bnew {stem}\b|(?<![\w.]){stem}\.\w+ *\(", code))
+    return bool(
+        re.search(rf"(?m)^[ \t]*(>>> )?(import|from)\b.*\b{stem}\b|\bnew {stem}\b|(?<![\w.]){stem}\.\w+ *\(", code)
+    )
 
 
 def is_mentioned(path: str, text: str) -> bool:

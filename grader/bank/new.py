@@ -52,7 +52,7 @@ def new_assignment(name: str, kind: Kind[Any], source: Source, tell: Callable[[s
     if imports := ", ".join([*source.solution.imports, *(Path(jar).name for jar in source.keys.get("classpath", ()))]):
         notes.append(f"It uses {imports}.")
     if source.lost:
-        notes.append("\n  ".join(["Not carried over:", *source.lost]))
+        notes.append("\n  ".join(["Not carried over:", *dict.fromkeys(source.lost)]))
     return NewAssignment(files, notes)
 
 

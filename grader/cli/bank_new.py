@@ -18,6 +18,7 @@ from grader.bank.sources import own_tests, read_stubs, source_of, with_libraries
 from grader.cli.output import say
 from grader.errors import UsageError
 from grader.feedback.text import command_line, visible
+from grader.model.values import clipped
 from grader.plugins.registry import Registry
 
 LABELS_TEXT = """\
@@ -108,7 +109,8 @@ def _source(options: Namespace, registry: Registry) -> Source:
     _tell("Trying the tests on the solution")
     failed = failed_tests(name, registry.kinds["tests"], completed(without(()), [place, *options.tests]))
     source = completed(without(failed), [place, *options.tests])
-    lost = [f"{'::'.join(test[1:])}, which the solution fails. {why}" for test, why in failed.items()]
+    names = {why: ["::".join(test[1:]) for test in failed if failed[test] == why] for why in failed.values()}
+    lost = [f"{clipped(', '.join(tests), 300)}, which the solution fails. {why}" for why, tests in names.items()]
     return replace(source, lost=[*source.lost, *lost])
 
 

@@ -46,31 +46,31 @@ class Brought(Struct, frozen=True):
 def port(brought: Brought) -> Without | None:
     """None if it was not written for another grader."""
     place, python = brought.place, brought.registry.languages["python"]
-    for test in brought.tests:
-        if (test.is_dir() or test.suffix == ".zip") and gradescope.root_of(files := _read(test)) is not None:
-            return _from_gradescope(brought, files, _read(place))
-    if not brought.tests and (place.is_dir() or place.suffix == ".zip"):
-        if gradescope.root_of(files := _read(place)) is not None:
-            return _from_gradescope(brought, files, {})
+    for holder in (each for each in brought.tests or [place] if each.is_dir() or each.suffix == ".zip"):
+        if gradescope.root_of(files := _read(holder)) is not None:
+            return _from_gradescope(brought, files, _read(place) if brought.tests else {})
     folder = place if place.is_dir() else place.parent
-    places = brought.tests or [folder / "tests"] * (folder / "tests").is_dir()
     texts = {
-        f"{test.name}/{path}" if test.is_dir() else f"{test.absolute().parent.name}/{path}": text
-        for test in places
+        f"{test.name if test.is_dir() else test.absolute().parent.name}/{path}": text
+        for test in brought.tests or filter(Path.is_dir, [folder / "tests"])
         for path, data in _read(test).items()
         if path.endswith(".py") and ok.TEST_FILE.search(text := python.text(data))
     }
-    configs = [file for file in (*brought.tests, *sorted(folder.glob("*.ok"))) if file.suffix == ".ok"]
-    in_folder = sorted(place.glob("*.ipynb")) if place.is_dir() else []
-    if (
-        texts
-        or is_notebook(place.name)
-        or (configs and (place.is_dir() or not brought.tests or configs[0] in brought.tests))
-    ):
-        config = ok.Config.read(str(configs[0]), python.text(read_source(configs[0]))) if configs else None
-        if place.is_dir() or config is None or place.name in config.src or texts or is_notebook(place.name):
-            return _from_cells_or_examples(brought, folder, texts, config)
-    if in_folder and not brought.tests and any(notebooks.Notebook.read(file).is_for_nbgrader for file in in_folder):
+    named_configs = [file for file in brought.tests if file.suffix == ".ok"]
+    if brought.tests and not texts and not named_configs:  # they are plain tests
+        if not is_notebook(place.name):
+            return None
+        raise UsageError(
+            "With a notebook, --tests takes okpy's or otter's. For others, save the solution as a .py file."
+        )
+    if named_configs and not texts:
+        return port(replace(brought, tests=[]))
+    file = next(iter(named_configs or sorted(folder.glob("*.ok"))), None)
+    config = ok.Config.read(str(file), python.text(read_source(file))) if file else None
+    books = map(notebooks.Notebook.read, sorted(place.glob("*.ipynb")))
+    if texts or is_notebook(place.name) or (config and (place.is_dir() or place.name in config.src)):
+        return _from_cells_or_examples(brought, folder, texts, config)
+    if any(book.is_for_nbgrader or book.otter_tests for book in books):
         return _from_cells_or_examples(brought, folder, {}, None)
     return None
 
@@ -174,7 +174,7 @@ def _from_cells_or_examples(
     for name, spec in notebook.otter_tests.items() if notebook and not texts else ():
         reader.add_file(name, spec) if isinstance(spec, str) else reader.add_spec(name, spec)
     groups, keys, files, stubs = reader.groups, dict[str, Any](), Files(), brought.stubs
-    if config and config.default_tests:
+    if config and config.default_tests and all(map(Path.is_dir, brought.tests)):
         groups, optional = _by_default(groups, config.default_tests)
         lost += [f"What `default_tests` leaves out: {', '.join(optional)}."] if optional else []
     if notebook and notebook.is_for_nbgrader:
@@ -185,13 +185,12 @@ def _from_cells_or_examples(
         ).encode()
         keys = {"by_hand": notebooks.by_hand(notebook), "statement": f"{brought.name}.md"}
         stubs = stubs or {next(iter(work)): released.code(python)[0], PurePosixPath(paths[0]).name: released.file()}
-    elif notebook:
+    elif notebook and groups:
         lost.append("The notebook's text, and any questions that are marked by hand. Write `statement` and `by_hand`.")
     if not groups:
-        advice = "For a notebook with `# BEGIN QUESTION` cells, run `otter assign`, and use the one in autograder/."
-        raise UsageError(
-            " ".join([f"Found no test to bring over for {place}.", *reader.lost, *lost, *[advice] * bool(notebook)])
-        )
+        if notebook and any("BEGIN QUESTION" in cell.text for cell in notebook.cells):
+            lost.append("Run `otter assign` on it first, and name the notebook that it writes into autograder/.")
+        raise UsageError(" ".join([f"Found no test for okpy, otter or nbgrader with {place}.", *reader.lost, *lost]))
     groups = named(groups)
 
     def source(failing: Collection[tuple[str, ...]]) -> Source:
