@@ -33,6 +33,11 @@ ALLOWED = {
     "cli/__init__.py": {"tests"},
     # A guess at which files serve the tests, which the author is shown.
     "bank/sorting.py": {"junit"},
+    # The other graders' formats, and ruff, are for Python.
+    "bank/porting/ports.py": {".py", "junit", "python", "tests"},
+    "bank/porting/notebooks.py": {"python"},
+    "bank/porting/rendering.py": {".py", "tests"},
+    "checks/style.py": {".py"},
     # The forms of a call, two of which share a kind's name.
     "model/runs.py": {"function", "program"},
     # The class of a drawing's frame, which stored feedback holds.

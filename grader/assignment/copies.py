@@ -105,7 +105,9 @@ def _bare_text(content: bytes, is_source: bool, language: Language) -> str:
 @lru_cache(maxsize=PROJECT_FILES)
 def own_names(source: bytes, language: Language) -> frozenset[str]:
     """What a source file defines, less the names that any file may have."""
-    return frozenset(name for name in language.defines(language.text(source)) if name != "main" and name[0] != "_")
+    return frozenset(
+        name for name in language.defines(language.text(source)) if name not in ("main", "") and name[0] != "_"
+    )
 
 
 @lru_cache(maxsize=PROJECT_FILES)

@@ -4,8 +4,10 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.assignment.correct import LABELS, samples_folder
+from grader.assignment.catalogue import BUNDLED
 from grader.assignment.exercise import Exercise
 from grader.assignment.given import own_files
+from grader.assignment.packages import MissingPackage
 from grader.assignment.recording import inputs_of
 from grader.bank import samples
 from grader.bank.input_checks import check_own_inputs
@@ -135,7 +137,11 @@ class Checker:
         try:
             return not exercise.expected
         except AssignmentError as error:
-            log.fail(str(error))
+            # The bundled bank has exercises for the extras too.
+            if isinstance(error, MissingPackage) and self.file.resolve().is_relative_to(BUNDLED.resolve()):
+                log.skipped.append(error.problem)
+            else:
+                log.fail(str(error))
             return True
 
     def _graded(self, submission: Submission, what: str, log: CheckLog) -> Report | None:

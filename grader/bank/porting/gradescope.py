@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from grader.assignment.mentions import is_imported
 from grader.bank.sorting import DEFINES_TEST
 from grader.errors import UsageError
 from grader.plugins.language import Language
@@ -45,6 +46,10 @@ def solution_in(files: Mapping[str, bytes], wanted: list[str], suffixes: tuple[s
         for path in sources
         if SOLUTION.search(path)
     }
+    tests = "\n".join(
+        files[path].decode("latin-1") for path in files if path.endswith(suffixes) and path not in sources
+    )
+    wanted = wanted or [PurePosixPath(path).name for path in sources if is_imported(path, tests)]
     named = {name: path for name in wanted for path in sources if PurePosixPath(path).name == name}
     found = {PurePosixPath(name).name: files[path] for name, path in (named | marked).items()}
     if len(wanted) == len(marked) == 1:

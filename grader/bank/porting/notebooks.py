@@ -5,6 +5,7 @@ import json
 import re
 import symtable
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from grader.assignment.notebooks import NOTEBOOK_BYTES
+from grader.bank.porting.carried.ported_cells import cells_of
 from grader.bank.porting.rendering import Group, Test, indented
 from grader.decoding import decode_text
 from grader.errors import UsageError
@@ -117,7 +119,10 @@ def _is_test(cell: Cell) -> bool:
 
 def nbgrader_groups(notebook: Notebook, language: Language, lost: list[str]) -> Iterator[Group]:
     """A cell's points need all of it to pass. So where a part is hidden, the visible part alone earns none."""
-    for cell in filter(_is_test, notebook.cells):
+    code_cells = (cell for cell in notebook.cells if cell.cell_type == "code" and not _is_left_out(cell, language))
+    for index, cell in enumerate(code_cells):
+        if not _is_test(cell):
+            continue
         name = cell.marks.grade_id
         if "AUTOTEST" in cell.text:
             lost.append(
@@ -134,9 +139,14 @@ def nbgrader_groups(notebook: Notebook, language: Language, lost: list[str]) -> 
         if isinstance(last := ast.parse(whole).body[-1], ast.Expr) and isinstance(last.value, ast.Name):
             lost.append(f"{name}: partial credit. The cell earns all its points unless it raises an error.")
         has_hidden = f"BEGIN {HIDDEN}" in cell.text
-        tests = [Test(visible, not has_hidden, is_cell=True)] if visible else []
-        tests += [Test(whole, hidden=True, is_cell=True)] if has_hidden else []
+        tests = [Test(visible, not has_hidden, cell=index)] if visible else []
+        tests += [Test(whole, hidden=True, cell=index)] if has_hidden else []
         yield Group(name, cell.marks.points, tuple(tests))
+
+
+def _is_left_out(cell: Cell, language: Language) -> bool:
+    """As a cell that starts with %%bash is."""
+    return not cells_of(language.notebooks.code({"1": cell.text}, ()).source.decode())
 
 
 def _body(cell: str, language: Language) -> str:
@@ -147,8 +157,8 @@ def _body(cell: str, language: Language) -> str:
     symbols = symtable.symtable(code, "cell", "exec").get_symbols()
     names = [each.get_name() for each in symbols if each.is_assigned() or each.is_imported()]
     body = f"global {', '.join(names)}\n{code}" if names else code
-    try:
+    with suppress(SyntaxError):  # `import *`, for one, may stand only at the top level
         compile(f"def test():\n{indented(body)}", "cell", "exec", dont_inherit=True)
-    except SyntaxError:  # `import *`, for one, may stand only at the top level
-        return f"exec({code!r}, globals())"
-    return body
+        if not re.search(r"\b(dir|locals|vars)\(\)", code):
+            return body
+    return f"exec({code!r}, globals())"

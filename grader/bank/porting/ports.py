@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from grader.assignment.mentions import is_mentioned, is_used
 from grader.bank.new import Source
 from grader.bank.porting import gradescope, notebooks, ok
+from grader.bank.porting.carried.ported_cells import cells_of
 from grader.bank.porting.rendering import Group, named, rendered, without
-from grader.bank.sorting import DEFINES_TEST, Project, code_in, read_folder
+from grader.bank.sorting import Project, code_in, read_folder
 from grader.bank.sources import language_of, project_source
 from grader.errors import UsageError
 from grader.files import DATA_BYTES, PROJECT_BYTES, PROJECT_FILES, is_clutter, read_source, too_large
@@ -174,12 +175,13 @@ def _from_cells_or_examples(
     for name, spec in notebook.otter_tests.items() if notebook and not texts else ():
         reader.add_file(name, spec) if isinstance(spec, str) else reader.add_spec(name, spec)
     groups, keys, files, stubs = reader.groups, dict[str, Any](), Files(), brought.stubs
+    checksums: list[int] = []
     if config and config.default_tests and all(map(Path.is_dir, brought.tests)):
         groups, optional = _by_default(groups, config.default_tests)
         lost += [f"What `default_tests` leaves out: {', '.join(optional)}."] if optional else []
     if notebook and notebook.is_for_nbgrader:
-        groups = [*groups, *notebooks.nbgrader_groups(notebook, python, lost)]
-        released = notebook.released()
+        groups, released = list(notebooks.nbgrader_groups(notebook, python, lost)), notebook.released()
+        checksums = [checksum for _line, checksum in cells_of(released.code(python)[0].decode())]
         files[f"{brought.name}.md"] = "\n\n".join(
             cell.text for cell in released.cells if cell.cell_type == "markdown"
         ).encode()
@@ -196,8 +198,9 @@ def _from_cells_or_examples(
     def source(failing: Collection[tuple[str, ...]]) -> Source:
         rest = without(groups, {test[1:] for test in failing})
         modules = [path.removesuffix(".py").replace("/", ".") for path in work]
-        suite, entries = rendered(rest, modules, f"../reference/{brought.name}")
-        helpers = {"ported.py": (CARRIED / "ported.py").read_bytes()}
+        suite, entries = rendered(rest, modules, f"../reference/{brought.name}", checksums)
+        helper = "ported_cells.py" if checksums else "ported.py"
+        helpers = {helper: (CARRIED / helper).read_bytes()}
         if re.search(r"\bnose\b", code_in(work | suite, python)):
             helpers |= {
                 "nose/__init__.py": b"from . import tools\n",
@@ -244,7 +247,6 @@ def _project(
         for path, data in others.items()
         if path not in (*work, *suite) and PurePosixPath(path).name not in own and data not in work.values()
         if not path.endswith((".ipynb", ".ok", ".zip", ".jar", ".md", gradescope.SCRIPT))
-        if not DEFINES_TEST.search(language.text(data[:50_000]))
     }
     folders = {folder for path in tests for folder in PurePosixPath(path).parents}
     settings = {str(folder / name) for folder in folders for name in language.suite_runner().folder_files}

@@ -18,8 +18,8 @@ class Test(Struct, frozen=True):
     weight: float = 1
     """Its share of its group's points, beside the other weights."""
     hidden: bool = False
-    is_cell: bool = False
-    """Whether the body takes its names from the student's module instead."""
+    cell: int | None = None
+    """For a notebook's cell, its position among the code cells. Its names are then the notebook's own."""
     name: str = ""
 
 
@@ -56,14 +56,20 @@ def without(groups: Sequence[Group], tests: Collection[tuple[str, ...]]) -> list
     return [group for group in rest if group.tests]
 
 
-def rendered(groups: Sequence[Group], modules: Sequence[str], folder: str) -> tuple[dict[str, bytes], dict[str, Any]]:
-    """The test files, and the keys that name them in `folder`."""
+def rendered(
+    groups: Sequence[Group], modules: Sequence[str], folder: str, checksums: Sequence[int]
+) -> tuple[dict[str, bytes], dict[str, Any]]:
+    """The test files, and the keys that name them in `folder`. `checksums` are those of an nbgrader notebook."""
     if not any(group.points for group in groups):
         groups = [replace(group, points=1) for group in groups]
     stem = modules[0].rpartition(".")[2]
     paths = {False: f"test_{stem}.py", True: f"test_{stem}_hidden.py"}
     imports = [f"import {modules[0]} as work", *(f"import {module}" for module in modules[1:])]
     heading = "\n".join(["import pytest", "", "import ported", *imports])
+    if checksums:
+        numbers = textwrap.fill(repr(list(checksums)), 116, initial_indent="    ", subsequent_indent="    ")
+        made = f'notebook = Notebook(\n    "{modules[0]}",\n{numbers},\n)'
+        heading = f"import pytest\n\nfrom ported_cells import Notebook\n\n{made}"
     classes = {hidden: [text for group in groups if (text := _class(group, hidden))] for hidden in paths}
     files = {
         paths[hidden]: "\n\n\n".join([heading, *texts]).encode() + b"\n" for hidden, texts in classes.items() if texts
@@ -93,7 +99,10 @@ def _class(group: Group, hidden: bool) -> str:
     methods = []
     for test in (test for test in group.tests if test.hidden == hidden):
         share = test.weight / total if total else 1 / len(group.tests)
-        marks = [f"@pytest.mark.weight({group.points * share:.6g})", *["@ported.as_cell_of(work)"] * test.is_cell]
+        marks = [
+            f"@pytest.mark.weight({group.points * share:.6g})",
+            *[f"@notebook.cell({test.cell})"] * (test.cell is not None),
+        ]
         methods.append(indented("\n".join([*marks, f"def {test.name}(self):", indented(test.body)])))
     return f"class {group.class_name}:\n" + "\n\n".join(methods) if methods else ""
 

@@ -1,12 +1,11 @@
-"""Runs tests that were written for okpy, otter or nbgrader, as that tool would."""
+"""Runs tests that were written for okpy or otter, as that tool would."""
 
 import doctest
-import functools
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 
@@ -56,21 +55,6 @@ def _compare(test: doctest.DocTest, example: doctest.Example, names: dict[str, A
         raise doctest.UnexpectedException(test, example, sys.exc_info()) from None  # type: ignore[arg-type]
     if got.splitlines() != example.want.replace("<BLANKLINE>", "").splitlines():
         raise doctest.DocTestFailure(test, example, got)
-
-
-def as_cell_of(work: ModuleType) -> Callable[[Any], Any]:
-    """The test's global names are those of the work, so it can also replace or delete them."""
-
-    def decorate(test: Any) -> Any:
-        @functools.wraps(test)
-        def run(self: object) -> None:
-            # pytest's own names, for explaining an `assert`, start with @.
-            vars(work).update({name: value for name, value in test.__globals__.items() if name.startswith("@")})
-            FunctionType(test.__code__, vars(work))(self)
-
-        return run
-
-    return decorate
 
 
 @contextmanager

@@ -31,8 +31,8 @@ from grader.languages.java.project import Project
 from grader.languages.java.suites import jars, sources
 from grader.languages.java.suites.compiling import CompiledSuite, compile_suite, compile_variant
 from grader.languages.java.suites.definitions import definitions
-from grader.languages.java.suites.timeouts import Timeouts, shortest_limit
 from grader.languages.java.suites.finding import find_jars
+from grader.languages.java.suites.timeouts import Timeouts, shortest_limit
 
 ENTROPY = ("/dev/random", "/dev/urandom")
 """Without these, the JVM spends seconds on a seed for the name of a temporary file."""

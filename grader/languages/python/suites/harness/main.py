@@ -7,6 +7,8 @@ import re
 import sys
 import unittest
 from binascii import a2b_base64
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -22,7 +24,7 @@ from grader.languages.python.harness.stepping import Stepper
 from grader.languages.python.harness.streams import OUTPUT_KEPT, Output
 from grader.languages.python.harness.surroundings import FRAMES_PER_CALL, cap_thread_stacks
 from grader.languages.python.harness.warming import warm as warm
-from grader.languages.python.suites.harness import gradescope
+from grader.languages.python.suites.harness import cells, gradescope
 from grader.languages.python.suites.harness.children import STARTING_STEPS, Children
 from grader.languages.python.suites.harness.collection import Collection
 from grader.languages.python.suites.harness.driver import Driver
@@ -88,6 +90,7 @@ class Conversation:
     def _prepare_python(self) -> None:
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         gradescope.install()
+        cells.install(self._loading, self._as_loading)
         # A file may call these without a `__main__` guard.
         vars(unittest).update(main=lambda *_, **__: None)
         vars(pytest).update(main=lambda *_, **__: 0)
@@ -137,6 +140,18 @@ class Conversation:
         self._monitor.stand_in = self._request["stand_in"]
         self._monitor.stepper = Stepper(self._monitor, self._request["snapshots"], self._output)
         _set_recursion_limit(budget["depth"] * FRAMES_PER_CALL + 1000)
+
+    @contextmanager
+    def _as_loading(self) -> Iterator[None]:
+        """For top-level code that runs in the middle of a test. The test's own budget starts after it."""
+        self._allow(LOADING_STEPS, traced=False)
+        self._loading.loading = True
+        try:
+            yield
+        finally:
+            self._loading.loading = False
+            self._output.clear()
+            self._allow(self._request["budget"]["steps"], traced=self._request["traced"])
 
     def _serve(self) -> NoReturn:
         self._loading.loading = False

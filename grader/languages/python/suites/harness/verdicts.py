@@ -18,7 +18,7 @@ import pytest
 from grader.languages.python.harness.drivers import Statement
 from grader.languages.python.harness.failures import stop_for
 from grader.languages.python.harness.monitor import Halt
-from grader.languages.python.harness.toplevel import Forgiving
+from grader.languages.python.harness.toplevel import Forgiving, Running
 from grader.languages.python.suites.harness.doctests import described
 from grader.languages.python.suites.harness.missing import Missing, Stop, Undefined, is_students_module
 
@@ -30,6 +30,13 @@ class Loading(Forgiving):
     """Says which file is missing, where the student's own import of it fails."""
 
     missing: Missing
+    lines: range | None = None
+    """Those of the main file that are to run, if not all. See cells.py."""
+
+    def admits(self, running: Running) -> bool:
+        nodes, lines = running.statement.nodes, self.lines
+        is_left = lines is not None and not any(node.lineno in lines for node in nodes)
+        return not (is_left and running.source is self.project.source(self.project.main)) and super().admits(running)
 
     def note_failure(self, statement: Statement, error: BaseException) -> None:
         stop = self.missing.file_behind(error) if isinstance(error, ModuleNotFoundError) else None
