@@ -3,8 +3,8 @@
 from functools import cached_property
 from pathlib import Path
 
-from grader.assignment.correct import LABELS, samples_folder
 from grader.assignment.catalogue import BUNDLED
+from grader.assignment.correct import LABELS, samples_folder
 from grader.assignment.exercise import Exercise
 from grader.assignment.given import own_files
 from grader.assignment.packages import MissingPackage

@@ -22,7 +22,7 @@ def test_spaces_and_lines(tmp_path):
 def test_no_file():
     done = run("absent.txt")
     assert (done.returncode, done.stdout) == (1, "")
-    assert done.stderr and "Traceback" not in done.stderr
+    assert done.stderr.strip() and "Traceback" not in done.stderr
 
 
 def test_a_long_file(tmp_path):

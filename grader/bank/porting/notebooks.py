@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import re
 import symtable
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ from grader.files import read_source
 from grader.plugins.language import Language
 
 SOLUTION, HIDDEN = "SOLUTION", "HIDDEN TESTS"
+PICTURE = re.compile(r"""!\[[^]]*\]\((?P<link>[^)\s]+)[^)]*\)|<img\b[^>]*?src *= *["']?(?P<tag>[^"'\s>]+)[^>]*>""")
+PICTURES, PICTURE_BYTES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"), 1 << 20
 STUBS = {"code": ("# YOUR CODE HERE", "raise NotImplementedError()"), "markdown": ("YOUR ANSWER HERE",)}
 
 
@@ -106,6 +109,27 @@ def _cut(text: str, region: str, stub: tuple[str, ...] = ()) -> str:
     """A region that is never closed reaches to the end of the cell."""
     pattern = rf"(?m)^([ \t]*).*BEGIN {region}(?s:.*?)(?:END {region}.*\n?|\Z)"
     return re.sub(pattern, lambda found: "".join(f"{found[1]}{line}\n" for line in stub), text)
+
+
+def statement(notebook: Notebook, name: str, folder: Path, lost: list[str]) -> dict[str, bytes]:
+    """The text cells as NAME.md, and its pictures from the folder, as far as there is room."""
+    files: dict[str, bytes] = {}
+
+    def carried(found: re.Match[str]) -> str:
+        source = found["link"] or found["tag"]
+        file = folder / source
+        if re.match("https?:|data:", source):
+            return found[0]
+        room = PICTURE_BYTES - sum(map(len, files.values()))
+        if file.suffix.lower() in PICTURES and os.path.isfile(file) and file.stat().st_size <= room:
+            files[path := f"{name}-pictures/{len(files) + 1}{file.suffix.lower()}"] = file.read_bytes()
+            return found[0].replace(source, path)
+        lost.append(f"The picture {source}: it is not beside the notebook, or is too large.")
+        return ""
+
+    text = "\n\n".join(cell.text for cell in notebook.cells if cell.cell_type == "markdown")
+    text = PICTURE.sub(carried, text)
+    return files | {f"{name}.md": text.encode(errors="replace") + b"\n"}
 
 
 def by_hand(notebook: Notebook) -> dict[str, float]:

@@ -182,9 +182,7 @@ def _from_cells_or_examples(
     if notebook and notebook.is_for_nbgrader:
         groups, released = list(notebooks.nbgrader_groups(notebook, python, lost)), notebook.released()
         checksums = [checksum for _line, checksum in cells_of(released.code(python)[0].decode())]
-        files[f"{brought.name}.md"] = "\n\n".join(
-            cell.text for cell in released.cells if cell.cell_type == "markdown"
-        ).encode()
+        files = notebooks.statement(released, brought.name, folder, lost)
         keys = {"by_hand": notebooks.by_hand(notebook), "statement": f"{brought.name}.md"}
         stubs = stubs or {next(iter(work)): released.code(python)[0], PurePosixPath(paths[0]).name: released.file()}
     elif notebook and groups:
