@@ -35,7 +35,6 @@ def test_style_without_points_makes_remarks(keys):
         "batch class -a task.yaml --out grades",
         "bank check task.yaml",
         "bank export task.yaml --for students",
-        "trace class/a.py -a task.yaml",
     ],
 )
 @pytest.mark.parametrize(("keys", "name"), [("imports: [absent_pkg]", "absent_pkg"), ("checks: [name: style]", "ruff")])

@@ -95,7 +95,7 @@ class Notebook(Struct, frozen=True):
         return replace(self, cells=cells)
 
     def file(self) -> bytes:
-        cells = [
+        cells: list[dict[str, Any]] = [
             {"cell_type": cell.cell_type, "metadata": {}, "source": cell.text.splitlines(keepends=True)}
             | ({"execution_count": None, "outputs": []} if cell.cell_type == "code" else {})
             for cell in self.cells

@@ -158,7 +158,8 @@ class Reader:
 
     def _add_otter(self, name: str, spec: _Spec, cases: list[tuple[_Case, str]]) -> None:
         """Cases without points share what the others leave of the file's, or 1 point if none has any."""
-        written = list(spec.points) if isinstance(spec.points, list) else [case.points for case, _body in cases]
+        written = [case.points for case, _body in cases]
+        written = [*spec.points] if isinstance(spec.points, list) else written
         given = sum(points or 0 for points in written)
         left = max(spec.points - given, 0) if isinstance(spec.points, float) else float(not given)
         tests = []

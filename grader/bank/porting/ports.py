@@ -206,7 +206,7 @@ def _from_cells_or_examples(
             }
         found = _project(replace(brought, stubs=stubs), work, suite | helpers, others, python, list(suite))
         title = {"title": config.name} if config and config.name else {}
-        own = found.keys | title | {"tests": []} | keys | entries
+        own: dict[str, Any] = found.keys | title | {"tests": []} | keys | entries
         return replace(found, files=found.files | files, keys=own, lost=[*reader.lost, *lost, *found.lost])
 
     return source

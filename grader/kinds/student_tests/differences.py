@@ -117,8 +117,8 @@ class _Values(random.Random):
         constants = {int(number) + step for number in re.findall(r"\b\d{1,9}\b", source) for step in (-1, 0, 1)}
         lowest = -9 if re.search(r"< *0\b(?!\.)|\babs\(", source) else 0
         self._numbers = sorted(number for number in {*constants, *range(lowest // 3, 13)} if number >= lowest)
-        self._texts = [text for _quote, text in re.findall(r"""(["'])([^"'\\\n]{1,12})\1""", source)]
-        self._marks = re.findall(r"""(?<=["'\\])[-/.:,]|[/:](?=[(\\])""", source)
+        self._texts: list[str] = [text for _quote, text in re.findall(r"""(["'])([^"'\\\n]{1,12})\1""", source)]
+        self._marks: list[str] = re.findall(r"""(?<=["'\\])[-/.:,]|[/:](?=[(\\])""", source)
 
     def varied(self, code: str) -> str:
         tree = ast.parse(code)

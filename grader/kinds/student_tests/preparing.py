@@ -58,7 +58,7 @@ def prepare(assignment: StudentTestsAssignment, folder: Folder) -> PreparedFault
 
 def _written_faults(assignment: StudentTestsAssignment, folder: Folder) -> Iterator[Fault]:
     """A file that both keys name is hidden."""
-    keys = {}
+    keys: dict[str, tuple[str, int]] = {}
     for key in ("faulty", "hidden_faulty"):
         for index, pattern in enumerate(getattr(assignment, key)):
             names = sorted(glob.glob(pattern.replace("\\", "/"), root_dir=folder.directory, recursive=True))
@@ -81,7 +81,7 @@ def _written_faults(assignment: StudentTestsAssignment, folder: Folder) -> Itera
 
 def _opening_comments(source: str, language: Language) -> list[str]:
     """The lines of the comments or the docstring that a file begins with."""
-    parts, end = [], 0
+    parts, end = list[str](), 0
     for token in re.finditer(language.syntax, source):
         gap = source[end : token.start()]
         if token.lastgroup == "keyword" or gap.strip() or (parts and gap.count("\n") > 1):

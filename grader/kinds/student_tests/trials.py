@@ -57,6 +57,9 @@ class Trials(Session):
         """For each test that passes on the correct program."""
         self._names: dict[str, str] = {}
 
+    def __enter__(self) -> "Trials":
+        return self
+
     def session_for(self, program: Submission) -> Session:
         return self._language.suite_runner().session(program, self._assignment, self._tests)
 

@@ -25,7 +25,7 @@ def sealed_project(setup: dict[str, Any], suite: dict[str, Any]) -> Project:
     sources.clear()
     gc.collect()  # syntax trees linger in cycles
     other = SourceFileLoader.get_code
-    SourceFileLoader.get_code = lambda loader, name: codes.get(os.path.abspath(loader.path)) or other(loader, name)  # type: ignore[method-assign,assignment]
+    SourceFileLoader.get_code = lambda loader, name: codes.get(os.path.abspath(loader.path)) or other(loader, name)  # type: ignore[method-assign,assignment,attr-defined]
     return project
 
 
