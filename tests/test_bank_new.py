@@ -221,12 +221,12 @@ def test_a_starting_file_beside_the_solution_is_not_taken_for_a_helper():
     assert not Path("assignments/task/digits.py").exists()
 
 
-@pytest.mark.parametrize(("imports", "cut_short"), [("", False), ("import os\n", True)])
-def test_work_on_mutants_is_bounded_and_a_new_process_counts_for_more(imports, cut_short, monkeypatch, capsys):
-    monkeypatch.setattr("grader.bank.scaffold.WORK", 150)
+@pytest.mark.parametrize(("work", "cut_short"), [(60_000, False), (5, True)])
+def test_work_on_mutants_is_bounded(work, cut_short, monkeypatch, capsys):
+    monkeypatch.setattr("grader.bank.scaffold.WORK", work)
     monkeypatch.setattr("grader.bank.more_inputs.ALIKE", 8)
     monkeypatch.setattr("grader.bank.more_inputs.UNLIKE", 0)
-    assert new(imports + "def odd(n):\n    return 2 * n + 1") == 0
+    assert new("def odd(n):\n    return 2 * n + 1") == 0
     out, err = capsys.readouterr()
     assert ("would take too long" in out) == cut_short
     assert "Adding cases to `odd`" in err and "trying mutant 1 of" in err
