@@ -22,6 +22,7 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     # Scores must be whole and add up. One entry holds them all, so that only one rounding costs the student.
     most = math.ceil(report.max_score)
     score = max(math.floor(report.score), most if report.score >= report.max_score else 0)
+    most = max(most, score)  # Classroom 50 rejects a result whose bonus passes the maximum
     total = {"test-name": report.title or report.assignment, "passed": report.passed, "score": score, "max-score": most}
     cases = [
         {"test-name": _("Case") + f": {result.case.name}", "passed": result.passed, "score": 0, "max-score": 0}
