@@ -77,6 +77,38 @@ def test_an_exam_counts_from_a_table_of_scores(capsys):
     assert course_command("book") == 2 and "exam.csv:2: The score `80` must be from 0 to 50" in capsys.readouterr().err
 
 
+def write_quizzes(**keys):
+    quizzes = {"weight": 1, "drop_lowest": 1, "scores": "quizzes.csv", "out_of": {"Quiz 1": 10, "maze": 10, "Quiz 3": 20}}  # fmt: skip
+    write_course({"category": "labs", "due": "2020-03-01"}, categories={"labs": {"weight": 1}, "quizzes": quizzes | keys})  # fmt: skip
+    Path("quizzes.csv").write_text("Student,Name,QUIZ1,maze,Quiz 3\nana,A,10,5,18\nben,B,7,excused,\ncho,C,0,2,20\n")
+
+
+def test_the_lowest_quiz_in_a_table_is_dropped(capsys):
+    write_quizzes()
+    assert course_command("book", "--students", "totals") == 0
+    assert "no score in quizzes: Quiz 3, so their totals leave it out: ben." in capsys.readouterr().out
+    assert [row[3:] for row in table("term.csv")[1:]] == [["95", "47.5"], ["70", "35"], ["60", "30"]]
+    page = Path("totals/ana.html").read_text("utf-8")
+    assert "<td>5/10</td><td>50</td><td>dropped</td>" in page and page.count("dropped") == 1
+    with open_term(Path("course.yaml")) as term:
+        assert term.transcript("ana").dropped == {"quizzes: maze"}
+
+
+@pytest.mark.parametrize(
+    ("out_of", "cause"),
+    [
+        (10, "`drop_lowest` would leave no score"),
+        ({"Quiz 1": 10, "quiz-1": 10}, "`quiz-1` cannot be told from another heading"),
+        ({"Quiz 1": 10, "Quiz 2": 10}, "quizzes.csv:1: The headings must be student, Quiz 1, Quiz 2."),
+        ({"Quiz 1": 10, "Quiz 3": 18}, "quizzes.csv:4: The score `20` must be from 0 to 18"),
+        ({"Quiz 1": 10, "Quiz 3": 0}, "`out_of` must be more than 0"),
+    ],
+)
+def test_a_mistake_in_the_columns_of_a_table_has_its_cause(capsys, out_of, cause):
+    write_quizzes(out_of=out_of)
+    assert course_command("book") == 2 and cause in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(("time", "score"), [("03-02 00:04", 80), ("03-02 00:04:01", 70), ("03-03 00:00", 60)])
 def test_minutes_of_grace_forgive_only_the_first_minutes(time, score):
     with open_term(write_course(grace_minutes=5)) as term:
@@ -112,6 +144,19 @@ def test_a_bonus_adds_to_the_score_and_plays_no_part_in_passing():
     Path("out/overrides.csv").write_text("student,score,note\nben,24,\n")
     assert course_command("regrade", "-a", "double", "--out", "out") == course_command("book") == 0
     assert [row[1:] for row in table("term.csv")[1:3]] == [["25", "125"], ["24", "120"]]
+
+
+@pytest.mark.parametrize(("work", "score", "status"), [(RIGHT + HALF, 25, "passed"), (RIGHT, 20, "failed")])
+def test_a_bonus_in_the_autograders_formats(work, score, status):
+    Path("solution.py").write_text(RIGHT + HALF)
+    Path("double.yaml").write_text(BONUS)
+    Path("work.py").write_text(work)
+    exports = ["--export", "gradescope", "results.json", "--export", "classroom50", "result.json"]
+    assert main(["submit", "work.py", "-a", "double.yaml", *exports]) == 0
+    gradescope, classroom = (json.loads(Path(name).read_text("utf-8")) for name in exports[2::3])
+    points = [(test["score"], test["max_score"], test.get("status")) for test in gradescope["tests"] if "score" in test]
+    assert (gradescope["score"], points) == (score, [(score - 20, 0, status), (20, 20, None)])
+    assert {(part["score"], part["max-score"]) for part in (classroom, classroom["tests"][0])} == {(score, score)}
 
 
 def test_a_bonus_neither_lifts_the_limit_on_marks_nor_outlasts_a_whole_penalty():

@@ -1,29 +1,36 @@
-"""Reads the scores of a category that is graded elsewhere, such as an exam."""
+"""Reads the scores of a category that is graded elsewhere, such as an exam or the quizzes."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from grader.course.directory import Directory
 from grader.i18n import _
-from grader.intake.sheets import DECIMAL, decimal, plain_rows
+from grader.intake.sheets import DECIMAL, Row, decimal, plain_rows
 from grader.model.sums import number
 
-HEADINGS = ("student", "score")
+Scores = dict[str, float | None]
+"""A student's points by column. They are None where the student is excused, and a blank cell has no entry."""
 
 
-def read_shares(file: Path, out_of: float, directory: Directory) -> dict[str, float | None]:
-    """Returns each student's score as a fraction, or None for one who is excused. A blank is no score yet."""
-    shares: dict[str, float | None] = {}
-    for row in plain_rows(file, HEADINGS):
+def read_scores(file: Path, maxima: Mapping[str, float], directory: Directory) -> dict[str, Scores]:
+    """Returns the scores of each student who has any."""
+    found: dict[str, Scores] = {}
+    for row in plain_rows(file, ("student", *maxima)):
         with row.blamed():
-            student, text = directory.student(row.cells["student"]), row.cells["score"]
-        if student in shares:
+            student = directory.student(row.cells["student"])
+        if student in found:
             raise row.error(_("{who} has a score on an earlier line. Keep one of the two.").format(who=student))
-        if text.casefold() == "excused":
-            shares[student] = None
-        elif re.fullmatch(DECIMAL, text) and decimal(text) <= out_of:
-            shares[student] = decimal(text) / out_of
-        elif text:
-            problem = _("The score `{score}` must be from 0 to {max_score}, with at most two decimals.")
-            raise row.error(problem.format(score=text, max_score=number(out_of)))
-    return shares
+        if scores := {column: _points(row, column, most) for column, most in maxima.items() if row.cells[column]}:
+            found[student] = scores
+    return found
+
+
+def _points(row: Row, column: str, most: float) -> float | None:
+    text = row.cells[column]
+    if text.casefold() == "excused":
+        return None
+    if not (re.fullmatch(DECIMAL, text) and decimal(text) <= most):
+        problem = _("The score `{score}` must be from 0 to {max_score}, with at most two decimals.")
+        raise row.error(problem.format(score=text, max_score=number(most)))
+    return decimal(text)

@@ -36,10 +36,16 @@ class Staff(Section, frozen=True, kw_only=True):
 class Category(Section, frozen=True, kw_only=True):
     weight: Weight
     drop_lowest: Annotated[int, Meta(ge=0, description="How many of its scores each student may leave out.")] = 0
-    scores: Annotated[str, Meta(description="In place of assignments: a table with the columns student and score.")] = (
-        ""
-    )
-    out_of: Annotated[Points, Meta(description="The maximum of those scores.")] = 100
+    scores: Annotated[str, Meta(description="In place of assignments: a table with a row for each student.")] = ""
+    out_of: Annotated[
+        Points | Annotated[dict[str, Points], Meta(min_length=1, max_length=200)],
+        Meta(description="The maximum of that table's column `score`, or of each of several columns, by heading."),
+    ] = 100
+
+    @property
+    def maxima(self) -> dict[str, float]:
+        """Returns the maximum of each column in the table of scores."""
+        return self.out_of if isinstance(self.out_of, dict) else {"score": self.out_of}
 
 
 class Entry(Section, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from grader.assignment.validation import validate
 from grader.course.schema import Category, Percent, Settings
 from grader.errors import AssignmentError, suggestion
 from grader.i18n import _
+from grader.intake import tables
 
 
 def validate_named(data: Any) -> None:
@@ -25,6 +26,8 @@ def own_columns(settings: Settings) -> list[str]:
 def check_scheme(settings: Settings, assignments: Collection[str]) -> None:
     _check_categories(settings, assignments)
     _check_drops(settings)
+    for name, category in settings.categories.items():
+        _check_columns(name, category)
     _check_letters(settings.letters)
 
 
@@ -61,6 +64,19 @@ def _check_drops(settings: Settings) -> None:
     for name, category in settings.categories.items():
         if 0 < (count := sum(entry.category == name for entry in settings.assignments)) <= category.drop_lowest:
             raise AssignmentError(too_many.format(count=count), "categories", name, "drop_lowest")
+
+
+def _check_columns(name: str, category: Category) -> None:
+    headings = {"", "student"}
+    for column in category.maxima:
+        if tables.letters(column) in headings:
+            problem = _("`{column}` cannot be told from another heading. Rename it here and in the table.")
+            raise AssignmentError(problem.format(column=column), "categories", name, "out_of", column)
+        headings.add(tables.letters(column))
+    if category.scores and category.drop_lowest >= len(category.maxima):
+        problem = _("`drop_lowest` would leave no score. Name each column of the table with its maximum: {example}")
+        example = "out_of: {Quiz 1: 10, Quiz 2: 10, Quiz 3: 20}"
+        raise AssignmentError(problem.format(example=example), "categories", name, "drop_lowest")
 
 
 def _check_letters(letters: dict[str, float]) -> None:

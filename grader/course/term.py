@@ -16,7 +16,7 @@ from grader.course.course import Course, CourseAssignment
 from grader.course.directory import Directory
 from grader.course.enrolment import dispute, enrolment
 from grader.course.extensions import read_extensions
-from grader.course.other_scores import read_shares
+from grader.course.other_scores import read_scores
 from grader.course.standing import Standing, standing
 from grader.course.teams import Team, members_named, read_teams
 from grader.course.totals import Part, letter_for, parts_of, total_of
@@ -49,7 +49,8 @@ class Transcript(Struct, frozen=True):
 
     @property
     def dropped(self) -> set[str]:
-        return {id_ for part in self.parts for id_ in part.dropped}
+        """Returns the dropped assignments, and any dropped column of a table after its category's name."""
+        return {f"{part.name}: {name}" if part.scores else name for part in self.parts for name in part.dropped}
 
     @property
     def categories(self) -> dict[str, float | None]:
@@ -75,10 +76,10 @@ class Term:
         self.teams = {id_: tables[file] for id_, file in files.items()}
         """Each student's team, by assignment."""
         self.other_scores = {
-            name: read_shares(file, course.settings.categories[name].out_of, self.directory)
+            name: read_scores(file, course.settings.categories[name].maxima, self.directory)
             for name, file in course.score_files.items()
         }
-        """Each student's share of the maximum, by category, where that is graded elsewhere."""
+        """Each student's scores, by category, where that is graded elsewhere."""
         self.extensions = read_extensions(course, self.directory, self.teams)
 
     def team(self, student: str, assignment: str) -> Team:
@@ -88,7 +89,7 @@ class Term:
         return members_named(who, self.teams.get(assignment, {}))
 
     def parts(self, student: str, standings: dict[str, Standing]) -> list[Part]:
-        others = {name: shares.get(student) for name, shares in self.other_scores.items()}
+        others = {name: scores.get(student, {}) for name, scores in self.other_scores.items()}
         return parts_of(standings, others, self.course.settings)
 
     def disputes(self) -> list[str]:

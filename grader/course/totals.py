@@ -1,9 +1,10 @@
 """A student's total for the term, with its categories and its letter."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from msgspec import Struct
 
+from grader.course.other_scores import Scores
 from grader.course.schema import Category, Settings
 from grader.course.standing import Standing
 
@@ -14,7 +15,10 @@ class Part(Struct, frozen=True):
     name: str
     category: Category
     assignments: list[str]
+    scores: Scores
+    """A category that is graded elsewhere has these in place of assignments."""
     dropped: set[str]
+    """These are assignments, or else columns of the table of scores."""
     share: float | None
     """The weighted mean of its scores, as a fraction. It is None while there is none."""
 
@@ -23,13 +27,20 @@ class Part(Struct, frozen=True):
         return _percent(self.share)
 
 
-def parts_of(standings: Mapping[str, Standing], others: Mapping[str, float | None], settings: Settings) -> list[Part]:
-    """`others` has the student's shares in the categories that are graded elsewhere."""
+def parts_of(standings: Mapping[str, Standing], others: Mapping[str, Scores], settings: Settings) -> list[Part]:
+    """`others` has the student's scores in the categories that are graded elsewhere."""
     parts = []
     for name, category in (settings.categories or {"": Category(weight=1, drop_lowest=settings.drop_lowest)}).items():
         own = {id_: standing for id_, standing in standings.items() if standing.rules.homework.entry.category == name}
-        dropped, share = _best_mean(own, category.drop_lowest)
-        parts.append(Part(name, category, list(own), dropped, others.get(name, share)))
+        entries, scores = {id_: standing.rules.homework.entry for id_, standing in own.items()}, others.get(name, {})
+        weights = {id_: entry.weight for id_, entry in entries.items() if entry.weight}
+        shares = {id_: share for id_ in weights if (share := own[id_].share) is not None}
+        for column, points in scores.items():
+            if points is not None:
+                shares[column], weights[column] = points / category.maxima[column], 1
+        never_dropped = [id_ for id_, entry in entries.items() if entry.never_drop]
+        dropped, share = _best_mean(shares, weights, category.drop_lowest, never_dropped)
+        parts.append(Part(name, category, list(own), scores, dropped, share))
     return parts
 
 
@@ -50,18 +61,17 @@ def _percent(share: float | None) -> float | None:
     return None if share is None else round(100 * share + 1e-9, 2)  # adding 1e-9 makes an exact half round up
 
 
-def _best_mean(standings: Mapping[str, Standing], drop: int) -> tuple[set[str], float | None]:
-    """Returns the dropped assignments, and the weighted mean of the rest.
+def _best_mean(
+    shares: Mapping[str, float], weights: Mapping[str, float], drop: int, never_dropped: Collection[str]
+) -> tuple[set[str], float | None]:
+    """Returns the dropped scores, and the weighted mean of the rest.
 
     It drops those scores, at most `drop`, that leave the highest mean. Under unequal weights they need not be the
     lowest. Dropping what pulls the present mean down most raises it until it is the highest (Dinkelbach's method).
     """
-    entries = {id_: standing.rules.homework.entry for id_, standing in standings.items()}
-    weights = {id_: entry.weight for id_, entry in entries.items() if entry.weight}
-    shares = {id_: share for id_ in weights if (share := standings[id_].share) is not None}
     if not shares:
         return set(), None
-    droppable = [id_ for id_ in shares if not entries[id_].never_drop]
+    droppable = [id_ for id_ in shares if id_ not in never_dropped]
 
     def mean_without(dropped: set[str]) -> float:
         kept = [id_ for id_ in shares if id_ not in dropped]

@@ -61,7 +61,7 @@ def plain_rows(file: Path, headings: Sequence[str]) -> Iterator[Row]:
     start = heading_row(file, rows, headings)
     found = [letters(cell) for cell in rows[start][1]]
     for line, cells in rows[start + 1 :]:
-        row = Row(file, line, {heading: tidy(cells[found.index(heading)]) for heading in headings})
+        row = Row(file, line, {heading: tidy(cells[found.index(letters(heading))]) for heading in headings})
         if any(row.cells.values()) and [letters(cell) for cell in cells] != found:
             if any(tidy(cell) and not heading for heading, cell in zip(found, cells, strict=True)):
                 problem = _("This row has too many cells. Give each student a row, and put quotes around a comma.")
@@ -72,7 +72,7 @@ def plain_rows(file: Path, headings: Sequence[str]) -> Iterator[Row]:
 def heading_row(file: Path, rows: Sequence[tuple[int, list[str]]], headings: Sequence[str]) -> int:
     """Returns the position of the row that has these headings. Title rows may come before it."""
     for at, (_line, cells) in enumerate(rows):
-        if set(headings) <= set(map(letters, cells)):
+        if set(map(letters, headings)) <= set(map(letters, cells)):
             return at
     problem = _("The headings must be {headings}.").format(headings=", ".join(headings))
     raise Row(file, rows[0][0], {}).error(problem)

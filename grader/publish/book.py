@@ -117,13 +117,22 @@ def warnings_about_totals(term: Term, transcripts: list[Transcript]) -> list[str
             warnings.append(
                 _("Some attempts at {id} wait to be graded. Run: {command}").format(id=id_, command=command)
             )
-    for name, shares in term.other_scores.items():
-        if shares and (without := [each.student for each in transcripts if each.student not in shares]):
-            warning = _("These students have no score in {name}, so their totals leave it out: {students}.")
-            warnings.append(warning.format(name=name, students=clipped(", ".join(without), 300)))
+    warnings += _about_blank_scores(term, [transcript.student for transcript in transcripts])
     if noted := sum(map(has_notes, transcripts)):
         warnings.append(_("Students with a note on the term's page: {count}.").format(count=noted))
     return warnings
+
+
+def _about_blank_scores(term: Term, students: list[str]) -> Iterator[str]:
+    """Names those who have no score in a column of a table, once others have one."""
+    for category, scores in term.other_scores.items():
+        columns = term.course.settings.categories[category].maxima
+        for column in columns:
+            without = [student for student in students if column not in scores.get(student, {})]
+            if 0 < len(without) < len(students):
+                name = f"{category}: {column}" if len(columns) > 1 else category
+                warning = _("These students have no score in {name}, so their totals leave it out: {students}.")
+                yield warning.format(name=name, students=clipped(", ".join(without), 300))
 
 
 def about_untimed(assignment: str, count: int) -> str:
