@@ -143,7 +143,7 @@ if (window.ace) {
   }
 
   async function handIn(accepted = {}) {
-    await draft.save();
+    await Promise.race([draft.save(), pause(500)]); // a slow save must not make the work late
     const answer = await ask(urls.handIn, { texts: asObject(editor.inUse()), key, ...accepted }, words.noReceipt);
     if (answer?.url) return location.assign(answer.url);
     if (!answer) return;
