@@ -165,7 +165,7 @@ def test_a_run_shows_the_students_own_result_and_never_runs_the_reference():
         assert ana.from_editor("check", {"double.py": RIGHT}, own_input="1" * 10_001).status_code == 413
         maze = "def findMazePath(x, y):\n    maze[0][0] = 7\n"
         assert "maze = [[7, " in run(course, ana, maze, ana.editor("maze")["sample_input"], "maze")[0]["html"]
-        assert "Word? \n&lt;B&gt;" in run(course, ana, "print(input('Word? ').upper())", "<b>", "shout")[0]["html"]
+        assert "Word? &lt;b&gt;\n&lt;B&gt;" in run(course, ana, "print(input('Word? ').upper())", "<b>", "shout")[0]["html"]
         account = "class Account:\n    balance = 41\n"
         assert "balance + 1\n42" in run(course, ana, account, "a = Account()\na.balance + 1", "account")[0]["html"]
         assert (

@@ -200,6 +200,20 @@ def test_on_a_phone_each_language_keeps_its_work_and_late_work_is_asked_about(co
 
 
 @pytest.mark.slow
+def test_c_is_coloured_marked_and_run(course, computer):
+    page = sign_in(computer(), course, next(students), "/assignments/factorial")
+    page.select_option("#language", "c")
+    assert page.evaluate("ace.edit('editor').getOption('mode')") == "ace/mode/c_cpp"
+    source = re.search(r"^\w.* factorial\(.*\)", code(page), re.M)[0] + " {\n    return VALUE;\n}\n"
+    replace_code(page, source)
+    page.click("#check")
+    expect(page.locator(".ace_gutter-cell.ace_error")).to_have_text("2")
+    replace_code(page, source.replace("VALUE", "n + 40"))
+    page.click("#run")
+    expect(page.locator("#result")).to_contain_text("Returned: 43")
+
+
+@pytest.mark.slow
 def test_a_notebook_fills_the_editor_and_comes_back_as_it_was_sent(course, computer):
     page = sign_in(computer(), course, ana := next(students))
     cells = [{"cell_type": "markdown", "source": "Mine"}, {"cell_type": "code", "source": RIGHT}]

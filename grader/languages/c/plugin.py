@@ -30,6 +30,7 @@ PLACEHOLDER = r'\b\w+\s*\([^(){};]*\)\s*\{\s*(?:assert\(!""\);\s*)?(?:return(?: 
 class C(Language):
     name = "c"
     suffixes = (".c", ".h")
+    editor_mode = "c_cpp"
     syntax = (
         r"""(?P<comment>//.*|(?s:/\*.*?\*/))|(?P<literal>'(?:\\.|[^\\'\n])*'|"(?:\\.|[^\\"\n])*"|\b\d+)"""
         r"|(?P<keyword>#\w+|\b(?:break|case|char|const|continue|default|do|double|else|enum|float|for|goto|if|int|long"
