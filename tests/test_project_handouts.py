@@ -104,7 +104,9 @@ def test_start_writes_skeletons_and_given_files_and_overwrites_nothing(capsys):
     files = contents("shop")
     assert set(files) == {"price.py", "label.py", "rates.py", "data/rates.bin", "README.md"}
     assert files["price.py"].startswith(b"# Add it up.") and b"def total(amounts, tiers=None):" in files["price.py"]
-    assert files["label.py"] == b"from price import total\n\n\ndef label(name, amounts):\n    raise NotImplementedError\n"
+    assert (
+        files["label.py"] == b"from price import total\n\n\ndef label(name, amounts):\n    raise NotImplementedError\n"
+    )
     assert files["data/rates.bin"] == b"\xff\0"
 
     Path("shop/price.py").unlink()

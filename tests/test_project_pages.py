@@ -114,7 +114,7 @@ def test_staff_comment_on_a_line_of_any_file(browser):
         page.goto(f"{url}/sign-in#{course.invite('prof')}")
         page.wait_for_selector(".list")
         page.goto(f"{url}/staff/assignments/task/students/ana")
-        page.click("#reading summary >> text=notes.txt")
+        page.click("#reading > details > summary >> text=notes.txt")
         for path, line in ("notes.txt", 2), ("shop/label.py", 4), ("shop/price.py", 1):
             page.click(f"#reading [data-file$='{path}'] li >> nth={line - 1}")
             page.keyboard.type(f"About {path}")

@@ -120,6 +120,7 @@ def test_a_report_from_a_zip_has_one_tab_and_reaches_the_marker():
             assert attempts.documents_of(db, 1) == {"report.md": b"Because"}
 
 
+@pytest.mark.slow
 def test_a_browser_and_a_terminal_take_the_same_files_and_give_a_notebook_back(capsys, monkeypatch):
     cells = [{"cell_type": "markdown", "source": "Mine"}, {"cell_type": "code", "source": RIGHT, "outputs": ["x"]}]
     notebook = json.dumps({"cells": cells, "nbformat": 4}).encode()
@@ -165,7 +166,10 @@ def test_a_run_shows_the_students_own_result_and_never_runs_the_reference():
         assert ana.from_editor("check", {"double.py": RIGHT}, own_input="1" * 10_001).status_code == 413
         maze = "def findMazePath(x, y):\n    maze[0][0] = 7\n"
         assert "maze = [[7, " in run(course, ana, maze, ana.editor("maze")["sample_input"], "maze")[0]["html"]
-        assert "Word? &lt;b&gt;\n&lt;B&gt;" in run(course, ana, "print(input('Word? ').upper())", "<b>", "shout")[0]["html"]
+        assert (
+            "Word? &lt;b&gt;\n&lt;B&gt;"
+            in run(course, ana, "print(input('Word? ').upper())", "<b>", "shout")[0]["html"]
+        )
         account = "class Account:\n    balance = 41\n"
         assert "balance + 1\n42" in run(course, ana, account, "a = Account()\na.balance + 1", "account")[0]["html"]
         assert (

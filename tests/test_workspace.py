@@ -375,6 +375,7 @@ def test_a_comment_that_staff_are_typing_is_kept_until_it_is_sent(course, comput
     assert page.input_value("#mark [name=comment]") == "" and not stored(course, "prof", f"form/mark/double/{ana}")
 
 
+@pytest.mark.slow
 def test_the_plain_form_works_without_javascript(course, computer):
     page = computer(java_script_enabled=False).new_page()
     page.goto(f"{course.site.url}/assignments/double")
