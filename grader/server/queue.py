@@ -35,6 +35,8 @@ RUNS_PER_WORKER = 6
 TRIAL_SECONDS = TRIALS_PER_WORKER = 6
 """Beyond those, new work still starts, but is stopped after this long. It then waits for room among them."""
 IDLE_SECONDS = 300
+WARMED = 2
+"""Workers are started ahead for at most this many assignments, so that browsing a term does not fill the memory."""
 
 
 class Task(Struct, frozen=True):
@@ -94,7 +96,8 @@ class Queue:
             self.wake()
 
     def _warm_up(self, served: ServedAssignment) -> None:
-        if served not in self._open and served is self._site.assignments[served.id]:
+        is_current = served is self._site.assignments[served.id]
+        if is_current and served not in self._open and len(self._open) < WARMED:
             empty = Submission(served.exercise.stub_name(served.exercise.language), b"")
             for _worker in range(self._slots + 1):  # hints take one more
                 self._workers(served).pool.submit(Order(empty, hints=False, wish=Wish(self._site.language), check=True))
