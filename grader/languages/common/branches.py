@@ -62,7 +62,7 @@ def all_bounds(scope: Scope, node: Node) -> Changes:
         for changes in (LOOSER, STRICTER):
             for some in (changes, *({old: new} for old, new in changes.items())):
                 if len(splices := _bounds(scope.file, group, some)) > 1:
-                    yield scope.file.edit(splices, "bound", cost + extra + 0.8 * (some is not changes))
+                    yield scope.file.edit(splices, "bound", cost + extra + 0.5 * (some is not changes))
 
 
 @RULES.on("if")
@@ -72,11 +72,13 @@ def one_branch_only(scope: Scope, node: Node) -> Changes:
     if len(series) < 2 or _follows_a_branch(node):
         return
     tests, (*middle, last) = [branch["test"] for branch in series], series[1:]
-    endings = [(tests, _chained(file, [last]))] + ([] if last.get("else") else [(tests[:-1], [_made_else(file, last)])])
-    for loosened, ending in endings:
-        if joints := _chained(file, middle) + ending:
-            yield file.edit(joints, "operator", 1.5 + 0.3 * (loosened is not tests))
-            yield file.edit(joints + _bounds(file, loosened, LOOSER), "bound", 1.6 + 0.3 * (loosened is not tests))
+    endings = [(_chained(file, [last]), len(tests), 1.5)]
+    endings += [] if last.get("else") else [([_made_else(file, last)], len(tests) - 1, 1.7)]
+    for ending, kept, cost in endings:
+        for count in range(kept + 1) if (joints := _chained(file, middle) + ending) else ():
+            yield file.edit(
+                joints + _bounds(file, tests[:count], LOOSER), "bound" if count else "operator", cost + count / 10
+            )
 
 
 @RULES.on("if")

@@ -127,6 +127,7 @@ class Comparison:
         for piece in pieces:
             is_guard = piece.place == "guard"
             cost = 2.2 + is_guard + piece.mismatch + 4 * (1 - similarity(piece.context, context))
+            cost += self._scope.dialect.typed and not recursion.calls  # few can be compiled, and these seldom help
             if (
                 cost >= HIGHEST_COST
                 or (piece.node.kind in JUMPS and not is_last)

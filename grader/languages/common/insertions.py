@@ -70,6 +70,8 @@ def missing_record(scope: Scope, node: Node) -> Changes:
         else:
             pairs = ((left, right), (right, left))
             codes = [f"{file.text(one)} = {file.text(other)}" for one, other in pairs if one.kind in ("name", "member")]
+            if left.kind == "index" and scope.recursion.calls:  # a cell is never marked as visited
+                codes += [f"{file.text(left)} = {mark}" for mark in ("0", "1", "2") if right.kind == "number"]
         for code in codes:
             yield from file.insert(block, index, scope.dialect.statement(code), "insert", 3)
 
@@ -113,7 +115,7 @@ def _steps(scope: Scope, loop: Node, name: str, *, is_changed: bool) -> Iterator
 
 @RULES.on(*LOOPS)
 def missing_reset(scope: Scope, loop: Node) -> Changes:
-    """A value that was set before the loop, and that each round builds up, should start afresh in each round."""
+    """A value that the loop builds up, such as the length of a run, should start afresh in one of its branches."""
     file = scope.file
     changed = {file.text(node) for node in loop.find(*PLACES) if node.is_stored}
     for statement in loop.parent.children[: loop.position]:

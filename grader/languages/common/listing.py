@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from heapq import nsmallest
+from itertools import islice
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -22,6 +23,8 @@ AGREEMENT_COST = 2
 """The extra cost of changing code that the reference has too."""
 MOST_COMPILED = 250
 """For one function, where each must be compiled. No search gets further."""
+LONG_FUNCTION, MOST_NODES = 700, 2500
+"""In nodes. A longer function gets only the likeliest rules, those that make mutants, and only so far."""
 LARGEST_SETTING = 30
 """A value outside the functions that has more nodes than this is sample data, which is not edited."""
 
@@ -47,11 +50,12 @@ def edits(
 ) -> Iterator[Edit]:
     """Every edit of the functions that start in `lines`, each with the part of the recursion that it changes."""
     for scope in scopes(file, reference, lines):
-        comparison = Comparison(scope, _reference_scopes(reference) if reference else ())
+        is_long = len(scope.nodes) > LONG_FUNCTION
+        comparison = Comparison(scope, _reference_scopes(reference) if reference and not is_long else ())
         found: dict[Node, list[Edit]] = {}
-        for node in _graded(scope, reference or file):
+        for node in islice(_graded(scope, reference or file), MOST_NODES):
             if scope.name or lines is None or node is file.root or file.line(node.statement) in lines:
-                found[node] = [edit for edit, _mutates in _edits_of(scope, node, rules)]
+                found[node] = [edit for edit, _mutates in _edits_of(scope, node, rules, is_long=is_long)]
         for node, edit in comparison.edits():
             if node in found:
                 found[node].append(replace(edit, from_reference=True))
@@ -81,19 +85,24 @@ def _distinct(file: File, found: list[Edit]) -> Iterable[Edit]:
 
 @lru_cache(maxsize=2)
 def _reference_scopes(reference: File) -> list[Scope]:
-    return scopes(reference)
+    return [scope for scope in scopes(reference) if len(scope.nodes) <= LONG_FUNCTION]
 
 
 def mutants(file: File) -> list[str]:
     """Copies of the source, each with one of the likeliest edits."""
-    found = (pair for scope in scopes(file) for node in _graded(scope, file) for pair in _edits_of(scope, node, SHARED))
+    found = (
+        pair
+        for scope in scopes(file)
+        for node in _graded(scope, file)
+        for pair in _edits_of(scope, node, SHARED, is_long=True)
+    )
     return list(dict.fromkeys(edit.apply(file.source) for edit, mutates in found if mutates))
 
 
-def _edits_of(scope: Scope, node: Node, rules: Rules) -> Iterator[tuple[Edit, bool]]:
+def _edits_of(scope: Scope, node: Node, rules: Rules, *, is_long: bool) -> Iterator[tuple[Edit, bool]]:
     file = scope.file
     for rule, highest_mutant in rules.by_kind.get(node.kind, ()):
-        for change in rule(scope, node):
+        for change in rule(scope, node) if highest_mutant or not is_long or node is scope.node else ():
             edit = change if isinstance(change, Edit) else file.edit(file.replacement(node, change[0]), *change[1:])
             if edit.text != file.source[edit.start : edit.end]:
                 yield edit, edit.cost <= highest_mutant

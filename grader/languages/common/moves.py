@@ -21,11 +21,11 @@ def moved(scope: Scope, node: Node) -> Changes:
     for distance, other in enumerate(block[:index][::-1][:FARTHEST_MOVE] if not is_jump else ()):
         if other.kind == "declaration" and {variable.name for variable in other.children} & set(node.names()):
             break
-        places.append((other, False, 3 + distance / 2))
+        places += [(other, False, 3 + distance / 2)] * _order_matters(scope, node, other)
     for distance, other in enumerate(block[index + 1 :][:FARTHEST_MOVE] if not is_jump else ()):
         if not can_finish([other]) or declared.intersection(other.names()):
             break
-        places.append((other, True, 3.2 + distance / 2))
+        places += [(other, True, 3.2 + distance / 2)] * _order_matters(scope, node, other)
     holders = [other for other in node.parent.around() if other.kind in STATEMENTS and other.is_listed][:3]
     for depth, other in enumerate(holders if len(block) > 1 else ()):
         if not declared:
@@ -44,6 +44,15 @@ def moved(scope: Scope, node: Node) -> Changes:
         yield from _move(scope, [node], other, cost, after=after)
     if node.parent.role == "else" and len(block) == 1:
         yield from _out_of_else(scope, node, holders)
+
+
+def _order_matters(scope: Scope, one: Node, other: Node) -> bool:
+    """False for two statements that have no variable in common, unless one may jump or call the student's own code."""
+    calls = [{call.name for call in node.find("call")} for node in (one, other)]
+    if all(calls) or (calls[0] | calls[1]) & scope.file.definitions.keys() or one.find(*JUMPS) or other.find(*JUMPS):
+        return True
+    first, second = ({part.name for part in node.find("name", "variable")} for node in (one, other))
+    return bool(first & second)
 
 
 def _ends(holder: Node, node: Node) -> bool:

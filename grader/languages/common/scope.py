@@ -47,7 +47,8 @@ class Scope:
         """Where each variable first gets its value."""
         binds = [n for n in self.nodes if n.kind == "variable" or (n.kind == "name" and n.is_stored)]
         binds = [node for node in binds if node.kind == "variable" or not self.dialect.typed]
-        return {name: next(node for node in binds if node.name == name) for name in (node.name for node in binds)}
+        first = {node.name: node for node in reversed(binds)}
+        return {node.name: first[node.name] for node in binds}
 
     @cached_property
     def declared(self) -> list[Variable]:

@@ -13,7 +13,7 @@ from grader.languages.common.scope import Scope
 from grader.languages.common.tree import LITERALS, LOOPS, STATEMENTS, VALUES, Node
 
 RULES = Rules()
-MOST_LITERALS, MOST_PRESCRIBED = 6, 30
+MOST_LITERALS, MOST_PRESCRIBED, MOST_VARIABLES = 6, 30, 30
 
 
 def _unlikeness(one: str, other: str) -> int:
@@ -82,9 +82,12 @@ def other_number(scope: Scope, node: Node) -> Changes:
         value, suffix = float(digits) if "." in digits else int(digits), node.name[len(digits) :]
         costs = dict.fromkeys((0, 1, -value, value + 2, value - 2), 3.0) | {value + 1: 1.5, value - 1: 1.5}
         yield from ((f"{round(other, 9)}{suffix}", "constant", cost) for other, cost in costs.items() if other != value)
-        names = [name for name in scope.shaped(node, *NUMBERS) if scope.fits(scope.values(node)[name], node.type)]
+        values = scope.values(node) if len(scope.declared) <= MOST_VARIABLES else {}
+        names = [
+            name for name, kind in values.items() if shape_of(kind) in (*NUMBERS, "") and scope.fits(kind, node.type)
+        ]
         yield from ((name, "name", 4 + len(names) / 10) for name in names)
-        if _starts_a_record(scope, node):
+        if values and _starts_a_record(scope, node):
             yield from ((f"{items}[0]", "constant", 2) for items in _indexed(scope, node))
 
 

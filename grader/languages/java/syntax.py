@@ -79,7 +79,12 @@ class Unit:
         return list(walk(self.root))
 
     def find(self, *types: str) -> list[Node]:
-        return [node for node in self.nodes if node.type in types]
+        return [node for node, kind in self._typed_nodes if kind in types]
+
+    @cached_property
+    def _typed_nodes(self) -> list[tuple[Node, str]]:
+        """A node makes a new string each time that it is asked for its type."""
+        return [(node, node.type) for node in self.nodes]
 
 
 def without_comments(source: str) -> str:
