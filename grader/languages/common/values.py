@@ -82,13 +82,15 @@ def other_number(scope: Scope, node: Node) -> Changes:
         value, suffix = float(digits) if "." in digits else int(digits), node.name[len(digits) :]
         costs = dict.fromkeys((0, 1, -value, value + 2, value - 2), 3.0) | {value + 1: 1.5, value - 1: 1.5}
         yield from ((f"{round(other, 9)}{suffix}", "constant", cost) for other, cost in costs.items() if other != value)
-        values = scope.values(node) if len(scope.declared) <= MOST_VARIABLES else {}
-        names = [
-            name for name, kind in values.items() if shape_of(kind) in (*NUMBERS, "") and scope.fits(kind, node.type)
-        ]
-        yield from ((name, "name", 4 + len(names) / 10) for name in names)
-        if values and _starts_a_record(scope, node):
-            yield from ((f"{items}[0]", "constant", 2) for items in _indexed(scope, node))
+
+
+@RULES.on("number")
+def variable_for_number(scope: Scope, node: Node) -> Changes:
+    values = scope.values(node) if len(scope.declared) <= MOST_VARIABLES else {}
+    names = [name for name, kind in values.items() if shape_of(kind) in (*NUMBERS, "") and scope.fits(kind, node.type)]
+    yield from ((name, "name", 4 + len(names) / 10) for name in names)
+    if values and _starts_a_record(scope, node):
+        yield from ((f"{items}[0]", "constant", 1.4) for items in _indexed(scope, node))
 
 
 def _starts_a_record(scope: Scope, node: Node) -> bool:
