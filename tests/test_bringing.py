@@ -66,7 +66,7 @@ def test_okpy_keeps_its_points_setup_and_way_of_comparing_and_lists_the_rest(cap
     assert points(write("w", {"a.py": "def half(n):\n    return n // 2"}) / "a.py") == {"half": (1, 1), "q1": (1.5, 3)}
 
 
-def test_otter_keeps_its_points_messages_and_hidden_tests(capsys):
+def test_otter_keeps_its_points_messages_hidden_tests_and_places(capsys):
     functions = f"""
         from otter.test_files import test_case
         OK_FORMAT = False
@@ -81,7 +81,13 @@ def test_otter_keeps_its_points_messages_and_hidden_tests(capsys):
     """
     spec = {"name": "q2", "points": None, "suites": [{"cases": [{"code": ">>> y\n3", "hidden": False}, {"code": ">>> y > 0\nTrue"}]}]}  # fmt: skip
     write("otter/tests", {"q1.py": functions, "q2.py": f"OK_FORMAT = True\ntest = {spec}"})
-    solved = notebook("otter/hw.ipynb", "import otter, yaml\ngrader = otter.Notebook()", "x = 2.0", "y = 3")
+    solved = notebook(
+        "otter/hw.ipynb",
+        "import otter, yaml\ngrader = otter.Notebook()",
+        "x = 2.0",
+        'grader.check("q1")',
+        "x, y = None, 3",
+    )
     assert "It uses yaml." in new(capsys, solved)
     assert points(solved) == {"q1": (4, 4), "q2": (1, 1)}
     wrong = notebook("w.ipynb", "x = 2", "y = 1")

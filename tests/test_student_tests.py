@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from helpers import codes, need
 from java_helpers import JUNIT4, JUNIT5
+from serving import served, write_served_course
 from suites import passes, write
 
 from grader import AssignmentError, grade
@@ -60,6 +61,13 @@ def test_the_students_own_program_is_ignored():
     assert grade("work", "task/task.yaml").score == grade("work/checks.py", "task/task.yaml").score == 100
 
 
+def test_several_files_of_tests_all_count():
+    task()
+    test = "from sign import sign\ndef test_it():\n    assert sign(N) == N\n"
+    write("work", {"test_a.py": test.replace("N", "0"), "test_b.py": test.replace("N", "-1")})
+    assert grade("work", "task/task.yaml").score == 100
+
+
 SECRET = "import pytest, sign\nsecret = next(c for c in sign.sign.__code__.co_consts if isinstance(c, str))\n"
 
 
@@ -87,6 +95,7 @@ def test_the_source_and_the_docstrings_cannot_be_read():
     assert passes(hand_in(reading)) == [True, False, False]
 
 
+@pytest.mark.slow
 def test_there_is_no_student_copy_or_replay_but_an_autograder(capsys):
     task("faulty: [faulty/*.py]\nmodel_tests: good.py", FILES | {"good.py": GOOD})
     for target, status in {"students": 2, "classroom50": 2, "gradescope": 0}.items():
@@ -99,6 +108,7 @@ def test_there_is_no_student_copy_or_replay_but_an_autograder(capsys):
     ).read_text()
 
 
+@pytest.mark.slow
 def test_mutants_that_do_the_same_as_the_reference_are_no_faults():
     assert len(task("").cases) > 4
     assert hand_in(GOOD).score == 100
@@ -130,3 +140,18 @@ def test_junit_tests_are_graded_on_mutants(jar, imports):
     assert hand_in(tests.replace("CHECKS", good), "Mine.java").score == 100
     report = hand_in(tests.replace("CHECKS", "assertEquals(1, Sign.of(1))"), "Mine.java")
     assert (report.score, codes(report), report.findings[0].line) == (0, ["tests-do-not-load"], 3)
+
+
+@pytest.mark.slow
+def test_the_site_grades_it_and_offers_no_run():
+    task()
+    with served(write_served_course({"assignment": "task/task.yaml"})) as course:
+        visit, texts = course.visit("ana"), {"test_sign.py": GOOD}
+        settings = visit.editor("task")
+        assert settings["sample_input"] is None and MARKER not in repr(settings)
+        assert visit.from_editor("check", texts, "task", own_input="sign(1)").status_code == 400
+        page = visit.hand_in(GOOD, "task").location
+        course.grade()
+        assert (
+            "100" in visit.get(page).text and MARKER not in visit.get(page).text + visit.get("/assignments/task").text
+        )

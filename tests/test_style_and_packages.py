@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from exercises import exercise
 from helpers import grade_text
+from serving import served, write_served_course
 from suites import assignment, write
 
+from grader import GraderError
 from grader.assignment import packages
 from grader.cli import main
 
@@ -66,3 +68,9 @@ def test_a_solution_under_other_names_is_not_given_unless_the_task_names_it():
     }
     assert set(assignment(KEYS, PROJECT | others).stubs.given) == {"money.py", "show.py", "test_shop.py"}
     assert "other.py" in assignment(KEYS + "statement: You may use other.py.", PROJECT | others).stubs.given
+
+
+def test_a_site_with_a_missing_package_does_not_start():
+    course = write_served_course(more="imports: [absent_pkg]")
+    with pytest.raises(GraderError, match="absent_pkg"), served(course):
+        pass

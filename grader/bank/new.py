@@ -1,6 +1,7 @@
 """The files of a new assignment, from a solution and perhaps its tests."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from grader.errors import AssignmentError, UsageError
 from grader.model.runs import Run
 from grader.plugins.drafting import Solution
 from grader.plugins.parts import Kind
+
+SKIP = re.compile(rb"(?m)^\s*@(Disabled|Ignore|unittest\.skip|pytest\.mark\.skip)\b")
 
 
 class NewAssignment(Struct, frozen=True):
@@ -51,6 +54,8 @@ def new_assignment(name: str, kind: Kind[Any], source: Source, tell: Callable[[s
     notes = [*source.notes, *draft.notes, *draft.skipped, *_about_packages(source)]
     if imports := ", ".join([*source.solution.imports, *(Path(jar).name for jar in source.keys.get("classpath", ()))]):
         notes.append(f"It uses {imports}.")
+    if skips := len(SKIP.findall(b"\n".join([*source.files.values(), *source.tests.values()]))):
+        notes.append(f"A test that is marked as skipped is left out. Marks found: {skips}.")
     if source.lost:
         notes.append("\n  ".join(["Not carried over:", *dict.fromkeys(source.lost)]))
     return NewAssignment(files, notes)

@@ -129,6 +129,8 @@ class Chooser:
         if main.problem:
             raise main.problem
         self._check_readable(main)
+        if self._exercise.kind.sealed:  # every file of tests counts
+            return main, [file for file in own if file is not main and file.plain_name == main.plain_name]
         helpers = self._helpers(main, handed_in)
         if later := [file for file in own if self._may_replace(file, main, helpers, handed_in)]:
             raise ambiguous([main, *later])
@@ -228,7 +230,7 @@ class Chooser:
         if 1 < len(candidates) <= 10:
             used = {PurePosixPath(name).name for file in candidates for name in self._helpers(file, handed_in, "")}
             candidates = [file for file in candidates if file.name not in used] or candidates
-        if len({file.data for file in candidates}) > 1:
+        if len({file.data for file in candidates}) > 1 and not self._exercise.kind.sealed:
             raise ambiguous(candidates)
         return candidates[0]
 

@@ -38,7 +38,7 @@ def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:
     if exercise.recording:
         message = _("{file} is a student copy. Grade with the original assignment and its hidden cases.")
         raise UsageError(message.format(file=exercise.file))
-    report = grade_submission(exercise, exercise.reference, require_sandbox=require_sandbox)
+    report = grade_submission(exercise, exercise.answer or exercise.reference, require_sandbox=require_sandbox)
     bonus = sum(criterion.max_score for criterion in report.criteria if criterion.bonus)
     return as_worded(Scale(automatic_max=report.max_score, bonus=bonus), exercise)
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.bank.porting.rendering import Group, Test, indented, quoted
 from grader.errors import UsageError
@@ -65,9 +66,8 @@ class Config(Struct):
 
 
 class Reader:
-    def __init__(self, solution: str, *, is_otter: bool) -> None:
-        """`is_otter` decides for the files that both tools could read."""
-        self._words, self._is_otter = set(re.findall(r"\w+", solution)), is_otter
+    def __init__(self, solution: str) -> None:
+        self._solution, self._words = solution, set(re.findall(r"\w+", solution))
         self.groups: list[Group] = []
         self._lost: list[str] = []
         self._all_or_nothing: dict[str, list[str]] = {"okpy": [], "otter": []}
@@ -89,7 +89,7 @@ class Reader:
                 and node.targets[0].id in {"test", *OTTER_SETTINGS}
             }
             if "test" in settings:
-                self.add_spec(name, settings["test"], is_otter=self._is_otter or "OK_FORMAT" in settings)
+                self.add_spec(name, settings["test"], is_otter="otter" in self._words or "OK_FORMAT" in settings)
             else:
                 self._add_functions(name, tree, settings)
         except (SyntaxError, ValueError):
@@ -167,6 +167,8 @@ class Reader:
             if case.failure_message:
                 body = f"with ported.saying({case.failure_message!r}):\n{indented(body)}"
             tests.append(Test(body, left / written.count(None) if points is None else points, case.hidden is not False))
+        if ".check(" in self._solution:
+            tests = [replace(test, check=name) for test in tests]
         if tests:
             self.groups.append(Group(name, sum(test.weight for test in tests), tuple(tests)))
         if spec.all_or_nothing and len(tests) > 1:

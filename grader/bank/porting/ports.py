@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.assignment.mentions import is_mentioned, is_used
+from grader.assignment.mentions import is_imported, is_mentioned, is_used
 from grader.bank.new import Source
 from grader.bank.porting import gradescope, notebooks, ok
 from grader.bank.porting.carried.ported_cells import cells_of
@@ -166,8 +166,7 @@ def _from_cells_or_examples(
         module = python.solution(reference, brought.name, {"-": "\n".join(imported).encode()}).module
         work = {re.sub(r"\W", "_", module) + ".py": reference.source}
 
-    code_text = code_in(work, python)
-    reader = ok.Reader(code_text, is_otter=bool(re.search(r"\botter\b", code_text)))
+    reader = ok.Reader(code_in(work, python))
     for path, data in work.items():
         reader.add_doctests(python.text(data), config.names(path, "doctest") if config and not notebook else [])
     for path in sorted(texts, key=lambda path: [part.zfill(9) for part in re.split(r"(\d+)", path)]):
@@ -197,8 +196,8 @@ def _from_cells_or_examples(
         rest = without(groups, {test[1:] for test in failing})
         modules = [path.removesuffix(".py").replace("/", ".") for path in work]
         suite, entries = rendered(rest, modules, f"../reference/{brought.name}", checksums)
-        helper = "ported_cells.py" if checksums else "ported.py"
-        helpers = {helper: (CARRIED / helper).read_bytes()}
+        used = (path for path in ("ported.py", "ported_cells.py") if is_imported(path, code_in(suite, python)))
+        helpers = {path: (CARRIED / path).read_bytes() for path in used}
         if re.search(r"\bnose\b", code_in(work | suite, python)):
             helpers |= {
                 "nose/__init__.py": b"from . import tools\n",

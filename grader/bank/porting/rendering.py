@@ -21,6 +21,8 @@ class Test(Struct, frozen=True):
     cell: int | None = None
     """For a notebook's cell, its position among the code cells. Its names are then the notebook's own."""
     name: str = ""
+    check: str = ""
+    """For otter, the question as a notebook's `check` names it."""
 
 
 class Group(Struct, frozen=True):
@@ -66,7 +68,10 @@ def rendered(
     paths = {False: f"test_{stem}.py", True: f"test_{stem}_hidden.py"}
     imports = [f"import {modules[0]} as work", *(f"import {module}" for module in modules[1:])]
     heading = "\n".join(["import pytest", "", "import ported", *imports])
-    if checksums:
+    if any(test.check for group in groups for test in group.tests):
+        start = f'from ported_cells import Notebook\n\nnotebook = Notebook("{modules[0]}")\nimport'
+        heading = heading.replace("import ported\nimport", f"import ported\n{start}")
+    elif checksums:
         numbers = textwrap.fill(repr(list(checksums)), 116, initial_indent="    ", subsequent_indent="    ")
         made = f'notebook = Notebook(\n    "{modules[0]}",\n{numbers},\n)'
         heading = f"import pytest\n\nfrom ported_cells import Notebook\n\n{made}"
@@ -99,11 +104,12 @@ def _class(group: Group, hidden: bool) -> str:
     methods = []
     for test in (test for test in group.tests if test.hidden == hidden):
         share = test.weight / total if total else 1 / len(group.tests)
+        body = f"notebook.run_to_check({test.check!r})\n{test.body}" if test.check else test.body
         marks = [
             f"@pytest.mark.weight({group.points * share:.6g})",
             *[f"@notebook.cell({test.cell})"] * (test.cell is not None),
         ]
-        methods.append(indented("\n".join([*marks, f"def {test.name}(self):", indented(test.body)])))
+        methods.append(indented("\n".join([*marks, f"def {test.name}(self):", indented(body)])))
     return f"class {group.class_name}:\n" + "\n\n".join(methods) if methods else ""
 
 
