@@ -112,7 +112,7 @@ class StudentTests(Kind[Any]):
             return result.faults["tests"]
         if not result.case.call.test:
             return _("All your tests pass.")
-        [test] = trial_of(result.run).tests
+        test = "".join(trial_of(result.run).tests)
         return _("Caught by `{test}`.").format(test=test) if test else _("Caught.")
 
     def exported(self, assignment: PreparedFaults, *, public: bool) -> tuple[dict[str, Any], dict[str, bytes]]:
