@@ -55,15 +55,13 @@ def _check_categories(settings: Settings, assignments: Collection[str]) -> None:
 
 
 def _check_drops(settings: Settings) -> None:
-    too_many = _("`drop_lowest` must be less than the {count} assignments.")
+    """A category may have more drops than scores so far, since it grows during the term."""
     if settings.drop_lowest and settings.categories:
         problem = _("With categories, each one has its own `drop_lowest`. Move this into one of them.")
         raise AssignmentError(problem, "drop_lowest")
     if settings.drop_lowest >= len(settings.assignments):
-        raise AssignmentError(too_many.format(count=len(settings.assignments)), "drop_lowest")
-    for name, category in settings.categories.items():
-        if 0 < (count := sum(entry.category == name for entry in settings.assignments)) <= category.drop_lowest:
-            raise AssignmentError(too_many.format(count=count), "categories", name, "drop_lowest")
+        problem = _("`drop_lowest` must be less than the {count} assignments.")
+        raise AssignmentError(problem.format(count=len(settings.assignments)), "drop_lowest")
 
 
 def _check_columns(name: str, category: Category) -> None:
@@ -73,7 +71,7 @@ def _check_columns(name: str, category: Category) -> None:
             problem = _("`{column}` cannot be told from another heading. Rename it here and in the table.")
             raise AssignmentError(problem.format(column=column), "categories", name, "out_of", column)
         headings.add(tables.letters(column))
-    if category.scores and category.drop_lowest >= len(category.maxima):
+    if category.scores and category.drop_lowest and not isinstance(category.out_of, dict):
         problem = _("`drop_lowest` would leave no score. Name each column of the table with its maximum: {example}")
         example = "out_of: {Quiz 1: 10, Quiz 2: 10, Quiz 3: 20}"
         raise AssignmentError(problem.format(example=example), "categories", name, "drop_lowest")
