@@ -168,6 +168,22 @@ def test_points_with_no_item_are_no_silent_bonus(course):
     assert "4 points have no item" in standing(course, "ana").flags[0]
 
 
+def test_work_that_only_awaits_its_marks_needs_no_attention(course):
+    prof = course.visit("prof")
+    page = prof.get(HOME).text
+    assert 'data-mark="1">3<' in page and "Still to mark: style, tests." in page and "Need you" not in page
+    assert "Still to mark: style, tests." in prof.get("/staff/term").text
+    send(prof, ANA, points="+4")
+    assert 'data-attention="1">1<' in prof.get(HOME).text
+
+
+def test_a_fix_is_offered_as_a_group_in_one_language(search_for_fixes):
+    with served(write_served_course()) as course:
+        course.visit("ana").api("attempts", WRONG)
+        course.grade()
+        assert course.visit("prof").get(ANA).text.count('<option value="fix:') == 1
+
+
 def test_a_groups_mark_is_at_each_finding_says_its_reach_and_can_leave_one_out(course):
     prof = course.visit("prof")
     send(prof, ANA, target="cause:wrong-answer", points="-2", comment="Look", line="7")

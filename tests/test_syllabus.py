@@ -67,6 +67,13 @@ def test_categories_and_letters_in_the_gradebooks_and_on_a_students_page():
     assert "(90 × 40 + 90 × 50) ÷ 90 = <b>90</b>" in page and "dropped" in page and "factorial" not in page
 
 
+def test_a_categorys_only_assignment_so_far_is_not_dropped():
+    with open_term(write_course({"category": "labs"}, **SCHEME)) as term:
+        scored(term, "ana", "2027-03-01 09:00", 80)
+        transcript = term.transcript("ana")
+    assert (transcript.dropped, transcript.total, transcript.letter) == (set(), 80, "B")
+
+
 def test_an_exam_counts_from_a_table_of_scores(capsys):
     categories = {"labs": {"weight": 1}, "exam": {"weight": 3, "scores": "exam.csv", "out_of": 50}}
     write_course({"category": "labs", "due": "2020-03-01"}, categories=categories)
@@ -246,6 +253,7 @@ def test_a_team_shares_its_attempts_on_the_site():
 def test_an_extension_does_not_replace_an_excuse():
     with served(write_served_course(write_teams())) as course:
         prof, path = course.visit("prof"), "/staff/assignments/double/extensions"
+        assert '<option value="team:Red">' in prof.get("/staff/assignments/double/settings").text
         assert prof.post(path, who="ben", due="excused").status_code == 303
         for who in "ben", "team:Red":
             refusal = prof.post(path, who=who, due=hours_from_now(48))

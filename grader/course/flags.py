@@ -8,6 +8,14 @@ from grader.model.sums import Sum, number
 from grader.records.facts import StoredMark
 
 
+def still_to_do(total: Sum) -> str:
+    """Says which marks the score awaits. That is routine, so it is no flag."""
+    if total.unfinished and total.unmarked:
+        message = _("The automatic score is {score}. Still to mark: {items}.")
+        return message.format(score=number(total.automatic), items=", ".join(total.unmarked))
+    return _("The score awaits the marks for causes and fixes, which come with the hints.") if total.unfinished else ""
+
+
 def about_marks(total: Sum, marks: Sequence[StoredMark], newest: int) -> list[str]:
     flags = []
     stale = [stored for stored in marks if stored.predates(newest)]
@@ -24,11 +32,6 @@ def about_marks(total: Sum, marks: Sequence[StoredMark], newest: int) -> list[st
     ):
         message = _("{points} points have no item, so they are a bonus. Give them an item.")
         flags.append(message.format(points=number(bonus)))
-    if total.unfinished and total.unmarked:
-        message = _("The automatic score is {score}. Still to mark: {items}.")
-        flags.append(message.format(score=number(total.automatic), items=", ".join(total.unmarked)))
-    elif total.unfinished:
-        flags.append(_("The score awaits the marks for causes and fixes, which come with the hints."))
     if any(mark.points for mark in total.marks) and (total.override is not None or total.automatic is None):
         flags.append(_("The marks add no points, since they need an automatic score and no override."))
     elif total.earned > total.ceiling:

@@ -136,17 +136,18 @@ def _line(text: str) -> int | None:
     return int(text) if text else None
 
 
-def groups_of(verdict: Verdict | None, cause: str = "") -> dict[str, Mistake | None]:
+def groups_of(verdict: Verdict | None, cause: str = "", *, translated: bool = True) -> dict[str, Mistake | None]:
     """Returns the cause and fix groups that a result is in, each with the mistake, if the student may see where it is.
 
-    `cause` says why there is no verdict.
+    `cause` says why there is no verdict. With `translated`, a fix has a name in each language.
     """
     groups: dict[str, Mistake | None] = {_group(BY_CAUSE + cause): None} if cause else {}
     for mistake in verdict.root_causes if verdict and not verdict.hints_due else ():
         shown = None if mistake.hidden else mistake
         groups.setdefault(_group(BY_CAUSE + mistake.code), shown)
-        for summary in in_every_language(mistake.fix.summary) if mistake.fix and mistake.fix.summary else ():
-            groups.setdefault(_group(BY_FIX + summary), shown)
+        if mistake.fix and mistake.fix.summary:
+            for summary in in_every_language(mistake.fix.summary) if translated else [mistake.fix.summary]:
+                groups.setdefault(_group(BY_FIX + summary), shown)
     return groups
 
 

@@ -19,7 +19,7 @@ def student_row(transcript: Transcript, assignment: str, who: Student | None = N
     row = replace(who, notes=list(who.notes)) if who else row_for(transcript.student, transcript.person)
     row.override_note, row.outdated, row.untimed = standing.override_note, standing.outdated, standing.untimed
     row.not_due = standing.status == "open" and not standing.rules.homework.is_plain
-    row.to_mark = left_to_mark(standing)
+    row.to_mark, row.to_do = left_to_mark(standing), standing.to_do
     if standing.rules.excused:
         row.handed_in, row.attempt = False, standing.displayed.attempt.id if standing.displayed else 0
         row.problem = Problem(EXCUSED, _("This assignment is excused: it does not count in the total."))

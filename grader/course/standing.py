@@ -17,7 +17,7 @@ from grader.course.assessment import (
     awaited_attempt,
     kept_attempt,
 )
-from grader.course.flags import about_attempts, about_marks, about_rivals, about_tampering
+from grader.course.flags import about_attempts, about_marks, about_rivals, about_tampering, still_to_do
 from grader.course.marks import groups_of, misfits, shared_marks
 from grader.intake.times import shown
 from grader.model.sums import Mark, Sum, scaled
@@ -42,6 +42,10 @@ class Standing(Struct, frozen=True, kw_only=True):
     """Each flag names something that the staff should look at."""
     override_note: str
     """Only the staff see this note."""
+
+    @property
+    def to_do(self) -> str:
+        return "" if self.rules.excused else still_to_do(self.sum)
 
     @property
     def untimed(self) -> bool:

@@ -52,6 +52,8 @@ class Student(Struct, kw_only=True):
     not_due: bool = False
     """Nothing was handed in, but there is still time."""
     to_mark: bool = False
+    to_do: str = ""
+    """This says which marks the score awaits. Unlike `notes`, it asks for no attention."""
     roster_id: str = ""
     file: str = ""
     notes: list[str] = []
@@ -120,7 +122,7 @@ class Student(Struct, kw_only=True):
 
     @property
     def note(self) -> str:
-        reasons = [self.problem and self.problem.reason, *self.notes, self.teamwork]
+        reasons = [self.problem and self.problem.reason, *self.notes, self.to_do, self.teamwork]
         if self.untimed:
             reasons.append(_("The download gives no time, so lateness was not checked."))
         if self.earlier_attempts:

@@ -18,8 +18,8 @@ from grader.server.access import STAFF, visitor
 FIELDS = ("target", "item", "points", "level", "comment", "file", "line", "mark", "version", "final")
 
 
-def groups_in(standing: Standing) -> list[str]:
-    return list(groups_of(standing.counted.verdict if standing.counted else None))
+def groups_in(standing: Standing, *, translated: bool = True) -> list[str]:
+    return list(groups_of(standing.counted.verdict if standing.counted else None, translated=translated))
 
 
 def newest_of(standing: Standing) -> int:

@@ -144,7 +144,7 @@ def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> byte
         if views
         else without_verdict(localised(served.exercise.assignment.title), row)
     )
-    groups = dict.fromkeys([*groups_in(standing), *(stored.mark.target for stored in given if stored.for_group)])
+    groups = groups_in(standing, translated=False) + [stored.mark.target for stored in given if stored.for_group]
     items = {item: points_for(item, given) for item in standing.rules.scale.by_hand}
     panel = render(
         "marking.html",

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from grader.course import regrading
 from grader.course.extensions import read_due, refuse_if_excused, whom
 from grader.course.rows import left_to_mark, student_row
+from grader.course.teams import BY_TEAM
 from grader.course.term import Transcript
 from grader.errors import UsageError
 from grader.i18n import _, localised
@@ -123,6 +124,7 @@ def settings(assignment: str) -> str:
         on_offer=on_offer,
         people=term.people,
         sections=sorted(term.directory.sections.values()),
+        teams=sorted({BY_TEAM + team.name for team in term.teams.get(assignment, {}).values()}),
     )
 
 
