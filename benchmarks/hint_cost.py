@@ -79,6 +79,8 @@ WORK = {
     "pandas": Work(with_pandas(WRONG), with_pandas(RIGHT), {"imports": ["pandas"]}),
     "endless": Work(WRONG.replace("for j in range(i):", "j = 0\n        while best != 1:")),
     "blank-lines": Work(WRONG + "\n" * 10_000 + "pass\n"),
+    "blank-lines-inside": Work(WRONG.replace("    best = 3\n", "    best = 3\n" + "\n" * 10_000)),
+    "hangs": Work(WRONG.replace("best = 3", "best = sum(range(10**12))"), keys={"limits": {"seconds": 1}}),
     "1200-lines": Work(WRONG.replace("best = 3", "best = step0(3)") + CHAIN),
     "eight-questions": Work(eight(WRONG), eight(RIGHT), {"cases": None, "questions": QUESTIONS}),
     "pytest": Work(WRONG, keys={"cases": None, "kind": "tests", "module": "work", "tests": ["../test_once.py"]}),

@@ -17,9 +17,11 @@ LOOPS = ("while", "for", "each")
 CALL = re.compile(r"(\w+)\(")
 IDLE = re.compile(
     r"(?:\+ (\w+) - \1|- (\w+) \+ \2|[-+] 0|[*/]+ 1)\b(?! [*/%(\[.])|\bnot not\b|(?:\[ : : - 1 \] ?){2}"
+    r"|>=? [a-z]\w* <=? |<=? [a-z]\w* >=? "
     r"|\bfor (\w+) in range \( (?:0 , )?len \( (\w+) \) \+ 1 \)(?=.* \4 \[ \3 \])"
 )
-"""Code that undoes itself, or a loop that may only get by because it ends before its last turn. Tokens are spaced."""
+"""Code that undoes itself, a chain of comparisons that turns round, or a loop whose last turn would be out of range.
+It is matched with a space between tokens."""
 MOST_TRIED = 4
 
 

@@ -12,12 +12,15 @@ from grader.explain.effort import Effort
 from grader.explain.patches import Original
 from grader.explain.variants import Variants
 from grader.model.project import Submission
-from grader.model.runs import Budget, Run
+from grader.model.runs import Budget, Run, Stop
 from grader.model.schema import Assignment
 from grader.model.values import size_of
 from grader.model.verdicts import Case
 from grader.plugins.parts import Kind
 
+OVERDRAFT = 0.2
+"""How far past its budget a search may go, to finish checking a candidate."""
+FIRST_RUN = 4
 GENEROUS_STEPS = 50_000
 STEP_FACTOR, STEP_FLOOR = 10, 300
 DEPTH_FACTOR, DEPTH_FLOOR = 3, 30
@@ -37,6 +40,8 @@ class Test(Struct, frozen=True, eq=False):
     size: tuple[int, int]
     allowed_steps: int
     """The steps that a real grading allows for the case."""
+    killed: Run | None = None
+    """The student's own run, if its process had to be ended. That is too slow to repeat."""
 
 
 class TestRun(Struct, frozen=True):
@@ -50,6 +55,7 @@ class CandidateRunner:
     ) -> None:
         """`failed` are the student's own runs."""
         self._kind, self._assignment, self._variants, self.effort = kind, assignment, variants, effort
+        self._seconds = variants.language.search_seconds / 3
         self.candidates = variants.language.candidates
         self._loaded, self._variant = ("", ""), variants.original
         self._prepared: set[tuple[str, str]] = set()
@@ -68,9 +74,8 @@ class CandidateRunner:
         steps = STEP_FLOOR + STEP_FACTOR * max(run.steps for run in needed) + size**2
         depth = DEPTH_FLOOR + DEPTH_FACTOR * max(run.depth for run in needed) + size
         budget = Budget(min(steps, whole.steps), min(depth, whole.depth))
-        return Test(
-            case, expected, budget, (expected.steps, size_of([call.args, size], numbers_count=True)), whole.steps
-        )
+        order = expected.steps, size_of([call.args, size], numbers_count=True)
+        return Test(case, expected, budget, order, whole.steps, student if student and _was_killed(student) else None)
 
     def with_more_steps(self, test: Test) -> Test:
         """The test with a larger budget, for a promising candidate whose method may be slower than the reference's."""
@@ -87,19 +92,21 @@ class CandidateRunner:
             variants.prepare([_variant(variants.original, *it) for it in group], test.case.call)
 
     def run(self, file: Original, source: str, test: Test, *, coverage: bool = False) -> TestRun:
-        coverage |= not self._loaded[0]  # by this a test runner knows that a search begins
-        call = replace(test.case.call, coverage=True) if coverage else test.case.call
-        variants, starts = self._variants, self._variants.starts
+        if self.effort.left < -OVERDRAFT:
+            return TestRun(False, Run(Stop("skipped")))
+        variants, starts, seconds = self._variants, self._variants.starts, self._seconds
+        if not self._loaded[0]:
+            # The first run may have to import something. By its coverage, a test runner knows that a search begins.
+            coverage, seconds = True, FIRST_RUN * seconds
         if self._loaded != (file.path, source):
             self._loaded, self._variant = (file.path, source), _variant(variants.original, file, source)
             self.effort.charge_compiling(file.size)
-        # The runs with coverage come first in a process, and may have to import something.
-        seconds = None if coverage else variants.language.search_seconds / 3
+        call = replace(test.case.call, coverage=True) if coverage else test.case.call
         run = variants.run(self._variant, call, test.budget, seconds=seconds)
         self.effort.charge_starts(variants.starts - starts)
         self.effort.charge(1, self._runs)
         self.effort.charge(max(run.steps, 0) * (3 if coverage else 1), limits.STEPS)
-        self.effort.charge(bool(run.stop and run.stop.reason in ("time", "memory", "crash")), limits.KILLED_RUNS)
+        self.effort.charge(_was_killed(run), limits.KILLED_RUNS)
         # A recursion that runs out of steps may only be slow. It passes here, and the final grading decides.
         branches = run.stop and run.stop.reason == "steps" and not run.stop.line
         if branches and test.allowed_steps > STEP_FACTOR * test.budget.steps:
@@ -109,6 +116,10 @@ class CandidateRunner:
 
     def passes(self, file: Original, source: str, tests: Sequence[Test]) -> bool:
         return all(self.run(file, source, test).passed for test in tests)
+
+
+def _was_killed(run: Run) -> bool:
+    return bool(run.stop and run.stop.reason in ("time", "memory", "crash"))
 
 
 def _variant(work: Submission, file: Original, source: str) -> Submission:

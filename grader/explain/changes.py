@@ -10,6 +10,7 @@ from grader.i18n import LANGUAGES, N_, _, speaking
 from grader.model.values import clipped
 
 TOKEN = re.compile(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|\w+|[<>=!+\-*/%&|]+|\S""")
+LONG = 200
 SHORT, MOST_NAMED = 60, 3
 WORD = re.compile(r"\w+")
 SUMMARIES = MOVED, INDENTED, REMOVED, ADDED, REPLACED = (
@@ -26,7 +27,8 @@ def hunks(before: list[str], after: list[str]) -> list[tuple[str, int, int, int,
     # difflib takes quadratic time over equal lines, and an edit leaves nearly all of them as they were.
     start = len(commonprefix([before, after]))
     end = len(commonprefix([before[start:][::-1], after[start:][::-1]]))
-    matcher = SequenceMatcher(None, before[start : len(before) - end], after[start : len(after) - end], autojunk=False)
+    old, new = before[start : len(before) - end], after[start : len(after) - end]
+    matcher = SequenceMatcher(None, old, new, autojunk=len(new) > LONG)  # that passes over much repeated lines
     found = (opcode for opcode in matcher.get_opcodes() if opcode[0] != "equal")
     return [(tag, a + start, b + start, c + start, d + start) for tag, a, b, c, d in found]
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 from math import inf
 
 from msgspec import Struct
 
+from grader.explain.changes import hunks
 from grader.i18n import _
 from grader.model.cells import line_name
 from grader.model.project import FILE_LINES, Listing, source_lines
@@ -41,11 +41,13 @@ class Comparison:
         old, new = ([line.strip() for line in lines] for lines in texts)
         self._own_lines: dict[int, int] = {}
         """For each line of the fixed file that the student's has too, changed or not."""
-        for _tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-            if end - start == new_end - new_start:
-                self._own_lines |= {new_start + step + 1: start + step + 1 for step in range(end - start)}
+        own, other = 0, 0
+        for _tag, start, end, new_start, new_end in [*hunks(old, new), ("", len(old), len(old), len(new), len(new))]:
+            stop = end if end - start == new_end - new_start else start
+            self._own_lines |= {other + step + 1: own + step + 1 for step in range(stop - own)}
+            own, other = end, new_end
         self._kept = set(self._own_lines.values())
-        changes = [each for each in SequenceMatcher(None, *texts, autojunk=False).get_opcodes() if each[0] != "equal"]
+        changes = hunks(*texts)
         self._own_change = self._reaches([range(*change[1:3]) for change in changes], starts[0])
         self._fixed_change = self._reaches([range(*change[3:5]) for change in changes], starts[1])
 

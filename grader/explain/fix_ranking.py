@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader.explain.alignment import Function
 from grader.explain.candidates import Test, TestRun
-from grader.explain.changes import added_tokens
+from grader.explain.changes import added_tokens, changed_lines
 from grader.explain.patches import Original, Patch
 from grader.model.edits import Edit, Repair
 from grader.model.runs import Run
@@ -95,7 +95,12 @@ def size_penalty(file: Original, repair: Repair) -> float:
         return len(repair.edits) - 1
     added = added_tokens(file.source, repair.source)
     calls_more = any(f"{name}(" not in file.source for name, after in pairwise(added) if after == "(")
-    return len(repair.edits) - 1 + min(3, len(added) / 3) + calls_more / 2
+    # An answer that the code gives elsewhere already is more likely under a wrong test than missing.
+    answers = (edit.text.strip().rpartition("\n")[2].strip() for edit in repair.edits if edit.start == edit.end)
+    repeats = any(answer.startswith("return ") and f" {answer}\n" in file.source for answer in answers)
+    moves = any(edit.kind in ("move", "indent") for edit in repair.edits) and len(repair.edits) == 1
+    further_lines = 0 if moves else max(changed_lines(file.source, repair.source) - len(repair.edits) - 1, 0)
+    return len(repair.edits) - 1 + min(3, len(added) / 3) + calls_more / 2 + repeats + further_lines
 
 
 def suspicion(runs: Sequence[TestRun]) -> dict[int, float]:

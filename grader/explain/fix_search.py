@@ -20,6 +20,7 @@ from grader.explain.advice import Adviser
 from grader.explain.alignment import Function
 from grader.explain.candidates import CandidateRunner, Test, TestRun
 from grader.explain.changes import changed_lines
+from grader.explain.effort import STEPS
 from grader.explain.fix_ranking import Evaluation, Found, best_first, file_handicaps, outcome, progress, size_penalty
 from grader.explain.learning import MOST_LINES
 from grader.explain.patches import Original, Patch, applied, unchanged, without
@@ -31,6 +32,7 @@ QUICK_TESTS = 6
 """A candidate is first run on this many failing cases and this many passing ones."""
 QUICK_STEPS = 100_000
 """A case that may take a candidate more steps than this waits until the others pass."""
+CHEAP_STEPS = 1_000
 LOWEST_COST = 1
 """No edit costs less. A patch waits in the queue with this cost, and its edits are listed only when its turn comes."""
 LEARNT = -1
@@ -130,7 +132,12 @@ class FixSearch:
         heapq.heappush(self._queue, (priority, next(self._order), item))
 
     def _quick_runs(self, patch: Patch) -> dict[Test, TestRun]:
-        return {test: self._runner.run(patch.file, patch.source, test, coverage=True) for test in self._quick_tests}
+        def run(test: Test) -> TestRun:
+            if test.killed and not patch.edits:
+                return TestRun(False, test.killed)
+            return self._runner.run(patch.file, patch.source, test, coverage=True)
+
+        return {test: run(test) for test in self._quick_tests}
 
     def _expand(self, patch: Patch, handicap: float) -> None:
         """Runs a patch on the quick tests, and queues the functions whose edits could be added to it."""
@@ -253,9 +260,9 @@ class FixSearch:
         """Small ones first, since a counterexample joins the quick tests. The held-out ones take time to make."""
         yield from (test for test in self._other_tests if test.budget.steps <= QUICK_STEPS)
         costly = [test for test in self._other_tests if test.budget.steps > QUICK_STEPS]
-        # The final grading runs the costly cases anyway.
+        # Those that the budget cannot afford are left to the final grading.
         for test in sorted([*self._goal.held_out(), *costly], key=attrgetter("size")):
-            if self._effort.left > -FURTHER:
+            if test.expected.steps < max(self._effort.left * STEPS / 4, CHEAP_STEPS):
                 yield test
 
     def _found(self, candidate: Candidate) -> Found:

@@ -43,7 +43,6 @@ class Variants:
         if variant != self._loaded:
             self._loaded = variant
             self._session = self.language.reload(self._session, variant, self._assignment)
-        is_warm = self._session.has_process
-        self.starts += not is_warm
-        with self._session.hurried(seconds) if seconds and is_warm else nullcontext():
+        self.starts += not self._session.has_process
+        with self._session.hurried(seconds) if seconds else nullcontext():
             return self._session.run(call, budget, traced=traced)

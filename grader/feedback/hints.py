@@ -71,7 +71,7 @@ def changed_rows(listing: Listing, fix: Fix) -> list[tuple[str, str]]:
     from difflib import SequenceMatcher
 
     old, new, rows = source_lines(listing.files[fix.file or listing.main]), source_lines(fix.source), []
-    for group in SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(1):
+    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(1):
         for tag, start, end, new_start, new_end in group:
             rows += [(" " if tag == "equal" else "-", line) for line in old[start:end]]
             rows += [("+", line) for line in new[new_start:new_end] if tag != "equal"]
