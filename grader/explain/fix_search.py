@@ -41,7 +41,7 @@ MOST_LEARNT = 0.15
 """How many of those are tried, as a share of the language's candidates."""
 FURTHER = 0.035
 """After a fix is found, this much of the budget may go to a better one, for each point of its rank."""
-PATIENCE, PATIENCE_IN_A_CLASS = 0.7, 0.5
+PATIENCE, PATIENCE_IN_A_CLASS = 0.7, 0.6
 """The search gives up once it has spent this much without passing more cases than before. Where many correct
 solutions were of no help, general edits seldom are."""
 BORROWED = 2
