@@ -2,8 +2,8 @@
 
     python benchmarks/term.py [--rounds 3] [--distinct] [--keep DIR] [SIZE ...]
 
-The term has ten assignments in two categories, an exam, two sections, every rule of the course file, bonus questions,
-teams, marks, a regrade, a moved deadline, a late joiner, a student who leaves, and an assignment that has not opened.
+The term has ten assignments in two categories, an exam, quizzes, two sections, every rule of the course file, bonus
+questions, teams, marks, a regrade, a moved deadline, a late joiner, a student who leaves, and an unopened assignment.
 The check is a second calculation, in fractions, that shares no code with the grader.
 Students with the same mistake hand in the same file, which is graded once, unless --distinct is given.
 """
@@ -35,7 +35,9 @@ START = datetime(2021, 10, 30, 3, 59, tzinfo=timezone.utc)
 """Times are minutes after this. The term crosses the end of daylight saving."""
 DAY, GRACE_DAYS, LATE_DAYS, STYLE = 24 * 60, 2, 3, 20
 GRACE_MINUTES, BONUS, TEAM, EXAM = 5, 10, 3, 60
-CATEGORIES = {"labs": (30, 1), "projects": (45, 0), "exam": (25, 0)}
+QUIZZES = {"Quiz 1": 10, "Quiz 2": 10, "Quiz 3": 25}
+TABLES = {"exam": EXAM, "quizzes": QUIZZES}
+CATEGORIES = {"labs": (30, 1), "projects": (35, 0), "exam": (25, 0), "quizzes": (10, 1)}
 """The weight of each, and how many scores it drops."""
 LETTERS = {"A": 90, "B+": 82.5, "B": 75, "C": 60, "D": 40, "F": 0}
 ASSIGNMENT = """\
@@ -81,7 +83,9 @@ def local(minutes: int, form: str = "%Y-%m-%d %H:%M") -> str:
     return (START + timedelta(minutes=minutes)).astimezone(ZONE).strftime(form)
 
 
-def expected_row(student: str, section: str, labs: list[Lab], exam: int | None) -> list[Fraction | str]:
+def expected_row(
+    student: str, section: str, labs: list[Lab], exam: int | None, quizzes: list[int | str]
+) -> list[Fraction | str]:
     """The student's scores, categories, total and letter, from the rules as the manual states them."""
     granted = {lab: [lab.extensions[who] for who in (student, section) if who in lab.extensions] for lab in labs}
     due = {lab: max([lab.due, *filter(None, granted[lab])]) for lab in labs}
@@ -104,6 +108,10 @@ def expected_row(student: str, section: str, labs: list[Lab], exam: int | None) 
             grace -= spent
             scores[lab] = max(Fraction(0), min(points + lab.marks.get(student, 0), most + bonus) - penalty)
     means = {} if exam is None else {"exam": Fraction(100 * exam, EXAM)}
+    cells = zip(quizzes, QUIZZES.values(), strict=False)
+    if taken := [Fraction(100 * points, most) for points, most in cells if isinstance(points, int)]:
+        highest = sorted(taken)[CATEGORIES["quizzes"][1] :] or taken
+        means["quizzes"] = sum(highest) / len(highest)
     for name, (_weight, drops) in CATEGORIES.items():
         if own := [lab for lab in scores if lab.category == name]:
             means[name] = max(
@@ -138,8 +146,8 @@ def write_course(roster: dict[str, str], labs: list[Lab]) -> None:
         f"grace_minutes: {GRACE_MINUTES}\nletters: {LETTERS}\ncategories:",
     ]
     for name, (weight, drops) in CATEGORIES.items():
-        source = f"scores: exam.csv, out_of: {EXAM}" if name == "exam" else f"drop_lowest: {drops}"
-        lines.append(f"  {name}: {{weight: {weight}, {source}}}")
+        table = f", scores: {name}.csv, out_of: {TABLES[name]}" if name in TABLES else ""
+        lines.append(f"  {name}: {{weight: {weight}, drop_lowest: {drops}{table}}}")
     lines.append("assignments:")
     for lab in labs:
         by_hand = f"by_hand: {{style: {lab.style}}}\n" if lab.style else ""
@@ -179,6 +187,9 @@ def play(size: int, assignments: int = 10, distinct: bool = False) -> int:
         lab.teams = {student: number // TEAM for number, student in enumerate(roster) if dice.random() < 0.9}
     exam = {student: dice.randint(20, EXAM) for student in roster}
     write_table("exam.csv", [("student", "score"), *exam.items()])
+    draw = random.Random(-size - 1).choice
+    quizzes = {student: [draw([*range(most + 1), "", "excused"]) for most in QUIZZES.values()] for student in roster}
+    write_table("quizzes.csv", [("student", *QUIZZES), *((student, *row) for student, row in quizzes.items())])
     for student in roster:
         skill, leaves = dice.uniform(1, 12), dice.randint(3, 80)
         for lab in labs[:leaves]:
@@ -229,7 +240,8 @@ def play(size: int, assignments: int = 10, distinct: bool = False) -> int:
         _headings, *book = csv.reader(stream)
     assert [row[0] for row in book] == list(roster)
     for student, *cells in book:
-        for cell, expected in zip(cells, expected_row(student, roster[student], labs, exam.get(student)), strict=True):
+        row = expected_row(student, roster[student], labs, exam.get(student), quizzes.get(student, []))
+        for cell, expected in zip(cells, row, strict=True):
             agrees = (
                 cell == expected if isinstance(expected, str) else abs(Fraction(cell) - expected) <= Fraction(1, 200)
             )
