@@ -217,7 +217,7 @@ def test_a_package_can_be_imported_only_if_allowed():
     assert grade_text(work, exercise(reference, "imports: [numpy]\n" + case)).passed
     assert "numpy" in grade_text(work, exercise(reference, case)).findings[0].message
     assert not grade_text(f"import yaml\n{reference} if yaml else 0", exercise(reference, case)).passed
-    with pytest.raises(UsageError, match="not installed"):
+    with pytest.raises(AssignmentError, match="not installed here: `absent`"):
         grade_text("import absent", exercise(reference, "imports: [absent]\n" + case))
 
 
