@@ -221,6 +221,13 @@ class Scope:
         return Counter(node.name for node in self.node.find("name") if not _is_written(node))
 
     @cached_property
+    def pasted(self) -> set[Node]:
+        """The statements that stand, word for word, in two branches. One may be a copy that was never adapted."""
+        found = [node for node in self.find("expression", "return") if node.parent.parent.kind == "if"]
+        counts = Counter(map(self.file.text, found))
+        return {node for node in found if counts[self.file.text(node)] == 2}
+
+    @cached_property
     def unread(self) -> set[str]:
         return self.bound.keys() - self.reads.keys() - set(OWN_OBJECT)
 

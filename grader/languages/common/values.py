@@ -42,7 +42,12 @@ def other_variable(scope: Scope, node: Node) -> Changes:
         )
         # Variables that play like parts are read about equally often.
         evens_out = 0 < scope.reads[other.name] <= scope.reads[node.name] - 2 and node.is_read
-        yield other.name, "name", 2 + unlike + node.is_stored + len(others) / (10 if evens_out else 6) - evens_out / 4
+        likeliest = 1 if node.is_read and node.statement in scope.pasted else 2
+        yield (
+            other.name,
+            "name",
+            likeliest + unlike + node.is_stored + len(others) / (10 if evens_out else 6) - evens_out / 4,
+        )
 
 
 @RULES.on(*STATEMENTS)

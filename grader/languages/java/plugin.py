@@ -37,9 +37,9 @@ class Java(Language):
         r"|(?P<keyword>\b(?:boolean|break|case|catch|char|class|continue|do|double|else|false|final|for|if|import|int"
         r"|long|new|null|package|private|public|return|static|switch|this|throw|true|try|void|while)\b)"
     )
-    candidates = 250  # each must be compiled
+    candidates = 220  # each must be compiled
     cheap_bytes = 2000
-    starts, search_seconds = 8, 1.5
+    starts, search_seconds = 7, 1.5
     notation = Notation(
         "true",
         "false",
