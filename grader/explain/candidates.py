@@ -97,7 +97,7 @@ class CandidateRunner:
         variants, starts, seconds = self._variants, self._variants.starts, self._seconds
         if not self._loaded[0]:
             # The first run may have to import something. By its coverage, a test runner knows that a search begins.
-            coverage, seconds = True, FIRST_RUN * seconds
+            coverage, seconds = True, seconds * (1 if test.killed else FIRST_RUN)
         if self._loaded != (file.path, source):
             self._loaded, self._variant = (file.path, source), _variant(variants.original, file, source)
             self.effort.charge_compiling(file.size)
