@@ -23,6 +23,8 @@ IDLE = re.compile(
 """Code that undoes itself, a chain of comparisons that turns round, or a loop whose last turn would be out of range.
 It is matched with a space between tokens."""
 MOST_TRIED = 4
+SMALL = 8
+"""More tokens than this may do what a loop did."""
 
 
 class Adviser:
@@ -74,7 +76,9 @@ class Adviser:
         loops = [index for index, row in enumerate(new.rows) if row.kind in LOOPS]
         own = {function.definition.name for function in self._functions(file.source)}
         calls_less = len(own.intersection(new.definition.calls)) < len(own.intersection(old.definition.calls))
-        if calls_less or (calls_more and len(loops) < sum(row.kind in LOOPS for row in old.rows)):
+        if calls_less or (is_copied and unread and (added > SMALL or unread.intersection(old.definition.parameters))):
+            return True
+        if (calls_more or added > SMALL) and len(loops) < sum(row.kind in LOOPS for row in old.rows):
             return True
         ran = {row.text for row in old.rows if not self._ran or file.offset + row.line in self._ran}
         tried = [index for index in loops if new.rows[index].text in ran][:MOST_TRIED]
@@ -129,7 +133,8 @@ def _overlaid(repair: Repair, old: Function, new: Function) -> Iterator[tuple[in
 
 def _unread(function: Function) -> set[str]:
     counts = Counter(WORD.findall(_code(function)))
-    return {name for name in function.definition.variables if counts[name] == 1}
+    outline = function.definition
+    return {name for name in function.variables if counts[name] == (name not in outline.parameters)}
 
 
 def _size(function: Function) -> int:

@@ -100,7 +100,9 @@ def size_penalty(file: Original, repair: Repair) -> float:
     repeats = any(answer.startswith("return ") and f" {answer}\n" in file.source for answer in answers)
     moves = any(edit.kind in ("move", "indent") for edit in repair.edits) and len(repair.edits) == 1
     further_lines = 0 if moves else max(changed_lines(file.source, repair.source) - len(repair.edits) - 1, 0)
-    return len(repair.edits) - 1 + min(3, len(added) / 3) + calls_more / 2 + repeats + further_lines
+    is_test = any(edit.kind == "condition" for edit in repair.edits)
+    drops_a_test = is_test and len(added_tokens(repair.source, file.source)) > 2
+    return len(repair.edits) - 1 + min(3, len(added) / 3) + calls_more / 2 + repeats + further_lines + drops_a_test
 
 
 def suspicion(runs: Sequence[TestRun]) -> dict[int, float]:

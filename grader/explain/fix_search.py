@@ -38,7 +38,7 @@ LOWEST_COST = 1
 LEARNT = -1
 """The priority of differences from correct solutions."""
 MOST_LEARNT = 0.15
-"""How many of those are tried, as a share of the language's candidates."""
+"""How many of those are tried, as a share of the language's candidates. Outside a class, half as many are."""
 FURTHER = 0.035
 """After a fix is found, this much of the budget may go to a better one, for each point of its rank."""
 PATIENCE, PATIENCE_IN_A_CLASS = 0.7, 0.6
@@ -107,13 +107,15 @@ class FixSearch:
         self._adviser = Adviser(self._runner, self._proposals.functions, self._quick_tests, ran)
         for file, handicap in file_handicaps(files, list(self._unchanged.values()), blamed):
             self._push(LEARNT + 4 * handicap, partial(self._expand, unchanged(file), handicap))
-        while found := self._next_few():
-            yield from best_first(found)
-
-    def _next_few(self) -> list[Found]:
-        """The next repair, and any others that turn up while a better one is still possible."""
         found: list[Found] = []
+        while found := best_first(self._with_better(found)):
+            yield found.pop(0)
+
+    def _with_better(self, found: list[Found]) -> list[Found]:
+        """Searches on until there is a repair, and then for as long as a better one is likely."""
         best, floor, self._most_edits = inf, 0.0, MOST_EDITS
+        if found:
+            best, floor = found[0].rank, max(0, self._effort.left - FURTHER * found[0].rank)
         while self._queue and self._queue[0][0] < best and self._effort.left > max(floor, self._give_up_at):
             item = heapq.heappop(self._queue)[2]
             if not isinstance(item, Candidate):
@@ -160,6 +162,7 @@ class FixSearch:
         suspects = [it for it in self._proposals.functions(evaluation.patch.source) if evaluation.has_run(it)]
         suspects = sorted(suspects, key=evaluation.function_penalty)[:MOST_LINES]
         most = int(MOST_LEARNT * self._runner.candidates / (len(suspects) or 1))
+        most = most if self._proposals.teacher.knows_a_class else most // 2 + 1
         for function in suspects:
             for place, edits in enumerate(self._proposals.teacher.choices(function)[:most]):
                 cost = sum(edit.cost + evaluation.penalty(edit) / 2 for edit in edits) / len(edits) ** 0.5
