@@ -1,5 +1,9 @@
 """A turtle's drawing, a plot and a table are compared by their content, and shown."""
 
+import json
+import re
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,8 +12,10 @@ from helpers import ROOT, bundled, codes, edited, grade_text, need
 
 from grader import AssignmentError, Submission
 from grader.assignment.exercise import Exercise
+from grader.bank.checker import Checker
 from grader.bank.handout.files import write
 from grader.bank.handout.students import student_copy
+from grader.cli import main
 from grader.grading.hints import explain
 from grader.grading.redaction import redact
 
@@ -141,6 +147,25 @@ def test_the_replay_draws_stroke_by_stroke(page):
         ("plt.plot(sizes); plt.title('T')", "plt.plot(sizes); plt.show(); plt.title('T')", "title is missing"),
         ("plt.pie(sizes, labels=names)", "plt.pie(sizes, labels=['<i>', 'b'])", "value 1"),
         ("plt.imshow([sizes, sizes])", "plt.imshow([sizes, [3, 4]]); plt.colorbar()", "value 4"),
+        ("plt.plot(list('abcdefghijkl'), range(12))", "pd.Series(range(12), list('abcdefghijkl')).plot()", ""),
+        (
+            "plt.plot([1, 2], sizes)",
+            "from mpl_toolkits import mplot3d\nplt.plot([1, 2], sizes); plt.xticks([1, 2], names)",
+            "",
+        ),
+        (
+            "plt.plot(sizes); plt.savefig('a.png'); plt.cla(); plt.plot([1])",
+            "plt.plot([1]); plt.figure(); plt.plot(sizes)",
+            "",
+        ),
+        ("plt.boxplot(sizes)", "pd.DataFrame({'a': sizes}).boxplot(patch_artist=True)", ""),
+        ("plt.boxplot(sizes)", "plt.boxplot([3, 6])", "box plot, value 2"),
+        (
+            "plt.plot(pd.date_range('2020-01-01', periods=2), sizes)",
+            "pd.Series([3, 4], pd.date_range('2020-01-01', periods=2)).plot()",
+            "('2020-01-02', 5)",
+        ),
+        ("pd.DataFrame([sizes]).plot.bar(stacked=True)", "pd.DataFrame([sizes]).plot.bar()", "should be stacked"),
         ("plt.semilogy(sizes)", "plt.plot(sizes)", "`log`"),
         ("plt.hist(sizes, bins=2)", "plt.figure()", "No figure"),
     ],
@@ -148,6 +173,40 @@ def test_the_replay_draws_stroke_by_stroke(page):
 def test_figures_are_compared_by_their_content(libraries, reference, work, fault):
     keys = "kind: program\nimports: [pandas, matplotlib]\ncompare: [figure]\ncases: [{}]"
     assert "<i>" not in require_verdict(exercise_for(PLOTTING + reference, keys), PLOTTING + work, fault)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["guessing-game", "koch", "rainfall"])
+def test_an_autograder_gives_full_marks_and_shows_no_hidden_case(libraries, name):
+    assert main(["bank", "export", name, "--for", "gradescope", "--out", "source"]) == 0
+    right = (ROOT / f"reference/{name}.py").read_text()
+    wrong = right.replace("count = 0", "count = 1").replace("(120)", "(100)").replace("sum()", "max()")
+    results = []
+    for source in (right, wrong):
+        write({name.replace("-", "_") + ".py": source.encode()}, folder := Path(f"work{len(results)}"))
+        command = [sys.executable, "-m", "grader.bank.handout.hosted", "source", folder, "gradescope"]
+        results.append(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+    assert json.loads(results[0])["score"] == 100 > json.loads(results[1])["score"]
+    assert not re.search(r"Suwon|\(751|guess: 36", results[1])
+
+
+def test_the_bundled_bank_is_sound_and_makes_a_course_without_pandas(monkeypatch):
+    monkeypatch.setattr("grader.assignment.packages._is_installed", lambda name: name != "pandas")
+    log = Checker(ROOT / "assignments/rainfall.yaml").basics()
+    assert not log.status and "`pandas`" in log.skipped[0]
+    assert main(["course", "new", "--roster", str(ROOT / "examples/class/roster.csv"), "--timezone", "UTC"]) == 0
+    assert "koch" in Path("course.yaml").read_text() and "rainfall" not in Path("course.yaml").read_text()
+
+
+def test_a_table_is_shown_by_its_cells_in_the_replay_and_by_its_size_in_an_error(libraries):
+    exercise, source = (
+        bundled("rainfall").only("totals"),
+        edited(RAINFALL, 'by_city.sort_values("mm"', 'by_city.sort_values("m"'),
+    )
+    report = explain(exercise, Submission("work.py", source.encode()), grade_text(source, exercise))
+    assert "`by_city` was `<DataFrame " in report.findings[0].message
+    rows = [row for snapshot in report.example.stepped.snapshots for row in snapshot.rows.values()]
+    assert ("index", "city", "month", "mm") in [row.labels for row in rows]
 
 
 def test_a_figure_needs_matplotlib_among_the_imports():

@@ -239,12 +239,12 @@ class Exercise:
         """The reference's run of each case."""
         if waiting := [case for case in self.cases if case.name not in self._runs]:
             with self.located():
-                self._require_packages()
+                self.require_packages()
                 runs = self._answers.runs(self.kind, self.questions, waiting)
             self._runs.update(zip((case.name for case in waiting), runs, strict=True))
         return tuple(self._runs[case.name] for case in self.cases)
 
-    def _require_packages(self) -> None:
+    def require_packages(self) -> None:
         """On their own computer, a student can do without a package that only the solution uses."""
         imports: Sequence[str] = self.assignment.imports
         if self.recording:

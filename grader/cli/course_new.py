@@ -57,4 +57,17 @@ def _assignments(names: list[str], bank: Path | None) -> list[str]:
     for name in names:
         if name not in known and not Path(name).is_file():
             raise AssignmentError(not_one_of("assignment", name, known))
-    return [known.get(name, name) for name in dict.fromkeys(names or own or known)]
+    chosen = names or own or [id_ for id_, file in catalogue().items() if _has_its_packages(file)]
+    return [known.get(name, name) for name in dict.fromkeys(chosen)]
+
+
+def _has_its_packages(file: Path) -> bool:
+    """A course is not given a bundled exercise that it did not ask for and could not grade."""
+    from grader.assignment.exercise import Exercise
+    from grader.assignment.packages import MissingPackage
+
+    try:
+        Exercise(file).require_packages()
+    except MissingPackage:
+        return False
+    return True

@@ -34,13 +34,18 @@ class Drawing(Struct, frozen=True):
 
 
 class Series(Struct, frozen=True):
-    """One set of data in a plot: `Series("bar", x=("a", "b"), y=(3, 5))`. An image has a row after a row in `y`."""
+    """One set of data in a plot: `Series("bar", x=("a", "b"), y=(3, 5))`.
 
-    kind: Literal["line", "scatter", "bar", "barh", "pie", "area", "image"]
+    An image has one row after another in `y`, and a box its five numbers from the lowest.
+    """
+
+    kind: Literal["line", "scatter", "bar", "barh", "pie", "area", "image", "box"]
     x: tuple[Datum, ...]
     y: tuple[Datum, ...]
     label: str = ""
     """What the legend calls it."""
+    places: tuple[Datum, ...] = ()
+    """Where `x` has the names of ticks: the numbers behind them."""
 
 
 class Plot(Struct, frozen=True):
@@ -51,3 +56,5 @@ class Plot(Struct, frozen=True):
     """The heading is the title of a whole figure of several plots."""
     legend: tuple[str, ...] = ()
     scales: tuple[str, str] = ("linear", "linear")
+    stacked: bool = False
+    """Whether some bars stand on others."""

@@ -95,10 +95,19 @@ def _on_axes(plot: Plot, series: Sequence[Series]) -> Iterator[Markup]:
             else:
                 path = "".join(f"M{across.place(0) or LEFT} {y + shift:.1f}H{x}" for x, y in points)
             yield _path(path, colour, width, "butt")
+        elif kind == "box":
+            yield from _boxes(points if stride == 1 else [], colour, round(across.step / 2))
         elif kind == "line" and len(points) > 1:
             yield _path("M" + "L".join(f"{x} {y}" for x, y in points), colour, 2)
         else:
             yield _path("".join(f"M{x} {y}h0" for x, y in points), colour, 3 if kind == "area" else 5)
+
+
+def _boxes(points: Sequence[tuple[float, float]], colour: str, width: float) -> Iterator[Markup]:
+    for start in range(0, len(points) - 4, 5):
+        (x, low), (_x, first), (_x, middle), (_x, third), (_x, high) = points[start : start + 5]
+        yield _path(f"M{x} {low}V{high}", colour, 1.5) + _path(f"M{x} {first}V{third}", colour, width, "butt")
+        yield _path(f"M{x - width / 2} {middle}h{width}", "currentColor", 2, "butt")
 
 
 def _legend(plot: Plot, series: Sequence[Series]) -> Iterator[Markup]:

@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from grader import N_, Plot, Series, _, show_value
 
 TOLERANCE = 1e-6
 KINDS = {
     "line": N_("line"), "scatter": N_("scatter plot"), "bar": N_("bars"), "barh": N_("horizontal bars"),
-    "pie": N_("pie"), "area": N_("area"), "image": N_("image"),
+    "pie": N_("pie"), "area": N_("area"), "image": N_("image"), "box": N_("box plot"),
 }  # fmt: skip
 LABELS = {"title": N_("The title"), "heading": N_("The figure's title"), "x": N_("The x label"), "y": N_("The y label")}
 
@@ -37,6 +39,7 @@ def _first_fault(wanted: Sequence[T], got: Sequence[T], fault: Callable[[T, T], 
 
 
 def _plot_fault(wanted: Plot, got: Plot, tolerance: float) -> str:
+    got = got if wanted.legend else _with_points_together(got)
     kinds = [sorted(series.kind for series in plot.series) for plot in (wanted, got)]
     if kinds[0] != kinds[1]:
         names = [", ".join(_counted(kind, each.count(kind)) for kind in dict.fromkeys(each)) for each in kinds]
@@ -45,6 +48,8 @@ def _plot_fault(wanted: Plot, got: Plot, tolerance: float) -> str:
         own = [[series for series in plot.series if series.kind == kind] for plot in (wanted, got)]
         if fault := _first_fault(own[0], own[1], lambda one, other: _data_fault(one, other, tolerance))[1]:
             return fault
+    if wanted.stacked != got.stacked:
+        return _("The bars should be stacked.") if wanted.stacked else _("The bars should not be stacked.")
     for name, text in wanted.labels.items():
         if name not in got.labels:
             return _("{label} is missing. It should be `{wanted}`.").format(label=_(LABELS[name]), wanted=text)
@@ -56,6 +61,14 @@ def _plot_fault(wanted: Plot, got: Plot, tolerance: float) -> str:
             message = _("The scale of the {axis} axis should be `{wanted}`, not `{got}`.")
             return message.format(axis=axis, wanted=scale, got=other[:40])
     return _legend_fault(wanted, got, tolerance)
+
+
+def _with_points_together(plot: Plot) -> Plot:
+    scattered = [series for series in plot.series if series.kind == "scatter"]
+    if len(scattered) < 2:
+        return plot
+    x, y = (tuple(value for series in scattered for value in getattr(series, axis)) for axis in "xy")
+    return replace(plot, series=(*(each for each in plot.series if each.kind != "scatter"), Series("scatter", x, y)))
 
 
 def _counted(kind: str, count: int) -> str:
@@ -78,6 +91,9 @@ def _legend_fault(wanted: Plot, got: Plot, tolerance: float) -> str:
 
 
 def _data_fault(wanted: Series, got: Series, tolerance: float) -> str:
+    # The student may have named the ticks of an axis that has numbers in the reference.
+    if got.places and not wanted.places and not _data_fault(wanted, replace(got, x=got.places, places=()), tolerance):
+        return ""
     one, other = (list(zip(series.x, series.y, strict=False)) for series in (wanted, got))
     if wanted.kind == "pie" and not any(wanted.x):
         other = [("", share) for _name, share in other]
@@ -112,7 +128,8 @@ def _first_unlike(wanted: Sequence[tuple[Any, Any]], got: Sequence[tuple[Any, An
 def _is_near(one: Any, other: Any, tolerance: float) -> bool:
     if isinstance(one, float | int) and isinstance(other, float | int):
         return math.isclose(one, other, rel_tol=tolerance, abs_tol=tolerance if tolerance > TOLERANCE else 1e-12)
-    return bool(one == other)
+    is_unnamed = isinstance(one, str) and isinstance(other, str) and "…" in (one[:1], other[:1])  # it has no tick
+    return is_unnamed or one == other
 
 
 def _shown(point: tuple[Any, Any]) -> str:

@@ -35,8 +35,6 @@ def library_folders(allowed: Iterable[str]) -> list[str]:
 
 def located(names: Iterable[str]) -> dict[str, str]:
     specs = {name: find_spec(name) for name in names if name not in sys.stdlib_module_names and name != "grader"}
-    return {
-        name: str(Path(spec.origin).parent) if spec.submodule_search_locations else spec.origin
-        for name, spec in specs.items()
-        if spec and spec.origin
-    }
+    # A namespace package, such as mpl_toolkits, has a folder but no origin.
+    places = {name: [*(spec.submodule_search_locations or ()), spec.origin] for name, spec in specs.items() if spec}
+    return {name: found[0] for name, found in places.items() if found[0]}

@@ -7,11 +7,12 @@ from functools import cache, wraps
 from importlib import import_module
 from typing import Any
 
-from grader.languages.python.harness.plots import described
+from grader.languages.python.harness.plots import BOXES, described
 
 _open: list[Any] = []
 """The figures of this call that may still change."""
 _finished: list[dict[str, Any]] = []
+_saved: set[Any] = set()
 _is_wanted = False
 
 
@@ -25,6 +26,7 @@ def begin(is_wanted: bool) -> None:
     if pyplot := sys.modules.get("matplotlib.pyplot") if _open else None:
         pyplot.close("all")
     _open.clear()
+    _saved.clear()
     _finished.clear()
     _is_wanted = is_wanted
 
@@ -43,6 +45,9 @@ def _install() -> None:
     figure.add_subplot = _preceded(figure.add_subplot, _note)
     figure.subplots = _preceded(figure.subplots, _note)
     figure.clear = _preceded(figure.clear, _finish)
+    figure.savefig = _preceded(figure.savefig, _saved.add)
+    pyplot.Axes.clear = _preceded(pyplot.Axes.clear, _finish_if_saved)
+    pyplot.Axes.bxp = _noting_boxes(pyplot.Axes.bxp)
     vars(pyplot).update(show=lambda *args, block=True, **options: _show(pyplot, block))
 
 
@@ -53,6 +58,24 @@ def _preceded(method: Callable[..., Any], first: Callable[[Any], None]) -> Calla
         return method(figure, *args, **options)
 
     return stand_in
+
+
+def _noting_boxes(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Every box plot is drawn by this method, and afterwards is only lines."""
+
+    @wraps(method)
+    def stand_in(axes: Any, bxpstats: Any, *args: Any, **options: Any) -> Any:
+        parts = method(axes, bxpstats, *args, **options)
+        vars(axes).setdefault(BOXES, []).append((bxpstats, parts))
+        return parts
+
+    return stand_in
+
+
+def _finish_if_saved(axes: Any) -> None:
+    """Code may save a figure, and clear its axes for the next."""
+    if axes.figure in _saved and axes in axes.figure.axes:
+        _finish(axes.figure)
 
 
 def _note(figure: Any) -> None:
@@ -67,6 +90,7 @@ def _show(pyplot: Any, block: bool | None) -> None:
 
 
 def _finish(figure: Any) -> None:
+    _saved.discard(figure)
     if _is_wanted and figure in _open:
         with suppress(Exception):  # data that matplotlib could not have drawn either
             _finished.extend(described(figure))

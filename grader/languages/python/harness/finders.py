@@ -15,7 +15,12 @@ class PackageFinder:
         path = self._paths.get(name)
         if not path:
             return None
-        return spec_from_file_location(name, os.path.join(path, "__init__.py") if os.path.isdir(path) else path)
+        file = os.path.join(path, "__init__.py") if os.path.isdir(path) else path
+        if os.path.exists(file):
+            return spec_from_file_location(name, file)
+        namespace = ModuleSpec(name, None, is_package=True)
+        namespace.submodule_search_locations = [path]
+        return namespace
 
 
 class LibraryFinder:

@@ -7,7 +7,7 @@ from itertools import islice
 from types import ModuleType
 from typing import Any
 
-from grader.languages.python.harness.libraries import Line, shown_parts, size_of_table
+from grader.languages.python.harness.libraries import Line, shown_parts, summary
 from grader.languages.python.harness.lines import offsets
 from grader.model.wire import as_record
 
@@ -113,7 +113,7 @@ def _text(value: Any, levels: int = 2) -> str:
             return repr(start) if len(start) <= TEXT else repr(start[:TEXT]) + "…"
     if kind is tuple and levels:
         return f"({', '.join(_text(item, levels - 1) for item in value[:VALUES])}{',' * (len(value) == 1)})"[:TEXT]
-    return f"<{type_name(kind)}{size_of_table(value)}>"
+    return f"<{type_name(kind)}{summary(value)}>"
 
 
 def data_in(names: Any) -> list[tuple[str, Any]]:

@@ -29,7 +29,10 @@ def _is(value: Any, module: str, *names: str) -> bool:
     return module in sys.modules and any(type(value) is getattr(sys.modules[module], name, None) for name in names)
 
 
-def size_of_table(value: Any) -> str:
+def summary(value: Any) -> str:
+    """What follows the name of its type: the size of a table, or the value of one of numpy's numbers."""
+    if _is(value, "numpy", "int64", "int32", "float32", "bool_"):
+        return f" {value}"
     is_table = _is(value, "pandas", "DataFrame", "Series") or _is(value, "numpy", "ndarray")
     return " " + "×".join(map(str, value.shape)) if is_table else ""
 

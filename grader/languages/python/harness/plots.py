@@ -6,6 +6,9 @@ from importlib import import_module
 from typing import Any
 
 MOST_PIXELS = 100_000
+MIDNIGHT, HALF_A_SECOND, LATEST_DAY = " 00:00:00", 0.5 / 86_400, 300_000
+BOXES = "@grade_boxes"
+"""Under this name, figures.py notes on a pair of axes what each call of `bxp` got and gave."""
 Found = tuple[Any, str, list[Any], list[Any]]
 """An artist, its kind of plot, and its x and y."""
 
@@ -17,7 +20,7 @@ matplotlib: Any = None
 def described(figure: Any) -> list[dict[str, Any]]:
     global numpy, matplotlib
     numpy, matplotlib = import_module("numpy"), import_module("matplotlib")
-    found = [(axes, _series(axes)) for axes in figure.axes if axes.get_label() != "<colorbar>"]
+    found = [(axes, _series(axes)) for axes in figure.axes if axes.get_label() != "<colorbar>" and axes.name != "3d"]
     found = [(axes, series) for axes, series in found if series]
     heading = figure._suptitle.get_text() if figure._suptitle else ""
     plots = []
@@ -33,6 +36,7 @@ def described(figure: Any) -> list[dict[str, Any]]:
                 "series": series,
                 "labels": {name: " ".join(text.split()) for name, text in labels.items() if text.strip()},
                 "legend": _legend(axes),
+                "stacked": any(bar.get_x() if _lies(bars) else bar.get_y() for bars in _bar_sets(axes) for bar in bars),
                 "scales": (axes.get_xscale(), axes.get_yscale()),
             }
         )
@@ -49,7 +53,10 @@ def _legend(axes: Any) -> list[str]:
 
 
 def _series(axes: Any) -> list[dict[str, Any]]:
-    found = [each for each in (*_lines(axes), *_bars(axes), *_collections(axes), *_others(axes)) if each[3]]
+    boxes = getattr(axes, BOXES, ())
+    in_boxes = {id(artist) for _numbers, parts in boxes for artists in parts.values() for artist in artists}
+    found = [*_lines(axes), *_bars(axes), *_collections(axes), *_others(axes), *_boxes(axes, boxes)]
+    found = [each for each in found if id(each[0]) not in in_boxes and any(y is not None for y in each[3])]
     legend = _legend(axes)
     labels = [label if (label := str(each[0].get_label()).strip()) in legend else "" for each in found]
     if not any(labels) and len(legend) == len(found) and found and found[0][1] != "pie":  # legend(["a", "b"])
@@ -65,11 +72,12 @@ def _series(axes: Any) -> list[dict[str, Any]]:
         if kind in ("bar", "barh", "scatter", "area"):
             points.sort(key=lambda point: [math.inf if part is None else round(part, 6) for part in point])
         x, y = map(list, zip(*points, strict=True))
-        if kind not in ("pie", "image"):
-            x = _named(x, ticks["y" if kind == "barh" else "x"])
+        places, axis = x, "y" if kind == "barh" else "x"
+        if kind not in ("pie", "image", "box"):
+            x = _dates(x, getattr(axes, f"{axis}axis")) or _named(x, ticks[axis])
         if kind in ("line", "scatter") and axes.yaxis.units is not None:
             y = _named(y, ticks["y"])
-        series.append({"kind": kind, "label": label, "x": x, "y": y})
+        series.append({"kind": kind, "label": label, "x": x, "y": y, "places": () if x == places else places})
     return series
 
 
@@ -87,17 +95,29 @@ def _periods(values: Any) -> list[Any]:
     return [period.start_time for period in values] if is_periods else []
 
 
+def _bar_sets(axes: Any) -> list[Any]:
+    return [bars for bars in axes.containers if isinstance(bars, matplotlib.container.BarContainer) and bars]
+
+
+def _lies(bars: Any) -> bool:
+    return bool(bars.orientation == "horizontal")
+
+
 def _bars(axes: Any) -> Iterator[Found]:
     """Each bar's middle and its length."""
-    for bars in axes.containers:
-        if isinstance(bars, matplotlib.container.BarContainer):
-            boxes = [bar.get_bbox() for bar in bars]
-            holder = bars if not str(bars.get_label()).startswith("_") or not bars else bars[0]  # as `hist` labels them
-            if bars.orientation == "horizontal":
-                places, sizes = [box.y0 + box.height / 2 for box in boxes], [box.width for box in boxes]
-            else:
-                places, sizes = [box.x0 + box.width / 2 for box in boxes], [box.height for box in boxes]
-            yield holder, "barh" if bars.orientation == "horizontal" else "bar", _numbers(places), _numbers(sizes)
+    for bars in _bar_sets(axes):
+        holder = bars[0] if str(bars.get_label()).startswith("_") else bars  # `hist` labels its first bar
+        if _lies(bars):
+            places, sizes = [bar.get_y() + bar.get_height() / 2 for bar in bars], [bar.get_width() for bar in bars]
+        else:
+            places, sizes = [bar.get_x() + bar.get_width() / 2 for bar in bars], [bar.get_height() for bar in bars]
+        yield holder, "barh" if _lies(bars) else "bar", _numbers(places), _numbers(sizes)
+
+
+def _boxes(axes: Any, calls: Any) -> Iterator[Found]:
+    boxes = [box for numbers, parts in calls if parts["medians"][:1] and parts["medians"][0].axes for box in numbers]
+    values = [box[name] for box in boxes for name in ("whislo", "q1", "med", "q3", "whishi")]
+    yield axes, "box", [number // 5 + 1 for number in range(len(values))], _numbers(values)
 
 
 def _collections(axes: Any) -> Iterator[Found]:
@@ -140,28 +160,37 @@ def _named_ticks(axis: Any) -> dict[float, str]:
     if type(formatter).__name__ not in ("StrCategoryFormatter", "FixedFormatter", "FuncFormatter"):
         return {}
     places = list(axis.get_majorticklocs())
-    names = dict(zip(places, formatter.format_ticks(places), strict=True))
-    is_counted = all(later - place == 1 for place, later in zip(places, places[1:], strict=False))
-    return names if is_counted and any(names.values()) else {}
+    return {place: name for place, name in zip(places, formatter.format_ticks(places), strict=True) if name}
 
 
 def _named(places: list[Any], ticks: dict[float, str]) -> list[Any]:
     """Each place as its tick's name, if all have one. A name that is a number counts as that number."""
     if not ticks or None in places:
         return places
-    first, names = min(ticks), [ticks[place] for place in sorted(ticks)]
+    first, names = min(ticks), [_as_datum(ticks[place]) for place in sorted(ticks)]
+    if abs(max(ticks) - first + 1 - len(ticks)) > 1e-6:  # of a long line's categories, pandas names only some
+        is_thinned = places == list(range(len(places))) and all(type(name) is str for name in names)
+        return [ticks.get(place, f"…{place:g}") for place in places] if is_thinned else places
     nearest = [round(place - first) for place in places]
     offsets = {round(place - first - index, 6) for place, index in zip(places, nearest, strict=True)}
     if len(offsets) * 2 > len(places) > 2 * len(names) or not all(0 <= index < len(names) for index in nearest):
         return places
-    return [_as_datum(names[index]) for index in nearest]
+    return [names[index] for index in nearest]
+
+
+def _dates(places: list[Any], axis: Any) -> list[str]:
+    converter = type(axis.get_converter() if hasattr(axis, "get_converter") else axis.converter).__name__
+    if ("Date" in converter or "Period" in converter) and None not in places and max(map(abs, places)) < LATEST_DAY:
+        moments = matplotlib.dates.num2date([place + HALF_A_SECOND for place in places])
+        return [f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(MIDNIGHT) for moment in moments]
+    return []
 
 
 def _as_datum(name: str) -> float | str:
     try:
         return float(name) if abs(float(name)) <= 1e300 else name
     except ValueError:
-        return name.strip()
+        return name.strip().removesuffix(MIDNIGHT)
 
 
 def _numbers(values: Any) -> list[float | None]:

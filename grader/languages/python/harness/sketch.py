@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
-from grader.languages.python.harness.libraries import is_from_library, size_of_table
+from grader.languages.python.harness.libraries import is_from_library, summary
 from grader.model.objects import arguments
 from grader.model.wire import as_record
 
@@ -32,7 +32,7 @@ class _Short(reprlib.Repr):
         return self.object(value, level)
 
     def object(self, value: Any, level: int) -> str:
-        return f"<{type(value).__name__}{size_of_table(value)}>"
+        return f"<{type(value).__name__}{summary(value)}>"
 
 
 class _Detailed(_Short):
