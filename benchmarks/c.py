@@ -10,8 +10,6 @@ for each exercise, in a seeded sample. The peers are installed as for peers.py. 
 """
 
 import argparse
-import csv
-import json
 import os
 import random
 import shutil
@@ -32,6 +30,7 @@ from peers import GRADE, WORKERS
 from grader import Report, Submission
 from grader.assignment.catalogue import open_exercise
 from grader.grading.grade import score_submission
+from grader.grading.hints import with_hints
 
 PLAIN_SECONDS = 0.5
 CHECKS = """import check50, check50.c
@@ -155,22 +154,26 @@ def batch(task: Task, workers: int) -> None:
 
 
 def fixes(options: argparse.Namespace) -> None:
-    totals = Counter[str]()
+    """Each wrong program is explained as in a batch, with the work of those classmates who have full marks."""
+    counts, seconds = Counter[str](), []
     for task in tasks(options):
-        write_class(task, options.size)
-        batch(task, options.workers)
-        with (task.folder / "out/grades.csv").open(encoding="utf-8-sig") as stream:
-            rows = [row for row in csv.DictReader(stream) if row["score"] != row["max_score"]]
-        counts = Counter[str]()
-        for row in rows:
-            findings = json.loads((task.folder / "out/results" / f"{row['student']}.json").read_text())["findings"]
-            group = "do not compile" if findings[0]["code"] == "syntax-error" else "wrong"
+        exercise = open_exercise(str(task.folder / "task.yaml"))
+        work = [Submission("work.c", (folder / "work.c").read_bytes()) for folder in write_class(task, options.size)]
+        scored = [(submission, score_submission(exercise, submission)) for submission in work]
+        classmates = [submission for submission, report in scored if report.passed]
+        for submission, report in [pair for pair in scored if not pair[1].passed][: options.wrong]:
+            group = "that do not compile" if report.findings[0].code == "syntax-error" else "that compile"
+            start = time.perf_counter()
+            cause = with_hints(exercise, submission, report, classmates).findings[0]
+            seconds.append(time.perf_counter() - start)
             counts[group] += 1
-            counts[f"{group}, fixed"] += any(finding.get("fix") for finding in findings)
-        print(task.name, dict(counts), flush=True)
-        totals += counts
-    print(f"{totals['wrong, fixed']} of {totals['wrong']} wrong programs that compile get a verified fix")
-    print(f"{totals['do not compile, fixed']} of {totals['do not compile']} that do not compile get one")
+            counts[f"fixed {group}"] += bool(cause.fix)
+            print(task.name, cause.code, cause.fix.summary if cause.fix else "no fix", flush=True)
+            if options.verbose and not cause.fix:
+                print(cause.message, report.source, sep="\n")
+    for group in ("that compile", "that do not compile"):
+        print(f"{counts[f'fixed {group}']} of {counts[group]} wrong programs {group} get a verified fix")
+    print(f"A median of {statistics.median(seconds):.1f} s each")
 
 
 def medians(jobs: list[Callable[[], object]], rounds: int) -> list[float]:
@@ -224,6 +227,8 @@ def main() -> None:
     parser.add_argument("lab")
     parser.add_argument("--exercises", default="ex*", help="a pattern; `speed` takes the first")
     parser.add_argument("--size", type=int, default=40)
+    parser.add_argument("--wrong", type=int, default=5, help="how many of each class get a search for a fix")
+    parser.add_argument("--verbose", action="store_true", help="print each program that gets no fix")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--crashes-only", action="store_true", help="grade only programs whose plain build crashes")
     parser.add_argument("--terminal", action="store_true", help="without `piped`, so that prompts are forgiven")
