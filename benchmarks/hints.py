@@ -1,6 +1,6 @@
 """How often the hint is right, and what it costs. docs/hints.md has the method.
 
-python benchmarks/hints.py bank | algorithms | first-course | misconceptions
+python benchmarks/hints.py bank | algorithms | first-course | second-term | misconceptions
 python benchmarks/hints.py refactory FOLDER | introclass FOLDER | humaneval FILE
 """
 
@@ -31,6 +31,7 @@ from grader.grading.hints import with_hints
 from grader.model.project import Submission
 
 MISTAKE = re.compile("«(.*?)¦(.*?)(?:¦(.*?))?»", re.DOTALL)
+MISTAKES = Path(__file__).parent / "mistakes"
 CLASSMATES = 50
 exercise_of = cache(open_exercise)
 
@@ -78,7 +79,7 @@ def differing(wrong: str, right: str) -> set[int]:
 
 
 def planted(name: str, folder: Path) -> Iterator[Sample]:
-    entries = yaml.safe_load((Path(__file__).parent / "mistakes" / f"{name}.yaml").read_text("utf-8"))
+    entries = yaml.safe_load((MISTAKES / f"{name}.yaml").read_text("utf-8"))
     for number, entry in enumerate(entries):
         keys = entry.get("task", {}) | ({"forbid": entry["forbid"]} if "forbid" in entry else {})
         assignment = entry.get("assignment") or written(
@@ -174,9 +175,8 @@ def measure(sample: Sample, counts: Counter[str], verbose: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "set", choices=["bank", "algorithms", "first-course", "misconceptions", "refactory", "introclass", "humaneval"]
-    )
+    own = sorted(file.stem for file in MISTAKES.glob("*.yaml"))
+    parser.add_argument("set", choices=[*own, "refactory", "introclass", "humaneval"])
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--half", choices=["tuning", "held-out"], help="the even or the odd programs")
     parser.add_argument("--sample", type=int, help="a seeded sample of this many")
