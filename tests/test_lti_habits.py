@@ -1,6 +1,7 @@
 """What Canvas and Moodle do in ways of their own, as the stand-in LMS copies it."""
 
 import socket
+from datetime import datetime
 
 import pytest
 import requests
@@ -51,8 +52,22 @@ def test_moodles_assistants_are_told_by_the_score_that_it_refuses_them(both):
     both.lands_on(PROF)
     both.later(), both.later()
     assert students(both) == ["Ana Example", "Ben Example", "New Student"]
-    assert both.later() == {"7": None} and both.lms.paths.count(f"{MOODLE}/items/1/scores") == 2
+    assert both.later() == {"7": None} and [score["userId"] for score in both.lms.scores] == ["7"]
     assert students(both) == ["Ana Example", "Ben Example", "New Student"]
+
+
+def test_a_student_whom_moodle_refused_once_is_listed_again_and_keeps_their_grade(both):
+    both.lms.services = MOODLE
+    both.lms.people["7"] = {"name": "New Student"}
+    both.lms.interruptions[f"{MOODLE}/items/1/scores"] = lambda: ("", 400)
+    both.lands_on(PROF)
+    both.later(), both.later()
+    assert "New Student" not in students(both)
+    both.lms.interruptions.clear()
+    both.lms.grades["1", "7"], both.lms.stamps["1", "7"] = 55, datetime(2020, 3, 1).timestamp()
+    both.post("/lti/refresh")
+    both.rosters.work()
+    assert "New Student" in students(both) and both.lms.grades["1", "7"] == 55
 
 
 def test_a_student_who_teaches_another_course_still_gets_scores(both):

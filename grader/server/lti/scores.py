@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.grade import Grade
-from sqlalchemy import Connection, Row, Select, exists, select
+from sqlalchemy import Connection, Row, Select, Table, exists, select
 
 from grader.course.standing import Standing
 from grader.course.term import Term, Transcript
@@ -75,16 +75,15 @@ def cell_of_total(transcript: Transcript, term: Term) -> Cell | None:
     return Cell(total, 100, comment=letter_for(total, term.course.settings.letters) or "")
 
 
-def learners_in_activities(*columns: Any) -> Select[Any]:
-    """Selects a row for each student of a connected course in each of its activities."""
+def learners_in_activities(*columns: Any, members: Table = lti_learners) -> Select[Any]:
+    """Selects a row for each student, or other of the `members`, of a connected course in each of its activities."""
     return (
         select(*columns)
         .select_from(lti_links)
         .join(lti_contexts, (lti_contexts.c.id == lti_links.c.context) & lti_contexts.c.connected)
-        .join(lti_learners, lti_learners.c.context == lti_contexts.c.id)
+        .join(members, members.c.context == lti_contexts.c.id)
         .join(
-            lti_accounts,
-            (lti_accounts.c.platform == lti_contexts.c.platform) & (lti_accounts.c.sub == lti_learners.c.sub),
+            lti_accounts, (lti_accounts.c.platform == lti_contexts.c.platform) & (lti_accounts.c.sub == members.c.sub)
         )
     )
 

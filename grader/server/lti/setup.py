@@ -35,7 +35,7 @@ class Rosters:
     def __init__(self, tool: Tool) -> None:
         self._tool = tool
         self._term: Term | None = None
-        self._asked: set[tuple[str, str]] = set()
+        self._asked: set[tuple[str, str, float]] = set()
         self._looked_at: float | None = None
 
     def work(self) -> None:
