@@ -15,6 +15,7 @@ from grader.course.assessment import UNKNOWN_TIME
 from grader.course.changes import saved_scores, score_changes
 from grader.course.filing import Filing
 from grader.disk import safe_name
+from grader.feedback.making import ungraded
 from grader.feedback.page import draw
 from grader.feedback.record import Feedback
 from grader.feedback.text import command_line
@@ -45,6 +46,10 @@ class Publication:
 
     def __init__(self, filing: Filing, exercise: Exercise, folder: Folder, uploads: Uploads) -> None:
         self._filing, self._folder, self._uploads, self._now = filing, folder, uploads, times.now()
+        homework = filing.term.course.assignments[filing.assignment]
+        opens = None if homework.is_open(self._now) else homework.opens
+        self._opens = times.shown(opens, filing.term.course.zone) if opens else ""
+        """Until this time, nothing that is meant for students or their LMS tells of the assignment."""
         transcripts = filing.term.enrolled(now=self._now)
         self.standings = {transcript.student: transcript.standings[filing.assignment] for transcript in transcripts}
         self._withheld = {key for key, standing in self.standings.items() if not standing.rules.hidden_shown}
@@ -61,7 +66,7 @@ class Publication:
         if self.scores != self._folder.state.scores:
             self._folder.withdraw_gradebooks()
         for_upload = {}
-        if self.standings.keys() - self._withheld:
+        if self.standings.keys() - self._withheld and not self._opens:
             in_canvas = (row.platform == "canvas" or (row.person and row.person.canvas_id) for row in for_lms.students)
             if uploads.canvas or any(in_canvas):
                 column = uploads.canvas or localised(book.exercise.assignment.title)
@@ -95,7 +100,7 @@ class Publication:
                 folder.write(history.FILE, history.history_csv(changes))
         with folder.whole(DASHBOARD) as stream:
             write_dashboard(book, stream)
-        if any(row.platform == "moodle" for row in self._for_lms.students):
+        if not self._opens and any(row.platform == "moodle" for row in self._for_lms.students):
             with folder.whole(moodle.FEEDBACK_ZIP) as stream:
                 self.warnings += moodle.write_feedback_zip(self._for_lms, self._uploads.worksheet, folder.path, stream)
             self.to_upload.append(moodle.FEEDBACK_ZIP)
@@ -110,7 +115,11 @@ class Publication:
                 return as_worded_now(views(name), book.exercise)
             return without_verdict(title, of, self._files(db, of) if name == "detail" else None)
 
-        page = draw(view(own, "public_page" if row.key in self._withheld else "page"), own.sum)
+        if self._opens:
+            closed = _("This activity is not open yet. Come back at {time}.").format(time=self._opens)
+            page = draw(ungraded(self._filing.term.course.settings.title, closed))
+        else:
+            page = draw(view(own, "public_page" if row.key in self._withheld else "page"), own.sum)
         self._folder.write(book.page(row), page.encode(errors="replace"))
         top, panel = navigation(row, f"../{DASHBOARD}"), self._written(db, row)
         page = draw(view(row, "detail"), row.sum, whose=whose(row), top=top, panel=panel)
@@ -152,10 +161,11 @@ class Publication:
 
     def _about_the_class(self) -> Iterator[str]:
         term = self._filing.term
-        homework = term.course.assignments[self._filing.assignment]
-        if homework.opens and not homework.is_open(self._now):
-            warning = _("{id} opens only at {time}. Give students nothing from this folder before then.")
-            yield warning.format(id=homework.id, time=times.shown(homework.opens, term.course.zone))
+        if self._opens:
+            warning = _(
+                "{id} opens only at {time}. Until then, there is no feedback for students and nothing to upload."
+            )
+            yield warning.format(id=self._filing.assignment, time=self._opens)
         if self._withheld:
             warning = _(
                 "Hidden results are withheld from {count} students, and their grades are in no file for uploading."

@@ -7,6 +7,7 @@ from grader.course.standing import Standing
 from grader.course.term import Transcript
 from grader.feedback.text import visible
 from grader.i18n import _
+from grader.intake import times
 from grader.intake.tables import csv_bytes, spreadsheet_safe
 from grader.model.sums import number, scaled
 from grader.publish import canvas
@@ -73,13 +74,13 @@ def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
 
 
 def canvas_csv(transcripts: Sequence[Transcript], left_out: Collection[str] = ()) -> tuple[bytes, list[str]]:
-    """Returns the file and warnings. An assignment has a column once it was graded and its hidden results are shown."""
+    """Returns the file and warnings. An open assignment has a column once it is graded and shows hidden results."""
     columns: dict[str, tuple[str, float]] = {}
     warnings = []
     for id_, standing in transcripts[0].standings.items():
         entry, scale = standing.rules.homework.entry, standing.rules.scale
         title = entry.canvas or scale.title
-        if not scale.max_score:
+        if not (scale.max_score and standing.rules.homework.is_open(times.now())):
             continue
         if not any(each.standings[id_].rules.hidden_shown for each in transcripts):
             warnings.append(_("The file for Canvas leaves out {id}, whose hidden results are withheld.").format(id=id_))
