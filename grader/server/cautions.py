@@ -8,7 +8,7 @@ from grader.course.standing import Standing
 from grader.course.term import Transcript
 from grader.i18n import _, localised
 from grader.intake import times
-from grader.model.results import Verdict
+from grader.model.results import QuestionScore, Verdict
 from grader.model.runs import CODES, LOAD_FAILURES
 from grader.model.sums import number
 from grader.records.facts import GRADED, Attempt
@@ -35,7 +35,8 @@ def late_cost(now: datetime, before: Transcript, assignment: str, checked: Verdi
     if standing.counted and rules.homework.entry.keep == "last":
         sentences.append(_("It replaces your earlier attempt, even if its score is lower."))
     # Hidden cases may go better than the public ones, so the grace days are those that the best result would use.
-    best = _supposing(now, before, assignment, Verdict(1, 1))
+    bonus = QuestionScore("", rules.scale.bonus, rules.scale.bonus, bonus=True)
+    best = _supposing(now, before, assignment, Verdict(1 + bonus.score, 1, questions=(bonus,)))
     for id_, other in best.standings.items():
         if id_ != assignment and other.grace_used < (was := before.standings[id_]).grace_used:
             message = _("It takes grace days from {title}, whose score falls from {old} to {new}.")
@@ -111,7 +112,8 @@ def _meant_for(served: ServedAssignment, work: Work, checked: Verdict | None) ->
 
 def _supposing(now: datetime, before: Transcript, assignment: str, verdict: Verdict) -> Transcript:
     most = before.standings[assignment].rules.scale.automatic_max
-    verdict = replace(verdict, score=round(verdict.score * most / verdict.max_score, 2), max_score=most)
+    score = (verdict.score - verdict.bonus) * most / verdict.max_score + verdict.bonus
+    verdict = replace(verdict, score=round(score, 2), max_score=most)
     attempt = Attempt(id=NEWEST, student=before.student, assignment=assignment, time=now, filed=now, state=GRADED)
     supposed = [replace(attempt, verdict=verdict, public=verdict)]
     return site().term.transcript(before.student, as_student=True, now=now, supposed=supposed, of=offered())
