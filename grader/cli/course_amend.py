@@ -39,10 +39,11 @@ def run(options: Namespace) -> int:
         for id_ in (id_ for numbers in options.attempts for id_ in numbers):
             if not (attempt := attempts.get(db, id_)):
                 raise UsageError(_("There is no attempt #{id}, so nothing was changed.").format(id=id_))
-            if time:
-                attempts.set_time(db, id_, time, by=user())
-            else:
-                attempts.set_void(db, id_, options.void, by=user())
+            for copy in attempts.copies_of(db, attempt, term.team(attempt.student, attempt.assignment).members):
+                if time:
+                    attempts.set_time(db, copy, time, by=user())
+                else:
+                    attempts.set_void(db, copy, options.void, by=user())
             amended.append(attempt)
     for attempt in amended:
         say(f"#{attempt.id} {attempt.assignment} {attempt.student}")

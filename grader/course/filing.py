@@ -44,7 +44,7 @@ class Filing:
                 attempt, submission = self._attempt(db, recorded, chooser, download)
                 contents.append((student.key, attempts.content_of(attempt, submission)))
                 for owner in self._owners(student):
-                    own = replace(attempt, student=owner)
+                    own = self._as_work_of(owner, attempt)
                     added.append(attempts.file_download(db, own, submission, by=by, filed_before=True))
                     if not (added[-1] or attempt.time or attempt.upload):
                         undated.append((owner, recorded))
@@ -52,7 +52,7 @@ class Filing:
         if contents and snapshots.note_download(db, self.assignment, digest((download, sorted(contents)))):
             for owner, recorded in undated:
                 attempt, submission = self._attempt(db, recorded, chooser, download)
-                added.append(attempts.file_download(db, replace(attempt, student=owner), submission, by=by))
+                added.append(attempts.file_download(db, self._as_work_of(owner, attempt), submission, by=by))
         self._learn_canvas_ids(db)
         return sorted(filter(None, added))
 
@@ -125,6 +125,9 @@ class Filing:
             notes.append(_("Moodle has this as a draft, which was never submitted."))
         documents = attempts.store_documents(db, submission.documents)
         return replace(attempt, file=file, note=" ".join(notes), documents=documents), submission
+
+    def _as_work_of(self, student: str, attempt: Attempt) -> Attempt:
+        return replace(attempt, student=student, team=attempts.listed(self.term.team(student, self.assignment).members))
 
     def _learn_canvas_ids(self, db: Connection) -> None:
         people = self.term.people

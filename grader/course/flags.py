@@ -1,11 +1,12 @@
 """What the staff should look at in a student's attempts and marks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from grader.course.assessment import EXCLUSIONS, NO_VERDICT, AssessedAttempt, StudentRules
+from grader.course.teams import Team
 from grader.i18n import _
 from grader.model.sums import Sum, number
-from grader.records.facts import StoredMark
+from grader.records.facts import Attempt, StoredMark
 
 
 def still_to_do(total: Sum) -> str:
@@ -72,4 +73,20 @@ def about_tampering(counted: AssessedAttempt | None, attempts: list[AssessedAtte
         flags.append(_("The work tampers with the grader, so it scores 0. Read it, then set an override."))
     if tampering := [f"#{attempt}" for attempt, flag in flagged.items() if flag == "tampering"]:
         flags.append(_("Other attempts tamper with the grader: {ids}. Read them.").format(ids=", ".join(tampering)))
+    return flags
+
+
+def about_moves(student: str, team: Team, counted: Attempt | None, made_with: Iterable[Attempt]) -> list[str]:
+    """Says where an edit of the table has changed whose work counts. It may be a correction, or meant for later work.
+
+    `made_with` are the attempts that were filed while the student was in their team.
+    """
+    flags = []
+    newer = (attempt for attempt in made_with if not counted or attempt.id > counted.id)
+    if lost := [attempt for attempt in newer if attempt.student not in team.members and not attempt.void]:
+        message = _("The teams changed, so attempt #{id} of {who} no longer counts for this student. Check the table.")
+        flags.append(message.format(id=lost[-1].id, who=lost[-1].student))
+    if counted and counted.team and student not in counted.team.splitlines():
+        message = _("The teams changed: attempt #{id} was handed in without this student. Check the table.")
+        flags.append(message.format(id=counted.id))
     return flags

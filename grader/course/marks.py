@@ -16,6 +16,7 @@ from grader.intake.sheets import DECIMAL, Row, decimal, read_sheet
 from grader.model.results import Mistake, Verdict
 from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
 from grader.records.facts import Scale
+from grader.records.marks import place_of
 
 FILE = "marks.csv"
 HEADINGS = ("student", "item", "points", "comment", "line")
@@ -25,7 +26,10 @@ TEXT_LENGTH = 2000
 def read_marks(
     file: Path, students: Sequence[Student], scale: Scale, team: Callable[[str], Sequence[str]] = lambda who: ()
 ) -> list[Mark]:
-    """`team` gives the members of a team that a row names. A member's own points for an item replace the team's."""
+    """`team` gives the members of a team that a row names.
+
+    A member's own points for an item replace the team's: anywhere if it is in `by_hand`, and else on the same line.
+    """
     directory = Directory(students)
     shared: set[Mark] = set()
     rows: dict[Mark, Row] = {}
@@ -38,13 +42,20 @@ def read_marks(
         if typed.points is None and not typed.comment:  # the row has not been filled in yet
             continue
         for mark in [replace(typed, target=member) for member in members] or [typed]:
+            if mark in rows and (mark in shared) != bool(members):  # a member's own row says the same as the team's
+                shared.discard(mark)
+                continue
             if mark in rows:
                 raise row.error(_("This row repeats line {line}. Remove one of the two.").format(line=rows[mark].line))
             rows[mark] = row
             shared.update([mark] if members else [])
-    own = {(mark.target, mark.item.casefold()) for mark in rows.keys() - shared if mark.points is not None}
+
+    def place(mark: Mark) -> tuple[object, ...]:
+        return (mark.target, scale.item(mark.item)) if scale.item(mark.item) else place_of(mark)
+
+    own = {place(mark) for mark in rows.keys() - shared if mark.points is not None}
     for mark in [mark for mark in rows if mark.points is not None]:
-        if mark in shared and mark.item and (mark.target, mark.item.casefold()) in own:
+        if mark in shared and mark.item and place(mark) in own:
             del rows[mark]
         else:
             given[mark.target, mark.item.casefold()].append(mark)

@@ -16,6 +16,7 @@ from grader.course.course import Course, CourseAssignment
 from grader.course.directory import Directory
 from grader.course.enrolment import dispute, enrolment
 from grader.course.extensions import read_extensions
+from grader.course.flags import about_moves
 from grader.course.other_scores import read_scores
 from grader.course.standing import Standing, standing
 from grader.course.teams import Team, members_named, read_teams
@@ -135,9 +136,11 @@ class Term:
             for id_ in self.teams if only else ():
                 handed_in += attempts.made_by(db, set(self.team(only or "", id_).members) - {only or ""}, id_)
             granted, released, scale_of = grants.extensions(db), grants.released(db), scales.all_scales(db)
-        work, marked, extended = defaultdict(list), defaultdict(list), defaultdict(list)
+        work, marked, extended, made_with = defaultdict(list), defaultdict(list), defaultdict(list), defaultdict(list)
         for attempt in (*handed_in, *supposed):
             work[attempt.assignment, attempt.student].append(attempt)
+            for member in attempt.team.splitlines():
+                made_with[attempt.assignment, member].append(attempt)
         for each in given:
             marked[each.assignment, "" if each.for_group else each.mark.target].append(each)
         for extension in (*self.extensions, *granted):
@@ -171,6 +174,10 @@ class Term:
                 )
                 shared = [mark for mark in marked[id_, ""] if student not in mark.excepted]
                 standings[id_] = standing(rules, made, marked[id_, student] + shared, now)
+                if standings[id_].status not in ("excused", "overridden"):
+                    counted = standings[id_].counted
+                    moves = about_moves(student, team, counted.attempt if counted else None, made_with[id_, student])
+                    standings[id_].flags.extend(moves)
                 grace_left -= standings[id_].grace_used
             standings = {id_: standings[id_] for id_ in assignments}
             parts = self.parts(student, standings)

@@ -54,18 +54,32 @@ def made_by(db: Connection, students: Iterable[str], assignment: str) -> list[At
     return [attempt for student in students for attempt in _matching(db, student=student, assignment=assignment)]
 
 
-def pooled(work: Iterable[Attempt]) -> list[Attempt]:
-    """Returns the attempts of a team's members, the oldest first.
+def listed(team: Collection[str]) -> str:
+    """Returns a team as an attempt keeps it."""
+    return "\n".join(team) if len(team) > 1 else ""
 
-    A download's group work is filed for each member, but is one attempt.
-    """
-    kept: dict[object, Attempt] = {}
+
+def pooled(work: Iterable[Attempt]) -> list[Attempt]:
+    """Returns the attempts of a team's members, the oldest first."""
+    return [copies[0] for copies in _with_copies(work)]
+
+
+def copies_of(db: Connection, attempt: Attempt, team: Iterable[str]) -> list[int]:
+    """Returns the ids under which a team has this attempt. The first stands for them all."""
+    groups = ([copy.id for copy in copies] for copies in _with_copies(made_by(db, team, attempt.assignment)))
+    return next(ids for ids in groups if attempt.id in ids)
+
+
+def _with_copies(work: Iterable[Attempt]) -> list[list[Attempt]]:
+    """A download's group work is filed for each member, but is one attempt."""
+    found: dict[object, list[Attempt]] = {}
     repeats: Counter[object] = Counter()
     for attempt in sorted(work, key=lambda attempt: attempt.id):
-        same = attempt.download or attempt.id, attempt.submission, attempt.documents, attempt.upload or attempt.time
+        occasion = (attempt.upload or attempt.time or attempt.download,) if attempt.download else attempt.id
+        same = occasion, attempt.submission, attempt.documents
         repeats[same, attempt.student] += 1
-        kept.setdefault((same, repeats[same, attempt.student]), attempt)
-    return list(kept.values())
+        found.setdefault((same, repeats[same, attempt.student]), []).append(attempt)
+    return list(found.values())
 
 
 def get(db: Connection, attempt: int) -> Attempt | None:
@@ -106,7 +120,7 @@ def hand_in(
     key: str,
     limit: int | None,
     time: datetime | None = None,
-    team: Iterable[str] = (),
+    team: Collection[str] = (),
 ) -> Attempt:
     """A request that is repeated with the same `key` gets its first attempt back, even at the limit.
 
@@ -118,7 +132,7 @@ def hand_in(
     if limit and sum(each.uses_an_attempt for each in pooled(made_by(db, {student, *team}, assignment))) >= limit:
         raise NoAttemptsLeft(_("You have used all your attempts ({limit}).").format(limit=limit))
     attempt = Attempt(student=student, assignment=assignment, time=time or times.now(), file=submission.name)
-    attempt = replace(attempt, documents=store_documents(db, submission.documents))
+    attempt = replace(attempt, documents=store_documents(db, submission.documents), team=listed(team))
     return replace(attempt, id=insert(db, replace(attempt, stage=Stage.SCORE), submission, key, by=student))
 
 

@@ -63,6 +63,8 @@ class Attempt(Struct, frozen=True, kw_only=True, gc=False):
     """This is the digest of the attempt's files, or None if they are unusable."""
     documents: str | None = None
     """The digest of its written answers. It is empty if there are none, and None if they were not kept."""
+    team: str = ""
+    """The members of the student's team when it was filed, one to a line. It is empty if they worked alone."""
     verdict: Verdict | None = None
     public: Verdict | None = None
     """This is the verdict on the public cases alone."""

@@ -1,10 +1,8 @@
 """Marks, comments and overrides. Each has a version, so that two editors cannot overwrite each other unawares."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from typing import Any
 
-from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from grader.errors import UsageError
@@ -91,9 +89,9 @@ def set_excepted(db: Connection, stored: StoredMark, student: str, excepted: boo
         record(db, by, "exception", stored.assignment, student, *(("", described) if excepted else (described, "")))
 
 
-def follow_level(db: Connection, stored: StoredMark, text: str, points: float) -> None:
+def follow_level(db: Connection, stored: StoredMark, mark: Mark) -> None:
     """Takes up an edit of the rubric. Nobody has read the work again, so the mark keeps its author and its age."""
-    write(db, stored.assignment, stored, replace(stored.mark, level=text, points=points), None, "grade")
+    write(db, stored.assignment, stored, mark, None, "grade")
     db.execute(marks.update().filter_by(id=stored.id).values(seen=stored.seen, author=stored.by))
 
 
@@ -106,10 +104,10 @@ def pin_to_first_work(db: Connection, assignment: str, after: int) -> None:
     db.execute(unpinned.values(seen=newest(db, assignment)))
 
 
-def newest(db: Connection, assignment: str, students: Collection[str] = ()) -> int:
-    """Returns the id of the newest attempt of these students, or else of anyone."""
+def newest(db: Connection, assignment: str) -> int:
+    """Returns the id of the newest attempt of anyone."""
     query = select(attempts.c.id).filter_by(assignment=assignment).order_by(attempts.c.id.desc()).limit(1)
-    return db.scalar(query.where(attempts.c.student.in_(students)) if students else query) or 0
+    return db.scalar(query) or 0
 
 
 def _require_free_place(

@@ -3,6 +3,7 @@
 from itertools import count
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from grader.intake.people import Person
@@ -49,7 +50,7 @@ def retire(db: Connection, student: str, *, by: str) -> str:
     db.execute(tables.tokens.delete().filter_by(person=student))
     for column in (*HOLDERS, tables.history.c.student):
         db.execute(column.table.update().where(column == student).values({column.name: retired}))
-    sheets.move_rows(db, student, retired)
+    sheets.restate(db, lambda row: replace(row, target=retired) if row.target == student else row)
     remember(db, {retired: Person((retired,), known[student].name, known[student].section)})
     db.execute(tables.students.delete().filter_by(id=student))
     record(db, by, "id", "", retired, student, retired)

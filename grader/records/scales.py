@@ -8,7 +8,8 @@ from grader.assignment.exercise import Exercise
 from grader.errors import UsageError
 from grader.grading.grade import grade_submission
 from grader.i18n import _, localised
-from grader.records import marks, tables
+from grader.model.sums import Mark
+from grader.records import marks, sheets, tables
 from grader.records.facts import Scale
 
 
@@ -20,12 +21,17 @@ def save(db: Connection, assignment: str, scale: Scale) -> None:
     """Everyone who has a level of a rubric gets its new points."""
     old = all_scales(db).get(assignment) or Scale()
     scale = replace(scale, former=tuple(item for item in (*old.former, *old.by_hand) if not scale.item(item)))
-    for stored in marks.all_marks(db, assignment=assignment) if scale.levels != old.levels else ():
-        mark = stored.mark
+
+    def followed(mark: Mark) -> Mark:
         levels = scale.levels.get(scale.item(mark.item), {})
         text = _reworded(list(old.levels.get(old.item(mark.item), ())), list(levels)).get(mark.level, mark.level)
-        if text in levels and (text, levels[text]) != (mark.level, mark.points):
-            marks.follow_level(db, stored, text, levels[text])
+        return replace(mark, level=text, points=levels[text]) if text in levels else mark
+
+    if scale.levels != old.levels:
+        sheets.restate(db, followed, assignment=assignment)
+        for stored in marks.all_marks(db, assignment=assignment):
+            if (mark := followed(stored.mark)) != stored.mark:
+                marks.follow_level(db, stored, mark)
     db.execute(tables.scales.delete().filter_by(assignment=assignment))
     db.execute(tables.scales.insert(), {"assignment": assignment, "scale": msgspec.json.encode(scale)})
 

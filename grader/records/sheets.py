@@ -1,7 +1,7 @@
 """Brings the edits of a marks.csv or an overrides.csv into the store."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import zip_longest
 
 import msgspec
@@ -55,12 +55,11 @@ def take(
             if place[1] == name and other.mark.points is not None and not (before[place] or after[place]):
                 replaced.append(other)
                 outgoing[target, name].append(other)
-    for item in incoming:
-        for old, new in zip_longest(outgoing[item], incoming[item]):
-            if new:
-                marks.write(db, assignment, old, new, out_of, by)
-            else:
-                marks.remove(db, old.id, old.version, by=by)
+    for old, new in _paired(outgoing, incoming):
+        if new:
+            marks.write(db, assignment, old, new, out_of, by)
+        elif old:
+            marks.remove(db, old.id, old.version, by=by)
     remember(db, assignment, path, rows, out_of)
     return replaced
 
@@ -71,12 +70,11 @@ def last_read(db: Connection, assignment: str, path: str) -> tuple[list[Mark], f
     return msgspec.json.decode(read, type=tuple[list[Mark], float | None]) if read else None
 
 
-def move_rows(db: Connection, student: str, to: str) -> None:
-    """Notes that the rows which every sheet had for `student` are those of the id `to`."""
-    for assignment, path in db.execute(select(sheets.c.assignment, sheets.c.path)).all():
+def restate(db: Connection, change: Callable[[Mark], Mark], **wanted: str) -> None:
+    """Changes the rows that sheets had when they were last read, so that the same change in a file is no edit."""
+    for assignment, path in db.execute(select(sheets.c.assignment, sheets.c.path).filter_by(**wanted)).all():
         rows, out_of = last_read(db, assignment, path) or ([], None)
-        moved = [replace(row, target=to) if row.target == student else row for row in rows]
-        remember(db, assignment, path, moved, out_of)
+        remember(db, assignment, path, list(map(change, rows)), out_of)
 
 
 def remember(db: Connection, assignment: str, path: str, rows: list[Mark], out_of: float | None) -> None:
@@ -92,6 +90,20 @@ def assignment_of(db: Connection, path: str) -> str | None:
 def forget(db: Connection, path: str) -> None:
     """Forgets what a sheet held. Its marks stay."""
     db.execute(sheets.delete().filter_by(path=path))
+
+
+def _paired(
+    outgoing: dict[tuple[str, str], list[StoredMark]], incoming: dict[tuple[str, str], list[Mark]]
+) -> list[tuple[StoredMark | None, Mark | None]]:
+    """Pairs each mark with the row that takes its place. A group's keeps its exceptions if its item is renamed."""
+    pairs = [pair for item in incoming for pair in zip_longest(outgoing[item], incoming[item])]
+    for gone in [old for old, new in pairs if not new and old.excepted]:
+        for at, (old, new) in enumerate(pairs):
+            if not old and (new.target, *_content(new)[1:]) == (gone.mark.target, *_content(gone.mark)[1:]):
+                pairs[at] = gone, new
+                pairs.remove((gone, None))
+                break
+    return list(pairs)
 
 
 def _by_place(rows: list[Mark]) -> defaultdict[marks.Place, list[Mark]]:

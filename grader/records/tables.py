@@ -33,7 +33,7 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
-REVISION = "cells"
+REVISION = "teams"
 """The newest migration. A store at this revision opens without Alembic, which is slow to load."""
 FILE_VERSION = 3
 """The `user_version` of a grades.sqlite with these tables. It makes an earlier release leave the file alone."""
@@ -89,6 +89,7 @@ attempts = Table(
     Column("filed", SafeText),
     Column("stage", Integer, index=True),
     Column("documents", SafeText),  # empty if it has none, and null if it was filed before they were kept
+    Column("team", SafeText, nullable=False, server_default=""),
     UniqueConstraint("student", "assignment", "key", name="one_attempt_per_key"),
 )
 marks = Table(

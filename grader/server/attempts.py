@@ -41,8 +41,9 @@ def changes(id_: int) -> ResponseReturnValue:
     attempt, student = seen_attempt(id_)
     served = served_assignment(attempt.assignment)
     series = site().term.transcript(student).standings[served.id].attempts
-    at = [assessed.attempt.id for assessed in series].index(id_)
     with site().store.reading() as db:
+        first = attempts.copies_of(db, attempt, site().term.team(student, served.id).members)[0]
+        at = [assessed.attempt.id for assessed in series].index(first)
         old, new = (_texts(db, served, series[at - 1].attempt.id) if at else {}), _texts(db, served, id_)
         passed_before, passed = (_passed(db, series[at - 1].attempt.id) if at else {}), _passed(db, id_)
     return render(

@@ -11,7 +11,7 @@ from grader.course.standing import Standing
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.sums import Mark, number
-from grader.records import marks
+from grader.records import attempts, marks
 from grader.records.facts import StoredMark
 from grader.server.access import STAFF, visitor
 
@@ -196,9 +196,8 @@ class MarkForm:
         return found
 
     def _require_newest(self) -> None:
-        if str(marks.newest(self._db, self._assignment, self._standing.rules.team.members)) != request.form.get(
-            "newest"
-        ):
+        work = attempts.pooled(attempts.made_by(self._db, self._standing.rules.team.members, self._assignment))
+        if str(work[-1].id if work else 0) != request.form.get("newest"):
             raise UsageError(_("New work came in while you were marking. Read it below, then save again."))
 
     def _own(self, target: str) -> list[StoredMark]:
