@@ -190,6 +190,13 @@ def test_the_fixed_program_shows_only_as_far_as_hints_allows(search_for_fixes, h
     assert marked(task, edited(right, "Good day", "Hi")) == (words and (2, words))
 
 
+def test_a_fix_with_the_references_text_gives_no_values(search_for_fixes):
+    right = "def price(count):\n    total = count * 7919 + 613\n    return total\n"
+    task = exercise(right, calls("price(1)", "price(2)", "price(5)"))
+    line, words = marked(task, edited(right, "7919 + 613", "2"))
+    assert line == 2 and words.endswith("With the fix, it holds something else.")
+
+
 def test_text_that_the_students_value_holds_is_not_held_back(search_for_fixes):
     right = "def count(name):\n    marks = {name: 2}\n    marks[name] += 4\n    return marks[name]\n"
     task = exercise(right, calls("count('kim')"))
@@ -366,10 +373,10 @@ def test_the_offered_command_shows_lines_unless_the_run_recurses():
     assert "--lines" not in rerun_command(explained(task, recursive))
 
 
-def test_an_input_for_a_session_is_refused_with_what_to_do():
+def test_an_input_can_be_a_session_of_ones_own():
     exercise(CART, CART_SESSION)
     Path("work.py").write_text(CART)
-    assert "with --case" in cli("trace", "work.py", "-a", "task.yaml", "--input", "c = Cart(); c.total()").stderr
+    assert "total() -> 0" in cli("trace", "work.py", "-a", "task.yaml", "--input", "c = Cart(); c.total()").stdout
 
 
 def test_long_code_breaks_between_names_and_stays_text():
@@ -461,7 +468,7 @@ def test_a_java_constructor_reads_as_new_and_has_no_result(page):
     }"""
     open_page(page, bundled("account"), source, name="Account.java")
     first, *others = (text.strip() for text in page.locator("#tree li").all_inner_texts())
-    assert re.fullmatch(r"new Account\(\d+\)", first) and " on " in others[0]
+    assert re.fullmatch(r"new Account\(\d+\)", first) and " on " in others[-1]
     assert said_after(page, "ArrowRight") == f"Call {first}"
     Path("Account.java").write_text(source)
     assert re.search(r"^new Account\(\d+\)$", cli("trace", "Account.java", "-a", "account").stdout, re.MULTILINE)

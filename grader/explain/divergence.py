@@ -12,6 +12,7 @@ from grader.model.cells import line_name
 from grader.model.project import FILE_LINES, Listing, source_lines
 from grader.model.snapshots import Moment, Row, Snapshot, Value, moments, written
 from grader.model.values import clipped
+from grader.model.verdicts import Fix
 
 WIDTH = 60
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
@@ -28,16 +29,18 @@ class Comparison:
     """Of the student's work with the same work after one file is fixed.
 
     Without `shows_text`, the fixed program's values are given only if they are short and hold no text but what the
-    student's value holds, and its names only if the student wrote them too. `starts` has the first snapshots of each
-    program's run.
+    student's value holds, and its names only if the student wrote them too. A fix with text of the reference's gives
+    no values at all, since code that reads its own source could spell that text in numbers. `starts` has the first
+    snapshots of each program's run.
     """
 
     def __init__(
-        self, listing: Listing, path: str, fixed: str, starts: Sequence[Sequence[Snapshot]], *, shows_text: bool
+        self, listing: Listing, path: str, fix: Fix, starts: Sequence[Sequence[Snapshot]], *, shows_text: bool
     ) -> None:
         self._shows_text, self._offset = shows_text, listing.offsets[path]
+        self._shows_values = not fix.from_reference
         self._words = set(re.findall(r"\w+", " ".join(listing.files.values()))) | PLAIN_WORDS
-        texts = source_lines(listing.files[path]), source_lines(fixed)
+        texts = source_lines(listing.files[path]), source_lines(fix.source)
         old, new = ([line.strip() for line in lines] for lines in texts)
         self._own_lines: dict[int, int] = {}
         """For each line of the fixed file that the student's has too, changed or not."""
@@ -152,7 +155,7 @@ class Comparison:
     def _may_show(self, text: str, own: str) -> bool:
         known = set(QUOTED.findall(own))
         rest = QUOTED.sub(lambda quoted: "0" if quoted[0] in known else quoted[0], text)
-        return self._shows_text or (len(text) <= WIDTH and self._may_name(rest))
+        return self._shows_text or (self._shows_values and len(text) <= WIDTH and self._may_name(rest))
 
 
 def _text(value: Value | None, moment: Moment) -> str | None:

@@ -139,7 +139,7 @@ def _divergence(
     with language.session(fixed, exercise.question_of(result.case).assignment) as other:
         start = other.run(replace(result.case.call, snapshots=((0, START),)), SHORT)
         starts = run.snapshots, start.snapshots
-        comparison = Comparison(report.listing, path, fix.source, starts, shows_text=report.hints == "fix")
+        comparison = Comparison(report.listing, path, fix, starts, shows_text=report.hints == "fix")
         theirs, once_more = tee(snapshots_of(other, replace(result, run=start), start, COMPARED))
         found = comparison.first_divergence(snapshots_of(session, result, run, COMPARED), theirs)
         if not found:

@@ -84,5 +84,13 @@ def as_fix(repair: Repair, listing: Listing, *, public_only: bool) -> Fix:
     lines = tuple(sorted(kinds))
     words = "; ".join(dict.fromkeys(words for _line, words in sorted(summaries)))
     fixed = repair.source.replace("\n", "\r\n") if "\r\n" in source else repair.source
-    borrowed = any(edit.borrowed for edit in repair.edits)
-    return Fix(lines, fixed, words, public_only, tuple(kinds[line] for line in lines), repair.file, borrowed=borrowed)
+    return Fix(
+        lines,
+        fixed,
+        words,
+        public_only,
+        tuple(kinds[line] for line in lines),
+        repair.file,
+        borrowed=any(edit.borrowed for edit in repair.edits),
+        from_reference=any(edit.from_reference for edit in repair.edits),
+    )

@@ -76,6 +76,8 @@ class Fix(Struct, frozen=True, omit_defaults=True):
     """For a partial fix: the function that it repairs."""
     borrowed: bool = False
     """It has text of a classmate's. No student may see its `source` or `summary`, or any run of it."""
+    from_reference: bool = False
+    """It has text of the reference's. Without `hints: fix`, a student sees no value that its run makes."""
 
 
 class Finding(Struct, frozen=True):
