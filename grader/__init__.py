@@ -9,10 +9,11 @@ __all__ = [
     "GraderFault", "IteratorItems", "Kind", "Language", "Leave", "Level", "Limits", "Listing", "Mark", "N_",
     "Notation", "NotebookCode", "NotebookReader", "Opaque", "Outcome", "Plot", "Policy", "Program", "Python", "Read",
     "Record", "Remark", "Report", "Row", "Rubric", "Run", "Section", "Series", "Session", "Signature", "Snapshot",
-    "Solution", "StandIn", "Statement", "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession", "UsageError",
-    "Use", "Write", "_", "cache_folder", "check", "clipped", "current_language", "decode_text", "decode_value",
-    "describe_stop", "diagnose", "encode_value", "explain_stop", "grade", "hookimpl", "line_name", "make_finding",
-    "nested_values", "ngettext", "run_tool", "show_error", "show_value", "size_of",
+    "Solution", "StandIn", "Statement", "Stop", "Submission", "Suite", "SuiteRunner", "SuiteSession",
+    "TextComparison", "UsageError", "Use", "Write", "_", "cache_folder", "check", "clipped", "current_language",
+    "decode_text", "decode_value", "describe_stop", "diagnose", "draw_value", "encode_value", "explain_stop", "grade",
+    "hookimpl", "line_name", "make_finding", "nested_values", "ngettext", "run_tool", "same_value", "show_error",
+    "show_value", "size_of",
 ]  # fmt: skip
 
 TYPE_CHECKING = False  # importing `typing` for this would slow the start of every sandbox
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from grader.grading.grade import grade
     from grader.grading.kernel import check
     from grader.i18n import N_, _, current_language, ngettext
+    from grader.kinds.function.equality import same_value
+    from grader.kinds.printed import TextComparison
+    from grader.kinds.recipes import draw_value
     from grader.languages.python.plugin import Python
     from grader.model.cells import line_name
     from grader.model.edits import Edit, FunctionOutline, Statement
@@ -67,6 +71,9 @@ else:
         "grading.grade": "grade",
         "grading.kernel": "check",
         "i18n": "N_ _ current_language ngettext",
+        "kinds.function.equality": "same_value",
+        "kinds.printed": "TextComparison",
+        "kinds.recipes": "draw_value",
         "languages.python.plugin": "Python",
         "model.cells": "line_name",
         "model.edits": "Edit FunctionOutline Statement",

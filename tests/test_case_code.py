@@ -12,7 +12,7 @@ import grader
 from grader import AssignmentError
 from grader.cli import main
 from grader.grading.redaction import redact
-from grader.kinds.function.equality import same
+from grader.kinds.function.equality import same_value
 from grader.model import wire
 from grader.model.objects import Record
 
@@ -238,15 +238,17 @@ BOXES = st.recursive(
 @given(BOXES, BOXES)
 def test_objects_compare_by_their_attributes(one, other):
     ours, theirs, again = (wire.decode(wire.encode(each)) for each in (one, other, one))
-    assert same(ours, theirs) == (one == other)
-    assert same(ours, wire.decode(wire.encode(again))) and same([ours, theirs], [theirs, again], "any", 1e-9)
+    assert same_value(ours, theirs) == (one == other)
+    assert same_value(ours, wire.decode(wire.encode(again))) and same_value(
+        [ours, theirs], [theirs, again], "any", 1e-9
+    )
 
 
 def test_the_class_of_an_object_counts_and_so_does_how_often_it_comes():
     one, two = Record("Box", {"item": 1}), Record("Box", {"item": 2})
-    assert not same(one, Record("Crate", {"item": 1}))
-    assert same([one, one, two], [two, one, one], "any")
-    assert not same([one, one, two], [one, two, two], "any")
+    assert not same_value(one, Record("Crate", {"item": 1}))
+    assert same_value([one, one, two], [two, one, one], "any")
+    assert not same_value([one, one, two], [one, two, two], "any")
 
 
 def test_a_stub_keeps_the_signatures_shows_the_given_code_and_nothing_else():

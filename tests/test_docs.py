@@ -204,3 +204,15 @@ def test_the_four_plugins_of_the_guide_work_together(capsys):
     assert "Not a proper factor [no-factor]\n  line 4 |" in capsys.readouterr().out
     crash = grade_text(edited(answer, "k and ", ""), Exercise(Path("factor.yaml")), "answer.md").findings[0]
     assert (crash.code, crash.line) == ("exception", 4)
+
+
+def test_the_guides_kind_gets_recipes_comparison_and_shrinking():
+    write_files_of(DOCS / "plugins.md")
+    right = "def evens(items):\n    return [item for item in items if item % 2 == 0]\n"
+    Path("evens.py").write_text(right)
+    keys = "kind: any-order, reference: evens.py, plugins: [shuffles.py], recipe: 'list(int(0, 99), 12)'"
+    Path("evens.yaml").write_text(f"{{format: 1, title: Evens, {keys}}}")
+    Path("backwards.py").write_text(edited(right, "in items", "in items[::-1]"))
+    Path("short.py").write_text(edited(right, "in items", "in items[1:]"))
+    assert grader.grade("backwards.py", "evens.yaml").passed
+    assert len(grader.grade("short.py", "evens.yaml").example.result.case.call.args[0]) <= 2

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from grader.assignment.exercise import Exercise
 from grader.errors import AssignmentError, UsageError
 from grader.grading.redaction import redact
-from grader.kinds.function.equality import same
+from grader.kinds.function.equality import same_value
 from grader.model import wire
 
 TOP_K = "def top_k(xs, k):\n    return sorted(xs, reverse=True)[:k]\n"
@@ -106,8 +106,8 @@ values = st.recursive(
 
 @given(values, values)
 def test_sameness_is_pythons_equality(one, other):
-    assert same(one, wire.decode(wire.encode(other))) == (one == other)
-    assert same(one, wire.decode(wire.encode(one)), "any-nested", 1e-9)
+    assert same_value(one, wire.decode(wire.encode(other))) == (one == other)
+    assert same_value(one, wire.decode(wire.encode(one)), "any-nested", 1e-9)
 
 
 @pytest.mark.parametrize(

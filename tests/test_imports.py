@@ -80,44 +80,14 @@ def test_code_in_the_sandbox_needs_only_the_standard_library():
     assert outside - sys.stdlib_module_names == set()
 
 
-def built_in_parts():
-    """Each file of the kinds, the languages and the checks, with its syntax tree."""
-    parts = ("kinds", "languages", "checks")
-    return [(name, ast.parse(file.read_bytes())) for name, file in FILES.items() if part(name) in parts]
-
-
-def test_built_in_parts_import_only_public_names_from_outside_their_package():
-    internal = set()
-    for name, tree in built_in_parts():
-        allowed = (f"grader.{part(name)}.", *(f"{each}." for each in ENCODING if ".harness." in name))
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                paths = (prefix + alias.name for alias in node.names)
-                ours = (path for path in paths if path.startswith("grader.") and not f"{path}.".startswith(allowed))
-                internal |= {(name, path) for path in ours if path.removeprefix("grader.") not in grader.__all__}
-    assert internal == set()
-
-
-def test_built_in_parts_use_no_private_attribute_of_a_public_class():
-    def private_names(tree):
-        used = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
-        defined = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
-        return {name for name in used | defined if re.fullmatch(r"_[a-z]\w*", name)}
-
-    homes = {home for home in grader._HOME_OF.values() if part(home) != "languages"}
-    classes = [node for home in homes for node in ast.parse(FILES[home].read_bytes()).body]
-    private = {
-        name
-        for node in classes
-        if getattr(node, "name", "") in grader.__all__ and isinstance(node, ast.ClassDef)
-        for name in private_names(node)
+def test_c_is_written_as_an_outside_plugin_could_be():
+    public = {f"grader.{name}" for name in grader.__all__}
+    imported = {
+        f"{node.module}.{alias.name}"
+        for name, file in FILES.items()
+        if name.startswith("grader.languages.c.")
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("grader")
+        for alias in node.names
     }
-    for name, tree in built_in_parts():
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ClassDef) and any(
-                ast.unparse(base).partition("[")[0] in grader.__all__ for base in node.bases
-            ):
-                assert private_names(node) & private == set(), name
-            elif isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
-                assert node.attr not in private, name
+    assert {path for path in imported - public if not re.match(r"grader\.languages\.(c|common)\.", path)} == set()

@@ -5,7 +5,7 @@ from exercises import exercise
 from helpers import edited, grade_text
 
 from grader import AssignmentError
-from grader.kinds.printed import Comparison
+from grader.kinds.printed import TextComparison
 
 MEAN = """
 import sys
@@ -60,4 +60,4 @@ def test_a_file_that_the_reference_does_not_write_is_the_authors_mistake():
      ("10000", "10001", False), ("1.0", "-1.0", False), ("a 1.0", "b 1.0", False), ("1.0", "1.0 1.0", False)],
 )  # fmt: skip
 def test_the_tolerance_is_for_numbers_alone(wanted, got, alike):
-    assert Comparison(tolerance=1e-3).same(wanted, got) == alike
+    assert TextComparison(tolerance=1e-3).same(wanted, got) == alike

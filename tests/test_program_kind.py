@@ -7,7 +7,7 @@ from exercises import exercise
 from helpers import ROOT, cli, codes, grade_text, need
 
 from grader.assignment.exercise import Exercise
-from grader.kinds.printed import Comparison
+from grader.kinds.printed import TextComparison
 
 TOTAL = "input()\nprint(sum(map(int, input().split())))\n"
 SUM = "print(sum(map(int, xs.split())))"
@@ -161,15 +161,15 @@ def test_options(keys, right, wrong):
     ],
 )
 def test_the_diff_shows_what_cannot_be_seen(got, shown):
-    assert shown in Comparison("exact").diff("a b\n", got)
+    assert shown in TextComparison("exact").diff("a b\n", got)
 
 
 def test_the_diff_stays_in_step_after_an_extra_or_a_missing_line():
-    assert Comparison().diff("a\nb\nc\nd\n", "x\na \nb\nd\n")[1:] == ["+ x↵", "  a·↵", "  b↵", "- c↵", "  d↵"]
+    assert TextComparison().diff("a\nb\nc\nd\n", "x\na \nb\nd\n")[1:] == ["+ x↵", "  a·↵", "  b↵", "- c↵", "  d↵"]
 
 
 def test_a_difference_far_along_a_line_is_shown():
-    assert "xxx2" in Comparison().explain("x" * 500 + "1", "x" * 500 + "2")
+    assert "xxx2" in TextComparison().explain("x" * 500 + "1", "x" * 500 + "2")
 
 
 def test_tracing_an_input_of_your_own(task):

@@ -6,7 +6,6 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.recording import inputs_of
 from grader.bank.log import CheckLog
 from grader.inputs.answers import inner_answers
-from grader.inputs.calls import TakesInputs
 from grader.inputs.examples import Examples, public_examples
 from grader.inputs.precondition import Precondition
 from grader.inputs.shrinking import smaller_calls
@@ -18,7 +17,7 @@ NAMES_SHOWN = 5
 
 
 def check_own_inputs(exercise: Exercise, log: CheckLog) -> None:
-    if isinstance(exercise.kind, TakesInputs):
+    if exercise.kind.takes_inputs:
         with Precondition(exercise) as precondition:
             _check_valid(exercise, precondition, log)
             _check_hints(exercise, precondition, log)

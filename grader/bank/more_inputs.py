@@ -9,7 +9,6 @@ from msgspec import Struct
 from grader.assignment.exercise import Exercise
 from grader.errors import UsageError, blamed_on
 from grader.inputs.answers import Solved, budget_like, solver
-from grader.inputs.calls import TakesInputs
 from grader.inputs.domain import Domain
 from grader.inputs.drawing import random_calls
 from grader.inputs.own import input_text, own_case
@@ -88,7 +87,7 @@ def _return_lines(exercise: Exercise, cases: Iterable[Case]) -> list[set[int]]:
 
 def _varied(exercise: Exercise, examples: Sequence[Call]) -> tuple[list[str], list[str]]:
     """Variations of the examples: those that are like them, and those that the exercise may not allow."""
-    if not isinstance(exercise.kind, TakesInputs):
+    if not exercise.kind.takes_inputs:
         return [], []
     groups: dict[object, list[Call]] = defaultdict(list)
     for call in filter(_can_be_varied, examples):

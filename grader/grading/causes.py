@@ -19,7 +19,6 @@ from grader.grading.attempts import attempt_of
 from grader.grading.findings import fails_only_hidden, for_question, public_part, with_explanation
 from grader.i18n import _
 from grader.inputs.answers import Solve, reference_answers
-from grader.inputs.calls import TakesInputs
 from grader.inputs.examples import Examples, public_examples
 from grader.inputs.own import input_text
 from grader.inputs.precondition import Precondition
@@ -38,7 +37,7 @@ WRONG_VALUES = ("wrong-answer", "overflow", "shared-value")
 
 def with_causes(exercise: Exercise, submission: Submission, report: Report) -> Report:
     """The report with each question's root cause explained on as small an input as possible."""
-    if not isinstance(exercise.kind, TakesInputs):
+    if not exercise.kind.takes_inputs:
         return report
     failing = len({result.case.question for result in report.results if not result.passed})
     with Precondition(exercise) as precondition, reference_answers(exercise, precondition) as solve:

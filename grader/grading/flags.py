@@ -59,8 +59,7 @@ def _is_misread(exercise: Exercise, language: Language, source: str, result: Cas
         reference = "\n".join(exercise.language.listing(exercise.reference).files.values()) or exercise.test_code
         own, wanted = _spelt_in_literals(language, source), _spelt_in_literals(language, reference)
         return bool(own - wanted and wanted - own) and (case.hidden or not str(result.run.value).isascii())
-    if with_input := getattr(exercise.kind, "with_input", None):
-        case = with_input(case, case.call)  # the reference's answer then stands for any that the author wrote
+    case = exercise.kind.with_input(case, case.call) or case  # the reference's answer stands for the author's
     run, expected = _in_ascii(result.run), _in_ascii(result.expected)
     return not exercise.kind.judge(exercise.question_of(case).assignment, case, run, expected)
 

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,17 +14,10 @@ Rows = list[list[str]]
 """Standard input as lines of words."""
 
 
-@runtime_checkable
-class TakesInputs(Protocol):
-    """A kind whose cases can be given another input."""
-
-    def with_input(self, case: Case, call: Call) -> Case: ...
-
-
 def with_input(kind: Kind[Any], case: Case, call: Call) -> Case | None:
     """A case that is judged like this one, but has another input. None if its input is more than data."""
     is_game = case.call.player or case.call.draws
-    return kind.with_input(case, call) if isinstance(kind, TakesInputs) and not is_game else None
+    return None if is_game else kind.with_input(case, call)
 
 
 def arguments_of(call: Call) -> tuple[Any, ...]:

@@ -29,7 +29,7 @@ from grader import (
     show_value,
     size_of,
 )
-from grader.kinds.printed import Comparison
+from grader.kinds.printed import TextComparison
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
 from grader.kinds.schema import CaseAssignment, Entry, RuledAssignment, Text
 
@@ -247,7 +247,7 @@ def tolerance_of(assignment: CaseAssignment, index: int) -> float:
     raise AssignmentError(_("`tolerance` must be a number from 0 to below 1, such as 1e-9."), *key)
 
 
-def file_fault(comparison: Comparison, case: Case, run: Run, expected: Run) -> str:
+def file_fault(comparison: TextComparison, case: Case, run: Run, expected: Run) -> str:
     """What is wrong with the first of the files under `writes` that differs from the reference's."""
     for name in case.call.writes:
         if name not in run.written:

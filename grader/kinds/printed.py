@@ -30,14 +30,14 @@ class Piece(NamedTuple):
     line: int
 
 
-class Comparison(NamedTuple):
-    """The rules by which two texts count as the same."""
+class TextComparison(NamedTuple):
+    """The rules by which two texts count as the same: `TextComparison(ignore_case=True).same("Hi", "hi ")`."""
 
     whitespace: Whitespace = "trailing"
     ignore_case: bool = False
     tolerance: float = 0
 
-    def pieces(self, text: str) -> list[Piece]:
+    def _pieces(self, text: str) -> list[Piece]:
         lines = _lines(text.casefold() if self.ignore_case else text)
         if self.whitespace == "any":
             return [Piece(word, number) for number, line in enumerate(lines) for word in line.split()]
@@ -46,6 +46,10 @@ class Comparison(NamedTuple):
             while lines and not lines[-1]:
                 lines.pop()
         return [Piece(line, number) for number, line in enumerate(lines)]
+
+    def compared(self, text: str) -> str:
+        """The text without what these rules ignore."""
+        return "\n".join(piece.key for piece in self._pieces(text))
 
     def same(self, wanted: str, got: str) -> bool:
         return self.first_difference(wanted, got) == (None, None)
@@ -66,7 +70,7 @@ class Comparison(NamedTuple):
 
     def first_difference(self, wanted: str, got: str) -> tuple[int | None, int | None]:
         """The line, from 0, at which each text first differs, or None for a text that has ended there."""
-        for reference, student in zip_longest(self.pieces(wanted), self.pieces(got)):
+        for reference, student in zip_longest(self._pieces(wanted), self._pieces(got)):
             if not reference or not student or not self._pieces_match(reference.key, student.key):
                 return reference and reference.line, student and student.line
         return None, None
@@ -77,7 +81,7 @@ class Comparison(NamedTuple):
         That is the pair with the least expected text left at its first difference, then with the fewest lines to
         change from there, and then with the most alike lines there.
         """
-        left, right = ([piece.key for piece in self.pieces(text)] for text in (wanted, got))
+        left, right = ([piece.key for piece in self._pieces(text)] for text in (wanted, got))
         start = len([*takewhile(bool, map(self._pieces_match, left, right))])
         edits = _matcher(left[start:][:LOOK_AHEAD], right[start:][:LOOK_AHEAD]).get_opcodes()
         changes = sum(max(end - at, stop - to) for tag, at, end, to, stop in edits if tag != "equal")
@@ -138,7 +142,7 @@ class Comparison(NamedTuple):
 
     def _side_by_side(self, reference: list[str], student: list[str]) -> Iterator[tuple[str, str]]:
         """The lines in pairs. A missing or extra line is paired with "", so that the lines after it stay in step."""
-        keys = ([tuple(self.pieces(line)) for line in lines] for lines in (reference, student))
+        keys = ([tuple(self._pieces(line)) for line in lines] for lines in (reference, student))
         for _tag, at, end, to, stop in _matcher(*keys).get_opcodes():
             yield from zip_longest(reference[at:end], student[to:stop], fillvalue="")
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from grader import _
+from grader import AssignmentError, _, nested_values
 from grader.kinds.structures import Builder, Code
 
 ITEMS = 200_000
@@ -28,8 +28,6 @@ CONVERSIONS: dict[str, Any] = {"set": set, "frozenset": frozenset, "tuple": tupl
 
 class BadValue(Exception):
     """A literal or a recipe that cannot be read. The message is for the assignment's author."""
-
-    pass
 
 
 class NotLiteral(BadValue):
@@ -191,6 +189,20 @@ class Recipes(Literals):
         for _n in range(bound.bit_length() // 32 + 2):
             number = number << 32 | int(self._random() * 2**32)
         return number % bound
+
+
+def draw_value(recipe: str, seed: str) -> Any:
+    """The value that a recipe gives for a seed, the same on every machine: `draw_value("list(int(0, 9), 5)", "1")`.
+
+    A recipe that cannot be read, or that builds the student's objects, raises an AssignmentError.
+    """
+    try:
+        value = Recipes(seed).value(parse(recipe))
+    except BadValue as error:
+        raise AssignmentError(str(error)) from None
+    if any(isinstance(part, Code) for part in nested_values(value)):
+        raise AssignmentError(_("This recipe must give plain data, with no objects."))
+    return value
 
 
 def _items(value: Any) -> int:

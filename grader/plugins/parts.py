@@ -11,7 +11,7 @@ from msgspec import Struct
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
 from grader.model.project import Submission
-from grader.model.runs import Budget, Run
+from grader.model.runs import Budget, Call, Run
 from grader.model.schema import Assignment, CheckUse, Files
 from grader.model.verdicts import Case, CaseResult, Criterion, Diagnosis, Finding, Report
 from grader.plugins.attempts import Attempt
@@ -142,6 +142,17 @@ class Kind(ABC, Generic[A]):
     def needs_trace(self, assignment: A, case: Case, earlier: Sequence[CaseResult]) -> bool:
         """Tracing is slow. This is asked only while every case passes; a run that fails is traced anyway."""
         return True
+
+    def with_input(self, case: Case, call: Call) -> Case | None:
+        """A case that is judged like this one, with another input. The reference gives its answer.
+
+        A kind that defines it gets failing inputs shrunk, and fixes checked on inputs like its public cases.
+        """
+        return None
+
+    @property
+    def takes_inputs(self) -> bool:
+        return type(self).with_input is not Kind.with_input
 
     def more_cases(self, assignment: A, count: int) -> Sequence[Case]:
         """Up to `count` further inputs from the exercise's domain, the same each time, for `grade bank check`."""

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from grader import IteratorItems, Opaque, Record, _, clipped, show_error, show_value
 from grader.kinds.function.cases import Wanted
-from grader.kinds.function.equality import COLLECTIONS, as_arrays, first_difference, holds_objects, same, unmatched
+from grader.kinds.function.equality import (
+    COLLECTIONS,
+    as_arrays,
+    first_difference,
+    holds_objects,
+    same_value,
+    unmatched,
+)
 
 if TYPE_CHECKING:
     from grader.kinds.pictures.tables import Difference
@@ -22,9 +29,9 @@ def difference(rules: Wanted, reference: Any, student: Any, type_name: str, mess
     Otherwise returns `message` with `wanted` and `got` filled in, and a detail.
     """
     reference, student = as_arrays(reference, type_name), as_arrays(student, type_name)
-    if same(reference, student, rules.order, rules.tolerance):
+    if same_value(reference, student, rules.order, rules.tolerance):
         return ""
-    if not same(reference, reference):
+    if not same_value(reference, reference):
         problem = _("The expected value `{wanted}` cannot be compared: it must be data, at most {levels} levels deep.")
         return problem.format(wanted=show_value(reference, WIDTH), levels=Opaque.NESTING)
     if tables := of_tables(rules, reference, student):
@@ -44,7 +51,7 @@ def of_tables(rules: Wanted, reference: Any, student: Any) -> "Difference | None
         return None
     from grader.kinds.pictures.tables import table_difference
 
-    return table_difference(reference, student, lambda one, other: same(one, other, tolerance=rules.tolerance))
+    return table_difference(reference, student, lambda one, other: same_value(one, other, tolerance=rules.tolerance))
 
 
 def show_both(reference: Any, student: Any, width: int) -> tuple[str, str]:
@@ -91,7 +98,7 @@ def _detail(rules: Wanted, reference: Any, student: Any) -> str:
             if student is None or reference is None
             else message.format(wanted=_type_name(reference), got=_type_name(student))
         )
-    if both_collections and len(reference) == len(student) > 1 and same(reference, student, "any"):
+    if both_collections and len(reference) == len(student) > 1 and same_value(reference, student, "any"):
         return _("The items are right, but their order is not.")
     if isinstance(reference, dict) or holds_objects(reference) or len(show_value(reference)) > SHORT:
         return _first_place(rules, reference, student)
@@ -139,7 +146,7 @@ def _other_members(rules: Wanted, reference: Any, student: Any) -> str:
         (_("Missing keys: `{keys}`."), unmatched(reference, student, "any")),
         (_("Extra keys: `{keys}`."), unmatched(student, reference, "any")),
     )
-    if same(dict(reference), dict(student), rules.order, rules.tolerance):  # two OrderedDicts
+    if same_value(dict(reference), dict(student), rules.order, rules.tolerance):  # two OrderedDicts
         return _("The items are right, but their order is not.")
     return " ".join(text.format(keys=show_value(keys, 60)) for text, keys in sentences if keys)
 

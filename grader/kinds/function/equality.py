@@ -41,7 +41,11 @@ class Difference(NamedTuple):
         return "".join(step * times if times <= REPEATS_SHOWN else f"({step} ×{times})" for step, times in runs)
 
 
-def same(wanted: Any, got: Any, order: str = "exact", tolerance: float = 0) -> bool:
+def same_value(wanted: Any, got: Any, order: str = "exact", tolerance: float = 0) -> bool:
+    """Whether two values from the sandbox count as equal: `same_value([1, 2.0], [2, 1], order="any")`.
+
+    `order` and `tolerance` mean what they do in an assignment file.
+    """
     if any(isinstance(part, Record | OrderedDict) for part in nested_values(wanted)):
         return not first_difference(wanted, got, order, tolerance)
     return _same_data(wanted, got, UNORDERED_LEVELS[order], tolerance)

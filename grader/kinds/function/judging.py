@@ -9,7 +9,7 @@ from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted, call_text
 from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item, not_raised, of_tables
-from grader.kinds.printed import Comparison
+from grader.kinds.printed import TextComparison
 
 if TYPE_CHECKING:
     from grader.kinds.pictures.tables import Difference
@@ -40,10 +40,10 @@ def judge(case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
     if "printed" in wanted.compare:
         reference, student = printed_texts(case, run, expected)
         # Format 1 gives a call's printed text no tolerance, and an assignment may rely on that to grade rounding.
-        if not Comparison().same(reference, student):
-            detail = _unordered_lines(wanted, reference, student) or Comparison().explain(reference, student)
+        if not TextComparison().same(reference, student):
+            detail = _unordered_lines(wanted, reference, student) or TextComparison().explain(reference, student)
             faults["printed"] = f"`{call}`: {detail}"
-    faults["files"] = file_fault(Comparison(tolerance=wanted.tolerance), case, run, expected)
+    faults["files"] = file_fault(TextComparison(tolerance=wanted.tolerance), case, run, expected)
     faults |= {aspect: fault and f"`{call}`: {fault}" for aspect, fault in picture_faults(case, run, expected).items()}
     return {aspect: fault for aspect, fault in faults.items() if fault}
 

@@ -29,7 +29,7 @@ from grader.kinds.function.differences import difference, show_both
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.schema import check_grid, grid_lines, keys_of, with_grid
-from grader.kinds.printed import Comparison, listing
+from grader.kinds.printed import TextComparison, listing
 from grader.kinds.recipes import BadValue, Literals
 
 WIDTH = 180
@@ -162,13 +162,13 @@ class Function(CaseKind[FunctionAssignment]):
         if result.is_example and "printed" in case.data.compare:
             lines += [_("output:"), *listing(judging.printed_texts(case, run, expected)[0])]
         if "printed" in result.faults and case.data.order == "exact":
-            lines += Comparison().diff(*judging.printed_texts(case, run, expected))
+            lines += TextComparison().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)
 
     def wrong_output_line(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> int | None:
         if "printed" not in result.faults or result.case.data.order != "exact":
             return None
-        return Comparison().first_difference(*judging.printed_texts(result.case, result.run, result.expected))[1]
+        return TextComparison().first_difference(*judging.printed_texts(result.case, result.run, result.expected))[1]
 
     def focus(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> dict[int, str]:
         if not (keys := keys_of(result.case)):

@@ -8,8 +8,8 @@ from grader import AssignmentError, Case, Outcome, Run, _, clipped, describe_sto
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import Wanted
 from grader.kinds.function.differences import WIDTH, difference, not_raised
-from grader.kinds.function.equality import holds_objects, same
-from grader.kinds.printed import Comparison
+from grader.kinds.function.equality import holds_objects, same_value
+from grader.kinds.printed import TextComparison
 
 LINES_SHOWN = 14
 SIGNS_OF_A_BUG = {"NameError", "AttributeError", "ImportError", "SyntaxError"}
@@ -102,7 +102,7 @@ def _fault(case: Case[Wanted], code: str, wanted: Outcome, got: Outcome, about_p
         return fault
     if case.data.steps_print is False or not (about_printing or wanted.output):
         return ""
-    comparison = Comparison(tolerance=case.data.tolerance)
+    comparison = TextComparison(tolerance=case.data.tolerance)
     return (
         ""
         if comparison.same(wanted.output, got.output)
@@ -130,13 +130,13 @@ def _agrees(example: Any, got: Outcome) -> bool | None:
     if OutputChecker().check_output(example.want, got.output + _as_printed(got.value), flags):
         return True
     if got.value is None:
-        return None if Comparison("any").same(example.want, got.output) else False
+        return None if TextComparison("any").same(example.want, got.output) else False
     try:
         literal = ast.literal_eval(example.want.removeprefix(got.output).strip())
     except (ValueError, TypeError, SyntaxError):
         # The text is not a literal. It may be `Counter({...})`, whose value arrives here as a dict.
         return None
-    return None if same(literal, got.value, tolerance=1e-9) else False
+    return None if same_value(literal, got.value, tolerance=1e-9) else False
 
 
 def _as_printed(value: Any) -> str:

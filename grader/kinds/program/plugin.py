@@ -26,7 +26,7 @@ from grader import (
 )
 from grader.kinds import acceptance
 from grader.kinds.base import CaseKind, Rules, file_fault, filled, lacking_figure, picture_faults, tolerance_of
-from grader.kinds.printed import Comparison, listing
+from grader.kinds.printed import TextComparison, listing
 from grader.kinds.program import dialogues
 from grader.kinds.program.prompts import Reading, reference_outputs, required_prompt, student_outputs, with_prompts
 from grader.kinds.program.schema import ProgramAssignment
@@ -38,7 +38,7 @@ NAME_WIDTH = 40
 class Wanted(Rules, frozen=True, kw_only=True):
     stdout: str | None
     """None if the reference decides."""
-    comparison: Comparison
+    comparison: TextComparison
     refuses: bool
     compares_output: bool
     piped: bool
@@ -81,7 +81,7 @@ class Program(CaseKind[ProgramAssignment]):
         data = Wanted(
             stdout=None if entry.stdout is None else str(entry.stdout),
             efficient=assignment.efficient if entry.efficient is None else entry.efficient,
-            comparison=Comparison(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
+            comparison=TextComparison(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
             refuses=entry.refuses,
             accept=assignment.accept,
             tolerance=tolerance_of(assignment, index),
@@ -224,7 +224,7 @@ def _without_end_of_dialogue(result: CaseResult) -> CaseResult:
     return replace(result, run=replace(result.run, stop=None)) if is_over else result
 
 
-def _texts(case: Case[Wanted], run: Run, expected: Run) -> tuple[Comparison, str, Reading]:
+def _texts(case: Case[Wanted], run: Run, expected: Run) -> tuple[TextComparison, str, Reading]:
     """The comparison to use, and the forms of the expected and the printed text that match, or else are nearest."""
     comparison = case.data.comparison
     if case.data.piped:
@@ -246,12 +246,12 @@ def _accept_decision(case: Case[Wanted], run: Run, expected: Run) -> acceptance.
     """The output may be read with or without its prompts, so it is enough that one reading is accepted."""
     args = (*case.call.argv, run.typed or case.call.stdin)
     wanted = expected.output if case.data.stdout is None else case.data.stdout
-    comparison = Comparison("exact" if case.data.comparison.whitespace == "exact" else "trailing")
+    comparison = TextComparison("exact" if case.data.comparison.whitespace == "exact" else "trailing")
     readings = [reading.text for reading in ([with_prompts(run)] if case.data.piped else student_outputs(run))]
     if case.call.player:
         readings = [run.on_screen("")]
         wanted = expected.on_screen("") if case.data.stdout is None else wanted
-    wanted, *texts = ("\n".join(piece.key for piece in comparison.pieces(text)) for text in (wanted, *readings))
+    wanted, *texts = map(comparison.compared, (wanted, *readings))
     opening = _("The output is wrong.")
     assert case.data.accept
     decisions = [acceptance.ask(case.data.accept, (args, text, wanted), opening) for text in dict.fromkeys(texts)]
