@@ -73,7 +73,7 @@ CASES = '[{name: open, grid: "000/000/000"}]'
 
 @pytest.mark.parametrize("way", MISBEHAVING)
 def test_gets_a_verdict_that_every_report_can_show(way, monkeypatch):
-    monkeypatch.setattr("grader.grading.throttle.PROBE_TIMEOUTS", 1)  # each costs a second
+    monkeypatch.setattr("grader.grading.probing.PROBE_TIMEOUTS", 1)  # each costs a second
     exercise = Exercise(small_maze_assignment("limits: {seconds: 1}", CASES))
     report = redact(grade_text(MISBEHAVING[way], exercise))
     assert not report.passed and report.score < report.max_score

@@ -86,7 +86,7 @@ def _warm_up(arguments: list[str]) -> None:
     assignment = b"".join(_start_of(argument) for argument in arguments if argument.endswith(".yaml"))
     is_suite = b"kind: tests" in assignment
 
-    def modules(pattern: str) -> list[str]:
+    def modules(pattern: str) -> Sequence[str]:
         return [".".join(file.relative_to(package.parent).with_suffix("").parts) for file in package.glob(pattern)]
 
     harnesses = modules(f"languages/*/{'suites/' if is_suite else ''}harness/main.py")

@@ -19,7 +19,9 @@ def bare(source: str) -> str:
 
 
 def functions(source: str) -> set[str]:
-    return set(DEFINITION.findall(bare(source))) - KEYWORDS
+    code = bare(source)
+    is_java = re.search(r"\bclass\s+\w[\w\s,<>]*\{", code)  # its methods look like C's functions
+    return set() if is_java else set(DEFINITION.findall(code)) - KEYWORDS
 
 
 def words(source: str) -> set[str]:
