@@ -5,6 +5,7 @@ assignments on its page.
 """
 
 import re
+import runpy
 import shlex
 import shutil
 import textwrap
@@ -216,3 +217,8 @@ def test_the_guides_kind_gets_recipes_comparison_and_shrinking():
     Path("short.py").write_text(edited(right, "in items", "in items[1:]"))
     assert grader.grade("backwards.py", "evens.yaml").passed
     assert len(grader.grade("short.py", "evens.yaml").example.result.case.call.args[0]) <= 2
+
+
+def test_the_reference_of_commands_is_fresh():
+    generator = runpy.run_path(str(DOCS / "reference" / "commands.py"))
+    assert generator["page"]() == generator["PAGE"].read_text("utf-8"), "run python docs/reference/commands.py"
