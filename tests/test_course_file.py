@@ -74,7 +74,7 @@ def test_what_is_not_a_time(text):
         ("maze,", "maze, teams: teams.csv,", 7, "There is no file"),
         ("maze,", "maze, category: labs,", 7, "has no `labs`"),
         ("title:", "categories: {labs: {weight: 1}}\ntitle:", 8, "needs a `category`"),
-        ("title:", "categories:\n  labs: {weight: 1}\n  exams: {weight: 60%}\ntitle:", 4, "must be a number"),
+        ("title:", "categories:\n  labs: {weight: 1}\n  exams: {weight: most}\ntitle:", 4, "must be a number"),
         ("title:", "categories:\n  labs: {weight: 1, drop: 1}\ntitle:", 3, "Unknown key `drop`"),
         ("title:", "categories:\n  Maze: {weight: 1}\ntitle:", 3, "already has a column"),
         ("title:", "letters: {A: 90, B: 80}\ntitle:", 2, "`F: 0`"),

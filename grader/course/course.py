@@ -13,7 +13,7 @@ from grader.assignment.document import Document
 from grader.assignment.validation import not_one_of, validate
 from grader.course.directory import Directory
 from grader.course.schema import Entry, Late, Settings, Staff
-from grader.course.scheme import check_scheme, own_columns, validate_named
+from grader.course.scheme import check_scheme, own_columns, read_percentages, validate_named
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
 from grader.intake.people import Person, row_for
@@ -56,6 +56,7 @@ class Course:
         self.file, self.document = file, Document(file, cache=False)  # it may hold a database's password
         try:
             data = self.document.read_as(Settings)
+            read_percentages(data)
             validate_named(data)
             self.settings: Settings = validate(data, Settings)
             self.zone = read_zone(self.settings.timezone)

@@ -11,14 +11,16 @@ from grader.model.schema import Points, Section
 SCHEMA_FILE = "course.schema.json"
 
 Days = Annotated[int, Meta(ge=0, le=1000)]
-Percent = Annotated[float, Meta(ge=0, le=100)]
-Weight = Annotated[float, Meta(ge=0, le=10_000, description="Its share, beside the weights of the others.")]
+PERCENTAGE = r"^([0-9]+(?:\.[0-9]+)?) ?%$"
+OR_PERCENTAGE = Meta(extra_json_schema={"pattern": PERCENTAGE})
+Percent = Annotated[float, Meta(ge=0, le=100), OR_PERCENTAGE]
+Weight = Annotated[
+    float, Meta(ge=0, le=10_000, description="Its share, beside the weights of the others."), OR_PERCENTAGE
+]
 
 
 class Late(Section, frozen=True, kw_only=True):
-    percent_per_day: Annotated[
-        float, Meta(ge=0, le=100, description="The share of the maximum that each started day costs.")
-    ] = 0
+    percent_per_day: Annotated[Percent, Meta(description="The share of the maximum that each started day costs.")] = 0
     days: Annotated[Days | None, Meta(description="Work later than this does not count. Default: no limit.")] = None
 
 
@@ -97,4 +99,9 @@ def schema_text() -> str:
         "allOf": [reference],
         "definitions": definitions,
     }
-    return json.dumps(msgspec.to_builtins(schema), indent=2) + "\n"
+    return json.dumps(json.loads(msgspec.json.encode(schema), object_hook=_with_percentages), indent=2) + "\n"
+
+
+def _with_percentages(part: dict[str, object]) -> dict[str, object]:
+    """msgspec sees only the number that `25%` is turned into, but an editor sees the text."""
+    return part | {"type": ["number", "string"]} if part.get("pattern") == PERCENTAGE else part

@@ -1,13 +1,49 @@
 """Checks the grading scheme of a course file: its categories, drops and letters."""
 
+import re
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
+from grader.assignment.document import Key
 from grader.assignment.validation import validate
-from grader.course.schema import Category, Percent, Settings
+from grader.course.schema import PERCENTAGE, Category, Percent, Settings
 from grader.errors import AssignmentError, suggestion
 from grader.i18n import _
 from grader.intake import tables
+
+
+def read_percentages(data: Any) -> None:
+    """Turns `25%` into 25 where a syllabus would write it so. Beside such a weight, 0.75 or 1 could mean anything."""
+    weights: dict[str | None, dict[Key, Any]] = defaultdict(dict)
+    for name, category in _below(data, "categories").items():
+        if isinstance(category, dict):
+            weights[None]["categories", name, "weight"] = category.get("weight")
+            _read_percentage(category, "weight")
+    for index, entry in _below(data, "assignments").items():
+        if isinstance(entry, dict):
+            weights[str(entry.get("category", ""))]["assignments", index, "weight"] = entry.get("weight", 1)
+            _read_percentage(entry, "weight")
+            _read_percentage(_below(entry, "late"), "percent_per_day")
+    _read_percentage(_below(data, "late"), "percent_per_day")
+    for letter in _below(data, "letters"):
+        _read_percentage(data["letters"], letter)
+    for together in weights.values():
+        bare = [key for key, weight in together.items() if weight and isinstance(weight, int | float)]
+        if bare and any(re.match(PERCENTAGE, str(weight)) for weight in together.values()):
+            problem = _("Other weights here have `%`, and this one has none. Write them all in one way.")
+            raise AssignmentError(problem, *bare[0])
+
+
+def _below(data: Any, key: str) -> dict[Any, Any]:
+    """Returns what stands under a key, with a list's items by position. Nothing has been validated yet."""
+    value = data.get(key) if isinstance(data, dict) else None
+    return value if isinstance(value, dict) else dict(enumerate(value)) if isinstance(value, list) else {}
+
+
+def _read_percentage(holder: Any, key: Any) -> None:
+    if isinstance(holder, dict) and (found := re.match(PERCENTAGE, str(holder.get(key)))):
+        holder[key] = float(found[1])
 
 
 def validate_named(data: Any) -> None:
