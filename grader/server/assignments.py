@@ -27,7 +27,7 @@ class ServedAssignment:
         with self.exercise.located():
             self.exercise.task.require_whole()
         self._tasks: dict[str, Markup] = {}
-        self.files = WatchedFiles(_with_folders(files_of(self.exercise), homework.file))
+        self.files = WatchedFiles(_watched(self.exercise))
         self.job = job_for(self.exercise, require_sandbox=True, public_too=True)
         self.chooser = Chooser(self.exercise)
         self.scale = scales.scale_of(self.exercise, require_sandbox=True)
@@ -60,10 +60,16 @@ class ServedAssignment:
         return found or stubs.given
 
 
-def _with_folders(files: list[Path], assignment: Path) -> list[Path]:
-    """A new test or given file is an edit too. The assignment's own folder gains files for many other reasons."""
-    shared = Path(os.path.abspath(assignment)).parents
-    return [*files, *{folder for file in files for folder in Path(os.path.abspath(file)).parents} - {*shared}]
+def _watched(exercise: Exercise) -> list[Path]:
+    """A new test or given file is an edit too.
+
+    The assignment's own folder gains files for many other reasons, so there only the types that it gathers count.
+    """
+    files, shared = files_of(exercise), Path(os.path.abspath(exercise.file)).parents
+    folders = {folder for file in files for folder in Path(os.path.abspath(file)).parents} - {*shared}
+    alone = ("plugins", "statement", *(() if exercise.solution.work else ("reference",)))
+    gathered = {file.suffix for key, file in exercise.named_files.items() if key[0] not in alone and file.suffix}
+    return [*files, *exercise.task.paths, *folders, *(shared[0] / f"*{suffix}" for suffix in gathered)]
 
 
 def require_private(course: Course) -> None:

@@ -10,7 +10,7 @@ from grader.files import is_built, is_clutter
 
 
 class WatchedFiles:
-    """A folder among them counts as edited when it gains or loses a file."""
+    """A folder among them counts as edited when it gains or loses a file, and `*.py` when it matches others."""
 
     def __init__(self, files: Iterable[Path]) -> None:
         self.files = list(files)
@@ -26,6 +26,9 @@ class WatchedFiles:
         stamps: dict[Path, object] = {}
         for file in self.files:
             with suppress(OSError):
+                if file.stem == "*":
+                    stamps[file] = {found for found in file.parent.glob(file.name) if not is_clutter(found.name)}
+                    continue
                 status = os.stat(file)
                 if S_ISDIR(status.st_mode):
                     stamps[file] = {name for name in os.listdir(file) if not (is_clutter(name) or is_built(name))}
