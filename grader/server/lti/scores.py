@@ -49,13 +49,15 @@ class Cell(Struct, frozen=True):
 EMPTY = Cell()
 
 
-def cell_for(standing: Standing, assigned: bool) -> Cell | None:
+def cell_for(standing: Standing, assigned: bool, before: Cell = EMPTY) -> Cell | None:
     """None leaves the cell alone: a platform erases its grade when it is told that one is pending."""
     if not standing.rules.homework.is_open(times.now()):
         return None
     if not standing.rules.hidden_shown or standing.status in ("open", "excused"):
         return EMPTY
     if standing.status == "missing" and not assigned:
+        return EMPTY
+    if standing.status == "unfinished" and before.score == 0 and not before.attempt:  # the work is no longer missing
         return EMPTY
     if standing.score is None or standing.outdated or not standing.sum.max_score:
         return None
@@ -221,7 +223,7 @@ def _changes(term: Term, students: Collection[str] | None) -> Iterator[tuple[Row
         elif row.assignment == TOTAL:
             cell = cell_of_total(transcript, term)
         else:
-            cell = cell_for(transcript.standings[row.assignment], row.assigned)
+            cell = cell_for(transcript.standings[row.assignment], row.assigned, before)
         if cell and cell != EMPTY:
             cell = replace(cell, student=row.person)
         elif not cell and before.student != row.person:  # no account keeps a score that was another person's
