@@ -70,6 +70,7 @@ RULES = {
     "staff.settings": STAFF,
     "staff.extend": STAFF,
     "staff.revoke": STAFF,
+    "staff.move_marks": STAFF,
     "staff.regrade": STAFF,
     "staff.release": STAFF,
     "marking.student": OWN_MARKERS,

@@ -187,7 +187,7 @@ def test_a_teams_download_counts_for_all_while_lateness_and_marks_are_personal()
     Path("out/marks.csv").write_text("student,item,points,comment\nana,effort,-5,\n")
     assert course_command("regrade", "-a", "double", "--out", "out") == course_command("book") == 0
     rows = table("out/grades.csv")[1:]
-    assert [row[1] for row in rows] == ["60", "75", ""] and "ben handed this in for the team Red" in rows[0][10]
+    assert [row[1] for row in rows] == ["60", "75", ""] and "Ben Example handed this in for the team Red" in rows[0][10]
     assert "New work" not in rows[0][10]
     Path("out").rename("double-grades")
     assert course_command("book", "--out", "books/term.csv") == 0
@@ -257,7 +257,7 @@ def test_an_extension_does_not_replace_an_excuse():
         assert prof.post(path, who="ben", due="excused").status_code == 303
         for who in "ben", "team:Red":
             refusal = prof.post(path, who=who, due=hours_from_now(48))
-            assert refusal.status_code == 400 and "ben is excused" in refusal.text
+            assert refusal.status_code == 400 and "Ben Example is excused" in refusal.text
         ana, ben, _cho = (each.standings["double"].rules for each in course.site.term.enrolled())
         assert ben.excused and ana.due == ben.due
         page = prof.get("/staff/term").text

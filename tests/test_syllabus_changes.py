@@ -4,20 +4,24 @@ from pathlib import Path
 
 import pytest
 from classes import table
-from courses import ANSWERS, blackboard, course_command, file_into_course, write_course, write_double
-from linked import words
+from courses import ANSWERS, blackboard, course_command, file_into_course, scored, write_course, write_double
+from linked import PROF, double, linked, words
 from serving import RIGHT, hours_from_now, served, write_served_course
-from test_marking_team import ANA, RUBRIC, give
+from test_marking_team import ANA, BEN, CHO, HOME, RUBRIC, course, give, points, send, set_scale, standing
 from test_syllabus import BONUS, HALF, seoul, write_teams
 
+from grader.course.course import Course
 from grader.course.marks import read_marks
+from grader.course.rows import left_to_mark, student_row
 from grader.course.term import open_term
+from grader.errors import AssignmentError
 from grader.intake.people import Student
 from grader.model.project import Submission
 from grader.model.sums import Mark
-from grader.records import attempts, marks, scales, sheets
+from grader.records import attempts, marks, roster, scales, sheets
 from grader.records.facts import Attempt, Scale
 
+__all__ = ["course"]  # a fixture
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
 
@@ -58,7 +62,9 @@ def test_those_whose_work_an_edit_of_the_teams_changes_are_flagged(on_site):
         write_teams("ana,Blue\nben,Red\ncho,Blue")
         course.site.reload()
         ana, ben, cho = (" ".join(one.standings["double"].flags) for one in course.site.term.enrolled())
-        assert not ana and "#1 of ana no longer counts" in ben and "#1 was handed in without this student" in cho
+        assert (
+            not ana and "#1 of Ana Example no longer counts" in ben and "#1 was handed in without this student" in cho
+        )
 
 
 def test_no_file_for_students_or_their_lms_tells_of_an_unopened_assignment():
@@ -103,3 +109,126 @@ def test_a_levels_new_words_in_a_sheet_undo_no_later_mark_from_the_site():
         reword(db, "Hard to follow")
         marks.change(db, 1, 1, Mark("ana", "style", 5, level="Clear"), by="lee")
         assert reword(db, "Muddled") == [] and [stored.mark.points for stored in marks.all_marks(db)] == [5]
+
+
+@pytest.mark.parametrize("cause", ["extension", "cancelled attempt"])
+def test_marks_are_flagged_when_other_work_comes_to_count(course, cause):
+    prof, day = course.visit("prof"), 11 if cause == "extension" else 1
+    newer = scored(course.site.term, "ana", f"2020-03-{day:02} 11:00", 60, "double")
+    set_scale(course, RUBRIC)
+    give(prof, ANA, level="Clear"), give(prof, ANA, "tests", points="8")
+    assert not left_to_mark(standing(course, "ana"))
+    if cause == "extension":
+        prof.post(f"{HOME}/extensions", who="ana", due="2020-03-12")
+    else:
+        course_command("amend", str(newer), "--void")
+    assert "does not count: style, tests" in standing(course, "ana").flags[0] and left_to_mark(standing(course, "ana"))
+    give(prof, ANA, level="Clear"), give(prof, ANA, "tests", points="8")
+    assert not standing(course, "ana").flags
+
+
+def test_rows_are_for_the_work_that_their_folder_showed():
+    write_course(write_double(extra="by_hand: {style: 5}"), extended="")
+    file_into_course(blackboard(("ana", "03-01-09-00", 25), ("ana", "03-11-09-00", 100)))
+    Path("out/marks.csv").write_text("student,item,points,comment\nana,style,1,\n")
+    Path("extensions.csv").write_text("student,assignment,due\nana,double,2027-03-12\n")
+    assert course_command("regrade", "-a", "double", "--out", "out") == 0
+    assert "does not count: style" in " ".join(table("out/grades.csv")[1])
+
+
+def test_the_marks_of_a_renamed_item_move_in_one_step(course):
+    prof = course.visit("prof")
+    give(prof, ANA, level="Clear"), give(prof, BEN, points="3"), give(prof, CHO, points="1")
+    set_scale(course, RUBRIC.replace("style", "clarity").replace("5, text", "4, text"))
+    give(prof, CHO, "clarity", points="2")
+    assert "Move all marks for style (3)" in prof.get(f"{HOME}/settings").text
+    assert [prof.post(f"{HOME}/items", old="style", new=new).status_code for new in ("x", "clarity")] == [400, 303]
+    assert [points(course, who) for who in ("ana", "ben", "cho")] == [[("clarity", value)] for value in (4, 3, 2)]
+    assert "Move all" not in prof.get(f"{HOME}/settings").text and not standing(course, "ana").flags
+
+
+@pytest.mark.parametrize("course", [{"teams": "teams.csv"}], indirect=True)
+def test_teammates_with_other_points_are_flagged_and_messages_have_names(course):
+    prof, lee = course.visit("prof"), course.visit("lee")
+    give(prof, ANA, points="4")
+    assert not standing(course, "ana").flags
+    give(lee, BEN, points="2")
+    flagged = ["other points for: style" in " ".join(standing(course, who).flags) for who in ("ana", "ben", "cho")]
+    assert flagged == [True, True, False]
+    assert "Prof. Kim changed this mark first" in give(lee, ANA, points="1", versions="").text
+    assert "Ana Example has 9 points" in give(lee, ANA, points="9").text
+    assert "Cho Example handed this in" in student_row(course.site.term.transcript("ana"), "double").teamwork
+    prof.post(f"{HOME}/extensions", who="ana", due="excused")
+    assert "Ana Example is excused" in prof.post(f"{HOME}/extensions", who="ana", due="2020-04-01").text
+
+
+@pytest.mark.parametrize("course", [{"teams": "teams.csv"}], indirect=True)
+def test_a_teams_extension_keeps_a_members_longer_one_and_can_be_corrected(course):
+    prof = course.visit("prof")
+    for who, day in ("ana", 20), ("team:Red", 15), ("team:Red", 5):
+        prof.post(f"{HOME}/extensions", who=who, due=f"2020-03-{day:02} 12:00")
+    assert [standing(course, who).rules.due.day for who in ("ana", "ben", "cho")] == [20, 5, 5]
+
+
+def test_a_groups_mark_that_becomes_one_students_leaves_the_others_pages(course):
+    prof = course.visit("prof")
+    send(prof, ANA, target="cause:wrong-answer", item="speed", points="-5")
+    prof.post(BEN, mark=1, version=1, action="except")
+    send(prof, ANA, mark=1, version=1, target="ana", item="speed", points="-5")
+    assert points(course, "ana") == [("speed", -5)] and 'data-item="speed" data-points="-5"\n' not in prof.get(BEN).text
+
+
+def test_whoever_gets_a_teammates_id_is_flagged_with_the_teams_work(database):
+    with served(write_served_course(write_teams(), database=database)) as course:
+        course.visit("ana").api("attempts", RIGHT)
+        course.grade()
+        with course.store.writing() as db:
+            roster.retire(db, "ben", by="kim")
+        assert "without this student" in standing(course, "ben").flags[0]
+
+
+def test_the_lms_loses_its_zero_once_the_work_is_there():
+    with linked() as both:
+        both.register(), both.lands_on(PROF)
+        both.edit(double(due="2020-03-01 23:59"))
+        assert both.later()["2"] == 0
+        both.score("ana", 80, "2020-03-02 12:00", by_hand={"style": 5})
+        assert both.later() == {"2": None, "3": 0}
+
+
+def test_percent_signs_in_the_course_file():
+    def settings(exams, *entries):
+        categories = {"labs": {"weight": "25%"}, "exams": {"weight": exams}}
+        keys = {"letters": {"A": "89.5%", "F": 0}, "late": {"percent_per_day": "10%"}, "categories": categories}
+        return Course(write_course({"category": "labs", "weight": "5%"}, *entries, **keys)).settings
+
+    read = settings("75 %")
+    assert [category.weight for category in read.categories.values()] == [25, 75] and read.assignments[0].weight == 5
+    assert (read.letters["A"], read.late.percent_per_day) == (89.5, 10)
+    for mixed in [0.75], ["75%", {"assignment": "gcd", "category": "labs"}]:
+        with pytest.raises(AssignmentError, match=r"course.yaml:\d+: .*all in one way"):
+            settings(*mixed)
+
+
+def test_the_site_notices_a_new_file_beside_the_assignment():
+    file = write_served_course()
+    Path("test_double.py").write_text("from answer import double\n\ndef test_it():\n    assert double(2) == 4\n")
+    Path("double.yaml").write_text(
+        "format: 1\ntitle: Twice\nkind: tests\nreference: answer.py\ntests: [test_double.py]\n"
+    )
+    with served(file) as course:
+        course_command("book")
+        assert not course.site.assignments["double"].files.changed()
+        Path("conftest.py").write_text("import pytest\n\n@pytest.fixture\ndef two():\n    return 2\n")
+        course.site.reload()
+        assert "conftest.py" in [file.name for file in course.site.assignments["double"].exercise.named_files.values()]
+
+
+@pytest.mark.parametrize("course", [{"teams": "teams.csv"}], indirect=True)
+def test_a_teams_mark_is_confirmed_once_for_each_work_that_counts(course):
+    prof = course.visit("prof")
+    prof.post(f"{HOME}/extensions", who="ana", due="2020-03-12")
+    scored(course.site.term, "ana", "2020-03-11 12:00", 90, "double", {"style": 5})
+    for page, stale in (ANA, [False, True, True]), (BEN, [False, False, False]):
+        give(prof, page, points="4", team=1)
+        assert [standing(course, who).sum.marks[0].stale for who in ("ana", "ben", "cho")] == stale

@@ -13,7 +13,7 @@ class Directory:
     """Finds a student by their cell in grades.csv, or by an id or a name that only one has."""
 
     def __init__(self, students: Sequence[Student]) -> None:
-        self._keys = {student.key for student in students}
+        self.names = {student.key: student.name or student.key for student in students}
         self._by_alias, self._by_other_id = defaultdict(set), defaultdict(set)
         for student in students:
             for alias in filter(None, (student.key, student.id, student.platform_id, student.name)):
@@ -26,7 +26,7 @@ class Directory:
         return id_key(who) in self._by_alias or id_key(who) in self._by_other_id
 
     def student(self, who: str) -> str:
-        if who in self._keys:
+        if who in self.names:
             return who
         if not self.knows(who):
             message = _("There is no student `{who}`. Copy their id from the roster or from grades.csv.")

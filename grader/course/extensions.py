@@ -62,7 +62,15 @@ def refuse_if_excused(extension: Extension, others: list[Extension], people: dic
     for other in others if extension.due else ():
         if other.assignment == extension.assignment and not other.due and (other.student, other.section) in holders:
             message = _("{who} is excused from this assignment. To give a due time instead, remove the excuse first.")
-            raise UsageError(message.format(who=other.student or other.section))
+            raise UsageError(message.format(who=(people[student].name or student) if other.student else other.section))
+
+
+def without_longer(new: list[Extension], stored: list[Extension]) -> list[Extension]:
+    """A team's extension leaves a member's own longer one alone. One that they all share is the team's to change."""
+    dues = {(other.assignment, other.student, other.section): other.due for other in stored}
+    had = [dues.get((one.assignment, one.student, one.section)) for one in new]
+    shortest = min(filter(None, had)) if all(had) else None
+    return [one for one, due in zip(new, had, strict=True) if not (due and one.due and one.due < due != shortest)]
 
 
 def read_due(text: str, course: Course) -> datetime | None:

@@ -1,12 +1,12 @@
 """What the staff should look at in a student's attempts and marks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from grader.course.assessment import EXCLUSIONS, NO_VERDICT, AssessedAttempt, StudentRules
 from grader.course.teams import Team
 from grader.i18n import _
 from grader.model.sums import Sum, number
-from grader.records.facts import Attempt, StoredMark
+from grader.records.facts import Attempt, Scale, StoredMark
 
 
 def still_to_do(total: Sum) -> str:
@@ -17,13 +17,16 @@ def still_to_do(total: Sum) -> str:
     return _("The score awaits the marks for causes and fixes, which come with the hints.") if total.unfinished else ""
 
 
-def about_marks(total: Sum, marks: Sequence[StoredMark], newest: int) -> list[str]:
+def about_marks(total: Sum, marks: Sequence[StoredMark], astray: list[StoredMark], newest: int) -> list[str]:
+    """`astray` are the marks for another attempt than the one that counts."""
     flags = []
     stale = [stored for stored in marks if stored.predates(newest)]
     if any(stored.out_of for stored in stale):
         flags.append(_("New work came in after the override, which still sets the score. Check it."))
     if items := ", ".join(dict.fromkeys(stored.mark.item or "-" for stored in stale if not stored.out_of)):
         flags.append(_("New work came in after these marks: {items}. Check them.").format(items=items))
+    if items := ", ".join(dict.fromkeys(stored.mark.item or "-" for stored in astray if stored not in stale)):
+        flags.append(_("These marks are for an attempt that does not count: {items}. Check them.").format(items=items))
     for stored in marks:
         if stored.out_of and stored.out_of != total.max_score:
             message = _("The override was {score} out of {out_of}, and is scaled to the new maximum.")
@@ -76,7 +79,25 @@ def about_tampering(counted: AssessedAttempt | None, attempts: list[AssessedAtte
     return flags
 
 
-def about_moves(student: str, team: Team, counted: Attempt | None, made_with: Iterable[Attempt]) -> list[str]:
+def about_teammates(scale: Scale, own: Sequence[StoredMark], theirs: Iterable[Sequence[StoredMark]]) -> list[str]:
+    """Names neither a teammate nor their points, which an assistant of another section may not see."""
+
+    def points(marks: Sequence[StoredMark]) -> dict[str, float]:
+        sums: dict[str, float] = {}
+        for mark in (stored.mark for stored in marks):
+            if mark.points is not None and (item := scale.item(mark.item)):
+                sums[item] = round(sums.get(item, 0) + mark.points, 2)
+        return sums
+
+    others = list(map(points, theirs))
+    items = [item for item, value in points(own).items() if any(other.get(item, value) != value for other in others)]
+    message = _("A teammate has other points for: {items}. Check that this is meant.")
+    return [message.format(items=", ".join(items))] if items else []
+
+
+def about_moves(
+    student: str, team: Team, counted: Attempt | None, made_with: Iterable[Attempt], name_of: Callable[[str], str]
+) -> list[str]:
     """Says where an edit of the table has changed whose work counts. It may be a correction, or meant for later work.
 
     `made_with` are the attempts that were filed while the student was in their team.
@@ -85,7 +106,7 @@ def about_moves(student: str, team: Team, counted: Attempt | None, made_with: It
     newer = (attempt for attempt in made_with if not counted or attempt.id > counted.id)
     if lost := [attempt for attempt in newer if attempt.student not in team.members and not attempt.void]:
         message = _("The teams changed, so attempt #{id} of {who} no longer counts for this student. Check the table.")
-        flags.append(message.format(id=lost[-1].id, who=lost[-1].student))
+        flags.append(message.format(id=lost[-1].id, who=name_of(lost[-1].student)))
     if counted and counted.team and student not in counted.team.splitlines():
         message = _("The teams changed: attempt #{id} was handed in without this student. Check the table.")
         flags.append(message.format(id=counted.id))

@@ -1,5 +1,6 @@
 """Reads the marks.csv and overrides.csv of an output folder into the store."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -14,7 +15,7 @@ from grader.intake.tables import csv_bytes, read_table, spreadsheet_safe
 from grader.model.sums import Mark, number
 from grader.records import marks, roster, scales, sheets
 from grader.records.atomic import write_atomically
-from grader.records.facts import Scale, StoredMark
+from grader.records.facts import SavedScore, Scale, StoredMark
 
 
 class MarkSheets:
@@ -44,7 +45,9 @@ class MarkSheets:
         if self._marks or self._overrides:
             self._check_fit(old_scale)
 
-    def apply(self, db: Connection, by: str) -> None:
+    def apply(self, db: Connection, by: str, shown: Mapping[str, SavedScore]) -> None:
+        """`shown` is what the folder held while the sheets were filled in."""
+        work = {student: saved.inputs.get("submission", "") for student, saved in shown.items()}
         scores = [Mark(student, "", override.score, override.note) for student, override in self._overrides.items()]
         for name, rows, out_of in (
             (overrides.FILE, scores, self._scale.max_score),
@@ -52,9 +55,11 @@ class MarkSheets:
         ):
             self._refuse_inherited(db, name, rows)
             key, reserved = self._key(name), [item.casefold() for item in self._scale.by_hand]
-            for replaced in sheets.take(db, self._assignment, key, rows, by=by, out_of=out_of, reserved=reserved):
+            taken = sheets.take(db, self._assignment, key, rows, by=by, out_of=out_of, reserved=reserved, work=work)
+            for replaced in taken:
                 warning = _("{file} replaced what {who} had given {student}. `grade course history` shows both.")
-                self.warnings.append(warning.format(file=name, who=replaced.by, student=replaced.mark.target))
+                who, student = self._term.name_of(replaced.by), self._term.name_of(replaced.mark.target)
+                self.warnings.append(warning.format(file=name, who=who, student=student))
 
     def _refuse_inherited(self, db: Connection, name: str, rows: list[Mark]) -> None:
         """An id may have gone to another person since the sheet was read, while its rows stayed as they were."""

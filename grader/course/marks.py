@@ -108,7 +108,7 @@ def misfits(marks: Sequence[Mark], scale: Scale) -> list[str]:
     return found
 
 
-def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float]) -> None:
+def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float], name: str = "") -> None:
     """Checks `marks`, which are all the points for one target and one item, against the points reserved for it."""
     target, item = marks[0].target, marks[0].item.casefold()
     most = next((points for name, points in by_hand.items() if name.casefold() == item), None)
@@ -119,7 +119,7 @@ def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float]) -> None:
         raise UsageError(problem.format(item=marks[0].item))
     if not 0 <= (total := round(sum(mark.points or 0 for mark in marks), 2)) <= most:
         problem = _("{who} has {total} points for `{item}`. They must add up to between 0 and {most}.")
-        raise UsageError(problem.format(who=target, total=number(total), item=item, most=number(most)))
+        raise UsageError(problem.format(who=name or target, total=number(total), item=item, most=number(most)))
 
 
 def _group(who: str) -> str:

@@ -35,6 +35,7 @@ class PlainCourse(Course):
         self.file, self.zone = out / earlier.STORE, ZoneInfo("UTC")
         self.settings = Settings(format=1, title="", timezone="UTC", roster="", assignments=(entry,))
         self.assignments = {ASSIGNMENT: CourseAssignment(ASSIGNMENT, assignment, NEVER, Late(), entry)}
+        self.staff = {}
 
 
 class PlainTerm(Term):

@@ -55,8 +55,9 @@ def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> N
     row.file, row.attempt = attempt.file, attempt.id
     row.inputs = attempt.fingerprint | {"submission": attempt.submission or ""}
     row.notes += filter(None, [attempt.note])
-    if team := standing.rules.team.name:
-        row.teamwork = _("{student} handed this in for the team {team}.").format(student=attempt.student, team=team)
+    if (team := standing.rules.team).name:
+        message = _("{student} handed this in for the team {team}.")
+        row.teamwork = message.format(student=team.names[attempt.student], team=team.name)
     if not plain:
         row.submitted = shown(displayed.time, standing.rules.zone) if displayed.time else ""
         row.late = bool(displayed.lateness.days) if displayed.time and displayed.lateness else attempt.late

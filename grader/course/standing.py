@@ -101,7 +101,8 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
     newest = max((each.attempt.id for each in not_void), default=0)
     absent = rules.homework.is_plain or rules.is_past_due(now)
     cause = "" if counted else not_void[-1].attempt.cause if not_void else "no-submission" if absent else ""
-    total = _sum(rules, _displayed(not_void) if only_too_late else counted, marks, newest, cause)
+    astray = [] if rules.public_only else _for_other_work(marks, assessed, counted)
+    total = _sum(rules, _displayed(not_void) if only_too_late else counted, marks, astray, newest, cause)
     candidates = not_void[not_void.index(counted) :] if counted and rules.homework.entry.keep == "last" else not_void
     awaited = awaited_attempt(rules, candidates, counted) if total.override is None else None
     if rules.excused:
@@ -116,7 +117,7 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
         status = TOO_LATE
     else:
         status = "missing" if rules.is_past_due(now) else "open"
-    flags = [] if rules.excused else about_marks(total, marks, newest) + misfits(total.marks, rules.scale)
+    flags = [] if rules.excused else about_marks(total, marks, astray, newest) + misfits(total.marks, rules.scale)
     if not (rules.excused or rules.homework.is_plain or total.override is not None):
         flags += about_attempts(candidates) + about_rivals(rules, counted, not_void)
     flags += about_tampering(counted, not_void, total.override is not None)
@@ -140,13 +141,28 @@ def _displayed(attempts: list[AssessedAttempt]) -> AssessedAttempt | None:
     return preferred[-1] if preferred else None
 
 
+def _for_other_work(
+    marks: Sequence[StoredMark], attempts: list[AssessedAttempt], counted: AssessedAttempt | None
+) -> list[StoredMark]:
+    """An extension, a regrade or a cancelled attempt can make other work count, though none came in."""
+    if not (counted and marks):
+        return []
+    others = {other.attempt.submission for other in attempts} - {counted.attempt.submission}
+    return [stored for stored in marks if stored.work in others and not (stored.out_of or stored.for_group)]
+
+
 def _sum(
-    rules: StudentRules, counted: AssessedAttempt | None, marks: Sequence[StoredMark], newest: int, cause: str
+    rules: StudentRules,
+    counted: AssessedAttempt | None,
+    marks: Sequence[StoredMark],
+    astray: list[StoredMark],
+    newest: int,
+    cause: str,
 ) -> Sum:
-    """`cause` says why no attempt counts."""
+    """`astray` are the marks for another attempt. `cause` says why no attempt counts."""
     verdict = counted.verdict if counted else None
     latest = counted.attempt.id if counted else newest  # an attempt that does not count outdates no comment
-    own = [_as_read(each, latest) for each in marks if not (each.out_of or each.for_group)]
+    own = [_as_read(one, one.predates(latest) or one in astray) for one in marks if not (one.out_of or one.for_group)]
     for_groups = [each.mark for each in marks if each.for_group]
     shared = shared_marks(groups_of(verdict, cause), for_groups) if for_groups else []
     total = Sum(
@@ -168,7 +184,7 @@ def _sum(
     return total
 
 
-def _as_read(stored: StoredMark, newest: int) -> Mark:
+def _as_read(stored: StoredMark, stale: bool) -> Mark:
     """The text of a level is the start of its mark's comment."""
     mark = stored.mark
-    return replace(mark, stale=stored.predates(newest), comment="\n".join(filter(None, (mark.level, mark.comment))))
+    return replace(mark, stale=stale, comment="\n".join(filter(None, (mark.level, mark.comment))))

@@ -20,6 +20,8 @@ class Team(Struct, frozen=True, gc=False):
     name: str
     """This is empty for a student who works alone."""
     members: tuple[str, ...]
+    names: dict[str, str] = {}
+    """Each member's name, by id."""
 
 
 Teams = dict[str, Team]
@@ -40,7 +42,10 @@ def read_teams(file: Path, directory: Directory) -> Teams:
     for student, row in placed.items():
         if row.cells["team"]:
             members[_key(row.cells["team"])].append(student)
-    teams = (Team(placed[students[0]].cells["team"], tuple(students)) for students in members.values())
+    teams = (
+        Team(placed[ids[0]].cells["team"], tuple(ids), {id_: directory.names[id_] for id_ in ids})
+        for ids in members.values()
+    )
     return {student: team for team in teams for student in team.members}
 
 

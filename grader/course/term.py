@@ -16,7 +16,7 @@ from grader.course.course import Course, CourseAssignment
 from grader.course.directory import Directory
 from grader.course.enrolment import dispute, enrolment
 from grader.course.extensions import read_extensions
-from grader.course.flags import about_moves
+from grader.course.flags import about_moves, about_teammates
 from grader.course.other_scores import read_scores
 from grader.course.standing import Standing, standing
 from grader.course.teams import Team, members_named, read_teams
@@ -86,6 +86,10 @@ class Term:
     def team(self, student: str, assignment: str) -> Team:
         return self.teams.get(assignment, {}).get(student) or Team("", (student,))
 
+    def name_of(self, id_: str) -> str:
+        """Returns the name of a student or of a member of staff, or else the id."""
+        return (self.people[id_].name if id_ in self.people else self.course.staff.get(id_)) or id_
+
     def named(self, who: str, assignment: str) -> tuple[str, ...]:
         return members_named(who, self.teams.get(assignment, {}))
 
@@ -134,7 +138,9 @@ class Term:
         with self.store.reading() as db:
             handed_in, given = attempts.all_attempts(db, only), marks.marks_for(db, only)
             for id_ in self.teams if only else ():
-                handed_in += attempts.made_by(db, set(self.team(only or "", id_).members) - {only or ""}, id_)
+                for mate in set(self.team(only or "", id_).members) - {only or ""}:
+                    handed_in += attempts.made_by(db, [mate], id_)
+                    given += marks.all_marks(db, assignment=id_, target=mate)
             granted, released, scale_of = grants.extensions(db), grants.released(db), scales.all_scales(db)
         work, marked, extended, made_with = defaultdict(list), defaultdict(list), defaultdict(list), defaultdict(list)
         for attempt in (*handed_in, *supposed):
@@ -149,6 +155,12 @@ class Term:
         def extensions_of(student: str, id_: str) -> list[Extension]:
             section = self.people[student].section if student in self.people else ""
             return extended[id_, student, ""] + extended[id_, "", section]
+
+        def about_team(student: str, own: Standing) -> list[str]:
+            id_, team, counted = own.rules.homework.id, own.rules.team, own.counted.attempt if own.counted else None
+            flags = about_moves(student, team, counted, made_with[id_, student], self.name_of)
+            theirs = [marked[id_, mate] for mate in team.members if mate != student]
+            return flags + about_teammates(own.rules.scale, marked[id_, student], theirs) if theirs else flags
 
         def transcript(student: str) -> Transcript:
             person = Person((), "") if student == STUDENT_VIEW else self.people[student]
@@ -175,9 +187,7 @@ class Term:
                 shared = [mark for mark in marked[id_, ""] if student not in mark.excepted]
                 standings[id_] = standing(rules, made, marked[id_, student] + shared, now)
                 if standings[id_].status not in ("excused", "overridden"):
-                    counted = standings[id_].counted
-                    moves = about_moves(student, team, counted.attempt if counted else None, made_with[id_, student])
-                    standings[id_].flags.extend(moves)
+                    standings[id_].flags.extend(about_team(student, standings[id_]))
                 grace_left -= standings[id_].grace_used
             standings = {id_: standings[id_] for id_ in assignments}
             parts = self.parts(student, standings)

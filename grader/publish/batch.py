@@ -96,7 +96,7 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
         sheets = MarkSheets(filing, scale, out)
         with store.writing() as db:
             scales.save(db, assignment, scale)
-            sheets.apply(db, by)  # they were filled in before this download's work was seen
+            sheets.apply(db, by, folder.state.scores)  # they were filled in before this download's work was seen
             filed = filing.file(db, Chooser(exercise), _name_of(request.source), by)
             marks.pin_to_first_work(db, assignment, sheets.last_id)
         regrading.start(filing.term, assignment, exercise, job, by=by, retry=True, upgrade=request.all or not term)

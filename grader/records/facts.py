@@ -113,6 +113,8 @@ class StoredMark(Struct, frozen=True):
     by: str
     excepted: frozenset[str] = frozenset()
     """The students whom a group's mark leaves out."""
+    work: str = ""
+    """The digest of the files that the marker had before them, where that is known."""
 
     @property
     def for_group(self) -> bool:

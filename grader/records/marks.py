@@ -1,6 +1,7 @@
 """Marks, comments and overrides. Each has a version, so that two editors cannot overwrite each other unawares."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -20,9 +21,15 @@ class Conflict(UsageError):
     """Someone else got there first. `current` is their mark, or None if they removed it."""
 
     def __init__(self, current: StoredMark | None) -> None:
-        message = _("{who} changed this mark first. It is now: {mark}") if current else _("This mark was removed.")
-        super().__init__(message.format(who=current and current.by, mark=current and _described(current)))
         self.current = current
+        super().__init__(self.naming({}))
+
+    def naming(self, staff: Mapping[str, str]) -> str:
+        """Returns the message with the marker's name, if `staff` has their id."""
+        if not self.current:
+            return _("This mark was removed.")
+        message = _("{who} changed this mark first. It is now: {mark}")
+        return message.format(who=staff.get(self.current.by, self.current.by), mark=_described(self.current))
 
 
 def marks_for(db: Connection, student: str | None) -> list[StoredMark]:
@@ -47,22 +54,27 @@ def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMar
             row.seen,
             row.author,
             frozenset(excepted.get(row.id, ())),
+            row.work,
         )
         for row in db.execute(select(marks).where(*conditions).filter_by(**wanted).order_by(marks.c.id))
     ]
 
 
-def add(db: Connection, assignment: str, mark: Mark, *, by: str, out_of: float | None = None) -> StoredMark:
+def add(
+    db: Connection, assignment: str, mark: Mark, *, by: str, out_of: float | None = None, work: str = ""
+) -> StoredMark:
     """With `out_of`, it is an override. An item or an override that is already given is a Conflict."""
     _require_free_place(db, assignment, mark, out_of, None)
-    return write(db, assignment, None, mark, out_of, by)
+    return write(db, assignment, None, mark, out_of, by, work)
 
 
-def change(db: Connection, id_: int, version: int, mark: Mark, *, by: str, out_of: float | None = None) -> StoredMark:
+def change(
+    db: Connection, id_: int, version: int, mark: Mark, *, by: str, out_of: float | None = None, work: str = ""
+) -> StoredMark:
     """Saving a mark, even as it was, also confirms it for the student's newest work."""
     current = _current(db, id_, version)
     _require_free_place(db, current.assignment, mark, out_of, current)
-    return write(db, current.assignment, current, mark, out_of, by)
+    return write(db, current.assignment, current, mark, out_of, by, work)
 
 
 def remove(db: Connection, id_: int, version: int, *, by: str) -> None:
@@ -89,9 +101,9 @@ def set_excepted(db: Connection, stored: StoredMark, student: str, excepted: boo
         record(db, by, "exception", stored.assignment, student, *(("", described) if excepted else (described, "")))
 
 
-def follow_level(db: Connection, stored: StoredMark, mark: Mark) -> None:
+def follow_rubric(db: Connection, stored: StoredMark, mark: Mark, by: str = "grade") -> None:
     """Takes up an edit of the rubric. Nobody has read the work again, so the mark keeps its author and its age."""
-    write(db, stored.assignment, stored, mark, None, "grade")
+    write(db, stored.assignment, stored, mark, None, by, stored.work)
     db.execute(marks.update().filter_by(id=stored.id).values(seen=stored.seen, author=stored.by))
 
 
@@ -128,16 +140,18 @@ def _current(db: Connection, id_: int, version: int) -> StoredMark:
 
 
 def write(
-    db: Connection, assignment: str, old: StoredMark | None, mark: Mark, out_of: float | None, by: str
+    db: Connection, assignment: str, old: StoredMark | None, mark: Mark, out_of: float | None, by: str, work: str = ""
 ) -> StoredMark:
     """Writes a mark without checking its version."""
     seen = newest(db, assignment)  # of anyone, since a teammate's attempt is the student's too
     version = old.version + 1 if old else 1
     row = {name: getattr(mark, name) for name in ("target", "item", "points", "comment", "line", "file", "level")}
-    row |= {"assignment": assignment, "out_of": out_of, "seen": seen, "version": version, "author": by}
+    row |= {"assignment": assignment, "out_of": out_of, "seen": seen, "version": version, "author": by, "work": work}
     query = marks.update().filter_by(id=old.id) if old else marks.insert()
     id_ = db.execute(query.values(row).returning(marks.c.id)).scalar_one()
-    new = StoredMark(id_, version, assignment, mark, out_of, seen, by)
+    new = StoredMark(id_, version, assignment, mark, out_of, seen, by, work=work)
+    if old and old.excepted and not new.for_group:
+        db.execute(mark_exceptions.delete().filter_by(mark=id_))
     before, revision = _described(old) if old else "", Revision(old.mark if old else None, mark)
     record(db, by, _kind(new), assignment, mark.target, before, _described(new), revision=revision)
     return new

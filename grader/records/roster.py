@@ -50,6 +50,11 @@ def retire(db: Connection, student: str, *, by: str) -> str:
     db.execute(tables.tokens.delete().filter_by(person=student))
     for column in (*HOLDERS, tables.history.c.student):
         db.execute(column.table.update().where(column == student).values({column.name: retired}))
+    teams = tables.attempts.c.team
+    for team in db.scalars(select(teams).distinct()).all():
+        members = [retired if member == student else member for member in team.splitlines()]
+        if retired in members:
+            db.execute(tables.attempts.update().where(teams == team).values(team="\n".join(members)))
     sheets.restate(db, lambda row: replace(row, target=retired) if row.target == student else row)
     remember(db, {retired: Person((retired,), known[student].name, known[student].section)})
     db.execute(tables.students.delete().filter_by(id=student))

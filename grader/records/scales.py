@@ -10,7 +10,7 @@ from grader.grading.grade import grade_submission
 from grader.i18n import _, localised
 from grader.model.sums import Mark
 from grader.records import marks, sheets, tables
-from grader.records.facts import Scale
+from grader.records.facts import Scale, StoredMark
 
 
 def all_scales(db: Connection) -> dict[str, Scale]:
@@ -31,9 +31,36 @@ def save(db: Connection, assignment: str, scale: Scale) -> None:
         sheets.restate(db, followed, assignment=assignment)
         for stored in marks.all_marks(db, assignment=assignment):
             if (mark := followed(stored.mark)) != stored.mark:
-                marks.follow_level(db, stored, mark)
+                marks.follow_rubric(db, stored, mark)
     db.execute(tables.scales.delete().filter_by(assignment=assignment))
     db.execute(tables.scales.insert(), {"assignment": assignment, "scale": msgspec.json.encode(scale)})
+
+
+def left_behind(db: Connection, assignment: str) -> dict[str, list[StoredMark]]:
+    """Returns the students' marks under each item that `by_hand` has no more."""
+    former = (all_scales(db).get(assignment) or Scale()).former
+    own = [stored for stored in marks.all_marks(db, assignment=assignment) if not stored.for_group] if former else []
+    found = {item: [stored for stored in own if stored.mark.item.casefold() == item.casefold()] for item in former}
+    return {item: given for item, given in found.items() if given}
+
+
+def move_marks(db: Connection, assignment: str, old: str, new: str, *, by: str) -> None:
+    """Gives the marks of a former item to one of `by_hand`. Whoever has points for that already keeps those."""
+    scale, given = all_scales(db)[assignment], left_behind(db, assignment).get(old)
+    if not (given and new in scale.by_hand):
+        raise UsageError(_("This item is no longer in the assignment."))
+    everyone = (stored.mark for stored in marks.all_marks(db, assignment=assignment))
+    marked_again = {mark.target for mark in everyone if mark.points is not None and scale.item(mark.item) == new}
+    for stored in given:
+        mark = replace(stored.mark, item=new)
+        if mark.target in marked_again:
+            mark = replace(mark, points=None, level="")
+        elif mark.level in scale.levels.get(new, ()):
+            mark = replace(mark, points=scale.levels[new][mark.level])
+        if mark.points is None and not mark.comment:
+            marks.remove(db, stored.id, stored.version, by=by)
+        else:
+            marks.follow_rubric(db, stored, mark, by)
 
 
 def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:

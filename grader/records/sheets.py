@@ -1,7 +1,7 @@
 """Brings the edits of a marks.csv or an overrides.csv into the store."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from itertools import zip_longest
 
 import msgspec
@@ -23,11 +23,13 @@ def take(
     by: str,
     out_of: float | None = None,
     reserved: Collection[str] = (),
+    work: Mapping[str, str] = {},
 ) -> list[StoredMark]:
     """Applies what was edited since the sheet was last read, and nothing else. With `out_of`, rows are overrides.
 
     So another section's sheet, or a mark given elsewhere, is left alone. Returns such marks that an edit replaced.
     A student's rows for a `reserved` item are all of its points, so they replace those given elsewhere on any line.
+    `work` has the digest of the files that the sheet's folder shows for each student.
     """
     old_rows, old_out_of = last_read(db, assignment, path) or ([], out_of)
     before, after, replaced = _by_place(old_rows), _by_place(rows), []
@@ -57,7 +59,7 @@ def take(
                 outgoing[target, name].append(other)
     for old, new in _paired(outgoing, incoming):
         if new:
-            marks.write(db, assignment, old, new, out_of, by)
+            marks.write(db, assignment, old, new, out_of, by, work.get(new.target, ""))
         elif old:
             marks.remove(db, old.id, old.version, by=by)
     remember(db, assignment, path, rows, out_of)

@@ -14,6 +14,7 @@ from grader.model.sums import Mark, number
 from grader.records import attempts, marks
 from grader.records.facts import StoredMark
 from grader.server.access import STAFF, visitor
+from grader.server.site import site
 
 FIELDS = ("target", "item", "points", "level", "comment", "file", "line", "mark", "version", "final")
 
@@ -48,6 +49,7 @@ class MarkForm:
     def __init__(self, db: Connection, student: str, standing: Standing, typed: dict[str, str]) -> None:
         self._db, self._student, self._standing, self._typed = db, student, standing, typed
         self._assignment, self._scale, self._by = standing.rules.homework.id, standing.rules.scale, visitor().id
+        self._work = _work_in(standing)
         self.group = ""
         """The group whose mark the action changed."""
         self.excepted: frozenset[str] = frozenset()
@@ -62,7 +64,7 @@ class MarkForm:
             raise UsageError(_("This item is no longer in the assignment."))
         cells = self._typed | {"item": item} | ({"points": ""} if self._typed["level"] else {})
         mark, before = typed_mark(self._student, cells, self._scale), self._points(self._student, item)
-        check_reserved([mark], self._scale.by_hand)
+        self._check_reserved([mark])
         if versions(before) != request.form.get("versions", "") and _values(before) != [(mark.points, mark.level)]:
             raise marks.Conflict(before[-1] if before else None)
 
@@ -132,31 +134,38 @@ class MarkForm:
             rest = points_for(mark.item, others)
             if rest and not (edited and points_for(mark.item, [edited])):
                 raise marks.Conflict(rest[0])
-            check_reserved([mark, *(stored.mark for stored in rest)], self._scale.by_hand)
+            self._check_reserved([mark, *(stored.mark for stored in rest)])
         if edited:
-            marks.change(self._db, edited.id, edited.version, mark, by=self._by, out_of=out_of)
+            marks.change(self._db, edited.id, edited.version, mark, by=self._by, out_of=out_of, work=self._work)
         else:
-            marks.add(self._db, self._assignment, mark, by=self._by, out_of=out_of)
+            marks.add(self._db, self._assignment, mark, by=self._by, out_of=out_of, work=self._work)
 
     def _remove(self, stored: StoredMark) -> None:
         given = self._points(stored.mark.target, stored.mark.item)
         if stored in given and (rest := [other.mark for other in given if other != stored]):
-            check_reserved(rest, self._scale.by_hand)
+            self._check_reserved(rest)
         marks.remove(self._db, stored.id, stored.version, by=self._by)
 
     def _replace(self, given: list[StoredMark], new: Mark) -> None:
         """Puts the points of `new`, or none, in the place of all that were given. Their comments stay."""
         given = given or marks.at_place(self._db, self._assignment, marks.place_of(new), False)
         if not given and new.points is not None:
-            marks.add(self._db, self._assignment, new, by=self._by)
+            marks.add(self._db, self._assignment, new, by=self._by, work=self._work)
         for stored in given:
             points, level = (new.points, new.level) if stored is given[0] else (None, "")
+            changed = replace(stored.mark, points=points, level=level)
             if points is None and not stored.mark.comment:
                 marks.remove(self._db, stored.id, stored.version, by=self._by)
-            elif (changed := replace(stored.mark, points=points, level=level)) != stored.mark or stored.predates(
-                newest_of(self._standing)
-            ):
-                marks.write(self._db, self._assignment, stored, changed, None, self._by)
+            elif changed != stored.mark or self._needs_confirming(stored):
+                marks.write(self._db, self._assignment, stored, changed, None, self._by, self._work)
+
+    def _needs_confirming(self, stored: StoredMark) -> bool:
+        """A teammate's mark may be for other work, which counts for them under an extension."""
+        if stored.predates(newest_of(self._standing)):
+            return True
+        return stored.work != self._work and stored.work != _work_in(
+            site().term.transcript(stored.mark.target).standings[self._assignment]
+        )
 
     def _for_teammates(self, change: Callable[[str], None]) -> None:
         for mate in self._standing.rules.team.members if "team" in request.form else ():
@@ -200,11 +209,20 @@ class MarkForm:
         if str(work[-1].id if work else 0) != request.form.get("newest"):
             raise UsageError(_("New work came in while you were marking. Read it below, then save again."))
 
+    def _check_reserved(self, given: list[Mark]) -> None:
+        check_reserved(given, self._scale.by_hand, site().term.name_of(given[0].target))
+
     def _own(self, target: str) -> list[StoredMark]:
         return marks.all_marks(self._db, assignment=self._assignment, target=target)
 
     def _points(self, student: str, item: str) -> list[StoredMark]:
         return points_for(item, self._own(student))
+
+
+def _work_in(standing: Standing) -> str:
+    """Returns the digest of the files that the student's page shows."""
+    shown = standing.awaited or standing.displayed
+    return (shown.attempt.submission or "") if shown else ""
 
 
 def _values(given: Sequence[StoredMark]) -> list[tuple[float | None, str]]:

@@ -63,7 +63,8 @@ def save(assignment: str, student: str) -> ResponseReturnValue:
             else:
                 {"give": form.give, "remove": form.remove}.get(action, form.save)()
     except UsageError as refusal:
-        flash(_("Not saved.") + f" {refusal}"[:800], "bad")
+        why = refusal.naming(site().term.course.staff) if isinstance(refusal, marks.Conflict) else refusal
+        flash(_("Not saved.") + f" {why}"[:800], "bad")
         if isinstance(refusal, marks.Conflict):
             now = refusal.current
             typed |= {"mark": str(now.id), "version": str(now.version)} if now else {"mark": "", "version": ""}
@@ -119,7 +120,7 @@ def _say_what_happened(assignment: str, action: str, form: MarkForm) -> None:
     if action != "give":  # the rubric itself shows that
         flash(said, "good")
     if form.passed_over:
-        names = ", ".join(site().term.people[mate].name or mate for mate in form.passed_over)
+        names = ", ".join(map(site().term.name_of, form.passed_over))
         flash(_("Not changed for {names}, who have a mark of their own or another marker.").format(names=names), "")
 
 

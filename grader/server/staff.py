@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from grader.course import regrading
-from grader.course.extensions import read_due, refuse_if_excused, whom
+from grader.course.extensions import read_due, refuse_if_excused, whom, without_longer
 from grader.course.rows import left_to_mark, student_row
 from grader.course.teams import BY_TEAM
 from grader.course.term import Transcript
@@ -20,7 +20,7 @@ from grader.publish.book import warnings_about_totals
 from grader.publish.dashboard import Links, render_dashboard
 from grader.publish.gradebook import Gradebook
 from grader.publish.term_page import term_page
-from grader.records import grants, snapshots
+from grader.records import grants, scales, snapshots
 from grader.records import queue as waiting
 from grader.records.facts import WAITING, Extension
 from grader.server import presence
@@ -110,6 +110,7 @@ def settings(assignment: str) -> str:
         granted, released, backlog = grants.extensions(db), grants.released(db), waiting.backlog(db)
         moved, on_offer = regrading.moved(db, assignment), _on_offer(db, assignment)
         under_way = assignment in snapshots.regrading(db)
+        left_behind = scales.left_behind(db, assignment)
     return render(
         "settings.html",
         served=served,
@@ -122,6 +123,7 @@ def settings(assignment: str) -> str:
         moved=moved,
         under_way=under_way,
         on_offer=on_offer,
+        left_behind=left_behind,
         people=term.people,
         sections=sorted(term.directory.sections.values()),
         teams=sorted({BY_TEAM + team.name for team in term.teams.get(assignment, {}).values()}),
@@ -139,8 +141,8 @@ def extend(assignment: str) -> ResponseReturnValue:
             message = _("An extension must end after the due time, {due}.")
             raise UsageError(message.format(due=times.shown(due_for_all, term.course.zone)))
         with term.store.writing() as db:
-            for student, section in whose:
-                extension = Extension(assignment=assignment, student=student, section=section, due=due)
+            asked = [Extension(assignment=assignment, student=who, section=section, due=due) for who, section in whose]
+            for extension in without_longer(asked, grants.extensions(db)):
                 refuse_if_excused(extension, term.extensions + grants.extensions(db), term.people)
                 grants.extend(db, extension, by=visitor().id)
     except UsageError as error:
@@ -157,6 +159,19 @@ def revoke(assignment: str) -> ResponseReturnValue:
     with site().store.writing() as db:
         grants.revoke(db, extension, by=visitor().id)
     return _done(assignment, _("Removed."))
+
+
+@blueprint.post("/assignments/<assignment>/items")
+@open_to(STAFF)
+def move_marks(assignment: str) -> ResponseReturnValue:
+    served, old, new = served_assignment(assignment), request.form.get("old", ""), request.form.get("new", "")
+    try:
+        with site().store.writing() as db:
+            scales.move_marks(db, served.id, old, new, by=visitor().id)
+    except UsageError as error:
+        flash(str(error), "bad")
+        return settings(assignment), 400
+    return _done(assignment, _("Saved."))
 
 
 @blueprint.post("/assignments/<assignment>/regrade")
