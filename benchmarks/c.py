@@ -32,7 +32,7 @@ from grader.assignment.catalogue import open_exercise
 from grader.grading.grade import score_submission
 from grader.grading.hints import with_hints
 
-PLAIN_SECONDS = 0.5
+PLAIN_SECONDS = 1
 CHECKS = """import check50, check50.c
 @check50.check()
 def compiles():
@@ -93,10 +93,10 @@ def plainly(task: Task, program: Path) -> list[str]:
     outcomes = []
     for typed, wanted in task.cases:
         with (task.folder / "printed").open("w+", errors="replace", newline="") as printed:
-            command = ["prlimit", "--fsize=1000000", "--core=0", "timeout", str(PLAIN_SECONDS), built]
+            command = ["prlimit", "--fsize=1000000", "--core=0", f"--cpu={PLAIN_SECONDS}", built]
             status = subprocess.run(command, input=typed.encode(), stdout=printed, stderr=subprocess.DEVNULL).returncode
             printed.seek(0)
-            is_right = status >= 0 and status != 124 and trimmed(printed.read()) == trimmed(wanted)
+            is_right = status >= 0 and trimmed(printed.read()) == trimmed(wanted)
         outcomes.append("crashes" if status in (-4, -6, -7, -8, -11) else "passes" if is_right else "fails")
     return outcomes
 
