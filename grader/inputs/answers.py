@@ -46,6 +46,8 @@ def solver(
                 timeouts -= 1
             if exercise.kind.judge(exercise.question_of(case).assignment, case, run, run):
                 return None
+            if any(notice.reason != "syntax" for notice in run.notices):
+                return None  # it answered by chance, as after a read past an array or past the input's end
             return run if not case.call.script or precondition.allows(case, run) else None
 
         yield solve
