@@ -91,6 +91,52 @@ stub:
             printMaze();
         }
     }
+  c: |
+    #include <assert.h>
+    #include <stdio.h>
+
+    #define PATHWAY_COLOUR 0
+    #define WALL_COLOUR 1
+    #define BLOCKED_COLOUR 2
+    #define PATH_COLOUR 3
+
+    int N = 8;
+    int maze[30][30] = {
+        {0, 0, 0, 0, 0, 0, 0, 1},
+        {0, 1, 1, 1, 0, 1, 0, 1},
+        {0, 1, 0, 1, 0, 0, 0, 1},
+        {0, 0, 0, 1, 1, 1, 0, 0},
+        {1, 0, 1, 1, 0, 0, 1, 1},
+        {0, 0, 0, 0, 0, 1, 0, 1},
+        {1, 0, 1, 1, 0, 0, 0, 1},
+        {0, 0, 1, 1, 1, 1, 0, 0},
+    };
+
+    /*
+     * {{statement}}
+     */
+    int findMazePath(int x, int y)
+    {
+        assert(!"not written yet");
+    }
+
+    void printMaze(void)
+    {
+        for (int x = 0; x < N; x++) {
+            for (int y = 0; y < N; y++)
+                printf("%d ", maze[x][y]);
+            printf("\n");
+        }
+        printf("\n");
+    }
+
+    int main(void)
+    {
+        printMaze();
+        printf("%d\n", findMazePath(0, 0));
+        printMaze();
+        return 0;
+    }
 
 cases:
   - name: exercise

@@ -90,6 +90,12 @@ def test_the_maze_is_graded():
 
 
 @slow
+def test_the_starting_file_of_the_maze_has_its_colours():
+    assert cli("start", "maze", "--language", "c").returncode == 0
+    body = MAZE.partition("int findMazePath(int x, int y)\n{")[2].partition("\n}")[0]
+    assert graded(Path("maze.c").read_text().replace('assert(!"not written yet");', body), bundled("maze")).passed
+
+
 def test_the_maze_may_have_its_size_as_a_macro():
     assert graded(edited(MAZE, "int N = 8;", "#define N 8", "[30][30]", "[N][N]"), bundled("maze")).passed
 

@@ -1,6 +1,6 @@
 """Detects mistakes in how a search passes its answers back to the caller."""
 
-from grader import _, show_value
+from grader import _
 from grader.kinds.grid.cells import show_cell
 from grader.kinds.grid.detection import Mistake, at_edge
 from grader.kinds.grid.mistakes import untried_neighbours
@@ -68,11 +68,11 @@ def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     ]
     visit = min(important, key=lambda each: each.call.end or 0, default=None)
     if visit and visit.cell and visit.call.leave and (visit.parent or search.run.value is None):
-        message = _("The call for {cell} ends without a return value, so its caller gets {none} instead of an answer.")
-        message = message.format(cell=show_cell(visit.cell), none=show_value(None))
+        message = _("The call for {cell} ends without a return value, so its caller gets no answer.")
+        message = message.format(cell=show_cell(visit.cell))
         return Mistake("missing-return", message, visit.call.leave.line, visit.call.end)
     if search.run.value is None and search.run.trace and not search.run.trace_cut:
-        message = _("The function ends without a return value, so the answer is {none}.").format(none=show_value(None))
+        message = _("The function ends without a return value, so it gives no answer.")
         return Mistake("missing-return", message, search.run.trace[-1].line, len(search.run.trace) - 1)
     return None
 
