@@ -69,7 +69,8 @@ def tasks(options: argparse.Namespace) -> Iterator[Task]:
             }
             entries = [{"name": f"case {n}", "stdin": typed, "stdout": text} for n, (typed, text) in enumerate(cases)]
             (folder / "task.yaml").write_text(yaml.safe_dump(keys | {"cases": entries}))
-            programs = sorted(options.data.glob(f"all_submissions/*/{options.lab}/{tests.name}/**/*.c"))
+            pattern = f"all_submissions/year-[{options.years}]/{options.lab}/{tests.name}/**/*.c"
+            programs = sorted(options.data.glob(pattern))
             random.Random(options.seed).shuffle(programs)
             yield Task(tests.name, folder, cases, programs)
 
@@ -226,6 +227,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a clone of C-Pack-IPAs")
     parser.add_argument("lab")
     parser.add_argument("--exercises", default="ex*", help="a pattern; `speed` takes the first")
+    parser.add_argument("--years", default="1-9", help="such as 4-5, to keep some years for measuring")
     parser.add_argument("--size", type=int, default=40)
     parser.add_argument("--wrong", type=int, default=5, help="how many of each class get a search for a fix")
     parser.add_argument("--verbose", action="store_true", help="print each program that gets no fix")

@@ -9,6 +9,8 @@ from exercises import exercise
 from helpers import ROOT, bundled, cli, codes
 
 from grader import AssignmentError, UsageError, grade
+from grader.assignment.catalogue import open_exercise
+from grader.bank.more_inputs import answered
 
 READ = 'int n; scanf("%d", &n);\n'
 RIGHT = READ + 'printf("%d\\n", 2 * n);'
@@ -59,6 +61,20 @@ def test_a_hazard_in_a_passed_case_is_a_remark():
     assert [(remark.code, remark.line) for remark in report.remarks] == [("memory-error", marked(source))]
 
 
+def test_a_scanf_that_reads_too_little_is_a_remark():
+    source = program(RIGHT + '\nscanf("%d", &n); /* HERE */')
+    report = graded(source)
+    assert report.passed and [(it.code, it.line) for it in report.remarks] == [("input-not-read", marked(source))]
+
+
+@pytest.mark.parametrize("start", ["", " = 0"])
+def test_no_input_is_made_up_that_the_reference_answers_by_chance(start):
+    Path("sum.c").write_text(program(f'int a, b{start};\nscanf("%d%d", &a, &b);\nprintf("%d", a + b);'))
+    Path("sum.yaml").write_text("format: 1\ntitle: Sum\nkind: program\nreference: sum.c\ncases: [{stdin: 1 2}]")
+    solved = answered(open_exercise("sum.yaml"), ["5", "5 6"])
+    assert [run.output for _case, run in solved] == ["11"]
+
+
 def test_a_hidden_case_tells_of_no_hazard():
     task = exercise("print(2 * int(input()))", "cases: [{stdin: 1}, {stdin: 3, hidden: true}]", "program")
     report = graded(program(RIGHT + "\nint a[3] = {0}, b[9] = {0};\nn = a[n] + b[0];"), task)
@@ -101,7 +117,7 @@ def test_a_compiler_error_has_its_line_and_advice(body, advice):
 def test_a_useful_warning_is_a_remark_and_the_author_can_make_it_an_error():
     source = program(RIGHT + "\nint unused;\nif (n = 1) n++; /* HERE */")
     [remark] = graded(source).remarks
-    assert (remark.code, remark.line) == ("compiler-warning", marked(source)) and "`==`" in remark.next_step
+    assert (remark.code, remark.line) == ("compiler-warning", marked(source)) and "`==`" in remark.message
     assert codes(graded(source, doubling("compiler: {c: -ansi -pedantic -Wall -Werror}\n"))) == ["syntax-error"]
 
 
@@ -167,6 +183,7 @@ def test_a_game_draws_the_references_number_and_talks_to_its_player():
             "i < n",
         ),
         (READ + 'printf("%d\\n", 2 * n)', "2 * n);"),
+        (READ + 'if (n) printf("Twice: %d!", 2 * n);\nelse printf("Only %d.", n);', 'else printf("%d\\n", n)'),
     ],
 )
 def test_a_fix_is_found_and_verified(body, fixed, search_for_fixes):

@@ -21,6 +21,8 @@ Level = Literal["bare", "light", "watched", "sanitized"]
 CHECKS = "signed-integer-overflow,integer-divide-by-zero,shift,bounds,vla-bound,float-cast-overflow"
 SANITIZERS = (f"-fsanitize=address,{CHECKS}", "-fsanitize-recover=all")
 LINKING = ("-Wl,--wrap=main,--wrap=abort", "grade-runtime.o")
+QUICK_LINKING = "-Wl,--unresolved-symbols=ignore-in-shared-libs"
+"""Or the linker reads every library that the sanitizers' own libraries need, which doubles its time."""
 LENIENT = ("-w", "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types")
 START_PROGRAM = "return ((int (*)(int, char **)) main)(grade_count, grade_arguments);"
 SYSTEM_INCLUDE = r"(?m)^[ \t]*#[ \t]*include[ \t]*<.*"
@@ -66,7 +68,7 @@ def _compile(plan: Plan, flags: Iterable[str], texts: dict[str, str], *, with_ru
         files |= chance.sources()
         arguments += ["-include", "grade-chance.h", "grade-chance.c"]
     if "-S" not in arguments:
-        arguments += [*(LINKING if with_runtime else ()), "-lm", "-o", "program"]
+        arguments += [*(LINKING if with_runtime else ()), QUICK_LINKING, "-lm", "-o", "program"]
     return compile_files(plan.compiler, arguments, files | (runtime_files(plan.compiler) if with_runtime else {}))
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from grader import Edit, FunctionOutline
 from grader.languages.c.syntax import tree_of
 from grader.languages.common import curly, listing
@@ -28,6 +30,7 @@ C = Dialect(
     prints=("printf", "puts", "putchar"),
 )  # fmt: skip
 RULES = Rules(listing.SHARED)
+READERS = ("scanf", "getchar", "fgets", "gets")
 CONVERSION = re.compile(r"%[-+ #0*]*\d*(\.\d+)?(?:hh|h|ll|l|L|z)?[a-zA-Z]")
 LETTERS = {"int": "d", "long": "ld", "long int": "ld", "long long": "lld", "char": "c", "float": "f", "double": "lf"}
 WIDER = {"int": "long long", "long": "long long", "float": "double", "char": "int", "short": "int"}
@@ -46,7 +49,13 @@ def edits(source: str, reference: str = "", lines: Collection[int] | None = None
 
 
 def mutants(source: str) -> list[str]:
-    return listing.mutants(file) if (file := read(source)) else []
+    """Without those that change only the status of a `main` that has ended well, which no case compares."""
+    if not (file := read(source)):
+        return []
+    main = file.definitions.get("main")
+    ends = [node for node in main["body"].children[-1:] if file.text(node) == "return 0;"] if main else []
+    idle = {source[: end.start] + f"return {status};" + source[end.end :] for end in ends for status in (1, -1)}
+    return [mutant for mutant in listing.mutants(file) if mutant not in idle]
 
 
 def outline(source: str) -> list[FunctionOutline]:
@@ -106,6 +115,49 @@ def formats(scope: Scope, node: Node) -> Changes:
     yield changed(end - 2, end, "", 2) if words.endswith('\\n"') else changed(end, end, "\\n", 1.2)
     for gap in re.finditer(r"\\[nt] ?| +", words) if len(words) < 40 else ():
         yield from (changed(*gap.span(), other, 3) for other in ("", " ", "\\n", "\\t"))
+
+
+def _formats(nodes: Iterable[Node]) -> list[Node]:
+    """The texts in quotes that calls of `printf` begin with."""
+    calls = (node for node in nodes if node.kind == "call" and node.name == "printf")
+    return [form for call in calls for form in call.all("argument")[:1] if form.kind == "text"]
+
+
+def _reads(node: Node) -> bool:
+    return any(call.name in READERS for call in node.find("call"))
+
+
+@RULES.on("function")
+def other_wording(scope: Scope, node: Node) -> Changes:
+    """The values are right, and the prompts or the words around them are not the task's. Each is printed often."""
+    file, prompts = scope.file, []
+    for statement in scope.find("expression"):
+        value, after = statement["value"], statement.parent.children[statement.position + 1 :][:1]
+        is_text = value.name in C.prints and [part.kind for part in value.all("argument")] == ["text"]
+        if is_text and any(other.kind != "if" and _reads(other) for other in after):
+            prompts += file.removal(statement)
+    if prompts:
+        yield file.edit(prompts, "drop", 0.7)
+    forms = _formats(scope.nodes)
+    wanted = dict.fromkeys(form.name for form in _formats(scope.reference.nodes)) if scope.reference else {}
+    for count in sorted({len(CONVERSION.findall(form.name)) for form in forms} - {0}):
+        alike = [form for form in forms if len(CONVERSION.findall(form.name)) == count]
+        for gap in (" ", "\\n"):
+            bare = [(form, gap.join(found[0] for found in CONVERSION.finditer(form.name))) for form in alike]
+            if splices := [(form.start, form.end, f'"{text}\\n"') for form, text in bare if form.name[1:-3] != text]:
+                yield file.edit(splices, "constant", 1.3)
+        for text in (text for text in wanted if len(CONVERSION.findall(text)) == count):
+            if splices := [(form.start, form.end, text) for form in alike if form.name != text]:
+                yield replace(file.edit(splices, "constant", 1.4), from_reference=True)
+
+
+@RULES.on("while", "for")
+def next_read(scope: Scope, node: Node) -> Changes:
+    """The first value is read before the loop, and no other is."""
+    if node.is_listed and not _reads(node):
+        body, before = node["body"], node.parent.children[: node.position]
+        for read in [other for other in before if other.kind == "expression" and _reads(other)][-1:]:
+            yield from scope.file.insert(body, len(body.children), scope.file.code(read), "insert", 1.5)
 
 
 @RULES.on("declaration")

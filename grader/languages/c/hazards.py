@@ -94,7 +94,12 @@ HAZARDS = {
 def explain(notice: Stop) -> Finding:
     if notice.error == "warning":
         title = _("The compiler gives a warning")
-        return Remark("compiler-warning", notice.message, notice.line, title, next_step=advice(notice.message))
+        message = ". ".join(filter(None, [notice.message, advice(notice.message)]))  # a terminal shows no more
+        return Remark("compiler-warning", message, notice.line, title)
+    if notice.error == "not-read":
+        message = _("`scanf` on line {line} did not read all of its values. The input ended, or has another form.")
+        title = _("A value was not read")
+        return Remark("input-not-read", message.format(line=line_name(notice.line)), notice.line, title)
     code, words, next_step = next(found for pattern, found in HAZARDS.items() if re.fullmatch(pattern, notice.error))
     index, length = (notice.variables.get(key, "") for key in ("index", "length"))
     name = re.sub(r"(?i)^signed integer overflow: | cannot be represented.*|_0_\b", "", notice.message) or notice.error

@@ -130,7 +130,15 @@ class _Body:
         elif kind == "return_statement":
             self._return(node, parts)
         elif parts:
+            self._check_scan(parts[0])
             self._expression(parts[0])
+
+    def _check_scan(self, node: Node) -> None:
+        """For a call whose result is dropped. Code that asks `feof` expects a read to fail."""
+        if node.type == "call_expression" and text(field(node, "function")) == "scanf":
+            wanted = len(children(field(node, "arguments"))) - 1
+            if "%n" not in text(node) and b"feof" not in (self._function.node.text or b""):
+                self._edits.wrap(node, "grade_scanned(", f", {wanted}, {self._number(node)})")
 
     def _return(self, node: Node, parts: list[Node]) -> None:
         word, end, line = node.children[0], node.children[-1], self._line

@@ -53,6 +53,11 @@ void grade_bound(long index, long length, const char *name, int line) {
 
 void grade_not_an_address(const char *name, int line) { hazard("no-address", line, name, 0, 0); }
 
+/* For a `scanf` whose result is dropped. It is told only if the run shows nothing worse. */
+void grade_scanned(int got, int wanted, int line) {
+    if (got < wanted && !unread_line) unread_line = line;
+}
+
 /* Finds a cell of the watched array by its address, for an access through another name. */
 static int locate(Write *access) {
     for (access->row = 0; access->row < watched->rows; access->row++) {

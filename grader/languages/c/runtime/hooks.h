@@ -35,6 +35,7 @@ void grade_use(void *at, long type, const char *name, int line);
 void grade_bound(long index, long length, const char *name, int line);
 void grade_access(const void *at, long type, const void *base, long row, long column, int mode, const char *, int line);
 void grade_not_an_address(const char *name, int line);
+void grade_scanned(int got, int wanted, int line);
 
 #ifdef GRADE_LIGHT /* for the search for a fix, which needs only the counts, and compiles many programs */
 #define GRADE_LINE(...) ((void) 0)

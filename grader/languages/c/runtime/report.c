@@ -3,6 +3,7 @@
 enum { REPORTED_FRAMES = 60 };
 
 static Text hazards;
+static int unread_line;
 
 /* For a loop, those that kept their value while it was watched. For a crash, all that have one. */
 static void add_variables(Text *text, int is_loop) {
@@ -63,5 +64,6 @@ static void stop(const char *reason, int line, const char *error, const char *me
 static void report_exit(void) {
     if (steps > asked.steps) stop("steps", 0, "", "");
     end_statement();
+    if (unread_line && !hazards.length) hazard("not-read", unread_line, "", 0, 0);
     report(&(Text){0});
 }
