@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from serving import served, write_served_course
 
 from grader.cli import main
+from grader.explain.alignment import align, functions_of
+from grader.explain.differences import differences
 from grader.grading.grade import score_submission
 from grader.grading.hints import explain
 from grader.grading.redaction import redact
 from grader.model.project import Submission
-from grader.records import results
+from grader.records import classmates, results
 
 pytestmark = pytest.mark.usefixtures("search_for_fixes")
 
@@ -128,3 +130,38 @@ def test_java_is_aligned_by_the_same_rules():
     report = explained(code.format("xs", "s", "x", ""), task, right, name="Work.java")
     assert grade_text(report.findings[0].fix.source, task, "Work.java").passed
     assert leaks(repr(redact(replace(report, hints="fix")))) == []
+
+
+def test_an_else_if_is_aligned_with_an_if():
+    java = exercise(REFERENCE, CASES).registry.languages["java"]
+    code = "class A {{\n  int f(int n) {{\n    if (n == 0) {{\n      n = 5;\n    }} {} {{\n      n = 1;\n    }}\n    return n;\n  }}\n}}\n"
+    own, other = (functions_of(java, code.format(head))[-1] for head in ("else if (n > 3)", "if (n < 3)"))
+    assert [edit.text for edit in differences(align(own, other))] == ["else if (n < 3)"]
+
+
+@pytest.mark.usefixtures("only_a_classmate_helps")
+def test_the_needed_differences_are_found_among_many():
+    code = "def total(xs):\n" + "".join(f"    v{n} = {{}}\n" for n in range(12)) + "    return v1 * v5 * v9 + len(xs)\n"
+    right, wrong = code.format(*range(12)), code.format(*range(20, 32))
+    assert explained(wrong, exercise(right, CASES)).findings[0].fix.lines == (3, 7, 11)
+
+
+def test_a_learnt_line_prints_in_the_students_own_way():
+    python = exercise(REFERENCE, CASES).language
+    own, other = (
+        functions_of(python, source)[0]
+        for source in ('def f(n):\n    say("%d\\n", 1)\n', 'def f(n):\n    say("\\n%d", 1)\n    say("\\n%d", n)\n')
+    )
+    assert [edit.text.strip() for edit in differences(align(own, other))] == ['say("%d\\n", n)']
+
+
+def test_one_long_solution_does_not_keep_the_others_out(monkeypatch):
+    monkeypatch.setattr(classmates, "MOST_BYTES", len(CLASSMATE) + 10)
+    course = write_served_course()
+    exercise(REFERENCE, CASES).file.replace("double.yaml")
+    with served(course) as site:
+        for source in (CLASSMATE, *(CLASSMATE + f"# {n}" * 20 + "\n" for n in range(4))):
+            site.visit("ben").hand_in(source)
+        site.grade()
+        with site.store.reading() as db:
+            assert [work.source.decode() for work in classmates.correct_work(db, "double")] == [CLASSMATE]

@@ -9,6 +9,7 @@ from helpers import ROOT, bundled, grade_text
 from test_learning import explained
 
 from grader.assignment.exercise import Exercise
+from grader.explain.effort import Effort
 from grader.explain.lessons import WRONG_METHOD
 from grader.grading.grade import score_submission
 from grader.grading.hints import explain
@@ -158,3 +159,30 @@ def test_a_wrong_callee_in_another_file_is_mended_first():
     work = Submission("b.py", mid.replace("+", "-").encode(), {"a.py": half.replace("2", "3").encode()})
     fix = explain(task, work, score_submission(task, work)).findings[0].partial_fix
     assert (fix.file, fix.function, fix.source) == ("a.py", "half", half)
+
+
+HALVES = "def order(xs):\n    if len(xs) < 2:\n        return xs\n    if len(xs) == 2:\n        return order(xs[1:]) + order(xs[:1])\n    return order(xs[:2]) + order(xs[2:])\n"  # noqa: E501
+MEAN = "def order(xs):\n    out = []\n    for x in xs:\n        out += [x % 2]\n    return out\n"
+
+
+@pytest.mark.parametrize("wrong", [HALVES, MEAN, MEAN.replace("xs:\n", "xs\n")], ids=["recursion", "loop", "syntax"])
+def test_no_built_in_takes_over_from_a_part_of_the_method(wrong, monkeypatch):
+    monkeypatch.setattr(Python, "candidates", 600)
+    fix = explained(wrong, exercise("def order(xs):\n    return sorted(xs)\n", SORTING)).findings[0].fix
+    assert not fix or "sorted" not in fix.source
+
+
+def test_a_sound_counter_is_not_blamed_for_a_wrong_test():
+    task = exercise("def has(xs, x):\n    return x in xs\n", calls("has([1, 2], 2)", "has([1, 2], 3)", "has([7], 7)"))
+    wrong = "def has(xs, y):\n    n = 0\n    for x in xs:\n        if x == y:\n            n += 1\n    return n > 1\n"
+    assert explained(wrong, task).findings[0].fix.lines == (6,)
+
+
+def test_slow_built_ins_end_the_search_though_they_count_no_steps():
+    effort = Effort(Python())
+    for _run in range(5_000):
+        effort.check_time(0.001, charged=0.0002)
+    assert effort.left == 1
+    for _run in range(7):
+        effort.check_time(0.1, charged=0.0002)
+    assert effort.is_overdrawn

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import product, takewhile
 
-from grader.explain.alignment import Function, renamed
+from msgspec.structs import replace
+
+from grader.explain.alignment import Function, Row, renamed
 from grader.explain.candidates import CandidateRunner, Test
 from grader.explain.changes import TOKEN, WORD, added_tokens
 from grader.explain.differences import dropped
@@ -15,6 +17,7 @@ from grader.model.edits import Repair
 
 LOOPS = ("while", "for", "each")
 CALL = re.compile(r"(\w+)\(")
+UPDATE = re.compile(r"\w+ *(?:[-+*/%]*=(?!=)|\+\+|--|\.(?:append|add)\()")
 IDLE = re.compile(
     r"(?:\+ (\w+) - \1|- (\w+) \+ \2|[-+] 0|[*/]+ 1)\b(?! [*/%(\[.])|\bnot not\b|(?:\[ : : - 1 \] ?){2}"
     r"|>=? [a-z]\w* <=? |<=? [a-z]\w* >=? "
@@ -38,6 +41,10 @@ class Adviser:
     def is_poor(self, file: Original, repair: Repair) -> bool:
         if all(edit.why for edit in repair.edits):
             return False
+        # A file that does not parse has no functions to compare, so its syntax is mended first.
+        if typos := len(list(takewhile(lambda edit: edit.kind == "syntax", repair.edits))):
+            file = replace(file, source=applied(repair.edits[:typos], file.source))
+            repair = replace(repair, edits=repair.edits[typos:])
         before, after = self._functions(file.source), self._functions(repair.source)
         changed = [(old, new) for old, new in zip(before, after, strict=False) if _code(old) != _code(new)]
         return self._bypasses_a_line(file, repair) or any(
@@ -76,6 +83,8 @@ class Adviser:
         loops = [index for index, row in enumerate(new.rows) if row.kind in LOOPS]
         own = {function.definition.name for function in self._functions(file.source)}
         calls_less = len(own.intersection(new.definition.calls)) < len(own.intersection(old.definition.calls))
+        if calls_more and (_calls(new, own) < _calls(old, own) or _wasted(new) - _wasted(old)):
+            return True
         if calls_less or (is_copied and unread and (added > SMALL or unread.intersection(old.definition.parameters))):
             return True
         if (calls_more or added > SMALL) and len(loops) < sum(row.kind in LOOPS for row in old.rows):
@@ -105,7 +114,9 @@ class Adviser:
         return _lines(source, file.own(line for run in runs for line in run.lines))
 
     def _outcomes(self, file: Original, source: str) -> list[str]:
-        return [outcome(self._runner.run(file, source, test).run) for test in self._tests]
+        """Less the spaces in the output, since a statement that prints only those may never have been needed."""
+        runs = (self._runner.run(file, source, test).run for test in self._tests)
+        return [outcome(replace(run, output="".join(run.output.split()))) for run in runs]
 
 
 def _shortcuts(old: Function, new: Function) -> Iterator[str]:
@@ -135,6 +146,23 @@ def _unread(function: Function) -> set[str]:
     counts = Counter(WORD.findall(_code(function)))
     outline = function.definition
     return {name for name in function.variables if counts[name] == (name not in outline.parameters)}
+
+
+def _wasted(function: Function) -> set[str]:
+    """The variables that are updated, and read by nothing but their own updates."""
+    updated = {row.tokens[0] for row in function.rows if row.depth and UPDATE.match(row.text)}
+    read = {word for row in function.rows for word in row.tokens if not _sets(row, word)}
+    return updated.intersection(function.definition.variables) - read
+
+
+def _sets(row: Row, name: str) -> bool:
+    return (
+        row.tokens[0] == name and bool(UPDATE.match(row.text)) or (row.kind == "declaration" and name in row.tokens[:2])
+    )
+
+
+def _calls(function: Function, names: set[str]) -> int:
+    return sum(name in names for name in CALL.findall(_code(function)))
 
 
 def _size(function: Function) -> int:

@@ -31,7 +31,12 @@ class Row(Struct, frozen=True, dict=True):
     @cached_property
     def tokens(self) -> tuple[str, ...]:
         """A branch reads the same wherever it stands in its chain, and a text whichever quotes it has."""
-        return tuple(token.replace("'", '"') for token in TOKEN.findall(self.text))[self.kind == "if" :]
+        return tuple(token.replace("'", '"') for token in TOKEN.findall(self.text))[self.keywords :]
+
+    @property
+    def keywords(self) -> int:
+        """How many words stand before a branch's test."""
+        return (self.kind == "if") * (1 + self.text.startswith("else"))
 
     @cached_property
     def words(self) -> frozenset[object]:
@@ -95,7 +100,7 @@ class Alignment(Struct, frozen=True, eq=False):
     own: Function
     other: Function
     names: dict[str, str]
-    """The student's name for each of the other's."""
+    """The student's name, or text, for each of the other's."""
     rows: list[Row]
     """The other's rows, in those names."""
     pairs: list[tuple[int, int]]
@@ -124,8 +129,8 @@ def renamed(text: str, names: dict[str, str]) -> str:
     return TOKEN.sub(new, text)
 
 
-def align(own: Function, other: Function) -> Alignment:
-    names = _names(own, other, _pairs(own.shapes, other.shapes))
+def align(own: Function, other: Function, *, in_own_texts: bool = True) -> Alignment:
+    names = _names(own, other, _pairs(own.shapes, other.shapes)) | (_texts(own, other) if in_own_texts else {})
     rows = other.renamed(names)
     return Alignment(own, other, names, rows, _pairs(own.rows, rows))
 
@@ -171,6 +176,20 @@ def _names(own: Function, other: Function, pairs: Sequence[tuple[int, int]]) -> 
             names[their] = my
     unmatched = {name: f"{name}2" for name in other.variables if name not in names and name in own.variables}
     return names | unmatched | {other.definition.name: own.definition.name}
+
+
+def _texts(own: Function, other: Function) -> dict[str, str]:
+    """The student's text for each of the other's that differs only in whether a line break starts or ends it."""
+    mine, theirs = (
+        {token: bare for row in function.rows for token in TOKEN.findall(row.text) if (bare := _unbroken(token))}
+        for function in (own, other)
+    )
+    by_words = {bare: token for token, bare in mine.items()}
+    return {token: by_words[bare] for token, bare in theirs.items() if bare in by_words and token not in mine}
+
+
+def _unbroken(token: str) -> str:
+    return token[1:-1].removeprefix(r"\n").removesuffix(r"\n") if token[0] in "'\"" else ""
 
 
 def inner_calls(text: str, name: str) -> list[list[str]]:

@@ -18,8 +18,6 @@ from grader.model.values import size_of
 from grader.model.verdicts import Case
 from grader.plugins.parts import Kind
 
-OVERDRAFT = 0.2
-"""How far past its budget a search may go, to finish checking a candidate."""
 FIRST_RUN = 4
 GENEROUS_STEPS = 50_000
 STEP_FACTOR, STEP_FLOOR = 10, 300
@@ -92,10 +90,11 @@ class CandidateRunner:
             variants.prepare([_variant(variants.original, *it) for it in group], test.case.call)
 
     def run(self, file: Original, source: str, test: Test, *, coverage: bool = False) -> TestRun:
-        if self.effort.left < -OVERDRAFT:
+        if self.effort.is_overdrawn:
             return TestRun(False, Run(Stop("skipped")))
         variants, starts, seconds = self._variants, self._variants.starts, self._seconds
-        if not self._loaded[0]:
+        left, is_first = self.effort.left, not self._loaded[0]
+        if is_first:
             # The first run may have to import something. By its coverage, a test runner knows that a search begins.
             coverage, seconds = True, seconds * (1 if test.killed else FIRST_RUN)
         if self._loaded != (file.path, source):
@@ -107,6 +106,8 @@ class CandidateRunner:
         self.effort.charge(1, self._runs)
         self.effort.charge(max(run.steps, 0) * (3 if coverage else 1), limits.STEPS)
         self.effort.charge(_was_killed(run), limits.KILLED_RUNS)
+        if not is_first:
+            self.effort.check_time(variants.cpu_seconds, left - self.effort.left)
         # A recursion that runs out of steps may only be slow. It passes here, and the final grading decides.
         branches = run.stop and run.stop.reason == "steps" and not run.stop.line
         if branches and test.allowed_steps > STEP_FACTOR * test.budget.steps:

@@ -47,8 +47,7 @@ def _splices(row: Row, other: Row) -> list[tuple[int, int, str]]:
     """The stretches of a row's text that differ, each with the other's text."""
     if row.tokens == other.tokens:
         return []
-    skipped = int(row.kind == other.kind == "if")
-    old, new = (list(TOKEN.finditer(text))[skipped:] for text in (row.text, other.text))
+    old, new = (list(TOKEN.finditer(it.text))[it.keywords * (row.kind == other.kind) :] for it in (row, other))
     found = []
     for _tag, a, b, c, d in hunks(*([token[0].replace("'", '"') for token in tokens] for tokens in (old, new))):
         # Each stretch takes in the spaces around it.

@@ -1,4 +1,4 @@
-"""The one budget of the search for a fix. It counts work, never seconds, so every machine finds the same fix.
+"""The one budget of the search for a fix. It counts work, not seconds, so every machine finds the same fix.
 
 Each constant says how many of a thing would use up the whole budget, which takes about `Language.search_seconds`.
 """
@@ -25,6 +25,10 @@ READ_BYTES = 150_000
 """Of source that is parsed."""
 ALIGNED_PAIRS = 100_000
 """Of statements, one from each of two functions."""
+OVERDRAFT = 0.2
+"""How far past its budget a search may go, to finish checking a candidate."""
+SLOW, JITTER = 3, 0.004
+"""A run is slow if it takes this many times what it was charged, and this share of the budget's time besides."""
 
 
 def runs_allowed(submission: Submission, assignment: Assignment) -> int:
@@ -40,10 +44,21 @@ class Effort:
 
     def __init__(self, language: Language, share: float = 1) -> None:
         self._language, self.share, self.left = language, share, share
+        self._uncounted = 0.0
 
     @property
     def spent(self) -> float:
         return self.share - self.left
+
+    @property
+    def is_overdrawn(self) -> bool:
+        return self.left < -OVERDRAFT
+
+    def check_time(self, seconds: float, charged: float) -> None:
+        """Ends the search once slow runs have taken a whole budget's time. No steps are counted inside a built-in."""
+        self._uncounted += max(0, seconds / self._language.search_seconds - SLOW * charged - JITTER)
+        if self._uncounted > 1:
+            self.left = -math.inf
 
     def charge(self, count: float, of: float) -> None:
         self.left -= count / of

@@ -44,6 +44,8 @@ FURTHER = 0.035
 PATIENCE, PATIENCE_IN_A_CLASS = 0.7, 0.6
 """The search gives up once it has spent this much without passing more cases than before. Where many correct
 solutions were of no help, general edits seldom are."""
+LAST_TRY = 0.06
+"""A search that has found nothing keeps this much of its budget, to work back from a correct solution."""
 BORROWED = 2
 LIKELY = 4
 LOOK_AHEAD = 50
@@ -82,6 +84,7 @@ class FixSearch:
         self._queue: list[tuple[float, int, Candidate | Callable[[], None]]] = []
         self._order = count()
         self._seen: set[int] = set()
+        self._suspects: list[tuple[Evaluation, Function]] = []
         self._behaviours: Counter[object] = Counter()
         """How many partial fixes have been queued for each way of failing."""
         self._patience = PATIENCE_IN_A_CLASS if proposals.teacher.knows_a_class else PATIENCE
@@ -110,10 +113,29 @@ class FixSearch:
         found: list[Found] = []
         while found := best_first(self._with_better(found)):
             yield found.pop(0)
+        self._most_edits = MOST_EDITS
+        for start, function in (suspect for suspect in self._suspects if self._effort.left > -LAST_TRY):
+            for edits in dict.fromkeys(self._proposals.teacher.rewrites(function)):
+                if (fewest := self._fewest(start, edits)) and (last := self._try(_learnt(start, fewest))):
+                    yield last
+
+    def _fewest(self, start: Evaluation, edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
+        """The differences from a correct solution that are needed, found by making all and taking each back in turn."""
+
+        def passes(some: Sequence[Edit]) -> bool:
+            source = applied(some, start.patch.source)
+            return self._effort.left > -LAST_TRY and self._runner.passes(start.patch.file, source, self._quick_tests)
+
+        if not passes(kept := edits):
+            return ()
+        for edit in reversed(edits):
+            fewer = tuple(other for other in kept if other is not edit)
+            kept = fewer if fewer and passes(fewer) else kept
+        return kept if len(kept) <= MOST_EDITS else ()
 
     def _with_better(self, found: list[Found]) -> list[Found]:
         """Searches on until there is a repair, and then for as long as a better one is likely."""
-        best, floor, self._most_edits = inf, 0.0, MOST_EDITS
+        best, floor, self._most_edits = inf, LAST_TRY * self._effort.share, MOST_EDITS
         if found:
             best, floor = found[0].rank, max(0, self._effort.left - FURTHER * found[0].rank)
         while self._queue and self._queue[0][0] < best and self._effort.left > max(floor, self._give_up_at):
@@ -165,8 +187,8 @@ class FixSearch:
         most = most if self._proposals.teacher.knows_a_class else most // 2 + 1
         for function in suspects:
             for place, edits in enumerate(self._proposals.teacher.choices(function)[:most]):
-                cost = sum(edit.cost + evaluation.penalty(edit) / 2 for edit in edits) / len(edits) ** 0.5
-                self._push(LEARNT + place / most, Candidate(evaluation, edits, cost, is_learnt=True))
+                self._push(LEARNT + place / most, _learnt(evaluation, edits))
+            self._suspects.append((evaluation, function))
 
     def _queue_edits(self, evaluation: Evaluation, portion: Sequence[Function]) -> None:
         if len(evaluation.patch.edits) >= self._most_edits:
@@ -195,7 +217,7 @@ class FixSearch:
             saved = sum(old.cost - new.cost for old, new in zip(candidate.edits, edits, strict=True))
             candidate = replace(candidate, edits=edits, cost=candidate.cost - saved / len(edits) ** 0.5)
         found = self._found(candidate)
-        if self._adviser.is_poor(file, found.repair):
+        if self._adviser.is_poor(file, found.repair) or self._effort.is_overdrawn:  # its checks were then cut short
             return None
         # A classmate's solution shows where to look for a general edit.
         for edit in candidate.edits if found.is_borrowed and len(candidate.edits) == 1 else ():
@@ -281,6 +303,11 @@ class FixSearch:
         is_doubtful = goal.others and not goal.held_out() and not self._runner.passes(file, repair.source, goal.others)
         rank = candidate.parent.handicap + candidate.cost + size_penalty(file, repair) + UNCURED * bool(is_doubtful)
         return Found(repair, rank, changed_lines(file.source, repair.source))
+
+
+def _learnt(parent: Evaluation, edits: tuple[Edit, ...]) -> Candidate:
+    cost = sum(edit.cost + parent.penalty(edit) / 2 for edit in edits) / len(edits) ** 0.5
+    return Candidate(parent, edits, cost, is_learnt=True)
 
 
 def _may_beat(candidate: Candidate, rank: float) -> bool:

@@ -23,6 +23,7 @@ LONGEST_FUNCTION = 150
 MOST_LINES = 4
 SHARED = 0.125
 """A solution is parsed once for a whole class, so each search pays only this much of that."""
+MOST_DIFFERENCES = 16
 MOST_CHOICES = 130
 """A number of differences that can be chosen in more ways than this is not tried."""
 
@@ -73,6 +74,21 @@ class Teacher:
                         found.setdefault(chosen[::-1], doubt)
         return sorted(found, key=found.__getitem__)
 
+    def rewrites(self, own: Function) -> Iterator[tuple[Edit, ...]]:
+        """All the differences from each of the nearest solutions, from the bottom up. Of rivals, the first is kept."""
+        lessons = self._lessons(own, 3)
+        # The student's own line breaks may be the mistake.
+        for _alignment, edits in (
+            *lessons,
+            *(self._lesson(own, it.other, in_own_texts=False) for it, _ in lessons[:1]),
+        ):
+            kept: list[Edit] = []
+            for edit in edits:
+                is_repeated = edit.start == edit.end and edit.text.strip() in (it.text.strip() for it in kept[-2:])
+                kept += [edit] * (not kept or (kept[-1].end <= edit.start and not is_repeated))
+            if 1 < len(kept) <= MOST_DIFFERENCES:
+                yield tuple(kept[::-1])
+
     def edits(self, own: Function) -> Iterator[Edit]:
         """Single differences, to be combined with general edits."""
         for place, (alignment, edits) in enumerate(self._lessons(own, 3)):
@@ -103,9 +119,9 @@ class Teacher:
         self._nearest[key] = [alignment.other for alignment, _edits in lessons]
         return lessons[:most]
 
-    def _lesson(self, own: Function, other: Function) -> tuple[Alignment, list[Edit]]:
+    def _lesson(self, own: Function, other: Function, *, in_own_texts: bool = True) -> tuple[Alignment, list[Edit]]:
         self._effort.charge((len(own.rows) + 4) * (len(other.rows) + 4), ALIGNED_PAIRS)
-        alignment = align(own, other)
+        alignment = align(own, other, in_own_texts=in_own_texts)
         lacking = _declared(self._language, other.source) - _words(own.source) - {other.definition.name}
         usable = (edit for edit in differences(alignment) if lacking.isdisjoint(WORD.findall(edit.text)))
         edits = [self._marked(alignment, edit) for edit in usable]

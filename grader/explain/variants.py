@@ -22,6 +22,8 @@ class Variants:
         self._session = language.session(submission, assignment)
         self.starts = 0
         """How many runs needed a new process, as each does if the code imports a module that may keep state."""
+        self.cpu_seconds = 0.0
+        """Of the last run, with its loading."""
 
     def __enter__(self) -> "Variants":
         return self
@@ -40,9 +42,12 @@ class Variants:
         self, variant: Submission, call: Call, budget: Budget, *, traced: bool = False, seconds: float | None = None
     ) -> Run:
         """Runs a call on a variant. One that does not compile gives a stop. `seconds` shortens the time limit."""
+        session, before = self._session, self._session.cpu_seconds
         if variant != self._loaded:
             self._loaded = variant
             self._session = self.language.reload(self._session, variant, self._assignment)
         self.starts += not self._session.has_process
         with self._session.hurried(seconds) if seconds else nullcontext():
-            return self._session.run(call, budget, traced=traced)
+            run = self._session.run(call, budget, traced=traced)
+        self.cpu_seconds = self._session.cpu_seconds - before * (session is self._session)
+        return run

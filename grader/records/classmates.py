@@ -26,7 +26,7 @@ def correct_work(db: Connection, assignment: str) -> tuple[Submission, ...]:
         work = submissions_by_digest(db, [digest])[digest]
         suffix = work.name.rpartition(".")[2]
         code = Submission(work.name, work.source, {at: it for at, it in work.files.items() if at.endswith(suffix)})
-        if (room := room - sum(map(len, code.project.values()))) < 0:
-            break
-        chosen.append(code)
+        if (size := sum(map(len, code.project.values()))) <= room:
+            chosen.append(code)
+            room -= size
     return tuple(chosen)

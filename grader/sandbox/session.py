@@ -110,7 +110,7 @@ class Session:
         self._program, self._setup, self._seconds = program, setup, seconds
         self._live: tuple[Process, Watchdog] | None = None
         self._unloadable: Run | None = None
-        self._trying = False
+        self._trying, self._ended_seconds = False, 0.0
         self._seal = ""
         self._own_entries: frozenset[str] = frozenset()
         """What the harness put into its scratch folder before any code ran."""
@@ -134,6 +134,11 @@ class Session:
     def has_process(self) -> bool:
         """Whether the next call finds a process waiting."""
         return self._live is not None
+
+    @property
+    def cpu_seconds(self) -> float:
+        """What its processes have used so far, as far as the system tells."""
+        return self._ended_seconds + ((self._live and self._live[0].cpu_seconds()) or 0)
 
     def __enter__(self) -> "Session":
         return self
@@ -282,6 +287,7 @@ class Session:
     def _end(self) -> int:
         if not self._live:
             return 0
+        self._ended_seconds = self.cpu_seconds
         (process, watchdog), self._live = self._live, None
         try:
             watchdog.close()

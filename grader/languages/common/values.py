@@ -86,6 +86,8 @@ def other_number(scope: Scope, node: Node) -> Changes:
     elif len(digits) < 30 and digits.removeprefix("-").replace(".", "", 1).isdecimal():
         value, suffix = float(digits) if "." in digits else int(digits), node.name[len(digits) :]
         costs = dict.fromkeys((0, 1, -value, value + 2, value - 2), 3.0) | {value + 1: 1.5, value - 1: 1.5}
+        if value == 1 and node.role == "value" and node.parent.name in ("+=", "-="):  # a counter seldom means 2
+            costs = {other: cost + 1 for other, cost in costs.items()}
         yield from ((f"{round(other, 9)}{suffix}", "constant", cost) for other, cost in costs.items() if other != value)
 
 

@@ -121,6 +121,8 @@ def other_call(scope: Scope, node: Node) -> Changes:
         case "sort" | "sorted" | "max" | "min", _:
             if name.startswith("sort"):
                 yield call(*everything, "reverse=True"), "order", 2
+            if name == "sorted" and not keywords:  # or else `key=len` would undo the sorting of letters
+                yield f"list({', '.join(passed)})", "name", 2.2
             for key in ("lambda item: item[1]", "lambda item: item[0]", "len") if "key=" not in str(keywords) else ():
                 yield call(*passed, f"key={key}", *keywords), "order", 2.5 if name.startswith("sort") else 4
         case "pop", []:
