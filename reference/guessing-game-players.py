@@ -4,7 +4,7 @@ import re
 
 
 def _answers(screen):
-    return re.findall(r"too (low|high)", screen.lower())
+    return re.findall(r"(?m)too (low|high) *$", screen.lower())  # a prompt may have these words too
 
 
 def halving(screen):

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from grader.grading.redaction import redact
 
 GAME = (ROOT / "reference/guessing-game.py").read_text()
 JAVA = """import java.util.*;
-class Main { public static void main(String[] args) { %s } }"""
+class Main { public static void main(String[] args) throws Exception { %s } }"""
 
 
 @pytest.fixture(autouse=True)
@@ -46,18 +47,44 @@ def test_draws_from_equal_ranges_are_equal_in_both_languages():
         "randint(1, 100)", "randrange(100) + 1", "choice(range(1, 101))", "int(random() * 100) + 1",
         "Random().randint(1, 100)", "sample(range(1, 101), 1)[0]", "choices(range(1, 101))[0]",
         "secrets.randbelow(100) + 1", "Random(time.time()).randrange(1, 101)",
-    ] * 40  # fmt: skip
+        "Random(datetime.datetime.now().microsecond).randint(1, 100)", "seed(os.urandom(8)) or randint(1, 100)",
+    ] * 36  # fmt: skip
     java = [
         "new Random().nextInt(100) + 1", "(int) (Math.random() * 100) + 1", "new Random().nextInt(1, 101)",
         "java.util.concurrent.ThreadLocalRandom.current().nextInt(1, 101)",
         "new java.security.SecureRandom().nextInt(100) + 1", "new Random(System.nanoTime()).nextInt(100) + 1",
+        "Math.abs(new Random().nextInt()) % 100 + 1", "Math.abs(new Random().nextInt() % 100) + 1",
+        "new Random(new Date().getTime()).nextInt(100) + 1", "java.security.SecureRandom.getInstanceStrong().nextInt(100) + 1",
+        "(int) Math.ceil(Math.random() * 100)",
     ]  # fmt: skip
     stream = random.Random(0)
     wanted = ["42", *(str(int(stream.random() * 100) + 1) for _draw in python[1:])]
-    source = f"import secrets, time\nfrom random import *\nprint({', '.join(python)})"
+    source = f"import datetime, os, secrets, time\nfrom random import *\nprint({', '.join(python)})"
     assert printed("a.py", source, draws=(0.415,)) == wanted
     body = "".join(f"System.out.println({draw});" for draw in java)
-    assert printed("Main.java", JAVA % f"for (int i = 0; i < 60; i++) {{ {body} }}", draws=(0.415,)) == wanted
+    assert printed("Main.java", JAVA % f"for (int i = 0; i < 36; i++) {{ {body} }}", draws=(0.415,)) == wanted
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="C is graded on Linux only")
+def test_they_are_equal_in_c_too_and_a_remainder_of_a_number_that_is_shown_stays_true():
+    need(shutil.which("gcc") or shutil.which("clang"), "no C compiler is installed")
+    source = """#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+#define BELOW(n) (rand() % (n))
+#define SHOW(n) printf("%d ", (int) (n))
+int main(void) {
+    int a, b, c, d;
+    srand(time(NULL) ^ getpid());
+    SHOW(BELOW(100)); a = random() % 100; SHOW(a); a = abs(rand()) % 100; SHOW(a);
+    a = rand(); b = rand(); c = rand();
+    a = a % 100; b %= 100; SHOW(a); SHOW(b); c = c % 100; SHOW(c);
+    d = rand(); a = d % 100; SHOW(a);
+    d = rand(); a = d % 10; SHOW(a == d - d / 10 * 10);
+    srand(1); SHOW(rand());
+}"""
+    assert printed("a.c", source, draws=(0.415,) * 8) == ["41"] * 7 + ["1", "1804289383"]
 
 
 def test_java_without_the_stream_gives_the_numbers_that_student_copies_have_recorded():
@@ -104,6 +131,11 @@ def test_the_dialogue_is_shown_with_the_input_in_place_and_no_hidden_one_is():
     page = exercise.export("html", report)
     assert "│ Your guess: 50\n│ Too low\n│ Your guess: 75\n" in page
     assert "guess: 36" not in page and "guess: 36" not in exercise.export("json", report)
+
+
+@pytest.mark.parametrize("asking", ['print("Guess a number.") or input()', 'input("Was it too low? Guess: ")'])
+def test_any_prompt_will_do(asking):
+    assert grade_text(edited(GAME, 'input("Your guess: ")', asking), bundled("guessing-game")).passed
 
 
 def test_a_read_after_the_player_has_stopped_is_not_blamed():

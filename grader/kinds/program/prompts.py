@@ -57,6 +57,7 @@ def student_outputs(run: Run) -> Iterator[Reading]:
         [_without_unfinished_line(before[0]), *before[1:]],
         # What is printed before the first read cannot be an answer to the input.
         [b"", *map(_without_question, before[1:])],
+        [b"", *(_without_question(text, _last_line(before[0])) for text in before[1:])],
         [text + prompt.encode(errors="replace") for text, (_at, prompt) in zip(before, run.prompts, strict=True)],
     ):
         yield Reading((b"".join(parts) + rest).decode(errors="replace"), [*zip(before, parts, strict=True)])
@@ -124,6 +125,7 @@ def _without_unfinished_prompt(text: bytes) -> bytes:
     return _without_unfinished_line(text) if text.rstrip(b" ").endswith(PROMPT_ENDINGS) else text
 
 
-def _without_question(text: bytes) -> bytes:
+def _without_question(text: bytes, opening: bytes | None = None) -> bytes:
+    """`opening` is the line before the first read. If it comes again it is a prompt, however it ends."""
     asked = text.rstrip()
-    return _without_unfinished_line(asked if asked.endswith(PROMPT_ENDINGS) else text)
+    return _without_unfinished_line(asked if asked.endswith(PROMPT_ENDINGS) or _last_line(text) == opening else text)

@@ -83,7 +83,12 @@ class Project(Struct, frozen=True):
 
 
 def _plain(text: str) -> str:
-    return chance.with_ranges(re.sub(r"\r\n?", "\n", text).removeprefix("\ufeff").removesuffix("\n") + "\n")
+    text = re.sub(r"\r\n?", "\n", text).removeprefix("\ufeff").removesuffix("\n") + "\n"
+    if not chance.is_used(text):
+        return text
+    from grader.languages.c.ranges import with_ranges  # it needs the parser, which is slow to load
+
+    return with_ranges(text)
 
 
 def _exported(text: str) -> set[str]:

@@ -7,11 +7,12 @@ Each change keeps the length of the code, so nothing else in the file has to mov
 import re
 import struct
 
-CHANCE = b"grader_harness/Chance"
+CHANCE, SEEDED = b"grader_harness/Chance", b"grader_harness/Seeded"
 STATIC_METHODS = (
     b"java/lang/Math.random()D",
     b"java/lang/StrictMath.random()D",
     b"java/util/Collections.shuffle(Ljava/util/List;)V",
+    b"java/security/SecureRandom.getInstanceStrong()Ljava/security/SecureRandom;",
     b"java/util/UUID.randomUUID()Ljava/util/UUID;",
     b"java/util/random/RandomGenerator.getDefault()Ljava/util/random/RandomGenerator;",
     b"java/util/random/RandomGenerator.of(Ljava/lang/String;)Ljava/util/random/RandomGenerator;",
@@ -28,6 +29,8 @@ NOP, DUP, INVOKE_VIRTUAL, INVOKE_SPECIAL, INVOKE_STATIC, NEW = b"\x00", b"\x59",
 HANDLE_OF_STATIC, HANDLE_OF_CONSTRUCTOR = b"\x06", b"\x08"
 KEPT_AS_SEED = rb"\xb3(?P<field>..)\xbb..\x59\xb2(?P=field)"
 """Stores a static field, and at once makes an object from it: `seed = ...; random = new Random(seed)`."""
+AN_INT, REMAINDER = rb"[\x05-\x08\x1a-\x1d]|[\x10\x12\x15].|[\x11\xb2]..", b"\x70"
+"""The instructions that load a constant or a variable, and the one for `%`."""
 MOST_CONSTANTS = 65_000
 
 
@@ -98,11 +101,34 @@ def seeded(code: bytes) -> bytes:
             handle = HANDLE, HANDLE_OF_CONSTRUCTOR + constructor  # as in `Random::new`
             if handle in constants.entries:
                 constants.entries[constants.entries.index(handle)] = HANDLE, HANDLE_OF_STATIC + factory
-    return code[:8] + b"".join(_without_clock_seeds(constants, methods, rest))
+    rest = _without_clock_seeds(constants, methods, _with_ranges(constants, methods, rest))
+    if constants.text(rest[4:6]) != GENERATORS[0]:  # a subclass calls the constructor as `super`
+        rest = _with_seeds_examined(constants, methods, rest)
+    return code[:8] + constants.written() + rest
 
 
-def _without_clock_seeds(constants: _Constants, methods: dict[bytes, bytes], rest: bytes) -> tuple[bytes, bytes]:
-    """The constants and the rest of the file, after a clock that is read only for a seed has been replaced."""
+def _with_ranges(constants: _Constants, methods: dict[bytes, bytes], rest: bytes) -> bytes:
+    """`Math.abs(random.nextInt()) % n` and `Math.abs(random.nextInt() % n)` become draws from a range."""
+    draw, size = methods.get(GENERATORS[0] + b".nextInt()I"), methods.get(b"java/lang/Math.abs(I)I")
+    if not draw or not size:
+        return rest
+    draw, size = re.escape(INVOKE_VIRTUAL + draw), re.escape(INVOKE_STATIC + size)
+    below = INVOKE_STATIC + constants.stand_in(b"below", b"(L%b;I)I" % GENERATORS[0]) + 4 * NOP
+    pattern = b"%b(?:%b(%b)%b|(%b)%b%b)" % (draw, size, AN_INT, REMAINDER, AN_INT, REMAINDER, size)
+    return re.sub(pattern, lambda found: (found[1] or found[2]) + below, rest, flags=re.DOTALL)
+
+
+def _with_seeds_examined(constants: _Constants, methods: dict[bytes, bytes], rest: bytes) -> bytes:
+    """Each `new Random` that is left has a seed. Only as it runs can one tell whether that came from the clock."""
+    if not (constructor := methods.get(GENERATORS[0] + b".<init>(J)V")):
+        return rest
+    body, owner = constants.body(constructor), constants.add(CLASS, constants.add(TEXT, SEEDED))
+    constants.entries[int.from_bytes(constructor, "big")] = METHOD, owner + body[2:]
+    return rest.replace(NEW + body[:2] + DUP, NEW + owner + DUP)
+
+
+def _without_clock_seeds(constants: _Constants, methods: dict[bytes, bytes], rest: bytes) -> bytes:
+    """Replaces a clock that is read only for a seed."""
     takers = {b".<init>(J)V": INVOKE_SPECIAL, b".setSeed(J)V": INVOKE_VIRTUAL}
     calls = [
         re.escape(instruction + methods[generator + taker])
@@ -120,4 +146,4 @@ def _without_clock_seeds(constants: _Constants, methods: dict[bytes, bytes], res
             rest = rest.replace(creation, INVOKE_STATIC + factory + 7 * NOP)
         call = INVOKE_STATIC + constants.stand_in(b"seed", b"()J")
         rest = re.sub(pattern, call.replace(b"\\", b"\\\\"), rest, flags=re.DOTALL)
-    return constants.written(), rest
+    return rest

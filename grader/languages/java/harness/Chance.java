@@ -12,6 +12,7 @@ import java.util.random.RandomGeneratorFactory;
 
 /** Seeded stand-ins for the JDK's sources of chance, so that work gets the same grade every time. See seeding.py. */
 public final class Chance {
+    private static final long CLOCK_SECONDS = 5;
     private static volatile Random source = new Random(0);
     private static volatile Long lastSeed;
 
@@ -32,6 +33,18 @@ public final class Chance {
     /** Whether a seed has just come from here, in place of the clock. */
     static boolean isOwn(long seed) {
         return Long.valueOf(seed).equals(lastSeed);
+    }
+
+    static boolean isFromClock(long seed) {
+        long millis = System.currentTimeMillis();
+        return seed > 0 && (Math.abs(seed - millis) < CLOCK_SECONDS * 1000 || Math.abs(seed - millis / 1000) < CLOCK_SECONDS)
+                || seed > Integer.MAX_VALUE && Math.abs(seed - System.nanoTime()) < CLOCK_SECONDS * 1_000_000_000;
+    }
+
+    /** Stands in for `Math.abs(random.nextInt()) % count`, since a remainder would not follow the fraction. */
+    public static int below(Random random, int count) {
+        boolean isShared = random instanceof Unseeded unseeded && unseeded.isShared() && count > 0;
+        return isShared ? random.nextInt(count) : Math.abs(random.nextInt() % count);
     }
 
     static long among(long origin, long bound) {
@@ -65,6 +78,10 @@ public final class Chance {
 
     public static SplittableRandom newSplittableRandom() {
         return new SplittableRandom(seed());
+    }
+
+    public static SecureRandom getInstanceStrong() {
+        return newSecureRandom();
     }
 
     public static SecureRandom newSecureRandom() {

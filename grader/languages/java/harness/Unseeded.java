@@ -13,7 +13,7 @@ public class Unseeded extends Random {
         follows = true;
     }
 
-    private boolean isShared() {
+    boolean isShared() {
         return follows && Fractions.areShared();
     }
 
@@ -24,8 +24,9 @@ public class Unseeded extends Random {
 
     @Override
     public synchronized void setSeed(long seed) {
-        super.setSeed(seed);
-        follows = Chance.isOwn(seed);
+        long used = Chance.isFromClock(seed) ? Chance.seed() : seed;
+        super.setSeed(used);
+        follows = Chance.isOwn(used);
     }
 
     @Override

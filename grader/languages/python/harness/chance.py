@@ -7,6 +7,7 @@ With a call's `draws`, those generators all take their numbers from one stream o
 `int(fraction * n)`, however the code asks for it. Chance.java has the same stream.
 """
 
+import dis
 import os
 import random
 import sys
@@ -14,11 +15,14 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain, count
+from types import FrameType
 from typing import Any
 
 CLOCK_UNITS = (1, 1e3, 1e6, 1e9)
 CLOCK_SECONDS = 5
 """A seed that is this close to the time, in any of these units, was read from the clock."""
+EVER_NEW = {"now", "utcnow", "today", "ctime", "time_ns", "perf_counter", "monotonic", "getpid", "urandom"}
+"""A seed on a line that uses one of these is meant to differ on each run."""
 WIDEST = 2**48
 """A fraction has too few digits to choose among more things."""
 MOST_NOTED = 2_000
@@ -118,7 +122,7 @@ def _system_bytes(size: int) -> bytes:
 
 
 def _fixed_seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
-    is_chosen = a is not None and not _is_from_clock(a)
+    is_chosen = a is not None and not _is_from_clock(a) and not (_fraction and _is_ever_new(a, sys._getframe(1)))
     if not is_chosen:
         a = next(_seeds)
         if a == 0 and _getstate(_shared) != _start:
@@ -126,6 +130,17 @@ def _fixed_seed(generator: random.Random, a: Any = None, version: int = 2) -> No
     _on_its_own(_seed)(generator, a, version)
     if not is_chosen:
         _follow(generator)
+
+
+def _is_ever_new(seed: Any, caller: FrameType) -> bool:
+    if caller.f_globals is vars(random) and caller.f_back:  # `Random(seed)`
+        caller = caller.f_back
+    code = caller.f_code
+    if type(seed) not in (int, float, str, bytes) or EVER_NEW.isdisjoint(code.co_names):
+        return False
+    start = min(start for start, _end, line in code.co_lines() if line == caller.f_lineno)
+    loads = (step for step in dis.get_instructions(code) if start <= step.offset < caller.f_lasti)
+    return any(step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval in EVER_NEW for step in loads)
 
 
 def _is_from_clock(seed: Any) -> bool:
