@@ -31,6 +31,21 @@ def test_a_program_runs_as_in_a_terminal_and_its_crash_has_a_line():
     assert (finding.code, finding.line) == ("exception", 5) and "NameError" in finding.message
 
 
+PIPES = """
+import subprocess, pytest
+COMMAND = "for i in 1 2 3 4 5 6; do echo | cat | cat | cat; done"
+@pytest.mark.parametrize("command", [["/bin/sh", "-c", COMMAND], ["bash", "-c", f"/bin/sh -c '{COMMAND}'"], ["./run.sh"]])
+def test_pipes(command):
+    assert subprocess.run(command, capture_output=True).stderr == b""
+"""
+
+
+def test_a_shell_can_fork_however_it_is_started():
+    script = "#!/bin/sh -e\n/bin/sh -c 'for i in 1 2 3 4 5 6; do echo | cat | cat | cat; done'\n"
+    assignment(KEYS.replace("]", ", run.sh]"), {"add.py": PROGRAM, "test_add.py": PIPES, "run.sh": script})
+    assert hand_in({"mine.py": PROGRAM}).score == 100
+
+
 def test_a_child_cannot_read_the_reference_and_a_hidden_test_alone_may_start_one():
     task = assignment(
         KEYS + "hidden_tests: [test_run.py]",

@@ -61,12 +61,13 @@ def _lead(first: int, children: int, listeners: list[int]) -> NoReturn:
         if woken in ready:
             os.read(woken, 4096)
             continue
+        question = _receive(listeners[0]) if ready else None  # first, since until then a signal can fail the fork
         others = set(members(leader)) - {leader, first}
         if len(others) > 2 * children:  # forks that were granted at the same moment, or that needed no consent
             _end_as(1)
-        if ready:
+        if question:
             with suppress(OSError):  # the asker has ended
-                _answer(listeners[0], others, children)
+                _answer(listeners[0], question, others, children)
     _end_as(status)
 
 
@@ -78,8 +79,14 @@ def _reap(first: int) -> int | None:
     return None
 
 
-def _answer(listener: int, others: set[int], children: int) -> None:
-    question, call, target = QUESTION.unpack(fcntl.ioctl(listener, RECEIVE, bytes(QUESTION.size)))
+def _receive(listener: int) -> bytes | None:
+    with suppress(OSError):  # the asker has ended
+        return fcntl.ioctl(listener, RECEIVE, bytes(QUESTION.size))
+    return None
+
+
+def _answer(listener: int, received: bytes, others: set[int], children: int) -> None:
+    question, call, target = QUESTION.unpack(received)
     if call in seccomp.signal_calls():
         # Never the first process, whose death by a signal would be taken for a fault of the machine.
         error = 0 if target & seccomp.INT in others else errno.EPERM

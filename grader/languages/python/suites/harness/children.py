@@ -16,6 +16,8 @@ PYTHONS = ("python", "python3", "python{}.{}".format(*sys.version_info))
 SLOWER, STARTING_SECONDS = 3, 1
 """A test's `timeout` was chosen for an idle machine. Here many students may be graded at once."""
 BASH = "/bin/bash"
+PLAIN_SHELL = r"(?:/usr)?/bin/(?:da)?sh|dash"
+STARTS_PLAIN_SHELL = rf"(?m)((?:^|[;|&(`]|\b(?:exec|do|then|else) )\s*)(?:{PLAIN_SHELL})(?=\s)"
 CRASH_BYTES = 20_000
 SEARCH_LINES = 20_000
 STARTING_STEPS = 50_000
@@ -81,7 +83,7 @@ class Children:
                 _prefer_bash(tools)
             for file in filter(Path.is_file, map(Path, files)):
                 if (content := file.read_bytes()).startswith(b"#!") or file.suffix == ".sh":
-                    _write_executable(file, re.sub(rb"\A#! */bin/sh\b", b"#!/usr/bin/env sh", content))
+                    _write_executable(file, _with_own_shell(content))
         _be_patient()
 
     def before_test(self, *, searching: bool) -> None:
@@ -117,14 +119,30 @@ def _write_executable(file: Path, content: bytes) -> None:
         stream.write(content)
 
 
+def _with_own_shell(script: bytes) -> bytes:
+    """`sh` is found through PATH, where `_prefer_bash` puts it."""
+    script = re.sub(rf"\A#! *(?:{PLAIN_SHELL})(?=\s*\n)".encode(), b"#!/usr/bin/env sh", script)
+    # `env` would take an option for a part of the name.
+    script = re.sub(rf"\A#! *(?:{PLAIN_SHELL}) +(-\w+)".encode(), rb"#!/usr/bin/env -S sh \1", script)
+    is_shell = re.match(rb"#!.*sh\b|(?!#!)", script)
+    return re.sub(STARTS_PLAIN_SHELL.encode(), rb"\1sh", script) if is_shell else script
+
+
 def _prefer_bash(tools: Path) -> None:
     """A fork waits for the sandbox's consent, and dash gives up on one that a signal interrupts meanwhile."""
-    start = subprocess.Popen.__init__
+    start, shell = subprocess.Popen.__init__, str(tools / "sh")
 
-    def with_bash(process: Any, *args: Any, **options: Any) -> None:
-        if options.get("shell") and not options.get("executable"):
-            options["executable"] = str(tools / "sh")
-        start(process, *args, **options)
+    def with_bash(process: Any, args: Any, *rest: Any, **options: Any) -> None:
+        first = args[0] if isinstance(args, list | tuple) and args else args
+        program = str(options.get("executable") or ("sh" if options.get("shell") else first))
+        if re.fullmatch(f"sh|{PLAIN_SHELL}", program):
+            options["executable"] = shell
+        if re.search(r"\b(ba|da)?sh$", program):
+            args = list(map(redirected, args)) if isinstance(args, list | tuple) else redirected(args)
+        start(process, args, *rest, **options)
+
+    def redirected(command: Any) -> Any:
+        return re.sub(STARTS_PLAIN_SHELL, rf"\1{shell}", command) if isinstance(command, str) else command
 
     def system(command: str) -> int:
         status = subprocess.call(command, shell=True)
