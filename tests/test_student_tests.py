@@ -55,6 +55,12 @@ def test_tests_that_do_not_pass_on_the_reference_earn_nothing(text, code, line):
     assert (report.score, codes(report), report.findings[0].line) == (0, [code], line)
 
 
+def test_a_strict_xfail_can_catch_a_fault():
+    task("faulty: [faulty/zero.py]")
+    wrong = "import pytest\n@pytest.mark.xfail(strict=True)\ndef test_not():\n    assert sign(0) == 1\n"
+    assert hand_in("from sign import sign\ndef test_one():\n    assert sign(1)\n" + wrong).score == 100
+
+
 def test_the_students_own_program_is_ignored():
     task()
     write("work", {"sign.py": "def sign(n):\n    return 7\n", "checks.py": GOOD})

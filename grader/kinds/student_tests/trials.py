@@ -54,7 +54,7 @@ class Trials(Session):
         self._tests = _suite_of(tests, assignment, language)
         self._first = self.session_for(assignment.correct)
         self._budgets: dict[str, Budget] = {}
-        """For each test that passes on the correct program."""
+        """For each test that does not fail on the correct program."""
         self._names: dict[str, str] = {}
 
     def __enter__(self) -> "Trials":
@@ -77,7 +77,7 @@ class Trials(Session):
         return Run(value=[trial.outcome, list(trial.tests), trial.misused])
 
     def on_faulty(self, source: bytes) -> Trial:
-        """Stops at the first test that fails. Only tests that have passed on the correct program are run."""
+        """Stops at the first test that fails. Only tests that did not fail on the correct program are run."""
         suite = replace(self._tests, plan=tuple(self._budgets))
         with self.session_for(replace(self._assignment.correct, source=source)) as session:
             for test, budget in self._budgets.items():
@@ -102,7 +102,7 @@ class Trials(Session):
 
     @cached_property
     def _on_correct(self) -> Trial:
-        limits, failures, misused = self._assignment.limits, list[str](), ""
+        limits, failures, misused, has_passed = self._assignment.limits, list[str](), "", False
         deadline = time.monotonic() + TESTS_OF_TIME * limits.seconds
         with self._first as session:
             for number, (test, run) in enumerate(self.runs(session), 1):
@@ -112,14 +112,15 @@ class Trials(Session):
                     return Trial("too-many")
                 if run.stop and run.stop.reason in OVERRUNS:
                     return Trial("overran", (self._names[test],))
-                if passed(run):
+                if not _failed(run):  # a strict `xfail` counts as skipped here, and can catch a fault
                     self._budgets[test] = budget_for(limits, run)
-                elif _failed(run) and self._names[test] not in failures:
+                    has_passed |= passed(run)
+                elif self._names[test] not in failures:
                     misused = misused if failures else self._misused(run)
                     failures.append(self._names[test])
         if failures:
             return Trial("failed", tuple(failures[:MOST_FAILURES]), misused)
-        return Trial("passed" if self._budgets else "no-tests")
+        return Trial("passed" if has_passed else "no-tests")
 
     def _misused(self, run: Run) -> str:
         verdict = verdict_of(run)
