@@ -66,6 +66,8 @@ SHAPES = {
     "recipe": ("function", f"cases: [{PUBLIC}, {{call: work(n), hidden: true, generate: {{seed: 1, count: 1, values: {{n: 'int(SECRET, SECRET)'}}}}}}]"),
     "questions": ("function", f"{SPY}questions: [{{name: a, cases: [{{session: '>>> work(SECRET)', hidden: true}}]}}, {{name: b, cases: [{PUBLIC}]}}]"),
     "program": ("program", "cases: [stdin: '5', stdin: '40', {stdin: 'SECRET', hidden: true}]"),
+    "game": ("program", "cases: [player: 'play.py:n5', player: 'play.py:n40', {player: 'play.py:nSECRET', hidden: true}]"),
+    "drawing": ("program", "cases: [stdin: '5', stdin: '40', {stdin: 'SECRET', hidden: true}]"),
     "tests": ("tests", "tests: [test_open.py]\nhidden_tests: [test_more.py]"),
     "plugin": ("careless", "plugins: [careless.py]\nsecret: SECRET"),
 }  # fmt: skip
@@ -76,6 +78,7 @@ def task_for(shape, secret):
     files = {
         "spy_py": CHECKS,
         "careless_py": KIND,
+        "play_py": "".join(f"def n{n}(printed): return None if printed else '{n}'\n" for n in (5, 40, secret)),
         "test_open_py": SUITE.format(5),
         "test_more_py": SUITE.format(secret),
     }
@@ -83,7 +86,9 @@ def task_for(shape, secret):
 
 
 def driver(shape):
-    return "print(work(int(input())))\n" if shape == "program" else ""
+    if shape == "drawing":
+        return "import turtle\nturtle.forward(20 * (work(int(input())) % 37))\n"
+    return "print(work(int(input())))\n" if SHAPES[shape][0] == "program" else ""
 
 
 def reading(task, report):

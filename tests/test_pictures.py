@@ -66,6 +66,8 @@ def require_verdict(exercise, source, fault):
         ("dot(40)", "pu(); goto(0, -20); pd(); begin_fill(); circle(20); end_fill()", ""),
         (SQUARE, f"def later():\n {SQUARE}\nontimer(later, 100); done()", ""),
         (SQUARE, f"import time\n{SQUARE}\ntime.sleep(20)\nwhile True:\n    pass", ""),
+        (SQUARE, f"def main():\n {SQUARE}\n while True: Screen().update()\nmain()", ""),
+        ("circle(200)", "for _ in range(360): lt(1); fd(3.4907)", ""),
         (SQUARE, SQUARE.replace("4", "3"), "missing near (0, 5"),
         (SQUARE, SQUARE.replace("100", "104"), "not the right one"),
         (SQUARE, "pu(); goto(20, 0); pd()\n" + SQUARE, "Move it by (-20, 0)"),
@@ -102,13 +104,16 @@ def test_turtle_raises_its_own_errors():
 @pytest.mark.slow
 def test_a_turtle_cannot_draw_for_ever():
     endless = "import turtle\nwhile True: turtle.circle(9, steps=5000)"
-    assert codes(grade_text(endless, exercise_for("import turtle\nturtle.fd(9)"))) == ["step-limit"]
+    report = grade_text(endless, exercise_for("import turtle\nturtle.fd(9)"))
+    assert codes(report) == ["step-limit"] and "40,000 strokes" in report.findings[0].message
 
 
 def test_a_case_can_pass_a_turtle():
     keys = 'kind: function\ngiven: {pens.py: "from turtle import Turtle"}\ncases: [{call: "line(Turtle(), 50)"}]'
     exercise = exercise_for("def line(pen, size): pen.fd(size)", keys)
     require_verdict(exercise, "def line(pen, size): pen.goto(size, 0)", "")
+    zoomed = "import turtle\nturtle.setworldcoordinates(-99, -99, 99, 99)\n"
+    require_verdict(exercise, zoomed + "def line(pen, size): pen.fd(size); return pen", "")
     require_verdict(exercise, "def line(pen, size): pen.goto(0, size)", "not the right one")
 
 
@@ -166,10 +171,19 @@ def test_the_replay_draws_stroke_by_stroke(page):
             "('2020-01-02', 5)",
         ),
         ("pd.DataFrame([sizes]).plot.bar(stacked=True)", "pd.DataFrame([sizes]).plot.bar()", "should be stacked"),
+        ("plt.bar(names, sizes); plt.bar(names, [1, 2], bottom=sizes)", "pd.DataFrame({'s': sizes, 't': [1, 2]}, names).plot.bar(stacked=True)", ""),
+        ("for floor in 0, 3, 6: plt.bar(1, 3, bottom=floor)", "for floor in 0, 3, 3: plt.bar(1, 3, bottom=floor)", "should be stacked"),
+        ("plt.bar(1, 3, bottom=2)", "plt.bar(1, 3)", "do not start"),
+        ("plt.barh(names, sizes)", "plt.barh([0, 4], [5, 3], tick_label=['a', 'b']); plt.gca().invert_yaxis()", ""),
+        ("plt.plot(sizes)", "plt.matplotlib.use('TkAgg'); plt.plot(sizes); plt.scatter([0, 1], sizes); plt.axhline(); plt.waitforbuttonpress()", ""),
+        ("plt.plot(sizes); plt.axhline(4); plt.axvline(1)", "plt.plot(sizes); plt.plot([4, 4]); plt.vlines(1, 0, 5)", ""),
+        ("plt.plot(sizes); plt.axhline(4)", "plt.plot(sizes); plt.axhline(3)", "`y = 4` is missing"),
+        ("plt.scatter(sizes, sizes)", "for size in sizes: plt.plot(size, size, marker='o')", ""),
+        ("plt.errorbar([1, 2], sizes, 1)", "plt.errorbar([1, 2], sizes, 1, capsize=3)", ""),
         ("plt.semilogy(sizes)", "plt.plot(sizes)", "`log`"),
         ("plt.hist(sizes, bins=2)", "plt.figure()", "No figure"),
     ],
-)
+)  # fmt: skip
 def test_figures_are_compared_by_their_content(libraries, reference, work, fault):
     keys = "kind: program\nimports: [pandas, matplotlib]\ncompare: [figure]\ncases: [{}]"
     assert "<i>" not in require_verdict(exercise_for(PLOTTING + reference, keys), PLOTTING + work, fault)
@@ -207,6 +221,13 @@ def test_a_table_is_shown_by_its_cells_in_the_replay_and_by_its_size_in_an_error
     assert "`by_city` was `<DataFrame " in report.findings[0].message
     rows = [row for snapshot in report.example.stepped.snapshots for row in snapshot.rows.values()]
     assert ("index", "city", "month", "mm") in [row.labels for row in rows]
+
+
+def test_the_unique_texts_of_a_column_are_a_list(libraries):
+    exercise = exercise_for("def f(): return ['a']", "kind: function\nimports: [pandas]\ncases: [{call: f()}]")
+    assert grade_text(
+        "import pandas\ndef f(): return pandas.Series(['a', 'a'], dtype='string').unique()", exercise
+    ).passed
 
 
 def test_a_figure_needs_matplotlib_among_the_imports():

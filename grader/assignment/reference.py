@@ -19,6 +19,7 @@ from grader.model.project import Submission
 from grader.model.runs import Budget, Run, other_loadings, with_values
 from grader.model.stops import describe_stop
 from grader.model.verdicts import Case
+from grader.model.wire import TOO_MANY_STROKES
 from grader.plugins.language import Language
 from grader.plugins.parts import Kind
 from grader.sandbox.session import Session
@@ -169,7 +170,7 @@ class _Runner:
         (case, run, faults), *others = failed
         stop, listing = run.stop, self._language.listing(self._reference)
         why = describe_stop(run) if stop and not run.player_error else next(iter(faults.values()))
-        if stop and stop.reason in ("steps", "depth"):
+        if stop and stop.reason in ("steps", "depth") and stop.error != TOO_MANY_STROKES:
             why += " " + _("If it needs more, raise `step_factor` or `depth_factor` under `limits`.")
         elif stop and stop.reason == "denied":
             refusal = _(

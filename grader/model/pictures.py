@@ -57,4 +57,8 @@ class Plot(Struct, frozen=True):
     legend: tuple[str, ...] = ()
     scales: tuple[str, str] = ("linear", "linear")
     stacked: bool = False
-    """Whether some bars stand on others."""
+    """Whether some bars stand on others, and all that do not start at 0 do."""
+    floors: tuple[Datum, ...] = ()
+    """Where those bars start that do not start at 0, if they are not stacked."""
+    guides: tuple[tuple[Literal["x", "y"], Datum], ...] = ()
+    """The straight lines that mark one value of an axis."""

@@ -7,6 +7,7 @@ from grader.model.cells import line_name
 from grader.model.runs import Frame, Run, Stop
 from grader.model.trace import show_call
 from grader.model.values import clipped
+from grader.model.wire import MOST_MARKS, TOO_MANY_STROKES
 
 PLAIN_MESSAGES = {
     "encoding": N_("The file is not saved as UTF-8, so the grader cannot read it."),
@@ -50,6 +51,9 @@ def describe_stop(run: Run) -> str:
 
 
 def _out_of_steps(stop: Stop, steps: int) -> str:
+    if stop.error == TOO_MANY_STROKES:
+        message = _("The turtle was still drawing after {count} strokes, which is the limit.")
+        return message.format(count=f"{MOST_MARKS:,}")
     if stop.reason == "loop":
         message = _("The loop on line {line} can never end. It tests the same values again and again.")
     elif stop.line:

@@ -26,6 +26,8 @@ RATIO_DIGITS = 3_000
 CONTAINERS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque}
 KNOWN_BY_TEXT = ("datetime", "pathlib")
 PANDAS_KNOWN_BY_TEXT = {"Timestamp", "Timedelta", "Period", "Interval"}
+MOST_MARKS, TOO_MANY_STROKES = 40_000, "strokes"
+"""A turtle that makes more has used up its steps, and the stop has this `error`."""
 POINTER_BYTES = tuple.__itemsize__
 CODE = (FunctionType, MethodType, ModuleType, type)
 
@@ -91,7 +93,7 @@ class _Encoder:
         if (kind.__module__, kind.__name__) in RATIOS:
             with suppress(ArithmeticError, ValueError):  # not finite
                 return {"ratio": [hex(part) for part in value.as_integer_ratio()]}
-        if kind.__module__ == "numpy" and hasattr(kind, "tolist"):
+        if (kind.__module__ == "numpy" and hasattr(kind, "tolist")) or _is_array_of_pandas(kind):
             return self.value(value.tolist(), levels - 1)
         if kind.__module__.startswith("pandas") and kind.__name__ in ("NAType", "NaTType"):
             return {"float": "nan"}
@@ -152,6 +154,11 @@ def _instance_dict(value: Any) -> dict[str, Any]:
 
     real_dict = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_void_p)
     return real_dict(("PyObject_GenericGetDict", ctypes.pythonapi))(value, None)  # type: ignore[no-any-return]
+
+
+def _is_array_of_pandas(kind: type) -> bool:
+    """`unique` gives one of these for text, and one of numpy's for numbers."""
+    return kind.__module__.startswith("pandas") and any(base.__name__ == "ExtensionArray" for base in kind.__mro__)
 
 
 def _from_pandas(value: Any) -> Record | None:

@@ -79,6 +79,11 @@ def _on_axes(plot: Plot, series: Sequence[Series]) -> Iterator[Markup]:
     across = _Axis([x for xs, _ys in columns for x in xs] + [0] * ("barh" in kinds), plot.scales[0], (LEFT, RIGHT))
     up = _Axis([y for _xs, ys in columns for y in ys] + [0] * ("bar" in kinds), plot.scales[1], (BOTTOM, TOP))
     yield _path(f"M{LEFT} {TOP}V{BOTTOM}H{RIGHT}", "currentColor", 1)
+    for axis, value in plot.guides[:SERIES]:
+        if axis == "x" and LEFT <= (across.place(value) or 0) <= RIGHT:
+            yield _path(f"M{across.place(value)} {TOP}V{BOTTOM}", COLOURS[-1], 1.5)
+        elif axis == "y" and TOP <= (up.place(value) or 0) <= BOTTOM:
+            yield _path(f"M{LEFT} {up.place(value)}H{RIGHT}", COLOURS[-1], 1.5)
     ticks = across.ticks()
     yield from (_text(x, BOTTOM + 14, name, max(44 // len(ticks), 4)) for x, name in ticks)
     yield from (_text(LEFT - 3, y + 4, name, 7, "end") for y, name in up.ticks())

@@ -97,7 +97,23 @@ class Contrast:
             return other_pen.format(wanted=pens[0], got=pens[1]) if other_pen and ink[1] > THICKER * ink[0] else ""
         if other_pen and self._is_right_but_for("width"):
             return other_pen.format(wanted=pens[0], got=pens[1])
+        if self._is_in_place and self._is_right_but_for("position"):  # as a circle of short lines that turns first
+            return ""
         return self._likely_cause() or self._wrong_place(missing, extra)
+
+    @cached_property
+    def _boxes(self) -> tuple[Box, Box]:
+        return box_around(_inked(self.wanted)), box_around(_inked(self.got))
+
+    @property
+    def _is_as_large(self) -> bool:
+        wanted, got = self._boxes
+        return all(abs(wanted[n + 2] - wanted[n] - got[n + 2] + got[n]) * self.easel.scale <= 2 * REACH for n in (0, 1))
+
+    @property
+    def _is_in_place(self) -> bool:
+        wanted, got = self._boxes
+        return self._is_as_large and math.dist(wanted[:2], got[:2]) * self.easel.scale <= REACH
 
     def _is_right_but_for(self, aspect: str) -> bool:
         other = Contrast(self.wanted, self.got, [aspect])
@@ -105,10 +121,7 @@ class Contrast:
 
     def _likely_cause(self) -> str:
         """Where the drawing is right but for one thing."""
-        wanted, got = box_around(_inked(self.wanted)), box_around(_inked(self.got))
-        slack = 2 * REACH / self.easel.scale
-        is_as_large = all(abs(wanted[n + 2] - wanted[n] - got[n + 2] + got[n]) <= slack for n in (0, 1))
-        is_in_place = is_as_large and math.dist(wanted[:2], got[:2]) <= slack / 2
+        (wanted, got), is_as_large, is_in_place = self._boxes, self._is_as_large, self._is_in_place
         colours = [{mark.colour for mark in _inked(drawing)} for drawing in (self.wanted, self.got)]
         if is_in_place and len(colours[0] | colours[1]) > 1 and self._is_right_but_for("colour"):
             message = _("The shapes are right, but their colours are not.")

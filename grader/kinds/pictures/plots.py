@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec.structs import replace
 
@@ -39,7 +39,17 @@ def _first_fault(wanted: Sequence[T], got: Sequence[T], fault: Callable[[T, T], 
 
 
 def _plot_fault(wanted: Plot, got: Plot, tolerance: float) -> str:
-    got = got if wanted.legend else _with_points_together(got)
+    got = got if wanted.legend else _together(_together(_together(got, "scatter"), "bar"), "barh")
+    for guide in wanted.guides:
+        if not any(_is_same(guide, other, tolerance) for other in got.guides):
+            if not (line := _line_along(guide, got, tolerance)):
+                return _("The straight line at `{axis} = {value}` is missing.").format(
+                    axis=guide[0], value=_shown_part(guide[1])
+                )
+            got = _without(got, line)
+    for guide in got.guides:  # one that the reference lacks is like a grid
+        if (line := _line_along(guide, wanted, tolerance)) and not _line_along(guide, got, tolerance):
+            wanted = _without(wanted, line)
     kinds = [sorted(series.kind for series in plot.series) for plot in (wanted, got)]
     if kinds[0] != kinds[1]:
         names = [", ".join(_counted(kind, each.count(kind)) for kind in dict.fromkeys(each)) for each in kinds]
@@ -50,6 +60,9 @@ def _plot_fault(wanted: Plot, got: Plot, tolerance: float) -> str:
             return fault
     if wanted.stacked != got.stacked:
         return _("The bars should be stacked.") if wanted.stacked else _("The bars should not be stacked.")
+    floors = [[(0, floor) for floor in plot.floors] for plot in (wanted, got)]
+    if len(wanted.floors) != len(got.floors) or _first_unlike(floors[0], floors[1], tolerance) is not None:
+        return _("The bars have the right lengths, but do not start where they should.")
     for name, text in wanted.labels.items():
         if name not in got.labels:
             return _("{label} is missing. It should be `{wanted}`.").format(label=_(LABELS[name]), wanted=text)
@@ -63,12 +76,26 @@ def _plot_fault(wanted: Plot, got: Plot, tolerance: float) -> str:
     return _legend_fault(wanted, got, tolerance)
 
 
-def _with_points_together(plot: Plot) -> Plot:
-    scattered = [series for series in plot.series if series.kind == "scatter"]
-    if len(scattered) < 2:
+def _together(plot: Plot, kind: Literal["scatter", "bar", "barh"]) -> Plot:
+    """The plot as it would be without a legend, which alone tells such series apart."""
+    parts = [series for series in plot.series if series.kind == kind]
+    points = [point for part in parts for point in zip(part.places or part.x, part.y, part.x, strict=False)]
+    if len(parts) < 2 or not points:
         return plot
-    x, y = (tuple(value for series in scattered for value in getattr(series, axis)) for axis in "xy")
-    return replace(plot, series=(*(each for each in plot.series if each.kind != "scatter"), Series("scatter", x, y)))
+    points.sort(key=lambda point: [round(part, 6) if isinstance(part, float | int) else math.inf for part in point[:2]])
+    places, y, x = zip(*points, strict=True)
+    whole = Series(kind, x, y, places=() if places == x else places)
+    return replace(plot, series=(*(series for series in plot.series if series.kind != kind), whole))
+
+
+def _line_along(guide: tuple[str, Any], plot: Plot, tolerance: float) -> Series | None:
+    axis, value = guide
+    lines = (series for series in plot.series if series.kind == "line")
+    return next((line for line in lines if all(_is_near(value, own, tolerance) for own in getattr(line, axis))), None)
+
+
+def _without(plot: Plot, line: Series) -> Plot:
+    return replace(plot, series=tuple(series for series in plot.series if series is not line))
 
 
 def _counted(kind: str, count: int) -> str:
@@ -120,9 +147,13 @@ def _order(point: tuple[Any, Any]) -> list[str]:
 
 def _first_unlike(wanted: Sequence[tuple[Any, Any]], got: Sequence[tuple[Any, Any]], tolerance: float) -> int | None:
     for number, (one, other) in enumerate(zip(wanted, got, strict=True)):
-        if one != other and not (_is_near(one[0], other[0], tolerance) and _is_near(one[1], other[1], tolerance)):
+        if not _is_same(one, other, tolerance):
             return number
     return None
+
+
+def _is_same(one: tuple[Any, Any], other: tuple[Any, Any], tolerance: float) -> bool:
+    return one == other or (_is_near(one[0], other[0], tolerance) and _is_near(one[1], other[1], tolerance))
 
 
 def _is_near(one: Any, other: Any, tolerance: float) -> bool:
@@ -133,6 +164,8 @@ def _is_near(one: Any, other: Any, tolerance: float) -> bool:
 
 
 def _shown(point: tuple[Any, Any]) -> str:
-    return "({}, {})".format(
-        *(f"{part:.7g}" if isinstance(part, float | int) else show_value(part, 40) for part in point)
-    )
+    return "({}, {})".format(*map(_shown_part, point))
+
+
+def _shown_part(part: Any) -> str:
+    return f"{part:.7g}" if isinstance(part, float | int) else show_value(part, 40)

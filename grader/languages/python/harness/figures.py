@@ -48,6 +48,7 @@ def _install() -> None:
     figure.savefig = _preceded(figure.savefig, _saved.add)
     pyplot.Axes.clear = _preceded(pyplot.Axes.clear, _finish_if_saved)
     pyplot.Axes.bxp = _noting_boxes(pyplot.Axes.bxp)
+    figure.waitforbuttonpress = lambda *args, **options: True
     vars(pyplot).update(show=lambda *args, block=True, **options: _show(pyplot, block))
 
 

@@ -4,6 +4,7 @@ Counting in the syntax tree gives the same numbers on every Python version, whic
 """
 
 import ast
+import re
 from typing import Any
 
 from grader.languages.python.harness.monitor import HOOK
@@ -11,6 +12,7 @@ from grader.languages.python.harness.nodes import BLOCKS, BRANCHES
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Indexing = ast.Subscript | ast.Attribute
+WAITS = r"pass|continue|\.\.\.|[\w.()]*\b(update|sleep|mainloop|done)\([\d.]*\)"
 
 
 def guarded(body: list[ast.stmt], index: int) -> ast.stmt:
@@ -47,6 +49,13 @@ def _hook(place: ast.AST, name: str, *args: Any) -> ast.expr:
 def _do(place: ast.AST, name: str, *args: Any) -> ast.stmt:
     node: ast.stmt = _at(place, ast.Expr(_hook(place, name, *args)))
     return node
+
+
+def _is_idle(loop: ast.While | ast.For) -> bool:
+    """Whether the loop only keeps a window open, as `while True: screen.update()` does."""
+    if not isinstance(loop, ast.While) or not isinstance(loop.test, ast.Constant) or not loop.test.value:
+        return False
+    return all(re.fullmatch(WAITS, ast.unparse(statement)) for statement in loop.body)
 
 
 def _line_of_end(function: Function) -> int:
@@ -185,11 +194,12 @@ class Instrumenter(ast.NodeTransformer):
     def visit_While(self, node: ast.While | ast.For) -> Any:
         tested = ast.walk(node.test) if isinstance(node, ast.While) else ()
         names = tuple(dict.fromkeys(each.id for each in tested if isinstance(each, ast.Name)))
+        is_idle = _is_idle(node)
         self.generic_visit(node)
         node.body.insert(
             0, _do(node, "round", self._offset + node.lineno, names if isinstance(node, ast.While) else None)
         )
-        return _at(node, ast.If(_hook(node, "loop", self._offset + node.lineno), [node], []))
+        return _at(node, ast.If(_hook(node, "loop", self._offset + node.lineno, *[True] * is_idle), [node], []))
 
     visit_For = visit_While
 

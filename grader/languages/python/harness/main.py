@@ -87,7 +87,7 @@ def _run(
         monitor.stand_in, coverage.loading = request["stand_in"], False
         if loader:
             loader.require_written(function or monitor.halt(loader.missing(request["function"][0])))
-        value = drained(function(*args, **kwargs))
+        value = screen.result(drained(function(*args, **kwargs)))
     except Halt:
         pass
     except BaseException as raised:

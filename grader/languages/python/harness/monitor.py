@@ -93,6 +93,8 @@ class Monitor:
         self.off_limits: tuple[str, ...] = ()
         """Functions that may not be called yet, because the module is still loading."""
         self.is_program = self.loading = False
+        self.marks = 0
+        """How many a turtle has made."""
         self._paused: dict[int, list[Any]] = {}
         """The calls of generators that wait at a `yield`, by the ids of their frames."""
         self.stand_in: dict[str, Any] | None = None
@@ -231,10 +233,11 @@ class Monitor:
             self._over_budget()
         return True
 
-    def loop(self, line: int) -> bool:
+    def loop(self, line: int, is_idle: bool = False) -> bool:
+        """Whether the loop is to run. One that only keeps a drawing on the screen is not."""
         if self._loops:
             self._loops.begin(sys._getframe(1), line)
-        return True
+        return not (is_idle and self.marks)
 
     def round(self, line: int, tested: tuple[str, ...] | None) -> None:
         self.steps += 1

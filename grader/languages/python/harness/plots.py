@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 MOST_PIXELS = 100_000
@@ -36,11 +37,43 @@ def described(figure: Any) -> list[dict[str, Any]]:
                 "series": series,
                 "labels": {name: " ".join(text.split()) for name, text in labels.items() if text.strip()},
                 "legend": _legend(axes),
-                "stacked": any(bar.get_x() if _lies(bars) else bar.get_y() for bars in _bar_sets(axes) for bar in bars),
+                **_stacking(axes),
+                "guides": list(_guides(axes).values()),
                 "scales": (axes.get_xscale(), axes.get_yscale()),
             }
         )
     return plots
+
+
+def _stacking(axes: Any) -> dict[str, Any]:
+    piles: dict[Any, list[tuple[float, float]]] = {}
+    for bars in _bar_sets(axes):
+        for bar in bars:
+            box = [bar.get_x(), bar.get_width(), bar.get_y(), bar.get_height()]
+            place, width, floor, size = _numbers(box[2:] + box[:2] if _lies(bars) else box)
+            if place is not None and width is not None and floor is not None and size:
+                piles.setdefault((round(place + width / 2, 6), size > 0), []).append((floor, floor + size))
+    floors = [floor for place in sorted(piles) for floor, _top in sorted(piles[place]) if floor]
+    ends = ([0, *chain(*sorted(pile, reverse=not is_up))] for (_place, is_up), pile in piles.items())
+    is_stacked = bool(floors) and all(numpy.allclose(pile[:-1:2], pile[1::2]) for pile in ends)
+    return {"stacked": is_stacked, "floors": [] if is_stacked else floors}
+
+
+def _guides(axes: Any) -> dict[Any, tuple[str, float]]:
+    """What `axhline`, `hlines` and their upright twins drew, by artist."""
+    found = {}
+    for line in axes.lines:
+        for name, column, axis in (("x", 0, axes.get_xaxis_transform()), ("y", 1, axes.get_yaxis_transform())):
+            if line.get_transform() == axis and line.get_visible():
+                found[line] = name, _numbers(line.get_xydata()[:1, column])
+    bars = [part for whole in axes.containers for part in whole.get_children()]
+    for shapes in axes.collections:
+        is_lines = isinstance(shapes, matplotlib.collections.LineCollection) and shapes not in bars
+        if is_lines and len(shapes.get_paths()) == 1:
+            for name, values in zip("xy", shapes.get_paths()[0].vertices.T, strict=True):
+                if len(set(values)) == 1:
+                    found[shapes] = name, _numbers(values[:1])
+    return {artist: (name, values[0]) for artist, (name, values) in found.items() if values and values[0] is not None}
 
 
 def _shared(label: Any) -> str:
@@ -54,9 +87,14 @@ def _legend(axes: Any) -> list[str]:
 
 def _series(axes: Any) -> list[dict[str, Any]]:
     boxes = getattr(axes, BOXES, ())
-    in_boxes = {id(artist) for _numbers, parts in boxes for artists in parts.values() for artist in artists}
+    no_data = {id(artist) for _numbers, parts in boxes for artists in parts.values() for artist in artists}
+    errors = [bars for bars in axes.containers if isinstance(bars, matplotlib.container.ErrorbarContainer)]
+    no_data |= {id(artist) for artist in chain(_guides(axes), *(bars.lines[1] for bars in errors))}  # their caps
     found = [*_lines(axes), *_bars(axes), *_collections(axes), *_others(axes), *_boxes(axes, boxes)]
-    found = [each for each in found if id(each[0]) not in in_boxes and any(y is not None for y in each[3])]
+    found = [each for each in found if id(each[0]) not in no_data and any(y is not None for y in each[3])]
+    lines = [_rounded(x, y) for _artist, kind, x, y in found if kind == "line"]
+    # Points that are scattered on all of a line's own are its markers.
+    found = [each for each in found if each[1] != "scatter" or _rounded(*each[2:]) not in lines]
     legend = _legend(axes)
     labels = [label if (label := str(each[0].get_label()).strip()) in legend else "" for each in found]
     if not any(labels) and len(legend) == len(found) and found and found[0][1] != "pie":  # legend(["a", "b"])
@@ -75,10 +113,16 @@ def _series(axes: Any) -> list[dict[str, Any]]:
         places, axis = x, "y" if kind == "barh" else "x"
         if kind not in ("pie", "image", "box"):
             x = _dates(x, getattr(axes, f"{axis}axis")) or _named(x, ticks[axis])
+        if kind.startswith("bar") and isinstance(x[0], str) and getattr(axes, f"{axis}axis").get_inverted():
+            x, y, places = x[::-1], y[::-1], [place and -place for place in places[::-1]]
         if kind in ("line", "scatter") and axes.yaxis.units is not None:
             y = _named(y, ticks["y"])
         series.append({"kind": kind, "label": label, "x": x, "y": y, "places": () if x == places else places})
     return series
+
+
+def _rounded(*columns: list[Any]) -> set[tuple[Any, ...]]:
+    return {tuple(part and round(part, 6) for part in point) for point in zip(*columns, strict=True)}
 
 
 def _lines(axes: Any) -> Iterator[Found]:
@@ -87,7 +131,8 @@ def _lines(axes: Any) -> Iterator[Found]:
         if periods := _periods(line.get_xdata(orig=True)):  # pandas counts dates in its own way
             x = _numbers(matplotlib.dates.date2num(periods))
         if line.get_visible():
-            yield line, "scatter" if line.get_linestyle() in ("None", "", " ") else "line", x, y
+            is_joined = line.get_linestyle() not in ("None", "", " ") and line.get_linewidth() and len(x) > 1
+            yield line, "line" if is_joined else "scatter", x, y
 
 
 def _periods(values: Any) -> list[Any]:
@@ -159,6 +204,8 @@ def _named_ticks(axis: Any) -> dict[float, str]:
     formatter = axis.get_major_formatter()
     if type(formatter).__name__ not in ("StrCategoryFormatter", "FixedFormatter", "FuncFormatter"):
         return {}
+    if type(formatter).__name__ == "FuncFormatter" and type(axis.get_major_locator()).__name__ != "FixedLocator":
+        return {}  # it only writes numbers in another way
     places = list(axis.get_majorticklocs())
     return {place: name for place, name in zip(places, formatter.format_ticks(places), strict=True) if name}
 
@@ -167,6 +214,8 @@ def _named(places: list[Any], ticks: dict[float, str]) -> list[Any]:
     """Each place as its tick's name, if all have one. A name that is a number counts as that number."""
     if not ticks or None in places:
         return places
+    if all(place in ticks for place in places):
+        return [_as_datum(ticks[place]) for place in places]
     first, names = min(ticks), [_as_datum(ticks[place]) for place in sorted(ticks)]
     if abs(max(ticks) - first + 1 - len(ticks)) > 1e-6:  # of a long line's categories, pandas names only some
         is_thinned = places == list(range(len(places))) and all(type(name) is str for name in names)

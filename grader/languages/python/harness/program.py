@@ -4,20 +4,16 @@ import atexit
 import builtins
 import gc
 import os
-import re
 import sys
 import weakref
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
 
-from grader.languages.python.harness import screen
 from grader.languages.python.harness.imports import module_name
 from grader.languages.python.harness.monitor import Monitor
 from grader.languages.python.harness.project import Project
 from grader.languages.python.harness.streams import Input
 from grader.languages.python.harness.toplevel import Running, TopLevel
-
-KEEPS_WINDOW_OPEN = r"while\W*(True|1)\W*(pass|[\w.]*(update|sleep)\([\d.]*\))"
 
 
 class Program(TopLevel):
@@ -88,8 +84,6 @@ class Program(TopLevel):
             raise self._skipped
 
     def admits(self, running: Running) -> bool:
-        if screen.drawn() and re.fullmatch(KEEPS_WINDOW_OPEN, running.source.text_of(running.statement).strip()):
-            return False
         cell = running.source.cell_of(running.statement)
         if cell and cell != self._cell:
             self._cell, self._progress = cell, self._stdin.progress()

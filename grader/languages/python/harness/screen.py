@@ -9,12 +9,12 @@ from typing import Any
 from grader.languages.python.harness import canvas
 from grader.languages.python.harness.lines import current_line
 from grader.languages.python.harness.monitor import Monitor
+from grader.model.wire import MOST_MARKS, TOO_MANY_STROKES
 
-MOST_MARKS = 40_000
-"""Code that draws more has used up its steps."""
+MOST_ZOOM = 10
+"""A file's `setworldcoordinates` is undone, unless the drawing would be far too small or large without it."""
 _turtle: Any = None
 _monitor: Monitor | None = None
-_drawn = 0
 
 
 def install() -> None:
@@ -45,21 +45,22 @@ def _draw_line(pen: Any) -> None:
 
 def _count() -> tuple[int, int]:
     """Counts a new mark. Gives its number, and the length of the trace."""
-    global _drawn
-    _drawn += 1
-    if _monitor and _drawn > MOST_MARKS:
-        _monitor.halt({"reason": "steps", "line": current_line()})
-    return _drawn, len(_monitor.trace) if _monitor else 0
+    if not _monitor:  # a test suite has no screen of its own
+        return 0, 0
+    _monitor.marks += 1
+    if _monitor.marks > MOST_MARKS:
+        _monitor.halt({"reason": "steps", "line": current_line(), "error": TOO_MANY_STROKES})
+    return _monitor.marks, len(_monitor.trace)
 
 
 def drawn() -> int:
-    return _drawn
+    return _monitor.marks if _monitor else 0
 
 
 def begin(monitor: Monitor) -> None:
     """Gives a call an empty screen with no turtle on it."""
-    global _monitor, _drawn
-    _monitor, _drawn = monitor, 0
+    global _monitor
+    _monitor, monitor.marks = monitor, 0
     if _turtle:
         _turtle.Turtle._pen = _turtle.Turtle._screen = _turtle._Screen._root = _turtle._Screen._canvas = None
         _turtle.RawTurtle.screens.clear()
@@ -67,16 +68,22 @@ def begin(monitor: Monitor) -> None:
 
 def wipe(*, go_home: bool) -> bool:
     """Erases what was drawn while a module loaded. Says whether turtles were also put back as they started."""
-    global _drawn
     screen = _turtle and _turtle.Turtle._screen
-    if not screen:
+    if not screen or not _monitor:
         return False
+    if go_home and 1 / MOST_ZOOM <= screen.xscale <= MOST_ZOOM:
+        screen.mode("standard")
     for pen in screen.turtles():
         (_turtle.RawTurtle.reset if go_home else _turtle.RawTurtle.clear)(pen)
     if go_home:
         screen.bgcolor("white")
-    _drawn = 0
+    _monitor.marks = 0
     return go_home
+
+
+def result(value: Any) -> Any:
+    """A function that draws may hand back its turtle or screen, which is no part of its answer."""
+    return None if _turtle and issubclass(type(value), (_turtle.RawTurtle, _turtle.TurtleScreen)) else value
 
 
 def drawing() -> dict[str, Any] | None:
