@@ -44,7 +44,8 @@ ALLOWED = {
     "feedback/static/drawings.css": {"mazes"},
     # Examples: in a lesson, and a bundled assignment in the demonstration course.
     "explain/lessons.py": {"java"},
-    "server/demo.py": {"maze"},
+    "server/demo.py": {"maze", ".py"},
+    "server/demo.yaml": {"maze", "function"},
 }
 
 

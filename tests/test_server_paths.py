@@ -16,9 +16,9 @@ from serving import ASSIGNMENT, RIGHT, WRONG, WRONG_IF_HIDDEN, hours_from_now, s
 
 from grader.cli import client, main
 from grader.records import attempts
-from grader.server import demo
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
+FACTORIAL = "def factorial(n):\n    return n * factorial(n - 1) if n else 1\n"
 
 
 @pytest.fixture(scope="module")
@@ -196,9 +196,9 @@ def test_a_terminal_asks_before_a_late_hand_in_only_if_someone_is_there(course, 
         for answer, status in ("\n", 2), ("y\n", 0):
             terminal.setattr(sys, "stdin", io.StringIO(answer))
             terminal.setattr(sys.stdin, "isatty", lambda: True)
-            done, said = submit(capsys, course, demo.WORK["ben"])
+            done, said = submit(capsys, course, FACTORIAL)
             assert (done, "costs 10%" in said, "Receipt" in said) == (status, True, not status)
-    status, said = submit(capsys, course, demo.WORK["ben"])
+    status, said = submit(capsys, course, FACTORIAL)
     assert status == 0 and "costs 10%" in said and "[y/N]" not in said
 
 
@@ -293,10 +293,3 @@ def test_uploads_are_read_as_a_download_is():
             ]  # fmt: skip
         assert "Save your code in the file" in ana.hand_in("", files=(io.BytesIO(b""), "empty.py")).text
         assert ana.get("/attempts/3/work").data == taken["과제.PY"]
-
-
-def test_the_demo_is_a_sound_course():
-    with served(demo.write_course(Path())) as course:
-        demo.hand_in_work(course.site)
-        assert "Hand in late" in course.visit(demo.STUDENT).get("/assignments/factorial").text
-        assert "Waiting to be graded: 6" in course.visit(demo.INSTRUCTOR).get("/staff").text

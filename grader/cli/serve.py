@@ -38,15 +38,21 @@ def run(options: Namespace) -> int:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
+        if options.demo:
+            say(_("Making up a class and grading its work…"))
+            sys.stdout.flush()
         file = options.course or demo.write_course(Path(stack.enter_context(TemporaryDirectory(prefix="grade-demo-"))))
         term = stack.enter_context(opened(file))
         site, server = stack.enter_context(
             serving(term, options.host, options.port, options.workers, options.scheduler)
         )
+        if options.demo:
+            demo.fill(site)
+            demo.wait_for_scores(site)
         say(_("Serving {title} at {url}").format(title=term.course.settings.title, url=site.url))
         if options.demo:
-            demo.hand_in_work(site)
             say(_("As a student: {link}").format(link=_invite(site, demo.STUDENT)))
+            say(_("As an assistant: {link}").format(link=_invite(site, demo.ASSISTANT)))
             say(_("As the instructor: {link}").format(link=_invite(site, demo.INSTRUCTOR)))
         if options.host not in ("127.0.0.1", "localhost", "::1") and not site.url.startswith("https:"):
             say(_("Warning: without HTTPS, others on the network can read sign-ins and work. See docs/deployment.md."))

@@ -35,9 +35,9 @@ class ServedAssignment:
             scales.save(db, self.id, self.scale)
 
     def task(self) -> Markup:
-        """Returns the statement with its examples, in the reader's language."""
+        """Returns the statement with its points and examples, in the reader's language."""
         if (language := current_language()) not in self._tasks:
-            self._tasks[language] = task_html(self.exercise)
+            self._tasks[language] = task_html(self.exercise, self.scale)
         return self._tasks[language]
 
     def stubs(self) -> dict[str, str]:
