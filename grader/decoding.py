@@ -17,16 +17,18 @@ def decode_text(data: bytes, *others: str, coding_line: bool = False) -> str | N
         with suppress(SyntaxError, UnicodeError, LookupError):
             declared, _lines = tokenize.detect_encoding(BytesIO(data).readline)
             return data.decode(declared).encode().decode()  # refuses a lone surrogate, which cannot be sent or shown
-    import charset_normalizer  # slow to import, and a Python file in UTF-8 never comes here
+    with suppress(UnicodeError):
+        return data.decode("utf-8-sig")
+    import charset_normalizer  # slow to import
 
     # Names and code are not prose. So no reading is too odd, and none is preferred for looking like a language,
     # which would take the one Korean word in a long program for Western letters.
     readings = charset_normalizer.from_bytes(
         data,
-        cp_isolation=["utf_8", *(others or WINDOWS_ENCODINGS)],
+        cp_isolation=[*(others or WINDOWS_ENCODINGS)],
         threshold=99,
         language_threshold=99,
         preemptive_behaviour=False,
     )
-    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
+    best = readings.best()
     return None if best is None else str(best)
