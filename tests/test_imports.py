@@ -11,7 +11,7 @@ import grader
 
 # A part may import from the rows above its own, never from its own row or one below.
 LAYERS = (
-    {"cache", "decoding", "disk", "extras"},
+    {"cache", "decoding", "disk", "extras", "progress"},
     {"i18n", "trusted"},
     {"errors"},
     {"model", "files"},

@@ -16,17 +16,21 @@ from grader.bank.log import CheckLog
 from grader.bank.mutation import Mutation
 from grader.bank.samples import agrees, label_text, verdict_text, wanted_text
 from grader.errors import AssignmentError, GraderError, UsageError, blamed_on
+from grader.explain.variants import Variants
 from grader.grading.grade import grade_submission
-from grader.grading.hints import with_hints
+from grader.grading.hints import hint_by_hint
 from grader.i18n import LANGUAGES, localised, speaking
 from grader.model.project import Submission
-from grader.model.runs import Run
+from grader.model.runs import Budget, Run
 from grader.model.values import clipped
 from grader.model.verdicts import Case, Report
 from grader.plugins.language import Language
 
 WRONG_WORK_TRIES = 10
 """How many mutants are tried, to find one that gets a hidden case wrong."""
+SHARE, SLOW_SHARE = 50, 8
+"""The most mutants in one part of the check, and the same for a project or a test suite."""
+STUB_BUDGET = Budget(steps=1_000, depth=100)
 
 
 class Checker:
@@ -50,6 +54,15 @@ class Checker:
         except GraderError:  # `basics` reports it
             return []
 
+    def mutant_shares(self) -> int:
+        """Into how many parts to divide the mutants. Each process that gets one must make the further inputs again."""
+        try:
+            exercise = self.exercise
+            is_slow = exercise.assignment.suite() or exercise.solution.work
+            return 1 if exercise.kind.sealed else 1 + len(self.mutation.mutants) // (SLOW_SHARE if is_slow else SHARE)
+        except GraderError:  # `mutants` reports it
+            return 1
+
     def basics(self) -> CheckLog:
         """Checks the schema, the reference, the stubs and the secrecy of hidden cases."""
         log = CheckLog()
@@ -71,14 +84,16 @@ class Checker:
         with log.catching():
             file, submission = samples_folder(self.exercise) / name, samples.read_sample(self.exercise, name)
             if not self._reference_fails(log) and (report := self._graded(submission, name, log)):
-                label, first = samples.labels(self.exercise).get(name), next(iter(report.findings), None)
-                if label is None or not agrees(label, first):  # hints are slow, and most labels hold without them
-                    first = next(iter(with_hints(self.exercise, submission, report).findings), None)
+                label = samples.labels(self.exercise).get(name)
+                for hinted in hint_by_hint(self.exercise, submission, report):
+                    first = next(iter(hinted.findings), None)
+                    if label and agrees(label, first):  # hints are slow, and most labels hold without them
+                        return log
                 verdict = verdict_text(first, bool(self.exercise.solution.work))
                 if label is None:
                     fix = f"If that is right, add to {file.with_name(LABELS)}:\n  {name}: {label_text(first)}"
                     log.fail(f"The sample {name} has no label. It {verdict} {fix}")
-                elif not agrees(label, first):
+                else:
                     log.fail(f"The sample {name} should {wanted_text(label)}, but it {verdict}")
         return log
 
@@ -144,12 +159,17 @@ class Checker:
                 log.fail(str(error))
             return True
 
-    def _graded(self, submission: Submission, what: str, log: CheckLog) -> Report | None:
-        exercise = self.exercise
+    def _has_tools(self, submission: Submission, what: str, log: CheckLog) -> bool:
         try:
-            exercise.session(submission).close()
+            self.exercise.session(submission).close()
         except UsageError as missing_tool:
             log.skipped.append(f"{what}: {missing_tool}")
+            return False
+        return True
+
+    def _graded(self, submission: Submission, what: str, log: CheckLog) -> Report | None:
+        exercise = self.exercise
+        if not self._has_tools(submission, what, log):
             return None
         report = grade_submission(exercise, submission)
         for leak in report_leaks(exercise, submission, report):
@@ -228,20 +248,39 @@ class Checker:
             except UsageError:  # an assignment need not have one
                 return
             versions += [] if files in versions else [files]
-        what, main = f"The {language.name} stub", self.exercise.stub_name(language)
+        exercise, stubs = self.exercise, []
+        what, main = f"The {language.name} stub", exercise.stub_name(language)
         for files in versions:
             self._check_text("\n".join(map(language.text, files.values())), log)
             others = {path: content for path, content in files.items() if path != main}
-            report = self._graded(own_files(self.exercise, Submission(main, files[main], others, main)), what, log)
-            if not report:
+            stubs.append(own_files(exercise, Submission(main, files[main], others, main)))
+        is_generated = language.name not in exercise.stubs.written and main not in exercise.solution.stubs
+        if is_generated and language.is_partial and not self._is_offered(language):
+            return
+        if not self._has_tools(stubs[0], what, log):
+            return
+        # A generated stub holds no solution, and the one in the reference's language shows what it earns.
+        if is_generated and language is not exercise.language and self._load(stubs, language):
+            return
+        for stub in stubs:
+            if not (report := self._graded(stub, what, log)):
                 return
             if report.passed:
                 log.fail(f"{what} gets full marks as it is. Take the solution out of it.")
             elif any(result.run.stop and result.run.stop.is_load_failure for result in report.results):
-                verdict = verdict_text(report.findings[0], bool(others))
+                verdict = verdict_text(report.findings[0], len(versions[0]) > 1)
                 log.fail(f"{what} does not load, or lacks a function. It {verdict}")
-            elif report.score and files is versions[0]:
+            elif report.score and stub is stubs[0]:
                 log.notes.append(f"{what} earns {report.score:g} points as it is. Do some cases test only given code?")
+
+    def _load(self, stubs: list[Submission], language: Language) -> bool:
+        """Whether each stub takes one call of every shape."""
+        exercise = self.exercise
+        calls = (case.call for case in exercise.cases)
+        shapes = {(call.function, call.needs, call.script, len(call.args)): call for call in calls}
+        with blamed_on(f"The language {language.name}"), Variants(language, stubs[0], exercise.assignment) as variants:
+            stops = [variants.run(stub, call, STUB_BUDGET).stop for stub in stubs for call in shapes.values()]
+        return not any(stop and stop.is_load_failure for stop in stops)
 
     def _check_wrong_work(self, log: CheckLog) -> None:
         """Grades a mutant that gets a hidden case wrong. A leak is likeliest there, and no sample may do so."""

@@ -18,6 +18,7 @@ from grader.grading.grade import grade_submission
 from grader.inputs.answers import Solved
 from grader.model.project import Submission, source_lines
 from grader.model.runs import Budget, Call, Run
+from grader.model.schema import Assignment, Limits
 from grader.model.verdicts import CaseResult, Report
 
 MUTANTS = 300
@@ -52,8 +53,7 @@ class Mutation:
         self._files = files if exercise.solution.work else {exercise.reference.main: exercise.reference_text}
         """The text of each file that students write."""
         self.work_left = work
-        by_limits = {question.assignment.limits: question.assignment for question in exercise.questions}
-        self._variants = {key: Variants(self._language, exercise.reference, each) for key, each in by_limits.items()}
+        self._variants: dict[Limits, Variants] = {}
 
     def __enter__(self) -> "Mutation":
         return self
@@ -116,14 +116,17 @@ class Mutation:
             for case, expected in cases:
                 assignment = self._exercise.question_of(case).assignment
                 budget = kind.budget(assignment, case, expected)
-                run = self._run(self._variants[assignment.limits], mutant, case.call, budget)
+                run = self._run(assignment, mutant, case.call, budget)
                 if faults := kind.judge(assignment, case, run, expected):
                     return CaseResult(case, run, expected, faults)
         return None
 
-    def _run(self, variants: Variants, mutant: Submission, call: Call, budget: Budget) -> Run:
+    def _run(self, assignment: Assignment, mutant: Submission, call: Call, budget: Budget) -> Run:
         if self.work_left <= 0:
             raise OutOfWork
+        if assignment.limits not in self._variants:
+            self._variants[assignment.limits] = Variants(self._language, self._exercise.reference, assignment)
+        variants = self._variants[assignment.limits]
         starts = variants.starts
         run = variants.run(mutant, call, budget)
         killed = run.stop and run.stop.reason in ("time", "memory")

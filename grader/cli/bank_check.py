@@ -17,6 +17,7 @@ from grader.bank.layout import assignment_files, default_bank
 from grader.bank.log import CheckLog
 from grader.cli.output import say
 from grader.i18n import speaking
+from grader.progress import progress_bar
 from grader.sandbox.cores import cores
 
 VERDICTS = {0: "ok", 1: "FAILED", 2: "INVALID", 3: "FAULT"}
@@ -38,14 +39,15 @@ def run(options: Namespace) -> int:
     files = assignment_files(place)
     say(f"Checking {place.absolute()}")
     sys.stdout.flush()
-    if sys.stderr.isatty():
-        print("Each planted mistake is graded. For a project or a test suite, that can take minutes.", file=sys.stderr)
-    workers = min(cores(), MOST_WORKERS)
-    pool = ProcessPoolExecutor(workers, initializer=_end_with_the_command)
+    pool = ProcessPoolExecutor(min(cores(), MOST_WORKERS), initializer=_end_with_the_command)
     try:
-        jobs = [_Job(pool, file, workers) for file in files]
+        jobs, logs = [_Job(pool, file) for file in files], []
         width = max(len(file.stem) for file in files)
-        logs = [job.show(width) for job in jobs]
+        with progress_bar("Checking", sum(len(job.parts) for job in jobs), "parts") as bar:
+            for job in jobs:
+                logs.append(job.wait(bar.update))
+                with bar.external_write_mode():
+                    job.show(logs[-1], width)
     finally:
         pool.shutdown(cancel_futures=True)
     skipped = sum(len(log.skipped) for log in logs)
@@ -67,16 +69,21 @@ def _end_with_the_command() -> None:
 
 
 class _Job:
-    def __init__(self, pool: Executor, file: Path, shares: int) -> None:
-        self._file = file
-        self._basics = pool.submit(_do, file, Checker.basics)
-        self._samples = [pool.submit(_do, file, Checker.sample, name) for name in Checker(file).sample_names()]
-        self._mutants = [pool.submit(_do, file, Checker.mutants, share, shares) for share in range(shares)]
+    def __init__(self, pool: Executor, file: Path) -> None:
+        self._file, checker = file, Checker(file)
+        self.parts = [pool.submit(_do, file, Checker.basics)]
+        self._samples, shares = checker.sample_names(), checker.mutant_shares()
+        self.parts += [pool.submit(_do, file, Checker.sample, name) for name in self._samples]
+        self.parts += [pool.submit(_do, file, Checker.mutants, share, shares) for share in range(shares)]
 
-    def show(self, width: int) -> CheckLog:
+    def wait(self, on_part: Callable[[], object]) -> CheckLog:
         log = CheckLog()
-        for part in (self._basics, *self._samples, *self._mutants):
+        for part in self.parts:
             log.add(part.result())
+            on_part()
+        return log
+
+    def show(self, log: CheckLog, width: int) -> None:
         caught = f"{log.mutants - log.survivors} of {_count(log.mutants, 'mutant')} caught"
         counts = f"{_count(len(self._samples), 'sample')}, {caught}" if log.mutants else ""
         say(f"{VERDICTS[log.status]:7} {self._file.stem:{width}}  {counts}".rstrip())
@@ -84,7 +91,6 @@ class _Job:
             for text in texts:
                 say(textwrap.indent(f"{label}: {text}", "    "))
         sys.stdout.flush()
-        return log
 
 
 _checker = cache(Checker)

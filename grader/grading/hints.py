@@ -43,6 +43,13 @@ def with_hints(
     return _after(_hints(classmates), exercise, submission, report)
 
 
+def hint_by_hint(exercise: Exercise, submission: Submission, report: Report) -> Iterator[Report]:
+    """Yields the report, and then each better one on the way to `with_hints`, for a caller that may stop early."""
+    yield report
+    for step in _hints(()):
+        yield (report := _after([step], exercise, submission, report))
+
+
 def _hints(classmates: Sequence[Submission]) -> list[Step]:
     return [_with_unwritten, _with_causes, partial(_with_fixes, classmates=classmates), _with_doubts]
 

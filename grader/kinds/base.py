@@ -35,6 +35,8 @@ from grader.kinds.schema import CaseAssignment, Entry, RuledAssignment, Text
 
 NAME_WIDTH = 60
 REDRAWS = 20
+MORE_SIZE = 20_000
+"""One recipe gives further cases until their inputs hold this many items, since large ones are slow to draw."""
 PLOTS_SHOWN = 6
 RECURSION_SHARE = 0.15
 STEPS_FLOOR = 6_000
@@ -148,8 +150,12 @@ class CaseKind(RuledKind[A]):
         generated = [index for index, entry in enumerate(assignment.cases) if entry.generate]
         cases: list[Case] = []
         taken: set[str] = set()
+        room = dict.fromkeys(generated, MORE_SIZE)
         for number, index in enumerate(islice(cycle(generated), count)):
+            if room[index] <= 0:
+                continue
             case = self._draw(assignment, index, f"more {number}")
+            room[index] -= size_of([case.call.args, case.call.kwargs, case.call.globals])
             if all(case.call != other.call for other in cases):
                 cases.append(replace(case, name=_unique_name(case.name, taken)))
         return cases

@@ -1,7 +1,6 @@
 """One run of `grade batch` or `grade course regrade`: file the download, grade what waits, and write the folder."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -9,7 +8,6 @@ from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
-from tqdm import tqdm
 
 from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import Exercise
@@ -26,6 +24,7 @@ from grader.intake.recognising import recognise_class
 from grader.intake.roster import enrol, read_roster
 from grader.intake.students import Intake, take_in
 from grader.intake.tree import Unusable, opened
+from grader.progress import progress_bar
 from grader.publish import canvas, moodle
 from grader.publish.assignment import Publication, Uploads
 from grader.publish.book import offer_of_regrade
@@ -234,8 +233,5 @@ def _warm_up(pool: Pool, exercise: Exercise, students: int) -> None:
 def _work_off(share: Share, pool: Callable[[], Pool], label: str) -> int:
     if not share:
         return 0
-    width = (shutil.get_terminal_size().columns or 80) - 1  # tqdm draws nothing where a terminal claims no size
-    with tqdm(
-        desc=label, total=len(share), unit=" submissions", disable=None, leave=False, ncols=width, nrows=24
-    ) as bar:
+    with progress_bar(label, len(share), "submissions") as bar:
         return share.work_off(pool(), bar.update)
