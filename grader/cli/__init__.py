@@ -8,14 +8,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from importlib import import_module
-from pathlib import Path
 from typing import NoReturn
 
+from grader.cli.warming import warm_up
 from grader.errors import AssignmentError, GraderError, GraderFault, UsageError, suggestion
 from grader.i18n import LANGUAGES, N_, _, locale_language, speaking
-from grader.sandbox.forkserver import warm_up
 
 COMMANDS = {
     "list": N_("show the assignments"),
@@ -47,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     common.add_argument("--lang", choices=LANGUAGES, help="English / 한국어")
     language = ExitStack()  # it stays open while an error is reported
     try:
-        _warm_up(arguments)
+        warm_up(arguments)
         chosen, rest = common.parse_known_args(arguments)
         language.enter_context(speaking(chosen.lang or locale_language()))
         return _run(rest, common)
@@ -65,36 +64,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         language.close()
         gc.freeze()  # spares the interpreter a last collection on its way out
-
-
-def _start_of(argument: str) -> bytes:
-    with suppress(OSError, ValueError):
-        if os.path.isfile(argument):
-            with open(argument, "rb") as file:
-                return file.read(1 << 16)
-    return b""
-
-
-def _warm_up(arguments: list[str]) -> None:
-    """The sandbox boots on another core while this process is still importing.
-
-    What it needs is guessed before YAML can be read: pytest or pandas takes as long to import as all of our modules.
-    """
-    if arguments[:1] not in (["submit"], ["trace"], ["batch"]) or "--to" in arguments:
-        return
-    package = Path(__file__).parents[1]
-    assignment = b"".join(_start_of(argument) for argument in arguments if argument.endswith(".yaml"))
-    is_suite = b"kind: tests" in assignment
-
-    def modules(pattern: str) -> Sequence[str]:
-        return [".".join(file.relative_to(package.parent).with_suffix("").parts) for file in package.glob(pattern)]
-
-    harnesses = modules(f"languages/*/{'suites/' if is_suite else ''}harness/main.py")
-    name, warm = "", None
-    if b"imports:" in assignment and not is_suite and arguments[0] != "batch":
-        for guesser in modules("languages/*/warmth.py"):
-            name, warm = import_module(guesser).guessed(assignment, [*map(_start_of, arguments[1:])])
-    warm_up(*harnesses, name=name, warm=warm)
 
 
 def _run(arguments: list[str], common: _Parser) -> int:

@@ -7,13 +7,14 @@ import tempfile
 import threading
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
-from importlib import import_module
+from functools import cache
 from pathlib import Path
 
 from grader.assignment.submission import cells_left_out
 from grader.assignment.validation import not_one_of
 from grader.cli.output import complain, say, write_file
 from grader.cli.saves import Saves, work_files
+from grader.cli.warming import looks_like_suite
 from grader.errors import GraderError, UsageError
 from grader.feedback import data, terminal
 from grader.feedback.text import sandbox_status
@@ -66,16 +67,18 @@ def _submit(options: Namespace) -> int:
 
 def _grade_here(options: Namespace) -> int:
     notes: list[str] = []
+    if looks_like_suite(options.assignment or ""):  # opening it may have to wait for the sandbox too
+        _page_loader()
     exercise, submission = open_work(options.files, options.assignment, options.question, notes.append)
     for name, _path in options.export:
         if name not in exercise.registry.exporters:
             raise UsageError(not_one_of("format", name, exercise.registry.exporters))
-    # The page's modules load while this thread waits for the sandbox.
-    threading.Thread(target=import_module, args=["grader.feedback.page"]).start()
+    loader = _page_loader()
     scored = score_submission(exercise, submission, require_sandbox=options.require_sandbox)
     if not options.json:
         print(terminal.verdict(redact(scored), colour=terminal.wants_colour()), end="", flush=True)
     report = exercise.with_assignments(redact(explain(exercise, submission, scored)))
+    loader.join()
     for name, path in options.export:
         write_file(Path(path), exercise.export(name, report))
     page = _write_page(options, exercise.export("html", report))
@@ -94,6 +97,20 @@ def _grade_here(options: Namespace) -> int:
         if not all(report.protections.values()):
             say(sandbox_status(report.protections))
     return 0 if report.passed else 1
+
+
+@cache
+def _page_loader() -> threading.Thread:
+    """Starts a thread that loads the page's modules and templates while the main one waits for the sandbox."""
+
+    def load() -> None:
+        from grader.feedback.page import load_templates
+
+        load_templates()
+
+    thread = threading.Thread(target=load)
+    thread.start()
+    return thread
 
 
 def _write_page(options: Namespace, html: str) -> Path:

@@ -100,6 +100,12 @@ def render(report: Report, kind: Kind[Any], assignment: Assignment) -> str:
     return draw(replace(feedback_of(report, kind, assignment), task=report.task()))
 
 
+def load_templates() -> None:
+    """Loads ahead of time what `draw` would load. On a machine's first run, that means compiling it."""
+    for name in environment().list_templates():
+        environment().get_template(name)
+
+
 @cache
 def script() -> Markup:
     """The page's one script, which a site must allow by its hash."""

@@ -2,10 +2,8 @@
 
 import re
 import sys
-from collections.abc import MutableMapping
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import msgspec
@@ -32,12 +30,6 @@ class _CompiledTemplates(jinja2.BytecodeCache):
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
         write_cached(self._folder / bucket.key, bucket.bytecode_to_string())
-
-
-class _Environment(jinja2.Environment):
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        """Each page copies its globals several times, which is slow with the ChainMap that Jinja would make."""
-        return super().make_globals(d) if d else self.globals
 
 
 def prose(text: str) -> Markup:
@@ -77,7 +69,7 @@ def static(name: str) -> Markup:
 def environment(*folders: Path) -> jinja2.Environment:
     """Templates are looked for in `folders`, then among our own."""
     kept = cache_folder(f"jinja-{jinja2.__version__}-{sys.implementation.cache_tag}")
-    made = _Environment(
+    made = jinja2.Environment(
         bytecode_cache=_CompiledTemplates(kept) if kept else None,
         loader=jinja2.FileSystemLoader([*folders, HERE / "templates"]),
         autoescape=True,

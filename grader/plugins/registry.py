@@ -9,7 +9,6 @@ from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePath
-from types import ModuleType
 from typing import Any
 
 import pluggy
@@ -68,7 +67,7 @@ class _Kinds(Mapping[str, Kind[Any]]):
     def __getitem__(self, name: str) -> Kind[Any]:
         if name not in self._kinds and name in _built_in_kinds():
             manager = _manager()
-            manager.register(_hooks_of(f"grader.kinds.{name.replace('-', '_')}.plugin"))
+            manager.register(import_module(f"grader.kinds.{name.replace('-', '_')}.plugin"))
             self._kinds |= _by_name(manager.hook.grader_kinds())
         return self._kinds[name]
 
@@ -117,14 +116,7 @@ def _shared_plugins() -> list[tuple[str, object]]:
             installed.load_setuptools_entrypoints("grader")
     files = [file.relative_to(PACKAGE.parent) for pattern in BUILT_IN for file in sorted(PACKAGE.glob(pattern))]
     names = [".".join(file.with_suffix("").parts) for file in files]
-    return [(name, _hooks_of(name)) for name in names] + installed.list_name_plugin()
-
-
-def _hooks_of(built_in: str) -> ModuleType:
-    """A module's hooks alone, since pluggy takes a slow look at every name that it is given."""
-    hooks = ModuleType(built_in)
-    vars(hooks).update(each for each in vars(import_module(built_in)).items() if each[0].startswith("grader_"))
-    return hooks
+    return [(name, import_module(name)) for name in names] + installed.list_name_plugin()
 
 
 def _data_files(hook: pluggy.HookImpl) -> tuple[Path, list[Path]]:

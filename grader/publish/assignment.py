@@ -23,6 +23,7 @@ from grader.i18n import _, localised
 from grader.intake import times
 from grader.intake.files import StudentFiles
 from grader.intake.people import Student
+from grader.progress import progress_bar
 from grader.publish import canvas, history, moodle
 from grader.publish.dashboard import navigation, write_dashboard
 from grader.publish.folder import DASHBOARD, GRADES, INSTRUCTOR, SOURCES, Folder, file_names
@@ -87,9 +88,10 @@ class Publication:
         book, folder, term = self.book, self._folder, self._filing.term
         own_rows = self._filing.rows(term.enrolled(as_student=True, now=self._now)) if self._withheld else book.students
         written: set[int] = set()
-        with term.store.reading() as db:
+        with term.store.reading() as db, progress_bar(_("Pages"), len(own_rows), "students") as bar:
             for row, own in zip(book.students, own_rows, strict=True):
                 self._write_both(db, row, own)
+                bar.update()
                 # A team's work is written once, or its members would seem to have copied from each other.
                 if sources and row.attempt not in written and (work := attempts.submission_of(db, row.attempt)):
                     written.add(row.attempt)
