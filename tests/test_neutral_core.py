@@ -30,7 +30,7 @@ ALLOWED = {
     "cli/start.py": {"python"},
     "assignment/notebooks.py": {".py"},
     # A guess at which harness to boot, before any plugin is loaded. It changes only the speed.
-    "cli/__init__.py": {"tests"},
+    "cli/warming.py": {"tests"},
     # A guess at which files serve the tests, which the author is shown.
     "bank/sorting.py": {"junit"},
     # The other graders' formats, and ruff, are for Python.
