@@ -81,7 +81,7 @@ def test_a_second_submit_loads_no_parser_and_no_other_kind():
     code = "import sys; from grader.cli import main; main(); print(*sys.modules)"
     command = [sys.executable, "-c", code, "submit", ROOT / "reference/maze.py", "-a", "maze"]
     first, second = (set(subprocess.check_output(command, text=True).split()) for _ in range(2))
-    assert {"yaml", "charset_normalizer", "grader.kinds.maze"} <= first
+    assert {"yaml", "grader.kinds.maze"} <= first and "charset_normalizer" not in first
     assert not {"yaml", "charset_normalizer", "grader.kinds.function"} & second
 
 

@@ -9,6 +9,7 @@ from helpers import ROOT, cli
 
 from grader.bank.checker import Checker
 from grader.bank.mutation import Mutation
+from grader.cli import main
 
 REFERENCE = "def fact(n):\n    if n <= 1:\n        return 1\n    return n * fact(n - 1)\n"
 CASES = "[{call: fact(0)}, {call: fact(5)}, {call: fact(3), hidden: true}, {call: fact(12), hidden: true}]"
@@ -45,6 +46,14 @@ def test_a_sound_bank_shows_its_harmless_survivors_and_passes_the_example_workfl
     assert done.returncode == 0, done.stdout
     assert "1 sample," in done.stdout and "Sound: 1 of 1" in done.stdout
     assert "-    if n <= 1:\n      +    if n < 1:" in done.stdout
+
+
+def test_progress_is_shown_in_a_terminal_and_nowhere_else(monkeypatch, capsys):
+    bank()
+    assert cli("bank", "check").stderr == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert main(["bank", "check"]) == 0
+    assert "0/2" in capsys.readouterr().err
 
 
 def test_one_bad_file_gets_its_line_and_hides_no_other():

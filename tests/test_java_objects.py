@@ -229,6 +229,12 @@ def test_a_stub_from_a_java_reference_has_what_the_cases_mean():
     assert all(f" {name}(" in stub for name in ("addAll", "size", "isEmpty")) and "pop" not in stub
 
 
+def test_bank_check_finds_a_generated_stub_that_does_not_compile():
+    types = "\ntypes: {double: {parameters: {n: int}, returns: int}}"
+    [problem] = Checker(exercise("def double(n): return 2 * n", calls("double(2)") + types).file).basics().problems
+    assert problem.startswith("The java stub does not load")
+
+
 def test_bank_check_names_what_java_cannot_run_and_a_student_is_not_shown_it():
     task = homework("doubled(Link(1))", "ends([b'x', 2])", "list(map(doubled, []))", more="  - {call: \"f'{ends([1, 987])}'\", hidden: true}")  # fmt: skip
     problems = [each for each in Checker(task.file).basics().problems if "Java" in each]

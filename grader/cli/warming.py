@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parents[1]
 
 
 def warm_up(arguments: list[str]) -> None:
-    """Guesses what the sandbox needs before YAML can be read: pytest or pandas takes as long to import as all of ours."""
+    """Guesses what the sandbox needs before YAML can be read: pytest or pandas imports as slowly as all of ours."""
     if arguments[:1] not in (["submit"], ["trace"], ["batch"]) or "--to" in arguments:
         return
     files = [argument for argument in arguments if argument.endswith(".yaml")]
