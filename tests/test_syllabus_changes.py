@@ -11,7 +11,9 @@ from test_marking_team import ANA, BEN, CHO, HOME, RUBRIC, course, give, points,
 from test_syllabus import BONUS, HALF, seoul, write_teams
 
 from grader.course.course import Course
+from grader.course.directory import Directory
 from grader.course.marks import read_marks
+from grader.course.other_scores import read_scores
 from grader.course.rows import left_to_mark, student_row
 from grader.course.term import open_term
 from grader.errors import AssignmentError
@@ -232,3 +234,8 @@ def test_a_teams_mark_is_confirmed_once_for_each_work_that_counts(course):
     for page, stale in (ANA, [False, True, True]), (BEN, [False, False, False]):
         give(prof, page, points="4", team=1)
         assert [standing(course, who).sum.marks[0].stale for who in ("ana", "ben", "cho")] == stale
+
+
+def test_a_score_in_a_spreadsheets_scientific_format():
+    Path("exam.csv").write_text("student,score\nben,1.85E+01\n")
+    assert read_scores(Path("exam.csv"), {"score": 20}, Directory([Student(key="ben")])) == {"ben": {"score": 18.5}}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.course.directory import Directory
 from grader.i18n import _
-from grader.intake.sheets import DECIMAL, Row, decimal, plain_rows
+from grader.intake.sheets import DECIMAL, Row, decimal, plain_rows, without_exponent
 from grader.model.sums import number
 
 Scores = dict[str, float | None]
@@ -27,7 +27,7 @@ def read_scores(file: Path, maxima: Mapping[str, float], directory: Directory) -
 
 
 def _points(row: Row, column: str, most: float) -> float | None:
-    text = row.cells[column]
+    text = without_exponent(row.cells[column])
     if text.casefold() == "excused":
         return None
     if not (re.fullmatch(DECIMAL, text) and decimal(text) <= most):

@@ -46,8 +46,7 @@ def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -
         if re.fullmatch(r"\D?[0-9]+,[0-9]{1,2}", split):
             problem = _("Is `{split}` one number? Then write {number}. If not, put words in the {column} column.")
             raise row.error(problem.format(split=split, number=split.replace(",", "."), column=text))
-        if re.fullmatch(r"-?[0-9]([.,][0-9]+)?[Ee][+-][0-9]{2}", row.cells[number]):  # a scientific number format
-            row.cells[number] = f"{decimal(row.cells[number]):.15g}"
+        row.cells[number] = without_exponent(row.cells[number])
         # Text that is typed with commas and no quotes spills into the cells after it.
         spilt = [cell for heading, cell in zip(found, cells, strict=True) if cell.strip() and not heading]
         whole = ", ".join([cells[found.index(text)], *spilt])
@@ -76,6 +75,11 @@ def heading_row(file: Path, rows: Sequence[tuple[int, list[str]]], headings: Seq
             return at
     problem = _("The headings must be {headings}.").format(headings=", ".join(headings))
     raise Row(file, rows[0][0], {}).error(problem)
+
+
+def without_exponent(text: str) -> str:
+    """A spreadsheet's cell may have a scientific number format."""
+    return f"{decimal(text):.15g}" if re.fullmatch(r"-?[0-9]([.,][0-9]+)?[Ee][+-][0-9]{2}", text) else text
 
 
 def decimal(text: str) -> float:
