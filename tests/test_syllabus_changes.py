@@ -4,8 +4,19 @@ from pathlib import Path
 
 import pytest
 from classes import table
-from courses import ANSWERS, blackboard, course_command, file_into_course, scored, write_course, write_double
+from courses import (
+    ANSWERS,
+    JOB,
+    blackboard,
+    course_command,
+    file_into_course,
+    result,
+    scored,
+    write_course,
+    write_double,
+)
 from linked import PROF, double, linked, words
+from msgspec.structs import replace
 from serving import RIGHT, hours_from_now, served, write_served_course
 from test_marking_team import ANA, BEN, CHO, HOME, RUBRIC, course, give, points, send, set_scale, standing
 from test_syllabus import BONUS, HALF, seoul, write_teams
@@ -20,7 +31,7 @@ from grader.errors import AssignmentError
 from grader.intake.people import Student
 from grader.model.project import Submission
 from grader.model.sums import Mark
-from grader.records import attempts, marks, roster, scales, sheets
+from grader.records import attempts, marks, results, roster, scales, sheets
 from grader.records.facts import Attempt, Scale
 
 __all__ = ["course"]  # a fixture
@@ -212,6 +223,7 @@ def test_percent_signs_in_the_course_file():
             settings(*mixed)
 
 
+@pytest.mark.slow
 def test_the_site_notices_a_new_file_beside_the_assignment():
     file = write_served_course()
     Path("test_double.py").write_text("from answer import double\n\ndef test_it():\n    assert double(2) == 4\n")
@@ -239,3 +251,45 @@ def test_a_teams_mark_is_confirmed_once_for_each_work_that_counts(course):
 def test_a_score_in_a_spreadsheets_scientific_format():
     Path("exam.csv").write_text("student,score\nben,1.85E+01\n")
     assert read_scores(Path("exam.csv"), {"score": 20}, Directory([Student(key="ben")])) == {"ben": {"score": 18.5}}
+
+
+def test_a_row_whose_item_is_renamed_is_still_for_its_old_work():
+    with open_term(write_course()) as term:
+        for day, item in (1, "style"), (2, "clarity"):
+            scored(term, "ana", f"2027-02-0{day} 09:00", 50)
+            with term.store.writing() as db:
+                sheets.take(db, "maze", "marks.csv", [Mark("ana", item, 2)], by="kim")
+        assert [(mark.item, mark.stale) for mark in term.transcript("ana").standings["maze"].sum.marks] == [
+            ("clarity", True)
+        ]
+
+
+def test_a_move_to_someone_who_worked_alone_is_flagged():
+    with served(write_served_course(write_teams())) as course:
+        for student in "ana", "cho":
+            course.visit(student).api("attempts", RIGHT)
+        course.grade()
+        write_teams("ben,Blue\ncho,Blue")
+        course.site.reload()
+        assert "#1 of Ana Example no longer counts" in " ".join(
+            course.site.term.enrolled()[1].standings["double"].flags
+        )
+
+
+def test_a_groups_points_for_a_new_item_of_the_rubric_are_flagged(course):
+    prof = course.visit("prof")
+    send(prof, ANA, target="cause:wrong-answer", item="speed", points="+2")
+    set_scale(course, RUBRIC + "  speed: 5\n")
+    assert "Give that mark another item" in standing(course, "ana").flags[0]
+    assert give(prof, ANA, "speed", points="4").status_code == 400 and points(course, "ana") == [("speed", 2)]
+
+
+def test_marks_are_flagged_when_the_same_code_comes_to_count_with_a_report(course):
+    with course.store.writing() as db:
+        work = replace(attempts.submission_of(db, 1), documents={"report.md": b"Why"})
+        late = attempts.hand_in(db, "ana", "double", work, key="k", limit=None, time=seoul("2020-03-11 09:00"))
+        results.finish(db, JOB, {late.id: result(50)})
+    prof = course.visit("prof")
+    give(prof, ANA, points="1")
+    prof.post(f"{HOME}/extensions", who="ana", due="2020-03-12")
+    assert "does not count: style" in standing(course, "ana").flags[0]

@@ -103,7 +103,8 @@ def about_moves(
     `made_with` are the attempts that were filed while the student was in their team.
     """
     flags = []
-    newer = (attempt for attempt in made_with if not counted or attempt.id > counted.id)
+    own = counted.id if counted and student in (counted.student, *counted.team.splitlines()) else 0
+    newer = (attempt for attempt in made_with if attempt.id > own)
     if lost := [attempt for attempt in newer if attempt.student not in team.members and not attempt.void]:
         message = _("The teams changed, so attempt #{id} of {who} no longer counts for this student. Check the table.")
         flags.append(message.format(id=lost[-1].id, who=name_of(lost[-1].student)))

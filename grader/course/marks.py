@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader.course.directory import Directory
 from grader.errors import UsageError, suggestion
 from grader.explain.changes import in_every_language
-from grader.i18n import _
+from grader.i18n import N_, _
 from grader.intake.people import Student
 from grader.intake.sheets import DECIMAL, Row, decimal, read_sheet
 from grader.model.results import Mistake, Verdict
@@ -21,6 +21,7 @@ from grader.records.marks import place_of
 FILE = "marks.csv"
 HEADINGS = ("student", "item", "points", "comment", "line")
 TEXT_LENGTH = 2000
+FROM_GROUP = N_("`{item}` is in `by_hand`, but has points from a group's mark. Give that mark another item.")
 
 
 def read_marks(
@@ -98,6 +99,8 @@ def misfits(marks: Sequence[Mark], scale: Scale) -> list[str]:
         item, points = scale.item(name), round(sum(mark.points or 0 for mark in alike), 2)
         if name in map(str.casefold, scale.former):
             problem = _("`{item}` is no longer in `by_hand`, but its {points} points still count. Move or remove them.")
+        elif item and any(_group(mark.target) for mark in alike):
+            problem = _(FROM_GROUP)
         elif item and not 0 <= points <= scale.by_hand[item]:
             problem = _("`{item}` has {points} points, but is now worth {most}. Mark it again.")
         elif any(mark.level and mark.level not in scale.levels.get(item, ()) for mark in alike):

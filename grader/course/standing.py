@@ -147,7 +147,8 @@ def _for_other_work(
     """An extension, a regrade or a cancelled attempt can make other work count, though none came in."""
     if not (counted and marks):
         return []
-    others = {other.attempt.submission for other in attempts} - {counted.attempt.submission}
+    others = {name for other in attempts for name in (other.attempt.work, other.attempt.submission)}
+    others -= {counted.attempt.work, counted.attempt.submission}
     return [stored for stored in marks if stored.work in others and not (stored.out_of or stored.for_group)]
 
 

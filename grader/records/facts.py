@@ -70,6 +70,11 @@ class Attempt(Struct, frozen=True, kw_only=True, gc=False):
     """This is the verdict on the public cases alone."""
 
     @property
+    def work(self) -> str:
+        """Returns a name for all that a marker reads: the files and the written answers."""
+        return f"{self.submission} {self.documents or ''}"
+
+    @property
     def outdated(self) -> bool:
         """Tells whether the verdict is from before a regrade that has not ended."""
         return self.verdict is not None and self.state in (WAITING, FAULTY)
@@ -114,7 +119,7 @@ class StoredMark(Struct, frozen=True):
     excepted: frozenset[str] = frozenset()
     """The students whom a group's mark leaves out."""
     work: str = ""
-    """The digest of the files that the marker had before them, where that is known."""
+    """What the marker read, if that is known: an attempt's `work`, or from a sheet only its `submission`."""
 
     @property
     def for_group(self) -> bool:

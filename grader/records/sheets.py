@@ -58,7 +58,9 @@ def take(
                 replaced.append(other)
                 outgoing[target, name].append(other)
     for old, new in _paired(outgoing, incoming):
-        if new:
+        if old and new and old.mark.item.casefold() != new.item.casefold():
+            marks.follow_rubric(db, old, new, by)
+        elif new:
             marks.write(db, assignment, old, new, out_of, by, work.get(new.target, ""))
         elif old:
             marks.remove(db, old.id, old.version, by=by)
@@ -97,15 +99,17 @@ def forget(db: Connection, path: str) -> None:
 def _paired(
     outgoing: dict[tuple[str, str], list[StoredMark]], incoming: dict[tuple[str, str], list[Mark]]
 ) -> list[tuple[StoredMark | None, Mark | None]]:
-    """Pairs each mark with the row that takes its place. A group's keeps its exceptions if its item is renamed."""
+    """Pairs each mark with the row that takes its place: one for its item, or else the same under another item."""
+
+    def without_item(mark: Mark) -> tuple[object, ...]:
+        return mark.target, mark.file, mark.line, *_content(mark)[1:]
+
     pairs = [pair for item in incoming for pair in zip_longest(outgoing[item], incoming[item])]
-    for gone in [old for old, new in pairs if not new and old.excepted]:
-        for at, (old, new) in enumerate(pairs):
-            if not old and (new.target, *_content(new)[1:]) == (gone.mark.target, *_content(gone.mark)[1:]):
-                pairs[at] = gone, new
-                pairs.remove((gone, None))
-                break
-    return list(pairs)
+    gone = defaultdict(list)
+    for old in (old for old, new in pairs if not new):
+        gone[without_item(old.mark)].append(old)
+    kept = [(old or (gone[without_item(new)] or [None]).pop(), new) for old, new in pairs if new]
+    return [*kept, *((old, None) for alike in gone.values() for old in alike)]
 
 
 def _by_place(rows: list[Mark]) -> defaultdict[marks.Place, list[Mark]]:

@@ -6,7 +6,7 @@ from flask import abort, request
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from grader.course.marks import check_reserved, groups_of, typed_mark
+from grader.course.marks import FROM_GROUP, check_reserved, groups_of, typed_mark
 from grader.course.standing import Standing
 from grader.errors import UsageError
 from grader.i18n import _
@@ -62,6 +62,8 @@ class MarkForm:
         item = self._scale.item(self._typed["item"])
         if not item:
             raise UsageError(_("This item is no longer in the assignment."))
+        if any(stored.for_group for stored in points_for(item, marks_of(self._db, self._student, self._standing))):
+            raise UsageError(_(FROM_GROUP).format(item=item))
         cells = self._typed | {"item": item} | ({"points": ""} if self._typed["level"] else {})
         mark, before = typed_mark(self._student, cells, self._scale), self._points(self._student, item)
         self._check_reserved([mark])
@@ -220,9 +222,9 @@ class MarkForm:
 
 
 def _work_in(standing: Standing) -> str:
-    """Returns the digest of the files that the student's page shows."""
+    """Names the work that the student's page shows."""
     shown = standing.awaited or standing.displayed
-    return (shown.attempt.submission or "") if shown else ""
+    return shown.attempt.work if shown else ""
 
 
 def _values(given: Sequence[StoredMark]) -> list[tuple[float | None, str]]:
