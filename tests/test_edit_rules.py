@@ -79,3 +79,22 @@ def test_a_misspelt_message_is_taken_from_the_reference():
 def test_no_rule_offers_poor_advice(source, poor):
     changed = results(python, source)
     assert changed and [text for text in changed if poor in text] == []
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "right", "wrong"),
+    [
+        (python, "def f(total, n):\n    {}return total / n\n", "if n == 0:\n        return 0\n    ", ""),
+        (python, "def f(xs):\n    for i in range(len(xs) - 1):\n        print({})\n", "xs[i] > xs[i + 1]", "i > i + 1"),
+        (python, "def f(pets, me):\n    me.age = 1\n    for pet in pets:\n        print({} == 1)\n", "pet.age", "pet"),
+        (python, "def f(xs):\n    out = []\n    for x in xs:\n        {}\n", "out.append(x)", "out = [x]"),
+        (python, "def f(book):\n    book.{}\n", "take()", "take"),
+        (python, "def f(a, b):\n    print(a, b, {}':')\n", "sep=", ""),
+        (python, "def f(a):\n    print({})\n", "format(a, '.2f')", "round(a, 2)"),
+        (java, "class A {{ void f(String s) {{ {}s.trim(); }} }}\n", "s = ", ""),
+        (java, "class A {{ double f(int a, int b) {{ return (double) {}; }} }}\n", "a / b", "(a / b)"),
+        (java, 'class A {{ String f(int a, int b) {{ return "=" + {}; }} }}\n', "(a + b)", "a + b"),
+    ],
+)
+def test_a_common_slip_has_a_likely_edit(language, code, right, wrong):
+    assert results(language, code.format(wrong))[code.format(right)].cost <= 3

@@ -126,6 +126,36 @@ def test_a_wrong_method_is_called_that_with_the_smallest_input_and_no_line():
     assert (root.title, root.line, len(report.example.result.case.call.args[0])) == (WRONG_METHOD.title, None, 2)
 
 
+BILL = """\
+bill = 0
+line = input()
+while line != "end":
+    bill += int(line)
+    line = input()
+print("Total:", bill)
+"""
+SUM_OF_LINES = "import sys\nprint('Total:', sum(map(int, sys.stdin.read().split()[:-1])))\n"
+BILLS = "cases: " + json.dumps([{"stdin": text} for text in ("3\n4\nend\n", "end\n", "5\n1\n9\nend\n")])
+
+
+def test_a_guessed_input_outside_the_task_does_not_hide_a_slip():
+    """The reference also reads input that has no `end`, on which sound work fails."""
+    task = exercise(SUM_OF_LINES, BILLS, kind="program")
+    assert explained(BILL.replace("+=", "="), task).findings[0].fix.source == BILL
+
+
+def test_a_program_that_is_unlike_the_reference_is_not_told_that_its_method_is_wrong():
+    task = exercise(SUM_OF_LINES, BILLS, kind="program")
+    [root] = explained(BILL.replace('"Total:", bill', '"%d in all" % bill, "won", bill'), task).findings
+    assert root.title != WRONG_METHOD.title
+
+
+@pytest.mark.parametrize("body", ["pass", "raise NotImplementedError"])
+def test_an_unwritten_function_is_named(body):
+    [root] = explained(f"{UNFINISHED}    {body}\n", exercise(RIGHT, CASES)).findings
+    assert root.message == "`singles` is not written yet."
+
+
 def test_a_slip_in_a_long_file_is_found():
     filler = "".join(f"\ndef other{n}(xs):\n    return [x * {n} + 1 for x in xs if x > {n}]\n" for n in range(300))
     fix = explained(RIGHT.replace("== wanted", "!= wanted") + filler, exercise(RIGHT, CASES)).findings[0].fix

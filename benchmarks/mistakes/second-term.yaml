@@ -18,10 +18,9 @@
               if v >= 0:
                   total += v
       «            seen += 1¦        seen += 1»
-      «    if seen == 0:
-              return 0
-      ¦
-      »    return total «/¦//» seen
+          «if seen == 0:
+              return 0¦»
+          return total «/¦//» seen
 - reference: |
     def is_rising(numbers):
         return all(a <= b for a, b in zip(numbers, numbers[1:]))

@@ -80,6 +80,8 @@ class Adviser:
         kept = _size(new) - added - idle
         if (is_copied and kept + 2 * len(old.definition.parameters) < added) or (idle and kept < _size(old) / 3):
             return True
+        if is_copied and calls_more and len(new.rows) < len(old.rows):
+            return True
         loops = [index for index, row in enumerate(new.rows) if row.kind in LOOPS]
         own = {function.definition.name for function in self._functions(file.source)}
         calls_less = len(own.intersection(new.definition.calls)) < len(own.intersection(old.definition.calls))

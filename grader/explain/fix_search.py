@@ -49,6 +49,7 @@ LAST_TRY = 0.06
 BORROWED = 2
 LIKELY = 4
 LOOK_AHEAD = 50
+MOST_NEAR_MISSES = 3
 UNCURED = 3
 """The penalty for a fix that leaves other failing cases, if nothing else speaks for it."""
 
@@ -60,6 +61,8 @@ class Goal(Struct, frozen=True):
     """Makes more tests to check a fix on."""
     others: Sequence[Test] = ()
     """Failing cases that also reach other functions, and so need not pass yet."""
+    is_guessed: bool = False
+    """No recipe made the held-out tests, so some may lie outside the task, as input without its last line does."""
 
 
 class Candidate(Struct, frozen=True):
@@ -87,6 +90,8 @@ class FixSearch:
         self._suspects: list[tuple[Evaluation, Function]] = []
         self._behaviours: Counter[object] = Counter()
         """How many partial fixes have been queued for each way of failing."""
+        self._near_misses: list[Candidate] = []
+        """Single likely edits that fail only held-out tests."""
         self._patience = PATIENCE_IN_A_CLASS if proposals.teacher.knows_a_class else PATIENCE
         self._fewest_failed, self._give_up_at = inf, self._effort.left - self._patience
         self.loading: Repair | None = None
@@ -118,6 +123,7 @@ class FixSearch:
             for edits in dict.fromkeys(self._proposals.teacher.rewrites(function)):
                 if (fewest := self._fewest(start, edits)) and (last := self._try(_learnt(start, fewest))):
                     yield last
+        yield from self._despite_guesses()
 
     def _fewest(self, start: Evaluation, edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
         """The differences from a correct solution that are needed, found by making all and taking each back in turn."""
@@ -151,6 +157,22 @@ class FixSearch:
                 self._most_edits = min(self._most_edits, max(len(new.repair.edits) - 1 + new.is_borrowed, 1))
         self._give_up_at = max(self._give_up_at, self._effort.left - self._patience)
         return found
+
+    def _despite_guesses(self) -> Iterator[Found]:
+        """The near misses that cure some guessed inputs and break none, those that cure the most first."""
+        guesses = self._goal.held_out() if self._near_misses and self._goal.is_guessed else ()
+
+        def passed(file: Original, source: str) -> set[Test]:
+            return {test for test in guesses if self._runner.run(file, source, test).passed}
+
+        rated = []
+        for candidate in sorted(self._near_misses, key=attrgetter("cost"))[: MOST_NEAR_MISSES * bool(guesses)]:
+            file = candidate.parent.patch.file
+            if passed(file, file.source) < (after := passed(file, candidate.source)):
+                rated.append((len(after), file, self._found(candidate)))
+        self._quick_tests[:] = [test for test in self._quick_tests if test not in guesses]
+        rated.sort(key=lambda rating: -rating[0])
+        yield from (found for _count, file, found in rated if not self._adviser.is_poor(file, found.repair))
 
     def _push(self, priority: float, item: Candidate | Callable[[], None]) -> None:
         heapq.heappush(self._queue, (priority, next(self._order), item))
@@ -256,6 +278,8 @@ class FixSearch:
             if not (counterexample := self._counterexample(file, source)):
                 return True
             self._quick_tests.append(counterexample)
+        if _is_one_slip(candidate) and not any(test in (*self._goal.failing, *self._goal.passing) for test in failed):
+            self._near_misses.append(candidate)
         broken, share = sum(test in parent.passing for test in failed), len(failed) / len(parent.failing)
         handicap = (parent.handicap + candidate.cost) / 2 + share + min(broken, 2)
         if not parent.passing and 0 < share <= 0.5:  # it mends what every case shares, such as a prompt
@@ -317,6 +341,12 @@ def _may_beat(candidate: Candidate, rank: float) -> bool:
     repair = Repair(candidate.source, (*parent.patch.edits, *candidate.edits), parent.patch.file.path)
     handicap = BORROWED * any(edit.borrowed for edit in repair.edits)
     return parent.handicap + candidate.cost + size_penalty(parent.patch.file, repair) + handicap < rank
+
+
+def _is_one_slip(candidate: Candidate) -> bool:
+    """An added guard is none, since it fits a few cases too easily."""
+    edit, *others = *candidate.edits, *candidate.parent.patch.edits
+    return not others and candidate.cost < LIKELY and edit.kind != "guard" and not edit.borrowed
 
 
 def _may_grow(candidate: Candidate) -> bool:

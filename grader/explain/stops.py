@@ -31,6 +31,10 @@ def explain_stop(attempt: Attempt, result: CaseResult) -> Finding:
     message, advice = describe_stop(result.run), attempt.language.hint(stop, call, text)
     if stop.reason == "input":
         advice = _("Nobody types anything during grading. Get that value from the function's arguments.")
+    elif stop.reason == "unimplemented":
+        names = [frame.function for frame in stop.frames] or [name for name in call.function if f" {name}(" in text]
+        if names and names[-1].isidentifier():
+            message = _("`{function}` is not written yet.").format(function=names[-1])
     elif stop.reason == "no-file":
         message = _missing_files(attempt)
     elif stop.reason == "encoding" and stop.message in listing.files:

@@ -22,6 +22,7 @@ from grader.grading.findings import fails_only_hidden, hidden_names
 from grader.grading.scoring import score
 from grader.grading.solutions import LONGEST_FILE, correct_files, references, written_names
 from grader.inputs.answers import reference_answers
+from grader.inputs.examples import public_draws
 from grader.inputs.held_out import held_out_inputs
 from grader.inputs.precondition import Precondition
 from grader.model.edits import Repair
@@ -132,13 +133,15 @@ class RepairSearch:
     def _in_stages(self, progress: _Progress) -> Conclusion:
         """Repairs the cases that depend on the fewest functions first, and builds on that."""
         partial_fix, beyond_repair, is_waiting = Conclusion(), list[Reach](), len(self._reach) < len(progress.failing)
+        is_guessed = not public_draws(self._exercise, self._question, 1)
         for functions in sorted(dict.fromkeys(self._reach.values()), key=len):
             failing = [test for test in progress.failing if test in self._reach]
             wanted = [test for test in failing if self._reach[test] <= functions]
             if not wanted or any(broken <= functions for broken in beyond_repair) or self._effort.left <= 0:
                 continue
             passing = [test for test in self._results if test not in progress.failing]
-            goal = Goal(wanted, passing, self._held_out(wanted), [test for test in failing if test not in wanted])
+            others = [test for test in failing if test not in wanted]
+            goal = Goal(wanted, passing, self._held_out(wanted), others, is_guessed)
             search, is_first = FixSearch(self._runner, self._proposals, goal), not progress.repair
             for found in islice(search.repairs(progress.files, self._blamed if is_first else ()), MOST_GRADINGS):
                 if further := self._advanced(progress, found.repair, wanted):
@@ -217,6 +220,10 @@ class RepairSearch:
         return "syntax-error" in self._known or {finding.code for finding in scored.diagnosis.findings} <= self._known
 
     def _is_unlike(self, files: Sequence[Original], names: Reach) -> bool:
+        """One reference says little of a program or a class, where sound work is laid out in many ways."""
+        is_of_functions = all(test.case.call.form == "function" for test in self._results)
+        if not is_of_functions and not self._proposals.teacher.knows_a_class:
+            return False
         functions = (it for file in files for it in self._proposals.functions(file.source))
         own = [self._proposals.teacher.likeness(it) for it in functions if it.definition.name in (names or {""})]
         return bool(own) and all(likeness is not None and likeness < UNLIKE for likeness in own)

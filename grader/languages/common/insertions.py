@@ -39,6 +39,17 @@ def base_case(scope: Scope, node: Node) -> Changes:
                 yield replace(edit, part="base-case" if scope.recursion.calls else "")
 
 
+@RULES.on("arithmetic")
+def missing_zero_case(scope: Scope, node: Node) -> Changes:
+    """A count that may be 0 is divided by."""
+    file, divisor, statement = scope.file, node.children[-1], node.statement
+    is_once = scope.name and statement.is_listed and not node.inside(*LOOPS)
+    if is_once and node.name in ("/", "//") and divisor.kind in ("name", "member", "call"):
+        for answer in (answer for answer in scope.answers(statement) if answer in ("0", "-1", scope.dialect.null)):
+            code = scope.dialect.when(f"{file.text(divisor)} == 0", f"return {answer}")
+            yield from file.insert(statement.parent, statement.position, code, "guard", 1.5)
+
+
 @RULES.on("block")
 def missing_jump(scope: Scope, block: Node) -> Changes:
     file, say, end, is_branch = scope.file, scope.dialect.statement, len(block.children), block.parent.kind == "if"

@@ -42,8 +42,11 @@ def unused_result(scope: Scope, node: Node) -> Changes:
         used = {file.text(part) for part in value.find(*PLACES)}
         for field in (file.text(part) for part in value.all("argument") if part.kind == "member"):
             yield say(f"{field} = {code}"), "return", 1.5
+        # A text's method changes nothing, so its result was surely meant for that text.
+        texts = [part.name for call in value.all("function") for part in call.children if scope.shape(part) == "text"]
         for name in scope.fitting(node, kind):
-            yield say(f"{name} = {code}"), "return", (1.5 if value.kind == "arithmetic" else 2) if name in used else 3.5
+            cost = 0.5 if name in texts else 3.5 if name not in used else 1.5 if value.kind == "arithmetic" else 2
+            yield say(f"{name} = {code}"), "return", cost
             if scope.may_be(value, *NUMBERS, *SEQUENCES):
                 yield say(f"{name} += {code}"), "return", 4 if name in used else 2.5
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from grader.languages.common.file import ATOM, PREFIX, Splice
+from grader.languages.common.dialect import NUMBERS
+from grader.languages.common.file import ATOM, PREFIX, PRODUCT, SUM, Splice
 from grader.languages.common.rules import Changes, Rules
 from grader.languages.common.scope import Scope
 from grader.languages.common.tree import Node
@@ -26,6 +27,23 @@ def overflowing_product(scope: Scope, node: Node) -> Changes:
     if node.name == "*" and scope.type_of(node) == "int" and scope.result == "long":
         left, right = node.children
         yield f"(long) {scope.file.text(left, PREFIX)} * {scope.file.text(right, PREFIX)}", "widen", 2
+
+
+@RULES.on("cast")
+def cast_too_late(scope: Scope, node: Node) -> Changes:
+    """The division has dropped its fraction before the cast."""
+    if (value := node.children[-1]).name == "/":
+        yield f"({node.type}) {scope.file.text(value)}", "type", 1
+
+
+@RULES.on("arithmetic")
+def joined_not_added(scope: Scope, node: Node) -> Changes:
+    """After a text, `+` joins two numbers."""
+    match node:
+        case Node(_, [Node("arithmetic", [text, one], "+"), other], "+") if scope.shape(text) == "text":
+            if scope.may_be(one, *NUMBERS) and scope.may_be(other, *NUMBERS):
+                code = scope.file.text
+                yield f"{code(text, SUM)} + ({code(one, SUM)} + {code(other, PRODUCT)})", "expression", 1.2
 
 
 @RULES.on("declaration")

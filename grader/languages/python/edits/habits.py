@@ -7,7 +7,7 @@ from grader.languages.common.dialect import NUMBERS
 from grader.languages.common.file import ATOM, SUM
 from grader.languages.common.rules import Changes, Rules
 from grader.languages.common.scope import Scope
-from grader.languages.common.tree import VALUES, Node
+from grader.languages.common.tree import LOOPS, VALUES, Node
 
 RULES = Rules()
 
@@ -25,6 +25,14 @@ def changed_in_place(scope: Scope, node: Node) -> Changes:
             items, counter = text(loop["items"]), "index" if "i" in scope.bound else "i"
             head = loop["target"].start, loop["items"].end, f"{counter}, {name} in enumerate({items})"
             yield file.edit([head, (target.start, target.end, f"{items}[{counter}]")], "expression", 2)
+
+
+@RULES.on("assign")
+def replaced_not_extended(scope: Scope, node: Node) -> Changes:
+    """A loop puts a new list in the place of the one that it should add to."""
+    match node:
+        case Node(_, [target, Node("list", [item])], "=") if node.inside(*LOOPS):
+            yield f"{scope.file.text(target)}.append({scope.file.text(item)})", "expression", 1.5
 
 
 @RULES.on("tuple", "arithmetic")
@@ -51,6 +59,42 @@ def shown_otherwise(scope: Scope, node: Node) -> Changes:
             yield f'f"{{{code}:.{digits}f}}"', "type", 3.5
         elif parent.kind == "return":
             yield f"round({code}, {digits})", "type", 4
+
+
+@RULES.on("call")
+def printed_otherwise(scope: Scope, node: Node) -> Changes:
+    """`round` drops the zeros at a number's end, and `print` puts a space between its arguments."""
+    text, passed = scope.file.text, node.all("argument")
+    match node:
+        case Node(_, [_, number, Node("number", _, digits)], "round") if node.parent.kind != "return":
+            yield f"format({text(number)}, '.{digits}f')", "type", 2
+        case Node(_, [_, _, _, *_], "print") if len(passed) == len(node.children) - 1:
+            last = passed[-1]
+            yield scope.file.edit([(last.end, last.end, ', sep=""')], "expression", 2.5)
+            if last.kind == "text" and len(passed) > 2:
+                for keyword in ("sep=", "end="):
+                    yield scope.file.edit([(last.start, last.start, keyword)], "expression", 2.5)
+
+
+@RULES.on("expression")
+def only_named(scope: Scope, node: Node) -> Changes:
+    """A method is named and not called. It may be one of another file."""
+    if node["value"].kind == "member":
+        yield f"{scope.file.text(node['value'])}()", "expression", 0.8
+
+
+@RULES.on("compare")
+def part_for_the_whole(scope: Scope, node: Node) -> Changes:
+    """A loop compares its indexes in place of the items, or an object in place of its field."""
+    file, loop = scope.file, node.inside("each")
+    sides = [side for side in node.children if loop and loop["target"].name in side.names()]
+    if loop and loop["items"].name == "range":
+        for size in (call for call in loop["items"].find("call") if call.name == "len" and len(sides) > 1):
+            items = file.text(size.children[-1], ATOM)
+            yield file.edit([(side.start, side.end, f"{items}[{file.text(side)}]") for side in sides], "expression", 2)
+    elif sides and sides[0].kind == "name":
+        fields = dict.fromkeys(other.name for other in file.nodes if other.kind == "member" and other.is_stored)
+        yield from (file.renaming(sides[:1], f"{sides[0].name}.{field}", "expression", 3) for field in fields)
 
 
 @RULES.on("name")
