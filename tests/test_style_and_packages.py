@@ -74,3 +74,10 @@ def test_a_site_with_a_missing_package_does_not_start():
     course = write_served_course(more="imports: [absent_pkg]")
     with pytest.raises(GraderError, match="absent_pkg"), served(course):
         pass
+
+
+def test_codes_that_ruff_lacks_are_all_named_on_opening_and_may_be_ignored():
+    with pytest.raises(GraderError, match="no rule T4, VNE"):
+        exercise(RIGHT, f"checks: [{{name: style, options: {{select: [E, T4, F, VNE]}}}}]\n{CASES}")
+    task = exercise(RIGHT, f"checks: [{{name: style, options: {{ignore: [W503, F401, ANN101]}}}}]\n{CASES}")
+    assert [remark.line for remark in grade_text(UNTIDY, task).remarks] == [4]

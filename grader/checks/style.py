@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from importlib.util import find_spec
 from typing import Annotated
 
 import msgspec
@@ -33,6 +34,11 @@ class Style(Section, frozen=True):
     select: Annotated[Rules, Meta(min_length=1)] = tuple(ADVICE)
     ignore: Rules = ()
     line_length: Annotated[int, Meta(ge=20, le=320)] = 100
+
+    def __post_init__(self) -> None:
+        """A list for flake8 may have codes that ruff lacks. If ruff itself is missing, that is told later."""
+        if not ADVICE.keys() >= set(self.select) and find_spec("ruff") and (unknown := _unknown(self.select)):
+            raise ValueError(_("ruff has no rule {codes}. Take it out of `select`").format(codes=", ".join(unknown)))
 
 
 class _Place(Struct):
@@ -78,14 +84,31 @@ def _is_students_choice(violation: _Violation, path: str, attempt: Attempt) -> b
 
 @lru_cache(maxsize=4)  # each question asks, with and without its hidden cases
 def _violations(sources: tuple[str, ...], options: Style) -> list[_Violation]:
+    flags = [f"--select={','.join(options.select)}", f"--line-length={options.line_length}"]
+    flags += [f"--ignore={rule}" for rule in options.ignore if rule not in _unknown(options.ignore)]
+    return _ruff(sources, flags)
+
+
+@lru_cache(maxsize=16)
+def _unknown(rules: Rules) -> Rules:
+    """ruff names only the first code that it does not know, so the list is halved until each stands alone."""
+    try:
+        _ruff(("",), [f"--select={','.join(rules)}"])
+    except GraderFault as fault:
+        if not re.search("Unknown rule|removed", str(fault)):
+            raise
+        half = len(rules) // 2
+        return _unknown(rules[:half]) + _unknown(rules[half:]) if half else rules
+    return ()
+
+
+def _ruff(sources: tuple[str, ...], flags: list[str]) -> list[_Violation]:
     """Neither a `noqa` comment nor a settings file of the student's has any effect."""
     from ruff import find_ruff_bin
 
     ruff = os.path.realpath(find_ruff_bin())
     files = {f"{index}.py": text.encode(errors="replace") for index, text in enumerate(sources)}
     command = [ruff, "check", "--isolated", "--no-cache", "--ignore-noqa", "--exit-zero", "--output-format=json"]
-    command += [f"--select={','.join(options.select)}", f"--line-length={options.line_length}"]
-    command += [f"--ignore={rule}" for rule in options.ignore]
     policy = Policy(
         ADDRESS_SPACE_MB,
         SECONDS,
@@ -93,7 +116,7 @@ def _violations(sources: tuple[str, ...], options: Style) -> list[_Violation]:
         system_calls=("execve", "arch_prctl"),
         resident_mb=MEMORY_MB,
     )
-    program = Program(policy, command=(*command, *files), variables={"RAYON_NUM_THREADS": "1"})
+    program = Program(policy, command=(*command, *flags, *files), variables={"RAYON_NUM_THREADS": "1"})
     finished = run_tool(program, SECONDS, files=files, output_bytes=64 << 20)
     if finished.status or finished.limit:
         why = " ".join(finished.errors.decode(errors="replace").split())[:300]
