@@ -10,6 +10,8 @@ from java_helpers import JUNIT4
 from suites import write
 
 from grader import grade
+from grader.assignment.exercise import Exercise
+from grader.bank.data_files import outputs
 from grader.cli import main
 
 MARKER = "Zq7731x"
@@ -154,3 +156,77 @@ def test_a_maven_project_needs_no_option(capsys):
     )
     assert "It uses junit4.jar" in new(capsys, "p")
     assert points("p/src/main/java/One.java") == {"cases": (100, 100)}
+
+
+def text_cell(text, **metadata):
+    return {"cell_type": "markdown", "source": text, "metadata": metadata}
+
+
+@pytest.mark.parametrize("tags", [["otter_assign_solution_cell"], []])
+def test_an_otter_notebook_gives_its_text_and_manual_questions_but_no_answer(tags, capsys):
+    cells = [
+        text_cell("Set x to 2.", editable=False),
+        {"cell_type": "code", "source": "x = 2"},
+        text_cell(f"Because of {MARKER}.", tags=tags),
+        text_cell("<!-- BEGIN QUESTION -->\n## Why?", editable=False),
+        text_cell("_Points:_ 3", editable=False),
+        text_cell(f"It is {MARKER}.", tags=tags),
+        text_cell("<!-- END QUESTION -->\n<!-- BEGIN QUESTION -->\nPlot it.", editable=False),
+        text_cell("<!-- END QUESTION -->\nHand it in.", editable=False),
+    ]
+    spec = {"name": "q1", "suites": [{"cases": [{"code": ">>> x\n2"}]}]}
+    write(".", {"hw.ipynb": json.dumps({"cells": cells, "metadata": {"otter": {"tests": {"q1": spec}}}})})
+    assert ("may be answers" in new(capsys, "hw.ipynb")) == (not tags)
+    task = Exercise(Path("assignments/hw.yaml"))
+    assert task.assignment.by_hand == {"Why?": 3, "Plot it.": 1}
+    assert all(text in task.statement for text in ("Set x", "Why?", "Hand it in")) and MARKER not in task.statement
+
+
+def test_a_suite_that_starts_the_program_gives_its_name_and_brings_its_data_even_from_above(capsys):
+    program = "import sys\nprint(open(sys.argv[1]).read().upper())\nopen('log.txt', 'w').close()\n"
+    test = """
+        import os, subprocess
+        def test_files():
+            for name in os.listdir("wanted"):
+                shown = subprocess.getoutput(f"python3 shout.py ../poems/{name}")
+                assert shown == open(os.path.join("wanted", name)).read()
+        def test_log():
+            assert os.path.exists("log.txt")
+    """
+    files = {"solution1.py": program, "test.py": test, "wanted/a.txt": "HI", "log.txt": "", "notes.txt": MARKER}
+    write("course", {f"week/{path}": text for path, text in files.items()} | {"poems/a.txt": "hi"})
+    printed = new(capsys, "course/week/solution1.py", "--tests", "course/week/test.py")
+    assert "Students write shout.py." in printed and "given poems/a.txt, wanted/a.txt. " in printed
+    write(".", {"wrong.py": "print('../poems/a.txt')"})
+    assert [grade(file, "assignments/hw.yaml").score for file in ("course/week/solution1.py", "wrong.py")] == [100, 0]
+
+
+@pytest.mark.parametrize(
+    ("solution", "is_output"),
+    [
+        ("def draw():\n    plt.savefig('a.dat')", True),
+        ("np.save('a.dat', x)\nnp.load('a.dat')", True),
+        ("def save():\n    open('a.dat', 'w')\ndef load():\n    open('a.dat')", False),
+        ("table = read_csv('a.dat')\ntable.to_csv('a.dat')", False),
+    ],
+)
+def test_a_file_that_the_solution_may_read_first_is_no_output(solution, is_output):
+    assert bool(outputs(solution, ["a.dat"])) == is_output
+
+
+def test_a_folders_tests_are_found_whatever_their_names_and_those_not_named_are_listed(capsys):
+    test = "import pytest\nfrom shop import price\ndef test_it():\n    assert price() == 1\n"
+    names = ("test_a.py", "Lab2Test.py", "checks.py")
+    write("old", {"shop.py": "def price():\n    return 1\n"} | {name: f"{test}# {name}" for name in names})
+    assert "Found 3 tests" in new(capsys, "old")
+    assert main(["bank", "new", "part", "--from", "old", "--tests", "old/test_a.py"]) == 0
+    assert "The tests in Lab2Test.py, checks.py." in capsys.readouterr().out
+
+
+def test_an_id_that_is_a_modules_name_does_not_hide_the_module():
+    test = "assert middle == 2", {"grade": True, "points": 1, "grade_id": "a"}
+    solved = notebook(
+        "hw.ipynb", "import statistics", ("middle = statistics.median([1, 2, 3])", {"solution": True}), test
+    )
+    assert main(["bank", "new", "statistics", "--from", solved]) == 0
+    assert grade(solved, "assignments/statistics.yaml").passed

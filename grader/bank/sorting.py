@@ -10,14 +10,17 @@ from msgspec import Struct
 from grader.assignment.copies import Originals, is_backup_name
 from grader.assignment.mentions import is_mentioned, is_used
 from grader.assignment.solution import matching
+from grader.bank.data_files import outputs
 from grader.errors import AssignmentError, UsageError
 from grader.files import DATA_BYTES, project_files, read_source
 from grader.plugins.language import Language
 
 TEST_WORDS = "conftest|tests?|testing|fixtures?|fakes?|mocks?"
-TEST_NAME = re.compile(rf"(^|[/_])({TEST_WORDS})([/_.]|$)|[a-z]Tests?\.|(^|/)Test[A-Z]")
+TEST_NAME = re.compile(rf"(^|[/_])({TEST_WORDS})([/_.]|$)|[A-Za-z\d]Tests?\.|(^|/)Test[A-Z]")
 TEST_IMPORT = re.compile(r"(?m)^(import|from)\b.*\b(pytest|unittest|gradescope_utils|junit)\b")
-DEFINES_TEST = re.compile(r"(?m)^\s*(async )?def test|@(Parameterized)?Test\b")
+DEFINES_TEST = re.compile(
+    r"(?m)^\s*(async )?def test|@([\w.]+\.)?(Parameterized|Repeated)?Test(Factory)?\b|\bextends TestCase\b"
+)
 BANK_FOLDERS = ("assignments/", "reference/", "submissions/")
 
 
@@ -29,6 +32,8 @@ class Project(Struct, frozen=True):
     """The files and folders that the author named, by their paths in the project."""
     given: list[str]
     stubs: dict[str, bytes]
+    unrun: list[str] = []
+    """Files with tests that the author did not name."""
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:
@@ -101,12 +106,13 @@ def sort_project(
     if not work:
         raise UsageError("Found no file for students to write. Name them after --work.")
     settings = language.suite_runner().folder_files if named else ()
+    written = outputs(code_in({path: rest[path] for path in work}, language), rest)
 
     def is_needed(path: str) -> bool:
         if PurePosixPath(path).name in settings or path in stubs:
             return True
         if path not in sources:
-            return not path.endswith(language.suffixes) and is_mentioned(path, code)
+            return not path.endswith(language.suffixes) and path not in written and is_mentioned(path, code)
         # A test that the author did not name may be a hidden one, so it stays behind.
         others = code_in({other: data for other, data in files.items() if other != path}, language)
         return not serves_tests(path, rest[path], language) or is_used(path, others, language)
@@ -114,7 +120,8 @@ def sort_project(
     given = [path for path in rest if path not in work and is_needed(path)]
     kept = {path: data for path, data in files.items() if path not in rest or path in work or path in given}
     stubs = {path: data for path, data in stubs.items() if path in work or path not in files}
-    return Project(kept, work, named, given, stubs)
+    unrun = [path for path in sources if named and path not in work and holds_tests(path, rest[path], language)]
+    return Project(kept, work, named, given, stubs, unrun)
 
 
 def code_in(files: Mapping[str, bytes], language: Language) -> str:
@@ -124,6 +131,10 @@ def code_in(files: Mapping[str, bytes], language: Language) -> str:
 def is_data(source: bytes, language: Language) -> bool:
     text = language.text(source)
     return not language.functions(text) and not re.search(r"\b(class|lambda|for|while)\b.*:", text)
+
+
+def holds_tests(path: str, source: bytes, language: Language) -> bool:
+    return serves_tests(path, source, language) and bool(DEFINES_TEST.search(language.text(source)))
 
 
 def serves_tests(path: str, source: bytes, language: Language) -> bool:

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from grader.assignment.exercise import DEFAULT_REFERENCE
 from grader.assignment.mentions import is_used
 from grader.assignment.submission import read_submission
+from grader.bank.data_files import named_data, outputs
 from grader.bank.new import Source
 from grader.bank.sorting import (
-    DEFINES_TEST,
-    TEST_NAME,
     Project,
     code_in,
+    holds_tests,
     is_data,
     read_folder,
     read_tests,
@@ -41,7 +41,9 @@ def source_of(
         if stub and (inside := _path_in(stub, place)):
             files = {path: data for path, data in files.items() if not PurePosixPath(path).is_relative_to(inside)}
         language = language_of(place, files, registry)
-        project = sort_project(files, read_tests(tests, place, language), stubs, work, language)
+        suite = read_tests(tests, place, language)
+        data = _data_for(place, tests, code_in(files | suite[1], language), language) if tests else {}
+        project = sort_project(data | files, suite, stubs, work, language)
         return project_source(name, place, place, project, language)
 
     language = registry.language_of(place.name)
@@ -64,12 +66,25 @@ def source_of(
         for path, data in imported.items()
         if path in helpers or (is_data(data, language) and (is_used(path, test_code, language) or not data.strip()))
     ]
-    if len(given) == len(imported) and not (has_folders or work or stub):
-        return _of_file(name, reference, solution, texts)
     files = {solution.module + place.suffix.lower(): reference.source} | reference.files | imported
-    work = work or [path for path in files if path not in given]
-    project = sort_project(files, read_tests(tests, place.parent, language), stubs, work, language)
+    data = _data_for(place.parent, tests, code_in(files, language) + test_code, language)
+    unwanted = {*outputs(code_in(files, language), data), *texts}
+    data = {path: content for path, content in data.items() if path not in unwanted}
+    if len(given) == len(imported) and not (has_folders or work or stub or data):
+        return _of_file(name, reference, solution, texts)
+    work = work or [path for path in files if path not in given and path not in data]
+    project = sort_project(data | files, read_tests(tests, place.parent, language), stubs, work, language)
     return project_source(name, place, place.parent, project, language)
+
+
+def _data_for(root: Path, tests: Sequence[Path], code: str, language: Language) -> dict[str, bytes]:
+    """The data files that the code names, by their paths in a project whose folder is `root`."""
+    data = named_data(root, code, language.suffixes, above=True) if tests else {}
+    for test in filter(Path.is_file, tests):
+        folder = PurePosixPath(read_tests([test], root, language)[0][0]).parent
+        beside = named_data(test.parent, code, language.suffixes)
+        data |= {str(folder / path): content for path, content in beside.items()}
+    return data | named_data(root, code, language.suffixes)
 
 
 def read_stubs(stub: Path | None) -> dict[str, bytes]:
@@ -78,11 +93,11 @@ def read_stubs(stub: Path | None) -> dict[str, bytes]:
     return read_folder(stub) if stub else {}
 
 
-def own_tests(place: Path, registry: Registry) -> list[Path]:
-    """The test files in a project's folder."""
+def own_tests(place: Path, work: Sequence[str], registry: Registry) -> list[Path]:
+    """The test files in a project's folder, other than those named as `work`."""
     files = read_folder(place) if place.is_dir() else {}
-    sources = (path for path in files if path.endswith(tuple(registry.suffixes)) and TEST_NAME.search(path))
-    return [place / path for path in sources if DEFINES_TEST.search(files[path].decode("latin-1"))]
+    sources = (path for path in files if path.endswith(tuple(registry.suffixes)) and path not in work)
+    return [place / path for path in sources if holds_tests(path, files[path], registry.language_of(path))]
 
 
 def with_libraries(source: Source, places: Sequence[Path], registry: Registry) -> Source:
@@ -122,7 +137,8 @@ def project_source(name: str, place: Path, root: Path, project: Project, languag
     notes = [f"Students write {', '.join(project.work)}. To give them one of these, take it out of `work`."]
     if project.given:
         notes.append(f"Students are given {', '.join(project.given)}. Delete any that they must not read.")
-    return Source(str(place), _solution_of(name, root, project, language), files, keys, notes=notes)
+    lost = [f"The tests in {', '.join(project.unrun)}. To run them, name them after --tests."] * bool(project.unrun)
+    return Source(str(place), _solution_of(name, root, project, language), files, keys, notes=notes, lost=lost)
 
 
 def _solution_of(name: str, root: Path, project: Project, language: Language) -> Solution:

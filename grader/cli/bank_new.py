@@ -104,7 +104,7 @@ def _source(options: Namespace, registry: Registry) -> Source:
 
     brought = Brought(name, place, options.tests, options.work, read_stubs(options.stub), registry)
     if options.kind or not (without := port(brought)):
-        tests = options.tests or ([] if options.kind or options.main else own_tests(place, registry))
+        tests = options.tests or ([] if options.kind or options.main else own_tests(place, options.work, registry))
         return completed(source_of(name, place, tests, options.work, options.stub, registry), tests and [place, *tests])
     _tell("Trying the tests on the solution")
     failed = failed_tests(name, registry.kinds["tests"], completed(without(()), [place, *options.tests]))

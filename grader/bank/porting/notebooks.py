@@ -38,6 +38,8 @@ class Marks(Struct, frozen=True):
 
 class _CellMetadata(Struct, frozen=True):
     nbgrader: Marks = Marks()
+    tags: tuple[str, ...] = ()
+    editable: Any = True
 
 
 class Cell(Struct, frozen=True):
@@ -60,8 +62,12 @@ class Notebook(Struct, frozen=True):
 
     @classmethod
     def read(cls, file: Path) -> "Notebook":
+        return cls.parse(str(file), read_source(file, NOTEBOOK_BYTES))
+
+    @classmethod
+    def parse(cls, file: str, content: bytes) -> "Notebook":
         try:
-            notebook = msgspec.json.decode(decode_text(read_source(file, NOTEBOOK_BYTES)) or "", type=cls, strict=False)
+            notebook = msgspec.json.decode(decode_text(content) or "", type=cls, strict=False)
         except msgspec.DecodeError as error:
             raise UsageError(f"Cannot read {file} as a Jupyter notebook: {error}.") from None
         kernel = notebook.metadata.get("kernelspec")

@@ -1,9 +1,11 @@
 """Tells what an author has brought, and makes a project with a test suite of it."""
 
 import re
+import sys
 import zipfile
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,8 +13,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.mentions import is_imported, is_mentioned, is_used
+from grader.bank.data_files import named_data, outputs
 from grader.bank.new import Source
-from grader.bank.porting import gradescope, notebooks, ok
+from grader.bank.porting import gradescope, notebooks, ok, otter
 from grader.bank.porting.carried.ported_cells import cells_of
 from grader.bank.porting.rendering import Group, named, rendered, without
 from grader.bank.sorting import Project, code_in, read_folder
@@ -157,7 +160,10 @@ def _from_cells_or_examples(
     others = {path: data for path, data in _beside(folder).items() if not ok.TEST_FILE.search(python.text(data[:5000]))}
     if notebook:
         code, written = notebook.code(python)
-        work, others = {re.sub(r"\W|^(?=\d)", "_", brought.name) + ".py": code}, others | written
+        module = re.sub(r"\W|^(?=\d)", "_", brought.name)
+        # An ID such as `pandas` must not hide the package from the work.
+        is_taken = module in sys.modules or find_spec(module) or is_imported(module, python.text(code))
+        work, others = {f"{module}{'_work' if is_taken else ''}.py": code}, others | written
     else:
         work = {path: read_source(folder / path) for path in paths}
     if not notebook and len(work) == 1 and not (config and paths[0] in config.src):
@@ -175,6 +181,7 @@ def _from_cells_or_examples(
         reader.add_file(name, spec) if isinstance(spec, str) else reader.add_spec(name, spec)
     groups, keys, files, stubs = reader.groups, dict[str, Any](), Files(), brought.stubs
     checksums: list[int] = []
+    notes: list[str] = []
     if config and config.default_tests and all(map(Path.is_dir, brought.tests)):
         groups, optional = _by_default(groups, config.default_tests)
         lost += [f"What `default_tests` leaves out: {', '.join(optional)}."] if optional else []
@@ -185,7 +192,14 @@ def _from_cells_or_examples(
         keys = {"by_hand": notebooks.by_hand(notebook), "statement": f"{brought.name}.md"}
         stubs = stubs or {next(iter(work)): released.code(python)[0], PurePosixPath(paths[0]).name: released.file()}
     elif notebook and groups:
-        lost.append("The notebook's text, and any questions that are marked by hand. Write `statement` and `by_hand`.")
+        starting = next((notebooks.Notebook.parse(path, stubs[path]) for path in stubs if is_notebook(path)), None)
+        files = notebooks.statement(starting or otter.without_answers(notebook, lost), brought.name, folder, lost)
+        keys = {"by_hand": otter.by_hand(starting or notebook, notes)}
+        keys["statement"], files = (f"{brought.name}.md", files) if any(map(bytes.strip, files.values())) else ("", {})
+        if files and not starting:
+            notes.append(
+                f"assignments/{brought.name}.md has the solved notebook's text. Make sure that it has no answer."
+            )
     if not groups:
         if notebook and any("BEGIN QUESTION" in cell.text for cell in notebook.cells):
             lost.append("Run `otter assign` on it first, and name the notebook that it writes into autograder/.")
@@ -206,7 +220,8 @@ def _from_cells_or_examples(
         found = _project(replace(brought, stubs=stubs), work, suite | helpers, others, python, list(suite))
         title = {"title": config.name} if config and config.name else {}
         own: dict[str, Any] = found.keys | title | {"tests": []} | keys | entries
-        return replace(found, files=found.files | files, keys=own, lost=[*reader.lost, *lost, *found.lost])
+        left = [*reader.lost, *lost, *found.lost]
+        return replace(found, files=found.files | files, keys=own, notes=[*found.notes, *notes], lost=left)
 
     return source
 
@@ -238,11 +253,14 @@ def _project(
     brought: Brought, work: Files, suite: Files, others: Files, language: Language, tests: list[str]
 ) -> Source:
     """Of the other files, only those come along that the code leads to. Notebooks may hold answers, and never do."""
+    folder = brought.place if brought.place.is_dir() else brought.place.parent
     own = {PurePosixPath(path).name for path in work} - {"__init__.py"}
+    others = named_data(folder, code_in(work | suite, language), language.suffixes, above=True) | others
+    written = outputs(code_in(work, language), others)
     rest = {
         path: data
         for path, data in others.items()
-        if path not in (*work, *suite) and PurePosixPath(path).name not in own and data not in work.values()
+        if path not in (*work, *suite, *written) and PurePosixPath(path).name not in own and data not in work.values()
         if not path.endswith((".ipynb", ".ok", ".zip", ".jar", ".md", gradescope.SCRIPT))
     }
     folders = {folder for path in tests for folder in PurePosixPath(path).parents}
@@ -262,7 +280,6 @@ def _project(
         files |= new
     given = [path for path in files if path not in work and path not in tests and path not in settings]
     stubs = {path: data for path, data in brought.stubs.items() if path in work or path not in files}
-    folder = brought.place if brought.place.is_dir() else brought.place.parent
     source = project_source(
         brought.name, brought.place, folder, Project(files, list(work), tests, given, stubs), language
     )

@@ -17,6 +17,9 @@ from grader.languages.python.arguments import guess_arguments, required_paramete
 
 TEST_TOOLS = ("pytest", "gradescope_utils", "conftest")
 DEFINED = re.compile(r"(?m)^(?:def|class) +(\w+)")
+STARTS = re.compile(r"subprocess|runpy|\bos\.(system|popen)\b")
+"""Tests that use one of these name the student's file, and need not import it."""
+SCRIPT = re.compile(r"""(?:["']|\./|python3? )([^\W\d]\w*)\.py\b""")
 OPERATORS = {"__len__": "len", "__str__": "str", "__iter__": "list", "__bool__": "bool"}
 
 Node = ast.FunctionDef | ast.ClassDef
@@ -208,7 +211,8 @@ def _imported_as(
     imported = _imported_modules("\n".join(tests.values()))
     known = {*sys.stdlib_module_names, *TEST_TOOLS, *packages}
     known |= {part.removesuffix(".py") for path in (*tests, *reference.files) for part in Path(path).parts}
-    others = [name for name in imported if name not in known]
+    started = SCRIPT.findall("\n".join(filter(STARTS.search, tests.values())))
+    others = [name for name in imported if name not in known] or [name for name in started if name not in known]
 
     def likeness(name: str) -> int:
         """A file beside the solution is a helper, unless it defines the same names, as a starting file does."""

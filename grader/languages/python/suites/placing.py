@@ -56,6 +56,13 @@ def moves(
     return found
 
 
+def read_from_above(files: Mapping[str, bytes], suite: Suite) -> list[str]:
+    """The suite's data files that the work or the tests look for as ../PATH, where the course kept them."""
+    code = b"\n".join(data for path, data in (*files.items(), *suite.files.items()) if path.endswith(".py"))
+    tops = set(re.findall(r"""\.\.(?:/|["'] *[,/] *["'])([\w.-]+)""", code.decode(errors="replace")))
+    return [path for path in suite.files if path.partition("/")[0] in tops and not path.endswith(".py")]
+
+
 def _top(path: str) -> str:
     """The name of the module or package at the root that a file belongs to."""
     return path.partition("/")[0].removesuffix(".py")

@@ -54,6 +54,7 @@ class PythonSession(SuiteSession):
         aliases = placing.aliases(files, suite, asked_for)
         return {
             "files": suite.files,
+            "above": placing.read_from_above(files, suite),
             "tests": suite.tests,
             "unnamed": suite.unnamed,
             "allowed": suite.allowed,

@@ -21,8 +21,9 @@ def make_project(setup: dict[str, Any], suite: dict[str, Any]) -> Project:
     os.mkdir("project")
     os.chdir("project")
     for path, data in suite["files"].items():
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_bytes(a2b_base64(data))
+        for file in (Path(path), Path(scratch, path)) if path in suite["above"] else (Path(path),):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(a2b_base64(data))
     project = Project(setup | {key: moved(setup[key], suite["moves"]) for key in ("sources", "files", "offsets")})
     harmless.install(scratch, setup["packages"])  # for temporary folders too
     if setup["folder"]:  # for a student who ran the file from its own folder
