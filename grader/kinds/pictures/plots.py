@@ -1,6 +1,7 @@
 """Compares plots by their kinds, data and labels. A label that the reference lacks is the student's own choice."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -9,6 +10,8 @@ from msgspec.structs import replace
 from grader import N_, Plot, Series, _, show_value
 
 TOLERANCE = 1e-6
+SMOOTH_POINTS, SMOOTH_SHARE = 30, 0.005
+"""Two lines of so many points each are one curve, if they part by no more than this share of its height."""
 KINDS = {
     "line": N_("line"), "scatter": N_("scatter plot"), "bar": N_("bars"), "barh": N_("horizontal bars"),
     "pie": N_("pie"), "area": N_("area"), "image": N_("image"), "box": N_("box plot"),
@@ -126,6 +129,8 @@ def _data_fault(wanted: Series, got: Series, tolerance: float) -> str:
         other = [("", share) for _name, share in other]
     name = _(KINDS[wanted.kind]) + (f" `{wanted.label}`" if wanted.label else "")
     if len(one) != len(other):
+        if wanted.kind == "line" and _is_same_curve(one, other, tolerance):
+            return ""
         return _("In the {name}, there should be {wanted} values, not {got}.").format(
             name=name, wanted=len(one), got=len(other)
         )
@@ -139,6 +144,30 @@ def _data_fault(wanted: Series, got: Series, tolerance: float) -> str:
         return "" if is_free else _("In the {name}, the values are right, but their order is not.").format(name=name)
     message = _("In the {name}, value {number} should be `{wanted}`, not `{got}`.")
     return message.format(name=name, number=wrong + 1, wanted=_shown(one[wrong]), got=_shown(other[wrong]))
+
+
+def _is_same_curve(one: Sequence[tuple[Any, Any]], other: Sequence[tuple[Any, Any]], tolerance: float) -> bool:
+    """Whether two lines take the same way through different points, as a fit through its ends or through every x."""
+    if not one or not other or not all(isinstance(part, float | int) for point in (*one, *other) for part in point):
+        return False
+    first, second = sorted(one), sorted(other)
+    heights = [y for _x, y in one]
+    slack = (SMOOTH_SHARE if min(len(one), len(other)) >= SMOOTH_POINTS else tolerance) * (max(heights) - min(heights))
+    for line, rising in ((one, first), (other, second)):
+        if line not in (rising, rising[::-1]) and not _lies_on(line, [rising[0], rising[-1]], slack):
+            return False  # it goes back and forth, and that shows
+    has_same_ends = _first_unlike([first[0], first[-1]], [second[0], second[-1]], tolerance) is None
+    return has_same_ends and _lies_on(first, second, slack) and _lies_on(second, first, slack)
+
+
+def _lies_on(points: Sequence[tuple[float, float]], line: Sequence[tuple[float, float]], slack: float) -> bool:
+    """`line` runs from left to right."""
+    for x, y in points:
+        after = min(max(bisect(line, (x, y)), 1), len(line) - 1)
+        (x0, y0), (x1, y1) = line[after - 1], line[after]
+        if not abs(y - (y0 + (y1 - y0) * (x - x0) / (x1 - x0) if x1 != x0 else y0)) <= slack + 1e-12:
+            return False
+    return True
 
 
 def _order(point: tuple[Any, Any]) -> list[str]:

@@ -58,7 +58,8 @@ def _rehearse(name: str) -> None:
         table = library.read_csv(io.StringIO("a,b\nx,1\ny,2\n"))
         repr(table.groupby("a").mean().sort_values("b"))
     elif name == "matplotlib":  # a backend with windows could not be loaded
-        library.use = lambda *args, **options: None  # type: ignore[attr-defined]
+        vars(library).update(use=lambda *args, **options: None)
     elif name == "matplotlib.pyplot":
         library.plot([0, 1])
         library.close("all")
+        vars(library).update(switch_backend=lambda name: None)
