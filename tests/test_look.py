@@ -36,6 +36,13 @@ def receipt(page):
     page.click("#step")
 
 
+def check_in_the_form(page):
+    page.fill("[name=code]", "def count_digits(n):\n    return n\n")
+    page.click("[name=action][value=check]")
+    page.wait_for_selector(".finding")
+    page.wait_for_selector("#watch", state="detached")  # until then, the page may load itself again
+
+
 def unfold(page):
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
 
@@ -58,6 +65,7 @@ PAGES = {
     "run": (demo.STUDENT, HOMEWORK, run),
     "replay": (demo.STUDENT, HOMEWORK, replay),
     "plain form": (demo.STUDENT, HOMEWORK + "?plain=1", unfold),
+    "plain check": (demo.STUDENT, HOMEWORK + "?plain=1", check_in_the_form),
     "assistant's front page": (demo.ASSISTANT, "/staff", None),
     "assistant's marking": (demo.ASSISTANT, f"{STAFF}/students/cho", None),
     "front page": (demo.INSTRUCTOR, "/staff", None),
@@ -70,6 +78,7 @@ PAGES = {
     "history": (demo.INSTRUCTOR, "/staff/history", None),
     "LMS": (demo.INSTRUCTOR, "/staff", click(".menu >> text=LMS")),
 }
+QUICK = ("check", "dashboard")
 
 
 @pytest.fixture(scope="module")
@@ -102,8 +111,9 @@ def test_the_feedback_page_is_accessible(page):
     assert_accessible(page)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize(
+    "name", [name if name in QUICK else pytest.param(name, marks=pytest.mark.slow) for name in PAGES]
+)
 def test_a_page_of_the_site_is_accessible(browser, course, name):
     person, path, then = PAGES[name]
     with browser.new_context(viewport=WIDE) as context:
