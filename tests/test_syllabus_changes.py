@@ -154,6 +154,7 @@ def test_the_marks_of_a_renamed_item_move_in_one_step(course):
     give(prof, ANA, level="Clear"), give(prof, BEN, points="3"), give(prof, CHO, points="1")
     set_scale(course, RUBRIC.replace("style", "clarity").replace("5, text", "4, text"))
     give(prof, CHO, "clarity", points="2")
+    assert [(mark.item, mark.points) for mark in standing(course, "cho").sum.marks] == [("clarity", 2)]
     assert "Move all marks for style (3)" in prof.get(f"{HOME}/settings").text
     assert [prof.post(f"{HOME}/items", old="style", new=new).status_code for new in ("x", "clarity")] == [400, 303]
     assert [points(course, who) for who in ("ana", "ben", "cho")] == [[("clarity", value)] for value in (4, 3, 2)]

@@ -111,6 +111,14 @@ def misfits(marks: Sequence[Mark], scale: Scale) -> list[str]:
     return found
 
 
+def once_each(marks: Sequence[Mark], scale: Scale) -> list[Mark]:
+    """Takes the points from marks under an item's old name, once the student has points under its new one."""
+    marked = {mark.item.casefold() for mark in marks if mark.points is not None}
+    replaced = {was for was, now in scale.renamed.items() if now.casefold() in marked}
+    kept = (replace(mark, points=None) if mark.item.casefold() in replaced else mark for mark in marks)
+    return [mark for mark in kept if mark.points is not None or mark.comment or mark.item.casefold() not in replaced]
+
+
 def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float], name: str = "") -> None:
     """Checks `marks`, which are all the points for one target and one item, against the points reserved for it."""
     target, item = marks[0].target, marks[0].item.casefold()

@@ -18,7 +18,7 @@ from grader.course.assessment import (
     kept_attempt,
 )
 from grader.course.flags import about_attempts, about_marks, about_rivals, about_tampering, still_to_do
-from grader.course.marks import groups_of, misfits, shared_marks
+from grader.course.marks import groups_of, misfits, once_each, shared_marks
 from grader.intake.times import shown
 from grader.model.sums import Mark, Sum, scaled
 from grader.records.facts import Attempt, StoredMark
@@ -171,7 +171,7 @@ def _sum(
         automatic_max=verdict.max_score if verdict else rules.scale.automatic_max,
         bonus=verdict.bonus if verdict else 0,
         by_hand=rules.scale.by_hand,
-        marks=(*own, *shared),
+        marks=(*once_each(own, rules.scale), *shared),
         public_only=rules.public_only,
         awaits_groups=bool(verdict and verdict.hints_due and any(mark.points for mark in for_groups)),
     )

@@ -96,6 +96,8 @@ class Scale(Struct, frozen=True):
     """For each item that has a rubric, the points of each level by its text."""
     former: tuple[str, ...] = ()
     """The items that `by_hand` once had, and has no more."""
+    renamed: dict[str, str] = {}
+    """For a former item, in lower case: the item that came in the same edit as it went."""
 
     def item(self, name: str) -> str:
         """Returns an item as `by_hand` spells it, or an empty string if it reserves nothing under that name."""

@@ -20,7 +20,8 @@ def all_scales(db: Connection) -> dict[str, Scale]:
 def save(db: Connection, assignment: str, scale: Scale) -> None:
     """Everyone who has a level of a rubric gets its new points."""
     old = all_scales(db).get(assignment) or Scale()
-    scale = replace(scale, former=tuple(item for item in (*old.former, *old.by_hand) if not scale.item(item)))
+    former = tuple(item for item in (*old.former, *old.by_hand) if not scale.item(item))
+    scale = replace(scale, former=former, renamed=_renamed(old, scale))
 
     def followed(mark: Mark) -> Mark:
         levels = scale.levels.get(scale.item(mark.item), {})
@@ -89,6 +90,14 @@ def as_worded(scale: Scale, exercise: Exercise) -> Scale:
             if rubric.levels
         },
     )
+
+
+def _renamed(old: Scale, new: Scale) -> dict[str, str]:
+    """Pairs the items that went with those that came, in order, and follows earlier renamings."""
+    went = [item.casefold() for item in old.by_hand if not new.item(item)]
+    pairs = dict(zip(went, [item for item in new.by_hand if not old.item(item)], strict=False))
+    earlier = {was: pairs.get(now.casefold(), now) for was, now in old.renamed.items() if not new.item(was)}
+    return earlier | pairs
 
 
 def _reworded(old: list[str], new: list[str]) -> dict[str, str]:
