@@ -14,6 +14,7 @@ from grader.explain.lessons import WRONG_METHOD
 from grader.grading.grade import score_submission
 from grader.grading.hints import explain
 from grader.grading.redaction import redact
+from grader.inputs.held_out import held_out_inputs
 from grader.languages.python.plugin import Python
 from grader.model.project import Submission
 
@@ -216,3 +217,40 @@ def test_slow_built_ins_end_the_search_though_they_count_no_steps():
     for _run in range(7):
         effort.check_time(0.1, charged=0.0002)
     assert effort.is_overdrawn
+
+
+def test_a_sound_method_is_not_called_wrong_beside_a_built_in():
+    task = exercise("def power(b, e):\n    return b**e\n", calls("power(3, 40)", "power(7, 33)", "power(5, 21)"))
+    halving = "def power(b, e):\n    if e == 0:\n        return 1\n    h = power(b, e // 2)\n"
+    two_slips = halving + "    if e % 2:\n        return h * h * e\n    return h * b\n"
+    assert explained(two_slips, task).findings[0].title != WRONG_METHOD.title
+
+
+def test_no_edit_raises_a_product_to_a_power_in_every_round():
+    source = "def f(n):\n    r = t = 2\n    for i in range(n):\n        r = r * i\n        r *= n\n        t += i * 2\n"
+    assert [edit.line for edit in Python().edits(source, "") if "**" in edit.text] == [6]
+
+
+def test_a_fix_is_checked_where_a_number_equals_an_item():
+    reference = "def place(x, xs):\n    return sum(item < x for item in xs)\n"
+    task = exercise(reference, calls("place(4, [1, 5, 10])", "place(7, [])", "place(-2, [0, 3, 8, 9])"))
+    inputs = [case.call.args for case, _run in held_out_inputs(task, "")]
+    assert any(xs == [x] for x, xs in inputs)
+    assert sum(not xs for _x, xs in inputs) < len(inputs) / 3
+
+
+PLACE = "def place(x, xs):\n    for i in range(len(xs)):\n        if x <= xs[i]:\n            return i\n    return len(xs)\n"
+PLACES = calls("place(4, [1, 5, 10])", "place(7, [])", "place(7, ())", "place(9, (0, 3, 8))", "place(1, [1, 2])")
+
+
+@pytest.mark.parametrize("test", ["xs == () and []", "xs==[]or()"])
+def test_a_slip_in_a_test_is_mended_and_not_got_round(test):
+    wrong = f"def place(x, xs):\n    if {test}:\n        return 0\n    for i, item in enumerate(xs):\n"
+    wrong += "        if x <= item:\n            return i\n        if x > xs[-1]:\n            return len(xs)\n"
+    assert explained(wrong, exercise(PLACE, PLACES)).findings[0].fix.lines == (2,)
+
+
+def test_no_truth_value_stands_for_a_count():
+    wrong = "def place(x, xs):\n    if x < xs[0]:\n        return 0\n    return sum(item < x for item in xs)\n"
+    classmate = wrong.replace("    if x <", "    if not xs:\n        return False\n    if x <")
+    assert "False" not in explained(wrong, exercise(PLACE, PLACES), classmate).findings[0].fix.source

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product, takewhile
+from itertools import pairwise, product, takewhile
 
 from msgspec.structs import replace
 
-from grader.explain.alignment import Function, Row, renamed
+from grader.explain.alignment import LOOPS, Function, Row, renamed
 from grader.explain.candidates import CandidateRunner, Test
 from grader.explain.changes import TOKEN, WORD, added_tokens
 from grader.explain.differences import dropped
@@ -15,7 +15,6 @@ from grader.explain.fix_ranking import outcome
 from grader.explain.patches import Original, applied, without
 from grader.model.edits import Repair
 
-LOOPS = ("while", "for", "each")
 CALL = re.compile(r"(\w+)\(")
 UPDATE = re.compile(r"\w+ *(?:[-+*/%]*=(?!=)|\+\+|--|\.(?:append|add)\()")
 IDLE = re.compile(
@@ -100,7 +99,7 @@ class Adviser:
     def _cancels(self, file: Original, repair: Repair, old: Function, new: Function) -> bool:
         """Whether added code undoes or overwrites a statement of the student's. That statement is the one to change."""
         spaced = [" ".join(TOKEN.findall(_code(function))) for function in (old, new)]
-        if len(IDLE.findall(spaced[1])) > len(IDLE.findall(spaced[0])):
+        if len(IDLE.findall(spaced[1])) > len(IDLE.findall(spaced[0])) or _stranded(new) > _stranded(old):
             return True
         for before, after in list(_overlaid(repair, old, new))[:MOST_TRIED]:
             shorter = dropped(old, before).apply(old.source)
@@ -148,6 +147,12 @@ def _unread(function: Function) -> set[str]:
     counts = Counter(WORD.findall(_code(function)))
     outline = function.definition
     return {name for name in function.variables if counts[name] == (name not in outline.parameters)}
+
+
+def _stranded(function: Function) -> int:
+    """How many statements stand right after a `return`, and so never run. What a starting file left there is none."""
+    pairs = pairwise(row for row in function.rows if len(row.tokens) > 1 and row.tokens[0][0] != '"')
+    return sum(one.kind == "return" and one.depth == other.depth and not other.is_head for one, other in pairs)
 
 
 def _wasted(function: Function) -> set[str]:

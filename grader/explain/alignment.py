@@ -14,6 +14,7 @@ from grader.model.edits import FunctionOutline
 from grader.plugins.language import Language
 
 VARIABLE = "$"
+LOOPS = ("while", "for", "each")
 LEAST_LIKENESS = 0.45
 
 

@@ -15,7 +15,7 @@ from grader.model.project import Submission
 from grader.model.runs import Budget, Run, Stop
 from grader.model.schema import Assignment
 from grader.model.values import size_of
-from grader.model.verdicts import Case
+from grader.model.verdicts import Case, CaseResult
 from grader.plugins.parts import Kind
 
 FIRST_RUN = 4
@@ -49,17 +49,18 @@ class TestRun(Struct, frozen=True):
 
 class CandidateRunner:
     def __init__(
-        self, kind: Kind[Any], assignment: Assignment, variants: Variants, effort: Effort, failed: Sequence[Run]
+        self, kind: Kind[Any], assignment: Assignment, variants: Variants, effort: Effort, results: Sequence[CaseResult]
     ) -> None:
-        """`failed` are the student's own runs."""
+        """`results` are the student's own."""
         self._kind, self._assignment, self._variants, self.effort = kind, assignment, variants, effort
         self._seconds = variants.language.search_seconds / 3
         self.candidates = variants.language.candidates
         self._loaded, self._variant = ("", ""), variants.original
         self._prepared: set[tuple[str, str]] = set()
         self._runs = limits.runs_allowed(variants.original, assignment)
-        numbers = {run.value for run in failed if type(run.value) is int}
+        numbers = {result.run.value for result in results if type(result.run.value) is int and not result.passed}
         self._answers_with_digits = bool(numbers) and numbers <= {0, 1}
+        self._answers_with_truths = any(type(result.run.value) is bool for result in results)
 
     def test(self, case: Case, expected: Run, student: Run | None = None) -> Test:
         """Makes a Test.
@@ -113,7 +114,9 @@ class CandidateRunner:
         if branches and test.allowed_steps > STEP_FACTOR * test.budget.steps:
             return TestRun(True, run)
         is_a_count = type(test.expected.value) is bool and type(run.value) is int and not self._answers_with_digits
-        return TestRun(not is_a_count and not self._kind.judge(self._assignment, test.case, run, test.expected), run)
+        is_a_truth = type(test.expected.value) is int and type(run.value) is bool and not self._answers_with_truths
+        is_misfit = is_a_count or is_a_truth
+        return TestRun(not is_misfit and not self._kind.judge(self._assignment, test.case, run, test.expected), run)
 
     def passes(self, file: Original, source: str, tests: Sequence[Test]) -> bool:
         return all(self.run(file, source, test).passed for test in tests)

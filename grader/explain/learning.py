@@ -10,7 +10,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.explain.alignment import Alignment, Function, align, functions_of, inner_calls, likeness
+from grader.explain.alignment import LOOPS, Alignment, Function, align, functions_of, inner_calls, likeness
 from grader.explain.changes import WORD
 from grader.explain.differences import differences, partial_differences
 from grader.explain.effort import ALIGNED_PAIRS, READ_BYTES, Effort
@@ -57,8 +57,14 @@ class Teacher:
         return len({function.source for function in self._functions}) >= 2 * ALIGNED
 
     def likeness(self, own: Function) -> float | None:
-        """How like the nearest correct function it is, from 0 to 1. None if there is none to compare it with."""
-        return max((likeness(own.features, other.features) for other in self._rivals(own)), default=None)
+        """How like the nearest correct function it is, from 0 to 1. None if there is none to compare it with.
+
+        A sound loop is unlike every recursion and every call of a built-in, so those alone say nothing of it.
+        """
+        rivals = self._rivals(own)
+        if not any(_repeats_by(own) <= _repeats_by(other) for other in rivals):
+            return None
+        return max(likeness(own.features, other.features) for other in rivals)
 
     def choices(self, own: Function) -> list[tuple[Edit, ...]]:
         """Sets of differences from one solution each, the likeliest first. Each lists its edits from the bottom up."""
@@ -143,6 +149,11 @@ def _declared(language: Language, source: str) -> set[str]:
 @lru_cache(maxsize=1)
 def _words(source: str) -> set[str]:
     return set(WORD.findall(source))
+
+
+def _repeats_by(function: Function) -> set[str]:
+    ways = {"loop" for row in function.rows if row.kind in LOOPS}
+    return ways | ({"recursion"} if function.definition.name in function.definition.calls else set())
 
 
 def _lines(edits: Sequence[Edit]) -> int:

@@ -111,8 +111,7 @@ class RepairSearch:
         if not searched:
             return Conclusion()
         with Variants(self._language, self._submission, assignment) as variants:
-            runs = [result.run for result in failed]
-            self._runner = CandidateRunner(self._exercise.kind, assignment, variants, self._effort, runs)
+            self._runner = CandidateRunner(self._exercise.kind, assignment, variants, self._effort, results)
             self._results = {self._runner.test(it.case, it.expected, it.run): it for it in results}
             self._reach = {test: graph.reach(it) for test, it in self._results.items() if id(it) in searched}
             files = [self._original(path, text) for path, text in texts.items()]

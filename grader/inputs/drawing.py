@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -39,6 +40,10 @@ class _Drawing:
             drawn: list[Any] = []
             for old, column in zip(kept, columns, strict=True):
                 drawn.append(old if self._chance(0.2) else self._argument(column, drawn))
+            # A number may as well be an item of a list that follows it.
+            for place, (value, items) in enumerate(pairwise(drawn)):
+                if type(value) is int and isinstance(items, list | tuple) and items and self._chance(0.4):
+                    drawn[place] = self._random.choice([item for item in items if type(item) is int] or [value])
             yield drawn
 
     def texts(self, examples: Sequence[str]) -> Iterator[str]:

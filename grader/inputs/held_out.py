@@ -1,6 +1,7 @@
 """Inputs that the search for a fix never sees. A fix must pass them too, so it cannot merely fit the cases."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from grader.assignment.questions import Question
 from grader.inputs.answers import Solved, reference_answers
 from grader.inputs.calls import with_input
 from grader.inputs.domain import fits
+from grader.inputs.drawing import NUMBER
 from grader.inputs.examples import public_draws, public_examples
 from grader.inputs.guessing import spread
 from grader.inputs.precondition import Precondition
@@ -42,8 +44,20 @@ def _cases(exercise: Exercise, question: Question, precondition: Precondition) -
         model = examples.cases[0]
         if all(case.call.function != model.call.function for case in cases):
             likely, _doubtful = examples.guesses(exercise.reference_text)
-            calls = spread([call for call in likely if _size(call) <= largest], GUESSED)
+            calls = _varied([call for call in likely if _size(call) <= largest])
             yield from filter(None, (with_input(exercise.kind, model, call) for call in calls))
+
+
+def _varied(calls: Sequence[Call]) -> list[Call]:
+    """One call for each way in which its numbers can be ordered, and then others. Comparisons go wrong by order."""
+    orders: dict[object, Call] = {}
+    for call in calls:
+        text = repr([call.args, call.kwargs, call.script, call.stdin.split()])
+        numbers = [int(number) for number in re.findall(NUMBER, text)]
+        ranks = [sorted(set(numbers)).index(number) for number in numbers]
+        orders.setdefault((re.sub(NUMBER, "", text), *ranks, min(numbers, default=1) > 0), call)
+    chosen = spread(list(orders.values()), GUESSED - GUESSED // 4)
+    return chosen + spread([call for call in calls if call not in chosen], GUESSED - len(chosen))
 
 
 def _size(call: Call) -> int:

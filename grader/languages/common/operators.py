@@ -7,7 +7,7 @@ from grader.languages.common.dialect import NUMBERS, SEQUENCES
 from grader.languages.common.file import AND, ATOM, COMPARISON, LEVEL_OF, OR, PREFIX, PRODUCT
 from grader.languages.common.rules import Changes, Rules
 from grader.languages.common.scope import Scope
-from grader.languages.common.tree import LITERALS, LOOPS, PLACES, VALUES, Node
+from grader.languages.common.tree import LOOPS, PLACES, VALUES, Node
 
 RULES = Rules()
 OPERATORS = {
@@ -25,6 +25,14 @@ def _meant(scope: Scope, symbol: str) -> Iterator[tuple[str, float]]:
     return ((other.replace("_", " "), min(1 + rank, 2.5 + rank / 2)) for rank, other in enumerate(others.split()))
 
 
+def _explodes(scope: Scope, node: Node, symbol: str) -> bool:
+    """Whether a loop would raise a variable to a power again and again. Such a run has to be killed."""
+    assignment = node if node.kind == "assign" else node.inside("assign")
+    if symbol not in ("**", "**=") or not assignment or not node.inside(*LOOPS):
+        return False
+    return scope.file.text(assignment.children[0]) in map(scope.file.text, node.walk())
+
+
 def _is_numeric(scope: Scope, node: Node) -> bool:
     shapes = {"object" if child.kind == "null" else scope.shape(child) for child in node.children}
     return not scope.dialect.typed or shapes <= {*NUMBERS, "character", ""}
@@ -37,7 +45,7 @@ def other_operator(scope: Scope, node: Node) -> Changes:
     for start, end, symbol in places:
         for other, cost in _meant(scope, symbol):
             is_the_same = node.children[-1].kind == "null" and (symbol, other) in (("is", "=="), ("is not", "!="))
-            if (is_numeric or other in FOR_ANY_TYPE) and not is_the_same:
+            if (is_numeric or other in FOR_ANY_TYPE) and not is_the_same and not _explodes(scope, node, other):
                 kind: Edit.Kind = "bound" if other == (LOOSER | STRICTER).get(symbol) else "operator"
                 yield file.edit([(start, end, other)], kind, cost)
     for other, _cost in _meant(scope, node.name) if node.kind == "logic" and len(places) > 1 else ():
@@ -51,6 +59,7 @@ def other_assignment(scope: Scope, node: Node) -> Changes:
         return
     (start, end, symbol), is_numeric = places[0], _is_numeric(scope, node)
     others = {f"{other}=": cost for other, cost in _meant(scope, symbol[:-1]) if is_numeric}
+    others = {other: cost for other, cost in others.items() if not _explodes(scope, node, other)}
     if symbol != "=":
         others["="] = 2.5
     elif value.kind == "unary" and value.name in "+-":  # as in `x =+ 1`
@@ -137,7 +146,7 @@ def negated(scope: Scope, node: Node) -> Changes:
 def repeated_subject(scope: Scope, node: Node) -> Changes:
     """`x == 1 or 2` means `x == 1 or x == 2`, and `a and b > 0` means `a > 0 and b > 0`."""
     file, first, last = scope.file, node.children[0], node.children[-1]
-    bare = [part for part in node.children if part.kind in (*LITERALS, "name") and scope.shape(part) != "truth"]
+    bare = [part for part in node.children if not part.children and scope.shape(part) != "truth"]
     if last.kind == "compare" and bare:
         predicate = file.source[last.children[0].end : last.end]
         yield file.edit([(part.end, part.end, predicate) for part in bare], "condition", 1.5)
@@ -145,10 +154,11 @@ def repeated_subject(scope: Scope, node: Node) -> Changes:
         subject = file.text(first.children[0], COMPARISON + 1)
         for symbol in ("<=", "<") if first.name[0] == ">" else ():
             yield file.edit([(part.start, part.start, f"{subject} {symbol} ") for part in bare], "condition", 1.5)
-        splices = [(part.start, part.start, f"{subject} {first.name} ") for part in bare]
+        gaps = {part.start: " " * file.source[part.start - 1].isalpha() for part in bare}  # as after `or` in `or[]`
+        splices = [(at, at, f"{gap}{subject} {first.name} ") for at, gap in gaps.items()]
         yield scope.file.edit(splices, "condition", 1)
-        if first.name == "!=":
-            joins = [(start, end, scope.dialect.and_) for start, end, _symbol in scope.file.operators(node)]
+        if word := {"!=": scope.dialect.and_, "==": scope.dialect.or_}.get(first.name):
+            joins = [(start, end, word) for start, end, _symbol in scope.file.operators(node)]
             yield scope.file.edit(splices + joins, "condition", 1.1)
 
 
