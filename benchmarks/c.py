@@ -177,16 +177,24 @@ def fixes(options: argparse.Namespace) -> None:
     print(f"A median of {statistics.median(seconds):.1f} s each")
 
 
-def medians(jobs: list[Callable[[], object]], rounds: int) -> list[float]:
-    """Of wall time. The jobs take turns, after a round that warms the caches."""
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
 
-    def timed(job: Callable[[], object]) -> float:
-        start = time.perf_counter()
-        job()
-        return time.perf_counter() - start
+    def __str__(self) -> str:
+        return f"{self.wall:.3f} s ({self.cpu:.2f} of CPU)"
 
-    times = [[timed(job) for job in jobs] for _round in range(rounds + 1)]
-    return [statistics.median(column) for column in zip(*times[1:], strict=True)]
+
+def timed(job: Callable[[], object]) -> Seconds:
+    start, used = time.perf_counter(), os.times()
+    job()
+    return Seconds(time.perf_counter() - start, sum(os.times()[2:4]) - sum(used[2:4]))
+
+
+def medians(jobs: list[Callable[[], object]], rounds: int) -> list[Seconds]:
+    """The jobs take turns."""
+    times = zip(*([timed(job) for job in jobs] for _round in range(rounds)), strict=True)
+    return [Seconds(*map(statistics.median, zip(*column, strict=True))) for column in times]
 
 
 def speed(options: argparse.Namespace) -> None:
@@ -195,12 +203,13 @@ def speed(options: argparse.Namespace) -> None:
     for n, (typed, output) in enumerate(task.cases):
         (folder / f"{n}.in").write_text(typed)
         checks += CHECK.format(n=n, case=folder / f"{n}.in", output=output)
-    shutil.copy(folder / "ref.c", folder / "work.c")
+    (folder / "work.c").write_text((folder / "ref.c").read_text() + "/* A student's copy. */\n")
     script = "gcc work.c -lm -o work" + "".join(f" && ./work < {n}.in" for n in range(len(task.cases)))
     commands = [GRADE, "submit", "work.c", "-a", "task.yaml"], ["sh", "-c", script]
     jobs = [lambda command=command: subprocess.run(command, cwd=folder, capture_output=True) for command in commands]
-    ours, shell = medians(list(jobs), 15)
-    print(f"A correct file: grade {ours:.3f} s, a shell {shell:.3f} s: {ours - shell:.3f} s more (aim 0.2)")
+    jobs[0]().check_returncode()  # it also warms the caches
+    ours, shell = medians(list(jobs), options.rounds)
+    print(f"A correct file: grade {ours}, a shell {shell}: {ours.wall - shell.wall:.3f} s more (aim 0.2)", flush=True)
     if options.peers:
         (folder / "checks").mkdir()
         (folder / "checks/.cs50.yml").write_text("check50: true\n")
@@ -215,7 +224,7 @@ def speed(options: argparse.Namespace) -> None:
 
         ours, check50 = medians([lambda: batch(task, options.workers), theirs], 1)
         print(
-            f"{len(students)} students: grade {ours:.1f} s, check50 {check50:.1f} s: {check50 / ours:.1f} times (aim 3)"
+            f"{len(students)} students: grade {ours}, check50 {check50}: {check50.wall / ours.wall:.1f} times (aim 3)"
         )
     found.close()  # type: ignore[attr-defined]
 
@@ -231,6 +240,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=40)
     parser.add_argument("--wrong", type=int, default=5, help="how many of each class get a search for a fix")
     parser.add_argument("--verbose", action="store_true", help="print each program that gets no fix")
+    parser.add_argument("--rounds", type=int, default=15, help="of timing a correct file")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--crashes-only", action="store_true", help="grade only programs whose plain build crashes")
     parser.add_argument("--terminal", action="store_true", help="without `piped`, so that prompts are forgiven")

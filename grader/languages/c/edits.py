@@ -151,6 +151,35 @@ def other_wording(scope: Scope, node: Node) -> Changes:
                 yield replace(file.edit(splices, "constant", 1.4), from_reference=True)
 
 
+@RULES.on("function")
+def separators(scope: Scope, node: Node) -> Changes:
+    """Loops print items with nothing between them."""
+    file, splices = scope.file, []
+    for call in (call for call in scope.find("call") if call.name in ("printf", "putchar") and call.inside(*LOOPS)):
+        if found := re.fullmatch(r"""(?s)\w+\s*\(\s*(?:"(.*?)"|'([^"%])')(\s*(?:,.*)?\))""", file.text(call)):
+            words = found[1] or found[2] or " "
+            if not words.endswith(("\\n", "\\t")):
+                splices.append((call.start, call.end, f'printf("{words} "{found[3]}'))
+    for chosen in [splices, *([splice] for splice in splices)] if splices else ():
+        yield file.edit(chosen, "constant", 1.5 if chosen is splices else 3)
+
+
+@RULES.on("while", "for")
+def last_item(scope: Scope, node: Node) -> Changes:
+    """A loop deals with an item when it reads what follows it, so the last one is left over."""
+    file, test = scope.file, node.get("test")
+    if not (node.is_listed and test and "EOF" in file.text(test)):
+        return
+    read = set(test.names())
+    for statement in node["body"].find("expression"):
+        tests = [holder["test"] for holder in statement.around() if holder.kind == "if" and node.holds(holder)]
+        is_effect = statement["value"].kind != "assign" or statement["value"].name != "="
+        for guard in tests if is_effect and read.isdisjoint(statement.names()) else ():
+            if read.isdisjoint(guard.names()):
+                code = C.when(file.text(guard), file.text(statement["value"]))
+                yield from file.insert(node.parent, node.position + 1, code, "insert", 1.5)
+
+
 @RULES.on("while", "for")
 def next_read(scope: Scope, node: Node) -> Changes:
     """The first value is read before the loop, and no other is."""

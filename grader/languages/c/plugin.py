@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 from types import MappingProxyType
 
 from grader import (
@@ -12,6 +14,7 @@ from grader import (
     Edit,
     Finding,
     FunctionOutline,
+    GraderError,
     Language,
     Listing,
     Notation,
@@ -46,6 +49,16 @@ class C(Language):
     install_note = N_("For C, you also need Linux or WSL, with gcc.")
     system_packages = MappingProxyType({"gcc": "gcc --version", "libc6-dev": "test -e /usr/include/stdio.h"})
     environment = ("CC",)
+
+    def warm_up(self) -> None:
+        from grader.languages.c.builds import protections
+        from grader.languages.c.toolchain import find_compiler
+
+        def try_compiler(compiler: str) -> None:
+            with suppress(GraderError):  # grading meets it again
+                protections(compiler)
+
+        Thread(target=try_compiler, args=[find_compiler()]).start()
 
     def session(self, submission: Submission, assignment: Assignment) -> Session:
         from grader.languages.c.project import Project
