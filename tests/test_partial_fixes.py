@@ -254,3 +254,10 @@ def test_no_truth_value_stands_for_a_count():
     wrong = "def place(x, xs):\n    if x < xs[0]:\n        return 0\n    return sum(item < x for item in xs)\n"
     classmate = wrong.replace("    if x <", "    if not xs:\n        return False\n    if x <")
     assert "False" not in explained(wrong, exercise(PLACE, PLACES), classmate).findings[0].fix.source
+
+
+def test_a_fixed_answer_that_fails_further_inputs_is_no_fix():
+    wrong = "def place(x, xs):\n    for i in range(len(xs) - 1):\n        if x <= xs[i]:\n            return i\n"
+    wrong += "        if x > xs[-1]:\n            return len(xs)\n"
+    fix = explained(wrong, exercise(PLACE, PLACES)).findings[0].fix
+    assert not fix or fix.summary != "an added `return 0`"

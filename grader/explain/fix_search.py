@@ -6,6 +6,7 @@ line, and the handicap of the patch that it extends. The more cases a patch pass
 """
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial, reduce
@@ -344,9 +345,10 @@ def _may_beat(candidate: Candidate, rank: float) -> bool:
 
 
 def _is_one_slip(candidate: Candidate) -> bool:
-    """An added guard is none, since it fits a few cases too easily."""
+    """An added guard or fixed answer is none, since it fits a few cases too easily."""
     edit, *others = *candidate.edits, *candidate.parent.patch.edits
-    return not others and candidate.cost < LIKELY and edit.kind != "guard" and not edit.borrowed
+    is_fixed_answer = edit.start == edit.end and re.fullmatch(r"\s*return -?\d+;?\s*", edit.text)
+    return not (others or is_fixed_answer or edit.borrowed) and candidate.cost < LIKELY and edit.kind != "guard"
 
 
 def _may_grow(candidate: Candidate) -> bool:
