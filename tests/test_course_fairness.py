@@ -12,7 +12,7 @@ import pytest
 from grader.course.assessment import StudentRules
 from grader.course.course import CourseAssignment
 from grader.course.lateness import days_late
-from grader.course.schema import Entry, Late, Settings
+from grader.course.schema import AssignmentEntry, Late, Settings
 from grader.course.standing import standing
 from grader.course.teams import Team
 from grader.course.totals import parts_of, total_of
@@ -32,7 +32,7 @@ def made_up_term(dice):
     """Returns assignments with one student's attempts, as pairs of hours and score."""
     return [
         {
-            "entry": Entry(
+            "entry": AssignmentEntry(
                 assignment="lab", due="", keep="best", weight=dice.choice([0, 0.1, 1, 1, 2, 8]), never_drop=dice.random() < 0.2
             ),
             "late": Late(percent_per_day=dice.choice([0, 10, 40]), days=dice.choice([0, 2, None])),

@@ -24,7 +24,7 @@ QUOTED_NAME = re.compile(r"""(?<=["'/\\])[^"'/\\\n]{1,120}(?=["'/\\])""")
 """The name of a file or a folder, alone in quotes or as a part of a path."""
 
 
-class Wanted(Struct, frozen=True):
+class ExpectedFiles(Struct, frozen=True):
     """The files that an assignment takes. A course's site tells this to `grade submit --to`."""
 
     module: str = ""
@@ -33,7 +33,7 @@ class Wanted(Struct, frozen=True):
     """The paths that the cases need, whether or not the named file imports them."""
 
     @classmethod
-    def of(cls, exercise: Exercise, source: bytes = b"") -> "Wanted":
+    def of(cls, exercise: Exercise, source: bytes = b"") -> "ExpectedFiles":
         """`source` is that of the file which the student names."""
         if work := exercise.assignment.work:
             return cls(os.path.splitext(place_of(exercise, source))[0], work)
@@ -58,7 +58,7 @@ def place_of(exercise: Exercise, source: bytes) -> str:
 
 
 def read_with_its_project(
-    file: Path, registry: Registry, wanted: Wanted, graded: Collection[str] = (), tests: str = ""
+    file: Path, registry: Registry, wanted: ExpectedFiles, graded: Collection[str] = (), tests: str = ""
 ) -> Submission:
     """Reads a student's file, with the files near it that it or the assignment needs."""
     named = [path for path in wanted.others if PurePosixPath(path).stem.casefold() == file.stem.casefold()]

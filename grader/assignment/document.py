@@ -12,7 +12,7 @@ from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
 
 if TYPE_CHECKING:
-    from grader.assignment.parsing import Parsed
+    from grader.assignment.parsing import ParsedYaml
 
 FILE_BYTES = 1 << 20
 
@@ -40,10 +40,10 @@ class Document:
         self.data = _plain(self._tree, [])
 
     @cached_property
-    def _parsed(self) -> "Parsed":
-        from grader.assignment.parsing import Parsed
+    def _parsed(self) -> "ParsedYaml":
+        from grader.assignment.parsing import ParsedYaml
 
-        return Parsed(self.file, self.raw)
+        return ParsedYaml(self.file, self.raw)
 
     def read_as(self, schema: type) -> Any:
         """The data again, with `+5`, `1.50` or `yes` left as written wherever the schema asks for text."""

@@ -20,8 +20,8 @@ from grader.assignment.private_files import files_of_hidden_cases, with_files_mo
 from grader.assignment.questions import Question, question_of, split
 from grader.assignment.reference import LiveReference, RecordedReference, Reference
 from grader.assignment.sessions import SessionFor, open_sessions
-from grader.assignment.solution import SolutionReader
-from grader.assignment.statement import Statement
+from grader.assignment.solution import ReferenceReader
+from grader.assignment.statement import TaskStatement
 from grader.assignment.stubs import Stubs
 from grader.assignment.validation import not_one_of, validate
 from grader.errors import AssignmentError, GraderError, UsageError, blamed_on, suggestion
@@ -97,9 +97,9 @@ class Exercise:
             self.assignment = self.questions[0].assignment
         self.cases = public_first(self.questions)
 
-    def _task(self, questions: Sequence[Question]) -> Statement:
+    def _task(self, questions: Sequence[Question]) -> TaskStatement:
         headings = [question.heading for question in questions if question.heading]
-        return Statement(self.folder, questions[0].assignment.statement, headings)
+        return TaskStatement(self.folder, questions[0].assignment.statement, headings)
 
     def only(self, name: str) -> "Exercise":
         """The exercise with one of its questions."""
@@ -298,7 +298,7 @@ class Exercise:
         name = first.reference or DEFAULT_REFERENCE.format(id=self.id)
         if not first.reference and self.folder.place(name).with_suffix("").is_dir():
             name = name if self.folder.place(name).exists() else os.path.splitext(name)[0]
-        solution = SolutionReader(self.folder, self.registry, named).read(name, first)
+        solution = ReferenceReader(self.folder, self.registry, named).read(name, first)
         return LiveReference(solution, self.registry.language_of(solution.submission.name))
 
 

@@ -17,7 +17,7 @@ from grader.model.schema import Files
 from grader.plugins.language import Language
 
 if TYPE_CHECKING:
-    from grader.assignment.recording import Recorded, Recording
+    from grader.assignment.recording import RecordedCase, Recording
 
 
 class AssignmentFolder:
@@ -42,7 +42,7 @@ class AssignmentFolder:
         return view
 
     @property
-    def recorded(self) -> "list[Recorded]":
+    def recorded(self) -> "list[RecordedCase]":
         cases = self.recording.cases if self.recording else ()
         return [case for case in cases if case.question == self._question]
 

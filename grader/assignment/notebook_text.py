@@ -17,41 +17,41 @@ Bundle = dict[str, str]
 """One picture by its media type, as a notebook has it."""
 
 
-class Output(Struct):
+class PictureOutput(Struct):
     data: Bundle
     output_type: str = "display_data"
 
 
-class Cell(Struct, omit_defaults=True):
+class TextCell(Struct, omit_defaults=True):
     cell_type: str
     source: str
     attachments: dict[str, Bundle] = {}
-    outputs: list[Output] = []
+    outputs: list[PictureOutput] = []
 
 
-class Notebook(Struct):
+class NotebookText(Struct):
     """A notebook with no output but its pictures."""
 
-    cells: list[Cell]
+    cells: list[TextCell]
 
     @property
     def has_writing(self) -> bool:
         return any(cell.outputs or (cell.cell_type != "code" and cell.source.strip()) for cell in self.cells)
 
 
-def written_part(data: bytes) -> Notebook:
+def written_part(data: bytes) -> NotebookText:
     """Tools differ in what they write, so whatever has an unexpected form is passed over."""
     try:
         notebook = msgspec.json.decode(decode_text(data) or "")
     except (msgspec.DecodeError, ValueError, RecursionError):
-        return Notebook([])
-    return Notebook([_cell(cell) for cell in _part(notebook, "cells", list)])
+        return NotebookText([])
+    return NotebookText([_cell(cell) for cell in _part(notebook, "cells", list)])
 
 
-def within(notebook: Notebook, room: int) -> Notebook:
+def within(notebook: NotebookText, room: int) -> NotebookText:
     """Leaves out the pictures for which there is no room, and says so in their place."""
 
-    def cells() -> Iterator[Cell]:
+    def cells() -> Iterator[TextCell]:
         left = room
         for cell in notebook.cells:
             size = len(msgspec.json.encode((cell.attachments, cell.outputs)))
@@ -59,10 +59,10 @@ def within(notebook: Notebook, room: int) -> Notebook:
                 left -= size
                 yield cell
             else:
-                yield Cell(cell.cell_type, cell.source)
-                yield Cell("markdown", _("A picture was left out here, since the notebook was too large to send."))
+                yield TextCell(cell.cell_type, cell.source)
+                yield TextCell("markdown", _("A picture was left out here, since the notebook was too large to send."))
 
-    return Notebook(list(cells()))
+    return NotebookText(list(cells()))
 
 
 def picture(bundle: Bundle) -> tuple[str, bytes]:
@@ -73,11 +73,14 @@ def picture(bundle: Bundle) -> tuple[str, bytes]:
     return "", b""
 
 
-def _cell(cell: Any) -> Cell:
+def _cell(cell: Any) -> TextCell:
     attachments = {name: _bundle(bundle) for name, bundle in _part(cell, "attachments", dict).items()}
     bundles = (_bundle(_part(output, "data", dict)) for output in _part(cell, "outputs", list))
-    return Cell(
-        _part(cell, "cell_type", str), _text(cell, "source"), attachments, list(map(Output, filter(None, bundles)))
+    return TextCell(
+        _part(cell, "cell_type", str),
+        _text(cell, "source"),
+        attachments,
+        list(map(PictureOutput, filter(None, bundles))),
     )
 
 

@@ -31,7 +31,7 @@ _Loader.add_constructor(TAG + "timestamp", _Loader.construct_yaml_str)
 _Loader.add_constructor(TAG + "value", _Loader.construct_yaml_str)
 
 
-class Parsed:
+class ParsedYaml:
     def __init__(self, file: Path, raw: bytes) -> None:
         self.file = file
         self._nodes: dict[Key, yaml.Node] = {}

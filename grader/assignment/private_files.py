@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from grader.assignment.mentions import with_namesakes
 from grader.assignment.questions import Question
-from grader.assignment.statement import Statement
+from grader.assignment.statement import TaskStatement
 from grader.model.project import Submission
 from grader.model.values import nested_values
 from grader.model.verdicts import Case
 
 
 def files_of_hidden_cases(
-    questions: Sequence[Question], reference: Submission, task: Statement, suffixes: Collection[str]
+    questions: Sequence[Question], reference: Submission, task: TaskStatement, suffixes: Collection[str]
 ) -> dict[str, str]:
     assignment = questions[0].assignment
     files = {name: data.decode(errors="replace") for name, data in assignment.helper_files().items()}

@@ -24,7 +24,7 @@ from grader.model.verdicts import Case
 FORMAT = 1
 
 
-class Recorded(Struct, frozen=True):
+class RecordedCase(Struct, frozen=True):
     name: str
     inputs: str
     """A fingerprint of the case's inputs."""
@@ -45,7 +45,7 @@ class Recording(Struct, frozen=True):
     """A fingerprint of the YAML's data."""
     files: dict[str, str]
     """A fingerprint of each file that the YAML names."""
-    cases: tuple[Recorded, ...]
+    cases: tuple[RecordedCase, ...]
     fingerprint: str = ""
     inner: dict[str, Run] = {}
     """The reference's answers to the calls that it makes of itself on those cases, by their inputs."""
@@ -105,7 +105,7 @@ def record(
     results = list(results)
     homes = {name: path for case, _run in results for name, path in case.call.homes.items()}
     cases = tuple(
-        Recorded(case.name, _inputs(case), _kept(run), case.call.needs, case.question, case.call.test, case.weight)
+        RecordedCase(case.name, _inputs(case), _kept(run), case.call.needs, case.question, case.call.test, case.weight)
         for case, run in results
     )
     answers = {_inputs(case): _kept(run) for case, run in inner}

@@ -11,7 +11,7 @@ from grader.assignment.cache import cached, environment
 from grader.assignment.folder import AssignmentFolder
 from grader.assignment.questions import Question, question_of
 from grader.assignment.sessions import open_sessions
-from grader.assignment.solution import Solution
+from grader.assignment.solution import ReferenceFiles
 from grader.errors import AssignmentError, blamed_on
 from grader.i18n import _
 from grader.model import wire
@@ -31,7 +31,7 @@ NAMES_SHOWN = 10
 
 
 class LiveReference:
-    def __init__(self, solution: Solution, language: Language) -> None:
+    def __init__(self, solution: ReferenceFiles, language: Language) -> None:
         self.solution, self._language = solution, language
 
     @cached_property
@@ -54,7 +54,7 @@ class RecordedReference:
         given = {path: folder.path(path, "reference", path).read_bytes() for path in recording.given}
         # The empty file tells which language the reference was written in.
         stand_in = Submission(recording.work[0] if recording.work else folder.file.stem + recording.suffix, b"")
-        self.solution = Solution(stand_in, recording.work, given, stubs=recording.stubs)
+        self.solution = ReferenceFiles(stand_in, recording.work, given, stubs=recording.stubs)
         self.homes = {name: "" for case in recording.cases for name in case.needs} | recording.homes
 
     def named(self, cases: Sequence[Case]) -> Sequence[Case]:

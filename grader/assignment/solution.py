@@ -23,7 +23,7 @@ from grader.plugins.registry import Registry
 from grader.plugins.runners import SuiteRunner
 
 
-class Solution(Struct, frozen=True):
+class ReferenceFiles(Struct, frozen=True):
     submission: Submission
     """What a student with full marks hands in."""
     work: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class Solution(Struct, frozen=True):
     """The files of the folder that `stub` names."""
 
 
-class SolutionReader:
+class ReferenceReader:
     def __init__(self, folder: AssignmentFolder, registry: Registry, named: Mapping[str, bool]) -> None:
         """`named` has the paths that other keys name, each with whether it is hidden."""
         self._folder, self._registry = folder, registry
@@ -47,7 +47,7 @@ class SolutionReader:
             for file in [place / path for path in project_files(place)] if os.path.isdir(place) else [place]:
                 self._named[file] = hidden or self._named.get(file, False)
 
-    def read(self, name: str, assignment: Assignment) -> Solution:
+    def read(self, name: str, assignment: Assignment) -> ReferenceFiles:
         stubs = self._stubs(assignment.stub, name) if isinstance(assignment.stub, str) else {}
         try:
             if os.path.isdir(self._place(name)):
@@ -92,7 +92,7 @@ class SolutionReader:
         runner = self._runner(file) if file in self._places.values() and file.is_relative_to(root) else None
         return bool(runner and "test" not in file.name.lower() and runner.examples(self._texts([file])))
 
-    def _one_file(self, name: str, assignment: Assignment) -> Solution:
+    def _one_file(self, name: str, assignment: Assignment) -> ReferenceFiles:
         file = self._folder.path(name, "reference")
         language = self._registry.language_of(file.name)
         code = [path for path in self._named if path.suffix in language.suffixes]
@@ -105,9 +105,9 @@ class SolutionReader:
         work = read_submission(file, language, tests, assignment.module_path())
         root = Path(os.path.abspath(file)).parents[work.main.count("/")]
         own = {path: data for path, data in work.files.items() if not self._is_of_the_tests(root / path)}
-        return Solution(replace(work, files=own))
+        return ReferenceFiles(replace(work, files=own))
 
-    def _project(self, name: str, assignment: Assignment, stubs: Mapping[str, bytes]) -> Solution:
+    def _project(self, name: str, assignment: Assignment, stubs: Mapping[str, bytes]) -> ReferenceFiles:
         root = self._place(name)
         for other, place in self._places.items():
             _require_apart(other, place, root, "reference")
@@ -144,7 +144,7 @@ class SolutionReader:
         private = {path: rest[path] for path in sorted(only_for(rest, secret, public, language))}
         given = {path: data for path, data in rest.items() if path not in private}
         source = files.pop(main)
-        return Solution(
+        return ReferenceFiles(
             Submission(str(self._folder.place(name) / main), source, files, main), (main, *files), given, private
         )
 

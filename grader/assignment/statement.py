@@ -32,7 +32,7 @@ PICTURE = re.compile(
 )
 
 
-class Part(NamedTuple):
+class StatementPart(NamedTuple):
     """The statement of the assignment or of one question, in one language."""
 
     text: str
@@ -79,7 +79,7 @@ class Part(NamedTuple):
         )
 
 
-class Statement:
+class TaskStatement:
     def __init__(self, folder: AssignmentFolder, text: Text, headings: Sequence[Heading]) -> None:
         self._folder, self._headings = folder, headings
         self._texts: dict[str, tuple[Key, Text]] = {"": (("statement",), text)}
@@ -87,9 +87,9 @@ class Statement:
             self._texts[heading.name] = (("questions", index, "statement"), heading.statement)
         self._html: dict[str, Markup] = {}
 
-    def part(self, question: str = "") -> Part:
+    def part(self, question: str = "") -> StatementPart:
         written = localised(self._texts[question][1])
-        return self._parts.get(written) or Part(written)
+        return self._parts.get(written) or StatementPart(written)
 
     @property
     def text(self) -> str:
@@ -100,7 +100,7 @@ class Statement:
     @property
     def sources(self) -> str:
         """All that is written, in every language."""
-        return "\n".join(self._parts.get(written, Part(written)).text for _key, written in self._entries())
+        return "\n".join(self._parts.get(written, StatementPart(written)).text for _key, written in self._entries())
 
     def html(self) -> "Markup":
         from markupsafe import Markup
@@ -157,7 +157,7 @@ class Statement:
             yield from [(key, text)] if isinstance(text, str) else (((*key, name), text[name]) for name in text)
 
     @cached_property
-    def _parts(self) -> dict[str, Part]:
+    def _parts(self) -> dict[str, StatementPart]:
         """By what the YAML says, for the files that can be read."""
         parts = {}
         for _key, written in self._entries():
@@ -165,7 +165,7 @@ class Statement:
                 with suppress(UsageError, OSError, ValueError):
                     file = self._folder.place(written)
                     text = re.sub(r"\r\n?", "\n", read_text(file))
-                    parts[written] = Part(PICTURE.sub(_without_spaces, text), file)
+                    parts[written] = StatementPart(PICTURE.sub(_without_spaces, text), file)
         return parts
 
 
@@ -188,7 +188,7 @@ def _inside(name: str) -> str:
     return path.name if path.is_absolute() or ".." in path.parts else str(path)
 
 
-def _require_pictures(part: Part) -> None:
+def _require_pictures(part: StatementPart) -> None:
     assert part.file
     read = part.pictures()
     for name, path in part.picture_paths.items():

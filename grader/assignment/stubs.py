@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader.assignment.copies import Originals
 from grader.assignment.mentions import only_for
 from grader.assignment.questions import Question
-from grader.assignment.solution import Solution
+from grader.assignment.solution import ReferenceFiles
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import Text, _, localised
 from grader.model.suites import Suite
@@ -24,7 +24,12 @@ class Stubs:
     """All that an exercise hands out. Every door takes it from here, so that none can give away the solution."""
 
     def __init__(
-        self, assignment_id: str, questions: Sequence[Question], solution: Solution, language: Language, statement: str
+        self,
+        assignment_id: str,
+        questions: Sequence[Question],
+        solution: ReferenceFiles,
+        language: Language,
+        statement: str,
     ) -> None:
         """`language` is that of the solution."""
         self._id, self._questions, self._solution = assignment_id, questions, solution

@@ -6,7 +6,7 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.recording import inputs_of
 from grader.bank.log import CheckLog
 from grader.inputs.answers import inner_answers
-from grader.inputs.examples import Examples, public_examples
+from grader.inputs.examples import ExampleCases, public_examples
 from grader.inputs.precondition import Precondition
 from grader.inputs.shrinking import smaller_calls
 from grader.model.runs import Call
@@ -47,7 +47,7 @@ def _check_hints(exercise: Exercise, precondition: Precondition, log: CheckLog) 
         )
 
 
-def _reachable(examples: Examples, source: str) -> Iterator[Call]:
+def _reachable(examples: ExampleCases, source: str) -> Iterator[Call]:
     """The examples, the guesses made from them, and what these shrink to. A long input uses up more steps."""
     likely, doubtful = examples.guesses(source)
     pending = [*(case.call for case in examples.cases), *likely, *doubtful]

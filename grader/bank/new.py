@@ -27,7 +27,7 @@ class NewAssignment(Struct, frozen=True):
     notes: list[str]
 
 
-class Source(Struct, frozen=True):
+class Materials(Struct, frozen=True):
     """What an assignment is made from."""
 
     name: str
@@ -42,7 +42,7 @@ class Source(Struct, frozen=True):
     """What could not be carried over from another grader."""
 
 
-def new_assignment(name: str, kind: Kind[Any], source: Source, tell: Callable[[str], None]) -> NewAssignment:
+def new_assignment(name: str, kind: Kind[Any], source: Materials, tell: Callable[[str], None]) -> NewAssignment:
     """`tell` gets a line as each step begins."""
     with _drafting(name, kind, source) as draft:
         tell(f"Running {source.name}")
@@ -61,7 +61,7 @@ def new_assignment(name: str, kind: Kind[Any], source: Source, tell: Callable[[s
     return NewAssignment(files, notes)
 
 
-def failed_tests(name: str, kind: Kind[Any], source: Source) -> dict[tuple[str, ...], str]:
+def failed_tests(name: str, kind: Kind[Any], source: Materials) -> dict[tuple[str, ...], str]:
     """Why the solution fails each test that it does, by the test's file, classes and function.
 
     Raises UsageError where that is no fault of the tests: a package is missing, or none passes.
@@ -80,7 +80,7 @@ def failed_tests(name: str, kind: Kind[Any], source: Source) -> dict[tuple[str, 
 
 
 @contextmanager
-def _drafting(name: str, kind: Kind[Any], source: Source) -> Iterator[AssignmentDraft]:
+def _drafting(name: str, kind: Kind[Any], source: Materials) -> Iterator[AssignmentDraft]:
     with tempfile.TemporaryDirectory(prefix="grade-new-") as folder:
         draft = AssignmentDraft(Path(folder), name, kind, source.solution, source.tests)
         for path, content in source.files.items():
@@ -93,12 +93,12 @@ def _drafting(name: str, kind: Kind[Any], source: Source) -> Iterator[Assignment
             raise _refusal(source, [error.problem.replace(temporary, "")]) from None
 
 
-def _about_packages(source: Source) -> list[str]:
+def _about_packages(source: Materials) -> list[str]:
     names = ", ".join(f"`{name}`" for name in source.solution.absent)
     return [
         f"The code imports what is not installed here: {names}. If it is needed, install it and run this again."
     ] * bool(names)
 
 
-def _refusal(source: Source, reasons: Sequence[str]) -> UsageError:
+def _refusal(source: Materials, reasons: Sequence[str]) -> UsageError:
     return UsageError(" ".join([f"No assignment can be made of {source.name}.", *reasons, *_about_packages(source)]))

@@ -31,13 +31,13 @@ NAMED_WRONG_ANSWERS = (
 """Each is a `wrong-answer` whose cause is known, so it satisfies that label too."""
 
 
-class Mistake(Section, frozen=True, kw_only=True):
+class ExpectedFinding(Section, frozen=True, kw_only=True):
     finding: str
     file: str = ""
     line: Annotated[int, Meta(ge=1)] | None = None
 
 
-Label = Literal["passes"] | Mistake
+Label = Literal["passes"] | ExpectedFinding
 
 
 def labels(exercise: Exercise) -> dict[str, Label]:

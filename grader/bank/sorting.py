@@ -24,7 +24,7 @@ DEFINES_TEST = re.compile(
 BANK_FOLDERS = ("assignments/", "reference/", "submissions/")
 
 
-class Project(Struct, frozen=True):
+class SortedProject(Struct, frozen=True):
     files: dict[str, bytes]
     """All that goes into the reference's folder, tests included."""
     work: list[str]
@@ -80,7 +80,7 @@ def sort_project(
     stubs: dict[str, bytes],
     patterns: Sequence[str],
     language: Language,
-) -> Project:
+) -> SortedProject:
     """`patterns` name the work. Without them, a file is given only if something shows that it is no answer."""
     named, test_files = tests
     files = test_files | dict(files)
@@ -121,7 +121,7 @@ def sort_project(
     kept = {path: data for path, data in files.items() if path not in rest or path in work or path in given}
     stubs = {path: data for path, data in stubs.items() if path in work or path not in files}
     unrun = [path for path in sources if named and path not in work and holds_tests(path, rest[path], language)]
-    return Project(kept, work, named, given, stubs, unrun)
+    return SortedProject(kept, work, named, given, stubs, unrun)
 
 
 def code_in(files: Mapping[str, bytes], language: Language) -> str:

@@ -12,9 +12,9 @@ from grader.assignment.exercise import DEFAULT_REFERENCE
 from grader.assignment.mentions import is_used
 from grader.assignment.submission import read_submission
 from grader.bank.data_files import named_data, outputs
-from grader.bank.new import Source
+from grader.bank.new import Materials
 from grader.bank.sorting import (
-    Project,
+    SortedProject,
     code_in,
     holds_tests,
     is_data,
@@ -33,7 +33,7 @@ from grader.plugins.registry import Registry
 
 def source_of(
     name: str, place: Path, tests: Sequence[Path], work: Sequence[str], stub: Path | None, registry: Registry
-) -> Source:
+) -> Materials:
     """`name` is the new assignment's ID."""
     stubs = read_stubs(stub)
     if place.is_dir():
@@ -100,7 +100,7 @@ def own_tests(place: Path, work: Sequence[str], registry: Registry) -> list[Path
     return [place / path for path in sources if holds_tests(path, files[path], registry.language_of(path))]
 
 
-def with_libraries(source: Source, places: Sequence[Path], registry: Registry) -> Source:
+def with_libraries(source: Materials, places: Sequence[Path], registry: Registry) -> Materials:
     """Adds those that the code imports from, if the author named none. Those near the `places` are copied."""
     files = source.files | source.tests
     language = language_of(places[0], files, registry)
@@ -117,14 +117,14 @@ def _depth(place: Path) -> int:
     return next((up for up, name in enumerate(reversed(place.parts), 1) if name == "src" and up < 5), 1)
 
 
-def _of_file(name: str, reference: Submission, solution: Solution, tests: dict[str, bytes]) -> Source:
+def _of_file(name: str, reference: Submission, solution: Solution, tests: dict[str, bytes]) -> Materials:
     main = f"../reference/{name}{Path(reference.name).suffix.lower()}"
     files = {main: reference.source} | {f"../reference/{path}": data for path, data in reference.files.items()}
     keys = {"reference": main} if main != DEFAULT_REFERENCE.format(id=name) else {}
-    return Source(reference.name, solution, files, keys, tests)
+    return Materials(reference.name, solution, files, keys, tests)
 
 
-def project_source(name: str, place: Path, root: Path, project: Project, language: Language) -> Source:
+def project_source(name: str, place: Path, root: Path, project: SortedProject, language: Language) -> Materials:
     folder = f"../reference/{name}"
     files = {f"{folder}/{path}": data for path, data in project.files.items()}
     files |= {f"{name}/{path}": data for path, data in project.stubs.items()}
@@ -138,10 +138,10 @@ def project_source(name: str, place: Path, root: Path, project: Project, languag
     if project.given:
         notes.append(f"Students are given {', '.join(project.given)}. Delete any that they must not read.")
     lost = [f"The tests in {', '.join(project.unrun)}. To run them, name them after --tests."] * bool(project.unrun)
-    return Source(str(place), _solution_of(name, root, project, language), files, keys, notes=notes, lost=lost)
+    return Materials(str(place), _solution_of(name, root, project, language), files, keys, notes=notes, lost=lost)
 
 
-def _solution_of(name: str, root: Path, project: Project, language: Language) -> Solution:
+def _solution_of(name: str, root: Path, project: SortedProject, language: Language) -> Solution:
     """What all the files of the work say together."""
     sources = {path: data for path, data in project.files.items() if path.endswith(language.suffixes)}
     tests = {path: data for path, data in sources.items() if path not in (*project.work, *project.given)}

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from grader.assignment.correct import LABELS
 from grader.bank import json_schema
 from grader.bank.layout import assignment_file
-from grader.bank.new import Source, failed_tests, new_assignment
-from grader.bank.porting.ports import Brought, port
+from grader.bank.new import Materials, failed_tests, new_assignment
+from grader.bank.porting.ports import PortRequest, port
 from grader.bank.sources import own_tests, read_stubs, source_of, with_libraries
 from grader.cli.output import say
 from grader.errors import UsageError
@@ -93,16 +93,16 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _source(options: Namespace, registry: Registry) -> Source:
+def _source(options: Namespace, registry: Registry) -> Materials:
     name, place = options.id, options.solution
 
-    def completed(source: Source, tests: Sequence[Path]) -> Source:
+    def completed(source: Materials, tests: Sequence[Path]) -> Materials:
         source.keys.update(main=options.main)
         if options.classpath:
             source.keys.update(classpath=[str(jar.absolute()) for jar in options.classpath])
         return with_libraries(source, tests, registry) if tests and not source.keys.get("classpath") else source
 
-    brought = Brought(name, place, options.tests, options.work, read_stubs(options.stub), registry)
+    brought = PortRequest(name, place, options.tests, options.work, read_stubs(options.stub), registry)
     if options.kind or not (without := port(brought)):
         tests = options.tests or ([] if options.kind or options.main else own_tests(place, options.work, registry))
         return completed(source_of(name, place, tests, options.work, options.stub, registry), tests and [place, *tests])

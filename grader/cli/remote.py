@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from grader.assignment.beside import Wanted, read_with_its_project
+from grader.assignment.beside import ExpectedFiles, read_with_its_project
 from grader.assignment.notebooks import NOTEBOOK_BYTES, read_notebook
 from grader.cli.client import Refused, Server, Unreachable, signed_in
 from grader.cli.output import complain, say, write_file
@@ -58,15 +58,15 @@ def submit(options: Namespace, write_page: Callable[[str], Path]) -> int:
 
 def _request(server: Server, options: Namespace) -> dict[str, Any]:
     paths, assignment = named_paths(options.files), Path(options.assignment).name if options.assignment else ""
-    request = _work(paths, Wanted()) | {"assignment": assignment}
+    request = _work(paths, ExpectedFiles()) | {"assignment": assignment}
     with suppress(Refused, Unreachable):  # sending the work meets the same refusal, and says what it means
-        wanted = msgspec.convert(server.ask("files", msgspec.json.encode(request)), Wanted)
+        wanted = msgspec.convert(server.ask("files", msgspec.json.encode(request)), ExpectedFiles)
         request |= _work(paths, wanted, whole=True)
     formats = [name for name, _path in options.export]
     return request | {"formats": formats, "question": options.question or "", "key": secrets.token_hex(16)}
 
 
-def _work(paths: list[Path], wanted: Wanted, *, whole: bool = False) -> dict[str, Any]:
+def _work(paths: list[Path], wanted: ExpectedFiles, *, whole: bool = False) -> dict[str, Any]:
     """Notebooks go with only their code, or `whole` for the server to keep."""
     registry = Registry()
     # What is not plainly code here may be to the server, which reads it as it would an upload.

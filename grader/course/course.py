@@ -12,7 +12,7 @@ from grader.assignment.catalogue import BUNDLED, catalogue, files_in
 from grader.assignment.document import Document
 from grader.assignment.validation import not_one_of, validate
 from grader.course.directory import Directory
-from grader.course.schema import Entry, Late, Settings, Staff
+from grader.course.schema import AssignmentEntry, Late, Settings, Staff
 from grader.course.scheme import check_scheme, own_columns, read_percentages, validate_named
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
@@ -31,7 +31,7 @@ class CourseAssignment(Struct, frozen=True):
     file: Path
     due: datetime
     late: Late
-    entry: Entry
+    entry: AssignmentEntry
     opens: datetime | None = None
     teams_file: Path | None = None
     grace: timedelta = timedelta()

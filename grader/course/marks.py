@@ -12,7 +12,7 @@ from grader.errors import UsageError, suggestion
 from grader.explain.changes import in_every_language
 from grader.i18n import N_, _
 from grader.intake.people import Student
-from grader.intake.sheets import DECIMAL, Row, decimal, read_sheet
+from grader.intake.sheets import DECIMAL, SheetRow, decimal, read_sheet
 from grader.model.results import Mistake, Verdict
 from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
 from grader.records.facts import Scale
@@ -33,7 +33,7 @@ def read_marks(
     """
     directory = Directory(students)
     shared: set[Mark] = set()
-    rows: dict[Mark, Row] = {}
+    rows: dict[Mark, SheetRow] = {}
     given: dict[tuple[str, str], list[Mark]] = defaultdict(list)
     for row in read_sheet(file, HEADINGS[:-1], number="points", text="comment"):
         with row.blamed():

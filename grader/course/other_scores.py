@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.course.directory import Directory
 from grader.i18n import _
-from grader.intake.sheets import DECIMAL, Row, decimal, plain_rows, without_exponent
+from grader.intake.sheets import DECIMAL, SheetRow, decimal, plain_rows, without_exponent
 from grader.model.sums import number
 
 Scores = dict[str, float | None]
@@ -26,7 +26,7 @@ def read_scores(file: Path, maxima: Mapping[str, float], directory: Directory) -
     return found
 
 
-def _points(row: Row, column: str, most: float) -> float | None:
+def _points(row: SheetRow, column: str, most: float) -> float | None:
     text = without_exponent(row.cells[column])
     if text.casefold() == "excused":
         return None

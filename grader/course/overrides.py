@@ -9,7 +9,7 @@ from msgspec import Struct
 from grader.course.directory import Directory
 from grader.i18n import _
 from grader.intake.people import Student
-from grader.intake.sheets import DECIMAL, Row, decimal, read_sheet
+from grader.intake.sheets import DECIMAL, SheetRow, decimal, read_sheet
 from grader.model.sums import number, scaled
 
 FILE = "overrides.csv"
@@ -46,7 +46,7 @@ def read_overrides(
     return overrides
 
 
-def _score(row: Row, max_score: float, earlier: Override | None, bonus: float) -> float:
+def _score(row: SheetRow, max_score: float, earlier: Override | None, bonus: float) -> float:
     written = SCORE.fullmatch(row.cells["score"])
     out_of = decimal(written[2]) if written and written[2] else max_score
     if written and not written[2] and earlier and earlier.score == decimal(written[1]) and earlier.out_of != max_score:

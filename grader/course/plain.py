@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from grader.course.course import NEVER, Course, CourseAssignment
 from grader.course.filing import Filing
 from grader.course.rows import student_row
-from grader.course.schema import Entry, Late, Settings
+from grader.course.schema import AssignmentEntry, Late, Settings
 from grader.course.term import Term, Transcript
 from grader.i18n import N_
 from grader.intake.choosing import Chooser
@@ -31,7 +31,7 @@ ASSIGNMENT = "batch"
 
 class PlainCourse(Course):
     def __init__(self, out: Path, assignment: Path) -> None:
-        entry = Entry(assignment=ASSIGNMENT, due="")
+        entry = AssignmentEntry(assignment=ASSIGNMENT, due="")
         self.file, self.zone = out / earlier.STORE, ZoneInfo("UTC")
         self.settings = Settings(format=1, title="", timezone="UTC", roster="", assignments=(entry,))
         self.assignments = {ASSIGNMENT: CourseAssignment(ASSIGNMENT, assignment, NEVER, Late(), entry)}

@@ -50,7 +50,7 @@ class Category(Section, frozen=True, kw_only=True):
         return self.out_of if isinstance(self.out_of, dict) else {"score": self.out_of}
 
 
-class Entry(Section, frozen=True, kw_only=True):
+class AssignmentEntry(Section, frozen=True, kw_only=True):
     assignment: Annotated[str, Meta(min_length=1, description="An ID, or a YAML file relative to this file.")]
     due: Annotated[str, Meta(description="Such as 2027-03-01 23:59, in the course's time zone.")]
     opens: Annotated[str, Meta(description="Students get nothing of it before this time. Default: it is open.")] = ""
@@ -87,7 +87,7 @@ class Settings(Section, frozen=True, kw_only=True):
         str,
         Meta(pattern=r"^(https?://[\w.:\[\]-]+(/[\w./~-]*)?)?$", description="Where students reach `grade serve`."),
     ] = ""
-    assignments: Annotated[tuple[Entry, ...], Meta(min_length=1, max_length=200)]
+    assignments: Annotated[tuple[AssignmentEntry, ...], Meta(min_length=1, max_length=200)]
 
 
 def schema_text() -> str:

@@ -9,7 +9,7 @@ from grader.course.directory import Directory
 from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.matching import id_key
-from grader.intake.sheets import Row, plain_rows
+from grader.intake.sheets import SheetRow, plain_rows
 
 HEADINGS = ("student", "team")
 BY_TEAM = "team:"
@@ -30,7 +30,7 @@ Teams = dict[str, Team]
 
 def read_teams(file: Path, directory: Directory) -> Teams:
     """Whoever has no row, or no team in it, works alone and is left out."""
-    placed: dict[str, Row] = {}
+    placed: dict[str, SheetRow] = {}
     for row in plain_rows(file, HEADINGS):
         with row.blamed():
             student = directory.student(row.cells["student"])

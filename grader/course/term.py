@@ -20,7 +20,7 @@ from grader.course.flags import about_moves, about_teammates
 from grader.course.other_scores import read_scores
 from grader.course.standing import Standing, standing
 from grader.course.teams import Team, members_named, read_teams
-from grader.course.totals import Part, letter_for, parts_of, total_of
+from grader.course.totals import CategoryTotal, letter_for, parts_of, total_of
 from grader.errors import UsageError
 from grader.feedback.text import visible
 from grader.i18n import _
@@ -41,7 +41,7 @@ class Transcript(Struct, frozen=True):
     person: Person
     standings: dict[str, Standing]
     """The standings are by assignment, in the order of the course file."""
-    parts: list[Part]
+    parts: list[CategoryTotal]
     total: float | None
     """The total is out of 100, and is None while nothing has a score."""
     letter: str | None
@@ -93,7 +93,7 @@ class Term:
     def named(self, who: str, assignment: str) -> tuple[str, ...]:
         return members_named(who, self.teams.get(assignment, {}))
 
-    def parts(self, student: str, standings: dict[str, Standing]) -> list[Part]:
+    def parts(self, student: str, standings: dict[str, Standing]) -> list[CategoryTotal]:
         others = {name: scores.get(student, {}) for name, scores in self.other_scores.items()}
         return parts_of(standings, others, self.course.settings)
 

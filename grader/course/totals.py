@@ -9,7 +9,7 @@ from grader.course.schema import Category, Settings
 from grader.course.standing import Standing
 
 
-class Part(Struct, frozen=True):
+class CategoryTotal(Struct, frozen=True):
     """One category of a student's total. A course without categories has one, with an empty name."""
 
     name: str
@@ -27,7 +27,9 @@ class Part(Struct, frozen=True):
         return _percent(self.share)
 
 
-def parts_of(standings: Mapping[str, Standing], others: Mapping[str, Scores], settings: Settings) -> list[Part]:
+def parts_of(
+    standings: Mapping[str, Standing], others: Mapping[str, Scores], settings: Settings
+) -> list[CategoryTotal]:
     """`others` has the student's scores in the categories that are graded elsewhere."""
     parts = []
     for name, category in (settings.categories or {"": Category(weight=1, drop_lowest=settings.drop_lowest)}).items():
@@ -40,11 +42,11 @@ def parts_of(standings: Mapping[str, Standing], others: Mapping[str, Scores], se
                 shares[column], weights[column] = points / category.maxima[column], 1
         never_dropped = [id_ for id_, entry in entries.items() if entry.never_drop]
         dropped, share = _best_mean(shares, weights, category.drop_lowest, never_dropped)
-        parts.append(Part(name, category, list(own), scores, dropped, share))
+        parts.append(CategoryTotal(name, category, list(own), scores, dropped, share))
     return parts
 
 
-def total_of(parts: list[Part]) -> float | None:
+def total_of(parts: list[CategoryTotal]) -> float | None:
     """Returns the weighted mean of the categories that have a score so far, out of 100."""
     scored = [(part.share, part.category.weight) for part in parts if part.share is not None]
     weights = sum(weight for _share, weight in scored)

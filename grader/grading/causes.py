@@ -19,7 +19,7 @@ from grader.grading.attempts import attempt_of
 from grader.grading.findings import fails_only_hidden, for_question, public_part, with_explanation
 from grader.i18n import _
 from grader.inputs.answers import Solve, reference_answers
-from grader.inputs.examples import Examples, public_examples
+from grader.inputs.examples import ExampleCases, public_examples
 from grader.inputs.own import input_text
 from grader.inputs.precondition import Precondition
 from grader.model.project import Submission
@@ -61,7 +61,7 @@ def _cause(
     question: Question,
     attempt: Attempt,
     failed: CaseResult | None,
-    groups: Sequence[Examples],
+    groups: Sequence[ExampleCases],
     solve: Solve,
     failing: int,
 ) -> Diagnosis | None:
@@ -117,8 +117,8 @@ def _named_cause(plain: Finding, shown: CaseResult, wrong: WrongCall, attempt: A
 
 
 def _public_failure(
-    search: InputSearch, groups: Sequence[Examples], failed: CaseResult
-) -> tuple[CaseResult, Examples, bool] | None:
+    search: InputSearch, groups: Sequence[ExampleCases], failed: CaseResult
+) -> tuple[CaseResult, ExampleCases, bool] | None:
     """Runs a failed public case again in the search's sandbox. Returns the same as `_new_failure`."""
     examples = next((each for each in groups if failed.case in each.cases and not each.has_table), None)
     again = examples and _reason(failed) not in TOO_COSTLY and search.run(failed.case, failed.case.call)
@@ -126,8 +126,8 @@ def _public_failure(
 
 
 def _new_failure(
-    search: InputSearch, groups: Sequence[Examples], source: str
-) -> tuple[CaseResult, Examples, bool] | None:
+    search: InputSearch, groups: Sequence[ExampleCases], source: str
+) -> tuple[CaseResult, ExampleCases, bool] | None:
     """Looks for a failing input among new ones.
 
     Returns its result, the examples that it was derived from, and whether the task certainly allows it.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from grader.assignment.beside import Wanted, read_with_its_project
+from grader.assignment.beside import ExpectedFiles, read_with_its_project
 from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import Exercise
 from grader.assignment.given import own_files
@@ -39,7 +39,7 @@ def open_work(
         Registry().language_of(file.name).warm_up()
     exercise = open_exercise(assignment) if assignment else recognise(file)
     exercise = exercise.only(question) if question else exercise
-    wanted = Wanted.of(exercise, b"" if is_notebook(file.name) else read_source(file))
+    wanted = ExpectedFiles.of(exercise, b"" if is_notebook(file.name) else read_source(file))
     submission = read_with_its_project(file, exercise.registry, wanted, exercise.graded_names, exercise.test_code)
     return exercise, own_files(exercise, submission)
 

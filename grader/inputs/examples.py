@@ -23,7 +23,7 @@ LIKELY, DOUBTFUL = 120, 40
 """How many guesses of each sort are kept."""
 
 
-class Examples:
+class ExampleCases:
     """Public cases that differ only in their arguments or their input, and more from the same recipes."""
 
     def __init__(self, cases: list[Case], drawn: list[Call], stated: list[int], *, repeatable: bool) -> None:
@@ -57,7 +57,7 @@ class Examples:
         return len({repr(cell) for row in rows for cell in row}) <= CELL_VALUES
 
 
-def public_examples(exercise: Exercise, question: Question, precondition: Precondition) -> list[Examples]:
+def public_examples(exercise: Exercise, question: Question, precondition: Precondition) -> list[ExampleCases]:
     """Empty for a kind that takes no inputs of our own."""
     public = [case for case in question.public_cases if with_input(exercise.kind, case, case.call)]
     groups: dict[object, list[Case]] = defaultdict(list)
@@ -67,7 +67,7 @@ def public_examples(exercise: Exercise, question: Question, precondition: Precon
     # `grade trace --input` takes the globals, files and arguments from a function's first case.
     firsts = {case.call.function: _setting(case.call) for case in reversed(public)}
     return [
-        Examples(
+        ExampleCases(
             cases,
             [call for call in drawn if _form(call) == form],
             precondition.stated(cases[0]),

@@ -18,8 +18,8 @@ from grader.errors import UsageError
 from grader.files import SOURCE_BYTES
 from grader.i18n import LANGUAGES, _, speaking
 from grader.intake.documents import documents_in, handed_out_names
-from grader.intake.files import DOCUMENTS, SourceFile, StudentFiles
-from grader.intake.layout import Layout, Placed, ambiguous, find_work, listed, writable
+from grader.intake.files import DOCUMENTS, StudentFile, StudentFiles
+from grader.intake.layout import Placed, ProjectLayout, ambiguous, find_work, listed, writable
 from grader.intake.people import FAULT
 from grader.intake.students import Entry
 from grader.intake.text_box import typed_code
@@ -87,7 +87,7 @@ class Chooser:
         placed = (
             find_work(work, self._exercise.assignment.helper_files(), handed_in.sources, self._is_stub) if work else {}
         )
-        passed_over: list[SourceFile] = []
+        passed_over: list[StudentFile] = []
         if not placed:
             main, passed_over = self._main_file(handed_in, problems)
             placed = {self._place(main): main}
@@ -104,7 +104,7 @@ class Chooser:
                 notes.append(message.format(cells=clipped(", ".join(file.scratch_cells), 100)))
         if passed_over:
             notes.append(_("Also handed in, not graded: {files}.").format(files=listed(passed_over, main)))
-        layout = Layout(placed)
+        layout = ProjectLayout(placed)
         inside, _outside = layout.sources(handed_in)
         code = {
             other: file.data
@@ -119,7 +119,7 @@ class Chooser:
         submission = Submission(name, main.data, files, "" if path == name else path)
         return own_files(self._exercise, submission), str(main.path), notes
 
-    def _main_file(self, handed_in: StudentFiles, problems: list[Unusable]) -> tuple[SourceFile, list[SourceFile]]:
+    def _main_file(self, handed_in: StudentFiles, problems: list[Unusable]) -> tuple[StudentFile, list[StudentFile]]:
         """The file that is the answer, where no name tells, and those that could be other answers."""
         own = [file for file in handed_in.sources if file.plain_name not in self._provided] or handed_in.sources
         candidates = _best(own, self._coverage) if len(own) > 1 else own
@@ -136,14 +136,14 @@ class Chooser:
             raise ambiguous([main, *later])
         return main, [file for file in own if self._is_alternative(file, main, helpers, candidates)]
 
-    def _place(self, main: SourceFile) -> str:
+    def _place(self, main: StudentFile) -> str:
         """The path of a main file whose name is none of the project's."""
         assignment = self._exercise.assignment
         if assignment.work and self._language(main) is self._exercise.language:
             return place_of(self._exercise, main.data)
         return str(PurePosixPath(assignment.module_path()).parent / safe_name(main.name))
 
-    def _is_stub(self, file: SourceFile) -> bool:
+    def _is_stub(self, file: StudentFile) -> bool:
         return b"".join(self._language(file).text(file.data).encode().split()) in self._stubs
 
     def _from_text_box(self, handed_in: StudentFiles) -> tuple[Submission, str, list[str]] | None:
@@ -160,7 +160,7 @@ class Chooser:
                     return Submission(self._exercise.stub_name(language), code.encode()), str(path), [note]
         return None
 
-    def _check_readable(self, file: SourceFile) -> None:
+    def _check_readable(self, file: StudentFile) -> None:
         """An upload that went wrong says nothing about the work, so it must not score 0."""
         text = self._language(file).text(file.data)
         if not text.strip():
@@ -170,7 +170,7 @@ class Chooser:
             raise Unusable("unreadable", message)
 
     def _may_replace(
-        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], handed_in: StudentFiles
+        self, file: StudentFile, main: StudentFile, helpers: dict[str, bytes], handed_in: StudentFiles
     ) -> bool:
         """Tells whether `file` is a later upload that answers as much as `main`.
 
@@ -184,7 +184,7 @@ class Chooser:
         return main.data not in self._helpers(file, handed_in, "").values()
 
     def _is_alternative(
-        self, file: SourceFile, main: SourceFile, helpers: dict[str, bytes], candidates: list[SourceFile]
+        self, file: StudentFile, main: StudentFile, helpers: dict[str, bytes], candidates: list[StudentFile]
     ) -> bool:
         if file.data == main.data:  # under another name, it may be another student's
             return file.plain_name != main.plain_name
@@ -193,10 +193,10 @@ class Chooser:
         titled = self._named(file) and _stem(file.plain_name) != "main" and not self._named(main)
         return titled or file in candidates or self._coverage(file)[1] > 0
 
-    def _language(self, file: SourceFile) -> Language:
+    def _language(self, file: StudentFile) -> Language:
         return self._exercise.registry.language_of(file.name)
 
-    def _coverage(self, file: SourceFile) -> tuple[int, int, bool]:
+    def _coverage(self, file: StudentFile) -> tuple[int, int, bool]:
         """Ranks a file by how many wanted functions it works on, then by how many it has, then by its name."""
         if file.problem and self._named(file):
             return len(self._wanted), len(self._wanted), False
@@ -213,10 +213,10 @@ class Chooser:
             return 0, 0, False
         return worked_on, worked_on or present, not present and self._named(file)
 
-    def _named(self, file: SourceFile) -> bool:
+    def _named(self, file: StudentFile) -> bool:
         return _stem(file.plain_name) in (_stem(self._exercise.stub_name(self._language(file))), "main")
 
-    def _break_tie(self, candidates: list[SourceFile], handed_in: StudentFiles) -> SourceFile:
+    def _break_tie(self, candidates: list[StudentFile], handed_in: StudentFiles) -> StudentFile:
         if len(candidates) > 1:
             candidates = _best(
                 candidates, lambda file: (self._named(file), self._named(file) and _stem(file.name) != "main")
@@ -234,7 +234,7 @@ class Chooser:
             raise ambiguous(candidates)
         return candidates[0]
 
-    def _helpers(self, main: SourceFile, handed_in: StudentFiles, tests: str | None = None) -> dict[str, bytes]:
+    def _helpers(self, main: StudentFile, handed_in: StudentFiles, tests: str | None = None) -> dict[str, bytes]:
         return self._imported({self._place(main): main}, handed_in, tests)
 
     def _imported(self, placed: Placed, handed_in: StudentFiles, tests: str | None = None) -> dict[str, bytes]:
@@ -244,7 +244,7 @@ class Chooser:
         """
         if len(handed_in.sources) == len(placed):
             return {}
-        inside, outside = Layout(placed).sources(handed_in)
+        inside, outside = ProjectLayout(placed).sources(handed_in)
         folder = PurePosixPath(next(iter(placed))).parent
         files = {str(folder / name): file for name, file in outside.items()} | inside
         found: dict[str, bytes] = {}
@@ -271,7 +271,7 @@ class Chooser:
         return Unusable("no-source", message.format(known=known, files=clipped(", ".join(others), 300)))
 
 
-def _best(files: Sequence[SourceFile], rank: Callable[[SourceFile], tuple[int, ...]]) -> list[SourceFile]:
+def _best(files: Sequence[StudentFile], rank: Callable[[StudentFile], tuple[int, ...]]) -> list[StudentFile]:
     ranks = [rank(file) for file in files]
     best = max(ranks)
     return [file for file, each in zip(files, ranks, strict=True) if each == best]

@@ -13,7 +13,7 @@ from grader.files import PROJECT_FILES, SOURCE_BYTES, is_clutter
 from grader.i18n import _
 from grader.intake.names import COPY_MARK, Origin
 from grader.intake.text_box import PAGES
-from grader.intake.tree import InMemory, Node, Unusable, open_zip
+from grader.intake.tree import FileNode, InMemory, Unusable, open_zip
 from grader.plugins.notebooks import NotebookCode
 from grader.plugins.registry import Registry
 
@@ -27,7 +27,7 @@ DOCUMENTS = (b"%PDF-", b"{\\rtf", b"PK\3\4")
 """A PDF, rich text and a Word file start with these bytes, whatever they were renamed to."""
 
 
-class SourceFile(Struct, frozen=True):
+class StudentFile(Struct, frozen=True):
     path: PurePosixPath
     """The path is as it was handed in."""
     name: str
@@ -48,7 +48,7 @@ class SourceFile(Struct, frozen=True):
         return (re.sub(rf"(?:{re.escape(file.suffix)})?{COPY_MARK}$", "", file.stem) or file.stem) + file.suffix
 
 
-def entries_of(files: Mapping[str, bytes]) -> list[tuple[Origin, Node]]:
+def entries_of(files: Mapping[str, bytes]) -> list[tuple[Origin, FileNode]]:
     """Files by path, as what one student handed in."""
     return [(Origin("", "", file=path), InMemory(PurePosixPath(path).name, data)) for path, data in files.items()]
 
@@ -64,17 +64,17 @@ class StudentFiles:
 
     def __init__(
         self,
-        entries: Iterable[tuple[Origin, Node]],
+        entries: Iterable[tuple[Origin, FileNode]],
         registry: Registry,
         suffixes: Collection[str],
         graded: Collection[str] = (),
     ) -> None:
-        self.sources: list[SourceFile] = []
+        self.sources: list[StudentFile] = []
         self.others: list[str] = []
         """The paths of the files that are not source files in a wanted language."""
-        self.data: list[tuple[PurePosixPath, Node]] = []
+        self.data: list[tuple[PurePosixPath, FileNode]] = []
         self.notebooks: list[tuple[PurePosixPath, bytes]] = []
-        self.text_boxes: list[tuple[PurePosixPath, Node]] = []
+        self.text_boxes: list[tuple[PurePosixPath, FileNode]] = []
         self.problems: list[Unusable] = []
         self._registry = registry
         self._suffixes, self._graded, self._seen, self._packed = suffixes, graded, 0, 0
@@ -84,7 +84,7 @@ class StudentFiles:
             self._top = PurePosixPath(normalize("NFC", origin.file))
             self._visit(node, self._top, 0)
 
-    def _visit(self, node: Node, path: PurePosixPath, nesting: int) -> None:
+    def _visit(self, node: FileNode, path: PurePosixPath, nesting: int) -> None:
         self._seen += 1
         if self._seen > FILES or len(self.sources) > PROJECT_FILES or len(path.parts) > FOLDERS_DEEP:
             message = _("There are more than {files} files, {sources} source files or {depth} levels of folders.")
@@ -98,7 +98,7 @@ class StudentFiles:
             if not is_clutter(child.name):
                 self._visit(child, path / normalize("NFC", child.name), nesting + (not node.is_folder))
 
-    def _open(self, node: Node, path: PurePosixPath, nesting: int) -> list[Node]:
+    def _open(self, node: FileNode, path: PurePosixPath, nesting: int) -> list[FileNode]:
         if node.is_folder:
             return node.children()
         file = PurePosixPath(without_txt(path.name, self._suffixes))
@@ -137,9 +137,11 @@ class StudentFiles:
             message = _("{file} is larger than the limit of {size} KB.").format(file=path, size=SOURCE_BYTES >> 10)
             data, problem = b"", Unusable("too-large", message)
         in_download = str(self._entry / path.relative_to(self._top))
-        self.sources.append(SourceFile(path, name, data, self._upload, in_download, problem, code.left_out, code.files))
+        self.sources.append(
+            StudentFile(path, name, data, self._upload, in_download, problem, code.left_out, code.files)
+        )
 
-    def _unzip(self, node: Node, path: PurePosixPath, nesting: int) -> list[Node]:
+    def _unzip(self, node: FileNode, path: PurePosixPath, nesting: int) -> list[FileNode]:
         if nesting >= NESTING:
             raise Unusable(
                 "too-large", _("There are more than {count} levels of zips inside zips.").format(count=NESTING)
@@ -149,7 +151,7 @@ class StudentFiles:
         self.problems += [Unusable("unreadable", reason) for reason in reasons]
         return root.children()
 
-    def _read_packed(self, node: Node) -> bytes:
+    def _read_packed(self, node: FileNode) -> bytes:
         data = node.read(max(PACKED_BYTES - self._packed, 0))
         self._packed += len(data)
         if self._packed > PACKED_BYTES:

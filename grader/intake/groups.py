@@ -11,7 +11,7 @@ from grader.intake.people import Person, Student
 from grader.intake.students import unique
 
 
-class Member(Struct, frozen=True):
+class GroupMember(Struct, frozen=True):
     key: str
     person: Person
     group: Student
@@ -44,11 +44,11 @@ class Member(Struct, frozen=True):
         )
 
 
-def members_of(students: Sequence[Student]) -> list[Member]:
+def members_of(students: Sequence[Student]) -> list[GroupMember]:
     """Returns the members of groups who have no row of their own."""
     seen, listed = Counter(student.key for student in students), {student.person for student in students}
     return [
-        Member(unique(person.ids[0] if person.ids else person.name, seen), person, group)
+        GroupMember(unique(person.ids[0] if person.ids else person.name, seen), person, group)
         for group in students
         for person in group.members
         if person not in listed

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from grader.disk import safe_name
 from grader.files import DATA_BYTES, PROJECT_BYTES, PROJECT_FILES, is_built, too_large
 from grader.i18n import _
-from grader.intake.files import DOCUMENTS, SourceFile, StudentFiles
+from grader.intake.files import DOCUMENTS, StudentFile, StudentFiles
 from grader.intake.tree import Unusable
 from grader.model.values import clipped
 
@@ -15,14 +15,14 @@ FOLDERS_DEEP = 11
 LONGEST_NAME = 120
 OWN_OUTPUT = ("-feedback.html", ".expected.json")
 
-Placed = dict[str, SourceFile]
+Placed = dict[str, StudentFile]
 
 
 def find_work(
-    work: Sequence[str], given: Collection[str], sources: Sequence[SourceFile], is_stub: Callable[[SourceFile], bool]
+    work: Sequence[str], given: Collection[str], sources: Sequence[StudentFile], is_stub: Callable[[StudentFile], bool]
 ) -> Placed:
     """The student's file for each path of `work` that has one, in that order."""
-    named: dict[str, list[SourceFile]] = {path: [] for path in work}
+    named: dict[str, list[StudentFile]] = {path: [] for path in work}
     by_name = defaultdict(list)
     for path in (*work, *given):
         by_name[PurePosixPath(path).name.casefold()].append(path)
@@ -38,7 +38,7 @@ def find_work(
         for file in files:
             fullness.setdefault(_prefixes(file.path, path)[0], set()).update([] if is_stub(file) else [path])
 
-    def rank(file: SourceFile, path: str) -> tuple[int, ...]:
+    def rank(file: StudentFile, path: str) -> tuple[int, ...]:
         source, target = _prefixes(file.path, path)
         is_exact = file.name == PurePosixPath(path).name
         return not is_stub(file), file.upload, -len(target.parts), len(fullness[source]), -len(source.parts), is_exact
@@ -54,7 +54,7 @@ def find_work(
     return placed
 
 
-class Layout:
+class ProjectLayout:
     """Where the other files go, now that those in `placed` have their paths: each keeps its place beside them."""
 
     def __init__(self, placed: Placed) -> None:
@@ -118,11 +118,11 @@ def writable(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return {path: data for path, data in files.items() if path not in folders}
 
 
-def ambiguous(files: Sequence[SourceFile]) -> Unusable:
+def ambiguous(files: Sequence[StudentFile]) -> Unusable:
     return Unusable("ambiguous", _("Cannot tell which file is the answer: {files}.").format(files=listed(files)))
 
 
-def listed(files: Sequence[SourceFile], *beside: SourceFile) -> str:
+def listed(files: Sequence[StudentFile], *beside: StudentFile) -> str:
     paths = [file.path for file in (*files, *beside)]
     return clipped(", ".join(file.in_download if paths.count(file.path) > 1 else str(file.path) for file in files), 300)
 
@@ -135,7 +135,7 @@ def _prefixes(file: PurePosixPath, path: str) -> tuple[PurePosixPath, PurePosixP
     return source, target
 
 
-def _likeness(file: SourceFile, path: str) -> tuple[bool, int]:
+def _likeness(file: StudentFile, path: str) -> tuple[bool, int]:
     """Whether the file lies at the whole path, and how many of the path's folders it lies in."""
     rest = len(_prefixes(file.path, path)[1].parts)
     return not rest, path.count("/") - rest

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
-from grader.assignment.beside import Wanted, read_with_its_project
+from grader.assignment.beside import ExpectedFiles, read_with_its_project
 from grader.assignment.exercise import Exercise
 from grader.assignment.notebooks import read_notebook
 from grader.errors import UsageError
@@ -25,7 +25,7 @@ from grader.plugins.registry import Registry
 
 def chosen(exercise: Exercise, paths: Sequence[Path]) -> tuple[Submission, list[str]]:
     """The submission among these paths, with notes on what was passed over."""
-    root, files = read_paths(paths, exercise.registry, Wanted.of(exercise))
+    root, files = read_paths(paths, exercise.registry, ExpectedFiles.of(exercise))
     try:
         submission, main, notes = Chooser(exercise).choose(entries_of(files))
     except Unusable as problem:
@@ -36,7 +36,7 @@ def chosen(exercise: Exercise, paths: Sequence[Path]) -> tuple[Submission, list[
     return replace(submission, name=str(name), path=submission.main), notes
 
 
-def read_paths(paths: Sequence[Path], registry: Registry, wanted: Wanted) -> tuple[Path, dict[str, bytes]]:
+def read_paths(paths: Sequence[Path], registry: Registry, wanted: ExpectedFiles) -> tuple[Path, dict[str, bytes]]:
     """A folder that holds all that the paths bring, and those files by their paths in it."""
     named: dict[Path, bytes] = {}
     beside: dict[Path, bytes] = {}
@@ -46,7 +46,7 @@ def read_paths(paths: Sequence[Path], registry: Registry, wanted: Wanted) -> tup
             continue
         named[path] = _read(path, registry)
         if path.suffix.lower() in registry.suffixes:
-            work = read_with_its_project(path, registry, Wanted(others=wanted.others))
+            work = read_with_its_project(path, registry, ExpectedFiles(others=wanted.others))
             package = PurePosixPath(work.main).parent
             beside |= {path.parent / os.path.relpath(other, package): data for other, data in work.files.items()}
     files = {Path(os.path.abspath(file)): data for file, data in (*beside.items(), *named.items())}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from grader.assignment.beside import Wanted
+from grader.assignment.beside import ExpectedFiles
 from grader.assignment.catalogue import catalogue, open_exercise
 from grader.assignment.exercise import Exercise
 from grader.assignment.recognising import recognise, refuse_in_student_copy
@@ -16,7 +16,7 @@ from grader.i18n import _
 from grader.intake.files import StudentFiles, entries_of
 from grader.intake.local import read_paths
 from grader.intake.students import Entry, take_in
-from grader.intake.tree import Node, Unusable
+from grader.intake.tree import FileNode, Unusable
 from grader.plugins.registry import Registry
 
 ASKED = 20
@@ -24,7 +24,7 @@ VOTES = 5
 FILES_EACH = 5
 
 
-def recognise_class(source: Path, root: Node) -> Exercise:
+def recognise_class(source: Path, root: FileNode) -> Exercise:
     """Returns the assignment that the download is named after, or else the one that most of a few students answer."""
     name = source.resolve().stem
     if name in catalogue():
@@ -46,7 +46,7 @@ def recognise_work(paths: Sequence[Path]) -> Exercise:
     for path in paths:
         refuse_in_student_copy(path if path.is_dir() else path.parent)
     registry = Registry()
-    if file := _answered(entries_of(read_paths(paths, registry, Wanted())[1]), registry.suffixes):
+    if file := _answered(entries_of(read_paths(paths, registry, ExpectedFiles())[1]), registry.suffixes):
         return Exercise(file)
     message = _("Cannot tell which assignment {file} is for. Add -a and one of: {ids}.")
     raise UsageError(message.format(file=paths[0], ids=", ".join(catalogue())))

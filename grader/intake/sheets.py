@@ -14,7 +14,7 @@ from grader.intake.tables import letters, read_table, tidy
 DECIMAL = r"[0-9]{1,6}(?:[.,][0-9]{1,2}0*)?"
 
 
-class Row(Struct, frozen=True):
+class SheetRow(Struct, frozen=True):
     file: Path
     line: int
     cells: dict[str, str]
@@ -32,7 +32,7 @@ class Row(Struct, frozen=True):
             raise self.error(str(error)) from None
 
 
-def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -> Iterator[Row]:
+def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -> Iterator[SheetRow]:
     """`number` and `text` are the headings of the two columns that a typed comma can split."""
     rows = read_table(file) if file.exists() else []
     if not rows:
@@ -41,7 +41,7 @@ def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -
     found = [letters(cell) for cell in rows[start][1]]
     after = found.index(number) + 1
     for line, cells in rows[start + 1 :]:
-        row = Row(file, line, {heading: tidy(cells[found.index(heading)]) for heading in found if heading})
+        row = SheetRow(file, line, {heading: tidy(cells[found.index(heading)]) for heading in found if heading})
         split = f"{row.cells[number]},{tidy(cells[after])}" if found[after : after + 1] in ([text], [""]) else ""
         if re.fullmatch(r"\D?[0-9]+,[0-9]{1,2}", split):
             problem = _("Is `{split}` one number? Then write {number}. If not, put words in the {column} column.")
@@ -54,13 +54,13 @@ def read_sheet(file: Path, headings: Sequence[str], *, number: str, text: str) -
         yield row
 
 
-def plain_rows(file: Path, headings: Sequence[str]) -> Iterator[Row]:
+def plain_rows(file: Path, headings: Sequence[str]) -> Iterator[SheetRow]:
     """Yields the rows of a table with a row for each student and no free text, so that a stray comma is a mistake."""
     rows = read_table(file) or [(1, [])]
     start = heading_row(file, rows, headings)
     found = [letters(cell) for cell in rows[start][1]]
     for line, cells in rows[start + 1 :]:
-        row = Row(file, line, {heading: tidy(cells[found.index(letters(heading))]) for heading in headings})
+        row = SheetRow(file, line, {heading: tidy(cells[found.index(letters(heading))]) for heading in headings})
         if any(row.cells.values()) and [letters(cell) for cell in cells] != found:
             if any(tidy(cell) and not heading for heading, cell in zip(found, cells, strict=True)):
                 problem = _("This row has too many cells. Give each student a row, and put quotes around a comma.")
@@ -74,7 +74,7 @@ def heading_row(file: Path, rows: Sequence[tuple[int, list[str]]], headings: Seq
         if set(map(letters, headings)) <= set(map(letters, cells)):
             return at
     problem = _("The headings must be {headings}.").format(headings=", ".join(headings))
-    raise Row(file, rows[0][0], {}).error(problem)
+    raise SheetRow(file, rows[0][0], {}).error(problem)
 
 
 def without_exponent(text: str) -> str:

@@ -18,12 +18,12 @@ from grader.intake.files import without_txt
 from grader.intake.names import LONGEST_NAME, Origin, attempt_word, blackboard_person, origin_of, origins_of
 from grader.intake.people import Student
 from grader.intake.tables import letters
-from grader.intake.tree import Node, OnDisk, Unusable
+from grader.intake.tree import FileNode, OnDisk, Unusable
 
 COURSE_FILE = re.compile(r".*\.(ya?ml|csv|tsv|xlsx|json|toml)|index\.html|(readme|licen[cs]e)(\.md|\.txt)?", re.I)
 SAMPLED = 20
 
-Entry = tuple[Origin, Node]
+Entry = tuple[Origin, FileNode]
 
 
 class RecordedAttempt(Struct):
@@ -47,7 +47,7 @@ class Intake(Struct):
 
 
 def take_in(
-    root: Node, outside: list[str], suffixes: Collection[str], assignment: str = "", out: Path | None = None
+    root: FileNode, outside: list[str], suffixes: Collection[str], assignment: str = "", out: Path | None = None
 ) -> Intake:
     set_aside = [_("{file}: its path leaves the zip").format(file=name) for name in outside]
     nodes = _top_level(root, suffixes, assignment, out, set_aside)
@@ -98,8 +98,8 @@ def unique(key: str, seen: Counter[str]) -> str:
 
 
 def _top_level(
-    folder: Node, suffixes: Collection[str], assignment: str, out: Path | None, set_aside: list[str]
-) -> list[Node]:
+    folder: FileNode, suffixes: Collection[str], assignment: str, out: Path | None, set_aside: list[str]
+) -> list[FileNode]:
     nodes, out = [], out and out.resolve()
     for node in folder.children():
         if is_clutter(node.name):
@@ -124,7 +124,7 @@ def _is_output(folder: str, out: Path | None) -> bool:
     return bool(out and os.path.basename(folder) in out.parts and out.is_relative_to(Path(folder).resolve()))
 
 
-def _wraps_a_class(node: Node, parent: Node, suffixes: Collection[str], assignment: str) -> bool:
+def _wraps_a_class(node: FileNode, parent: FileNode, suffixes: Collection[str], assignment: str) -> bool:
     """Zipping a folder puts that folder at the top of the zip. But a class may also have one student."""
     if not node.is_folder or origin_of(node.name):
         return False
@@ -142,7 +142,7 @@ def _wraps_a_class(node: Node, parent: Node, suffixes: Collection[str], assignme
     return bool(inside)
 
 
-def _unrelated_files(nodes: list[Node], suffixes: Collection[str], assignment: str) -> int:
+def _unrelated_files(nodes: list[FileNode], suffixes: Collection[str], assignment: str) -> int:
     """Counts the source files that are neither named like a part of one project nor imported by another."""
     texts: dict[str, str] = {}
     for node in nodes:

@@ -37,12 +37,12 @@ class Unusable(Exception):
         """The written answers, which a marker can still read."""
 
 
-class Node(ABC):
+class FileNode(ABC):
     name: str
     is_folder: bool
 
     @abstractmethod
-    def children(self) -> "list[Node]":
+    def children(self) -> "list[FileNode]":
         """Returns the children in the order of their names."""
 
     @abstractmethod
@@ -53,15 +53,15 @@ class Node(ABC):
         return Unusable("unreadable", _("Cannot read {file}: {reason}.").format(file=self.name, reason=why))
 
 
-class OnDisk(Node):
+class OnDisk(FileNode):
     def __init__(self, path: str, *, is_folder: bool) -> None:
         self.path, self.is_folder = path, is_folder
         self.name = from_disk(os.path.basename(path))
 
-    def children(self) -> list[Node]:
+    def children(self) -> list[FileNode]:
         try:
             with os.scandir(self.path) as entries:
-                found: list[Node] = [OnDisk(e.path, is_folder=e.is_dir(follow_symlinks=False)) for e in entries]
+                found: list[FileNode] = [OnDisk(e.path, is_folder=e.is_dir(follow_symlinks=False)) for e in entries]
         except OSError as error:
             raise self._failed(error) from None
         return sorted(found, key=lambda node: node.name)
@@ -80,23 +80,23 @@ class OnDisk(Node):
         return Unusable(FAULT, str(problem)) if error.errno in MACHINE_ERRORS else problem
 
 
-class InMemory(Node):
+class InMemory(FileNode):
     def __init__(self, name: str, data: bytes) -> None:
         self.name, self.is_folder, self._data = name, False, data
 
-    def children(self) -> list[Node]:
+    def children(self) -> list[FileNode]:
         return []
 
     def read(self, limit: int) -> bytes:
         return self._data[: limit + 1]
 
 
-class InZip(Node):
+class InZip(FileNode):
     def __init__(self, name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo | None = None) -> None:
         self.name, self.is_folder = name, member is None
         self._archive, self._member = archive, member
         self._folders: dict[str, InZip] = {}
-        self._files: list[Node] = []
+        self._files: list[FileNode] = []
 
     def add(self, parts: list[str], member: zipfile.ZipInfo, *, is_folder: bool) -> None:
         folder = self
@@ -105,7 +105,7 @@ class InZip(Node):
         if not is_folder:
             folder._files.append(InZip(parts[-1], self._archive, member))
 
-    def children(self) -> list[Node]:
+    def children(self) -> list[FileNode]:
         return sorted([*self._folders.values(), *self._files], key=lambda node: node.name)
 
     def read(self, limit: int) -> bytes:
@@ -133,7 +133,9 @@ class _SmallIndex(io.BufferedReader):
         return super().read(size)
 
 
-def open_zip(name: str, stream: io.FileIO | io.BytesIO, entries: int, expanded_bytes: int) -> tuple[Node, list[str]]:
+def open_zip(
+    name: str, stream: io.FileIO | io.BytesIO, entries: int, expanded_bytes: int
+) -> tuple[FileNode, list[str]]:
     """Returns the zip as a folder, and the names in it that point outside it."""
     too_many = Unusable("too-large", _("{file} holds more than {count} files.").format(file=name, count=entries))
     guarded = _SmallIndex(stream)
@@ -183,7 +185,7 @@ def _names(members: list[zipfile.ZipInfo]) -> list[str]:
 
 
 @contextmanager
-def opened(source: Path) -> Iterator[tuple[Node, list[str]]]:
+def opened(source: Path) -> Iterator[tuple[FileNode, list[str]]]:
     """Opens the instructor's folder or zip."""
     if source.is_dir():
         yield OnDisk(str(source), is_folder=True), []

@@ -36,10 +36,10 @@ MOODLES_ORDER = (
 PLACES = {letters(heading): place for place, headings in enumerate(MOODLES_ORDER) for heading in headings}
 
 
-class Row:
+class Participant:
     """One participant. `cells` are as Moodle wrote them."""
 
-    def __init__(self, cells: list[str], sheet: "Sheet") -> None:
+    def __init__(self, cells: list[str], sheet: "GradingWorksheet") -> None:
         def text(at: int | None) -> str:
             return "" if at is None else tidy(cells[at])
 
@@ -65,7 +65,7 @@ class Row:
         return next(parts, "")
 
 
-class Sheet:
+class GradingWorksheet:
     """Moodle's worksheet. Its headings are in the teacher's language, so columns are also found by their cells."""
 
     def __init__(self, file: Path) -> None:
@@ -87,7 +87,7 @@ class Sheet:
         times = [at for at in range(maximum + 1, len(self._columns)) if _holds_times(self._columns[at])]
         self.submitted = self.column("last modified (submission)") or (times[0] if len(times) > 1 else None)
         self.graded = self.column("last modified (grade)") or max(times, default=None)
-        self.rows = [Row(cells, self) for cells in body]
+        self.rows = [Participant(cells, self) for cells in body]
         self._by_number = {row.number: row for row in self.rows}
 
     def column(self, *headings: str) -> int | None:
@@ -160,12 +160,12 @@ class Sheet:
             return False
         return not any(names_agree(name, cell) for cell in row.about)
 
-    def _own_row(self, student: Student) -> Row | None:
+    def _own_row(self, student: Student) -> Participant | None:
         if student.platform != "moodle" or self.gives_number_to_another(student):
             return None
         return self._by_number.get(student.platform_id)
 
-    def _groups(self, students: list[Student]) -> dict[str, list[Row]]:
+    def _groups(self, students: list[Student]) -> dict[str, list[Participant]]:
         """Returns each group's rows, by its key.
 
         Names must agree exactly, and a name that two groups share gets no rows.

@@ -31,7 +31,7 @@ from grader import (
 )
 from grader.kinds.printed import TextComparison
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
-from grader.kinds.schema import CaseAssignment, Entry, RuledAssignment, Text
+from grader.kinds.schema import CaseAssignment, CaseEntry, RuledAssignment, Text
 
 NAME_WIDTH = 60
 REDRAWS = 20
@@ -78,7 +78,7 @@ class RuledKind(Kind[R]):
         return attempt.share_passed
 
 
-class Rules(Struct, frozen=True, kw_only=True):
+class Expectation(Struct, frozen=True, kw_only=True):
     """How a case that is listed under `cases` is judged. Each kind adds its own rules."""
 
     efficient: bool
@@ -88,7 +88,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     own: bool = False
     """Whether it is a student's own input, for which the reference may have no answer."""
 
-    def for_input(self, call: Call) -> "Rules":
+    def for_input(self, call: Call) -> "Expectation":
         """The rules for another input. What the author wrote down no longer holds, so the reference decides."""
         raise NotImplementedError
 
@@ -141,7 +141,7 @@ class CaseKind(RuledKind[A]):
                 named[index].append(replace(case, name=name, hidden=entry.hidden, weight=entry.weight, title=title))
         return [case for cases in named.values() for case in cases]
 
-    def with_input(self, case: Case[Rules], call: Call) -> Case[Rules]:
+    def with_input(self, case: Case[Expectation], call: Call) -> Case[Expectation]:
         """The case with another input."""
         name = _("{input} (made by the grader)").format(input=clipped(" ".join(_input_of(call).split()), NAME_WIDTH))
         return Case(name, call, data=case.data.for_input(call), question=case.question)
@@ -191,7 +191,7 @@ class CaseKind(RuledKind[A]):
         """The text of a case on a page, above its `pictures`."""
         return self.describe(assignment, result)
 
-    def pictures(self, result: CaseResult[Rules]) -> list[tuple[str, str]]:
+    def pictures(self, result: CaseResult[Expectation]) -> list[tuple[str, str]]:
         """The drawings and plots of a case as HTML, each with its caption."""
         run, expected, found = result.run, result.expected, list[tuple[str, str]]()
         if expected.drawing or run.drawing:
@@ -206,7 +206,7 @@ class CaseKind(RuledKind[A]):
                 found += [(name, chart(plot)) for name, plot in ((_("Expected"), wanted), (_("Yours"), got)) if plot]
         return [("", picture) for _caption, picture in found] if result.is_example else found
 
-    def board(self, result: CaseResult[Rules]) -> str:
+    def board(self, result: CaseResult[Expectation]) -> str:
         """The picture that the replay moves on, as HTML."""
         if not result.run.drawing:
             return ""
@@ -214,7 +214,7 @@ class CaseKind(RuledKind[A]):
 
         return screens.board(drawings.contrast(result.run, result.expected, result.case.data.drawing_ignores))
 
-    def budget(self, assignment: A, case: Case[Rules], expected: Run) -> Budget:
+    def budget(self, assignment: A, case: Case[Expectation], expected: Run) -> Budget:
         # A reference that calls a built-in takes one step, so the input's size counts too.
         limits, call = assignment.limits, case.call
         given: list[Any] = [call.args, call.kwargs, call.globals, call.stdin, call.files, expected.args_before]
@@ -231,7 +231,7 @@ def steps_allowed(limits: Limits, reference_steps: int, input_size: int = 0, *, 
     return limits.step_factor * max(reference_steps, STEPS_FLOOR, input_size**2 // 100)
 
 
-def filled(text: str, entry: Entry, values: Literals) -> str:
+def filled(text: str, entry: CaseEntry, values: Literals) -> str:
     """The text with each `{name}` replaced by the value that was drawn for it."""
     drawn = entry.generate.values if entry.generate else {}
     return re.sub(r"\{(\w+)\}", lambda slot: _as_stdin(values.names[slot[1]]) if slot[1] in drawn else slot[0], text)
@@ -263,7 +263,7 @@ def file_fault(comparison: TextComparison, case: Case, run: Run, expected: Run) 
     return ""
 
 
-def picture_faults(case: Case[Rules], run: Run, expected: Run) -> dict[str, str]:
+def picture_faults(case: Case[Expectation], run: Run, expected: Run) -> dict[str, str]:
     """What is wrong with the drawing, if the reference has a turtle, and with the figures, if the case asks."""
     faults = {}
     if expected.drawing:

@@ -22,7 +22,7 @@ LOOK_AHEAD = 50
 NUMBER = re.compile(r"((?:(?<![\w.)])[-+])?(?:\d+\.\d+|(?<![\w.])\.\d+|\d+)(?:[eE][-+]?\d+)?)", re.ASCII)
 
 
-class Piece(NamedTuple):
+class TextUnit(NamedTuple):
     """A line of the text, or a word if all whitespace is ignored, with the number of its line."""
 
     key: str
@@ -37,15 +37,15 @@ class TextComparison(NamedTuple):
     ignore_case: bool = False
     tolerance: float = 0
 
-    def _pieces(self, text: str) -> list[Piece]:
+    def _pieces(self, text: str) -> list[TextUnit]:
         lines = _lines(text.casefold() if self.ignore_case else text)
         if self.whitespace == "any":
-            return [Piece(word, number) for number, line in enumerate(lines) for word in line.split()]
+            return [TextUnit(word, number) for number, line in enumerate(lines) for word in line.split()]
         if self.whitespace == "trailing":
             lines = [line.rstrip() for line in lines]
             while lines and not lines[-1]:
                 lines.pop()
-        return [Piece(line, number) for number, line in enumerate(lines)]
+        return [TextUnit(line, number) for number, line in enumerate(lines)]
 
     def compared(self, text: str) -> str:
         """The text without what these rules ignore."""

@@ -14,7 +14,7 @@ Files = tuple[str, ...] | dict[FileName, str]
 """As `Folder.texts` takes them."""
 Points = Annotated[float, Meta(gt=0, le=10_000)]
 Seconds = Annotated[int, Meta(ge=1, le=60, description="CPU seconds for one case.")]
-Rules = Annotated[
+ForbidRules = Annotated[
     tuple[Annotated[str, Meta(pattern=r"^(\*\*|=|(import )?[^\W\d]\w*(\.\w+)*)$")], ...],
     Meta(description="Names such as sorted or math.gcd, `import itertools`, `for`, `while`, `loops`, `**` or `=`."),
 ]
@@ -32,7 +32,7 @@ class Generate(Section, frozen=True, kw_only=True):
     ] = {}
 
 
-class Entry(Section, frozen=True, kw_only=True):
+class CaseEntry(Section, frozen=True, kw_only=True):
     name: Annotated[str, Meta(max_length=80, description="Default: made from the input.")] = ""
     title: Annotated[Text, Meta(description="What the feedback page shows in place of the name.")] = ""
     hidden: Annotated[bool, Meta(description="Students see only whether it passes.")] = False
@@ -56,7 +56,7 @@ class RuledAssignment(Assignment, frozen=True, kw_only=True):
     points: Annotated[Points, Meta(description="Full marks, shared among the cases.")] = 100
     recursion: Annotated[bool, Meta(description="Require recursion, for 15% of the points.")] = False
     efficient: Efficient = False
-    forbid: Rules = ()
+    forbid: ForbidRules = ()
     limits: PatientLimits = PatientLimits()
 
 
@@ -66,4 +66,4 @@ class CaseAssignment(RuledAssignment, frozen=True, kw_only=True):
     drawing_ignores: Annotated[
         tuple[Literal["colour", "width", "position"], ...], Meta(description="What is free in a turtle's drawing.")
     ] = ()
-    cases: tuple[Entry, ...]
+    cases: tuple[CaseEntry, ...]

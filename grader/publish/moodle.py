@@ -11,7 +11,7 @@ from grader.errors import UsageError
 from grader.i18n import _
 from grader.intake.people import Student
 from grader.intake.tables import csv_bytes, spreadsheet_safe
-from grader.intake.worksheet import Sheet, downloaded_name
+from grader.intake.worksheet import GradingWorksheet, downloaded_name
 from grader.publish.gradebook import Gradebook
 
 WORKSHEET, FEEDBACK_ZIP = "moodle.csv", "moodle-feedback.zip"
@@ -19,7 +19,7 @@ OUR_MARK = "[grade]"
 NAMED = 10
 
 
-class Worksheet(Sheet):
+class Worksheet(GradingWorksheet):
     """Moodle finds columns by their headings in the teacher's language, so every other cell stays as it is."""
 
     def __init__(self, file: Path, points: float | None) -> None:

@@ -21,7 +21,7 @@ SELECT = select(drafts).where(*OWN)
 UPDATE = drafts.update().where(*OWN, drafts.c.version == bindparam("base"))
 
 
-class Draft(Struct, frozen=True):
+class SavedDraft(Struct, frozen=True):
     version: str
     """The browser that saved it chose this name."""
     saved: datetime
@@ -36,7 +36,7 @@ class Save(Struct, eq=False):
     base: str
     """The version that it replaces."""
     is_done: bool = False
-    rival: Draft | None = None
+    rival: SavedDraft | None = None
     """What was there instead of the base, and stays."""
 
 
@@ -62,14 +62,14 @@ class Saver:
                 self._waiting.remove(own)
 
 
-def get(db: Connection, person: str, topic: str) -> Draft | None:
+def get(db: Connection, person: str, topic: str) -> SavedDraft | None:
     row = db.execute(SELECT, {"who": person, "what": topic}).first()
     if not row:
         return None
-    return Draft(row.version, datetime.fromisoformat(row.saved), msgspec.json.decode(row.texts, type=Texts))
+    return SavedDraft(row.version, datetime.fromisoformat(row.saved), msgspec.json.decode(row.texts, type=Texts))
 
 
-def _write(db: Connection, save: Save) -> Draft | None:
+def _write(db: Connection, save: Save) -> SavedDraft | None:
     """If another version than the base is there, with other texts, nothing changes and that one is returned."""
     person, topic = save.person, save.topic
     row = {"version": save.version, "saved": times.now().isoformat(), "texts": msgspec.json.encode(save.texts)}

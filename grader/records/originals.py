@@ -7,17 +7,17 @@ from sqlalchemy import Connection, select
 from grader.records.tables import originals
 
 
-class Original(NamedTuple):
+class OriginalUpload(NamedTuple):
     """A notebook, or a zip that holds one."""
 
     name: str
     data: bytes
 
 
-def save(db: Connection, attempt: int, original: Original) -> None:
+def save(db: Connection, attempt: int, original: OriginalUpload) -> None:
     db.execute(originals.insert(), {"attempt": attempt, **original._asdict()})
 
 
-def of(db: Connection, attempt: int) -> Original | None:
+def of(db: Connection, attempt: int) -> OriginalUpload | None:
     row = db.execute(select(originals).filter_by(attempt=attempt)).first()
-    return Original(row.name, row.data) if row else None
+    return OriginalUpload(row.name, row.data) if row else None

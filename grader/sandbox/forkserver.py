@@ -26,7 +26,7 @@ OWN_GROUP: dict[str, Any] = {
 """Options of Popen for a process that Ctrl-C does not reach."""
 
 _preloaded: list[str] = []
-_servers: dict[tuple[int, str], "Server"] = {}
+_servers: dict[tuple[int, str], "ForkServer"] = {}
 """By the id of the grading process too, so that a forked worker never shares its parent's."""
 
 
@@ -42,7 +42,7 @@ def interpreter(*arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(command, env=clean_environment(), **OWN_GROUP | options)
 
 
-class Server:
+class ForkServer:
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
@@ -79,11 +79,11 @@ class Server:
             self._process.wait()
 
 
-def server(name: str = "") -> Server:
+def server(name: str = "") -> ForkServer:
     """The server of this name, which is started if it does not run."""
     key = os.getpid(), name
     if key not in _servers or _servers[key]._socket.fileno() < 0:
-        _servers[key] = Server()
+        _servers[key] = ForkServer()
     return _servers[key]
 
 

@@ -189,17 +189,17 @@ class _Spawned(_Started):
 
 
 if sys.platform == "win32":
-    from grader.sandbox.windows import Job
+    from grader.sandbox.windows import JobObject
 
     class _InJob(_Spawned):
         def __init__(self, program: Program, message: dict[str, Any]) -> None:
             super().__init__(program, message)
-            self._job: Job | None = None
+            self._job: JobObject | None = None
             memory, cpu = program.policy.memory_mb, program.policy.cpu_seconds
             try:
                 # Windows has no exec, so a command runs as the child of jail/start.py.
                 processes = 1 + bool(program.command) + program.policy.children
-                self._job = Job(self.pid, memory_mb=memory, cpu_seconds=cpu, processes=processes)
+                self._job = JobObject(self.pid, memory_mb=memory, cpu_seconds=cpu, processes=processes)
                 os.write(self.requests.fileno(), b"\n")  # it waits for this, so that it starts nothing outside the job
             except OSError:
                 self.end()

@@ -43,7 +43,7 @@ def _checked(result: int | None) -> int:
     return result
 
 
-class Job:
+class JobObject:
     """Limits a process and all that it starts. They end when the job is closed, as it is however the grader ends."""
 
     def __init__(self, pid: int, *, memory_mb: int, cpu_seconds: int, processes: int) -> None:

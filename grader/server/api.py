@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Meta, Struct
 
-from grader.assignment.beside import Wanted
+from grader.assignment.beside import ExpectedFiles
 from grader.assignment.validation import not_one_of
 from grader.course.assessment import EXCLUSIONS
 from grader.errors import UsageError
@@ -64,7 +64,7 @@ def me() -> ResponseReturnValue:
 def files() -> ResponseReturnValue:
     """Says which files the assignment takes, so that a terminal sends those and no others."""
     sent = read_json(Sent)
-    return msgspec.structs.asdict(Wanted.of(_assignment(sent).exercise, sent.source[:SOURCE_BYTES]))
+    return msgspec.structs.asdict(ExpectedFiles.of(_assignment(sent).exercise, sent.source[:SOURCE_BYTES]))
 
 
 @blueprint.post("/checks")

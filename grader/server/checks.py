@@ -6,7 +6,7 @@ import threading
 from msgspec import Struct, field
 
 from grader.model.results import Verdict
-from grader.records.originals import Original
+from grader.records.originals import OriginalUpload
 from grader.records.workers.work import Graded, Order, Outcome
 
 PER_STUDENT = 5
@@ -19,7 +19,7 @@ class Check(Struct, eq=False):
     student: str
     assignment: str
     order: Order
-    original: Original | None = None
+    original: OriginalUpload | None = None
     outcome: Outcome | None = None
     is_outdated: bool = False
     """A newer check has taken its place, so nobody waits for its hints."""

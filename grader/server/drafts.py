@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from grader.i18n import _
 from grader.records import drafts
-from grader.records.drafts import Draft, Texts
+from grader.records.drafts import SavedDraft, Texts
 from grader.server.access import MARKERS, STUDENT, open_to, visitor
 from grader.server.site import served_assignment, site
 
@@ -91,7 +91,7 @@ def size_of(texts: Texts) -> int:
     return len(msgspec.json.encode(texts))
 
 
-def own_draft(topic: str) -> Draft | None:
+def own_draft(topic: str) -> SavedDraft | None:
     with site().store.reading() as db:
         return drafts.get(db, visitor().id, topic)
 
@@ -101,7 +101,7 @@ def own_tag() -> str:
     return _keyed("tag")[:16]
 
 
-def draft_settings(topic: str, stored: Draft | None) -> dict[str, Any]:
+def draft_settings(topic: str, stored: SavedDraft | None) -> dict[str, Any]:
     """Returns what drafts.js needs. Only this visitor gets the key to their copies in the browser."""
     return {
         "topic": topic,

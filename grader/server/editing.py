@@ -21,7 +21,7 @@ from grader.i18n import _
 from grader.model.cells import NOTEBOOK, is_notebook
 from grader.plugins.language import Language
 from grader.records import attempts, drafts, originals
-from grader.records.drafts import Draft, Texts
+from grader.records.drafts import SavedDraft, Texts
 from grader.server.access import visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.drafts import WORK, WORK_BYTES, size_of
@@ -108,7 +108,7 @@ def latest(standing: Standing) -> AssessedAttempt | None:
     return next((assessed for assessed in reversed(standing.attempts) if assessed.attempt.submission), None)
 
 
-def is_unsent(served: ServedAssignment, standing: Standing, draft: Draft | None) -> bool:
+def is_unsent(served: ServedAssignment, standing: Standing, draft: SavedDraft | None) -> bool:
     """Tells whether a draft holds work that is neither the stub nor the hand-in before or after it."""
     if not draft or (texts := _in_use(served, draft.texts)) in stub_texts(served).values():
         return False
@@ -120,7 +120,7 @@ def is_unsent(served: ServedAssignment, standing: Standing, draft: Draft | None)
     return True
 
 
-def is_after(assessed: AssessedAttempt, draft: Draft) -> bool:
+def is_after(assessed: AssessedAttempt, draft: SavedDraft) -> bool:
     time = assessed.time or assessed.attempt.filed
     return bool(time and time > draft.saved)
 

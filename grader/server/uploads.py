@@ -19,7 +19,7 @@ from grader.intake.students import Entry
 from grader.intake.tree import Unusable
 from grader.model.cells import has_cells, is_notebook
 from grader.model.project import Submission
-from grader.records.originals import Original
+from grader.records.originals import OriginalUpload
 from grader.server.assignments import ServedAssignment
 from grader.server.results import GRADER_ERROR
 from grader.server.site import site
@@ -36,7 +36,7 @@ ADVICE = {
 
 class Work(Struct, frozen=True):
     submission: Submission
-    original: Original | None = None
+    original: OriginalUpload | None = None
     """What was sent, if the code came out of a notebook."""
 
     @property
@@ -64,8 +64,8 @@ def work_from(served: ServedAssignment, files: Iterable[tuple[str, bytes]], help
     if not (has_notebook and packed):
         return Work(submission)
     if len(plain) == 1:
-        return Work(submission, Original(without_txt(PurePosixPath(packed[0]).name, ()), plain[packed[0]]))
-    return Work(submission, Original(f"{served.id}.zip", zipped(plain)))
+        return Work(submission, OriginalUpload(without_txt(PurePosixPath(packed[0]).name, ()), plain[packed[0]]))
+    return Work(submission, OriginalUpload(f"{served.id}.zip", zipped(plain)))
 
 
 def _submission(served: ServedAssignment, files: list[tuple[str, bytes]], helpers: Mapping[str, bytes]) -> Submission:

@@ -27,7 +27,7 @@ Results = dict[str, Any]
 """What results.json holds."""
 
 
-class Rules(Struct, frozen=True, kw_only=True):
+class CourseRules(Struct, frozen=True, kw_only=True):
     show_hidden: str
     attempts: int | None
     late: Late
@@ -66,10 +66,10 @@ class _Metadata(Struct):
     previous_submissions: list[_Previous] = []
 
 
-class Ruling:
+class AppliedRules:
     """What the rules say about one submission."""
 
-    def __init__(self, rules: Rules, metadata_file: Path) -> None:
+    def __init__(self, rules: CourseRules, metadata_file: Path) -> None:
         try:
             metadata = msgspec.json.decode(metadata_file.read_bytes(), type=_Metadata, strict=False)
         except (OSError, msgspec.DecodeError) as error:
@@ -142,14 +142,16 @@ class Ruling:
         return results | {"output": "\n".join([*notices, "", str(results["output"])]).lstrip("\n")}
 
 
-def read_ruling(bundle: Path) -> Ruling | None:
+def read_ruling(bundle: Path) -> AppliedRules | None:
     """None for an autograder that was exported without a course."""
     if not (bundle / FILE).exists():
         return None
-    return Ruling(msgspec.json.decode((bundle / FILE).read_bytes(), type=Rules), bundle.absolute().parent / METADATA)
+    return AppliedRules(
+        msgspec.json.decode((bundle / FILE).read_bytes(), type=CourseRules), bundle.absolute().parent / METADATA
+    )
 
 
-def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
+def rules_for(term: "Term", assignment: str) -> tuple[CourseRules, list[str]]:
     """The rules, and warnings about what Gradescope cannot follow."""
     homework = term.course.homework(assignment)
     extensions: dict[str, datetime] = {}
@@ -171,7 +173,7 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
         warnings.append(
             _("Gradescope has its own teams. Turn on group submission there, and have each add its members.")
         )
-    rules = Rules(
+    rules = CourseRules(
         show_hidden="now" if released else homework.entry.show_hidden,
         attempts=homework.entry.attempts,
         late=homework.late,
@@ -185,7 +187,7 @@ def rules_for(term: "Term", assignment: str) -> tuple[Rules, list[str]]:
     return rules, warnings
 
 
-def _due(rules: Rules, metadata: _Metadata) -> datetime:
+def _due(rules: CourseRules, metadata: _Metadata) -> datetime:
     """The latest due date that any member of a group has."""
     dues = [(metadata.assignment or _Dates()).due_date or rules.due]
     for user in metadata.users:

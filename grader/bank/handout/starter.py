@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignment.exercise import Exercise
-from grader.assignment.statement import Part, with_pictures_at
+from grader.assignment.statement import StatementPart, with_pictures_at
 from grader.assignment.stubs import STATEMENT_SLOT, with_statement
 from grader.bank.handout.files import Files
 from grader.bank.handout.installing import quoted
@@ -87,7 +87,7 @@ def _stubs(exercise: Exercise) -> dict[str | None, str]:
     return parts
 
 
-def _statement(part: Part, heading: str = "") -> Cell:
+def _statement(part: StatementPart, heading: str = "") -> Cell:
     """A notebook may travel alone, so its pictures are inside it."""
     if not part.file:
         return _text(heading, _plain(part.text))

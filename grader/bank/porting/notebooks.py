@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from grader.assignment.notebooks import NOTEBOOK_BYTES
 from grader.bank.porting.carried.ported_cells import cells_of
-from grader.bank.porting.rendering import Group, Test, indented
+from grader.bank.porting.rendering import PortedGroup, PortedTest, indented
 from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.files import read_source
@@ -28,7 +28,7 @@ PICTURES, PICTURE_BYTES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"), 1 
 STUBS = {"code": ("# YOUR CODE HERE", "raise NotImplementedError()"), "markdown": ("YOUR ANSWER HERE",)}
 
 
-class Marks(Struct, frozen=True):
+class NbgraderMetadata(Struct, frozen=True):
     grade: bool = False
     solution: bool = False
     task: bool = False
@@ -37,12 +37,12 @@ class Marks(Struct, frozen=True):
 
 
 class _CellMetadata(Struct, frozen=True):
-    nbgrader: Marks = Marks()
+    nbgrader: NbgraderMetadata = NbgraderMetadata()
     tags: tuple[str, ...] = ()
     editable: Any = True
 
 
-class Cell(Struct, frozen=True):
+class SourceCell(Struct, frozen=True):
     cell_type: str
     source: str | list[str] = ""
     metadata: _CellMetadata = _CellMetadata()
@@ -52,20 +52,20 @@ class Cell(Struct, frozen=True):
         return "".join(self.source).replace("\r\n", "\n")
 
     @property
-    def marks(self) -> Marks:
+    def marks(self) -> NbgraderMetadata:
         return self.metadata.nbgrader
 
 
-class Notebook(Struct, frozen=True):
-    cells: list[Cell]
+class SourceNotebook(Struct, frozen=True):
+    cells: list[SourceCell]
     metadata: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, file: Path) -> "Notebook":
+    def read(cls, file: Path) -> "SourceNotebook":
         return cls.parse(str(file), read_source(file, NOTEBOOK_BYTES))
 
     @classmethod
-    def parse(cls, file: str, content: bytes) -> "Notebook":
+    def parse(cls, file: str, content: bytes) -> "SourceNotebook":
         try:
             notebook = msgspec.json.decode(decode_text(content) or "", type=cls, strict=False)
         except msgspec.DecodeError as error:
@@ -90,7 +90,7 @@ class Notebook(Struct, frozen=True):
         code = language.notebooks.code({str(number): text for number, text in enumerate(texts, 1)}, ())
         return code.source, code.files
 
-    def released(self) -> "Notebook":
+    def released(self) -> "SourceNotebook":
         """What nbgrader gives students: no solutions, hidden tests, mark schemes or outputs."""
         cells = []
         for cell in self.cells:
@@ -117,7 +117,7 @@ def _cut(text: str, region: str, stub: tuple[str, ...] = ()) -> str:
     return re.sub(pattern, lambda found: "".join(f"{found[1]}{line}\n" for line in stub), text)
 
 
-def statement(notebook: Notebook, name: str, folder: Path, lost: list[str]) -> dict[str, bytes]:
+def statement(notebook: SourceNotebook, name: str, folder: Path, lost: list[str]) -> dict[str, bytes]:
     """The text cells as NAME.md, and its pictures from the folder, as far as there is room."""
     files: dict[str, bytes] = {}
 
@@ -138,16 +138,16 @@ def statement(notebook: Notebook, name: str, folder: Path, lost: list[str]) -> d
     return files | {f"{name}.md": text.encode(errors="replace") + b"\n"}
 
 
-def by_hand(notebook: Notebook) -> dict[str, float]:
+def by_hand(notebook: SourceNotebook) -> dict[str, float]:
     marks = (cell.marks for cell in notebook.cells if cell.marks.task or (cell.marks.grade and not _is_test(cell)))
     return {each.grade_id.strip() or "answer": each.points for each in marks if each.points > 0}
 
 
-def _is_test(cell: Cell) -> bool:
+def _is_test(cell: SourceCell) -> bool:
     return cell.cell_type == "code" and cell.marks.grade and not cell.marks.solution
 
 
-def nbgrader_groups(notebook: Notebook, language: Language, lost: list[str]) -> Iterator[Group]:
+def nbgrader_groups(notebook: SourceNotebook, language: Language, lost: list[str]) -> Iterator[PortedGroup]:
     """A cell's points need all of it to pass. So where a part is hidden, the visible part alone earns none."""
     code_cells = (cell for cell in notebook.cells if cell.cell_type == "code" and not _is_left_out(cell, language))
     for index, cell in enumerate(code_cells):
@@ -169,12 +169,12 @@ def nbgrader_groups(notebook: Notebook, language: Language, lost: list[str]) -> 
         if isinstance(last := ast.parse(whole).body[-1], ast.Expr) and isinstance(last.value, ast.Name):
             lost.append(f"{name}: partial credit. The cell earns all its points unless it raises an error.")
         has_hidden = f"BEGIN {HIDDEN}" in cell.text
-        tests = [Test(visible, not has_hidden, cell=index)] if visible else []
-        tests += [Test(whole, hidden=True, cell=index)] if has_hidden else []
-        yield Group(name, cell.marks.points, tuple(tests))
+        tests = [PortedTest(visible, not has_hidden, cell=index)] if visible else []
+        tests += [PortedTest(whole, hidden=True, cell=index)] if has_hidden else []
+        yield PortedGroup(name, cell.marks.points, tuple(tests))
 
 
-def _is_left_out(cell: Cell, language: Language) -> bool:
+def _is_left_out(cell: SourceCell, language: Language) -> bool:
     """As a cell that starts with %%bash is."""
     return not cells_of(language.notebooks.code({"1": cell.text}, ()).source.decode())
 

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.bank.porting.rendering import Group, Test, indented, quoted
+from grader.bank.porting.rendering import PortedGroup, PortedTest, indented, quoted
 from grader.errors import UsageError
 
 TEST_FILE = re.compile(r"""(?m)^OK_FORMAT *=|^test *= *\{(?s:.*)["']suites["']""")
@@ -44,7 +44,7 @@ class _Spec(Struct):
     all_or_nothing: bool = False
 
 
-class Config(Struct):
+class OkConfig(Struct):
     """An assignment's .ok file."""
 
     src: list[str]
@@ -53,7 +53,7 @@ class Config(Struct):
     name: str = ""
 
     @classmethod
-    def read(cls, path: str, text: str) -> "Config":
+    def read(cls, path: str, text: str) -> "OkConfig":
         try:
             return msgspec.convert(json.loads(text), cls)
         except ValueError as error:
@@ -65,10 +65,10 @@ class Config(Struct):
         return [name for pattern, _colon, name in entries if fnmatchcase(path, pattern)]
 
 
-class Reader:
+class OkReader:
     def __init__(self, solution: str) -> None:
         self._solution, self._words = solution, set(re.findall(r"\w+", solution))
-        self.groups: list[Group] = []
+        self.groups: list[PortedGroup] = []
         self._lost: list[str] = []
         self._all_or_nothing: dict[str, list[str]] = {"okpy": [], "otter": []}
 
@@ -108,7 +108,7 @@ class Reader:
                 name, spec, [(case, body) for case, body in zip(cases, bodies, strict=True) if case.code.strip()]
             )
         elif tests := tuple(test for suite in spec.suites for test in self._ok_tests(name, suite)):
-            self.groups.append(Group(name, spec.points if isinstance(spec.points, float) else 1, tests))
+            self.groups.append(PortedGroup(name, spec.points if isinstance(spec.points, float) else 1, tests))
             if any(len(suite.cases) > 1 and suite.type == "doctest" for suite in spec.suites) and spec.points:
                 self._all_or_nothing["okpy"].append(name)
 
@@ -117,10 +117,10 @@ class Reader:
         for name, node in _definitions(ast.parse(source), ""):
             if ">>>" in (text := ast.get_docstring(node) or "") and (name in names or "" in names):
                 self.groups.append(
-                    Group(name, 1, (Test(f"ported.run_ok(work, {quoted(examples=_for_doctest(text))})"),))
+                    PortedGroup(name, 1, (PortedTest(f"ported.run_ok(work, {quoted(examples=_for_doctest(text))})"),))
                 )
 
-    def _ok_tests(self, name: str, suite: _Suite) -> Iterator[Test]:
+    def _ok_tests(self, name: str, suite: _Suite) -> Iterator[PortedTest]:
         if suite.type != "doctest":
             self._lost.append(f"{name}: a suite of the type `{suite.type}`. Only `doctest` suites test Python code.")
             return
@@ -129,7 +129,7 @@ class Reader:
             self._lost.append(f"{name}: {locked} locked, with no answer to read. Use the unlocked file.")
         for case in cases:
             texts = quoted(examples=_for_doctest(case.code), setup=suite.setup, teardown=suite.teardown)
-            yield Test(f"ported.run_ok(work, {texts})", suite.scored / len(cases), bool(case.hidden))
+            yield PortedTest(f"ported.run_ok(work, {texts})", suite.scored / len(cases), bool(case.hidden))
 
     def _add_functions(self, name: str, tree: ast.Module, settings: Mapping[str, Any]) -> None:
         """otter's exception-based format. A function gets the student's values under the names of its parameters."""
@@ -166,11 +166,13 @@ class Reader:
         for (case, body), points in zip(cases, written, strict=False):
             if case.failure_message:
                 body = f"with ported.saying({case.failure_message!r}):\n{indented(body)}"
-            tests.append(Test(body, left / written.count(None) if points is None else points, case.hidden is not False))
+            tests.append(
+                PortedTest(body, left / written.count(None) if points is None else points, case.hidden is not False)
+            )
         if ".check(" in self._solution:
             tests = [replace(test, check=name) for test in tests]
         if tests:
-            self.groups.append(Group(name, sum(test.weight for test in tests), tuple(tests)))
+            self.groups.append(PortedGroup(name, sum(test.weight for test in tests), tuple(tests)))
         if spec.all_or_nothing and len(tests) > 1:
             self._all_or_nothing["otter"].append(name)
 

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from grader.bank.porting.notebooks import Cell, Notebook
+from grader.bank.porting.notebooks import SourceCell, SourceNotebook
 from grader.model.values import clipped
 
 BEGIN, END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"
@@ -14,13 +14,13 @@ POINTS = re.compile(r"(?i)(?<![a-z])points:[_* ]*(\d+(?:\.\d+)?)|\((\d+(?:\.\d+)
 NAME_WIDTH = 40
 
 
-def without_answers(notebook: Notebook, lost: list[str]) -> Notebook:
+def without_answers(notebook: SourceNotebook, lost: list[str]) -> SourceNotebook:
     """Only the text cells that set the task.
 
     Without otter's tags on the answers, any cell that can be edited among locked ones may be an answer.
     """
     is_tagged = any(ANSWER_TAGS.intersection(cell.metadata.tags) for cell in notebook.cells)
-    kept: list[Cell] = []
+    kept: list[SourceCell] = []
     doubtful: list[str] = []
     is_answering = is_among_locked = False
     for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
@@ -43,7 +43,7 @@ def without_answers(notebook: Notebook, lost: list[str]) -> Notebook:
     return replace(notebook, cells=kept)
 
 
-def by_hand(notebook: Notebook, notes: list[str]) -> dict[str, float]:
+def by_hand(notebook: SourceNotebook, notes: list[str]) -> dict[str, float]:
     """Each item is named by the first words of its question, which may stand just before the mark."""
     items: dict[str, float] = {}
     unpriced: list[str] = []

@@ -14,11 +14,11 @@ from msgspec.structs import replace
 
 from grader.assignment.mentions import is_imported, is_mentioned, is_used
 from grader.bank.data_files import named_data, outputs
-from grader.bank.new import Source
+from grader.bank.new import Materials
 from grader.bank.porting import gradescope, notebooks, ok, otter
 from grader.bank.porting.carried.ported_cells import cells_of
-from grader.bank.porting.rendering import Group, named, rendered, without
-from grader.bank.sorting import Project, code_in, read_folder
+from grader.bank.porting.rendering import PortedGroup, named, rendered, without
+from grader.bank.sorting import SortedProject, code_in, read_folder
 from grader.bank.sources import language_of, project_source
 from grader.errors import UsageError
 from grader.files import DATA_BYTES, PROJECT_BYTES, PROJECT_FILES, is_clutter, read_source, too_large
@@ -32,11 +32,11 @@ TOOLS = ("otter", "client", "nbgrader", "nose", "IPython", "ipykernel", "gofer")
 """The other graders, and Jupyter. A statement that needs one is passed over when the work is loaded."""
 
 Files = dict[str, bytes]
-Without = Callable[[Collection[tuple[str, ...]]], Source]
+Without = Callable[[Collection[tuple[str, ...]]], Materials]
 """Gives the assignment less some tests, each named by its file, classes and function."""
 
 
-class Brought(Struct, frozen=True):
+class PortRequest(Struct, frozen=True):
     """The arguments of `grade bank new`."""
 
     name: str
@@ -47,7 +47,7 @@ class Brought(Struct, frozen=True):
     registry: Registry
 
 
-def port(brought: Brought) -> Without | None:
+def port(brought: PortRequest) -> Without | None:
     """None if it was not written for another grader."""
     place, python = brought.place, brought.registry.languages["python"]
     for holder in (each for each in brought.tests or [place] if each.is_dir() or each.suffix == ".zip"):
@@ -70,8 +70,8 @@ def port(brought: Brought) -> Without | None:
     if named_configs and not texts:
         return port(replace(brought, tests=[]))
     file = next(iter(named_configs or sorted(folder.glob("*.ok"))), None)
-    config = ok.Config.read(str(file), python.text(read_source(file))) if file else None
-    books = map(notebooks.Notebook.read, sorted(place.glob("*.ipynb")))
+    config = ok.OkConfig.read(str(file), python.text(read_source(file))) if file else None
+    books = map(notebooks.SourceNotebook.read, sorted(place.glob("*.ipynb")))
     if texts or is_notebook(place.name) or (config and (place.is_dir() or place.name in config.src)):
         return _from_cells_or_examples(brought, folder, texts, config)
     if any(book.is_for_nbgrader or book.otter_tests for book in books):
@@ -100,7 +100,7 @@ def _read(place: Path) -> Files:
         raise UsageError(f"Cannot read {place}: {error}.") from None
 
 
-def _from_gradescope(brought: Brought, everything: Files, solution: Files) -> Without:
+def _from_gradescope(brought: PortRequest, everything: Files, solution: Files) -> Without:
     root = gradescope.root_of(everything) or ""
     files = {path.removeprefix(root): data for path, data in everything.items() if path.startswith(root)}
     wanted, suffixes = gradescope.handed_in(files), tuple(brought.registry.suffixes)
@@ -135,7 +135,7 @@ def _from_gradescope(brought: Brought, everything: Files, solution: Files) -> Wi
     lost = gradescope.not_carried(files, code_in({path: files[path] for path in tests}, language))
     jars = {f"../lib/{PurePosixPath(path).name}": data for path, data in files.items() if path.endswith(".jar")}
 
-    def source(failing: Collection[tuple[str, ...]]) -> Source:
+    def source(failing: Collection[tuple[str, ...]]) -> Materials:
         suite = {path: others[path] for path in (*tests, gradescope.RUNNER) if path in others}
         for path in {test[0] for test in failing} & suite.keys():
             names = [test[1:] for test in failing if test[0] == path]
@@ -148,7 +148,7 @@ def _from_gradescope(brought: Brought, everything: Files, solution: Files) -> Wi
 
 
 def _from_cells_or_examples(
-    brought: Brought, folder: Path, texts: Mapping[str, str], config: ok.Config | None
+    brought: PortRequest, folder: Path, texts: Mapping[str, str], config: ok.OkConfig | None
 ) -> Without:
     python, place = brought.registry.languages["python"], brought.place
     paths = _solution_paths(brought, folder, config)
@@ -156,7 +156,7 @@ def _from_cells_or_examples(
     paths = [path for path in paths if path.endswith((".py", ".ipynb"))]
     if not paths:
         raise UsageError(" ".join([f"{place} has no solution in Python.", *lost]))
-    notebook = notebooks.Notebook.read(folder / paths[0]) if is_notebook(paths[0]) else None
+    notebook = notebooks.SourceNotebook.read(folder / paths[0]) if is_notebook(paths[0]) else None
     others = {path: data for path, data in _beside(folder).items() if not ok.TEST_FILE.search(python.text(data[:5000]))}
     if notebook:
         code, written = notebook.code(python)
@@ -172,7 +172,7 @@ def _from_cells_or_examples(
         module = python.solution(reference, brought.name, {"-": "\n".join(imported).encode()}).module
         work = {re.sub(r"\W", "_", module) + ".py": reference.source}
 
-    reader = ok.Reader(code_in(work, python))
+    reader = ok.OkReader(code_in(work, python))
     for path, data in work.items():
         reader.add_doctests(python.text(data), config.names(path, "doctest") if config and not notebook else [])
     for path in sorted(texts, key=lambda path: [part.zfill(9) for part in re.split(r"(\d+)", path)]):
@@ -192,7 +192,9 @@ def _from_cells_or_examples(
         keys = {"by_hand": notebooks.by_hand(notebook), "statement": f"{brought.name}.md"}
         stubs = stubs or {next(iter(work)): released.code(python)[0], PurePosixPath(paths[0]).name: released.file()}
     elif notebook and groups:
-        starting = next((notebooks.Notebook.parse(path, stubs[path]) for path in stubs if is_notebook(path)), None)
+        starting = next(
+            (notebooks.SourceNotebook.parse(path, stubs[path]) for path in stubs if is_notebook(path)), None
+        )
         files = notebooks.statement(starting or otter.without_answers(notebook, lost), brought.name, folder, lost)
         keys = {"by_hand": otter.by_hand(starting or notebook, notes)}
         keys["statement"], files = (f"{brought.name}.md", files) if any(map(bytes.strip, files.values())) else ("", {})
@@ -206,7 +208,7 @@ def _from_cells_or_examples(
         raise UsageError(" ".join([f"Found no test for okpy, otter or nbgrader with {place}.", *reader.lost, *lost]))
     groups = named(groups)
 
-    def source(failing: Collection[tuple[str, ...]]) -> Source:
+    def source(failing: Collection[tuple[str, ...]]) -> Materials:
         rest = without(groups, {test[1:] for test in failing})
         modules = [path.removesuffix(".py").replace("/", ".") for path in work]
         suite, entries = rendered(rest, modules, f"../reference/{brought.name}", checksums)
@@ -226,7 +228,7 @@ def _from_cells_or_examples(
     return source
 
 
-def _solution_paths(brought: Brought, folder: Path, config: ok.Config | None) -> list[str]:
+def _solution_paths(brought: PortRequest, folder: Path, config: ok.OkConfig | None) -> list[str]:
     if not brought.place.is_dir():
         return [brought.place.name]
     paths = list(brought.work or (config.src if config else ()))
@@ -244,14 +246,14 @@ def _beside(folder: Path) -> Files:
     return {file.name: file.read_bytes() for file in files}
 
 
-def _by_default(groups: Sequence[Group], names: list[str]) -> tuple[list[Group], list[str]]:
+def _by_default(groups: Sequence[PortedGroup], names: list[str]) -> tuple[list[PortedGroup], list[str]]:
     by_name = {group.name: group for group in groups}
     return [by_name[name] for name in names if name in by_name], [name for name in by_name if name not in names]
 
 
 def _project(
-    brought: Brought, work: Files, suite: Files, others: Files, language: Language, tests: list[str]
-) -> Source:
+    brought: PortRequest, work: Files, suite: Files, others: Files, language: Language, tests: list[str]
+) -> Materials:
     """Of the other files, only those come along that the code leads to. Notebooks may hold answers, and never do."""
     folder = brought.place if brought.place.is_dir() else brought.place.parent
     own = {PurePosixPath(path).name for path in work} - {"__init__.py"}
@@ -281,7 +283,7 @@ def _project(
     given = [path for path in files if path not in work and path not in tests and path not in settings]
     stubs = {path: data for path, data in brought.stubs.items() if path in work or path not in files}
     source = project_source(
-        brought.name, brought.place, folder, Project(files, list(work), tests, given, stubs), language
+        brought.name, brought.place, folder, SortedProject(files, list(work), tests, given, stubs), language
     )
     solution = source.solution
     imports, absent = ([name for name in names if name not in TOOLS] for names in (solution.imports, solution.absent))

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.assignment.questions import MOST_QUESTIONS
 
 
-class Test(Struct, frozen=True):
+class PortedTest(Struct, frozen=True):
     body: str
     """Statements, in which `work` is the student's module and `ported` is carried/ported.py."""
     weight: float = 1
@@ -25,31 +25,31 @@ class Test(Struct, frozen=True):
     """For otter, the question as a notebook's `check` names it."""
 
 
-class Group(Struct, frozen=True):
+class PortedGroup(Struct, frozen=True):
     """What the other grader gives one score for."""
 
     name: str
     points: float
-    tests: tuple[Test, ...]
+    tests: tuple[PortedTest, ...]
 
     @property
     def class_name(self) -> str:
         return "Test_" + re.sub(r"\W+", "_", self.name)
 
 
-def named(groups: Sequence[Group]) -> list[Group]:
+def named(groups: Sequence[PortedGroup]) -> list[PortedGroup]:
     """Gives each group a name that a question may have, and each test a number."""
-    found: list[Group] = []
+    found: list[PortedGroup] = []
     for group in groups:
         name = " ".join(re.sub(r"[^\w.()-]+", " ", group.name).split()).lstrip(".()- ")[:50] or "q"
         if any(other.class_name.lower() == replace(group, name=name).class_name.lower() for other in found):
             name = f"{name} ({len(found) + 1})"
         tests = (replace(test, name=f"test_{number}") for number, test in enumerate(group.tests, 1))
-        found.append(Group(name, group.points, tuple(tests)))
+        found.append(PortedGroup(name, group.points, tuple(tests)))
     return found
 
 
-def without(groups: Sequence[Group], tests: Collection[tuple[str, ...]]) -> list[Group]:
+def without(groups: Sequence[PortedGroup], tests: Collection[tuple[str, ...]]) -> list[PortedGroup]:
     """Each test is named by its class and function. A group keeps its points while it has a test."""
     rest = (
         replace(group, tests=tuple(test for test in group.tests if (group.class_name, test.name) not in tests))
@@ -59,7 +59,7 @@ def without(groups: Sequence[Group], tests: Collection[tuple[str, ...]]) -> list
 
 
 def rendered(
-    groups: Sequence[Group], modules: Sequence[str], folder: str, checksums: Sequence[int]
+    groups: Sequence[PortedGroup], modules: Sequence[str], folder: str, checksums: Sequence[int]
 ) -> tuple[dict[str, bytes], dict[str, Any]]:
     """The test files, and the keys that name them in `folder`. `checksums` are those of an nbgrader notebook."""
     if not any(group.points for group in groups):
@@ -80,7 +80,7 @@ def rendered(
         paths[hidden]: "\n\n\n".join([heading, *texts]).encode() + b"\n" for hidden, texts in classes.items() if texts
     }
 
-    def entries(part: Sequence[Group]) -> dict[str, Any]:
+    def entries(part: Sequence[PortedGroup]) -> dict[str, Any]:
         keys: dict[str, Any] = {"points": round(sum(group.points for group in part), 2)}
         for group in part:
             for hidden in sorted({test.hidden for test in group.tests}):
@@ -89,7 +89,7 @@ def rendered(
         return keys
 
     # A question must have points, so a group without any joins the one before it.
-    questions: dict[str, list[Group]] = {group.name: [] for group in groups if group.points}
+    questions: dict[str, list[PortedGroup]] = {group.name: [] for group in groups if group.points}
     current = next(iter(questions))
     for group in groups:
         current = group.name if group.points else current
@@ -99,7 +99,7 @@ def rendered(
     return files, {"questions": [{"name": name} | entries(part) for name, part in questions.items()]}
 
 
-def _class(group: Group, hidden: bool) -> str:
+def _class(group: PortedGroup, hidden: bool) -> str:
     total = sum(test.weight for test in group.tests)
     methods = []
     for test in (test for test in group.tests if test.hidden == hidden):

@@ -10,7 +10,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from grader import AssignmentError, Call, Case, DataType, _, clipped, show_value
-from grader.kinds.base import Rules, reading, tolerance_of
+from grader.kinds.base import Expectation, reading, tolerance_of
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.grid.schema import GridKeys
 from grader.kinds.recipes import BadValue, Literals, NotLiteral, Recipes, parse
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 NAME_WIDTH = 60
 
 
-class Wanted(Rules, frozen=True, kw_only=True):
+class FunctionExpectation(Expectation, frozen=True, kw_only=True):
     """The `data` of a function case: what is compared, and how."""
 
     compare: tuple[str, ...]
@@ -37,7 +37,7 @@ class Wanted(Rules, frozen=True, kw_only=True):
     """For a session: whether what each step prints is compared. With None, it is if the reference prints."""
     grid: GridKeys | None = None
 
-    def for_input(self, call: Call) -> "Wanted":
+    def for_input(self, call: Call) -> "FunctionExpectation":
         written = tuple(_unwritten(call.script)) if call.form == "session" else ()
         return replace(self, returns=(), raises=(), prints=None, written=written)
 
@@ -119,7 +119,7 @@ def call_text(call: Call, width: int) -> str:
     return f"{call.function[0]}({clipped(arguments, width)})"
 
 
-def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> Case[Wanted]:
+def make_case(assignment: FunctionAssignment, index: int, values: Literals) -> Case[FunctionExpectation]:
     entry = assignment.cases[index]
     if bool(entry.call) == bool(entry.session):
         raise AssignmentError(_("A case needs `call` or `session`, and not both."), "cases", index)
@@ -195,7 +195,7 @@ def _typed(assignment: FunctionAssignment, call: Call) -> Call:
     return Call(call.function, (*call.args, *(call.kwargs[name] for name in rest)), signature=signature)
 
 
-def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> Wanted:
+def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> FunctionExpectation:
     returns = entry.returns is not UNSET
     if returns and entry.raises:
         raise AssignmentError(_("A call either `returns` or `raises`. Keep one of the two."), "cases", index, "raises")
@@ -213,7 +213,7 @@ def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> 
         )
         raise AssignmentError(problem, "cases", index, "session")
     compare = (*(entry.compare or assignment.compare), *implied)
-    return Wanted(
+    return FunctionExpectation(
         compare=tuple(each for each in compare if each in ("globals", "figure")) if entry.session else compare,
         order=entry.order or assignment.order,
         tolerance=tolerance_of(assignment, index),

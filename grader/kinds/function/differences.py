@@ -5,7 +5,7 @@ from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
 
 from grader import IteratorItems, Opaque, Record, _, clipped, show_error, show_value
-from grader.kinds.function.cases import Wanted
+from grader.kinds.function.cases import FunctionExpectation
 from grader.kinds.function.equality import (
     COLLECTIONS,
     as_arrays,
@@ -16,14 +16,16 @@ from grader.kinds.function.equality import (
 )
 
 if TYPE_CHECKING:
-    from grader.kinds.pictures.tables import Difference
+    from grader.kinds.pictures.tables import TableDifference
 
 WIDTH = 120
 SHORT = 40
 LEAD_IN, LONGEST = 20, 10_000
 
 
-def difference(rules: Wanted, reference: Any, student: Any, type_name: str, message: str, **parts: str) -> str:
+def difference(
+    rules: FunctionExpectation, reference: Any, student: Any, type_name: str, message: str, **parts: str
+) -> str:
     """Returns "" if the values are the same.
 
     Otherwise returns `message` with `wanted` and `got` filled in, and a detail.
@@ -45,7 +47,7 @@ def difference(rules: Wanted, reference: Any, student: Any, type_name: str, mess
     return f"{message} {_detail(rules, reference, student)}".rstrip()
 
 
-def of_tables(rules: Wanted, reference: Any, student: Any) -> "Difference | None":
+def of_tables(rules: FunctionExpectation, reference: Any, student: Any) -> "TableDifference | None":
     """Where two pandas tables differ. None for any other values."""
     if not isinstance(reference, Record) or not isinstance(student, Record):
         return None
@@ -77,7 +79,7 @@ def missing_or_extra_item(reference: Any, student: Any, order: str) -> str:
     return _("`{item}` is extra.").format(item=show_value(extra[0], 60)) if extra else ""
 
 
-def _detail(rules: Wanted, reference: Any, student: Any) -> str:
+def _detail(rules: FunctionExpectation, reference: Any, student: Any) -> str:
     if isinstance(student, Opaque):
         return _("Only data can be compared: numbers, text, lists, tuples, sets, dicts and objects.")
     if isinstance(student, IteratorItems) and student.cut and not getattr(reference, "cut", False):
@@ -105,7 +107,7 @@ def _detail(rules: Wanted, reference: Any, student: Any) -> str:
     return ""
 
 
-def _first_place(rules: Wanted, wanted: Any, got: Any) -> str:
+def _first_place(rules: FunctionExpectation, wanted: Any, got: Any) -> str:
     """Says where in two large values the first difference is."""
     found = first_difference(wanted, got, rules.order, rules.tolerance)
     assert found
@@ -136,7 +138,7 @@ def _first_place(rules: Wanted, wanted: Any, got: Any) -> str:
     return message.format(place=place, wanted=show_value(reference, SHORT), got=show_value(student, SHORT))
 
 
-def _other_members(rules: Wanted, reference: Any, student: Any) -> str:
+def _other_members(rules: FunctionExpectation, reference: Any, student: Any) -> str:
     """Names the keys that only one of two dicts has, or an item that only one of two sets has."""
     if isinstance(reference, set | frozenset) and type(reference) is type(student) and not rules.tolerance:
         return missing_or_extra_item(reference, student, "any")
@@ -151,7 +153,7 @@ def _other_members(rules: Wanted, reference: Any, student: Any) -> str:
     return " ".join(text.format(keys=show_value(keys, 60)) for text, keys in sentences if keys)
 
 
-def _first_place_in_common(rules: Wanted, reference: Any, student: Any) -> tuple[str, Any, Any] | None:
+def _first_place_in_common(rules: FunctionExpectation, reference: Any, student: Any) -> tuple[str, Any, Any] | None:
     """For sequences of different lengths: the first difference in the part that both have."""
     shared = min(len(reference), len(student))
     found = first_difference(reference[:shared], student[:shared], tolerance=rules.tolerance)

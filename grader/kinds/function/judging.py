@@ -7,15 +7,15 @@ from grader.kinds import acceptance
 from grader.kinds.base import file_fault, picture_faults
 from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
-from grader.kinds.function.cases import Wanted, call_text
+from grader.kinds.function.cases import FunctionExpectation, call_text
 from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item, not_raised, of_tables
 from grader.kinds.printed import TextComparison
 
 if TYPE_CHECKING:
-    from grader.kinds.pictures.tables import Difference
+    from grader.kinds.pictures.tables import TableDifference
 
 
-def judge(case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
+def judge(case: Case[FunctionExpectation], run: Run, expected: Run) -> dict[str, str]:
     """What is wrong with the run, by aspect: "result", "arguments", "globals", "printed", "files" and so on."""
     wanted = case.data
     run = aligned(run, expected)
@@ -48,13 +48,13 @@ def judge(case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
     return {aspect: fault for aspect, fault in faults.items() if fault}
 
 
-def accept_decision(case: Case[Wanted], run: Run, expected: Run) -> acceptance.Decision:
+def accept_decision(case: Case[FunctionExpectation], run: Run, expected: Run) -> acceptance.Decision:
     return acceptance.judge_call(
         case, aligned(run, expected), expected, expected_value(case, expected), call_text(case.call, WIDTH)
     )
 
 
-def _wrong_result(case: Case[Wanted], run: Run, expected: Run, call: str) -> str:
+def _wrong_result(case: Case[FunctionExpectation], run: Run, expected: Run, call: str) -> str:
     if case.data.accept:
         fault, error = accept_decision(case, run, expected)
         return f"`accept`: {error}." if error and run is expected else fault
@@ -64,17 +64,17 @@ def _wrong_result(case: Case[Wanted], run: Run, expected: Run, call: str) -> str
     return difference(case.data, reference, run.value, returns, message, call=call)
 
 
-def expected_value(case: Case[Wanted], expected: Run) -> Any:
+def expected_value(case: Case[FunctionExpectation], expected: Run) -> Any:
     return case.data.returns[0] if case.data.returns else expected.value
 
 
-def expected_errors(case: Case[Wanted], expected: Run) -> tuple[str, ...]:
+def expected_errors(case: Case[FunctionExpectation], expected: Run) -> tuple[str, ...]:
     if case.data.own and expected.stop and expected.stop.reason == "exception":
         return (expected.stop.error,)
     return tuple(case.data.raises)
 
 
-def values_after_call(case: Case[Wanted], run: Run, expected: Run) -> list[tuple[str, str, str, Any, Any]]:
+def values_after_call(case: Case[FunctionExpectation], run: Run, expected: Run) -> list[tuple[str, str, str, Any, Any]]:
     """For each argument and global that is compared: its aspect, name and type, and both values after the call."""
     call, found = case.call, []
     if "arguments" in case.data.compare:
@@ -91,7 +91,7 @@ def values_after_call(case: Case[Wanted], run: Run, expected: Run) -> list[tuple
     return found
 
 
-def wrong_table(result: CaseResult[Wanted]) -> "Difference | None":
+def wrong_table(result: CaseResult[FunctionExpectation]) -> "TableDifference | None":
     """The first result or argument that is a table, and differs."""
     case, run, expected = result.case, result.run, result.expected
     if run.stop or case.call.form == "session":
@@ -101,7 +101,7 @@ def wrong_table(result: CaseResult[Wanted]) -> "Difference | None":
     return next(filter(None, (of_tables(case.data, *pair) for aspect, *pair in pairs if aspect in result.faults)), None)
 
 
-def printed_texts(case: Case[Wanted], run: Run, expected: Run) -> tuple[str, str]:
+def printed_texts(case: Case[FunctionExpectation], run: Run, expected: Run) -> tuple[str, str]:
     """The expected text and the student's, both sorted if the order is free."""
     order, texts = case.data.order, []
     for text in (expected.output if case.data.prints is None else case.data.prints, run.output):
@@ -121,5 +121,5 @@ def _is_one_of(stop: Stop, errors: tuple[str, ...]) -> bool:
     return not stop.is_load_failure and any(name in errors for name in (stop.error, *inherited))
 
 
-def _unordered_lines(wanted: Wanted, reference: str, student: str) -> str:
+def _unordered_lines(wanted: FunctionExpectation, reference: str, student: str) -> str:
     return "" if wanted.order == "exact" else missing_or_extra_item(reference.splitlines(), student.splitlines(), "any")

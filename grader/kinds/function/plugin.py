@@ -24,7 +24,7 @@ from grader import (
 from grader.kinds import acceptance
 from grader.kinds.base import CaseKind, lacking_figure
 from grader.kinds.function import judging, sessions
-from grader.kinds.function.cases import Wanted, call_text, check_names, check_types, make_case, read_call
+from grader.kinds.function.cases import FunctionExpectation, call_text, check_names, check_types, make_case, read_call
 from grader.kinds.function.differences import difference, show_both
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.grid.lessons import LESSONS
@@ -35,7 +35,7 @@ from grader.kinds.recipes import BadValue, Literals
 WIDTH = 180
 
 
-class Function(CaseKind[FunctionAssignment]):
+class FunctionKind(CaseKind[FunctionAssignment]):
     name = "function"
     shows_examples = True
     schema = FunctionAssignment
@@ -60,7 +60,9 @@ class Function(CaseKind[FunctionAssignment]):
     def case(self, assignment: FunctionAssignment, index: int, values: Literals) -> Case:
         return with_grid(assignment.grid, make_case(assignment, index, values))
 
-    def judge(self, assignment: FunctionAssignment, case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
+    def judge(
+        self, assignment: FunctionAssignment, case: Case[FunctionExpectation], run: Run, expected: Run
+    ) -> dict[str, str]:
         return judging.judge(case, run, expected)
 
     def diagnose(self, attempt: Attempt[FunctionAssignment]) -> Diagnosis:
@@ -109,7 +111,7 @@ class Function(CaseKind[FunctionAssignment]):
     def own_text(self, assignment: FunctionAssignment, case: Case) -> str:
         return "\n".join(case.call.script) if case.call.form == "session" else ""
 
-    def review(self, case: Case[Wanted], expected: Run) -> Iterator[str]:
+    def review(self, case: Case[FunctionExpectation], expected: Run) -> Iterator[str]:
         yield from sessions.unwritten_demands(case, expected)
         yield from lacking_figure(case, expected)
 
@@ -118,7 +120,7 @@ class Function(CaseKind[FunctionAssignment]):
 
         fill(draft)
 
-    def describe(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> str:
+    def describe(self, assignment: FunctionAssignment, result: CaseResult[FunctionExpectation]) -> str:
         if not (table := judging.wrong_table(result)):
             return self.caption(assignment, result)
         from grader.kinds.pictures.tables import as_text
@@ -132,7 +134,7 @@ class Function(CaseKind[FunctionAssignment]):
 
         return [*side_by_side(table), *super().pictures(result)]
 
-    def caption(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> str:
+    def caption(self, assignment: FunctionAssignment, result: CaseResult[FunctionExpectation]) -> str:
         case, run, expected = result.case, result.run, result.expected
         if case.call.form == "session":
             return "\n".join(sessions.transcript(case, run, expected))
@@ -165,12 +167,12 @@ class Function(CaseKind[FunctionAssignment]):
             lines += TextComparison().diff(*judging.printed_texts(case, run, expected))
         return "\n".join(lines)
 
-    def wrong_output_line(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> int | None:
+    def wrong_output_line(self, assignment: FunctionAssignment, result: CaseResult[FunctionExpectation]) -> int | None:
         if "printed" not in result.faults or result.case.data.order != "exact":
             return None
         return TextComparison().first_difference(*judging.printed_texts(result.case, result.run, result.expected))[1]
 
-    def focus(self, assignment: FunctionAssignment, result: CaseResult[Wanted]) -> dict[int, str]:
+    def focus(self, assignment: FunctionAssignment, result: CaseResult[FunctionExpectation]) -> dict[int, str]:
         if not (keys := keys_of(result.case)):
             return {}
         from grader.kinds.grid.exercise import focus
@@ -200,7 +202,7 @@ def _names(call: Call) -> set[str]:
     return {*call.function, *call.free_names()}
 
 
-def _stopped_at_its_wrong_step(result: CaseResult[Wanted]) -> CaseResult:
+def _stopped_at_its_wrong_step(result: CaseResult[FunctionExpectation]) -> CaseResult:
     """A session goes on after a wrong step. Only what that step did is diagnosed, and not what came later."""
     run = result.run
     wrong = (
@@ -224,4 +226,4 @@ def _accept_errors(attempt: Attempt) -> Iterator[str]:
 
 @hookimpl
 def grader_kinds() -> list[Kind[FunctionAssignment]]:
-    return [Function()]
+    return [FunctionKind()]

@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta
 from grader import Signature
 from grader.kinds.acceptance import Accept
 from grader.kinds.grid.schema import GridKeys
-from grader.kinds.schema import CaseAssignment, Entry, Name
+from grader.kinds.schema import CaseAssignment, CaseEntry, Name
 
 Aspect = Literal["result", "arguments", "globals", "printed", "figure"]
 Compare = Annotated[tuple[Aspect, ...], Meta(min_length=1, description="What must match the reference after a call.")]
@@ -20,7 +20,7 @@ Globals = Annotated[dict[Name, Any], Meta(description="Global variables to set, 
 CALL_OR_SESSION = {"oneOf": [{"required": ["call"]}, {"required": ["session"]}]}
 
 
-class FunctionCase(Entry, frozen=True, kw_only=True):
+class FunctionCase(CaseEntry, frozen=True, kw_only=True):
     call: Annotated[str, Meta(description="Any Python expression, such as gcd(12, 18).")] = ""
     session: Annotated[str, Meta(description="Steps in doctest's form, in place of `call`.")] = ""
     globals: Globals = {}

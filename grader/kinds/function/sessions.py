@@ -6,7 +6,7 @@ from typing import Any
 
 from grader import AssignmentError, Case, Outcome, Run, _, clipped, describe_stop, show_value
 from grader.kinds.function.alignment import aligned
-from grader.kinds.function.cases import Wanted
+from grader.kinds.function.cases import FunctionExpectation
 from grader.kinds.function.differences import WIDTH, difference, not_raised
 from grader.kinds.function.equality import holds_objects, same_value
 from grader.kinds.printed import TextComparison
@@ -16,7 +16,7 @@ SIGNS_OF_A_BUG = {"NameError", "AttributeError", "ImportError", "SyntaxError"}
 """Code seldom raises these on purpose, as it does a ValueError or an IndexError to refuse an input."""
 
 
-def first_wrong_step(case: Case[Wanted], run: Run, expected: Run) -> tuple[int, str] | None:
+def first_wrong_step(case: Case[FunctionExpectation], run: Run, expected: Run) -> tuple[int, str] | None:
     """The position of the first wrong step, and what is wrong with it."""
     run = aligned(run, expected)
     for position, step in enumerate(case.call.script):
@@ -33,7 +33,7 @@ def first_wrong_step(case: Case[Wanted], run: Run, expected: Run) -> tuple[int, 
     return (len(case.call.script) - 1, describe_stop(run)) if run.stop else None
 
 
-def transcript(case: Case[Wanted], run: Run, expected: Run) -> list[str]:
+def transcript(case: Case[FunctionExpectation], run: Run, expected: Run) -> list[str]:
     """The steps up to the one that went wrong, with what each gave."""
     wrong = first_wrong_step(case, run, expected)
     last = wrong[0] if wrong else len(case.call.script) - 1
@@ -52,7 +52,7 @@ def transcript(case: Case[Wanted], run: Run, expected: Run) -> list[str]:
     return lines if len(lines) <= LINES_SHOWN else ["…", *lines[1 - LINES_SHOWN :]]
 
 
-def unwritten_demands(case: Case[Wanted], run: Run) -> Iterator[str]:
+def unwritten_demands(case: Case[FunctionExpectation], run: Run) -> Iterator[str]:
     """What a session asks of students only because the reference happens to do it.
 
     Raises an error where that is a bug, since it would fail correct work.
@@ -86,13 +86,13 @@ def _shown(outcome: Outcome) -> str:
     return (clipped(outcome.output, WIDTH) + result).rstrip("\n")
 
 
-def _is_about_printing(case: Case[Wanted], expected: Run) -> bool:
+def _is_about_printing(case: Case[FunctionExpectation], expected: Run) -> bool:
     """Whether a step must be silent where the reference's is. Otherwise a debugging print costs nothing."""
     steps = zip(case.call.script, expected.outcomes, strict=False)
     return case.data.steps_print or expected.can_print or any(out.output and "print" not in step for step, out in steps)
 
 
-def _fault(case: Case[Wanted], code: str, wanted: Outcome, got: Outcome, about_printing: bool) -> str:
+def _fault(case: Case[FunctionExpectation], code: str, wanted: Outcome, got: Outcome, about_printing: bool) -> str:
     if got.stop and not (wanted.stop and wanted.stop.error in (got.stop.error, *got.stop.names)):
         return f"`{code}`: {describe_stop(Run(got.stop))}"
     if wanted.stop and not got.stop:

@@ -1,6 +1,6 @@
 """What a detector of mistakes on a grid is given, and what it returns.
 
-A detector looks at one failed run, and returns a Mistake only if that run itself shows it.
+A detector looks at one failed run, and returns a GridMistake only if that run itself shows it.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from grader.kinds.grid.search import Search, Visit
 S_co = TypeVar("S_co", bound=Search, covariant=True)
 
 
-class Mistake(NamedTuple):
+class GridMistake(NamedTuple):
     code: str
     message: str
     line: int | None = None

@@ -5,7 +5,7 @@ from typing import Any
 from grader import Attempt, CaseResult, Diagnosis, Example, Read, _, make_finding
 from grader.kinds.grid import drawing, mistakes
 from grader.kinds.grid.cells import DIAGONALS, DIRECTIONS, OPEN, OTHER, WALL, Cell, colour_at, show_cell
-from grader.kinds.grid.detection import AllRuns, Mistake
+from grader.kinds.grid.detection import AllRuns, GridMistake
 from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.pieces import placed_cells
 from grader.kinds.grid.schema import GridKeys, cell_text, keys_of
@@ -13,7 +13,7 @@ from grader.kinds.grid.search import Search, SearchFunction, Visit, find_search_
 from grader.kinds.grid.watched import watched
 
 
-def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     """Detects a mark that a call leaves behind and the search later reads, if the reference undoes all its marks."""
     results = [each.result for each in all_runs.searches]
     if any(watched(each.case.call, each.expected) != watched(each.case.call) for each in results):
@@ -25,7 +25,7 @@ def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
             continue
         if (search.colour_when(cell, visit.call.index), search.colour_when(cell, end)) == (OPEN, OTHER):
             message = _("The call for {cell} returns with its mark still on the cell, so a later path cannot use it.")
-            return Mistake("missing-undo", message.format(cell=show_cell(cell)), leave.line, end)
+            return GridMistake("missing-undo", message.format(cell=show_cell(cell)), leave.line, end)
     return None
 
 

@@ -17,7 +17,7 @@ from grader.kinds.grid.cells import (
     show_cell,
     show_shape,
 )
-from grader.kinds.grid.detection import AllRuns, Mistake
+from grader.kinds.grid.detection import AllRuns, GridMistake
 from grader.kinds.grid.search import Search, Visit
 
 DIRECTION_NAMES = {
@@ -27,7 +27,7 @@ DIRECTION_NAMES = {
 }  # fmt: skip
 
 
-def crashes_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+def crashes_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     stop, sides = search.run.stop, shape(search.before)
     if not stop or stop.reason != "exception" or "index" not in stop.error.lower():
         return None
@@ -43,14 +43,14 @@ def crashes_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> Mistake |
     if cell is None:
         return None
     text = message.format(cell=cell, size=show_shape(search.before), line=line_name(stop.line))
-    return Mistake("missing-bounds-check", text, stop.line, step)
+    return GridMistake("missing-bounds-check", text, stop.line, step)
 
 
 def _is_outside(index: tuple[int, ...], sides: Cell) -> bool:
     return any(not 0 <= n < side for n, side in zip(index, sides, strict=False))
 
 
-def wraps_around(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+def wraps_around(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     """Detects a step over an edge that comes back in on the other side."""
     sides = shape(search.before)
     for visit in search.visits:
@@ -66,11 +66,11 @@ def wraps_around(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
                 )
                 landing = show_cell(from_the_end(search.before, cell))
                 text = message.format(cell=show_cell(cell), landing=landing)
-                return Mistake("missing-bounds-check", text, uses[0][1].line, visit.call.index)
+                return GridMistake("missing-bounds-check", text, uses[0][1].line, visit.call.index)
         elif move and _comes_back_in(move, *sides) and visit.parent and visit.parent.cell:
             message = _("From {cell} the search steps over the edge and comes back in at {landing}.")
             text = message.format(cell=show_cell(visit.parent.cell), landing=show_cell(cell))
-            return Mistake("missing-bounds-check", text, visit.call.enter.line, visit.call.index)
+            return GridMistake("missing-bounds-check", text, visit.call.enter.line, visit.call.index)
     return None
 
 
@@ -84,14 +84,14 @@ def _comes_back_in(move: Cell, rows: int, columns: int) -> bool:
     return (rows > 3 and (down, across) == (rows - 1, 0)) or (columns > 3 and sideways)
 
 
-def runs_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+def runs_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     """Detects a search that goes on outside the grid. It does not crash if it marks cells in a table of its own."""
     outside = [visit for visit in search.visits if visit.cell and not inside(search.before, visit.cell)]
     outsider = next((visit for visit in outside if any(child.move in search.moves for child in visit.children)), None)
     if not outsider or not outsider.cell:
         return None
     message = _("The search steps to {cell}, outside the grid, and goes on from there.")
-    return Mistake(
+    return GridMistake(
         "missing-bounds-check",
         message.format(cell=show_cell(outsider.cell)),
         outsider.call.enter.line,
@@ -99,7 +99,7 @@ def runs_off_the_grid(search: Search, all_runs: AllRuns[Search]) -> Mistake | No
     )
 
 
-def walks_in_circles(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+def walks_in_circles(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     if not search.run.stop or search.run.stop.reason not in ("depth", "steps"):
         return None
     trail: list[Visit] = []
@@ -115,7 +115,7 @@ def walks_in_circles(search: Search, all_runs: AllRuns[Search]) -> Mistake | Non
     return None
 
 
-def _circle_mistake(search: Search, circle: list[Visit]) -> Mistake:
+def _circle_mistake(search: Search, circle: list[Visit]) -> GridMistake:
     again = circle[-1]
     cells = list(dict.fromkeys(show_cell(visit.cell or ()) for visit in circle))
     between = " → ".join(cells[1:] if len(cells) <= 5 else [*cells[1:3], "…", cells[-1]])
@@ -129,10 +129,10 @@ def _circle_mistake(search: Search, circle: list[Visit]) -> Mistake:
     else:
         message = _("{first} calls {between}, which calls {first} again: {first} was not marked before moving on.")
     text = message.format(first=cells[0], between=between)
-    return Mistake("missing-visited-mark", text, again.call.enter.line, again.call.index)
+    return GridMistake("missing-visited-mark", text, again.call.enter.line, again.call.index)
 
 
-def marks_another_cell(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+def marks_another_cell(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     """Detects a call that tests its own cell, and then marks one that the search has neither read nor entered."""
     first_look = {
         event.index: step for step, event in reversed(list(enumerate(search.run.trace))) if isinstance(event, Read)
@@ -147,23 +147,23 @@ def marks_another_cell(search: Search, all_runs: AllRuns[Search]) -> Mistake | N
         if tested and unseen and search.colour_when(visit.cell, visit.children[0].call.index) == OPEN:
             message = _("The call for {cell} marks {other}, but does not mark its own cell.")
             text = message.format(cell=show_cell(visit.cell), other=show_cell(write.index))
-            return Mistake("missing-visited-mark", text, write.line, step)
+            return GridMistake("missing-visited-mark", text, write.line, step)
     return None
 
 
-def walks_on_a_wall(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+def walks_on_a_wall(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     for visit in search.visits:
         if visit.cell and colour_at(search.before, visit.cell) == WALL and any(child.move for child in visit.children):
             return through_wall(visit.cell, visit.call.enter.line, visit.call.index)
     return None
 
 
-def through_wall(cell: Cell, line: int, step: int) -> Mistake:
+def through_wall(cell: Cell, line: int, step: int) -> GridMistake:
     message = _("{cell} is not an open cell, but the search walks on it.")
-    return Mistake("through-wall", message.format(cell=show_cell(cell)), line, step)
+    return GridMistake("through-wall", message.format(cell=show_cell(cell)), line, step)
 
 
-def jumps(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+def jumps(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     for visit in search.visits:
         if (
             visit.cell
@@ -179,12 +179,12 @@ def jumps(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
     return None
 
 
-def _illegal_move(search: Search, visit: Visit) -> Mistake | None:
+def _illegal_move(search: Search, visit: Visit) -> GridMistake | None:
     if not (visit.cell and visit.parent and visit.parent.cell) or visit.move in ((0, 0), *search.moves):
         return None
     message = _("From {cell} the search moves to {target}, which is not one of its {count} neighbours.")
     text = message.format(count=len(search.moves), cell=show_cell(visit.parent.cell), target=show_cell(visit.cell))
-    return Mistake("illegal-move", text, visit.call.enter.line, visit.call.index)
+    return GridMistake("illegal-move", text, visit.call.enter.line, visit.call.index)
 
 
 def untried_neighbours(search: Search, *, or_refused: bool = False) -> list[tuple[Visit, Cell, Cell]]:
@@ -203,7 +203,7 @@ def untried_neighbours(search: Search, *, or_refused: bool = False) -> list[tupl
     ]
 
 
-def never_tries_a_direction(search: Search, all_runs: AllRuns[Search]) -> Mistake | None:
+def never_tries_a_direction(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     for visit, direction, cell in untried_neighbours(search):
         if all_runs.moves and direction not in all_runs.moves:
             if illegal := next(filter(None, (_illegal_move(search, child) for child in visit.children)), None):
@@ -213,5 +213,5 @@ def never_tries_a_direction(search: Search, all_runs: AllRuns[Search]) -> Mistak
                 cell=show_cell(visit.cell or ()), direction=_(DIRECTION_NAMES[direction]), target=show_cell(cell)
             )
             line = visit.children[-1].call.enter.line if visit.children else None
-            return Mistake("missing-direction", text, line, visit.call.end)
+            return GridMistake("missing-direction", text, line, visit.call.end)
     return None

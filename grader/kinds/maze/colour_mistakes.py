@@ -2,13 +2,13 @@
 
 from grader import _, show_value
 from grader.kinds.grid.cells import BLOCKED, OPEN, PATH, Grid, cells_of, colour_at, repainted, show_cell
-from grader.kinds.grid.detection import Mistake
+from grader.kinds.grid.detection import GridMistake
 from grader.kinds.grid.watched import watched
 from grader.kinds.maze.colouring import colouring_faults
 from grader.kinds.maze.search import AllRuns, MazeSearch
 
 
-def leaves_no_colour(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def leaves_no_colour(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     def untouched(each: MazeSearch) -> bool:
         call = each.result.case.call
         return watched(call, each.run) == watched(call) and not each.writes
@@ -21,10 +21,10 @@ def leaves_no_colour(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     ):
         return None
     message = _("The answers are right, but after the search `{maze}` is exactly as it was before.")
-    return Mistake("maze-not-coloured", message.format(maze=search.assignment.maze_name))
+    return GridMistake("maze-not-coloured", message.format(maze=search.assignment.maze_name))
 
 
-def swaps_the_colours(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def swaps_the_colours(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     # Only a maze with a way out can show this. In any other, a search that never marks dead ends looks swapped too.
     if not search.after or not search.way_out or not _is_swapped(search, search.after):
         return None
@@ -34,7 +34,7 @@ def swaps_the_colours(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
         "The task wants {path} for the path and {blocked} for dead ends."
     )
     step = search.writes[0].step if search.writes else None
-    return Mistake("colours-swapped", message.format(blocked=blocked, path=path), None, step)
+    return GridMistake("colours-swapped", message.format(blocked=blocked, path=path), None, step)
 
 
 def _is_swapped(search: MazeSearch, after: Grid) -> bool:
@@ -44,23 +44,23 @@ def _is_swapped(search: MazeSearch, after: Grid) -> bool:
     return bool(cells_of(after, PATH) - set(ends)) and not colouring_faults(search.before, swapped)
 
 
-def reopens_dead_ends(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def reopens_dead_ends(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     for write in search.writes:
         if write.new == OPEN and write.old in (PATH, BLOCKED):
             message = _("{cell} was explored, then set back to open, so the search no longer knows that it was there.")
-            return Mistake("dead-end-reopened", message.format(cell=show_cell(write.cell)), write.line, write.step)
+            return GridMistake("dead-end-reopened", message.format(cell=show_cell(write.cell)), write.line, write.step)
     failed = set()
     for visit in search.visits:
         if visit.cell and visit.move != (0, 0) and visit.said_no and search.entered(visit):
             if visit.cell in failed and search.colour_when(visit.cell, visit.call.index) == BLOCKED:
                 message = _("{cell} is already known to be a dead end, but the search enters it again.")
                 text = message.format(cell=show_cell(visit.cell))
-                return Mistake("dead-end-reopened", text, visit.call.enter.line, visit.call.index)
+                return GridMistake("dead-end-reopened", text, visit.call.enter.line, visit.call.index)
             failed.add(visit.cell)
     return None
 
 
-def skips_the_exit(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def skips_the_exit(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     after = search.after
     if not after or not search.way_out or "answer" in search.result.faults or search.before.start == search.exit:
         return None
@@ -74,10 +74,10 @@ def skips_the_exit(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     message = _("The path is coloured up to the exit, but the exit {cell} itself does not get the path colour.")
     visit = next((visit for visit in search.visits if visit.cell == search.exit and visit.said_yes), None)
     line, step = (visit.call.leave.line, visit.call.end) if visit and visit.call.leave else (None, None)
-    return Mistake("exit-not-coloured", message.format(cell=show_cell(search.exit)), line, step)
+    return GridMistake("exit-not-coloured", message.format(cell=show_cell(search.exit)), line, step)
 
 
-def leaves_dead_ends(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def leaves_dead_ends(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     if not search.after or "answer" in search.result.faults or "dead_ends" not in search.result.faults:
         return None
     message = _("Every move from {cell} fails, but it does not get the dead-end colour.")
@@ -85,7 +85,7 @@ def leaves_dead_ends(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
         cell, leave = visit.cell, visit.call.leave
         gave_up = visit.said_no and search.found_open(visit) and search.entered(visit) and not search.way_out
         if cell and leave and gave_up and colour_at(search.after, cell) != BLOCKED:
-            return Mistake("dead-end-not-blocked", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
+            return GridMistake("dead-end-not-blocked", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
     if not search.way_out and (left := search.before.reachable & cells_of(search.after, PATH)):
-        return Mistake("dead-end-not-blocked", message.format(cell=show_cell(max(left))))
+        return GridMistake("dead-end-not-blocked", message.format(cell=show_cell(max(left))))
     return None

@@ -2,7 +2,7 @@
 
 from grader import _
 from grader.kinds.grid.cells import show_cell
-from grader.kinds.grid.detection import Mistake, at_edge
+from grader.kinds.grid.detection import GridMistake, at_edge
 from grader.kinds.grid.mistakes import untried_neighbours
 from grader.kinds.grid.search import Visit
 from grader.kinds.maze.search import AllRuns, MazeSearch
@@ -13,7 +13,7 @@ def _answers_by_returning(all_runs: AllRuns) -> bool:
     return any(visit.call.answer is not None for search in all_runs.searches for visit in search.visits)
 
 
-def ignores_success(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def ignores_success(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     for child in sorted((visit for visit in search.visits if visit.said_yes), key=lambda visit: visit.call.end or 0):
         parent = child.parent
         if not parent or not parent.cell or not child.cell or not _reached_the_exit(search, child):
@@ -27,7 +27,7 @@ def ignores_success(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
         else:
             continue
         text = message.format(child=show_cell(child.cell), cell=show_cell(parent.cell), value=parent.call.shown_answer)
-        return Mistake("result-ignored", text, child.call.enter.line, child.call.end)
+        return GridMistake("result-ignored", text, child.call.enter.line, child.call.end)
     return None
 
 
@@ -51,7 +51,7 @@ def _returns_at_once(parent: Visit, child: Visit, all_runs: AllRuns) -> bool:
     return bool(parent.children[-1] is child and parent.call.leave and parent.call.leave.line not in failures)
 
 
-def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     if not search.finished or "answer" not in search.result.faults:
         return None
     returned_none = [
@@ -70,25 +70,25 @@ def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
     if visit and visit.cell and visit.call.leave and (visit.parent or search.run.value is None):
         message = _("The call for {cell} ends without a return value, so its caller gets no answer.")
         message = message.format(cell=show_cell(visit.cell))
-        return Mistake("missing-return", message, visit.call.leave.line, visit.call.end)
+        return GridMistake("missing-return", message, visit.call.leave.line, visit.call.end)
     if search.run.value is None and search.run.trace and not search.run.trace_cut:
         message = _("The function ends without a return value, so it gives no answer.")
-        return Mistake("missing-return", message, search.run.trace[-1].line, len(search.run.trace) - 1)
+        return GridMistake("missing-return", message, search.run.trace[-1].line, len(search.run.trace) - 1)
     return None
 
 
-def says_yes_after_failing(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def says_yes_after_failing(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     if search.way_out or not search.finished:
         return None
     for visit in sorted(search.visits, key=lambda each: each.call.end or 0):
         cell, leave = visit.cell, visit.call.leave
         if cell and leave and visit.said_yes and visit.children and all(child.said_no for child in visit.children):
             message = _("Every call that {cell} makes answers no, but its own call answers yes.")
-            return Mistake("wrong-combination", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
+            return GridMistake("wrong-combination", message.format(cell=show_cell(cell)), leave.line, visit.call.end)
     return None
 
 
-def gives_up_early(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def gives_up_early(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     for visit, direction, cell in sorted(untried_neighbours(search), key=lambda each: each[0].call.end or 0):
         if not visit.children:
             continue
@@ -101,5 +101,5 @@ def gives_up_early(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
                 "When {tried} fails, the call for {cell} answers no at once. It never tries {target}, which is open."
             )
             text = message.format(tried=show_cell(last.cell), cell=show_cell(visit.cell or ()), target=show_cell(cell))
-            return Mistake("gives-up-early", text, last.call.enter.line, visit.call.end)
+            return GridMistake("gives-up-early", text, last.call.enter.line, visit.call.end)
     return None

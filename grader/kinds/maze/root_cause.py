@@ -22,7 +22,7 @@ from grader import (
 )
 from grader.kinds.grid import mistakes
 from grader.kinds.grid.cells import shape, show_shape
-from grader.kinds.grid.detection import Mistake
+from grader.kinds.grid.detection import GridMistake
 from grader.kinds.grid.search import find_search_function
 from grader.kinds.maze import colour_mistakes, return_mistakes, search_mistakes
 from grader.kinds.maze.judging import judge
@@ -38,31 +38,31 @@ RANDOM_PROBES = 60
 SHRINK_ROUNDS = 8
 SMALL = 4
 
-Detector = Callable[[MazeSearch, AllRuns], Mistake | None]
+Detector = Callable[[MazeSearch, AllRuns], GridMistake | None]
 
 
-def _stopped(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def _stopped(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     stop = search.run.stop
     if not stop or stop.reason == "skipped":
         return None
     if stop.reason == "steps" and ("loop", stop.line) in all_runs.stops:
         # Another run shows that this same loop is stuck, which says more.
         return None
-    return Mistake(stop.code, "", stop.line)
+    return GridMistake(stop.code, "", stop.line)
 
 
-def _too_slow_from_reopening(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def _too_slow_from_reopening(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     only_slow = {reason for reason, _line in all_runs.stops} == {"steps"}
     return colour_mistakes.reopens_dead_ends(search, all_runs) if only_slow else None
 
 
-def _unknown_answer(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
+def _unknown_answer(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     fault = search.result.faults.get("answer")
-    return Mistake("wrong-answer", fault) if fault else None
+    return GridMistake("wrong-answer", fault) if fault else None
 
 
-def _unknown_colouring(search: MazeSearch, all_runs: AllRuns) -> Mistake | None:
-    return Mistake("wrong-colouring", next(iter(search.result.faults.values())))
+def _unknown_colouring(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
+    return GridMistake("wrong-colouring", next(iter(search.result.faults.values())))
 
 
 # The first detector that finds a mistake wins, so a cause is listed before the mistakes that follow from it.
@@ -156,13 +156,13 @@ class RootCauseSearch:
         rerun = ("--maze", self._assignment.format_maze(search.before)) if name == _(PROBE) else ("--case", name)
         return Diagnosis(tuple(findings), Example(search.result, mistake.step, rerun))
 
-    def _first(self, detector: Detector) -> tuple[MazeSearch, Mistake] | None:
+    def _first(self, detector: Detector) -> tuple[MazeSearch, GridMistake] | None:
         for search in self._failed:
             if mistake := detector(search, self._all_runs):
                 return search, mistake
         return None
 
-    def _root_cause(self) -> tuple[MazeSearch, Mistake]:
+    def _root_cause(self) -> tuple[MazeSearch, GridMistake]:
         """The first mistake that a detector finds, with its maze shrunk for as long as the mistake still shows."""
         detector, (search, mistake) = next((each, found) for each in DETECTORS if (found := self._first(each)))
         for _round in range(SHRINK_ROUNDS):
@@ -176,7 +176,7 @@ class RootCauseSearch:
             search, mistake = better
         return search, mistake
 
-    def _fixed_size(self) -> tuple[MazeSearch, Mistake] | None:
+    def _fixed_size(self) -> tuple[MazeSearch, GridMistake] | None:
         """Detects a hard-coded size: the same simple maze is solved at one size and not at another."""
 
         def solved(search: MazeSearch) -> bool:
@@ -195,9 +195,9 @@ class RootCauseSearch:
             return None
         message = _("Your code solves a simple path at {size}, but not the same path at {other}.")
         text = message.format(size=show_shape(searches[0].before), other=show_shape(failing.before))
-        return failing, Mistake("hard-coded-size", text)
+        return failing, GridMistake("hard-coded-size", text)
 
-    def _finding(self, search: MazeSearch, mistake: Mistake, *, name_the_maze: bool = False) -> Finding:
+    def _finding(self, search: MazeSearch, mistake: GridMistake, *, name_the_maze: bool = False) -> Finding:
         if not mistake.message:
             return explain_stop(self._attempt, search.result)
         message = mistake.message

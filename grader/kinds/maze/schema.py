@@ -85,7 +85,7 @@ class Colours(Section, frozen=True, kw_only=True):
         return rows
 
 
-class Rubric(Section, frozen=True, kw_only=True):
+class MazeRubric(Section, frozen=True, kw_only=True):
     answer: Share = 40
     path: Share = 25
     dead_ends: Share = 20
@@ -96,7 +96,7 @@ class Rubric(Section, frozen=True, kw_only=True):
             raise ValueError(_("Give answer, path and dead_ends more than 0 points each"))
 
 
-class Generate(Section, frozen=True, kw_only=True):
+class GenerateMazes(Section, frozen=True, kw_only=True):
     # msgspec 0.23 crashes the interpreter on a union of a bounded int and a tuple of fixed length.
     size: Side | Annotated[tuple[Side, ...], Meta(min_length=2, max_length=2, description="Rows and columns.")]
     seed: int
@@ -107,7 +107,7 @@ class Generate(Section, frozen=True, kw_only=True):
 class MazeCase(Section, frozen=True, kw_only=True):
     name: Annotated[str, Meta(min_length=1, max_length=80)]
     grid: str | int | list[str | int | list[int | str]] | None = None
-    generate: Generate | None = None
+    generate: GenerateMazes | None = None
     hidden: bool = False
     start: End | None = None
     exit: End | None = None
@@ -118,7 +118,7 @@ class MazeAssignment(Assignment, frozen=True, kw_only=True):
     function: Name | Annotated[tuple[Name, ...], Meta(min_length=1)] = NAMES
     colours: Colours = Colours()
     order: Annotated[Literal["any", "exact"], Meta(description="exact: demand the reference's own colouring.")] = "any"
-    rubric: Rubric = Rubric()
+    rubric: MazeRubric = MazeRubric()
     shape: Literal["square", "rectangle"] = "square"
     start: End = CORNERS[0]
     exit: End = CORNERS[1]
@@ -218,7 +218,7 @@ def maze_of(assignment: MazeAssignment, index: int) -> Maze:
         raise AssignmentError(str(error), "cases", index, "grid", error.row) from None
 
 
-def _generated(assignment: MazeAssignment, wanted: Generate, ends: tuple[Cell, Cell], index: int) -> Maze:
+def _generated(assignment: MazeAssignment, wanted: GenerateMazes, ends: tuple[Cell, Cell], index: int) -> Maze:
     size = (wanted.size, wanted.size) if isinstance(wanted.size, int) else (wanted.size[0], wanted.size[1])
     if size[0] != size[1] and assignment.shape == "square":
         raise AssignmentError(_("This maze is not square. Add `shape: rectangle`."), "cases", index, "generate", "size")

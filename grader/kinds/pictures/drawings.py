@@ -8,7 +8,16 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from grader import Drawing, Mark, Run, _, show_value
-from grader.kinds.pictures.painting import REACH, Box, Easel, Point, box_around, in_order_of_colour, mark_key, shapes
+from grader.kinds.pictures.painting import (
+    REACH,
+    Box,
+    Point,
+    Rasteriser,
+    box_around,
+    in_order_of_colour,
+    mark_key,
+    shapes,
+)
 
 BLACK, WHITE = "#000000", "#ffffff"
 CROSSINGS = 0.15
@@ -20,14 +29,14 @@ EFFORT_FACTOR, EFFORT_FLOOR = 10, 300_000
 NOTHING = Drawing()
 
 
-def contrast(run: Run, expected: Run, ignored: Collection[str]) -> "Contrast":
-    def compare() -> tuple[Run, Contrast]:
-        return expected, Contrast(expected.drawing or NOTHING, run.drawing or NOTHING, ignored)
+def contrast(run: Run, expected: Run, ignored: Collection[str]) -> "DrawingComparison":
+    def compare() -> tuple[Run, DrawingComparison]:
+        return expected, DrawingComparison(expected.drawing or NOTHING, run.drawing or NOTHING, ignored)
 
     return run.cached(f"drawing {id(expected)} {ignored}", compare)[1]
 
 
-class Contrast:
+class DrawingComparison:
     """An expected drawing and a student's. What is to be `ignored` is first made alike in both."""
 
     def __init__(self, wanted: Drawing, got: Drawing, ignored: Collection[str]) -> None:
@@ -41,8 +50,8 @@ class Contrast:
         return box_around([*self.wanted.marks, *self.got.marks])
 
     @cached_property
-    def easel(self) -> Easel:
-        return Easel(self.box, (mark.colour for drawing in (self.wanted, self.got) for mark in drawing.marks))
+    def easel(self) -> Rasteriser:
+        return Rasteriser(self.box, (mark.colour for drawing in (self.wanted, self.got) for mark in drawing.marks))
 
     def fault(self) -> str:
         """Empty if the two look the same."""
@@ -116,7 +125,7 @@ class Contrast:
         return self._is_as_large and math.dist(wanted[:2], got[:2]) * self.easel.scale <= REACH
 
     def _is_right_but_for(self, aspect: str) -> bool:
-        other = Contrast(self.wanted, self.got, [aspect])
+        other = DrawingComparison(self.wanted, self.got, [aspect])
         return (other.wanted, other.got) != (self.wanted, self.got) and other.differences == ([], [])
 
     def _likely_cause(self) -> str:
@@ -140,7 +149,10 @@ class Contrast:
             marks = (
                 replace(mark, points=tuple((across * x, up * y) for x, y in mark.points)) for mark in self.got.marks
             )
-            if Contrast(self.wanted, replace(self.got, marks=tuple(marks)), ["position"]).differences == ([], []):
+            if DrawingComparison(self.wanted, replace(self.got, marks=tuple(marks)), ["position"]).differences == (
+                [],
+                [],
+            ):
                 return True
         return False
 

@@ -38,7 +38,7 @@ def box_around(marks: Iterable[Mark]) -> Box:
     return Box(min(xs, default=0), min(ys, default=0), max(xs, default=0), max(ys, default=0))
 
 
-class Easel:
+class Rasteriser:
     """Paints what lies in a box, as one byte for each pixel. The background is 0."""
 
     def __init__(self, box: Box, colours: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from grader import Drawing, Mark, _
-from grader.kinds.pictures.drawings import Contrast
+from grader.kinds.pictures.drawings import DrawingComparison
 from grader.kinds.pictures.painting import Box
 
 BYTES = 45_000
@@ -18,7 +18,7 @@ SPOTS = 60
 DIFFERENCE, OUTLINE = "#ff3b30", "#8a94a0"
 
 
-def side_by_side(contrast: Contrast, *, differs: bool) -> list[tuple[str, Markup]]:
+def side_by_side(contrast: DrawingComparison, *, differs: bool) -> list[tuple[str, Markup]]:
     """Each picture with its caption."""
     view = _View(contrast.box)
     if not differs:
@@ -33,7 +33,7 @@ def side_by_side(contrast: Contrast, *, differs: bool) -> list[tuple[str, Markup
     ]
 
 
-def board(contrast: Contrast) -> Markup:
+def board(contrast: DrawingComparison) -> Markup:
     """For the replay: the student's marks, each with its number, over a faint outline of the expected ones."""
     view, wanted, got = _View(contrast.box), contrast.wanted, contrast.got
     outline = _joined(view.elements([mark for mark in wanted.marks if mark.shape != "text"], colour=OUTLINE))

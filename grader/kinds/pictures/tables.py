@@ -19,7 +19,7 @@ class Table(NamedTuple):
     rows: list[list[Any]]
 
 
-class Difference(NamedTuple):
+class TableDifference(NamedTuple):
     wanted: Table
     got: Table
     message: str
@@ -28,13 +28,13 @@ class Difference(NamedTuple):
     """The first wrong cell. The labels are row -1 and column -1, and where both are, nothing is marked."""
 
 
-def table_difference(wanted: Any, got: Any, same: Same) -> Difference | None:
+def table_difference(wanted: Any, got: Any, same: Same) -> TableDifference | None:
     """None unless both values are tables of one sort, and differ."""
     one, other = _table(wanted), _table(got)
     if not one or not other or wanted.class_name != got.class_name:
         return None
     found = _other_columns(one, other, same) or _other_rows(one, other, same)
-    return Difference(one, other, *found) if found else None
+    return TableDifference(one, other, *found) if found else None
 
 
 def _table(value: Any) -> Table | None:
@@ -104,7 +104,7 @@ def _window(size: int, place: int, most: int) -> list[int | None]:
     return [*[None] * (start > 0), *range(start, min(start + most, size)), *[None] * (start + most < size)]
 
 
-def _cells(table: Table, difference: Difference) -> list[list[tuple[str, bool]]]:
+def _cells(table: Table, difference: TableDifference) -> list[list[tuple[str, bool]]]:
     """The labels and values to show, each with whether it is the wrong one."""
     columns = [-1, *_window(len(table.columns) if table.columns is not None else 1, difference.column, COLUMNS)]
     rows = [*[-1] * (table.columns is not None), *_window(len(table.rows), difference.row, ROWS)]
@@ -122,7 +122,7 @@ def _cells(table: Table, difference: Difference) -> list[list[tuple[str, bool]]]
     return [[(text(row, column), (row, column) == difference[3:]) for column in columns] for row in rows]
 
 
-def as_text(difference: Difference) -> list[str]:
+def as_text(difference: TableDifference) -> list[str]:
     """Both tables, with `>` and `<` around the first wrong cell."""
     lines = []
     for caption, table in ((_("Expected"), difference.wanted), (_("Yours"), difference.got)):
@@ -134,12 +134,12 @@ def as_text(difference: Difference) -> list[str]:
     return lines
 
 
-def side_by_side(difference: Difference) -> list[tuple[str, Markup]]:
+def side_by_side(difference: TableDifference) -> list[tuple[str, Markup]]:
     """Each table as HTML, with its caption."""
     return [(_("Expected"), _html(difference.wanted, difference)), (_("Yours"), _html(difference.got, difference))]
 
 
-def _html(table: Table, difference: Difference) -> Markup:
+def _html(table: Table, difference: TableDifference) -> Markup:
     rows = []
     for number, row in enumerate(_cells(table, difference)):
         cells = []

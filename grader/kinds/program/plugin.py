@@ -25,7 +25,7 @@ from grader import (
     show_value,
 )
 from grader.kinds import acceptance
-from grader.kinds.base import CaseKind, Rules, file_fault, filled, lacking_figure, picture_faults, tolerance_of
+from grader.kinds.base import CaseKind, Expectation, file_fault, filled, lacking_figure, picture_faults, tolerance_of
 from grader.kinds.printed import TextComparison, listing
 from grader.kinds.program import dialogues
 from grader.kinds.program.prompts import Reading, reference_outputs, required_prompt, student_outputs, with_prompts
@@ -35,7 +35,7 @@ from grader.kinds.recipes import Literals
 NAME_WIDTH = 40
 
 
-class Wanted(Rules, frozen=True, kw_only=True):
+class ProgramExpectation(Expectation, frozen=True, kw_only=True):
     stdout: str | None
     """None if the reference decides."""
     comparison: TextComparison
@@ -43,11 +43,11 @@ class Wanted(Rules, frozen=True, kw_only=True):
     compares_output: bool
     piped: bool
 
-    def for_input(self, call: Call) -> "Wanted":
+    def for_input(self, call: Call) -> "ProgramExpectation":
         return replace(self, stdout=None)
 
 
-class Program(CaseKind[ProgramAssignment]):
+class ProgramKind(CaseKind[ProgramAssignment]):
     name = "program"
     shows_examples = True
     schema = ProgramAssignment
@@ -78,7 +78,7 @@ class Program(CaseKind[ProgramAssignment]):
             args = entry.args if isinstance(entry.args, tuple) else shlex.split(str(entry.args))
         except ValueError:
             raise AssignmentError(_("A quote in `args` is not closed."), "cases", index, "args") from None
-        data = Wanted(
+        data = ProgramExpectation(
             stdout=None if entry.stdout is None else str(entry.stdout),
             efficient=assignment.efficient if entry.efficient is None else entry.efficient,
             comparison=TextComparison(assignment.whitespace, assignment.ignore_case, tolerance_of(assignment, index)),
@@ -102,12 +102,14 @@ class Program(CaseKind[ProgramAssignment]):
         case = _case(typed.replace("\r\n", "\n"), inputs.argv, data)
         return replace(case, call=replace(case.call, files=inputs.files, writes=inputs.writes, plots=model.call.plots))
 
-    def with_input(self, case: Case[Rules], call: Call) -> Case[Rules]:
+    def with_input(self, case: Case[Expectation], call: Call) -> Case[Expectation]:
         """Piped input ends as the case's own does."""
         is_open = not case.call.stdin.endswith("\n") and case.call.stdin
         return super().with_input(case, replace(call, stdin=call.stdin.removesuffix("\n")) if is_open else call)
 
-    def judge(self, assignment: ProgramAssignment, case: Case[Wanted], run: Run, expected: Run) -> dict[str, str]:
+    def judge(
+        self, assignment: ProgramAssignment, case: Case[ProgramExpectation], run: Run, expected: Run
+    ) -> dict[str, str]:
         if case.data.own and expected.stop:
             return {"output": _("The reference has no answer for this input, so there is nothing to compare with.")}
         if run.player_error:
@@ -143,14 +145,14 @@ class Program(CaseKind[ProgramAssignment]):
         results = tuple(map(_without_end_of_dialogue, attempt.results))
         return replace(diagnose(replace(attempt, results=results)), notes=notes[:1])
 
-    def wrong_output_line(self, assignment: ProgramAssignment, result: CaseResult[Wanted]) -> int | None:
+    def wrong_output_line(self, assignment: ProgramAssignment, result: CaseResult[ProgramExpectation]) -> int | None:
         if _without_end_of_dialogue(result).run.stop or not _is_compared(result.case, result.expected):
             return None
         comparison, wanted, got = _texts(result.case, result.run, result.expected)
         line = None if comparison.same(wanted, got.text) else comparison.first_difference(wanted, got.text)[1]
         return None if line is None else got.printed_line(line)
 
-    def review(self, case: Case[Wanted], expected: Run) -> Iterator[str]:
+    def review(self, case: Case[ProgramExpectation], expected: Run) -> Iterator[str]:
         yield from lacking_figure(case, expected)
         is_compared = case.data.stdout is None and not case.data.piped and _is_compared(case, expected)
         if is_compared and (prompt := required_prompt(case.call, expected)):
@@ -164,7 +166,7 @@ class Program(CaseKind[ProgramAssignment]):
 
         fill(draft)
 
-    def describe(self, assignment: ProgramAssignment, result: CaseResult[Wanted]) -> str:
+    def describe(self, assignment: ProgramAssignment, result: CaseResult[ProgramExpectation]) -> str:
         comparison, wanted, got = _texts(result.case, result.run, result.expected)
         call = result.case.call
         lines = [_("arguments: {text}").format(text=clipped(shlex.join(call.argv), 180))] if call.argv else []
@@ -185,7 +187,7 @@ class Program(CaseKind[ProgramAssignment]):
         return "\n".join(lines)
 
 
-def _case(stdin: str, argv: tuple[str, ...], data: Wanted, player: str = "") -> Case[Wanted]:
+def _case(stdin: str, argv: tuple[str, ...], data: ProgramExpectation, player: str = "") -> Case[ProgramExpectation]:
     name = clipped(" ".join([*argv, *stdin.split(), *player.split(":")[1:][-1:]]), NAME_WIDTH)
     typed = stdin if stdin.endswith("\n") or not stdin or data.piped else stdin + "\n"
     call = Call((), stdin=typed, whole_output=True, argv=argv, player=player)
@@ -199,7 +201,7 @@ def _shows_pictures(run: Run) -> bool:
     return bool(run.plots or (run.drawing and run.drawing.marks))
 
 
-def _is_compared(case: Case[Wanted], expected: Run) -> bool:
+def _is_compared(case: Case[ProgramExpectation], expected: Run) -> bool:
     """Whether the output must be the expected text. Where the reference only draws, a student may print as well."""
     data = case.data
     only_draws = _shows_pictures(expected) and not expected.output.strip()
@@ -207,7 +209,7 @@ def _is_compared(case: Case[Wanted], expected: Run) -> bool:
     return is_wanted and not (expected.stop or data.accept or data.refuses)
 
 
-def _wrong_output(case: Case[Wanted], run: Run, expected: Run) -> str:
+def _wrong_output(case: Case[ProgramExpectation], run: Run, expected: Run) -> str:
     if case.data.accept:
         return _accept_decision(case, run, expected).fault
     if not _is_compared(case, expected):
@@ -224,7 +226,7 @@ def _without_end_of_dialogue(result: CaseResult) -> CaseResult:
     return replace(result, run=replace(result.run, stop=None)) if is_over else result
 
 
-def _texts(case: Case[Wanted], run: Run, expected: Run) -> tuple[TextComparison, str, Reading]:
+def _texts(case: Case[ProgramExpectation], run: Run, expected: Run) -> tuple[TextComparison, str, Reading]:
     """The comparison to use, and the forms of the expected and the printed text that match, or else are nearest."""
     comparison = case.data.comparison
     if case.data.piped:
@@ -242,7 +244,7 @@ def _texts(case: Case[Wanted], run: Run, expected: Run) -> tuple[TextComparison,
     return comparison, wanted, readings[got]
 
 
-def _accept_decision(case: Case[Wanted], run: Run, expected: Run) -> acceptance.Decision:
+def _accept_decision(case: Case[ProgramExpectation], run: Run, expected: Run) -> acceptance.Decision:
     """The output may be read with or without its prompts, so it is enough that one reading is accepted."""
     args = (*case.call.argv, run.typed or case.call.stdin)
     wanted = expected.output if case.data.stdout is None else case.data.stdout
@@ -260,4 +262,4 @@ def _accept_decision(case: Case[Wanted], run: Run, expected: Run) -> acceptance.
 
 @hookimpl
 def grader_kinds() -> list[Kind[ProgramAssignment]]:
-    return [Program()]
+    return [ProgramKind()]

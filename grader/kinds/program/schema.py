@@ -6,14 +6,14 @@ from msgspec import Meta
 
 from grader.kinds.acceptance import Accept
 from grader.kinds.printed import Whitespace
-from grader.kinds.schema import CaseAssignment, Entry
+from grader.kinds.schema import CaseAssignment, CaseEntry
 
 Player = Annotated[
     str, Meta(pattern=r"^.+\.py:\w+$", description="A trusted function that types each line: player.py:halving.")
 ]
 
 
-class ProgramCase(Entry, frozen=True, kw_only=True):
+class ProgramCase(CaseEntry, frozen=True, kw_only=True):
     stdin: Annotated[str | int | float, Meta(description="The input. When generated, {name} is a drawn value.")] = ""
     player: Player | None = None
     stdout: Annotated[str | int | float | None, Meta(description="Default: what the reference prints.")] = None

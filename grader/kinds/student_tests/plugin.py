@@ -60,7 +60,7 @@ NOT_RUN = {
 }
 
 
-class StudentTests(Kind[Any]):
+class StudentTestsKind(Kind[Any]):
     """The first case is the correct program, and each other is a fault. A case's `data` is the fault's description."""
 
     name = "student-tests"
@@ -133,4 +133,4 @@ class StudentTests(Kind[Any]):
 
 @hookimpl
 def grader_kinds() -> list[Kind[Any]]:
-    return [StudentTests()]
+    return [StudentTestsKind()]

@@ -30,7 +30,7 @@ NAMED_IN = {"undefined": r"(?:\w+\.)*(\w+)", "signature": r"(?:method |construct
 """Where the message of a verdict has the name that it is about."""
 
 
-class Trial(Struct, frozen=True, array_like=True):
+class TrialResult(Struct, frozen=True, array_like=True):
     """The value of a case's run."""
 
     outcome: Literal["passed", "failed", "overran", "unloadable", "no-tests", "too-many", "untried"]
@@ -41,8 +41,8 @@ class Trial(Struct, frozen=True, array_like=True):
     """A name in that source which is not defined, or which is called with the wrong arguments."""
 
 
-def trial_of(run: Run) -> Trial:
-    return msgspec.convert(run.value, Trial)
+def trial_of(run: Run) -> TrialResult:
+    return msgspec.convert(run.value, TrialResult)
 
 
 class Trials(Session):
@@ -73,17 +73,17 @@ class Trials(Session):
         trial = self._on_correct
         if call.test:
             fault = next(fault for fault in self._assignment.faults if fault.name == call.test)
-            trial = self.on_faulty(fault.source) if trial.outcome == "passed" else Trial("untried")
+            trial = self.on_faulty(fault.source) if trial.outcome == "passed" else TrialResult("untried")
         return Run(value=[trial.outcome, list(trial.tests), trial.misused])
 
-    def on_faulty(self, source: bytes) -> Trial:
+    def on_faulty(self, source: bytes) -> TrialResult:
         """Stops at the first test that fails. Only tests that did not fail on the correct program are run."""
         suite = replace(self._tests, plan=tuple(self._budgets))
         with self.session_for(replace(self._assignment.correct, source=source)) as session:
             for test, budget in self._budgets.items():
                 if _failed(session.run(Call((), suite=suite, test=test), budget, traced=False)):
-                    return Trial("failed", (self._names[test],))
-        return Trial("passed")
+                    return TrialResult("failed", (self._names[test],))
+        return TrialResult("passed")
 
     def runs(self, session: Session) -> Iterator[tuple[str, Run]]:
         """Each test's id and run. If they cannot be listed, the run that says why, with no id."""
@@ -101,17 +101,17 @@ class Trials(Session):
             yield test.id, session.run(Call((), suite=suite, test=test.id), budget, traced=False)
 
     @cached_property
-    def _on_correct(self) -> Trial:
+    def _on_correct(self) -> TrialResult:
         limits, failures, misused, has_passed = self._assignment.limits, list[str](), "", False
         deadline = time.monotonic() + TESTS_OF_TIME * limits.seconds
         with self._first as session:
             for number, (test, run) in enumerate(self.runs(session), 1):
                 if not test:
-                    return Trial("unloadable", (), self._misused(run))
+                    return TrialResult("unloadable", (), self._misused(run))
                 if number > MOST_TESTS or time.monotonic() > deadline:
-                    return Trial("too-many")
+                    return TrialResult("too-many")
                 if run.stop and run.stop.reason in OVERRUNS:
-                    return Trial("overran", (self._names[test],))
+                    return TrialResult("overran", (self._names[test],))
                 if not _failed(run):  # a strict `xfail` counts as skipped here, and can catch a fault
                     self._budgets[test] = budget_for(limits, run)
                     has_passed |= passed(run)
@@ -119,8 +119,8 @@ class Trials(Session):
                     misused = misused if failures else self._misused(run)
                     failures.append(self._names[test])
         if failures:
-            return Trial("failed", tuple(failures[:MOST_FAILURES]), misused)
-        return Trial("passed" if has_passed else "no-tests")
+            return TrialResult("failed", tuple(failures[:MOST_FAILURES]), misused)
+        return TrialResult("passed" if has_passed else "no-tests")
 
     def _misused(self, run: Run) -> str:
         verdict = verdict_of(run)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import AssignmentError, Call, Language, Run, Submission, Suite, _, describe_stop
-from grader.kinds.tests.layout import Layout, name_parts
+from grader.kinds.tests.layout import SuiteLayout, name_parts
 from grader.kinds.tests.schema import KnownTest, SuiteAssignment
 from grader.kinds.tests.verdicts import verdict_of
 
@@ -43,7 +43,7 @@ class Discovery:
         self._listing = language.listing(reference)
         self._session = language.suite_runner().session(reference, assignment, whole)
 
-    def run(self, layout: Layout) -> Discovered:
+    def run(self, layout: SuiteLayout) -> Discovered:
         """Runs each test as a student's will be: a hidden one in the whole suite, the others in the visible one."""
         with self._session:
             listed = [
@@ -76,7 +76,7 @@ class Discovery:
         except msgspec.ValidationError:
             raise AssignmentError(_("The weight of a test must be a number."), "tests") from None
 
-    def _cuts(self, hidden: Sequence[ListedTest], layout: Layout) -> Cuts:
+    def _cuts(self, hidden: Sequence[ListedTest], layout: SuiteLayout) -> Cuts:
         cuts = {}
         for path, content in layout.visible_files().items():
             if names := {name_parts(test.name) for test in hidden if test.name.startswith(f"{path}::")}:
@@ -124,7 +124,7 @@ class Discovery:
         return tuple(dict.fromkeys([*about, *(call.enter.function for call in calls), *sorted(unseen & mentioned)]))
 
 
-def visible_suite(whole: Suite, layout: Layout, cuts: Cuts) -> Suite:
+def visible_suite(whole: Suite, layout: SuiteLayout, cuts: Cuts) -> Suite:
     files = layout.visible_files() | {path: text.encode() for path, text in cuts.items()}
     return replace(whole, files=files, tests=tuple(path for path in whole.tests if path in files))
 
@@ -139,7 +139,7 @@ def _with_lead_ins(tests: Sequence[ListedTest]) -> list[ListedTest]:
     return [test for index, test in enumerate(tests) if index <= last.get(test.name.partition("::")[0], -1)]
 
 
-def _chosen(listed: Sequence[ListedTest], layout: Layout) -> list[ListedTest]:
+def _chosen(listed: Sequence[ListedTest], layout: SuiteLayout) -> list[ListedTest]:
     for entry in layout.entries:
         if entry.pattern and not any(entry.picks(test.name) for test in listed):
             _refuse(_("There is no test {name}. Check its spelling."), entry.key, name=entry)

@@ -18,7 +18,7 @@ BYTES = 16 << 20
 EXAMPLES = "_doctests"
 
 
-class Entry(Struct, frozen=True):
+class SuiteEntry(Struct, frozen=True):
     """A file, or the tests in it that a pattern picks."""
 
     path: str
@@ -50,7 +50,7 @@ def name_parts(test: str) -> tuple[str, ...]:
     return tuple(test.partition("::")[2].partition("[")[0].split("::"))
 
 
-class Layout:
+class SuiteLayout:
     """The suite's files by their paths in the sandbox's working folder, and the entries that named them."""
 
     def __init__(self, assignment: SuiteAssignment, module: str, folder: Folder) -> None:
@@ -59,7 +59,7 @@ class Layout:
         self._work = assignment.work
         self._home = Path(os.path.abspath(folder.directory))
         self.files = assignment.helper_files() | folder.private
-        self.entries: list[Entry] = []
+        self.entries: list[SuiteEntry] = []
         self.data: list[str] = []
         """The files under `files` that lie in a folder, where the tests may look for them too."""
         named = [((key, index), text) for key in KEYS for index, text in enumerate(getattr(assignment, key))]
@@ -99,10 +99,10 @@ class Layout:
                     problem = _("{file} is the solution, and has no examples to run. Name a file of tests.")
                     raise AssignmentError(problem.format(file=file.name), *key)
             self.files[path] = content
-            self.entries.append(Entry(path, pattern, key, folder))
+            self.entries.append(SuiteEntry(path, pattern, key, folder))
             for companion in self._companions(file):
                 self.files[self._path(companion)] = self._read(companion, key)
-                self.entries.append(Entry(self._path(companion), "", key))
+                self.entries.append(SuiteEntry(self._path(companion), "", key))
         if len(self.files) > FILES or sum(map(len, self.files.values())) > BYTES:
             problem = _("A suite may have {files} files, and {size} MB in all. Name only what the tests need.")
             raise AssignmentError(problem.format(files=FILES, size=BYTES >> 20), *key)
@@ -142,7 +142,7 @@ class Layout:
                 if is_of_use and not self._is_solution(companion):
                     yield companion
 
-    def _secrets(self) -> Iterator[Entry]:
+    def _secrets(self) -> Iterator[SuiteEntry]:
         data = self._folder.data
         for part in (data, *data.get("questions", ())):
             texts = part.get("hidden_tests")
@@ -150,7 +150,7 @@ class Layout:
                 if self._root(place := self._located(text)):
                     path = self._examples_path(place) if self._is_solution(place) else self._path(place)
                     for name in (name for name in self.files if PurePosixPath(name).is_relative_to(path)):
-                        yield Entry(name, text.partition("::")[2], ("hidden_tests", 0))
+                        yield SuiteEntry(name, text.partition("::")[2], ("hidden_tests", 0))
 
     def visible_files(self) -> dict[str, bytes]:
         """The files that students may see. Hidden tests have not been cut out of them yet."""

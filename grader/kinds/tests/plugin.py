@@ -12,7 +12,7 @@ from grader.kinds.tests.verdicts import account, budget_for, fault, passed, shar
 NAME_WIDTH = 120
 
 
-class Tests(RuledKind[Any]):
+class TestsKind(RuledKind[Any]):
     """A case's `data` is its KnownTest."""
 
     name = "tests"
@@ -96,4 +96,4 @@ class Tests(RuledKind[Any]):
 
 @hookimpl
 def grader_kinds() -> list[Kind[Any]]:
-    return [Tests()]
+    return [TestsKind()]

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from grader import AssignmentError, Folder, Suite, _
 from grader.kinds.tests.discovery import Discovered, Discovery, visible_suite
-from grader.kinds.tests.layout import KEYS, Layout, libraries
+from grader.kinds.tests.layout import KEYS, SuiteLayout, libraries
 from grader.kinds.tests.schema import KnownTest, PreparedSuite, SuiteAssignment
 from grader.kinds.tests.verdicts import passed, verdict_of
 
@@ -18,7 +18,7 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
         raise AssignmentError(_("The key `tests` is missing. Add the test files, as in `tests: [test_stack.py]`."))
     language = folder.language
     module = assignment.module or Path(folder.reference.name).stem.replace("-", "_")
-    layout = Layout(assignment, module, folder)
+    layout = SuiteLayout(assignment, module, folder)
     paths = dict.fromkeys(entry.path for entry in layout.entries)
     tests = tuple(path for path in paths if language.suite_runner().holds_tests(path, layout.files[path]))
     named = {entry.path for entry in layout.entries if not entry.folder}

@@ -12,7 +12,7 @@ WIDTH = 200
 LINES = 12
 
 
-class Verdict(Struct, frozen=True, array_like=True):
+class RunnerResult(Struct, frozen=True, array_like=True):
     """The value of a call that runs a test."""
 
     outcome: Literal["passed", "failed", "skipped", "missing", "undefined", "signature", "wildcard"]
@@ -27,15 +27,15 @@ class Verdict(Struct, frozen=True, array_like=True):
     """Of its points, what a failed test still awarded."""
 
 
-def verdict_of(run: Run) -> Verdict:
-    """A value that is no Verdict counts as a failure.
+def verdict_of(run: Run) -> RunnerResult:
+    """A value that is no RunnerResult counts as a failure.
 
     The student's code shares the runner's process, so it can be anything.
     """
     try:
-        return msgspec.convert(run.value, Verdict)
+        return msgspec.convert(run.value, RunnerResult)
     except msgspec.ValidationError:
-        return Verdict("failed")
+        return RunnerResult("failed")
 
 
 def passed(run: Run) -> bool:
