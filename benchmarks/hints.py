@@ -1,4 +1,4 @@
-"""How often the hint is right, and what it costs. docs/hints.md has the method.
+"""How often the hint is right, and what it costs. docs/about/measurements.md has the method.
 
 python benchmarks/hints.py bank | algorithms | first-course | second-term | misconceptions
 python benchmarks/hints.py refactory FOLDER | introclass FOLDER | humaneval FILE

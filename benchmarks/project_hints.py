@@ -1,4 +1,4 @@
-"""How often a mistake in a project of several files is named with its file and line. docs/hints.md has the method.
+"""How often a mistake in a project of several files is named with its file and line.
 
 python benchmarks/project_hints.py ASSIGNMENT.yaml ... [--mistakes 5] [--general]
 """

@@ -1,4 +1,4 @@
-"""Runs a made-up term with the commands of docs/course.md, checks every grade, and times the gradebook.
+"""Runs a made-up term with the commands of docs/teach/courses.md, checks every grade, and times the gradebook.
 
     python benchmarks/term.py [--rounds 3] [--distinct] [--keep DIR] [SIZE ...]
 

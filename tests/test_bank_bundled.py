@@ -46,7 +46,7 @@ def test_an_assignment_speaks_both_languages_and_is_recognised(name, tmp_path):
     file = tmp_path / ("work.py" if exercise.cases[0].call.function else python.stub_name(name))
     file.write_text(stub, encoding="utf-8")
     assert recognise(file).id == name
-    assert f"`{name}`" in (ROOT / "docs/bank.md").read_text("utf-8")
+    assert f"`{name}`" in (ROOT / "docs/write/banks.md").read_text("utf-8")
 
 
 def test_a_helper_with_the_name_of_another_assignments_function_does_not_confuse(tmp_path):

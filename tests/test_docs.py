@@ -25,7 +25,7 @@ from grader.plugins import hookspecs
 from grader.plugins.registry import Registry
 
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 BUILT_IN_KINDS = [kind for kind in Registry().kinds.values() if type(kind).__module__.startswith("grader.")]
 ASSIGNMENT_KEYS = {key for kind in BUILT_IN_KINDS for key in kind.schema.__struct_fields__}
@@ -82,13 +82,13 @@ def anchors(page):
 
 @pytest.mark.parametrize("hook", [name for name in vars(hookspecs) if name.startswith("grader_")])
 def test_every_hook_has_a_section_with_an_example(hook):
-    text = (DOCS / "plugins.md").read_text("utf-8")
+    text = (DOCS / "reference/plugins.md").read_text("utf-8")
     section = re.split(r"\n##+ ", text.partition(f"### `{hook}()`\n")[2])[0]
     assert f"@hookimpl\ndef {hook}():" in section
 
 
 def test_the_plugin_guide_names_all_that_is_public_and_imports_nothing_else():
-    guide = DOCS / "plugins.md"
+    guide = DOCS / "reference/plugins.md"
     code = "".join(blocks(guide, "python"))
     assert set(grader.__all__) - words_in_code(guide) - set(re.findall(r"\w+", code)) == set()
     assert set(re.findall(r"(?m)^(?:from|import) (grader\S*)", code)) == {"grader"}
@@ -98,7 +98,7 @@ def test_the_plugin_guide_names_all_that_is_public_and_imports_nothing_else():
 def test_every_yaml_key_is_documented(kind):
     keys = set(keys_of(msgspec.inspect.type_info(kind.schema)))
     assert "memory_mb" in keys and ({"cases", "hidden"} <= keys or {"hidden_tests", "hidden_faulty"} & keys)
-    assert keys - words_in_code(*DOCS.glob("*.md")) == set()
+    assert keys - words_in_code(*DOCS.rglob("*.md")) == set()
 
 
 @every_page
@@ -167,19 +167,19 @@ def follow(page, capsys, files):
 def test_the_students_tutorial_prints_what_it_shows(capsys, search_for_fixes):
     Path("mine.txt").write_text("00\n10\n")
     Path("maze.py").write_text(REFERENCE)
-    assert follow(DOCS / "students.md", capsys, {"python": "factorial.py"}) == [0, 1, 1, 1, 0, 0, 0, 0]
+    assert follow(DOCS / "start/students.md", capsys, {"python": "factorial.py"}) == [0, 1, 1, 1, 0, 0, 0, 0]
 
 
 def test_the_instructors_tutorial_gives_the_grades_that_it_names(capsys):
     shutil.copytree(ROOT / "examples" / "class", ".", dirs_exist_ok=True)
     files = {"yaml": "course.yaml", "csv": "factorial-grades/marks.csv"}
-    assert follow(DOCS / "instructors.md", capsys, files) == [0] * 5
+    assert follow(DOCS / "start/instructors.md", capsys, files) == [0] * 5
     assert {"bliu,35,35", "mkim,90,90"} <= set(Path("term.csv").read_text("utf-8").split())
 
 
 def test_the_hand_out_commands_run(monkeypatch):
     statuses = []
-    for arguments in commands(DOCS / "handout.md"):
+    for arguments in commands(DOCS / "write/banks.md"):
         if arguments[0] != "bank" and Path("maze-students").exists():
             monkeypatch.chdir("maze-students")
             Path("maze.py").write_text(REFERENCE)
@@ -188,7 +188,7 @@ def test_the_hand_out_commands_run(monkeypatch):
 
 
 def test_the_four_plugins_of_the_guide_work_together(capsys):
-    guide = DOCS / "plugins.md"
+    guide = DOCS / "reference/plugins.md"
     write_files_of(guide)
     Path("factor.yaml").write_text(blocks(guide, "yaml")[-1])
     *_installed, command = commands(guide)
@@ -208,7 +208,7 @@ def test_the_four_plugins_of_the_guide_work_together(capsys):
 
 
 def test_the_guides_kind_gets_recipes_comparison_and_shrinking():
-    write_files_of(DOCS / "plugins.md")
+    write_files_of(DOCS / "reference/plugins.md")
     right = "def evens(items):\n    return [item for item in items if item % 2 == 0]\n"
     Path("evens.py").write_text(right)
     keys = "kind: any-order, reference: evens.py, plugins: [shuffles.py], recipe: 'list(int(0, 99), 12)'"

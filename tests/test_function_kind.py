@@ -29,7 +29,7 @@ IDENTITY = "def f(x):\n    return x\n"
 
 
 def documented(number):
-    return re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "function.md").read_text(), re.DOTALL)[number]
+    return re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/write/functions.md").read_text(), re.DOTALL)[number]
 
 
 def test_the_short_form_works_as_documented():

@@ -33,7 +33,7 @@ LAYERS = (
     {"__main__", "__init__"},
 )
 LAYER_OF = {part: number for number, parts in enumerate(LAYERS) for part in parts}
-# A harness in Python may use the encoding of docs/harness.md as it is written here.
+# A harness in Python may use the encoding of docs/reference/plugins.md as it is written here.
 ENCODING = {"grader.model.wire", "grader.model.objects"}
 FILES = {".".join(file.relative_to(ROOT).with_suffix("").parts): file for file in (ROOT / "grader").rglob("*.py")}
 

@@ -17,7 +17,7 @@ SUM = "print(sum(map(int, xs.split())))"
 def task():
     Path("total.py").write_text(TOTAL)
     Path("sum.yaml").write_text(
-        re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "program.md").read_text(), re.DOTALL)[0]
+        re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/write/programs.md").read_text(), re.DOTALL)[0]
     )
     return Exercise(Path("sum.yaml"))
 

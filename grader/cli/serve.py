@@ -55,7 +55,7 @@ def run(options: Namespace) -> int:
             say(_("As an assistant: {link}").format(link=_invite(site, demo.ASSISTANT)))
             say(_("As the instructor: {link}").format(link=_invite(site, demo.INSTRUCTOR)))
         if options.host not in ("127.0.0.1", "localhost", "::1") and not site.url.startswith("https:"):
-            say(_("Warning: without HTTPS, others on the network can read sign-ins and work. See docs/deployment.md."))
+            say(_("Warning: without HTTPS, others on the network can read sign-ins and work. See docs/teach/site.md."))
         say(_("Ctrl-C stops."))
         sys.stdout.flush()
         server.run()

@@ -1,1 +1,1 @@
-"""Runs untrusted programs. See docs/security.md."""
+"""Runs untrusted programs. See docs/about/security.md."""

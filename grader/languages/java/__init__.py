@@ -1,1 +1,1 @@
-"""Java submissions. See docs/java.md."""
+"""Java submissions. See docs/reference/languages.md."""

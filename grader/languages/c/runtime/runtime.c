@@ -1,4 +1,4 @@
-/* Runs one call of the student's code, and writes what it saw to a file, as a Run of docs/harness.md.
+/* Runs one call of the student's code, and writes what it saw to a file, as a Run of docs/reference/plugins.md.
  *
  * It is one unit, compiled once and without sanitizers: it may look at memory that the student's code must not touch.
  * The grader's request is a file of numbers, in the order in which `read_request` and the driver take them.

@@ -12,7 +12,7 @@ import java.io.OutputStream;
 import java.util.Map;
 import java.util.Random;
 
-/** The harness's connection to the grader. docs/harness.md describes the messages. */
+/** The harness's connection to the grader. docs/reference/plugins.md describes the messages. */
 final class Channel {
     private final FileInputStream input = new FileInputStream(FileDescriptor.in);
     private final BufferedReader requests = new BufferedReader(new InputStreamReader(input, UTF_8));

@@ -1,4 +1,4 @@
-"""The Python harness: it loads a submission, then runs one call for each request. docs/harness.md has the messages."""
+"""The Python harness: it loads a submission, then runs one call for each request."""
 
 from itertools import chain
 from typing import Any

@@ -1,4 +1,4 @@
-"""Takes snapshots of the variables, line by line, for the hooks of line_hooks.py. docs/harness.md has their form.
+"""Takes snapshots of the variables, line by line, for the hooks of line_hooks.py.
 
 It keeps no value alive, so an id may pass from an object that is gone to a new one of the same type.
 """
