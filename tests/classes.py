@@ -14,7 +14,7 @@ from grader.cli import main
 from grader.intake.choosing import Chooser
 from grader.intake.students import take_in
 from grader.intake.tree import Unusable, opened
-from grader.records.workers.work import Job, Order, Outcome, Worker
+from grader.records.workers.work import GradingOutcome, GradingRequest, Job, Worker
 
 RIGHT = REFERENCE
 WRONG = (SAMPLES / "leaves_dead_ends_green.py").read_text()
@@ -29,7 +29,7 @@ class WorkerInThisProcess:
 
     def grade(self, work):
         with self._lock:
-            return sent(self._worker.grade(sent(work, Order)), Outcome)
+            return sent(self._worker.grade(sent(work, GradingRequest)), GradingOutcome)
 
     def close(self):
         pass

@@ -20,9 +20,9 @@ from grader.cli import main
 from grader.feedback.making import ungraded
 from grader.feedback.storing import encode
 from grader.model.project import Submission
-from grader.model.results import Mistake, Verdict
-from grader.records import attempts, results, scales
-from grader.records.facts import Scale
+from grader.model.results import StoredFinding, Verdict
+from grader.records import attempts, mark_schemes, results
+from grader.records.facts import MarkScheme
 from grader.records.workers.work import Graded, Job
 
 ROSTER = "id,name,section\nana,Ana Example,A\nben,Ben Example,A\ncho,Cho Example,B\n"
@@ -80,14 +80,14 @@ def work():
 
 
 def result(score, public=None, cause="wrong-answer", flag=""):
-    verdict = Verdict(score, 100, () if score == 100 else (Mistake(cause, cause, "", 1),), flag=flag)
+    verdict = Verdict(score, 100, () if score == 100 else (StoredFinding(cause, cause, "", 1),), flag=flag)
     return Graded(verdict, encode(ungraded(f"page {score}", "")), public=None if public is None else result(public))
 
 
 def scored(term, student, time, score, assignment="maze", by_hand=None, **details):
     """Hands in work at a local time and gives it a result, without running anything."""
     with term.store.writing() as db:
-        scales.save(db, assignment, Scale(assignment, 100, by_hand or {}))
+        mark_schemes.save(db, assignment, MarkScheme(assignment, 100, by_hand or {}))
         key, time = str(next(_numbers)), datetime.fromisoformat(time)
         attempt = attempts.hand_in(db, student, assignment, work(), key=key, limit=None, time=time)
         results.finish(db, JOB, {attempt.id: result(score, **details)})

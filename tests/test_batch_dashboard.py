@@ -9,7 +9,7 @@ from helpers import bundled
 from msgspec.structs import replace
 
 from grader.intake.people import Person, Problem, Student
-from grader.model.results import Mistake, QuestionScore, Verdict
+from grader.model.results import QuestionScore, StoredFinding, Verdict
 from grader.model.sums import Sum
 from grader.model.verdicts import Fix
 from grader.publish.dashboard import Links, navigation, render_dashboard, write_dashboard
@@ -32,7 +32,7 @@ def made_up(n):
     fix = Fix((2,), summary="`<=` in place of `<`") if n % 8 == 0 else None
     wrong = {"height": ("wrong-base-case", fix)} if n % 4 == 0 else {}
     wrong |= {"tally": ("wrong-base-case", None)} if n % 10 == 0 else {}
-    findings = tuple(Mistake(code, "Base case", "See.", 2, name, fix) for name, (code, fix) in wrong.items())
+    findings = tuple(StoredFinding(code, "Base case", "See.", 2, name, fix) for name, (code, fix) in wrong.items())
     questions = tuple(QuestionScore(name, 0 if name in wrong else 50, 50) for name in ("height", "tally"))
     return Student(
         key=f"s{n:03}",

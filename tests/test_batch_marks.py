@@ -13,10 +13,10 @@ from grader.errors import UsageError
 from grader.feedback.making import ungraded
 from grader.feedback.page import draw
 from grader.intake.people import Student
-from grader.model.results import Mistake, Verdict
-from grader.model.sums import Mark, Sum
+from grader.model.results import StoredFinding, Verdict
+from grader.model.sums import StaffMark, Sum
 from grader.model.verdicts import Fix
-from grader.records.facts import Scale
+from grader.records.facts import MarkScheme
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -116,11 +116,11 @@ def test_a_late_penalty_is_put_on_a_stored_page():
 @pytest.mark.parametrize(
     ("parts", "score"),
     [
-        ({"marks": (Mark("a", points=5),)}, 20),
-        ({"marks": (Mark("a", points=5),), "penalty": 2}, 18),
-        ({"marks": (Mark("a", points=-20),)}, 0),
+        ({"marks": (StaffMark("a", points=5),)}, 20),
+        ({"marks": (StaffMark("a", points=5),), "penalty": 2}, 18),
+        ({"marks": (StaffMark("a", points=-20),)}, 0),
         ({"by_hand": {"style": 5}}, None),
-        ({"by_hand": {"style": 5}, "marks": (Mark("a", "Style", 0),)}, 18),
+        ({"by_hand": {"style": 5}, "marks": (StaffMark("a", "Style", 0),)}, 18),
         ({"by_hand": {"style": 5}, "penalty": 25}, 0),
         ({"by_hand": {"style": 5}, "penalty": 2, "override": 7}, 7),
     ],
@@ -131,12 +131,16 @@ def test_the_sum(parts, score):
 
 def marks_in(text):
     Path("marks.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_marks(Path("marks.csv"), STUDENTS, Scale("", 20, {"style": 5}))
+    return read_marks(Path("marks.csv"), STUDENTS, MarkScheme("", 20, {"style": 5}))
 
 
 def test_a_comment_reaches_everyone_with_one_fix_in_any_question():
     fix = Fix((3,), "", "`<=` in place of `<`")
-    findings = (Mistake("a", "", "", 1, "q1"), Mistake("b", "", "", 2, "q1"), Mistake("c", "", "", 3, "q2", fix))
+    findings = (
+        StoredFinding("a", "", "", 1, "q1"),
+        StoredFinding("b", "", "", 2, "q1"),
+        StoredFinding("c", "", "", 3, "q2", fix),
+    )
     marks = marks_in(HEADINGS + "fix:<= in place of <,,,Ends count,\ncause:b,,,Only a symptom,\n")
     assert [(mark.comment, mark.line) for mark in shared_marks(groups_of(Verdict(0, 20, findings)), marks)] == [
         ("Ends count", 3)
@@ -152,7 +156,7 @@ def test_a_comment_reaches_everyone_with_one_fix_in_any_question():
     ],
 )
 def test_marks_are_read_as_spreadsheets_save_them(text):
-    assert marks_in(text) == [Mark("ana", "names", -1.5, "Short, unclear")]
+    assert marks_in(text) == [StaffMark("ana", "names", -1.5, "Short, unclear")]
 
 
 @pytest.mark.parametrize(

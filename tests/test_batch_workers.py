@@ -20,7 +20,7 @@ from grader.records.fingerprint import fingerprint
 from grader.records.workers import work
 from grader.records.workers.cluster import _unpacked, pack
 from grader.records.workers.pool import job_for
-from grader.records.workers.work import Order, Worker
+from grader.records.workers.work import GradingRequest, Worker
 
 REFERENCE = "def double(n):\n    return 2 * n\n\n\ndef score(n):\n    return n + 1\n"
 WRONG = "def double(n):\n    return 2 * n if n < 50 else 0\n"
@@ -60,8 +60,8 @@ def public_page(graded):
     return decode(graded.public.page, decode(graded.page))
 
 
-def order(code):
-    return Order(Submission("a.py", code.encode()))
+def request(code):
+    return GradingRequest(Submission("a.py", code.encode()))
 
 
 @pytest.fixture(autouse=True)
@@ -87,14 +87,14 @@ def test_each_question_has_its_columns_and_staff_hear_of_a_broken_accept():
 
 def test_the_public_result_is_the_same_whatever_the_hidden_cases_gave():
     worker = Worker(job_for(Exercise(FILE), public_too=True))
-    right, wrong = (worker.grade(order(WRONG.replace("50", n))) for n in ("90", "50"))
+    right, wrong = (worker.grade(request(WRONG.replace("50", n))) for n in ("90", "50"))
     assert (right.verdict.score, wrong.verdict.score) == (4, 2) and right.public.verdict == wrong.public.verdict
     assert draw(public_page(right)).replace(">90<", ">50<") == draw(public_page(wrong))
 
 
 def test_with_no_public_case_there_is_still_a_public_result():
     FILE.write_text("format: 1\ntitle: T\nkind: function\nreference: ref.py\ncases: [{call: double(7), hidden: true}]")
-    graded = Worker(job_for(Exercise(FILE), public_too=True)).grade(order(WRONG))
+    graded = Worker(job_for(Exercise(FILE), public_too=True)).grade(request(WRONG))
     assert (graded.verdict.score, graded.public.verdict.score, graded.public.verdict.findings) == (100, 0, ())
 
 
@@ -123,7 +123,7 @@ def test_a_parcel_for_a_cluster_needs_none_of_the_coordinators_files(tmp_path):
     exercise = Exercise(FILE)
     job = _unpacked(job_for(exercise), pack(exercise), tmp_path / "worker")
     Path("bank").rename("gone")
-    verdict = Worker(job).grade(order(REFERENCE + "# goto\n")).verdict
+    verdict = Worker(job).grade(request(REFERENCE + "# goto\n")).verdict
     assert {finding.code for finding in verdict.findings} == {"banned"}
 
 
@@ -134,6 +134,6 @@ def test_staff_get_the_whole_fix_and_the_student_none_of_it(monkeypatch):
         return replace(report, findings=(replace(report.findings[0], fix=fix), *report.findings[1:]))
 
     monkeypatch.setattr(work, "explain", with_fix)
-    graded = Worker(job_for(Exercise(FILE))).grade(order(WRONG.replace("50", "0")))
+    graded = Worker(job_for(Exercise(FILE))).grade(request(WRONG.replace("50", "0")))
     assert [finding.fix for finding in graded.verdict.findings] == [fix, None]
     assert b"MENDED" not in zlib.decompress(graded.page)

@@ -10,7 +10,7 @@ from courses import course_command, new_database, scored, write_course, write_do
 
 from grader.cli import main
 from grader.course.term import open_term
-from grader.model.sums import Mark
+from grader.model.sums import StaffMark
 from grader.records import marks, tables
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
@@ -30,7 +30,7 @@ def made_up_term(*more, **keys):
         scored(term, "ana", "2020-03-15 09:00", 100, "power", by_hand={"style": 10})
         scored(term, "cho", "2020-03-01 09:00", 100)
         with term.store.writing() as db:
-            marks.add(db, "maze", Mark("ana", "tests", 1.5, "<b>Good</b>"), by="kim")
+            marks.add(db, "maze", StaffMark("ana", "tests", 1.5, "<b>Good</b>"), by="kim")
 
 
 def test_the_three_gradebooks_agree():

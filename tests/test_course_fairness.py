@@ -17,7 +17,7 @@ from grader.course.standing import standing
 from grader.course.teams import Team
 from grader.course.totals import parts_of, total_of
 from grader.model.results import Verdict
-from grader.records.facts import Attempt, Scale
+from grader.records.facts import MarkScheme, StoredAttempt
 
 NEW_YORK = ZoneInfo("America/New_York")
 START = datetime(2027, 11, 5, tzinfo=timezone.utc)
@@ -48,7 +48,7 @@ def standings_in(term):
     for number, lab in enumerate(term):
         rules = StudentRules(
             homework=CourseAssignment("lab", Path(), at(lab["due"]), lab["late"], lab["entry"]),
-            scale=Scale("lab", 100),
+            mark_scheme=MarkScheme("lab", 100),
             zone=NEW_YORK,
             due=at(lab["due"]),
             excused=False,
@@ -58,7 +58,7 @@ def standings_in(term):
             public_only=False,
         )
         attempts = [
-            Attempt(id=id_, student="ana", assignment="lab", time=at(hours), verdict=Verdict(score, 100, ()))
+            StoredAttempt(id=id_, student="ana", assignment="lab", time=at(hours), verdict=Verdict(score, 100, ()))
             for id_, (hours, score) in enumerate(lab["attempts"])
         ]
         found[f"lab{number}"] = standing(rules, attempts, [], at(201))

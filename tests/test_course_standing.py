@@ -8,9 +8,9 @@ import pytest
 from courses import JOB, ROSTER, result, scored, work, write_course
 
 from grader.course.term import open_term
-from grader.model.sums import Mark
+from grader.model.sums import StaffMark
 from grader.records import attempts, grants, marks, results
-from grader.records.facts import Attempt
+from grader.records.facts import StoredAttempt
 
 BEFORE, AFTER = (datetime.fromisoformat(f"2027-{month}-01 00:00+00:00") for month in ("02", "07"))
 THREE = [{}, {"assignment": "hanoi", "due": "2027-03-08 23:59"}, {"assignment": "power", "due": "2027-03-15 23:59"}]
@@ -81,7 +81,7 @@ def test_no_grace_day_is_spent_where_lateness_costs_nothing(course):
     scored(term, "ben", "2027-03-09 09:00", 80, "hanoi")
     assert [term.transcript(student).grace_left for student in ("ana", "ben")] == [2, 1]
     with term.store.writing() as db:
-        marks.add(db, "hanoi", Mark("ben", points=50), by="kim", out_of=100)
+        marks.add(db, "hanoi", StaffMark("ben", points=50), by="kim", out_of=100)
     assert term.transcript("ben").grace_left == 2
 
 
@@ -99,7 +99,7 @@ def test_an_override_keeps_its_share_of_a_new_maximum(course):
     term = course()
     scored(term, "ana", "2027-02-27 09:00", 40)
     with term.store.writing() as db:
-        marks.add(db, "maze", Mark("ana", points=15), by="kim", out_of=20)
+        marks.add(db, "maze", StaffMark("ana", points=15), by="kim", out_of=20)
     assert maze(term).score == 75
 
 
@@ -107,7 +107,7 @@ def test_an_override_is_withheld_with_the_hidden_results(course):
     term = course({"show_hidden": "on-release"})
     scored(term, "ana", "2027-02-27 09:00", 40, public=100)
     with term.store.writing() as db:
-        marks.add(db, "maze", Mark("ana", points=45), by="kim", out_of=100)
+        marks.add(db, "maze", StaffMark("ana", points=45), by="kim", out_of=100)
     assert (maze(term).score, maze(term, as_student=True).score) == (45, 100)
 
 
@@ -145,8 +145,8 @@ def test_reserved_points_leave_the_grade_unfinished_and_new_work_flags_a_mark(co
     scored(term, "ana", "2027-03-02 09:00", 80, by_hand={"style": 20}, cause="missing-return")
     assert (maze(term).status, term.transcript("ana", now=AFTER).total) == ("unfinished", None)
     with term.store.writing() as db:
-        marks.add(db, "maze", Mark("ana", "style", 15), by="kim")
-        marks.add(db, "maze", Mark("cause:missing-return", "", 1, "See the notes."), by="kim")
+        marks.add(db, "maze", StaffMark("ana", "style", 15), by="kim")
+        marks.add(db, "maze", StaffMark("cause:missing-return", "", 1, "See the notes."), by="kim")
     assert (maze(term).score, maze(term).flags, maze(term, "ben").sum.marks) == (84, [], ())
     scored(term, "ana", "2027-03-02 10:00", 100, by_hand={"style": 20})
     assert maze(term).score == 103 and [mark.stale for mark in maze(term).sum.marks] == [True]
@@ -157,7 +157,7 @@ def test_new_work_flags_an_override_which_still_sets_the_score(course):
     term = course()
     scored(term, "ana", "2027-03-01 09:00", 10)
     with term.store.writing() as db:
-        marks.add(db, "maze", Mark("ana", "", 60), by="kim", out_of=100)
+        marks.add(db, "maze", StaffMark("ana", "", 60), by="kim", out_of=100)
     scored(term, "ana", "2027-03-01 10:00", 100)
     assert maze(term).score == 60
     assert maze(term).flags == ["New work came in after the override, which still sets the score. Check it."]
@@ -168,7 +168,7 @@ def test_lateness_is_not_guessed(course):
     stated = {"ana": {"late": True}, "ben": {}, "cho": {"time": datetime(2027, 11, 7, 1, 45)}}
     with term.store.writing() as db:
         for number, (student, facts) in enumerate(stated.items(), 1):
-            attempts.file_download(db, Attempt(student=student, assignment="maze", **facts), work(), by="kim")
+            attempts.file_download(db, StoredAttempt(student=student, assignment="maze", **facts), work(), by="kim")
             results.finish(db, JOB, {number: result(100)})
     assert [maze(term, student).score for student in stated] == [None, 100, None]
     assert [len(maze(term, student).flags) for student in stated] == [1, 0, 1]
@@ -216,6 +216,8 @@ def test_canvas_uploads_keep_their_order_when_an_extension_covers_the_late_one(c
     stated = {40: {"upload": 901, "late": False}, 90: {"upload": 902, "late": True, "time": datetime(2027, 3, 2, 9)}}
     with term.store.writing() as db:
         for score, facts in stated.items():
-            number = attempts.file_download(db, Attempt(student="ana", assignment="maze", **facts), work(), by="kim")
+            number = attempts.file_download(
+                db, StoredAttempt(student="ana", assignment="maze", **facts), work(), by="kim"
+            )
             results.finish(db, JOB, {number: result(score)})
     assert maze(term).score == 90

@@ -19,10 +19,10 @@ from grader.course.course import Course
 from grader.course.term import open_term
 from grader.errors import UsageError
 from grader.intake.people import FAULT, Problem
-from grader.model.sums import Mark
+from grader.model.sums import StaffMark
 from grader.records import attempts, grants, history, marks, results, sheets, tables
 from grader.records.database import Store
-from grader.records.facts import WAITING, Attempt, Extension
+from grader.records.facts import WAITING, Extension, StoredAttempt
 from grader.records.opening import MIGRATIONS, VERSION, migrate
 
 BROKE = Problem(FAULT, "The worker died.")
@@ -113,7 +113,7 @@ def test_a_regrade_keeps_the_old_score_until_there_is_a_new_one(term):
 
 
 def test_a_download_adds_only_what_is_new(term):
-    undated, files = Attempt(student="ana", assignment="maze", download="a.zip", file="a\0.py"), work()
+    undated, files = StoredAttempt(student="ana", assignment="maze", download="a.zip", file="a\0.py"), work()
     first, second = (replace(undated, time=datetime(2027, 3, day, 9)) for day in (1, 2))
     with term.store.writing() as db:
         added = [attempts.file_download(db, each, files, by="kim") for each in (undated, first, first, second, undated)]
@@ -127,11 +127,11 @@ def test_a_download_adds_only_what_is_new(term):
 def test_two_editors_cannot_overwrite_each_other(term):
     def add(number):
         with term.store.writing() as db:
-            return marks.add(db, "maze", Mark("ana", "Style", -number), by=f"ta{number}")
+            return marks.add(db, "maze", StaffMark("ana", "Style", -number), by=f"ta{number}")
 
     def change(number):
         with term.store.writing() as db:
-            return marks.change(db, mark.id, mark.version, Mark("ana", "Style", number, "다시"), by=f"ta{number}")
+            return marks.change(db, mark.id, mark.version, StaffMark("ana", "Style", number, "다시"), by=f"ta{number}")
 
     (mark,) = [each for each in at_once(add) if not isinstance(each, marks.Conflict)]
     outcomes = at_once(change)
@@ -147,7 +147,7 @@ def test_two_editors_cannot_overwrite_each_other(term):
 
 
 def test_a_sheet_changes_only_what_was_edited_in_it(term):
-    style, note = Mark("ana", "style", -2), Mark("ben", comment="Good")
+    style, note = StaffMark("ana", "style", -2), StaffMark("ben", comment="Good")
     with term.store.writing() as db:
 
         def take(*rows):

@@ -18,7 +18,7 @@ from grader.feedback.page import Whose, draw
 from grader.feedback.storing import decode, encode
 from grader.grading.redaction import redact
 from grader.i18n import speaking
-from grader.model.sums import Mark, Sum
+from grader.model.sums import StaffMark, Sum
 from grader.publish.pages import as_worded_now
 
 RELEASED = ROOT / "tests/released"
@@ -87,7 +87,7 @@ def test_the_page_speaks_its_readers_language_around_the_findings():
 
 def test_work_without_a_score_takes_comments_and_a_banner():
     feedback = ungraded("Lab", "Two files.", {"a.py": b"one\n", "b.py": b"one\ntwo\n", "c.png": b"\0"})
-    marks = Mark("ana", comment="Here", line=2, file="b.py"), Mark("ana", comment="Old", line=1, stale=True)
+    marks = StaffMark("ana", comment="Here", line=2, file="b.py"), StaffMark("ana", comment="Old", line=1, stale=True)
     page = draw(feedback, Sum(automatic=None, automatic_max=10, marks=marks), whose=Whose("<Ana>"))
     assert re.findall(r'<li>(\w+)<span class="staff-comment">.*?</b> (\w+)', page) == [("two", "Here")]
     assert "line 2 of b.py" in page and "<title>&lt;Ana&gt; · Lab</title>" in page and "c.png" not in page
@@ -104,7 +104,7 @@ def test_work_without_a_score_takes_comments_and_a_banner():
     ],
 )
 def test_a_comment_is_put_only_into_the_file_that_it_names(named, said, beside_its_line):
-    marks = (Mark("ana", comment="Here", line=1, file=named),)
+    marks = (StaffMark("ana", comment="Here", line=1, file=named),)
     page = draw(ungraded("Lab", "", {"src/work.py": b"one\n"}), Sum(automatic=None, automatic_max=10, marks=marks))
     assert said in page and ('one<span class="staff-comment">' in page) == beside_its_line
 

@@ -9,7 +9,7 @@ from flask import redirect
 from linked import ANA, BEN, PROF, double, inputs, linked
 from lms import CANVAS, running_lms
 
-from grader.model.sums import Mark
+from grader.model.sums import StaffMark
 from grader.records import grants, marks
 from grader.records.facts import Extension
 from grader.records.tables import lti_accounts
@@ -113,7 +113,7 @@ def test_work_that_awaits_marking_does_not_erase_the_grade(both):
     both.score("ana", 100, by_hand={"style": 10})
     assert both.later() == {ANA: 75}
     with both.site.store.writing() as db:
-        marks.add(db, "double", Mark("ana", "style", 5), by="test")
+        marks.add(db, "double", StaffMark("ana", "style", 5), by="test")
     both.site.scores_changed("double", "ana")
     assert both.later() == {ANA: 105} and both.lms.scores[-1]["scoreMaximum"] == 110
 
@@ -126,7 +126,7 @@ def test_only_a_new_attempt_is_a_new_submission_to_canvas(both):
     both.score("ana", 75)
     both.later()
     with both.site.store.writing() as db:
-        marks.add(db, "double", Mark("ana", "bonus", 5), by="test")
+        marks.add(db, "double", StaffMark("ana", "bonus", 5), by="test")
     both.site.scores_changed("double", "ana")
     both.later()
     both.score("ana", 100)

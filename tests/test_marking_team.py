@@ -11,9 +11,9 @@ from grader.assignment.exercise import Exercise
 from grader.course.marks import read_marks
 from grader.errors import AssignmentError, UsageError
 from grader.intake.people import Student
-from grader.model.sums import Mark
-from grader.records import attempts, history, marks, scales, sheets
-from grader.records.facts import UNUSABLE, Attempt, Scale
+from grader.model.sums import StaffMark
+from grader.records import attempts, history, mark_schemes, marks, sheets
+from grader.records.facts import UNUSABLE, MarkScheme, StoredAttempt
 from grader.server import presence
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
@@ -42,7 +42,9 @@ def course(request):
 def set_scale(course, by_hand):
     Path("edited.yaml").write_text(ASSIGNMENT + by_hand, "utf-8")
     with course.store.writing() as db:
-        scales.save(db, "double", scales.as_worded(Scale(automatic_max=100), Exercise(Path("edited.yaml"))))
+        mark_schemes.save(
+            db, "double", mark_schemes.as_worded(MarkScheme(automatic_max=100), Exercise(Path("edited.yaml")))
+        )
 
 
 def standing(course, student):
@@ -103,7 +105,7 @@ def test_rows_of_a_sheet_keep_their_sum_but_are_not_added_to_the_sites(course):
     prof = course.visit("prof")
     give(prof, ANA, level="Clear")
     with course.store.writing() as db:
-        rows = [Mark("ana", "style", 4, line=1), Mark("ana", "style", -1, "Long", 2)]
+        rows = [StaffMark("ana", "style", 4, line=1), StaffMark("ana", "style", -1, "Long", 2)]
         assert len(sheets.take(db, "double", "marks.csv", rows, by="kim", reserved=["style"])) == 1
     assert points(course, "ana") == [("style", 4), ("style", -1)] and 'value="3" aria-label' in prof.get(ANA).text
     give(prof, ANA, level="Hard to follow")
@@ -116,13 +118,15 @@ def test_rows_of_a_sheet_keep_their_sum_but_are_not_added_to_the_sites(course):
 def test_a_sheet_names_levels_and_teams():
     def read(rows):
         Path("marks.csv").write_text("student,item,points,comment,level\n" + rows)
-        scale = Scale("", 20, {"style": 5}, levels={"style": {"Clear": 5}})
+        mark_scheme = MarkScheme("", 20, {"style": 5}, levels={"style": {"Clear": 5}})
         students = [Student(key="ana"), Student(key="ben")]
-        return read_marks(Path("marks.csv"), students, scale, lambda who: ("ana", "ben") if who == "team:Red" else ())
+        return read_marks(
+            Path("marks.csv"), students, mark_scheme, lambda who: ("ana", "ben") if who == "team:Red" else ()
+        )
 
     assert read("team:Red,style,,,clear\nben,style,1,,") == [
-        Mark("ana", "style", 5, level="Clear"),
-        Mark("ben", "style", 1),
+        StaffMark("ana", "style", 5, level="Clear"),
+        StaffMark("ben", "style", 1),
     ]
     for row, cause in ("ana,style,,,Clean", "no level `Clean`"), ("ana,style,4,,Clear", "gives 5 points"):
         with pytest.raises(UsageError, match=f"marks.csv:2: .*{cause}"):
@@ -267,7 +271,7 @@ def test_the_dashboard_says_who_is_missing_ungraded_and_left_out(course):
     send(prof, BEN, points="60", final="1")
     assert "Everyone who handed in has been marked" in prof.get(f"{HOME}/next", follow_redirects=True).text
     with course.store.writing() as db:
-        unusable = Attempt(student="dev", assignment="double", state=UNUSABLE, cause="empty", download="a.zip")
+        unusable = StoredAttempt(student="dev", assignment="double", state=UNUSABLE, cause="empty", download="a.zip")
         attempts.insert(db, unusable, None, "key")
     assert 'data-group="ungraded">1<' in prof.get(HOME).text and prof.get(f"{HOME}/next").location.endswith("/dev")
 
@@ -276,7 +280,7 @@ def test_the_history_has_names_a_search_and_pages(course):
     with course.store.writing() as db:
         for number in range(120):
             history.record(db, "lee", "mark", "double", "ben", after=f"note-{number}.")
-        marks.add(db, "double", Mark("cho", comment="Well done"), by="prof")
+        marks.add(db, "double", StaffMark("cho", comment="Well done"), by="prof")
     prof = course.visit("prof")
     page = prof.get("/staff/history?search=ben+EXAMPLE+lee&page=2").text
     assert "Page 2 of 2" in page and page.count("note-") == 20 and "search=ben+EXAMPLE+lee" in page

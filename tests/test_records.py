@@ -26,7 +26,7 @@ from grader.course.term import open_term
 from grader.errors import GraderFault
 from grader.explain.changes import in_every_language
 from grader.records import fingerprint
-from grader.records.queue import Share
+from grader.records.queue import Backlog
 from grader.records.workers import work
 from grader.server.lti.scores import cell_for
 from grader.server.pages import script_hash
@@ -307,7 +307,7 @@ def test_an_earlier_score_is_not_final_while_newer_work_has_none(accident, keep,
         if accident == "fault":
             patch.setattr(work, "score_submission", fail)
         elif accident == "interruption":
-            patch.setattr(Share, "work_off", lambda *_arguments: interrupt(None))
+            patch.setattr(Backlog, "work_off", lambda *_arguments: interrupt(None))
         newer = write_class({"ana.py": "def double(n):\n    return 'é'\n".encode("cp1252")}, "second")
         assert file_into_course(newer, "--canvas", "Lab") == {"encoding": 1, "fault": 3, "interruption": 130}[accident]
     if accident != "interruption":

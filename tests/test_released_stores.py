@@ -18,7 +18,7 @@ from grader.course.course import Course
 from grader.model.project import Submission
 from grader.records import attempts, opening
 from grader.records.database import Store, sqlite_url
-from grader.records.facts import UNUSABLE, Attempt
+from grader.records.facts import UNUSABLE, StoredAttempt
 from grader.records.fingerprint import work_digest
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
@@ -160,9 +160,9 @@ def test_files_that_the_release_did_not_keep_are_no_new_work():
     with opening.open_store(sqlite_url(Path("grades.sqlite"))) as store, store.writing() as db:
         for student in "ana", "ben":
             old = work_digest(Submission("double.py", b"import aid", imported))
-            attempts.insert(db, Attempt(student=student, assignment="batch", state=UNUSABLE), None, old)
+            attempts.insert(db, StoredAttempt(student=student, assignment="batch", state=UNUSABLE), None, old)
         files = {"ana": imported | {"scratch.py": b"", "notes.txt": b"Hi"}, "ben": {"aid.py": b"TWO = 1 + 1"}}
-        work = [(Attempt(student=who, assignment="batch"), Submission("double.py", b"import aid", files[who])) for who in files]  # fmt: skip
+        work = [(StoredAttempt(student=who, assignment="batch"), Submission("double.py", b"import aid", files[who])) for who in files]  # fmt: skip
         for _again in range(2):
             attempts.keep_only(db, "batch", work)
             assert [attempt.id for attempt in attempts.all_attempts(db) if not attempt.void] == [1, 3]

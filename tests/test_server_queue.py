@@ -27,15 +27,15 @@ from grader.server import queue, trials
 @pytest.fixture
 def started(monkeypatch):
     """Workers that do nothing. Each order is listed with its future, for the test to finish."""
-    orders = []
+    requests = []
 
     @contextmanager
     def open_pool(*_arguments):
-        yield Pool(lambda order: orders.append((order, Future())) or orders[-1][1], 1)
+        yield Pool(lambda request: requests.append((request, Future())) or requests[-1][1], 1)
 
     monkeypatch.setattr(queue, "open_pool", open_pool)
     monkeypatch.setattr(queue, "SLOW_SECONDS", 1000)
-    return orders
+    return requests
 
 
 def result(score):
@@ -48,7 +48,7 @@ def finish(course, started, outcome):
 
 
 def names(started):
-    return [order.submission.source.decode()[2:] + "+hints" * order.hints for order, _future in started]
+    return [request.submission.source.decode()[2:] + "+hints" * request.hints for request, _future in started]
 
 
 @pytest.mark.usefixtures("workers_in_threads")
@@ -253,8 +253,8 @@ def test_any_number_of_programs_that_block_leave_room_for_new_work(started, monk
         for student in students:
             course.visit(student).hand_in(f"# {student}")
         course.queue.step()
-        assert [bool(order.seconds) for order, _future in started] == [False] * 6 + [True] * 6
-        for _order, future in started[6:]:
+        assert [bool(request.seconds) for request, _future in started] == [False] * 6 + [True] * 6
+        for _request, future in started[6:]:
             future.set_result(Problem(TOO_SLOW, ""))
         course.queue.step()
         assert names(started)[12:] == ["s12", "s13"] and {each.state for each in course.attempts()} == {"waiting"}

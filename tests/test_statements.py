@@ -11,7 +11,7 @@ from grader.assignment.exercise import Exercise
 from grader.feedback.markdown import to_html
 from grader.feedback.plain_text import reflowed
 from grader.publish.task import task_html
-from grader.records.facts import Scale
+from grader.records.facts import MarkScheme
 from grader.records.fingerprint import fingerprint
 
 PICTURE = b"\x89PNG made up"
@@ -113,9 +113,9 @@ def test_editing_the_markdown_regrades_nobody(twice):
 
 
 def test_the_examples_are_public_cases_with_no_students_answer(twice):
-    html = task_html(Exercise(twice), Scale())
+    html = task_html(Exercise(twice), MarkScheme())
     assert "double(3)\nexpected: 6</pre>" in html and "7654321" not in html
-    maze = task_html(bundled("maze"), Scale())
+    maze = task_html(bundled("maze"), MarkScheme())
     assert "data:image/svg+xml" in maze and "One right answer" in maze and "Yours" not in maze
 
 

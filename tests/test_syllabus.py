@@ -17,9 +17,9 @@ from grader.cli import main
 from grader.course.term import open_term
 from grader.feedback.data import as_data
 from grader.model.project import Submission
-from grader.model.sums import Mark, Sum
+from grader.model.sums import StaffMark, Sum
 from grader.records import attempts
-from grader.records.facts import Attempt
+from grader.records.facts import StoredAttempt
 
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
@@ -170,7 +170,7 @@ def test_a_bonus_neither_lifts_the_limit_on_marks_nor_outlasts_a_whole_penalty()
     def score(**keys):
         return Sum(automatic=22, automatic_max=20, bonus=5, **keys).score
 
-    assert [score(marks=(Mark("ana", "extra", 9),)), score(penalty=2), score(penalty=20)] == [25, 20, 0]
+    assert [score(marks=(StaffMark("ana", "extra", 9),)), score(penalty=2), score(penalty=20)] == [25, 20, 0]
 
 
 def test_not_every_question_can_be_a_bonus(capsys):
@@ -200,7 +200,7 @@ def test_a_groups_download_is_one_attempt_and_rival_work_is_flagged():
 
         def file(student, score):
             with term.store.writing() as db:
-                attempt = Attempt(student=student, assignment="maze", download="groups.zip")
+                attempt = StoredAttempt(student=student, assignment="maze", download="groups.zip")
                 attempts.file_download(db, attempt, Submission("maze.py", ANSWERS[score].encode()), by="kim")
 
         file("ana", 75), file("ben", 75)

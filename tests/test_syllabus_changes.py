@@ -30,9 +30,9 @@ from grader.course.term import open_term
 from grader.errors import AssignmentError
 from grader.intake.people import Student
 from grader.model.project import Submission
-from grader.model.sums import Mark
-from grader.records import attempts, marks, results, roster, scales, sheets
-from grader.records.facts import Attempt, Scale
+from grader.model.sums import StaffMark
+from grader.records import attempts, mark_schemes, marks, results, roster, sheets
+from grader.records.facts import MarkScheme, StoredAttempt
 
 __all__ = ["course"]  # a fixture
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
@@ -41,7 +41,7 @@ pytestmark = pytest.mark.usefixtures("workers_in_threads")
 def file_for(term, *students, download="groups.zip", **keys):
     with term.store.writing() as db:
         for student in students:
-            attempt = Attempt(student=student, assignment="double", download=download, **keys)
+            attempt = StoredAttempt(student=student, assignment="double", download=download, **keys)
             attempts.file_download(db, attempt, Submission("double.py", RIGHT.encode()), by="kim")
 
 
@@ -100,27 +100,29 @@ def test_the_most_that_late_work_can_score_includes_the_bonus():
 def test_a_members_own_row_replaces_only_the_same_mark_of_the_team():
     rows = "team:Red,style,4,,\nben,style,4,,\nteam:Red,names,-2,,3\nben,names,-1,,9"
     Path("marks.csv").write_text(f"student,item,points,comment,line\n{rows}")
-    scale, students = Scale("", 20, {"style": 5}), [Student(key="ben")]
-    read = read_marks(Path("marks.csv"), students, scale, lambda who: ("ben",) if who == "team:Red" else ())
+    mark_scheme, students = MarkScheme("", 20, {"style": 5}), [Student(key="ben")]
+    read = read_marks(Path("marks.csv"), students, mark_scheme, lambda who: ("ben",) if who == "team:Red" else ())
     assert [mark.points for mark in read] == [4, -2, -1]
 
 
 def test_renaming_the_item_of_a_groups_row_keeps_its_exceptions():
     with open_term(write_course()) as term, term.store.writing() as db:
-        sheets.take(db, "maze", "marks.csv", [Mark("cause:timeout", "speed", -5, "Slow")], by="kim")
+        sheets.take(db, "maze", "marks.csv", [StaffMark("cause:timeout", "speed", -5, "Slow")], by="kim")
         marks.set_excepted(db, marks.all_marks(db)[0], "ben", True, by="kim")
-        sheets.take(db, "maze", "marks.csv", [Mark("cause:timeout", "time", -5, "Slow")], by="kim")
+        sheets.take(db, "maze", "marks.csv", [StaffMark("cause:timeout", "time", -5, "Slow")], by="kim")
         assert [(stored.mark.item, stored.excepted) for stored in marks.all_marks(db)] == [("time", {"ben"})]
 
 
 def test_a_levels_new_words_in_a_sheet_undo_no_later_mark_from_the_site():
     def reword(db, text):
-        scales.save(db, "maze", Scale("", 20, {"style": 5}, levels={"style": {"Clear": 5, text: 2}}))
-        return sheets.take(db, "maze", "marks.csv", [Mark("ana", "style", 2, level=text)], by="kim", reserved=["style"])
+        mark_schemes.save(db, "maze", MarkScheme("", 20, {"style": 5}, levels={"style": {"Clear": 5, text: 2}}))
+        return sheets.take(
+            db, "maze", "marks.csv", [StaffMark("ana", "style", 2, level=text)], by="kim", reserved=["style"]
+        )
 
     with open_term(write_course()) as term, term.store.writing() as db:
         reword(db, "Hard to follow")
-        marks.change(db, 1, 1, Mark("ana", "style", 5, level="Clear"), by="lee")
+        marks.change(db, 1, 1, StaffMark("ana", "style", 5, level="Clear"), by="lee")
         assert reword(db, "Muddled") == [] and [stored.mark.points for stored in marks.all_marks(db)] == [5]
 
 
@@ -259,7 +261,7 @@ def test_a_row_whose_item_is_renamed_is_still_for_its_old_work():
         for day, item in (1, "style"), (2, "clarity"):
             scored(term, "ana", f"2027-02-0{day} 09:00", 50)
             with term.store.writing() as db:
-                sheets.take(db, "maze", "marks.csv", [Mark("ana", item, 2)], by="kim")
+                sheets.take(db, "maze", "marks.csv", [StaffMark("ana", item, 2)], by="kim")
         assert [(mark.item, mark.stale) for mark in term.transcript("ana").standings["maze"].sum.marks] == [
             ("clarity", True)
         ]

@@ -12,7 +12,7 @@ from grader.course.teams import Team
 from grader.i18n import N_
 from grader.intake.times import moments
 from grader.model.results import Verdict
-from grader.records.facts import FAULTY, WAITING, Attempt, Scale
+from grader.records.facts import FAULTY, WAITING, MarkScheme, StoredAttempt
 
 VOID, OVER_LIMIT, TOO_LATE, UNKNOWN_TIME, NO_VERDICT = "void", "over-limit", "too-late", "unknown-time", "no-verdict"
 EXCLUSIONS = {
@@ -28,7 +28,7 @@ class StudentRules(Struct, frozen=True, kw_only=True):
     """What holds for this student in this assignment."""
 
     homework: CourseAssignment
-    scale: Scale
+    mark_scheme: MarkScheme
     zone: tzinfo
     due: datetime
     """The due time includes any extension."""
@@ -51,7 +51,7 @@ class StudentRules(Struct, frozen=True, kw_only=True):
 
 
 class AssessedAttempt(Struct, frozen=True, gc=False):
-    attempt: Attempt
+    attempt: StoredAttempt
     """Under `public_only`, the attempt's verdict is the public one."""
     time: datetime | None
     lateness: Lateness | None
@@ -64,8 +64,8 @@ class AssessedAttempt(Struct, frozen=True, gc=False):
         return self.attempt.verdict
 
 
-def assess(rules: StudentRules, attempts: Sequence[Attempt]) -> list[AssessedAttempt]:
-    def order(attempt: Attempt) -> tuple[datetime, int, int]:
+def assess(rules: StudentRules, attempts: Sequence[StoredAttempt]) -> list[AssessedAttempt]:
+    def order(attempt: StoredAttempt) -> tuple[datetime, int, int]:
         """Work with no time came just after the deadline if it is marked late, and else before it was filed."""
         assumed = rules.due + timedelta(seconds=1) if attempt.late else min(rules.due, attempt.filed or rules.due)
         return moments(attempt.time, rules.zone)[0] if attempt.time else assumed, attempt.upload, attempt.id
@@ -91,7 +91,7 @@ def assess(rules: StudentRules, attempts: Sequence[Attempt]) -> list[AssessedAtt
     return assessed
 
 
-def _lateness(rules: StudentRules, attempt: Attempt) -> Lateness | None:
+def _lateness(rules: StudentRules, attempt: StoredAttempt) -> Lateness | None:
     if attempt.time:
         first, second = map(rules.lateness_at, moments(attempt.time, rules.zone))
         return first if first == second else None
@@ -103,7 +103,7 @@ def _lateness(rules: StudentRules, attempt: Attempt) -> Lateness | None:
 def kept_attempt(rules: StudentRules, eligible: list[AssessedAttempt]) -> AssessedAttempt | None:
     def rank(each: AssessedAttempt) -> tuple[float, int]:
         assert each.verdict and each.lateness
-        maximum = each.verdict.max_score + sum(rules.scale.by_hand.values())
+        maximum = each.verdict.max_score + sum(rules.mark_scheme.by_hand.values())
         points = each.verdict.score - (each.verdict.bonus if each.lateness.percent == 100 else 0)
         return round(points - each.lateness.penalty(maximum), 2), -each.lateness.grace
 
@@ -118,7 +118,7 @@ def awaited_attempt(
     """A hand-in on the site is not awaited: it is graded in a moment, or else the student is told to try again."""
     if counted and counted.verdict and rules.homework.entry.keep == "best":
         on_time = not (counted.lateness and counted.lateness.days)
-        if on_time and counted.verdict.score >= counted.verdict.max_score + rules.scale.bonus:
+        if on_time and counted.verdict.score >= counted.verdict.max_score + rules.mark_scheme.bonus:
             return None
     for assessed in candidates:
         attempt = assessed.attempt

@@ -15,7 +15,7 @@ from grader.intake.students import Intake, RecordedAttempt, unique
 from grader.intake.tree import Unusable
 from grader.model.project import Submission
 from grader.records import attempts, roster, snapshots
-from grader.records.facts import UNUSABLE, Attempt
+from grader.records.facts import UNUSABLE, StoredAttempt
 from grader.records.fingerprint import digest
 
 NOT_ENROLLED = "not-in-roster"
@@ -106,9 +106,9 @@ class Filing:
 
     def _attempt(
         self, db: Connection, recorded: RecordedAttempt, chooser: Chooser, download: str
-    ) -> tuple[Attempt, Submission | None]:
+    ) -> tuple[StoredAttempt, Submission | None]:
         upload = max((origin.upload for origin, _node in recorded.entries), default=0) % (1 << 63)
-        attempt = Attempt(
+        attempt = StoredAttempt(
             student="",
             assignment=self.assignment,
             time=recorded.time,
@@ -126,7 +126,7 @@ class Filing:
         documents = attempts.store_documents(db, submission.documents)
         return replace(attempt, file=file, note=" ".join(notes), documents=documents), submission
 
-    def _as_work_of(self, student: str, attempt: Attempt) -> Attempt:
+    def _as_work_of(self, student: str, attempt: StoredAttempt) -> StoredAttempt:
         return replace(attempt, student=student, team=attempts.listed(self.term.team(student, self.assignment).members))
 
     def _learn_canvas_ids(self, db: Connection) -> None:

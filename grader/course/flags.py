@@ -6,7 +6,7 @@ from grader.course.assessment import EXCLUSIONS, NO_VERDICT, AssessedAttempt, St
 from grader.course.teams import Team
 from grader.i18n import _
 from grader.model.sums import Sum, number
-from grader.records.facts import Attempt, Scale, StoredMark
+from grader.records.facts import MarkScheme, StoredAttempt, StoredMark
 
 
 def still_to_do(total: Sum) -> str:
@@ -79,13 +79,15 @@ def about_tampering(counted: AssessedAttempt | None, attempts: list[AssessedAtte
     return flags
 
 
-def about_teammates(scale: Scale, own: Sequence[StoredMark], theirs: Iterable[Sequence[StoredMark]]) -> list[str]:
+def about_teammates(
+    mark_scheme: MarkScheme, own: Sequence[StoredMark], theirs: Iterable[Sequence[StoredMark]]
+) -> list[str]:
     """Names neither a teammate nor their points, which an assistant of another section may not see."""
 
     def points(marks: Sequence[StoredMark]) -> dict[str, float]:
         sums: dict[str, float] = {}
         for mark in (stored.mark for stored in marks):
-            if mark.points is not None and (item := scale.item(mark.item)):
+            if mark.points is not None and (item := mark_scheme.item(mark.item)):
                 sums[item] = round(sums.get(item, 0) + mark.points, 2)
         return sums
 
@@ -96,7 +98,11 @@ def about_teammates(scale: Scale, own: Sequence[StoredMark], theirs: Iterable[Se
 
 
 def about_moves(
-    student: str, team: Team, counted: Attempt | None, made_with: Iterable[Attempt], name_of: Callable[[str], str]
+    student: str,
+    team: Team,
+    counted: StoredAttempt | None,
+    made_with: Iterable[StoredAttempt],
+    name_of: Callable[[str], str],
 ) -> list[str]:
     """Says where an edit of the table has changed whose work counts. It may be a correction, or meant for later work.
 

@@ -13,9 +13,9 @@ from grader.explain.changes import in_every_language
 from grader.i18n import N_, _
 from grader.intake.people import Student
 from grader.intake.sheets import DECIMAL, SheetRow, decimal, read_sheet
-from grader.model.results import Mistake, Verdict
-from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
-from grader.records.facts import Scale
+from grader.model.results import StoredFinding, Verdict
+from grader.model.sums import BY_CAUSE, BY_FIX, StaffMark, number
+from grader.records.facts import MarkScheme
 from grader.records.marks import place_of
 
 FILE = "marks.csv"
@@ -25,21 +25,24 @@ FROM_GROUP = N_("`{item}` is in `by_hand`, but has points from a group's mark. G
 
 
 def read_marks(
-    file: Path, students: Sequence[Student], scale: Scale, team: Callable[[str], Sequence[str]] = lambda who: ()
-) -> list[Mark]:
+    file: Path,
+    students: Sequence[Student],
+    mark_scheme: MarkScheme,
+    team: Callable[[str], Sequence[str]] = lambda who: (),
+) -> list[StaffMark]:
     """`team` gives the members of a team that a row names.
 
     A member's own points for an item replace the team's: anywhere if it is in `by_hand`, and else on the same line.
     """
     directory = Directory(students)
-    shared: set[Mark] = set()
-    rows: dict[Mark, SheetRow] = {}
-    given: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+    shared: set[StaffMark] = set()
+    rows: dict[StaffMark, SheetRow] = {}
+    given: dict[tuple[str, str], list[StaffMark]] = defaultdict(list)
     for row in read_sheet(file, HEADINGS[:-1], number="points", text="comment"):
         with row.blamed():
             who = row.cells["student"]
             members = team(who)
-            typed = typed_mark("" if members else _group(who) or directory.student(who), row.cells, scale)
+            typed = typed_mark("" if members else _group(who) or directory.student(who), row.cells, mark_scheme)
         if typed.points is None and not typed.comment:  # the row has not been filled in yet
             continue
         for mark in [replace(typed, target=member) for member in members] or [typed]:
@@ -51,8 +54,8 @@ def read_marks(
             rows[mark] = row
             shared.update([mark] if members else [])
 
-    def place(mark: Mark) -> tuple[object, ...]:
-        return (mark.target, scale.item(mark.item)) if scale.item(mark.item) else place_of(mark)
+    def place(mark: StaffMark) -> tuple[object, ...]:
+        return (mark.target, mark_scheme.item(mark.item)) if mark_scheme.item(mark.item) else place_of(mark)
 
     own = {place(mark) for mark in rows.keys() - shared if mark.points is not None}
     for mark in [mark for mark in rows if mark.points is not None]:
@@ -62,22 +65,22 @@ def read_marks(
             given[mark.target, mark.item.casefold()].append(mark)
     for marks in given.values():
         with rows[marks[-1]].blamed():
-            check_reserved(marks, scale.by_hand)
+            check_reserved(marks, mark_scheme.by_hand)
     return list(rows)
 
 
-def typed_mark(target: str, cells: Mapping[str, str], scale: Scale) -> Mark:
+def typed_mark(target: str, cells: Mapping[str, str], mark_scheme: MarkScheme) -> StaffMark:
     """Makes a mark from the text under each heading of a sheet or a form."""
-    points, line = _points(cells["points"], scale.max_score), _line(cells.get("line", ""))
+    points, line = _points(cells["points"], mark_scheme.max_score), _line(cells.get("line", ""))
     file = cells.get("file", "").replace("\\", "/") if line else ""
     if max(len(cells["item"]), len(cells["comment"]), len(file)) > TEXT_LENGTH:
         raise UsageError(_("The text is longer than the limit of {limit} characters.").format(limit=TEXT_LENGTH))
-    mark = Mark(target, cells["item"], points, cells["comment"], line, file=file)
-    return _with_level(mark, cells["level"], scale) if cells.get("level") else mark
+    mark = StaffMark(target, cells["item"], points, cells["comment"], line, file=file)
+    return _with_level(mark, cells["level"], mark_scheme) if cells.get("level") else mark
 
 
-def _with_level(mark: Mark, typed: str, scale: Scale) -> Mark:
-    levels = scale.levels.get(scale.item(mark.item), {})
+def _with_level(mark: StaffMark, typed: str, mark_scheme: MarkScheme) -> StaffMark:
+    levels = mark_scheme.levels.get(mark_scheme.item(mark.item), {})
     text = next((text for text in levels if text.casefold() == typed.casefold()), None)
     if text is None:
         problem = _("The rubric of `{item}` has no level `{level}`.").format(item=mark.item, level=typed)
@@ -88,38 +91,40 @@ def _with_level(mark: Mark, typed: str, scale: Scale) -> Mark:
     return replace(mark, points=levels[text], level=text)
 
 
-def misfits(marks: Sequence[Mark], scale: Scale) -> list[str]:
+def misfits(marks: Sequence[StaffMark], mark_scheme: MarkScheme) -> list[str]:
     """Says which of a student's marks no longer fit, after an edit of `by_hand`."""
-    given: dict[str, list[Mark]] = defaultdict(list)
+    given: dict[str, list[StaffMark]] = defaultdict(list)
     for mark in marks:
         if mark.points is not None:
             given[mark.item.casefold()].append(mark)
     found = []
     for name, alike in given.items():
-        item, points = scale.item(name), round(sum(mark.points or 0 for mark in alike), 2)
-        if name in map(str.casefold, scale.former):
+        item, points = mark_scheme.item(name), round(sum(mark.points or 0 for mark in alike), 2)
+        if name in map(str.casefold, mark_scheme.former):
             problem = _("`{item}` is no longer in `by_hand`, but its {points} points still count. Move or remove them.")
         elif item and any(_group(mark.target) for mark in alike):
             problem = _(FROM_GROUP)
-        elif item and not 0 <= points <= scale.by_hand[item]:
+        elif item and not 0 <= points <= mark_scheme.by_hand[item]:
             problem = _("`{item}` has {points} points, but is now worth {most}. Mark it again.")
-        elif any(mark.level and mark.level not in scale.levels.get(item, ()) for mark in alike):
+        elif any(mark.level and mark.level not in mark_scheme.levels.get(item, ()) for mark in alike):
             problem = _("`{item}` has a level that is no longer in the rubric. Mark it again.")
         else:
             continue
-        found.append(problem.format(item=alike[0].item, points=number(points), most=number(scale.by_hand.get(item))))
+        found.append(
+            problem.format(item=alike[0].item, points=number(points), most=number(mark_scheme.by_hand.get(item)))
+        )
     return found
 
 
-def once_each(marks: Sequence[Mark], scale: Scale) -> list[Mark]:
+def once_each(marks: Sequence[StaffMark], mark_scheme: MarkScheme) -> list[StaffMark]:
     """Takes the points from marks under an item's old name, once the student has points under its new one."""
     marked = {mark.item.casefold() for mark in marks if mark.points is not None}
-    replaced = {was for was, now in scale.renamed.items() if now.casefold() in marked}
+    replaced = {was for was, now in mark_scheme.renamed.items() if now.casefold() in marked}
     kept = (replace(mark, points=None) if mark.item.casefold() in replaced else mark for mark in marks)
     return [mark for mark in kept if mark.points is not None or mark.comment or mark.item.casefold() not in replaced]
 
 
-def check_reserved(marks: Sequence[Mark], by_hand: Mapping[str, float], name: str = "") -> None:
+def check_reserved(marks: Sequence[StaffMark], by_hand: Mapping[str, float], name: str = "") -> None:
     """Checks `marks`, which are all the points for one target and one item, against the points reserved for it."""
     target, item = marks[0].target, marks[0].item.casefold()
     most = next((points for name, points in by_hand.items() if name.casefold() == item), None)
@@ -158,12 +163,12 @@ def _line(text: str) -> int | None:
     return int(text) if text else None
 
 
-def groups_of(verdict: Verdict | None, cause: str = "", *, translated: bool = True) -> dict[str, Mistake | None]:
+def groups_of(verdict: Verdict | None, cause: str = "", *, translated: bool = True) -> dict[str, StoredFinding | None]:
     """Returns the cause and fix groups that a result is in, each with the mistake, if the student may see where it is.
 
     `cause` says why there is no verdict. With `translated`, a fix has a name in each language.
     """
-    groups: dict[str, Mistake | None] = {_group(BY_CAUSE + cause): None} if cause else {}
+    groups: dict[str, StoredFinding | None] = {_group(BY_CAUSE + cause): None} if cause else {}
     for mistake in verdict.root_causes if verdict and not verdict.hints_due else ():
         shown = None if mistake.hidden else mistake
         groups.setdefault(_group(BY_CAUSE + mistake.code), shown)
@@ -173,7 +178,7 @@ def groups_of(verdict: Verdict | None, cause: str = "", *, translated: bool = Tr
     return groups
 
 
-def shared_marks(groups: Mapping[str, Mistake | None], marks: Iterable[Mark]) -> list[Mark]:
+def shared_marks(groups: Mapping[str, StoredFinding | None], marks: Iterable[StaffMark]) -> list[StaffMark]:
     """Returns the marks for these groups. Each stands beside the line of the student's own mistake."""
     placed = []
     for mark in marks:

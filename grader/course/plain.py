@@ -22,7 +22,7 @@ from grader.intake.students import Intake
 from grader.model.project import Submission
 from grader.records import attempts, earlier, results
 from grader.records.database import Damaged, Store, sqlite_url
-from grader.records.facts import Attempt
+from grader.records.facts import StoredAttempt
 from grader.records.opening import open_store
 
 ASSIGNMENT = "batch"
@@ -56,7 +56,7 @@ class PlainFiling(Filing):
         return [*self.intake.students, *(member.stand_in for member in self._members if for_overrides)]
 
     def file(self, db: Connection, chooser: Chooser, download: str, by: str) -> list[int]:
-        def latest(student: Student) -> tuple[Attempt, Submission | None]:
+        def latest(student: Student) -> tuple[StoredAttempt, Submission | None]:
             recorded = replace(self.intake.attempts[student.key][-1], time=None, late=None, draft=False)
             attempt, submission = self._attempt(db, recorded, chooser, download)
             return replace(attempt, student=student.key, upload=0), submission

@@ -9,7 +9,7 @@ from grader.course.term import Transcript
 from grader.i18n import _
 from grader.intake.people import EXCUSED, FAULT, Problem, Student, row_for
 from grader.intake.times import shown
-from grader.model.sums import Mark
+from grader.model.sums import StaffMark
 from grader.records.facts import FAULTY
 
 
@@ -43,7 +43,7 @@ def left_to_mark(standing: Standing) -> bool:
     total = standing.sum
     if standing.status != "graded":
         return standing.status == "unfinished"
-    if misfits(total.marks, standing.rules.scale):
+    if misfits(total.marks, standing.rules.mark_scheme):
         return True
     if total.by_hand:
         return any(mark.stale and mark.points is not None for mark in total.marks if total.reserved(mark))
@@ -73,7 +73,7 @@ def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> N
         row.notes += [] if plain else [f"#{attempt.id}"]
 
 
-def _notices(standing: Standing) -> list[Mark]:
+def _notices(standing: Standing) -> list[StaffMark]:
     """Returns comments that tell the student which attempts do not count, and that their score may change."""
     notices = [_("This work will be graded again, so its score may change.")] if standing.outdated else []
     for each in standing.attempts:
@@ -82,4 +82,4 @@ def _notices(standing: Standing) -> list[Mark]:
             notices.append(
                 _("Your other attempt ({time}) does not count.").format(time=time) + " " + _(EXCLUSIONS[each.excluded])
             )
-    return [Mark("", comment=notice) for notice in notices]
+    return [StaffMark("", comment=notice) for notice in notices]

@@ -20,8 +20,8 @@ from grader.course.assessment import (
 from grader.course.flags import about_attempts, about_marks, about_rivals, about_tampering, still_to_do
 from grader.course.marks import groups_of, misfits, once_each, shared_marks
 from grader.intake.times import shown
-from grader.model.sums import Mark, Sum, scaled
-from grader.records.facts import Attempt, StoredMark
+from grader.model.sums import StaffMark, Sum, scaled
+from grader.records.facts import StoredAttempt, StoredMark
 
 
 class Standing(Struct, frozen=True, kw_only=True):
@@ -92,7 +92,9 @@ class Standing(Struct, frozen=True, kw_only=True):
         return self.counted or _displayed(self.candidates)
 
 
-def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[StoredMark], now: datetime) -> Standing:
+def standing(
+    rules: StudentRules, attempts: Sequence[StoredAttempt], marks: Sequence[StoredMark], now: datetime
+) -> Standing:
     """`marks` are the student's own, and those for everyone with some cause or fix."""
     assessed = assess(rules, attempts)
     counted = kept_attempt(rules, [each for each in assessed if not each.excluded])
@@ -117,7 +119,7 @@ def standing(rules: StudentRules, attempts: Sequence[Attempt], marks: Sequence[S
         status = TOO_LATE
     else:
         status = "missing" if rules.is_past_due(now) else "open"
-    flags = [] if rules.excused else about_marks(total, marks, astray, newest) + misfits(total.marks, rules.scale)
+    flags = [] if rules.excused else about_marks(total, marks, astray, newest) + misfits(total.marks, rules.mark_scheme)
     if not (rules.excused or rules.homework.is_plain or total.override is not None):
         flags += about_attempts(candidates) + about_rivals(rules, counted, not_void)
     flags += about_tampering(counted, not_void, total.override is not None)
@@ -168,10 +170,10 @@ def _sum(
     shared = shared_marks(groups_of(verdict, cause), for_groups) if for_groups else []
     total = Sum(
         automatic=verdict.score if verdict else None,
-        automatic_max=verdict.max_score if verdict else rules.scale.automatic_max,
+        automatic_max=verdict.max_score if verdict else rules.mark_scheme.automatic_max,
         bonus=verdict.bonus if verdict else 0,
-        by_hand=rules.scale.by_hand,
-        marks=(*once_each(own, rules.scale), *shared),
+        by_hand=rules.mark_scheme.by_hand,
+        marks=(*once_each(own, rules.mark_scheme), *shared),
         public_only=rules.public_only,
         awaits_groups=bool(verdict and verdict.hints_due and any(mark.points for mark in for_groups)),
     )
@@ -185,7 +187,7 @@ def _sum(
     return total
 
 
-def _as_read(stored: StoredMark, stale: bool) -> Mark:
+def _as_read(stored: StoredMark, stale: bool) -> StaffMark:
     """The text of a level is the start of its mark's comment."""
     mark = stored.mark
     return replace(mark, stale=stale, comment="\n".join(filter(None, (mark.level, mark.comment))))

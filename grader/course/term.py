@@ -26,10 +26,10 @@ from grader.feedback.text import visible
 from grader.i18n import _
 from grader.intake import times
 from grader.intake.people import Person, row_for
-from grader.records import attempts, grants, marks, scales
+from grader.records import attempts, grants, mark_schemes, marks
 from grader.records.database import Store
 from grader.records.earlier import STORE
-from grader.records.facts import Attempt, Extension, Scale
+from grader.records.facts import Extension, MarkScheme, StoredAttempt
 from grader.records.opening import has_attempts, is_store, open_store
 
 STUDENT_VIEW = " student view"
@@ -106,7 +106,7 @@ class Term:
         *,
         as_student: bool = False,
         now: datetime | None = None,
-        supposed: Sequence[Attempt] = (),
+        supposed: Sequence[StoredAttempt] = (),
         of: Collection[str] | None = None,
     ) -> Transcript:
         return self.transcripts(student, as_student=as_student, now=now, supposed=supposed, of=of)[0]
@@ -124,7 +124,7 @@ class Term:
         *,
         as_student: bool = False,
         now: datetime | None = None,
-        supposed: Sequence[Attempt] = (),
+        supposed: Sequence[StoredAttempt] = (),
         of: Collection[str] | None = None,
     ) -> list[Transcript]:
         """Returns a transcript for everyone in the roster, and then for those who have left it.
@@ -141,7 +141,7 @@ class Term:
                 for mate in set(self.team(only or "", id_).members) - {only or ""}:
                     handed_in += attempts.made_by(db, [mate], id_)
                     given += marks.all_marks(db, assignment=id_, target=mate)
-            granted, released, scale_of = grants.extensions(db), grants.released(db), scales.all_scales(db)
+            granted, released, scheme_of = grants.extensions(db), grants.released(db), mark_schemes.by_assignment(db)
         work, marked, extended, made_with = defaultdict(list), defaultdict(list), defaultdict(list), defaultdict(list)
         for attempt in (*handed_in, *supposed):
             work[attempt.assignment, attempt.student].append(attempt)
@@ -160,7 +160,7 @@ class Term:
             id_, team, counted = own.rules.homework.id, own.rules.team, own.counted.attempt if own.counted else None
             flags = about_moves(student, team, counted, made_with[id_, student], self.name_of)
             theirs = [marked[id_, mate] for mate in team.members if mate != student]
-            return flags + about_teammates(own.rules.scale, marked[id_, student], theirs) if theirs else flags
+            return flags + about_teammates(own.rules.mark_scheme, marked[id_, student], theirs) if theirs else flags
 
         def transcript(student: str) -> Transcript:
             person = Person((), "") if student == STUDENT_VIEW else self.people[student]
@@ -175,7 +175,7 @@ class Term:
                 shown = _hidden_shown(assignments[id_], id_ in released, now > last_due + assignments[id_].grace)
                 rules = StudentRules(
                     homework=assignments[id_],
-                    scale=scale_of.get(id_) or Scale(id_),
+                    mark_scheme=scheme_of.get(id_) or MarkScheme(id_),
                     zone=self.course.zone,
                     due=dues[id_],
                     excused=any(extension.due is None for extension in own[id_]),

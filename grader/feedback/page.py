@@ -20,7 +20,7 @@ from grader.feedback.templating import environment, script_json, static
 from grader.feedback.text import cases_passed, sandbox_status
 from grader.model.cells import numbering, places
 from grader.model.project import Listing
-from grader.model.sums import Mark, Sum
+from grader.model.sums import StaffMark, Sum
 
 SCRIPTS = ("timeline.js", "panels.js", "structures.js", "variables.js", "replay.js")
 LINES_BEFORE, LINES_AFTER = 2, 1
@@ -112,7 +112,7 @@ def script() -> Markup:
     return Markup('"use strict";\n') + Markup("\n").join(map(static, SCRIPTS))
 
 
-def code(file: SourceFile, lines: Sequence[Markup], marks: Sequence[Mark] = ()) -> Markup:
+def code(file: SourceFile, lines: Sequence[Markup], marks: Sequence[StaffMark] = ()) -> Markup:
     """One file's listing, with each comment below its line."""
     comments: dict[int | None, Markup] = {}
     for mark in marks:
@@ -123,7 +123,7 @@ def code(file: SourceFile, lines: Sequence[Markup], marks: Sequence[Mark] = ()) 
     return html
 
 
-def _with_whole_path(mark: Mark, known: Sequence[str]) -> Mark:
+def _with_whole_path(mark: StaffMark, known: Sequence[str]) -> StaffMark:
     """In a sheet, staff may give only the end of a path, such as label.py."""
     ending = "/" + mark.file.replace("\\", "/")
     paths = [path for path in known if f"/{path}".endswith(ending)]

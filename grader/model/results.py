@@ -5,7 +5,7 @@ from msgspec import UNSET, Struct, UnsetType
 from grader.model.verdicts import Fix
 
 
-class Mistake(Struct, frozen=True, gc=False):
+class StoredFinding(Struct, frozen=True, gc=False):
     code: str
     title: str
     message: str
@@ -35,7 +35,7 @@ class Verdict(Struct, frozen=True, gc=False):
 
     score: float
     max_score: float
-    findings: tuple[Mistake, ...] = ()
+    findings: tuple[StoredFinding, ...] = ()
     failed: tuple[int, ...] = ()
     """These are the positions of the failed cases among the exercise's cases."""
     excerpt: tuple[tuple[int, str], ...] = ()
@@ -57,20 +57,20 @@ class Verdict(Struct, frozen=True, gc=False):
         return sum(question.score for question in self.questions if question.bonus)
 
     @property
-    def required(self) -> list[Mistake]:
+    def required(self) -> list[StoredFinding]:
         """Returns the findings outside the bonus questions. Work that has none has passed."""
         bonus = {question.name for question in self.questions if question.bonus}
         return [finding for finding in self.findings if finding.question not in bonus]
 
     @property
-    def shown(self) -> list[Mistake]:
+    def shown(self) -> list[StoredFinding]:
         """Returns the findings that the student may read."""
         return [finding for finding in self.findings if not finding.hidden]
 
     @property
-    def root_causes(self) -> list[Mistake]:
+    def root_causes(self) -> list[StoredFinding]:
         """Returns the first finding of each question, or of an assignment without questions."""
-        first: dict[str, Mistake] = {}
+        first: dict[str, StoredFinding] = {}
         for finding in self.findings:
             first.setdefault(finding.question, finding)
         return list(first.values())

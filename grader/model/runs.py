@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from grader.model.pictures import Drawing, Plot
@@ -231,8 +231,8 @@ class Run(_Caching, frozen=True):
     """For printing while the trace was recorded: its length then, the line, and the UTF-8 bytes of `output` so far."""
     lines: tuple[int, ...] = ()
     """With `coverage`: the lines of the student's files that ran."""
-    loose: bool = False
-    """Its language has no tuples or generators, and spells names its own way."""
+    foreign_idiom: bool = field(default=False, name="loose")
+    """Its language has no tuples or generators, and spells names its own way. Student copies store this as `loose`."""
     opening: int | None = None
     """How many UTF-8 bytes of `output` came before the very first read, which `prompts` lacks if there were none."""
     can_print: bool = False

@@ -5,7 +5,7 @@ from msgspec import Struct
 BY_CAUSE, BY_FIX = "cause:", "fix:"
 
 
-class Mark(Struct, frozen=True):
+class StaffMark(Struct, frozen=True):
     """Points or a comment from the staff. The student sees the item and the comment."""
 
     target: str
@@ -30,7 +30,7 @@ class Sum(Struct, frozen=True, kw_only=True):
     """This much of the automatic score is from bonus questions."""
     by_hand: dict[str, float] = {}
     """These points are reserved for marking by hand, by item."""
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[StaffMark, ...] = ()
     penalty: float = 0
     why_late: str = ""
     override: float | None = None
@@ -60,7 +60,7 @@ class Sum(Struct, frozen=True, kw_only=True):
         given = {mark.item.casefold() for mark in self.marks if mark.points is not None}
         return [item for item in self.by_hand if item.casefold() not in given]
 
-    def reserved(self, mark: Mark) -> float | None:
+    def reserved(self, mark: StaffMark) -> float | None:
         """Returns the points that are reserved for this mark's item."""
         return next((points for item, points in self.by_hand.items() if item.casefold() == mark.item.casefold()), None)
 

@@ -54,10 +54,12 @@ class Publication:
         transcripts = filing.term.enrolled(now=self._now)
         self.standings = {transcript.student: transcript.standings[filing.assignment] for transcript in transcripts}
         self._withheld = {key for key, standing in self.standings.items() if not standing.rules.hidden_shown}
-        rows, scale = filing.rows(transcripts), transcripts[0].standings[filing.assignment].rules.scale
-        self._scale, self.scores = scale, saved_scores(rows)
+        rows, mark_scheme = filing.rows(transcripts), transcripts[0].standings[filing.assignment].rules.mark_scheme
+        self._mark_scheme, self.scores = mark_scheme, saved_scores(rows)
         moved = score_changes(folder.state.scores, self.scores, _(filing.GONE))
-        self.book = Gradebook(exercise, scale.max_score, rows, file_names(self.scores), moved, filing.intake.set_aside)
+        self.book = Gradebook(
+            exercise, mark_scheme.max_score, rows, file_names(self.scores), moved, filing.intake.set_aside
+        )
         self._for_lms = self._as_the_lms_knows_it()
         self.to_upload: list[str] = []
         self.warnings = filing.warnings() + list(self._about_the_class())
@@ -138,7 +140,7 @@ class Publication:
             self._folder.write(f"{INSTRUCTOR}/{beside}", documents[path])
             return quote(beside, errors="replace")
 
-        return written_answers(documents, address, self._scale)
+        return written_answers(documents, address, self._mark_scheme)
 
     def _files(self, db: Connection, row: Student) -> dict[str, bytes]:
         """The store has no files of an attempt in which none could be chosen, but the download may."""

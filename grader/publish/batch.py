@@ -30,11 +30,11 @@ from grader.publish.assignment import Publication, Uploads
 from grader.publish.book import offer_of_regrade
 from grader.publish.folder import GRADES, SUBFOLDERS, Folder, claimed
 from grader.publish.gradebook import Gradebook
-from grader.records import earlier, marks, scales, snapshots
+from grader.records import earlier, mark_schemes, marks, snapshots
 from grader.records.facts import FAULTY, FolderState
-from grader.records.queue import Share
+from grader.records.queue import Backlog
 from grader.records.workers.pool import job_for, open_pool
-from grader.records.workers.work import Order, Pool
+from grader.records.workers.work import GradingRequest, Pool
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -80,7 +80,9 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
         pool = cache(lambda: workers.enter_context(open_pool(job, exercise, request.workers, request.scheduler)))
         if not (term or request.scheduler or os.path.exists(out)):  # all is still to be graded
             _warm_up(pool(), exercise, len(intake.students))
-        scale = scales.scale_of(exercise, require_sandbox=request.require_sandbox and not request.scheduler)
+        mark_scheme = mark_schemes.mark_scheme_of(
+            exercise, require_sandbox=request.require_sandbox and not request.scheduler
+        )
 
         stack.enter_context(claimed(out))
         earlier.set_old_store_aside(out)
@@ -92,9 +94,9 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
         folder = stack.enter_context(_open_folder(out, filing))
         if not request.out:
             _require_same_class(folder, intake)
-        sheets = MarkSheets(filing, scale, out)
+        sheets = MarkSheets(filing, mark_scheme, out)
         with store.writing() as db:
-            scales.save(db, assignment, scale)
+            mark_schemes.save(db, assignment, mark_scheme)
             sheets.apply(db, by, folder.state.scores)  # they were filled in before this download's work was seen
             filed = filing.file(db, Chooser(exercise), _name_of(request.source), by)
             marks.pin_to_first_work(db, assignment, sheets.last_id)
@@ -107,10 +109,10 @@ def run_batch(request: Request, term: Term | None, *, by: str, on_scores: Callab
             on_scores(out / GRADES)
 
         with workers:
-            if scores := Share(store, assignment, job, hints=False):
+            if scores := Backlog(store, assignment, job, hints=False):
                 folder.withdraw_gradebooks()
             graded = _work_off(scores, pool, _("Scores"))
-            if hints := Share(store, assignment, job, hints=True):
+            if hints := Backlog(store, assignment, job, hints=True):
                 publish_scores()
             _work_off(hints, pool, _("Hints"))
         regrading.finish(filing.term)
@@ -227,10 +229,10 @@ def _require_same_class(folder: Folder, intake: Intake) -> None:
 def _warm_up(pool: Pool, exercise: Exercise, students: int) -> None:
     """Has the workers start, and grade the reference, on the cores that are idle while the download is filed."""
     for _worker in range(min(pool.workers, students)):
-        pool.submit(Order(exercise.reference, hints=False))
+        pool.submit(GradingRequest(exercise.reference, hints=False))
 
 
-def _work_off(share: Share, pool: Callable[[], Pool], label: str) -> int:
+def _work_off(share: Backlog, pool: Callable[[], Pool], label: str) -> int:
     if not share:
         return 0
     with progress_bar(label, len(share), "submissions") as bar:

@@ -23,7 +23,7 @@ from grader.model.values import clipped
 from grader.publish.folder import DASHBOARD, INSTRUCTOR, file_names
 from grader.publish.term_books import canvas_csv, term_csv, term_xlsx
 from grader.publish.term_page import has_notes, has_records, own_total_page, term_page
-from grader.records import checksums, scales
+from grader.records import checksums, mark_schemes
 from grader.records.atomic import atomic_path, write_atomically
 from grader.records.facts import FAULTY, WAITING
 from grader.records.fingerprint import Fingerprint
@@ -154,7 +154,7 @@ def offer_of_regrade(term: Term, assignment: str, now: Fingerprint) -> list[str]
 def _check_results(term: Term) -> Iterator[str]:
     """Marks the results that an edit has outdated, and yields warnings. It runs no student's code."""
     with term.store.reading() as db:
-        opened = scales.all_scales(db)
+        opened = mark_schemes.by_assignment(db)
     for id_, homework in term.course.assignments.items():
         if id_ in opened:
             try:
@@ -174,7 +174,7 @@ def _check_results(term: Term) -> Iterator[str]:
 def _take_up_wording(term: Term, assignment: str, exercise: Exercise) -> None:
     """A new title or `by_hand` outdates no result, and counts at once."""
     with term.store.writing() as db:
-        scales.save(db, assignment, scales.as_worded(scales.all_scales(db)[assignment], exercise))
+        mark_schemes.save(db, assignment, mark_schemes.as_worded(mark_schemes.by_assignment(db)[assignment], exercise))
 
 
 def _write(term: Term, file: Path, data: bytes) -> Path | None:

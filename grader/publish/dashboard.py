@@ -13,7 +13,7 @@ from msgspec import Struct
 from grader.feedback.templating import environment
 from grader.i18n import _, localised
 from grader.intake.people import Student
-from grader.model.results import Mistake
+from grader.model.results import StoredFinding
 from grader.model.sums import BY_CAUSE, BY_FIX, number
 from grader.publish.gradebook import Gradebook
 
@@ -40,7 +40,7 @@ class Group(Struct, frozen=True):
     title: str
     count: int
     example: Student
-    mistake: Mistake
+    mistake: StoredFinding
     """This is the mistake of the example student."""
 
     @property
@@ -62,16 +62,16 @@ def fixes(students: list[Student]) -> list[Group]:
     return _grouped(students, _fix_group, lambda mistake: _fix_group(mistake).removeprefix(BY_FIX))
 
 
-def _cause_group(mistake: Mistake) -> str:
+def _cause_group(mistake: StoredFinding) -> str:
     return BY_CAUSE + mistake.code
 
 
-def _fix_group(mistake: Mistake) -> str:
+def _fix_group(mistake: StoredFinding) -> str:
     return BY_FIX + mistake.fix.summary if mistake.fix and mistake.fix.summary else ""
 
 
 def _grouped(
-    students: list[Student], name_of: Callable[[Mistake], str], title_of: Callable[[Mistake], str]
+    students: list[Student], name_of: Callable[[StoredFinding], str], title_of: Callable[[StoredFinding], str]
 ) -> list[Group]:
     members = defaultdict(list)
     for student in students:
@@ -90,7 +90,7 @@ def _grouped(
     return sorted(groups, key=lambda group: (-group.count, group.name, group.question))
 
 
-def _excerpt(student: Student, mistake: Mistake) -> tuple[tuple[int, str], ...]:
+def _excerpt(student: Student, mistake: StoredFinding) -> tuple[tuple[int, str], ...]:
     """A verdict keeps the lines around its first finding only."""
     return student.verdict.excerpt if student.verdict and student.verdict.findings[0] is mistake else ()
 

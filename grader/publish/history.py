@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from grader.intake.tables import csv_bytes, spreadsheet_safe
-from grader.model.sums import Mark, number
+from grader.model.sums import StaffMark, number
 from grader.records.facts import Revision
 
 FILE = "history.csv"
@@ -26,7 +26,7 @@ def history_csv(history: Iterable[tuple[datetime, str, Revision]]) -> bytes:
     return csv_bytes([HEADINGS, *rows])
 
 
-def _cells(mark: Mark | None) -> list[str]:
+def _cells(mark: StaffMark | None) -> list[str]:
     if not mark:
         return ["", "", ""]
     return [number(mark.points), _text(mark.comment), _text(":".join(filter(None, (mark.file, number(mark.line)))))]

@@ -8,13 +8,13 @@ from grader.feedback.drawings import Drawings
 from grader.feedback.templating import environment
 from grader.model.notation import writing
 from grader.model.verdicts import CaseResult
-from grader.records.facts import Scale
+from grader.records.facts import MarkScheme
 
 EXAMPLES = 3
 """For each question."""
 
 
-def task_html(exercise: Exercise, scale: Scale) -> Markup:
+def task_html(exercise: Exercise, mark_scheme: MarkScheme) -> Markup:
     """It holds nothing of a hidden case, and brings its own style."""
     drawings = Drawings(exercise.kind, lambda result: exercise.question_of(result.case).assignment)
     solved = exercise.solved_cases if exercise.kind.shows_examples else []
@@ -26,5 +26,5 @@ def task_html(exercise: Exercise, scale: Scale) -> Markup:
             if drawn := list(filter(None, (drawings.of("case", result) for result in own))):
                 examples.append((question.heading, drawn))
         headings = [question.heading for question in exercise.questions if question.heading]
-        values = {"headings": headings, "scale": scale, "examples": examples, "drawings": drawings}
+        values = {"headings": headings, "mark_scheme": mark_scheme, "examples": examples, "drawings": drawings}
         return Markup(environment().get_template("task.html").render(values, statement=exercise.task.html()))

@@ -65,9 +65,9 @@ def term_xlsx(transcripts: Sequence[Transcript]) -> bytes:
     more = ("category", "category's weight") if categories else ()
     assignments.append([text(each, bold) for each in ("assignment", "title", "maximum", "weight", *more)])
     for id_, standing in first.items():
-        scale, entry = standing.rules.scale, standing.rules.homework.entry
+        mark_scheme, entry = standing.rules.mark_scheme, standing.rules.homework.entry
         category = [text(entry.category), categories[entry.category].weight] if entry.category else []
-        assignments.append([text(id_), text(scale.title), scale.max_score or None, entry.weight, *category])
+        assignments.append([text(id_), text(mark_scheme.title), mark_scheme.max_score or None, entry.weight, *category])
     data = io.BytesIO()
     workbook.save(data)
     return data.getvalue()
@@ -78,9 +78,9 @@ def canvas_csv(transcripts: Sequence[Transcript], left_out: Collection[str] = ()
     columns: dict[str, tuple[str, float]] = {}
     warnings = []
     for id_, standing in transcripts[0].standings.items():
-        entry, scale = standing.rules.homework.entry, standing.rules.scale
-        title = entry.canvas or scale.title
-        if not (scale.max_score and standing.rules.homework.is_open(times.now())):
+        entry, mark_scheme = standing.rules.homework.entry, standing.rules.mark_scheme
+        title = entry.canvas or mark_scheme.title
+        if not (mark_scheme.max_score and standing.rules.homework.is_open(times.now())):
             continue
         if not any(each.standings[id_].rules.hidden_shown for each in transcripts):
             warnings.append(_("The file for Canvas leaves out {id}, whose hidden results are withheld.").format(id=id_))
@@ -91,7 +91,7 @@ def canvas_csv(transcripts: Sequence[Transcript], left_out: Collection[str] = ()
         if canvas.ignored(title) or title in (other for other, _points in columns.values()):
             warning = _("Canvas cannot use the column `{column}`. Give {id} another with `canvas` in the course file.")
             warnings.append(warning.format(column=title, id=id_))
-        columns[id_] = title, entry.points or scale.max_score
+        columns[id_] = title, entry.points or mark_scheme.max_score
     rows = [
         [*canvas.HEADINGS, *(spreadsheet_safe(title) for title, _points in columns.values())],
         ["Points Possible", "", "", "", "", *(number(points) for _title, points in columns.values())],

@@ -105,7 +105,7 @@ def missed_lately(transcript: Transcript) -> list[str]:
     for id_, standing in sorted(transcript.standings.items(), key=lambda each: each[1].rules.due):
         if standing.attempts or standing.status == "overridden":
             missed = []
-        elif standing.status == "missing" and standing.rules.scale.max_score:  # else no download was filed yet
+        elif standing.status == "missing" and standing.rules.mark_scheme.max_score:  # else no download was filed yet
             missed.append(id_)
     return missed
 
@@ -139,7 +139,7 @@ def _column(term: Term, id_: str, transcripts: Sequence[Transcript], sections: l
             shares[transcript.person.section].append(100 * share)
     return Column(
         id_,
-        standings[0].rules.scale.title,
+        standings[0].rules.mark_scheme.title,
         times.shown(term.course.assignments[id_].due, term.course.zone),
         _mean([share for each in shares.values() for share in each]),
         {section: _mean(shares[section]) for section in sections},

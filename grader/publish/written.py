@@ -17,7 +17,7 @@ from grader.feedback.templating import environment
 from grader.intake.documents import MARKDOWN, PDF, PICTURES, TEXT
 from grader.model.cells import is_notebook
 from grader.publish.dashboard import FOLDERS
-from grader.records.facts import Scale
+from grader.records.facts import MarkScheme
 
 CHARACTERS, PICTURE_BYTES = 200_000, 40 << 20
 """A page has room for this much. A text may name one picture any number of times."""
@@ -46,7 +46,7 @@ def text_of(path: str, data: bytes) -> str | None:
 
 
 def written_answers(
-    documents: Mapping[str, bytes], address: Callable[[str], str], rubric: Scale | None = None
+    documents: Mapping[str, bytes], address: Callable[[str], str], rubric: MarkScheme | None = None
 ) -> Markup:
     """`address` says where a browser finds a document. A page with no rubric of its own gives the `rubric`."""
     if not documents:

@@ -17,13 +17,13 @@ from grader.i18n import _
 from grader.intake import times
 from grader.model.project import Submission
 from grader.model.results import Verdict
-from grader.records.facts import EARLIER, UNUSABLE, Attempt, Stage
+from grader.records.facts import EARLIER, UNUSABLE, Stage, StoredAttempt
 from grader.records.fingerprint import digest, work_digest
 from grader.records.history import record
 from grader.records.tables import attempts, documents, results, submissions
 
 WORKED_OUT = ("time", "filed", "stage", "fingerprint", "verdict", "public")
-PLAIN_FIELDS = [name for name in Attempt.__struct_fields__ if name not in WORKED_OUT]
+PLAIN_FIELDS = [name for name in StoredAttempt.__struct_fields__ if name not in WORKED_OUT]
 
 AT_ONCE, MOST_CHOICES = 100, 1024
 # These statements run for each attempt of a download, and building one takes longer than running it.
@@ -46,11 +46,11 @@ class NoAttemptsLeft(UsageError):
     pass
 
 
-def all_attempts(db: Connection, student: str | None = None) -> list[Attempt]:
+def all_attempts(db: Connection, student: str | None = None) -> list[StoredAttempt]:
     return _matching(db, student=student) if student else _matching(db)
 
 
-def made_by(db: Connection, students: Iterable[str], assignment: str) -> list[Attempt]:
+def made_by(db: Connection, students: Iterable[str], assignment: str) -> list[StoredAttempt]:
     return [attempt for student in students for attempt in _matching(db, student=student, assignment=assignment)]
 
 
@@ -59,20 +59,20 @@ def listed(team: Collection[str]) -> str:
     return "\n".join(team) if len(team) > 1 else ""
 
 
-def pooled(work: Iterable[Attempt]) -> list[Attempt]:
+def pooled(work: Iterable[StoredAttempt]) -> list[StoredAttempt]:
     """Returns the attempts of a team's members, the oldest first."""
     return [copies[0] for copies in _with_copies(work)]
 
 
-def copies_of(db: Connection, attempt: Attempt, team: Iterable[str]) -> list[int]:
+def copies_of(db: Connection, attempt: StoredAttempt, team: Iterable[str]) -> list[int]:
     """Returns the ids under which a team has this attempt. The first stands for them all."""
     groups = ([copy.id for copy in copies] for copies in _with_copies(made_by(db, team, attempt.assignment)))
     return next(ids for ids in groups if attempt.id in ids)
 
 
-def _with_copies(work: Iterable[Attempt]) -> list[list[Attempt]]:
+def _with_copies(work: Iterable[StoredAttempt]) -> list[list[StoredAttempt]]:
     """A download's group work is filed for each member, but is one attempt."""
-    found: dict[object, list[Attempt]] = {}
+    found: dict[object, list[StoredAttempt]] = {}
     repeats: Counter[object] = Counter()
     for attempt in sorted(work, key=lambda attempt: attempt.id):
         occasion = (attempt.upload or attempt.time or attempt.download,) if attempt.download else attempt.id
@@ -82,7 +82,7 @@ def _with_copies(work: Iterable[Attempt]) -> list[list[Attempt]]:
     return list(found.values())
 
 
-def get(db: Connection, attempt: int) -> Attempt | None:
+def get(db: Connection, attempt: int) -> StoredAttempt | None:
     return next(iter(_matching(db, id=attempt)), None)
 
 
@@ -121,7 +121,7 @@ def hand_in(
     limit: int | None,
     time: datetime | None = None,
     team: Collection[str] = (),
-) -> Attempt:
+) -> StoredAttempt:
     """A request that is repeated with the same `key` gets its first attempt back, even at the limit.
 
     The members of the student's `team` share the limit.
@@ -131,13 +131,13 @@ def hand_in(
         return repeated[0]
     if limit and sum(each.uses_an_attempt for each in pooled(made_by(db, {student, *team}, assignment))) >= limit:
         raise NoAttemptsLeft(_("You have used all your attempts ({limit}).").format(limit=limit))
-    attempt = Attempt(student=student, assignment=assignment, time=time or times.now(), file=submission.name)
+    attempt = StoredAttempt(student=student, assignment=assignment, time=time or times.now(), file=submission.name)
     attempt = replace(attempt, documents=store_documents(db, submission.documents), team=listed(team))
     return replace(attempt, id=insert(db, replace(attempt, stage=Stage.SCORE), submission, key, by=student))
 
 
 def file_download(
-    db: Connection, attempt: Attempt, submission: Submission | None, *, by: str, filed_before: bool = False
+    db: Connection, attempt: StoredAttempt, submission: Submission | None, *, by: str, filed_before: bool = False
 ) -> int | None:
     """Adds an attempt from a download, and returns its id if it was new.
 
@@ -174,7 +174,7 @@ def file_download(
     return None
 
 
-def keep_only(db: Connection, assignment: str, work: Iterable[tuple[Attempt, Submission | None]]) -> None:
+def keep_only(db: Connection, assignment: str, work: Iterable[tuple[StoredAttempt, Submission | None]]) -> None:
     """Makes these the only attempts that count. Work that equals a student's newest attempt stays that attempt."""
     rows = db.execute(select(attempts).filter_by(assignment=assignment).order_by(attempts.c.id)).all()
     newest, waiting = {row.student: row for row in rows}, iter(work)
@@ -201,14 +201,14 @@ def keep_only(db: Connection, assignment: str, work: Iterable[tuple[Attempt, Sub
                 db.execute(statement, values)
 
 
-def insert(db: Connection, attempt: Attempt, submission: Submission | None, key: str, *, by: str = "") -> int:
+def insert(db: Connection, attempt: StoredAttempt, submission: Submission | None, key: str, *, by: str = "") -> int:
     _store_files(db, [submission] if submission else [])
     id_: int = db.execute(INSERT, _row(attempt, submission, key)).scalar_one()
     record(db, by, f"attempt #{id_}", attempt.assignment, attempt.student, after=attempt.download or attempt.file)
     return id_
 
 
-def content_of(attempt: Attempt, submission: Submission | None) -> str:
+def content_of(attempt: StoredAttempt, submission: Submission | None) -> str:
     return work_digest(submission) if submission else digest(attempt.cause)
 
 
@@ -256,14 +256,14 @@ def _store_files(db: Connection, work: list[Submission]) -> None:
         db.execute(INSERT_FILES, rows)
 
 
-def _row(attempt: Attempt, submission: Submission | None, key: str) -> dict[str, Any]:
+def _row(attempt: StoredAttempt, submission: Submission | None, key: str) -> dict[str, Any]:
     row = {name: getattr(attempt, name) for name in PLAIN_FIELDS if name != "id"}
     row |= {"time": _text(attempt.time), "filed": _text(times.now()), "key": key}
     stage = attempt.stage or Stage.BULK_SCORE
     return row | {"submission": submission and work_digest(submission), "stage": stage if submission else None}
 
 
-def _matching(db: Connection, **wanted: Any) -> list[Attempt]:
+def _matching(db: Connection, **wanted: Any) -> list[StoredAttempt]:
     @cache  # many attempts share a result
     def decoded(data: bytes | None) -> Verdict | None:
         return msgspec.json.decode(data, type=Verdict) if data else None
@@ -277,7 +277,7 @@ def _matching(db: Connection, **wanted: Any) -> list[Attempt]:
         .order_by(attempts.c.id)
     )
     return [
-        Attempt(
+        StoredAttempt(
             time=time and datetime.fromisoformat(time),
             filed=filed and datetime.fromisoformat(filed),
             stage=stage and Stage(stage),

@@ -13,9 +13,9 @@ from grader.assignment.exercise import Exercise
 from grader.disk import checksum_of, to_disk
 from grader.errors import UsageError
 from grader.i18n import LANGUAGES, _
-from grader.model.sums import Mark
-from grader.records import attempts, fingerprint, history, marks, results, scales, sheets, tables
-from grader.records.facts import EARLIER, UNUSABLE, Attempt, FolderState, Revision, SavedScore, Scale
+from grader.model.sums import StaffMark
+from grader.records import attempts, fingerprint, history, mark_schemes, marks, results, sheets, tables
+from grader.records.facts import EARLIER, UNUSABLE, FolderState, MarkScheme, Revision, SavedScore, StoredAttempt
 from grader.records.fingerprint import Fingerprint, digest
 
 RELEASED_CODE = "bfd01f5bf985c1ae2277bef66bd5570d"
@@ -54,7 +54,7 @@ class _Standing(SavedScore, frozen=True):
     max_score: float | None = None
 
 
-class _Mark(Mark, frozen=True):
+class _Mark(StaffMark, frozen=True):
     work: str = ""
     """The digest of the submission that was marked."""
 
@@ -134,14 +134,14 @@ def _read(old: sqlite3.Connection, folder: Path, last_run: int) -> OldFolder:
 
 def import_batch(db: Connection, assignment: str, old: OldFolder) -> None:
     """Fills a plain batch's new store. Each student's last work gets an attempt, whose files the download brings."""
-    scales.save(db, assignment, Scale(automatic_max=old.max_score))
+    mark_schemes.save(db, assignment, MarkScheme(automatic_max=old.max_score))
     work = {key: digest for key, score in old.state.scores.items() if (digest := score.inputs["submission"])}
     ids = {
-        key: attempts.insert(db, Attempt(student=key, assignment=assignment, state=UNUSABLE), None, digest)
+        key: attempts.insert(db, StoredAttempt(student=key, assignment=assignment, state=UNUSABLE), None, digest)
         for key, digest in work.items()
     }
     for name, given, out_of in (OVERRIDES, old.overrides, old.max_score), (MARKS, old.marks, None):
-        rows = [Mark(mark.target, mark.item, mark.points, mark.comment, mark.line) for mark in given]
+        rows = [StaffMark(mark.target, mark.item, mark.points, mark.comment, mark.line) for mark in given]
         for mark, row in zip(given, rows, strict=True):
             seen = ids.get(mark.target, 0) if mark.work == work.get(mark.target) else 0
             stored = marks.write(db, assignment, None, row, out_of, "")

@@ -6,7 +6,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from grader.model.results import Verdict
-from grader.model.sums import BY_CAUSE, BY_FIX, Mark
+from grader.model.sums import BY_CAUSE, BY_FIX, StaffMark
 
 WAITING, GRADED, FAULTY, UNUSABLE = "waiting", "graded", "fault", "unusable"
 EARLIER = "0.1.0"
@@ -31,7 +31,7 @@ class Stage(IntEnum):
         return Stage.HINTS if self in (Stage.SCORE, Stage.HINTS) else Stage.BULK_HINTS
 
 
-class Attempt(Struct, frozen=True, kw_only=True, gc=False):
+class StoredAttempt(Struct, frozen=True, kw_only=True, gc=False):
     id: int = 0
     student: str
     assignment: str
@@ -84,7 +84,7 @@ class Attempt(Struct, frozen=True, kw_only=True, gc=False):
         return not (self.free or self.void) and (self.verdict is not None or self.state == WAITING)
 
 
-class Scale(Struct, frozen=True):
+class MarkScheme(Struct, frozen=True):
     """What an assignment was worth when it was last opened, so that reading grades need not open it."""
 
     title: str = ""
@@ -112,7 +112,7 @@ class StoredMark(Struct, frozen=True):
     id: int
     version: int
     assignment: str
-    mark: Mark
+    mark: StaffMark
     out_of: float | None
     """Only an override has this. The mark's points are then the final score, out of this many."""
     seen: int
@@ -134,8 +134,8 @@ class StoredMark(Struct, frozen=True):
 class Revision(Struct, frozen=True):
     """A mark that was added (no `before`), changed, or removed (no `after`)."""
 
-    before: Mark | None
-    after: Mark | None
+    before: StaffMark | None
+    after: StaffMark | None
 
 
 class SavedScore(Struct, frozen=True):

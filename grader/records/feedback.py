@@ -4,18 +4,18 @@ import msgspec
 from sqlalchemy import Connection, ScalarSelect, select
 
 from grader.records.tables import attempts, feedback
-from grader.records.workers.work import Graded, Wish, unpacked
+from grader.records.workers.work import FeedbackOptions, Graded, unpacked
 
 
-def ask(db: Connection, attempt: int, wish: Wish) -> None:
-    if not wish_of(db, attempt):
-        row = {"attempt": attempt, "wish": msgspec.json.encode(wish), "exports": b"", "public_exports": b""}
+def ask(db: Connection, attempt: int, options: FeedbackOptions) -> None:
+    if not options_of(db, attempt):
+        row = {"attempt": attempt, "wish": msgspec.json.encode(options), "exports": b"", "public_exports": b""}
         db.execute(feedback.insert(), row)
 
 
-def wish_of(db: Connection, attempt: int) -> Wish | None:
+def options_of(db: Connection, attempt: int) -> FeedbackOptions | None:
     data = db.scalar(select(feedback.c.wish).filter_by(attempt=attempt))
-    return msgspec.json.decode(data, type=Wish) if data else None
+    return msgspec.json.decode(data, type=FeedbackOptions) if data else None
 
 
 def save(db: Connection, attempt: int, graded: Graded) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.model.sums import BY_CAUSE, BY_FIX, Mark, number
+from grader.model.sums import BY_CAUSE, BY_FIX, StaffMark, number
 from grader.records.facts import Revision, StoredMark
 from grader.records.history import record
 from grader.records.tables import attempts, mark_exceptions, marks
@@ -49,7 +49,9 @@ def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMar
             row.id,
             row.version,
             row.assignment,
-            Mark(row.target, row.item, row.points, row.comment, row.line, file=row.file or "", level=row.level or ""),
+            StaffMark(
+                row.target, row.item, row.points, row.comment, row.line, file=row.file or "", level=row.level or ""
+            ),
             row.out_of,
             row.seen,
             row.author,
@@ -61,7 +63,7 @@ def all_marks(db: Connection, *conditions: Any, **wanted: Any) -> list[StoredMar
 
 
 def add(
-    db: Connection, assignment: str, mark: Mark, *, by: str, out_of: float | None = None, work: str = ""
+    db: Connection, assignment: str, mark: StaffMark, *, by: str, out_of: float | None = None, work: str = ""
 ) -> StoredMark:
     """With `out_of`, it is an override. An item or an override that is already given is a Conflict."""
     _require_free_place(db, assignment, mark, out_of, None)
@@ -69,7 +71,7 @@ def add(
 
 
 def change(
-    db: Connection, id_: int, version: int, mark: Mark, *, by: str, out_of: float | None = None, work: str = ""
+    db: Connection, id_: int, version: int, mark: StaffMark, *, by: str, out_of: float | None = None, work: str = ""
 ) -> StoredMark:
     """Saving a mark, even as it was, also confirms it for the student's newest work."""
     current = _current(db, id_, version)
@@ -101,7 +103,7 @@ def set_excepted(db: Connection, stored: StoredMark, student: str, excepted: boo
         record(db, by, "exception", stored.assignment, student, *(("", described) if excepted else (described, "")))
 
 
-def follow_rubric(db: Connection, stored: StoredMark, mark: Mark, by: str = "grade") -> None:
+def follow_rubric(db: Connection, stored: StoredMark, mark: StaffMark, by: str = "grade") -> None:
     """Takes up an edit of the rubric. Nobody has read the work again, so the mark keeps its author and its age."""
     write(db, stored.assignment, stored, mark, None, by, stored.work)
     db.execute(marks.update().filter_by(id=stored.id).values(seen=stored.seen, author=stored.by))
@@ -123,7 +125,7 @@ def newest(db: Connection, assignment: str) -> int:
 
 
 def _require_free_place(
-    db: Connection, assignment: str, mark: Mark, out_of: float | None, old: StoredMark | None
+    db: Connection, assignment: str, mark: StaffMark, out_of: float | None, old: StoredMark | None
 ) -> None:
     """A place holds one item or one override, but any number of plain comments."""
     if mark.item or out_of:
@@ -140,7 +142,13 @@ def _current(db: Connection, id_: int, version: int) -> StoredMark:
 
 
 def write(
-    db: Connection, assignment: str, old: StoredMark | None, mark: Mark, out_of: float | None, by: str, work: str = ""
+    db: Connection,
+    assignment: str,
+    old: StoredMark | None,
+    mark: StaffMark,
+    out_of: float | None,
+    by: str,
+    work: str = "",
 ) -> StoredMark:
     """Writes a mark without checking its version."""
     seen = newest(db, assignment)  # of anyone, since a teammate's attempt is the student's too
@@ -162,7 +170,7 @@ def at_place(db: Connection, assignment: str, place: Place, override: bool) -> l
     return [each for each in given if place_of(each.mark) == place and bool(each.out_of) == override]
 
 
-def place_of(mark: Mark) -> Place:
+def place_of(mark: StaffMark) -> Place:
     return mark.target, mark.item.casefold(), mark.file, mark.line
 
 

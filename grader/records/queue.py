@@ -13,9 +13,9 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select
 from grader.records import attempts, feedback, results, tables
 from grader.records.classmates import correct_work
 from grader.records.database import Store
-from grader.records.facts import FAULTY, GRADED, WAITING, Attempt, Stage
+from grader.records.facts import FAULTY, GRADED, WAITING, Stage, StoredAttempt
 from grader.records.workers.feeding import grade_each
-from grader.records.workers.work import Graded, Job, Order, Outcome, Pool
+from grader.records.workers.work import Graded, GradingOutcome, GradingRequest, Job, Pool
 
 AT_ONCE, READ_AT_ONCE = 200, 20
 TABLE = tables.attempts
@@ -36,15 +36,17 @@ def pending(db: Connection, assignments: Collection[str]) -> list[Pending]:
     return sorted(found, key=lambda task: (task.stage, task.attempt))
 
 
-def order_of(db: Connection, attempt: int, stage: Stage) -> Order:
+def request_for(db: Connection, attempt: int, stage: Stage) -> GradingRequest:
     submission = attempts.submission_of(db, attempt)
     assert submission
     assignment = db.scalars(select(TABLE.c.assignment).filter_by(id=attempt)).one()
     classmates = correct_work(db, assignment) if stage.is_hints else ()
-    return Order(submission, hints=stage.is_hints, wish=feedback.wish_of(db, attempt), classmates=classmates)
+    return GradingRequest(
+        submission, hints=stage.is_hints, options=feedback.options_of(db, attempt), classmates=classmates
+    )
 
 
-def save(db: Connection, job: Job, done: Mapping[int, tuple[Stage, Outcome]]) -> None:
+def save(db: Connection, job: Job, done: Mapping[int, tuple[Stage, GradingOutcome]]) -> None:
     """Takes each attempt's outcome, and the stage for which it was run. Another process may have moved it on."""
     rows = db.execute(select(TABLE.c.id, TABLE.c.stage).where(TABLE.c.id.in_(done)))
     outcomes = {row.id: done[row.id][1] for row in rows if row.stage == done[row.id][0]}
@@ -56,30 +58,30 @@ def save(db: Connection, job: Job, done: Mapping[int, tuple[Stage, Outcome]]) ->
                 db.execute(attempts.UPDATE, {"attempt": id_, "stage": done[id_][0].hints})
 
 
-def _agrees(stored: Attempt | None, graded: Graded, job: Job) -> bool:
+def _agrees(stored: StoredAttempt | None, graded: Graded, job: Job) -> bool:
     if not stored or (stored.state, stored.fingerprint) != (GRADED, job.fingerprint):
         return False
     return results.scores_of(graded.verdicts) == results.scores_of((stored.verdict, stored.public))
 
 
-class Share:
+class Backlog:
     """All of one assignment's work that waits for a score, or else for hints. Equal work is run once."""
 
     def __init__(self, store: Store, assignment: str, job: Job, *, hints: bool) -> None:
         self._store, self._job = store, job
-        wished = TABLE.c.id.in_(select(tables.feedback.c.attempt))
-        query = _queued(TABLE.c.id, TABLE.c.stage, TABLE.c.submission, wished.label("wished"))
+        has_options = TABLE.c.id.in_(select(tables.feedback.c.attempt))
+        query = _queued(TABLE.c.id, TABLE.c.stage, TABLE.c.submission, has_options.label("has_options"))
         query = query.where(TABLE.c.assignment == assignment, (TABLE.c.stage >= Stage.HINTS) == hints)
         with store.writing() as db:
             rows = db.execute(query.order_by(TABLE.c.id)).all()
-            plain = [row.id for row in rows if not row.wished]
+            plain = [row.id for row in rows if not row.has_options]
             parts = (plain[start : start + AT_ONCE] for start in range(0, len(plain), AT_ONCE))
             reused = {id_ for part in parts for id_ in results.reuse(db, job, part)}
             self._classmates = correct_work(db, assignment) if hints and rows else ()
         alike = defaultdict(list)
         for row in rows:
             if row.id not in reused:
-                alike[row.id if row.wished else row.submission].append(row)
+                alike[row.id if row.has_options else row.submission].append(row)
         self._runs = list(alike.values())
 
     def __len__(self) -> int:
@@ -95,17 +97,19 @@ class Share:
             on_progress(len(arrived))
         return graded
 
-    def _orders(self) -> Iterator[tuple[list[Any], Order]]:
+    def _orders(self) -> Iterator[tuple[list[Any], GradingRequest]]:
         """Only a few submissions are in memory at once."""
         for start in range(0, len(self._runs), READ_AT_ONCE):
             runs = self._runs[start : start + READ_AT_ONCE]
             with self._store.reading() as db:
                 work = attempts.submissions_by_digest(db, [rows[0].submission for rows in runs])
-                wishes = {rows[0].id: feedback.wish_of(db, rows[0].id) for rows in runs if rows[0].wished}
+                options_by_attempt = {
+                    rows[0].id: feedback.options_of(db, rows[0].id) for rows in runs if rows[0].has_options
+                }
             for rows in runs:
                 first = rows[0]
-                hints, wish = Stage(first.stage).is_hints, wishes.get(first.id)
-                yield rows, Order(work[first.submission], hints, wish, classmates=self._classmates)
+                hints, options = Stage(first.stage).is_hints, options_by_attempt.get(first.id)
+                yield rows, GradingRequest(work[first.submission], hints, options, classmates=self._classmates)
 
 
 def has_bulk(db: Connection, assignment: str) -> bool:

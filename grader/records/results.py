@@ -20,7 +20,7 @@ from grader.records.facts import FAULTY, GRADED, UNUSABLE, WAITING, Stage
 from grader.records.fingerprint import LOOKS, digest
 from grader.records.history import record
 from grader.records.tables import attempts, results
-from grader.records.workers.work import Graded, Job, Outcome
+from grader.records.workers.work import Graded, GradingOutcome, Job
 
 View = Literal["page", "public_page", "detail"]
 """The student's feedback, the same from the public cases alone, or the staff's."""
@@ -35,7 +35,7 @@ VIEWS = (
 )
 
 
-def finish(db: Connection, job: Job, outcomes: Mapping[int, Outcome]) -> None:
+def finish(db: Connection, job: Job, outcomes: Mapping[int, GradingOutcome]) -> None:
     """Stores what the workers made of these attempts. Doing so twice does no harm, so no worker claims an attempt.
 
     A stored score never changes here, though work that relies on chance may score otherwise each time.

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
-from grader.model.sums import Mark
+from grader.model.sums import StaffMark
 from grader.records import marks
 from grader.records.facts import StoredMark
 from grader.records.tables import sheets
@@ -18,7 +18,7 @@ def take(
     db: Connection,
     assignment: str,
     path: str,
-    rows: list[Mark],
+    rows: list[StaffMark],
     *,
     by: str,
     out_of: float | None = None,
@@ -34,7 +34,7 @@ def take(
     old_rows, old_out_of = last_read(db, assignment, path) or ([], out_of)
     before, after, replaced = _by_place(old_rows), _by_place(rows), []
     outgoing: dict[tuple[str, str], list[StoredMark]] = defaultdict(list)
-    incoming: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+    incoming: dict[tuple[str, str], list[StaffMark]] = defaultdict(list)
     for place in [
         place for place in after | before if _as_typed(before[place]) != _as_typed(after[place]) or old_out_of != out_of
     ]:
@@ -68,20 +68,20 @@ def take(
     return replaced
 
 
-def last_read(db: Connection, assignment: str, path: str) -> tuple[list[Mark], float | None] | None:
+def last_read(db: Connection, assignment: str, path: str) -> tuple[list[StaffMark], float | None] | None:
     """Returns the sheet's rows, and for overrides the maximum."""
     read = db.scalar(select(sheets.c.marks).filter_by(assignment=assignment, path=path))
-    return msgspec.json.decode(read, type=tuple[list[Mark], float | None]) if read else None
+    return msgspec.json.decode(read, type=tuple[list[StaffMark], float | None]) if read else None
 
 
-def restate(db: Connection, change: Callable[[Mark], Mark], **wanted: str) -> None:
+def restate(db: Connection, change: Callable[[StaffMark], StaffMark], **wanted: str) -> None:
     """Changes the rows that sheets had when they were last read, so that the same change in a file is no edit."""
     for assignment, path in db.execute(select(sheets.c.assignment, sheets.c.path).filter_by(**wanted)).all():
         rows, out_of = last_read(db, assignment, path) or ([], None)
         remember(db, assignment, path, list(map(change, rows)), out_of)
 
 
-def remember(db: Connection, assignment: str, path: str, rows: list[Mark], out_of: float | None) -> None:
+def remember(db: Connection, assignment: str, path: str, rows: list[StaffMark], out_of: float | None) -> None:
     forget(db, path)
     db.execute(sheets.insert(), {"assignment": assignment, "path": path, "marks": msgspec.json.encode((rows, out_of))})
 
@@ -97,11 +97,11 @@ def forget(db: Connection, path: str) -> None:
 
 
 def _paired(
-    outgoing: dict[tuple[str, str], list[StoredMark]], incoming: dict[tuple[str, str], list[Mark]]
-) -> list[tuple[StoredMark | None, Mark | None]]:
+    outgoing: dict[tuple[str, str], list[StoredMark]], incoming: dict[tuple[str, str], list[StaffMark]]
+) -> list[tuple[StoredMark | None, StaffMark | None]]:
     """Pairs each mark with the row that takes its place: one for its item, or else the same under another item."""
 
-    def without_item(mark: Mark) -> tuple[object, ...]:
+    def without_item(mark: StaffMark) -> tuple[object, ...]:
         return mark.target, mark.file, mark.line, *_content(mark)[1:]
 
     pairs = [pair for item in incoming for pair in zip_longest(outgoing[item], incoming[item])]
@@ -112,18 +112,18 @@ def _paired(
     return [*kept, *((old, None) for alike in gone.values() for old in alike)]
 
 
-def _by_place(rows: list[Mark]) -> defaultdict[marks.Place, list[Mark]]:
+def _by_place(rows: list[StaffMark]) -> defaultdict[marks.Place, list[StaffMark]]:
     found = defaultdict(list)
     for mark in rows:
         found[marks.place_of(mark)].append(mark)
     return found
 
 
-def _as_typed(rows: list[Mark]) -> list[Mark]:
+def _as_typed(rows: list[StaffMark]) -> list[StaffMark]:
     """A level's points come from the assignment, so a change of them is no edit of the row."""
     return [replace(row, points=None) if row.level else row for row in rows]
 
 
-def _content(mark: Mark) -> tuple[str, str | float | None, str]:
+def _content(mark: StaffMark) -> tuple[str, str | float | None, str]:
     """Returns the parts of a mark that survive being saved by a spreadsheet."""
     return mark.item, mark.level or mark.points, " ".join(mark.comment.split())

@@ -10,7 +10,7 @@ from msgspec import Struct
 from grader.course.term import STUDENT_VIEW, Transcript
 from grader.i18n import _
 from grader.records import attempts, tokens
-from grader.records.facts import Attempt
+from grader.records.facts import StoredAttempt
 from grader.server.site import site
 
 STRANGER, STUDENT, ASSISTANT, STAFF = "stranger", "student", "assistant", "staff"
@@ -68,7 +68,7 @@ def own_students() -> list[Transcript]:
     return [transcript for transcript in site().term.enrolled() if visitor().sees(transcript.student)]
 
 
-def seen_attempt(id_: int) -> tuple[Attempt, str]:
+def seen_attempt(id_: int) -> tuple[StoredAttempt, str]:
     """Returns an attempt, with a student whose work it is and whom this marker sees. Any other does not exist."""
     with site().store.reading() as db:
         attempt = attempts.get(db, id_) or abort(404)

@@ -18,7 +18,7 @@ from grader.files import SOURCE_BYTES
 from grader.i18n import _, current_language
 from grader.intake import times
 from grader.model.results import Verdict
-from grader.records.workers.work import Wish
+from grader.records.workers.work import FeedbackOptions
 from grader.server import results, submitting
 from grader.server.access import MARKERS, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment
@@ -70,8 +70,8 @@ def files() -> ResponseReturnValue:
 @blueprint.post("/checks")
 @open_to(STUDENT, bearer=True)
 def start_check() -> ResponseReturnValue:
-    sent, served, work, wish = _read()
-    return {"id": submitting.start_check(served, work, wish, sent.question).id}, 202
+    sent, served, work, options = _read()
+    return {"id": submitting.start_check(served, work, options, sent.question).id}, 202
 
 
 @blueprint.get("/checks/<id_>")
@@ -84,8 +84,8 @@ def check(id_: str) -> ResponseReturnValue:
 @blueprint.post("/attempts")
 @open_to(STUDENT, bearer=True)
 def hand_in() -> ResponseReturnValue:
-    sent, served, work, wish = _read()
-    id_ = submitting.hand_in(served, work, wish, key=sent.key, days_accepted=sent.days_late, sure=sent.sure)
+    sent, served, work, options = _read()
+    id_ = submitting.hand_in(served, work, options, key=sent.key, days_accepted=sent.days_late, sure=sent.sure)
     return {"id": id_, "hand_in": _receipt(results.own_attempt(id_))}, 202
 
 
@@ -112,7 +112,7 @@ def _assignment(sent: Sent) -> ServedAssignment:
     return served_assignment(id_)
 
 
-def _read() -> tuple[Sent, ServedAssignment, Work, Wish]:
+def _read() -> tuple[Sent, ServedAssignment, Work, FeedbackOptions]:
     sent = read_json(Sent)
     served = _assignment(sent)
     if sent.question:
@@ -124,8 +124,8 @@ def _read() -> tuple[Sent, ServedAssignment, Work, Wish]:
     for name in sent.formats:
         if name not in exporters:
             abort(400, not_one_of("format", name[:100], exporters))
-    wish = Wish(current_language(), tuple(dict.fromkeys(("html", "json", "text", *sent.formats))))
-    return sent, served, work_from(served, sent.candidates.items(), sent.files if sent.names_main else {}), wish
+    options = FeedbackOptions(current_language(), tuple(dict.fromkeys(("html", "json", "text", *sent.formats))))
+    return sent, served, work_from(served, sent.candidates.items(), sent.files if sent.names_main else {}), options
 
 
 def _answer(result: Result, exports: dict[str, bytes], **more: Any) -> Response:

@@ -14,7 +14,7 @@ from grader.grading.doctor import readable
 from grader.i18n import _, current_language
 from grader.intake.choosing import Chooser
 from grader.publish.task import task_html
-from grader.records import scales
+from grader.records import mark_schemes
 from grader.records.database import Store
 from grader.records.workers.cluster import files_of
 from grader.records.workers.pool import job_for
@@ -30,14 +30,14 @@ class ServedAssignment:
         self.files = WatchedFiles(_watched(self.exercise))
         self.job = job_for(self.exercise, require_sandbox=True, public_too=True)
         self.chooser = Chooser(self.exercise)
-        self.scale = scales.scale_of(self.exercise, require_sandbox=True)
+        self.mark_scheme = mark_schemes.mark_scheme_of(self.exercise, require_sandbox=True)
         with store.writing() as db:
-            scales.save(db, self.id, self.scale)
+            mark_schemes.save(db, self.id, self.mark_scheme)
 
     def task(self) -> Markup:
         """Returns the statement with its points and examples, in the reader's language."""
         if (language := current_language()) not in self._tasks:
-            self._tasks[language] = task_html(self.exercise, self.scale)
+            self._tasks[language] = task_html(self.exercise, self.mark_scheme)
         return self._tasks[language]
 
     def stubs(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from grader.intake import times
 from grader.model.results import QuestionScore, Verdict
 from grader.model.runs import CODES, LOAD_FAILURES
 from grader.model.sums import number
-from grader.records.facts import GRADED, Attempt
+from grader.records.facts import GRADED, StoredAttempt
 from grader.server.assignments import ServedAssignment
 from grader.server.editing import latest, work_of
 from grader.server.results import own_transcript
@@ -35,7 +35,7 @@ def late_cost(now: datetime, before: Transcript, assignment: str, checked: Verdi
     if standing.counted and rules.homework.entry.keep == "last":
         sentences.append(_("It replaces your earlier attempt, even if its score is lower."))
     # Hidden cases may go better than the public ones, so the grace days are those that the best result would use.
-    bonus = QuestionScore("", rules.scale.bonus, rules.scale.bonus, bonus=True)
+    bonus = QuestionScore("", rules.mark_scheme.bonus, rules.mark_scheme.bonus, bonus=True)
     best = _supposing(now, before, assignment, Verdict(1 + bonus.score, 1, questions=(bonus,)))
     for id_, other in best.standings.items():
         if id_ != assignment and other.grace_used < (was := before.standings[id_]).grace_used:
@@ -111,10 +111,10 @@ def _meant_for(served: ServedAssignment, work: Work, checked: Verdict | None) ->
 
 
 def _supposing(now: datetime, before: Transcript, assignment: str, verdict: Verdict) -> Transcript:
-    most = before.standings[assignment].rules.scale.automatic_max
+    most = before.standings[assignment].rules.mark_scheme.automatic_max
     score = (verdict.score - verdict.bonus) * most / verdict.max_score + verdict.bonus
     verdict = replace(verdict, score=round(score, 2), max_score=most)
-    attempt = Attempt(id=NEWEST, student=before.student, assignment=assignment, time=now, filed=now, state=GRADED)
+    attempt = StoredAttempt(id=NEWEST, student=before.student, assignment=assignment, time=now, filed=now, state=GRADED)
     supposed = [replace(attempt, verdict=verdict, public=verdict)]
     return site().term.transcript(before.student, as_student=True, now=now, supposed=supposed, of=offered())
 

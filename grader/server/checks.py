@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from grader.model.results import Verdict
 from grader.records.originals import OriginalUpload
-from grader.records.workers.work import Graded, Order, Outcome
+from grader.records.workers.work import Graded, GradingOutcome, GradingRequest
 
 PER_STUDENT = 5
 KEPT_BYTES, LARGE_BYTES = 48 << 20, 1 << 20
@@ -18,9 +18,9 @@ WAITERS = 32
 class Check(Struct, eq=False):
     student: str
     assignment: str
-    order: Order
+    request: GradingRequest
     original: OriginalUpload | None = None
-    outcome: Outcome | None = None
+    outcome: GradingOutcome | None = None
     is_outdated: bool = False
     """A newer check has taken its place, so nobody waits for its hints."""
     has_hints: bool = False
@@ -40,7 +40,7 @@ class Check(Struct, eq=False):
 
     @property
     def size(self) -> int:
-        work, result = self.order.submission, self.outcome
+        work, result = self.request.submission, self.outcome
         kept = (result.page, result.exports) if isinstance(result, Graded) else ()
         files = work.source, *work.files.values(), *work.documents.values()
         return sum(map(len, (*files, *kept, *(self.original or ()))))
@@ -55,7 +55,10 @@ class Checks:
     def add(self, check: Check) -> None:
         with self._lock:
             for old in self._kept.values():
-                if (old.student, old.assignment) == (check.student, check.assignment) and check.order.own_input is None:
+                if (old.student, old.assignment) == (
+                    check.student,
+                    check.assignment,
+                ) and check.request.own_input is None:
                     old.is_outdated = True
             self._kept[check.id] = check
             for old in [each for each in self._kept.values() if each.student == check.student][:-PER_STUDENT]:

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from grader.i18n import _
 from grader.intake import times
 from grader.model.project import Submission
-from grader.model.sums import Mark
+from grader.model.sums import StaffMark
 from grader.records import attempts, grants, marks, messages, queue
 from grader.records.facts import WAITING, Extension
 from grader.server.site import Site
@@ -117,8 +117,8 @@ def _hand_in(db: Connection, site: Site, assignment: str, correct: str, mistakes
 def _mark(db: Connection, site: Site) -> None:
     chance = Random(0)
     for at, student in enumerate(STUDENTS[:16]):
-        for item, levels in site.assignments[MARKED].scale.levels.items():
+        for item, levels in site.assignments[MARKED].mark_scheme.levels.items():
             level = list(levels)[1] if student == STUDENT else chance.choices(list(levels), (4, 4, 2))[0]
-            mark = Mark(student, item, levels[level], level=level)
+            mark = StaffMark(student, item, levels[level], level=level)
             marks.add(db, MARKED, mark, by=INSTRUCTOR if at % 2 else ASSISTANT)
-    marks.add(db, MARKED, Mark(STUDENT, comment=_("Which numbers have just one digit?"), line=2), by=ASSISTANT)
+    marks.add(db, MARKED, StaffMark(STUDENT, comment=_("Which numbers have just one digit?"), line=2), by=ASSISTANT)

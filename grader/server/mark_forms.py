@@ -10,7 +10,7 @@ from grader.course.marks import FROM_GROUP, check_reserved, groups_of, typed_mar
 from grader.course.standing import Standing
 from grader.errors import UsageError
 from grader.i18n import _
-from grader.model.sums import Mark, number
+from grader.model.sums import StaffMark, number
 from grader.records import attempts, marks
 from grader.records.facts import StoredMark
 from grader.server.access import STAFF, visitor
@@ -48,7 +48,11 @@ class MarkForm:
 
     def __init__(self, db: Connection, student: str, standing: Standing, typed: dict[str, str]) -> None:
         self._db, self._student, self._standing, self._typed = db, student, standing, typed
-        self._assignment, self._scale, self._by = standing.rules.homework.id, standing.rules.scale, visitor().id
+        self._assignment, self._mark_scheme, self._by = (
+            standing.rules.homework.id,
+            standing.rules.mark_scheme,
+            visitor().id,
+        )
         self._work = _work_in(standing)
         self.group = ""
         """The group whose mark the action changed."""
@@ -59,13 +63,13 @@ class MarkForm:
     def give(self) -> None:
         """Sets the one value of an item of `by_hand`."""
         self._require_newest()
-        item = self._scale.item(self._typed["item"])
+        item = self._mark_scheme.item(self._typed["item"])
         if not item:
             raise UsageError(_("This item is no longer in the assignment."))
         if any(stored.for_group for stored in points_for(item, marks_of(self._db, self._student, self._standing))):
             raise UsageError(_(FROM_GROUP).format(item=item))
         cells = self._typed | {"item": item} | ({"points": ""} if self._typed["level"] else {})
-        mark, before = typed_mark(self._student, cells, self._scale), self._points(self._student, item)
+        mark, before = typed_mark(self._student, cells, self._mark_scheme), self._points(self._student, item)
         self._check_reserved([mark])
         if versions(before) != request.form.get("versions", "") and _values(before) != [(mark.points, mark.level)]:
             raise marks.Conflict(before[-1] if before else None)
@@ -102,19 +106,19 @@ class MarkForm:
             abort(400)
         marks.set_excepted(self._db, edited, self._student, excepted, by=self._by)
 
-    def _typed_mark(self, edited: StoredMark | None) -> tuple[Mark, float | None]:
+    def _typed_mark(self, edited: StoredMark | None) -> tuple[StaffMark, float | None]:
         typed, total = self._typed, self._standing.sum
         target = typed["target"] or self._student
         if target not in (self._student, *groups_in(self._standing), edited and edited.mark.target):
             raise UsageError(_("This student is not in that group."))
         if typed["final"]:
-            most = total.max_score + self._scale.bonus
-            mark = typed_mark(target, typed, replace(self._scale, automatic_max=most, by_hand={}))
+            most = total.max_score + self._mark_scheme.bonus
+            mark = typed_mark(target, typed, replace(self._mark_scheme, automatic_max=most, by_hand={}))
             if mark.points is None or mark.points < 0 or target != self._student:
                 problem = _("A final score is for one student, and goes from 0 to {most}.")
                 raise UsageError(problem.format(most=number(most)))
-            return Mark(target, points=mark.points, comment=mark.comment), total.max_score
-        mark = typed_mark(target, typed, self._scale)
+            return StaffMark(target, points=mark.points, comment=mark.comment), total.max_score
+        mark = typed_mark(target, typed, self._mark_scheme)
         if mark.points is None and not mark.comment:
             raise UsageError(_("Give points, a comment, or both."))
         if mark.points and not mark.item and typed["points"][0] not in "+-\u2212\u2013":
@@ -124,15 +128,15 @@ class MarkForm:
             mark = replace(mark, level=edited.mark.level)
         return mark if target == self._student else replace(mark, line=None, file=""), None
 
-    def _write(self, edited: StoredMark | None, mark: Mark, out_of: float | None) -> None:
+    def _write(self, edited: StoredMark | None, mark: StaffMark, out_of: float | None) -> None:
         others = [stored for stored in self._own(mark.target) if stored != edited]
         if not edited and any((stored.mark, stored.out_of) == (mark, out_of) for stored in others):
             return  # the same form was sent twice
-        if not edited and mark.points is None and self._scale.item(mark.item):
+        if not edited and mark.points is None and self._mark_scheme.item(mark.item):
             for given in points_for(mark.item, others):  # a first comment on an item joins its points
                 if marks.place_of(given.mark) == marks.place_of(mark) and not given.mark.comment:
                     edited, mark = given, replace(given.mark, comment=mark.comment)
-        elif mark.points is not None and self._scale.item(mark.item):
+        elif mark.points is not None and self._mark_scheme.item(mark.item):
             rest = points_for(mark.item, others)
             if rest and not (edited and points_for(mark.item, [edited])):
                 raise marks.Conflict(rest[0])
@@ -148,7 +152,7 @@ class MarkForm:
             self._check_reserved(rest)
         marks.remove(self._db, stored.id, stored.version, by=self._by)
 
-    def _replace(self, given: list[StoredMark], new: Mark) -> None:
+    def _replace(self, given: list[StoredMark], new: StaffMark) -> None:
         """Puts the points of `new`, or none, in the place of all that were given. Their comments stay."""
         given = given or marks.at_place(self._db, self._assignment, marks.place_of(new), False)
         if not given and new.points is not None:
@@ -211,8 +215,8 @@ class MarkForm:
         if str(work[-1].id if work else 0) != request.form.get("newest"):
             raise UsageError(_("New work came in while you were marking. Read it below, then save again."))
 
-    def _check_reserved(self, given: list[Mark]) -> None:
-        check_reserved(given, self._scale.by_hand, site().term.name_of(given[0].target))
+    def _check_reserved(self, given: list[StaffMark]) -> None:
+        check_reserved(given, self._mark_scheme.by_hand, site().term.name_of(given[0].target))
 
     def _own(self, target: str) -> list[StoredMark]:
         return marks.all_marks(self._db, assignment=self._assignment, target=target)

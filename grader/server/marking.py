@@ -21,7 +21,7 @@ from grader.feedback.text import visible
 from grader.i18n import _, localised
 from grader.intake.documents import PICTURES
 from grader.model.project import Submission
-from grader.model.sums import Mark, number
+from grader.model.sums import StaffMark, number
 from grader.publish.dashboard import navigation
 from grader.publish.pages import as_worded_now, whose, without_verdict
 from grader.publish.written import written_answers
@@ -146,7 +146,7 @@ def _page(served: ServedAssignment, student: str, typed: dict[str, str]) -> byte
         else without_verdict(localised(served.exercise.assignment.title), row)
     )
     groups = groups_in(standing, translated=False) + [stored.mark.target for stored in given if stored.for_group]
-    items = {item: points_for(item, given) for item in standing.rules.scale.by_hand}
+    items = {item: points_for(item, given) for item in standing.rules.mark_scheme.by_hand}
     panel = render(
         "marking.html",
         served=served,
@@ -179,7 +179,7 @@ def _earlier_comments(given: list[StoredMark]) -> list[tuple[str, float | None, 
 
 
 def _other_files(
-    served: ServedAssignment, work: Submission, feedback: Feedback, given: Sequence[Mark]
+    served: ServedAssignment, work: Submission, feedback: Feedback, given: Sequence[StaffMark]
 ) -> dict[str, Markup]:
     """The listings of the text files that the feedback does not show, such as data and notes."""
     language, shown = served.exercise.registry.language_of(work.name), {file.path for file in feedback.files}

@@ -21,7 +21,15 @@ from grader.records.facts import Stage
 from grader.records.queue import Pending
 from grader.records.workers.feeding import outcome_of
 from grader.records.workers.pool import open_pool
-from grader.records.workers.work import BAD_INPUT, TOO_SLOW, Graded, Order, Outcome, Pool, Wish
+from grader.records.workers.work import (
+    BAD_INPUT,
+    TOO_SLOW,
+    FeedbackOptions,
+    Graded,
+    GradingOutcome,
+    GradingRequest,
+    Pool,
+)
 from grader.sandbox.cores import cores
 from grader.server.assignments import ServedAssignment
 from grader.server.checks import Check, Checks
@@ -50,7 +58,7 @@ class Task(Struct, frozen=True):
 
 class Running(Struct, frozen=True):
     served: ServedAssignment
-    future: Future[Outcome]
+    future: Future[GradingOutcome]
     on_trial: bool
     started: float = field(default_factory=time.monotonic)
 
@@ -100,7 +108,9 @@ class Queue:
         if is_current and served not in self._open and len(self._open) < WARMED:
             empty = Submission(served.exercise.stub_name(served.exercise.language), b"")
             for _worker in range(self._slots + 1):  # hints take one more
-                self._workers(served).pool.submit(Order(empty, hints=False, wish=Wish(self._site.language), check=True))
+                self._workers(served).pool.submit(
+                    GradingRequest(empty, hints=False, options=FeedbackOptions(self._site.language), check=True)
+                )
 
     def _start_waiting(self) -> bool:
         """Starts what there is room for. Tells whether some work needed no worker, so that more of it may wait."""
@@ -111,8 +121,8 @@ class Queue:
             served = self._site.assignments[task.pending.assignment]
             if self._must_wait(task) or served.files.changed():
                 continue
-            if order := self._order(task, served):
-                self._start(task, served, order)
+            if request := self._request(task, served):
+                self._start(task, served, request)
             else:
                 reused = True
         return reused
@@ -153,12 +163,12 @@ class Queue:
         own = (other for other in self._running if other.pending.student == task.pending.student)
         return any(other.urgent or not task.urgent for other in own) or (task in self._slow and self._is_crowded())
 
-    def _start(self, task: Task, served: ServedAssignment, order: Order) -> None:
+    def _start(self, task: Task, served: ServedAssignment, request: GradingRequest) -> None:
         workers, on_trial = self._workers(served), task.urgent and self._is_crowded()
         self._slow.discard(task)
         try:
             future = workers.pool.submit(
-                replace(order, hints=task.pending.stage.is_hints, seconds=TRIAL_SECONDS * on_trial)
+                replace(request, hints=task.pending.stage.is_hints, seconds=TRIAL_SECONDS * on_trial)
             )
         except Exception:  # the scheduler is gone, and the next step connects again
             self._close(served)
@@ -166,20 +176,20 @@ class Queue:
         self._running[task] = Running(served, future, on_trial)
         future.add_done_callback(lambda _future: self.wake())
 
-    def _order(self, task: Task, served: ServedAssignment) -> Order | None:
+    def _request(self, task: Task, served: ServedAssignment) -> GradingRequest | None:
         """Returns None if the attempt can take the result of equal work."""
         if task.check:
-            return task.check.order
+            return task.check.request
         pending, store = task.pending, self._site.store
         with store.reading() as db:
-            order = stored.order_of(db, pending.attempt, pending.stage)
-        if not order.wish:
+            request = stored.request_for(db, pending.attempt, pending.stage)
+        if not request.options:
             with store.writing() as db:
                 reused = results.reuse(db, served.job, [pending.attempt])
             if reused:
                 self._site.scores_changed(pending.assignment, pending.student)
                 return None
-        return order
+        return request
 
     def _finish(self, task: Task, running: Running) -> None:
         pending, served = task.pending, running.served

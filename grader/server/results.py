@@ -66,7 +66,7 @@ def check_result(check: Check) -> Result:
     if not isinstance(check.outcome, Graded):
         is_own = check.outcome.cause == BAD_INPUT
         return Result(FAILED, check.outcome.reason) if is_own else Result(FAILED, _(GRADER_ERROR), fault=True)
-    if not check.verdict and check.order.own_input is None:
+    if not check.verdict and check.request.own_input is None:
         return Result(FAILED, _(NO_PUBLIC_CASES))
     return Result(SCORED if check.hints_due else DONE)
 

@@ -20,7 +20,7 @@ from grader.publish.book import warnings_about_totals
 from grader.publish.dashboard import Links, render_dashboard
 from grader.publish.gradebook import Gradebook
 from grader.publish.term_page import term_page
-from grader.records import grants, scales, snapshots
+from grader.records import grants, mark_schemes, snapshots
 from grader.records import queue as waiting
 from grader.records.facts import WAITING, Extension
 from grader.server import presence
@@ -97,7 +97,7 @@ def dashboard(assignment: str) -> ResponseReturnValue:
     rows = [student_row(transcript, assignment) for transcript in own_students()]
     presence.leave()
     links = Links(lambda row: url_for("marking.student", assignment=assignment, student=row.key))
-    book = Gradebook(served.exercise, served.scale.max_score, rows, {})
+    book = Gradebook(served.exercise, served.mark_scheme.max_score, rows, {})
     page = "".join(render_dashboard(book, links, top, presence.others(assignment)))
     return page.encode(errors="replace")
 
@@ -110,7 +110,7 @@ def settings(assignment: str) -> str:
         granted, released, backlog = grants.extensions(db), grants.released(db), waiting.backlog(db)
         moved, on_offer = regrading.moved(db, assignment), _on_offer(db, assignment)
         under_way = assignment in snapshots.regrading(db)
-        left_behind = scales.left_behind(db, assignment)
+        left_behind = mark_schemes.left_behind(db, assignment)
     return render(
         "settings.html",
         served=served,
@@ -167,7 +167,7 @@ def move_marks(assignment: str) -> ResponseReturnValue:
     served, old, new = served_assignment(assignment), request.form.get("old", ""), request.form.get("new", "")
     try:
         with site().store.writing() as db:
-            scales.move_marks(db, served.id, old, new, by=visitor().id)
+            mark_schemes.move_marks(db, served.id, old, new, by=visitor().id)
     except UsageError as error:
         flash(str(error), "bad")
         return settings(assignment), 400

@@ -11,7 +11,7 @@ from grader.course.standing import Standing
 from grader.disk import zipped
 from grader.i18n import _, current_language, localised
 from grader.records import attempts
-from grader.records.workers.work import Wish
+from grader.records.workers.work import FeedbackOptions
 from grader.server import editing, results, submitting, workspace
 from grader.server.access import MARKERS, STUDENT, open_to, seen_attempt, visitor
 from grader.server.assignments import ServedAssignment
@@ -47,7 +47,7 @@ def assignment(assignment: str) -> ResponseReturnValue:
     served, check = served_assignment(assignment), queue().checks.get(request.args.get("edit", ""), visitor().id)
     if not check:
         return _assignment_page(served, plain="plain" in request.args)
-    work = check.order.submission
+    work = check.request.submission
     language = served.exercise.registry.language_of(work.name)
     return _assignment_page(served, code=language.text(work.source), written_in=language.name)
 
@@ -56,19 +56,19 @@ def assignment(assignment: str) -> ResponseReturnValue:
 @open_to(STUDENT)
 def send(assignment: str) -> ResponseReturnValue:
     """Takes the plain form, and the form above a check."""
-    served, form, wish = served_assignment(assignment), request.form, Wish(current_language())
+    served, form, options = served_assignment(assignment), request.form, FeedbackOptions(current_language())
     try:
         work, pasted = _sent_work(served), 1 if form.get("code") and not any(request.files.getlist("files")) else None
         if form.get("action") != "hand-in":
-            return redirect(url_for(".check", id_=submitting.start_check(served, work, wish).id, pasted=pasted), 303)
+            return redirect(url_for(".check", id_=submitting.start_check(served, work, options).id, pasted=pasted), 303)
         try:
             key, days = form.get("key") or secrets.token_hex(), form.get("days_late", 0, int)
-            id_ = submitting.hand_in(served, work, wish, key=key, days_accepted=days, sure="sure" in form)
+            id_ = submitting.hand_in(served, work, options, key=key, days_accepted=days, sure="sure" in form)
             if "check" in form:
                 results.own_check(form["check"]).receipt = id_
             return redirect(url_for(".attempt", id_=id_), 303)
         except submitting.Unconfirmed:  # the page of a check holds the work, the cautions and the button
-            check = submitting.check_of(served, work, wish)
+            check = submitting.check_of(served, work, options)
             return redirect(url_for(".check", id_=check.id, pasted=pasted, asked=1), 303)
     except HTTPException as refusal:
         flash(_("Nothing was handed in.") + f" {refusal.description}", "bad")
@@ -88,7 +88,7 @@ def starting_file(assignment: str, name: str) -> ResponseReturnValue:
 def check(id_: str) -> ResponseReturnValue:
     check = results.own_check(id_)
     result, served = results.check_result(check), served_assignment(check.assignment)
-    transcript, work = own_transcript(), Work(check.order.submission, check.original)
+    transcript, work = own_transcript(), Work(check.request.submission, check.original)
     standing = transcript.standings[served.id]
     page = render(
         "result.html",
@@ -149,7 +149,7 @@ def work(id_: int) -> ResponseReturnValue:
 def _sent_work(served: ServedAssignment) -> Work:
     if "check" in request.form:
         check = results.own_check(request.form["check"])
-        return Work(check.order.submission, check.original) if check.assignment == served.id else abort(404)
+        return Work(check.request.submission, check.original) if check.assignment == served.id else abort(404)
     if not (files := uploaded_files()):
         if not (code := request.form.get("code", "")).strip():
             abort(400, _("Choose a file, or paste your code."))

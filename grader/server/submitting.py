@@ -7,7 +7,7 @@ from grader.course.term import STUDENT_VIEW
 from grader.i18n import _
 from grader.records import attempts, feedback, originals
 from grader.records.fingerprint import digest
-from grader.records.workers.work import Order, Wish
+from grader.records.workers.work import FeedbackOptions, GradingRequest
 from grader.server.access import visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.cautions import doubts, late_cost
@@ -30,7 +30,7 @@ class Unconfirmed(Conflict):
 
 
 def hand_in(
-    served: ServedAssignment, work: Work, wish: Wish, *, key: str, days_accepted: int | None, sure: bool
+    served: ServedAssignment, work: Work, options: FeedbackOptions, *, key: str, days_accepted: int | None, sure: bool
 ) -> int:
     """Returns the attempt's id once it is committed. Its time is when the request arrived.
 
@@ -43,7 +43,7 @@ def hand_in(
     lateness, limit = standing.rules.lateness_at(now), standing.rules.homework.entry.attempts
     is_later, cautions = days_accepted is not None and lateness.days > days_accepted, []
     if (is_later or (limit and not sure)) and not lateness.too_late and standing.attempts_left != 0:
-        check = check_of(served, work, wish)
+        check = check_of(served, work, options)
         queue().checks.wait_for(check, CHECK_SECONDS)
         cautions = doubts(served, standing, work, check.verdict)
         if is_later or cautions:
@@ -57,34 +57,34 @@ def hand_in(
             )
         except attempts.NoAttemptsLeft as error:
             abort(403, str(error))
-        if not feedback.wish_of(db, attempt.id):  # a repeated request gets its receipt, however late it is by now
+        if not feedback.options_of(db, attempt.id):  # a repeated request gets its receipt, however late it is by now
             if lateness.too_late:
                 abort(
                     403, " ".join([*late_cost(now, transcript, served.id), _("Ask your instructor for an extension.")])
                 )
             if cautions:
                 raise Unconfirmed(cautions, lateness.days)
-            feedback.ask(db, attempt.id, wish)
+            feedback.ask(db, attempt.id, options)
             if work.original:
                 originals.save(db, attempt.id, work.original)
     queue().wake()
     return attempt.id
 
 
-def check_of(served: ServedAssignment, work: Work, wish: Wish) -> Check:
+def check_of(served: ServedAssignment, work: Work, options: FeedbackOptions) -> Check:
     """Returns the student's newest check if it is of this work, and otherwise starts one."""
-    order = Order(work.submission, wish=wish, check=True)
+    request = GradingRequest(work.submission, options=options, check=True)
     own = [check for check in queue().checks.all() if (check.student, check.assignment) == (visitor().id, served.id)]
-    if own and (own[-1].order, own[-1].original) == (order, work.original):
+    if own and (own[-1].request, own[-1].original) == (request, work.original):
         return own[-1]
-    return start_check(served, work, wish)
+    return start_check(served, work, options)
 
 
 def start_check(
-    served: ServedAssignment, work: Work, wish: Wish, question: str = "", own_input: str | None = None
+    served: ServedAssignment, work: Work, options: FeedbackOptions, question: str = "", own_input: str | None = None
 ) -> Check:
-    order = Order(work.submission, wish=wish, check=True, question=question, own_input=own_input)
-    check = Check(visitor().id, served.id, order, work.original)
+    request = GradingRequest(work.submission, options=options, check=True, question=question, own_input=own_input)
+    check = Check(visitor().id, served.id, request, work.original)
     queue().checks.add(check)
     queue().wake()
     return check

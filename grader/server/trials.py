@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.assignment.exercise import Exercise
 from grader.errors import GraderError, UsageError
 from grader.i18n import _, current_language, speaking
-from grader.records.scales import scale_of
+from grader.records.mark_schemes import mark_scheme_of
 from grader.server.watching import WatchedFiles
 
 WAIT_SECONDS = 20
@@ -54,7 +54,7 @@ def _try(file: Path, language: str, answer: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then stops this
     with speaking(language):
         try:
-            scale_of(Exercise(file), require_sandbox=True)
+            mark_scheme_of(Exercise(file), require_sandbox=True)
             answer.send("")
         except GraderError as error:
             answer.send(str(error))

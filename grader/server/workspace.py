@@ -17,7 +17,7 @@ from grader.feedback.templating import environment
 from grader.i18n import _, current_language
 from grader.inputs.own import sample_input
 from grader.records.drafts import Texts
-from grader.records.workers.work import Graded, Wish
+from grader.records.workers.work import FeedbackOptions, Graded
 from grader.server import ace, editing, results, submitting
 from grader.server.access import STUDENT, open_to
 from grader.server.assignments import ServedAssignment
@@ -81,8 +81,8 @@ def check(assignment: str) -> ResponseReturnValue:
         abort(400, _("This assignment takes no input of your own."))
     if len(sent.own_input or "") > INPUT_LENGTH:
         abort(413, _("Your input is too long. Keep it within {count} characters.").format(count=INPUT_LENGTH))
-    work, wish = editing.work_in(served, sent.texts), Wish(current_language())
-    started = submitting.start_check(served, work, wish, own_input=sent.own_input)
+    work, options = editing.work_in(served, sent.texts), FeedbackOptions(current_language())
+    started = submitting.start_check(served, work, options, own_input=sent.own_input)
     queue().checks.wait_for(started, VERDICT_SECONDS)
     return _summary(started)
 
@@ -112,8 +112,8 @@ def replay(id_: str) -> ResponseReturnValue:
 @open_to(STUDENT)
 def hand_in(assignment: str) -> ResponseReturnValue:
     served, sent = served_assignment(assignment), read_json(Edited)
-    work, wish = editing.work_in(served, sent.texts), Wish(current_language())
-    id_ = submitting.hand_in(served, work, wish, key=sent.key, days_accepted=sent.days_late, sure=sent.sure)
+    work, options = editing.work_in(served, sent.texts), FeedbackOptions(current_language())
+    id_ = submitting.hand_in(served, work, options, key=sent.key, days_accepted=sent.days_late, sure=sent.sure)
     return {"url": url_for("student.attempt", id_=id_)}
 
 
@@ -151,7 +151,7 @@ def _summary(check: Check) -> dict[str, Any]:
     feedback = decode(outcome.page)
     findings = [finding for topic in feedback.topics for finding in topic.findings if finding.line]
     return summary | {
-        "html": _drawn(feedback, "checked.html" if check.order.own_input is None else "ran.html"),
+        "html": _drawn(feedback, "checked.html" if check.request.own_input is None else "ran.html"),
         "marks": [{"file": found.file, "line": found.line, "text": found.message} for found in findings],
         "replay": url_for(".replay", id_=check.id, state=result.state) if feedback.replays else None,
     }

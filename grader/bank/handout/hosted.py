@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.bank.handout.rules import read_ruling
+from grader.bank.handout.rules import apply_rules
 from grader.errors import GraderError, GraderFault, UsageError
 from grader.feedback.text import sandbox_status, visible
 from grader.grading.grade import score_submission, without_hidden
@@ -43,20 +43,20 @@ def main(bundle: str, work: str, exporter: str) -> int:
         with speaking(settings["lang"]):
             exercise = Exercise(Path(bundle, "assignment", settings["assignment"]))
             languages = [exercise.registry.languages[name] for name in settings["languages"]]
-            ruling = read_ruling(Path(bundle))
-            if ruling and (refusal := ruling.refusal()):
+            rules = apply_rules(Path(bundle))
+            if rules and (refusal := rules.refusal()):
                 print(json.dumps(refusal, indent=2))
                 return 0
-            withheld = bool(ruling and ruling.visibility) and any(case.hidden for case in exercise.cases)
+            withheld = bool(rules and rules.visibility) and any(case.hidden for case in exercise.cases)
             reports = _grade(exercise, Path(work), languages, withheld=withheld)
             # The student's own copy is where a `grade trace` command from the report will be run.
             whole, *public = (
                 exercise.export(exporter, replace(redact(report), selector=settings["assignment"]))
                 for report in reports
             )
-            if ruling:
+            if rules:
                 by_hand = sum(item.points for item in exercise.assignment.rubrics().values())
-                whole = json.dumps(ruling.results(by_hand, *map(json.loads, [whole, *public])), indent=2) + "\n"
+                whole = json.dumps(rules.results(by_hand, *map(json.loads, [whole, *public])), indent=2) + "\n"
             flag = reports[0].flag
             print(_flagged(whole, flag, exporter) if flag else whole, end="")
         return 0

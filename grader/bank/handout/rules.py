@@ -142,7 +142,7 @@ class AppliedRules:
         return results | {"output": "\n".join([*notices, "", str(results["output"])]).lstrip("\n")}
 
 
-def read_ruling(bundle: Path) -> AppliedRules | None:
+def apply_rules(bundle: Path) -> AppliedRules | None:
     """None for an autograder that was exported without a course."""
     if not (bundle / FILE).exists():
         return None

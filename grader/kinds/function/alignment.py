@@ -19,7 +19,7 @@ UNKNOWN = object()
 
 def aligned(run: Run, expected: Run) -> Run:
     """The run with its values in the shapes that the reference's run has."""
-    if run is expected or not (run.loose or expected.loose):
+    if run is expected or not (run.foreign_idiom or expected.foreign_idiom):
         return run
     return run.cached("aligned", lambda: _aligned(run, expected))
 

@@ -97,7 +97,7 @@ class Trial(Struct, frozen=True):
             written=written,
             reads=None if call.function else run.reads or (),
             draws=None if call.draws is None and self.job.plan.project.draws else (),
-            loose=True,
+            foreign_idiom=True,
         )
 
 

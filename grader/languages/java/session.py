@@ -82,7 +82,7 @@ class JavaSession(Session):
         run = self._run(replace(call, globals=call.globals | sizes) if sizes else call, budget, traced)
         after = {name: value for name, value in run.globals.items() if name not in sizes}
         outcomes = tuple(replace(each, stop=self._completed(each.stop, call)) for each in run.outcomes)
-        return replace(run, stop=self._completed(run.stop, call), globals=after, outcomes=outcomes, loose=True)
+        return replace(run, stop=self._completed(run.stop, call), globals=after, outcomes=outcomes, foreign_idiom=True)
 
     def _run(self, call: Call, budget: Budget, traced: bool) -> Run:
         details = self._program_for(call).prepare(call)

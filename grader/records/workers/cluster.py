@@ -20,7 +20,7 @@ from grader.errors import UsageError
 from grader.extras import install_command
 from grader.records.fingerprint import digest, plugin_files
 from grader.records.workers.local import Processes
-from grader.records.workers.work import Job, Order, Outcome, Pool
+from grader.records.workers.work import GradingOutcome, GradingRequest, Job, Pool
 
 CONNECT_SECONDS = 15
 LEAST_CAPACITY = 64
@@ -90,18 +90,18 @@ _one_thread = ThreadPoolExecutor(1)
 """A worker's threads take turns, so that a new job can close the last one's process."""
 
 
-def grade_remotely(job: Job, parcel: Parcel, deadline: float, order: Order) -> Outcome:
+def grade_remotely(job: Job, parcel: Parcel, deadline: float, request: GradingRequest) -> GradingOutcome:
     """Runs in a Dask worker. A thread cannot be stopped, so it hands the work to a process that can."""
     key, folder = digest(job), _distributed().get_worker().local_directory
 
-    def grade() -> Outcome:
+    def grade() -> GradingOutcome:
         if key not in _open_job:
             while _open_job:
                 _key, old = _open_job.popitem()
                 old.close()
                 old.reap()
             _open_job[key] = Processes(_unpacked(job, parcel, Path(tempfile.mkdtemp(dir=folder))), deadline)
-        return _open_job[key].grade(order)
+        return _open_job[key].grade(request)
 
     return _one_thread.submit(grade).result()
 

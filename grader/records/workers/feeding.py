@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from grader.intake.people import FAULT, Problem
-from grader.records.workers.work import Order, Outcome, Pool
+from grader.records.workers.work import GradingOutcome, GradingRequest, Pool
 
 GATHER_SECONDS = 0.25
 """Outcomes are handed on together, since a commit for each would take about as long as grading does."""
@@ -18,15 +18,15 @@ GATHER_SECONDS = 0.25
 Key = TypeVar("Key")
 
 
-def grade_each(work: Iterable[tuple[Key, Order]], pool: Pool) -> Iterator[list[tuple[Key, Outcome]]]:
+def grade_each(work: Iterable[tuple[Key, GradingRequest]], pool: Pool) -> Iterator[list[tuple[Key, GradingOutcome]]]:
     """Gives the outcomes soon after they arrive. It reads `work` only as the pool has room, so memory stays bounded."""
-    running: dict[Future[Outcome], Key] = {}
-    done: SimpleQueue[Future[Outcome]] = SimpleQueue()
-    arrived: list[tuple[Key, Outcome]] = []
+    running: dict[Future[GradingOutcome], Key] = {}
+    done: SimpleQueue[Future[GradingOutcome]] = SimpleQueue()
+    arrived: list[tuple[Key, GradingOutcome]] = []
     waiting, due = iter(work), math.inf
     while True:
-        for key, order in islice(waiting, pool.capacity - len(running)):
-            future = pool.submit(order)
+        for key, request in islice(waiting, pool.capacity - len(running)):
+            future = pool.submit(request)
             running[future] = key
             future.add_done_callback(done.put)
         if arrived and (not running or time.monotonic() >= due):
@@ -40,7 +40,7 @@ def grade_each(work: Iterable[tuple[Key, Order]], pool: Pool) -> Iterator[list[t
             due = min(due, time.monotonic() + GATHER_SECONDS)
 
 
-def outcome_of(future: Future[Outcome]) -> Outcome:
+def outcome_of(future: Future[GradingOutcome]) -> GradingOutcome:
     try:
         return future.result()
     except CancelledError:

@@ -20,7 +20,7 @@ from typing import IO
 import msgspec
 
 from grader.intake.people import FAULT, Problem
-from grader.records.workers.work import TOO_SLOW, Job, Order, Outcome, Pool, Worker
+from grader.records.workers.work import TOO_SLOW, GradingOutcome, GradingRequest, Job, Pool, Worker
 from grader.sandbox.cores import cores
 from grader.sandbox.forkserver import OWN_GROUP
 
@@ -37,7 +37,7 @@ def local_pool(job: Job, workers: int, deadline: float) -> Iterator[Pool]:
     free_cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" and workers == cores() else []
     with ThreadPoolExecutor(workers, initializer=_take_a_core, initargs=(free_cores,)) as threads:
         try:
-            yield Pool(lambda order: threads.submit(processes.grade, order), 4 * workers, workers)
+            yield Pool(lambda request: threads.submit(processes.grade, request), 4 * workers, workers)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             processes.close()
@@ -68,10 +68,10 @@ class _Process:
         threading.Thread(target=self._watch, daemon=True).start()
         self._send(job)
 
-    def ask(self, order: Order) -> bytes:
+    def ask(self, request: GradingRequest) -> bytes:
         """The line of its reply, which is unfinished if it has ended."""
-        self._due = time.monotonic() + (order.seconds or self._deadline)
-        self._send(order)
+        self._due = time.monotonic() + (request.seconds or self._deadline)
+        self._send(request)
         line: bytes = self.replies.readline()
         self._due = math.inf
         return line
@@ -83,7 +83,7 @@ class _Process:
                 self.popen.kill()
                 return
 
-    def _send(self, message: Job | Order) -> None:
+    def _send(self, message: Job | GradingRequest) -> None:
         with suppress(OSError, ValueError):  # it has ended; the next read finds that out
             self.requests.write(msgspec.json.encode(message) + b"\n")
             self.requests.flush()
@@ -107,21 +107,21 @@ class Processes:
         self._by_thread: dict[int, _Process] = {}
         self._lock, self._closed = threading.Lock(), False
 
-    def grade(self, order: Order) -> Outcome:
+    def grade(self, request: GradingRequest) -> GradingOutcome:
         for _try in range(TRIES):
             with self._lock:
                 if self._closed:
                     break
                 process = self._by_thread.get(threading.get_ident()) or _Process(self._job, self._deadline)
                 self._by_thread[threading.get_ident()] = process
-            line = process.ask(order)
+            line = process.ask(request)
             if line.endswith(b"\n"):
-                outcome: Outcome = msgspec.json.decode(line, type=Outcome)
+                outcome: GradingOutcome = msgspec.json.decode(line, type=GradingOutcome)
                 return outcome
             with self._lock:
                 del self._by_thread[threading.get_ident()]
             process.reap()
-            if process.was_stuck and order.seconds:
+            if process.was_stuck and request.seconds:
                 return Problem(TOO_SLOW, "")
             if process.was_stuck:
                 return Problem(FAULT, f"The grader was stuck on this submission for {self._deadline:g} seconds.")
@@ -152,7 +152,7 @@ def serve() -> None:
     worker = Worker(job)
     with suppress(OSError), replies:  # the coordinator is gone
         while line := lines.get():
-            replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=Order))) + b"\n")
+            replies.write(msgspec.json.encode(worker.grade(msgspec.json.decode(line, type=GradingRequest))) + b"\n")
             replies.flush()
             gc.collect(1)  # quickest now, when all that was made for the submission is garbage
     gc.freeze()  # spares the interpreter a last collection

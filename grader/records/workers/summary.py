@@ -4,7 +4,7 @@ from msgspec import UNSET
 
 from grader.feedback.text import visible
 from grader.model.cells import cell_keys, lines_around
-from grader.model.results import Mistake, QuestionScore, Verdict
+from grader.model.results import QuestionScore, StoredFinding, Verdict
 from grader.model.values import clipped
 from grader.model.verdicts import Finding, Report
 
@@ -35,8 +35,8 @@ def verdict_of(report: Report, *, hinted: bool) -> Verdict:
     )
 
 
-def _mistake(finding: Finding, report: Report) -> Mistake:
-    return Mistake(
+def _mistake(finding: Finding, report: Report) -> StoredFinding:
+    return StoredFinding(
         _code(finding),
         _short(finding.title, 200),
         _short(finding.message, 600),

@@ -48,21 +48,21 @@ class Job(Struct, frozen=True):
     """On a cluster: each file's absolute path on the coordinator, and on the worker."""
 
 
-class Wish(Struct, frozen=True):
+class FeedbackOptions(Struct, frozen=True):
     """The feedback that a student who waits for it asks for."""
 
     language: str
     formats: tuple[str, ...] = ("html",)
 
 
-class Order(Struct, frozen=True):
+class GradingRequest(Struct, frozen=True):
     """A submission, with more to say than "grade it"."""
 
     submission: Submission
     hints: bool = True
-    wish: Wish | None = None
+    options: FeedbackOptions | None = None
     check: bool = False
-    """It is no hand-in: run the public cases alone, in the language of the wish."""
+    """It is no hand-in: run the public cases alone, in the language of `options`."""
     question: str = ""
     seconds: float = 0
     """If it takes longer than this, it is given up as too slow for now. With 0, only a stuck worker is stopped."""
@@ -81,7 +81,7 @@ class Graded(Struct, frozen=True, tag=True):
     public: "Graded | None" = None
     """This is the result of the public cases alone, if the job asks for it and there are hidden cases."""
     exports: bytes = b""
-    """What an order's wish asks for, packed. The page is left out where it would be `page`."""
+    """What the request's options ask for, packed. The page is left out where it would be `page`."""
 
     @property
     def verdicts(self) -> tuple[Verdict, Verdict]:
@@ -89,12 +89,12 @@ class Graded(Struct, frozen=True, tag=True):
         return self.verdict, (self.public or self).verdict
 
 
-Outcome = Graded | Problem
+GradingOutcome = Graded | Problem
 View = tuple[Exercise, Report]
 
 
 class Pool(Struct, frozen=True):
-    submit: Callable[[Order], Future[Outcome]]
+    submit: Callable[[GradingRequest], Future[GradingOutcome]]
     capacity: int
     """How many submissions to hand over at once: enough to feed every worker, and few enough to bound memory."""
     workers: int = 1
@@ -116,56 +116,58 @@ class Worker:
             raise GraderFault(f"The worker and the coordinator differ in: {', '.join(parts)}.")
         return exercise
 
-    def grade(self, order: Order) -> Outcome:
+    def grade(self, request: GradingRequest) -> GradingOutcome:
         try:
             with speaking(self._job.fingerprint["language"]), blamed_on("The grader"):
                 exercise = self._exercise
-                if order.check and order.wish:
-                    with speaking(order.wish.language):
+                if request.check and request.options:
+                    with speaking(request.options.language):
                         public = exercise.public()
-                        if order.own_input is not None:
-                            return _own_run(public, order.submission, order.own_input)
-                        return self._grade(public.only(order.question) if order.question else public, order)
-                return self._grade(exercise, order)
+                        if request.own_input is not None:
+                            return _own_run(public, request.submission, request.own_input)
+                        return self._grade(public.only(request.question) if request.question else public, request)
+                return self._grade(exercise, request)
         except GraderError as error:
             return Problem("cannot-run" if isinstance(error, UsageError) else FAULT, visible(clipped(str(error), 500)))
 
-    def _grade(self, exercise: Exercise, order: Order) -> Graded:
-        views = self._views(exercise, order)
-        exports = self._exports(views, order, order.wish) if order.wish else [b"", b""]
+    def _grade(self, exercise: Exercise, request: GradingRequest) -> Graded:
+        views = self._views(exercise, request)
+        exports = self._exports(views, request, request.options) if request.options else [b"", b""]
         report, public = views[0][1], None
-        own = exercise.feedback(_for_student(report, order))
+        own = exercise.feedback(_for_student(report, request))
         hides = any(case.hidden for case in exercise.cases) or any(finding.any_fix for finding in report.findings)
         detail = encode(exercise.feedback(report), own) if hides else b""
         for part, view in views[1:]:
-            page = encode(part.feedback(_for_student(view, order)), own)
-            public = Graded(verdict_of(view, hinted=order.hints), page, exports=exports[1])
-        return Graded(verdict_of(report, hinted=order.hints), encode(own), detail, public, exports[0])
+            page = encode(part.feedback(_for_student(view, request)), own)
+            public = Graded(verdict_of(view, hinted=request.hints), page, exports=exports[1])
+        return Graded(verdict_of(report, hinted=request.hints), encode(own), detail, public, exports[0])
 
-    def _views(self, exercise: Exercise, order: Order) -> list[View]:
+    def _views(self, exercise: Exercise, request: GradingRequest) -> list[View]:
         """Returns the staff's report, and then that of the public cases alone if the job wants one."""
-        work = own_files(exercise, order.submission) if order.submission.set_aside else order.submission
+        work = own_files(exercise, request.submission) if request.submission.set_aside else request.submission
         report = score_submission(exercise, work, require_sandbox=self._job.require_sandbox)
         views = [(exercise, replace(report, selector=self._job.selector))]
         if self._job.public_too and any(case.hidden for case in exercise.cases):
             views.append((exercise.public(), without_hidden(exercise, work, views[0][1])))
         return (
-            [(part, explain(part, work, scored, order.classmates)) for part, scored in views] if order.hints else views
+            [(part, explain(part, work, scored, request.classmates)) for part, scored in views]
+            if request.hints
+            else views
         )
 
-    def _exports(self, views: list[View], order: Order, wish: Wish) -> list[bytes]:
-        formats = [name for name in wish.formats if name != "html"]
+    def _exports(self, views: list[View], request: GradingRequest, options: FeedbackOptions) -> list[bytes]:
+        formats = [name for name in options.formats if name != "html"]
         # Messages are worded while the work is judged, so another language takes another run.
-        if wish.language != current_language():
-            with speaking(wish.language):
-                again = self._views(views[0][0], order)
+        if options.language != current_language():
+            with speaking(options.language):
+                again = self._views(views[0][0], request)
                 # Work that relies on chance may differ.
                 if [report.score for _part, report in again] == [report.score for _part, report in views]:
-                    return [_packed(part, _for_student(report, order), ["html", *formats]) for part, report in again]
-        return [_packed(part, _for_student(report, order), formats) for part, report in views]
+                    return [_packed(part, _for_student(report, request), ["html", *formats]) for part, report in again]
+        return [_packed(part, _for_student(report, request), formats) for part, report in views]
 
 
-def _own_run(exercise: Exercise, submission: Submission, text: str) -> Outcome:
+def _own_run(exercise: Exercise, submission: Submission, text: str) -> GradingOutcome:
     try:
         case = own_case(exercise, text, _("Your input"))
     except UsageError as error:
@@ -173,9 +175,9 @@ def _own_run(exercise: Exercise, submission: Submission, text: str) -> Outcome:
     return Graded(Verdict(0, 0), encode(run_own_case(exercise, submission, case)))
 
 
-def _for_student(report: Report, order: Order) -> Report:
-    """Only the site sends a wish, and its students do not have the assignment's file."""
-    return without_commands(redact(report)) if order.wish else redact(report)
+def _for_student(report: Report, request: GradingRequest) -> Report:
+    """Only the site sends options, and its students do not have the assignment's file."""
+    return without_commands(redact(report)) if request.options else redact(report)
 
 
 def _packed(exercise: Exercise, report: Report, formats: list[str]) -> bytes:

@@ -116,7 +116,7 @@ def choose() -> ResponseReturnValue:
     if origin(form["return_url"]) not in platform.origins:
         abort(400, str(Failure(FOREIGN, origin(form["return_url"]) or form["return_url"])))
     homework = site().term.course.assignments.get(assignment)
-    points = (homework.entry.points or site().assignments[assignment].scale.max_score) if homework else 100
+    points = (homework.entry.points or site().assignments[assignment].mark_scheme.max_score) if homework else 100
     resource = DeepLinkResource().set_url(tool().url("launch")).set_title(titles[assignment])
     resource.set_custom_params({"assignment": assignment, "due": CANVAS_DUE})
     resource.set_lineitem(LineItem().set_score_maximum(points).set_label(titles[assignment]))
@@ -230,6 +230,6 @@ def _follow_due_date(student: str, assignment: str, text: str) -> None:
 
 def _titles() -> dict[str, str]:
     course = site().term.course
-    titles = {id_: site().assignments[id_].scale.title or id_ for id_ in course.assignments}
+    titles = {id_: site().assignments[id_].mark_scheme.title or id_ for id_ in course.assignments}
     has_scheme = course.settings.categories or course.settings.letters or course.settings.drop_lowest
     return titles | ({TOTAL: _("The term's total")} if has_scheme else {})

@@ -8,38 +8,40 @@ from grader.assignment.exercise import Exercise
 from grader.errors import UsageError
 from grader.grading.grade import grade_submission
 from grader.i18n import _, localised
-from grader.model.sums import Mark
+from grader.model.sums import StaffMark
 from grader.records import marks, sheets, tables
-from grader.records.facts import Scale, StoredMark
+from grader.records.facts import MarkScheme, StoredMark
 
 
-def all_scales(db: Connection) -> dict[str, Scale]:
-    return {row.assignment: msgspec.json.decode(row.scale, type=Scale) for row in db.execute(select(tables.scales))}
+def by_assignment(db: Connection) -> dict[str, MarkScheme]:
+    return {
+        row.assignment: msgspec.json.decode(row.scale, type=MarkScheme) for row in db.execute(select(tables.scales))
+    }
 
 
-def save(db: Connection, assignment: str, scale: Scale) -> None:
+def save(db: Connection, assignment: str, mark_scheme: MarkScheme) -> None:
     """Everyone who has a level of a rubric gets its new points."""
-    old = all_scales(db).get(assignment) or Scale()
-    former = tuple(item for item in (*old.former, *old.by_hand) if not scale.item(item))
-    scale = replace(scale, former=former, renamed=_renamed(old, scale))
+    old = by_assignment(db).get(assignment) or MarkScheme()
+    former = tuple(item for item in (*old.former, *old.by_hand) if not mark_scheme.item(item))
+    mark_scheme = replace(mark_scheme, former=former, renamed=_renamed(old, mark_scheme))
 
-    def followed(mark: Mark) -> Mark:
-        levels = scale.levels.get(scale.item(mark.item), {})
+    def followed(mark: StaffMark) -> StaffMark:
+        levels = mark_scheme.levels.get(mark_scheme.item(mark.item), {})
         text = _reworded(list(old.levels.get(old.item(mark.item), ())), list(levels)).get(mark.level, mark.level)
         return replace(mark, level=text, points=levels[text]) if text in levels else mark
 
-    if scale.levels != old.levels:
+    if mark_scheme.levels != old.levels:
         sheets.restate(db, followed, assignment=assignment)
         for stored in marks.all_marks(db, assignment=assignment):
             if (mark := followed(stored.mark)) != stored.mark:
                 marks.follow_rubric(db, stored, mark)
     db.execute(tables.scales.delete().filter_by(assignment=assignment))
-    db.execute(tables.scales.insert(), {"assignment": assignment, "scale": msgspec.json.encode(scale)})
+    db.execute(tables.scales.insert(), {"assignment": assignment, "scale": msgspec.json.encode(mark_scheme)})
 
 
 def left_behind(db: Connection, assignment: str) -> dict[str, list[StoredMark]]:
     """Returns the students' marks under each item that `by_hand` has no more."""
-    former = (all_scales(db).get(assignment) or Scale()).former
+    former = (by_assignment(db).get(assignment) or MarkScheme()).former
     own = [stored for stored in marks.all_marks(db, assignment=assignment) if not stored.for_group] if former else []
     found = {item: [stored for stored in own if stored.mark.item.casefold() == item.casefold()] for item in former}
     return {item: given for item, given in found.items() if given}
@@ -47,24 +49,24 @@ def left_behind(db: Connection, assignment: str) -> dict[str, list[StoredMark]]:
 
 def move_marks(db: Connection, assignment: str, old: str, new: str, *, by: str) -> None:
     """Gives the marks of a former item to one of `by_hand`. Whoever has points for that already keeps those."""
-    scale, given = all_scales(db)[assignment], left_behind(db, assignment).get(old)
-    if not (given and new in scale.by_hand):
+    mark_scheme, given = by_assignment(db)[assignment], left_behind(db, assignment).get(old)
+    if not (given and new in mark_scheme.by_hand):
         raise UsageError(_("This item is no longer in the assignment."))
     everyone = (stored.mark for stored in marks.all_marks(db, assignment=assignment))
-    marked_again = {mark.target for mark in everyone if mark.points is not None and scale.item(mark.item) == new}
+    marked_again = {mark.target for mark in everyone if mark.points is not None and mark_scheme.item(mark.item) == new}
     for stored in given:
         mark = replace(stored.mark, item=new)
         if mark.target in marked_again:
             mark = replace(mark, points=None, level="")
-        elif mark.level in scale.levels.get(new, ()):
-            mark = replace(mark, points=scale.levels[new][mark.level])
+        elif mark.level in mark_scheme.levels.get(new, ()):
+            mark = replace(mark, points=mark_scheme.levels[new][mark.level])
         if mark.points is None and not mark.comment:
             marks.remove(db, stored.id, stored.version, by=by)
         else:
             marks.follow_rubric(db, stored, mark, by)
 
 
-def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:
+def mark_scheme_of(exercise: Exercise, *, require_sandbox: bool = False) -> MarkScheme:
     """Grades the reference, to learn what the assignment is worth.
 
     That also shows a broken assignment or sandbox once, not once for each student.
@@ -74,14 +76,14 @@ def scale_of(exercise: Exercise, *, require_sandbox: bool = False) -> Scale:
         raise UsageError(message.format(file=exercise.file))
     report = grade_submission(exercise, exercise.answer or exercise.reference, require_sandbox=require_sandbox)
     bonus = sum(criterion.max_score for criterion in report.criteria if criterion.bonus)
-    return as_worded(Scale(automatic_max=report.max_score, bonus=bonus), exercise)
+    return as_worded(MarkScheme(automatic_max=report.max_score, bonus=bonus), exercise)
 
 
-def as_worded(scale: Scale, exercise: Exercise) -> Scale:
+def as_worded(mark_scheme: MarkScheme, exercise: Exercise) -> MarkScheme:
     """Returns the scale with the assignment's present title and `by_hand`."""
     rubrics = exercise.assignment.rubrics()
     return replace(
-        scale,
+        mark_scheme,
         title=localised(exercise.assignment.title),
         by_hand={item: rubric.points for item, rubric in rubrics.items()},
         levels={
@@ -92,7 +94,7 @@ def as_worded(scale: Scale, exercise: Exercise) -> Scale:
     )
 
 
-def _renamed(old: Scale, new: Scale) -> dict[str, str]:
+def _renamed(old: MarkScheme, new: MarkScheme) -> dict[str, str]:
     """Pairs the items that went with those that came, in order, and follows earlier renamings."""
     went = [item.casefold() for item in old.by_hand if not new.item(item)]
     pairs = dict(zip(went, [item for item in new.by_hand if not old.item(item)], strict=False))
