@@ -42,7 +42,12 @@ def main() -> None:
         flags = ["-a", one / "calc.yaml", "--require-sandbox"]
         pytest = partial(run, [sys.executable, "-m", "pytest", "-q"])
         jobs = {"grade": partial(run, [GRADE, "submit", "calc.py", *flags], one), "pytest": partial(pytest, one)}
-        show("One file, the first time", medians(jobs, 1), "pytest")
+
+        def first_time() -> None:
+            shutil.rmtree(folder / "cache", ignore_errors=True)
+            jobs["grade"]()
+
+        show("One file, with an empty cache", medians(jobs | {"grade": first_time}, options.rounds), "pytest")
         show("One file", medians(jobs, options.rounds), "pytest")
 
         sources = {f"student{n}": f"{SOURCE}STUDENT = {n}\n" for n in range(options.class_size)}
