@@ -31,13 +31,14 @@ if TYPE_CHECKING:
     from grader.kinds.printed import TextComparison
     from grader.kinds.recipes import draw_value
     from grader.languages.python.plugin import Python
+    from grader.model.calls import Budget, Call, Signature, StandIn
     from grader.model.cells import line_name
     from grader.model.edits import Edit, FunctionOutline, Statement
     from grader.model.notation import Notation, show_error
     from grader.model.objects import IteratorItems, Opaque, Record
     from grader.model.pictures import Drawing, Mark, Plot, Series
     from grader.model.project import Listing, Submission
-    from grader.model.runs import Budget, Call, Frame, Outcome, Run, Signature, StandIn, Stop
+    from grader.model.runs import Frame, Outcome, Run, Stop
     from grader.model.schema import Assignment, CheckUse, Level, Limits, Rubric, Section
     from grader.model.snapshots import Row, Snapshot
     from grader.model.stops import describe_stop
@@ -81,7 +82,8 @@ else:
         "model.objects": "IteratorItems Opaque Record",
         "model.pictures": "Drawing Mark Plot Series",
         "model.project": "Listing Submission",
-        "model.runs": "Budget Call Frame Outcome Run Signature StandIn Stop",
+        "model.calls": "Budget Call Signature StandIn",
+        "model.runs": "Frame Outcome Run Stop",
         "model.schema": "Assignment CheckUse Level Limits Rubric Section",
         "model.snapshots": "Row Snapshot",
         "model.suites": "Suite",

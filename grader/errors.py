@@ -1,16 +1,9 @@
 """Everything that ends a command without a grade."""
 
-import signal
-import sys
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader.i18n import _
-
-PLUGIN_SECONDS = 120
-TICK_SECONDS = 1.0
 
 
 class GraderError(Exception):
@@ -61,56 +54,3 @@ class GraderFault(GraderError):
     """The grader or a plugin broke, which is never a score: `GraderFault("The checker gave no answer.")`."""
 
     exit_status = 3
-
-
-class _Stuck(BaseException):
-    """Not an Exception, which the plugin might catch."""
-
-
-_seconds_left: list[float] = []
-"""For each open block of `TimeLimit` in the main thread. Only the innermost counts down."""
-
-
-def _tick(_signal: int, _frame: object) -> None:
-    # Counting ticks, not reading a clock, leaves out any time for which the whole program was suspended.
-    if _seconds_left:
-        _seconds_left[-1] -= TICK_SECONDS
-        if _seconds_left[-1] < 0:
-            raise _Stuck
-
-
-class TimeLimit:
-    """It needs the alarm signal: so the main thread of a Unix process that has no other use for that signal."""
-
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._counts = threading.current_thread() is threading.main_thread()
-
-    def __enter__(self) -> None:
-        if sys.platform != "win32" and self._counts:
-            self._owns_alarm = not _seconds_left and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
-            if self._owns_alarm:
-                signal.signal(signal.SIGALRM, _tick)
-                signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
-            _seconds_left.append(self._seconds)
-
-    def __exit__(self, *_: object) -> None:
-        if sys.platform != "win32" and self._counts:
-            _seconds_left.pop()
-            if self._owns_alarm:
-                signal.setitimer(signal.ITIMER_REAL, 0)
-                signal.signal(signal.SIGALRM, signal.SIG_DFL)
-
-
-@contextmanager
-def blamed_on(part: str) -> Iterator[None]:
-    """Turn a crash of a plugin, even a call of sys.exit, or a hang into a fault that names it."""
-    try:
-        with TimeLimit(PLUGIN_SECONDS):
-            yield
-    except GraderError:
-        raise
-    except _Stuck:
-        raise GraderFault(f"{part} was stuck for {PLUGIN_SECONDS:g} seconds, and was stopped.") from None
-    except (Exception, SystemExit) as error:
-        raise GraderFault(f"{part} crashed: {type(error).__name__}: {error}") from error

@@ -1,7 +1,9 @@
-"""Reads a user's files, up to a limit, and says why one cannot be written."""
+"""Reads a user's files, up to a limit, and writes files whole or not at all."""
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from grader.decoding import decode_text
@@ -89,3 +91,23 @@ def project_files(folder: Path) -> list[str]:
         if len(found) > PROJECT_FILES:
             raise too_large()
     return sorted(found)
+
+
+@contextmanager
+def atomic_path(file: Path) -> Iterator[Path]:
+    """Yields another path to write, which then takes the file's place. A kill leaves the old file or the new one."""
+    partial = file.with_name(f".{file.name}.{os.getpid()}.part")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            partial.replace(file)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(file, error) from None
+
+
+def write_atomically(file: Path, data: bytes) -> None:
+    with atomic_path(file) as partial:
+        partial.write_bytes(data)

@@ -14,7 +14,8 @@ from grader.cli import main
 from grader.intake.choosing import Chooser
 from grader.intake.students import take_in
 from grader.intake.tree import Unusable, opened
-from grader.records.workers.work import GradingOutcome, GradingRequest, Job, Worker
+from grader.records.workers.protocol import GradingOutcome, GradingRequest, Job
+from grader.records.workers.work import Worker
 
 RIGHT = REFERENCE
 WRONG = (SAMPLES / "leaves_dead_ends_green.py").read_text()

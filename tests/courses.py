@@ -23,7 +23,7 @@ from grader.model.project import Submission
 from grader.model.results import StoredFinding, Verdict
 from grader.records import attempts, mark_schemes, results
 from grader.records.facts import MarkScheme
-from grader.records.workers.work import Graded, Job
+from grader.records.workers.protocol import Graded, Job
 
 ROSTER = "id,name,section\nana,Ana Example,A\nben,Ben Example,A\ncho,Cho Example,B\n"
 JOB = Job(b"", "maze", {"assignment": "1"}, False)

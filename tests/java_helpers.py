@@ -5,7 +5,7 @@ import pytest
 from helpers import bundled, edited, grade_text, need
 
 from grader import Budget, Call, Submission
-from grader.model.runs import Signature
+from grader.model.calls import Signature
 
 JUNIT4, JUNIT5 = "/usr/share/java/junit4.jar", "/usr/share/java/junit-platform-console-standalone.jar"
 

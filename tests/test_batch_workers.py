@@ -20,7 +20,8 @@ from grader.records.fingerprint import fingerprint
 from grader.records.workers import work
 from grader.records.workers.cluster import _unpacked, pack
 from grader.records.workers.pool import job_for
-from grader.records.workers.work import GradingRequest, Worker
+from grader.records.workers.protocol import GradingRequest
+from grader.records.workers.work import Worker
 
 REFERENCE = "def double(n):\n    return 2 * n\n\n\ndef score(n):\n    return n + 1\n"
 WRONG = "def double(n):\n    return 2 * n if n < 50 else 0\n"

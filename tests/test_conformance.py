@@ -7,7 +7,7 @@ import pytest
 from helpers import need
 
 from grader import Assignment, Budget, Call, Signature, Submission, UsageError
-from grader.model.runs import StandIn
+from grader.model.calls import StandIn
 from grader.model.snapshots import moments, written
 from grader.model.trace import Enter, Leave
 from grader.plugins.registry import Registry

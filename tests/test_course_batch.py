@@ -170,7 +170,7 @@ def test_a_fault_of_the_grader_is_no_score_and_is_tried_again(monkeypatch):
     write_course(write_double() | {"attempts": 2})
     file_into_course(blackboard(("ana", "03-01-09-00", 25)))
     with monkeypatch.context() as broken:
-        broken.setattr("grader.records.workers.feeding.outcome_of", lambda future: Problem(FAULT, "The worker died."))
+        broken.setattr("grader.records.workers.pool.outcome_of", lambda future: Problem(FAULT, "The worker died."))
         assert file_into_course(blackboard(("ana", "03-01-10-00", 100), name="b.zip")) == 3
     assert (scores()["ana"], grades()["ana"]["cause"]) == ("", FAULT)
     assert course_command("regrade", "-a", "double", "--out", "out") == 0 and scores()["ana"] == "100"

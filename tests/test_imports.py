@@ -12,9 +12,9 @@ import grader
 # A part may import from the rows above its own, never from its own row or one below.
 LAYERS = (
     {"cache", "decoding", "disk", "extras", "progress"},
-    {"i18n", "trusted"},
+    {"i18n"},
     {"errors"},
-    {"model", "files"},
+    {"model", "files", "trusted"},
     {"sandbox"},
     {"plugins"},
     {"feedback", "languages"},

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 from helpers import bundled, cli, need, small_maze_assignment, wait_until
 
-from grader import Budget, Call, GraderFault, Submission, errors
+from grader import Budget, Call, GraderFault, Submission, trusted
 from grader.cli import main
 from grader.feedback import templating
 from grader.intake import tree
@@ -197,7 +197,7 @@ def test_a_plugin_that_hangs_is_stopped_and_named(command, at_import, monkeypatc
 
     def long_sleep(seconds):
         """Two minutes pass at once, but only in the plugin."""
-        for _tick in range(errors.PLUGIN_SECONDS + 1) if seconds == 900 else ():
+        for _tick in range(trusted.PLUGIN_SECONDS + 1) if seconds == 900 else ():
             signal.raise_signal(signal.SIGALRM)
         sleep(min(seconds, 1))
 
@@ -208,9 +208,9 @@ def test_a_plugin_that_hangs_is_stopped_and_named(command, at_import, monkeypatc
 
 
 def test_the_alarm_rings_by_itself_and_is_put_away(monkeypatch):
-    monkeypatch.setattr(errors, "PLUGIN_SECONDS", 0.05)
-    monkeypatch.setattr(errors, "TICK_SECONDS", 0.02)
-    with pytest.raises(GraderFault, match="Slow was stuck"), errors.blamed_on("Slow"):
+    monkeypatch.setattr(trusted, "PLUGIN_SECONDS", 0.05)
+    monkeypatch.setattr(trusted, "TICK_SECONDS", 0.02)
+    with pytest.raises(GraderFault, match="Slow was stuck"), trusted.blamed_on("Slow"):
         time.sleep(60)
     assert (signal.getsignal(signal.SIGALRM), signal.getitimer(signal.ITIMER_REAL)) == (signal.SIG_DFL, (0, 0))
 

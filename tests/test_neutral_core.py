@@ -39,7 +39,7 @@ ALLOWED = {
     "bank/porting/rendering.py": {".py", "tests"},
     "checks/style.py": {".py"},
     # The forms of a call, two of which share a kind's name.
-    "model/runs.py": {"function", "program"},
+    "model/calls.py": {"function", "program"},
     # The class of a drawing's frame, which stored feedback holds.
     "feedback/static/drawings.css": {"mazes"},
     # Examples: in a lesson, and a bundled assignment in the demonstration course.

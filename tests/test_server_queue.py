@@ -20,7 +20,7 @@ from grader.model.project import Submission
 from grader.model.results import Verdict
 from grader.records import attempts, feedback, tokens
 from grader.records import queue as stored
-from grader.records.workers.work import TOO_SLOW, Graded, Pool
+from grader.records.workers.protocol import TOO_SLOW, Graded, Pool
 from grader.server import queue, trials
 
 

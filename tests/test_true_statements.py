@@ -9,8 +9,8 @@ from helpers import bundled, codes, edited
 from grader.grading.grade import score_submission
 from grader.grading.hints import explain
 from grader.inputs.shrinking import smaller_calls
+from grader.model.calls import Call
 from grader.model.project import Submission
-from grader.model.runs import Call
 
 pytestmark = pytest.mark.usefixtures("search_for_fixes")
 

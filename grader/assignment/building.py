@@ -1,23 +1,26 @@
 """Has the kind make each question's cases, and finds the checks that the question names."""
 
-from collections.abc import Sequence
+import builtins
+import re
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
 from grader.assignment.folder import AssignmentFolder
-from grader.assignment.needs import with_needs
 from grader.assignment.questions import Question, RawQuestion
 from grader.assignment.reference import Reference
 from grader.assignment.solution import starting_file
 from grader.assignment.validation import not_one_of, validate
-from grader.errors import AssignmentError, UsageError, blamed_on
+from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
+from grader.model.calls import free_names
 from grader.model.schema import Assignment, CheckUse
 from grader.model.verdicts import Case
 from grader.plugins.parts import Check, Kind
 from grader.plugins.registry import Registry
+from grader.trusted import blamed_on
 
 
 class QuestionBuilder:
@@ -42,7 +45,7 @@ class QuestionBuilder:
         solution = self._reference.solution
         if case.call.script:
             given = [*self.given.values(), *self._given_sources.values()]
-            case = with_needs(case, self._student_names, "\n".join(given))
+            case = _with_needs(case, self._student_names, "\n".join(given))
         if solution.work and case.call.form != "test":
             homes, names = self._reference.homes, (*case.call.function, *case.call.needs)
             case = replace(case, call=replace(case.call, homes={name: homes[name] for name in names if name in homes}))
@@ -120,3 +123,22 @@ def _with_unique_names(cases: Sequence[Case]) -> tuple[Case, ...]:
         renamed.append(replace(case, name=f"{case.question}: {case.name}") if case.name in taken else case)
         taken.add(case.name)
     return tuple(renamed)
+
+
+def _with_needs(case: Case, graded: Collection[str], given_text: str) -> Case:
+    """Notes which names in a case's code are the student's: those that the reference defines and `given` does not.
+
+    The rest never come from the submission, so a student's own `list` or `sorted` cannot change what a case means.
+    """
+    call = case.call
+    names = [name for name in free_names(call.script) if name not in call.globals]
+    key = (*case.key, "session" if call.form == "session" else "call")
+    for name in names:
+        known = name in graded or name in call.function or name == "_" or hasattr(builtins, name)
+        if not known and not re.search(rf"\b{name}\b|import +\*", given_text):
+            problem = _("Neither the reference nor `given` defines `{name}`. If it is text, put quotes around it.")
+            raise AssignmentError(problem.format(name=name), *key)
+    needs = tuple(name for name in names if name in graded or name in call.function)
+    if not needs:
+        raise AssignmentError(_("This case uses nothing that the student writes."), *key)
+    return replace(case, call=replace(call, needs=needs, function=call.function or needs[:1]))

@@ -24,7 +24,7 @@ from grader.assignment.solution import ReferenceReader
 from grader.assignment.statement import TaskStatement
 from grader.assignment.stubs import Stubs
 from grader.assignment.validation import not_one_of, validate
-from grader.errors import AssignmentError, GraderError, UsageError, blamed_on, suggestion
+from grader.errors import AssignmentError, GraderError, UsageError, suggestion
 from grader.i18n import _
 from grader.model.cells import numbering
 from grader.model.notation import writing
@@ -36,6 +36,7 @@ from grader.plugins.language import Language
 from grader.plugins.parts import Kind
 from grader.plugins.registry import Registry
 from grader.sandbox.session import Session
+from grader.trusted import blamed_on
 
 if TYPE_CHECKING:
     from grader.assignment.recording import Recording

@@ -10,11 +10,10 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from grader.assignment.document import Key
-from grader.assignment.rubrics import check_rubrics
 from grader.assignment.validation import validate
 from grader.errors import AssignmentError
 from grader.i18n import Text, _, localised
-from grader.model.schema import Assignment, CheckUse, Points
+from grader.model.schema import Assignment, CheckUse, Points, Rubric
 from grader.model.verdicts import Case
 from grader.plugins.parts import Check
 
@@ -97,7 +96,7 @@ class RawQuestion(Struct, frozen=True):
 
     def validated(self, schema: type[Assignment]) -> Assignment:
         with self.placed():
-            check_rubrics(self.data.get("by_hand"))
+            _check_rubrics(self.data.get("by_hand"))
             assignment: Assignment = validate(self.data, schema)
         return assignment
 
@@ -186,3 +185,25 @@ def _laid_over(key: str, shared: Any, own: Any) -> Any:
     if key in ADDED_KEYS and own and isinstance(shared, list) and isinstance(own, list):
         return own + shared
     return own
+
+
+def _check_rubrics(by_hand: Any) -> None:
+    """Validates each item of `by_hand` alone, since msgspec does not say under which name it found a mistake."""
+    names: set[str] = set()
+    for name, data in by_hand.items() if isinstance(by_hand, dict) else ():
+        at = ("by_hand", str(name))
+        _require_new(str(name), names, *at)
+        item = validate(data, Rubric if isinstance(data, dict) else Points, *at)
+        texts: set[str] = set()
+        for index, level in enumerate(item.levels if isinstance(item, Rubric) else ()):
+            _require_new(level.text, texts, *at, "levels", index)
+            if level.points > item.points:
+                problem = _("This level has more points than `{name}` is worth. Give it at most {most}.")
+                raise AssignmentError(problem.format(name=name, most=f"{item.points:g}"), *at, "levels", index)
+
+
+def _require_new(text: str, seen: set[str], *at: str | int) -> None:
+    plain = " ".join(text.casefold().split())
+    if plain in seen:
+        raise AssignmentError(_("`{text}` is there twice. Change one of the two.").format(text=text), *at)
+    seen.add(plain)

@@ -12,17 +12,19 @@ from grader.assignment.folder import AssignmentFolder
 from grader.assignment.questions import Question, question_of
 from grader.assignment.sessions import open_sessions
 from grader.assignment.solution import ReferenceFiles
-from grader.errors import AssignmentError, blamed_on
+from grader.errors import AssignmentError
 from grader.i18n import _
 from grader.model import wire
+from grader.model.calls import Budget, other_loadings
 from grader.model.project import Submission
-from grader.model.runs import Budget, Run, other_loadings, with_values
+from grader.model.runs import Run, with_values
 from grader.model.stops import describe_stop
 from grader.model.verdicts import Case
 from grader.model.wire import TOO_MANY_STROKES
 from grader.plugins.language import Language
 from grader.plugins.parts import Kind
 from grader.sandbox.session import Session
+from grader.trusted import blamed_on
 
 if TYPE_CHECKING:
     from grader.assignment.recording import Recording

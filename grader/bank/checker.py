@@ -4,9 +4,9 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.assignment.catalogue import BUNDLED
-from grader.assignment.correct import LABELS, samples_folder
+from grader.assignment.correct_samples import LABELS, samples_folder
 from grader.assignment.exercise import Exercise
-from grader.assignment.given import own_files
+from grader.assignment.own_files import own_files
 from grader.assignment.packages import MissingPackage
 from grader.assignment.recording import inputs_of
 from grader.bank import samples
@@ -15,16 +15,18 @@ from grader.bank.leaks import quoted_in, report_leaks
 from grader.bank.log import CheckLog
 from grader.bank.mutation import Mutation
 from grader.bank.samples import agrees, label_text, verdict_text, wanted_text
-from grader.errors import AssignmentError, GraderError, UsageError, blamed_on
+from grader.errors import AssignmentError, GraderError, UsageError
 from grader.explain.variants import Variants
 from grader.grading.grade import grade_submission
 from grader.grading.hints import hint_by_hint
 from grader.i18n import LANGUAGES, localised, speaking
+from grader.model.calls import Budget
 from grader.model.project import Submission
-from grader.model.runs import Budget, Run
+from grader.model.runs import Run
 from grader.model.values import clipped
 from grader.model.verdicts import Case, Report
 from grader.plugins.language import Language
+from grader.trusted import blamed_on
 
 WRONG_WORK_TRIES = 10
 """How many mutants are tried, to find one that gets a hidden case wrong."""

@@ -9,7 +9,7 @@ from grader.inputs.answers import inner_answers
 from grader.inputs.examples import ExampleCases, public_examples
 from grader.inputs.precondition import Precondition
 from grader.inputs.shrinking import smaller_calls
-from grader.model.runs import Call
+from grader.model.calls import Call
 from grader.model.verdicts import Case
 
 SHRINK_STEPS = 3_000

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.grading.grade import grade_submission
 from grader.grading.redaction import redact
+from grader.model.calls import Call
 from grader.model.project import Submission
-from grader.model.runs import Call
 from grader.model.verdicts import Case, Report
 
 INPUT_BITS = 15

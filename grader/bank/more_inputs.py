@@ -7,16 +7,18 @@ from contextlib import suppress
 from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
-from grader.errors import UsageError, blamed_on
+from grader.errors import UsageError
 from grader.inputs.answers import Solved, budget_like, solver
 from grader.inputs.domain import Domain
 from grader.inputs.drawing import random_calls
 from grader.inputs.own import input_text, own_case
 from grader.inputs.precondition import Precondition
-from grader.model.runs import Budget, Call, Run
+from grader.model.calls import Budget, Call
+from grader.model.runs import Run
 from grader.model.trace import Leave
 from grader.model.values import size_of
 from grader.model.verdicts import Case
+from grader.trusted import blamed_on
 
 GENERATED = 120
 ALIKE, UNLIKE = 150, 60

@@ -12,14 +12,16 @@ from msgspec import Struct
 
 from grader.assignment.exercise import Exercise
 from grader.bank.more_inputs import Inputs, cheapest_first, more_inputs
-from grader.errors import GraderError, blamed_on
+from grader.errors import GraderError
 from grader.explain.variants import Variants
 from grader.grading.grade import grade_submission
 from grader.inputs.answers import Solved
+from grader.model.calls import Budget, Call
 from grader.model.project import Submission, source_lines
-from grader.model.runs import Budget, Call, Run
+from grader.model.runs import Run
 from grader.model.schema import Assignment, Limits
 from grader.model.verdicts import CaseResult, Report
+from grader.trusted import blamed_on
 
 MUTANTS = 300
 STEPS_PER_RUN, RUNS_PER_START, RUNS_PER_KILL = 500, 60, 5_000

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from grader.assignment.correct import LABELS, samples_folder
+from grader.assignment.correct_samples import LABELS, samples_folder
 from grader.assignment.document import Document
 from grader.assignment.exercise import Exercise
 from grader.assignment.submission import read_submission

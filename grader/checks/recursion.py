@@ -1,7 +1,7 @@
 """The `recursion` check: a function is called again while it is still running, and the answer depends on that."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -11,6 +11,7 @@ from grader import (
     CaseResult,
     Enter,
     Finding,
+    Leave,
     Run,
     Section,
     Session,
@@ -20,7 +21,6 @@ from grader import (
     make_finding,
     show_value,
 )
-from grader.checks.given import given_functions, without_calls
 from grader.checks.nesting import Function, has_fixed_depth, only_calls_itself, stays_shallow
 
 DEEP = 4
@@ -34,8 +34,8 @@ class NoOptions(Section, frozen=True):
 def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
     if not attempt.results:
         return
-    given = given_functions(attempt)
-    own = [replace(result, run=without_calls(result.run, given)) for result in attempt.results]
+    given = _given_functions(attempt)
+    own = [replace(result, run=_without_calls(result.run, given)) for result in attempt.results]
     by_function: dict[tuple[str, ...], list[CaseResult]] = defaultdict(list)
     for result in own:
         by_function[result.case.call.function].append(result)
@@ -152,3 +152,29 @@ def _gives_callers_answer(call: Activation) -> bool:
 def _changed_arguments(call: Activation) -> list[object]:
     before = call.parent.enter.args if call.parent else ()
     return [new for old, new in zip(before, call.enter.args, strict=False) if old != new]
+
+
+def _given_functions(attempt: Attempt) -> set[tuple[str, int]]:
+    """The name and first line of each function that ran and is in none of the student's files."""
+    entered = (event for result in attempt.results for event in result.run.trace if isinstance(event, Enter))
+    return {
+        (name, start)
+        for name, start in {(event.function, event.start) for event in entered}
+        if start not in attempt.listing
+    }
+
+
+def _without_calls(run: Run, functions: Collection[tuple[str, int]]) -> Run:
+    """The run as if these functions did their work without a call."""
+    if not functions:
+        return run
+    dropped = {place for call in run.activations if call.function in functions for place in (call.index, call.end)}
+    trace = tuple(event for place, event in enumerate(run.trace) if place not in dropped)
+    depth = deepest = 0
+    for event in trace:
+        if isinstance(event, Enter):
+            depth += 1
+        elif isinstance(event, Leave):
+            depth -= 1
+        deepest = max(deepest, depth)
+    return replace(run, trace=trace, depth=run.depth if run.trace_cut else deepest)

@@ -18,7 +18,7 @@ from grader.bank.log import CheckLog
 from grader.cli.output import say
 from grader.i18n import speaking
 from grader.progress import progress_bar
-from grader.sandbox.cores import cores
+from grader.sandbox.usage import cores
 
 VERDICTS = {0: "ok", 1: "FAILED", 2: "INVALID", 3: "FAULT"}
 MOST_WORKERS = 8

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.assignment.correct import LABELS
+from grader.assignment.correct_samples import LABELS
 from grader.bank import json_schema
 from grader.bank.layout import assignment_file
 from grader.bank.new import Materials, failed_tests, new_assignment

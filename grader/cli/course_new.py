@@ -20,9 +20,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from grader.course import extensions, scaffold, schema
     from grader.course.course import read_zone, students_in
+    from grader.files import write_atomically
     from grader.intake import times
     from grader.intake.tables import csv_bytes
-    from grader.records.atomic import write_atomically
 
     out = options.out
     if out.exists():

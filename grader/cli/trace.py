@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
 from grader.cli.output import say
-from grader.errors import UsageError, blamed_on
+from grader.errors import UsageError
 from grader.explain.stepping import can_step, run_stepped
 from grader.explain.stops import explain_stop
 from grader.feedback.calltree import call_tree
@@ -29,6 +29,7 @@ from grader.model.project import Submission
 from grader.model.runs import Run, Stop
 from grader.model.stops import describe_stop
 from grader.model.verdicts import Case, CaseResult
+from grader.trusted import blamed_on
 
 CALLS = 200
 CALLS_WHEN_ENDLESS = 20

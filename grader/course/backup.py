@@ -7,13 +7,13 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import func, inspect, select
 
+from grader.course.backup_files import COURSE_FILE, read_own_files
 from grader.course.course import Course
-from grader.course.own_files import COURSE_FILE, read_own_files
 from grader.course.term import refuse_if_lost
 from grader.errors import UsageError
+from grader.files import atomic_path, write_atomically
 from grader.i18n import _
 from grader.records import tables
-from grader.records.atomic import atomic_path, write_atomically
 from grader.records.database import Store, sqlite_url
 from grader.records.opening import FILES, add_files, copy_rows, open_store
 

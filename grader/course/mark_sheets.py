@@ -10,11 +10,11 @@ from grader.course import overrides
 from grader.course.filing import Filing
 from grader.course.overrides import Override
 from grader.errors import UsageError
+from grader.files import write_atomically
 from grader.i18n import _
 from grader.intake.tables import csv_bytes, read_table, spreadsheet_safe
 from grader.model.sums import StaffMark, number
 from grader.records import mark_schemes, marks, roster, sheets
-from grader.records.atomic import write_atomically
 from grader.records.facts import MarkScheme, SavedScore, StoredMark
 
 

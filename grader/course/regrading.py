@@ -17,7 +17,7 @@ from grader.records import earlier, history, queue, results, snapshots
 from grader.records.facts import FAULTY, GRADED, WAITING, HistoryEntry, SavedScore, Stage
 from grader.records.fingerprint import EDITS, LOOKS, Fingerprint
 from grader.records.tables import attempts
-from grader.records.workers.work import Job
+from grader.records.workers.protocol import Job
 
 EDIT, UPGRADE, LOOK = "edit", "upgrade", "look"
 """How a result's fingerprint differs from the present one, the weightiest first."""

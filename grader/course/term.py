@@ -204,7 +204,7 @@ def open_term(file: Path) -> Iterator[Term]:
     course = Course(file)
 
     def own_files() -> dict[str, bytes]:
-        from grader.course.own_files import read_own_files  # only an upgrade needs it, and it is slow to import
+        from grader.course.backup_files import read_own_files  # only an upgrade needs it, and it is slow to import
 
         return read_own_files(course)[0]
 

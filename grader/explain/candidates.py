@@ -11,8 +11,9 @@ from grader.explain import effort as limits
 from grader.explain.effort import Effort
 from grader.explain.patches import Original
 from grader.explain.variants import Variants
+from grader.model.calls import Budget
 from grader.model.project import Submission
-from grader.model.runs import Budget, Run, Stop
+from grader.model.runs import Run, Stop
 from grader.model.schema import Assignment
 from grader.model.values import size_of
 from grader.model.verdicts import Case, CaseResult

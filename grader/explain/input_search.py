@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from grader.inputs.calls import with_input
 from grader.inputs.domain import fits
 from grader.inputs.shrinking import smaller_calls
-from grader.model.runs import Budget, Call, Run
+from grader.model.calls import Budget, Call
+from grader.model.runs import Run
 from grader.model.verdicts import Case, CaseResult
 from grader.plugins.parts import Kind
 from grader.sandbox.session import Session

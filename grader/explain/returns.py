@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from grader.explain.lessons import Detection, make_finding
 from grader.explain.skipping import without_recursion
 from grader.i18n import _
+from grader.model.calls import StandIn
 from grader.model.cells import line_name
 from grader.model.project import Listing
-from grader.model.runs import StandIn
 from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value
 from grader.model.verdicts import CaseResult

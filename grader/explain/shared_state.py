@@ -8,7 +8,7 @@ from grader.explain.input_search import InputSearch
 from grader.explain.lessons import make_finding
 from grader.i18n import _
 from grader.model import wire
-from grader.model.script import free_names, parse_step
+from grader.model.calls import free_names, parse_step
 from grader.model.verdicts import CaseResult, Finding
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from grader.model.runs import Run, StandIn
+from grader.model.calls import StandIn
+from grader.model.runs import Run
 from grader.model.verdicts import CaseResult
 from grader.plugins.attempts import Attempt
 

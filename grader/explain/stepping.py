@@ -6,15 +6,16 @@ from itertools import tee
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.errors import blamed_on
 from grader.explain.divergence import Comparison, Divergence
 from grader.i18n import _
+from grader.model.calls import Budget
 from grader.model.project import Submission
-from grader.model.runs import Budget, Run
+from grader.model.runs import Run
 from grader.model.snapshots import Snapshot
 from grader.model.values import clipped
 from grader.model.verdicts import CaseResult, Example, Fix, Report
 from grader.sandbox.session import Session
+from grader.trusted import blamed_on
 
 EXAMPLES = 9
 """As many as a page replays."""

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 
+from grader.model.calls import Budget, Call
 from grader.model.project import Submission
-from grader.model.runs import Budget, Call, Run
+from grader.model.runs import Run
 from grader.model.schema import Assignment
 from grader.plugins.language import Language
 

@@ -11,9 +11,9 @@ from grader.explain.input_search import InputSearch
 from grader.explain.lessons import make_finding
 from grader.i18n import _
 from grader.inputs.inner_calls import all_self_calls, as_input, outermost, self_calls
+from grader.model.calls import Call
 from grader.model.cells import line_name
 from grader.model.project import Listing, source_lines
-from grader.model.runs import Call
 from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value, size_of
 from grader.model.verdicts import CaseResult, Example, Finding

@@ -9,17 +9,19 @@ from msgspec.structs import replace
 from grader.assignment.exercise import Exercise
 from grader.assignment.questions import Question
 from grader.assignment.sessions import SessionFor
-from grader.errors import UsageError, blamed_on
+from grader.errors import UsageError
 from grader.grading.flags import with_encoding_stops
 from grader.grading.keeping import Keeper, overran, with_short_trace, with_trace
 from grader.grading.probing import Prober
 from grader.grading.throttle import Throttle, spread
 from grader.i18n import _
+from grader.model.calls import Budget, Call, other_loadings
 from grader.model.project import Submission
-from grader.model.runs import Budget, Call, Run, other_loadings
+from grader.model.runs import Run
 from grader.model.verdicts import Case, CaseResult
 from grader.plugins.attempts import Attempt
 from grader.sandbox.session import Session
+from grader.trusted import blamed_on
 
 SLOW_TRIES = 2
 """How many tries with one other loading may run out of steps or time."""

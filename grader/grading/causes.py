@@ -22,8 +22,9 @@ from grader.inputs.answers import Solve, reference_answers
 from grader.inputs.examples import ExampleCases, public_examples
 from grader.inputs.own import input_text
 from grader.inputs.precondition import Precondition
+from grader.model.calls import Call
 from grader.model.project import Submission
-from grader.model.runs import LOAD_FAILURES, Call
+from grader.model.runs import LOAD_FAILURES
 from grader.model.values import clipped, show_value
 from grader.model.verdicts import CaseResult, Diagnosis, Example, Finding, Report
 from grader.plugins.attempts import Attempt

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from grader.errors import GraderError, UsageError
 from grader.i18n import N_
+from grader.model.calls import Budget, Call
 from grader.model.project import Submission
-from grader.model.runs import Budget, Call
 from grader.model.schema import Assignment, Limits
 from grader.plugins.registry import Registry
 from grader.sandbox.jail.limits import FILE_BYTES

@@ -11,15 +11,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.assignment.questions import Question
-from grader.errors import GraderFault, UsageError, blamed_on
+from grader.errors import GraderFault, UsageError
 from grader.explain.lessons import with_lesson
 from grader.explain.notices import with_noticed_cause
 from grader.explain.stops import explain_stop
+from grader.model.calls import Budget, Call, Signature
 from grader.model.project import Listing
-from grader.model.runs import Budget, Call, Run, Signature
+from grader.model.runs import Run
 from grader.model.verdicts import Case, CaseResult, Diagnosis, Example, Finding, Remark, Report
 from grader.plugins.attempts import Attempt
 from grader.plugins.parts import Check, Kind
+from grader.trusted import blamed_on
 
 LOAD_BUDGET = Budget(steps=10_000, depth=100)
 

@@ -11,7 +11,6 @@ from functools import partial
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.errors import blamed_on
 from grader.explain.faults import passed_over
 from grader.explain.lessons import WRONG_METHOD
 from grader.grading.attempts import attempt_of
@@ -22,6 +21,7 @@ from grader.model.notation import writing
 from grader.model.project import Submission
 from grader.model.verdicts import Report
 from grader.plugins.parts import Kind
+from grader.trusted import blamed_on
 
 Step = Callable[[Exercise, Submission, Report], Report]
 

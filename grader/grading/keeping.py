@@ -4,8 +4,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.model.calls import Budget, Call
 from grader.model.objects import Opaque
-from grader.model.runs import Budget, Call, Run
+from grader.model.runs import Run
 from grader.model.values import nested_values
 from grader.sandbox.session import Session
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import RECORDING_SUFFIX, Exercise
-from grader.assignment.given import own_files
 from grader.assignment.notebooks import within_limit
+from grader.assignment.own_files import own_files
 from grader.assignment.submission import with_companions
 from grader.errors import GraderError, UsageError
 from grader.feedback import terminal

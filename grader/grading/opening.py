@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.assignment.beside import ExpectedFiles, read_with_its_project
 from grader.assignment.catalogue import open_exercise
 from grader.assignment.exercise import Exercise
-from grader.assignment.given import own_files
+from grader.assignment.own_files import own_files
 from grader.assignment.recognising import recognise
 from grader.errors import GraderError
 from grader.files import read_source

@@ -6,19 +6,21 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.errors import GraderFault, blamed_on
+from grader.errors import GraderFault
 from grader.feedback.record import Feedback, ShownCase
 from grader.feedback.text import visible
 from grader.grading.attempts import attempt_of
 from grader.grading.findings import located
 from grader.i18n import _, localised
 from grader.inputs.own import budget_without_answer
+from grader.model.calls import Call
 from grader.model.cells import numbering
 from grader.model.notation import writing
 from grader.model.project import Submission
-from grader.model.runs import Call, Run, Stop
+from grader.model.runs import Run, Stop
 from grader.model.values import clipped, show_value
 from grader.model.verdicts import Case, CaseResult, Example, Report
+from grader.trusted import blamed_on
 
 OUTPUT_LENGTH = 20_000
 

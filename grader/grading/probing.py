@@ -2,7 +2,8 @@
 
 from grader.grading.keeping import SHORT_TRACE
 from grader.grading.throttle import timed_out
-from grader.model.runs import Budget, Call, Run, Stop
+from grader.model.calls import Budget, Call
+from grader.model.runs import Run, Stop
 from grader.sandbox.session import Session
 
 PROBE_OVERRUNS, PROBE_TIMEOUTS = 2, 2

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from grader.grading.findings import default_example
 from grader.i18n import N_, _
-from grader.model.runs import Call, Run
+from grader.model.calls import Call
+from grader.model.runs import Run
 from grader.model.verdicts import Case, CaseResult, Finding, Fix, Report
 
 REPORT_FIELDS = (

@@ -11,7 +11,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.questions import Heading, Question
-from grader.errors import blamed_on
 from grader.explain.notices import noticed_remarks
 from grader.grading.findings import (
     as_remark,
@@ -28,6 +27,7 @@ from grader.i18n import _
 from grader.model.verdicts import Criterion, Diagnosis, Finding, Remark
 from grader.plugins.attempts import Attempt
 from grader.plugins.parts import Kind
+from grader.trusted import blamed_on
 
 
 class Score(Struct, frozen=True):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from grader.assignment.correct import correct_samples
+from grader.assignment.correct_samples import correct_samples
 from grader.assignment.exercise import Exercise
 from grader.errors import UsageError
 from grader.explain.alignment import functions_of

@@ -9,7 +9,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from grader.model.runs import Budget, Run, Stop
+from grader.model.calls import Budget
+from grader.model.runs import Run, Stop
 from grader.model.verdicts import Case
 from grader.sandbox.session import Session
 

@@ -7,7 +7,8 @@ from grader.assignment.exercise import Exercise
 from grader.inputs.calls import with_input
 from grader.inputs.inner_calls import all_self_calls, as_input, outermost
 from grader.inputs.precondition import Precondition
-from grader.model.runs import Budget, Run
+from grader.model.calls import Budget
+from grader.model.runs import Run
 from grader.model.verdicts import Case
 
 EFFORT_FACTOR, STEPS_FLOOR, DEPTH_FLOOR = 4, 10_000, 300

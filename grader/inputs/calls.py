@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.model.runs import Call
+from grader.model.calls import Call
 from grader.model.verdicts import Case
 from grader.plugins.parts import Kind
 

@@ -6,8 +6,7 @@ from itertools import pairwise, permutations
 from typing import Any
 
 from grader.inputs.calls import Rows, arguments_of, callee, integer, rows_of
-from grader.model.runs import Call
-from grader.model.script import parse_step
+from grader.model.calls import Call, parse_step
 from grader.model.values import nested_values
 
 Trait = tuple[Any, ...]

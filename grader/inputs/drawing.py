@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.inputs.calls import Rows, arguments_of, rows_of, text_of, with_arguments
-from grader.model.runs import Call
+from grader.model.calls import Call
 
 DRAWS = 1500
 LONGEST = 7

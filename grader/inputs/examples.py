@@ -11,7 +11,7 @@ from grader.inputs.calls import with_input
 from grader.inputs.domain import Domain
 from grader.inputs.guessing import SMALL, guesses, spread, with_other_cells
 from grader.inputs.precondition import Precondition
-from grader.model.runs import Call
+from grader.model.calls import Call
 from grader.model.values import size_of
 from grader.model.verdicts import Case
 

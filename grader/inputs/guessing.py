@@ -13,8 +13,7 @@ from msgspec.structs import replace
 from grader.inputs.calls import arguments_of, callee, integer, rows_of, text_of, with_arguments
 from grader.inputs.drawing import random_calls
 from grader.inputs.shrinking import smaller_calls
-from grader.model.runs import Call
-from grader.model.script import parse_step
+from grader.model.calls import Call, parse_step
 from grader.model.values import size_of
 
 DRAWS, REDRAWS = 400, 30

@@ -15,7 +15,7 @@ from grader.inputs.drawing import NUMBER
 from grader.inputs.examples import public_draws, public_examples
 from grader.inputs.guessing import spread
 from grader.inputs.precondition import Precondition
-from grader.model.runs import Call
+from grader.model.calls import Call
 from grader.model.values import size_of
 from grader.model.verdicts import Case
 

@@ -7,9 +7,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.inputs.calls import arguments_of, callee, with_arguments
+from grader.model.calls import Call, parse_step
 from grader.model.objects import IteratorItems
-from grader.model.runs import Call, Run
-from grader.model.script import parse_step
+from grader.model.runs import Run
 from grader.model.trace import Activation, show_sketch
 
 JSON_CONSTANTS = {"true": True, "false": False, "null": None}

@@ -5,10 +5,12 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.errors import AssignmentError, UsageError, blamed_on
+from grader.errors import AssignmentError, UsageError
+from grader.model.calls import Budget, Call
 from grader.model.project import Submission
-from grader.model.runs import Budget, Call, Run
+from grader.model.runs import Run
 from grader.model.verdicts import Case
+from grader.trusted import blamed_on
 
 
 def own_case(exercise: Exercise, text: str, origin: str) -> Case:

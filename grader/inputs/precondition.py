@@ -4,9 +4,9 @@ from contextlib import ExitStack
 
 from grader.assignment.exercise import Exercise
 from grader.inputs.calls import integer
+from grader.model.calls import Budget, Call, free_names
 from grader.model.project import Submission
-from grader.model.runs import Budget, Call, Run
-from grader.model.script import free_names
+from grader.model.runs import Run
 from grader.model.verdicts import Case
 from grader.sandbox.session import Session
 

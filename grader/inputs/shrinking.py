@@ -8,8 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.inputs.calls import Rows, arguments_of, callee, integer, rows_of, text_of, with_arguments
-from grader.model.runs import Call
-from grader.model.script import free_names, parse_step
+from grader.model.calls import Call, free_names, parse_step
 
 CUTS = 40
 """The most cuts of one size that are tried in one sequence."""

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.assignment.beside import place_of
 from grader.assignment.exercise import Exercise
-from grader.assignment.given import own_files
+from grader.assignment.own_files import own_files
 from grader.assignment.submission import with_companions
 from grader.decoding import decode_text
 from grader.disk import from_disk, laid_out, safe_name, to_disk

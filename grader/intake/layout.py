@@ -1,7 +1,7 @@
 """Gives each of a student's files its path inside the project, however they were packed or uploaded."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from grader.disk import safe_name
@@ -54,6 +54,21 @@ def find_work(
     return placed
 
 
+class RoomForData:
+    """How many more bytes of data fit in a project with this code."""
+
+    def __init__(self, code: Iterable[bytes]) -> None:
+        self._code = b"\n".join(code)
+        self.left = PROJECT_BYTES - len(self._code)
+
+    @property
+    def for_one_file(self) -> int:
+        return min(self.left, DATA_BYTES)
+
+    def is_used(self, name: str) -> bool:
+        return is_named(name, self._code)
+
+
 class ProjectLayout:
     """Where the other files go, now that those in `placed` have their paths: each keeps its place beside them."""
 
@@ -76,15 +91,14 @@ class ProjectLayout:
 
     def with_data(self, code: Mapping[str, bytes], handed_in: StudentFiles) -> dict[str, bytes]:
         """Adds the data files that fit within the limits, those that the code names first."""
-        files, text = dict(code), b"\n".join(code.values())
-        room = PROJECT_BYTES - len(text)
-        if room < 0:
+        files, room = dict(code), RoomForData(code.values())
+        if room.left < 0:
             raise Unusable("too-large", str(too_large()))
-        for source, node in sorted(handed_in.data, key=lambda pair: not is_named(pair[0].name, text)):
+        for source, node in sorted(handed_in.data, key=lambda pair: not room.is_used(pair[0].name)):
             path = self._path(source)
             if not path or path in files or is_built(path) or path.endswith(OWN_OUTPUT) or len(files) >= PROJECT_FILES:
                 continue
-            is_used, limit = is_named(source.name, text), min(room, DATA_BYTES)
+            is_used, limit = room.is_used(source.name), room.for_one_file
             try:
                 data = node.read(limit)
             except Unusable:
@@ -95,7 +109,8 @@ class ProjectLayout:
                 message = _("{file} is larger than the limit of {size} KB.")
                 raise Unusable("too-large", message.format(file=source, size=limit >> 10))
             if is_used or (len(data) <= limit and not data.startswith(DOCUMENTS)):
-                files[path], room = data, room - len(data)
+                files[path] = data
+                room.left -= len(data)
         return files
 
     def _path(self, file: PurePosixPath) -> str:

@@ -11,12 +11,12 @@ from grader.assignment.beside import ExpectedFiles, read_with_its_project
 from grader.assignment.exercise import Exercise
 from grader.assignment.notebooks import read_notebook
 from grader.errors import UsageError
-from grader.files import DATA_BYTES, PROJECT_BYTES, SOURCE_BYTES, project_files, read_source
+from grader.files import DATA_BYTES, SOURCE_BYTES, project_files, read_source
 from grader.i18n import _
 from grader.intake.choosing import Chooser
 from grader.intake.documents import SUFFIXES as REPORTS
 from grader.intake.files import PACKED_BYTES, entries_of
-from grader.intake.layout import OWN_OUTPUT, is_named
+from grader.intake.layout import OWN_OUTPUT, RoomForData
 from grader.intake.tree import Unusable
 from grader.model.cells import is_notebook
 from grader.model.project import Submission
@@ -62,13 +62,12 @@ def _folder(folder: Path, registry: Registry) -> dict[Path, bytes]:
     code = [file for file in found if file.suffix.lower() in registry.suffixes or is_notebook(file.name)]
     zips = [file for file in found if file.suffix.lower() == ".zip"]
     files = {file: _read_anyway(file, registry) if code else _read(file, registry) for file in code or zips}
-    text = b"\n".join(files.values())
-    room = PROJECT_BYTES - len(text)
-    for file in sorted(set(found).difference(code, zips), key=lambda file: (not is_named(file.name, text), file)):
-        is_report = file.suffix.lower() in REPORTS and file.stat().st_size <= room
-        if is_report or is_named(file.name, text) or file.stat().st_size <= min(room, DATA_BYTES):
+    room = RoomForData(files.values())
+    for file in sorted(set(found).difference(code, zips), key=lambda file: (not room.is_used(file.name), file)):
+        is_report = file.suffix.lower() in REPORTS and file.stat().st_size <= room.left
+        if is_report or room.is_used(file.name) or file.stat().st_size <= room.for_one_file:
             files[file] = _read(file, registry)
-            room -= len(files[file])
+            room.left -= len(files[file])
     return files
 
 

@@ -29,7 +29,6 @@ from grader import (
     show_value,
     size_of,
 )
-from grader.kinds.printed import TextComparison
 from grader.kinds.recipes import BadValue, Literals, Recipes, parse
 from grader.kinds.schema import CaseAssignment, CaseEntry, RuledAssignment, Text
 
@@ -251,36 +250,6 @@ def tolerance_of(assignment: CaseAssignment, index: int) -> float:
             return tolerance
     key = ("tolerance",) if own is None else ("cases", index, "tolerance")
     raise AssignmentError(_("`tolerance` must be a number from 0 to below 1, such as 1e-9."), *key)
-
-
-def file_fault(comparison: TextComparison, case: Case, run: Run, expected: Run) -> str:
-    """What is wrong with the first of the files under `writes` that differs from the reference's."""
-    for name in case.call.writes:
-        if name not in run.written:
-            return _("The file `{name}` was not written.").format(name=name)
-        if not comparison.same(expected.written.get(name, ""), run.written[name]):
-            return comparison.explain(expected.written.get(name, ""), run.written[name], name)
-    return ""
-
-
-def picture_faults(case: Case[Expectation], run: Run, expected: Run) -> dict[str, str]:
-    """What is wrong with the drawing, if the reference has a turtle, and with the figures, if the case asks."""
-    faults = {}
-    if expected.drawing:
-        from grader.kinds.pictures.drawings import contrast
-
-        faults["drawing"] = contrast(run, expected, case.data.drawing_ignores).fault()
-    if case.call.plots:
-        from grader.kinds.pictures.plots import plots_fault
-
-        faults["figure"] = plots_fault(expected.plots, run.plots, case.data.tolerance)
-    return faults
-
-
-def lacking_figure(case: Case, expected: Run) -> Iterator[str]:
-    """A note for the author."""
-    if case.call.plots and not expected.plots and not expected.stop:
-        yield "It compares `figure`, but the reference makes no figure with data in it."
 
 
 def _input_of(call: Call) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from grader.i18n import Text
-from grader.model.runs import Budget
+from grader.model.calls import Budget
 from grader.model.suites import Suite
 
 CALLS_PER_PROCESS = 200

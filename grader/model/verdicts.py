@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from msgspec import Struct
 
 from grader.i18n import Text, current_language
+from grader.model.calls import Call
 from grader.model.project import Listing
-from grader.model.runs import Call, Run
+from grader.model.runs import Run
 
 if TYPE_CHECKING:
     import typing_extensions

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec import Struct
 
+from grader.model.calls import Budget, Call
 from grader.model.project import Listing, Submission, source_lines
-from grader.model.runs import Budget, Call, Run
+from grader.model.runs import Run
 from grader.model.schema import Assignment
 from grader.model.verdicts import CaseResult
 from grader.plugins.language import Language

@@ -10,10 +10,11 @@ from msgspec import Struct
 from grader.decoding import decode_text
 from grader.errors import UsageError
 from grader.files import read_source
+from grader.model.calls import Call
 from grader.model.edits import Edit, FunctionOutline
 from grader.model.notation import PYTHON, Notation
 from grader.model.project import Listing, Submission
-from grader.model.runs import Call, Stop
+from grader.model.runs import Stop
 from grader.model.schema import Assignment
 from grader.model.verdicts import Finding, Remark
 from grader.plugins.drafting import Solution

@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from grader.errors import AssignmentError, UsageError
 from grader.i18n import _
+from grader.model.calls import Budget, Call
 from grader.model.project import Submission
-from grader.model.runs import Budget, Call, Run
+from grader.model.runs import Run
 from grader.model.schema import Assignment, CheckUse, Files
 from grader.model.verdicts import Case, CaseResult, Criterion, Diagnosis, Finding, Report
 from grader.plugins.attempts import Attempt

@@ -13,12 +13,12 @@ from typing import Any
 
 import pluggy
 
-from grader.errors import GraderFault, UsageError, blamed_on
+from grader.errors import GraderFault, UsageError
 from grader.i18n import LANGUAGES, _, add_catalogue
 from grader.plugins import hookspecs
 from grader.plugins.language import Language
 from grader.plugins.parts import Check, Exporter, Kind
-from grader.trusted import load_module
+from grader.trusted import blamed_on, load_module
 
 PACKAGE = Path(__file__).parents[1]
 BUILT_IN = ("languages/*/plugin.py", "checks/plugin.py", "feedback/plugin.py")

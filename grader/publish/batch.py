@@ -34,7 +34,7 @@ from grader.records import earlier, mark_schemes, marks, snapshots
 from grader.records.facts import FAULTY, FolderState
 from grader.records.queue import Backlog
 from grader.records.workers.pool import job_for, open_pool
-from grader.records.workers.work import GradingRequest, Pool
+from grader.records.workers.protocol import GradingRequest, Pool
 
 
 class Request(Struct, frozen=True, kw_only=True):

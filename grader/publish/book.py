@@ -17,6 +17,7 @@ from grader.course.term import Term, Transcript
 from grader.disk import from_disk, to_disk
 from grader.errors import GraderError, UsageError
 from grader.feedback.text import command_line
+from grader.files import atomic_path, write_atomically
 from grader.i18n import _
 from grader.intake import times
 from grader.model.values import clipped
@@ -24,7 +25,6 @@ from grader.publish.folder import DASHBOARD, INSTRUCTOR, file_names
 from grader.publish.term_books import canvas_csv, term_csv, term_xlsx
 from grader.publish.term_page import has_notes, has_records, own_total_page, term_page
 from grader.records import checksums, mark_schemes
-from grader.records.atomic import atomic_path, write_atomically
 from grader.records.facts import FAULTY, WAITING
 from grader.records.fingerprint import Fingerprint
 from grader.records.workers.pool import job_for

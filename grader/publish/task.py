@@ -3,12 +3,12 @@
 from markupsafe import Markup
 
 from grader.assignment.exercise import Exercise
-from grader.errors import blamed_on
 from grader.feedback.drawings import Drawings
 from grader.feedback.templating import environment
 from grader.model.notation import writing
 from grader.model.verdicts import CaseResult
 from grader.records.facts import MarkScheme
+from grader.trusted import blamed_on
 
 EXAMPLES = 3
 """For each question."""

@@ -4,7 +4,7 @@ import msgspec
 from sqlalchemy import Connection, ScalarSelect, select
 
 from grader.records.tables import attempts, feedback
-from grader.records.workers.work import FeedbackOptions, Graded, unpacked
+from grader.records.workers.protocol import FeedbackOptions, Graded, unpacked
 
 
 def ask(db: Connection, attempt: int, options: FeedbackOptions) -> None:

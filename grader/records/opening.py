@@ -22,9 +22,9 @@ from sqlalchemy import (
 
 from grader.errors import UsageError
 from grader.feedback.text import visible
+from grader.files import atomic_path
 from grader.i18n import _
 from grader.records import tables
-from grader.records.atomic import atomic_path
 from grader.records.database import Store, sqlite_url
 
 MIGRATIONS = Path(__file__).with_name("migrations")

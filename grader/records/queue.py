@@ -14,8 +14,8 @@ from grader.records import attempts, feedback, results, tables
 from grader.records.classmates import correct_work
 from grader.records.database import Store
 from grader.records.facts import FAULTY, GRADED, WAITING, Stage, StoredAttempt
-from grader.records.workers.feeding import grade_each
-from grader.records.workers.work import Graded, GradingOutcome, GradingRequest, Job, Pool
+from grader.records.workers.pool import grade_each
+from grader.records.workers.protocol import Graded, GradingOutcome, GradingRequest, Job, Pool
 
 AT_ONCE, READ_AT_ONCE = 200, 20
 TABLE = tables.attempts

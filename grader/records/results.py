@@ -20,7 +20,7 @@ from grader.records.facts import FAULTY, GRADED, UNUSABLE, WAITING, Stage
 from grader.records.fingerprint import LOOKS, digest
 from grader.records.history import record
 from grader.records.tables import attempts, results
-from grader.records.workers.work import Graded, GradingOutcome, Job
+from grader.records.workers.protocol import Graded, GradingOutcome, Job
 
 View = Literal["page", "public_page", "detail"]
 """The student's feedback, the same from the public cases alone, or the staff's."""

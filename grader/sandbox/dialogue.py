@@ -4,10 +4,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.errors import UsageError, blamed_on
+from grader.errors import UsageError
 from grader.i18n import _
 from grader.model.runs import Run
-from grader.trusted import load_module
+from grader.trusted import blamed_on, load_module
 
 TURNS = 500
 SCREEN_LENGTH = 2 << 20

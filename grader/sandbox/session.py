@@ -24,7 +24,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.model import wire
-from grader.model.runs import Budget, Call, Run, StandIn, Stop, with_values
+from grader.model.calls import Budget, Call, StandIn
+from grader.model.runs import Run, Stop, with_values
 from grader.model.verdicts import CaseResult
 from grader.sandbox import casefiles
 from grader.sandbox.dialogue import Dialogue

@@ -10,7 +10,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.model.runs import Budget, Call, Run, Stop
+from grader.model.calls import Budget, Call
+from grader.model.runs import Run, Stop
 from grader.model.suites import Suite
 from grader.sandbox.policy import Program
 from grader.sandbox.session import Session

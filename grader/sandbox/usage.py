@@ -1,4 +1,4 @@
-"""What Linux says that processes use: CPU time, memory, and time spent waiting for a core."""
+"""How many cores there are, and what Linux says that processes use: CPU time, memory, and time waiting for a core."""
 
 import os
 from collections.abc import Iterable
@@ -6,6 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 THREADS_WATCHED = 32
+
+
+def cores() -> int:
+    """How many workers this machine can keep busy."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _status(pid: int) -> list[bytes]:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grader.errors import TimeLimit
 from grader.model.runs import StopReason
 from grader.sandbox import usage
 from grader.sandbox.launch import Process
+from grader.trusted import TimeLimit
 
 POLL_SECONDS = 0.05
 LONGEST_GAP_SECONDS = 0.5

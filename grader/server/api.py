@@ -18,7 +18,7 @@ from grader.files import SOURCE_BYTES
 from grader.i18n import _, current_language
 from grader.intake import times
 from grader.model.results import Verdict
-from grader.records.workers.work import FeedbackOptions
+from grader.records.workers.protocol import FeedbackOptions
 from grader.server import results, submitting
 from grader.server.access import MARKERS, STUDENT, open_to, visitor
 from grader.server.assignments import ServedAssignment

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from grader.model.results import Verdict
 from grader.records.originals import OriginalUpload
-from grader.records.workers.work import Graded, GradingOutcome, GradingRequest
+from grader.records.workers.protocol import Graded, GradingOutcome, GradingRequest
 
 PER_STUDENT = 5
 KEPT_BYTES, LARGE_BYTES = 48 << 20, 1 << 20

@@ -19,9 +19,8 @@ from grader.records import queue as stored
 from grader.records import results
 from grader.records.facts import Stage
 from grader.records.queue import Pending
-from grader.records.workers.feeding import outcome_of
-from grader.records.workers.pool import open_pool
-from grader.records.workers.work import (
+from grader.records.workers.pool import open_pool, outcome_of
+from grader.records.workers.protocol import (
     BAD_INPUT,
     TOO_SLOW,
     FeedbackOptions,
@@ -30,7 +29,7 @@ from grader.records.workers.work import (
     GradingRequest,
     Pool,
 )
-from grader.sandbox.cores import cores
+from grader.sandbox.usage import cores
 from grader.server.assignments import ServedAssignment
 from grader.server.checks import Check, Checks
 from grader.server.site import Site, log

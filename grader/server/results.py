@@ -16,7 +16,7 @@ from grader.model.sums import Sum
 from grader.publish.pages import as_worded_now
 from grader.records import feedback, results
 from grader.records.facts import UNUSABLE, WAITING, Stage
-from grader.records.workers.work import BAD_INPUT, Graded, unpacked
+from grader.records.workers.protocol import BAD_INPUT, Graded, unpacked
 from grader.server.access import visitor
 from grader.server.checks import Check
 from grader.server.queue import queue

@@ -11,7 +11,7 @@ from grader.course.standing import Standing
 from grader.disk import zipped
 from grader.i18n import _, current_language, localised
 from grader.records import attempts
-from grader.records.workers.work import FeedbackOptions
+from grader.records.workers.protocol import FeedbackOptions
 from grader.server import editing, results, submitting, workspace
 from grader.server.access import MARKERS, STUDENT, open_to, seen_attempt, visitor
 from grader.server.assignments import ServedAssignment

@@ -7,7 +7,7 @@ from grader.course.term import STUDENT_VIEW
 from grader.i18n import _
 from grader.records import attempts, feedback, originals
 from grader.records.fingerprint import digest
-from grader.records.workers.work import FeedbackOptions, GradingRequest
+from grader.records.workers.protocol import FeedbackOptions, GradingRequest
 from grader.server.access import visitor
 from grader.server.assignments import ServedAssignment
 from grader.server.cautions import doubts, late_cost

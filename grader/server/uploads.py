@@ -9,7 +9,7 @@ from flask import abort, request
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.assignment.given import own_files
+from grader.assignment.own_files import own_files
 from grader.disk import safe_name, zipped
 from grader.files import PROJECT_BYTES, PROJECT_FILES, SOURCE_BYTES, is_clutter, too_large
 from grader.i18n import N_, _

@@ -17,7 +17,7 @@ from grader.feedback.templating import environment
 from grader.i18n import _, current_language
 from grader.inputs.own import sample_input
 from grader.records.drafts import Texts
-from grader.records.workers.work import FeedbackOptions, Graded
+from grader.records.workers.protocol import FeedbackOptions, Graded
 from grader.server import ace, editing, results, submitting
 from grader.server.access import STUDENT, open_to
 from grader.server.assignments import ServedAssignment

@@ -11,9 +11,10 @@ from typing import Any
 from grader.assignment.exercise import Exercise
 from grader.assignment.questions import FILE_KEYS
 from grader.bank.handout.files import Files, add, write
-from grader.errors import AssignmentError, blamed_on
+from grader.errors import AssignmentError
 from grader.files import read_text
 from grader.grading.grade import grade_submission
+from grader.trusted import blamed_on
 
 
 def gathered(exercise: Exercise, *, public: bool = False) -> tuple[dict[str, Any], Files]:

@@ -9,9 +9,10 @@ from grader.assignment.exercise import Exercise
 from grader.assignment.questions import shared_keys, split
 from grader.assignment.recording import inputs_of
 from grader.assignment.validation import validate
-from grader.errors import AssignmentError, blamed_on
+from grader.errors import AssignmentError
 from grader.i18n import _
 from grader.model.verdicts import Case
+from grader.trusted import blamed_on
 
 Whole = Callable[[dict[str, Any]], dict[str, Any]]
 """Turns the keys of a question into the whole assignment that its kind reads."""

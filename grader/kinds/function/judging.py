@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 from grader import Case, CaseResult, Opaque, Run, Stop, _, describe_stop
 from grader.kinds import acceptance
-from grader.kinds.base import file_fault, picture_faults
 from grader.kinds.function import sessions
 from grader.kinds.function.alignment import aligned
 from grader.kinds.function.cases import FunctionExpectation, call_text
 from grader.kinds.function.differences import WIDTH, difference, missing_or_extra_item, not_raised, of_tables
+from grader.kinds.outputs import file_fault, picture_faults
 from grader.kinds.printed import TextComparison
 
 if TYPE_CHECKING:

@@ -22,13 +22,14 @@ from grader import (
     show_value,
 )
 from grader.kinds import acceptance
-from grader.kinds.base import CaseKind, lacking_figure
+from grader.kinds.base import CaseKind
 from grader.kinds.function import judging, sessions
 from grader.kinds.function.cases import FunctionExpectation, call_text, check_names, check_types, make_case, read_call
 from grader.kinds.function.differences import difference, show_both
 from grader.kinds.function.schema import FunctionAssignment, FunctionCase
 from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.schema import check_grid, grid_lines, keys_of, with_grid
+from grader.kinds.outputs import lacking_figure
 from grader.kinds.printed import TextComparison, listing
 from grader.kinds.recipes import BadValue, Literals
 

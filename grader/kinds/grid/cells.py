@@ -1,6 +1,9 @@
 """Cells, directions and grids. A grid here holds the standard colours below, whatever values an assignment uses."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from grader import Call, Run
 
 OPEN, WALL, BLOCKED, PATH, OTHER = range(5)
 DIRECTIONS = UP, RIGHT, DOWN, LEFT = (-1, 0), (0, 1), (1, 0), (0, -1)
@@ -65,3 +68,12 @@ def flood(starts: Iterable[Cell], within: set[Cell]) -> set[Cell]:
                 reached.add(cell)
                 pending.append(cell)
     return reached
+
+
+def watched(call: Call, run: Run | None = None) -> Any:
+    """The watched value before the call or, with its run, after it."""
+    holder = run or call
+    if isinstance(call.watch, int):
+        args = holder.args if isinstance(holder.args, list | tuple) else ()
+        return args[call.watch] if call.watch < len(args) else None
+    return holder.globals.get(call.watch or "")

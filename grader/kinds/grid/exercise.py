@@ -4,13 +4,12 @@ from typing import Any
 
 from grader import Attempt, CaseResult, Diagnosis, Example, Read, _, make_finding
 from grader.kinds.grid import drawing, mistakes
-from grader.kinds.grid.cells import DIAGONALS, DIRECTIONS, OPEN, OTHER, WALL, Cell, colour_at, show_cell
+from grader.kinds.grid.cells import DIAGONALS, DIRECTIONS, OPEN, OTHER, WALL, Cell, colour_at, show_cell, watched
 from grader.kinds.grid.detection import AllRuns, GridMistake
 from grader.kinds.grid.lessons import LESSONS
 from grader.kinds.grid.pieces import placed_cells
 from grader.kinds.grid.schema import GridKeys, cell_text, keys_of
 from grader.kinds.grid.search import Search, SearchFunction, Visit, find_search_function
-from grader.kinds.grid.watched import watched
 
 
 def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:

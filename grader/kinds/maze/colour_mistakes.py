@@ -1,9 +1,8 @@
 """Detects mistakes in the colours that a search leaves in the maze."""
 
 from grader import _, show_value
-from grader.kinds.grid.cells import BLOCKED, OPEN, PATH, Grid, cells_of, colour_at, repainted, show_cell
+from grader.kinds.grid.cells import BLOCKED, OPEN, PATH, Grid, cells_of, colour_at, repainted, show_cell, watched
 from grader.kinds.grid.detection import GridMistake
-from grader.kinds.grid.watched import watched
 from grader.kinds.maze.colouring import colouring_faults
 from grader.kinds.maze.search import AllRuns, MazeSearch
 

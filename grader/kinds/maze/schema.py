@@ -6,8 +6,20 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from grader import Assignment, AssignmentError, Call, Case, Run, Section, Signature, _
-from grader.kinds.grid.cells import BLOCKED, LARGEST, OPEN, OTHER, PATH, WALL, Cell, Grid, inside, repainted, shape
-from grader.kinds.grid.watched import watched
+from grader.kinds.grid.cells import (
+    BLOCKED,
+    LARGEST,
+    OPEN,
+    OTHER,
+    PATH,
+    WALL,
+    Cell,
+    Grid,
+    inside,
+    repainted,
+    shape,
+    watched,
+)
 from grader.kinds.maze import mazes
 from grader.kinds.maze.mazes import CORNERS, LETTERS, BadGrid, Maze
 from grader.kinds.schema import Name, Text

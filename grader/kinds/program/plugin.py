@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import product
 
 from msgspec.structs import replace
 
@@ -25,26 +24,35 @@ from grader import (
     show_value,
 )
 from grader.kinds import acceptance
-from grader.kinds.base import CaseKind, Expectation, file_fault, filled, lacking_figure, picture_faults, tolerance_of
+from grader.kinds.base import CaseKind, Expectation, filled, tolerance_of
+from grader.kinds.outputs import file_fault, lacking_figure, picture_faults
 from grader.kinds.printed import TextComparison, listing
-from grader.kinds.program import dialogues
-from grader.kinds.program.prompts import Reading, reference_outputs, required_prompt, student_outputs, with_prompts
+from grader.kinds.program.judging import (
+    ProgramExpectation,
+    accept_decision,
+    compared_texts,
+    output_fault,
+    output_is_compared,
+    ran_dry,
+    shown_dialogue,
+    shows_pictures,
+    without_end_of_dialogue,
+)
+from grader.kinds.program.prompts import required_prompt
 from grader.kinds.program.schema import ProgramAssignment
 from grader.kinds.recipes import Literals
 
 NAME_WIDTH = 40
-
-
-class ProgramExpectation(Expectation, frozen=True, kw_only=True):
-    stdout: str | None
-    """None if the reference decides."""
-    comparison: TextComparison
-    refuses: bool
-    compares_output: bool
-    piped: bool
-
-    def for_input(self, call: Call) -> "ProgramExpectation":
-        return replace(self, stdout=None)
+GUESSED_INPUTS = (
+    "5\n",
+    "12 18\n",
+    "3\n4 1 7\n",
+    "12\n18\n",
+    "3\n4\n1\n7\n",
+    "4 1 7\n",
+    "3 2\n4 1 7\n",
+    "hello world\n",
+)
 
 
 class ProgramKind(CaseKind[ProgramAssignment]):
@@ -115,15 +123,15 @@ class ProgramKind(CaseKind[ProgramAssignment]):
         if run.player_error:
             lost = _("The player cannot answer what your program printed last. Print just what the task asks for.")
             return {"output": f"`player`: {run.player_error}" if run is expected else lost}
-        if dialogues.ran_dry(case.call, run) and run is not expected:
+        if ran_dry(case.call, run) and run is not expected:
             endless = _("Your program asks for more input, but the dialogue is over.")
-            return {"output": _wrong_output(case, run, expected) or endless}
+            return {"output": output_fault(case, run, expected) or endless}
         if run.stop:
             return {"output": describe_stop(run)}
         if case.data.refuses:
             message = _("The program should refuse this input: it should exit with a status other than 0.")
             return {} if run.value else {"output": message}
-        printed, files = _wrong_output(case, run, expected), file_fault(case.data.comparison, case, run, expected)
+        printed, files = output_fault(case, run, expected), file_fault(case.data.comparison, case, run, expected)
         faults = {"output": printed, "files": files} | picture_faults(case, run, expected)
         return {aspect: fault for aspect, fault in faults.items() if fault}
 
@@ -134,7 +142,7 @@ class ProgramKind(CaseKind[ProgramAssignment]):
         from grader import diagnose
 
         judged = (each for each in attempt.results if each.case.data.accept and not each.run.stop)
-        errors = ((each.case, _accept_decision(each.case, each.run, each.expected).error) for each in judged)
+        errors = ((each.case, accept_decision(each.case, each.run, each.expected).error) for each in judged)
         notes = tuple(acceptance.error_note(case, error) for case, error in errors if error)
         lost = _("`player` broke in `{case}`, so that case failed: {error}.")
         notes += tuple(
@@ -142,19 +150,19 @@ class ProgramKind(CaseKind[ProgramAssignment]):
             for each in attempt.results
             if (error := each.run.player_error)
         )
-        results = tuple(map(_without_end_of_dialogue, attempt.results))
+        results = tuple(map(without_end_of_dialogue, attempt.results))
         return replace(diagnose(replace(attempt, results=results)), notes=notes[:1])
 
     def wrong_output_line(self, assignment: ProgramAssignment, result: CaseResult[ProgramExpectation]) -> int | None:
-        if _without_end_of_dialogue(result).run.stop or not _is_compared(result.case, result.expected):
+        if without_end_of_dialogue(result).run.stop or not output_is_compared(result.case, result.expected):
             return None
-        comparison, wanted, got = _texts(result.case, result.run, result.expected)
+        comparison, wanted, got = compared_texts(result.case, result.run, result.expected)
         line = None if comparison.same(wanted, got.text) else comparison.first_difference(wanted, got.text)[1]
         return None if line is None else got.printed_line(line)
 
     def review(self, case: Case[ProgramExpectation], expected: Run) -> Iterator[str]:
         yield from lacking_figure(case, expected)
-        is_compared = case.data.stdout is None and not case.data.piped and _is_compared(case, expected)
+        is_compared = case.data.stdout is None and not case.data.piped and output_is_compared(case, expected)
         if is_compared and (prompt := required_prompt(case.call, expected)):
             yield (
                 f"Students must print {show_value(prompt, 60)}, which the reference prints just before a read. "
@@ -162,27 +170,35 @@ class ProgramKind(CaseKind[ProgramAssignment]):
             )
 
     def draft(self, draft: Draft) -> None:
-        from grader.kinds.program.drafting import fill
-
-        fill(draft)
+        """Writes the first case, from guesses at what the solution reads."""
+        separator = draft.solution.separator
+        inputs = (
+            [text.replace(" ", separator or " ") for text in GUESSED_INPUTS] if draft.solution.reads_input else [""]
+        )
+        inputs.sort(key=lambda text: separator not in text)  # a program that splits a line wants several things on it
+        solved = [(case, run) for case, run in draft.answered(inputs, like="") if run.output.strip()]
+        if solved:
+            draft.add_question("program", "Write the program.", solved[:1])
+        else:
+            draft.skipped.append("Found no input for which it prints an answer. Write its YAML yourself.")
 
     def describe(self, assignment: ProgramAssignment, result: CaseResult[ProgramExpectation]) -> str:
-        comparison, wanted, got = _texts(result.case, result.run, result.expected)
+        comparison, wanted, got = compared_texts(result.case, result.run, result.expected)
         call = result.case.call
         lines = [_("arguments: {text}").format(text=clipped(shlex.join(call.argv), 180))] if call.argv else []
         lines += [f"{name}: {show_value(text, 180)}" for name, text in call.files.items()]
         is_dialogue = bool(result.run.reads) and (bool(call.player) or bool(result.run.prompts))
         if not call.player and (call.stdin or not lines):
             lines.append(_("input: {text}").format(text=show_value(call.stdin, 180)))
-        differs = _is_compared(result.case, result.expected) and not comparison.same(wanted, got.text)
+        differs = output_is_compared(result.case, result.expected) and not comparison.same(wanted, got.text)
         passed = result.run.prompts[0][1] if result.run.prompts else ""
         if not call.player and (prompt := passed or (differs and got.first_prompt())):
             lines.append(_("prompt, not compared: {text}").format(text=show_value(prompt, 100)))
         if is_dialogue:
-            lines += [_("on the screen:"), *dialogues.shown(call, result.run)]
+            lines += [_("on the screen:"), *shown_dialogue(call, result.run)]
         if differs:
             lines += comparison.diff(wanted, got.text)
-        elif not is_dialogue and (result.run.output or not _shows_pictures(result.expected)):
+        elif not is_dialogue and (result.run.output or not shows_pictures(result.expected)):
             lines += [_("output:"), *listing(result.run.output)]
         return "\n".join(lines)
 
@@ -195,69 +211,6 @@ def _case(stdin: str, argv: tuple[str, ...], data: ProgramExpectation, player: s
         return Case(f"player {name}", call, data=data, title=_("player {name}").format(name=name))
     title = _("input {text}").format(text=name) if name else _("no input")
     return Case(f"input {name}" if name else "no input", call, data=data, title=title)
-
-
-def _shows_pictures(run: Run) -> bool:
-    return bool(run.plots or (run.drawing and run.drawing.marks))
-
-
-def _is_compared(case: Case[ProgramExpectation], expected: Run) -> bool:
-    """Whether the output must be the expected text. Where the reference only draws, a student may print as well."""
-    data = case.data
-    only_draws = _shows_pictures(expected) and not expected.output.strip()
-    is_wanted = data.stdout is not None or (data.compares_output and not only_draws)
-    return is_wanted and not (expected.stop or data.accept or data.refuses)
-
-
-def _wrong_output(case: Case[ProgramExpectation], run: Run, expected: Run) -> str:
-    if case.data.accept:
-        return _accept_decision(case, run, expected).fault
-    if not _is_compared(case, expected):
-        return ""
-    comparison, wanted, got = _texts(case, run, expected)
-    if comparison.same(wanted, got.text):
-        return dialogues.typed_fault(run, expected)
-    return comparison.explain(wanted, got.text, printed_line=got.printed_line)
-
-
-def _without_end_of_dialogue(result: CaseResult) -> CaseResult:
-    """A read that fails after the player has stopped is sound. The mistake is what came before it."""
-    is_over = result.run.player_error or dialogues.ran_dry(result.case.call, result.run)
-    return replace(result, run=replace(result.run, stop=None)) if is_over else result
-
-
-def _texts(case: Case[ProgramExpectation], run: Run, expected: Run) -> tuple[TextComparison, str, Reading]:
-    """The comparison to use, and the forms of the expected and the printed text that match, or else are nearest."""
-    comparison = case.data.comparison
-    if case.data.piped:
-        wanted = with_prompts(expected).text if case.data.stdout is None else case.data.stdout
-        return comparison, wanted, with_prompts(run)
-    reference = reference_outputs(case.call, expected) if case.data.stdout is None else [case.data.stdout]
-    readings: dict[str, Reading] = {}
-    for reading in student_outputs(run):
-        readings.setdefault(reading.text, reading)
-    pairs = list(product(dict.fromkeys(reference), readings))
-    pair = pairs[0] if len(pairs) == 1 else next((pair for pair in pairs if comparison.same(*pair)), None)
-    # Feedback must not say that nothing was printed when something was, nor quote a prompt that does not matter.
-    quotable = ((wanted, got) for wanted, got in pairs if (got or not run.output) and readings[got].adds_only(wanted))
-    wanted, got = pair or min(quotable, key=lambda pair: comparison.distance(*pair))
-    return comparison, wanted, readings[got]
-
-
-def _accept_decision(case: Case[ProgramExpectation], run: Run, expected: Run) -> acceptance.Decision:
-    """The output may be read with or without its prompts, so it is enough that one reading is accepted."""
-    args = (*case.call.argv, run.typed or case.call.stdin)
-    wanted = expected.output if case.data.stdout is None else case.data.stdout
-    comparison = TextComparison("exact" if case.data.comparison.whitespace == "exact" else "trailing")
-    readings = [reading.text for reading in ([with_prompts(run)] if case.data.piped else student_outputs(run))]
-    if case.call.player:
-        readings = [run.on_screen("")]
-        wanted = expected.on_screen("") if case.data.stdout is None else wanted
-    wanted, *texts = map(comparison.compared, (wanted, *readings))
-    opening = _("The output is wrong.")
-    assert case.data.accept
-    decisions = [acceptance.ask(case.data.accept, (args, text, wanted), opening) for text in dict.fromkeys(texts)]
-    return min(decisions, key=lambda each: (bool(each.fault), bool(each.error)))
 
 
 @hookimpl

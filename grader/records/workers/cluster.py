@@ -14,13 +14,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.assignment.correct import LABELS, correct_samples, samples_folder
+from grader.assignment.correct_samples import LABELS, correct_samples, samples_folder
 from grader.assignment.exercise import Exercise
 from grader.errors import UsageError
 from grader.extras import install_command
 from grader.records.fingerprint import digest, plugin_files
 from grader.records.workers.local import Processes
-from grader.records.workers.work import GradingOutcome, GradingRequest, Job, Pool
+from grader.records.workers.protocol import GradingOutcome, GradingRequest, Job, Pool
 
 CONNECT_SECONDS = 15
 LEAST_CAPACITY = 64

@@ -20,9 +20,10 @@ from typing import IO
 import msgspec
 
 from grader.intake.people import FAULT, Problem
-from grader.records.workers.work import TOO_SLOW, GradingOutcome, GradingRequest, Job, Pool, Worker
-from grader.sandbox.cores import cores
+from grader.records.workers.protocol import TOO_SLOW, GradingOutcome, GradingRequest, Job, Pool
+from grader.records.workers.work import Worker
 from grader.sandbox.forkserver import OWN_GROUP
+from grader.sandbox.usage import cores
 
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 TRIES = 2

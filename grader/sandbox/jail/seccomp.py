@@ -38,10 +38,11 @@ FOR_CHILDREN = """
 """.split()  # noqa: SIM905
 SIGNALS = ("kill", "tgkill")
 
-Condition = tuple[int, int, int]
-"""An argument's position, a mask, and the value it must have under the mask."""
 Rule = tuple[Any, ...]
-"""An action, a call's name, and then the conditions that must all hold."""
+"""An action, a call's name, and then the conditions that must all hold.
+
+A condition is an argument's position, a mask, and the value that it must have under the mask.
+"""
 
 
 class _Comparison(ctypes.Structure):
@@ -49,7 +50,10 @@ class _Comparison(ctypes.Structure):
 
 
 def _conditional_calls() -> Iterator[tuple[Any, ...]]:
-    """Each call's name, and then the conditions that must all hold."""
+    """Each call's name, and then the conditions that must all hold.
+
+    A condition is an argument's position, a mask, and the value that it must have under the mask.
+    """
     # An event loop wakes itself through a pair of sockets. A connected stream can reach nothing but its other end.
     yield "socketpair", (0, INT, socket.AF_UNIX), (1, SOCKET_TYPE, socket.SOCK_STREAM)
     yield "clone", (0, CLONE_THREAD, CLONE_THREAD)
