@@ -54,6 +54,11 @@ def test_a_failed_case_names_the_hazard_and_its_line(body, code, words):
     assert (finding.code, finding.line) == (code, marked(source)) and words in finding.message
 
 
+def test_a_number_in_place_of_a_string_is_not_called_a_null_pointer():
+    finding = graded(source := program(READ + 'printf("%s.", n); /* HERE */')).findings[0]
+    assert finding.line == marked(source) and "where a string" in finding.message
+
+
 def test_a_hazard_in_a_passed_case_is_a_remark():
     source = program(RIGHT + "\nint a[3] = {0}, b[9] = {0};\nn = a[n] + b[0]; /* HERE */")
     report = graded(source)

@@ -1,11 +1,15 @@
 """Says in a beginner's words what the watched build noticed. runtime/hazards.c gives each hazard its name."""
 
 import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from grader import N_, Finding, Remark, Stop, _, clipped, line_name
 from grader.languages.c.complaints import advice
 
 MEMORY, UNDEFINED = "memory-error", "undefined-behaviour"
+NUMBER_AS_POINTER = r"pointer from integer|integer to pointer|multi-character|'char \*',? but .* has type '\w+'"
 CHECK_INDEX = N_("Check the first and the last index that this line can use. Is the array large enough?")
 HAZARDS = {
     "index": (
@@ -48,6 +52,11 @@ HAZARDS = {
         N_("Line {line} gives `scanf` the value of `{name}`, but it needs the address."),
         N_("Write `&` before the variable."),
     ),
+    "not-a-pointer": (
+        MEMORY,
+        N_("Line {line} uses a number or a character where a string or an address is needed."),
+        N_("Put a string in double quotes. In `printf`, `%s` is only for strings, and `%c` is for one character."),
+    ),
     "read-only": (
         MEMORY,
         N_("Line {line} changes memory that cannot be changed, such as a string in quotes."),
@@ -89,6 +98,16 @@ HAZARDS = {
         N_("Check each pointer and index on this line. Does each `%` in `printf` or `scanf` fit its value?"),
     ),
 }
+
+
+def with_warnings(notices: Sequence[Stop], warnings: Sequence[Stop]) -> tuple[Stop, ...]:
+    """A small number that is taken for an address crashes as a null pointer does. Only the compiler can tell."""
+    lines = {warning.line for warning in warnings if re.search(NUMBER_AS_POINTER, warning.message)}
+    named = (
+        replace(notice, error="not-a-pointer") if notice.error == "null" and notice.line in lines else notice
+        for notice in notices
+    )
+    return (*named, *warnings)
 
 
 def explain(notice: Stop) -> Finding:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader import Assignment, Budget, Call, Dialogue, Program, Run, Session, Stop, UsageError
 from grader.languages.c import builds, names
 from grader.languages.c.builds import Build, Job, Level, Plan
+from grader.languages.c.hazards import with_warnings
 from grader.languages.c.project import Project
 from grader.languages.c.running import Trial, merged, outcome
 from grader.languages.c.toolchain import confinement, find_compiler, flags_of
@@ -109,7 +110,7 @@ class CSession(Session):
             is_endless = has_overrun and plain.stop and plain.stop.reason in ("time", "output")
             run = watched if is_endless else merged(watched, plain)
         forgave = "driver" if trial.job.has_set_up else ""
-        return watched, replace(run, notices=(*run.notices, *written.warnings), forgave=forgave)
+        return watched, replace(run, notices=with_warnings(run.notices, written.warnings), forgave=forgave)
 
     def _variant_trial(self, variant: Project, call: Call, budget: Budget) -> tuple[Trial, Build] | Stop:
         job, level = self._job(variant, call), self._variant_level(call)
