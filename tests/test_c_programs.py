@@ -11,6 +11,7 @@ from helpers import ROOT, bundled, cli, codes
 from grader import AssignmentError, UsageError, grade
 from grader.assignment.catalogue import open_exercise
 from grader.bank.more_inputs import answered
+from grader.languages.c.edits import edits, mutants
 
 READ = 'int n; scanf("%d", &n);\n'
 RIGHT = READ + 'printf("%d\\n", 2 * n);'
@@ -195,6 +196,26 @@ def test_a_fix_is_found_and_verified(body, fixed, search_for_fixes):
     exercise("print(2 * int(input()))", "hints: fix\ncases: [{stdin: 3}, {stdin: 5}, {stdin: 0}]", "program")
     Path("work.c").write_text(program(body))
     assert fixed in grade("work.c", next(Path().glob("*.yaml"))).findings[0].fix.source
+
+
+@pytest.mark.parametrize(
+    ("body", "mended"),
+    [
+        (READ + "if (1 < n < 4) n++;", "if (1 < n && n < 4)"),
+        ('printf("%d", "yes");', 'printf("%s", "yes")'),
+        ('int n; puts("A?"); scanf("%d", &n); puts("B?"); scanf("%d", &n);', 'int n; scanf("%d", &n); scanf'),
+        ("for (;;) { putchar('*'); putchar('-'); }", 'printf("* "); printf("- ");'),
+        ("int c = 0; c = getchar(); while (c != EOF) { putchar(c); }", "putchar(c); c = getchar(); }"),
+        ("int c, n = 0; while ((c = getchar()) != EOF) { if (n > 1) n--; }", "} if (n > 1) n--;"),
+    ],
+)
+def test_a_usual_slip_has_a_likely_edit(body, mended):
+    source = program(body)
+    assert any(mended in " ".join(edit.apply(source).split()) for edit in edits(source) if edit.cost <= 1.5)
+
+
+def test_no_mutant_changes_only_the_exit_status():
+    assert {"return 0;" in mutant or "return" not in mutant for mutant in mutants(program(RIGHT))} == {True}
 
 
 def test_without_a_compiler_or_linux_the_message_says_what_to_do(monkeypatch):

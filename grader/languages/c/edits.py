@@ -99,7 +99,7 @@ def formats(scope: Scope, node: Node) -> Changes:
 
     for found, value in zip(CONVERSION.finditer(words), values, strict=False):
         kind = scope.type_of(value.children[0] if file.text(value).startswith("&") and value.children else value)
-        letters = LETTERS.get(kind, "")
+        letters = "s" if scope.shape(value) == "text" else LETTERS.get(kind, "")
         if letters and found[0][-1] != letters[-1]:
             yield changed(*found.span(), f"%{letters}", 1 + 2 * (kind in ("int", "char") and found[0][-1] in "cd"))
         elif letters and node.name == "scanf" and found[0] != f"%{letters}":
@@ -222,6 +222,15 @@ def end_of_input(scope: Scope, node: Node) -> Changes:
 def compared_strings(scope: Scope, node: Node) -> Changes:
     if len(node.children) == 2 and all(scope.shape(side) == "text" for side in node.children):
         yield f"strcmp({', '.join(map(scope.file.text, node.children))}) {node.name} 0", "operator", 1
+
+
+@RULES.on("compare")
+def chain(scope: Scope, node: Node) -> Changes:
+    """C reads `a < x < b` as `(a < x) < b`."""
+    inner = node.children[0]
+    if inner.kind == "compare" and node.name[0] in "<>" and inner.name[0] in "<>":
+        first, middle, last = map(scope.file.text, (inner, inner.children[-1], node.children[-1]))
+        yield f"{first} && {middle} {node.name} {last}", "condition", 0.5
 
 
 @RULES.on(*LOOPS)
