@@ -214,6 +214,12 @@ def test_a_usual_slip_has_a_likely_edit(body, mended):
     assert any(mended in " ".join(edit.apply(source).split()) for edit in edits(source) if edit.cost <= 1.5)
 
 
+def test_blanks_after_a_directive_change_no_edit():
+    clean = "#include <stdio.h>\n\n#define A 1\n#define B\nint main(void) { return A + 2; }\n"
+    typed = clean.replace(">\n", "> \n").replace("1\n", "1 \n").replace("B", "B ")
+    assert [edit.text for edit in edits(typed)] == [edit.text for edit in edits(clean)]
+
+
 def test_no_mutant_changes_only_the_exit_status():
     assert {"return 0;" in mutant or "return" not in mutant for mutant in mutants(program(RIGHT))} == {True}
 

@@ -13,12 +13,14 @@ from grader.languages.common.parsing import children, field, text
 
 LOOPS = ("while_statement", "do_statement", "for_statement")
 IMPLICIT_INT = re.compile(rb"(?m)(\A\s*|[;}]\s*\n\s*|^#.*\n\s*)^(?!if|for|while|switch)(\w+\s*\([^(){};]*\)\s*\{)")
+TRAILING_BLANKS = re.compile(rb"(?m)^([ \t]*#[ \t]*(?:include.*\S|define[ \t]+\w+))([ \t]+)$")
+"""After these directives, the grammar would take the next line for more of them. The blanks go to the line's start."""
 
 _C = Language(tree_sitter_c.language())
 
 
 def tree_of(source: bytes) -> Node:
-    return Parser(_C).parse(source).root_node
+    return Parser(_C).parse(TRAILING_BLANKS.sub(rb"\2\1", source)).root_node
 
 
 def line_of(node: Node, *, last: bool = False) -> int:
