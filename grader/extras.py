@@ -15,8 +15,12 @@ def install_command(extra: str) -> str:
         listed = metadata.requires(DISTRIBUTION) or []
     except metadata.PackageNotFoundError:  # it runs from a clone that was never installed
         listed = []
-    needed = [each.partition(";")[0].strip() for each in listed if re.search(rf"extra == ['\"]{extra}['\"]", each)]
-    return " ".join([installer(), *(f'"{each}"' for each in needed or [f".[{extra}]"])])
+    needed = [
+        requirement.partition(";")[0].strip()
+        for requirement in listed
+        if re.search(rf"extra == ['\"]{extra}['\"]", requirement)
+    ]
+    return " ".join([installer(), *(f'"{requirement}"' for requirement in needed or [f".[{extra}]"])])
 
 
 def installer() -> str:

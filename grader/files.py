@@ -34,10 +34,12 @@ def read_source(file: Path, limit: int = SOURCE_BYTES) -> bytes:
 def _with_its_suffix(file: Path) -> Path | None:
     """The file that was meant by a name with no suffix. Of several, source code tends to have the shortest."""
     try:
-        found = [each for each in file.parent.iterdir() if each.suffix and each.stem.lower() == file.name.lower()]
+        found = [
+            sibling for sibling in file.parent.iterdir() if sibling.suffix and sibling.stem.lower() == file.name.lower()
+        ]
     except (OSError, ValueError):
         return None
-    return min(found, key=lambda each: (len(each.name), each.name), default=None)
+    return min(found, key=lambda sibling: (len(sibling.name), sibling.name), default=None)
 
 
 def read_text(file: Path) -> str:

@@ -39,7 +39,10 @@ class QuestionBuilder:
     def questions(self, raw: Sequence[RawQuestion], assignments: Sequence[Assignment]) -> list[Question]:
         questions = list(map(self._question, raw, assignments))
         cases = self._reference.named(_with_unique_names(public_first(questions)))
-        return [replace(each, cases=tuple(case for case in cases if case.question == each.name)) for each in questions]
+        return [
+            replace(question, cases=tuple(case for case in cases if case.question == question.name))
+            for question in questions
+        ]
 
     def adopted(self, case: Case, question: Question) -> Case:
         solution = self._reference.solution

@@ -54,7 +54,7 @@ def _installation(code: Sequence[str]) -> list[object]:
     stats = [os.stat(file) for part in code for file in _source_files(PACKAGE / part)]
     with suppress(OSError):
         stats.append(os.stat(sysconfig.get_path("purelib")))
-    versions = sorted((each.st_mtime_ns, each.st_size) for each in stats)
+    versions = sorted((stat.st_mtime_ns, stat.st_size) for stat in stats)
     return [os.fsencode(sys.executable), sys.version, versions]
 
 

@@ -57,15 +57,17 @@ class Document:
 def members(info: Any) -> list[Any]:
     """The alternatives of one of msgspec's types."""
     inner = getattr(info, "types", None) or ([info.type] if isinstance(info, inspect.Metadata) else [])
-    return [member for each in inner for member in members(each)] or [info]
+    return [member for inner_type in inner for member in members(inner_type)] or [info]
 
 
 def types_below(types: list[Any], part: str | int) -> list[Any]:
     """What may stand at a key, or a position, in a value of one of these types."""
-    found = [field.type for each in types for field in getattr(each, "fields", ()) if field.encode_name == part]
+    found = [
+        field.type for candidate in types for field in getattr(candidate, "fields", ()) if field.encode_name == part
+    ]
     slot = "item_type" if isinstance(part, int) else "value_type"
-    found += [getattr(each, slot) for each in types if hasattr(each, slot)]
-    return [member for each in found for member in members(each)]
+    found += [getattr(candidate, slot) for candidate in types if hasattr(candidate, slot)]
+    return [member for found_type in found for member in members(found_type)]
 
 
 def _plain(tree: Any, types: list[Any]) -> Any:
@@ -75,12 +77,12 @@ def _plain(tree: Any, types: list[Any]) -> Any:
     if isinstance(tree, dict):
         data = {name: _plain(item, types_below(types, name)) for name, item in tree.items()}
         if isinstance(tree.get("questions"), list) and types_below(types, "kind"):
-            data["questions"] = [_question(each, types) for each in tree["questions"]]
+            data["questions"] = [_question(question, types) for question in tree["questions"]]
         return data
     if not isinstance(tree, tuple):
         return tree
     value, text = tree
-    return text if _means_text(value, text, [type(each) for each in types]) else value
+    return text if _means_text(value, text, [type(candidate) for candidate in types]) else value
 
 
 def _question(tree: Any, types: list[Any]) -> Any:

@@ -157,7 +157,7 @@ class Exercise:
     @property
     def languages(self) -> list[Language]:
         """The languages that work may be written in, the reference's first. A test suite takes no other."""
-        others = [each for each in self.registry.languages.values() if each is not self.language]
+        others = [language for language in self.registry.languages.values() if language is not self.language]
         return [self.language] if self.assignment.suite() else [self.language, *others]
 
     @property

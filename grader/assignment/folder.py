@@ -81,7 +81,7 @@ class AssignmentFolder:
     def cached(
         self, topic: str, inputs: object, work: Callable[[], bytes], keep: Callable[[bytes], bool] = bool
     ) -> bytes:
-        languages = [each for each in type(self.language).__mro__ if issubclass(each, Language)]
+        languages = [base for base in type(self.language).__mro__ if issubclass(base, Language)]
         code = [*map(_code_of, (work, *languages)), "model", "sandbox"]
         return cached(topic, (inputs, environment(self.language.environment)), code, work, keep)
 

@@ -23,7 +23,7 @@ def files_of_hidden_cases(
     cases = [case for question in questions for case in question.cases]
     hidden = " ".join(_inputs(case) for case in cases if case.hidden)
     public = [_inputs(case) for case in cases if not case.hidden]
-    texts = (task.sources, assignment.stub, [each.heading for each in questions], reference.source)
+    texts = (task.sources, assignment.stub, [question.heading for question in questions], reference.source)
     elsewhere = " ".join([*public, *files.values(), repr(texts), repr(reference.files)])
     unnamed = [name for name in data_files if name not in elsewhere]
     private = with_namesakes([name for name in unnamed if name in hidden], unnamed)

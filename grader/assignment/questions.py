@@ -126,7 +126,7 @@ def split(data: dict[str, Any], checks: Mapping[str, Check] = {}) -> list[RawQue
         raise AssignmentError(_("With `questions`, each case belongs under its question. Move these there."), "cases")
     shared = shared_keys(data)
     raw = [_raw_question(shared, own, position) for position, own in enumerate(questions)]
-    headings = [each.heading for each in raw if each.heading]
+    headings = [question.heading for question in raw if question.heading]
     for position, heading in enumerate(headings):
         if any(heading.name.lower() == other.name.lower() for other in headings[:position]):
             problem = _("Two questions are named `{name}`. Rename one.").format(name=heading.name)
@@ -171,7 +171,7 @@ def _raw_question(shared: dict[str, Any], own: dict[str, Any], position: int) ->
     question = RawQuestion(data, heading, position, frozenset(shared.keys() - rules.keys()))
     if isinstance(data.get("checks"), list):
         share = {"points": heading.points * CHECK_SHARE}
-        data["checks"] = [share | each if isinstance(each, dict) else each for each in data["checks"]]
+        data["checks"] = [share | check if isinstance(check, dict) else check for check in data["checks"]]
         with question.placed():
             if sum(use.points for use in validate(data["checks"], list[CheckUse], "checks")) >= heading.points:
                 problem = _("The checks take all {points} points of `{name}`. Give them fewer, or the question more.")

@@ -75,19 +75,21 @@ class Recording(Struct, frozen=True):
 
     def named(self, file: Path, cases: Sequence[Case]) -> tuple[Case, ...]:
         """The cases under their names in the original, where a name may have counted the hidden ones too."""
-        if inputs_of(cases) != [each.inputs for each in self.cases]:
+        if inputs_of(cases) != [recorded.inputs for recorded in self.cases]:
             raise _stale(file)
         if not self.shares_draws:
             cases = [replace(case, call=replace(case.call, draws=None)) for case in cases]
-        return tuple(replace(case, name=each.name) for case, each in zip(cases, self.cases, strict=True))
+        return tuple(replace(case, name=recorded.name) for case, recorded in zip(cases, self.cases, strict=True))
 
     def runs(self) -> dict[str, Run]:
-        return {each.name: with_values(each.run, wire.decode) for each in self.cases}
+        return {recorded.name: with_values(recorded.run, wire.decode) for recorded in self.cases}
 
     def run_of(self, case: Case) -> Run | None:
         """The recorded run with this case's inputs, if there is one and it ended without an error."""
         inputs = _inputs(case)
-        run = self.inner.get(inputs) or next((each.run for each in self.cases if each.inputs == inputs), None)
+        run = self.inner.get(inputs) or next(
+            (recorded.run for recorded in self.cases if recorded.inputs == inputs), None
+        )
         return with_values(run, wire.decode) if run and not run.stop else None
 
 
@@ -120,7 +122,7 @@ def record(
 
 def _kept(run: Run) -> Run:
     """Keeps only the results of a run. A trace would show how the reference works."""
-    outcomes = tuple(replace(each, stop=_without_lines(each.stop)) for each in run.outcomes)
+    outcomes = tuple(replace(outcome, stop=_without_lines(outcome.stop)) for outcome in run.outcomes)
     kept = replace(run, stop=_without_lines(run.stop), outcomes=outcomes, trace=(), trace_cut=False, prints=())
     return with_values(kept, wire.encode)
 

@@ -150,8 +150,15 @@ class _Runner:
         language = self._language.name, environment(self._language.environment)
         assignments = {question.name: question.assignment for question in self._questions}
         settings = [
-            (name, each.limits, each.imports, each.given_files(), each.main, each.compiler)
-            for name, each in assignments.items()
+            (
+                name,
+                assignment.limits,
+                assignment.imports,
+                assignment.given_files(),
+                assignment.main,
+                assignment.compiler,
+            )
+            for name, assignment in assignments.items()
         ]
         requests = [(case.question, Session.request(case.call, Budget.for_reference(), traced=False)) for case in cases]
         return (

@@ -39,14 +39,16 @@ def validate(data: Any, record: Any, *at: str | int) -> Any:
         complaint, _at, path = str(error).replace("`key` in ", "").partition(" - at `$")
         key: Key = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path.split("[...]")[0]))
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", complaint, re.DOTALL):
-        known = [field.encode_name for each in _types_at(record, key) for field in getattr(each, "fields", ())]
+        known = [
+            field.encode_name for candidate in _types_at(record, key) for field in getattr(candidate, "fields", ())
+        ]
         raise AssignmentError(not_one_of("key", unknown[1], known), *at, *key, unknown[1])
     if missing := re.fullmatch(r"Object missing required field `(.*)`", complaint):
         raise AssignmentError(_("The key `{name}` is missing. Add it.").format(name=missing[1]), *at, *key)
     name = next((part for part in reversed((*at, *key)) if isinstance(part, str)), None)
     if not name:
         raise AssignmentError(_("The file must hold keys and values. Begin it with `format: 1`."))
-    if allowed := [str(value) for each in _types_at(record, key) for value in getattr(each, "values", ())]:
+    if allowed := [str(value) for candidate in _types_at(record, key) for value in getattr(candidate, "values", ())]:
         problem = _("`{name}` must be {allowed}, written exactly so.")
         raise AssignmentError(problem.format(name=name, allowed=_either(allowed)), *at, *key)
     raise AssignmentError(_in_plain_words(complaint, name, _value_at(data, key)), *at, *key)
@@ -58,7 +60,7 @@ def not_one_of(what: str, given: object, known: Iterable[str]) -> str:
 
 def _in_plain_words(complaint: str, name: str, value: Any) -> str:
     if types := re.fullmatch(r"Expected `([a-z |]+)`, got `(\w+)`", complaint):
-        wanted, got = ([_(PLAIN_WORDS.get(each, each)) for each in part.split(" | ")] for part in types.groups())
+        wanted, got = ([_(PLAIN_WORDS.get(word, word)) for word in part.split(" | ")] for part in types.groups())
         problem = _("`{name}` must be {wanted}, not {got}.").format(name=name, wanted=_either(wanted), got=got[0])
         return problem + " " + _("If it is meant as text, put quotes around it.") if "str" in types[1] else problem
     if "matching regex" in complaint:

@@ -187,9 +187,11 @@ class Checker:
             return
         first = self._graded(exercise.answer, "The reference", log)
         for report in first, grade_submission(again, exercise.answer):
-            if report and (report.findings or any(each.score < each.max_score for each in report.criteria)):
+            if report and (
+                report.findings or any(criterion.score < criterion.max_score for criterion in report.criteria)
+            ):
                 # It has already passed every case once: that is where the expected values came from.
-                changed = [each.case.name for each in report.results if not each.passed and not each.run.stop]
+                changed = [result.case.name for result in report.results if not result.passed and not result.run.stop]
                 if changed and not exercise.kind.sealed:
                     why = f"Its result for `{changed[0]}` is not the same twice."
                 else:

@@ -89,8 +89,8 @@ class AssignmentDraft:
             statement = f"{questions[0].statement}\n\n{self.keys['statement']}".strip()
             return _yaml_text(self.keys | {"statement": _block(statement)}, questions[0].keys())
         entries = [
-            {"name": each.name, "points": POINTS, "statement": _block(each.statement)} | each.keys()
-            for each in questions
+            {"name": question.name, "points": POINTS, "statement": _block(question.statement)} | question.keys()
+            for question in questions
         ]
         return _yaml_text(self.keys, {"questions": entries})
 

@@ -36,7 +36,9 @@ def _check_hints(exercise: Exercise, precondition: Precondition, log: CheckLog) 
     hidden = [case for case in exercise.cases if case.hidden]
     if not hidden:
         return
-    groups = [each for question in exercise.questions for each in public_examples(exercise, question, precondition)]
+    groups = [
+        examples for question in exercise.questions for examples in public_examples(exercise, question, precondition)
+    ]
     reached = [Case("", call) for examples in groups for call in _reachable(examples, exercise.reference_text)]
     shown = set(inputs_of([*reached, *(case for case, _run in inner_answers(exercise))]))
     if names := [f"`{case.name}`" for case, inputs in zip(hidden, inputs_of(hidden), strict=True) if inputs in shown]:

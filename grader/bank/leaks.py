@@ -28,7 +28,7 @@ def quoted_in(exercise: Exercise, text: str) -> list[Case]:
     public = [_alphanumeric(*_values(case.call)) for case in exercise.cases if not case.hidden]
 
     def is_quoted(data: str) -> bool:
-        return data in letters and not any(data in each for each in public)
+        return data in letters and not any(data in shown for shown in public)
 
     return [
         case

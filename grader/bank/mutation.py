@@ -42,7 +42,9 @@ class Survivor(Struct, frozen=True):
 
 def _is_told(report: Report) -> bool:
     """A mutant that passes by luck is told so in a remark, and no case could be sure to catch it."""
-    return bool(report.findings) or any(each.code in ("memory-error", "undefined-behaviour") for each in report.remarks)
+    return bool(report.findings) or any(
+        remark.code in ("memory-error", "undefined-behaviour") for remark in report.remarks
+    )
 
 
 class Mutation:

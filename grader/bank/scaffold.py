@@ -31,7 +31,7 @@ def complete(draft: AssignmentDraft, tell: Callable[[str], None]) -> None:
     for case in quoted_in(exercise, exercise.statement):  # a case that the statement shows cannot be hidden
         if entry := _question_of(draft, case).entry_of(case):
             del entry["hidden"]
-    if recursive := ", ".join(f"`{each.name}`" for each in draft.questions if each.rules.get("recursion")):
+    if recursive := ", ".join(f"`{question.name}`" for question in draft.questions if question.rules.get("recursion")):
         draft.notes.append(
             f"Recursion is required in {recursive}, as your solution recurses. To allow loops, remove `recursion`."
         )
@@ -90,4 +90,4 @@ def _catch_mutants(draft: AssignmentDraft, tell: Callable[[str], None]) -> None:
 
 
 def _question_of(draft: AssignmentDraft, case: Case) -> DraftQuestion:
-    return next((each for each in draft.questions if each.name == case.question), draft.questions[0])
+    return next((question for question in draft.questions if question.name == case.question), draft.questions[0])

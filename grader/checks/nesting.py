@@ -34,8 +34,8 @@ def _arguments_may_change(call: Activation) -> bool:
 
 def has_fixed_depth(results: Sequence[CaseResult]) -> bool:
     """Whether the recursion gets no deeper while the input and the reference's depth grow several times over."""
-    passed = sorted((each for each in results if each.passed), key=lambda each: each.expected.depth)
-    depths = [(_levels(each.run), each.run.depth) for each in passed]
+    passed = sorted((result for result in results if result.passed), key=lambda result: result.expected.depth)
+    depths = [(_levels(result.run), result.run.depth) for result in passed]
     if not passed or depths[-1] != max(depths) or any(map(_has_nested_input, passed)):
         return False
     first = depths.index(depths[-1])
@@ -57,7 +57,7 @@ def _size(result: CaseResult) -> int:
     given = [*call.args, *call.kwargs.values(), *call.globals.values(), *words]
     if call.script:
         given = list(result.expected.args_before or call.script)
-    return size_of(given, numbers_count=all(isinstance(each, int | float) for each in given))
+    return size_of(given, numbers_count=all(isinstance(argument, int | float) for argument in given))
 
 
 def _levels(run: Run) -> int:
@@ -75,17 +75,19 @@ def _innermost_first(run: Run) -> list[Activation]:
 
 def stays_shallow(results: Sequence[CaseResult]) -> bool:
     """Whether a problem that takes the reference many levels was solved with no recursive call inside another."""
-    large = (each for each in results if each.passed and each.expected.depth >= VERY_DEEP)
+    large = (result for result in results if result.passed and result.expected.depth >= VERY_DEEP)
     # Recursion may follow the nesting of an input, and even a long input may be nested only a little.
-    return any(not _has_nested_input(each) for each in large) and not any(_may_nest(each.run) for each in results)
+    return any(not _has_nested_input(result) for result in large) and not any(
+        _may_nest(result.run) for result in results
+    )
 
 
 def _has_nested_input(result: CaseResult) -> bool:
     call = result.case.call
     if any(re.search(r"\[[^\]]*[\[(]", step) for step in call.script):  # a list of lists, or of nodes
         return True
-    given = [each for each in (*call.args, *call.kwargs.values()) if isinstance(each, COLLECTIONS)]
-    items = (item for each in given for item in (each.values() if isinstance(each, dict) else each))
+    given = [argument for argument in (*call.args, *call.kwargs.values()) if isinstance(argument, COLLECTIONS)]
+    items = (item for argument in given for item in (argument.values() if isinstance(argument, dict) else argument))
     return any(isinstance(item, COLLECTIONS) for item in items)
 
 

@@ -39,13 +39,13 @@ def check_recursion(attempt: Attempt, options: NoOptions) -> Iterator[Finding]:
     by_function: dict[tuple[str, ...], list[CaseResult]] = defaultdict(list)
     for result in own:
         by_function[result.case.call.function].append(result)
-    deep = [results for results in by_function.values() if any(each.expected.depth >= DEEP for each in results)]
+    deep = [results for results in by_function.values() if any(result.expected.depth >= DEEP for result in results)]
     for results in deep or [own]:
         if too_soon := _stopped_too_soon(results):
             yield too_soon
             return
         if message := _why_not_recursive(attempt, results, tuple(given)):
-            starts = (event.start for each in results for event in each.run.trace[:1] if isinstance(event, Enter))
+            starts = (event.start for result in results for event in result.run.trace[:1] if isinstance(event, Enter))
             yield make_finding("not-recursive", message, next(starts, None))
             return
 
@@ -56,12 +56,14 @@ def _stopped_too_soon(results: Sequence[CaseResult]) -> Finding | None:
     Such code earns no points for recursion, but it may well be recursive, so it is not told that it is not.
     """
     title = _("Recursion could not be checked yet")
-    if only_calls_itself([each.run for each in results]):
+    if only_calls_itself([result.run for result in results]):
         return Finding(
             "infinite-recursion", _("The function only calls itself, and never stops. Fix that first."), title=title
         )
-    stops = [each.run.stop for each in results if each.run.stop and not each.passed]
-    if not stops or any(each.run.recurses or (each.expected.depth >= DEEP and not each.run.stop) for each in results):
+    stops = [result.run.stop for result in results if result.run.stop and not result.passed]
+    if not stops or any(
+        result.run.recurses or (result.expected.depth >= DEEP and not result.run.stop) for result in results
+    ):
         return None
     message = _("The code stopped before any function called itself. Fix that first.")
     return Finding(stops[0].code, message, title=title)
@@ -75,7 +77,7 @@ def _why_not_recursive(attempt: Attempt, results: Sequence[CaseResult], spared: 
     recursing = [result for result in results if result.run.recurses]
     if not recursing or not attempt.language.can_recurse(attempt.listing):
         return _("No function called itself, directly or through another.")
-    if 2 * sum(result.passed for result in results) <= len(results) or any(each.run.stop for each in recursing):
+    if 2 * sum(result.passed for result in results) <= len(results) or any(result.run.stop for result in recursing):
         # If most answers are wrong, the tests below cannot show which code does the work.
         return ""
     if _only_delegates(results, recursing):
@@ -83,9 +85,9 @@ def _why_not_recursive(attempt: Attempt, results: Sequence[CaseResult], spared: 
     deepest = max(recursing, key=lambda result: result.run.depth)
     with attempt.language.session(attempt.submission, attempt.assignment) as session:
         for experiment in _experiments(recursing):
-            stand_ins = [replace(each, spared=spared) for each in experiment]
+            stand_ins = [replace(stand_in, spared=spared) for stand_in in experiment]
             # One changed answer proves that the recursion is real. The deepest case is the likeliest to give one.
-            if all(_unchanged(session, result, each) for result in (deepest, *recursing) for each in stand_ins):
+            if all(_unchanged(session, result, stand_in) for result in (deepest, *recursing) for stand_in in stand_ins):
                 return _("The answers stay the same when the recursive calls are skipped, so other code does the work.")
     if stays_shallow(results):
         return _("Even on the largest input, no recursive call leads to another one, so other code does the work.")
@@ -103,7 +105,7 @@ def _unchanged(session: Session, result: CaseResult, stand_in: StandIn) -> bool:
 def _outcome(result: CaseResult, run: Run) -> object:
     """Everything that a case compares, encoded so that NaN equals NaN."""
     printed = run.output if result.case.call.whole_output else ""
-    steps = [(each.value, each.stop and each.stop.error) for each in run.outcomes]
+    steps = [(outcome.value, outcome.stop and outcome.stop.error) for outcome in run.outcomes]
     marks = [mark.points for mark in run.drawing.marks] if run.drawing else []
     return encode_value([run.value, run.args, run.globals, printed, steps, run.written]), marks, run.plots
 
@@ -137,8 +139,8 @@ def _only_delegates(results: Sequence[CaseResult], recursing: Sequence[CaseResul
     if not all(_gives_callers_answer(call) for chain in chains for call in chain):
         return False
     if all(len(chain) == 1 for chain in chains):
-        loops = any(each.run.steps > each.run.calls + 1 for each in results)
-        work = max(each.expected.steps for each in results)
+        loops = any(result.run.steps > result.run.calls + 1 for result in results)
+        work = max(result.expected.steps for result in results)
         return work >= (DEEP if loops else 4 * DEEP)
     changes = {repr([_changed_arguments(call) for call in chain]) for chain in chains}
     return len(changes) == 1 and len({result.expected.steps for result in recursing}) >= 3

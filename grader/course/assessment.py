@@ -73,7 +73,7 @@ def assess(rules: StudentRules, attempts: Sequence[StoredAttempt]) -> list[Asses
     assessed, used, limit = [], 0, rules.homework.entry.attempts
     # Canvas's numbers give the true order, wherever the deadline moves.
     numbered = all(attempt.upload for attempt in attempts)
-    for attempt in sorted(attempts, key=lambda each: (each.upload if numbered else 0, order(each))):
+    for attempt in sorted(attempts, key=lambda attempt: (attempt.upload if numbered else 0, order(attempt))):
         used += attempt.uses_an_attempt
         late = _lateness(rules, attempt)
         if attempt.void:
@@ -101,11 +101,11 @@ def _lateness(rules: StudentRules, attempt: StoredAttempt) -> Lateness | None:
 
 
 def kept_attempt(rules: StudentRules, eligible: list[AssessedAttempt]) -> AssessedAttempt | None:
-    def rank(each: AssessedAttempt) -> tuple[float, int]:
-        assert each.verdict and each.lateness
-        maximum = each.verdict.max_score + sum(rules.mark_scheme.by_hand.values())
-        points = each.verdict.score - (each.verdict.bonus if each.lateness.percent == 100 else 0)
-        return round(points - each.lateness.penalty(maximum), 2), -each.lateness.grace
+    def rank(candidate: AssessedAttempt) -> tuple[float, int]:
+        assert candidate.verdict and candidate.lateness
+        maximum = candidate.verdict.max_score + sum(rules.mark_scheme.by_hand.values())
+        points = candidate.verdict.score - (candidate.verdict.bonus if candidate.lateness.percent == 100 else 0)
+        return round(points - candidate.lateness.penalty(maximum), 2), -candidate.lateness.grace
 
     if rules.homework.entry.keep == "best":
         return max(eligible, key=rank, default=None)

@@ -125,7 +125,7 @@ class Course:
             teams = self._beside(entry.teams, "assignments", index, "teams") if entry.teams else None
             late = entry.late or self.settings.late
             found[file.stem] = CourseAssignment(file.stem, file, due, late, entry, opens, teams, grace)
-        if self.settings.grace_days and all(each.late.days == 0 for each in found.values()):
+        if self.settings.grace_days and all(homework.late.days == 0 for homework in found.values()):
             problem = _("Grace days need a rule under which late work counts. Add: {rule}")
             raise AssignmentError(problem.format(rule="late: {percent_per_day: 10, days: 3}"), "grace_days")
         return found
@@ -153,8 +153,8 @@ class Course:
 
     def _staff(self) -> dict[str, str]:
         names = {}
-        for index, each in enumerate(self.settings.staff):
-            member = each if isinstance(each, Staff) else Staff(id=each)
+        for index, written in enumerate(self.settings.staff):
+            member = written if isinstance(written, Staff) else Staff(id=written)
             if str(member.id) in self.students:
                 problem = _("`{id}` is a student in the roster too. Give the member of staff another id.")
                 raise AssignmentError(problem.format(id=member.id), "staff", index)
@@ -185,7 +185,7 @@ def read_zone(name: str) -> ZoneInfo:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         given = name.casefold().replace(" ", "_")
-        alike = sorted(each for each in available_timezones() if each.casefold().endswith(given))
+        alike = sorted(zone for zone in available_timezones() if zone.casefold().endswith(given))
         if given and alike:
             advice = _("Did you mean `{name}`?").format(name=alike[0])
         else:

@@ -39,7 +39,7 @@ class Directory:
 
     def section(self, name: str) -> str:
         """A spreadsheet may have turned the section 01 into 1."""
-        found = [each for key, each in self.sections.items() if id_key(key) == id_key(name)]
+        found = [section for key, section in self.sections.items() if id_key(key) == id_key(name)]
         if not found:
             known = ", ".join(sorted(self.sections.values())) or "-"
             message = _("There is no section `{name}` in the roster. Its sections: {known}.")

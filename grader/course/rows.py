@@ -62,7 +62,11 @@ def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> N
         row.submitted = shown(displayed.time, standing.rules.zone) if displayed.time else ""
         row.late = bool(displayed.lateness.days) if displayed.time and displayed.lateness else attempt.late
     # The score must not be uploaded while the grader has failed on an attempt that could count.
-    faulty = [each.attempt for each in standing.candidates if each.attempt.state == FAULTY and not each.attempt.free]
+    faulty = [
+        assessed.attempt
+        for assessed in standing.candidates
+        if assessed.attempt.state == FAULTY and not assessed.attempt.free
+    ]
     if faulty:
         row.problem = Problem(faulty[0].cause or FAULT, faulty[0].reason)
     elif attempt.verdict and (standing.sum.automatic is not None or standing.status == "overridden"):
@@ -76,10 +80,12 @@ def _describe(row: Student, standing: Standing, displayed: AssessedAttempt) -> N
 def _notices(standing: Standing) -> list[StaffMark]:
     """Returns comments that tell the student which attempts do not count, and that their score may change."""
     notices = [_("This work will be graded again, so its score may change.")] if standing.outdated else []
-    for each in standing.attempts:
-        if each.excluded in (TOO_LATE, OVER_LIMIT) and each is not standing.displayed:
-            time = shown(each.time, standing.rules.zone) if each.time else each.attempt.file
+    for assessed in standing.attempts:
+        if assessed.excluded in (TOO_LATE, OVER_LIMIT) and assessed is not standing.displayed:
+            time = shown(assessed.time, standing.rules.zone) if assessed.time else assessed.attempt.file
             notices.append(
-                _("Your other attempt ({time}) does not count.").format(time=time) + " " + _(EXCLUSIONS[each.excluded])
+                _("Your other attempt ({time}) does not count.").format(time=time)
+                + " "
+                + _(EXCLUSIONS[assessed.excluded])
             )
     return [StaffMark("", comment=notice) for notice in notices]

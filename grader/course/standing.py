@@ -84,7 +84,7 @@ class Standing(Struct, frozen=True, kw_only=True):
         limit = self.rules.homework.entry.attempts
         if limit is None:
             return None
-        return max(limit - sum(each.attempt.uses_an_attempt for each in self.attempts), 0)
+        return max(limit - sum(assessed.attempt.uses_an_attempt for assessed in self.attempts), 0)
 
     @property
     def displayed(self) -> AssessedAttempt | None:
@@ -97,10 +97,10 @@ def standing(
 ) -> Standing:
     """`marks` are the student's own, and those for everyone with some cause or fix."""
     assessed = assess(rules, attempts)
-    counted = kept_attempt(rules, [each for each in assessed if not each.excluded])
-    not_void = [each for each in assessed if each.excluded != VOID]
-    only_too_late = bool(not_void) and all(each.excluded == TOO_LATE for each in not_void)
-    newest = max((each.attempt.id for each in not_void), default=0)
+    counted = kept_attempt(rules, [candidate for candidate in assessed if not candidate.excluded])
+    not_void = [candidate for candidate in assessed if candidate.excluded != VOID]
+    only_too_late = bool(not_void) and all(candidate.excluded == TOO_LATE for candidate in not_void)
+    newest = max((candidate.attempt.id for candidate in not_void), default=0)
     absent = rules.homework.is_plain or rules.is_past_due(now)
     cause = "" if counted else not_void[-1].attempt.cause if not_void else "no-submission" if absent else ""
     astray = [] if rules.public_only else _for_other_work(marks, assessed, counted)
@@ -113,7 +113,7 @@ def standing(
         status = "overridden"
     elif counted:
         status = "unfinished" if total.unfinished or awaited else "graded"
-    elif any(each.excluded in (NO_VERDICT, UNKNOWN_TIME) for each in not_void):
+    elif any(candidate.excluded in (NO_VERDICT, UNKNOWN_TIME) for candidate in not_void):
         status = "unfinished"
     elif not_void:
         status = TOO_LATE
@@ -123,7 +123,7 @@ def standing(
     if not (rules.excused or rules.homework.is_plain or total.override is not None):
         flags += about_attempts(candidates) + about_rivals(rules, counted, not_void)
     flags += about_tampering(counted, not_void, total.override is not None)
-    note = " ".join(each.mark.comment for each in marks if each.out_of)
+    note = " ".join(stored.mark.comment for stored in marks if stored.out_of)
     return Standing(
         rules=rules,
         attempts=assessed,
@@ -139,7 +139,7 @@ def standing(
 
 def _displayed(attempts: list[AssessedAttempt]) -> AssessedAttempt | None:
     """Returns the newest attempt that has a verdict, or else the newest."""
-    preferred = [each for each in attempts if each.verdict] or attempts
+    preferred = [assessed for assessed in attempts if assessed.verdict] or attempts
     return preferred[-1] if preferred else None
 
 
@@ -166,7 +166,7 @@ def _sum(
     verdict = counted.verdict if counted else None
     latest = counted.attempt.id if counted else newest  # an attempt that does not count outdates no comment
     own = [_as_read(one, one.predates(latest) or one in astray) for one in marks if not (one.out_of or one.for_group)]
-    for_groups = [each.mark for each in marks if each.for_group]
+    for_groups = [stored.mark for stored in marks if stored.for_group]
     shared = shared_marks(groups_of(verdict, cause), for_groups) if for_groups else []
     total = Sum(
         automatic=verdict.score if verdict else None,
@@ -180,10 +180,10 @@ def _sum(
     if counted and counted.lateness and counted.lateness.days:
         why = counted.lateness.why(shown(rules.due, rules.zone))
         total = replace(total, penalty=counted.lateness.penalty(total.max_score), why_late=why)
-    for each in marks:
+    for stored in marks:
         # A final score would give the hidden cases away. It keeps its share of a maximum that has changed.
-        if each.out_of and not rules.public_only:
-            total = replace(total, override=scaled(each.mark.points or 0, each.out_of, total.max_score))
+        if stored.out_of and not rules.public_only:
+            total = replace(total, override=scaled(stored.mark.points or 0, stored.out_of, total.max_score))
     return total
 
 

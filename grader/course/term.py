@@ -116,7 +116,11 @@ class Term:
             return self.course.assignments[assignment].entry.released or assignment in grants.released(db)
 
     def enrolled(self, *, as_student: bool = False, now: datetime | None = None) -> list[Transcript]:
-        return [each for each in self.transcripts(as_student=as_student, now=now) if each.student not in self.former]
+        return [
+            transcript
+            for transcript in self.transcripts(as_student=as_student, now=now)
+            if transcript.student not in self.former
+        ]
 
     def transcripts(
         self,
@@ -147,8 +151,8 @@ class Term:
             work[attempt.assignment, attempt.student].append(attempt)
             for member in attempt.team.splitlines():
                 made_with[attempt.assignment, member].append(attempt)
-        for each in given:
-            marked[each.assignment, "" if each.for_group else each.mark.target].append(each)
+        for stored in given:
+            marked[stored.assignment, "" if stored.for_group else stored.mark.target].append(stored)
         for extension in (*self.extensions, *granted):
             extended[extension.assignment, extension.student, extension.section].append(extension)
 

@@ -95,7 +95,7 @@ def _measures(call: Call) -> Iterator[tuple[Trait, int]]:
             yield ("number", place), value
         elif isinstance(value, Collection):
             yield ("length", place), len(value)
-            items = (item for each in value for item in (each if isinstance(each, list | tuple) else [each]))
+            items = (item for part in value for item in (part if isinstance(part, list | tuple) else [part]))
             yield from ((("item", place), item) for item in items if type(item) is int)
             yield from ((("row length", place), len(row)) for row in value if isinstance(row, list))
 
@@ -187,7 +187,7 @@ def _stdin_traits(rows: Rows) -> Iterator[Trait]:
         if len(row) <= 3 and number not in counted and (number == 0 or len(rows) <= 3):
             yield "words", number, len(row)
     for number, row in enumerate(rows[:3]):
-        numbers = [each for word in row if (each := integer(word)) is not None]
+        numbers = [value for word in row if (value := integer(word)) is not None]
         if len(numbers) == len(row) and (number or len(rows) == 1):
             yield from ((name, number) for name in _item_traits(numbers) if name in ("rising", "falling"))
     if len(rows) > 1 and len(rows[-1]) == 1 and integer(rows[-1][0]) in (None, 0, -1):

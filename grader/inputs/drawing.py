@@ -90,7 +90,7 @@ class _Drawing:
         """
         value, lists = (
             self._value_like(column),
-            [each for each in earlier if isinstance(each, list | tuple | str) and each],
+            [drawn for drawn in earlier if isinstance(drawn, list | tuple | str) and drawn],
         )
         if type(value) is int and lists and self._chance(0.5):
             items = self._random.choice(lists)

@@ -70,7 +70,7 @@ def _with_other_numbers(call: Call) -> Iterator[Call]:
         values = arguments_of(call)
         for place, value in enumerate(values):
             yield from (
-                with_arguments(call, [*values[:place], each, *values[place + 1 :]]) for each in _other_values(value)
+                with_arguments(call, [*values[:place], other, *values[place + 1 :]]) for other in _other_values(value)
             )
     elif (rows := rows_of(call.stdin)) and len(rows[0]) == 1 and integer(rows[0][0]) is not None:
         yield from (replace(call, stdin=text_of([[str(number)], *rows[1:]])) for number in USEFUL_NUMBERS)

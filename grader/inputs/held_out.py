@@ -29,7 +29,7 @@ def held_out_inputs(exercise: Exercise, name: str) -> list[Solved]:
     """The inputs for the question of this name, made once for a whole class. A student copy has none."""
     if exercise.recording:
         return []
-    question = next(each for each in exercise.questions if each.name == name)
+    question = next(other for other in exercise.questions if other.name == name)
     with Precondition(exercise) as precondition, reference_answers(exercise, precondition) as solve:
         solved = ((case, solve(case)) for case in _cases(exercise, question, precondition))
         return [(case, replace(run, trace=())) for case, run in solved if run and _fits_its_types(case.call, run.value)]

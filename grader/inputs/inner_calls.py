@@ -21,7 +21,7 @@ def outermost(call: Call, run: Run) -> Activation | None:
     if (
         not call.function
         or call.form == "session"
-        or any(isinstance(each, list | dict | set) for each in call.globals.values())
+        or any(isinstance(value, list | dict | set) for value in call.globals.values())
     ):
         return None
     if call.script and not _graded_call(call):
@@ -30,7 +30,7 @@ def outermost(call: Call, run: Run) -> Activation | None:
     if isinstance(run.value, IteratorItems):
         return None
     calls = run.activations
-    named = (each for each in calls if _plain(each.enter.function) in map(_plain, call.function))
+    named = (made for made in calls if _plain(made.enter.function) in map(_plain, call.function))
     return next(named, calls[0] if calls and not call.script else None)
 
 
@@ -65,7 +65,7 @@ def as_input(inner: Activation, root: Activation, like: Call) -> Call | None:
     if len(sketches) < count or any(new != old and not str(new).startswith("{") for new, old in further):
         # An extra parameter that is a dict is taken for a memo, which does not change the answer.
         return None
-    texts = [show_sketch(each) for each in sketches[:count]]
+    texts = [show_sketch(sketch) for sketch in sketches[:count]]
     if any("..." in text or "<" in text for text in texts):
         return None
     try:

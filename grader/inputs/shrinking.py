@@ -50,9 +50,9 @@ def _replaced(items: Any, place: int, item: Any) -> Any:
 def _smaller_numbers(number: int) -> Iterator[int]:
     size, sign = abs(number), -1 if number < 0 else 1
     nearer = [size - (size >> shift) for shift in range(1, min(size.bit_length(), 8))]
-    for each in dict.fromkeys([*range(6), size // 100, size // 10, *nearer, size - 1]):
-        if 0 <= each < size:
-            yield sign * each
+    for smaller in dict.fromkeys([*range(6), size // 100, size // 10, *nearer, size - 1]):
+        if 0 <= smaller < size:
+            yield sign * smaller
 
 
 def _smaller_arguments(values: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
@@ -107,7 +107,9 @@ def _smaller_stdin(rows: Rows) -> Iterator[Rows]:
                 yield from _recounted(kept, number + 1, (len(row), len(row) - 1), len(row) - len(kept_words))
     for number, row in enumerate(rows[:CUTS]):
         for place, word in enumerate(row[:CUTS]):
-            yield from (_replaced(rows, number, _replaced(row, place, each)) for each in _smaller_words(word, rows))
+            yield from (
+                _replaced(rows, number, _replaced(row, place, smaller)) for smaller in _smaller_words(word, rows)
+            )
 
 
 def _recounted(rows: Rows, before: int, counts: tuple[int, ...], fewer: int) -> Iterator[Rows]:

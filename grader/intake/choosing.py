@@ -205,10 +205,12 @@ class Chooser:
         if self._is_stub(file):
             return 0, 0, bool(self._graded) and self._named(file)
         bound = language.bound_names(text) if self._named(file) else set()
-        worked_on, present = (
-            sum(not defined.isdisjoint(names) for names in self._wanted)
-            for defined in (language.functions(each) | bound for each in (language.without_placeholders(text), text))
-        )
+
+        def graded_functions_in(code: str) -> int:
+            defined = language.functions(code) | bound
+            return sum(not defined.isdisjoint(names) for names in self._wanted)
+
+        worked_on, present = graded_functions_in(language.without_placeholders(text)), graded_functions_in(text)
         if has_cells(text) and present and not worked_on:  # this is the starting notebook, unchanged
             return 0, 0, False
         return worked_on, worked_on or present, not present and self._named(file)
@@ -274,7 +276,7 @@ class Chooser:
 def _best(files: Sequence[StudentFile], rank: Callable[[StudentFile], tuple[int, ...]]) -> list[StudentFile]:
     ranks = [rank(file) for file in files]
     best = max(ranks)
-    return [file for file, each in zip(files, ranks, strict=True) if each == best]
+    return [file for file, file_rank in zip(files, ranks, strict=True) if file_rank == best]
 
 
 def _stem(name: str) -> str:

@@ -25,7 +25,7 @@ class Matcher:
     def __init__(self, students: Sequence[Student], people: Sequence[Person], assignment: str = "") -> None:
         self._students, self._people = students, people
         self._by_id, self._by_name = self._index(_ids), self._index(lambda person: spellings(person.name))
-        self._by_email = self._index(lambda person: [each.casefold() for each in person.ids if "@" in each])
+        self._by_email = self._index(lambda person: [id_.casefold() for id_ in person.ids if "@" in id_])
         self._name_words = {word for person in people for word in _words(person.name)}
         counts = Counter(word for student in students for word in set(_words(student.name or student.key)))
         common = {word for word, count in counts.items() if count >= max(2, len(students) / 2)}
@@ -36,13 +36,13 @@ class Matcher:
         exact = self._index(lambda person: person.ids)
         in_canvas = self._index(lambda person: [person.canvas_id])
         stages: list[Callable[[Student], Iterable[Match]]] = [
-            lambda s: map(Match, in_canvas[s.platform_id]) if s.platform == "canvas" else (),
-            lambda s: map(Match, {at for each in s.ids for at in self._by_email.get(each.casefold(), ())}),
-            lambda s: map(Match, self._with_other_id(s) & self._by_name[letters(s.name)]),
-            lambda s: map(Match, self._with_id(s) & self._by_name[letters(s.name)]),
-            lambda s: () if s.platform in NUMBERED else map(Match, exact[s.platform_id]),
-            lambda s: () if s.platform in NUMBERED else map(Match, self._with_id(s)),
-            lambda s: map(Match, self._by_name[letters(s.name or s.key)]),
+            lambda student: map(Match, in_canvas[student.platform_id]) if student.platform == "canvas" else (),
+            lambda student: map(Match, {at for id_ in student.ids for at in self._by_email.get(id_.casefold(), ())}),
+            lambda student: map(Match, self._with_other_id(student) & self._by_name[letters(student.name)]),
+            lambda student: map(Match, self._with_id(student) & self._by_name[letters(student.name)]),
+            lambda student: () if student.platform in NUMBERED else map(Match, exact[student.platform_id]),
+            lambda student: () if student.platform in NUMBERED else map(Match, self._with_id(student)),
+            lambda student: map(Match, self._by_name[letters(student.name or student.key)]),
             self._by_number,
             self._by_piece,
         ]
@@ -79,7 +79,7 @@ class Matcher:
         return self._by_id[id_key(student.platform_id)]
 
     def _with_other_id(self, student: Student) -> set[int]:
-        return {at for each in student.ids for at in self._by_id.get(id_key(each), ())}
+        return {at for id_ in student.ids for at in self._by_id.get(id_key(id_), ())}
 
     def _called(self, piece: str) -> set[int]:
         return self._by_id.get(id_key(piece), set()) | self._by_name.get(letters(piece), set())
@@ -138,7 +138,7 @@ def spellings(name: str) -> set[str]:
 
 def _ids(person: Person) -> set[str]:
     """Returns a person's ids, with the first half of an email address and the number in `Participant 7315`."""
-    return {id_key(form) for each in person.ids for form in (each, re.sub(r"@.*|^\D+ (?=\d+$)", "", each))}
+    return {id_key(form) for id_ in person.ids for form in (id_, re.sub(r"@.*|^\D+ (?=\d+$)", "", id_))}
 
 
 def _words(name: str) -> list[str]:

@@ -97,7 +97,7 @@ class _Layout:
 
 def _columns(cells: list[str], headings: Sequence[str]) -> list[int]:
     found = [letters(cell) for cell in cells]
-    return list(dict.fromkeys(found.index(letters(each)) for each in headings if letters(each) in found))
+    return list(dict.fromkeys(found.index(letters(heading)) for heading in headings if letters(heading) in found))
 
 
 def enrol(students: list[Student], people: list[Person], assignment: str = "") -> None:

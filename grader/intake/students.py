@@ -161,17 +161,17 @@ def _imports(text: str, stem: str) -> bool:
 
 
 def _student(entries: list[Entry], blackboard_title: str) -> Student:
-    origin = max((each for each, _node in entries), key=lambda each: each.upload)
+    origin = max((origin for origin, _node in entries), key=lambda origin: origin.upload)
     identifier, name = normalize("NFC", origin.id), origin.name
     key = "_".join(filter(None, (name, identifier))) or origin.platform
     if origin.platform == "blackboard":
         username = ""
-        for receipt in (node for each, node in entries if not each.file and not node.is_folder):
+        for receipt in (node for origin, node in entries if not origin.file and not node.is_folder):
             with suppress(Unusable):
                 name, username = blackboard_person(receipt.read(LONGEST_NAME))
         known = username and identifier.endswith(f"_{username}")
         key = identifier = username if known else identifier.removeprefix(blackboard_title) or identifier
-    late = any(each.late for each, _node in entries) if origin.platform == "canvas" else None
+    late = any(origin.late for origin, _node in entries) if origin.platform == "canvas" else None
     return Student(
         key=key,
         name=normalize("NFC", name),

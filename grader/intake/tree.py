@@ -174,14 +174,14 @@ def open_zip(
 def _names(members: list[zipfile.ZipInfo]) -> list[str]:
     """macOS and Windows write names in their own encodings and do not say which."""
     unmarked = [
-        each.filename
-        for each in members
-        if not (each.flag_bits & UTF8_NAME or each.filename.isascii()) and each.filename == each.orig_filename
+        member.filename
+        for member in members
+        if not (member.flag_bits & UTF8_NAME or member.filename.isascii()) and member.filename == member.orig_filename
     ]
     raw = "\0".join(unmarked).encode("cp437")
     text = decode_text(raw, "cp949", "cp850") or "\0".join(unmarked)
     proper = dict(zip(unmarked, text.split("\0"), strict=False))
-    return [proper.get(each.filename, each.filename) for each in members]
+    return [proper.get(member.filename, member.filename) for member in members]
 
 
 @contextmanager

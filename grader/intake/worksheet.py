@@ -25,7 +25,7 @@ NO_TIME = ("", "-")
 MOODLES_ORDER = (
     IDENTIFIER_HEADINGS,
     ("full name", "전체 이름", "vollständiger name"),
-    tuple(each for each in ID_HEADINGS if each not in IDENTIFIER_HEADINGS),
+    tuple(heading for heading in ID_HEADINGS if heading not in IDENTIFIER_HEADINGS),
     STATUS_HEADINGS,
     GROUP_HEADINGS,
     ("grade", "성적", "bewertung"),
@@ -170,7 +170,9 @@ class GradingWorksheet:
 
         Names must agree exactly, and a name that two groups share gets no rows.
         """
-        names = {each.key: downloaded_name(each) for each in students if each.platform == "moodle" and each.handed_in}
+        names = {
+            other.key: downloaded_name(other) for other in students if other.platform == "moodle" and other.handed_in
+        }
         column = self.column(*GROUP_HEADINGS) or self._column_naming_most(list(names.values()))
         if column is None:
             return {}

@@ -51,7 +51,7 @@ def ask(accept: str, values: tuple[Any, Any, Any], opening: str) -> Decision:
 
     `opening` is the sentence that comes before the reason for a refusal.
     """
-    copies = [decode_value(encode_value(each)) for each in values]
+    copies = [decode_value(encode_value(value)) for value in values]
     try:
         verdict = _function(accept)(*copies)
     except (Exception, SystemExit) as error:

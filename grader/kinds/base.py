@@ -122,7 +122,7 @@ class CaseKind(RuledKind[A]):
         self.require_case_count(sum(counts))
         made: dict[int, list[Case]] = {}
         # Public cases are drawn first, so that a student copy gets the same ones and no hidden case repeats one.
-        entries = sorted(enumerate(assignment.cases), key=lambda each: (each[1].hidden, bool(each[1].generate)))
+        entries = sorted(enumerate(assignment.cases), key=lambda pair: (pair[1].hidden, bool(pair[1].generate)))
         for index, entry in entries:
             known = [case for earlier in made.values() for case in earlier] if entry.generate else []
             made[index] = self._distinct_cases(assignment, index, counts[index], known)
@@ -196,8 +196,8 @@ class CaseKind(RuledKind[A]):
         if expected.drawing or run.drawing:
             from grader.kinds.pictures import drawings, screens
 
-            contrast = drawings.contrast(run, expected, result.case.data.drawing_ignores)
-            found += screens.side_by_side(contrast, differs=bool(expected.drawing and contrast.fault()))
+            comparison = drawings.compare_drawings(run, expected, result.case.data.drawing_ignores)
+            found += screens.side_by_side(comparison, differs=bool(expected.drawing and comparison.fault()))
         if expected.plots or run.plots:
             from grader.kinds.pictures.charts import chart
 
@@ -211,7 +211,7 @@ class CaseKind(RuledKind[A]):
             return ""
         from grader.kinds.pictures import drawings, screens
 
-        return screens.board(drawings.contrast(result.run, result.expected, result.case.data.drawing_ignores))
+        return screens.board(drawings.compare_drawings(result.run, result.expected, result.case.data.drawing_ignores))
 
     def budget(self, assignment: A, case: Case[Expectation], expected: Run) -> Budget:
         # A reference that calls a built-in takes one step, so the input's size counts too.
@@ -269,6 +269,6 @@ def _numbered(title: Text, number: int) -> Text:
 
 def _unique_name(name: str, taken: set[str]) -> str:
     numbered = (f"{name} #{number}" if number > 1 else name for number in range(1, len(taken) + 2))
-    free = next(each for each in numbered if each not in taken)
+    free = next(candidate for candidate in numbered if candidate not in taken)
     taken.add(free)
     return free

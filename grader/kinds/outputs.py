@@ -25,9 +25,9 @@ def picture_faults(case: Case[Expectation], run: Run, expected: Run) -> dict[str
     """What is wrong with the drawing, if the reference has a turtle, and with the figures, if the case asks."""
     faults = {}
     if expected.drawing:
-        from grader.kinds.pictures.drawings import contrast
+        from grader.kinds.pictures.drawings import compare_drawings
 
-        faults["drawing"] = contrast(run, expected, case.data.drawing_ignores).fault()
+        faults["drawing"] = compare_drawings(run, expected, case.data.drawing_ignores).fault()
     if case.call.plots:
         from grader.kinds.pictures.plots import plots_fault
 

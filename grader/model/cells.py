@@ -50,11 +50,9 @@ def place(source: str, line: int | None) -> tuple[str, int] | None:
 def lines_around(source: str, line: int) -> list[tuple[int, str]]:
     """The numbered lines of its cell, or of the whole of an ordinary file."""
     lines, cells = list(enumerate(source_lines(source), 1)), places(source)
-    return (
-        [each for each, (cell, at) in zip(lines, cells, strict=True) if at and cell == cells[line - 1][0]]
-        if cells
-        else lines
-    )
+    if not cells:
+        return lines
+    return [numbered for numbered, (cell, at) in zip(lines, cells, strict=True) if at and cell == cells[line - 1][0]]
 
 
 @contextmanager

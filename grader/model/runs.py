@@ -174,5 +174,5 @@ def with_values(run: Run, convert: Callable[[Any], Any]) -> Run:
         args=convert(run.args),
         args_before=convert(run.args_before),
         globals={name: convert(value) for name, value in run.globals.items()},
-        outcomes=tuple(replace(each, value=convert(each.value)) for each in run.outcomes),
+        outcomes=tuple(replace(outcome, value=convert(outcome.value)) for outcome in run.outcomes),
     )

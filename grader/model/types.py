@@ -17,7 +17,7 @@ class DataType(NamedTuple):
     arguments: tuple["DataType", ...] = ()
 
     def names(self) -> list[str]:
-        return [self.name, *(name for each in self.arguments for name in each.names())]
+        return [self.name, *(name for argument in self.arguments for name in argument.names())]
 
     @staticmethod
     def parse(text: str) -> "DataType":

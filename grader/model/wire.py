@@ -121,7 +121,7 @@ def as_record(value: Any) -> Record | None:
         return None
     if any(base.__module__ == "enum" for base in kind.__mro__):
         return Record(kind.__name__, {"name": value._name_})
-    slots = [each for base in kind.__mro__ for each in vars(base).values() if type(each) is MemberDescriptorType]
+    slots = [member for base in kind.__mro__ for member in vars(base).values() if type(member) is MemberDescriptorType]
     if not kind.__dictoffset__ and not slots:
         return None
     if issubclass(kind, BaseException):
@@ -226,7 +226,7 @@ def _decode(data: Any, records: list[Record]) -> Any:
 
 
 def _graph(root: Any, table: list[Any], constructors: dict[str, Any]) -> Any:
-    known = {name: ([str(each) for each in names], int(required)) for name, (names, required) in constructors.items()}
+    known = {name: (list(map(str, names)), int(required)) for name, (names, required) in constructors.items()}
     records = [Record(str(name)[:80], {}) for name, _attributes in table]
     for record, (_name, attributes) in zip(records, table, strict=True):
         record.attributes = {name: _decode(item, records) for name, item in attributes.items()}

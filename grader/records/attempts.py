@@ -129,7 +129,7 @@ def hand_in(
     key = digest(("handed in", key))
     if repeated := _matching(db, student=student, assignment=assignment, key=key):
         return repeated[0]
-    if limit and sum(each.uses_an_attempt for each in pooled(made_by(db, {student, *team}, assignment))) >= limit:
+    if limit and sum(earlier.uses_an_attempt for earlier in pooled(made_by(db, {student, *team}, assignment))) >= limit:
         raise NoAttemptsLeft(_("You have used all your attempts ({limit}).").format(limit=limit))
     attempt = StoredAttempt(student=student, assignment=assignment, time=time or times.now(), file=submission.name)
     attempt = replace(attempt, documents=store_documents(db, submission.documents), team=listed(team))

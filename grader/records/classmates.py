@@ -25,7 +25,7 @@ def correct_work(db: Connection, assignment: str) -> tuple[Submission, ...]:
     for digest in digests:
         work = submissions_by_digest(db, [digest])[digest]
         suffix = work.name.rpartition(".")[2]
-        code = Submission(work.name, work.source, {at: it for at, it in work.files.items() if at.endswith(suffix)})
+        code = Submission(work.name, work.source, {at: data for at, data in work.files.items() if at.endswith(suffix)})
         if (size := sum(map(len, code.project.values()))) <= room:
             chosen.append(code)
             room -= size

@@ -167,7 +167,7 @@ def write(
 
 def at_place(db: Connection, assignment: str, place: Place, override: bool) -> list[StoredMark]:
     given = all_marks(db, assignment=assignment, target=place[0])
-    return [each for each in given if place_of(each.mark) == place and bool(each.out_of) == override]
+    return [stored for stored in given if place_of(stored.mark) == place and bool(stored.out_of) == override]
 
 
 def place_of(mark: StaffMark) -> Place:

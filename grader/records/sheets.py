@@ -40,16 +40,16 @@ def take(
     ]:
         was, wanted = set(map(_content, before[place])), set(map(_content, after[place]))
         stored = marks.at_place(db, assignment, place, bool(out_of))
-        # A row replaces another editor's item or override, but not their loose comment. A deleted row replaces nothing.
-        theirs = [each for each in stored if _content(each.mark) not in was | wanted]
+        # A row replaces another editor's item or override, but not a comment by itself. A deleted row replaces nothing.
+        theirs = [other for other in stored if _content(other.mark) not in was | wanted]
         if wanted and (out_of or after[place][0].item):
             replaced += theirs
         else:
-            stored = [each for each in stored if each not in theirs]
-        current = [each for each in stored if _content(each.mark) in wanted and each.out_of == out_of]
-        fresh = [mark for mark in after[place] if _content(mark) not in {_content(each.mark) for each in current}]
+            stored = [other for other in stored if other not in theirs]
+        current = [other for other in stored if _content(other.mark) in wanted and other.out_of == out_of]
+        fresh = [mark for mark in after[place] if _content(mark) not in {_content(other.mark) for other in current}]
         # A row that moved to another line is still the same mark.
-        outgoing[place[:2]] += [each for each in stored if each not in current]
+        outgoing[place[:2]] += [other for other in stored if other not in current]
         incoming[place[:2]] += fresh
     for target, name in [item for item, fresh in incoming.items() if any(mark.points is not None for mark in fresh)]:
         for other in marks.all_marks(db, assignment=assignment, target=target) if name in reserved else ():

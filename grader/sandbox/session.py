@@ -172,7 +172,7 @@ class Session:
         budget = Budget(result.run.steps + SPARE, result.run.depth + SPARE)
         run = self.run(replace(result.case.call, stand_in=stand_in), budget)
         if stand_in.spared:
-            return None if run.stop or any(each.function not in stand_in.spared for each in run.reentries) else run
+            return None if run.stop or any(call.function not in stand_in.spared for call in run.reentries) else run
         return None if run.stop or run.recurses else run
 
     @staticmethod

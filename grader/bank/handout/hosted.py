@@ -116,7 +116,7 @@ def _without_work(report: Report, problem: str) -> Report:
         report,
         file="",
         score=0,
-        criteria=tuple(replace(each, score=0) for each in report.criteria),
+        criteria=tuple(replace(criterion, score=0) for criterion in report.criteria),
         findings=(Finding("file-missing", problem, title=_("No file was graded")),),
         results=(),
         example=None,

@@ -31,7 +31,7 @@ def carried(exercise: Exercise, languages: Sequence[Language]) -> tuple[Files, l
     with exercise.located():
         requirements += _distributions(exercise.assignment.imports)
     requirements += [
-        name for each in exercise.questions for _use, check, _options in each.checks for name in check.packages
+        name for question in exercise.questions for _use, check, _options in question.checks for name in check.packages
     ]
     plugins = list(_installed_plugins(exercise, languages))
     for entry in plugins:
@@ -90,9 +90,10 @@ def _distributions(imports: Sequence[str]) -> Iterator[str]:
         if name in sys.stdlib_module_names or name in BUILT_IN:
             continue
         providers = [
-            each.name
-            for each in metadata.distributions()
-            if each.name != DISTRIBUTION and any(file.parts[0].partition(".")[0] == name for file in each.files or ())
+            distribution.name
+            for distribution in metadata.distributions()
+            if distribution.name != DISTRIBUTION
+            and any(file.parts[0].partition(".")[0] == name for file in distribution.files or ())
         ]
         if not providers:
             problem = _("Install `{name}` here with pip, so that the autograder can be told to install the same.")
@@ -104,7 +105,7 @@ def _installed_plugins(exercise: Exercise, languages: Sequence[Language]) -> Ite
     """The installed plugins that this assignment uses."""
     used = {
         "grader_kinds": {exercise.kind.name},
-        "grader_checks": {check.name for each in exercise.questions for _use, check, _options in each.checks},
+        "grader_checks": {check.name for question in exercise.questions for _use, check, _options in question.checks},
         "grader_languages": {language.name for language in languages},
     }
     for entry in metadata.entry_points(group="grader"):

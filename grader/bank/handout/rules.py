@@ -80,16 +80,16 @@ class AppliedRules:
         )
         self._why_late = self._lateness.why(due.astimezone(metadata.created_at.tzinfo).isoformat(" ", "minutes"))
         self._earlier = [
-            each
-            for each in metadata.previous_submissions
-            if not each.autograder_error
-            and each.submission_time < metadata.created_at
-            and not (rules.opens and each.submission_time < rules.opens)
+            earlier
+            for earlier in metadata.previous_submissions
+            if not earlier.autograder_error
+            and earlier.submission_time < metadata.created_at
+            and not (rules.opens and earlier.submission_time < rules.opens)
         ]
         # Work that belongs to no student is a trial by the staff.
         self._opens = rules.opens if rules.opens and metadata.users and metadata.created_at < rules.opens else None
         self._limit, self.visibility = rules.attempts, VISIBILITY.get(rules.show_hidden)
-        self._best = max((each.score or 0 for each in self._earlier), default=0) if rules.keep == "best" else 0
+        self._best = max((earlier.score or 0 for earlier in self._earlier), default=0) if rules.keep == "best" else 0
 
     def refusal(self) -> Results | None:
         """If this work cannot count, the results of the last that did, since Gradescope keeps the newest."""
@@ -102,7 +102,7 @@ class AppliedRules:
             notice = _("You have used all your attempts ({limit}).").format(limit=self._limit)
         else:
             return None
-        last = max(self._earlier, key=lambda each: each.submission_time, default=None)
+        last = max(self._earlier, key=lambda earlier: earlier.submission_time, default=None)
         notice += " " + (_("Your earlier result still counts.") if last else _("This work was not graded.")) + "\n\n"
         results = dict(last.results or {}) if last else {}
         extra = results.get("extra_data") or {}
@@ -159,8 +159,8 @@ def rules_for(term: "Term", assignment: str) -> tuple[CourseRules, list[str]]:
     for transcript in term.enrolled():
         due, ids = transcript.standings[homework.id].rules.due, transcript.person.ids
         if due > homework.due:
-            extensions |= {each.casefold(): due for each in ids}
-            if not any("@" in each for each in ids):
+            extensions |= {id_.casefold(): due for id_ in ids}
+            if not any("@" in id_ for id_ in ids):
                 unreachable.append(transcript.student)
     released = term.released(homework.id)
     warnings = []
@@ -191,8 +191,8 @@ def _due(rules: CourseRules, metadata: _Metadata) -> datetime:
     """The latest due date that any member of a group has."""
     dues = [(metadata.assignment or _Dates()).due_date or rules.due]
     for user in metadata.users:
-        ids = (str(each).casefold() for each in (user.email, user.sid) if each)
-        dues += [rules.extensions[each] for each in ids if each in rules.extensions]
+        ids = (str(id_).casefold() for id_ in (user.email, user.sid) if id_)
+        dues += [rules.extensions[id_] for id_ in ids if id_ in rules.extensions]
         if user.assignment and user.assignment.due_date:
             dues.append(user.assignment.due_date)
     return max(dues)

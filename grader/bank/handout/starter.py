@@ -66,7 +66,7 @@ def notebook(exercise: Exercise, assignment: str, setup: list[Cell]) -> bytes:
     for question in exercise.questions:
         if heading := question.heading:
             cells.append(_statement(exercise.task.part(heading.name), f"## {_plain(heading.shown_title)}"))
-        arguments = [json.dumps(each, ensure_ascii=False) for each in (assignment, question.name) if each]
+        arguments = [json.dumps(argument, ensure_ascii=False) for argument in (assignment, question.name) if argument]
         arguments += [f'lang="{current_language()}"'] if current_language() != "en" else []
         cells += [_code(stubs[question.name]), _code(f"grader.check({', '.join(arguments)})")]
     cells.append(_code(stubs[None]))
@@ -82,7 +82,7 @@ def _stubs(exercise: Exercise) -> dict[str | None, str]:
     parts: dict[str | None, str] = defaultdict(str)
     owner = ""
     for defined, text in language.notebooks.pieces(exercise.stub(language).removeprefix(comment)):
-        owner = next((each.name for each in exercise.questions if defined in each.graded_names), owner)
+        owner = next((other.name for other in exercise.questions if defined in other.graded_names), owner)
         parts[None if defined is None else owner] += text
     return parts
 

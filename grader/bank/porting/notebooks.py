@@ -140,7 +140,7 @@ def statement(notebook: SourceNotebook, name: str, folder: Path, lost: list[str]
 
 def by_hand(notebook: SourceNotebook) -> dict[str, float]:
     marks = (cell.marks for cell in notebook.cells if cell.marks.task or (cell.marks.grade and not _is_test(cell)))
-    return {each.grade_id.strip() or "answer": each.points for each in marks if each.points > 0}
+    return {mark.grade_id.strip() or "answer": mark.points for mark in marks if mark.points > 0}
 
 
 def _is_test(cell: SourceCell) -> bool:
@@ -185,7 +185,7 @@ def _body(cell: str, language: Language) -> str:
     if not ast.parse(code).body:
         return ""
     symbols = symtable.symtable(code, "cell", "exec").get_symbols()
-    names = [each.get_name() for each in symbols if each.is_assigned() or each.is_imported()]
+    names = [symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()]
     body = f"global {', '.join(names)}\n{code}" if names else code
     with suppress(SyntaxError):  # `import *`, for one, may stand only at the top level
         compile(f"def test():\n{indented(body)}", "cell", "exec", dont_inherit=True)

@@ -148,7 +148,7 @@ class OkReader:
             case = msgspec.convert(
                 {"hidden": False} | {key: ast.literal_eval(value) for key, value in options.items()}, _Case
             )
-            taken = [f"{each.arg} = {self._value(each.arg)}" for each in function.args.args]
+            taken = [f"{parameter.arg} = {self._value(parameter.arg)}" for parameter in function.args.args]
             lines = [*map(ast.unparse, _needed(function, others)), *taken, *map(ast.unparse, function.body)]
             cases.append((case, "\n".join(lines)))
         self._add_otter(name, msgspec.convert({**settings, "suites": []}, _Spec), cases)

@@ -47,35 +47,36 @@ class PortRequest(Struct, frozen=True):
     registry: Registry
 
 
-def port(brought: PortRequest) -> Without | None:
+def port(request: PortRequest) -> Without | None:
     """None if it was not written for another grader."""
-    place, python = brought.place, brought.registry.languages["python"]
-    for holder in (each for each in brought.tests or [place] if each.is_dir() or each.suffix == ".zip"):
+    place, python = request.place, request.registry.languages["python"]
+    holders = [path for path in request.tests or [place] if path.is_dir() or path.suffix == ".zip"]
+    for holder in holders:
         if gradescope.root_of(files := _read(holder)) is not None:
-            return _from_gradescope(brought, files, _read(place) if brought.tests else {})
+            return _from_gradescope(request, files, _read(place) if request.tests else {})
     folder = place if place.is_dir() else place.parent
     texts = {
         f"{test.name if test.is_dir() else test.absolute().parent.name}/{path}": text
-        for test in brought.tests or filter(Path.is_dir, [folder / "tests"])
+        for test in request.tests or filter(Path.is_dir, [folder / "tests"])
         for path, data in _read(test).items()
         if path.endswith(".py") and ok.TEST_FILE.search(text := python.text(data))
     }
-    named_configs = [file for file in brought.tests if file.suffix == ".ok"]
-    if brought.tests and not texts and not named_configs:  # they are plain tests
+    named_configs = [file for file in request.tests if file.suffix == ".ok"]
+    if request.tests and not texts and not named_configs:  # they are plain tests
         if not is_notebook(place.name):
             return None
         raise UsageError(
             "With a notebook, --tests takes okpy's or otter's. For others, save the solution as a .py file."
         )
     if named_configs and not texts:
-        return port(replace(brought, tests=[]))
+        return port(replace(request, tests=[]))
     file = next(iter(named_configs or sorted(folder.glob("*.ok"))), None)
     config = ok.OkConfig.read(str(file), python.text(read_source(file))) if file else None
     books = map(notebooks.SourceNotebook.read, sorted(place.glob("*.ipynb")))
     if texts or is_notebook(place.name) or (config and (place.is_dir() or place.name in config.src)):
-        return _from_cells_or_examples(brought, folder, texts, config)
+        return _from_cells_or_examples(request, folder, texts, config)
     if any(book.is_for_nbgrader or book.otter_tests for book in books):
-        return _from_cells_or_examples(brought, folder, {}, None)
+        return _from_cells_or_examples(request, folder, {}, None)
     return None
 
 
@@ -87,25 +88,27 @@ def _read(place: Path) -> Files:
         return {place.name: read_source(place, DATA_BYTES)}
     try:
         with zipfile.ZipFile(place) as archive:
-            members = [each for each in archive.infolist() if not each.is_dir() and each.file_size <= DATA_BYTES]
-            if len(members) > PROJECT_FILES or sum(each.file_size for each in members) > PROJECT_BYTES:
+            members = [
+                member for member in archive.infolist() if not member.is_dir() and member.file_size <= DATA_BYTES
+            ]
+            if len(members) > PROJECT_FILES or sum(member.file_size for member in members) > PROJECT_BYTES:
                 raise too_large()
-            parts = {each: re.split(r"[/\\]", each.filename) for each in members}
+            parts = {member: re.split(r"[/\\]", member.filename) for member in members}
             return {
-                "/".join(path): archive.read(each)
-                for each, path in parts.items()
+                "/".join(path): archive.read(member)
+                for member, path in parts.items()
                 if not any(part in ("", "..") or ":" in part or is_clutter(part) for part in path)
             }
     except (OSError, zipfile.BadZipFile, RuntimeError) as error:
         raise UsageError(f"Cannot read {place}: {error}.") from None
 
 
-def _from_gradescope(brought: PortRequest, everything: Files, solution: Files) -> Without:
+def _from_gradescope(request: PortRequest, everything: Files, solution: Files) -> Without:
     root = gradescope.root_of(everything) or ""
     files = {path.removeprefix(root): data for path, data in everything.items() if path.startswith(root)}
-    wanted, suffixes = gradescope.handed_in(files), tuple(brought.registry.suffixes)
+    wanted, suffixes = gradescope.handed_in(files), tuple(request.registry.suffixes)
     solution = solution or gradescope.solution_in(everything, wanted, suffixes)
-    language = language_of(brought.place, solution, brought.registry)
+    language = language_of(request.place, solution, request.registry)
     tests = gradescope.test_files(files, language)
     if not tests:
         raise UsageError(
@@ -117,11 +120,11 @@ def _from_gradescope(brought: PortRequest, everything: Files, solution: Files) -
         solution, sources = solution | {named_sources[0]: solution[sources[0]]}, named_sources
     elif len(sources) == 1:
         work = Submission(sources[0], solution[sources[0]])
-        module = language.solution(work, brought.name, {path: files[path] for path in tests}).module
+        module = language.solution(work, request.name, {path: files[path] for path in tests}).module
         path = module + language.suffixes[0] if PurePosixPath(sources[0]).name not in code_in(files, language) else ""
         if path and "/" not in sources[0] and path not in files:
             solution, sources = solution | {path: work.source}, [path]
-    chosen = brought.work or [path for path in sources if PurePosixPath(path).name in wanted] or sources
+    chosen = request.work or [path for path in sources if PurePosixPath(path).name in wanted] or sources
     work_files = {path: solution[path] for path in chosen if path in solution}
     others = {
         path: data
@@ -140,7 +143,7 @@ def _from_gradescope(brought: PortRequest, everything: Files, solution: Files) -
         for path in {test[0] for test in failing} & suite.keys():
             names = [test[1:] for test in failing if test[0] == path]
             suite[path] = language.suite_runner().without_tests(language.text(suite[path]), names).encode()
-        found = _project(brought, work_files, suite, others, language, tests)
+        found = _project(request, work_files, suite, others, language, tests)
         keys = found.keys | {"classpath": list(jars)}
         return replace(found, files=found.files | jars, keys=keys, lost=[*lost, *found.lost])
 
@@ -148,10 +151,10 @@ def _from_gradescope(brought: PortRequest, everything: Files, solution: Files) -
 
 
 def _from_cells_or_examples(
-    brought: PortRequest, folder: Path, texts: Mapping[str, str], config: ok.OkConfig | None
+    request: PortRequest, folder: Path, texts: Mapping[str, str], config: ok.OkConfig | None
 ) -> Without:
-    python, place = brought.registry.languages["python"], brought.place
-    paths = _solution_paths(brought, folder, config)
+    python, place = request.registry.languages["python"], request.place
+    paths = _solution_paths(request, folder, config)
     lost = [f"{path}: only Python can be tested." for path in paths if not path.endswith((".py", ".ipynb"))]
     paths = [path for path in paths if path.endswith((".py", ".ipynb"))]
     if not paths:
@@ -160,7 +163,7 @@ def _from_cells_or_examples(
     others = {path: data for path, data in _beside(folder).items() if not ok.TEST_FILE.search(python.text(data[:5000]))}
     if notebook:
         code, written = notebook.code(python)
-        module = re.sub(r"\W|^(?=\d)", "_", brought.name)
+        module = re.sub(r"\W|^(?=\d)", "_", request.name)
         # An ID such as `pandas` must not hide the package from the work.
         is_taken = module in sys.modules or find_spec(module) or is_imported(module, python.text(code))
         work, others = {f"{module}{'_work' if is_taken else ''}.py": code}, others | written
@@ -169,7 +172,7 @@ def _from_cells_or_examples(
     if not notebook and len(work) == 1 and not (config and paths[0] in config.src):
         reference = Submission(str(folder / paths[0]), work[paths[0]])
         imported = re.findall(r">>> ((?:from|import) .*)", "\n".join(texts.values()))
-        module = python.solution(reference, brought.name, {"-": "\n".join(imported).encode()}).module
+        module = python.solution(reference, request.name, {"-": "\n".join(imported).encode()}).module
         work = {re.sub(r"\W", "_", module) + ".py": reference.source}
 
     reader = ok.OkReader(code_in(work, python))
@@ -179,28 +182,28 @@ def _from_cells_or_examples(
         reader.add_file(path, texts[path])
     for name, spec in notebook.otter_tests.items() if notebook and not texts else ():
         reader.add_file(name, spec) if isinstance(spec, str) else reader.add_spec(name, spec)
-    groups, keys, files, stubs = reader.groups, dict[str, Any](), Files(), brought.stubs
+    groups, keys, files, stubs = reader.groups, dict[str, Any](), Files(), request.stubs
     checksums: list[int] = []
     notes: list[str] = []
-    if config and config.default_tests and all(map(Path.is_dir, brought.tests)):
+    if config and config.default_tests and all(map(Path.is_dir, request.tests)):
         groups, optional = _by_default(groups, config.default_tests)
         lost += [f"What `default_tests` leaves out: {', '.join(optional)}."] if optional else []
     if notebook and notebook.is_for_nbgrader:
         groups, released = list(notebooks.nbgrader_groups(notebook, python, lost)), notebook.released()
         checksums = [checksum for _line, checksum in cells_of(released.code(python)[0].decode())]
-        files = notebooks.statement(released, brought.name, folder, lost)
-        keys = {"by_hand": notebooks.by_hand(notebook), "statement": f"{brought.name}.md"}
+        files = notebooks.statement(released, request.name, folder, lost)
+        keys = {"by_hand": notebooks.by_hand(notebook), "statement": f"{request.name}.md"}
         stubs = stubs or {next(iter(work)): released.code(python)[0], PurePosixPath(paths[0]).name: released.file()}
     elif notebook and groups:
         starting = next(
             (notebooks.SourceNotebook.parse(path, stubs[path]) for path in stubs if is_notebook(path)), None
         )
-        files = notebooks.statement(starting or otter.without_answers(notebook, lost), brought.name, folder, lost)
+        files = notebooks.statement(starting or otter.without_answers(notebook, lost), request.name, folder, lost)
         keys = {"by_hand": otter.by_hand(starting or notebook, notes)}
-        keys["statement"], files = (f"{brought.name}.md", files) if any(map(bytes.strip, files.values())) else ("", {})
+        keys["statement"], files = (f"{request.name}.md", files) if any(map(bytes.strip, files.values())) else ("", {})
         if files and not starting:
             notes.append(
-                f"assignments/{brought.name}.md has the solved notebook's text. Make sure that it has no answer."
+                f"assignments/{request.name}.md has the solved notebook's text. Make sure that it has no answer."
             )
     if not groups:
         if notebook and any("BEGIN QUESTION" in cell.text for cell in notebook.cells):
@@ -211,7 +214,7 @@ def _from_cells_or_examples(
     def source(failing: Collection[tuple[str, ...]]) -> Materials:
         rest = without(groups, {test[1:] for test in failing})
         modules = [path.removesuffix(".py").replace("/", ".") for path in work]
-        suite, entries = rendered(rest, modules, f"../reference/{brought.name}", checksums)
+        suite, entries = rendered(rest, modules, f"../reference/{request.name}", checksums)
         used = (path for path in ("ported.py", "ported_cells.py") if is_imported(path, code_in(suite, python)))
         helpers = {path: (CARRIED / path).read_bytes() for path in used}
         if re.search(r"\bnose\b", code_in(work | suite, python)):
@@ -219,7 +222,7 @@ def _from_cells_or_examples(
                 "nose/__init__.py": b"from . import tools\n",
                 "nose/tools.py": (CARRIED / "nose_tools.py").read_bytes(),
             }
-        found = _project(replace(brought, stubs=stubs), work, suite | helpers, others, python, list(suite))
+        found = _project(replace(request, stubs=stubs), work, suite | helpers, others, python, list(suite))
         title = {"title": config.name} if config and config.name else {}
         own: dict[str, Any] = found.keys | title | {"tests": []} | keys | entries
         left = [*reader.lost, *lost, *found.lost]
@@ -228,12 +231,12 @@ def _from_cells_or_examples(
     return source
 
 
-def _solution_paths(brought: PortRequest, folder: Path, config: ok.OkConfig | None) -> list[str]:
-    if not brought.place.is_dir():
-        return [brought.place.name]
-    paths = list(brought.work or (config.src if config else ()))
+def _solution_paths(request: PortRequest, folder: Path, config: ok.OkConfig | None) -> list[str]:
+    if not request.place.is_dir():
+        return [request.place.name]
+    paths = list(request.work or (config.src if config else ()))
     paths = paths or [file.name for suffix in ("ipynb", "py") for file in sorted(folder.glob(f"*.{suffix}"))]
-    if len(books := list(filter(is_notebook, paths))) > 1 or not (books or brought.work or config or len(paths) == 1):
+    if len(books := list(filter(is_notebook, paths))) > 1 or not (books or request.work or config or len(paths) == 1):
         raise UsageError(f"After --from, name the one file that is the solution. {folder} has: {', '.join(paths)}.")
     return books or paths
 
@@ -252,10 +255,10 @@ def _by_default(groups: Sequence[PortedGroup], names: list[str]) -> tuple[list[P
 
 
 def _project(
-    brought: PortRequest, work: Files, suite: Files, others: Files, language: Language, tests: list[str]
+    request: PortRequest, work: Files, suite: Files, others: Files, language: Language, tests: list[str]
 ) -> Materials:
     """Of the other files, only those come along that the code leads to. Notebooks may hold answers, and never do."""
-    folder = brought.place if brought.place.is_dir() else brought.place.parent
+    folder = request.place if request.place.is_dir() else request.place.parent
     own = {PurePosixPath(path).name for path in work} - {"__init__.py"}
     others = named_data(folder, code_in(work | suite, language), language.suffixes, above=True) | others
     written = outputs(code_in(work, language), others)
@@ -281,9 +284,9 @@ def _project(
             break
         files |= new
     given = [path for path in files if path not in work and path not in tests and path not in settings]
-    stubs = {path: data for path, data in brought.stubs.items() if path in work or path not in files}
+    stubs = {path: data for path, data in request.stubs.items() if path in work or path not in files}
     source = project_source(
-        brought.name, brought.place, folder, SortedProject(files, list(work), tests, given, stubs), language
+        request.name, request.place, folder, SortedProject(files, list(work), tests, given, stubs), language
     )
     solution = source.solution
     imports, absent = ([name for name in names if name not in TOOLS] for names in (solution.imports, solution.absent))

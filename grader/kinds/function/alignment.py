@@ -26,7 +26,7 @@ def aligned(run: Run, expected: Run) -> Run:
 
 def _aligned(run: Run, expected: Run) -> Run:
     converter = _Converter(
-        [expected.value, expected.args, expected.args_before, *(each.value for each in expected.outcomes)]
+        [expected.value, expected.args, expected.args_before, *(outcome.value for outcome in expected.outcomes)]
     )
     steps = [
         replace(
@@ -77,7 +77,7 @@ class _Converter:
                 self._names[record.class_name, _plain(name)] = name
                 self._models.setdefault((record.class_name, name), []).append(value)
         for models in self._models.values():
-            models[:] = {type(each): each for each in sorted(models, key=bool)}.values()
+            models[:] = {type(model): model for model in sorted(models, key=bool)}.values()
 
     def convert(self, value: Any, model: Any) -> Any:
         """Objects are filled in by a loop, since a chain of them can be far longer than Python's stack allows."""
@@ -113,7 +113,7 @@ class _Converter:
 
     def _collection(self, value: Any, model: Any) -> Any:
         models = list(model) if isinstance(model, CONTAINERS) else []
-        usual = list({type(each): each for each in sorted(models, key=bool)}.values())
+        usual = list({type(model): model for model in sorted(models, key=bool)}.values())
         items = [
             self._converted(item, _matching_model(item, models[n : n + 1] + usual)) for n, item in enumerate(value)
         ]
@@ -133,7 +133,10 @@ class _Converter:
         if record not in self._copies:
             copy = self._copies[record] = Record(record.class_name, {})
             if record.constructor:
-                names = [self._names.get((record.class_name, _plain(each)), each) for each in record.constructor[0]]
+                names = [
+                    self._names.get((record.class_name, _plain(parameter)), parameter)
+                    for parameter in record.constructor[0]
+                ]
                 copy.constructor = [name.lstrip("_") for name in names], record.constructor[1]
             self._unfilled.append(record)
         return self._copies[record]
@@ -142,8 +145,8 @@ class _Converter:
 def _matching_model(value: Any, models: list[Any]) -> Any:
     """The first of the models that could be the same value in another language."""
     if value is None:
-        return None if any(each is None for each in models) else next(filter(_is_nothing, models), UNKNOWN)
-    fitting = (each for each in models if isinstance(each, CONTAINERS) or (each is None and _is_nothing(value)))
+        return None if any(model is None for model in models) else next(filter(_is_nothing, models), UNKNOWN)
+    fitting = (model for model in models if isinstance(model, CONTAINERS) or (model is None and _is_nothing(value)))
     return next(fitting, UNKNOWN) if isinstance(value, (*CONTAINERS, Record)) else UNKNOWN
 
 

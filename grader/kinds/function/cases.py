@@ -60,7 +60,7 @@ def read_call(text: str, values: Literals, keep: Collection[str] = ()) -> Call:
 
 
 def _plain_call(name: str, node: ast.Call, values: Literals) -> Call:
-    kwargs = {each.arg or "": values.value(each.value) for each in node.keywords}
+    kwargs = {keyword.arg or "": values.value(keyword.value) for keyword in node.keywords}
     if "" in kwargs or len(kwargs) < len(node.keywords):
         raise BadValue(_("Write each keyword argument once, as name=value."))
     args = tuple(map(values.value, node.args))
@@ -89,7 +89,9 @@ def _read_session(text: str, values: Literals, keep: Collection[str], index: int
 
     key = ("cases", index, "session")
     try:
-        examples = [each for each in doctest.DocTestParser().get_examples(text) if not each.options.get(doctest.SKIP)]
+        examples = [
+            example for example in doctest.DocTestParser().get_examples(text) if not example.options.get(doctest.SKIP)
+        ]
     except ValueError as error:
         line = re.match(r"line (\d+)", str(error))
         problem = _("Write a space after `>>>` and `...`, and indent the lines of a step alike.")
@@ -162,7 +164,9 @@ def check_names(assignment: FunctionAssignment, cases: list[Case]) -> None:
 
 def check_types(assignment: FunctionAssignment) -> None:
     for function, signature in assignment.types.items():
-        places: dict[tuple[str, ...], str] = {("parameters", name): each for name, each in signature.parameters.items()}
+        places: dict[tuple[str, ...], str] = {
+            ("parameters", name): type_name for name, type_name in signature.parameters.items()
+        }
         for key, text in (places | {("returns",): signature.returns}).items():
             if not _is_type(assignment, text) or (text == "void" and key != ("returns",)):
                 problem = _("Unknown type `{name}`. Use int, long, float, bool, str, a class, int[] or list[str].")
@@ -214,7 +218,7 @@ def _wanted(assignment: FunctionAssignment, entry: FunctionCase, index: int) -> 
         raise AssignmentError(problem, "cases", index, "session")
     compare = (*(entry.compare or assignment.compare), *implied)
     return FunctionExpectation(
-        compare=tuple(each for each in compare if each in ("globals", "figure")) if entry.session else compare,
+        compare=tuple(aspect for aspect in compare if aspect in ("globals", "figure")) if entry.session else compare,
         order=entry.order or assignment.order,
         tolerance=tolerance_of(assignment, index),
         drawing_ignores=assignment.drawing_ignores,

@@ -62,7 +62,7 @@ def show_both(reference: Any, student: Any, width: int) -> tuple[str, str]:
     if wanted != got:
         return wanted, got
     try:
-        whole = [show_value(each, LONGEST) if holds_objects(each) else repr(each) for each in (reference, student)]
+        whole = [show_value(value, LONGEST) if holds_objects(value) else repr(value) for value in (reference, student)]
     except (ValueError, RecursionError):
         # The value has too many digits, or too many levels, to be written out.
         return wanted, got
@@ -91,7 +91,7 @@ def _detail(rules: FunctionExpectation, reference: Any, student: Any) -> str:
     if both_collections and unordered and isinstance(reference, IteratorItems) == isinstance(student, IteratorItems):
         return "" if rules.tolerance else missing_or_extra_item(reference, student, rules.order)
     worth_saying = both_collections or any(
-        isinstance(each, str | Record | IteratorItems) for each in (reference, student)
+        isinstance(value, str | Record | IteratorItems) for value in (reference, student)
     )
     if _type_name(reference) != _type_name(student) and worth_saying:
         message = _("The type should be {wanted}, not {got}.")

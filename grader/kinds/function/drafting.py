@@ -104,7 +104,9 @@ def _guessed_session(draft: Draft, definition: Definition, seed: int) -> str:
 def _last_outcome(draft: Draft, name: str, steps: Sequence[Example]) -> Outcome | None:
     """The outcome of the last step, or None unless every step works."""
     run = _run(draft, [Example(f"assert {name}", ""), *steps])  # a case must use something that the student writes
-    if not run or any(each.stop and not step.exc_msg for step, each in zip(steps, run.outcomes[1:], strict=False)):
+    if not run or any(
+        outcome.stop and not step.exc_msg for step, outcome in zip(steps, run.outcomes[1:], strict=False)
+    ):
         return None
     return run.outcomes[-1]
 

@@ -14,11 +14,11 @@ from grader.kinds.grid.search import Search, SearchFunction, Visit, find_search_
 
 def _missing_undo(search: Search, all_runs: AllRuns[Search]) -> GridMistake | None:
     """Detects a mark that a call leaves behind and the search later reads, if the reference undoes all its marks."""
-    results = [each.result for each in all_runs.searches]
-    if any(watched(each.case.call, each.expected) != watched(each.case.call) for each in results):
+    results = [search.result for search in all_runs.searches]
+    if any(watched(result.case.call, result.expected) != watched(result.case.call) for result in results):
         return None
     last_look = {event.index: step for step, event in enumerate(search.run.trace) if isinstance(event, Read)}
-    for visit in sorted(search.visits, key=lambda each: each.call.end or 0):
+    for visit in sorted(search.visits, key=lambda visit: visit.call.end or 0):
         cell, end, leave = visit.cell, visit.call.end, visit.call.leave
         if not cell or not end or not leave or last_look.get(cell, 0) < end:
             continue
@@ -56,7 +56,7 @@ class GridSearch(Search):
 
 def diagnose_search(keys: GridKeys, attempt: Attempt) -> Diagnosis | None:
     """Diagnoses the smallest case that shows a mistake in the search, if any does."""
-    results = [each for each in attempt.results if keys_of(each.case)]
+    results = [result for result in attempt.results if keys_of(result.case)]
     if keys.piece or all(result.passed for result in results):
         return None
     search_function = find_search_function([result.run for result in results[:8]])

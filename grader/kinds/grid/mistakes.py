@@ -103,10 +103,12 @@ def walks_in_circles(search: Search, all_runs: AllRuns[Search]) -> GridMistake |
     if not search.run.stop or search.run.stop.reason not in ("depth", "steps"):
         return None
     trail: list[Visit] = []
-    for visit in (each for each in search.visits if each.children):
+    for visit in search.visits:
+        if not visit.children:
+            continue
         while trail and trail[-1] is not visit.parent:
             trail.pop()
-        cells = [each.cell for each in trail]
+        cells = [visit.cell for visit in trail]
         # A loop over offsets may include (0, 0), which is harmless once the cell is marked.
         among_moves = visit.move == (0, 0) and visit.parent and visit.parent.children[0].move in search.moves
         if visit.cell and (visit.move in search.moves or among_moves) and visit.cell in cells and None not in cells:

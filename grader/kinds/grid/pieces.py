@@ -23,16 +23,22 @@ class Placement(NamedTuple):
 
 def placed_cells(run: Run, side: int) -> dict[int, Cell]:
     """Each call's cell, by the call's position in the trace. Empty if the run does not show the cells."""
-    placements = [each for each in _placements(run) if each.row < side]
-    guesses = [dict(_columns(run, each)) for each in placements]
+    placements = [placement for placement in _placements(run) if placement.row < side]
+    guesses = [dict(_columns(run, placement)) for placement in placements]
     sample = list(zip(placements, guesses, strict=True))[:SAMPLE_CALLS]
     for source in guesses[0] if guesses else ():
-        tried = [(each.parent, columns.get(source)) for each, columns in sample]
+        tried = [(placement.parent, columns.get(source)) for placement, columns in sample]
         # Some students count their columns from 1.
         for first in (0, 1):
             if len(set(tried)) == len(tried) and all(column in range(first, side + first) for _parent, column in tried):
-                known = ((each, columns.get(source)) for each, columns in zip(placements, guesses, strict=True))
-                return {each.call.index: (each.row, column - first) for each, column in known if column is not None}
+                known = (
+                    (placement, columns.get(source)) for placement, columns in zip(placements, guesses, strict=True)
+                )
+                return {
+                    placement.call.index: (placement.row, column - first)
+                    for placement, column in known
+                    if column is not None
+                }
     return {}
 
 
@@ -49,9 +55,9 @@ def _placements(run: Run) -> list[Placement]:
             chains[call] = depth + 1, call
             found.append(Placement(depth, call, parent))
     # With several outermost calls, a loop outside the search has filled the first row.
-    if sum(each.parent is None for each in found) > 1:
+    if sum(placement.parent is None for placement in found) > 1:
         return found
-    return [each._replace(row=each.row - 1) for each in found if each.parent]
+    return [placement._replace(row=placement.row - 1) for placement in found if placement.parent]
 
 
 def _columns(run: Run, placement: Placement) -> Iterator[tuple[Any, int]]:

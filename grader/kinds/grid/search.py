@@ -120,7 +120,7 @@ def find_search_function(runs: Sequence[Run]) -> SearchFunction | None:
     if not accessed:
         first = next((call for run in runs for call in run.activations[:1]), None)
         return SearchFunction(first.function, (0, 1)) if first and all(run.calls <= 1 for run in runs) else None
-    best, points = max(fit.items(), key=lambda each: each[1], default=(None, 0))
+    best, points = max(fit.items(), key=lambda scored: scored[1], default=(None, 0))
     if best and points >= 50 * accessed[best.function]:
         return best
     return SearchFunction(accessed.most_common(1)[0][0], None)

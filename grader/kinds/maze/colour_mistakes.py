@@ -8,9 +8,9 @@ from grader.kinds.maze.search import AllRuns, MazeSearch
 
 
 def leaves_no_colour(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
-    def untouched(each: MazeSearch) -> bool:
-        call = each.result.case.call
-        return watched(call, each.run) == watched(call) and not each.writes
+    def untouched(other: MazeSearch) -> bool:
+        call = other.result.case.call
+        return watched(call, other.run) == watched(call) and not other.writes
 
     answers_well = all("answer" not in other.result.faults for other in all_runs.searches)
     if (
@@ -80,7 +80,7 @@ def leaves_dead_ends(search: MazeSearch, all_runs: AllRuns) -> GridMistake | Non
     if not search.after or "answer" in search.result.faults or "dead_ends" not in search.result.faults:
         return None
     message = _("Every move from {cell} fails, but it does not get the dead-end colour.")
-    for visit in sorted(search.visits, key=lambda each: each.call.end or 0):
+    for visit in sorted(search.visits, key=lambda visit: visit.call.end or 0):
         cell, leave = visit.cell, visit.call.leave
         gave_up = visit.said_no and search.found_open(visit) and search.entered(visit) and not search.way_out
         if cell and leave and gave_up and colour_at(search.after, cell) != BLOCKED:

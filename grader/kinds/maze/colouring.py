@@ -104,4 +104,4 @@ def _search(
 def _cannot_finish(cell: Cell, left: set[Cell], goal: Cell) -> bool:
     """Whether the cells that are left have fallen apart, or one of them could be entered but not left."""
     usable = left | {cell}
-    return flood([goal], left) != left or any(len(usable.intersection(neighbours(each))) < 2 for each in left - {goal})
+    return flood([goal], left) != left or any(len(usable.intersection(neighbours(cell))) < 2 for cell in left - {goal})

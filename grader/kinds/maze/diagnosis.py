@@ -70,7 +70,7 @@ def unwritten(attempt: Attempt[MazeAssignment], budget: Callable[[Case], Budget]
         looks = any(isinstance(event, Read | Write) for event in run.trace)
         return not run.stop and run.steps <= 2 and run.value == runs[0].value and not looks
 
-    if all(each.passed for each in attempt.results) or not all(map(idle, runs)):
+    if all(result.passed for result in attempt.results) or not all(map(idle, runs)):
         return None
     # A wrong bounds test also answers at once. It behaves differently when the search starts elsewhere.
     assignment = attempt.assignment

@@ -62,7 +62,7 @@ def parse(
 
 def _rows(lines: Sequence[str], letters: Mapping[str, str]) -> list[tuple[int, str]]:
     """Each row with its line number. Empty lines are skipped, and so is punctuation that does not stand for a cell."""
-    filler = {ord(each): None for each in " \t\r\xa0,;[]{}\"'" if each not in letters.values()}
+    filler = {ord(character): None for character in " \t\r\xa0,;[]{}\"'" if character not in letters.values()}
     rows = [(number, row) for number, line in enumerate(lines) if (row := line.translate(filler))]
     if len(rows) == 1:  # one line may hold all the rows, as in 00/10 or 00 10
         number, row = rows[0]
@@ -75,7 +75,7 @@ def _rows(lines: Sequence[str], letters: Mapping[str, str]) -> list[tuple[int, s
 
 def _check_widths(rows: Sequence[tuple[int, str]], square: bool) -> None:
     widths = [len(row) for _number, row in rows]
-    width = max(widths, key=lambda each: (widths.count(each), each == len(rows)))
+    width = max(widths, key=lambda seen: (widths.count(seen), seen == len(rows)))
     for number, row in rows:
         if len(row) != width:
             problem = _("This row has {cells} cells, the others {width}. Make them equal.")

@@ -51,7 +51,7 @@ class ProbeMazes:
 
     def smaller(self, maze: Maze) -> list[Maze]:
         """The maze with a row and a column removed or, if rectangles are allowed, with only one of the two."""
-        return list(dict.fromkeys(filter(None, (self._without(maze, *each) for each in self._cuts(maze)))))
+        return list(dict.fromkeys(filter(None, (self._without(maze, *cut) for cut in self._cuts(maze)))))
 
     def _cuts(self, maze: Maze) -> Iterator[tuple[int | None, int | None]]:
         first = int(self._walled)

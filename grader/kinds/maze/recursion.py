@@ -53,25 +53,27 @@ def _tries_to_search(run: Run) -> bool:
 
 def needs_trace(assignment: MazeAssignment, case: Case, passed: Sequence[CaseResult]) -> bool:
     """Whether a trace of this case could show anything about the recursion that the earlier cases have not."""
-    shown = {each.case.data.way_out for each in passed if each.run.trace and _shows_recursion(assignment, each)}
+    shown = {result.case.data.way_out for result in passed if result.run.trace and _shows_recursion(assignment, result)}
     return not shown or (case.data.way_out not in shown and len(case.data.reachable) >= ENOUGH_CELLS)
 
 
 def _recursion_shown(attempt: Attempt[MazeAssignment], way_out: bool) -> bool | None:
     """Whether the mazes with, or without, a way out show a recursive search. None if they show neither."""
     assignment = attempt.assignment
-    alike = (each for each in attempt.results if each.case.data.way_out == way_out)
-    traced = [each for each in alike if each.run.trace and not each.run.stop]
-    if any(_shows_recursion(assignment, each) for each in traced):
+    alike = (result for result in attempt.results if result.case.data.way_out == way_out)
+    traced = [result for result in alike if result.run.trace and not result.run.stop]
+    if any(_shows_recursion(assignment, result) for result in traced):
         return True
     # A wrong search may follow one line of cells without looking around. That looks like a recursion that only colours.
-    informative = (each for each in traced if each.passed or not _colours_at_depth(each.run))
+    informative = (result for result in traced if result.passed or not _colours_at_depth(result.run))
     sizeable = [
-        (each.run, coloured) for each in informative if (coloured := _cells_coloured(assignment, each)) >= ENOUGH_CELLS
+        (result.run, coloured)
+        for result in informative
+        if (coloured := _cells_coloured(assignment, result)) >= ENOUGH_CELLS
     ]
     if not sizeable:
         return None
-    return any(_explores_a_copy(*each) for each in sizeable) and _depends_on_the_maze(attempt)
+    return any(_explores_a_copy(*pair) for pair in sizeable) and _depends_on_the_maze(attempt)
 
 
 def _shows_recursion(assignment: MazeAssignment, result: CaseResult) -> bool:

@@ -46,7 +46,7 @@ def _returns_at_once(parent: Visit, child: Visit, all_runs: AllRuns) -> bool:
         visit.call.leave.line
         for search in all_runs.searches
         for visit in search.visits
-        if visit.call.leave and visit.children and all(each.said_no for each in visit.children)
+        if visit.call.leave and visit.children and all(child.said_no for child in visit.children)
     }
     return bool(parent.children[-1] is child and parent.call.leave and parent.call.leave.line not in failures)
 
@@ -66,7 +66,7 @@ def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None
         or (visit.cell == search.exit and search.entered(visit))
         or any(c.said_yes for c in visit.children)
     ]
-    visit = min(important, key=lambda each: each.call.end or 0, default=None)
+    visit = min(important, key=lambda visit: visit.call.end or 0, default=None)
     if visit and visit.cell and visit.call.leave and (visit.parent or search.run.value is None):
         message = _("The call for {cell} ends without a return value, so its caller gets no answer.")
         message = message.format(cell=show_cell(visit.cell))
@@ -80,7 +80,7 @@ def returns_nothing(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None
 def says_yes_after_failing(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
     if search.way_out or not search.finished:
         return None
-    for visit in sorted(search.visits, key=lambda each: each.call.end or 0):
+    for visit in sorted(search.visits, key=lambda visit: visit.call.end or 0):
         cell, leave = visit.cell, visit.call.leave
         if cell and leave and visit.said_yes and visit.children and all(child.said_no for child in visit.children):
             message = _("Every call that {cell} makes answers no, but its own call answers yes.")
@@ -89,7 +89,7 @@ def says_yes_after_failing(search: MazeSearch, all_runs: AllRuns) -> GridMistake
 
 
 def gives_up_early(search: MazeSearch, all_runs: AllRuns) -> GridMistake | None:
-    for visit, direction, cell in sorted(untried_neighbours(search), key=lambda each: each[0].call.end or 0):
+    for visit, direction, cell in sorted(untried_neighbours(search), key=lambda untried: untried[0].call.end or 0):
         if not visit.children:
             continue
         last = visit.children[-1]

@@ -164,13 +164,15 @@ class RootCauseSearch:
 
     def _root_cause(self) -> tuple[MazeSearch, GridMistake]:
         """The first mistake that a detector finds, with its maze shrunk for as long as the mistake still shows."""
-        detector, (search, mistake) = next((each, found) for each in DETECTORS if (found := self._first(each)))
+        detector, (search, mistake) = next(
+            (detector, found) for detector in DETECTORS if (found := self._first(detector))
+        )
         for _round in range(SHRINK_ROUNDS):
             if max(shape(search.before)) <= SMALL:
                 break
-            failed = (each for each in self._try(self._mazes.smaller(search.before)) if not each.result.passed)
-            detected = ((each, detector(each, self._all_runs)) for each in failed)
-            better = next(((each, found) for each, found in detected if found and found.code == mistake.code), None)
+            failed = (probe for probe in self._try(self._mazes.smaller(search.before)) if not probe.result.passed)
+            detected = ((probe, detector(probe, self._all_runs)) for probe in failed)
+            better = next(((probe, found) for probe, found in detected if found and found.code == mistake.code), None)
             if not better:
                 break
             search, mistake = better
@@ -184,12 +186,12 @@ class RootCauseSearch:
 
         missed = {shape(search.before) for search in self._graded if not solved(search)}
         sizes = Counter(shape(search.before) for search in self._graded if search.way_out)
-        size = max(sizes.keys() - missed, key=lambda each: (sizes[each], each), default=None)
+        size = max(sizes.keys() - missed, key=lambda seen: (sizes[seen], seen), default=None)
         others = [search for search in self._all_runs.searches if search.way_out and shape(search.before) != size]
         if not size or max(size) == 1 or 2 * sum(map(solved, others)) >= len(others):
             return None
         tried = (size, (4, 4) if size == (3, 3) else (3, 3), (size[0] + 2, size[1] + 2))
-        searches = self._try([maze for each in tried if (maze := self._mazes.corridor(each))])
+        searches = self._try([maze for tried_size in tried if (maze := self._mazes.corridor(tried_size))])
         failing = next((search for search in searches if not solved(search)), None)
         if not failing or failing is searches[0] or shape(searches[0].before) != size:
             return None

@@ -43,8 +43,8 @@ class Colours(Section, frozen=True, kw_only=True):
     exit: Annotated[Colour | None, Meta(description="A mark that the exit cell holds.")] = None
 
     def __post_init__(self) -> None:
-        given = [each for each in (*self.values, self.start, self.exit) if each is not None]
-        if len({type(each) for each in given}) > 1:
+        given = [value for value in (*self.values, self.start, self.exit) if value is not None]
+        if len({type(value) for value in given}) > 1:
             raise ValueError(_("Give pathway, wall, blocked, path and any marks all as numbers or all as characters"))
         if len(set(given)) < len(given):
             raise ValueError(_("Give each colour a value of its own"))

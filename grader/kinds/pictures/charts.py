@@ -18,7 +18,7 @@ SERIES, TICKS, CELLS = 30, 8, 24
 
 
 def chart(plot: Plot) -> Markup:
-    series = [each for each in plot.series[:SERIES] if each.y and len(each.x) == len(each.y)]
+    series = [drawn for drawn in plot.series[:SERIES] if drawn.y and len(drawn.x) == len(drawn.y)]
     labels = plot.labels
     parts = [
         _text(WIDTH / 2, 15, " · ".join(filter(None, (labels.get("heading"), labels.get("title")))), 48),
@@ -26,9 +26,11 @@ def chart(plot: Plot) -> Markup:
         Markup('<g transform="rotate(-90)">{}</g>').format(_text(-(TOP + BOTTOM) / 2, 11, labels.get("y", ""), 28)),
         *_legend(plot, series),
     ]
-    parts += _on_axes(plot, [each for each in series if each.kind not in ("pie", "image")])
-    for each in series[:1]:
-        parts += _pie(each) if each.kind == "pie" else _image(each) if each.kind == "image" else []
+    parts += _on_axes(plot, [drawn for drawn in series if drawn.kind not in ("pie", "image")])
+    if series and series[0].kind == "pie":
+        parts += _pie(series[0])
+    elif series and series[0].kind == "image":
+        parts += _image(series[0])
     frame = Markup('<svg viewBox="0 0 {} {}" role="img" aria-label="{}" font-size="11" fill="currentColor">{}</svg>')
     return frame.format(WIDTH, HEIGHT, clipped(labels.get("title") or _("A plot"), 80), Markup().join(parts))
 
@@ -74,8 +76,8 @@ class _Axis:
 def _on_axes(plot: Plot, series: Sequence[Series]) -> Iterator[Markup]:
     if not series:
         return
-    columns = [(each.y, each.x) if each.kind == "barh" else (each.x, each.y) for each in series]
-    kinds = [each.kind for each in series]
+    columns = [(drawn.y, drawn.x) if drawn.kind == "barh" else (drawn.x, drawn.y) for drawn in series]
+    kinds = [drawn.kind for drawn in series]
     across = _Axis([x for xs, _ys in columns for x in xs] + [0] * ("barh" in kinds), plot.scales[0], (LEFT, RIGHT))
     up = _Axis([y for _xs, ys in columns for y in ys] + [0] * ("bar" in kinds), plot.scales[1], (BOTTOM, TOP))
     yield _path(f"M{LEFT} {TOP}V{BOTTOM}H{RIGHT}", "currentColor", 1)
@@ -116,7 +118,7 @@ def _boxes(points: Sequence[tuple[float, float]], colour: str, width: float) -> 
 
 
 def _legend(plot: Plot, series: Sequence[Series]) -> Iterator[Markup]:
-    colours = {each.label: COLOURS[number % len(COLOURS)] for number, each in enumerate(series)}
+    colours = {drawn.label: COLOURS[number % len(COLOURS)] for number, drawn in enumerate(series)}
     names = plot.legend[:5]
     for number, name in enumerate(names):
         x = 10 + number * (WIDTH - 10) // len(names)

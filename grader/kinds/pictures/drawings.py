@@ -29,7 +29,7 @@ EFFORT_FACTOR, EFFORT_FLOOR = 10, 300_000
 NOTHING = Drawing()
 
 
-def contrast(run: Run, expected: Run, ignored: Collection[str]) -> "DrawingComparison":
+def compare_drawings(run: Run, expected: Run, ignored: Collection[str]) -> "DrawingComparison":
     def compare() -> tuple[Run, DrawingComparison]:
         return expected, DrawingComparison(expected.drawing or NOTHING, run.drawing or NOTHING, ignored)
 
@@ -50,7 +50,7 @@ class DrawingComparison:
         return box_around([*self.wanted.marks, *self.got.marks])
 
     @cached_property
-    def easel(self) -> Rasteriser:
+    def rasteriser(self) -> Rasteriser:
         return Rasteriser(self.box, (mark.colour for drawing in (self.wanted, self.got) for mark in drawing.marks))
 
     def fault(self) -> str:
@@ -72,23 +72,25 @@ class DrawingComparison:
     def _pixels(self) -> tuple[bytearray, bytearray] | None:
         """None if the student's has so many strokes that painting them would take long."""
         wanted, got = shapes(self.wanted), shapes(self.got)
-        if self.easel.effort(got) > EFFORT_FLOOR + EFFORT_FACTOR * self.easel.effort(wanted):
+        if self.rasteriser.effort(got) > EFFORT_FLOOR + EFFORT_FACTOR * self.rasteriser.effort(wanted):
             return None
-        return self.easel.painted(wanted, self.wanted.background), self.easel.painted(got, self.got.background)
+        return self.rasteriser.painted(wanted, self.wanted.background), self.rasteriser.painted(
+            got, self.got.background
+        )
 
     @cached_property
     def differences(self) -> tuple[list[int], list[int]]:
         """The pixels that the student's drawing lacks, and those that it should not have."""
         if self._has_same_marks() or not self._pixels:
             return [], []
-        easel, (wanted, got) = self.easel, self._pixels
-        lacking, surplus = easel.unmatched(wanted, got), easel.unmatched(got, wanted)
+        rasteriser, (wanted, got) = self.rasteriser, self._pixels
+        lacking, surplus = rasteriser.unmatched(wanted, got), rasteriser.unmatched(got, wanted)
         if 0 < max(len(lacking), len(surplus)) < CROSSINGS * (len(wanted) - wanted.count(0)):
             one, other = (
-                easel.painted(in_order_of_colour(shapes(each), each.background), each.background)
-                for each in (self.wanted, self.got)
+                rasteriser.painted(in_order_of_colour(shapes(drawing), drawing.background), drawing.background)
+                for drawing in (self.wanted, self.got)
             )
-            if not easel.unmatched(one, other) and not easel.unmatched(other, one):
+            if not rasteriser.unmatched(one, other) and not rasteriser.unmatched(other, one):
                 return [], []
         # Background that is missing is ink too many, and the other way round.
         missing = [pixel for pixel in lacking if wanted[pixel]] + [pixel for pixel in surplus if not got[pixel]]
@@ -117,12 +119,14 @@ class DrawingComparison:
     @property
     def _is_as_large(self) -> bool:
         wanted, got = self._boxes
-        return all(abs(wanted[n + 2] - wanted[n] - got[n + 2] + got[n]) * self.easel.scale <= 2 * REACH for n in (0, 1))
+        return all(
+            abs(wanted[n + 2] - wanted[n] - got[n + 2] + got[n]) * self.rasteriser.scale <= 2 * REACH for n in (0, 1)
+        )
 
     @property
     def _is_in_place(self) -> bool:
         wanted, got = self._boxes
-        return self._is_as_large and math.dist(wanted[:2], got[:2]) * self.easel.scale <= REACH
+        return self._is_as_large and math.dist(wanted[:2], got[:2]) * self.rasteriser.scale <= REACH
 
     def _is_right_but_for(self, aspect: str) -> bool:
         other = DrawingComparison(self.wanted, self.got, [aspect])
@@ -163,7 +167,7 @@ class DrawingComparison:
             (extra, _("What you drew near ({x}, {y}) should not be there.")),
         ):
             if pixels:
-                x, y = self.easel.place(pixels[len(pixels) // 2])
+                x, y = self.rasteriser.place(pixels[len(pixels) // 2])
                 sentences.append(message.format(x=round(x), y=round(y)))
         return " ".join(sentences)
 

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -55,7 +56,7 @@ def _plot_fault(wanted: Plot, got: Plot, tolerance: float) -> str:
             wanted = _without(wanted, line)
     kinds = [sorted(series.kind for series in plot.series) for plot in (wanted, got)]
     if kinds[0] != kinds[1]:
-        names = [", ".join(_counted(kind, each.count(kind)) for kind in dict.fromkeys(each)) for each in kinds]
+        names = [", ".join(_counted(kind, count) for kind, count in Counter(drawn).items()) for drawn in kinds]
         return _("The plot should have: {wanted}. Yours has: {got}.").format(wanted=names[0], got=names[1])
     for kind in dict.fromkeys(kinds[0]):
         own = [[series for series in plot.series if series.kind == kind] for plot in (wanted, got)]

@@ -18,24 +18,24 @@ SPOTS = 60
 DIFFERENCE, OUTLINE = "#ff3b30", "#8a94a0"
 
 
-def side_by_side(contrast: DrawingComparison, *, differs: bool) -> list[tuple[str, Markup]]:
+def side_by_side(comparison: DrawingComparison, *, differs: bool) -> list[tuple[str, Markup]]:
     """Each picture with its caption."""
-    view = _View(contrast.box)
+    view = _View(comparison.box)
     if not differs:
-        return [(_("Yours"), view.svg(contrast.got, _("Your drawing")))]
-    missing, extra = (view.spots(map(contrast.easel.place, pixels)) for pixels in contrast.differences)
+        return [(_("Yours"), view.svg(comparison.got, _("Your drawing")))]
+    missing, extra = (view.spots(map(comparison.rasteriser.place, pixels)) for pixels in comparison.differences)
     return [
         (
             _("Expected. Marked: missing") if missing else _("Expected"),
-            view.svg(contrast.wanted, _("The right drawing"), missing),
+            view.svg(comparison.wanted, _("The right drawing"), missing),
         ),
-        (_("Yours. Marked: wrong") if extra else _("Yours"), view.svg(contrast.got, _("Your drawing"), extra)),
+        (_("Yours. Marked: wrong") if extra else _("Yours"), view.svg(comparison.got, _("Your drawing"), extra)),
     ]
 
 
-def board(contrast: DrawingComparison) -> Markup:
+def board(comparison: DrawingComparison) -> Markup:
     """For the replay: the student's marks, each with its number, over a faint outline of the expected ones."""
-    view, wanted, got = _View(contrast.box), contrast.wanted, contrast.got
+    view, wanted, got = _View(comparison.box), comparison.wanted, comparison.got
     outline = _joined(view.elements([mark for mark in wanted.marks if mark.shape != "text"], colour=OUTLINE))
     picture = view.framed(got, _("Your drawing"), Markup('<g opacity=".3">{}</g>').format(outline) + view.numbered(got))
     note = _("The faint lines are the right drawing.") if outline else ""

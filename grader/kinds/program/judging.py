@@ -96,7 +96,7 @@ def accept_decision(case: Case[ProgramExpectation], run: Run, expected: Run) -> 
     opening = _("The output is wrong.")
     assert case.data.accept
     decisions = [acceptance.ask(case.data.accept, (args, text, wanted), opening) for text in dict.fromkeys(texts)]
-    return min(decisions, key=lambda each: (bool(each.fault), bool(each.error)))
+    return min(decisions, key=lambda decision: (bool(decision.fault), bool(decision.error)))
 
 
 def shown_dialogue(call: Call, run: Run) -> list[str]:

@@ -141,14 +141,14 @@ class ProgramKind(CaseKind[ProgramAssignment]):
             return Diagnosis()
         from grader import diagnose
 
-        judged = (each for each in attempt.results if each.case.data.accept and not each.run.stop)
-        errors = ((each.case, accept_decision(each.case, each.run, each.expected).error) for each in judged)
+        judged = (result for result in attempt.results if result.case.data.accept and not result.run.stop)
+        errors = ((result.case, accept_decision(result.case, result.run, result.expected).error) for result in judged)
         notes = tuple(acceptance.error_note(case, error) for case, error in errors if error)
         lost = _("`player` broke in `{case}`, so that case failed: {error}.")
         notes += tuple(
-            lost.format(case=each.case.name, error=error)
-            for each in attempt.results
-            if (error := each.run.player_error)
+            lost.format(case=result.case.name, error=error)
+            for result in attempt.results
+            if (error := result.run.player_error)
         )
         results = tuple(map(without_end_of_dialogue, attempt.results))
         return replace(diagnose(replace(attempt, results=results)), notes=notes[:1])

@@ -63,7 +63,7 @@ class Differences:
 
     def _is_answered(self, run: Run) -> bool:
         """An error is an answer only if the reference names it."""
-        errors = (each.stop.error for each in run.outcomes if each.stop)
+        errors = (outcome.stop.error for outcome in run.outcomes if outcome.stop)
         return not run.stop and all(
             re.search(rf"\b(raise|throw)\b.*\b{re.escape(error)}", self._source) for error in errors
         )
@@ -103,7 +103,7 @@ def _observed(run: Run) -> list[object]:
     def plain(value: Any) -> object:
         return any(isinstance(part, Record | Opaque) for part in nested_values(value)) or encode_value(value)
 
-    return [(plain(each.value), each.output, each.stop and each.stop.error) for each in run.outcomes]
+    return [(plain(outcome.value), outcome.output, outcome.stop and outcome.stop.error) for outcome in run.outcomes]
 
 
 class _Values(random.Random):

@@ -18,9 +18,13 @@ def diagnose_tests(attempt: Attempt) -> Diagnosis:
         hidden = [result.case.name for result in attempt.results if not result.passed]
         message = _("A hidden test failed. The grader cannot show why.")
         return Diagnosis(tuple(make_finding("wrong-answer", message, case=name) for name in hidden[:1]))
-    mismatches = {verdict_of(each.run).outcome: each for each in reversed(public) if _is_interface_mismatch(each)}
+    mismatches = {
+        verdict_of(result.run).outcome: result for result in reversed(public) if _is_interface_mismatch(result)
+    }
     found = [_interface_finding(attempt, result) for result in mismatches.values()]
-    general = diagnose(replace(attempt, results=tuple(each for each in public if not _is_interface_mismatch(each))))
+    general = diagnose(
+        replace(attempt, results=tuple(result for result in public if not _is_interface_mismatch(result)))
+    )
     by_name, example = {result.case.name: result for result in public}, general.example
     for cause in general.findings:
         result = by_name.get(cause.case or "")
@@ -47,7 +51,7 @@ def _interface_finding(attempt: Attempt, result: CaseResult) -> Finding:
     name = re.sub(r".*\.|\(.*", "", verdict.message.partition("(")[0])
     sources = attempt.listing.files.values()
     defined = {word for text in sources for word in attempt.language.functions(text) & set(re.findall(r"\w+", text))}
-    wanted = {each for other in attempt.results for each in other.case.call.needs}
+    wanted = {needed for other in attempt.results for needed in other.case.call.needs}
     if verdict.outcome == "undefined" and (close := get_close_matches(name, defined - wanted - {name}, 1)):
         advice = _("You wrote `{theirs}`. Rename it to `{name}`, in its calls too.").format(theirs=close[0], name=name)
     return make_finding(CODES[verdict.outcome], fault(result.run), next_step=advice, case=result.case.name)

@@ -41,7 +41,7 @@ def prepare(assignment: SuiteAssignment, folder: Folder) -> PreparedSuite:
     weights = sum(test.weight or 0 for test in known)
     # As on Gradescope, a test without a weight counts for nothing beside those that have one.
     known = tuple(replace(test, weight=(test.weight or 0) if weights else 1) for test in known)
-    entries = {key: list(dict.fromkeys(str(each) for each in layout.entries if each.key[0] == key)) for key in KEYS}
+    entries = {key: list(dict.fromkeys(str(entry) for entry in layout.entries if entry.key[0] == key)) for key in KEYS}
     entries["tests"] += layout.data
     runs = (test.run for test in (*known, *found.with_hidden) if passed(test.run))
     signs = (sign for run in runs for sign in verdict_of(run).message.splitlines())

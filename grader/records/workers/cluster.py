@@ -47,10 +47,10 @@ def files_of(exercise: Exercise) -> list[Path]:
 def pack(exercise: Exercise) -> Parcel:
     samples = correct_samples(exercise)
     files = files_of(exercise) + ([*samples, samples_folder(exercise) / LABELS] if samples else [])
-    top = os.path.commonpath([os.path.dirname(os.path.abspath(each)) for each in files])
-    place = {each: str(PurePosixPath(*Path(os.path.relpath(each, top)).parts)) for each in files}
-    absolute = {os.fsencode(each): place[each] for each in exercise.named_files.values() if each.is_absolute()}
-    return Parcel({place[each]: each.read_bytes() for each in files}, place[exercise.file], absolute)
+    top = os.path.commonpath([os.path.dirname(os.path.abspath(file)) for file in files])
+    place = {file: str(PurePosixPath(*Path(os.path.relpath(file, top)).parts)) for file in files}
+    absolute = {os.fsencode(file): place[file] for file in exercise.named_files.values() if file.is_absolute()}
+    return Parcel({place[file]: file.read_bytes() for file in files}, place[exercise.file], absolute)
 
 
 @contextmanager
