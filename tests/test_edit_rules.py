@@ -2,8 +2,8 @@
 
 import pytest
 
-from grader.languages.java.edits import listing as java
-from grader.languages.python.edits import listing as python
+from grader.languages.java.edits import generation as java
+from grader.languages.python.edits import generation as python
 
 PYTHON = """\
 def sign(a, b):

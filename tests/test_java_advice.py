@@ -8,7 +8,7 @@ from java_helpers import call, in_class, jdk, run_java  # noqa: F401
 from grader import Submission
 from grader.grading.grade import score_submission
 from grader.grading.hints import explain
-from grader.languages.java.hints import hint
+from grader.languages.java.error_advice import hint
 from grader.languages.java.suites.sources import statement_at
 
 

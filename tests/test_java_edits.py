@@ -8,7 +8,7 @@ from java_helpers import call, in_class, jdk  # noqa: F401
 
 from grader import Budget, Submission
 from grader.explain.variants import Variants
-from grader.languages.java.edits.listing import edits, mutants
+from grader.languages.java.edits.generation import edits, mutants
 
 CORRECT = in_class("""\
     // 순열

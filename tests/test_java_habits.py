@@ -10,7 +10,7 @@ from helpers import bundled, cli, codes
 from java_helpers import call, grade_java, in_class, jdk, run_java, sample  # noqa: F401
 
 from grader import Call, GraderFault
-from grader.languages.java import build
+from grader.languages.java import harness_build
 from grader.languages.java.jdk import Jdk, find_jdk
 from grader.model.trace import Read, Write
 
@@ -127,7 +127,7 @@ def test_a_program_without_main_gets_a_finding(members, line):
 def test_a_damaged_cache_is_rebuilt_and_old_builds_go(tmp_path):
     """In a Korean folder under the C locale too, since a build is too slow to have a test for each."""
     cache = tmp_path / "내 캐시"
-    whole = build.harness_jar(find_jdk()).parent
+    whole = harness_build.harness_jar(find_jdk()).parent
     folder = shutil.copytree(whole, cache / "recursion-grader" / whole.name)
     for name in ("harness.jar", "classes.jsa"):
         os.truncate(folder / name, 9000)
@@ -145,10 +145,10 @@ def test_a_failed_build_is_reported_though_javac_leaves_a_process_behind(tmp_pat
     javac.parent.mkdir(parents=True)
     javac.write_text("#!/bin/sh\n/bin/sleep 600 &\necho $! >left\necho out of luck >&2\nexit 1\n")
     javac.chmod(0o755)
-    monkeypatch.setattr(build, "BUILD_SECONDS", 20)
+    monkeypatch.setattr(harness_build, "BUILD_SECONDS", 20)
     try:
         with pytest.raises(GraderFault, match="could not compile the harness: out of luck"):
-            build._compile(Jdk(tmp_path / "jdk", "17"), tmp_path)
+            harness_build._compile(Jdk(tmp_path / "jdk", "17"), tmp_path)
     finally:
         os.kill(int((tmp_path / "left").read_text()), signal.SIGKILL)
 

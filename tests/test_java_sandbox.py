@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from test_sandbox import working_in
 
 from grader import Budget, describe_stop
-from grader.languages.java.build import harness_jar
+from grader.languages.java.harness_build import harness_jar
 from grader.languages.java.jdk import find_jdk
 from grader.model.schema import Limits
 from grader.sandbox import forkserver, launch

@@ -2,7 +2,7 @@
 
 from grader.assignment.exercise import Exercise
 from grader.grading.grade import score_submission
-from grader.grading.keeping import SHORT_TRACE
+from grader.grading.trimming import SHORT_TRACE
 from grader.model.project import Submission
 
 ASSIGNMENT = """\

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.languages.python.edits.listing import mutants
+from grader.languages.python.edits.generation import mutants
 
 
 def changed_lines(source):

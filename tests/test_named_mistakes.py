@@ -10,7 +10,7 @@ from java_helpers import in_class
 from test_hints import hinted
 
 from grader.feedback.text import command_line
-from grader.languages.java.edits.listing import edits
+from grader.languages.java.edits.generation import edits
 
 pytestmark = pytest.mark.usefixtures("search_for_fixes")
 

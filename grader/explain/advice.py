@@ -7,12 +7,12 @@ from itertools import pairwise, product, takewhile
 
 from msgspec.structs import replace
 
-from grader.explain.alignment import LOOPS, Function, Row, renamed
+from grader.explain.alignment import LOOPS, OutlinedFunction, OutlinedStatement, renamed
 from grader.explain.candidates import CandidateRunner, Test
 from grader.explain.changes import TOKEN, WORD, added_tokens
 from grader.explain.differences import dropped
 from grader.explain.fix_ranking import outcome
-from grader.explain.patches import Original, applied, without
+from grader.explain.patches import OriginalFile, applied, without
 from grader.model.edits import Repair
 
 CALL = re.compile(r"(\w+)\(")
@@ -33,11 +33,15 @@ class Adviser:
     """`ran` has the numbers of the lines that `tests` ran before any edit."""
 
     def __init__(
-        self, runner: CandidateRunner, functions: Callable[[str], list[Function]], tests: Sequence[Test], ran: set[int]
+        self,
+        runner: CandidateRunner,
+        functions: Callable[[str], list[OutlinedFunction]],
+        tests: Sequence[Test],
+        ran: set[int],
     ) -> None:
         self._runner, self._functions, self._tests, self._ran = runner, functions, tests, ran
 
-    def is_poor(self, file: Original, repair: Repair) -> bool:
+    def is_poor(self, file: OriginalFile, repair: Repair) -> bool:
         if all(edit.why for edit in repair.edits):
             return False
         # A file that does not parse has no functions to compare, so its syntax is mended first.
@@ -51,7 +55,7 @@ class Adviser:
             for old, new in changed
         )
 
-    def _bypasses_a_line(self, file: Original, repair: Repair) -> bool:
+    def _bypasses_a_line(self, file: OriginalFile, repair: Repair) -> bool:
         """Whether an added case stops an old line from running. Then no case was missing, and that line is wrong.
 
         An added `return` may end a run sooner, but must leave most of it.
@@ -67,7 +71,9 @@ class Adviser:
         bypassed = (ran & Counter(repair.source.split("\n"))) - self._running(file, repair.source)
         return bypassed.total() > (0 if "guard" in kinds else ran.total() / 3)
 
-    def _replaces_the_method(self, file: Original, repair: Repair, old: Function, new: Function) -> bool:
+    def _replaces_the_method(
+        self, file: OriginalFile, repair: Repair, old: OutlinedFunction, new: OutlinedFunction
+    ) -> bool:
         """Whether a built-in, or text of a correct solution, does the work that the student's code was to do."""
         name, added = old.definition.name, len(added_tokens(_code(old), _code(new)))
         calls_more = bool(set(CALL.findall(_code(new))) - set(CALL.findall(_code(old))) - {name, "range"})
@@ -96,7 +102,7 @@ class Adviser:
         shortcuts = list(_shortcuts(old, new))[:MOST_TRIED] if calls_more and tried else []
         return any(self._runner.passes(file, source, self._tests) for source in (*shorter, *shortcuts))
 
-    def _cancels(self, file: Original, repair: Repair, old: Function, new: Function) -> bool:
+    def _cancels(self, file: OriginalFile, repair: Repair, old: OutlinedFunction, new: OutlinedFunction) -> bool:
         """Whether added code undoes or overwrites a statement of the student's. That statement is the one to change."""
         spaced = [" ".join(TOKEN.findall(_code(function))) for function in (old, new)]
         if len(IDLE.findall(spaced[1])) > len(IDLE.findall(spaced[0])) or _stranded(new) > _stranded(old):
@@ -110,17 +116,17 @@ class Adviser:
                 return True
         return False
 
-    def _running(self, file: Original, source: str) -> Counter[str]:
+    def _running(self, file: OriginalFile, source: str) -> Counter[str]:
         runs = (self._runner.run(file, source, test, coverage=True).run for test in self._tests)
         return _lines(source, file.own(line for run in runs for line in run.lines))
 
-    def _outcomes(self, file: Original, source: str) -> list[str]:
+    def _outcomes(self, file: OriginalFile, source: str) -> list[str]:
         """Less the spaces in the output, since a statement that prints only those may never have been needed."""
         runs = (self._runner.run(file, source, test).run for test in self._tests)
         return [outcome(replace(run, output="".join(run.output.split()))) for run in runs]
 
 
-def _shortcuts(old: Function, new: Function) -> Iterator[str]:
+def _shortcuts(old: OutlinedFunction, new: OutlinedFunction) -> Iterator[str]:
     """The file with a parameter in place of what the loops made, from the first new call after them on.
 
     If that passes too, as `sorted(items)` does for `sorted(result)`, the loops only hand the items on.
@@ -134,7 +140,7 @@ def _shortcuts(old: Function, new: Function) -> Iterator[str]:
             yield new.source[:start] + renamed(new.source[start:end], {name: parameter}) + new.source[end:]
 
 
-def _overlaid(repair: Repair, old: Function, new: Function) -> Iterator[tuple[int, int]]:
+def _overlaid(repair: Repair, old: OutlinedFunction, new: OutlinedFunction) -> Iterator[tuple[int, int]]:
     """The statements that begin with the same variable as an added one, by their indexes before and after."""
     starts = {token for edit in repair.edits if edit.kind == "insert" for token in TOKEN.findall(edit.text)[:1]}
     indexes = {row.text: index for index, row in enumerate(old.rows) if not row.is_head}
@@ -143,40 +149,40 @@ def _overlaid(repair: Repair, old: Function, new: Function) -> Iterator[tuple[in
             yield indexes[row.text], after
 
 
-def _unread(function: Function) -> set[str]:
+def _unread(function: OutlinedFunction) -> set[str]:
     counts = Counter(WORD.findall(_code(function)))
     outline = function.definition
     return {name for name in function.variables if counts[name] == (name not in outline.parameters)}
 
 
-def _stranded(function: Function) -> int:
+def _stranded(function: OutlinedFunction) -> int:
     """How many statements stand right after a `return`, and so never run. What a starting file left there is none."""
     pairs = pairwise(row for row in function.rows if len(row.tokens) > 1 and row.tokens[0][0] != '"')
     return sum(one.kind == "return" and one.depth == other.depth and not other.is_head for one, other in pairs)
 
 
-def _wasted(function: Function) -> set[str]:
+def _wasted(function: OutlinedFunction) -> set[str]:
     """The variables that are updated, and read by nothing but their own updates."""
     updated = {row.tokens[0] for row in function.rows if row.depth and UPDATE.match(row.text)}
     read = {word for row in function.rows for word in row.tokens if not _sets(row, word)}
     return updated.intersection(function.definition.variables) - read
 
 
-def _sets(row: Row, name: str) -> bool:
+def _sets(row: OutlinedStatement, name: str) -> bool:
     return (
         row.tokens[0] == name and bool(UPDATE.match(row.text)) or (row.kind == "declaration" and name in row.tokens[:2])
     )
 
 
-def _calls(function: Function, names: set[str]) -> int:
+def _calls(function: OutlinedFunction, names: set[str]) -> int:
     return sum(name in names for name in CALL.findall(_code(function)))
 
 
-def _size(function: Function) -> int:
+def _size(function: OutlinedFunction) -> int:
     return len(TOKEN.findall(_code(function)))
 
 
-def _code(function: Function) -> str:
+def _code(function: OutlinedFunction) -> str:
     return "\n".join(row.text for row in function.rows)
 
 

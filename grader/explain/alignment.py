@@ -18,7 +18,7 @@ LOOPS = ("while", "for", "each")
 LEAST_LIKENESS = 0.45
 
 
-class Row(Struct, frozen=True, dict=True):
+class OutlinedStatement(Struct, frozen=True, dict=True):
     """A simple statement, or the head of a compound one."""
 
     start: int
@@ -44,17 +44,19 @@ class Row(Struct, frozen=True, dict=True):
         return frozenset([*self.tokens, *pairwise(self.tokens)])
 
 
-class Function(Struct, frozen=True, dict=True, eq=False):
+class OutlinedFunction(Struct, frozen=True, dict=True, eq=False):
     source: str
     """The whole file."""
     definition: FunctionOutline
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[OutlinedStatement]:
         statements = self.definition.statements
         depths = [*(statement.depth for statement in statements[1:]), 0]
         return [
-            Row(it.start, it.end, it.line, it.depth, it.kind, self.source[it.start : it.end], below > it.depth)
+            OutlinedStatement(
+                it.start, it.end, it.line, it.depth, it.kind, self.source[it.start : it.end], below > it.depth
+            )
             for it, below in zip(statements, depths, strict=False)
         ]
 
@@ -71,7 +73,7 @@ class Function(Struct, frozen=True, dict=True, eq=False):
         return list(dict.fromkeys([*self.definition.parameters, *self.definition.variables, *used]))
 
     @cached_property
-    def shapes(self) -> list[Row]:
+    def shapes(self) -> list[OutlinedStatement]:
         """The rows with every variable made the same."""
         return self.renamed(dict.fromkeys(self.variables, VARIABLE))
 
@@ -85,9 +87,9 @@ class Function(Struct, frozen=True, dict=True, eq=False):
     def has_braces(self) -> bool:
         return bool(re.search(r";\s*\}", self.source))
 
-    def renamed(self, names: dict[str, str]) -> list[Row]:
+    def renamed(self, names: dict[str, str]) -> list[OutlinedStatement]:
         return [
-            Row(row.start, row.end, row.line, row.depth, row.kind, renamed(row.text, names), row.is_head)
+            OutlinedStatement(row.start, row.end, row.line, row.depth, row.kind, renamed(row.text, names), row.is_head)
             for row in self.rows
         ]
 
@@ -98,19 +100,19 @@ class Function(Struct, frozen=True, dict=True, eq=False):
 
 
 class Alignment(Struct, frozen=True, eq=False):
-    own: Function
-    other: Function
+    own: OutlinedFunction
+    other: OutlinedFunction
     names: dict[str, str]
     """The student's name, or text, for each of the other's."""
-    rows: list[Row]
+    rows: list[OutlinedStatement]
     """The other's rows, in those names."""
     pairs: list[tuple[int, int]]
     """The indexes of the student's row and the other's that stand for each other."""
 
 
 @lru_cache(maxsize=512)
-def functions_of(language: Language, source: str) -> list[Function]:
-    return [Function(source, definition) for definition in language.outline(source)]
+def functions_of(language: Language, source: str) -> list[OutlinedFunction]:
+    return [OutlinedFunction(source, definition) for definition in language.outline(source)]
 
 
 @lru_cache(maxsize=1)
@@ -130,13 +132,13 @@ def renamed(text: str, names: dict[str, str]) -> str:
     return TOKEN.sub(new, text)
 
 
-def align(own: Function, other: Function, *, in_own_texts: bool = True) -> Alignment:
+def align(own: OutlinedFunction, other: OutlinedFunction, *, in_own_texts: bool = True) -> Alignment:
     names = _names(own, other, _pairs(own.shapes, other.shapes)) | (_texts(own, other) if in_own_texts else {})
     rows = other.renamed(names)
     return Alignment(own, other, names, rows, _pairs(own.rows, rows))
 
 
-def _pairs(own: Sequence[Row], other: Sequence[Row]) -> list[tuple[int, int]]:
+def _pairs(own: Sequence[OutlinedStatement], other: Sequence[OutlinedStatement]) -> list[tuple[int, int]]:
     """The pairs, in order, that are most alike in total."""
     best = [[0.0] * (len(other) + 1) for _row in range(len(own) + 1)]
     for i in reversed(range(len(own))):
@@ -154,14 +156,14 @@ def _pairs(own: Sequence[Row], other: Sequence[Row]) -> list[tuple[int, int]]:
     return pairs
 
 
-def _gain(one: Row, other: Row) -> float:
+def _gain(one: OutlinedStatement, other: OutlinedStatement) -> float:
     if one.is_head != other.is_head:
         return -1
     placing = 0.4 * (one.kind == other.kind) + 0.2 * (one.depth == other.depth)
     return likeness(one.words, other.words) + placing - LEAST_LIKENESS
 
 
-def _names(own: Function, other: Function, pairs: Sequence[tuple[int, int]]) -> dict[str, str]:
+def _names(own: OutlinedFunction, other: OutlinedFunction, pairs: Sequence[tuple[int, int]]) -> dict[str, str]:
     """Two variables get a vote each time that they stand in the same place."""
     votes = Counter({(name, name): 1 for name in other.variables if name in own.variables})
     votes.update(dict.fromkeys(zip(other.definition.parameters, own.definition.parameters, strict=False), 100))
@@ -179,7 +181,7 @@ def _names(own: Function, other: Function, pairs: Sequence[tuple[int, int]]) -> 
     return names | unmatched | {other.definition.name: own.definition.name}
 
 
-def _texts(own: Function, other: Function) -> dict[str, str]:
+def _texts(own: OutlinedFunction, other: OutlinedFunction) -> dict[str, str]:
     """The student's text for each of the other's that differs only in whether a line break starts or ends it."""
     mine, theirs = (
         {token: bare for row in function.rows for token in TOKEN.findall(row.text) if (bare := _unbroken(token))}

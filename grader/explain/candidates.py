@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.explain import effort as limits
 from grader.explain.effort import Effort
-from grader.explain.patches import Original
+from grader.explain.patches import OriginalFile
 from grader.explain.variants import Variants
 from grader.model.calls import Budget
 from grader.model.project import Submission
@@ -82,7 +82,7 @@ class CandidateRunner:
         whole = self._kind.budget(self._assignment, test.case, test.expected)
         return replace(test, budget=Budget(min(whole.steps, max(test.budget.steps, GENEROUS_STEPS)), whole.depth))
 
-    def prepare(self, file: Original, source: str, coming: Iterable[tuple[Original, str]], test: Test) -> None:
+    def prepare(self, file: OriginalFile, source: str, coming: Iterable[tuple[OriginalFile, str]], test: Test) -> None:
         """Has a candidate compiled with some of those that are `coming`, if the language gains by that."""
         variants = self._variants
         if variants.language.group > 1 and (file.path, source) not in self._prepared:
@@ -91,7 +91,7 @@ class CandidateRunner:
             self._prepared.update((other.path, text) for other, text in group)
             variants.prepare([_variant(variants.original, *it) for it in group], test.case.call)
 
-    def run(self, file: Original, source: str, test: Test, *, coverage: bool = False) -> TestRun:
+    def run(self, file: OriginalFile, source: str, test: Test, *, coverage: bool = False) -> TestRun:
         if self.effort.is_overdrawn:
             return TestRun(False, Run(Stop("skipped")))
         variants, starts, seconds = self._variants, self._variants.starts, self._seconds
@@ -119,7 +119,7 @@ class CandidateRunner:
         is_misfit = is_a_count or is_a_truth
         return TestRun(not is_misfit and not self._kind.judge(self._assignment, test.case, run, test.expected), run)
 
-    def passes(self, file: Original, source: str, tests: Sequence[Test]) -> bool:
+    def passes(self, file: OriginalFile, source: str, tests: Sequence[Test]) -> bool:
         return all(self.run(file, source, test).passed for test in tests)
 
 
@@ -127,7 +127,7 @@ def _was_killed(run: Run) -> bool:
     return bool(run.stop and run.stop.reason in ("time", "memory", "crash"))
 
 
-def _variant(work: Submission, file: Original, source: str) -> Submission:
+def _variant(work: Submission, file: OriginalFile, source: str) -> Submission:
     for text in file.unused:
         source = source.replace(text, "\n" * text.count("\n"), 1)
     return work.with_file(file.path, encoded(source))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from grader.explain.alignment import Alignment, Function, Row, likeness, renamed
+from grader.explain.alignment import Alignment, OutlinedFunction, OutlinedStatement, likeness, renamed
 from grader.explain.changes import TOKEN, hunks, is_balanced
 from grader.model.edits import Edit
 
@@ -43,7 +43,7 @@ def partial_differences(alignment: Alignment) -> Iterator[Edit]:
                 yield _spliced(row, [(start, end, text)], 3.5)
 
 
-def _splices(row: Row, other: Row) -> list[tuple[int, int, str]]:
+def _splices(row: OutlinedStatement, other: OutlinedStatement) -> list[tuple[int, int, str]]:
     """The stretches of a row's text that differ, each with the other's text."""
     if row.tokens == other.tokens:
         return []
@@ -57,7 +57,7 @@ def _splices(row: Row, other: Row) -> list[tuple[int, int, str]]:
     return found
 
 
-def _spliced(row: Row, splices: Sequence[tuple[int, int, str]], cost: float) -> Edit:
+def _spliced(row: OutlinedStatement, splices: Sequence[tuple[int, int, str]], cost: float) -> Edit:
     text = row.text
     for start, end, new in reversed(splices):
         text = text[:start] + new + text[end:]
@@ -65,7 +65,7 @@ def _spliced(row: Row, splices: Sequence[tuple[int, int, str]], cost: float) -> 
     return Edit(row.start, row.end, text, line, _kind(row, TOKEN.findall(text)), cost)
 
 
-def dropped(function: Function, index: int) -> Edit:
+def dropped(function: OutlinedFunction, index: int) -> Edit:
     """Takes a row away, with all that stands under it."""
     source, rows = function.source, function.rows[index : function.block_end(index)]
     start, end = rows[0].start, _closed(function, rows[0].start, rows[-1].end)
@@ -74,7 +74,7 @@ def dropped(function: Function, index: int) -> Edit:
     return Edit(start, end, "", rows[0].line, "drop", 1.5 + len(rows), other_lines=tuple(row.line for row in rows[1:]))
 
 
-def _replaced(own: Function, row: Row, other: Row) -> Iterator[Edit]:
+def _replaced(own: OutlinedFunction, row: OutlinedStatement, other: OutlinedStatement) -> Iterator[Edit]:
     declares_others = row.kind == "declaration" and row.tokens.count("=") != other.tokens.count("=")
     if (splices := _splices(row, other)) and not declares_others:
         yield _spliced(row, splices, 1.5 + 2 * (1 - likeness(row.words, other.words)))
@@ -83,7 +83,7 @@ def _replaced(own: Function, row: Row, other: Row) -> Iterator[Edit]:
         yield Edit(_line_start(own.source, row.start), row.start, margin, row.line, "indent", 2)
 
 
-def _kind(row: Row, new: list[str]) -> Edit.Kind:
+def _kind(row: OutlinedStatement, new: list[str]) -> Edit.Kind:
     old = TOKEN.findall(row.text)
     changed = {token for _tag, a, b, c, d in hunks(old, new) for token in (*old[a:b], *new[c:d])}
     if sorted(old) == sorted(new):
@@ -101,7 +101,7 @@ def _kind(row: Row, new: list[str]) -> Edit.Kind:
     return "condition" if row.kind in ("if", "while") else "expression"
 
 
-def _unwrapped(own: Function, index: int) -> Edit:
+def _unwrapped(own: OutlinedFunction, index: int) -> Edit:
     """Takes a head away, and keeps what stands under it."""
     source, head, first = own.source, own.rows[index], own.rows[index + 1]
     end, inner = own.rows[own.block_end(index) - 1].end, _indentation(source, first.start)
@@ -109,7 +109,7 @@ def _unwrapped(own: Function, index: int) -> Edit:
     return Edit(head.start, end, body, head.line, "drop", 3)
 
 
-def _taken_out(own: Function, index: int, other: Row) -> Edit:
+def _taken_out(own: OutlinedFunction, index: int, other: OutlinedStatement) -> Edit:
     """Puts the other's row, at its own depth, in place of a head and the one row under it."""
     head, row = own.rows[index : index + 2]
     kind: Edit.Kind = "indent" if row.tokens == other.tokens else "expression"
@@ -162,7 +162,7 @@ def _added(alignment: Alignment, first: int, last: int, around: Sequence[tuple[i
         yield Edit(at, at, text(margin) + "\n", line, kind, cost)
 
 
-def _closed(function: Function, start: int, end: int) -> int:
+def _closed(function: OutlinedFunction, start: int, end: int) -> int:
     """The end of some code, moved past the braces that close what it opens."""
     code = TOKEN.findall(function.source, start, end) if function.has_braces else []
     for _open in range(code.count("{") - code.count("}")):
@@ -170,7 +170,7 @@ def _closed(function: Function, start: int, end: int) -> int:
     return end
 
 
-def _margin(function: Function, depth: int, near: Row) -> str:
+def _margin(function: OutlinedFunction, depth: int, near: OutlinedStatement) -> str:
     """The indentation of the nearest row at this depth."""
     rows = sorted(
         function.rows, key=lambda row: (abs(row.depth - depth), row.start > near.start, abs(row.line - near.line))
@@ -178,7 +178,7 @@ def _margin(function: Function, depth: int, near: Row) -> str:
     return _indentation(function.source, rows[0].start) + _unit(function) * (depth - rows[0].depth)
 
 
-def _unit(function: Function) -> str:
+def _unit(function: OutlinedFunction) -> str:
     return "\t" if "\n\t" in function.source else "    "
 
 

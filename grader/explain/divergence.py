@@ -25,7 +25,7 @@ class Divergence(Struct, frozen=True):
     words: str
 
 
-class Comparison:
+class FixComparison:
     """Of the student's work with the same work after one file is fixed.
 
     Without `shows_text`, the fixed program's values are given only if they are short and hold no text but what the

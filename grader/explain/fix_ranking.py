@@ -9,10 +9,10 @@ from math import sqrt
 
 from msgspec import Struct
 
-from grader.explain.alignment import Function
+from grader.explain.alignment import OutlinedFunction
 from grader.explain.candidates import Test, TestRun
 from grader.explain.changes import added_tokens, changed_lines
-from grader.explain.patches import Original, Patch
+from grader.explain.patches import OriginalFile, Patch
 from grader.model.edits import Edit, Repair
 from grader.model.runs import Run
 from grader.model.values import show_value
@@ -60,15 +60,15 @@ class Evaluation(Struct, frozen=True):
             penalty += 0.5 if edit.kind in CONTROL_FLOW_EDITS else 1
         return penalty - 0.7 * (edit.line in self.never_true) - 0.5 * (number in self.blamed)
 
-    def function_penalty(self, function: Function) -> float:
+    def function_penalty(self, function: OutlinedFunction) -> float:
         scores = [self.suspect.get(self.patch.file.offset + row.line, 0) for row in function.rows]
         return NOT_RUN * (1 - max(scores, default=0)) if self.suspect else 0
 
-    def has_run(self, function: Function) -> bool:
+    def has_run(self, function: OutlinedFunction) -> bool:
         return bool(function.rows) and self.function_penalty(function) < NOT_RUN
 
 
-class Found(Struct, frozen=True):
+class RankedRepair(Struct, frozen=True):
     repair: Repair
     rank: float
     """The lower, the likelier it is to be the right advice."""
@@ -79,17 +79,17 @@ class Found(Struct, frozen=True):
         return any(edit.borrowed for edit in self.repair.edits)
 
 
-def best_first(found: Sequence[Found]) -> list[Found]:
+def best_first(found: Sequence[RankedRepair]) -> list[RankedRepair]:
     """A repair with a classmate's text comes after any other that changes no more lines."""
 
-    def key(one: Found) -> tuple[float, bool]:
+    def key(one: RankedRepair) -> tuple[float, bool]:
         rivals = [other.rank for other in found if one.is_borrowed > other.is_borrowed and other.lines <= one.lines]
         return max(one.rank, min(rivals, default=one.rank)), one.is_borrowed
 
     return sorted(found, key=key)
 
 
-def size_penalty(file: Original, repair: Repair) -> float:
+def size_penalty(file: OriginalFile, repair: Repair) -> float:
     """A penalty for a large repair, which makes the search look further for a smaller one."""
     if all(edit.why for edit in repair.edits):
         return len(repair.edits) - 1
@@ -114,8 +114,8 @@ def suspicion(runs: Sequence[TestRun]) -> dict[int, float]:
 
 
 def file_handicaps(
-    files: Sequence[Original], runs: Sequence[TestRun], blamed: Collection[int]
-) -> list[tuple[Original, float]]:
+    files: Sequence[OriginalFile], runs: Sequence[TestRun], blamed: Collection[int]
+) -> list[tuple[OriginalFile, float]]:
     """The files that are worth editing, each with a handicap that is 0 for the likeliest.
 
     A file that no failing case ran is left out. Where the runs do not say which lines ran, their frames stand in.

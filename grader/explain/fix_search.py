@@ -18,13 +18,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.explain.advice import Adviser
-from grader.explain.alignment import Function
+from grader.explain.alignment import OutlinedFunction
 from grader.explain.candidates import CandidateRunner, Test, TestRun
 from grader.explain.changes import changed_lines
 from grader.explain.effort import STEPS
-from grader.explain.fix_ranking import Evaluation, Found, best_first, file_handicaps, outcome, progress, size_penalty
+from grader.explain.fix_ranking import (
+    Evaluation,
+    RankedRepair,
+    best_first,
+    file_handicaps,
+    outcome,
+    progress,
+    size_penalty,
+)
 from grader.explain.learning import MOST_LINES
-from grader.explain.patches import Original, Patch, applied, unchanged, without
+from grader.explain.patches import OriginalFile, Patch, applied, unchanged, without
 from grader.explain.proposals import Proposals
 from grader.model.edits import Edit, Repair
 
@@ -55,7 +63,7 @@ UNCURED = 3
 """The penalty for a fix that leaves other failing cases, if nothing else speaks for it."""
 
 
-class Goal(Struct, frozen=True):
+class SearchGoal(Struct, frozen=True):
     failing: Sequence[Test]
     passing: Sequence[Test]
     held_out: Callable[[], Sequence[Test]]
@@ -80,7 +88,7 @@ class Candidate(Struct, frozen=True):
 class FixSearch:
     """One search."""
 
-    def __init__(self, runner: CandidateRunner, proposals: Proposals, goal: Goal) -> None:
+    def __init__(self, runner: CandidateRunner, proposals: Proposals, goal: SearchGoal) -> None:
         self._runner, self._effort, self._proposals, self._goal = runner, runner.effort, proposals, goal
         failing, passing = (sorted(tests, key=attrgetter("size")) for tests in (goal.failing, goal.passing))
         self._quick_tests = [*_sample(failing), *_sample(passing)]
@@ -88,12 +96,12 @@ class FixSearch:
         self._queue: list[tuple[float, int, Candidate | Callable[[], None]]] = []
         self._order = count()
         self._seen: set[int] = set()
-        self._suspects: list[tuple[Evaluation, Function]] = []
+        self._suspects: list[tuple[Evaluation, OutlinedFunction]] = []
         self._behaviours: Counter[object] = Counter()
         """How many partial fixes have been queued for each way of failing."""
         self._near_misses: list[Candidate] = []
         """Single likely edits that fail only held-out tests."""
-        self._patience = PATIENCE_IN_A_CLASS if proposals.teacher.knows_a_class else PATIENCE
+        self._patience = PATIENCE_IN_A_CLASS if proposals.learner.knows_a_class else PATIENCE
         self._fewest_failed, self._give_up_at = inf, self._effort.left - self._patience
         self.loading: Repair | None = None
         """The first edits that mended a syntax error, if the work then failed for another reason."""
@@ -103,7 +111,7 @@ class FixSearch:
         """Whether every likely edit has been tried."""
         return not self._queue or self._queue[0][0] >= LIKELY
 
-    def repairs(self, files: Sequence[Original], blamed: Collection[int] = ()) -> Iterator[Found]:
+    def repairs(self, files: Sequence[OriginalFile], blamed: Collection[int] = ()) -> Iterator[RankedRepair]:
         """The repairs that pass the goal's tests and are good advice, the likeliest first.
 
         A repair changes one of `files`. `blamed` has the numbers of the lines that the diagnosis points at. Call this
@@ -116,12 +124,12 @@ class FixSearch:
         self._adviser = Adviser(self._runner, self._proposals.functions, self._quick_tests, ran)
         for file, handicap in file_handicaps(files, list(self._unchanged.values()), blamed):
             self._push(LEARNT + 4 * handicap, partial(self._expand, unchanged(file), handicap))
-        found: list[Found] = []
+        found: list[RankedRepair] = []
         while found := best_first(self._with_better(found)):
             yield found.pop(0)
         self._most_edits = MOST_EDITS
         for start, function in (suspect for suspect in self._suspects if self._effort.left > -LAST_TRY):
-            for edits in dict.fromkeys(self._proposals.teacher.rewrites(function)):
+            for edits in dict.fromkeys(self._proposals.learner.rewrites(function)):
                 if (fewest := self._fewest(start, edits)) and (last := self._try(_learnt(start, fewest))):
                     yield last
         yield from self._despite_guesses()
@@ -140,7 +148,7 @@ class FixSearch:
             kept = fewer if fewer and passes(fewer) else kept
         return kept if len(kept) <= MOST_EDITS else ()
 
-    def _with_better(self, found: list[Found]) -> list[Found]:
+    def _with_better(self, found: list[RankedRepair]) -> list[RankedRepair]:
         """Searches on until there is a repair, and then for as long as a better one is likely."""
         best, floor, self._most_edits = inf, LAST_TRY * self._effort.share, MOST_EDITS
         if found:
@@ -159,11 +167,11 @@ class FixSearch:
         self._give_up_at = max(self._give_up_at, self._effort.left - self._patience)
         return found
 
-    def _despite_guesses(self) -> Iterator[Found]:
+    def _despite_guesses(self) -> Iterator[RankedRepair]:
         """The near misses that cure some guessed inputs and break none, those that cure the most first."""
         guesses = self._goal.held_out() if self._near_misses and self._goal.is_guessed else ()
 
-        def passed(file: Original, source: str) -> set[Test]:
+        def passed(file: OriginalFile, source: str) -> set[Test]:
             return {test for test in guesses if self._runner.run(file, source, test).passed}
 
         rated = []
@@ -207,20 +215,20 @@ class FixSearch:
         suspects = [it for it in self._proposals.functions(evaluation.patch.source) if evaluation.has_run(it)]
         suspects = sorted(suspects, key=evaluation.function_penalty)[:MOST_LINES]
         most = int(MOST_LEARNT * self._runner.candidates / (len(suspects) or 1))
-        most = most if self._proposals.teacher.knows_a_class else most // 2 + 1
+        most = most if self._proposals.learner.knows_a_class else most // 2 + 1
         for function in suspects:
-            for place, edits in enumerate(self._proposals.teacher.choices(function)[:most]):
+            for place, edits in enumerate(self._proposals.learner.choices(function)[:most]):
                 self._push(LEARNT + place / most, _learnt(evaluation, edits))
             self._suspects.append((evaluation, function))
 
-    def _queue_edits(self, evaluation: Evaluation, portion: Sequence[Function]) -> None:
+    def _queue_edits(self, evaluation: Evaluation, portion: Sequence[OutlinedFunction]) -> None:
         if len(evaluation.patch.edits) >= self._most_edits:
             return
         for edit in self._proposals.edits(evaluation.patch.file.path, evaluation.patch.source, portion):
             cost = edit.cost + evaluation.penalty(edit)
             self._push(evaluation.handicap + cost, Candidate(evaluation, (edit,), cost))
 
-    def _try(self, candidate: Candidate) -> Found | None:
+    def _try(self, candidate: Candidate) -> RankedRepair | None:
         """The repair, if the candidate passes every test. If it only does better than its parent, it is queued."""
         parent, source = candidate.parent, candidate.source
         file, key = parent.patch.file, hash((parent.patch.file.path, source))
@@ -249,7 +257,7 @@ class FixSearch:
                 self._push(cost - BORROWED, Candidate(parent, (other,), cost))
         return found
 
-    def _coming(self) -> Iterator[tuple[Original, str]]:
+    def _coming(self) -> Iterator[tuple[OriginalFile, str]]:
         """The candidates that are next, as far as the queue shows."""
         for *_keys, item in heapq.nsmallest(LOOK_AHEAD, self._queue):
             if isinstance(item, Candidate):
@@ -288,7 +296,7 @@ class FixSearch:
         self._queue_patch(candidate, handicap, frozenset(failed))
         return False
 
-    def _is_endless(self, file: Original, source: str) -> bool:
+    def _is_endless(self, file: OriginalFile, source: str) -> bool:
         """Whether even the smallest case runs out of steps. On a larger one, the method may only be slow."""
         smallest = min(self._quick_tests, key=attrgetter("size"))
         stop = self._runner.run(file, source, self._runner.with_more_steps(smallest)).run.stop
@@ -301,7 +309,7 @@ class FixSearch:
             self._behaviours[behaviour] += 1
             self._push(LOWEST_COST + handicap, lambda: self._expand(_patch(candidate), handicap))
 
-    def _counterexample(self, file: Original, source: str) -> Test | None:
+    def _counterexample(self, file: OriginalFile, source: str) -> Test | None:
         """A test outside the quick ones that the source fails, if there is one."""
         tests = map(self._runner.with_more_steps, self._further_tests())
         return next((test for test in tests if not self._runner.run(file, source, test).passed), None)
@@ -315,7 +323,7 @@ class FixSearch:
             if test.expected.steps < max(self._effort.left * STEPS / 4, CHEAP_STEPS):
                 yield test
 
-    def _found(self, candidate: Candidate) -> Found:
+    def _found(self, candidate: Candidate) -> RankedRepair:
         """The repair without any edit that the others made unnecessary, and with its rank."""
         patch = _patch(candidate)
         file, edits = patch.file, patch.edits
@@ -327,7 +335,7 @@ class FixSearch:
         repair, goal = Repair(applied(edits, file.source), edits, file.path), self._goal
         is_doubtful = goal.others and not goal.held_out() and not self._runner.passes(file, repair.source, goal.others)
         rank = candidate.parent.handicap + candidate.cost + size_penalty(file, repair) + UNCURED * bool(is_doubtful)
-        return Found(repair, rank, changed_lines(file.source, repair.source))
+        return RankedRepair(repair, rank, changed_lines(file.source, repair.source))
 
 
 def _learnt(parent: Evaluation, edits: tuple[Edit, ...]) -> Candidate:

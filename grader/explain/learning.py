@@ -10,7 +10,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.explain.alignment import LOOPS, Alignment, Function, align, functions_of, inner_calls, likeness
+from grader.explain.alignment import LOOPS, Alignment, OutlinedFunction, align, functions_of, inner_calls, likeness
 from grader.explain.changes import WORD
 from grader.explain.differences import differences, partial_differences
 from grader.explain.effort import ALIGNED_PAIRS, READ_BYTES, Effort
@@ -34,17 +34,17 @@ class CorrectFile(Struct, frozen=True):
     """A classmate wrote it."""
 
 
-class Teacher:
+class EditLearner:
     """Knows the correct solutions to one exercise, in one language."""
 
     def __init__(self, language: Language, solutions: Callable[[], Sequence[CorrectFile]], effort: Effort) -> None:
         self._language, self._solutions, self._effort = language, solutions, effort
-        self._nearest: dict[tuple[str, int], list[Function]] = {}
+        self._nearest: dict[tuple[str, int], list[OutlinedFunction]] = {}
 
     @cached_property
-    def _functions(self) -> dict[Function, bool]:
+    def _functions(self) -> dict[OutlinedFunction, bool]:
         """Each with whether it is a classmate's. The instructor's come first."""
-        found: dict[Function, bool] = {}
+        found: dict[OutlinedFunction, bool] = {}
         for file in sorted(self._solutions(), key=attrgetter("borrowed")):
             self._effort.charge(len(file.source) * SHARED, READ_BYTES)
             for function in functions_of(self._language, file.source):
@@ -56,7 +56,7 @@ class Teacher:
     def knows_a_class(self) -> bool:
         return len({function.source for function in self._functions}) >= 2 * ALIGNED
 
-    def likeness(self, own: Function) -> float | None:
+    def likeness(self, own: OutlinedFunction) -> float | None:
         """How like the nearest correct function it is, from 0 to 1. None if there is none to compare it with.
 
         A sound loop is unlike every recursion and every call of a built-in, so those alone say nothing of it.
@@ -66,7 +66,7 @@ class Teacher:
             return None
         return max(likeness(own.features, other.features) for other in rivals)
 
-    def choices(self, own: Function) -> list[tuple[Edit, ...]]:
+    def choices(self, own: OutlinedFunction) -> list[tuple[Edit, ...]]:
         """Sets of differences from one solution each, the likeliest first. Each lists its edits from the bottom up."""
         found: dict[tuple[Edit, ...], float] = {}
         for place, (_alignment, edits) in enumerate(self._lessons(own)):
@@ -80,7 +80,7 @@ class Teacher:
                         found.setdefault(chosen[::-1], doubt)
         return sorted(found, key=found.__getitem__)
 
-    def rewrites(self, own: Function) -> Iterator[tuple[Edit, ...]]:
+    def rewrites(self, own: OutlinedFunction) -> Iterator[tuple[Edit, ...]]:
         """All the differences from each of the nearest solutions, from the bottom up. Of rivals, the first is kept."""
         lessons = self._lessons(own, 3)
         # The student's own line breaks may be the mistake.
@@ -95,27 +95,27 @@ class Teacher:
             if 1 < len(kept) <= MOST_DIFFERENCES:
                 yield tuple(kept[::-1])
 
-    def edits(self, own: Function) -> Iterator[Edit]:
+    def edits(self, own: OutlinedFunction) -> Iterator[Edit]:
         """Single differences, to be combined with general edits."""
         for place, (alignment, edits) in enumerate(self._lessons(own, 3)):
             parts = (self._marked(alignment, edit) for edit in partial_differences(alignment))
             yield from (replace(edit, cost=edit.cost + 1 + place / 2) for edit in (*edits, *parts))
 
-    def _rivals(self, own: Function) -> list[Function]:
+    def _rivals(self, own: OutlinedFunction) -> list[OutlinedFunction]:
         """The functions of the same name or, for a helper of the student's own, those that the student lacks."""
         if same := [other for other in self._functions if other.definition.name == own.definition.name]:
             return same
         defined = {function.definition.name for function in functions_of(self._language, own.source)} - {""}
         return [other for other in self._functions if other.definition.name not in defined]
 
-    def _lessons(self, own: Function, most: int = NEAREST) -> list[tuple[Alignment, list[Edit]]]:
+    def _lessons(self, own: OutlinedFunction, most: int = NEAREST) -> list[tuple[Alignment, list[Edit]]]:
         """The nearest solutions are chosen once for each function, before any edit."""
         if not 0 < len(own.rows) <= LONGEST_FUNCTION:
             return []
         key = own.definition.name, len(own.definition.parameters)
         if key in self._nearest:
             return [self._lesson(own, other) for other in self._nearest[key][:most]]
-        different: dict[object, Function] = {}
+        different: dict[object, OutlinedFunction] = {}
         for other in self._rivals(own):
             different.setdefault(other.features, other)
         near = sorted(different.values(), key=lambda other: -likeness(own.features, other.features))
@@ -125,7 +125,9 @@ class Teacher:
         self._nearest[key] = [alignment.other for alignment, _edits in lessons]
         return lessons[:most]
 
-    def _lesson(self, own: Function, other: Function, *, in_own_texts: bool = True) -> tuple[Alignment, list[Edit]]:
+    def _lesson(
+        self, own: OutlinedFunction, other: OutlinedFunction, *, in_own_texts: bool = True
+    ) -> tuple[Alignment, list[Edit]]:
         self._effort.charge((len(own.rows) + 4) * (len(other.rows) + 4), ALIGNED_PAIRS)
         alignment = align(own, other, in_own_texts=in_own_texts)
         lacking = _declared(self._language, other.source) - _words(own.source) - {other.definition.name}
@@ -151,7 +153,7 @@ def _words(source: str) -> set[str]:
     return set(WORD.findall(source))
 
 
-def _repeats_by(function: Function) -> set[str]:
+def _repeats_by(function: OutlinedFunction) -> set[str]:
     ways = {"loop" for row in function.rows if row.kind in LOOPS}
     return ways | ({"recursion"} if function.definition.name in function.definition.calls else set())
 
@@ -161,7 +163,7 @@ def _lines(edits: Sequence[Edit]) -> int:
     return added + len({line for edit in edits if edit.start < edit.end for line in (edit.line, *edit.other_lines)})
 
 
-def _part(own: Function, edit: Edit) -> Edit.Part:
+def _part(own: OutlinedFunction, edit: Edit) -> Edit.Part:
     """The part of a recursion that an edit changes, where its text leaves no doubt."""
     name, old = own.definition.name, own.source[edit.start : edit.end]
     if name not in own.definition.calls:

@@ -12,7 +12,7 @@ from grader.model.edits import Edit, Repair
 from grader.model.project import FILE_LINES
 
 
-class Original(Struct, frozen=True, eq=False):
+class OriginalFile(Struct, frozen=True, eq=False):
     """One of the student's files, as a search starts from it."""
 
     path: str
@@ -34,7 +34,7 @@ class Original(Struct, frozen=True, eq=False):
 class Patch(Struct, frozen=True, eq=False):
     """A student's file after some edits."""
 
-    file: Original
+    file: OriginalFile
     source: str
     edits: tuple[Edit, ...]
     origins: tuple[int, ...]
@@ -48,7 +48,7 @@ class Patch(Struct, frozen=True, eq=False):
         return Patch(self.file, source, edits, _moved(self.origins, self.source, source, line))
 
 
-def unchanged(file: Original) -> Patch:
+def unchanged(file: OriginalFile) -> Patch:
     """The patch that changes nothing."""
     return Patch(file, file.source, (), file.origins or tuple(range(1, file.source.count("\n") + 2)))
 
@@ -57,7 +57,7 @@ def applied(edits: Iterable[Edit], source: str) -> str:
     return reduce(lambda text, edit: edit.apply(text), edits, source)
 
 
-def continued(file: Original, repair: Repair) -> Original:
+def continued(file: OriginalFile, repair: Repair) -> OriginalFile:
     """The file with a repair made, for a further search."""
     origins = unchanged(file).origins
     return replace(file, source=repair.source, origins=_moved(origins, file.source, repair.source))

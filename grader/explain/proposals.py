@@ -6,9 +6,9 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from grader.explain.alignment import Function, functions_of
+from grader.explain.alignment import OutlinedFunction, functions_of
 from grader.explain.effort import LISTED_EDITS, READ_BYTES, Effort
-from grader.explain.learning import CorrectFile, Teacher
+from grader.explain.learning import CorrectFile, EditLearner
 from grader.model.edits import Edit
 from grader.plugins.language import Language
 
@@ -26,23 +26,23 @@ class Proposals:
     ) -> None:
         """`references` has the reference's text for each of the student's files."""
         self._language, self._references, self._effort = language, references, effort
-        self.teacher = Teacher(language, solutions, effort)
+        self.learner = EditLearner(language, solutions, effort)
         self._read: set[int] = set()
         self._listed: dict[object, list[Edit]] = {}
 
-    def functions(self, source: str) -> list[Function]:
+    def functions(self, source: str) -> list[OutlinedFunction]:
         if hash(source) not in self._read:
             self._read.add(hash(source))
             self._effort.charge(len(source), READ_BYTES)
         return functions_of(self._language, source)
 
-    def portions(self, source: str) -> list[list[Function]]:
+    def portions(self, source: str) -> list[list[OutlinedFunction]]:
         """The groups of functions whose edits are listed together."""
         functions = self.functions(source)
         return [[function] for function in functions] if functions and len(source) > SHORT_FILE else [functions]
 
-    def edits(self, path: str, source: str, portion: Sequence[Function]) -> list[Edit]:
-        learnt = (edit for function in portion for edit in self.teacher.edits(function))
+    def edits(self, path: str, source: str, portion: Sequence[OutlinedFunction]) -> list[Edit]:
+        learnt = (edit for function in portion for edit in self.learner.edits(function))
         return [*self._general(path, source, portion), *learnt]
 
     def as_general(self, path: str, source: str, edit: Edit) -> Edit:
@@ -64,7 +64,7 @@ class Proposals:
         general = self._general(path, source, next(holders, self.functions(source)))
         return [other for other in general if abs(other.line - edit.line) <= 1]
 
-    def _general(self, path: str, source: str, portion: Sequence[Function]) -> list[Edit]:
+    def _general(self, path: str, source: str, portion: Sequence[OutlinedFunction]) -> list[Edit]:
         is_whole = len(portion) == len(self.functions(source))
         key = path, source, None if is_whole else portion[0]
         if key not in self._listed:
@@ -80,12 +80,12 @@ class Proposals:
         return self._listed[key]
 
 
-def _lines(function: Function) -> Collection[int]:
+def _lines(function: OutlinedFunction) -> Collection[int]:
     """The line on which a function starts, or the lines of the code outside them all."""
     return {function.definition.first} if function.definition.name else {row.line for row in function.rows}
 
 
-def _holds(line: int, function: Function) -> bool:
+def _holds(line: int, function: OutlinedFunction) -> bool:
     return function.definition.first <= line <= function.definition.last
 
 

@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from grader.explain.lessons import Detection, make_finding
-from grader.explain.skipping import without_recursion
 from grader.i18n import _
 from grader.model.calls import StandIn
 from grader.model.cells import line_name
 from grader.model.project import Listing
+from grader.model.runs import Run
 from grader.model.trace import Activation, show_sketch
 from grader.model.values import show_value
 from grader.model.verdicts import CaseResult
@@ -158,3 +158,9 @@ def _is_in(discarded: Collection[tuple[int, str]], call: Activation) -> bool:
 
 def _returned_none(call: Activation) -> bool:
     return call.returned and call.answer is None
+
+
+def without_recursion(attempt: Attempt, results: Sequence[CaseResult], stand_in: StandIn) -> list[Run | None]:
+    """Runs the cases again in a new sandbox. No hidden case has run there, so a public result may be shown."""
+    with attempt.language.session(attempt.submission, attempt.assignment) as session:
+        return [session.run_skipping(result, stand_in) for result in results]

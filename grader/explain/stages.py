@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from grader.explain.alignment import Function, inner_calls
+from grader.explain.alignment import OutlinedFunction, inner_calls
 from grader.explain.changes import WORD
 from grader.model.edits import Edit
 from grader.model.project import Listing
@@ -18,7 +18,7 @@ Reach = frozenset[str]
 
 
 class CallGraph:
-    def __init__(self, listing: Listing, functions: Mapping[str, Sequence[Function]]) -> None:
+    def __init__(self, listing: Listing, functions: Mapping[str, Sequence[OutlinedFunction]]) -> None:
         """`functions` has those of each file."""
         self._listing, self._functions = listing, functions
         self._named = [it for found in functions.values() for it in found if it.definition.name]
@@ -36,7 +36,7 @@ class CallGraph:
             return frozenset(self._calls)
         return frozenset(_closure(names, self._calls))
 
-    def at(self, path: str, line: int) -> Function | None:
+    def at(self, path: str, line: int) -> OutlinedFunction | None:
         """The innermost function around a line."""
         around = [it for it in self._functions.get(path, ()) if it.definition.first <= line <= it.definition.last]
         return max((it for it in around if it.definition.name), key=lambda it: it.definition.first, default=None)
@@ -52,7 +52,7 @@ class CallGraph:
                     return event
         return None
 
-    def unused(self, path: str, used: Iterable[str]) -> list[Function]:
+    def unused(self, path: str, used: Iterable[str]) -> list[OutlinedFunction]:
         """The top-level functions of a file that neither these nor any other code can lead to."""
         own = self._functions[path]
         free = [it for it in own if it.definition.name and not it.text[:1].isspace()]

@@ -6,7 +6,7 @@ from itertools import tee
 from msgspec.structs import replace
 
 from grader.assignment.exercise import Exercise
-from grader.explain.divergence import Comparison, Divergence
+from grader.explain.divergence import Divergence, FixComparison
 from grader.i18n import _
 from grader.model.calls import Budget
 from grader.model.project import Submission
@@ -140,7 +140,7 @@ def _divergence(
     with language.session(fixed, exercise.question_of(result.case).assignment) as other:
         start = other.run(replace(result.case.call, snapshots=((0, START),)), SHORT)
         starts = run.snapshots, start.snapshots
-        comparison = Comparison(report.listing, path, fix, starts, shows_text=report.hints == "fix")
+        comparison = FixComparison(report.listing, path, fix, starts, shows_text=report.hints == "fix")
         theirs, once_more = tee(snapshots_of(other, replace(result, run=start), start, COMPARED))
         found = comparison.first_divergence(snapshots_of(session, result, run, COMPARED), theirs)
         if not found:

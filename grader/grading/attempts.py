@@ -11,9 +11,9 @@ from grader.assignment.questions import Question
 from grader.assignment.sessions import SessionFor
 from grader.errors import UsageError
 from grader.grading.flags import with_encoding_stops
-from grader.grading.keeping import Keeper, overran, with_short_trace, with_trace
 from grader.grading.probing import Prober
 from grader.grading.throttle import Throttle, spread
+from grader.grading.trimming import RunTrimmer, overran, with_short_trace, with_trace
 from grader.i18n import _
 from grader.model.calls import Budget, Call, other_loadings
 from grader.model.project import Submission
@@ -46,11 +46,11 @@ def attempt_of(
     exercise: Exercise, question: Question, submission: Submission, results: Sequence[CaseResult]
 ) -> Attempt:
     """What kinds and checks are given: the submission, with the results of one question."""
-    language, prober, keeper = exercise.registry.language_of(submission.name), Prober(), Keeper()
+    language, prober, trimmer = exercise.registry.language_of(submission.name), Prober(), RunTrimmer()
 
     def probe(calls: Sequence[tuple[Call, Budget]]) -> list[Run]:
         with language.session(submission, question.assignment) as session:
-            return [keeper.keep(prober.run(session, call, budget)) for call, budget in calls]
+            return [trimmer.trim(prober.run(session, call, budget)) for call, budget in calls]
 
     with blamed_on(f"The language {language.name}"):
         listing = language.listing(submission)
@@ -69,7 +69,7 @@ def _protections(session: Session, required: bool) -> dict[str, bool]:
 class _Runner:
     def __init__(self, exercise: Exercise, session_for: SessionFor) -> None:
         self._exercise, self._session_for = exercise, session_for
-        self._throttle, self._keeper = Throttle(), Keeper()
+        self._throttle, self._trimmer = Throttle(), RunTrimmer()
         self._slow_tries = Counter[str]()
         self.results: dict[int, CaseResult] = {}
         """By the id of the case."""
@@ -101,7 +101,7 @@ class _Runner:
             return True
         if faults and not traced:
             run = with_trace(session, case.call, budget, run)
-        self.results[id(case)] = CaseResult(case, self._keeper.keep(run), expected, faults)
+        self.results[id(case)] = CaseResult(case, self._trimmer.trim(run), expected, faults)
         return True
 
     def _passed_otherwise(self, session: Session, case: Case, expected: Run, budget: Budget) -> CaseResult | None:
@@ -115,5 +115,5 @@ class _Runner:
             with blamed_on(f"The kind {kind.name}"):
                 faults = kind.judge(assignment, case, run, expected)
             if not faults:
-                return CaseResult(replace(case, call=call), self._keeper.keep(run), expected, faults)
+                return CaseResult(replace(case, call=call), self._trimmer.trim(run), expected, faults)
         return None

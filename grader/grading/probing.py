@@ -1,7 +1,7 @@
 """Runs the further calls that explain a result."""
 
-from grader.grading.keeping import SHORT_TRACE
 from grader.grading.throttle import timed_out
+from grader.grading.trimming import SHORT_TRACE
 from grader.model.calls import Budget, Call
 from grader.model.runs import Run, Stop
 from grader.sandbox.session import Session

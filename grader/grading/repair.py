@@ -12,8 +12,8 @@ from grader.assignment.questions import Question
 from grader.explain.candidates import CandidateRunner, Test, encoded
 from grader.explain.changes import WORD
 from grader.explain.effort import HELD_OUT, Effort
-from grader.explain.fix_search import FixSearch, Goal
-from grader.explain.patches import Original, continued, joined, with_line_feeds
+from grader.explain.fix_search import FixSearch, SearchGoal
+from grader.explain.patches import OriginalFile, continued, joined, with_line_feeds
 from grader.explain.proposals import Proposals
 from grader.explain.stages import CallGraph, Reach
 from grader.explain.variants import Variants
@@ -49,7 +49,7 @@ class Conclusion(Struct, frozen=True):
 
 
 class _Progress(Struct, frozen=True):
-    files: list[Original]
+    files: list[OriginalFile]
     failing: list[Test]
     repair: Repair | None = None
     """All the stages so far. After the first, only its file is edited."""
@@ -119,7 +119,7 @@ class RepairSearch:
             is_needed = earlier and any(self._function_of(earlier) in names for names in self._reach.values())
             return self._in_stages((earlier and is_needed and self._advanced(start, earlier, ())) or start)
 
-    def _original(self, path: str, text: str) -> Original:
+    def _original(self, path: str, text: str) -> OriginalFile:
         calls, listing = [case.call for case in self._question.public_cases], self._report.listing
         used = {"main", *WORD.findall(self._exercise.test_code)}
         used.update(*self._reach.values(), *((*call.function, *call.needs) for call in calls))
@@ -127,7 +127,7 @@ class RepairSearch:
         needed = set(self._proposals.functions(text)).difference(unused)
         code = sum(len(row.text) for function in needed for row in function.rows) or len(text)
         size = code + sum(map(len, listing.files.values())) // 8
-        return Original(path, text, listing.offsets[path], size, tuple(function.text for function in unused))
+        return OriginalFile(path, text, listing.offsets[path], size, tuple(function.text for function in unused))
 
     def _in_stages(self, progress: _Progress) -> Conclusion:
         """Repairs the cases that depend on the fewest functions first, and builds on that."""
@@ -140,7 +140,7 @@ class RepairSearch:
                 continue
             passing = [test for test in self._results if test not in progress.failing]
             others = [test for test in failing if test not in wanted]
-            goal = Goal(wanted, passing, self._held_out(wanted), others, is_guessed)
+            goal = SearchGoal(wanted, passing, self._held_out(wanted), others, is_guessed)
             search, is_first = FixSearch(self._runner, self._proposals, goal), not progress.repair
             for found in islice(search.repairs(progress.files, self._blamed if is_first else ()), MOST_GRADINGS):
                 if further := self._advanced(progress, found.repair, wanted):
@@ -218,13 +218,13 @@ class RepairSearch:
         scored = score(exercise.kind, question, attempt_of(exercise, question, fixed, results))
         return "syntax-error" in self._known or {finding.code for finding in scored.diagnosis.findings} <= self._known
 
-    def _is_unlike(self, files: Sequence[Original], names: Reach) -> bool:
+    def _is_unlike(self, files: Sequence[OriginalFile], names: Reach) -> bool:
         """One reference says little of a program or a class, where sound work is laid out in many ways."""
         is_of_functions = all(test.case.call.form == "function" for test in self._results)
-        if not is_of_functions and not self._proposals.teacher.knows_a_class:
+        if not is_of_functions and not self._proposals.learner.knows_a_class:
             return False
         functions = (it for file in files for it in self._proposals.functions(file.source))
-        own = [self._proposals.teacher.likeness(it) for it in functions if it.definition.name in (names or {""})]
+        own = [self._proposals.learner.likeness(it) for it in functions if it.definition.name in (names or {""})]
         return bool(own) and all(likeness is not None and likeness < UNLIKE for likeness in own)
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader import Edit, FunctionOutline
 from grader.languages.c.syntax import tree_of
-from grader.languages.common import curly, listing
+from grader.languages.common import curly, generation
 from grader.languages.common.dialect import NUMBERS, Dialect, by_name
 from grader.languages.common.file import File
 from grader.languages.common.rules import Changes, Rules
@@ -29,7 +29,7 @@ C = Dialect(
     sizes={r"char(\*|\[\])": "strlen({})"},
     prints=("printf", "puts", "putchar"),
 )  # fmt: skip
-RULES = Rules(listing.SHARED)
+RULES = Rules(generation.SHARED)
 READERS = ("scanf", "getchar", "fgets", "gets")
 CONVERSION = re.compile(r"%[-+ #0*]*\d*(\.\d+)?(?:hh|h|ll|l|L|z)?[a-zA-Z]")
 LETTERS = {"int": "d", "long": "ld", "long int": "ld", "long long": "lld", "char": "c", "float": "f", "double": "lf"}
@@ -44,7 +44,7 @@ def read(source: str) -> File | None:
 
 def edits(source: str, reference: str = "", lines: Collection[int] | None = None) -> Iterable[Edit]:
     if file := read(source):
-        return listing.edits(file, read(reference) if reference else None, lines, RULES)
+        return generation.edits(file, read(reference) if reference else None, lines, RULES)
     return typo_edits(source, C, lambda code: curly.error_line(tree_of(code.encode())))
 
 
@@ -55,11 +55,11 @@ def mutants(source: str) -> list[str]:
     main = file.definitions.get("main")
     ends = [node for node in main["body"].children[-1:] if file.text(node) == "return 0;"] if main else []
     idle = {source[: end.start] + f"return {status};" + source[end.end :] for end in ends for status in (1, -1)}
-    return [mutant for mutant in listing.mutants(file) if mutant not in idle]
+    return [mutant for mutant in generation.mutants(file) if mutant not in idle]
 
 
 def outline(source: str) -> list[FunctionOutline]:
-    return listing.outline(file) if (file := read(source)) else []
+    return generation.outline(file) if (file := read(source)) else []
 
 
 @RULES.on("variable")

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from tree_sitter import Node
 
 from grader.languages.c.syntax import LOOPS, Function, Unit, Variable, declared, line_of, one_line, size_of
-from grader.languages.common.parsing import Edits, children, field, text, walk
+from grader.languages.common.parsing import TextEdits, children, field, text, walk
 
 READS, WRITES = 1, 2
 NOT_EVALUATED = (
@@ -24,7 +24,7 @@ FIRST_TARGET = {"scanf": 1, "fscanf": 2, "sscanf": 2}
 
 def instrumented(unit: Unit, offset: int, macros: Collection[str], valued: Collection[str]) -> str:
     """`macros` take arguments, which are left as they are. The results of the `valued` functions are used."""
-    edits = Edits(unit.source)
+    edits = TextEdits(unit.source)
     unsized = {variable.name for variable in unit.globals if not _has_size(variable)}
     for function in unit.definitions:
         if not function.node.has_error:
@@ -49,7 +49,7 @@ def _declaring(slot: int, variable: Variable, *, is_unset: bool, is_parameter: b
 
 
 class _Body:
-    def __init__(self, edits: Edits, offset: int, macros: set[str], unsized: set[str], function: Function) -> None:
+    def __init__(self, edits: TextEdits, offset: int, macros: set[str], unsized: set[str], function: Function) -> None:
         self._edits, self._offset, self._macros, self._unsized, self._function = (
             edits,
             offset,

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from grader.languages.c.chance import is_used
 from grader.languages.c.syntax import parse
-from grader.languages.common.parsing import Edits, field, text, walk
+from grader.languages.common.parsing import TextEdits, field, text, walk
 
 STILL_CLOCK = 1_000_000_000
 """What `time` gives in runtime/chance.c, and so the seed that is none."""
@@ -18,7 +18,7 @@ DRAW = r"(?:[\s(]|abs\b|(?:unsigned|int|long)[\s)]+)*(?:rand|random|arc4random)\
 def with_ranges(source: str) -> str:
     """`rand() % n` becomes a draw from a range, since a remainder would not follow the fraction."""
     unit = parse(source)
-    edits = Edits(unit.source)
+    edits = TextEdits(unit.source)
     for node in walk(unit.root) if "rand" not in unit.functions else ():
         name, sign, left = text(field(node, "function")), field(node, "operator"), field(node, "left")
         if node.type == "preproc_arg" and is_used(body := text(node)) and "//" not in body and "\n" not in body:

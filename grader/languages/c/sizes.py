@@ -9,7 +9,7 @@ from tree_sitter import Node
 from grader import Call
 from grader.languages.c.calls import find_global
 from grader.languages.c.syntax import Function, Unit, Variable, one_line, size_of
-from grader.languages.common.parsing import Edits, children, field, text, walk
+from grader.languages.common.parsing import TextEdits, children, field, text, walk
 
 SIDES = (r"(?i)n|\w*(size|dim|len|side|rows?|height)\w*", r"(?i)m|\w*(cols?|columns?|width)\w*")
 """The names that students give to the number of rows, and to that of columns."""
@@ -17,7 +17,7 @@ SIDES = (r"(?i)n|\w*(size|dim|len|side|rows?|height)\w*", r"(?i)m|\w*(cols?|colu
 
 class Sizes:
     def __init__(self, unit: Unit, call: Call, function: Function | None) -> None:
-        self._unit, self._edits = unit, Edits(unit.source)
+        self._unit, self._edits = unit, TextEdits(unit.source)
         self._constants = dict(_constants(unit))
         self._new: dict[Node, float] = {}
         self.followers: dict[str, int] = {}

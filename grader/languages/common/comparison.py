@@ -25,7 +25,7 @@ WHOLE_PLACES = ("statement", "test", "value", "items")
 HIGHEST_COST = 8
 
 
-class Comparison:
+class ReferenceComparison:
     """Compares one function of the student's with the functions of the reference that may do the same job."""
 
     def __init__(self, scope: Scope, references: Sequence[Scope]) -> None:

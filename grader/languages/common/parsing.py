@@ -25,7 +25,7 @@ def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
-class Edits:
+class TextEdits:
     """Collects changes to a file's text.
 
     Add them from the outside in: at one position, the earlier change ends up outermost. Where several nodes end,

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import count
 
 from grader import GraderFault, Run, Session
-from grader.languages.java.build import harness_jar
+from grader.languages.java.harness_build import harness_jar
 from grader.languages.java.jdk import OPEN_JAVAC, Jdk, confined_jvm
 
 SECONDS = 10

@@ -11,13 +11,13 @@ from grader.languages.java.compiler import warm_compiler
 from grader.languages.java.instrument import without_unused_imports
 from grader.languages.java.jdk import Jdk
 from grader.languages.java.project import Project, Source
-from grader.languages.java.syntax import HOOKS, LITERALS_AND_COMMENTS, MEMBERS, Edits, Unit
+from grader.languages.java.syntax import HOOKS, LITERALS_AND_COMMENTS, MEMBERS, JavaEdits, Unit
 
 TOO_COMPLEX = Stop("syntax", error="TooComplex")
 NOT_FOUND = r"cannot find symbol|package \S+ does not exist"
 
 
-class Complaint(NamedTuple):
+class CompilerMessage(NamedTuple):
     line: int
     message: str
 
@@ -25,7 +25,7 @@ class Complaint(NamedTuple):
 class Compiled(NamedTuple):
     classes: list[tuple[str, str, int]]
     """Each one's name, its bytes in Base64, and the offset of its file."""
-    complaints: dict[int, list[Complaint]]
+    complaints: dict[int, list[CompilerMessage]]
     """By the offset of their file."""
 
 
@@ -40,7 +40,7 @@ class TooComplex(Exception):
     """The compiler ran out of time or memory."""
 
 
-class Build:
+class Compilation:
     """The files of a project that are still in the running. `settle` takes out those that do not compile."""
 
     def __init__(self, jdk: Jdk, project: Project) -> None:
@@ -82,9 +82,9 @@ class Build:
             self._missing_packages |= missing
             if any(re.search(rf"{re.escape(name)}(\.\w+)?\.\*", code) for name in missing for code in texts.values()):
                 continue
-            complaints: dict[int, list[Complaint]] = {}
+            complaints: dict[int, list[CompilerMessage]] = {}
             for file, line, message in errors:
-                complaints.setdefault(self._offset(file), []).append(Complaint(line, message))
+                complaints.setdefault(self._offset(file), []).append(CompilerMessage(line, message))
             return Compiled([(name, code, self._offset(file)) for name, code, file in classes], complaints)
         return Compiled([], {})
 
@@ -116,7 +116,7 @@ class Build:
         self.lost[self._sources[offset]] = cause
         del self.units[offset]
 
-    def _cause(self, unit: Unit, complaints: Sequence[Complaint]) -> Stop | Mismatch:
+    def _cause(self, unit: Unit, complaints: Sequence[CompilerMessage]) -> Stop | Mismatch:
         """Why a file does not compile: it needs one that is absent or lost, or else it has an error of its own."""
         gone: dict[str, Stop | Mismatch] = {
             PurePosixPath(path).stem: Stop("no-file", message=path) for path in self.project.absent
@@ -139,9 +139,9 @@ class Build:
             return Stop("encoding", unit.offset + line)
         return Stop("syntax", unit.offset + line if line > 0 else None, message=message)
 
-    def _patch_test(self, unit: Unit, complaints: Sequence[Complaint]) -> None:
+    def _patch_test(self, unit: Unit, complaints: Sequence[CompilerMessage]) -> None:
         """Drops the imports that failed, and has each method that failed throw. Any other error loses the file."""
-        edits, elsewhere = Edits(unit.source), list(complaints)
+        edits, elsewhere = JavaEdits(unit.source), list(complaints)
         bodies = [body for node in unit.find(*MEMBERS) if (body := node.child_by_field_name("body"))]
         for node in [*unit.find("import_declaration"), *bodies]:
             first, last = (unit.line(node, last=end) - unit.offset for end in (False, True))

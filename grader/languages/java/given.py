@@ -8,7 +8,7 @@ from tree_sitter import Node
 from grader.languages.common.parsing import children, field, text
 from grader.languages.java.packages import moved
 from grader.languages.java.project import Project, Source, Sources, sees
-from grader.languages.java.syntax import MEMBERS, TYPES, Edits, Unit, name_of, one_line
+from grader.languages.java.syntax import MEMBERS, TYPES, JavaEdits, Unit, name_of, one_line
 
 
 def arrangements(project: Project) -> list[Project]:
@@ -33,7 +33,7 @@ def without_copies(source: str, given: Iterable[str]) -> str:
     """The source less the methods and constructors that are the same in a given file. Added methods may still run."""
     originals = {_tokens(node) for each in given for node in Unit(each).find(*MEMBERS)}
     unit = Unit(source)
-    edits, end = Edits(unit.source), 0
+    edits, end = JavaEdits(unit.source), 0
     for node in unit.find(*MEMBERS):
         if node.start_byte >= end and _tokens(node) in originals:
             edits.replace(node.start_byte, end := node.end_byte, "")
@@ -48,7 +48,7 @@ def _without(source: Source, names: set[str], nested_too: bool) -> Source:
     if not names & source.outline.declared:
         return source
     unit = source.parse()
-    edits, end = Edits(unit.source), 0
+    edits, end = JavaEdits(unit.source), 0
     for node in unit.find(*TYPES):
         if name_of(node) in names and node.start_byte >= end and (nested_too or node.parent == unit.root):
             edits.replace(node.start_byte, end := node.end_byte, "")
@@ -72,7 +72,7 @@ def _beside(project: Project, names: set[str]) -> Sources:
 def _with_additions(source: str, students: list[Unit]) -> str:
     """The instructor's file with the methods that students' copies of its classes have added."""
     unit = Unit(source)
-    edits = Edits(unit.source)
+    edits = JavaEdits(unit.source)
     start = max((node.end_byte for node in unit.find("package_declaration")), default=0)
     for original in (node for node in children(unit.root) if node.type in TYPES):
         body = field(original, "body")

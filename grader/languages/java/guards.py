@@ -10,7 +10,7 @@ from tree_sitter import Node
 from grader.languages.common.parsing import field, text, walk
 from grader.languages.java import scope as scopes
 from grader.languages.java.scope import Scope
-from grader.languages.java.syntax import HOOKS, PRIMITIVES, Edits, one_line
+from grader.languages.java.syntax import HOOKS, PRIMITIVES, JavaEdits, one_line
 
 COMPOUND = (
     "if_statement", "for_statement", "enhanced_for_statement", "while_statement", "do_statement", "try_statement",
@@ -20,7 +20,7 @@ MAY_FAIL = ("method_invocation", "object_creation_expression", "array_access")
 STATEMENT_BYTES = 20_000
 
 
-def guard(edits: Edits, name: str, body: Node, scope: Scope, finals: Collection[str], *, void: bool) -> None:
+def guard(edits: JavaEdits, name: str, body: Node, scope: Scope, finals: Collection[str], *, void: bool) -> None:
     """Wraps each statement of a body, unless javac would then find a variable unassigned or a path without `return`.
 
     `name` is free for the exception.
@@ -43,7 +43,7 @@ def _target(assignment: Node) -> str:
     return text(field(left, "field"))
 
 
-def _guard_values(edits: Edits, declaration: Node, catch: str) -> None:
+def _guard_values(edits: JavaEdits, declaration: Node, catch: str) -> None:
     kind = field(declaration, "type")
     for declarator in declaration.children_by_field_name("declarator") if one_line(kind) != "var" else ():
         value = declarator.child_by_field_name("value")

@@ -9,19 +9,20 @@ from tree_sitter import Node
 
 from grader.languages.common.parsing import children, field, text
 from grader.languages.java import scope as scopes
-from grader.languages.java.coverage import report_lines
-from grader.languages.java.driver import fit_to_case
 from grader.languages.java.guards import guard
-from grader.languages.java.loading import Field, Reach, fields
+from grader.languages.java.loading import Field, Reachability, fields
+from grader.languages.java.main_setup import fit_to_case
 from grader.languages.java.masking import DELEGATIONS
 from grader.languages.java.replacements import Replacements, redirect_descriptors
 from grader.languages.java.scope import Scope
 from grader.languages.java.syntax import (
     HOOKS,
     LOOPS,
+    MEMBERS,
     PRIMITIVES,
-    Edits,
+    JavaEdits,
     Unit,
+    is_statement,
     modifiers,
     name_of,
     one_line,
@@ -35,17 +36,19 @@ MAYBE_VOID = ("method_invocation", "assignment_expression", "update_expression",
 ARRAY_WRITERS = {"Arrays.fill": 0, "Arrays.setAll": 0, "Arrays.sort": 0, "System.arraycopy": 2}
 """The library methods that write to an array, each with the position of that argument."""
 
+SEQUENCES = ("block", "constructor_body", "switch_block_statement_group")
 
-class Place(NamedTuple):
+
+class NodeContext(NamedTuple):
     node: Node
     scope: Scope
     returns: str
     """The type that a `return` here gives. It is empty where returns are not traced."""
 
 
-def without_unused_imports(unit: Unit, missing_packages: set[str]) -> Edits:
+def without_unused_imports(unit: Unit, missing_packages: set[str]) -> JavaEdits:
     """The edits that remove unused imports. An editor may have added one for a library that is not installed."""
-    edits = Edits(unit.source)
+    edits = JavaEdits(unit.source)
     names = map(text, unit.find("identifier", "type_identifier"))
     # Parts of a misread file are missing from the tree, so its words are counted in the text.
     used = Counter(re.findall(r"[\w$]+", unit.source.decode()) if unit.misread else names)
@@ -72,7 +75,7 @@ class Rewriting(NamedTuple):
     """Whether to report the accesses of arrays."""
     set_up: Collection[str]
     """The methods and constructors that may run during loading."""
-    driver: Reach | None
+    driver: Reachability | None
     """Present if `main` has to prepare the call."""
     coverage: bool
     """Whether to report the lines that run."""
@@ -84,14 +87,14 @@ class Rewriting(NamedTuple):
     """Where the methods start that are left as they are."""
 
 
-def rewrite(unit: Unit, edits: Edits, how: Rewriting) -> None:
+def rewrite(unit: Unit, edits: JavaEdits, how: Rewriting) -> None:
     _Instrumenter(unit, edits, how).rewrite()
 
 
 class _Instrumenter:
     """Walks the tree, and calls the method that is named after each node's type, such as `_return_statement`."""
 
-    def __init__(self, unit: Unit, edits: Edits, how: Rewriting) -> None:
+    def __init__(self, unit: Unit, edits: JavaEdits, how: Rewriting) -> None:
         self._unit, self._constants, self._watch, self._cautious = unit, how.constants, how.watch, how.cautious
         self._given = {each.declarator: (name, each) for name, each in how.given.items()}
         self._given_names = {each.name: name for name, each in how.given.items()}
@@ -110,23 +113,23 @@ class _Instrumenter:
             fit_to_case(self._edits, unit, how.driver, self._given_names)
 
     def rewrite(self) -> None:
-        pending = [Place(self._unit.root, {}, "")]
+        pending = [NodeContext(self._unit.root, {}, "")]
         while pending:
             place = pending.pop()
             if place.node.start_byte in self._spared and place.node != self._unit.root:
                 continue
             visit = self._loop if place.node.type in LOOPS else getattr(self, f"_{place.node.type}", None)
             node, scope, returns = (visit and visit(place)) or place
-            pending += reversed([Place(child, inner, returns) for child, inner in scopes.in_turn(node, scope)])
+            pending += reversed([NodeContext(child, inner, returns) for child, inner in scopes.in_turn(node, scope)])
 
-    def _class_body(self, place: Place) -> Place:
-        return Place(place.node, {}, "")
+    def _class_body(self, place: NodeContext) -> NodeContext:
+        return NodeContext(place.node, {}, "")
 
-    def _static_initializer(self, place: Place) -> None:
+    def _static_initializer(self, place: NodeContext) -> None:
         if not self._cautious:
             guard(self._edits, self._error, children(place.node)[-1], {}, self._finals, void=True)
 
-    def _guard(self, place: Place) -> Place:
+    def _guard(self, place: NodeContext) -> NodeContext:
         if name_of(place.node) in self._set_up and (body := place.node.child_by_field_name("body")):
             guard(self._edits, self._error, body, place.scope, self._finals, void=place.returns == "void")
         return place
@@ -139,7 +142,7 @@ class _Instrumenter:
         leave = f"finally {{ {HOOKS}.leave({self._unit.line(node, last=True)}); }}"
         return enter, f" catch (java.lang.Throwable {self._error}) {{ {raised}; throw {self._error}; }} {leave}"
 
-    def _method_declaration(self, place: Place) -> Place:
+    def _method_declaration(self, place: NodeContext) -> NodeContext:
         node, kind = place.node, field(place.node, "type")
         returns = one_line(kind) + one_line(node.child_by_field_name("dimensions"))
         this = [] if "static" in modifiers(node) else ["this"]
@@ -149,9 +152,9 @@ class _Instrumenter:
             erased = returns if kind.type in PRIMITIVES else "java.lang.Object"
             instead = "" if returns == "void" else f"({returns}) {HOOKS}.skipped({erased}.class)"
             self._edits.wrap(body, f"{{ if (!{enter}) return {instead}; try ", leave + " }")
-        return self._guard(Place(node, dict.fromkeys([*this, *parameters(node)], True), returns))
+        return self._guard(NodeContext(node, dict.fromkeys([*this, *parameters(node)], True), returns))
 
-    def _constructor_declaration(self, place: Place) -> Place:
+    def _constructor_declaration(self, place: NodeContext) -> NodeContext:
         node, body = place.node, field(place.node, "body")
         late = [child for child in children(body) if text(child).startswith(DELEGATIONS)]
         delegation = late or [child for child in children(body) if child.type == "explicit_constructor_invocation"]
@@ -161,10 +164,10 @@ class _Instrumenter:
         enter, leave = self._tracing(node, name_of(node), self._unit.line(field(node, "name")), "construct(")
         self._edits.after((delegation or body.children)[0], f" {enter}; try {{")
         self._edits.after(body, leave + " }")
-        inside = Place(node, dict.fromkeys(parameters(node), True), "void")
+        inside = NodeContext(node, dict.fromkeys(parameters(node), True), "void")
         return inside if late else self._guard(inside)
 
-    def _lambda_expression(self, place: Place) -> Place:
+    def _lambda_expression(self, place: NodeContext) -> NodeContext:
         node, body, line = place.node, field(place.node, "body"), self._unit.line(place.node)
         traced = not self._cautious and body.type not in MAYBE_VOID
         enter, leave = self._tracing(node, "lambda", line)
@@ -172,9 +175,9 @@ class _Instrumenter:
             self._edits.wrap(body, f"{{ {enter}; try ", leave + " }")
         elif traced:
             self._edits.wrap(body, f"{{ {enter}; try {{ return {HOOKS}.lambdaResult({line}, ", f"); }}{leave} }}")
-        return Place(node, dict.fromkeys(parameters(node), True), LAMBDA if traced else "")
+        return NodeContext(node, dict.fromkeys(parameters(node), True), LAMBDA if traced else "")
 
-    def _return_statement(self, place: Place) -> None:
+    def _return_statement(self, place: NodeContext) -> None:
         node, line, value = place.node, self._unit.line(place.node), children(place.node)
         if place.returns and not value:
             self._edits.wrap(node, f"{{ {HOOKS}.noResult({line}); ", " }")
@@ -185,7 +188,7 @@ class _Instrumenter:
             self._edits.after(node, f" {HOOKS}.result({line}, {self._value}); return {self._value}; }}")
             self._edits.replace(node.start_byte, node.children[0].end_byte, f"{{ {place.returns} {self._value} = ")
 
-    def _loop(self, place: Place) -> None:
+    def _loop(self, place: NodeContext) -> None:
         node = whole = place.node
         while whole.parent and whole.parent.type == "labeled_statement":
             whole = whole.parent
@@ -203,7 +206,7 @@ class _Instrumenter:
             each_round += f" {HOOKS}.visit({which});"
         self._edits.wrap(field(node, "body"), f"{{ {each_round} ", " }")
 
-    def _expression_statement(self, place: Place) -> None:
+    def _expression_statement(self, place: NodeContext) -> None:
         """Traces a library call that writes to an array."""
         node = place.node
         for call in children(node) if self._watch and not self._cautious else ():
@@ -213,7 +216,7 @@ class _Instrumenter:
                 self._edits.wrap(node, "{ ", f" {HOOKS}.afterLibraryCall({self._unit.line(node)}); }}")
                 self._edits.wrap(arguments[position], f" {HOOKS}.beforeLibraryCall(", ")")
 
-    def _array_access(self, place: Place) -> None:
+    def _array_access(self, place: NodeContext) -> None:
         node = place.node
         brackets = [child for child in node.children if child.type in ("[", "]")]
         if not self._watch or len(brackets) != 2:
@@ -228,11 +231,11 @@ class _Instrumenter:
             self._targets[target] = also_read
             self._edits.wrap(node, f" {HOOKS}.wrote(", ")")
 
-    def _update_expression(self, place: Place) -> None:
+    def _update_expression(self, place: NodeContext) -> None:
         for target in children(place.node):
             self._write(place.node, target, also_read=True)
 
-    def _assignment_expression(self, place: Place) -> None:
+    def _assignment_expression(self, place: NodeContext) -> None:
         node, target = place.node, field(place.node, "left")
         plain = text(field(node, "operator")) == "="
         self._write(node, target, also_read=not plain)
@@ -240,7 +243,7 @@ class _Instrumenter:
         if plain and name in self._given_names and (name not in place.scope or target.type == "field_access"):
             self._edits.wrap(field(node, "right"), f'{HOOKS}.givenWhileLoading("{self._given_names[name]}", ', ")")
 
-    def _variable_declarator(self, place: Place) -> None:
+    def _variable_declarator(self, place: NodeContext) -> None:
         if place.node not in self._given:
             return
         node, (name, declared) = place.node, self._given[place.node]
@@ -255,6 +258,20 @@ class _Instrumenter:
         elif "final" not in modifiers(declared.declaration):
             self._edits.after(node, f" = {value}")
 
-    def _method_invocation(self, place: Place) -> None:
+    def _method_invocation(self, place: NodeContext) -> None:
         if not self._cautious:
             self._replacements.call(place.node)
+
+
+def report_lines(edits: JavaEdits, unit: Unit) -> None:
+    for node in filter(is_statement, unit.nodes):
+        holder = node.parent or node
+        inner = node.child_by_field_name("consequence") or node.child_by_field_name("body")
+        last = unit.line(inner.prev_sibling or inner, last=True) if inner else unit.line(node, last=True)
+        # A method's heading is reported together with its first statement.
+        opens = holder.parent and holder.parent.type in MEMBERS and node == children(holder)[0]
+        report = f"{HOOKS}.ran({unit.line(holder.parent if opens and holder.parent else node)}, {last}); "
+        if holder.type in SEQUENCES:
+            edits.before(node, report)
+        elif holder.type == "if_statement" or (holder.type in LOOPS and node == field(holder, "body")):
+            edits.wrap(node, "{ " + report, " }")

@@ -64,7 +64,7 @@ def _is_other_case(declared_name: str, name: str, names: Collection[str]) -> boo
     return declared_name.lower() == name.lower() and declared_name not in names
 
 
-class Reach:
+class Reachability:
     """Which methods and fields the graded methods can reach, and which `main` can reach without them.
 
     It follows names only, and knows nothing of types or scopes.

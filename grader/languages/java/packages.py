@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from grader.languages.common.parsing import children, text
 from grader.languages.java.project import Source
-from grader.languages.java.syntax import Edits, one_line
+from grader.languages.java.syntax import JavaEdits, one_line
 
 QUALIFIED = ("scoped_identifier", "scoped_type_identifier", "field_access")
 
@@ -17,7 +17,7 @@ def moved(source: Source, moves: Mapping[str, str]) -> Source:
     if new == old and not any(package and package in source.text for package in moves):
         return source
     unit = source.parse()
-    edits, done = Edits(unit.source), 0
+    edits, done = JavaEdits(unit.source), 0
     for node in unit.nodes:
         if node.start_byte < done:
             continue

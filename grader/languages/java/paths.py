@@ -1,6 +1,7 @@
-"""Paths for the JDK's commands on Windows, which lose each letter outside the system's old code page."""
+"""Folders and paths for the JDK. On Windows its commands lose each letter outside the system's old code page."""
 
 import os
+import shutil
 import sys
 import tempfile
 from contextlib import suppress
@@ -32,3 +33,13 @@ def from_scratch(path: str | Path) -> str:
         with suppress(ValueError):  # on another drive
             return os.path.relpath(path, Path(tempfile.gettempdir(), "scratch"))
     return short
+
+
+def temporary_folder() -> Path:
+    """A new folder that is removed when this process ends."""
+    # Unlike atexit, Finalize also runs when a worker process ends. It is slow to import, and seldom needed.
+    from multiprocessing.util import Finalize
+
+    folder = tempfile.mkdtemp(prefix="grade-")
+    Finalize(None, shutil.rmtree, (folder, True), exitpriority=0)
+    return Path(folder)

@@ -164,27 +164,27 @@ class Java(Language):
         return discarded_calls(source)
 
     def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
-        from grader.languages.java.edits.listing import edits
+        from grader.languages.java.edits.generation import edits
 
         return edits(source, reference)
 
     def edits_in(self, source: str, reference: str, lines: Collection[int]) -> Iterable[Edit]:
-        from grader.languages.java.edits.listing import edits
+        from grader.languages.java.edits.generation import edits
 
         return edits(source, reference, lines)
 
     def outline(self, source: str) -> Sequence[FunctionOutline]:
-        from grader.languages.java.edits.listing import outline
+        from grader.languages.java.edits.generation import outline
 
         return outline(source)
 
     def mutants(self, source: str) -> Iterable[str]:
-        from grader.languages.java.edits.listing import mutants
+        from grader.languages.java.edits.generation import mutants
 
         return mutants(source)
 
     def hint(self, stop: Stop, call: Call, line: str) -> str:
-        from grader.languages.java.hints import hint
+        from grader.languages.java.error_advice import hint
 
         return hint(stop, call, line)
 

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from grader import Call, Stop
 from grader.languages.common.parsing import field, text
-from grader.languages.java.compiling import TOO_COMPLEX, Build, TooComplex
+from grader.languages.java.compiling import TOO_COMPLEX, Compilation, TooComplex
 from grader.languages.java.given import arrangements
 from grader.languages.java.instrument import Rewriting
 from grader.languages.java.jdk import Jdk
-from grader.languages.java.loading import Reach, given_fields
+from grader.languages.java.loading import Reachability, given_fields
 from grader.languages.java.names import literal, spellings
 from grader.languages.java.project import Project, Source
 from grader.languages.java.rewriting import Rewriter
@@ -24,17 +24,17 @@ from grader.languages.java.tampering import tampering
 POLLS = ("ready", "available")
 
 
-class Program:
-    def __init__(self, build: Build, start: str) -> None:
+class InstrumentedProgram:
+    def __init__(self, compilation: Compilation, start: str) -> None:
         """`start` is the path of the file that has a program's `main`, if the assignment says."""
-        self._build, self._start = build, start
-        self._rewriter = Rewriter(build)
+        self._compilation, self._start = compilation, start
+        self._rewriter = Rewriter(compilation)
         self._prepared: dict[Any, Stop | dict[str, Any]] = {}
         self._size_names: dict[Any, dict[str, int]] = {}
 
     @property
     def units(self) -> list[Unit]:
-        return list(self._build.units.values())
+        return list(self._compilation.units.values())
 
     def sizes(self, call: Call) -> dict[str, int]:
         """The values of the student's own variables for the size of the case's grid."""
@@ -52,7 +52,7 @@ class Program:
         """What the harness needs besides the call itself, or a stop if a file that it needs does not compile."""
         if self._shape(call) not in self._prepared:
             # Preparing may find that constants are needed, which changes the call's shape.
-            details = tampering(self._build.project.own) or self._prepare(call)
+            details = tampering(self._compilation.project.own) or self._prepare(call)
             self._prepared[self._shape(call)] = details
         return self._blame(call) or self._prepared[self._shape(call)]
 
@@ -82,14 +82,14 @@ class Program:
         # Another file may have a `main` or a method of the same name.
         homes = [source.offset for source in self._homes(call)]
         classes.sort(key=lambda row: (row[2] not in homes, row[2]))
-        return details | {"classes": classes, "end": self._build.project.end}
+        return details | {"classes": classes, "end": self._compilation.project.end}
 
     def _plan(self, call: Call, details: dict[str, Any]) -> Rewriting:
         """How to rewrite the files for a call. What the harness must then know is put in `details`."""
         units = self.units
         given = given_fields(units, call.globals)
         function = spellings(*call.function, *call.needs)
-        reach = Reach(units, function)
+        reach = Reachability(units, function)
         # If a class is graded, `main` is not run: its objects could be left counted in the class's static fields.
         grades_class = any(name_of(node) in function for unit in units for node in unit.find(*TYPES))
         prepare = bool(reach.shared - {each.name for each in given.values()}) and not grades_class
@@ -112,12 +112,12 @@ class Program:
         return [path for path in paths if path.endswith(".java")]
 
     def _homes(self, call: Call) -> list[Source]:
-        project = self._build.project
+        project = self._compilation.project
         return [source for source in map(project.find, self._paths(call)) if source] or [project.own[0]]
 
     def _blame(self, call: Call) -> Stop | None:
         """The stop for a call that needs a file which is absent or does not compile."""
-        project, lost = self._build.project, self._build.lost
+        project, lost = self._compilation.project, self._compilation.lost
         if not lost and not project.absent:
             return None
         sound = [source for source in (*project.own, *project.given) if source not in lost]
@@ -136,7 +136,7 @@ class Program:
         if stop.reason not in ("missing", "signature") and stop.error != "NoSuchMethodError":
             return stop
         homes = [source.offset for source in self._homes(call)]
-        own = [unit for unit in self.units if unit.offset < self._build.project.end]
+        own = [unit for unit in self.units if unit.offset < self._compilation.project.end]
         own.sort(key=lambda unit: unit.offset not in homes)
         members = [(node, unit.line(field(node, "name"))) for unit in own for node in unit.find(*MEMBERS)]
         methods = [(node, line) for node, line in members if node.type == "method_declaration"]
@@ -158,14 +158,14 @@ def _declaring(name: str, sources: Iterable[Source]) -> list[Source]:
     return [source for source in sources if source.outline.declared.intersection(spellings(name))]
 
 
-def best_build(jdk: Jdk, projects: Iterable[Project]) -> Build:
-    """The build of the first arrangement of the files that compiles, or else of the one with the fewest faults."""
-    builds = [Build(jdk, project) for project in dict.fromkeys(projects)]
-    sound = (build for build in builds if len(builds) == 1 or not build.faults)
-    return next(sound, None) or min(builds, key=lambda build: build.faults)
+def best_compilation(jdk: Jdk, projects: Iterable[Project]) -> Compilation:
+    """The first arrangement of the files that compiles, or else the one with the fewest faults."""
+    compilations = [Compilation(jdk, project) for project in dict.fromkeys(projects)]
+    sound = (compilation for compilation in compilations if len(compilations) == 1 or not compilation.faults)
+    return next(sound, None) or min(compilations, key=lambda compilation: compilation.faults)
 
 
 # Diagnosis opens several sessions on one submission, and only the first should compile it.
 @lru_cache(maxsize=2)
-def load_program(jdk: Jdk, project: Project, start: str) -> Program:
-    return Program(best_build(jdk, arrangements(project)), start)
+def load_program(jdk: Jdk, project: Project, start: str) -> InstrumentedProgram:
+    return InstrumentedProgram(best_compilation(jdk, arrangements(project)), start)

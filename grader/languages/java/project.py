@@ -17,7 +17,7 @@ LOADS_ANY_CLASS = r"""\b(Class\s*\.\s*forName|loadClass)\s*\((?!\s*"[\w.$]*"\s*[
 """Code that loads a class whose name it does not spell out."""
 
 
-class Outline(NamedTuple):
+class FileOutline(NamedTuple):
     package: str
     classes: tuple[str, ...]
     """The top-level ones."""
@@ -28,14 +28,14 @@ class Outline(NamedTuple):
 
 
 @lru_cache(maxsize=500)
-def outline(text: str) -> Outline:
+def outline(text: str) -> FileOutline:
     unit, code = Unit(text), without_comments(text)
     package = next((one_line(children(node)[-1]) for node in unit.find("package_declaration") if children(node)), "")
     classes = [name_of(node) for node in children(unit.root) if node.type in TYPES]
     if unit.misread and not classes:
         classes = re.findall(r"\b(?:class|interface|enum|record)\s+([\w$]+)", code)[:1]
     declared = frozenset([*classes, *map(name_of, unit.find(*TYPES, *MEMBERS))])
-    return Outline(package, tuple(classes), declared, frozenset(re.findall(r"[\w$]+", code)))
+    return FileOutline(package, tuple(classes), declared, frozenset(re.findall(r"[\w$]+", code)))
 
 
 class Source(NamedTuple):
@@ -45,7 +45,7 @@ class Source(NamedTuple):
     """What is added to its line numbers. No two files have the same."""
 
     @property
-    def outline(self) -> Outline:
+    def outline(self) -> FileOutline:
         return outline(self.text)
 
     @property

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from grader.languages.common.parsing import children, field
-from grader.languages.java.syntax import HOOKS, TYPES, Edits, Unit, name_of, one_line
+from grader.languages.java.syntax import HOOKS, TYPES, JavaEdits, Unit, name_of, one_line
 
 OWNERS = {"exit": "System", "halt": "Runtime", "sleep": "Thread"}
 REPLACEMENTS = {
@@ -16,7 +16,7 @@ REPLACEMENTS = {
 
 
 class Replacements:
-    def __init__(self, unit: Unit, edits: Edits) -> None:
+    def __init__(self, unit: Unit, edits: JavaEdits) -> None:
         self._edits = edits
         self._imported = {name_of(part): part for node in unit.find("import_declaration") for part in children(node)}
         self._own_methods = {name_of(node) for node in unit.find("method_declaration")}
@@ -37,7 +37,7 @@ class Replacements:
                 self._edits.replace(node.start_byte, arguments.start_byte + 1, match.expand(replacement))
 
 
-def redirect_descriptors(unit: Unit, edits: Edits) -> None:
+def redirect_descriptors(unit: Unit, edits: JavaEdits) -> None:
     """Code written for fast input, and tests that undo `System.setOut`, open the standard streams by descriptor.
 
     The process's real ones carry our messages.

@@ -1,10 +1,10 @@
-"""Compiles a build with our additions. Where javac refuses them, fewer are made, so code that compiles is graded."""
+"""Compiles work with our additions. Where javac refuses them, fewer are made, so code that compiles is graded."""
 
 import base64
 from collections.abc import Callable
 
 from grader import GraderFault
-from grader.languages.java.compiling import Build, Complaint, TooComplex
+from grader.languages.java.compiling import Compilation, CompilerMessage, TooComplex
 from grader.languages.java.instrument import Rewriting, rewrite, without_unused_imports
 from grader.languages.java.seeding import seeded
 from grader.languages.java.stepping import report_steps
@@ -16,29 +16,29 @@ Classes = list[tuple[str, str, int]]
 class Rewriter:
     """What is left out of each file grows in three stages: risky additions, then whole methods, then everything."""
 
-    def __init__(self, build: Build, *, plain: bool = False) -> None:
-        """A `plain` build gets no additions at all."""
-        self._build = build
+    def __init__(self, compilation: Compilation, *, plain: bool = False) -> None:
+        """A `plain` compilation gets no additions at all."""
+        self._compilation = compilation
         self.needs_constants = False
         """Whether a value of the case must stay a constant, as in `case N - 1:`, and so be compiled in."""
         self._cautious: set[int] = set()
         self._spared: dict[int, set[int]] = {}
         """For a file's offset, where the methods start that are left as they are."""
-        self._untouched = set(build.units if plain else ())
+        self._untouched = set(compilation.units if plain else ())
         self._stepless: set[int] = set()
-        """The files that do not compile with the replay's steps. Their builds for grading stay as they are."""
+        """The files that do not compile with the replay's steps. What was compiled for grading stays as it is."""
 
     def compile(self, plan: Callable[[], Rewriting]) -> Classes:
-        """`plan` says what to add to the files that are in the build at that time."""
-        build = self._build
+        """`plan` says what to add to the files that are still in at that time."""
+        compilation = self._compilation
         # Rewriting a broken file could fix it by accident, so the original is compiled first.
-        if any(unit.misread for unit in build.units.values()):
-            build.settle()
-        while any(offset < build.project.end for offset in build.units):
+        if any(unit.misread for unit in compilation.units.values()):
+            compilation.settle()
+        while any(offset < compilation.project.end for offset in compilation.units):
             how = plan()
             stepped = self._stepped() if how.steps else set()
             try:
-                classes, complaints = build.compile(self._renderer(how, stepped))
+                classes, complaints = compilation.compile(self._renderer(how, stepped))
             except (TooComplex, RecursionError):
                 if not stepped:
                     raise
@@ -46,7 +46,7 @@ class Rewriter:
                 continue
             if not complaints:
                 return [(name, _seeded(code), offset) for name, code, offset in classes]
-            if not build.settled and build.faults:
+            if not compilation.settled and compilation.faults:
                 continue
             messages = [message for found in complaints.values() for _line, message in found]
             if not self.needs_constants and any("constant" in message for message in messages):
@@ -58,7 +58,7 @@ class Rewriter:
         return []
 
     def _stepped(self) -> set[int]:
-        own = {offset for offset in self._build.units if offset < self._build.project.end}
+        own = {offset for offset in self._compilation.units if offset < self._compilation.project.end}
         return own - self._cautious - self._stepless
 
     def _renderer(self, how: Rewriting, stepped: set[int]) -> Callable[[Unit, set[str]], str]:
@@ -66,17 +66,17 @@ class Rewriter:
             edits = without_unused_imports(unit, missing)
             if unit.offset in stepped:
                 report_steps(edits, unit)
-            if not self._build.is_test(unit) and unit.offset not in self._untouched:
-                coverage = how.coverage and unit.offset < self._build.project.end
+            if not self._compilation.is_test(unit) and unit.offset not in self._untouched:
+                coverage = how.coverage and unit.offset < self._compilation.project.end
                 cautious, spared = unit.offset in self._cautious, self._spared.get(unit.offset, set())
                 rewrite(unit, edits, how._replace(coverage=coverage, cautious=cautious, spared=spared))
             return edits.apply()
 
         return render
 
-    def _retreat(self, complaints: dict[int, list[Complaint]]) -> None:
-        units = self._build.units
-        changed = {offset for offset, unit in units.items() if not self._build.is_test(unit)} - self._untouched
+    def _retreat(self, complaints: dict[int, list[CompilerMessage]]) -> None:
+        units = self._compilation.units
+        changed = {offset for offset, unit in units.items() if not self._compilation.is_test(unit)} - self._untouched
         if not changed:
             raise GraderFault(f"javac accepts these files only some of the time: {complaints}")
         for offset in changed & complaints.keys() or changed:

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from grader import Assignment, Budget, Call, Run, Session, Stop, UsageError, _
 from grader.languages.java import script
-from grader.languages.java.build import harness_jar
 from grader.languages.java.compiler import GROUPS, warm_compiler
 from grader.languages.java.declarations import declared_names
+from grader.languages.java.harness_build import harness_jar
 from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.names import java_type, python_errors, spellings
 from grader.languages.java.pauses import is_closing_pause
-from grader.languages.java.program import Program, load_program
+from grader.languages.java.program import InstrumentedProgram, load_program
 from grader.languages.java.project import Project, outline
 
 LARGEST_TABLE = 10_000_000
@@ -61,13 +61,13 @@ class JavaSession(Session):
         super().__init__(jvm, setup, limits.seconds)
         warm_compiler(self._jdk).start_soon()
         self._start, self._project, self._group = assignment.main, project, next(GROUPS)
-        self._programs: dict[tuple[str, ...], Program] = {}
+        self._programs: dict[tuple[str, ...], InstrumentedProgram] = {}
 
     def load(self, project: Project) -> None:
         """Switches to a variant. Each call brings its classes with it, so the JVM can keep running."""
         self._project, self._programs = project._replace(group=self._group), {}
 
-    def _program_for(self, call: Call) -> Program:
+    def _program_for(self, call: Call) -> InstrumentedProgram:
         wanted = (*call.function[:1], *call.needs) or ("main",)
         if wanted not in self._programs:
             self._programs[wanted] = load_program(self._jdk, self._project.in_use(spellings(*wanted)), self._start)
@@ -93,7 +93,7 @@ class JavaSession(Session):
             return self.ask(request | {"prepare": False})
         run = self.ask(request)
         if run.stop and run.stop.error == "ArrayIndexOutOfBoundsException":
-            # A table that `main` made may be too small for this case. driver.py explains how it grows.
+            # A table that `main` made may be too small for this case. main_setup.py explains how it grows.
             grown = self.ask(request | {"least_size": _largest_size(call) + 1})
             run = run if grown.stop and grown.stop.reason in ("memory", "time") else grown
         return replace(run, forgave="driver")

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from tree_sitter import Node
 
 from grader.languages.common.parsing import children, text, walk
-from grader.languages.java.syntax import COMMENTS, FIELDS, TYPES, Edits, Unit, modifiers, name_of, words
+from grader.languages.java.syntax import COMMENTS, FIELDS, TYPES, JavaEdits, Unit, modifiers, name_of, words
 
 BODIES = ("class_body", "interface_body", "enum_body_declarations")
 NOT_WRITTEN = "throw new UnsupportedOperationException();"
@@ -16,7 +16,7 @@ SCALAR = re.compile(r"""-?\d[\w.]*|true|false|null|'[^']*'|"[^"]{0,20}\"""")
 def skeleton(source: str, names: Collection[str]) -> str:
     """The reference without its comments, method bodies, tables and helpers. `names` are those that others use."""
     unit = Unit(source)
-    edits, done = Edits(unit.source), 0
+    edits, done = JavaEdits(unit.source), 0
     # A constructor's first call stays, and would not compile without what it names.
     needed = {word for call in unit.find("explicit_constructor_invocation") for word in words(call)}
     for node in unit.nodes:

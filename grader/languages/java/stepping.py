@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from grader.languages.common.parsing import children, field, text, walk
 from grader.languages.java.masking import DELEGATIONS
-from grader.languages.java.syntax import HOOKS, LOOPS, MEMBERS, Edits, Unit, modifiers, name_of, parameters
+from grader.languages.java.syntax import HOOKS, LOOPS, MEMBERS, JavaEdits, Unit, modifiers, name_of, parameters
 
 Scope = dict[str, bool]
 """For each local, whether it is definitely assigned."""
@@ -21,7 +21,7 @@ MAY_NOT_RUN = ("lambda_expression", "class_body", "switch_expression", "ternary_
 VARIABLES = 30
 
 
-def report_steps(edits: Edits, unit: Unit) -> None:
+def report_steps(edits: JavaEdits, unit: Unit) -> None:
     for node in unit.find(*MEMBERS, "lambda_expression"):
         body = field(node, "body")
         # Java 25 allows statements before `super(...)`, where there is no object yet, and no frame of ours.
@@ -45,7 +45,7 @@ def _owner(node: Node | None) -> str:
 class _Stepper:
     """Walks one function. The method that is named after a statement's type returns the scope that it leaves."""
 
-    def __init__(self, edits: Edits, unit: Unit, function: Node) -> None:
+    def __init__(self, edits: JavaEdits, unit: Unit, function: Node) -> None:
         self._edits, self._unit, self._function = edits, unit, function
         self._has_this = function.type in MEMBERS and "static" not in modifiers(function)
         owner = _owner(function.parent) if self._has_this else ""

@@ -135,7 +135,7 @@ def parameters(node: Node) -> list[str]:
     return [name for name in names if name not in ("", "_")]
 
 
-class Edits(parsing.Edits):
+class JavaEdits(parsing.TextEdits):
     @cached_property
     def _hooks(self) -> str:
         # A variable with our package's name hides the package, except where only a type can stand.

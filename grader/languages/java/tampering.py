@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from grader import Stop
-from grader.languages.java.build import SOURCES
+from grader.languages.java.harness_build import SOURCES
 from grader.languages.java.project import Source
 from grader.languages.java.syntax import without_comments
 

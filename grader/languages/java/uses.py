@@ -7,7 +7,7 @@ from tree_sitter import Node
 from grader import Listing, Use
 from grader.languages.common.parsing import children, field, text, walk
 from grader.languages.java.callees import Callees
-from grader.languages.java.loading import Reach, fields, names_in
+from grader.languages.java.loading import Reachability, fields, names_in
 from grader.languages.java.names import spellings
 from grader.languages.java.project import own_sources, reachable
 from grader.languages.java.syntax import LOOPS, MEMBERS, TYPES, Unit, name_of, one_line
@@ -49,7 +49,7 @@ def reachable_uses(listing: Listing, functions: Collection[str]) -> list[Use]:
 
 def _live(units: Sequence[Unit], functions: list[str]) -> set[Node]:
     """The code that the graded methods can reach, and the statements elsewhere that fill the fields they use."""
-    reach = Reach(units, functions)
+    reach = Reachability(units, functions)
     members = [node for unit in units for node in unit.find(*MEMBERS)]
     blocks = [field(node, "body") for node in members if name_of(node) in reach.driver]
     blocks += [children(node)[-1] for unit in units for node in unit.find("static_initializer")]

@@ -13,8 +13,8 @@ DEPTH, BREADTH = 30, 8
 """How far aliases are followed. The limits keep a tangle of aliases from taking long."""
 
 
-class Scope:
-    def __init__(self, node: ast.AST, parent: "Scope | None") -> None:
+class NameScope:
+    def __init__(self, node: ast.AST, parent: "NameScope | None") -> None:
         self.node, self.parent = node, parent
         self.bound: dict[str, list[str | ast.AST]] = defaultdict(list)
         """For each name, what binds it: an imported dotted name, the expression that is assigned, or the defining node.
@@ -25,12 +25,12 @@ class Scope:
 
 class Names:
     def __init__(self, tree: ast.Module) -> None:
-        self.top = Scope(tree, None)
+        self.top = NameScope(tree, None)
         self.starred: list[str] = []
-        self._scopes: dict[ast.AST, Scope] = {}
+        self._scopes: dict[ast.AST, NameScope] = {}
         self._values: dict[ast.AST, ast.expr] = {}
         self._meanings: dict[ast.AST, list[str]] = {}
-        pending: list[tuple[ast.AST, Scope]] = [(tree, self.top)]
+        pending: list[tuple[ast.AST, NameScope]] = [(tree, self.top)]
         while pending:
             node, scope = pending.pop()
             self._scopes[node] = scope
@@ -41,9 +41,9 @@ class Names:
         """Treats code that was in a string as if it stood at `place`."""
         self._scopes.update(dict.fromkeys(ast.walk(tree), self._scopes[place]))
 
-    def home(self, node: ast.Name) -> Scope | None:
+    def home(self, node: ast.Name) -> NameScope | None:
         """The scope that binds a name, if any does."""
-        scope: Scope | None = self._scopes[node]
+        scope: NameScope | None = self._scopes[node]
         start = scope
         while scope:
             if scope.outer.get(node.id) is ast.Global:
@@ -85,7 +85,7 @@ class Names:
         # A definition replaces what the name meant before it.
         return bindings[max((n for n, each in enumerate(bindings) if isinstance(each, DEFINITIONS)), default=0) :]
 
-    def _bind(self, node: ast.AST, scope: Scope) -> None:
+    def _bind(self, node: ast.AST, scope: NameScope) -> None:
         def bind(name: str, what: str | ast.AST) -> None:
             if scope.outer.get(name) is not ast.Nonlocal:
                 (self.top if name in scope.outer else scope).bound[name].append(what)
@@ -125,19 +125,19 @@ def _is_defined_after(binding: str | ast.AST, node: ast.Name) -> bool:
     return isinstance(binding, DEFINITIONS) and binding.lineno > node.lineno
 
 
-def _children(node: ast.AST, scope: Scope) -> list[tuple[ast.AST, Scope]]:
+def _children(node: ast.AST, scope: NameScope) -> list[tuple[ast.AST, NameScope]]:
     """Each child with its scope.
 
     Defaults, decorators and a comprehension's first iterable belong to the outer scope.
     """
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, COMPREHENSIONS):
-        inner, first = Scope(node, scope), node.generators[0]
+        inner, first = NameScope(node, scope), node.generators[0]
         inside = [first.target, *first.ifs, *(child for child in children if child is not first)]
         return [(first.iter, scope), *((child, inner) for child in inside)]
     if not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
         return [(child, scope) for child in children]
-    inner = Scope(node, scope)
+    inner = NameScope(node, scope)
     body = set(node.body) if isinstance(node.body, list) else {node.body}
     if not isinstance(node, ast.ClassDef):
         children = [*ast.iter_child_nodes(node.args), *(child for child in children if child is not node.args)]

@@ -28,7 +28,7 @@ from grader import (
     hookimpl,
 )
 from grader.languages.python import outline
-from grader.languages.python.hints import hint
+from grader.languages.python.error_advice import hint
 from grader.languages.python.loading import as_utf8, project_setup, variant, warmed
 from grader.languages.python.notebooks.reader import PythonNotebooks
 from grader.languages.python.packages import allowed_packages, library_folders, located
@@ -90,9 +90,9 @@ class Python(Language):
         return outline.functions(source)
 
     def defines(self, source: str) -> set[str]:
-        from grader.languages.python.reach import Module
+        from grader.languages.python.reach import ParsedModule
 
-        bound = Module(source).names.top.bound
+        bound = ParsedModule(source).names.top.bound
         return {name for name, ways in bound.items() if not all(isinstance(way, str) for way in ways)}  # less imports
 
     def parameters(self, source: str, names: Collection[str]) -> list[str]:
@@ -157,7 +157,7 @@ class Python(Language):
         return stub(calls)
 
     def mutants(self, source: str) -> Iterable[str]:
-        from grader.languages.python.edits.listing import mutants
+        from grader.languages.python.edits.generation import mutants
 
         return mutants(source)
 
@@ -170,17 +170,17 @@ class Python(Language):
         return read_solution(reference, self.text(reference.source), assignment_id, texts, beside)
 
     def edits(self, source: str, reference: str = "") -> Iterable[Edit]:
-        from grader.languages.python.edits.listing import edits
+        from grader.languages.python.edits.generation import edits
 
         return edits(source, reference)
 
     def edits_in(self, source: str, reference: str, lines: Collection[int]) -> Iterable[Edit]:
-        from grader.languages.python.edits.listing import edits
+        from grader.languages.python.edits.generation import edits
 
         return edits(source, reference, lines)
 
     def outline(self, source: str) -> Sequence[FunctionOutline]:
-        from grader.languages.python.edits.listing import outline
+        from grader.languages.python.edits.generation import outline
 
         return outline(source)
 

@@ -11,7 +11,7 @@ from grader.languages.python.parsing import parse
 ANY_NAME = "*"
 
 
-class Module:
+class ParsedModule:
     def __init__(self, source: str | bytes) -> None:
         self.tree = parse(source)
         self.names = Names(self.tree)
@@ -106,12 +106,14 @@ class Module:
         return found
 
 
-def live_statements(modules: Sequence[Module], helpers: Collection[str], graded: Collection[str]) -> set[ast.stmt]:
+def live_statements(
+    modules: Sequence[ParsedModule], helpers: Collection[str], graded: Collection[str]
+) -> set[ast.stmt]:
     """The statements that the graded functions need. `modules` starts with the main one.
 
     With no graded function the file is a program, and everything is needed but its unused functions.
     """
-    providers: dict[str, list[tuple[Module, ast.stmt]]] = defaultdict(list)
+    providers: dict[str, list[tuple[ParsedModule, ast.stmt]]] = defaultdict(list)
     for module in modules:
         replaced = module.replaced(graded) if graded else set()
         for statement in (each for each in module.statements if each not in replaced):

@@ -11,7 +11,7 @@ from grader.languages.python.harness.imports import module_name
 from grader.languages.python.names import COMPREHENSIONS, IMPORTERS, Names, member, text_of
 from grader.languages.python.owners import Owners
 from grader.languages.python.parsing import parse
-from grader.languages.python.reach import Module, live_statements
+from grader.languages.python.reach import ParsedModule, live_statements
 
 
 @lru_cache(maxsize=2)  # a check runs once for the points, and once for what the student reads
@@ -20,7 +20,7 @@ def reachable_uses(files: tuple[tuple[str, str], ...], functions: frozenset[str]
     listing = Listing(dict(files))
     paths = [listing.main, *reached(listing.main, listing.files[listing.main], listing.files.get)]
     paths += _on_added_paths(paths, listing)
-    modules = {path: Module(listing.files[path]) for path in paths}
+    modules = {path: ParsedModule(listing.files[path]) for path in paths}
     main = modules[listing.main]
     main.forget_results_of(functions)
     others = {name: modules[path] for path in paths[1:] for name in _spellings(path)}
@@ -59,7 +59,7 @@ def _spellings(path: str) -> list[str]:
     return [".".join(parts[start:]) for start in range(len(parts))]
 
 
-def _mentioned(module: Module, live: Collection[ast.stmt], helpers: Collection[str]) -> Iterator[str]:
+def _mentioned(module: ParsedModule, live: Collection[ast.stmt], helpers: Collection[str]) -> Iterator[str]:
     """Every name by which the code may use an import. `*` stands for a name that can only come from a star import."""
     for node in (node for statement in module.statements if statement in live for node in module.walk(statement)):
         if isinstance(node, ast.Name):
@@ -74,7 +74,7 @@ def _mentioned(module: Module, live: Collection[ast.stmt], helpers: Collection[s
             yield text_of(node.slice)
 
 
-def _imported_answers(module: Module, functions: Collection[str]) -> Iterator[Use]:
+def _imported_answers(module: ParsedModule, functions: Collection[str]) -> Iterator[Use]:
     """The uses for a graded function that is itself imported, since nothing in the file calls it."""
     for node in module.statements:
         if isinstance(node, ast.ImportFrom):
@@ -100,7 +100,7 @@ def discarded_calls(source: str) -> set[tuple[int, str]]:
     return found
 
 
-def _uses(module: Module, statement: ast.stmt, owners: Owners, mentioned: Collection[str]) -> Iterator[Use]:
+def _uses(module: ParsedModule, statement: ast.stmt, owners: Owners, mentioned: Collection[str]) -> Iterator[Use]:
     hints = {part for node in ast.walk(statement) for part in _annotation(node)}
     for node in module.walk(statement):
         line = getattr(node, "lineno", 0)

@@ -196,7 +196,7 @@ public final class Hooks {
         return monitor.loading && original != null ? (T) given.as(name, original.getClass()) : original;
     }
 
-    // What `main` sets up for its own example: see driver.py.
+    // What `main` sets up for its own example: see main_setup.py.
 
     public static Object argument(int position, Class<?> type, Object original) {
         return monitor.inMain ? given.argument(position, type, original) : original;

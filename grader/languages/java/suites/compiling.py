@@ -8,7 +8,7 @@ from grader import Stop
 from grader.languages.java.compiling import TOO_COMPLEX, Mismatch, TooComplex
 from grader.languages.java.instrument import Rewriting
 from grader.languages.java.jdk import Jdk
-from grader.languages.java.program import best_build
+from grader.languages.java.program import best_compilation
 from grader.languages.java.project import Project
 from grader.languages.java.rewriting import Rewriter
 from grader.languages.java.suites.drivers import driver_classes, drivers_for
@@ -48,15 +48,15 @@ def compile_suite(
         if isinstance(compiled := driver_classes(jdk, driver), Stop):
             return compiled
         linking += [(name, code, project.end) for name, code, _file in compiled]
-    build = best_build(jdk, fittings(project, module, libraries))
+    compilation = best_compilation(jdk, fittings(project, module, libraries))
     try:
-        classes = Rewriter(build, plain=timed).compile(
+        classes = Rewriter(compilation, plain=timed).compile(
             lambda: Rewriting({}, {}, False, (), None, bool(project.group), steps)
         )
     except TooComplex:
         return TOO_COMPLEX
     if not classes:  # none of the student's files compiles
-        cause = build.lost[build.project.own[0]]
+        cause = compilation.lost[compilation.project.own[0]]
         return cause if isinstance(cause, Stop) else Stop("exception", error="CompileError", message=cause.place)
     searched = {source.offset: source.path for source in (*project.tests, *project.given) if source.path in holders}
     paths = {test.offset: test.path for test in project.tests} | searched
@@ -72,11 +72,11 @@ def compile_suite(
     }
     lost = {
         f"{package}.{name}".lstrip("."): cause
-        for source, cause in build.lost.items()
+        for source, cause in compilation.lost.items()
         if source.offset in searched
         for package, name in source.full_names
     }
-    return CompiledSuite(request, lost, build.uncompiled)
+    return CompiledSuite(request, lost, compilation.uncompiled)
 
 
 @lru_cache(maxsize=2)
@@ -91,12 +91,14 @@ def compile_variant(
     libraries = class_names(jdk.libraries[0])
     if stop := tampering(variant.own, libraries):
         return stop
-    build = best_build(jdk, (project._replace(tests=()) for project in fittings(variant, module, libraries)))
+    compilation = best_compilation(
+        jdk, (project._replace(tests=()) for project in fittings(variant, module, libraries))
+    )
     try:
-        classes = Rewriter(build).compile(lambda: Rewriting({}, {}, False, (), None, True, False))
+        classes = Rewriter(compilation).compile(lambda: Rewriting({}, {}, False, (), None, True, False))
     except TooComplex:
         return TOO_COMPLEX
-    if build.lost:  # it may need a helper of the tests
+    if compilation.lost:  # it may need a helper of the tests
         return Stop("syntax") if _stands_alone(original) else compile_suite(jdk, variant, module, holders, False)
     theirs = [row for row in whole.request["classes"] if row[2] >= variant.end]
     return whole._replace(request=whole.request | {"classes": [*(r for r in classes if r[2] < variant.end), *theirs]})

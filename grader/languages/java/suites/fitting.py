@@ -7,7 +7,7 @@ from grader.languages.common.parsing import text
 from grader.languages.java.given import arrangements
 from grader.languages.java.packages import moved
 from grader.languages.java.project import Project, Source, sees
-from grader.languages.java.syntax import Edits
+from grader.languages.java.syntax import JavaEdits
 
 
 def fittings(project: Project, module: str, libraries: Collection[str]) -> list[Project]:
@@ -77,7 +77,7 @@ def _expected_package(name: str, present: str, module: str, users: Collection[So
 
 def _renamed(source: Source, names: Collection[str]) -> Source:
     unit = source.parse()
-    edits = Edits(unit.source)
+    edits = JavaEdits(unit.source)
     for node in unit.find("identifier", "type_identifier"):
         if text(node) in names:
             edits.after(node, "_")

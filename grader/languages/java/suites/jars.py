@@ -1,21 +1,26 @@
-"""Merges the jars under `classpath` into one jar that a confined JVM may read."""
+"""Finds the jars that tests need, and merges those under `classpath` into one jar that a confined JVM may read."""
 
 import hashlib
 import io
 import re
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from grader import UsageError, _, cache_folder
+from grader.languages.java.paths import temporary_folder
 from grader.languages.java.seeding import seeded
-from grader.languages.java.temporary import temporary_folder
 
 LEFT_OUT = re.compile(r"META-INF/(?!services/).*|.*module-info\.class|.*/")
 """The entries that are not copied. A manifest would send the JVM to jars outside the sandbox."""
+
+SYSTEM = Path("/usr/share/java")
+USUAL = ("junit-platform-console-standalone.jar", "junit4.jar", "assertj-core.jar", "hamcrest.jar", "truth.jar")
+IMPORT = re.compile(r"(?m)^\s*import\s+(?:static\s+)?([a-z][\w.]*?)\.(?:[A-Z*])")
 
 
 def with_dependencies(jar: Path) -> list[Path]:
@@ -68,3 +73,24 @@ def class_names(jar: str) -> frozenset[str]:
         return frozenset(
             name[: -len(".class")].replace("/", ".") for name in archive.namelist() if name.endswith(".class")
         )
+
+
+def find_jars(code: str, near: Sequence[Path]) -> tuple[list[Path], list[str]]:
+    """The jars among `near`, and the system's for the packages that those lack. Then the packages that none has."""
+    own = set(re.findall(r"(?m)^\s*package\s+([\w.]+)", code))
+    wanted = {package for package in IMPORT.findall(code) if not re.match(r"(javax?|jdk|sun)\.", package)} - own
+    jars = [jar for jar in near if _packages(jar)]
+    wanted = wanted.difference(*map(_packages, jars))
+    is_jupiter = any(package.startswith("org.junit.jupiter") for package in wanted)
+    for jar in (SYSTEM / name for name in USUAL[not is_jupiter :]):
+        if wanted & (packages := _packages(jar)):
+            jars.append(jar)
+            wanted -= packages
+    return jars, sorted(wanted)
+
+
+def _packages(jar: Path) -> set[str]:
+    with suppress(OSError, zipfile.BadZipFile):
+        jars = with_dependencies(jar) if zipfile.is_zipfile(jar) else ()
+        return {name.rpartition(".")[0] for each in jars for name in class_names(str(each))}
+    return set()

@@ -23,15 +23,15 @@ from grader import (
     SuiteRunner,
     SuiteSession,
 )
-from grader.languages.java.build import harness_jar
 from grader.languages.java.compiler import GROUPS
 from grader.languages.java.compiling import Mismatch
+from grader.languages.java.harness_build import harness_jar
 from grader.languages.java.jdk import confined_jvm, find_jdk
 from grader.languages.java.project import Project
 from grader.languages.java.suites import jars, sources
 from grader.languages.java.suites.compiling import CompiledSuite, compile_suite, compile_variant
 from grader.languages.java.suites.definitions import definitions
-from grader.languages.java.suites.finding import find_jars
+from grader.languages.java.suites.jars import find_jars
 from grader.languages.java.suites.timeouts import Timeouts, shortest_limit
 
 ENTROPY = ("/dev/random", "/dev/urandom")

@@ -7,7 +7,16 @@ from tree_sitter import Node
 
 from grader.languages.common.parsing import children, field, text
 from grader.languages.java.replacements import redirect_descriptors
-from grader.languages.java.syntax import COMMENTS, TYPES, Edits, Unit, modifiers, name_of, one_line, without_comments
+from grader.languages.java.syntax import (
+    COMMENTS,
+    TYPES,
+    JavaEdits,
+    Unit,
+    modifiers,
+    name_of,
+    one_line,
+    without_comments,
+)
 
 RULE = r"(org\.junit\.rules\.)?Timeout"
 PINNED = {
@@ -24,7 +33,7 @@ def for_grading(source: str, *, timed: bool = False) -> str:
     Counting steps slows code down, so timeouts stay only in a `timed` build, which counts nothing.
     """
     unit = Unit(source)
-    edits = Edits(unit.source)
+    edits = JavaEdits(unit.source)
     redirect_descriptors(unit, edits)
     for limit in () if timed else _time_limits(unit):
         edits.wrap(limit, "0 * (", ")")
@@ -67,7 +76,7 @@ def without_tests(source: str, names: Collection[tuple[str, ...]]) -> str:
     methods = unit.find("method_declaration")
     cut = [node for name in names for node in _declarations(methods, name)]
     while cut:
-        edits = Edits(unit.source)
+        edits = JavaEdits(unit.source)
         for node in dict.fromkeys(cut):
             first, last = node, node
             while (above := first.prev_named_sibling) and above.type in COMMENTS:

@@ -1,8 +1,8 @@
-"""Cuts hidden tests out of a Python file."""
+"""Cuts a Python file down to what students may have: its public tests, or a reference's doctests."""
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from grader.languages.python.parsing import parse
 
@@ -105,3 +105,19 @@ def _bound(node: ast.stmt) -> set[str]:
 
 def _mentions(text: str, names: Collection[str]) -> bool:
     return any(re.search(rf"\b{name}\b", text) for name in names)
+
+
+def only_examples(source: str) -> str:
+    """A file with the same functions and classes, of which only the docstrings with examples are left."""
+    return "\n\n".join(_skeleton(parse(source), "")) + "\n"
+
+
+def _skeleton(node: ast.Module | Definition, indent: str) -> Iterator[str]:
+    docstring = ast.get_docstring(node) or ""
+    if ">>>" in docstring:
+        escaped = docstring.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+        yield "\n".join((indent + line).rstrip() for line in f'"""\n{escaped}\n"""'.split("\n"))
+    for inner in () if isinstance(node, Function) else node.body:
+        if isinstance(inner, Definition) and (parts := list(_skeleton(inner, indent + "    "))):
+            header = f"class {inner.name}:" if isinstance(inner, ast.ClassDef) else f"def {inner.name}():"
+            yield f"{indent}{header}\n" + "\n\n".join(parts)

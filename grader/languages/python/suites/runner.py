@@ -14,8 +14,7 @@ from msgspec.structs import replace
 from grader import Assignment, Definition, Policy, Program, Submission, Suite, SuiteRunner, SuiteSession, decode_text
 from grader.languages.python.loading import as_utf8, runnable, warmed
 from grader.languages.python.suites import placing
-from grader.languages.python.suites.cutting import without_tests
-from grader.languages.python.suites.skeletons import only_examples
+from grader.languages.python.suites.cutting import only_examples, without_tests
 
 HARNESS = "grader.languages.python.suites.harness.main"
 GRADESCOPE_SCRIPT = "run_tests.py"

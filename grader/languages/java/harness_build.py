@@ -13,8 +13,7 @@ from pathlib import Path
 
 from grader import GraderFault, Program, cache_folder
 from grader.languages.java.jdk import ARCHIVE, OPEN_JAVAC, OPTIONS, Jdk, run_tool
-from grader.languages.java.paths import short_path
-from grader.languages.java.temporary import temporary_folder
+from grader.languages.java.paths import short_path, temporary_folder
 
 SOURCES = sorted(Path(__file__).with_name("harness").glob("*.java"))
 JAR = "harness.jar"

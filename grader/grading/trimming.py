@@ -17,11 +17,13 @@ KEPT_LATER = 100 << 10
 ITEM_BYTES = 80
 
 
-class Keeper:
+class RunTrimmer:
+    """Cuts down the runs of one submission, the more so as more has been kept."""
+
     def __init__(self) -> None:
         self._kept = 0
 
-    def keep(self, run: Run) -> Run:
+    def trim(self, run: Run) -> Run:
         """The part of a judged run that is kept."""
         # The start of an endless run shows all that there is to see.
         if overran(run):

@@ -11,11 +11,11 @@ from collections.abc import Collection, Iterator
 from tree_sitter import Node
 
 from grader.languages.common.parsing import children, field, text, walk
-from grader.languages.java.loading import Reach, fields, names_in
-from grader.languages.java.syntax import HOOKS, MEMBERS, Edits, Unit, declared_type, modifiers, name_of
+from grader.languages.java.loading import Reachability, fields, names_in
+from grader.languages.java.syntax import HOOKS, MEMBERS, JavaEdits, Unit, declared_type, modifiers, name_of
 
 
-def fit_to_case(edits: Edits, unit: Unit, reach: Reach, given: Collection[str]) -> None:
+def fit_to_case(edits: JavaEdits, unit: Unit, reach: Reachability, given: Collection[str]) -> None:
     """Adds the edits that do this. `given` names the fields that take the case's globals."""
     own_fields = [each.declarator for each in fields([unit]) if each.name not in given]
     grown: set[Node] = set()
@@ -62,7 +62,7 @@ def _is_int_with_value(variable: Node) -> bool:
     return declared_type(variable) == "int" and variable.child_by_field_name("value") is not None
 
 
-def _take_argument(edits: Edits, member: Node, variable: Node, position: int) -> None:
+def _take_argument(edits: JavaEdits, member: Node, variable: Node, position: int) -> None:
     """Replaces each value that is assigned to the variable with the case's argument at this position."""
     name, kind = name_of(variable), declared_type(variable)
     opening = f" ({kind}) {HOOKS}.argument({position}, {re.sub('<.*>', '', kind)}.class, ({kind}) ("

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader import Edit, FunctionOutline, Statement
 from grader.languages.common import branches, insertions, moves, operators, statements, values
-from grader.languages.common.comparison import Comparison
+from grader.languages.common.comparison import ReferenceComparison
 from grader.languages.common.file import ATOM, File, precedence
 from grader.languages.common.rules import Rules
 from grader.languages.common.scope import Scope
@@ -51,7 +51,7 @@ def edits(
     """Every edit of the functions that start in `lines`, each with the part of the recursion that it changes."""
     for scope in scopes(file, reference, lines):
         is_long = len(scope.nodes) > LONG_FUNCTION
-        comparison = Comparison(scope, _reference_scopes(reference) if reference and not is_long else ())
+        comparison = ReferenceComparison(scope, _reference_scopes(reference) if reference and not is_long else ())
         found: dict[Node, list[Edit]] = {}
         for node in islice(_graded(scope, reference or file), MOST_NODES):
             if scope.name or lines is None or node is file.root or file.line(node.statement) in lines:
